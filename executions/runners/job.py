@@ -1,0 +1,56 @@
+"""What a runner is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from flows.spec.expressions.evaluation import Scope
+from flows.spec.expressions.tree import Template
+from flows.spec.program import Program
+
+Confinement = Literal["bubblewrap", "landlock", "docker", "podman", "none"]
+
+
+class RefusalError(Exception):
+    """The attempt cannot start, and another would not either. The message names the cause and the fix."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Host:
+    """What the operator allows on this machine."""
+
+    # Steps never see this folder, beyond their own drive folder and mounts.
+    data_dir: Path
+    # `off`: no confinement, but still a clean environment. `inherit`: also the caller's environment and home.
+    sandbox: Literal["auto", "off", "inherit"] = "auto"
+    readable_paths: tuple[Path, ...] = ()
+    # Asked only where no sandbox works.
+    may_run_unconfined: Callable[[], bool]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Mount:
+    source: Path
+    path: str
+    read_only: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    # Unique to the attempt on this machine, in `[a-z0-9-]`. What the attempt leaves behind is found by it.
+    key: str
+    execution: str
+    step: str
+    attempt: int
+    program: Program
+    scope: Scope
+    # The execution's drive folder, which the step sees as /flow. It exists.
+    folder: Path
+    mounts: tuple[Mount, ...] = ()
+    # Takes both streams as they are written. Its folder exists.
+    log: Path
+    timeout_seconds: int | None = None
+    # An agent's prompt, given on standard input; standard output is then also its answer.
+    prompt: Template | None = None
+    answer_file: str | None = None

@@ -1,0 +1,37 @@
+"""Problems found in a source file."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    """Lines and columns count from 1, in code points. The end is just past the last character."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A replacement that mends a problem."""
+
+    title: str
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    span: Span
+    fix: Fix | None = None
+
+    def as_data(self) -> dict[str, object]:
+        """The flat shape that the API and `--json` give."""
+        fix = self.fix and {"title": self.fix.title, "text": self.fix.text, **asdict(self.fix.span)}
+        return {"severity": self.severity, "code": self.code, "message": self.message, **asdict(self.span), "fix": fix}

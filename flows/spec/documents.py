@@ -1,0 +1,68 @@
+"""What a reader makes of a source file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from flows.spec.diagnostics import Diagnostic, Span
+from flows.spec.plan import Plan
+from flows.spec.program import CommandAgent
+
+MAX_SOURCE_BYTES = 4 * 1024 * 1024
+
+Kind = Literal["Flow", "Agent"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reference:
+    """A place where a flow names an agent or a child flow, which only a workspace can confirm."""
+
+    kind: Kind
+    name: str
+    version: int | None
+    span: Span
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GraphNode:
+    id: str
+    # Empty if the step's kind cannot be read.
+    kind: str
+    # One line of what the step does.
+    summary: str
+    description: str
+    # Only those that exist, so that every edge can be drawn.
+    needs: tuple[str, ...]
+    when: str | None
+    # `retry.max` and `repeat.max`, where the step states them.
+    retry: int | None
+    repeat: int | None
+    span: Span
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    """One flow or agent, as far as it could be read."""
+
+    kind: Kind
+    # Its own part of the file, byte for byte: the whole file when that holds one document.
+    source: str
+    # Plain JSON data as the reader understood it: aliases expanded, text as typed, no defaults added.
+    metadata: Mapping[str, Any]
+    spec: Mapping[str, Any]
+    # None if the document has an error.
+    compiled: Plan | CommandAgent | None
+    references: tuple[Reference, ...]
+    # Every step that has an id, errors or not.
+    graph: tuple[GraphNode, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    documents: tuple[Document, ...]
+    # In the order of their places.
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def valid(self) -> bool:
+        return all(diagnostic.severity != "error" for diagnostic in self.diagnostics)

@@ -1,0 +1,132 @@
+"""What an expression is worth. Nothing here runs as code."""
+
+import json
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from flows.spec.expressions.tree import (
+    Comparison,
+    Condition,
+    Constant,
+    Contains,
+    Expression,
+    Logic,
+    Name,
+    Not,
+    Template,
+    Value,
+    names_in,
+)
+
+# Values by dotted name. A name that is absent is null.
+Scope = Mapping[str, str]
+
+NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?")
+MAX_FILLED_CHARACTERS = 1024 * 1024
+
+_FALSE: tuple[Value, ...] = (False, None, "", "false", "0")
+_SHOWN_CHARACTERS = 80
+_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class TooLongError(Exception):
+    """A template's values add up to more text than any step can use."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    holds: bool
+    # The condition with the values it had, for a step's reason.
+    shown: str
+    # Set when a number was ordered against something that is not one.
+    doubt: str | None
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value or ""
+
+
+def is_true(value: Value) -> bool:
+    return value not in _FALSE
+
+
+def evaluate(expression: Expression, scope: Scope) -> Value:
+    return _Evaluation(scope).value_of(expression)
+
+
+def render(template: Template, scope: Scope) -> str:
+    pieces = [part if isinstance(part, str) else as_text(evaluate(part, scope)) for part in template.parts]
+    if sum(map(len, pieces)) > MAX_FILLED_CHARACTERS:
+        raise TooLongError("A template is longer than 1 MiB once its values are filled in.")
+    return "".join(pieces)
+
+
+def judge(condition: Condition, scope: Scope) -> Verdict:
+    evaluation = _Evaluation(scope)
+    holds = is_true(evaluation.value_of(condition.expression))
+    paths = dict.fromkeys(name.path for name in names_in(condition.expression))
+    values = ", ".join(f"{path} is {_quoted(scope.get(path))}" for path in paths)
+    source = " ".join(condition.source.split())
+    return Verdict(holds, f"{source} ({values})" if values else source, evaluation.doubt)
+
+
+def _quoted(value: Value) -> str:
+    if isinstance(value, str) and len(value) > _SHOWN_CHARACTERS:
+        value = value[:_SHOWN_CHARACTERS] + "…"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _number(value: Value) -> Decimal | None:
+    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value) else None
+
+
+class _Evaluation:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.doubt: str | None = None
+
+    def value_of(self, expression: Expression) -> Value:
+        match expression:
+            case Constant(value):
+                return value
+            case Name(path):
+                return self.scope.get(path)
+            case Not(operand):
+                return not is_true(self.value_of(operand))
+            case Contains(text, part):
+                return as_text(self.value_of(part)) in as_text(self.value_of(text))
+            case Comparison(sign, left, right):
+                return self._compare(sign, self.value_of(left), self.value_of(right))
+            case Logic():
+                return self._deciding_operand(expression)
+
+    def _deciding_operand(self, logic: Logic) -> Value:
+        for operand in logic.operands:
+            value = self.value_of(operand)
+            if is_true(value) == (logic.operator == "||"):
+                break
+        return value
+
+    def _compare(self, sign: str, left: Value, right: Value) -> bool:
+        left_number, right_number = _number(left), _number(right)
+        if left_number is not None and right_number is not None:
+            return _COMPARE[sign](left_number, right_number)
+        if sign not in ("==", "!="):
+            if left_number is not None or right_number is not None:
+                self.doubt = f"{_quoted(left if left_number is None else right)} is not a number"
+            if left is None or right is None:
+                return False
+        return _COMPARE[sign](as_text(left), as_text(right))

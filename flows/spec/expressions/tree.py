@@ -1,0 +1,94 @@
+"""Parsed expressions and templates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Value = str | bool | None
+ComparisonOperator = Literal["==", "!=", "<", "<=", ">", ">="]
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """A literal. A number is kept as the text that was typed."""
+
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A dotted name such as `steps.build.outputs.size`, with its offsets in the field's text."""
+
+    path: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    operand: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    operator: ComparisonOperator
+    left: Expression
+    right: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Logic:
+    """A run of `&&` or of `||`, kept flat so that a long one does not nest."""
+
+    operator: Literal["&&", "||"]
+    operands: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Contains:
+    text: Expression
+    part: Expression
+
+
+Expression = Constant | Name | Not | Comparison | Logic | Contains
+
+
+def names_in(expression: Expression) -> Iterator[Name]:
+    match expression:
+        case Name():
+            yield expression
+        case Not(operand):
+            yield from names_in(operand)
+        case Comparison(_, left, right) | Contains(left, right):
+            yield from names_in(left)
+            yield from names_in(right)
+        case Logic(_, operands):
+            for operand in operands:
+                yield from names_in(operand)
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """The expression of a `when` or an `until`. `source` is the field's text."""
+
+    source: str
+    expression: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    """Text with `${{ }}` in it. `parts` holds the flow's own text as strings, between the expressions."""
+
+    source: str
+    parts: tuple[str | Expression, ...]
+
+    @classmethod
+    def literal(cls, text: str) -> Template:
+        return cls(text, (text,))
+
+    def names(self) -> Iterator[Name]:
+        for part in self.parts:
+            if not isinstance(part, str):
+                yield from names_in(part)

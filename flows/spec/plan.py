@@ -1,0 +1,159 @@
+"""The Plan: a flow as the engine sees it, whichever format it was written in.
+
+Where formats disagree on a rule, the rule is a plain field here, so nothing after a reader asks about the format.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import ClassVar, Literal, TypeVar
+
+from flows.spec.expressions.tree import Condition, Template
+from flows.spec.program import Program
+
+T = TypeVar("T")
+
+# How many flows deep a chain of child flows may go, the root included.
+MAX_DEPTH = 3
+MAX_INPUT_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Retry:
+    # Attempts after the first.
+    max: int = 0
+    backoff_seconds: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Repeat:
+    until: Condition
+    max: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rules:
+    """The rules on which flow formats differ."""
+
+    # Whether the step is skipped when all of its needs were.
+    skip_spreads: bool = False
+    # What `retry.max` limits: the failures of one round, or every attempt over the whole execution.
+    retry_counts: Literal["failures", "attempts"] = "failures"
+    # With no attempts left, the step fails, or is blocked until a person grants one more.
+    when_spent: Literal["fail", "block"] = "fail"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Step:
+    kind: ClassVar[str]
+
+    # Any text, `/` included: whoever makes a path or a URL of it must allow for that.
+    id: str
+    description: str = ""
+    needs: tuple[str, ...] = ()
+    when: Condition | None = None
+    retry: Retry = Retry()
+    repeat: Repeat | None = None
+    timeout_seconds: int | None = None
+    rules: Rules = Rules()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunStep(_Step):
+    kind = "run"
+
+    program: Program
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AgentStep(_Step):
+    kind = "agent"
+
+    agent: str
+    version: int | None = None
+    prompt: Template
+    # Where in the drive folder the answer goes, if anywhere.
+    answer_file: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ApprovalStep(_Step):
+    kind = "approval"
+
+    target: Template
+    # Each is `role:<role>` or `user:<username>`. Never empty.
+    approvers: tuple[str, ...] = ("role:editor",)
+    # None never expires.
+    wait_seconds: int | None = None
+    # Whether its dependents may run when its own condition skips it.
+    optional: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WaitEventStep(_Step):
+    kind = "wait_event"
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SleepStep(_Step):
+    kind = "sleep"
+
+    seconds: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FlowStep(_Step):
+    kind = "flow"
+
+    flow: str
+    version: int | None = None
+    inputs: Mapping[str, Template] = field(default_factory=dict)
+
+
+Step = RunStep | AgentStep | ApprovalStep | WaitEventStep | SleepStep | FlowStep
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Input:
+    name: str
+    description: str = ""
+    required: bool = False
+    default: str | None = None
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    name: str
+    description: str = ""
+    inputs: tuple[Input, ...] = ()
+    # In the order written. The needs exist and hold no cycle.
+    steps: tuple[Step, ...]
+    outputs: Mapping[str, Template] = field(default_factory=dict)
+    timeout_seconds: int | None = None
+    on_failure: Literal["stop", "continue"] = "stop"
+    drive: str | None = None
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Step]:
+        return {step.id: step for step in self.steps}
+
+    @cached_property
+    def ancestors(self) -> Mapping[str, frozenset[str]]:
+        """For each step, all that it depends on, directly or not."""
+        found: dict[str, frozenset[str]] = {}
+        for step in self.in_order:
+            found[step.id] = frozenset(step.needs).union(*(found[need] for need in step.needs))
+        return found
+
+    @cached_property
+    def in_order(self) -> tuple[Step, ...]:
+        """Every step after its needs."""
+        graph = TopologicalSorter({step.id: step.needs for step in self.steps})
+        return tuple(self.by_id[step_id] for step_id in graph.static_order())
+
+    def steps_of(self, kind: type[T]) -> Iterator[T]:
+        return (step for step in self.steps if isinstance(step, kind))
