@@ -1,0 +1,19 @@
+"""Programs that some tests need and that a contributor's machine may lack."""
+
+import os
+import shutil
+
+import pytest
+
+
+def require(program: str, install: str) -> str:
+    """Return the program's path. Without it the test is skipped, or fails in CI, where nothing may be skipped."""
+    if path := shutil.which(program):
+        return path
+    unavailable(f"{program} is not installed. Install it with: {install}")
+
+
+def unavailable(reason: str):
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
