@@ -1,0 +1,57 @@
+"""Diagnostics and graphs. Lines and columns count from 1, in code points; an end is just past the last character."""
+
+from typing import Literal
+
+from console.api.schemas.base import Answer, Body
+
+
+class Span(Answer):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Fix(Span):
+    title: str
+    text: str
+
+
+class Diagnostic(Span):
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    fix: Fix | None
+
+
+class GraphNode(Answer):
+    id: str
+    kind: str
+    summary: str
+    description: str
+    needs: list[str]
+    when: str | None
+    retry: int | None
+    repeat: int | None
+    span: Span
+
+
+class Graph(Answer):
+    nodes: list[GraphNode]
+
+
+class AnalyzeBody(Body):
+    source: str
+
+
+class Analysis(Answer):
+    name: str | None
+    diagnostics: list[Diagnostic]
+    graph: Graph | None
+
+
+class Problem(Answer):
+    """Every error's body."""
+
+    detail: str
+    diagnostics: list[Diagnostic] | None = None

@@ -1,0 +1,5 @@
+"""How a command fails."""
+
+
+class CommandError(Exception):
+    """The command could not start. Its message is printed with no traceback, and the exit code is 2."""

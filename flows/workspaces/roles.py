@@ -1,0 +1,14 @@
+"""The three roles. Each may do all that the ones below it may."""
+
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    ADMIN = "admin"
+
+    def included(self) -> list["Role"]:
+        """This role and those below it."""
+        ranks = list(Role)
+        return ranks[: ranks.index(self) + 1]
