@@ -1,0 +1,7 @@
+"""What things may be called. Use each pattern with `fullmatch`."""
+
+import re
+
+# Flows, agents, drives and workspaces.
+RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
+USERNAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,149}")

@@ -1,0 +1,126 @@
+"""Collecting the problems of one source file. Readers work in offsets; lines and columns are made here."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import Literal, NamedTuple, NoReturn, Protocol
+
+from flows.spec.diagnostics import Diagnostic, Fix, Span
+
+BOM = "\ufeff"
+LINE_END = re.compile(r"\r\n?|\n")
+MAX_DIAGNOSTICS = 1000
+
+Severity = Literal["error", "warning"]
+Code = Literal[
+    # The file
+    "not-utf-8",
+    "bad-character",
+    "no-document",
+    "too-large",
+    "too-deep",
+    # YAML
+    "syntax",
+    "indentation",
+    "needs-quotes",
+    "curly-quotes",
+    "cut-by-comment",
+    "bad-alias",
+    "duplicate-key",
+    # Fields
+    "unknown-field",
+    "missing-field",
+    "conflicting-fields",
+    "unsupported",
+    "no-effect",
+    "wrong-type",
+    "bad-name",
+    "bad-choice",
+    "out-of-range",
+    "too-long",
+    "duplicate-name",
+    # Steps
+    "unknown-step",
+    "cycle",
+    "calls-itself",
+    "skippable-approval",
+    "bad-command",
+    "bad-mount",
+    # Expressions
+    "bad-expression",
+    "unknown-name",
+    "not-a-dependency",
+    "always-null",
+]
+
+
+class Place(Protocol):
+    """A stretch of the source, in code points from its very beginning."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+class Range(NamedTuple):
+    start: int
+    end: int
+
+
+class ReadingStoppedError(Exception):
+    """The file is past a limit. The report says which, and nothing more of the file is read."""
+
+
+class Report:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.error_count = 0
+        # A set in order: text that aliases repeat is checked many times and reported once.
+        self._found: dict[Diagnostic, None] = {}
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return tuple(sorted(self._found, key=lambda diagnostic: diagnostic.span))
+
+    def error(self, code: Code, message: str, place: Place, fix: Fix | None = None) -> None:
+        self.add("error", code, message, place, fix)
+
+    def warning(self, code: Code, message: str, place: Place, fix: Fix | None = None) -> None:
+        self.add("warning", code, message, place, fix)
+
+    def add(self, severity: Severity, code: Code, message: str, place: Place, fix: Fix | None = None) -> None:
+        if len(self._found) == MAX_DIAGNOSTICS:
+            self.stop("too-large", f"Reading stops after {MAX_DIAGNOSTICS:,} problems. Mend those first.", place)
+        self.error_count += severity == "error"
+        self._found[Diagnostic(severity, code, message, self.span(place), fix)] = None
+
+    def stop(self, code: Code, message: str, place: Place) -> NoReturn:
+        self._found[Diagnostic("error", code, message, self.span(place))] = None
+        raise ReadingStoppedError
+
+    def fix(self, title: str, place: Place, text: str) -> Fix:
+        return Fix(title, self.span(place), text)
+
+    def span(self, place: Place) -> Span:
+        return Span(*self._position(place.start), *self._position(place.end))
+
+    def line_number(self, offset: int) -> int:
+        return max(bisect_right(self._line_starts, offset), 1)
+
+    def line_at(self, offset: int) -> Range:
+        """The line that holds the offset, without its line end."""
+        start = self._line_starts[self.line_number(offset) - 1]
+        line_end = LINE_END.search(self.source, start)
+        return Range(start, line_end.start() if line_end else len(self.source))
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        line = self.line_number(offset)
+        return line, max(offset - self._line_starts[line - 1], 0) + 1
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        # No editor shows a byte order mark, so it takes no column.
+        first = len(BOM) if self.source.startswith(BOM) else 0
+        return [first, *(line_end.end() for line_end in LINE_END.finditer(self.source))]

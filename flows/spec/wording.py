@@ -1,0 +1,28 @@
+"""How messages show names and values."""
+
+from collections.abc import Iterable
+
+_QUOTED_CHARACTERS = 70
+_LISTED_WORDS = 16
+
+
+def quoted(text: str) -> str:
+    """Text from a file, made short and visible."""
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:_QUOTED_CHARACTERS])
+    if len(text) > _QUOTED_CHARACTERS:
+        shown += "…"
+    return f"`{shown}`" if shown else "empty text"
+
+
+def listed(words: Iterable[str], conjunction: str = "or") -> str:
+    """One or more words as a phrase: `a`, `b` or `c`."""
+    every = list(words)
+    shown = [quoted(word) for word in every[:_LISTED_WORDS]]
+    if len(every) > _LISTED_WORDS:
+        shown.append(f"{len(every) - _LISTED_WORDS:,} more")
+    *others, last = shown
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def did_you_mean(guess: str | None, otherwise: str) -> str:
+    return f"Did you mean {quoted(guess)}?" if guess else otherwise

@@ -1,0 +1,191 @@
+"""Checking a node tree against the shapes of `language`, reporting every problem once."""
+
+from dataclasses import replace
+from typing import Any
+
+from flows.spec.report import Place, Range, Report
+from flows.spec.wording import listed, quoted
+from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.nodes import (
+    Broken,
+    Entry,
+    ListNode,
+    MapNode,
+    Node,
+    Scalar,
+    as_data,
+    entries_of,
+    is_absent,
+    is_whole,
+    resolved,
+)
+from flows.spec.yaml_format.scalar_checks import check_scalar, chosen
+from flows.spec.yaml_format.shapes import (
+    Boolean,
+    Choice,
+    Field,
+    ListOf,
+    MapOf,
+    Name,
+    Number,
+    Record,
+    Shape,
+    Text,
+    Variants,
+)
+from flows.spec.yaml_format.unknown_fields import Surroundings, report_unknown_field
+
+
+def check(report: Report, root: Node, shape: Shape) -> Checked:
+    return _Checker(report).check(root, shape, "A document")
+
+
+def defaults_of(record: Record) -> dict[str, Any]:
+    return {field.name: _default(field) for field in record.fields}
+
+
+class _Checker:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        # The records being checked, outermost first.
+        self.records: list[Record] = []
+
+    def check(self, node: Node, shape: Shape, label: str, key: Scalar | None = None) -> Checked:
+        """`label` names the node at the start of a sentence."""
+        match resolved(node), shape:
+            case Broken(), _:
+                return Checked(node)
+            case Scalar(text="", is_null=True), _:
+                self.report.error("wrong-type", f"{label} is empty. Fill it in or remove it.", node)
+                return Checked(node)
+            case Scalar() as scalar, Text() | Name() | Number() | Boolean() | Choice():
+                return check_scalar(self.report, node, scalar, shape, label)
+            case Scalar(), ListOf(lone_item="listed" | "kept"):
+                item = self.check(node, shape.item, label)
+                data = item.data if shape.lone_item == "kept" else [item.data]
+                return Checked(node, (item.value,), data, items=[item])
+            case ListNode() as content, ListOf():
+                return self._list(node, content, shape, label, key)
+            case MapNode() as content, MapOf():
+                return self._map(node, content, shape)
+            case MapNode() as content, Record() | Variants():
+                return self._record(node, content, shape, key)
+        self._report_wrong_type(node, shape, label)
+        return Checked(node)
+
+    def _entry(self, entry: Entry, shape: Shape) -> Checked:
+        return replace(self.check(entry.value, shape, quoted(entry.key.text), entry.key), key=entry.key)
+
+    def _list(self, node: Node, content: ListNode, shape: ListOf, label: str, key: Scalar | None) -> Checked:
+        count = len(content.items)
+        if count < shape.min_items:
+            self.report.error("out-of-range", f"{label} is empty. Give it at least one item.", node)
+        if shape.max_items and count > shape.max_items:
+            message = f"{label} has {count:,} items. Bring it down to {shape.max_items} or fewer."
+            self.report.error("out-of-range", message, key or node)
+        items = [self.check(item, shape.item, f"An item of {label}") for item in content.items]
+        return Checked(node, tuple(item.value for item in items), [item.data for item in items], items=items)
+
+    def _map(self, node: Node, content: MapNode, shape: MapOf) -> Checked:
+        fields = {}
+        for name, entry in entries_of(content).items():
+            check_scalar(self.report, entry.key, entry.key, shape.key, "A key")
+            if not is_absent(entry.value):
+                fields[name] = self._entry(entry, shape.value)
+        values = {name: field.value for name, field in fields.items()}
+        return Checked(node, values, {name: field.data for name, field in fields.items()}, fields)
+
+    def _record(self, node: Node, content: MapNode, shape: Record | Variants, key: Scalar | None) -> Checked:
+        entries = entries_of(content)
+        record = shape if isinstance(shape, Record) else _variant(shape, entries.get("kind"))
+        known = record.by_name
+        self.records.append(record)
+        fields = {
+            name: self._entry(entry, known[name].shape)
+            for name, entry in entries.items()
+            if name in known and not is_absent(entry.value)
+        }
+        self.records.pop()
+        data = {name: field.data for name, field in fields.items()}
+
+        for entry in _strays(entries, record, shape):
+            other_kinds = shape.by_kind.values() if isinstance(shape, Variants) else ()
+            surroundings = Surroundings(self.records[-1] if self.records else None, other_kinds)
+            if meant := report_unknown_field(self.report, entry.key, record, data, surroundings):
+                fields.setdefault(meant, Checked(entry.value, key=entry.key))
+            if record.is_open:
+                data[entry.key.text] = as_data(entry.value)
+
+        if not is_whole(content):
+            # Any field may be in what could not be merged.
+            fields = dict.fromkeys(known, Checked(node)) | fields
+        for field in record.fields:
+            if field.required and field.name not in fields:
+                self._report_missing(field, record, entries.get(field.name), key or _first_entry(content))
+        values = defaults_of(record) | {name: field.value for name, field in fields.items()}
+        return Checked(node, values, data, fields)
+
+    def _report_missing(self, field: Field, record: Record, empty: Entry | None, place: Place) -> None:
+        hint = f"Use {listed(field.shape.values)}." if isinstance(field.shape, Choice) else field.help
+        if empty:
+            self.report.error("missing-field", f"`{field.name}` needs a value. {hint}", empty.key)
+        else:
+            self.report.error("missing-field", f"Add `{field.name}`, which {record.noun} needs. {hint}", place)
+
+    def _report_wrong_type(self, node: Node, shape: Shape, label: str) -> None:
+        content = resolved(node)
+        if isinstance(content, Scalar):
+            found, advice = quoted(content.text), ""
+        else:
+            found = "a list" if isinstance(content, ListNode) else "a map"
+            advice = " If it is meant as text, put it in quotes." if isinstance(shape, Text | Name) else ""
+        self.report.error("wrong-type", f"{label} must be {_described(shape)}, not {found}.{advice}", node)
+
+
+def _variant(shape: Variants, kind: Entry | None) -> Record:
+    if kind is None or is_absent(kind.value):
+        name = shape.default_kind
+    else:
+        value = resolved(kind.value)
+        name = chosen(value.text, Choice(tuple(shape.by_kind))) if isinstance(value, Scalar) else None
+    return shape.by_kind[name] if name else shape.common
+
+
+def _strays(entries: dict[str, Entry], record: Record, shape: Record | Variants) -> list[Entry]:
+    """The entries that the record has no field for. While the kind is in doubt, a field of any kind may be right."""
+    known = set(record.by_name)
+    if isinstance(shape, Variants) and record is shape.common:
+        known.update(*(variant.by_name for variant in shape.by_kind.values()))
+    prefix = record.ignored_prefix
+    return [entry for name, entry in entries.items() if name not in known and not (prefix and name.startswith(prefix))]
+
+
+def _default(field: Field) -> object:
+    if field.default is None and isinstance(field.shape, ListOf | MapOf):
+        return () if isinstance(field.shape, ListOf) else {}
+    return field.default
+
+
+def _first_entry(content: MapNode) -> Place:
+    """A short place that stands for a map with no key of its own, such as a step."""
+    if not content.entries:
+        return content
+    first = content.entries[0]
+    return Range(first.key.start, first.value.end) if isinstance(first.value, Scalar) else first.key
+
+
+def _described(shape: Shape) -> str:
+    match shape:
+        case Number():
+            return "a number"
+        case Boolean():
+            return "`true` or `false`"
+        case Choice(values):
+            return listed(values)
+        case ListOf():
+            return "a list, in `[ ]` or with `- ` before each item"
+        case MapOf():
+            return "a map of `name: value`"
+        case Record(fields=fields) | Variants(Record(fields=fields)):
+            return f"a map with fields such as {listed((field.name for field in fields[:3]), 'and')}"
+    return "text"

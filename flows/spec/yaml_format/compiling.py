@@ -1,0 +1,113 @@
+"""From the values of a document that has no errors to what the engine runs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from flows.spec.expressions.tree import Template
+from flows.spec.plan import (
+    AgentStep,
+    ApprovalStep,
+    FlowStep,
+    Input,
+    Plan,
+    Repeat,
+    Retry,
+    RunStep,
+    SleepStep,
+    Step,
+    WaitEventStep,
+)
+from flows.spec.program import CommandAgent, DriveMount, Program
+from flows.spec.yaml_format.checking import defaults_of
+from flows.spec.yaml_format.language import RESOURCES, RETRIED_KINDS, RETRY, STEP
+from flows.spec.yaml_format.program_rules import normal_path
+
+Values = Mapping[str, Any]
+
+
+def compile_flow(name: str, spec: Values) -> Plan:
+    return Plan(
+        name=name,
+        description=spec["description"] or "",
+        inputs=tuple(map(_input, spec["inputs"])),
+        steps=tuple(map(_step, spec["steps"])),
+        outputs=spec["outputs"],
+        timeout_seconds=spec["timeout_seconds"],
+        on_failure=spec["on_failure"],
+        drive=spec["drive"],
+    )
+
+
+def compile_agent(name: str, spec: Values) -> CommandAgent:
+    command = tuple(map(Template.literal, spec["command"]))
+    program = Program(image=spec["image"], command=command, env=spec["env"], network=spec["network"])
+    return CommandAgent(name=name, description=spec["description"] or "", program=program)
+
+
+def _input(declared: Values) -> Input:
+    return Input(
+        name=declared["name"],
+        description=declared["description"] or "",
+        required=declared["required"],
+        default=declared["default"],
+        choices=tuple(dict.fromkeys(declared["choices"])),
+    )
+
+
+def _step(step: Values) -> Step:
+    common = _common_fields(step)
+    match step["kind"]:
+        case "agent":
+            answer_file = f"{step['id']}/answer.md"
+            return AgentStep(
+                **common, agent=step["agent"], version=step["version"], prompt=step["input"], answer_file=answer_file
+            )
+        case "run":
+            return RunStep(**common, program=_program(step["template"]))
+        case "approval":
+            return ApprovalStep(
+                **common,
+                target=step["target"] or Template.literal(step["description"] or f"Approve {step['id']}?"),
+                approvers=step["approvers"] or defaults_of(STEP.by_kind["approval"])["approvers"],
+                wait_seconds=step["wait_seconds"],
+                optional=step["optional"],
+            )
+        case "wait_event":
+            return WaitEventStep(**common, name=step["name"])
+        case "sleep":
+            return SleepStep(**common, seconds=step["seconds"])
+        case _:
+            return FlowStep(**common, flow=step["flow"], version=step["version"], inputs=step["inputs"])
+
+
+def _common_fields(step: Values) -> Values:
+    retry: Values = step["retry"] or defaults_of(RETRY)
+    return {
+        "id": step["id"],
+        "description": step["description"] or "",
+        "needs": tuple(dict.fromkeys(step["needs"])),
+        "when": step["when"],
+        "retry": Retry(**retry) if step["kind"] in RETRIED_KINDS else Retry(max=0),
+        "repeat": Repeat(**step["repeat"]) if step["repeat"] else None,
+        "timeout_seconds": step["timeout_seconds"],
+    }
+
+
+def _program(template: Values) -> Program:
+    resources: Values = template["requested_resources"] or defaults_of(RESOURCES)
+    return Program(
+        image=template["image"],
+        command=template["command"],
+        script=template["script"],
+        args=template["args"],
+        env=template["env"],
+        mounts=tuple(map(_mount, template["datavolume_refs"])),
+        cpu_cores=resources["cpu_cores"],
+        memory_bytes=resources["memory_bytes"],
+        network=template["network"],
+        grace_seconds=template["grace_seconds"],
+    )
+
+
+def _mount(mount: Values) -> DriveMount:
+    return DriveMount(drive=mount["name"], path=normal_path(mount["mount_path"]), read_only=mount["read_only"])

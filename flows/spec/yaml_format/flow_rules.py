@@ -1,0 +1,73 @@
+"""The rules of a flow that involve more than one field."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from flows.spec.report import Report
+from flows.spec.wording import listed, quoted
+from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.language import MAX_STEPS, RETRIED_KINDS
+from flows.spec.yaml_format.name_rules import FlowScope, check_names
+from flows.spec.yaml_format.program_rules import check_template
+from flows.spec.yaml_format.step_graph import StepGraph, check_needs
+
+
+def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph) -> None:
+    _report_duplicates(report, spec["inputs"].items, "name", "an input")
+    for declared in spec["inputs"].items:
+        _check_default(report, declared)
+    _report_duplicates(report, graph.steps, "id", "a step")
+    for step in graph.steps:
+        _check_step(report, step, name)
+    # Following needs takes time that only the limit on steps bounds.
+    if len(graph.steps) <= MAX_STEPS:
+        check_needs(report, graph)
+        _check_expressions(report, spec, FlowScope(_input_names(spec["inputs"]), graph))
+
+
+def _report_duplicates(report: Report, records: Iterable[Checked], field: str, noun: str) -> None:
+    seen: dict[str, Checked] = {}
+    for record in records:
+        name = record[field]
+        first = seen.setdefault(name.value, record)
+        if name.value is not None and first is not record:
+            line = report.line_number(first.node.start)
+            message = f"There is already {noun} {quoted(name.value)}, on line {line}. Give this one another `{field}`."
+            # A name that came through an alias is written only once, and that place is not at fault.
+            report.error("duplicate-name", message, record.node if name.node is first[field].node else name.node)
+
+
+def _check_default(report: Report, declared: Checked) -> None:
+    default, choices = declared["default"], declared["choices"].value
+    if choices and None not in choices and default.value is not None and default.value not in choices:
+        message = f"The default {quoted(default.value)} is not among the `choices`. Use {listed(choices)}."
+        report.error("bad-choice", message, default.node)
+
+
+def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
+    kind = step["kind"].value
+    check_template(report, step["template"])
+    if flow_name and step["flow"].value == flow_name:
+        message = f"The flow {quoted(flow_name)} cannot run itself. Name another flow, or use `repeat`."
+        report.error("calls-itself", message, step["flow"].node)
+    if kind and kind not in RETRIED_KINDS and step["retry"].value and step["retry"].value["max"]:
+        message = f"`retry` does nothing here: only a person tries a failed {kind} step again. Remove it."
+        report.warning("no-effect", message, step["retry"].heading)
+    if kind == "approval" and step["when"].value and "optional" not in step:
+        message = (
+            "When this condition skips the approval, the steps that need it are skipped too. "
+            "Add `optional: true` to let them run unapproved, or `optional: false` to confirm it."
+        )
+        report.warning("skippable-approval", message, step["when"].heading)
+
+
+def _input_names(inputs: Checked) -> tuple[str, ...] | None:
+    names = tuple(declared["name"].value for declared in inputs.items)
+    return None if inputs.unreadable or None in names else names
+
+
+def _check_expressions(report: Report, spec: Checked, scope: FlowScope) -> None:
+    check_names(report, spec["outputs"], scope)
+    for step in scope.graph.steps:
+        for name, field in step.fields.items():
+            check_names(report, field, replace(scope, step=step, may_read_itself=name == "repeat"))

@@ -1,0 +1,265 @@
+"""Every field of the format: its shape, limits, default and help. The reader checks documents against this."""
+
+import re
+
+from flows.spec.names import RESOURCE_NAME, USERNAME
+from flows.spec.plan import MAX_INPUT_BYTES
+from flows.spec.yaml_format.shapes import Boolean, Choice, Field, ListOf, MapOf, Name, Number, Record, Text, Variants
+
+MAX_STEPS = 64
+DAY = 24 * 60 * 60
+
+
+def _resource_name(noun: str) -> Name:
+    rule = "Use up to 63 lowercase letters, digits, `.`, `_` and `-`, starting with a letter or a digit."
+    return Name(RESOURCE_NAME, noun, rule)
+
+
+def _value_name(noun: str) -> Name:
+    return Name(re.compile(r"[a-z0-9_]{1,64}"), noun, "Use up to 64 lowercase letters, digits and `_`.")
+
+
+def _seconds(minimum: int, maximum: int) -> Number:
+    return Number(minimum, maximum, unit="seconds")
+
+
+def _not_supported(*names: str) -> dict[str, str]:
+    return {name: f"This version of Sayso does not support `{name}`. Remove it." for name in names}
+
+
+TEMPLATE = Text(16 * 1024, "template")
+CONDITION = Text(16 * 1024, "condition")
+STEP_ID = Name(
+    re.compile(r"[a-z][a-z0-9_-]{0,39}"),
+    "a step id",
+    "Use up to 40 lowercase letters, digits, `_` and `-`, starting with a letter.",
+)
+EVENT_NAME = Name(
+    re.compile(r"[a-z0-9_-]{1,63}"), "an event name", "Use up to 63 lowercase letters, digits, `_` and `-`."
+)
+INPUT_NAME = _value_name("an input name")
+DRIVE_NAME = _resource_name("a drive name")
+VARIABLE_NAME = Name(
+    re.compile(r"[A-Za-z_][A-Za-z0-9_]*"),
+    "a variable name",
+    "Use letters, digits and `_`, not starting with a digit.",
+)
+# The first character keeps a container engine from reading the name as a flag.
+IMAGE_NAME = Name(
+    re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}"),
+    "an image name",
+    "Write it like `debian:12`, with no spaces and starting with a letter or a digit.",
+)
+APPROVER = Name(
+    re.compile(rf"role:(?:admin|editor|viewer)|user:{USERNAME.pattern}"),
+    "an approver",
+    "Use `role:admin`, `role:editor`, `role:viewer`, or `user:` and a username in lowercase.",
+)
+
+DESCRIPTION = Field("description", Text(4096), "What this is for, for people to read.")
+VERSION = Field("version", Number(1, 2**31 - 1), "The version to use; the current one if left out.")
+IMAGE = Field("image", IMAGE_NAME, "A container image to run in, in place of the sandbox.")
+ENV = Field("env", MapOf(VARIABLE_NAME, TEMPLATE), "Environment variables.", mistaken_for=("environment",))
+NETWORK = Field("network", Boolean(), "Whether the program can reach the network.", default=True)
+
+RESOURCES = Record(
+    "`requested_resources`",
+    (
+        Field("cpu_cores", Number(0.01, 4096, whole=False), "How many cores it may use.", mistaken_for=("cpu", "cpus")),
+        Field("memory_bytes", Number(1, 2**53, unit="bytes"), "How much memory it may use.", mistaken_for=("memory",)),
+    ),
+    is_open=True,
+)
+MOUNT = Record(
+    "a drive mount",
+    (
+        Field("name", DRIVE_NAME, "A drive of the workspace.", required=True),
+        Field("mount_path", Text(4096), "The absolute path where it appears.", required=True, mistaken_for=("path",)),
+        Field("read_only", Boolean(), "Whether the step is kept from changing it.", default=False),
+    ),
+    is_open=True,
+)
+PROGRAM = Record(
+    "`template`",
+    (
+        Field(
+            "command",
+            ListOf(TEMPLATE, lone_item="kept"),
+            "The program, or a list of the program and its arguments. No shell reads it.",
+            mistaken_for=("cmd", "entrypoint"),
+        ),
+        Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",)),
+        Field("script", TEMPLATE, "Shell text to run, in place of `command`.", mistaken_for=("run",)),
+        IMAGE,
+        ENV,
+        NETWORK,
+        Field(
+            "grace_seconds", _seconds(0, DAY), "The time between SIGTERM and SIGKILL when it is stopped.", default=10
+        ),
+        Field("requested_resources", RESOURCES, "Limits on processor and memory.", mistaken_for=("resources",)),
+        Field("datavolume_refs", ListOf(MOUNT), "Other drives to mount.", mistaken_for=("volumes", "mounts")),
+    ),
+    is_open=True,
+)
+
+RETRY = Record(
+    "`retry`",
+    (
+        Field("max", Number(0, 10), "How many attempts may follow the first.", default=2, mistaken_for=("attempts",)),
+        Field(
+            "backoff_seconds", _seconds(0, DAY), "The pause before each.", default=0, mistaken_for=("backoff", "delay")
+        ),
+    ),
+)
+REPEAT = Record(
+    "`repeat`",
+    (
+        Field("until", CONDITION, "The condition that ends the rounds. It may read this step.", required=True),
+        Field("max", Number(1, 20), "How many rounds there may be in all.", required=True),
+    ),
+)
+
+_STEP_KINDS = {
+    "agent": Record(
+        "an agent step",
+        (
+            Field("agent", _resource_name("an agent name"), "The agent to ask.", required=True),
+            VERSION,
+            Field("input", TEMPLATE, "The prompt.", required=True, mistaken_for=("prompt",)),
+        ),
+    ),
+    "run": Record("a run step", (Field("template", PROGRAM, "What to run, and how.", required=True),)),
+    "approval": Record(
+        "an approval step",
+        (
+            Field("target", TEMPLATE, "The question that approvers read.", mistaken_for=("message", "prompt")),
+            Field("approvers", ListOf(APPROVER), "Who may decide.", default=("role:editor",)),
+            Field("wait_seconds", _seconds(60, 7 * DAY), "How long they have to decide.", default=DAY),
+            Field("optional", Boolean(), "Whether later steps run when `when` skips this one.", default=False),
+        ),
+        unsupported=_not_supported("quorum", "self_approval", "fields", "files", "restart_from"),
+    ),
+    "wait_event": Record(
+        "a wait_event step",
+        (Field("name", EVENT_NAME, "The event to wait for.", required=True, mistaken_for=("event",)),),
+        unsupported=_not_supported("on_timeout"),
+    ),
+    "sleep": Record(
+        "a sleep step",
+        (Field("seconds", _seconds(1, 7 * DAY), "How long to pause.", required=True, mistaken_for=("duration",)),),
+    ),
+    "flow": Record(
+        "a flow step",
+        (
+            Field("flow", _resource_name("a flow name"), "The flow to run as a child.", required=True),
+            VERSION,
+            Field("inputs", MapOf(INPUT_NAME, TEMPLATE), "The child's inputs, by name.", mistaken_for=("with",)),
+        ),
+        unsupported=_not_supported("for_each", "max_parallel"),
+    ),
+}
+_EVERY_STEP = Record(
+    "a step",
+    (
+        Field("id", STEP_ID, "The name by which other steps know it.", required=True, mistaken_for=("name",)),
+        Field("kind", Choice(tuple(_STEP_KINDS)), "What sort of step it is.", required=True, mistaken_for=("type",)),
+        DESCRIPTION,
+        Field(
+            "needs",
+            ListOf(Text(), lone_item="listed"),
+            "The steps that must be done before it starts.",
+            mistaken_for=("depends_on", "depends", "dependencies", "after", "requires"),
+        ),
+        Field("when", CONDITION, "The step is skipped unless this holds.", mistaken_for=("if", "condition")),
+        Field("retry", RETRY, "How a failed attempt is tried again.", mistaken_for=("retries",)),
+        Field("repeat", REPEAT, "Runs the step again until a condition holds.", mistaken_for=("loop",)),
+        Field("timeout_seconds", _seconds(1, 30 * DAY), "How long one attempt may take.", mistaken_for=("timeout",)),
+    ),
+    unsupported=_not_supported("run_on"),
+)
+STEP = Variants(
+    _EVERY_STEP,
+    {
+        kind: Record(
+            own.noun, _EVERY_STEP.fields + own.fields, unsupported={**_EVERY_STEP.unsupported, **own.unsupported}
+        )
+        for kind, own in _STEP_KINDS.items()
+    },
+)
+# The others wait for a person, an event or the clock, and only a person tries them again.
+RETRIED_KINDS = ("agent", "run", "flow")
+
+INPUT = Record(
+    "an input",
+    (
+        Field("name", INPUT_NAME, "Expressions read it as `inputs.<name>`.", required=True),
+        DESCRIPTION,
+        Field("required", Boolean(), "Whether an execution is refused without it.", default=False),
+        Field("default", Text(MAX_INPUT_BYTES), "Its value when none is given."),
+        Field("choices", ListOf(Text(MAX_INPUT_BYTES)), "The only values allowed.", mistaken_for=("options", "enum")),
+    ),
+)
+FLOW_SPEC = Record(
+    "a flow's `spec`",
+    (
+        DESCRIPTION,
+        Field("inputs", ListOf(INPUT), "The values that an execution starts with."),
+        Field(
+            "steps", ListOf(STEP, 1, MAX_STEPS), "What the flow does.", required=True, mistaken_for=("jobs", "tasks")
+        ),
+        Field("outputs", MapOf(_value_name("an output name"), TEMPLATE), "The flow's results, by name."),
+        Field("timeout_seconds", _seconds(60, 30 * DAY), "How long an execution may take.", mistaken_for=("timeout",)),
+        Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
+        Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
+    ),
+    unsupported=_not_supported("triggers", "concurrency"),
+)
+AGENT_SPEC = Record(
+    "an agent's `spec`",
+    (
+        DESCRIPTION,
+        Field(
+            "command",
+            ListOf(Text(16 * 1024), min_items=1, lone_item="kept"),
+            "The program and its arguments. It reads the prompt on standard input and prints its answer.",
+            required=True,
+            mistaken_for=("model", "cmd"),
+        ),
+        IMAGE,
+        ENV,
+        NETWORK,
+    ),
+    unsupported={
+        "model": "This version of Sayso does not support agents with a `model`. Give a `command` that runs the agent.",
+        **_not_supported("guardrails"),
+        **{
+            name: f"`{name}` cannot hold for an agent that is a `command`. Remove it, and set up the program itself."
+            for name in ("instructions", "tools", "mcp_servers", "approve_tools", "approvers", "budget")
+        },
+    },
+)
+
+METADATA = Record(
+    "`metadata`",
+    (
+        Field("name", _resource_name("a name"), "Its name in the workspace.", required=True),
+        Field("labels", MapOf(Text(), Text()), "Keys and values of your own, to find it by."),
+    ),
+)
+_SPECS = {"Flow": FLOW_SPEC, "Agent": AGENT_SPEC}
+_EVERY_DOCUMENT = (
+    Field("apiVersion", Choice(("anemoi.astralyx/v1",)), "The version of the format."),
+    Field("kind", Choice(tuple(_SPECS)), "What the document defines."),
+    Field("metadata", METADATA, "Its name and labels.", required=True),
+)
+
+
+def _document(*fields: Field) -> Record:
+    return Record("a document", _EVERY_DOCUMENT + fields, ignored_prefix="x-")
+
+
+DOCUMENT = Variants(
+    _document(),
+    {kind: _document(Field("spec", spec, "The definition itself.", required=True)) for kind, spec in _SPECS.items()},
+    default_kind="Flow",
+)

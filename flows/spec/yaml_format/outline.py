@@ -1,0 +1,61 @@
+"""What a console shows of a flow even while it has errors: its graph, and the agents and flows that it names."""
+
+from collections.abc import Iterator
+
+from flows.spec.documents import GraphNode, Kind, Reference
+from flows.spec.names import RESOURCE_NAME
+from flows.spec.report import Report
+from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.step_graph import StepGraph
+
+_SUMMARY_CHARACTERS = 120
+_REFERRING_FIELDS: dict[str, Kind] = {"agent": "Agent", "flow": "Flow"}
+_SUMMARY_FIELDS = {"agent": "agent", "approval": "target", "wait_event": "name", "flow": "flow"}
+_UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
+
+
+def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
+    for step_id, step in graph.by_id.items():
+        yield GraphNode(
+            id=step_id,
+            kind=step["kind"].value or "",
+            summary=_one_line(_summary(step)),
+            description=step["description"].value or "",
+            needs=tuple(graph.needs_of(step)),
+            when=step["when"].data,
+            retry=step["retry"]["max"].value,
+            repeat=step["repeat"]["max"].value,
+            span=report.span(step.node),
+        )
+
+
+def references(report: Report, graph: StepGraph) -> Iterator[Reference]:
+    for step in graph.steps:
+        for field, kind in _REFERRING_FIELDS.items():
+            name = step[field]
+            if name.value and RESOURCE_NAME.fullmatch(name.value):
+                yield Reference(kind=kind, name=name.value, version=step["version"].value, span=report.span(name.node))
+
+
+def _summary(step: Checked) -> str:
+    match step["kind"].value:
+        case "run":
+            template = step["template"]
+            words = [word.data for word in (*template["command"].items, *template["args"].items) if word.data]
+            return template["script"].data or " ".join(words) or template["image"].data or ""
+        case "sleep" if step["seconds"].value:
+            return _duration(step["seconds"].value)
+        case kind if kind in _SUMMARY_FIELDS:
+            return step[_SUMMARY_FIELDS[kind]].data or ""
+    return ""
+
+
+def _duration(seconds: int) -> str:
+    return next(f"{seconds // length} {unit}" for unit, length in _UNITS.items() if seconds % length == 0)
+
+
+def _one_line(text: str) -> str:
+    """The first line that is neither blank nor a comment."""
+    lines = (line.strip() for line in text.splitlines())
+    line = next((line for line in lines if line and not line.startswith("#")), "")
+    return line if len(line) <= _SUMMARY_CHARACTERS else line[: _SUMMARY_CHARACTERS - 1] + "…"

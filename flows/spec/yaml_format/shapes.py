@@ -1,0 +1,101 @@
+"""The vocabulary in which `language` describes the format. Shapes are data; `checking` gives them their effect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    max_bytes: int | None = None
+    # How expressions are read in it: not at all, inside `${{ }}`, or as the whole of it.
+    syntax: Literal["literal", "template", "condition"] = "literal"
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    pattern: re.Pattern[str]
+    # What it is, and the pattern in words: "a step id", "Use lowercase letters…".
+    noun: str
+    rule: str
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    minimum: float
+    maximum: float
+    whole: bool = True
+    unit: Literal["seconds", "bytes"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Boolean:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One of a few words, read in any case."""
+
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ListOf:
+    item: Shape
+    min_items: int = 0
+    max_items: int | None = None
+    # A single value in place of the list is an error, or a list of one that the document's data shows as such or as is.
+    lone_item: Literal["refused", "listed", "kept"] = "refused"
+
+
+@dataclass(frozen=True, slots=True)
+class MapOf:
+    key: Name | Text
+    value: Shape
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    shape: Shape
+    help: str
+    _: KW_ONLY
+    required: bool = False
+    default: str | int | bool | tuple[str, ...] | None = None
+    # What people write in its place, coming from other tools.
+    mistaken_for: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    # As it reads in a sentence: "a sleep step".
+    noun: str
+    fields: tuple[Field, ...]
+    _: KW_ONLY
+    # Whether an unknown field is only a warning.
+    is_open: bool = False
+    # Fields that mean something elsewhere and cannot be honoured here, each with the message that says so.
+    unsupported: Mapping[str, str] = field(default_factory=dict)
+    ignored_prefix: str | None = None
+
+    @property
+    def by_name(self) -> dict[str, Field]:
+        return {field.name: field for field in self.fields}
+
+
+@dataclass(frozen=True, slots=True)
+class Variants:
+    """One of several records, chosen by the field `kind`."""
+
+    # The fields that every variant has, `kind` among them: all that can be checked while the kind is in doubt.
+    common: Record
+    by_kind: Mapping[str, Record]
+    default_kind: str | None = None
+
+
+ScalarShape = Text | Name | Number | Boolean | Choice
+Shape = ScalarShape | ListOf | MapOf | Record | Variants

@@ -1,0 +1,87 @@
+"""The steps of a flow and how they depend on each other, as far as a document with errors tells."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from flows.spec.report import Report
+from flows.spec.suggestions import nearest
+from flows.spec.wording import did_you_mean, listed, quoted
+from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.inside_text import replacing
+
+
+class StepGraph:
+    def __init__(self, steps: Checked) -> None:
+        self.steps = steps.items
+        self.by_id: dict[str, Checked] = {}
+        for step in self.steps:
+            if step["id"].value is not None:
+                self.by_id.setdefault(step["id"].value, step)
+        # With an id missing or doubled, a name that matches no step may well be right.
+        self.knows_every_id = bool(self.steps) and len(self.by_id) == len(self.steps)
+
+    def needs_of(self, step: Checked) -> dict[str, Checked]:
+        """The needs that exist, each with the item that names it."""
+        return {need.value: need for need in step["needs"].items if need.value in self.by_id}
+
+    def may_depend(self, step: Checked, on: str) -> bool:
+        """Whether the step depends on another, or might once the mistakes among the needs are mended."""
+        seen: set[str] = set()
+        waiting = [step]
+        while waiting:
+            current = waiting.pop()
+            needs = {need.value for need in current["needs"].items}
+            if on in needs or current["needs"].unreadable or not needs <= self.by_id.keys():
+                return True
+            waiting.extend(self.by_id[need] for need in needs - seen)
+            seen |= needs
+        return False
+
+    def explain_unknown(self, step_id: str, asker: str | None) -> tuple[str, str | None]:
+        """A message for an id that no step has, and the likely one."""
+        others = [other for other in self.by_id if other != asker]
+        guess = nearest(step_id, others)
+        advice = did_you_mean(guess, f"Name one of {listed(others)}." if others else "Add it, or remove this.")
+        return f"There is no step {quoted(step_id)}. {advice}", guess
+
+
+def check_needs(report: Report, graph: StepGraph) -> None:
+    if graph.knows_every_id:
+        for step in graph.steps:
+            _report_unknown_needs(report, graph, step)
+    _report_cycles(report, graph)
+
+
+def _report_unknown_needs(report: Report, graph: StepGraph, step: Checked) -> None:
+    for need in step["needs"].items:
+        if need.value is None or need.value in graph.by_id:
+            continue
+        message, guess = graph.explain_unknown(need.value, step["id"].value)
+        if "," in need.value:
+            message = f"There is no step {quoted(need.value)}. Write several needs as a list: `[a, b]`."
+        fix = replacing(report, need.scalar, 0, len(need.value), guess) if guess else None
+        report.error("unknown-step", message, need.node, fix)
+
+
+def _report_cycles(report: Report, graph: StepGraph) -> None:
+    needs = {step_id: graph.needs_of(step) for step_id, step in graph.by_id.items()}
+    while cycle := _find_cycle(needs):
+        # Blame the step written first: its need points down the file, which is the unusual direction.
+        first = cycle.index(min(cycle, key=list(needs).index))
+        cycle = [*cycle[first:], *cycle[: first + 1]]
+        step, *rest = map(quoted, cycle)
+        if len(rest) == 1:
+            message = f"{step} needs itself, so it could never start. Remove this need."
+        else:
+            message = f"These steps wait for each other: {step} needs {', which needs '.join(rest)}. Remove one need."
+        report.error("cycle", message, needs[cycle[0]].pop(cycle[1]).node)
+        # One report a tangle: whatever else leads round through this step is likely the same mistake.
+        needs[cycle[0]] = {}
+
+
+def _find_cycle(needs: dict[str, dict[str, Checked]]) -> list[str]:
+    """Steps of which each needs the next, and the last the first."""
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1][1:]))
+    return []

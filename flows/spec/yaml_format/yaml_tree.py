@@ -1,0 +1,113 @@
+"""The node tree of a YAML document, from libyaml's events."""
+
+import re
+from typing import Any
+
+import yaml
+
+from flows.spec.report import Range, Report
+from flows.spec.wording import quoted
+from flows.spec.yaml_format.nodes import Scalar
+from flows.spec.yaml_format.slips import Failure, report_failure
+from flows.spec.yaml_format.tree_builder import Size, Tree, TreeBuilder
+
+# Each slip that is stepped over costs one more parse of the document.
+_MAX_REREAD_CHARACTERS = 512 * 1024
+
+_NOT_YAML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_ANCHOR_AND_TAG = re.compile(r"(?:(?:&[\w-]+|!\S*)(?:\s|#[^\r\n]*)*)*")
+_NULLS = ("", "~", "null", "Null", "NULL")
+_TEXT_TAG = "tag:yaml.org,2002:str"
+_HARMLESS_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
+
+
+def yaml_tree(report: Report, body: Range, size: Size) -> Tree | None:
+    """A value that only lacks its quotes is reported and blanked out, so that the rest is still checked.
+
+    After any other syntax error the structure is in doubt, and there is no tree.
+    """
+    if control := _NOT_YAML.search(report.source, *body):
+        message = f"YAML allows no control character. Remove {quoted(control[0])}, or escape it in double quotes."
+        report.error("bad-character", message, Range(*control.span()))
+        return None
+    text = report.source[body.start : body.end]
+    blanked: set[int] = set()
+    for _ in range(_MAX_REREAD_CHARACTERS // len(text) + 1):
+        parse = _Parse(report, TreeBuilder(report, size), text, body.start, blanked)
+        failure = parse.run()
+        if not failure:
+            return parse.builder.tree
+        value = report_failure(report, failure)
+        if not value or value.start in blanked:
+            break
+        blanked.add(value.start)
+        text = text[: value.start - body.start] + "_" * (value.end - value.start) + text[value.end - body.start :]
+    return None
+
+
+class _Parse:
+    """One pass over a document. libyaml counts code points from the start of `text`, which is at `base` in the file."""
+
+    def __init__(self, report: Report, builder: TreeBuilder, text: str, base: int, blanked: set[int]) -> None:
+        self.report = report
+        self.builder = builder
+        self.text = text
+        self.base = base
+        self.blanked = blanked
+
+    def run(self) -> Failure | None:
+        try:
+            for event in yaml.parse(self.text, Loader=yaml.CBaseLoader):
+                if failure := self._misreading(event):
+                    return failure
+                self._take(event)
+        except yaml.MarkedYAMLError as error:
+            at = error.problem_mark.index if error.problem_mark else 0
+            since = error.context_mark.index if error.context_mark else at
+            return self._failure(error.problem or "", error.context or "", at, since)
+        return None
+
+    def _misreading(self, event: Any) -> Failure | None:  # noqa: ANN401
+        """What is valid YAML but never what its writer meant."""
+        start = event.start_mark.index
+        tag = getattr(event, "tag", None)
+        if tag is not None and tag not in _HARMLESS_TAGS:
+            at = self.text.index("!", start)
+            return self._failure("found a tag", "while scanning a tag", at, at)
+        if isinstance(event, yaml.ScalarEvent) and not event.style and event.value.startswith("\xa0"):
+            return self._failure("found a no-break space", "", start, start)
+        if isinstance(event, yaml.DocumentStartEvent) and self.builder.tree.root.end:
+            return self._failure("found a second document", "", start, start)
+        return None
+
+    def _failure(self, problem: str, context: str, at: int, since: int) -> Failure:
+        last = len(self.text.rstrip())
+        at, since = self.base + min(at, last), self.base + min(since, last)
+        return Failure(problem, context, at, since, self.builder.inside_brackets)
+
+    def _take(self, event: Any) -> None:  # noqa: ANN401
+        start, end = self.base + event.start_mark.index, self.base + event.end_mark.index
+        match event:
+            case yaml.ScalarEvent():
+                scalar = self._scalar(event)
+                self.builder.scalar(scalar, broken=any(scalar.start <= blank < end for blank in self.blanked))
+            case yaml.AliasEvent():
+                self.builder.alias(str(event.anchor), Range(start, end))
+            case yaml.CollectionStartEvent():
+                is_map, inline = isinstance(event, yaml.MappingStartEvent), bool(event.flow_style)
+                self.builder.open(self.base + self._start(event), is_map=is_map, inline=inline, anchor=event.anchor)
+            case yaml.CollectionEndEvent():
+                self.builder.close(end)
+
+    def _scalar(self, event: Any) -> Scalar:  # noqa: ANN401
+        start = self._start(event)
+        end = start + len(self.text[start : event.end_mark.index].rstrip(" \r\n"))
+        is_null = not event.style and event.value in _NULLS and event.tag != _TEXT_TAG
+        return Scalar(self.base + start, self.base + end, event.value, event.style, is_null, event.anchor)
+
+    def _start(self, event: Any) -> int:  # noqa: ANN401
+        """Where the node itself begins."""
+        start: int = event.start_mark.index
+        if (event.anchor or event.tag) and (before := _ANCHOR_AND_TAG.match(self.text, start, event.end_mark.index)):
+            return before.end()
+        return start
