@@ -1,0 +1,133 @@
+"""Running a step in namespaces of its own, through bubblewrap."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import BinaryIO
+
+from executions.engine.result import Failure
+from executions.runners.command import Surroundings, build_command
+from executions.runners.filling import FLOW
+from executions.runners.job import Job
+from executions.runners.limits import limiting_prefix
+from executions.runners.processes import kill_and_wait, listed_pids, send_signal, status_of
+from executions.runners.reasons import exit_failure, last_line, start_failure
+from executions.runners.runner import (
+    Child,
+    Runner,
+    check_mount_paths,
+    clean_environment,
+    handed_over,
+    report_pipe,
+    server_path,
+    succeeds,
+)
+from executions.runners.scratch import MOUNT_POINT, TMP, scratch_path
+from executions.runners.view import HINT, View, build_view
+
+_ISOLATION = (
+    *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
+    *("--cap-drop", "ALL", "--new-session", "--die-with-parent"),
+)
+# Root needs no capability to change the kernel's settings under /proc/sys.
+_KERNEL_FOLDERS = ("--dev", "/dev", "--proc", "/proc", *(("--remount-ro", "/proc") if os.geteuid() == 0 else ()))
+_EXEC_ERROR = re.compile(r"bwrap: execvp .*: (.+)", re.DOTALL)
+
+
+@cache
+def find_bubblewrap() -> str | None:
+    """Its path, if it is installed and the system lets it make namespaces."""
+    bwrap = shutil.which("bwrap")
+    options = [*_ISOLATION, *_view_options(build_view((), ())), *_KERNEL_FOLDERS]
+    return bwrap if bwrap and succeeds([bwrap, *options, "--", "/bin/sh", "-c", ":"]) else None
+
+
+class Bubblewrap(Runner):
+    confinement = "bubblewrap"
+
+    def __init__(self, job: Job, view: View, bwrap: str) -> None:
+        check_mount_paths(job)
+        env = clean_environment(MOUNT_POINT) | {"PATH": server_path()}
+        surroundings = Surroundings(flow_dir=FLOW, scratch_dir=MOUNT_POINT, env=env, find_program=view.find_program)
+        self.job = job
+        self.command = build_command(job, surroundings)
+        self._view = view
+        self._bwrap = bwrap
+
+    @contextmanager
+    def start(self) -> Iterator[Child]:
+        scratch = scratch_path(self.job.key)
+        (scratch / TMP).mkdir()
+        # In its environment, the variables would steer bubblewrap itself; in its arguments, anyone could read them.
+        variables = "".join(f"--setenv\0{name}\0{value}\0" for name, value in self.command.env.items())
+        with handed_over(os.fsencode(variables)) as arguments, report_pipe() as (reports, writer):
+            argv = [*limiting_prefix(self.job.program), self._bwrap, *self._options()]
+            argv += ["--args", str(arguments), "--json-status-fd", str(writer.fileno()), "--", *self.command.argv]
+            with self.spawn(argv, {}, scratch, (arguments, writer.fileno())) as process:
+                writer.close()
+                yield _Sandbox(process, self, reports)
+
+    def _options(self) -> Iterator[str]:
+        scratch = scratch_path(self.job.key)
+        yield from _ISOLATION
+        if not self.job.program.network:
+            yield "--unshare-net"
+        # First, so that it hides no readable path that lies under /tmp.
+        yield from ("--bind", str(scratch / TMP), "/tmp")
+        yield from _view_options(self._view)
+        yield from _KERNEL_FOLDERS
+        yield from ("--bind", str(scratch), MOUNT_POINT, "--bind", str(self.job.folder), FLOW, "--chdir", FLOW)
+        for mount in self.job.mounts:
+            yield from ("--ro-bind" if mount.read_only else "--bind", str(mount.source), mount.path)
+        yield from ("--remount-ro", "/")
+
+
+def _view_options(view: View) -> Iterator[str]:
+    for tree in view.trees:
+        yield from ("--ro-bind-try", tree, tree)
+    for link, target in view.links.items():
+        yield from ("--symlink", target, link)
+
+
+class _Sandbox(Child):
+    """Bubblewrap forks the namespace's first process, which forks the program. When the first ends, all do."""
+
+    def __init__(self, process: subprocess.Popen[bytes], runner: Runner, reports: BinaryIO) -> None:
+        super().__init__(process)
+        self._runner = runner
+        self._reports = reports
+        self._first: int | None = json.loads(reports.readline() or "{}").get("child-pid")
+
+    def terminate(self) -> None:
+        """Bubblewrap passes no signal on. Before the program has started, there is nothing to be gentle with."""
+        if program := self._program_pid():
+            send_signal(program, signal.SIGTERM)
+        else:
+            self.process.kill()
+
+    def end(self) -> None:
+        if self._first:
+            kill_and_wait(self._first)
+        self.process.kill()
+        self.process.wait()
+
+    def failure(self, last_words: str) -> Failure:
+        program_ran = b"exit-code" in self._reports.read()
+        if program_ran or self.process.returncode < 0:
+            return exit_failure(self.process.returncode, self._runner.job.program, last_words)
+        if error := _EXEC_ERROR.fullmatch(last_words):
+            return start_failure(self._runner.command.argv[0], error[1], HINT)
+        return Failure(f"The sandbox could not start: {last_line(last_words)}.")
+
+    def _program_pid(self) -> int | None:
+        for pid in listed_pids():
+            status = status_of(pid)
+            if status.get("PPid") == [str(self._first)] and status.get("NSpid", [])[-1:] == ["2"]:
+                return pid
+        return None

@@ -1,0 +1,86 @@
+"""What a step runs, with its templates filled in."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from executions.runners.filling import Piece, fill, joined
+from executions.runners.job import Job, RefusalError
+from executions.runners.scratch import OUTPUTS
+from executions.runners.shell.invocation import script_index
+from executions.runners.shell.text import shell_text
+
+# Every process of an attempt inherits this variable, and can be found by it.
+KEY_VARIABLE = "SAYSO_ATTEMPT_KEY"
+BASH_OPTIONS = ("-euo", "pipefail", "-c")
+SH_OPTIONS = ("-eu", "-c")
+
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Surroundings:
+    """The machine as a step sees it under one runner."""
+
+    flow_dir: str
+    scratch_dir: str
+    # The variables that the step's own `env` is laid over.
+    env: Mapping[str, str]
+    find_program: Callable[[str], str | None]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Command:
+    argv: tuple[str, ...]
+    env: Mapping[str, str]
+    prompt: str | None
+
+
+def build_command(job: Job, surroundings: Surroundings) -> Command:
+    flow_dir = surroundings.flow_dir
+    words = _words(job, surroundings)
+    argv = [joined(word) for word in words]
+    values: dict[str, str] = {}
+    if index := script_index(argv):
+        argv[index], values = shell_text(words[index])
+    return Command(
+        argv=tuple(argv),
+        env={**surroundings.env, **_own_variables(job, flow_dir), **values, **_sayso_variables(job, surroundings)},
+        prompt=joined(fill(job.prompt, job.scope, flow_dir)) if job.prompt else None,
+    )
+
+
+def _words(job: Job, surroundings: Surroundings) -> list[list[Piece]]:
+    program, flow_dir = job.program, surroundings.flow_dir
+    words = [fill(template, job.scope, flow_dir) for template in (*program.command, *program.args)]
+    if program.script is None:
+        return words
+    literals = [[Piece(word, is_value=False)] for word in _script_shell(surroundings)]
+    # The shell takes the first argument after its script for $0, so that `args` start at $1.
+    arguments = [literals[0], *words] if words else []
+    return [*literals, fill(program.script, job.scope, flow_dir), *arguments]
+
+
+def _script_shell(surroundings: Surroundings) -> tuple[str, ...]:
+    bash = surroundings.find_program("bash")
+    return (bash, *BASH_OPTIONS) if bash else ("/bin/sh", *SH_OPTIONS)
+
+
+def _own_variables(job: Job, flow_dir: str) -> dict[str, str]:
+    for name in job.program.env:
+        if not _VARIABLE_NAME.fullmatch(name):
+            raise RefusalError(f"{name!r} cannot name a variable. Use letters, digits and _, and no digit first.")
+    return {name: joined(fill(template, job.scope, flow_dir)) for name, template in job.program.env.items()}
+
+
+def _sayso_variables(job: Job, surroundings: Surroundings) -> dict[str, str]:
+    outputs = f"{surroundings.scratch_dir}/{OUTPUTS}"
+    return {
+        "ASTRAEUS_OUTPUTS": outputs,
+        "SAYSO_OUTPUTS": outputs,
+        "SAYSO_FLOW_DIR": surroundings.flow_dir,
+        "SAYSO_EXECUTION": job.execution,
+        "SAYSO_STEP": job.step,
+        "SAYSO_ATTEMPT": str(job.attempt),
+        KEY_VARIABLE: job.key,
+    }

@@ -1,0 +1,158 @@
+"""Running a step in a container, through the Docker or Podman client."""
+
+import errno
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from executions.engine.result import Failure
+from executions.runners.command import BASH_OPTIONS, SH_OPTIONS, Surroundings, build_command
+from executions.runners.container_env import plan_delivery
+from executions.runners.engines import Engine
+from executions.runners.filling import FLOW
+from executions.runners.job import Job, RefusalError
+from executions.runners.processes import send_signal
+from executions.runners.reasons import exit_failure, last_line, out_of_memory, start_failure
+from executions.runners.runner import Child, Runner, check_mount_paths, clean_environment, handed_over
+from executions.runners.scratch import MOUNT_POINT, scratch_path
+
+# Neither a flag, nor one of Podman's ways to name a path on the host, such as `dir:/srv/image`.
+_IMAGE = re.compile(r"[A-Za-z0-9][\w.-]*(:[0-9]+)?(/[A-Za-z0-9][\w.-]*)*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?", re.ASCII)
+_SHELL = "/bin/sh"
+# Only the container knows whether it has bash. This is given the script and its arguments.
+_PICK_SHELL = (
+    f'if command -v bash >/dev/null; then exec bash {" ".join(BASH_OPTIONS)} "$@"; fi; '
+    f'exec {_SHELL} {" ".join(SH_OPTIONS)} "$@"'
+)
+# How catatonit (Podman) and tini (Docker) say that they could not start the program.
+_EXEC_ERROR = re.compile(r"(?:\(catatonit:\d+\): failed to exec pid1|\[FATAL tini \(\d+\)\] exec .* failed): (.+)\Z")
+_RENAMER = "sayso-env"
+_RENAMER_FOUND_NOTHING = re.compile(rf"{_RENAMER}: .*not found\Z")
+_NO_SUCH_IMAGE = re.compile(r"image not known|no such image|manifest unknown|repository does not exist", re.IGNORECASE)
+_ENGINE_FAILED = 125
+
+
+def container_name(key: str) -> str:
+    return f"sayso-{key}"
+
+
+class Container(Runner):
+    def __init__(self, job: Job, image: str, engine: Engine) -> None:
+        if not _IMAGE.fullmatch(image):
+            raise RefusalError(f"{image[:200]!r} is not the name of an image, such as 'debian:12'.")
+        check_mount_paths(job)
+        env = clean_environment(MOUNT_POINT)
+        self.job = job
+        self.command = build_command(
+            job, Surroundings(flow_dir=FLOW, scratch_dir=MOUNT_POINT, env=env, find_program=lambda name: name)
+        )
+        self.confinement = engine.kind
+        self.engine = engine
+        self.image = image
+        self.name = container_name(job.key)
+        self._delivery = plan_delivery(self.command.env)
+        self.entrypoint, self._arguments = self._entry()
+        self._options = [*self._isolation(), *self._limits(), *self._volumes()]
+
+    @contextmanager
+    def start(self) -> Iterator[Child]:
+        carried = self._delivery.through_client
+        with handed_over(self._delivery.env_file) as env_file:
+            argv = [self.engine.client, "run", f"--name={self.name}", *self._options, f"--env-file=/dev/fd/{env_file}"]
+            argv += [f"--env={name}" for name in carried]
+            argv += [f"--entrypoint={self.entrypoint}"] if self.entrypoint else []
+            argv += ["--interactive"] if self.command.prompt is not None else []
+            argv += ["--", self.image, *self._arguments]
+            # Podman would look for an image such as `oci:name` in the working directory, so that is an empty one.
+            with self.spawn(argv, {**os.environ, **carried}, scratch_path(self.job.key), [env_file]) as process:
+                try:
+                    yield _Client(process, self)
+                finally:
+                    self.engine.remove(self.name)
+
+    def _entry(self) -> tuple[str | None, tuple[str, ...]]:
+        """The entrypoint, unless it is the image's own, and its arguments."""
+        program, argv = self.job.program, self.command.argv
+        renaming = self._delivery.renaming_script()
+        if program.script:
+            return _SHELL, ("-c", renaming + _PICK_SHELL, "sh", *argv[1 + len(BASH_OPTIONS) :])
+        if renaming and not program.command:
+            name = next(iter(self._delivery.aliases))
+            raise RefusalError(f"{name} is very long or has several lines, so this step needs a command or a script.")
+        if renaming:
+            return _SHELL, ("-c", renaming + 'exec "$@"', _RENAMER, *argv)
+        if not program.command:
+            return None, argv
+        # An engine reads an empty entrypoint as none, and one in brackets as a JSON list.
+        if not argv[0] or argv[0].startswith('["'):
+            raise RefusalError(f"{argv[0][:200]!r} is not the name of a program.")
+        return argv[0], argv[1:]
+
+    def _isolation(self) -> Iterator[str]:
+        # As process 1, the program would ignore SIGTERM unless it had a handler.
+        yield "--init"
+        yield from ("--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none", f"--workdir={FLOW}")
+        yield "--user=0:0" if self.engine.rootless else f"--user={os.geteuid()}:{os.getegid()}"
+        yield "--network=host" if self.job.program.network else "--network=none"
+        if self.engine.kind == "podman":
+            yield "--http-proxy=false"  # It would copy the server's proxy settings, which can hold a password.
+
+    def _limits(self) -> Iterator[str]:
+        program = self.job.program
+        if program.memory_bytes:
+            yield from (f"--memory={program.memory_bytes}", f"--memory-swap={program.memory_bytes}")
+        if program.cpu_cores:
+            # Docker refuses more cores than the machine has.
+            yield f"--cpus={min(max(program.cpu_cores, 0.01), os.cpu_count() or 1):.2f}"
+
+    def _volumes(self) -> Iterator[str]:
+        yield _volume(self.job.folder, FLOW)
+        yield _volume(scratch_path(self.job.key), MOUNT_POINT)
+        for mount in self.job.mounts:
+            yield _volume(mount.source, mount.path, read_only=mount.read_only)
+
+
+def _volume(source: Path, target: str, *, read_only: bool = False) -> str:
+    for path in (str(source), target):
+        if ":" in path:
+            raise RefusalError(f"A container cannot mount {path}, since the path holds a colon.")
+    # `z` lets the container in where SELinux is on.
+    return f"--volume={source.absolute()}:{target}:{'ro' if read_only else 'rw'},z"
+
+
+class _Client(Child):
+    """The client passes SIGTERM on to the container. Killing it leaves the container running."""
+
+    def __init__(self, process: subprocess.Popen[bytes], runner: Container) -> None:
+        super().__init__(process)
+        self._runner = runner
+
+    def end(self) -> None:
+        if self.process.poll() is None:
+            send_signal(-self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def failure(self, last_words: str) -> Failure:
+        runner, code = self._runner, self.process.returncode
+        state = runner.engine.state_of(runner.name)
+        if state.get("OOMKilled"):
+            return out_of_memory(runner.job.program)
+        if state.get("Status") not in ("exited", "stopped") and code >= _ENGINE_FAILED:
+            return self._engine_failure(last_words)
+        if error := _EXEC_ERROR.search(last_words):
+            return start_failure(runner.entrypoint or "the image's entrypoint", error[1], " in the image")
+        if _RENAMER_FOUND_NOTHING.match(last_words):
+            return start_failure(runner.command.argv[0], os.strerror(errno.ENOENT), " in the image")
+        return exit_failure(code, runner.job.program, last_words)
+
+    def _engine_failure(self, last_words: str) -> Failure:
+        image, engine = self._runner.image, self._runner.engine.kind.title()
+        if _NO_SUCH_IMAGE.search(last_words):
+            return Failure(f"The image {image!r} was not found.", retryable=False)
+        # Docker ends its errors with a line of advice on --help.
+        error = re.sub(r"\s*(Run|See) 'docker run --help'.*", "", last_words)
+        return Failure(f"{engine} could not run the image {image!r}: {last_line(error)}.")

@@ -1,0 +1,65 @@
+"""Finding Docker or Podman, and giving it short orders."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from executions.runners.job import RefusalError
+
+_PATIENCE_SECONDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Engine:
+    kind: Literal["docker", "podman"]
+    client: str
+    # Whether root in a container is the server's user outside it.
+    rootless: bool
+
+    def state_of(self, container: str) -> dict[str, Any]:
+        """Empty if there is no such container."""
+        return _ask(self.client, "container", "inspect", "--format", "{{json .State}}", container)
+
+    def remove(self, container: str) -> None:
+        at_once = ("--time", "0") if self.kind == "podman" else ()
+        _output(self.client, "rm", "--force", "--volumes", *at_once, container)
+
+
+@cache
+def find_engine() -> Engine:
+    """The first engine that answers. A refusal is not cached, so one that is started later is found."""
+    clients = {name: path for name in ("docker", "podman") if (path := shutil.which(name))}
+    for client in clients.values():
+        if engine := _engine_behind(client):
+            return engine
+    if clients:
+        trials = " or ".join(f"`{name} info`" for name in clients)
+        raise RefusalError(f"This step has an image, but neither Docker nor Podman answers; {trials} will say why.")
+    raise RefusalError("This step has an image, but neither Docker nor Podman is installed.")
+
+
+def _engine_behind(client: str) -> Engine | None:
+    """Told by the answer, not by the name: `docker` is often Podman under another name."""
+    info = _ask(client, "info", "--format", "{{json .}}")
+    if "host" in info:
+        return Engine("podman", client, rootless=info["host"]["security"]["rootless"])
+    if info.get("ServerVersion"):
+        return Engine("docker", client, rootless="name=rootless" in (info.get("SecurityOptions") or ()))
+    return None
+
+
+def _ask(*argv: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(_output(*argv)))
+    except (ValueError, TypeError):
+        return {}
+
+
+def _output(*argv: str) -> bytes:
+    try:
+        return subprocess.run(argv, input=b"", capture_output=True, timeout=_PATIENCE_SECONDS, check=True).stdout
+    except (OSError, subprocess.SubprocessError):
+        return b""

@@ -1,0 +1,70 @@
+"""Filling in a template while keeping the flow's own text apart from the values."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from executions.engine.outputs import is_storable
+from executions.runners.job import RefusalError
+from flows.spec.expressions.evaluation import Scope, TooLongError, as_text, evaluate, render
+from flows.spec.expressions.tree import Template
+
+FLOW = "/flow"
+
+# Not `/flows`, `/flow-2` or `/flow.txt`; but a full stop may end a sentence of a prompt.
+_FLOW_NAME = re.compile(r"/flow(?![\w-]|\.+[\w-])")
+# What stands before `/flow` in `a/flow`, `./flow`, `${DIR}/flow` and `"$DIR"/flow`.
+_INSIDE_PATH = re.compile(r"""[\w./~*?\\)}\]-]["']*\Z""")
+# The exceptions: `-I/flow`, `${DIR:-/flow}` and `file:///flow`.
+_LEAD_IN = re.compile(r"""((?<!\S)-[A-Za-z]|:-|file://)["']*\Z""")
+_CONTEXT_CHARACTERS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    is_value: bool
+
+
+def fill(template: Template, scope: Scope, flow_dir: str) -> list[Piece]:
+    """Where the step's folder is not at /flow, each `/flow` that starts a path becomes one more value."""
+    whole = _checked_text(template, scope)
+    pieces: list[Piece] = []
+    start = 0
+    for part in template.parts:
+        text = part if isinstance(part, str) else as_text(evaluate(part, scope))
+        if isinstance(part, str) and flow_dir != FLOW:
+            pieces += _relocated(whole, start, start + len(text), flow_dir)
+        else:
+            pieces.append(Piece(text, is_value=not isinstance(part, str)))
+        start += len(text)
+    return pieces
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def _checked_text(template: Template, scope: Scope) -> str:
+    try:
+        text = render(template, scope)
+    except TooLongError as error:
+        raise RefusalError(str(error)) from error
+    if not is_storable(text):
+        raise RefusalError("A template holds a NUL or invalid Unicode, which no program can be given.")
+    return text
+
+
+def _relocated(whole: str, start: int, end: int, flow_dir: str) -> Iterator[Piece]:
+    """Split `whole[start:end]`. The values around it count in telling where a path starts and ends."""
+    for found in _FLOW_NAME.finditer(whole, start, end + _CONTEXT_CHARACTERS):
+        if found.end() <= end and _starts_path(whole, found.start()):
+            yield Piece(whole[start : found.start()], is_value=False)
+            yield Piece(flow_dir, is_value=True)
+            start = found.end()
+    yield Piece(whole[start:end], is_value=False)
+
+
+def _starts_path(text: str, offset: int) -> bool:
+    context = max(offset - _CONTEXT_CHARACTERS, 0)
+    return not _INSIDE_PATH.search(text, context, offset) or bool(_LEAD_IN.search(text, context, offset))

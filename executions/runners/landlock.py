@@ -1,0 +1,103 @@
+"""Running a step under Landlock, where bubblewrap cannot start."""
+
+import marshal
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from os.path import realpath
+from pathlib import Path
+from typing import BinaryIO
+
+from executions.engine.result import Failure
+from executions.runners.command import Surroundings, build_command
+from executions.runners.job import Job
+from executions.runners.limits import limiting_prefix
+from executions.runners.reasons import exit_failure, start_failure
+from executions.runners.runner import (
+    Child,
+    Runner,
+    clean_environment,
+    handed_over,
+    refuse_namespaces,
+    report_pipe,
+    succeeds,
+)
+from executions.runners.scratch import TMP, scratch_path
+from executions.runners.view import HINT, View, build_view
+
+_LAUNCHER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("landlock_launcher.py")))
+_DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
+_CLEAN_UP_SECONDS = 10
+
+
+@cache
+def landlock_works() -> bool:
+    if sys.platform != "linux":
+        return False
+    trial = _order(["/bin/sh", "-c", ":"], {}, build_view((), ()), [])
+    with handed_over(trial) as order, report_pipe() as (_, writer):
+        descriptors = (order, writer.fileno())
+        return succeeds([*_LAUNCHER, *map(str, descriptors)], descriptors)
+
+
+class Landlock(Runner):
+    confinement = "landlock"
+
+    def __init__(self, job: Job, view: View) -> None:
+        refuse_namespaces(job, "under Landlock")
+        scratch = str(scratch_path(job.key))
+        # Landlock lets a shell see a program that it may not run, and the shell would then look no further on PATH.
+        env = clean_environment(scratch) | {"PATH": view.search_path(), "TMPDIR": f"{scratch}/{TMP}"}
+        self.job = job
+        self.command = build_command(
+            job, Surroundings(flow_dir=str(job.folder), scratch_dir=scratch, env=env, find_program=view.find_program)
+        )
+        self._view = view
+
+    @contextmanager
+    def start(self) -> Iterator[Child]:
+        scratch = scratch_path(self.job.key)
+        (scratch / TMP).mkdir()
+        work = _order(self.command.argv, self.command.env, self._view, [self.job.folder, scratch])
+        with handed_over(work) as order, report_pipe() as (reports, writer):
+            descriptors = (order, writer.fileno())
+            argv = [*limiting_prefix(self.job.program), *_LAUNCHER, *map(str, descriptors)]
+            with self.spawn(argv, {}, self.job.folder, descriptors) as process:
+                writer.close()
+                yield _Launcher(process, self, reports)
+
+
+def _order(argv: Sequence[str], env: Mapping[str, str], view: View, folders: Sequence[Path]) -> bytes:
+    """What the launcher is to do, in the format that costs it no import."""
+    return marshal.dumps(
+        (
+            os.getpid(),
+            [os.fsencode(word) for word in argv],
+            {os.fsencode(name): os.fsencode(value) for name, value in env.items()},
+            [os.fsencode(path) for path in (*view.trees, "/proc")],
+            [os.fsencode(path) for path in (*map(realpath, folders), *_DEVICES)],
+        )
+    )
+
+
+class _Launcher(Child):
+    def __init__(self, process: subprocess.Popen[bytes], runner: Runner, reports: BinaryIO) -> None:
+        super().__init__(process)
+        self._runner = runner
+        self._reports = reports
+
+    def end(self) -> None:
+        self.process.send_signal(signal.SIGHUP)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(_CLEAN_UP_SECONDS)
+        self.process.kill()
+        self.process.wait()
+
+    def failure(self, last_words: str) -> Failure:
+        if error_number := self._reports.read():
+            return start_failure(self._runner.command.argv[0], os.strerror(int(error_number)), HINT)
+        return exit_failure(self.process.returncode, self._runner.job.program, last_words)

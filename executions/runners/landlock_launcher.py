@@ -1,0 +1,158 @@
+"""A program that runs one step under Landlock, and outlives it to end its descendants.
+
+It is run by path, as `python -I -S landlock_launcher.py ORDER_FD REPORT_FD`, and imports little, to start quickly.
+Only its child is confined, so the step cannot trace or signal the launcher.
+"""
+
+# ruff: noqa: PTH208 (pathlib is slow to import)
+
+import ctypes
+import marshal
+import os
+import signal
+import stat
+import struct
+import sys
+
+# From <linux/landlock.h>, <linux/prctl.h> and <linux/capability.h>.
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+ASK_VERSION = 1
+PATH_BENEATH = 1
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
+TRUNCATE, IOCTL_DEV, RESOLVE_UNIX = 1 << 14, 1 << 15, 1 << 16
+SCOPE_ABSTRACT_SOCKETS, SCOPE_SIGNALS = 1 << 0, 1 << 1
+SET_PDEATHSIG, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 36, 38
+CAPABILITY_VERSION = 0x20080522
+
+# Before this version, any file of the server's user could be truncated, the database included.
+OLDEST_VERSION = 3
+SCOPES_VERSION = 6
+# The rights on files, by the version that brought them.
+RIGHTS = {OLDEST_VERSION: (TRUNCATE << 1) - 1, 5: IOCTL_DEV, 9: RESOLVE_UNIX}
+RIGHTS_OF_A_FILE = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX
+
+# SIGTERM is for the program. SIGHUP, from the server or from its death, ends everything.
+AWAITED = {signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP}
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def main() -> int:
+    order_fd, report_fd = map(int, sys.argv[1:])
+    with os.fdopen(order_fd, "rb") as file:
+        server, argv, env, readable, writable = marshal.load(file)
+    os.set_inheritable(report_fd, False)
+    signal.pthread_sigmask(signal.SIG_BLOCK, AWAITED)
+    call("prctl", SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    call("prctl", SET_PDEATHSIG, signal.SIGHUP, 0, 0, 0)
+    if os.getppid() != server:
+        return 1
+    ruleset = make_ruleset(readable, writable)
+    program = os.fork()
+    if program == 0:
+        confine(ruleset)
+        os.write(report_fd, str(become(argv, env)).encode())
+        return 1
+    try:
+        return wait_for(program)
+    finally:
+        end_descendants()
+
+
+def call(function: str, *arguments: int | bytes | None) -> int:
+    widened = (ctypes.c_long(argument) if isinstance(argument, int) else argument for argument in arguments)
+    result: int = getattr(libc, function)(*widened)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def make_ruleset(readable: list[bytes], writable: list[bytes]) -> int:
+    version = call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
+    if version < OLDEST_VERSION:
+        sys.exit(f"Landlock version {version} is too old.")
+    everything = sum(rights for since, rights in RIGHTS.items() if version >= since)
+    scopes = SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS if version >= SCOPES_VERSION else 0
+    attributes = struct.pack("=QQQ", everything, 0, scopes)
+    ruleset = call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
+    for path in readable:
+        allow(ruleset, path, EXECUTE | READ_FILE | READ_DIR)
+    for path in writable:
+        allow(ruleset, path, everything)
+    return ruleset
+
+
+def allow(ruleset: int, path: bytes, rights: int) -> None:
+    try:
+        target = os.open(path, os.O_PATH | os.O_NOFOLLOW)
+    except (FileNotFoundError, PermissionError):
+        return
+    if not stat.S_ISDIR(os.fstat(target).st_mode):
+        rights &= RIGHTS_OF_A_FILE
+    call("syscall", ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+    os.close(target)
+
+
+def confine(ruleset: int) -> None:
+    os.setsid()
+    # Also keeps root from getting its capabilities back on `exec`.
+    call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    call("capset", struct.pack("=Ii", CAPABILITY_VERSION, 0), bytes(24))
+    call("syscall", RESTRICT_SELF, ruleset, 0)
+
+
+def become(argv: list[bytes], env: dict[bytes, bytes]) -> int:
+    """Return only if the program cannot be run, with the error's number."""
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    os.environb.clear()
+    os.environb.update(env)
+    # Not os.execvp, which imports a module that can no longer be read.
+    libc.execvp(argv[0], (ctypes.c_char_p * (len(argv) + 1))(*argv))
+    return ctypes.get_errno()
+
+
+def wait_for(program: int) -> int:
+    """The program's exit code, as a shell would report it."""
+    while (received := signal.sigwait(AWAITED)) != signal.SIGHUP:
+        if received == signal.SIGTERM:
+            os.kill(program, signal.SIGTERM)
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            if ended[0] == program:
+                code = os.waitstatus_to_exitcode(ended[1])
+                return code if code >= 0 else 128 - code
+    return 128 + signal.SIGKILL
+
+
+def end_descendants() -> None:
+    """Orphans become this process's children, so killing children until there are none reaches every one."""
+    while has_children():
+        doomed = [int(name) for name in os.listdir("/proc") if name.isdigit() and is_child(int(name))]
+        for pid in doomed:
+            # Each is in a session that the step made, and a whole group cannot outrun the kill by forking.
+            if (group := os.getpgid(pid)) != os.getpgrp():
+                os.killpg(group, signal.SIGKILL)
+            os.kill(pid, signal.SIGKILL)
+        for pid in doomed:
+            os.waitpid(pid, 0)
+
+
+def has_children() -> bool:
+    return can_wait_for(os.P_ALL, 0)
+
+
+def is_child(pid: int) -> bool:
+    return can_wait_for(os.P_PID, pid)
+
+
+def can_wait_for(kind: int, pid: int) -> bool:
+    try:
+        os.waitid(kind, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,40 @@
+"""Reading the `key=value` lines that a step wrote to $ASTRAEUS_OUTPUTS."""
+
+from pathlib import Path
+
+from executions.engine.outputs import outputs_problem
+from executions.engine.result import Failure, Result, Success
+from executions.runners.folders import open_file
+from executions.runners.scratch import OUTPUTS
+
+# Far above the limit on outputs, since a key may be written many times and only its last value counts.
+MAX_FILE_BYTES = 1024 * 1024
+
+
+def read_outputs(scratch: Path) -> Result:
+    try:
+        with open_file(scratch, OUTPUTS) as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        return Failure("The outputs file was deleted, or replaced by something that is not a readable file.")
+    if len(data) > MAX_FILE_BYTES:
+        return Failure("The outputs file is over 1 MiB, and outputs may take only 4 KiB.")
+    return parse_outputs(data)
+
+
+def parse_outputs(data: bytes) -> Result:
+    outputs = {}
+    for number, raw in enumerate(data.split(b"\n"), start=1):
+        try:
+            line = raw.decode("utf-8-sig").removesuffix("\r")
+        except UnicodeDecodeError:
+            return Failure(f"Line {number} of the outputs file is not valid UTF-8.")
+        if "\0" in line:
+            return Failure(f"Line {number} of the outputs file holds a NUL.")
+        key, separator, value = line.partition("=")
+        if separator:
+            outputs[key] = value
+        elif line.strip():
+            return Failure(f"Line {number} of the outputs file is not key=value.")
+    problem = outputs_problem(outputs)
+    return Failure(problem) if problem else Success(outputs)

@@ -1,0 +1,103 @@
+"""Finding, killing and waiting for processes."""
+
+import os
+import select
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+PROC = Path("/proc")
+# A process stuck in the kernel, on a dead network mount say, must not hold a worker for ever.
+_DEATH_MILLISECONDS = 10_000
+_EXEC_MILLISECONDS = 20
+
+
+@contextmanager
+def exit_descriptor(process: subprocess.Popen[bytes]) -> Iterator[int]:
+    """A descriptor that becomes readable when the process ends."""
+    descriptor = _pidfd(process.pid)
+    if descriptor is None:
+        descriptor, writer = os.pipe()
+        threading.Thread(target=_close_on_exit, args=(process, writer), daemon=True).start()
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def send_signal(pid: int, number: signal.Signals) -> None:
+    """Signal a process or, with a negative id, a group, unless it is gone or out of reach."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.kill(pid, number)
+
+
+def kill_and_wait(pid: int) -> None:
+    """End a process that need not be a child of this one."""
+    descriptor = _pidfd(pid)
+    send_signal(pid, signal.SIGKILL)
+    if descriptor is not None:
+        poll = select.poll()
+        poll.register(descriptor, select.POLLIN)
+        poll.poll(_DEATH_MILLISECONDS)
+        os.close(descriptor)
+
+
+def listed_pids() -> set[int]:
+    """The processes in /proc; none on a system without it."""
+    try:
+        return {int(name) for name in os.listdir(PROC) if name.isdigit()}  # noqa: PTH208 (iterdir is far slower)
+    except FileNotFoundError:
+        return set()
+
+
+def session_of(pid: int) -> int | None:
+    try:
+        return os.getsid(pid)
+    except (ProcessLookupError, PermissionError):
+        return None
+
+
+def status_of(pid: int) -> dict[str, list[str]]:
+    """The fields of /proc/PID/status; none if the process is gone."""
+    try:
+        lines = (PROC / str(pid) / "status").read_text(errors="replace").split("\n")
+    except OSError:
+        return {}
+    return {name: value.split() for name, _, value in (line.partition(":") for line in lines)}
+
+
+def has_variable(pid: int, assignment: str) -> bool:
+    for _ in range(_EXEC_MILLISECONDS):
+        try:
+            if environment := (PROC / str(pid) / "environ").read_bytes():
+                return assignment.encode() in environment.split(b"\0")
+            (PROC / str(pid) / "exe").readlink()
+        except OSError:
+            return False
+        # A live process shows no environment for a moment in the middle of `exec`.
+        time.sleep(0.001)
+    return False
+
+
+def pids_with_variable(assignment: str) -> list[int]:
+    if pids := listed_pids():
+        return [pid for pid in pids if has_variable(pid, assignment)]
+    listing = subprocess.run(["ps", "axeww", "-o", "pid=,command="], capture_output=True, check=False).stdout
+    return [int(words[0]) for words in map(bytes.split, listing.splitlines()) if assignment.encode() in words]
+
+
+def _pidfd(pid: int) -> int | None:
+    """None if the process is gone, and on systems without pidfds, such as macOS."""
+    try:
+        return os.pidfd_open(pid)
+    except (AttributeError, OSError):
+        return None
+
+
+def _close_on_exit(process: subprocess.Popen[bytes], descriptor: int) -> None:
+    process.wait()
+    os.close(descriptor)

@@ -1,0 +1,127 @@
+"""What the ways of running a step have in common."""
+
+import os
+import subprocess
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from executions.engine.result import Failure
+from executions.runners.command import Command
+from executions.runners.filling import FLOW
+from executions.runners.job import Confinement, Job, RefusalError
+from executions.runners.scratch import HOME, MOUNT_POINT
+
+
+class StartError(Exception):
+    """The step's program could not be started."""
+
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+class Child(ABC):
+    """A started step. `process` is its program, or the sandbox or engine client around that."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self.process = process
+
+    def terminate(self) -> None:
+        """Have SIGTERM reach the step's own program."""
+        self.process.terminate()
+
+    @abstractmethod
+    def end(self) -> None:
+        """Kill whatever is left of the step, and wait until it is gone."""
+
+    @abstractmethod
+    def failure(self, last_words: str) -> Failure:
+        """Why the process ended with a code other than 0."""
+
+
+class Runner(ABC):
+    """One job, ready to start. Making one touches nothing, and raises RefusalError if the job asks too much."""
+
+    job: Job
+    command: Command
+    confinement: Confinement
+
+    @abstractmethod
+    def start(self) -> AbstractContextManager[Child]:
+        """Start the step, once its scratch folder exists."""
+
+    @contextmanager
+    def spawn(
+        self, argv: Sequence[str], env: Mapping[str, str], cwd: Path, pass_fds: Sequence[int] = ()
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        is_agent = self.command.prompt is not None
+        with subprocess.Popen(
+            argv,
+            env=env,
+            cwd=cwd,
+            bufsize=0,
+            stdin=subprocess.PIPE if is_agent else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            # One pipe keeps the two streams in order, but an agent's answer must be told apart.
+            stderr=subprocess.PIPE if is_agent else subprocess.STDOUT,
+            pass_fds=pass_fds,
+            start_new_session=True,
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+
+def server_path() -> str:
+    return os.environ.get("PATH", os.defpath)
+
+
+def clean_environment(scratch_dir: str) -> dict[str, str]:
+    return {"HOME": f"{scratch_dir}/{HOME}", "LANG": "C.UTF-8"}
+
+
+@contextmanager
+def handed_over(data: bytes) -> Iterator[int]:
+    """A descriptor from which a child can read what must show neither in its arguments nor in its environment."""
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        yield file.fileno()
+
+
+@contextmanager
+def report_pipe() -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """The two ends of a pipe on which a sandbox says how the start went."""
+    reader, writer = os.pipe()
+    with os.fdopen(reader, "rb") as reports, os.fdopen(writer, "wb") as sink:
+        yield reports, sink
+
+
+def succeeds(argv: Sequence[str], pass_fds: Sequence[int] = ()) -> bool:
+    """Try a sandbox out."""
+    try:
+        subprocess.run(argv, env={}, input=b"", capture_output=True, pass_fds=pass_fds, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return True
+
+
+def refuse_namespaces(job: Job, situation: str) -> None:
+    """Refuse what only bubblewrap or a container can give."""
+    if job.mounts or not job.program.network:
+        field = "datavolume_refs" if job.mounts else "network: false"
+        raise RefusalError(f"This step's {field} needs bubblewrap or an image, and steps here run {situation}.")
+
+
+def check_mount_paths(job: Job) -> None:
+    """A mount inside another would be placed by following that drive's links, which steps control."""
+    taken = [Path(path) for path in (FLOW, MOUNT_POINT, "/proc", "/sys", "/dev")]
+    for path in (Path(mount.path) for mount in job.mounts):
+        for other in taken:
+            if path.is_relative_to(other) or other.is_relative_to(path):
+                raise RefusalError(f"A drive cannot be mounted at {path}, which overlaps {other}.")
+        taken.append(path)

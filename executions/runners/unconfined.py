@@ -1,0 +1,102 @@
+"""Running a step as a plain child of the server."""
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from executions.engine.result import Failure
+from executions.runners.command import KEY_VARIABLE, Surroundings, build_command
+from executions.runners.job import Job
+from executions.runners.limits import limiting_prefix
+from executions.runners.processes import (
+    has_variable,
+    kill_and_wait,
+    listed_pids,
+    pids_with_variable,
+    send_signal,
+    session_of,
+)
+from executions.runners.reasons import exit_failure, start_failure
+from executions.runners.runner import Child, Runner, StartError, clean_environment, refuse_namespaces, server_path
+from executions.runners.scratch import scratch_path
+
+
+class Unconfined(Runner):
+    confinement = "none"
+
+    def __init__(self, job: Job, *, inherit: bool) -> None:
+        refuse_namespaces(job, "with no sandbox")
+        scratch = str(scratch_path(job.key))
+        env = clean_environment(scratch) | {"PATH": server_path()}
+        if inherit:
+            env |= os.environ
+        surroundings = Surroundings(flow_dir=str(job.folder), scratch_dir=scratch, env=env, find_program=shutil.which)
+        self.job = job
+        self.command = build_command(job, surroundings)
+
+    @contextmanager
+    def start(self) -> Iterator[Child]:
+        name = self.command.argv[0]
+        prefix = limiting_prefix(self.job.program)
+        # Behind a prefix, a missing program would look like any other failure.
+        if prefix and not self._exists(name):
+            raise StartError(start_failure(name, os.strerror(errno.ENOENT)))
+        bystanders = listed_pids()
+        with ExitStack() as stack:
+            try:
+                process = stack.enter_context(
+                    self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder)
+                )
+            except OSError as error:
+                if error.filename != name:
+                    raise
+                raise StartError(start_failure(name, str(error.strerror))) from error
+            yield _Session(process, self.job, bystanders)
+
+    def _exists(self, name: str) -> bool:
+        folders = [""] if "/" in name else self.command.env["PATH"].split(":")
+        return any((self.job.folder / folder / name).exists() for folder in folders)
+
+
+class _Session(Child):
+    def __init__(self, process: subprocess.Popen[bytes], job: Job, bystanders: set[int]) -> None:
+        super().__init__(process)
+        self._job = job
+        self._examined = bystanders | {process.pid}
+
+    def end(self) -> None:
+        send_signal(-self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        while survivors := self._survivors():
+            for pid in survivors:
+                kill_and_wait(pid)
+
+    def failure(self, last_words: str) -> Failure:
+        return exit_failure(self.process.returncode, self._job.program, last_words)
+
+    def _survivors(self) -> list[int]:
+        """Descendants that are still dying, or that left the process group. Only new processes need a look."""
+        new = listed_pids() - self._examined
+        self._examined |= new
+        mark = _mark(self._job.key)
+        return [pid for pid in new if session_of(pid) == self.process.pid or has_variable(pid, mark)]
+
+
+def end_processes(key: str) -> None:
+    """End the processes of an attempt whose worker is gone."""
+    ended: set[int] = set()
+    while found := set(pids_with_variable(_mark(key))) - ended:
+        for pid in found:
+            # Its group also holds any children that cleared their environment.
+            with suppress(ProcessLookupError):
+                send_signal(-os.getpgid(pid), signal.SIGKILL)
+            kill_and_wait(pid)
+        ended |= found
+
+
+def _mark(key: str) -> str:
+    return f"{KEY_VARIABLE}={key}"
