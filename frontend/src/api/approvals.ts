@@ -1,0 +1,49 @@
+import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { useWorkspace } from "@/workspace";
+import { api, body, WS } from "./client";
+import { keys } from "./keys";
+import { useListing } from "./listing";
+import { refresh } from "./queryClient";
+import type { Approval, Decision } from "./types";
+
+export type ApprovalFilter = { mine?: boolean; closed?: boolean };
+
+export function useApprovals(filter: ApprovalFilter) {
+  const { workspace } = useWorkspace();
+  return useListing(
+    [...keys.approvals(workspace), "list", filter],
+    (cursor) => body(api.GET(`${WS}/approvals`, { params: { path: { workspace }, query: { ...filter, cursor } } })),
+    { keepWhileLoading: false },
+  );
+}
+
+export function useApproval(name: string | undefined) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.approvals(workspace), "one", name],
+    queryFn: name
+      ? () => body(api.GET(`${WS}/approvals/{name}`, { params: { path: { workspace, name } } }))
+      : skipToken,
+  });
+}
+
+/** How many requests wait for the signed-in person. */
+export function useInboxCount(): number {
+  const { workspace } = useWorkspace();
+  const { data } = useQuery({
+    queryKey: [...keys.approvals(workspace), "count"],
+    queryFn: () => body(api.GET(`${WS}/inbox`, { params: { path: { workspace } } })),
+    refetchOnMount: false,
+  });
+  return data?.waiting ?? 0;
+}
+
+/** Decides the request as it was shown: the server refuses if its digest is no longer current. */
+export function useDecide({ name, digest, execution }: Approval) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: (vote: { decision: Decision; comment: string }) =>
+      api.POST(`${WS}/approvals/{name}/decision`, { params: { path: { workspace, name } }, body: { ...vote, digest } }),
+    onSettled: () => Promise.all([refresh(keys.approvals(workspace)), refresh(keys.execution(workspace, execution))]),
+  });
+}

@@ -1,0 +1,87 @@
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useWorkspace } from "@/workspace";
+import { api, body, WS } from "./client";
+import { keys } from "./keys";
+import { useListing } from "./listing";
+import { queryClient, refresh } from "./queryClient";
+import type { Collection, Definition } from "./types";
+
+const TYPING_PAUSE_MS = 150;
+
+export function useFlows(search = "") {
+  const { workspace } = useWorkspace();
+  const [q] = useDebouncedValue(search, TYPING_PAUSE_MS);
+  return useListing([...keys.definitionLists(workspace, "flows"), q], (cursor) =>
+    body(api.GET(`${WS}/flows`, { params: { path: { workspace }, query: { q, cursor } } })),
+  );
+}
+
+export function useAgents(search = "") {
+  const { workspace } = useWorkspace();
+  const [q] = useDebouncedValue(search, TYPING_PAUSE_MS);
+  return useListing([...keys.definitionLists(workspace, "agents"), q], (cursor) =>
+    body(api.GET(`${WS}/agents`, { params: { path: { workspace }, query: { q, cursor } } })),
+  );
+}
+
+export function useFlow(name: string) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: keys.definition(workspace, "flows", name),
+    queryFn: () => body(api.GET(`${WS}/flows/{name}`, { params: { path: { workspace, name } } })),
+  });
+}
+
+export function useAgent(name: string) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: keys.definition(workspace, "agents", name),
+    queryFn: () => body(api.GET(`${WS}/agents/{name}`, { params: { path: { workspace, name } } })),
+  });
+}
+
+export function useExamples() {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.workspace(workspace), "examples"],
+    queryFn: async () => (await body(api.GET(`${WS}/examples`, { params: { path: { workspace } } }))).items,
+  });
+}
+
+function analyze(workspace: string, collection: Collection, source: string) {
+  const kind = collection === "flows" ? "Flow" : "Agent";
+  return body(api.POST(`${WS}/editor/analyze`, { params: { path: { workspace } }, body: { source, kind } }));
+}
+
+/** The latest analysis. It trails the typing, so it names the source that it is about as `analyzed`. */
+export function useAnalysis(collection: Collection, source: string) {
+  const { workspace } = useWorkspace();
+  const [analyzed] = useDebouncedValue(source, TYPING_PAUSE_MS);
+  return useQuery({
+    queryKey: [...keys.workspace(workspace), "analysis", collection, analyzed],
+    queryFn: async () => ({ ...(await analyze(workspace, collection, analyzed)), analyzed }),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+}
+
+/** `name` and `baseVersion` say what was edited. A source with another name must be new: it replaces nothing. */
+type Save = { source: string; name: string | undefined; baseVersion: number };
+
+export function useSaveDefinition(collection: Collection) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    async mutationFn({ source, name, baseVersion }: Save): Promise<Definition> {
+      const analysis = await analyze(workspace, collection, source);
+      const base_version = analysis.name === name ? baseVersion : 0;
+      return body(api.POST(`${WS}/${collection}`, { params: { path: { workspace } }, body: { source, base_version } }));
+    },
+    onSuccess(saved) {
+      queryClient.setQueryData(keys.definition(workspace, collection, saved.metadata.name), saved);
+      void refresh(keys.definitionLists(workspace, collection));
+    },
+    // If someone saved meanwhile, this brings their version.
+    onError: (_error, { name }) => name && refresh(keys.definition(workspace, collection, name)),
+  });
+}

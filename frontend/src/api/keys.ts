@@ -1,0 +1,12 @@
+import type { Collection } from "./types";
+
+/** The roots of the query cache. Refreshing one refreshes every query whose key starts with it. */
+export const keys = {
+  session: ["session"],
+  workspace: (workspace: string) => ["workspace", workspace],
+  approvals: (workspace: string) => [...keys.workspace(workspace), "approvals"],
+  executionLists: (workspace: string) => [...keys.workspace(workspace), "executions"],
+  execution: (workspace: string, name: string) => [...keys.workspace(workspace), "execution", name],
+  definitionLists: (workspace: string, of: Collection) => [...keys.workspace(workspace), of, "list"],
+  definition: (workspace: string, of: Collection, name: string) => [...keys.workspace(workspace), of, "one", name],
+};

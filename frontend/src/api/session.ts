@@ -1,0 +1,38 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, body } from "./client";
+import { keys } from "./keys";
+import { queryClient } from "./queryClient";
+import type { Session } from "./types";
+
+export function useSession() {
+  return useQuery({ queryKey: keys.session, queryFn: () => body(api.GET("/api/v1/session")), staleTime: 10_000 });
+}
+
+function begin(session: Session) {
+  // Whatever is cached may be someone else's.
+  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== keys.session[0] });
+  queryClient.setQueryData(keys.session, session);
+}
+
+export function useSignIn() {
+  return useMutation({
+    mutationFn: (form: { username: string; password: string }) => body(api.POST("/api/v1/session", { body: form })),
+    onSuccess: begin,
+  });
+}
+
+export function useSetPassword() {
+  return useMutation({
+    mutationFn: (form: { token: string; password: string }) =>
+      body(api.POST("/api/v1/session/password", { body: form })),
+    onSuccess: begin,
+  });
+}
+
+export function useSignOut() {
+  return useMutation({
+    mutationFn: () => api.DELETE("/api/v1/session"),
+    // A fresh page keeps nothing of this person's in memory.
+    onSuccess: () => window.location.assign("/sign-in"),
+  });
+}

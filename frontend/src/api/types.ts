@@ -1,0 +1,30 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Approval = Schemas["Approval"];
+export type ApprovalState = Schemas["ApprovalState"];
+export type Attempt = Schemas["Attempt"];
+export type Decision = Schemas["DecisionBody"]["decision"];
+export type Definition = Schemas["Definition"];
+export type Diagnostic = Schemas["Diagnostic"];
+export type Execution = Schemas["Execution"];
+export type ExecutionSummary = Schemas["ExecutionSummary"];
+export type Fix = Schemas["Fix"];
+export type Flow = Schemas["Flow"];
+export type Graph = Schemas["Graph"];
+export type GraphNode = Schemas["GraphNode"];
+export type Input = Schemas["Input"];
+export type JournalEntry = Schemas["JournalEntry"];
+export type ListedFlow = Schemas["ListedFlow"];
+export type Problem = Schemas["Problem"];
+export type Role = Schemas["Role"];
+export type Session = Schemas["Session"];
+export type Span = Schemas["Span"];
+export type State = Schemas["State"];
+export type Step = Schemas["Step"];
+
+/** Flows and agents are both versioned definitions, read and saved in the same way. */
+export type Collection = "flows" | "agents";
+
+export type AttemptId = { execution: string; step: string; n: number };

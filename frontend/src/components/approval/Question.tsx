@@ -1,0 +1,24 @@
+import { Stack, Title } from "@mantine/core";
+import type { Approval } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
+import { Notice } from "@/components/feedback/Notice";
+
+/** What is asked: its first line as a heading, the rest below, and why it is asked if that is not plain. */
+export function Question({ approval, size }: { approval: Approval; size: "md" | "xl" }) {
+  const [first = "", ...rest] = approval.target.trim().split("\n");
+  return (
+    <Stack gap={8}>
+      <Title
+        order={2}
+        fz={first.length > 160 ? "md" : size}
+        lh={1.35}
+        lts="-0.015em"
+        style={{ overflowWrap: "anywhere" }}
+      >
+        {first}
+      </Title>
+      <Prose>{rest.join("\n").trim()}</Prose>
+      {approval.note && <Notice tone="attention">{approval.note}</Notice>}
+    </Stack>
+  );
+}

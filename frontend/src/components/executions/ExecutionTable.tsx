@@ -1,0 +1,60 @@
+import { IconCornerDownRight } from "@tabler/icons-react";
+import type { ExecutionSummary } from "@/api/types";
+import { RowLink } from "@/components/list/Rows";
+import { StateIcon } from "@/components/state/StateIcon";
+import { StepProgress } from "@/components/state/StepProgress";
+import { Duration, TimeAgo } from "@/components/Time";
+import { useWorkspace } from "@/workspace";
+import classes from "./ExecutionTable.module.css";
+
+export function ExecutionTable({ executions }: { executions: ExecutionSummary[] }) {
+  return (
+    <table className={classes.table} aria-label="Executions">
+      <thead>
+        <tr>
+          <th>Execution</th>
+          <th className={classes.state}>State</th>
+          <th className={classes.steps}>Steps</th>
+          <th className={classes.starter}>Started by</th>
+          <th className={classes.started}>Started</th>
+          <th className={classes.duration}>Duration</th>
+        </tr>
+      </thead>
+      <tbody>
+        {executions.map((execution) => (
+          <ExecutionRow key={execution.metadata.name} execution={execution} />
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function ExecutionRow({ execution }: { execution: ExecutionSummary }) {
+  const { metadata, status, parent } = execution;
+  return (
+    <tr>
+      <td>
+        <div className={classes.line}>
+          <StateIcon state={status.state} />
+          <RowLink to={useWorkspace().paths.execution(metadata.name)}>{metadata.name}</RowLink>
+          <small>v{execution.version}</small>
+          {parent && <IconCornerDownRight size={14} title={`A child of ${parent}`} />}
+        </div>
+      </td>
+      <td className={classes.state}>
+        {status.state}
+        {status.reason && <small> · {status.reason}</small>}
+      </td>
+      <td className={classes.steps}>
+        <StepProgress counts={execution.step_counts} />
+      </td>
+      <td className={classes.starter}>{execution.started_by}</td>
+      <td className={classes.started}>
+        <TimeAgo at={status.created_at} />
+      </td>
+      <td className={classes.duration}>
+        <Duration of={status} />
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,25 @@
+import { Button } from "@mantine/core";
+import { IconAlertTriangle, IconMapSearch } from "@tabler/icons-react";
+import { hasStatus } from "@/api/client";
+import { EmptyState } from "./EmptyState";
+
+export function ErrorState({ error, onRetry }: { error: Error; onRetry: () => void }) {
+  if (hasStatus(error, 404)) {
+    return (
+      <EmptyState icon={IconMapSearch} title="Not found">
+        {error.message}
+      </EmptyState>
+    );
+  }
+
+  const retry = (
+    <Button variant="default" onClick={onRetry}>
+      Try again
+    </Button>
+  );
+  return (
+    <EmptyState icon={IconAlertTriangle} tone="danger" title="This could not be shown" action={retry}>
+      {error.message}
+    </EmptyState>
+  );
+}

@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { layOut, NODE, type Structure } from "./layout";
+import { isInView, openingViewport } from "./viewport";
+
+const CANVAS = { width: 700, height: 700 };
+
+function steps(count: number, needs: (index: number) => number[]): Structure {
+  return Array.from({ length: count }, (_, index) => ({ id: `s${index}`, needs: needs(index).map((n) => `s${n}`) }));
+}
+
+const chain = (count: number) => steps(count, (index) => (index > 0 ? [index - 1] : []));
+const fan = (count: number) => steps(count, (index) => (index > 0 ? [0] : []));
+
+test("a chain runs down, and a wide fan runs right", () => {
+  expect(layOut(chain(6)).direction).toBe("down");
+  expect(layOut(fan(12)).direction).toBe("right");
+});
+
+test("no two of 64 steps overlap", () => {
+  const placed = layOut(steps(64, (index) => (index > 0 ? [index >> 1, Math.max(0, index - 7)] : []))).steps;
+  const overlapping = placed.filter((a) =>
+    placed.some((b) => a !== b && Math.abs(a.x - b.x) < NODE.width && Math.abs(a.y - b.y) < NODE.height),
+  );
+  expect(placed).toHaveLength(64);
+  expect(overlapping).toEqual([]);
+});
+
+test("needs that lead nowhere are left out, and any id is a good one", () => {
+  const { edges } = layOut([
+    { id: "constructor", needs: ["constructor", "gone"] },
+    { id: "next", needs: ["constructor", "constructor"] },
+  ]);
+  expect(edges).toEqual([{ from: "constructor", to: "next", path: expect.not.stringContaining("NaN") }]);
+});
+
+test("a small graph opens whole", () => {
+  const layout = layOut(chain(6));
+  const viewport = openingViewport(layout, CANVAS, { x: 0, y: 0 });
+  expect(layout.steps.filter((step) => isInView(step, viewport, CANVAS))).toHaveLength(6);
+});
+
+test("a large graph opens legibly on whichever step is in focus", () => {
+  const layout = layOut(chain(64));
+  for (const step of layout.steps) {
+    const viewport = openingViewport(layout, CANVAS, step);
+    expect(viewport.zoom).toBeGreaterThan(0.6);
+    expect(isInView(step, viewport, CANVAS)).toBe(true);
+  }
+});

@@ -1,0 +1,36 @@
+import type { LogWindow } from "@/api/logWindow";
+import { type Pen, parseAnsi, type Run } from "./ansi";
+
+export const MAX_LINES = 50_000;
+export const MAX_LINE_LENGTH = 4_000;
+
+export type Line = { text: string; runs: Run[] };
+
+/** The lines to show, and whether earlier ones are left out. */
+export function linesOf({ start, bytes }: LogWindow): { lines: Line[]; cut: boolean } {
+  // As a stream, so that a character whose last bytes are not written yet is held back.
+  const all = new TextDecoder().decode(bytes, { stream: true }).split("\n");
+  if (all.at(-1) === "") all.pop();
+  // A window into a longer log begins in the middle of a line.
+  if (start > 0 && all.length > 1) all.shift();
+
+  let pen: Pen = {};
+  const lines = all.slice(-MAX_LINES).map((raw) => {
+    const parsed = parseAnsi(shorten(lastRedraw(raw)), pen);
+    pen = parsed.pen;
+    return { runs: parsed.runs, text: parsed.runs.map((run) => run.text).join("") };
+  });
+  return { lines, cut: start > 0 || all.length > MAX_LINES };
+}
+
+/** A progress bar redraws its line after each carriage return. */
+function lastRedraw(line: string): string {
+  return line.includes("\r") ? (line.split("\r").findLast(Boolean) ?? "") : line;
+}
+
+function shorten(line: string): string {
+  const extra = line.length - MAX_LINE_LENGTH;
+  return extra > 0
+    ? `${line.slice(0, MAX_LINE_LENGTH)}\x1b[0;2m … the download has the rest of this line\x1b[0m`
+    : line;
+}

@@ -1,0 +1,35 @@
+import { NativeSelect, Textarea } from "@mantine/core";
+import type { KeyboardEvent } from "react";
+import type { Input } from "@/api/types";
+
+type Props = { input: Input; value: string; onChange: (value: string) => void };
+
+export function InputField({ input, value, onChange }: Props) {
+  const field = {
+    label: input.name,
+    description: input.description,
+    required: input.required,
+    value,
+    onChange: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),
+    "data-autofocus": true,
+  };
+
+  if (input.choices.length === 0) return <Textarea {...field} autosize maxRows={8} onKeyDown={submitOnEnter} />;
+  return (
+    <NativeSelect {...field}>
+      {!input.default && <option value="">{input.required ? "Choose…" : "None"}</option>}
+      {input.choices.map((choice) => (
+        <option key={choice} value={choice}>
+          {choice}
+        </option>
+      ))}
+    </NativeSelect>
+  );
+}
+
+/** Most values are one line, so Enter starts the flow, and Shift-Enter adds a line. */
+function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
+  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
+}

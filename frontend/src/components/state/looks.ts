@@ -1,0 +1,39 @@
+import {
+  IconBan,
+  IconCircleCheckFilled,
+  IconCircleChevronsRight,
+  IconCircleDashed,
+  IconCircleXFilled,
+  IconClockFilled,
+  IconClockX,
+  IconLoader2,
+  type TablerIcon,
+} from "@tabler/icons-react";
+import type { ApprovalState, State } from "@/api/types";
+
+export type Tone = "neutral" | "active" | "attention" | "success" | "danger";
+
+/** A state of an execution, a step or an attempt, or what became of an approval request. */
+export type AnyState = State | ApprovalState;
+
+export const LOOKS: Record<AnyState, { icon: TablerIcon; tone: Tone }> = {
+  Pending: { icon: IconCircleDashed, tone: "neutral" },
+  Running: { icon: IconLoader2, tone: "active" },
+  Waiting: { icon: IconClockFilled, tone: "attention" },
+  Succeeded: { icon: IconCircleCheckFilled, tone: "success" },
+  Failed: { icon: IconCircleXFilled, tone: "danger" },
+  Skipped: { icon: IconCircleChevronsRight, tone: "neutral" },
+  Cancelled: { icon: IconBan, tone: "neutral" },
+  Approved: { icon: IconCircleCheckFilled, tone: "success" },
+  Denied: { icon: IconCircleXFilled, tone: "danger" },
+  Expired: { icon: IconClockX, tone: "neutral" },
+};
+
+export function hasEnded(state: State): boolean {
+  return state !== "Pending" && state !== "Running" && state !== "Waiting";
+}
+
+/** An open request looks like the step that waits for it. */
+export function requestState(state: ApprovalState): AnyState {
+  return state === "Pending" ? "Waiting" : state;
+}

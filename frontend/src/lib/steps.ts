@@ -1,0 +1,40 @@
+import type { GraphNode } from "@/api/types";
+
+type Node = Pick<GraphNode, "id" | "needs">;
+
+/** Every node after its needs, and otherwise in the order written. */
+export function inRunOrder<T extends Node>(nodes: T[]): T[] {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const seen = new Set<string>();
+  const ordered: T[] = [];
+
+  function visit(node: T | undefined) {
+    if (!node || seen.has(node.id)) return;
+    seen.add(node.id);
+    for (const need of node.needs) visit(byId.get(need));
+    ordered.push(node);
+  }
+
+  nodes.forEach(visit);
+  return ordered;
+}
+
+/** The steps that `id` depends on, directly or not, in the order in which they run. */
+export function stepsBefore<T extends Node>(nodes: T[], id: string): T[] {
+  const ordered = inRunOrder(nodes);
+  const reached = new Set([id]);
+  for (const node of ordered.toReversed()) {
+    if (reached.has(node.id)) for (const need of node.needs) reached.add(need);
+  }
+  return ordered.filter((node) => node.id !== id && reached.has(node.id));
+}
+
+/** The steps that depend on `id`, directly or not, in the order in which they run. */
+export function stepsAfter<T extends Node>(nodes: T[], id: string): T[] {
+  const ordered = inRunOrder(nodes);
+  const reached = new Set([id]);
+  for (const node of ordered) {
+    if (node.needs.some((need) => reached.has(need))) reached.add(node.id);
+  }
+  return ordered.filter((node) => node.id !== id && reached.has(node.id));
+}

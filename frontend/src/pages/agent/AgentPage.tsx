@@ -1,0 +1,24 @@
+import { useParams } from "react-router";
+import { useAgent } from "@/api/definitions";
+import { Tag } from "@/components/content/Tag";
+import { LazySourceEditor } from "@/components/editor/LazySourceEditor";
+import { Loaded } from "@/components/feedback/Loaded";
+import { PageHeader } from "@/components/layout/PageHeader";
+import { useWorkspace } from "@/workspace";
+
+export function AgentPage() {
+  const { name = "" } = useParams();
+  const query = useAgent(name);
+  return (
+    <>
+      <PageHeader
+        title={name}
+        parent={{ label: "Agents", to: useWorkspace().paths.agents }}
+        badge={query.data && <Tag>{`v${query.data.version}`}</Tag>}
+      />
+      <Loaded key={name} query={query}>
+        {(agent) => <LazySourceEditor collection="agents" saved={agent} />}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import { Anchor } from "@mantine/core";
+import { Link } from "react-router";
+import type { Attempt, GraphNode, Step } from "@/api/types";
+import { AgentAnswer } from "@/components/content/AgentAnswer";
+import { ValuesSection } from "@/components/content/Values";
+import { Fact, Facts } from "@/components/layout/Facts";
+import { Section } from "@/components/layout/Section";
+import { LogViewer } from "@/components/log/LogViewer";
+import { hasEnded } from "@/components/state/looks";
+import { Duration, TimeAgo } from "@/components/Time";
+import { useWorkspace } from "@/workspace";
+import { ApprovalCard } from "./ApprovalCard";
+import { Command } from "./Command";
+
+type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt };
+
+export function AttemptDetails({ execution, node, step, attempt }: Props) {
+  const id = { execution, step: node.id, n: attempt.n };
+  const hasLog = node.kind === "run" || node.kind === "agent";
+  return (
+    <>
+      <AttemptFacts node={node} step={step} attempt={attempt} />
+      {node.kind === "approval" && attempt.name && <ApprovalCard name={attempt.name} />}
+      <ValuesSection title="Outputs" values={attempt.outputs} />
+      {node.kind === "agent" && attempt.state === "Succeeded" && (
+        <Section title="Answer">
+          <AgentAnswer attempt={id} />
+        </Section>
+      )}
+      {attempt.command.length > 0 && <Command words={attempt.command} />}
+      {hasLog && attempt.started_at && <LogViewer attempt={id} live={!hasEnded(attempt.state)} />}
+    </>
+  );
+}
+
+function AttemptFacts({ node, step, attempt }: Omit<Props, "execution">) {
+  const { paths } = useWorkspace();
+  return (
+    <Facts>
+      <Fact label={attempt.started_at ? "Started" : "Queued"}>
+        <TimeAgo at={attempt.started_at ?? attempt.queued_at} />
+      </Fact>
+      {attempt.started_at && (
+        <Fact label="Duration">
+          <Duration of={attempt} />
+        </Fact>
+      )}
+      {attempt.confinement && <Fact label="Confinement">{attempt.confinement}</Fact>}
+      {node.kind === "flow" && attempt.name && (
+        <Fact label="Child execution">
+          <Anchor component={Link} to={paths.execution(attempt.name)} inherit>
+            {attempt.name}
+          </Anchor>
+        </Fact>
+      )}
+      {attempt.reason && !step.reason.includes(attempt.reason) && <Fact label={attempt.state}>{attempt.reason}</Fact>}
+    </Facts>
+  );
+}

@@ -1,0 +1,47 @@
+import { Anchor, Group } from "@mantine/core";
+import { Link } from "react-router";
+import type { Execution } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
+import { ValuesSection } from "@/components/content/Values";
+import { Section } from "@/components/layout/Section";
+import { StepList } from "@/components/StepList";
+import { StateBadge } from "@/components/state/StateBadge";
+import { stepsAfter } from "@/lib/steps";
+import { useWorkspace } from "@/workspace";
+
+type Props = { execution: Execution; step: string };
+
+/** What an open request holds back. */
+export function WhatFollows({ execution, step }: Props) {
+  const following = stepsAfter(execution.graph.nodes, step);
+  return (
+    <Section title="What follows if you approve">
+      {following.length > 0 ? (
+        <StepList execution={execution} nodes={following} />
+      ) : (
+        <Prose>No step of this flow comes after this one.</Prose>
+      )}
+    </Section>
+  );
+}
+
+/** The execution going on, live, once the request is closed. */
+export function Aftermath({ execution, step }: Props) {
+  const { metadata, status, graph, outputs } = execution;
+  const following = stepsAfter(graph.nodes, step);
+  return (
+    <>
+      <Section title="Since then">
+        <Group gap={10}>
+          <StateBadge state={status.state} of="Execution" />
+          <Anchor component={Link} to={useWorkspace().paths.execution(metadata.name)} size="sm" fw={500}>
+            {metadata.name}
+          </Anchor>
+          <Prose>{status.reason}</Prose>
+        </Group>
+        {following.length > 0 && <StepList execution={execution} nodes={following} />}
+      </Section>
+      <ValuesSection title="Outputs of the execution" values={outputs} />
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { Kbd } from "@mantine/core";
+import { useEffect, useRef } from "react";
+import { Link } from "react-router";
+import type { Approval } from "@/api/types";
+import { requestState } from "@/components/state/looks";
+import { StateIcon } from "@/components/state/StateIcon";
+import { TimeAgo, TimeLeft } from "@/components/Time";
+import classes from "./RequestList.module.css";
+
+type Props = { requests: Approval[]; open: string | undefined; pathOf: (name: string) => string };
+
+export function RequestList({ requests, open, pathOf }: Props) {
+  return (
+    <>
+      <ul className={classes.list} aria-label="Requests">
+        {requests.map((request) => (
+          <Row key={request.name} request={request} to={pathOf(request.name)} current={request.name === open} />
+        ))}
+      </ul>
+      {requests.length > 1 && (
+        <p className={classes.hint}>
+          <Kbd size="xs">j</Kbd> next <Kbd size="xs">k</Kbd> previous
+        </p>
+      )}
+    </>
+  );
+}
+
+function Row({ request, to, current }: { request: Approval; to: string; current: boolean }) {
+  const item = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (current) item.current?.scrollIntoView({ block: "nearest" });
+  }, [current]);
+
+  const { state, target, flow, started_by, expires_at, closed_at } = request;
+  return (
+    <li ref={item}>
+      <Link to={to} className={classes.row} aria-current={current || undefined}>
+        <StateIcon state={requestState(state)} />
+        <strong>{target}</strong>
+        <span>
+          {flow} · {started_by}
+        </span>
+        {closed_at ? <TimeAgo at={closed_at} /> : expires_at && <TimeLeft until={expires_at} />}
+      </Link>
+    </li>
+  );
+}

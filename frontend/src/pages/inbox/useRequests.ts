@@ -1,0 +1,19 @@
+import { useState } from "react";
+import { useApproval, useApprovals } from "@/api/approvals";
+import type { Approval } from "@/api/types";
+import { keepInPlace } from "./keepInPlace";
+import type { View } from "./views";
+
+/** A view's requests. The open one stays among them after it is decided, until the person moves on. */
+export function useRequests(view: View, open: string | undefined) {
+  const listing = useApprovals(view.filter);
+  const fresh = listing.data;
+  const [last, setLast] = useState<{ view: View; fresh?: Approval[]; shown?: Approval[] }>({ view });
+
+  const shown = fresh && keepInPlace((last.view === view && last.shown) || [], fresh, open);
+  if (last.view !== view || last.fresh !== fresh) setLast({ view, fresh, shown });
+
+  // The list no longer brings news of a request that has left it.
+  const current = useApproval(open).data;
+  return { listing, requests: shown?.map((request) => (request.name === current?.name ? current : request)) };
+}

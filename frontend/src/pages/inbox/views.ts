@@ -1,0 +1,26 @@
+import type { ApprovalFilter } from "@/api/approvals";
+
+export type View = { search: string; label: string; filter: ApprovalFilter; empty: { title: string; advice: string } };
+
+export const FOR_ME: View = {
+  search: "",
+  label: "For me",
+  filter: { mine: true },
+  empty: { title: "Nothing waits for you", advice: "When a flow needs your say, its request appears here at once." },
+};
+
+export const VIEWS: View[] = [
+  FOR_ME,
+  {
+    search: "?view=all",
+    label: "All",
+    filter: {},
+    empty: { title: "No requests yet", advice: "Add an approval step to a flow, and it will stop there to ask." },
+  },
+  {
+    search: "?view=decided",
+    label: "Decided",
+    filter: { closed: true },
+    empty: { title: "Nothing is decided yet", advice: "Requests move here once they are answered, or run out." },
+  },
+];

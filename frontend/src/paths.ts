@@ -1,0 +1,24 @@
+import type { Collection } from "@/api/types";
+
+const segment = encodeURIComponent;
+
+/** The address of every page of a workspace. router.tsx holds the matching routes. */
+export function pathsIn(workspace: string) {
+  const root = `/w/${segment(workspace)}`;
+  return {
+    inbox: `${root}/inbox`,
+    request: (name: string) => `${root}/inbox/${segment(name)}`,
+    flows: `${root}/flows`,
+    flow: (name: string) => `${root}/flows/${segment(name)}`,
+    // Not under /flows or /agents, where "new" is a name like any other.
+    newFlow: `${root}/new-flow`,
+    newAgent: `${root}/new-agent`,
+    agents: `${root}/agents`,
+    agent: (name: string) => `${root}/agents/${segment(name)}`,
+    source: (collection: Collection, name: string) =>
+      `${root}/${collection}/${segment(name)}${collection === "flows" ? "/yaml" : ""}`,
+    executions: `${root}/executions`,
+    execution: (name: string) => `${root}/executions/${segment(name)}`,
+    step: (execution: string, id: string) => `${root}/executions/${segment(execution)}?step=${segment(id)}`,
+  };
+}

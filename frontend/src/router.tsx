@@ -1,0 +1,56 @@
+import { createBrowserRouter, Navigate } from "react-router";
+import { Loading } from "@/components/feedback/Loading";
+import { SetPasswordPage } from "@/pages/sign-in/SetPasswordPage";
+import { SignInPage } from "@/pages/sign-in/SignInPage";
+import { Crashed, NoSuchPage } from "@/shell/Fallbacks";
+import { Home, SignedIn, Workspace } from "@/shell/gates";
+
+// Each of these loads when its page is first opened.
+const pages = {
+  inbox: async () => (await import("@/pages/inbox/InboxPage")).InboxPage,
+  flows: async () => (await import("@/pages/flows/FlowsPage")).FlowsPage,
+  newFlow: async () => (await import("@/pages/new-flow/NewFlowPage")).NewFlowPage,
+  flow: async () => (await import("@/pages/flow/FlowPage")).FlowPage,
+  executions: async () => (await import("@/pages/executions/ExecutionsPage")).ExecutionsPage,
+  execution: async () => (await import("@/pages/execution/ExecutionPage")).ExecutionPage,
+  agents: async () => (await import("@/pages/agents/AgentsPage")).AgentsPage,
+  newAgent: async () => (await import("@/pages/agent/NewAgentPage")).NewAgentPage,
+  agent: async () => (await import("@/pages/agent/AgentPage")).AgentPage,
+};
+
+const workspacePages = [
+  { index: true, element: <Navigate to="inbox" replace /> },
+  { path: "inbox/:name?", lazy: { Component: pages.inbox } },
+  { path: "flows", lazy: { Component: pages.flows } },
+  { path: "new-flow", lazy: { Component: pages.newFlow } },
+  { path: "flows/:name/:tab?", lazy: { Component: pages.flow } },
+  { path: "executions", lazy: { Component: pages.executions } },
+  { path: "executions/:name", lazy: { Component: pages.execution } },
+  { path: "agents", lazy: { Component: pages.agents } },
+  { path: "new-agent", lazy: { Component: pages.newAgent } },
+  { path: "agents/:name", lazy: { Component: pages.agent } },
+  { path: "*", Component: NoSuchPage },
+];
+
+export const router = createBrowserRouter([
+  {
+    ErrorBoundary: Crashed,
+    children: [
+      { path: "/sign-in", Component: SignInPage },
+      { path: "/set-password", Component: SetPasswordPage },
+      {
+        Component: SignedIn,
+        children: [
+          { path: "/", Component: Home },
+          {
+            path: "/w/:workspace",
+            Component: Workspace,
+            // Inside the shell, so that a page that throws leaves the way to the others.
+            children: [{ ErrorBoundary: Crashed, HydrateFallback: Loading, children: workspacePages }],
+          },
+        ],
+      },
+      { path: "*", Component: NoSuchPage },
+    ],
+  },
+]);

@@ -1,0 +1,52 @@
+import { Menu, useMantineColorScheme } from "@mantine/core";
+import { IconCheck, IconDeviceDesktop, IconLogout, IconMoon, IconSun } from "@tabler/icons-react";
+import { useSignOut } from "@/api/session";
+import { FailureNotice } from "@/components/feedback/Notice";
+import { useWorkspace } from "@/workspace";
+import classes from "./shell.module.css";
+
+const THEMES = [
+  { scheme: "auto", label: "System", icon: IconDeviceDesktop },
+  { scheme: "light", label: "Light", icon: IconSun },
+  { scheme: "dark", label: "Dark", icon: IconMoon },
+] as const;
+
+export function AccountMenu() {
+  const { username, role } = useWorkspace();
+  const { colorScheme, setColorScheme } = useMantineColorScheme();
+  const signOut = useSignOut();
+
+  return (
+    <Menu position="top-start" width={220}>
+      <Menu.Target>
+        <button type="button" className={classes.account} aria-label={`Account: ${username}`}>
+          <b>{username.charAt(0)}</b>
+          <span>{username}</span>
+          <small>{role}</small>
+        </button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label>Theme</Menu.Label>
+        {THEMES.map(({ scheme, label, icon: Icon }) => (
+          <Menu.Item
+            key={scheme}
+            leftSection={<Icon size={15} aria-hidden />}
+            rightSection={scheme === colorScheme && <IconCheck size={14} aria-label="Current" />}
+            onClick={() => setColorScheme(scheme)}
+          >
+            {label}
+          </Menu.Item>
+        ))}
+        <Menu.Divider />
+        <Menu.Item
+          leftSection={<IconLogout size={15} aria-hidden />}
+          closeMenuOnClick={false}
+          onClick={() => signOut.mutate()}
+        >
+          Sign out
+        </Menu.Item>
+        <FailureNotice error={signOut.error} />
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

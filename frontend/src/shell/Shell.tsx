@@ -1,0 +1,38 @@
+import { Kbd } from "@mantine/core";
+import { useDisclosure, useHotkeys, useOs } from "@mantine/hooks";
+import { IconSearch } from "@tabler/icons-react";
+import { Outlet, useNavigation } from "react-router";
+import type { Session } from "@/api/types";
+import { AccountMenu } from "./AccountMenu";
+import { Banners } from "./Banners";
+import { JumpDialog } from "./JumpDialog";
+import { Navigation } from "./Navigation";
+import classes from "./shell.module.css";
+import { WorkspaceMenu } from "./WorkspaceMenu";
+
+export function Shell({ session }: { session: Session }) {
+  const [jumping, jump] = useDisclosure();
+  useHotkeys([["mod+K", jump.toggle]], [], true);
+  const modifier = useOs() === "macos" ? "⌘" : "Ctrl";
+
+  return (
+    <div className={classes.shell}>
+      <a href="#page" className={classes.skip}>
+        Skip to the page
+      </a>
+      <WorkspaceMenu workspaces={session.workspaces} />
+      <button type="button" className={classes.jump} aria-label="Jump to" onClick={jump.open}>
+        <IconSearch size={17} aria-hidden />
+        <span>Jump to…</span>
+        <Kbd size="xs">{modifier} K</Kbd>
+      </button>
+      <Navigation />
+      <AccountMenu />
+      <main id="page" className={classes.page} aria-busy={useNavigation().state === "loading"}>
+        <Banners unconfined={session.unconfined} />
+        <Outlet />
+      </main>
+      <JumpDialog opened={jumping} onClose={jump.close} />
+    </div>
+  );
+}

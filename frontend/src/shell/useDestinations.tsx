@@ -1,0 +1,52 @@
+import { IconSitemap, IconSparkles } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import { useApprovals } from "@/api/approvals";
+import { useAgents, useFlows } from "@/api/definitions";
+import { useExecutions } from "@/api/executions";
+import { StateIcon } from "@/components/state/StateIcon";
+import { useWorkspace } from "@/workspace";
+import { SECTIONS } from "./sections";
+
+const MOST_OF_A_KIND = 5;
+
+type Destination = { to: string; label: string; kind: string; icon: ReactNode };
+
+/** The places whose names hold `search`: pages, open requests, flows, agents and recent executions. */
+export function useDestinations(search: string): Destination[] {
+  const { paths } = useWorkspace();
+  const requests = useApprovals({ mine: true }).data ?? [];
+  const flows = useFlows(search).data ?? [];
+  const agents = useAgents(search).data ?? [];
+  const executions = useExecutions().data ?? [];
+
+  const kinds: Record<string, Omit<Destination, "kind">[]> = {
+    Page: SECTIONS.map(({ path, label, icon: Icon }) => ({ to: paths[path], label, icon: <Icon size={16} /> })),
+    Flow: flows.map(({ metadata: { name } }) => ({
+      to: paths.flow(name),
+      label: name,
+      icon: <IconSitemap size={16} />,
+    })),
+    Agent: agents.map(({ metadata: { name } }) => ({
+      to: paths.agent(name),
+      label: name,
+      icon: <IconSparkles size={16} />,
+    })),
+    Request: requests.map(({ name, target }) => ({
+      to: paths.request(name),
+      label: target,
+      icon: <StateIcon state="Waiting" />,
+    })),
+    Execution: executions.map(({ metadata: { name }, status }) => ({
+      to: paths.execution(name),
+      label: name,
+      icon: <StateIcon state={status.state} />,
+    })),
+  };
+
+  return Object.entries(kinds).flatMap(([kind, places]) =>
+    places
+      .filter(({ label }) => label.toLowerCase().includes(search.toLowerCase()))
+      .slice(0, MOST_OF_A_KIND)
+      .map((place) => ({ ...place, kind })),
+  );
+}
