@@ -3,14 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from flows.spec.storable import is_storable
+
 MAX_OUTPUT_BYTES = 4096
 KEY = re.compile(r"[a-z0-9_]+")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-
-
-def is_storable(text: str) -> bool:
-    """Whether every database, and a program's arguments, can hold this text."""
-    return not _NOT_TEXT.search(text)
 
 
 def outputs_problem(outputs: Mapping[str, str]) -> str | None:

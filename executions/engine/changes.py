@@ -1,0 +1,75 @@
+"""What the engine decides. Whoever stores a change also carries it out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from executions.engine.snapshot import Snapshot
+from executions.engine.states import State
+
+
+@dataclass(frozen=True, slots=True)
+class RunProgram:
+    # The values that the step's templates read. The runner fills them in, as it knows how to quote them.
+    scope: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class AskApproval:
+    target: str
+    note: str
+    expires_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class StartChild:
+    inputs: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class AwaitEvent:
+    name: str
+
+
+# A sleep needs no work: the engine ends it when it is due.
+Work = RunProgram | AskApproval | StartChild | AwaitEvent | None
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptOpened:
+    step: str
+    attempt: int
+    state: State
+    work: Work
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptChanged:
+    step: str
+    attempt: int
+    state: State
+    reason: str = ""
+    outputs: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class StepChanged:
+    step: str
+    state: State
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class ExecutionChanged:
+    state: State
+    reason: str
+
+
+Change = AttemptOpened | AttemptChanged | StepChanged | ExecutionChanged
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    after: Snapshot
+    # In the order in which they happened.
+    changes: tuple[Change, ...]

@@ -1,0 +1,74 @@
+"""Closing an attempt, and what follows for its step: done, another round, a retry or failure."""
+
+from dataclasses import replace
+
+from executions.engine.changes import AttemptChanged
+from executions.engine.draft import Draft
+from executions.engine.outputs import outputs_problem
+from executions.engine.result import Failure, Result, Success
+from executions.engine.states import State
+from flows.spec.durations import in_words
+from flows.spec.plan import Repeat, Step
+
+
+def close_attempt(draft: Draft, step: Step, result: Result) -> None:
+    if isinstance(result, Success) and (problem := outputs_problem(result.outputs)):
+        result = Failure(problem, retryable=False)
+    if isinstance(result, Success):
+        _succeed(draft, step, result)
+    else:
+        _fail(draft, step, result)
+
+
+def cancel_step(draft: Draft, step_id: str, reason: str) -> None:
+    current = draft.steps[step_id]
+    if current.open:
+        draft.changes.append(AttemptChanged(step_id, current.attempt, State.CANCELLED, reason))
+    draft.move_step(step_id, State.CANCELLED, reason)
+
+
+def _succeed(draft: Draft, step: Step, result: Success) -> None:
+    current = draft.steps[step.id]
+    draft.changes.append(AttemptChanged(step.id, current.attempt, State.SUCCEEDED, result.reason, result.outputs))
+    spent = current.spent + 1 if step.rules.retry_counts == "attempts" else 0
+    # Not announced yet: `until` reads the step as succeeded, and may still send it round again.
+    done = replace(current, open=False, outputs=result.outputs, spent=spent, rounds=current.rounds + 1)
+    draft.steps[step.id] = replace(done, state=State.SUCCEEDED)
+    unmet = _unmet(draft, step.repeat)
+    draft.steps[step.id] = done
+
+    if step.repeat is None or unmet is None:
+        draft.move_step(step.id, State.SUCCEEDED, result.reason)
+    elif done.rounds < step.repeat.max:
+        _try_again(draft, step, 0, f"Repeating until {unmet}.")
+    else:
+        draft.move_step(step.id, State.FAILED, f"After round {done.rounds}, this still does not hold: {unmet}.")
+
+
+def _unmet(draft: Draft, repeat: Repeat | None) -> str | None:
+    verdict = repeat and draft.judge(repeat.until)
+    return verdict.shown if verdict and not verdict.holds else None
+
+
+def _fail(draft: Draft, step: Step, result: Failure) -> None:
+    current = draft.steps[step.id]
+    draft.changes.append(AttemptChanged(step.id, current.attempt, State.FAILED, result.reason))
+    spent = current.spent + 1
+    draft.steps[step.id] = replace(current, open=False, due_at=None, spent=spent, final=not result.retryable)
+
+    if not result.retryable:
+        draft.move_step(step.id, State.FAILED, result.reason)
+    elif spent <= step.retry.max:
+        backoff = step.retry.backoff_seconds
+        _try_again(
+            draft, step, backoff, f"{result.reason} Trying again{f' after {in_words(backoff)}' if backoff else ''}."
+        )
+    elif step.rules.when_spent == "block":
+        draft.move_step(step.id, State.WAITING, f"Blocked, with no attempts left. {result.reason}")
+    else:
+        draft.move_step(step.id, State.FAILED, result.reason + (f" Tried {spent} times." if spent > 1 else ""))
+
+
+def _try_again(draft: Draft, step: Step, seconds: int, reason: str) -> None:
+    waiting = replace(draft.steps[step.id], state=State.RUNNING, reason=reason, due_at=draft.after(seconds))
+    draft.set_step(step.id, waiting)

@@ -1,0 +1,57 @@
+"""The engine's one entry point. It is pure: no database, no clock, no processes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from executions.engine.advancing import advance_steps
+from executions.engine.changes import AttemptChanged, Decision
+from executions.engine.closing import close_attempt
+from executions.engine.draft import Draft
+from executions.engine.ending import conclude, stop_execution
+from executions.engine.news import AttemptEnded, Cancel, ChildUnderWay, News, RetryAsked
+from executions.engine.retrying import retry
+from executions.engine.snapshot import Snapshot
+from executions.engine.states import State
+from executions.engine.timers import run_timers
+from flows.spec.plan import Plan
+
+
+def decide(plan: Plan, before: Snapshot, now: datetime, news: Iterable[News] = ()) -> Decision:
+    """Work out all that follows from the time and the news."""
+    draft = Draft(plan, before, now)
+    # Time comes first, so that a decision after its deadline is late even if nobody had looked yet.
+    run_timers(draft)
+    for item in news:
+        _hear(draft, item)
+    if draft.execution.state is State.PENDING:
+        draft.execution = replace(draft.execution, deadline=draft.after(plan.timeout_seconds))
+        draft.move_execution(State.RUNNING)
+    if not draft.ended:
+        advance_steps(draft)
+        conclude(draft)
+    return draft.decision()
+
+
+def _hear(draft: Draft, item: News) -> None:
+    match item:
+        case RetryAsked():
+            retry(draft, item.step)
+        case Cancel() if not draft.ended:
+            stop_execution(draft, State.CANCELLED, item.reason, "the execution was cancelled")
+        case AttemptEnded() if _is_current(draft, item):
+            close_attempt(draft, draft.plan.by_id[item.step], item.result)
+        case ChildUnderWay() if _is_current(draft, item):
+            _follow_child(draft, item)
+
+
+def _is_current(draft: Draft, item: AttemptEnded | ChildUnderWay) -> bool:
+    step = draft.steps[item.step]
+    return step.open and step.attempt == item.attempt
+
+
+def _follow_child(draft: Draft, item: ChildUnderWay) -> None:
+    state, reason = (State.WAITING, "Waiting on its child execution.") if item.waiting else (State.RUNNING, "")
+    if state is not draft.steps[item.step].state:
+        draft.changes.append(AttemptChanged(item.step, item.attempt, state))
+        draft.move_step(item.step, state, reason)

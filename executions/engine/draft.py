@@ -1,0 +1,72 @@
+"""The working copy of a snapshot, which notes each change made to it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from executions.engine.changes import Change, Decision, ExecutionChanged, StepChanged
+from executions.engine.snapshot import Snapshot, StepState
+from executions.engine.states import ENDED, State
+from flows.spec.expressions.evaluation import Verdict, judge, render
+from flows.spec.expressions.tree import Condition, Name, Template, names_in
+from flows.spec.plan import Plan
+
+
+class Draft:
+    def __init__(self, plan: Plan, before: Snapshot, now: datetime) -> None:
+        self.plan = plan
+        self.now = now
+        self.steps = dict(before.steps)
+        self.execution = replace(before, steps=self.steps)
+        self.changes: list[Change] = []
+
+    @property
+    def ended(self) -> bool:
+        return self.execution.state in ENDED
+
+    def after(self, seconds: int | None) -> datetime | None:
+        return None if seconds is None else self.now + timedelta(seconds=seconds)
+
+    def set_step(self, step_id: str, new: StepState) -> None:
+        old = self.steps[step_id]
+        if new.state in ENDED:
+            new = replace(new, open=False, due_at=None, ended_at=self.now)
+        self.steps[step_id] = new
+        if (new.state, new.reason) != (old.state, old.reason):
+            self.changes.append(StepChanged(step_id, new.state, new.reason))
+
+    def move_step(self, step_id: str, state: State, reason: str = "") -> None:
+        self.set_step(step_id, replace(self.steps[step_id], state=state, reason=reason))
+
+    def move_execution(self, state: State, reason: str = "") -> None:
+        if (state, reason) != (self.execution.state, self.execution.reason):
+            deadline = None if state in ENDED else self.execution.deadline
+            self.execution = replace(self.execution, state=state, reason=reason, deadline=deadline)
+            self.changes.append(ExecutionChanged(state, reason))
+
+    def decision(self) -> Decision:
+        return Decision(self.execution, tuple(self.changes))
+
+    def scope(self, names: Iterable[Name]) -> dict[str, str]:
+        return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
+
+    def judge(self, condition: Condition) -> Verdict:
+        return judge(condition, self.scope(names_in(condition.expression)))
+
+    def render(self, template: Template) -> str:
+        return render(template, self.scope(template.names()))
+
+    def render_each(self, templates: Mapping[str, Template]) -> dict[str, str]:
+        return {key: self.render(template) for key, template in templates.items()}
+
+    def _value_of(self, path: str) -> str | None:
+        match path.split("."):
+            case ["inputs", name]:
+                return self.execution.inputs.get(name)
+            case ["steps", step_id, "state"]:
+                return self.steps[step_id].state.value
+            case ["steps", step_id, "outputs", key]:
+                return self.steps[step_id].outputs.get(key)
+            case ["execution", "name"]:
+                return self.execution.name
+        raise LookupError(f"A reader let through the unknown name {path}.")

@@ -1,0 +1,61 @@
+"""Opening a step's next attempt."""
+
+from dataclasses import replace
+
+from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, Work
+from executions.engine.draft import Draft
+from executions.engine.states import State
+from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep, SleepStep, Step, WaitEventStep
+
+
+def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
+    try:
+        work = _work(draft, step, note)
+    except TooLongError as error:
+        draft.move_step(step.id, State.FAILED, str(error))
+        return
+    current = draft.steps[step.id]
+    state, reason = _standing(step)
+    due_at = draft.after(time_limit(step))
+    attempt = current.attempt + 1
+    draft.set_step(step.id, replace(current, state=state, reason=reason, attempt=attempt, open=True, due_at=due_at))
+    # A program is queued until a worker claims it.
+    draft.changes.append(
+        AttemptOpened(step.id, attempt, State.PENDING if isinstance(work, RunProgram) else state, work)
+    )
+
+
+def time_limit(step: Step) -> int | None:
+    """The seconds after which the engine ends an attempt. Programs are timed by their runner, from their start."""
+    match step:
+        case RunStep() | AgentStep():
+            return None
+        case SleepStep(seconds=own) | ApprovalStep(wait_seconds=own):
+            return min(filter(None, (own, step.timeout_seconds)), default=None)
+    return step.timeout_seconds
+
+
+def _work(draft: Draft, step: Step, note: str) -> Work:
+    match step:
+        case RunStep():
+            return RunProgram(draft.scope(name for template in step.program.templates() for name in template.names()))
+        case AgentStep():
+            return RunProgram(draft.scope(step.prompt.names()))
+        case ApprovalStep():
+            return AskApproval(draft.render(step.target), note, draft.after(time_limit(step)))
+        case FlowStep():
+            return StartChild(draft.render_each(step.inputs))
+        case WaitEventStep():
+            return AwaitEvent(step.name)
+        case SleepStep():
+            return None
+
+
+def _standing(step: Step) -> tuple[State, str]:
+    match step:
+        case ApprovalStep():
+            return State.WAITING, "Waiting for a decision."
+        case WaitEventStep():
+            return State.WAITING, f"Waiting for the event '{step.name}'."
+    return State.RUNNING, ""

@@ -1,0 +1,55 @@
+"""A person's retry: the one thing that reopens an execution."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from executions.engine.draft import Draft
+from executions.engine.snapshot import Snapshot, StepState
+from executions.engine.states import BROKEN, State
+from flows.spec.plan import ApprovalStep
+
+
+def retry_problem(execution: Snapshot, step_id: str) -> str | None:
+    """Why this step cannot be retried now, if it cannot."""
+    step = execution.steps[step_id]
+    if _is_blocked(step):
+        return None
+    if execution.state is not State.FAILED:
+        return f"Only a step of a failed execution can be retried, and this one is {execution.state.lower()}."
+    if step.state not in BROKEN:
+        return f"Only a failed or cancelled step can be retried, and '{step_id}' is {step.state.lower()}."
+    return None
+
+
+def retry(draft: Draft, step_id: str) -> None:
+    if retry_problem(draft.execution, step_id):
+        return
+    current = draft.steps[step_id]
+    if _is_blocked(current):
+        draft.set_step(step_id, replace(current, state=State.RUNNING, spent=current.spent - 1, due_at=draft.now))
+        return
+
+    draft.move_execution(State.PENDING, f"Retrying from step '{step_id}'.")
+    broken = [step.id for step in draft.plan.steps if draft.steps[step.id].state in BROKEN]
+    needed = frozenset[str]().union(*(draft.plan.ancestors[each] for each in broken))
+    for each in broken:
+        _reset(draft, each, "")
+    for approval in draft.plan.steps_of(ApprovalStep):
+        if approval.id in needed and _is_stale(draft, approval):
+            _reset(draft, approval.id, "Approved too long ago to hold for a retry.")
+
+
+def _is_blocked(step: StepState) -> bool:
+    return step.state is State.WAITING and not step.open
+
+
+def _is_stale(draft: Draft, approval: ApprovalStep) -> bool:
+    given = draft.steps[approval.id]
+    if given.state is not State.SUCCEEDED or given.ended_at is None or approval.wait_seconds is None:
+        return False
+    return draft.now - given.ended_at > timedelta(seconds=approval.wait_seconds)
+
+
+def _reset(draft: Draft, step_id: str, reason: str) -> None:
+    current = draft.steps[step_id]
+    draft.set_step(step_id, StepState(reason=reason, attempt=current.attempt, events_taken=current.events_taken))

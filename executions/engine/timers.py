@@ -1,0 +1,34 @@
+"""What the passing of time does."""
+
+from executions.engine.closing import close_attempt
+from executions.engine.draft import Draft
+from executions.engine.ending import stop_execution
+from executions.engine.opening import time_limit
+from executions.engine.result import Failure, Result, Success
+from executions.engine.states import State
+from flows.spec.durations import in_words
+from flows.spec.plan import ApprovalStep, SleepStep, Step, WaitEventStep
+
+
+def run_timers(draft: Draft) -> None:
+    deadline, limit = draft.execution.deadline, draft.plan.timeout_seconds
+    # An attempt that was due first ends first, however late the engine looks.
+    horizon = min(draft.now, deadline or draft.now)
+    for step in draft.plan.steps:
+        current = draft.steps[step.id]
+        if current.open and current.due_at and current.due_at <= horizon:
+            close_attempt(draft, step, _on_expiry(step))
+    if limit and deadline and deadline <= draft.now:
+        stop_execution(draft, State.FAILED, f"Timed out after {in_words(limit)}.", "the execution timed out")
+
+
+def _on_expiry(step: Step) -> Result:
+    seconds = time_limit(step) or 0
+    match step:
+        case SleepStep() if seconds == step.seconds:
+            return Success()
+        case ApprovalStep():
+            return Failure(f"Nobody decided within {in_words(seconds)}.", retryable=False)
+        case WaitEventStep():
+            return Failure(f"The event '{step.name}' did not come within {in_words(seconds)}.", retryable=False)
+    return Failure(f"Timed out after {in_words(seconds)}.")
