@@ -1,0 +1,90 @@
+"""Finding and saving versions of flows and agents."""
+
+from django.db.models import QuerySet
+
+from flows.models import Definition, Version
+from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind
+from flows.spec.suggestions import nearest
+from flows.spec.yaml_format.reader import read
+from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
+from flows.workspaces.models import Member, Workspace
+from flows.workspaces.write import write
+
+
+def versions_in(workspace: Workspace, kind: Kind) -> QuerySet[Version]:
+    versions = Version.objects.filter(definition__workspace=workspace, definition__kind=kind)
+    return versions.select_related("definition", "saved_by").defer("source", "search_text")
+
+
+def access_version(workspace: Workspace, kind: Kind, name: str, number: int | None = None) -> Version:
+    """The current version, unless a number is given."""
+    versions = versions_in(workspace, kind).filter(definition__name=name)
+    current = versions.order_by("-number").first()
+    if current is None:
+        hint = nearest(name, workspace.definitions.filter(kind=kind).values_list("name", flat=True))
+        advice = f" Did you mean '{hint}'?" if hint else ""
+        raise NotFoundError(f"There is no {kind.lower()} '{name}' in this workspace.{advice}")
+    if number is None:
+        return current
+    if not 1 <= number <= current.number:
+        raise NotFoundError(f"The {kind.lower()} '{name}' has no version {number}. Its latest is {current.number}.")
+    return versions.get(number=number)
+
+
+def save_version(member: Member, kind: Kind, source: str, base_version: int | None = None) -> Version:
+    """Make `source` the current version, unless it already is. `base_version` guards against overwriting."""
+    document = _read_one(source, kind)
+    name = document.metadata["name"]
+    with write():
+        definitions = Definition.objects.select_for_update()
+        definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
+        current = definition.current
+        if current and current.source == source:
+            return current
+        if base_version is not None:
+            _check_base(definition, base_version)
+        definition.current = version = definition.versions.create(
+            number=current.number + 1 if current else 1,
+            saved_by=member.user,
+            search_text=_search_text(document),
+            source=source,
+        )
+        definition.save(update_fields=["current"])
+    return version
+
+
+def check_size(source: str) -> None:
+    if len(source.encode()) > MAX_SOURCE_BYTES:
+        raise TooLargeError("The source is over the limit of 4 MiB.")
+
+
+def _read_one(source: str, kind: Kind) -> Document:
+    check_size(source)
+    reading = read(source, default_kind=kind)
+    if not reading.valid:
+        first, *others = (found for found in reading.diagnostics if found.severity == "error")
+        more = f" (and {len(others)} more)" if others else ""
+        message = f"The {kind.lower()} is not valid. Line {first.span.line}: {first.message}{more}"
+        raise InvalidError(message, reading.diagnostics)
+    if len(reading.documents) > 1:
+        raise InvalidError("The source holds several documents. Save one at a time, or use `sayso apply`.")
+    document = reading.documents[0]
+    if document.kind != kind:
+        raise InvalidError(f"The source has `kind: {document.kind}`. Save it under {document.kind.lower()}s.")
+    return document
+
+
+def _check_base(definition: Definition, base_version: int) -> None:
+    current, subject = definition.current, f"{definition.kind.lower()} '{definition.name}'"
+    if base_version == (current.number if current else 0):
+        return
+    if current is None:
+        raise ConflictError(f"There is no {subject} yet, so version {base_version} cannot be the base.")
+    if base_version == 0:
+        raise ConflictError(f"The {subject} already exists. Choose another name.")
+    raise ConflictError(f"The {subject} is now at version {current.number}, saved by {current.saved_by.username}.")
+
+
+def _search_text(document: Document) -> str:
+    labels = (f"{key}={value}" for key, value in document.metadata.get("labels", {}).items())
+    return "\n".join([document.metadata["name"], document.spec.get("description", ""), *labels]).casefold()
