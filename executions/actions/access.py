@@ -1,0 +1,45 @@
+"""Finding an execution and its parts, always through a member of its workspace."""
+
+from django.db.models import QuerySet
+
+from executions.models import Attempt, Execution, Receipt
+from flows.compiled import plan_of
+from flows.workspaces.errors import NotFoundError
+from flows.workspaces.models import Member
+
+
+def executions_of(member: Member) -> QuerySet[Execution]:
+    return Execution.objects.filter(workspace=member.workspace)
+
+
+def access_execution(member: Member, name: str) -> Execution:
+    execution = executions_of(member).filter(name=name).first()
+    if execution is None:
+        raise NotFoundError(f"There is no execution '{name}' in this workspace.")
+    return execution
+
+
+def check_step(execution: Execution, step: str) -> None:
+    steps = plan_of(execution.version_id).by_id
+    if step not in steps:
+        raise NotFoundError(f"{execution.name} has no step '{step}'. Its steps are: {', '.join(steps)}.")
+
+
+def access_attempt(member: Member, name: str, step: str, number: int | None) -> Attempt | None:
+    """The step's last attempt unless a number is given; None if it has made none."""
+    execution = access_execution(member, name)
+    check_step(execution, step)
+    attempts = execution.attempts.filter(step=step).order_by("-n")
+    if number is None:
+        return attempts.first()
+    if attempt := attempts.filter(n=number).first():
+        return attempt
+    raise NotFoundError(f"Step '{step}' has no attempt {number}.")
+
+
+def access_receipt(member: Member, run: str) -> Receipt:
+    receipts = Receipt.objects.select_related("attempt__execution", "agent_version__definition")
+    receipt = receipts.filter(run=run, attempt__execution__workspace=member.workspace).first()
+    if receipt is None:
+        raise NotFoundError(f"There is no receipt for '{run}' in this workspace.")
+    return receipt

@@ -1,0 +1,64 @@
+"""Cancelling, retrying and deleting an execution."""
+
+from executions.actions.access import access_execution, check_step
+from executions.engine.news import Cancel, RetryAsked
+from executions.engine.retrying import retry_problem
+from executions.engine.states import ENDED
+from executions.models import Attempt, Execution
+from executions.paths import own_folder
+from executions.runners.folders import remove_tree
+from executions.store.snapshots import load_snapshot
+from executions.store.transition import transition
+from flows.workspaces.errors import ConflictError
+from flows.workspaces.models import Member
+from flows.workspaces.write import write
+
+
+def check_not_ended(execution: Execution) -> None:
+    if execution.state in ENDED:
+        raise ConflictError(f"{execution.name} has already ended as {execution.state.lower()}.")
+
+
+def cancel_execution(member: Member, name: str, reason: str = "") -> Execution:
+    with transition(access_execution(member, name).pk, member.user) as door:
+        check_not_ended(door.execution)
+        door.tell(Cancel(reason or f"Cancelled by {member.user.username}."))
+    return door.execution
+
+
+def retry_step(member: Member, name: str, step: str) -> Execution:
+    with transition(access_execution(member, name).pk, member.user) as door:
+        check_step(door.execution, step)
+        _check_is_root(door.execution, "Retry its step there")
+        if problem := retry_problem(load_snapshot(door.execution), step):
+            raise ConflictError(problem)
+        door.tell(RetryAsked(step))
+    return door.execution
+
+
+def delete_execution(member: Member, name: str) -> None:
+    """Delete an ended execution with its children and their own files."""
+    with write():
+        # The lock is held until the outer block ends, so no retry can reopen it meanwhile.
+        with transition(access_execution(member, name).pk, member.user) as door:
+            _check_is_root(door.execution, "Delete that one")
+        family = _with_descendants(door.execution)
+        still_running = Attempt.objects.filter(execution__in=family, lease_until__isnull=False)
+        if any(each.state not in ENDED for each in family) or still_running.exists():
+            raise ConflictError(f"{name} is still under way. Cancel it, and delete it once its programs have stopped.")
+        Execution.objects.filter(pk=door.execution.pk).delete()
+    for each in family:
+        remove_tree(own_folder(each))
+
+
+def _check_is_root(execution: Execution, advice: str) -> None:
+    if execution.parent_attempt:
+        raise ConflictError(f"{execution.name} is a child of {execution.parent_attempt.execution.name}. {advice}.")
+
+
+def _with_descendants(root: Execution) -> list[Execution]:
+    family, generation = [], [root]
+    while generation:
+        family += generation
+        generation = list(Execution.objects.filter(parent_attempt__execution__in=generation))
+    return family

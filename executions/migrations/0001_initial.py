@@ -1,0 +1,323 @@
+import datetime
+
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("flows", "0001_initial"),
+        ("workspaces", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("step", models.TextField()),
+                ("n", models.PositiveIntegerField()),
+                ("name", models.TextField(blank=True)),
+                ("state", models.CharField(max_length=16)),
+                ("reason", models.TextField(blank=True)),
+                ("outputs", models.JSONField(default=dict)),
+                ("queued_at", models.DateTimeField()),
+                ("started_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("lease_token", models.CharField(blank=True, max_length=32)),
+                ("lease_until", models.DateTimeField(null=True)),
+                ("node", models.TextField(blank=True)),
+                ("confinement", models.CharField(blank=True, max_length=16)),
+                ("command", models.JSONField(default=list)),
+                ("scope", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Approval",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("state", models.CharField(default="Pending", max_length=24)),
+                ("approvers", models.TextField()),
+                ("digest", models.CharField(max_length=71)),
+                ("created_at", models.DateTimeField()),
+                (
+                    "expires_at",
+                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                ),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("note", models.TextField(blank=True)),
+                ("target", models.TextField()),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="approvals", to="workspaces.workspace"
+                    ),
+                ),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="approvals", to="executions.attempt"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Drive",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=63)),
+                ("holds_executions", models.BooleanField(default=False)),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drives", to="workspaces.workspace"
+                    ),
+                ),
+                ("writers", models.ManyToManyField(related_name="+", to="executions.attempt")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Execution",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=70)),
+                ("idempotency_key", models.CharField(max_length=255, null=True)),
+                ("depth", models.PositiveSmallIntegerField(default=0)),
+                ("state", models.CharField(default="Pending", max_length=16)),
+                ("reason", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("deadline", models.DateTimeField(null=True)),
+                ("due_at", models.DateTimeField(null=True)),
+                ("seq", models.PositiveIntegerField(default=0)),
+                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("step_counts", models.JSONField(default=dict)),
+                ("pins", models.JSONField(default=dict)),
+                ("inputs", models.JSONField(default=dict)),
+                ("outputs", models.JSONField(default=dict)),
+                ("steps", models.JSONField(default=dict)),
+                (
+                    "flow",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="executions", to="flows.definition"
+                    ),
+                ),
+                (
+                    "parent_attempt",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="child",
+                        to="executions.attempt",
+                    ),
+                ),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="flows.version",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="executions",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=63)),
+                ("data", models.JSONField()),
+                ("at", models.DateTimeField()),
+                ("idempotency_key", models.CharField(blank=True, max_length=255)),
+                (
+                    "sent_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "execution",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="events", to="executions.execution"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("pk",),
+            },
+        ),
+        migrations.AddField(
+            model_name="attempt",
+            name="execution",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="attempts",
+                to="executions.execution",
+            ),
+        ),
+        migrations.CreateModel(
+            name="JournalEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("seq", models.PositiveIntegerField()),
+                ("at", models.DateTimeField()),
+                ("type", models.CharField(max_length=16)),
+                ("actor", models.CharField(blank=True, max_length=150)),
+                ("step", models.TextField(blank=True)),
+                ("attempt", models.PositiveIntegerField(null=True)),
+                ("state", models.CharField(blank=True, max_length=24)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "execution",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="journal",
+                        to="executions.execution",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("run", models.TextField(db_index=True)),
+                ("prompt_digest", models.CharField(blank=True, max_length=71)),
+                ("answer_digest", models.CharField(blank=True, max_length=71)),
+                (
+                    "agent_version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="flows.version"
+                    ),
+                ),
+                (
+                    "attempt",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="receipt", to="executions.attempt"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Vote",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("decision", models.CharField(max_length=24)),
+                ("comment", models.TextField(blank=True)),
+                ("at", models.DateTimeField()),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="votes",
+                        to="executions.approval",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("pk",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Wakeup",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "execution",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="wakeups", to="executions.execution"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["workspace", "state", "expires_at"], name="approvals_by_urgency"),
+        ),
+        migrations.AddConstraint(
+            model_name="approval",
+            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_approval_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="drive",
+            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_drive_a_name"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(fields=["workspace", "state"], name="executions_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(fields=["workspace", "changed_at"], name="executions_by_change"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="executions_due"),
+        ),
+        migrations.AddConstraint(
+            model_name="execution",
+            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_execution_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="execution",
+            constraint=models.UniqueConstraint(fields=("workspace", "idempotency_key"), name="one_start_a_key"),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(
+                condition=models.Q(("finished_at", None), ("started_at", None)),
+                fields=["queued_at"],
+                name="attempts_queued",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(
+                condition=models.Q(("lease_until__isnull", False)), fields=["lease_until"], name="attempts_leased"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="attempt",
+            constraint=models.UniqueConstraint(fields=("execution", "step", "n"), name="one_attempt_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="journalentry",
+            constraint=models.UniqueConstraint(fields=("execution", "seq"), name="one_entry_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="vote",
+            constraint=models.UniqueConstraint(fields=("approval", "user"), name="one_vote_a_person"),
+        ),
+    ]

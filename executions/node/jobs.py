@@ -1,0 +1,58 @@
+"""Describing an attempt and this machine to the runners."""
+
+from django.conf import settings
+
+from executions.drives import mount_for
+from executions.models import Attempt
+from executions.paths import flow_folder, log_file
+from executions.runners.job import Host, Job
+from flows.compiled import agent_of, plan_of
+from flows.references import pinned
+from flows.spec.plan import AgentStep, RunStep
+from flows.workspaces.models import User
+
+
+def this_host() -> Host:
+    return Host(
+        data_dir=settings.DATA_DIR,
+        sandbox=settings.SANDBOX,
+        readable_paths=settings.SANDBOX_PATHS,
+        may_run_unconfined=_serves_one_person,
+    )
+
+
+def program_step(attempt: Attempt) -> RunStep | AgentStep:
+    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
+    assert isinstance(step, RunStep | AgentStep)
+    return step
+
+
+def job_key(lease_token: str) -> str:
+    return f"sayso-{lease_token}"
+
+
+def job_for(attempt: Attempt, lease_token: str) -> Job:
+    execution, step = attempt.execution, program_step(attempt)
+    program = step.program if isinstance(step, RunStep) else agent_of(pinned(execution.pins, step)).program
+    folder, log = flow_folder(execution), log_file(attempt)
+    for needed in (folder, log.parent):
+        needed.mkdir(parents=True, exist_ok=True)
+    return Job(
+        key=job_key(lease_token),
+        execution=execution.name,
+        step=step.id,
+        attempt=attempt.n,
+        program=program,
+        scope=attempt.scope,
+        folder=folder,
+        mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
+        log=log,
+        timeout_seconds=step.timeout_seconds,
+        prompt=step.prompt if isinstance(step, AgentStep) else None,
+        answer_file=step.answer_file if isinstance(step, AgentStep) else None,
+    )
+
+
+def _serves_one_person() -> bool:
+    is_private = settings.REACHED_FROM == "loopback" and not settings.PUBLIC_URL
+    return settings.REACHED_FROM == "terminal" or (is_private and User.objects.count() == 1)

@@ -1,0 +1,124 @@
+"""Storing the engine's changes, and setting going what they ask for."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from executions.digests import digest_of
+from executions.dispatch import Task, dispatch
+from executions.engine.changes import (
+    AskApproval,
+    AttemptChanged,
+    AttemptOpened,
+    AwaitEvent,
+    Change,
+    ExecutionChanged,
+    RunProgram,
+    StartChild,
+    StepChanged,
+    Work,
+)
+from executions.engine.news import AttemptEnded, News
+from executions.engine.result import Failure
+from executions.engine.states import BROKEN, ENDED, ApprovalState, State
+from executions.models import NEVER, Approval, Attempt, Execution
+from executions.store.family import start_child, wake
+from executions.store.journal import Journal
+from flows.compiled import plan_of
+from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep
+from flows.workspaces.errors import ActionError
+
+
+class Effects:
+    def __init__(self, execution: Execution, journal: Journal, now: datetime) -> None:
+        self._execution = execution
+        self._steps = plan_of(execution.version_id).by_id
+        self._journal = journal
+        self._now = now
+
+    def apply(self, change: Change) -> News | None:
+        """Returns news for the engine if the change could not be carried out."""
+        match change:
+            case ExecutionChanged():
+                self._journal.add("execution", change.state, change.reason)
+            case StepChanged():
+                self._journal.add("step", change.state, change.reason, change.step)
+            case AttemptChanged():
+                self._journal.add("attempt", change.state, change.reason, change.step, change.attempt)
+                self._update_attempt(change)
+            case AttemptOpened():
+                self._journal.add("attempt", change.state, "", change.step, change.attempt)
+                return self._begin(self._create_attempt(change), change.work)
+        return None
+
+    def _create_attempt(self, change: AttemptOpened) -> Attempt:
+        return Attempt.objects.create(
+            execution=self._execution,
+            step=change.step,
+            n=change.attempt,
+            name=self._name_for(change),
+            state=change.state,
+            queued_at=self._now,
+            started_at=None if change.state is State.PENDING else self._now,
+            scope=change.work.scope if isinstance(change.work, RunProgram) else {},
+        )
+
+    def _name_for(self, change: AttemptOpened) -> str:
+        match change.work:
+            case RunProgram() | AskApproval():
+                return f"{self._execution.name}.{change.step.replace('/', '~')}.{change.attempt}"
+            case AwaitEvent(name):
+                return name
+        return ""
+
+    def _begin(self, attempt: Attempt, work: Work) -> News | None:
+        match work, self._steps[attempt.step]:
+            case RunProgram(), _:
+                dispatch(Task.RUN_ATTEMPT, attempt.pk)
+            case AskApproval() as question, ApprovalStep() as step:
+                self._ask(attempt, step, question)
+            case StartChild(inputs), FlowStep() as step:
+                try:
+                    attempt.name = start_child(attempt, step, inputs).name
+                except ActionError as error:
+                    return AttemptEnded(attempt.step, attempt.n, Failure(str(error), retryable=False))
+                attempt.save(update_fields=["name"])
+        return None
+
+    def _ask(self, attempt: Attempt, step: ApprovalStep, question: AskApproval) -> None:
+        attempt.approvals.create(
+            workspace_id=self._execution.workspace_id,
+            name=attempt.name,
+            approvers=f" {' '.join(step.approvers)} ",
+            target=question.target,
+            note=question.note,
+            digest=digest_of(question.target),
+            created_at=self._now,
+            expires_at=question.expires_at or NEVER,
+        )
+        self._journal.add("approval", ApprovalState.PENDING, question.note, attempt.step, attempt.n)
+
+    def _update_attempt(self, change: AttemptChanged) -> None:
+        ended = change.state in ENDED
+        attempt = Attempt.objects.filter(execution_id=self._execution.pk, step=change.step, n=change.attempt)
+        attempt.update(
+            state=change.state, reason=change.reason, outputs=change.outputs, finished_at=self._now if ended else None
+        )
+        if change.state in BROKEN:
+            self._withdraw(attempt, change)
+
+    def _withdraw(self, attempt: QuerySet[Attempt], change: AttemptChanged) -> None:
+        """End whatever a timed-out or cancelled attempt still has going."""
+        match self._steps[change.step]:
+            case ApprovalStep():
+                state = ApprovalState.EXPIRED if change.state is State.FAILED else ApprovalState.CANCELLED
+                undecided = Approval.objects.filter(attempt__in=attempt, state=ApprovalState.PENDING)
+                if undecided.update(state=state, closed_at=self._now):
+                    self._journal.add("approval", state, change.reason, change.step, change.attempt)
+            case FlowStep():
+                unfinished = Execution.objects.filter(parent_attempt__in=attempt, finished_at=None)
+                for child_id in unfinished.values_list("pk", flat=True):
+                    wake(child_id)
+            case RunStep() | AgentStep():
+                for attempt_id in attempt.filter(lease_until__isnull=False).values_list("pk", flat=True):
+                    dispatch(Task.STOP_ATTEMPT, attempt_id)

@@ -1,0 +1,80 @@
+"""Parents and children. Neither locks the other: one leaves a wake-up, and the other then reads its row."""
+
+from collections.abc import Mapping
+
+from executions.dispatch import Task, dispatch
+from executions.engine.news import AttemptEnded, Cancel, ChildUnderWay, News
+from executions.engine.result import Failure, Result, Success
+from executions.engine.states import ENDED, UNDER_WAY, State
+from executions.models import Attempt, Execution, Wakeup
+from executions.store.creation import create_execution
+from executions.store.snapshots import steps_of
+from flows.compiled import plan_of
+from flows.models import Version
+from flows.references import pinned
+from flows.spec.plan import FlowStep
+
+
+def wake(execution_id: int) -> None:
+    Wakeup.objects.create(execution_id=execution_id)
+    dispatch(Task.WAKE_EXECUTION, execution_id)
+
+
+def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> Execution:
+    parent = attempt.execution
+    version_id = pinned(parent.pins, step)
+    child = Execution(
+        workspace_id=parent.workspace_id,
+        flow_id=Version.objects.values_list("definition_id", flat=True).get(pk=version_id),
+        version_id=version_id,
+        started_by_id=parent.started_by_id,
+        parent_attempt=attempt,
+        depth=parent.depth + 1,
+        pins=parent.pins,
+    )
+    create_execution(child, inputs)
+    wake(child.pk)
+    return child
+
+
+def wake_parent(child: Execution) -> None:
+    if child.parent_attempt_id:
+        wake(Attempt.objects.values_list("execution_id", flat=True).get(pk=child.parent_attempt_id))
+
+
+def family_news(execution: Execution) -> list[News]:
+    """Read at the start of every transition, so that a child starts nothing once any ancestor has let go of it."""
+    if execution.state in ENDED:
+        return []
+    if reason := _abandonment(execution):
+        return [Cancel(reason)]
+    if not any(plan_of(execution.version_id).steps_of(FlowStep)):
+        return []
+    open_calls = execution.attempts.filter(state__in=UNDER_WAY, child__isnull=False).select_related("child")
+    return [_child_news(attempt) for attempt in open_calls]
+
+
+def _abandonment(execution: Execution) -> str | None:
+    attempt_id = execution.parent_attempt_id
+    while attempt_id:
+        columns = ("state", "reason", "execution__name", "execution__parent_attempt_id")
+        state, reason, name, attempt_id = Attempt.objects.values_list(*columns).get(pk=attempt_id)
+        if state in ENDED:
+            return f"{name} no longer waits for it. {reason}"
+    return None
+
+
+def _child_news(attempt: Attempt) -> News:
+    child = attempt.child
+    if child.state in ENDED:
+        return AttemptEnded(attempt.step, attempt.n, _result_of(child))
+    return ChildUnderWay(attempt.step, attempt.n, waiting=child.state == State.WAITING)
+
+
+def _result_of(child: Execution) -> Result:
+    if child.state == State.SUCCEEDED:
+        return Success(child.outputs)
+    if child.state == State.CANCELLED:
+        return Failure(f"{child.name} was cancelled. {child.reason}", retryable=False)
+    is_final = any(step.final for step in steps_of(child).values())
+    return Failure(f"{child.name} failed. {child.reason}", retryable=not is_final)

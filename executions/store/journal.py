@@ -1,0 +1,41 @@
+"""Appending to an execution's journal."""
+
+from datetime import datetime
+from typing import Literal
+
+from executions.models import Execution, JournalEntry
+
+EntryType = Literal["execution", "step", "attempt", "approval", "event"]
+
+
+class Journal:
+    """The entries of one transition, written together."""
+
+    def __init__(self, execution: Execution, now: datetime) -> None:
+        self._execution = execution
+        self._now = now
+        self._entries: list[JournalEntry] = []
+        # Who caused what is added from here on. Empty for Sayso itself.
+        self.actor = ""
+
+    def add(
+        self, type: EntryType, state: str = "", reason: str = "", step: str = "", attempt: int | None = None
+    ) -> None:
+        self._execution.seq += 1
+        self._entries.append(
+            JournalEntry(
+                execution_id=self._execution.pk,
+                seq=self._execution.seq,
+                at=self._now,
+                actor=self.actor,
+                type=type,
+                step=step,
+                attempt=attempt,
+                state=state,
+                reason=reason,
+            )
+        )
+
+    def flush(self) -> bool:
+        """Returns whether there was anything to write."""
+        return bool(JournalEntry.objects.bulk_create(self._entries))

@@ -1,0 +1,76 @@
+"""Between an execution's row and the engine's snapshot of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import fields
+from datetime import datetime
+from typing import Any
+
+from executions.engine.snapshot import Snapshot, StepState
+from executions.engine.states import ENDED, State
+from executions.models import Execution
+from flows.compiled import plan_of
+from flows.spec.plan import WaitEventStep
+
+_UNTOUCHED = StepState()
+_DEFAULTS = {field.name: getattr(_UNTOUCHED, field.name) for field in fields(StepState)}
+_TIMES = ("due_at", "ended_at")
+
+
+def steps_of(execution: Execution) -> dict[str, StepState]:
+    """Every step, in the order written. The row holds only what differs from a step that has not begun."""
+    stored = execution.steps
+    ids = plan_of(execution.version_id).by_id
+    return {step_id: _decode(stored[step_id]) if step_id in stored else _UNTOUCHED for step_id in ids}
+
+
+def load_snapshot(execution: Execution) -> Snapshot:
+    return Snapshot(
+        name=execution.name,
+        inputs=execution.inputs,
+        steps=steps_of(execution),
+        state=State(execution.state),
+        reason=execution.reason,
+        outputs=execution.outputs,
+        deadline=execution.deadline,
+        events=_events_of(execution),
+    )
+
+
+def store_snapshot(execution: Execution, before: Snapshot, after: Snapshot, now: datetime) -> dict[str, Any]:
+    """Put `after` into the row, and return the columns that this changes."""
+    changed = {step_id: _encode(step) for step_id, step in after.steps.items() if step is not before.steps[step_id]}
+    wanted = {
+        "state": after.state.value,
+        "reason": after.reason,
+        "outputs": after.outputs,
+        "deadline": after.deadline,
+        "due_at": after.next_due(),
+        "started_at": execution.started_at or now,
+        "finished_at": (execution.finished_at or now) if after.state in ENDED else None,
+        "step_counts": dict(Counter(step.state.value for step in after.steps.values())),
+        "steps": execution.steps | changed,
+    }
+    columns = {name: value for name, value in wanted.items() if getattr(execution, name) != value}
+    for name, value in columns.items():
+        setattr(execution, name, value)
+    return columns
+
+
+def _events_of(execution: Execution) -> dict[str, list[Mapping[str, str]]]:
+    events: dict[str, list[Mapping[str, str]]] = defaultdict(list)
+    if any(plan_of(execution.version_id).steps_of(WaitEventStep)):
+        for name, data in execution.events.values_list("name", "data"):
+            events[name].append(data)
+    return events
+
+
+def _encode(step: StepState) -> dict[str, Any]:
+    data = {name: value for name, default in _DEFAULTS.items() if (value := getattr(step, name)) != default}
+    return data | {name: data[name].isoformat() for name in _TIMES if name in data}
+
+
+def _decode(data: dict[str, Any]) -> StepState:
+    typed: dict[str, Any] = {name: datetime.fromisoformat(data[name]) for name in _TIMES if name in data}
+    typed["state"] = State(data.get("state", State.PENDING))
+    return StepState(**data | typed)

@@ -1,0 +1,78 @@
+"""The one door: every change to an execution is one transaction under its row lock."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from executions.alarm import alarm
+from executions.broadcast import broadcast
+from executions.engine.decide import decide
+from executions.engine.news import News
+from executions.engine.states import ENDED, State
+from executions.models import Execution
+from executions.store.effects import Effects
+from executions.store.family import family_news, wake_parent
+from executions.store.journal import Journal
+from executions.store.snapshots import load_snapshot, store_snapshot
+from flows.compiled import plan_of
+from flows.workspaces.errors import NotFoundError
+from flows.workspaces.models import User
+from flows.workspaces.write import write
+
+
+class Transition:
+    def __init__(self, execution: Execution) -> None:
+        self.execution = execution
+        self.now = timezone.now()
+        self.journal = Journal(execution, self.now)
+        self._effects = Effects(execution, self.journal, self.now)
+        self._state_before = execution.state
+        self._columns: dict[str, Any] = {}
+
+    def tell(self, *news: News) -> None:
+        """Let the engine decide on the news, and carry out what it decides."""
+        before = load_snapshot(self.execution)
+        decision = decide(plan_of(self.execution.version_id), before, self.now, news)
+        self._columns |= store_snapshot(self.execution, before, decision.after, self.now)
+        if setbacks := [setback for change in decision.changes if (setback := self._effects.apply(change))]:
+            self.tell(*setbacks)
+
+    def catch_up(self) -> None:
+        """Apply what time and relatives have done, so that nobody acts on a state that is already over."""
+        news, due_at = family_news(self.execution), self.execution.due_at
+        if news or (due_at and due_at <= self.now):
+            self.tell(*news)
+
+    def save(self) -> None:
+        execution = self.execution
+        if self.journal.flush():
+            self._columns |= {"seq": execution.seq, "changed_at": self.now}
+            broadcast(execution.workspace_id, execution.pk, ended=execution.state in ENDED)
+        if self._columns:
+            Execution.objects.filter(pk=execution.pk).update(**self._columns)
+        if due_at := self._columns.get("due_at"):
+            transaction.on_commit(partial(alarm.set_by, due_at))
+        if _seen_from_parent(execution.state) != _seen_from_parent(self._state_before):
+            wake_parent(execution)
+
+
+@contextmanager
+def transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
+    with write():
+        # `no_key` lets a relative insert a wake-up for this row while it is locked.
+        execution = Execution.objects.select_for_update(no_key=True).filter(pk=execution_id).first()
+        if execution is None:
+            raise NotFoundError("The execution was deleted.")
+        door = Transition(execution)
+        door.catch_up()
+        door.journal.actor = actor.username if actor else ""
+        yield door
+        door.save()
+
+
+def _seen_from_parent(state: str) -> str:
+    return State.RUNNING if state == State.PENDING else state

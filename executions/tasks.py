@@ -1,0 +1,33 @@
+"""What workers do. Each task takes a row's id, and is harmless when repeated."""
+
+from contextlib import suppress
+
+from celery import shared_task
+
+from executions.dispatch import Task
+from executions.models import Wakeup
+from executions.node.leases import leases
+from executions.node.worker import work_on
+from executions.store.transition import transition
+from flows.workspaces.errors import NotFoundError
+from flows.workspaces.write import write
+
+
+@shared_task(name=Task.RUN_ATTEMPT.value)
+def run_attempt(attempt_id: int) -> None:
+    work_on(attempt_id)
+
+
+@shared_task(name=Task.STOP_ATTEMPT.value)
+def stop_attempt(attempt_id: int) -> None:
+    """Only a short cut: a worker that misses this finds out when it next renews the lease."""
+    leases.stop(attempt_id)
+
+
+@shared_task(name=Task.WAKE_EXECUTION.value)
+def wake_execution(execution_id: int) -> None:
+    with suppress(NotFoundError), write():
+        # Before the transition reads the relatives, so that a wake-up left after that stays.
+        Wakeup.objects.filter(execution_id=execution_id).delete()
+        with transition(execution_id) as door:
+            door.tell()
