@@ -5,8 +5,16 @@ from typing import Literal
 
 from pydantic import Field
 
+from console.api.paging import Paging
 from console.api.schemas.base import Answer, Body
 from executions.engine.states import ApprovalState
+
+
+class ApprovalFilter(Paging):
+    state: ApprovalState | None = None
+    execution: str = ""
+    mine: bool = Field(False, description="Only open requests that the caller can decide, soonest deadline first.")
+    closed: bool = Field(False, description="Only requests that are no longer open.")
 
 
 class DecisionBody(Body):

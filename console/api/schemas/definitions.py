@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from pydantic import Field
+
 from console.api.schemas.base import Answer, Body
 from console.api.schemas.language import Diagnostic, Graph
 from executions.engine.states import State
@@ -21,7 +23,7 @@ class SaveBody(Body):
 
 class Metadata(Answer):
     name: str
-    labels: dict[str, str] = {}
+    labels: dict[str, str] = Field(default_factory=dict)
 
 
 class VersionSummary(Answer):

@@ -3,8 +3,9 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
+from console.api.paging import Paging
 from console.api.schemas.base import Answer, Body
 from console.api.schemas.language import Graph
 from executions.engine.states import State
@@ -14,6 +15,14 @@ class StartBody(Body):
     flow: str
     version: int | None = Field(None, ge=1, lt=2**31)
     inputs: dict[str, Any] | None = None
+
+
+class ExecutionFilter(Paging):
+    flow: str = ""
+    state: State | None = None
+    started_by: str = ""
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
 
 
 class ExecutionMetadata(Answer):
@@ -61,7 +70,9 @@ class Attempt(Answer):
     finished_at: datetime | None
     outputs: dict[str, str]
     command: list[str] = Field(description="The program and its arguments, as run.")
-    confinement: str = Field(description="`bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program.")
+    confinement: str = Field(
+        description="`bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program."
+    )
 
 
 class Step(Answer):

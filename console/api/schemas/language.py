@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from console.api.schemas.base import Answer, Body
 
 
@@ -42,6 +44,7 @@ class Graph(Answer):
 
 class AnalyzeBody(Body):
     source: str
+    kind: Literal["Flow", "Agent"] = Field("Flow", description="What a document that states no `kind` is.")
 
 
 class Analysis(Answer):

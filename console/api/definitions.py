@@ -1,0 +1,66 @@
+"""What the routes for flows and for agents share."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from console.api.paging import Paging
+from console.api.schemas.base import Page
+from console.api.schemas.definitions import SaveBody, VersionSummary
+from flows.compiled import document_of, reading_of
+from flows.models import Definition, Version
+from flows.references import diagnose
+from flows.spec.documents import Kind
+from flows.spec.yaml_format.writer import write_document
+from flows.versions import access_version, save_version, versions_in
+from flows.workspaces.errors import InvalidError
+from flows.workspaces.models import Member
+
+
+def search(member: Member, kind: Kind, words: str) -> QuerySet[Definition]:
+    found = member.workspace.definitions.filter(kind=kind).select_related("current__saved_by")
+    for word in words.casefold().split()[:10]:
+        found = found.filter(current__search_text__contains=word)
+    return found.defer("current__source", "current__search_text")
+
+
+def current_of(definition: Definition) -> Version:
+    assert definition.current
+    return definition.current
+
+
+def list_versions(member: Member, kind: Kind, name: str, paging: Paging) -> Page[VersionSummary]:
+    definition = access_version(member.workspace, kind, name).definition
+    versions = versions_in(member.workspace, kind).filter(definition=definition)
+    return paging.newest_first(versions, lambda version: VersionSummary(**_summary(version)))
+
+
+def save(member: Member, kind: Kind, body: SaveBody) -> Version:
+    return save_version(member, kind, _source_of(kind, body), body.base_version)
+
+
+def fields_of(member: Member, version: Version) -> dict[str, Any]:
+    document = document_of(version.pk)
+    return _summary(version) | {
+        "metadata": document.metadata,
+        "spec": document.spec,
+        "source": document.source,
+        "diagnostics": [found.as_data() for found in diagnose(member.workspace, reading_of(version.pk))],
+    }
+
+
+def _summary(version: Version) -> dict[str, Any]:
+    return {"version": version.number, "saved_by": version.saved_by.username, "saved_at": version.saved_at}
+
+
+def _source_of(kind: Kind, body: SaveBody) -> str:
+    if (body.source is None) == (body.metadata is None and body.spec is None):
+        raise InvalidError("Send either `source`, or `metadata` and `spec`.")
+    if body.kind and body.kind.lower() != kind.lower():
+        raise InvalidError(f"This route saves {kind.lower()}s, so `kind` must be {kind} or left out.")
+    if body.source is not None:
+        return body.source
+    try:
+        return write_document(kind, body.metadata, body.spec)
+    except ValueError as error:
+        raise InvalidError(str(error)) from None

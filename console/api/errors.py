@@ -1,0 +1,58 @@
+"""Every failure as `{detail}`, with the status that fits it."""
+
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from flows.workspaces.errors import (
+    ActionError,
+    ConflictError,
+    ForbiddenError,
+    InvalidError,
+    NotFoundError,
+    TooLargeError,
+)
+
+_STATUS = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, TooLargeError: 413, InvalidError: 422}
+
+
+def handle_errors(api: NinjaAPI) -> None:
+    for kind in (ActionError, HttpError, ValidationError, RequestDataTooBig):
+        api.add_exception_handler(kind, _respond)
+
+
+def _respond(request: HttpRequest, error: Any) -> HttpResponse:
+    match error:
+        case InvalidError() if error.diagnostics:
+            diagnostics = [diagnostic.as_data() for diagnostic in error.diagnostics]
+            return JsonResponse({"detail": str(error), "diagnostics": diagnostics}, status=422)
+        case ActionError():
+            return _problem(_STATUS[type(error)], str(error))
+        case RequestDataTooBig():
+            return _problem(413, "The request's body is over the limit of 13 MiB.")
+        case ValidationError():
+            return _problem(422, " ".join(map(_in_words, error.errors[:10])))
+        case AuthenticationError():
+            response = _problem(401, "Sign in, or send a valid token as `Authorization: Bearer TOKEN`.")
+            response["WWW-Authenticate"] = "Bearer"
+            return response
+    # Ninja wraps whatever the parser raises.
+    return _respond(request, error.__cause__) if error.__cause__ else _problem(error.status_code, str(error))
+
+
+def _problem(status: int, detail: str) -> JsonResponse:
+    return JsonResponse({"detail": detail}, status=status)
+
+
+def _in_words(error: dict[str, Any]) -> str:
+    place, *path = error["loc"]
+    # After "body" comes the name of the route's parameter, which means nothing to the caller.
+    field = ".".join(map(str, path[1:] if place in ("body", "query") and len(path) > 1 else path))
+    if place == "body" and len(path) == 1:
+        return "The request needs a JSON object as its body."
+    if error["type"] == "extra_forbidden":
+        return f"There is no field {field[:64]!r}."
+    return f"{field[:64]}: {error['msg']}."

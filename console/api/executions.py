@@ -1,0 +1,83 @@
+"""Starting, watching and steering executions."""
+
+from typing import Annotated
+
+from asgiref.sync import sync_to_async
+from ninja import Header, Query, Router
+
+from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
+from console.api.paging import Paging
+from console.api.schemas.base import Page
+from console.api.schemas.executions import Event, Execution, ExecutionFilter, ExecutionSummary, JournalEntry, StartBody
+from console.json_text import event_data, input_texts
+from console.live.hub import hub
+from console.presenters import executions as present
+from executions.actions import control, events
+from executions.actions.access import access_execution, executions_of
+from executions.actions.start import start_execution
+
+router = Router(tags=["Executions"])
+
+MAX_WAIT_SECONDS = 60
+IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", max_length=255)]
+_ANY_OBJECT = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
+
+
+@router.get("/flow-executions", response=Page[ExecutionSummary], auth=VIEWERS)
+def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Page[ExecutionSummary]:
+    wanted = {
+        "flow__name": query.flow,
+        "state": query.state,
+        "started_by__username": query.started_by,
+        "created_at__gte": query.since,
+        "created_at__lt": query.until,
+    }
+    rows = executions_of(request.auth).filter(**{lookup: value for lookup, value in wanted.items() if value})
+    return query.newest_first(present.for_summaries(rows), present.summary)
+
+
+@router.post("/flow-executions", response=Execution, auth=EDITORS)
+def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> Execution:
+    """Start a flow. With an `Idempotency-Key`, the request is safe to repeat."""
+    execution = start_execution(request.auth, body.flow, input_texts(body.inputs or {}), body.version, key)
+    return present.whole(execution.pk)
+
+
+@router.get("/flow-executions/{name}", response=Execution, auth=VIEWERS)
+async def get_execution(
+    request: MemberRequest, name: str, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0
+) -> Execution:
+    """With `wait`, the answer is held for up to that many seconds, until the execution ends."""
+    execution = await sync_to_async(access_execution)(request.auth, name)
+    if wait and not execution.finished_at:
+        await hub.wait_for_end(execution.pk, wait)
+    return await sync_to_async(present.whole)(execution.pk)
+
+
+@router.delete("/flow-executions/{name}", response={204: None}, auth=ADMINS)
+def delete_execution(request: MemberRequest, name: str) -> None:
+    """Delete an ended execution, with its children, its logs and its own drive."""
+    control.delete_execution(request.auth, name)
+
+
+@router.post("/flow-executions/{name}/cancel", response=Execution, auth=EDITORS)
+def cancel(request: MemberRequest, name: str) -> Execution:
+    return present.whole(control.cancel_execution(request.auth, name).pk)
+
+
+@router.post("/flow-executions/{name}/steps/{path:step}/retry", response=Execution, auth=EDITORS)
+def retry(request: MemberRequest, name: str, step: str) -> Execution:
+    """Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again."""
+    return present.whole(control.retry_step(request.auth, name, step).pk)
+
+
+@router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=_ANY_OBJECT)
+def send_event(request: MemberRequest, name: str, event: str, key: IdempotencyKey = "") -> Event:
+    """The body, a JSON object or nothing, becomes the outputs of the step that waits for the event."""
+    return present.event(events.send_event(request.auth, name, event, event_data(request.body), key))
+
+
+@router.get("/flow-executions/{name}/history", response=Page[JournalEntry], auth=VIEWERS)
+def list_history(request: MemberRequest, name: str, paging: Query[Paging]) -> Page[JournalEntry]:
+    journal = access_execution(request.auth, name).journal.all()
+    return paging.newest_first(journal, lambda entry: present.journal_entry(name, entry))

@@ -1,0 +1,62 @@
+"""What steps wrote: logs, answers and the drive folder."""
+
+import io
+from pathlib import PurePosixPath
+from typing import Annotated
+
+from django.http import HttpResponseBase
+from django.utils.http import content_disposition_header
+from ninja import Query, Router
+
+from console.api.auth import EDITORS, VIEWERS, MemberRequest
+from console.api.ranges import TEXT, send_file
+from console.api.schemas.executions import Folder
+from executions.actions.access import access_attempt, access_execution
+from executions.paths import answer_file, flow_folder, log_file
+from executions.runners import folders
+from flows.workspaces.errors import NotFoundError
+
+router = Router(tags=["Logs and files"])
+
+MAX_LISTED = 1000
+AttemptNumber = Annotated[int | None, Query(ge=1, lt=2**31, description="The last attempt by default.")]
+_GIVES_TEXT = {"responses": {200: {"content": {"text/plain": {"schema": {"type": "string"}}}}}}
+
+
+@router.get("/flow-executions/{name}/files", response=Folder, auth=EDITORS)
+def list_files(request: MemberRequest, name: str, path: str = "") -> Folder:
+    """The first 1,000 entries of a folder under /flow."""
+    root = flow_folder(access_execution(request.auth, name))
+    try:
+        return Folder(items=folders.list_folder(root, path, MAX_LISTED) if path or root.exists() else [])
+    except FileNotFoundError:
+        raise NotFoundError(f"There is no folder '{path}' in {name}.") from None
+
+
+@router.get("/flow-executions/{name}/files/{path:path}", auth=EDITORS)
+def get_file(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
+    """A file under /flow, as a download. Links are never followed."""
+    try:
+        file = folders.open_file(flow_folder(access_execution(request.auth, name)), path)
+    except FileNotFoundError:
+        raise NotFoundError(f"There is no regular file '{path}' in {name}.") from None
+    response = send_file(request, file, "application/octet-stream")
+    response["Content-Disposition"] = content_disposition_header(True, PurePosixPath(path).name) or "attachment"
+    return response
+
+
+@router.get("/flow-executions/{name}/steps/{path:step}/logs", auth=VIEWERS, openapi_extra=_GIVES_TEXT)
+def get_logs(request: MemberRequest, name: str, step: str, attempt: AttemptNumber = None) -> HttpResponseBase:
+    """Both streams of an attempt so far. The log only grows, so `Range` follows it."""
+    found = access_attempt(request.auth, name, step, attempt)
+    log = log_file(found).open("rb") if found and log_file(found).exists() else io.BytesIO()
+    return send_file(request, log, TEXT)
+
+
+@router.get("/flow-executions/{name}/steps/{path:step}/answer", auth=VIEWERS, openapi_extra=_GIVES_TEXT)
+def get_answer(request: MemberRequest, name: str, step: str, attempt: AttemptNumber = None) -> HttpResponseBase:
+    """An agent's answer as it gave it, whatever later steps did to the copy under /flow."""
+    found = access_attempt(request.auth, name, step, attempt)
+    if found is None or not answer_file(found).exists():
+        raise NotFoundError(f"Step '{step}' has given no answer.")
+    return send_file(request, answer_file(found).open("rb"), TEXT)

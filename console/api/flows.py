@@ -1,0 +1,66 @@
+"""Flows and their versions."""
+
+from typing import Any
+
+from ninja import Query, Router
+
+from console.api import definitions
+from console.api.auth import EDITORS, VIEWERS, MemberRequest
+from console.api.paging import Paging
+from console.api.schemas.base import Page
+from console.api.schemas.definitions import Example, Flow, ListedFlow, SaveBody, VersionSummary
+from console.example_files import example_documents
+from flows.compiled import document_of, plan_of
+from flows.models import Definition, Version
+from flows.versions import access_version
+from flows.workspaces.models import Member
+
+router = Router(tags=["Flows"])
+
+
+@router.get("/flows", response=Page[ListedFlow], auth=VIEWERS)
+def list_flows(request: MemberRequest, paging: Query[Paging], q: str = "") -> Page[ListedFlow]:
+    """`q` holds words to find in names, descriptions and labels."""
+    return paging.newest_first(definitions.search(request.auth, "Flow", q), lambda flow: _listed(request.auth, flow))
+
+
+@router.post("/flows", response=Flow, auth=EDITORS)
+def save_flow(request: MemberRequest, body: SaveBody) -> Flow:
+    """Save a new version, unless the source is that of the current one."""
+    return Flow(**_fields(request.auth, definitions.save(request.auth, "Flow", body)))
+
+
+@router.get("/flows/{name}", response=Flow, auth=VIEWERS)
+def get_flow(request: MemberRequest, name: str) -> Flow:
+    return Flow(**_fields(request.auth, access_version(request.auth.workspace, "Flow", name)))
+
+
+@router.get("/flows/{name}/versions", response=Page[VersionSummary], auth=VIEWERS)
+def list_flow_versions(request: MemberRequest, name: str, paging: Query[Paging]) -> Page[VersionSummary]:
+    return definitions.list_versions(request.auth, "Flow", name, paging)
+
+
+@router.get("/flows/{name}/versions/{int:n}", response=Flow, auth=VIEWERS)
+def get_flow_version(request: MemberRequest, name: str, n: int) -> Flow:
+    return Flow(**_fields(request.auth, access_version(request.auth.workspace, "Flow", name, n)))
+
+
+@router.get("/examples", response=Page[Example], auth=VIEWERS)
+def list_examples(request: MemberRequest) -> Page[Example]:
+    """Flows to start a new one from."""
+    examples = [
+        Example(name=document.metadata["name"], description=document.spec["description"], source=document.source)
+        for document in example_documents()
+        if document.kind == "Flow"
+    ]
+    return Page(items=examples, next=None)
+
+
+def _fields(member: Member, version: Version) -> dict[str, Any]:
+    own = {"inputs": plan_of(version.pk).inputs, "graph": {"nodes": document_of(version.pk).graph}}
+    return definitions.fields_of(member, version) | own
+
+
+def _listed(member: Member, flow: Definition) -> ListedFlow:
+    recent = flow.executions.order_by("-pk").values("name", "state", "created_at")[:10]
+    return ListedFlow(**_fields(member, definitions.current_of(flow)), recent=list(recent))

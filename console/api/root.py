@@ -1,0 +1,62 @@
+"""The API: its routers, and what they share."""
+
+from importlib.metadata import version
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import NinjaAPI
+from ninja.openapi.docs import Swagger
+from ninja.openapi.schema import OpenAPISchema
+from ninja.operation import Operation
+from ninja.parser import Parser
+
+from console.api import agents, approvals, editor, executions, files, flows, members, receipts, session
+from console.api.auth import ADMINS
+from console.api.errors import handle_errors
+from console.api.schemas.language import Problem
+from console.json_text import parse_json
+
+_WORKSPACE = {"in": "path", "name": "workspace", "required": True, "schema": {"type": "string"}}
+_PROBLEM = {
+    "description": "An error",
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+
+
+class _JsonParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return parse_json(request.body)
+
+
+class _Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        return operation.view_func.__name__
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        """Add what no route declares by itself: the workspace, which the auth reads, and the errors."""
+        schema = super().get_openapi_schema(**options)
+        problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+        schema["components"]["schemas"] |= problem.pop("$defs") | {"Problem": problem}
+        for path, operations in schema["paths"].items():
+            for operation in operations.values():
+                operation["responses"]["default"] = _PROBLEM
+                if "{workspace}" in path:
+                    operation["parameters"].insert(0, _WORKSPACE)
+        return schema
+
+
+api = _Api(
+    title="Sayso",
+    version=version("sayso"),
+    urls_namespace="api",
+    # A route that forgets to name a role is closed to all but admins.
+    auth=ADMINS,
+    parser=_JsonParser(),
+    # Swagger would otherwise send the document's address to an outside validator.
+    docs=Swagger(settings={"validatorUrl": None}),
+)
+handle_errors(api)
+
+api.add_router("/session", session.router)
+for resource in (flows, agents, editor, executions, files, approvals, receipts, members):
+    api.add_router("/workspaces/{workspace}", resource.router)

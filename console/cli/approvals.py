@@ -1,0 +1,65 @@
+"""`sayso approvals`: the inbox, from the terminal."""
+
+from typing import Annotated
+
+import typer
+
+from console.cli.client import Client, Json, route
+from console.cli.options import Limit
+from console.cli.terminal import JsonFlag, show, show_json, show_table
+
+app = typer.Typer(name="approvals", help="Read and decide approval requests on a server.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="APPROVAL")]
+Comment = Annotated[str, typer.Option("--comment", "-m", help="Kept with the decision.")]
+
+
+@app.command("list")
+def list_approvals(
+    execution: Annotated[str | None, typer.Option(help="Only those of this execution.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Also those that are no longer open.")] = False,
+    limit: Limit = 50,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the open requests, newest first."""
+    page = Client().listing("/approvals", limit, execution=execution, state=None if everything else "Pending")
+    if as_json:
+        return show_json(page)
+    rows = ((item["name"], item["state"], item["target"][:80]) for item in page["items"])
+    return show_table(("NAME", "STATE", "QUESTION"), rows)
+
+
+@app.command()
+def get(name: Name, as_json: JsonFlag = False) -> None:
+    """Show a request in full."""
+    _report(Client().get(route("approvals", name)), as_json)
+
+
+@app.command()
+def approve(name: Name, comment: Comment = "", as_json: JsonFlag = False) -> None:
+    """Approve a request."""
+    _report(Client().post(route("approvals", name, "decision"), {"decision": "approve", "comment": comment}), as_json)
+
+
+@app.command()
+def deny(name: Name, comment: Comment = "", as_json: JsonFlag = False) -> None:
+    """Deny a request, which fails its step."""
+    _report(Client().post(route("approvals", name, "decision"), {"decision": "deny", "comment": comment}), as_json)
+
+
+def _report(approval: Json, as_json: bool) -> None:
+    if as_json:
+        show_json(approval)
+        return
+    show(f"{approval['name']}: {approval['state']}\n\n{approval['target']}\n")
+    facts = {
+        "Note": approval["note"],
+        "Started by": approval["started_by"],
+        "Approvers": ", ".join(approval["approvers"]),
+        "Expires": approval["state"] == "Pending" and approval["expires_at"],
+    }
+    for label, value in facts.items():
+        if value:
+            show(f"{label}: {value}")
+    for vote in approval["votes"]:
+        show(f"{vote['by']} chose to {vote['decision']}" + (f": {vote['comment']}" if vote["comment"] else "."))

@@ -1,0 +1,84 @@
+"""The HTTP client behind the commands that talk to a server."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from console.cli.errors import CommandError
+
+if TYPE_CHECKING:
+    import httpx
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+Json = dict[str, Any]
+
+
+def route(*parts: object) -> str:
+    """A path in which each name stays one segment, whatever it holds."""
+    return "".join(f"/{quote(str(part), safe='', errors='replace')}".replace("/.", "/%2E") for part in parts)
+
+
+class Client:
+    def __init__(self) -> None:
+        import httpx
+
+        self.url = (os.environ.get("SAYSO_URL") or DEFAULT_URL).rstrip("/")
+        self.workspace = os.environ.get("SAYSO_WORKSPACE") or "default"
+        token = os.environ.get("SAYSO_TOKEN", "").strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise CommandError("Set SAYSO_TOKEN to an API token. On the server, `sayso admin token NAME` makes one.")
+        self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=70)
+
+    def get(self, path: str, **query: object) -> Json:
+        return self._json("GET", path, params={name: value for name, value in query.items() if value is not None})
+
+    def post(self, path: str, body: str | Json = "") -> Json:
+        """A text body goes as it is."""
+        content = body if isinstance(body, str) else json.dumps(body)
+        return self._json("POST", path, content=content.encode(errors="surrogateescape"))
+
+    def listing(self, path: str, limit: int, **query: object) -> Json:
+        page: Json = {"items": [], "next": ""}
+        while page["next"] is not None and (wanted := limit - len(page["items"])):
+            more = self.get(path, limit=min(wanted, 500), cursor=page["next"], **query)
+            page = {"items": page["items"] + more["items"], "next": more["next"]}
+        return page
+
+    def log(self, execution: str, step: str, attempt: int | None, offset: int = 0) -> Iterator[bytes]:
+        path, query = (
+            route("flow-executions", execution, "steps", step, "logs"),
+            {"attempt": attempt} if attempt else {},
+        )
+        with self._request("GET", path, params=query, headers={"Range": f"bytes={offset}-"}) as response:
+            yield from response.iter_bytes()
+
+    def _json(self, method: str, path: str, **options: Any) -> Json:
+        with self._request(method, path, **options) as response:
+            return self._body_of(response)
+
+    @contextmanager
+    def _request(self, method: str, path: str, **options: Any) -> Iterator["httpx.Response"]:
+        import httpx
+
+        url = f"{self.url}/api/v1/workspaces{route(self.workspace)}{path}"
+        try:
+            with self._http.stream(method, url, **options) as response:
+                # 416 is a log with nothing new in it.
+                if not response.is_success and response.status_code != 416:
+                    raise CommandError(self._explain(response.status_code, self._body_of(response)))
+                yield response
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise CommandError(f"Cannot reach {self.url}: {error}. Is it running, and is SAYSO_URL right?") from error
+
+    def _body_of(self, response: "httpx.Response") -> Json:
+        response.read()
+        if response.headers.get("Content-Type", "").startswith("application/json"):
+            return dict(response.json())
+        raise CommandError(f"{self.url} answered {response.status_code}, and not as Sayso does. Is SAYSO_URL right?")
+
+    def _explain(self, status: int, body: Mapping[str, Any]) -> str:
+        return f"{self.url} does not accept SAYSO_TOKEN." if status == 401 else str(body.get("detail", status))

@@ -1,0 +1,73 @@
+"""Opening the data folder, for the commands that work on it directly."""
+
+import fcntl
+import os
+import secrets
+from pathlib import Path
+
+from console import environment
+from console.cli.errors import CommandError
+
+
+def open_data_folder(*, runs_steps: bool) -> None:
+    """Set Django up on a migrated database. Only one process at a time may run steps on a folder."""
+    from django.db import DatabaseError
+
+    folder = environment.data_dir()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if runs_steps:
+            _take_over(folder)
+        with (folder / "setup.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            _set_up(folder)
+    except OSError as error:
+        raise CommandError(f"Cannot use {folder} as the data folder: {error.strerror}. See SAYSO_DATA_DIR.") from error
+    except environment.SettingError as error:
+        raise CommandError(str(error)) from error
+    except DatabaseError as error:
+        raise CommandError(f"Cannot open the database in {folder}: {error}.") from error
+
+
+def _take_over(folder: Path) -> None:
+    # Never closed: the system frees the lock when this process ends, however it ends.
+    lock = os.open(folder / "server.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        holder = os.read(lock, 20).decode()
+        raise CommandError(
+            f"Another Sayso server (process {holder}) is using the data folder {folder}. "
+            "Stop it, or set SAYSO_DATA_DIR to another folder."
+        ) from None
+    os.ftruncate(lock, 0)
+    os.write(lock, str(os.getpid()).encode())
+
+
+def _set_up(folder: Path) -> None:
+    import django
+
+    # The folder may have been made by someone else, open to all. SQLite's side files take the database's mode.
+    for name in ("secret-key", "sayso.sqlite3"):
+        (folder / name).touch(0o600)
+    (folder / "workspaces").mkdir(0o700, exist_ok=True)
+    if not (folder / "secret-key").read_text():
+        with (folder / "secret-key").open("w") as file:
+            file.write(secrets.token_urlsafe(48))
+            file.flush()
+            os.fsync(file.fileno())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
+    django.setup()
+    _migrate(folder)
+
+
+def _migrate(folder: Path) -> None:
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    if executor.loader.applied_migrations.keys() - executor.loader.graph.nodes.keys():
+        raise CommandError(f"The data folder {folder} was last used by a newer Sayso. Upgrade this one.")
+    targets = executor.loader.graph.leaf_nodes()
+    if executor.migration_plan(targets):
+        executor.migrate(targets)

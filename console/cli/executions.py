@@ -1,0 +1,126 @@
+"""`sayso executions`: the executions on a server."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from console.cli.client import Client, Json, route
+from console.cli.options import Inputs, Limit, given_inputs
+from console.cli.progress import Progress, conclude, state_line
+from console.cli.terminal import JsonFlag, say, show, show_json, show_table
+from executions.engine.states import ENDED, State
+
+app = typer.Typer(name="executions", help="Start, watch and steer executions on a server.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="EXECUTION")]
+Follow = Annotated[bool, typer.Option("--follow", help="Show its progress until it ends, and exit 1 if it fails.")]
+
+
+@app.command()
+def start(
+    flow: str,
+    inputs: Inputs = None,
+    version: Annotated[int | None, typer.Option(min=1, help="The current one by default.")] = None,
+    follow: Follow = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Start a flow, and print the execution's name."""
+    client = Client()
+    execution = client.post("/flow-executions", {"flow": flow, "version": version, "inputs": given_inputs(inputs)})
+    name = execution["metadata"]["name"]
+    say(f"Started {client.url}/w/{client.workspace}/executions/{name}")
+    if follow:
+        _follow(client, execution, as_json)
+    elif as_json:
+        show_json(execution)
+    else:
+        show(name)
+
+
+@app.command("list")
+def list_executions(
+    flow: Annotated[str | None, typer.Option(help="Only those of this flow.")] = None,
+    state: Annotated[State | None, typer.Option(case_sensitive=False, help="Only those in this state.")] = None,
+    limit: Limit = 50,
+    as_json: JsonFlag = False,
+) -> None:
+    """List executions, newest first."""
+    page = Client().listing("/flow-executions", limit, flow=flow, state=state)
+    if as_json:
+        return show_json(page)
+    rows = (
+        (item["metadata"]["name"], status["state"], item["started_by"], status["created_at"], status["reason"][:80])
+        for item in page["items"]
+        if (status := item["status"])
+    )
+    return show_table(("NAME", "STATE", "STARTED BY", "AT", "REASON"), rows)
+
+
+@app.command()
+def get(name: Name, follow: Follow = False, as_json: JsonFlag = False) -> None:
+    """Show an execution and its steps."""
+    client = Client()
+    _report(client, client.get(route("flow-executions", name)), follow, as_json)
+
+
+@app.command()
+def logs(
+    name: Name,
+    step: str,
+    attempt: Annotated[int | None, typer.Option(min=1, help="The last one by default.")] = None,
+) -> None:
+    """Print a step's log so far."""
+    for chunk in Client().log(name, step, attempt):
+        sys.stdout.buffer.write(chunk)
+
+
+@app.command()
+def cancel(name: Name, as_json: JsonFlag = False) -> None:
+    """Cancel an execution, with its children and open approvals."""
+    client = Client()
+    _report(client, client.post(route("flow-executions", name, "cancel")), False, as_json)
+
+
+@app.command()
+def retry(name: Name, step: str, follow: Follow = False, as_json: JsonFlag = False) -> None:
+    """Reopen a failed execution, keeping the steps that succeeded."""
+    client = Client()
+    _report(client, client.post(route("flow-executions", name, "steps", step, "retry")), follow, as_json)
+
+
+@app.command()
+def send(
+    name: Name,
+    event: str,
+    data: Annotated[str, typer.Argument(help="A JSON object.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Send an event to an execution."""
+    sent = Client().post(route("flow-executions", name, "events", event), data)
+    if as_json:
+        show_json(sent)
+    else:
+        show(f"Sent '{event}' to {name}.")
+
+
+def _report(client: Client, execution: Json, follow: bool, as_json: bool) -> None:
+    if follow:
+        _follow(client, execution, as_json)
+    elif as_json:
+        show_json(execution)
+    else:
+        show(state_line(execution["metadata"]["name"], execution["status"]["state"], execution["status"]["reason"]))
+        for step_id, step in execution["steps"].items():
+            show(f"  {state_line(step_id, step['state'], step['reason'])}")
+        for name, value in execution["outputs"].items():
+            show(f"{name}={value}")
+
+
+def _follow(client: Client, execution: Json, as_json: bool) -> None:
+    progress = Progress(lambda name: client.get(route("flow-executions", name)), client.log)
+    progress.update(execution)
+    while execution["status"]["state"] not in ENDED:
+        execution = client.get(route("flow-executions", execution["metadata"]["name"]), wait=0.5)
+        progress.update(execution)
+    conclude(execution, as_json)

@@ -1,0 +1,61 @@
+"""`sayso flows`: the flows on a server."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from console.cli import executions
+from console.cli.client import Client, route
+from console.cli.options import Limit
+from console.cli.sources import read_files, valid_documents
+from console.cli.terminal import JsonFlag, say, show, show_json, show_table
+
+app = typer.Typer(name="flows", help="Save, read and start the flows on a server.", no_args_is_help=True)
+app.command()(executions.start)
+
+
+@app.command()
+def apply(
+    files: Annotated[list[Path], typer.Option("--file", "-f", help="A file, a folder or - for stdin. Repeatable.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Save flows and agents on a server. If any is invalid, none is saved."""
+    documents, client, saved = valid_documents(read_files(files)), Client(), []
+    for document in documents:
+        kind = document.kind.lower()
+        saved.append(answer := client.post(route(f"{kind}s"), {"source": document.source}))
+        if not as_json:
+            show(f"The {kind} '{document.metadata['name']}' is at version {answer['version']}.")
+        # The file's own warnings were shown when it was read.
+        for missing in (found for found in answer["diagnostics"] if found["code"] in ("missing-agent", "missing-flow")):
+            say(f"warning: {missing['message']}", "yellow")
+    if as_json:
+        show_json({"items": saved})
+
+
+@app.command("list")
+def list_flows(limit: Limit = 100, as_json: JsonFlag = False) -> None:
+    """List the flows."""
+    page = Client().listing("/flows", limit)
+    if as_json:
+        return show_json(page)
+    rows = (
+        (flow["metadata"]["name"], flow["version"], flow["spec"].get("description", "")[:80]) for flow in page["items"]
+    )
+    return show_table(("NAME", "VERSION", "DESCRIPTION"), rows)
+
+
+@app.command()
+def get(
+    name: str,
+    version: Annotated[int | None, typer.Option(min=1, help="The current one by default.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print a flow's source, byte for byte."""
+    flow = Client().get(route("flows", name, "versions", version) if version else route("flows", name))
+    if as_json:
+        show_json(flow)
+    else:
+        sys.stdout.buffer.write(flow["source"].encode())

@@ -1,0 +1,57 @@
+"""The decisions and events that a local run is given in advance."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from console.cli.errors import CommandError
+from console.json_text import event_data
+from executions.engine.outputs import outputs_problem
+from flows.spec.documents import Document
+from flows.spec.plan import ApprovalStep, Plan, WaitEventStep
+from flows.workspaces.errors import InvalidError
+
+
+@dataclass(frozen=True)
+class Answers:
+    verdicts: Mapping[str, Literal["approve", "deny"]]
+    events: Mapping[str, list[dict[str, str]]]
+
+    @classmethod
+    def from_options(
+        cls, documents: list[Document], approve: list[str], deny: list[str], events: list[str]
+    ) -> "Answers":
+        """Checked before anything runs, since a misspelt name would only show once the run got that far."""
+        plans = [document.compiled for document in documents if isinstance(document.compiled, Plan)]
+        approvals = {step.id for plan in plans for step in plan.steps_of(ApprovalStep)}
+        awaited = {step.name for plan in plans for step in plan.steps_of(WaitEventStep)}
+
+        verdicts: dict[str, Literal["approve", "deny"]] = dict.fromkeys(approve, "approve")
+        for step in deny:
+            if verdicts.setdefault(step, "deny") != "deny":
+                raise CommandError(f"Step '{step}' is given to both --approve and --deny.")
+        for step in verdicts:
+            _check_known("approval step", step, approvals)
+
+        data = defaultdict(list)
+        for name, _, text in (event.partition("=") for event in events):
+            _check_known("awaited event", name, awaited)
+            data[name].append(_data_of(name, text))
+        return cls(verdicts, dict(data))
+
+
+def _check_known(what: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        advice = f"There are: {', '.join(sorted(known))}." if known else "There is none."
+        raise CommandError(f"There is no {what} '{name}'. {advice}")
+
+
+def _data_of(name: str, text: str) -> dict[str, str]:
+    try:
+        data = event_data(text)
+    except InvalidError as error:
+        raise CommandError(f"--event {name}: {error}") from error
+    if problem := outputs_problem(data):
+        raise CommandError(f"--event {name}: {problem}")
+    return data

@@ -1,0 +1,76 @@
+"""Carrying a local run from its start to its end."""
+
+import signal
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+
+from console.cli.client import Json
+from console.cli.local.answers import Answers
+from console.cli.local.responder import Responder
+from console.cli.progress import Progress
+from console.cli.terminal import say
+from console.presenters.executions import whole
+from executions.actions.access import access_attempt, access_execution, executions_of
+from executions.actions.control import cancel_execution
+from executions.actions.start import start_execution
+from executions.engine.states import ENDED, State
+from executions.node.embedded import running_engine
+from executions.node.jobs import this_host
+from executions.paths import log_file
+from executions.runners.launch import sandbox_kind
+from flows.spec.documents import Document
+from flows.versions import save_version
+from flows.workspaces.accounts import add_user
+from flows.workspaces.errors import ConflictError
+from flows.workspaces.members import DEFAULT_WORKSPACE
+from flows.workspaces.models import Member
+from flows.workspaces.roles import Role
+
+_POLL_SECONDS = 0.05
+
+
+def run_to_end(documents: list[Document], flow: str, inputs: Mapping[str, str], answers: Answers) -> Json:
+    member = add_user("local", DEFAULT_WORKSPACE, Role.ADMIN)
+    for document in documents:
+        save_version(member, document.kind, document.source)
+    if (host := this_host()).sandbox == "auto" and sandbox_kind(host) == "none":
+        say("warning: No sandbox works on this machine, so steps with no image run unconfined.", "yellow")
+
+    interruptions: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _frame: interruptions.append(received))
+
+    progress = Progress(partial(_fetch, member), partial(_read_log, member))
+    responder = Responder(member, answers)
+    with running_engine():
+        name = start_execution(member, flow, inputs).name
+        while (execution := _fetch(member, name))["status"]["state"] not in ENDED:
+            progress.update(execution)
+            if reason := "Interrupted." if interruptions else _dead_end(member, responder):
+                with suppress(ConflictError):
+                    cancel_execution(member, name, reason)
+            time.sleep(_POLL_SECONDS)
+    # Only now have stopped programs finished their logs.
+    progress.update(execution)
+    return execution
+
+
+def _dead_end(member: Member, responder: Responder) -> str | None:
+    """A wait that nobody can answer ends the run, once everything else has got as far as it can."""
+    reason = responder.respond()
+    busy = executions_of(member).filter(state__in=(State.PENDING, State.RUNNING))
+    return reason if reason and not busy.exists() else None
+
+
+def _fetch(member: Member, name: str) -> Json:
+    return whole(access_execution(member, name).pk).model_dump(mode="json")
+
+
+def _read_log(member: Member, execution: str, step: str, number: int, offset: int) -> Iterator[bytes]:
+    attempt = access_attempt(member, execution, step, number)
+    if attempt and log_file(attempt).exists():
+        with log_file(attempt).open("rb") as file:
+            file.seek(offset)
+            yield from iter(partial(file.read, 64 * 1024), b"")

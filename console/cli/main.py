@@ -1,0 +1,38 @@
+"""The `sayso` command. Commands import Django and httpx only when they run, so that `validate` starts at once."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from console.cli import admin, approvals, executions, flows
+from console.cli.errors import CommandError
+from console.cli.run import run
+from console.cli.serve import serve
+from console.cli.terminal import say
+from console.cli.validate import validate
+from flows.workspaces.errors import ActionError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+for command in (serve, validate, run, flows.apply):
+    app.command()(command)
+for group in (flows, executions, approvals, admin):
+    app.add_typer(group.app)
+
+
+@app.callback(invoke_without_command=True)
+def _sayso(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Run flows of AI agents, programs and human approvals."""
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"sayso {metadata.version('sayso')}")
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app()
+    except (CommandError, ActionError) as error:
+        say(f"error: {error}", "red")
+        sys.exit(2)

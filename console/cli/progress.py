@@ -1,0 +1,107 @@
+"""Live progress on the terminal: each step's changes and its log, for an execution and its children."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from graphlib import TopologicalSorter
+
+import typer
+
+from console.cli.client import Json
+from console.cli.terminal import say, show, show_json
+from executions.engine.states import ENDED, State
+
+_MARKS = {
+    State.PENDING: ("·", None),
+    State.RUNNING: ("▶", "blue"),
+    State.WAITING: ("◆", "yellow"),
+    State.SUCCEEDED: ("✓", "green"),
+    State.FAILED: ("✗", "red"),
+    State.SKIPPED: ("↷", "bright_black"),
+    State.CANCELLED: ("⊘", "bright_black"),
+}
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_LONGEST_HELD_LINE = 64 * 1024
+
+
+class Progress:
+    """Takes executions in the API's shape, so that it serves a local run and a server alike."""
+
+    def __init__(self, fetch: Callable[[str], Json], read_log: Callable[[str, str, int, int], Iterable[bytes]]) -> None:
+        self._fetch = fetch
+        self._read_log = read_log
+        self._lines: dict[str, str] = {}
+        self._log_offsets: dict[str, int] = {}
+        self._finished: set[str] = set()
+
+    def update(self, execution: Json, prefix: str = "") -> None:
+        nodes = {node["id"]: node for node in execution["graph"]["nodes"]}
+        for step_id in TopologicalSorter({id: node["needs"] for id, node in nodes.items()}).static_order():
+            step, label = execution["steps"][step_id], prefix + step_id
+            if step["state"] == State.RUNNING and label not in self._lines:
+                self._announce(label, step)
+            for attempt in step["attempts"]:
+                self._follow(execution["metadata"]["name"], nodes[step_id], attempt, label)
+            if step["state"] != State.PENDING:
+                self._announce(label, step)
+
+    def _announce(self, label: str, step: Json) -> None:
+        if self._lines.get(label) != (line := state_line(label, step["state"], step["reason"], _duration(step))):
+            self._lines[label] = line
+            say(line, _MARKS[step["state"]][1])
+
+    def _follow(self, execution: str, node: Json, attempt: Json, label: str) -> None:
+        name, ended = attempt["name"], attempt["state"] in ENDED
+        if not name or name in self._finished:
+            return
+        if node["kind"] == "flow":
+            self.update(self._fetch(name), f"{label}/")
+        elif attempt["confinement"]:
+            chunks = self._read_log(execution, node["id"], attempt["n"], self._log_offsets.get(name, 0))
+            self._log_offsets[name] = self._log_offsets.get(name, 0) + _print_log(label, chunks, ended)
+        if ended:
+            self._finished.add(name)
+
+
+def state_line(label: str, state: State, reason: str, duration: str = "") -> str:
+    standing = reason if reason.startswith(state) else f"{state}{duration}" + (f": {reason}" if reason else "")
+    return f"{_MARKS[state][0]} {label}  {standing}"
+
+
+def conclude(execution: Json, as_json: bool) -> None:
+    """Print how an execution ended, and exit 1 unless it succeeded."""
+    status = execution["status"]
+    say(state_line(execution["metadata"]["name"], status["state"], status["reason"]), _MARKS[status["state"]][1])
+    if as_json:
+        show_json(execution)
+    else:
+        for name, value in execution["outputs"].items():
+            show(f"{name}={value}")
+    if status["state"] != State.SUCCEEDED:
+        raise typer.Exit(1)
+
+
+def _print_log(label: str, chunks: Iterable[bytes], ended: bool) -> int:
+    """Print whole lines, and return how many bytes they took. The rest is read again next time."""
+    printed, held = 0, b""
+    for chunk in chunks:
+        held += chunk
+        whole = len(held) if len(held) > _LONGEST_HELD_LINE and b"\n" not in held else held.rfind(b"\n") + 1
+        _print_lines(label, held[:whole])
+        printed, held = printed + whole, held[whole:]
+    if ended:
+        _print_lines(label, held)
+    return printed
+
+
+def _print_lines(label: str, data: bytes) -> None:
+    if lines := _ESCAPE_SEQUENCE.sub("", data.decode(errors="replace")).splitlines():
+        say("\n".join(f"  {label} │ {line}" for line in lines))
+
+
+def _duration(step: Json) -> str:
+    attempts = step["attempts"]
+    if step["state"] not in ENDED or not attempts:
+        return ""
+    spent = datetime.fromisoformat(attempts[-1]["finished_at"]) - datetime.fromisoformat(attempts[0]["queued_at"])
+    return f" in {spent.total_seconds():.1f} s"

@@ -1,0 +1,77 @@
+"""`sayso serve`: the console, the API and the engine in one process."""
+
+import errno
+import ipaddress
+import socket
+from typing import Annotated
+
+import typer
+
+from console.cli.data_folder import open_data_folder
+from console.cli.errors import CommandError
+from console.cli.terminal import show
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
+    examples: Annotated[bool, typer.Option("--examples", help="Load the example flows, and start one.")] = False,
+) -> None:
+    """Serve the console and the API, and run flows."""
+    open_data_folder(runs_steps=True)
+    address = _free_address(host, port)
+
+    from django.conf import settings
+
+    settings.REACHED_FROM = "loopback" if address.is_loopback else "network"
+    if not settings.PUBLIC_URL:
+        # Beyond loopback, people come by names that cannot be known here. No link is ever built from one.
+        settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
+
+    from console.server import serve_http
+    from executions.node.embedded import running_engine
+
+    url = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
+    greeting = _prepare_first_use(url, examples)
+    with running_engine():
+        serve_http(str(address), port, lambda: show(greeting))
+
+
+def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    """Daphne would only log that it cannot listen, after the engine has started."""
+    try:
+        family, *_, where = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        socket.create_server(where, family=family).close()
+    except (socket.gaierror, UnicodeError) as error:
+        raise CommandError(f"--host {host} is not an address, nor a name that resolves.") from error
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise CommandError(f"Port {port} is already in use on {host}. Choose another with --port.") from error
+        raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+    return ipaddress.ip_address(where[0])
+
+
+def _url_host(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> str:
+    if address.is_unspecified:
+        return "localhost"
+    return f"[{address}]" if address.version == 6 else str(address)
+
+
+def _prepare_first_use(url: str, examples: bool) -> str:
+    """Returns what to print once the server listens."""
+    from django.conf import settings
+
+    from console.example_files import load_examples
+    from flows.workspaces.accounts import ensure_owner, password_link
+
+    member = ensure_owner()
+    if examples:
+        if member is None:
+            raise CommandError("--examples loads into the workspace 'default' as 'admin', who is not an admin of it.")
+        load_examples(member)
+    greeting = f"Sayso is serving {url}\nIts data is in {settings.DATA_DIR}\n"
+    if member and not member.user.has_usable_password():
+        greeting += (
+            f"\nOpen this one-time link to set the password of 'admin':\n\n  {password_link(member.user, url)}\n"
+        )
+    return greeting

@@ -1,0 +1,31 @@
+"""The example flows and agents that ship with Sayso."""
+
+from functools import cache
+from pathlib import Path
+
+from executions.actions.start import start_execution
+from flows.spec.documents import Document
+from flows.spec.yaml_format.reader import read
+from flows.versions import save_version
+from flows.workspaces.models import Member
+from flows.workspaces.write import write
+
+# The one that is started, so that a new inbox has something in it.
+FIRST_EXAMPLE = "expense-report"
+
+
+@cache
+def example_documents() -> list[Document]:
+    files = sorted((Path(__file__).parent / "examples").glob("*.yaml"))
+    return [document for file in files for document in read(file.read_bytes()).documents]
+
+
+def load_examples(member: Member) -> None:
+    """Add those that the workspace lacks. One that it has may have been edited, and is left alone."""
+    present = set(member.workspace.definitions.values_list("kind", "name"))
+    with write():
+        for document in example_documents():
+            if (document.kind, document.metadata["name"]) not in present:
+                save_version(member, document.kind, document.source)
+        if ("Flow", FIRST_EXAMPLE) not in present:
+            start_execution(member, FIRST_EXAMPLE, {})

@@ -1,0 +1,40 @@
+"""The WebSocket of a workspace. It only sends."""
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+
+from console.live.credentials import Credentials, admit
+from console.live.hub import hub
+
+NO_LONGER_ALLOWED = 4403
+
+
+class WorkspaceConsumer(AsyncWebsocketConsumer):
+    credentials: Credentials
+    # The hub listens for every socket, so none needs a channel of its own.
+    channel_layer_alias = "none"
+
+    async def connect(self) -> None:
+        credentials = await database_sync_to_async(admit)(self.scope)
+        if credentials is None:
+            await self.close()
+            return
+        self.credentials = credentials
+        await self.accept()
+        hub.join(credentials.member.workspace_id, self)
+
+    async def disconnect(self, code: int) -> None:
+        hub.leave(self)
+
+    async def deliver(self, messages: list[str]) -> None:
+        for message in messages:
+            await self.send(message)
+
+    async def turn_away(self) -> None:
+        hub.leave(self)
+        await self.close(NO_LONGER_ALLOWED)
+
+
+class NoSuchSocket(AsyncWebsocketConsumer):
+    async def connect(self) -> None:
+        await self.close()

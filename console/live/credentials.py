@@ -1,0 +1,62 @@
+"""What a socket was opened with. It outlives any request, so the proof is checked again before each send."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.http.request import split_domain_port, validate_host
+from django.utils import timezone
+
+from flows.workspaces.errors import NotFoundError
+from flows.workspaces.members import access_member
+from flows.workspaces.models import Member, Token
+from flows.workspaces.tokens import find_token
+
+
+@dataclass(frozen=True)
+class Credentials:
+    member: Member
+    # One of the two is set.
+    token_id: int | None = None
+    session_key: str | None = None
+
+
+def admit(scope: Mapping[str, Any]) -> Credentials | None:
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    workspace = scope["url_route"]["kwargs"]["workspace"]
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    try:
+        if scheme.lower() == "bearer" and (token := find_token(secret.strip())):
+            return Credentials(access_member(token.user, workspace), token_id=token.pk)
+        if scope["user"].is_authenticated and _is_own_page(headers):
+            return Credentials(access_member(scope["user"], workspace), session_key=scope["session"].session_key)
+    except NotFoundError:
+        pass
+    return None
+
+
+def still_valid(held: Collection[Credentials]) -> set[Credentials]:
+    """Three queries at most, however many sockets there are."""
+    members = Member.objects.filter(pk__in=[each.member.pk for each in held], user__is_active=True)
+    passwords = dict(members.values_list("pk", "user__password"))
+    tokens = Token.objects.filter(pk__in=[each.token_id for each in held if each.token_id])
+    sessions = Session.objects.filter(pk__in=[each.session_key for each in held if each.session_key])
+    token_ids = set(tokens.values_list("pk", flat=True))
+    session_keys = set(sessions.filter(expire_date__gt=timezone.now()).values_list("pk", flat=True))
+    return {
+        each
+        for each in held
+        if (password := passwords.get(each.member.pk)) is not None
+        # A new password ends every sign-in, and leaves tokens alone.
+        and (each.token_id in token_ids or (each.session_key in session_keys and password == each.member.user.password))
+    }
+
+
+def _is_own_page(headers: Mapping[str, str]) -> bool:
+    """A browser sends its cookie for any page that opens the socket, even one on another port of this host."""
+    origin, host = headers.get("origin", ""), headers.get("host", "")
+    if origin and origin == settings.PUBLIC_URL:
+        return True
+    return origin == f"http://{host}" and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)

@@ -1,0 +1,86 @@
+"""This process's one listener for nudges. It passes them to feeds, and to requests that wait for an ending."""
+
+import asyncio
+import contextvars
+from collections import defaultdict
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, cast
+
+from channels.layers import get_channel_layer
+
+from console.live.feed import Feed, Socket
+from executions import broadcast
+from executions.models import Execution
+
+# A waiting request also looks for itself this often, in case its nudge is lost.
+_RECHECK_SECONDS = 2
+# The layer drops a group's members after a day.
+_REJOIN_SECONDS = 3600
+
+
+class Hub:
+    def __init__(self) -> None:
+        self._feeds: dict[int, Feed] = {}
+        self._waiters: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self, loop: asyncio.AbstractEventLoop) -> None:
+        broadcast.send_on(loop)
+        self._keep(loop, self._listen())
+
+    def join(self, workspace_id: int, socket: Socket) -> None:
+        if workspace_id not in self._feeds:
+            self._feeds[workspace_id] = Feed(workspace_id)
+            self._keep(asyncio.get_running_loop(), self._run_feed(workspace_id))
+        self._feeds[workspace_id].sockets.add(socket)
+
+    def leave(self, socket: Socket) -> None:
+        for feed in self._feeds.values():
+            feed.sockets.discard(socket)
+
+    async def wait_for_end(self, execution_id: int, seconds: float) -> None:
+        ended = asyncio.Event()
+        under_way = Execution.objects.filter(pk=execution_id, finished_at=None)
+        self._waiters[execution_id].add(ended)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    while not ended.is_set() and await under_way.aexists():
+                        with suppress(TimeoutError):
+                            await asyncio.wait_for(ended.wait(), _RECHECK_SECONDS)
+        finally:
+            self._waiters[execution_id].discard(ended)
+            if not self._waiters[execution_id]:
+                del self._waiters[execution_id]
+
+    def _keep(self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, None]) -> None:
+        # In a context of its own, as it outlives the request that began it. The loop holds tasks only weakly.
+        task = loop.create_task(work, context=contextvars.Context())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _run_feed(self, workspace_id: int) -> None:
+        await self._feeds[workspace_id].run()
+        del self._feeds[workspace_id]
+
+    async def _listen(self) -> None:
+        layer = get_channel_layer()
+        assert layer
+        channel = await layer.new_channel()
+        while True:
+            await layer.group_add(broadcast.GROUP, channel)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_REJOIN_SECONDS):
+                    while True:
+                        self._pass_on(cast(broadcast.Nudge, await layer.receive(channel)))
+
+    def _pass_on(self, nudge: broadcast.Nudge) -> None:
+        if feed := self._feeds.get(nudge["workspace"]):
+            feed.nudge(nudge["execution"])
+        if nudge["ended"]:
+            for waiter in self._waiters.get(nudge["execution"], ()):
+                waiter.set()
+
+
+hub = Hub()

@@ -1,0 +1,37 @@
+"""What holds for every request that reaches Django."""
+
+from collections.abc import Awaitable, Callable
+
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.utils.decorators import async_only_middleware
+
+Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
+
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    # A framed inbox could be made to take a click that was meant for something else.
+    "X-Frame-Options": "DENY",
+}
+
+
+@async_only_middleware
+def guard(get_response: Handler) -> Handler:
+    async def handle(request: HttpRequest) -> HttpResponseBase:
+        response = _refuse_unknown_host(request) or await get_response(request)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    return handle
+
+
+def _refuse_unknown_host(request: HttpRequest) -> JsonResponse | None:
+    try:
+        request.get_host()
+    except DisallowedHost:
+        detail = "Sayso does not answer to this host name. Set SAYSO_PUBLIC_URL to the address that people use."
+        return JsonResponse({"detail": detail}, status=400)
+    return None

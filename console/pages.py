@@ -1,0 +1,29 @@
+"""The few answers that are not the API's."""
+
+from django.conf import settings
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.http import require_safe
+
+
+@require_safe
+def health(request: HttpRequest) -> HttpResponse:
+    connection.ensure_connection()
+    return JsonResponse({"status": "ok"})
+
+
+@require_safe
+def console_page(request: HttpRequest) -> HttpResponse:
+    """The front end routes by itself, so each of its addresses gets the same page."""
+    try:
+        return HttpResponse((settings.CONSOLE_DIR / "index.html").read_bytes())
+    except FileNotFoundError:
+        return HttpResponse("The console is not built. Run `make install`.", status=503, content_type="text/plain")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return JsonResponse({"detail": "There is no such route. /api/v1/docs lists them."}, status=404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"detail": "Sayso failed to handle this request. The server's log has the cause."}, status=500)

@@ -1,0 +1,113 @@
+"""Execution rows as the API, the WebSocket and `sayso run --json` show them."""
+
+from collections import defaultdict
+
+from django.db.models import F, QuerySet
+
+from console.api.schemas.executions import (
+    Attempt,
+    Event,
+    Execution,
+    ExecutionMetadata,
+    ExecutionSpec,
+    ExecutionSummary,
+    JournalEntry,
+    ReceiptLink,
+    Status,
+    Step,
+)
+from executions import models
+from executions.store.snapshots import steps_of
+from flows.compiled import document_of, plan_of
+from flows.workspaces.errors import NotFoundError
+
+
+def for_summaries(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
+    return _with_names(rows).defer(*models.Execution.LARGE_COLUMNS)
+
+
+def summary(execution: models.Execution) -> ExecutionSummary:
+    return ExecutionSummary(
+        metadata=ExecutionMetadata(name=execution.name),
+        status=Status.model_validate(execution),
+        step_counts=execution.step_counts,
+        **_names(execution),
+    )
+
+
+def whole(execution_id: int) -> Execution:
+    execution = _with_names(models.Execution.objects.filter(pk=execution_id)).first()
+    if execution is None:
+        raise NotFoundError("The execution was deleted.")
+    document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
+    return Execution(
+        metadata=ExecutionMetadata(name=execution.name),
+        spec=ExecutionSpec(
+            inputs=execution.inputs,
+            flow_spec=document.spec,
+            drive=drive or execution.name,
+            drive_path=execution.name if drive else ".",
+            depth=execution.depth,
+            **_names(execution),
+        ),
+        status=Status.model_validate(execution),
+        steps=_steps(execution),
+        outputs=execution.outputs,
+        events=[event(each) for each in execution.events.select_related("sent_by")],
+        receipts=_receipts(execution),
+        graph={"nodes": document.graph},
+        seq=execution.seq,
+    )
+
+
+def event(row: models.Event) -> Event:
+    return Event(name=row.name, data=row.data, sent_by=row.sent_by.username, at=row.at)
+
+
+def journal_entry(execution: str, entry: models.JournalEntry) -> JournalEntry:
+    return JournalEntry(
+        type=entry.type,
+        execution=execution,
+        seq=entry.seq,
+        at=entry.at,
+        actor=entry.actor or None,
+        step=entry.step or None,
+        attempt=entry.attempt,
+        state=entry.state,
+        reason=entry.reason,
+    )
+
+
+_NAMES = {
+    "flow": "flow__name",
+    "version": "version__number",
+    "started_by": "started_by__username",
+    "parent": "parent_attempt__execution__name",
+}
+
+
+def _with_names(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
+    """One column of each related row, where `select_related` would load whole sources and step tables."""
+    return rows.annotate(**{f"shown_{field}": F(lookup) for field, lookup in _NAMES.items()})
+
+
+def _names(execution: models.Execution) -> dict[str, object]:
+    return {field: getattr(execution, f"shown_{field}") for field in _NAMES}
+
+
+def _steps(execution: models.Execution) -> dict[str, Step]:
+    attempts = defaultdict(list)
+    for row in execution.attempts.order_by("n").values("step", *Attempt.model_fields):
+        attempts[row["step"]].append(row)
+    return {
+        step_id: Step(
+            state=step.state, reason=step.reason, due_at=step.due_at, outputs=step.outputs, attempts=attempts[step_id]
+        )
+        for step_id, step in steps_of(execution).items()
+    }
+
+
+def _receipts(execution: models.Execution) -> list[ReceiptLink]:
+    receipts = models.Receipt.objects.filter(attempt__execution=execution).order_by("pk")
+    rows = receipts.values_list("attempt__step", "attempt__n", "agent_version__definition__name", "run")
+    return [ReceiptLink(step=step, attempt=n, agent=agent, run=run) for step, n, agent, run in rows]

@@ -1,0 +1,87 @@
+"""Django's settings, from the SAYSO_ variables. Importing this file writes nothing."""
+
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from console import environment
+
+DATA_DIR = environment.data_dir()
+PUBLIC_URL = environment.origin("SAYSO_PUBLIC_URL")
+SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX", ("auto", "off"))
+SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
+SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
+LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
+# For work on the front end: the built files are looked up afresh on each request.
+RELOAD_CONSOLE = environment.choice("SAYSO_DEBUG", ("0", "1")) == "1"
+# Who can reach this process. The command that starts it knows, and sets this.
+REACHED_FROM: Literal["network", "loopback", "terminal"] = "network"
+
+SECRET_KEY_FILE = DATA_DIR / "secret-key"
+SECRET_KEY = SECRET_KEY_FILE.read_text() if SECRET_KEY_FILE.exists() else ""
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "ninja",
+    "flows.workspaces",
+    "flows",
+    "executions",
+    "console",
+]
+MIDDLEWARE = [
+    "console.middleware.guard",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+]
+ROOT_URLCONF = "console.urls"
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+STATIC_URL = "/static/"
+CONSOLE_DIR = Path(__file__).parent / "static"
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "sayso.sqlite3",
+        "OPTIONS": {
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "transaction_mode": "IMMEDIATE",
+            # Only another process, such as `sayso admin`, is ever waited for here.
+            "timeout": 20,
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000}}}
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+AUTH_USER_MODEL = "workspaces.User"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+# Cookies are shared between the ports of a host, so Django's usual names would clash with other projects.
+SESSION_COOKIE_NAME = "sayso_session"
+CSRF_COOKIE_NAME = "sayso_csrf"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+# A source may be 4 MiB, and JSON's escapes can triple that.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 13 * 1024 * 1024
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A refused request has been told why, and is not the operator's concern.
+    "loggers": {"django": {"level": "ERROR"}},
+}

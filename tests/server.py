@@ -1,0 +1,110 @@
+"""A real `sayso serve` process, and the `sayso` command, for tests and benchmarks."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import httpx
+
+from tests.client import Client
+
+SAYSO = str(Path(sys.executable).with_name("sayso"))
+PASSWORD = "a password for tests"
+
+
+def unique(prefix):
+    return f"{prefix}-{uuid.uuid4().hex[:8]}"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def clean_environment(**variables):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("SAYSO_", "DJANGO_"))}
+    return inherited | variables
+
+
+def sayso(*arguments, env=None, stdin="", cwd=None):
+    done = subprocess.run(
+        [SAYSO, *map(str, arguments)],
+        env=clean_environment(**env or {}),
+        input=stdin,
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+class Server:
+    """`with Server(folder, "--examples", SAYSO_SLOTS="2") as server:` serves `folder/data` on a free port."""
+
+    def __init__(self, folder, *options, **env):
+        self.data = Path(folder, "data")
+        self.log = Path(folder, "server.log")
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {"SAYSO_DATA_DIR": str(self.data)} | env
+        self._options = options
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()
+
+    def start(self):
+        starts = self._starts()
+        with self.log.open("ab") as log:
+            command = [SAYSO, "serve", "--port", str(self.port), *self._options]
+            self.process = subprocess.Popen(command, env=clean_environment(**self.env), stdout=log, stderr=log)
+        deadline = time.monotonic() + 120
+        while self._starts() == starts:
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise AssertionError(f"The server did not start:\n{self.log.read_text()}")
+            time.sleep(0.05)
+        httpx.get(f"{self.url}/healthz", trust_env=False).raise_for_status()
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def password_link(self):
+        return re.findall(r"http\S+/set-password#\S+", self.log.read_text())[-1]
+
+    def admin(self, *arguments, stdin=""):
+        done = sayso("admin", *arguments, env=self.env, stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def add_user(self, role, workspace="default", name=None):
+        """Makes an account whose password is PASSWORD, and returns its name."""
+        name = name or unique(role)
+        self.admin("add-user", name, "--role", role, "--workspace", workspace, "--password-stdin", stdin=PASSWORD)
+        return name
+
+    def client(self, name="admin", workspace="default"):
+        return Client(self.url, name, self.admin("token", name), workspace)
+
+    def _starts(self):
+        return self.log.read_text().count("Sayso is serving") if self.log.exists() else 0

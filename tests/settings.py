@@ -1,0 +1,7 @@
+"""Settings for the tests that use Django inside the test process. Each gets a data folder from a fixture."""
+
+from console.settings import *  # noqa: F403
+
+SECRET_KEY = "for tests only"
+SANDBOX = "off"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
