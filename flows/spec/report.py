@@ -51,6 +51,7 @@ Code = Literal[
     "unknown-name",
     "not-a-dependency",
     "always-null",
+    "unknown-state",
 ]
 
 
@@ -77,6 +78,7 @@ class Report:
     def __init__(self, source: str) -> None:
         self.source = source
         self.error_count = 0
+        self._added = 0
         # A set in order: text that aliases repeat is checked many times and reported once.
         self._found: dict[Diagnostic, None] = {}
 
@@ -91,7 +93,8 @@ class Report:
         self.add("warning", code, message, place, fix)
 
     def add(self, severity: Severity, code: Code, message: str, place: Place, fix: Fix | None = None) -> None:
-        if len(self._found) == MAX_DIAGNOSTICS:
+        self._added += 1
+        if self._added > MAX_DIAGNOSTICS:
             self.stop("too-large", f"Reading stops after {MAX_DIAGNOSTICS:,} problems. Mend those first.", place)
         self.error_count += severity == "error"
         self._found[Diagnostic(severity, code, message, self.span(place), fix)] = None

@@ -1,13 +1,16 @@
 """Guessing what a misspelt word was meant to be."""
 
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import islice, zip_longest
+
+# A guess is a courtesy, and not worth a long search.
+_MAX_CHOICES = 256
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that is fewest slips of the hand away from the word, if any is close. Case, `-` and `_` are free."""
     typed = _folded(word)
-    candidates = [(choice, _folded(choice)) for choice in choices]
+    candidates = [(choice, _folded(choice)) for choice in islice(choices, _MAX_CHOICES)]
     for edits in range(_edits_allowed(typed) + 1):
         for choice, candidate in candidates:
             if _within(edits, typed, candidate):

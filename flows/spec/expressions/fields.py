@@ -63,7 +63,7 @@ def _braced_expression(source: str, opening: int) -> tuple[Expression, int]:
 
 def _text_around_braces(source: str) -> ExpressionError:
     message = (
-        "Text around `${{ }}` makes this a piece of text, which would always hold. "
+        "With text around `${{ }}`, a condition is a piece of text and tests nothing. "
         "Write one expression, with no braces or all of it inside one pair."
     )
     return ExpressionError(message, 0, len(source), _without_braces(source))

@@ -55,18 +55,22 @@ class Contains:
 Expression = Constant | Name | Not | Comparison | Logic | Contains
 
 
-def names_in(expression: Expression) -> Iterator[Name]:
+def walk(expression: Expression) -> Iterator[Expression]:
+    """The expression and everything in it, in the order written."""
+    yield expression
     match expression:
-        case Name():
-            yield expression
         case Not(operand):
-            yield from names_in(operand)
+            yield from walk(operand)
         case Comparison(_, left, right) | Contains(left, right):
-            yield from names_in(left)
-            yield from names_in(right)
+            yield from walk(left)
+            yield from walk(right)
         case Logic(_, operands):
             for operand in operands:
-                yield from names_in(operand)
+                yield from walk(operand)
+
+
+def names_in(expression: Expression) -> Iterator[Name]:
+    return (part for part in walk(expression) if isinstance(part, Name))
 
 
 @dataclass(frozen=True, slots=True)

@@ -126,11 +126,12 @@ class _Checker:
         return Checked(node, values, data, fields)
 
     def _report_missing(self, field: Field, record: Record, empty: Entry | None, place: Place) -> None:
-        hint = f"Use {listed(field.shape.values)}." if isinstance(field.shape, Choice) else field.help
+        what = listed(field.shape.values) + "." if isinstance(field.shape, Choice) else field.help
+        what = what[0].lower() + what[1:]
         if empty:
-            self.report.error("missing-field", f"`{field.name}` needs a value. {hint}", empty.key)
+            self.report.error("missing-field", f"`{field.name}` has no value. Fill it in: {what}", empty.key)
         else:
-            self.report.error("missing-field", f"Add `{field.name}`, which {record.noun} needs. {hint}", place)
+            self.report.error("missing-field", f"`{field.name}` is missing from {record.noun}. Add it: {what}", place)
 
     def _report_wrong_type(self, node: Node, shape: Shape, label: str) -> None:
         content = resolved(node)

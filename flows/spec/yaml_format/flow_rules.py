@@ -1,7 +1,6 @@
 """The rules of a flow that involve more than one field."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 
 from flows.spec.report import Report
 from flows.spec.wording import listed, quoted
@@ -22,7 +21,7 @@ def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph
     # Following needs takes time that only the limit on steps bounds.
     if len(graph.steps) <= MAX_STEPS:
         check_needs(report, graph)
-        _check_expressions(report, spec, FlowScope(_input_names(spec["inputs"]), graph))
+        _check_expressions(report, spec, graph)
 
 
 def _report_duplicates(report: Report, records: Iterable[Checked], field: str, noun: str) -> None:
@@ -53,7 +52,7 @@ def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
     if kind and kind not in RETRIED_KINDS and step["retry"].value and step["retry"].value["max"]:
         message = f"`retry` does nothing here: only a person tries a failed {kind} step again. Remove it."
         report.warning("no-effect", message, step["retry"].heading)
-    if kind == "approval" and step["when"].value and "optional" not in step:
+    if kind == "approval" and "when" in step and "optional" not in step:
         message = (
             "When this condition skips the approval, the steps that need it are skipped too. "
             "Add `optional: true` to let them run unapproved, or `optional: false` to confirm it."
@@ -61,13 +60,17 @@ def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
         report.warning("skippable-approval", message, step["when"].heading)
 
 
-def _input_names(inputs: Checked) -> tuple[str, ...] | None:
-    names = tuple(declared["name"].value for declared in inputs.items)
+def _input_names(inputs: Checked) -> Collection[str] | None:
+    names = dict.fromkeys(declared["name"].value for declared in inputs.items)
     return None if inputs.unreadable or None in names else names
 
 
-def _check_expressions(report: Report, spec: Checked, scope: FlowScope) -> None:
-    check_names(report, spec["outputs"], scope)
-    for step in scope.graph.steps:
+def _check_expressions(report: Report, spec: Checked, graph: StepGraph) -> None:
+    inputs = _input_names(spec["inputs"])
+    check_names(report, spec["outputs"], FlowScope(inputs, graph, readable=graph.by_id))
+    for step in graph.steps:
+        own_id = step["id"].value
+        ancestors = graph.ancestors_of(step) - {own_id}
         for name, field in step.fields.items():
-            check_names(report, field, replace(scope, step=step, may_read_itself=name == "repeat"))
+            readable = ancestors | {own_id} if name == "repeat" else ancestors
+            check_names(report, field, FlowScope(inputs, graph, readable, own_id))

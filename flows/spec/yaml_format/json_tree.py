@@ -20,7 +20,7 @@ def is_json(text: str) -> bool:
 
 def json_tree(report: Report, body: Range, size: Size) -> Tree:
     """The body is known to be valid JSON, so its commas and colons need no reading."""
-    builder = TreeBuilder(report, size)
+    builder = TreeBuilder(report, body.start, size)
     for token in _TOKEN.finditer(report.source, *body):
         match text := token[0]:
             case "{" | "[":

@@ -31,28 +31,28 @@ TEMPLATE = Text(16 * 1024, "template")
 CONDITION = Text(16 * 1024, "condition")
 STEP_ID = Name(
     re.compile(r"[a-z][a-z0-9_-]{0,39}"),
-    "a step id",
+    "A step id",
     "Use up to 40 lowercase letters, digits, `_` and `-`, starting with a letter.",
 )
 EVENT_NAME = Name(
-    re.compile(r"[a-z0-9_-]{1,63}"), "an event name", "Use up to 63 lowercase letters, digits, `_` and `-`."
+    re.compile(r"[a-z0-9_-]{1,63}"), "An event name", "Use up to 63 lowercase letters, digits, `_` and `-`."
 )
-INPUT_NAME = _value_name("an input name")
-DRIVE_NAME = _resource_name("a drive name")
+INPUT_NAME = _value_name("An input name")
+DRIVE_NAME = _resource_name("A drive name")
 VARIABLE_NAME = Name(
     re.compile(r"[A-Za-z_][A-Za-z0-9_]*"),
-    "a variable name",
+    "A variable name",
     "Use letters, digits and `_`, not starting with a digit.",
 )
 # The first character keeps a container engine from reading the name as a flag.
 IMAGE_NAME = Name(
     re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}"),
-    "an image name",
+    "An image name",
     "Write it like `debian:12`, with no spaces and starting with a letter or a digit.",
 )
 APPROVER = Name(
     re.compile(rf"role:(?:admin|editor|viewer)|user:{USERNAME.pattern}"),
-    "an approver",
+    "An approver",
     "Use `role:admin`, `role:editor`, `role:viewer`, or `user:` and a username in lowercase.",
 )
 
@@ -114,7 +114,7 @@ RETRY = Record(
 REPEAT = Record(
     "`repeat`",
     (
-        Field("until", CONDITION, "The condition that ends the rounds. It may read this step.", required=True),
+        Field("until", CONDITION, "The condition that ends the rounds, which may read this step.", required=True),
         Field("max", Number(1, 20), "How many rounds there may be in all.", required=True),
     ),
 )
@@ -123,7 +123,7 @@ _STEP_KINDS = {
     "agent": Record(
         "an agent step",
         (
-            Field("agent", _resource_name("an agent name"), "The agent to ask.", required=True),
+            Field("agent", _resource_name("An agent name"), "The agent to ask.", required=True),
             VERSION,
             Field("input", TEMPLATE, "The prompt.", required=True, mistaken_for=("prompt",)),
         ),
@@ -151,7 +151,7 @@ _STEP_KINDS = {
     "flow": Record(
         "a flow step",
         (
-            Field("flow", _resource_name("a flow name"), "The flow to run as a child.", required=True),
+            Field("flow", _resource_name("A flow name"), "The flow to run as a child.", required=True),
             VERSION,
             Field("inputs", MapOf(INPUT_NAME, TEMPLATE), "The child's inputs, by name.", mistaken_for=("with",)),
         ),
@@ -192,7 +192,7 @@ RETRIED_KINDS = ("agent", "run", "flow")
 INPUT = Record(
     "an input",
     (
-        Field("name", INPUT_NAME, "Expressions read it as `inputs.<name>`.", required=True),
+        Field("name", INPUT_NAME, "The name that expressions read as `inputs.<name>`.", required=True),
         DESCRIPTION,
         Field("required", Boolean(), "Whether an execution is refused without it.", default=False),
         Field("default", Text(MAX_INPUT_BYTES), "Its value when none is given."),
@@ -207,7 +207,7 @@ FLOW_SPEC = Record(
         Field(
             "steps", ListOf(STEP, 1, MAX_STEPS), "What the flow does.", required=True, mistaken_for=("jobs", "tasks")
         ),
-        Field("outputs", MapOf(_value_name("an output name"), TEMPLATE), "The flow's results, by name."),
+        Field("outputs", MapOf(_value_name("An output name"), TEMPLATE), "The flow's results, by name."),
         Field("timeout_seconds", _seconds(60, 30 * DAY), "How long an execution may take.", mistaken_for=("timeout",)),
         Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
         Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
@@ -221,7 +221,7 @@ AGENT_SPEC = Record(
         Field(
             "command",
             ListOf(Text(16 * 1024), min_items=1, lone_item="kept"),
-            "The program and its arguments. It reads the prompt on standard input and prints its answer.",
+            "The program, with its arguments, that reads the prompt on standard input and prints the answer.",
             required=True,
             mistaken_for=("model", "cmd"),
         ),
@@ -242,7 +242,7 @@ AGENT_SPEC = Record(
 METADATA = Record(
     "`metadata`",
     (
-        Field("name", _resource_name("a name"), "Its name in the workspace.", required=True),
+        Field("name", _resource_name("The name"), "Its name in the workspace.", required=True),
         Field("labels", MapOf(Text(), Text()), "Keys and values of your own, to find it by."),
     ),
 )

@@ -1,22 +1,25 @@
 """Which names an expression may read, given where it stands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from flows.spec.expressions.mistakes import as_literal
 from flows.spec.expressions.parser import KEYWORDS
-from flows.spec.expressions.tree import Condition, Name, Template, names_in
+from flows.spec.expressions.tree import Comparison, Condition, Constant, Expression, Name, Template, walk
 from flows.spec.report import Code, Report, Severity
 from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, listed, quoted
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.inside_text import locate, replacing
+from flows.spec.yaml_format.nodes import Scalar
 from flows.spec.yaml_format.step_graph import StepGraph
 
 _FORMS = "`inputs.<name>`, `steps.<id>.outputs.<key>`, `steps.<id>.state` or `execution.name`"
 _OUTPUT_KEY = re.compile(r"[a-z0-9_]+")
+_STATE_NAME = re.compile(r"steps\.[^.]+\.state")
+_STATES = ("Pending", "Running", "Waiting", "Succeeded", "Failed", "Skipped", "Cancelled")
 _UNSUPPORTED = re.compile(r"secrets\..*|steps\.[^.]+\.reason|execution\.(?:url|started_by|failure)")
 # The kinds of step whose outputs are known beforehand.
 _FIXED_OUTPUTS = {"approval": ("decided_by", "comment"), "sleep": ()}
@@ -33,29 +36,47 @@ class _Problem(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class FlowScope:
     # None if the declarations could not all be read.
-    inputs: tuple[str, ...] | None
+    inputs: Collection[str] | None
     graph: StepGraph
-    # The step that holds the expression. The flow's outputs have none, and may read every step.
-    step: Checked | None = None
-    may_read_itself: bool = False
+    # The steps that may be named here, and the one that holds the expression, if any.
+    readable: Collection[str]
+    step_id: str | None = None
 
 
 def check_names(report: Report, within: Checked, scope: FlowScope | None) -> None:
     """Check every expression at or below a value. An agent's have no scope."""
     for field in within.walk():
-        for name in _names_of(field.value):
-            if problem := _problem_with(name.path, scope):
-                stretch = name.start, name.end
-                fix = replacing(report, field.scalar, *stretch, problem.mended) if problem.mended else None
-                place = locate(report.source, field.scalar, *stretch)
-                report.add(problem.severity, problem.code, problem.message, place, fix)
+        for part in _parts_of(field.value):
+            match part:
+                case Name() if problem := _problem_with(part.path, scope):
+                    _report(report, field.scalar, part, problem)
+                case Comparison("==" | "!=", Name() as name, Constant(str(text))) if problem := _state_problem(
+                    name.path, text
+                ):
+                    _report(report, field.scalar, name, problem)
 
 
-def _names_of(value: object) -> Iterator[Name]:
-    if isinstance(value, Template):
-        yield from value.names()
-    elif isinstance(value, Condition):
-        yield from names_in(value.expression)
+def _parts_of(value: object) -> Iterator[Expression]:
+    if isinstance(value, Condition):
+        yield from walk(value.expression)
+    elif isinstance(value, Template):
+        for part in value.parts:
+            if not isinstance(part, str):
+                yield from walk(part)
+
+
+def _report(report: Report, scalar: Scalar, name: Name, problem: _Problem) -> None:
+    fix = replacing(report, scalar, name.start, name.end, problem.mended) if problem.mended else None
+    report.add(
+        problem.severity, problem.code, problem.message, locate(report.source, scalar, name.start, name.end), fix
+    )
+
+
+def _state_problem(path: str, compared_with: str) -> _Problem | None:
+    if not _STATE_NAME.fullmatch(path) or compared_with in _STATES:
+        return None
+    advice = did_you_mean(nearest(compared_with, _STATES), f"The states are {listed(_STATES, 'and')}.")
+    return _Problem("unknown-state", f"A step's state is never {quoted(compared_with)}. {advice}", severity="warning")
 
 
 def _problem_with(path: str, scope: FlowScope | None) -> _Problem | None:
@@ -88,20 +109,18 @@ def _input_problem(name: str, scope: FlowScope) -> _Problem | None:
 
 
 def _step_problem(step_id: str, rest: str, scope: FlowScope) -> _Problem | None:
-    graph, own_id = scope.graph, scope.step["id"].value if scope.step else None
-    if not graph.knows_every_id:
+    if step_id in scope.readable or not scope.graph.knows_every_id:
         return None
-    if step_id not in graph.by_id:
-        message, guess = graph.explain_unknown(step_id, None if scope.may_read_itself else own_id)
+    if step_id not in scope.graph.by_id:
+        message, guess = scope.graph.explain_unknown(
+            step_id, None if scope.step_id in scope.readable else scope.step_id
+        )
         return _Problem("unknown-step", message, guess and f"steps.{guess}.{rest}")
-    if step_id == own_id:
-        message = f"{quoted(step_id)} has not run when this is read. Only `repeat.until` may name its own step."
-        return None if scope.may_read_itself else _Problem("not-a-dependency", message)
-    if scope.step is None or graph.may_depend(scope.step, on=step_id):
-        return None
-    message = (
-        f"{quoted(str(own_id))} reads {quoted(step_id)} but does not wait for it. Add {quoted(step_id)} to its `needs`."
-    )
+    other = quoted(step_id)
+    if step_id == scope.step_id:
+        message = f"{other} has not run when this is read. Only `repeat.until` may name its own step."
+    else:
+        message = f"{quoted(str(scope.step_id))} reads {other} but does not wait for it. Add {other} to its `needs`."
     return _Problem("not-a-dependency", message)
 
 

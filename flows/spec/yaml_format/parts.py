@@ -13,7 +13,7 @@ from flows.spec.report import Range
 _MARKER = r"(?:---|\.\.\.)(?=[ \t\r\n]|\Z)"
 # Lines that hold no content: blanks, comments, directives and bare markers.
 _FILLER = re.compile(
-    rf"(?:\ufeff?(?:%(?:YAML|TAG) [^\r\n]*|(?:{_MARKER})?[ \t]*+(?:#[^\r\n]*+)?)(?:[\r\n]+|\Z))*+\ufeff?"
+    rf"(?:\ufeff?(?:%(?:YAML|TAG) [^\r\n]*|(?:{_MARKER})?[ \t]*+(?:#[^\r\n]*+)?)(?:[\r\n]+|\Z))*+\ufeff*"
 )
 _NEXT_MARKER = re.compile(rf"[\r\n](\ufeff?{_MARKER})")
 

@@ -87,8 +87,7 @@ class _ScalarCheck:
         """A bad name is still a name, so that what refers to it raises no second complaint."""
         if not shape.pattern.fullmatch(self.typed):
             advice = "Expressions are not filled in here." if OPEN in self.typed else shape.rule
-            message = f"{quoted(self.typed)} is not valid as {shape.noun}. {advice}"
-            self.report.error("bad-name", message[0].upper() + message[1:], self.node)
+            self.report.error("bad-name", f"{shape.noun} cannot be {quoted(self.typed)}. {advice}", self.node)
         return self.typed
 
     def number(self, shape: Number) -> int | float | None:

@@ -18,7 +18,7 @@ class Text:
 @dataclass(frozen=True, slots=True)
 class Name:
     pattern: re.Pattern[str]
-    # What it is, and the pattern in words: "a step id", "Use lowercase letters…".
+    # What it is, and the pattern in words: "A step id", "Use lowercase letters…".
     noun: str
     rule: str
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from flows.spec.report import Code, Range, Report
 from flows.spec.wording import quoted
+from flows.spec.yaml_format.tree_builder import TOO_DEEP
 
 CURLY_QUOTED = re.compile("[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019]", re.DOTALL)
 
@@ -14,9 +15,19 @@ _INDENT = re.compile(r"[ \t\xa0]*")
 _LINE_LEAD = re.compile(r"""[ ]*(?:-[ ]+)*(?P<key>(?:[\w.</-]+|"[^"]*"|'[^']*')[ ]*:(?:[ \t]+|$))?(?:&[\w-]+[ ]+)?""")
 # A value up to its comment, and one between brackets up to its comma.
 _LINE_VALUE = re.compile(r"""(?:'[^']*'|"[^"]*"|\S|\s++(?=[^#]))+""")
-_BRACKETED_VALUE = re.compile(r"""(?:\$\{\{.*?\}\}|\$\{\w+\}|\([^()]*\)|'[^']*'|"[^"]*"|[^\s,\]}]|\s++(?=[^#,\]}]))+""")
+_BRACKETED_VALUE = re.compile(
+    r"""(?:\$\{\{[^{}]*\}\}|\$\{\w+\}|\([^()]*\)|'[^']*'|"[^"]*"|[^\s,\]}]|\s++(?=[^#,\]}]))+"""
+)
 _LAST_DELIMITER = re.compile(r"(?:.*(?:[\[{,]|:\s))?\s*")
 _RESERVED_FIRST = "@`%*&|>-?,[]{}"
+# What comes along when text is pasted from elsewhere. The parser may stumble only on the line after.
+_PASTED = {
+    re.compile(r"(?<![^\r\n\ufeff])(```\w*)"): "This is Markdown's code fence. Remove it, and the other one.",
+    re.compile(
+        r"(?:(?<![^\r\n\ufeff])|[,\[{]\s+)(//)"
+    ): "`//` starts no comment in YAML or JSON. Use `#`, or remove it.",
+    re.compile(r"\w:(\xa0)"): "A no-break space follows this colon. Type a plain one.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +48,7 @@ class Failure:
 
 def report_failure(report: Report, failure: Failure) -> Range | None:
     """Report the slip. If it is a value that lacks its quotes, return that value's range."""
-    if _report_bad_indent(report, failure):
+    if _report_bad_indent(report, failure) or _report_pasted(report, failure):
         return None
     if not (explained := _explain_token(report, failure)):
         value = _value_at_fault(report, failure)
@@ -60,6 +71,16 @@ def _report_bad_indent(report: Report, failure: Failure) -> bool:
     return True
 
 
+def _report_pasted(report: Report, failure: Failure) -> bool:
+    line = report.line_at(failure.origin)
+    previous = report.line_at(max(line.start - 1, 0))
+    for pattern, message in _PASTED.items():
+        if found := pattern.search(report.source, previous.start, line.end):
+            report.error("syntax", message, Range(*found.span(1)))
+            return True
+    return False
+
+
 def _explain_token(report: Report, failure: Failure) -> tuple[Code, str, Range] | None:
     """Failures inside one token, which quoting would not mend."""
     if failure.context == "while parsing a quoted scalar":
@@ -75,6 +96,9 @@ def _explain_token(report: Report, failure: Failure) -> tuple[Code, str, Range] 
     if failure.context == "while scanning a simple key":
         message = "This line has no key. Write it as `key: value`, with the space, or indent it under its field."
         return "syntax", message, _rest_of_line(report, failure.since)
+    # Looking ahead for a key, libyaml can reach a limit of its own before the tree builder has seen any event.
+    if "nesting depth" in failure.problem:
+        return "too-deep", TOO_DEEP, Range(failure.at, failure.at + 1)
     if "no-break space" in failure.problem:
         return "syntax", "This is a no-break space. Type a plain one.", Range(failure.at, failure.at + 1)
     return None
@@ -94,7 +118,7 @@ def _value_at_fault(report: Report, failure: Failure) -> Range | None:
     else:
         value = _matched(_LINE_VALUE, source, Range(start, line.end))
         # A line that is wrong from its first character is more likely misplaced than unquoted.
-        is_slip = bool(source[line.start : start].strip())
+        is_slip = bool(source[line.start : start].strip()) or source.startswith("!", start)
     return value if is_slip and value.start <= failure.origin < value.end else None
 
 
@@ -126,7 +150,10 @@ def _why_quotes_are_needed(text: str, failure: Failure) -> str | None:
 
 def _explain_structure(report: Report, failure: Failure) -> tuple[Code, str, Range]:
     place = _rest_of_line(report, failure.at)
-    if failure.context.startswith("while parsing a flow") and (bracket := report.source[failure.since]) in "[{":
+    if failure.context == "while parsing a flow node":
+        return "syntax", "A value or a closing bracket is missing here. Add it, or remove the comma before.", place
+    if failure.context.startswith("while parsing a flow"):
+        bracket = "[" if failure.context.endswith("sequence") else "{"
         closing, line = "]" if bracket == "[" else "}", report.line_number(failure.since)
         message = f"Expected `,` or the `{closing}` that closes the `{bracket}` on line {line}. Add what is missing."
         return "syntax", message, place
@@ -144,7 +171,21 @@ def _explain_structure(report: Report, failure: Failure) -> tuple[Code, str, Ran
             "Line it up with its neighbours, and check the lines above for an open quote."
         )
         return "indentation", message, place
-    return "syntax", f"This is not valid YAML ({failure.problem}). Check the indentation and the quotes.", place
+    if "<document start>" in failure.problem:
+        message = "The document ends before this. Line it up with the first line, or start another one with `---`."
+        return "indentation", message, place
+    return _explain_character(report, failure)
+
+
+def _explain_character(report: Report, failure: Failure) -> tuple[Code, str, Range]:
+    at = failure.origin
+    if "unexpected ':'" in failure.problem:
+        at = report.source.rfind(":", 0, failure.at + 1)
+        return "syntax", "Put a space after this colon, or quote the text that holds it.", Range(at, at + 1)
+    if "\t" in report.source[failure.at : failure.at + 1]:
+        return "syntax", "YAML takes no tab here. Use a space.", Range(failure.at, failure.at + 1)
+    message = "YAML cannot read this. If it is text, put it in quotes; otherwise check its indentation."
+    return "syntax", message, _rest_of_line(report, at)
 
 
 def in_quotes(text: str) -> str:

@@ -23,18 +23,18 @@ class StepGraph:
         """The needs that exist, each with the item that names it."""
         return {need.value: need for need in step["needs"].items if need.value in self.by_id}
 
-    def may_depend(self, step: Checked, on: str) -> bool:
-        """Whether the step depends on another, or might once the mistakes among the needs are mended."""
-        seen: set[str] = set()
+    def ancestors_of(self, step: Checked) -> set[str]:
+        """What the step depends on. With a mistake among the needs on the way, that might be any step."""
+        found: set[str] = set()
         waiting = [step]
         while waiting:
-            current = waiting.pop()
-            needs = {need.value for need in current["needs"].items}
-            if on in needs or current["needs"].unreadable or not needs <= self.by_id.keys():
-                return True
-            waiting.extend(self.by_id[need] for need in needs - seen)
-            seen |= needs
-        return False
+            stated = waiting.pop()["needs"]
+            needs = {need.value for need in stated.items}
+            if stated.unreadable or not needs <= self.by_id.keys():
+                return set(self.by_id)
+            waiting.extend(self.by_id[need] for need in needs - found)
+            found |= needs
+        return found
 
     def explain_unknown(self, step_id: str, asker: str | None) -> tuple[str, str | None]:
         """A message for an id that no step has, and the likely one."""

@@ -23,6 +23,7 @@ from flows.spec.yaml_format.nodes import (
 
 MAX_NESTING = 64
 MAX_NODES = 100_000
+TOO_DEEP = f"The document nests more than {MAX_NESTING} deep. Make it flatter."
 # What neither a database nor a program's arguments can hold.
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -60,12 +61,12 @@ class _Collection:
 
 
 class TreeBuilder:
-    def __init__(self, report: Report, size: Size) -> None:
+    def __init__(self, report: Report, start: int, size: Size) -> None:
         self._report = report
         self._size = size
         self._open: list[_Collection] = []
         self._anchors: dict[str, _Anchored] = {}
-        self._root: Node = Broken(0, 0)
+        self._root: Node = Scalar(start, start, "", is_null=True)
 
     @property
     def tree(self) -> Tree:
@@ -128,7 +129,7 @@ class TreeBuilder:
     def _count(self, size: Size, height: int, place: Place) -> None:
         self._size = Size(self._size.nodes + size.nodes, self._size.characters + size.characters)
         if len(self._open) + height > MAX_NESTING:
-            self._report.stop("too-deep", f"The file nests more than {MAX_NESTING} deep. Make it flatter.", place)
+            self._report.stop("too-deep", TOO_DEEP, place)
         if self._size.nodes > MAX_NODES:
             message = f"With its aliases expanded, the file holds more than {MAX_NODES:,} nodes. Split it up."
             self._report.stop("too-large", message, place)

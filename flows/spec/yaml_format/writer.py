@@ -3,12 +3,15 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import yaml
 
 from flows.spec.documents import Kind
-from flows.spec.yaml_format.tree_builder import MAX_NESTING
+from flows.spec.yaml_format.tree_builder import MAX_NESTING, MAX_NODES, TOO_DEEP
 
+# A node is one event or two.
+_MAX_EVENTS = 2 * MAX_NODES
 # Lists of single words up to this width go on one line.
 _INLINE_WIDTH = 60
 _WORD = re.compile(r"[\w./:=@-]*")
@@ -21,8 +24,10 @@ _ODD_LINE_END = re.compile("[\r\x85\u2028\u2029]")
 
 
 def write_document(kind: Kind, metadata: object, spec: object) -> str:
-    """Raises ValueError if the data nests deeper than a file may."""
-    document = _events({"kind": kind, "metadata": metadata, "spec": spec}, depth=1)
+    """Raises ValueError if the data nests deeper, or has far more nodes, than a file may."""
+    document = list(islice(_events({"kind": kind, "metadata": metadata, "spec": spec}, depth=1), _MAX_EVENTS + 1))
+    if len(document) > _MAX_EVENTS:
+        raise ValueError(f"The document holds more than {MAX_NODES:,} nodes. Split it up.")
     start = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
     stream = io.StringIO()
     emitter = _Emitter(stream, allow_unicode=True, width=2**31)
@@ -36,10 +41,17 @@ class _Emitter(yaml.emitter.Emitter):
         """Indent a list under its key, as people do."""
         super().increase_indent(flow, indentless=False)
 
+    def analyze_scalar(self, scalar: str) -> yaml.emitter.ScalarAnalysis:
+        """PyYAML keeps tabs and trailing spaces out of blocks, which would put many a script on one long line."""
+        analysis: yaml.emitter.ScalarAnalysis = super().analyze_scalar(scalar)
+        if scalar[:1].strip() and scalar.replace("\t", "").replace("\n", "").isprintable():
+            analysis.allow_block = True
+        return analysis
+
 
 def _events(value: object, depth: int) -> Iterator[yaml.Event]:
     if isinstance(value, dict | list) and depth > MAX_NESTING:
-        raise ValueError(f"The document nests more than {MAX_NESTING} deep. Make it flatter.")
+        raise ValueError(TOO_DEEP)
     if isinstance(value, dict):
         yield yaml.MappingStartEvent(None, None, implicit=True)
         for key, item in value.items():

@@ -33,7 +33,7 @@ def yaml_tree(report: Report, body: Range, size: Size) -> Tree | None:
     text = report.source[body.start : body.end]
     blanked: set[int] = set()
     for _ in range(_MAX_REREAD_CHARACTERS // len(text) + 1):
-        parse = _Parse(report, TreeBuilder(report, size), text, body.start, blanked)
+        parse = _Parse(TreeBuilder(report, body.start, size), text, body.start, blanked)
         failure = parse.run()
         if not failure:
             return parse.builder.tree
@@ -48,12 +48,12 @@ def yaml_tree(report: Report, body: Range, size: Size) -> Tree | None:
 class _Parse:
     """One pass over a document. libyaml counts code points from the start of `text`, which is at `base` in the file."""
 
-    def __init__(self, report: Report, builder: TreeBuilder, text: str, base: int, blanked: set[int]) -> None:
-        self.report = report
+    def __init__(self, builder: TreeBuilder, text: str, base: int, blanked: set[int]) -> None:
         self.builder = builder
         self.text = text
         self.base = base
         self.blanked = blanked
+        self.has_ended = False
 
     def run(self) -> Failure | None:
         try:
@@ -76,7 +76,8 @@ class _Parse:
             return self._failure("found a tag", "while scanning a tag", at, at)
         if isinstance(event, yaml.ScalarEvent) and not event.style and event.value.startswith("\xa0"):
             return self._failure("found a no-break space", "", start, start)
-        if isinstance(event, yaml.DocumentStartEvent) and self.builder.tree.root.end:
+        # libyaml also ends a line at U+0085, U+2028 and U+2029, where the file was not cut.
+        if isinstance(event, yaml.DocumentStartEvent) and self.has_ended:
             return self._failure("found a second document", "", start, start)
         return None
 
@@ -98,6 +99,8 @@ class _Parse:
                 self.builder.open(self.base + self._start(event), is_map=is_map, inline=inline, anchor=event.anchor)
             case yaml.CollectionEndEvent():
                 self.builder.close(end)
+            case yaml.DocumentEndEvent():
+                self.has_ended = True
 
     def _scalar(self, event: Any) -> Scalar:  # noqa: ANN401
         start = self._start(event)

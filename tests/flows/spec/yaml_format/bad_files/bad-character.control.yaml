@@ -1,0 +1,4 @@
+metadata: {name: sample}
+spec:
+  steps:
+    - {id: ask, kind: approval, target: [1mShip?}

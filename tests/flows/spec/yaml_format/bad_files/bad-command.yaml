@@ -1,0 +1,5 @@
+metadata: {name: sample}
+spec:
+  steps:
+    - {id: build, kind: run, template: {command: make all}}
+    - {id: test, kind: run, template: {command: ["", check]}}

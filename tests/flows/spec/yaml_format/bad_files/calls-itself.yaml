@@ -1,0 +1,4 @@
+metadata: {name: sample}
+spec:
+  steps:
+    - {id: again, kind: flow, flow: sample}

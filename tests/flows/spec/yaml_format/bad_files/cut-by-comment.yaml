@@ -1,0 +1,6 @@
+metadata: {name: sample}
+spec:
+  steps:
+    - id: ask
+      kind: approval
+      target: Close ticket #4711 now?

@@ -1,0 +1,3 @@
+metadata: {name: sample}
+spec:
+  description: Café orders

@@ -1,0 +1,4 @@
+metadata: {name: sample}
+spec:
+  timeout_seconds: 59
+  steps: []

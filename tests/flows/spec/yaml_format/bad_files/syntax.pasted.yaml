@@ -1,0 +1,9 @@
+```yaml
+kind: Flow
+```
+---
+// Exported
+{"kind": "Flow"}
+---
+kind: Flow
+spec: {}

@@ -1,0 +1,5 @@
+x-1: &ten [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+x-2: &hundred [*ten, *ten, *ten, *ten, *ten, *ten, *ten, *ten, *ten, *ten]
+x-3: &thousand [*hundred, *hundred, *hundred, *hundred, *hundred, *hundred, *hundred, *hundred, *hundred, *hundred]
+x-4: &many [*thousand, *thousand, *thousand, *thousand, *thousand, *thousand, *thousand, *thousand, *thousand]
+x-5: [*many, *many, *many, *many, *many, *many, *many, *many, *many, *many, *many, *many]
