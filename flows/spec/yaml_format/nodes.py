@@ -106,7 +106,7 @@ def is_whole(node: MapNode) -> bool:
     return all(isinstance(source, MapNode) and is_whole(source) for source in _merged_into(node))
 
 
-def as_data(node: Node) -> Any:  # noqa: ANN401
+def as_data(node: Node) -> Any:
     """Plain data for a node that has no known shape: every scalar is text."""
     match resolved(node):
         case Scalar(text=text, is_null=False):

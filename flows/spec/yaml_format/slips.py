@@ -20,7 +20,7 @@ _BRACKETED_VALUE = re.compile(
 )
 _LAST_DELIMITER = re.compile(r"(?:.*(?:[\[{,]|:\s))?\s*")
 _RESERVED_FIRST = "@`%*&|>-?,[]{}"
-# What comes along when text is pasted from elsewhere. The parser may stumble only on the line after.
+# What comes along when text is pasted from elsewhere.
 _PASTED = {
     re.compile(r"(?<![^\r\n\ufeff])(```\w*)"): "This is Markdown's code fence. Remove it, and the other one.",
     re.compile(
@@ -28,6 +28,8 @@ _PASTED = {
     ): "`//` starts no comment in YAML or JSON. Use `#`, or remove it.",
     re.compile(r"\w:(\xa0)"): "A no-break space follows this colon. Type a plain one.",
 }
+# How far past such a thing the parser may get before it fails.
+_LINES_TO_STUMBLE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +75,11 @@ def _report_bad_indent(report: Report, failure: Failure) -> bool:
 
 def _report_pasted(report: Report, failure: Failure) -> bool:
     line = report.line_at(failure.origin)
-    previous = report.line_at(max(line.start - 1, 0))
+    start = line.start
+    for _ in range(_LINES_TO_STUMBLE):
+        start = report.line_at(max(start - 1, 0)).start
     for pattern, message in _PASTED.items():
-        if found := pattern.search(report.source, previous.start, line.end):
+        if found := pattern.search(report.source, start, line.end):
             report.error("syntax", message, Range(*found.span(1)))
             return True
     return False

@@ -67,7 +67,7 @@ class _Parse:
             return self._failure(error.problem or "", error.context or "", at, since)
         return None
 
-    def _misreading(self, event: Any) -> Failure | None:  # noqa: ANN401
+    def _misreading(self, event: Any) -> Failure | None:
         """What is valid YAML but never what its writer meant."""
         start = event.start_mark.index
         tag = getattr(event, "tag", None)
@@ -86,7 +86,7 @@ class _Parse:
         at, since = self.base + min(at, last), self.base + min(since, last)
         return Failure(problem, context, at, since, self.builder.inside_brackets)
 
-    def _take(self, event: Any) -> None:  # noqa: ANN401
+    def _take(self, event: Any) -> None:
         start, end = self.base + event.start_mark.index, self.base + event.end_mark.index
         match event:
             case yaml.ScalarEvent():
@@ -102,13 +102,13 @@ class _Parse:
             case yaml.DocumentEndEvent():
                 self.has_ended = True
 
-    def _scalar(self, event: Any) -> Scalar:  # noqa: ANN401
+    def _scalar(self, event: Any) -> Scalar:
         start = self._start(event)
         end = start + len(self.text[start : event.end_mark.index].rstrip(" \r\n"))
         is_null = not event.style and event.value in _NULLS and event.tag != _TEXT_TAG
         return Scalar(self.base + start, self.base + end, event.value, event.style, is_null, event.anchor)
 
-    def _start(self, event: Any) -> int:  # noqa: ANN401
+    def _start(self, event: Any) -> int:
         """Where the node itself begins."""
         start: int = event.start_mark.index
         if (event.anchor or event.tag) and (before := _ANCHOR_AND_TAG.match(self.text, start, event.end_mark.index)):

@@ -3,7 +3,9 @@ kind: Flow
 ```
 ---
 // Exported
-{"kind": "Flow"}
+{
+  "kind": "Flow"
+}
 ---
 kind: Flow
 spec: {}
