@@ -34,6 +34,7 @@ _RENAMER = "sayso-env"
 _RENAMER_FOUND_NOTHING = re.compile(rf"{_RENAMER}: .*not found\Z")
 _NO_SUCH_IMAGE = re.compile(r"image not known|no such image|manifest unknown|repository does not exist", re.IGNORECASE)
 _ENGINE_FAILED = 125
+_KILLED = 137
 
 
 def container_name(key: str) -> str:
@@ -67,7 +68,7 @@ class Container(Runner):
             argv += [f"--entrypoint={self.entrypoint}"] if self.entrypoint else []
             argv += ["--interactive"] if self.command.prompt is not None else []
             argv += ["--", self.image, *self._arguments]
-            # Podman would look for an image such as `oci:name` in the working directory, so that is an empty one.
+            # Podman would look for an image such as `oci:name` in the working directory, so that must hold none.
             with self.spawn(argv, {**os.environ, **carried}, scratch_path(self.job.key), [env_file]) as process:
                 try:
                     yield _Client(process, self)
@@ -141,6 +142,9 @@ class _Client(Child):
         state = runner.engine.state_of(runner.name)
         if state.get("OOMKilled"):
             return out_of_memory(runner.job.program)
+        # Podman does not always notice the kernel's kill.
+        if code == _KILLED and (limit := runner.job.program.memory_bytes):
+            return Failure(f"Killed by SIGKILL, most likely for want of memory under its limit of {limit:,} bytes.")
         if state.get("Status") not in ("exited", "stopped") and code >= _ENGINE_FAILED:
             return self._engine_failure(last_words)
         if error := _EXEC_ERROR.search(last_words):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from executions.engine.outputs import is_storable
 from executions.runners.job import RefusalError
 from flows.spec.expressions.evaluation import Scope, TooLongError, as_text, evaluate, render
 from flows.spec.expressions.tree import Template
+from flows.spec.storable import is_storable
 
 FLOW = "/flow"
 

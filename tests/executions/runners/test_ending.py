@@ -1,0 +1,181 @@
+"""However an attempt ends, nothing of it goes on."""
+
+import os
+import secrets
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from executions.engine.result import Failure, Success
+from executions.runners import processes
+from executions.runners.attempt import run
+from executions.runners.leftovers import end_leftovers
+from executions.runners.scratch import scratch_path
+from executions.runners.stop import Stop
+from tests.executions.runners.rig import ON_THE_HOST, eventually, is_sleeping, under, unique_duration
+from tests.programs import require
+
+STOPPED = Failure("Stopped on request.")
+
+SERVER = """
+import sys
+from pathlib import Path
+from executions.runners import launch
+from tests.executions.runners.rig import Rig
+
+runner, data_dir, image, key, script = sys.argv[1:]
+if runner == "landlock":
+    launch.find_bubblewrap = lambda: None
+Rig(Path(data_dir), sandbox="off" if runner == "none" else "auto", image=image or None).run(script, key=key)
+"""
+
+
+def test_a_stop_reaches_the_programs_trap_and_the_log_is_live(rig):
+    nap = unique_duration()
+    script = f"trap 'echo tidied; exit 0' TERM; sleep {nap} & echo ready; wait"
+    with rig.running(script, grace_seconds=600) as (outcome, stop):
+        eventually(lambda: rig.log == "ready\n")
+        stop.request()
+
+        assert outcome.result().result == STOPPED
+    assert rig.log == "ready\ntidied\n"
+    assert not is_sleeping(nap)
+
+
+def test_a_program_with_no_trap_needs_no_grace(rig):
+    nap = unique_duration()
+    with rig.running(command=["sleep", nap], grace_seconds=600) as (outcome, stop):
+        eventually(lambda: is_sleeping(nap))
+        stop.request()
+
+        assert outcome.result(timeout=60).result == STOPPED
+
+
+def test_a_program_that_ignores_the_signal_is_killed_with_its_descendants(rig):
+    naps = unique_duration(), unique_duration()
+    with rig.running("trap '' TERM; setsid sleep {} & sleep {}".format(*naps), grace_seconds=0) as (outcome, stop):
+        eventually(lambda: all(map(is_sleeping, naps)))
+        stop.request()
+
+        assert outcome.result(timeout=60).result == STOPPED
+    assert not any(map(is_sleeping, naps))
+
+
+def test_a_stop_in_the_middle_of_the_start(rig):
+    nap = unique_duration()
+    with rig.running(command=["sleep", nap], grace_seconds=1) as (outcome, stop):
+        eventually(scratch_path(rig.last_job.key).exists)
+        stop.request()
+
+        assert outcome.result(timeout=60).result == STOPPED
+    assert not is_sleeping(nap)
+
+
+@under("none")
+def test_a_stop_before_the_start_runs_nothing(rig):
+    with Stop() as stop:
+        stop.request()
+        assert run(rig.prepare("touch ran"), stop).result == STOPPED
+    assert not (rig.folder / "ran").exists()
+
+
+def test_a_stop_after_the_end_touches_no_descriptor():
+    with Stop() as stop:
+        pass
+    stop.request()
+    assert stop.requested
+
+
+@under(*ON_THE_HOST)
+def test_a_timeout_is_a_failure_to_retry(rig):
+    outcome = rig.run("trap 'echo late; exit 0' TERM; sleep 100 & wait", timeout_seconds=1)
+
+    assert outcome.result == Failure("Timed out after 1 second.", retryable=True)
+    assert rig.log == "late\n"
+
+
+@under("none")
+def test_the_longest_timeout_can_be_waited_for(rig):
+    assert rig.run("true", timeout_seconds=2_592_000).result == Success()
+
+
+def test_what_is_left_in_the_background_ends_with_the_step(rig):
+    naps = [unique_duration() for _ in range(3)]
+    script = "sleep {} & env -i sleep {} & (setsid sleep {} >/dev/null 2>&1 &); until test -e go; do sleep 0.01; done"
+    with rig.running(script.format(*naps)) as (outcome, _):
+        eventually(lambda: all(map(is_sleeping, naps)))
+        (rig.folder / "go").touch()
+
+        assert outcome.result().result == Success()
+    assert not any(map(is_sleeping, naps))
+
+
+@under("none")
+def test_a_system_with_no_proc_and_no_pidfds(rig, monkeypatch):
+    monkeypatch.setattr(processes, "PROC", rig.folder / "missing")
+    monkeypatch.delattr(os, "pidfd_open", raising=False)
+    nap = unique_duration()
+
+    assert rig.run(f"sleep {nap} & echo done; exit 4").result == Failure("Exited with code 4.")
+    assert rig.log == "done\n"
+    eventually(lambda: not is_sleeping(nap))
+
+
+@contextmanager
+def lost_attempt(rig, runner):
+    """Kill a server in the middle of a step. Gives the attempt's key, and a probe of whether the step goes on."""
+    key, naps = f"lost-{secrets.token_hex(6)}", [unique_duration() for _ in range(3)]
+    script = "setsid sleep {} & env -i sleep {} & sleep {}; true".format(*naps)
+    arguments = [runner, rig.host.data_dir, rig.image or "", key, script]
+    with subprocess.Popen([sys.executable, "-c", SERVER, *arguments], cwd=Path(__file__).parents[3]) as server:
+        try:
+            eventually(lambda: all(map(is_sleeping, naps)))
+        finally:
+            server.kill()
+    try:
+        yield key, lambda: any(map(is_sleeping, naps))
+    finally:
+        end_leftovers(key)
+
+
+@under("bubblewrap", "landlock")
+def test_a_sandbox_dies_with_the_server(rig, runner, no_engine):
+    with lost_attempt(rig, runner) as (key, goes_on):
+        eventually(lambda: not goes_on())
+        assert scratch_path(key).exists()
+    assert not scratch_path(key).exists()
+
+
+@under("none")
+def test_a_lost_process_is_ended_on_recovery(rig, runner, no_engine):
+    bystander = unique_duration()
+    with lost_attempt(rig, runner) as (key, goes_on), rig.running(command=["sleep", bystander], key=f"{key}0"):
+        eventually(lambda: is_sleeping(bystander))
+        assert goes_on()
+
+        end_leftovers(key)
+
+        eventually(lambda: not goes_on())
+        assert is_sleeping(bystander)
+
+
+@under("none")
+def test_a_lost_process_is_found_without_proc(rig, runner, no_engine, monkeypatch):
+    require("ps", "apt-get install procps")
+    monkeypatch.setattr(processes, "PROC", rig.folder / "missing")
+    with lost_attempt(rig, runner) as (key, goes_on):
+        end_leftovers(key)
+
+        eventually(lambda: not goes_on())
+
+
+@under("podman")
+def test_a_lost_container_is_removed_on_recovery(rig, runner, podman):
+    with lost_attempt(rig, runner) as (key, goes_on):
+        assert podman.container_names() == [f"sayso-{key}"]
+
+        end_leftovers(key)
+
+        assert not goes_on()
+        assert podman.container_names() == []
