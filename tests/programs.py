@@ -8,9 +8,10 @@ import pytest
 
 def require(program: str, install: str) -> str:
     """Return the program's path. Without it the test is skipped, or fails in CI, where nothing may be skipped."""
-    if path := shutil.which(program):
-        return path
-    unavailable(f"{program} is not installed. Install it with: {install}")
+    path = shutil.which(program)
+    if path is None:
+        unavailable(f"{program} is not installed. Install it with: {install}")
+    return path
 
 
 def unavailable(reason: str):

@@ -1,6 +1,7 @@
 """Running one attempt from its start to its result."""
 
 import errno
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from executions.engine.result import Failure, Result
@@ -9,8 +10,8 @@ from executions.runners.job import Job
 from executions.runners.launch import Launch
 from executions.runners.log import Log
 from executions.runners.outputs_file import read_outputs
-from executions.runners.reasons import TOO_LONG
-from executions.runners.runner import Runner, StartError
+from executions.runners.reasons import TOO_LONG, start_failure
+from executions.runners.runner import Runner
 from executions.runners.scratch import fresh_scratch
 from executions.runners.stop import Stop
 from executions.runners.supervision import STOPPED, Supervisor
@@ -46,13 +47,17 @@ def _result_of(runner: Runner, stop: Stop, answer: bytearray) -> Result:
             if stop.requested:
                 return STOPPED
             return _run_program(runner, stop, log, answer) or read_outputs(scratch)
-    except StartError as error:
-        return error.failure
     except OSError as error:
-        if error.errno == errno.E2BIG:
-            return TOO_LONG
-        subject = f" ({error.filename})" if error.filename else ""
-        return Failure(f"The step could not be run: {error.strerror}{subject}.")
+        return _system_failure(error, runner.command.argv)
+
+
+def _system_failure(error: OSError, argv: Sequence[str]) -> Failure:
+    if error.errno == errno.E2BIG:
+        return TOO_LONG
+    if error.filename in argv[:1]:
+        return start_failure(error.filename, str(error.strerror))
+    subject = f" ({error.filename})" if error.filename else ""
+    return Failure(f"The step could not be run: {error.strerror}{subject}.")
 
 
 def _run_program(runner: Runner, stop: Stop, log: Log, answer: bytearray) -> Failure | None:

@@ -16,13 +16,6 @@ from executions.runners.job import Confinement, Job, RefusalError
 from executions.runners.scratch import HOME, MOUNT_POINT
 
 
-class StartError(Exception):
-    """The step's program could not be started."""
-
-    def __init__(self, failure: Failure) -> None:
-        self.failure = failure
-
-
 class Child(ABC):
     """A started step. `process` is its program, or the sandbox or engine client around that."""
 

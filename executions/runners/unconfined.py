@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 from executions.engine.result import Failure
 from executions.runners.command import KEY_VARIABLE, Surroundings, build_command
@@ -20,8 +20,8 @@ from executions.runners.processes import (
     send_signal,
     session_of,
 )
-from executions.runners.reasons import exit_failure, start_failure
-from executions.runners.runner import Child, Runner, StartError, clean_environment, refuse_namespaces, server_path
+from executions.runners.reasons import exit_failure
+from executions.runners.runner import Child, Runner, clean_environment, refuse_namespaces, server_path
 from executions.runners.scratch import scratch_path
 
 
@@ -44,17 +44,9 @@ class Unconfined(Runner):
         prefix = limiting_prefix(self.job.program)
         # Behind a prefix, a missing program would look like any other failure.
         if prefix and not self._exists(name):
-            raise StartError(start_failure(name, os.strerror(errno.ENOENT)))
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
         bystanders = listed_pids()
-        with ExitStack() as stack:
-            try:
-                process = stack.enter_context(
-                    self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder)
-                )
-            except OSError as error:
-                if error.filename != name:
-                    raise
-                raise StartError(start_failure(name, str(error.strerror))) from error
+        with self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder) as process:
             yield _Session(process, self.job, bystanders)
 
     def _exists(self, name: str) -> bool:
