@@ -14,6 +14,10 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The first browsers with light-dark(), which the theme is built on.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    // Hints for the React compiler, which a dependency of React Flow carries, mean nothing to the bundle.
+    rolldownOptions: { onLog: (level, log, report) => log.code !== "MODULE_LEVEL_DIRECTIVE" && report(level, log) },
+    // The browser tests hold the first load to its budget as it travels, gzipped.
+    chunkSizeWarningLimit: 700,
   },
   server: {
     // The Host header stays the browser's, since the server compares it with Origin.

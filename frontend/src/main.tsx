@@ -1,7 +1,6 @@
-import "./theme/layers.css";
-import "@mantine/core/styles.layer.css";
+import "./theme/mantine.css";
 import "@fontsource-variable/inter/index.css";
-import "@fontsource-variable/jetbrains-mono/index.css";
+import "@fontsource/jetbrains-mono/400.css";
 import "./theme/global.css";
 
 import { MantineProvider } from "@mantine/core";

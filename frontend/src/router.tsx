@@ -1,12 +1,12 @@
 import { createBrowserRouter, Navigate } from "react-router";
 import { Loading } from "@/components/feedback/Loading";
-import { SetPasswordPage } from "@/pages/sign-in/SetPasswordPage";
-import { SignInPage } from "@/pages/sign-in/SignInPage";
 import { Crashed, NoSuchPage } from "@/shell/Fallbacks";
 import { Home, SignedIn, Workspace } from "@/shell/gates";
 
 // Each of these loads when its page is first opened.
 const pages = {
+  signIn: async () => (await import("@/pages/sign-in/SignInPage")).SignInPage,
+  setPassword: async () => (await import("@/pages/sign-in/SetPasswordPage")).SetPasswordPage,
   inbox: async () => (await import("@/pages/inbox/InboxPage")).InboxPage,
   flows: async () => (await import("@/pages/flows/FlowsPage")).FlowsPage,
   newFlow: async () => (await import("@/pages/new-flow/NewFlowPage")).NewFlowPage,
@@ -35,9 +35,10 @@ const workspacePages = [
 export const router = createBrowserRouter([
   {
     ErrorBoundary: Crashed,
+    HydrateFallback: Loading,
     children: [
-      { path: "/sign-in", Component: SignInPage },
-      { path: "/set-password", Component: SetPasswordPage },
+      { path: "/sign-in", lazy: { Component: pages.signIn } },
+      { path: "/set-password", lazy: { Component: pages.setPassword } },
       {
         Component: SignedIn,
         children: [

@@ -720,10 +720,7 @@ export interface components {
         Metadata: {
             /** Name */
             name: string;
-            /**
-             * Labels
-             * @default {}
-             */
+            /** Labels */
             labels: {
                 [key: string]: string;
             };

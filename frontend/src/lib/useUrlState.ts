@@ -1,18 +1,24 @@
-import { useSearchParams } from "react-router";
+import { useState } from "react";
+import { useLocation, useNavigate } from "react-router";
 
 /** The query string as state. An update changes only the names that it gives; an empty value removes its name. */
 export function useUrlState<Name extends string>() {
-  const [params, setParams] = useSearchParams();
+  const location = useLocation();
+  const navigate = useNavigate();
+  // The router follows a moment later, which is too late for a field that is being typed in.
+  const [ahead, setAhead] = useState<{ of: typeof location; search: string }>();
+  const search = ahead?.of === location ? ahead.search : location.search;
 
   function update(changes: Partial<Record<Name, string | null>>) {
-    // The address bar is ahead of `params` while the last update is still rendering.
-    const next = new URLSearchParams(window.location.search);
+    const params = new URLSearchParams(search);
     for (const [name, value] of Object.entries<string | null | undefined>(changes)) {
-      if (value) next.set(name, value);
-      else next.delete(name);
+      if (value) params.set(name, value);
+      else params.delete(name);
     }
-    setParams(next, { replace: true, flushSync: true });
+    const next = params.toString();
+    setAhead({ of: location, search: next });
+    void navigate({ pathname: location.pathname, search: next }, { replace: true, flushSync: true });
   }
 
-  return [Object.fromEntries(params) as Partial<Record<Name, string>>, update] as const;
+  return [Object.fromEntries(new URLSearchParams(search)) as Partial<Record<Name, string>>, update] as const;
 }

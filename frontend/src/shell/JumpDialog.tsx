@@ -42,7 +42,7 @@ function Finder({ onDone }: { onDone: () => void }) {
 
   return (
     <Combobox store={combobox} onOptionSubmit={go} classNames={{ option: classes.option }}>
-      <Combobox.EventsTarget>
+      <Combobox.EventsTarget withExpandedAttribute>
         <TextInput
           data-autofocus
           variant="unstyled"
@@ -53,6 +53,8 @@ function Finder({ onDone }: { onDone: () => void }) {
           leftSection={<IconSearch size={18} aria-hidden />}
           value={search}
           onChange={(event) => setSearch(event.currentTarget.value)}
+          // An open combobox keeps Escape from the dialog around it.
+          onKeyDown={(event) => event.key === "Escape" && onDone()}
         />
       </Combobox.EventsTarget>
       <Combobox.Options className={classes.options} aria-label="Places">

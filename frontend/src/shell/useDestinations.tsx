@@ -1,4 +1,4 @@
-import { IconSitemap, IconSparkles } from "@tabler/icons-react";
+import { IconPlayerPlay, IconSitemap, IconSparkles } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { useApprovals } from "@/api/approvals";
 import { useAgents, useFlows } from "@/api/definitions";
@@ -8,6 +8,7 @@ import { useWorkspace } from "@/workspace";
 import { SECTIONS } from "./sections";
 
 const MOST_OF_A_KIND = 5;
+const EXECUTION_NAME = /^\S+-[0-9a-f]{6}$/;
 
 type Destination = { to: string; label: string; kind: string; icon: ReactNode };
 
@@ -42,6 +43,11 @@ export function useDestinations(search: string): Destination[] {
       icon: <StateIcon state={status.state} />,
     })),
   };
+
+  // An older execution is reached by its full name.
+  if (EXECUTION_NAME.test(search) && !executions.some(({ metadata }) => metadata.name === search)) {
+    kinds.Execution = [{ to: paths.execution(search), label: search, icon: <IconPlayerPlay size={16} /> }];
+  }
 
   return Object.entries(kinds).flatMap(([kind, places]) =>
     places

@@ -3,7 +3,7 @@ import classes from "./theme.module.css";
 
 export const theme = createTheme({
   fontFamily: '"Inter Variable", system-ui, sans-serif',
-  fontFamilyMonospace: '"JetBrains Mono Variable", ui-monospace, monospace',
+  fontFamilyMonospace: '"JetBrains Mono", ui-monospace, monospace',
   fontSizes: { xs: "0.75rem", sm: "0.84375rem", md: "0.9375rem", lg: "1.125rem", xl: "1.375rem" },
   headings: { fontWeight: "600" },
   defaultRadius: 7,

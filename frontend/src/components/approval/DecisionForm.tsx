@@ -1,6 +1,7 @@
-import { Group, Stack, Text, Textarea } from "@mantine/core";
+import { Group, Text, Textarea } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { IconCheck, IconX } from "@tabler/icons-react";
+import type { MouseEvent } from "react";
 import type { useDecide } from "@/api/approvals";
 import type { Approval, Decision } from "@/api/types";
 import { GuardedButton } from "@/components/GuardedButton";
@@ -13,15 +14,17 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
     size: "sm",
     blocked,
     loading: decide.isPending && decide.variables.decision === decision,
-    onClick: () => !decide.isPending && decide.mutate({ decision, comment }),
+    // The second half of a double click decides nothing, whatever has come under the pointer since the first.
+    onClick: ({ detail }: MouseEvent) => detail < 2 && !decide.isPending && decide.mutate({ decision, comment }),
   });
 
   return (
-    <Stack gap={10}>
+    <Group gap={8} align="end">
       {!blocked && (
         <Textarea
           aria-label="Comment"
           placeholder="Add a comment (optional)"
+          flex="1 1 300px"
           autosize
           maxRows={6}
           value={comment}
@@ -35,10 +38,12 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
         <GuardedButton {...buttonFor("deny")} variant="default" leftSection={<IconX size={16} aria-hidden />}>
           Deny
         </GuardedButton>
-        <Text size="xs" c="dimmed" ml={4}>
-          {blocked}
-        </Text>
+        {blocked && (
+          <Text size="xs" c="dimmed" ml={4}>
+            {blocked}
+          </Text>
+        )}
       </Group>
-    </Stack>
+    </Group>
   );
 }

@@ -1,6 +1,7 @@
 import { Button } from "@mantine/core";
 import { IconAlertTriangleFilled, IconCircleXFilled, IconWand } from "@tabler/icons-react";
 import type { Diagnostic, Fix } from "@/api/types";
+import { Message } from "@/components/content/Message";
 import classes from "./editor.module.css";
 
 type Props = {
@@ -22,9 +23,9 @@ export function Problems({ diagnostics, current, onReveal, onFix }: Props) {
           <li key={`${line}:${column}:${message}`} data-tone={severity === "error" ? "danger" : "attention"}>
             <button type="button" className={classes.problem} onClick={() => onReveal(problem)}>
               <Icon size={15} role="img" aria-label={severity} />
-              <code>{`${line}:${column}`}</code>
+              <small>{`${line}:${column}`}</small>
               <span>
-                {message} <code>{code}</code>
+                <Message>{message}</Message> <small>{code}</small>
               </span>
             </button>
             {fix && onFix && (
@@ -35,7 +36,7 @@ export function Problems({ diagnostics, current, onReveal, onFix }: Props) {
                 disabled={!current}
                 onClick={() => onFix(fix)}
               >
-                {fix.title}
+                <Message>{fix.title}</Message>
               </Button>
             )}
           </li>

@@ -1,5 +1,6 @@
 import { IconLock } from "@tabler/icons-react";
 import { ApiError, hasStatus } from "@/api/client";
+import { Message } from "@/components/content/Message";
 import { Notice } from "@/components/feedback/Notice";
 import { ConflictNotice } from "./ConflictNotice";
 import type { Editing, Subject } from "./useEditing";
@@ -30,7 +31,7 @@ export function SaveNotices({ subject: { saved, collection }, editing, newName }
       )}
       {error && !(conflict && hasStatus(error, 409)) && (
         <Notice banner tone="danger">
-          Not saved. {explain(error, newName)}
+          Not saved. <Message>{explain(error, newName)}</Message>
         </Notice>
       )}
     </>
@@ -38,7 +39,7 @@ export function SaveNotices({ subject: { saved, collection }, editing, newName }
 }
 
 function explain(error: Error, newName: string | null): string {
-  if (newName && hasStatus(error, 409)) return `The name ${newName} is taken: choose another in metadata.name.`;
+  if (newName && hasStatus(error, 409)) return `The name \`${newName}\` is taken: choose another in \`metadata.name\`.`;
   const first = error instanceof ApiError && error.diagnostics.find(({ severity }) => severity === "error");
   return first ? `Line ${first.line}: ${first.message}` : error.message;
 }

@@ -42,7 +42,7 @@ export default function SourceEditor(subject: Subject) {
       />
       <footer className={classes.footer}>
         <Verdict diagnostics={analysis?.diagnostics} error={analysisError} />
-        <Group gap={8}>
+        <Group gap={8} ml="auto">
           <Text size="xs" c="dimmed" mr={4}>
             {changed && "Draft kept in this browser"}
             {!changed && saved && (

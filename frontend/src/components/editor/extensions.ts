@@ -4,12 +4,14 @@ import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror
 import { lintKeymap } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import {
-  EditorView,
+  Decoration,
   highlightActiveLine,
   highlightActiveLineGutter,
   highlightSpecialChars,
   keymap,
   lineNumbers,
+  MatchDecorator,
+  ViewPlugin,
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -21,9 +23,26 @@ const colors = HighlightStyle.define([
   { tag: tags.comment, color: "var(--text-dim)", fontStyle: "italic" },
 ]);
 
+const expressionMatcher = new MatchDecorator({
+  regexp: /\$\{\{.{0,500}?\}\}/g,
+  decoration: Decoration.mark({ class: "cm-expression" }),
+});
+
+/** To YAML a `${{ }}` is text like any other, so it is tinted apart. */
+const expressions = ViewPlugin.define(
+  (view) => ({
+    marks: expressionMatcher.createDeco(view),
+    update(update) {
+      this.marks = expressionMatcher.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: (plugin) => plugin.marks },
+);
+
 export const yamlEditing = [
   yaml(),
   syntaxHighlighting(colors),
+  expressions,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),
@@ -31,7 +50,6 @@ export const yamlEditing = [
   bracketMatching(),
   history(),
   search({ top: true }),
-  EditorView.lineWrapping,
   // Escape and then Tab leaves the editor.
   keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
 ];

@@ -37,12 +37,12 @@ export function useEditing({ collection, saved, template }: Subject) {
   }, [key, draft, changed]);
 
   /** Text typed while the request was under way stays a draft, now of the version that the request made. */
-  function carryOn(result: Definition) {
+  async function carryOn(result: Definition) {
     const draftOfResult = { source: readDraft(key)?.source ?? source, baseVersion: result.version };
     writeDraft(draftKey(result.metadata.name), draftOfResult);
     if (result.metadata.name !== name) {
+      await navigate(paths.source(collection, result.metadata.name), { replace: !saved });
       writeDraft(key, null);
-      void navigate(paths.source(collection, result.metadata.name), { replace: !saved });
     }
   }
 

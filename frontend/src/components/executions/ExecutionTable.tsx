@@ -12,7 +12,7 @@ export function ExecutionTable({ executions }: { executions: ExecutionSummary[] 
     <table className={classes.table} aria-label="Executions">
       <thead>
         <tr>
-          <th>Execution</th>
+          <th className={classes.name}>Execution</th>
           <th className={classes.state}>State</th>
           <th className={classes.steps}>Steps</th>
           <th className={classes.starter}>Started by</th>
@@ -41,10 +41,7 @@ function ExecutionRow({ execution }: { execution: ExecutionSummary }) {
           {parent && <IconCornerDownRight size={14} title={`A child of ${parent}`} />}
         </div>
       </td>
-      <td className={classes.state}>
-        {status.state}
-        {status.reason && <small> · {status.reason}</small>}
-      </td>
+      <td className={classes.state}>{status.reason || status.state}</td>
       <td className={classes.steps}>
         <StepProgress counts={execution.step_counts} />
       </td>

@@ -44,7 +44,9 @@ function Choice({ label, options, value, onChange, onSearch }: ChoiceProps) {
   return (
     <Select
       size="xs"
-      flex="0 1 160px"
+      flex="1 1 140px"
+      maw={176}
+      styles={{ input: { "--input-placeholder-color": "var(--text-soft)" } }}
       aria-label={label}
       placeholder={label}
       // The address may name something that the options lack.

@@ -1,5 +1,6 @@
 import { IconAlertTriangle, IconInfoCircle, type TablerIcon } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { Message } from "@/components/content/Message";
 import type { Tone } from "@/components/state/looks";
 import classes from "./feedback.module.css";
 
@@ -27,5 +28,11 @@ export function Notice({ tone = "neutral", icon, banner, actions, children }: Pr
 
 /** Why an action failed, if it did. */
 export function FailureNotice({ error }: { error: Error | null }) {
-  return error && <Notice tone="danger">{error.message}</Notice>;
+  return (
+    error && (
+      <Notice tone="danger">
+        <Message>{error.message}</Message>
+      </Notice>
+    )
+  );
 }

@@ -16,6 +16,11 @@ test("a chain runs down, and a wide fan runs right", () => {
   expect(layOut(fan(12)).direction).toBe("right");
 });
 
+test("siblings keep the order in which they were written", () => {
+  const [, ...siblings] = layOut(fan(12)).steps;
+  expect(siblings.toSorted((a, b) => a.y - b.y)).toEqual(siblings);
+});
+
 test("no two of 64 steps overlap", () => {
   const placed = layOut(steps(64, (index) => (index > 0 ? [index >> 1, Math.max(0, index - 7)] : []))).steps;
   const overlapping = placed.filter((a) =>

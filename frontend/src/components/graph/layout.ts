@@ -1,7 +1,7 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 import type { GraphNode } from "@/api/types";
 
-export const NODE = { width: 232, height: 56 };
+export const NODE = { width: 256, height: 56 };
 
 export type Direction = "down" | "right";
 export type Size = { width: number; height: number };
@@ -29,7 +29,9 @@ function longestSide({ width, height }: Size): number {
 function arrange(structure: Structure, direction: Direction): Layout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph(
-    direction === "down" ? { rankdir: "TB", nodesep: 20, ranksep: 40 } : { rankdir: "LR", nodesep: 14, ranksep: 64 },
+    direction === "down"
+      ? { rankdir: "TB", nodesep: 20, edgesep: 10, ranksep: 44 }
+      : { rankdir: "LR", nodesep: 14, edgesep: 10, ranksep: 64 },
   );
 
   // dagre keeps its nodes in plain objects, where an id such as "constructor" is already taken.
@@ -39,7 +41,8 @@ function arrange(structure: Structure, direction: Direction): Layout {
     [...new Set(needs)].filter((need) => need !== id && keys.has(need)).map((need) => ({ from: need, to: id })),
   );
   for (const key of keys.values()) graph.setNode(key, { ...NODE });
-  for (const { from, to } of links) graph.setEdge(keyOf(from), keyOf(to), {});
+  // dagre places the last of several siblings first.
+  for (const { from, to } of links.toReversed()) graph.setEdge(keyOf(from), keyOf(to), {});
   layout(graph);
 
   function centre(id: string): Point {

@@ -25,7 +25,8 @@ export function PanelBody({ children }: { children: ReactNode }) {
 }
 
 export function StepHeading({ node, badge, onClose }: { node: GraphNode; badge?: ReactNode; onClose: () => void }) {
-  useHotkeys([["Escape", onClose, { preventDefault: false }]]);
+  // In a dialog or a menu, Escape closes only that.
+  useHotkeys([["Escape", ({ target }) => !(target as Element).closest("[role=dialog], [role=menu]") && onClose()]]);
   return (
     <div className={classes.heading}>
       <KindIcon kind={node.kind} />

@@ -1,5 +1,5 @@
 import { Group } from "@mantine/core";
-import { IconChevronRight } from "@tabler/icons-react";
+import { IconArrowLeft, IconChevronRight } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useInboxCount } from "@/api/approvals";
@@ -22,8 +22,11 @@ export function PageHeader({ title, parent, badge, children }: Props) {
       <div className={classes.trail}>
         {parent && (
           <>
-            <Link to={parent.to}>{parent.label}</Link>
-            <IconChevronRight size={14} aria-hidden />
+            <Link to={parent.to} aria-label={parent.label}>
+              <IconArrowLeft size={18} className="mantine-hidden-from-sm" aria-hidden />
+              <span className="mantine-visible-from-sm">{parent.label}</span>
+            </Link>
+            <IconChevronRight size={14} className="mantine-visible-from-sm" aria-hidden />
           </>
         )}
         <h1>{title}</h1>

@@ -13,7 +13,8 @@ export function SearchField({ label, value, onChange }: Props) {
       ref={field}
       type="search"
       size="xs"
-      flex="0 1 320px"
+      flex={1}
+      maw={{ sm: 320 }}
       aria-label={label}
       placeholder={label}
       leftSection={<IconSearch size={14} aria-hidden />}

@@ -1,5 +1,5 @@
 import { ActionIcon, Tooltip } from "@mantine/core";
-import { IconArrowBarToDown, IconChevronDown, IconChevronUp, IconDownload, IconSearch } from "@tabler/icons-react";
+import { IconChevronDown, IconChevronsDown, IconChevronUp, IconDownload, IconSearch } from "@tabler/icons-react";
 import { useMemo, useState } from "react";
 import { useLog } from "@/api/attempts";
 import type { AttemptId } from "@/api/types";
@@ -42,7 +42,7 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
         )}
         <Tooltip label="Follow the end">
           <ActionIcon aria-label="Follow the end" aria-pressed={following} onClick={() => setFollowing(!following)}>
-            <IconArrowBarToDown size={15} />
+            <IconChevronsDown size={15} />
           </ActionIcon>
         </Tooltip>
         <Tooltip label="Download">

@@ -49,7 +49,7 @@ export function FlowPage() {
           <>
             <Toolbar>
               <LinkTabs label="Views of the flow" tabs={tabs} />
-              {hasDraft && <Tag>Unsaved changes in YAML</Tag>}
+              {hasDraft && <Tag>Unsaved draft</Tag>}
             </Toolbar>
             {current.render(flow)}
           </>

@@ -1,0 +1,53 @@
+"""Driving the console in a real Chromium."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.server import PASSWORD
+
+# Chromium would otherwise call its maker's servers.
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
+DESKTOP = {"width": 1440, "height": 900}
+PHONE = {"width": 390, "height": 800}
+
+# The limit only keeps a broken test from hanging.
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def launch(program):
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=FLAGS) as browser:
+        yield browser
+
+
+def sign_in(page, username):
+    """Fills in the sign-in form, which the page must be showing or about to."""
+    page.get_by_label("Username").fill(username)
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("navigation", name="Main")).to_be_visible()
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def state_of(page, subject):
+    """The badge of the "Execution", the "Step" or the "Request" on screen."""
+    return page.get_by_role("status", name=f"{subject} state")
+
+
+def node(page, name):
+    """A step in the graph. In an execution its name is `id: State`."""
+    return button(page.get_by_role("region", name="Graph"), name)
+
+
+def source_editor(page):
+    return page.get_by_role("textbox", name="YAML source")

@@ -1,0 +1,45 @@
+"""What a newcomer does in the first minute."""
+
+import gzip
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import button, state_of
+from tests.flow_builders import approval
+from tests.server import PASSWORD, Server
+
+
+def test_the_printed_link_leads_to_an_example_that_finishes_once_approved(open_page, tmp_path):
+    with Server(tmp_path, "--examples") as server:
+        page = open_page(server)
+        loads = []
+        page.on("load", loads.append)
+
+        page.goto(server.password_link)
+        expect(page.get_by_label("Username")).to_have_value("admin")
+        page.get_by_label("New password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+
+        expect(state_of(page, "Request")).to_have_text("Waiting")
+        expect(page).to_have_title(re.compile(r"^\(1\) Inbox"))
+        button(page, "Approve").click()
+
+        expect(page.get_by_text("Approved by admin")).to_be_visible()
+        expect(state_of(page, "Execution")).to_have_text("Succeeded")
+        expect(page).to_have_title(re.compile("^Inbox"))
+        assert len(loads) == 1
+        page.close()
+
+
+def test_the_first_load_is_under_300_kb_with_its_fonts(api, page):
+    request = api.launch(approval(), inputs=[{"name": "shown", "default": "in the second font"}]).approval()
+    responses = []
+    page.on("response", lambda response: responses.append(response))
+
+    page.goto(f"inbox/{request['name']}")
+    expect(page.get_by_text("in the second font")).to_be_visible()
+    page.evaluate("document.fonts.ready")
+
+    files = [response for response in responses if "/api/" not in response.url]
+    assert 100_000 < sum(len(gzip.compress(file.body())) for file in files) < 300_000
