@@ -10,6 +10,7 @@ from executions.engine.result import Result
 from executions.engine.states import State
 from executions.models import Attempt
 from executions.node.leases import lease_end
+from executions.store import rows
 from executions.store.transition import Transition
 
 
@@ -18,7 +19,9 @@ def claim(door: Transition, attempt: Attempt, token: str, confinement: str, comm
     # The attempts of a step share /flow, so the last one's program must be gone. Its release dispatches this one.
     if attempt.n > 1 and _siblings(attempt).filter(lease_until__isnull=False).exists():
         return False
-    claimed = Attempt.objects.filter(pk=attempt.pk, state=State.PENDING).update(
+    claimed = rows.update(
+        Attempt,
+        {"id": attempt.pk, "state": State.PENDING},
         state=State.RUNNING,
         started_at=door.now,
         lease_token=token,
@@ -34,7 +37,7 @@ def claim(door: Transition, attempt: Attempt, token: str, confinement: str, comm
 
 def release(door: Transition, attempt: Attempt, token: str, result: Result) -> bool:
     """Returns whether the token still held the lease. If not, the result is dropped."""
-    if not Attempt.objects.filter(pk=attempt.pk, lease_token=token).update(lease_token="", lease_until=None):
+    if not rows.update(Attempt, {"id": attempt.pk, "lease_token": token}, lease_token="", lease_until=None):
         return False
     if door.execution.steps[attempt.step]["attempt"] == attempt.n:
         door.tell(AttemptEnded(attempt.step, attempt.n, result))

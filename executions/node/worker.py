@@ -8,7 +8,7 @@ from django.db import OperationalError
 
 from executions.engine.result import Failure
 from executions.engine.states import State
-from executions.models import Attempt
+from executions.models import Attempt, Execution
 from executions.node.claims import claim, release
 from executions.node.jobs import job_for, program_step, this_host
 from executions.node.leases import Lease, leases
@@ -16,6 +16,7 @@ from executions.node.receipts import close_receipt, open_receipt
 from executions.runners.attempt import Outcome, run
 from executions.runners.job import RefusalError
 from executions.runners.launch import Launch, prepare
+from executions.store import rows
 from executions.store.transition import transition
 from flows.spec.plan import AgentStep
 
@@ -23,9 +24,11 @@ logger = logging.getLogger(__name__)
 
 
 def work_on(attempt_id: int) -> None:
-    attempt = Attempt.objects.select_related("execution").filter(pk=attempt_id, state=State.PENDING).first()
-    if attempt is None:
+    attempt = rows.fetch(Attempt, attempt_id)
+    execution = rows.fetch(Execution, attempt.execution_id) if attempt and attempt.state == State.PENDING else None
+    if not (attempt and execution):
         return
+    attempt.execution = execution
     with leases.hold(attempt_id) as lease:
         if leases.closing:
             return

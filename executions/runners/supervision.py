@@ -13,6 +13,7 @@ from executions.runners.job import Job
 from executions.runners.processes import exit_descriptor
 from executions.runners.runner import Child
 from executions.runners.stop import Stop
+from flows.spec.durations import in_words
 
 Sink = Callable[[bytes], None]
 
@@ -74,8 +75,7 @@ class Supervisor:
         if self._interruption:
             self._is_over = True
         else:
-            seconds = self._job.timeout_seconds
-            self._interrupt(Failure(f"Timed out after {seconds:,} second{'' if seconds == 1 else 's'}."))
+            self._interrupt(Failure(f"Timed out after {in_words(self._job.timeout_seconds or 0)}."))
 
     def _interrupt(self, reason: Failure) -> None:
         self._selector.unregister(self._stop)

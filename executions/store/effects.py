@@ -22,6 +22,7 @@ from executions.engine.news import AttemptEnded, News
 from executions.engine.result import Failure
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.models import NEVER, Approval, Attempt, Execution
+from executions.store import rows
 from executions.store.family import start_child, wake
 from executions.store.journal import Journal
 from flows.compiled import plan_of
@@ -52,7 +53,7 @@ class Effects:
         return None
 
     def _create_attempt(self, change: AttemptOpened) -> Attempt:
-        return Attempt.objects.create(
+        attempt = Attempt(
             execution=self._execution,
             step=change.step,
             n=change.attempt,
@@ -62,6 +63,8 @@ class Effects:
             started_at=None if change.state is State.PENDING else self._now,
             scope=change.work.scope if isinstance(change.work, RunProgram) else {},
         )
+        rows.insert(attempt)
+        return attempt
 
     def _name_for(self, change: AttemptOpened) -> str:
         match change.work:
@@ -99,13 +102,13 @@ class Effects:
         self._journal.add("approval", ApprovalState.PENDING, question.note, attempt.step, attempt.n)
 
     def _update_attempt(self, change: AttemptChanged) -> None:
-        ended = change.state in ENDED
-        attempt = Attempt.objects.filter(execution_id=self._execution.pk, step=change.step, n=change.attempt)
-        attempt.update(
-            state=change.state, reason=change.reason, outputs=change.outputs, finished_at=self._now if ended else None
+        which = {"execution_id": self._execution.pk, "step": change.step, "n": change.attempt}
+        finished_at = self._now if change.state in ENDED else None
+        rows.update(
+            Attempt, which, state=change.state, reason=change.reason, outputs=change.outputs, finished_at=finished_at
         )
         if change.state in BROKEN:
-            self._withdraw(attempt, change)
+            self._withdraw(Attempt.objects.filter(**which), change)
 
     def _withdraw(self, attempt: QuerySet[Attempt], change: AttemptChanged) -> None:
         """End whatever a timed-out or cancelled attempt still has going."""

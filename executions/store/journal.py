@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from executions.models import Execution, JournalEntry
+from executions.store import rows
 
 EntryType = Literal["execution", "step", "attempt", "approval", "event"]
 
@@ -38,4 +39,5 @@ class Journal:
 
     def flush(self) -> bool:
         """Returns whether there was anything to write."""
-        return bool(JournalEntry.objects.bulk_create(self._entries))
+        rows.insert(*self._entries)
+        return bool(self._entries)

@@ -14,6 +14,7 @@ from executions.engine.decide import decide
 from executions.engine.news import News
 from executions.engine.states import ENDED, State
 from executions.models import Execution
+from executions.store import rows
 from executions.store.effects import Effects
 from executions.store.family import family_news, wake_parent
 from executions.store.journal import Journal
@@ -53,7 +54,7 @@ class Transition:
             self._columns |= {"seq": execution.seq, "changed_at": self.now}
             broadcast(execution.workspace_id, execution.pk, ended=execution.state in ENDED)
         if self._columns:
-            Execution.objects.filter(pk=execution.pk).update(**self._columns)
+            rows.update(Execution, {"id": execution.pk}, **self._columns)
         if due_at := self._columns.get("due_at"):
             transaction.on_commit(partial(alarm.set_by, due_at))
         if _seen_from_parent(execution.state) != _seen_from_parent(self._state_before):
@@ -63,8 +64,7 @@ class Transition:
 @contextmanager
 def transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
     with write():
-        # `no_key` lets a relative insert a wake-up for this row while it is locked.
-        execution = Execution.objects.select_for_update(no_key=True).filter(pk=execution_id).first()
+        execution = rows.fetch(Execution, execution_id, lock=True)
         if execution is None:
             raise NotFoundError("The execution was deleted.")
         door = Transition(execution)
