@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -30,7 +30,7 @@ def choice(name: str, choices: tuple[Word, ...]) -> Word:
     text = os.environ.get(name, "").strip().lower() or choices[0]
     if text not in choices:
         raise SettingError(f"{name} is {text!r}, and must be one of: {', '.join(choices)}.")
-    return cast(Word, text)
+    return text
 
 
 def folders(name: str) -> tuple[Path, ...]:

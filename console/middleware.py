@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from django.core.exceptions import DisallowedHost
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, JsonResponse
 from django.utils.decorators import async_only_middleware
 
 Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
@@ -21,6 +21,11 @@ _HEADERS = {
 def guard(get_response: Handler) -> Handler:
     async def handle(request: HttpRequest) -> HttpResponseBase:
         response = _refuse_unknown_host(request) or await get_response(request)
+        if isinstance(response, HttpResponseNotAllowed):
+            allowed = response["Allow"]
+            response = JsonResponse(
+                {"detail": f"This address takes only {allowed}."}, status=405, headers={"Allow": allowed}
+            )
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response

@@ -24,7 +24,7 @@ class Paging(Schema):
     def rising(self, field: str, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
         """By a column that never changes. The cursor's row may have left `rows` since."""
         if self.cursor:
-            last = rows.model._default_manager.filter(pk=self.cursor).values(field)
+            last = rows.model._default_manager.filter(pk=self.cursor).values(field)[:1]
             rows = rows.filter(Q(**{f"{field}__gt": last}) | Q(**{field: last}, pk__gt=self.cursor))
         return self._page(rows.order_by(field, "pk"), present)
 

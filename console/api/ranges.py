@@ -17,7 +17,7 @@ _CHUNK_BYTES = 256 * 1024
 def send_file(request: HttpRequest, file: BinaryIO, content_type: str) -> HttpResponseBase:
     """Takes the file over, and closes it. Bytes appended from here on are left for the next request."""
     size = file.seek(0, os.SEEK_END)
-    wanted = _wanted(request.headers.get("Range", ""), size)
+    wanted = _wanted(request.headers.get("Range", ""), size) if size else None
     if wanted is not None and not wanted:
         file.close()
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})

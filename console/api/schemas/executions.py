@@ -1,7 +1,7 @@
 """Executions, with their steps, attempts and history."""
 
-from datetime import datetime
-from typing import Any, Literal
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
@@ -9,6 +9,9 @@ from console.api.paging import Paging
 from console.api.schemas.base import Answer, Body
 from console.api.schemas.language import Graph
 from executions.engine.states import State
+
+# Bounded, since a time at the very edge of the calendar has no equivalent in UTC.
+Moment = Annotated[AwareDatetime, Field(ge=datetime(1, 1, 2, tzinfo=UTC), le=datetime(9999, 12, 30, tzinfo=UTC))]
 
 
 class StartBody(Body):
@@ -21,8 +24,8 @@ class ExecutionFilter(Paging):
     flow: str = ""
     state: State | None = None
     started_by: str = ""
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: Moment | None = None
+    until: Moment | None = None
 
 
 class ExecutionMetadata(Answer):
