@@ -2,11 +2,9 @@ import pytest
 
 from executions.runners import bubblewrap, engines, landlock, launch, leftovers
 from executions.runners.job import RefusalError
-from tests.containers import BUSYBOX, podman
+from tests.containers import BUSYBOX
 from tests.executions.runners.rig import ON_THE_HOST, Rig
 from tests.programs import require, unavailable
-
-__all__ = ["podman"]
 
 
 @pytest.fixture(params=[*ON_THE_HOST, "podman"])

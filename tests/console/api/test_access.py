@@ -1,0 +1,123 @@
+"""Every route in the OpenAPI document, tried as each role, as an outsider and as nobody."""
+
+import httpx
+import pytest
+
+from console.api.root import api
+from tests.client import Client, body_of
+from tests.flow_builders import agent, approval, event, flow_document, script
+from tests.programs import require
+from tests.server import unique
+
+ROLES = ("viewer", "editor", "admin")
+# The lowest role that may use each route. A new route fails the first test until it is listed here.
+LOWEST_ROLE = {
+    "viewer": """
+        list_flows get_flow list_flow_versions get_flow_version list_examples analyze
+        list_agents get_agent list_agent_versions get_agent_version get_receipt
+        list_executions get_execution list_history get_logs get_answer
+        get_inbox list_approvals get_approval decide list_members
+    """,
+    "editor": "save_flow save_agent start cancel retry send_event list_files get_file",
+    "admin": "delete_execution set_member remove_member",
+}
+NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}
+NO_WORKSPACE = {"get_session", "sign_in", "sign_out", "set_password"}
+ROUTES = {
+    operation["operationId"]: (method, path.removeprefix("/api/v1/workspaces/{workspace}"))
+    for path, operations in api.get_openapi_schema()["paths"].items()
+    for method, operation in operations.items()
+}
+
+
+@pytest.fixture(scope="module")
+def world(server, admin):
+    """Real things for the routes' paths to name, so that a refusal is never a mere miss."""
+    helper = admin.save_agent(unique("agent"), "echo Done.")
+    execution = admin.launch(agent("a", helper), approval(needs=["a"], approvers=["role:viewer"]), event())
+    request, stored = execution.approval(), execution.read()
+    return {
+        "flows": stored["spec"]["flow"],
+        "agents": helper,
+        "flow-executions": execution.name,
+        "approvals": request["name"],
+        "run": stored["receipts"][0]["run"],
+        "username": server.add_user("viewer"),
+        "step": "a",
+        "path": "a/answer.md",
+        "event": "go",
+        "n": 1,
+    }
+
+
+def attempt(client, world, operation, **names):
+    method, path = ROUTES[operation]
+    path = path.format_map(world | {"name": world.get(path.split("/")[1])} | names)
+    # No route accepts this body, and it is read only once the role has passed, so nothing is changed.
+    return client.request(method, path, json=None if method in ("get", "delete") else [])
+
+
+def test_every_route_has_a_stated_role():
+    assert ROUTES.keys() == NEEDS.keys() | NO_WORKSPACE
+
+
+@pytest.mark.parametrize("operation", NEEDS)
+def test_each_role_gets_as_far_as_it_should(request, world, operation):
+    for role in ROLES:
+        client = request.getfixturevalue(role)
+        if ROLES.index(role) < ROLES.index(NEEDS[operation]):
+            assert attempt(client, world, operation).status_code == 403
+        elif ROUTES[operation][0] == "get":
+            assert attempt(client, world, operation).status_code == 200
+        else:
+            assert attempt(client, world, operation, name="absent", username="absent").status_code in (404, 422)
+
+
+@pytest.mark.parametrize("operation", NEEDS)
+def test_strangers_get_nowhere(server, outsider, world, operation):
+    elsewhere = attempt(Client(server.url, "", outsider.token, "default"), world, operation)
+    nowhere = attempt(Client(server.url, "", outsider.token, "absent"), world, operation)
+    assert (elsewhere.status_code, elsewhere.text) == (404, nowhere.text.replace("absent", "default"))
+    assert attempt(Client(server.url, "", "sayso_wrong"), world, operation).status_code == 401
+    with httpx.Client(base_url=f"{server.url}/api/v1/workspaces/default", trust_env=False) as nobody:
+        assert attempt(nobody, world, operation).status_code == 401
+
+
+@pytest.mark.parametrize("operation", [name for name in NEEDS if "{" in ROUTES[name][1] and name != "set_member"])
+def test_a_name_from_another_workspace_does_not_exist(outsider, world, operation):
+    method, path = ROUTES[operation]
+    path = path.format_map(world | {"name": world.get(path.split("/")[1])})
+    body = {"decision": "approve"} if operation == "decide" else None
+    assert outsider.request(method, path, json=body).status_code == 404
+
+
+def test_listings_and_references_stay_inside_the_workspace(outsider, world):
+    for path, query in [("/flows", {"q": world["flows"]}), ("/agents", {}), ("/approvals", {"mine": True})]:
+        assert body_of(outsider.get(path, params=query))["items"] == []
+    assert body_of(outsider.get("/flow-executions", params={"flow": world["flows"]}))["items"] == []
+    flow = outsider.save_flow(agent("a", world["agents"]))
+    assert outsider.post("/flow-executions", json={"flow": flow}).status_code == 422
+
+
+def test_workspaces_have_their_own_flows_and_drives_under_the_same_names(admin, outsider):
+    require("bwrap", "apt-get install bubblewrap")
+    name, mount = unique("same"), {"datavolume_refs": [{"name": unique("drive"), "mount_path": "/data"}]}
+    for client in (admin, outsider):
+        step = script("a", f"ls /data; touch /data/{client.name}", mount)
+        assert body_of(client.post("/flows", json=flow_document(step, name=name)))["version"] == 1
+        execution = client.start(name)
+        assert (execution.outcome(), execution.log("a")) == ("Succeeded", "")
+
+
+def test_a_change_of_role_holds_from_the_next_request(server, admin):
+    person = server.client(server.add_user("editor"))
+    request = admin.launch(approval()).approval()
+    body_of(admin.put(f"/members/{person.name}", json={"role": "viewer"}))
+    assert person.decide(request).status_code == 403
+    body_of(admin.delete(f"/members/{person.name}"))
+    assert person.get("/flows").status_code == 404
+
+
+def test_a_workspace_keeps_an_admin(outsider):
+    assert outsider.put(f"/members/{outsider.name}", json={"role": "editor"}).status_code == 409
+    assert outsider.delete(f"/members/{outsider.name}").status_code == 409

@@ -1,0 +1,122 @@
+"""Saving and reading flows and agents."""
+
+import json
+
+import pytest
+
+from tests.client import body_of, refusal
+from tests.flow_builders import agent, approval, flow_document, flow_source, sleep
+from tests.server import unique
+
+
+def test_a_source_is_kept_byte_for_byte(editor):
+    name = unique("kept")
+    source = f"\ufeff# née 😀\r\nmetadata: {{name: {name}}}\r\nspec:\r\n  steps: [{{id: a, kind: sleep, seconds: '5'}}]"
+    body_of(editor.post("/flows", json={"source": source}))
+    stored = body_of(editor.get(f"/flows/{name}"))
+    assert (stored["source"], stored["saved_by"]) == (source, editor.name)
+    assert stored["spec"] == {"steps": [{"id": "a", "kind": "sleep", "seconds": 5}]}
+
+
+def test_versions_count_up_and_a_stale_base_overwrites_nothing(editor, admin):
+    name = unique("versions")
+    first, second, third = ({"source": flow_source(sleep(seconds=n), name=name)} for n in (1, 2, 3))
+    assert body_of(editor.post("/flows", json=first | {"base_version": 0}))["version"] == 1
+    assert "already exists" in refusal(editor.post("/flows", json=second | {"base_version": 0}), 409)
+    assert body_of(admin.post("/flows", json=second | {"base_version": 1}))["version"] == 2
+    assert body_of(admin.post("/flows", json=second | {"base_version": 1}))["version"] == 2
+    assert "version 2, saved by admin" in refusal(editor.post("/flows", json=third | {"base_version": 1}), 409)
+    assert [item["version"] for item in body_of(editor.get(f"/flows/{name}/versions"))["items"]] == [2, 1]
+    assert body_of(editor.get(f"/flows/{name}/versions/1"))["source"] == first["source"]
+
+
+def test_an_invalid_flow_gets_all_its_diagnostics_and_is_not_saved(editor):
+    document = flow_document(sleep(seconds=0), approval(need=["nap"]))
+    response = editor.post("/flows", json=document)
+    assert "(and 1 more)" in refusal(response, 422)
+    assert len(response.json()["diagnostics"]) == 2
+    refusal(editor.get(f"/flows/{document['metadata']['name']}"), 404)
+
+
+def test_a_missing_agent_is_a_warning_until_it_exists(editor):
+    helper = unique("late")
+    flow = editor.save_flow(agent("a", helper))
+    [warning] = body_of(editor.get(f"/flows/{flow}"))["diagnostics"]
+    assert (warning["severity"], warning["code"]) == ("warning", "missing-agent")
+    assert helper in refusal(editor.post("/flow-executions", json={"flow": flow}), 422)
+    editor.save_agent(helper, "true")
+    assert body_of(editor.get(f"/flows/{flow}"))["diagnostics"] == []
+
+
+def test_search_reads_names_descriptions_and_labels_and_pages_do_not_shift(editor):
+    word = unique("Größe")
+    described = [editor.save_flow(sleep(), description=f"About {word} 100%") for _ in range(2)]
+    labelled = flow_document(sleep())
+    labelled["metadata"]["labels"] = {"topic": word}
+    body_of(editor.post("/flows", json=labelled))
+
+    first = body_of(editor.get("/flows", params={"q": word.upper(), "limit": 2}))
+    editor.save_flow(sleep(), description=word)
+    rest = body_of(editor.get("/flows", params={"q": word, "limit": 2, "cursor": first["next"]}))
+    names = [item["metadata"]["name"] for item in first["items"] + rest["items"]]
+    assert (names, rest["next"]) == ([labelled["metadata"]["name"], *reversed(described)], None)
+
+
+def test_analyze_gives_a_graph_while_there_are_errors(viewer):
+    analysis = body_of(
+        viewer.post("/editor/analyze", json={"source": flow_source(sleep(seconds=0), approval(needs=["nap"]))})
+    )
+    assert [(node["id"], node["needs"]) for node in analysis["graph"]["nodes"]] == [("nap", []), ("ask", ["nap"])]
+    assert [found["severity"] for found in analysis["diagnostics"]] == ["error"]
+
+
+BAD_BODIES = {
+    "empty": (b"", 422, "JSON object"),
+    "cut short": (b'{"source": ', 422, "not valid JSON"),
+    "a list": (b"[]", 422, "JSON object"),
+    "not UTF-8": (b'{"source": "\xe9"}', 422, "UTF-8"),
+    "half a surrogate pair": (b'{"source": "\\ud83d"}', 422, "Unicode"),
+    "NaN": (b'{"spec": NaN}', 422, "NaN"),
+    "very deep": (b"[" * 100_000, 422, "nested"),
+    "a deep spec": (b'{"metadata": {}, "spec": ' + b"[" * 500 + b"]" * 500 + b"}", 422, "64"),
+    "nothing to save": (b"{}", 422, "either `source`"),
+    "a misspelt field": (b'{"sorce": ""}', 422, "no field 'sorce'"),
+    "a wrong type": (b'{"source": 5}', 422, "source: Input should be a valid string"),
+    "two documents": (
+        json.dumps({"source": "\n---\n".join(flow_source(sleep(), name=n) for n in "ab")}),
+        422,
+        "several",
+    ),
+    "an agent": (json.dumps({"source": "kind: Agent\nmetadata: {name: a}\nspec: {command: cat}"}), 422, "agents"),
+    "a large source": (json.dumps({"source": "#" * (4 * 2**20 + 1)}), 413, "4 MiB"),
+    "a large body": (b" " * 14 * 2**20, 413, "13 MiB"),
+}
+
+
+@pytest.mark.parametrize("case", BAD_BODIES)
+def test_a_bad_body_is_refused_with_its_cause(editor, case):
+    body, status, cause = BAD_BODIES[case]
+    assert cause in refusal(editor.post("/flows", content=body), status)
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/flows?limit=0", 422),
+        ("/flows?cursor=abc", 422),
+        ("/flows/%00", 404),
+        ("/flows/a/versions/99999999999999999999999", 404),
+        ("/flow-executions?state=done", 422),
+        ("/flow-executions?since=yesterday", 422),
+        ("/flow-executions?since=0001-01-01T00:00:00%2B14:00", 422),
+        ("/flow-executions/a?wait=61", 422),
+        ("/flow-executions/a?wait=nan", 422),
+        ("/nothing", 404),
+    ],
+)
+def test_a_bad_address_gets_a_detail(editor, path, status):
+    assert refusal(editor.get(path), status)
+
+
+def test_a_wrong_method_gets_a_detail(editor):
+    assert "GET" in refusal(editor.patch("/flows"), 405)

@@ -1,0 +1,75 @@
+"""The commands that talk to a server."""
+
+import json
+
+import pytest
+
+from tests.flow_builders import agent, approval, event, flow_source, script
+from tests.server import free_port, sayso, unique
+
+
+@pytest.fixture
+def command(editor):
+    def run(*arguments, code=0, stdin="", **env):
+        done = sayso(*arguments, env=editor.cli_env | env, stdin=stdin)
+        assert done.returncode == code, done.stderr
+        return done
+
+    return run
+
+
+def test_apply_takes_a_folder_and_saves_what_is_named_first(command, tmp_path):
+    flow, helper = unique("flow"), unique("agent")
+    source = flow_source(agent("a", helper), name=flow).replace("\n", "\r\n")
+    (tmp_path / "a.json").write_bytes(source.encode())
+    (tmp_path / "z.YML").write_text(f"kind: Agent\nmetadata: {{name: {helper}}}\nspec: {{command: cat}}\n")
+    (tmp_path / "notes.txt").write_text("Not a flow.")
+    done = command("apply", "-f", tmp_path)
+    assert (done.stdout, done.stderr) == (
+        f"The agent '{helper}' is at version 1.\nThe flow '{flow}' is at version 1.\n",
+        "",
+    )
+    assert json.loads(command("flows", "get", flow, "--json").stdout)["source"] == source
+    assert flow in command("flows", "list").stdout
+
+
+def test_apply_saves_nothing_if_one_document_is_invalid(command, editor):
+    good = unique("good")
+    both = f"{flow_source(event(), name=good)}\n---\n{flow_source(event(needs=['absent']))}"
+    assert "<stdin>:" in command("flows", "apply", "-f", "-", stdin=both, code=2).stderr
+    assert editor.get(f"/flows/{good}").status_code == 404
+
+
+def test_an_execution_is_steered_from_start_to_end(command, editor):
+    flow = editor.save_flow(
+        approval(),
+        event(needs=["ask"]),
+        script("a", "echo ${{ inputs.x }}", needs=["wait"]),
+        inputs=[{"name": "x"}],
+        outputs={"n": "${{ steps.wait.outputs.n }}"},
+    )
+    name = command("flows", "start", flow, "--input", "x=né").stdout.strip()
+    assert "May it run?" in command("approvals", "list", "--execution", name).stdout
+    assert "chose to deny: No." in command("approvals", "deny", f"{name}.ask.1", "-m", "No.").stdout
+    assert "ask  Waiting for a decision." in command("executions", "retry", name, "ask").stdout
+    command("approvals", "approve", f"{name}.ask.2")
+    command("executions", "send", name, "go", '{"n": 2.50}')
+
+    followed = command("executions", "get", name, "--follow")
+    assert (followed.stdout, "a │ né" in followed.stderr) == ("n=2.50\n", True)
+    assert command("executions", "logs", name, "a").stdout == "né\n"
+    assert name in command("executions", "list", "--flow", flow, "--state", "succeeded").stdout
+    assert "already ended" in command("executions", "cancel", name, code=2).stderr
+
+
+def test_following_a_failure_exits_1(command, editor):
+    done = command("executions", "start", editor.save_flow(script("a", "exit 3")), "--follow", "--json", code=1)
+    assert json.loads(done.stdout)["status"]["state"] == "Failed"
+
+
+def test_a_wrong_address_or_token_is_named(command, server):
+    assert "Set SAYSO_TOKEN" in command("flows", "list", code=2, SAYSO_TOKEN="").stderr
+    assert "does not accept SAYSO_TOKEN" in command("flows", "list", code=2, SAYSO_TOKEN="wrong").stderr
+    assert "no workspace 'absent'" in command("flows", "list", code=2, SAYSO_WORKSPACE="absent").stderr
+    assert "Cannot reach" in command("flows", "list", code=2, SAYSO_URL=f"http://127.0.0.1:{free_port()}").stderr
+    assert "not as Sayso does" in command("flows", "list", code=2, SAYSO_URL=f"{server.url}/w/default").stderr

@@ -1,0 +1,111 @@
+"""`sayso run`, with no server."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+
+import pytest
+
+from tests.flow_builders import approval, call, event, flow_source, script
+from tests.server import SAYSO, clean_environment, sayso
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_flow(*steps, file="flow.json", **spec):
+        (tmp_path / file).write_text(flow_source(*steps, **spec))
+        return tmp_path / file
+
+    return write_flow
+
+
+def read_until(stream, text):
+    seen = ""
+    while text not in seen:
+        line = stream.readline()
+        assert line, seen
+        seen += line
+    return seen
+
+
+def test_json_is_alone_on_standard_output_and_nothing_is_left_behind(write, tmp_path):
+    flow = write(
+        script("a", r"printf 'hi \033[31m%s\033]0;title\a\n' ${{ inputs.x }}"),
+        event(needs=["a"]),
+        inputs=[{"name": "x"}],
+        outputs={"n": "${{ steps.wait.outputs.n }}"},
+    )
+    (scratch := tmp_path / "tmp").mkdir()
+    env = {"TMPDIR": str(scratch), "SAYSO_DATA_DIR": str(tmp_path / "real")}
+    done = sayso("run", flow, "--input", "x=a=b", "--event", 'go={"n": 1.0}', "--json", env=env)
+    assert (done.returncode, json.loads(done.stdout)["outputs"]) == (0, {"n": "1.0"})
+    assert "a │ hi a=b" in done.stderr
+    assert "\033" not in done.stderr
+    assert not [*scratch.glob("sayso-run-*"), *scratch.glob("*/*"), *tmp_path.glob("real")]
+
+
+def test_options_answer_a_child_and_a_request_that_names_someone_else(write):
+    child = write(approval(approvers=["user:release-manager"]), event(needs=["ask"]), name="child", file="child.json")
+    done = sayso("run", write(call("sub", "child")), "--with", child, "--approve", "ask", "--event", "go")
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(("step", "advice"), [(approval(), "--approve ask"), (event(), "--event go=JSON")])
+def test_a_wait_that_nobody_can_answer_cancels_the_run_after_the_rest(write, step, advice):
+    done = sayso("run", write(step, script("slow", "sleep 0.5")), "--json")
+    execution = json.loads(done.stdout)
+    assert (done.returncode, execution["status"]["state"]) == (1, "Cancelled")
+    assert (advice in execution["status"]["reason"], execution["steps"]["slow"]["state"]) == (True, "Succeeded")
+
+
+def test_an_approval_is_asked_at_the_terminal_and_what_was_typed_before_does_not_count(write):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"y\n")
+    command = [SAYSO, "run", write(approval(), script("deploy", needs=["ask"]))]
+    with subprocess.Popen(command, stdin=terminal, stderr=subprocess.PIPE, text=True, env=clean_environment()) as run:
+        assert "May it run?" in read_until(run.stderr, "[y/n")
+        os.write(keyboard, b"\n")
+        read_until(run.stderr, "Answer y or n")
+        os.write(keyboard, b"n too late\n")
+        assert "Denied by local: too late" in run.stderr.read()
+    assert run.returncode == 1
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def test_an_interrupt_stops_the_step_and_shows_its_last_words(write):
+    command = [SAYSO, "run", write(script("a", "trap 'echo tidied; exit' TERM; echo began; sleep 600 & wait"))]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=clean_environment()) as run:
+        read_until(run.stderr, "began")
+        run.send_signal(signal.SIGINT)
+        rest = run.stderr.read()
+    assert (run.returncode, "a │ tidied" in rest, "Cancelled: Interrupted." in rest) == (1, True, True)
+
+
+def test_only_no_sandbox_gives_steps_the_callers_environment(write):
+    flow = write(script("a", 'echo "login=${LOGIN:-none} data=${SAYSO_DATA_DIR:-none}"'))
+    assert "login=none data=none" in sayso("run", flow, env={"LOGIN": "mine"}).stderr
+    assert "login=mine data=none" in sayso("run", flow, "--no-sandbox", env={"LOGIN": "mine"}).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--input", "colour"], "NAME=VALUE"),
+        (["--input", "colour=red"], "no input 'colour'"),
+        (["--approve", "aks"], "There are: ask"),
+        (["--approve", "ask", "--deny", "ask"], "both"),
+        (["--event", "go={"], "not valid JSON"),
+        (["--with", "absent.yaml"], "Cannot read absent.yaml"),
+    ],
+)
+def test_a_run_that_cannot_start_exits_2_with_the_cause(write, options, cause):
+    done = sayso("run", write(approval(), event()), *options)
+    assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+
+
+def test_an_invalid_flow_is_shown_and_not_run(write):
+    done = sayso("run", write(script("a", need=["b"])))
+    assert (done.returncode, "^^^^" in done.stderr) == (2, True)

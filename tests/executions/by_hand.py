@@ -1,0 +1,36 @@
+"""Doing the workers' part by hand, one message at a time, so that a test can lose or repeat any of them."""
+
+from executions import tasks
+from executions.actions.start import start_execution
+from executions.models import Attempt, Wakeup
+from flows.versions import save_version
+from tests.flow_builders import flow_source
+
+
+def save(member, *steps, **spec):
+    return save_version(member, "Flow", flow_source(*steps, **spec)).definition.name
+
+
+def launch(member, *steps, **spec):
+    return start_execution(member, save(member, *steps, **spec), {})
+
+
+def queued():
+    return list(Attempt.objects.filter(state="Pending").order_by("pk"))
+
+
+def deliver_wakeups():
+    while wakeup := Wakeup.objects.first():
+        tasks.wake_execution.run(wakeup.execution_id)
+
+
+def work_until_idle():
+    deliver_wakeups()
+    while attempts := queued():
+        tasks.run_attempt.run(attempts[0].pk)
+        deliver_wakeups()
+
+
+def fresh(row):
+    row.refresh_from_db()
+    return row

@@ -1,0 +1,128 @@
+"""Which steps start, are skipped or are given up."""
+
+import pytest
+
+from executions.engine.news import Cancel, ChildUnderWay
+from flows.spec.plan import Rules
+from tests.executions.engine.driver import start
+from tests.flow_builders import approval, call, event, script, sleep
+
+
+def test_a_step_starts_once_all_its_needs_are_done():
+    run = start(script("last", needs=["left", "right"]), script("left"), script("right"))
+    run.succeed("left")
+    assert run.states == {"last": "Pending", "left": "Succeeded", "right": "Running"}
+    run.succeed("right")
+    assert run["last"].state == "Running"
+
+
+def test_a_step_is_given_only_the_values_that_it_reads():
+    reader = script("use", "echo ${{ steps.make.outputs.size }} ${{ steps.make.outputs.absent }}", needs=["make"])
+    run = start(script("make"), reader, given={"unread": "x"})
+    run.succeed("make", size="3", other="4")
+    assert run.work("use").scope == {"steps.make.outputs.size": "3"}
+
+
+def test_a_skip_shows_its_values_and_lets_dependents_run():
+    run = start(script("a", when="inputs.env == 'prod'"), script("b", needs=["a"]), given={"env": "test"})
+    assert run.states == {"a": "Skipped", "b": "Running"}
+    assert run["a"].reason == """Its condition does not hold: inputs.env == 'prod' (inputs.env is "test")."""
+
+
+def test_a_format_can_make_skips_spread():
+    steps = script("a", when="false"), script("b"), script("after", needs=["a"]), script("join", needs=["a", "b"])
+    run = start(*steps, rules=Rules(skip_spreads=True))
+    run.succeed("b")
+    assert run.states == {"a": "Skipped", "b": "Succeeded", "after": "Skipped", "join": "Running"}
+
+
+def test_a_skipped_approval_holds_back_its_dependents_and_what_only_follows_them():
+    run = start(
+        approval(when="false", optional=False),
+        script("other"),
+        script("direct", needs=["ask", "other"]),
+        script("follows", needs=["direct"]),
+        script("joins", needs=["direct", "other"]),
+    )
+    run.succeed("other")
+    assert [run[id].state for id in ("direct", "follows", "joins")] == ["Skipped", "Skipped", "Running"]
+    assert run["follows"].reason == "The approval 'ask' was skipped, so it was not given."
+
+
+def test_an_optional_approval_skipped_by_its_own_condition_holds_nothing_back():
+    run = start(approval(when="false", optional=True), script("after", needs=["ask"]))
+    assert run["after"].state == "Running"
+
+
+def test_an_optional_approval_that_was_never_reached_approves_nothing():
+    run = start(
+        approval("first", when="false", optional=False),
+        approval("second", needs=["first"], when="true", optional=True),
+        script("build"),
+        script("deploy", needs=["second", "build"]),
+    )
+    run.succeed("build")
+    assert run["deploy"].state == "Skipped"
+
+
+@pytest.mark.parametrize("amount", ["", "1,200.00", "€900"])
+def test_an_approval_whose_threshold_cannot_be_judged_is_asked(amount):
+    run = start(approval(when="inputs.amount >= 500 && inputs.amount < 9000", optional=True), given={"amount": amount})
+    assert run["ask"].state == "Waiting"
+    assert f'"{amount}" is not a number' in run.work("ask").note
+
+
+def test_only_approvals_get_the_benefit_of_that_doubt():
+    run = start(script("pay", when="inputs.amount > 500"), given={"amount": "1,200.00"})
+    assert run["pay"].state == "Skipped"
+
+
+def test_stop_cancels_what_runs_and_what_has_not_started():
+    run = start(script("bad"), script("busy"), script("later", needs=["busy"]))
+    run.fail("bad")
+    assert (run.state, run.snapshot.reason) == ("Failed", "Step 'bad' failed. It broke.")
+    assert run["busy"].reason == "Stopped: step 'bad' failed."
+    assert run["later"].reason == "Not started: step 'bad' failed."
+
+
+def test_continue_finishes_what_does_not_depend_on_the_failure():
+    steps = script("bad"), script("child", needs=["bad"]), script("grandchild", needs=["child"]), script("free")
+    run = start(*steps, on_failure="continue")
+    run.fail("bad")
+    assert (run.state, run["grandchild"].reason) == ("Running", "Not started: step 'bad' failed.")
+    run.succeed("free")
+    assert (run.state, run["free"].state) == ("Failed", "Succeeded")
+
+
+def test_the_execution_waits_only_while_nothing_runs():
+    run = start(approval(), sleep(seconds=5), call("sub", "other"))
+    run.wait(5)
+    assert run.state == "Running"
+    run.tell(ChildUnderWay("sub", 1, waiting=True))
+    assert (run.state, run.snapshot.reason) == ("Waiting", "Waiting for a decision (step 'ask').")
+    run.tell(ChildUnderWay("sub", 1, waiting=False))
+    assert run.state == "Running"
+
+
+def test_outputs_are_computed_on_success_alone():
+    outputs = {"size": "${{ steps.a.outputs.size }}", "how": "${{ steps.a.state }} in ${{ execution.name }}"}
+    good, cancelled = start(script("a"), outputs=outputs), start(script("a"), outputs=outputs)
+    good.succeed("a", size="7")
+    cancelled.tell(Cancel("Enough."))
+    assert good.snapshot.outputs == {"size": "7", "how": "Succeeded in test-000000"}
+    assert (cancelled.state, cancelled.snapshot.outputs) == ("Cancelled", {})
+
+
+def test_each_step_takes_each_event_once_and_oldest_first():
+    collect = event("collect", repeat={"until": "steps.collect.outputs.n == 2", "max": 5}, needs=["first"])
+    run = start(script("first"), collect, event("other", needs=["first"]))
+    for n in "123":
+        run.send("go", n=n)
+    run.succeed("first")
+    assert (run["collect"].attempt, run["collect"].outputs, run["other"].outputs) == (2, {"n": "2"}, {"n": "1"})
+
+
+def test_a_template_that_swells_past_the_limit_fails_its_step():
+    run = start(approval(target="${{ inputs.text }}" * 20), given={"text": "x" * 60_000})
+    assert (run.state, run["ask"].attempt) == ("Failed", 0)
+    assert "1 MiB" in run["ask"].reason

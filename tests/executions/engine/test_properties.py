@@ -1,0 +1,161 @@
+"""`decide` on random graphs, with random failures, cancels, retries, delays and repeated messages."""
+
+import random
+
+import pytest
+
+from executions.engine.changes import AttemptChanged, AttemptOpened, StepChanged
+from executions.engine.decide import decide
+from executions.engine.news import AttemptEnded, Cancel, ChildUnderWay, RetryAsked
+from executions.engine.result import Failure, Success
+from executions.engine.states import BROKEN, DONE, ENDED
+from flows.spec.plan import ApprovalStep, FlowStep, SleepStep, WaitEventStep
+from tests.executions.engine.driver import Run
+from tests.flow_builders import agent, approval, call, compile_flow, event, script, sleep
+
+MOST_MOVES = 3000
+
+
+def random_step(dice, id, earlier):
+    step = dice.choice(
+        [
+            script(id),
+            script(id),
+            agent(id, "helper"),
+            approval(id, wait_seconds=dice.choice([60, 600]), optional=dice.random() < 0.5),
+            event(id, dice.choice("xy")),
+            sleep(id, dice.randint(1, 90)),
+            call(id, "other"),
+        ]
+    )
+    needs = step["needs"] = dice.sample(earlier, min(len(earlier), dice.randint(0, 3)))
+    if step["kind"] in ("run", "agent", "flow"):
+        step["retry"] = {"max": dice.randint(0, 2), "backoff_seconds": dice.choice([0, 20])}
+    if dice.random() < 0.25:
+        step["when"] = f"steps.{needs[0]}.outputs.n == 1" if needs else "false"
+    if dice.random() < 0.15:
+        step["repeat"] = {"until": f"steps.{id}.outputs.n == 1", "max": dice.randint(1, 3)}
+    if dice.random() < 0.15:
+        step["timeout_seconds"] = dice.randint(100, 200)
+    return step
+
+
+def random_plan(dice):
+    ids = [f"s{n}" for n in range(dice.randint(1, 12))]
+    steps = [random_step(dice, id, ids[:n]) for n, id in enumerate(ids)]
+    dice.shuffle(steps)
+    deadline = {"timeout_seconds": dice.randint(60, 900)} if dice.random() < 0.2 else {}
+    return compile_flow(*steps, on_failure=dice.choice(["stop", "continue"]), **deadline)
+
+
+class CheckedRun(Run):
+    """Follows the announced changes alone, as the database and a browser would, and checks each as it comes."""
+
+    def __init__(self, plan):
+        super().__init__(plan)
+        self.announced = dict.fromkeys(plan.by_id, "Pending")
+        self.numbers = dict.fromkeys(plan.by_id, 0)
+        self.open = set()
+        self.heard = []
+
+    def tell(self, *news):
+        before = self.snapshot
+        changes = super().tell(*news)
+        self.heard += news
+        for change in changes:
+            self.follow(change)
+        assert self.announced == self.states
+        assert self.open == {id for id in self.states if self[id].open}
+        assert decide(self.plan, self.snapshot, self.now).changes == (), "it left something undone"
+        assert (due := self.snapshot.next_due()) is None or due > self.now
+        if before.state in ENDED and not any(isinstance(item, RetryAsked) for item in news):
+            assert (changes, self.snapshot) == ((), before)
+        return changes
+
+    def follow(self, change):
+        match change:
+            case StepChanged():
+                self.announced[change.step] = change.state
+            case AttemptOpened():
+                self.check_may_start(self.plan.by_id[change.step])
+                assert change.step not in self.open
+                assert change.attempt == self.numbers[change.step] + 1
+                self.open.add(change.step)
+                self.numbers[change.step] = change.attempt
+            case AttemptChanged():
+                assert (change.step in self.open, change.attempt) == (True, self.numbers[change.step])
+                if change.state in ENDED:
+                    self.open.remove(change.step)
+
+    def check_may_start(self, step):
+        assert all(self.announced[ancestor] in DONE for ancestor in self.plan.ancestors[step.id])
+        for need in map(self.plan.by_id.get, step.needs):
+            if isinstance(need, ApprovalStep) and not need.optional:
+                assert self.announced[need.id] == "Succeeded"
+        if self.plan.on_failure == "stop":
+            assert "Failed" not in self.announced.values()
+
+
+def answer_a_step(dice, run):
+    step = run.plan.by_id[dice.choice(sorted(run.open))]
+    attempt, n = run[step.id].attempt, dice.choice("01")
+    if isinstance(step, SleepStep):
+        run.wait(30)
+    elif isinstance(step, WaitEventStep):
+        run.send(step.name, n=n)
+    elif isinstance(step, FlowStep) and dice.random() < 0.4:
+        run.tell(ChildUnderWay(step.id, attempt, waiting=dice.random() < 0.5))
+    else:
+        result = Success({"n": n}) if dice.random() < 0.85 else Failure("It broke.", retryable=dice.random() < 0.8)
+        run.tell(AttemptEnded(step.id, attempt, result))
+
+
+def make_a_move(dice, run):
+    roll = dice.random()
+    results = [item for item in run.heard if isinstance(item, AttemptEnded)]
+    if roll < 0.01:
+        run.tell(Cancel("Enough."))
+    elif roll < 0.15 and results:
+        assert run.tell(dice.choice(results)) == (), "a repeated message changed something"
+    elif roll < 0.25:
+        run.send(dice.choice("xy"), n=dice.choice("01"))
+    elif roll < 0.35 or not run.open:
+        run.wait(dice.choice([1, 20, 70]))
+    else:
+        answer_a_step(dice, run)
+
+
+def run_to_end(dice, run):
+    for _ in range(MOST_MOVES):
+        if run.state in ENDED:
+            break
+        assert run.open or run.snapshot.next_due(), "nothing could ever move it on"
+        make_a_move(dice, run)
+    assert run.state in ENDED
+    assert set(run.states.values()) <= ENDED
+    assert not run.open
+    assert run.state != "Succeeded" or set(run.states.values()) <= DONE
+
+
+def play(seed):
+    dice = random.Random(seed)
+    run = CheckedRun(random_plan(dice))
+    run.tell()
+    run_to_end(dice, run)
+    for _ in range(3):
+        for _ in range(5):
+            make_a_move(dice, run)
+        broken = [id for id, state in run.states.items() if state in BROKEN]
+        if run.state == "Failed":
+            kept = [step.id for step in run.plan.steps if run[step.id].state in DONE and step.kind != "approval"]
+            before = [run[id] for id in kept]
+            run.tell(RetryAsked(dice.choice(broken)))
+            run_to_end(dice, run)
+            assert [run[id] for id in kept] == before
+    return run.state
+
+
+@pytest.mark.parametrize("first_seed", range(0, 600, 150))
+def test_every_execution_ends_in_order_and_then_stays_as_it_is(first_seed):
+    endings = {play(seed) for seed in range(first_seed, first_seed + 150)}
+    assert endings == {"Succeeded", "Failed", "Cancelled"}

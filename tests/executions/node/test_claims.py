@@ -1,0 +1,134 @@
+"""Leases and fencing, and what the sweeper mends."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from executions import dispatch, tasks
+from executions.actions.control import cancel_execution, retry_step
+from executions.dispatch import Task
+from executions.engine.result import Failure, Success
+from executions.node import claims
+from executions.node.leases import leases
+from executions.node.sweeper import PATIENCE, recover, sweep
+from executions.paths import flow_folder
+from executions.store.transition import transition
+from tests.executions.by_hand import fresh, launch, queued, save, work_until_idle
+from tests.flow_builders import call, script, sleep
+
+
+def claim(attempt, token):
+    with transition(attempt.execution_id) as door:
+        return claims.claim(door, attempt, token, "none", [])
+
+
+def release(attempt, token, result):
+    with transition(attempt.execution_id) as door:
+        return claims.release(door, attempt, token, result)
+
+
+@pytest.fixture
+def sent_by(monkeypatch, django_capture_on_commit_callbacks):
+    def collect(action):
+        messages = []
+        monkeypatch.setattr(dispatch, "senders", [lambda *message: messages.append(message)])
+        with django_capture_on_commit_callbacks(execute=True):
+            action()
+        return messages
+
+    return collect
+
+
+def test_a_message_delivered_twice_runs_the_step_once(member):
+    execution = launch(member, script("a", "echo ran >> count"))
+    [attempt] = queued()
+    tasks.run_attempt.run(attempt.pk)
+    tasks.run_attempt.run(attempt.pk)
+    assert (flow_folder(execution) / "count").read_text() == "ran\n"
+
+
+def test_of_two_claims_one_wins(member):
+    launch(member, script("a"))
+    [attempt] = queued()
+    assert [claim(attempt, "first"), claim(attempt, "second")] == [True, False]
+
+
+def test_a_cancelled_attempt_cannot_be_claimed(member):
+    execution = launch(member, script("a"))
+    [attempt] = queued()
+    cancel_execution(member, execution.name)
+    assert not claim(attempt, "late")
+
+
+def test_nothing_is_claimed_past_the_executions_deadline(member, time_machine):
+    execution = launch(member, script("a"), timeout_seconds=60)
+    [attempt] = queued()
+    time_machine.move_to(timezone.now() + timedelta(seconds=61))
+    assert (claim(attempt, "late"), fresh(execution).state) == (False, "Failed")
+
+
+def test_a_lapsed_lease_fails_the_attempt_and_fences_its_result(member, time_machine):
+    execution = launch(member, script("a", retry={"max": 1}))
+    [first] = queued()
+    claim(first, "frozen")
+    time_machine.move_to(timezone.now() + timedelta(seconds=31))
+    sweep()
+    assert not release(first, "frozen", Success({"stale": "yes"}))
+    assert (fresh(first).state, first.reason, first.outputs) == ("Failed", "Lost: its worker went silent.", {})
+    work_until_idle()
+    assert fresh(execution).state == "Succeeded"
+
+
+def test_a_process_that_was_suspended_keeps_its_own_attempts(member, time_machine):
+    launch(member, script("a"))
+    [attempt] = queued()
+    with leases.hold(attempt.pk) as lease:
+        claim(attempt, lease.token)
+        time_machine.move_to(timezone.now() + timedelta(hours=8))
+        sweep()
+        leases.renew()
+    assert fresh(attempt).state == "Running"
+    assert attempt.lease_until > timezone.now()
+
+
+def test_a_worker_that_lost_its_lease_stops_its_program(member):
+    launch(member, script("a"))
+    [attempt] = queued()
+    with leases.hold(attempt.pk) as lease:
+        claim(attempt, lease.token)
+        leases.renew()
+        assert not lease.stop.requested
+        recover()
+        leases.renew()
+        assert lease.stop.requested
+
+
+def test_the_next_attempt_waits_until_the_last_ones_program_has_gone(member, sent_by):
+    execution = launch(member, script("slow"), script("bad"))
+    slow, bad = sorted(queued(), key=lambda attempt: attempt.step, reverse=True)
+    claim(slow, "slow")
+    claim(bad, "bad")
+    assert (Task.STOP_ATTEMPT, slow.pk) in sent_by(lambda: release(bad, "bad", Failure("It broke.")))
+    retry_step(member, execution.name, "bad")
+
+    [again] = (attempt for attempt in queued() if attempt.step == "slow")
+    assert not claim(again, "early")
+    assert sent_by(lambda: release(slow, "slow", Success())) == [(Task.RUN_ATTEMPT, again.pk)]
+    assert claim(again, "in time")
+    assert fresh(slow).state == "Cancelled"
+
+
+def test_the_sweeper_sends_lost_messages_again(member, time_machine, sent_by):
+    parent = launch(member, script("a"), call("sub", save(member, script("b"))))
+    assert sent_by(sweep) == []
+    time_machine.move_to(timezone.now() + PATIENCE)
+    child = parent.attempts.get(step="sub").child
+    assert set(sent_by(sweep)) == {(Task.RUN_ATTEMPT, queued()[0].pk), (Task.WAKE_EXECUTION, child.pk)}
+
+
+def test_the_sweeper_sleeps_until_the_next_thing_is_due(member, time_machine, sent_by):
+    execution = launch(member, sleep(seconds=3))
+    assert sweep() == execution.due_at
+    time_machine.move_to(execution.due_at)
+    assert sent_by(sweep) == [(Task.WAKE_EXECUTION, execution.pk)]

@@ -1,0 +1,87 @@
+"""What the door stores, and what it costs."""
+
+from datetime import timedelta
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from executions import tasks
+from executions.actions.approvals import decide_approval
+from executions.actions.start import start_execution
+from executions.engine.news import Cancel
+from executions.models import Approval
+from executions.paths import flow_folder
+from executions.store import creation
+from executions.store.transition import transition
+from flows.workspaces.errors import ConflictError
+from tests.executions.by_hand import fresh, launch, queued, save, work_until_idle
+from tests.flow_builders import approval, script
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", "--check", "--dry-run")
+
+
+def test_a_step_costs_the_same_queries_however_long_the_flow_is(member):
+    def queries_of_first_step(length):
+        launch(member, script("s0"), *(script(f"s{n}", needs=[f"s{n - 1}"]) for n in range(1, length)))
+        first = queued()[-1]
+        with CaptureQueriesContext(connection) as queries:
+            tasks.run_attempt.run(first.pk)
+        return len(queries)
+
+    assert queries_of_first_step(2) == queries_of_first_step(64)
+
+
+def test_the_journal_tells_the_whole_story_in_order(member):
+    execution = launch(member, approval(), script("a", needs=["ask"]))
+    decide_approval(member, Approval.objects.get().name, "approve")
+    work_until_idle()
+    journal = execution.journal.order_by("seq")
+    assert [entry.seq for entry in journal] == list(range(1, fresh(execution).seq + 1))
+    assert [(entry.type, entry.step, entry.state, entry.actor) for entry in journal if entry.type != "attempt"] == [
+        ("execution", "", "Running", "owner"),
+        ("step", "ask", "Waiting", "owner"),
+        ("approval", "ask", "Pending", "owner"),
+        ("execution", "", "Waiting", "owner"),
+        ("approval", "ask", "Approved", "owner"),
+        ("step", "ask", "Succeeded", "owner"),
+        ("step", "a", "Running", "owner"),
+        ("execution", "", "Running", "owner"),
+        ("step", "a", "Succeeded", ""),
+        ("execution", "", "Succeeded", ""),
+    ]
+
+
+def test_a_transition_that_fails_leaves_nothing_behind(member):
+    execution = launch(member, approval())
+
+    def cancel_and_crash():
+        with transition(execution.pk) as door:
+            door.tell(Cancel("Enough."))
+            raise RuntimeError
+
+    with pytest.raises(RuntimeError):
+        cancel_and_crash()
+    assert (fresh(execution).state, Approval.objects.get().state) == ("Waiting", "Pending")
+
+
+def test_an_expired_request_cannot_be_decided_even_before_the_sweeper_comes(member, time_machine):
+    execution = launch(member, approval(wait_seconds=60))
+    time_machine.move_to(timezone.now() + timedelta(seconds=60))
+    with pytest.raises(ConflictError, match="already expired"):
+        decide_approval(member, Approval.objects.get().name, "approve")
+    tasks.wake_execution.run(execution.pk)
+    assert (fresh(execution).state, Approval.objects.get().state) == ("Failed", "Expired")
+
+
+def test_a_name_is_drawn_again_while_a_row_or_a_folder_has_it(member, monkeypatch):
+    draws = iter(["aaaaaa", "aaaaaa", "bbbbbb", "cccccc"])
+    monkeypatch.setattr(creation.secrets, "token_hex", lambda _: next(draws))
+    flow = save(member, approval(), name="pay", drive="shared")
+    first = start_execution(member, flow, {})
+    flow_folder(first).with_name("pay-bbbbbb").mkdir(parents=True)
+    assert start_execution(member, flow, {}).name == "pay-cccccc"

@@ -1,0 +1,67 @@
+"""A server that is killed or stopped loses nothing, and repeats nothing that had finished."""
+
+import pytest
+
+from tests.client import body_of, until
+from tests.flow_builders import approval, call, event, script, sleep
+from tests.server import Server
+
+# The first attempt beats for as long as it lives. The second fails if it still hears it.
+HEARTBEAT = """
+if [ "$SAYSO_ATTEMPT" = 1 ]; then while :; do echo >> beats; sleep 0.02; done; fi
+before=$(wc -c < beats); sleep 0.3; [ "$before" = "$(wc -c < beats)" ]
+"""
+
+
+@pytest.mark.parametrize(("ending", "sandbox"), [("kill", "auto"), ("kill", "off"), ("stop", "auto")])
+def test_every_kind_of_step_goes_on_after_a_restart(tmp_path, ending, sandbox):
+    with Server(tmp_path, SAYSO_SANDBOX=sandbox, SAYSO_SLOTS="1") as server:
+        admin = server.client()
+        execution = admin.launch(
+            script("done", "echo ran >> done"),
+            script("cut", HEARTBEAT, needs=["done"], retry={"max": 1}),
+            script("queued", "echo ran >> queued", needs=["gate"]),
+            event("gate", "open"),
+            event("early", needs=["ask"]),
+            approval(),
+            sleep(seconds=2),
+            call("sub", admin.save_flow(approval())),
+        )
+        until(lambda: execution.file("beats"))
+        for name in ("open", "go"):
+            body_of(execution.post(f"events/{name}"))
+        requests = execution.approval(), execution.child("sub").approval()
+
+        getattr(server, ending)()
+        server.start()
+        for request in requests:
+            body_of(admin.decide(request))
+        ended = execution.ended()
+
+        assert ended["status"]["state"] == "Succeeded", ended["status"]
+        assert {id for id, step in ended["steps"].items() if len(step["attempts"]) != 1} == {"cut"}
+        assert ("server stopped" if ending == "kill" else "shut down") in ended["steps"]["cut"]["attempts"][0]["reason"]
+        assert [execution.file("done"), execution.file("queued")] == ["ran\n", "ran\n"]
+
+
+def test_a_kill_amid_many_executions_repeats_no_finished_step(tmp_path):
+    with Server(tmp_path, SAYSO_SLOTS="4") as server:
+        admin = server.client()
+        mark = 'echo "$SAYSO_STEP $SAYSO_ATTEMPT" >> marks; sleep 0.05'
+        steps = [script(f"s{n}", mark, needs=[f"s{n - 1}"] if n else [], retry={"max": 3}) for n in range(4)]
+        flow = admin.save_flow(*steps, approval(needs=["s3"]), script("guarded", "touch ran", needs=["ask"]))
+        executions = []
+        for _ in range(2):
+            executions += [admin.start(flow) for _ in range(8)]
+            server.kill()
+            server.start()
+
+        for execution in executions:
+            execution.approval()
+            marks, stored = execution.file("marks").splitlines(), execution.read()["steps"]
+            assert len(marks) == len(set(marks))
+            for id in ("s0", "s1", "s2", "s3"):
+                *lost, last = stored[id]["attempts"]
+                assert all(attempt["reason"].startswith("Lost") for attempt in lost)
+                assert f"{id} {last['n']}" in marks
+            assert execution.file("ran") is None
