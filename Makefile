@@ -7,6 +7,9 @@ SYNC := $(BIN)/uv sync --frozen --inexact --python $(BIN)/python
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix frontend
 NODE_MODULES := frontend/node_modules/.package-lock.json
 
+# Without cached bytecode, every `sayso` that a test or a benchmark starts is several times slower.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run install test lint format bench api
 
 run: .venv/bin/uv
@@ -15,6 +18,7 @@ run: .venv/bin/uv
 
 install: .venv/bin/uv
 	$(SYNC)
+	@$(BIN)/python -m compileall -q console executions flows
 
 test: install $(NODE_MODULES)
 	$(NPM) test

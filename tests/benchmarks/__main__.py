@@ -1,0 +1,10 @@
+"""`python -m tests.benchmarks [NAME…]` runs these benchmarks, or the named ones. Times are medians."""
+
+import importlib
+import sys
+
+BENCHMARKS = ["engine", "footprint"]
+
+for name in sys.argv[1:] or BENCHMARKS:
+    print(name, flush=True)
+    importlib.import_module(f"tests.benchmarks.{name}").run()

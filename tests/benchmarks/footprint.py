@@ -1,0 +1,48 @@
+"""How fast `sayso validate` answers, and what an idle server takes. Linux only."""
+
+import os
+import time
+from pathlib import Path
+
+import yaml
+
+from tests.benchmarks.timing import disk_folder, fresh_server, median_of, report, seconds_of
+from tests.flow_builders import flow_document, script
+from tests.server import sayso
+
+IDLE_SECONDS = 20
+
+
+def long_flow():
+    """64 steps, each with a condition and a template."""
+    steps = [
+        script(f"s{n}", f"echo ${{{{ steps.s{n - 1}.outputs.n }}}}", needs=[f"s{n - 1}"], when=f"inputs.last > {n}")
+        for n in range(1, 64)
+    ]
+    return yaml.safe_dump(flow_document(script("s0"), *steps, inputs=[{"name": "last"}]), sort_keys=False)
+
+
+def validate_seconds():
+    with disk_folder() as folder:
+        file = Path(folder, "flow.yaml")
+        file.write_text(long_flow())
+        assert sayso("validate", file).returncode == 0
+        return median_of(lambda: seconds_of(lambda: sayso("validate", file)), runs=11)
+
+
+def usage(pid):
+    """CPU seconds so far, and resident megabytes."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), int(fields[21]) * os.sysconf(
+        "SC_PAGE_SIZE"
+    ) / 1e6
+
+
+def run():
+    report("sayso validate, 64 steps, whole process", f"{validate_seconds():.3f} s")
+    with fresh_server() as server:
+        assert server.client().launch(script("a")).outcome() == "Succeeded"
+        before, _ = usage(server.process.pid)
+        time.sleep(IDLE_SECONDS)
+        after, megabytes = usage(server.process.pid)
+    report("idle server, after one execution", f"{megabytes:.0f} MB, {(after - before) / IDLE_SECONDS:.2%} CPU")
