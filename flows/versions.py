@@ -6,6 +6,7 @@ from flows.models import Definition, Version
 from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind
 from flows.spec.suggestions import nearest
 from flows.spec.yaml_format.reader import read
+from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.write import write
@@ -50,6 +51,7 @@ def save_version(member: Member, kind: Kind, source: str, base_version: int | No
             source=source,
         )
         definition.save(update_fields=["current"])
+        audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, {"version": version.number})
     return version
 
 

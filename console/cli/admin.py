@@ -44,7 +44,7 @@ def token(name: Username) -> None:
     from flows.workspaces.accounts import find_user
     from flows.workspaces.tokens import issue_token
 
-    show(issue_token(find_user(name)))
+    show(issue_token(find_user(name), "command line")[1])
 
 
 @app.command()

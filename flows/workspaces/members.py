@@ -4,6 +4,7 @@ from flows.spec.names import RESOURCE_NAME
 from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from flows.workspaces.models import Member, User, Workspace
 from flows.workspaces.roles import Role
+from flows.workspaces.signals import standing_changed
 from flows.workspaces.write import write
 
 DEFAULT_WORKSPACE = "default"
@@ -34,7 +35,10 @@ def set_role(workspace: Workspace, user: User, role: Role) -> Member:
     with write():
         if role is not Role.ADMIN:
             _check_not_last_admin(workspace, user)
-        return Member.objects.update_or_create(workspace=workspace, user=user, defaults={"role": role})[0]
+        member, is_new = Member.objects.update_or_create(workspace=workspace, user=user, defaults={"role": role})
+        if not is_new:
+            standing_changed.send(Member, user=user, workspace=workspace)
+    return member
 
 
 def remove_member(workspace: Workspace, username: str) -> None:
@@ -44,6 +48,7 @@ def remove_member(workspace: Workspace, username: str) -> None:
             raise NotFoundError(f"'{username}' is not a member of this workspace.")
         _check_not_last_admin(workspace, member.user)
         member.delete()
+        standing_changed.send(Member, user=member.user, workspace=workspace)
 
 
 def _check_not_last_admin(workspace: Workspace, user: User) -> None:

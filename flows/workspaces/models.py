@@ -1,19 +1,31 @@
-"""People, and the workspaces that they belong to."""
+"""People, the ways in which they prove who they are, and the workspaces that they belong to."""
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from flows.workspaces.roles import Role
 
 
 class User(AbstractBaseUser):
+    """Never deleted nor renamed, so a name in a flow or in the audit log always means the same account."""
+
     username = models.CharField(max_length=150, unique=True)
     is_active = models.BooleanField(default=True)
+    # For programs: it has no password, belongs to one workspace, and cannot approve.
+    is_service = models.BooleanField(default=False)
+    # An owner of the server, who may create workspaces.
+    is_owner = models.BooleanField(default=False)
+    times_disabled = models.PositiveIntegerField(default=0)
 
     objects = BaseUserManager()
 
     USERNAME_FIELD = "username"
+
+    def get_session_auth_hash(self) -> str:
+        """A sign-in lasts while this stays the same, so enabling an account again revives none."""
+        return salted_hmac("sayso.sign-in", f"{self.times_disabled}:{self.password}", algorithm="sha256").hexdigest()
 
 
 class Workspace(models.Model):
@@ -32,9 +44,89 @@ class Member(models.Model):
         return role in Role(self.role).included()
 
 
-class Token(models.Model):
-    """An API token. It acts as its user, and only its digest is kept."""
+class Proof(models.Model):
+    """A random text that lets its holder do something until it expires. Only its digest is kept."""
 
-    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+
+
+class Token(Proof):
+    """An API token. It acts as its user."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    last_used_at = models.DateTimeField(null=True)
+
+
+class Invitation(Proof):
+    """To the inviter's workspace."""
+
+    inviter = models.ForeignKey(Member, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=16)
+    # The only account that may accept it, or empty for any.
+    username = models.CharField(max_length=150)
+
+
+class PasswordLink(Proof):
+    user = models.ForeignKey(User, models.CASCADE, related_name="password_links")
+    # None if it was made on the server's command line.
+    issuer = models.ForeignKey(Member, models.CASCADE, null=True, related_name="issued_links")
+
+
+class Identity(models.Model):
+    """Who an account is at a single sign-on provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=255)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_an_identity"),)
+
+
+class Guess(models.Model):
+    """A try that counts against a rate limit."""
+
+    bucket = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class Secret(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="secrets")
+    name = models.CharField(max_length=64)
+    encrypted = models.TextField()
+    updated_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    updated_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_secret_a_name"),)
+
+
+class AuditEntry(models.Model):
+    """It holds names, not keys, so that its digest covers all that it says."""
+
+    number = models.BigIntegerField(primary_key=True)
+    at = models.DateTimeField()
+    # Empty for what concerns no workspace, and for what no account did.
+    workspace = models.CharField(max_length=63)
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=64)
+    subject = models.TextField()
+    # JSON, as text: a JSON column may not give back the bytes that were digested.
+    detail = models.TextField()
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        indexes = (models.Index(fields=["workspace", "number"], name="audit_of_a_workspace"),)
+
+
+class AuditHead(models.Model):
+    """One row: the last entry of the chain. Writers queue on its lock."""
+
+    number = models.BigIntegerField(default=0)
+    digest = models.CharField(max_length=64, default="")

@@ -1,23 +1,43 @@
 """API tokens."""
 
-import hashlib
-import secrets
+from datetime import timedelta
 
+from django.utils import timezone
+
+from flows.workspaces import audit, proofs
+from flows.workspaces.errors import ConflictError, NotFoundError
+from flows.workspaces.lifetimes import TOKEN_DAYS
 from flows.workspaces.models import Token, User
 from flows.workspaces.write import write
 
+# Noting every use would put a synced write in every request.
+_USE_NOTED_EVERY = timedelta(minutes=5)
 
-def issue_token(user: User) -> str:
-    secret = f"sayso_{secrets.token_urlsafe(32)}"
+
+def issue_token(user: User, name: str, days: int = TOKEN_DAYS, *, by: User | None = None) -> tuple[Token, str]:
+    """Returns the token and its text, which cannot be had again."""
+    if not user.is_active:
+        raise ConflictError(f"'{user.username}' is disabled.")
+    text, expires_at = f"sayso_{proofs.new_text()}", timezone.now() + timedelta(days=days)
     with write():
-        user.tokens.create(digest=_digest(secret))
-    return secret
+        token = user.tokens.create(name=name, digest=proofs.digest_of(text), expires_at=expires_at)
+        audit.record_for_account(user, by, "token.create", {"name": name, "days": days})
+    return token, text
 
 
-def find_token(secret: str) -> Token | None:
-    return Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+def revoke_token(user: User, token_id: int, *, by: User) -> None:
+    with write():
+        token = user.tokens.filter(pk=token_id).first()
+        if token is None:
+            raise NotFoundError(f"'{user.username}' has no such token.")
+        token.delete()
+        audit.record_for_account(user, by, "token.revoke", {"name": token.name})
 
 
-def _digest(secret: str) -> str:
-    # 256 random bits cannot be guessed, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode()).hexdigest()
+def find_token(text: str) -> Token | None:
+    """The token, if it holds. This counts as a use."""
+    token, now = proofs.find(Token.objects.select_related("user").filter(user__is_active=True), text), timezone.now()
+    if token and (token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY):
+        with write():
+            Token.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token

@@ -1,0 +1,43 @@
+"""Writing the audit log: one chain for the whole server, in which each entry's digest covers the one before."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from django.utils import timezone
+
+from flows.workspaces.models import AuditEntry, AuditHead, User, Workspace
+
+Detail = Mapping[str, object]
+
+
+def record(
+    workspace: Workspace | None, actor: User | None, action: str, subject: str, detail: Detail | None = None
+) -> None:
+    """Call it inside the change's own `write()`, and last: the head stays locked until the commit."""
+    head, _ = AuditHead.objects.select_for_update().get_or_create(pk=1)
+    entry = AuditEntry(
+        number=head.number + 1,
+        at=timezone.now(),
+        workspace=workspace.name if workspace else "",
+        actor=actor.username if actor else "",
+        action=action,
+        subject=subject,
+        detail=json.dumps(dict(detail or {}), ensure_ascii=False, default=str),
+    )
+    entry.digest = digest_of(entry, head.digest)
+    entry.save(force_insert=True)
+    AuditHead.objects.update(number=entry.number, digest=entry.digest)
+
+
+def record_for_account(user: User, actor: User | None, action: str, detail: Detail | None = None) -> None:
+    """What happens to an account is told to each workspace that it belongs to at that moment, and to no later one."""
+    workspaces: list[Workspace | None] = list(Workspace.objects.filter(members__user=user))
+    for workspace in workspaces or [None]:
+        record(workspace, actor, action, user.username, detail)
+
+
+def digest_of(entry: AuditEntry, previous_digest: str) -> str:
+    at = entry.at.isoformat(timespec="microseconds")
+    covered = [previous_digest, entry.number, at, entry.workspace, entry.actor, entry.action, entry.subject]
+    return hashlib.sha256(json.dumps([*covered, entry.detail]).encode()).hexdigest()
