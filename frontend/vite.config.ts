@@ -16,7 +16,7 @@ export default defineConfig({
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
     // Hints for the React compiler, which a dependency of React Flow carries, mean nothing to the bundle.
     rolldownOptions: { onLog: (level, log, report) => log.code !== "MODULE_LEVEL_DIRECTIVE" && report(level, log) },
-    // The browser tests hold the first load to its budget as it travels, gzipped.
+    // The budget that counts is for the gzipped first load, and a browser test holds it.
     chunkSizeWarningLimit: 700,
   },
   server: {

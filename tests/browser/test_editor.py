@@ -66,19 +66,17 @@ def test_a_late_answer_does_not_mark_newer_text(page, name):
     page.goto(f"flows/{name}/yaml")
     expect(page.get_by_text("No problems")).to_be_visible()
     held = []
-    page.route("**/editor/analyze", lambda route: held.append(route))
 
-    with page.expect_request("**/editor/analyze"):
+    def is_early(request):
+        return "early" in (request.post_data or "")
+
+    page.route("**/editor/analyze", lambda route: held.append(route) if is_early(route.request) else route.continue_())
+    with page.expect_request(is_early):
         append(page, "early: 1\n")
-    with page.expect_request("**/editor/analyze"):
-        page.keyboard.press("Control+z")
-        append(page, "late: 1\n")
-    expect(source_editor(page)).to_contain_text("late")
-    early, late = held
-    late.continue_()
+    source_editor(page).fill(f"late: 1\n{SOURCE.format(name=name)}")
     expect(page.locator(".cm-lintRange-error")).to_have_text("late")
-    with page.expect_request_finished(lambda request: request == early.request):
-        early.continue_()
+    with page.expect_request_finished(is_early):
+        held[0].continue_()
 
     expect(page.get_by_role("list", name="Problems")).not_to_contain_text("early")
     expect(page.locator(".cm-lintRange-error")).to_have_text("late")

@@ -1,6 +1,8 @@
 import type { Execution, GraphNode, Step } from "@/api/types";
+import { CodeBlock } from "@/components/content/CodeBlock";
 import { Prose } from "@/components/content/Prose";
 import { PanelBody, StepHeading } from "@/components/layout/CanvasLayout";
+import { Section } from "@/components/layout/Section";
 import { hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { eventNameOf } from "@/lib/spec";
@@ -33,6 +35,11 @@ export function StepPanel({ execution, node, step, onClose }: Props) {
           />
         )}
         {attempt && <AttemptDetails key={attempt.n} execution={name} node={node} step={step} attempt={attempt} />}
+        {!attempt && node.summary && (
+          <Section title="In short">
+            <CodeBlock>{node.summary}</CodeBlock>
+          </Section>
+        )}
         {node.kind === "wait_event" && !hasEnded(step.state) && (
           <SendEventForm execution={name} event={eventNameOf(execution.spec.flow_spec, node.id)} />
         )}
