@@ -1,6 +1,7 @@
 """The ASGI application: built files, then Django, and the WebSocket beside them."""
 
 from pathlib import Path
+from wsgiref.headers import Headers
 
 import ninja
 from channels.routing import ProtocolTypeRouter
@@ -8,9 +9,21 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from servestatic import ServeStaticASGI
 
+from console.headers import SAFETY_HEADERS
 from console.live.routing import sockets
 
-http = ServeStaticASGI(get_asgi_application(), autorefresh=settings.RELOAD_CONSOLE, immutable_file_test="^/assets/")
+
+def _add_safety_headers(headers: Headers, path: str, url: str) -> None:
+    for name, value in SAFETY_HEADERS.items():
+        headers[name] = value
+
+
+http = ServeStaticASGI(
+    get_asgi_application(),
+    autorefresh=settings.RELOAD_CONSOLE,
+    immutable_file_test="^/assets/",
+    add_headers_function=_add_safety_headers,
+)
 http.add_files(settings.CONSOLE_DIR)
 http.add_files(Path(ninja.__file__).parent / "static", prefix=settings.STATIC_URL)
 

@@ -1,6 +1,7 @@
 """The SAYSO_ variables, read and checked. An empty one counts as unset."""
 
 import os
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -14,14 +15,25 @@ class SettingError(Exception):
     pass
 
 
+@dataclass(frozen=True)
+class Oidc:
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    name: str
+    # Someone with a verified email at one of these needs no invitation to become a viewer of that workspace.
+    join_domains: tuple[str, ...]
+    join_workspace: str
+
+
 def data_dir() -> Path:
     return Path(os.environ.get("SAYSO_DATA_DIR") or platformdirs.user_data_dir("sayso")).expanduser().resolve()
 
 
-def count(name: str, default: int, most: int) -> int:
+def count(name: str, default: int, most: int, least: int = 1) -> int:
     text = os.environ.get(name, "").strip() or str(default)
-    if not (text.isdecimal() and 1 <= int(text) <= most):
-        raise SettingError(f"{name} is {text!r}, and must be a whole number from 1 to {most}.")
+    if not (text.isdecimal() and least <= int(text) <= most):
+        raise SettingError(f"{name} is {text!r}, and must be a whole number from {least} to {most}.")
     return int(text)
 
 
@@ -48,3 +60,30 @@ def origin(name: str) -> str:
         raise SettingError(f"{name} is {text!r}, and must be an address with no path, like https://sayso.example.com.")
     # Browsers leave the usual port out of an origin.
     return text.removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
+def oidc(public_url: str) -> Oidc | None:
+    issuer, client_id, client_secret = map(_oidc_text, ("ISSUER", "CLIENT_ID", "CLIENT_SECRET"))
+    if not (issuer or client_id or client_secret):
+        return None
+    if not (issuer and client_id and client_secret and public_url):
+        raise SettingError(
+            "Single sign-on needs all of SAYSO_OIDC_ISSUER, SAYSO_OIDC_CLIENT_ID, SAYSO_OIDC_CLIENT_SECRET "
+            "and SAYSO_PUBLIC_URL."
+        )
+    parts = urlsplit(issuer)
+    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if not (is_local or (parts.scheme == "https" and parts.hostname)):
+        raise SettingError(f"SAYSO_OIDC_ISSUER is {issuer!r}, and must be an https:// address.")
+    return Oidc(
+        issuer=issuer.rstrip("/"),
+        client_id=client_id,
+        client_secret=client_secret,
+        name=_oidc_text("NAME") or "single sign-on",
+        join_domains=tuple(_oidc_text("JOIN_DOMAINS").lower().replace(",", " ").split()),
+        join_workspace=_oidc_text("JOIN_WORKSPACE") or "default",
+    )
+
+
+def _oidc_text(name: str) -> str:
+    return os.environ.get(f"SAYSO_OIDC_{name}", "").strip()

@@ -6,15 +6,9 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, JsonResponse
 from django.utils.decorators import async_only_middleware
 
-Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
+from console.headers import SAFETY_HEADERS
 
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    # A framed inbox could be made to take a click that was meant for something else.
-    "X-Frame-Options": "DENY",
-}
+Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
 
 
 @async_only_middleware
@@ -26,7 +20,7 @@ def guard(get_response: Handler) -> Handler:
             response = JsonResponse(
                 {"detail": f"This address takes only {allowed}."}, status=405, headers={"Allow": allowed}
             )
-        for name, value in _HEADERS.items():
+        for name, value in {"Cache-Control": "no-store", **SAFETY_HEADERS}.items():
             response.headers.setdefault(name, value)
         return response
 

@@ -8,6 +8,9 @@ from console import environment
 
 DATA_DIR = environment.data_dir()
 PUBLIC_URL = environment.origin("SAYSO_PUBLIC_URL")
+# Sayso speaks no TLS, so an https address means that a proxy stands in front.
+PROXIES = environment.count("SAYSO_PROXIES", int(PUBLIC_URL.startswith("https:")), least=0, most=10)
+OIDC = environment.oidc(PUBLIC_URL)
 SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX", ("auto", "off"))
 SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
@@ -65,7 +68,6 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []

@@ -17,14 +17,21 @@ class MemberRequest(HttpRequest):
     auth: Member
 
 
-class ApiToken(HttpBearer):
-    def __init__(self, role: Role) -> None:
-        super().__init__()
-        self.role = role
+class AccountRequest(HttpRequest):
+    auth: User
 
-    def authenticate(self, request: HttpRequest, token: str) -> Member | None:
+
+class ApiToken(HttpBearer):
+    def __init__(self, role: Role | None, *, is_enough: bool = True) -> None:
+        super().__init__()
+        self.role, self.is_enough = role, is_enough
+
+    def authenticate(self, request: HttpRequest, token: str) -> Member | User | None:
         found = find_token(token.strip())
-        return _member(request, found.user, self.role) if found else None
+        asker = _asker(request, found.user, self.role) if found else None
+        if asker and not self.is_enough:
+            raise ForbiddenError("A token cannot make or change credentials. Sign in to the console for this.")
+        return asker
 
 
 class SignInCookie(AuthBase):
@@ -36,15 +43,15 @@ class SignInCookie(AuthBase):
     # Tells the OpenAPI page to send the token.
     csrf = True
 
-    def __init__(self, role: Role) -> None:
+    def __init__(self, role: Role | None) -> None:
         super().__init__()
         self.role = role
 
-    def __call__(self, request: HttpRequest) -> Member | None:
+    def __call__(self, request: HttpRequest) -> Member | User | None:
         if not request.user.is_authenticated:
             return None
         require_csrf(request)
-        return _member(request, request.user, self.role)
+        return _asker(request, request.user, self.role)
 
 
 def require_csrf(request: HttpRequest) -> None:
@@ -54,9 +61,14 @@ def require_csrf(request: HttpRequest) -> None:
         )
 
 
-def _member(request: HttpRequest, user: User, role: Role) -> Member:
+def _asker(request: HttpRequest, user: User, role: Role | None) -> Member | User:
+    """A route with no role lies outside any workspace."""
     assert request.resolver_match
-    return access_member(user, request.resolver_match.kwargs["workspace"], role)
+    return access_member(user, request.resolver_match.kwargs["workspace"], role) if role else user
 
 
 VIEWERS, EDITORS, ADMINS = ([ApiToken(role), SignInCookie(role)] for role in Role)
+ACCOUNTS = [ApiToken(None), SignInCookie(None)]
+# For whatever gives a way in. A leaked token could otherwise make one that outlasts it.
+SIGNED_IN_ADMINS = [ApiToken(Role.ADMIN, is_enough=False), SignInCookie(Role.ADMIN)]
+SIGNED_IN_ACCOUNTS = [ApiToken(None, is_enough=False), SignInCookie(None)]

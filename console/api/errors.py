@@ -14,9 +14,18 @@ from flows.workspaces.errors import (
     InvalidError,
     NotFoundError,
     TooLargeError,
+    TooOftenError,
+    UnreachableError,
 )
 
-_STATUS = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, TooLargeError: 413, InvalidError: 422}
+_STATUS = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    TooLargeError: 413,
+    InvalidError: 422,
+    UnreachableError: 502,
+}
 
 
 def handle_errors(api: NinjaAPI) -> None:
@@ -29,6 +38,8 @@ def _respond(request: HttpRequest, error: Any) -> HttpResponse:
         case InvalidError() if error.diagnostics:
             diagnostics = [diagnostic.as_data() for diagnostic in error.diagnostics]
             return JsonResponse({"detail": str(error), "diagnostics": diagnostics}, status=422)
+        case TooOftenError():
+            return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": str(error.wait_seconds)})
         case ActionError():
             return _problem(_STATUS[type(error)], str(error))
         case RequestDataTooBig():

@@ -10,7 +10,22 @@ from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 from ninja.parser import Parser
 
-from console.api import agents, approvals, editor, executions, files, flows, members, receipts, session
+from console.api import (
+    account,
+    agents,
+    approvals,
+    audit,
+    editor,
+    executions,
+    files,
+    flows,
+    invitations,
+    members,
+    receipts,
+    secrets,
+    session,
+    tokens,
+)
 from console.api.auth import ADMINS
 from console.api.errors import handle_errors
 from console.api.schemas.language import Problem
@@ -58,5 +73,9 @@ api = _Api(
 handle_errors(api)
 
 api.add_router("/session", session.router)
-for resource in (flows, agents, editor, executions, files, approvals, receipts, members):
+for router in (account.router, tokens.own_router, invitations.guest_router):
+    api.add_router("", router)
+for resource in (flows, agents, editor, executions, files, approvals, receipts):
+    api.add_router("/workspaces/{workspace}", resource.router)
+for resource in (members, invitations, tokens, secrets, audit):
     api.add_router("/workspaces/{workspace}", resource.router)

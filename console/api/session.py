@@ -1,16 +1,19 @@
 """Signing in and out."""
 
-from django.contrib.auth import authenticate, login, logout
-from django.http import HttpRequest
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
+from django.urls import reverse
 from ninja import Router
 
 from console.api.auth import require_csrf
-from console.api.schemas.people import Membership, Session, SetPasswordBody, SignInBody
+from console.api.schemas.session import Membership, Redirect, Session, SetPasswordBody, SignInBody, Sso, StartSsoBody
+from console.sign_in import sessions, sso
+from console.sign_in.guessing import check_password
 from executions.node.jobs import this_host
 from executions.runners.launch import sandbox_kind
-from flows.workspaces.accounts import redeem_password_link
-from flows.workspaces.errors import InvalidError
+from flows.workspaces.invitations import access_invitation
+from flows.workspaces.passwords import redeem_password_link
 
 # Ninja checks CSRF only as part of cookie auth, so each route here that changes something does it itself.
 router = Router(tags=["Session"], auth=None)
@@ -20,36 +23,53 @@ router = Router(tags=["Session"], auth=None)
 def get_session(request: HttpRequest) -> Session:
     """Who is signed in. Also sets the CSRF cookie."""
     get_token(request)
-    if not request.user.is_authenticated:
-        return Session(username=None, workspaces=[], unconfined=False)
-    memberships = request.user.memberships.order_by("workspace__name").values_list("workspace__name", "role")
+    user = request.user
+    if not user.is_authenticated:
+        return Session(sso=_sso(connected=False))
+    memberships = user.memberships.order_by("workspace__name").values_list("workspace__name", "role")
     host = this_host()
     return Session(
-        username=request.user.username,
+        username=user.username,
         workspaces=[Membership(name=name, role=role) for name, role in memberships],
         unconfined=sandbox_kind(host) == "none" and (host.sandbox != "auto" or host.may_run_unconfined()),
+        is_owner=user.is_owner,
+        has_password=user.has_usable_password(),
+        sso=_sso(connected=user.identities.exists()),
     )
 
 
 @router.post("", response=Session)
-def sign_in(request: HttpRequest, body: SignInBody) -> Session:
+def sign_in(request: HttpRequest, response: HttpResponse, body: SignInBody) -> Session:
+    """After too many failures the answer is 429, with `Retry-After`."""
     require_csrf(request)
-    user = authenticate(request, username=body.username.strip().lower(), password=body.password)
-    if user is None:
-        raise InvalidError("The username or the password is wrong.")
-    login(request, user)
+    sessions.begin(request, response, check_password(request, body.username, body.password), "password")
     return get_session(request)
 
 
 @router.delete("", response={204: None})
 def sign_out(request: HttpRequest) -> None:
     require_csrf(request)
-    logout(request)
+    sessions.end(request)
 
 
 @router.post("/password", response=Session)
-def set_password(request: HttpRequest, body: SetPasswordBody) -> Session:
+def set_password(request: HttpRequest, response: HttpResponse, body: SetPasswordBody) -> Session:
     """Set a password through a one-time link, and sign in."""
     require_csrf(request)
-    login(request, redeem_password_link(body.token, body.password))
+    sessions.begin(request, response, redeem_password_link(body.token, body.password), "password link")
     return get_session(request)
+
+
+@router.post("/sso", response=Redirect)
+def start_sso(request: HttpRequest, body: StartSsoBody) -> Redirect:
+    """Begin single sign-on. The browser comes back signed in at `next`, or to a page that says why not."""
+    require_csrf(request)
+    if body.invitation is None:
+        return Redirect(url=sso.start(request, sso.Intent(body.next)))
+    invitation = access_invitation(body.invitation)
+    intent = sso.Intent(body.next, invitation.pk, invitation.username or body.username)
+    return Redirect(url=sso.start(request, intent))
+
+
+def _sso(connected: bool) -> Sso | None:
+    return Sso(name=settings.OIDC.name, start=reverse("api:start_sso"), connected=connected) if settings.OIDC else None

@@ -9,6 +9,7 @@ import typer
 from console.cli.client import DEFAULT_URL
 from console.cli.data_folder import open_data_folder
 from console.cli.terminal import say, show
+from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
 from flows.workspaces.roles import Role
 
 if TYPE_CHECKING:
@@ -29,31 +30,78 @@ def add_user(
     """Make an account, or give one a role in a workspace."""
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     _open()
-    from flows.workspaces import accounts
+    from flows.workspaces import accounts, passwords
 
     user = accounts.add_user(name, workspace, role, password).user
     say(f"'{name}' has the {role} role in '{workspace}'.")
-    if not user.has_usable_password():
+    if others := user.memberships.exclude(workspace__name=workspace).values_list("workspace__name", flat=True):
+        say(f"It is the same account as in: {', '.join(sorted(others))}.")
+    if not passwords.can_sign_in(user):
         _show_password_link(user)
 
 
 @app.command()
-def token(name: Username) -> None:
+def token(
+    name: Username,
+    label: Annotated[str, typer.Option("--name", help="What it is for.")] = "command line",
+    days: Annotated[int, typer.Option(min=1, max=LONGEST_TOKEN_DAYS, help="Until it expires.")] = TOKEN_DAYS,
+) -> None:
     """Print a new API token that acts as this account."""
-    _open()
-    from flows.workspaces.accounts import find_user
+    user = _open_account(name)
     from flows.workspaces.tokens import issue_token
 
-    show(issue_token(find_user(name), "command line")[1])
+    _, text = issue_token(user, label, days)
+    show(text)
 
 
 @app.command()
 def reset_password(name: Username) -> None:
     """Print a one-time link for setting this account's password."""
+    _show_password_link(_open_account(name))
+
+
+@app.command()
+def disable_user(name: Username) -> None:
+    """Shut an account out of every workspace, and revoke its tokens."""
+    user = _open_account(name)
+    from flows.approvers import flows_naming
+    from flows.workspaces import disabling
+
+    disabling.disable_user(user, by=None)
+    say(f"'{name}' is disabled.")
+    for member in user.memberships.all():
+        if flows := flows_naming(member.workspace, name):
+            say(f"These flows of '{member.workspace.name}' name it as an approver: {', '.join(flows)}.")
+
+
+@app.command()
+def enable_user(name: Username) -> None:
+    """Let a disabled account sign in again."""
+    user = _open_account(name)
+    from flows.workspaces import disabling
+
+    disabling.enable_user(user, by=None)
+    say(f"'{name}' is enabled.")
+
+
+@app.command()
+def owner(
+    name: Username,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Make it an ordinary account again.")] = False,
+) -> None:
+    """Make an account an owner of the server, who may create workspaces."""
+    user = _open_account(name)
+    from flows.workspaces.accounts import set_owner
+
+    set_owner(user, not revoke)
+    say(f"'{name}' is {'no longer' if revoke else 'now'} an owner of this server.")
+
+
+def _open_account(name: str) -> "User":
     _open()
     from flows.workspaces.accounts import find_user
 
-    _show_password_link(find_user(name))
+    return find_user(name)
 
 
 def _open() -> None:
@@ -66,7 +114,7 @@ def _open() -> None:
 def _show_password_link(user: "User") -> None:
     from django.conf import settings
 
-    from flows.workspaces.accounts import password_link
+    from flows.workspaces.passwords import password_link
 
     say("This link sets the password. It works once, within a day:")
     show(password_link(user, settings.PUBLIC_URL or os.environ.get("SAYSO_URL", DEFAULT_URL).rstrip("/")))

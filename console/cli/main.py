@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from console.cli import admin, approvals, executions, flows
+from console.cli import admin, approvals, audit, executions, flows
 from console.cli.errors import CommandError
 from console.cli.run import run
 from console.cli.serve import serve
@@ -16,7 +16,7 @@ from flows.workspaces.errors import ActionError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 for command in (serve, validate, run, flows.apply):
     app.command()(command)
-for group in (flows, executions, approvals, admin):
+for group in (flows, executions, approvals, admin, audit):
     app.add_typer(group.app)
 
 

@@ -62,7 +62,8 @@ def _prepare_first_use(url: str, examples: bool) -> str:
     from django.conf import settings
 
     from console.example_files import load_examples
-    from flows.workspaces.accounts import ensure_owner, password_link
+    from flows.workspaces.accounts import ensure_owner
+    from flows.workspaces.passwords import can_sign_in, password_link
 
     member = ensure_owner()
     if examples:
@@ -70,7 +71,7 @@ def _prepare_first_use(url: str, examples: bool) -> str:
             raise CommandError("--examples loads into the workspace 'default' as 'admin', who is not an admin of it.")
         load_examples(member)
     greeting = f"Sayso is serving {url}\nIts data is in {settings.DATA_DIR}\n"
-    if member and not member.user.has_usable_password():
+    if member and not can_sign_in(member.user):
         greeting += (
             f"\nOpen this one-time link to set the password of 'admin':\n\n  {password_link(member.user, url)}\n"
         )

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
@@ -12,6 +13,7 @@ from django.utils import timezone
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, Token
+from flows.workspaces.proofs import unexpired
 from flows.workspaces.tokens import find_token
 
 
@@ -40,18 +42,20 @@ def admit(scope: Mapping[str, Any]) -> Credentials | None:
 def still_valid(held: Collection[Credentials]) -> set[Credentials]:
     """Three queries at most, however many sockets there are."""
     members = Member.objects.filter(pk__in=[each.member.pk for each in held], user__is_active=True)
-    passwords = dict(members.values_list("pk", "user__password"))
+    accounts = {pk: mark for pk, *mark in members.values_list("pk", "user__password", "user__times_disabled")}
     tokens = Token.objects.filter(pk__in=[each.token_id for each in held if each.token_id])
     sessions = Session.objects.filter(pk__in=[each.session_key for each in held if each.session_key])
-    token_ids = set(tokens.values_list("pk", flat=True))
+    token_ids = set(unexpired(tokens).values_list("pk", flat=True))
     session_keys = set(sessions.filter(expire_date__gt=timezone.now()).values_list("pk", flat=True))
-    return {
-        each
-        for each in held
-        if (password := passwords.get(each.member.pk)) is not None
-        # A new password ends every sign-in, and leaves tokens alone.
-        and (each.token_id in token_ids or (each.session_key in session_keys and password == each.member.user.password))
-    }
+
+    def holds(each: Credentials) -> bool:
+        if each.token_id:
+            return each.token_id in token_ids
+        # A new password ends every sign-in, and so does being disabled, however briefly.
+        user = each.member.user
+        return each.session_key in session_keys and accounts[each.member.pk] == [user.password, user.times_disabled]
+
+    return {each for each in held if each.member.pk in accounts and holds(each)}
 
 
 def _is_own_page(headers: Mapping[str, str]) -> bool:
@@ -59,4 +63,6 @@ def _is_own_page(headers: Mapping[str, str]) -> bool:
     origin, host = headers.get("origin", ""), headers.get("host", "")
     if origin and origin == settings.PUBLIC_URL:
         return True
-    return origin == f"http://{host}" and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    # The public host without its TLS is a page that anyone on the network could have written.
+    is_direct = origin == f"http://{host}" and host != urlsplit(settings.PUBLIC_URL).netloc
+    return is_direct and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)

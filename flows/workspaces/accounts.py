@@ -1,14 +1,14 @@
-"""Accounts and their passwords. An account starts with none, and gets one through a one-time link."""
+"""Making and finding people's accounts."""
 
 from django.contrib.auth.hashers import make_password
-from django.contrib.auth.password_validation import validate_password
-from django.contrib.auth.tokens import default_token_generator
-from django.core.exceptions import ValidationError
 
 from flows.spec.names import USERNAME
+from flows.workspaces import audit
 from flows.workspaces.errors import InvalidError, NotFoundError
-from flows.workspaces.members import DEFAULT_WORKSPACE, ensure_workspace, set_role
+from flows.workspaces.founding import ensure_workspace
+from flows.workspaces.members import DEFAULT_WORKSPACE, set_role
 from flows.workspaces.models import Member, User
+from flows.workspaces.passwords import hash_password, store_password
 from flows.workspaces.roles import Role
 from flows.workspaces.write import write
 
@@ -22,49 +22,39 @@ def find_user(username: str) -> User:
     return user
 
 
-def add_user(username: str, workspace: str, role: Role, password: str | None = None) -> Member:
-    """Make the account, the workspace and the membership, each as needed."""
+def check_username(username: str) -> None:
     if not USERNAME.fullmatch(username):
         raise InvalidError(
             f"'{username}' cannot name an account. Use lowercase letters, digits and . _ @ + -, "
             "starting with a letter or a digit."
         )
+
+
+def add_user(username: str, workspace: str, role: Role, password: str | None = None) -> Member:
+    """Make the account, the workspace and the membership, each as needed."""
+    check_username(username)
+    hashed = None if password is None else hash_password(password)
     with write():
         user, _ = User.objects.get_or_create(username=username, defaults={"password": make_password(None)})
-        if password is not None:
-            set_password(user, password)
-        return set_role(ensure_workspace(workspace), user, role)
+        member = set_role(ensure_workspace(workspace, by=None), user, role, by=None)
+        if hashed:
+            store_password(member.user, hashed, by=None)
+    return member
+
+
+def set_owner(user: User, is_owner: bool) -> None:
+    if user.is_service:
+        raise InvalidError("A service account cannot own the server.")
+    with write():
+        user.is_owner = is_owner
+        user.save(update_fields=["is_owner"])
+        audit.record_for_account(user, None, "account.set_owner", {"owner": is_owner})
 
 
 def ensure_owner() -> Member | None:
     """Give an empty database its first account. Returns its membership, unless others have since taken over."""
     with write():
         if not User.objects.exists():
-            return add_user(OWNER, DEFAULT_WORKSPACE, Role.ADMIN)
-    return Member.objects.filter(user__username=OWNER, workspace__name=DEFAULT_WORKSPACE, role=Role.ADMIN).first()
-
-
-def set_password(user: User, password: str) -> None:
-    try:
-        validate_password(password, user)
-    except ValidationError as error:
-        raise InvalidError(" ".join(error.messages)) from None
-    user.set_password(password)
-    user.save(update_fields=["password"])
-
-
-def password_link(user: User, base_url: str) -> str:
-    """The token covers the current password, so it works once. After the `#`, it reaches no access log."""
-    return f"{base_url}/set-password#{user.username}:{default_token_generator.make_token(user)}"
-
-
-def redeem_password_link(token: str, password: str) -> User:
-    username, _, proof = token.partition(":")
-    with write():
-        user = User.objects.select_for_update().filter(username=username, is_active=True).first()
-        if user is None or not default_token_generator.check_token(user, proof):
-            raise InvalidError(
-                "This link was already used or has expired. `sayso admin reset-password` makes a new one."
-            )
-        set_password(user, password)
-    return user
+            set_owner(add_user(OWNER, DEFAULT_WORKSPACE, Role.ADMIN).user, True)
+    admins = Member.objects.filter(workspace__name=DEFAULT_WORKSPACE, role=Role.ADMIN, user__is_active=True)
+    return admins.filter(user__username=OWNER).first()

@@ -4,9 +4,10 @@ import hashlib
 import json
 from collections.abc import Mapping
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from flows.workspaces.models import AuditEntry, AuditHead, User, Workspace
+from flows.workspaces.models import AuditEntry, AuditHead, Member, User, Workspace
 
 Detail = Mapping[str, object]
 
@@ -37,7 +38,12 @@ def record_for_account(user: User, actor: User | None, action: str, detail: Deta
         record(workspace, actor, action, user.username, detail)
 
 
+def entries_for(admin: Member) -> QuerySet[AuditEntry]:
+    """An owner of the server also sees what concerns no workspace, such as sign-ins to unknown accounts."""
+    names = [admin.workspace.name, ""] if admin.user.is_owner else [admin.workspace.name]
+    return AuditEntry.objects.filter(workspace__in=names)
+
+
 def digest_of(entry: AuditEntry, previous_digest: str) -> str:
-    at = entry.at.isoformat(timespec="microseconds")
-    covered = [previous_digest, entry.number, at, entry.workspace, entry.actor, entry.action, entry.subject]
-    return hashlib.sha256(json.dumps([*covered, entry.detail]).encode()).hexdigest()
+    covered = [entry.number, entry.at, entry.workspace, entry.actor, entry.action, entry.subject, entry.detail]
+    return hashlib.sha256(json.dumps([previous_digest, *covered], default=str).encode()).hexdigest()

@@ -25,6 +25,16 @@ class TooLargeError(ActionError):
     pass
 
 
+class TooOftenError(ActionError):
+    def __init__(self, message: str, wait_seconds: int) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
+
+
+class UnreachableError(ActionError):
+    """Another server that the action depends on did not answer."""
+
+
 class InvalidError(ActionError):
     def __init__(self, message: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
         super().__init__(message)

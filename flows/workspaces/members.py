@@ -1,6 +1,6 @@
 """Who belongs to a workspace, and in what role."""
 
-from flows.spec.names import RESOURCE_NAME
+from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from flows.workspaces.models import Member, User, Workspace
 from flows.workspaces.roles import Role
@@ -21,37 +21,71 @@ def access_member(user: User, workspace: str, role: Role = Role.VIEWER) -> Membe
     return member
 
 
-def ensure_workspace(name: str) -> Workspace:
-    if not RESOURCE_NAME.fullmatch(name):
-        raise InvalidError(
-            f"'{name}' cannot name a workspace. Use up to 63 lowercase letters, digits, '.', '_' and '-', "
-            "starting with a letter or a digit."
-        )
-    with write():
-        return Workspace.objects.get_or_create(name=name)[0]
+def access_colleague(member: Member, username: str) -> Member:
+    """An account of another workspace looks the same as one that does not exist."""
+    colleague = member.workspace.members.select_related("user").filter(user__username=username).first()
+    if colleague is None:
+        raise NotFoundError(f"'{username}' is not a member of this workspace. People join by invitation.")
+    return colleague
 
 
-def set_role(workspace: Workspace, user: User, role: Role) -> Member:
+def assign_role(admin: Member, username: str, role: Role) -> Member:
+    """Change a member's role. Only an owner of the server can bring an account in without its consent."""
     with write():
-        if role is not Role.ADMIN:
-            _check_not_last_admin(workspace, user)
-        member, is_new = Member.objects.update_or_create(workspace=workspace, user=user, defaults={"role": role})
-        if not is_new:
-            standing_changed.send(Member, user=user, workspace=workspace)
+        outsider = User.objects.filter(username=username).first() if admin.user.is_owner else None
+        return set_role(admin.workspace, outsider or access_colleague(admin, username).user, role, by=admin.user)
+
+
+def set_role(workspace: Workspace, user: User, role: Role, *, by: User | None) -> Member:
+    if user.is_service:
+        _check_service_role(workspace, user, role)
+    with write():
+        member, is_new = workspace.members.get_or_create(user=user, defaults={"role": role})
+        if is_new:
+            audit.record(workspace, by, "member.add", user.username, {"role": role})
+        elif member.role != role:
+            _change_role(member, role, by)
     return member
 
 
-def remove_member(workspace: Workspace, username: str) -> None:
+def remove_member(admin: Member, username: str) -> None:
     with write():
-        member = workspace.members.filter(user__username=username).first()
-        if member is None:
-            raise NotFoundError(f"'{username}' is not a member of this workspace.")
-        _check_not_last_admin(workspace, member.user)
+        member = access_colleague(admin, username)
+        check_not_last_admin(member)
         member.delete()
-        standing_changed.send(Member, user=member.user, workspace=workspace)
+        if member.user.is_service:
+            member.user.tokens.all().delete()
+        standing_changed.send(Member, user=member.user, workspace=admin.workspace)
+        audit.record(admin.workspace, admin.user, "member.remove", username)
 
 
-def _check_not_last_admin(workspace: Workspace, user: User) -> None:
-    admins = workspace.members.select_for_update().filter(role=Role.ADMIN, user__is_active=True)
-    if [admin.user_id for admin in admins] == [user.pk]:
-        raise ConflictError(f"'{user.username}' is the only admin of '{workspace.name}'. Make another admin first.")
+def check_not_last_admin(member: Member) -> None:
+    admins = member.workspace.members.select_for_update().filter(role=Role.ADMIN, user__is_active=True)
+    if list(admins) == [member]:
+        raise ConflictError(
+            f"'{member.user.username}' is the only admin of '{member.workspace.name}'. Make another admin first."
+        )
+
+
+def end_standing(member: Member) -> None:
+    """What a member handed out, or voted for, does not outlast the standing that they did it with."""
+    member.invitations.all().delete()
+    member.issued_links.all().delete()
+    standing_changed.send(Member, user=member.user, workspace=member.workspace)
+
+
+def _change_role(member: Member, role: Role, by: User | None) -> None:
+    check_not_last_admin(member)
+    change = {"from": member.role, "to": role}
+    member.role = role
+    member.save(update_fields=["role"])
+    end_standing(member)
+    audit.record(member.workspace, by, "member.change_role", member.user.username, change)
+
+
+def _check_service_role(workspace: Workspace, user: User, role: Role) -> None:
+    if not user.username.startswith(f"{workspace.name}:"):
+        raise InvalidError("A service account belongs only to the workspace that made it.")
+    # An admin decides who may approve, which would be approving at one remove.
+    if role is Role.ADMIN:
+        raise InvalidError("A service account can be a viewer or an editor, but not an admin.")

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from flows.workspaces import audit, proofs
-from flows.workspaces.errors import ConflictError, NotFoundError
+from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
 from flows.workspaces.lifetimes import TOKEN_DAYS
 from flows.workspaces.models import Token, User
 from flows.workspaces.write import write
@@ -16,6 +16,8 @@ _USE_NOTED_EVERY = timedelta(minutes=5)
 
 def issue_token(user: User, name: str, days: int = TOKEN_DAYS, *, by: User | None = None) -> tuple[Token, str]:
     """Returns the token and its text, which cannot be had again."""
+    if not (name.strip() and name.isprintable() and len(name) <= 100):
+        raise InvalidError("A token needs a name of up to 100 characters, on one line.")
     if not user.is_active:
         raise ConflictError(f"'{user.username}' is disabled.")
     text, expires_at = f"sayso_{proofs.new_text()}", timezone.now() + timedelta(days=days)

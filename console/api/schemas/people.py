@@ -1,36 +1,76 @@
-"""Signing in, and the members of a workspace."""
+"""The members of a workspace, and the invitations to it."""
+
+from datetime import datetime
 
 from pydantic import Field
 
 from console.api.schemas.base import Answer, Body
+from console.api.schemas.session import NewPassword, Username
+from flows.workspaces.lifetimes import INVITATION_DAYS, LONGEST_INVITATION_DAYS
 from flows.workspaces.roles import Role
-
-
-class SignInBody(Body):
-    username: str
-    password: str
-
-
-class SetPasswordBody(Body):
-    token: str = Field(description="The part of the one-time link after its `#`.")
-    password: str
-
-
-class Membership(Answer):
-    name: str
-    role: Role
-
-
-class Session(Answer):
-    username: str | None = Field(description="Null while nobody is signed in.")
-    workspaces: list[Membership]
-    unconfined: bool = Field(description="Whether steps with no image run outside any sandbox.")
 
 
 class RoleBody(Body):
     role: Role
 
 
+class ServiceAccountBody(Body):
+    name: str = Field(max_length=63, description="Its username will be `WORKSPACE:NAME`.")
+    role: Role = Field(description="Viewer or editor.")
+
+
 class Member(Answer):
     username: str
     role: Role
+    is_service: bool
+    disabled: bool
+
+
+class NamedIn(Answer):
+    flows: list[str] = Field(description="The flows whose current version names this person as an approver.")
+
+
+class MemberDetail(Member, NamedIn):
+    manageable: bool = Field(
+        description="Whether admins here may disable, enable and reset the account: not if it reaches beyond this "
+        "workspace."
+    )
+
+
+class Link(Answer):
+    url: str = Field(description="It works once, and cannot be shown again.")
+
+
+class InviteBody(Body):
+    role: Role
+    username: Username = Field(
+        "",
+        description="Only this account, new or existing, may accept. Needed for a name that flows list as an approver.",
+    )
+    days: int = Field(INVITATION_DAYS, ge=1, le=LONGEST_INVITATION_DAYS, description="Until it expires.")
+
+
+class InvitationPreview(Answer):
+    workspace: str
+    role: Role
+    username: str | None = Field(description="The only account that may accept it, if it is made out to one.")
+    invited_by: str
+    expires_at: datetime
+
+
+class Invitation(InvitationPreview):
+    id: int
+    created_at: datetime
+
+
+class NewInvitation(Invitation, Link):
+    pass
+
+
+class InvitationBody(Body):
+    token: str = Field(description="The part of the invitation's link after its `#`.")
+
+
+class SignUpBody(InvitationBody):
+    username: Username
+    password: NewPassword

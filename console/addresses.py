@@ -1,0 +1,28 @@
+"""Where a request came from, and where people find this server."""
+
+import ipaddress
+
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def base_url(request: HttpRequest) -> str:
+    """For a link that goes back to whoever asked, and to nobody else: without the setting, they chose the host."""
+    return str(settings.PUBLIC_URL or f"http://{request.get_host()}")
+
+
+def client_address(request: HttpRequest) -> str:
+    """Each proxy appends the address that it saw. Whatever stands before those, the client wrote."""
+    forwarded = [part.strip() for part in request.headers.get("X-Forwarded-For", "").split(",")]
+    hops = [*forwarded, request.META["REMOTE_ADDR"]]
+    try:
+        address = ipaddress.ip_address(hops[-1 - settings.PROXIES])
+    except (IndexError, ValueError):
+        return str(hops[-1])
+    return str(getattr(address, "ipv4_mapped", None) or address)
+
+
+def client_network(request: HttpRequest) -> str:
+    """One IPv6 customer has a whole /64 to pick addresses from."""
+    address = client_address(request)
+    return str(ipaddress.ip_network((address, 64), strict=False)) if ":" in address else address

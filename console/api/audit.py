@@ -1,0 +1,63 @@
+"""Reading the audit log."""
+
+import json
+from collections.abc import AsyncIterator
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from ninja import Query, Router
+
+from console.api.auth import ADMINS, MemberRequest
+from console.api.paging import Paging
+from console.api.schemas.audit import AuditEntry, AuditFilter
+from console.api.schemas.base import Page
+from console.csv_text import csv_text
+from flows.workspaces import audit, models
+
+router = Router(tags=["Audit log"])
+
+_COLUMNS = ("number", "at", "actor", "action", "subject", "detail")
+_BATCH = 1000
+_GIVES_CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}}
+
+
+@router.get("/audit", response=Page[AuditEntry], auth=ADMINS)
+def list_audit(request: MemberRequest, filters: Query[AuditFilter], paging: Query[Paging]) -> Page[AuditEntry]:
+    """What happened in this workspace, and to its members' accounts while they belonged to it."""
+    return paging.newest_first(audit.entries_for(request.auth).filter(filters.condition()), _present)
+
+
+@router.get("/audit.csv", auth=ADMINS, openapi_extra=_GIVES_CSV)
+def export_audit(request: MemberRequest, filters: Query[AuditFilter]) -> StreamingHttpResponse:
+    """Every matching entry, oldest first. A `'` goes before whatever a spreadsheet would take for a formula."""
+    entries = audit.entries_for(request.auth).filter(filters.condition())
+    disposition = content_disposition_header(True, f"audit-{request.auth.workspace.name}.csv")
+    return StreamingHttpResponse(
+        _csv_chunks(entries), content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+    )
+
+
+async def _csv_chunks(entries: QuerySet[models.AuditEntry]) -> AsyncIterator[str]:
+    """A query for each batch, so that a slow reader holds no cursor open."""
+    yield csv_text([_COLUMNS])
+    last = 0
+    while batch := [entry async for entry in entries.filter(number__gt=last).order_by("number")[:_BATCH]]:
+        yield csv_text(map(_cells, batch))
+        last = batch[-1].number
+
+
+def _cells(entry: models.AuditEntry) -> tuple[str, ...]:
+    at = entry.at.isoformat().replace("+00:00", "Z")
+    return str(entry.number), at, entry.actor, entry.action, entry.subject, entry.detail
+
+
+def _present(entry: models.AuditEntry) -> AuditEntry:
+    return AuditEntry(
+        number=entry.number,
+        at=entry.at,
+        actor=entry.actor or None,
+        action=entry.action,
+        subject=entry.subject,
+        detail=json.loads(entry.detail),
+    )

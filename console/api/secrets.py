@@ -1,0 +1,32 @@
+"""A workspace's secrets. They can be written and listed, and never read."""
+
+from ninja import Query, Router
+
+from console.api.auth import ADMINS, EDITORS, MemberRequest
+from console.api.paging import Paging
+from console.api.schemas.base import Page
+from console.api.schemas.secrets import Secret, SecretBody
+from flows.workspaces import models, secrets
+
+router = Router(tags=["Secrets"])
+
+
+@router.get("/secrets", response=Page[Secret], auth=EDITORS)
+def list_secrets(request: MemberRequest, paging: Query[Paging]) -> Page[Secret]:
+    """The names that flows can use, as `${{ secrets.NAME }}`."""
+    return paging.newest_first(request.auth.workspace.secrets.select_related("updated_by").defer("encrypted"), _present)
+
+
+@router.put("/secrets/{name}", response=Secret, auth=ADMINS)
+def set_secret(request: MemberRequest, name: str, body: SecretBody) -> Secret:
+    """Make a secret, or replace its value. A name is up to 64 letters, digits and `_`, and starts with no digit."""
+    return _present(secrets.set_secret(request.auth, name, body.value.get_secret_value()))
+
+
+@router.delete("/secrets/{name}", response={204: None}, auth=ADMINS)
+def delete_secret(request: MemberRequest, name: str) -> None:
+    secrets.delete_secret(request.auth, name)
+
+
+def _present(secret: models.Secret) -> Secret:
+    return Secret(name=secret.name, updated_by=secret.updated_by.username, updated_at=secret.updated_at)

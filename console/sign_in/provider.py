@@ -1,0 +1,63 @@
+"""Talking to the OpenID Connect provider. Import this only once it is needed: Authlib is heavy for an idle server."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.django_client import DjangoOAuth2App, OAuth
+from django.conf import settings
+from django.http import HttpRequest
+from joserfc.errors import JoseError
+from requests import RequestException
+
+from flows.workspaces.errors import ForbiddenError, UnreachableError
+from flows.workspaces.identities import Claims
+
+logger = logging.getLogger(__name__)
+
+
+def authorization_url(request: HttpRequest) -> str:
+    """Keeps the state, the nonce and the PKCE verifier in the browser's session."""
+    with _explained():
+        return _client().authorize_redirect(request, f"{settings.PUBLIC_URL}/sso/callback").url
+
+
+def proven_claims(request: HttpRequest) -> Claims:
+    """Trades the callback's code for an ID token, and checks its signature, issuer, audience, expiry and nonce."""
+    with _explained():
+        token = _client().authorize_access_token(request)
+    # Without an ID token, Authlib checks nothing and leaves the provider's answer as it came.
+    if "id_token" not in token:
+        raise ForbiddenError("The provider sent no ID token. It must support OpenID Connect.")
+    claims = token["userinfo"]
+    email = claims.get("email", "") if claims.get("email_verified") is True else ""
+    return Claims(issuer=claims["iss"], subject=claims["sub"], email=email.lower())
+
+
+@cache
+def _client() -> DjangoOAuth2App:
+    assert settings.OIDC
+    return OAuth().register(
+        "sso",
+        client_id=settings.OIDC.client_id,
+        client_secret=settings.OIDC.client_secret,
+        server_metadata_url=f"{settings.OIDC.issuer}/.well-known/openid-configuration",
+        client_kwargs={"scope": "openid email", "code_challenge_method": "S256", "default_timeout": 10},
+    )
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """The cause goes to the log, as anyone can write a callback's error text."""
+    try:
+        yield
+    except RequestException as error:
+        logger.warning("The single sign-on provider cannot be reached: %s", error)
+        raise UnreachableError("The sign-on provider cannot be reached. The server's log has the cause.") from None
+    except (AuthlibBaseError, JoseError) as error:
+        logger.warning("Single sign-on failed: %.300r", str(error))
+        raise ForbiddenError(
+            "The sign-on was declined, took too long or could not be verified. The server's log has the cause."
+        ) from None

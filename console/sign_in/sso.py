@@ -1,0 +1,107 @@
+"""Single sign-on: leaving for the provider, and deciding whose account comes back."""
+
+from dataclasses import asdict, dataclass
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_GET
+
+from console.environment import Oidc
+from console.sign_in import sessions
+from flows import joining
+from flows.workspaces.errors import ActionError, ForbiddenError, InvalidError, NotFoundError
+from flows.workspaces.identities import Claims, account_of, connect_identity
+from flows.workspaces.models import User
+from flows.workspaces.write import write
+
+_INTENT = "sso_intent"
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What the person set out to do. It waits in their session while they are at the provider."""
+
+    next: str
+    invitation_id: int | None = None
+    # For a newcomer with an invitation.
+    username: str = ""
+    # The signed-in account that the identity is to be connected to.
+    connect_to: int | None = None
+
+
+def start(request: HttpRequest, intent: Intent) -> str:
+    """Returns where to send the browser."""
+    _configured()
+    if not (intent.next.startswith("/") and url_has_allowed_host_and_scheme(intent.next, allowed_hosts=None)):
+        raise InvalidError("`next` must be a path on this server.")
+    from console.sign_in import provider
+
+    url = provider.authorization_url(request)
+    request.session[_INTENT] = asdict(intent)
+    return url
+
+
+@require_GET
+def callback(request: HttpRequest) -> HttpResponse:
+    try:
+        return _finish(request)
+    except ActionError as error:
+        return render(request, "sso_failed.html", {"reason": str(error)}, status=403)
+
+
+def _finish(request: HttpRequest) -> HttpResponse:
+    if _INTENT not in request.session:
+        raise ForbiddenError("This browser has no sign-on under way.")
+    from console.sign_in import provider
+
+    claims = provider.proven_claims(request)
+    intent = Intent(**request.session.pop(_INTENT))
+    try:
+        user = _admit(request, claims, intent)
+    except ActionError:
+        sessions.record_failure(request, account_of(claims), "sso", claims.email or claims.subject)
+        raise
+    response = HttpResponseRedirect(intent.next)
+    sessions.begin(request, response, user, "sso")
+    return response
+
+
+def _admit(request: HttpRequest, claims: Claims, intent: Intent) -> User:
+    if intent.connect_to:
+        if not request.user.is_authenticated or request.user.pk != intent.connect_to:
+            raise ForbiddenError("You were signed out meanwhile. Sign in, and connect again.")
+        connect_identity(request.user, claims)
+    user = account_of(claims)
+    if user is None:
+        return _admit_newcomer(claims, intent)
+    if not user.is_active:
+        raise ForbiddenError("Your account is disabled.")
+    if intent.invitation_id:
+        joining.accept_invitation(intent.invitation_id, user)
+    return user
+
+
+def _admit_newcomer(claims: Claims, intent: Intent) -> User:
+    oidc, username = _configured(), intent.username or claims.email
+    with write():
+        if intent.invitation_id:
+            if not username:
+                raise InvalidError("The provider gave no verified email. Open the invitation again, and pick a name.")
+            member = joining.accept_as_newcomer(intent.invitation_id, username, None)
+        elif claims.email.partition("@")[2] in oidc.join_domains:
+            member = joining.join_uninvited(oidc.join_workspace, claims.email)
+        else:
+            raise ForbiddenError(
+                "No account here is connected to that identity. Ask an admin for an invitation, or sign in with "
+                "your password and connect single sign-on in your settings."
+            )
+        connect_identity(member.user, claims)
+    return member.user
+
+
+def _configured() -> Oidc:
+    if settings.OIDC is None:
+        raise NotFoundError("Single sign-on is not set up on this server.")
+    return settings.OIDC

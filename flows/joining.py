@@ -1,0 +1,61 @@
+"""People letting themselves into a workspace. None may come in under a name that its flows trust, unless asked to."""
+
+from django.contrib.auth.hashers import make_password
+
+from flows.approvers import is_ever_named
+from flows.workspaces import invitations
+from flows.workspaces.accounts import check_username
+from flows.workspaces.errors import ConflictError, ForbiddenError, NotFoundError
+from flows.workspaces.members import set_role
+from flows.workspaces.models import Member, User, Workspace
+from flows.workspaces.roles import Role
+from flows.workspaces.write import write
+
+
+def accept_invitation(invitation_id: int, user: User) -> Member:
+    """A refusal leaves the invitation unused."""
+    with write():
+        invitation = invitations.use_up(invitation_id)
+        workspace = invitation.inviter.workspace
+        if user.memberships.filter(workspace=workspace).exists():
+            raise ConflictError(f"You are already a member of '{workspace.name}'.")
+        if not invitation.username:
+            _check_not_an_approver(workspace, user)
+        elif invitation.username != user.username:
+            raise ForbiddenError(f"This invitation is only for the account '{invitation.username}'.")
+        member = set_role(workspace, user, Role(invitation.role), by=user)
+        invitations.record(invitation, member, "invitation.accept")
+    return member
+
+
+def accept_as_newcomer(invitation_id: int, username: str, hashed_password: str | None) -> Member:
+    with write():
+        return accept_invitation(invitation_id, _create_account(username, hashed_password))
+
+
+def join_uninvited(workspace_name: str, username: str) -> Member:
+    """For a newcomer whom the server's settings let in."""
+    with write():
+        workspace = Workspace.objects.filter(name=workspace_name).first()
+        if workspace is None:
+            raise NotFoundError(f"Newcomers are meant to join the workspace '{workspace_name}', which does not exist.")
+        user = _create_account(username, None)
+        _check_not_an_approver(workspace, user)
+        return set_role(workspace, user, Role.VIEWER, by=user)
+
+
+def _create_account(username: str, hashed_password: str | None) -> User:
+    check_username(username)
+    password = hashed_password or make_password(None)
+    user, is_new = User.objects.get_or_create(username=username, defaults={"password": password})
+    if not is_new:
+        raise ConflictError(f"The name '{username}' is taken. If the account is yours, sign in to it first.")
+    return user
+
+
+def _check_not_an_approver(workspace: Workspace, user: User) -> None:
+    if is_ever_named(workspace, user.username):
+        raise ConflictError(
+            f"The name '{user.username}' is reserved in this workspace. "
+            "If it is yours, ask an admin for an invitation made out to it."
+        )

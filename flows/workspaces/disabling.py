@@ -1,0 +1,41 @@
+"""Shutting an account out of everything, and letting it back in."""
+
+from django.db.models import F
+
+from flows.workspaces import audit
+from flows.workspaces.custody import access_ward
+from flows.workspaces.members import check_not_last_admin, end_standing
+from flows.workspaces.models import Member, User
+from flows.workspaces.write import write
+
+
+def disable_member(admin: Member, username: str) -> None:
+    with write():
+        member = access_ward(admin, username)
+        check_not_last_admin(member)
+        disable_user(member.user, by=admin.user)
+
+
+def enable_member(admin: Member, username: str) -> None:
+    with write():
+        enable_user(access_ward(admin, username).user, by=admin.user)
+
+
+def disable_user(user: User, *, by: User | None) -> None:
+    """It keeps its roles and its password. Its sign-ins, tokens and links end for good."""
+    with write():
+        active = User.objects.filter(pk=user.pk, is_active=True)
+        if not active.update(is_active=False, times_disabled=F("times_disabled") + 1):
+            return
+        user.refresh_from_db()
+        user.tokens.all().delete()
+        user.password_links.all().delete()
+        for member in user.memberships.select_related("workspace"):
+            end_standing(member)
+        audit.record_for_account(user, by, "account.disable")
+
+
+def enable_user(user: User, *, by: User | None) -> None:
+    with write():
+        if User.objects.filter(pk=user.pk, is_active=False).update(is_active=True):
+            audit.record_for_account(user, by, "account.enable")
