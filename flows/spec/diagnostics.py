@@ -30,6 +30,8 @@ class Diagnostic:
     message: str
     span: Span
     fix: Fix | None = None
+    # A field that is not there has no place of its own: the span stands for the map that lacks it.
+    missing_field: str | None = None
 
     def as_data(self) -> dict[str, object]:
         """The flat shape that the API and `--json` give."""

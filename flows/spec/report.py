@@ -92,12 +92,11 @@ class Report:
     def warning(self, code: Code, message: str, place: Place, fix: Fix | None = None) -> None:
         self.add("warning", code, message, place, fix)
 
+    def missing(self, field: str, message: str, place: Place) -> None:
+        self._keep(Diagnostic("error", "missing-field", message, self.span(place), missing_field=field), place)
+
     def add(self, severity: Severity, code: Code, message: str, place: Place, fix: Fix | None = None) -> None:
-        self._added += 1
-        if self._added > MAX_DIAGNOSTICS:
-            self.stop("too-large", f"Reading stops after {MAX_DIAGNOSTICS:,} problems. Mend those first.", place)
-        self.error_count += severity == "error"
-        self._found[Diagnostic(severity, code, message, self.span(place), fix)] = None
+        self._keep(Diagnostic(severity, code, message, self.span(place), fix), place)
 
     def stop(self, code: Code, message: str, place: Place) -> NoReturn:
         self._found[Diagnostic("error", code, message, self.span(place))] = None
@@ -117,6 +116,20 @@ class Report:
         start = self._line_starts[self.line_number(offset) - 1]
         line_end = LINE_END.search(self.source, start)
         return Range(start, line_end.start() if line_end else len(self.source))
+
+    def offset(self, line: int, column: int) -> int:
+        """A position past the end of its line, or of the file, stands for that end."""
+        if line > len(self._line_starts):
+            return len(self.source)
+        start, end = self.line_at(self._line_starts[line - 1])
+        return min(start + column - 1, end)
+
+    def _keep(self, diagnostic: Diagnostic, place: Place) -> None:
+        self._added += 1
+        if self._added > MAX_DIAGNOSTICS:
+            self.stop("too-large", f"Reading stops after {MAX_DIAGNOSTICS:,} problems. Mend those first.", place)
+        self.error_count += diagnostic.severity == "error"
+        self._found[diagnostic] = None
 
     def _position(self, offset: int) -> tuple[int, int]:
         line = self.line_number(offset)

@@ -8,7 +8,9 @@ _LISTED_WORDS = 16
 
 def quoted(text: str) -> str:
     """Text from a file, made short and visible."""
-    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:_QUOTED_CHARACTERS])
+    shown = text[:_QUOTED_CHARACTERS]
+    if not shown.isprintable():
+        shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)
     if len(text) > _QUOTED_CHARACTERS:
         shown += "…"
     return f"`{shown}`" if shown else "empty text"

@@ -1,6 +1,7 @@
 """Parsing the two kinds of field that hold expressions: conditions and templates."""
 
 import re
+from functools import lru_cache
 
 from flows.spec.expressions.mistakes import ExpressionError, unexpected
 from flows.spec.expressions.parser import parse_expression
@@ -10,9 +11,12 @@ OPEN, CLOSE = "${{", "}}"
 
 # An expression in braces, with any quotes that were put round it to make it text.
 _BRACED = re.compile(r"""(['"]?)\$\{\{((?:(?!\$\{\{|\}\}).)*+)\}\}\1""", re.DOTALL)
+# An editor has the same flow read after every few keys, with all its fields but one unchanged.
+_REMEMBERED = 512
 
 
-def parse_template(source: str) -> tuple[Template, list[ExpressionError]]:
+@lru_cache(_REMEMBERED)
+def parse_template(source: str) -> tuple[Template, tuple[ExpressionError, ...]]:
     """The template as far as it parses, and a mistake for each expression that does not."""
     parts: list[str | Expression] = []
     mistakes = []
@@ -27,9 +31,10 @@ def parse_template(source: str) -> tuple[Template, list[ExpressionError]]:
             closing = source.find(CLOSE, mistake.start)
             offset = len(source) if closing < 0 else closing + len(CLOSE)
     parts.append(source[offset:])
-    return Template(source, tuple(part for part in parts if part != "")), mistakes
+    return Template(source, tuple(part for part in parts if part != "")), tuple(mistakes)
 
 
+@lru_cache(_REMEMBERED)
 def parse_condition(source: str) -> Condition:
     """One expression, bare or in one pair of braces. Raises ExpressionError."""
     if source.lstrip().startswith(OPEN):

@@ -10,7 +10,8 @@ from flows.spec.report import Place
 from flows.spec.yaml_format.nodes import Broken, Node, Scalar, resolved
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen: a reading makes thousands, and a frozen one takes several times as long to make.
+@dataclass(slots=True)
 class Checked:
     node: Node
     # For compiling: templates parsed and defaults filled in. None if it could not be read.

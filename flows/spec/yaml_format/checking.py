@@ -1,6 +1,5 @@
 """Checking a node tree against the shapes of `language`, reporting every problem once."""
 
-from dataclasses import replace
 from typing import Any
 
 from flows.spec.report import Place, Range, Report
@@ -74,7 +73,9 @@ class _Checker:
         return Checked(node)
 
     def _entry(self, entry: Entry, shape: Shape) -> Checked:
-        return replace(self.check(entry.value, shape, quoted(entry.key.text), entry.key), key=entry.key)
+        checked = self.check(entry.value, shape, quoted(entry.key.text), entry.key)
+        checked.key = entry.key
+        return checked
 
     def _list(self, node: Node, content: ListNode, shape: ListOf, label: str, key: Scalar | None) -> Checked:
         count = len(content.items)
@@ -131,7 +132,7 @@ class _Checker:
         if empty:
             self.report.error("missing-field", f"`{field.name}` has no value. Fill it in: {what}", empty.key)
         else:
-            self.report.error("missing-field", f"`{field.name}` is missing from {record.noun}. Add it: {what}", place)
+            self.report.missing(field.name, f"`{field.name}` is missing from {record.noun}. Add it: {what}", place)
 
     def _report_wrong_type(self, node: Node, shape: Shape, label: str) -> None:
         content = resolved(node)

@@ -10,6 +10,9 @@ from flows.spec.yaml_format.name_rules import FlowScope, check_names
 from flows.spec.yaml_format.program_rules import check_template
 from flows.spec.yaml_format.step_graph import StepGraph, check_needs
 
+# Following needs takes time that grows faster than the flow, so it is not done for one far past the limit on steps.
+MAX_FOLLOWED_STEPS = 4 * MAX_STEPS
+
 
 def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph) -> None:
     _report_duplicates(report, spec["inputs"].items, "name", "an input")
@@ -18,8 +21,7 @@ def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph
     _report_duplicates(report, graph.steps, "id", "a step")
     for step in graph.steps:
         _check_step(report, step, name)
-    # Following needs takes time that only the limit on steps bounds.
-    if len(graph.steps) <= MAX_STEPS:
+    if len(graph.steps) <= MAX_FOLLOWED_STEPS:
         check_needs(report, graph)
         _check_expressions(report, spec, graph)
 

@@ -1,8 +1,9 @@
 """Finding a stretch of a scalar's text in the source, through quotes, escapes, folded lines and indentation."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
 
 from flows.spec.diagnostics import Fix
 from flows.spec.report import LINE_END, Range, Report
@@ -20,16 +21,13 @@ _SAFE_AFTER_THE_START = re.compile(r"[\w.=<>!&|-]+")
 
 
 def locate(source: str, scalar: Scalar, start: int, end: int) -> Range:
-    """Where `scalar.text[start:end]` is written.
-
-    YAML adds, drops and changes only white space, so the other characters pair off in order with their spellings.
-    """
-    before, through = (len("".join(scalar.text[:offset].split())) for offset in (start, end))
-    spellings = list(islice(_spellings(source, scalar), through))
-    if not spellings:
+    """Where `scalar.text[start:end]` is written."""
+    offsets, spellings = _paired(source, scalar)
+    before, through = bisect_left(offsets, start), min(bisect_left(offsets, end), len(spellings))
+    if not through:
         return Range(scalar.start, scalar.end)
-    last = spellings[-1].end()
-    return Range(spellings[before].start() if before < len(spellings) else last, last)
+    last = spellings[through - 1].end
+    return Range(spellings[before].start if before < through else last, last)
 
 
 def replacing(report: Report, scalar: Scalar, start: int, end: int, text: str) -> Fix:
@@ -43,6 +41,16 @@ def replacing(report: Report, scalar: Scalar, start: int, end: int, text: str) -
     if in_place:
         return report.fix(title, locate(report.source, scalar, start, end), text)
     return report.fix(title, scalar, in_quotes(scalar.text[:start] + text + scalar.text[end:]))
+
+
+@lru_cache(maxsize=1)
+def _paired(source: str, scalar: Scalar) -> tuple[list[int], list[Range]]:
+    """YAML adds, drops and changes only white space, so the other characters pair off in order with their spellings.
+
+    One scalar may hold a thousand mistakes, which are located one after another.
+    """
+    offsets = [match.start() for match in _VISIBLE.finditer(scalar.text)]
+    return offsets, [Range(*match.span()) for match in _spellings(source, scalar)]
 
 
 def _spellings(source: str, scalar: Scalar) -> Iterator[re.Match[str]]:

@@ -4,15 +4,27 @@ import re
 
 from flows.spec.names import RESOURCE_NAME, USERNAME
 from flows.spec.plan import MAX_INPUT_BYTES
-from flows.spec.yaml_format.shapes import Boolean, Choice, Field, ListOf, MapOf, Name, Number, Record, Text, Variants
+from flows.spec.yaml_format.shapes import (
+    Boolean,
+    Choice,
+    Field,
+    Hint,
+    ListOf,
+    MapOf,
+    Name,
+    Number,
+    Record,
+    Text,
+    Variants,
+)
 
 MAX_STEPS = 64
 DAY = 24 * 60 * 60
 
 
-def _resource_name(noun: str) -> Name:
+def _resource_name(noun: str, hint: Hint | None = None) -> Name:
     rule = "Use up to 63 lowercase letters, digits, `.`, `_` and `-`, starting with a letter or a digit."
-    return Name(RESOURCE_NAME, noun, rule)
+    return Name(RESOURCE_NAME, noun, rule, hint)
 
 
 def _value_name(noun: str) -> Name:
@@ -28,6 +40,7 @@ def _not_supported(*names: str) -> dict[str, str]:
 
 
 TEMPLATE = Text(16 * 1024, "template")
+SHELL_TEXT = Text(16 * 1024, "template", "shell")
 CONDITION = Text(16 * 1024, "condition")
 STEP_ID = Name(
     re.compile(r"[a-z][a-z0-9_-]{0,39}"),
@@ -38,7 +51,7 @@ EVENT_NAME = Name(
     re.compile(r"[a-z0-9_-]{1,63}"), "An event name", "Use up to 63 lowercase letters, digits, `_` and `-`."
 )
 INPUT_NAME = _value_name("An input name")
-DRIVE_NAME = _resource_name("A drive name")
+DRIVE_NAME = _resource_name("A drive name", "drive")
 VARIABLE_NAME = Name(
     re.compile(r"[A-Za-z_][A-Za-z0-9_]*"),
     "A variable name",
@@ -54,6 +67,7 @@ APPROVER = Name(
     re.compile(rf"role:(?:admin|editor|viewer)|user:{USERNAME.pattern}"),
     "An approver",
     "Use `role:admin`, `role:editor`, `role:viewer`, or `user:` and a username in lowercase.",
+    "approver",
 )
 
 DESCRIPTION = Field("description", Text(4096), "What this is for, for people to read.")
@@ -89,7 +103,7 @@ PROGRAM = Record(
             mistaken_for=("cmd", "entrypoint"),
         ),
         Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",)),
-        Field("script", TEMPLATE, "Shell text to run, in place of `command`.", mistaken_for=("run",)),
+        Field("script", SHELL_TEXT, "Shell text to run, in place of `command`.", mistaken_for=("run",)),
         IMAGE,
         ENV,
         NETWORK,
@@ -123,12 +137,17 @@ _STEP_KINDS = {
     "agent": Record(
         "an agent step",
         (
-            Field("agent", _resource_name("An agent name"), "The agent to ask.", required=True),
+            Field("agent", _resource_name("An agent name", "agent"), "The agent to ask.", required=True),
             VERSION,
             Field("input", TEMPLATE, "The prompt.", required=True, mistaken_for=("prompt",)),
         ),
+        help="Gives an agent a prompt, and keeps its answer.",
     ),
-    "run": Record("a run step", (Field("template", PROGRAM, "What to run, and how.", required=True),)),
+    "run": Record(
+        "a run step",
+        (Field("template", PROGRAM, "What to run, and how.", required=True),),
+        help="Runs a program or a script.",
+    ),
     "approval": Record(
         "an approval step",
         (
@@ -138,24 +157,33 @@ _STEP_KINDS = {
             Field("optional", Boolean(), "Whether later steps run when `when` skips this one.", default=False),
         ),
         unsupported=_not_supported("quorum", "self_approval", "fields", "files", "restart_from"),
+        help="Waits until a person approves.",
     ),
     "wait_event": Record(
         "a wait_event step",
         (Field("name", EVENT_NAME, "The event to wait for.", required=True, mistaken_for=("event",)),),
         unsupported=_not_supported("on_timeout"),
+        help="Waits for an event that is sent to the execution.",
     ),
     "sleep": Record(
         "a sleep step",
         (Field("seconds", _seconds(1, 7 * DAY), "How long to pause.", required=True, mistaken_for=("duration",)),),
+        help="Pauses for a fixed time.",
     ),
     "flow": Record(
         "a flow step",
         (
-            Field("flow", _resource_name("A flow name"), "The flow to run as a child.", required=True),
+            Field("flow", _resource_name("A flow name", "flow"), "The flow to run as a child.", required=True),
             VERSION,
-            Field("inputs", MapOf(INPUT_NAME, TEMPLATE), "The child's inputs, by name.", mistaken_for=("with",)),
+            Field(
+                "inputs",
+                MapOf(INPUT_NAME, TEMPLATE, "child_inputs"),
+                "The child's inputs, by name.",
+                mistaken_for=("with",),
+            ),
         ),
         unsupported=_not_supported("for_each", "max_parallel"),
+        help="Runs another flow, and takes its outputs.",
     ),
 }
 _EVERY_STEP = Record(
@@ -166,7 +194,7 @@ _EVERY_STEP = Record(
         DESCRIPTION,
         Field(
             "needs",
-            ListOf(Text(), lone_item="listed"),
+            ListOf(Text(hint="step"), lone_item="listed"),
             "The steps that must be done before it starts.",
             mistaken_for=("depends_on", "depends", "dependencies", "after", "requires"),
         ),
@@ -181,7 +209,10 @@ STEP = Variants(
     _EVERY_STEP,
     {
         kind: Record(
-            own.noun, _EVERY_STEP.fields + own.fields, unsupported={**_EVERY_STEP.unsupported, **own.unsupported}
+            own.noun,
+            _EVERY_STEP.fields + own.fields,
+            unsupported={**_EVERY_STEP.unsupported, **own.unsupported},
+            help=own.help,
         )
         for kind, own in _STEP_KINDS.items()
     },

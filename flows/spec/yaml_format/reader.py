@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
 from flows.spec.report import Range, ReadingStoppedError, Report
@@ -18,22 +20,48 @@ from flows.spec.yaml_format.outline import graph_nodes, references
 from flows.spec.yaml_format.parts import parts_of
 from flows.spec.yaml_format.program_rules import check_command
 from flows.spec.yaml_format.step_graph import StepGraph
-from flows.spec.yaml_format.tree_builder import UNSTORABLE, Size
+from flows.spec.yaml_format.tree_builder import UNSTORABLE, Size, Tree
 from flows.spec.yaml_format.yaml_tree import yaml_tree
 
 _FILE_START = Range(0, 0)
+_MAX_REMEMBERED_CHARACTERS = 256 * 1024
+
+
+class Examination(NamedTuple):
+    """A reading, with what an editor needs beside it."""
+
+    reading: Reading
+    # One for each of the reading's documents.
+    roots: tuple[Checked, ...]
 
 
 def read(source: str | bytes, *, default_kind: Kind = "Flow") -> Reading:
     """Every problem becomes a diagnostic. A part of the file whose YAML cannot be parsed gives no document."""
+    return _examine(source, default_kind).reading
+
+
+def examine(source: str, default_kind: Kind) -> Examination:
+    """An editor asks about one text several times, and the result of an edit is the source of the next."""
+    return (_examine if len(source) > _MAX_REMEMBERED_CHARACTERS else _remembered)(source, default_kind)
+
+
+def parse(report: Report, body: Range, size: Size) -> Tree | None:
+    return (json_tree if is_json(report.source[body.start : body.end]) else yaml_tree)(report, body, size)
+
+
+def _examine(source: str | bytes, default_kind: Kind) -> Examination:
     # Bytes that are not UTF-8 become lone surrogates, which keeps their place for the message.
     report = Report(source if isinstance(source, str) else source.decode(errors="surrogateescape"))
-    documents = []
+    documents, roots = [], []
     with suppress(ReadingStoppedError):
         _check_text(report, source)
-        for document in _documents(report, default_kind):
+        for document, root in _documents(report, default_kind):
             documents.append(document)
-    return Reading(tuple(documents), report.diagnostics)
+            roots.append(root)
+    return Examination(Reading(tuple(documents), report.diagnostics), tuple(roots))
+
+
+_remembered = lru_cache(maxsize=8)(_examine)
 
 
 def _check_text(report: Report, source: str | bytes) -> None:
@@ -47,19 +75,29 @@ def _check_text(report: Report, source: str | bytes) -> None:
         report.stop("bad-character", f"A file cannot hold {quoted(found[0])}. Remove it, and save as UTF-8.", place)
 
 
-def _documents(report: Report, default_kind: Kind) -> Iterator[Document]:
+def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, Checked]]:
     size = Size()
+    names: dict[tuple[Kind, str], Checked] = {}
     part = None
     for part in parts_of(report.source):
         errors_before = report.error_count
-        parse = json_tree if is_json(report.source[part.body.start : part.body.end]) else yaml_tree
         if tree := parse(report, part.body, size):
             size = tree.size
             root = check(report, tree.root, replace(DOCUMENT, default_kind=default_kind))
+            kind = root["kind"].value or default_kind
+            _check_name_is_new(report, kind, root["metadata"]["name"], names)
             source = report.source[part.whole.start : part.whole.end]
-            yield _document(report, root, root["kind"].value or default_kind, source, errors_before)
+            yield _document(report, root, kind, source, errors_before), root
     if part is None:
         report.error("no-document", "The file holds no document. Write a flow's `metadata` and `spec`.", _FILE_START)
+
+
+def _check_name_is_new(report: Report, kind: Kind, name: Checked, seen: dict[tuple[Kind, str], Checked]) -> None:
+    first = seen.setdefault((kind, name.value), name)
+    if name.value is not None and first is not name:
+        line = report.line_number(first.node.start)
+        message = f"The {kind.lower()} {quoted(name.value)} is already defined on line {line}. Rename or remove one."
+        report.error("duplicate-name", message, name.node)
 
 
 def _document(report: Report, root: Checked, kind: Kind, source: str, errors_before: int) -> Document:

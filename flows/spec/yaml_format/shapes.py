@@ -5,7 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Literal
+
+# What a value stands for, which tells the editor what to offer for it and what a step's new name must reach.
+Hint = Literal["step", "earlier_step", "agent", "flow", "child_inputs", "approver", "drive", "shell"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +17,7 @@ class Text:
     max_bytes: int | None = None
     # How expressions are read in it: not at all, inside `${{ }}`, or as the whole of it.
     syntax: Literal["literal", "template", "condition"] = "literal"
+    hint: Hint | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +26,7 @@ class Name:
     # What it is, and the pattern in words: "A step id", "Use lowercase letters…".
     noun: str
     rule: str
+    hint: Hint | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +62,7 @@ class ListOf:
 class MapOf:
     key: Name | Text
     value: Shape
+    hint: Hint | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +77,7 @@ class Field:
     mistaken_for: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Record:
     # As it reads in a sentence: "a sleep step".
     noun: str
@@ -81,9 +88,11 @@ class Record:
     # Fields that mean something elsewhere and cannot be honoured here, each with the message that says so.
     unsupported: Mapping[str, str] = field(default_factory=dict)
     ignored_prefix: str | None = None
+    # For one of several variants: when to choose it.
+    help: str = ""
 
-    @property
-    def by_name(self) -> dict[str, Field]:
+    @cached_property
+    def by_name(self) -> Mapping[str, Field]:
         return {field.name: field for field in self.fields}
 
 

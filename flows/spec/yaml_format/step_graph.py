@@ -1,5 +1,6 @@
 """The steps of a flow and how they depend on each other, as far as a document with errors tells."""
 
+from collections.abc import Set
 from graphlib import CycleError, TopologicalSorter
 
 from flows.spec.report import Report
@@ -7,6 +8,9 @@ from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, listed, quoted
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.inside_text import replacing
+
+# Each guess is a search among all the ids, and with this many names wrong the cause is no slip of the hand.
+_MAX_GUESSES = 50
 
 
 class StepGraph:
@@ -18,12 +22,14 @@ class StepGraph:
                 self.by_id.setdefault(step["id"].value, step)
         # With an id missing or doubled, a name that matches no step may well be right.
         self.knows_every_id = bool(self.steps) and len(self.by_id) == len(self.steps)
+        self._ancestors: dict[str, set[str]] = {}
+        self._unknown: set[str] = set()
 
     def needs_of(self, step: Checked) -> dict[str, Checked]:
         """The needs that exist, each with the item that names it."""
         return {need.value: need for need in step["needs"].items if need.value in self.by_id}
 
-    def ancestors_of(self, step: Checked) -> set[str]:
+    def ancestors_of(self, step: Checked) -> Set[str]:
         """What the step depends on. With a mistake among the needs on the way, that might be any step."""
         found: set[str] = set()
         waiting = [step]
@@ -32,14 +38,21 @@ class StepGraph:
             needs = {need.value for need in stated.items}
             if stated.unreadable or not needs <= self.by_id.keys():
                 return set(self.by_id)
-            waiting.extend(self.by_id[need] for need in needs - found)
+            for need in needs - found:
+                if need in self._ancestors:
+                    found |= self._ancestors[need]
+                else:
+                    waiting.append(self.by_id[need])
             found |= needs
+        if self.by_id.get(step["id"].value) is step:
+            self._ancestors[step["id"].value] = found
         return found
 
     def explain_unknown(self, step_id: str, asker: str | None) -> tuple[str, str | None]:
         """A message for an id that no step has, and the likely one."""
         others = [other for other in self.by_id if other != asker]
-        guess = nearest(step_id, others)
+        self._unknown.add(step_id)
+        guess = nearest(step_id, others) if len(self._unknown) <= _MAX_GUESSES else None
         advice = did_you_mean(guess, f"Name one of {listed(others)}." if others else "Add it, or remove this.")
         return f"There is no step {quoted(step_id)}. {advice}", guess
 

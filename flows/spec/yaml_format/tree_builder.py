@@ -18,7 +18,6 @@ from flows.spec.yaml_format.nodes import (
     Node,
     Scalar,
     merge_sources,
-    resolved,
 )
 
 MAX_NESTING = 64
@@ -63,14 +62,14 @@ class _Collection:
 class TreeBuilder:
     def __init__(self, report: Report, start: int, size: Size) -> None:
         self._report = report
-        self._size = size
+        self._nodes, self._characters = size
         self._open: list[_Collection] = []
         self._anchors: dict[str, _Anchored] = {}
         self._root: Node = Scalar(start, start, "", is_null=True)
 
     @property
     def tree(self) -> Tree:
-        return Tree(self._root, self._size)
+        return Tree(self._root, Size(self._nodes, self._characters))
 
     @property
     def inside_brackets(self) -> bool:
@@ -83,7 +82,7 @@ class TreeBuilder:
             message = "This text holds a NUL or half a surrogate pair, which no program can be given. Remove it."
             self._report.error("bad-character", message, node)
             broken = True
-        self._finish(_Anchored(Broken(node.start, node.end) if broken else node, size, 0), node.anchor)
+        self._finish(Broken(node.start, node.end) if broken else node, size, 0, node.anchor)
 
     def alias(self, name: str, place: Range) -> None:
         if anchored := self._anchors.get(name):
@@ -95,7 +94,7 @@ class TreeBuilder:
             self._attach(Broken(*place), 0)
 
     def open(self, start: int, *, is_map: bool, inline: bool, anchor: str | None = None) -> None:
-        size_before = self._size
+        size_before = Size(self._nodes, self._characters)
         self._count(Size(1), 1, Range(start, start + 1))
         self._open.append(_Collection(is_map, start, inline, anchor, size_before))
         if anchor:
@@ -110,13 +109,13 @@ class TreeBuilder:
         else:
             content = ListNode(*place, tuple(collection.children), collection.inline, collection.anchor)
         before = collection.size_before
-        size = Size(self._size.nodes - before.nodes, self._size.characters - before.characters)
-        self._finish(_Anchored(content, size, collection.height), collection.anchor)
+        size = Size(self._nodes - before.nodes, self._characters - before.characters)
+        self._finish(content, size, collection.height, collection.anchor)
 
-    def _finish(self, finished: _Anchored, anchor: str | None) -> None:
+    def _finish(self, content: Content, size: Size, height: int, anchor: str | None) -> None:
         if anchor:
-            self._anchors[anchor] = finished
-        self._attach(finished.content, finished.height)
+            self._anchors[anchor] = _Anchored(content, size, height)
+        self._attach(content, height)
 
     def _attach(self, node: Node, height: int) -> None:
         if self._open:
@@ -127,25 +126,26 @@ class TreeBuilder:
             self._root = node
 
     def _count(self, size: Size, height: int, place: Place) -> None:
-        self._size = Size(self._size.nodes + size.nodes, self._size.characters + size.characters)
+        self._nodes += size.nodes
+        self._characters += size.characters
         if len(self._open) + height > MAX_NESTING:
             self._report.stop("too-deep", TOO_DEEP, place)
-        if self._size.nodes > MAX_NODES:
+        if self._nodes > MAX_NODES:
             message = f"With its aliases expanded, the file holds more than {MAX_NODES:,} nodes. Split it up."
             self._report.stop("too-large", message, place)
-        if self._size.characters > MAX_SOURCE_BYTES:
+        if self._characters > MAX_SOURCE_BYTES:
             message = "With its aliases expanded, the file holds more than 4 MiB of text. Split it up."
             self._report.stop("too-large", message, place)
 
     def _map(self, collection: _Collection, place: Range) -> Content:
         entries = []
         for key, value in zip(collection.children[::2], collection.children[1::2], strict=True):
-            match resolved(key):
-                case Scalar(text=text, style=style):
-                    entries.append(
-                        Entry(key if isinstance(key, Scalar) else Scalar(key.start, key.end, text, style), value)
-                    )
-                case Broken():
+            match key:
+                case Scalar():
+                    entries.append(Entry(key, value))
+                case Alias(target=Scalar(text=text, style=style)):
+                    entries.append(Entry(Scalar(key.start, key.end, text, style), value))
+                case Broken() | Alias(target=Broken()):
                     return Broken(*place)
                 case _:
                     message = 'A key must be text. If this is meant as a template, write it in quotes: "${{ … }}".'

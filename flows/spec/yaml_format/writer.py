@@ -36,6 +36,12 @@ def write_document(kind: Kind, metadata: object, spec: object) -> str:
     return stream.getvalue()
 
 
+def is_misread_bare(text: str) -> bool:
+    """Whether the text needs quotes although YAML's syntax allows it without."""
+    # The reader questions a plain value that starts with a curly quote or a no-break space.
+    return bool(_RETYPED.fullmatch(text)) or text.startswith(("\u201c", "\u201e", "\u2018", "\xa0"))
+
+
 class _Emitter(yaml.emitter.Emitter):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         """Indent a list under its key, as people do."""
@@ -94,5 +100,4 @@ def _style(text: str) -> str | None:
         return '"'
     if "\n" in text:
         return "|"
-    # The reader questions a plain value that starts with a curly quote or a no-break space.
-    return '"' if _RETYPED.fullmatch(text) or text.startswith(("\u201c", "\u201e", "\u2018", "\xa0")) else None
+    return '"' if is_misread_bare(text) else None

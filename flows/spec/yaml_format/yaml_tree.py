@@ -91,7 +91,8 @@ class _Parse:
         match event:
             case yaml.ScalarEvent():
                 scalar = self._scalar(event)
-                self.builder.scalar(scalar, broken=any(scalar.start <= blank < end for blank in self.blanked))
+                broken = bool(self.blanked) and any(scalar.start <= blank < end for blank in self.blanked)
+                self.builder.scalar(scalar, broken=broken)
             case yaml.AliasEvent():
                 self.builder.alias(str(event.anchor), Range(start, end))
             case yaml.CollectionStartEvent():

@@ -13,7 +13,7 @@ def value_of(source):
 
 def filled(source, scope=SCOPE):
     template, mistakes = parse_template(source)
-    assert mistakes == []
+    assert mistakes == ()
     return render(template, scope)
 
 
