@@ -1,24 +1,125 @@
-"""What the editor asks about a text. The browser has no validator of its own."""
+"""What the editor asks about a text. The browser has no validator of its own, and nothing here is stored."""
 
+from dataclasses import asdict
+from typing import Any
+
+from django.http import HttpRequest
 from ninja import Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.schemas.language import Analysis, AnalyzeBody
+from console.api.schemas.editor import (
+    Analysis,
+    Completions,
+    EditBody,
+    Edited,
+    FieldBody,
+    FieldOffers,
+    Hover,
+    Language,
+    PositionBody,
+    SourceBody,
+)
+from console.workspace_facts import WorkspaceFacts
 from flows.references import diagnose
-from flows.spec.yaml_format.reader import read
+from flows.spec.assistance import completion
+from flows.spec.assistance.as_typed import as_typed
+from flows.spec.assistance.forms import describe_kinds
+from flows.spec.assistance.subjects import subjects_of
+from flows.spec.editing.draft import Draft
+from flows.spec.editing.editor import edited
+from flows.spec.editing.effects import removal_of
+from flows.spec.editing.operations import EditError
+from flows.spec.yaml_format.json_schema import json_schema
+from flows.spec.yaml_format.language import DOCUMENT, STEP
+from flows.spec.yaml_format.paths import text_at
 from flows.versions import check_size
+from flows.workspaces.errors import InvalidError
 
-router = Router(tags=["Editor"])
+router = Router(tags=["Editor"], auth=VIEWERS)
+public_router = Router(tags=["Editor"], auth=None)
 
 
-@router.post("/editor/analyze", response=Analysis, auth=VIEWERS)
-def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
-    """The problems and the graph of a source, which is not saved."""
+@router.post("/editor/analyze", response=Analysis)
+def analyze(request: MemberRequest, body: SourceBody) -> Analysis:
+    """The problems, the graph and the data of a source."""
+    return Analysis(**_analysis(request, _draft(body)))
+
+
+@router.post("/editor/edit", response=Edited)
+def edit(request: MemberRequest, body: EditBody) -> Edited:
+    """The source with only the text changed that the edits are about, and its analysis.
+
+    Nothing is stored, so a removal is its own dry run: show `removal`, then take `source` or drop it.
+    An edit is refused with 422 and a reason if the text has a syntax error, or if it would make a cycle or change
+    something else through an alias. It may leave the flow with other errors.
+    """
+    if (body.edit is None) == (body.edits is None):
+        raise InvalidError("Send either `edit` or `edits`.")
+    draft = _draft(body)
+    edits = [one.operation() for one in ([body.edit] if body.edit else body.edits or [])]
+    try:
+        result, removal = edited(draft, edits), removal_of(draft.data, edits)
+    except EditError as error:
+        raise InvalidError(str(error)) from None
+    return Edited(**_analysis(request, result), source=result.source, removal=removal)
+
+
+@router.get("/editor/language", response=Language)
+def get_language(request: MemberRequest) -> Language:
+    """Every field of documents and of steps, to make forms from. It changes only with Sayso's version."""
+    return Language(documents=describe_kinds(DOCUMENT), steps=describe_kinds(STEP))
+
+
+@router.post("/editor/complete", response=Completions)
+def complete(request: MemberRequest, body: PositionBody) -> Completions:
+    """What can be written at a position. The text may be half typed."""
     check_size(body.source)
-    reading = read(body.source, default_kind=body.kind)
-    document = next(iter(reading.documents), None)
-    return Analysis(
-        name=document.metadata.get("name") if document else None,
-        diagnostics=[found.as_data() for found in diagnose(request.auth.workspace, reading)],
-        graph={"nodes": document.graph} if document else None,
-    )
+    found = completion.complete(body.source, body.kind, body.line, body.column, _facts(request))
+    return Completions(span=found.span, items=[asdict(item.offer) | {"text": item.text} for item in found.items])
+
+
+@router.post("/editor/hover", response=Hover)
+def hover(request: MemberRequest, body: PositionBody) -> Hover:
+    """Help on the field, value or name at a position."""
+    check_size(body.source)
+    found = completion.hover(body.source, body.kind, body.line, body.column, _facts(request))
+    return Hover(hover=asdict(found.offer) | {"span": found.span} if found else None)
+
+
+@router.post("/editor/offers", response=FieldOffers)
+def list_offers(request: MemberRequest, body: FieldBody) -> FieldOffers:
+    """What a form can offer for a field, which need not be set: completion by step and path."""
+    try:
+        offers = completion.offers_for_field(_draft(body), body.id, tuple(body.path), _facts(request))
+    except EditError as error:
+        raise InvalidError(str(error)) from None
+    return FieldOffers.model_validate(offers)
+
+
+@public_router.get("/schema.json", response=dict[str, Any])
+def get_json_schema(request: HttpRequest) -> dict[str, Any]:
+    """The JSON Schema of flow and agent files, as `sayso schema` prints it."""
+    return json_schema()
+
+
+def _draft(body: SourceBody) -> Draft:
+    check_size(body.source)
+    return Draft(body.source, body.kind)
+
+
+def _facts(request: MemberRequest) -> WorkspaceFacts:
+    return WorkspaceFacts(request.auth.workspace)
+
+
+def _analysis(request: MemberRequest, draft: Draft) -> dict[str, Any]:
+    diagnostics = diagnose(request.auth.workspace, draft.reading)
+    subjects = subjects_of(draft, diagnostics)
+    metadata = as_typed(draft, "metadata")
+    return {
+        "name": text_at(metadata, ("name",)),
+        "diagnostics": [found.as_data() | about._asdict() for found, about in zip(diagnostics, subjects, strict=True)],
+        "graph": {"nodes": draft.document.graph} if draft.document else None,
+        "metadata": metadata,
+        "spec": as_typed(draft, "spec"),
+        "editable": draft.syntax_error is None,
+    }

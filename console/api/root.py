@@ -21,6 +21,7 @@ from console.api import (
     flows,
     invitations,
     members,
+    notifications,
     receipts,
     secrets,
     session,
@@ -72,10 +73,11 @@ api = _Api(
 )
 handle_errors(api)
 
+api.add_router("", editor.public_router)
 api.add_router("/session", session.router)
 for router in (account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", router)
-for resource in (flows, agents, editor, executions, files, approvals, receipts):
+for resource in (flows, agents, editor, executions, files, approvals, receipts, notifications):
     api.add_router("/workspaces/{workspace}", resource.router)
 for resource in (members, invitations, tokens, secrets, audit):
     api.add_router("/workspaces/{workspace}", resource.router)

@@ -7,14 +7,16 @@ import typer
 
 from console.cli import admin, approvals, audit, executions, flows
 from console.cli.errors import CommandError
+from console.cli.graph import graph
 from console.cli.run import run
+from console.cli.schema import schema
 from console.cli.serve import serve
 from console.cli.terminal import say
 from console.cli.validate import validate
 from flows.workspaces.errors import ActionError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (serve, validate, run, flows.apply):
+for command in (serve, validate, run, flows.apply, graph, schema):
     app.command()(command)
 for group in (flows, executions, approvals, admin, audit):
     app.add_typer(group.app)

@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
-
-from console.api.schemas.base import Answer, Body
+from console.api.schemas.base import Answer
 
 
 class Span(Answer):
@@ -35,22 +33,12 @@ class GraphNode(Answer):
     when: str | None
     retry: int | None
     repeat: int | None
+    restart_from: str | None
     span: Span
 
 
 class Graph(Answer):
     nodes: list[GraphNode]
-
-
-class AnalyzeBody(Body):
-    source: str
-    kind: Literal["Flow", "Agent"] = Field("Flow", description="What a document that states no `kind` is.")
-
-
-class Analysis(Answer):
-    name: str | None
-    diagnostics: list[Diagnostic]
-    graph: Graph | None
 
 
 class Problem(Answer):

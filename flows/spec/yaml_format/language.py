@@ -73,13 +73,21 @@ APPROVER = Name(
 DESCRIPTION = Field("description", Text(4096), "What this is for, for people to read.")
 VERSION = Field("version", Number(1, 2**31 - 1), "The version to use; the current one if left out.")
 IMAGE = Field("image", IMAGE_NAME, "A container image to run in, in place of the sandbox.")
-ENV = Field("env", MapOf(VARIABLE_NAME, TEMPLATE), "Environment variables.", mistaken_for=("environment",))
+ENV = Field(
+    "env", MapOf(VARIABLE_NAME, TEMPLATE), "Environment variables.", mistaken_for=("environment",), label="Variables"
+)
 NETWORK = Field("network", Boolean(), "Whether the program can reach the network.", default=True)
 
 RESOURCES = Record(
     "`requested_resources`",
     (
-        Field("cpu_cores", Number(0.01, 4096, whole=False), "How many cores it may use.", mistaken_for=("cpu", "cpus")),
+        Field(
+            "cpu_cores",
+            Number(0.01, 4096, whole=False),
+            "How many cores it may use.",
+            mistaken_for=("cpu", "cpus"),
+            label="Cores",
+        ),
         Field("memory_bytes", Number(1, 2**53, unit="bytes"), "How much memory it may use.", mistaken_for=("memory",)),
     ),
     is_open=True,
@@ -102,7 +110,7 @@ PROGRAM = Record(
             "The program, or a list of the program and its arguments. No shell reads it.",
             mistaken_for=("cmd", "entrypoint"),
         ),
-        Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",)),
+        Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",), label="Arguments"),
         Field("script", SHELL_TEXT, "Shell text to run, in place of `command`.", mistaken_for=("run",)),
         IMAGE,
         ENV,
@@ -111,7 +119,13 @@ PROGRAM = Record(
             "grace_seconds", _seconds(0, DAY), "The time between SIGTERM and SIGKILL when it is stopped.", default=10
         ),
         Field("requested_resources", RESOURCES, "Limits on processor and memory.", mistaken_for=("resources",)),
-        Field("datavolume_refs", ListOf(MOUNT), "Other drives to mount.", mistaken_for=("volumes", "mounts")),
+        Field(
+            "datavolume_refs",
+            ListOf(MOUNT),
+            "Other drives to mount.",
+            mistaken_for=("volumes", "mounts"),
+            label="Drives",
+        ),
     ),
     is_open=True,
 )
@@ -132,6 +146,23 @@ REPEAT = Record(
         Field("max", Number(1, 20), "How many rounds there may be in all.", required=True),
     ),
 )
+
+
+def _asked_value(noun: str, name_help: str, required_help: str) -> Record:
+    return Record(
+        noun,
+        (
+            Field("name", _value_name(f"{noun.capitalize()} name"), name_help, required=True),
+            DESCRIPTION,
+            Field("required", Boolean(), required_help, default=False),
+            Field("default", Text(MAX_INPUT_BYTES), "Its value when none is given."),
+            Field("choices", ListOf(Text(MAX_INPUT_BYTES)), "The only values allowed.", mistaken_for=("options", "enum")),
+        ),
+    )
+
+
+INPUT = _asked_value("an input", "The name that expressions read as `inputs.<name>`.", "Whether an execution is refused without it.")
+FORM_FIELD = _asked_value("a field", "Its key among the step's outputs.", "Whether it must be filled in to approve.")
 
 _STEP_KINDS = {
     "agent": Record(
@@ -155,8 +186,17 @@ _STEP_KINDS = {
             Field("approvers", ListOf(APPROVER), "Who may decide.", default=("role:editor",)),
             Field("wait_seconds", _seconds(60, 7 * DAY), "How long they have to decide.", default=DAY),
             Field("optional", Boolean(), "Whether later steps run when `when` skips this one.", default=False),
+            Field("quorum", Number(1, 20), "How many different people must approve.", default=1),
+            Field("self_approval", Boolean(), "Whether whoever started the execution may approve.", default=True),
+            Field("fields", ListOf(FORM_FIELD), "A form for the approver, whose values become outputs.", mistaken_for=("form", "inputs")),
+            Field(
+                "files",
+                ListOf(TEMPLATE, max_items=20, lone_item="listed"),
+                "Files under `/flow` to show. The approval holds only while they stay unchanged.",
+                mistaken_for=("attachments",),
+            ),
+            Field("restart_from", Text(hint="earlier_step"), "Lets approvers ask for changes, which runs this earlier step again."),
         ),
-        unsupported=_not_supported("quorum", "self_approval", "fields", "files", "restart_from"),
         help="Waits until a person approves.",
     ),
     "wait_event": Record(
@@ -220,16 +260,6 @@ STEP = Variants(
 # The others wait for a person, an event or the clock, and only a person tries them again.
 RETRIED_KINDS = ("agent", "run", "flow")
 
-INPUT = Record(
-    "an input",
-    (
-        Field("name", INPUT_NAME, "The name that expressions read as `inputs.<name>`.", required=True),
-        DESCRIPTION,
-        Field("required", Boolean(), "Whether an execution is refused without it.", default=False),
-        Field("default", Text(MAX_INPUT_BYTES), "Its value when none is given."),
-        Field("choices", ListOf(Text(MAX_INPUT_BYTES)), "The only values allowed.", mistaken_for=("options", "enum")),
-    ),
-)
 FLOW_SPEC = Record(
     "a flow's `spec`",
     (
@@ -279,7 +309,7 @@ METADATA = Record(
 )
 _SPECS = {"Flow": FLOW_SPEC, "Agent": AGENT_SPEC}
 _EVERY_DOCUMENT = (
-    Field("apiVersion", Choice(("anemoi.astralyx/v1",)), "The version of the format."),
+    Field("apiVersion", Choice(("anemoi.astralyx/v1",)), "The version of the format.", label="API version"),
     Field("kind", Choice(tuple(_SPECS)), "What the document defines."),
     Field("metadata", METADATA, "Its name and labels.", required=True),
 )

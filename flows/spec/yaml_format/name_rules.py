@@ -8,6 +8,8 @@ from typing import NamedTuple
 from flows.spec.expressions.mistakes import as_literal
 from flows.spec.expressions.parser import KEYWORDS
 from flows.spec.expressions.tree import Comparison, Condition, Constant, Expression, Name, Template, walk
+from flows.spec.plan import APPROVAL_OUTPUTS
+from flows.spec.program import SECRETS
 from flows.spec.report import Code, Report, Severity
 from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, listed, quoted
@@ -20,9 +22,7 @@ _FORMS = "`inputs.<name>`, `steps.<id>.outputs.<key>`, `steps.<id>.state` or `ex
 _OUTPUT_KEY = re.compile(r"[a-z0-9_]+")
 _STATE_NAME = re.compile(r"steps\.[^.]+\.state")
 _STATES = ("Pending", "Running", "Waiting", "Succeeded", "Failed", "Skipped", "Cancelled")
-_UNSUPPORTED = re.compile(r"secrets\..*|steps\.[^.]+\.reason|execution\.(?:url|started_by|failure)")
-# The kinds of step whose outputs are known beforehand.
-_FIXED_OUTPUTS = {"approval": ("decided_by", "comment"), "sleep": ()}
+_UNSUPPORTED = re.compile(r"steps\.[^.]+\.reason|execution\.(?:url|started_by|failure)")
 
 
 class _Problem(NamedTuple):
@@ -56,6 +56,16 @@ def check_names(report: Report, within: Checked, scope: FlowScope | None) -> Non
                     _report(report, field.scalar, name, problem)
 
 
+def fixed_outputs(step: Checked) -> tuple[str, ...] | None:
+    """The step's output keys, if its kind has them known beforehand."""
+    asked = filter(None, (field["name"].value for field in step["fields"].items))
+    return {"approval": (*APPROVAL_OUTPUTS, *asked), "sleep": ()}.get(step["kind"].value)
+
+
+def names_read(value: object) -> Iterator[Name]:
+    return (part for part in _parts_of(value) if isinstance(part, Name))
+
+
 def _parts_of(value: object) -> Iterator[Expression]:
     if isinstance(value, Condition):
         yield from walk(value.expression)
@@ -80,6 +90,9 @@ def _state_problem(path: str, compared_with: str) -> _Problem | None:
 
 
 def _problem_with(path: str, scope: FlowScope | None) -> _Problem | None:
+    if path.startswith(SECRETS):
+        # `secret_rules` checks these.
+        return None
     if _UNSUPPORTED.fullmatch(path):
         return _Problem("unsupported", f"This version of Sayso does not support {quoted(path)}. Remove it.")
     if scope is None:
@@ -131,7 +144,7 @@ def _output_problem(step_id: str, key: str, scope: FlowScope) -> _Problem | None
         message = f"No output can be called {quoted(key)}. Keys hold lowercase letters, digits and `_`."
         return _Problem("unknown-name", message, prefix + tidied if _OUTPUT_KEY.fullmatch(tidied) else None)
     kind = scope.graph.by_id[step_id]["kind"].value if step_id in scope.graph.by_id else ""
-    keys = _FIXED_OUTPUTS.get(kind)
+    keys = fixed_outputs(scope.graph.by_id[step_id]) if kind else None
     if keys is None or key in keys:
         return None
     guess = nearest(key, keys)

@@ -28,6 +28,11 @@ class Name:
     rule: str
     hint: Hint | None = None
 
+    @property
+    def whole_pattern(self) -> str:
+        """For those who search with it, as JSON Schema and JavaScript do."""
+        return f"^(?:{self.pattern.pattern})$"
+
 
 @dataclass(frozen=True, slots=True)
 class Number:
@@ -75,6 +80,8 @@ class Field:
     default: str | int | bool | tuple[str, ...] | None = None
     # What people write in its place, coming from other tools.
     mistaken_for: tuple[str, ...] = ()
+    # What a form calls it, where its name would not do.
+    label: str | None = None
 
 
 @dataclass(frozen=True)

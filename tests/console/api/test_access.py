@@ -13,7 +13,8 @@ ROLES = ("viewer", "editor", "admin")
 # The lowest role that may use each route. A new route fails the first test until it is listed here.
 LOWEST_ROLE = {
     "viewer": """
-        list_flows get_flow list_flow_versions get_flow_version list_examples analyze
+        list_flows get_flow list_flow_versions get_flow_version list_examples
+        analyze edit get_language complete hover list_offers
         list_agents get_agent list_agent_versions get_agent_version get_receipt
         list_executions get_execution list_history get_logs get_answer
         get_inbox list_approvals get_approval decide list_members
@@ -22,7 +23,7 @@ LOWEST_ROLE = {
     "admin": "delete_execution set_member remove_member",
 }
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}
-NO_WORKSPACE = {"get_session", "sign_in", "sign_out", "set_password"}
+NO_WORKSPACE = {"get_session", "sign_in", "sign_out", "set_password", "get_json_schema"}
 ROUTES = {
     operation["operationId"]: (method, path.removeprefix("/api/v1/workspaces/{workspace}"))
     for path, operations in api.get_openapi_schema()["paths"].items()

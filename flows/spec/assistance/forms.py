@@ -1,0 +1,66 @@
+"""The language as JSON data, from which a console makes its forms."""
+
+from typing import Any
+
+from flows.spec.assistance.wording import TEXT_TYPES, label_of
+from flows.spec.yaml_format.shapes import (
+    Boolean,
+    Choice,
+    Field,
+    ListOf,
+    MapOf,
+    Name,
+    Number,
+    Record,
+    Shape,
+    Text,
+    Variants,
+)
+
+_UNIT_HINTS = {"seconds": "duration", "bytes": "bytes", None: None}
+
+
+def describe_kinds(shape: Variants) -> list[dict[str, Any]]:
+    return [
+        {"kind": kind, "label": label_of(kind), "help": record.help, "fields": _fields(record, shape.common)}
+        for kind, record in shape.by_kind.items()
+    ]
+
+
+def _fields(record: Record, common: Record | None = None) -> list[dict[str, Any]]:
+    return [_field(field) | {"common": bool(common and field.name in common.by_name)} for field in record.fields]
+
+
+def _field(field: Field) -> dict[str, Any]:
+    return {
+        "name": field.name,
+        "label": field.label or label_of(field.name, field.shape),
+        "help": field.help,
+        "required": field.required,
+        "default": field.default,
+        "shape": _shape(field.shape),
+    }
+
+
+def _shape(shape: Shape) -> dict[str, Any]:
+    match shape:
+        case Text():
+            return {"type": TEXT_TYPES[shape.syntax], "hint": shape.hint, "max_bytes": shape.max_bytes}
+        case Name():
+            return {"type": "name", "hint": shape.hint, "pattern": shape.whole_pattern, "rule": shape.rule}
+        case Number():
+            limits = {"minimum": shape.minimum, "maximum": shape.maximum, "whole": shape.whole}
+            return {"type": "number", "hint": _UNIT_HINTS[shape.unit], **limits}
+        case Boolean():
+            return {"type": "boolean"}
+        case Choice():
+            return {"type": "choice", "choices": shape.values}
+        case ListOf():
+            counts = {"min_items": shape.min_items, "max_items": shape.max_items}
+            return {"type": "list", "item": _shape(shape.item), "lone_item": shape.lone_item != "refused", **counts}
+        case MapOf():
+            return {"type": "map", "hint": shape.hint, "key": _shape(shape.key), "value": _shape(shape.value)}
+        case Record():
+            return {"type": "record", "fields": _fields(shape)}
+        case Variants():
+            return {"type": "step"}

@@ -1,0 +1,45 @@
+"""The names that an expression may read at a spot."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from flows.spec.assistance.offers import Offer
+from flows.spec.assistance.spot import Spot
+from flows.spec.yaml_format.name_rules import fixed_outputs
+from flows.spec.yaml_format.paths import items_at, text_at
+
+CONTAINS = Offer("contains", "function", "contains(text, part)", "Whether the text holds the part, in the same case.")
+
+
+def names_in_scope(spot: Spot) -> Iterator[Offer]:
+    if not spot.is_in_flow:
+        return
+    for declared in items_at(spot.document, ("spec", "inputs")):
+        if name := text_at(declared, ("name",)):
+            yield Offer(f"inputs.{name}", "name", "input", text_at(declared, ("description",)) or "")
+    readable = _readable_steps(spot)
+    seen = spot.facts.recent_outputs(spot.flow_name) if readable and spot.flow_name else {}
+    for step_id in readable:
+        yield from _outputs(spot, step_id, seen)
+        yield Offer(f"steps.{step_id}.state", "name", "state", "How it ended, such as `Succeeded` or `Skipped`.")
+    yield Offer("execution.name", "name", "execution", "The name of this execution.")
+
+
+def _readable_steps(spot: Spot) -> list[str]:
+    if spot.step is None:
+        return list(spot.steps.by_id)
+    reads_itself = spot.path_in_step[:1] == ("repeat",)
+    return [*spot.earlier_steps(), *([spot.step_id] if spot.step_id and reads_itself else [])]
+
+
+def _outputs(spot: Spot, step_id: str, seen: Mapping[str, Collection[str]]) -> Iterator[Offer]:
+    prefix, step, kind = f"steps.{step_id}.outputs.", spot.steps.by_id[step_id], spot.steps.kind_of(step_id)
+    if (keys := fixed_outputs(step)) is not None:
+        for key in keys:
+            yield Offer(prefix + key, "name", "output", f"An output of this {kind} step.")
+    elif kind == "flow" and (child := spot.child_of(step)):
+        for key in child.outputs:
+            yield Offer(prefix + key, "name", "output", f"An output of the flow `{child.name}`.")
+    else:
+        for key in seen.get(step_id, ()):
+            yield Offer(prefix + key, "name", "output", "The step gave this output in a recent execution.")
+        yield Offer(prefix, "name", "any output", "Add the output's key. One that the step does not give is `null`.")

@@ -1,0 +1,138 @@
+"""The smallest changes to a document's text that give it another meaning."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from flows.spec.editing.data import Bare
+from flows.spec.editing.layouts import Layout, layout_of
+from flows.spec.editing.lines import Lines, Splice
+from flows.spec.editing.members import Collection, Member
+from flows.spec.editing.pen import New, Pen, in_order
+from flows.spec.editing.rewriting import rewrite
+from flows.spec.yaml_format.nodes import Alias, Entry, ListNode, MapNode, Node, entries_of, resolved
+from flows.spec.yaml_format.paths import shape_within, text_at
+from flows.spec.yaml_format.shapes import Shape
+
+
+class _Kept(NamedTuple):
+    """A member that stays where it is, though its value may change."""
+
+    position: int
+    old: Any
+    new: New
+
+
+class Splicer:
+    def __init__(self, lines: Lines, pen: Pen) -> None:
+        self._lines = lines
+        self._pen = pen
+        # What each node passed so far has been made to mean, by identity. Its aliases follow by themselves.
+        self._changed: dict[int, Any] = {}
+
+    def document(self, root: MapNode, old: Any, new: Any, shape: Shape) -> Iterator[Splice]:
+        wanted = New(None, new, shape)
+        if root.entries and new:
+            yield from self._rearrange(root, self._map_plan(root, old, wanted))
+        else:
+            yield Splice(root.start, root.end, self._pen.bracketed_value(wanted, ""))
+
+    def _change(self, layout: Layout, member: Member, old: Any, new: New) -> Iterator[Splice]:
+        node = member.value
+        if old == new.value or self._follows(node, new.value):
+            return
+        self._changed[id(node)] = new.value
+        match node, new.value:
+            case MapNode(entries=[_, *_]), dict(fields) if fields and self._has_own_brackets_or_lines(node):
+                yield from self._rearrange(node, self._map_plan(node, old, new))
+            case ListNode(items=[_, *_]), [_, *_]:
+                yield from self._rearrange(node, _list_plan(node, old, new))
+            case Alias(name=name, target=MapNode()), dict(fields) if old.keys() <= fields.keys():
+                overrides = {key: value for key, value in fields.items() if old.get(key) != value}
+                merged = {Bare("<<"): Bare(f"*{name}")} | overrides
+                yield from rewrite(layout, member, new._replace(value=merged, like=resolved(node)))
+            case _:
+                yield from rewrite(layout, member, new._replace(like=resolved(node)))
+
+    def _follows(self, node: Node, value: Any) -> bool:
+        content = id(resolved(node))
+        return content in self._changed and self._changed[content] == value
+
+    def _has_own_brackets_or_lines(self, node: MapNode) -> bool:
+        """The map in `[a: b]` has neither."""
+        return not node.inline or self._lines.source[node.start] == "{"
+
+    def _rearrange(self, collection: Collection, plan: Sequence[_Kept | New]) -> Iterator[Splice]:
+        layout = layout_of(self._lines, self._pen, collection)
+        start = 0
+        added: list[New] = []
+        for part in plan:
+            if isinstance(part, New):
+                added.append(part)
+                continue
+            if added or start < part.position:
+                yield from layout.replace(start, part.position, added)
+            yield from self._change(layout, layout.members[part.position], part.old, part.new)
+            start, added = part.position + 1, []
+        if added or start < len(layout.members):
+            yield from layout.replace(start, len(layout.members), added)
+
+    def _map_plan(self, node: MapNode, old: dict[str, Any], new: New) -> list[_Kept | New]:
+        def wanted(name: str) -> New:
+            return New(name, new.value.get(name), shape_within(new.shape, new.value, name))
+
+        inherited = _inherited(node)
+        plan: dict[str, _Kept | New] = {}
+        for position, entry in enumerate(node.entries):
+            name = entry.key.text
+            # Taking out an override would uncover what it overrides, so it is set to null.
+            if name in old and name not in new.value and name not in inherited:
+                self._changed[id(entry.value)] = None
+            else:
+                plan[name] = _Kept(position, old.get(name), wanted(name))
+
+        own = {entry.key.text for entry in node.entries}
+        names, order = list(plan), in_order(new.shape, new.value | old.fromkeys(old.keys() - new.value.keys()))
+        for place, name in enumerate(order):
+            value = new.value.get(name)
+            if name in own or old.get(name) == value:
+                continue
+            if name not in inherited or not self._follows(inherited[name].value, value):
+                plan[name] = wanted(name)._replace(like=resolved(inherited[name].value) if name in inherited else None)
+                names.insert(_place_after(names, {"<<", *order[:place]}), name)
+        return [plan[name] for name in names]
+
+
+def _inherited(node: MapNode) -> dict[str, Entry]:
+    merges = tuple(entry for entry in node.entries if entry.is_merge)
+    return entries_of(MapNode(node.start, node.end, merges, node.inline))
+
+
+def _place_after(names: list[str], earlier: set[str]) -> int:
+    return max((place + 1 for place, name in enumerate(names) if name in earlier), default=0)
+
+
+def _list_plan(node: ListNode, old: list[Any], new: New) -> list[_Kept | New]:
+    shape = shape_within(new.shape, new.value, 0)
+    matcher = SequenceMatcher(None, [*map(_identity, old)], [*map(_identity, new.value)])
+    plan: list[_Kept | New] = []
+    for _, start, stop, new_start, new_stop in matcher.get_opcodes():
+        for position, new_position in zip_longest(range(start, stop), range(new_start, new_stop)):
+            if new_position is None:
+                break
+            item = New(None, new.value[new_position], shape, resolved(node.items[max(stop - 1, 0)]))
+            is_kept = position is not None and _can_become(old[position], item.value)
+            plan.append(_Kept(position, old[position], item) if is_kept else item)
+    return plan
+
+
+def _identity(item: Any) -> str:
+    """What tells that an item is still the same one when something in it has changed."""
+    return text_at(item, ("id",)) or text_at(item, ("name",)) or str(item)
+
+
+def _can_become(old: Any, new: Any) -> bool:
+    if isinstance(old, dict | list) or isinstance(new, dict | list):
+        return old == new or (type(old) is type(new) and bool(old) and bool(new))
+    return True
