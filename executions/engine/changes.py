@@ -12,6 +12,7 @@ from executions.engine.states import State
 class RunProgram:
     # The values that the step's templates read. The runner fills them in, as it knows how to quote them.
     scope: Mapping[str, str]
+    feedback: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class AskApproval:
     target: str
     note: str
     expires_at: datetime | None
+    files: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,37 @@
-"""Closing an attempt, and what follows for its step: done, another round, a retry or failure."""
+"""Closing an attempt, and what follows for its step: done, another round, a retry, a restart or failure."""
 
 from dataclasses import replace
 
 from executions.engine.changes import AttemptChanged
 from executions.engine.draft import Draft
 from executions.engine.outputs import outputs_problem
-from executions.engine.result import Failure, Result, Success
+from executions.engine.restarting import restart
+from executions.engine.result import Failure, Restart, Result, Success
 from executions.engine.states import State
 from flows.spec.durations import in_words
 from flows.spec.plan import Repeat, Step
 
 
 def close_attempt(draft: Draft, step: Step, result: Result) -> None:
-    if isinstance(result, Success) and (problem := outputs_problem(result.outputs)):
-        result = Failure(problem, retryable=False)
-    if isinstance(result, Success):
-        _succeed(draft, step, result)
+    match result:
+        case Success() | Restart() if problem := outputs_problem(result.outputs):
+            _fail(draft, step, Failure(problem, retryable=False))
+        case Success():
+            _succeed(draft, step, result)
+        case Restart():
+            restart(draft, step, result)
+        case Failure():
+            _fail(draft, step, result)
+
+
+def give_up(draft: Draft, step: Step, reason: str) -> None:
+    """For a step with no attempts left."""
+    spent = draft.steps[step.id].spent
+    draft.steps[step.id] = replace(draft.steps[step.id], due_at=None)
+    if step.rules.when_spent == "block":
+        draft.move_step(step.id, State.WAITING, f"Blocked, with no attempts left. {reason}")
     else:
-        _fail(draft, step, result)
+        draft.move_step(step.id, State.FAILED, reason + (f" Tried {spent} times." if spent > 1 else ""))
 
 
 def cancel_step(draft: Draft, step_id: str, reason: str) -> None:
@@ -63,10 +77,8 @@ def _fail(draft: Draft, step: Step, result: Failure) -> None:
         _try_again(
             draft, step, backoff, f"{result.reason} Trying again{f' after {in_words(backoff)}' if backoff else ''}."
         )
-    elif step.rules.when_spent == "block":
-        draft.move_step(step.id, State.WAITING, f"Blocked, with no attempts left. {result.reason}")
     else:
-        draft.move_step(step.id, State.FAILED, result.reason + (f" Tried {spent} times." if spent > 1 else ""))
+        give_up(draft, step, result.reason)
 
 
 def _try_again(draft: Draft, step: Step, seconds: int, reason: str) -> None:

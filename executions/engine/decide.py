@@ -36,7 +36,7 @@ def decide(plan: Plan, before: Snapshot, now: datetime, news: Iterable[News] = (
 def _hear(draft: Draft, item: News) -> None:
     match item:
         case RetryAsked():
-            retry(draft, item.step)
+            retry(draft, item)
         case Cancel() if not draft.ended:
             stop_execution(draft, State.CANCELLED, item.reason, "the execution was cancelled")
         case AttemptEnded() if _is_current(draft, item):

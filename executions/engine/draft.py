@@ -48,7 +48,7 @@ class Draft:
         return Decision(self.execution, tuple(self.changes))
 
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
-        return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
+        return self.execution.scope(names)
 
     def judge(self, condition: Condition) -> Verdict:
         return judge(condition, self.scope(names_in(condition.expression)))
@@ -58,15 +58,3 @@ class Draft:
 
     def render_each(self, templates: Mapping[str, Template]) -> dict[str, str]:
         return {key: self.render(template) for key, template in templates.items()}
-
-    def _value_of(self, path: str) -> str | None:
-        match path.split("."):
-            case ["inputs", name]:
-                return self.execution.inputs.get(name)
-            case ["steps", step_id, "state"]:
-                return self.steps[step_id].state.value
-            case ["steps", step_id, "outputs", key]:
-                return self.steps[step_id].outputs.get(key)
-            case ["execution", "name"]:
-                return self.execution.name
-        raise LookupError(f"A reader let through the unknown name {path}.")

@@ -27,6 +27,9 @@ class Cancel:
 @dataclass(frozen=True, slots=True)
 class RetryAsked:
     step: str
+    feedback: str = ""
+    # Approvals that no longer cover what would run, and so are asked again whatever their age.
+    outdated: frozenset[str] = frozenset()
 
 
 News = AttemptEnded | ChildUnderWay | Cancel | RetryAsked

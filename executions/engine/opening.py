@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, Work
+from executions.engine.closing import give_up
 from executions.engine.draft import Draft
 from executions.engine.states import State
 from flows.spec.expressions.evaluation import TooLongError
@@ -10,6 +11,9 @@ from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep, SleepSte
 
 
 def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
+    if draft.steps[step.id].spent > step.retry.max:
+        give_up(draft, step, "Restarts have used them up.")
+        return
     try:
         work = _work(draft, step, note)
     except TooLongError as error:
@@ -39,11 +43,13 @@ def time_limit(step: Step) -> int | None:
 def _work(draft: Draft, step: Step, note: str) -> Work:
     match step:
         case RunStep():
-            return RunProgram(draft.scope(name for template in step.program.templates() for name in template.names()))
+            names = (name for template in step.program.templates() for name in template.names())
+            return RunProgram(draft.scope(names), draft.steps[step.id].feedback)
         case AgentStep():
-            return RunProgram(draft.scope(step.prompt.names()))
+            return RunProgram(draft.scope(step.prompt.names()), draft.steps[step.id].feedback)
         case ApprovalStep():
-            return AskApproval(draft.render(step.target), note, draft.after(time_limit(step)))
+            files = tuple(map(draft.render, step.files))
+            return AskApproval(draft.render(step.target), note, draft.after(time_limit(step)), files)
         case FlowStep():
             return StartChild(draft.render_each(step.inputs))
         case WaitEventStep():

@@ -17,4 +17,15 @@ class Failure:
     retryable: bool = True
 
 
-Result = Success | Failure
+@dataclass(frozen=True, slots=True)
+class Restart:
+    """The attempt did its job, which was to find that earlier work must be done again."""
+
+    feedback: str
+    reason: str
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    # A person's request gives every step that it touches at least one more attempt.
+    grants_attempts: bool = False
+
+
+Result = Success | Failure | Restart

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from executions.engine.draft import Draft
+from executions.engine.news import RetryAsked
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import BROKEN, State
 from flows.spec.plan import ApprovalStep
@@ -21,21 +22,28 @@ def retry_problem(execution: Snapshot, step_id: str) -> str | None:
     return None
 
 
-def retry(draft: Draft, step_id: str) -> None:
-    if retry_problem(draft.execution, step_id):
+def retry(draft: Draft, asked: RetryAsked) -> None:
+    if retry_problem(draft.execution, asked.step):
         return
-    current = draft.steps[step_id]
+    current = draft.steps[asked.step]
+    draft.steps[asked.step] = current = replace(current, feedback=asked.feedback or current.feedback)
     if _is_blocked(current):
-        draft.set_step(step_id, replace(current, state=State.RUNNING, spent=current.spent - 1, due_at=draft.now))
-        return
+        one_left = draft.plan.by_id[asked.step].retry.max
+        draft.set_step(asked.step, replace(current, state=State.RUNNING, spent=one_left, due_at=draft.now))
+    else:
+        _reopen(draft, asked)
 
-    draft.move_execution(State.PENDING, f"Retrying from step '{step_id}'.")
+
+def _reopen(draft: Draft, asked: RetryAsked) -> None:
+    draft.move_execution(State.PENDING, f"Retrying from step '{asked.step}'.")
     broken = [step.id for step in draft.plan.steps if draft.steps[step.id].state in BROKEN]
     needed = frozenset[str]().union(*(draft.plan.ancestors[each] for each in broken))
     for each in broken:
         _reset(draft, each, "")
     for approval in draft.plan.steps_of(ApprovalStep):
-        if approval.id in needed and _is_stale(draft, approval):
+        if approval.id in asked.outdated:
+            _reset(draft, approval.id, "Its files have changed since it was approved.")
+        elif approval.id in needed and _is_stale(draft, approval):
             _reset(draft, approval.id, "Approved too long ago to hold for a retry.")
 
 
@@ -51,5 +59,6 @@ def _is_stale(draft: Draft, approval: ApprovalStep) -> bool:
 
 
 def _reset(draft: Draft, step_id: str, reason: str) -> None:
-    current = draft.steps[step_id]
-    draft.set_step(step_id, StepState(reason=reason, attempt=current.attempt, events_taken=current.events_taken))
+    old = draft.steps[step_id]
+    new = StepState(reason=reason, attempt=old.attempt, events_taken=old.events_taken, feedback=old.feedback)
+    draft.set_step(step_id, new)

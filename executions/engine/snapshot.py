@@ -1,10 +1,11 @@
 """All that the engine knows of one execution."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from executions.engine.states import State
+from flows.spec.expressions.tree import Name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +24,8 @@ class StepState:
     spent: int = 0
     rounds: int = 0
     events_taken: int = 0
+    # What a restart or a person's retry told it.
+    feedback: str = ""
     # Skipped because an approval before it was not given.
     unapproved: bool = False
     # Failed in a way that running the flow again would not mend, such as a denial.
@@ -45,3 +48,32 @@ class Snapshot:
         """When time alone will next change this execution."""
         times = [self.deadline, *(step.due_at for step in self.steps.values())]
         return min(filter(None, times), default=None)
+
+    def scope(self, names: Iterable[Name]) -> dict[str, str]:
+        """The values of these names, without those that are null."""
+        return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
+
+    def settled_values(self, ended: Iterable[str]) -> dict[str, str]:
+        """Every name that has a value, among the inputs and these steps."""
+        paths = ["execution.name", *(f"inputs.{name}" for name in self.inputs)]
+        for step_id in ended:
+            paths += [
+                f"steps.{step_id}.state",
+                *(f"steps.{step_id}.outputs.{key}" for key in self.steps[step_id].outputs),
+            ]
+        return self.scope(Name(path, 0, 0) for path in paths)
+
+    def _value_of(self, path: str) -> str | None:
+        match path.split("."):
+            case ["inputs", name]:
+                return self.inputs.get(name)
+            case ["steps", step_id, "state"]:
+                return self.steps[step_id].state.value
+            case ["steps", step_id, "outputs", key]:
+                return self.steps[step_id].outputs.get(key)
+            case ["execution", "name"]:
+                return self.name
+            case ["secrets", _]:
+                # The worker adds these at the last moment, so that they are never stored.
+                return None
+        raise LookupError(f"A reader let through the unknown name {path}.")

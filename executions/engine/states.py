@@ -23,5 +23,6 @@ class ApprovalState(StrEnum):
     PENDING = "Pending"
     APPROVED = "Approved"
     DENIED = "Denied"
+    CHANGES_REQUESTED = "ChangesRequested"
     EXPIRED = "Expired"
     CANCELLED = "Cancelled"

@@ -15,9 +15,9 @@ Kind = Literal["Flow", "Agent"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reference:
-    """A place where a flow names an agent or a child flow, which only a workspace can confirm."""
+    """A place where a flow names an agent, a child flow or a secret, which only a workspace can confirm."""
 
-    kind: Kind
+    kind: Kind | Literal["Secret"]
     name: str
     version: int | None
     span: Span
@@ -37,6 +37,7 @@ class GraphNode:
     # `retry.max` and `repeat.max`, where the step states them.
     retry: int | None
     repeat: int | None
+    restart_from: str | None
     span: Span
 
 

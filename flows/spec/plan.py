@@ -16,7 +16,20 @@ T = TypeVar("T")
 
 # How many flows deep a chain of child flows may go, the root included.
 MAX_DEPTH = 3
+# The outputs that every approval has, beside those of its form.
+APPROVAL_OUTPUTS = ("decided_by", "comment")
 MAX_INPUT_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Input:
+    """A value that a person gives: to start a flow, or on the form of an approval."""
+
+    name: str
+    description: str = ""
+    required: bool = False
+    default: str | None = None
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,6 +69,8 @@ class _Step:
     retry: Retry = Retry()
     repeat: Repeat | None = None
     timeout_seconds: int | None = None
+    # The ancestor that runs again, with all that follows it, when this step sends the work back.
+    restart_from: str | None = None
     rules: Rules = Rules()
 
 
@@ -88,6 +103,12 @@ class ApprovalStep(_Step):
     wait_seconds: int | None = None
     # Whether its dependents may run when its own condition skips it.
     optional: bool = False
+    # How many different people must approve, and whether the one who started the execution may be among them.
+    quorum: int = 1
+    self_approval: bool = True
+    fields: tuple[Input, ...] = ()
+    # Paths in the drive folder, shown with the request.
+    files: tuple[Template, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,15 +135,6 @@ class FlowStep(_Step):
 
 
 Step = RunStep | AgentStep | ApprovalStep | WaitEventStep | SleepStep | FlowStep
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Input:
-    name: str
-    description: str = ""
-    required: bool = False
-    default: str | None = None
-    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,6 +166,15 @@ class Plan:
         """Every step after its needs."""
         graph = TopologicalSorter({step.id: step.needs for step in self.steps})
         return tuple(self.by_id[step_id] for step_id in graph.static_order())
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        """Those that its run steps name."""
+        return frozenset[str]().union(*(step.program.secrets() for step in self.steps_of(RunStep)))
+
+    def segment(self, first: str) -> list[Step]:
+        """A step and all that depend on it, each after its needs."""
+        return [step for step in self.in_order if step.id == first or first in self.ancestors[step.id]]
 
     def steps_of(self, kind: type[T]) -> Iterator[T]:
         return (step for step in self.steps if isinstance(step, kind))

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from flows.spec.expressions.tree import Template
 
+# How an expression names a secret.
+SECRETS = "secrets."
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DriveMount:
@@ -34,6 +37,10 @@ class Program:
         yield from (*self.command, *self.args, *self.env.values())
         if self.script:
             yield self.script
+
+    def secrets(self) -> set[str]:
+        paths = (name.path for template in self.env.values() for name in template.names())
+        return {path.removeprefix(SECRETS) for path in paths if path.startswith(SECRETS)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -46,10 +46,12 @@ Code = Literal[
     "skippable-approval",
     "bad-command",
     "bad-mount",
+    "bad-path",
     # Expressions
     "bad-expression",
     "unknown-name",
     "not-a-dependency",
+    "misplaced-secret",
     "always-null",
     "unknown-state",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
-from flows.spec.yaml_format.name_rules import fixed_outputs
+from flows.spec.yaml_format.name_rules import FIXED_OUTPUTS
 from flows.spec.yaml_format.paths import items_at, text_at
 
 CONTAINS = Offer("contains", "function", "contains(text, part)", "Whether the text holds the part, in the same case.")
@@ -33,8 +33,9 @@ def _readable_steps(spot: Spot) -> list[str]:
 
 def _outputs(spot: Spot, step_id: str, seen: Mapping[str, Collection[str]]) -> Iterator[Offer]:
     prefix, step, kind = f"steps.{step_id}.outputs.", spot.steps.by_id[step_id], spot.steps.kind_of(step_id)
-    if (keys := fixed_outputs(step)) is not None:
-        for key in keys:
+    if kind in FIXED_OUTPUTS:
+        asked = filter(None, (text_at(field, ("name",)) for field in items_at(step, ("fields",))))
+        for key in (*FIXED_OUTPUTS[kind], *asked):
             yield Offer(prefix + key, "name", "output", f"An output of this {kind} step.")
     elif kind == "flow" and (child := spot.child_of(step)):
         for key in child.outputs:

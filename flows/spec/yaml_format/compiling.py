@@ -71,6 +71,11 @@ def _step(step: Values) -> Step:
                 approvers=step["approvers"] or defaults_of(STEP.by_kind["approval"])["approvers"],
                 wait_seconds=step["wait_seconds"],
                 optional=step["optional"],
+                quorum=step["quorum"],
+                self_approval=step["self_approval"],
+                fields=tuple(map(_input, step["fields"])),
+                files=step["files"],
+                restart_from=step["restart_from"],
             )
         case "wait_event":
             return WaitEventStep(**common, name=step["name"])

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from flows.spec.report import Report
 from flows.spec.wording import listed, quoted
+from flows.spec.yaml_format.approval_rules import check_approval, check_restart
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.language import MAX_STEPS, RETRIED_KINDS
 from flows.spec.yaml_format.name_rules import FlowScope, check_names
@@ -15,15 +16,15 @@ MAX_FOLLOWED_STEPS = 4 * MAX_STEPS
 
 
 def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph) -> None:
-    _report_duplicates(report, spec["inputs"].items, "name", "an input")
-    for declared in spec["inputs"].items:
-        _check_default(report, declared)
+    _check_asked_values(report, spec["inputs"], "an input")
     _report_duplicates(report, graph.steps, "id", "a step")
     for step in graph.steps:
         _check_step(report, step, name)
     if len(graph.steps) <= MAX_FOLLOWED_STEPS:
         check_needs(report, graph)
         _check_expressions(report, spec, graph)
+        for step in graph.steps:
+            check_restart(report, step, graph)
 
 
 def _report_duplicates(report: Report, records: Iterable[Checked], field: str, noun: str) -> None:
@@ -36,6 +37,12 @@ def _report_duplicates(report: Report, records: Iterable[Checked], field: str, n
             message = f"There is already {noun} {quoted(name.value)}, on line {line}. Give this one another `{field}`."
             # A name that came through an alias is written only once, and that place is not at fault.
             report.error("duplicate-name", message, record.node if name.node is first[field].node else name.node)
+
+
+def _check_asked_values(report: Report, declared: Checked, noun: str) -> None:
+    _report_duplicates(report, declared.items, "name", noun)
+    for each in declared.items:
+        _check_default(report, each)
 
 
 def _check_default(report: Report, declared: Checked) -> None:
@@ -54,12 +61,9 @@ def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
     if kind and kind not in RETRIED_KINDS and step["retry"].value and step["retry"].value["max"]:
         message = f"`retry` does nothing here: only a person tries a failed {kind} step again. Remove it."
         report.warning("no-effect", message, step["retry"].heading)
-    if kind == "approval" and "when" in step and "optional" not in step:
-        message = (
-            "When this condition skips the approval, the steps that need it are skipped too. "
-            "Add `optional: true` to let them run unapproved, or `optional: false` to confirm it."
-        )
-        report.warning("skippable-approval", message, step["when"].heading)
+    if kind == "approval":
+        check_approval(report, step)
+        _check_asked_values(report, step["fields"], "a field")
 
 
 def _input_names(inputs: Checked) -> Collection[str] | None:

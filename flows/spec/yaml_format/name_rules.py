@@ -23,6 +23,8 @@ _OUTPUT_KEY = re.compile(r"[a-z0-9_]+")
 _STATE_NAME = re.compile(r"steps\.[^.]+\.state")
 _STATES = ("Pending", "Running", "Waiting", "Succeeded", "Failed", "Skipped", "Cancelled")
 _UNSUPPORTED = re.compile(r"steps\.[^.]+\.reason|execution\.(?:url|started_by|failure)")
+# The kinds of step whose outputs are known beforehand. An approval's form adds to its own.
+FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": ()}
 
 
 class _Problem(NamedTuple):
@@ -54,12 +56,6 @@ def check_names(report: Report, within: Checked, scope: FlowScope | None) -> Non
                     name.path, text
                 ):
                     _report(report, field.scalar, name, problem)
-
-
-def fixed_outputs(step: Checked) -> tuple[str, ...] | None:
-    """The step's output keys, if its kind has them known beforehand."""
-    asked = filter(None, (field["name"].value for field in step["fields"].items))
-    return {"approval": (*APPROVAL_OUTPUTS, *asked), "sleep": ()}.get(step["kind"].value)
 
 
 def names_read(value: object) -> Iterator[Name]:
@@ -144,8 +140,11 @@ def _output_problem(step_id: str, key: str, scope: FlowScope) -> _Problem | None
         message = f"No output can be called {quoted(key)}. Keys hold lowercase letters, digits and `_`."
         return _Problem("unknown-name", message, prefix + tidied if _OUTPUT_KEY.fullmatch(tidied) else None)
     kind = scope.graph.by_id[step_id]["kind"].value if step_id in scope.graph.by_id else ""
-    keys = fixed_outputs(scope.graph.by_id[step_id]) if kind else None
-    if keys is None or key in keys:
+    if kind not in FIXED_OUTPUTS:
+        return None
+    asked = (field["name"].value for field in scope.graph.by_id[step_id]["fields"].items)
+    keys = (*FIXED_OUTPUTS[kind], *filter(None, asked))
+    if key in keys:
         return None
     guess = nearest(key, keys)
     advice = did_you_mean(guess, f"Read {listed(keys)}." if keys else "Read its `state`, or another step.")

@@ -25,6 +25,7 @@ def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
             when=step["when"].data,
             retry=step["retry"]["max"].value,
             repeat=step["repeat"]["max"].value,
+            restart_from=step["restart_from"].value if step["restart_from"].value in graph.by_id else None,
             span=report.span(step.node),
         )
 

@@ -19,6 +19,7 @@ from flows.spec.yaml_format.name_rules import check_names
 from flows.spec.yaml_format.outline import graph_nodes, references
 from flows.spec.yaml_format.parts import parts_of
 from flows.spec.yaml_format.program_rules import check_command
+from flows.spec.yaml_format.secret_rules import check_secrets
 from flows.spec.yaml_format.step_graph import StepGraph
 from flows.spec.yaml_format.tree_builder import UNSTORABLE, Size, Tree
 from flows.spec.yaml_format.yaml_tree import yaml_tree
@@ -108,6 +109,7 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
     else:
         check_command(report, spec["command"])
         check_names(report, spec, scope=None)
+    secrets = list(check_secrets(report, spec))
     compile_spec = compile_flow if kind == "Flow" else compile_agent
     return Document(
         kind=kind,
@@ -115,6 +117,6 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
         metadata=root["metadata"].data or {},
         spec=spec.data or {},
         compiled=compile_spec(name, spec.value) if report.error_count == errors_before else None,
-        references=tuple(references(report, graph)),
+        references=(*references(report, graph), *secrets),
         graph=tuple(graph_nodes(report, graph)),
     )

@@ -1,4 +1,4 @@
-"""`decide` on random graphs, with random failures, cancels, retries, delays and repeated messages."""
+"""`decide` on random graphs, with random failures, cancels, retries, restarts, delays and repeated messages."""
 
 import random
 
@@ -7,7 +7,7 @@ import pytest
 from executions.engine.changes import AttemptChanged, AttemptOpened, StepChanged
 from executions.engine.decide import decide
 from executions.engine.news import AttemptEnded, Cancel, ChildUnderWay, RetryAsked
-from executions.engine.result import Failure, Success
+from executions.engine.result import Failure, Restart, Success
 from executions.engine.states import BROKEN, DONE, ENDED
 from flows.spec.plan import ApprovalStep, FlowStep, SleepStep, WaitEventStep
 from tests.executions.engine.driver import Run
@@ -31,6 +31,8 @@ def random_step(dice, id, earlier):
     needs = step["needs"] = dice.sample(earlier, min(len(earlier), dice.randint(0, 3)))
     if step["kind"] in ("run", "agent", "flow"):
         step["retry"] = {"max": dice.randint(0, 2), "backoff_seconds": dice.choice([0, 20])}
+    if step["kind"] == "approval" and needs and dice.random() < 0.6:
+        step["restart_from"] = dice.choice(needs)
     if dice.random() < 0.25:
         step["when"] = f"steps.{needs[0]}.outputs.n == 1" if needs else "false"
     if dice.random() < 0.15:
@@ -105,6 +107,10 @@ def answer_a_step(dice, run):
         run.send(step.name, n=n)
     elif isinstance(step, FlowStep) and dice.random() < 0.4:
         run.tell(ChildUnderWay(step.id, attempt, waiting=dice.random() < 0.5))
+    elif step.restart_from and dice.random() < 0.3:
+        before = {id: run[id] for id in run.states.keys() - {each.id for each in run.plan.segment(step.restart_from)}}
+        run.tell(AttemptEnded(step.id, attempt, Restart("Again.", "Sent back.", grants_attempts=True)))
+        assert run.state in ENDED or before == {id: run[id] for id in before}, "a restart reached past its segment"
     else:
         result = Success({"n": n}) if dice.random() < 0.85 else Failure("It broke.", retryable=dice.random() < 0.8)
         run.tell(AttemptEnded(step.id, attempt, result))
@@ -150,8 +156,8 @@ def play(seed):
             kept = [step.id for step in run.plan.steps if run[step.id].state in DONE and step.kind != "approval"]
             before = [run[id] for id in kept]
             run.tell(RetryAsked(dice.choice(broken)))
-            run_to_end(dice, run)
             assert [run[id] for id in kept] == before
+            run_to_end(dice, run)
     return run.state
 
 

@@ -1,10 +1,10 @@
 metadata: {name: sample}
 spec:
   steps:
-    - {id: ask, kind: approval, target: Ship?, quorum: 2}
+    - {id: ask, kind: approval, target: Ship?, run_on: always}
     - id: send
       kind: run
-      template: {command: send, env: {TOKEN: "${{ secrets.TOKEN }}"}}
+      template: {command: send, env: {LINK: "${{ execution.url }}"}}
 ---
 kind: Agent
 metadata: {name: thinker}
