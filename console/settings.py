@@ -11,6 +11,8 @@ PUBLIC_URL = environment.origin("SAYSO_PUBLIC_URL")
 # Sayso speaks no TLS, so an https address means that a proxy stands in front.
 PROXIES = environment.count("SAYSO_PROXIES", int(PUBLIC_URL.startswith("https:")), least=0, most=10)
 OIDC = environment.oidc(PUBLIC_URL)
+# Where the links in notifications lead. Without a public URL, `sayso serve` puts its own address here.
+BASE_URL = PUBLIC_URL
 SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX", ("auto", "off"))
 SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)

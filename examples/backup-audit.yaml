@@ -21,6 +21,7 @@ spec:
 
     - id: report
       kind: run
+      description: Write up what was restored.
       needs: [orders, invoices]
       template:
         script: |

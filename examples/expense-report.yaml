@@ -18,7 +18,7 @@ spec:
   steps:
     - id: collect
       kind: run
-      description: Stands in for an export from your accounting system.
+      description: Export the month from a sample ledger.
       template:
         script: |
           cat > ledger.csv <<'CSV'
@@ -36,6 +36,7 @@ spec:
 
     - id: total
       kind: run
+      description: Add the expenses up.
       needs: [collect]
       template:
         script: |
@@ -43,6 +44,7 @@ spec:
 
     - id: audit
       kind: agent
+      description: Look for large and repeated items.
       needs: [collect]
       agent: expense-auditor
       input: /flow/expenses.csv
@@ -53,6 +55,7 @@ spec:
       when: steps.total.outputs.amount > inputs.limit || steps.audit.outputs.findings > 0
       optional: true # A small, clean month is paid without asking.
       target: Pay ${{ steps.total.outputs.amount }} for ${{ steps.total.outputs.items }} expenses in ${{ inputs.month }}?
+      files: [expenses.csv] # Shown with the request. If it changes, nothing is paid.
       wait_seconds: 604800
 
     - id: grace
@@ -63,6 +66,7 @@ spec:
 
     - id: pay
       kind: run
+      description: Write one transfer for each team.
       needs: [grace]
       template:
         script: |

@@ -20,6 +20,7 @@ spec:
   steps:
     - id: build
       kind: run
+      description: Pack the program into an archive.
       retry: {max: 0}
       template:
         env: {VERSION: "${{ inputs.version }}"}
@@ -28,12 +29,15 @@ spec:
           mkdir -p greeter/bin
           printf '#!/bin/sh\necho "greeter %s"\n' "$VERSION" > greeter/bin/greet
           chmod +x greeter/bin/greet
-          echo "Run bin/greet to see the version." > greeter/README
+          printf '# greeter %s\n\nRun `bin/greet` to see the version.\n' "$VERSION" > NOTES.md
+          [ -z "${SAYSO_FEEDBACK:-}" ] || printf '\n%s\n' "$SAYSO_FEEDBACK" >> NOTES.md
+          cp NOTES.md greeter/
           tar -czvf "greeter-$VERSION.tar.gz" greeter
           echo "archive=greeter-$VERSION.tar.gz" >> "$SAYSO_OUTPUTS"
 
     - id: smoke-test
       kind: run
+      description: Unpack the archive and run the program.
       needs: [build]
       template:
         script: |
@@ -42,6 +46,7 @@ spec:
 
     - id: checksum
       kind: run
+      description: Record the size and checksum.
       needs: [build]
       template:
         script: |
@@ -52,6 +57,8 @@ spec:
       kind: approval
       needs: [smoke-test, checksum]
       approvers: ["role:admin"]
+      files: [NOTES.md, "${{ steps.build.outputs.archive }}"]
+      restart_from: build # Request changes builds again, and adds the comment to the notes.
       target: >-
         Publish ${{ steps.build.outputs.archive }} (${{ steps.checksum.outputs.bytes }} bytes)
         to ${{ inputs.channel }}?
@@ -64,6 +71,7 @@ spec:
 
     - id: publish
       kind: run
+      description: Copy the archive to its channel.
       needs: [window]
       retry: {max: 3, backoff_seconds: 10}
       template:

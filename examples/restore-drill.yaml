@@ -18,6 +18,7 @@ spec:
   steps:
     - id: back-up
       kind: run
+      description: Make sample data and compress it.
       template:
         env: {ROWS: "${{ inputs.rows }}"}
         script: |
@@ -27,6 +28,7 @@ spec:
 
     - id: restore
       kind: run
+      description: Restore up to 1,000 rows a round.
       needs: [back-up]
       repeat:
         until: steps.restore.outputs.left == 0
@@ -40,6 +42,7 @@ spec:
 
     - id: compare
       kind: run
+      description: Check the copy against the original.
       needs: [restore]
       retry: {max: 0}
       template:

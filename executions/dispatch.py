@@ -12,6 +12,7 @@ from django.db import transaction
 class Task(StrEnum):
     RUN_ATTEMPT = "executions.run_attempt"
     STOP_ATTEMPT = "executions.stop_attempt"
+    SEND_NOTIFICATION = "executions.send_notification"
     WAKE_EXECUTION = "executions.wake_execution"
 
 

@@ -13,7 +13,7 @@ def drive_folder(workspace_id: int, drive: str) -> Path:
 
 
 def own_folder(execution: Execution) -> Path:
-    """What is deleted with the execution: its logs and answers, and its drive if it names none."""
+    """What is deleted with the execution: its logs, answers and shown files, and its drive if it names none."""
     return _workspace_folder(execution.workspace_id) / "executions" / execution.name
 
 
@@ -30,6 +30,10 @@ def log_file(attempt: Attempt) -> Path:
 def answer_file(attempt: Attempt) -> Path:
     """The answer as given. The copy under /flow is for later steps, which can change it."""
     return own_folder(attempt.execution) / f"{attempt.pk}.md"
+
+
+def attachment_file(execution: Execution, digest: str) -> Path:
+    return own_folder(execution) / "shown" / digest.partition(":")[2]
 
 
 def _workspace_folder(workspace_id: int) -> Path:

@@ -8,6 +8,7 @@ from executions.dispatch import Task
 from executions.models import Wakeup
 from executions.node.leases import leases
 from executions.node.worker import work_on
+from executions.notifications.sending import deliver
 from executions.store.transition import transition
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.write import write
@@ -22,6 +23,11 @@ def run_attempt(attempt_id: int) -> None:
 def stop_attempt(attempt_id: int) -> None:
     """Only a short cut: a worker that misses this finds out when it next renews the lease."""
     leases.stop(attempt_id)
+
+
+@shared_task(name=Task.SEND_NOTIFICATION.value)
+def send_notification(delivery_id: int) -> None:
+    deliver(delivery_id)
 
 
 @shared_task(name=Task.WAKE_EXECUTION.value)

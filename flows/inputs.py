@@ -1,47 +1,67 @@
-"""Checking the inputs given to a flow."""
+"""Checking the values that people give: the inputs of a flow, and the form of an approval."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 from flows.spec.plan import MAX_INPUT_BYTES, Input, Plan
 from flows.spec.storable import is_storable
 from flows.spec.suggestions import nearest
 from flows.workspaces.errors import InvalidError
 
+_MOST_PROBLEMS = 10
+
 
 def complete_inputs(plan: Plan, given: Mapping[str, str]) -> dict[str, str]:
-    """Every input's value, with the defaults filled in."""
-    _refuse(_name_problems(plan, given) + _value_problems(plan, given))
-    return {each.name: given.get(each.name, each.default or "") for each in plan.inputs}
+    return _inputs_of(plan).complete(given)
 
 
 def check_input_names(plan: Plan, given: Collection[str]) -> None:
-    _refuse(_name_problems(plan, given))
+    _refuse(_inputs_of(plan).name_problems(given))
+
+
+def complete_form(fields: tuple[Input, ...], given: Mapping[str, str]) -> dict[str, str]:
+    return _Form("This request", "field", fields).complete(given)
+
+
+@dataclass(frozen=True)
+class _Form:
+    # How messages name the form and one of its values.
+    owner: str
+    noun: str
+    declared: tuple[Input, ...]
+
+    def complete(self, given: Mapping[str, str]) -> dict[str, str]:
+        """Every value, with the defaults filled in."""
+        _refuse(self.name_problems(given) + self._value_problems(given))
+        return {each.name: given.get(each.name, each.default or "") for each in self.declared}
+
+    def name_problems(self, given: Collection[str]) -> list[str]:
+        names = [each.name for each in self.declared]
+        unknown = [name[:64] for name in given if name not in names][:_MOST_PROBLEMS]
+        missing = [each.name for each in self.declared if each.required and each.default is None]
+        return [
+            *(f"{self.owner} has no {self.noun} {name!r}. {_advice(name, names)}" for name in unknown),
+            *(f"{self.owner} needs the {self.noun} '{name}'." for name in missing if name not in given),
+        ]
+
+    def _value_problems(self, given: Mapping[str, str]) -> list[str]:
+        problems = ((each.name, _value_problem(each, given[each.name])) for each in self.declared if each.name in given)
+        return [f"The {self.noun} '{name}' {problem}." for name, problem in problems if problem]
+
+
+def _inputs_of(plan: Plan) -> _Form:
+    return _Form(f"The flow '{plan.name}'", "input", plan.inputs)
 
 
 def _refuse(problems: list[str]) -> None:
     if problems:
-        raise InvalidError(" ".join(problems[:10]))
-
-
-def _name_problems(plan: Plan, given: Collection[str]) -> list[str]:
-    declared = [each.name for each in plan.inputs]
-    unknown = [name for name in given if name not in declared][:10]
-    missing = [each.name for each in plan.inputs if each.required and each.default is None and each.name not in given]
-    return [
-        *(f"The flow '{plan.name}' has no input {name[:64]!r}. {_advice(name[:64], declared)}" for name in unknown),
-        *(f"The flow '{plan.name}' needs the input '{name}'." for name in missing),
-    ]
+        raise InvalidError(" ".join(problems[:_MOST_PROBLEMS]))
 
 
 def _advice(name: str, declared: list[str]) -> str:
     if hint := nearest(name, declared):
         return f"Did you mean '{hint}'?"
     return f"It takes: {', '.join(declared)}." if declared else "It takes none."
-
-
-def _value_problems(plan: Plan, given: Mapping[str, str]) -> list[str]:
-    problems = ((each.name, _value_problem(each, given[each.name])) for each in plan.inputs if each.name in given)
-    return [f"The input '{name}' {problem}." for name, problem in problems if problem]
 
 
 def _value_problem(declared: Input, value: str) -> str | None:

@@ -1,16 +1,20 @@
-"""The agents and child flows that a flow names, checked against a workspace."""
+"""The agents, child flows and secrets that a flow names, checked against a workspace."""
 
 from collections.abc import Mapping
+from functools import cache, partial
+from typing import Literal
 
-from flows.compiled import plan_of
+from flows.compiled import agent_of, plan_of
 from flows.inputs import check_input_names
 from flows.models import Version
 from flows.spec.diagnostics import Diagnostic
 from flows.spec.documents import Kind, Reading
-from flows.spec.plan import MAX_DEPTH, AgentStep, FlowStep
+from flows.spec.plan import MAX_DEPTH, AgentStep, FlowStep, Plan, RunStep
+from flows.spec.program import Program
 from flows.versions import access_version
 from flows.workspaces.errors import InvalidError, NotFoundError
 from flows.workspaces.models import Workspace
+from flows.workspaces.secrets import secret_names
 
 # The version ids that an execution and its children use, by what their steps name.
 Pins = Mapping[str, int]
@@ -19,20 +23,29 @@ Pins = Mapping[str, int]
 def diagnose(workspace: Workspace, reading: Reading) -> list[Diagnostic]:
     """The reader's diagnostics, and a warning for each thing named that does not exist yet."""
     found = list(reading.diagnostics)
+    absence_of = cache(partial(_absence, workspace))
     defined_here = {(document.kind, document.metadata.get("name")) for document in reading.documents}
     for reference in (reference for document in reading.documents for reference in document.references):
-        if (reference.kind, reference.name) in defined_here:
-            continue
-        try:
-            access_version(workspace, reference.kind, reference.name, reference.version)
-        except NotFoundError as error:
-            message = f"{error} The flow cannot start without it."
+        if (reference.kind, reference.name) not in defined_here and (
+            absence := absence_of(reference.kind, reference.name, reference.version)
+        ):
+            message = f"{absence} Nothing that needs it can start."
             found.append(Diagnostic("warning", f"missing-{reference.kind.lower()}", message, reference.span))
     return sorted(found, key=lambda diagnostic: diagnostic.span)
 
 
 def pinned(pins: Pins, step: AgentStep | FlowStep) -> int:
     return pins[_key(step)]
+
+
+def program_of(step: RunStep | AgentStep, pins: Pins) -> Program:
+    return step.program if isinstance(step, RunStep) else agent_of(pinned(pins, step)).program
+
+
+def secrets_named(plan: Plan, pins: Pins) -> set[str]:
+    """Those of the flow's own steps and of their agents."""
+    agents = (program_of(step, pins).secrets() for step in plan.steps_of(AgentStep))
+    return set(plan.secrets).union(*agents)
 
 
 def pin_versions(workspace: Workspace, root: Version) -> Pins:
@@ -45,12 +58,28 @@ def pin_versions(workspace: Workspace, root: Version) -> Pins:
             plan = plan_of(version_id)
             for agent_step in plan.steps_of(AgentStep):
                 _pin(workspace, pins, agent_step, chain)
+            _check_secrets(workspace, secrets_named(plan, pins), chain)
             for step in plan.steps_of(FlowStep):
                 _pin(workspace, pins, step, chain)
                 _check_call(step, pinned(pins, step), chain)
                 below[pinned(pins, step)] = [*chain, step.flow]
         level = below
     return pins
+
+
+def _absence(workspace: Workspace, kind: Kind | Literal["Secret"], name: str, version: int | None) -> str | None:
+    if kind == "Secret":
+        return None if name in secret_names(workspace.pk) else f"There is no secret {name} in this workspace."
+    try:
+        access_version(workspace, kind, name, version)
+    except NotFoundError as error:
+        return str(error)
+    return None
+
+
+def _check_secrets(workspace: Workspace, needed: set[str], chain: list[str]) -> None:
+    if needed and (missing := needed - secret_names(workspace.pk)):
+        raise InvalidError(f"The flow '{chain[-1]}' needs secrets that are not set: {', '.join(sorted(missing))}.")
 
 
 def _target(step: AgentStep | FlowStep) -> tuple[Kind, str]:

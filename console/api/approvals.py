@@ -1,36 +1,50 @@
 """The inbox: approval requests and decisions."""
 
 from functools import partial
+from posixpath import splitext
 
+from django.http import HttpResponseBase
 from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.schemas.approvals import Approval, ApprovalFilter, DecisionBody, Inbox
+from console.api.ranges import TEXT, as_download, send_file
+from console.api.schemas.approvals import Approval, ApprovalFilter, Briefing, DecisionBody, Inbox
 from console.api.schemas.base import Page
+from console.json_text import input_texts
 from console.presenters import approvals as present
-from executions.actions.approvals import access_approval, approvals_of, decide_approval, waiting_for
+from executions.actions.access import executions_of
+from executions.actions.approvals import access_approval, approvals_in, approvals_of, waiting_for
+from executions.actions.decisions import Decision, decide_approval
+from executions.approvals.attachments import IMAGE_TYPES
+from executions.paths import attachment_file
+from flows.workspaces.errors import NotFoundError
 
 router = Router(tags=["Approvals"])
+
+MOST_COUNTED = 100
 
 
 @router.get("/inbox", response=Inbox, auth=VIEWERS)
 def get_inbox(request: MemberRequest) -> Inbox:
-    return Inbox(waiting=waiting_for(request.auth).count())
+    return Inbox(waiting=len(waiting_for(request.auth, MOST_COUNTED)))
 
 
 @router.get("/approvals", response=Page[Approval], auth=VIEWERS)
 def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page[Approval]:
-    rows = present.for_requests(waiting_for(request.auth) if query.mine else approvals_of(request.auth))
+    member, show = request.auth, partial(present.request, request.auth)
+    rows, execution_id = approvals_of(member), None
+    if query.execution:
+        execution_id = executions_of(member).filter(name=query.execution).values_list("pk", flat=True).first()
+        rows = approvals_in(execution_id) if execution_id else rows.none()
     if query.state:
         rows = rows.filter(state=query.state)
+    if query.mine:
+        after = approvals_of(member).filter(pk=query.cursor).first() if query.cursor else None
+        mine = rows.filter(pk__in=waiting_for(member, query.limit + 1, after, execution_id))
+        return query.page(present.for_requests(mine).order_by("expires_at", "pk"), show)
     if query.closed:
-        rows = rows.exclude(closed_at=None)
-    if query.execution:
-        rows = rows.filter(
-            attempt__execution__workspace=request.auth.workspace, attempt__execution__name=query.execution
-        )
-    show = partial(present.request, request.auth)
-    return query.rising("expires_at", rows, show) if query.mine else query.newest_first(rows, show)
+        return query.latest_first("closed_at", present.for_requests(rows.filter(closed_at__isnull=False)), show)
+    return query.newest_first(present.for_requests(rows), show)
 
 
 @router.get("/approvals/{name}", response=Approval, auth=VIEWERS)
@@ -38,8 +52,28 @@ def get_approval(request: MemberRequest, name: str) -> Approval:
     return present.request(request.auth, access_approval(request.auth, name))
 
 
+@router.get("/approvals/{name}/briefing", response=Briefing, auth=VIEWERS)
+def get_briefing(request: MemberRequest, name: str) -> Briefing:
+    """The evidence, what runs if it is approved, who still can, and what changed since the last round."""
+    return present.briefing(request.auth, access_approval(request.auth, name))
+
+
+@router.get("/approvals/{name}/files/{path:path}", auth=VIEWERS)
+def get_shown_file(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
+    """One of the request's files, as it was when the request was made."""
+    approval = access_approval(request.auth, name)
+    shown = approval.attachments.filter(path=path).first()
+    if shown is None:
+        raise NotFoundError(f"The request shows no file '{path}'.")
+    copy = attachment_file(approval.attempt.execution, shown.digest).open("rb")
+    if shown.kind == "binary":
+        return as_download(request, copy, path)
+    return send_file(request, copy, IMAGE_TYPES.get(splitext(path)[1].lower(), TEXT))
+
+
 # Open to viewers, since a request can name one. The action checks who may decide.
 @router.post("/approvals/{name}/decision", response=Approval, auth=VIEWERS)
 def decide(request: MemberRequest, name: str, body: DecisionBody) -> Approval:
-    decide_approval(request.auth, name, body.decision, body.comment or "", body.digest)
+    decision = Decision(body.decision, body.comment or "", input_texts(body.fields or {}), body.digest)
+    decide_approval(request.auth, name, decision)
     return get_approval(request, name)

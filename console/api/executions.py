@@ -8,32 +8,41 @@ from ninja import Header, Query, Router
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.executions import Event, Execution, ExecutionFilter, ExecutionSummary, JournalEntry, StartBody
+from console.api.schemas.executions import (
+    Event,
+    Execution,
+    ExecutionFilter,
+    ExecutionSummary,
+    JournalEntry,
+    RetryBody,
+    StartBody,
+)
 from console.json_text import event_data, input_texts
 from console.live.hub import hub
 from console.presenters import executions as present
 from executions.actions import control, events
-from executions.actions.access import access_execution, executions_of
+from executions.actions.access import access_execution, executions_of, executions_of_flow
 from executions.actions.start import start_execution
 
 router = Router(tags=["Executions"])
 
 MAX_WAIT_SECONDS = 60
 IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", max_length=255)]
+_NO_FEEDBACK = RetryBody(feedback=None)
 _ANY_OBJECT = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
 
 
 @router.get("/flow-executions", response=Page[ExecutionSummary], auth=VIEWERS)
 def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Page[ExecutionSummary]:
+    rows = executions_of_flow(request.auth, query.flow) if query.flow else executions_of(request.auth)
     wanted = {
-        "flow__name": query.flow,
         "state": query.state,
         "started_by__username": query.started_by,
         "created_at__gte": query.since,
         "created_at__lt": query.until,
     }
-    rows = executions_of(request.auth).filter(**{lookup: value for lookup, value in wanted.items() if value})
-    return query.newest_first(present.for_summaries(rows), present.summary)
+    rows = rows.filter(**{lookup: value for lookup, value in wanted.items() if value})
+    return query.latest_first("created_at", present.for_summaries(rows), present.summary)
 
 
 @router.post("/flow-executions", response=Execution, auth=EDITORS)
@@ -66,9 +75,9 @@ def cancel(request: MemberRequest, name: str) -> Execution:
 
 
 @router.post("/flow-executions/{name}/steps/{path:step}/retry", response=Execution, auth=EDITORS)
-def retry(request: MemberRequest, name: str, step: str) -> Execution:
+def retry(request: MemberRequest, name: str, step: str, body: RetryBody = _NO_FEEDBACK) -> Execution:
     """Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again."""
-    return present.whole(control.retry_step(request.auth, name, step).pk)
+    return present.whole(control.retry_step(request.auth, name, step, body.feedback or "").pk)
 
 
 @router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=_ANY_OBJECT)

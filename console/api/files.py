@@ -1,15 +1,13 @@
 """What steps wrote: logs, answers and the drive folder."""
 
 import io
-from pathlib import PurePosixPath
 from typing import Annotated
 
 from django.http import HttpResponseBase
-from django.utils.http import content_disposition_header
 from ninja import Query, Router
 
 from console.api.auth import EDITORS, VIEWERS, MemberRequest
-from console.api.ranges import TEXT, send_file
+from console.api.ranges import TEXT, as_download, send_file
 from console.api.schemas.executions import Folder
 from executions.actions.access import access_attempt, access_execution
 from executions.paths import answer_file, flow_folder, log_file
@@ -40,9 +38,7 @@ def get_file(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
         file = folders.open_file(flow_folder(access_execution(request.auth, name)), path)
     except FileNotFoundError:
         raise NotFoundError(f"There is no regular file '{path}' in {name}.") from None
-    response = send_file(request, file, "application/octet-stream")
-    response["Content-Disposition"] = content_disposition_header(True, PurePosixPath(path).name) or "attachment"
-    return response
+    return as_download(request, file, path)
 
 
 @router.get("/flow-executions/{name}/steps/{path:step}/logs", auth=VIEWERS, openapi_extra=_GIVES_TEXT)

@@ -62,5 +62,5 @@ def _fields(member: Member, version: Version) -> dict[str, Any]:
 
 
 def _listed(member: Member, flow: Definition) -> ListedFlow:
-    recent = flow.executions.order_by("-pk").values("name", "state", "created_at")[:10]
+    recent = flow.executions.order_by("-created_at").values("name", "state", "created_at")[:10]
     return ListedFlow(**_fields(member, definitions.current_of(flow)), recent=list(recent))

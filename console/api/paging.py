@@ -19,16 +19,17 @@ class Paging(Schema):
 
     def newest_first(self, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
         rest = rows.filter(pk__lt=self.cursor) if self.cursor else rows
-        return self._page(rest.order_by("-pk"), present)
+        return self.page(rest.order_by("-pk"), present)
 
-    def rising(self, field: str, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
+    def latest_first(self, time: str, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
         """By a column that never changes. The cursor's row may have left `rows` since."""
         if self.cursor:
-            last = rows.model._default_manager.filter(pk=self.cursor).values(field)[:1]
-            rows = rows.filter(Q(**{f"{field}__gt": last}) | Q(**{field: last}, pk__gt=self.cursor))
-        return self._page(rows.order_by(field, "pk"), present)
+            last = rows.model._default_manager.filter(pk=self.cursor).values(time)[:1]
+            rows = rows.filter(Q(**{f"{time}__lt": last}) | Q(pk__lt=self.cursor), **{f"{time}__lte": last})
+        return self.page(rows.order_by(f"-{time}", "-pk"), present)
 
-    def _page(self, ordered: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
+    def page(self, ordered: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
+        """For rows that are sorted, and already past the cursor."""
         found = list(ordered[: self.limit + 1])
         shown = found[: self.limit]
         return Page(items=[present(row) for row in shown], next=str(shown[-1].pk) if found[self.limit :] else None)

@@ -4,9 +4,11 @@ import asyncio
 import os
 import re
 from collections.abc import AsyncIterator
+from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.utils.http import content_disposition_header
 
 TEXT = "text/plain; charset=utf-8"
 
@@ -30,6 +32,12 @@ def send_file(request: HttpRequest, file: BinaryIO, content_type: str) -> HttpRe
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"
     if wanted:
         response["Content-Range"] = f"bytes {span.start}-{span.stop - 1}/{size}"
+    return response
+
+
+def as_download(request: HttpRequest, file: BinaryIO, path: str) -> HttpResponseBase:
+    response = send_file(request, file, "application/octet-stream")
+    response["Content-Disposition"] = content_disposition_header(True, PurePosixPath(path).name) or "attachment"
     return response
 
 

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from console.cli.client import Client, Json, route
-from console.cli.options import Limit
+from console.cli.options import Fields, Limit, named_values
 from console.cli.terminal import JsonFlag, show, show_json, show_table
 
 app = typer.Typer(name="approvals", help="Read and decide approval requests on a server.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="APPROVAL")]
 Comment = Annotated[str, typer.Option("--comment", "-m", help="Kept with the decision.")]
+Digest = Annotated[str | None, typer.Option(help="Approve only if the request still has this digest.")]
 
 
 @app.command("list")
@@ -36,15 +37,27 @@ def get(name: Name, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def approve(name: Name, comment: Comment = "", as_json: JsonFlag = False) -> None:
+def approve(
+    name: Name, comment: Comment = "", fields: Fields = None, digest: Digest = None, as_json: JsonFlag = False
+) -> None:
     """Approve a request."""
-    _report(Client().post(route("approvals", name, "decision"), {"decision": "approve", "comment": comment}), as_json)
+    _decide(name, as_json, decision="approve", comment=comment, fields=named_values("--field", fields), digest=digest)
 
 
 @app.command()
 def deny(name: Name, comment: Comment = "", as_json: JsonFlag = False) -> None:
     """Deny a request, which fails its step."""
-    _report(Client().post(route("approvals", name, "decision"), {"decision": "deny", "comment": comment}), as_json)
+    _decide(name, as_json, decision="deny", comment=comment)
+
+
+@app.command()
+def request_changes(name: Name, comment: Comment, as_json: JsonFlag = False) -> None:
+    """Send the work back, with a comment that says what should change."""
+    _decide(name, as_json, decision="request_changes", comment=comment)
+
+
+def _decide(name: str, as_json: bool, **body: object) -> None:
+    _report(Client().post(route("approvals", name, "decision"), body), as_json)
 
 
 def _report(approval: Json, as_json: bool) -> None:
@@ -56,10 +69,18 @@ def _report(approval: Json, as_json: bool) -> None:
         "Note": approval["note"],
         "Started by": approval["started_by"],
         "Approvers": ", ".join(approval["approvers"]),
+        "Quorum": approval["quorum"] > 1 and approval["quorum"],
+        "Form": ", ".join(field["name"] for field in approval["fields"]),
+        "Files": ", ".join(file["path"] for file in approval["files"]),
+        "Digest": approval["digest"],
         "Expires": approval["state"] == "Pending" and approval["expires_at"],
     }
     for label, value in facts.items():
         if value:
             show(f"{label}: {value}")
     for vote in approval["votes"]:
-        show(f"{vote['by']} chose to {vote['decision']}" + (f": {vote['comment']}" if vote["comment"] else "."))
+        show(
+            f"{vote['by']} chose to {vote['decision'].replace('_', ' ')}"
+            + (" (lapsed)" if vote["lapsed"] else "")
+            + (f": {vote['comment']}" if vote["comment"] else ".")
+        )

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from console.cli.client import Client, Json, route
-from console.cli.options import Inputs, Limit, given_inputs
+from console.cli.options import Inputs, Limit, named_values
 from console.cli.progress import Progress, conclude, state_line
 from console.cli.terminal import JsonFlag, say, show, show_json, show_table
 from executions.engine.states import ENDED, State
@@ -27,7 +27,9 @@ def start(
 ) -> None:
     """Start a flow, and print the execution's name."""
     client = Client()
-    execution = client.post("/flow-executions", {"flow": flow, "version": version, "inputs": given_inputs(inputs)})
+    execution = client.post(
+        "/flow-executions", {"flow": flow, "version": version, "inputs": named_values("--input", inputs)}
+    )
     name = execution["metadata"]["name"]
     say(f"Started {client.url}/w/{client.workspace}/executions/{name}")
     if follow:
@@ -83,10 +85,21 @@ def cancel(name: Name, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def retry(name: Name, step: str, follow: Follow = False, as_json: JsonFlag = False) -> None:
+def retry(
+    name: Name,
+    step: str,
+    feedback: Annotated[str | None, typer.Option(help="Given to the step when it runs again.")] = None,
+    follow: Follow = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Reopen a failed execution, keeping the steps that succeeded."""
     client = Client()
-    _report(client, client.post(route("flow-executions", name, "steps", step, "retry")), follow, as_json)
+    _report(
+        client,
+        client.post(route("flow-executions", name, "steps", step, "retry"), {"feedback": feedback}),
+        follow,
+        as_json,
+    )
 
 
 @app.command()

@@ -10,10 +10,11 @@ import typer
 from console.cli.data_folder import open_data_folder
 from console.cli.errors import CommandError
 from console.cli.local.answers import Answers
-from console.cli.options import Inputs, given_inputs
+from console.cli.options import Fields, Inputs, named_values
 from console.cli.progress import conclude
 from console.cli.sources import SourceFile, read_files, valid_documents
 from console.cli.terminal import JsonFlag
+from flows.spec.storable import is_storable
 
 
 def run(
@@ -24,7 +25,11 @@ def run(
     ] = None,
     approve: Annotated[list[str] | None, typer.Option(metavar="STEP", help="Approve this step. Repeatable.")] = None,
     deny: Annotated[list[str] | None, typer.Option(metavar="STEP", help="Deny this step. Repeatable.")] = None,
+    fields: Fields = None,
     event: Annotated[list[str] | None, typer.Option(metavar="NAME=JSON", help="Send an event. Repeatable.")] = None,
+    secret: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Take this secret from the environment. Repeatable.")
+    ] = None,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run steps as you, with your environment and logins.")
     ] = False,
@@ -35,8 +40,9 @@ def run(
         raise CommandError(f"{file} is a folder. Name the file of the flow to run.")
     files = read_files([file, *(others or ())])
     documents = valid_documents(files)
-    flow, given = _main_flow(files[0]), given_inputs(inputs)
-    answers = Answers.from_options(documents, approve or [], deny or [], event or [])
+    flow, given = _main_flow(files[0]), named_values("--input", inputs)
+    answers = Answers.from_options(documents, approve or [], deny or [], named_values("--field", fields), event or [])
+    secrets = _from_environment(secret or [])
 
     from executions.runners.folders import remove_tree
 
@@ -45,7 +51,7 @@ def run(
         _open_throwaway(folder, no_sandbox)
         from console.cli.local.session import run_to_end
 
-        execution = run_to_end(documents, flow, given, answers)
+        execution = run_to_end(documents, flow, given, answers, secrets)
     finally:
         remove_tree(folder)
     conclude(execution, as_json)
@@ -64,6 +70,16 @@ def _main_flow(file: SourceFile) -> str:
             f"{file.name} holds several flows that could run: {', '.join(roots)}. Give each its own file."
         )
     return roots[0]
+
+
+def _from_environment(names: list[str]) -> dict[str, str]:
+    for name in names:
+        if not (os.environ.get(name) and is_storable(os.environ[name])):
+            # Not the whole argument, which may be NAME=VALUE.
+            raise CommandError(
+                f"--secret takes the name of a variable that holds text, and {name.partition('=')[0]} is not one."
+            )
+    return {name: os.environ[name] for name in names}
 
 
 def _open_throwaway(folder: Path, no_sandbox: bool) -> None:

@@ -31,7 +31,7 @@ def serve(
     from console.server import serve_http
     from executions.node.embedded import running_engine
 
-    url = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
+    url = settings.BASE_URL = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
     greeting = _prepare_first_use(url, examples)
     with running_engine():
         serve_http(str(address), port, lambda: show(greeting))

@@ -1,42 +1,100 @@
 """Approval rows as the API shows them."""
 
+from typing import get_args
+
 from django.db.models import Prefetch, QuerySet
 
-from console.api.schemas.approvals import Approval, Vote
+from console.api.schemas.approvals import Approval, Briefing, Evidence, Vote
 from executions import models
-from executions.actions.approvals import obstacle
+from executions.approvals.eligibility import Verdict, obstacle, who_still_can
+from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
+from executions.approvals.outlook import MOST_STEPS, consequences
+from executions.approvals.requests import step_of
+from flows.compiled import plan_of
 from flows.workspaces.models import Member
+
+_MOST_NAMED = 50
+_OWN_COLUMNS = [field.name for field in models.Approval._meta.concrete_fields]
+_RELATED_COLUMNS = [
+    f"attempt__{column}"
+    for column in ("step", "execution__name", "execution__version", "execution__started_by__username")
+]
 
 
 def for_requests(rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
     """Load what `request` reads, in a fixed number of queries."""
-    executions = models.Execution.objects.select_related("flow", "started_by").defer(*models.Execution.LARGE_COLUMNS)
-    votes = models.Vote.objects.select_related("user")
-    return rows.select_related("attempt").prefetch_related(
-        Prefetch("attempt__execution", executions), Prefetch("votes", votes)
+    return (
+        rows.select_related("attempt__execution__started_by")
+        .only(*_OWN_COLUMNS, *_RELATED_COLUMNS)
+        .prefetch_related(Prefetch("votes", models.Vote.objects.select_related("user")), "attachments")
     )
 
 
 def request(member: Member, approval: models.Approval) -> Approval:
-    execution, hindrance = approval.attempt.execution, obstacle(member, approval)
+    execution, step, hindrance = approval.attempt.execution, step_of(approval.attempt), obstacle(member, approval)
     return Approval(
         name=approval.name,
         execution=execution.name,
-        flow=execution.flow.name,
-        step=approval.attempt.step,
+        flow=plan_of(execution.version_id).name,
+        step=step.id,
         target=approval.target,
         note=approval.note,
         state=approval.state,
         digest=approval.digest,
-        approvers=approval.approvers.split(),
+        approvers=approval.approvers,
+        quorum=approval.quorum,
+        self_approval=approval.barred_id is None,
+        restart_from=step.restart_from,
+        fields=step.fields,
+        files=list(approval.attachments.all()),
         started_by=execution.started_by.username,
         created_at=approval.created_at,
         expires_at=None if approval.expires_at == models.NEVER else approval.expires_at,
         closed_at=approval.closed_at,
-        votes=[
-            Vote(by=vote.user.username, decision=vote.decision, comment=vote.comment, at=vote.at)
-            for vote in approval.votes.all()
-        ],
+        votes=[_vote(vote) for vote in approval.votes.all()],
         can_decide=hindrance is None,
         cannot_decide_reason=hindrance and str(hindrance),
+        decisions=[verdict for verdict in get_args(Verdict) if not obstacle(member, approval, verdict)],
+    )
+
+
+def briefing(member: Member, approval: models.Approval) -> Briefing:
+    rounds = requests_of_same_step(approval)
+    place = rounds.index(approval)
+    previous = rounds[place - 1] if place else None
+    ahead = consequences(approval.attempt)
+    people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
+    return Briefing(
+        inputs=approval.attempt.execution.inputs,
+        evidence=[_evidence(attempt) for attempt in evidence_of(approval)],
+        consequences=ahead[:MOST_STEPS],
+        has_more_consequences=len(ahead) > MOST_STEPS,
+        still_can=list(people[:_MOST_NAMED]),
+        still_can_count=people.count(),
+        round=place + 1,
+        previous=previous and request(member, previous),
+        changes=changes_between(previous, approval) if previous else [],
+        next=next((later.name for later in rounds[place + 1 :]), None),
+    )
+
+
+def _vote(vote: models.Vote) -> Vote:
+    return Vote(
+        by=vote.user.username,
+        decision=vote.decision,
+        comment=vote.comment,
+        fields=vote.fields,
+        at=vote.at,
+        lapsed=vote.lapsed,
+    )
+
+
+def _evidence(attempt: models.Attempt) -> Evidence:
+    return Evidence(
+        step=attempt.step,
+        kind=plan_of(attempt.execution.version_id).by_id[attempt.step].kind,
+        attempt=attempt.n,
+        name=attempt.name,
+        outputs=attempt.outputs,
+        has_answer=bool(answer_digest(attempt)),
     )

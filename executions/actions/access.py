@@ -12,6 +12,11 @@ def executions_of(member: Member) -> QuerySet[Execution]:
     return Execution.objects.filter(workspace=member.workspace)
 
 
+def executions_of_flow(member: Member, name: str) -> QuerySet[Execution]:
+    flow = member.workspace.definitions.filter(kind="Flow", name=name).first()
+    return flow.executions.all() if flow else Execution.objects.none()
+
+
 def access_execution(member: Member, name: str) -> Execution:
     execution = executions_of(member).filter(name=name).first()
     if execution is None:

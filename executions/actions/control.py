@@ -1,7 +1,9 @@
 """Cancelling, retrying and deleting an execution."""
 
 from executions.actions.access import access_execution, check_step
+from executions.approvals.guards import outdated_approvals
 from executions.engine.news import Cancel, RetryAsked
+from executions.engine.outputs import outputs_problem
 from executions.engine.retrying import retry_problem
 from executions.engine.states import ENDED
 from executions.models import Attempt, Execution
@@ -9,7 +11,8 @@ from executions.paths import own_folder
 from executions.runners.folders import remove_tree
 from executions.store.snapshots import load_snapshot
 from executions.store.transition import transition
-from flows.workspaces.errors import ConflictError
+from flows.workspaces import audit
+from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.models import Member
 from flows.workspaces.write import write
 
@@ -23,16 +26,20 @@ def cancel_execution(member: Member, name: str, reason: str = "") -> Execution:
     with transition(access_execution(member, name).pk, member.user) as door:
         check_not_ended(door.execution)
         door.tell(Cancel(reason or f"Cancelled by {member.user.username}."))
+        audit.record(member.workspace, member.user, "execution.cancel", name)
     return door.execution
 
 
-def retry_step(member: Member, name: str, step: str) -> Execution:
+def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Execution:
     with transition(access_execution(member, name).pk, member.user) as door:
         check_step(door.execution, step)
         _check_is_root(door.execution, "Retry its step there")
         if problem := retry_problem(load_snapshot(door.execution), step):
             raise ConflictError(problem)
-        door.tell(RetryAsked(step))
+        if outputs_problem({"feedback": feedback}):
+            raise InvalidError("Feedback must be text of under 4 KiB, with no NUL.")
+        door.tell(RetryAsked(step, feedback, outdated_approvals(door.execution)))
+        audit.record(member.workspace, member.user, "execution.retry", name, {"step": step})
     return door.execution
 
 
@@ -47,6 +54,7 @@ def delete_execution(member: Member, name: str) -> None:
         if any(each.state not in ENDED for each in family) or still_running.exists():
             raise ConflictError(f"{name} is still under way. Cancel it, and delete it once its programs have stopped.")
         Execution.objects.filter(pk=door.execution.pk).delete()
+        audit.record(member.workspace, member.user, "execution.delete", name)
     for each in family:
         remove_tree(own_folder(each))
 

@@ -9,6 +9,7 @@ from executions.models import Event, Execution
 from executions.store.transition import transition
 from flows.compiled import plan_of
 from flows.spec.plan import WaitEventStep
+from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.models import Member
 
@@ -26,6 +27,7 @@ def send_event(member: Member, execution: str, name: str, data: Mapping[str, str
         event = events.create(name=name, data=data, sent_by=member.user, at=door.now, idempotency_key=idempotency_key)
         door.journal.add("event", reason=f"Received the event '{name}'.")
         door.tell()
+        audit.record(member.workspace, member.user, "execution.event", execution, {"event": name})
     return event
 
 

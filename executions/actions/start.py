@@ -10,6 +10,7 @@ from flows.compiled import plan_of
 from flows.inputs import complete_inputs
 from flows.references import pin_versions
 from flows.versions import access_version
+from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError
 from flows.workspaces.models import Member
 from flows.workspaces.write import write
@@ -35,6 +36,7 @@ def start_execution(
         create_execution(execution, inputs)
         with transition(execution.pk, member.user) as door:
             door.tell()
+        audit.record(member.workspace, member.user, "execution.start", execution.name, {"version": root.number})
     return door.execution
 
 

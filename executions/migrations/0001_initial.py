@@ -35,6 +35,8 @@ class Migration(migrations.Migration):
                 ("confinement", models.CharField(blank=True, max_length=16)),
                 ("command", models.JSONField(default=list)),
                 ("scope", models.JSONField(default=dict)),
+                ("feedback", models.TextField(blank=True)),
+                ("files_checked", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -43,16 +45,27 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField()),
                 ("state", models.CharField(default="Pending", max_length=24)),
-                ("approvers", models.TextField()),
-                ("digest", models.CharField(max_length=71)),
                 ("created_at", models.DateTimeField()),
                 (
                     "expires_at",
                     models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
                 ),
                 ("closed_at", models.DateTimeField(null=True)),
+                ("approvers", models.JSONField()),
+                ("quorum", models.PositiveSmallIntegerField(default=1)),
+                ("digest", models.CharField(max_length=71)),
                 ("note", models.TextField(blank=True)),
                 ("target", models.TextField()),
+                (
+                    "barred",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "workspace",
                     models.ForeignKey(
@@ -63,6 +76,73 @@ class Migration(migrations.Migration):
                     "attempt",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="approvals", to="executions.attempt"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("path", models.TextField()),
+                ("kind", models.CharField(max_length=16)),
+                ("size", models.PositiveBigIntegerField()),
+                ("digest", models.CharField(max_length=71)),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attachments",
+                        to="executions.approval",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("pk",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Channel",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=63)),
+                ("service", models.CharField(max_length=64)),
+                ("url", models.TextField()),
+                ("topics", models.JSONField()),
+                ("last_sent_at", models.DateTimeField(null=True)),
+                ("last_error", models.TextField(blank=True)),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="channels",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("due_at", models.DateTimeField(db_index=True)),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("title", models.TextField()),
+                ("body", models.TextField()),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="executions.approval",
+                    ),
+                ),
+                (
+                    "channel",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="deliveries", to="executions.channel"
                     ),
                 ),
             ],
@@ -106,7 +186,10 @@ class Migration(migrations.Migration):
                 (
                     "flow",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="executions", to="flows.definition"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="executions",
+                        to="flows.definition",
                     ),
                 ),
                 (
@@ -121,7 +204,10 @@ class Migration(migrations.Migration):
                 (
                     "started_by",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 (
@@ -136,6 +222,7 @@ class Migration(migrations.Migration):
                 (
                     "workspace",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="executions",
                         to="workspaces.workspace",
@@ -177,6 +264,31 @@ class Migration(migrations.Migration):
                 related_name="attempts",
                 to="executions.execution",
             ),
+        ),
+        migrations.CreateModel(
+            name="InboxEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("approver", models.CharField(max_length=160)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="inbox_entries",
+                        to="executions.approval",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="JournalEntry",
@@ -228,20 +340,19 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("decision", models.CharField(max_length=24)),
                 ("comment", models.TextField(blank=True)),
+                ("fields", models.JSONField(default=dict)),
                 ("at", models.DateTimeField()),
+                ("lapsed", models.BooleanField(default=False)),
                 (
                     "approval",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="votes",
-                        to="executions.approval",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="votes", to="executions.approval"
                     ),
                 ),
                 (
                     "user",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                        on_delete=django.db.models.deletion.PROTECT, related_name="votes", to=settings.AUTH_USER_MODEL
                     ),
                 ),
             ],
@@ -264,11 +375,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="approval",
-            index=models.Index(fields=["workspace", "state", "expires_at"], name="approvals_by_urgency"),
+            index=models.Index(fields=["workspace", "state"], name="approvals_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["workspace", "closed_at"], name="approvals_by_closing"),
         ),
         migrations.AddConstraint(
             model_name="approval",
             constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_approval_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="channel",
+            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_channel_a_name"),
         ),
         migrations.AddConstraint(
             model_name="drive",
@@ -276,7 +395,23 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="execution",
-            index=models.Index(fields=["workspace", "state"], name="executions_by_state"),
+            index=models.Index(fields=["workspace", "created_at"], name="executions_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(fields=["workspace", "state", "created_at"], name="executions_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(fields=["workspace", "started_by", "created_at"], name="executions_by_starter"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(fields=["flow", "created_at"], name="executions_by_flow"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(fields=["flow", "state", "created_at"], name="executions_by_flow_state"),
         ),
         migrations.AddIndex(
             model_name="execution",
@@ -312,12 +447,18 @@ class Migration(migrations.Migration):
             model_name="attempt",
             constraint=models.UniqueConstraint(fields=("execution", "step", "n"), name="one_attempt_a_number"),
         ),
+        migrations.AddIndex(
+            model_name="inboxentry",
+            index=models.Index(fields=["workspace", "approver", "expires_at", "approval"], name="inbox_by_urgency"),
+        ),
         migrations.AddConstraint(
             model_name="journalentry",
             constraint=models.UniqueConstraint(fields=("execution", "seq"), name="one_entry_a_number"),
         ),
         migrations.AddConstraint(
             model_name="vote",
-            constraint=models.UniqueConstraint(fields=("approval", "user"), name="one_vote_a_person"),
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("lapsed", False)), fields=("approval", "user"), name="one_vote_a_person"
+            ),
         ),
     ]

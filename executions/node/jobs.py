@@ -3,13 +3,15 @@
 from django.conf import settings
 
 from executions.drives import mount_for
-from executions.models import Attempt
+from executions.models import Attempt, Execution
 from executions.paths import flow_folder, log_file
-from executions.runners.job import Host, Job
-from flows.compiled import agent_of, plan_of
-from flows.references import pinned
+from executions.runners.job import Host, Job, RefusalError
+from flows.compiled import plan_of
+from flows.references import program_of, secrets_named
 from flows.spec.plan import AgentStep, RunStep
+from flows.spec.program import SECRETS, Program
 from flows.workspaces.models import User
+from flows.workspaces.secrets import secret_values
 
 
 def this_host() -> Host:
@@ -33,7 +35,8 @@ def job_key(lease_token: str) -> str:
 
 def job_for(attempt: Attempt, lease_token: str) -> Job:
     execution, step = attempt.execution, program_step(attempt)
-    program = step.program if isinstance(step, RunStep) else agent_of(pinned(execution.pins, step)).program
+    program = program_of(step, execution.pins)
+    secrets = _secrets_of(execution, program)
     folder, log = flow_folder(execution), log_file(attempt)
     for needed in (folder, log.parent):
         needed.mkdir(parents=True, exist_ok=True)
@@ -43,14 +46,25 @@ def job_for(attempt: Attempt, lease_token: str) -> Job:
         step=step.id,
         attempt=attempt.n,
         program=program,
-        scope=attempt.scope,
+        scope=attempt.scope | {SECRETS + name: secrets[name] for name in program.secrets()},
         folder=folder,
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
         log=log,
         timeout_seconds=step.timeout_seconds,
         prompt=step.prompt if isinstance(step, AgentStep) else None,
         answer_file=step.answer_file if isinstance(step, AgentStep) else None,
+        feedback=attempt.feedback,
+        secrets=tuple(secrets.values()),
     )
+
+
+def _secrets_of(execution: Execution, program: Program) -> dict[str, str]:
+    """All that the flow names, not only the program's own: one step may print a file that another wrote."""
+    names = secrets_named(plan_of(execution.version_id), execution.pins)
+    values = secret_values(execution.workspace_id, names) if names else {}
+    if missing := sorted(program.secrets() - values.keys()):
+        raise RefusalError(f"The secret {missing[0]} no longer exists. An admin can set it again.")
+    return values
 
 
 def _serves_one_person() -> bool:

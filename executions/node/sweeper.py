@@ -1,13 +1,13 @@
-"""Acts on whatever is due or was dropped: timers, lapsed leases and lost messages. Several may sweep at once."""
+"""Acts on what is due or was dropped: timers, notifications, lapsed leases, lost messages. Several may run at once."""
 
 from datetime import datetime, timedelta
 
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from executions.dispatch import Task, dispatch
 from executions.engine.result import Failure
-from executions.models import Attempt, Execution, Wakeup
+from executions.models import Attempt, Delivery, Execution, Wakeup
 from executions.node.claims import release
 from executions.node.jobs import job_key
 from executions.node.leases import leases
@@ -26,19 +26,26 @@ def sweep() -> datetime:
     lapsed = Attempt.objects.filter(lease_until__lt=now).exclude(lease_token__in=[each.token for each in leases.held()])
     _give_up(lapsed, "Lost: its worker went silent.")
     _resend(now - PATIENCE)
-    due = Execution.objects.filter(due_at__lte=now).order_by("due_at").values_list("pk", flat=True)[:_BATCH]
-    for execution_id in due:
-        dispatch(Task.WAKE_EXECUTION, execution_id)
-    if len(due) == _BATCH:
-        return now + timedelta(seconds=0.5)
-    next_due: datetime | None = Execution.objects.filter(due_at__gt=now).aggregate(at=Min("due_at"))["at"]
-    return min(now + PATIENCE, next_due or now + PATIENCE)
+    timers = _send_due(Execution.objects.all(), Task.WAKE_EXECUTION, now)
+    return min(timers, _send_due(Delivery.objects.all(), Task.SEND_NOTIFICATION, now))
 
 
 def recover() -> None:
     """For the only process on its data folder, at its start: no lease can be alive, and no message on its way."""
     _give_up(Attempt.objects.filter(lease_until__isnull=False), "Lost: the server stopped while it ran.")
     _resend(timezone.now())
+
+
+def _send_due(rows: QuerySet[Execution] | QuerySet[Delivery], task: Task, now: datetime) -> datetime:
+    """Returns when to look at these rows again."""
+    in_order = rows.order_by("due_at")
+    due = in_order.filter(due_at__lte=now).values_list("pk", flat=True)[:_BATCH]
+    for row_id in due:
+        dispatch(task, row_id)
+    if len(due) == _BATCH:
+        return now + timedelta(seconds=0.5)
+    soon = in_order.filter(due_at__gt=now, due_at__lt=now + PATIENCE)
+    return soon.values_list("due_at", flat=True).first() or now + PATIENCE
 
 
 def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:

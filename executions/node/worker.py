@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from django.db import OperationalError
 
+from executions.approvals.guards import tampering
 from executions.engine.result import Failure
 from executions.engine.states import State
 from executions.models import Attempt, Execution
@@ -19,6 +20,7 @@ from executions.runners.launch import Launch, prepare
 from executions.store import rows
 from executions.store.transition import transition
 from flows.spec.plan import AgentStep
+from flows.workspaces.errors import ActionError
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +41,13 @@ def work_on(attempt_id: int) -> None:
 
 def _prepare(attempt: Attempt, lease: Lease) -> Launch | Failure:
     try:
-        return prepare(job_for(attempt, lease.token), this_host())
-    except RefusalError as refusal:
+        launch = prepare(job_for(attempt, lease.token), this_host())
+        problem = tampering(attempt)
+    except (RefusalError, ActionError) as refusal:
         return Failure(str(refusal), retryable=False)
     except OSError as error:
-        return Failure(f"The step's folder could not be made: {error.strerror}.")
+        return Failure(f"The step's folder could not be used: {error.strerror}.")
+    return Failure(problem, retryable=False) if problem else launch
 
 
 def _begin(attempt: Attempt, lease: Lease, launch: Launch | Failure) -> bool:

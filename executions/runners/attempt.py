@@ -9,6 +9,7 @@ from executions.runners.folders import write_file
 from executions.runners.job import Job
 from executions.runners.launch import Launch
 from executions.runners.log import Log
+from executions.runners.masking import Masker
 from executions.runners.outputs_file import read_outputs
 from executions.runners.reasons import TOO_LONG, start_failure
 from executions.runners.runner import Runner
@@ -46,7 +47,7 @@ def _result_of(runner: Runner, stop: Stop, answer: bytearray) -> Result:
         with Log(runner.job.log) as log, fresh_scratch(runner.job.key) as scratch:
             if stop.requested:
                 return STOPPED
-            return _run_program(runner, stop, log, answer) or read_outputs(scratch)
+            return _run_program(runner, stop, log, answer) or read_outputs(scratch, runner.job.secrets)
     except OSError as error:
         return _system_failure(error, runner.command.argv)
 
@@ -66,18 +67,21 @@ def _run_program(runner: Runner, stop: Stop, log: Log, answer: bytearray) -> Fai
         answer.extend(chunk[: MAX_ANSWER_BYTES + 1 - len(answer)])
 
     prompt = runner.command.prompt
+    output = Masker(runner.job.secrets, log.write if prompt is None else log_and_collect)
+    errors = Masker(runner.job.secrets, log.write)
     with runner.start() as child:
         process = child.process
         supervisor = Supervisor(runner.job, child, stop)
         if process.stdout:
-            supervisor.copy(process.stdout, log.write if prompt is None else log_and_collect)
+            supervisor.copy(process.stdout, output.write)
         if process.stderr:
-            supervisor.copy(process.stderr, log.write)
+            supervisor.copy(process.stderr, errors.write)
         if process.stdin and prompt is not None:
             supervisor.feed(process.stdin, prompt.encode())
-        if interruption := supervisor.watch():
-            return interruption
-        return child.failure(log.last_words()) if process.returncode else None
+        interruption = supervisor.watch()
+        output.finish()
+        errors.finish()
+        return interruption or (child.failure(log.last_words()) if process.returncode else None)
 
 
 def _save_answer(job: Job, answer: bytes) -> Failure | None:

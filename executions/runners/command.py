@@ -46,8 +46,15 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
     return Command(
         argv=tuple(argv),
         env={**surroundings.env, **_own_variables(job, flow_dir), **values, **_sayso_variables(job, surroundings)},
-        prompt=joined(fill(job.prompt, job.scope, flow_dir)) if job.prompt else None,
+        prompt=_prompt(job, flow_dir),
     )
+
+
+def _prompt(job: Job, flow_dir: str) -> str | None:
+    if job.prompt is None:
+        return None
+    prompt = joined(fill(job.prompt, job.scope, flow_dir))
+    return f"{prompt}\n\nFeedback on your earlier work:\n\n{job.feedback}" if job.feedback else prompt
 
 
 def _words(job: Job, surroundings: Surroundings) -> list[list[Piece]]:
@@ -83,4 +90,4 @@ def _sayso_variables(job: Job, surroundings: Surroundings) -> dict[str, str]:
         "SAYSO_STEP": job.step,
         "SAYSO_ATTEMPT": str(job.attempt),
         KEY_VARIABLE: job.key,
-    }
+    } | ({"SAYSO_FEEDBACK": job.feedback} if job.feedback else {})

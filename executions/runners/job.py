@@ -1,7 +1,7 @@
 """What a runner is given, and what it gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -44,7 +44,7 @@ class Job:
     step: str
     attempt: int
     program: Program
-    scope: Scope
+    scope: Scope = field(repr=False)
     # The execution's drive folder, which the step sees as /flow. It exists.
     folder: Path
     mounts: tuple[Mount, ...] = ()
@@ -54,3 +54,7 @@ class Job:
     # An agent's prompt, given on standard input; standard output is then also its answer.
     prompt: Template | None = None
     answer_file: str | None = None
+    # Why the step runs again. It is added to the prompt, and is in $SAYSO_FEEDBACK.
+    feedback: str = ""
+    # Values to hide in the log, the outputs and the answer.
+    secrets: tuple[str, ...] = field(default=(), repr=False)

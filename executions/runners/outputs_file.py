@@ -1,17 +1,19 @@
 """Reading the `key=value` lines that a step wrote to $ASTRAEUS_OUTPUTS."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from executions.engine.outputs import outputs_problem
 from executions.engine.result import Failure, Result, Success
 from executions.runners.folders import open_file
+from executions.runners.masking import masked
 from executions.runners.scratch import OUTPUTS
 
 # Far above the limit on outputs, since a key may be written many times and only its last value counts.
 MAX_FILE_BYTES = 1024 * 1024
 
 
-def read_outputs(scratch: Path) -> Result:
+def read_outputs(scratch: Path, secrets: Collection[str]) -> Result:
     try:
         with open_file(scratch, OUTPUTS) as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -19,7 +21,7 @@ def read_outputs(scratch: Path) -> Result:
         return Failure("The outputs file was deleted, or replaced by something that is not a readable file.")
     if len(data) > MAX_FILE_BYTES:
         return Failure("The outputs file is over 1 MiB, and outputs may take only 4 KiB.")
-    return parse_outputs(data)
+    return parse_outputs(masked(data, secrets))
 
 
 def parse_outputs(data: bytes) -> Result:

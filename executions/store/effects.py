@@ -1,10 +1,9 @@
 """Storing the engine's changes, and setting going what they ask for."""
 
-from datetime import datetime
-
 from django.db.models import QuerySet
 
-from executions.digests import digest_of
+from executions.approvals.guards import tampering
+from executions.approvals.requests import close_request, open_request
 from executions.dispatch import Task, dispatch
 from executions.engine.changes import (
     AskApproval,
@@ -21,7 +20,8 @@ from executions.engine.changes import (
 from executions.engine.news import AttemptEnded, News
 from executions.engine.result import Failure
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
-from executions.models import NEVER, Approval, Attempt, Execution
+from executions.models import Approval, Attempt, Execution
+from executions.notifications.outbox import announce_failure
 from executions.store import rows
 from executions.store.family import start_child, wake
 from executions.store.journal import Journal
@@ -31,17 +31,19 @@ from flows.workspaces.errors import ActionError
 
 
 class Effects:
-    def __init__(self, execution: Execution, journal: Journal, now: datetime) -> None:
+    def __init__(self, execution: Execution, journal: Journal) -> None:
         self._execution = execution
         self._steps = plan_of(execution.version_id).by_id
         self._journal = journal
-        self._now = now
+        self._now = journal.now
 
     def apply(self, change: Change) -> News | None:
         """Returns news for the engine if the change could not be carried out."""
         match change:
             case ExecutionChanged():
                 self._journal.add("execution", change.state, change.reason)
+                if change.state is State.FAILED and not self._execution.parent_attempt_id:
+                    announce_failure(self._execution, self._now)
             case StepChanged():
                 self._journal.add("step", change.state, change.reason, change.step)
             case AttemptChanged():
@@ -61,8 +63,9 @@ class Effects:
             state=change.state,
             queued_at=self._now,
             started_at=None if change.state is State.PENDING else self._now,
-            scope=change.work.scope if isinstance(change.work, RunProgram) else {},
         )
+        if isinstance(change.work, RunProgram):
+            attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
         rows.insert(attempt)
         return attempt
 
@@ -75,31 +78,24 @@ class Effects:
         return ""
 
     def _begin(self, attempt: Attempt, work: Work) -> News | None:
-        match work, self._steps[attempt.step]:
-            case RunProgram(), _:
-                dispatch(Task.RUN_ATTEMPT, attempt.pk)
-            case AskApproval() as question, ApprovalStep() as step:
-                self._ask(attempt, step, question)
-            case StartChild(inputs), FlowStep() as step:
-                try:
-                    attempt.name = start_child(attempt, step, inputs).name
-                except ActionError as error:
-                    return AttemptEnded(attempt.step, attempt.n, Failure(str(error), retryable=False))
-                attempt.save(update_fields=["name"])
-        return None
+        if isinstance(work, RunProgram):
+            # Its worker compares the approved files, just before the program starts.
+            dispatch(Task.RUN_ATTEMPT, attempt.pk)
+            return None
+        problem = tampering(attempt) or self._begin_waiting(attempt, work)
+        return AttemptEnded(attempt.step, attempt.n, Failure(problem, retryable=False)) if problem else None
 
-    def _ask(self, attempt: Attempt, step: ApprovalStep, question: AskApproval) -> None:
-        attempt.approvals.create(
-            workspace_id=self._execution.workspace_id,
-            name=attempt.name,
-            approvers=f" {' '.join(step.approvers)} ",
-            target=question.target,
-            note=question.note,
-            digest=digest_of(question.target),
-            created_at=self._now,
-            expires_at=question.expires_at or NEVER,
-        )
-        self._journal.add("approval", ApprovalState.PENDING, question.note, attempt.step, attempt.n)
+    def _begin_waiting(self, attempt: Attempt, work: Work) -> str | None:
+        try:
+            match work, self._steps[attempt.step]:
+                case AskApproval() as question, _:
+                    open_request(attempt, question, self._journal)
+                case StartChild(inputs), FlowStep() as step:
+                    attempt.name = start_child(attempt, step, inputs).name
+                    attempt.save(update_fields=["name"])
+        except ActionError as error:
+            return str(error)
+        return None
 
     def _update_attempt(self, change: AttemptChanged) -> None:
         which = {"execution_id": self._execution.pk, "step": change.step, "n": change.attempt}
@@ -115,9 +111,8 @@ class Effects:
         match self._steps[change.step]:
             case ApprovalStep():
                 state = ApprovalState.EXPIRED if change.state is State.FAILED else ApprovalState.CANCELLED
-                undecided = Approval.objects.filter(attempt__in=attempt, state=ApprovalState.PENDING)
-                if undecided.update(state=state, closed_at=self._now):
-                    self._journal.add("approval", state, change.reason, change.step, change.attempt)
+                for undecided in Approval.objects.filter(attempt__in=attempt, state=ApprovalState.PENDING):
+                    close_request(undecided, state, change.reason, self._journal)
             case FlowStep():
                 unfinished = Execution.objects.filter(parent_attempt__in=attempt, finished_at=None)
                 for child_id in unfinished.values_list("pk", flat=True):

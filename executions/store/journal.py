@@ -14,7 +14,7 @@ class Journal:
 
     def __init__(self, execution: Execution, now: datetime) -> None:
         self._execution = execution
-        self._now = now
+        self.now = now
         self._entries: list[JournalEntry] = []
         # Who caused what is added from here on. Empty for Sayso itself.
         self.actor = ""
@@ -27,7 +27,7 @@ class Journal:
             JournalEntry(
                 execution_id=self._execution.pk,
                 seq=self._execution.seq,
-                at=self._now,
+                at=self.now,
                 actor=self.actor,
                 type=type,
                 step=step,

@@ -30,7 +30,7 @@ class Transition:
         self.execution = execution
         self.now = timezone.now()
         self.journal = Journal(execution, self.now)
-        self._effects = Effects(execution, self.journal, self.now)
+        self._effects = Effects(execution, self.journal)
         self._state_before = execution.state
         self._columns: dict[str, Any] = {}
 

@@ -1,8 +1,9 @@
 """Doing the workers' part by hand, one message at a time, so that a test can lose or repeat any of them."""
 
 from executions import tasks
+from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
-from executions.models import Attempt, Wakeup
+from executions.models import Approval, Attempt, Wakeup
 from flows.versions import save_version
 from tests.flow_builders import flow_source
 
@@ -34,3 +35,11 @@ def work_until_idle():
 def fresh(row):
     row.refresh_from_db()
     return row
+
+
+def open_request(step="ask"):
+    return Approval.objects.get(state="Pending", attempt__step=step)
+
+
+def decide(member, verdict="approve", step="ask", **details):
+    decide_approval(member, open_request(step).name, Decision(verdict, **details))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from executions.actions.approvals import decide_approval
+from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
 from executions.models import Approval, Execution
 from executions.paths import flow_folder
@@ -59,7 +59,7 @@ def test_what_runs_after_an_approval_is_what_existed_before_it(member):
     save_agent(member, "new")
     save(member, agent("say", "parrot"), name="child", outputs={"edition": "new"})
 
-    decide_approval(member, Approval.objects.get().name, "approve")
+    decide_approval(member, Approval.objects.get().name, Decision("approve"))
     work_until_idle()
     assert fresh(root).outputs == {"e": "old"}
     assert (flow_folder(Execution.objects.get(depth=1)) / "say/answer.md").read_text() == "old\n"

@@ -1,33 +1,45 @@
 """Approval requests and decisions."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from console.api.paging import Paging
 from console.api.schemas.base import Answer, Body
+from console.api.schemas.definitions import Input
+from executions.approvals.eligibility import Verdict
 from executions.engine.states import ApprovalState
 
 
 class ApprovalFilter(Paging):
     state: ApprovalState | None = None
     execution: str = ""
-    mine: bool = Field(False, description="Only open requests that the caller can decide, soonest deadline first.")
-    closed: bool = Field(False, description="Only requests that are no longer open.")
+    mine: bool = Field(False, description="Only open requests that the caller can approve, soonest deadline first.")
+    closed: bool = Field(False, description="Only requests that are no longer open, the latest to close first.")
 
 
 class DecisionBody(Body):
-    decision: Literal["approve", "deny"]
-    comment: str | None = None
+    decision: Verdict
+    comment: str | None = Field(None, description="Required for `request_changes`.")
+    fields: dict[str, Any] | None = Field(None, description="The form, for approving. A quorum must agree on it.")
     digest: str | None = Field(None, description="The digest of the request that was read: 409 if it is not current.")
 
 
 class Vote(Answer):
     by: str
-    decision: Literal["approve", "deny"]
+    decision: Verdict
     comment: str
+    fields: dict[str, str]
     at: datetime
+    lapsed: bool = Field(description="The voter stopped being an approver while the request was open.")
+
+
+class File(Answer):
+    path: str
+    kind: Literal["text", "markdown", "diff", "image", "binary"]
+    size: int
+    digest: str
 
 
 class Approval(Answer):
@@ -38,16 +50,75 @@ class Approval(Answer):
     target: str
     note: str = Field(description="Why it is asked, where that is not plain.")
     state: ApprovalState
-    digest: str
+    digest: str = Field(description="Covers the target and the files.")
     approvers: list[str]
+    quorum: int
+    self_approval: bool
+    restart_from: str | None = Field(description="The step that `request_changes` sends the work back to.")
+    fields: list[Input]
+    files: list[File]
     started_by: str
     created_at: datetime
     expires_at: datetime | None
     closed_at: datetime | None
     votes: list[Vote]
-    can_decide: bool
+    can_decide: bool = Field(description="Whether the caller can approve it now.")
     cannot_decide_reason: str | None
+    decisions: list[Verdict] = Field(description="All that the caller can do now. A barred starter can still deny.")
 
 
 class Inbox(Answer):
-    waiting: int = Field(description="How many open requests the caller can decide.")
+    waiting: int = Field(description="How many open requests the caller can approve, counted up to 100.")
+
+
+class Evidence(Answer):
+    step: str
+    kind: str
+    attempt: int
+    name: str = Field(description="The run, approval, child execution or event that the attempt made.")
+    outputs: dict[str, str]
+    has_answer: bool
+
+
+class Piece(Answer):
+    kind: Literal["text", "value", "secret", "unknown"]
+    text: str = Field(description="For `secret` and `unknown`, the names that it reads.")
+
+
+class Detail(Answer):
+    label: str
+    words: list[list[Piece]] = Field(description="One item for each word of a command, and otherwise just one.")
+
+
+class Consequence(Answer):
+    flow: str
+    step: str
+    kind: str
+    description: str
+    level: int = Field(description="0 in the request's flow, above 0 in a child flow, below 0 in a calling flow.")
+    when: str | None
+    when_holds: bool | None = Field(description="What `when` comes to, if that is known already.")
+    also_needs: list[str] = Field(description="Other approvals that must still be given before it starts.")
+    most_attempts: int = Field(description="In each round.")
+    most_rounds: int
+    details: list[Detail]
+
+
+class Change(Answer):
+    subject: str
+    diff: str | None = Field(description="Unified hunks. Null for what is not text, or is too long to compare.")
+
+
+class Briefing(Answer):
+    """What an approver needs in order to decide."""
+
+    inputs: dict[str, str]
+    evidence: list[Evidence] = Field(description="The steps before it, as they stood when it was asked.")
+    consequences: list[Consequence] = Field(description="What runs if it is approved.")
+    has_more_consequences: bool
+    still_can: list[str] = Field(description="Up to 50 of the people who can still approve.")
+    still_can_count: int
+    round: int = Field(description="Counts this step's requests, from 1.")
+    previous: Approval | None
+    changes: list[Change] = Field(description="What differs from the previous request.")
+    next: str | None = Field(description="The request that followed this one, if any.")

@@ -20,6 +20,10 @@ class StartBody(Body):
     inputs: dict[str, Any] | None = None
 
 
+class RetryBody(Body):
+    feedback: str | None = Field(None, description="Added to an agent's prompt; `$SAYSO_FEEDBACK` for a run step.")
+
+
 class ExecutionFilter(Paging):
     flow: str = ""
     state: State | None = None
@@ -72,6 +76,7 @@ class Attempt(Answer):
     started_at: datetime | None
     finished_at: datetime | None
     outputs: dict[str, str]
+    feedback: str = Field(description="What a request for changes, or a person's retry, told it.")
     command: list[str] = Field(description="The program and its arguments, as run.")
     confinement: str = Field(
         description="`bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program."

@@ -16,11 +16,17 @@ from flows.workspaces.errors import InvalidError
 @dataclass(frozen=True)
 class Answers:
     verdicts: Mapping[str, Literal["approve", "deny"]]
+    fields: Mapping[str, str]
     events: Mapping[str, list[dict[str, str]]]
 
     @classmethod
     def from_options(
-        cls, documents: list[Document], approve: list[str], deny: list[str], events: list[str]
+        cls,
+        documents: list[Document],
+        approve: list[str],
+        deny: list[str],
+        fields: Mapping[str, str],
+        events: list[str],
     ) -> "Answers":
         """Checked before anything runs, since a misspelt name would only show once the run got that far."""
         plans = [document.compiled for document in documents if isinstance(document.compiled, Plan)]
@@ -34,11 +40,15 @@ class Answers:
         for step in verdicts:
             _check_known("approval step", step, approvals)
 
+        asked = {field.name for plan in plans for step in plan.steps_of(ApprovalStep) for field in step.fields}
+        for name in fields:
+            _check_known("approval field", name, asked)
+
         data = defaultdict(list)
         for name, _, text in (event.partition("=") for event in events):
             _check_known("awaited event", name, awaited)
             data[name].append(_data_of(name, text))
-        return cls(verdicts, dict(data))
+        return cls(verdicts, fields, dict(data))
 
 
 def _check_known(what: str, name: str, known: Collection[str]) -> None:

@@ -1,24 +1,24 @@
 """Answering the waits of a local run: from its options, or by asking at the terminal."""
 
-import select
 import sys
-import termios
 from contextlib import suppress
 
 from console.cli.local.answers import Answers
+from console.cli.local.prompt import Prompt
 from console.cli.terminal import say
-from executions.actions.approvals import Verdict, approvals_of, decide_approval, obstacle
+from executions.actions.approvals import approvals_of
+from executions.actions.decisions import Decision, decide_approval
 from executions.actions.events import send_event
+from executions.approvals.eligibility import who_still_can
+from executions.approvals.requests import step_of
 from executions.engine.states import ApprovalState, State
 from executions.models import Approval, Attempt
 from flows.compiled import plan_of
 from flows.spec.plan import WaitEventStep
 from flows.workspaces.accounts import add_user
-from flows.workspaces.errors import ConflictError
+from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
-
-_REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny"}
 
 
 class Responder:
@@ -26,60 +26,62 @@ class Responder:
         self._member = member
         self._answers = answers
         self._can_ask = sys.stdin.isatty()
-        # The request on the screen. It may be withdrawn before the reply comes, which must then go to no other.
-        self._asked: Approval | None = None
+        self._prompt: Prompt | None = None
 
     def respond(self) -> str | None:
         """Answer what can be answered. Returns the reason if a wait never can be."""
         # A wait may run out, or be cancelled, between being found and being answered.
         with suppress(ConflictError):
-            return self._answer_approvals() or self._send_events()
+            pending = approvals_of(self._member).filter(state=ApprovalState.PENDING).order_by("pk")
+            requests = list(pending.select_related("attempt__execution"))
+            obstacles = [self._answer_from_options(each) for each in requests if self._is_answered(each)]
+            obstacles += [self._ask([each for each in requests if not self._is_answered(each)]), self._send_events()]
+            return next(filter(None, obstacles), None)
         return None
 
-    def _answer_approvals(self) -> str | None:
-        pending = approvals_of(self._member).filter(state=ApprovalState.PENDING).select_related("attempt")
-        unanswered = []
-        for approval in pending.order_by("pk"):
-            if verdict := self._answers.verdicts.get(approval.attempt.step):
-                self._decide(approval, verdict)
-            else:
-                unanswered.append(approval)
-        if self._asked and self._asked not in unanswered:
+    def _is_answered(self, approval: Approval) -> bool:
+        return approval.attempt.step in self._answers.verdicts
+
+    def _answer_from_options(self, approval: Approval) -> str | None:
+        step, given = step_of(approval.attempt), self._answers.fields
+        fields = {field.name: given[field.name] for field in step.fields if field.name in given}
+        try:
+            self._decide(approval, Decision(self._answers.verdicts[step.id], fields=fields))
+        except InvalidError as error:
+            return f"Step '{step.id}' cannot be approved. {error} See --field."
+        return None
+
+    def _ask(self, requests: list[Approval]) -> str | None:
+        if self._prompt and self._prompt.approval not in requests:
             say("That request is no longer open.")
-            self._asked = None
-        if unanswered and not self._can_ask:
-            step = unanswered[0].attempt.step
+            self._prompt = None
+        if not requests:
+            return None
+        if not self._can_ask:
+            step = requests[0].attempt.step
             return f"Nobody can decide step '{step}'. Run at a terminal, or pass --approve {step} or --deny {step}."
-        if unanswered:
-            self._ask(self._asked or unanswered[0])
+        prompt = self._prompt = self._prompt or Prompt(requests[0], self._answers.fields)
+        try:
+            if decision := prompt.reply():
+                self._prompt = None
+                self._decide(prompt.approval, decision)
+        except EOFError:
+            self._can_ask = False
+        except (InvalidError, ConflictError) as error:
+            say(str(error), "red")
         return None
 
-    def _ask(self, approval: Approval) -> None:
-        if self._asked is None:
-            # Whatever was typed before the question appeared is no answer to it.
-            termios.tcflush(sys.stdin, termios.TCIFLUSH)
-            self._asked = approval
-            say("\n".join(filter(None, ["", approval.target, approval.note])))
-            say(f"Approve step '{approval.attempt.step}'? [y/n, then an optional comment]", "yellow")
-        elif select.select([sys.stdin], [], [], 0)[0]:
-            self._take_reply(approval, sys.stdin.readline())
+    def _decide(self, approval: Approval, decision: Decision) -> None:
+        """There is only the person at the terminal, who stands in for everyone whom the request needs."""
+        while approval.state == ApprovalState.PENDING:
+            decide_approval(who_still_can(approval).first() or self._stand_in(approval), approval.name, decision)
+            approval.refresh_from_db(fields=["state"])
 
-    def _take_reply(self, approval: Approval, line: str) -> None:
-        word, _, comment = line.strip().partition(" ")
-        if not line:
-            self._can_ask = False
-        elif verdict := _REPLIES.get(word.lower()):
-            self._asked = None
-            self._decide(approval, verdict, comment.strip())
-        else:
-            say("Answer y or n.", "yellow")
-
-    def _decide(self, approval: Approval, verdict: Verdict, comment: str = "") -> None:
-        member = self._member
-        if obstacle(member, approval):
-            # It names people. Here there is only the person at the terminal, who stands in for the first.
-            member = add_user(approval.approvers.split()[0].removeprefix("user:"), member.workspace.name, Role.ADMIN)
-        decide_approval(member, approval.name, verdict, comment)
+    def _stand_in(self, approval: Approval) -> Member:
+        workspace = self._member.workspace
+        present = set(workspace.members.values_list("user__username", flat=True))
+        named = {key.removeprefix("user:") for key in approval.approvers if key.startswith("user:")} - present
+        return add_user(min(named, default=f"local-{len(present) + 1}"), workspace.name, Role.ADMIN)
 
     def _send_events(self) -> str | None:
         stuck = None

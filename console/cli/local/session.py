@@ -27,12 +27,17 @@ from flows.workspaces.errors import ConflictError
 from flows.workspaces.members import DEFAULT_WORKSPACE
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
+from flows.workspaces.secrets import set_secret
 
 _POLL_SECONDS = 0.05
 
 
-def run_to_end(documents: list[Document], flow: str, inputs: Mapping[str, str], answers: Answers) -> Json:
+def run_to_end(
+    documents: list[Document], flow: str, inputs: Mapping[str, str], answers: Answers, secrets: Mapping[str, str]
+) -> Json:
     member = add_user("local", DEFAULT_WORKSPACE, Role.ADMIN)
+    for secret, value in secrets.items():
+        set_secret(member, secret, value)
     for document in documents:
         save_version(member, document.kind, document.source)
     if (host := this_host()).sandbox == "auto" and sandbox_kind(host) == "none":

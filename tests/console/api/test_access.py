@@ -17,11 +17,17 @@ LOWEST_ROLE = {
         analyze edit get_language complete hover list_offers
         list_agents get_agent list_agent_versions get_agent_version get_receipt
         list_executions get_execution list_history get_logs get_answer
-        get_inbox list_approvals get_approval decide list_members
+        get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
     """,
-    "editor": "save_flow save_agent start cancel retry send_event list_files get_file",
+    "editor": "save_flow save_agent start cancel retry send_event list_files get_file list_secrets",
     "admin": "delete_execution set_member remove_member",
 }
+LOWEST_ROLE["admin"] += """
+    list_channels set_channel delete_channel try_channel
+    get_member disable_member enable_member create_password_link
+    list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
+    list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
+"""
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}
 NO_WORKSPACE = {"get_session", "sign_in", "sign_out", "set_password", "get_json_schema"}
 ROUTES = {
@@ -35,7 +41,9 @@ ROUTES = {
 def world(server, admin):
     """Real things for the routes' paths to name, so that a refusal is never a mere miss."""
     helper = admin.save_agent(unique("agent"), "echo Done.")
-    execution = admin.launch(agent("a", helper), approval(needs=["a"], approvers=["role:viewer"]), event())
+    execution = admin.launch(
+        agent("a", helper), approval(needs=["a"], approvers=["role:viewer"], files=["a/answer.md"]), event()
+    )
     request, stored = execution.approval(), execution.read()
     return {
         "flows": stored["spec"]["flow"],

@@ -109,3 +109,16 @@ def test_a_run_that_cannot_start_exits_2_with_the_cause(write, options, cause):
 def test_an_invalid_flow_is_shown_and_not_run(write):
     done = sayso("run", write(script("a", need=["b"])))
     assert (done.returncode, "^^^^" in done.stderr) == (2, True)
+
+
+def test_one_person_stands_in_for_a_quorum_and_fills_in_the_form(write):
+    ask = approval(quorum=2, self_approval=False, fields=[{"name": "region", "required": True}])
+    flow = write(ask, outputs={"region": "${{ steps.ask.outputs.region }}"})
+    assert "needs the field 'region'. See --field." in sayso("run", flow, "--approve", "ask").stderr
+    assert sayso("run", flow, "--approve", "ask", "--field", "region=eu").stdout == "region=eu\n"
+
+
+def test_a_secret_comes_from_the_environment_and_is_masked(write):
+    flow = write(script("a", 'echo "$T has ${#T}"', {"env": {"T": "${{ secrets.TOKEN }}"}}))
+    assert "a │ *** has 7" in sayso("run", flow, "--secret", "TOKEN", env={"TOKEN": "hunter2"}).stderr
+    assert "hunter2" not in sayso("run", flow, "--secret", "TOKEN=hunter2").stderr

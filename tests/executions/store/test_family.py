@@ -3,8 +3,8 @@
 import pytest
 
 from executions import tasks
-from executions.actions.approvals import decide_approval
 from executions.actions.control import cancel_execution
+from executions.actions.decisions import Decision, decide_approval
 from executions.models import Approval, Execution
 from flows.workspaces.errors import ConflictError
 from tests.executions.by_hand import deliver_wakeups, fresh, launch, queued, save, work_until_idle
@@ -30,14 +30,14 @@ def test_a_grandchilds_approval_cannot_be_given_once_the_root_is_cancelled(membe
     assert fresh(root).state == "Waiting"
     cancel_execution(member, root.name)
     with pytest.raises(ConflictError, match="already cancelled"):
-        decide_approval(member, Approval.objects.get().name, "approve")
+        decide_approval(member, Approval.objects.get().name, Decision("approve"))
     deliver_wakeups()
     assert set(Execution.objects.values_list("state", flat=True)) == {"Cancelled"}
 
 
 def test_a_denial_at_any_depth_is_not_asked_again_by_a_retry(member):
     root = launch_three_deep(member, approval())
-    decide_approval(member, Approval.objects.get().name, "deny", "Not today.")
+    decide_approval(member, Approval.objects.get().name, Decision("deny", "Not today."))
     deliver_wakeups()
     assert (fresh(root).state, Execution.objects.count()) == ("Failed", 3)
     assert root.reason.endswith("Denied by owner: Not today.")

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from executions import tasks
-from executions.actions.approvals import decide_approval
+from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
 from executions.engine.news import Cancel
 from executions.models import Approval
@@ -38,7 +38,7 @@ def test_a_step_costs_the_same_queries_however_long_the_flow_is(member):
 
 def test_the_journal_tells_the_whole_story_in_order(member):
     execution = launch(member, approval(), script("a", needs=["ask"]))
-    decide_approval(member, Approval.objects.get().name, "approve")
+    decide_approval(member, Approval.objects.get().name, Decision("approve"))
     work_until_idle()
     journal = execution.journal.order_by("seq")
     assert [entry.seq for entry in journal] == list(range(1, fresh(execution).seq + 1))
@@ -73,7 +73,7 @@ def test_an_expired_request_cannot_be_decided_even_before_the_sweeper_comes(memb
     execution = launch(member, approval(wait_seconds=60))
     time_machine.move_to(timezone.now() + timedelta(seconds=60))
     with pytest.raises(ConflictError, match="already expired"):
-        decide_approval(member, Approval.objects.get().name, "approve")
+        decide_approval(member, Approval.objects.get().name, Decision("approve"))
     tasks.wake_execution.run(execution.pk)
     assert (fresh(execution).state, Approval.objects.get().state) == ("Failed", "Expired")
 

@@ -1,0 +1,32 @@
+"""Where a workspace's notifications go."""
+
+from ninja import Query, Router
+
+from console.api.auth import ADMINS, MemberRequest
+from console.api.paging import Paging
+from console.api.schemas.base import Page
+from console.api.schemas.notifications import Channel, ChannelBody
+from executions.actions import channels
+
+router = Router(tags=["Notifications"])
+
+
+@router.get("/notifications", response=Page[Channel], auth=ADMINS)
+def list_channels(request: MemberRequest, paging: Query[Paging]) -> Page[Channel]:
+    return paging.newest_first(request.auth.workspace.channels.all(), Channel.model_validate)
+
+
+@router.put("/notifications/{name}", response=Channel, auth=ADMINS)
+def set_channel(request: MemberRequest, name: str, body: ChannelBody) -> Channel:
+    return Channel.model_validate(channels.set_channel(request.auth, name, body.url, body.topics))
+
+
+@router.delete("/notifications/{name}", response={204: None}, auth=ADMINS)
+def delete_channel(request: MemberRequest, name: str) -> None:
+    channels.delete_channel(request.auth, name)
+
+
+@router.post("/notifications/{name}/test", response={204: None}, auth=ADMINS)
+def try_channel(request: MemberRequest, name: str) -> None:
+    """Send a message now. 409 says why it did not get through."""
+    channels.try_channel(request.auth, name)

@@ -1,0 +1,70 @@
+"""Asking for a decision at the terminal, without holding up the run's progress."""
+
+import select
+import sys
+import termios
+from collections.abc import Mapping
+
+from console.cli.terminal import say
+from executions.actions.decisions import Decision
+from executions.approvals.eligibility import Verdict
+from executions.approvals.requests import step_of
+from executions.models import Approval, Attachment
+from executions.paths import attachment_file
+
+_REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny", "c": "request_changes"}
+_MOST_LINES = 200
+
+
+class Prompt:
+    """One request on the screen. A reply goes to it and to no other."""
+
+    def __init__(self, approval: Approval, given_fields: Mapping[str, str]) -> None:
+        self.approval = approval
+        self._step = step_of(approval.attempt)
+        self._given_fields = given_fields
+        # Whatever was typed before the question appeared is no answer to it.
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+        for file in approval.attachments.all():
+            self._show(file)
+        say("\n".join(filter(None, [" ", approval.target, approval.note])))
+        changes = ", or c to ask for changes" if self._step.restart_from else ""
+        say(f"Approve step '{self._step.id}'? [y/n{changes}, then an optional comment]", "yellow")
+
+    def reply(self) -> Decision | None:
+        """None until a whole answer has been typed. Raises EOFError when none can come."""
+        if not select.select([sys.stdin], [], [], 0)[0]:
+            return None
+        word, _, comment = _read_line().strip().partition(" ")
+        verdict = _REPLIES.get(word.lower())
+        if verdict is None or (verdict == "request_changes" and not self._step.restart_from):
+            say("Answer y or n.", "yellow")
+            return None
+        return Decision(verdict, comment.strip(), self._form() if verdict == "approve" else {})
+
+    def _form(self) -> dict[str, str]:
+        values = {}
+        for field in self._step.fields:
+            if field.name in self._given_fields:
+                values[field.name] = self._given_fields[field.name]
+                continue
+            hints = [field.description, " / ".join(field.choices), field.default and f"default {field.default}"]
+            say(" - ".join(filter(None, [field.name, *hints])) + ":", "yellow")
+            if typed := _read_line():
+                values[field.name] = typed
+        return values
+
+    def _show(self, file: Attachment) -> None:
+        say(f"\n{file.path} ({file.size:,} bytes)", "cyan")
+        if file.kind not in ("image", "binary"):
+            copy = attachment_file(self.approval.attempt.execution, file.digest)
+            lines = copy.read_bytes().decode(errors="replace").splitlines()
+            say("\n".join(line[:1000] for line in lines[:_MOST_LINES]))
+            if lines[_MOST_LINES:]:
+                say(f"… and {len(lines) - _MOST_LINES:,} more lines, in {copy}", "cyan")
+
+
+def _read_line() -> str:
+    if line := sys.stdin.readline():
+        return line.removesuffix("\n")
+    raise EOFError

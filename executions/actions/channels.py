@@ -1,0 +1,48 @@
+"""Managing where a workspace's notifications go."""
+
+from collections.abc import Collection
+
+from executions.models import Channel
+from executions.notifications.outbox import Topic
+from executions.notifications.sending import send_to
+from executions.notifications.services import service_at
+from flows.spec.names import RESOURCE_NAME
+from flows.workspaces import audit
+from flows.workspaces.encryption import encrypt
+from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
+from flows.workspaces.models import Member
+from flows.workspaces.write import write
+
+
+def access_channel(member: Member, name: str) -> Channel:
+    channel = member.workspace.channels.filter(name=name).first()
+    if channel is None:
+        raise NotFoundError(f"There is no notification channel '{name}' in this workspace.")
+    return channel
+
+
+def set_channel(member: Member, name: str, url: str | None, topics: Collection[Topic]) -> Channel:
+    """Without a URL, the channel keeps the one that it has."""
+    if not RESOURCE_NAME.fullmatch(name):
+        raise InvalidError("A channel's name has up to 63 lowercase letters, digits, '.', '_' and '-'.")
+    values: dict[str, object] = {"topics": [topic.value for topic in Topic if topic in topics]}
+    if url := (url or "").strip():
+        values |= {"service": str(service_at(url).service_name), "url": encrypt(url), "last_error": ""}
+    with write():
+        if not (url or member.workspace.channels.filter(name=name).exists()):
+            raise InvalidError("A new channel needs a `url`.")
+        channel, _ = member.workspace.channels.update_or_create(name=name, defaults=values)
+        audit.record(member.workspace, member.user, "notification.set", name, {"topics": channel.topics})
+    return channel
+
+
+def delete_channel(member: Member, name: str) -> None:
+    with write():
+        access_channel(member, name).delete()
+        audit.record(member.workspace, member.user, "notification.delete", name)
+
+
+def try_channel(member: Member, name: str) -> None:
+    body = f"{member.user.username} sent this from the workspace {member.workspace.name}."
+    if error := send_to(access_channel(member, name), "A test from Sayso", body):
+        raise ConflictError(error)

@@ -1,0 +1,131 @@
+"""Deciding a request."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from executions.actions.approvals import access_approval
+from executions.approvals.attachments import changed_file
+from executions.approvals.eligibility import Verdict, named_members, obstacle, standing_votes
+from executions.approvals.requests import close_request, replace_request, step_of
+from executions.engine.news import AttemptEnded
+from executions.engine.outputs import outputs_problem
+from executions.engine.result import Failure, Restart, Result, Success
+from executions.engine.states import ApprovalState
+from executions.models import Approval, Vote
+from executions.store.transition import Transition, transition
+from flows.inputs import complete_form
+from flows.workspaces import audit
+from flows.workspaces.errors import ConflictError, InvalidError
+from flows.workspaces.members import access_member
+from flows.workspaces.models import Member, User, Workspace
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    comment: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    # Of the request as the person read it.
+    digest: str | None = None
+
+
+def decide_approval(member: Member, name: str, decision: Decision) -> None:
+    approval = access_approval(member, name)
+
+    # Cancelling and expiry take this lock too, so neither can slip between the check and the vote.
+    with transition(approval.attempt.execution_id, member.user) as door:
+        approval.refresh_from_db(fields=["state"])
+        _lapse_votes(door, approval)
+        if error := obstacle(access_member(member.user, member.workspace.name), approval, decision.verdict):
+            raise error
+        if decision.digest not in (None, approval.digest):
+            raise ConflictError("This is not the request that you read: its digest differs. Read it again.")
+        if path := changed_file(door.execution, approval):
+            advice = _ask_again(door, approval, path)
+        else:
+            _vote(door, approval, member, decision)
+    # Outside the transition, so that the new request is committed.
+    if path:
+        raise ConflictError(f"The file '{path}' changed after this request was made, so nothing was decided. {advice}")
+
+
+def lapse_votes_of(user: User, workspace: Workspace, **_: object) -> None:
+    """Runs when someone is removed, disabled or given another role."""
+    votes = user.votes.filter(lapsed=False, approval__workspace=workspace, approval__state=ApprovalState.PENDING)
+    for vote in votes.select_related("approval__attempt").order_by("approval__attempt__execution_id"):
+        with transition(vote.approval.attempt.execution_id) as door:
+            vote.approval.refresh_from_db(fields=["state"])
+            _lapse_votes(door, vote.approval)
+
+
+def _lapse_votes(door: Transition, approval: Approval) -> None:
+    if approval.state != ApprovalState.PENDING:
+        return
+    for vote in approval.votes.filter(lapsed=False).exclude(user__in=named_members(approval).values("user")):
+        vote.lapsed = True
+        vote.save(update_fields=["lapsed"])
+        _note(door, approval, f"The vote of {vote.user.username} has lapsed, as they are no longer an approver.")
+
+
+def _ask_again(door: Transition, approval: Approval, path: str) -> str:
+    try:
+        return f"Read its replacement, {replace_request(approval, path, door.journal).name}."
+    except InvalidError as error:
+        door.tell(AttemptEnded(approval.attempt.step, approval.attempt.n, Failure(str(error), retryable=False)))
+        return str(error)
+
+
+def _vote(door: Transition, approval: Approval, member: Member, decision: Decision) -> None:
+    earlier = standing_votes(approval)
+    fields = _agreed_fields(approval, decision.fields, earlier) if decision.verdict == "approve" else {}
+    vote = Vote(
+        approval=approval,
+        user=member.user,
+        decision=decision.verdict,
+        comment=decision.comment,
+        fields=fields,
+        at=door.now,
+    )
+    state, result = _outcome(vote, earlier)
+    vote.save()
+    audit.record(
+        member.workspace, member.user, f"approval.{decision.verdict}", approval.name, {"digest": approval.digest}
+    )
+
+    if decision.verdict == "approve" and len(earlier) + 1 < approval.quorum:
+        _note(door, approval, f"Approved by {member.user.username}: {len(earlier) + 1} of {approval.quorum}.")
+    else:
+        close_request(approval, state, decision.comment, door.journal)
+        door.tell(AttemptEnded(approval.attempt.step, approval.attempt.n, result))
+
+
+def _agreed_fields(approval: Approval, given: Mapping[str, str], earlier: list[Vote]) -> dict[str, str]:
+    """A quorum approves one set of values, so that nobody's vote covers what they did not see."""
+    fields = complete_form(step_of(approval.attempt).fields, given)
+    for vote in earlier[:1]:
+        if differing := [f"{name} as {value[:64]!r}" for name, value in vote.fields.items() if fields[name] != value]:
+            raise ConflictError(f"{vote.user.username} approved with {', '.join(differing)}. Give the same, or deny.")
+    return fields
+
+
+def _outcome(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
+    """What follows if this vote is the last. Raises InvalidError if it could not be."""
+    username, comment = vote.user.username, vote.comment
+    voters = [each.user.username for each in (*earlier, vote)] if vote.decision == "approve" else [username]
+    outputs = {**vote.fields, "decided_by": ",".join(voters), "comment": comment}
+    if outputs_problem(outputs):
+        raise InvalidError("The comment and the form become the step's outputs: keep them under 4 KiB, with no NUL.")
+    if vote.decision == "approve":
+        return ApprovalState.APPROVED, Success(outputs, f"Approved by {', '.join(voters)}.")
+    if vote.decision == "deny":
+        return ApprovalState.DENIED, Failure(
+            f"Denied by {username}" + (f": {comment}" if comment else "."), retryable=False
+        )
+    if not comment.strip():
+        raise InvalidError("Say in the comment what should change. The step that runs again is given it.")
+    reason = f"{username} asked for changes: {comment}"
+    return ApprovalState.CHANGES_REQUESTED, Restart(comment, reason, outputs, grants_attempts=True)
+
+
+def _note(door: Transition, approval: Approval, text: str) -> None:
+    door.journal.add("approval", approval.state, text, approval.attempt.step, approval.attempt.n)

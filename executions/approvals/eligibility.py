@@ -1,0 +1,61 @@
+"""Who may decide a request. It is asked at the moment of deciding, never remembered."""
+
+from typing import Literal
+
+from django.db.models import Q, QuerySet
+
+from executions.approvals.requests import step_of
+from executions.engine.states import ApprovalState
+from executions.models import Approval, Vote
+from flows.workspaces.errors import ConflictError, ForbiddenError
+from flows.workspaces.models import Member
+from flows.workspaces.roles import Role
+
+Verdict = Literal["approve", "deny", "request_changes"]
+
+_ROLES_IN_WORDS = {"role:admin": "an admin", "role:editor": "an editor or admin", "role:viewer": "any member"}
+_CLOSED_IN_WORDS = {ApprovalState.CHANGES_REQUESTED.value: "sent back for changes"}
+
+
+def approver_keys(member: Member) -> set[str]:
+    """Every way in which a request can name this member."""
+    if member.user.is_service or not member.user.is_active:
+        return set()
+    return {f"user:{member.user.username}", *(f"role:{role}" for role in Role(member.role).included())}
+
+
+def standing_votes(approval: Approval) -> list[Vote]:
+    return [vote for vote in approval.votes.all() if not vote.lapsed]
+
+
+def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -> ConflictError | ForbiddenError | None:
+    """What keeps this member from this decision now, if anything."""
+    if member.user.is_service:
+        return ForbiddenError("A service account cannot decide. That takes a person.")
+    if approver_keys(member).isdisjoint(approval.approvers):
+        who = " or ".join(_ROLES_IN_WORDS.get(key, key.removeprefix("user:")) for key in approval.approvers)
+        return ForbiddenError(f"Only {who} may decide this request.")
+    if approval.state != ApprovalState.PENDING:
+        return ConflictError(f"This request is already {_CLOSED_IN_WORDS.get(approval.state, approval.state.lower())}.")
+    if any(vote.user_id == member.user_id for vote in standing_votes(approval)):
+        return ConflictError("You have already approved this request.")
+    if verdict == "approve" and approval.barred_id == member.user_id:
+        return ForbiddenError("You started this execution, so someone else must approve it.")
+    if verdict == "request_changes" and not step_of(approval.attempt).restart_from:
+        return ConflictError("This step has no `restart_from`, so there is nothing to send the work back to.")
+    return None
+
+
+def named_members(approval: Approval) -> QuerySet[Member]:
+    """The people whom the request names, by role or by name, as things stand."""
+    roles = [role for role in Role if any(f"role:{each}" in approval.approvers for each in role.included())]
+    names = [key.removeprefix("user:") for key in approval.approvers if key.startswith("user:")]
+    people = Member.objects.filter(workspace_id=approval.workspace_id, user__is_active=True, user__is_service=False)
+    return people.filter(Q(role__in=roles) | Q(user__username__in=names))
+
+
+def who_still_can(approval: Approval) -> QuerySet[Member]:
+    if approval.state != ApprovalState.PENDING:
+        return Member.objects.none()
+    spoken_for = [vote.user_id for vote in standing_votes(approval)]
+    return named_members(approval).exclude(user_id__in=[pk for pk in (approval.barred_id, *spoken_for) if pk])

@@ -1,0 +1,93 @@
+"""What a request rests on, as it stood when the request was made, and what has changed since the one before it."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from executions.models import Approval, Attempt
+from executions.paths import answer_file, attachment_file
+from flows.compiled import plan_of
+
+# Comparing takes time that grows with the square of the lines.
+_MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
+
+
+@dataclass(frozen=True)
+class Change:
+    subject: str
+    # Unified, without its file headers. None for what is not text, or is too long to compare.
+    diff: str | None
+
+
+@dataclass(frozen=True)
+class _Exhibit:
+    # Equal for equal content.
+    identity: str
+    content: str | Path | None
+
+
+def evidence_of(approval: Approval) -> list[Attempt]:
+    """The latest attempt, at that time, of each step before it. Skipped steps made none."""
+    execution = approval.attempt.execution
+    plan = plan_of(execution.version_id)
+    ancestors = plan.ancestors[approval.attempt.step]
+    earlier = execution.attempts.filter(step__in=ancestors, pk__lt=approval.attempt_id).select_related("receipt")
+    latest = {attempt.step: attempt for attempt in earlier.defer("scope", "command").order_by("n")}
+    skipped = _skipped_before(approval)
+    return [latest[step.id] for step in plan.in_order if step.id in latest and step.id not in skipped]
+
+
+def _skipped_before(approval: Approval) -> set[str]:
+    """A step that ran in an earlier round may have been skipped in this one."""
+    entries = approval.attempt.execution.journal.filter(type="step", at__lte=approval.created_at).order_by("seq")
+    return {step for step, state in dict(entries.values_list("step", "state")).items() if state == "Skipped"}
+
+
+def requests_of_same_step(approval: Approval) -> list[Approval]:
+    """Oldest first, with this one among them."""
+    same_step = Approval.objects.filter(
+        attempt__execution=approval.attempt.execution, attempt__step=approval.attempt.step
+    )
+    return list(same_step.order_by("pk"))
+
+
+def changes_between(old: Approval, new: Approval) -> list[Change]:
+    before, after, nothing = dict(_exhibits(old)), dict(_exhibits(new)), _Exhibit("", "")
+    pairs = ((subject, before.get(subject, nothing), after.get(subject, nothing)) for subject in after | before)
+    return [Change(subject, _diff(was, now)) for subject, was, now in pairs if was.identity != now.identity]
+
+
+def _exhibits(approval: Approval) -> Iterator[tuple[str, _Exhibit]]:
+    yield "The question", _Exhibit(approval.target, approval.target)
+    for file in approval.attachments.all():
+        copy = attachment_file(approval.attempt.execution, file.digest)
+        yield file.path, _Exhibit(file.digest, None if file.kind in ("image", "binary") else copy)
+    for attempt in evidence_of(approval):
+        outputs = _as_lines(attempt.outputs)
+        yield f"The outputs of {attempt.step}", _Exhibit(outputs, outputs)
+        if digest := answer_digest(attempt):
+            yield f"The answer of {attempt.step}", _Exhibit(digest, answer_file(attempt))
+
+
+def answer_digest(attempt: Attempt) -> str:
+    return attempt.receipt.answer_digest if hasattr(attempt, "receipt") else ""
+
+
+def _as_lines(outputs: Mapping[str, str]) -> str:
+    return "".join(f"{key}={value}\n" for key, value in sorted(outputs.items()))
+
+
+def _diff(was: _Exhibit, now: _Exhibit) -> str | None:
+    old, new = _lines_of(was.content), _lines_of(now.content)
+    if old is None or new is None:
+        return None
+    return "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])
+
+
+def _lines_of(content: str | Path | None) -> list[str] | None:
+    if isinstance(content, Path):
+        content = content.read_bytes().decode(errors="replace") if content.stat().st_size <= _MOST_BYTES else None
+    if content is None or content.count("\n") > _MOST_LINES:
+        return None
+    return content.removesuffix("\n").split("\n") if content else []

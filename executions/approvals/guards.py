@@ -1,0 +1,62 @@
+"""What runs is what was shown: an approval's files are compared again when the work that it allows begins."""
+
+from collections.abc import Iterator
+
+from executions.approvals.attachments import changed_file
+from executions.engine.states import BROKEN, ApprovalState, State
+from executions.models import Approval, Attempt, Execution
+from executions.store.snapshots import steps_of
+from flows.compiled import plan_of
+from flows.spec.plan import AgentStep, ApprovalStep, RunStep
+from flows.workspaces.write import write
+
+
+def tampering(attempt: Attempt) -> str | None:
+    """Why this attempt may not start, if a file has changed since it was approved."""
+    guards = list(_unchecked_guards(attempt.execution, attempt.step, before=attempt.n))
+    for approval in guards:
+        if path := changed_file(attempt.execution, approval):
+            return f"The file '{path}' has changed since '{approval.attempt.step}' approved it. A retry asks again."
+    if guards:
+        with write():
+            Attempt.objects.filter(pk=attempt.pk).update(files_checked=True)
+    return None
+
+
+def outdated_approvals(execution: Execution) -> frozenset[str]:
+    """The approval steps that a retry must ask again, since its steps would otherwise fail on a changed file."""
+    return frozenset(
+        approval.attempt.step
+        for step_id, step in steps_of(execution).items()
+        if step.state in BROKEN
+        for approval in _unchecked_guards(execution, step_id, before=step.attempt + 1)
+        if changed_file(execution, approval)
+    )
+
+
+def _unchecked_guards(execution: Execution, step_id: str, before: int) -> Iterator[Approval]:
+    """Only a step's first start is checked: after that, it may have changed the files itself."""
+    for guard_id, number in _guards(execution, step_id):
+        given = Approval.objects.select_related("attempt").get(
+            attempt__execution=execution, attempt__step=guard_id, attempt__n=number, state=ApprovalState.APPROVED
+        )
+        checked = execution.attempts.filter(step=step_id, n__lt=before, files_checked=True)
+        if not checked.filter(started_at__gte=given.closed_at).exists():
+            yield given
+
+
+def _guards(execution: Execution, step_id: str) -> list[tuple[str, int]]:
+    """The approvals with files that the step needs, and those further up that no program has acted on yet.
+
+    So a sleep or a wait between an approval and a program leaves no gap.
+    """
+    plan = plan_of(execution.version_id)
+    ancestors = plan.ancestors[step_id]
+    showing = [step.id for step in plan.steps_of(ApprovalStep) if step.files and step.id in ancestors]
+    if not showing:
+        return []
+    steps = steps_of(execution)
+    succeeded = {each for each in ancestors if steps[each].state is State.SUCCEEDED}
+    programs = [each for each in succeeded if isinstance(plan.by_id[each], RunStep | AgentStep)]
+    acted_on = frozenset[str]().union(*(plan.ancestors[each] for each in programs)) - set(plan.by_id[step_id].needs)
+    return [(each, steps[each].attempt) for each in showing if each in succeeded and each not in acted_on]

@@ -1,0 +1,175 @@
+"""What runs if a request is approved, with every value filled in that is already known."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal
+
+from executions.engine.states import ENDED
+from executions.models import Attempt
+from executions.store.snapshots import load_snapshot
+from flows.compiled import plan_of
+from flows.models import Version
+from flows.references import Pins, pinned, program_of
+from flows.spec.durations import in_words
+from flows.spec.expressions.evaluation import as_text, evaluate, is_true
+from flows.spec.expressions.tree import Expression, Template, names_in
+from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, SleepStep, Step, WaitEventStep
+from flows.spec.program import SECRETS, Program
+
+MOST_STEPS = 200
+_LONGEST_VALUE = 2000
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The flow's own `text`, a known `value`, or the names that a `secret` or an `unknown` value reads."""
+
+    kind: Literal["text", "value", "secret", "unknown"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Detail:
+    label: str
+    # A command has one list of pieces for each of its words. Anything else has one.
+    words: list[list[Piece]]
+
+
+@dataclass(frozen=True)
+class Consequence:
+    flow: str
+    step: str
+    kind: str
+    description: str
+    # 0 for the request's own flow, 1 and 2 inside child flows, and negative in the flows that called it.
+    level: int
+    when: str | None
+    # What `when` comes to, where that is known already.
+    when_holds: bool | None
+    # Other approvals that it waits for, still to be given.
+    also_needs: list[str]
+    most_attempts: int
+    most_rounds: int
+    details: list[Detail]
+
+
+@dataclass(frozen=True)
+class _Knowledge:
+    """What is settled in one execution, or in one that does not exist yet."""
+
+    plan: Plan
+    pins: Pins
+    level: int
+    values: Mapping[str, str]
+    # The steps that have ended. An output that one of them did not write is known to be null.
+    ended: frozenset[str] = field(default_factory=frozenset)
+
+    def knows(self, expression: Expression) -> bool:
+        return all(self._knows_name(name.path) for name in names_in(expression))
+
+    def _knows_name(self, path: str) -> bool:
+        return path.split(".")[1] in self.ended if path.startswith("steps.") else path in self.values
+
+    def fill(self, template: Template) -> list[Piece]:
+        return [Piece("text", part) if isinstance(part, str) else self._piece(part) for part in template.parts if part]
+
+    def _piece(self, expression: Expression) -> Piece:
+        if self.knows(expression):
+            text = as_text(evaluate(expression, self.values))
+            return Piece(
+                "value",
+                text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}… ({len(text):,} characters in all)",
+            )
+        paths = dict.fromkeys(name.path for name in names_in(expression) if not self._knows_name(name.path))
+        return Piece("secret" if any(path.startswith(SECRETS) for path in paths) else "unknown", ", ".join(paths))
+
+
+def consequences(attempt: Attempt) -> list[Consequence]:
+    """One more than MOST_STEPS at most, so that the caller can tell that there are more."""
+    return list(islice(_after(attempt, level=0), MOST_STEPS + 1))
+
+
+def _after(attempt: Attempt, level: int) -> Iterator[Consequence]:
+    execution = attempt.execution
+    plan, snapshot = plan_of(execution.version_id), load_snapshot(execution)
+    own, *following = plan.segment(attempt.step)
+    ahead = {step.id for step in (own, *following)}
+    ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
+    known = _Knowledge(plan, execution.pins, level, snapshot.settled_values(ended), ended)
+    for step in following:
+        yield from _describe(step, known, given={own.id})
+    if execution.parent_attempt:
+        yield from _after(execution.parent_attempt, level - 1)
+
+
+def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Consequence]:
+    condition = step.when.expression if step.when else None
+    waits_for = known.plan.ancestors[step.id] - known.ended - given
+    yield Consequence(
+        flow=known.plan.name,
+        step=step.id,
+        kind=step.kind,
+        description=step.description,
+        level=known.level,
+        when=step.when.source if step.when else None,
+        when_holds=is_true(evaluate(condition, known.values)) if condition and known.knows(condition) else None,
+        also_needs=[each.id for each in known.plan.steps_of(ApprovalStep) if each.id in waits_for],
+        most_attempts=step.retry.max + 1,
+        most_rounds=step.repeat.max if step.repeat else 1,
+        details=list(_details(step, known)),
+    )
+    if isinstance(step, FlowStep):
+        inside = _inside(step, known)
+        for each in inside.plan.in_order:
+            yield from _describe(each, inside, given=set())
+
+
+def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
+    plan = plan_of(pinned(known.pins, call))
+    values = {each.name: each.default or "" for each in plan.inputs if each.name not in call.inputs}
+    for name, template in call.inputs.items():
+        if all(known.knows(part) for part in template.parts if not isinstance(part, str)):
+            values[name] = "".join(
+                part if isinstance(part, str) else as_text(evaluate(part, known.values)) for part in template.parts
+            )
+    return _Knowledge(plan, known.pins, known.level + 1, {f"inputs.{name}": value for name, value in values.items()})
+
+
+def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
+    match step:
+        case RunStep():
+            yield from _program_details(step.program, known)
+        case AgentStep():
+            yield _fact("Agent", f"{step.agent}, version {_pinned_number(step, known)}")
+            yield Detail("Prompt", [known.fill(step.prompt)])
+            yield from _program_details(program_of(step, known.pins), known)
+        case FlowStep():
+            yield _fact("Flow", f"{step.flow}, version {_pinned_number(step, known)}")
+            yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
+        case ApprovalStep():
+            yield Detail("Asks", [known.fill(step.target)])
+        case WaitEventStep():
+            yield _fact("Event", step.name)
+        case SleepStep():
+            yield _fact("Pause", in_words(step.seconds))
+
+
+def _program_details(program: Program, known: _Knowledge) -> Iterator[Detail]:
+    if program.image:
+        yield _fact("Image", program.image)
+    if program.script:
+        yield Detail("Script", [known.fill(program.script)])
+    if words := [*program.command, *program.args]:
+        yield Detail("Command" if program.command else "Arguments", [known.fill(word) for word in words])
+    yield from (Detail(f"${name}", [known.fill(value)]) for name, value in program.env.items())
+    for mount in program.mounts:
+        yield _fact("Drive", f"{mount.drive} at {mount.path}, {'read-only' if mount.read_only else 'writable'}")
+
+
+def _fact(label: str, text: str) -> Detail:
+    return Detail(label, [[Piece("text", text)]])
+
+
+def _pinned_number(step: AgentStep | FlowStep, known: _Knowledge) -> int:
+    return Version.objects.values_list("number", flat=True).get(pk=pinned(known.pins, step))

@@ -1,0 +1,72 @@
+"""Opening and closing requests, inside a transition."""
+
+import json
+
+from executions.approvals.attachments import copy_files
+from executions.digests import digest_of
+from executions.engine.changes import AskApproval
+from executions.engine.states import ApprovalState
+from executions.models import NEVER, Approval, Attachment, Attempt, InboxEntry
+from executions.notifications.outbox import announce_request
+from executions.store.journal import Journal
+from flows.compiled import plan_of
+from flows.spec.plan import ApprovalStep
+
+
+def step_of(attempt: Attempt) -> ApprovalStep:
+    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
+    assert isinstance(step, ApprovalStep)
+    return step
+
+
+def open_request(attempt: Attempt, question: AskApproval, journal: Journal) -> Approval:
+    """It takes the attempt's name. Raises InvalidError, having stored nothing, if one of its files cannot be shown."""
+    step, execution = step_of(attempt), attempt.execution
+    attachments = copy_files(execution, question.files)
+    approval = attempt.approvals.create(
+        workspace_id=execution.workspace_id,
+        name=attempt.name,
+        created_at=journal.now,
+        expires_at=question.expires_at or NEVER,
+        approvers=list(dict.fromkeys(step.approvers)),
+        quorum=step.quorum,
+        barred_id=None if step.self_approval else execution.started_by_id,
+        digest=digest_of(json.dumps([question.target, *([each.path, each.digest] for each in attachments)])),
+        note=question.note,
+        target=question.target,
+    )
+    for attachment in attachments:
+        attachment.approval = approval
+    Attachment.objects.bulk_create(attachments)
+    InboxEntry.objects.bulk_create(
+        InboxEntry(approval=approval, workspace_id=approval.workspace_id, approver=key, expires_at=approval.expires_at)
+        for key in approval.approvers
+    )
+    journal.add("approval", ApprovalState.PENDING, question.note, attempt.step, attempt.n)
+    announce_request(approval)
+    return approval
+
+
+def close_request(approval: Approval, state: ApprovalState, reason: str, journal: Journal) -> None:
+    approval.state, approval.closed_at = state, journal.now
+    approval.save(update_fields=["state", "closed_at"])
+    approval.inbox_entries.all().delete()
+    approval.deliveries.all().delete()
+    journal.add("approval", state, reason, approval.attempt.step, approval.attempt.n)
+
+
+def replace_request(old: Approval, changed_path: str, journal: Journal) -> Approval:
+    """Ask the same question about the files as they are now. The deadline stays, and the votes do not."""
+    attempt = old.attempt
+    close_request(old, ApprovalState.CANCELLED, f"The file '{changed_path}' has changed.", journal)
+    first_name, _, _ = attempt.name.partition("+")
+    attempt.name = f"{first_name}+{attempt.approvals.count()}"
+    question = AskApproval(
+        target=old.target,
+        note=f"Asked again because '{changed_path}' changed while the last request was open.",
+        expires_at=old.expires_at,
+        files=tuple(each.path for each in old.attachments.all()),
+    )
+    new = open_request(attempt, question, journal)
+    attempt.save(update_fields=["name"])
+    return new

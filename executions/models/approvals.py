@@ -1,0 +1,83 @@
+"""Requests for a person's decision."""
+
+from datetime import UTC, datetime
+
+from django.db import models
+from django.db.models import Index, Q, UniqueConstraint
+
+from executions.engine.states import ApprovalState
+from executions.models.attempts import Attempt
+from flows.workspaces.models import User, Workspace
+
+# Stands for "no deadline" where rows are sorted by theirs.
+NEVER = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+class Approval(models.Model):
+    """What a request asks never changes. When something that it shows does, another takes its place."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="approvals")
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="approvals")
+    name = models.TextField()
+    state = models.CharField(max_length=24, default=ApprovalState.PENDING.value)
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField(default=NEVER)
+    closed_at = models.DateTimeField(null=True)
+
+    approvers = models.JSONField()
+    quorum = models.PositiveSmallIntegerField(default=1)
+    # The starter, where `self_approval` is false.
+    barred = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+
+    digest = models.CharField(max_length=71)
+    note = models.TextField(blank=True)
+    target = models.TextField()
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=["workspace", "name"], name="one_approval_a_name"),)
+        indexes = (
+            Index(fields=["workspace", "state"], name="approvals_by_state"),
+            Index(fields=["workspace", "closed_at"], name="approvals_by_closing"),
+        )
+
+
+class InboxEntry(models.Model):
+    """One approver of an open request. It lets an inbox be read from an index, however many requests are open."""
+
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="inbox_entries")
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)
+    approver = models.CharField(max_length=160)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        indexes = (Index(fields=["workspace", "approver", "expires_at", "approval"], name="inbox_by_urgency"),)
+
+
+class Attachment(models.Model):
+    """A drive file as it was when the request was made. Its copy is stored under its digest."""
+
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="attachments")
+    path = models.TextField()
+    kind = models.CharField(max_length=16)
+    size = models.PositiveBigIntegerField()
+    digest = models.CharField(max_length=71)
+
+    class Meta:
+        ordering = ("pk",)
+
+
+class Vote(models.Model):
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="votes")
+    user = models.ForeignKey(User, models.PROTECT, related_name="votes")
+    decision = models.CharField(max_length=24)
+    comment = models.TextField(blank=True)
+    fields = models.JSONField(default=dict)
+    at = models.DateTimeField()
+    # Set if the voter stopped being an approver while the request was still open.
+    lapsed = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints = (
+            UniqueConstraint(fields=["approval", "user"], condition=Q(lapsed=False), name="one_vote_a_person"),
+        )

@@ -1,0 +1,60 @@
+"""One try at a step, and what it used."""
+
+from django.db import models
+from django.db.models import Index, Q, UniqueConstraint
+
+from executions.models.executions import Execution
+from flows.models import Version
+from flows.workspaces.models import Workspace
+
+
+class Attempt(models.Model):
+    execution = models.ForeignKey(Execution, models.CASCADE, related_name="attempts", db_index=False)
+    step = models.TextField()
+    n = models.PositiveIntegerField()
+    name = models.TextField(blank=True)
+    state = models.CharField(max_length=16)
+    reason = models.TextField(blank=True)
+    outputs = models.JSONField(default=dict)
+    queued_at = models.DateTimeField()
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    # Set from the claim until the program has ended, which can be after the attempt was cancelled.
+    lease_token = models.CharField(max_length=32, blank=True)
+    lease_until = models.DateTimeField(null=True)
+    node = models.TextField(blank=True)
+    confinement = models.CharField(max_length=16, blank=True)
+    command = models.JSONField(default=list)
+    # The values that its program's templates read.
+    scope = models.JSONField(default=dict)
+    feedback = models.TextField(blank=True)
+    # Whether the files of the approvals before it were compared, and found unchanged.
+    files_checked = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=["execution", "step", "n"], name="one_attempt_a_number"),)
+        indexes = (
+            Index(fields=["queued_at"], condition=Q(started_at=None, finished_at=None), name="attempts_queued"),
+            Index(fields=["lease_until"], condition=Q(lease_until__isnull=False), name="attempts_leased"),
+        )
+
+
+class Receipt(models.Model):
+    """Which agent an attempt ran, on what prompt, with what answer."""
+
+    attempt = models.OneToOneField(Attempt, models.CASCADE, related_name="receipt")
+    run = models.TextField(db_index=True)
+    agent_version = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    prompt_digest = models.CharField(max_length=71, blank=True)
+    answer_digest = models.CharField(max_length=71, blank=True)
+
+
+class Drive(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="drives")
+    name = models.CharField(max_length=63)
+    holds_executions = models.BooleanField(default=False)
+    writers = models.ManyToManyField(Attempt, related_name="+")
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=["workspace", "name"], name="one_drive_a_name"),)

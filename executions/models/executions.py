@@ -1,0 +1,93 @@
+"""An execution, and what belongs to it as a whole."""
+
+from django.db import models
+from django.db.models import Index, Q, UniqueConstraint
+from django.utils import timezone
+
+from executions.engine.states import State
+from flows.models import Definition, Version
+from flows.workspaces.models import User, Workspace
+
+
+class Execution(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="executions", db_index=False)
+    name = models.CharField(max_length=70)
+    flow = models.ForeignKey(Definition, models.PROTECT, related_name="executions", db_index=False)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
+    started_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    idempotency_key = models.CharField(max_length=255, null=True)
+    parent_attempt = models.OneToOneField("Attempt", models.CASCADE, null=True, related_name="child")
+    depth = models.PositiveSmallIntegerField(default=0)
+
+    state = models.CharField(max_length=16, default=State.PENDING.value)
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    deadline = models.DateTimeField(null=True)
+    # When the sweeper must look at it next.
+    due_at = models.DateTimeField(null=True)
+    # The number of its last journal entry, and when that was written.
+    seq = models.PositiveIntegerField(default=0)
+    changed_at = models.DateTimeField(default=timezone.now)
+    step_counts = models.JSONField(default=dict)
+
+    # The large columns come last, so that a listing never reads past them.
+    LARGE_COLUMNS = ("pins", "inputs", "outputs", "steps")
+    pins = models.JSONField(default=dict)
+    inputs = models.JSONField(default=dict)
+    outputs = models.JSONField(default=dict)
+    # Every step's state, which a transition reads and writes as one: see `store.snapshots`.
+    steps = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = (
+            UniqueConstraint(fields=["workspace", "name"], name="one_execution_a_name"),
+            UniqueConstraint(fields=["workspace", "idempotency_key"], name="one_start_a_key"),
+        )
+        indexes = (
+            # One for each filter of the listing, which is sorted by time.
+            Index(fields=["workspace", "created_at"], name="executions_by_time"),
+            Index(fields=["workspace", "state", "created_at"], name="executions_by_state"),
+            Index(fields=["workspace", "started_by", "created_at"], name="executions_by_starter"),
+            Index(fields=["flow", "created_at"], name="executions_by_flow"),
+            Index(fields=["flow", "state", "created_at"], name="executions_by_flow_state"),
+            Index(fields=["workspace", "changed_at"], name="executions_by_change"),
+            Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="executions_due"),
+        )
+
+
+class Event(models.Model):
+    execution = models.ForeignKey(Execution, models.CASCADE, related_name="events")
+    name = models.CharField(max_length=63)
+    data = models.JSONField()
+    sent_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+    idempotency_key = models.CharField(max_length=255, blank=True)
+
+    class Meta:
+        ordering = ("pk",)
+
+
+class JournalEntry(models.Model):
+    """One change. Entries are only ever added, and `seq` counts up by one within an execution."""
+
+    execution = models.ForeignKey(Execution, models.CASCADE, related_name="journal", db_index=False)
+    seq = models.PositiveIntegerField()
+    at = models.DateTimeField()
+    type = models.CharField(max_length=16)
+    actor = models.CharField(max_length=150, blank=True)
+    step = models.TextField(blank=True)
+    attempt = models.PositiveIntegerField(null=True)
+    state = models.CharField(max_length=24, blank=True)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=["execution", "seq"], name="one_entry_a_number"),)
+
+
+class Wakeup(models.Model):
+    """An execution's parent or child changed, and it has not looked yet."""
+
+    execution = models.ForeignKey(Execution, models.CASCADE, related_name="wakeups")
+    created_at = models.DateTimeField(default=timezone.now)

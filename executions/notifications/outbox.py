@@ -1,0 +1,63 @@
+"""What is worth a notification. Messages are stored with the change that causes them, and sent after its commit."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import partial
+from urllib.parse import quote
+
+from django.conf import settings
+from django.db import transaction
+
+from executions.alarm import alarm
+from executions.models import NEVER, Approval, Channel, Delivery, Execution
+from executions.notifications.wording import inert
+from flows.spec.durations import in_words
+
+_LONGEST_NOTICE = timedelta(hours=1)
+
+
+class Topic(StrEnum):
+    APPROVAL_REQUESTED = "approval_requested"
+    APPROVAL_EXPIRING = "approval_expiring"
+    EXECUTION_FAILED = "execution_failed"
+
+
+def announce_request(approval: Approval) -> None:
+    channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
+    if not channels:
+        return
+    execution = approval.attempt.execution
+    subject = f"{execution.name}, step {approval.attempt.step}"
+    body = f"{inert(approval.target)}\n\n{_link(execution, 'inbox', approval.name)}"
+    _post(channels, Topic.APPROVAL_REQUESTED, approval.created_at, f"Approval needed: {subject}", body, approval)
+    if approval.expires_at != NEVER:
+        notice = min((approval.expires_at - approval.created_at) / 4, _LONGEST_NOTICE)
+        title = f"Approval expires in {_roughly(notice)}: {subject}"
+        _post(channels, Topic.APPROVAL_EXPIRING, approval.expires_at - notice, title, body, approval)
+
+
+def announce_failure(execution: Execution, now: datetime) -> None:
+    if channels := list(Channel.objects.filter(workspace_id=execution.workspace_id)):
+        body = f"{inert(execution.reason)}\n\n{_link(execution, 'executions', execution.name)}"
+        _post(channels, Topic.EXECUTION_FAILED, now, f"Failed: {execution.name}", body, None)
+
+
+def _post(
+    channels: list[Channel], topic: Topic, due_at: datetime, title: str, body: str, approval: Approval | None
+) -> None:
+    wanted = [channel for channel in channels if topic in channel.topics]
+    Delivery.objects.bulk_create(
+        Delivery(channel=channel, approval=approval, due_at=due_at, title=title, body=body) for channel in wanted
+    )
+    if wanted:
+        transaction.on_commit(partial(alarm.set_by, due_at))
+
+
+def _link(execution: Execution, page: str, name: str) -> str:
+    """Only ever a page to read. Deciding takes a signed-in person's own click there."""
+    return f"{settings.BASE_URL}/w/{execution.workspace.name}/{page}/{quote(name)}"
+
+
+def _roughly(time_left: timedelta) -> str:
+    seconds = max(int(time_left.total_seconds()), 1)
+    return in_words(seconds - seconds % 60 or seconds)

@@ -1,0 +1,47 @@
+"""Sending a stored message, and trying again while its service is down."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from executions.alarm import alarm
+from executions.models import Channel, Delivery
+from executions.notifications.services import SendingError, send
+from flows.workspaces.encryption import decrypt
+from flows.workspaces.errors import ActionError
+from flows.workspaces.write import write
+
+# The pause after each failed try. After the last, the message is given up.
+PAUSES = tuple(timedelta(seconds=seconds) for seconds in (10, 60, 300, 1800, 7200, 21600))
+# Longer than any one try. A process that dies while sending leaves the message to be sent again after this.
+_CLAIM = timedelta(minutes=2)
+
+
+def deliver(delivery_id: int) -> None:
+    now, row = timezone.now(), Delivery.objects.filter(pk=delivery_id)
+    with write():
+        claimed = row.filter(due_at__lte=now).update(due_at=now + _CLAIM)
+        delivery = row.select_related("channel").first()
+    if not (claimed and delivery):
+        return
+    error = send_to(delivery.channel, delivery.title, delivery.body)
+    with write():
+        if error and delivery.tries < len(PAUSES):
+            due_at = timezone.now() + PAUSES[delivery.tries]
+            row.update(due_at=due_at, tries=delivery.tries + 1)
+            alarm.set_by(due_at)
+        else:
+            row.delete()
+
+
+def send_to(channel: Channel, title: str, body: str) -> str | None:
+    """Returns what went wrong, which the channel also remembers."""
+    try:
+        send(decrypt(channel.url), title, body)
+    except (SendingError, ActionError) as error:
+        outcome: dict[str, object] = {"last_error": str(error)}
+    else:
+        outcome = {"last_error": "", "last_sent_at": timezone.now()}
+    with write():
+        Channel.objects.filter(pk=channel.pk).update(**outcome)
+    return str(outcome["last_error"]) or None

@@ -1,0 +1,67 @@
+"""Reaching a service through apprise, which is imported on first use since it is large."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from flows.workspaces.errors import InvalidError
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
+# A workspace's admin is not the machine's. Some of apprise's services and options reach this machine's files or
+# desktop, so only those known to do neither are allowed. `https` stands for the addresses that services hand out.
+SCHEMES = (
+    *("mailto", "mailtos", "slack", "json", "jsons", "form", "forms", "discord", "workflows", "mmost", "mmosts"),
+    *("gchat", "tgram", "ntfy", "ntfys", "gotify", "gotifys", "pagerduty", "https"),
+)
+OPTIONS = (
+    *("from", "to", "cc", "bcc", "reply", "name", "smtp", "user", "pass", "mode", "verify", "method"),
+    *(
+        "channel",
+        "thread",
+        "topic",
+        "token",
+        "auth",
+        "priority",
+        "tags",
+        "region",
+        "key",
+        "sig",
+        "sp",
+        "sv",
+        "api-version",
+    ),
+)
+
+# Its messages repeat addresses, passwords and all.
+logging.getLogger("apprise").disabled = True
+
+
+class SendingError(Exception):
+    pass
+
+
+def service_at(url: str) -> "NotifyBase":
+    """Raises InvalidError, in words that never repeat the address."""
+    from apprise import Apprise, AppriseAsset
+    from apprise.utils.parse import parse_qsd
+
+    if url.partition("://")[0].lower() not in SCHEMES:
+        raise InvalidError(f"The address must start with one of: {', '.join(f'{each}://' for each in SCHEMES)}.")
+    given = parse_qsd(url.partition("?")[2])  # type: ignore[no-untyped-call]
+    # `+Name=value` adds a header to a webhook.
+    if not all(option in OPTIONS or option[:1] in "+ " for option in given["qsd"]):
+        raise InvalidError(f"The address may have only these options after its `?`: {', '.join(OPTIONS)}.")
+    asset = AppriseAsset(app_id="Sayso", app_desc="Sayso", image_url_mask="", image_url_logo="", async_mode=False)
+    service = Apprise.instantiate(url, asset=asset)
+    if service is None:
+        raise InvalidError("The address is incomplete or not in its service's form. For a plain webhook, use jsons://.")
+    return service
+
+
+def send(url: str, title: str, body: str) -> None:
+    from apprise import Apprise, NotifyFormat
+
+    service = service_at(url)
+    if not Apprise(service).notify(title=title, body=body, body_format=NotifyFormat.TEXT):
+        raise SendingError(f"{service.service_name} could not be reached, or refused the message.")

@@ -1,0 +1,64 @@
+"""Hiding secrets in what a step prints, however the stream is cut into chunks."""
+
+from collections.abc import Callable, Collection, Iterator
+
+MASK = b"***"
+
+
+class Masker:
+    """Passes a stream on, holding back only an end that could still turn out to be the start of a secret."""
+
+    def __init__(self, secrets: Collection[str], sink: Callable[[bytes], None]) -> None:
+        self._needles = {part.encode() for secret in secrets for part in _parts_of(secret)}
+        self._sink = sink
+        self._held = b""
+        # How many of the held bytes a mask already stands for. They are kept, as another secret may overlap them.
+        self._covered = 0
+
+    def write(self, chunk: bytes) -> None:
+        text = self._held + chunk
+        self._pass_on(text, min((_possible_start(text, needle) for needle in self._needles), default=len(text)))
+
+    def finish(self) -> None:
+        self._pass_on(self._held, len(self._held))
+
+    def _pass_on(self, text: bytes, until: int) -> None:
+        pieces, done = [], self._covered
+        for start, end in sorted(span for needle in self._needles for span in _spans(text, needle)):
+            if start >= until:
+                break
+            if start >= done:
+                pieces += [text[done:start], MASK]
+            done = max(done, end)
+        self._held, self._covered = text[until:], max(done - until, 0)
+        self._sink(b"".join([*pieces, text[done:until]]))
+
+
+def masked(data: bytes, secrets: Collection[str]) -> bytes:
+    result = bytearray()
+    masker = Masker(secrets, result.extend)
+    masker.write(data)
+    masker.finish()
+    return bytes(result)
+
+
+def _parts_of(secret: str) -> set[str]:
+    """Each line counts by itself, but for one like the lone `{` of a JSON key, which tells nothing."""
+    lines = {line.strip() for line in secret.splitlines()}
+    return ({line for line in lines if any(map(str.isalnum, line))} | {secret.strip()}) - {""}
+
+
+def _spans(text: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
+    start = text.find(needle)
+    while start >= 0:
+        yield start, start + len(needle)
+        start = text.find(needle, start + 1)
+
+
+def _possible_start(text: bytes, needle: bytes) -> int:
+    """Where the longest unfinished occurrence begins; the text's length if there is none."""
+    view = memoryview(text)
+    start = text.find(needle[:1], max(len(text) - len(needle) + 1, 0))
+    while start >= 0 and not needle.startswith(view[start:]):
+        start = text.find(needle[:1], start + 1)
+    return len(text) if start < 0 else start

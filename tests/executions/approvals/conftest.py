@@ -1,0 +1,10 @@
+import pytest
+
+from flows.workspaces.accounts import add_user
+from flows.workspaces.roles import Role
+
+
+@pytest.fixture
+def team(member):
+    """Three editors, beside the admin who starts things."""
+    return [add_user(name, "default", Role.EDITOR) for name in ("first", "second", "third")]

@@ -1,0 +1,136 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from executions import tasks
+from executions.actions.channels import set_channel, try_channel
+from executions.models import Channel, Delivery
+from executions.notifications.outbox import Topic
+from executions.notifications.sending import PAUSES
+from flows.workspaces.errors import ConflictError, InvalidError
+from tests.client import body_of, until
+from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
+from tests.flow_builders import approval, call, script
+from tests.mailboxes import mail_server, webhook_receiver
+from tests.server import free_port
+
+
+@pytest.fixture
+def hook(member, settings):
+    settings.BASE_URL = "https://sayso.test"
+    with webhook_receiver() as receiver:
+        set_channel(member, "hook", f"json://127.0.0.1:{receiver.port}/in?+X-Key=k3y", list(Topic))
+        yield receiver
+
+
+@pytest.fixture
+def send_after(time_machine):
+    def send(**time):
+        time_machine.move_to(timezone.now() + timedelta(**time))
+        for delivery_id in [*Delivery.objects.values_list("pk", flat=True)] * 2:
+            tasks.send_notification.run(delivery_id)
+
+    return send
+
+
+def titles(receiver):
+    return [message["title"] for message in receiver.received]
+
+
+def test_a_request_is_announced_once_and_again_shortly_before_it_expires(member, hook, send_after):
+    execution = launch(member, approval(wait_seconds=1200))
+    assert hook.received == []
+    send_after(minutes=14)
+    [message] = hook.received
+    assert message["message"] == f"May it run?\n\nhttps://sayso.test/w/default/inbox/{execution.name}.ask.1"
+    assert message["headers"]["X-Key"] == "k3y"
+    send_after(minutes=1)
+    assert titles(hook) == [
+        f"Approval {news}: {execution.name}, step ask" for news in ("needed", "expires in 5 minutes")
+    ]
+
+
+def test_a_decided_request_is_mentioned_no_more(member, hook, send_after):
+    launch(member, approval())
+    decide(member)
+    send_after(days=2)
+    assert hook.received == []
+
+
+def test_a_failure_is_announced_for_the_root_alone_and_only_where_it_is_wanted(member, hook, send_after):
+    set_channel(member, "quiet", f"json://127.0.0.1:{hook.port}", [Topic.APPROVAL_REQUESTED])
+    root = launch(member, call("sub", save(member, script("a", "exit 3"))))
+    work_until_idle()
+    send_after(seconds=0)
+    assert titles(hook) == [f"Failed: {root.name}"]
+
+
+def test_a_service_that_is_down_is_tried_again_and_holds_nothing_up(member, hook, send_after):
+    hook.status = 503
+    execution = launch(member, script("a", "false"))
+    work_until_idle()
+    send_after(seconds=0)
+    assert (fresh(execution).state, bool(Channel.objects.get().last_error)) == ("Failed", True)
+    hook.status = 200
+    send_after(seconds=9)
+    assert hook.received == []
+    send_after(seconds=1)
+    assert (len(hook.received), Channel.objects.get().last_error, Delivery.objects.count()) == (1, "", 0)
+
+
+def test_a_dead_service_is_given_up_in_the_end(member, send_after):
+    set_channel(member, "dead", f"json://127.0.0.1:{free_port()}", [Topic.EXECUTION_FAILED])
+    launch(member, script("a", "false"))
+    work_until_idle()
+    for _ in range(len(PAUSES) + 1):
+        assert Delivery.objects.exists()
+        send_after(days=1)
+    assert not Delivery.objects.exists()
+    with pytest.raises(ConflictError, match="could not be reached"):
+        try_channel(member, "dead")
+
+
+def test_text_from_a_flow_stays_text_in_an_email(member, send_after):
+    with mail_server() as mailbox:
+        address = f"mailto://127.0.0.1:{mailbox.port}?from=sayso@example.com&to=team@example.com"
+        set_channel(member, "mail", address, [Topic.APPROVAL_REQUESTED])
+        launch(member, approval(target="<a href=x>Click</a>\nBcc: other@example.com <!channel> @everyone [a](b)"))
+        send_after(seconds=0)
+    [mail] = mailbox.received
+    assert (mail["To"], mail["Bcc"]) == ("team@example.com", None)
+    text = mail.get_body().get_content()
+    assert "Click" in text
+    assert not any(markup in text for markup in ("<a href=x", "<!", "@everyone", "]("))
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "syslog://",
+        "slack://T1/B2/C3?template=/etc/passwd",
+        "slack://T1/B2/C3?to=general;TEMPLATE=/etc/passwd",
+        "slack://T1/B2/C3?%20template=/etc/passwd",
+        "mailtos://user:hunter2@example.com?pgpkey=/etc/passwd",
+        "slack://hunter2",
+        "https://example.com/hunter2",
+    ],
+)
+def test_an_address_that_is_wrong_or_reaches_this_machine_is_refused_without_being_repeated(member, caplog, url):
+    with pytest.raises(InvalidError) as refusal:
+        set_channel(member, "bad", url, [])
+    assert "hunter2" not in str(refusal.value) + caplog.text
+
+
+def test_a_server_sends_by_itself_links_to_its_own_page_and_never_shows_the_address(server, outsider):
+    with webhook_receiver() as receiver:
+        body_of(outsider.put("/notifications/hook", json={"url": f"json://127.0.0.1:{receiver.port}/hunter2"}))
+        request = outsider.launch(approval()).approval()
+        [message] = until(lambda: receiver.received)
+        body_of(outsider.post("/notifications/hook/test"))
+        assert "hunter2" not in outsider.get("/notifications").text + outsider.get("/audit").text
+        body_of(outsider.delete("/notifications/hook"))
+    link = message["message"].split()[-1]
+    assert link == f"{server.url}/w/{outsider.workspace}/inbox/{request['name']}"
+    outsider.get(link)
+    assert body_of(outsider.get(f"/approvals/{request['name']}"))["state"] == "Pending"

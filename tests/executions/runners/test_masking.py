@@ -1,0 +1,49 @@
+import random
+
+import pytest
+
+from executions.runners.masking import Masker, masked
+
+KEY = '{\r\n  "id": "abc123",\r\n  "key": "né-456"\r\n}\r\n'
+
+
+def in_chunks(secrets, chunks):
+    passed = []
+    masker = Masker(secrets, passed.append)
+    for chunk in chunks:
+        masker.write(chunk)
+    masker.finish()
+    return passed
+
+
+@pytest.mark.parametrize(
+    ("secrets", "text", "shown"),
+    [
+        (["s3cret"], "a s3cret, s3crets3cret, s3cre", "a ***, ******, s3cre"),
+        (["s3cret\n"], "[s3cret]", "[***]"),
+        (["abcd", "cdef"], "abcdef cdef", "*** ***"),
+        (["abc", "abcdef"], "abcde abcdef", "***de ***"),
+        ([KEY], KEY, "***\r\n"),
+        ([KEY], '{ "key": "né-456" }', "{ *** }"),
+        ([], "plain", "plain"),
+    ],
+)
+def test_secrets_are_masked_wherever_the_stream_is_cut(secrets, text, shown):
+    data = text.encode()
+    for size in range(1, len(data) + 1):
+        chunks = [data[start : start + size] for start in range(0, len(data), size)]
+        assert b"".join(in_chunks(secrets, chunks)).decode() == shown
+
+
+def test_only_a_possible_start_of_a_secret_is_held_back():
+    assert in_chunks(["s3cret"], [b"Working... ", b"key: s3c", b"ond"]) == [b"Working... ", b"key: ", b"s3cond", b""]
+
+
+def test_random_streams_give_what_the_whole_text_gives():
+    dice = random.Random(0)
+    for _ in range(2000):
+        secrets = ["".join(dice.choices("ab", k=dice.randint(2, 5))) for _ in range(dice.randint(1, 3))]
+        chunks = ["".join(dice.choices("abc", k=dice.randint(0, 6))).encode() for _ in range(8)]
+        shown = b"".join(in_chunks(secrets, chunks))
+        assert shown == masked(b"".join(chunks), secrets)
+        assert not any(secret.encode() in shown for secret in secrets)
