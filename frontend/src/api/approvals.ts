@@ -27,15 +27,16 @@ export function useApproval(name: string | undefined) {
   });
 }
 
-/** How many requests wait for the signed-in person. */
-export function useInboxCount(): number {
+/** How many requests wait for the signed-in person, or nothing if none does. The server stops counting at 100. */
+export function useInboxCount(): string {
   const { workspace } = useWorkspace();
   const { data } = useQuery({
     queryKey: [...keys.approvals(workspace), "count"],
     queryFn: () => body(api.GET(`${WS}/inbox`, { params: { path: { workspace } } })),
     refetchOnMount: false,
   });
-  return data?.waiting ?? 0;
+  if (!data?.waiting) return "";
+  return data.waiting > 99 ? "99+" : String(data.waiting);
 }
 
 /** Decides the request as it was shown: the server refuses if its digest is no longer current. */

@@ -4,6 +4,26 @@
  */
 
 export interface paths {
+    "/api/v1/schema.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Json Schema
+         * @description The JSON Schema of flow and agent files, as `sayso schema` prints it.
+         */
+        get: operations["get_json_schema"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/session": {
         parameters: {
             query?: never;
@@ -17,7 +37,10 @@ export interface paths {
          */
         get: operations["get_session"];
         put?: never;
-        /** Sign In */
+        /**
+         * Sign In
+         * @description After too many failures the answer is 429, with `Retry-After`.
+         */
         post: operations["sign_in"];
         /** Sign Out */
         delete: operations["sign_out"];
@@ -40,6 +63,187 @@ export interface paths {
          * @description Set a password through a one-time link, and sign in.
          */
         post: operations["set_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/session/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Sso
+         * @description Begin single sign-on. The browser comes back signed in at `next`, or to a page that says why not.
+         */
+        post: operations["start_sso"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Change Password
+         * @description Your other sign-ins end, and your tokens stay. Needs a sign-in.
+         */
+        post: operations["change_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Connect Sso
+         * @description Begin connecting your identity at the provider to this account. Needs a sign-in.
+         */
+        post: operations["connect_sso"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Workspace
+         * @description For an owner of the server, who becomes its admin.
+         */
+        post: operations["create_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tokens
+         * @description Yours, expired ones included.
+         */
+        get: operations["list_tokens"];
+        put?: never;
+        /**
+         * Create Token
+         * @description It acts as you, in all of your workspaces. Needs a sign-in.
+         */
+        post: operations["create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke Token */
+        delete: operations["revoke_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitation/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Invitation
+         * @description Changes nothing. It is a POST to keep the token out of access logs.
+         */
+        post: operations["preview_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitation/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Accept Invitation
+         * @description Join as the account that is signed in.
+         */
+        post: operations["accept_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitation/sign-up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign Up
+         * @description Join as a new account, and sign in to it.
+         */
+        post: operations["sign_up"];
         delete?: never;
         options?: never;
         head?: never;
@@ -224,9 +428,113 @@ export interface paths {
         put?: never;
         /**
          * Analyze
-         * @description The problems and the graph of a source, which is not saved.
+         * @description The problems, the graph and the data of a source.
          */
         post: operations["analyze"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/edit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit
+         * @description The source with only the text changed that the edits are about, and its analysis.
+         *
+         *     Nothing is stored, so a removal is its own dry run: show `removal`, then take `source` or drop it.
+         *     An edit is refused with 422 and a reason if the text has a syntax error, or if it would make a cycle or change
+         *     something else through an alias. It may leave the flow with other errors.
+         */
+        post: operations["edit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/language": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Language
+         * @description Every field of documents and of steps, to make forms from. It changes only with Sayso's version.
+         */
+        get: operations["get_language"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/complete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Complete
+         * @description What can be written at a position. The text may be half typed.
+         */
+        post: operations["complete"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/hover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Hover
+         * @description Help on the field, value or name at a position.
+         */
+        post: operations["hover"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/offers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Offers
+         * @description What a form can offer for a field, which need not be set: completion by step and path.
+         */
+        post: operations["list_offers"];
         delete?: never;
         options?: never;
         head?: never;
@@ -483,6 +791,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/briefing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Briefing
+         * @description The evidence, what runs if it is approved, who still can, and what changed since the last round.
+         */
+        get: operations["get_briefing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Shown File
+         * @description One of the request's files, as it was when the request was made.
+         */
+        get: operations["get_shown_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/approvals/{name}/decision": {
         parameters: {
             query?: never;
@@ -517,6 +865,61 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/notifications": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Channels */
+        get: operations["list_channels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/notifications/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set Channel */
+        put: operations["set_channel"];
+        post?: never;
+        /** Delete Channel */
+        delete: operations["delete_channel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/notifications/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Channel
+         * @description Send a message now. 409 says why it did not get through.
+         */
+        post: operations["try_channel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/members": {
         parameters: {
             query?: never;
@@ -524,7 +927,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Members */
+        /**
+         * List Members
+         * @description People and service accounts.
+         */
         get: operations["list_members"];
         put?: never;
         post?: never;
@@ -541,15 +947,263 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * Get Member
+         * @description What to know before removing or disabling someone.
+         */
+        get: operations["get_member"];
         /**
          * Set Member
-         * @description Add an existing account to the workspace, or change its role.
+         * @description Change a member's role. An owner of the server can also add an existing account this way.
          */
         put: operations["set_member"];
         post?: never;
-        /** Remove Member */
+        /**
+         * Remove Member
+         * @description Their sockets close, and their open votes and invitations lapse. A service account loses its tokens.
+         */
         delete: operations["remove_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/members/{username}/disable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Disable Member
+         * @description Shut a `manageable` account out. It keeps its role, and loses its sign-ins, tokens and open votes.
+         */
+        post: operations["disable_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/members/{username}/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable Member */
+        post: operations["enable_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/members/{username}/password-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Password Link
+         * @description A link that sets a `manageable` person's password, for a day. Using it revokes their tokens. Needs a sign-in.
+         */
+        post: operations["create_password_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/service-accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Service Accounts */
+        get: operations["list_service_accounts"];
+        put?: never;
+        /**
+         * Create Service Account
+         * @description An account for CI, with tokens and no password, which cannot approve. Change or remove it as a member.
+         */
+        post: operations["create_service_account"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Invitations
+         * @description Those that can still be accepted.
+         */
+        get: operations["list_invitations"];
+        put?: never;
+        /**
+         * Create Invitation
+         * @description A link for one person. It ends early if you stop being an admin. Needs a sign-in.
+         */
+        post: operations["create_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/invitations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke Invitation */
+        delete: operations["revoke_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/service-accounts/{account}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Service Tokens
+         * @description `account` is its whole username, `WORKSPACE:NAME`.
+         */
+        get: operations["list_service_tokens"];
+        put?: never;
+        /**
+         * Create Service Token
+         * @description Needs a sign-in.
+         */
+        post: operations["create_service_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/service-accounts/{account}/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke Service Token */
+        delete: operations["revoke_service_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Secrets
+         * @description The names that flows can use, as `${{ secrets.NAME }}`.
+         */
+        get: operations["list_secrets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/secrets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Secret
+         * @description Make a secret, or replace its value. A name is up to 64 letters, digits and `_`, and starts with no digit.
+         */
+        put: operations["set_secret"];
+        post?: never;
+        /** Delete Secret */
+        delete: operations["delete_secret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Audit
+         * @description What happened in this workspace, and to its members' accounts while they belonged to it.
+         */
+        get: operations["list_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/audit.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Audit
+         * @description Every matching entry, oldest first. A `'` goes before whatever a spreadsheet would take for a formula.
+         */
+        get: operations["export_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -582,8 +1236,41 @@ export interface components {
             /**
              * Unconfined
              * @description Whether steps with no image run outside any sandbox.
+             * @default false
              */
             unconfined: boolean;
+            /**
+             * Is Owner
+             * @description An owner of the server may create workspaces.
+             * @default false
+             */
+            is_owner: boolean;
+            /**
+             * Has Password
+             * @description An account that came through single sign-on has none to change.
+             * @default false
+             */
+            has_password: boolean;
+            /** @description Null unless single sign-on is offered. */
+            sso: components["schemas"]["Sso"] | null;
+        };
+        /** Sso */
+        Sso: {
+            /**
+             * Name
+             * @description What to call the provider on a button.
+             */
+            name: string;
+            /**
+             * Start
+             * @description POST here to begin.
+             */
+            start: string;
+            /**
+             * Connected
+             * @description Whether the signed-in account can sign in through it.
+             */
+            connected: boolean;
         };
         /** SignInBody */
         SignInBody: {
@@ -599,8 +1286,68 @@ export interface components {
              * @description The part of the one-time link after its `#`.
              */
             token: string;
+            /**
+             * Password
+             * @description At least 10 characters, and not a common password.
+             */
+            password: string;
+        };
+        /** Redirect */
+        Redirect: {
+            /**
+             * Url
+             * @description Send the browser there.
+             */
+            url: string;
+        };
+        /** StartSsoBody */
+        StartSsoBody: {
+            /**
+             * Next
+             * @description The console's path to come back to.
+             * @default /
+             */
+            next?: string;
+            /**
+             * Invitation
+             * @description An invitation's token, to accept on coming back.
+             */
+            invitation?: string | null;
+            /**
+             * Username
+             * @description For a newcomer with an invitation. By default, their verified email.
+             * @default
+             */
+            username?: string;
+        };
+        /** ChangePasswordBody */
+        ChangePasswordBody: {
+            /** Current Password */
+            current_password: string;
+            /**
+             * Password
+             * @description At least 10 characters, and not a common password.
+             */
+            password: string;
+        };
+        /** ConnectSsoBody */
+        ConnectSsoBody: {
             /** Password */
             password: string;
+            /**
+             * Next
+             * @description The console's path to come back to.
+             * @default /
+             */
+            next?: string;
+        };
+        /** WorkspaceBody */
+        WorkspaceBody: {
+            /**
+             * Name
+             * @description Lowercase letters, digits, `.`, `_` and `-`.
+             */
+            name: string;
         };
         /** Paging */
         Paging: {
@@ -615,6 +1362,117 @@ export interface components {
              * @default
              */
             cursor?: string;
+        };
+        /** Page[Token] */
+        Page_Token_: {
+            /** Items */
+            items: components["schemas"]["Token"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Token */
+        Token: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /**
+             * Last Used At
+             * @description To within five minutes.
+             */
+            last_used_at: string | null;
+        };
+        /** NewToken */
+        NewToken: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /**
+             * Last Used At
+             * @description To within five minutes.
+             */
+            last_used_at: string | null;
+            /**
+             * Token
+             * @description It cannot be shown again.
+             */
+            token: string;
+        };
+        /** TokenBody */
+        TokenBody: {
+            /**
+             * Name
+             * @description What it is for, in up to 100 characters.
+             */
+            name: string;
+            /**
+             * Days
+             * @description Until it expires.
+             * @default 90
+             */
+            days?: number;
+        };
+        /** InvitationPreview */
+        InvitationPreview: {
+            /** Workspace */
+            workspace: string;
+            role: components["schemas"]["Role"];
+            /**
+             * Username
+             * @description The only account that may accept it, if it is made out to one.
+             */
+            username: string | null;
+            /** Invited By */
+            invited_by: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /** InvitationBody */
+        InvitationBody: {
+            /**
+             * Token
+             * @description The part of the invitation's link after its `#`.
+             */
+            token: string;
+        };
+        /** SignUpBody */
+        SignUpBody: {
+            /**
+             * Token
+             * @description The part of the invitation's link after its `#`.
+             */
+            token: string;
+            /** Username */
+            username: string;
+            /**
+             * Password
+             * @description At least 10 characters, and not a common password.
+             */
+            password: string;
         };
         /** Diagnostic */
         Diagnostic: {
@@ -675,6 +1533,8 @@ export interface components {
             retry: number | null;
             /** Repeat */
             repeat: number | null;
+            /** Restart From */
+            restart_from: string | null;
             span: components["schemas"]["Span"];
         };
         /** Input */
@@ -869,20 +1729,559 @@ export interface components {
             /** Name */
             name: string | null;
             /** Diagnostics */
-            diagnostics: components["schemas"]["Diagnostic"][];
+            diagnostics: components["schemas"]["FieldDiagnostic"][];
+            /** @description Null while the text cannot be parsed. */
             graph: components["schemas"]["Graph"] | null;
+            /** Metadata */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /**
+             * Spec
+             * @description As typed, with aliases expanded and no defaults added. Valid numbers and booleans are JSON's own and `needs` is a list. Wrong values and unknown fields are kept, as text, so expect any shape anywhere.
+             */
+            spec: {
+                [key: string]: unknown;
+            };
+            /**
+             * Editable
+             * @description False while the text has a syntax error, when every edit is refused.
+             */
+            editable: boolean;
         };
-        /** AnalyzeBody */
-        AnalyzeBody: {
+        /** FieldDiagnostic */
+        FieldDiagnostic: {
+            /** Line */
+            line: number;
+            /** Column */
+            column: number;
+            /** End Line */
+            end_line: number;
+            /** End Column */
+            end_column: number;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "error" | "warning";
+            /** Code */
+            code: string;
+            /** Message */
+            message: string;
+            fix: components["schemas"]["Fix"] | null;
+            /**
+             * Step
+             * @description The id of the step that it concerns.
+             */
+            step: string | null;
+            /**
+             * Path
+             * @description The field that it concerns, which may be missing or unknown: from the step or, with no step, from the document, as in a `set` edit. Empty for the whole step; null for what is no part of the document.
+             */
+            path: (string | number)[] | null;
+        };
+        /** SourceBody */
+        SourceBody: {
             /** Source */
             source: string;
             /**
              * Kind
-             * @description What a document that states no `kind` is.
+             * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
              * @default Flow
              * @enum {string}
              */
             kind?: "Flow" | "Agent";
+        };
+        /**
+         * Break
+         * @description A field that reads a step which is gone, or which its own step no longer waits for.
+         */
+        Break: {
+            /**
+             * Step
+             * @description Null for one of the flow's outputs.
+             */
+            step: string | null;
+            /**
+             * Path
+             * @description Field names and list indexes. It starts at the step or, with no step, at the document.
+             */
+            path: (string | number)[];
+            /** Reads */
+            reads: string;
+            /** Message */
+            message: string;
+        };
+        /** Edited */
+        Edited: {
+            /** Name */
+            name: string | null;
+            /** Diagnostics */
+            diagnostics: components["schemas"]["FieldDiagnostic"][];
+            /** @description Null while the text cannot be parsed. */
+            graph: components["schemas"]["Graph"] | null;
+            /** Metadata */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /**
+             * Spec
+             * @description As typed, with aliases expanded and no defaults added. Valid numbers and booleans are JSON's own and `needs` is a list. Wrong values and unknown fields are kept, as text, so expect any shape anywhere.
+             */
+            spec: {
+                [key: string]: unknown;
+            };
+            /**
+             * Editable
+             * @description False while the text has a syntax error, when every edit is refused.
+             */
+            editable: boolean;
+            /** Source */
+            source: string;
+            /** @description Set if an edit was `remove_step` or `disconnect`. */
+            removal: components["schemas"]["Removal"] | null;
+        };
+        /** Effects */
+        Effects: {
+            /** Breaks */
+            breaks: components["schemas"]["Break"][];
+            /** Lost Approvals */
+            lost_approvals: components["schemas"]["LostApprovals"][];
+        };
+        /**
+         * LostApprovals
+         * @description Steps that no longer wait for approvals which stood before them.
+         */
+        LostApprovals: {
+            /** Steps */
+            steps: string[];
+            /** Approvals */
+            approvals: string[];
+            /** Message */
+            message: string;
+        };
+        /**
+         * Removal
+         * @description Both outcomes, whichever `reconnect` was sent.
+         */
+        Removal: {
+            without_reconnecting: components["schemas"]["Effects"];
+            /** @description Null where reconnecting would change nothing. */
+            with_reconnecting: components["schemas"]["Effects"] | null;
+        };
+        /**
+         * AddStep
+         * @description The step may be unfinished, but needs an `id` that is valid and new.
+         */
+        AddStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            op: "add_step";
+            /** Step */
+            step: {
+                [key: string]: unknown;
+            };
+            /**
+             * After
+             * @description The step that it is written below; the last by default.
+             */
+            after?: string | null;
+        };
+        /**
+         * ChangeNeed
+         * @description After `connect`, `to` needs `from`; after `disconnect` it does not.
+         */
+        ChangeNeed: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            op: "connect" | "disconnect";
+            /** From */
+            from: string;
+            /** To */
+            to: string;
+        };
+        /**
+         * EditBody
+         * @description Either `edit` or `edits`.
+         */
+        EditBody: {
+            /** Source */
+            source: string;
+            /**
+             * Kind
+             * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
+             * @default Flow
+             * @enum {string}
+             */
+            kind?: "Flow" | "Agent";
+            /** Edit */
+            edit?: (components["schemas"]["AddStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"]) | null;
+            /**
+             * Edits
+             * @description Applied in order, all or nothing.
+             */
+            edits?: (components["schemas"]["AddStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"])[] | null;
+        };
+        /**
+         * RemoveStep
+         * @description Also drops the id from every `needs`.
+         */
+        RemoveStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            op: "remove_step";
+            /** Id */
+            id: string;
+            /**
+             * Reconnect
+             * @description Whether its dependents inherit its needs.
+             * @default false
+             */
+            reconnect?: boolean;
+        };
+        /**
+         * RenameStep
+         * @description Follows every reference, which setting `id` does not.
+         */
+        RenameStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            op: "rename_step";
+            /** Id */
+            id: string;
+            /** To */
+            to: string;
+        };
+        /**
+         * SetValue
+         * @description Makes missing parents. An index equal to a list's length appends. A whole list or map may be set at once.
+         */
+        SetValue: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            op: "set";
+            /** Id */
+            id?: string | null;
+            /**
+             * Path
+             * @description Field names and list indexes. It starts at the step or, with no step, at the document.
+             */
+            path: (string | number)[];
+            /**
+             * Value
+             * @description Null removes the field or the item, and the parents that this leaves empty.
+             */
+            value: unknown;
+        };
+        /** BooleanShape */
+        BooleanShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "boolean";
+        };
+        /** ChoiceShape */
+        ChoiceShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "choice";
+            /** Choices */
+            choices: string[];
+        };
+        /** FormField */
+        FormField: {
+            /** Name */
+            name: string;
+            /** Label */
+            label: string;
+            /** Help */
+            help: string;
+            /** Required */
+            required: boolean;
+            /** Default */
+            default: string | boolean | number | string[] | null;
+            /**
+             * Common
+             * @description Whether every kind of step, or of document, has it.
+             */
+            common: boolean;
+            /** Shape */
+            shape: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+        };
+        /** FormKind */
+        FormKind: {
+            /** Kind */
+            kind: string;
+            /** Label */
+            label: string;
+            /** Help */
+            help: string;
+            /** Fields */
+            fields: components["schemas"]["FormField"][];
+        };
+        /**
+         * Language
+         * @description Fields are in the order in which they are written. `editor/offers` fills the picker that a hint calls for.
+         */
+        Language: {
+            /** Documents */
+            documents: components["schemas"]["FormKind"][];
+            /** Steps */
+            steps: components["schemas"]["FormKind"][];
+        };
+        /** ListShape */
+        ListShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "list";
+            /** Item */
+            item: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+            /** Min Items */
+            min_items: number;
+            /** Max Items */
+            max_items: number | null;
+            /**
+             * Lone Item
+             * @description Whether a single value may stand in the place of the list.
+             */
+            lone_item: boolean;
+        };
+        /** MapShape */
+        MapShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "map";
+            /** Hint */
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell") | null;
+            /** Key */
+            key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+            /** Value */
+            value: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+        };
+        /** NameShape */
+        NameShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "name";
+            /** Hint */
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell") | null;
+            /** Pattern */
+            pattern: string;
+            /**
+             * Rule
+             * @description The pattern in words.
+             */
+            rule: string;
+        };
+        /** NumberShape */
+        NumberShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "number";
+            /**
+             * Hint
+             * @description A duration is in seconds.
+             */
+            hint: ("duration" | "bytes") | null;
+            /** Minimum */
+            minimum: number;
+            /** Maximum */
+            maximum: number;
+            /** Whole */
+            whole: boolean;
+        };
+        /** RecordShape */
+        RecordShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "record";
+            /** Fields */
+            fields: components["schemas"]["FormField"][];
+        };
+        /**
+         * StepShape
+         * @description One of the language's `steps`.
+         */
+        StepShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "step";
+        };
+        /**
+         * TextShape
+         * @description A template holds `${{ }}`; an expression is a condition, with or without them.
+         */
+        TextShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "expression" | "template" | "text";
+            /** Hint */
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell") | null;
+            /** Max Bytes */
+            max_bytes: number | null;
+        };
+        /** Completion */
+        Completion: {
+            /** Label */
+            label: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "field" | "key" | "value" | "step" | "agent" | "flow" | "drive" | "approver" | "name" | "function";
+            /**
+             * Detail
+             * @description A few words to show beside the label.
+             */
+            detail: string;
+            /**
+             * Help
+             * @description Plain text, with names in backticks.
+             */
+            help: string;
+            /**
+             * Text
+             * @description What to write in the place of the span.
+             */
+            text: string;
+        };
+        /** Completions */
+        Completions: {
+            /** @description The whole word at the cursor, dots included. It may be empty. */
+            span: components["schemas"]["Span"];
+            /**
+             * Items
+             * @description All that fits the place. Filter it by what is typed of the word.
+             */
+            items: components["schemas"]["Completion"][];
+        };
+        /** PositionBody */
+        PositionBody: {
+            /** Source */
+            source: string;
+            /**
+             * Kind
+             * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
+             * @default Flow
+             * @enum {string}
+             */
+            kind?: "Flow" | "Agent";
+            /** Line */
+            line: number;
+            /**
+             * Column
+             * @description In code points. Column 1 is before the line's first character.
+             */
+            column: number;
+        };
+        /** Help */
+        Help: {
+            /** Label */
+            label: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "field" | "key" | "value" | "step" | "agent" | "flow" | "drive" | "approver" | "name" | "function";
+            /**
+             * Detail
+             * @description A few words to show beside the label.
+             */
+            detail: string;
+            /**
+             * Help
+             * @description Plain text, with names in backticks.
+             */
+            help: string;
+            span: components["schemas"]["Span"];
+        };
+        /** Hover */
+        Hover: {
+            hover: components["schemas"]["Help"] | null;
+        };
+        /** FieldOffers */
+        FieldOffers: {
+            /**
+             * Keys
+             * @description For a map: its fields, or the inputs of the child flow.
+             */
+            keys: components["schemas"]["Offer"][];
+            /**
+             * Values
+             * @description For a picker: all that the field or its items may be, set or not.
+             */
+            values: components["schemas"]["Offer"][];
+            /**
+             * Names
+             * @description What its expressions may read. One that ends in `.` lacks an output key.
+             */
+            names: components["schemas"]["Offer"][];
+        };
+        /** Offer */
+        Offer: {
+            /** Label */
+            label: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "field" | "key" | "value" | "step" | "agent" | "flow" | "drive" | "approver" | "name" | "function";
+            /**
+             * Detail
+             * @description A few words to show beside the label.
+             */
+            detail: string;
+            /**
+             * Help
+             * @description Plain text, with names in backticks.
+             */
+            help: string;
+        };
+        /** FieldBody */
+        FieldBody: {
+            /** Source */
+            source: string;
+            /**
+             * Kind
+             * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
+             * @default Flow
+             * @enum {string}
+             */
+            kind?: "Flow" | "Agent";
+            /** Id */
+            id?: string | null;
+            /**
+             * Path
+             * @description Field names and list indexes. It starts at the step or, with no step, at the document.
+             */
+            path: (string | number)[];
         };
         /** ExecutionFilter */
         ExecutionFilter: {
@@ -985,6 +2384,11 @@ export interface components {
             outputs: {
                 [key: string]: string;
             };
+            /**
+             * Feedback
+             * @description What a request for changes, or a person's retry, told it.
+             */
+            feedback: string;
             /**
              * Command
              * @description The program and its arguments, as run.
@@ -1100,6 +2504,14 @@ export interface components {
                 [key: string]: unknown;
             } | null;
         };
+        /** RetryBody */
+        RetryBody: {
+            /**
+             * Feedback
+             * @description Added to an agent's prompt; `$SAYSO_FEEDBACK` for a run step.
+             */
+            feedback?: string | null;
+        };
         /**
          * JournalEntry
          * @description One recorded change. The WebSocket sends the same shape.
@@ -1163,7 +2575,7 @@ export interface components {
         Inbox: {
             /**
              * Waiting
-             * @description How many open requests the caller can decide.
+             * @description How many open requests the caller can approve, counted up to 100.
              */
             waiting: number;
         };
@@ -1188,13 +2600,13 @@ export interface components {
             execution?: string;
             /**
              * Mine
-             * @description Only open requests that the caller can decide, soonest deadline first.
+             * @description Only open requests that the caller can approve, soonest deadline first.
              * @default false
              */
             mine?: boolean;
             /**
              * Closed
-             * @description Only requests that are no longer open.
+             * @description Only requests that are no longer open, the latest to close first.
              * @default false
              */
             closed?: boolean;
@@ -1203,7 +2615,7 @@ export interface components {
          * ApprovalState
          * @enum {string}
          */
-        ApprovalState: "Pending" | "Approved" | "Denied" | "Expired" | "Cancelled";
+        ApprovalState: "Pending" | "Approved" | "Denied" | "ChangesRequested" | "Expired" | "Cancelled";
         /** Approval */
         Approval: {
             /** Name */
@@ -1222,10 +2634,26 @@ export interface components {
              */
             note: string;
             state: components["schemas"]["ApprovalState"];
-            /** Digest */
+            /**
+             * Digest
+             * @description Covers the target and the files.
+             */
             digest: string;
             /** Approvers */
             approvers: string[];
+            /** Quorum */
+            quorum: number;
+            /** Self Approval */
+            self_approval: boolean;
+            /**
+             * Restart From
+             * @description The step that `request_changes` sends the work back to.
+             */
+            restart_from: string | null;
+            /** Fields */
+            fields: components["schemas"]["Input"][];
+            /** Files */
+            files: components["schemas"]["File"][];
             /** Started By */
             started_by: string;
             /**
@@ -1239,10 +2667,32 @@ export interface components {
             closed_at: string | null;
             /** Votes */
             votes: components["schemas"]["Vote"][];
-            /** Can Decide */
+            /**
+             * Can Decide
+             * @description Whether the caller can approve it now.
+             */
             can_decide: boolean;
             /** Cannot Decide Reason */
             cannot_decide_reason: string | null;
+            /**
+             * Decisions
+             * @description All that the caller can do now. A barred starter can still deny.
+             */
+            decisions: ("approve" | "deny" | "request_changes")[];
+        };
+        /** File */
+        File: {
+            /** Path */
+            path: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "text" | "markdown" | "diff" | "image" | "binary";
+            /** Size */
+            size: number;
+            /** Digest */
+            digest: string;
         };
         /** Page[Approval] */
         Page_Approval_: {
@@ -1259,14 +2709,158 @@ export interface components {
              * Decision
              * @enum {string}
              */
-            decision: "approve" | "deny";
+            decision: "approve" | "deny" | "request_changes";
             /** Comment */
             comment: string;
+            /** Fields */
+            fields: {
+                [key: string]: string;
+            };
             /**
              * At
              * Format: date-time
              */
             at: string;
+            /**
+             * Lapsed
+             * @description The voter stopped being an approver while the request was open.
+             */
+            lapsed: boolean;
+        };
+        /**
+         * Briefing
+         * @description What an approver needs in order to decide.
+         */
+        Briefing: {
+            /** Inputs */
+            inputs: {
+                [key: string]: string;
+            };
+            /**
+             * Evidence
+             * @description The steps before it, as they stood when it was asked.
+             */
+            evidence: components["schemas"]["Evidence"][];
+            /**
+             * Consequences
+             * @description What runs if it is approved.
+             */
+            consequences: components["schemas"]["Consequence"][];
+            /** Has More Consequences */
+            has_more_consequences: boolean;
+            /**
+             * Still Can
+             * @description Up to 50 of the people who can still approve.
+             */
+            still_can: string[];
+            /** Still Can Count */
+            still_can_count: number;
+            /**
+             * Round
+             * @description Counts this step's requests, from 1.
+             */
+            round: number;
+            previous: components["schemas"]["Approval"] | null;
+            /**
+             * Changes
+             * @description What differs from the previous request.
+             */
+            changes: components["schemas"]["Change"][];
+            /**
+             * Next
+             * @description The request that followed this one, if any.
+             */
+            next: string | null;
+        };
+        /** Change */
+        Change: {
+            /** Subject */
+            subject: string;
+            /**
+             * Diff
+             * @description Unified hunks. Null for what is not text, or is too long to compare.
+             */
+            diff: string | null;
+        };
+        /** Consequence */
+        Consequence: {
+            /** Flow */
+            flow: string;
+            /** Step */
+            step: string;
+            /** Kind */
+            kind: string;
+            /** Description */
+            description: string;
+            /**
+             * Level
+             * @description 0 in the request's flow, above 0 in a child flow, below 0 in a calling flow.
+             */
+            level: number;
+            /** When */
+            when: string | null;
+            /**
+             * When Holds
+             * @description What `when` comes to, if that is known already.
+             */
+            when_holds: boolean | null;
+            /**
+             * Also Needs
+             * @description Other approvals that must still be given before it starts.
+             */
+            also_needs: string[];
+            /**
+             * Most Attempts
+             * @description In each round.
+             */
+            most_attempts: number;
+            /** Most Rounds */
+            most_rounds: number;
+            /** Details */
+            details: components["schemas"]["Detail"][];
+        };
+        /** Detail */
+        Detail: {
+            /** Label */
+            label: string;
+            /**
+             * Words
+             * @description One item for each word of a command, and otherwise just one.
+             */
+            words: components["schemas"]["Piece"][][];
+        };
+        /** Evidence */
+        Evidence: {
+            /** Step */
+            step: string;
+            /** Kind */
+            kind: string;
+            /** Attempt */
+            attempt: number;
+            /**
+             * Name
+             * @description The run, approval, child execution or event that the attempt made.
+             */
+            name: string;
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /** Has Answer */
+            has_answer: boolean;
+        };
+        /** Piece */
+        Piece: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "text" | "value" | "secret" | "unknown";
+            /**
+             * Text
+             * @description For `secret` and `unknown`, the names that it reads.
+             */
+            text: string;
         };
         /** DecisionBody */
         DecisionBody: {
@@ -1274,9 +2868,19 @@ export interface components {
              * Decision
              * @enum {string}
              */
-            decision: "approve" | "deny";
-            /** Comment */
+            decision: "approve" | "deny" | "request_changes";
+            /**
+             * Comment
+             * @description Required for `request_changes`.
+             */
             comment?: string | null;
+            /**
+             * Fields
+             * @description The form, for approving. A quorum must agree on it.
+             */
+            fields?: {
+                [key: string]: unknown;
+            } | null;
             /**
              * Digest
              * @description The digest of the request that was read: 409 if it is not current.
@@ -1309,11 +2913,60 @@ export interface components {
             /** Finished At */
             finished_at: string | null;
         };
+        /** Channel */
+        Channel: {
+            /** Name */
+            name: string;
+            /** Service */
+            service: string;
+            /** Topics */
+            topics: components["schemas"]["Topic"][];
+            /** Last Sent At */
+            last_sent_at: string | null;
+            /**
+             * Last Error
+             * @description Why the latest message did not get through. Empty if it did.
+             */
+            last_error: string;
+        };
+        /** Page[Channel] */
+        Page_Channel_: {
+            /** Items */
+            items: components["schemas"]["Channel"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * Topic
+         * @enum {string}
+         */
+        Topic: "approval_requested" | "approval_expiring" | "execution_failed";
+        /** ChannelBody */
+        ChannelBody: {
+            /**
+             * Url
+             * @description An apprise address, such as `mailtos://…`, `slack://…` or `jsons://…`. It is never shown again. Leave it out to keep the channel's own.
+             */
+            url?: string | null;
+            /**
+             * Topics
+             * @default [
+             *       "approval_requested",
+             *       "approval_expiring",
+             *       "execution_failed"
+             *     ]
+             */
+            topics?: components["schemas"]["Topic"][];
+        };
         /** Member */
         Member: {
             /** Username */
             username: string;
             role: components["schemas"]["Role"];
+            /** Is Service */
+            is_service: boolean;
+            /** Disabled */
+            disabled: boolean;
         };
         /** Page[Member] */
         Page_Member_: {
@@ -1322,9 +2975,225 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** MemberDetail */
+        MemberDetail: {
+            /**
+             * Flows
+             * @description The flows whose current version names this person as an approver.
+             */
+            flows: string[];
+            /** Username */
+            username: string;
+            role: components["schemas"]["Role"];
+            /** Is Service */
+            is_service: boolean;
+            /** Disabled */
+            disabled: boolean;
+            /**
+             * Manageable
+             * @description Whether admins here may disable, enable and reset the account: not if it reaches beyond this workspace.
+             */
+            manageable: boolean;
+        };
         /** RoleBody */
         RoleBody: {
             role: components["schemas"]["Role"];
+        };
+        /** NamedIn */
+        NamedIn: {
+            /**
+             * Flows
+             * @description The flows whose current version names this person as an approver.
+             */
+            flows: string[];
+        };
+        /** Link */
+        Link: {
+            /**
+             * Url
+             * @description It works once, and cannot be shown again.
+             */
+            url: string;
+        };
+        /** ServiceAccountBody */
+        ServiceAccountBody: {
+            /**
+             * Name
+             * @description Its username will be `WORKSPACE:NAME`.
+             */
+            name: string;
+            /** @description Viewer or editor. */
+            role: components["schemas"]["Role"];
+        };
+        /** Invitation */
+        Invitation: {
+            /** Workspace */
+            workspace: string;
+            role: components["schemas"]["Role"];
+            /**
+             * Username
+             * @description The only account that may accept it, if it is made out to one.
+             */
+            username: string | null;
+            /** Invited By */
+            invited_by: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /** Id */
+            id: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** Page[Invitation] */
+        Page_Invitation_: {
+            /** Items */
+            items: components["schemas"]["Invitation"][];
+            /** Next */
+            next: string | null;
+        };
+        /** NewInvitation */
+        NewInvitation: {
+            /**
+             * Url
+             * @description It works once, and cannot be shown again.
+             */
+            url: string;
+            /** Workspace */
+            workspace: string;
+            role: components["schemas"]["Role"];
+            /**
+             * Username
+             * @description The only account that may accept it, if it is made out to one.
+             */
+            username: string | null;
+            /** Invited By */
+            invited_by: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /** Id */
+            id: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** InviteBody */
+        InviteBody: {
+            role: components["schemas"]["Role"];
+            /**
+             * Username
+             * @description Only this account, new or existing, may accept. Needed for a name that flows list as an approver.
+             * @default
+             */
+            username?: string;
+            /**
+             * Days
+             * @description Until it expires.
+             * @default 7
+             */
+            days?: number;
+        };
+        /** Page[Secret] */
+        Page_Secret_: {
+            /** Items */
+            items: components["schemas"]["Secret"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Secret */
+        Secret: {
+            /** Name */
+            name: string;
+            /** Updated By */
+            updated_by: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
+        /** SecretBody */
+        SecretBody: {
+            /**
+             * Value
+             * Format: password
+             * @description Up to 64 KiB of text.
+             */
+            value: string;
+        };
+        /** AuditFilter */
+        AuditFilter: {
+            /**
+             * Actor
+             * @description A username.
+             * @default
+             */
+            actor?: string;
+            /**
+             * Action
+             * @description One, as `flow.save`, or a family, as `flow`.
+             * @default
+             */
+            action?: string;
+            /**
+             * Subject
+             * @description Text to find in the subject, in any case.
+             * @default
+             */
+            subject?: string;
+            /**
+             * Since
+             * @description At or after this time.
+             */
+            since?: string | null;
+            /**
+             * Until
+             * @description Before this time.
+             */
+            until?: string | null;
+        };
+        /** AuditEntry */
+        AuditEntry: {
+            /**
+             * Number
+             * @description Its place in the server's chain, as `sayso audit verify` names it.
+             */
+            number: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Actor
+             * @description Null for Sayso itself, the server's command line and failed sign-ins.
+             */
+            actor: string | null;
+            /** Action */
+            action: string;
+            /** Subject */
+            subject: string;
+            /** Detail */
+            detail: {
+                [key: string]: unknown;
+            };
+        };
+        /** Page[AuditEntry] */
+        Page_AuditEntry_: {
+            /** Items */
+            items: components["schemas"]["AuditEntry"][];
+            /** Next */
+            next: string | null;
         };
         /**
          * Problem
@@ -1348,6 +3217,37 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    get_json_schema: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_session: {
         parameters: {
             query?: never;
@@ -1447,6 +3347,330 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["SetPasswordBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartSsoBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Redirect"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangePasswordBody"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    connect_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConnectSsoBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Redirect"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkspaceBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Membership"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tokens: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Token_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationPreview"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    accept_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_up: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignUpBody"];
             };
         };
         responses: {
@@ -1856,7 +4080,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["AnalyzeBody"];
+                "application/json": components["schemas"]["SourceBody"];
             };
         };
         responses: {
@@ -1867,6 +4091,177 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Analysis"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EditBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Edited"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_language: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Language"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    complete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PositionBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Completions"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    hover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PositionBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hover"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_offers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FieldBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FieldOffers"];
                 };
             };
             /** @description An error */
@@ -2064,7 +4459,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RetryBody"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
@@ -2337,9 +4736,9 @@ export interface operations {
                 cursor?: string;
                 state?: components["schemas"]["ApprovalState"] | null;
                 execution?: string;
-                /** @description Only open requests that the caller can decide, soonest deadline first. */
+                /** @description Only open requests that the caller can approve, soonest deadline first. */
                 mine?: boolean;
-                /** @description Only requests that are no longer open. */
+                /** @description Only requests that are no longer open, the latest to close first. */
                 closed?: boolean;
             };
             header?: never;
@@ -2390,6 +4789,69 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Approval"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_briefing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Briefing"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_shown_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {
@@ -2470,6 +4932,137 @@ export interface operations {
             };
         };
     };
+    list_channels: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Channel_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChannelBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_members: {
         parameters: {
             query?: {
@@ -2492,6 +5085,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_Member_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                username: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberDetail"];
                 };
             };
             /** @description An error */
@@ -2553,12 +5178,571 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedIn"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    disable_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                username: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    enable_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                username: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_password_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                username: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_service_accounts: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Member_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_service_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServiceAccountBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_invitations: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Invitation_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InviteBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewInvitation"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
             /** @description No Content */
             204: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_service_tokens: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                account: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Token_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_service_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                account: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_service_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                account: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_secrets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Secret_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SecretBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audit: {
+        parameters: {
+            query?: {
+                /** @description A username. */
+                actor?: string;
+                /** @description One, as `flow.save`, or a family, as `flow`. */
+                action?: string;
+                /** @description Text to find in the subject, in any case. */
+                subject?: string;
+                /** @description At or after this time. */
+                since?: string | null;
+                /** @description Before this time. */
+                until?: string | null;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AuditEntry_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_audit: {
+        parameters: {
+            query?: {
+                /** @description A username. */
+                actor?: string;
+                /** @description One, as `flow.save`, or a family, as `flow`. */
+                action?: string;
+                /** @description Text to find in the subject, in any case. */
+                subject?: string;
+                /** @description At or after this time. */
+                since?: string | null;
+                /** @description Before this time. */
+                until?: string | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
             };
             /** @description An error */
             default: {

@@ -13,7 +13,7 @@ export function Navigation() {
         <NavLink key={path} to={paths[path]}>
           <Icon size={17} aria-hidden />
           {label}
-          {path === "inbox" && waiting > 0 && <span className={classes.count}>{waiting}</span>}
+          {path === "inbox" && waiting && <span className={classes.count}>{waiting}</span>}
         </NavLink>
       ))}
     </nav>

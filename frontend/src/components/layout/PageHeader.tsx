@@ -18,7 +18,7 @@ export function PageHeader({ title, parent, badge, children }: Props) {
   const waiting = useInboxCount();
   return (
     <header className={classes.header}>
-      <title>{`${waiting > 0 ? `(${waiting}) ` : ""}${title} · Sayso`}</title>
+      <title>{`${waiting ? `(${waiting}) ` : ""}${title} · Sayso`}</title>
       <div className={classes.trail}>
         {parent && (
           <>

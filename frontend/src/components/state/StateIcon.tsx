@@ -1,4 +1,4 @@
-import { type AnyState, LOOKS } from "./looks";
+import { type AnyState, LOOKS, labelOf } from "./looks";
 import classes from "./state.module.css";
 
 type Props = {
@@ -10,6 +10,6 @@ type Props = {
 
 export function StateIcon({ state, size = 16, decorative = false }: Props) {
   const { icon: Icon, tone } = LOOKS[state];
-  const naming = decorative ? { "aria-hidden": true } : { role: "img", "aria-label": state };
+  const naming = decorative ? { "aria-hidden": true } : { role: "img", "aria-label": labelOf(state) };
   return <Icon size={size} className={classes.icon} data-tone={tone} data-state={state} {...naming} />;
 }

@@ -1,4 +1,5 @@
 import {
+  IconArrowBackUp,
   IconBan,
   IconCircleCheckFilled,
   IconCircleChevronsRight,
@@ -26,8 +27,13 @@ export const LOOKS: Record<AnyState, { icon: TablerIcon; tone: Tone }> = {
   Cancelled: { icon: IconBan, tone: "neutral" },
   Approved: { icon: IconCircleCheckFilled, tone: "success" },
   Denied: { icon: IconCircleXFilled, tone: "danger" },
+  ChangesRequested: { icon: IconArrowBackUp, tone: "attention" },
   Expired: { icon: IconClockX, tone: "neutral" },
 };
+
+export function labelOf(state: AnyState): string {
+  return state === "ChangesRequested" ? "Changes requested" : state;
+}
 
 export function hasEnded(state: State): boolean {
   return state !== "Pending" && state !== "Running" && state !== "Waiting";
