@@ -1,4 +1,4 @@
-"""What a workspace holds, for the editor's completion. Every query is bounded."""
+"""What a workspace holds, for the editor's completion."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -9,7 +9,9 @@ from flows.spec.documents import Kind
 from flows.spec.plan import Plan
 from flows.versions import access_version
 from flows.workspaces.errors import NotFoundError
-from flows.workspaces.models import Workspace
+from flows.workspaces.models import Member, Workspace
+from flows.workspaces.roles import Role
+from flows.workspaces.secrets import secret_names
 
 _MAX_NAMES = 1000
 _RECENT_EXECUTIONS = 10
@@ -17,7 +19,11 @@ _RECENT_EXECUTIONS = 10
 
 @dataclass(frozen=True)
 class WorkspaceFacts:
-    workspace: Workspace
+    member: Member
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.member.workspace
 
     def definitions(self, kind: Kind) -> Collection[str]:
         found = self.workspace.definitions.filter(kind=kind).order_by("name")
@@ -31,6 +37,9 @@ class WorkspaceFacts:
 
     def drives(self) -> Collection[str]:
         return list(self.workspace.drives.order_by("name").values_list("name", flat=True)[:_MAX_NAMES])
+
+    def secrets(self) -> Collection[str]:
+        return sorted(secret_names(self.workspace.pk))[:_MAX_NAMES] if self.member.has_role(Role.EDITOR) else []
 
     def members(self) -> Mapping[str, str]:
         found = self.workspace.members.filter(user__is_active=True).order_by("user__username")

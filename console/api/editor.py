@@ -74,7 +74,7 @@ def get_language(request: MemberRequest) -> Language:
 def complete(request: MemberRequest, body: PositionBody) -> Completions:
     """What can be written at a position. The text may be half typed."""
     check_size(body.source)
-    found = completion.complete(body.source, body.kind, body.line, body.column, _facts(request))
+    found = completion.complete(body.source, body.kind, body.line, body.column, WorkspaceFacts(request.auth))
     return Completions(span=found.span, items=[asdict(item.offer) | {"text": item.text} for item in found.items])
 
 
@@ -82,7 +82,7 @@ def complete(request: MemberRequest, body: PositionBody) -> Completions:
 def hover(request: MemberRequest, body: PositionBody) -> Hover:
     """Help on the field, value or name at a position."""
     check_size(body.source)
-    found = completion.hover(body.source, body.kind, body.line, body.column, _facts(request))
+    found = completion.hover(body.source, body.kind, body.line, body.column, WorkspaceFacts(request.auth))
     return Hover(hover=asdict(found.offer) | {"span": found.span} if found else None)
 
 
@@ -90,7 +90,7 @@ def hover(request: MemberRequest, body: PositionBody) -> Hover:
 def list_offers(request: MemberRequest, body: FieldBody) -> FieldOffers:
     """What a form can offer for a field, which need not be set: completion by step and path."""
     try:
-        offers = completion.offers_for_field(_draft(body), body.id, tuple(body.path), _facts(request))
+        offers = completion.offers_for_field(_draft(body), body.id, tuple(body.path), WorkspaceFacts(request.auth))
     except EditError as error:
         raise InvalidError(str(error)) from None
     return FieldOffers.model_validate(offers)
@@ -105,10 +105,6 @@ def get_json_schema(request: HttpRequest) -> dict[str, Any]:
 def _draft(body: SourceBody) -> Draft:
     check_size(body.source)
     return Draft(body.source, body.kind)
-
-
-def _facts(request: MemberRequest) -> WorkspaceFacts:
-    return WorkspaceFacts(request.auth.workspace)
 
 
 def _analysis(request: MemberRequest, draft: Draft) -> dict[str, Any]:

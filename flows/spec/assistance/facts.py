@@ -15,6 +15,9 @@ class Facts(Protocol):
 
     def drives(self) -> Collection[str]: ...
 
+    def secrets(self) -> Collection[str]:
+        """Their names."""
+
     def members(self) -> Mapping[str, str]:
         """The role of each, by username."""
 

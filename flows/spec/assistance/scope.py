@@ -2,17 +2,27 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from flows.spec.assistance.choices import innermost
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
+from flows.spec.program import SECRETS
 from flows.spec.yaml_format.name_rules import FIXED_OUTPUTS
 from flows.spec.yaml_format.paths import items_at, text_at
+from flows.spec.yaml_format.shapes import Text
 
 CONTAINS = Offer("contains", "function", "contains(text, part)", "Whether the text holds the part, in the same case.")
 
 
 def names_in_scope(spot: Spot) -> Iterator[Offer]:
-    if not spot.is_in_flow:
-        return
+    if spot.is_in_flow:
+        yield from _names_of_the_flow(spot)
+    held = innermost(spot.shape)
+    if isinstance(held, Text) and held.hint == "variable":
+        for name in spot.facts.secrets():
+            yield Offer(SECRETS + name, "name", "secret", "Its value is masked in logs and outputs.")
+
+
+def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
     for declared in items_at(spot.document, ("spec", "inputs")):
         if name := text_at(declared, ("name",)):
             yield Offer(f"inputs.{name}", "name", "input", text_at(declared, ("description",)) or "")

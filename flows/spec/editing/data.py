@@ -3,6 +3,8 @@
 Changing it makes a new one that shares all the rest, so comparing the two is quick.
 """
 
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from flows.spec.editing.operations import EditError
@@ -11,6 +13,8 @@ from flows.spec.yaml_format.nodes import ListNode, MapNode, Node, Scalar, entrie
 from flows.spec.yaml_format.paths import Path, dotted, value_at
 from flows.spec.yaml_format.tree_builder import MAX_NESTING, TOO_DEEP
 from flows.spec.yaml_format.writer import is_misread_bare
+
+_MAX_VALUES = 5000
 
 
 class Bare(str):
@@ -28,20 +32,26 @@ def data_of(node: Node) -> Any:
     return [data_of(item) for item in content.items] if isinstance(content, ListNode) else None
 
 
-def from_json(value: Any, depth: int = 0) -> Any:
+def from_json(value: Any) -> Any:
+    return _converted(value, 0, count(1))
+
+
+def _converted(value: Any, depth: int, numbers: Iterator[int]) -> Any:
     if depth > MAX_NESTING:
         raise EditError(TOO_DEEP)
+    if next(numbers) > _MAX_VALUES:
+        raise EditError(f"One edit can write at most {_MAX_VALUES:,} values. Make a larger change in the text.")
     match value:
         case None | str():
             return value
         case bool():
             return Bare("true" if value else "false")
         case dict():
-            return {key: from_json(item, depth + 1) for key, item in value.items() if item is not None}
+            return {key: _converted(item, depth + 1, numbers) for key, item in value.items() if item is not None}
         case list() if None in value:
             raise EditError("A list cannot hold `null`. Leave the item out.")
         case list():
-            return [from_json(item, depth + 1) for item in value]
+            return [_converted(item, depth + 1, numbers) for item in value]
     return Bare(value)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from flows.spec.documents import MAX_SOURCE_BYTES
 from flows.spec.editing.draft import Draft
 from flows.spec.editing.habits import Habits
 from flows.spec.editing.intent import intended
@@ -21,6 +22,9 @@ from flows.spec.yaml_format.paths import Key, Path, dotted, split_at_step
 
 def edited(draft: Draft, edits: Sequence[Edit]) -> Draft:
     """All of the edits, one after another, or an EditError."""
+    # Each edit has the whole text read again.
+    if len(edits) * len(draft.source) > MAX_SOURCE_BYTES:
+        raise EditError("These are too many edits at once for a text of this size. Send fewer.")
     for edit in edits:
         draft = _apply(draft, edit)
     return draft

@@ -53,7 +53,9 @@ def removal_of(document: Any, edits: Sequence[Edit]) -> Removal | None:
         return None
     before = Steps(_under_new_names(document, edits))
     cut, joined = (_outcome(document, edits, reconnect=reconnect) for reconnect in (False, True))
-    return Removal(_effects(before, cut), None if joined == cut else _effects(before, joined))
+    # The two differ only in their needs, and a need cannot be what breaks.
+    mentions = list(mentions_in(cut))
+    return Removal(_effects(before, cut, mentions), None if joined == cut else _effects(before, joined, mentions))
 
 
 def _under_new_names(document: Any, edits: Sequence[Edit]) -> Any:
@@ -69,14 +71,14 @@ def _outcome(document: Any, edits: Sequence[Edit], *, reconnect: bool) -> Any:
     return document
 
 
-def _effects(before: Steps, document: Any) -> Effects:
+def _effects(before: Steps, document: Any, mentions: list[Mention]) -> Effects:
     after = Steps(document)
-    breaks = {(found.step, found.path, found.reads): found for found in _breaks(before, after, document)}
+    breaks = {(found.step, found.path, found.reads): found for found in _breaks(before, after, document, mentions)}
     return Effects(tuple(breaks.values()), tuple(_lost_approvals(before, after)))
 
 
-def _breaks(before: Steps, after: Steps, document: Any) -> Iterator[Break]:
-    for mention in mentions_in(document):
+def _breaks(before: Steps, after: Steps, document: Any, mentions: list[Mention]) -> Iterator[Break]:
+    for mention in mentions:
         reader, path = split_at_step(document, mention.path)
         if _reaches(before, reader, mention.step_id) and not _reaches(after, reader, mention.step_id):
             fate = "which it no longer waits for" if mention.step_id in after.by_id else "which is removed"
@@ -84,7 +86,7 @@ def _breaks(before: Steps, after: Steps, document: Any) -> Iterator[Break]:
 
 
 def _reaches(steps: Steps, reader: str | None, step_id: str) -> bool:
-    return step_id in (steps.by_id if reader in (None, step_id) else steps.ancestors(str(reader)))
+    return step_id in (steps.by_id if reader is None or reader == step_id else steps.ancestors(reader))
 
 
 def _in_words(reader: str | None, path: Path, mention: Mention) -> str:

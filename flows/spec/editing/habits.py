@@ -57,7 +57,7 @@ class Habits:
 
     def padding(self, sort: type[Collection]) -> str:
         """Inside the brackets of a list or a map on one line."""
-        example = next((node for _, node in self._collections() if isinstance(node, sort) and self.is_flat(node)), None)
+        example = self._flat_examples.get(sort)
         return " " if example and self._lines.source[example.start + 1] == " " else ""
 
     def is_flat(self, node: Node) -> bool:
@@ -65,17 +65,24 @@ class Habits:
 
     def example_of(self, name: str, sort: type[Collection]) -> Collection | None:
         """A list or a map that some field of this name has."""
-        found = (node for key, node in self._collections() if key and key.text == name and isinstance(node, sort))
-        return next(found, None)
+        return self._examples.get((name, sort))
 
     @cached_property
     def list_of_texts(self) -> ListNode | None:
         lists = (node for _, node in self._collections() if isinstance(node, ListNode))
         return next((node for node in lists if isinstance(node.items[0], Scalar)), None)
 
-    @cached_property
+    @property
     def has_flat_brackets(self) -> bool:
-        return any(self.is_flat(node) for _, node in self._collections())
+        return bool(self._flat_examples)
+
+    @cached_property
+    def _examples(self) -> dict[tuple[str, type[Collection]], Collection]:
+        return {(key.text, type(node)): node for key, node in reversed([*self._collections()]) if key}
+
+    @cached_property
+    def _flat_examples(self) -> dict[type[Collection], Collection]:
+        return {type(node): node for _, node in reversed([*self._collections()]) if self.is_flat(node)}
 
     def _indents(self, sort: type[Collection]) -> Iterator[int]:
         for key, node in self._collections():

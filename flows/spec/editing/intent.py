@@ -57,8 +57,9 @@ def _add(document: Any, steps: Steps, edit: AddStep) -> Any:
 def _remove(document: Any, steps: Steps, edit: RemoveStep) -> Any:
     path = steps.path_of(edit.id)
     inherited = [need for need in steps.needs[edit.id] if need != edit.id] if edit.reconnect else []
-    for index in range(len(steps.items)):
-        document = _replace_need(document, (*STEPS, index), edit.id, inherited)
+    for index, step in enumerate(steps.items):
+        if edit.id in stated_needs(step):
+            document = _replace_need(document, (*STEPS, index), edit.id, inherited)
     return with_value(document, path, None)
 
 

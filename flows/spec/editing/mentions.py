@@ -13,6 +13,7 @@ from flows.spec.yaml_format.shapes import Name, Text
 _STEP_NAME = re.compile(r"steps\.([^.]+)")
 # Not `/flow/build.log`; but a full stop may end a sentence of a prompt.
 _STEP_FOLDER = re.compile(r"/flow/([\w-]++)(?!\.+[\w-]|\$)")
+_RELATIVE_FOLDER = re.compile(r"(?:\./)?([\w-]+)/")
 
 Way = Literal["field", "expression", "folder"]
 
@@ -39,7 +40,9 @@ def mentions_in(document: Any) -> Iterator[Mention]:
 def _mentions(text: str, shape: Text | Name) -> Iterator[tuple[int, str, Way]]:
     if shape.hint in ("step", "earlier_step"):
         yield 0, text, "field"
-    elif isinstance(shape, Text) and shape.syntax != "literal" and ("steps." in text or "/flow/" in text):
+    if shape.hint == "file" and (folder := _RELATIVE_FOLDER.match(text)):
+        yield folder.start(1), folder[1], "folder"
+    if isinstance(shape, Text) and shape.syntax != "literal" and ("steps." in text or "/flow/" in text):
         for stretch in stretches_of(text, is_condition=shape.syntax == "condition"):
             yield from (_in_expression if stretch.is_expression else _in_text)(text, stretch)
 

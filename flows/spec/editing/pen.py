@@ -43,8 +43,8 @@ class New(NamedTuple):
 
 def in_order(shape: Shape | None, fields: dict[str, Any]) -> list[str]:
     record = record_of(shape, fields)
-    known = [name for name in ("<<", *record.by_name) if name in fields] if record else []
-    return list(dict.fromkeys([*known, *fields]))
+    ranks = {name: rank for rank, name in enumerate(("<<", *(record.by_name if record else ())))}
+    return sorted(fields, key=lambda name: ranks.get(name, len(ranks)))
 
 
 class Pen:

@@ -47,9 +47,12 @@ class Checked:
         return content
 
     def walk(self) -> Iterator[Checked]:
-        yield self
-        for child in (*self.fields.values(), *self.items):
-            yield from child.walk()
+        """Itself and all that is in it, in the order written."""
+        waiting = [self]
+        while waiting:
+            yield (checked := waiting.pop())
+            if children := checked.items or checked.fields.values():
+                waiting += reversed([*children])
 
 
 _NOT_STATED = Checked(Broken(0, 0))

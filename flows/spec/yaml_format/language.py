@@ -31,6 +31,10 @@ def _value_name(noun: str) -> Name:
     return Name(re.compile(r"[a-z0-9_]{1,64}"), noun, "Use up to 64 lowercase letters, digits and `_`.")
 
 
+def _template(hint: Hint | None = None) -> Text:
+    return Text(16 * 1024, "template", hint)
+
+
 def _seconds(minimum: int, maximum: int) -> Number:
     return Number(minimum, maximum, unit="seconds")
 
@@ -39,8 +43,7 @@ def _not_supported(*names: str) -> dict[str, str]:
     return {name: f"This version of Sayso does not support `{name}`. Remove it." for name in names}
 
 
-TEMPLATE = Text(16 * 1024, "template")
-SHELL_TEXT = Text(16 * 1024, "template", "shell")
+TEMPLATE = _template()
 CONDITION = Text(16 * 1024, "condition")
 STEP_ID = Name(
     re.compile(r"[a-z][a-z0-9_-]{0,39}"),
@@ -74,7 +77,7 @@ DESCRIPTION = Field("description", Text(4096), "What this is for, for people to 
 VERSION = Field("version", Number(1, 2**31 - 1), "The version to use; the current one if left out.")
 IMAGE = Field("image", IMAGE_NAME, "A container image to run in, in place of the sandbox.")
 ENV = Field(
-    "env", MapOf(VARIABLE_NAME, TEMPLATE), "Environment variables.", mistaken_for=("environment",), label="Variables"
+    "env", MapOf(VARIABLE_NAME, _template("variable")), "Environment variables.", mistaken_for=("environment",), label="Variables"
 )
 NETWORK = Field("network", Boolean(), "Whether the program can reach the network.", default=True)
 
@@ -111,7 +114,7 @@ PROGRAM = Record(
             mistaken_for=("cmd", "entrypoint"),
         ),
         Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",), label="Arguments"),
-        Field("script", SHELL_TEXT, "Shell text to run, in place of `command`.", mistaken_for=("run",)),
+        Field("script", _template("shell"), "Shell text to run, in place of `command`.", mistaken_for=("run",)),
         IMAGE,
         ENV,
         NETWORK,
@@ -191,7 +194,7 @@ _STEP_KINDS = {
             Field("fields", ListOf(FORM_FIELD), "A form for the approver, whose values become outputs.", mistaken_for=("form", "inputs")),
             Field(
                 "files",
-                ListOf(TEMPLATE, max_items=20, lone_item="listed"),
+                ListOf(_template("file"), max_items=20, lone_item="listed"),
                 "Files under `/flow` to show. The approval holds only while they stay unchanged.",
                 mistaken_for=("attachments",),
             ),

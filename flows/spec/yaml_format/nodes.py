@@ -7,14 +7,14 @@ neither its anchor nor the comments and line end after it.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 # Plain, single-quoted, double-quoted, literal block, folded block.
 Style = Literal["", "'", '"', "|", ">"]
 
 
-@dataclass(frozen=True, slots=True)
-class Scalar:
+# Tuples, since a file has thousands of scalars and entries, and a frozen dataclass is slow to make.
+class Scalar(NamedTuple):
     start: int
     end: int
     # As typed: no scalar is taken for a number, a boolean or a date here.
@@ -34,8 +34,7 @@ class ListNode:
     anchor: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     key: Scalar
     value: Node
 

@@ -43,7 +43,9 @@ def items_at(data: Any, path: Path) -> list[Any]:
 
 def kind_of(shape: Variants, data: Any) -> str | None:
     stated = text_at(data, ("kind",))
-    return shape.default_kind if stated is None else chosen(stated, Choice(tuple(shape.by_kind)))
+    if stated is None:
+        return shape.default_kind
+    return stated if stated in shape.by_kind else chosen(stated, Choice(tuple(shape.by_kind)))
 
 
 def record_of(shape: Shape | None, data: Any) -> Record | None:
@@ -55,14 +57,13 @@ def record_of(shape: Shape | None, data: Any) -> Record | None:
 
 def shape_within(shape: Shape | None, data: Any, key: Key) -> Shape | None:
     """The shape of `data[key]`. A field of another kind still has its shape, since the kind may be what is wrong."""
-    match shape, key:
-        case ListOf(item), int():
-            return item
-        case MapOf(value=value), str():
-            return value
-        case Record() | Variants(), str(name):
-            records = [record_of(shape, data), *(shape.by_kind.values() if isinstance(shape, Variants) else ())]
-            return next((record.by_name[name].shape for record in records if record and name in record.by_name), None)
+    if isinstance(key, int):
+        return shape.item if isinstance(shape, ListOf) else None
+    if isinstance(shape, MapOf):
+        return shape.value
+    for record in (record_of(shape, data), *(shape.by_kind.values() if isinstance(shape, Variants) else ())):
+        if record and key in record.by_name:
+            return record.by_name[key].shape
     return None
 
 

@@ -9,7 +9,20 @@ from functools import cached_property
 from typing import Literal
 
 # What a value stands for, which tells the editor what to offer for it and what a step's new name must reach.
-Hint = Literal["step", "earlier_step", "agent", "flow", "child_inputs", "approver", "drive", "shell"]
+Hint = Literal[
+    "step",
+    "earlier_step",
+    "agent",
+    "flow",
+    "child_inputs",
+    "approver",
+    "drive",
+    "shell",
+    # The value of an environment variable, which may read secrets.
+    "variable",
+    # A path that starts at `/flow` unless it is absolute.
+    "file",
+]
 
 
 @dataclass(frozen=True, slots=True)

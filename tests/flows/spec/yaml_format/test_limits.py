@@ -90,3 +90,18 @@ def test_reading_stops_after_a_thousand_problems():
 def test_text_that_cannot_be_stored_is_refused_escaped_or_not(text):
     assert codes_of(flow_json(description=text)) == ["bad-character"]
     assert codes_of(f"# {text}\n{PAUSE_YAML}") == ["bad-character"]
+
+
+def test_too_many_steps_hide_no_other_problem():
+    steps = [PAUSE | {"id": f"s{index}"} for index in range(70)]
+    assert codes_of(flow_json(*steps, PAUSE | {"needs": "absent"})) == ["out-of-range", "unknown-step"]
+
+
+def test_guessing_stops_when_very_many_names_are_wrong():
+    reading = read(flow_json(PAUSE, ASK | {"needs": ["pause" + "_" * count for count in range(1, 60)]}))
+    assert [bool(found.fix) for found in reading.diagnostics] == [True] * 50 + [False] * 9
+
+
+def test_a_file_defines_each_name_once():
+    assert codes_of(f"{PAUSE_YAML}---\n{PAUSE_YAML}") == ["duplicate-name"]
+    assert codes_of(PAUSE_YAML + "---\nkind: Agent\nmetadata: {name: sample}\nspec: {command: cat}") == []
