@@ -1,6 +1,7 @@
 """Where a request came from, and where people find this server."""
 
 import ipaddress
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -16,7 +17,7 @@ def client_address(request: HttpRequest) -> str:
     forwarded = [part.strip() for part in request.headers.get("X-Forwarded-For", "").split(",")]
     hops = [*forwarded, request.META["REMOTE_ADDR"]]
     try:
-        address = ipaddress.ip_address(hops[-1 - settings.PROXIES])
+        address = ipaddress.ip_address(_without_port(hops[-1 - settings.PROXIES]))
     except (IndexError, ValueError):
         return str(hops[-1])
     return str(getattr(address, "ipv4_mapped", None) or address)
@@ -26,3 +27,8 @@ def client_network(request: HttpRequest) -> str:
     """One IPv6 customer has a whole /64 to pick addresses from."""
     address = client_address(request)
     return str(ipaddress.ip_network((address, 64), strict=False)) if ":" in address else address
+
+
+def _without_port(hop: str) -> str:
+    """Some proxies write `192.0.2.1:50000` or `[2001:db8::1]:50000`."""
+    return (urlsplit(f"//{hop}").hostname or "") if hop.startswith("[") or hop.count(":") == 1 else hop

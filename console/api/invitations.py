@@ -18,11 +18,11 @@ from console.api.schemas.people import (
 from console.api.schemas.session import Session
 from console.api.session import get_session
 from console.sign_in import sessions
-from console.sign_in.guessing import address_limit
+from console.sign_in.guessing import address_limit, inviter_limit
 from flows import joining
 from flows.workspaces import invitations, models
 from flows.workspaces.passwords import hash_password
-from flows.workspaces.rate_limits import Limit, limited
+from flows.workspaces.rate_limits import limited
 
 router = Router(tags=["Invitations"])
 guest_router = Router(tags=["Invitations"])
@@ -64,8 +64,7 @@ def sign_up(request: HttpRequest, response: HttpResponse, body: SignUpBody) -> S
     """Join as a new account, and sign in to it."""
     require_csrf(request)
     invitation = invitations.access_invitation(body.token)
-    # A refusal tells that a name is taken, so an inviter gets only so many, however many links they make.
-    with limited(address_limit(request), Limit(("inviter", invitation.inviter.user.username), failures=20)):
+    with limited(address_limit(request), inviter_limit(invitation.inviter.user.username)):
         member = joining.accept_as_newcomer(invitation.pk, body.username, hash_password(body.password))
     sessions.begin(request, response, member.user, "invitation")
     return get_session(request)

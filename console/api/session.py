@@ -67,7 +67,9 @@ def start_sso(request: HttpRequest, body: StartSsoBody) -> Redirect:
     if body.invitation is None:
         return Redirect(url=sso.start(request, sso.Intent(body.next)))
     invitation = access_invitation(body.invitation)
-    intent = sso.Intent(body.next, invitation.pk, invitation.username or body.username)
+    intent = sso.Intent(
+        body.next, invitation.pk, invitation.inviter.user.username, invitation.username or body.username
+    )
     return Redirect(url=sso.start(request, intent))
 
 

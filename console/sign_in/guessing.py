@@ -39,6 +39,11 @@ def address_limit(request: HttpRequest) -> Limit:
     return Limit(("address", client_network(request)), failures=50)
 
 
+def inviter_limit(inviter: str) -> Limit:
+    """A refused sign-up tells that a name is taken, so an inviter gets only so many, however many links they make."""
+    return Limit(("inviter", inviter), failures=20)
+
+
 def _limits(request: HttpRequest, username: str, account: User | None) -> list[Limit]:
     # Strangers cannot spend this allowance, so they cannot lock people out of their own browsers.
     if account and sessions.is_known_browser(request, account):

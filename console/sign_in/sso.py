@@ -10,10 +10,12 @@ from django.views.decorators.http import require_GET
 
 from console.environment import Oidc
 from console.sign_in import sessions
+from console.sign_in.guessing import inviter_limit
 from flows import joining
 from flows.workspaces.errors import ActionError, ForbiddenError, InvalidError, NotFoundError
 from flows.workspaces.identities import Claims, account_of, connect_identity
 from flows.workspaces.models import User
+from flows.workspaces.rate_limits import limited
 from flows.workspaces.write import write
 
 _INTENT = "sso_intent"
@@ -25,7 +27,8 @@ class Intent:
 
     next: str
     invitation_id: int | None = None
-    # For a newcomer with an invitation.
+    # These two are for a newcomer with an invitation.
+    inviter: str = ""
     username: str = ""
     # The signed-in account that the identity is to be connected to.
     connect_to: int | None = None
@@ -34,7 +37,8 @@ class Intent:
 def start(request: HttpRequest, intent: Intent) -> str:
     """Returns where to send the browser."""
     _configured()
-    if not (intent.next.startswith("/") and url_has_allowed_host_and_scheme(intent.next, allowed_hosts=None)):
+    is_path = intent.next.startswith("/") and intent.next.isprintable()
+    if not (is_path and url_has_allowed_host_and_scheme(intent.next, allowed_hosts=None)):
         raise InvalidError("`next` must be a path on this server.")
     from console.sign_in import provider
 
@@ -75,7 +79,7 @@ def _admit(request: HttpRequest, claims: Claims, intent: Intent) -> User:
         connect_identity(request.user, claims)
     user = account_of(claims)
     if user is None:
-        return _admit_newcomer(claims, intent)
+        return _admit_invited(claims, intent) if intent.invitation_id else _admit_uninvited(claims)
     if not user.is_active:
         raise ForbiddenError("Your account is disabled.")
     if intent.invitation_id:
@@ -83,22 +87,27 @@ def _admit(request: HttpRequest, claims: Claims, intent: Intent) -> User:
     return user
 
 
-def _admit_newcomer(claims: Claims, intent: Intent) -> User:
-    oidc, username = _configured(), intent.username or claims.email
+def _admit_invited(claims: Claims, intent: Intent) -> User:
+    assert intent.invitation_id
+    if not (username := intent.username or claims.email):
+        raise InvalidError("The provider gave no verified email. Open the invitation again, and pick a username.")
+    with limited(inviter_limit(intent.inviter)), write():
+        user = joining.accept_as_newcomer(intent.invitation_id, username, None).user
+        connect_identity(user, claims)
+    return user
+
+
+def _admit_uninvited(claims: Claims) -> User:
+    oidc = _configured()
+    if claims.email.partition("@")[2] not in oidc.join_domains:
+        raise ForbiddenError(
+            "No account here is connected to that identity. Ask an admin for an invitation, or sign in with "
+            "your password and connect single sign-on in your settings."
+        )
     with write():
-        if intent.invitation_id:
-            if not username:
-                raise InvalidError("The provider gave no verified email. Open the invitation again, and pick a name.")
-            member = joining.accept_as_newcomer(intent.invitation_id, username, None)
-        elif claims.email.partition("@")[2] in oidc.join_domains:
-            member = joining.join_uninvited(oidc.join_workspace, claims.email)
-        else:
-            raise ForbiddenError(
-                "No account here is connected to that identity. Ask an admin for an invitation, or sign in with "
-                "your password and connect single sign-on in your settings."
-            )
-        connect_identity(member.user, claims)
-    return member.user
+        user = joining.join_uninvited(oidc.join_workspace, claims.email).user
+        connect_identity(user, claims)
+    return user
 
 
 def _configured() -> Oidc:

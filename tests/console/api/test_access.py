@@ -1,10 +1,13 @@
 """Every route in the OpenAPI document, tried as each role, as an outsider and as nobody."""
 
+from contextlib import ExitStack
+
 import httpx
 import pytest
 
 from console.api.root import api
-from tests.client import Client, body_of
+from tests.browser_session import BrowserSession
+from tests.client import Client, body_of, refusal
 from tests.flow_builders import agent, approval, event, flow_document, script
 from tests.programs import require
 from tests.server import unique
@@ -20,16 +23,45 @@ LOWEST_ROLE = {
         get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
     """,
     "editor": "save_flow save_agent start cancel retry send_event list_files get_file list_secrets",
-    "admin": "delete_execution set_member remove_member",
+    "admin": """
+        delete_execution set_member remove_member
+        list_channels set_channel delete_channel try_channel
+        get_member disable_member enable_member create_password_link
+        list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
+        list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
+    """,
 }
-LOWEST_ROLE["admin"] += """
-    list_channels set_channel delete_channel try_channel
-    get_member disable_member enable_member create_password_link
-    list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
-    list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
-"""
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}
-NO_WORKSPACE = {"get_session", "sign_in", "sign_out", "set_password", "get_json_schema"}
+OPEN_TO_ALL = {
+    "get_session",
+    "sign_in",
+    "sign_out",
+    "set_password",
+    "get_json_schema",
+    "start_sso",
+    "preview_invitation",
+    "sign_up",
+}
+FOR_ANY_ACCOUNT = {
+    "list_tokens",
+    "create_token",
+    "revoke_token",
+    "change_password",
+    "connect_sso",
+    "create_workspace",
+    "accept_invitation",
+}
+NO_WORKSPACE = OPEN_TO_ALL | FOR_ANY_ACCOUNT
+# These give a way in, so no token will do.
+NEED_A_SIGN_IN = {
+    "create_token",
+    "change_password",
+    "connect_sso",
+    "accept_invitation",
+    "create_invitation",
+    "create_password_link",
+    "create_service_token",
+}
 ROUTES = {
     operation["operationId"]: (method, path.removeprefix("/api/v1/workspaces/{workspace}"))
     for path, operations in api.get_openapi_schema()["paths"].items()
@@ -45,7 +77,12 @@ def world(server, admin):
         agent("a", helper), approval(needs=["a"], approvers=["role:viewer"], files=["a/answer.md"]), event()
     )
     request, stored = execution.approval(), execution.read()
+    service = body_of(admin.post("/service-accounts", json={"name": unique("ci"), "role": "viewer"}))
+    body_of(admin.put("/secrets/ACCESS", json={"value": unique("value")}))
     return {
+        "account": service["username"],
+        "secrets": "ACCESS",
+        "id": 0,
         "flows": stored["spec"]["flow"],
         "agents": helper,
         "flow-executions": execution.name,
@@ -57,6 +94,18 @@ def world(server, admin):
         "event": "go",
         "n": 1,
     }
+
+
+@pytest.fixture(scope="module")
+def signed_in(server, viewer, editor):
+    """A browser for each role."""
+    names = {"viewer": viewer.name, "editor": editor.name, "admin": server.add_user("admin")}
+    with ExitStack() as stack:
+        browsers = {role: stack.enter_context(BrowserSession(server.url)) for role in ROLES}
+        for role, browser in browsers.items():
+            body_of(browser.sign_in(names[role]))
+            browser.base_url = f"{server.url}/api/v1/workspaces/default"
+        yield browsers
 
 
 def attempt(client, world, operation, **names):
@@ -71,9 +120,9 @@ def test_every_route_has_a_stated_role():
 
 
 @pytest.mark.parametrize("operation", NEEDS)
-def test_each_role_gets_as_far_as_it_should(request, world, operation):
+def test_each_role_gets_as_far_as_it_should(request, world, signed_in, operation):
     for role in ROLES:
-        client = request.getfixturevalue(role)
+        client = signed_in[role] if operation in NEED_A_SIGN_IN else request.getfixturevalue(role)
         if ROLES.index(role) < ROLES.index(NEEDS[operation]):
             assert attempt(client, world, operation).status_code == 403
         elif ROUTES[operation][0] == "get":
@@ -92,12 +141,26 @@ def test_strangers_get_nowhere(server, outsider, world, operation):
         assert attempt(nobody, world, operation).status_code == 401
 
 
-@pytest.mark.parametrize("operation", [name for name in NEEDS if "{" in ROUTES[name][1] and name != "set_member"])
-def test_a_name_from_another_workspace_does_not_exist(outsider, world, operation):
+@pytest.mark.parametrize("operation", sorted(FOR_ANY_ACCOUNT))
+def test_an_accounts_own_routes_need_an_account(server, world, operation):
+    with httpx.Client(base_url=server.url, trust_env=False) as nobody:
+        assert attempt(nobody, world, operation).status_code == 401
+
+
+@pytest.mark.parametrize("operation", sorted(NEED_A_SIGN_IN))
+def test_a_token_makes_no_credentials(server, admin, world, operation):
+    base_url = admin.base_url if operation in NEEDS else server.url
+    with httpx.Client(base_url=base_url, headers=admin.headers, trust_env=False) as client:
+        assert "A token cannot" in refusal(attempt(client, world, operation), 403)
+
+
+# A PUT may make what its path names.
+@pytest.mark.parametrize("operation", [name for name in NEEDS if "{" in ROUTES[name][1] and ROUTES[name][0] != "put"])
+def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
     method, path = ROUTES[operation]
     path = path.format_map(world | {"name": world.get(path.split("/")[1])})
-    body = {"decision": "approve"} if operation == "decide" else None
-    assert outsider.request(method, path, json=body).status_code == 404
+    body = {"decide": {"decision": "approve"}, "create_service_token": {"name": "mine"}}.get(operation)
+    assert team.owner.request(method, team.path + path, json=body).status_code == 404
 
 
 def test_listings_and_references_stay_inside_the_workspace(outsider, world):

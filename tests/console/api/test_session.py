@@ -60,7 +60,20 @@ def test_an_unknown_host_name_is_told_the_setting(browser):
 def test_behind_a_proxy_links_hosts_and_cookies_follow_the_public_url(tmp_path):
     with Server(tmp_path, SAYSO_PUBLIC_URL="https://sayso.test/") as server, BrowserSession(server.url) as browser:
         assert server.password_link.startswith("https://sayso.test/set-password#")
-        assert "Secure" in browser.get("/session", headers={"Host": "sayso.test"}).headers["Set-Cookie"]
+        browser.headers.update({"Host": "sayso.test", "Origin": "https://sayso.test", "X-Forwarded-For": "192.0.2.1"})
+        # The proxy passes on cookies that a browser would send only over TLS.
+        browser.event_hooks["response"] = [lambda _: [setattr(each, "secure", False) for each in browser.cookies.jar]]
+        browser.cookies.clear()
+        browser.get("/session")
+
+        token = server.password_link.partition("#")[2]
+        signed_in = browser.post("/session/password", json={"token": token, "password": PASSWORD})
+        assert ["Secure" in cookie for cookie in signed_in.headers.get_list("Set-Cookie")] == [True] * 3
+        assert "max-age" in signed_in.headers["Strict-Transport-Security"]
+        invitation = body_of(browser.post("/workspaces/default/invitations", json={"role": "viewer"}))
+        assert invitation["url"].startswith("https://sayso.test/invite#")
+        [entry] = body_of(browser.get("/workspaces/default/audit", params={"action": "session"}))["items"]
+        assert entry["detail"]["address"] == "192.0.2.1"
 
 
 def test_the_openapi_page_is_served_from_this_host(server, browser):

@@ -86,3 +86,17 @@ def test_a_removed_member_hears_no_more(server, admin):
     with open_socket(server, token=leaver.token) as socket:
         body_of(admin.delete(f"/members/{leaver.name}"))
         assert_closed_before_the_next_change(socket, admin)
+
+
+def test_a_revoked_token_and_a_disabled_account_hear_no_more(team):
+    person, editor = team.join("viewer"), team.client(team.owner)
+    token, cookie = body_of(person.post("/account/tokens", json={"name": "listener"})), person.cookies["sayso_session"]
+    with (
+        open_socket(team.server, team.name, token=token["token"]) as by_token,
+        open_socket(team.server, team.name, cookie=cookie, origin=team.server.url) as by_cookie,
+    ):
+        body_of(person.delete(f"/account/tokens/{token['id']}"))
+        assert_closed_before_the_next_change(by_token, editor)
+        for change in ("disable", "enable"):
+            body_of(team.owner.post(f"{team.path}/members/{person.name}/{change}"))
+        assert_closed_before_the_next_change(by_cookie, editor)

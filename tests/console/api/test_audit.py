@@ -1,0 +1,94 @@
+"""What the audit log holds, who sees it, and its export."""
+
+import csv
+import io
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from tests.client import body_of, refusal
+from tests.flow_builders import approval
+from tests.server import sayso
+from tests.team import Team
+
+
+def actions(entries):
+    return [entry["action"] for entry in reversed(entries)]
+
+
+def test_a_persons_whole_stay_is_on_record(team):
+    person = team.join("editor")
+    member = f"{team.path}/members/{person.name}"
+    flow = team.client(person).save_flow(approval())
+    body_of(person.delete("/session"))
+    refusal(person.sign_in(person.name, "wrong"), 422)
+    body_of(team.owner.put(member, json={"role": "viewer"}))
+    body_of(team.owner.post(f"{member}/disable"))
+    body_of(team.owner.delete(member))
+
+    assert actions(team.audit(subject=person.name.upper())) == [
+        "member.add",
+        "session.sign_in",
+        "token.create",
+        "session.sign_out",
+        "session.fail",
+        "member.change_role",
+        "account.disable",
+        "member.remove",
+    ]
+    assert actions(team.audit(action="invitation")) == ["invitation.create", "invitation.accept"]
+    assert team.audit(action="invit") == []
+    [saved] = team.audit(actor=person.name, action="flow.save")
+    assert (saved["subject"], saved["detail"]) == (flow, {"version": 1})
+    assert team.audit(since=saved["at"], subject=flow) == [saved]
+    assert team.audit(until=saved["at"], subject=flow) == []
+    refusal(team.owner.get(f"{team.path}/audit", params={"since": "yesterday"}), 422)
+
+
+def test_an_admin_sees_nothing_of_other_workspaces_or_of_a_members_past(team):
+    admin = team.join("admin")
+    with Team(team.server, team.owner) as other:
+        person = other.join("editor")
+        body_of(person.post("/invitation/accept", json={"token": team.invite()}))
+        flow = other.client(person).save_flow(approval())
+        body_of(person.sign_in(person.name))
+        refusal(person.sign_in("absent"), 422)
+
+    seen = admin.get(f"{team.path}/audit")
+    assert not [text for text in (other.name, flow, "unknown account") if text in seen.text]
+    sign_ins = body_of(admin.get(f"{team.path}/audit", params={"actor": person.name, "action": "session"}))["items"]
+    assert [entry["detail"] for entry in sign_ins] == [{"method": "password", "address": "127.0.0.1"}]
+    assert team.audit(subject="unknown account")
+
+
+def test_the_export_has_the_same_entries_and_no_formula(team):
+    service = body_of(team.owner.post(f"{team.path}/service-accounts", json={"name": "ci", "role": "viewer"}))
+    body_of(team.owner.post(f"{team.path}/service-accounts/{service['username']}/tokens", json={"name": "a;=1+1"}))
+    export = team.owner.get(f"{team.path}/audit.csv", params={"subject": team.name})
+    rows = list(csv.DictReader(io.StringIO(export.text)))
+    assert export.headers["Content-Disposition"] == f'attachment; filename="audit-{team.name}.csv"'
+    assert [row["action"] for row in rows] == actions(team.audit(subject=team.name))
+    assert "a;'=1+1" in rows[-1]["detail"]
+
+
+def test_verify_passes_after_concurrent_changes_and_names_an_altered_entry(team, tmp_path):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda n: body_of(team.owner.put(f"{team.path}/secrets/S{n}", json={"value": "v"})), range(24)))
+    verified = sayso("audit", "verify", env=team.server.env)
+    assert verified.returncode == 0, verified.stderr
+
+    number = team.audit(action="secret.set")[5]["number"]
+    with (
+        closing(sqlite3.connect(team.server.data / "sayso.sqlite3")) as live,
+        closing(sqlite3.connect(tmp_path / "sayso.sqlite3", isolation_level=None)) as copy,
+    ):
+        live.backup(copy)
+        copy.execute("UPDATE workspaces_auditentry SET actor = 'another' WHERE number = ?", [number])
+    broken = sayso("audit", "verify", "--head", verified.stdout, env={"SAYSO_DATA_DIR": str(tmp_path)})
+    assert (broken.returncode, broken.stdout) == (1, "")
+    assert f"Entry {number} was altered" in broken.stderr
+
+
+def test_verify_checks_against_the_head_that_it_is_given(server):
+    assert "rewritten" in sayso("audit", "verify", "--head", f"1:{'0' * 64}", env=server.env).stderr
+    assert sayso("audit", "verify", "--head", "", env=server.env).returncode == 2

@@ -1,0 +1,26 @@
+"""`sayso admin`, beside a running server."""
+
+from datetime import datetime, timedelta
+
+from tests.client import body_of, refusal
+from tests.flow_builders import approval
+from tests.server import sayso
+
+
+def test_a_token_has_a_name_and_an_expiry(team):
+    person = team.join("viewer")
+    team.server.admin("token", person.name, "--name", "nightly", "--days", 2)
+    [token] = body_of(person.get("/account/tokens"))["items"]
+    lifetime = datetime.fromisoformat(token["expires_at"]) - datetime.fromisoformat(token["created_at"])
+    assert (token["name"], round(lifetime / timedelta(days=1))) == ("nightly", 2)
+
+
+def test_disabling_an_account_and_enabling_it_again(team):
+    person = team.join("editor")
+    client = team.client(person)
+    flow = client.save_flow(approval(approvers=[f"user:{person.name}"]))
+    assert flow in sayso("admin", "disable-user", person.name, env=team.server.env).stderr
+    refusal(client.get("/flows"), 401)
+    refusal(person.sign_in(person.name), 422)
+    team.server.admin("enable-user", person.name)
+    body_of(person.sign_in(person.name))

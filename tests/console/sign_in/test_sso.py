@@ -1,0 +1,161 @@
+"""Single sign-on, against Authlib's OpenID Connect provider on loopback."""
+
+import httpx
+import pytest
+
+from tests.browser_session import BrowserSession
+from tests.client import body_of, refusal
+from tests.oidc_provider import CLIENT_ID, CLIENT_SECRET, Person, Provider, new_key
+from tests.server import PASSWORD, Server, free_port, unique
+from tests.team import Team, sign_in_an_owner
+
+
+def server_for(folder, issuer):
+    server = Server(folder)
+    oidc = {"ISSUER": issuer, "CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": CLIENT_SECRET, "JOIN_DOMAINS": "staff.test"}
+    server.env |= {"SAYSO_PUBLIC_URL": server.url} | {f"SAYSO_OIDC_{name}": value for name, value in oidc.items()}
+    return server
+
+
+@pytest.fixture(scope="module")
+def provider():
+    with Provider().running() as provider:
+        yield provider
+
+
+@pytest.fixture(scope="module")
+def sso_server(provider, tmp_path_factory):
+    with server_for(tmp_path_factory.mktemp("sso"), provider.issuer) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def team(sso_server):
+    with BrowserSession(sso_server.url) as browser, Team(sso_server, sign_in_an_owner(sso_server, browser)) as team:
+        yield team
+
+
+@pytest.fixture
+def callback_for(provider):
+    """Sets out, and returns where the provider sends the browser back to. `tamper` changes what it is asked."""
+
+    def callback_for(browser, person, start="/session/sso", tamper=None, **body):
+        provider.person = person
+        url = httpx.URL(body_of(browser.post(start, json=body))["url"]).copy_merge_params(tamper or {})
+        return httpx.get(url, trust_env=False).headers["Location"]
+
+    return callback_for
+
+
+@pytest.fixture
+def sign_on(callback_for):
+    return lambda browser, *arguments, **options: browser.get(callback_for(browser, *arguments, **options))
+
+
+def signed_in(browser):
+    return body_of(browser.get("/session"))["username"]
+
+
+def assert_turned_away(browser, response, reason):
+    assert (response.status_code, signed_in(browser)) == (403, None)
+    assert reason in response.text
+
+
+def test_the_session_says_whether_and_where_it_starts(server, team):
+    browser = team.browser()
+    assert body_of(browser.get("/session"))["sso"]["start"] == "/api/v1/session/sso"
+    asked = httpx.URL(body_of(browser.post("/session/sso", json={}))["url"]).params
+    assert (asked["redirect_uri"], asked["code_challenge_method"]) == (f"{team.server.url}/sso/callback", "S256")
+    with BrowserSession(server.url) as plain:
+        assert body_of(plain.get("/session"))["sso"] is None
+        assert "not set up" in refusal(plain.post("/session/sso", json={}), 404)
+
+
+def test_an_invited_newcomer_is_known_by_subject_from_then_on(team, sign_on):
+    identity, name, browser = Person(), unique("newcomer"), team.browser()
+    back = sign_on(browser, identity, invitation=team.invite("editor"), username=name, next="/w/x/inbox?tab=all")
+    assert (back.status_code, back.headers["Location"]) == (302, "/w/x/inbox?tab=all")
+    session = body_of(browser.get("/session"))
+    assert session["workspaces"] == [{"name": team.name, "role": "editor"}]
+    assert (session["has_password"], session["sso"]["connected"]) == (False, True)
+
+    identity.claims = {"email": "changed@staff.test", "email_verified": True}
+    sign_on(later := team.browser(), identity)
+    assert signed_in(later) == name
+    assert {entry["detail"]["method"] for entry in team.audit(actor=name, action="session")} == {"sso"}
+
+    body_of(team.owner.post(f"{team.path}/members/{name}/disable"))
+    assert_turned_away(later, sign_on(later, identity), "disabled")
+
+
+@pytest.mark.parametrize(
+    "claims",
+    [
+        {"email": "someone@elsewhere.test", "email_verified": True},
+        {"email": "someone@sub.staff.test", "email_verified": True},
+        {"email": "someone@staff.test", "email_verified": False},
+        {"email": "someone@staff.test", "email_verified": "false"},
+        {"email": "someone@staff.test", "preferred_username": "admin"},
+    ],
+)
+def test_nobody_else_gets_in(team, sign_on, claims):
+    browser = team.browser()
+    assert_turned_away(browser, sign_on(browser, Person(claims)), "No account here")
+    assert team.audit(action="session.fail")[0]["detail"]["method"] == "sso"
+
+
+def test_a_verified_email_at_a_named_domain_joins_as_a_viewer_and_takes_over_nothing(team, sign_on):
+    email, browser, namesake = f"{unique('staff')}@staff.test", team.browser(), team.browser()
+    sign_on(browser, Person({"email": email.upper(), "email_verified": True}))
+    session = body_of(browser.get("/session"))
+    assert (session["username"], session["workspaces"]) == (email, [{"name": "default", "role": "viewer"}])
+
+    identity = Person({"email": email, "email_verified": True})
+    assert_turned_away(namesake, sign_on(namesake, identity), "is taken")
+    assert_turned_away(namesake, sign_on(namesake, identity, invitation=team.invite(), username="admin"), "is taken")
+
+
+def test_an_account_is_connected_by_someone_who_knows_its_password(team, sign_on):
+    person, identity = team.join("viewer"), Person()
+    assert "password is wrong" in refusal(person.post("/account/sso", json={"password": "wrong"}), 422)
+    assert sign_on(person, identity, "/account/sso", password=PASSWORD).status_code == 302
+    sign_on(browser := team.browser(), identity)
+    assert signed_in(browser) == person.name
+    assert "another account" in sign_on(team.owner, identity, "/account/sso", password=PASSWORD).text
+
+
+@pytest.mark.parametrize("tamper", [{"state": "another"}, {"nonce": "another"}, {"code_challenge": "a" * 43}])
+def test_an_answer_to_another_request_is_refused(team, sign_on, tamper):
+    browser = team.browser()
+    back = sign_on(browser, Person(), tamper=tamper, invitation=team.invite(), username=unique("newcomer"))
+    assert_turned_away(browser, back, "could not be verified")
+
+
+@pytest.mark.parametrize("fault", ["key", "iss", "aud", "exp"])
+def test_an_id_token_that_does_not_hold_is_refused(team, sign_on, fault):
+    wrong = {"iss": "https://another.test", "aud": "another", "exp": 1}
+    browser, identity = team.browser(), Person(key=new_key()) if fault == "key" else Person({fault: wrong[fault]})
+    back = sign_on(browser, identity, invitation=team.invite(), username=unique("newcomer"))
+    assert_turned_away(browser, back, "could not be verified")
+
+
+def test_a_callback_works_once_and_only_in_the_browser_that_set_out(team, callback_for):
+    browser, other = team.browser(), team.browser()
+    callback = callback_for(browser, Person(), invitation=team.invite(), username=unique("newcomer"))
+    assert_turned_away(other, other.get(callback), "no sign-on under way")
+    assert [browser.get(callback).status_code for _ in range(2)] == [302, 403]
+
+
+def test_declining_at_the_provider_is_explained(team, sign_on):
+    browser = team.browser()
+    assert_turned_away(browser, sign_on(browser, None), "declined")
+
+
+@pytest.mark.parametrize("target", ["https://elsewhere.test", "//elsewhere.test", "/\\elsewhere.test", "/a\nb", ""])
+def test_it_leads_back_only_to_this_server(team, target):
+    assert "next" in refusal(team.browser().post("/session/sso", json={"next": target}), 422)
+
+
+def test_a_provider_that_is_down_is_said_to_be(tmp_path):
+    with server_for(tmp_path, f"http://127.0.0.1:{free_port()}") as server, BrowserSession(server.url) as browser:
+        assert "cannot be reached" in refusal(browser.post("/session/sso", json={}), 502)
