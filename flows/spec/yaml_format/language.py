@@ -77,7 +77,11 @@ DESCRIPTION = Field("description", Text(4096), "What this is for, for people to 
 VERSION = Field("version", Number(1, 2**31 - 1), "The version to use; the current one if left out.")
 IMAGE = Field("image", IMAGE_NAME, "A container image to run in, in place of the sandbox.")
 ENV = Field(
-    "env", MapOf(VARIABLE_NAME, _template("variable")), "Environment variables.", mistaken_for=("environment",), label="Variables"
+    "env",
+    MapOf(VARIABLE_NAME, _template("variable")),
+    "Environment variables.",
+    mistaken_for=("environment",),
+    label="Variables",
 )
 NETWORK = Field("network", Boolean(), "Whether the program can reach the network.", default=True)
 
@@ -159,12 +163,16 @@ def _asked_value(noun: str, name_help: str, required_help: str) -> Record:
             DESCRIPTION,
             Field("required", Boolean(), required_help, default=False),
             Field("default", Text(MAX_INPUT_BYTES), "Its value when none is given."),
-            Field("choices", ListOf(Text(MAX_INPUT_BYTES)), "The only values allowed.", mistaken_for=("options", "enum")),
+            Field(
+                "choices", ListOf(Text(MAX_INPUT_BYTES)), "The only values allowed.", mistaken_for=("options", "enum")
+            ),
         ),
     )
 
 
-INPUT = _asked_value("an input", "The name that expressions read as `inputs.<name>`.", "Whether an execution is refused without it.")
+INPUT = _asked_value(
+    "an input", "The name that expressions read as `inputs.<name>`.", "Whether an execution is refused without it."
+)
 FORM_FIELD = _asked_value("a field", "Its key among the step's outputs.", "Whether it must be filled in to approve.")
 
 _STEP_KINDS = {
@@ -191,14 +199,23 @@ _STEP_KINDS = {
             Field("optional", Boolean(), "Whether later steps run when `when` skips this one.", default=False),
             Field("quorum", Number(1, 20), "How many different people must approve.", default=1),
             Field("self_approval", Boolean(), "Whether whoever started the execution may approve.", default=True),
-            Field("fields", ListOf(FORM_FIELD), "A form for the approver, whose values become outputs.", mistaken_for=("form", "inputs")),
+            Field(
+                "fields",
+                ListOf(FORM_FIELD),
+                "A form for the approver, whose values become outputs.",
+                mistaken_for=("form", "inputs"),
+            ),
             Field(
                 "files",
                 ListOf(_template("file"), max_items=20, lone_item="listed"),
                 "Files under `/flow` to show. The approval holds only while they stay unchanged.",
                 mistaken_for=("attachments",),
             ),
-            Field("restart_from", Text(hint="earlier_step"), "Lets approvers ask for changes, which runs this earlier step again."),
+            Field(
+                "restart_from",
+                Text(hint="earlier_step"),
+                "Lets approvers ask for changes, which runs this earlier step again.",
+            ),
         ),
         help="Waits until a person approves.",
     ),
