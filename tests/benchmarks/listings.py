@@ -1,0 +1,64 @@
+"""The inbox and the listings on a large database, and on one a tenth of its size.
+
+The rows are copies of real ones, multiplied in SQL, since running them all would take an hour.
+"""
+
+import sqlite3
+import statistics
+from contextlib import closing
+
+from tests.benchmarks.timing import fresh_server, report, seconds_of
+from tests.client import body_of
+from tests.flow_builders import approval, script
+
+EXECUTIONS, OPEN_APPROVALS = 100_000, 10_000
+QUERIES = {
+    "inbox count": ("/inbox", {}),
+    "inbox": ("/approvals", {"mine": True}),
+    "open approvals": ("/approvals", {"state": "Pending"}),
+    "decided approvals": ("/approvals", {"closed": True}),
+    "executions": ("/flow-executions", {}),
+    "executions by state": ("/flow-executions", {"state": "Waiting"}),
+    "executions by flow and state": ("/flow-executions", {"flow": "ask", "state": "Failed"}),
+    "executions by starter": ("/flow-executions", {"started_by": "admin"}),
+    "executions by date": ("/flow-executions", {"until": "2001-01-01T01:00:00Z"}),
+    "flows with recent results": ("/flows", {}),
+}
+
+
+def multiply(database, table, where, count, first_id, **changed):
+    """Adds `count` copies of one row. The SQL in `changed` may read `copy`, which is the new row's id."""
+    columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info(executions_{table})")]
+    values = ", ".join((changed | {"id": "copy"}).get(name, f'"{name}"') for name in columns)
+    database.execute(
+        f"WITH RECURSIVE ids(copy) AS (SELECT {first_id} UNION ALL SELECT copy + 1 FROM ids LIMIT {count}) "
+        f"INSERT INTO executions_{table} SELECT {values} FROM ids, executions_{table} WHERE {where}"
+    )
+
+
+def fill(server, client, executions, approvals):
+    client.launch(approval(), name="ask").approval()
+    client.launch(script("a"), name="work").ended()
+    own = {"name": "name || copy", "created_at": "datetime('2001-01-01', copy || ' seconds')"}
+    with closing(sqlite3.connect(server.data / "sayso.sqlite3")) as database, database:
+        multiply(database, "execution", "id = 1", approvals, 10, **own)
+        multiply(database, "attempt", "id = 1", approvals, 10, execution_id="copy")
+        multiply(database, "approval", "id = 1", approvals, 10, attempt_id="copy", **own)
+        multiply(database, "inboxentry", "id = 1", approvals, 10, approval_id="copy")
+        multiply(database, "execution", "id = 2", executions - approvals, 10 + approvals, **own)
+
+
+def seconds_to_get(client, path, query):
+    return seconds_of(lambda: body_of(client.get(path, params=query)))
+
+
+def run():
+    with fresh_server() as small_server, fresh_server() as large_server:
+        small, large = small_server.client(), large_server.client()
+        fill(small_server, small, EXECUTIONS // 10, OPEN_APPROVALS // 10)
+        fill(large_server, large, EXECUTIONS, OPEN_APPROVALS)
+        for label, request in QUERIES.items():
+            # In turn, so that whatever else the machine does slows both alike.
+            pairs = [(seconds_to_get(small, *request), seconds_to_get(large, *request)) for _ in range(41)]
+            tenth, whole = map(statistics.median, zip(*pairs, strict=True))
+            report(label, f"{whole * 1000:.0f} ms, {whole / tenth:.2f}x its time at a tenth")
