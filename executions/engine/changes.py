@@ -13,6 +13,8 @@ class RunProgram:
     # The values that the step's templates read. The runner fills them in, as it knows how to quote them.
     scope: Mapping[str, str]
     feedback: str
+    # The attempts, by step, whose artifacts come with the feedback.
+    feedback_from: Mapping[str, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class AwaitEvent:
     name: str
 
 
-# A sleep needs no work: the engine ends it when it is due.
+# A sleep or a gate needs no work: the engine itself ends it.
 Work = RunProgram | AskApproval | StartChild | AwaitEvent | None
 
 

@@ -1,4 +1,4 @@
-"""Closing an attempt, and what follows for its step: done, another round, a retry, a restart or failure."""
+"""Closing an attempt, and what follows for its step: done, another round, a retry, a restart, a block or failure."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from executions.engine.changes import AttemptChanged
 from executions.engine.draft import Draft
 from executions.engine.outputs import outputs_problem
 from executions.engine.restarting import restart
-from executions.engine.result import Failure, Restart, Result, Success
+from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.states import State
 from flows.spec.durations import in_words
 from flows.spec.plan import Repeat, Step
@@ -22,6 +22,8 @@ def close_attempt(draft: Draft, step: Step, result: Result) -> None:
             restart(draft, step, result)
         case Failure():
             _fail(draft, step, result)
+        case Blocked():
+            _block(draft, step, result)
 
 
 def give_up(draft: Draft, step: Step, reason: str) -> None:
@@ -47,6 +49,8 @@ def _succeed(draft: Draft, step: Step, result: Success) -> None:
     spent = current.spent + 1 if step.rules.retry_counts == "attempts" else 0
     # Not announced yet: `until` reads the step as succeeded, and may still send it round again.
     done = replace(current, open=False, outputs=result.outputs, spent=spent, rounds=current.rounds + 1)
+    if any(step.id in gate.reviewers for gate in draft.plan.gates):
+        done = replace(done, remarks="\n\n".join(filter(None, (result.summary, result.feedback))))
     draft.steps[step.id] = replace(done, state=State.SUCCEEDED)
     unmet = _unmet(draft, step.repeat)
     draft.steps[step.id] = done
@@ -79,6 +83,12 @@ def _fail(draft: Draft, step: Step, result: Failure) -> None:
         )
     else:
         give_up(draft, step, result.reason)
+
+
+def _block(draft: Draft, step: Step, result: Blocked) -> None:
+    current, reason = draft.steps[step.id], f"Blocked. {result.reason}".rstrip()
+    draft.changes.append(AttemptChanged(step.id, current.attempt, State.FAILED, reason))
+    draft.set_step(step.id, replace(current, state=State.WAITING, reason=reason, open=False, due_at=None))
 
 
 def _try_again(draft: Draft, step: Step, seconds: int, reason: str) -> None:

@@ -7,7 +7,7 @@ from executions.engine.closing import give_up
 from executions.engine.draft import Draft
 from executions.engine.states import State
 from flows.spec.expressions.evaluation import TooLongError
-from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep, SleepStep, Step, WaitEventStep
+from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, Step, WaitEventStep
 
 
 def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
@@ -41,12 +41,13 @@ def time_limit(step: Step) -> int | None:
 
 
 def _work(draft: Draft, step: Step, note: str) -> Work:
+    current = draft.steps[step.id]
     match step:
         case RunStep():
             names = (name for template in step.program.templates() for name in template.names())
-            return RunProgram(draft.scope(names), draft.steps[step.id].feedback)
+            return RunProgram(draft.scope(names), current.feedback, current.feedback_from)
         case AgentStep():
-            return RunProgram(draft.scope(step.prompt.names()), draft.steps[step.id].feedback)
+            return RunProgram(draft.scope(step.prompt.names()), current.feedback, current.feedback_from)
         case ApprovalStep():
             files = tuple(map(draft.render, step.files))
             return AskApproval(draft.render(step.target), note, draft.after(time_limit(step)), files)
@@ -54,7 +55,7 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
             return StartChild(draft.render_each(step.inputs))
         case WaitEventStep():
             return AwaitEvent(step.name)
-        case SleepStep():
+        case SleepStep() | GateStep():
             return None
 
 

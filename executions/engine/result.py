@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 class Success:
     outputs: Mapping[str, str] = field(default_factory=dict)
     reason: str = ""
+    # What a reviewer has to say, word for word, for a gate to pass on. It is not held to the size of outputs.
+    summary: str = ""
+    feedback: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,4 +31,11 @@ class Restart:
     grants_attempts: bool = False
 
 
-Result = Success | Failure | Restart
+@dataclass(frozen=True, slots=True)
+class Blocked:
+    """The step cannot go on until a person retries it. The attempt does not count against its limit."""
+
+    reason: str
+
+
+Result = Success | Failure | Restart | Blocked

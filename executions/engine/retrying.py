@@ -4,16 +4,17 @@ from dataclasses import replace
 from datetime import timedelta
 
 from executions.engine.draft import Draft
+from executions.engine.gates import release_gate
 from executions.engine.news import RetryAsked
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import BROKEN, State
-from flows.spec.plan import ApprovalStep
+from flows.spec.plan import ApprovalStep, GateStep, Step
 
 
 def retry_problem(execution: Snapshot, step_id: str) -> str | None:
     """Why this step cannot be retried now, if it cannot."""
     step = execution.steps[step_id]
-    if _is_blocked(step):
+    if step.is_blocked:
         return None
     if execution.state is not State.FAILED:
         return f"Only a step of a failed execution can be retried, and this one is {execution.state.lower()}."
@@ -25,13 +26,22 @@ def retry_problem(execution: Snapshot, step_id: str) -> str | None:
 def retry(draft: Draft, asked: RetryAsked) -> None:
     if retry_problem(draft.execution, asked.step):
         return
-    current = draft.steps[asked.step]
-    draft.steps[asked.step] = current = replace(current, feedback=asked.feedback or current.feedback)
-    if _is_blocked(current):
-        one_left = draft.plan.by_id[asked.step].retry.max
-        draft.set_step(asked.step, replace(current, state=State.RUNNING, spent=one_left, due_at=draft.now))
-    else:
+    step, current = draft.plan.by_id[asked.step], draft.steps[asked.step]
+    if not current.is_blocked:
+        draft.steps[step.id] = replace(current, feedback=asked.feedback or current.feedback)
         _reopen(draft, asked)
+    elif isinstance(step, GateStep):
+        release_gate(draft, step, asked.feedback)
+    else:
+        _release(draft, step, asked.feedback)
+
+
+def _release(draft: Draft, step: Step, feedback: str) -> None:
+    current = draft.steps[step.id]
+    # It may have been blocked before it could read what a restart told it.
+    told = "\n\n".join(filter(None, (current.feedback, feedback)))
+    spent = min(current.spent, step.retry.max)
+    draft.set_step(step.id, replace(current, state=State.RUNNING, spent=spent, feedback=told, due_at=draft.now))
 
 
 def _reopen(draft: Draft, asked: RetryAsked) -> None:
@@ -47,10 +57,6 @@ def _reopen(draft: Draft, asked: RetryAsked) -> None:
             _reset(draft, approval.id, "Approved too long ago to hold for a retry.")
 
 
-def _is_blocked(step: StepState) -> bool:
-    return step.state is State.WAITING and not step.open
-
-
 def _is_stale(draft: Draft, approval: ApprovalStep) -> bool:
     given = draft.steps[approval.id]
     if given.state is not State.SUCCEEDED or given.ended_at is None or approval.wait_seconds is None:
@@ -61,4 +67,4 @@ def _is_stale(draft: Draft, approval: ApprovalStep) -> bool:
 def _reset(draft: Draft, step_id: str, reason: str) -> None:
     old = draft.steps[step_id]
     new = StepState(reason=reason, attempt=old.attempt, events_taken=old.events_taken, feedback=old.feedback)
-    draft.set_step(step_id, new)
+    draft.set_step(step_id, replace(new, feedback_from=old.feedback_from))

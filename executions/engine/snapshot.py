@@ -26,10 +26,18 @@ class StepState:
     events_taken: int = 0
     # What a restart or a person's retry told it.
     feedback: str = ""
+    # The attempts, by step, whose artifacts come with that feedback.
+    feedback_from: Mapping[str, int] = field(default_factory=dict)
+    # Its summary and feedback, kept only if a gate may have to pass them on.
+    remarks: str = ""
     # Skipped because an approval before it was not given.
     unapproved: bool = False
     # Failed in a way that running the flow again would not mend, such as a denial.
     final: bool = False
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.state is State.WAITING and not self.open
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,7 +81,7 @@ class Snapshot:
                 return self.steps[step_id].outputs.get(key)
             case ["execution", "name"]:
                 return self.name
-            case ["secrets", _]:
-                # The worker adds these at the last moment, so that they are never stored.
+            case ["secrets", _] | ["paths", _, _]:
+                # The worker adds these at the last moment: a secret is never stored, and only it knows the paths.
                 return None
         raise LookupError(f"A reader let through the unknown name {path}.")

@@ -1,6 +1,6 @@
 """Problems found in a source file."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 
@@ -8,6 +8,8 @@ from typing import Literal
 class Span:
     """Lines and columns count from 1, in code points. The end is just past the last character."""
 
+    # Its path in the project, where a flow has several files.
+    file: str = field(default="", kw_only=True)
     line: int
     column: int
     end_line: int

@@ -37,8 +37,11 @@ class GraphNode:
     # `retry.max` and `repeat.max`, where the step states them.
     retry: int | None
     repeat: int | None
+    # A node, or a call.
     restart_from: str | None
     span: Span
+    # The call of a nested flow that it is part of. The call `a/b` is itself part of the call `a`.
+    call: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

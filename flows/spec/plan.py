@@ -9,6 +9,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import ClassVar, Literal, TypeVar
 
+from flows.spec.contract import AssetInput, Contract, PublicOutput
 from flows.spec.expressions.tree import Condition, Template
 from flows.spec.program import Program
 
@@ -69,7 +70,9 @@ class _Step:
     retry: Retry = Retry()
     repeat: Repeat | None = None
     timeout_seconds: int | None = None
-    # The ancestor that runs again, with all that follows it, when this step sends the work back.
+    # Ancestors that it cannot do without: it is skipped if any of them was.
+    skipped_with: tuple[str, ...] = ()
+    # The ancestor, or the group of them, that runs again with all that follows it when this step sends the work back.
     restart_from: str | None = None
     rules: Rules = Rules()
 
@@ -79,6 +82,7 @@ class RunStep(_Step):
     kind = "run"
 
     program: Program
+    contract: Contract | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,6 +94,7 @@ class AgentStep(_Step):
     prompt: Template
     # Where in the drive folder the answer goes, if anywhere.
     answer_file: str | None = None
+    contract: Contract | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,7 +106,7 @@ class ApprovalStep(_Step):
     approvers: tuple[str, ...] = ("role:editor",)
     # None never expires.
     wait_seconds: int | None = None
-    # Whether its dependents may run when its own condition skips it.
+    # Whether its dependents may run when it is skipped by its own condition, or with the work that it would approve.
     optional: bool = False
     # How many different people must approve, and whether the one who started the execution may be among them.
     quorum: int = 1
@@ -109,6 +114,18 @@ class ApprovalStep(_Step):
     fields: tuple[Input, ...] = ()
     # Paths in the drive folder, shown with the request.
     files: tuple[Template, ...] = ()
+    # Whether the request shows its ancestors' artifacts, and how the working tree has changed.
+    shows_work: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GateStep(_Step):
+    """Succeeds when every reviewer approves, and sends the work back when one rejects it."""
+
+    kind = "gate"
+
+    # Its needs, except that a need may be the approval that follows a reviewer.
+    reviewers: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -134,7 +151,7 @@ class FlowStep(_Step):
     inputs: Mapping[str, Template] = field(default_factory=dict)
 
 
-Step = RunStep | AgentStep | ApprovalStep | WaitEventStep | SleepStep | FlowStep
+Step = RunStep | AgentStep | ApprovalStep | GateStep | WaitEventStep | SleepStep | FlowStep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,6 +165,12 @@ class Plan:
     timeout_seconds: int | None = None
     on_failure: Literal["stop", "continue"] = "stop"
     drive: str | None = None
+    assets: tuple[AssetInput, ...] = ()
+    public_outputs: tuple[PublicOutput, ...] = ()
+    # Names for runs of steps, each with the steps at which it begins. No step has a group's name.
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Why it must not be started, although it is valid.
+    refusals: tuple[str, ...] = ()
 
     @cached_property
     def by_id(self) -> Mapping[str, Step]:
@@ -172,9 +195,26 @@ class Plan:
         """Those that its run steps name."""
         return frozenset[str]().union(*(step.program.secrets() for step in self.steps_of(RunStep)))
 
+    @cached_property
+    def contracts(self) -> Mapping[str, Contract]:
+        programs = (step for step in self.steps if isinstance(step, RunStep | AgentStep))
+        return {step.id: step.contract for step in programs if step.contract}
+
+    @cached_property
+    def gates(self) -> tuple[GateStep, ...]:
+        return tuple(self.steps_of(GateStep))
+
+    def entries(self, name: str) -> tuple[str, ...]:
+        """The steps at which a step or a group begins."""
+        return self.groups.get(name, (name,))
+
     def segment(self, first: str) -> list[Step]:
-        """A step and all that depend on it, each after its needs."""
-        return [step for step in self.in_order if step.id == first or first in self.ancestors[step.id]]
+        """A step or a group, and all that depend on it, each after its needs."""
+        reached = set(self.entries(first))
+        for step in self.in_order:
+            if not reached.isdisjoint(step.needs):
+                reached.add(step.id)
+        return [step for step in self.in_order if step.id in reached]
 
     def steps_of(self, kind: type[T]) -> Iterator[T]:
         return (step for step in self.steps if isinstance(step, kind))

@@ -77,8 +77,9 @@ class ReadingStoppedError(Exception):
 
 
 class Report:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, file: str = "") -> None:
         self.source = source
+        self.file = file
         self.error_count = 0
         self._added = 0
         # A set in order: text that aliases repeat is checked many times and reported once.
@@ -108,7 +109,7 @@ class Report:
         return Fix(title, self.span(place), text)
 
     def span(self, place: Place) -> Span:
-        return Span(*self._position(place.start), *self._position(place.end))
+        return Span(*self._position(place.start), *self._position(place.end), file=self.file)
 
     def line_number(self, offset: int) -> int:
         return max(bisect_right(self._line_starts, offset), 1)
