@@ -1,4 +1,5 @@
 import type { Collection } from "@/api/types";
+import type { SettingsTab } from "@/shell/sections";
 
 const segment = encodeURIComponent;
 
@@ -20,5 +21,7 @@ export function pathsIn(workspace: string) {
     executions: `${root}/executions`,
     execution: (name: string) => `${root}/executions/${segment(name)}`,
     step: (execution: string, id: string) => `${root}/executions/${segment(execution)}?step=${segment(id)}`,
+    settings: `${root}/settings`,
+    settingsTab: (tab: SettingsTab) => `${root}/settings/${tab}`,
   };
 }

@@ -7,6 +7,9 @@ import { Home, SignedIn, Workspace } from "@/shell/gates";
 const pages = {
   signIn: async () => (await import("@/pages/sign-in/SignInPage")).SignInPage,
   setPassword: async () => (await import("@/pages/sign-in/SetPasswordPage")).SetPasswordPage,
+  invite: async () => (await import("@/pages/invite/InvitePage")).InvitePage,
+  newWorkspace: async () => (await import("@/pages/new-workspace/NewWorkspacePage")).NewWorkspacePage,
+  settings: async () => (await import("@/pages/settings/SettingsPage")).SettingsPage,
   inbox: async () => (await import("@/pages/inbox/InboxPage")).InboxPage,
   flows: async () => (await import("@/pages/flows/FlowsPage")).FlowsPage,
   newFlow: async () => (await import("@/pages/new-flow/NewFlowPage")).NewFlowPage,
@@ -29,6 +32,7 @@ const workspacePages = [
   { path: "agents", lazy: { Component: pages.agents } },
   { path: "new-agent", lazy: { Component: pages.newAgent } },
   { path: "agents/:name", lazy: { Component: pages.agent } },
+  { path: "settings/:tab?", lazy: { Component: pages.settings } },
   { path: "*", Component: NoSuchPage },
 ];
 
@@ -39,10 +43,12 @@ export const router = createBrowserRouter([
     children: [
       { path: "/sign-in", lazy: { Component: pages.signIn } },
       { path: "/set-password", lazy: { Component: pages.setPassword } },
+      { path: "/invite", lazy: { Component: pages.invite } },
       {
         Component: SignedIn,
         children: [
           { path: "/", Component: Home },
+          { path: "/new-workspace", lazy: { Component: pages.newWorkspace } },
           {
             path: "/w/:workspace",
             Component: Workspace,

@@ -51,3 +51,17 @@ def node(page, name):
 
 def source_editor(page):
     return page.get_by_role("textbox", name="YAML source")
+
+
+def dialog(page):
+    return page.get_by_role("dialog")
+
+
+def row(scope, text):
+    return scope.get_by_role("listitem").filter(has_text=text)
+
+
+def choose(page, subject, action):
+    """Picks from the menu of a row in Settings."""
+    button(page, f"Actions for {subject}").click()
+    page.get_by_role("menuitem", name=action).click()

@@ -4,6 +4,7 @@ import type { Collection } from "./types";
 export const keys = {
   session: ["session"],
   workspace: (workspace: string) => ["workspace", workspace],
+  settings: (workspace: string) => [...keys.workspace(workspace), "settings"],
   approvals: (workspace: string) => [...keys.workspace(workspace), "approvals"],
   executionLists: (workspace: string) => [...keys.workspace(workspace), "executions"],
   execution: (workspace: string, name: string) => [...keys.workspace(workspace), "execution", name],

@@ -1,11 +1,52 @@
+import { useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
-import { keys } from "./keys";
-import { useListing } from "./listing";
+import { useSettingsChange, useSettingsList } from "./settings";
+import type { Role } from "./types";
 
+const MEMBER = `${WS}/members/{username}`;
+
+/** People and service accounts. */
 export function useMembers() {
+  return useSettingsList("members", (params) => body(api.GET(`${WS}/members`, { params })));
+}
+
+/** What to know before acting on someone. It is read afresh for each question, and not again after the act. */
+export function useMemberDetail(username: string) {
   const { workspace } = useWorkspace();
-  return useListing([...keys.workspace(workspace), "members"], (cursor) =>
-    body(api.GET(`${WS}/members`, { params: { path: { workspace }, query: { cursor } } })),
+  return useQuery({
+    queryKey: ["member", workspace, username],
+    queryFn: () => body(api.GET(MEMBER, { params: { path: { workspace, username } } })),
+    gcTime: 0,
+  });
+}
+
+export function useSetRole(username: string) {
+  return useSettingsChange((path, role: Role) =>
+    api.PUT(MEMBER, { params: { path: { ...path, username } }, body: { role } }),
+  );
+}
+
+export function useRemoveMember(username: string) {
+  return useSettingsChange((path) => api.DELETE(MEMBER, { params: { path: { ...path, username } } }));
+}
+
+export function useSwitchMember(username: string, to: "disable" | "enable") {
+  return useSettingsChange((path) => api.POST(`${MEMBER}/${to}`, { params: { path: { ...path, username } } }));
+}
+
+export function useCreatePasswordLink(username: string) {
+  return useSettingsChange((path) =>
+    body(api.POST(`${MEMBER}/password-link`, { params: { path: { ...path, username } } })),
+  );
+}
+
+export function useServiceAccounts() {
+  return useSettingsList("service-accounts", (params) => body(api.GET(`${WS}/service-accounts`, { params })));
+}
+
+export function useCreateServiceAccount() {
+  return useSettingsChange((path, form: { name: string; role: Role }) =>
+    api.POST(`${WS}/service-accounts`, { params: { path }, body: form }),
   );
 }

@@ -2,13 +2,14 @@ import { MutationCache, QueryCache, QueryClient, type QueryKey } from "@tanstack
 import { ApiError, hasStatus } from "./client";
 import { keys } from "./keys";
 
-function noticeSignOut(error: Error) {
-  if (hasStatus(error, 401)) void refresh(keys.session);
+/** Such a refusal may mean that the person was signed out, or given another role. */
+function noticeLostAccess(error: Error) {
+  if (hasStatus(error, 401) || hasStatus(error, 403)) void refresh(keys.session);
 }
 
 export const queryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: noticeLostAccess }),
+  mutationCache: new MutationCache({ onError: noticeLostAccess }),
   defaultOptions: {
     // A server on this machine answers even when the browser thinks that it is offline.
     queries: {

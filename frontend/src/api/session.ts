@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { draftKeysOf, writeDraft } from "@/components/editor/drafts";
 import { api, body } from "./client";
 import { keys } from "./keys";
 import { queryClient } from "./queryClient";
@@ -8,7 +9,8 @@ export function useSession() {
   return useQuery({ queryKey: keys.session, queryFn: () => body(api.GET("/api/v1/session")), staleTime: 10_000 });
 }
 
-function begin(session: Session) {
+/** Takes up the session of someone who has just signed in. */
+export function begin(session: Session) {
   // Whatever is cached may be someone else's.
   queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== keys.session[0] });
   queryClient.setQueryData(keys.session, session);
@@ -29,10 +31,13 @@ export function useSetPassword() {
   });
 }
 
-export function useSignOut() {
+/** `leave` must load a fresh page, which keeps nothing of this person's in memory. */
+export function useSignOut(username: string, leave = () => window.location.assign("/sign-in")) {
   return useMutation({
     mutationFn: () => api.DELETE("/api/v1/session"),
-    // A fresh page keeps nothing of this person's in memory.
-    onSuccess: () => window.location.assign("/sign-in"),
+    onSuccess() {
+      for (const key of draftKeysOf(username)) writeDraft(key, null);
+      leave();
+    },
   });
 }

@@ -14,7 +14,7 @@ function subscribe(listener: () => void) {
   return () => listeners.delete(listener);
 }
 
-/** Text that depends on the time. The component renders again only when the text changes. */
-export function useNow(describe: (now: number) => string): string {
+/** Text or a verdict that depends on the time. The component renders again only when that changes. */
+export function useNow<Shown extends string | boolean>(describe: (now: number) => Shown): Shown {
   return useSyncExternalStore(subscribe, () => describe(now));
 }

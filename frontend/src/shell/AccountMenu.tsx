@@ -1,8 +1,10 @@
 import { Menu, useMantineColorScheme } from "@mantine/core";
-import { IconCheck, IconDeviceDesktop, IconLogout, IconMoon, IconSun } from "@tabler/icons-react";
+import { IconCheck, IconDeviceDesktop, IconLogout, IconMoon, IconSun, IconUser } from "@tabler/icons-react";
+import { Link } from "react-router";
 import { useSignOut } from "@/api/session";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { useWorkspace } from "@/workspace";
+import { DraftsAtStake } from "./DraftsAtStake";
 import classes from "./shell.module.css";
 
 const THEMES = [
@@ -12,9 +14,9 @@ const THEMES = [
 ] as const;
 
 export function AccountMenu() {
-  const { username, role } = useWorkspace();
+  const { username, role, paths } = useWorkspace();
   const { colorScheme, setColorScheme } = useMantineColorScheme();
-  const signOut = useSignOut();
+  const signOut = useSignOut(username);
 
   return (
     <Menu position="top-start" width={220}>
@@ -38,12 +40,16 @@ export function AccountMenu() {
           </Menu.Item>
         ))}
         <Menu.Divider />
+        <Menu.Item component={Link} to={paths.settingsTab("account")} leftSection={<IconUser size={15} aria-hidden />}>
+          Your account
+        </Menu.Item>
         <Menu.Item
           leftSection={<IconLogout size={15} aria-hidden />}
           closeMenuOnClick={false}
           onClick={() => signOut.mutate()}
         >
           Sign out
+          <DraftsAtStake username={username} />
         </Menu.Item>
         <FailureNotice error={signOut.error} />
       </Menu.Dropdown>

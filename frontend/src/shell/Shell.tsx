@@ -20,7 +20,7 @@ export function Shell({ session }: { session: Session }) {
       <a href="#page" className={classes.skip}>
         Skip to the page
       </a>
-      <WorkspaceMenu workspaces={session.workspaces} />
+      <WorkspaceMenu session={session} />
       <button type="button" className={classes.jump} aria-label="Jump to" onClick={jump.open}>
         <IconSearch size={17} aria-hidden />
         <span>Jump to…</span>

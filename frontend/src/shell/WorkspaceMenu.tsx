@@ -1,14 +1,16 @@
 import { Menu } from "@mantine/core";
-import { IconCheck, IconSelector } from "@tabler/icons-react";
-import { Link } from "react-router";
+import { IconCheck, IconPlus, IconSelector } from "@tabler/icons-react";
+import { Link, useNavigate } from "react-router";
 import type { Session } from "@/api/types";
+import { GuardedMenuItem } from "@/components/GuardedMenuItem";
 import { pathsIn } from "@/paths";
 import logo from "@/theme/logo.svg";
 import { useWorkspace } from "@/workspace";
 import classes from "./shell.module.css";
 
-export function WorkspaceMenu({ workspaces }: Pick<Session, "workspaces">) {
+export function WorkspaceMenu({ session }: { session: Session }) {
   const { workspace } = useWorkspace();
+  const navigate = useNavigate();
   return (
     <Menu position="bottom-start" width={220}>
       <Menu.Target>
@@ -20,7 +22,7 @@ export function WorkspaceMenu({ workspaces }: Pick<Session, "workspaces">) {
       </Menu.Target>
       <Menu.Dropdown>
         <Menu.Label>Workspaces</Menu.Label>
-        {workspaces.map(({ name }) => (
+        {session.workspaces.map(({ name }) => (
           <Menu.Item
             key={name}
             component={Link}
@@ -30,6 +32,14 @@ export function WorkspaceMenu({ workspaces }: Pick<Session, "workspaces">) {
             {name}
           </Menu.Item>
         ))}
+        <Menu.Divider />
+        <GuardedMenuItem
+          blocked={session.is_owner ? null : "Only an owner of this server can create a workspace."}
+          leftSection={<IconPlus size={15} aria-hidden />}
+          onClick={() => navigate("/new-workspace")}
+        >
+          New workspace
+        </GuardedMenuItem>
       </Menu.Dropdown>
     </Menu>
   );

@@ -1,50 +1,40 @@
-import { Button } from "@mantine/core";
-import { IconUsers } from "@tabler/icons-react";
+import { useState } from "react";
 import { Navigate, Outlet, useLocation, useOutletContext, useParams } from "react-router";
-import { useSession, useSignOut } from "@/api/session";
-import type { Session } from "@/api/types";
-import { EmptyState } from "@/components/feedback/EmptyState";
+import { useSession } from "@/api/session";
 import { Loaded } from "@/components/feedback/Loaded";
 import { pathsIn } from "@/paths";
 import { WorkspaceContext } from "@/workspace";
-import { NoSuchPage } from "./Fallbacks";
+import { NoWorkspace, type SignedInSession } from "./NoWorkspace";
 import { Shell } from "./Shell";
-
-type SignedInSession = Session & { username: string };
 
 /** Lets a signed-in person through, and sends anyone else to sign in and then back here. */
 export function SignedIn() {
   const { pathname, search } = useLocation();
+  const query = useSession();
+  const [wasSignedIn, setWasSignedIn] = useState(false);
+  if (query.data?.username && !wasSignedIn) setWasSignedIn(true);
+
   const signIn = pathname === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: pathname + search })}`;
   return (
-    <Loaded query={useSession()}>
-      {(session) => (session.username ? <Outlet context={session} /> : <Navigate to={signIn} replace />)}
+    <Loaded query={query}>
+      {(session) =>
+        session.username ? <Outlet context={session} /> : <Navigate to={signIn} state={{ wasSignedIn }} replace />
+      }
     </Loaded>
   );
 }
 
 export function Home() {
-  const { username, workspaces } = useOutletContext<SignedInSession>();
-  const signOut = useSignOut();
-  if (workspaces[0]) return <Navigate to={pathsIn(workspaces[0].name).inbox} replace />;
-
-  const action = (
-    <Button variant="default" onClick={() => signOut.mutate()}>
-      Sign out
-    </Button>
-  );
-  return (
-    <EmptyState icon={IconUsers} title="You are in no workspace" action={action}>
-      Ask an admin to add {username} to one.
-    </EmptyState>
-  );
+  const session = useOutletContext<SignedInSession>();
+  const [first] = session.workspaces;
+  return first ? <Navigate to={pathsIn(first.name).inbox} replace /> : <NoWorkspace session={session} />;
 }
 
 export function Workspace() {
   const session = useOutletContext<SignedInSession>();
   const { workspace } = useParams();
   const membership = session.workspaces.find(({ name }) => name === workspace);
-  if (!membership) return <NoSuchPage reason={`You are not a member of a workspace named ${workspace}.`} />;
+  if (!membership) return <NoWorkspace session={session} wanted={workspace} />;
 
   return (
     <WorkspaceContext value={{ workspace: membership.name, role: membership.role, username: session.username }}>

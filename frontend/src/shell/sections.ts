@@ -1,4 +1,4 @@
-import { IconInbox, IconPlayerPlay, IconSitemap, IconSparkles } from "@tabler/icons-react";
+import { IconInbox, IconPlayerPlay, IconSettings, IconSitemap, IconSparkles } from "@tabler/icons-react";
 
 /** The console's top-level pages. `path` names one of a workspace's paths. */
 export const SECTIONS = [
@@ -6,4 +6,18 @@ export const SECTIONS = [
   { path: "flows", label: "Flows", icon: IconSitemap },
   { path: "executions", label: "Executions", icon: IconPlayerPlay },
   { path: "agents", label: "Agents", icon: IconSparkles },
+  { path: "settings", label: "Settings", icon: IconSettings },
 ] as const;
+
+/** The tabs of Settings, by the last part of their address. */
+export const SETTINGS_TABS = [
+  { tab: "members", label: "Members", group: "Workspace" },
+  { tab: "service-accounts", label: "Service accounts", group: "Workspace" },
+  { tab: "secrets", label: "Secrets", group: "Workspace" },
+  { tab: "notifications", label: "Notifications", group: "Workspace" },
+  { tab: "audit", label: "Audit log", group: "Workspace" },
+  { tab: "account", label: "Account", group: "Personal" },
+  { tab: "tokens", label: "Tokens", group: "Personal" },
+] as const;
+
+export type SettingsTab = (typeof SETTINGS_TABS)[number]["tab"];

@@ -1,18 +1,18 @@
-import { IconPlayerPlay, IconSitemap, IconSparkles } from "@tabler/icons-react";
+import { IconPlayerPlay, IconSettings, IconSitemap, IconSparkles } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { useApprovals } from "@/api/approvals";
 import { useAgents, useFlows } from "@/api/definitions";
 import { useExecutions } from "@/api/executions";
 import { StateIcon } from "@/components/state/StateIcon";
 import { useWorkspace } from "@/workspace";
-import { SECTIONS } from "./sections";
+import { SECTIONS, SETTINGS_TABS } from "./sections";
 
 const MOST_OF_A_KIND = 5;
 const EXECUTION_NAME = /^\S+-[0-9a-f]{6}$/;
 
 type Destination = { to: string; label: string; kind: string; icon: ReactNode };
 
-/** The places whose names hold `search`: pages, open requests, flows, agents and recent executions. */
+/** The places whose names hold `search`: pages, open requests, flows, agents, recent executions and settings. */
 export function useDestinations(search: string): Destination[] {
   const { paths } = useWorkspace();
   const requests = useApprovals({ mine: true }).data ?? [];
@@ -41,6 +41,11 @@ export function useDestinations(search: string): Destination[] {
       to: paths.execution(name),
       label: name,
       icon: <StateIcon state={status.state} />,
+    })),
+    Settings: SETTINGS_TABS.map(({ tab, label }) => ({
+      to: paths.settingsTab(tab),
+      label,
+      icon: <IconSettings size={16} />,
     })),
   };
 

@@ -54,7 +54,22 @@ function subscribe(listener: () => void) {
 /** Gives the key of this person's draft of a name. */
 export function useDraftKey(collection: Collection): (name: string) => string {
   const { username, workspace } = useWorkspace();
-  return (name) => ["sayso.draft", username, workspace, collection, name].join("/");
+  return (name) => prefixOf(username) + [workspace, collection, name].join("/");
+}
+
+/** The keys of all of a person's drafts in this browser. */
+export function draftKeysOf(username: string): string[] {
+  const keys = new Set(unstored);
+  try {
+    for (const key of Object.keys(localStorage)) keys.add(key);
+  } catch {
+    // A storage that cannot be read holds no drafts.
+  }
+  return [...keys].filter((key) => key.startsWith(prefixOf(username)));
+}
+
+function prefixOf(username: string): string {
+  return `sayso.draft/${username}/`;
 }
 
 export function useHasDraft(collection: Collection, name: string): boolean {

@@ -1,9 +1,10 @@
-import { Button, Select } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useState } from "react";
 import { useFlows } from "@/api/definitions";
 import { useMembers } from "@/api/members";
 import { Toolbar } from "@/components/layout/Toolbar";
-import { DateFilter } from "./DateFilter";
+import { Choice, type Chosen } from "@/components/list/Choice";
+import { DateFilter } from "@/components/list/DateFilter";
 import { type Filters, STATES } from "./useFilters";
 
 export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boolean }) {
@@ -29,34 +30,9 @@ export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boole
   );
 }
 
-type Chosen = { value: string | undefined; onChange: (value: string | null) => void };
-
 /** There may be more flows than one page holds, so the server does the searching. */
 function FlowFilter(chosen: Chosen) {
   const [search, setSearch] = useState("");
   const flows = useFlows(search === chosen.value ? "" : search).data ?? [];
   return <Choice label="Flow" options={flows.map(({ metadata }) => metadata.name)} onSearch={setSearch} {...chosen} />;
-}
-
-type ChoiceProps = Chosen & { label: string; options: string[]; onSearch?: (search: string) => void };
-
-function Choice({ label, options, value, onChange, onSearch }: ChoiceProps) {
-  return (
-    <Select
-      size="xs"
-      flex="1 1 140px"
-      maw={176}
-      styles={{ input: { "--input-placeholder-color": "var(--text-soft)" } }}
-      aria-label={label}
-      placeholder={label}
-      // The address may name something that the options lack.
-      data={value && !options.includes(value) ? [value, ...options] : options}
-      value={value ?? null}
-      onChange={onChange}
-      searchable={Boolean(onSearch)}
-      onSearchChange={onSearch}
-      nothingFoundMessage="Nothing matches."
-      clearable
-    />
-  );
 }

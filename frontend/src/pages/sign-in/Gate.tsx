@@ -4,10 +4,10 @@ import { Loaded } from "@/components/feedback/Loaded";
 import logo from "@/theme/logo.svg";
 import classes from "./Gate.module.css";
 
-type Props = { title: string; lead: string; onSubmit: () => void; children: ReactNode };
+type Props = { title: string; lead: string; onSubmit: () => void; children: ReactNode; footer?: ReactNode };
 
-/** A form for someone who is not signed in. It waits for the session, whose answer brings the CSRF cookie. */
-export function Gate({ title, lead, onSubmit, children }: Props) {
+/** A form on a page of its own, outside any workspace. It waits for the session, whose answer brings the CSRF cookie. */
+export function Gate({ title, lead, onSubmit, children, footer }: Props) {
   return (
     <Loaded query={useSession()}>
       {() => (
@@ -24,6 +24,7 @@ export function Gate({ title, lead, onSubmit, children }: Props) {
           >
             {children}
           </form>
+          {footer && <footer>{footer}</footer>}
         </main>
       )}
     </Loaded>

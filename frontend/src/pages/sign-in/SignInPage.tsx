@@ -1,48 +1,24 @@
-import { Button, PasswordInput, TextInput } from "@mantine/core";
-import { useInputState } from "@mantine/hooks";
-import { Navigate } from "react-router";
-import { useSession, useSignIn } from "@/api/session";
-import { FailureNotice } from "@/components/feedback/Notice";
+import { Navigate, useLocation } from "react-router";
+import { useSession } from "@/api/session";
+import { Notice } from "@/components/feedback/Notice";
 import { useUrlState } from "@/lib/useUrlState";
-import { Gate } from "./Gate";
+import { SignInForm } from "./SignInForm";
 
 export function SignInPage() {
-  const [{ next }] = useUrlState<"next">();
-  const [username, setUsername] = useInputState("");
-  const [password, setPassword] = useInputState("");
-  const signIn = useSignIn();
-
+  const [asked] = useUrlState<"next">();
+  const wasSignedIn = useLocation().state?.wasSignedIn;
   // Only a workspace's page may come next, so that a crafted link leads nowhere else.
-  if (useSession().data?.username) return <Navigate to={next?.startsWith("/w/") ? next : "/"} replace />;
+  const next = asked.next?.startsWith("/w/") ? asked.next : "/";
+
+  if (useSession().data?.username) return <Navigate to={next} replace />;
 
   return (
-    <Gate
+    <SignInForm
       title="Sign in to Sayso"
       lead="Flows of agents and programs, with people deciding."
-      onSubmit={() => signIn.mutate({ username, password })}
-    >
-      <TextInput
-        label="Username"
-        autoComplete="username"
-        autoCapitalize="none"
-        autoFocus
-        required
-        withAsterisk={false}
-        value={username}
-        onChange={setUsername}
-      />
-      <PasswordInput
-        label="Password"
-        autoComplete="current-password"
-        required
-        withAsterisk={false}
-        value={password}
-        onChange={setPassword}
-      />
-      <FailureNotice error={signIn.error} />
-      <Button type="submit" size="sm" loading={signIn.isPending}>
-        Sign in
-      </Button>
-    </Gate>
+      sso={{ next }}
+      notice={wasSignedIn && <Notice>You were signed out. If you cannot sign in again, ask an admin.</Notice>}
+      footer="Lost your password? An admin can give you a link."
+    />
   );
 }

@@ -1,0 +1,51 @@
+import { ActionIcon, Menu } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { IconDots } from "@tabler/icons-react";
+import { type ReactNode, useRef, useState } from "react";
+import { GuardedMenuItem } from "@/components/GuardedMenuItem";
+import { Dialog } from "./Dialog";
+
+type Action = { label: string; title: string; danger?: boolean; dialog: ReactNode };
+
+type Props = { subject: string; actions: Action[]; blocked?: string | null };
+
+/** What can be done to `subject`. Each action opens a dialog. */
+export function DialogMenu({ subject, actions, blocked = null }: Props) {
+  const button = useRef<HTMLButtonElement>(null);
+  const [chosen, setChosen] = useState<Action>();
+  const [opened, { open, close }] = useDisclosure();
+
+  function choose(action: Action) {
+    // A dialog gives the focus back to what had it, and the menu's item will be gone by then.
+    button.current?.focus();
+    setChosen(action);
+    open();
+  }
+
+  return (
+    <>
+      <Menu position="bottom-end" width={200} returnFocus={!opened}>
+        <Menu.Target>
+          <ActionIcon ref={button} aria-label={`Actions for ${subject}`}>
+            <IconDots size={16} aria-hidden />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {actions.map((action) => (
+            <GuardedMenuItem
+              key={action.label}
+              blocked={blocked}
+              c={action.danger ? "var(--danger)" : undefined}
+              onClick={() => choose(action)}
+            >
+              {action.label}
+            </GuardedMenuItem>
+          ))}
+        </Menu.Dropdown>
+      </Menu>
+      <Dialog title={chosen?.title ?? ""} opened={opened} onClose={close}>
+        {chosen?.dialog}
+      </Dialog>
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { Button, Group, TextInput } from "@mantine/core";
+import { IconCheck, IconCopy } from "@tabler/icons-react";
+import { useRef, useState } from "react";
+
+async function copyFrom(field: HTMLInputElement): Promise<boolean> {
+  field.select();
+  try {
+    await navigator.clipboard.writeText(field.value);
+    return true;
+  } catch {
+    // Plain http has no clipboard object, and a browser may refuse it elsewhere.
+    return document.execCommand("copy");
+  }
+}
+
+export function CopyField({ label, value }: { label: string; value: string }) {
+  const field = useRef<HTMLInputElement>(null);
+  const [copied, setCopied] = useState<boolean>();
+  const Icon = copied ? IconCheck : IconCopy;
+  return (
+    <Group gap={8} align="start" wrap="nowrap">
+      <TextInput
+        ref={field}
+        flex={1}
+        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+        aria-label={label}
+        readOnly
+        value={value}
+        error={copied === false && "The browser refused. The text is selected, so copy it yourself."}
+        onFocus={(event) => event.currentTarget.select()}
+      />
+      <Button
+        size="sm"
+        autoFocus
+        aria-live="polite"
+        leftSection={<Icon size={15} aria-hidden />}
+        onClick={async () => field.current && setCopied(await copyFrom(field.current))}
+      >
+        {copied ? "Copied" : "Copy"}
+      </Button>
+    </Group>
+  );
+}

@@ -1,0 +1,66 @@
+import { IconLock } from "@tabler/icons-react";
+import type { ComponentType } from "react";
+import { Navigate, useParams } from "react-router";
+import { useSettingsPolling } from "@/api/settings";
+import { EmptyState } from "@/components/feedback/EmptyState";
+import { PageHeader } from "@/components/layout/PageHeader";
+import { ScrollPane } from "@/components/layout/ScrollPane";
+import { NoSuchPage } from "@/shell/Fallbacks";
+import { SETTINGS_TABS, type SettingsTab } from "@/shell/sections";
+import { useWorkspace } from "@/workspace";
+import { AccountTab } from "./account/AccountTab";
+import { AuditTab } from "./audit/AuditTab";
+import { MembersTab } from "./members/MembersTab";
+import { NotificationsTab } from "./notifications/NotificationsTab";
+import { SettingsNavigation } from "./SettingsNavigation";
+import classes from "./SettingsPage.module.css";
+import { SecretsTab } from "./secrets/SecretsTab";
+import { ServiceAccountsTab } from "./service-accounts/ServiceAccountsTab";
+import { TokensTab } from "./tokens/TokensTab";
+
+const CONTENT: Record<SettingsTab, ComponentType> = {
+  members: MembersTab,
+  "service-accounts": ServiceAccountsTab,
+  secrets: SecretsTab,
+  notifications: NotificationsTab,
+  audit: AuditTab,
+  account: AccountTab,
+  tokens: TokensTab,
+};
+
+export function SettingsPage() {
+  const { paths, needsEditor, needsAdmin } = useWorkspace();
+  const asked = useParams().tab;
+  useSettingsPolling();
+
+  if (!asked) return <Navigate to={paths.settingsTab("members")} replace />;
+  const current = SETTINGS_TABS.find(({ tab }) => tab === asked);
+  if (!current) return <NoSuchPage />;
+
+  const locks: Partial<Record<SettingsTab, string | null>> = {
+    "service-accounts": needsAdmin("manage service accounts"),
+    secrets: needsEditor("see the names of secrets"),
+    notifications: needsAdmin("manage notifications"),
+    audit: needsAdmin("read the audit log"),
+  };
+  const Content = CONTENT[current.tab];
+  return (
+    <>
+      <PageHeader title={current.label} parent={{ label: "Settings", to: paths.settings }} />
+      <div className={classes.settings}>
+        <SettingsNavigation locks={locks} />
+        <ScrollPane key={current.tab}>
+          {locks[current.tab] ? (
+            <EmptyState icon={IconLock} title="Not open to your role">
+              {locks[current.tab]}
+            </EmptyState>
+          ) : (
+            <div className={classes.column}>
+              <Content />
+            </div>
+          )}
+        </ScrollPane>
+      </div>
+    </>
+  );
+}

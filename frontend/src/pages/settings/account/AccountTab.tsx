@@ -1,0 +1,57 @@
+import { IconPassword, IconShieldLock } from "@tabler/icons-react";
+import { useSession } from "@/api/session";
+import { Tag } from "@/components/content/Tag";
+import { DialogButton } from "@/components/dialog/DialogButton";
+import { Loaded } from "@/components/feedback/Loaded";
+import { A_ROLE, useWorkspace } from "@/workspace";
+import { Card, CardRow } from "../parts/Card";
+import { Panel } from "../parts/Panel";
+import { ConnectSsoForm } from "./ConnectSsoForm";
+import { PasswordForm } from "./PasswordForm";
+
+export function AccountTab() {
+  const { username, workspace, role } = useWorkspace();
+  return (
+    <Loaded query={useSession()}>
+      {({ is_owner, has_password, sso }) => (
+        <Panel title="Your account" about="Who you are and how you sign in, in all your workspaces on this server.">
+          <Card>
+            <CardRow
+              emblem={username}
+              title={username}
+              about={`You are ${A_ROLE[role]} in ${workspace}${is_owner ? ", and an owner of this server" : ""}.`}
+            />
+            <CardRow
+              emblem={IconPassword}
+              title="Password"
+              about={has_password ? "Changing it signs you out of other browsers." : "You have none."}
+            >
+              <DialogButton
+                label="Change password"
+                variant="default"
+                blocked={has_password ? null : "You sign in through single sign-on, and have no password to change."}
+              >
+                <PasswordForm />
+              </DialogButton>
+            </CardRow>
+            {sso && (
+              <CardRow
+                emblem={IconShieldLock}
+                title="Single sign-on"
+                about={`${sso.connected ? "You can" : "Connect it to"} sign in with ${sso.name}.`}
+              >
+                {sso.connected ? (
+                  <Tag>Connected</Tag>
+                ) : (
+                  <DialogButton label="Connect" title={`Connect ${sso.name}`} variant="default">
+                    <ConnectSsoForm />
+                  </DialogButton>
+                )}
+              </CardRow>
+            )}
+          </Card>
+        </Panel>
+      )}
+    </Loaded>
+  );
+}

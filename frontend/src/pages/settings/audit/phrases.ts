@@ -1,0 +1,61 @@
+import type { AuditEntry } from "@/api/types";
+
+/** What the actor did, in words that the subject follows. */
+const PHRASES: Record<string, string> = {
+  "account.connect_sso": "connected single sign-on for",
+  "account.disable": "disabled",
+  "account.enable": "enabled",
+  "account.set_owner": "changed the server ownership of",
+  "agent.save": "saved the agent",
+  "approval.approve": "approved",
+  "approval.deny": "denied",
+  "approval.request_changes": "requested changes to",
+  "execution.cancel": "cancelled",
+  "execution.delete": "deleted the execution",
+  "execution.event": "sent an event to",
+  "execution.retry": "retried a step of",
+  "execution.start": "started",
+  "flow.save": "saved the flow",
+  "invitation.accept": "accepted an invitation for",
+  "invitation.create": "invited",
+  "invitation.revoke": "revoked an invitation for",
+  "member.add": "added the member",
+  "member.change_role": "changed the role of",
+  "member.remove": "removed the member",
+  "notification.delete": "deleted the channel",
+  "notification.set": "saved the channel",
+  "password.create_link": "made a password link for",
+  "password.set": "set the password of",
+  "secret.delete": "deleted the secret",
+  "secret.set": "set the secret",
+  "session.fail": "failed to sign in as",
+  "session.sign_in": "signed in as",
+  "session.sign_out": "signed out of",
+  "token.create": "made a token for",
+  "token.revoke": "revoked a token of",
+  "workspace.create": "created the workspace",
+};
+
+/** The same, for what people do to their own accounts. No subject follows. */
+const OWN_PHRASES: Record<string, string> = {
+  "account.connect_sso": "connected single sign-on",
+  "member.add": "joined",
+  "member.remove": "left",
+  "password.set": "set their password",
+  "session.sign_in": "signed in",
+  "session.sign_out": "signed out",
+  "token.create": "made a token",
+  "token.revoke": "revoked a token",
+};
+
+/** Each family of actions, followed by its members. The server filters by either. */
+export const ACTIONS = [...new Set(Object.keys(PHRASES).flatMap((action) => [action.replace(/\..*/, ""), action]))];
+
+export function sentenceOf({ actor, action, subject }: AuditEntry) {
+  const own = actor === subject && OWN_PHRASES[action];
+  return {
+    who: actor ?? (action === "session.fail" ? "Someone" : "The server"),
+    did: own || (PHRASES[action] ?? action),
+    what: own ? "" : subject,
+  };
+}

@@ -1,0 +1,62 @@
+import { useCreatePasswordLink, useRemoveMember, useSwitchMember } from "@/api/members";
+import type { Member } from "@/api/types";
+import { ShownOnce } from "../parts/ShownOnce";
+import { MemberQuestion } from "./MemberQuestion";
+
+type Props = { member: Member };
+
+export function RemoveForm({ member: { username, is_service } }: Props) {
+  return (
+    <MemberQuestion username={username} action="Remove" mutation={useRemoveMember(username)} danger>
+      {is_service
+        ? "Its tokens stop working at once, and whatever uses them is refused."
+        : "They lose this workspace at once. Their votes on open requests lapse, and so do the invitations they made. Only a new invitation brings them back."}
+    </MemberQuestion>
+  );
+}
+
+export function LeaveForm({ member: { username } }: Props) {
+  return (
+    <MemberQuestion username={username} action="Leave" mutation={useRemoveMember(username)} danger>
+      Your votes on open requests lapse, and so do the invitations you made. Only a new invitation brings you back.
+    </MemberQuestion>
+  );
+}
+
+export function DisableForm({ member: { username, is_service } }: Props) {
+  const disable = useSwitchMember(username, "disable");
+  return (
+    <MemberQuestion username={username} action="Disable" mutation={disable} danger needsCustody>
+      {is_service
+        ? "Its tokens are revoked for good. It keeps its name and role, and can be enabled again."
+        : "They are signed out and cannot sign in. Their tokens, their invitations and their votes on open requests end for good. They keep their role, and can be enabled again."}
+    </MemberQuestion>
+  );
+}
+
+export function EnableForm({ member: { username, is_service } }: Props) {
+  return (
+    <MemberQuestion username={username} action="Enable" mutation={useSwitchMember(username, "enable")} needsCustody>
+      {is_service ? "It can be given new tokens." : "They can sign in as before. Their old tokens stay revoked."}
+    </MemberQuestion>
+  );
+}
+
+export function PasswordLinkForm({ member: { username } }: Props) {
+  return (
+    <MemberQuestion
+      username={username}
+      action="Create link"
+      mutation={useCreatePasswordLink(username)}
+      needsCustody
+      outcome={({ url }) => (
+        <ShownOnce label="Password link" value={url}>
+          {`Send this to ${username} and nobody else. It works once, within a day.`}
+        </ShownOnce>
+      )}
+    >
+      You get a link that sets a new password, and whoever holds it can act as this person. Using it ends their other
+      sign-ins and revokes their tokens.
+    </MemberQuestion>
+  );
+}

@@ -1,0 +1,47 @@
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { useSetChannel } from "@/api/channels";
+import type { Channel } from "@/api/types";
+import { DialogForm } from "@/components/dialog/DialogForm";
+import { Notice } from "@/components/feedback/Notice";
+import { NameField } from "@/components/fields/NameField";
+import { OneOf, SomeOf } from "@/components/fields/Options";
+import { AddressField, EmailFields, SlackFields, WebhookFields } from "./destinations";
+import { TOPICS } from "./topics";
+
+const DESTINATIONS = { Email: EmailFields, Slack: SlackFields, Webhook: WebhookFields, Other: AddressField };
+const KINDS = Object.keys(DESTINATIONS) as (keyof typeof DESTINATIONS)[];
+// The server never shows an address again, so an edit either keeps it or gives a whole new one.
+const UNCHANGED = "As now";
+
+type Kind = keyof typeof DESTINATIONS | typeof UNCHANGED;
+
+/** A change to the channel that it is `editing`, or a new one beside those whose names are `taken`. */
+export function ChannelForm({ editing, taken = [] }: { editing?: Channel; taken?: string[] }) {
+  const [name, setName] = useInputState(editing?.name ?? "");
+  const [kind, setKind] = useState<Kind>(editing ? UNCHANGED : "Email");
+  const [address, setAddress] = useState("");
+  const [topics, setTopics] = useState(editing?.topics ?? TOPICS.map(({ value }) => value));
+  const isTaken = useState(taken)[0].includes(name);
+
+  const kinds: Kind[] = editing ? [UNCHANGED, ...KINDS] : KINDS;
+  const Fields = kind === UNCHANGED ? null : DESTINATIONS[kind];
+  return (
+    <DialogForm
+      action={isTaken ? "Replace" : "Save"}
+      mutation={useSetChannel()}
+      values={{ name, topics, url: Fields ? address : undefined }}
+    >
+      {!editing && <NameField placeholder="approvals" value={name} onChange={setName} />}
+      <OneOf
+        label="Send by"
+        options={kinds.map((value) => ({ value, label: value }))}
+        value={kind}
+        onChange={setKind}
+      />
+      {Fields && <Fields onChange={setAddress} />}
+      <SomeOf label="Send when" options={TOPICS} value={topics} onChange={setTopics} />
+      {isTaken && <Notice tone="attention">There is already a channel named {name}. This one will replace it.</Notice>}
+    </DialogForm>
+  );
+}

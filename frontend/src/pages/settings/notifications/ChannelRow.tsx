@@ -1,0 +1,73 @@
+import { Button } from "@mantine/core";
+import { IconBell, IconBrandSlack, IconCheck, IconMail, IconWebhook, type TablerIcon } from "@tabler/icons-react";
+import { useDeleteChannel, useTestChannel } from "@/api/channels";
+import { hasStatus } from "@/api/client";
+import type { Channel } from "@/api/types";
+import { Tag } from "@/components/content/Tag";
+import { Confirmation } from "@/components/dialog/Confirmation";
+import { DialogMenu } from "@/components/dialog/DialogMenu";
+import { Notice } from "@/components/feedback/Notice";
+import { TimeAgo } from "@/components/Time";
+import { CardRow } from "../parts/Card";
+import { ChannelForm } from "./ChannelForm";
+import { TOPICS } from "./topics";
+
+// By apprise's name for the service.
+const SERVICES: Record<string, { label: string; icon: TablerIcon }> = {
+  "E-Mail": { label: "Email", icon: IconMail },
+  Slack: { label: "Slack", icon: IconBrandSlack },
+  JSON: { label: "Webhook", icon: IconWebhook },
+};
+
+export function ChannelRow({ channel }: { channel: Channel }) {
+  const { name, service, topics, last_sent_at, last_error } = channel;
+  const { label, icon } = SERVICES[service] ?? { label: service, icon: IconBell };
+  const test = useTestChannel(name);
+
+  const title = (
+    <>
+      {name} <Tag>{label}</Tag>
+    </>
+  );
+  const sent = TOPICS.filter(({ value }) => topics.includes(value)).map(({ short }) => short);
+  const about = (
+    <>
+      {sent.join(", ") || "Paused, with no topics"} · {last_sent_at ? "Last sent " : "Nothing sent yet"}
+      {last_sent_at && <TimeAgo at={last_sent_at} />}
+    </>
+  );
+  // A 409 is the service's refusal, which the channel remembers until it gets a new address.
+  const failure = (!hasStatus(test.error, 409) && test.error?.message) || last_error;
+  const verdict = failure ? (
+    <Notice tone="danger">The last message failed. {failure}</Notice>
+  ) : (
+    test.isSuccess && (
+      <Notice tone="success" icon={IconCheck}>
+        The test message was accepted. See that it arrived.
+      </Notice>
+    )
+  );
+
+  return (
+    <CardRow emblem={icon} title={title} about={about} below={verdict}>
+      <Button variant="default" loading={test.isPending} onClick={() => test.mutate()}>
+        Test
+      </Button>
+      <DialogMenu
+        subject={name}
+        actions={[
+          { label: "Edit", title: `Edit ${name}`, dialog: <ChannelForm editing={channel} /> },
+          { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
+        ]}
+      />
+    </CardRow>
+  );
+}
+
+function DeleteForm({ name }: { name: string }) {
+  return (
+    <Confirmation action="Delete" mutation={useDeleteChannel(name)}>
+      Its address is forgotten, and messages that still wait for it are dropped.
+    </Confirmation>
+  );
+}

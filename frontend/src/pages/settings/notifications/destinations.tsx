@@ -1,0 +1,106 @@
+import { Group, PasswordInput, TextInput } from "@mantine/core";
+import { type ChangeEvent, useState } from "react";
+import { OneOf } from "@/components/fields/Options";
+import { type Email, emailAddress, type Webhook, webhookAddress } from "./addresses";
+
+/** Each set of fields tells the address that it makes, whenever one of them changes. */
+type Props = { onChange: (address: string) => void };
+
+const REQUIRED = { required: true, withAsterisk: false };
+const USUAL_PORTS = { starttls: "587", ssl: "465", insecure: "25" };
+const ENCRYPTIONS = [
+  { value: "starttls", label: "STARTTLS" },
+  { value: "ssl", label: "TLS" },
+  { value: "insecure", label: "None" },
+] as const;
+
+function useFields<Values extends Record<string, string>>(initial: Values, onChange: (values: Values) => void) {
+  const [values, setValues] = useState(initial);
+
+  function set<Name extends keyof Values>(name: Name, value: Values[Name] | string) {
+    const next = { ...values, [name]: value };
+    setValues(next);
+    onChange(next);
+  }
+
+  const field = (name: keyof Values) => ({
+    autoCapitalize: "none",
+    autoComplete: "off",
+    spellCheck: false,
+    value: values[name],
+    onChange: (event: ChangeEvent<HTMLInputElement>) => set(name, event.currentTarget.value),
+  });
+  return { values, set, field };
+}
+
+export function EmailFields({ onChange }: Props) {
+  const { values, set, field } = useFields<Email>(
+    { host: "", port: "", mode: "starttls", user: "", password: "", from: "", to: "" },
+    (email) => onChange(emailAddress(email)),
+  );
+  return (
+    <>
+      <Group gap="sm" grow>
+        <TextInput label="To" type="email" multiple placeholder="team@example.com" {...REQUIRED} {...field("to")} />
+        <TextInput label="From" type="email" placeholder="sayso@example.com" {...REQUIRED} {...field("from")} />
+      </Group>
+      <Group gap="sm">
+        <TextInput label="SMTP server" flex={1} placeholder="smtp.example.com" {...REQUIRED} {...field("host")} />
+        <TextInput label="Port" w={88} pattern="\d+" placeholder={USUAL_PORTS[values.mode]} {...field("port")} />
+      </Group>
+      <OneOf label="Encryption" options={ENCRYPTIONS} value={values.mode} onChange={(mode) => set("mode", mode)} />
+      <Group gap="sm" grow>
+        <TextInput label="SMTP username" placeholder="If it needs one" {...field("user")} />
+        <PasswordInput label="SMTP password" {...field("password")} autoComplete="new-password" />
+      </Group>
+    </>
+  );
+}
+
+export function SlackFields({ onChange }: Props) {
+  const { field } = useFields({ url: "" }, ({ url }) => onChange(url));
+  return (
+    <TextInput
+      label="Slack webhook URL"
+      description="At api.slack.com/apps, create an app, turn on Incoming Webhooks and add one for your channel. Paste its URL here."
+      type="url"
+      pattern="https://hooks\.slack(-gov)?\.com/.+"
+      title="It starts with https://hooks.slack.com/"
+      placeholder="https://hooks.slack.com/services/…"
+      {...REQUIRED}
+      {...field("url")}
+    />
+  );
+}
+
+export function WebhookFields({ onChange }: Props) {
+  const { field } = useFields<Webhook>({ url: "", authorization: "" }, (webhook) => onChange(webhookAddress(webhook)));
+  return (
+    <>
+      <TextInput
+        label="URL"
+        description="Sayso posts JSON to it, with a title and a message."
+        type="url"
+        pattern="https?://.+"
+        title="It starts with https:// or http://"
+        placeholder="https://example.com/hooks/sayso"
+        {...REQUIRED}
+        {...field("url")}
+      />
+      <TextInput label="Authorization header (optional)" placeholder="Bearer …" {...field("authorization")} />
+    </>
+  );
+}
+
+export function AddressField({ onChange }: Props) {
+  const { field } = useFields({ address: "" }, ({ address }) => onChange(address));
+  return (
+    <TextInput
+      label="Address"
+      description="For Discord, Teams or Google Chat, paste the webhook URL that it gives you. For Mattermost, Telegram, ntfy, Gotify or PagerDuty, write an address as the Apprise library documents it."
+      placeholder="ntfys://ntfy.example.com/approvals"
+      {...REQUIRED}
+      {...field("address")}
+    />
+  );
+}

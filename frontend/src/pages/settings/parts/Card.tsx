@@ -1,0 +1,35 @@
+import type { TablerIcon } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import classes from "./parts.module.css";
+
+export function Card({ children }: { children: ReactNode }) {
+  return <ul className={classes.card}>{children}</ul>;
+}
+
+type RowProps = {
+  /** An icon, or a name whose initial stands for a person. */
+  emblem: TablerIcon | string;
+  title: ReactNode;
+  about?: ReactNode;
+  /** Whether it is out of use: disabled, or expired. */
+  faded?: boolean;
+  below?: ReactNode;
+  /** Its controls. */
+  children?: ReactNode;
+};
+
+export function CardRow({ emblem: Emblem, title, about, faded, below, children }: RowProps) {
+  return (
+    <li className={classes.row} data-faded={faded || undefined}>
+      <span className={classes.emblem} aria-hidden>
+        {typeof Emblem === "string" ? Emblem.charAt(0) : <Emblem size={15} />}
+      </span>
+      <div className={classes.words}>
+        <div>{title}</div>
+        {about && <small>{about}</small>}
+      </div>
+      <div className={classes.controls}>{children}</div>
+      {below && <div className={classes.below}>{below}</div>}
+    </li>
+  );
+}

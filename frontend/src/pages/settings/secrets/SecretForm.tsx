@@ -1,0 +1,47 @@
+import { Textarea } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { useSetSecret } from "@/api/secrets";
+import { DialogForm } from "@/components/dialog/DialogForm";
+import { Notice } from "@/components/feedback/Notice";
+import { NameField } from "@/components/fields/NameField";
+
+/** A new secret beside those whose names are `taken`, or a new value for the one that it is `replacing`. */
+export function SecretForm({ replacing, taken = [] }: { replacing?: string; taken?: string[] }) {
+  const [name, setName] = useInputState(replacing ?? "");
+  const [value, setValue] = useInputState("");
+  // As they were at the start, or saving would make the new name look taken while the dialog fades.
+  const [takenBefore] = useState(taken);
+  const isTaken = takenBefore.includes(name);
+  return (
+    <DialogForm action={replacing || isTaken ? "Replace" : "Save"} mutation={useSetSecret()} values={{ name, value }}>
+      {!replacing && (
+        <NameField
+          description="Letters, digits and underscores, with no digit first."
+          pattern="[A-Za-z_]\w*"
+          maxLength={64}
+          placeholder="DEPLOY_KEY"
+          value={name}
+          onChange={setName}
+        />
+      )}
+      <Textarea
+        label="Value"
+        description="Kept exactly as it is here, line breaks included."
+        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+        rows={5}
+        resize="vertical"
+        autoCapitalize="none"
+        autoComplete="off"
+        // Some spelling checkers send the text to their maker.
+        spellCheck={false}
+        data-autofocus
+        required
+        withAsterisk={false}
+        value={value}
+        onChange={setValue}
+      />
+      {isTaken && <Notice tone="attention">There is already a secret named {name}. Its value will be lost.</Notice>}
+    </DialogForm>
+  );
+}
