@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from executions.runners.job import RefusalError
 from flows.spec.expressions.evaluation import Scope, TooLongError, as_text, evaluate, render
 from flows.spec.expressions.tree import Template
+from flows.spec.flow_folder import starts_path
 from flows.spec.storable import is_storable
 
 FLOW = "/flow"
 
 # Not `/flows`, `/flow-2` or `/flow.txt`; but a full stop may end a sentence of a prompt.
 _FLOW_NAME = re.compile(r"/flow(?![\w-]|\.+[\w-])")
-# What stands before `/flow` in `a/flow`, `./flow`, `${DIR}/flow` and `"$DIR"/flow`.
-_INSIDE_PATH = re.compile(r"""[\w./~*?\\)}\]-]["']*\Z""")
-# The exceptions: `-I/flow`, `${DIR:-/flow}` and `file:///flow`.
-_LEAD_IN = re.compile(r"""((?<!\S)-[A-Za-z]|:-|file://)["']*\Z""")
 _CONTEXT_CHARACTERS = 16
 
 
@@ -58,13 +55,8 @@ def _checked_text(template: Template, scope: Scope) -> str:
 def _relocated(whole: str, start: int, end: int, flow_dir: str) -> Iterator[Piece]:
     """Split `whole[start:end]`. The values around it count in telling where a path starts and ends."""
     for found in _FLOW_NAME.finditer(whole, start, end + _CONTEXT_CHARACTERS):
-        if found.end() <= end and _starts_path(whole, found.start()):
+        if found.end() <= end and starts_path(whole, found.start()):
             yield Piece(whole[start : found.start()], is_value=False)
             yield Piece(flow_dir, is_value=True)
             start = found.end()
     yield Piece(whole[start:end], is_value=False)
-
-
-def _starts_path(text: str, offset: int) -> bool:
-    context = max(offset - _CONTEXT_CHARACTERS, 0)
-    return not _INSIDE_PATH.search(text, context, offset) or bool(_LEAD_IN.search(text, context, offset))

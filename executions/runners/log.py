@@ -1,7 +1,8 @@
 """An attempt's log. Everything that a step prints passes through here."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 HEAD_BYTES = 63 * 1024 * 1024
 TAIL_BYTES = 1024 * 1024
@@ -15,7 +16,7 @@ class Log:
     """
 
     def __init__(self, path: Path) -> None:
-        self._file = path.open("ab")
+        self._path = path
         self._received = 0
         self._tail = bytearray()
         self._recent = b""
@@ -24,13 +25,22 @@ class Log:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if not self._received:
+            return
         with self._file:
             left_out = self._received - HEAD_BYTES - TAIL_BYTES
             if left_out > 0:
                 self._note(f"{left_out:,} bytes are left out here.")
             self._file.write(self._tail)
 
+    @cached_property
+    def _file(self) -> BinaryIO:
+        # Not made for a step that prints nothing: a new file slows the database's next sync on the same disk.
+        return self._path.open("ab")
+
     def write(self, chunk: bytes) -> None:
+        if not chunk:
+            return
         room = max(HEAD_BYTES - self._received, 0)
         self._received += len(chunk)
         self._recent = (self._recent + chunk)[-_LAST_WORDS_BYTES:]

@@ -1,4 +1,4 @@
-"""The reference page tells the truth."""
+"""The manual tells the truth."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,9 @@ from flows.spec.yaml_format.language import DOCUMENT
 from flows.spec.yaml_format.reader import read
 from flows.spec.yaml_format.shapes import ListOf, Record, Variants
 
-PAGE = (Path(__file__).parents[4] / "docs" / "yaml-flows.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
+ROOT = Path(__file__).parents[4]
+MANUAL = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))))
+EXAMPLES = [block for block in re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL) if "metadata:" in block]
 
 
 def field_names(shape):
@@ -29,5 +30,5 @@ def test_every_example_is_valid(example):
     assert read(example).diagnostics == ()
 
 
-def test_every_field_is_on_the_page():
-    assert field_names(DOCUMENT) - set(re.findall(r"[`.](\w+)(?=[`.])", PAGE)) == set()
+def test_every_field_is_in_the_manual():
+    assert field_names(DOCUMENT) - set(re.findall(r"[`.](\w+)(?=[`.])", MANUAL)) == set()
