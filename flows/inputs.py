@@ -1,8 +1,9 @@
 """Checking the values that people give: the inputs of a flow, and the form of an approval."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from flows.spec.contract import AssetKind
 from flows.spec.plan import MAX_INPUT_BYTES, Input, Plan
 from flows.spec.storable import is_storable
 from flows.spec.suggestions import nearest
@@ -17,6 +18,17 @@ def complete_inputs(plan: Plan, given: Mapping[str, str]) -> dict[str, str]:
 
 def check_input_names(plan: Plan, given: Collection[str]) -> None:
     _refuse(_inputs_of(plan).name_problems(given))
+
+
+def check_assets(plan: Plan, given: Mapping[str, AssetKind]) -> None:
+    """Every asset that the flow declares must be given, as a kind that it accepts, and no other."""
+    required = tuple(Input(name=asset.key, required=True) for asset in plan.assets)
+    wrong_kinds = [
+        f"The input '{asset.key}' accepts {' or '.join(asset.accepts)}, not {given[asset.key]}."
+        for asset in plan.assets
+        if asset.key in given and given[asset.key] not in asset.accepts
+    ]
+    _refuse(replace(_inputs_of(plan), declared=required).name_problems(given) + wrong_kinds)
 
 
 def complete_form(fields: tuple[Input, ...], given: Mapping[str, str]) -> dict[str, str]:

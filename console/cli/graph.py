@@ -1,22 +1,25 @@
 """`sayso graph`: a flow's steps as a Mermaid flowchart."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from console.cli.errors import CommandError
-from console.cli.sources import read_files, valid_documents
+from console.cli.project import ProjectOption
+from console.cli.sources import read_argument, valid_documents
 from flows.spec.mermaid import mermaid
 from flows.spec.wording import listed, quoted
 
 
 def graph(
-    file: Annotated[Path, typer.Argument(help="A YAML or JSON file, or - for standard input.", metavar="FILE")],
+    file: Annotated[
+        str, typer.Argument(help="A YAML or JSON file, - for standard input, or a TOML flow.", metavar="FILE")
+    ],
     name: Annotated[str | None, typer.Option("--flow", help="Which flow, if the file holds several.")] = None,
+    project: ProjectOption = None,
 ) -> None:
     """Print a flow's graph in Mermaid, which pull requests show as a picture."""
-    documents = valid_documents(read_files([file]))
+    documents = valid_documents([read_argument(file, project)])
     flows = {document.metadata["name"]: document for document in documents if document.kind == "Flow"}
     if not flows:
         raise CommandError(f"{file} holds no flow.")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from console.cli import admin, approvals, audit, executions, flows
+from console.cli.compile import compile
 from console.cli.errors import CommandError
 from console.cli.graph import graph
 from console.cli.run import run
@@ -16,7 +17,7 @@ from console.cli.validate import validate
 from flows.workspaces.errors import ActionError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (serve, validate, run, flows.apply, graph, schema):
+for command in (serve, validate, compile, run, flows.apply, graph, schema):
     app.command()(command)
 for group in (flows, executions, approvals, admin, audit):
     app.add_typer(group.app)

@@ -1,27 +1,63 @@
 """Reading the flows and agents that a command is given."""
 
+import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from console.cli.diagnostics import print_diagnostics
 from console.cli.errors import CommandError
+from console.cli.project import find_project, read_locator
 from flows.spec.documents import MAX_SOURCE_BYTES, Document, Reading
 from flows.spec.yaml_format.reader import read
+
+if TYPE_CHECKING:
+    from flows.spec.toml_format.reader import Compilation
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
 @dataclass(frozen=True)
 class SourceFile:
+    """A YAML or JSON file, or a TOML flow with the files that it reaches."""
+
     name: str
-    content: bytes
     reading: Reading
+    # By the names that they are shown under.
+    contents: Mapping[str, bytes]
+    project: Path | None = None
+
+    @classmethod
+    def of_project(cls, name: str, project: Path, compilation: "Compilation") -> Self:
+        contents = {os.path.relpath(project / path): file.content for path, file in compilation.bundle.files.items()}
+        return cls(name, compilation.reading, contents, project)
+
+    def diagnostics(self) -> list[dict[str, Any]]:
+        """Each names its file as seen from the working directory."""
+        return [
+            found.as_data() | {"file": os.path.relpath(self.project / found.span.file) if self.project else self.name}
+            for found in self.reading.diagnostics
+        ]
 
     def print_diagnostics(self) -> None:
-        diagnostics = [found.as_data() for found in self.reading.diagnostics]
-        print_diagnostics(self.name, self.content.decode(errors="replace"), diagnostics)
+        for file, diagnostics in groupby(self.diagnostics(), itemgetter("file")):
+            print_diagnostics(file, self.contents[file].decode(errors="replace"), diagnostics)
+
+
+def is_locator(argument: str) -> bool:
+    return argument != "-" and not argument.lower().endswith(_SUFFIXES)
+
+
+def read_argument(argument: str, chosen_project: Path | None) -> SourceFile:
+    """A YAML or JSON file, `-` for standard input, or the locator of a TOML flow."""
+    if not is_locator(argument):
+        return _read_file(Path(argument))
+    project = find_project(chosen_project)
+    return SourceFile.of_project(argument, project, read_locator(project, argument))
 
 
 def read_files(paths: Iterable[Path]) -> list[SourceFile]:
@@ -68,4 +104,5 @@ def _read_file(file: Path) -> SourceFile:
             content = stream.read(MAX_SOURCE_BYTES + 1)
     except OSError as error:
         raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
-    return SourceFile("<stdin>" if from_stdin else str(file), content, read(content))
+    name = "<stdin>" if from_stdin else str(file)
+    return SourceFile(name, read(content), {name: content})

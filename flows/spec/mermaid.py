@@ -1,12 +1,20 @@
 """A flow's graph as a Mermaid flowchart."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, groupby
 
 from flows.spec.documents import GraphNode
 
 _LINE_CHARACTERS = 60
-_SHAPES = {"approval": "{{%s}}", "wait_event": "([%s])", "sleep": "([%s])", "flow": "[[%s]]", "agent": "(%s)"}
+_SHAPES = {
+    "approval": "{{%s}}",
+    "wait_event": "([%s])",
+    "sleep": "([%s])",
+    "flow": "[[%s]]",
+    "agent": "(%s)",
+    "gate": "{%s}",
+}
 # All else may mean something to Mermaid, or to the Markdown and HTML that it allows in a label.
 _NOT_PLAIN = re.compile(r"[^\w ,.?=/'-]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -14,9 +22,27 @@ _NOT_PLAIN = re.compile(r"[^\w ,.?=/'-]|(?<![^\W_])_|_(?![^\W_])")
 def mermaid(nodes: Sequence[GraphNode]) -> str:
     # A step's own id could be one of Mermaid's words, such as `end`.
     names = {node.id: f"s{number}" for number, node in enumerate(nodes, 1)}
-    boxes = [names[node.id] + _SHAPES.get(node.kind, "[%s]") % _label(node) for node in nodes]
+    calls = dict.fromkeys(call for node in nodes for call in _calls_around(node))
+    names |= {call: f"g{number}" for number, call in enumerate(calls, 1)}
     arrows = [f"{names[need]} --> {names[node.id]}" for node in nodes for need in node.needs]
-    return "flowchart TD\n" + "".join(f"  {line}\n" for line in (*boxes, *arrows))
+    restarts = [f"{names[node.id]} -. restart .-> {names[node.restart_from]}" for node in nodes if node.restart_from]
+    return "flowchart TD\n" + "".join(f"  {line}\n" for line in (*_boxes(nodes, names), *arrows, *restarts))
+
+
+def _boxes(nodes: Iterable[GraphNode], names: Mapping[str, str], depth: int = 0) -> Iterator[str]:
+    """The nodes of one call always stand together."""
+    for calls, members in groupby(nodes, lambda node: _calls_around(node)[depth : depth + 1]):
+        if calls:
+            yield f'subgraph {names[calls[0]]} ["{_as_text(calls[0])}"]'
+            yield from (f"  {line}" for line in _boxes(members, names, depth + 1))
+            yield "end"
+        else:
+            yield from (names[node.id] + _SHAPES.get(node.kind, "[%s]") % _label(node) for node in members)
+
+
+def _calls_around(node: GraphNode) -> list[str]:
+    """The outermost first."""
+    return list(accumulate(node.call.split("/"), "{}/{}".format)) if node.call else []
 
 
 def _label(node: GraphNode) -> str:

@@ -5,4 +5,5 @@ import re
 # Flows, agents, drives and workspaces.
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
 USERNAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,149}")
+VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")

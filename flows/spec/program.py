@@ -9,6 +9,10 @@ from flows.spec.expressions.tree import Template
 SECRETS = "secrets."
 
 
+def secrets_in(template: Template) -> set[str]:
+    return {name.path.removeprefix(SECRETS) for name in template.names() if name.path.startswith(SECRETS)}
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DriveMount:
     drive: str
@@ -39,8 +43,7 @@ class Program:
             yield self.script
 
     def secrets(self) -> set[str]:
-        paths = (name.path for template in self.env.values() for name in template.names())
-        return {path.removeprefix(SECRETS) for path in paths if path.startswith(SECRETS)}
+        return set[str]().union(*map(secrets_in, self.env.values()))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

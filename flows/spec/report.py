@@ -19,7 +19,7 @@ Code = Literal[
     "no-document",
     "too-large",
     "too-deep",
-    # YAML
+    # Syntax
     "syntax",
     "indentation",
     "needs-quotes",
@@ -54,6 +54,13 @@ Code = Literal[
     "misplaced-secret",
     "always-null",
     "unknown-state",
+    # Flows of several files
+    "bad-locator",
+    "bad-binding",
+    "bad-call",
+    "bad-placeholder",
+    "bad-gate",
+    "unordered-restarts",
 ]
 
 
@@ -70,6 +77,9 @@ class Place(Protocol):
 class Range(NamedTuple):
     start: int
     end: int
+
+
+FILE_START = Range(0, 0)
 
 
 class ReadingStoppedError(Exception):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 _QUOTED_CHARACTERS = 70
 _LISTED_WORDS = 16
+_LINE_CHARACTERS = 120
 
 
 def quoted(text: str) -> str:
@@ -24,6 +25,13 @@ def listed(words: Iterable[str], conjunction: str = "or") -> str:
         shown.append(f"{len(every) - _LISTED_WORDS:,} more")
     *others, last = shown
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def one_line(text: str) -> str:
+    """The first line that is neither blank nor a comment."""
+    lines = (line.strip() for line in text.splitlines())
+    line = next((line for line in lines if line and not line.startswith("#")), "")
+    return line if len(line) <= _LINE_CHARACTERS else line[: _LINE_CHARACTERS - 1] + "…"
 
 
 def did_you_mean(guess: str | None, otherwise: str) -> str:

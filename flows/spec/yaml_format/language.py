@@ -2,7 +2,7 @@
 
 import re
 
-from flows.spec.names import RESOURCE_NAME, USERNAME
+from flows.spec.names import RESOURCE_NAME, USERNAME, VARIABLE
 from flows.spec.plan import MAX_INPUT_BYTES
 from flows.spec.yaml_format.shapes import (
     Boolean,
@@ -56,7 +56,7 @@ EVENT_NAME = Name(
 INPUT_NAME = _value_name("An input name")
 DRIVE_NAME = _resource_name("A drive name", "drive")
 VARIABLE_NAME = Name(
-    re.compile(r"[A-Za-z_][A-Za-z0-9_]*"),
+    VARIABLE,
     "A variable name",
     "Use letters, digits and `_`, not starting with a digit.",
 )

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from flows.spec.documents import GraphNode, Kind, Reference
 from flows.spec.names import RESOURCE_NAME
 from flows.spec.report import Report
+from flows.spec.wording import one_line
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.step_graph import StepGraph
 
-_SUMMARY_CHARACTERS = 120
 _REFERRING_FIELDS: dict[str, Kind] = {"agent": "Agent", "flow": "Flow"}
 _SUMMARY_FIELDS = {"agent": "agent", "approval": "target", "wait_event": "name", "flow": "flow"}
 _UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
@@ -19,7 +19,7 @@ def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
         yield GraphNode(
             id=step_id,
             kind=step["kind"].value or "",
-            summary=_one_line(_summary(step)),
+            summary=one_line(_summary(step)),
             description=step["description"].value or "",
             needs=tuple(graph.needs_of(step)),
             when=step["when"].data,
@@ -53,10 +53,3 @@ def _summary(step: Checked) -> str:
 
 def _duration(seconds: int) -> str:
     return next(f"{seconds // length} {unit}" for unit, length in _UNITS.items() if seconds % length == 0)
-
-
-def _one_line(text: str) -> str:
-    """The first line that is neither blank nor a comment."""
-    lines = (line.strip() for line in text.splitlines())
-    line = next((line for line in lines if line and not line.startswith("#")), "")
-    return line if len(line) <= _SUMMARY_CHARACTERS else line[: _SUMMARY_CHARACTERS - 1] + "…"

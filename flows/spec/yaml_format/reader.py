@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
-from flows.spec.report import Range, ReadingStoppedError, Report
+from flows.spec.documents import Document, Kind, Reading
+from flows.spec.report import FILE_START, Range, ReadingStoppedError, Report
+from flows.spec.source_text import check_text, report_on
 from flows.spec.wording import quoted
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.checking import check
@@ -21,10 +22,9 @@ from flows.spec.yaml_format.parts import parts_of
 from flows.spec.yaml_format.program_rules import check_command
 from flows.spec.yaml_format.secret_rules import check_secrets
 from flows.spec.yaml_format.step_graph import StepGraph
-from flows.spec.yaml_format.tree_builder import UNSTORABLE, Size, Tree
+from flows.spec.yaml_format.tree_builder import Size, Tree
 from flows.spec.yaml_format.yaml_tree import yaml_tree
 
-_FILE_START = Range(0, 0)
 _MAX_REMEMBERED_CHARACTERS = 256 * 1024
 
 
@@ -51,11 +51,10 @@ def parse(report: Report, body: Range, size: Size) -> Tree | None:
 
 
 def _examine(source: str | bytes, default_kind: Kind) -> Examination:
-    # Bytes that are not UTF-8 become lone surrogates, which keeps their place for the message.
-    report = Report(source if isinstance(source, str) else source.decode(errors="surrogateescape"))
+    report = report_on(source)
     documents, roots = [], []
     with suppress(ReadingStoppedError):
-        _check_text(report, source)
+        check_text(report, source)
         for document, root in _documents(report, default_kind):
             documents.append(document)
             roots.append(root)
@@ -63,17 +62,6 @@ def _examine(source: str | bytes, default_kind: Kind) -> Examination:
 
 
 _remembered = lru_cache(maxsize=8)(_examine)
-
-
-def _check_text(report: Report, source: str | bytes) -> None:
-    size = len(source if isinstance(source, bytes) else source.encode(errors="replace"))
-    if size > MAX_SOURCE_BYTES:
-        report.stop("too-large", "The file is larger than 4 MiB. Split it up, or move data out of it.", _FILE_START)
-    if found := UNSTORABLE.search(report.source):
-        place = Range(*found.span())
-        if isinstance(source, bytes):
-            report.stop("not-utf-8", "This is not UTF-8 text. Save the file as UTF-8.", place)
-        report.stop("bad-character", f"A file cannot hold {quoted(found[0])}. Remove it, and save as UTF-8.", place)
 
 
 def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, Checked]]:
@@ -90,7 +78,7 @@ def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, C
             source = report.source[part.whole.start : part.whole.end]
             yield _document(report, root, kind, source, errors_before), root
     if part is None:
-        report.error("no-document", "The file holds no document. Write a flow's `metadata` and `spec`.", _FILE_START)
+        report.error("no-document", "The file holds no document. Write a flow's `metadata` and `spec`.", FILE_START)
 
 
 def _check_name_is_new(report: Report, kind: Kind, name: Checked, seen: dict[tuple[Kind, str], Checked]) -> None:

@@ -1,8 +1,8 @@
 """The steps of a flow and how they depend on each other, as far as a document with errors tells."""
 
 from collections.abc import Set
-from graphlib import CycleError, TopologicalSorter
 
+from flows.spec.cycles import cycles
 from flows.spec.report import Report
 from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, listed, quoted
@@ -77,24 +77,5 @@ def _report_unknown_needs(report: Report, graph: StepGraph, step: Checked) -> No
 
 def _report_cycles(report: Report, graph: StepGraph) -> None:
     needs = {step_id: graph.needs_of(step) for step_id, step in graph.by_id.items()}
-    while cycle := _find_cycle(needs):
-        # Blame the step written first: its need points down the file, which is the unusual direction.
-        first = cycle.index(min(cycle, key=list(needs).index))
-        cycle = [*cycle[first:], *cycle[: first + 1]]
-        step, *rest = map(quoted, cycle)
-        if len(rest) == 1:
-            message = f"{step} needs itself, so it could never start. Remove this need."
-        else:
-            message = f"These steps wait for each other: {step} needs {', which needs '.join(rest)}. Remove one need."
-        report.error("cycle", message, needs[cycle[0]].pop(cycle[1]).node)
-        # One report a tangle: whatever else leads round through this step is likely the same mistake.
-        needs[cycle[0]] = {}
-
-
-def _find_cycle(needs: dict[str, dict[str, Checked]]) -> list[str]:
-    """Steps of which each needs the next, and the last the first."""
-    try:
-        TopologicalSorter(needs).prepare()
-    except CycleError as error:
-        return list(reversed(error.args[1][1:]))
-    return []
+    for cycle in cycles(needs):
+        report.error("cycle", cycle.message, needs[cycle.step][cycle.need].node)

@@ -10,6 +10,7 @@ from console.cli.errors import CommandError
 from console.cli.validate import validate
 
 GOOD = "metadata: {name: sample}\nspec:\n  steps:\n    - {id: nap, kind: sleep, seconds: 1}\n"
+HEAVY = {"django", "rich", "httpx", "flows.spec.toml_format"}
 BAD = GOOD.replace("seconds", "secnds")
 
 
@@ -21,7 +22,7 @@ def save(tmp_path, monkeypatch):
     def write(**sources):
         for name, source in sources.items():
             (tmp_path / f"{name}.yaml").write_text(source, encoding="utf-8")
-        return [(tmp_path / f"{name}.yaml").relative_to(tmp_path) for name in sources]
+        return [f"{name}.yaml" for name in sources]
 
     return write
 
@@ -66,14 +67,15 @@ def test_json_is_all_that_is_printed(save, capsys):
     assert found["fix"]["text"] == "seconds"
 
 
-@pytest.mark.parametrize(("name", "cause"), [("absent.yaml", "No such file"), (".", "Is a directory")])
+@pytest.mark.parametrize(("name", "cause"), [("absent.yaml", "No such file"), ("folder.yaml", "Is a directory")])
 def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, name, cause):
+    (tmp_path / "folder.yaml").mkdir()
     with pytest.raises(CommandError, match=cause):
-        validate([tmp_path / name])
+        validate([str(tmp_path / name)])
 
 
 def test_the_command_loads_nothing_heavy():
-    script = "import sys, console.cli.validate; print(*{'django', 'rich', 'httpx'} & set(sys.modules))"
+    script = f"import sys, console.cli.main; print(*{HEAVY} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
 
 

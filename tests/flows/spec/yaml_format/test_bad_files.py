@@ -7,33 +7,20 @@ import pytest
 
 from flows.spec.report import Code
 from flows.spec.yaml_format.reader import read
+from tests.flows.spec.messages import code_of, messages_of
 from tests.flows.spec.yaml_format.samples import with_fix
 
 BAD_FILES = sorted((Path(__file__).parent / "bad_files").glob("*.yaml"))
 each_bad_file = pytest.mark.parametrize("file", BAD_FILES, ids=lambda file: file.stem)
 
 
-def code_of(file):
-    return file.name.partition(".")[0]
-
-
-def messages_of(file):
-    lines = []
-    for found in read(file.read_bytes()).diagnostics:
-        place = f"{found.span.line}:{found.span.column}-{found.span.end_line}:{found.span.end_column}"
-        lines.append(f"{place} {found.severity}[{found.code}] {found.message}\n")
-        if found.fix:
-            lines.append(f"    {found.fix.title}: {found.fix.text!r}\n")
-    return "".join(lines)
-
-
-def test_every_code_has_a_bad_file():
-    assert {code_of(file) for file in BAD_FILES} == set(get_args(Code))
+def test_every_code_has_a_bad_file_in_some_format():
+    assert {code_of(file) for file in Path(__file__).parents[1].glob("*/bad_*/*.out")} == set(get_args(Code))
 
 
 @each_bad_file
 def test_a_bad_file_gets_its_messages(file):
-    messages = messages_of(file)
+    messages = messages_of(read(file.read_bytes()))
     assert messages == file.with_suffix(".out").read_text(encoding="utf-8")
     assert f"[{code_of(file)}]" in messages
 

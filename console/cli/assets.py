@@ -1,0 +1,112 @@
+"""The `--input` of a TOML flow: text, or a file or directory of the project."""
+
+import os
+import stat
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast, get_args
+
+from console.cli.errors import CommandError
+from console.cli.options import named_values
+from console.cli.project import path_in
+from flows.inputs import check_assets
+from flows.spec.contract import AssetKind
+from flows.spec.plan import Plan
+from flows.spec.storable import is_storable
+from flows.spec.toml_format.folder import ProjectFolder, unreadable
+from flows.spec.toml_format.project import ProjectError
+from flows.spec.wording import quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Asset:
+    kind: AssetKind
+    # The text itself, or the path in the project.
+    value: str
+    # The regular files that a directory stands for, in order, as paths inside it.
+    files: tuple[str, ...] = ()
+
+
+def read_assets(plan: Plan, project: Path, options: list[str] | None) -> dict[str, Asset]:
+    """One for each that the flow declares, in its order."""
+    given = {key: _split(key, text) for key, text in named_values("--input", options).items()}
+    check_assets(plan, {key: kind for key, (kind, _) in given.items()})
+    folder, assets = ProjectFolder(project), {}
+    for declared in plan.assets:
+        try:
+            assets[declared.key] = _asset(folder, *given[declared.key])
+        except ProjectError as error:
+            raise CommandError(f"--input {declared.key}: {error}") from error
+    return assets
+
+
+def _split(key: str, text: str) -> tuple[AssetKind, str]:
+    kind, colon, value = text.partition(":")
+    if not colon or kind not in get_args(AssetKind):
+        raise CommandError(f"--input {key} must say what it is: {key}=text:…, {key}=file:… or {key}=directory:…")
+    if not is_storable(value):
+        raise CommandError(f"--input {key} is not UTF-8 text.")
+    return cast(AssetKind, kind), value
+
+
+def _asset(project: ProjectFolder, kind: AssetKind, value: str) -> Asset:
+    if kind == "text":
+        return Asset(kind, value)
+    if not value:
+        raise ProjectError(f"Name the {kind} after the colon.")
+    path = path_in(project.path, value)
+    mode = project.mode_of(path)
+    if mode is None:
+        raise ProjectError(f"There is no {kind} {quoted(value)}.")
+    if stat.S_ISDIR(mode) != (kind == "directory"):
+        raise ProjectError(f"{quoted(value)} is not a {kind}.")
+    if kind == "file":
+        return Asset(kind, path)
+    return Asset(kind, path, tuple(sorted(os.path.relpath(file, path) for file in _files_in(project, path))))
+
+
+def _files_in(project: ProjectFolder, top: str) -> Iterator[str]:
+    """git names a submodule or a repository inside another as one entry, which is then listed in its turn."""
+    folders = [top]
+    while folders:
+        folder = folders.pop()
+        for name in _names_in(project, folder):
+            path = os.path.normpath(f"{folder}/{name}")
+            mode = project.mode_of(path)
+            # git also lists what has been deleted since it was added, and an empty submodule as `./`.
+            if mode is None or path == folder:
+                continue
+            if stat.S_ISDIR(mode):
+                folders.append(path)
+            else:
+                yield path
+
+
+def _names_in(project: ProjectFolder, path: str) -> set[str]:
+    folder = project.path / path
+    try:
+        if any((above / ".git").exists() for above in (folder, *folder.parents)):
+            return _not_ignored(folder, path)
+        return {entry.name for entry in folder.iterdir()}
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def _not_ignored(folder: Path, path: str) -> set[str]:
+    listing = _git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if listing.returncode:
+        raise ProjectError(f"git cannot list {quoted(path)}: {os.fsdecode(listing.stderr).strip()}")
+    if not listing.stdout and _git(folder, "check-ignore", "--quiet", ".").returncode == 0:
+        raise ProjectError(f"git ignores {quoted(path)}, so it would be empty. Name a directory that is not ignored.")
+    return set(filter(None, os.fsdecode(listing.stdout).split("\0")))
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    # A step of an earlier run may have edited the repository's settings, and this one names a program to start.
+    command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
+    try:
+        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    except FileNotFoundError as error:
+        raise ProjectError("Only git can tell which files of a git work tree are ignored. Install it.") from error

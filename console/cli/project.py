@@ -1,0 +1,50 @@
+"""The project that a TOML flow is part of, and the locators that name flows in it."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli.errors import CommandError
+
+if TYPE_CHECKING:
+    from flows.spec.toml_format.reader import Compilation
+
+ProjectOption = Annotated[
+    Path | None, typer.Option("--project", help="The project of a TOML flow. By default, the nearest with .via/.")
+]
+
+
+def find_project(chosen: Path | None) -> Path:
+    if chosen is None:
+        here = Path.cwd()
+        return next((folder for folder in (here, *here.parents) if (folder / ".via").is_dir()), here)
+    if not chosen.is_dir():
+        raise CommandError(f"--project takes a folder, and {chosen} is not one.")
+    return chosen.resolve()
+
+
+def path_in(project: Path, written: str) -> str:
+    """From the working directory's point of view to the project's. No symlink is resolved, so that none is hidden."""
+    path = os.path.relpath(written, project)
+    if path.split("/")[0] == "..":
+        raise CommandError(f"{written} is outside the project {project}. Move it in, or name another with --project.")
+    return path
+
+
+def read_locator(project: Path, locator: str) -> "Compilation":
+    """At a terminal, a path that cannot be mistaken for `package/name` needs no `./`."""
+    # Imported here, so that commands on YAML files do not wait for it.
+    from flows.spec.toml_format.folder import ProjectFolder
+    from flows.spec.toml_format.locators import NAMESPACED
+    from flows.spec.toml_format.project import ProjectError
+    from flows.spec.toml_format.reader import read_project
+
+    is_namespaced = NAMESPACED.fullmatch(locator)
+    from_root = locator if is_namespaced else f"./{path_in(project, locator or '.')}"
+    try:
+        return read_project(ProjectFolder(project), from_root)
+    except ProjectError as error:
+        hint = f" For the folder of that name, write ./{locator}." if is_namespaced and Path(locator).is_dir() else ""
+        raise CommandError(f"{error}{hint}") from error

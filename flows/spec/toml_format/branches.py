@@ -1,0 +1,45 @@
+"""What the conditions of a graph prove about which steps run."""
+
+from functools import reduce
+
+from flows.spec.toml_format.inlining import Graph, Placed
+
+# For some steps, the outcomes of which each must have had one.
+_Premises = dict[str, frozenset[str]]
+
+
+class Branches:
+    def __init__(self, graph: Graph) -> None:
+        self.skippable: set[str] = set()
+        # What must hold for each step to run.
+        self._premises: dict[str, _Premises] = {}
+        for step in map(graph.steps.__getitem__, graph.ancestry.order):
+            self._premises[step.id] = self._premises_of(step)
+            if self._may_be_skipped(step):
+                self.skippable.add(step.id)
+
+    def exclude_each_other(self, one: str, other: str) -> bool:
+        mine, theirs = self._premises[one], self._premises[other]
+        # The latest first: that is where two branches usually part.
+        return any(step in theirs and mine[step].isdisjoint(theirs[step]) for step in reversed(mine))
+
+    def _may_be_skipped(self, step: Placed) -> bool:
+        follows_skips = bool(step.needs) and self.skippable.issuperset(step.needs)
+        return bool(step.condition) or follows_skips or not self.skippable.isdisjoint(step.skipped_with)
+
+    def _premises_of(self, step: Placed) -> _Premises:
+        """Some need ran, as did every step whose output it takes and the one whose outcome it asks for."""
+        found = reduce(_either, map(self._premises.__getitem__, step.needs)) if step.needs else {}
+        for producer in step.skipped_with:
+            found = _both(found, self._premises.get(producer, {}))
+        if asked := step.condition:
+            found = _both(_both(found, self._premises[asked.of]), {asked.of: frozenset([asked.text])})
+        return found
+
+
+def _either(one: _Premises, other: _Premises) -> _Premises:
+    return one if one is other else {step: one[step] | other[step] for step in one if step in other}
+
+
+def _both(one: _Premises, other: _Premises) -> _Premises:
+    return one if one is other else one | other | {step: one[step] & other[step] for step in other if step in one}

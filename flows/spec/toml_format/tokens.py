@@ -1,0 +1,47 @@
+"""Cutting TOML into strings, words and punctuation. It judges nothing but depth: `tomllib` does the rest."""
+
+import re
+from collections.abc import Iterator
+
+from flows.spec.report import BOM, Range, Report
+
+MAX_NESTING = 64
+
+Token = re.Match[str]
+
+# Closing quotes are optional, so that text which is not TOML takes no longer than text which is.
+_TOKEN = re.compile(
+    r"""
+      \#[^\n]*
+    | "{3} (?: [^"\\] | \\. | "(?!"") )*+ "{0,5}
+    | '{3} (?: [^'] | '(?!'') )*+ '{0,5}
+    | " (?: [^"\\\n] | \\. )*+ "?
+    | ' [^'\n]*+ '?
+    | [][{}=,.\n]
+    | [^][{}=,.\#"'\s]+
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def tokens_of(text: str) -> Iterator[Token]:
+    """Without comments and spaces. A line end is a token."""
+    start = len(BOM) if text.startswith(BOM) else 0
+    return (token for token in _TOKEN.finditer(text, start) if not token[0].startswith("#"))
+
+
+def check_nesting(report: Report, tokens: list[Token]) -> None:
+    """`tomllib` recurses into brackets, and takes quadratic time over a dotted key."""
+    brackets = dots = 0
+    for token in tokens:
+        match token[0]:
+            case "[" | "{":
+                brackets += 1
+            case "]" | "}":
+                brackets -= 1
+            case ".":
+                dots += 1
+            case "=" | "," | "\n":
+                dots = 0
+        if max(brackets, dots) > MAX_NESTING:
+            report.stop("too-deep", f"This is nested over {MAX_NESTING} deep. Flatten it.", Range(*token.span()))
