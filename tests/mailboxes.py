@@ -12,7 +12,7 @@ class _Webhook(BaseHTTPRequestHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.server.status == 200:
-            self.server.received.append(message | {"headers": dict(self.headers)})
+            self.server.received.append(message | {"headers": dict(self.headers), "path": self.path})
         self.send_response(self.server.status)
         self.end_headers()
 
@@ -24,7 +24,12 @@ class _Smtp(socketserver.StreamRequestHandler):
     def handle(self):
         self.wfile.write(b"220 ready\r\n")
         for line in self.rfile:
-            if line.upper().startswith(b"DATA"):
+            if line.upper().startswith(b"EHLO"):
+                self.wfile.write(b"250-hello\r\n250-AUTH PLAIN\r\n")
+            elif line.upper().startswith(b"AUTH"):
+                self.wfile.write(b"535 no such account\r\n")
+                continue
+            elif line.upper().startswith(b"DATA"):
                 self.wfile.write(b"354 go on\r\n")
                 text = b"".join(iter(self.rfile.readline, b".\r\n"))
                 self.server.received.append(message_from_bytes(text, policy=policy.default))

@@ -1,8 +1,8 @@
 """Reaching a service through apprise, which is imported on first use since it is large."""
 
-import logging
 from typing import TYPE_CHECKING
 
+from executions.notifications.causes import noting_causes
 from flows.workspaces.errors import InvalidError
 
 if TYPE_CHECKING:
@@ -33,9 +33,6 @@ OPTIONS = (
     ),
 )
 
-# Its messages repeat addresses, passwords and all.
-logging.getLogger("apprise").disabled = True
-
 
 class SendingError(Exception):
     pass
@@ -49,8 +46,8 @@ def service_at(url: str) -> "NotifyBase":
     if url.partition("://")[0].lower() not in SCHEMES:
         raise InvalidError(f"The address must start with one of: {', '.join(f'{each}://' for each in SCHEMES)}.")
     given = parse_qsd(url.partition("?")[2])  # type: ignore[no-untyped-call]
-    # `+Name=value` adds a header to a webhook.
-    if not all(option in OPTIONS or option[:1] in "+ " for option in given["qsd"]):
+    # `+Name=value` adds a header to a webhook, and `-name=value` a parameter to its query.
+    if not all(option in OPTIONS or option[:1] in "+ -" for option in given["qsd"]):
         raise InvalidError(f"The address may have only these options after its `?`: {', '.join(OPTIONS)}.")
     asset = AppriseAsset(app_id="Sayso", app_desc="Sayso", image_url_mask="", image_url_logo="", async_mode=False)
     service = Apprise.instantiate(url, asset=asset)
@@ -63,5 +60,6 @@ def send(url: str, title: str, body: str) -> None:
     from apprise import Apprise, NotifyFormat
 
     service = service_at(url)
-    if not Apprise(service).notify(title=title, body=body, body_format=NotifyFormat.TEXT):
-        raise SendingError(f"{service.service_name} could not be reached, or refused the message.")
+    with noting_causes() as causes:
+        if not Apprise(service).notify(title=title, body=body, body_format=NotifyFormat.TEXT):
+            raise SendingError(causes[0] if causes else "The service refused the message.")

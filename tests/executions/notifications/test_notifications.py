@@ -20,7 +20,7 @@ from tests.server import free_port
 def hook(member, settings):
     settings.BASE_URL = "https://sayso.test"
     with webhook_receiver() as receiver:
-        set_channel(member, "hook", f"json://127.0.0.1:{receiver.port}/in?+X-Key=k3y", list(Topic))
+        set_channel(member, "hook", f"json://127.0.0.1:{receiver.port}/in?+X-Key=k3y&-code=a%2Bb", list(Topic))
         yield receiver
 
 
@@ -44,7 +44,7 @@ def test_a_request_is_announced_once_and_again_shortly_before_it_expires(member,
     send_after(minutes=14)
     [message] = hook.received
     assert message["message"] == f"May it run?\n\nhttps://sayso.test/w/default/inbox/{execution.name}.ask.1"
-    assert message["headers"]["X-Key"] == "k3y"
+    assert (message["headers"]["X-Key"], message["path"]) == ("k3y", "/in?code=a%2Bb")
     send_after(minutes=1)
     assert titles(hook) == [
         f"Approval {news}: {execution.name}, step ask" for news in ("needed", "expires in 5 minutes")
@@ -89,6 +89,24 @@ def test_a_dead_service_is_given_up_in_the_end(member, send_after):
     assert not Delivery.objects.exists()
     with pytest.raises(ConflictError, match="could not be reached"):
         try_channel(member, "dead")
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("json://127.0.0.1:{hook}/hunter2", "answered with HTTP status 404"),
+        ("mailto://me:hunter2@127.0.0.1:{mail}?from=a@x.test", "refused the username or the password"),
+        ("mailtos://me:hunter2@127.0.0.1:{mail}?from=a@x.test", "does not offer that encryption"),
+        ("mailtos://me:hunter2@127.0.0.1:{mail}?from=a@x.test&mode=ssl", "secure connection could not be made"),
+    ],
+)
+def test_a_failure_gives_its_cause_and_not_the_address(member, hook, caplog, url, cause):
+    hook.status = 404
+    with mail_server() as mailbox:
+        set_channel(member, "failing", url.format(hook=hook.port, mail=mailbox.port), [])
+        with pytest.raises(ConflictError, match=cause) as failure:
+            try_channel(member, "failing")
+    assert not any(part in str(failure.value) + caplog.text for part in ("hunter2", "127.0.0.1"))
 
 
 def test_text_from_a_flow_stays_text_in_an_email(member, send_after):
