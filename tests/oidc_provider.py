@@ -12,9 +12,16 @@ from flask import Flask, request
 from joserfc.jwk import KeySet, RSAKey
 from werkzeug.serving import make_server
 
-from tests.server import unique
+from tests.server import Server, unique
 
 CLIENT_ID, CLIENT_SECRET = "sayso", "a client secret for tests"
+
+
+def server_for(folder, issuer):
+    server = Server(folder)
+    oidc = {"ISSUER": issuer, "CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": CLIENT_SECRET, "JOIN_DOMAINS": "staff.test"}
+    server.env |= {"SAYSO_PUBLIC_URL": server.url} | {f"SAYSO_OIDC_{name}": value for name, value in oidc.items()}
+    return server
 
 
 def new_key():

@@ -25,7 +25,7 @@ def get_session(request: HttpRequest) -> Session:
     get_token(request)
     user = request.user
     if not user.is_authenticated:
-        return Session(sso=_sso(connected=False))
+        return Session(sso=_sso(request))
     memberships = user.memberships.order_by("workspace__name").values_list("workspace__name", "role")
     host = this_host()
     return Session(
@@ -34,7 +34,7 @@ def get_session(request: HttpRequest) -> Session:
         unconfined=sandbox_kind(host) == "none" and (host.sandbox != "auto" or host.may_run_unconfined()),
         is_owner=user.is_owner,
         has_password=user.has_usable_password(),
-        sso=_sso(connected=user.identities.exists()),
+        sso=_sso(request),
     )
 
 
@@ -62,7 +62,7 @@ def set_password(request: HttpRequest, response: HttpResponse, body: SetPassword
 
 @router.post("/sso", response=Redirect)
 def start_sso(request: HttpRequest, body: StartSsoBody) -> Redirect:
-    """Begin single sign-on. The browser comes back signed in at `next`, or to a page that says why not."""
+    """Begin single sign-on. The browser comes back signed in at `next`, or else with `sso.failure` in the session."""
     require_csrf(request)
     if body.invitation is None:
         return Redirect(url=sso.start(request, sso.Intent(body.next)))
@@ -73,5 +73,12 @@ def start_sso(request: HttpRequest, body: StartSsoBody) -> Redirect:
     return Redirect(url=sso.start(request, intent))
 
 
-def _sso(connected: bool) -> Sso | None:
-    return Sso(name=settings.OIDC.name, start=reverse("api:start_sso"), connected=connected) if settings.OIDC else None
+def _sso(request: HttpRequest) -> Sso | None:
+    if settings.OIDC is None:
+        return None
+    return Sso(
+        name=settings.OIDC.name,
+        start=reverse("api:start_sso"),
+        connected=request.user.is_authenticated and request.user.identities.exists(),
+        failure=sso.last_failure(request),
+    )

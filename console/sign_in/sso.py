@@ -1,10 +1,10 @@
 """Single sign-on: leaving for the provider, and deciding whose account comes back."""
 
 from dataclasses import asdict, dataclass
+from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET
 
@@ -19,6 +19,7 @@ from flows.workspaces.rate_limits import limited
 from flows.workspaces.write import write
 
 _INTENT = "sso_intent"
+_FAILURE = "sso_failure"
 
 
 @dataclass(frozen=True)
@@ -44,24 +45,38 @@ def start(request: HttpRequest, intent: Intent) -> str:
 
     url = provider.authorization_url(request)
     request.session[_INTENT] = asdict(intent)
+    request.session.pop(_FAILURE, None)
     return url
+
+
+def last_failure(request: HttpRequest) -> str | None:
+    return request.session.get(_FAILURE)
 
 
 @require_GET
 def callback(request: HttpRequest) -> HttpResponse:
+    intent = Intent(**request.session.get(_INTENT, {"next": "/"}))
     try:
-        return _finish(request)
+        return _finish(request, intent)
     except ActionError as error:
-        return render(request, "sso_failed.html", {"reason": str(error)}, status=403)
+        # Not in the address, where anyone could put their own words on the sign-in page.
+        request.session[_FAILURE] = str(error)
+        return HttpResponseRedirect(_page_for_failure(request, intent))
 
 
-def _finish(request: HttpRequest) -> HttpResponse:
+def _page_for_failure(request: HttpRequest, intent: Intent) -> str:
+    if intent.connect_to and request.user.is_authenticated:
+        return urlsplit(intent.next)._replace(query="sso=failed").geturl()
+    return f"/sign-in?{urlencode({'sso': 'failed', 'next': intent.next})}"
+
+
+def _finish(request: HttpRequest, intent: Intent) -> HttpResponse:
     if _INTENT not in request.session:
         raise ForbiddenError("This browser has no sign-on under way.")
     from console.sign_in import provider
 
     claims = provider.proven_claims(request)
-    intent = Intent(**request.session.pop(_INTENT))
+    del request.session[_INTENT]
     try:
         user = _admit(request, claims, intent)
     except ActionError:

@@ -54,6 +54,7 @@ class Sso(Answer):
     name: str = Field(description="What to call the provider on a button.")
     start: str = Field(description="POST here to begin.")
     connected: bool = Field(description="Whether the signed-in account can sign in through it.")
+    failure: str | None = Field(description="Why this browser's latest try failed, if it did.")
 
 
 class Session(Answer):

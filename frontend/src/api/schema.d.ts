@@ -80,7 +80,7 @@ export interface paths {
         put?: never;
         /**
          * Start Sso
-         * @description Begin single sign-on. The browser comes back signed in at `next`, or to a page that says why not.
+         * @description Begin single sign-on. The browser comes back signed in at `next`, or else with `sso.failure` in the session.
          */
         post: operations["start_sso"];
         delete?: never;
@@ -1271,6 +1271,11 @@ export interface components {
              * @description Whether the signed-in account can sign in through it.
              */
             connected: boolean;
+            /**
+             * Failure
+             * @description Why this browser's latest try failed, if it did.
+             */
+            failure: string | null;
         };
         /** SignInBody */
         SignInBody: {
@@ -2069,7 +2074,7 @@ export interface components {
              */
             type: "map";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell" | "variable" | "file") | null;
             /** Key */
             key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
             /** Value */
@@ -2083,7 +2088,7 @@ export interface components {
              */
             type: "name";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell" | "variable" | "file") | null;
             /** Pattern */
             pattern: string;
             /**
@@ -2143,7 +2148,7 @@ export interface components {
              */
             type: "expression" | "template" | "text";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "shell" | "variable" | "file") | null;
             /** Max Bytes */
             max_bytes: number | null;
         };

@@ -5,16 +5,9 @@ import pytest
 
 from tests.browser_session import BrowserSession
 from tests.client import body_of, refusal
-from tests.oidc_provider import CLIENT_ID, CLIENT_SECRET, Person, Provider, new_key
-from tests.server import PASSWORD, Server, free_port, unique
+from tests.oidc_provider import Person, Provider, new_key, server_for
+from tests.server import PASSWORD, free_port, unique
 from tests.team import Team, sign_in_an_owner
-
-
-def server_for(folder, issuer):
-    server = Server(folder)
-    oidc = {"ISSUER": issuer, "CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": CLIENT_SECRET, "JOIN_DOMAINS": "staff.test"}
-    server.env |= {"SAYSO_PUBLIC_URL": server.url} | {f"SAYSO_OIDC_{name}": value for name, value in oidc.items()}
-    return server
 
 
 @pytest.fixture(scope="module")
@@ -56,9 +49,13 @@ def signed_in(browser):
     return body_of(browser.get("/session"))["username"]
 
 
+def failure_of(browser):
+    return body_of(browser.get("/session"))["sso"]["failure"]
+
+
 def assert_turned_away(browser, response, reason):
-    assert (response.status_code, signed_in(browser)) == (403, None)
-    assert reason in response.text
+    assert (response.headers["Location"], signed_in(browser)) == ("/sign-in?sso=failed&next=%2F", None)
+    assert reason in failure_of(browser)
 
 
 def test_the_session_says_whether_and_where_it_starts(server, team):
@@ -118,10 +115,12 @@ def test_a_verified_email_at_a_named_domain_joins_as_a_viewer_and_takes_over_not
 def test_an_account_is_connected_by_someone_who_knows_its_password(team, sign_on):
     person, identity = team.join("viewer"), Person()
     assert "password is wrong" in refusal(person.post("/account/sso", json={"password": "wrong"}), 422)
-    assert sign_on(person, identity, "/account/sso", password=PASSWORD).status_code == 302
+    assert sign_on(person, identity, "/account/sso", password=PASSWORD).headers["Location"] == "/"
     sign_on(browser := team.browser(), identity)
     assert signed_in(browser) == person.name
-    assert "another account" in sign_on(team.owner, identity, "/account/sso", password=PASSWORD).text
+    back = sign_on(team.owner, identity, "/account/sso", password=PASSWORD, next="/w/x/settings/account")
+    assert back.headers["Location"] == "/w/x/settings/account?sso=failed"
+    assert "another account" in failure_of(team.owner)
 
 
 @pytest.mark.parametrize("tamper", [{"state": "another"}, {"nonce": "another"}, {"code_challenge": "a" * 43}])
@@ -143,12 +142,14 @@ def test_a_callback_works_once_and_only_in_the_browser_that_set_out(team, callba
     browser, other = team.browser(), team.browser()
     callback = callback_for(browser, Person(), invitation=team.invite(), username=unique("newcomer"))
     assert_turned_away(other, other.get(callback), "no sign-on under way")
-    assert [browser.get(callback).status_code for _ in range(2)] == [302, 403]
+    assert ["failed" in browser.get(callback).headers["Location"] for _ in range(2)] == [False, True]
 
 
 def test_declining_at_the_provider_is_explained(team, sign_on):
     browser = team.browser()
     assert_turned_away(browser, sign_on(browser, None), "declined")
+    body_of(browser.post("/session/sso", json={}))
+    assert failure_of(browser) is None
 
 
 @pytest.mark.parametrize("target", ["https://elsewhere.test", "//elsewhere.test", "/\\elsewhere.test", "/a\nb", ""])

@@ -3,6 +3,7 @@ import { useSession } from "@/api/session";
 import { Notice } from "@/components/feedback/Notice";
 import { useUrlState } from "@/lib/useUrlState";
 import { SignInForm } from "./SignInForm";
+import { SsoFailure } from "./SsoFailure";
 
 export function SignInPage() {
   const [asked] = useUrlState<"next">();
@@ -17,7 +18,9 @@ export function SignInPage() {
       title="Sign in to Sayso"
       lead="Flows of agents and programs, with people deciding."
       sso={{ next }}
-      notice={wasSignedIn && <Notice>You were signed out. If you cannot sign in again, ask an admin.</Notice>}
+      notice={
+        wasSignedIn ? <Notice>You were signed out. If you cannot sign in again, ask an admin.</Notice> : <SsoFailure />
+      }
       footer="Lost your password? An admin can give you a link."
     />
   );

@@ -3,6 +3,7 @@ import { useSession } from "@/api/session";
 import { Tag } from "@/components/content/Tag";
 import { DialogButton } from "@/components/dialog/DialogButton";
 import { Loaded } from "@/components/feedback/Loaded";
+import { SsoFailure } from "@/pages/sign-in/SsoFailure";
 import { A_ROLE, useWorkspace } from "@/workspace";
 import { Card, CardRow } from "../parts/Card";
 import { Panel } from "../parts/Panel";
@@ -10,7 +11,7 @@ import { ConnectSsoForm } from "./ConnectSsoForm";
 import { PasswordForm } from "./PasswordForm";
 
 export function AccountTab() {
-  const { username, workspace, role } = useWorkspace();
+  const { username, role } = useWorkspace();
   return (
     <Loaded query={useSession()}>
       {({ is_owner, has_password, sso }) => (
@@ -19,7 +20,7 @@ export function AccountTab() {
             <CardRow
               emblem={username}
               title={username}
-              about={`You are ${A_ROLE[role]} in ${workspace}${is_owner ? ", and an owner of this server" : ""}.`}
+              about={`You are ${A_ROLE[role]} here${is_owner ? ", and an owner of this server" : ""}.`}
             />
             <CardRow
               emblem={IconPassword}
@@ -50,6 +51,7 @@ export function AccountTab() {
               </CardRow>
             )}
           </Card>
+          <SsoFailure />
         </Panel>
       )}
     </Loaded>
