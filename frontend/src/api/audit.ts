@@ -6,9 +6,10 @@ import { useListing } from "./listing";
 
 export type AuditFilter = { actor?: string; action?: string; subject?: string; since?: string; until?: string };
 
+/** Not polled with the settings: entries would slide away from whoever is reading them. */
 export function useAuditLog(filter: AuditFilter) {
   const { workspace } = useWorkspace();
-  return useListing([...keys.settings(workspace), "audit", filter], (cursor) =>
+  return useListing([...keys.workspace(workspace), "audit", filter], (cursor) =>
     body(api.GET(`${WS}/audit`, { params: { path: { workspace }, query: { ...filter, cursor } } })),
   );
 }

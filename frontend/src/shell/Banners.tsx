@@ -18,8 +18,8 @@ export function Banners({ unconfined }: { unconfined: boolean }) {
         </Notice>
       )}
       {unconfined && (
-        <Notice banner icon={IconShieldOff}>
-          Steps run without a sandbox here, so they can reach whatever the server can.
+        <Notice banner tone="attention" icon={IconShieldOff}>
+          No sandbox: steps have the server's own access.
         </Notice>
       )}
     </>

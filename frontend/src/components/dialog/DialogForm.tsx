@@ -3,6 +3,7 @@ import type { UseMutationResult } from "@tanstack/react-query";
 import type { ReactNode, SyntheticEvent } from "react";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { useCloseDialog } from "./Dialog";
+import classes from "./DialogForm.module.css";
 
 type Props<Answer, Values> = {
   /** The words on the button. */
@@ -39,10 +40,10 @@ export function DialogForm<Answer, Values>(props: Props<Answer, Values>) {
 
   return (
     <form onSubmit={submit}>
-      <Stack>
-        {children}
+      <Stack>{children}</Stack>
+      <div className={classes.footer}>
         <FailureNotice error={mutation.error} />
-        <Group gap={8} justify="end" mt={4}>
+        <Group gap={8} justify="end">
           {/* The first `data-autofocus` wins: a field if there is one, and else the harmless button. */}
           <Button variant="default" data-autofocus onClick={close}>
             Cancel
@@ -51,7 +52,7 @@ export function DialogForm<Answer, Values>(props: Props<Answer, Values>) {
             {action}
           </Button>
         </Group>
-      </Stack>
+      </div>
     </form>
   );
 }

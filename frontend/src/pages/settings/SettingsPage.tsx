@@ -34,7 +34,7 @@ export function SettingsPage() {
   useSettingsPolling();
 
   if (!asked) return <Navigate to={paths.settingsTab("members")} replace />;
-  const current = SETTINGS_TABS.find(({ tab }) => tab === asked);
+  const current = SETTINGS_TABS.find(({ tab }) => tab === asked)?.tab;
   if (!current) return <NoSuchPage />;
 
   const locks: Partial<Record<SettingsTab, string | null>> = {
@@ -43,16 +43,16 @@ export function SettingsPage() {
     notifications: needsAdmin("manage notifications"),
     audit: needsAdmin("read the audit log"),
   };
-  const Content = CONTENT[current.tab];
+  const Content = CONTENT[current];
   return (
     <>
-      <PageHeader title={current.label} parent={{ label: "Settings", to: paths.settings }} />
+      <PageHeader title="Settings" />
       <div className={classes.settings}>
         <SettingsNavigation locks={locks} />
-        <ScrollPane key={current.tab}>
-          {locks[current.tab] ? (
+        <ScrollPane key={current}>
+          {locks[current] ? (
             <EmptyState icon={IconLock} title="Not open to your role">
-              {locks[current.tab]}
+              {locks[current]}
             </EmptyState>
           ) : (
             <div className={classes.column}>

@@ -11,7 +11,7 @@ import { ROLE_NAMES } from "./roles";
 
 export function Invitations() {
   return (
-    <Panel title="Invitations" about="Links that nobody has used yet. Each lets one person in.">
+    <Panel title="Invitations" about="Unused links. Each lets one person in.">
       <CardList listing={useInvitations()} empty="None are open. Invite someone to get a link that you can send.">
         {(all) => all.map((invitation) => <InvitationRow key={invitation.id} invitation={invitation} />)}
       </CardList>

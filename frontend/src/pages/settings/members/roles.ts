@@ -8,9 +8,9 @@ function option(role: Role, about: string): Option<Role> {
 }
 
 export const PERSON_ROLES = [
-  option("viewer", "Follows flows and executions, and decides requests that name them."),
+  option("viewer", "Follows executions, and decides requests that name them."),
   option("editor", "Also writes flows and agents, and runs them."),
-  option("admin", "Also manages people, secrets and notifications, and reads the audit log."),
+  option("admin", "Also manages people and settings, and reads the audit log."),
 ];
 
 export const SERVICE_ROLES = [

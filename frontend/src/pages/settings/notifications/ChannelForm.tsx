@@ -6,23 +6,24 @@ import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
 import { NameField } from "@/components/fields/NameField";
 import { OneOf, SomeOf } from "@/components/fields/Options";
-import { AddressField, EmailFields, SlackFields, WebhookFields } from "./destinations";
+import { useIsTaken } from "../parts/useIsTaken";
+import { AddressField, EmailFields, SlackFields, WebhookFields } from "./destinationFields";
 import { TOPICS } from "./topics";
 
 const DESTINATIONS = { Email: EmailFields, Slack: SlackFields, Webhook: WebhookFields, Other: AddressField };
 const KINDS = Object.keys(DESTINATIONS) as (keyof typeof DESTINATIONS)[];
 // The server never shows an address again, so an edit either keeps it or gives a whole new one.
-const UNCHANGED = "As now";
+const UNCHANGED = "Unchanged";
 
 type Kind = keyof typeof DESTINATIONS | typeof UNCHANGED;
 
 /** A change to the channel that it is `editing`, or a new one beside those whose names are `taken`. */
-export function ChannelForm({ editing, taken = [] }: { editing?: Channel; taken?: string[] }) {
+export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: string[] }) {
   const [name, setName] = useInputState(editing?.name ?? "");
   const [kind, setKind] = useState<Kind>(editing ? UNCHANGED : "Email");
   const [address, setAddress] = useState("");
   const [topics, setTopics] = useState(editing?.topics ?? TOPICS.map(({ value }) => value));
-  const isTaken = useState(taken)[0].includes(name);
+  const isTaken = useIsTaken(name, taken);
 
   const kinds: Kind[] = editing ? [UNCHANGED, ...KINDS] : KINDS;
   const Fields = kind === UNCHANGED ? null : DESTINATIONS[kind];

@@ -1,18 +1,16 @@
 import { Textarea } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useState } from "react";
 import { useSetSecret } from "@/api/secrets";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
 import { NameField } from "@/components/fields/NameField";
+import { useIsTaken } from "../parts/useIsTaken";
 
 /** A new secret beside those whose names are `taken`, or a new value for the one that it is `replacing`. */
-export function SecretForm({ replacing, taken = [] }: { replacing?: string; taken?: string[] }) {
+export function SecretForm({ replacing, taken }: { replacing?: string; taken?: string[] }) {
   const [name, setName] = useInputState(replacing ?? "");
   const [value, setValue] = useInputState("");
-  // As they were at the start, or saving would make the new name look taken while the dialog fades.
-  const [takenBefore] = useState(taken);
-  const isTaken = takenBefore.includes(name);
+  const isTaken = useIsTaken(name, taken);
   return (
     <DialogForm action={replacing || isTaken ? "Replace" : "Save"} mutation={useSetSecret()} values={{ name, value }}>
       {!replacing && (
