@@ -21,7 +21,7 @@ class _Number(float):
 
 def parse_json(text: bytes | str) -> Any:
     try:
-        data = json.loads(text, parse_float=_Number, parse_constant=_refuse_constant)
+        data = json.loads(text, parse_float=_Number, parse_int=_whole_number, parse_constant=_refuse_constant)
         # Half of a surrogate pair parses, but can be neither stored nor sent back.
         json.dumps(data, ensure_ascii=False).encode()
     except UnicodeError:
@@ -34,10 +34,12 @@ def parse_json(text: bytes | str) -> Any:
 
 
 def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:
-    """Null stands for an input that was left out."""
+    """Of a flow's inputs or an approval's form. Null stands for one that was left out."""
     for name, value in inputs.items():
         if isinstance(value, list | dict):
-            raise InvalidError(f"The input {name[:64]!r} must be text, a number or a boolean. Send JSON as a string.")
+            raise InvalidError(
+                f"The value of {name[:64]!r} must be text, a number or a boolean. Send JSON as a string."
+            )
     return {name: _as_text(value) for name, value in inputs.items() if value is not None}
 
 
@@ -63,6 +65,11 @@ def _compact(value: object, depth: int) -> str:
         case _Number():
             return value.text
     return json.dumps(value, ensure_ascii=False)
+
+
+def _whole_number(text: str) -> int | _Number:
+    """Python drops the sign of `-0`, and refuses thousands of digits."""
+    return int(text) if len(text) < 100 and text != "-0" else _Number(text)
 
 
 def _refuse_constant(name: str) -> NoReturn:

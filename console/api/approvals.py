@@ -39,9 +39,8 @@ def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page
     if query.state:
         rows = rows.filter(state=query.state)
     if query.mine:
-        after = approvals_of(member).filter(pk=query.cursor).first() if query.cursor else None
-        mine = rows.filter(pk__in=waiting_for(member, query.limit + 1, after, execution_id))
-        return query.page(present.for_requests(mine).order_by("expires_at", "pk"), show)
+        mine = rows.filter(pk__in=waiting_for(member, query.limit + 1, query.place(), execution_id))
+        return query.page(present.for_requests(mine).order_by("expires_at", "pk"), show, "expires_at")
     if query.closed:
         return query.latest_first("closed_at", present.for_requests(rows.filter(closed_at__isnull=False)), show)
     return query.newest_first(present.for_requests(rows), show)

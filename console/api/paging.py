@@ -1,6 +1,7 @@
-"""Listings, a page at a time. A cursor names the last row seen, so new rows never shift a page."""
+"""Listings, a page at a time. A cursor says where the last row stood, so neither new nor deleted rows shift a page."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from django.db.models import Model, Q, QuerySet
@@ -12,24 +13,40 @@ from console.api.schemas.base import Page
 Row = TypeVar("Row", bound=Model)
 Item = TypeVar("Item")
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_LATEST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
+
 
 class Paging(Schema):
     limit: int = Field(50, ge=1, le=500)
-    cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
+    # An id and, where rows are sorted by a time, that time.
+    cursor: str = Field("", pattern=r"^([0-9]{1,18}(-[0-9]{1,18})?)?$", description="The `next` of the page before.")
+
+    def place(self) -> tuple[datetime, int] | None:
+        """The time and the id of the last row seen."""
+        pk, _, time = self.cursor.partition("-")
+        return (_EPOCH + min(int(time or 0), _LATEST) * _MICROSECOND, int(pk)) if pk else None
 
     def newest_first(self, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
-        rest = rows.filter(pk__lt=self.cursor) if self.cursor else rows
-        return self.page(rest.order_by("-pk"), present)
+        if place := self.place():
+            rows = rows.filter(pk__lt=place[1])
+        return self.page(rows.order_by("-pk"), present)
 
     def latest_first(self, time: str, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
-        """By a column that never changes. The cursor's row may have left `rows` since."""
-        if self.cursor:
-            last = rows.model._default_manager.filter(pk=self.cursor).values(time)[:1]
-            rows = rows.filter(Q(**{f"{time}__lt": last}) | Q(pk__lt=self.cursor), **{f"{time}__lte": last})
-        return self.page(rows.order_by(f"-{time}", "-pk"), present)
+        if place := self.place():
+            last_time, last_pk = place
+            rows = rows.filter(Q(**{f"{time}__lt": last_time}) | Q(pk__lt=last_pk), **{f"{time}__lte": last_time})
+        return self.page(rows.order_by(f"-{time}", "-pk"), present, time)
 
-    def page(self, ordered: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
-        """For rows that are sorted, and already past the cursor."""
+    def page(self, ordered: QuerySet[Row], present: Callable[[Row], Item], time: str | None = None) -> Page[Item]:
+        """For rows that are already past the cursor, and sorted by id or by the column `time`."""
         found = list(ordered[: self.limit + 1])
         shown = found[: self.limit]
-        return Page(items=[present(row) for row in shown], next=str(shown[-1].pk) if found[self.limit :] else None)
+        return Page(
+            items=[present(row) for row in shown], next=_cursor_at(shown[-1], time) if found[self.limit :] else None
+        )
+
+
+def _cursor_at(row: Model, time: str | None) -> str:
+    return f"{row.pk}-{(getattr(row, time) - _EPOCH) // _MICROSECOND}" if time else str(row.pk)

@@ -3,9 +3,9 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from console.cli.errors import CommandError
 
@@ -14,12 +14,26 @@ if TYPE_CHECKING:
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
+_NO_SERVER_BEHIND_PROXY = (502, 503, 504)
+
 Json = dict[str, Any]
 
 
 def route(*parts: object) -> str:
     """A path in which each name stays one segment, whatever it holds."""
     return "".join(f"/{quote(str(part), safe='', errors='replace')}".replace("/.", "/%2E") for part in parts)
+
+
+def _check_url(url: str) -> None:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return
+    raise CommandError(f"SAYSO_URL is {url!r}, and must be an address like {DEFAULT_URL}.")
+
+
+class UnreachableError(CommandError):
+    pass
 
 
 class Client:
@@ -31,7 +45,13 @@ class Client:
         token = os.environ.get("SAYSO_TOKEN", "").strip()
         if not (token and token.isascii() and token.isprintable()):
             raise CommandError("Set SAYSO_TOKEN to an API token. On the server, `sayso admin token NAME` makes one.")
-        self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=70)
+        _check_url(self.url)
+        try:
+            self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=70)
+        except (OSError, ImportError, ValueError, httpx.InvalidURL) as error:
+            raise CommandError(
+                f"The proxy or SSL_CERT_ variables in your environment cannot be used: {error}"
+            ) from error
 
     def get(self, path: str, **query: object) -> Json:
         return self._json("GET", path, params={name: value for name, value in query.items() if value is not None})
@@ -67,12 +87,18 @@ class Client:
         url = f"{self.url}/api/v1/workspaces{route(self.workspace)}{path}"
         try:
             with self._http.stream(method, url, **options) as response:
+                if response.status_code in _NO_SERVER_BEHIND_PROXY:
+                    raise UnreachableError(
+                        f"{self.url} answered {response.status_code}: Sayso is not running behind it."
+                    )
                 # 416 is a log with nothing new in it.
                 if not response.is_success and response.status_code != 416:
                     raise CommandError(self._explain(response.status_code, self._body_of(response)))
                 yield response
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise CommandError(f"Cannot reach {self.url}: {error}. Is it running, and is SAYSO_URL right?") from error
+            raise UnreachableError(
+                f"Cannot reach {self.url}: {error}. Is it running, and is SAYSO_URL right?"
+            ) from error
 
     def _body_of(self, response: "httpx.Response") -> Json:
         response.read()

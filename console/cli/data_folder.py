@@ -7,6 +7,7 @@ from pathlib import Path
 
 from console import environment
 from console.cli.errors import CommandError
+from console.cli.terminal import say
 
 
 def open_data_folder(*, runs_steps: bool) -> None:
@@ -14,6 +15,8 @@ def open_data_folder(*, runs_steps: bool) -> None:
     from django.db import DatabaseError
 
     folder = environment.data_dir()
+    if not (runs_steps or (folder / "sayso.sqlite3").exists()):
+        say(f"There is no Sayso data in {folder} yet, so it is being set up. See SAYSO_DATA_DIR.", "yellow")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if runs_steps:
@@ -47,6 +50,7 @@ def _take_over(folder: Path) -> None:
 def _set_up(folder: Path) -> None:
     import django
 
+    _check_key_is_kept(folder)
     # The folder may have been made by someone else, open to all. SQLite's side files take the database's mode.
     for name in ("secret-key", "sayso.sqlite3"):
         (folder / name).touch(0o600)
@@ -59,6 +63,15 @@ def _set_up(folder: Path) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
     django.setup()
     _migrate(folder)
+
+
+def _check_key_is_kept(folder: Path) -> None:
+    key = folder / "secret-key"
+    if (folder / "sayso.sqlite3").exists() and not key.exists():
+        raise CommandError(
+            f"{key} is missing, and the stored secrets cannot be read without it. Put it back from a backup. "
+            "Or make it an empty file: that gives a new key, signs everyone out, and every secret must be set again."
+        )
 
 
 def _migrate(folder: Path) -> None:

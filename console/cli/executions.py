@@ -1,17 +1,21 @@
 """`sayso executions`: the executions on a server."""
 
 import sys
+import time
 from typing import Annotated
 
 import typer
 
-from console.cli.client import Client, Json, route
+from console.cli.client import Client, Json, UnreachableError, route
+from console.cli.errors import CommandError
 from console.cli.options import Inputs, Limit, named_values
 from console.cli.progress import Progress, conclude, state_line
 from console.cli.terminal import JsonFlag, say, show, show_json, show_table
 from executions.engine.states import ENDED, State
 
 app = typer.Typer(name="executions", help="Start, watch and steer executions on a server.", no_args_is_help=True)
+
+_PATIENCE_SECONDS = 300
 
 Name = Annotated[str, typer.Argument(metavar="EXECUTION")]
 Follow = Annotated[bool, typer.Option("--follow", help="Show its progress until it ends, and exit 1 if it fails.")]
@@ -131,9 +135,21 @@ def _report(client: Client, execution: Json, follow: bool, as_json: bool) -> Non
 
 
 def _follow(client: Client, execution: Json, as_json: bool) -> None:
-    progress = Progress(lambda name: client.get(route("flow-executions", name)), client.log)
-    progress.update(execution)
-    while execution["status"]["state"] not in ENDED:
-        execution = client.get(route("flow-executions", execution["metadata"]["name"]), wait=0.5)
-        progress.update(execution)
-    conclude(execution, as_json)
+    """An execution outlives a restart of its server, so this waits one out."""
+    name, silent_seconds = execution["metadata"]["name"], 0
+    progress = Progress(lambda child: client.get(route("flow-executions", child)), client.log)
+    while True:
+        try:
+            execution = client.get(route("flow-executions", name), wait=0.5)
+            progress.update(execution)
+        except UnreachableError as error:
+            if silent_seconds == _PATIENCE_SECONDS:
+                raise CommandError(f"{error} To go on: sayso executions get {name} --follow") from error
+            if silent_seconds == 0:
+                say("The server does not answer. Waiting for it to come back.", "yellow")
+            silent_seconds += 1
+            time.sleep(1)
+        else:
+            silent_seconds = 0
+            if execution["status"]["state"] in ENDED:
+                return conclude(execution, as_json)

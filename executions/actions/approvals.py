@@ -1,5 +1,7 @@
 """Finding approval requests."""
 
+from datetime import datetime
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from executions.approvals.eligibility import approver_keys
@@ -25,7 +27,7 @@ def access_approval(member: Member, name: str) -> Approval:
 
 
 def waiting_for(
-    member: Member, limit: int, after: Approval | None = None, execution_id: int | None = None
+    member: Member, limit: int, after: tuple[datetime, int] | None = None, execution_id: int | None = None
 ) -> list[int]:
     """The ids of the open requests that this member can approve, soonest deadline first."""
     voted = Vote.objects.filter(approval_id=OuterRef("approval_id"), user=member.user, lapsed=False)
@@ -33,8 +35,8 @@ def waiting_for(
         approval__barred=member.user
     )
     if after:
-        is_later = Q(expires_at__gt=after.expires_at) | Q(approval_id__gt=after.pk)
-        entries = entries.filter(is_later, expires_at__gte=after.expires_at)
+        deadline, last_id = after
+        entries = entries.filter(Q(expires_at__gt=deadline) | Q(approval_id__gt=last_id), expires_at__gte=deadline)
     if execution_id:
         entries = entries.filter(approval__attempt__execution_id=execution_id)
     # One short walk of the index for each way of being named, where an OR would sort every match.

@@ -13,7 +13,7 @@ from flows.workspaces.write import write
 
 def tampering(attempt: Attempt) -> str | None:
     """Why this attempt may not start, if a file has changed since it was approved."""
-    guards = list(_unchecked_guards(attempt.execution, attempt.step, before=attempt.n))
+    guards = [each for each in _guarding(attempt.execution, attempt.step) if not _was_checked(attempt, each)]
     for approval in guards:
         if path := changed_file(attempt.execution, approval):
             return f"The file '{path}' has changed since '{approval.attempt.step}' approved it. A retry asks again."
@@ -24,25 +24,23 @@ def tampering(attempt: Attempt) -> str | None:
 
 
 def outdated_approvals(execution: Execution) -> frozenset[str]:
-    """The approval steps that a retry must ask again, since its steps would otherwise fail on a changed file."""
-    return frozenset(
-        approval.attempt.step
-        for step_id, step in steps_of(execution).items()
-        if step.state in BROKEN
-        for approval in _unchecked_guards(execution, step_id, before=step.attempt + 1)
-        if changed_file(execution, approval)
+    """The approval steps that a person's retry must ask again, since a step that it resets would find other files."""
+    broken = (step_id for step_id, step in steps_of(execution).items() if step.state in BROKEN)
+    guards = {approval for step_id in broken for approval in _guarding(execution, step_id)}
+    return frozenset(approval.attempt.step for approval in guards if changed_file(execution, approval))
+
+
+def _was_checked(attempt: Attempt, approval: Approval) -> bool:
+    """Only a step's first start is checked. Its own retries may find files that it changed itself."""
+    earlier = attempt.execution.attempts.filter(step=attempt.step, n__lt=attempt.n, files_checked=True)
+    return earlier.filter(started_at__gte=approval.closed_at).exists()
+
+
+def _guarding(execution: Execution, step_id: str) -> Iterator[Approval]:
+    given = Approval.objects.filter(attempt__execution=execution, state=ApprovalState.APPROVED).select_related(
+        "attempt"
     )
-
-
-def _unchecked_guards(execution: Execution, step_id: str, before: int) -> Iterator[Approval]:
-    """Only a step's first start is checked: after that, it may have changed the files itself."""
-    for guard_id, number in _guards(execution, step_id):
-        given = Approval.objects.select_related("attempt").get(
-            attempt__execution=execution, attempt__step=guard_id, attempt__n=number, state=ApprovalState.APPROVED
-        )
-        checked = execution.attempts.filter(step=step_id, n__lt=before, files_checked=True)
-        if not checked.filter(started_at__gte=given.closed_at).exists():
-            yield given
+    return (given.get(attempt__step=guard_id, attempt__n=number) for guard_id, number in _guards(execution, step_id))
 
 
 def _guards(execution: Execution, step_id: str) -> list[tuple[str, int]]:

@@ -1,5 +1,6 @@
 """Sending a stored message, and trying again while its service is down."""
 
+import threading
 from datetime import timedelta
 
 from django.utils import timezone
@@ -16,8 +17,27 @@ PAUSES = tuple(timedelta(seconds=seconds) for seconds in (10, 60, 300, 1800, 720
 # Longer than any one try. A process that dies while sending leaves the message to be sent again after this.
 _CLAIM = timedelta(minutes=2)
 
+# The channels that this process is sending to.
+_busy: set[int] = set()
+_busy_lock = threading.Lock()
+
 
 def deliver(delivery_id: int) -> None:
+    """One message to a channel at a time, so that a service that hangs holds one thread, and delays no other."""
+    channel_id = Delivery.objects.filter(pk=delivery_id).values_list("channel_id", flat=True).first()
+    with _busy_lock:
+        if channel_id is None or channel_id in _busy:
+            return
+        _busy.add(channel_id)
+    try:
+        _try_to_send(delivery_id)
+    finally:
+        _busy.discard(channel_id)
+        # For the channel's other messages, which were turned away meanwhile.
+        alarm.set_by(timezone.now())
+
+
+def _try_to_send(delivery_id: int) -> None:
     now, row = timezone.now(), Delivery.objects.filter(pk=delivery_id)
     with write():
         claimed = row.filter(due_at__lte=now).update(due_at=now + _CLAIM)
@@ -27,9 +47,7 @@ def deliver(delivery_id: int) -> None:
     error = send_to(delivery.channel, delivery.title, delivery.body)
     with write():
         if error and delivery.tries < len(PAUSES):
-            due_at = timezone.now() + PAUSES[delivery.tries]
-            row.update(due_at=due_at, tries=delivery.tries + 1)
-            alarm.set_by(due_at)
+            row.update(due_at=timezone.now() + PAUSES[delivery.tries], tries=delivery.tries + 1)
         else:
             row.delete()
 

@@ -1,10 +1,12 @@
 """A server that is killed or stopped loses nothing, and repeats nothing that had finished."""
 
+import subprocess
+
 import pytest
 
 from tests.client import body_of, until
 from tests.flow_builders import approval, call, event, script, sleep
-from tests.server import Server
+from tests.server import SAYSO, Server, clean_environment
 
 # The first attempt beats for as long as it lives. The second fails if it still hears it.
 HEARTBEAT = """
@@ -65,3 +67,17 @@ def test_a_kill_amid_many_executions_repeats_no_finished_step(tmp_path):
                 assert all(attempt["reason"].startswith("Lost") for attempt in lost)
                 assert f"{id} {last['n']}" in marks
             assert execution.file("ran") is None
+
+
+def test_following_an_execution_outlasts_a_restart(tmp_path):
+    with Server(tmp_path) as server:
+        admin = server.client()
+        execution = admin.launch(event(), outputs={"n": "${{ steps.wait.outputs.n }}"})
+        command, env = [SAYSO, "executions", "get", execution.name, "--follow"], clean_environment(**admin.cli_env)
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as follower:
+            assert "Waiting for the event" in follower.stderr.readline()
+            server.kill()
+            assert "does not answer" in follower.stderr.readline()
+            server.start()
+            body_of(execution.post("events/go", json={"n": 1}))
+            assert follower.communicate()[0] == "n=1\n"

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db.models import Q
 from ninja import Schema
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from console.api.schemas.base import Answer
+from console.api.schemas.base import Answer, Moment
 
 _NO_NUL = r"^[^\x00]*$"
 
@@ -16,8 +16,8 @@ class AuditFilter(Schema):
     actor: str = Field("", max_length=150, pattern=_NO_NUL, description="A username.")
     action: str = Field("", max_length=64, pattern=_NO_NUL, description="One, as `flow.save`, or a family, as `flow`.")
     subject: str = Field("", max_length=200, pattern=_NO_NUL, description="Text to find in the subject, in any case.")
-    since: AwareDatetime | None = Field(None, description="At or after this time.")
-    until: AwareDatetime | None = Field(None, description="Before this time.")
+    since: Moment | None = Field(None, description="At or after this time.")
+    until: Moment | None = Field(None, description="Before this time.")
 
     def condition(self) -> Q:
         lookups = {"actor": self.actor, "subject__icontains": self.subject, "at__gte": self.since, "at__lt": self.until}

@@ -1,17 +1,14 @@
 """Executions, with their steps, attempts and history."""
 
-from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from datetime import datetime
+from typing import Any, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from console.api.paging import Paging
-from console.api.schemas.base import Answer, Body
+from console.api.schemas.base import Answer, Body, Moment
 from console.api.schemas.language import Graph
 from executions.engine.states import State
-
-# Bounded, since a time at the very edge of the calendar has no equivalent in UTC.
-Moment = Annotated[AwareDatetime, Field(ge=datetime(1, 1, 2, tzinfo=UTC), le=datetime(9999, 12, 30, tzinfo=UTC))]
 
 
 class StartBody(Body):

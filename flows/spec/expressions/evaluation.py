@@ -30,6 +30,8 @@ MAX_FILLED_CHARACTERS = 1024 * 1024
 
 _FALSE: tuple[Value, ...] = (False, None, "", "false", "0")
 _SHOWN_CHARACTERS = 80
+# Nothing at all, or an amount as people write it: `12,000`, `€ 900`.
+_MEANT_AS_NUMBER = re.compile(r"\W{0,3}([0-9][0-9,.' ]*\W{0,3})?")
 _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -49,7 +51,7 @@ class Verdict:
     holds: bool
     # The condition with the values it had, for a step's reason.
     shown: str
-    # Set when a number was ordered against something that is not one.
+    # Set when what was meant as a number could only be ordered as text.
     doubt: str | None
 
 
@@ -125,7 +127,8 @@ class _Evaluation:
         if left_number is not None and right_number is not None:
             return _COMPARE[sign](left_number, right_number)
         if sign not in ("==", "!="):
-            if left_number is not None or right_number is not None:
+            has_number = left_number is not None or right_number is not None
+            if has_number or all(_MEANT_AS_NUMBER.fullmatch(as_text(side)) for side in (left, right)):
                 self.doubt = f"{_quoted(left if left_number is None else right)} is not a number"
             if left is None or right is None:
                 return False

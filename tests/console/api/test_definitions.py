@@ -104,11 +104,11 @@ def test_a_bad_body_is_refused_with_its_cause(editor, case):
     [
         ("/flows?limit=0", 422),
         ("/flows?cursor=abc", 422),
+        ("/flows?cursor=1-", 422),
         ("/flows/%00", 404),
         ("/flows/a/versions/99999999999999999999999", 404),
         ("/flow-executions?state=done", 422),
         ("/flow-executions?since=yesterday", 422),
-        ("/flow-executions?since=0001-01-01T00:00:00%2B14:00", 422),
         ("/flow-executions/a?wait=61", 422),
         ("/flow-executions/a?wait=nan", 422),
         ("/nothing", 404),

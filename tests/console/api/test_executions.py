@@ -66,11 +66,20 @@ def test_one_key_starts_one_execution_even_at_once(editor):
 
 def test_event_data_become_outputs_once_for_a_key(editor):
     execution = editor.launch(event(), event("other", "later"))
-    data, key = '{"s": "é \\"q\\"", "n": 1.50, "o": {"a": [1, null, "é"]}, "z": null}', {"Idempotency-Key": "k"}
+    data, key = (
+        '{"s": "é \\"q\\"", "n": 1.50, "o": {"a": [1, null, "é"]}, "z": null, "m": -0}',
+        {"Idempotency-Key": "k"},
+    )
     for _ in range(2):
         body_of(execution.post("events/go", content=data.encode(), headers=key))
     stored = execution.read()
-    assert stored["steps"]["wait"]["outputs"] == {"s": 'é "q"', "n": "1.50", "o": '{"a":[1,null,"é"]}', "z": "null"}
+    assert stored["steps"]["wait"]["outputs"] == {
+        "s": 'é "q"',
+        "n": "1.50",
+        "o": '{"a":[1,null,"é"]}',
+        "z": "null",
+        "m": "-0",
+    }
     assert [(each["name"], each["sent_by"]) for each in stored["events"]] == [("go", editor.name)]
 
 
@@ -165,3 +174,20 @@ def test_deleting_takes_children_and_own_files_and_leaves_a_named_drive(server, 
     assert [admin.get(each.path).status_code for each in (execution, inner)] == [404, 404]
     assert not [*server.data.glob(f"workspaces/*/executions/{inner.name}")]
     assert [path.name for path in server.data.glob(f"workspaces/*/*/*/{execution.name}/*")] == ["kept"]
+
+
+def test_paging_goes_on_past_rows_that_were_deleted(admin):
+    flow = admin.save_flow(script("a", when="false"))
+    names, seen, cursor = [admin.start(flow).name for _ in range(5)], [], ""
+    while cursor is not None:
+        page = body_of(admin.get("/flow-executions", params={"flow": flow, "limit": 2, "cursor": cursor}))
+        for item in page["items"]:
+            seen.append(item["metadata"]["name"])
+            body_of(admin.delete(f"/flow-executions/{seen[-1]}"))
+        cursor = page["next"]
+    assert seen == names[::-1]
+
+
+@pytest.mark.parametrize("path", ["/flow-executions", "/audit", "/audit.csv"])
+def test_a_time_at_the_edge_of_the_calendar_is_refused(admin, path):
+    assert "since" in refusal(admin.get(path, params={"since": "0001-01-01T00:00:00+23:00"}), 422)

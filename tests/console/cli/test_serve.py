@@ -35,6 +35,8 @@ def test_a_data_folder_that_cannot_be_used_is_named_and_left_alone(tmp_path):
     database = tmp_path / "sayso.sqlite3"
     database.write_text("These are somebody's notes. " * 20)
     assert "Cannot use" in refusal("admin", "token", "admin", SAYSO_DATA_DIR=database)
+    assert "secret-key is missing" in refusal("admin", "token", "admin", SAYSO_DATA_DIR=tmp_path)
+    (tmp_path / "secret-key").touch()
     assert "not a database" in refusal("admin", "token", "admin", SAYSO_DATA_DIR=tmp_path)
     assert database.read_text() == "These are somebody's notes. " * 20
 

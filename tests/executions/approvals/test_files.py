@@ -107,3 +107,13 @@ def test_the_approved_work_may_change_the_file_itself(member):
     decide(member)
     work_until_idle()
     assert fresh(execution).state == "Succeeded"
+
+
+def test_a_persons_retry_asks_again_for_a_file_that_changed_after_the_step_first_ran(member):
+    execution, plan = launch_plan(member, script("apply", f'[ "$SAYSO_ATTEMPT" = 2 ] && {APPLY}', needs=["ask"]))
+    decide(member)
+    work_until_idle()
+    plan.write_text("two\n")
+    retry_step(member, execution.name, "apply")
+    work_until_idle()
+    assert (open_request().attempt.n, plan.with_name("applied").exists()) == (2, False)

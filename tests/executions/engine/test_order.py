@@ -72,6 +72,20 @@ def test_an_approval_whose_threshold_cannot_be_judged_is_asked(amount):
     assert f'"{amount}" is not a number' in run.work("ask").note
 
 
+@pytest.mark.parametrize(
+    ("amount", "limit", "state"),
+    [
+        ("12,000", "5,000", "Waiting"),
+        ("", "", "Waiting"),
+        ("2030-01-05", "2030-02-01", "Skipped"),
+        ("4", "50", "Skipped"),
+    ],
+)
+def test_the_same_holds_when_neither_side_can_be_read_as_a_number(amount, limit, state):
+    run = start(approval(when="inputs.amount > inputs.limit", optional=True), given={"amount": amount, "limit": limit})
+    assert run["ask"].state == state
+
+
 def test_only_approvals_get_the_benefit_of_that_doubt():
     run = start(script("pay", when="inputs.amount > 500"), given={"amount": "1,200.00"})
     assert run["pay"].state == "Skipped"

@@ -6,6 +6,7 @@ from django.utils import timezone
 from executions import tasks
 from executions.actions.channels import set_channel, try_channel
 from executions.models import Channel, Delivery
+from executions.notifications import sending
 from executions.notifications.outbox import Topic
 from executions.notifications.sending import PAUSES
 from flows.workspaces.errors import ConflictError, InvalidError
@@ -107,6 +108,15 @@ def test_a_failure_gives_its_cause_and_not_the_address(member, hook, caplog, url
         with pytest.raises(ConflictError, match=cause) as failure:
             try_channel(member, "failing")
     assert not any(part in str(failure.value) + caplog.text for part in ("hunter2", "127.0.0.1"))
+
+
+def test_a_channel_is_sent_one_message_at_a_time(member, hook, monkeypatch):
+    for _ in range(2):
+        launch(member, approval())
+    first, second = Delivery.objects.filter(title__contains="needed").values_list("pk", flat=True)
+    monkeypatch.setattr(sending, "send", lambda *_: tasks.send_notification.run(second))
+    tasks.send_notification.run(first)
+    assert [Delivery.objects.filter(pk=pk).exists() for pk in (first, second)] == [False, True]
 
 
 def test_text_from_a_flow_stays_text_in_an_email(member, send_after):
