@@ -15,7 +15,7 @@ _REFUSAL = re.compile(
 
 
 class _Slip(NamedTuple):
-    # How `tomllib`'s reason begins, and how the line goes on from where it stopped.
+    # How `tomllib`'s reason begins, and how the text goes on from where it stopped.
     reason: str
     text: str
     code: Code
@@ -23,6 +23,7 @@ class _Slip(NamedTuple):
 
 
 _SLIPS = (
+    _Slip("", r"\r(?!\n)", "bad-character", "A line ends in a lone CR. Save the file with LF or CRLF line ends."),
     _Slip("", "[“”\u2018\u2019]", "curly-quotes", 'TOML knows only straight quotes. Write `"` in place of these.'),
     _Slip("", "[\xa0\u200b\u3000\ufeff]", "bad-character", "This only looks like a space. Delete it, or type one."),
     _Slip("Invalid value", r"(?i:true|false|yes|no)\b", "syntax", "Write `true` or `false`, in lower case."),
@@ -68,13 +69,13 @@ def _report_refusal(report: Report, refusal: str) -> Range:
         return FILE_START
     start = report.offset(int(found["line"]), int(found["column"])) if found["line"] else len(report.source.rstrip())
     line = report.line_at(start)
-    slip = _slip(found["reason"], report.source[start : line.end])
+    slip = _slip(found["reason"], report.source[start:])
     report.error(slip.code, slip.message, line if slip.code == "duplicate-key" else Range(start, max(start, line.end)))
     return line
 
 
-def _slip(reason: str, rest_of_line: str) -> _Slip:
-    known = (slip for slip in _SLIPS if re.match(slip.reason, reason) and re.match(slip.text, rest_of_line))
+def _slip(reason: str, following: str) -> _Slip:
+    known = (slip for slip in _SLIPS if re.match(slip.reason, reason) and re.match(slip.text, following))
     return next(known, _Slip("", "", "syntax", f"This is not TOML: {reason}."))
 
 

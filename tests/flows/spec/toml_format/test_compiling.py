@@ -7,6 +7,9 @@ import pytest
 from flows.spec.contract import AssetInput, BoundInput, Contract, DeclaredOutput, PublicOutput, Source
 from flows.spec.expressions.evaluation import judge, render
 from flows.spec.plan import ApprovalStep
+from flows.spec.toml_format.bundle import Bundle
+from flows.spec.toml_format.project import File
+from flows.spec.toml_format.reader import read_bundle
 from tests.toml_builders import action, flow, gate, plan_of, process, read_flow
 
 NOTES = """\
@@ -90,6 +93,17 @@ def test_an_action_becomes_an_agent_step_with_a_contract():
 @pytest.mark.parametrize("source", [NOTES_INLINE, "\ufeff" + NOTES.replace("\n", "\r\n")], ids=["inline", "windows"])
 def test_the_same_flow_written_another_way_is_the_same_plan(source):
     assert plan_of(source) == plan_of(NOTES)
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [(NOTES.replace("\n", "\r"), "LF or CRLF"), (NOTES.encode("utf-16"), "as UTF-8"), ("name\xa0= 1", "like a space")],
+    ids=["cr", "utf-16", "no-break-space"],
+)
+def test_a_file_saved_in_a_way_that_toml_forbids_is_told_the_cause(source, advice):
+    content = source if isinstance(source, bytes) else source.encode()
+    [found] = read_bundle(Bundle("flow.toml", {"flow.toml": File(content)})).reading.diagnostics
+    assert advice in found.message
 
 
 def test_the_document_describes_the_flow():
