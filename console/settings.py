@@ -87,5 +87,6 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # A refused request has been told why, and is not the operator's concern.
-    "loggers": {"django": {"level": "ERROR"}},
+    # What an MCP server does wrong is told to the run, with its secrets masked.
+    "loggers": {"django": {"level": "ERROR"}, "mcp": {"level": "CRITICAL"}},
 }

@@ -1,16 +1,18 @@
-"""Which flows name a person as an approver."""
+"""Which flows and agents name a person as an approver."""
 
 from django.db.models import QuerySet
 
-from flows.compiled import plan_of
+from flows.compiled import document_of
 from flows.models import Version
-from flows.spec.plan import ApprovalStep
+from flows.spec.agents import ModelAgent
+from flows.spec.plan import ApprovalStep, Plan
 from flows.workspaces.models import Workspace
 
 
 def flows_naming(workspace: Workspace, username: str) -> list[str]:
     """Those whose current version does."""
-    current = _mentioning(workspace, username).filter(current_of__isnull=False).order_by("definition__name")
+    current = _mentioning(workspace, username).filter(definition__kind="Flow", current_of__isnull=False)
+    current = current.order_by("definition__name")
     return [name for pk, name in current.values_list("pk", "definition__name") if _names(pk, username)]
 
 
@@ -20,10 +22,13 @@ def is_ever_named(workspace: Workspace, username: str) -> bool:
 
 
 def _mentioning(workspace: Workspace, username: str) -> QuerySet[Version]:
-    versions = Version.objects.filter(definition__workspace=workspace, definition__kind="Flow")
-    return versions.filter(source__contains=f"user:{username}")
+    return Version.objects.filter(definition__workspace=workspace, source__contains=f"user:{username}")
 
 
 def _names(version_id: int, username: str) -> bool:
-    approvals = (step for step in plan_of(version_id).steps if isinstance(step, ApprovalStep))
-    return any(f"user:{username}" in step.approvers for step in approvals)
+    match document_of(version_id).compiled:
+        case Plan() as plan:
+            return any(f"user:{username}" in step.approvers for step in plan.steps_of(ApprovalStep))
+        case ModelAgent(approvers=approvers):
+            return f"user:{username}" in approvers
+    return False

@@ -1,9 +1,12 @@
-"""What a workspace defines: flows and agents, each a series of immutable versions."""
+"""What a workspace defines: flows and agents, each a series of immutable versions, and what agents reach."""
 
 from django.db import models
 from django.utils import timezone
 
 from flows.workspaces.models import User, Workspace
+
+# The kinds beside `Flow` and `Agent`: an agent that was tried without being saved, and the flow that tries an agent.
+DRAFT, TRIAL = "Draft", "Trial"
 
 
 class Definition(models.Model):
@@ -28,3 +31,35 @@ class Version(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["definition", "number"], name="one_version_a_number"),)
+
+
+class Provider(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="providers", db_index=False)
+    name = models.CharField(max_length=63)
+    kind = models.CharField(max_length=16)
+    # Empty for the vendor's own API.
+    base_url = models.TextField(blank=True)
+    encrypted_key = models.TextField(blank=True)
+    prices = models.JSONField(default=dict)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_provider_a_name"),)
+
+
+class McpServer(models.Model):
+    """Either an address, or a program that is started for each run."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="mcp_servers", db_index=False)
+    name = models.CharField(max_length=63)
+    description = models.TextField(blank=True)
+    url = models.TextField(blank=True)
+    command = models.JSONField(default=list)
+    image = models.TextField(blank=True)
+    # The address's headers, or the program's variables.
+    secret_names = models.JSONField(default=list)
+    encrypted_secrets = models.TextField(blank=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_mcp_server_a_name"),)

@@ -1,14 +1,17 @@
-"""The agents, child flows and secrets that a flow names, checked against a workspace."""
+"""All that flows and agents name, checked against a workspace."""
 
 from collections.abc import Mapping
 from functools import cache, partial
-from typing import Literal
 
 from flows.compiled import agent_of, plan_of
 from flows.inputs import check_input_names
-from flows.models import Version
+from flows.mcp_servers import access_mcp_server
+from flows.models import Provider, Version
+from flows.prices import Tokens, cost_of
+from flows.providers import access_provider
+from flows.spec.agents import Agent, ModelAgent
 from flows.spec.diagnostics import Diagnostic
-from flows.spec.documents import Kind, Reading
+from flows.spec.documents import Kind, Reading, ReferenceKind
 from flows.spec.plan import MAX_DEPTH, AgentStep, FlowStep, Plan, RunStep
 from flows.spec.program import Program
 from flows.versions import access_version
@@ -35,7 +38,7 @@ def diagnose(workspace: Workspace, reading: Reading) -> list[Diagnostic]:
 
 
 def pinned(pins: Pins, step: AgentStep | FlowStep) -> int:
-    return pins[_key(step)]
+    return pins[key_of_pin(step)]
 
 
 def program_of(step: RunStep | AgentStep, pins: Pins) -> Program:
@@ -48,9 +51,19 @@ def secrets_named(plan: Plan, pins: Pins) -> set[str]:
     return set(plan.secrets).union(*agents)
 
 
-def pin_versions(workspace: Workspace, root: Version) -> Pins:
+def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:
+    provider = access_provider(workspace, agent.provider)
+    if agent.budget.usd and cost_of(provider, agent.model, Tokens()) is None:
+        raise InvalidError(
+            f"The agent '{agent.name}' has a budget in dollars, and the price of {agent.full_model} is not known. "
+            "An admin can set it under Settings, Providers."
+        )
+    return provider
+
+
+def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None) -> Pins:
     """Fix every version that `root` can reach, so that what runs after an approval is what existed before it."""
-    pins: dict[str, int] = {}
+    pins = dict(chosen or {})
     level = {root.pk: [root.definition.name]}
     while level:
         below: dict[int, list[str]] = {}
@@ -58,6 +71,7 @@ def pin_versions(workspace: Workspace, root: Version) -> Pins:
             plan = plan_of(version_id)
             for agent_step in plan.steps_of(AgentStep):
                 _pin(workspace, pins, agent_step, chain)
+                _check_agent(workspace, agent_of(pinned(pins, agent_step)), agent_step, chain)
             _check_secrets(workspace, secrets_named(plan, pins), chain)
             for step in plan.steps_of(FlowStep):
                 _pin(workspace, pins, step, chain)
@@ -67,14 +81,30 @@ def pin_versions(workspace: Workspace, root: Version) -> Pins:
     return pins
 
 
-def _absence(workspace: Workspace, kind: Kind | Literal["Secret"], name: str, version: int | None) -> str | None:
+def _absence(workspace: Workspace, kind: ReferenceKind, name: str, version: int | None) -> str | None:
     if kind == "Secret":
         return None if name in secret_names(workspace.pk) else f"There is no secret {name} in this workspace."
     try:
-        access_version(workspace, kind, name, version)
+        if kind == "Provider":
+            access_provider(workspace, name)
+        elif kind == "MCP-server":
+            access_mcp_server(workspace, name)
+        else:
+            access_version(workspace, kind, name, version)
     except NotFoundError as error:
         return str(error)
     return None
+
+
+def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: list[str]) -> None:
+    if not isinstance(agent, ModelAgent):
+        return
+    try:
+        usable_provider(workspace, agent)
+        for name in agent.mcp_servers:
+            access_mcp_server(workspace, name)
+    except (NotFoundError, InvalidError) as error:
+        raise _refusal(step, chain, error) from None
 
 
 def _check_secrets(workspace: Workspace, needed: set[str], chain: list[str]) -> None:
@@ -86,15 +116,15 @@ def _target(step: AgentStep | FlowStep) -> tuple[Kind, str]:
     return ("Agent", step.agent) if isinstance(step, AgentStep) else ("Flow", step.flow)
 
 
-def _key(step: AgentStep | FlowStep) -> str:
+def key_of_pin(step: AgentStep | FlowStep) -> str:
     kind, name = _target(step)
     return f"{kind}/{name}/{step.version or 'current'}"
 
 
 def _pin(workspace: Workspace, pins: dict[str, int], step: AgentStep | FlowStep, chain: list[str]) -> None:
-    if _key(step) not in pins:
+    if key_of_pin(step) not in pins:
         try:
-            pins[_key(step)] = access_version(workspace, *_target(step), step.version).pk
+            pins[key_of_pin(step)] = access_version(workspace, *_target(step), step.version).pk
         except NotFoundError as error:
             raise _refusal(step, chain, error) from None
 

@@ -34,7 +34,7 @@ def access_version(workspace: Workspace, kind: Kind, name: str, number: int | No
 
 def save_version(member: Member, kind: Kind, source: str, base_version: int | None = None) -> Version:
     """Make `source` the current version, unless it already is. `base_version` guards against overwriting."""
-    document = _read_one(source, kind)
+    document = read_one(source, kind)
     name = document.metadata["name"]
     with write():
         definitions = Definition.objects.select_for_update()
@@ -44,15 +44,19 @@ def save_version(member: Member, kind: Kind, source: str, base_version: int | No
             return current
         if base_version is not None:
             _check_base(definition, base_version)
-        definition.current = version = definition.versions.create(
-            number=current.number + 1 if current else 1,
-            saved_by=member.user,
-            search_text=_search_text(document),
-            source=source,
-        )
-        definition.save(update_fields=["current"])
+        version = add_version(member, definition, source, _search_text(document))
         audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, {"version": version.number})
     return version
+
+
+def add_version(member: Member, definition: Definition, source: str, search_text: str = "") -> Version:
+    """Inside a `write()` that has locked the definition."""
+    number = definition.current.number + 1 if definition.current else 1
+    definition.current = definition.versions.create(
+        number=number, saved_by=member.user, search_text=search_text, source=source
+    )
+    definition.save(update_fields=["current"])
+    return definition.current
 
 
 def check_size(source: str) -> None:
@@ -60,7 +64,7 @@ def check_size(source: str) -> None:
         raise TooLargeError("The source is over the limit of 4 MiB.")
 
 
-def _read_one(source: str, kind: Kind) -> Document:
+def read_one(source: str, kind: Kind) -> Document:
     check_size(source)
     reading = read(source, default_kind=kind)
     if not reading.valid:

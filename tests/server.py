@@ -27,7 +27,9 @@ def free_port():
 
 
 def clean_environment(**variables):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("SAYSO_", "DJANGO_"))}
+    """With a contributor's own keys left in, a test could reach a real provider."""
+    left_out = ("SAYSO_", "DJANGO_", "OPENAI_", "ANTHROPIC_")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
     return inherited | variables
 
 

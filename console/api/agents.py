@@ -1,14 +1,19 @@
-"""Agents and their versions."""
+"""Agents, their versions, and trying them out."""
 
 from ninja import Query, Router
 
 from console.api import definitions
 from console.api.auth import EDITORS, VIEWERS, MemberRequest
 from console.api.paging import Paging
+from console.api.schemas.agents import AgentChoices, ProviderChoice, TrialBody
 from console.api.schemas.base import Page
 from console.api.schemas.definitions import Definition, SaveBody, VersionSummary
+from console.api.schemas.executions import Execution
+from console.presenters.executions import whole
+from executions.actions.trials import try_draft, try_version
 from flows.models import Version
 from flows.versions import access_version
+from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Agents"])
 
@@ -38,6 +43,32 @@ def list_agent_versions(request: MemberRequest, name: str, paging: Query[Paging]
 @router.get("/agents/{name}/versions/{int:n}", response=Definition, auth=VIEWERS)
 def get_agent_version(request: MemberRequest, name: str, n: int) -> Definition:
     return _present(request, access_version(request.auth.workspace, "Agent", name, n))
+
+
+@router.get("/agent-choices", response=AgentChoices, auth=VIEWERS)
+def get_agent_choices(request: MemberRequest) -> AgentChoices:
+    """The names for an agent's `model` and `mcp_servers`, without what only admins may see."""
+    workspace = request.auth.workspace
+    providers = [
+        ProviderChoice(name=provider.name, kind=provider.kind, models=sorted(provider.prices))
+        for provider in workspace.providers.order_by("name")
+    ]
+    return AgentChoices(providers=providers, mcp_servers=list(workspace.mcp_servers.order_by("name")))
+
+
+@router.post("/agent-trials", response=Execution, auth=EDITORS)
+def try_agent(request: MemberRequest, body: TrialBody) -> Execution:
+    """Try a draft or a saved version on a prompt. This starts a real execution whose one step is `agent`.
+
+    It is not retried. Its budget, guardrails, approvals, receipt and cost are those of any step.
+    """
+    member = request.auth
+    if body.source is not None and body.agent is None and body.version is None:
+        return whole(try_draft(member, body.source, body.prompt).pk)
+    if body.source is None and body.agent is not None:
+        version = access_version(member.workspace, "Agent", body.agent, body.version)
+        return whole(try_version(member, version, body.prompt).pk)
+    raise InvalidError("Send either `source`, or `agent` with an optional `version`.")
 
 
 def _present(request: MemberRequest, version: Version) -> Definition:

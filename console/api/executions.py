@@ -42,7 +42,8 @@ def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Pa
         "created_at__lt": query.until,
     }
     rows = rows.filter(**{lookup: value for lookup, value in wanted.items() if value})
-    return query.latest_first("created_at", present.for_summaries(rows), present.summary)
+    page = query.latest_first("created_at", present.for_summaries(rows), present.summary)
+    return present.with_usage(page, request.auth.workspace)
 
 
 @router.post("/flow-executions", response=Execution, auth=EDITORS)

@@ -1,7 +1,9 @@
 """Flows and their versions."""
 
-from typing import Any
+from datetime import timedelta
+from typing import Annotated, Any
 
+from django.utils import timezone
 from ninja import Query, Router
 
 from console.api import definitions
@@ -9,7 +11,9 @@ from console.api.auth import EDITORS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
 from console.api.schemas.definitions import Example, Flow, ListedFlow, SaveBody, VersionSummary
+from console.api.schemas.usage import FlowUsage
 from console.example_files import example_documents
+from executions.costs import usage_since
 from flows.compiled import document_of, plan_of
 from flows.models import Definition, Version
 from flows.versions import access_version
@@ -43,6 +47,14 @@ def list_flow_versions(request: MemberRequest, name: str, paging: Query[Paging])
 @router.get("/flows/{name}/versions/{int:n}", response=Flow, auth=VIEWERS)
 def get_flow_version(request: MemberRequest, name: str, n: int) -> Flow:
     return Flow(**_fields(request.auth, access_version(request.auth.workspace, "Flow", name, n)))
+
+
+@router.get("/flows/{name}/usage", response=FlowUsage, auth=VIEWERS)
+def get_flow_usage(request: MemberRequest, name: str, days: Annotated[int, Query(ge=1, le=3660)] = 30) -> FlowUsage:
+    """What model agents used in the executions that were started in the last `days`, and are not deleted."""
+    since = timezone.now() - timedelta(days=days)
+    count, usage = usage_since(access_version(request.auth.workspace, "Flow", name).definition.executions.all(), since)
+    return FlowUsage(since=since, executions=count, usage=usage)
 
 
 @router.get("/examples", response=Page[Example], auth=VIEWERS)

@@ -1,9 +1,10 @@
-"""The receipts of agent runs."""
+"""The receipts and transcripts of agent runs."""
 
-from ninja import Router
+from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.schemas.executions import Receipt
+from console.api.schemas.agents import Receipt, Transcript, TranscriptQuery
+from console.presenters import runs as present
 from executions.actions.access import access_receipt
 
 router = Router(tags=["Agents"])
@@ -11,19 +12,14 @@ router = Router(tags=["Agents"])
 
 @router.get("/receipts/{run}", response=Receipt, auth=VIEWERS)
 def get_receipt(request: MemberRequest, run: str) -> Receipt:
-    receipt = access_receipt(request.auth, run)
-    attempt = receipt.attempt
-    return Receipt(
-        run=receipt.run,
-        execution=attempt.execution.name,
-        step=attempt.step,
-        attempt=attempt.n,
-        agent=receipt.agent_version.definition.name,
-        version=receipt.agent_version.number,
-        state=attempt.state,
-        command=attempt.command,
-        prompt_digest=receipt.prompt_digest or None,
-        answer_digest=receipt.answer_digest or None,
-        started_at=attempt.started_at,
-        finished_at=attempt.finished_at,
-    )
+    """A run has one from the moment that a worker takes it up, however it ends."""
+    return present.receipt(access_receipt(request.auth, run))
+
+
+@router.get("/receipts/{run}/transcript", response=Transcript, auth=VIEWERS)
+def get_transcript(request: MemberRequest, run: str, query: Query[TranscriptQuery]) -> Transcript:
+    """A model agent's conversation. To follow it, ask again with `cursor` until it is `complete`.
+
+    A reply appears here once it is whole. The attempt's log has its text as it comes.
+    """
+    return present.transcript(access_receipt(request.auth, run), int(query.cursor or 0), query.limit)

@@ -20,8 +20,10 @@ from console.api import (
     files,
     flows,
     invitations,
+    mcp_servers,
     members,
     notifications,
+    providers,
     receipts,
     secrets,
     session,
@@ -79,5 +81,5 @@ for router in (account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", router)
 for resource in (flows, agents, editor, executions, files, approvals, receipts, notifications):
     api.add_router("/workspaces/{workspace}", resource.router)
-for resource in (members, invitations, tokens, secrets, audit):
+for resource in (members, invitations, tokens, secrets, providers, mcp_servers, audit):
     api.add_router("/workspaces/{workspace}", resource.router)

@@ -23,8 +23,12 @@ def run(
     others: Annotated[
         list[Path] | None, typer.Option("--with", help="A file or folder of agents and child flows. Repeatable.")
     ] = None,
-    approve: Annotated[list[str] | None, typer.Option(metavar="STEP", help="Approve this step. Repeatable.")] = None,
-    deny: Annotated[list[str] | None, typer.Option(metavar="STEP", help="Deny this step. Repeatable.")] = None,
+    approve: Annotated[
+        list[str] | None, typer.Option(metavar="STEP", help="Approve this step, or all its tool calls. Repeatable.")
+    ] = None,
+    deny: Annotated[
+        list[str] | None, typer.Option(metavar="STEP", help="Deny this step, or all its tool calls. Repeatable.")
+    ] = None,
     fields: Fields = None,
     event: Annotated[list[str] | None, typer.Option(metavar="NAME=JSON", help="Send an event. Repeatable.")] = None,
     secret: Annotated[

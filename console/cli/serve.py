@@ -61,16 +61,22 @@ def _prepare_first_use(url: str, examples: bool) -> str:
     """Returns what to print once the server listens."""
     from django.conf import settings
 
+    from console.cli.provider_variables import adopt_providers
     from console.example_files import load_examples
     from flows.workspaces.accounts import ensure_owner
+    from flows.workspaces.models import User
     from flows.workspaces.passwords import can_sign_in, password_link
 
+    is_first_start = not User.objects.exists()
     member = ensure_owner()
+    providers = adopt_providers(member) if member and is_first_start else []
     if examples:
         if member is None:
             raise CommandError("--examples loads into the workspace 'default' as 'admin', who is not an admin of it.")
         load_examples(member)
     greeting = f"Sayso is serving {url}\nIts data is in {settings.DATA_DIR}\n"
+    if providers:
+        greeting += f"Added from the environment, under Settings, Providers: {', '.join(providers)}\n"
     if member and not can_sign_in(member.user):
         greeting += (
             f"\nOpen this one-time link to set the password of 'admin':\n\n  {password_link(member.user, url)}\n"

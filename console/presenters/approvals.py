@@ -4,13 +4,13 @@ from typing import get_args
 
 from django.db.models import Prefetch, QuerySet
 
-from console.api.schemas.approvals import Approval, Briefing, Evidence, Vote
+from console.api.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
 from executions import models
 from executions.approvals.eligibility import Verdict, obstacle, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
 from executions.approvals.outlook import MOST_STEPS, consequences
-from executions.approvals.requests import step_of
-from flows.compiled import plan_of
+from executions.approvals.requests import terms_of
+from flows.compiled import agent_of, plan_of
 from flows.workspaces.models import Member
 
 _MOST_NAMED = 50
@@ -26,26 +26,29 @@ def for_requests(rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
     return (
         rows.select_related("attempt__execution__started_by")
         .only(*_OWN_COLUMNS, *_RELATED_COLUMNS)
-        .prefetch_related(Prefetch("votes", models.Vote.objects.select_related("user")), "attachments")
+        .prefetch_related(
+            Prefetch("votes", models.Vote.objects.select_related("user")), "attachments", "tool_call__receipt"
+        )
     )
 
 
 def request(member: Member, approval: models.Approval) -> Approval:
-    execution, step, hindrance = approval.attempt.execution, step_of(approval.attempt), obstacle(member, approval)
+    execution, terms, hindrance = approval.attempt.execution, terms_of(approval), obstacle(member, approval)
     return Approval(
         name=approval.name,
         execution=execution.name,
         flow=plan_of(execution.version_id).name,
-        step=step.id,
+        step=approval.attempt.step,
         target=approval.target,
+        tool_call=approval.tool_call and _requested(approval.tool_call),
         note=approval.note,
         state=approval.state,
         digest=approval.digest,
         approvers=approval.approvers,
         quorum=approval.quorum,
         self_approval=approval.barred_id is None,
-        restart_from=step.restart_from,
-        fields=step.fields,
+        restart_from=terms.restart_from,
+        fields=terms.fields,
         files=list(approval.attachments.all()),
         started_by=execution.started_by.username,
         created_at=approval.created_at,
@@ -62,7 +65,7 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
     rounds = requests_of_same_step(approval)
     place = rounds.index(approval)
     previous = rounds[place - 1] if place else None
-    ahead = consequences(approval.attempt)
+    ahead = consequences(approval)
     people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
     return Briefing(
         inputs=approval.attempt.execution.inputs,
@@ -76,6 +79,11 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
         changes=changes_between(previous, approval) if previous else [],
         next=next((later.name for later in rounds[place + 1 :]), None),
     )
+
+
+def _requested(call: models.ToolCall) -> RequestedCall:
+    agent = agent_of(call.receipt.agent_version_id)
+    return RequestedCall(agent=agent.name, tool=call.tool, arguments=call.arguments, run=call.receipt.run, n=call.n)
 
 
 def _vote(vote: models.Vote) -> Vote:

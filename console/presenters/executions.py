@@ -4,6 +4,8 @@ from collections import defaultdict
 
 from django.db.models import F, QuerySet
 
+from console.api.schemas import usage as schemas
+from console.api.schemas.base import Page
 from console.api.schemas.executions import (
     Attempt,
     Event,
@@ -17,9 +19,14 @@ from console.api.schemas.executions import (
     Step,
 )
 from executions import models
+from executions.costs import usage_by_attempt, usage_by_execution
 from executions.store.snapshots import steps_of
-from flows.compiled import document_of, plan_of
+from executions.usage import Usage, total
+from flows.compiled import agent_of, document_of, plan_of
+from flows.models import TRIAL
+from flows.spec.agents import model_of
 from flows.workspaces.errors import NotFoundError
+from flows.workspaces.models import Workspace
 
 
 def for_summaries(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
@@ -31,8 +38,18 @@ def summary(execution: models.Execution) -> ExecutionSummary:
         metadata=ExecutionMetadata(name=execution.name),
         status=Status.model_validate(execution),
         step_counts=execution.step_counts,
+        usage=None,
         **_names(execution),
     )
+
+
+def with_usage(page: Page[ExecutionSummary], workspace: Workspace) -> Page[ExecutionSummary]:
+    """One query for the whole page."""
+    used = usage_by_execution(workspace.executions.filter(name__in=[item.metadata.name for item in page.items]))
+    for item in page.items:
+        if usage := used.get(item.metadata.name):
+            item.usage = schemas.Usage.model_validate(usage)
+    return page
 
 
 def whole(execution_id: int) -> Execution:
@@ -40,6 +57,7 @@ def whole(execution_id: int) -> Execution:
     if execution is None:
         raise NotFoundError("The execution was deleted.")
     document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
+    used = usage_by_attempt(execution)
     return Execution(
         metadata=ExecutionMetadata(name=execution.name),
         spec=ExecutionSpec(
@@ -51,7 +69,8 @@ def whole(execution_id: int) -> Execution:
             **_names(execution),
         ),
         status=Status.model_validate(execution),
-        steps=_steps(execution),
+        steps=_steps(execution, used),
+        usage=total(used.values()),
         outputs=execution.outputs,
         events=[event(each) for each in execution.events.select_related("sent_by")],
         receipts=_receipts(execution),
@@ -80,6 +99,7 @@ def journal_entry(execution: str, entry: models.JournalEntry) -> JournalEntry:
 
 _NAMES = {
     "flow": "flow__name",
+    "trial": "flow__kind",
     "version": "version__number",
     "started_by": "started_by__username",
     "parent": "parent_attempt__execution__name",
@@ -92,16 +112,22 @@ def _with_names(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
 
 
 def _names(execution: models.Execution) -> dict[str, object]:
-    return {field: getattr(execution, f"shown_{field}") for field in _NAMES}
+    shown = {field: getattr(execution, f"shown_{field}") for field in _NAMES}
+    return shown | {"trial": shown["trial"] == TRIAL}
 
 
-def _steps(execution: models.Execution) -> dict[str, Step]:
+def _steps(execution: models.Execution, used: dict[int, Usage]) -> dict[str, Step]:
     attempts = defaultdict(list)
-    for row in execution.attempts.order_by("n").values("step", *Attempt.model_fields):
-        attempts[row["step"]].append(row)
+    for row in execution.attempts.order_by("n").values("pk", "step", *(Attempt.model_fields.keys() - {"usage"})):
+        attempts[row["step"]].append(row | {"usage": used.get(row["pk"])})
     return {
         step_id: Step(
-            state=step.state, reason=step.reason, due_at=step.due_at, outputs=step.outputs, attempts=attempts[step_id]
+            state=step.state,
+            reason=step.reason,
+            due_at=step.due_at,
+            outputs=step.outputs,
+            attempts=attempts[step_id],
+            usage=total(attempt["usage"] for attempt in attempts[step_id]),
         )
         for step_id, step in steps_of(execution).items()
     }
@@ -109,5 +135,8 @@ def _steps(execution: models.Execution) -> dict[str, Step]:
 
 def _receipts(execution: models.Execution) -> list[ReceiptLink]:
     receipts = models.Receipt.objects.filter(attempt__execution=execution).order_by("pk")
-    rows = receipts.values_list("attempt__step", "attempt__n", "agent_version__definition__name", "run")
-    return [ReceiptLink(step=step, attempt=n, agent=agent, run=run) for step, n, agent, run in rows]
+    rows = receipts.values_list("attempt__step", "attempt__n", "agent_version_id", "run")
+    return [
+        ReceiptLink(step=step, attempt=n, agent=agent_of(version).name, model=model_of(agent_of(version)), run=run)
+        for step, n, version, run in rows
+    ]

@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 
 from executions.models import Attempt, Execution, Receipt
+from executions.store.receipts import for_contents
 from flows.compiled import plan_of
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Member
@@ -43,7 +44,7 @@ def access_attempt(member: Member, name: str, step: str, number: int | None) -> 
 
 
 def access_receipt(member: Member, run: str) -> Receipt:
-    receipts = Receipt.objects.select_related("attempt__execution", "agent_version__definition")
+    receipts = for_contents(Receipt.objects.all())
     receipt = receipts.filter(run=run, attempt__execution__workspace=member.workspace).first()
     if receipt is None:
         raise NotFoundError(f"There is no receipt for '{run}' in this workspace.")

@@ -6,7 +6,7 @@ from executions.models import Channel
 from executions.notifications.outbox import Topic
 from executions.notifications.sending import send_to
 from executions.notifications.services import service_at
-from flows.spec.names import RESOURCE_NAME
+from flows.resource_names import check_resource_name
 from flows.workspaces import audit
 from flows.workspaces.encryption import encrypt
 from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
@@ -23,8 +23,7 @@ def access_channel(member: Member, name: str) -> Channel:
 
 def set_channel(member: Member, name: str, url: str | None, topics: Collection[Topic]) -> Channel:
     """Without a URL, the channel keeps the one that it has."""
-    if not RESOURCE_NAME.fullmatch(name):
-        raise InvalidError("A channel's name has up to 63 lowercase letters, digits, '.', '_' and '-'.")
+    check_resource_name("channel", name)
     values: dict[str, object] = {"topics": [topic.value for topic in Topic if topic in topics]}
     if url := (url or "").strip():
         values |= {"service": str(service_at(url).service_name), "url": encrypt(url), "last_error": ""}

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from executions.actions.approvals import access_approval
 from executions.approvals.attachments import changed_file
 from executions.approvals.eligibility import Verdict, named_members, obstacle, standing_votes
-from executions.approvals.requests import close_request, replace_request, step_of
-from executions.engine.news import AttemptEnded
+from executions.approvals.requests import close_request, replace_request, terms_of
+from executions.engine.news import AttemptEnded, AttemptUnderWay
 from executions.engine.outputs import outputs_problem
 from executions.engine.result import Failure, Restart, Result, Success
-from executions.engine.states import ApprovalState
+from executions.engine.states import ApprovalState, State
 from executions.models import Approval, Vote
 from executions.store.transition import Transition, transition
 from flows.inputs import complete_form
@@ -96,12 +96,21 @@ def _vote(door: Transition, approval: Approval, member: Member, decision: Decisi
         _note(door, approval, f"Approved by {member.user.username}: {len(earlier) + 1} of {approval.quorum}.")
     else:
         close_request(approval, state, decision.comment, door.journal)
-        door.tell(AttemptEnded(approval.attempt.step, approval.attempt.n, result))
+        _act_on(door, approval, result)
+
+
+def _act_on(door: Transition, approval: Approval, result: Result) -> None:
+    """An approval step ends. An agent goes on, whatever the verdicts, once none of its calls is undecided."""
+    attempt = approval.attempt
+    if not approval.tool_call_id:
+        door.tell(AttemptEnded(attempt.step, attempt.n, result))
+    elif not attempt.approvals.filter(state=ApprovalState.PENDING).exists():
+        door.tell(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))
 
 
 def _agreed_fields(approval: Approval, given: Mapping[str, str], earlier: list[Vote]) -> dict[str, str]:
     """A quorum approves one set of values, so that nobody's vote covers what they did not see."""
-    fields = complete_form(step_of(approval.attempt).fields, given)
+    fields = complete_form(terms_of(approval).fields, given)
     for vote in earlier[:1]:
         if differing := [f"{name} as {value[:64]!r}" for name, value in vote.fields.items() if fields[name] != value]:
             raise ConflictError(f"{vote.user.username} approved with {', '.join(differing)}. Give the same, or deny.")

@@ -8,7 +8,8 @@ from executions.store.creation import create_execution
 from executions.store.transition import transition
 from flows.compiled import plan_of
 from flows.inputs import complete_inputs
-from flows.references import pin_versions
+from flows.models import Version
+from flows.references import Pins, pin_versions
 from flows.versions import access_version
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError
@@ -25,18 +26,25 @@ def start_execution(
             _check_same_request(earlier, flow, inputs, version)
             return earlier
         root = access_version(member.workspace, "Flow", flow, version)
-        execution = Execution(
-            workspace=member.workspace,
-            flow=root.definition,
-            version=root,
-            started_by=member.user,
-            idempotency_key=idempotency_key or None,
-            pins=pin_versions(member.workspace, root),
-        )
-        create_execution(execution, inputs)
-        with transition(execution.pk, member.user) as door:
-            door.tell()
-        audit.record(member.workspace, member.user, "execution.start", execution.name, {"version": root.number})
+        return start_version(member, root, pin_versions(member.workspace, root), inputs, idempotency_key)
+
+
+def start_version(
+    member: Member, root: Version, pins: Pins, inputs: Mapping[str, str], idempotency_key: str = ""
+) -> Execution:
+    """Inside the `write()` that chose the pins."""
+    execution = Execution(
+        workspace=member.workspace,
+        flow=root.definition,
+        version=root,
+        started_by=member.user,
+        idempotency_key=idempotency_key or None,
+        pins=pins,
+    )
+    create_execution(execution, inputs)
+    with transition(execution.pk, member.user) as door:
+        door.tell()
+    audit.record(member.workspace, member.user, "execution.start", execution.name, {"version": root.number})
     return door.execution
 
 

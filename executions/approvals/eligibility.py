@@ -4,7 +4,7 @@ from typing import Literal
 
 from django.db.models import Q, QuerySet
 
-from executions.approvals.requests import step_of
+from executions.approvals.requests import terms_of
 from executions.engine.states import ApprovalState
 from executions.models import Approval, Vote
 from flows.workspaces.errors import ConflictError, ForbiddenError
@@ -41,8 +41,8 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
         return ConflictError("You have already approved this request.")
     if verdict == "approve" and approval.barred_id == member.user_id:
         return ForbiddenError("You started this execution, so someone else must approve it.")
-    if verdict == "request_changes" and not step_of(approval.attempt).restart_from:
-        return ConflictError("This step has no `restart_from`, so there is nothing to send the work back to.")
+    if verdict == "request_changes" and not terms_of(approval).restart_from:
+        return ConflictError("This request has no `restart_from`, so there is nothing to send the work back to.")
     return None
 
 

@@ -45,7 +45,9 @@ def _skipped_before(approval: Approval) -> set[str]:
 
 
 def requests_of_same_step(approval: Approval) -> list[Approval]:
-    """Oldest first, with this one among them."""
+    """Oldest first, with this one among them. A tool call is asked about only once."""
+    if approval.tool_call_id:
+        return [approval]
     same_step = Approval.objects.filter(
         attempt__execution=approval.attempt.execution, attempt__step=approval.attempt.step
     )

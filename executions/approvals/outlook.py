@@ -6,11 +6,12 @@ from itertools import islice
 from typing import Literal
 
 from executions.engine.states import ENDED
-from executions.models import Attempt
+from executions.models import Approval, Attempt, ToolCall
 from executions.store.snapshots import load_snapshot
-from flows.compiled import plan_of
+from flows.compiled import agent_of, plan_of
 from flows.models import Version
-from flows.references import Pins, pinned, program_of
+from flows.references import Pins, pinned
+from flows.spec.agents import ModelAgent
 from flows.spec.durations import in_words
 from flows.spec.expressions.evaluation import as_text, evaluate, is_true
 from flows.spec.expressions.tree import Expression, Template, names_in
@@ -76,18 +77,35 @@ class _Knowledge:
 
     def _piece(self, expression: Expression) -> Piece:
         if self.knows(expression):
-            text = as_text(evaluate(expression, self.values))
-            return Piece(
-                "value",
-                text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}… ({len(text):,} characters in all)",
-            )
+            return Piece("value", _shortened(as_text(evaluate(expression, self.values))))
         paths = dict.fromkeys(name.path for name in names_in(expression) if not self._knows_name(name.path))
         return Piece("secret" if any(path.startswith(SECRETS) for path in paths) else "unknown", ", ".join(paths))
 
 
-def consequences(attempt: Attempt) -> list[Consequence]:
+def consequences(approval: Approval) -> list[Consequence]:
     """One more than MOST_STEPS at most, so that the caller can tell that there are more."""
-    return list(islice(_after(attempt, level=0), MOST_STEPS + 1))
+    if approval.tool_call:
+        return [_the_call(approval.attempt, approval.tool_call)]
+    return list(islice(_after(approval.attempt, level=0), MOST_STEPS + 1))
+
+
+def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
+    """Only the call hangs on the decision. The agent, and the steps after it, go on either way."""
+    plan = plan_of(attempt.execution.version_id)
+    step = plan.by_id[attempt.step]
+    return Consequence(
+        flow=plan.name,
+        step=step.id,
+        kind=step.kind,
+        description=step.description,
+        level=0,
+        when=None,
+        when_holds=None,
+        also_needs=[],
+        most_attempts=1,
+        most_rounds=1,
+        details=[_fact("Tool", call.tool), _fact("Arguments", call.arguments)],
+    )
 
 
 def _after(attempt: Attempt, level: int) -> Iterator[Consequence]:
@@ -143,7 +161,9 @@ def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
         case AgentStep():
             yield _fact("Agent", f"{step.agent}, version {_pinned_number(step, known)}")
             yield Detail("Prompt", [known.fill(step.prompt)])
-            yield from _program_details(program_of(step, known.pins), known)
+            agent = agent_of(pinned(known.pins, step))
+            yield from _model_details(agent) if isinstance(agent, ModelAgent) else ()
+            yield from _program_details(agent.program, known)
         case FlowStep():
             yield _fact("Flow", f"{step.flow}, version {_pinned_number(step, known)}")
             yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
@@ -153,6 +173,28 @@ def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
             yield _fact("Event", step.name)
         case SleepStep():
             yield _fact("Pause", in_words(step.seconds))
+
+
+def _model_details(agent: ModelAgent) -> Iterator[Detail]:
+    budget = agent.budget
+    limits = (
+        f"{budget.requests:,} requests",
+        budget.tokens and f"{budget.tokens:,} tokens",
+        budget.usd and f"${budget.usd:g}",
+    )
+    facts = {
+        "Model": agent.full_model,
+        "Instructions": _shortened(agent.instructions),
+        "Tools": ", ".join(agent.tools),
+        "MCP servers": ", ".join(agent.mcp_servers),
+        "Asks before": ", ".join(agent.approve_tools) or "no call",
+        "Budget": ", ".join(str(limit) for limit in limits if limit),
+    }
+    return (_fact(label, text) for label, text in facts.items() if text)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}… ({len(text):,} characters in all)"
 
 
 def _program_details(program: Program, known: _Knowledge) -> Iterator[Detail]:

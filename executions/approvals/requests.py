@@ -1,6 +1,7 @@
 """Opening and closing requests, inside a transition."""
 
 import json
+from dataclasses import dataclass
 
 from executions.approvals.attachments import copy_files
 from executions.digests import digest_of
@@ -10,23 +11,31 @@ from executions.models import NEVER, Approval, Attachment, Attempt, InboxEntry
 from executions.notifications.outbox import announce_request
 from executions.store.journal import Journal
 from flows.compiled import plan_of
-from flows.spec.plan import ApprovalStep
+from flows.spec.plan import ApprovalStep, Input
 
 
-def step_of(attempt: Attempt) -> ApprovalStep:
-    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
-    assert isinstance(step, ApprovalStep)
-    return step
+@dataclass(frozen=True)
+class Terms:
+    """What a request offers beyond yes and no. One for a tool call offers nothing."""
+
+    fields: tuple[Input, ...] = ()
+    restart_from: str | None = None
+
+
+def terms_of(approval: Approval) -> Terms:
+    if approval.tool_call_id:
+        return Terms()
+    step = _step_of(approval.attempt)
+    return Terms(step.fields, step.restart_from)
 
 
 def open_request(attempt: Attempt, question: AskApproval, journal: Journal) -> Approval:
     """It takes the attempt's name. Raises InvalidError, having stored nothing, if one of its files cannot be shown."""
-    step, execution = step_of(attempt), attempt.execution
+    step, execution = _step_of(attempt), attempt.execution
     attachments = copy_files(execution, question.files)
-    approval = attempt.approvals.create(
-        workspace_id=execution.workspace_id,
+    approval = Approval(
+        attempt=attempt,
         name=attempt.name,
-        created_at=journal.now,
         expires_at=question.expires_at or NEVER,
         approvers=list(dict.fromkeys(step.approvers)),
         quorum=step.quorum,
@@ -35,6 +44,15 @@ def open_request(attempt: Attempt, question: AskApproval, journal: Journal) -> A
         note=question.note,
         target=question.target,
     )
+    publish_request(approval, attachments, journal)
+    return approval
+
+
+def publish_request(approval: Approval, attachments: list[Attachment], journal: Journal) -> None:
+    """Store a new request, and bring it to its approvers."""
+    attempt = approval.attempt
+    approval.workspace_id, approval.created_at = attempt.execution.workspace_id, journal.now
+    approval.save(force_insert=True)
     for attachment in attachments:
         attachment.approval = approval
     Attachment.objects.bulk_create(attachments)
@@ -42,9 +60,8 @@ def open_request(attempt: Attempt, question: AskApproval, journal: Journal) -> A
         InboxEntry(approval=approval, workspace_id=approval.workspace_id, approver=key, expires_at=approval.expires_at)
         for key in approval.approvers
     )
-    journal.add("approval", ApprovalState.PENDING, question.note, attempt.step, attempt.n)
+    journal.add("approval", ApprovalState.PENDING, approval.note, attempt.step, attempt.n)
     announce_request(approval)
-    return approval
 
 
 def close_request(approval: Approval, state: ApprovalState, reason: str, journal: Journal) -> None:
@@ -70,3 +87,9 @@ def replace_request(old: Approval, changed_path: str, journal: Journal) -> Appro
     new = open_request(attempt, question, journal)
     attempt.save(update_fields=["name"])
     return new
+
+
+def _step_of(attempt: Attempt) -> ApprovalStep:
+    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
+    assert isinstance(step, ApprovalStep)
+    return step

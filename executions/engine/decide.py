@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from executions.engine.advancing import advance_steps
-from executions.engine.changes import AttemptChanged, Decision
+from executions.engine.changes import Decision
 from executions.engine.closing import close_attempt
 from executions.engine.draft import Draft
 from executions.engine.ending import conclude, stop_execution
-from executions.engine.news import AttemptEnded, Cancel, ChildUnderWay, News, RetryAsked
+from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
+from executions.engine.pausing import follow_attempt
 from executions.engine.retrying import retry
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
@@ -41,17 +42,10 @@ def _hear(draft: Draft, item: News) -> None:
             stop_execution(draft, State.CANCELLED, item.reason, "the execution was cancelled")
         case AttemptEnded() if _is_current(draft, item):
             close_attempt(draft, draft.plan.by_id[item.step], item.result)
-        case ChildUnderWay() if _is_current(draft, item):
-            _follow_child(draft, item)
+        case AttemptUnderWay() if _is_current(draft, item):
+            follow_attempt(draft, item)
 
 
-def _is_current(draft: Draft, item: AttemptEnded | ChildUnderWay) -> bool:
+def _is_current(draft: Draft, item: AttemptEnded | AttemptUnderWay) -> bool:
     step = draft.steps[item.step]
     return step.open and step.attempt == item.attempt
-
-
-def _follow_child(draft: Draft, item: ChildUnderWay) -> None:
-    state, reason = (State.WAITING, "Waiting on its child execution.") if item.waiting else (State.RUNNING, "")
-    if state is not draft.steps[item.step].state:
-        draft.changes.append(AttemptChanged(item.step, item.attempt, state))
-        draft.move_step(item.step, state, reason)

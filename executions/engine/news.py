@@ -1,8 +1,10 @@
 """What the engine can be told. News that comes late, or twice, changes nothing."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from executions.engine.result import Result
+from executions.engine.states import State
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,10 +15,15 @@ class AttemptEnded:
 
 
 @dataclass(frozen=True, slots=True)
-class ChildUnderWay:
+class AttemptUnderWay:
+    """An open attempt waits for people, or goes on: `Running` for a child flow, `Pending` to be given a worker."""
+
     step: str
     attempt: int
-    waiting: bool
+    state: State
+    reason: str = ""
+    # When an agent stops waiting, and is queued again.
+    until: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,4 +39,4 @@ class RetryAsked:
     outdated: frozenset[str] = frozenset()
 
 
-News = AttemptEnded | ChildUnderWay | Cancel | RetryAsked
+News = AttemptEnded | AttemptUnderWay | Cancel | RetryAsked

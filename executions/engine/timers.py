@@ -3,11 +3,13 @@
 from executions.engine.closing import close_attempt
 from executions.engine.draft import Draft
 from executions.engine.ending import stop_execution
+from executions.engine.news import AttemptUnderWay
 from executions.engine.opening import time_limit
+from executions.engine.pausing import follow_attempt
 from executions.engine.result import Failure, Result, Success
 from executions.engine.states import State
 from flows.spec.durations import in_words
-from flows.spec.plan import ApprovalStep, SleepStep, Step, WaitEventStep
+from flows.spec.plan import AgentStep, ApprovalStep, SleepStep, Step, WaitEventStep
 
 
 def run_timers(draft: Draft) -> None:
@@ -17,9 +19,17 @@ def run_timers(draft: Draft) -> None:
     for step in draft.plan.steps:
         current = draft.steps[step.id]
         if current.open and current.due_at and current.due_at <= horizon:
-            close_attempt(draft, step, _on_expiry(step))
+            _run_out(draft, step)
     if limit and deadline and deadline <= draft.now:
         stop_execution(draft, State.FAILED, f"Timed out after {in_words(limit)}.", "the execution timed out")
+
+
+def _run_out(draft: Draft, step: Step) -> None:
+    if isinstance(step, AgentStep):
+        # Only its wait for decisions is over. The model is told so, and goes on.
+        follow_attempt(draft, AttemptUnderWay(step.id, draft.steps[step.id].attempt, State.PENDING))
+    else:
+        close_attempt(draft, step, _on_expiry(step))
 
 
 def _on_expiry(step: Step) -> Result:

@@ -46,10 +46,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("state", models.CharField(default="Pending", max_length=24)),
                 ("created_at", models.DateTimeField()),
-                (
-                    "expires_at",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
-                ),
+                ("expires_at", models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC))),
                 ("closed_at", models.DateTimeField(null=True)),
                 ("approvers", models.JSONField()),
                 ("quorum", models.PositiveSmallIntegerField(default=1)),
@@ -320,6 +317,13 @@ class Migration(migrations.Migration):
                 ("run", models.TextField(db_index=True)),
                 ("prompt_digest", models.CharField(blank=True, max_length=71)),
                 ("answer_digest", models.CharField(blank=True, max_length=71)),
+                ("digest", models.CharField(blank=True, max_length=71)),
+                ("requests", models.PositiveIntegerField(default=0)),
+                ("input_tokens", models.PositiveBigIntegerField(default=0)),
+                ("output_tokens", models.PositiveBigIntegerField(default=0)),
+                ("nanodollars", models.PositiveBigIntegerField(default=0)),
+                ("estimated_requests", models.PositiveIntegerField(default=0)),
+                ("unpriced_requests", models.PositiveIntegerField(default=0)),
                 (
                     "agent_version",
                     models.ForeignKey(
@@ -330,6 +334,106 @@ class Migration(migrations.Migration):
                     "attempt",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE, related_name="receipt", to="executions.attempt"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Charge",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.attempt"
+                    ),
+                ),
+                (
+                    "execution",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="charges", to="executions.execution"
+                    ),
+                ),
+                (
+                    "receipt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.receipt"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Bookmark",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("seconds_run", models.FloatField()),
+                ("outputs", models.JSONField()),
+                ("messages", models.TextField()),
+                (
+                    "receipt",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="bookmark", to="executions.receipt"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ToolCall",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("n", models.PositiveIntegerField()),
+                ("request", models.PositiveIntegerField()),
+                ("tool", models.TextField()),
+                ("state", models.CharField(default="Pending", max_length=16)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("arguments", models.TextField()),
+                ("result", models.TextField(blank=True)),
+                (
+                    "receipt",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tool_calls",
+                        to="executions.receipt",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("n",),
+            },
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="tool_call",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="approval",
+                to="executions.toolcall",
+            ),
+        ),
+        migrations.CreateModel(
+            name="TranscriptEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField()),
+                ("kind", models.CharField(max_length=16)),
+                ("usage", models.JSONField(null=True)),
+                ("text", models.TextField(blank=True)),
+                (
+                    "receipt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="transcript", to="executions.receipt"
+                    ),
+                ),
+                (
+                    "tool_call",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="executions.toolcall",
                     ),
                 ),
             ],
@@ -372,18 +476,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddIndex(
-            model_name="approval",
-            index=models.Index(fields=["workspace", "state"], name="approvals_by_state"),
-        ),
-        migrations.AddIndex(
-            model_name="approval",
-            index=models.Index(fields=["workspace", "closed_at"], name="approvals_by_closing"),
-        ),
-        migrations.AddConstraint(
-            model_name="approval",
-            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_approval_a_name"),
         ),
         migrations.AddConstraint(
             model_name="channel",
@@ -431,11 +523,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="attempt",
-            index=models.Index(
-                condition=models.Q(("finished_at", None), ("started_at", None)),
-                fields=["queued_at"],
-                name="attempts_queued",
-            ),
+            index=models.Index(condition=models.Q(("state", "Pending")), fields=["queued_at"], name="attempts_queued"),
         ),
         migrations.AddIndex(
             model_name="attempt",
@@ -454,6 +542,22 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="journalentry",
             constraint=models.UniqueConstraint(fields=("execution", "seq"), name="one_entry_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=models.UniqueConstraint(fields=("receipt", "n"), name="one_call_a_number"),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["workspace", "state"], name="approvals_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["workspace", "closed_at"], name="approvals_by_closing"),
+        ),
+        migrations.AddConstraint(
+            model_name="approval",
+            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_approval_a_name"),
         ),
         migrations.AddConstraint(
             model_name="vote",

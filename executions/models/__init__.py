@@ -1,7 +1,8 @@
 """Django finds an app's models here, so this package alone has something in its `__init__`."""
 
+from executions.models.agents import Bookmark, CallState, Charge, EntryKind, Receipt, ToolCall, TranscriptEntry
 from executions.models.approvals import NEVER, Approval, Attachment, InboxEntry, Vote
-from executions.models.attempts import Attempt, Drive, Receipt
+from executions.models.attempts import Attempt, Drive
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
 from executions.models.notifications import Channel, Delivery
 
@@ -10,14 +11,20 @@ __all__ = [
     "Approval",
     "Attachment",
     "Attempt",
+    "Bookmark",
+    "CallState",
     "Channel",
+    "Charge",
     "Delivery",
     "Drive",
+    "EntryKind",
     "Event",
     "Execution",
     "InboxEntry",
     "JournalEntry",
     "Receipt",
+    "ToolCall",
+    "TranscriptEntry",
     "Vote",
     "Wakeup",
 ]

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Index, Q, UniqueConstraint
 
 from executions.engine.states import ApprovalState
+from executions.models.agents import ToolCall
 from executions.models.attempts import Attempt
 from flows.workspaces.models import User, Workspace
 
@@ -18,6 +19,8 @@ class Approval(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="approvals")
     attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="approvals")
+    # Set if it asks about one call of a model agent, rather than for an approval step.
+    tool_call = models.OneToOneField(ToolCall, models.CASCADE, null=True, related_name="approval")
     name = models.TextField()
     state = models.CharField(max_length=24, default=ApprovalState.PENDING.value)
     created_at = models.DateTimeField()

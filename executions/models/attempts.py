@@ -4,7 +4,6 @@ from django.db import models
 from django.db.models import Index, Q, UniqueConstraint
 
 from executions.models.executions import Execution
-from flows.models import Version
 from flows.workspaces.models import Workspace
 
 
@@ -35,19 +34,9 @@ class Attempt(models.Model):
     class Meta:
         constraints = (UniqueConstraint(fields=["execution", "step", "n"], name="one_attempt_a_number"),)
         indexes = (
-            Index(fields=["queued_at"], condition=Q(started_at=None, finished_at=None), name="attempts_queued"),
+            Index(fields=["queued_at"], condition=Q(state="Pending"), name="attempts_queued"),
             Index(fields=["lease_until"], condition=Q(lease_until__isnull=False), name="attempts_leased"),
         )
-
-
-class Receipt(models.Model):
-    """Which agent an attempt ran, on what prompt, with what answer."""
-
-    attempt = models.OneToOneField(Attempt, models.CASCADE, related_name="receipt")
-    run = models.TextField(db_index=True)
-    agent_version = models.ForeignKey(Version, models.PROTECT, related_name="+")
-    prompt_digest = models.CharField(max_length=71, blank=True)
-    answer_digest = models.CharField(max_length=71, blank=True)
 
 
 class Drive(models.Model):

@@ -1,17 +1,23 @@
-"""Claiming an attempt, and giving it back with its result. The lease's token fences both."""
+"""Claiming an attempt, and giving it back with its result or paused. The lease's token fences both."""
 
 import socket
 
 from django.db.models import QuerySet
 
+from executions.agents.endings import Pause
+from executions.approvals.tool_requests import TIME_TO_DECIDE, open_tool_requests
 from executions.dispatch import Task, dispatch
-from executions.engine.news import AttemptEnded
+from executions.engine.news import AttemptEnded, AttemptUnderWay
 from executions.engine.result import Result
 from executions.engine.states import State
-from executions.models import Attempt
+from executions.models import Attempt, Bookmark
+from executions.node.jobs import program_step
 from executions.node.leases import lease_end
+from executions.runners.supervision import STOPPED
 from executions.store import rows
+from executions.store.receipts import seal_receipt
 from executions.store.transition import Transition
+from flows.spec.plan import AgentStep
 
 
 def claim(door: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:
@@ -23,7 +29,7 @@ def claim(door: Transition, attempt: Attempt, token: str, confinement: str, comm
         Attempt,
         {"id": attempt.pk, "state": State.PENDING},
         state=State.RUNNING,
-        started_at=door.now,
+        started_at=attempt.started_at or door.now,
         lease_token=token,
         lease_until=lease_end(),
         node=socket.gethostname(),
@@ -37,14 +43,34 @@ def claim(door: Transition, attempt: Attempt, token: str, confinement: str, comm
 
 def release(door: Transition, attempt: Attempt, token: str, result: Result) -> bool:
     """Returns whether the token still held the lease. If not, the result is dropped."""
-    if not rows.update(Attempt, {"id": attempt.pk, "lease_token": token}, lease_token="", lease_until=None):
+    if not _let_go(attempt, token):
         return False
     if door.execution.steps[attempt.step]["attempt"] == attempt.n:
         door.tell(AttemptEnded(attempt.step, attempt.n, result))
     else:
         for successor in _siblings(attempt).filter(state=State.PENDING):
             dispatch(Task.RUN_ATTEMPT, successor.pk)
+    if isinstance(program_step(attempt), AgentStep):
+        # For one that was cancelled while it ran. The engine's own changes seal any other.
+        seal_receipt(attempt.execution_id, attempt.step, attempt.n, door.now)
     return True
+
+
+def pause(door: Transition, attempt: Attempt, token: str, paused: Pause) -> None:
+    """Give the attempt back to wait for people, unless it was cancelled on the way here."""
+    if not _let_go(attempt, token, state=State.RUNNING):
+        release(door, attempt, token, STOPPED)
+        return
+    Bookmark.objects.filter(receipt_id=paused.bookmark.receipt_id).delete()
+    paused.bookmark.save()
+    until = door.now + TIME_TO_DECIDE
+    door.tell(AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting for a decision on a tool call.", until))
+    open_tool_requests(attempt, paused.agent, paused.calls, until, door.journal)
+
+
+def _let_go(attempt: Attempt, token: str, **only_if: object) -> bool:
+    held = {"id": attempt.pk, "lease_token": token, **only_if}
+    return bool(rows.update(Attempt, held, lease_token="", lease_until=None))
 
 
 def _siblings(attempt: Attempt) -> QuerySet[Attempt]:

@@ -2,12 +2,14 @@
 
 from django.conf import settings
 
+from executions.agents.setup import server_key
 from executions.drives import mount_for
 from executions.models import Attempt, Execution
 from executions.paths import flow_folder, log_file
 from executions.runners.job import Host, Job, RefusalError
-from flows.compiled import plan_of
-from flows.references import program_of, secrets_named
+from flows.compiled import agent_of, plan_of
+from flows.references import pinned, program_of, secrets_named
+from flows.spec.agents import Agent, Guardrails, ModelAgent
 from flows.spec.plan import AgentStep, RunStep
 from flows.spec.program import SECRETS, Program
 from flows.workspaces.models import User
@@ -29,12 +31,24 @@ def program_step(attempt: Attempt) -> RunStep | AgentStep:
     return step
 
 
+def agent_behind(attempt: Attempt) -> Agent | None:
+    step = program_step(attempt)
+    return agent_of(pinned(attempt.execution.pins, step)) if isinstance(step, AgentStep) else None
+
+
+def job_keys(attempt: Attempt) -> list[str]:
+    """Those of every program that the holder of its lease may have started."""
+    key, agent = job_key(attempt.lease_token), agent_behind(attempt)
+    servers = agent.mcp_servers if isinstance(agent, ModelAgent) else ()
+    return [key, *(server_key(key, place) for place in range(len(servers)))]
+
+
 def job_key(lease_token: str) -> str:
     return f"sayso-{lease_token}"
 
 
 def job_for(attempt: Attempt, lease_token: str) -> Job:
-    execution, step = attempt.execution, program_step(attempt)
+    execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
     secrets = _secrets_of(execution, program)
     folder, log = flow_folder(execution), log_file(attempt)
@@ -53,6 +67,7 @@ def job_for(attempt: Attempt, lease_token: str) -> Job:
         timeout_seconds=step.timeout_seconds,
         prompt=step.prompt if isinstance(step, AgentStep) else None,
         answer_file=step.answer_file if isinstance(step, AgentStep) else None,
+        guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
         secrets=tuple(secrets.values()),
     )

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from executions.dispatch import Task, dispatch
 from executions.engine.result import Failure
+from executions.engine.states import State
 from executions.models import Attempt, Delivery, Execution, Wakeup
 from executions.node.claims import release
-from executions.node.jobs import job_key
+from executions.node.jobs import job_keys
 from executions.node.leases import leases
 from executions.runners.leftovers import end_leftovers
 from executions.store.transition import transition
@@ -50,7 +51,8 @@ def _send_due(rows: QuerySet[Execution] | QuerySet[Delivery], task: Task, now: d
 
 def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
     for attempt in attempts:
-        end_leftovers(job_key(attempt.lease_token))
+        for key in job_keys(attempt):
+            end_leftovers(key)
         with transition(attempt.execution_id) as door:
             # Unless its worker renewed the lease in the meantime.
             if attempts.filter(pk=attempt.pk).exists():
@@ -61,6 +63,6 @@ def _resend(sent_before: datetime) -> None:
     wakeups = Wakeup.objects.filter(created_at__lte=sent_before)
     for execution_id in wakeups.values_list("execution_id", flat=True).distinct():
         dispatch(Task.WAKE_EXECUTION, execution_id)
-    queued = Attempt.objects.filter(started_at=None, finished_at=None, queued_at__lte=sent_before)
+    queued = Attempt.objects.filter(state=State.PENDING, queued_at__lte=sent_before)
     for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
         dispatch(Task.RUN_ATTEMPT, attempt_id)

@@ -3,9 +3,11 @@
 import errno
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from executions.engine.result import Failure, Result
+from executions.engine.result import Failure, Result, Success
 from executions.runners.folders import write_file
+from executions.runners.guardrails import breach
 from executions.runners.job import Job
 from executions.runners.launch import Launch
 from executions.runners.log import Log
@@ -15,44 +17,81 @@ from executions.runners.reasons import TOO_LONG, start_failure
 from executions.runners.runner import Runner
 from executions.runners.scratch import fresh_scratch
 from executions.runners.stop import Stop
-from executions.runners.supervision import STOPPED, Supervisor
+from executions.runners.supervision import STOPPED, Sink, Supervisor
 
 MAX_ANSWER_BYTES = 1024 * 1024
+
+
+class Output(Protocol):
+    """Where a program's streams go."""
+
+    def write(self, chunk: bytes) -> None: ...
+
+    def last_words(self) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     result: Result
-    # What an agent printed, if it succeeded.
+    # What an agent said, if it succeeded.
     answer: str | None = None
-    prompt: str | None = None
 
 
 def run(launch: Launch, stop: Stop) -> Outcome:
     """Block until the step and all its descendants have ended. A sandbox dies with the thread that calls this."""
-    runner = launch.runner
-    prompt = runner.command.prompt
-    answer = bytearray()
-    result = _result_of(runner, stop, answer)
-    if prompt is None or isinstance(result, Failure):
-        return Outcome(result, prompt=prompt)
-    if failure := _save_answer(runner.job, bytes(answer)):
-        return Outcome(failure, prompt=prompt)
-    # PostgreSQL cannot store a NUL.
-    return Outcome(result, answer.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}"), prompt)
-
-
-def _result_of(runner: Runner, stop: Stop, answer: bytearray) -> Result:
     try:
-        with Log(runner.job.log) as log, fresh_scratch(runner.job.key) as scratch:
+        with Log(launch.runner.job.log) as log:
+            if launch.prompt is None:
+                return Outcome(run_into(log, launch, stop))
+            return _run_agent(log, launch, launch.prompt, stop)
+    except OSError as error:
+        return Outcome(system_failure(error, launch.shown))
+
+
+def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = None) -> Success | Failure:
+    """Standard output goes to `on_output`, if there is one, in place of the log."""
+    job = launch.runner.job
+    try:
+        with fresh_scratch(job.key) as scratch:
             if stop.requested:
                 return STOPPED
-            return _run_program(runner, stop, log, answer) or read_outputs(scratch, runner.job.secrets)
+            return _run_program(launch.runner, stop, log, on_output or log.write) or read_outputs(scratch, job.secrets)
     except OSError as error:
-        return _system_failure(error, runner.command.argv)
+        return system_failure(error, launch.shown)
 
 
-def _system_failure(error: OSError, argv: Sequence[str]) -> Failure:
+def refused_prompt(job: Job, prompt: str) -> Failure | None:
+    return breach(job.guardrails, "deny_input", "the prompt", [prompt])
+
+
+def answered(job: Job, result: Success, answer: bytes) -> Outcome:
+    """The end of an agent's run that went well so far."""
+    outputs = [f"{key}={value}" for key, value in result.outputs.items()] + [*result.outputs.values()]
+    if failure := breach(job.guardrails, "deny_output", "an output", outputs) or _save_answer(job, answer):
+        return Outcome(failure)
+    # PostgreSQL cannot store a NUL.
+    return Outcome(result, answer.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}"))
+
+
+def _run_agent(log: Log, launch: Launch, prompt: str, stop: Stop) -> Outcome:
+    job, answer = launch.runner.job, bytearray()
+    # What a guardrail may yet refuse stays out of the log.
+    holds_back = bool(job.guardrails.deny_output)
+
+    def collect(chunk: bytes) -> None:
+        answer.extend(chunk[: MAX_ANSWER_BYTES + 1 - len(answer)])
+        if not holds_back:
+            log.write(chunk)
+
+    result = refused_prompt(job, prompt) or run_into(log, launch, stop, collect)
+    if holds_back:
+        if refused := breach(job.guardrails, "deny_output", "the answer", [answer.decode(errors="replace")]):
+            return Outcome(refused)
+        log.write(bytes(answer))
+    return Outcome(result) if isinstance(result, Failure) else answered(job, result, bytes(answer))
+
+
+def system_failure(error: OSError, argv: Sequence[str]) -> Failure:
     if error.errno == errno.E2BIG:
         return TOO_LONG
     if error.filename in argv[:1]:
@@ -61,13 +100,9 @@ def _system_failure(error: OSError, argv: Sequence[str]) -> Failure:
     return Failure(f"The step could not be run: {error.strerror}{subject}.")
 
 
-def _run_program(runner: Runner, stop: Stop, log: Log, answer: bytearray) -> Failure | None:
-    def log_and_collect(chunk: bytes) -> None:
-        log.write(chunk)
-        answer.extend(chunk[: MAX_ANSWER_BYTES + 1 - len(answer)])
-
+def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Failure | None:
     prompt = runner.command.prompt
-    output = Masker(runner.job.secrets, log.write if prompt is None else log_and_collect)
+    output = Masker(runner.job.secrets, on_output)
     errors = Masker(runner.job.secrets, log.write)
     with runner.start() as child:
         process = child.process

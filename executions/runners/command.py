@@ -46,11 +46,11 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
     return Command(
         argv=tuple(argv),
         env={**surroundings.env, **_own_variables(job, flow_dir), **values, **_sayso_variables(job, surroundings)},
-        prompt=_prompt(job, flow_dir),
+        prompt=prompt_of(job, flow_dir),
     )
 
 
-def _prompt(job: Job, flow_dir: str) -> str | None:
+def prompt_of(job: Job, flow_dir: str) -> str | None:
     if job.prompt is None:
         return None
     prompt = joined(fill(job.prompt, job.scope, flow_dir))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from flows.spec.agents import Guardrails
 from flows.spec.expressions.evaluation import Scope
 from flows.spec.expressions.tree import Template
 from flows.spec.program import Program
@@ -54,6 +55,7 @@ class Job:
     # An agent's prompt, given on standard input; standard output is then also its answer.
     prompt: Template | None = None
     answer_file: str | None = None
+    guardrails: Guardrails = field(default_factory=Guardrails)
     # Why the step runs again. It is added to the prompt, and is in $SAYSO_FEEDBACK.
     feedback: str = ""
     # Values to hide in the log, the outputs and the answer.

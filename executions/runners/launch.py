@@ -25,6 +25,10 @@ class Launch:
         """The step's own command, without the sandbox or the engine around it."""
         return self.runner.command.argv
 
+    @property
+    def prompt(self) -> str | None:
+        return self.runner.command.prompt
+
 
 def prepare(job: Job, host: Host) -> Launch:
     """Choose the runner and fill in the templates, touching nothing. Raises RefusalError."""

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from executions.engine.outputs import outputs_problem
-from executions.engine.result import Failure, Result, Success
+from executions.engine.result import Failure, Success
 from executions.runners.folders import open_file
 from executions.runners.masking import masked
 from executions.runners.scratch import OUTPUTS
@@ -13,7 +13,7 @@ from executions.runners.scratch import OUTPUTS
 MAX_FILE_BYTES = 1024 * 1024
 
 
-def read_outputs(scratch: Path, secrets: Collection[str]) -> Result:
+def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
     try:
         with open_file(scratch, OUTPUTS) as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -24,7 +24,7 @@ def read_outputs(scratch: Path, secrets: Collection[str]) -> Result:
     return parse_outputs(masked(data, secrets))
 
 
-def parse_outputs(data: bytes) -> Result:
+def parse_outputs(data: bytes) -> Success | Failure:
     outputs = {}
     for number, raw in enumerate(data.split(b"\n"), start=1):
         try:

@@ -11,9 +11,9 @@ from typing import IO
 from executions.engine.result import Failure
 from executions.runners.job import Job
 from executions.runners.processes import exit_descriptor
+from executions.runners.reasons import timed_out
 from executions.runners.runner import Child
 from executions.runners.stop import Stop
-from flows.spec.durations import in_words
 
 Sink = Callable[[bytes], None]
 
@@ -75,7 +75,7 @@ class Supervisor:
         if self._interruption:
             self._is_over = True
         else:
-            self._interrupt(Failure(f"Timed out after {in_words(self._job.timeout_seconds or 0)}."))
+            self._interrupt(timed_out(self._job.timeout_seconds or 0))
 
     def _interrupt(self, reason: Failure) -> None:
         self._selector.unregister(self._stop)

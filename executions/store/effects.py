@@ -25,6 +25,7 @@ from executions.notifications.outbox import announce_failure
 from executions.store import rows
 from executions.store.family import start_child, wake
 from executions.store.journal import Journal
+from executions.store.receipts import seal_receipt
 from flows.compiled import plan_of
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep
 from flows.workspaces.errors import ActionError
@@ -105,18 +106,30 @@ class Effects:
         )
         if change.state in BROKEN:
             self._withdraw(Attempt.objects.filter(**which), change)
+        elif change.state is State.PENDING:
+            self._resume(Attempt.objects.filter(**which))
+        if change.state in ENDED and isinstance(self._steps[change.step], AgentStep):
+            seal_receipt(self._execution.pk, change.step, change.attempt, self._now)
+
+    def _resume(self, attempt: QuerySet[Attempt]) -> None:
+        self._close_requests(attempt, ApprovalState.EXPIRED, "Nobody decided in time.")
+        dispatch(Task.RUN_ATTEMPT, attempt.values_list("pk", flat=True).get())
+
+    def _close_requests(self, attempt: QuerySet[Attempt], state: ApprovalState, reason: str) -> None:
+        for undecided in Approval.objects.filter(attempt__in=attempt, state=ApprovalState.PENDING):
+            close_request(undecided, state, reason, self._journal)
 
     def _withdraw(self, attempt: QuerySet[Attempt], change: AttemptChanged) -> None:
         """End whatever a timed-out or cancelled attempt still has going."""
         match self._steps[change.step]:
             case ApprovalStep():
                 state = ApprovalState.EXPIRED if change.state is State.FAILED else ApprovalState.CANCELLED
-                for undecided in Approval.objects.filter(attempt__in=attempt, state=ApprovalState.PENDING):
-                    close_request(undecided, state, change.reason, self._journal)
+                self._close_requests(attempt, state, change.reason)
             case FlowStep():
                 unfinished = Execution.objects.filter(parent_attempt__in=attempt, finished_at=None)
                 for child_id in unfinished.values_list("pk", flat=True):
                     wake(child_id)
             case RunStep() | AgentStep():
+                self._close_requests(attempt, ApprovalState.CANCELLED, change.reason)
                 for attempt_id in attempt.filter(lease_until__isnull=False).values_list("pk", flat=True):
                     dispatch(Task.STOP_ATTEMPT, attempt_id)

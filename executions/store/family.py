@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from executions.dispatch import Task, dispatch
-from executions.engine.news import AttemptEnded, Cancel, ChildUnderWay, News
+from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, News
 from executions.engine.result import Failure, Result, Success
 from executions.engine.states import ENDED, UNDER_WAY, State
 from executions.models import Attempt, Execution, Wakeup
@@ -68,7 +68,9 @@ def _child_news(attempt: Attempt) -> News:
     child = attempt.child
     if child.state in ENDED:
         return AttemptEnded(attempt.step, attempt.n, _result_of(child))
-    return ChildUnderWay(attempt.step, attempt.n, waiting=child.state == State.WAITING)
+    if child.state == State.WAITING:
+        return AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting on its child execution.")
+    return AttemptUnderWay(attempt.step, attempt.n, State.RUNNING)
 
 
 def _result_of(child: Execution) -> Result:

@@ -58,6 +58,56 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.RESTRICT, related_name="current_of", to="flows.version"
             ),
         ),
+        migrations.CreateModel(
+            name="McpServer",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=63)),
+                ("description", models.TextField(blank=True)),
+                ("url", models.TextField(blank=True)),
+                ("command", models.JSONField(default=list)),
+                ("image", models.TextField(blank=True)),
+                ("secret_names", models.JSONField(default=list)),
+                ("encrypted_secrets", models.TextField(blank=True)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mcp_servers",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("workspace", "name"), name="one_mcp_server_a_name")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Provider",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=63)),
+                ("kind", models.CharField(max_length=16)),
+                ("base_url", models.TextField(blank=True)),
+                ("encrypted_key", models.TextField(blank=True)),
+                ("prices", models.JSONField(default=dict)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="providers",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("workspace", "name"), name="one_provider_a_name")],
+            },
+        ),
         migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(fields=("definition", "number"), name="one_version_a_number"),

@@ -4,20 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from flows.spec.agents import Agent
 from flows.spec.diagnostics import Diagnostic, Span
 from flows.spec.plan import Plan
-from flows.spec.program import CommandAgent
 
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
 
 Kind = Literal["Flow", "Agent"]
+ReferenceKind = Kind | Literal["Secret", "Provider", "MCP-server"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reference:
-    """A place where a flow names an agent, a child flow or a secret, which only a workspace can confirm."""
+    """A place where a document names something, such as an agent or a secret, that only a workspace can confirm."""
 
-    kind: Kind | Literal["Secret"]
+    kind: ReferenceKind
     name: str
     version: int | None
     span: Span
@@ -55,7 +56,7 @@ class Document:
     metadata: Mapping[str, Any]
     spec: Mapping[str, Any]
     # None if the document has an error.
-    compiled: Plan | CommandAgent | None
+    compiled: Plan | Agent | None
     references: tuple[Reference, ...]
     # Every step that has an id, errors or not.
     graph: tuple[GraphNode, ...]

@@ -7,3 +7,7 @@ RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
 USERNAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,149}")
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
+# A provider, and its own name for the model.
+MODEL_NAME = re.compile(rf"{RESOURCE_NAME.pattern}/[!-~]{{1,200}}")
+# The first character keeps a container engine from reading the name as a flag.
+IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}")

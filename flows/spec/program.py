@@ -1,4 +1,4 @@
-"""What a run step or a command agent runs."""
+"""What a run step or an agent runs."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -44,12 +44,3 @@ class Program:
 
     def secrets(self) -> set[str]:
         return set[str]().union(*map(secrets_in, self.env.values()))
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class CommandAgent:
-    """A program that reads a prompt on standard input and answers on standard output."""
-
-    name: str
-    description: str = ""
-    program: Program

@@ -47,6 +47,8 @@ Code = Literal[
     "bad-command",
     "bad-mount",
     "bad-path",
+    "bad-pattern",
+    "unknown-tool",
     # Expressions
     "bad-expression",
     "unknown-name",

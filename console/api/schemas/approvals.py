@@ -42,12 +42,21 @@ class File(Answer):
     digest: str
 
 
+class RequestedCall(Answer):
+    agent: str
+    tool: str = Field(description="One of Sayso's own, or `server/tool`.")
+    arguments: str = Field(description="Indented JSON, exactly as it runs. Invisible characters are escaped.")
+    run: str = Field(description="Names the receipt, whose transcript is the conversation so far.")
+    n: int = Field(description="Its number in that transcript.")
+
+
 class Approval(Answer):
     name: str
     execution: str
     flow: str
     step: str
     target: str
+    tool_call: RequestedCall | None = Field(description="Set if it is a model agent that asks, about one call.")
     note: str = Field(description="Why it is asked, where that is not plain.")
     state: ApprovalState
     digest: str = Field(description="Covers the target and the files.")

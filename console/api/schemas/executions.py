@@ -1,14 +1,17 @@
 """Executions, with their steps, attempts and history."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from console.api.paging import Paging
 from console.api.schemas.base import Answer, Body, Moment
 from console.api.schemas.language import Graph
+from console.api.schemas.usage import Usage
 from executions.engine.states import State
+
+Used = Annotated[Usage | None, Field(description="By model agents, those of child flows included. Null if none ran.")]
 
 
 class StartBody(Body):
@@ -47,8 +50,10 @@ class ExecutionSummary(Answer):
     version: int
     started_by: str
     parent: str | None
+    trial: bool = Field(description="It tries an agent. No flow of its name exists, so it cannot be started again.")
     status: Status
     step_counts: dict[str, int]
+    usage: Used
 
 
 class ExecutionSpec(Answer):
@@ -61,6 +66,7 @@ class ExecutionSpec(Answer):
     drive_path: str
     parent: str | None
     depth: int
+    trial: bool = Field(description="It tries an agent. No flow of its name exists, so it cannot be started again.")
 
 
 class Attempt(Answer):
@@ -78,6 +84,7 @@ class Attempt(Answer):
     confinement: str = Field(
         description="`bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program."
     )
+    usage: Used
 
 
 class Step(Answer):
@@ -86,6 +93,7 @@ class Step(Answer):
     due_at: datetime | None = Field(description="When its sleep, backoff or wait runs out.")
     attempts: list[Attempt]
     outputs: dict[str, str]
+    usage: Used
 
 
 class Event(Answer):
@@ -99,6 +107,7 @@ class ReceiptLink(Answer):
     step: str
     attempt: int
     agent: str
+    model: str | None = Field(description="Null for a command agent, which has no transcript.")
     run: str
 
 
@@ -110,6 +119,7 @@ class Execution(Answer):
     outputs: dict[str, str]
     events: list[Event]
     receipts: list[ReceiptLink]
+    usage: Used
     graph: Graph
     seq: int = Field(description="The last journal entry that this answer reflects.")
 
@@ -126,21 +136,6 @@ class JournalEntry(Answer):
     attempt: int | None
     state: str
     reason: str
-
-
-class Receipt(Answer):
-    run: str
-    execution: str
-    step: str
-    attempt: int
-    agent: str
-    version: int
-    state: State
-    command: list[str]
-    prompt_digest: str | None
-    answer_digest: str | None
-    started_at: datetime | None
-    finished_at: datetime | None
 
 
 class FolderEntry(Answer):

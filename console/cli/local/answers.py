@@ -8,8 +8,9 @@ from typing import Literal
 from console.cli.errors import CommandError
 from console.json_text import event_data
 from executions.engine.outputs import outputs_problem
+from flows.spec.agents import ModelAgent
 from flows.spec.documents import Document
-from flows.spec.plan import ApprovalStep, Plan, WaitEventStep
+from flows.spec.plan import AgentStep, ApprovalStep, Plan, WaitEventStep
 from flows.workspaces.errors import InvalidError
 
 
@@ -31,6 +32,9 @@ class Answers:
         """Checked before anything runs, since a misspelt name would only show once the run got that far."""
         plans = [document.compiled for document in documents if isinstance(document.compiled, Plan)]
         approvals = {step.id for plan in plans for step in plan.steps_of(ApprovalStep)}
+        agents = (document.compiled for document in documents if isinstance(document.compiled, ModelAgent))
+        asking = {agent.name for agent in agents if agent.approve_tools}
+        approvals |= {step.id for plan in plans for step in plan.steps_of(AgentStep) if step.agent in asking}
         awaited = {step.name for plan in plans for step in plan.steps_of(WaitEventStep)}
 
         verdicts: dict[str, Literal["approve", "deny"]] = dict.fromkeys(approve, "approve")

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from console.cli.terminal import say
 from executions.actions.decisions import Decision
 from executions.approvals.eligibility import Verdict
-from executions.approvals.requests import step_of
+from executions.approvals.requests import terms_of
 from executions.models import Approval, Attachment
 from executions.paths import attachment_file
 
@@ -21,15 +21,16 @@ class Prompt:
 
     def __init__(self, approval: Approval, given_fields: Mapping[str, str]) -> None:
         self.approval = approval
-        self._step = step_of(approval.attempt)
+        self._terms = terms_of(approval)
         self._given_fields = given_fields
         # Whatever was typed before the question appeared is no answer to it.
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
         for file in approval.attachments.all():
             self._show(file)
         say("\n".join(filter(None, [" ", approval.target, approval.note])))
-        changes = ", or c to ask for changes" if self._step.restart_from else ""
-        say(f"Approve step '{self._step.id}'? [y/n{changes}, then an optional comment]", "yellow")
+        changes = ", or c to ask for changes" if self._terms.restart_from else ""
+        subject = "this call of step" if approval.tool_call_id else "step"
+        say(f"Approve {subject} '{approval.attempt.step}'? [y/n{changes}, then an optional comment]", "yellow")
 
     def reply(self) -> Decision | None:
         """None until a whole answer has been typed. Raises EOFError when none can come."""
@@ -37,14 +38,14 @@ class Prompt:
             return None
         word, _, comment = _read_line().strip().partition(" ")
         verdict = _REPLIES.get(word.lower())
-        if verdict is None or (verdict == "request_changes" and not self._step.restart_from):
+        if verdict is None or (verdict == "request_changes" and not self._terms.restart_from):
             say("Answer y or n.", "yellow")
             return None
         return Decision(verdict, comment.strip(), self._form() if verdict == "approve" else {})
 
     def _form(self) -> dict[str, str]:
         values = {}
-        for field in self._step.fields:
+        for field in self._terms.fields:
             if field.name in self._given_fields:
                 values[field.name] = self._given_fields[field.name]
                 continue

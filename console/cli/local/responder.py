@@ -10,7 +10,7 @@ from executions.actions.approvals import approvals_of
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.events import send_event
 from executions.approvals.eligibility import who_still_can
-from executions.approvals.requests import step_of
+from executions.approvals.requests import terms_of
 from executions.engine.states import ApprovalState, State
 from executions.models import Approval, Attempt
 from flows.compiled import plan_of
@@ -43,12 +43,12 @@ class Responder:
         return approval.attempt.step in self._answers.verdicts
 
     def _answer_from_options(self, approval: Approval) -> str | None:
-        step, given = step_of(approval.attempt), self._answers.fields
-        fields = {field.name: given[field.name] for field in step.fields if field.name in given}
+        step, given = approval.attempt.step, self._answers.fields
+        fields = {field.name: given[field.name] for field in terms_of(approval).fields if field.name in given}
         try:
-            self._decide(approval, Decision(self._answers.verdicts[step.id], fields=fields))
+            self._decide(approval, Decision(self._answers.verdicts[step], fields=fields))
         except InvalidError as error:
-            return f"Step '{step.id}' cannot be approved. {error} See --field."
+            return f"Step '{step}' cannot be approved. {error} See --field."
         return None
 
     def _ask(self, requests: list[Approval]) -> str | None:

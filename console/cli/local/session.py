@@ -10,6 +10,7 @@ from console.cli.client import Json
 from console.cli.local.answers import Answers
 from console.cli.local.responder import Responder
 from console.cli.progress import Progress
+from console.cli.provider_variables import adopt_providers
 from console.cli.terminal import say
 from console.presenters.executions import whole
 from executions.actions.access import access_attempt, access_execution, executions_of
@@ -36,6 +37,7 @@ def run_to_end(
     documents: list[Document], flow: str, inputs: Mapping[str, str], answers: Answers, secrets: Mapping[str, str]
 ) -> Json:
     member = add_user("local", DEFAULT_WORKSPACE, Role.ADMIN)
+    adopt_providers(member)
     for secret, value in secrets.items():
         set_secret(member, secret, value)
     for document in documents:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from flows.spec.agents import SET_OUTPUT, Agent, Budget, CommandAgent, Guardrails, ModelAgent, one_by_one
 from flows.spec.expressions.tree import Template
 from flows.spec.plan import (
     AgentStep,
@@ -17,9 +18,9 @@ from flows.spec.plan import (
     Step,
     WaitEventStep,
 )
-from flows.spec.program import CommandAgent, DriveMount, Program
+from flows.spec.program import DriveMount, Program
 from flows.spec.yaml_format.checking import defaults_of
-from flows.spec.yaml_format.language import RESOURCES, RETRIED_KINDS, RETRY, STEP
+from flows.spec.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
 from flows.spec.yaml_format.program_rules import normal_path
 
 Values = Mapping[str, Any]
@@ -38,10 +39,28 @@ def compile_flow(name: str, spec: Values) -> Plan:
     )
 
 
-def compile_agent(name: str, spec: Values) -> CommandAgent:
+def compile_agent(name: str, spec: Values) -> Agent:
     command = tuple(map(Template.literal, spec["command"]))
-    program = Program(image=spec["image"], command=command, env=spec["env"], network=spec["network"])
-    return CommandAgent(name=name, description=spec["description"] or "", program=program)
+    common: Values = {
+        "name": name,
+        "description": spec["description"] or "",
+        "program": Program(image=spec["image"], command=command, env=spec["env"], network=spec["network"]),
+        "guardrails": Guardrails(**spec["guardrails"] or {}),
+    }
+    if command:
+        return CommandAgent(**common)
+    provider, _, model = spec["model"].partition("/")
+    return ModelAgent(
+        **common,
+        provider=provider,
+        model=model,
+        instructions=spec["instructions"] or "",
+        tools=one_by_one((*spec["tools"], SET_OUTPUT)),
+        mcp_servers=tuple(dict.fromkeys(spec["mcp_servers"])),
+        approve_tools=one_by_one(spec["approve_tools"]),
+        approvers=tuple(dict.fromkeys(spec["approvers"] or defaults_of(AGENT_SPEC)["approvers"])),
+        budget=Budget(**spec["budget"] or defaults_of(BUDGET)),
+    )
 
 
 def _input(declared: Values) -> Input:

@@ -2,7 +2,8 @@
 
 import re
 
-from flows.spec.names import RESOURCE_NAME, USERNAME, VARIABLE
+from flows.spec.agents import TOOL_SETS
+from flows.spec.names import IMAGE_NAME, MODEL_NAME, RESOURCE_NAME, USERNAME, VARIABLE
 from flows.spec.plan import MAX_INPUT_BYTES
 from flows.spec.yaml_format.shapes import (
     Boolean,
@@ -60,12 +61,6 @@ VARIABLE_NAME = Name(
     "A variable name",
     "Use letters, digits and `_`, not starting with a digit.",
 )
-# The first character keeps a container engine from reading the name as a flag.
-IMAGE_NAME = Name(
-    re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}"),
-    "An image name",
-    "Write it like `debian:12`, with no spaces and starting with a letter or a digit.",
-)
 APPROVER = Name(
     re.compile(rf"role:(?:admin|editor|viewer)|user:{USERNAME.pattern}"),
     "An approver",
@@ -75,7 +70,13 @@ APPROVER = Name(
 
 DESCRIPTION = Field("description", Text(4096), "What this is for, for people to read.")
 VERSION = Field("version", Number(1, 2**31 - 1), "The version to use; the current one if left out.")
-IMAGE = Field("image", IMAGE_NAME, "A container image to run in, in place of the sandbox.")
+IMAGE = Field(
+    "image",
+    Name(
+        IMAGE_NAME, "An image name", "Write it like `debian:12`, with no spaces and starting with a letter or a digit."
+    ),
+    "A container image to run in, in place of the sandbox.",
+)
 ENV = Field(
     "env",
     MapOf(VARIABLE_NAME, _template("variable")),
@@ -295,29 +296,81 @@ FLOW_SPEC = Record(
     ),
     unsupported=_not_supported("triggers", "concurrency"),
 )
+BUDGET = Record(
+    "`budget`",
+    (
+        Field("requests", Number(1, 10_000), "How many requests may be sent to the model.", default=50),
+        Field("tokens", Number(1, 10**10), "How many tokens may be used, input and output together."),
+        Field(
+            "usd",
+            Number(0.0001, 100_000, whole=False),
+            "How many dollars may be spent.",
+            mistaken_for=("cost", "dollars"),
+            label="Dollars",
+        ),
+    ),
+)
+_PATTERNS = ListOf(Text(1024), max_items=50, lone_item="listed")
+GUARDRAILS = Record(
+    "`guardrails`",
+    (
+        Field("deny_input", _PATTERNS, "Regular expressions that the prompt and tools' results must not match."),
+        Field("deny_output", _PATTERNS, "Regular expressions that replies and outputs must not match."),
+        Field(
+            "deny_tool_args",
+            _PATTERNS,
+            "Regular expressions that a tool call's arguments must not match.",
+            label="Deny tool arguments",
+        ),
+    ),
+)
 AGENT_SPEC = Record(
     "an agent's `spec`",
     (
         DESCRIPTION,
         Field(
+            "model",
+            Name(MODEL_NAME, "A model", "Write a provider's name, `/` and the model's, as in `ollama/qwen3:8b`."),
+            "The model to ask, as `provider/model`. An agent has this or a `command`.",
+        ),
+        Field(
+            "instructions",
+            Text(64 * 1024),
+            "What the model is told before each prompt.",
+            mistaken_for=("system", "system_prompt", "prompt"),
+        ),
+        Field(
+            "tools",
+            ListOf(Choice(tuple(TOOL_SETS)), lone_item="listed"),
+            "What the model can use, beside `set_output`.",
+            default=("files",),
+        ),
+        Field(
+            "mcp_servers",
+            ListOf(_resource_name("A server name"), max_items=16, lone_item="listed"),
+            "MCP servers of the workspace, whose tools it can use too.",
+            mistaken_for=("mcp",),
+            label="MCP servers",
+        ),
+        Field(
+            "approve_tools",
+            ListOf(Text(256), lone_item="listed"),
+            "Tools whose every call waits for a person: one of its own, an MCP server, or `server/tool`.",
+            label="Tools to approve",
+        ),
+        Field("approvers", ListOf(APPROVER), "Who may decide on its tool calls.", default=("role:editor",)),
+        Field("budget", BUDGET, "What all the attempts of a step may use together."),
+        Field("guardrails", GUARDRAILS, "Patterns that fail the step when they match."),
+        Field(
             "command",
             ListOf(Text(16 * 1024), min_items=1, lone_item="kept"),
             "The program, with its arguments, that reads the prompt on standard input and prints the answer.",
-            required=True,
-            mistaken_for=("model", "cmd"),
+            mistaken_for=("cmd",),
         ),
         IMAGE,
         ENV,
         NETWORK,
     ),
-    unsupported={
-        "model": "This version of Sayso does not support agents with a `model`. Give a `command` that runs the agent.",
-        **_not_supported("guardrails"),
-        **{
-            name: f"`{name}` cannot hold for an agent that is a `command`. Remove it, and set up the program itself."
-            for name in ("instructions", "tools", "mcp_servers", "approve_tools", "approvers", "budget")
-        },
-    },
 )
 
 METADATA = Record(

@@ -10,6 +10,7 @@ from flows.spec.documents import Document, Kind, Reading
 from flows.spec.report import FILE_START, Range, ReadingStoppedError, Report
 from flows.spec.source_text import check_text, report_on
 from flows.spec.wording import quoted
+from flows.spec.yaml_format.agent_rules import agent_references, check_agent
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.checking import check
 from flows.spec.yaml_format.compiling import compile_agent, compile_flow
@@ -19,7 +20,6 @@ from flows.spec.yaml_format.language import DOCUMENT
 from flows.spec.yaml_format.name_rules import check_names
 from flows.spec.yaml_format.outline import graph_nodes, references
 from flows.spec.yaml_format.parts import parts_of
-from flows.spec.yaml_format.program_rules import check_command
 from flows.spec.yaml_format.secret_rules import check_secrets
 from flows.spec.yaml_format.step_graph import StepGraph
 from flows.spec.yaml_format.tree_builder import Size, Tree
@@ -95,7 +95,7 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
     if kind == "Flow":
         check_flow(report, name, spec, graph)
     else:
-        check_command(report, spec["command"])
+        check_agent(report, spec)
         check_names(report, spec, scope=None)
     secrets = list(check_secrets(report, spec))
     compile_spec = compile_flow if kind == "Flow" else compile_agent
@@ -105,6 +105,6 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
         metadata=root["metadata"].data or {},
         spec=spec.data or {},
         compiled=compile_spec(name, spec.value) if report.error_count == errors_before else None,
-        references=(*references(report, graph), *secrets),
+        references=(*references(report, graph), *agent_references(report, spec), *secrets),
         graph=tuple(graph_nodes(report, graph)),
     )

@@ -325,6 +325,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flows/{name}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Flow Usage
+         * @description What model agents used in the executions that were started in the last `days`, and are not deleted.
+         */
+        get: operations["get_flow_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/examples": {
         parameters: {
             query?: never;
@@ -411,6 +431,48 @@ export interface paths {
         get: operations["get_agent_version"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/agent-choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Agent Choices
+         * @description The names for an agent's `model` and `mcp_servers`, without what only admins may see.
+         */
+        get: operations["get_agent_choices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/agent-trials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Agent
+         * @description Try a draft or a saved version on a prompt. This starts a real execution whose one step is `agent`.
+         *
+         *     It is not retried. Its budget, guardrails, approvals, receipt and cost are those of any step.
+         */
+        post: operations["try_agent"];
         delete?: never;
         options?: never;
         head?: never;
@@ -855,8 +917,33 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Receipt */
+        /**
+         * Get Receipt
+         * @description A run has one from the moment that a worker takes it up, however it ends.
+         */
         get: operations["get_receipt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/receipts/{run}/transcript": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Transcript
+         * @description A model agent's conversation. To follow it, ask again with `cursor` until it is `complete`.
+         *
+         *     A reply appears here once it is whole. The attempt's log has its text as it comes.
+         */
+        get: operations["get_transcript"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1164,6 +1251,122 @@ export interface paths {
         post?: never;
         /** Delete Secret */
         delete: operations["delete_secret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Providers */
+        get: operations["list_providers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/providers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Provider
+         * @description Make a provider, or replace it. Agents name its models as `name/model`.
+         */
+        put: operations["set_provider"];
+        post?: never;
+        /** Delete Provider */
+        delete: operations["delete_provider"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/providers/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Provider
+         * @description Reach the provider now, with its stored key. 409 says why that failed.
+         */
+        post: operations["try_provider"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/mcp-servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Mcp Servers */
+        get: operations["list_mcp_servers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/mcp-servers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Mcp Server
+         * @description Make a server, or replace it. Any editor can then give its tools to an agent.
+         */
+        put: operations["set_mcp_server"];
+        post?: never;
+        /** Delete Mcp Server */
+        delete: operations["delete_mcp_server"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/mcp-servers/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Mcp Server
+         * @description Connect to the server, or start it, and list its tools. 409 says why that failed.
+         */
+        post: operations["try_mcp_server"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1685,6 +1888,45 @@ export interface components {
              */
             saved_at: string;
         };
+        /** FlowUsage */
+        FlowUsage: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Executions
+             * @description How many were started since then.
+             */
+            executions: number;
+            /** @description Theirs, with that of their children. */
+            usage: components["schemas"]["Usage"];
+        };
+        /** Usage */
+        Usage: {
+            /** Requests */
+            requests: number;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Usd
+             * @description The cost of the requests that have a price. Null if only others were made.
+             */
+            usd: number | null;
+            /**
+             * Estimated Requests
+             * @description How many have an estimate of their tokens: under way, or unreported.
+             */
+            estimated_requests: number;
+            /**
+             * Unpriced Requests
+             * @description How many went to a model with no known price, and so add no cost.
+             */
+            unpriced_requests: number;
+        };
         /** Example */
         Example: {
             /** Name */
@@ -1728,6 +1970,234 @@ export interface components {
             items: components["schemas"]["Definition"][];
             /** Next */
             next: string | null;
+        };
+        /**
+         * AgentChoices
+         * @description What an agent can name in this workspace.
+         */
+        AgentChoices: {
+            /** Providers */
+            providers: components["schemas"]["ProviderChoice"][];
+            /** Mcp Servers */
+            mcp_servers: components["schemas"]["ServerChoice"][];
+        };
+        /** ProviderChoice */
+        ProviderChoice: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "openai" | "anthropic";
+            /**
+             * Models
+             * @description Those that an admin gave a price. Any other may be named too.
+             */
+            models: string[];
+        };
+        /** ServerChoice */
+        ServerChoice: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+        };
+        /** Attempt */
+        Attempt: {
+            /** N */
+            n: number;
+            /**
+             * Name
+             * @description The run, approval, child execution or event that the attempt made.
+             */
+            name: string;
+            /** @description `Pending` while it is queued. */
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /** Node */
+            node: string;
+            /**
+             * Queued At
+             * Format: date-time
+             */
+            queued_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /**
+             * Feedback
+             * @description What a request for changes, or a person's retry, told it.
+             */
+            feedback: string;
+            /**
+             * Command
+             * @description The program and its arguments, as run.
+             */
+            command: string[];
+            /**
+             * Confinement
+             * @description `bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program.
+             */
+            confinement: string;
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+        };
+        /** Event */
+        Event: {
+            /** Name */
+            name: string;
+            /** Data */
+            data: {
+                [key: string]: string;
+            };
+            /** Sent By */
+            sent_by: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+        };
+        /** Execution */
+        Execution: {
+            metadata: components["schemas"]["ExecutionMetadata"];
+            spec: components["schemas"]["ExecutionSpec"];
+            status: components["schemas"]["Status"];
+            /** Steps */
+            steps: {
+                [key: string]: components["schemas"]["Step"];
+            };
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /** Events */
+            events: components["schemas"]["Event"][];
+            /** Receipts */
+            receipts: components["schemas"]["ReceiptLink"][];
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+            graph: components["schemas"]["Graph"];
+            /**
+             * Seq
+             * @description The last journal entry that this answer reflects.
+             */
+            seq: number;
+        };
+        /** ExecutionMetadata */
+        ExecutionMetadata: {
+            /** Name */
+            name: string;
+        };
+        /** ExecutionSpec */
+        ExecutionSpec: {
+            /** Flow */
+            flow: string;
+            /** Version */
+            version: number;
+            /** Inputs */
+            inputs: {
+                [key: string]: string;
+            };
+            /** Started By */
+            started_by: string;
+            /** Flow Spec */
+            flow_spec: {
+                [key: string]: unknown;
+            };
+            /** Drive */
+            drive: string;
+            /** Drive Path */
+            drive_path: string;
+            /** Parent */
+            parent: string | null;
+            /** Depth */
+            depth: number;
+            /**
+             * Trial
+             * @description It tries an agent. No flow of its name exists, so it cannot be started again.
+             */
+            trial: boolean;
+        };
+        /** ReceiptLink */
+        ReceiptLink: {
+            /** Step */
+            step: string;
+            /** Attempt */
+            attempt: number;
+            /** Agent */
+            agent: string;
+            /**
+             * Model
+             * @description Null for a command agent, which has no transcript.
+             */
+            model: string | null;
+            /** Run */
+            run: string;
+        };
+        /** Status */
+        Status: {
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+        };
+        /** Step */
+        Step: {
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Due At
+             * @description When its sleep, backoff or wait runs out.
+             */
+            due_at: string | null;
+            /** Attempts */
+            attempts: components["schemas"]["Attempt"][];
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+        };
+        /**
+         * TrialBody
+         * @description Either `source`, or `agent` with an optional `version`.
+         */
+        TrialBody: {
+            /** Prompt */
+            prompt: string;
+            /**
+             * Source
+             * @description An agent's YAML or JSON, which need not be saved.
+             */
+            source?: string | null;
+            /**
+             * Agent
+             * @description The name of a saved agent.
+             */
+            agent?: string | null;
+            /**
+             * Version
+             * @description The current one by default.
+             */
+            version?: number | null;
         };
         /** Analysis */
         Analysis: {
@@ -2317,11 +2787,6 @@ export interface components {
             /** Until */
             until?: string | null;
         };
-        /** ExecutionMetadata */
-        ExecutionMetadata: {
-            /** Name */
-            name: string;
-        };
         /** ExecutionSummary */
         ExecutionSummary: {
             metadata: components["schemas"]["ExecutionMetadata"];
@@ -2333,11 +2798,18 @@ export interface components {
             started_by: string;
             /** Parent */
             parent: string | null;
+            /**
+             * Trial
+             * @description It tries an agent. No flow of its name exists, so it cannot be started again.
+             */
+            trial: boolean;
             status: components["schemas"]["Status"];
             /** Step Counts */
             step_counts: {
                 [key: string]: number;
             };
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
         };
         /** Page[ExecutionSummary] */
         Page_ExecutionSummary_: {
@@ -2345,158 +2817,6 @@ export interface components {
             items: components["schemas"]["ExecutionSummary"][];
             /** Next */
             next: string | null;
-        };
-        /** Status */
-        Status: {
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-        };
-        /** Attempt */
-        Attempt: {
-            /** N */
-            n: number;
-            /**
-             * Name
-             * @description The run, approval, child execution or event that the attempt made.
-             */
-            name: string;
-            /** @description `Pending` while it is queued. */
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /** Node */
-            node: string;
-            /**
-             * Queued At
-             * Format: date-time
-             */
-            queued_at: string;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-            /**
-             * Feedback
-             * @description What a request for changes, or a person's retry, told it.
-             */
-            feedback: string;
-            /**
-             * Command
-             * @description The program and its arguments, as run.
-             */
-            command: string[];
-            /**
-             * Confinement
-             * @description `bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program.
-             */
-            confinement: string;
-        };
-        /** Event */
-        Event: {
-            /** Name */
-            name: string;
-            /** Data */
-            data: {
-                [key: string]: string;
-            };
-            /** Sent By */
-            sent_by: string;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-        };
-        /** Execution */
-        Execution: {
-            metadata: components["schemas"]["ExecutionMetadata"];
-            spec: components["schemas"]["ExecutionSpec"];
-            status: components["schemas"]["Status"];
-            /** Steps */
-            steps: {
-                [key: string]: components["schemas"]["Step"];
-            };
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-            /** Events */
-            events: components["schemas"]["Event"][];
-            /** Receipts */
-            receipts: components["schemas"]["ReceiptLink"][];
-            graph: components["schemas"]["Graph"];
-            /**
-             * Seq
-             * @description The last journal entry that this answer reflects.
-             */
-            seq: number;
-        };
-        /** ExecutionSpec */
-        ExecutionSpec: {
-            /** Flow */
-            flow: string;
-            /** Version */
-            version: number;
-            /** Inputs */
-            inputs: {
-                [key: string]: string;
-            };
-            /** Started By */
-            started_by: string;
-            /** Flow Spec */
-            flow_spec: {
-                [key: string]: unknown;
-            };
-            /** Drive */
-            drive: string;
-            /** Drive Path */
-            drive_path: string;
-            /** Parent */
-            parent: string | null;
-            /** Depth */
-            depth: number;
-        };
-        /** ReceiptLink */
-        ReceiptLink: {
-            /** Step */
-            step: string;
-            /** Attempt */
-            attempt: number;
-            /** Agent */
-            agent: string;
-            /** Run */
-            run: string;
-        };
-        /** Step */
-        Step: {
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /**
-             * Due At
-             * @description When its sleep, backoff or wait runs out.
-             */
-            due_at: string | null;
-            /** Attempts */
-            attempts: components["schemas"]["Attempt"][];
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
         };
         /** StartBody */
         StartBody: {
@@ -2633,6 +2953,8 @@ export interface components {
             step: string;
             /** Target */
             target: string;
+            /** @description Set if it is a model agent that asks, about one call. */
+            tool_call: components["schemas"]["RequestedCall"] | null;
             /**
              * Note
              * @description Why it is asked, where that is not plain.
@@ -2705,6 +3027,31 @@ export interface components {
             items: components["schemas"]["Approval"][];
             /** Next */
             next: string | null;
+        };
+        /** RequestedCall */
+        RequestedCall: {
+            /** Agent */
+            agent: string;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /**
+             * Arguments
+             * @description Indented JSON, exactly as it runs. Invisible characters are escaped.
+             */
+            arguments: string;
+            /**
+             * Run
+             * @description Names the receipt, whose transcript is the conversation so far.
+             */
+            run: string;
+            /**
+             * N
+             * @description Its number in that transcript.
+             */
+            n: number;
         };
         /** Vote */
         Vote: {
@@ -2892,6 +3239,11 @@ export interface components {
              */
             digest?: string | null;
         };
+        /**
+         * CallState
+         * @enum {string}
+         */
+        CallState: "Pending" | "Running" | "Succeeded" | "Failed" | "Interrupted" | "Invalid" | "Blocked" | "Denied" | "Expired" | "Cancelled";
         /** Receipt */
         Receipt: {
             /** Run */
@@ -2904,19 +3256,173 @@ export interface components {
             attempt: number;
             /** Agent */
             agent: string;
-            /** Version */
-            version: number;
-            state: components["schemas"]["State"];
+            /**
+             * Version
+             * @description Null for the trial of a draft.
+             */
+            version: number | null;
+            /**
+             * Agent Digest
+             * @description Of the agent's source.
+             */
+            agent_digest: string;
+            /**
+             * Model
+             * @description `provider/model`. Null for a command agent.
+             */
+            model: string | null;
             /** Command */
             command: string[];
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
             /** Prompt Digest */
             prompt_digest: string | null;
             /** Answer Digest */
             answer_digest: string | null;
+            /** @description Null for a command agent. */
+            usage: components["schemas"]["Usage"] | null;
+            /** Tool Calls */
+            tool_calls: components["schemas"]["ReceiptedCall"][];
             /** Started At */
             started_at: string | null;
             /** Finished At */
             finished_at: string | null;
+            /**
+             * Digest
+             * @description Covers all the other fields, and is in the audit log. Null until the run is over.
+             */
+            digest: string | null;
+        };
+        /** ReceiptedCall */
+        ReceiptedCall: {
+            /**
+             * N
+             * @description Counts the run's calls from 1.
+             */
+            n: number;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
+            state: components["schemas"]["CallState"];
+            /**
+             * Approval
+             * @description The name of its request, if people were asked.
+             */
+            approval: string | null;
+            /** Approved By */
+            approved_by: string | null;
+            /** Denied By */
+            denied_by: string | null;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /** Arguments Digest */
+            arguments_digest: string;
+            /** Result Digest */
+            result_digest: string | null;
+        };
+        /** TranscriptQuery */
+        TranscriptQuery: {
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `cursor` of the answer before.
+             * @default
+             */
+            cursor?: string;
+        };
+        /**
+         * EntryKind
+         * @enum {string}
+         */
+        EntryKind: "instructions" | "prompt" | "reply" | "tool_call" | "tool_approval" | "tool_result" | "note";
+        /** ToolCall */
+        ToolCall: {
+            /**
+             * N
+             * @description Counts the run's calls from 1.
+             */
+            n: number;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
+            state: components["schemas"]["CallState"];
+            /**
+             * Approval
+             * @description The name of its request, if people were asked.
+             */
+            approval: string | null;
+            /** Approved By */
+            approved_by: string | null;
+            /** Denied By */
+            denied_by: string | null;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /**
+             * Arguments
+             * @description Indented JSON, exactly as it runs. For an `Invalid` call, what the model sent.
+             */
+            arguments: string;
+        };
+        /** Transcript */
+        Transcript: {
+            /**
+             * Items
+             * @description Oldest first.
+             */
+            items: components["schemas"]["TranscriptEntry"][];
+            /**
+             * Next
+             * @description Set if more entries exist already.
+             */
+            next: string | null;
+            /**
+             * Cursor
+             * @description Where to go on from, also when there is nothing more yet.
+             */
+            cursor: string;
+            /**
+             * Complete
+             * @description Nothing will follow these entries.
+             */
+            complete: boolean;
+            /** @description Of the whole run so far. */
+            usage: components["schemas"]["Usage"];
+        };
+        /** TranscriptEntry */
+        TranscriptEntry: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** @description `prompt` is whatever Sayso says to the model, and `note` a request that gave no reply. A call has a `tool_call` entry, a `tool_approval` entry if people are asked, and a `tool_result` entry when it is over. */
+            kind: components["schemas"]["EntryKind"];
+            /**
+             * Text
+             * @description For `tool_result`, what the model is told. A reply of only calls has none.
+             */
+            text: string;
+            /** @description For a `reply` or a `note`: that of its one request. */
+            usage: components["schemas"]["Usage"] | null;
+            /** @description As it stands now. Of the entries with one `n`, the last read is newest. */
+            call: components["schemas"]["ToolCall"] | null;
         };
         /** Channel */
         Channel: {
@@ -3135,6 +3641,176 @@ export interface components {
              * @description Up to 64 KiB of text.
              */
             value: string;
+        };
+        /** Page[Provider] */
+        Page_Provider_: {
+            /** Items */
+            items: components["schemas"]["Provider"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Price */
+        Price: {
+            /**
+             * Input
+             * @description For a million tokens.
+             */
+            input: number;
+            /**
+             * Output
+             * @description For a million tokens.
+             */
+            output: number;
+        };
+        /** Provider */
+        Provider: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "openai" | "anthropic";
+            /** Base Url */
+            base_url: string | null;
+            /** Has Key */
+            has_key: boolean;
+            /** Prices */
+            prices: {
+                [key: string]: components["schemas"]["Price"];
+            };
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
+        /** ProviderBody */
+        ProviderBody: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "openai" | "anthropic";
+            /**
+             * Base Url
+             * @description Left out for the vendor's own API. With one, `openai` speaks Chat Completions: for Ollama it is `http://localhost:11434/v1`.
+             */
+            base_url?: string | null;
+            /**
+             * Api Key
+             * @description Never shown again. Leave it out to keep the stored key, which is refused if `kind` or `base_url` changes. Empty for no key.
+             */
+            api_key?: string | null;
+            /**
+             * Prices
+             * @description By model. Without a `base_url`, other models have their public prices.
+             */
+            prices?: {
+                [key: string]: components["schemas"]["Price"];
+            } | null;
+        };
+        /** ProviderTest */
+        ProviderTest: {
+            /**
+             * Models
+             * @description What the provider offers, if no model was named.
+             */
+            models: string[];
+            /**
+             * Answer
+             * @description What the model said, if one was.
+             */
+            answer: string | null;
+        };
+        /** ProviderTestBody */
+        ProviderTestBody: {
+            /**
+             * Model
+             * @description Ask this model one short question, which is billed. Without it, models are only listed.
+             */
+            model?: string | null;
+        };
+        /** McpServer */
+        McpServer: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Url */
+            url: string | null;
+            /** Header Names */
+            header_names: string[];
+            /** Command */
+            command: string[];
+            /** Image */
+            image: string | null;
+            /** Env Names */
+            env_names: string[];
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
+        /** Page[McpServer] */
+        Page_McpServer_: {
+            /** Items */
+            items: components["schemas"]["McpServer"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * McpServerBody
+         * @description Either `url` with optional `headers`; or `command`, `image` or both, with optional `env`.
+         *
+         *     The values of `headers` and `env` are never shown again. Leave the map out to keep the stored one, which is refused
+         *     if `url`, `command` or `image` changes.
+         */
+        McpServerBody: {
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+            /**
+             * Url
+             * @description Of a server that speaks streamable HTTP.
+             */
+            url?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Command
+             * @description A program that speaks MCP on its standard streams, then its arguments.
+             */
+            command?: string[] | null;
+            /**
+             * Image
+             * @description A container to run in, in place of the sandbox.
+             */
+            image?: string | null;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+        };
+        /** McpServerTest */
+        McpServerTest: {
+            /** Tools */
+            tools: components["schemas"]["McpTool"][];
+        };
+        /** McpTool */
+        McpTool: {
+            /**
+             * Name
+             * @description `server/tool`, as `approve_tools` names it.
+             */
+            name: string;
+            /** Description */
+            description: string;
         };
         /** AuditFilter */
         AuditFilter: {
@@ -3871,6 +4547,40 @@ export interface operations {
             };
         };
     };
+    get_flow_usage: {
+        parameters: {
+            query?: {
+                days?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowUsage"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_examples: {
         parameters: {
             query?: never;
@@ -4061,6 +4771,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Definition"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_agent_choices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentChoices"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrialBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
                 };
             };
             /** @description An error */
@@ -4937,6 +5713,42 @@ export interface operations {
             };
         };
     };
+    get_transcript: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `cursor` of the answer before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transcript"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_channels: {
         parameters: {
             query?: {
@@ -5661,6 +6473,276 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_providers: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Provider_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_provider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProviderBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_provider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_provider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ProviderTestBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderTest"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_mcp_servers: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_McpServer_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["McpServerBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpServer"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpServerTest"];
+                };
             };
             /** @description An error */
             default: {

@@ -16,15 +16,17 @@ ROLES = ("viewer", "editor", "admin")
 # The lowest role that may use each route. A new route fails the first test until it is listed here.
 LOWEST_ROLE = {
     "viewer": """
-        list_flows get_flow list_flow_versions get_flow_version list_examples
+        list_flows get_flow list_flow_versions get_flow_version get_flow_usage list_examples
         analyze edit get_language complete hover list_offers
-        list_agents get_agent list_agent_versions get_agent_version get_receipt
+        list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history get_logs get_answer
         get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
     """,
-    "editor": "save_flow save_agent start cancel retry send_event list_files get_file list_secrets",
+    "editor": "save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets",
     "admin": """
         delete_execution set_member remove_member
+        list_providers set_provider delete_provider try_provider
+        list_mcp_servers set_mcp_server delete_mcp_server try_mcp_server
         list_channels set_channel delete_channel try_channel
         get_member disable_member enable_member create_password_link
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
@@ -79,7 +81,11 @@ def world(server, admin):
     request, stored = execution.approval(), execution.read()
     service = body_of(admin.post("/service-accounts", json={"name": unique("ci"), "role": "viewer"}))
     body_of(admin.put("/secrets/ACCESS", json={"value": unique("value")}))
+    body_of(admin.put("/providers/access", json={"kind": "openai", "base_url": server.url}))
+    body_of(admin.put("/mcp-servers/access", json={"command": ["true"]}))
     return {
+        "providers": "access",
+        "mcp-servers": "access",
         "account": service["username"],
         "secrets": "ACCESS",
         "id": 0,

@@ -2,7 +2,8 @@
 
 import pytest
 
-from executions.engine.news import Cancel, ChildUnderWay
+from executions.engine.news import AttemptUnderWay, Cancel
+from executions.engine.states import State
 from flows.spec.plan import Rules
 from tests.executions.engine.driver import start
 from tests.flow_builders import approval, call, event, script, sleep
@@ -112,9 +113,9 @@ def test_the_execution_waits_only_while_nothing_runs():
     run = start(approval(), sleep(seconds=5), call("sub", "other"))
     run.wait(5)
     assert run.state == "Running"
-    run.tell(ChildUnderWay("sub", 1, waiting=True))
+    run.tell(AttemptUnderWay("sub", 1, State.WAITING))
     assert (run.state, run.snapshot.reason) == ("Waiting", "Waiting for a decision (step 'ask').")
-    run.tell(ChildUnderWay("sub", 1, waiting=False))
+    run.tell(AttemptUnderWay("sub", 1, State.RUNNING))
     assert run.state == "Running"
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from executions.engine.changes import AttemptChanged, AttemptOpened, StepChanged
 from executions.engine.decide import decide
-from executions.engine.news import AttemptEnded, Cancel, ChildUnderWay, RetryAsked
+from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.result import Failure, Restart, Success
-from executions.engine.states import BROKEN, DONE, ENDED
+from executions.engine.states import BROKEN, DONE, ENDED, State
 from flows.spec.plan import ApprovalStep, FlowStep, SleepStep, WaitEventStep
 from tests.executions.engine.driver import Run
 from tests.flow_builders import agent, approval, call, compile_flow, event, script, sleep
@@ -106,7 +106,7 @@ def answer_a_step(dice, run):
     elif isinstance(step, WaitEventStep):
         run.send(step.name, n=n)
     elif isinstance(step, FlowStep) and dice.random() < 0.4:
-        run.tell(ChildUnderWay(step.id, attempt, waiting=dice.random() < 0.5))
+        run.tell(AttemptUnderWay(step.id, attempt, dice.choice([State.WAITING, State.RUNNING])))
     elif step.restart_from and dice.random() < 0.3:
         before = {id: run[id] for id in run.states.keys() - {each.id for each in run.plan.segment(step.restart_from)}}
         run.tell(AttemptEnded(step.id, attempt, Restart("Again.", "Sent back.", grants_attempts=True)))

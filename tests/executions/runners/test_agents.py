@@ -12,7 +12,7 @@ def test_a_later_step_reads_the_answer(rig):
 
     outcome = rig.run(command=agent, prompt="check ${{ inputs.x }}", inputs={"x": "it's done"})
 
-    assert outcome == Outcome(Success({"verdict": "fine"}), answer="CHECK IT'S DONE", prompt="check it's done")
+    assert outcome == Outcome(Success({"verdict": "fine"}), answer="CHECK IT'S DONE")
     assert "thinking" in rig.log
     assert "CHECK IT'S DONE" in rig.log
     assert rig.output_of(command=["cat", "/flow/work/answer.md"]) == "CHECK IT'S DONE"
@@ -40,7 +40,7 @@ def test_an_agent_need_not_read_its_prompt(rig, text):
 def test_a_failed_agent_leaves_no_answer(rig):
     outcome = rig.run(command=["sh", "-c", "echo half; exit 3"], prompt="go")
 
-    assert outcome == Outcome(Failure("Exited with code 3."), prompt="go")
+    assert outcome == Outcome(Failure("Exited with code 3."))
     assert not list(rig.folder.iterdir())
 
 

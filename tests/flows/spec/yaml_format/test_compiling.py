@@ -2,6 +2,7 @@
 
 import pytest
 
+from flows.spec.agents import CommandAgent
 from flows.spec.expressions.fields import parse_condition, parse_template
 from flows.spec.expressions.tree import Template
 from flows.spec.plan import (
@@ -16,7 +17,7 @@ from flows.spec.plan import (
     SleepStep,
     WaitEventStep,
 )
-from flows.spec.program import CommandAgent, DriveMount, Program
+from flows.spec.program import DriveMount, Program
 from flows.spec.yaml_format.reader import read
 from tests.flows.spec.yaml_format.samples import NEWSLETTER, document_of, flow_json, flow_yaml, text_at
 

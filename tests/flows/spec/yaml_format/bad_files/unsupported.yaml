@@ -5,11 +5,3 @@ spec:
     - id: send
       kind: run
       template: {command: send, env: {LINK: "${{ execution.url }}"}}
----
-kind: Agent
-metadata: {name: thinker}
-spec: {model: local/small}
----
-kind: Agent
-metadata: {name: echo}
-spec: {command: [cat], budget: {usd: 1}}

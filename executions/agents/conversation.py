@@ -1,0 +1,115 @@
+"""A model agent's loop: ask the model, make its calls, tell it the results, until it answers."""
+
+from dataclasses import dataclass
+
+from pydantic_ai.messages import ModelResponse
+
+from executions.agents.asking import Asker
+from executions.agents.calling import Caller
+from executions.agents.chat import Chat, arguments_of, text_of
+from executions.agents.endings import RunFailedError, fail_if
+from executions.agents.ledger import Ledger
+from executions.agents.narration import Narration
+from executions.agents.setup import ModelRun
+from executions.agents.tools.arguments import texts_in
+from executions.engine.result import Failure
+from executions.models import CallState, EntryKind, ToolCall
+from executions.runners.guardrails import Rule, breach
+
+MOST_CALLS_A_REPLY = 64
+_MOST_EMPTY_REPLIES = 3
+_REMINDER = "Your reply was empty. Go on with the task, or give your final answer as text."
+
+
+@dataclass(frozen=True)
+class Conversation:
+    run: ModelRun
+    chat: Chat
+    ledger: Ledger
+    asker: Asker
+    caller: Caller
+    narration: Narration
+
+    def begin(self) -> None:
+        instructions = self.run.scrub(self.run.agent.instructions)
+        if instructions:
+            self.ledger.write(EntryKind.INSTRUCTIONS, instructions)
+        self.ledger.write(EntryKind.PROMPT, self.run.prompt)
+        self.chat.begin(instructions, self.run.prompt)
+
+    def carry_on(self, calls: list[ToolCall]) -> str | list[ToolCall]:
+        """From the last reply's calls, if any. Returns the answer, or the calls that people must decide first."""
+        while True:
+            if calls:
+                if undecided := self.caller.carry_out(calls):
+                    return undecided
+                self._tell_results(calls)
+            text, calls = self._next_reply()
+            if not calls:
+                return text
+
+    def tell(self, text: str) -> None:
+        """Sayso's own word to the model."""
+        self.ledger.write(EntryKind.PROMPT, text)
+        self.chat.add_prompt(text)
+
+    def _tell_results(self, calls: list[ToolCall]) -> None:
+        for call in calls:
+            fail_if(self._breach("deny_input", f"the result of {call.tool}", [call.result]))
+        self.chat.add_results(calls)
+
+    def _next_reply(self) -> tuple[str, list[ToolCall]]:
+        for tries in range(_MOST_EMPTY_REPLIES):
+            if tries:
+                self.tell(_REMINDER)
+            text, calls = self._reply()
+            if calls or text.strip():
+                return text, calls
+        raise RunFailedError(Failure(f"The model gave an empty answer {_MOST_EMPTY_REPLIES} times in a row."))
+
+    def _reply(self) -> tuple[str, list[ToolCall]]:
+        answered = self.asker.ask()
+        response = answered.response
+        text = self.run.scrub(text_of(response))
+        if refused := self._breach("deny_output", "the model's reply", [text]):
+            self.ledger.settle(answered.estimate, answered.actual, EntryKind.NOTE, "A guardrail withheld this reply.")
+            raise RunFailedError(refused)
+        unusable = _flaw(response)
+        asked = [] if unusable else response.tool_calls
+        calls = [self.caller.toolbox.read(call.tool_name, arguments_of(call)) for call in asked]
+        blocked = self._block(calls)
+        self.ledger.settle(answered.estimate, answered.actual, EntryKind.REPLY, text, calls)
+        self._narrate(text, calls)
+        fail_if(unusable or blocked)
+        if calls or text.strip():
+            self.chat.add_reply(response)
+        return text, calls
+
+    def _block(self, calls: list[ToolCall]) -> Failure | None:
+        """One forbidden call stops the whole reply, so none of its calls is made."""
+        for call in calls:
+            if failure := self._breach("deny_tool_args", f"the arguments of {call.tool}", texts_in(call.arguments)):
+                call.state, call.result = CallState.BLOCKED, failure.reason
+                return failure
+        return None
+
+    def _narrate(self, text: str, calls: list[ToolCall]) -> None:
+        if self.run.agent.guardrails.deny_output:
+            self.narration.stream(text)
+        self.narration.end_line()
+        for call in calls:
+            if call.state == CallState.INVALID:
+                self.narration.remark(f"{call.tool}: {call.result}")
+
+    def _breach(self, rule: Rule, subject: str, texts: list[str]) -> Failure | None:
+        return breach(self.run.agent.guardrails, rule, subject, texts)
+
+
+def _flaw(response: ModelResponse) -> Failure | None:
+    if response.finish_reason == "length":
+        return Failure("The reply was cut off at the model's limit on output, or at the end of its context window.")
+    if response.finish_reason == "content_filter":
+        return Failure("The model or its provider declined to answer.", retryable=False)
+    if len(response.tool_calls) > MOST_CALLS_A_REPLY:
+        return Failure(f"The model asked for more than {MOST_CALLS_A_REPLY} tool calls in one reply.")
+    return None

@@ -1,0 +1,61 @@
+"""What went wrong with a request to a model, and whether sending it again may help."""
+
+from dataclasses import dataclass
+
+from pydantic_ai import exceptions as errors
+
+from executions.agents.scrubbing import Scrubber
+
+_FINAL = {
+    errors.ModelAuthenticationError: "refused its key, which an admin can set again under Settings, Providers",
+    errors.ModelContextWindowExceededError: "found the conversation too long for the model's context window",
+    errors.ModelQuotaExceededError: "has no quota or credit left",
+    errors.ModelNotFoundError: "does not know the model",
+}
+_TOO_MANY_REQUESTS = 429
+_PASSING_STATUSES = (408, 409, _TOO_MANY_REQUESTS)
+
+
+@dataclass(frozen=True)
+class Fault:
+    reason: str
+    may_pass: bool
+    # Whether the model may have worked on the request, and so charged for it.
+    may_be_billed: bool
+    retry_after: float | None = None
+
+
+def fault_of(error: Exception, provider: str, scrub: Scrubber, *, has_begun: bool) -> Fault:
+    what, may_pass = _diagnosis(error, has_begun)
+    return Fault(
+        reason=f"The provider '{provider}' {what}: {scrub.quote(_words_of(error))}.",
+        may_pass=may_pass,
+        may_be_billed=has_begun or isinstance(error, errors.ModelTimeoutError),
+        retry_after=error.retry_after if isinstance(error, errors.ModelAPIError) else None,
+    )
+
+
+def _diagnosis(error: Exception, has_begun: bool) -> tuple[str, bool]:
+    if what := next((what for kind, what in _FINAL.items() if isinstance(error, kind)), None):
+        return what, False
+    match error:
+        case errors.ModelHTTPError(status_code=status) if status == _TOO_MANY_REQUESTS:
+            return "is limiting the rate of requests (429)", True
+        case errors.ModelHTTPError(status_code=status) if status >= 500 or status in _PASSING_STATUSES:
+            return f"failed ({status})", True
+        case errors.ModelHTTPError(status_code=status):
+            return f"refused the request ({status})", False
+        case errors.ModelTimeoutError():
+            return "did not answer in time", True
+        case _ if has_begun:
+            return "cut its reply short", True
+        case errors.ModelConnectionError():
+            return "could not be reached", True
+    return "gave no reply that could be read", True
+
+
+def _words_of(error: Exception) -> str:
+    match getattr(error, "body", None):
+        case {"error": {"message": str(words)}} | {"message": str(words)} | {"error": str(words)} | str(words) if words:
+            return words
+    return str(error) or type(error).__name__

@@ -1,0 +1,86 @@
+"""The commits of a model agent's run. Each is fenced by the lease, so a worker that lost it changes nothing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import datetime
+
+from executions.agents.budgets import exhaustion
+from executions.agents.endings import RunFailedError, fail_if
+from executions.costs import usage_of_step
+from executions.engine.states import State
+from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall
+from executions.runners.supervision import STOPPED
+from executions.store import rows, transcripts
+from executions.store.transition import transition
+from executions.usage import Usage
+from flows.spec.agents import Budget
+
+
+class Ledger:
+    """Only the lease's holder writes for a step, so the sums that it keeps in memory stay true."""
+
+    def __init__(self, attempt: Attempt, token: str) -> None:
+        self._attempt, self._token = attempt, token
+        receipt = Receipt.objects.get(attempt=attempt)
+        self.receipt_id = receipt.pk
+        self.bookmark = Bookmark.objects.filter(receipt=receipt).first()
+        self._used = Usage.of(receipt)
+        self._used_earlier = usage_of_step(attempt) - self._used
+        self._calls = receipt.tool_calls.count()
+
+    def write(self, kind: EntryKind, text: str) -> None:
+        with self._held() as now:
+            transcripts.add_text(self.receipt_id, kind, text, now)
+
+    def count_request(self, budget: Budget, estimate: Usage) -> None:
+        """Before it is sent. If the worker dies, the estimate stands."""
+        fail_if(exhaustion(budget, self._used_earlier + self._used))
+        with self._held(to_act=True):
+            self._add(estimate)
+
+    def settle(
+        self, estimate: Usage, actual: Usage, kind: EntryKind, text: str, calls: Sequence[ToolCall] = ()
+    ) -> None:
+        """Put what the last request used in the place of its estimate, and record what came of it."""
+        with self._held() as now:
+            self._add(actual - estimate)
+            transcripts.add_text(self.receipt_id, kind, text, now, actual)
+            for call in calls:
+                self._add_call(call, now)
+
+    def latest_calls(self) -> list[ToolCall]:
+        calls = ToolCall.objects.filter(receipt_id=self.receipt_id, request=self._used.requests)
+        return list(calls.select_related("approval"))
+
+    def start_call(self, call: ToolCall) -> None:
+        """Returns at most once for any call, and never once the attempt has been cancelled."""
+        with self._held(to_act=True) as now:
+            unstarted = {"id": call.pk, "state": CallState.PENDING}
+            if not rows.update(ToolCall, unstarted, state=CallState.RUNNING, started_at=now):
+                raise RunFailedError(STOPPED)
+
+    def finish_call(self, call: ToolCall, state: CallState, result: str) -> None:
+        with self._held() as now:
+            transcripts.finish_call(call, state, result, now)
+
+    def _add(self, usage: Usage) -> None:
+        self._used += usage
+        rows.update(Receipt, {"id": self.receipt_id}, **asdict(self._used))
+
+    def _add_call(self, call: ToolCall, now: datetime) -> None:
+        self._calls += 1
+        call.receipt_id, call.n, call.request = self.receipt_id, self._calls, self._used.requests
+        rows.insert(call)
+        transcripts.add_call_entry(call, EntryKind.TOOL_CALL, now)
+        if call.state != CallState.PENDING:
+            transcripts.finish_call(call, CallState(call.state), call.result, now)
+
+    @contextmanager
+    def _held(self, *, to_act: bool = False) -> Iterator[datetime]:
+        """After a cancel, what has happened may still be recorded, but nothing more may begin."""
+        with transition(self._attempt.execution_id) as door:
+            current = rows.fetch(Attempt, self._attempt.pk)
+            if not current or current.lease_token != self._token or (to_act and current.state != State.RUNNING):
+                raise RunFailedError(STOPPED)
+            yield door.now

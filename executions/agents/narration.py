@@ -1,0 +1,31 @@
+"""A model agent's log: its text as it comes, with a line for each thing that Sayso does."""
+
+from executions.runners.log import Log
+from executions.runners.masking import Masker
+
+_LONGEST_LINE = 500
+
+
+class Narration:
+    def __init__(self, log: Log, secrets: tuple[str, ...]) -> None:
+        self._log = log
+        self._masker = Masker(secrets, self.write)
+        self._is_mid_line = False
+
+    def write(self, chunk: bytes) -> None:
+        """For what is masked already."""
+        if chunk:
+            self._log.write(chunk)
+            self._is_mid_line = not chunk.endswith(b"\n")
+
+    def stream(self, text: str) -> None:
+        self._masker.write(text.encode(errors="replace"))
+
+    def end_line(self) -> None:
+        self._masker.finish()
+        self.write(b"\n" if self._is_mid_line else b"")
+
+    def remark(self, text: str) -> None:
+        line = " ".join(text.split())
+        self.end_line()
+        self.write(f"[sayso: {line[:_LONGEST_LINE]}{'…' if line[_LONGEST_LINE:] else ''}]\n".encode())

@@ -1,0 +1,80 @@
+"""Trying out a provider or an MCP server for an admin. Importing this module loads the agent libraries."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import anthropic
+import openai
+
+from executions.agents.background import Background, background
+from executions.agents.chat import Chat, Progress, text_of
+from executions.agents.clients import Connection, connect
+from executions.agents.endings import RunFailedError
+from executions.agents.faults import fault_of
+from executions.agents.scrubbing import Scrubber, credentials_in
+from executions.agents.setup import for_models
+from executions.agents.tools.mcp import Servers
+from executions.agents.tools.tool import Tool
+from executions.runners.job import Host, RefusalError
+from executions.runners.stop import Stop
+from flows.mcp_servers import secrets_of
+from flows.models import McpServer, Provider
+from flows.providers import key_of
+from flows.workspaces.errors import ConflictError
+
+_SECONDS = 45
+_QUESTION = "Reply with the one word: ready"
+
+
+def models_of(provider: Provider) -> list[str]:
+    scrub = _scrubber(provider)
+    with _connected(provider) as (network, connection):
+        try:
+            return sorted(map(scrub, network.call(partial(_model_names, connection), _SECONDS)))
+        except Exception as error:
+            has_status = isinstance(error, openai.APIStatusError | anthropic.APIStatusError)
+            what = "did not list its models" if has_status else "could not be reached, or is not of this kind"
+            raise ConflictError(f"The provider '{provider.name}' {what}: {scrub.quote(str(error))}.") from None
+
+
+def answer_of(provider: Provider, model: str) -> str:
+    """One short request, made as an agent's would be."""
+    scrub, progress = _scrubber(provider), Progress()
+    with _connected(provider) as (network, connection):
+        try:
+            chat = Chat(connection.model(model), [], scrub)
+            chat.begin("", _QUESTION)
+            return scrub.quote(text_of(network.call(partial(chat.request, progress, lambda _: None), _SECONDS)))
+        except Exception as error:
+            raise ConflictError(fault_of(error, provider.name, scrub, has_begun=progress.has_begun).reason) from None
+
+
+def tools_of(server: McpServer, host: Host) -> list[Tool]:
+    scrub = Scrubber(credentials_in(secrets_of(server).values()))
+    try:
+        with Stop() as stop, background(stop) as network:
+            servers = Servers(for_models(host), network, scrub)
+            with servers.tools_of(server, f"sayso-probe-{secrets.token_hex(16)}") as tools:
+                return tools
+    except (RunFailedError, RefusalError) as error:
+        raise ConflictError(str(error)) from None
+
+
+def _scrubber(provider: Provider) -> Scrubber:
+    return Scrubber(credentials_in([key_of(provider)]))
+
+
+@contextmanager
+def _connected(provider: Provider) -> Iterator[tuple[Background, Connection]]:
+    with (
+        Stop() as stop,
+        background(stop) as network,
+        network.entered(connect(provider, key_of(provider))) as connection,
+    ):
+        yield network, connection
+
+
+async def _model_names(connection: Connection) -> list[str]:
+    return [model.id async for model in connection.client.models.list()]

@@ -1,0 +1,30 @@
+"""Making text from a model, a tool or a server fit to store and to pass on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from executions.runners.masking import masked
+from flows.spec.storable import NOT_STORABLE
+
+# A shorter one is a setting or a placeholder, such as `1` or `ollama`, and hiding it would garble ordinary text.
+_SHORTEST_CREDENTIAL = 8
+_LONGEST_QUOTE = 400
+
+
+@dataclass(frozen=True)
+class Scrubber:
+    secrets: tuple[str, ...] = field(repr=False)
+
+    def __call__(self, text: str) -> str:
+        storable = NOT_STORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+        return masked(storable.encode(), self.secrets).decode()
+
+    def quote(self, text: str) -> str:
+        """What another server said, as one short line with no full stop."""
+        return " ".join(self(text).split())[:_LONGEST_QUOTE].rstrip(".")
+
+
+def credentials_in(values: Iterable[str]) -> tuple[str, ...]:
+    """Each value, and the token of one like `Bearer TOKEN`."""
+    parts = (part for value in values for part in (value, value.rpartition(" ")[2]))
+    return tuple({part for part in parts if len(part) >= _SHORTEST_CREDENTIAL})

@@ -1,0 +1,67 @@
+"""Gathering what a model agent's run needs. This much loads none of the agent libraries."""
+
+from dataclasses import dataclass, field, replace
+
+from executions.agents.scrubbing import Scrubber, credentials_in
+from executions.runners.command import prompt_of
+from executions.runners.filling import FLOW
+from executions.runners.job import Host, Job
+from executions.runners.launch import prepare
+from flows.mcp_servers import access_mcp_server, secrets_of
+from flows.models import McpServer, Provider
+from flows.providers import key_of
+from flows.references import usable_provider
+from flows.spec.agents import SHELL, ModelAgent
+from flows.spec.expressions.tree import Template
+from flows.workspaces.models import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRun:
+    agent: ModelAgent
+    # Its secrets include the provider's key and those of the servers.
+    job: Job
+    host: Host
+    provider: Provider
+    key: str = field(repr=False)
+    servers: list[McpServer]
+    prompt: str
+    # That of its shell, if it has one.
+    confinement: str
+
+    @property
+    def scrub(self) -> Scrubber:
+        return Scrubber(self.job.secrets)
+
+
+def set_up(agent: ModelAgent, job: Job, host: Host, workspace: Workspace) -> ModelRun:
+    """Raises RefusalError or ActionError. Admins may have changed anything since the execution started."""
+    provider = usable_provider(workspace, agent)
+    key = key_of(provider)
+    servers = [access_mcp_server(workspace, name) for name in agent.mcp_servers]
+    credentials = credentials_in([key, *(value for server in servers for value in secrets_of(server).values())])
+    job, host = replace(job, secrets=job.secrets + credentials), for_models(host)
+    return ModelRun(
+        agent=agent,
+        job=job,
+        host=host,
+        provider=provider,
+        key=key,
+        servers=servers,
+        prompt=Scrubber(job.secrets)(prompt_of(job, FLOW) or ""),
+        confinement=prepare(shell_job(job, ":"), host).confinement if SHELL in agent.tools else "",
+    )
+
+
+def shell_job(job: Job, command: str) -> Job:
+    return replace(job, program=replace(job.program, script=Template.literal(command)), prompt=None)
+
+
+def for_models(host: Host) -> Host:
+    """What a model chooses to run is never left unconfined merely because no sandbox works."""
+    return replace(host, may_run_unconfined=lambda: False)
+
+
+def server_key(job_key: str, place: int) -> str:
+    """The key of the job that runs one of an agent's MCP servers."""
+    return f"{job_key}-mcp-{place}"

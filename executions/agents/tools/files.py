@@ -1,0 +1,112 @@
+"""The file tools. They reach the execution's drive folder and the outputs, and follow no link."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from pydantic import Field
+
+from executions.agents.tools.excerpts import MAX_RESULT_BYTES
+from executions.agents.tools.outputs import Outputs
+from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
+from executions.runners import folders
+from executions.runners.filling import FLOW
+from executions.runners.job import Job
+from executions.runners.masking import Masker
+
+_OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
+# Leaves room in the result for saying where to go on.
+_PAGE_BYTES = MAX_RESULT_BYTES - 256
+_MOST_LISTED = 500
+
+
+class ReadFile(Arguments):
+    """Read a text file under /flow, the folder that the steps of this flow share. A long file comes in pages."""
+
+    path: str
+    offset: int = Field(0, ge=0, le=16 * 1024 * 1024, description="The byte to start at.")
+
+
+class WriteFile(Arguments):
+    """Write a file under /flow, replacing it if it exists, and making its folders. Writing key=value lines to the
+    path $ASTRAEUS_OUTPUTS sets this step's outputs."""
+
+    path: str
+    content: str
+
+
+class ListFiles(Arguments):
+    """List a folder under /flow."""
+
+    path: str = FLOW
+
+
+@dataclass(frozen=True)
+class Files:
+    job: Job
+    outputs: Outputs
+
+    def tools(self) -> list[Tool]:
+        return [
+            own_tool("read_file", ReadFile, self._read),
+            own_tool("write_file", WriteFile, self._write),
+            own_tool("list_files", ListFiles, self._list),
+        ]
+
+    def _read(self, given: ReadFile) -> str:
+        if given.path in _OUTPUTS_PATHS:
+            return self.outputs.as_lines()
+        end = given.offset + _PAGE_BYTES
+        with _explained(given.path), folders.open_file(*self._locate(given.path)) as file:
+            content = self._masked_start(file, end + 1)
+        page = content[given.offset : end].decode(errors="replace")
+        return f"{page}\n[There is more. Read on with offset={end}.]" if len(content) > end else page
+
+    def _masked_start(self, file: BinaryIO, size: int) -> bytearray:
+        """Pages are cut from the masked text, so that no page's edge splits a secret."""
+        content = bytearray()
+        masker = Masker(self.job.secrets, content.extend)
+        while len(content) < size and (chunk := file.read(_PAGE_BYTES)):
+            masker.write(chunk)
+        if len(content) < size:
+            masker.finish()
+        return content
+
+    def _write(self, given: WriteFile) -> str:
+        if given.path in _OUTPUTS_PATHS:
+            return self.outputs.add_lines(given.content)
+        content = given.content.encode()
+        with _explained(given.path):
+            folders.write_file(*self._locate(given.path), content)
+        return f"Wrote {len(content):,} bytes."
+
+    def _list(self, given: ListFiles) -> str:
+        with _explained(given.path):
+            entries = folders.list_folder(*self._locate(given.path), _MOST_LISTED + 1)
+        lines = [_line_of(entry) for entry in entries[:_MOST_LISTED]]
+        return "\n".join([*lines, "[There are more.]"] if entries[_MOST_LISTED:] else lines) or "The folder is empty."
+
+    def _locate(self, path: str) -> tuple[Path, str]:
+        """The real folder that a path lies in, and the rest of it. A shell without mounts shows real paths."""
+        whole = PurePosixPath(posixpath.normpath(posixpath.join(FLOW, path)))
+        for shown in (FLOW, self.job.folder):
+            if whole.is_relative_to(shown):
+                return self.job.folder, str(whole.relative_to(shown))
+        raise ToolError("Only paths under /flow can be reached.")
+
+
+def _line_of(entry: folders.Entry) -> str:
+    return {"folder": f"{entry.name}/", "file": f"{entry.name} ({entry.size:,} bytes)"}.get(
+        entry.kind, f"{entry.name} (a link or a special file, which cannot be read)"
+    )
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ToolError(f"{path}: {error.strerror}.") from None

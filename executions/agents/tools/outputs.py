@@ -1,0 +1,40 @@
+"""The outputs that a model has set so far, by whichever tool."""
+
+from collections.abc import Mapping
+
+from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
+from executions.engine.outputs import outputs_problem
+from executions.engine.result import Failure
+from executions.runners.outputs_file import parse_outputs
+from flows.spec.agents import SET_OUTPUT
+
+
+class SetOutput(Arguments):
+    """Set one of this step's outputs, which later steps read. A key has only lowercase letters, digits and _.
+    All outputs together may take 4 KiB."""
+
+    key: str
+    value: str
+
+
+class Outputs:
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self.values = dict(values)
+
+    def tool(self) -> Tool:
+        return own_tool(SET_OUTPUT, SetOutput, lambda given: self.add({given.key: given.value}))
+
+    def add(self, more: Mapping[str, str]) -> str:
+        if problem := outputs_problem({**self.values, **more}):
+            raise ToolError(f"No output was set. {problem}")
+        self.values |= more
+        return f"Set: {', '.join(more) or 'nothing'}."
+
+    def add_lines(self, lines: str) -> str:
+        parsed = parse_outputs(lines.encode())
+        if isinstance(parsed, Failure):
+            raise ToolError(f"No output was set. {parsed.reason}")
+        return self.add(parsed.outputs)
+
+    def as_lines(self) -> str:
+        return "".join(f"{key}={value}\n" for key, value in self.values.items())

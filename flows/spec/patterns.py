@@ -1,0 +1,49 @@
+"""The patterns of guardrails. Neither compiling nor matching one can hold a thread for long.
+
+`regex` is imported where it is used, so that checking a flow does not wait for it.
+"""
+
+import math
+import re
+import time
+from collections.abc import Iterable
+
+MATCH_SECONDS = 2.0
+
+# Compiling writes a counted repeat out in full, so counts inside counts multiply.
+_MOST_REPEATS = 10_000
+_COUNT = re.compile(r"([)}?*+]?)\{(\d+)")
+# Spaces and comments could hide a count.
+_VERBOSE_FLAG = re.compile(r"\(\?[\w-]*x[\w-]*[:)]")
+
+
+def pattern_problem(pattern: str) -> str | None:
+    import regex
+
+    if _VERBOSE_FLAG.search(pattern):
+        return "the flag `x` is not supported"
+    counts = [(bool(nested), max(int(count), 1)) for nested, count in _COUNT.findall(pattern)]
+    around = math.prod(count for nested, count in counts if nested)
+    if around * max((count for nested, count in counts if not nested), default=1) > _MOST_REPEATS:
+        return f"its counted repeats multiply to more than {_MOST_REPEATS:,}"
+    try:
+        matches_anything = regex.compile(pattern).search("", timeout=MATCH_SECONDS)
+    # Its parser lets several kinds of error through, beside its own.
+    except Exception as error:
+        return str(error)
+    return "it matches even empty text" if matches_anything else None
+
+
+def first_match(patterns: Iterable[str], texts: list[str]) -> str | None:
+    """The first pattern that is found in any text. Raises TimeoutError, with the pattern, if time runs out first."""
+    deadline = time.monotonic() + MATCH_SECONDS
+    return next((pattern for pattern in patterns if any(_is_found(pattern, text, deadline) for text in texts)), None)
+
+
+def _is_found(pattern: str, text: str, deadline: float) -> bool:
+    import regex
+
+    try:
+        return bool(regex.search(pattern, text, timeout=max(deadline - time.monotonic(), 0), concurrent=True))
+    except (TimeoutError, MemoryError):
+        raise TimeoutError(pattern) from None

@@ -1,0 +1,3 @@
+kind: Agent
+metadata: {name: idle}
+spec: {description: Does nothing.}
