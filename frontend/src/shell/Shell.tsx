@@ -5,13 +5,14 @@ import { Outlet, useNavigation } from "react-router";
 import type { Session } from "@/api/types";
 import { AccountMenu } from "./AccountMenu";
 import { Banners } from "./Banners";
-import { JumpDialog } from "./JumpDialog";
 import { Navigation } from "./Navigation";
 import classes from "./shell.module.css";
+import { useJumpDialog } from "./useJumpDialog";
 import { WorkspaceMenu } from "./WorkspaceMenu";
 
 export function Shell({ session }: { session: Session }) {
-  const [jumping, jump] = useDisclosure();
+  const { JumpDialog, fetchDialog } = useJumpDialog();
+  const [jumping, jump] = useDisclosure(false, { onOpen: fetchDialog });
   useHotkeys([["mod+K", jump.toggle]], [], true);
   const modifier = useOs() === "macos" ? "⌘" : "Ctrl";
 
@@ -21,7 +22,13 @@ export function Shell({ session }: { session: Session }) {
         Skip to the page
       </a>
       <WorkspaceMenu session={session} />
-      <button type="button" className={classes.jump} aria-label="Jump to" onClick={jump.open}>
+      <button
+        type="button"
+        className={classes.jump}
+        aria-label="Jump to"
+        onPointerEnter={fetchDialog}
+        onClick={jump.open}
+      >
         <IconSearch size={17} aria-hidden />
         <span>Jump to…</span>
         <Kbd size="xs">{modifier} K</Kbd>
@@ -32,7 +39,7 @@ export function Shell({ session }: { session: Session }) {
         <Banners unconfined={session.unconfined} />
         <Outlet />
       </main>
-      <JumpDialog opened={jumping} onClose={jump.close} />
+      {JumpDialog && <JumpDialog opened={jumping} onClose={jump.close} />}
     </div>
   );
 }
