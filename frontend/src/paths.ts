@@ -20,7 +20,8 @@ export function pathsIn(workspace: string) {
       `${root}/${collection}/${segment(name)}${collection === "flows" ? "/yaml" : ""}`,
     executions: `${root}/executions`,
     execution: (name: string) => `${root}/executions/${segment(name)}`,
-    step: (execution: string, id: string) => `${root}/executions/${segment(execution)}?step=${segment(id)}`,
+    step: (execution: string, id: string, attempt?: number) =>
+      `${root}/executions/${segment(execution)}?step=${segment(id)}${attempt ? `&attempt=${attempt}` : ""}`,
     settings: `${root}/settings`,
     settingsTab: (tab: SettingsTab) => `${root}/settings/${tab}`,
   };

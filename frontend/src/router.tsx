@@ -28,7 +28,7 @@ const workspacePages = [
   { path: "new-flow", lazy: { Component: pages.newFlow } },
   { path: "flows/:name/:tab?", lazy: { Component: pages.flow } },
   { path: "executions", lazy: { Component: pages.executions } },
-  { path: "executions/:name", lazy: { Component: pages.execution } },
+  { path: "executions/:name/:tab?", lazy: { Component: pages.execution } },
   { path: "agents", lazy: { Component: pages.agents } },
   { path: "new-agent", lazy: { Component: pages.newAgent } },
   { path: "agents/:name", lazy: { Component: pages.agent } },

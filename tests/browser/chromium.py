@@ -49,6 +49,19 @@ def node(page, name):
     return button(page.get_by_role("region", name="Graph"), name)
 
 
+def region(scope, name):
+    return scope.get_by_role("region", name=name, exact=True)
+
+
+def timeline_row(page, name):
+    """A step on the timeline, named `id: State`."""
+    return button(region(page, "Timeline"), name)
+
+
+def open_tab(page, name):
+    page.get_by_role("navigation", name="Views of the execution").get_by_role("link", name=name).click()
+
+
 def source_editor(page):
     return page.get_by_role("textbox", name="YAML source")
 

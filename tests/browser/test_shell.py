@@ -43,7 +43,7 @@ def test_a_page_catches_up_after_the_server_restarts(open_page, tmp_path, expect
     with Server(tmp_path) as server, server.client(server.add_user("editor")) as api:
         execution = api.launch(event())
         page = open_page(server)
-        page.goto(f"executions/{execution.name}")
+        page.goto(f"executions/{execution.name}/graph")
         sign_in(page, api.name)
         expect(node(page, "wait: Waiting")).to_be_visible()
 

@@ -27,6 +27,15 @@ export function useApproval(name: string | undefined) {
   });
 }
 
+/** What there is to decide a request by. It changes with the execution, so its key is under the execution's. */
+export function useBriefing({ name, execution }: Approval) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.execution(workspace, execution), "briefing", name],
+    queryFn: () => body(api.GET(`${WS}/approvals/{name}/briefing`, { params: { path: { workspace, name } } })),
+  });
+}
+
 /** How many requests wait for the signed-in person, or nothing if none does. The server stops counting at 100. */
 export function useInboxCount(): string {
   const { workspace } = useWorkspace();
@@ -43,7 +52,7 @@ export function useInboxCount(): string {
 export function useDecide({ name, digest, execution }: Approval) {
   const { workspace } = useWorkspace();
   return useMutation({
-    mutationFn: (vote: { decision: Decision; comment: string }) =>
+    mutationFn: (vote: { decision: Decision; comment: string; fields?: Record<string, string> }) =>
       api.POST(`${WS}/approvals/{name}/decision`, { params: { path: { workspace, name } }, body: { ...vote, digest } }),
     onSettled: () => Promise.all([refresh(keys.approvals(workspace)), refresh(keys.execution(workspace, execution))]),
   });

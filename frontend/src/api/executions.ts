@@ -1,12 +1,13 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryOptions, useMutation, useQueries, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { useListing } from "./listing";
 import { queryClient, refresh } from "./queryClient";
-import type { State } from "./types";
+import type { Execution, State } from "./types";
 
 const EXECUTIONS = `${WS}/flow-executions`;
+const FOLDER_POLL_MS = 2000;
 
 export type ExecutionFilter = { flow?: string; state?: State; started_by?: string; since?: string; until?: string };
 
@@ -17,11 +18,44 @@ export function useExecutions(filter: ExecutionFilter = {}) {
   );
 }
 
-export function useExecution(name: string) {
-  const { workspace } = useWorkspace();
-  return useQuery({
+function executionQuery(workspace: string, name: string) {
+  return queryOptions({
     queryKey: keys.execution(workspace, name),
     queryFn: () => body(api.GET(`${EXECUTIONS}/{name}`, { params: { path: { workspace, name } } })),
+  });
+}
+
+export function useExecution(name: string) {
+  return useQuery(executionQuery(useWorkspace().workspace, name));
+}
+
+const loadedOnes = (queries: { data?: Execution }[]) => queries.flatMap(({ data }) => data ?? []);
+
+/** Those of the named executions that have loaded so far. */
+export function useExecutionsNamed(names: string[]): Execution[] {
+  const { workspace } = useWorkspace();
+  return useQueries({ queries: names.map((name) => executionQuery(workspace, name)), combine: loadedOnes });
+}
+
+/** Every recorded change of an execution, newest first. */
+export function useHistory(name: string) {
+  const { workspace } = useWorkspace();
+  return useListing([...keys.execution(workspace, name), "history"], (cursor) =>
+    body(
+      api.GET(`${EXECUTIONS}/{name}/history`, { params: { path: { workspace, name }, query: { cursor, limit: 200 } } }),
+    ),
+  );
+}
+
+/** A folder under /flow. No message tells of what a step writes, so it is polled while one runs. */
+export function useFolder({ metadata: { name }, status }: Execution, path: string) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.execution(workspace, name), "folder", path],
+    queryFn: () =>
+      body(api.GET(`${EXECUTIONS}/{name}/files`, { params: { path: { workspace, name }, query: { path } } })),
+    select: ({ items }) => items,
+    refetchInterval: status.state === "Running" && FOLDER_POLL_MS,
   });
 }
 
@@ -53,9 +87,21 @@ export function useCancelExecution(name: string) {
   return useAction(name, (path) => api.POST(`${EXECUTIONS}/{name}/cancel`, { params: { path } }));
 }
 
+export function useDeleteExecution(name: string) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: () => api.DELETE(`${EXECUTIONS}/{name}`, { params: { path: { workspace, name } } }),
+    onSuccess: () => {
+      // Its own page is still open, and would only be told that there is no such execution.
+      void queryClient.invalidateQueries({ queryKey: keys.execution(workspace, name), refetchType: "none" });
+      return refresh(keys.executionLists(workspace));
+    },
+  });
+}
+
 export function useRetryStep(name: string, step: string) {
-  return useAction(name, (path) =>
-    api.POST(`${EXECUTIONS}/{name}/steps/{step}/retry`, { params: { path: { ...path, step } } }),
+  return useAction(name, (path, feedback: string) =>
+    api.POST(`${EXECUTIONS}/{name}/steps/{step}/retry`, { params: { path: { ...path, step } }, body: { feedback } }),
   );
 }
 

@@ -1,14 +1,12 @@
 import { expect, test } from "vitest";
-import { advance, type LogWindow, type RangeReader, TAIL_BYTES } from "./logWindow";
+import { advance, type LogWindow, type RangeReader, WINDOW_BYTES } from "./logWindow";
 
 function serve(log: string): RangeReader {
   return async (range) => {
-    if (!log) return new Response("");
     const [first, last] = range.split("-");
     const start = first ? Number(first) : Math.max(0, log.length - Number(last));
     const part = log.slice(start, first ? Number(last) + 1 : undefined);
-    const headers = { "Content-Range": `bytes ${start}-${start + part.length - 1}/${log.length}` };
-    return new Response(part, { status: 206, headers });
+    return { bytes: new TextEncoder().encode(part), start, size: log.length };
   };
 }
 
@@ -28,8 +26,8 @@ test("with nothing new the window is the same object, so nothing renders", async
 });
 
 test("a flood is skipped up to its tail", async () => {
-  const flood = `one\n${"x".repeat(5 * TAIL_BYTES)}end`;
+  const flood = `one\n${"x".repeat(5 * WINDOW_BYTES)}end`;
   const held = await advance(await advance(undefined, serve("one\n")), serve(flood));
-  expect([held.start, held.bytes.length]).toEqual([flood.length - TAIL_BYTES, TAIL_BYTES]);
+  expect([held.start, held.bytes.length]).toEqual([flood.length - WINDOW_BYTES, WINDOW_BYTES]);
   expect(text(held).slice(-4)).toBe("xend");
 });

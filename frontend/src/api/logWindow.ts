@@ -1,18 +1,20 @@
+import type { Part } from "./ranges";
+
 /** The part of a log that the page holds: `bytes`, from offset `start` to the end as last seen. */
 export type LogWindow = { start: number; bytes: Uint8Array };
 
 /** Fetches one byte range of a log, given as it follows "bytes=". */
-export type RangeReader = (range: string) => Promise<Response>;
+export type RangeReader = (range: string) => Promise<Part>;
 
-export const TAIL_BYTES = 1024 * 1024;
-const MAX_BYTES = 3 * TAIL_BYTES;
+export const WINDOW_BYTES = 1024 * 1024;
+const MAX_BYTES = 3 * WINDOW_BYTES;
 
 /** Brings a window up to date. One that would outgrow its limit starts again from the log's tail. */
 export async function advance(held: LogWindow | undefined, read: RangeReader): Promise<LogWindow> {
   if (held && held.bytes.length > 0) {
     // Asking for the last known byte again keeps the range valid when nothing is new.
     const last = held.start + held.bytes.length - 1;
-    const part = await partOf(await read(`${last}-${held.start + MAX_BYTES - 1}`));
+    const part = await read(`${last}-${held.start + MAX_BYTES - 1}`);
     if (part.size === last + 1) return held;
     if (part.size <= held.start + MAX_BYTES && part.start === last) {
       const bytes = new Uint8Array(held.bytes.length - 1 + part.bytes.length);
@@ -21,12 +23,6 @@ export async function advance(held: LogWindow | undefined, read: RangeReader): P
       return { start: held.start, bytes };
     }
   }
-  const { start, bytes } = await partOf(await read(`-${TAIL_BYTES}`));
+  const { start, bytes } = await read(`-${WINDOW_BYTES}`);
   return { start, bytes };
-}
-
-async function partOf(response: Response) {
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  const range = /(\d+)-\d+\/(\d+)/.exec(response.headers.get("Content-Range") ?? "");
-  return { bytes, start: Number(range?.[1] ?? 0), size: Number(range?.[2] ?? bytes.length) };
 }

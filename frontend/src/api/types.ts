@@ -4,9 +4,12 @@ type Schemas = components["schemas"];
 
 export type Approval = Schemas["Approval"];
 export type ApprovalState = Schemas["ApprovalState"];
+export type Attachment = Schemas["File"];
 export type Attempt = Schemas["Attempt"];
 export type AuditEntry = Schemas["AuditEntry"];
+export type Briefing = Schemas["Briefing"];
 export type Channel = Schemas["Channel"];
+export type Consequence = Schemas["Consequence"];
 export type Decision = Schemas["DecisionBody"]["decision"];
 export type Definition = Schemas["Definition"];
 export type Diagnostic = Schemas["Diagnostic"];
@@ -14,6 +17,7 @@ export type Execution = Schemas["Execution"];
 export type ExecutionSummary = Schemas["ExecutionSummary"];
 export type Fix = Schemas["Fix"];
 export type Flow = Schemas["Flow"];
+export type FolderEntry = Schemas["FolderEntry"];
 export type Graph = Schemas["Graph"];
 export type GraphNode = Schemas["GraphNode"];
 export type Input = Schemas["Input"];
@@ -23,6 +27,7 @@ export type JournalEntry = Schemas["JournalEntry"];
 export type ListedFlow = Schemas["ListedFlow"];
 export type Member = Schemas["Member"];
 export type MemberDetail = Schemas["MemberDetail"];
+export type Piece = Schemas["Piece"];
 export type Problem = Schemas["Problem"];
 export type Role = Schemas["Role"];
 export type Secret = Schemas["Secret"];
@@ -32,6 +37,7 @@ export type State = Schemas["State"];
 export type Step = Schemas["Step"];
 export type Token = Schemas["Token"];
 export type Topic = Schemas["Topic"];
+export type Vote = Schemas["Vote"];
 
 /** Flows and agents are both versioned definitions, read and saved in the same way. */
 export type Collection = "flows" | "agents";

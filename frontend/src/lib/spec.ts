@@ -12,6 +12,16 @@ export function commandOf(spec: Spec): string {
 
 /** The name of the event that a wait_event step waits for. */
 export function eventNameOf(spec: Spec, id: string): string {
+  return String(stepOf(spec, id)?.name ?? id);
+}
+
+/** How often a failed attempt of a step is tried again, and after how long. */
+export function retryOf(spec: Spec, id: string): { max: number; backoffMs: number } {
+  const retry = stepOf(spec, id)?.retry as Spec | undefined;
+  return { max: Number(retry?.max ?? 2), backoffMs: 1000 * Number(retry?.backoff_seconds ?? 0) };
+}
+
+function stepOf(spec: Spec, id: string): Spec | undefined {
   const steps: Spec[] = Array.isArray(spec.steps) ? spec.steps : [];
-  return String(steps.find((step) => step.id === id)?.name ?? id);
+  return steps.find((step) => step.id === id);
 }

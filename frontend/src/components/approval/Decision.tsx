@@ -3,6 +3,7 @@ import { useDecide } from "@/api/approvals";
 import type { Approval } from "@/api/types";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { DecisionForm } from "./DecisionForm";
+import { NextRequest } from "./NextRequest";
 import { Outcome } from "./Outcome";
 
 /** The buttons of an open request, or the outcome of a closed one. A refusal stays in view across the change. */
@@ -14,7 +15,10 @@ export function Decision({ approval }: { approval: Approval }) {
       {approval.state === "Pending" ? (
         <DecisionForm approval={approval} decide={decide} />
       ) : (
-        <Outcome approval={approval} />
+        <>
+          <NextRequest approval={approval} />
+          <Outcome approval={approval} />
+        </>
       )}
     </Stack>
   );

@@ -1,11 +1,12 @@
 import { Stack, Title } from "@mantine/core";
 import type { Approval } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
+import { Revealed } from "@/components/content/Revealed";
 import { Notice } from "@/components/feedback/Notice";
 
 /** What is asked: its first line as a heading, the rest below, and why it is asked if that is not plain. */
 export function Question({ approval, size }: { approval: Approval; size: "md" | "xl" }) {
-  const [first = "", ...rest] = approval.target.trim().split("\n");
+  const [first = "", ...rest] = approval.target.replace(/^[ \n]+/, "").split(/\r?\n/);
   return (
     <Stack gap={8}>
       <Title
@@ -15,10 +16,14 @@ export function Question({ approval, size }: { approval: Approval; size: "md" | 
         lts="-0.015em"
         style={{ overflowWrap: "anywhere" }}
       >
-        {first}
+        <Revealed>{first}</Revealed>
       </Title>
-      <Prose>{rest.join("\n").trim()}</Prose>
-      {approval.note && <Notice tone="attention">{approval.note}</Notice>}
+      <Prose>{rest.join("\n").replace(/^\n+/, "")}</Prose>
+      {approval.note && (
+        <Notice tone="attention">
+          <Revealed>{approval.note}</Revealed>
+        </Notice>
+      )}
     </Stack>
   );
 }

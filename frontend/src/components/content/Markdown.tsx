@@ -1,6 +1,7 @@
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import classes from "./content.module.css";
+import { splitHidden } from "./hiddenCharacters";
 
 const components: Components = {
   // react-markdown empties an address such as javascript:, which leaves only the text.
@@ -16,11 +17,28 @@ const components: Components = {
   img: ({ alt }) => `[image${alt ? `: ${alt}` : ""}]`,
 };
 
+type HtmlNode = { type: string; tagName?: string; properties?: object; value?: string; children?: HtmlNode[] };
+
+/** Does what Revealed does, to the parsed text: in the source, such a character can be spelt as an entity. */
+function revealHidden(parent: HtmlNode) {
+  parent.children = parent.children?.flatMap((node): HtmlNode[] => {
+    if (node.value === undefined) {
+      revealHidden(node);
+      return [node];
+    }
+    return splitHidden(node.value).map(({ text, hidden }) => {
+      const words = { type: "text", value: text };
+      const mark = { type: "element", tagName: "mark", properties: { className: classes.hidden }, children: [words] };
+      return hidden ? mark : words;
+    });
+  });
+}
+
 /** Markdown that nobody vouches for. Raw HTML shows as text. */
 export default function Markdown({ children }: { children: string }) {
   return (
     <div className={classes.markdown}>
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+      <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[() => revealHidden]} components={components}>
         {children}
       </ReactMarkdown>
     </div>

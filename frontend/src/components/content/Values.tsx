@@ -1,5 +1,6 @@
 import { Section } from "@/components/layout/Section";
 import classes from "./content.module.css";
+import { Revealed } from "./Revealed";
 
 type Named = Record<string, string>;
 
@@ -9,8 +10,12 @@ export function Values({ values }: { values: Named }) {
     <dl className={classes.values}>
       {Object.entries(values).map(([name, value]) => (
         <div key={name}>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dt>
+            <Revealed>{name}</Revealed>
+          </dt>
+          <dd>
+            <Revealed>{value}</Revealed>
+          </dd>
         </div>
       ))}
     </dl>

@@ -8,6 +8,8 @@ import classes from "./DialogForm.module.css";
 type Props<Answer, Values> = {
   /** The words on the button. */
   action: string;
+  /** Those on the other button, where "Cancel" would mislead. */
+  dismissal?: string;
   mutation: UseMutationResult<Answer, Error, Values>;
   values: NoInfer<Values>;
   danger?: boolean;
@@ -19,7 +21,7 @@ type Props<Answer, Values> = {
 
 /** A dialog's fields or question, with the buttons that send it. */
 export function DialogForm<Answer, Values>(props: Props<Answer, Values>) {
-  const { action, mutation, values, danger, disabled, outcome, children } = props;
+  const { action, dismissal = "Cancel", mutation, values, danger, disabled, outcome, children } = props;
   const close = useCloseDialog();
 
   function submit(event: SyntheticEvent) {
@@ -46,7 +48,7 @@ export function DialogForm<Answer, Values>(props: Props<Answer, Values>) {
         <Group gap={8} justify="end">
           {/* The first `data-autofocus` wins: a field if there is one, and else the harmless button. */}
           <Button variant="default" data-autofocus onClick={close}>
-            Cancel
+            {dismissal}
           </Button>
           <Button type="submit" color={danger ? "red.9" : undefined} disabled={disabled} loading={mutation.isPending}>
             {action}

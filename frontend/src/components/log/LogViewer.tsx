@@ -1,7 +1,14 @@
-import { ActionIcon, Tooltip } from "@mantine/core";
-import { IconChevronDown, IconChevronsDown, IconChevronUp, IconDownload, IconSearch } from "@tabler/icons-react";
+import { ActionIcon, Anchor, Tooltip } from "@mantine/core";
+import {
+  IconChevronDown,
+  IconChevronsDown,
+  IconChevronUp,
+  IconCut,
+  IconDownload,
+  IconSearch,
+} from "@tabler/icons-react";
 import { useMemo, useState } from "react";
-import { useLog } from "@/api/attempts";
+import { type LogSide, useLog } from "@/api/logs";
 import type { AttemptId } from "@/api/types";
 import { Loaded } from "@/components/feedback/Loaded";
 import { LogLines } from "./LogLines";
@@ -10,10 +17,19 @@ import classes from "./log.module.css";
 import { useLogSearch } from "./useLogSearch";
 
 export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean }) {
-  const { query, url } = useLog(attempt, live);
-  const { lines, cut } = useMemo(() => (query.data ? linesOf(query.data) : { lines: [], cut: false }), [query.data]);
+  const [side, setSide] = useState<LogSide>("end");
+  const { query, url } = useLog(attempt, side, live);
+  const { lines, cut } = useMemo(
+    () => (query.data ? linesOf(query.data, side) : { lines: [], cut: false }),
+    [query.data, side],
+  );
   const search = useLogSearch(lines);
   const [following, setFollowing] = useState(true);
+
+  function show(next: LogSide) {
+    setSide(next);
+    setFollowing(next === "end");
+  }
 
   return (
     <section className={classes.viewer} aria-label="Log">
@@ -41,7 +57,11 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
           </>
         )}
         <Tooltip label="Follow the end">
-          <ActionIcon aria-label="Follow the end" aria-pressed={following} onClick={() => setFollowing(!following)}>
+          <ActionIcon
+            aria-label="Follow the end"
+            aria-pressed={following}
+            onClick={() => (following ? setFollowing(false) : show("end"))}
+          >
             <IconChevronsDown size={15} />
           </ActionIcon>
         </Tooltip>
@@ -56,15 +76,16 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
           </ActionIcon>
         </Tooltip>
       </div>
-      {cut && <p className={classes.remark}>This is the end of a long log. Download it to read the rest.</p>}
+      {cut && side === "end" && <Cut shown="end" onTurn={() => show("start")} />}
       <Loaded query={query}>
         {() =>
           lines.length === 0 ? (
             <p className={classes.remark}>{live ? "Nothing is printed yet." : "Nothing was printed."}</p>
           ) : (
             <LogLines
+              key={side}
               lines={lines}
-              numbered={!cut}
+              numbered={side === "start" || !cut}
               search={search.text}
               found={search.found}
               following={following}
@@ -73,6 +94,19 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
           )
         }
       </Loaded>
+      {side === "start" && <Cut shown="start" onTurn={() => show("end")} />}
     </section>
+  );
+}
+
+function Cut({ shown, onTurn }: { shown: LogSide; onTurn: () => void }) {
+  return (
+    <p className={classes.cut}>
+      <IconCut size={14} aria-hidden />
+      This is only the {shown} of a long log. The download has the rest.
+      <Anchor component="button" inherit c="var(--accent)" onClick={onTurn}>
+        Show the {shown === "end" ? "start" : "end"}
+      </Anchor>
+    </p>
   );
 }

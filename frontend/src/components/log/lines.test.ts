@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { linesOf, MAX_LINE_LENGTH, MAX_LINES } from "./lines";
 
 const encode = (text: string) => new TextEncoder().encode(text);
-const read = (text: string, start = 0) => linesOf({ start, bytes: encode(text) });
+const read = (text: string, start = 0) => linesOf({ start, bytes: encode(text) }, "end");
 const texts = (text: string, start = 0) => read(text, start).lines.map((line) => line.text);
 
 test("a colour lasts over lines until it is reset", () => {
@@ -34,7 +34,7 @@ test("a progress bar shows its last state, and CRLF ends a line", () => {
 });
 
 test("half a character is held back", () => {
-  expect(linesOf({ start: 0, bytes: encode("ok ✓").slice(0, -1) }).lines[0]?.text).toBe("ok ");
+  expect(linesOf({ start: 0, bytes: encode("ok ✓").slice(0, -1) }, "end").lines[0]?.text).toBe("ok ");
 });
 
 test("the tail of a log drops its broken first line and says that it is cut", () => {

@@ -1,3 +1,4 @@
+import type { LogSide } from "@/api/logs";
 import type { LogWindow } from "@/api/logWindow";
 import { type Pen, parseAnsi, type Run } from "./ansi";
 
@@ -6,8 +7,8 @@ export const MAX_LINE_LENGTH = 4_000;
 
 export type Line = { text: string; runs: Run[] };
 
-/** The lines to show, and whether earlier ones are left out. */
-export function linesOf({ start, bytes }: LogWindow): { lines: Line[]; cut: boolean } {
+/** The lines to show, and whether some are left out. Of too many, those at the given side are kept. */
+export function linesOf({ start, bytes }: LogWindow, side: LogSide): { lines: Line[]; cut: boolean } {
   // As a stream, so that a character whose last bytes are not written yet is held back.
   const all = new TextDecoder().decode(bytes, { stream: true }).split("\n");
   if (all.at(-1) === "") all.pop();
@@ -15,7 +16,8 @@ export function linesOf({ start, bytes }: LogWindow): { lines: Line[]; cut: bool
   if (start > 0 && all.length > 1) all.shift();
 
   let pen: Pen = {};
-  const lines = all.slice(-MAX_LINES).map((raw) => {
+  const kept = side === "end" ? all.slice(-MAX_LINES) : all.slice(0, MAX_LINES);
+  const lines = kept.map((raw) => {
     const parsed = parseAnsi(shorten(lastRedraw(raw)), pen);
     pen = parsed.pen;
     return { runs: parsed.runs, text: parsed.runs.map((run) => run.text).join("") };

@@ -1,14 +1,18 @@
 import { IconCalendar, IconCornerLeftUp, IconSitemap, IconStopwatch } from "@tabler/icons-react";
 import { Link } from "react-router";
 import type { Execution } from "@/api/types";
+import { Revealed } from "@/components/content/Revealed";
 import { LOOKS } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionFacts.module.css";
 
-/** One line under the title. On a desktop its height is fixed, so that a new reason does not shift the graph. */
-export function ExecutionFacts({ execution: { spec, status } }: { execution: Execution }) {
+/** One line beside the tabs. On a desktop its height is fixed, so that a new reason does not shift the graph. */
+export function ExecutionFacts({ execution: { metadata, spec, status, steps } }: { execution: Execution }) {
   const { paths } = useWorkspace();
+  // A step that failed or waits is why its execution does.
+  const cause = Object.keys(steps).find((id) => steps[id]?.state === status.state);
+  const reason = <Revealed>{status.reason}</Revealed>;
   return (
     <ul className={classes.facts}>
       <li>
@@ -33,7 +37,7 @@ export function ExecutionFacts({ execution: { spec, status } }: { execution: Exe
       )}
       {status.reason && (
         <li className={classes.reason} data-tone={LOOKS[status.state].tone} title={status.reason}>
-          <span>{status.reason}</span>
+          {cause ? <Link to={paths.step(metadata.name, cause)}>{reason}</Link> : <span>{reason}</span>}
         </li>
       )}
     </ul>

@@ -1,66 +1,78 @@
-import { useParams } from "react-router";
+import { useLocation, useParams } from "react-router";
 import { useExecution } from "@/api/executions";
 import type { Execution } from "@/api/types";
 import { Loaded } from "@/components/feedback/Loaded";
-import { FlowGraph } from "@/components/graph/FlowGraph";
-import { CanvasLayout } from "@/components/layout/CanvasLayout";
+import { LinkTabs } from "@/components/layout/LinkTabs";
 import { PageHeader } from "@/components/layout/PageHeader";
+import { Toolbar } from "@/components/layout/Toolbar";
 import { RunButton } from "@/components/run/RunButton";
 import { RunDialog } from "@/components/run/RunDialog";
 import { hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
-import { useUrlState } from "@/lib/useUrlState";
 import { useWorkspace } from "@/workspace";
-import { CancelButton } from "./CancelButton";
+import { CancelButton } from "./actions/CancelButton";
+import { DeleteButton } from "./actions/DeleteButton";
 import { ExecutionFacts } from "./ExecutionFacts";
-import { ExecutionSummary } from "./ExecutionSummary";
-import { StepPanel } from "./step/StepPanel";
+import { FilesView } from "./files/FilesView";
+import { GraphView } from "./GraphView";
+import { HistoryView } from "./history/HistoryView";
+import { TimelineView } from "./timeline/TimelineView";
+
+const TIMELINE = { segment: "", label: "Timeline", View: TimelineView };
+const TABS = [
+  TIMELINE,
+  { segment: "/graph", label: "Graph", View: GraphView },
+  { segment: "/files", label: "Files", View: FilesView },
+  { segment: "/history", label: "History", View: HistoryView },
+];
 
 export function ExecutionPage() {
   const { name = "" } = useParams();
   const query = useExecution(name);
-  const { status, spec } = query.data ?? {};
+  const execution = query.data;
   return (
     <>
       <PageHeader
         title={name}
         parent={{ label: "Executions", to: useWorkspace().paths.executions }}
-        badge={status && <StateBadge state={status.state} of="Execution" />}
+        badge={execution && <StateBadge state={execution.status.state} of="Execution" />}
       >
-        {status && !hasEnded(status.state) && <CancelButton key={name} execution={name} />}
-        {spec && (
-          <RunButton flow={spec.flow} variant="default">
-            Run again
-          </RunButton>
-        )}
+        {execution && <Actions key={name} execution={execution} />}
       </PageHeader>
       <Loaded key={name} query={query}>
-        {(execution) => <LiveView execution={execution} />}
+        {(execution) => <Views execution={execution} />}
       </Loaded>
     </>
   );
 }
 
-function LiveView({ execution }: { execution: Execution }) {
-  const [url, setUrl] = useUrlState<"step" | "attempt">();
-  const node = execution.graph.nodes.find(({ id }) => id === url.step);
-  const step = node && execution.steps[node.id];
-  const select = (id: string | null) => setUrl({ step: id, attempt: null });
-
+function Actions({ execution }: { execution: Execution }) {
+  const { metadata, spec, status } = execution;
   return (
     <>
-      <ExecutionFacts execution={execution} />
-      <CanvasLayout
-        focused={Boolean(step)}
-        canvas={<FlowGraph graph={execution.graph} steps={execution.steps} selected={node?.id} onSelect={select} />}
-      >
-        {node && step ? (
-          <StepPanel key={node.id} execution={execution} node={node} step={step} onClose={() => select(null)} />
-        ) : (
-          <ExecutionSummary execution={execution} />
-        )}
-      </CanvasLayout>
-      <RunDialog earlierInputs={execution.spec.inputs} />
+      {hasEnded(status.state) ? <DeleteButton execution={execution} /> : <CancelButton execution={metadata.name} />}
+      <RunButton flow={spec.flow} variant="default">
+        Run again
+      </RunButton>
+      <RunDialog earlierInputs={spec.inputs} />
+    </>
+  );
+}
+
+function Views({ execution }: { execution: Execution }) {
+  const { tab } = useParams();
+  const { search } = useLocation();
+  const page = useWorkspace().paths.execution(execution.metadata.name);
+  const current = TABS.find(({ segment }) => segment === `/${tab}`) ?? TIMELINE;
+  // The query goes along, so that each view is as it was left.
+  const tabs = TABS.map((each) => ({ to: page + each.segment + search, label: each.label, current: each === current }));
+  return (
+    <>
+      <Toolbar>
+        <LinkTabs label="Views of the execution" tabs={tabs} />
+        <ExecutionFacts execution={execution} />
+      </Toolbar>
+      <current.View execution={execution} />
     </>
   );
 }

@@ -11,8 +11,8 @@ import { useIsPhone } from "@/lib/useIsPhone";
 import { useUrlState } from "@/lib/useUrlState";
 import { useWorkspace } from "@/workspace";
 import classes from "./inbox.module.css";
-import { Request } from "./Request";
 import { RequestList } from "./RequestList";
+import { Request } from "./request/Request";
 import { useRequests } from "./useRequests";
 import { FOR_ME, VIEWS } from "./views";
 

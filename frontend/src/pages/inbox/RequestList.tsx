@@ -2,10 +2,15 @@ import { Kbd } from "@mantine/core";
 import { useEffect, useRef } from "react";
 import { Link } from "react-router";
 import type { Approval } from "@/api/types";
+import { standingApprovals } from "@/components/approval/tally";
+import { Revealed } from "@/components/content/Revealed";
 import { requestState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo, TimeLeft } from "@/components/Time";
 import classes from "./RequestList.module.css";
+
+// More than its two lines can hold.
+const LONGEST_QUESTION = 300;
 
 type Props = { requests: Approval[]; open: string | undefined; pathOf: (name: string) => string };
 
@@ -32,14 +37,17 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
     if (current) item.current?.scrollIntoView({ block: "nearest" });
   }, [current]);
 
-  const { state, target, flow, started_by, expires_at, closed_at } = request;
+  const { state, target, flow, started_by, quorum, expires_at, closed_at } = request;
   return (
     <li ref={item}>
       <Link to={to} className={classes.row} aria-current={current || undefined}>
         <StateIcon state={requestState(state)} />
-        <strong>{target}</strong>
+        <strong>
+          <Revealed>{target.slice(0, LONGEST_QUESTION)}</Revealed>
+        </strong>
         <span>
           {flow} · {started_by}
+          {!closed_at && quorum > 1 && ` · ${standingApprovals(request).length} of ${quorum}`}
         </span>
         {closed_at ? <TimeAgo at={closed_at} /> : expires_at && <TimeLeft until={expires_at} />}
       </Link>

@@ -2,6 +2,7 @@ import { Anchor } from "@mantine/core";
 import { Link } from "react-router";
 import type { Attempt, GraphNode, Step } from "@/api/types";
 import { AgentAnswer } from "@/components/content/AgentAnswer";
+import { CodeBlock } from "@/components/content/CodeBlock";
 import { ValuesSection } from "@/components/content/Values";
 import { Fact, Facts } from "@/components/layout/Facts";
 import { Section } from "@/components/layout/Section";
@@ -21,6 +22,11 @@ export function AttemptDetails({ execution, node, step, attempt }: Props) {
     <>
       <AttemptFacts node={node} step={step} attempt={attempt} />
       {node.kind === "approval" && attempt.name && <ApprovalCard name={attempt.name} />}
+      {attempt.feedback && (
+        <Section title="Feedback that it was given">
+          <CodeBlock>{attempt.feedback}</CodeBlock>
+        </Section>
+      )}
       <ValuesSection title="Outputs" values={attempt.outputs} />
       {node.kind === "agent" && attempt.state === "Succeeded" && (
         <Section title="Answer">
@@ -35,6 +41,8 @@ export function AttemptDetails({ execution, node, step, attempt }: Props) {
 
 function AttemptFacts({ node, step, attempt }: Omit<Props, "execution">) {
   const { paths } = useWorkspace();
+  // The panel already gives the step's reason, and a request's card says how it ended.
+  const hasOwnReason = !step.reason.includes(attempt.reason) && node.kind !== "approval";
   return (
     <Facts>
       <Fact label={attempt.started_at ? "Started" : "Queued"}>
@@ -53,7 +61,7 @@ function AttemptFacts({ node, step, attempt }: Omit<Props, "execution">) {
           </Anchor>
         </Fact>
       )}
-      {attempt.reason && !step.reason.includes(attempt.reason) && <Fact label={attempt.state}>{attempt.reason}</Fact>}
+      {hasOwnReason && <Fact label={attempt.state}>{attempt.reason}</Fact>}
     </Facts>
   );
 }

@@ -1,9 +1,9 @@
 import { Button, Group } from "@mantine/core";
-import type { Attempt } from "@/api/types";
 import { Section } from "@/components/layout/Section";
+import { type AnyState, labelOf } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 
-type Props = { attempts: Attempt[]; shown: Attempt; onPick: (n: number) => void };
+type Props = { attempts: { n: number; state: AnyState }[]; shown: number; onPick: (n: number) => void };
 
 export function AttemptPicker({ attempts, shown, onPick }: Props) {
   return (
@@ -12,10 +12,10 @@ export function AttemptPicker({ attempts, shown, onPick }: Props) {
         {attempts.map(({ n, state }) => (
           <Button
             key={n}
-            variant={n === shown.n ? "default" : "subtle"}
+            variant={n === shown ? "default" : "subtle"}
             color="gray"
-            aria-label={`Attempt ${n}: ${state}`}
-            aria-pressed={n === shown.n}
+            aria-label={`Attempt ${n}: ${labelOf(state)}`}
+            aria-pressed={n === shown}
             leftSection={<StateIcon state={state} size={14} decorative />}
             onClick={() => onPick(n)}
           >

@@ -1,5 +1,6 @@
 import { IconChevronRight } from "@tabler/icons-react";
 import { CodeBlock } from "@/components/content/CodeBlock";
+import { Revealed } from "@/components/content/Revealed";
 import classes from "./Command.module.css";
 
 /** The command as run, quoted so that each argument's bounds show. It starts folded, to leave room for the log. */
@@ -12,7 +13,9 @@ export function Command({ words }: { words: string[] }) {
       <summary>
         <IconChevronRight size={14} aria-hidden />
         Command
-        <code>{line}</code>
+        <code>
+          <Revealed>{line}</Revealed>
+        </code>
       </summary>
       <CodeBlock>{line}</CodeBlock>
     </details>

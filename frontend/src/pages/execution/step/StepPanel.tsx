@@ -3,22 +3,25 @@ import { CodeBlock } from "@/components/content/CodeBlock";
 import { Prose } from "@/components/content/Prose";
 import { PanelBody, StepHeading } from "@/components/layout/CanvasLayout";
 import { Section } from "@/components/layout/Section";
+import { StepList } from "@/components/StepList";
 import { hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { eventNameOf } from "@/lib/spec";
-import { useUrlState } from "@/lib/useUrlState";
+import { outcomeOf } from "../attempts";
+import { awaitedBy } from "../explain";
 import { AttemptDetails } from "./AttemptDetails";
 import { AttemptPicker } from "./AttemptPicker";
 import { SendEventForm } from "./SendEventForm";
 import { StepReason } from "./StepReason";
+import { useShownAttempt } from "./useShownAttempt";
 
 type Props = { execution: Execution; node: GraphNode; step: Step; onClose: () => void };
 
 export function StepPanel({ execution, node, step, onClose }: Props) {
-  const [url, setUrl] = useUrlState<"attempt">();
-  const latest = step.attempts.at(-1);
-  const attempt = step.attempts.find(({ n }) => String(n) === url.attempt) ?? latest;
+  const { attempt, show } = useShownAttempt(node, step);
   const { name } = execution.metadata;
+  const awaited = step.state === "Pending" ? awaitedBy(execution, node) : [];
+  const outcomes = step.attempts.map((each) => ({ n: each.n, state: outcomeOf(execution, node, each) }));
 
   return (
     <>
@@ -26,14 +29,12 @@ export function StepPanel({ execution, node, step, onClose }: Props) {
       <PanelBody>
         <Prose>{node.description}</Prose>
         <StepReason execution={execution} node={node} step={step} />
-        {attempt && step.attempts.length > 1 && (
-          // Choosing the latest leaves the address open, so that the panel moves on with new attempts.
-          <AttemptPicker
-            attempts={step.attempts}
-            shown={attempt}
-            onPick={(n) => setUrl({ attempt: n === latest?.n ? null : String(n) })}
-          />
+        {awaited.length > 0 && (
+          <Section title="It waits for">
+            <StepList execution={execution} nodes={awaited} />
+          </Section>
         )}
+        {attempt && outcomes.length > 1 && <AttemptPicker attempts={outcomes} shown={attempt.n} onPick={show} />}
         {attempt && <AttemptDetails key={attempt.n} execution={name} node={node} step={step} attempt={attempt} />}
         {!attempt && node.summary && (
           <Section title="In short">

@@ -9,24 +9,8 @@ import { StateBadge } from "@/components/state/StateBadge";
 import { stepsAfter } from "@/lib/steps";
 import { useWorkspace } from "@/workspace";
 
-type Props = { execution: Execution; step: string };
-
-/** What an open request holds back. */
-export function WhatFollows({ execution, step }: Props) {
-  const following = stepsAfter(execution.graph.nodes, step);
-  return (
-    <Section title="What follows if you approve">
-      {following.length > 0 ? (
-        <StepList execution={execution} nodes={following} />
-      ) : (
-        <Prose>No step of this flow comes after this one.</Prose>
-      )}
-    </Section>
-  );
-}
-
-/** The execution going on, live, once the request is closed. */
-export function Aftermath({ execution, step }: Props) {
+/** The execution going on, live, once the request of `step` is closed. */
+export function Aftermath({ execution, step }: { execution: Execution; step: string }) {
   const { metadata, status, graph, outputs } = execution;
   const following = stepsAfter(graph.nodes, step);
   return (

@@ -1,0 +1,17 @@
+import { useWorkspace } from "@/workspace";
+import type { AttemptId } from "./types";
+
+/** The addresses of what steps wrote. These are read by range, shown or downloaded, and are not JSON. */
+export function useContentUrls() {
+  const { workspace } = useWorkspace();
+  const url = (...parts: string[]) => `/api/v1/workspaces/${[workspace, ...parts].map(encodeURIComponent).join("/")}`;
+  const ofAttempt = ({ execution, step, n }: AttemptId, part: string) =>
+    `${url("flow-executions", execution, "steps", step, part)}?attempt=${n}`;
+
+  return {
+    log: (attempt: AttemptId) => ofAttempt(attempt, "logs"),
+    answer: (attempt: AttemptId) => ofAttempt(attempt, "answer"),
+    driveFile: (execution: string, path: string) => url("flow-executions", execution, "files", ...path.split("/")),
+    attachment: (request: string, path: string) => url("approvals", request, "files", ...path.split("/")),
+  };
+}

@@ -1,0 +1,63 @@
+import { useBriefing } from "@/api/approvals";
+import type { Approval, Decision, Vote } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
+import { Notice } from "@/components/feedback/Notice";
+import type { AnyState } from "@/components/state/looks";
+import { StateIcon } from "@/components/state/StateIcon";
+import { TimeAgo } from "@/components/Time";
+import { listOf } from "@/lib/lists";
+import classes from "./approval.module.css";
+import { describeApprovers } from "./approvers";
+import { standingApprovals } from "./tally";
+
+const MOST_NAMED = 8;
+
+const VERDICTS: Record<Decision, { state: AnyState; verb: string }> = {
+  approve: { state: "Approved", verb: "approved" },
+  deny: { state: "Denied", verb: "denied" },
+  request_changes: { state: "ChangesRequested", verb: "requested changes" },
+};
+
+/** Who has voted, and who still can. */
+export function Votes({ approval }: { approval: Approval }) {
+  return (
+    <ul className={classes.votes} aria-label="Votes">
+      {approval.votes.map((vote) => (
+        <VoteItem key={`${vote.by} ${vote.at}`} vote={vote} />
+      ))}
+      {approval.state === "Pending" && <StillCan approval={approval} />}
+    </ul>
+  );
+}
+
+function VoteItem({ vote: { by, decision, comment, at, lapsed } }: { vote: Vote }) {
+  const { state, verb } = VERDICTS[decision];
+  return (
+    <li data-lapsed={lapsed || undefined}>
+      <StateIcon state={lapsed ? "Expired" : state} decorative />
+      <div>
+        <strong>{by}</strong> {verb} <TimeAgo at={at} />
+        {lapsed && ". The vote has lapsed, as they stopped being an approver."}
+        <Prose>{comment}</Prose>
+      </div>
+    </li>
+  );
+}
+
+function StillCan({ approval }: { approval: Approval }) {
+  const briefing = useBriefing(approval).data;
+  const missing = approval.quorum - standingApprovals(approval).length;
+  const who = briefing ? listOf(briefing.still_can, MOST_NAMED, briefing.still_can_count) || "Nobody" : "…";
+  return (
+    <li>
+      <StateIcon state="Pending" decorative />
+      <div>
+        <strong>{who}</strong> can still approve. Open to {describeApprovers(approval.approvers)}
+        {!approval.self_approval && `, except ${approval.started_by}, who started it`}.
+        {briefing && briefing.still_can_count < missing && (
+          <Notice tone="attention">That is too few to approve it. An admin can add members, or change roles.</Notice>
+        )}
+      </div>
+    </li>
+  );
+}

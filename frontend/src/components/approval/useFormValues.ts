@@ -1,0 +1,18 @@
+import { useState } from "react";
+import type { Approval } from "@/api/types";
+import { standingApprovals } from "./tally";
+
+export type FormValues = ReturnType<typeof useFormValues>;
+
+/**
+ * The values of a request's form. A quorum approves one set, so they start as those of the first approval.
+ * If that arrives while the form is on screen, they stay until the person has seen the difference.
+ */
+export function useFormValues(approval: Approval) {
+  const [precedent] = standingApprovals(approval);
+  const [values, setValues] = useState(
+    () => precedent?.fields ?? Object.fromEntries(approval.fields.map((field) => [field.name, field.default ?? ""])),
+  );
+  const disagrees = Object.entries(precedent?.fields ?? {}).some(([name, value]) => values[name] !== value);
+  return { values, setValues, precedent, disagrees };
+}

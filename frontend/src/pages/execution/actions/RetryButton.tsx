@@ -1,0 +1,58 @@
+import { Textarea } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { IconRefresh } from "@tabler/icons-react";
+import { useRetryStep } from "@/api/executions";
+import type { Execution, GraphNode } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
+import { DialogButton } from "@/components/dialog/DialogButton";
+import { DialogForm } from "@/components/dialog/DialogForm";
+import { useWorkspace } from "@/workspace";
+
+/** How feedback reaches the kinds of step that take it. */
+const FEEDBACK_GOES: Record<string, string> = {
+  run: "The step reads it from $SAYSO_FEEDBACK.",
+  agent: "It is added to the agent's prompt.",
+};
+
+type Props = { execution: Execution; node: GraphNode };
+
+export function RetryButton({ execution, node }: Props) {
+  return (
+    <DialogButton
+      label="Retry"
+      title={`Retry ${node.id}?`}
+      variant="default"
+      leftSection={<IconRefresh size={14} aria-hidden />}
+      blocked={useWorkspace().needsEditor("retry steps") ?? whyNot(execution)}
+    >
+      <RetryForm execution={execution} node={node} />
+    </DialogButton>
+  );
+}
+
+function RetryForm({ execution, node }: Props) {
+  const [feedback, setFeedback] = useInputState("");
+  const retry = useRetryStep(execution.metadata.name, node.id);
+  return (
+    <DialogForm action="Retry the step" mutation={retry} values={feedback}>
+      <Prose>What succeeded is kept. This step runs again, and so does every other that failed or was cancelled.</Prose>
+      {node.kind in FEEDBACK_GOES && (
+        <Textarea
+          label="Feedback (optional)"
+          description={FEEDBACK_GOES[node.kind]}
+          data-autofocus
+          autosize
+          minRows={2}
+          maxRows={8}
+          value={feedback}
+          onChange={setFeedback}
+        />
+      )}
+    </DialogForm>
+  );
+}
+
+function whyNot({ spec, status }: Execution): string | null {
+  if (spec.parent) return `This is a child execution. Retry the step of ${spec.parent} that started it.`;
+  return status.state === "Failed" ? null : "Only the steps of a failed execution can be retried.";
+}

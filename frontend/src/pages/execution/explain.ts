@@ -1,0 +1,31 @@
+import type { Execution, GraphNode } from "@/api/types";
+import { hasEnded } from "@/components/state/looks";
+import { listOf } from "@/lib/lists";
+import { stepsBefore } from "@/lib/steps";
+
+/** Why a step is in its state, in plain words; nothing where the state says it all. */
+export function explain(execution: Execution, node: GraphNode): string {
+  const { state = "Pending", reason = "", attempts = [] } = execution.steps[node.id] ?? {};
+  const last = attempts.at(-1);
+
+  if (state === "Pending") return `${reason} ${whyPending(execution, node)}`.trim();
+  if (state === "Skipped") return `Skipped. ${reason}`;
+  if (state !== "Running" || reason) return reason;
+  if (last?.state === "Pending") return "Queued. It is ready, and starts as soon as a worker has a free slot.";
+  if (node.kind === "sleep") return "Sleeping. It goes on by itself.";
+  return node.kind === "flow" && last ? `It ends when its child execution, ${last.name}, does.` : "";
+}
+
+/** The unfinished steps that hold a pending one back. */
+export function awaitedBy({ steps, graph }: Execution, node: GraphNode): GraphNode[] {
+  const isOpen = ({ id }: GraphNode) => !hasEnded(steps[id]?.state ?? "Pending");
+  const needs = graph.nodes.filter((each) => node.needs.includes(each.id) && isOpen(each));
+  // A retry can ask an approval again, and keep the steps between it and this one.
+  return needs.length > 0 ? needs : stepsBefore(graph.nodes, node.id).filter(isOpen);
+}
+
+function whyPending(execution: Execution, node: GraphNode): string {
+  const awaited = awaitedBy(execution, node).map(({ id }) => id);
+  if (awaited.length > 0) return `Starts after ${listOf(awaited, 4)}.`;
+  return execution.status.state === "Pending" ? "Starts when the execution does." : "About to start.";
+}

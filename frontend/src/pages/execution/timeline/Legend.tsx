@@ -1,0 +1,33 @@
+import type { Piece } from "./axis";
+import bar from "./bar.module.css";
+import { PHASES } from "./bars";
+import type { Row } from "./rows";
+import classes from "./timeline.module.css";
+
+/** What the looks on this timeline mean. */
+export function Legend({ rows, axis }: { rows: Row[]; axis: Piece[] }) {
+  const used = new Set<string>(rows.flatMap(({ bars }) => bars.map(({ phase }) => phase)));
+  return (
+    <ul className={classes.legend} aria-label="Legend">
+      {Object.entries(PHASES).map(
+        ([phase, label]) =>
+          used.has(phase) && (
+            <li key={phase}>
+              <span className={bar.bar} data-phase={phase} data-tone="active" />
+              {label}
+            </li>
+          ),
+      )}
+      <li>
+        <span className={classes.thread} />
+        Critical path
+      </li>
+      {axis.some(({ compressed }) => compressed) && (
+        <li>
+          <span className={classes.fold} />
+          Compressed wait
+        </li>
+      )}
+    </ul>
+  );
+}

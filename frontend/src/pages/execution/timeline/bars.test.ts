@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { restartsOf } from "../attempts";
+import { ran, sketch } from "../testing";
+import { barsOf } from "./bars";
+
+const RETRY_ONCE = { retry: { max: 1, backoff_seconds: 1 } };
+
+function stretches({ execution, node }: ReturnType<typeof sketch>, id: string) {
+  return barsOf(execution, node(id)).map(({ phase, from, to }) => `${phase} ${from}-${to}`);
+}
+
+test("an attempt is queued, runs, and backs off until the next", () => {
+  const flow = sketch({ a: { spec: RETRY_ONCE, state: "Running", attempts: [ran(0, 5, 20, "Failed")] } });
+  expect(stretches(flow, "a")).toEqual(["queued 0-5", "running 5-20", "backoff 20-Infinity"]);
+});
+
+test("the wait for a person's retry is no backoff", () => {
+  const attempts = [ran(0, 0, 10, "Failed"), ran(1010, 1010, 1020, "Failed"), ran(9000, 9000, 9010)];
+  expect(stretches(sketch({ a: { spec: RETRY_ONCE, attempts } }), "a")).toEqual([
+    "running 0-10",
+    "backoff 10-1010",
+    "running 1010-1020",
+    "running 9000-9010",
+  ]);
+});
+
+test("an attempt that is cancelled in the queue never runs", () => {
+  expect(stretches(sketch({ a: { attempts: [ran(0, null, 7, "Cancelled")] } }), "a")).toEqual(["queued 0-7"]);
+});
+
+test("a request that sent the work back differs from one that approved it, and begins a round", () => {
+  const { execution, node } = sketch({
+    draft: { attempts: [ran(0, 0, 10), ran(50, 50, 60)] },
+    ask: { kind: "approval", needs: ["draft"], restart_from: "draft", attempts: [ran(10, 10, 50), ran(60, 60, 90)] },
+  });
+  expect(barsOf(execution, node("ask")).map(({ outcome }) => outcome)).toEqual(["ChangesRequested", "Succeeded"]);
+  expect(restartsOf(execution)).toEqual([50]);
+});

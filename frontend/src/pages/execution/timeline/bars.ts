@@ -1,0 +1,50 @@
+import type { Execution, GraphNode } from "@/api/types";
+import type { AnyState } from "@/components/state/looks";
+import { retryOf } from "@/lib/spec";
+import { attemptsOf, outcomeOf } from "../attempts";
+
+export const PHASES = {
+  queued: "Queued",
+  running: "Running",
+  backoff: "Backing off",
+  person: "Waiting for a person",
+  event: "Waiting for an event",
+  sleep: "Sleeping",
+  child: "Child execution",
+};
+
+export type Phase = keyof typeof PHASES;
+
+/** One stretch of an attempt, in milliseconds. `to` is infinite while it lasts. */
+export type Bar = { attempt: number; phase: Phase; outcome: AnyState; from: number; to: number };
+
+const PHASE_OF_KIND: Record<string, Phase> = { approval: "person", wait_event: "event", sleep: "sleep", flow: "child" };
+
+export const timeOf = (time: string | null | undefined) => (time ? Date.parse(time) : Number.POSITIVE_INFINITY);
+
+/** How a step's time was spent, in order. */
+export function barsOf(execution: Execution, node: GraphNode): Bar[] {
+  const retry = retryOf(execution.spec.flow_spec, node.id);
+  const attempts = attemptsOf(execution, node.id);
+  let failures = 0;
+
+  return attempts.flatMap((attempt, index) => {
+    const queued = timeOf(attempt.queued_at);
+    const started = timeOf(attempt.started_at);
+    const finished = timeOf(attempt.finished_at);
+    const outcome = outcomeOf(execution, node, attempt);
+    const bar = (phase: Phase, from: number, to: number) => ({ attempt: attempt.n, phase, outcome, from, to });
+
+    const bars: Bar[] = [];
+    if (started > queued) bars.push(bar("queued", queued, Math.min(started, finished)));
+    if (attempt.started_at) bars.push(bar(PHASE_OF_KIND[node.kind] ?? "running", started, finished));
+
+    // After the last retry, a gap is the wait for a person's Retry, which starts the count afresh.
+    failures = attempt.state === "Failed" ? (failures + 1) % (retry.max + 1) : 0;
+    const next = attempts[index + 1];
+    if (failures > 0 && retry.backoffMs > 0 && (next || execution.steps[node.id]?.state === "Running")) {
+      bars.push(bar("backoff", finished, timeOf(next?.queued_at)));
+    }
+    return bars;
+  });
+}

@@ -1,0 +1,57 @@
+import { useEffect, useMemo, useState } from "react";
+import { useExecutionsNamed } from "@/api/executions";
+import type { Execution, State } from "@/api/types";
+import { hasEnded } from "@/components/state/looks";
+import { useUrlState } from "@/lib/useUrlState";
+import { restartsOf } from "../attempts";
+import { layOutAxis } from "./axis";
+import { timeOf } from "./bars";
+import { criticalPath } from "./criticalPath";
+import { rowsOf } from "./rows";
+
+const RUNNING_TICK_MS = 250;
+const WAITING_TICK_MS = 1000;
+
+/** All that the timeline draws. As time passes, only the axis is laid out again. */
+export function useTimeline(execution: Execution) {
+  const [url, setUrl] = useUrlState<"unfold">();
+  const unfolded = url.unfold?.split(",") ?? [];
+  const children = useExecutionsNamed(unfolded);
+  const rows = useMemo(() => rowsOf(execution, children), [execution, children]);
+  const path = useMemo(() => criticalPath(execution), [execution]);
+  const now = useClock(execution.status.state);
+
+  const activities = rows.flatMap(({ bars }) => bars.map((bar) => ({ ...bar, isWork: bar.phase === "running" })));
+  const start = timeOf(execution.status.created_at);
+  // This browser's clock may be behind the server's.
+  const lastNews = activities.reduce(
+    (last, { from, to }) => Math.max(last, Number.isFinite(to) ? to : from),
+    start + 1,
+  );
+  const end = Math.max(lastNews, execution.status.finished_at ? timeOf(execution.status.finished_at) : now);
+
+  function toggle(child: string) {
+    const next = unfolded.includes(child) ? unfolded.filter((name) => name !== child) : [...unfolded, child];
+    setUrl({ unfold: next.join(",") });
+  }
+
+  return {
+    rows,
+    path,
+    end,
+    axis: layOutAxis(activities, start, end),
+    restarts: restartsOf(execution),
+    unfolded,
+    toggle,
+  };
+}
+
+function useClock(state: State): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (hasEnded(state)) return;
+    const timer = setInterval(() => setNow(Date.now()), state === "Running" ? RUNNING_TICK_MS : WAITING_TICK_MS);
+    return () => clearInterval(timer);
+  }, [state]);
+  return now;
+}

@@ -1,0 +1,53 @@
+import { useRef } from "react";
+import { useBriefing } from "@/api/approvals";
+import { useExecution } from "@/api/executions";
+import type { Approval } from "@/api/types";
+import { Question } from "@/components/approval/Question";
+import { Votes } from "@/components/approval/Votes";
+import { ValuesSection } from "@/components/content/Values";
+import { Loaded } from "@/components/feedback/Loaded";
+import { Consequences } from "../consequences/Consequences";
+import { Aftermath } from "./Aftermath";
+import { Attachments } from "./Attachments";
+import { Evidence } from "./Evidence";
+import { RequestFacts } from "./RequestFacts";
+import { SinceLastRound } from "./SinceLastRound";
+
+/** All that there is to read about a request. */
+export function Particulars({ approval }: { approval: Approval }) {
+  const briefing = useBriefing(approval);
+  const execution = useExecution(approval.execution);
+  const consequences = useRef<HTMLDivElement>(null);
+  const isOpen = approval.state === "Pending";
+  return (
+    <>
+      <Question approval={approval} size="xl" />
+      <RequestFacts
+        approval={approval}
+        briefing={briefing.data}
+        onJump={() => consequences.current?.scrollIntoView()}
+      />
+      <Votes approval={approval} />
+      <Loaded query={briefing}>
+        {(briefing) => (
+          <Loaded query={execution}>
+            {(execution) => (
+              <>
+                {!isOpen && !briefing.next && <Aftermath execution={execution} step={approval.step} />}
+                {briefing.previous && <SinceLastRound previous={briefing.previous} changes={briefing.changes} />}
+                <Attachments approval={approval} />
+                <ValuesSection title="Inputs" values={briefing.inputs} />
+                <Evidence execution={execution} step={approval.step} evidence={briefing.evidence} />
+                {isOpen && (
+                  <div ref={consequences} style={{ scrollMarginTop: 16 }}>
+                    <Consequences briefing={briefing} />
+                  </div>
+                )}
+              </>
+            )}
+          </Loaded>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,42 @@
+import { Anchor } from "@mantine/core";
+import { Link } from "react-router";
+import type { Approval, Briefing } from "@/api/types";
+import { Fact, Facts } from "@/components/layout/Facts";
+import { TimeAgo, TimeLeft } from "@/components/Time";
+import { plural } from "@/lib/plural";
+import { useWorkspace } from "@/workspace";
+
+type Props = {
+  approval: Approval;
+  briefing: Briefing | undefined;
+  /** Goes to what runs if it is approved, which can lie far below. */
+  onJump: () => void;
+};
+
+export function RequestFacts({ approval, briefing, onJump }: Props) {
+  const { paths } = useWorkspace();
+  const isOpen = approval.state === "Pending";
+  return (
+    <Facts>
+      <Fact label="Flow">
+        <Link to={paths.flow(approval.flow)}>{approval.flow}</Link>
+      </Fact>
+      <Fact label="Started by">{approval.started_by}</Fact>
+      <Fact label="Asked">
+        <TimeAgo at={approval.created_at} />
+      </Fact>
+      {isOpen && (
+        <Fact label="Deadline">{approval.expires_at ? <TimeLeft until={approval.expires_at} /> : "None"}</Fact>
+      )}
+      {briefing?.previous && <Fact label="Round">{briefing.round}</Fact>}
+      {isOpen && briefing && briefing.consequences.length > 0 && (
+        <Fact label="Holds back">
+          <Anchor component="button" inherit onClick={onJump}>
+            {briefing.has_more_consequences && "Over "}
+            {plural(briefing.consequences.length, "step")}
+          </Anchor>
+        </Fact>
+      )}
+    </Facts>
+  );
+}
