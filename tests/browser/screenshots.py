@@ -1,5 +1,6 @@
 """Makes the README's pictures from the built console: `python -m tests.browser.screenshots`."""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -7,26 +8,72 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import DESKTOP, launch, node, sign_in, source_editor
+from tests.browser.chromium import DESKTOP, button, launch, node, sign_in, source_editor, state_of
+from tests.client import body_of
+from tests.flow_builders import approval, call, script, sleep
 from tests.server import Server
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
+PROPOSE = r"""
+printf '@@ -1,3 +1,3 @@\n host: db.internal\n-pool: 10\n+pool: 40\n timeout: 30\n' > settings.diff
+echo pool=40 >> "$SAYSO_OUTPUTS"
+"""
+APPLY = {
+    "command": ["./apply", "--pool", "${{ steps.plan.outputs.pool }}", "--by", "${{ steps.ask.outputs.decided_by }}"],
+    "env": {"TOKEN": "${{ secrets.DATABASE_TOKEN }}"},
+}
+
+
 def inbox(page, api):
     api.start("release", channel="stable").approval()
-    api.start("expense-report", month="February").approval()
-    page.goto("inbox")
-    page.get_by_role("link").filter(has_text="in March").click()
-    expect(page.get_by_text("unusually large")).to_be_visible()
+    body_of(api.put("/secrets/DATABASE_TOKEN", json={"value": "only for the picture"}))
+    question = "Raise the connection pool to ${{ steps.plan.outputs.pool }}?"
+    started = api.launch(
+        script("plan", PROPOSE, description="Work out the size from last week's load."),
+        approval(needs=["plan"], target=question, files=["settings.diff"], quorum=2, restart_from="plan"),
+        {"id": "apply", "kind": "run", "needs": ["ask"], "description": "Change the live settings.", "template": APPLY},
+        name="resize-pool",
+    )
+    page.goto(f"inbox/{started.approval()['name']}")
+    expect(page.get_by_role("insertion")).to_be_visible()
 
 
 def execution(page, api):
     started = api.start("release")
     started.approval()
-    page.goto(f"executions/{started.name}?step=build")
+    page.goto(f"executions/{started.name}/graph?step=build")
     expect(node(page, "sign-off: Waiting")).to_be_visible()
     expect(page.get_by_role("log")).to_be_visible()
+
+
+def timeline(page, api):
+    roll_out = api.save_flow(
+        script("canary", "sleep 0.5"), script("everywhere", "sleep 0.8", needs=["canary"]), name="roll-out"
+    )
+    flaky = 'sleep 0.6; [ "$SAYSO_ATTEMPT" != 1 ]'
+    started = api.launch(
+        script("build", "sleep 0.9"),
+        script("lint", "sleep 0.4", needs=["build"]),
+        script("unit-tests", "sleep 0.5", needs=["build"]),
+        script("browser-tests", flaky, needs=["build"], retry={"backoff_seconds": 2}),
+        approval("review", needs=["lint", "unit-tests", "browser-tests"], restart_from="build"),
+        script("migrate", needs=["review"], when="inputs.migrate"),
+        call("roll-out", roll_out, needs=["migrate"]),
+        sleep("settle", 3, needs=["roll-out"]),
+        script("verify", "sleep 0.6", needs=["settle"]),
+        name="deploy",
+        inputs=[{"name": "migrate", "default": "false"}],
+        outputs={"approved_by": "${{ steps.review.outputs.decided_by }}"},
+    )
+    page.goto(f"executions/{started.name}")
+    for decision in ("request_changes", "approve"):
+        request = started.approval()
+        expect(page.get_by_title(re.compile(r"Waiting for a person, [4-9]s\. On"))).to_be_visible()
+        body_of(api.decide(request, decision, comment="Build it from the release branch."))
+    button(page, "Steps of roll-out").click()
+    expect(state_of(page, "Execution")).to_have_text("Succeeded")
 
 
 def editor(page, api):
@@ -49,7 +96,7 @@ def main():
         page = browser.new_page(base_url=f"{server.url}/w/default/", viewport=DESKTOP)
         page.goto("flows")
         sign_in(page, api.name)
-        for scene, scheme in ((inbox, "light"), (execution, "dark"), (editor, "light")):
+        for scene, scheme in ((inbox, "light"), (execution, "dark"), (timeline, "light"), (editor, "light")):
             page.emulate_media(color_scheme=scheme)
             scene(page, api)
             page.mouse.move(0, 0)
