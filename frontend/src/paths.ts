@@ -1,4 +1,3 @@
-import type { Collection } from "@/api/types";
 import type { SettingsTab } from "@/shell/sections";
 
 const segment = encodeURIComponent;
@@ -16,8 +15,6 @@ export function pathsIn(workspace: string) {
     newAgent: `${root}/new-agent`,
     agents: `${root}/agents`,
     agent: (name: string) => `${root}/agents/${segment(name)}`,
-    source: (collection: Collection, name: string) =>
-      `${root}/${collection}/${segment(name)}${collection === "flows" ? "/yaml" : ""}`,
     executions: `${root}/executions`,
     execution: (name: string) => `${root}/executions/${segment(name)}`,
     step: (execution: string, id: string, attempt?: number) =>

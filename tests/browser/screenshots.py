@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import DESKTOP, button, launch, node, sign_in, source_editor, state_of
+from tests.browser.chromium import DESKTOP, button, launch, node, sign_in, state_of
 from tests.client import body_of
 from tests.flow_builders import approval, call, script, sleep
 from tests.server import Server
@@ -77,12 +77,9 @@ def timeline(page, api):
 
 
 def editor(page, api):
-    source = api.get("/flows/backup-audit").json()["source"]
-    page.goto("flows/backup-audit/yaml")
-    source_editor(page).fill(source.replace("needs: [orders, invoices]", "needs: [orders, invoice]"))
-    page.get_by_role("list", name="Problems").get_by_role("button").first.click()
-    page.keyboard.press("End")
-    expect(page.locator(".cm-lintRange-error").first).to_be_in_viewport()
+    page.goto("flows/release?step=sign-off")
+    expect(node(page, "publish")).to_be_visible()
+    expect(page.get_by_text("Approvers", exact=True)).to_be_visible()
 
 
 def main():

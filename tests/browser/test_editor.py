@@ -1,133 +1,178 @@
-"""The YAML editor."""
-
-import re
+"""The text, and how it keeps in step with the graph and the forms."""
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, source_editor
-from tests.client import body_of
-from tests.server import unique
-
-SOURCE = """\
-metadata:
-  name: {name}
-spec:
-  steps:
-    - {{id: first, kind: sleep, seconds: 1}}
-"""
+from tests.browser.editing import HeldRequests, SavedFlow, append, edge, field, point_at, save_as, tab
+from tests.client import until
 
 
 @pytest.fixture
-def name(api):
-    name = unique("flow")
-    save(api, SOURCE.format(name=name))
-    return name
+def flow(api):
+    return SavedFlow(api)
 
 
-def save(api, source):
-    return body_of(api.post("/flows", json={"source": source}))
-
-
-def stored(api, name):
-    return body_of(api.get(f"/flows/{name}"))["source"]
-
-
-def append(page, text):
-    source_editor(page).press("Control+End")
-    page.keyboard.insert_text(text)
-
-
-def saved_as(page, version):
-    expect(page.get_by_text(f"Version {version} saved by editor")).to_be_visible()
-
-
-def test_a_problem_is_marked_while_typing_and_fixed_and_saved_byte_for_byte(api, page):
-    name = unique("flow")
-    source = "\ufeff" + SOURCE.format(name=name).replace("\n", "\r\n")
-    step = "    - {description: 🚀🚀, neds: [first], id: second, kind: sleep, seconds: 1}"
-    save(api, source)
-    page.goto(f"flows/{name}/yaml")
-    expect(page.get_by_text("No problems")).to_be_visible()
+def test_marks_fixes_and_graph_edits_are_exact_after_emoji_and_crlf(api, page):
+    flow = SavedFlow(api, lambda source: "\ufeff" + source.replace("\n", "\r\n"))
+    step = "    - {description: 🚀🚀, neds: [ship], id: rest, kind: sleep, seconds: 1}"
+    page.goto(f"{flow.path}/yaml")
 
     append(page, f"{step}\n")
     expect(page.locator(".cm-lintRange-error")).to_have_text("neds")
     page.get_by_role("list", name="Problems").get_by_role("button").last.click()
     expect(page.get_by_text("No problems")).to_be_visible()
-    page.keyboard.press("Control+s")
+    tab(page, "Graph").click()
+    node(page, "ship").click()
+    field(page, "Step id").fill("send")
+    save_as(page, 2)
 
-    saved_as(page, 2)
-    assert stored(api, name) == f"{source}{step.replace('neds', 'needs')}\r\n"
-    page.get_by_role("link", name="Graph").click()
-    expect(node(page, "second")).to_be_visible()
+    assert flow.stored() == f"{flow.first}{step}\r\n".replace("neds", "needs").replace("ship", "send")
 
 
-def test_a_late_answer_does_not_mark_newer_text(page, name):
-    page.goto(f"flows/{name}/yaml")
-    expect(page.get_by_text("No problems")).to_be_visible()
-    held = []
+def test_half_typed_text_leaves_the_last_good_graph_also_after_a_reload(page, flow):
+    page.goto(f"{flow.path}/split")
+    append(page, "    - {id: rest, kind: sleep, seconds: 1}\n")
+    expect(node(page, "rest")).to_be_visible()
 
-    def is_early(request):
-        return "early" in (request.post_data or "")
+    append(page, "    - {id: half, kind: [")
+    notice = page.get_by_text("This is its last good graph")
+    expect(notice).to_be_visible()
+    expect(node(page, "rest")).to_be_visible()
+    expect(button(page, "Add: Sleep")).to_be_disabled()
 
-    page.route("**/editor/analyze", lambda route: held.append(route) if is_early(route.request) else route.continue_())
-    with page.expect_request(is_early):
+    page.reload()
+    expect(source_editor(page)).to_contain_text("{id: half, kind: [")
+    expect(notice).to_be_visible()
+    expect(node(page, "ship")).to_be_visible()
+
+
+def test_a_late_answer_does_not_mark_newer_text(page, flow):
+    page.goto(f"{flow.path}/yaml")
+    early = HeldRequests(page, "analyze", "early")
+    with page.expect_request(early.matches):
         append(page, "early: 1\n")
-    source_editor(page).fill(f"late: 1\n{SOURCE.format(name=name)}")
+    source_editor(page).fill(f"late: 1\n{flow.first}")
     expect(page.locator(".cm-lintRange-error")).to_have_text("late")
-    with page.expect_request_finished(is_early):
-        held[0].continue_()
+    early.release()
 
     expect(page.get_by_role("list", name="Problems")).not_to_contain_text("early")
     expect(page.locator(".cm-lintRange-error")).to_have_text("late")
 
 
-def test_a_draft_outlasts_a_reload_and_a_conflict(api, page, name, expected_errors):
-    expected_errors.append("409")
-    page.goto(f"flows/{name}/yaml")
-    append(page, "# mine\n")
-    page.reload()
-    expect(source_editor(page)).to_contain_text("# mine")
+def test_a_late_answer_does_not_overwrite_a_field_and_leaves_no_trace(page, flow):
+    page.goto(f"{flow.path}?step=build")
+    description = field(page, "Description")
+    slow = HeldRequests(page, "edit")
+    with page.expect_request(slow.matches):
+        description.fill("")
+    description.press_sequentially("Link")
+    slow.release()
+    description.press_sequentially(" it")
 
-    theirs = save(api, f"{stored(api, name)}# theirs\n")["source"]
-    page.keyboard.press("Control+s")
-    button(page, "Read version 2").click()
-    expect(page.get_by_role("dialog")).to_contain_text("# theirs")
-    assert stored(api, name) == theirs
-
-    button(page, "Close").click()
-    button(page, "Save mine as version 3").click()
-    saved_as(page, 3)
-    assert stored(api, name).endswith("# mine\n")
+    expect(node(page, "build")).to_contain_text("Link it")
+    expect(description).to_have_value("Link it")
+    save_as(page, 2)
+    assert flow.stored() == flow.first.replace("Compile", "Link it")
 
 
-def test_a_changed_name_adds_a_flow_and_replaces_none(api, page, name, expected_errors):
-    expected_errors.append("409")
-    taken, free = unique("flow"), unique("flow")
-    save(api, SOURCE.format(name=taken))
-    page.goto(f"flows/{name}/yaml")
+def test_typing_before_and_during_a_graph_edit_is_kept(page, flow):
+    page.goto(f"{flow.path}/split")
+    expect(node(page, "ship")).to_be_visible()
+    unanalysed, slow = HeldRequests(page, "analyze"), HeldRequests(page, "edit")
 
-    source_editor(page).fill(SOURCE.format(name=taken) + "# mine")
-    button(page, "Save").click()
-    expect(page.get_by_role("alert")).to_contain_text(f"The name {taken} is taken")
+    append(page, "# before\n")
+    with page.expect_request(slow.matches):
+        button(page, "Add: Sleep").click()
+    append(page, "# during\n")
+    slow.release()
+    expect(node(page, "sleep")).to_be_visible()
+    unanalysed.release()
 
-    source_editor(page).fill(SOURCE.format(name=free))
-    expect(page.get_by_text(f"saving adds {free} to your flows")).to_be_visible()
-    button(page, "Save").click()
-    expect(page).to_have_url(re.compile(f"/flows/{free}/yaml$"))
-    assert [stored(api, kept) for kept in (name, taken)] == [SOURCE.format(name=kept) for kept in (name, taken)]
+    save_as(page, 2)
+    assert flow.stored() == f"{flow.first}    - {{id: sleep, kind: sleep, seconds: 60}}\n# before\n# during\n"
 
 
-def test_the_blank_flow_and_the_blank_agent_save_as_they_are(page):
-    page.goto("flows")
-    button(page, "New flow").first.click()
-    page.get_by_role("link", name="Blank file").click()
-    button(page, "Save").click()
-    expect(page.get_by_role("heading", name="my-flow")).to_be_visible()
-    saved_as(page, 1)
+def test_one_history_undoes_both_views(page, flow):
+    page.goto(f"{flow.path}/yaml")
+    append(page, "# typed\n")
+    tab(page, "Graph").click()
+    node(page, "ship").press("Delete")
+    expect(node(page, "ship")).to_be_hidden()
 
-    page.get_by_role("link", name="Agents").click()
-    button(page, "New agent").first.click()
-    button(page, "Save").click()
-    expect(page.get_by_role("heading", name="my-agent")).to_be_visible()
-    saved_as(page, 1)
+    tab(page, "YAML").click()
+    source_editor(page).press("Control+z")
+    expect(source_editor(page)).to_contain_text("id: ship")
+    expect(source_editor(page)).to_contain_text("# typed")
+    tab(page, "Graph").click()
+    page.keyboard.press("Control+z")
+    expect(button(page, "Save")).to_be_disabled()
+
+    button(page, "Redo").click()
+    page.keyboard.press("Control+Shift+z")
+    expect(node(page, "ship")).to_be_hidden()
+
+
+def test_choosing_a_step_selects_its_text_and_the_reverse(page, flow):
+    page.goto(f"{flow.path}/split")
+    expect(node(page, "build")).to_be_visible()
+    source_editor(page).get_by_text("Compile").click()
+    expect(node(page, "build")).to_have_attribute("aria-pressed", "true")
+
+    node(page, "ship").click()
+    expect(page.locator(".cm-selectionBackground")).to_be_visible()
+    source_editor(page).focus()
+    selected = until(lambda: page.evaluate("getSelection().toString()"), "a selection")
+    assert selected == "{id: ship, kind: sleep, needs: [ask], seconds: 1}"
+
+
+def test_completion_knows_the_scope_and_hover_explains(page, flow):
+    page.goto(f"{flow.path}/yaml")
+    source_editor(page).get_by_text("needs").first.hover()
+    expect(page.get_by_text("The steps that must be done before it starts.")).to_be_visible()
+
+    append(page, "    - id: rest\n      kind: sleep\n      needs: [build]\n      when: ")
+    page.keyboard.type("steps.")
+    expect(page.get_by_role("option").locator(".cm-completionLabel")).to_have_text(
+        ["steps.build.outputs.", "steps.build.state"]
+    )
+    page.get_by_role("option", name="steps.build.state").click()
+    expect(source_editor(page)).to_contain_text("when: steps.build.state")
+
+
+def test_a_removal_says_what_breaks_and_which_approval_is_lost(page, flow):
+    page.goto(flow.path)
+    dialog = page.get_by_role("dialog")
+    node(page, "build").press("Delete")
+    expect(dialog).to_contain_text("In its target, ask reads build, which is removed.")
+    button(dialog, "Cancel").click()
+
+    point_at(page, edge(page, "ask", "ship"))
+    button(page, "Disconnect ship from ask").click()
+    expect(dialog).to_contain_text("ship will run without the approval ask.")
+    button(dialog, "Cancel").click()
+    expect(button(page, "Save")).to_be_disabled()
+
+    node(page, "ask").press("Delete")
+    expect(dialog).to_contain_text("ship will run without the approval ask.")
+    button(dialog, "Remove").click()
+    expect(edge(page, "build", "ship")).to_be_attached()
+    expect(node(page, "build")).to_be_focused()
+
+
+def test_a_field_that_the_language_gains_appears_in_the_form(page, flow):
+    def with_a_new_field(route):
+        language = route.fetch().json()
+        shape = {"type": "number", "hint": "duration", "minimum": 1, "maximum": 9000, "whole": True}
+        jitter = {"name": "jitter", "label": "Jitter", "help": "", "required": False, "default": None, "shape": shape}
+        for kind in language["steps"]:
+            kind["fields"].append(jitter)
+        route.fulfill(json=language)
+
+    page.route("**/editor/language", with_a_new_field)
+    page.goto(f"{flow.path}?step=ship")
+    button(page, "Add Jitter").click()
+    page.keyboard.type("2")
+
+    tab(page, "YAML").click()
+    expect(source_editor(page)).to_contain_text("seconds: 1, jitter: 120}")

@@ -101,7 +101,8 @@ class Pen:
             return "null"
         if self.habits.is_json and not isinstance(text, Bare):
             return in_double_quotes(text)
-        style = like.style if isinstance(like, Scalar) else ""
+        # An empty text cannot go without quotes, so they show no preference.
+        style = like.style if isinstance(like, Scalar) and like.text else ""
         return on_one_line(text, in_brackets=in_brackets, style=style, usual_quote=self.habits.quote)
 
     def _is_flat_in_block(self, new: New) -> bool:

@@ -1,7 +1,8 @@
 import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
+import { languageServer } from "./editor";
 import { keys } from "./keys";
 import { useListing } from "./listing";
 import { queryClient, refresh } from "./queryClient";
@@ -49,20 +50,22 @@ export function useExamples() {
   });
 }
 
-function analyze(workspace: string, collection: Collection, source: string) {
-  const kind = collection === "flows" ? "Flow" : "Agent";
-  return body(api.POST(`${WS}/editor/analyze`, { params: { path: { workspace } }, body: { source, kind } }));
+export function useVersions(collection: Collection, name: string) {
+  const { workspace } = useWorkspace();
+  return useListing([...keys.definitionLists(workspace, collection), { versionsOf: name }], (cursor) =>
+    body(api.GET(`${WS}/${collection}/{name}/versions`, { params: { path: { workspace, name }, query: { cursor } } })),
+  );
 }
 
-/** The latest analysis. It trails the typing, so it names the source that it is about as `analyzed`. */
-export function useAnalysis(collection: Collection, source: string) {
+/** The source of one version. Version 0, from before the first, is empty. */
+export function useVersionSource(collection: Collection, name: string, n: number) {
   const { workspace } = useWorkspace();
-  const [analyzed] = useDebouncedValue(source, TYPING_PAUSE_MS);
+  const params = { path: { workspace, name, n } };
   return useQuery({
-    queryKey: [...keys.workspace(workspace), "analysis", collection, analyzed],
-    queryFn: async () => ({ ...(await analyze(workspace, collection, analyzed)), analyzed }),
-    placeholderData: keepPreviousData,
-    gcTime: 0,
+    queryKey: [...keys.definition(workspace, collection, name), "version", n],
+    queryFn: async () =>
+      n === 0 ? "" : (await body(api.GET(`${WS}/${collection}/{name}/versions/{n}`, { params }))).source,
+    staleTime: Number.POSITIVE_INFINITY,
   });
 }
 
@@ -73,7 +76,7 @@ export function useSaveDefinition(collection: Collection) {
   const { workspace } = useWorkspace();
   return useMutation({
     async mutationFn({ source, name, baseVersion }: Save): Promise<Definition> {
-      const analysis = await analyze(workspace, collection, source);
+      const analysis = await languageServer(workspace, collection).analyze(source);
       const base_version = analysis.name === name ? baseVersion : 0;
       return body(api.POST(`${WS}/${collection}`, { params: { path: { workspace } }, body: { source, base_version } }));
     },

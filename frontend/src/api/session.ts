@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { draftKeysOf, writeDraft } from "@/components/editor/drafts";
+import { draftKeysOf, writeDraft } from "@/components/editor/state/drafts";
 import { api, body } from "./client";
 import { keys } from "./keys";
 import { queryClient } from "./queryClient";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inRunOrder, stepsAfter, stepsBefore } from "./steps";
+import { inRunOrder, stepsAfter, stepsBefore, whyNotConnect } from "./steps";
 
 const nodes = [
   { id: "announce", needs: ["publish"] },
@@ -27,4 +27,10 @@ test("a cycle and a missing need, as in a half-typed flow, end the walk", () => 
     { id: "b", needs: ["a"] },
   ];
   expect(ids(inRunOrder(broken))).toEqual(["b", "a"]);
+});
+
+test("a connection is refused if it would close a cycle or is there already", () => {
+  expect(whyNotConnect(nodes, "publish", "build")).toBe("This would make a cycle");
+  expect(whyNotConnect(nodes, "build", "check")).toBe("Already connected");
+  expect(whyNotConnect(nodes, "build", "publish")).toBeNull();
 });

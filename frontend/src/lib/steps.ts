@@ -29,6 +29,13 @@ export function stepsBefore<T extends Node>(nodes: T[], id: string): T[] {
   return ordered.filter((node) => node.id !== id && reached.has(node.id));
 }
 
+/** Why `to` cannot be made to need `from`, or null if it can. */
+export function whyNotConnect(nodes: Node[], from: string, to: string): string | null {
+  if (from === to) return "A step cannot need itself";
+  if (stepsBefore(nodes, from).some(({ id }) => id === to)) return "This would make a cycle";
+  return nodes.some(({ id, needs }) => id === to && needs.includes(from)) ? "Already connected" : null;
+}
+
 /** The steps that depend on `id`, directly or not, in the order in which they run. */
 export function stepsAfter<T extends Node>(nodes: T[], id: string): T[] {
   const ordered = inRunOrder(nodes);

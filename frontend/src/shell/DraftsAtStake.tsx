@@ -1,5 +1,5 @@
 import { Text } from "@mantine/core";
-import { draftKeysOf } from "@/components/editor/drafts";
+import { draftKeysOf } from "@/components/editor/state/drafts";
 import { plural } from "@/lib/plural";
 
 /** Goes with a way to sign out, and says what that would lose. */

@@ -1,22 +1,29 @@
 import { Button } from "@mantine/core";
 import { IconAlertTriangleFilled, IconCircleXFilled, IconWand } from "@tabler/icons-react";
-import type { Diagnostic, Fix } from "@/api/types";
+import type { FieldDiagnostic } from "@/api/editor";
+import type { Fix } from "@/api/types";
 import { Message } from "@/components/content/Message";
 import classes from "./editor.module.css";
+import type { Editing } from "./state/useEditing";
+import { withFix } from "./text/sourceText";
+import { lacksOnlySteps } from "./Verdict";
 
-type Props = {
-  diagnostics: Diagnostic[];
-  /** Whether they belong to the text as it is now. A fix for older text could land in the wrong place. */
-  current: boolean;
-  onReveal: (problem: Diagnostic) => void;
-  onFix?: (fix: Fix) => void;
-};
+type Props = { editing: Editing; onReveal: (problem: FieldDiagnostic) => void };
 
-export function Problems({ diagnostics, current, onReveal, onFix }: Props) {
-  if (diagnostics.length === 0) return null;
+export function Problems({ editing: { analysis, source, readOnlyReason, write }, onReveal }: Props) {
+  if (!analysis?.diagnostics.length || lacksOnlySteps(analysis)) return null;
+  // A fix for older text could land in the wrong place.
+  const current = analysis.source === source;
+
+  function mend(problem: FieldDiagnostic, fix: Fix) {
+    // The button goes with its problem, so the focus needs another place.
+    onReveal(problem);
+    write(withFix(source, fix));
+  }
+
   return (
     <ul className={classes.problems} aria-label="Problems" aria-busy={!current}>
-      {diagnostics.map((problem) => {
+      {analysis.diagnostics.map((problem) => {
         const { severity, line, column, message, code, fix } = problem;
         const Icon = severity === "error" ? IconCircleXFilled : IconAlertTriangleFilled;
         return (
@@ -28,13 +35,13 @@ export function Problems({ diagnostics, current, onReveal, onFix }: Props) {
                 <Message>{message}</Message> <small>{code}</small>
               </span>
             </button>
-            {fix && onFix && (
+            {fix && !readOnlyReason && (
               <Button
                 variant="default"
                 size="compact-xs"
                 leftSection={<IconWand size={13} aria-hidden />}
                 disabled={!current}
-                onClick={() => onFix(fix)}
+                onClick={() => mend(problem, fix)}
               >
                 <Message>{fix.title}</Message>
               </Button>

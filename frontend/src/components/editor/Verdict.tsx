@@ -4,11 +4,11 @@ import {
   IconCircleDashed,
   IconCircleXFilled,
 } from "@tabler/icons-react";
-import type { Diagnostic } from "@/api/types";
+import type { Analysis } from "@/api/editor";
 import { plural } from "@/lib/plural";
 import classes from "./editor.module.css";
 
-type Props = { diagnostics: Diagnostic[] | undefined; error: Error | null };
+type Props = { analysis: Analysis | undefined; error: Error | null };
 
 /** The outcome of checking the text, in a few words. */
 export function Verdict(props: Props) {
@@ -21,9 +21,16 @@ export function Verdict(props: Props) {
   );
 }
 
-function verdictOf({ diagnostics, error }: Props) {
+/** A flow that has only just been begun is not yet wrong. */
+export function lacksOnlySteps({ diagnostics, spec }: Analysis): boolean {
+  return diagnostics.length === 1 && Array.isArray(spec.steps) && spec.steps.length === 0;
+}
+
+function verdictOf({ analysis, error }: Props) {
   if (error) return { icon: IconAlertTriangleFilled, tone: "attention", text: `Not checked. ${error.message}` };
-  if (!diagnostics) return { icon: IconCircleDashed, tone: "neutral", text: "Checking…" };
+  if (!analysis) return { icon: IconCircleDashed, tone: "neutral", text: "Checking…" };
+  if (lacksOnlySteps(analysis)) return { icon: IconCircleDashed, tone: "neutral", text: "No steps yet" };
+  const { diagnostics } = analysis;
   if (diagnostics.length === 0) return { icon: IconCircleCheckFilled, tone: "success", text: "No problems" };
 
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;

@@ -1,16 +1,20 @@
 import "@xyflow/react/base.css";
 
-import { Background, type Edge, MiniMap, type Node, ReactFlow, ReactFlowProvider } from "@xyflow/react";
+import { Background, MiniMap, type Node, type OnConnectEnd, ReactFlow, ReactFlowProvider } from "@xyflow/react";
 import { useMemo } from "react";
+import type { FieldDiagnostic } from "@/api/editor";
 import type { Graph, Step } from "@/api/types";
 import { LOOKS } from "@/components/state/looks";
-import { inRunOrder } from "@/lib/steps";
-import { GraphContext } from "./context";
+import { inRunOrder, whyNotConnect } from "@/lib/steps";
+import { ConnectionLine } from "./Connecting";
+import { GraphContext, type GraphEdits } from "./context";
 import classes from "./graph.module.css";
-import { type Layout, layOut, NODE } from "./layout";
-import { NeedEdge } from "./NeedEdge";
+import { type Layout, NODE } from "./layout";
+import { NeedEdge, type PlacedEdge } from "./NeedEdge";
+import { RestartEdge } from "./RestartEdge";
 import { StepNode } from "./StepNode";
 import { useCamera } from "./useCamera";
+import { useLayout } from "./useLayout";
 import { ZoomControls } from "./ZoomControls";
 
 export type GraphProps = {
@@ -19,10 +23,17 @@ export type GraphProps = {
   steps?: Record<string, Step>;
   selected: string | undefined;
   onSelect: (id: string | null) => void;
+  /** Takes the place of `onSelect` when the keyboard chooses a step. */
+  onOpen?: (id: string) => void;
+  problems?: FieldDiagnostic[];
+  /** Whether the graph is of an older text. */
+  dimmed?: boolean;
+  /** Without them the graph can only be read. */
+  edits?: GraphEdits;
 };
 
 const NODE_TYPES = { step: StepNode };
-const EDGE_TYPES = { need: NeedEdge };
+const EDGE_TYPES = { need: NeedEdge, restart: RestartEdge };
 
 export default function GraphCanvas(props: GraphProps) {
   return (
@@ -32,21 +43,31 @@ export default function GraphCanvas(props: GraphProps) {
   );
 }
 
-function Canvas({ graph, steps, selected, onSelect }: GraphProps) {
+function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, edits }: GraphProps) {
   const ordered = inRunOrder(graph.nodes);
-  // As text, the structure compares equal across answers, so nothing else can cause a new layout.
-  const structure = JSON.stringify(ordered.map(({ id, needs }) => ({ id, needs })));
-  const layout = useMemo(() => layOut(JSON.parse(structure)), [structure]);
+  const { layout, turn } = useLayout(ordered);
   const { nodes, edges } = useMemo(() => elementsOf(layout), [layout]);
 
   const toneOf = (id: string) => LOOKS[steps?.[id]?.state ?? "Pending"].tone;
   const focus = ordered.find(({ id }) => !["success", "neutral"].includes(toneOf(id))) ?? ordered[0];
-  const { ref, framed, reveal, overflows } = useCamera(layout, focus?.id, selected);
+  const { ref, framed, reveal, take, overflows } = useCamera(layout, focus?.id, selected);
+
+  const addWhereDropped: OnConnectEnd = (event, { fromNode }) => {
+    if (fromNode && event instanceof MouseEvent && (event.target as Element).matches(".react-flow__pane")) {
+      edits?.add({ after: fromNode.id }, { x: event.clientX, y: event.clientY });
+    }
+  };
 
   return (
-    <section ref={ref} className={classes.canvas} data-framed={framed} aria-label="Graph">
+    <section
+      ref={ref}
+      className={classes.canvas}
+      data-framed={framed}
+      data-dimmed={dimmed || undefined}
+      aria-label="Graph"
+    >
       <GraphContext
-        value={{ nodes: graph.nodes, steps, direction: layout.direction, selected, select: onSelect, reveal }}
+        value={{ nodes: graph.nodes, steps, problems, layout, selected, select: onSelect, open: onOpen, reveal, edits }}
       >
         <ReactFlow
           nodes={nodes}
@@ -58,21 +79,28 @@ function Canvas({ graph, steps, selected, onSelect }: GraphProps) {
           panOnScroll
           zoomOnDoubleClick={false}
           nodesDraggable={false}
-          nodesConnectable={false}
           nodesFocusable={false}
           edgesFocusable={false}
           elementsSelectable={false}
           // React Flow would take these keys from the whole page.
           panActivationKeyCode={null}
           deleteKeyCode={null}
+          connectOnClick={false}
+          connectionRadius={0}
+          connectionDragThreshold={4}
+          connectionLineComponent={ConnectionLine}
+          isValidConnection={({ source, target }) => !whyNotConnect(graph.nodes, source, target)}
+          onConnect={({ source, target }) => edits?.connect(source, target)}
+          onConnectEnd={addWhereDropped}
+          onMove={(byHand) => byHand && take()}
           onPaneClick={() => onSelect(null)}
         >
           <Background gap={20} />
-          <ZoomControls />
+          <ZoomControls direction={layout.direction} onTurn={turn} onZoom={take} />
           {overflows && (
             <MiniMap
               className={classes.minimap}
-              position="top-right"
+              position="bottom-right"
               style={{ width: 112, height: 140 }}
               nodeColor={({ id }) => `var(--${toneOf(id)})`}
               pannable
@@ -84,7 +112,7 @@ function Canvas({ graph, steps, selected, onSelect }: GraphProps) {
   );
 }
 
-function elementsOf(layout: Layout): { nodes: Node[]; edges: Edge[] } {
+function elementsOf(layout: Layout): { nodes: Node[]; edges: PlacedEdge[] } {
   return {
     nodes: layout.steps.map(({ id, x, y }) => ({
       id,
@@ -93,13 +121,13 @@ function elementsOf(layout: Layout): { nodes: Node[]; edges: Edge[] } {
       data: {},
       ...NODE,
     })),
-    edges: layout.edges.map(({ from, to, path }) => ({
-      id: `${from} ${to}`,
-      type: "need",
-      source: from,
-      target: to,
-      ariaLabel: `${to} needs ${from}`,
-      data: { path },
+    edges: layout.edges.map((edge) => ({
+      id: `${edge.type} ${edge.from} ${edge.to}`,
+      type: edge.type,
+      source: edge.from,
+      target: edge.to,
+      ariaLabel: `${edge.to} ${edge.type === "need" ? "needs" : "can restart"} ${edge.from}`,
+      data: edge,
     })),
   };
 }

@@ -1,44 +1,93 @@
-import { IconGitBranch, IconRefresh, IconRepeat } from "@tabler/icons-react";
+import {
+  IconAlertTriangleFilled,
+  IconCircleXFilled,
+  IconGitBranch,
+  IconRefresh,
+  IconRepeat,
+} from "@tabler/icons-react";
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import type { GraphNode, Step } from "@/api/types";
+import type { KeyboardEvent, MouseEvent } from "react";
+import type { Diagnostic, GraphNode, Step } from "@/api/types";
 import { KindIcon } from "@/components/KindIcon";
+import { kindLook } from "@/components/kinds";
 import { LOOKS } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
+import { plural } from "@/lib/plural";
+import { DropZone, Outlet } from "./Connecting";
 import { useGraphView } from "./context";
+import { focusStep, pointBelow } from "./elements";
 import classes from "./graph.module.css";
+import { neighbourOf } from "./neighbours";
+
+/** Long ids tend to differ at the end, so they are cut short before that. */
+const ID_TAIL = 7;
+
+const SEVERITIES = {
+  error: { tone: "danger", icon: IconCircleXFilled },
+  warning: { tone: "attention", icon: IconAlertTriangleFilled },
+};
 
 export function StepNode({ id }: NodeProps) {
-  const { nodes, steps, direction, selected, select, reveal } = useGraphView();
+  const { nodes, steps, problems, layout, selected, select, open, reveal, edits } = useGraphView();
   const node = nodes.find((candidate) => candidate.id === id);
   const step = steps?.[id];
   if (!node) return null;
+  const own = problems?.filter((problem) => problem.step === id) ?? [];
+  const severity = own.find((problem) => problem.severity === "error")?.severity ?? own[0]?.severity;
+  const [inward, outward] =
+    layout.direction === "down" ? [Position.Top, Position.Bottom] : [Position.Left, Position.Right];
+
+  function onClick({ currentTarget, detail }: MouseEvent<HTMLElement>) {
+    // Safari gives a clicked button no focus, and Delete must find it.
+    currentTarget.focus();
+    const byKeyboard = detail === 0;
+    (byKeyboard && open ? open : select)(id);
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLElement>) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const neighbour = neighbourOf(layout.steps, id, event.key);
+    if (neighbour) focusStep(neighbour);
+    else if (edits && ["Delete", "Backspace"].includes(event.key)) edits.remove(id);
+    else if (edits && ["+", "a"].includes(event.key)) edits.add({ after: id }, pointBelow(event.currentTarget));
+    else return;
+    event.preventDefault();
+  }
 
   return (
     <>
-      <Handle type="target" position={direction === "down" ? Position.Top : Position.Left} isConnectable={false} />
+      <Handle type="target" position={inward} className={classes.port} isConnectable={false} />
       <button
         type="button"
         className={classes.node}
-        data-tone={step && LOOKS[step.state].tone}
+        data-step={id}
+        data-tone={step ? LOOKS[step.state].tone : severity && SEVERITIES[severity].tone}
+        data-problem={severity}
         data-state={step?.state}
         aria-label={step ? `${id}: ${step.state}` : id}
         aria-pressed={id === selected}
-        onClick={() => select(id)}
+        onClick={onClick}
+        onKeyDown={onKeyDown}
         onFocus={(event) => event.currentTarget.matches(":focus-visible") && reveal(id)}
       >
         <KindIcon kind={node.kind} />
         <span className={classes.text}>
           <span className={classes.title}>
-            <strong title={id}>{id}</strong>
+            <strong title={id}>
+              <span>{id.slice(0, -ID_TAIL)}</span>
+              {id.slice(-ID_TAIL)}
+            </strong>
             <Badges node={node} step={step} />
           </span>
           <span className={classes.summary} title={node.description || node.summary}>
-            {node.description || node.summary}
+            {node.description || node.summary || kindLook(node.kind).label}
           </span>
         </span>
         {step && <StateIcon state={step.state} size={18} decorative />}
+        {severity && <ProblemCount severity={severity} problems={own} />}
       </button>
-      <Handle type="source" position={direction === "down" ? Position.Bottom : Position.Right} isConnectable={false} />
+      <Outlet id={id} position={outward} />
+      {edits && <DropZone id={id} />}
     </>
   );
 }
@@ -52,5 +101,15 @@ function Badges({ node, step }: { node: GraphNode; step: Step | undefined }) {
       {Boolean(node.repeat) && <IconRepeat size={13} title={`Rounds: up to ${node.repeat}`} />}
       {attempts > 1 && <small title={`${attempts} attempts`}>×{attempts}</small>}
     </>
+  );
+}
+
+function ProblemCount({ severity, problems }: { severity: Diagnostic["severity"]; problems: Diagnostic[] }) {
+  const Icon = SEVERITIES[severity].icon;
+  return (
+    <span className={classes.problems} title={problems.map(({ message }) => message).join("\n")}>
+      <Icon size={16} role="img" aria-label={plural(problems.length, "problem")} />
+      {problems.length > 1 && problems.length}
+    </span>
   );
 }

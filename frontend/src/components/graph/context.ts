@@ -1,14 +1,30 @@
 import { createContext, use } from "react";
+import type { FieldDiagnostic } from "@/api/editor";
 import type { GraphNode, Step } from "@/api/types";
-import type { Direction } from "./layout";
+import type { ScreenPoint } from "./elements";
+import type { Layout } from "./layout";
+
+/** Where a new step goes: after one step, between two, or on its own. */
+export type Place = { after?: string; before?: string };
+
+/** What a person can ask for on the canvas. The graph itself changes nothing. */
+export type GraphEdits = {
+  add: (place: Place, askAt: ScreenPoint) => void;
+  remove: (id: string) => void;
+  connect: (from: string, to: string) => void;
+  disconnect: (from: string, to: string) => void;
+};
 
 type GraphView = {
   nodes: GraphNode[];
   steps: Record<string, Step> | undefined;
-  direction: Direction;
+  problems: FieldDiagnostic[] | undefined;
+  layout: Layout;
   selected: string | undefined;
   select: (id: string) => void;
+  open: ((id: string) => void) | undefined;
   reveal: (id: string) => void;
+  edits: GraphEdits | undefined;
 };
 
 /** All that changes while the structure stays. It bypasses React Flow, which so never measures or moves a node anew. */

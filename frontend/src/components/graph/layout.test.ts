@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { layOut, NODE, type Structure } from "./layout";
-import { isInView, openingViewport } from "./viewport";
+import { neighbourOf } from "./neighbours";
+import { isInView, openingViewport, steadyViewport } from "./viewport";
 
 const CANVAS = { width: 700, height: 700 };
 
@@ -35,7 +36,7 @@ test("needs that lead nowhere are left out, and any id is a good one", () => {
     { id: "constructor", needs: ["constructor", "gone"] },
     { id: "next", needs: ["constructor", "constructor"] },
   ]);
-  expect(edges).toEqual([{ from: "constructor", to: "next", path: expect.not.stringContaining("NaN") }]);
+  expect(edges).toMatchObject([{ from: "constructor", to: "next", path: expect.not.stringContaining("NaN") }]);
 });
 
 test("a small graph opens whole", () => {
@@ -51,4 +52,28 @@ test("a large graph opens legibly on whichever step is in focus", () => {
     expect(viewport.zoom).toBeGreaterThan(0.6);
     expect(isInView(step, viewport, CANVAS)).toBe(true);
   }
+});
+
+test("a restart goes round the steps that it passes, and moves none", () => {
+  const { steps, edges } = layOut(chain(3).with(2, { id: "s2", needs: ["s1"], restart_from: "s0" }), "down");
+  expect(steps).toEqual(layOut(chain(3), "down").steps);
+  expect(edges.find(({ type }) => type === "restart")?.middle.x).toBeGreaterThan(NODE.width);
+});
+
+test("when steps move, the view moves with the chosen one", () => {
+  const before = layOut(chain(30), "down");
+  const after = layOut([{ id: "new", needs: [] }, { id: "s0", needs: ["new"] }, ...chain(30).slice(1)], "down");
+  const viewport = { x: 10, y: -900, zoom: 0.5 };
+  const heightOnScreen = ({ steps }: typeof before, { y, zoom }: typeof viewport) =>
+    (steps.find(({ id }) => id === "s20")?.y ?? Number.NaN) * zoom + y;
+
+  const steady = steadyViewport({ before, after, chosen: "s20" }, viewport, CANVAS);
+  expect(heightOnScreen(after, steady)).toBeCloseTo(heightOnScreen(before, viewport));
+  expect(steady.y).toBeLessThan(viewport.y);
+});
+
+test("an arrow key leads to the nearest step that way", () => {
+  const { steps } = layOut(fan(4), "down");
+  const moves = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"].map((key) => neighbourOf(steps, "s2", key));
+  expect(moves).toEqual(["s0", undefined, "s1", "s3"]);
 });

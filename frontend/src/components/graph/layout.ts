@@ -6,17 +6,23 @@ export const NODE = { width: 256, height: 56 };
 export type Direction = "down" | "right";
 export type Size = { width: number; height: number };
 /** All that a layout depends on. */
-export type Structure = Pick<GraphNode, "id" | "needs">[];
+export type Structure = (Pick<GraphNode, "id" | "needs"> & Partial<Pick<GraphNode, "restart_from">>)[];
+/** `to` waits for `from` or, in a restart, can send the flow back to it. */
+export type Link = { type: "need" | "restart"; from: string; to: string };
 
 export type Layout = Size & {
   direction: Direction;
   /** Each step's centre. */
   steps: (Point & { id: string })[];
-  edges: { from: string; to: string; path: string }[];
+  edges: (Link & { path: string; middle: Point })[];
 };
 
-/** Lays the steps out downward or rightward, whichever lets them be drawn larger. */
-export function layOut(structure: Structure): Layout {
+/** How far beside the steps that it passes a restart runs, and how far from a step's corner it meets it. */
+const RESTART = { clearance: 18, inset: { down: 36, right: 12 } };
+
+/** With no direction given, takes the one that lets the steps be drawn larger. */
+export function layOut(structure: Structure, direction?: Direction): Layout {
+  if (direction) return arrange(structure, direction);
   const down = arrange(structure, "down");
   const right = arrange(structure, "right");
   return longestSide(right) < longestSide(down) ? right : down;
@@ -30,19 +36,17 @@ function arrange(structure: Structure, direction: Direction): Layout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph(
     direction === "down"
-      ? { rankdir: "TB", nodesep: 20, edgesep: 10, ranksep: 44 }
-      : { rankdir: "LR", nodesep: 14, edgesep: 10, ranksep: 64 },
+      ? { rankdir: "TB", nodesep: 20, edgesep: 10, ranksep: 56 }
+      : { rankdir: "LR", nodesep: 14, edgesep: 10, ranksep: 80 },
   );
 
   // dagre keeps its nodes in plain objects, where an id such as "constructor" is already taken.
   const keys = new Map(structure.map(({ id }, index) => [id, `step${index}`]));
   const keyOf = (id: string) => keys.get(id) ?? "";
-  const links = structure.flatMap(({ id, needs }) =>
-    [...new Set(needs)].filter((need) => need !== id && keys.has(need)).map((need) => ({ from: need, to: id })),
-  );
+  const links = structure.flatMap(linksTo).filter(({ from, to }) => from !== to && keys.has(from));
   for (const key of keys.values()) graph.setNode(key, { ...NODE });
   // dagre places the last of several siblings first.
-  for (const { from, to } of links.toReversed()) graph.setEdge(keyOf(from), keyOf(to), {});
+  for (const { type, from, to } of links.toReversed()) if (type === "need") graph.setEdge(keyOf(from), keyOf(to), {});
   layout(graph);
 
   function centre(id: string): Point {
@@ -50,7 +54,10 @@ function arrange(structure: Structure, direction: Direction): Layout {
     return { x, y };
   }
 
-  function route(from: string, to: string): Point[] {
+  const steps = [...keys.keys()].map((id) => ({ id, ...centre(id) }));
+
+  function route({ type, from, to }: Link): Point[] {
+    if (type === "restart") return detour(centre(from), centre(to), steps, direction);
     // dagre gives a point in each gap and in each rank that an edge crosses. Those in ranks are its free lanes.
     const { points = [] } = graph.edge(keyOf(from), keyOf(to));
     return [centre(from), ...points.slice(1, -1).filter((_, index) => index % 2 === 1), centre(to)];
@@ -58,11 +65,40 @@ function arrange(structure: Structure, direction: Direction): Layout {
 
   return {
     direction,
-    width: graph.graph().width ?? 0,
-    height: graph.graph().height ?? 0,
-    steps: [...keys.keys()].map((id) => ({ id, ...centre(id) })),
-    edges: links.map(({ from, to }) => ({ from, to, path: edgePath(route(from, to), direction) })),
+    // An empty graph measures minus infinity.
+    width: Math.max(0, graph.graph().width ?? 0),
+    height: Math.max(0, graph.graph().height ?? 0),
+    steps,
+    edges: links.map((link) => {
+      const centres = route(link);
+      return { ...link, path: edgePath(centres, direction), middle: middleOf(centres) };
+    }),
   };
+}
+
+function linksTo({ id, needs, restart_from }: Structure[number]): Link[] {
+  const waits = [...new Set(needs)].map((need): Link => ({ type: "need", from: need, to: id }));
+  return restart_from ? [...waits, { type: "restart", from: restart_from, to: id }] : waits;
+}
+
+/** A way round the outside of all steps between two. Restarts take it, so that they move no step. */
+function detour(from: Point, to: Point, steps: Point[], direction: Direction): Point[] {
+  const [along, across] = direction === "down" ? (["y", "x"] as const) : (["x", "y"] as const);
+  const half = (direction === "down" ? NODE.width : NODE.height) / 2;
+  const side = from[across] < to[across] ? -1 : 1;
+  const port = (step: Point) => ({ ...step, [across]: step[across] + side * (half - RESTART.inset[direction]) });
+
+  const passed = steps.filter((step) => from[along] < step[along] && step[along] < to[along]);
+  const lane = side * (Math.max(...passed.map((step) => side * step[across])) + half + RESTART.clearance);
+  const ranks = [...new Set(passed.map((step) => step[along]))].sort((a, b) => a - b);
+  return [port(from), ...ranks.map((rank) => ({ ...from, [along]: rank, [across]: lane })), port(to)];
+}
+
+function middleOf(centres: Point[]): Point {
+  const half = (centres.length - 1) / 2;
+  const middle = centres.slice(Math.floor(half), Math.ceil(half) + 1);
+  const mean = (axis: keyof Point) => middle.reduce((sum, point) => sum + point[axis], 0) / middle.length;
+  return { x: mean("x"), y: mean("y") };
 }
 
 /** Runs straight through each rank and bends only between ranks, so that no edge passes behind a step. */

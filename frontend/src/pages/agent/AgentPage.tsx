@@ -1,10 +1,10 @@
 import { useParams } from "react-router";
 import { useAgent } from "@/api/definitions";
 import { Tag } from "@/components/content/Tag";
-import { LazySourceEditor } from "@/components/editor/LazySourceEditor";
 import { Loaded } from "@/components/feedback/Loaded";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { useWorkspace } from "@/workspace";
+import { AgentEditor } from "./AgentEditor";
 
 export function AgentPage() {
   const { name = "" } = useParams();
@@ -17,7 +17,7 @@ export function AgentPage() {
         badge={query.data && <Tag>{`v${query.data.version}`}</Tag>}
       />
       <Loaded key={name} query={query}>
-        {(agent) => <LazySourceEditor collection="agents" saved={agent} />}
+        {(agent) => <AgentEditor collection="agents" saved={agent} />}
       </Loaded>
     </>
   );

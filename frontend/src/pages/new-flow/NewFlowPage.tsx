@@ -1,13 +1,11 @@
 import { useExamples } from "@/api/definitions";
-import { LazySourceEditor } from "@/components/editor/LazySourceEditor";
 import { Loaded } from "@/components/feedback/Loaded";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { useUrlState } from "@/lib/useUrlState";
+import { FlowEditor } from "@/pages/flow/FlowEditor";
 import { useWorkspace } from "@/workspace";
-import blank from "./blank.yaml?raw";
 import { TemplateGallery } from "./TemplateGallery";
-
-const BLANK = { name: "blank", description: "One step to build on.", source: blank };
+import { BLANK, IMPORTED } from "./templates";
 
 export function NewFlowPage() {
   const { paths } = useWorkspace();
@@ -17,11 +15,11 @@ export function NewFlowPage() {
       <PageHeader title="New flow" parent={{ label: "Flows", to: paths.flows }} />
       <Loaded query={useExamples()}>
         {(examples) => {
-          const template = [BLANK, ...examples].find(({ name }) => name === from);
+          const template = [BLANK, IMPORTED, ...examples].find(({ name }) => name === from);
           return template ? (
-            <LazySourceEditor key={template.name} collection="flows" template={template} />
+            <FlowEditor key={template.name} collection="flows" template={template} />
           ) : (
-            <TemplateGallery blank={BLANK} examples={examples} />
+            <TemplateGallery examples={examples} />
           );
         }}
       </Loaded>

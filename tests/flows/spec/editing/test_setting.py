@@ -173,3 +173,15 @@ def test_a_block_of_text_at_the_very_end_keeps_its_meaning():
     source = steps("- id: a", "  target: |", "    Go?").rstrip()
     assert result_of(source, setting("a", "target", "Go?\n")) == source + "\n"
     assert result_of(source, AddStep({"id": "b"})) == source.replace("|", "|-") + "\n    - id: b"
+
+
+def test_the_quotes_of_an_empty_text_do_not_pass_to_what_fills_it():
+    assert_diff(
+        """
+        | spec:
+        |   inputs:
+        |-    - name: ""
+        |+    - name: topic
+        """,
+        setting(None, "spec.inputs.0.name", "topic"),
+    )

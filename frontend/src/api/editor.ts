@@ -1,0 +1,96 @@
+/** The editor asks the server about its text, as an IDE asks a language server. */
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import { useWorkspace } from "@/workspace";
+import { api, body, WS } from "./client";
+import { keys } from "./keys";
+import { queryClient } from "./queryClient";
+import type { components } from "./schema";
+import type { Collection } from "./types";
+
+type Schemas = components["schemas"];
+
+/** It trails the typing, so it names the source that it is about. */
+export type Analysis = Schemas["Analysis"] & { source: string };
+export type Edit = NonNullable<Schemas["EditBody"]["edit"]>;
+export type Edited = Schemas["Edited"];
+export type Effects = Schemas["Effects"];
+export type FieldDiagnostic = Schemas["FieldDiagnostic"];
+export type FormField = Schemas["FormField"];
+export type FormKind = Schemas["FormKind"];
+export type Language = Schemas["Language"];
+export type Offer = Schemas["Offer"];
+export type Path = (string | number)[];
+export type Position = { line: number; column: number };
+export type Removal = Schemas["Removal"];
+export type Shape = FormField["shape"];
+export type LanguageServer = ReturnType<typeof languageServer>;
+
+/** Long enough to pass over a burst of keys, and too short to notice. */
+const TYPING_PAUSE_MS = 30;
+/** Answers are kept by source, and most sources last for one key. */
+const BRIEFLY = { staleTime: 2000, gcTime: 2000, placeholderData: keepPreviousData };
+
+function analysisKey(workspace: string, collection: Collection, source: string) {
+  return [...keys.workspace(workspace), "analysis", collection, source];
+}
+
+export function languageServer(workspace: string, collection: Collection) {
+  const params = { path: { workspace } };
+  const kind = collection === "flows" ? "Flow" : "Agent";
+  return {
+    async analyze(source: string): Promise<Analysis> {
+      return { ...(await body(api.POST(`${WS}/editor/analyze`, { params, body: { source, kind } }))), source };
+    },
+    /** The answer holds the analysis of the new source, which so needs no request of its own. */
+    async edit(source: string, edits: Edit[]): Promise<Edited> {
+      const edited = await body(api.POST(`${WS}/editor/edit`, { params, body: { source, kind, edits } }));
+      queryClient.setQueryData(analysisKey(workspace, collection, edited.source), edited);
+      return edited;
+    },
+    complete: (source: string, position: Position) =>
+      body(api.POST(`${WS}/editor/complete`, { params, body: { source, kind, ...position } })),
+    hover: (source: string, position: Position) =>
+      body(api.POST(`${WS}/editor/hover`, { params, body: { source, kind, ...position } })),
+  };
+}
+
+export function useLanguageServer(collection: Collection): LanguageServer {
+  const { workspace } = useWorkspace();
+  return useMemo(() => languageServer(workspace, collection), [workspace, collection]);
+}
+
+/** The analysis of `source` or, until that comes, of an earlier one. */
+export function useAnalysis(collection: Collection, source: string, enabled = true) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: analysisKey(workspace, collection, source),
+    async queryFn({ signal }) {
+      await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+      signal.throwIfAborted();
+      return languageServer(workspace, collection).analyze(source);
+    },
+    enabled,
+    ...BRIEFLY,
+  });
+}
+
+export function useLanguage() {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: ["language"],
+    queryFn: () => body(api.GET(`${WS}/editor/language`, { params: { path: { workspace } } })),
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+}
+
+/** What a form can offer for a field of the step `id`, or of the flow. */
+export function useFieldOffers(field: { source: string; id: string | null; path: Path }, enabled: boolean) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.workspace(workspace), "offers", field],
+    queryFn: () => body(api.POST(`${WS}/editor/offers`, { params: { path: { workspace } }, body: field })),
+    enabled,
+    ...BRIEFLY,
+  });
+}

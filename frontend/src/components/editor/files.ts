@@ -1,0 +1,22 @@
+const MAX_BYTES = 4 * 1024 * 1024;
+
+export const SOURCE_FILES = ".yaml,.yml,.json";
+
+/** A file's text, with its BOM and its line ends. */
+export async function readSource(file: File): Promise<string> {
+  if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than 4 MiB.`);
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8 and import it again.`);
+  }
+}
+
+export function downloadSource(name: string, source: string) {
+  const link = document.createElement("a");
+  link.download = `${name}.${source.trimStart().startsWith("{") ? "json" : "yaml"}`;
+  link.href = URL.createObjectURL(new Blob([source]));
+  link.click();
+  URL.revokeObjectURL(link.href);
+}

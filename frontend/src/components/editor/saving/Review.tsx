@@ -1,0 +1,78 @@
+import { Button, FocusTrap, Group, Stack } from "@mantine/core";
+import { useNavigate } from "react-router";
+import { ApiError, hasStatus } from "@/api/client";
+import { useSaveDefinition } from "@/api/definitions";
+import type { Definition, Diagnostic } from "@/api/types";
+import { Message } from "@/components/content/Message";
+import { TextDiff } from "@/components/diff/TextDiff";
+import { Notice } from "@/components/feedback/Notice";
+import { GuardedButton } from "@/components/GuardedButton";
+import type { Editing } from "../state/useEditing";
+
+type Props = { editing: Editing; pathOf: (name: string) => string; onClose: () => void };
+
+export function Review({ editing, pathOf, onClose }: Props) {
+  const { collection, saved, source, baseVersion, analysis, newName } = editing;
+  const saving = useSaveDefinition(collection);
+  const navigate = useNavigate();
+  const name = saved?.metadata.name;
+  const error =
+    analysis?.source === source && editing.waiting.length === 0 ? firstError(analysis.diagnostics) : undefined;
+  const failure = error ?? (saving.error && explain(saving.error, newName));
+
+  async function carryOn(result: Definition) {
+    editing.noteSaved(result);
+    if (result.metadata.name !== name) {
+      await navigate(pathOf(result.metadata.name), { replace: !saved });
+      editing.forgetDraft();
+    }
+    onClose();
+  }
+
+  async function save() {
+    await editing.queue.settled();
+    // The dialog may be closed before the answer comes, and the draft must still learn of it.
+    await saving.mutateAsync({ source: editing.newest().source, name, baseVersion }).then(carryOn, () => {});
+  }
+
+  return (
+    <FocusTrap>
+      <Stack gap={12}>
+        {saved && newName && (
+          <Notice>
+            The name has changed, so saving adds <b>{newName}</b> to your {collection}. <b>{name}</b> stays as it is.
+          </Notice>
+        )}
+        {failure && (
+          <Notice tone="danger">
+            This cannot be saved yet. <Message>{failure}</Message>
+          </Notice>
+        )}
+        <TextDiff label="Your changes" before={saved?.source ?? ""} after={source} maxHeight="58dvh" />
+        <Group gap={8} justify="end">
+          <Button variant="default" onClick={onClose}>
+            Keep editing
+          </Button>
+          <GuardedButton
+            data-autofocus
+            blocked={error ? "Fix the errors first." : null}
+            loading={saving.isPending}
+            onClick={save}
+          >
+            Save as version {saved && !newName ? saved.version + 1 : 1}
+          </GuardedButton>
+        </Group>
+      </Stack>
+    </FocusTrap>
+  );
+}
+
+function firstError(diagnostics: Diagnostic[]): string | undefined {
+  const first = diagnostics.find(({ severity }) => severity === "error");
+  return first && `Line ${first.line}: ${first.message}`;
+}
+
+function explain(error: Error, newName: string | null | undefined): string {
+  if (newName && hasStatus(error, 409)) return `The name \`${newName}\` is taken. Choose another.`;
+  return (error instanceof ApiError && firstError(error.diagnostics)) || error.message;
+}

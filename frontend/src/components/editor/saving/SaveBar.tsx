@@ -1,0 +1,57 @@
+import { Button, Group, Text } from "@mantine/core";
+import { useDisclosure, useHotkeys } from "@mantine/hooks";
+import { Notice } from "@/components/feedback/Notice";
+import { GuardedButton } from "@/components/GuardedButton";
+import { TimeAgo } from "@/components/Time";
+import classes from "../editor.module.css";
+import type { Editing } from "../state/useEditing";
+import { Verdict } from "../Verdict";
+import { SaveDialog } from "./SaveDialog";
+
+export function SaveBar({ editing, pathOf }: { editing: Editing; pathOf: (name: string) => string }) {
+  const { saved, changed, waiting, outdated, newName } = editing;
+  const [reviewing, { open, close }] = useDisclosure();
+  const blocked = editing.readOnlyReason ?? (saved && !changed && waiting.length === 0 ? "Nothing has changed." : null);
+
+  useHotkeys([["mod+S", () => !blocked && open()]], [], true);
+
+  return (
+    <>
+      {saved && outdated && !newName && (
+        <Notice
+          banner
+          tone="attention"
+          actions={
+            <Button variant="default" onClick={open}>
+              Compare and merge
+            </Button>
+          }
+        >
+          {saved.saved_by} saved version {saved.version} <TimeAgo at={saved.saved_at} />, after this draft was begun.
+        </Notice>
+      )}
+      <footer className={classes.footer}>
+        <Verdict analysis={editing.analysis} error={editing.analysisError} />
+        <Group gap={8} ml="auto">
+          <Text size="xs" c="dimmed" mr={4} visibleFrom="sm">
+            {changed && "Draft kept in this browser"}
+            {!changed && saved && (
+              <>
+                Version {saved.version} saved by {saved.saved_by} <TimeAgo at={saved.saved_at} />
+              </>
+            )}
+          </Text>
+          {changed && (
+            <Button variant="default" onClick={editing.discard}>
+              Discard
+            </Button>
+          )}
+          <GuardedButton blocked={blocked} onClick={open}>
+            Save
+          </GuardedButton>
+        </Group>
+      </footer>
+      <SaveDialog opened={reviewing} onClose={close} editing={editing} pathOf={pathOf} />
+    </>
+  );
+}

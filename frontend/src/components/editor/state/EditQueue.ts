@@ -1,0 +1,92 @@
+import type { Edit, Edited } from "@/api/editor";
+
+type Surroundings = {
+  read: () => string;
+  write: (source: string, burst: string | undefined) => void;
+  edit: (source: string, edits: Edit[]) => Promise<Edited>;
+};
+
+type Options = {
+  /** Names the field being typed in. Its newest value takes the place of those before it. */
+  burst?: string;
+  /** Sees the answer first, and may keep it out of the text. */
+  accept?: (answer: Edited) => boolean;
+};
+
+type Job = Options & { edits: Edit[]; done: (applied: boolean) => void };
+
+export type QueueState = { waiting: Edit[]; refusal: Error | null };
+
+/** Has the server make edits one at a time, each to the newest text. */
+export class EditQueue {
+  readonly #around: Surroundings;
+  readonly #listeners = new Set<() => void>();
+  #jobs: Job[] = [];
+  #state: QueueState = { waiting: [], refusal: null };
+  #last: { burst: string | undefined; before: string; after: string } | undefined;
+  #drained = Promise.resolve();
+
+  constructor(surroundings: Surroundings) {
+    this.#around = surroundings;
+  }
+
+  getState = () => this.#state;
+
+  subscribe = (listener: () => void) => {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+
+  /** Resolves when no edit waits. */
+  settled = () => this.#drained;
+
+  dismissRefusal = () => this.#announce(null);
+
+  /** Resolves to whether the edits reached the text. */
+  apply = (edits: Edit[], options: Options = {}): Promise<boolean> =>
+    new Promise((done) => {
+      const unsent = this.#jobs.length > 1;
+      if (unsent && options.burst && this.#jobs.at(-1)?.burst === options.burst) this.#jobs.pop()?.done(false);
+      this.#jobs.push({ ...options, edits, done });
+      this.#announce(null);
+      if (this.#jobs.length === 1) this.#drained = this.#drain();
+    });
+
+  async #drain() {
+    for (let job = this.#jobs[0]; job; job = this.#jobs[0]) {
+      const source = this.#around.read();
+      // Starting each time from before the burst, a half-typed value leaves no trace: no quotes, no lost comment.
+      const before =
+        job.burst && this.#last?.burst === job.burst && this.#last.after === source ? this.#last.before : source;
+      const answer = await this.#around.edit(before, job.edits).catch((error: Error) => error);
+      // Someone typed meanwhile, so the answer is about an older text.
+      if (this.#around.read() !== source) continue;
+
+      this.#jobs.shift();
+      const applied = !(answer instanceof Error) && (job.accept?.(answer) ?? true);
+      if (applied) {
+        this.#last = { burst: job.burst, before, after: answer.source };
+        for (const waiting of this.#jobs) waiting.edits = job.edits.reduce(followRename, waiting.edits);
+        this.#around.write(answer.source, job.burst);
+      }
+      this.#announce(answer instanceof Error ? answer : this.#state.refusal);
+      job.done(applied);
+    }
+  }
+
+  #announce(refusal: Error | null) {
+    this.#state = { waiting: this.#jobs.flatMap((job) => job.edits), refusal };
+    for (const listener of this.#listeners) listener();
+  }
+}
+
+/** Edits that were asked for while a step still had its old id. */
+function followRename(edits: Edit[], done: Edit): Edit[] {
+  if (done.op !== "rename_step") return edits;
+  const renamed = <Id>(id: Id) => (id === done.id ? done.to : id);
+  return edits.map((edit) => {
+    if (edit.op === "add_step") return { ...edit, after: renamed(edit.after) };
+    if ("from" in edit) return { ...edit, from: renamed(edit.from), to: renamed(edit.to) };
+    return edit.id ? { ...edit, id: renamed(edit.id) } : edit;
+  });
+}

@@ -1,0 +1,82 @@
+import { useSyncExternalStore } from "react";
+import type { Collection } from "@/api/types";
+import { useWorkspace } from "@/workspace";
+
+/** Unsaved text, and the version that it was made from. */
+export type Draft = { source: string; baseVersion: number };
+
+// Drafts live in the browser's storage, where they outlast a reload and all tabs share them. This mirrors it.
+const known = new Map<string, Draft | null>();
+const unstored = new Set<string>();
+const listeners = new Set<() => void>();
+
+function notify() {
+  for (const listener of listeners) listener();
+}
+
+window.addEventListener("storage", ({ key }) => {
+  if (key && known.delete(key)) notify();
+});
+
+// Only a draft that the storage refused is lost with the tab.
+window.addEventListener("beforeunload", (event) => {
+  if (unstored.size > 0) event.preventDefault();
+});
+
+export function readDraft(key: string): Draft | null {
+  if (!known.has(key)) {
+    try {
+      known.set(key, JSON.parse(localStorage.getItem(key) ?? "null"));
+    } catch {
+      known.set(key, null);
+    }
+  }
+  return known.get(key) ?? null;
+}
+
+export function writeDraft(key: string, draft: Draft | null) {
+  known.set(key, draft);
+  unstored.delete(key);
+  try {
+    if (draft) localStorage.setItem(key, JSON.stringify(draft));
+    else localStorage.removeItem(key);
+  } catch {
+    if (draft) unstored.add(key);
+  }
+  notify();
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** What the draft of something new goes by. No flow or agent can have such a name. */
+export function templateDraftName(template: string): string {
+  return `new:${template}`;
+}
+
+/** Gives the key of this person's draft of a name. */
+export function useDraftKey(collection: Collection): (name: string) => string {
+  const { username, workspace } = useWorkspace();
+  return (name) => prefixOf(username) + [workspace, collection, name].join("/");
+}
+
+/** The keys of all of a person's drafts in this browser. */
+export function draftKeysOf(username: string): string[] {
+  const keys = new Set(unstored);
+  try {
+    for (const key of Object.keys(localStorage)) keys.add(key);
+  } catch {
+    // A storage that cannot be read holds no drafts.
+  }
+  return [...keys].filter((key) => key.startsWith(prefixOf(username)));
+}
+
+function prefixOf(username: string): string {
+  return `sayso.draft/${username}/`;
+}
+
+export function useDraft(key: string): Draft | null {
+  return useSyncExternalStore(subscribe, () => readDraft(key));
+}

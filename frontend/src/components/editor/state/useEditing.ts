@@ -1,0 +1,86 @@
+import { useCallbackRef } from "@mantine/hooks";
+import { useEffect, useState, useSyncExternalStore } from "react";
+import { useAnalysis, useLanguageServer } from "@/api/editor";
+import type { Collection, Definition } from "@/api/types";
+import { useWorkspace } from "@/workspace";
+import { type Draft, readDraft, templateDraftName, useDraft, useDraftKey, writeDraft } from "./drafts";
+import { EditQueue } from "./EditQueue";
+import { UndoHistory } from "./UndoHistory";
+
+/** What is edited: the current version of a flow or an agent, or a template for a new one. */
+export type Subject = { collection: Collection } & (
+  | { saved: Definition; template?: undefined }
+  | { saved?: undefined; template: { name: string; source: string } }
+);
+
+export type Editing = ReturnType<typeof useEditing>;
+
+/** The text being edited, which is the person's draft if there is one, what is known of it, and the ways to change it. */
+export function useEditing({ collection, saved, template }: Subject) {
+  const readOnlyReason = useWorkspace().needsEditor(`change ${collection}`);
+  const server = useLanguageServer(collection);
+  const draftKey = useDraftKey(collection);
+  const key = draftKey(saved ? saved.metadata.name : templateDraftName(template.name));
+
+  const original = { source: saved ? saved.source : template.source, baseVersion: saved?.version ?? 0 };
+  const stored = useDraft(key);
+  const { source, baseVersion } = (!readOnlyReason && stored) || original;
+  const changed = source !== original.source;
+  const { data: analysis, error: analysisError, refetch: analyzeAgain } = useAnalysis(collection, source);
+
+  useEffect(() => {
+    if (stored?.source === original.source) writeDraft(key, null);
+  }, [key, stored, original.source]);
+
+  // What was last rendered may be a key or an answer behind.
+  const newest = useCallbackRef(() => readDraft(key) ?? original);
+  const [history] = useState(() => new UndoHistory());
+  const replace = useCallbackRef((draft: Draft, burst?: string) => {
+    const present = newest();
+    if (draft.source === present.source && draft.baseVersion === present.baseVersion) return;
+    history.record(present, burst);
+    writeDraft(key, draft);
+  });
+  const write = useCallbackRef((next: string, burst?: string) => replace({ ...newest(), source: next }, burst));
+  const [queue] = useState(() => new EditQueue({ read: () => newest().source, write, edit: server.edit }));
+
+  async function travel(way: "undo" | "redo") {
+    await queue.settled();
+    if (!readOnlyReason) writeDraft(key, history[way](newest()));
+  }
+
+  return {
+    collection,
+    saved,
+    original: original.source,
+    source,
+    baseVersion,
+    changed,
+    readOnlyReason,
+    analysis,
+    analysisError,
+    analyzeAgain,
+    server,
+    queue,
+    ...useSyncExternalStore(queue.subscribe, queue.getState),
+    /** The name that saving would add, if it is not the one that was opened. */
+    newName: (changed || !saved) && analysis?.name !== saved?.metadata.name ? analysis?.name : null,
+    /** Whether someone saved a version after the draft was begun. */
+    outdated: changed && baseVersion < original.baseVersion,
+    canUndo: history.canUndo,
+    canRedo: history.canRedo,
+    undo: () => travel("undo"),
+    redo: () => travel("redo"),
+    newest,
+    write,
+    /** Takes a text that accounts for the current version. */
+    rebase: (merged: string) => replace({ ...original, source: merged }),
+    discard: () => replace(original),
+    /** Text typed while the save was under way stays a draft, now of the version that it made. */
+    noteSaved({ metadata, version }: Definition) {
+      history.rebase(version);
+      writeDraft(draftKey(metadata.name), { source: readDraft(key)?.source ?? source, baseVersion: version });
+    },
+    forgetDraft: () => writeDraft(key, null),
+  };
+}

@@ -1,0 +1,41 @@
+import { defaultKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { lintKeymap } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import {
+  drawSelection,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { expressionMarks } from "./expressionMarks";
+import { wrapping } from "./wrapping";
+
+const colors = HighlightStyle.define([
+  { tag: tags.propertyName, color: "var(--accent)" },
+  { tag: tags.string, color: "var(--success)" },
+  { tag: [tags.labelName, tags.typeName, tags.keyword], color: "var(--attention)" },
+  { tag: [tags.punctuation, tags.meta], color: "var(--text-dim)" },
+  { tag: tags.comment, color: "var(--text-dim)", fontStyle: "italic" },
+]);
+
+/** There is no history among these, since the editor has one for all its views. */
+export const yamlEditing = [
+  yaml(),
+  syntaxHighlighting(colors),
+  expressionMarks,
+  wrapping,
+  lineNumbers(),
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars(),
+  bracketMatching(),
+  drawSelection(),
+  search({ top: true }),
+  // Escape and then Tab leaves the editor.
+  keymap.of([...defaultKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
+];

@@ -1,0 +1,61 @@
+import { Button, Group, Modal, Stack } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { useNavigate } from "react-router";
+import { useSaveDefinition } from "@/api/definitions";
+import type { Collection, Definition } from "@/api/types";
+import { TextDiff } from "@/components/diff/TextDiff";
+import { FailureNotice } from "@/components/feedback/Notice";
+import { GuardedButton } from "@/components/GuardedButton";
+import { useWorkspace } from "@/workspace";
+
+type Props = { collection: Collection; current: Definition; version: number; source: string };
+
+export function RestoreButton({ collection, current, version, source }: Props) {
+  const [asking, { open, close }] = useDisclosure();
+  const saving = useSaveDefinition(collection);
+  const navigate = useNavigate();
+  const blocked =
+    useWorkspace().needsEditor("restore versions") ?? (source === current.source ? "This is the current text." : null);
+
+  function showNewest() {
+    close();
+    void navigate({ search: "" }, { replace: true });
+  }
+
+  function restore() {
+    saving.mutate({ source, name: current.metadata.name, baseVersion: current.version }, { onSuccess: showNewest });
+  }
+
+  return (
+    <>
+      <GuardedButton variant="default" blocked={blocked} onClick={open}>
+        Restore version {version}
+      </GuardedButton>
+      <Modal
+        opened={asking}
+        onClose={close}
+        title={`Restore version ${version}`}
+        size={860}
+        transitionProps={{ exitDuration: 0 }}
+      >
+        <Stack gap={12}>
+          <FailureNotice error={saving.error} />
+          <TextDiff
+            label={`Changes to version ${current.version}`}
+            before={current.source}
+            after={source}
+            maxHeight="58dvh"
+          />
+          <Group gap={8} justify="end">
+            <Button variant="default" onClick={close}>
+              Cancel
+            </Button>
+            <Button data-autofocus loading={saving.isPending} onClick={restore}>
+              Save as version {current.version + 1}
+            </Button>
+          </Group>
+        </Stack>
+      </Modal>
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import { useMemo, useRef, useState } from "react";
+import type { GraphNode } from "@/api/types";
+import { type Direction, layOut } from "./layout";
+
+/** The first layout picks a direction, and edits keep it until the person turns the graph. */
+export function useLayout(nodes: GraphNode[]) {
+  // As text, the structure compares equal across answers, so nothing else can cause a new layout.
+  const structure = JSON.stringify(nodes.map(({ id, needs, restart_from }) => ({ id, needs, restart_from })));
+  const picked = useRef<Direction>(undefined);
+  const [turned, setTurned] = useState<Direction>();
+
+  const layout = useMemo(() => {
+    const made = layOut(JSON.parse(structure), turned ?? picked.current);
+    picked.current = made.direction;
+    return made;
+  }, [structure, turned]);
+
+  return { layout, turn: () => setTurned(layout.direction === "down" ? "right" : "down") };
+}

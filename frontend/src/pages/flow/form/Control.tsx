@@ -1,0 +1,54 @@
+import type { Path, Shape } from "@/api/editor";
+import { listOf } from "../data";
+import { ConditionControl } from "./controls/ConditionControl";
+import { ListControl } from "./controls/ListControl";
+import { MapControl } from "./controls/MapControl";
+import { NumberControl } from "./controls/NumberControl";
+import { ManyPicker, Picker } from "./controls/Pickers";
+import { BooleanControl, ChoiceControl, TextControl } from "./controls/PlainControls";
+import { TemplateControl } from "./controls/TemplateControl";
+import { type ControlProps, entriesOf, hasPicker } from "./entries";
+import { Fields } from "./Fields";
+import classes from "./form.module.css";
+
+/** A record this small shows all its fields. */
+const FEW_FIELDS = 3;
+
+/** The control for a shape. Nothing here knows a field by name, so a field that the language gains just appears. */
+export function Control({ shape, ...props }: ControlProps) {
+  switch (shape.type) {
+    case "text":
+    case "name":
+      return hasPicker(shape) ? <Picker shape={shape} {...props} /> : <TextControl shape={shape} {...props} />;
+    case "template":
+      return <TemplateControl shape={shape} {...props} />;
+    case "expression":
+      return <ConditionControl shape={shape} {...props} />;
+    case "number":
+      return <NumberControl shape={shape} {...props} />;
+    case "boolean":
+      return <BooleanControl shape={shape} {...props} />;
+    case "choice":
+      return <ChoiceControl shape={shape} {...props} />;
+    case "list":
+      return hasPicker(shape.item) ? <ManyPicker shape={shape} {...props} /> : <ListControl shape={shape} {...props} />;
+    case "map":
+      return <MapControl shape={shape} {...props} />;
+    case "record":
+      return (
+        <fieldset className={classes.record} aria-label={props.label}>
+          <Fields entries={entriesOf(shape.fields, props.path)} showAll={shape.fields.length <= FEW_FIELDS} />
+        </fieldset>
+      );
+    case "step":
+      return null;
+  }
+}
+
+/** The paths of the fields inside a value, which show their own problems. */
+export function partsOf(shape: Shape, path: Path, value: unknown): Path[] {
+  if (shape.type === "record") return entriesOf(shape.fields, path).map((entry) => entry.path);
+  return shape.type === "list"
+    ? listOf(value).flatMap((item, index) => partsOf(shape.item, [...path, index], item))
+    : [];
+}

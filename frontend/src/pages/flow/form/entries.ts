@@ -1,0 +1,43 @@
+import type { FormField, Path, Shape } from "@/api/editor";
+
+export type Entry = { field: FormField; path: Path };
+
+/** What every control is given. An `essential` value cannot be left out, so emptied it stays as empty text. */
+export type ControlProps<Of extends Shape["type"] = Shape["type"]> = {
+  shape: Shape & { type: Of };
+  path: Path;
+  label: string;
+  essential: boolean;
+  fallback?: FormField["default"];
+};
+
+/** A form's fields. Those of a record that must be there stand in its place, and steps are left to the graph. */
+export function entriesOf(fields: FormField[], path: Path = []): Entry[] {
+  return fields.flatMap((field) => {
+    const { shape, required, name } = field;
+    if (shape.type === "record" && required) return entriesOf(shape.fields, [...path, name]);
+    return shape.type === "list" && shape.item.type === "step" ? [] : [{ field, path: [...path, name] }];
+  });
+}
+
+/** Whether the server has values to choose from. */
+export function hasPicker(shape: Shape): boolean {
+  return (shape.type === "name" || shape.type === "text") && shape.hint !== null && shape.hint !== "shell";
+}
+
+/** Whether a field shows even when it is not set. The others wait in a row of buttons. */
+export function isProminent({ required, shape }: FormField): boolean {
+  return required || (shape.type === "list" && hasPicker(shape.item)) || (shape.type === "map" && shape.hint !== null);
+}
+
+export const NEW_KEY = "name";
+
+/** What a new item of a list, or a new entry of a map, starts as. */
+export function blankOf(shape: Shape): unknown {
+  if (shape.type === "list") return [];
+  if (shape.type === "map") return {};
+  if (shape.type !== "record") return "";
+  return Object.fromEntries(
+    shape.fields.filter(({ required }) => required).map(({ name, shape }) => [name, blankOf(shape)]),
+  );
+}

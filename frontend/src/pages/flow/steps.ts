@@ -1,0 +1,52 @@
+/** The edits that stand for what people do to steps. */
+import type { Edit, FormKind, Position } from "@/api/editor";
+import type { GraphNode } from "@/api/types";
+import type { Place } from "@/components/graph/context";
+import { stepsAfter } from "@/lib/steps";
+import { type Data, freeName } from "./data";
+
+/** Enough for a new step to run as it is, where that takes no choice of the person's. */
+const STARTERS = new Map<string, Data>([
+  ["run", { template: { script: 'echo "Hello from $SAYSO_STEP"' } }],
+  ["approval", { target: "May the flow go on?" }],
+  ["wait_event", { name: "go" }],
+  ["sleep", { seconds: 60 }],
+]);
+
+export function newStepId(stem: string, taken: string[]): string {
+  // An id holds 40 characters, and a number may follow.
+  return freeName(stem.replace(/-\d+$/, "").slice(0, 36), taken, "-");
+}
+
+export function adding(
+  id: string,
+  kind: string,
+  { after, before }: Place,
+  nodes: Pick<GraphNode, "id" | "needs">[],
+): Edit[] {
+  const step = { id, kind, needs: after && [after], ...STARTERS.get(kind) };
+  if (!after) return [{ op: "add_step", step }];
+  if (before) {
+    return [
+      { op: "add_step", step, after },
+      { op: "connect", from: id, to: before },
+      { op: "disconnect", from: after, to: before },
+    ];
+  }
+  // A new branch is written below the older ones, which so keep their places in the text and on the canvas.
+  const branches = stepsAfter(nodes, after);
+  return [{ op: "add_step", step, after: nodes.findLast((node) => branches.includes(node))?.id ?? after }];
+}
+
+/** Keeps the fields that the new kind has too. */
+export function changingKind(id: string, step: Data, { kind, fields }: FormKind): Edit[] {
+  const dropped = Object.keys(step).filter((name) => !fields.some((field) => field.name === name));
+  const values = { kind, ...STARTERS.get(kind), ...Object.fromEntries(dropped.map((name) => [name, null])) };
+  return Object.entries(values).map(([name, value]) => ({ op: "set", id, path: [name], value }));
+}
+
+/** All of a step's lines count as its own, except where several steps share one. */
+export function stepAt(nodes: GraphNode[], { line, column }: Position): GraphNode | undefined {
+  const onLine = nodes.filter(({ span }) => span.line <= line && line <= span.end_line);
+  return onLine.findLast(({ span }) => span.line < line || span.column <= column) ?? onLine[0];
+}

@@ -1,0 +1,127 @@
+"""Drafts, saving, versions and files."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.chromium import button, node, sign_in, source_editor
+from tests.browser.editing import SavedFlow, append, confirm, field, save_as, tab
+from tests.server import unique
+
+
+@pytest.fixture
+def flow(api):
+    return SavedFlow(api)
+
+
+def test_a_draft_outlasts_a_reload_and_a_conflict_loses_neither_side(page, flow, expected_errors):
+    expected_errors.append("409")
+    page.goto(f"{flow.path}/yaml")
+    append(page, "# mine\n")
+    page.reload()
+    expect(source_editor(page)).to_contain_text("# mine")
+    page.keyboard.press("Control+s")
+    expect(page.get_by_role("region", name="Your changes").get_by_role("insertion")).to_have_text("# mine")
+
+    theirs = flow.save(flow.first.replace("Compile", "Link") + "# theirs\n")
+    button(page, "Save as version 2").click()
+    expect(page.get_by_role("region", name="Their changes")).to_contain_text("# theirs")
+    expect(button(page, "Merge")).to_be_disabled()
+    assert flow.stored() == theirs
+
+    page.get_by_label("Keep both").check()
+    button(page, "Merge").click()
+    confirm(page, 3)
+    assert flow.stored() == f"{theirs}# mine\n"
+
+
+def test_any_two_versions_compare_and_an_old_one_is_restored_as_a_new_one(page, flow):
+    flow.save(f"{flow.first}# second\n")
+    flow.save(f"{flow.first}# second\n# third\n")
+    page.goto(f"{flow.path}/versions")
+    added = page.get_by_role("insertion")
+    expect(added).to_have_text(["# third"])
+    page.get_by_label("Compare from").select_option("1")
+    expect(added).to_have_text(["# second", "# third"])
+
+    page.get_by_role("link", name="Version 1").click()
+    button(page, "Restore version 1").click()
+    button(page, "Save as version 4").click()
+    expect(page.get_by_role("link", name="Version 4")).to_contain_text("current")
+    assert flow.stored() == flow.first
+
+
+def test_a_changed_name_adds_a_flow_and_replaces_none(api, page, flow, expected_errors):
+    expected_errors.append("409")
+    taken, free = SavedFlow(api, lambda source: f"{source}# theirs\n"), unique("flow")
+    page.goto(flow.path)
+
+    field(page, "Name").fill(taken.name)
+    button(page, "Save").click()
+    button(page, "Save as version 1").click()
+    expect(page.get_by_role("alert")).to_contain_text(f"The name {taken.name} is taken")
+    button(page, "Keep editing").click()
+
+    field(page, "Name").fill(free)
+    button(page, "Save").click()
+    expect(page.get_by_text(f"saving adds {free} to your flows")).to_be_visible()
+    confirm(page, 1)
+    expect(page).to_have_url(re.compile(f"/flows/{free}$"))
+    assert [flow.stored(), taken.stored()] == [flow.first, taken.first]
+
+
+def test_a_file_is_imported_and_downloaded_byte_for_byte(page, flow):
+    content = ("\ufeff# 🚀\n" + flow.first.replace("\n", "\r\n")).encode()
+
+    def choose(opener, buffer):
+        with page.expect_file_chooser() as chooser:
+            opener.click()
+        chooser.value.set_files({"name": "flow.yaml", "mimeType": "text/yaml", "buffer": buffer})
+
+    page.goto("new-flow")
+    choose(page.get_by_role("button", name="Import a file"), content)
+    expect(node(page, "ship")).to_be_visible()
+    choose(button(page, "Import a file"), "é".encode("utf-16"))
+    expect(page.get_by_role("alert")).to_contain_text("flow.yaml is not UTF-8 text")
+
+    with page.expect_download() as download:
+        button(page, "Download").click()
+    assert download.value.suggested_filename == f"{flow.name}.yaml"
+    assert download.value.path().read_bytes() == content
+
+
+def test_an_agent_has_completion_and_versions_too(page):
+    page.goto("new-agent")
+    save_as(page, 1)
+
+    append(page, "  ")
+    page.keyboard.type("netw")
+    page.get_by_role("option", name="network").click()
+    page.get_by_role("option", name="false", exact=True).click()
+    save_as(page, 2)
+    tab(page, "Versions").click()
+    expect(page.get_by_role("insertion")).to_have_text("network: false")
+
+
+def test_a_viewer_has_every_view_and_changes_nothing(server, open_page, flow):
+    flow.save(f"{flow.first}# second\n")
+    page = open_page(server)
+    page.goto(flow.path)
+    sign_in(page, server.add_user("viewer"))
+
+    node(page, "ship").click()
+    page.keyboard.press("Delete")
+    expect(field(page, "Seconds")).to_have_value("1")
+    expect(field(page, "Seconds")).not_to_be_editable()
+    for name in ("Add: Run", "Remove the step", "Import a file", "Save"):
+        expect(button(page, name)).to_be_disabled()
+
+    tab(page, "Split").click()
+    source_editor(page).press_sequentially("zzz")
+    expect(source_editor(page)).not_to_contain_text("zzz")
+    expect(node(page, "ship")).to_be_visible()
+
+    tab(page, "Versions").click()
+    page.get_by_role("link", name="Version 1").click()
+    expect(button(page, "Restore version 1")).to_be_disabled()
