@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache, partial
 
-from flows.compiled import agent_of, plan_of
+from flows.compiled import agent_of, document_of, plan_of
 from flows.inputs import check_input_names
 from flows.mcp_servers import access_mcp_server
 from flows.models import Provider, Version
@@ -12,7 +12,7 @@ from flows.providers import access_provider
 from flows.spec.agents import Agent, ModelAgent
 from flows.spec.diagnostics import Diagnostic
 from flows.spec.documents import Kind, Reading, ReferenceKind
-from flows.spec.plan import MAX_DEPTH, AgentStep, FlowStep, Plan, RunStep
+from flows.spec.plan import MAX_DEPTH, AgentStep, FlowStep, RunStep
 from flows.spec.program import Program
 from flows.versions import access_version
 from flows.workspaces.errors import InvalidError, NotFoundError
@@ -32,7 +32,12 @@ def diagnose(workspace: Workspace, reading: Reading) -> list[Diagnostic]:
         if (reference.kind, reference.name) not in defined_here and (
             absence := absence_of(reference.kind, reference.name, reference.version)
         ):
-            message = f"{absence} Nothing that needs it can start."
+            effect = (
+                "They cannot decide until they join."
+                if reference.kind == "Member"
+                else "Nothing that needs it can start."
+            )
+            message = f"{absence} {effect}"
             found.append(Diagnostic("warning", f"missing-{reference.kind.lower()}", message, reference.span))
     return sorted(found, key=lambda diagnostic: diagnostic.span)
 
@@ -45,10 +50,10 @@ def program_of(step: RunStep | AgentStep, pins: Pins) -> Program:
     return step.program if isinstance(step, RunStep) else agent_of(pinned(pins, step)).program
 
 
-def secrets_named(plan: Plan, pins: Pins) -> set[str]:
-    """Those of the flow's own steps and of their agents."""
-    agents = (program_of(step, pins).secrets() for step in plan.steps_of(AgentStep))
-    return set(plan.secrets).union(*agents)
+def secrets_within(pins: Pins) -> set[str]:
+    """Those that a root flow names, or any flow or agent that it reaches."""
+    references = (reference for version_id in set(pins.values()) for reference in document_of(version_id).references)
+    return {reference.name for reference in references if reference.kind == "Secret"}
 
 
 def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:
@@ -63,7 +68,7 @@ def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:
 
 def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None) -> Pins:
     """Fix every version that `root` can reach, so that what runs after an approval is what existed before it."""
-    pins = dict(chosen or {})
+    pins = {"root": root.pk, **(chosen or {})}
     level = {root.pk: [root.definition.name]}
     while level:
         below: dict[int, list[str]] = {}
@@ -72,18 +77,21 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
             for agent_step in plan.steps_of(AgentStep):
                 _pin(workspace, pins, agent_step, chain)
                 _check_agent(workspace, agent_of(pinned(pins, agent_step)), agent_step, chain)
-            _check_secrets(workspace, secrets_named(plan, pins), chain)
             for step in plan.steps_of(FlowStep):
                 _pin(workspace, pins, step, chain)
                 _check_call(step, pinned(pins, step), chain)
                 below[pinned(pins, step)] = [*chain, step.flow]
         level = below
+    _check_secrets(workspace, secrets_within(pins), root.definition.name)
     return pins
 
 
 def _absence(workspace: Workspace, kind: ReferenceKind, name: str, version: int | None) -> str | None:
     if kind == "Secret":
         return None if name in secret_names(workspace.pk) else f"There is no secret {name} in this workspace."
+    if kind == "Member":
+        is_member = workspace.members.filter(user__username=name, user__is_active=True).exists()
+        return None if is_member else f"'{name}' is not an active member of this workspace."
     try:
         if kind == "Provider":
             access_provider(workspace, name)
@@ -107,9 +115,9 @@ def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: lis
         raise _refusal(step, chain, error) from None
 
 
-def _check_secrets(workspace: Workspace, needed: set[str], chain: list[str]) -> None:
+def _check_secrets(workspace: Workspace, needed: set[str], flow: str) -> None:
     if needed and (missing := needed - secret_names(workspace.pk)):
-        raise InvalidError(f"The flow '{chain[-1]}' needs secrets that are not set: {', '.join(sorted(missing))}.")
+        raise InvalidError(f"The flow '{flow}' needs secrets that are not set: {', '.join(sorted(missing))}.")
 
 
 def _target(step: AgentStep | FlowStep) -> tuple[Kind, str]:

@@ -14,6 +14,9 @@ def open_data_folder(*, runs_steps: bool) -> None:
     """Set Django up on a migrated database. Only one process at a time may run steps on a folder."""
     from django.db import DatabaseError
 
+    # Ignored, it would leave an operator believing that their data is somewhere it is not.
+    if name := next(filter(os.environ.get, ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL", "SAYSO_RETENTION_DAYS")), None):
+        raise CommandError(f"This version of Sayso does not support {name}. Unset it.")
     folder = environment.data_dir()
     if not (runs_steps or (folder / "sayso.sqlite3").exists()):
         say(f"There is no Sayso data in {folder} yet, so it is being set up. See SAYSO_DATA_DIR.", "yellow")

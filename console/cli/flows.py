@@ -29,11 +29,7 @@ def apply(
         if not as_json:
             show(f"The {kind} '{document.metadata['name']}' is at version {answer['version']}.")
         # The file's own warnings were shown when it was read.
-        for missing in (
-            found
-            for found in answer["diagnostics"]
-            if found["code"] in ("missing-agent", "missing-flow", "missing-secret")
-        ):
+        for missing in (found for found in answer["diagnostics"] if found["code"].startswith("missing-")):
             say(f"warning: {missing['message']}", "yellow")
     if as_json:
         show_json({"items": saved})

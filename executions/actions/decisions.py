@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from executions.actions.approvals import access_approval
 from executions.approvals.attachments import changed_file
 from executions.approvals.eligibility import Verdict, named_members, obstacle, standing_votes
-from executions.approvals.requests import close_request, replace_request, terms_of
+from executions.approvals.forms import agreed_fields
+from executions.approvals.requests import close_request, replace_request
 from executions.engine.news import AttemptEnded, AttemptUnderWay
 from executions.engine.outputs import outputs_problem
 from executions.engine.result import Failure, Restart, Result, Success
 from executions.engine.states import ApprovalState, State
 from executions.models import Approval, Vote
 from executions.store.transition import Transition, transition
-from flows.inputs import complete_form
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.members import access_member
@@ -77,7 +77,7 @@ def _ask_again(door: Transition, approval: Approval, path: str) -> str:
 
 def _vote(door: Transition, approval: Approval, member: Member, decision: Decision) -> None:
     earlier = standing_votes(approval)
-    fields = _agreed_fields(approval, decision.fields, earlier) if decision.verdict == "approve" else {}
+    fields = agreed_fields(door.execution, approval, decision.fields) if decision.verdict == "approve" else {}
     vote = Vote(
         approval=approval,
         user=member.user,
@@ -106,15 +106,6 @@ def _act_on(door: Transition, approval: Approval, result: Result) -> None:
         door.tell(AttemptEnded(attempt.step, attempt.n, result))
     elif not attempt.approvals.filter(state=ApprovalState.PENDING).exists():
         door.tell(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))
-
-
-def _agreed_fields(approval: Approval, given: Mapping[str, str], earlier: list[Vote]) -> dict[str, str]:
-    """A quorum approves one set of values, so that nobody's vote covers what they did not see."""
-    fields = complete_form(terms_of(approval).fields, given)
-    for vote in earlier[:1]:
-        if differing := [f"{name} as {value[:64]!r}" for name, value in vote.fields.items() if fields[name] != value]:
-            raise ConflictError(f"{vote.user.username} approved with {', '.join(differing)}. Give the same, or deny.")
-    return fields
 
 
 def _outcome(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:

@@ -1,11 +1,12 @@
 """What runs if a request is approved, with every value filled in that is already known."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
 
-from executions.engine.states import ENDED
+from executions.engine.states import DONE, ENDED
 from executions.models import Approval, Attempt, ToolCall
 from executions.store.snapshots import load_snapshot
 from flows.compiled import agent_of, plan_of
@@ -13,7 +14,7 @@ from flows.models import Version
 from flows.references import Pins, pinned
 from flows.spec.agents import ModelAgent
 from flows.spec.durations import in_words
-from flows.spec.expressions.evaluation import as_text, evaluate, is_true
+from flows.spec.expressions.evaluation import TooLongError, as_text, evaluate, is_true, render
 from flows.spec.expressions.tree import Expression, Template, names_in
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, SleepStep, Step, WaitEventStep
 from flows.spec.program import SECRETS, Program
@@ -112,6 +113,9 @@ def _after(attempt: Attempt, level: int) -> Iterator[Consequence]:
     execution = attempt.execution
     plan, snapshot = plan_of(execution.version_id), load_snapshot(execution)
     own, *following = plan.segment(attempt.step)
+    if attempt.finished_at is None:
+        # A retry keeps the steps that had followed an earlier answer.
+        following = [step for step in following if snapshot.steps[step.id].state not in DONE]
     ahead = {step.id for step in (own, *following)}
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
     known = _Knowledge(plan, execution.pins, level, snapshot.settled_values(ended), ended)
@@ -148,9 +152,8 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
     values = {each.name: each.default or "" for each in plan.inputs if each.name not in call.inputs}
     for name, template in call.inputs.items():
         if all(known.knows(part) for part in template.parts if not isinstance(part, str)):
-            values[name] = "".join(
-                part if isinstance(part, str) else as_text(evaluate(part, known.values)) for part in template.parts
-            )
+            with suppress(TooLongError):
+                values[name] = render(template, known.values)
     return _Knowledge(plan, known.pins, known.level + 1, {f"inputs.{name}": value for name, value in values.items()})
 
 

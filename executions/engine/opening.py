@@ -50,7 +50,10 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
             return RunProgram(draft.scope(step.prompt.names()), current.feedback, current.feedback_from)
         case ApprovalStep():
             files = tuple(map(draft.render, step.files))
-            return AskApproval(draft.render(step.target), note, draft.after(time_limit(step)), files)
+            target = draft.render(step.target)
+            return AskApproval(
+                target if target.strip() else f"Approve {step.id}?", note, draft.after(time_limit(step)), files
+            )
         case FlowStep():
             return StartChild(draft.render_each(step.inputs))
         case WaitEventStep():

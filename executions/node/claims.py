@@ -2,28 +2,26 @@
 
 import socket
 
-from django.db.models import QuerySet
-
 from executions.agents.endings import Pause
 from executions.approvals.tool_requests import TIME_TO_DECIDE, open_tool_requests
-from executions.dispatch import Task, dispatch
 from executions.engine.news import AttemptEnded, AttemptUnderWay
 from executions.engine.result import Result
 from executions.engine.states import State
 from executions.models import Attempt, Bookmark
 from executions.node.jobs import program_step
 from executions.node.leases import lease_end
+from executions.node.overlap import must_wait, send_those_that_waited
 from executions.runners.supervision import STOPPED
 from executions.store import rows
 from executions.store.receipts import seal_receipt
+from executions.store.snapshots import is_under_way
 from executions.store.transition import Transition
 from flows.spec.plan import AgentStep
 
 
 def claim(door: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:
     """Returns whether the caller may start the program. Of any number of callers, at most one may."""
-    # The attempts of a step share /flow, so the last one's program must be gone. Its release dispatches this one.
-    if attempt.n > 1 and _siblings(attempt).filter(lease_until__isnull=False).exists():
+    if must_wait(attempt):
         return False
     claimed = rows.update(
         Attempt,
@@ -45,11 +43,10 @@ def release(door: Transition, attempt: Attempt, token: str, result: Result) -> b
     """Returns whether the token still held the lease. If not, the result is dropped."""
     if not _let_go(attempt, token):
         return False
-    if door.execution.steps[attempt.step]["attempt"] == attempt.n:
+    if is_under_way(door.execution, attempt):
         door.tell(AttemptEnded(attempt.step, attempt.n, result))
     else:
-        for successor in _siblings(attempt).filter(state=State.PENDING):
-            dispatch(Task.RUN_ATTEMPT, successor.pk)
+        send_those_that_waited(door.execution.workspace_id)
     if isinstance(program_step(attempt), AgentStep):
         # For one that was cancelled while it ran. The engine's own changes seal any other.
         seal_receipt(attempt.execution_id, attempt.step, attempt.n, door.now)
@@ -71,7 +68,3 @@ def pause(door: Transition, attempt: Attempt, token: str, paused: Pause) -> None
 def _let_go(attempt: Attempt, token: str, **only_if: object) -> bool:
     held = {"id": attempt.pk, "lease_token": token, **only_if}
     return bool(rows.update(Attempt, held, lease_token="", lease_until=None))
-
-
-def _siblings(attempt: Attempt) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(execution_id=attempt.execution_id, step=attempt.step)

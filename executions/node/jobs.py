@@ -8,7 +8,7 @@ from executions.models import Attempt, Execution
 from executions.paths import flow_folder, log_file
 from executions.runners.job import Host, Job, RefusalError
 from flows.compiled import agent_of, plan_of
-from flows.references import pinned, program_of, secrets_named
+from flows.references import pinned, program_of, secrets_within
 from flows.spec.agents import Agent, Guardrails, ModelAgent
 from flows.spec.plan import AgentStep, RunStep
 from flows.spec.program import SECRETS, Program
@@ -44,7 +44,7 @@ def job_keys(attempt: Attempt) -> list[str]:
 
 
 def job_key(lease_token: str) -> str:
-    return f"sayso-{lease_token}"
+    return f"attempt-{lease_token}"
 
 
 def job_for(attempt: Attempt, lease_token: str) -> Job:
@@ -74,8 +74,8 @@ def job_for(attempt: Attempt, lease_token: str) -> Job:
 
 
 def _secrets_of(execution: Execution, program: Program) -> dict[str, str]:
-    """All that the flow names, not only the program's own: one step may print a file that another wrote."""
-    names = secrets_named(plan_of(execution.version_id), execution.pins)
+    """All that its root can reach, not only the program's own: one step may print a file that another wrote."""
+    names = secrets_within(execution.pins)
     values = secret_values(execution.workspace_id, names) if names else {}
     if missing := sorted(program.secrets() - values.keys()):
         raise RefusalError(f"The secret {missing[0]} no longer exists. An admin can set it again.")

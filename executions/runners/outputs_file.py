@@ -11,6 +11,7 @@ from executions.runners.scratch import OUTPUTS
 
 # Far above the limit on outputs, since a key may be written many times and only its last value counts.
 MAX_FILE_BYTES = 1024 * 1024
+_TELLING_LENGTH = 8
 
 
 def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
@@ -21,7 +22,11 @@ def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
         return Failure("The outputs file was deleted, or replaced by something that is not a readable file.")
     if len(data) > MAX_FILE_BYTES:
         return Failure("The outputs file is over 1 MiB, and outputs may take only 4 KiB.")
-    return parse_outputs(masked(data, secrets))
+    # A long secret is masked even in a key or a broken line. One as short as `1` would mangle keys like `sha1`.
+    long = [secret for secret in secrets if len(secret) >= _TELLING_LENGTH]
+    lines = (line.partition(b"=") for line in masked(data, long).split(b"\n"))
+    short = set(secrets) - set(long)
+    return parse_outputs(b"\n".join(key + equals + (value and masked(value, short)) for key, equals, value in lines))
 
 
 def parse_outputs(data: bytes) -> Success | Failure:

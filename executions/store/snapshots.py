@@ -8,7 +8,7 @@ from typing import Any
 
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
-from executions.models import Execution
+from executions.models import Attempt, Execution
 from flows.compiled import plan_of
 from flows.spec.plan import WaitEventStep
 
@@ -22,6 +22,11 @@ def steps_of(execution: Execution) -> dict[str, StepState]:
     stored = execution.steps
     ids = plan_of(execution.version_id).by_id
     return {step_id: _decode(stored[step_id]) if step_id in stored else _UNTOUCHED for step_id in ids}
+
+
+def is_under_way(execution: Execution, attempt: Attempt) -> bool:
+    step = _decode(execution.steps[attempt.step])
+    return step.open and step.attempt == attempt.n
 
 
 def load_snapshot(execution: Execution) -> Snapshot:

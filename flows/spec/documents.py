@@ -11,7 +11,7 @@ from flows.spec.plan import Plan
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
 
 Kind = Literal["Flow", "Agent"]
-ReferenceKind = Kind | Literal["Secret", "Provider", "MCP-server"]
+ReferenceKind = Kind | Literal["Secret", "Provider", "MCP-server", "Member"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

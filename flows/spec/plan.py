@@ -191,11 +191,6 @@ class Plan:
         return tuple(self.by_id[step_id] for step_id in graph.static_order())
 
     @cached_property
-    def secrets(self) -> frozenset[str]:
-        """Those that its run steps name."""
-        return frozenset[str]().union(*(step.program.secrets() for step in self.steps_of(RunStep)))
-
-    @cached_property
     def contracts(self) -> Mapping[str, Contract]:
         programs = (step for step in self.steps if isinstance(step, RunStep | AgentStep))
         return {step.id: step.contract for step in programs if step.contract}

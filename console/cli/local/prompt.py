@@ -13,7 +13,7 @@ from executions.models import Approval, Attachment
 from executions.paths import attachment_file
 
 _REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny", "c": "request_changes"}
-_MOST_LINES = 200
+_MOST_LINES, _LONGEST_LINE = 200, 1000
 
 
 class Prompt:
@@ -60,9 +60,10 @@ class Prompt:
         if file.kind not in ("image", "binary"):
             copy = attachment_file(self.approval.attempt.execution, file.digest)
             lines = copy.read_bytes().decode(errors="replace").splitlines()
-            say("\n".join(line[:1000] for line in lines[:_MOST_LINES]))
-            if lines[_MOST_LINES:]:
-                say(f"… and {len(lines) - _MOST_LINES:,} more lines, in {copy}", "cyan")
+            shown = [line[:_LONGEST_LINE] for line in lines[:_MOST_LINES]]
+            say("\n".join(shown))
+            if shown != lines:
+                say(f"This is not all of it: long lines and the end are cut. The whole file is {copy}", "red")
 
 
 def _read_line() -> str:

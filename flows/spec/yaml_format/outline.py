@@ -36,6 +36,10 @@ def references(report: Report, graph: StepGraph) -> Iterator[Reference]:
             name = step[field]
             if name.value and RESOURCE_NAME.fullmatch(name.value):
                 yield Reference(kind=kind, name=name.value, version=step["version"].value, span=report.span(name.node))
+        for approver in step["approvers"].items:
+            role_or_user, _, username = (approver.value or "").partition(":")
+            if role_or_user == "user":
+                yield Reference(kind="Member", name=username, version=None, span=report.span(approver.node))
 
 
 def _summary(step: Checked) -> str:

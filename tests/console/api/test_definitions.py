@@ -48,6 +48,12 @@ def test_a_missing_agent_is_a_warning_until_it_exists(editor):
     assert body_of(editor.get(f"/flows/{flow}"))["diagnostics"] == []
 
 
+def test_an_approver_who_is_not_a_member_is_a_warning(editor):
+    flow = editor.save_flow(approval(approvers=[f"user:{editor.name}", "user:amdin", "role:admin"]))
+    [warning] = body_of(editor.get(f"/flows/{flow}"))["diagnostics"]
+    assert (warning["code"], "'amdin'" in warning["message"]) == ("missing-member", True)
+
+
 def test_search_reads_names_descriptions_and_labels_and_pages_do_not_shift(editor):
     word = unique("Größe")
     described = [editor.save_flow(sleep(), description=f"About {word} 100%") for _ in range(2)]

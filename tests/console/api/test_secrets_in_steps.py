@@ -1,7 +1,7 @@
 """Secrets reach steps, and nothing else."""
 
 from tests.client import body_of, refusal
-from tests.flow_builders import agent, approval, script
+from tests.flow_builders import agent, approval, call, script
 from tests.server import unique
 
 SPILL = """
@@ -31,6 +31,14 @@ def test_a_secret_is_masked_in_logs_outputs_and_answers_and_never_stored(server,
     assert (ended["steps"]["spill"]["outputs"], execution.file("say/answer.md")) == ({"first": "***"}, "It is ***.\n")
     for file in (*server.data.glob("sayso.sqlite3*"), *server.data.glob(f"workspaces/*/*/{execution.name}/**/*.*")):
         assert not any(line.encode() in file.read_bytes() for line in lines), file
+
+
+def test_a_child_flow_masks_the_secrets_of_its_caller(admin):
+    value = unique("callers")
+    _, env = new_secret(admin, value)
+    child = admin.save_flow(script("a", f"echo {value}"))
+    execution = admin.launch(script("own", "true", {"env": env}), call("sub", child))
+    assert (execution.outcome(), execution.child("sub").log("a")) == ("Succeeded", "***\n")
 
 
 def test_a_missing_secret_is_a_warning_then_a_refusal(admin):

@@ -1,9 +1,14 @@
 """Quorum, self-approval, forms and requests for changes."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from executions.actions.approvals import waiting_for
+from executions.actions.control import retry_step
 from executions.approvals.eligibility import who_still_can
+from executions.approvals.outlook import consequences
 from executions.models import Approval
 from executions.paths import flow_folder
 from flows.versions import save_version
@@ -136,3 +141,19 @@ def test_changes_can_be_asked_only_where_the_flow_says_where_to(member):
     launch(member, script("a"), approval())
     with pytest.raises(ConflictError, match="restart_from"):
         decide(member, "request_changes", comment="Again.")
+
+
+def test_an_approval_asked_again_cannot_change_values_that_a_kept_step_acted_on(member, time_machine):
+    steps = script("render", needs=["ask"]), script("apply", '[ "$SAYSO_ATTEMPT" = 2 ]', needs=["render"])
+    execution = launch(member, approval(fields=FORM, wait_seconds=60), *steps)
+    decide(member, fields={"region": "eu"})
+    work_until_idle()
+    time_machine.move_to(timezone.now() + timedelta(seconds=61))
+    retry_step(member, execution.name, "apply")
+
+    assert [each.step for each in consequences(open_request())] == ["apply"]
+    with pytest.raises(ConflictError, match="Step 'render' has acted on that"):
+        decide(member, fields={"region": "us"})
+    decide(member, fields={"region": "eu"})
+    work_until_idle()
+    assert fresh(execution).state == "Succeeded"

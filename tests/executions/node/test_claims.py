@@ -14,8 +14,8 @@ from executions.node.leases import leases
 from executions.node.sweeper import PATIENCE, recover, sweep
 from executions.paths import flow_folder
 from executions.store.transition import transition
-from tests.executions.by_hand import fresh, launch, queued, save, work_until_idle
-from tests.flow_builders import call, script, sleep
+from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, save, work_until_idle
+from tests.flow_builders import approval, call, script, sleep
 
 
 def claim(attempt, token):
@@ -114,9 +114,36 @@ def test_the_next_attempt_waits_until_the_last_ones_program_has_gone(member, sen
 
     [again] = (attempt for attempt in queued() if attempt.step == "slow")
     assert not claim(again, "early")
-    assert sent_by(lambda: release(slow, "slow", Success())) == [(Task.RUN_ATTEMPT, again.pk)]
+    assert (Task.RUN_ATTEMPT, again.pk) in sent_by(lambda: release(slow, "slow", Success()))
     assert claim(again, "in time")
     assert fresh(slow).state == "Cancelled"
+
+
+def test_work_that_was_sent_back_waits_until_the_steps_stopped_for_it_have_gone(member):
+    launch(member, script("draft"), script("lint", needs=["draft"]), approval(needs=["draft"], restart_from="draft"))
+    tasks.run_attempt.run(queued()[0].pk)
+    [lint] = queued()
+    claim(lint, "lint")
+    decide(member, "request_changes", comment="Again.")
+    [draft] = queued()
+    assert not claim(draft, "early")
+    release(lint, "lint", Success())
+    assert claim(draft, "in time")
+
+
+def test_a_retried_child_waits_until_the_last_ones_programs_have_gone(member, time_machine):
+    inner = call("sub", save(member, script("a")))
+    root = launch(member, call("sub", save(member, inner), timeout_seconds=5))
+    deliver_wakeups()
+    [first] = queued()
+    claim(first, "first")
+    time_machine.move_to(timezone.now() + timedelta(seconds=5))
+    tasks.wake_execution.run(root.pk)
+    deliver_wakeups()
+    [second] = queued()
+    assert not claim(second, "early")
+    release(first, "first", Success())
+    assert claim(second, "in time")
 
 
 def test_the_sweeper_sends_lost_messages_again(member, time_machine, sent_by):

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from executions.runners.masking import Masker, masked
+from executions.runners.outputs_file import read_outputs
 
 KEY = '{\r\n  "id": "abc123",\r\n  "key": "né-456"\r\n}\r\n'
 
@@ -47,3 +48,10 @@ def test_random_streams_give_what_the_whole_text_gives():
         shown = b"".join(in_chunks(secrets, chunks))
         assert shown == masked(b"".join(chunks), secrets)
         assert not any(secret.encode() in shown for secret in secrets)
+
+
+def test_a_short_secret_spares_the_keys_of_outputs_and_a_long_one_spares_nothing(tmp_path):
+    (tmp_path / "outputs").write_text("sha1=a1\n")
+    assert read_outputs(tmp_path, ["1"]).outputs == {"sha1": "a***"}
+    (tmp_path / "outputs").write_text("U2VjcmV0IQ==\n")
+    assert read_outputs(tmp_path, ["U2VjcmV0IQ=="]).reason == "Line 1 of the outputs file is not key=value."

@@ -1,0 +1,34 @@
+"""Work that was stopped takes a while to end. What replaces it must not start before then, as they share files."""
+
+from collections.abc import Iterator
+
+from django.db.models import Q
+
+from executions.dispatch import Task, dispatch
+from executions.engine.states import State
+from executions.models import Attempt, Execution
+
+
+def must_wait(attempt: Attempt) -> bool:
+    # A first attempt of a root execution replaces nothing.
+    if attempt.n == 1 and not attempt.execution.parent_attempt_id:
+        return False
+    stopped = Q(execution_id=attempt.execution_id, finished_at__isnull=False)
+    for call in _calls_above(attempt.execution):
+        earlier = Attempt.objects.filter(execution_id=call.execution_id, step=call.step, n__lt=call.n)
+        stopped |= Q(execution__parent_attempt__in=earlier)
+        stopped |= Q(execution__parent_attempt__execution__parent_attempt__in=earlier)
+    return Attempt.objects.filter(stopped, lease_until__isnull=False).exists()
+
+
+def send_those_that_waited(workspace_id: int) -> None:
+    """For when a stopped attempt's program has gone. Sending one that waited for something else does no harm."""
+    queued = Attempt.objects.filter(state=State.PENDING, execution__workspace_id=workspace_id)
+    for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
+        dispatch(Task.RUN_ATTEMPT, attempt_id)
+
+
+def _calls_above(execution: Execution) -> Iterator[Attempt]:
+    while call := execution.parent_attempt:
+        yield call
+        execution = call.execution
