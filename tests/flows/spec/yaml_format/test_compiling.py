@@ -152,6 +152,7 @@ def test_references_point_at_their_names():
     references = document_of(NEWSLETTER).references
     assert [(found.kind, found.name, found.version, text_at(NEWSLETTER, found.span)) for found in references] == [
         ("Agent", "writer", 3, "writer"),
+        ("Member", "desk", None, '"user:desk"'),
         ("Flow", "mailer", None, "mailer"),
     ]
 
