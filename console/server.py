@@ -1,7 +1,8 @@
 """Daphne, as `sayso serve` runs it."""
 
 import asyncio
-from collections.abc import Callable
+import io
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from daphne.endpoints import build_endpoint_description_strings
@@ -9,6 +10,9 @@ from daphne.server import Server, twisted_loop
 
 from console.asgi import application
 from console.live.hub import hub
+from executions.content.members import CHUNK_BYTES
+
+_BODY = "sayso.body"
 
 
 class _Valve(asyncio.Event):
@@ -18,13 +22,43 @@ class _Valve(asyncio.Event):
     resumeProducing = stopProducing = asyncio.Event.set
 
 
+async def _with_body_from_disk(
+    scope: Any, receive: Callable[[], Awaitable[Any]], send: Callable[[Any], Awaitable[None]]
+) -> None:
+    if (body := scope.pop(_BODY, None)) is None:
+        await application(scope, receive, send)
+        return
+
+    async def receive_next() -> Any:
+        if not body.closed and (chunk := await asyncio.to_thread(body.read, CHUNK_BYTES)):
+            return {"type": "http.request", "body": chunk, "more_body": True}
+        body.close()
+        # Daphne's own message ends the body, with nothing more in it.
+        return await receive()
+
+    with body:
+        await application(scope, receive_next, send)
+
+
 class _Server(Server):  # type: ignore[misc]
     def __init__(self, host: str, port: int, on_listening: Callable[[], None]) -> None:
-        super().__init__(application, build_endpoint_description_strings(host=host, port=port), server_name="sayso")
+        endpoints = build_endpoint_description_strings(host=host, port=port)
+        super().__init__(_with_body_from_disk, endpoints, server_name="sayso")
         self._on_listening = on_listening
 
     def listen_success(self, port: object) -> None:
         self._on_listening()
+
+    def protocol_connected(self, protocol: Any) -> None:
+        # Twisted would read whatever calls itself a form into memory and parse it, for nobody.
+        protocol._parsePOSTFormSubmission = False
+        super().protocol_connected(protocol)
+
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        """Twisted puts a large body in a file. Daphne would queue all of that in memory, so it is given none."""
+        if scope["type"] == "http" and not isinstance(protocol.content, io.BytesIO):
+            scope[_BODY], protocol.content = protocol.content, io.BytesIO()
+        return super().create_application(protocol, scope)
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         """Daphne would otherwise take in a whole download at once, and hold it in memory for a slow reader."""

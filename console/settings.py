@@ -21,6 +21,8 @@ LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
 RELOAD_CONSOLE = environment.choice("SAYSO_DEBUG", ("0", "1")) == "1"
 # Who can reach this process. The command that starts it knows, and sets this.
 REACHED_FROM: Literal["network", "loopback", "terminal"] = "network"
+# The project, where `sayso run` works in one. No request and no variable can set this.
+WORKING_TREE: Path | None = None
 
 SECRET_KEY_FILE = DATA_DIR / "secret-key"
 SECRET_KEY = SECRET_KEY_FILE.read_text() if SECRET_KEY_FILE.exists() else ""

@@ -1,11 +1,16 @@
 """Where an execution's files lie in the data folder."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from django.conf import settings
 
+from executions.content.store import Store
 from executions.models import Attempt, Execution
 from flows.compiled import plan_of
+
+# In an execution's own folder.
+FLOW_FOLDER, STORE_FOLDER, HISTORY_FOLDER = "flow", "store", "history"
 
 
 def drive_folder(workspace_id: int, drive: str) -> Path:
@@ -13,14 +18,38 @@ def drive_folder(workspace_id: int, drive: str) -> Path:
 
 
 def own_folder(execution: Execution) -> Path:
-    """What is deleted with the execution: its logs, answers and shown files, and its drive if it names none."""
+    """What is deleted with the execution: its logs, answers and artifacts, and its drive if it names none."""
     return _workspace_folder(execution.workspace_id) / "executions" / execution.name
 
 
 def flow_folder(execution: Execution) -> Path:
     """What its steps see as /flow."""
-    drive = plan_of(execution.version_id).drive
-    return drive_folder(execution.workspace_id, drive) / execution.name if drive else own_folder(execution) / "flow"
+    if drive := plan_of(execution.version_id).drive:
+        return drive_folder(execution.workspace_id, drive) / execution.name
+    return settings.WORKING_TREE or own_folder(execution) / FLOW_FOLDER
+
+
+def store_of(execution: Execution) -> Store:
+    """Its artifacts, and the files that its requests show."""
+    return Store(own_folder(execution) / STORE_FOLDER)
+
+
+def history_folder(execution: Execution) -> Path:
+    return own_folder(execution) / HISTORY_FOLDER
+
+
+def handover_folder(attempt: Attempt) -> Path:
+    """Not in the scratch folder, which may be held in memory."""
+    return own_folder(attempt.execution) / f"{attempt.pk}.handover"
+
+
+def incoming_folder(workspace_id: int) -> Path:
+    """What belongs to no execution yet: uploads, and starts that are being made ready."""
+    return _workspace_folder(workspace_id) / "incoming"
+
+
+def incoming_folders() -> Iterator[Path]:
+    return Path(settings.DATA_DIR, "workspaces").glob("*/incoming")
 
 
 def log_file(attempt: Attempt) -> Path:
@@ -33,7 +62,7 @@ def answer_file(attempt: Attempt) -> Path:
 
 
 def attachment_file(execution: Execution, digest: str) -> Path:
-    return own_folder(execution) / "shown" / digest.partition(":")[2]
+    return store_of(execution).path(digest)
 
 
 def _workspace_folder(workspace_id: int) -> Path:

@@ -13,7 +13,9 @@ _MOST_PROBLEMS = 10
 
 
 def complete_inputs(plan: Plan, given: Mapping[str, str]) -> dict[str, str]:
-    return _inputs_of(plan).complete(given)
+    """An asset that is given as text is held to the same limits."""
+    as_text = tuple(Input(name=asset.key) for asset in plan.assets if asset.key in given)
+    return replace(_inputs_of(plan), declared=plan.inputs + as_text).complete(given)
 
 
 def check_input_names(plan: Plan, given: Collection[str]) -> None:

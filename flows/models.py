@@ -28,6 +28,8 @@ class Version(models.Model):
     # Copied from the source, for searching.
     search_text = models.TextField()
     source = models.TextField()
+    # For a flow of several files, all of them, as `Bundle.as_data` gives them. `source` is then its entry.
+    bundle = models.JSONField(null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["definition", "number"], name="one_version_a_number"),)

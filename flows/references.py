@@ -140,6 +140,9 @@ def _pin(workspace: Workspace, pins: dict[str, int], step: AgentStep | FlowStep,
 def _check_call(step: FlowStep, child_version_id: int, chain: list[str]) -> None:
     if len(chain) == MAX_DEPTH:
         raise InvalidError(f"Flows go at most {MAX_DEPTH} deep, and this is deeper: {' → '.join([*chain, step.flow])}.")
+    if plan_of(child_version_id).contracts:
+        cause = InvalidError(f"The flow '{step.flow}' needs a working tree of its own, so it must be started directly.")
+        raise _refusal(step, chain, cause)
     try:
         check_input_names(plan_of(child_version_id), step.inputs)
     except InvalidError as error:

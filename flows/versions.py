@@ -1,10 +1,15 @@
 """Finding and saving versions of flows and agents."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 
 from flows.models import Definition, Version
-from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind
+from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
 from flows.spec.suggestions import nearest
+from flows.spec.toml_format.bundle import Bundle
+from flows.spec.toml_format.project import ProjectError
+from flows.spec.toml_format.reader import Compilation, read_bundle
 from flows.spec.yaml_format.reader import read
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
@@ -14,7 +19,7 @@ from flows.workspaces.write import write
 
 def versions_in(workspace: Workspace, kind: Kind) -> QuerySet[Version]:
     versions = Version.objects.filter(definition__workspace=workspace, definition__kind=kind)
-    return versions.select_related("definition", "saved_by").defer("source", "search_text")
+    return versions.select_related("definition", "saved_by").defer("source", "bundle", "search_text")
 
 
 def access_version(workspace: Workspace, kind: Kind, name: str, number: int | None = None) -> Version:
@@ -32,28 +37,35 @@ def access_version(workspace: Workspace, kind: Kind, name: str, number: int | No
     return versions.get(number=number)
 
 
-def save_version(member: Member, kind: Kind, source: str, base_version: int | None = None) -> Version:
+def save_version(member: Member, kind: Kind, source: str | Bundle, base_version: int | None = None) -> Version:
     """Make `source` the current version, unless it already is. `base_version` guards against overwriting."""
-    document = read_one(source, kind)
+    if isinstance(source, Bundle):
+        reading, reached = compile_bundle(source)
+        document, bundle = _only_document(reading, kind), reached.as_data()
+        source = document.source
+    else:
+        document, bundle = read_one(source, kind), None
     name = document.metadata["name"]
     with write():
         definitions = Definition.objects.select_for_update()
         definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
         current = definition.current
-        if current and current.source == source:
+        if current and (current.source, current.bundle) == (source, bundle):
             return current
         if base_version is not None:
             _check_base(definition, base_version)
-        version = add_version(member, definition, source, _search_text(document))
+        version = add_version(member, definition, source, _search_text(document), bundle)
         audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, {"version": version.number})
     return version
 
 
-def add_version(member: Member, definition: Definition, source: str, search_text: str = "") -> Version:
+def add_version(
+    member: Member, definition: Definition, source: str, search_text: str = "", bundle: dict[str, Any] | None = None
+) -> Version:
     """Inside a `write()` that has locked the definition."""
     number = definition.current.number + 1 if definition.current else 1
     definition.current = definition.versions.create(
-        number=number, saved_by=member.user, search_text=search_text, source=source
+        number=number, saved_by=member.user, search_text=search_text, source=source, bundle=bundle
     )
     definition.save(update_fields=["current"])
     return definition.current
@@ -66,11 +78,22 @@ def check_size(source: str) -> None:
 
 def read_one(source: str, kind: Kind) -> Document:
     check_size(source)
-    reading = read(source, default_kind=kind)
+    return _only_document(read(source, default_kind=kind), kind)
+
+
+def compile_bundle(bundle: Bundle) -> Compilation:
+    try:
+        return read_bundle(bundle)
+    except ProjectError as error:
+        raise InvalidError(str(error)) from None
+
+
+def _only_document(reading: Reading, kind: Kind) -> Document:
     if not reading.valid:
         first, *others = (found for found in reading.diagnostics if found.severity == "error")
         more = f" (and {len(others)} more)" if others else ""
-        message = f"The {kind.lower()} is not valid. Line {first.span.line}: {first.message}{more}"
+        place = f"Line {first.span.line}" + (first.span.file and f" of {first.span.file}")
+        message = f"The {kind.lower()} is not valid. {place}: {first.message}{more}"
         raise InvalidError(message, reading.diagnostics)
     if len(reading.documents) > 1:
         raise InvalidError("The source holds several documents. Save one at a time, or use `sayso apply`.")

@@ -1,13 +1,12 @@
 """The inbox: approval requests and decisions."""
 
 from functools import partial
-from posixpath import splitext
 
 from django.http import HttpResponseBase
 from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.ranges import TEXT, as_download, send_file
+from console.api.ranges import as_download, as_inert
 from console.api.schemas.approvals import Approval, ApprovalFilter, Briefing, DecisionBody, Inbox
 from console.api.schemas.base import Page
 from console.json_text import input_texts
@@ -15,7 +14,6 @@ from console.presenters import approvals as present
 from executions.actions.access import executions_of
 from executions.actions.approvals import access_approval, approvals_in, approvals_of, waiting_for
 from executions.actions.decisions import Decision, decide_approval
-from executions.approvals.attachments import IMAGE_TYPES
 from executions.paths import attachment_file
 from flows.workspaces.errors import NotFoundError
 
@@ -67,7 +65,7 @@ def get_shown_file(request: MemberRequest, name: str, path: str) -> HttpResponse
     copy = attachment_file(approval.attempt.execution, shown.digest).open("rb")
     if shown.kind == "binary":
         return as_download(request, copy, path)
-    return send_file(request, copy, IMAGE_TYPES.get(splitext(path)[1].lower(), TEXT))
+    return as_inert(request, copy, path)
 
 
 # Open to viewers, since a request can name one. The action checks who may decide.

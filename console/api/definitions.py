@@ -6,11 +6,13 @@ from django.db.models import QuerySet
 
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.definitions import SaveBody, VersionSummary
+from console.api.schemas.definitions import BundleBody, SaveBody, VersionSummary
 from flows.compiled import document_of, reading_of
 from flows.models import Definition, Version
 from flows.references import diagnose
 from flows.spec.documents import Kind
+from flows.spec.toml_format.bundle import Bundle
+from flows.spec.toml_format.project import ProjectError
 from flows.spec.yaml_format.writer import write_document
 from flows.versions import access_version, save_version, versions_in
 from flows.workspaces.errors import InvalidError
@@ -21,7 +23,7 @@ def search(member: Member, kind: Kind, words: str) -> QuerySet[Definition]:
     found = member.workspace.definitions.filter(kind=kind).select_related("current__saved_by")
     for word in words.casefold().split()[:10]:
         found = found.filter(current__search_text__contains=word)
-    return found.defer("current__source", "current__search_text")
+    return found.defer("current__source", "current__bundle", "current__search_text")
 
 
 def current_of(definition: Definition) -> Version:
@@ -37,6 +39,18 @@ def list_versions(member: Member, kind: Kind, name: str, paging: Paging) -> Page
 
 def save(member: Member, kind: Kind, body: SaveBody) -> Version:
     return save_version(member, kind, _source_of(kind, body), body.base_version)
+
+
+def bundle_in(body: BundleBody, *other_forms: object) -> Bundle | None:
+    """None if the body takes another form."""
+    if body.entry is None and body.files is None:
+        return None
+    if body.entry is None or body.files is None or any(form is not None for form in other_forms):
+        raise InvalidError("Send `entry` and `files` together, and no other form of the flow beside them.")
+    try:
+        return Bundle.from_data(body.entry, body.files, body.binaries, body.executables, body.root)
+    except ProjectError as error:
+        raise InvalidError(str(error)) from None
 
 
 def fields_of(member: Member, version: Version) -> dict[str, Any]:

@@ -7,8 +7,10 @@ from django.http import HttpRequest
 from ninja import Router
 
 from console.api.auth import VIEWERS, MemberRequest
+from console.api.definitions import bundle_in
 from console.api.schemas.editor import (
     Analysis,
+    AnalyzeBody,
     Completions,
     EditBody,
     Edited,
@@ -29,10 +31,11 @@ from flows.spec.editing.draft import Draft
 from flows.spec.editing.editor import edited
 from flows.spec.editing.effects import removal_of
 from flows.spec.editing.operations import EditError
+from flows.spec.toml_format.bundle import Bundle
 from flows.spec.yaml_format.json_schema import json_schema
 from flows.spec.yaml_format.language import DOCUMENT, STEP
 from flows.spec.yaml_format.paths import text_at
-from flows.versions import check_size
+from flows.versions import check_size, compile_bundle
 from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Editor"], auth=VIEWERS)
@@ -40,9 +43,13 @@ public_router = Router(tags=["Editor"], auth=None)
 
 
 @router.post("/editor/analyze", response=Analysis)
-def analyze(request: MemberRequest, body: SourceBody) -> Analysis:
-    """The problems, the graph and the data of a source."""
-    return Analysis(**_analysis(request, _draft(body)))
+def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
+    """The problems, the graph and the data of a source. For TOML, a diagnostic has a `file` and no `step`."""
+    if bundle := bundle_in(body, body.source):
+        return _bundle_analysis(request, bundle)
+    if body.source is None:
+        raise InvalidError("Send either `source`, or `entry` and `files`.")
+    return Analysis(**_analysis(request, _draft(SourceBody(source=body.source, kind=body.kind))))
 
 
 @router.post("/editor/edit", response=Edited)
@@ -105,6 +112,21 @@ def get_json_schema(request: HttpRequest) -> dict[str, Any]:
 def _draft(body: SourceBody) -> Draft:
     check_size(body.source)
     return Draft(body.source, body.kind)
+
+
+def _bundle_analysis(request: MemberRequest, bundle: Bundle) -> Analysis:
+    reading, reached = compile_bundle(bundle)
+    document = next(iter(reading.documents), None)
+    diagnostics = diagnose(request.auth.workspace, reading)
+    return Analysis(
+        name=document and document.metadata.get("name"),
+        diagnostics=[found.as_data() | {"step": None, "path": None} for found in diagnostics],
+        graph=document and {"nodes": document.graph},
+        metadata=document.metadata if document else {},
+        spec=document.spec if document else {},
+        editable=False,
+        reached=list(reached.files),
+    )
 
 
 def _analysis(request: MemberRequest, draft: Draft) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from console.api.schemas.executions import (
     RetryBody,
     StartBody,
 )
-from console.json_text import event_data, input_texts
+from console.api.supplies import inputs_of, supply_of
+from console.json_text import event_data
 from console.live.hub import hub
 from console.presenters import executions as present
 from executions.actions import control, events
@@ -49,7 +50,9 @@ def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Pa
 @router.post("/flow-executions", response=Execution, auth=EDITORS)
 def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> Execution:
     """Start a flow. With an `Idempotency-Key`, the request is safe to repeat."""
-    execution = start_execution(request.auth, body.flow, input_texts(body.inputs or {}), body.version, key)
+    inputs = inputs_of(request.auth, body.inputs or {})
+    worktree = supply_of(request.auth, body.worktree) if body.worktree else None
+    execution = start_execution(request.auth, body.flow, inputs, body.version, key, worktree=worktree)
     return present.whole(execution.pk)
 
 
@@ -66,7 +69,7 @@ async def get_execution(
 
 @router.delete("/flow-executions/{name}", response={204: None}, auth=ADMINS)
 def delete_execution(request: MemberRequest, name: str) -> None:
-    """Delete an ended execution, with its children, its logs and its own drive."""
+    """Delete an ended execution, with its children, its logs, its artifacts and its own drive."""
     control.delete_execution(request.auth, name)
 
 
@@ -77,7 +80,10 @@ def cancel(request: MemberRequest, name: str) -> Execution:
 
 @router.post("/flow-executions/{name}/steps/{path:step}/retry", response=Execution, auth=EDITORS)
 def retry(request: MemberRequest, name: str, step: str, body: RetryBody = _NO_FEEDBACK) -> Execution:
-    """Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again."""
+    """Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again.
+
+    For a blocked step, grant one more attempt.
+    """
     return present.whole(control.retry_step(request.auth, name, step, body.feedback or "").pk)
 
 

@@ -7,12 +7,14 @@ from django.http import HttpResponseBase
 from ninja import Query, Router
 
 from console.api.auth import EDITORS, VIEWERS, MemberRequest
-from console.api.ranges import TEXT, as_download, send_file
+from console.api.ranges import TEXT, as_download, as_zip, send_file
 from console.api.schemas.executions import Folder
 from executions.actions.access import access_attempt, access_execution
+from executions.content.scanning import scan
 from executions.paths import answer_file, flow_folder, log_file
 from executions.runners import folders
-from flows.workspaces.errors import NotFoundError
+from flows.spec.storable import is_storable
+from flows.workspaces.errors import ConflictError, NotFoundError
 
 router = Router(tags=["Logs and files"])
 
@@ -29,6 +31,17 @@ def list_files(request: MemberRequest, name: str, path: str = "") -> Folder:
         return Folder(items=folders.list_folder(root, path, MAX_LISTED) if path or root.exists() else [])
     except FileNotFoundError:
         raise NotFoundError(f"There is no folder '{path}' in {name}.") from None
+
+
+@router.get("/flow-executions/{name}/files.zip", auth=EDITORS)
+def download_working_tree(request: MemberRequest, name: str) -> HttpResponseBase:
+    """All of /flow as it is now. Links are kept as links; FIFOs and names that are not UTF-8 are left out."""
+    root = flow_folder(access_execution(request.auth, name))
+    members = (each for each in scan(root) if each.kind != "other" and is_storable(each.path))
+    try:
+        return as_zip(request, members if root.exists() else [], name)
+    except FileNotFoundError as error:
+        raise ConflictError(f"'{error.filename}' cannot be read, or a running step has just moved it.") from None
 
 
 @router.get("/flow-executions/{name}/files/{path:path}", auth=EDITORS)

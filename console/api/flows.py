@@ -10,13 +10,13 @@ from console.api import definitions
 from console.api.auth import EDITORS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.definitions import Example, Flow, ListedFlow, SaveBody, VersionSummary
+from console.api.schemas.definitions import Example, Flow, ListedFlow, SaveFlowBody, VersionSummary
 from console.api.schemas.usage import FlowUsage
 from console.example_files import example_documents
 from executions.costs import usage_since
-from flows.compiled import document_of, plan_of
+from flows.compiled import bundle_of, document_of, plan_of
 from flows.models import Definition, Version
-from flows.versions import access_version
+from flows.versions import access_version, save_version
 from flows.workspaces.models import Member
 
 router = Router(tags=["Flows"])
@@ -29,14 +29,16 @@ def list_flows(request: MemberRequest, paging: Query[Paging], q: str = "") -> Pa
 
 
 @router.post("/flows", response=Flow, auth=EDITORS)
-def save_flow(request: MemberRequest, body: SaveBody) -> Flow:
+def save_flow(request: MemberRequest, body: SaveFlowBody) -> Flow:
     """Save a new version, unless the source is that of the current one."""
-    return Flow(**_fields(request.auth, definitions.save(request.auth, "Flow", body)))
+    if bundle := definitions.bundle_in(body, body.source, body.metadata, body.spec):
+        return _whole(request.auth, save_version(request.auth, "Flow", bundle, body.base_version))
+    return _whole(request.auth, definitions.save(request.auth, "Flow", body))
 
 
 @router.get("/flows/{name}", response=Flow, auth=VIEWERS)
 def get_flow(request: MemberRequest, name: str) -> Flow:
-    return Flow(**_fields(request.auth, access_version(request.auth.workspace, "Flow", name)))
+    return _whole(request.auth, access_version(request.auth.workspace, "Flow", name))
 
 
 @router.get("/flows/{name}/versions", response=Page[VersionSummary], auth=VIEWERS)
@@ -46,7 +48,7 @@ def list_flow_versions(request: MemberRequest, name: str, paging: Query[Paging])
 
 @router.get("/flows/{name}/versions/{int:n}", response=Flow, auth=VIEWERS)
 def get_flow_version(request: MemberRequest, name: str, n: int) -> Flow:
-    return Flow(**_fields(request.auth, access_version(request.auth.workspace, "Flow", name, n)))
+    return _whole(request.auth, access_version(request.auth.workspace, "Flow", name, n))
 
 
 @router.get("/flows/{name}/usage", response=FlowUsage, auth=VIEWERS)
@@ -68,9 +70,19 @@ def list_examples(request: MemberRequest) -> Page[Example]:
     return Page(items=examples, next=None)
 
 
+def _whole(member: Member, version: Version) -> Flow:
+    bundle = bundle_of(version.pk)
+    return Flow(**_fields(member, version), bundle=bundle and bundle.as_data())
+
+
 def _fields(member: Member, version: Version) -> dict[str, Any]:
-    own = {"inputs": plan_of(version.pk).inputs, "graph": {"nodes": document_of(version.pk).graph}}
-    return definitions.fields_of(member, version) | own
+    plan = plan_of(version.pk)
+    return definitions.fields_of(member, version) | {
+        "inputs": plan.inputs,
+        "assets": plan.assets,
+        "takes_worktree": bool(plan.contracts),
+        "graph": {"nodes": document_of(version.pk).graph},
+    }
 
 
 def _listed(member: Member, flow: Definition) -> ListedFlow:

@@ -6,7 +6,7 @@ from console.api.auth import ADMINS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
 from console.api.schemas.connections import McpServer, McpServerBody, McpServerTest
-from executions.node.jobs import this_host
+from executions.host import this_host
 from flows import mcp_servers, models
 from flows.workspaces.errors import InvalidError
 

@@ -3,12 +3,18 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator
+import tempfile
+from collections.abc import AsyncIterator, Iterable
 from pathlib import PurePosixPath
-from typing import BinaryIO
+from typing import IO
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+
+from executions.content.display import IMAGE_TYPES, suffix_of
+from executions.content.members import Member, lone_file
+from executions.content.packs import write_pack
 
 TEXT = "text/plain; charset=utf-8"
 
@@ -16,9 +22,10 @@ _ONE_RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
 _CHUNK_BYTES = 256 * 1024
 
 
-def send_file(request: HttpRequest, file: BinaryIO, content_type: str) -> HttpResponseBase:
+def send_file(request: HttpRequest, file: IO[bytes], content_type: str, size: int | None = None) -> HttpResponseBase:
     """Takes the file over, and closes it. Bytes appended from here on are left for the next request."""
-    size = file.seek(0, os.SEEK_END)
+    # Seeking to the end of a file in a zip would read all of it.
+    size = file.seek(0, os.SEEK_END) if size is None else size
     wanted = _wanted(request.headers.get("Range", ""), size) if size else None
     if wanted is not None and not wanted:
         file.close()
@@ -35,8 +42,27 @@ def send_file(request: HttpRequest, file: BinaryIO, content_type: str) -> HttpRe
     return response
 
 
-def as_download(request: HttpRequest, file: BinaryIO, path: str) -> HttpResponseBase:
-    response = send_file(request, file, "application/octet-stream")
+def as_inert(request: HttpRequest, file: IO[bytes], path: str, size: int | None = None) -> HttpResponseBase:
+    """Plain text, or a kind of image that can hold no script."""
+    return send_file(request, file, IMAGE_TYPES.get(suffix_of(path), TEXT), size)
+
+
+def send_tree(request: HttpRequest, members: list[Member], path: str) -> HttpResponseBase:
+    """A download: a file as it is, and a folder as a zip."""
+    if file := lone_file(members):
+        return as_download(request, file.open(), path, file.size)
+    return as_zip(request, members, path)
+
+
+def as_zip(request: HttpRequest, members: Iterable[Member], path: str) -> HttpResponseBase:
+    # Not in the system's temporary folder, which may be held in memory. The response closes it.
+    pack = tempfile.TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115
+    write_pack(members, pack)
+    return as_download(request, pack, f"{path}.zip")
+
+
+def as_download(request: HttpRequest, file: IO[bytes], path: str, size: int | None = None) -> HttpResponseBase:
+    response = send_file(request, file, "application/octet-stream", size)
     response["Content-Disposition"] = content_disposition_header(True, PurePosixPath(path).name) or "attachment"
     return response
 
@@ -52,8 +78,8 @@ def _wanted(header: str, size: int) -> range | None:
     return range(int(first), min(int(last) + 1, size) if last else size)
 
 
-async def _chunks(file: BinaryIO, span: range) -> AsyncIterator[bytes]:
+async def _chunks(file: IO[bytes], span: range) -> AsyncIterator[bytes]:
     with file:
-        file.seek(span.start)
+        await asyncio.to_thread(file.seek, span.start)
         for start in span[::_CHUNK_BYTES]:
             yield await asyncio.to_thread(file.read, min(_CHUNK_BYTES, span.stop - start))

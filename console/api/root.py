@@ -14,6 +14,7 @@ from console.api import (
     account,
     agents,
     approvals,
+    artifacts,
     audit,
     editor,
     executions,
@@ -79,7 +80,7 @@ api.add_router("", editor.public_router)
 api.add_router("/session", session.router)
 for router in (account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", router)
-for resource in (flows, agents, editor, executions, files, approvals, receipts, notifications):
+for resource in (flows, agents, editor, executions, files, artifacts, approvals, receipts, notifications):
     api.add_router("/workspaces/{workspace}", resource.router)
 for resource in (members, invitations, tokens, secrets, providers, mcp_servers, audit):
     api.add_router("/workspaces/{workspace}", resource.router)

@@ -10,7 +10,7 @@ from console.api.auth import require_csrf
 from console.api.schemas.session import Membership, Redirect, Session, SetPasswordBody, SignInBody, Sso, StartSsoBody
 from console.sign_in import sessions, sso
 from console.sign_in.guessing import check_password
-from executions.node.jobs import this_host
+from executions.host import this_host
 from executions.runners.launch import sandbox_kind
 from flows.workspaces.invitations import access_invitation
 from flows.workspaces.passwords import redeem_password_link

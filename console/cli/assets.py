@@ -11,6 +11,8 @@ from typing import cast, get_args
 from console.cli.errors import CommandError
 from console.cli.options import named_values
 from console.cli.project import path_in
+from executions.content.members import Member
+from executions.content.scanning import pick
 from flows.inputs import check_assets
 from flows.spec.contract import AssetKind
 from flows.spec.plan import Plan
@@ -40,6 +42,18 @@ def read_assets(plan: Plan, project: Path, options: list[str] | None) -> dict[st
         except ProjectError as error:
             raise CommandError(f"--input {declared.key}: {error}") from error
     return assets
+
+
+def directory_asset(folder: Path) -> Asset:
+    """All of a folder, as a project of its own."""
+    try:
+        return Asset("directory", ".", tuple(sorted(_files_in(ProjectFolder(folder), "."))))
+    except ProjectError as error:
+        raise CommandError(f"In {folder}: {error}") from error
+
+
+def members_of(project: Path, asset: Asset) -> Iterator[Member]:
+    return pick(project, asset.value, asset.files)
 
 
 def _split(key: str, text: str) -> tuple[AssetKind, str]:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from console.cli.errors import CommandError
@@ -60,6 +60,13 @@ class Client:
         """A text body goes as it is."""
         content = body if isinstance(body, str) else json.dumps(body)
         return self._json("POST", path, content=content.encode(errors="surrogateescape"))
+
+    def upload(self, body: IO[bytes], **query: str) -> Json:
+        # A server may take long over a large archive.
+        return self._json("POST", "/uploads", content=body, params=query, timeout=600)
+
+    def flow(self, name: str, version: int | None) -> Json:
+        return self.get(route("flows", name, "versions", version) if version else route("flows", name))
 
     def listing(self, path: str, limit: int, **query: object) -> Json:
         page: Json = {"items": [], "next": ""}

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from console.cli.client import Client, Json, UnreachableError, route
 from console.cli.errors import CommandError
 from console.cli.options import Inputs, Limit, named_values
 from console.cli.progress import Progress, conclude, state_line
+from console.cli.project import ProjectOption, find_project
 from console.cli.terminal import JsonFlag, say, show, show_json, show_table
 from executions.engine.states import ENDED, State
 
@@ -26,14 +28,26 @@ def start(
     flow: str,
     inputs: Inputs = None,
     version: Annotated[int | None, typer.Option(min=1, help="The current one by default.")] = None,
+    worktree: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Start the working tree as a copy of this folder.")
+    ] = None,
+    project: ProjectOption = None,
     follow: Follow = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Start a flow, and print the execution's name."""
+    """Start a flow, and print the execution's name. A TOML flow's files and directories are uploaded."""
+    from console.cli.uploading import upload_inputs, upload_worktree
+
     client = Client()
-    execution = client.post(
-        "/flow-executions", {"flow": flow, "version": version, "inputs": named_values("--input", inputs)}
+    saved = client.flow(flow, version)
+    given = (
+        upload_inputs(client, saved, find_project(project), inputs)
+        if saved["assets"]
+        else named_values("--input", inputs)
     )
+    tree = worktree and upload_worktree(client, worktree)
+    body = {"flow": flow, "version": saved["version"], "inputs": given, "worktree": tree}
+    execution = client.post("/flow-executions", body)
     name = execution["metadata"]["name"]
     say(f"Started {client.url}/w/{client.workspace}/executions/{name}")
     if follow:

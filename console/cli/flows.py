@@ -1,7 +1,6 @@
 """`sayso flows`: the flows on a server."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,7 +8,8 @@ import typer
 from console.cli import executions
 from console.cli.client import Client, route
 from console.cli.options import Limit
-from console.cli.sources import read_files, valid_documents
+from console.cli.project import ProjectOption
+from console.cli.sources import read_all, to_save
 from console.cli.terminal import JsonFlag, say, show, show_json, show_table
 
 app = typer.Typer(name="flows", help="Save, read and start the flows on a server.", no_args_is_help=True)
@@ -18,14 +18,18 @@ app.command()(executions.start)
 
 @app.command()
 def apply(
-    files: Annotated[list[Path], typer.Option("--file", "-f", help="A file, a folder or - for stdin. Repeatable.")],
+    files: Annotated[
+        list[str], typer.Option("--file", "-f", help="A file, a folder, a TOML flow or - for stdin. Repeatable.")
+    ],
+    project: ProjectOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Save flows and agents on a server. If any is invalid, none is saved."""
-    documents, client, saved = valid_documents(read_files(files)), Client(), []
-    for document in documents:
+    documents, client, saved = to_save(list(read_all(files, project))), Client(), []
+    for document, source in documents:
         kind = document.kind.lower()
-        saved.append(answer := client.post(route(f"{kind}s"), {"source": document.source}))
+        body = {"source": source} if isinstance(source, str) else source.as_data()
+        saved.append(answer := client.post(route(f"{kind}s"), body))
         if not as_json:
             show(f"The {kind} '{document.metadata['name']}' is at version {answer['version']}.")
         # The file's own warnings were shown when it was read.
@@ -54,7 +58,7 @@ def get(
     as_json: JsonFlag = False,
 ) -> None:
     """Print a flow's source, byte for byte."""
-    flow = Client().get(route("flows", name, "versions", version) if version else route("flows", name))
+    flow = Client().flow(name, version)
     if as_json:
         show_json(flow)
     else:

@@ -1,24 +1,43 @@
-"""`sayso run`: one flow on the real engine, in a data folder that is thrown away."""
+"""`sayso run`: one flow on the real engine, with no server."""
 
 import os
 import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from console.cli.client import Json
 from console.cli.data_folder import open_data_folder
 from console.cli.errors import CommandError
 from console.cli.local.answers import Answers
 from console.cli.options import Fields, Inputs, named_values
 from console.cli.progress import conclude
-from console.cli.sources import SourceFile, read_files, valid_documents
+from console.cli.project import ProjectOption
+from console.cli.sources import SourceFile, read_argument, read_files, to_save
 from console.cli.terminal import JsonFlag
+from flows.spec.documents import Document
+from flows.spec.plan import Plan
 from flows.spec.storable import is_storable
 
 
+@dataclass(frozen=True)
+class _Options:
+    inputs: list[str] | None
+    # They can be checked only against the flows and agents.
+    answers_for: Callable[[list[Document]], Answers]
+    secrets: dict[str, str]
+    publish: Path | None
+    no_sandbox: bool
+
+
 def run(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The flow's YAML or JSON file.")],
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="The flow's YAML or JSON file, or a TOML flow's locator.")
+    ] = None,
     inputs: Inputs = None,
     others: Annotated[
         list[Path] | None, typer.Option("--with", help="A file or folder of agents and child flows. Repeatable.")
@@ -37,28 +56,85 @@ def run(
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run steps as you, with your environment and logins.")
     ] = False,
+    project: ProjectOption = None,
+    publish: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For a TOML flow's outputs. By default, under .via/runs/.")
+    ] = None,
+    resume: Annotated[
+        str | None, typer.Option(metavar="EXECUTION", help="Go on with a TOML flow's run that has stopped.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a flow here, with no server. Approvals are asked at the terminal."""
-    if file.is_dir():
-        raise CommandError(f"{file} is a folder. Name the file of the flow to run.")
-    files = read_files([file, *(others or ())])
-    documents = valid_documents(files)
-    flow, given = _main_flow(files[0]), named_values("--input", inputs)
-    answers = Answers.from_options(documents, approve or [], deny or [], named_values("--field", fields), event or [])
-    secrets = _from_environment(secret or [])
+    answers_for = partial(
+        Answers.from_options,
+        approve=approve or [],
+        deny=deny or [],
+        fields=named_values("--field", fields),
+        events=event or [],
+    )
+    options = _Options(inputs, answers_for, _from_environment(secret or []), publish, no_sandbox)
+    if resume and not (file or inputs or others or project):
+        execution = _resume(resume, options)
+    elif file and not resume:
+        files = [read_argument(file, project), *read_files(others or ())]
+        execution = _in_project(files, root, options) if (root := files[0].project) else _in_throwaway(files, options)
+    else:
+        raise CommandError("Name a flow, or give --resume. A run that is resumed keeps its flow, agents and inputs.")
+    conclude(execution, as_json)
 
+
+def _in_throwaway(files: list[SourceFile], options: _Options) -> Json:
     from executions.runners.folders import remove_tree
 
+    if options.publish:
+        raise CommandError("--publish is for a TOML flow. This one's outputs are printed.")
+    saved = to_save(files)
+    flow, given = _main_flow(files[0]), named_values("--input", options.inputs)
+    answers = options.answers_for([document for document, _ in saved])
     folder = Path(tempfile.mkdtemp(prefix="sayso-run-"))
     try:
-        _open_throwaway(folder, no_sandbox)
-        from console.cli.local.session import run_to_end
+        _open(folder, options.no_sandbox)
+        from console.cli.local.session import move_in, run_to_end
+        from executions.actions.start import start_execution
 
-        execution = run_to_end(documents, flow, given, answers, secrets)
+        member = move_in(saved, options.secrets)
+        return run_to_end(member, partial(start_execution, member, flow, given), answers)
     finally:
         remove_tree(folder)
-    conclude(execution, as_json)
+
+
+def _in_project(files: list[SourceFile], project: Path, options: _Options) -> Json:
+    from console.cli.assets import read_assets
+    from console.cli.local.kept_runs import KeptRun
+
+    saved = to_save(files)
+    plan = files[0].reading.documents[0].compiled
+    assert isinstance(plan, Plan)
+    assets = read_assets(plan, project, options.inputs)
+    answers = options.answers_for([document for document, _ in saved])
+    kept = KeptRun.new(plan.name, project, options.publish, options.no_sandbox)
+    _open(kept.folder, kept.no_sandbox, project)
+    from console.cli.local.in_project import start_in_project
+    from console.cli.local.session import move_in
+
+    kept.save()
+    return start_in_project(kept, move_in(saved, options.secrets), plan.name, assets, answers)
+
+
+def _resume(name: str, options: _Options) -> Json:
+    from console.cli.local.kept_runs import KeptRun
+    from console.cli.local.publishing import publish_target
+
+    kept = KeptRun.find(name)
+    publish = publish_target(options.publish) if options.publish else kept.publish
+    kept = replace(kept, publish=publish, no_sandbox=kept.no_sandbox or options.no_sandbox)
+    _open(kept.folder, kept.no_sandbox, kept.project)
+    from console.cli.local.in_project import resume_in_project, saved_documents
+    from console.cli.local.session import move_in
+
+    kept.save()
+    return resume_in_project(kept, move_in((), options.secrets), options.answers_for(saved_documents()))
 
 
 def _main_flow(file: SourceFile) -> str:
@@ -86,7 +162,7 @@ def _from_environment(names: list[str]) -> dict[str, str]:
     return {name: os.environ[name] for name in names}
 
 
-def _open_throwaway(folder: Path, no_sandbox: bool) -> None:
+def _open(folder: Path, no_sandbox: bool, working_tree: Path | None = None) -> None:
     from django.conf import settings
 
     callers_environment = dict(os.environ)
@@ -96,5 +172,6 @@ def _open_throwaway(folder: Path, no_sandbox: bool) -> None:
     os.environ.clear()
     os.environ.update(callers_environment)
     settings.REACHED_FROM = "terminal"
+    settings.WORKING_TREE = working_tree
     if no_sandbox:
         settings.SANDBOX = "inherit"

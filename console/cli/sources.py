@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -16,6 +16,7 @@ from flows.spec.documents import MAX_SOURCE_BYTES, Document, Reading
 from flows.spec.yaml_format.reader import read
 
 if TYPE_CHECKING:
+    from flows.spec.toml_format.bundle import Bundle
     from flows.spec.toml_format.reader import Compilation
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -30,11 +31,12 @@ class SourceFile:
     # By the names that they are shown under.
     contents: Mapping[str, bytes]
     project: Path | None = None
+    bundle: "Bundle | None" = None
 
     @classmethod
     def of_project(cls, name: str, project: Path, compilation: "Compilation") -> Self:
         contents = {os.path.relpath(project / path): file.content for path, file in compilation.bundle.files.items()}
-        return cls(name, compilation.reading, contents, project)
+        return cls(name, compilation.reading, contents, project, compilation.bundle)
 
     def diagnostics(self) -> list[dict[str, Any]]:
         """Each names its file as seen from the working directory."""
@@ -62,7 +64,27 @@ def read_argument(argument: str, chosen_project: Path | None) -> SourceFile:
 
 def read_files(paths: Iterable[Path]) -> list[SourceFile]:
     """A folder stands for the YAML and JSON files in it, and `-` for standard input."""
-    return [_read_file(file) for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
+    return [_read_file(file) for path in paths for file in _meant_by(path)]
+
+
+def read_all(arguments: Iterable[str], chosen_project: Path | None) -> Iterator[SourceFile]:
+    """Files, folders and locators. A folder stands for its YAML and JSON files, and for its `flow.toml`."""
+    for argument in arguments:
+        path = Path(argument)
+        if (path / "flow.toml").is_file():
+            yield read_argument(f"{argument}/flow.toml", chosen_project)
+            yield from map(_read_file, _files_in(path))
+        elif path.exists() and path.suffix != ".toml":
+            yield from read_files([path])
+        else:
+            yield read_argument(argument, chosen_project)
+
+
+def to_save(files: list[SourceFile]) -> list[tuple[Document, "str | Bundle"]]:
+    """The valid documents, each with what a version of it holds."""
+    documents = valid_documents(files)
+    bundles = {id(document): file.bundle for file in files for document in file.reading.documents}
+    return [(document, bundles[id(document)] or document.source) for document in documents]
 
 
 def valid_documents(files: list[SourceFile]) -> list[Document]:
@@ -89,11 +111,15 @@ def _move_with_references(key: tuple[str, str], left: dict[tuple[str, str], Docu
         ordered.append(document)
 
 
-def _files_in(folder: Path) -> list[Path]:
-    files = sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in _SUFFIXES and file.is_file())
+def _meant_by(path: Path) -> list[Path]:
+    files = _files_in(path) if path.is_dir() else [path]
     if not files:
-        raise CommandError(f"{folder} holds no .yaml, .yml or .json file.")
+        raise CommandError(f"{path} holds no .yaml, .yml or .json file.")
     return files
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in _SUFFIXES and file.is_file())
 
 
 def _read_file(file: Path) -> SourceFile:

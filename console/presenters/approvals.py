@@ -41,6 +41,7 @@ def request(member: Member, approval: models.Approval) -> Approval:
         step=approval.attempt.step,
         target=approval.target,
         tool_call=approval.tool_call and _requested(approval.tool_call),
+        blocked=approval.is_for_block,
         note=approval.note,
         state=approval.state,
         digest=approval.digest,
@@ -105,4 +106,5 @@ def _evidence(attempt: models.Attempt) -> Evidence:
         name=attempt.name,
         outputs=attempt.outputs,
         has_answer=bool(answer_digest(attempt)),
+        artifacts=list(attempt.artifacts.all()),
     )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from django.db.models import F, QuerySet
 
 from console.api.schemas import usage as schemas
+from console.api.schemas.artifacts import Published
 from console.api.schemas.base import Page
 from console.api.schemas.executions import (
     Attempt,
@@ -19,6 +20,7 @@ from console.api.schemas.executions import (
     Step,
 )
 from executions import models
+from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
 from executions.store.snapshots import steps_of
 from executions.usage import Usage, total
@@ -57,11 +59,14 @@ def whole(execution_id: int) -> Execution:
     if execution is None:
         raise NotFoundError("The execution was deleted.")
     document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
-    used = usage_by_attempt(execution)
+    used, artifacts = usage_by_attempt(execution), _artifacts(execution)
+    given = {(each.role, each.key): each for each in artifacts[None] if each.key not in execution.inputs}
     return Execution(
         metadata=ExecutionMetadata(name=execution.name),
         spec=ExecutionSpec(
             inputs=execution.inputs,
+            assets={key: each for (role, key), each in given.items() if role == models.ArtifactRole.INPUT},
+            worktree=given.get((models.ArtifactRole.WORKTREE, "")),
             flow_spec=document.spec,
             drive=drive or execution.name,
             drive_path=execution.name if drive else ".",
@@ -69,9 +74,10 @@ def whole(execution_id: int) -> Execution:
             **_names(execution),
         ),
         status=Status.model_validate(execution),
-        steps=_steps(execution, used),
+        steps=_steps(execution, used, artifacts),
         usage=total(used.values()),
         outputs=execution.outputs,
+        published=_published(execution),
         events=[event(each) for each in execution.events.select_related("sent_by")],
         receipts=_receipts(execution),
         graph={"nodes": document.graph},
@@ -116,10 +122,28 @@ def _names(execution: models.Execution) -> dict[str, object]:
     return shown | {"trial": shown["trial"] == TRIAL}
 
 
-def _steps(execution: models.Execution, used: dict[int, Usage]) -> dict[str, Step]:
+def _artifacts(execution: models.Execution) -> dict[int | None, list[models.Artifact]]:
+    """By the id of their attempt. Those that were given at the start have none."""
+    found = defaultdict(list)
+    for artifact in execution.artifacts.all():
+        found[artifact.attempt_id].append(artifact)
+    return found
+
+
+def _published(execution: models.Execution) -> list[Published]:
+    return [
+        Published(key=output.key, description=output.description, path=output.path, artifact=artifact)
+        for output, artifact in published(execution)
+    ]
+
+
+def _steps(
+    execution: models.Execution, used: dict[int, Usage], artifacts: dict[int | None, list[models.Artifact]]
+) -> dict[str, Step]:
     attempts = defaultdict(list)
-    for row in execution.attempts.order_by("n").values("pk", "step", *(Attempt.model_fields.keys() - {"usage"})):
-        attempts[row["step"]].append(row | {"usage": used.get(row["pk"])})
+    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result"}
+    for row in execution.attempts.order_by("n").values("pk", "step", *columns, result=F("report")):
+        attempts[row["step"]].append(row | {"usage": used.get(row["pk"]), "artifacts": artifacts[row["pk"]]})
     return {
         step_id: Step(
             state=step.state,

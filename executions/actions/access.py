@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from executions.models import Attempt, Execution, Receipt
+from executions.models import Artifact, Attempt, Execution, Receipt
 from executions.store.receipts import for_contents
 from flows.compiled import plan_of
 from flows.workspaces.errors import NotFoundError
@@ -41,6 +41,14 @@ def access_attempt(member: Member, name: str, step: str, number: int | None) -> 
     if attempt := attempts.filter(n=number).first():
         return attempt
     raise NotFoundError(f"Step '{step}' has no attempt {number}.")
+
+
+def access_artifact(member: Member, artifact_id: int) -> Artifact:
+    artifacts = Artifact.objects.filter(execution__workspace=member.workspace).select_related("execution")
+    artifact = artifacts.filter(pk=artifact_id).first()
+    if artifact is None:
+        raise NotFoundError(f"There is no artifact {artifact_id} in this workspace.")
+    return artifact
 
 
 def access_receipt(member: Member, run: str) -> Receipt:

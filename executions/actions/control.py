@@ -5,11 +5,11 @@ from executions.approvals.guards import outdated_approvals
 from executions.engine.news import Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
 from executions.engine.retrying import retry_problem
-from executions.engine.states import ENDED
+from executions.engine.states import BROKEN, ENDED
 from executions.models import Attempt, Execution
 from executions.paths import own_folder
 from executions.runners.folders import remove_tree
-from executions.store.snapshots import load_snapshot
+from executions.store.snapshots import load_snapshot, steps_of
 from executions.store.transition import transition
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
@@ -40,6 +40,15 @@ def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Exec
             raise InvalidError("Feedback must be text of under 4 KiB, with no NUL.")
         door.tell(RetryAsked(step, feedback, outdated_approvals(door.execution)))
         audit.record(member.workspace, member.user, "execution.retry", name, {"step": step})
+    return door.execution
+
+
+def resume_execution(member: Member, name: str) -> Execution:
+    """For a local run, however it stopped. What succeeded is kept, and the rest starts afresh."""
+    with transition(access_execution(member, name).pk, member.user) as door:
+        door.tell(Cancel("Sayso was stopped."))
+        if broken := next((id for id, step in steps_of(door.execution).items() if step.state in BROKEN), None):
+            door.tell(RetryAsked(broken, even_if_cancelled=True))
     return door.execution
 
 

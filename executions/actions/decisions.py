@@ -8,7 +8,7 @@ from executions.approvals.attachments import changed_file
 from executions.approvals.eligibility import Verdict, named_members, obstacle, standing_votes
 from executions.approvals.forms import agreed_fields
 from executions.approvals.requests import close_request, replace_request
-from executions.engine.news import AttemptEnded, AttemptUnderWay
+from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
 from executions.engine.result import Failure, Restart, Result, Success
 from executions.engine.states import ApprovalState, State
@@ -96,13 +96,15 @@ def _vote(door: Transition, approval: Approval, member: Member, decision: Decisi
         _note(door, approval, f"Approved by {member.user.username}: {len(earlier) + 1} of {approval.quorum}.")
     else:
         close_request(approval, state, decision.comment, door.journal)
-        _act_on(door, approval, result)
+        _act_on(door, approval, result, decision.comment)
 
 
-def _act_on(door: Transition, approval: Approval, result: Result) -> None:
-    """An approval step ends. An agent goes on, whatever the verdicts, once none of its calls is undecided."""
+def _act_on(door: Transition, approval: Approval, result: Result, comment: str) -> None:
+    """A blocked step is retried, and an approval step ends. An agent goes on once none of its calls is undecided."""
     attempt = approval.attempt
-    if not approval.tool_call_id:
+    if approval.is_for_block:
+        door.tell(Cancel(result.reason) if isinstance(result, Failure) else RetryAsked(attempt.step, comment))
+    elif not approval.tool_call_id:
         door.tell(AttemptEnded(attempt.step, attempt.n, result))
     elif not attempt.approvals.filter(state=ApprovalState.PENDING).exists():
         door.tell(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))

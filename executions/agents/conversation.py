@@ -12,6 +12,7 @@ from executions.agents.ledger import Ledger
 from executions.agents.narration import Narration
 from executions.agents.setup import ModelRun
 from executions.agents.tools.arguments import texts_in
+from executions.contracts.briefing import RESULT_TOOL
 from executions.engine.result import Failure
 from executions.models import CallState, EntryKind, ToolCall
 from executions.runners.guardrails import Rule, breach
@@ -38,12 +39,14 @@ class Conversation:
         self.chat.begin(instructions, self.run.prompt)
 
     def carry_on(self, calls: list[ToolCall]) -> str | list[ToolCall]:
-        """From the last reply's calls, if any. Returns the answer, or the calls that people must decide first."""
+        """From the last reply's calls, if any. Returns the answer or the result, or the calls that await people."""
         while True:
             if calls:
                 if undecided := self.caller.carry_out(calls):
                     return undecided
                 self._tell_results(calls)
+                if self.run.job.shared and (results := [call for call in calls if call.tool == RESULT_TOOL]):
+                    return results[-1].arguments
             text, calls = self._next_reply()
             if not calls:
                 return text

@@ -13,11 +13,13 @@ from executions.agents.clients import connect
 from executions.agents.clock import Clock
 from executions.agents.conversation import Conversation
 from executions.agents.endings import Pause, RunFailedError, fail_if
+from executions.agents.judging import Judge
 from executions.agents.ledger import Ledger
 from executions.agents.narration import Narration
 from executions.agents.setup import ModelRun
 from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.toolbox import open_toolbox
+from executions.contracts.handover import Handover
 from executions.engine.result import Failure, Success
 from executions.models import Bookmark
 from executions.runners.attempt import Outcome, answered, refused_prompt, system_failure
@@ -28,12 +30,12 @@ from flows.workspaces.encryption import decrypt, encrypt
 from flows.workspaces.errors import ActionError
 
 
-def run_model(run: ModelRun, ledger: Ledger, stop: Stop) -> Outcome | Pause:
+def run_model(run: ModelRun, ledger: Ledger, stop: Stop, handover: Handover | None = None) -> Outcome | Pause:
     seconds_run = ledger.bookmark.seconds_run if ledger.bookmark else 0
     with Clock(run.job.timeout_seconds, seconds_run, stop) as clock:
         try:
             fail_if(refused_prompt(run.job, run.prompt))
-            return _converse(run, ledger, stop, clock)
+            return _converse(run, ledger, stop, clock, handover)
         except RunFailedError as error:
             return Outcome(clock.failure or error.failure)
         except (RefusalError, ActionError) as refusal:
@@ -42,8 +44,9 @@ def run_model(run: ModelRun, ledger: Ledger, stop: Stop) -> Outcome | Pause:
             return Outcome(system_failure(error, ()))
 
 
-def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock) -> Outcome | Pause:
+def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover: Handover | None) -> Outcome | Pause:
     outputs = Outputs(ledger.bookmark.outputs if ledger.bookmark else {})
+    judge = handover and Judge(run.job, handover, ledger.bookmark.repairs if ledger.bookmark else 0)
     with ExitStack() as stack:
         conversation = _open(stack, run, ledger, stop, outputs)
         if ledger.bookmark:
@@ -51,12 +54,19 @@ def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock) -> Outcom
         else:
             conversation.begin()
         reached = conversation.carry_on(ledger.latest_calls())
+        while judge and isinstance(reached, str):
+            verdict = judge.judge(reached, outputs.values)
+            if isinstance(verdict, Outcome):
+                return verdict
+            conversation.tell(verdict)
+            reached = conversation.carry_on([])
     if isinstance(reached, str):
         return answered(run.job, Success(outputs.values), reached.encode())
     bookmark = Bookmark(
         receipt_id=ledger.receipt_id,
         seconds_run=clock.seconds_run,
         outputs=outputs.values,
+        repairs=judge.repairs if judge else 0,
         messages=encrypt(conversation.chat.dump()),
     )
     return Pause(run.agent, reached, bookmark)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from executions.agents.scrubbing import Scrubber, credentials_in
 from executions.runners.command import prompt_of
 from executions.runners.filling import FLOW
-from executions.runners.job import Host, Job
+from executions.runners.job import SHARED, Host, Job
 from executions.runners.launch import prepare
 from flows.mcp_servers import access_mcp_server, secrets_of
 from flows.models import McpServer, Provider
@@ -41,6 +41,9 @@ def set_up(agent: ModelAgent, job: Job, host: Host, workspace: Workspace) -> Mod
     servers = [access_mcp_server(workspace, name) for name in agent.mcp_servers]
     credentials = credentials_in([key, *(value for server in servers for value in secrets_of(server).values())])
     job, host = replace(job, secrets=job.secrets + credentials), for_models(host)
+    confinement = prepare(shell_job(job, ":"), host).confinement if SHELL in agent.tools else ""
+    # The file tools take either name of the folder, but a shell without mounts knows only the real one.
+    shared_dir = str(job.shared.folder) if job.shared and confinement in ("landlock", "none") else SHARED
     return ModelRun(
         agent=agent,
         job=job,
@@ -48,8 +51,8 @@ def set_up(agent: ModelAgent, job: Job, host: Host, workspace: Workspace) -> Mod
         provider=provider,
         key=key,
         servers=servers,
-        prompt=Scrubber(job.secrets)(prompt_of(job, FLOW) or ""),
-        confinement=prepare(shell_job(job, ":"), host).confinement if SHELL in agent.tools else "",
+        prompt=Scrubber(job.secrets)(prompt_of(job, FLOW, shared_dir) or ""),
+        confinement=confinement,
     )
 
 

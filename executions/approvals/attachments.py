@@ -1,25 +1,18 @@
 """The drive files that a request shows. Each is copied when it is made, and compared whenever that matters."""
 
-import os
 import posixpath
 from collections.abc import Iterable
-from pathlib import Path
+from dataclasses import replace
 
+from executions.content.display import display_of
+from executions.content.members import TOP, Member, member_holding
 from executions.digests import digest_of
 from executions.models import Approval, Attachment, Execution
-from executions.paths import attachment_file, flow_folder
+from executions.paths import flow_folder, store_of
 from executions.runners.folders import open_file
 from flows.workspaces.errors import InvalidError
 
 MAX_BYTES = 32 * 1024 * 1024
-IMAGE_TYPES = {
-    ".png": "image/png",
-    ".jpg": "image/jpeg",
-    ".jpeg": "image/jpeg",
-    ".gif": "image/gif",
-    ".webp": "image/webp",
-}
-_TEXT_KINDS = {".md": "markdown", ".markdown": "markdown", ".diff": "diff", ".patch": "diff"}
 
 
 def copy_files(execution: Execution, paths: Iterable[str]) -> list[Attachment]:
@@ -33,15 +26,21 @@ def copy_files(execution: Execution, paths: Iterable[str]) -> list[Attachment]:
             raise InvalidError(f"The request shows '{path}', but there is no such regular file under /flow.") from None
         if (room := room - len(content)) < 0:
             raise InvalidError(f"With '{path}', the request's files are over 32 MiB. Show a checksum of it instead.")
-        attachment = Attachment(path=path, kind=_kind_of(path, content), size=len(content), digest=digest_of(content))
-        _keep(attachment_file(execution, attachment.digest), content)
-        attachments.append(attachment)
+        attachments.append(attachment_of(execution, member_holding(content, path), is_watched=True))
     return attachments
+
+
+def attachment_of(execution: Execution, file: Member, *, is_watched: bool = False) -> Attachment:
+    """A row that is not saved yet. Its copy is on the disk before the request that names it is committed."""
+    copy = store_of(execution).put([replace(file, path=TOP)])
+    kind = display_of(file.path, file)
+    return Attachment(path=file.path, kind=kind, size=copy.size, digest=copy.digest, is_watched=is_watched)
 
 
 def changed_file(execution: Execution, approval: Approval) -> str | None:
     """The first of the request's files that is no longer as it was shown."""
-    return next((each.path for each in approval.attachments.all() if not _is_unchanged(execution, each)), None)
+    watched = (each for each in approval.attachments.all() if each.is_watched)
+    return next((each.path for each in watched if not _is_unchanged(execution, each)), None)
 
 
 def _is_unchanged(execution: Execution, attachment: Attachment) -> bool:
@@ -50,23 +49,3 @@ def _is_unchanged(execution: Execution, attachment: Attachment) -> bool:
             return digest_of(file.read(attachment.size + 1)) == attachment.digest
     except FileNotFoundError:
         return False
-
-
-def _kind_of(path: str, content: bytes) -> str:
-    suffix = posixpath.splitext(path)[1].lower()
-    if suffix in IMAGE_TYPES:
-        return "image"
-    return "binary" if b"\0" in content else _TEXT_KINDS.get(suffix, "text")
-
-
-def _keep(copy: Path, content: bytes) -> None:
-    """Synced before the request that names it is committed."""
-    if copy.exists():
-        return
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    draft = copy.with_suffix(".part")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.rename(copy)

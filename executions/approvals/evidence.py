@@ -1,16 +1,13 @@
 """What a request rests on, as it stood when the request was made, and what has changed since the one before it."""
 
-import difflib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from executions.content.comparing import MOST_BYTES, text_diff
 from executions.models import Approval, Attempt
 from executions.paths import answer_file, attachment_file
 from flows.compiled import plan_of
-
-# Comparing takes time that grows with the square of the lines.
-_MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,10 @@ def evidence_of(approval: Approval) -> list[Attempt]:
     plan = plan_of(execution.version_id)
     ancestors = plan.ancestors[approval.attempt.step]
     earlier = execution.attempts.filter(step__in=ancestors, pk__lt=approval.attempt_id).select_related("receipt")
-    latest = {attempt.step: attempt for attempt in earlier.defer("scope", "command").order_by("n")}
+    latest = {
+        attempt.step: attempt
+        for attempt in earlier.defer("scope", "command").prefetch_related("artifacts").order_by("n")
+    }
     skipped = _skipped_before(approval)
     return [latest[step.id] for step in plan.in_order if step.id in latest and step.id not in skipped]
 
@@ -45,8 +45,8 @@ def _skipped_before(approval: Approval) -> set[str]:
 
 
 def requests_of_same_step(approval: Approval) -> list[Approval]:
-    """Oldest first, with this one among them. A tool call is asked about only once."""
-    if approval.tool_call_id:
+    """Oldest first, with this one among them. A tool call or a block is asked about only once."""
+    if approval.tool_call_id or approval.is_for_block:
         return [approval]
     same_step = Approval.objects.filter(
         attempt__execution=approval.attempt.execution, attempt__step=approval.attempt.step
@@ -81,15 +81,10 @@ def _as_lines(outputs: Mapping[str, str]) -> str:
 
 
 def _diff(was: _Exhibit, now: _Exhibit) -> str | None:
-    old, new = _lines_of(was.content), _lines_of(now.content)
-    if old is None or new is None:
-        return None
-    return "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])
+    return text_diff(_text_of(was.content), _text_of(now.content))
 
 
-def _lines_of(content: str | Path | None) -> list[str] | None:
+def _text_of(content: str | Path | None) -> str | None:
     if isinstance(content, Path):
-        content = content.read_bytes().decode(errors="replace") if content.stat().st_size <= _MOST_BYTES else None
-    if content is None or content.count("\n") > _MOST_LINES:
-        return None
-    return content.removesuffix("\n").split("\n") if content else []
+        return content.read_bytes().decode(errors="replace") if content.stat().st_size <= MOST_BYTES else None
+    return content

@@ -87,7 +87,7 @@ def consequences(approval: Approval) -> list[Consequence]:
     """One more than MOST_STEPS at most, so that the caller can tell that there are more."""
     if approval.tool_call:
         return [_the_call(approval.attempt, approval.tool_call)]
-    return list(islice(_after(approval.attempt, level=0), MOST_STEPS + 1))
+    return list(islice(_after(approval.attempt, level=0, runs_again=approval.is_for_block), MOST_STEPS + 1))
 
 
 def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
@@ -109,7 +109,7 @@ def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
     )
 
 
-def _after(attempt: Attempt, level: int) -> Iterator[Consequence]:
+def _after(attempt: Attempt, level: int, *, runs_again: bool = False) -> Iterator[Consequence]:
     execution = attempt.execution
     plan, snapshot = plan_of(execution.version_id), load_snapshot(execution)
     own, *following = plan.segment(attempt.step)
@@ -119,7 +119,7 @@ def _after(attempt: Attempt, level: int) -> Iterator[Consequence]:
     ahead = {step.id for step in (own, *following)}
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
     known = _Knowledge(plan, execution.pins, level, snapshot.settled_values(ended), ended)
-    for step in following:
+    for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
         yield from _after(execution.parent_attempt, level - 1)

@@ -1,6 +1,7 @@
 """Opening and closing requests, inside a transition."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from executions.approvals.attachments import copy_files
@@ -16,23 +17,25 @@ from flows.spec.plan import ApprovalStep, Input
 
 @dataclass(frozen=True)
 class Terms:
-    """What a request offers beyond yes and no. One for a tool call offers nothing."""
+    """What a request offers beyond yes and no. One for a tool call or a blocked step offers nothing."""
 
     fields: tuple[Input, ...] = ()
     restart_from: str | None = None
 
 
 def terms_of(approval: Approval) -> Terms:
-    if approval.tool_call_id:
+    if approval.tool_call_id or approval.is_for_block:
         return Terms()
     step = _step_of(approval.attempt)
     return Terms(step.fields, step.restart_from)
 
 
-def open_request(attempt: Attempt, question: AskApproval, journal: Journal) -> Approval:
+def open_request(
+    attempt: Attempt, question: AskApproval, journal: Journal, gathered: Sequence[Attachment] = ()
+) -> Approval:
     """It takes the attempt's name. Raises InvalidError, having stored nothing, if one of its files cannot be shown."""
     step, execution = _step_of(attempt), attempt.execution
-    attachments = copy_files(execution, question.files)
+    attachments = [*gathered, *copy_files(execution, question.files)]
     approval = Approval(
         attempt=attempt,
         name=attempt.name,

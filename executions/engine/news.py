@@ -37,6 +37,8 @@ class RetryAsked:
     feedback: str = ""
     # Approvals that no longer cover what would run, and so are asked again whatever their age.
     outdated: frozenset[str] = frozenset()
+    # A local run is cancelled when it is interrupted, and its owner may take it up again.
+    even_if_cancelled: bool = False
 
 
 News = AttemptEnded | AttemptUnderWay | Cancel | RetryAsked

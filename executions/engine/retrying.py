@@ -24,7 +24,8 @@ def retry_problem(execution: Snapshot, step_id: str) -> str | None:
 
 
 def retry(draft: Draft, asked: RetryAsked) -> None:
-    if retry_problem(draft.execution, asked.step):
+    is_resumed = asked.even_if_cancelled and draft.execution.state is State.CANCELLED
+    if retry_problem(draft.execution, asked.step) and not is_resumed:
         return
     step, current = draft.plan.by_id[asked.step], draft.steps[asked.step]
     if not current.is_blocked:

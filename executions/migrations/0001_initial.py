@@ -36,6 +36,8 @@ class Migration(migrations.Migration):
                 ("command", models.JSONField(default=list)),
                 ("scope", models.JSONField(default=dict)),
                 ("feedback", models.TextField(blank=True)),
+                ("feedback_from", models.JSONField(null=True)),
+                ("report", models.JSONField(null=True)),
                 ("files_checked", models.BooleanField(default=False)),
             ],
         ),
@@ -48,6 +50,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField()),
                 ("expires_at", models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC))),
                 ("closed_at", models.DateTimeField(null=True)),
+                ("is_for_block", models.BooleanField(default=False)),
                 ("approvers", models.JSONField()),
                 ("quorum", models.PositiveSmallIntegerField(default=1)),
                 ("digest", models.CharField(max_length=71)),
@@ -85,6 +88,7 @@ class Migration(migrations.Migration):
                 ("kind", models.CharField(max_length=16)),
                 ("size", models.PositiveBigIntegerField()),
                 ("digest", models.CharField(max_length=71)),
+                ("is_watched", models.BooleanField(default=False)),
                 (
                     "approval",
                     models.ForeignKey(
@@ -263,6 +267,38 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Artifact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=16)),
+                ("digest", models.CharField(max_length=71)),
+                ("size", models.PositiveBigIntegerField()),
+                ("executable", models.BooleanField(default=False)),
+                ("name", models.TextField(blank=True)),
+                ("role", models.CharField(max_length=16)),
+                ("key", models.TextField(blank=True)),
+                ("display", models.CharField(max_length=16, null=True)),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="artifacts",
+                        to="executions.attempt",
+                    ),
+                ),
+                (
+                    "execution",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="artifacts", to="executions.execution"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ("pk",),
+            },
+        ),
+        migrations.CreateModel(
             name="InboxEntry",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -368,6 +404,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("seconds_run", models.FloatField()),
                 ("outputs", models.JSONField()),
+                ("repairs", models.PositiveIntegerField(default=0)),
                 ("messages", models.TextField()),
                 (
                     "receipt",
@@ -437,6 +474,28 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=16)),
+                ("digest", models.CharField(max_length=71)),
+                ("size", models.PositiveBigIntegerField()),
+                ("executable", models.BooleanField(default=False)),
+                ("name", models.TextField(blank=True)),
+                ("token", models.CharField(max_length=32, unique=True)),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="workspaces.workspace"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Vote",

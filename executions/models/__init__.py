@@ -2,6 +2,7 @@
 
 from executions.models.agents import Bookmark, CallState, Charge, EntryKind, Receipt, ToolCall, TranscriptEntry
 from executions.models.approvals import NEVER, Approval, Attachment, InboxEntry, Vote
+from executions.models.artifacts import Artifact, ArtifactRole, Upload
 from executions.models.attempts import Attempt, Drive
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
 from executions.models.notifications import Channel, Delivery
@@ -9,6 +10,8 @@ from executions.models.notifications import Channel, Delivery
 __all__ = [
     "NEVER",
     "Approval",
+    "Artifact",
+    "ArtifactRole",
     "Attachment",
     "Attempt",
     "Bookmark",
@@ -25,6 +28,7 @@ __all__ = [
     "Receipt",
     "ToolCall",
     "TranscriptEntry",
+    "Upload",
     "Vote",
     "Wakeup",
 ]

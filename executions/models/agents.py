@@ -72,6 +72,8 @@ class Bookmark(models.Model):
     receipt = models.OneToOneField(Receipt, models.CASCADE, related_name="bookmark")
     seconds_run = models.FloatField()
     outputs = models.JSONField()
+    # How often its result has been sent back to be mended.
+    repairs = models.PositiveIntegerField(default=0)
     # In the agent library's own format. Encrypted, as it holds signed parts that cannot be masked.
     messages = models.TextField()
 

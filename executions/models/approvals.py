@@ -27,6 +27,9 @@ class Approval(models.Model):
     expires_at = models.DateTimeField(default=NEVER)
     closed_at = models.DateTimeField(null=True)
 
+    # It asks whether to retry a blocked step, whose last attempt it belongs to.
+    is_for_block = models.BooleanField(default=False)
+
     approvers = models.JSONField()
     quorum = models.PositiveSmallIntegerField(default=1)
     # The starter, where `self_approval` is false.
@@ -57,13 +60,15 @@ class InboxEntry(models.Model):
 
 
 class Attachment(models.Model):
-    """A drive file as it was when the request was made. Its copy is stored under its digest."""
+    """A file as it was when the request was made. Its copy is stored under its digest."""
 
     approval = models.ForeignKey(Approval, models.CASCADE, related_name="attachments")
     path = models.TextField()
     kind = models.CharField(max_length=16)
     size = models.PositiveBigIntegerField()
     digest = models.CharField(max_length=71)
+    # It lies in the drive, where it must stay as it is for the approval to hold.
+    is_watched = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("pk",)

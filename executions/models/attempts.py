@@ -28,6 +28,10 @@ class Attempt(models.Model):
     # The values that its program's templates read.
     scope = models.JSONField(default=dict)
     feedback = models.TextField(blank=True)
+    # The attempts, by step, whose artifacts came with the feedback.
+    feedback_from = models.JSONField(null=True)
+    # What it returned under a contract, if that was accepted.
+    report = models.JSONField(null=True)
     # Whether the files of the approvals before it were compared, and found unchanged.
     files_checked = models.BooleanField(default=False)
 

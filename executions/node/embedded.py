@@ -11,11 +11,14 @@ from django.utils import timezone
 
 from executions import dispatch, tasks
 from executions.alarm import alarm
+from executions.artifacts.uploads import clear_incoming
 from executions.dispatch import Task
 from executions.node.leases import leases
 from executions.node.sweeper import PATIENCE, recover, sweep
 
 logger = logging.getLogger(__name__)
+
+_TIDYING_SECONDS = 600
 
 
 class _Pool:
@@ -60,7 +63,7 @@ def running_engine() -> Iterator[None]:
     stopping = threading.Event()
     try:
         recover()
-        for loop in (_keep_sweeping, _keep_renewing):
+        for loop in (_keep_sweeping, _keep_renewing, _keep_tidying):
             threading.Thread(target=loop, args=[stopping], daemon=True).start()
         yield
     finally:
@@ -82,6 +85,12 @@ def _keep_renewing(stopping: threading.Event) -> None:
     while not stopping.wait(settings.LEASE_SECONDS / 3):
         with _logged():
             leases.renew()
+
+
+def _keep_tidying(stopping: threading.Event) -> None:
+    while not stopping.wait(_TIDYING_SECONDS):
+        with _logged():
+            clear_incoming()
 
 
 @contextmanager

@@ -1,28 +1,16 @@
-"""Describing an attempt and this machine to the runners."""
-
-from django.conf import settings
+"""Describing an attempt to the runners."""
 
 from executions.agents.setup import server_key
 from executions.drives import mount_for
 from executions.models import Attempt, Execution
 from executions.paths import flow_folder, log_file
-from executions.runners.job import Host, Job, RefusalError
+from executions.runners.job import Job, RefusalError, Shared
 from flows.compiled import agent_of, plan_of
 from flows.references import pinned, program_of, secrets_within
 from flows.spec.agents import Agent, Guardrails, ModelAgent
 from flows.spec.plan import AgentStep, RunStep
 from flows.spec.program import SECRETS, Program
-from flows.workspaces.models import User
 from flows.workspaces.secrets import secret_values
-
-
-def this_host() -> Host:
-    return Host(
-        data_dir=settings.DATA_DIR,
-        sandbox=settings.SANDBOX,
-        readable_paths=settings.SANDBOX_PATHS,
-        may_run_unconfined=_serves_one_person,
-    )
 
 
 def program_step(attempt: Attempt) -> RunStep | AgentStep:
@@ -47,7 +35,7 @@ def job_key(lease_token: str) -> str:
     return f"attempt-{lease_token}"
 
 
-def job_for(attempt: Attempt, lease_token: str) -> Job:
+def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
     execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
     secrets = _secrets_of(execution, program)
@@ -63,6 +51,7 @@ def job_for(attempt: Attempt, lease_token: str) -> Job:
         scope=attempt.scope | {SECRETS + name: secrets[name] for name in program.secrets()},
         folder=folder,
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
+        shared=shared,
         log=log,
         timeout_seconds=step.timeout_seconds,
         prompt=step.prompt if isinstance(step, AgentStep) else None,
@@ -80,8 +69,3 @@ def _secrets_of(execution: Execution, program: Program) -> dict[str, str]:
     if missing := sorted(program.secrets() - values.keys()):
         raise RefusalError(f"The secret {missing[0]} no longer exists. An admin can set it again.")
     return values
-
-
-def _serves_one_person() -> bool:
-    is_private = settings.REACHED_FROM == "loopback" and not settings.PUBLIC_URL
-    return settings.REACHED_FROM == "terminal" or (is_private and User.objects.count() == 1)

@@ -1,7 +1,9 @@
 """Acts on what is due or was dropped: timers, notifications, lapsed leases, lost messages. Several may run at once."""
 
 from datetime import datetime, timedelta
+from functools import partial
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -12,6 +14,8 @@ from executions.models import Attempt, Delivery, Execution, Wakeup
 from executions.node.claims import release
 from executions.node.jobs import job_keys
 from executions.node.leases import leases
+from executions.paths import handover_folder
+from executions.runners.folders import remove_tree
 from executions.runners.leftovers import end_leftovers
 from executions.store.transition import transition
 
@@ -57,6 +61,7 @@ def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
             # Unless its worker renewed the lease in the meantime.
             if attempts.filter(pk=attempt.pk).exists():
                 release(door, attempt, attempt.lease_token, Failure(reason))
+                transaction.on_commit(partial(remove_tree, handover_folder(attempt)), robust=True)
 
 
 def _resend(sent_before: datetime) -> None:

@@ -9,20 +9,30 @@ from executions.agents.endings import Pause
 from executions.agents.ledger import Ledger
 from executions.agents.setup import ModelRun, set_up
 from executions.approvals.guards import tampering
+from executions.artifacts.handovers import handover_for, keep
+from executions.content.members import ContentError
+from executions.contracts.acceptance import Fulfilled
+from executions.contracts.briefing import shared_for
+from executions.contracts.handover import Handover
+from executions.contracts.programs import run_to_contract
 from executions.engine.result import Failure
 from executions.engine.states import State
+from executions.host import this_host
 from executions.models import Attempt, Execution
 from executions.node.claims import claim, pause, release
-from executions.node.jobs import agent_behind, job_for, program_step, this_host
+from executions.node.jobs import agent_behind, job_for, program_step
 from executions.node.leases import Lease, leases
 from executions.node.receipts import keep_answer, open_receipt
-from executions.runners.attempt import Outcome, run
+from executions.node.showing import show_work
+from executions.runners.attempt import Outcome, run, system_failure
 from executions.runners.job import RefusalError
 from executions.runners.launch import Launch, prepare
 from executions.store import rows
+from executions.store.snapshots import is_under_way
 from executions.store.transition import Transition, transition
+from flows.compiled import plan_of
 from flows.spec.agents import ModelAgent
-from flows.spec.plan import AgentStep
+from flows.spec.plan import AgentStep, ApprovalStep
 from flows.workspaces.errors import ActionError
 
 logger = logging.getLogger(__name__)
@@ -34,20 +44,27 @@ Work = Launch | ModelRun | Failure
 def work_on(attempt_id: int) -> None:
     attempt = rows.fetch(Attempt, attempt_id)
     execution = rows.fetch(Execution, attempt.execution_id) if attempt and attempt.state == State.PENDING else None
-    if not (attempt and execution):
+    # The two rows are read one after the other, and a restart can come between them.
+    if not (attempt and execution and is_under_way(execution, attempt)):
         return
     attempt.execution = execution
     with leases.hold(attempt_id) as lease:
         if leases.closing:
             return
-        work = _prepare(attempt, lease)
+        if isinstance(step := plan_of(execution.version_id).by_id[attempt.step], ApprovalStep):
+            show_work(attempt, step, lease)
+            return
+        handover = handover_for(attempt)
+        work = _prepare(attempt, lease, handover)
         if _begin(attempt, lease, work):
-            _record(attempt, lease, _run(attempt, lease, work))
+            _record(attempt, lease, _run(attempt, lease, work, handover))
 
 
-def _prepare(attempt: Attempt, lease: Lease) -> Work:
+def _prepare(attempt: Attempt, lease: Lease, handover: Handover | None) -> Work:
     try:
-        job, agent = job_for(attempt, lease.token), agent_behind(attempt)
+        agent = agent_behind(attempt)
+        shared = shared_for(handover, by_tool=isinstance(agent, ModelAgent)) if handover else None
+        job = job_for(attempt, lease.token, shared)
         if isinstance(agent, ModelAgent):
             work: Work = set_up(agent, job, this_host(), attempt.execution.workspace)
         else:
@@ -71,20 +88,42 @@ def _begin(attempt: Attempt, lease: Lease, work: Work) -> bool:
     return claimed
 
 
-def _run(attempt: Attempt, lease: Lease, work: Work) -> Outcome | Pause:
+def _run(attempt: Attempt, lease: Lease, work: Work, handover: Handover | None) -> Outcome | Pause:
     if isinstance(work, Failure):
         return Outcome(result=work)
-    outcome = run(work, lease.stop) if isinstance(work, Launch) else _run_model(attempt, lease, work)
+    if handover:
+        outcome = _run_to_contract(attempt, lease, work, handover)
+    else:
+        outcome = run(work, lease.stop) if isinstance(work, Launch) else _run_model(attempt, lease, work)
     if leases.closing and isinstance(outcome, Outcome) and isinstance(outcome.result, Failure):
         return Outcome(Failure("Sayso was shut down while it ran."))
     return outcome
 
 
-def _run_model(attempt: Attempt, lease: Lease, work: ModelRun) -> Outcome | Pause:
+def _run_to_contract(attempt: Attempt, lease: Lease, work: Launch | ModelRun, handover: Handover) -> Outcome | Pause:
+    outcome: Outcome | Pause
+    try:
+        # One that goes on after a pause finds its files as it left them.
+        if not attempt.started_at:
+            handover.lay_out()
+        if isinstance(work, Launch):
+            outcome = run_to_contract(handover, work, this_host(), lease.stop)
+        else:
+            outcome = _run_model(attempt, lease, work, handover)
+    except ContentError as error:
+        outcome = Outcome(Failure(str(error), retryable=False))
+    except OSError as error:
+        outcome = Outcome(system_failure(error, ()))
+    if not isinstance(outcome, Pause):
+        handover.clear()
+    return outcome
+
+
+def _run_model(attempt: Attempt, lease: Lease, work: ModelRun, handover: Handover | None = None) -> Outcome | Pause:
     # Only now, so that a server which runs no model agent never loads their libraries.
     from executions.agents.running import run_model
 
-    return run_model(work, Ledger(attempt, lease.token), lease.stop)
+    return run_model(work, Ledger(attempt, lease.token), lease.stop, handover)
 
 
 def _record(attempt: Attempt, lease: Lease, outcome: Outcome | Pause) -> None:
@@ -107,4 +146,6 @@ def _give_back(door: Transition, attempt: Attempt, token: str, outcome: Outcome 
         return
     if outcome.answer is not None:
         keep_answer(attempt, token, outcome.answer)
+    if isinstance(outcome, Fulfilled):
+        keep(attempt, token, outcome.accepted)
     release(door, attempt, token, outcome.result)

@@ -54,9 +54,8 @@ class Bubblewrap(Runner):
     def __init__(self, job: Job, view: View, bwrap: str) -> None:
         check_mount_paths(job)
         env = clean_environment(MOUNT_POINT) | {"PATH": server_path()}
-        surroundings = Surroundings(flow_dir=FLOW, scratch_dir=MOUNT_POINT, env=env, find_program=view.find_program)
         self.job = job
-        self.command = build_command(job, surroundings)
+        self.command = build_command(job, Surroundings.mounted(env, view.find_program))
         self._view = view
         self._bwrap = bwrap
 
@@ -83,7 +82,7 @@ class Bubblewrap(Runner):
         yield from _view_options(self._view)
         yield from _KERNEL_FOLDERS
         yield from ("--bind", str(scratch), MOUNT_POINT, "--bind", str(self.job.folder), FLOW, "--chdir", FLOW)
-        for mount in self.job.mounts:
+        for mount in self.job.all_mounts:
             yield from ("--ro-bind" if mount.read_only else "--bind", str(mount.source), mount.path)
         yield from ("--remount-ro", "/")
 

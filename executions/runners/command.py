@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from executions.runners.filling import Piece, fill, joined
-from executions.runners.job import Job, RefusalError
-from executions.runners.scratch import OUTPUTS
+from executions.runners.filling import FLOW, Piece, fill, joined
+from executions.runners.job import SHARED, Job, RefusalError
+from executions.runners.scratch import MOUNT_POINT, OUTPUTS, scratch_path
 from executions.runners.shell.invocation import script_index
 from executions.runners.shell.text import shell_text
 
@@ -14,6 +15,10 @@ from executions.runners.shell.text import shell_text
 KEY_VARIABLE = "SAYSO_ATTEMPT_KEY"
 BASH_OPTIONS = ("-euo", "pipefail", "-c")
 SH_OPTIONS = ("-eu", "-c")
+# At four bytes each, these still fit in one variable. A gate can pass on more.
+_FEEDBACK_CHARACTERS = 30_000
+
+FindProgram = Callable[[str], str | None]
 
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
@@ -24,9 +29,19 @@ class Surroundings:
 
     flow_dir: str
     scratch_dir: str
+    shared_dir: str
     # The variables that the step's own `env` is laid over.
     env: Mapping[str, str]
-    find_program: Callable[[str], str | None]
+    find_program: FindProgram
+
+    @classmethod
+    def mounted(cls, env: Mapping[str, str], find_program: FindProgram) -> Self:
+        return cls(flow_dir=FLOW, scratch_dir=MOUNT_POINT, shared_dir=SHARED, env=env, find_program=find_program)
+
+    @classmethod
+    def in_place(cls, job: Job, env: Mapping[str, str], find_program: FindProgram) -> Self:
+        scratch, shared = str(scratch_path(job.key)), str(job.shared.folder) if job.shared else ""
+        return cls(flow_dir=str(job.folder), scratch_dir=scratch, shared_dir=shared, env=env, find_program=find_program)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,6 +53,8 @@ class Command:
 
 def build_command(job: Job, surroundings: Surroundings) -> Command:
     flow_dir = surroundings.flow_dir
+    if job.shared:
+        job = replace(job, scope={**job.scope, **_inside(surroundings.shared_dir, job.shared.names)})
     words = _words(job, surroundings)
     argv = [joined(word) for word in words]
     values: dict[str, str] = {}
@@ -46,14 +63,16 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
     return Command(
         argv=tuple(argv),
         env={**surroundings.env, **_own_variables(job, flow_dir), **values, **_sayso_variables(job, surroundings)},
-        prompt=prompt_of(job, flow_dir),
+        prompt=prompt_of(job, flow_dir, surroundings.shared_dir),
     )
 
 
-def prompt_of(job: Job, flow_dir: str) -> str | None:
+def prompt_of(job: Job, flow_dir: str, shared_dir: str) -> str | None:
     if job.prompt is None:
         return None
     prompt = joined(fill(job.prompt, job.scope, flow_dir))
+    if job.shared and job.shared.briefing:
+        return f"{prompt.rstrip()}\n\n{job.shared.briefing(shared_dir)}"
     return f"{prompt}\n\nFeedback on your earlier work:\n\n{job.feedback}" if job.feedback else prompt
 
 
@@ -90,4 +109,10 @@ def _sayso_variables(job: Job, surroundings: Surroundings) -> dict[str, str]:
         "SAYSO_STEP": job.step,
         "SAYSO_ATTEMPT": str(job.attempt),
         KEY_VARIABLE: job.key,
-    } | ({"SAYSO_FEEDBACK": job.feedback} if job.feedback else {})
+        **({"SAYSO_FEEDBACK": job.feedback[:_FEEDBACK_CHARACTERS]} if job.feedback else {}),
+        **(_inside(surroundings.shared_dir, job.shared.variables) if job.shared else {}),
+    }
+
+
+def _inside(folder: str, paths: Mapping[str, str]) -> dict[str, str]:
+    return {name: f"{folder}/{path}" for name, path in paths.items()}

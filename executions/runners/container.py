@@ -48,9 +48,7 @@ class Container(Runner):
         check_mount_paths(job)
         env = clean_environment(MOUNT_POINT)
         self.job = job
-        self.command = build_command(
-            job, Surroundings(flow_dir=FLOW, scratch_dir=MOUNT_POINT, env=env, find_program=lambda name: name)
-        )
+        self.command = build_command(job, Surroundings.mounted(env, find_program=lambda name: name))
         self.confinement = engine.kind
         self.engine = engine
         self.image = image
@@ -113,7 +111,7 @@ class Container(Runner):
     def _volumes(self) -> Iterator[str]:
         yield _volume(self.job.folder, FLOW)
         yield _volume(scratch_path(self.job.key), MOUNT_POINT)
-        for mount in self.job.mounts:
+        for mount in self.job.all_mounts:
             yield _volume(mount.source, mount.path, read_only=mount.read_only)
 
 

@@ -71,6 +71,24 @@ def list_folder(root: Path, path: str, limit: int) -> list[Entry]:
     return entries
 
 
+def names_in(root: Path, path: str) -> list[str]:
+    with _out_of_reach_as_missing(path), _opened_folder(root, _names(path)) as folder:
+        return os.listdir(folder)  # noqa: PTH208 (pathlib takes no descriptor)
+
+
+def status_of(root: Path, path: str) -> os.stat_result:
+    """Of a link itself, not of its target."""
+    *parents, name = _names(path) or ["."]
+    with _out_of_reach_as_missing(path), _opened_folder(root, parents) as folder:
+        return os.lstat(name, dir_fd=folder)
+
+
+def link_target(root: Path, path: str) -> str:
+    parents, name = _parents_and_name(path)
+    with _out_of_reach_as_missing(path), _opened_folder(root, parents) as folder:
+        return os.readlink(name, dir_fd=folder)
+
+
 def remove_tree(path: Path) -> None:
     """Delete whatever is at `path`, if anything."""
     try:

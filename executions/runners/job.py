@@ -1,6 +1,6 @@
 """What a runner is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -11,6 +11,10 @@ from flows.spec.expressions.tree import Template
 from flows.spec.program import Program
 
 Confinement = Literal["bubblewrap", "landlock", "docker", "podman", "none"]
+
+# Where a runner that can mount shows a shared folder, and the two folders in that.
+SHARED = "/sayso"
+READABLE, WRITABLE = "in", "out"
 
 
 class RefusalError(Exception):
@@ -38,6 +42,25 @@ class Mount:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Shared:
+    """A folder through which Sayso and a step pass files. Unlike a drive, every runner can give it."""
+
+    folder: Path
+    # Paths in it: by the variables that hold them, and by the names that templates read.
+    variables: Mapping[str, str]
+    names: Mapping[str, str] = field(default_factory=dict)
+    # Given where the step finds the folder, all that follows its prompt.
+    briefing: Callable[[str], str] | None = None
+
+    @property
+    def mounts(self) -> tuple[Mount, ...]:
+        return tuple(
+            Mount(source=self.folder / part, path=f"{SHARED}/{part}", read_only=part == READABLE)
+            for part in (READABLE, WRITABLE)
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
     # Unique to the attempt on this machine, in `[a-z0-9-]`. What the attempt leaves behind is found by it.
     key: str
@@ -49,6 +72,7 @@ class Job:
     # The execution's drive folder, which the step sees as /flow. It exists.
     folder: Path
     mounts: tuple[Mount, ...] = ()
+    shared: Shared | None = None
     # Takes both streams as they are written. Its folder exists.
     log: Path
     timeout_seconds: int | None = None
@@ -60,3 +84,7 @@ class Job:
     feedback: str = ""
     # Values to hide in the log, the outputs and the answer.
     secrets: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def all_mounts(self) -> tuple[Mount, ...]:
+        return self.mounts + self.shared.mounts if self.shared else self.mounts

@@ -38,7 +38,7 @@ _CLEAN_UP_SECONDS = 10
 def landlock_works() -> bool:
     if sys.platform != "linux":
         return False
-    trial = _order(["/bin/sh", "-c", ":"], {}, build_view((), ()), [])
+    trial = _order(["/bin/sh", "-c", ":"], {}, build_view((), ()).trees, [])
     with handed_over(trial) as order, report_pipe() as (_, writer):
         descriptors = (order, writer.fileno())
         return succeeds([*_LAUNCHER, *map(str, descriptors)], descriptors)
@@ -53,16 +53,17 @@ class Landlock(Runner):
         # Landlock lets a shell see a program that it may not run, and the shell would then look no further on PATH.
         env = clean_environment(scratch) | {"PATH": view.search_path(), "TMPDIR": f"{scratch}/{TMP}"}
         self.job = job
-        self.command = build_command(
-            job, Surroundings(flow_dir=str(job.folder), scratch_dir=scratch, env=env, find_program=view.find_program)
-        )
+        self.command = build_command(job, Surroundings.in_place(job, env, view.find_program))
         self._view = view
 
     @contextmanager
     def start(self) -> Iterator[Child]:
         scratch = scratch_path(self.job.key)
         (scratch / TMP).mkdir()
-        work = _order(self.command.argv, self.command.env, self._view, [self.job.folder, scratch])
+        shared = self.job.all_mounts
+        readable = [*self._view.trees, *(realpath(mount.source) for mount in shared if mount.read_only)]
+        writable = [self.job.folder, scratch, *(mount.source for mount in shared if not mount.read_only)]
+        work = _order(self.command.argv, self.command.env, readable, writable)
         with handed_over(work) as order, report_pipe() as (reports, writer):
             descriptors = (order, writer.fileno())
             argv = [*limiting_prefix(self.job.program), *_LAUNCHER, *map(str, descriptors)]
@@ -71,15 +72,15 @@ class Landlock(Runner):
                 yield _Launcher(process, self, reports)
 
 
-def _order(argv: Sequence[str], env: Mapping[str, str], view: View, folders: Sequence[Path]) -> bytes:
+def _order(argv: Sequence[str], env: Mapping[str, str], readable: Sequence[str], writable: Sequence[Path]) -> bytes:
     """What the launcher is to do, in the format that costs it no import."""
     return marshal.dumps(
         (
             os.getpid(),
             [os.fsencode(word) for word in argv],
             {os.fsencode(name): os.fsencode(value) for name, value in env.items()},
-            [os.fsencode(path) for path in (*view.trees, "/proc")],
-            [os.fsencode(path) for path in (*map(realpath, folders), *_DEVICES)],
+            [os.fsencode(path) for path in (*readable, "/proc")],
+            [os.fsencode(path) for path in (*map(realpath, writable), *_DEVICES)],
         )
     )
 

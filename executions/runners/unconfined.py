@@ -34,9 +34,8 @@ class Unconfined(Runner):
         env = clean_environment(scratch) | {"PATH": server_path()}
         if inherit:
             env |= os.environ
-        surroundings = Surroundings(flow_dir=str(job.folder), scratch_dir=scratch, env=env, find_program=shutil.which)
         self.job = job
-        self.command = build_command(job, surroundings)
+        self.command = build_command(job, Surroundings.in_place(job, env, shutil.which))
 
     @contextmanager
     def start(self) -> Iterator[Child]:

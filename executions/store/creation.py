@@ -1,15 +1,15 @@
 """Making the row of a new execution, root or child."""
 
 import os
-import secrets
 from collections.abc import Mapping
 
 from executions.drives import reserve_for_executions
 from executions.engine.states import State
 from executions.models import Execution
-from executions.paths import flow_folder
+from executions.paths import flow_folder, own_folder
 from flows.compiled import plan_of
 from flows.inputs import complete_inputs
+from flows.spec.names import new_execution_name
 
 
 def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
@@ -20,11 +20,12 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     if plan.drive:
         reserve_for_executions(execution.workspace_id, plan.drive)
     while not execution.name or _is_taken(execution):
-        execution.name = f"{plan.name}-{secrets.token_hex(3)}"
+        execution.name = new_execution_name(plan.name)
     execution.save(force_insert=True)
 
 
 def _is_taken(execution: Execution) -> bool:
     """Six hex digits collide after a few thousand runs, and a deleted execution leaves its folder in a named drive."""
     namesakes = Execution.objects.filter(workspace_id=execution.workspace_id, name=execution.name)
-    return namesakes.exists() or os.path.lexists(flow_folder(execution))
+    folder = flow_folder(execution) if plan_of(execution.version_id).drive else own_folder(execution)
+    return namesakes.exists() or os.path.lexists(folder)

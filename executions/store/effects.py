@@ -1,5 +1,7 @@
 """Storing the engine's changes, and setting going what they ask for."""
 
+from dataclasses import replace
+
 from django.db.models import QuerySet
 
 from executions.approvals.guards import tampering
@@ -51,9 +53,16 @@ class Effects:
                 self._journal.add("attempt", change.state, change.reason, change.step, change.attempt)
                 self._update_attempt(change)
             case AttemptOpened():
+                if self._shows_work(change.step):
+                    change = replace(change, state=State.PENDING)
                 self._journal.add("attempt", change.state, "", change.step, change.attempt)
                 return self._begin(self._create_attempt(change), change.work)
         return None
+
+    def _shows_work(self, step_id: str) -> bool:
+        """Such a request is queued for a worker, which gathers what it shows and then opens it."""
+        step = self._steps[step_id]
+        return isinstance(step, ApprovalStep) and step.shows_work
 
     def _create_attempt(self, change: AttemptOpened) -> Attempt:
         attempt = Attempt(
@@ -67,6 +76,7 @@ class Effects:
         )
         if isinstance(change.work, RunProgram):
             attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
+            attempt.feedback_from = change.work.feedback_from or None
         rows.insert(attempt)
         return attempt
 
@@ -79,7 +89,7 @@ class Effects:
         return ""
 
     def _begin(self, attempt: Attempt, work: Work) -> News | None:
-        if isinstance(work, RunProgram):
+        if attempt.state == State.PENDING:
             # Its worker compares the approved files, just before the program starts.
             dispatch(Task.RUN_ATTEMPT, attempt.pk)
             return None

@@ -9,9 +9,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from executions.alarm import alarm
+from executions.approvals.blocks import follow_block
 from executions.broadcast import broadcast
+from executions.engine.changes import Decision, StepChanged
 from executions.engine.decide import decide
 from executions.engine.news import News
+from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.models import Execution
 from executions.store import rows
@@ -39,8 +42,16 @@ class Transition:
         before = load_snapshot(self.execution)
         decision = decide(plan_of(self.execution.version_id), before, self.now, news)
         self._columns |= store_snapshot(self.execution, before, decision.after, self.now)
-        if setbacks := [setback for change in decision.changes if (setback := self._effects.apply(change))]:
+        setbacks = [setback for change in decision.changes if (setback := self._effects.apply(change))]
+        self._follow_blocks(before, decision)
+        if setbacks:
             self.tell(*setbacks)
+
+    def _follow_blocks(self, before: Snapshot, decision: Decision) -> None:
+        for step_id in dict.fromkeys(change.step for change in decision.changes if isinstance(change, StepChanged)):
+            step = decision.after.steps[step_id]
+            if step.is_blocked or before.steps[step_id].is_blocked:
+                follow_block(self.execution, step_id, step, self.journal)
 
     def catch_up(self) -> None:
         """Apply what time and relatives have done, so that nobody acts on a state that is already over."""

@@ -37,6 +37,7 @@ class Migration(migrations.Migration):
                 ("saved_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("search_text", models.TextField()),
                 ("source", models.TextField()),
+                ("bundle", models.JSONField(null=True)),
                 (
                     "definition",
                     models.ForeignKey(

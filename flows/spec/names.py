@@ -1,6 +1,7 @@
 """What things may be called. Use each pattern with `fullmatch`."""
 
 import re
+import secrets
 
 # Flows, agents, drives and workspaces.
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
@@ -11,3 +12,7 @@ SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 MODEL_NAME = re.compile(rf"{RESOURCE_NAME.pattern}/[!-~]{{1,200}}")
 # The first character keeps a container engine from reading the name as a flag.
 IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}")
+
+
+def new_execution_name(flow: str) -> str:
+    return f"{flow}-{secrets.token_hex(3)}"

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from console.api.paging import Paging
+from console.api.schemas.artifacts import Artifact
 from console.api.schemas.base import Answer, Body
 from console.api.schemas.definitions import Input
 from executions.approvals.eligibility import Verdict
@@ -57,6 +58,10 @@ class Approval(Answer):
     step: str
     target: str
     tool_call: RequestedCall | None = Field(description="Set if it is a model agent that asks, about one call.")
+    blocked: bool = Field(
+        description="It is about a blocked step: approving retries that, with the comment as feedback, "
+        "and denying cancels the execution."
+    )
     note: str = Field(description="Why it is asked, where that is not plain.")
     state: ApprovalState
     digest: str = Field(description="Covers the target and the files.")
@@ -65,7 +70,7 @@ class Approval(Answer):
     self_approval: bool
     restart_from: str | None = Field(description="The step that `request_changes` sends the work back to.")
     fields: list[Input]
-    files: list[File]
+    files: list[File] = Field(description="For a checkpoint: `changes.diff`, then artifacts as `step/key`.")
     started_by: str
     created_at: datetime
     expires_at: datetime | None
@@ -87,6 +92,7 @@ class Evidence(Answer):
     name: str = Field(description="The run, approval, child execution or event that the attempt made.")
     outputs: dict[str, str]
     has_answer: bool
+    artifacts: list[Artifact] = Field(description="Their files are among the request's, unless too large or too many.")
 
 
 class Piece(Answer):

@@ -8,6 +8,17 @@ from pydantic import Field
 from console.api.schemas.base import Answer, Body
 from console.api.schemas.language import Diagnostic, Graph
 from executions.engine.states import State
+from flows.spec.contract import AssetKind
+
+
+class BundleBody(Body):
+    """A TOML flow, as the files of its project. Paths are relative to the project's root."""
+
+    entry: str | None = Field(None, description="The flow's own file.")
+    files: dict[str, str] | None = Field(None, description="Text, by path.")
+    binaries: dict[str, str] | None = Field(None, description="Files that are not UTF-8, in base64.")
+    executables: list[str] = Field(default_factory=list, description="The paths that a process node may run.")
+    root: str | None = Field(None, description="Where the project was, if a flow names a file by its absolute path.")
 
 
 class SaveBody(Body):
@@ -19,6 +30,28 @@ class SaveBody(Body):
     metadata: Any = None
     spec: Any = None
     base_version: int | None = None
+
+
+class SaveFlowBody(SaveBody, BundleBody):
+    """`source`, or `metadata` with `spec`, or for TOML `entry` with `files`, of which only those reached are kept."""
+
+
+class Bundle(Answer):
+    """Send these same fields to save it again, or to analyze it."""
+
+    entry: str
+    files: dict[str, str]
+    binaries: dict[str, str]
+    executables: list[str]
+    root: str | None
+
+
+class AssetInput(Answer):
+    """Always required. To start, give text as a string, and a file or a directory as `{"upload": …}`."""
+
+    key: str
+    description: str
+    accepts: list[AssetKind]
 
 
 class Metadata(Answer):
@@ -53,12 +86,18 @@ class RecentResult(Answer):
     created_at: datetime
 
 
-class Flow(Definition):
+class FlowOutline(Definition):
     inputs: list[Input]
+    assets: list[AssetInput] = Field(description="The inputs of a TOML flow.")
+    takes_worktree: bool = Field(description="Whether the Run form should offer a folder to start the work from.")
     graph: Graph
 
 
-class ListedFlow(Flow):
+class Flow(FlowOutline):
+    bundle: Bundle | None = Field(description="Set for a TOML flow. `source` is then the text of its entry.")
+
+
+class ListedFlow(FlowOutline):
     # The last ten, newest first.
     recent: list[RecentResult]
 

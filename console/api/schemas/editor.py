@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StrictInt, StrictStr
 
 from console.api.schemas.base import Answer, Body
+from console.api.schemas.definitions import BundleBody
 from console.api.schemas.language import Diagnostic, Graph, Span
 from flows.spec.assistance.offers import OfferKind
 from flows.spec.editing import operations
@@ -18,12 +19,21 @@ FieldPath = Annotated[
 ]
 
 
-class SourceBody(Body):
-    source: str
+class _KindBody(Body):
     kind: Literal["Flow", "Agent"] = Field(
         "Flow",
         description="What a document that states no `kind` is. Of several documents, the first of this kind is meant.",
     )
+
+
+class SourceBody(_KindBody):
+    source: str
+
+
+class AnalyzeBody(_KindBody, BundleBody):
+    """Either `source`, or for TOML `entry` with `files`."""
+
+    source: str | None = None
 
 
 class FieldDiagnostic(Diagnostic):
@@ -43,7 +53,12 @@ class Analysis(Answer):
         description="As typed, with aliases expanded and no defaults added. Valid numbers and booleans are JSON's own "
         "and `needs` is a list. Wrong values and unknown fields are kept, as text, so expect any shape anywhere."
     )
-    editable: bool = Field(description="False while the text has a syntax error, when every edit is refused.")
+    editable: bool = Field(
+        description="False for TOML and while the text has a syntax error, when every edit is refused."
+    )
+    reached: list[str] = Field(
+        default_factory=list, description="Of a TOML flow's files, those that it reaches. Saving keeps only these."
+    )
 
 
 class AddStep(Body):

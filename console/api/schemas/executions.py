@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from console.api.paging import Paging
+from console.api.schemas.artifacts import Artifact, Published, Reference, Report
 from console.api.schemas.base import Answer, Body, Moment
 from console.api.schemas.language import Graph
 from console.api.schemas.usage import Usage
@@ -17,7 +18,10 @@ Used = Annotated[Usage | None, Field(description="By model agents, those of chil
 class StartBody(Body):
     flow: str
     version: int | None = Field(None, ge=1, lt=2**31)
-    inputs: dict[str, Any] | None = None
+    inputs: dict[str, Any] | None = Field(
+        None, description='Text, or for a file or a directory `{"upload": …}` or `{"artifact": id}`.'
+    )
+    worktree: Reference | None = Field(None, description="A directory of which the working tree starts as a copy.")
 
 
 class RetryBody(Body):
@@ -60,6 +64,8 @@ class ExecutionSpec(Answer):
     flow: str
     version: int
     inputs: dict[str, str]
+    assets: dict[str, Artifact] = Field(description="The inputs that were given as files or directories.")
+    worktree: Artifact | None = Field(description="What the working tree started from.")
     started_by: str
     flow_spec: dict[str, Any]
     drive: str
@@ -80,6 +86,9 @@ class Attempt(Answer):
     finished_at: datetime | None
     outputs: dict[str, str]
     feedback: str = Field(description="What a request for changes, or a person's retry, told it.")
+    feedback_from: dict[str, int] | None = Field(description="The attempts, by step, whose artifacts came with that.")
+    result: Report | None = Field(description="For a step of a TOML flow. `restart` ends a round.")
+    artifacts: list[Artifact]
     command: list[str] = Field(description="The program and its arguments, as run.")
     confinement: str = Field(
         description="`bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program."
@@ -117,6 +126,7 @@ class Execution(Answer):
     status: Status
     steps: dict[str, Step]
     outputs: dict[str, str]
+    published: list[Published] = Field(description="Empty until it has succeeded.")
     events: list[Event]
     receipts: list[ReceiptLink]
     usage: Used

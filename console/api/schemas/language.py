@@ -2,10 +2,13 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from console.api.schemas.base import Answer
 
 
 class Span(Answer):
+    file: str = Field(description="Its path among a TOML flow's files. Empty for YAML.")
     line: int
     column: int
     end_line: int
@@ -33,8 +36,9 @@ class GraphNode(Answer):
     when: str | None
     retry: int | None
     repeat: int | None
-    restart_from: str | None
+    restart_from: str | None = Field(description="A node, or a call.")
     span: Span
+    call: str | None = Field(description="The call of a nested flow that it is part of. `a/b` is itself part of `a`.")
 
 
 class Graph(Answer):

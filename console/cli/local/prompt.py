@@ -7,13 +7,15 @@ from collections.abc import Mapping
 
 from console.cli.terminal import say
 from executions.actions.decisions import Decision
+from executions.approvals.checkpoints import DIFF_NAME
 from executions.approvals.eligibility import Verdict
 from executions.approvals.requests import terms_of
 from executions.models import Approval, Attachment
 from executions.paths import attachment_file
 
 _REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny", "c": "request_changes"}
-_MOST_LINES, _LONGEST_LINE = 200, 1000
+_MOST_LINES, _MOST_DIFF_LINES, _LONGEST_LINE = 200, 2000, 1000
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 class Prompt:
@@ -25,12 +27,11 @@ class Prompt:
         self._given_fields = given_fields
         # Whatever was typed before the question appeared is no answer to it.
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
-        for file in approval.attachments.all():
+        # A diff of the working tree comes last, beside the question.
+        for file in sorted(approval.attachments.all(), key=lambda file: file.path == DIFF_NAME):
             self._show(file)
         say("\n".join(filter(None, [" ", approval.target, approval.note])))
-        changes = ", or c to ask for changes" if self._terms.restart_from else ""
-        subject = "this call of step" if approval.tool_call_id else "step"
-        say(f"Approve {subject} '{approval.attempt.step}'? [y/n{changes}, then an optional comment]", "yellow")
+        say(self._question(), "yellow")
 
     def reply(self) -> Decision | None:
         """None until a whole answer has been typed. Raises EOFError when none can come."""
@@ -42,6 +43,14 @@ class Prompt:
             say("Answer y or n.", "yellow")
             return None
         return Decision(verdict, comment.strip(), self._form() if verdict == "approve" else {})
+
+    def _question(self) -> str:
+        step = self.approval.attempt.step
+        if self.approval.is_for_block:
+            return f"Retry step '{step}'? [y/n, then optional feedback]"
+        changes = ", or c to ask for changes" if self._terms.restart_from else ""
+        subject = "this call of step" if self.approval.tool_call_id else "step"
+        return f"Approve {subject} '{step}'? [y/n{changes}, then an optional comment]"
 
     def _form(self) -> dict[str, str]:
         values = {}
@@ -60,8 +69,10 @@ class Prompt:
         if file.kind not in ("image", "binary"):
             copy = attachment_file(self.approval.attempt.execution, file.digest)
             lines = copy.read_bytes().decode(errors="replace").splitlines()
-            shown = [line[:_LONGEST_LINE] for line in lines[:_MOST_LINES]]
-            say("\n".join(shown))
+            is_diff = file.kind == "diff"
+            shown = [line[:_LONGEST_LINE] for line in lines[: _MOST_DIFF_LINES if is_diff else _MOST_LINES]]
+            for line in shown:
+                say(line, _DIFF_COLOURS.get(line[:1]) if is_diff else None)
             if shown != lines:
                 say(f"This is not all of it: long lines and the end are cut. The whole file is {copy}", "red")
 

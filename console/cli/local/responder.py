@@ -40,7 +40,8 @@ class Responder:
         return None
 
     def _is_answered(self, approval: Approval) -> bool:
-        return approval.attempt.step in self._answers.verdicts
+        # An option would release a step that blocks again and again, without end.
+        return not approval.is_for_block and approval.attempt.step in self._answers.verdicts
 
     def _answer_from_options(self, approval: Approval) -> str | None:
         step, given = approval.attempt.step, self._answers.fields
@@ -59,6 +60,8 @@ class Responder:
             return None
         if not self._can_ask:
             step = requests[0].attempt.step
+            if requests[0].is_for_block:
+                return f"Step '{step}' is blocked, and nobody can release it. Run at a terminal."
             return f"Nobody can decide step '{step}'. Run at a terminal, or pass --approve {step} or --deny {step}."
         prompt = self._prompt = self._prompt or Prompt(requests[0], self._answers.fields)
         try:

@@ -2,7 +2,7 @@
 
 import signal
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -15,13 +15,14 @@ from console.cli.terminal import say
 from console.presenters.executions import whole
 from executions.actions.access import access_attempt, access_execution, executions_of
 from executions.actions.control import cancel_execution
-from executions.actions.start import start_execution
 from executions.engine.states import ENDED, State
+from executions.host import this_host
+from executions.models import Execution
 from executions.node.embedded import running_engine
-from executions.node.jobs import this_host
 from executions.paths import log_file
 from executions.runners.launch import sandbox_kind
 from flows.spec.documents import Document
+from flows.spec.toml_format.bundle import Bundle
 from flows.versions import save_version
 from flows.workspaces.accounts import add_user
 from flows.workspaces.errors import ConflictError
@@ -33,15 +34,18 @@ from flows.workspaces.secrets import set_secret
 _POLL_SECONDS = 0.05
 
 
-def run_to_end(
-    documents: list[Document], flow: str, inputs: Mapping[str, str], answers: Answers, secrets: Mapping[str, str]
-) -> Json:
+def move_in(saved: Iterable[tuple[Document, str | Bundle]], secrets: Mapping[str, str]) -> Member:
+    """Give the run's database its one person, and all that they bring."""
     member = add_user("local", DEFAULT_WORKSPACE, Role.ADMIN)
     adopt_providers(member)
     for secret, value in secrets.items():
         set_secret(member, secret, value)
-    for document in documents:
-        save_version(member, document.kind, document.source)
+    for document, source in saved:
+        save_version(member, document.kind, source)
+    return member
+
+
+def run_to_end(member: Member, begin: Callable[[], Execution], answers: Answers) -> Json:
     if (host := this_host()).sandbox == "auto" and sandbox_kind(host) == "none":
         say("warning: No sandbox works on this machine, so steps with no image run unconfined.", "yellow")
 
@@ -51,8 +55,9 @@ def run_to_end(
 
     progress = Progress(partial(_fetch, member), partial(_read_log, member))
     responder = Responder(member, answers)
+    # First, so that the engine takes up nothing of a killed run that resuming it would only stop again.
+    name = begin().name
     with running_engine():
-        name = start_execution(member, flow, inputs).name
         while (execution := _fetch(member, name))["status"]["state"] not in ENDED:
             progress.update(execution)
             if reason := "Interrupted." if interruptions else _dead_end(member, responder):

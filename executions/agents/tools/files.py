@@ -1,4 +1,4 @@
-"""The file tools. They reach the execution's drive folder and the outputs, and follow no link."""
+"""The file tools. They reach the execution's drive folder, the outputs and any shared folder, and follow no link."""
 
 import posixpath
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
 from executions.runners import folders
 from executions.runners.filling import FLOW
-from executions.runners.job import Job
+from executions.runners.job import SHARED, Job, Mount
 from executions.runners.masking import Masker
 
 _OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
@@ -24,22 +24,23 @@ _MOST_LISTED = 500
 
 
 class ReadFile(Arguments):
-    """Read a text file under /flow, the folder that the steps of this flow share. A long file comes in pages."""
+    """Read a text file under /flow, the folder that the steps of this flow share, or at a path that the task lists.
+    A long file comes in pages."""
 
     path: str
     offset: int = Field(0, ge=0, le=16 * 1024 * 1024, description="The byte to start at.")
 
 
 class WriteFile(Arguments):
-    """Write a file under /flow, replacing it if it exists, and making its folders. Writing key=value lines to the
-    path $ASTRAEUS_OUTPUTS sets this step's outputs."""
+    """Write a file under /flow or at a path that the task lists, replacing it if it exists, and making its folders.
+    Writing key=value lines to the path $ASTRAEUS_OUTPUTS sets this step's outputs."""
 
     path: str
     content: str
 
 
 class ListFiles(Arguments):
-    """List a folder under /flow."""
+    """List a folder under /flow, or one that the task lists."""
 
     path: str = FLOW
 
@@ -80,7 +81,7 @@ class Files:
             return self.outputs.add_lines(given.content)
         content = given.content.encode()
         with _explained(given.path):
-            folders.write_file(*self._locate(given.path), content)
+            folders.write_file(*self._locate(given.path, to_write=True), content)
         return f"Wrote {len(content):,} bytes."
 
     def _list(self, given: ListFiles) -> str:
@@ -89,13 +90,22 @@ class Files:
         lines = [_line_of(entry) for entry in entries[:_MOST_LISTED]]
         return "\n".join([*lines, "[There are more.]"] if entries[_MOST_LISTED:] else lines) or "The folder is empty."
 
-    def _locate(self, path: str) -> tuple[Path, str]:
+    def _locate(self, path: str, *, to_write: bool = False) -> tuple[Path, str]:
         """The real folder that a path lies in, and the rest of it. A shell without mounts shows real paths."""
-        whole = PurePosixPath(posixpath.normpath(posixpath.join(FLOW, path)))
-        for shown in (FLOW, self.job.folder):
-            if whole.is_relative_to(shown):
-                return self.job.folder, str(whole.relative_to(shown))
-        raise ToolError("Only paths under /flow can be reached.")
+        whole = PurePosixPath(posixpath.normpath(posixpath.join(FLOW, self._expanded(path))))
+        shared = self.job.shared.mounts if self.job.shared else ()
+        for place in (Mount(source=self.job.folder, path=FLOW, read_only=False), *shared):
+            for shown in (each for each in (place.path, place.source) if whole.is_relative_to(each)):
+                if to_write and place.read_only:
+                    raise ToolError(f"{path} is read-only.")
+                return place.source, str(whole.relative_to(shown))
+        raise ToolError(f"Only paths under /flow{' and those that the task lists' if shared else ''} can be reached.")
+
+    def _expanded(self, path: str) -> str:
+        """An action may be written for a shell, and start a path with one of its step's variables."""
+        first, slash, rest = path.partition("/")
+        inside = self.job.shared.variables.get(first[1:]) if self.job.shared and first.startswith("$") else None
+        return f"{SHARED}/{inside}{slash}{rest}" if inside else path
 
 
 def _line_of(entry: folders.Entry) -> str:

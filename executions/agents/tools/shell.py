@@ -18,8 +18,9 @@ from flows.spec.agents import SHELL
 
 
 class RunCommand(Arguments):
-    """Run shell commands in /flow, with `set -eu`, and get what they print. Only files under /flow outlast the call.
-    Appending key=value lines to the file "$ASTRAEUS_OUTPUTS" sets this step's outputs."""
+    """Run shell commands in /flow, with `set -eu`, and get what they print. Only files under /flow, and outputs that
+    the task lists, outlast the call. Appending key=value lines to the file "$ASTRAEUS_OUTPUTS"
+    sets this step's outputs."""
 
     command: str
 

@@ -18,6 +18,7 @@ from executions.agents.tools.excerpts import excerpt_of
 from executions.agents.tools.files import Files
 from executions.agents.tools.mcp import Servers
 from executions.agents.tools.outputs import Outputs
+from executions.agents.tools.result import RESULT
 from executions.agents.tools.shell import Shell
 from executions.agents.tools.tool import Tool, ToolError
 from executions.models import CallState, ToolCall
@@ -79,7 +80,7 @@ def open_toolbox(
     run: ModelRun, outputs: Outputs, narration: Narration, background: Background, stop: Stop
 ) -> Iterator[Toolbox]:
     own = [outputs.tool(), *Files(run.job, outputs).tools(), Shell(run, outputs, narration, stop).tool()]
-    tools = [tool for tool in own if tool.name in run.agent.tools]
+    tools = [tool for tool in own if tool.name in run.agent.tools] + ([RESULT] if run.job.shared else [])
     servers = Servers(run.host, background, run.scrub)
     with ExitStack() as stack:
         for place, server in enumerate(run.servers):

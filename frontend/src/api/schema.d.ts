@@ -490,7 +490,7 @@ export interface paths {
         put?: never;
         /**
          * Analyze
-         * @description The problems, the graph and the data of a source.
+         * @description The problems, the graph and the data of a source. For TOML, a diagnostic has a `file` and no `step`.
          */
         post: operations["analyze"];
         delete?: never;
@@ -640,7 +640,7 @@ export interface paths {
         post?: never;
         /**
          * Delete Execution
-         * @description Delete an ended execution, with its children, its logs and its own drive.
+         * @description Delete an ended execution, with its children, its logs, its artifacts and its own drive.
          */
         delete: operations["delete_execution"];
         options?: never;
@@ -677,6 +677,8 @@ export interface paths {
         /**
          * Retry
          * @description Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again.
+         *
+         *     For a blocked step, grant one more attempt.
          */
         post: operations["retry"];
         delete?: never;
@@ -742,6 +744,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/files.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Working Tree
+         * @description All of /flow as it is now. Links are kept as links; FIFOs and names that are not UTF-8 are left out.
+         */
+        get: operations["download_working_tree"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions/{name}/files/{path}": {
         parameters: {
             query?: never;
@@ -794,6 +816,169 @@ export interface paths {
          * @description An agent's answer as it gave it, whatever later steps did to the copy under /flow.
          */
         get: operations["get_answer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload
+         * @description The body is the file itself or, for a directory, a zip, tar or gzipped tar of what is in it.
+         *
+         *     The limits are 2 GiB, packed or unpacked, and 100,000 entries. An archive with a link, a device or a path that
+         *     leads outside it is refused with the cause, and nothing is kept.
+         */
+        post: operations["upload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/artifacts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Artifacts
+         * @description What was accepted from an attempt. The execution's own body lists the same for every attempt.
+         */
+        get: operations["list_artifacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Entries
+         * @description What lies directly in a directory artifact, or in a folder of it. A file has no entries.
+         */
+        get: operations["list_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * View Artifact
+         * @description A file as plain text, or as an image if its name says so. It may be huge, so ask for a `Range`.
+         */
+        get: operations["view_artifact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Artifact
+         * @description A file as it is, and a folder as a zip.
+         */
+        get: operations["download_artifact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare Artifacts
+         * @description What differs between two artifacts, file by file.
+         */
+        get: operations["compare_artifacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/artifacts.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Published
+         * @description All that the execution published.
+         */
+        get: operations["download_published"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/artifacts/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Published
+         * @description A published file, or a published folder as a zip. Nothing is published until the execution has succeeded.
+         */
+        get: operations["get_published"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1682,8 +1867,25 @@ export interface components {
              */
             password: string;
         };
+        /**
+         * AssetInput
+         * @description Always required. To start, give text as a string, and a file or a directory as `{"upload": …}`.
+         */
+        AssetInput: {
+            /** Key */
+            key: string;
+            /** Description */
+            description: string;
+            /** Accepts */
+            accepts: ("text" | "file" | "directory")[];
+        };
         /** Diagnostic */
         Diagnostic: {
+            /**
+             * File
+             * @description Its path among a TOML flow's files. Empty for YAML.
+             */
+            file: string;
             /** Line */
             line: number;
             /** Column */
@@ -1705,6 +1907,11 @@ export interface components {
         };
         /** Fix */
         Fix: {
+            /**
+             * File
+             * @description Its path among a TOML flow's files. Empty for YAML.
+             */
+            file: string;
             /** Line */
             line: number;
             /** Column */
@@ -1741,9 +1948,17 @@ export interface components {
             retry: number | null;
             /** Repeat */
             repeat: number | null;
-            /** Restart From */
+            /**
+             * Restart From
+             * @description A node, or a call.
+             */
             restart_from: string | null;
             span: components["schemas"]["Span"];
+            /**
+             * Call
+             * @description The call of a nested flow that it is part of. `a/b` is itself part of `a`.
+             */
+            call: string | null;
         };
         /** Input */
         Input: {
@@ -1780,6 +1995,16 @@ export interface components {
             diagnostics: components["schemas"]["Diagnostic"][];
             /** Inputs */
             inputs: components["schemas"]["Input"][];
+            /**
+             * Assets
+             * @description The inputs of a TOML flow.
+             */
+            assets: components["schemas"]["AssetInput"][];
+            /**
+             * Takes Worktree
+             * @description Whether the Run form should offer a folder to start the work from.
+             */
+            takes_worktree: boolean;
             graph: components["schemas"]["Graph"];
             /** Recent */
             recent: components["schemas"]["RecentResult"][];
@@ -1813,6 +2038,11 @@ export interface components {
         };
         /** Span */
         Span: {
+            /**
+             * File
+             * @description Its path among a TOML flow's files. Empty for YAML.
+             */
+            file: string;
             /** Line */
             line: number;
             /** Column */
@@ -1827,6 +2057,26 @@ export interface components {
          * @enum {string}
          */
         State: "Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled";
+        /**
+         * Bundle
+         * @description Send these same fields to save it again, or to analyze it.
+         */
+        Bundle: {
+            /** Entry */
+            entry: string;
+            /** Files */
+            files: {
+                [key: string]: string;
+            };
+            /** Binaries */
+            binaries: {
+                [key: string]: string;
+            };
+            /** Executables */
+            executables: string[];
+            /** Root */
+            root: string | null;
+        };
         /** Flow */
         Flow: {
             /** Version */
@@ -1849,13 +2099,54 @@ export interface components {
             diagnostics: components["schemas"]["Diagnostic"][];
             /** Inputs */
             inputs: components["schemas"]["Input"][];
+            /**
+             * Assets
+             * @description The inputs of a TOML flow.
+             */
+            assets: components["schemas"]["AssetInput"][];
+            /**
+             * Takes Worktree
+             * @description Whether the Run form should offer a folder to start the work from.
+             */
+            takes_worktree: boolean;
             graph: components["schemas"]["Graph"];
+            /** @description Set for a TOML flow. `source` is then the text of its entry. */
+            bundle: components["schemas"]["Bundle"] | null;
         };
         /**
-         * SaveBody
-         * @description Either `source`, or `metadata` with `spec`. `base_version` is the version that was edited: 0 for a new name.
+         * SaveFlowBody
+         * @description `source`, or `metadata` with `spec`, or for TOML `entry` with `files`, of which only those reached are kept.
          */
-        SaveBody: {
+        SaveFlowBody: {
+            /**
+             * Entry
+             * @description The flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a process node may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
             /** Source */
             source?: string | null;
             /** Apiversion */
@@ -1972,6 +2263,24 @@ export interface components {
             next: string | null;
         };
         /**
+         * SaveBody
+         * @description Either `source`, or `metadata` with `spec`. `base_version` is the version that was edited: 0 for a new name.
+         */
+        SaveBody: {
+            /** Source */
+            source?: string | null;
+            /** Apiversion */
+            apiVersion?: string | null;
+            /** Kind */
+            kind?: string | null;
+            /** Metadata */
+            metadata?: unknown;
+            /** Spec */
+            spec?: unknown;
+            /** Base Version */
+            base_version?: number | null;
+        };
+        /**
          * AgentChoices
          * @description What an agent can name in this workspace.
          */
@@ -2003,6 +2312,48 @@ export interface components {
             /** Description */
             description: string;
         };
+        /**
+         * Artifact
+         * @description It never changes. Editors read it under `artifacts/{id}/…`.
+         */
+        Artifact: {
+            /** Id */
+            id: number;
+            /** @description An `output` was declared; a `supplemental` one was added by the result. */
+            role: components["schemas"]["ArtifactRole"];
+            /**
+             * Key
+             * @description The input's or the output's key, or a supplemental artifact's path.
+             */
+            key: string;
+            /**
+             * Name
+             * @description For something given at the start, what it was called.
+             */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "directory";
+            /**
+             * Size
+             * @description In bytes. For a directory, of its zip.
+             */
+            size: number;
+            /** Digest */
+            digest: string;
+            /**
+             * Display
+             * @description How a file is best shown. Null for a directory.
+             */
+            display: ("text" | "markdown" | "diff" | "image" | "binary") | null;
+        };
+        /**
+         * ArtifactRole
+         * @enum {string}
+         */
+        ArtifactRole: "input" | "worktree" | "output" | "supplemental";
         /** Attempt */
         Attempt: {
             /** N */
@@ -2036,6 +2387,17 @@ export interface components {
              * @description What a request for changes, or a person's retry, told it.
              */
             feedback: string;
+            /**
+             * Feedback From
+             * @description The attempts, by step, whose artifacts came with that.
+             */
+            feedback_from: {
+                [key: string]: number;
+            } | null;
+            /** @description For a step of a TOML flow. `restart` ends a round. */
+            result: components["schemas"]["Report"] | null;
+            /** Artifacts */
+            artifacts: components["schemas"]["Artifact"][];
             /**
              * Command
              * @description The program and its arguments, as run.
@@ -2078,6 +2440,11 @@ export interface components {
             outputs: {
                 [key: string]: string;
             };
+            /**
+             * Published
+             * @description Empty until it has succeeded.
+             */
+            published: components["schemas"]["Published"][];
             /** Events */
             events: components["schemas"]["Event"][];
             /** Receipts */
@@ -2106,6 +2473,15 @@ export interface components {
             inputs: {
                 [key: string]: string;
             };
+            /**
+             * Assets
+             * @description The inputs that were given as files or directories.
+             */
+            assets: {
+                [key: string]: components["schemas"]["Artifact"];
+            };
+            /** @description What the working tree started from. */
+            worktree: components["schemas"]["Artifact"] | null;
             /** Started By */
             started_by: string;
             /** Flow Spec */
@@ -2126,6 +2502,19 @@ export interface components {
              */
             trial: boolean;
         };
+        /** Published */
+        Published: {
+            /** Key */
+            key: string;
+            /** Description */
+            description: string;
+            /**
+             * Path
+             * @description Where it lies under the execution's `artifacts/`. `.` is all of that.
+             */
+            path: string;
+            artifact: components["schemas"]["Artifact"];
+        };
         /** ReceiptLink */
         ReceiptLink: {
             /** Step */
@@ -2141,6 +2530,23 @@ export interface components {
             model: string | null;
             /** Run */
             run: string;
+        };
+        /**
+         * Report
+         * @description The result that an attempt returned, word for word, once it was accepted.
+         */
+        Report: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "complete" | "restart" | "blocked";
+            /** Outcome */
+            outcome: string;
+            /** Summary */
+            summary: string;
+            /** Feedback */
+            feedback: string;
         };
         /** Status */
         Status: {
@@ -2220,12 +2626,22 @@ export interface components {
             };
             /**
              * Editable
-             * @description False while the text has a syntax error, when every edit is refused.
+             * @description False for TOML and while the text has a syntax error, when every edit is refused.
              */
             editable: boolean;
+            /**
+             * Reached
+             * @description Of a TOML flow's files, those that it reaches. Saving keeps only these.
+             */
+            reached: string[];
         };
         /** FieldDiagnostic */
         FieldDiagnostic: {
+            /**
+             * File
+             * @description Its path among a TOML flow's files. Empty for YAML.
+             */
+            file: string;
             /** Line */
             line: number;
             /** Column */
@@ -2255,10 +2671,40 @@ export interface components {
              */
             path: (string | number)[] | null;
         };
-        /** SourceBody */
-        SourceBody: {
-            /** Source */
-            source: string;
+        /**
+         * AnalyzeBody
+         * @description Either `source`, or for TOML `entry` with `files`.
+         */
+        AnalyzeBody: {
+            /**
+             * Entry
+             * @description The flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a process node may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
             /**
              * Kind
              * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
@@ -2266,6 +2712,8 @@ export interface components {
              * @enum {string}
              */
             kind?: "Flow" | "Agent";
+            /** Source */
+            source?: string | null;
         };
         /**
          * Break
@@ -2308,9 +2756,14 @@ export interface components {
             };
             /**
              * Editable
-             * @description False while the text has a syntax error, when every edit is refused.
+             * @description False for TOML and while the text has a syntax error, when every edit is refused.
              */
             editable: boolean;
+            /**
+             * Reached
+             * @description Of a TOML flow's files, those that it reaches. Saving keeps only these.
+             */
+            reached: string[];
             /** Source */
             source: string;
             /** @description Set if an edit was `remove_step` or `disconnect`. */
@@ -2384,8 +2837,6 @@ export interface components {
          * @description Either `edit` or `edits`.
          */
         EditBody: {
-            /** Source */
-            source: string;
             /**
              * Kind
              * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
@@ -2393,6 +2844,8 @@ export interface components {
              * @enum {string}
              */
             kind?: "Flow" | "Agent";
+            /** Source */
+            source: string;
             /** Edit */
             edit?: (components["schemas"]["AddStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"]) | null;
             /**
@@ -2659,8 +3112,6 @@ export interface components {
         };
         /** PositionBody */
         PositionBody: {
-            /** Source */
-            source: string;
             /**
              * Kind
              * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
@@ -2668,6 +3119,8 @@ export interface components {
              * @enum {string}
              */
             kind?: "Flow" | "Agent";
+            /** Source */
+            source: string;
             /** Line */
             line: number;
             /**
@@ -2741,8 +3194,6 @@ export interface components {
         };
         /** FieldBody */
         FieldBody: {
-            /** Source */
-            source: string;
             /**
              * Kind
              * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
@@ -2750,6 +3201,8 @@ export interface components {
              * @enum {string}
              */
             kind?: "Flow" | "Agent";
+            /** Source */
+            source: string;
             /** Id */
             id?: string | null;
             /**
@@ -2818,16 +3271,37 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /**
+         * ArtifactReference
+         * @description Any artifact of the workspace. Run again passes those of `spec.assets` and `spec.worktree` this way.
+         */
+        ArtifactReference: {
+            /** Artifact */
+            artifact: number;
+        };
         /** StartBody */
         StartBody: {
             /** Flow */
             flow: string;
             /** Version */
             version?: number | null;
-            /** Inputs */
+            /**
+             * Inputs
+             * @description Text, or for a file or a directory `{"upload": …}` or `{"artifact": id}`.
+             */
             inputs?: {
                 [key: string]: unknown;
             } | null;
+            /**
+             * Worktree
+             * @description A directory of which the working tree starts as a copy.
+             */
+            worktree?: components["schemas"]["UploadReference"] | components["schemas"]["ArtifactReference"] | null;
+        };
+        /** UploadReference */
+        UploadReference: {
+            /** Upload */
+            upload: string;
         };
         /** RetryBody */
         RetryBody: {
@@ -2896,6 +3370,93 @@ export interface components {
              */
             modified_at: string;
         };
+        /** Upload */
+        Upload: {
+            /**
+             * Upload
+             * @description Give `{"upload": this}` as an input or as the `worktree` of a start.
+             */
+            upload: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "directory";
+            /** Name */
+            name: string;
+            /** Size */
+            size: number;
+            /** Digest */
+            digest: string;
+            /**
+             * Expires At
+             * Format: date-time
+             * @description Until then it can start any number of executions.
+             */
+            expires_at: string;
+        };
+        /** Page[Artifact] */
+        Page_Artifact_: {
+            /** Items */
+            items: components["schemas"]["Artifact"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Entries */
+        Entries: {
+            /**
+             * Items
+             * @description The first 1,000, by name.
+             */
+            items: components["schemas"]["Entry"][];
+            /** Has More */
+            has_more: boolean;
+        };
+        /** Entry */
+        Entry: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "folder";
+            /** Size */
+            size: number;
+            /**
+             * Display
+             * @description Null for a folder.
+             */
+            display: ("text" | "markdown" | "diff" | "image" | "binary") | null;
+        };
+        /** FileChange */
+        FileChange: {
+            /**
+             * Path
+             * @description Inside the directory, or `.` for an artifact that is a file.
+             */
+            path: string;
+            /**
+             * Change
+             * @enum {string}
+             */
+            change: "added" | "removed" | "changed";
+            /**
+             * Diff
+             * @description Unified hunks. Null for what is not text, or is too long to compare.
+             */
+            diff: string | null;
+        };
+        /** FileChanges */
+        FileChanges: {
+            /**
+             * Items
+             * @description The first 100, by path. Empty if the two are the same.
+             */
+            items: components["schemas"]["FileChange"][];
+            /** Has More */
+            has_more: boolean;
+        };
         /** Inbox */
         Inbox: {
             /**
@@ -2956,6 +3517,11 @@ export interface components {
             /** @description Set if it is a model agent that asks, about one call. */
             tool_call: components["schemas"]["RequestedCall"] | null;
             /**
+             * Blocked
+             * @description It is about a blocked step: approving retries that, with the comment as feedback, and denying cancels the execution.
+             */
+            blocked: boolean;
+            /**
              * Note
              * @description Why it is asked, where that is not plain.
              */
@@ -2979,7 +3545,10 @@ export interface components {
             restart_from: string | null;
             /** Fields */
             fields: components["schemas"]["Input"][];
-            /** Files */
+            /**
+             * Files
+             * @description For a checkpoint: `changes.diff`, then artifacts as `step/key`.
+             */
             files: components["schemas"]["File"][];
             /** Started By */
             started_by: string;
@@ -3200,6 +3769,11 @@ export interface components {
             };
             /** Has Answer */
             has_answer: boolean;
+            /**
+             * Artifacts
+             * @description Their files are among the request's, unless too large or too many.
+             */
+            artifacts: components["schemas"]["Artifact"][];
         };
         /** Piece */
         Piece: {
@@ -4422,7 +4996,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["SaveBody"];
+                "application/json": components["schemas"]["SaveFlowBody"];
             };
         };
         responses: {
@@ -4861,7 +5435,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["SourceBody"];
+                "application/json": components["schemas"]["AnalyzeBody"];
             };
         };
         responses: {
@@ -5375,6 +5949,36 @@ export interface operations {
             };
         };
     };
+    download_working_tree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_file: {
         parameters: {
             query?: never;
@@ -5466,6 +6070,277 @@ export interface operations {
                 content: {
                     "text/plain": string;
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload: {
+        parameters: {
+            query: {
+                kind: "file" | "directory";
+                name?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_artifacts: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Artifact_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_entries: {
+        parameters: {
+            query?: {
+                /** @description A path inside a directory artifact. By default, the artifact itself. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Entries"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    view_artifact: {
+        parameters: {
+            query?: {
+                /** @description A path inside a directory artifact. By default, the artifact itself. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_artifact: {
+        parameters: {
+            query?: {
+                /** @description A path inside a directory artifact. By default, the artifact itself. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare_artifacts: {
+        parameters: {
+            query: {
+                /** @description The id of the older artifact, such as the same key a round before. */
+                since: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileChanges"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_published: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_published: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {

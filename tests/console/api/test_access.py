@@ -8,9 +8,11 @@ import pytest
 from console.api.root import api
 from tests.browser_session import BrowserSession
 from tests.client import Client, body_of, refusal
+from tests.contract_builders import shell
 from tests.flow_builders import agent, approval, event, flow_document, script
 from tests.programs import require
 from tests.server import unique
+from tests.toml_builders import flow as toml_flow
 
 ROLES = ("viewer", "editor", "admin")
 # The lowest role that may use each route. A new route fails the first test until it is listed here.
@@ -19,10 +21,14 @@ LOWEST_ROLE = {
         list_flows get_flow list_flow_versions get_flow_version get_flow_usage list_examples
         analyze edit get_language complete hover list_offers
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
-        list_executions get_execution list_history get_logs get_answer
+        list_executions get_execution list_history get_logs get_answer list_artifacts
         get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
     """,
-    "editor": "save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets",
+    "editor": """
+        save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
+        upload list_entries view_artifact download_artifact compare_artifacts
+        get_published download_published download_working_tree
+    """,
     "admin": """
         delete_execution set_member remove_member
         list_providers set_provider delete_provider try_provider
@@ -71,6 +77,13 @@ ROUTES = {
 }
 
 
+def publishing_execution(client):
+    outputs = {"note": {"from": "a.note", "path": "a/answer.md"}}
+    source = toml_flow({"a": shell('touch "$1"', makes=["note"])}, name=unique("publisher"), outputs=outputs)
+    saved = body_of(client.post("/flows", json={"entry": "flow.toml", "files": {"flow.toml": source}}))
+    return client.start(saved["metadata"]["name"]).ended()
+
+
 @pytest.fixture(scope="module")
 def world(server, admin):
     """Real things for the routes' paths to name, so that a refusal is never a mere miss."""
@@ -83,7 +96,11 @@ def world(server, admin):
     body_of(admin.put("/secrets/ACCESS", json={"value": unique("value")}))
     body_of(admin.put("/providers/access", json={"kind": "openai", "base_url": server.url}))
     body_of(admin.put("/mcp-servers/access", json={"command": ["true"]}))
+    published = publishing_execution(admin)
+    artifact = published["published"][0]["artifact"]["id"]
     return {
+        "artifact": artifact,
+        "for": {name: {"name": published["metadata"]["name"]} for name in ("get_published", "download_published")},
         "providers": "access",
         "mcp-servers": "access",
         "account": service["username"],
@@ -114,9 +131,14 @@ def signed_in(server, viewer, editor):
         yield browsers
 
 
+def address(world, operation, **names):
+    _, path = ROUTES[operation]
+    path += "?since={artifact}" * (operation == "compare_artifacts")
+    return path.format_map(world | {"name": world.get(path.split("/")[1])} | world["for"].get(operation, {}) | names)
+
+
 def attempt(client, world, operation, **names):
-    method, path = ROUTES[operation]
-    path = path.format_map(world | {"name": world.get(path.split("/")[1])} | names)
+    method, path = ROUTES[operation][0], address(world, operation, **names)
     # No route accepts this body, and it is read only once the role has passed, so nothing is changed.
     return client.request(method, path, json=None if method in ("get", "delete") else [])
 
@@ -163,8 +185,7 @@ def test_a_token_makes_no_credentials(server, admin, world, operation):
 # A PUT may make what its path names.
 @pytest.mark.parametrize("operation", [name for name in NEEDS if "{" in ROUTES[name][1] and ROUTES[name][0] != "put"])
 def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
-    method, path = ROUTES[operation]
-    path = path.format_map(world | {"name": world.get(path.split("/")[1])})
+    method, path = ROUTES[operation][0], address(world, operation)
     body = {"decide": {"decision": "approve"}, "create_service_token": {"name": "mine"}}.get(operation)
     assert team.owner.request(method, team.path + path, json=body).status_code == 404
 

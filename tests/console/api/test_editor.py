@@ -106,7 +106,7 @@ def test_completion_knows_the_outputs_of_this_workspace_alone(admin, viewer, out
     lines = [f"metadata: {{name: {name}}}", "spec:", "  steps: [{id: wait}]", "  outputs:", "    a: 🙂 ${{ steps."]
     position = {"line": 5, "column": len(lines[-1]) + 1}
     ours, theirs = (body_of(ask(one, "complete", "\r\n".join(lines), **position)) for one in (viewer, outsider))
-    assert ours["span"] == {"line": 5, "column": 14, "end_line": 5, "end_column": 20}
+    assert ours["span"] == {"file": "", "line": 5, "column": 14, "end_line": 5, "end_column": 20}
     assert set(labels(ours["items"])) - set(labels(theirs["items"])) == {"steps.wait.outputs.amount"}
 
 

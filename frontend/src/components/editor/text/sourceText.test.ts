@@ -26,12 +26,15 @@ test("any splice of the source is the same splice of its text", () => {
 
 test("a span after an emoji marks the right characters", () => {
   const doc = Text.of(["first", "a: 🚀🚀 wrong"]);
-  const { from, to } = rangeOf(doc, { line: 2, column: 7, end_line: 2, end_column: 12 });
+  const { from, to } = rangeOf(doc, { file: "", line: 2, column: 7, end_line: 2, end_column: 12 });
   expect(doc.sliceString(from, to)).toBe("wrong");
 });
 
 test("a span past the end stays inside the text", () => {
-  expect(rangeOf(Text.of(["ab"]), { line: 1, column: 9, end_line: 3, end_column: 1 })).toEqual({ from: 2, to: 2 });
+  expect(rangeOf(Text.of(["ab"]), { file: "", line: 1, column: 9, end_line: 3, end_column: 1 })).toEqual({
+    from: 2,
+    to: 2,
+  });
 });
 
 test("a position after an emoji counts it once", () => {
@@ -39,7 +42,7 @@ test("a position after an emoji counts it once", () => {
 });
 
 test("a fix writes the file's own line ends", () => {
-  const fix = { title: "", text: "x\ny", line: 2, column: 4, end_line: 2, end_column: 5 };
+  const fix = { file: "", title: "", text: "x\ny", line: 2, column: 4, end_line: 2, end_column: 5 };
   expect(withFix(MIXED, fix)).toBe("\uFEFFa: 1\r\nb: x\r\ny\nc: 3\r\n");
 });
 

@@ -1,0 +1,72 @@
+"""What a request that shows the work so far is made of. It is gathered by a worker, outside any transaction."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import islice
+
+from executions.approvals.attachments import attachment_of
+from executions.artifacts.history import MAX_DIFF_BYTES, diff_since_start
+from executions.artifacts.records import artifacts_of, standing_attempts
+from executions.content.members import ContentError, Member, member_holding, moved_to
+from executions.models import Artifact, Attachment, Attempt
+from executions.paths import flow_folder, history_folder, store_of
+from executions.runners.stop import Stop
+from flows.compiled import plan_of
+
+# An artifact's name has a `/`, so none can take this one.
+DIFF_NAME = "changes.diff"
+MOST_FILES = 100
+_LARGEST_FILE_BYTES = 8 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Showing:
+    attachments: list[Attachment]
+    # What is missing from them, and why.
+    notes: list[str]
+
+
+def gather(attempt: Attempt, stop: Stop) -> Showing:
+    showing = Showing([], [])
+    _add_diff(showing, attempt, stop)
+    _add_artifacts(showing, attempt)
+    return showing
+
+
+def _add_diff(showing: Showing, attempt: Attempt, stop: Stop) -> None:
+    execution = attempt.execution
+    try:
+        diff = diff_since_start(history_folder(execution), flow_folder(execution), stop)
+    except ContentError as error:
+        showing.notes.append(f"The changes to the working tree cannot be shown. {error}")
+        return
+    if diff == b"":
+        showing.notes.append("The working tree has not changed since the start.")
+    elif diff:
+        showing.attachments.append(attachment_of(execution, member_holding(diff[:MAX_DIFF_BYTES], DIFF_NAME)))
+        showing.attachments[-1].kind = "diff"
+        if len(diff) > MAX_DIFF_BYTES:
+            showing.notes.append("The diff is cut off at 8 MiB. Its first lines name every file that has changed.")
+
+
+def _add_artifacts(showing: Showing, attempt: Attempt) -> None:
+    store, files = store_of(attempt.execution), list[Member]()
+    with ExitStack() as stack:
+        for step, artifact in _artifacts_before(attempt):
+            members = moved_to(f"{step}/{artifact.key}", stack.enter_context(store.opened(artifact.content)))
+            files += (member for member in members if member.kind == "file")
+        shown = list(islice((file for file in files if file.size <= _LARGEST_FILE_BYTES), MOST_FILES))
+        showing.attachments.extend(attachment_of(attempt.execution, file) for file in shown)
+    if left_out := len(files) - len(shown):
+        showing.notes.append(
+            f"Too large or too many to show here: {left_out:,} of the artifacts' files. Open them in the execution."
+        )
+
+
+def _artifacts_before(attempt: Attempt) -> Iterator[tuple[str, Artifact]]:
+    """Those of the latest step come first."""
+    plan, standing = plan_of(attempt.execution.version_id), standing_attempts(attempt.execution)
+    makers = plan.ancestors[attempt.step] & standing.keys() & plan.contracts.keys()
+    for step in (step.id for step in reversed(plan.in_order) if step.id in makers):
+        yield from ((step, artifact) for artifact in artifacts_of(attempt.execution, step, standing[step]))

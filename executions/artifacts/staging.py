@@ -1,0 +1,88 @@
+"""Getting an execution's files ready before it exists, since nothing large may be copied inside a transaction."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.conf import settings
+
+from executions.artifacts.history import record_start
+from executions.artifacts.records import new_artifact
+from executions.artifacts.supplies import Supply
+from executions.content.members import ContentError, checked, member_holding, write_out
+from executions.content.store import Content, Store
+from executions.models import Artifact, ArtifactRole, Execution
+from executions.paths import FLOW_FOLDER, HISTORY_FOLDER, STORE_FOLDER, incoming_folder, own_folder
+from executions.runners.folders import remove_tree
+from flows.compiled import files_of, plan_of
+from flows.models import Version
+from flows.spec.plan import ApprovalStep
+from flows.workspaces.errors import InvalidError
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What becomes the execution's own folder."""
+
+    folder: Path | None = None
+    artifacts: list[Artifact] = field(default_factory=list)
+
+    def hand_to(self, execution: Execution) -> None:
+        if self.folder:
+            for artifact in self.artifacts:
+                artifact.execution = execution
+            Artifact.objects.bulk_create(self.artifacts)
+            own_folder(execution).parent.mkdir(exist_ok=True)
+            self.folder.rename(own_folder(execution))
+
+    def matches(self, execution: Execution) -> bool:
+        """Whether that was started with the same files."""
+        given = execution.artifacts.filter(attempt=None).values_list("role", "key", "digest")
+        return set(given) == {(each.role, each.key, each.digest) for each in self.artifacts}
+
+
+@contextmanager
+def staged(version: Version, assets: Mapping[str, Supply], worktree: Supply | None) -> Iterator[Stage]:
+    if not (plan_of(version.pk).contracts or worktree):
+        yield Stage()
+        return
+    folder = incoming_folder(version.definition.workspace_id) / secrets.token_hex(16)
+    folder.mkdir(parents=True)
+    try:
+        yield Stage(folder, _fill(folder, version, assets, worktree))
+    finally:
+        remove_tree(folder)
+
+
+def _fill(folder: Path, version: Version, assets: Mapping[str, Supply], worktree: Supply | None) -> list[Artifact]:
+    store, plan = Store(folder / STORE_FOLDER), plan_of(version.pk)
+    tree = settings.WORKING_TREE or folder / FLOW_FOLDER
+    if worktree and (worktree.kind != "directory" or plan.drive):
+        raise InvalidError("A `worktree` must be a directory, and is for a flow that names no `drive`.")
+    try:
+        inputs = [_take(store, supply, ArtifactRole.INPUT, key) for key, supply in assets.items()]
+        base = _take(store, worktree, ArtifactRole.WORKTREE, "") if worktree else None
+        if not settings.WORKING_TREE:
+            _lay_out(tree, version, store, base.content if base else None)
+    except ContentError as error:
+        raise InvalidError(f"The execution's files cannot be taken. {error}") from None
+    if any(step.shows_work for step in plan.steps_of(ApprovalStep)):
+        record_start(folder / HISTORY_FOLDER, tree)
+    return [*inputs, base] if base else inputs
+
+
+def _take(store: Store, supply: Supply, role: ArtifactRole, key: str) -> Artifact:
+    return new_artifact(store, supply.put_in(store), role, key, supply.name)
+
+
+def _lay_out(tree: Path, version: Version, store: Store, base: Content | None) -> None:
+    """The version's files replace the worktree's, so that the programs that run are those that were saved."""
+    saved = files_of(version.pk)
+    own = [member_holding(file.content, path, executable=file.executable) for path, file in saved.items()]
+    if base is None:
+        write_out(own, tree)
+        return
+    with store.opened(base) as members:
+        write_out(checked([*(member for member in members if member.path not in saved), *own]), tree)

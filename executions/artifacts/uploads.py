@@ -1,0 +1,76 @@
+"""Files and directories that wait to be given to an execution."""
+
+import secrets
+import tempfile
+from dataclasses import asdict
+from datetime import timedelta
+from typing import IO
+
+from django.utils import timezone
+
+from executions.content.archives import MAX_UPLOAD_BYTES, OversizeError, opened_archive
+from executions.content.members import CHUNK_BYTES, TOP, ContentError, Member
+from executions.content.store import Content, Store
+from executions.models import Upload
+from executions.paths import incoming_folder, incoming_folders
+from executions.runners.folders import remove_tree
+from flows.spec.contract import ArtifactKind
+from flows.spec.storable import is_storable
+from flows.workspaces.errors import InvalidError, NotFoundError, TooLargeError
+from flows.workspaces.models import Workspace
+from flows.workspaces.write import write
+
+# An execution keeps its own link to the content, so an upload goes after this long whether it was used or not.
+LIFETIME = timedelta(days=1)
+
+
+def save_upload(workspace: Workspace, kind: ArtifactKind, name: str, body: IO[bytes]) -> Upload:
+    if not is_storable(name):
+        raise InvalidError("The upload's name holds a NUL or invalid Unicode.")
+    upload = Upload(workspace=workspace, token=secrets.token_hex(16), name=name)
+    store = store_of_upload(upload)
+    try:
+        for field, value in asdict(_receive(store, kind, body)).items():
+            setattr(upload, field, value)
+    except ContentError as error:
+        remove_tree(store.folder)
+        raise (TooLargeError if isinstance(error, OversizeError) else InvalidError)(str(error)) from None
+    with write():
+        upload.save()
+    return upload
+
+
+def access_upload(workspace: Workspace, token: str) -> Upload:
+    upload = workspace.uploads.filter(token=token, created_at__gt=timezone.now() - LIFETIME).first()
+    if upload is None:
+        raise NotFoundError(f"There is no upload '{token[:64]}' in this workspace. An upload lasts for a day.")
+    return upload
+
+
+def store_of_upload(upload: Upload) -> Store:
+    return Store(incoming_folder(upload.workspace_id) / upload.token)
+
+
+def clear_incoming() -> None:
+    """Delete old uploads, and whatever a crash left of an upload or a start."""
+    # The extra hour is for a start that found its upload at the last moment.
+    cutoff = timezone.now() - LIFETIME - timedelta(hours=1)
+    if (old := Upload.objects.filter(created_at__lt=cutoff)).exists():
+        with write():
+            old.delete()
+    for folder in (each for incoming in incoming_folders() for each in incoming.iterdir()):
+        if folder.lstat().st_mtime < cutoff.timestamp():
+            remove_tree(folder)
+
+
+def _receive(store: Store, kind: ArtifactKind, body: IO[bytes]) -> Content:
+    store.folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=store.folder.parent) as received:
+        while chunk := body.read(CHUNK_BYTES):
+            if received.write(chunk) and received.tell() > MAX_UPLOAD_BYTES:
+                raise OversizeError("The upload is over the limit of 2 GiB.")
+        received.seek(0)
+        if kind == "file":
+            return store.put([Member(TOP, "file", open=lambda: received)])
+        with opened_archive(received) as members:
+            return store.put(members)

@@ -1,0 +1,112 @@
+"""A tree of files as a list, whether it lies in a folder, in an archive or in the store."""
+
+import io
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from shutil import copyfileobj
+from typing import IO, Literal
+
+from flows.spec.storable import is_storable
+from flows.spec.wording import quoted
+
+MemberKind = Literal["file", "folder", "link", "other"]
+
+MAX_MEMBERS = 100_000
+# The path of a tree's own top.
+TOP = "."
+CHUNK_BYTES = 1024 * 1024
+_MAX_PATH_BYTES, _MAX_NAME_BYTES = 1024, 255
+
+
+class ContentError(Exception):
+    """The files cannot be taken as they are. The message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    path: str
+    kind: MemberKind
+    size: int = 0
+    executable: bool = False
+    # A link's content is its target.
+    open: Callable[[], IO[bytes]] = io.BytesIO
+
+
+def member_holding(content: bytes, path: str = TOP, *, executable: bool = False) -> Member:
+    return Member(path, "file", len(content), executable, lambda: io.BytesIO(content))
+
+
+def checked(members: Iterable[Member]) -> list[Member]:
+    """Raises ContentError unless they are regular files and folders that can all be written inside one folder."""
+    found: dict[str, Member] = {}
+    for member in members:
+        if problem := _problem_with(member):
+            raise ContentError(f"{quoted(member.path)} {problem}.")
+        if found.setdefault(member.path, member) is not member:
+            raise ContentError(f"{quoted(member.path)} is there twice.")
+        if len(found) > MAX_MEMBERS:
+            raise ContentError(f"There are more than {MAX_MEMBERS:,} files and folders, which is the limit.")
+    for folder in {folder for path in found for folder in folders_above(path)}:
+        if folder in found and found[folder].kind != "folder":
+            raise ContentError(f"{quoted(folder)} is both a file and a folder.")
+    return list(found.values())
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while path != TOP:
+        yield (path := posixpath.dirname(path) or TOP)
+
+
+def moved_to(folder: str, members: Iterable[Member]) -> list[Member]:
+    return [replace(member, path=posixpath.normpath(f"{folder}/{member.path}")) for member in members]
+
+
+def found_at(path: str, members: Iterable[Member]) -> list[Member]:
+    """The file or folder at `path`, as a tree of its own. Empty if nothing is there."""
+    return [
+        replace(member, path=posixpath.relpath(f"/{member.path}", f"/{path}"))
+        for member in members
+        if path in (TOP, member.path) or member.path.startswith(f"{path}/")
+    ]
+
+
+def lone_file(members: list[Member]) -> Member | None:
+    """The file, if the tree is one."""
+    return next((member for member in members[:1] if (member.path, member.kind) == (TOP, "file")), None)
+
+
+def children(members: Iterable[Member]) -> list[Member]:
+    """What lies directly in the top folder, by name. An archive need not list its folders."""
+    found = {}
+    for member in members:
+        name, deeper, _ = member.path.partition("/")
+        found[name] = Member(name, "folder") if deeper else member
+    return [found[name] for name in sorted(found) if name != TOP]
+
+
+def write_out(members: Iterable[Member], target: Path, *, read_only: bool = False) -> None:
+    """For checked members, and a target that no step can reach meanwhile."""
+    for member in members:
+        path = target / member.path
+        (path if member.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
+        if member.kind == "file":
+            with member.open() as source, path.open("wb") as copy:
+                copyfileobj(source, copy, CHUNK_BYTES)
+            path.chmod((0o755 if member.executable else 0o644) & (0o555 if read_only else 0o777))
+
+
+def _problem_with(member: Member) -> str | None:
+    path, names = member.path, member.path.split("/")
+    if member.kind == "link":
+        return "is a link, and only regular files and folders are taken"
+    if member.kind == "other":
+        return "is a device, a FIFO or a socket, and only regular files and folders are taken"
+    if path.startswith("/") or ".." in names:
+        return "leads outside its folder"
+    if not is_storable(path) or path != posixpath.normpath(path):
+        return "is not a plain path in UTF-8"
+    if len(path.encode()) > _MAX_PATH_BYTES or max(len(name.encode()) for name in names) > _MAX_NAME_BYTES:
+        return "is too long for a path"
+    return None
