@@ -1,6 +1,7 @@
 """One person's view of a running server, through its API."""
 
 import time
+import uuid
 
 import httpx
 
@@ -49,6 +50,18 @@ class Client(httpx.Client):
 
     def save_agent(self, name, script, **spec):
         document = {"metadata": {"name": name}, "spec": {"command": ["sh", "-c", script]} | spec}
+        return body_of(self.post("/agents", json=document))["metadata"]["name"]
+
+    def add_provider(self, model_server, kind="openai"):
+        """Returns the provider's name."""
+        return body_of(self.put(f"/providers/local-{uuid.uuid4().hex[:8]}", json=model_server.provider(kind)))["name"]
+
+    def save_model_agent(self, provider, **spec):
+        """Returns the agent's name."""
+        document = {
+            "metadata": {"name": f"agent-{uuid.uuid4().hex[:8]}"},
+            "spec": {"model": f"{provider}/small"} | spec,
+        }
         return body_of(self.post("/agents", json=document))["metadata"]["name"]
 
     def start(self, flow, **inputs):

@@ -6,6 +6,7 @@ from flows.compiled import reading_of
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from tests.containers import podman  # noqa: F401
+from tests.model_server import model_server
 from tests.server import Server, unique
 
 
@@ -36,6 +37,12 @@ def outsider(server):
     """The admin of another workspace."""
     workspace = unique("other")
     return server.client(server.add_user("admin", workspace), workspace)
+
+
+@pytest.fixture
+def model():
+    with model_server() as running:
+        yield running
 
 
 @pytest.fixture

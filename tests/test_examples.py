@@ -36,3 +36,7 @@ def test_loading_them_again_adds_nothing(member):
     load_examples(member)
     load_examples(member)
     assert (Version.objects.count(), Execution.objects.count()) == (len(example_documents()), 1)
+
+
+def test_the_recipes_are_valid():
+    assert sayso("validate", *EXAMPLES.glob("recipes/*.yaml")).returncode == 0

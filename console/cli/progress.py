@@ -72,6 +72,8 @@ def conclude(execution: Json, as_json: bool) -> None:
     """Print how an execution ended, and exit 1 unless it succeeded."""
     status = execution["status"]
     say(state_line(execution["metadata"]["name"], status["state"], status["reason"]), _MARKS[status["state"]][1])
+    if usage := execution["usage"]:
+        say(_usage_line(usage))
     if as_json:
         show_json(execution)
     else:
@@ -79,6 +81,13 @@ def conclude(execution: Json, as_json: bool) -> None:
             show(f"{name}={value}")
     if status["state"] != State.SUCCEEDED:
         raise typer.Exit(1)
+
+
+def _usage_line(usage: Json) -> str:
+    cost = "" if usage["usd"] is None else f", cost: ${usage['usd']:.4f}"
+    doubt = " (in part estimated)" if usage["estimated_requests"] else ""
+    tokens = usage["input_tokens"] + usage["output_tokens"]
+    return f"Model requests: {usage['requests']:,}, tokens: {tokens:,}{cost}{doubt}"
 
 
 def _print_log(label: str, chunks: Iterable[bytes], ended: bool) -> int:

@@ -10,6 +10,7 @@ from executions.agents.endings import RunFailedError, fail_if
 from executions.costs import usage_of_step
 from executions.engine.states import State
 from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall
+from executions.runners.stop import Stop
 from executions.runners.supervision import STOPPED
 from executions.store import rows, transcripts
 from executions.store.transition import transition
@@ -20,8 +21,8 @@ from flows.spec.agents import Budget
 class Ledger:
     """Only the lease's holder writes for a step, so the sums that it keeps in memory stay true."""
 
-    def __init__(self, attempt: Attempt, token: str) -> None:
-        self._attempt, self._token = attempt, token
+    def __init__(self, attempt: Attempt, token: str, stop: Stop) -> None:
+        self._attempt, self._token, self._stop = attempt, token, stop
         receipt = Receipt.objects.get(attempt=attempt)
         self.receipt_id = receipt.pk
         self.bookmark = Bookmark.objects.filter(receipt=receipt).first()
@@ -78,9 +79,11 @@ class Ledger:
 
     @contextmanager
     def _held(self, *, to_act: bool = False) -> Iterator[datetime]:
-        """After a cancel, what has happened may still be recorded, but nothing more may begin."""
+        """After a cancel or a timeout, what has happened may still be recorded, but nothing more may begin."""
         with transition(self._attempt.execution_id) as door:
             current = rows.fetch(Attempt, self._attempt.pk)
-            if not current or current.lease_token != self._token or (to_act and current.state != State.RUNNING):
+            if not current or current.lease_token != self._token:
+                raise RunFailedError(STOPPED)
+            if to_act and (current.state != State.RUNNING or self._stop.requested):
                 raise RunFailedError(STOPPED)
             yield door.now

@@ -1,5 +1,6 @@
 """Making text from a model, a tool or a server fit to store and to pass on."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -28,3 +29,8 @@ def credentials_in(values: Iterable[str]) -> tuple[str, ...]:
     """Each value, and the token of one like `Bearer TOKEN`."""
     parts = (part for value in values for part in (value, value.rpartition(" ")[2]))
     return tuple({part for part in parts if len(part) >= _SHORTEST_CREDENTIAL})
+
+
+def also_as_json(secrets: tuple[str, ...]) -> tuple[str, ...]:
+    """Arguments, and many results, are JSON, in which a secret with a quote or a backslash is spelt differently."""
+    return tuple({*secrets, *(json.dumps(secret)[1:-1] for secret in secrets)})

@@ -123,7 +123,7 @@ def _run_model(attempt: Attempt, lease: Lease, work: ModelRun, handover: Handove
     # Only now, so that a server which runs no model agent never loads their libraries.
     from executions.agents.running import run_model
 
-    return run_model(work, Ledger(attempt, lease.token), lease.stop, handover)
+    return run_model(work, Ledger(attempt, lease.token, lease.stop), lease.stop, handover)
 
 
 def _record(attempt: Attempt, lease: Lease, outcome: Outcome | Pause) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 MATCH_SECONDS = 2.0
 
 # Compiling writes a counted repeat out in full, so counts inside counts multiply.
-_MOST_REPEATS = 10_000
+_LARGEST = 20_000
 _COUNT = re.compile(r"([)}?*+]?)\{(\d+)")
 # Spaces and comments could hide a count.
 _VERBOSE_FLAG = re.compile(r"\(\?[\w-]*x[\w-]*[:)]")
@@ -22,10 +22,8 @@ def pattern_problem(pattern: str) -> str | None:
 
     if _VERBOSE_FLAG.search(pattern):
         return "the flag `x` is not supported"
-    counts = [(bool(nested), max(int(count), 1)) for nested, count in _COUNT.findall(pattern)]
-    around = math.prod(count for nested, count in counts if nested)
-    if around * max((count for nested, count in counts if not nested), default=1) > _MOST_REPEATS:
-        return f"its counted repeats multiply to more than {_MOST_REPEATS:,}"
+    if _size_written_out(pattern) > _LARGEST:
+        return "it is too large once its counted repeats are written out"
     try:
         matches_anything = regex.compile(pattern).search("", timeout=MATCH_SECONDS)
     # Its parser lets several kinds of error through, beside its own.
@@ -38,6 +36,13 @@ def first_match(patterns: Iterable[str], texts: list[str]) -> str | None:
     """The first pattern that is found in any text. Raises TimeoutError, with the pattern, if time runs out first."""
     deadline = time.monotonic() + MATCH_SECONDS
     return next((pattern for pattern in patterns if any(_is_found(pattern, text, deadline) for text in texts)), None)
+
+
+def _size_written_out(pattern: str) -> int:
+    """An upper bound, which takes every repeated group to hold all the rest."""
+    counts = [(bool(follows_group), max(int(count), 1)) for follows_group, count in _COUNT.findall(pattern)]
+    inner = len(pattern) + sum(count for follows_group, count in counts if not follows_group)
+    return inner * math.prod(count for follows_group, count in counts if follows_group)
 
 
 def _is_found(pattern: str, text: str, deadline: float) -> bool:

@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-BENCHMARKS = ["engine", "compiler", "editor", "browser", "footprint", "listings", "sockets", "artifacts"]
+BENCHMARKS = ["engine", "compiler", "agents", "editor", "browser", "footprint", "listings", "sockets", "artifacts"]
 
 for name in sys.argv[1:] or BENCHMARKS:
     print(name, flush=True)

@@ -3,7 +3,9 @@
 from executions.runners.supervision import Sink
 
 MAX_RESULT_BYTES = 32 * 1024
-_HALF = MAX_RESULT_BYTES // 2
+# What a tool takes of a longer text. It leaves room for the tool's own words, so that nothing is cut twice.
+KEPT_BYTES = MAX_RESULT_BYTES - 512
+_HALF = KEPT_BYTES // 2
 
 
 class Excerpt:
@@ -26,12 +28,14 @@ class Excerpt:
         return self.text().strip()
 
     def text(self) -> str:
-        left_out = self._size - MAX_RESULT_BYTES
+        left_out = self._size - KEPT_BYTES
         gap = f"\n[{left_out:,} bytes are left out here.]\n" if left_out > 0 else ""
         return (self._head + gap.encode() + self._tail).decode(errors="replace")
 
 
 def excerpt_of(text: str) -> str:
+    if len(data := text.encode()) <= MAX_RESULT_BYTES:
+        return text
     excerpt = Excerpt()
-    excerpt.write(text.encode())
+    excerpt.write(data)
     return excerpt.text()

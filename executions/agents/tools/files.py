@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from pydantic import Field
 
-from executions.agents.tools.excerpts import MAX_RESULT_BYTES
+from executions.agents.tools.excerpts import KEPT_BYTES
 from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
 from executions.runners import folders
@@ -18,8 +18,6 @@ from executions.runners.job import SHARED, Job, Mount
 from executions.runners.masking import Masker
 
 _OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
-# Leaves room in the result for saying where to go on.
-_PAGE_BYTES = MAX_RESULT_BYTES - 256
 _MOST_LISTED = 500
 
 
@@ -60,7 +58,7 @@ class Files:
     def _read(self, given: ReadFile) -> str:
         if given.path in _OUTPUTS_PATHS:
             return self.outputs.as_lines()
-        end = given.offset + _PAGE_BYTES
+        end = given.offset + KEPT_BYTES
         with _explained(given.path), folders.open_file(*self._locate(given.path)) as file:
             content = self._masked_start(file, end + 1)
         page = content[given.offset : end].decode(errors="replace")
@@ -70,7 +68,7 @@ class Files:
         """Pages are cut from the masked text, so that no page's edge splits a secret."""
         content = bytearray()
         masker = Masker(self.job.secrets, content.extend)
-        while len(content) < size and (chunk := file.read(_PAGE_BYTES)):
+        while len(content) < size and (chunk := file.read(KEPT_BYTES)):
             masker.write(chunk)
         if len(content) < size:
             masker.finish()

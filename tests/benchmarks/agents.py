@@ -1,0 +1,37 @@
+"""What Sayso adds to a model's turn, against a local server that answers at once."""
+
+import time
+from itertools import pairwise
+from statistics import mean
+
+from tests.benchmarks.timing import fresh_server, median_of, report
+from tests.flow_builders import agent
+from tests.model_server import Reply, model_server
+
+TURNS = 20
+TURN = Reply("I will note that down. " * 4, [("set_output", {"key": "note", "value": "seen"})])
+
+
+def seconds_a_turn(client, flow, model):
+    """From one request to the next: the reply, a tool call and four commits. The stand-in's time is included."""
+    arrivals = []
+
+    def reply(_):
+        arrivals.append(time.perf_counter())
+        return TURN if len(arrivals) <= TURNS else "Done."
+
+    model.script(reply)
+    assert client.start(flow).outcome() == "Succeeded"
+    return mean(later - earlier for earlier, later in pairwise(arrivals))
+
+
+def measure(client, model, kind):
+    flow = client.save_flow(agent("a", client.save_model_agent(client.add_provider(model, kind))))
+    return median_of(lambda: seconds_a_turn(client, flow, model))
+
+
+def run():
+    with fresh_server() as server, model_server() as model:
+        client = server.client()
+        for kind, protocol in (("openai", "Chat Completions"), ("anthropic", "Anthropic Messages")):
+            report(f"a turn with a tool call, {protocol}", f"{measure(client, model, kind) * 1000:.1f} ms")
