@@ -78,3 +78,10 @@ def choose(page, subject, action):
     """Picks from the menu of a row in Settings."""
     button(page, f"Actions for {subject}").click()
     page.get_by_role("menuitem", name=action).click()
+
+
+def pick(page, opener, files):
+    """Answers the file dialog that a click on `opener` brings up."""
+    with page.expect_file_chooser() as choosing:
+        opener.click()
+    choosing.value.set_files(files)

@@ -12,6 +12,11 @@ export function useContentUrls() {
     log: (attempt: AttemptId) => ofAttempt(attempt, "logs"),
     answer: (attempt: AttemptId) => ofAttempt(attempt, "answer"),
     driveFile: (execution: string, path: string) => url("flow-executions", execution, "files", ...path.split("/")),
+    workingTree: (execution: string) => url("flow-executions", execution, "files.zip"),
+    published: (execution: string, path: string) => url("flow-executions", execution, "artifacts", ...path.split("/")),
+    allPublished: (execution: string) => url("flow-executions", execution, "artifacts.zip"),
+    artifact: (id: number, part: "content" | "download", path = "") =>
+      `${url("artifacts", String(id), part)}?${new URLSearchParams({ path })}`,
     attachment: (request: string, path: string) => url("approvals", request, "files", ...path.split("/")),
   };
 }

@@ -1,5 +1,6 @@
 import { queryOptions, useMutation, useQueries, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
+import type { Reference } from "./artifacts";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { useListing } from "./listing";
@@ -60,7 +61,13 @@ export function useFolder({ metadata: { name }, status }: Execution, path: strin
 }
 
 /** Sending the same `key` again starts nothing more. */
-type Start = { flow: string; version: number; inputs: Record<string, string>; key: string };
+type Start = {
+  flow: string;
+  version: number;
+  inputs: Record<string, string | Reference>;
+  worktree?: Reference;
+  key: string;
+};
 
 export function useStartExecution() {
   const { workspace } = useWorkspace();

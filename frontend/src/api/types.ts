@@ -4,6 +4,8 @@ type Schemas = components["schemas"];
 
 export type Approval = Schemas["Approval"];
 export type ApprovalState = Schemas["ApprovalState"];
+export type Artifact = Schemas["Artifact"];
+export type AssetInput = Schemas["AssetInput"];
 export type Attachment = Schemas["File"];
 export type Attempt = Schemas["Attempt"];
 export type AuditEntry = Schemas["AuditEntry"];

@@ -1,5 +1,6 @@
 import {
   IconBolt,
+  IconChecks,
   IconHelpCircle,
   IconHourglass,
   IconSitemap,
@@ -15,6 +16,7 @@ const KINDS = new Map<string, KindLook>([
   ["run", { icon: IconTerminal2, label: "Run" }],
   ["agent", { icon: IconSparkles, label: "Agent" }],
   ["approval", { icon: IconUserCheck, label: "Approval" }],
+  ["gate", { icon: IconChecks, label: "Gate" }],
   ["wait_event", { icon: IconBolt, label: "Event" }],
   ["sleep", { icon: IconHourglass, label: "Sleep" }],
   ["flow", { icon: IconSitemap, label: "Child flow" }],

@@ -45,3 +45,14 @@ export function stepsAfter<T extends Node>(nodes: T[], id: string): T[] {
   }
   return ordered.filter((node) => node.id !== id && reached.has(node.id));
 }
+
+type Member = Node & Partial<Pick<GraphNode, "call">>;
+
+/** The steps at which a restart begins: the one that it names, or the first ones of the nested flow that it names. */
+export function restartedSteps(nodes: Member[], target: string | null | undefined): string[] {
+  if (!target) return [];
+  const inside = nodes.filter(({ call }) => call && `${call}/`.startsWith(`${target}/`));
+  if (inside.length === 0) return [target];
+  const ids = new Set(inside.map(({ id }) => id));
+  return inside.filter(({ needs }) => !needs.some((need) => ids.has(need))).map(({ id }) => id);
+}

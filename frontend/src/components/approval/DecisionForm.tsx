@@ -9,8 +9,18 @@ import classes from "./approval.module.css";
 import { FormFields } from "./FormFields";
 import { useFormValues } from "./useFormValues";
 
+const WORDING = {
+  request: { approve: "Approve", deny: "Deny", comment: "Add a comment (optional)" },
+  block: {
+    approve: "Retry the step",
+    deny: "Cancel the execution",
+    comment: "Feedback for the next attempt (optional)",
+  },
+};
+
 export function DecisionForm({ approval, decide }: { approval: Approval; decide: ReturnType<typeof useDecide> }) {
   const { decisions, can_decide, cannot_decide_reason, fields, restart_from } = approval;
+  const wording = WORDING[approval.blocked ? "block" : "request"];
   const form = useFormValues(approval);
   const commentField = useRef<HTMLTextAreaElement>(null);
   const [comment, setComment] = useInputState("");
@@ -52,7 +62,7 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
           <Textarea
             ref={commentField}
             aria-label="Comment"
-            placeholder={restart_from ? "Comment, or what should change" : "Add a comment (optional)"}
+            placeholder={restart_from ? "Comment, or what should change" : wording.comment}
             error={commentWanted && !comment.trim() && `Say what should change. ${restart_from} runs again with it.`}
             inputWrapperOrder={["error", "input"]}
             autosize
@@ -63,7 +73,7 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
         )}
         <div className={classes.buttons}>
           <GuardedButton {...buttonFor("approve")} leftSection={<IconCheck size={16} aria-hidden />}>
-            Approve
+            {wording.approve}
           </GuardedButton>
           {restart_from && (
             <GuardedButton {...buttonFor("request_changes")} leftSection={<IconArrowBackUp size={16} aria-hidden />}>
@@ -71,7 +81,7 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
             </GuardedButton>
           )}
           <GuardedButton {...buttonFor("deny")} leftSection={<IconX size={16} aria-hidden />}>
-            Deny
+            {wording.deny}
           </GuardedButton>
         </div>
       </div>

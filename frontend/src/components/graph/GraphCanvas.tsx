@@ -6,6 +6,7 @@ import type { FieldDiagnostic } from "@/api/editor";
 import type { Graph, Step } from "@/api/types";
 import { LOOKS } from "@/components/state/looks";
 import { inRunOrder, whyNotConnect } from "@/lib/steps";
+import { CallFrames } from "./CallFrames";
 import { ConnectionLine } from "./Connecting";
 import { GraphContext, type GraphEdits } from "./context";
 import classes from "./graph.module.css";
@@ -96,6 +97,7 @@ function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, ed
           onPaneClick={() => onSelect(null)}
         >
           <Background gap={20} />
+          <CallFrames calls={layout.calls} />
           <ZoomControls direction={layout.direction} onTurn={turn} onZoom={take} />
           {overflows && (
             <MiniMap

@@ -1,12 +1,13 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 import type { GraphNode } from "@/api/types";
+import { restartedSteps } from "@/lib/steps";
 
 export const NODE = { width: 256, height: 56 };
 
 export type Direction = "down" | "right";
 export type Size = { width: number; height: number };
 /** All that a layout depends on. */
-export type Structure = (Pick<GraphNode, "id" | "needs"> & Partial<Pick<GraphNode, "restart_from">>)[];
+export type Structure = (Pick<GraphNode, "id" | "needs"> & Partial<Pick<GraphNode, "restart_from" | "call">>)[];
 /** `to` waits for `from` or, in a restart, can send the flow back to it. */
 export type Link = { type: "need" | "restart"; from: string; to: string };
 
@@ -14,6 +15,8 @@ export type Layout = Size & {
   direction: Direction;
   /** Each step's centre. */
   steps: (Point & { id: string })[];
+  /** The centre and size of each nested flow's frame. */
+  calls: (Point & Size & { id: string })[];
   edges: (Link & { path: string; middle: Point })[];
 };
 
@@ -33,7 +36,7 @@ function longestSide({ width, height }: Size): number {
 }
 
 function arrange(structure: Structure, direction: Direction): Layout {
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: structure.some(({ call }) => call) });
   graph.setGraph(
     direction === "down"
       ? { rankdir: "TB", nodesep: 20, edgesep: 10, ranksep: 56 }
@@ -43,8 +46,19 @@ function arrange(structure: Structure, direction: Direction): Layout {
   // dagre keeps its nodes in plain objects, where an id such as "constructor" is already taken.
   const keys = new Map(structure.map(({ id }, index) => [id, `step${index}`]));
   const keyOf = (id: string) => keys.get(id) ?? "";
-  const links = structure.flatMap(linksTo).filter(({ from, to }) => from !== to && keys.has(from));
+  const links = structure
+    .flatMap((step) => linksTo(step, structure))
+    .filter(({ from, to }) => from !== to && keys.has(from));
   for (const key of keys.values()) graph.setNode(key, { ...NODE });
+  const calls = [...new Set(structure.flatMap(({ call }) => callsAround(call)))];
+  for (const call of calls) graph.setNode(frameKey(call), { width: 0, height: 0 });
+  for (const { id, call } of structure) {
+    let inner = keyOf(id);
+    for (const outer of callsAround(call).map(frameKey)) {
+      graph.setParent(inner, outer);
+      inner = outer;
+    }
+  }
   // dagre places the last of several siblings first.
   for (const { type, from, to } of links.toReversed()) if (type === "need") graph.setEdge(keyOf(from), keyOf(to), {});
   layout(graph);
@@ -56,11 +70,14 @@ function arrange(structure: Structure, direction: Direction): Layout {
 
   const steps = [...keys.keys()].map((id) => ({ id, ...centre(id) }));
 
+  const along = direction === "down" ? "y" : "x";
+  const ranks = new Set(steps.map((step) => step[along]));
+
   function route({ type, from, to }: Link): Point[] {
     if (type === "restart") return detour(centre(from), centre(to), steps, direction);
     // dagre gives a point in each gap and in each rank that an edge crosses. Those in ranks are its free lanes.
     const { points = [] } = graph.edge(keyOf(from), keyOf(to));
-    return [centre(from), ...points.slice(1, -1).filter((_, index) => index % 2 === 1), centre(to)];
+    return [centre(from), ...points.slice(1, -1).filter((point) => ranks.has(point[along])), centre(to)];
   }
 
   return {
@@ -69,6 +86,10 @@ function arrange(structure: Structure, direction: Direction): Layout {
     width: Math.max(0, graph.graph().width ?? 0),
     height: Math.max(0, graph.graph().height ?? 0),
     steps,
+    calls: calls.map((id) => {
+      const { x = 0, y = 0, width, height } = graph.node(frameKey(id));
+      return { id, x, y, width, height };
+    }),
     edges: links.map((link) => {
       const centres = route(link);
       return { ...link, path: edgePath(centres, direction), middle: middleOf(centres) };
@@ -76,9 +97,20 @@ function arrange(structure: Structure, direction: Direction): Layout {
   };
 }
 
-function linksTo({ id, needs, restart_from }: Structure[number]): Link[] {
+/** A call and those that it is part of, innermost first. */
+function callsAround(call: string | null | undefined): string[] {
+  const names = call?.split("/") ?? [];
+  return names.map((_, index) => names.slice(0, names.length - index).join("/"));
+}
+
+function frameKey(call: string): string {
+  return `call ${call}`;
+}
+
+function linksTo({ id, needs, restart_from }: Structure[number], structure: Structure): Link[] {
   const waits = [...new Set(needs)].map((need): Link => ({ type: "need", from: need, to: id }));
-  return restart_from ? [...waits, { type: "restart", from: restart_from, to: id }] : waits;
+  const restarts = restartedSteps(structure, restart_from).map((from): Link => ({ type: "restart", from, to: id }));
+  return [...waits, ...restarts];
 }
 
 /** A way round the outside of all steps between two. Restarts take it, so that they move no step. */

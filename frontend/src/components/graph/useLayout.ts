@@ -5,7 +5,9 @@ import { type Direction, layOut } from "./layout";
 /** The first layout picks a direction, and edits keep it until the person turns the graph. */
 export function useLayout(nodes: GraphNode[]) {
   // As text, the structure compares equal across answers, so nothing else can cause a new layout.
-  const structure = JSON.stringify(nodes.map(({ id, needs, restart_from }) => ({ id, needs, restart_from })));
+  const structure = JSON.stringify(
+    nodes.map(({ id, needs, restart_from, call }) => ({ id, needs, restart_from, call })),
+  );
   const picked = useRef<Direction>(undefined);
   const [turned, setTurned] = useState<Direction>();
 

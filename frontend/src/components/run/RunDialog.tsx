@@ -1,22 +1,30 @@
 import { Modal } from "@mantine/core";
+import { lazy, Suspense } from "react";
 import { useFlow } from "@/api/definitions";
+import type { Execution } from "@/api/types";
 import { Loaded } from "@/components/feedback/Loaded";
+import { Loading } from "@/components/feedback/Loading";
 import { useUrlState } from "@/lib/useUrlState";
-import { RunForm } from "./RunForm";
 
-type Props = { earlierInputs?: Record<string, string> };
+const RunForm = lazy(() => import("./RunForm"));
+
+type Props = { earlier?: Execution["spec"] };
 
 /** The Run form of the flow that `?run=` names. */
-export function RunDialog({ earlierInputs }: Props) {
+export function RunDialog({ earlier }: Props) {
   const [{ run }, setUrl] = useUrlState<"run">();
   const close = () => setUrl({ run: null });
   return (
     <Modal opened={Boolean(run)} onClose={close} title={`Run ${run}`} size={480} transitionProps={{ exitDuration: 0 }}>
-      {run && <CurrentVersion name={run} earlierInputs={earlierInputs} onCancel={close} />}
+      {run && <CurrentVersion name={run} earlier={earlier} onCancel={close} />}
     </Modal>
   );
 }
 
 function CurrentVersion({ name, ...form }: Props & { name: string; onCancel: () => void }) {
-  return <Loaded query={useFlow(name)}>{(flow) => <RunForm flow={flow} {...form} />}</Loaded>;
+  return (
+    <Suspense fallback={<Loading />}>
+      <Loaded query={useFlow(name)}>{(flow) => <RunForm flow={flow} {...form} />}</Loaded>
+    </Suspense>
+  );
 }

@@ -1,38 +1,35 @@
 import { Button, FocusTrap, Group, Stack, Text } from "@mantine/core";
 import { type SubmitEvent, useState } from "react";
 import { useNavigate } from "react-router";
+import { useIsUploading } from "@/api/artifacts";
 import { useStartExecution } from "@/api/executions";
-import type { Flow, Input } from "@/api/types";
+import type { Execution, Flow } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { descriptionOf } from "@/lib/spec";
 import { useWorkspace } from "@/workspace";
+import { AssetField } from "./AssetField";
 import { InputField } from "./InputField";
+import { useRunValues, WORKTREE } from "./useRunValues";
 
-type Props = { flow: Flow; earlierInputs?: Record<string, string>; onCancel: () => void };
+type Props = { flow: Flow; earlier?: Execution["spec"]; onCancel: () => void };
 
-export function RunForm({ flow, earlierInputs = {}, onCancel }: Props) {
+export default function RunForm({ flow, earlier, onCancel }: Props) {
   const { paths, needsEditor } = useWorkspace();
   const navigate = useNavigate();
   const start = useStartExecution();
-  // The key changes with the values, so sending the same form twice starts one execution.
-  const [form, setForm] = useState(() => ({ values: new Map(Object.entries(earlierInputs)), key: randomKey() }));
-
-  function valueFor({ name, default: fallback, choices }: Input): string {
-    const value = form.values.get(name) ?? fallback ?? "";
-    // An earlier execution's choice may be gone from this version.
-    return choices.length === 0 || choices.includes(value) ? value : (fallback ?? "");
-  }
+  const form = useRunValues(flow, earlier);
+  const uploading = useIsUploading();
+  const [tried, setTried] = useState(false);
+  const missing = flow.assets.filter((asset) => form.assetFor(asset) === "");
+  const takesNothing = flow.inputs.length + flow.assets.length === 0;
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
-    const given = flow.inputs.filter((input) => valueFor(input) !== "" || input.default);
-    const inputs = Object.fromEntries(given.map((input) => [input.name, valueFor(input)]));
-    start.mutate(
-      { flow: flow.metadata.name, version: flow.version, inputs, key: form.key },
-      { onSuccess: ({ metadata }) => navigate(paths.execution(metadata.name)) },
-    );
+    setTried(true);
+    if (missing.length > 0) return;
+    start.mutate(form.asStart(), { onSuccess: ({ metadata }) => navigate(paths.execution(metadata.name)) });
   }
 
   return (
@@ -44,24 +41,34 @@ export function RunForm({ flow, earlierInputs = {}, onCancel }: Props) {
             <InputField
               key={input.name}
               input={input}
-              value={valueFor(input)}
-              onChange={(value) => setForm({ values: new Map(form.values).set(input.name, value), key: randomKey() })}
+              value={form.textFor(input)}
+              onChange={(value) => form.set(input.name, value)}
+            />
+          ))}
+          {(flow.takes_worktree ? [...flow.assets, WORKTREE] : flow.assets).map((asset) => (
+            <AssetField
+              key={asset.key}
+              asset={asset}
+              required={asset !== WORKTREE}
+              missed={tried && missing.includes(asset)}
+              value={form.assetFor(asset)}
+              onChange={(value) => form.set(asset.key, value)}
             />
           ))}
           <FailureNotice error={start.error} />
           <Group gap={8} mt={4}>
             <Text size="xs" c="dimmed" flex={1}>
               Version {flow.version}
-              {flow.inputs.length === 0 && " takes no inputs."}
+              {takesNothing && " takes no inputs."}
             </Text>
             <Button variant="default" onClick={onCancel}>
               Cancel
             </Button>
             <GuardedButton
               type="submit"
-              blocked={needsEditor("run flows")}
+              blocked={needsEditor("run flows") ?? (uploading ? "Wait for the upload to finish." : null)}
               loading={start.isPending}
-              data-autofocus={flow.inputs.length === 0 || undefined}
+              data-autofocus={takesNothing || undefined}
             >
               Start
             </GuardedButton>
@@ -70,9 +77,4 @@ export function RunForm({ flow, earlierInputs = {}, onCancel }: Props) {
       </form>
     </FocusTrap>
   );
-}
-
-/** crypto.randomUUID exists only on secure origins, and a console on plain http is not one. */
-function randomKey(): string {
-  return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }

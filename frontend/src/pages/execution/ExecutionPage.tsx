@@ -54,7 +54,7 @@ function Actions({ execution }: { execution: Execution }) {
       <RunButton flow={spec.flow} variant="default">
         Run again
       </RunButton>
-      <RunDialog earlierInputs={spec.inputs} />
+      <RunDialog earlier={spec} />
     </>
   );
 }

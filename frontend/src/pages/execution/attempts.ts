@@ -1,13 +1,20 @@
-import type { Attempt, Execution, GraphNode } from "@/api/types";
+import type { Attempt, Execution, GraphNode, Step } from "@/api/types";
 import type { AnyState } from "@/components/state/looks";
+import { restartedSteps } from "@/lib/steps";
 
 export function attemptsOf({ steps }: Execution, id: string): Attempt[] {
   return steps[id]?.attempts ?? [];
 }
 
+/** Whether it cannot go on until a person grants it another attempt. */
+export function isBlocked({ state, reason }: Step): boolean {
+  return state === "Waiting" && reason.startsWith("Blocked");
+}
+
 /** What became of an attempt. One that sent the work back has succeeded, and queued its target in the same instant. */
 export function outcomeOf(execution: Execution, { restart_from }: GraphNode, attempt: Attempt): AnyState {
-  const restarted = restart_from ? attemptsOf(execution, restart_from) : [];
+  if (attempt.result?.status === "restart" && attempt.state === "Succeeded") return "ChangesRequested";
+  const restarted = restartedSteps(execution.graph.nodes, restart_from).flatMap((id) => attemptsOf(execution, id));
   const sentBack = attempt.state === "Succeeded" && restarted.some((each) => each.queued_at === attempt.finished_at);
   return sentBack ? "ChangesRequested" : attempt.state;
 }

@@ -12,30 +12,40 @@ import { useWorkspace } from "@/workspace";
 const FEEDBACK_GOES: Record<string, string> = {
   run: "The step reads it from $SAYSO_FEEDBACK.",
   agent: "It is added to the agent's prompt.",
+  gate: "It goes to the step that the gate restarts.",
 };
 
-type Props = { execution: Execution; node: GraphNode };
+type Props = {
+  execution: Execution;
+  node: GraphNode;
+  /** Whether the step is blocked, in an execution that is still under way. */
+  releases: boolean;
+};
 
-export function RetryButton({ execution, node }: Props) {
+export function RetryButton({ execution, node, releases }: Props) {
   return (
     <DialogButton
       label="Retry"
       title={`Retry ${node.id}?`}
       variant="default"
       leftSection={<IconRefresh size={14} aria-hidden />}
-      blocked={useWorkspace().needsEditor("retry steps") ?? whyNot(execution)}
+      blocked={useWorkspace().needsEditor("retry steps") ?? whyNot(execution, releases)}
     >
-      <RetryForm execution={execution} node={node} />
+      <RetryForm execution={execution} node={node} releases={releases} />
     </DialogButton>
   );
 }
 
-function RetryForm({ execution, node }: Props) {
+function RetryForm({ execution, node, releases }: Props) {
   const [feedback, setFeedback] = useInputState("");
   const retry = useRetryStep(execution.metadata.name, node.id);
   return (
     <DialogForm action="Retry the step" mutation={retry} values={feedback}>
-      <Prose>What succeeded is kept. This step runs again, and so does every other that failed or was cancelled.</Prose>
+      <Prose>
+        {releases
+          ? "This grants the step another attempt, and the execution goes on from there."
+          : "What succeeded is kept. This step runs again, and so does every other that failed or was cancelled."}
+      </Prose>
       {node.kind in FEEDBACK_GOES && (
         <Textarea
           label="Feedback (optional)"
@@ -52,7 +62,7 @@ function RetryForm({ execution, node }: Props) {
   );
 }
 
-function whyNot({ spec, status }: Execution): string | null {
+function whyNot({ spec, status }: Execution, releases: boolean): string | null {
   if (spec.parent) return `This is a child execution. Retry the step of ${spec.parent} that started it.`;
-  return status.state === "Failed" ? null : "Only the steps of a failed execution can be retried.";
+  return releases || status.state === "Failed" ? null : "Only the steps of a failed execution can be retried.";
 }

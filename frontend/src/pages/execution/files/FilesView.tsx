@@ -1,4 +1,5 @@
 import { IconFolderOpen, IconLock } from "@tabler/icons-react";
+import { useContentUrls } from "@/api/contentUrls";
 import { useFolder } from "@/api/executions";
 import type { Execution } from "@/api/types";
 import { EmptyState } from "@/components/feedback/EmptyState";
@@ -28,7 +29,7 @@ function Browser({ execution }: { execution: Execution }) {
   const open = listing.data?.find(({ name, kind }) => name === file && kind === "file");
   return (
     <div className={classes.browser} data-open={Boolean(open)}>
-      <Breadcrumbs folder={folder} />
+      <Breadcrumbs folder={folder} zipUrl={useContentUrls().workingTree(execution.metadata.name)} />
       <ScrollPane>
         <Loaded query={listing}>
           {(entries) =>

@@ -11,6 +11,7 @@ import { hasEnded } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
 import { useWorkspace } from "@/workspace";
 import { ApprovalCard } from "./ApprovalCard";
+import { AttemptArtifacts } from "./AttemptArtifacts";
 import { Command } from "./Command";
 
 type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt };
@@ -28,6 +29,12 @@ export function AttemptDetails({ execution, node, step, attempt }: Props) {
         </Section>
       )}
       <ValuesSection title="Outputs" values={attempt.outputs} />
+      {attempt.result?.feedback && (
+        <Section title="Feedback that it gave">
+          <CodeBlock>{attempt.result.feedback}</CodeBlock>
+        </Section>
+      )}
+      <AttemptArtifacts step={step} attempt={attempt} />
       {node.kind === "agent" && attempt.state === "Succeeded" && (
         <Section title="Answer">
           <AgentAnswer attempt={id} />

@@ -1,5 +1,5 @@
 import type { Execution } from "@/api/types";
-import { inRunOrder, stepsBefore } from "@/lib/steps";
+import { inRunOrder, restartedSteps, stepsBefore } from "@/lib/steps";
 import { attemptsOf, outcomeOf } from "../attempts";
 import { timeOf } from "./bars";
 
@@ -18,7 +18,10 @@ export function criticalPath(execution: Execution): Leg[] {
       from: timeOf(attempt.queued_at),
       to: timeOf(attempt.finished_at),
       isCancelled: attempt.state === "Cancelled",
-      restarts: outcomeOf(execution, node, attempt) === "ChangesRequested" ? node.restart_from : null,
+      restarts:
+        outcomeOf(execution, node, attempt) === "ChangesRequested"
+          ? restartedSteps(execution.graph.nodes, node.restart_from)[0]
+          : null,
     })),
   );
   // An attempt that was cancelled because another failed ends with it, but did not decide anything.
