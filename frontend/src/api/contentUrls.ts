@@ -1,7 +1,7 @@
 import { useWorkspace } from "@/workspace";
 import type { AttemptId } from "./types";
 
-/** The addresses of what steps wrote. These are read by range, shown or downloaded, and are not JSON. */
+/** The addresses of what steps wrote. These are read by range, shown or downloaded, and never parsed as JSON. */
 export function useContentUrls() {
   const { workspace } = useWorkspace();
   const url = (...parts: string[]) => `/api/v1/workspaces/${[workspace, ...parts].map(encodeURIComponent).join("/")}`;
@@ -17,6 +17,7 @@ export function useContentUrls() {
     allPublished: (execution: string) => url("flow-executions", execution, "artifacts.zip"),
     artifact: (id: number, part: "content" | "download", path = "") =>
       `${url("artifacts", String(id), part)}?${new URLSearchParams({ path })}`,
+    receipt: (run: string) => url("receipts", run),
     attachment: (request: string, path: string) => url("approvals", request, "files", ...path.split("/")),
   };
 }

@@ -4,10 +4,12 @@ import { RowLink } from "@/components/list/Rows";
 import { StateIcon } from "@/components/state/StateIcon";
 import { StepProgress } from "@/components/state/StepProgress";
 import { Duration, TimeAgo } from "@/components/Time";
+import { Cost, hasCost } from "@/components/usage/Cost";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionTable.module.css";
 
 export function ExecutionTable({ executions }: { executions: ExecutionSummary[] }) {
+  const showsCost = executions.some(({ usage }) => hasCost(usage));
   return (
     <table className={classes.table} aria-label="Executions">
       <thead>
@@ -18,26 +20,27 @@ export function ExecutionTable({ executions }: { executions: ExecutionSummary[] 
           <th className={classes.starter}>Started by</th>
           <th className={classes.started}>Started</th>
           <th className={classes.duration}>Duration</th>
+          {showsCost && <th className={classes.cost}>Cost</th>}
         </tr>
       </thead>
       <tbody>
         {executions.map((execution) => (
-          <ExecutionRow key={execution.metadata.name} execution={execution} />
+          <ExecutionRow key={execution.metadata.name} execution={execution} showsCost={showsCost} />
         ))}
       </tbody>
     </table>
   );
 }
 
-function ExecutionRow({ execution }: { execution: ExecutionSummary }) {
-  const { metadata, status, parent } = execution;
+function ExecutionRow({ execution, showsCost }: { execution: ExecutionSummary; showsCost: boolean }) {
+  const { metadata, status, parent, usage } = execution;
   return (
     <tr>
       <td>
         <div className={classes.line}>
           <StateIcon state={status.state} />
           <RowLink to={useWorkspace().paths.execution(metadata.name)}>{metadata.name}</RowLink>
-          <small>v{execution.version}</small>
+          <small>{execution.trial ? "trial" : `v${execution.version}`}</small>
           {parent && <IconCornerDownRight size={14} title={`A child of ${parent}`} />}
         </div>
       </td>
@@ -52,6 +55,7 @@ function ExecutionRow({ execution }: { execution: ExecutionSummary }) {
       <td className={classes.duration}>
         <Duration of={status} />
       </td>
+      {showsCost && <td className={classes.cost}>{hasCost(usage) && <Cost usage={usage} />}</td>}
     </tr>
   );
 }

@@ -1,24 +1,39 @@
-import { IconCalendar, IconCornerLeftUp, IconSitemap, IconStopwatch } from "@tabler/icons-react";
+import {
+  IconCalendar,
+  IconCoins,
+  IconCornerLeftUp,
+  IconSitemap,
+  IconSparkles,
+  IconStopwatch,
+} from "@tabler/icons-react";
 import { Link } from "react-router";
 import type { Execution } from "@/api/types";
 import { Revealed } from "@/components/content/Revealed";
 import { LOOKS } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
+import { Cost, hasCost } from "@/components/usage/Cost";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionFacts.module.css";
 
 /** One line beside the tabs. On a desktop its height is fixed, so that a new reason does not shift the graph. */
-export function ExecutionFacts({ execution: { metadata, spec, status, steps } }: { execution: Execution }) {
+export function ExecutionFacts({ execution: { metadata, spec, status, steps, usage } }: { execution: Execution }) {
   const { paths } = useWorkspace();
   // A step that failed or waits is why its execution does.
   const cause = Object.keys(steps).find((id) => steps[id]?.state === status.state);
   const reason = <Revealed>{status.reason}</Revealed>;
   return (
     <ul className={classes.facts}>
-      <li>
-        <IconSitemap size={15} title="Flow" />
-        <Link to={paths.flow(spec.flow)}>{spec.flow}</Link> v{spec.version}
-      </li>
+      {spec.trial ? (
+        <li>
+          <IconSparkles size={15} aria-hidden />
+          Trial of an agent
+        </li>
+      ) : (
+        <li>
+          <IconSitemap size={15} title="Flow" />
+          <Link to={paths.flow(spec.flow)}>{spec.flow}</Link> v{spec.version}
+        </li>
+      )}
       {spec.parent && (
         <li>
           <IconCornerLeftUp size={15} aria-hidden />
@@ -33,6 +48,12 @@ export function ExecutionFacts({ execution: { metadata, spec, status, steps } }:
         <li>
           <IconStopwatch size={15} title="Duration" />
           <Duration of={status} />
+        </li>
+      )}
+      {hasCost(usage) && (
+        <li>
+          <IconCoins size={15} title="Cost" />
+          <Cost usage={usage} />
         </li>
       )}
       {status.reason && (

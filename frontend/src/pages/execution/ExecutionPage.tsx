@@ -51,9 +51,11 @@ function Actions({ execution }: { execution: Execution }) {
   return (
     <>
       {hasEnded(status.state) ? <DeleteButton execution={execution} /> : <CancelButton execution={metadata.name} />}
-      <RunButton flow={spec.flow} variant="default">
-        Run again
-      </RunButton>
+      {!spec.trial && (
+        <RunButton flow={spec.flow} variant="default">
+          Run again
+        </RunButton>
+      )}
       <RunDialog earlier={spec} />
     </>
   );

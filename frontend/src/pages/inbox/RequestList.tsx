@@ -7,6 +7,7 @@ import { Revealed } from "@/components/content/Revealed";
 import { requestState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo, TimeLeft } from "@/components/Time";
+import { gistOf } from "@/components/transcript/callArguments";
 import classes from "./RequestList.module.css";
 
 // More than its two lines can hold.
@@ -31,19 +32,23 @@ export function RequestList({ requests, open, pathOf }: Props) {
   );
 }
 
+function questionOf({ target, tool_call: call }: Approval): string {
+  return call ? `May ${call.agent} call ${call.tool}? ${gistOf(call.arguments)}` : target;
+}
+
 function Row({ request, to, current }: { request: Approval; to: string; current: boolean }) {
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (current) item.current?.scrollIntoView({ block: "nearest" });
   }, [current]);
 
-  const { state, target, flow, started_by, quorum, expires_at, closed_at } = request;
+  const { state, flow, started_by, quorum, expires_at, closed_at } = request;
   return (
     <li ref={item}>
       <Link to={to} className={classes.row} aria-current={current || undefined}>
         <StateIcon state={requestState(state)} />
         <strong>
-          <Revealed>{target.slice(0, LONGEST_QUESTION)}</Revealed>
+          <Revealed>{questionOf(request).slice(0, LONGEST_QUESTION)}</Revealed>
         </strong>
         <span>
           {flow} · {started_by}

@@ -10,8 +10,10 @@ import { SETTINGS_TABS, type SettingsTab } from "@/shell/sections";
 import { useWorkspace } from "@/workspace";
 import { AccountTab } from "./account/AccountTab";
 import { AuditTab } from "./audit/AuditTab";
+import { McpServersTab } from "./mcp-servers/McpServersTab";
 import { MembersTab } from "./members/MembersTab";
 import { NotificationsTab } from "./notifications/NotificationsTab";
+import { ProvidersTab } from "./providers/ProvidersTab";
 import { SettingsNavigation } from "./SettingsNavigation";
 import classes from "./SettingsPage.module.css";
 import { SecretsTab } from "./secrets/SecretsTab";
@@ -22,6 +24,8 @@ const CONTENT: Record<SettingsTab, ComponentType> = {
   members: MembersTab,
   "service-accounts": ServiceAccountsTab,
   secrets: SecretsTab,
+  providers: ProvidersTab,
+  "mcp-servers": McpServersTab,
   notifications: NotificationsTab,
   audit: AuditTab,
   account: AccountTab,
@@ -40,6 +44,8 @@ export function SettingsPage() {
   const locks: Partial<Record<SettingsTab, string | null>> = {
     "service-accounts": needsAdmin("manage service accounts"),
     secrets: needsEditor("see the names of secrets"),
+    providers: needsAdmin("manage providers"),
+    "mcp-servers": needsAdmin("manage MCP servers"),
     notifications: needsAdmin("manage notifications"),
     audit: needsAdmin("read the audit log"),
   };

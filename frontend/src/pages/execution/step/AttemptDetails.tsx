@@ -1,6 +1,6 @@
 import { Anchor } from "@mantine/core";
 import { Link } from "react-router";
-import type { Attempt, GraphNode, Step } from "@/api/types";
+import type { Attempt, GraphNode, ReceiptLink, Step } from "@/api/types";
 import { AgentAnswer } from "@/components/content/AgentAnswer";
 import { CodeBlock } from "@/components/content/CodeBlock";
 import { ValuesSection } from "@/components/content/Values";
@@ -9,19 +9,21 @@ import { Section } from "@/components/layout/Section";
 import { LogViewer } from "@/components/log/LogViewer";
 import { hasEnded } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
+import { AgentRun } from "@/components/transcript/AgentRun";
+import { Cost, hasCost } from "@/components/usage/Cost";
+import { UsageFacts } from "@/components/usage/UsageFacts";
 import { useWorkspace } from "@/workspace";
 import { ApprovalCard } from "./ApprovalCard";
 import { AttemptArtifacts } from "./AttemptArtifacts";
 import { Command } from "./Command";
 
-type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt };
+type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt; receipt: ReceiptLink | undefined };
 
-export function AttemptDetails({ execution, node, step, attempt }: Props) {
+export function AttemptDetails({ execution, node, step, attempt, receipt }: Props) {
   const id = { execution, step: node.id, n: attempt.n };
-  const hasLog = node.kind === "run" || node.kind === "agent";
   return (
     <>
-      <AttemptFacts node={node} step={step} attempt={attempt} />
+      <AttemptFacts node={node} step={step} attempt={attempt} receipt={receipt} />
       {node.kind === "approval" && attempt.name && <ApprovalCard name={attempt.name} />}
       {attempt.feedback && (
         <Section title="Feedback that it was given">
@@ -35,18 +37,19 @@ export function AttemptDetails({ execution, node, step, attempt }: Props) {
         </Section>
       )}
       <AttemptArtifacts step={step} attempt={attempt} />
-      {node.kind === "agent" && attempt.state === "Succeeded" && (
+      {node.kind === "agent" && !receipt?.model && attempt.state === "Succeeded" && (
         <Section title="Answer">
           <AgentAnswer attempt={id} />
         </Section>
       )}
       {attempt.command.length > 0 && <Command words={attempt.command} />}
-      {hasLog && attempt.started_at && <LogViewer attempt={id} live={!hasEnded(attempt.state)} />}
+      {receipt && <AgentRun execution={execution} attempt={attempt} receipt={receipt} />}
+      {node.kind === "run" && attempt.started_at && <LogViewer attempt={id} live={!hasEnded(attempt.state)} />}
     </>
   );
 }
 
-function AttemptFacts({ node, step, attempt }: Omit<Props, "execution">) {
+function AttemptFacts({ node, step, attempt, receipt }: Omit<Props, "execution">) {
   const { paths } = useWorkspace();
   // The panel already gives the step's reason, and a request's card says how it ended.
   const hasOwnReason = !step.reason.includes(attempt.reason) && node.kind !== "approval";
@@ -58,6 +61,13 @@ function AttemptFacts({ node, step, attempt }: Omit<Props, "execution">) {
       {attempt.started_at && (
         <Fact label="Duration">
           <Duration of={attempt} />
+        </Fact>
+      )}
+      {receipt?.model && <Fact label="Model">{receipt.model}</Fact>}
+      <UsageFacts usage={attempt.usage} />
+      {step.attempts.length > 1 && hasCost(step.usage) && (
+        <Fact label="Cost of all attempts">
+          <Cost usage={step.usage} />
         </Fact>
       )}
       {attempt.confinement && <Fact label="Confinement">{attempt.confinement}</Fact>}

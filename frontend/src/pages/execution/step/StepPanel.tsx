@@ -21,6 +21,7 @@ export function StepPanel({ execution, node, step, onClose }: Props) {
   const { attempt, show } = useShownAttempt(node, step);
   const { name } = execution.metadata;
   const awaited = step.state === "Pending" ? awaitedBy(execution, node) : [];
+  const receipt = execution.receipts.find((each) => each.step === node.id && each.attempt === attempt?.n);
   const outcomes = step.attempts.map((each) => ({ n: each.n, state: outcomeOf(execution, node, each) }));
 
   return (
@@ -35,7 +36,16 @@ export function StepPanel({ execution, node, step, onClose }: Props) {
           </Section>
         )}
         {attempt && outcomes.length > 1 && <AttemptPicker attempts={outcomes} shown={attempt.n} onPick={show} />}
-        {attempt && <AttemptDetails key={attempt.n} execution={name} node={node} step={step} attempt={attempt} />}
+        {attempt && (
+          <AttemptDetails
+            key={attempt.n}
+            execution={name}
+            node={node}
+            step={step}
+            attempt={attempt}
+            receipt={receipt}
+          />
+        )}
         {!attempt && node.summary && (
           <Section title="In short">
             <CodeBlock>{node.summary}</CodeBlock>

@@ -1,16 +1,20 @@
 import { ActionIcon, Button } from "@mantine/core";
 import { IconArrowLeft, IconArrowUpRight } from "@tabler/icons-react";
+import { lazy, Suspense } from "react";
 import { Link } from "react-router";
 import { useApproval } from "@/api/approvals";
 import { Decision } from "@/components/approval/Decision";
 import { Quorum } from "@/components/approval/Quorum";
 import { Loaded } from "@/components/feedback/Loaded";
+import { Loading } from "@/components/feedback/Loading";
 import { ScrollPane } from "@/components/layout/ScrollPane";
 import { requestState } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
 import { Particulars } from "./Particulars";
 import classes from "./Request.module.css";
+
+const CallParticulars = lazy(() => import("./CallParticulars"));
 
 export function Request({ name, backTo }: { name: string; backTo: string }) {
   const { paths } = useWorkspace();
@@ -38,7 +42,13 @@ export function Request({ name, backTo }: { name: string; backTo: string }) {
             {/* A decision scrolls back to the top, where the execution goes on. */}
             <ScrollPane key={approval.state}>
               <div className={`${classes.column} ${classes.particulars}`}>
-                <Particulars approval={approval} />
+                {approval.tool_call ? (
+                  <Suspense fallback={<Loading />}>
+                    <CallParticulars approval={approval} call={approval.tool_call} />
+                  </Suspense>
+                ) : (
+                  <Particulars approval={approval} />
+                )}
               </div>
             </ScrollPane>
             <footer>

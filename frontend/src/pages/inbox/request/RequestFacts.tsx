@@ -8,18 +8,20 @@ import { useWorkspace } from "@/workspace";
 
 type Props = {
   approval: Approval;
-  briefing: Briefing | undefined;
+  /** Whether an agent is being tried, whose flow has no page. */
+  isTrial?: boolean;
+  briefing?: Briefing;
   /** Goes to what runs if it is approved, which can lie far below. */
-  onJump: () => void;
+  onJump?: () => void;
 };
 
-export function RequestFacts({ approval, briefing, onJump }: Props) {
+export function RequestFacts({ approval, isTrial, briefing, onJump }: Props) {
   const { paths } = useWorkspace();
   const isOpen = approval.state === "Pending";
   return (
     <Facts>
       <Fact label="Flow">
-        <Link to={paths.flow(approval.flow)}>{approval.flow}</Link>
+        {isTrial ? "None: a trial" : <Link to={paths.flow(approval.flow)}>{approval.flow}</Link>}
       </Fact>
       <Fact label="Started by">{approval.started_by}</Fact>
       <Fact label="Asked">

@@ -1,6 +1,7 @@
 import { Group, PasswordInput, TextInput } from "@mantine/core";
 import { type ChangeEvent, useState } from "react";
 import { OneOf } from "@/components/fields/Options";
+import { VERBATIM } from "../parts/verbatim";
 import { type Email, emailAddress, type Webhook, webhookAddress } from "./addresses";
 
 /** Each set of fields tells the address that it makes, whenever one of them changes. */
@@ -24,9 +25,7 @@ function useFields<Values extends Record<string, string>>(initial: Values, onCha
   }
 
   const field = (name: keyof Values) => ({
-    autoCapitalize: "none",
-    autoComplete: "off",
-    spellCheck: false,
+    ...VERBATIM,
     value: values[name],
     onChange: (event: ChangeEvent<HTMLInputElement>) => set(name, event.currentTarget.value),
   });

@@ -1,0 +1,49 @@
+import { Button } from "@mantine/core";
+import { IconTerminal2, IconWorld } from "@tabler/icons-react";
+import { useDeleteMcpServer, useTestMcpServer } from "@/api/mcpServers";
+import type { McpServer } from "@/api/types";
+import { Tag } from "@/components/content/Tag";
+import { Confirmation } from "@/components/dialog/Confirmation";
+import { DialogMenu } from "@/components/dialog/DialogMenu";
+import { FailureNotice } from "@/components/feedback/Notice";
+import { CardRow } from "../parts/Card";
+import { useForgetOnChange } from "../parts/useForgetOnChange";
+import { ServerForm } from "./ServerForm";
+import { ToolList } from "./ToolList";
+
+export function ServerRow({ server }: { server: McpServer }) {
+  const { name, description, url, command, image } = server;
+  const test = useTestMcpServer(name);
+  useForgetOnChange(test, server);
+
+  const title = (
+    <>
+      {name} <Tag>{url ? "HTTP" : "stdio"}</Tag>
+    </>
+  );
+  const about = [description, url, image, command.join(" ")].filter(Boolean).join(" · ");
+  const verdict = test.data ? <ToolList tools={test.data.tools} /> : test.error && <FailureNotice error={test.error} />;
+
+  return (
+    <CardRow emblem={url ? IconWorld : IconTerminal2} title={title} about={about} below={verdict}>
+      <Button variant="default" loading={test.isPending} onClick={() => test.mutate()}>
+        Test
+      </Button>
+      <DialogMenu
+        subject={name}
+        actions={[
+          { label: "Edit", title: `Edit ${name}`, dialog: <ServerForm editing={server} /> },
+          { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
+        ]}
+      />
+    </CardRow>
+  );
+}
+
+function DeleteForm({ name }: { name: string }) {
+  return (
+    <Confirmation action="Delete" mutation={useDeleteMcpServer(name)}>
+      Its headers or variables are forgotten. Agents that list it cannot run until it is added again.
+    </Confirmation>
+  );
+}

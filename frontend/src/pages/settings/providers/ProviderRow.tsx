@@ -1,0 +1,67 @@
+import { Button } from "@mantine/core";
+import { IconCheck, IconCloud, IconServer } from "@tabler/icons-react";
+import { useDeleteProvider, useTestProvider } from "@/api/providers";
+import type { Provider } from "@/api/types";
+import { Tag } from "@/components/content/Tag";
+import { Confirmation } from "@/components/dialog/Confirmation";
+import { DialogMenu } from "@/components/dialog/DialogMenu";
+import { FailureNotice, Notice } from "@/components/feedback/Notice";
+import { listOf } from "@/lib/lists";
+import { plural } from "@/lib/plural";
+import { CardRow } from "../parts/Card";
+import { useForgetOnChange } from "../parts/useForgetOnChange";
+import { AskModelForm } from "./AskModelForm";
+import { ProviderForm } from "./ProviderForm";
+import { serviceOf } from "./services";
+
+const MOST_NAMED = 8;
+
+export function ProviderRow({ provider }: { provider: Provider }) {
+  const { name, base_url, has_key, prices } = provider;
+  const test = useTestProvider(name);
+  useForgetOnChange(test, provider);
+  const priced = Object.keys(prices).length;
+
+  const title = (
+    <>
+      {name} <Tag>{serviceOf(provider)}</Tag>
+    </>
+  );
+  const about = [base_url, has_key ? "Key stored" : "No key", priced > 0 && plural(priced, "price")];
+  const verdict = test.data ? (
+    <Notice tone="success" icon={IconCheck}>
+      It answers, and offers {listOf(test.data.models, MOST_NAMED) || "no model yet"}.
+    </Notice>
+  ) : (
+    test.error && <FailureNotice error={test.error} />
+  );
+
+  return (
+    <CardRow
+      emblem={base_url ? IconServer : IconCloud}
+      title={title}
+      about={about.filter(Boolean).join(" · ")}
+      below={verdict}
+    >
+      <Button variant="default" loading={test.isPending} onClick={() => test.mutate(null)}>
+        Test
+      </Button>
+      <DialogMenu
+        subject={name}
+        actions={[
+          { label: "Edit", title: `Edit ${name}`, dialog: <ProviderForm editing={provider} /> },
+          { label: "Ask a model", title: `Ask a model of ${name}`, dialog: <AskModelForm provider={provider} /> },
+          { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
+        ]}
+      />
+    </CardRow>
+  );
+}
+
+function DeleteForm({ name }: { name: string }) {
+  return (
+    <Confirmation action="Delete" mutation={useDeleteProvider(name)}>
+      Its key and prices are forgotten. Agents that name its models cannot run until it is added again.
+    </Confirmation>
+  );
+}
