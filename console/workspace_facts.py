@@ -38,6 +38,13 @@ class WorkspaceFacts:
     def drives(self) -> Collection[str]:
         return list(self.workspace.drives.order_by("name").values_list("name", flat=True)[:_MAX_NAMES])
 
+    def models(self) -> Mapping[str, Collection[str]]:
+        found = self.workspace.providers.order_by("name").values_list("name", "prices")[:_MAX_NAMES]
+        return {name: sorted(prices) for name, prices in found}
+
+    def mcp_servers(self) -> Mapping[str, str]:
+        return dict(self.workspace.mcp_servers.order_by("name").values_list("name", "description")[:_MAX_NAMES])
+
     def secrets(self) -> Collection[str]:
         return sorted(secret_names(self.workspace.pk))[:_MAX_NAMES] if self.member.has_role(Role.EDITOR) else []
 

@@ -30,7 +30,7 @@ const workspacePages = [
   { path: "executions", lazy: { Component: pages.executions } },
   { path: "executions/:name/:tab?", lazy: { Component: pages.execution } },
   { path: "agents", lazy: { Component: pages.agents } },
-  { path: "new-agent", lazy: { Component: pages.newAgent } },
+  { path: "new-agent/:tab?", lazy: { Component: pages.newAgent } },
   { path: "agents/:name/:tab?", lazy: { Component: pages.agent } },
   { path: "settings/:tab?", lazy: { Component: pages.settings } },
   { path: "*", Component: NoSuchPage },

@@ -40,7 +40,7 @@ def test_signing_out_warns_of_drafts_and_drops_only_that_persons(team, page_of, 
     expected_errors.extend(["WebSocket", "401"])
     person, anothers = team.join("editor"), "sayso.draft/another/default/flows/kept"
     page = page_of(person)
-    page.goto("new-agent")
+    page.goto("new-agent/yaml?from=command")
     source_editor(page).press_sequentially("#")
     page.evaluate("(key) => localStorage.setItem(key, 'null')", anothers)
 

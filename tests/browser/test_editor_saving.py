@@ -92,7 +92,7 @@ def test_a_file_is_imported_and_downloaded_byte_for_byte(page, flow):
 
 
 def test_an_agent_has_completion_and_versions_too(page):
-    page.goto("new-agent")
+    page.goto("new-agent/yaml?from=command")
     save_as(page, 1)
 
     append(page, "  ")

@@ -15,6 +15,12 @@ class Facts(Protocol):
 
     def drives(self) -> Collection[str]: ...
 
+    def models(self) -> Mapping[str, Collection[str]]:
+        """Those that are known of each provider."""
+
+    def mcp_servers(self) -> Mapping[str, str]:
+        """The description of each, by name."""
+
     def secrets(self) -> Collection[str]:
         """Their names."""
 

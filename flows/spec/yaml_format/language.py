@@ -330,7 +330,9 @@ AGENT_SPEC = Record(
         DESCRIPTION,
         Field(
             "model",
-            Name(MODEL_NAME, "A model", "Write a provider's name, `/` and the model's, as in `ollama/qwen3:8b`."),
+            Name(
+                MODEL_NAME, "A model", "Write a provider's name, `/` and the model's, as in `ollama/qwen3:8b`.", "model"
+            ),
             "The model to ask, as `provider/model`. An agent has this or a `command`.",
         ),
         Field(
@@ -347,14 +349,14 @@ AGENT_SPEC = Record(
         ),
         Field(
             "mcp_servers",
-            ListOf(_resource_name("A server name"), max_items=16, lone_item="listed"),
+            ListOf(_resource_name("A server name", "mcp_server"), max_items=16, lone_item="listed"),
             "MCP servers of the workspace, whose tools it can use too.",
             mistaken_for=("mcp",),
             label="MCP servers",
         ),
         Field(
             "approve_tools",
-            ListOf(Text(256), lone_item="listed"),
+            ListOf(Text(256, hint="tool"), lone_item="listed"),
             "Tools whose every call waits for a person: one of its own, an MCP server, or `server/tool`.",
             label="Tools to approve",
         ),

@@ -17,6 +17,9 @@ Hint = Literal[
     "child_inputs",
     "approver",
     "drive",
+    "model",
+    "mcp_server",
+    "tool",
     "shell",
     # The value of an environment variable, which may read secrets.
     "variable",

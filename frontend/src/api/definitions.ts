@@ -34,6 +34,16 @@ export function useFlow(name: string) {
   });
 }
 
+/** What a flow's model agents used in the last `days`. It is refreshed with the list, as executions change state. */
+export function useFlowUsage(name: string, days: number) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.definitionLists(workspace, "flows"), { usageOf: name, days }],
+    queryFn: () =>
+      body(api.GET(`${WS}/flows/{name}/usage`, { params: { path: { workspace, name }, query: { days } } })),
+  });
+}
+
 export function useAgent(name: string) {
   const { workspace } = useWorkspace();
   return useQuery({

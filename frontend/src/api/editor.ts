@@ -31,13 +31,15 @@ const TYPING_PAUSE_MS = 30;
 /** Answers are kept by source, and most sources last for one key. */
 const BRIEFLY = { staleTime: 2000, gcTime: 2000, placeholderData: keepPreviousData };
 
+const KINDS = { flows: "Flow", agents: "Agent" } as const;
+
 function analysisKey(workspace: string, collection: Collection, source: string) {
   return [...keys.workspace(workspace), "analysis", collection, source];
 }
 
 export function languageServer(workspace: string, collection: Collection) {
   const params = { path: { workspace } };
-  const kind = collection === "flows" ? "Flow" : "Agent";
+  const kind = KINDS[collection];
   return {
     async analyze(source: string): Promise<Analysis> {
       return { ...(await body(api.POST(`${WS}/editor/analyze`, { params, body: { source, kind } }))), source };
@@ -84,12 +86,22 @@ export function useLanguage() {
   });
 }
 
-/** What a form can offer for a field of the step `id`, or of the flow. */
-export function useFieldOffers(field: { source: string; id: string | null; path: Path }, enabled: boolean) {
+/** What a form can offer for a field of the step `id`, or of the document. */
+export function useFieldOffers(
+  collection: Collection,
+  field: { source: string; id: string | null; path: Path },
+  enabled: boolean,
+) {
   const { workspace } = useWorkspace();
   return useQuery({
-    queryKey: [...keys.workspace(workspace), "offers", field],
-    queryFn: () => body(api.POST(`${WS}/editor/offers`, { params: { path: { workspace } }, body: field })),
+    queryKey: [...keys.workspace(workspace), "offers", collection, field],
+    queryFn: () =>
+      body(
+        api.POST(`${WS}/editor/offers`, {
+          params: { path: { workspace } },
+          body: { ...field, kind: KINDS[collection] },
+        }),
+      ),
     enabled,
     ...BRIEFLY,
   });

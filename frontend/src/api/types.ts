@@ -36,6 +36,7 @@ export type Piece = Schemas["Piece"];
 export type Problem = Schemas["Problem"];
 export type Provider = Schemas["Provider"];
 export type ProviderBody = Schemas["ProviderBody"];
+export type ProviderChoice = Schemas["ProviderChoice"];
 export type ReceiptLink = Schemas["ReceiptLink"];
 export type ReceiptedCall = Schemas["ReceiptedCall"];
 export type RequestedCall = Schemas["RequestedCall"];
@@ -50,6 +51,7 @@ export type ToolCall = Schemas["ToolCall"];
 export type Topic = Schemas["Topic"];
 export type Transcript = Schemas["Transcript"];
 export type TranscriptEntry = Schemas["TranscriptEntry"];
+export type TrialBody = Schemas["TrialBody"];
 export type Usage = Schemas["Usage"];
 export type Vote = Schemas["Vote"];
 

@@ -5,9 +5,9 @@ export function descriptionOf(spec: Spec): string {
   return typeof spec.description === "string" ? spec.description : "";
 }
 
-/** An agent's command on one line. */
-export function commandOf(spec: Spec): string {
-  return [spec.command ?? []].flat().join(" ");
+/** An agent's model, or its command on one line. */
+export function answererOf(spec: Spec): string {
+  return [spec.model ?? spec.command ?? []].flat().join(" ");
 }
 
 /** The name of the event that a wait_event step waits for. */

@@ -12,8 +12,10 @@ export function tabPath(home: string, tab: string): string {
 }
 
 export function EditorTabs({ home, tabs, current, hasDraft }: Props) {
-  // The template and the chosen step hold for every tab; filters and compared versions do not.
-  const shared = [...new URLSearchParams(useLocation().search)].filter(([name]) => ["from", "step"].includes(name));
+  // The template, the chosen step and the trial hold for every tab; filters and compared versions do not.
+  const shared = [...new URLSearchParams(useLocation().search)].filter(([name]) =>
+    ["from", "step", "trial"].includes(name),
+  );
   const search = shared.length > 0 ? `?${new URLSearchParams(shared)}` : "";
   return (
     <>

@@ -1,40 +1,39 @@
-import { useRef } from "react";
 import { useParams } from "react-router";
 import { EditorFrame } from "@/components/editor/EditorFrame";
-import { EditorTabs } from "@/components/editor/EditorTabs";
-import { Problems } from "@/components/editor/Problems";
+import { EditorTabs, tabPath } from "@/components/editor/EditorTabs";
 import { type Subject, useEditing } from "@/components/editor/state/useEditing";
-import type { TextHandle } from "@/components/editor/text/CodeEditor";
-import { LazyCodeEditor } from "@/components/editor/text/LazyCodeEditor";
 import { Versions } from "@/components/editor/versions/Versions";
 import { Toolbar } from "@/components/layout/Toolbar";
 import { NoSuchPage } from "@/shell/Fallbacks";
 import { useWorkspace } from "@/workspace";
+import { AgentViews } from "./AgentViews";
 
-const YAML = { path: "", label: "YAML" };
+const VIEWS = [
+  { path: "", label: "Form" },
+  { path: "yaml", label: "YAML" },
+];
 const VERSIONS = { path: "versions", label: "Versions" };
 
+/** The tabs of an agent. It stays mounted across them, and so does the undo history. */
 export function AgentEditor(subject: Subject) {
   const { tab = "" } = useParams();
   const { paths } = useWorkspace();
   const editing = useEditing(subject);
-  const editor = useRef<TextHandle>(null);
   const { saved } = subject;
 
   const tabs = (
     <EditorTabs
       home={saved ? paths.agent(saved.metadata.name) : paths.newAgent}
-      tabs={saved ? [YAML, VERSIONS] : [YAML]}
+      tabs={saved ? [...VIEWS, VERSIONS] : VIEWS}
       current={tab}
       hasDraft={editing.changed}
     />
   );
 
-  if (tab === YAML.path) {
+  if (VIEWS.some(({ path }) => path === tab)) {
     return (
-      <EditorFrame editing={editing} tabs={tabs} pathOf={paths.agent}>
-        <LazyCodeEditor ref={editor} editing={editing} />
-        <Problems editing={editing} onReveal={(problem) => editor.current?.reveal(problem)} />
+      <EditorFrame editing={editing} tabs={tabs} pathOf={(name) => tabPath(paths.agent(name), tab)}>
+        <AgentViews editing={editing} asText={tab === "yaml"} />
       </EditorFrame>
     );
   }

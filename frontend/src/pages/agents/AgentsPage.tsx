@@ -13,7 +13,7 @@ import { Row, Rows } from "@/components/list/Rows";
 import { SearchField } from "@/components/list/SearchField";
 import { NewButton } from "@/components/NewButton";
 import { TimeAgo } from "@/components/Time";
-import { commandOf, descriptionOf } from "@/lib/spec";
+import { answererOf, descriptionOf } from "@/lib/spec";
 import { useUrlState } from "@/lib/useUrlState";
 import { useWorkspace } from "@/workspace";
 
@@ -52,7 +52,11 @@ function AgentRow({ agent }: { agent: Definition }) {
   const to = useWorkspace().paths.agent(agent.metadata.name);
   return (
     <Row>
-      <DefinitionSummary of={agent} to={to} about={descriptionOf(agent.spec) || commandOf(agent.spec)} />
+      <DefinitionSummary
+        of={agent}
+        to={to}
+        about={[descriptionOf(agent.spec), answererOf(agent.spec)].filter(Boolean).join(" · ")}
+      />
       <Text size="xs" c="dimmed" visibleFrom="sm">
         Saved by {agent.saved_by} <TimeAgo at={agent.saved_at} />
       </Text>
@@ -67,7 +71,8 @@ function NoAgents({ searching }: { searching: boolean }) {
     </EmptyState>
   ) : (
     <EmptyState icon={IconSparkles} title="No agents yet" action={<NewButton collection="agents" />}>
-      An agent is any command that reads a prompt and writes an answer. Add one, and flows can call it by name.
+      An agent answers a prompt: a model with tools and a budget, or a command of your own. Add one, and flows can call
+      it by name.
     </EmptyState>
   );
 }

@@ -1,6 +1,7 @@
 import { useLocation, useParams } from "react-router";
 import { useExecution } from "@/api/executions";
 import type { Execution } from "@/api/types";
+import { CancelButton } from "@/components/executions/CancelButton";
 import { Loaded } from "@/components/feedback/Loaded";
 import { LinkTabs } from "@/components/layout/LinkTabs";
 import { PageHeader } from "@/components/layout/PageHeader";
@@ -10,7 +11,6 @@ import { RunDialog } from "@/components/run/RunDialog";
 import { hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
-import { CancelButton } from "./actions/CancelButton";
 import { DeleteButton } from "./actions/DeleteButton";
 import { ExecutionFacts } from "./ExecutionFacts";
 import { FilesView } from "./files/FilesView";

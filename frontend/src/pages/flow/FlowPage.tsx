@@ -6,6 +6,7 @@ import { PageHeader } from "@/components/layout/PageHeader";
 import { RunButton } from "@/components/run/RunButton";
 import { RunDialog } from "@/components/run/RunDialog";
 import { useWorkspace } from "@/workspace";
+import { FlowCost } from "./FlowCost";
 import { FlowEditor } from "./FlowEditor";
 
 export function FlowPage() {
@@ -20,6 +21,7 @@ export function FlowPage() {
         parent={{ label: "Flows", to: paths.flows }}
         badge={query.data && <Tag>{`v${query.data.version}`}</Tag>}
       >
+        {query.data && <FlowCost flow={name} />}
         {query.data && <RunButton flow={name} />}
       </PageHeader>
       <Loaded key={name} query={query}>

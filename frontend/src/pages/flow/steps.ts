@@ -1,9 +1,9 @@
 /** The edits that stand for what people do to steps. */
 import type { Edit, FormKind, Position } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
+import { type Data, freeName } from "@/components/form/data";
 import type { Place } from "@/components/graph/context";
 import { stepsAfter } from "@/lib/steps";
-import { type Data, freeName } from "./data";
 
 /** Enough for a new step to run as it is, where that takes no choice of the person's. */
 const STARTERS = new Map<string, Data>([

@@ -1,9 +1,9 @@
 import type { Edit } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
 import type { Editing } from "@/components/editor/state/useEditing";
+import { type Data, listOf, mapOf, textFor } from "@/components/form/data";
 import type { Place } from "@/components/graph/context";
 import { focusStep } from "@/components/graph/elements";
-import { type Data, listOf, mapOf, textFor } from "./data";
 import { adding, newStepId } from "./steps";
 import { useLastGood } from "./useLastGood";
 import { useRemoval } from "./useRemoval";

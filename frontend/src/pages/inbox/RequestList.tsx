@@ -8,6 +8,7 @@ import { requestState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo, TimeLeft } from "@/components/Time";
 import { gistOf } from "@/components/transcript/callArguments";
+import { questionAbout } from "./questionAbout";
 import classes from "./RequestList.module.css";
 
 // More than its two lines can hold.
@@ -32,23 +33,24 @@ export function RequestList({ requests, open, pathOf }: Props) {
   );
 }
 
-function questionOf({ target, tool_call: call }: Approval): string {
-  return call ? `May ${call.agent} call ${call.tool}? ${gistOf(call.arguments)}` : target;
-}
-
 function Row({ request, to, current }: { request: Approval; to: string; current: boolean }) {
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (current) item.current?.scrollIntoView({ block: "nearest" });
   }, [current]);
 
-  const { state, flow, started_by, quorum, expires_at, closed_at } = request;
+  const { state, target, tool_call, flow, started_by, quorum, expires_at, closed_at } = request;
   return (
     <li ref={item}>
       <Link to={to} className={classes.row} aria-current={current || undefined}>
         <StateIcon state={requestState(state)} />
         <strong>
-          <Revealed>{questionOf(request).slice(0, LONGEST_QUESTION)}</Revealed>
+          <Revealed>{tool_call ? questionAbout(tool_call) : target.slice(0, LONGEST_QUESTION)}</Revealed>
+          {tool_call && (
+            <code>
+              <Revealed>{gistOf(tool_call.arguments)}</Revealed>
+            </code>
+          )}
         </strong>
         <span>
           {flow} · {started_by}

@@ -22,6 +22,12 @@ class Workspace:
     def drives(self):
         return ["shared"]
 
+    def models(self):
+        return {"local": ["large", "small"], "openai": []}
+
+    def mcp_servers(self):
+        return {"tracker": "Our tickets"}
+
     def secrets(self):
         return ["TOKEN"]
 

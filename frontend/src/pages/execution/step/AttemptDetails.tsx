@@ -21,6 +21,7 @@ type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt;
 
 export function AttemptDetails({ execution, node, step, attempt, receipt }: Props) {
   const id = { execution, step: node.id, n: attempt.n };
+  const hasLog = node.kind === "run" || node.kind === "agent";
   return (
     <>
       <AttemptFacts node={node} step={step} attempt={attempt} receipt={receipt} />
@@ -44,7 +45,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
       )}
       {attempt.command.length > 0 && <Command words={attempt.command} />}
       {receipt && <AgentRun execution={execution} attempt={attempt} receipt={receipt} />}
-      {node.kind === "run" && attempt.started_at && <LogViewer attempt={id} live={!hasEnded(attempt.state)} />}
+      {hasLog && !receipt && attempt.started_at && <LogViewer attempt={id} live={!hasEnded(attempt.state)} />}
     </>
   );
 }

@@ -1,12 +1,13 @@
 import { Text, Title } from "@mantine/core";
-import type { FormField } from "@/api/editor";
+import type { Language } from "@/api/editor";
+import { documentEntries } from "@/components/form/entries";
+import { FormBody } from "@/components/form/FormBody";
 import { plural } from "@/lib/plural";
-import { useForm } from "./context";
-import { FormBody } from "./FormBody";
-import classes from "./form.module.css";
+import type { FlowEditing } from "../useFlowEditing";
+import classes from "./heading.module.css";
 
-export function FlowForm({ fields }: { fields: FormField[] }) {
-  const { length } = useForm().flow.nodes;
+export function FlowForm({ flow, language }: { flow: FlowEditing; language: Language }) {
+  const { length } = flow.nodes;
   return (
     <>
       <header className={classes.heading}>
@@ -20,8 +21,7 @@ export function FlowForm({ fields }: { fields: FormField[] }) {
         </div>
       </header>
       <FormBody
-        // The fields with one possible value, which say that the file is a flow, are no settings.
-        fields={fields.filter(({ shape }) => shape.type === "record")}
+        entries={documentEntries(language, "Flow")}
         // The canvas asks for a first step more kindly than an error would.
         shownElsewhere={length === 0 ? [["spec", "steps"]] : []}
       />

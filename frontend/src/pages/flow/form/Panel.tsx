@@ -1,7 +1,7 @@
 import type { Language } from "@/api/editor";
 import { Loading } from "@/components/feedback/Loading";
+import { FormContext, formOf } from "@/components/form/context";
 import type { FlowEditing } from "../useFlowEditing";
-import { FormContext, formOf } from "./context";
 import { FlowForm } from "./FlowForm";
 import { StepForm } from "./StepForm";
 
@@ -10,13 +10,27 @@ export default function Panel({ flow, language }: { flow: FlowEditing; language:
   const { selected, nodes, good } = flow;
   if (!good) return <Loading />;
   return (
-    <FormContext value={formOf(flow, selected?.id ?? null)}>
+    <FormContext value={formOf(flow, selected && stepOf(flow, selected.id))}>
       {selected ? (
         // Known by its place, a step keeps its form, and the focus in it, when it is renamed.
-        <StepForm key={`${nodes.indexOf(selected)} ${nodes.length}`} node={selected} kinds={language.steps} />
+        <StepForm
+          key={`${nodes.indexOf(selected)} ${nodes.length}`}
+          flow={flow}
+          node={selected}
+          kinds={language.steps}
+        />
       ) : (
-        <FlowForm fields={language.documents.find(({ kind }) => kind === "Flow")?.fields ?? []} />
+        <FlowForm flow={flow} language={language} />
       )}
     </FormContext>
   );
+}
+
+function stepOf(flow: FlowEditing, id: string) {
+  return {
+    id,
+    data: flow.dataOf(id),
+    connect: (need: string) => flow.connect(need, id),
+    disconnect: (need: string) => flow.disconnect(need, id),
+  };
 }

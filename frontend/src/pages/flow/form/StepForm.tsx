@@ -1,16 +1,16 @@
 import { useHotkeys } from "@mantine/hooks";
 import type { FormKind } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
+import { entriesOf } from "@/components/form/entries";
+import { FormBody } from "@/components/form/FormBody";
 import { focusStep } from "@/components/graph/elements";
-import { useForm } from "./context";
-import { FormBody } from "./FormBody";
+import type { FlowEditing } from "../useFlowEditing";
 import { StepHeader } from "./StepHeader";
 
 /** What Escape closes before it closes the form. */
 const OPEN_ON_TOP = "[role=dialog], [role=menu], [aria-expanded=true], [data-expanded]";
 
-export function StepForm({ node, kinds }: { node: GraphNode; kinds: FormKind[] }) {
-  const { flow } = useForm();
+export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: GraphNode; kinds: FormKind[] }) {
   // A step whose kind is unknown still has the fields of every step.
   const fields =
     kinds.find(({ kind }) => kind === node.kind)?.fields ?? kinds[0]?.fields.filter(({ common }) => common) ?? [];
@@ -28,8 +28,14 @@ export function StepForm({ node, kinds }: { node: GraphNode; kinds: FormKind[] }
 
   return (
     <>
-      <StepHeader node={node} kinds={kinds} idShape={fields.find(({ name }) => name === "id")?.shape} onClose={close} />
-      <FormBody key={node.kind} fields={below.toSorted((a, b) => Number(a.common) - Number(b.common))} />
+      <StepHeader
+        flow={flow}
+        node={node}
+        kinds={kinds}
+        idShape={fields.find(({ name }) => name === "id")?.shape}
+        onClose={close}
+      />
+      <FormBody key={node.kind} entries={entriesOf(below.toSorted((a, b) => Number(a.common) - Number(b.common)))} />
     </>
   );
 }

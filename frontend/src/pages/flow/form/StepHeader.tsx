@@ -4,20 +4,21 @@ import { useEffect, useRef } from "react";
 import type { FormKind, Shape } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
 import { IconButton } from "@/components/editor/IconButton";
+import { useForm } from "@/components/form/context";
+import { NameInput } from "@/components/form/controls/NameInput";
 import { KindIcon } from "@/components/KindIcon";
 import { kindLook } from "@/components/kinds";
 import { useIsPhone } from "@/lib/useIsPhone";
 import { KindCard } from "../canvas/KindCard";
 import { changingKind } from "../steps";
-import { useForm } from "./context";
-import { NameInput } from "./controls/NameInput";
-import classes from "./form.module.css";
+import type { FlowEditing } from "../useFlowEditing";
+import classes from "./heading.module.css";
 
-type Props = { node: GraphNode; kinds: FormKind[]; idShape: Shape | undefined; onClose: () => void };
+type Props = { flow: FlowEditing; node: GraphNode; kinds: FormKind[]; idShape: Shape | undefined; onClose: () => void };
 
 /** A step's id and kind, and what can be done to it as a whole. */
-export function StepHeader({ node: { id, kind }, kinds, idShape, onClose }: Props) {
-  const { flow, readOnly } = useForm();
+export function StepHeader({ flow, node: { id, kind }, kinds, idShape, onClose }: Props) {
+  const { readOnly } = useForm();
   const name = useRef<HTMLInputElement>(null);
   // On a phone the focus would bring up a keyboard over the form.
   const isPhone = useIsPhone();

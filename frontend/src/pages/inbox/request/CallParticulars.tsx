@@ -6,6 +6,7 @@ import { Revealed } from "@/components/content/Revealed";
 import { Section } from "@/components/layout/Section";
 import { Arguments } from "@/components/transcript/Arguments";
 import { Transcript } from "@/components/transcript/Transcript";
+import { questionAbout } from "../questionAbout";
 import { RequestFacts } from "./RequestFacts";
 
 /** All that there is to read about a tool call that an agent asks to make. */
@@ -15,7 +16,7 @@ export default function CallParticulars({ approval, call }: { approval: Approval
   return (
     <>
       <Title order={2} fz="xl" lh={1.35} lts="-0.015em" style={{ overflowWrap: "anywhere" }}>
-        May {call.agent} call <Revealed>{call.tool}</Revealed>?
+        <Revealed>{questionAbout(call)}</Revealed>
       </Title>
       <Stack gap={8}>
         <Arguments json={call.arguments} />

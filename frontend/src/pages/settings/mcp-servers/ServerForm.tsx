@@ -11,7 +11,7 @@ import { listOf } from "@/lib/lists";
 import { RowsField } from "../parts/RowsField";
 import { useIsTaken } from "../parts/useIsTaken";
 import { TargetFields } from "./TargetFields";
-import { hasMoved, targetOf, typedTargetOf } from "./target";
+import { hasMoved, type TypedTarget, targetOf, typedTargetOf } from "./target";
 
 const SECRETS = {
   http: { field: "headers", label: "Headers", noun: "header", example: "Authorization" },
@@ -22,10 +22,11 @@ const SECRET_VALUE = { label: "Value", type: "password", autoComplete: "new-pass
 /** A change to the server that it is `editing`, or a new one beside those whose names are `taken`. */
 export function ServerForm({ editing, taken }: { editing?: McpServer; taken?: string[] }) {
   const stored = editing ? [...editing.header_names, ...editing.env_names] : [];
+  const toRetype = stored.map((name) => ({ name, value: "" }));
   const [name, setName] = useInputState(editing?.name ?? "");
   const [description, setDescription] = useInputState(editing?.description ?? "");
   const [target, setTarget] = useState(typedTargetOf(editing));
-  const [secrets, setSecrets] = useState(stored.map((name) => ({ name, value: "" })));
+  const [secrets, setSecrets] = useState(toRetype);
   const [isReplacing, setIsReplacing] = useState(false);
   const isTaken = useIsTaken(name, taken);
 
@@ -38,6 +39,13 @@ export function ServerForm({ editing, taken }: { editing?: McpServer; taken?: st
     </Button>
   );
 
+  function retarget(next: TypedTarget) {
+    // Headers make no sense as variables, nor the reverse.
+    if (next.transport !== target.transport)
+      setSecrets(next.transport === typedTargetOf(editing).transport ? toRetype : []);
+    setTarget(next);
+  }
+
   return (
     <DialogForm
       action={isTaken ? "Replace" : "Save"}
@@ -46,7 +54,7 @@ export function ServerForm({ editing, taken }: { editing?: McpServer; taken?: st
     >
       {!editing && <NameField placeholder="tracker" value={name} onChange={setName} />}
       <TextInput label="Description (optional)" maxLength={1000} value={description} onChange={setDescription} />
-      <TargetFields target={target} onChange={setTarget} />
+      <TargetFields target={target} onChange={retarget} />
       {keepsSecrets ? (
         <Notice icon={IconLock} actions={replace}>
           It keeps {listOf(stored, 4)}.

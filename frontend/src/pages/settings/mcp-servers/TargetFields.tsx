@@ -19,7 +19,7 @@ export function TargetFields({ target, onChange }: { target: TypedTarget; onChan
   return (
     <>
       <OneOf
-        label="It is"
+        label="Reached as"
         options={TRANSPORTS}
         value={target.transport}
         onChange={(transport) => onChange({ ...target, transport })}
@@ -32,7 +32,7 @@ export function TargetFields({ target, onChange }: { target: TypedTarget; onChan
             label="Command"
             description="The program, then each argument on a line of its own. It runs in a sandbox."
             placeholder={"tracker-mcp\n--read-only"}
-            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", fontVariantLigatures: "none" } }}
             autosize
             minRows={2}
             required={!target.image}

@@ -7,9 +7,9 @@ import { useForm } from "./context";
 import classes from "./form.module.css";
 
 export function FieldProblems({ problems }: { problems: FieldDiagnostic[] }) {
-  const { flow, readOnly, set } = useForm();
-  const { source, write } = flow.editing;
-  const mendable = !readOnly && flow.good?.source === source;
+  const { editing, good, readOnly, set } = useForm();
+  const { source, write } = editing;
+  const mendable = !readOnly && good?.source === source;
 
   return problems.map(({ severity, code, message, line, column, path, fix }) => {
     const Icon = severity === "error" ? IconCircleXFilled : IconAlertTriangleFilled;

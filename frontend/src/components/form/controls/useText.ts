@@ -1,5 +1,5 @@
-import { textFor } from "../../data";
 import { useForm } from "../context";
+import { textFor } from "../data";
 import type { ControlProps } from "../entries";
 
 /** A field's value as text that is being typed. Emptied, the field is left out of the document if it may be. */

@@ -1,7 +1,7 @@
 import { IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
 import { useForm } from "./context";
-import { blankOf, type Entry, hasPicker, isProminent, NEW_KEY } from "./entries";
+import { blankOf, type Entry, hasPicker, NEW_KEY } from "./entries";
 import { Field } from "./Field";
 import classes from "./form.module.css";
 
@@ -15,7 +15,7 @@ export function Fields({ entries, showAll }: Props) {
   const [added, setAdded] = useState<string>();
   const keyOf = ({ path }: Entry) => path.join(".");
 
-  const isPermanent = ({ field }: Entry) => showAll || isProminent(field);
+  const isPermanent = ({ isProminent }: Entry) => showAll || isProminent;
   const isShown = (entry: Entry) =>
     isPermanent(entry) ||
     kept.includes(keyOf(entry)) ||

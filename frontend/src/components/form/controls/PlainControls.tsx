@@ -1,6 +1,6 @@
 import { NativeSelect, Switch, Textarea, TextInput } from "@mantine/core";
-import { textFor } from "../../data";
 import { useForm } from "../context";
+import { textFor } from "../data";
 import type { ControlProps } from "../entries";
 import { useText } from "./useText";
 

@@ -1,7 +1,7 @@
 import { Group, NativeSelect, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { textFor } from "../../data";
 import { useForm } from "../context";
+import { textFor } from "../data";
 import type { ControlProps } from "../entries";
 import { amountOf, type Unit, unitFor, unitsOf } from "./units";
 

@@ -1,6 +1,6 @@
-import { listOf } from "../../data";
 import { Control } from "../Control";
 import { useForm } from "../context";
+import { listOf } from "../data";
 import { blankOf, type ControlProps } from "../entries";
 import { Row, Rows } from "./Rows";
 

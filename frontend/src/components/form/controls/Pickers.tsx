@@ -2,8 +2,8 @@ import { Autocomplete, type AutocompleteProps, MultiSelect } from "@mantine/core
 import { IconSelector } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Offer } from "@/api/editor";
-import { listOf, textFor } from "../../data";
 import { useForm, useOffers } from "../context";
+import { listOf, textFor } from "../data";
 import type { ControlProps } from "../entries";
 import classes from "./controls.module.css";
 import { useText } from "./useText";
@@ -54,17 +54,17 @@ export function Picker({ label, shape: _, ...field }: ControlProps) {
 }
 
 export function ManyPicker({ shape: { item }, path, label, fallback }: ControlProps<"list">) {
-  const { flow, id, readOnly, get, set } = useForm();
+  const { step, readOnly, get, set } = useForm();
   const [focused, setFocused] = useState(false);
   const offers = useOffers(path, focused)?.values ?? [];
   const chosen = [...new Set(listOf(get(path)).map(textFor))];
-  const needsOf = "hint" in item && item.hint === "step" ? id : null;
+  const needsOf = "hint" in item && item.hint === "step" ? step : undefined;
 
   function change(next: string[]) {
-    if (needsOf === null) return void set(path, next.length > 0 ? next : null);
+    if (!needsOf) return void set(path, next.length > 0 ? next : null);
     // Needs change as they do on the graph, where losing an approval is asked about.
-    for (const need of next) if (!chosen.includes(need)) void flow.connect(need, needsOf);
-    for (const need of chosen) if (!next.includes(need)) void flow.disconnect(need, needsOf);
+    for (const need of next) if (!chosen.includes(need)) needsOf.connect(need);
+    for (const need of chosen) if (!next.includes(need)) needsOf.disconnect(need);
   }
 
   const unset = fallback ? `${listOf(fallback).join(", ")} by default` : "None";

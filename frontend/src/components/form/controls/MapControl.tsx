@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
-import { freeName, mapOf } from "../../data";
 import { Control } from "../Control";
 import { useForm, useOffers } from "../context";
+import { freeName, mapOf } from "../data";
 import { blankOf, type ControlProps, NEW_KEY } from "../entries";
 import classes from "./controls.module.css";
 import { NameInput } from "./NameInput";

@@ -1,6 +1,7 @@
-import type { FormField, Path, Shape } from "@/api/editor";
+import type { FormField, Language, Path, Shape } from "@/api/editor";
 
-export type Entry = { field: FormField; path: Path };
+/** A prominent field shows even when it is not set. The others wait in a row of buttons. */
+export type Entry = { field: FormField; path: Path; isProminent: boolean };
 
 /** What every control is given. An `essential` value cannot be left out, so emptied it stays as empty text. */
 export type ControlProps<Of extends Shape["type"] = Shape["type"]> = {
@@ -16,8 +17,16 @@ export function entriesOf(fields: FormField[], path: Path = []): Entry[] {
   return fields.flatMap((field) => {
     const { shape, required, name } = field;
     if (shape.type === "record" && required) return entriesOf(shape.fields, [...path, name]);
-    return shape.type === "list" && shape.item.type === "step" ? [] : [{ field, path: [...path, name] }];
+    return shape.type === "list" && shape.item.type === "step"
+      ? []
+      : [{ field, path: [...path, name], isProminent: isProminent(field) }];
   });
+}
+
+/** Those of a whole document. The fields with one possible value, which say what the file is, are no settings. */
+export function documentEntries({ documents }: Language, kind: "Flow" | "Agent"): Entry[] {
+  const fields = documents.find((document) => document.kind === kind)?.fields ?? [];
+  return entriesOf(fields.filter(({ shape }) => shape.type === "record"));
 }
 
 /** Whether the server has values to choose from. */
@@ -25,8 +34,7 @@ export function hasPicker(shape: Shape): boolean {
   return (shape.type === "name" || shape.type === "text") && shape.hint !== null && shape.hint !== "shell";
 }
 
-/** Whether a field shows even when it is not set. The others wait in a row of buttons. */
-export function isProminent({ required, shape }: FormField): boolean {
+function isProminent({ required, shape }: FormField): boolean {
   return required || (shape.type === "list" && hasPicker(shape.item)) || (shape.type === "map" && shape.hint !== null);
 }
 

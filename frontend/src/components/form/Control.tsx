@@ -1,5 +1,5 @@
 import type { Path, Shape } from "@/api/editor";
-import { listOf } from "../data";
+import { ChoicesControl } from "./controls/ChoicesControl";
 import { ConditionControl } from "./controls/ConditionControl";
 import { ListControl } from "./controls/ListControl";
 import { MapControl } from "./controls/MapControl";
@@ -7,6 +7,7 @@ import { NumberControl } from "./controls/NumberControl";
 import { ManyPicker, Picker } from "./controls/Pickers";
 import { BooleanControl, ChoiceControl, TextControl } from "./controls/PlainControls";
 import { TemplateControl } from "./controls/TemplateControl";
+import { listOf } from "./data";
 import { type ControlProps, entriesOf, hasPicker } from "./entries";
 import { Fields } from "./Fields";
 import classes from "./form.module.css";
@@ -31,6 +32,7 @@ export function Control({ shape, ...props }: ControlProps) {
     case "choice":
       return <ChoiceControl shape={shape} {...props} />;
     case "list":
+      if (shape.item.type === "choice") return <ChoicesControl choices={shape.item.choices} {...props} />;
       return hasPicker(shape.item) ? <ManyPicker shape={shape} {...props} /> : <ListControl shape={shape} {...props} />;
     case "map":
       return <MapControl shape={shape} {...props} />;
