@@ -9,29 +9,32 @@ from tests.flow_builders import agent
 from tests.model_server import Reply, model_server
 
 TURNS = 20
-TURN = Reply("I will note that down. " * 4, [("set_output", {"key": "note", "value": "seen"})])
+CALL = [("set_output", {"key": "note", "value": "seen"})]
+# The stand-in streams text five characters at a time, and reading each piece has its price.
+REPLIES = {"a tool call": Reply(calls=CALL), "text in 20 pieces and a call": Reply("word " * 20, CALL)}
 
 
-def seconds_a_turn(client, flow, model):
+def seconds_a_turn(client, flow, model, turn):
     """From one request to the next: the reply, a tool call and four commits. The stand-in's time is included."""
     arrivals = []
 
     def reply(_):
         arrivals.append(time.perf_counter())
-        return TURN if len(arrivals) <= TURNS else "Done."
+        return turn if len(arrivals) <= TURNS else "Done."
 
     model.script(reply)
     assert client.start(flow).outcome() == "Succeeded"
     return mean(later - earlier for earlier, later in pairwise(arrivals))
 
 
-def measure(client, model, kind):
+def measure(client, model, kind, turn):
     flow = client.save_flow(agent("a", client.save_model_agent(client.add_provider(model, kind))))
-    return median_of(lambda: seconds_a_turn(client, flow, model))
+    return median_of(lambda: seconds_a_turn(client, flow, model, turn))
 
 
 def run():
     with fresh_server() as server, model_server() as model:
         client = server.client()
         for kind, protocol in (("openai", "Chat Completions"), ("anthropic", "Anthropic Messages")):
-            report(f"a turn with a tool call, {protocol}", f"{measure(client, model, kind) * 1000:.1f} ms")
+            for label, turn in REPLIES.items():
+                report(f"{protocol}: {label}", f"{measure(client, model, kind, turn) * 1000:.1f} ms a turn")
