@@ -116,4 +116,4 @@ def test_a_triage_goes_down_both_branches_and_only_it_loads_the_libraries(model,
             assert execution.outcome() == "Succeeded"
         assert (good.log("land"), good.states()["explain"]) == ("landed tidy\n", "Skipped")
         assert (poor.states()["land"], poor.file("explain/answer.md")) == ("Skipped", "Noted.")
-        assert "pydantic_ai" in imported(server)
+        assert imported(server) & {"pydantic_ai", "anthropic", "mcp"} == {"pydantic_ai"}

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-import anthropic
-import openai
-
 from executions.agents.background import Background, background
 from executions.agents.chat import Chat, Progress, text_of
-from executions.agents.clients import Connection, connect
+from executions.agents.clients import connect
 from executions.agents.endings import RunFailedError
 from executions.agents.faults import fault_of
 from executions.agents.scrubbing import Scrubber, credentials_in
 from executions.agents.setup import for_models
 from executions.agents.tools.mcp import Servers
 from executions.agents.tools.tool import Tool
+from executions.agents.vendors.connection import Connection
 from executions.runners.job import Host, RefusalError
 from executions.runners.stop import Stop
 from flows.mcp_servers import secrets_of
@@ -34,7 +32,7 @@ def models_of(provider: Provider) -> list[str]:
         try:
             return sorted(map(scrub, network.call(partial(_model_names, connection), _SECONDS)))
         except Exception as error:
-            has_status = isinstance(error, openai.APIStatusError | anthropic.APIStatusError)
+            has_status = hasattr(error, "status_code")
             what = "did not list its models" if has_status else "could not be reached, or is not of this kind"
             raise ConflictError(f"The provider '{provider.name}' {what}: {scrub.quote(str(error))}.") from None
 
@@ -77,4 +75,4 @@ def _connected(provider: Provider) -> Iterator[tuple[Background, Connection]]:
 
 
 async def _model_names(connection: Connection) -> list[str]:
-    return [model.id async for model in connection.client.models.list()]
+    return [model.id async for model in connection.list_models()]

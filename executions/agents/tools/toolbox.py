@@ -16,7 +16,6 @@ from executions.agents.setup import ModelRun, server_key
 from executions.agents.tools.arguments import canonical
 from executions.agents.tools.excerpts import excerpt_of
 from executions.agents.tools.files import Files
-from executions.agents.tools.mcp import Servers
 from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.result import RESULT
 from executions.agents.tools.shell import Shell
@@ -81,9 +80,12 @@ def open_toolbox(
 ) -> Iterator[Toolbox]:
     own = [outputs.tool(), *Files(run.job, outputs).tools(), Shell(run, outputs, narration, stop).tool()]
     tools = [tool for tool in own if tool.name in run.agent.tools] + ([RESULT] if run.job.shared else [])
-    servers = Servers(run.host, background, run.scrub)
     with ExitStack() as stack:
         for place, server in enumerate(run.servers):
+            # Here, so that an agent with no server does not wait for the MCP library.
+            from executions.agents.tools.mcp import Servers
+
+            servers = Servers(run.host, background, run.scrub)
             tools += stack.enter_context(servers.tools_of(server, server_key(run.job.key, place)))
         _check_gated_tools_exist(run.agent, {tool.name for tool in tools})
         yield Toolbox(tools, run.scrub)

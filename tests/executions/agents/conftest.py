@@ -1,5 +1,9 @@
 import pytest
 
+# The libraries are loaded here, so that no test's time limit is spent on that.
+import executions.agents.tools.mcp
+import executions.agents.vendors.anthropic
+import executions.agents.vendors.openai  # noqa: F401
 from executions.agents import asking
 from tests.executions.agents.desk import Desk
 from tests.programs import require

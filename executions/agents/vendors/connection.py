@@ -1,0 +1,20 @@
+"""What a vendor's module gives."""
+
+from collections.abc import AsyncIterable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+from pydantic_ai.models import Model
+
+# A model may think in silence for minutes.
+TIMEOUT = httpx2.Timeout(600, connect=15)
+# Given to an SDK so that it looks for no key of its own. It is never sent.
+PLACEHOLDER_KEY = "unused"
+
+
+@dataclass(frozen=True)
+class Connection:
+    model: Callable[[str], Model]
+    # Each has an `id`.
+    list_models: Callable[[], AsyncIterable[Any]]
