@@ -10,6 +10,7 @@ import typer
 from console.cli.client import Json
 from console.cli.terminal import say, show, show_json
 from executions.engine.states import ENDED, State
+from flows.spec.contract import OUTCOME, REJECTED
 
 _MARKS = {
     State.PENDING: ("·", None),
@@ -33,6 +34,7 @@ class Progress:
         self._lines: dict[str, str] = {}
         self._log_offsets: dict[str, int] = {}
         self._finished: set[str] = set()
+        self._restarts: set[tuple[str, int]] = set()
 
     def update(self, execution: Json, prefix: str = "") -> None:
         nodes = {node["id"]: node for node in execution["graph"]["nodes"]}
@@ -42,6 +44,7 @@ class Progress:
                 self._announce(label, step)
             for attempt in step["attempts"]:
                 self._follow(execution["metadata"]["name"], nodes[step_id], attempt, label)
+                self._note_restart(nodes[step_id], attempt, label)
             if step["state"] != State.PENDING:
                 self._announce(label, step)
 
@@ -49,6 +52,14 @@ class Progress:
         if self._lines.get(label) != (line := state_line(label, step["state"], step["reason"], _duration(step))):
             self._lines[label] = line
             say(line, _MARKS[step["state"]][1])
+
+    def _note_restart(self, node: Json, attempt: Json, label: str) -> None:
+        """Its step goes straight back to `Pending`, so no line of that would say why the work starts over."""
+        is_rejection = node["kind"] == "gate" and attempt["outputs"].get(OUTCOME) == REJECTED
+        is_restart = is_rejection or (attempt["result"] and attempt["result"]["status"] == "restart")
+        if is_restart and (label, attempt["n"]) not in self._restarts:
+            self._restarts.add((label, attempt["n"]))
+            say(f"↺ {label}  {attempt['reason']}", "yellow")
 
     def _follow(self, execution: str, node: Json, attempt: Json, label: str) -> None:
         name, ended = attempt["name"], attempt["state"] in ENDED
@@ -109,7 +120,8 @@ def _print_lines(label: str, data: bytes) -> None:
 
 
 def _duration(step: Json) -> str:
-    attempts = step["attempts"]
+    # Attempts are read after their step, so one of a round that has only just begun may be among them.
+    attempts = [attempt for attempt in step["attempts"] if attempt["finished_at"]]
     if step["state"] not in ENDED or not attempts:
         return ""
     spent = datetime.fromisoformat(attempts[-1]["finished_at"]) - datetime.fromisoformat(attempts[0]["queued_at"])

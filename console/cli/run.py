@@ -114,12 +114,14 @@ def _in_project(files: list[SourceFile], project: Path, options: _Options) -> Js
     assets = read_assets(plan, project, options.inputs)
     answers = options.answers_for([document for document, _ in saved])
     kept = KeptRun.new(plan.name, project, options.publish, options.no_sandbox)
-    _open(kept.folder, kept.no_sandbox, project)
-    from console.cli.local.in_project import start_in_project
-    from console.cli.local.session import move_in
+    try:
+        _open(kept.folder, kept.no_sandbox, project)
+        from console.cli.local.in_project import start_in_project
+        from console.cli.local.session import move_in
 
-    kept.save()
-    return start_in_project(kept, move_in(saved, options.secrets), plan.name, assets, answers)
+        return start_in_project(kept, move_in(saved, options.secrets), plan.name, assets, answers)
+    finally:
+        kept.discard_unless_saved()
 
 
 def _resume(name: str, options: _Options) -> Json:
@@ -133,7 +135,6 @@ def _resume(name: str, options: _Options) -> Json:
     from console.cli.local.in_project import resume_in_project, saved_documents
     from console.cli.local.session import move_in
 
-    kept.save()
     return resume_in_project(kept, move_in((), options.secrets), options.answers_for(saved_documents()))
 
 

@@ -125,7 +125,7 @@ def _names(execution: models.Execution) -> dict[str, object]:
 def _artifacts(execution: models.Execution) -> dict[int | None, list[models.Artifact]]:
     """By the id of their attempt. Those that were given at the start have none."""
     found = defaultdict(list)
-    for artifact in execution.artifacts.all():
+    for artifact in execution.artifacts.all() if plan_of(execution.version_id).contracts else ():
         found[artifact.attempt_id].append(artifact)
     return found
 

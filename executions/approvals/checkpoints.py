@@ -41,13 +41,15 @@ def _add_diff(showing: Showing, attempt: Attempt, stop: Stop) -> None:
     except ContentError as error:
         showing.notes.append(f"The changes to the working tree cannot be shown. {error}")
         return
-    if diff == b"":
+    if not diff:
         showing.notes.append("The working tree has not changed since the start.")
-    elif diff:
-        showing.attachments.append(attachment_of(execution, member_holding(diff[:MAX_DIFF_BYTES], DIFF_NAME)))
-        showing.attachments[-1].kind = "diff"
-        if len(diff) > MAX_DIFF_BYTES:
-            showing.notes.append("The diff is cut off at 8 MiB. Its first lines name every file that has changed.")
+        return
+    attachment = attachment_of(execution, member_holding(diff[:MAX_DIFF_BYTES], DIFF_NAME))
+    # Even if a file in it has a NUL past the part by which git tells text.
+    attachment.kind = "diff"
+    showing.attachments.append(attachment)
+    if len(diff) > MAX_DIFF_BYTES:
+        showing.notes.append("The diff is cut off at 8 MiB. Its first lines name every file that has changed.")
 
 
 def _add_artifacts(showing: Showing, attempt: Attempt) -> None:

@@ -9,10 +9,7 @@ import os
 import re
 import secrets
 import subprocess
-from contextlib import suppress
 from pathlib import Path
-
-from django.conf import settings
 
 from executions.content.members import ContentError
 from executions.engine.result import Failure
@@ -64,11 +61,12 @@ git -c core.quotePath=false diff --cached --patch-with-stat --output="$KEPT/$SAY
 """
 
 
-def record_start(folder: Path, tree: Path) -> None:
+def record_start(folder: Path, tree: Path, *, is_project: bool) -> None:
     """A failure does not stop the execution. Its checkpoints then say that they have no diff."""
-    tracked, ignored = _project_rules(tree) if settings.WORKING_TREE else (_files_in(tree), [])
-    if tracked is None:
+    # A user's folder that git has no rules for could hold anything, of any size.
+    if is_project and not any((above / ".git").exists() for above in (tree, *tree.parents)):
         return
+    tracked, ignored = _project_rules(tree) if is_project else (_files_in(tree), [])
     for part in (READABLE, WRITABLE):
         (folder / part).mkdir(parents=True)
     (folder / READABLE / "tracked").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in tracked))
@@ -80,10 +78,10 @@ def record_start(folder: Path, tree: Path) -> None:
         logger.warning("The working tree could not be recorded, so checkpoints will show no diff. %s", error)
 
 
-def diff_since_start(folder: Path, tree: Path, stop: Stop) -> bytes | None:
-    """One byte more than MAX_DIFF_BYTES at most. None if the tree is not followed. Raises ContentError."""
+def diff_since_start(folder: Path, tree: Path, stop: Stop) -> bytes:
+    """One byte more than MAX_DIFF_BYTES at most. Raises ContentError."""
     if not folder.exists():
-        return None
+        raise ContentError("The project is not in a git work tree.")
     key = _new_key()
     try:
         _run_git(_DIFF, folder, tree, key, stop)
@@ -125,20 +123,22 @@ def _files_in(tree: Path) -> list[str]:
     return [str(path) for path in files if ".git" not in path.parts]
 
 
-def _project_rules(project: Path) -> tuple[list[str] | None, list[str]]:
-    """What git tracks there in spite of its rules, and what it ignores. The first is None outside a work tree.
+def _project_rules(project: Path) -> tuple[list[str], list[str]]:
+    """What git tracks there in spite of its rules, and what it ignores.
 
     The rules may lie where the sandbox cannot see them, above the project or in the user's home. No step has run yet.
     """
-    with suppress(OSError, subprocess.CalledProcessError):
-        tracked = [path for path in _ignored_in(project, "--cached") if (project / path).is_file()]
-        return tracked, _ignored_in(project, "--others", "--directory")
-    return None, []
+    tracked = [path for path in _ignored_in(project, "--cached") if (project / path).is_file()]
+    return tracked, _ignored_in(project, "--others", "--directory")
 
 
 def _ignored_in(project: Path, *which: str) -> list[str]:
+    """Without an answer from git, the tree's own .gitignore files are all that counts."""
     command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--ignored", "--exclude-standard", *which]
-    listing = subprocess.run(command, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    try:
+        listing = subprocess.run(command, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return []
     return os.fsdecode(listing.stdout).split("\0")[:-1]
 
 

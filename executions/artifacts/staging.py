@@ -45,7 +45,9 @@ class Stage:
 
 @contextmanager
 def staged(version: Version, assets: Mapping[str, Supply], worktree: Supply | None) -> Iterator[Stage]:
-    if not (plan_of(version.pk).contracts or worktree):
+    if worktree and not (worktree.kind == "directory" and plan_of(version.pk).contracts):
+        raise InvalidError("A `worktree` must be a directory, and is only for a flow whose steps hand over artifacts.")
+    if not plan_of(version.pk).contracts:
         yield Stage()
         return
     folder = incoming_folder(version.definition.workspace_id) / secrets.token_hex(16)
@@ -59,8 +61,6 @@ def staged(version: Version, assets: Mapping[str, Supply], worktree: Supply | No
 def _fill(folder: Path, version: Version, assets: Mapping[str, Supply], worktree: Supply | None) -> list[Artifact]:
     store, plan = Store(folder / STORE_FOLDER), plan_of(version.pk)
     tree = settings.WORKING_TREE or folder / FLOW_FOLDER
-    if worktree and (worktree.kind != "directory" or plan.drive):
-        raise InvalidError("A `worktree` must be a directory, and is for a flow that names no `drive`.")
     try:
         inputs = [_take(store, supply, ArtifactRole.INPUT, key) for key, supply in assets.items()]
         base = _take(store, worktree, ArtifactRole.WORKTREE, "") if worktree else None
@@ -69,7 +69,7 @@ def _fill(folder: Path, version: Version, assets: Mapping[str, Supply], worktree
     except ContentError as error:
         raise InvalidError(f"The execution's files cannot be taken. {error}") from None
     if any(step.shows_work for step in plan.steps_of(ApprovalStep)):
-        record_start(folder / HISTORY_FOLDER, tree)
+        record_start(folder / HISTORY_FOLDER, tree, is_project=bool(settings.WORKING_TREE))
     return [*inputs, base] if base else inputs
 
 

@@ -11,16 +11,18 @@ from functools import partial
 from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from executions.content.members import TOP, ContentError, Member, MemberKind, checked, lone_file
+from executions.content.members import TOP, ContentError, Member, MemberKind, checked
 from executions.content.packs import members_of, plain_path
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
 _MOST_GROWTH = 200
 # Below this, an archive may grow as much as it likes.
 _HARMLESS_BYTES = 64 * 1024**2
-_LARGEST_HEADER_BYTES = 32 * 1024**2
+_MOST_HEADER_BYTES = 32 * 1024**2
+# Those of an ordinary tar entry, of which the limit on entries allows only so many.
+_SMALL_HEADER_BYTES = 1024
 _ENCRYPTED = 0x1
-_DAMAGE = (BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, NotImplementedError)
+_DAMAGE = (BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, RuntimeError)
 
 
 class OversizeError(ContentError):
@@ -34,22 +36,32 @@ def opened_archive(file: IO[bytes]) -> Iterator[list[Member]]:
     file.seek(0)
     try:
         with ExitStack() as stack:
-            members = checked(_within(room, _members_in(file, stack)))
-            if lone_file([member for member in members if member.path == TOP]):
+            wary = _Wary(_without_gzip(file, stack))
+            members = checked(_within(room, _members_in(wary, stack)))
+            if any(member.path == TOP and member.kind == "file" for member in members):
                 raise ContentError("The archive holds a file with no name.")
+            wary.is_reading_headers = False
             yield members
     except _DAMAGE as error:
         raise ContentError(f"This is not a whole zip, tar or gzipped tar archive: {error}.") from error
 
 
-def _members_in(file: IO[bytes], stack: ExitStack) -> Iterator[Member]:
-    signature = file.read(4)
+def _without_gzip(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
+    if not _starts_with(file, b"\x1f\x8b"):
+        return file
+    return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")))
+
+
+def _members_in(wary: "_Wary", stack: ExitStack) -> Iterator[Member]:
+    if not isinstance(wary.file, gzip.GzipFile) and _starts_with(wary.file, b"PK\x03\x04", b"PK\x05\x06"):
+        return _zip_members(stack.enter_context(ZipFile(wary)))
+    return _tar_members(stack.enter_context(tarfile.TarFile(fileobj=wary)))
+
+
+def _starts_with(file: IO[bytes], *signatures: bytes) -> bool:
+    start = file.read(4)
     file.seek(0)
-    if signature in (b"PK\x03\x04", b"PK\x05\x06"):
-        return _zip_members(stack.enter_context(ZipFile(_Wary(file))))
-    if signature.startswith(b"\x1f\x8b"):
-        file = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")))
-    return _tar_members(stack.enter_context(tarfile.TarFile(fileobj=_Wary(file))))
+    return start.startswith(signatures)
 
 
 def _zip_members(archive: ZipFile) -> Iterator[Member]:
@@ -89,18 +101,24 @@ def _within(room: int, members: Iterable[Member]) -> Iterator[Member]:
 
 
 class _Wary(io.BufferedIOBase):
-    """Both libraries read a header into memory whole, however long it claims to be."""
+    """Both libraries keep every header in memory, however long it claims to be."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+        self.file = file
+        self.is_reading_headers = True
+        self._room = _MOST_HEADER_BYTES
 
     def read(self, size: int | None = -1) -> bytes:
-        if size and size > _LARGEST_HEADER_BYTES:
-            raise OversizeError("The archive's headers are over the limit of 32 MiB.")
-        return self._file.read(_LARGEST_HEADER_BYTES if size is None or size < 0 else size)
+        if size is None or size < 0:
+            return self.file.read(self._room)
+        if self.is_reading_headers and size > _SMALL_HEADER_BYTES:
+            if size > self._room:
+                raise OversizeError("The archive's headers are over the limit of 32 MiB.")
+            self._room -= size
+        return self.file.read(size)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return self._file.seek(offset, whence)
+        return self.file.seek(offset, whence)
 
     def seekable(self) -> bool:
         return True

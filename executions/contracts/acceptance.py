@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from executions.content.members import TOP, ContentError, Member, checked, folders_above, lone_file
@@ -113,7 +114,7 @@ def _members_at(root: Path, path: str) -> list[Member]:
         top = next(members)
         if top.kind not in ("file", "folder"):
             raise ContentError(f"It is {'a symlink' if top.kind == 'link' else 'not a regular file or a directory'}.")
-        return checked((top, *members))
+        return checked(chain([top], members))
     except FileNotFoundError:
         raise ContentError("It is missing or unreadable, or lies behind a symlink.") from None
 

@@ -1,9 +1,8 @@
 """Acts on what is due or was dropped: timers, notifications, lapsed leases, lost messages. Several may run at once."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import partial
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -57,11 +56,12 @@ def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
     for attempt in attempts:
         for key in job_keys(attempt):
             end_leftovers(key)
+        with suppress(OSError):
+            remove_tree(handover_folder(attempt))
         with transition(attempt.execution_id) as door:
             # Unless its worker renewed the lease in the meantime.
             if attempts.filter(pk=attempt.pk).exists():
                 release(door, attempt, attempt.lease_token, Failure(reason))
-                transaction.on_commit(partial(remove_tree, handover_folder(attempt)), robust=True)
 
 
 def _resend(sent_before: datetime) -> None:

@@ -1,7 +1,7 @@
 """What things may be called. Use each pattern with `fullmatch`."""
 
+import os
 import re
-import secrets
 
 # Flows, agents, drives and workspaces.
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
@@ -15,4 +15,4 @@ IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}")
 
 
 def new_execution_name(flow: str) -> str:
-    return f"{flow}-{secrets.token_hex(3)}"
+    return f"{flow}-{os.urandom(3).hex()}"

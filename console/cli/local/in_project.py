@@ -14,7 +14,7 @@ from console.cli.local.kept_runs import KeptRun
 from console.cli.local.publishing import publish
 from console.cli.local.session import run_to_end
 from console.cli.terminal import say
-from executions.actions.access import access_execution, executions_of
+from executions.actions.access import access_execution
 from executions.actions.control import resume_execution
 from executions.actions.start import start_execution
 from executions.artifacts.publication import published_tree
@@ -32,19 +32,16 @@ def start_in_project(run: KeptRun, member: Member, flow: str, assets: Mapping[st
     def start() -> Execution:
         inputs = {key: _supply(run.project, asset) for key, asset in assets.items()}
         execution = start_execution(member, flow, inputs, name=run.name)
+        run.save()
         # Said now, since a run that is killed has no last words.
         say(f"Started in {run.project}. If it is stopped, go on with: {run.resume_command}")
         return execution
 
-    try:
-        return _finish(run, member, run_to_end(member, start, answers))
-    except BaseException:
-        if not executions_of(member).exists():
-            remove_tree(run.folder)
-        raise
+    return _finish(run, member, run_to_end(member, start, answers))
 
 
 def resume_in_project(run: KeptRun, member: Member, answers: Answers) -> Json:
+    run.save()
     return _finish(run, member, run_to_end(member, partial(resume_execution, member, run.name), answers))
 
 

@@ -9,6 +9,7 @@ from typing import Self
 from console import environment
 from console.cli.errors import CommandError
 from console.cli.local.publishing import publish_target
+from executions.runners.folders import remove_tree
 from flows.spec.names import new_execution_name
 from flows.spec.wording import listed, quoted
 
@@ -56,7 +57,12 @@ class KeptRun:
             raise CommandError(f"The run's project, {options['project']}, is gone. Put it back to resume.")
         return cls(name, Path(options["project"]), Path(options["publish"]), options["no_sandbox"])
 
+    def discard_unless_saved(self) -> None:
+        if not (self.folder / _OPTIONS).exists():
+            remove_tree(self.folder)
+
     def save(self) -> None:
+        """From here on it can be resumed."""
         options = {"project": str(self.project), "publish": str(self.publish), "no_sandbox": self.no_sandbox}
         (self.folder / _OPTIONS).write_text(json.dumps(options))
 

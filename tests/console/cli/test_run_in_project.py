@@ -59,6 +59,7 @@ def test_the_example_is_reviewed_twice_approved_beside_its_diff_and_committed(pr
     with project.at_terminal("demo/change", "--with", "agents.yaml", "--input", "task=file:task.md") as (run, type_in):
         asked = read_until(run.stderr, "[y/n")
         assert ("+expect 'Hello, world!'" in asked, "test_review/notes" in asked) == (True, True)
+        assert "↺ reviews  Rejected by 'test_review'." in asked
         type_in("y")
         assert run.wait(60) == 0, run.stderr.read()
     [patch] = project.path.glob(".via/runs/demo.change-*/change.patch")

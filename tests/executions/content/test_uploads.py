@@ -49,7 +49,10 @@ REFUSED = {
     "cut short": (lambda: tar_of({"a": bytes(4096)}, "w")[:1024], "not a whole zip"),
     "damaged": (lambda: zip_of({"a": "content"}, zipfile.ZIP_STORED).replace(b"content", b"altered"), "CRC"),
     "bomb": (lambda: zip_of({"a": bytes(65 * 1024**2)}), "200 times its size"),
-    "vast header": (lambda: tar_of({"a": b""}, "w", pax_headers={"comment": "x" * 33 * 1024**2}), "headers are over"),
+    "vast headers": (
+        lambda: tar_of(dict.fromkeys("abc", b""), "w", pax_headers={"note": "x" * 11 * 1024**2}),
+        "headers are over",
+    ),
 }
 
 

@@ -14,8 +14,8 @@ from executions.actions.start import start_execution
 from executions.engine.news import Cancel
 from executions.models import Approval
 from executions.paths import flow_folder
+from executions.store import creation
 from executions.store.transition import transition
-from flows.spec import names
 from flows.workspaces.errors import ConflictError
 from tests.executions.by_hand import fresh, launch, queued, save, work_until_idle
 from tests.flow_builders import approval, script
@@ -80,7 +80,7 @@ def test_an_expired_request_cannot_be_decided_even_before_the_sweeper_comes(memb
 
 def test_a_name_is_drawn_again_while_a_row_or_a_folder_has_it(member, monkeypatch):
     draws = iter(["aaaaaa", "aaaaaa", "bbbbbb", "cccccc"])
-    monkeypatch.setattr(names.secrets, "token_hex", lambda _: next(draws))
+    monkeypatch.setattr(creation, "new_execution_name", lambda flow: f"{flow}-{next(draws)}")
     flow = save(member, approval(), name="pay", drive="shared")
     first = start_execution(member, flow, {})
     flow_folder(first).with_name("pay-bbbbbb").mkdir(parents=True)
