@@ -17,9 +17,11 @@ RUNS = 20
 # From the next key to the end of the first frame in which the graph differs.
 STOPWATCH = """() => {
     const graph = document.querySelector("section[aria-label=Graph]");
-    const picture = () => graph.textContent + graph.querySelectorAll(".react-flow__edge").length;
+    const picture = () =>
+        graph.textContent + [...graph.querySelectorAll(".react-flow__edge")].map((edge) => edge.ariaLabel);
     const before = picture();
-    window.lag = new Promise((resolve) => {
+    window.lag = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error("The graph did not follow.")), 10000);
         addEventListener("keydown", ({ timeStamp }) => {
             const look = () => picture() === before
                 ? requestAnimationFrame(look)

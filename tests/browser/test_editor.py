@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, source_editor
 from tests.browser.editing import HeldRequests, SavedFlow, append, edge, field, point_at, save_as, tab
-from tests.client import until
+from tests.client import body_of, until
 
 
 @pytest.fixture
@@ -176,3 +176,25 @@ def test_a_field_that_the_language_gains_appears_in_the_form(page, flow):
 
     tab(page, "YAML").click()
     expect(source_editor(page)).to_contain_text("seconds: 1, jitter: 120}")
+
+
+def test_lists_records_and_units_are_set_from_the_form(api, page, flow):
+    page.goto(f"{flow.path}?step=ship")
+    button(page, "Kind: Sleep").click()
+    page.get_by_role("menuitem", name="Runs a program").click()
+    button(page, "Remove Script").click()
+    for label, text in (("Command", "upload"), ("Arguments", "--fast"), ("Retry", "3"), ("Requested resources", "0.5")):
+        button(page, f"Add {label}").click()
+        page.keyboard.insert_text(text)
+    button(page, "Add to Arguments").click()
+    page.keyboard.insert_text("010")
+    button(page, "Remove Arguments 1").click()
+    field(page, "Memory").fill("2")
+    field(page, "Unit of Memory").select_option("GiB")
+    button(page, "Duplicate the step").click()
+    expect(node(page, "ship-2")).to_be_visible()
+    save_as(page, 2)
+
+    program = {"command": ["upload"], "args": ["010"], "requested_resources": {"cpu_cores": 0.5, "memory_bytes": 2**31}}
+    ship = {"id": "ship", "kind": "run", "needs": ["ask"], "retry": {"max": 3}, "template": program}
+    assert body_of(api.get(f"/{flow.path}"))["spec"]["steps"][2:] == [ship, ship | {"id": "ship-2"}]

@@ -26,8 +26,8 @@ export type Removal = Schemas["Removal"];
 export type Shape = FormField["shape"];
 export type LanguageServer = ReturnType<typeof languageServer>;
 
-/** Long enough to pass over a burst of keys, and too short to notice. */
-const TYPING_PAUSE_MS = 30;
+/** Passes over changes that come within one frame. Any longer, and the graph would lag behind the keys. */
+const TYPING_PAUSE_MS = 16;
 /** Answers are kept by source, and most sources last for one key. */
 const BRIEFLY = { staleTime: 2000, gcTime: 2000, placeholderData: keepPreviousData };
 

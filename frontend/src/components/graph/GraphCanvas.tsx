@@ -1,6 +1,14 @@
 import "@xyflow/react/base.css";
 
-import { Background, MiniMap, type Node, type OnConnectEnd, ReactFlow, ReactFlowProvider } from "@xyflow/react";
+import {
+  Background,
+  MiniMap,
+  type Node,
+  type OnConnectEnd,
+  Position,
+  ReactFlow,
+  ReactFlowProvider,
+} from "@xyflow/react";
 import { useMemo } from "react";
 import type { FieldDiagnostic } from "@/api/editor";
 import type { Graph, Step } from "@/api/types";
@@ -122,6 +130,10 @@ function elementsOf(layout: Layout): { nodes: Node[]; edges: PlacedEdge[] } {
       position: { x: x - NODE.width / 2, y: y - NODE.height / 2 },
       data: {},
       ...NODE,
+      // Unless a node comes measured, React Flow drops its edges until it has measured it, which flickers.
+      measured: NODE,
+      // A change in this does make it look for the handles again.
+      sourcePosition: layout.direction === "down" ? Position.Bottom : Position.Right,
     })),
     edges: layout.edges.map((edge) => ({
       id: `${edge.type} ${edge.from} ${edge.to}`,
