@@ -1,6 +1,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
+import { bodyOf, sourceOf } from "./bundles";
 import { api, body, WS } from "./client";
 import { languageServer } from "./editor";
 import { keys } from "./keys";
@@ -74,7 +75,7 @@ export function useVersionSource(collection: Collection, name: string, n: number
   return useQuery({
     queryKey: [...keys.definition(workspace, collection, name), "version", n],
     queryFn: async () =>
-      n === 0 ? "" : (await body(api.GET(`${WS}/${collection}/{name}/versions/{n}`, { params }))).source,
+      n === 0 ? "" : sourceOf(await body(api.GET(`${WS}/${collection}/{name}/versions/{n}`, { params }))),
     staleTime: Number.POSITIVE_INFINITY,
   });
 }
@@ -88,7 +89,9 @@ export function useSaveDefinition(collection: Collection) {
     async mutationFn({ source, name, baseVersion }: Save): Promise<Definition> {
       const analysis = await languageServer(workspace, collection).analyze(source);
       const base_version = analysis.name === name ? baseVersion : 0;
-      return body(api.POST(`${WS}/${collection}`, { params: { path: { workspace } }, body: { source, base_version } }));
+      return body(
+        api.POST(`${WS}/${collection}`, { params: { path: { workspace } }, body: { ...bodyOf(source), base_version } }),
+      );
     },
     onSuccess(saved) {
       queryClient.setQueryData(keys.definition(workspace, collection, saved.metadata.name), saved);

@@ -1,7 +1,9 @@
 /** The editor asks the server about its text, as an IDE asks a language server. */
+
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useWorkspace } from "@/workspace";
+import { bodyOf } from "./bundles";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { queryClient } from "./queryClient";
@@ -42,7 +44,10 @@ export function languageServer(workspace: string, collection: Collection) {
   const kind = KINDS[collection];
   return {
     async analyze(source: string): Promise<Analysis> {
-      return { ...(await body(api.POST(`${WS}/editor/analyze`, { params, body: { source, kind } }))), source };
+      return {
+        ...(await body(api.POST(`${WS}/editor/analyze`, { params, body: { ...bodyOf(source), kind } }))),
+        source,
+      };
     },
     /** The answer holds the analysis of the new source, which so needs no request of its own. */
     async edit(source: string, edits: Edit[]): Promise<Edited> {

@@ -2,6 +2,7 @@ import { CloseButton, Group } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { IconArrowBackUp, IconArrowForwardUp, IconDownload, IconLock, IconUpload } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { isBundle } from "@/api/bundles";
 import { Message } from "@/components/content/Message";
 import { Notice } from "@/components/feedback/Notice";
 import { Toolbar } from "@/components/layout/Toolbar";
@@ -59,7 +60,16 @@ export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
             blocked={readOnlyReason ?? (canRedo ? null : "Nothing to redo.")}
             onClick={editing.redo}
           />
-          <IconButton icon={IconUpload} label="Import a file" blocked={readOnlyReason} onClick={importing.open} />
+          {isBundle(editing.source) ? (
+            <IconButton
+              icon={IconUpload}
+              label="Import a folder"
+              blocked={readOnlyReason}
+              onClick={importing.openFolder}
+            />
+          ) : (
+            <IconButton icon={IconUpload} label="Import a file" blocked={readOnlyReason} onClick={importing.open} />
+          )}
           <IconButton icon={IconDownload} label="Download" onClick={() => downloadSource(name, editing.source)} />
         </Group>
       </Toolbar>

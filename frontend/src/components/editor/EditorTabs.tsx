@@ -12,9 +12,9 @@ export function tabPath(home: string, tab: string): string {
 }
 
 export function EditorTabs({ home, tabs, current, hasDraft }: Props) {
-  // The template, the chosen step and the trial hold for every tab; filters and compared versions do not.
+  // The template, the open file, the chosen step and the trial hold for every tab; filters and compared versions do not.
   const shared = [...new URLSearchParams(useLocation().search)].filter(([name]) =>
-    ["from", "step", "trial"].includes(name),
+    ["from", "file", "step", "trial"].includes(name),
   );
   const search = shared.length > 0 ? `?${new URLSearchParams(shared)}` : "";
   return (

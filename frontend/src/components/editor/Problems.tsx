@@ -1,5 +1,6 @@
 import { Button } from "@mantine/core";
 import { IconAlertTriangleFilled, IconCircleXFilled, IconWand } from "@tabler/icons-react";
+import { rewriteFile } from "@/api/bundles";
 import type { FieldDiagnostic } from "@/api/editor";
 import type { Fix } from "@/api/types";
 import { Message } from "@/components/content/Message";
@@ -10,6 +11,11 @@ import { lacksOnlySteps } from "./Verdict";
 
 type Props = { editing: Editing; onReveal: (problem: FieldDiagnostic) => void };
 
+/** With its folder, since many flows are called flow.toml. */
+function shortPath(path: string): string {
+  return path.split("/").slice(-2).join("/");
+}
+
 export function Problems({ editing: { analysis, source, readOnlyReason, write }, onReveal }: Props) {
   if (!analysis?.diagnostics.length || lacksOnlySteps(analysis)) return null;
   // A fix for older text could land in the wrong place.
@@ -18,19 +24,19 @@ export function Problems({ editing: { analysis, source, readOnlyReason, write },
   function mend(problem: FieldDiagnostic, fix: Fix) {
     // The button goes with its problem, so the focus needs another place.
     onReveal(problem);
-    write(withFix(source, fix));
+    write(rewriteFile(source, fix.file, (text) => withFix(text, fix)));
   }
 
   return (
     <ul className={classes.problems} aria-label="Problems" aria-busy={!current}>
       {analysis.diagnostics.map((problem) => {
-        const { severity, line, column, message, code, fix } = problem;
+        const { severity, file, line, column, message, code, fix } = problem;
         const Icon = severity === "error" ? IconCircleXFilled : IconAlertTriangleFilled;
         return (
-          <li key={`${line}:${column}:${message}`} data-tone={severity === "error" ? "danger" : "attention"}>
+          <li key={`${file}:${line}:${column}:${message}`} data-tone={severity === "error" ? "danger" : "attention"}>
             <button type="button" className={classes.problem} onClick={() => onReveal(problem)}>
               <Icon size={15} role="img" aria-label={severity} />
-              <small>{`${line}:${column}`}</small>
+              <small title={file}>{`${file && `${shortPath(file)} `}${line}:${column}`}</small>
               <span>
                 <Message>{message}</Message> <small>{code}</small>
               </span>

@@ -1,3 +1,6 @@
+import { isBundle, unpack } from "@/api/bundles";
+import { zipProject } from "./projects";
+
 const MAX_BYTES = 4 * 1024 * 1024;
 
 export const SOURCE_FILES = ".yaml,.yml,.json";
@@ -13,10 +16,16 @@ export async function readSource(file: File): Promise<string> {
   }
 }
 
-export function downloadSource(name: string, source: string) {
+/** A bundle goes as a zip of its project. */
+export async function downloadSource(name: string, source: string) {
+  if (isBundle(source)) download(`${name}.zip`, await zipProject(unpack(source)));
+  else download(`${name}.${source.trimStart().startsWith("{") ? "json" : "yaml"}`, new Blob([source]));
+}
+
+function download(name: string, content: Blob) {
   const link = document.createElement("a");
-  link.download = `${name}.${source.trimStart().startsWith("{") ? "json" : "yaml"}`;
-  link.href = URL.createObjectURL(new Blob([source]));
+  link.download = name;
+  link.href = URL.createObjectURL(content);
   link.click();
   URL.revokeObjectURL(link.href);
 }

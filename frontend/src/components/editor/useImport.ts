@@ -1,18 +1,22 @@
-import { useFileDialog } from "@mantine/hooks";
 import { useState } from "react";
+import { pack } from "@/api/bundles";
+import { usePicker } from "@/lib/usePicker";
 import { readSource, SOURCE_FILES } from "./files";
+import { readProject } from "./projects";
 
-/** `open` asks for a file, whose text goes to `onRead`. */
+/** `open` asks for a YAML file, and `openFolder` for a TOML flow's project. The source goes to `onRead`. */
 export function useImport(onRead: (source: string) => void) {
   const [error, setError] = useState<Error | null>(null);
-  const { open } = useFileDialog({
-    accept: SOURCE_FILES,
-    multiple: false,
-    resetOnOpen: true,
-    onChange(files) {
-      setError(null);
-      if (files?.[0]) readSource(files[0]).then(onRead, setError);
-    },
-  });
-  return { open, error, dismiss: () => setError(null) };
+
+  function take(reading: Promise<string>) {
+    setError(null);
+    reading.then(onRead, setError);
+  }
+
+  return {
+    open: usePicker({ accept: SOURCE_FILES }, ([file]) => take(readSource(file))),
+    openFolder: usePicker({ directory: true }, (files) => take(readProject(files).then(pack))),
+    error,
+    dismiss: () => setError(null),
+  };
 }

@@ -1,18 +1,29 @@
+import { lazy, Suspense } from "react";
 import { useParams } from "react-router";
+import { isBundle } from "@/api/bundles";
 import { EditorFrame } from "@/components/editor/EditorFrame";
 import { EditorTabs, tabPath } from "@/components/editor/EditorTabs";
 import { type Subject, useEditing } from "@/components/editor/state/useEditing";
 import { Versions } from "@/components/editor/versions/Versions";
 import { ExecutionBrowser } from "@/components/executions/ExecutionBrowser";
+import { Loading } from "@/components/feedback/Loading";
 import { Toolbar } from "@/components/layout/Toolbar";
 import { NoSuchPage } from "@/shell/Fallbacks";
 import { useWorkspace } from "@/workspace";
 import { FlowViews } from "./FlowViews";
 
-const VIEWS = [
+const BundleViews = lazy(() => import("./bundle/BundleViews"));
+
+const YAML_VIEWS = [
   { path: "", label: "Graph" },
   { path: "yaml", label: "YAML" },
   { path: "split", label: "Split" },
+];
+// A TOML flow's graph cannot be edited, so its editor opens with the files beside it.
+const TOML_VIEWS = [
+  { path: "", label: "Split" },
+  { path: "files", label: "Files" },
+  { path: "graph", label: "Graph" },
 ];
 const RECORDS = [
   { path: "versions", label: "Versions" },
@@ -25,20 +36,28 @@ export function FlowEditor(subject: Subject) {
   const { paths } = useWorkspace();
   const editing = useEditing(subject);
   const { saved } = subject;
+  const isToml = isBundle(editing.source);
+  const views = isToml ? TOML_VIEWS : YAML_VIEWS;
 
   const tabs = (
     <EditorTabs
       home={saved ? paths.flow(saved.metadata.name) : paths.newFlow}
-      tabs={saved ? [...VIEWS, ...RECORDS] : VIEWS}
+      tabs={saved ? [...views, ...RECORDS] : views}
       current={tab}
       hasDraft={editing.changed}
     />
   );
 
-  if (VIEWS.some(({ path }) => path === tab)) {
+  if (views.some(({ path }) => path === tab)) {
     return (
       <EditorFrame editing={editing} tabs={tabs} pathOf={(name) => tabPath(paths.flow(name), tab)}>
-        <FlowViews editing={editing} text={tab !== ""} graph={tab !== "yaml"} />
+        {isToml ? (
+          <Suspense fallback={<Loading />}>
+            <BundleViews editing={editing} text={tab !== "graph"} graph={tab !== "files"} />
+          </Suspense>
+        ) : (
+          <FlowViews editing={editing} text={tab !== ""} graph={tab !== "yaml"} />
+        )}
       </EditorFrame>
     );
   }

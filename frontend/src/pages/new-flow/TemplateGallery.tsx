@@ -1,17 +1,19 @@
-import { IconFile, IconSitemap, IconUpload } from "@tabler/icons-react";
+import { IconFile, IconFiles, IconFolderUp, IconSitemap, IconUpload } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
+import { isBundle } from "@/api/bundles";
 import { templateDraftName, useDraftKey, writeDraft } from "@/components/editor/state/drafts";
 import { useImport } from "@/components/editor/useImport";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { addressOf, Gallery, TemplateCard } from "@/components/gallery/Gallery";
-import { BLANK, IMPORTED, type Template } from "./templates";
+import { BLANK, IMPORTED, IMPORTED_FOLDER, type Template, TOML_STARTER } from "./templates";
 
 export function TemplateGallery({ examples }: { examples: Template[] }) {
   const navigate = useNavigate();
   const draftKey = useDraftKey("flows");
   const importing = useImport((source) => {
-    writeDraft(draftKey(templateDraftName(IMPORTED.name)), { source, baseVersion: 0 });
-    void navigate(addressOf(IMPORTED));
+    const template = isBundle(source) ? IMPORTED_FOLDER : IMPORTED;
+    writeDraft(draftKey(templateDraftName(template.name)), { source, baseVersion: 0 });
+    void navigate(addressOf(template));
   });
 
   return (
@@ -19,6 +21,13 @@ export function TemplateGallery({ examples }: { examples: Template[] }) {
       <FailureNotice error={importing.error} />
       <TemplateCard template={BLANK} title="Blank flow" icon={IconFile} />
       <TemplateCard template={IMPORTED} title="Import a file" icon={IconUpload} onClick={importing.open} />
+      <TemplateCard template={TOML_STARTER} title="TOML flow" icon={IconFiles} />
+      <TemplateCard
+        template={IMPORTED_FOLDER}
+        title="Import a folder"
+        icon={IconFolderUp}
+        onClick={importing.openFolder}
+      />
       {examples.map((example) => (
         <TemplateCard key={example.name} template={example} title={example.name} icon={IconSitemap} />
       ))}

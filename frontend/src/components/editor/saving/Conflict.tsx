@@ -2,13 +2,14 @@ import { Button, Group, Stack, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { useVersionSource } from "@/api/definitions";
 import type { Definition } from "@/api/types";
-import { TextDiff } from "@/components/diff/TextDiff";
 import { Loaded } from "@/components/feedback/Loaded";
 import { GuardedButton } from "@/components/GuardedButton";
 import { TimeAgo } from "@/components/Time";
+import { SourceDiff } from "../SourceDiff";
 import type { Editing } from "../state/useEditing";
 import { ClashChoice } from "./ClashChoice";
-import { type Clash, merge, resolve, type Side } from "./merge";
+import type { Clash, Side } from "./merge";
+import { mergeSources } from "./mergeSources";
 import classes from "./saving.module.css";
 
 type Props = { editing: Editing; theirs: Definition; onCancel: () => void };
@@ -20,28 +21,37 @@ export function Conflict(props: Props) {
   return <Loaded query={base}>{(source) => <Merging base={source} {...props} />}</Loaded>;
 }
 
+function prospectOf(clashes: number): string {
+  return clashes === 0
+    ? "The changes are in different places, so merging keeps them all."
+    : "Merging keeps the changes of both. Choose what to keep where you changed the same lines.";
+}
+
 function Merging({ base, editing, theirs, onCancel }: Props & { base: string }) {
-  const parts = useMemo(() => merge(base, theirs.source, editing.source), [base, theirs.source, editing.source]);
+  const merging = useMemo(
+    () => mergeSources(base, editing.original, editing.source),
+    [base, editing.original, editing.source],
+  );
   const [sides, setSides] = useState(new Map<Clash, Side>());
-  const clashes = parts.filter((part) => typeof part !== "string");
-  const merged = resolve(parts, sides);
+  const clashes = merging?.clashes ?? [];
+  const merged = merging?.resolve(sides);
+
+  const prospect = merging ? prospectOf(clashes.length) : "One is YAML and the other TOML, so they cannot be merged.";
 
   return (
     <Stack gap={14}>
       <Text size="sm" c="dimmed">
         {theirs.saved_by} saved it <TimeAgo at={theirs.saved_at} />, while you were changing version{" "}
-        {editing.baseVersion}.{" "}
-        {clashes.length === 0
-          ? "The changes are in different places, so merging keeps them all."
-          : "Merging keeps the changes of both. Choose what to keep where you changed the same lines."}
+        {editing.baseVersion}. {prospect}
       </Text>
       <div className={classes.sides}>
-        <TextDiff label="Their changes" before={base} after={theirs.source} maxHeight="36dvh" />
-        <TextDiff label="Your changes" before={base} after={editing.source} maxHeight="36dvh" />
+        <SourceDiff label="Their changes" before={base} after={editing.original} maxHeight="36dvh" />
+        <SourceDiff label="Your changes" before={base} after={editing.source} maxHeight="36dvh" />
       </div>
-      {clashes.map((clash) => (
+      {clashes.map(({ path, clash }) => (
         <ClashChoice
-          key={clash.line}
+          key={`${path} ${clash.line}`}
+          path={path}
           clash={clash}
           side={sides.get(clash)}
           onChoose={(side) => setSides(new Map(sides).set(clash, side))}
@@ -58,7 +68,7 @@ function Merging({ base, editing, theirs, onCancel }: Props & { base: string }) 
           Use only mine
         </Button>
         <GuardedButton
-          blocked={merged === undefined ? "Choose what to keep first." : null}
+          blocked={merged === undefined ? (merging ? "Choose what to keep first." : prospect) : null}
           onClick={() => merged !== undefined && editing.rebase(merged)}
         >
           Merge

@@ -1,12 +1,16 @@
 import { Button, FocusTrap, Group, Stack } from "@mantine/core";
 import { useNavigate } from "react-router";
+import { isBundle, pack, sourceOf, unpack } from "@/api/bundles";
 import { ApiError, hasStatus } from "@/api/client";
 import { useSaveDefinition } from "@/api/definitions";
+import type { Analysis } from "@/api/editor";
 import type { Definition, Diagnostic } from "@/api/types";
 import { Message } from "@/components/content/Message";
-import { TextDiff } from "@/components/diff/TextDiff";
 import { Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
+import { listOf } from "@/lib/lists";
+import { withOnly } from "../bundleFiles";
+import { SourceDiff } from "../SourceDiff";
 import type { Editing } from "../state/useEditing";
 
 type Props = { editing: Editing; pathOf: (name: string) => string; onClose: () => void };
@@ -20,7 +24,11 @@ export function Review({ editing, pathOf, onClose }: Props) {
     analysis?.source === source && editing.waiting.length === 0 ? firstError(analysis.diagnostics) : undefined;
   const failure = error ?? (saving.error && explain(saving.error, newName));
 
-  async function carryOn(result: Definition) {
+  const kept = keptOf(source, analysis);
+
+  async function carryOn(result: Definition, sent: string) {
+    // A bundle is saved without its unused files, which would otherwise linger as a draft.
+    if (editing.newest().source === sent) editing.write(sourceOf(result));
     editing.noteSaved(result);
     if (result.metadata.name !== name) {
       await navigate(pathOf(result.metadata.name), { replace: !saved });
@@ -31,8 +39,12 @@ export function Review({ editing, pathOf, onClose }: Props) {
 
   async function save() {
     await editing.queue.settled();
+    const sent = editing.newest().source;
     // The dialog may be closed before the answer comes, and the draft must still learn of it.
-    await saving.mutateAsync({ source: editing.newest().source, name, baseVersion }).then(carryOn, () => {});
+    await saving.mutateAsync({ source: sent, name, baseVersion }).then(
+      (result) => carryOn(result, sent),
+      () => {},
+    );
   }
 
   return (
@@ -48,7 +60,12 @@ export function Review({ editing, pathOf, onClose }: Props) {
             This cannot be saved yet. <Message>{failure}</Message>
           </Notice>
         )}
-        <TextDiff label="Your changes" before={saved?.source ?? ""} after={source} maxHeight="58dvh" />
+        {kept.leftOut.length > 0 && (
+          <Notice tone="attention">
+            The flow does not use {listOf(kept.leftOut, 5)}. Only files that it uses are saved.
+          </Notice>
+        )}
+        <SourceDiff label="Your changes" before={saved ? editing.original : ""} after={kept.source} maxHeight="58dvh" />
         <Group gap={8} justify="end">
           <Button variant="default" onClick={onClose}>
             Keep editing
@@ -67,9 +84,20 @@ export function Review({ editing, pathOf, onClose }: Props) {
   );
 }
 
+/** What saving keeps: of a bundle, only the files that its flow reaches. */
+function keptOf(source: string, analysis: Analysis | undefined): { source: string; leftOut: string[] } {
+  if (!isBundle(source) || analysis?.source !== source || !analysis.graph) return { source, leftOut: [] };
+  const bundle = unpack(source);
+  const reached = new Set(analysis.reached);
+  return {
+    source: pack(withOnly(bundle, (path) => reached.has(path))),
+    leftOut: [...bundle.files.keys()].filter((path) => !reached.has(path)),
+  };
+}
+
 function firstError(diagnostics: Diagnostic[]): string | undefined {
   const first = diagnostics.find(({ severity }) => severity === "error");
-  return first && `Line ${first.line}: ${first.message}`;
+  return first && `Line ${first.line}${first.file && ` of ${first.file}`}: ${first.message}`;
 }
 
 function explain(error: Error, newName: string | null | undefined): string {

@@ -1,5 +1,6 @@
 import { useCallbackRef } from "@mantine/hooks";
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
+import { sourceOf } from "@/api/bundles";
 import { useAnalysis, useLanguageServer } from "@/api/editor";
 import type { Collection, Definition } from "@/api/types";
 import { useWorkspace } from "@/workspace";
@@ -22,7 +23,8 @@ export function useEditing({ collection, saved, template }: Subject) {
   const draftKey = useDraftKey(collection);
   const key = draftKey(saved ? saved.metadata.name : templateDraftName(template.name));
 
-  const original = { source: saved ? saved.source : template.source, baseVersion: saved?.version ?? 0 };
+  const savedSource = useMemo(() => saved && sourceOf(saved), [saved]);
+  const original = { source: savedSource ?? template?.source ?? "", baseVersion: saved?.version ?? 0 };
   const stored = useDraft(key);
   const { source, baseVersion } = (!readOnlyReason && stored) || original;
   const changed = source !== original.source;

@@ -1,26 +1,29 @@
 import { setDiagnostics } from "@codemirror/lint";
+import type { Extension } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef } from "react";
 import type { Position } from "@/api/editor";
 import type { Span } from "@/api/types";
 import type { Editing } from "../state/useEditing";
-import { yamlAssistance } from "./assistance";
+
 import classes from "./CodeEditor.module.css";
-import { yamlEditing } from "./extensions";
+
 import { lineEndOf, positionOf, rangeOf, splice, textOf } from "./sourceText";
 import { useCodeMirror } from "./useCodeMirror";
 
 export type TextHandle = { reveal: (span: Span) => void };
 
-type Props = {
+export type CodeEditorProps = {
   ref?: Ref<TextHandle>;
-  editing: Editing;
+  editing: Pick<Editing, "source" | "analysis" | "write" | "readOnlyReason">;
+  /** Called once. */
+  extensions: () => Extension;
   /** The step that is chosen in any view. Its text is selected, unless the cursor is already there. */
   chosen?: { id: string; span: Span };
   onCursor?: (position: Position) => void;
 };
 
-export default function CodeEditor({ ref, editing, chosen, onCursor }: Props) {
+export function CodeEditor({ ref, editing, extensions, chosen, onCursor }: CodeEditorProps) {
   const { source, analysis } = editing;
   const current = analysis?.source === source;
   // Keys can come faster than renders.
@@ -46,11 +49,7 @@ export default function CodeEditor({ ref, editing, chosen, onCursor }: Props) {
   const { parent, view } = useCodeMirror({
     text: textOf(source),
     readOnly: Boolean(editing.readOnlyReason),
-    extensions: () => [
-      yamlEditing,
-      yamlAssistance(editing.server),
-      EditorView.contentAttributes.of({ "aria-label": "YAML source" }),
-    ],
+    extensions,
     onUpdate,
   });
 

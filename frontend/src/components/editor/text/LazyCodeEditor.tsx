@@ -1,13 +1,13 @@
 import { type ComponentProps, lazy, Suspense } from "react";
 import { Loading } from "@/components/feedback/Loading";
 
-const CodeEditor = lazy(() => import("./CodeEditor"));
+const YamlEditor = lazy(() => import("./YamlEditor"));
 
 /** The YAML view, whose libraries load on first use. */
-export function LazyCodeEditor(props: ComponentProps<typeof CodeEditor>) {
+export function LazyCodeEditor(props: ComponentProps<typeof YamlEditor>) {
   return (
     <Suspense fallback={<Loading />}>
-      <CodeEditor {...props} />
+      <YamlEditor {...props} />
     </Suspense>
   );
 }

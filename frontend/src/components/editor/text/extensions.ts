@@ -1,5 +1,5 @@
 import { defaultKeymap, indentWithTab } from "@codemirror/commands";
-import { yaml } from "@codemirror/lang-yaml";
+
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintKeymap } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
@@ -17,15 +17,15 @@ import { wrapping } from "./wrapping";
 
 const colors = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--accent)" },
-  { tag: tags.string, color: "var(--success)" },
-  { tag: [tags.labelName, tags.typeName, tags.keyword], color: "var(--attention)" },
+  { tag: [tags.heading, tags.strong], fontWeight: "600" },
+  { tag: [tags.string, tags.monospace], color: "var(--success)" },
+  { tag: [tags.labelName, tags.typeName, tags.keyword, tags.atom], color: "var(--attention)" },
   { tag: [tags.punctuation, tags.meta], color: "var(--text-dim)" },
   { tag: tags.comment, color: "var(--text-dim)", fontStyle: "italic" },
 ]);
 
 /** There is no history among these, since the editor has one for all its views. */
-export const yamlEditing = [
-  yaml(),
+export const textEditing = [
   syntaxHighlighting(colors),
   expressionMarks,
   wrapping,

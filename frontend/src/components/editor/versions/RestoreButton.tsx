@@ -1,12 +1,13 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useNavigate } from "react-router";
+import { sourceOf } from "@/api/bundles";
 import { useSaveDefinition } from "@/api/definitions";
 import type { Collection, Definition } from "@/api/types";
-import { TextDiff } from "@/components/diff/TextDiff";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { useWorkspace } from "@/workspace";
+import { SourceDiff } from "../SourceDiff";
 
 type Props = { collection: Collection; current: Definition; version: number; source: string };
 
@@ -14,8 +15,9 @@ export function RestoreButton({ collection, current, version, source }: Props) {
   const [asking, { open, close }] = useDisclosure();
   const saving = useSaveDefinition(collection);
   const navigate = useNavigate();
+  const currentSource = sourceOf(current);
   const blocked =
-    useWorkspace().needsEditor("restore versions") ?? (source === current.source ? "This is the current text." : null);
+    useWorkspace().needsEditor("restore versions") ?? (source === currentSource ? "This is the current text." : null);
 
   function showNewest() {
     close();
@@ -40,9 +42,9 @@ export function RestoreButton({ collection, current, version, source }: Props) {
       >
         <Stack gap={12}>
           <FailureNotice error={saving.error} />
-          <TextDiff
+          <SourceDiff
             label={`Changes to version ${current.version}`}
-            before={current.source}
+            before={currentSource}
             after={source}
             maxHeight="58dvh"
           />

@@ -2,11 +2,11 @@ import { Group, NativeSelect } from "@mantine/core";
 import { IconArrowRight, IconDownload } from "@tabler/icons-react";
 import { useVersionSource } from "@/api/definitions";
 import type { Collection, Definition } from "@/api/types";
-import { TextDiff } from "@/components/diff/TextDiff";
 import { Loaded } from "@/components/feedback/Loaded";
 import { useUrlState } from "@/lib/useUrlState";
 import { downloadSource } from "../files";
 import { IconButton } from "../IconButton";
+import { SourceDiff } from "../SourceDiff";
 import { RestoreButton } from "./RestoreButton";
 import { VersionList } from "./VersionList";
 import classes from "./versions.module.css";
@@ -57,7 +57,7 @@ export function Versions({ collection, current }: { collection: Collection; curr
         <Loaded query={after}>
           {(later) => (
             <Loaded query={before}>
-              {(earlier) => <TextDiff key={`${against} ${version}`} label="Changes" before={earlier} after={later} />}
+              {(earlier) => <SourceDiff key={`${against} ${version}`} label="Changes" before={earlier} after={later} />}
             </Loaded>
           )}
         </Loaded>

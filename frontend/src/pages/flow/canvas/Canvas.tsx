@@ -1,5 +1,4 @@
 import { useCallbackRef } from "@mantine/hooks";
-import { IconAlertTriangleFilled } from "@tabler/icons-react";
 import { type DragEvent, memo, useMemo, useState } from "react";
 import type { FormKind } from "@/api/editor";
 import { ErrorState } from "@/components/feedback/ErrorState";
@@ -12,6 +11,7 @@ import classes from "./canvas.module.css";
 import { FirstStep } from "./FirstStep";
 import { KindMenu } from "./KindMenu";
 import { DRAGGED_KIND, Palette } from "./Palette";
+import { StaleNote } from "./StaleNote";
 
 // Every key that is typed renders the editor anew, and the graph need not follow until the answer comes.
 const SteadyGraph = memo(FlowGraph);
@@ -56,12 +56,7 @@ export function Canvas({ flow, kinds }: { flow: FlowEditing; kinds: FormKind[] }
           onOpen={flow.open}
           edits={blocked ? undefined : edits}
         />
-        {stale && (
-          <p className={classes.stale} role="status" data-tone="attention">
-            <IconAlertTriangleFilled size={14} aria-hidden />
-            The text has an error. This is its last good graph.
-          </p>
-        )}
+        {stale && <StaleNote />}
       </div>
       {asking && (
         <KindMenu

@@ -1,0 +1,54 @@
+/** A bundle from a folder, and back to one. */
+import { type Bundle, type BundleFile, textFile } from "@/api/bundles";
+import { folderName, type PackedFile, pathInFolder, readPicked, zipOf } from "@/lib/folders";
+
+const MAX_BYTES = 32 * 1024 * 1024;
+const NOT_OF_THE_PROJECT = /(^|\/)(\.git|\.venv|node_modules|\.via\/runs)\//;
+const HAS_NODES = /^\s*(\[\s*)?nodes\s*[.=\]]/m;
+
+/** Of a whole repository it takes only what a flow may reach: flows, packages, and the files that flows name. */
+export async function readProject(picked: File[]): Promise<Bundle> {
+  const all = new Map(
+    picked.map((file) => [pathInFolder(file), file] as const).filter(([path]) => !NOT_OF_THE_PROJECT.test(path)),
+  );
+  const flows = new Map<string, string>();
+  for (const [path, file] of all) {
+    const text = path.endsWith(".toml") && file.size <= MAX_BYTES ? await file.text() : "";
+    if (HAS_NODES.test(text)) flows.set(path, text);
+  }
+  const [entry] = [...flows.keys()].sort((a, b) => rank(a) - rank(b) || a.localeCompare(b));
+  if (!entry) throw new Error(`${folderName(picked)} holds no TOML flow.`);
+
+  const texts = [...flows.values()].join("\n");
+  const wanted = [...all].filter(
+    ([path, { name }]) => flows.has(path) || path.startsWith(".via/") || texts.includes(name),
+  );
+  if (wanted.reduce((sum, [, { size }]) => sum + size, 0) > MAX_BYTES) {
+    throw new Error(`The flows in ${folderName(picked)} and their files are larger than 32 MiB.`);
+  }
+  const files = new Map<string, BundleFile>();
+  for (const [path, file] of wanted) files.set(path, bundleFileOf(await readPicked(file)));
+  return { entry, root: null, files };
+}
+
+export function zipProject({ files }: Bundle): Promise<Blob> {
+  return zipOf([...files].map(([path, file]) => [path, { bytes: bytesOf(file), executable: file.executable }]));
+}
+
+/** The likeliest entry is a flow.toml near the top. */
+function rank(path: string): number {
+  return 2 * path.split("/").length + Number(!/(^|\/)flow\.toml$/.test(path));
+}
+
+function bundleFileOf({ bytes, executable }: PackedFile): BundleFile {
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  const encoded = new TextEncoder().encode(text);
+  const isText =
+    !text.includes("\0") && encoded.length === bytes.length && encoded.every((byte, at) => byte === bytes[at]);
+  if (isText) return { ...textFile(text), executable };
+  return { content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")), binary: true, executable };
+}
+
+function bytesOf({ content, binary }: BundleFile): Uint8Array {
+  return binary ? Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)) : new TextEncoder().encode(content);
+}

@@ -1,0 +1,138 @@
+"""The editor of a TOML flow."""
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import button, dialog, node, pick, region
+from tests.browser.editing import confirm, save_as, tab
+from tests.client import body_of
+from tests.server import unique
+
+OUTER = """\
+name = "{name}"
+limits = {{node_attempts = 2, contract_repair_attempts = 0}}
+
+[nodes.make]
+uses.flow = "./parts/inner.toml"
+
+[nodes.weigh]
+uses.run = ["./scale"]
+needs = ["make"]
+restart_from = "make"
+"""
+INNER = """\
+name = "inner"
+limits = {node_attempts = 2, contract_repair_attempts = 0}
+
+[nodes.knead]
+uses.run = ["true"]
+
+[nodes.bake]
+uses.action = "./bake.md"
+agent = "baker"
+needs = ["knead"]
+"""
+# The start of a Linux program, and a byte that is not UTF-8.
+PROGRAM, PROGRAM_IN_BASE64 = b"\x7fELF\x00\xff", "f0VMRgD/"
+
+
+def bakery():
+    files = {"flow.toml": OUTER.format(name=unique("bakery")), "parts/inner.toml": INNER, "parts/bake.md": "Bake.\n"}
+    binaries = {"scale": PROGRAM_IN_BASE64}
+    return {"entry": "flow.toml", "files": files, "binaries": binaries, "executables": ["scale"], "root": None}
+
+
+def save(api, bundle):
+    return "flows/" + body_of(api.post("/flows", json=bundle))["metadata"]["name"]
+
+
+def stored(api, path):
+    return body_of(api.get(f"/{path}"))["bundle"]
+
+
+def tree_row(page, name):
+    return page.get_by_role("navigation", name="Files").get_by_role("button", name=name)
+
+
+def text_of(page, path):
+    return page.get_by_role("textbox", name=path, exact=True)
+
+
+def give_path(page, action, path):
+    dialog(page).get_by_label("Path").fill(path)
+    button(dialog(page), action).click()
+
+
+def test_a_problem_is_followed_across_files_and_saving_keeps_every_byte(api, page):
+    first = bakery()
+    path = save(api, first)
+    page.goto(path)
+    expect(region(page, "Graph").get_by_title("The nested flow make")).to_be_visible()
+    expect(page.get_by_label("weigh can restart make/knead")).to_be_attached()
+
+    tree_row(page, "bake.md").click()
+    button(page, "Rename the file").click()
+    give_path(page, "Rename", "flow.toml")
+    expect(dialog(page)).to_contain_text("There is already such a file.")
+    give_path(page, "Rename", "parts/oven.md")
+    page.get_by_role("list", name="Problems").get_by_role("button", name="bake.md").click()
+    expect(text_of(page, "parts/inner.toml")).to_be_focused()
+    page.keyboard.insert_text('"./oven.md"')
+    button(page, "Add a file").click()
+    give_path(page, "Add", "notes.md")
+
+    page.reload()
+    expect(tree_row(page, "notes.md")).to_contain_text("unused")
+    button(page, "Save").click()
+    expect(dialog(page)).to_contain_text("The flow does not use notes.md.")
+    expect(region(page, "parts/bake.md (deleted)")).to_be_visible()
+    confirm(page, 2)
+    files = {"parts/inner.toml": INNER.replace("bake.md", "oven.md"), "parts/oven.md": "Bake.\n"}
+    assert stored(api, path) == first | {"files": {"flow.toml": first["files"]["flow.toml"]} | files}
+
+    tab(page, "Versions").click()
+    page.get_by_role("link", name="Version 1").click()
+    button(page, "Restore version 1").click()
+    button(page, "Save as version 3").click()
+    expect(page.get_by_role("link", name="Version 3")).to_be_visible()
+    assert stored(api, path) == first
+
+
+def test_changes_to_different_files_are_merged(api, page):
+    theirs = bakery()
+    path = save(api, theirs)
+    page.goto(f"{path}/files?file=parts/bake.md")
+    text_of(page, "parts/bake.md").press("Control+End")
+    page.keyboard.insert_text("Let it cool.")
+    theirs["files"]["parts/inner.toml"] += "# By hand.\n"
+    save(api, theirs)
+    page.reload()
+    button(page, "Compare and merge").click()
+    button(page, "Merge").click()
+    confirm(page, 3)
+    assert stored(api, path)["files"] == theirs["files"] | {"parts/bake.md": "Bake.\nLet it cool."}
+
+
+def test_a_flow_begins_as_a_folder_or_as_the_starter(api, page, tmp_path):
+    bundle = bakery()
+    (tmp_path / "parts").mkdir()
+    for name, text in (bundle["files"] | {"README.md": "Not part of it."}).items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "scale").write_bytes(PROGRAM)
+    page.goto("new-flow")
+    pick(page, page.get_by_role("button", name="Import a folder"), tmp_path)
+    node(page, "make/bake").click()
+    expect(text_of(page, "parts/inner.toml")).to_be_visible()
+    save_as(page, 1)
+    assert stored(api, page.url.partition("/w/default/")[2]) == bundle
+
+    page.goto("new-flow")
+    page.get_by_role("link", name="Agents hand over files").click()
+    expect(node(page, "check/approval")).to_be_attached()
+
+
+def test_a_viewer_reads_the_files_and_changes_nothing(team, page_of):
+    page = page_of(team.join("viewer"))
+    page.goto(save(team.client(team.owner), bakery()))
+    expect(text_of(page, "flow.toml")).to_have_attribute("aria-readonly", "true")
+    for action in ("Add a file", "Rename the file", "Save"):
+        expect(button(page, action)).to_be_disabled()
