@@ -10,14 +10,21 @@ from executions.approvals.forms import agreed_fields
 from executions.approvals.requests import close_request, replace_request
 from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
-from executions.engine.result import Failure, Restart, Result, Success
+from executions.engine.result import Failure, Result
 from executions.engine.states import ApprovalState, State
+from executions.engine.verdicts import decision_outputs, decision_result
 from executions.models import Approval, Vote
 from executions.store.transition import Transition, transition
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, User, Workspace
+
+_STATES = {
+    "approve": ApprovalState.APPROVED,
+    "deny": ApprovalState.DENIED,
+    "request_changes": ApprovalState.CHANGES_REQUESTED,
+}
 
 
 @dataclass(frozen=True)
@@ -114,19 +121,11 @@ def _outcome(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
     """What follows if this vote is the last. Raises InvalidError if it could not be."""
     username, comment = vote.user.username, vote.comment
     voters = [each.user.username for each in (*earlier, vote)] if vote.decision == "approve" else [username]
-    outputs = {**vote.fields, "decided_by": ",".join(voters), "comment": comment}
-    if outputs_problem(outputs):
+    if outputs_problem(decision_outputs(voters, comment, vote.fields)):
         raise InvalidError("The comment and the form become the step's outputs: keep them under 4 KiB, with no NUL.")
-    if vote.decision == "approve":
-        return ApprovalState.APPROVED, Success(outputs, f"Approved by {', '.join(voters)}.")
-    if vote.decision == "deny":
-        return ApprovalState.DENIED, Failure(
-            f"Denied by {username}" + (f": {comment}" if comment else "."), retryable=False
-        )
-    if not comment.strip():
+    if vote.decision == "request_changes" and not comment.strip():
         raise InvalidError("Say in the comment what should change. The step that runs again is given it.")
-    reason = f"{username} asked for changes: {comment}"
-    return ApprovalState.CHANGES_REQUESTED, Restart(comment, reason, outputs, grants_attempts=True)
+    return _STATES[vote.decision], decision_result(vote.decision, voters, comment, vote.fields)
 
 
 def _note(door: Transition, approval: Approval, text: str) -> None:

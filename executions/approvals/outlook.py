@@ -1,10 +1,9 @@
 """What runs if a request is approved, with every value filled in that is already known."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
 
 from executions.engine.states import DONE, ENDED
 from executions.models import Approval, Attempt, ToolCall
@@ -13,29 +12,11 @@ from flows.compiled import agent_of, plan_of
 from flows.models import Version
 from flows.references import Pins, pinned
 from flows.spec.agents import ModelAgent
-from flows.spec.durations import in_words
-from flows.spec.expressions.evaluation import TooLongError, as_text, evaluate, is_true, render
-from flows.spec.expressions.tree import Expression, Template, names_in
-from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, SleepStep, Step, WaitEventStep
-from flows.spec.program import SECRETS, Program
+from flows.spec.expressions.evaluation import TooLongError, evaluate, is_true, render
+from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step
+from flows.spec.preview import Detail, Known, fact, program_details, shortened, step_details
 
 MOST_STEPS = 200
-_LONGEST_VALUE = 2000
-
-
-@dataclass(frozen=True)
-class Piece:
-    """The flow's own `text`, a known `value`, or the names that a `secret` or an `unknown` value reads."""
-
-    kind: Literal["text", "value", "secret", "unknown"]
-    text: str
-
-
-@dataclass(frozen=True)
-class Detail:
-    label: str
-    # A command has one list of pieces for each of its words. Anything else has one.
-    words: list[list[Piece]]
 
 
 @dataclass(frozen=True)
@@ -57,30 +38,12 @@ class Consequence:
 
 
 @dataclass(frozen=True)
-class _Knowledge:
+class _Knowledge(Known):
     """What is settled in one execution, or in one that does not exist yet."""
 
     plan: Plan
     pins: Pins
     level: int
-    values: Mapping[str, str]
-    # The steps that have ended. An output that one of them did not write is known to be null.
-    ended: frozenset[str] = field(default_factory=frozenset)
-
-    def knows(self, expression: Expression) -> bool:
-        return all(self._knows_name(name.path) for name in names_in(expression))
-
-    def _knows_name(self, path: str) -> bool:
-        return path.split(".")[1] in self.ended if path.startswith("steps.") else path in self.values
-
-    def fill(self, template: Template) -> list[Piece]:
-        return [Piece("text", part) if isinstance(part, str) else self._piece(part) for part in template.parts if part]
-
-    def _piece(self, expression: Expression) -> Piece:
-        if self.knows(expression):
-            return Piece("value", _shortened(as_text(evaluate(expression, self.values))))
-        paths = dict.fromkeys(name.path for name in names_in(expression) if not self._knows_name(name.path))
-        return Piece("secret" if any(path.startswith(SECRETS) for path in paths) else "unknown", ", ".join(paths))
 
 
 def consequences(approval: Approval) -> list[Consequence]:
@@ -105,7 +68,7 @@ def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
         also_needs=[],
         most_attempts=1,
         most_rounds=1,
-        details=[_fact("Tool", call.tool), _fact("Arguments", call.arguments)],
+        details=[fact("Tool", call.tool), fact("Arguments", call.arguments)],
     )
 
 
@@ -118,7 +81,7 @@ def _after(attempt: Attempt, level: int, *, runs_again: bool = False) -> Iterato
         following = [step for step in following if snapshot.steps[step.id].state not in DONE]
     ahead = {step.id for step in (own, *following)}
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
-    known = _Knowledge(plan, execution.pins, level, snapshot.settled_values(ended), ended)
+    known = _Knowledge(plan, execution.pins, level, values=snapshot.settled_values(ended), ended=ended)
     for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
@@ -127,7 +90,7 @@ def _after(attempt: Attempt, level: int, *, runs_again: bool = False) -> Iterato
 
 def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Consequence]:
     condition = step.when.expression if step.when else None
-    waits_for = known.plan.ancestors[step.id] - known.ended - given
+    waits_for = known.plan.ancestors[step.id].difference(known.ended, given)
     yield Consequence(
         flow=known.plan.name,
         step=step.id,
@@ -154,28 +117,21 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
         if all(known.knows(part) for part in template.parts if not isinstance(part, str)):
             with suppress(TooLongError):
                 values[name] = render(template, known.values)
-    return _Knowledge(plan, known.pins, known.level + 1, {f"inputs.{name}": value for name, value in values.items()})
+    inputs = {f"inputs.{name}": value for name, value in values.items()}
+    return _Knowledge(plan, known.pins, known.level + 1, values=inputs)
 
 
 def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
     match step:
-        case RunStep():
-            yield from _program_details(step.program, known)
         case AgentStep():
-            yield _fact("Agent", f"{step.agent}, version {_pinned_number(step, known)}")
-            yield Detail("Prompt", [known.fill(step.prompt)])
-            agent = agent_of(pinned(known.pins, step))
-            yield from _model_details(agent) if isinstance(agent, ModelAgent) else ()
-            yield from _program_details(agent.program, known)
+            yield fact("Agent", f"{step.agent}, version {_pinned_number(step, known)}")
         case FlowStep():
-            yield _fact("Flow", f"{step.flow}, version {_pinned_number(step, known)}")
-            yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
-        case ApprovalStep():
-            yield Detail("Asks", [known.fill(step.target)])
-        case WaitEventStep():
-            yield _fact("Event", step.name)
-        case SleepStep():
-            yield _fact("Pause", in_words(step.seconds))
+            yield fact("Flow", f"{step.flow}, version {_pinned_number(step, known)}")
+    yield from step_details(step, known)
+    if isinstance(step, AgentStep):
+        agent = agent_of(pinned(known.pins, step))
+        yield from _model_details(agent) if isinstance(agent, ModelAgent) else ()
+        yield from program_details(agent.program, known)
 
 
 def _model_details(agent: ModelAgent) -> Iterator[Detail]:
@@ -187,33 +143,13 @@ def _model_details(agent: ModelAgent) -> Iterator[Detail]:
     )
     facts = {
         "Model": agent.full_model,
-        "Instructions": _shortened(agent.instructions),
+        "Instructions": shortened(agent.instructions),
         "Tools": ", ".join(agent.tools),
         "MCP servers": ", ".join(agent.mcp_servers),
         "Asks before": ", ".join(agent.approve_tools) or "no call",
         "Budget": ", ".join(str(limit) for limit in limits if limit),
     }
-    return (_fact(label, text) for label, text in facts.items() if text)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}… ({len(text):,} characters in all)"
-
-
-def _program_details(program: Program, known: _Knowledge) -> Iterator[Detail]:
-    if program.image:
-        yield _fact("Image", program.image)
-    if program.script:
-        yield Detail("Script", [known.fill(program.script)])
-    if words := [*program.command, *program.args]:
-        yield Detail("Command" if program.command else "Arguments", [known.fill(word) for word in words])
-    yield from (Detail(f"${name}", [known.fill(value)]) for name, value in program.env.items())
-    for mount in program.mounts:
-        yield _fact("Drive", f"{mount.drive} at {mount.path}, {'read-only' if mount.read_only else 'writable'}")
-
-
-def _fact(label: str, text: str) -> Detail:
-    return Detail(label, [[Piece("text", text)]])
+    return (fact(label, text) for label, text in facts.items() if text)
 
 
 def _pinned_number(step: AgentStep | FlowStep, known: _Knowledge) -> int:

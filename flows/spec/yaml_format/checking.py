@@ -186,7 +186,7 @@ def _described(shape: Shape) -> str:
             return listed(values)
         case ListOf():
             return "a list, in `[ ]` or with `- ` before each item"
-        case MapOf():
+        case MapOf() | Record(fields=()):
             return "a map of `name: value`"
         case Record(fields=fields) | Variants(Record(fields=fields)):
             return f"a map with fields such as {listed((field.name for field in fields[:3]), 'and')}"

@@ -113,6 +113,8 @@ class Record:
     ignored_prefix: str | None = None
     # For one of several variants: when to choose it.
     help: str = ""
+    # What messages call one of its fields.
+    member: str = "a field"
 
     @cached_property
     def by_name(self) -> Mapping[str, Field]:

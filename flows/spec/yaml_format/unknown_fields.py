@@ -33,7 +33,8 @@ def report_unknown_field(
     # A synonym counts only while the real field is missing: `name` beside an `id` is something else.
     guess = misspelt or (synonym if synonym not in stated else None)
     meant, advice = (guess, f"Did you mean `{guess}`?") if guess else _find_its_place(name, record, surroundings)
-    message = f"{quoted(name)} is not a field of {record.noun}{'' if is_error else ', and is ignored'}. {advice}"
+    effect = "" if is_error else ", and is ignored"
+    message = f"{quoted(name)} is not {record.member} of {record.noun}{effect}. {advice}"
     fix = replacing(report, key, 0, len(name), guess) if guess and guess not in stated and name.strip() else None
     report.add("error" if is_error else "warning", "unknown-field", message, key, fix)
     return meant if is_error else None
@@ -50,4 +51,6 @@ def _find_its_place(name: str, record: Record, surroundings: Surroundings) -> tu
         return None, f"It belongs further out, to {surroundings.parent.noun}."
     if owners := [other.noun for other in surroundings.other_kinds if name in other.by_name]:
         return None, f"It belongs to {' or '.join(owners)}."
-    return None, f"The fields are {listed(record.by_name, 'and')}."
+    if not record.fields:
+        return None, "It has none."
+    return None, f"The {record.member.partition(' ')[2]}s are {listed(record.by_name, 'and')}."
