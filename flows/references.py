@@ -87,7 +87,7 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
 
 
 def _absence(workspace: Workspace, kind: ReferenceKind, name: str, version: int | None) -> str | None:
-    if kind == "Secret":
+    if kind in ("Secret", "Webhook-secret"):
         return None if name in secret_names(workspace.pk) else f"There is no secret {name} in this workspace."
     if kind == "Member":
         is_member = workspace.members.filter(user__username=name, user__is_active=True).exists()

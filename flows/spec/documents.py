@@ -7,11 +7,12 @@ from typing import Any, Literal
 from flows.spec.agents import Agent
 from flows.spec.diagnostics import Diagnostic, Span
 from flows.spec.plan import Plan
+from flows.spec.triggers import TriggerKind
 
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
 
 Kind = Literal["Flow", "Agent"]
-ReferenceKind = Kind | Literal["Secret", "Provider", "MCP-server", "Member"]
+ReferenceKind = Kind | Literal["Secret", "Webhook-secret", "Provider", "MCP-server", "Member"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +47,16 @@ class GraphNode:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class GraphTrigger:
+    kind: TriggerKind
+    # A webhook's name, or a schedule's cron line.
+    name: str
+    # A schedule in words, or a webhook's condition.
+    summary: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
     """One flow or agent, as far as it could be read."""
 
@@ -60,6 +71,7 @@ class Document:
     references: tuple[Reference, ...]
     # Every step that has an id, errors or not.
     graph: tuple[GraphNode, ...]
+    triggers: tuple[GraphTrigger, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from typing import ClassVar, Literal, TypeVar
 from flows.spec.contract import AssetInput, Contract, PublicOutput
 from flows.spec.expressions.tree import Condition, Template
 from flows.spec.program import Program
+from flows.spec.triggers import Trigger
 
 T = TypeVar("T")
 
@@ -159,6 +160,7 @@ class Plan:
     name: str
     description: str = ""
     inputs: tuple[Input, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
     # In the order written. The needs exist and hold no cycle.
     steps: tuple[Step, ...]
     outputs: Mapping[str, Template] = field(default_factory=dict)

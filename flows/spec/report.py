@@ -49,6 +49,9 @@ Code = Literal[
     "bad-path",
     "bad-pattern",
     "unknown-tool",
+    # Triggers
+    "bad-cron",
+    "bad-timezone",
     # Expressions
     "bad-expression",
     "unknown-name",

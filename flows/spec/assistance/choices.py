@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from flows.spec.assistance import agent_choices
+from flows.spec.assistance import agent_choices, trigger_choices
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
 from flows.spec.assistance.wording import summary_of
@@ -62,7 +62,8 @@ def _hinted(spot: Spot, hint: Hint) -> list[Offer]:
         case "approver":
             roles = [Offer(f"role:{role}", "approver", "role", who) for role, who in _ROLES.items()]
             return [*roles, *(Offer(f"user:{name}", "approver", role) for name, role in spot.facts.members().items())]
-    return agent_choices.BY_HINT[hint](spot) if hint in agent_choices.BY_HINT else []
+    offers = (agent_choices.BY_HINT | trigger_choices.BY_HINT).get(hint)
+    return offers(spot) if offers else []
 
 
 def _would_cycle(spot: Spot, need: str) -> bool:

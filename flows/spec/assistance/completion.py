@@ -23,7 +23,7 @@ Role = Literal["key", "value", "expression"]
 
 _WORDS: dict[Role, re.Pattern[str]] = {
     "key": re.compile(r"[\w-]*"),
-    "value": re.compile(r"[\w.:@+-]*"),
+    "value": re.compile(r"[\w.:@+/-]*"),
     "expression": re.compile(r"[\w.-]*"),
 }
 # What stands before a word that may be the first key of a new map.

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from flows.spec.assistance.choices import innermost
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
+from flows.spec.assistance.trigger_choices import is_in_trigger, names_in_trigger
 from flows.spec.program import SECRETS
 from flows.spec.yaml_format.name_rules import FIXED_OUTPUTS
 from flows.spec.yaml_format.paths import items_at, text_at
@@ -14,7 +15,9 @@ CONTAINS = Offer("contains", "function", "contains(text, part)", "Whether the te
 
 
 def names_in_scope(spot: Spot) -> Iterator[Offer]:
-    if spot.is_in_flow:
+    if is_in_trigger(spot):
+        yield from names_in_trigger(spot)
+    elif spot.is_in_flow:
         yield from _names_of_the_flow(spot)
     held = innermost(spot.shape)
     if isinstance(held, Text) and held.hint == "variable":

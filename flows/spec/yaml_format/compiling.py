@@ -19,6 +19,7 @@ from flows.spec.plan import (
     WaitEventStep,
 )
 from flows.spec.program import DriveMount, Program
+from flows.spec.triggers import Schedule, Trigger, Webhook
 from flows.spec.yaml_format.checking import defaults_of
 from flows.spec.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
 from flows.spec.yaml_format.program_rules import normal_path
@@ -31,6 +32,7 @@ def compile_flow(name: str, spec: Values) -> Plan:
         name=name,
         description=spec["description"] or "",
         inputs=tuple(map(_input, spec["inputs"])),
+        triggers=tuple(map(_trigger, spec["triggers"])),
         steps=tuple(map(_step, spec["steps"])),
         outputs=spec["outputs"],
         timeout_seconds=spec["timeout_seconds"],
@@ -71,6 +73,13 @@ def _input(declared: Values) -> Input:
         default=declared["default"],
         choices=tuple(dict.fromkeys(declared["choices"])),
     )
+
+
+def _trigger(trigger: Values) -> Trigger:
+    if trigger["cron"]:
+        cron = " ".join(trigger["cron"].split())
+        return Schedule(cron=cron, timezone=trigger["timezone"], inputs=trigger["inputs"])
+    return Webhook(name=trigger["webhook"], secret=trigger["secret"], when=trigger["when"], inputs=trigger["inputs"])
 
 
 def _step(step: Values) -> Step:

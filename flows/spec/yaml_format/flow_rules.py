@@ -18,6 +18,7 @@ MAX_FOLLOWED_STEPS = 4 * MAX_STEPS
 def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph) -> None:
     _check_asked_values(report, spec["inputs"], "an input")
     _report_duplicates(report, graph.steps, "id", "a step")
+    _report_duplicates(report, spec["triggers"].items, "webhook", "a webhook")
     for step in graph.steps:
         _check_step(report, step, name)
     if len(graph.steps) <= MAX_FOLLOWED_STEPS:

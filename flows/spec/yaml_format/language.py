@@ -3,7 +3,7 @@
 import re
 
 from flows.spec.agents import TOOL_SETS
-from flows.spec.names import IMAGE_NAME, MODEL_NAME, RESOURCE_NAME, USERNAME, VARIABLE
+from flows.spec.names import IMAGE_NAME, MODEL_NAME, RESOURCE_NAME, SECRET_NAME, USERNAME, VARIABLE
 from flows.spec.plan import MAX_INPUT_BYTES
 from flows.spec.yaml_format.shapes import (
     Boolean,
@@ -20,6 +20,7 @@ from flows.spec.yaml_format.shapes import (
 )
 
 MAX_STEPS = 64
+MAX_TRIGGERS = 20
 DAY = 24 * 60 * 60
 
 
@@ -281,11 +282,44 @@ STEP = Variants(
 # The others wait for a person, an event or the clock, and only a person tries them again.
 RETRIED_KINDS = ("agent", "run", "flow")
 
+TRIGGER = Record(
+    "a trigger",
+    (
+        Field(
+            "cron",
+            Text(256, hint="cron"),
+            "When to start: minute, hour, day of month, month and day of week.",
+            mistaken_for=("schedule",),
+        ),
+        Field(
+            "timezone",
+            Text(64, hint="timezone"),
+            "The zone whose clock `cron` follows.",
+            default="UTC",
+            mistaken_for=("tz", "zone"),
+            label="Time zone",
+        ),
+        Field("webhook", _resource_name("A webhook name"), "The last part of its address.", mistaken_for=("hook",)),
+        Field(
+            "secret",
+            Name(SECRET_NAME, "A secret's name", "Write the name alone: up to 64 letters, digits and `_`.", "secret"),
+            "The secret with which callers prove themselves.",
+        ),
+        Field("when", CONDITION, "A delivery starts nothing unless this holds.", mistaken_for=("if", "filter")),
+        Field("inputs", MapOf(INPUT_NAME, TEMPLATE), "The flow's inputs, by name.", mistaken_for=("with",)),
+    ),
+)
 FLOW_SPEC = Record(
     "a flow's `spec`",
     (
         DESCRIPTION,
         Field("inputs", ListOf(INPUT), "The values that an execution starts with."),
+        Field(
+            "triggers",
+            ListOf(TRIGGER, max_items=MAX_TRIGGERS),
+            "The schedules and webhooks that start it.",
+            mistaken_for=("on", "schedule", "cron"),
+        ),
         Field(
             "steps", ListOf(STEP, 1, MAX_STEPS), "What the flow does.", required=True, mistaken_for=("jobs", "tasks")
         ),
@@ -294,7 +328,7 @@ FLOW_SPEC = Record(
         Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
         Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
     ),
-    unsupported=_not_supported("triggers", "concurrency"),
+    unsupported=_not_supported("concurrency"),
 )
 BUDGET = Record(
     "`budget`",

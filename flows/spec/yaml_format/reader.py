@@ -23,6 +23,7 @@ from flows.spec.yaml_format.parts import parts_of
 from flows.spec.yaml_format.secret_rules import check_secrets
 from flows.spec.yaml_format.step_graph import StepGraph
 from flows.spec.yaml_format.tree_builder import Size, Tree
+from flows.spec.yaml_format.trigger_rules import check_triggers, webhook_secrets
 from flows.spec.yaml_format.yaml_tree import yaml_tree
 
 _MAX_REMEMBERED_CHARACTERS = 256 * 1024
@@ -97,7 +98,8 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
     else:
         check_agent(report, spec)
         check_names(report, spec, scope=None)
-    secrets = list(check_secrets(report, spec))
+    triggers = tuple(check_triggers(report, spec))
+    secrets = [*check_secrets(report, spec), *webhook_secrets(report, spec)]
     compile_spec = compile_flow if kind == "Flow" else compile_agent
     return Document(
         kind=kind,
@@ -107,4 +109,5 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
         compiled=compile_spec(name, spec.value) if report.error_count == errors_before else None,
         references=(*references(report, graph), *agent_references(report, spec), *secrets),
         graph=tuple(graph_nodes(report, graph)),
+        triggers=triggers,
     )

@@ -21,6 +21,9 @@ Hint = Literal[
     "mcp_server",
     "tool",
     "shell",
+    "cron",
+    "timezone",
+    "secret",
     # The value of an environment variable, which may read secrets.
     "variable",
     # A path that starts at `/flow` unless it is absolute.

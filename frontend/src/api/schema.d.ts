@@ -2997,7 +2997,7 @@ export interface components {
              */
             type: "map";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "variable" | "file") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file") | null;
             /** Key */
             key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
             /** Value */
@@ -3011,7 +3011,7 @@ export interface components {
              */
             type: "name";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "variable" | "file") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file") | null;
             /** Pattern */
             pattern: string;
             /**
@@ -3071,7 +3071,7 @@ export interface components {
              */
             type: "expression" | "template" | "text";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "variable" | "file") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file") | null;
             /** Max Bytes */
             max_bytes: number | null;
         };
