@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from executions.approvals.attachments import changed_file
-from executions.engine.states import BROKEN, ApprovalState, State
+from executions.engine.retrying import reset_by_retry
+from executions.engine.states import ApprovalState, State
 from executions.models import Approval, Attempt, Execution
 from executions.store.snapshots import steps_of
 from flows.compiled import plan_of
@@ -25,8 +26,8 @@ def tampering(attempt: Attempt) -> str | None:
 
 def outdated_approvals(execution: Execution) -> frozenset[str]:
     """The approval steps that a person's retry must ask again, since a step that it resets would find other files."""
-    broken = (step_id for step_id, step in steps_of(execution).items() if step.state in BROKEN)
-    guards = {approval for step_id in broken for approval in _guarding(execution, step_id)}
+    again = reset_by_retry(plan_of(execution.version_id), steps_of(execution))
+    guards = {approval for step_id in again for approval in _guarding(execution, step_id)}
     return frozenset(approval.attempt.step for approval in guards if changed_file(execution, approval))
 
 

@@ -3,45 +3,52 @@
 from dataclasses import replace
 
 from executions.engine.closing import cancel_step, close_attempt
+from executions.engine.consent import missing_approval, refused_approval
 from executions.engine.draft import Draft
-from executions.engine.ending import must_stop
+from executions.engine.ending import must_stop, stop_all_but_handlers
 from executions.engine.gates import decide_gates
 from executions.engine.opening import open_attempt
 from executions.engine.result import Success
-from executions.engine.states import BROKEN, DONE, UNDER_WAY, State
+from executions.engine.states import BROKEN, ENDED, UNDER_WAY, State
 from flows.spec.plan import ApprovalStep, GateStep, Step, WaitEventStep
 
 
 def advance_steps(draft: Draft) -> None:
-    if must_stop(draft):
-        return
-    # Gates go first, so that nothing starts only to be sent back. A skip can then make another gate due.
-    decide_gates(draft)
-    _advance_each(draft)
-    while draft.plan.gates and not must_stop(draft) and decide_gates(draft):
+    if not must_stop(draft):
+        # Gates go first, so that nothing starts only to be sent back. A skip can then make another gate due.
+        decide_gates(draft)
         _advance_each(draft)
+        while draft.plan.gates and not must_stop(draft) and decide_gates(draft):
+            _advance_each(draft)
+    if must_stop(draft):
+        stop_all_but_handlers(draft)
+        _advance_each(draft, is_stopped=True)
 
 
-def _advance_each(draft: Draft) -> None:
+def _advance_each(draft: Draft, *, is_stopped: bool = False) -> None:
     """One pass is enough, since every step comes after its needs."""
-    # Both look past the direct needs: a retry can ask an approval again and keep the steps that followed it.
-    cleared: set[str] = set()
+    # Both look past the direct needs: a retry can ask an approval again and keep the steps that followed it,
+    # and a handler that succeeds makes up for nothing before it.
+    settled: set[str] = set()
     culprits: dict[str, str] = {}
     for step in draft.plan.in_order:
         culprit = next((culprits[need] for need in step.needs if need in culprits), None) if culprits else None
-        ready = cleared.issuperset(step.needs)
+        ready = settled.issuperset(step.needs)
         state = _advance(draft, step, ready, culprit)
-        if state is State.FAILED and draft.plan.on_failure == "stop":
+        if state is State.FAILED and draft.plan.on_failure == "stop" and not is_stopped:
             return
         if culprit or state in BROKEN:
             culprits[step.id] = culprit or step.id
-        elif ready and state in DONE:
-            cleared.add(step.id)
+        if ready and state in ENDED:
+            settled.add(step.id)
 
 
 def _advance(draft: Draft, step: Step, ready: bool, culprit: str | None) -> State:
     if draft.steps[step.id].state is State.PENDING:
-        if culprit:
+        if step.is_handler:
+            if ready:
+                _start_handler(draft, step)
+        elif culprit:
             cancel_step(draft, step.id, f"Not started: step '{culprit}' failed.")
         elif ready:
             _start(draft, step)
@@ -51,12 +58,32 @@ def _advance(draft: Draft, step: Step, ready: bool, culprit: str | None) -> Stat
 
 
 def _start(draft: Draft, step: Step) -> None:
-    if reason := _missing_approval(draft, step):
-        draft.set_step(step.id, replace(draft.steps[step.id], state=State.SKIPPED, reason=reason, unapproved=True))
+    if approval := missing_approval(draft, step):
+        _skip_unapproved(draft, step, approval, f"The approval '{approval}' was skipped, so it was not given.")
     elif reason := _spreading_skip(draft, step):
         draft.move_step(step.id, State.SKIPPED, reason)
     elif not isinstance(step, GateStep):
         _open_if_it_applies(draft, step)
+
+
+def _start_handler(draft: Draft, step: Step) -> None:
+    # Whatever becomes of it, the steps after it are no more approved than if it were not there.
+    draft.steps[step.id] = replace(draft.steps[step.id], unapproved=missing_approval(draft, step))
+    if step.run_on == "failure" and not _follows_failure(draft, step):
+        draft.move_step(step.id, State.SKIPPED, "No step before it failed.")
+    elif approval := refused_approval(draft, step):
+        _skip_unapproved(draft, step, approval, f"The approval '{approval}' was not given.")
+    else:
+        _open_if_it_applies(draft, step)
+
+
+def _follows_failure(draft: Draft, step: Step) -> bool:
+    states = (draft.steps[ancestor].state for ancestor in draft.plan.ancestors[step.id])
+    return draft.execution.timed_out_at is not None or State.FAILED in states
+
+
+def _skip_unapproved(draft: Draft, step: Step, approval: str, reason: str) -> None:
+    draft.set_step(step.id, replace(draft.steps[step.id], state=State.SKIPPED, reason=reason, unapproved=approval))
 
 
 def _open_if_it_applies(draft: Draft, step: Step) -> None:
@@ -73,18 +100,6 @@ def _spreading_skip(draft: Draft, step: Step) -> str | None:
         return "Every step that it needs was skipped."
     missed = next((other for other in step.skipped_with if draft.steps[other].state is State.SKIPPED), None)
     return missed and f"It takes an output of step '{missed}', which was skipped."
-
-
-def _missing_approval(draft: Draft, step: Step) -> str | None:
-    """A skipped approval approves nothing. `optional` excuses no skip that another approval caused."""
-    for need in step.needs:
-        gate, standing = draft.plan.by_id[need], draft.steps[need]
-        is_skipped = standing.state is State.SKIPPED
-        if is_skipped and isinstance(gate, ApprovalStep) and (standing.unapproved or not gate.optional):
-            return f"The approval '{need}' was skipped, so it was not given."
-    if step.needs and all(draft.steps[need].unapproved for need in step.needs):
-        return draft.steps[step.needs[0]].reason
-    return None
 
 
 def _end_backoff(draft: Draft, step: Step) -> bool:

@@ -31,6 +31,8 @@ class Draft:
         old = self.steps[step_id]
         if new.state in ENDED:
             new = replace(new, open=False, due_at=None, ended_at=self.now)
+        if new.state is State.FAILED:
+            new = replace(new, failure_rank=1 + max(step.failure_rank for step in self.steps.values()))
         self.steps[step_id] = new
         if (new.state, new.reason) != (old.state, old.reason):
             self.changes.append(StepChanged(step_id, new.state, new.reason))

@@ -1,5 +1,6 @@
 """A person's retry: the one thing that reopens an execution."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,7 +9,7 @@ from executions.engine.gates import release_gate
 from executions.engine.news import RetryAsked
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import BROKEN, State
-from flows.spec.plan import ApprovalStep, GateStep, Step
+from flows.spec.plan import ApprovalStep, GateStep, Plan, Step
 
 
 def retry_problem(execution: Snapshot, step_id: str) -> str | None:
@@ -21,6 +22,10 @@ def retry_problem(execution: Snapshot, step_id: str) -> str | None:
     if step.state not in BROKEN:
         return f"Only a failed or cancelled step can be retried, and '{step_id}' is {step.state.lower()}."
     return None
+
+
+def reset_by_retry(plan: Plan, steps: Mapping[str, StepState]) -> list[str]:
+    return [step.id for step in plan.steps if step.is_handler or steps[step.id].state in BROKEN]
 
 
 def retry(draft: Draft, asked: RetryAsked) -> None:
@@ -47,9 +52,10 @@ def _release(draft: Draft, step: Step, feedback: str) -> None:
 
 def _reopen(draft: Draft, asked: RetryAsked) -> None:
     draft.move_execution(State.PENDING, f"Retrying from step '{asked.step}'.")
-    broken = [step.id for step in draft.plan.steps if draft.steps[step.id].state in BROKEN]
-    needed = frozenset[str]().union(*(draft.plan.ancestors[each] for each in broken))
-    for each in broken:
+    draft.execution = replace(draft.execution, timed_out_at=None)
+    again = reset_by_retry(draft.plan, draft.steps)
+    needed = frozenset[str]().union(*(draft.plan.ancestors[each] for each in again))
+    for each in again:
         _reset(draft, each, "")
     for approval in draft.plan.steps_of(ApprovalStep):
         if approval.id in asked.outdated:

@@ -30,10 +30,12 @@ class StepState:
     feedback_from: Mapping[str, int] = field(default_factory=dict)
     # Its summary and feedback, kept only if a gate may have to pass them on.
     remarks: str = ""
-    # Skipped because an approval before it was not given.
-    unapproved: bool = False
+    # The skipped approval that it is behind. That skips it too, but for a handler, which only passes it on.
+    unapproved: str = ""
     # Failed in a way that running the flow again would not mend, such as a denial.
     final: bool = False
+    # Its place among the steps that have failed, since the clock cannot order those of one moment.
+    failure_rank: int = 0
 
     @property
     def is_blocked(self) -> bool:
@@ -48,7 +50,11 @@ class Snapshot:
     state: State = State.PENDING
     reason: str = ""
     outputs: Mapping[str, str] = field(default_factory=dict)
+    url: str = ""
+    started_by: str = ""
     deadline: datetime | None = None
+    # When the deadline passed. Only handlers go on after that.
+    timed_out_at: datetime | None = None
     # The data of the events received, by name, oldest first.
     events: Mapping[str, list[Mapping[str, str]]] = field(default_factory=dict)
 
@@ -57,16 +63,29 @@ class Snapshot:
         times = [self.deadline, *(step.due_at for step in self.steps.values())]
         return min(filter(None, times), default=None)
 
+    def first_failed(self) -> str | None:
+        failed = [step_id for step_id, step in self.steps.items() if step.state is State.FAILED]
+        return min(failed, key=lambda step_id: self.steps[step_id].failure_rank, default=None)
+
+    def failure(self) -> str | None:
+        """The first thing that went wrong."""
+        step_id = self.first_failed()
+        step = self.steps[step_id] if step_id else None
+        if self.timed_out_at and not (step and step.ended_at and step.ended_at <= self.timed_out_at):
+            return "The execution timed out."
+        return f"Step '{step_id}' failed. {step.reason}" if step else None
+
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
         """The values of these names, without those that are null."""
         return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
 
     def settled_values(self, ended: Iterable[str]) -> dict[str, str]:
         """Every name that has a value, among the inputs and these steps."""
-        paths = ["execution.name", *(f"inputs.{name}" for name in self.inputs)]
+        paths = ["execution.name", "execution.url", "execution.started_by", *(f"inputs.{name}" for name in self.inputs)]
         for step_id in ended:
             paths += [
                 f"steps.{step_id}.state",
+                f"steps.{step_id}.reason",
                 *(f"steps.{step_id}.outputs.{key}" for key in self.steps[step_id].outputs),
             ]
         return self.scope(Name(path, 0, 0) for path in paths)
@@ -77,10 +96,18 @@ class Snapshot:
                 return self.inputs.get(name)
             case ["steps", step_id, "state"]:
                 return self.steps[step_id].state.value
+            case ["steps", step_id, "reason"]:
+                return self.steps[step_id].reason
             case ["steps", step_id, "outputs", key]:
                 return self.steps[step_id].outputs.get(key)
             case ["execution", "name"]:
                 return self.name
+            case ["execution", "url"]:
+                return self.url
+            case ["execution", "started_by"]:
+                return self.started_by
+            case ["execution", "failure"]:
+                return self.failure()
             case ["secrets", _] | ["paths", _, _]:
                 # The worker adds these at the last moment: a secret is never stored, and only it knows the paths.
                 return None

@@ -2,26 +2,28 @@
 
 from executions.engine.closing import close_attempt
 from executions.engine.draft import Draft
-from executions.engine.ending import stop_execution
+from executions.engine.ending import time_out
 from executions.engine.news import AttemptUnderWay
 from executions.engine.opening import time_limit
 from executions.engine.pausing import follow_attempt
 from executions.engine.result import Failure, Result, Success
 from executions.engine.states import State
 from flows.spec.durations import in_words
-from flows.spec.plan import AgentStep, ApprovalStep, SleepStep, Step, WaitEventStep
+from flows.spec.plan import TIMED_OUT, AgentStep, ApprovalStep, SleepStep, Step, WaitEventStep
 
 
 def run_timers(draft: Draft) -> None:
-    deadline, limit = draft.execution.deadline, draft.plan.timeout_seconds
+    deadline = draft.execution.deadline
     # An attempt that was due first ends first, however late the engine looks.
     horizon = min(draft.now, deadline or draft.now)
     for step in draft.plan.steps:
         current = draft.steps[step.id]
         if current.open and current.due_at and current.due_at <= horizon:
             _run_out(draft, step)
-    if limit and deadline and deadline <= draft.now:
-        stop_execution(draft, State.FAILED, f"Timed out after {in_words(limit)}.", "the execution timed out")
+    if deadline and deadline <= draft.now:
+        time_out(draft)
+        # For the handlers that outlive the deadline.
+        run_timers(draft)
 
 
 def _run_out(draft: Draft, step: Step) -> None:
@@ -40,5 +42,7 @@ def _on_expiry(step: Step) -> Result:
         case ApprovalStep():
             return Failure(f"Nobody decided within {in_words(seconds)}.", retryable=False)
         case WaitEventStep():
-            return Failure(f"The event '{step.name}' did not come within {in_words(seconds)}.", retryable=False)
+            reason = f"The event '{step.name}' did not come within {in_words(seconds)}."
+            goes_on = step.on_timeout == "continue"
+            return Success({TIMED_OUT: "true"}, reason) if goes_on else Failure(reason, retryable=False)
     return Failure(f"Timed out after {in_words(seconds)}.")

@@ -18,6 +18,9 @@ class Execution(models.Model):
     idempotency_key = models.CharField(max_length=255, null=True)
     parent_attempt = models.OneToOneField("Attempt", models.CASCADE, null=True, related_name="child")
     depth = models.PositiveSmallIntegerField(default=0)
+    # What expressions read as `execution.url` and `execution.started_by`, here so that no transition looks them up.
+    url = models.TextField(blank=True)
+    starter = models.CharField(max_length=150, blank=True)
 
     state = models.CharField(max_length=16, default=State.PENDING.value)
     reason = models.TextField(blank=True)
@@ -25,6 +28,7 @@ class Execution(models.Model):
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     deadline = models.DateTimeField(null=True)
+    timed_out_at = models.DateTimeField(null=True)
     # When the sweeper must look at it next.
     due_at = models.DateTimeField(null=True)
     # The number of its last journal entry, and when that was written.

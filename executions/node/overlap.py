@@ -7,15 +7,20 @@ from django.db.models import Q
 from executions.dispatch import Task, dispatch
 from executions.engine.states import State
 from executions.models import Attempt, Execution
+from flows.compiled import plan_of
 
 
 def must_wait(attempt: Attempt) -> bool:
-    # A first attempt of a root execution replaces nothing.
-    if attempt.n == 1 and not attempt.execution.parent_attempt_id:
+    # A first attempt of a root execution replaces nothing, though a handler may have to clear up after something.
+    if attempt.n == 1 and not attempt.execution.parent_attempt_id and not _is_handler(attempt):
         return False
     stopped = Q(execution_id=attempt.execution_id, finished_at__isnull=False)
-    for call in _calls_above(attempt.execution):
-        earlier = Attempt.objects.filter(execution_id=call.execution_id, step=call.step, n__lt=call.n)
+    for each in (attempt, *_calls_above(attempt.execution)):
+        earlier = Attempt.objects.filter(execution_id=each.execution_id, finished_at__isnull=False)
+        if _is_handler(each):
+            stopped |= Q(pk__in=earlier)
+        else:
+            earlier = earlier.filter(step=each.step)
         stopped |= Q(execution__parent_attempt__in=earlier)
         stopped |= Q(execution__parent_attempt__execution__parent_attempt__in=earlier)
     return Attempt.objects.filter(stopped, lease_until__isnull=False).exists()
@@ -26,6 +31,10 @@ def send_those_that_waited(workspace_id: int) -> None:
     queued = Attempt.objects.filter(state=State.PENDING, execution__workspace_id=workspace_id)
     for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
         dispatch(Task.RUN_ATTEMPT, attempt_id)
+
+
+def _is_handler(attempt: Attempt) -> bool:
+    return plan_of(attempt.execution.version_id).by_id[attempt.step].is_handler
 
 
 def _calls_above(execution: Execution) -> Iterator[Attempt]:

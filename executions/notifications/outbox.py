@@ -3,12 +3,11 @@
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
-from urllib.parse import quote
 
-from django.conf import settings
 from django.db import transaction
 
 from executions.alarm import alarm
+from executions.links import page_url
 from executions.models import NEVER, Approval, Channel, Delivery, Execution
 from executions.notifications.wording import inert
 from flows.spec.durations import in_words
@@ -28,7 +27,7 @@ def announce_request(approval: Approval) -> None:
         return
     execution = approval.attempt.execution
     subject = f"{execution.name}, step {approval.attempt.step}"
-    body = f"{inert(approval.target)}\n\n{_link(execution, 'inbox', approval.name)}"
+    body = f"{inert(approval.target)}\n\n{page_url(execution.workspace, 'inbox', approval.name)}"
     _post(channels, Topic.APPROVAL_REQUESTED, approval.created_at, f"Approval needed: {subject}", body, approval)
     if approval.expires_at != NEVER:
         notice = min((approval.expires_at - approval.created_at) / 4, _LONGEST_NOTICE)
@@ -38,7 +37,7 @@ def announce_request(approval: Approval) -> None:
 
 def announce_failure(execution: Execution, now: datetime) -> None:
     if channels := list(Channel.objects.filter(workspace_id=execution.workspace_id)):
-        body = f"{inert(execution.reason)}\n\n{_link(execution, 'executions', execution.name)}"
+        body = f"{inert(execution.reason)}\n\n{page_url(execution.workspace, 'executions', execution.name)}"
         _post(channels, Topic.EXECUTION_FAILED, now, f"Failed: {execution.name}", body, None)
 
 
@@ -51,11 +50,6 @@ def _post(
     )
     if wanted:
         transaction.on_commit(partial(alarm.set_by, due_at))
-
-
-def _link(execution: Execution, page: str, name: str) -> str:
-    """Only ever a page to read. Deciding takes a signed-in person's own click there."""
-    return f"{settings.BASE_URL}/w/{execution.workspace.name}/{page}/{quote(name)}"
 
 
 def _roughly(time_left: timedelta) -> str:

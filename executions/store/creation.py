@@ -3,8 +3,11 @@
 import os
 from collections.abc import Mapping
 
+from django.conf import settings
+
 from executions.drives import reserve_for_executions
 from executions.engine.states import State
+from executions.links import page_url
 from executions.models import Execution
 from executions.paths import flow_folder, own_folder
 from flows.compiled import plan_of
@@ -21,6 +24,8 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
         reserve_for_executions(execution.workspace_id, plan.drive)
     while not execution.name or _is_taken(execution):
         execution.name = new_execution_name(plan.name)
+    execution.starter = execution.started_by.username
+    execution.url = page_url(execution.workspace, "executions", execution.name) if settings.BASE_URL else ""
     execution.save(force_insert=True)
 
 

@@ -37,7 +37,10 @@ def load_snapshot(execution: Execution) -> Snapshot:
         state=State(execution.state),
         reason=execution.reason,
         outputs=execution.outputs,
+        url=execution.url,
+        started_by=execution.starter,
         deadline=execution.deadline,
+        timed_out_at=execution.timed_out_at,
         events=_events_of(execution),
     )
 
@@ -50,6 +53,7 @@ def store_snapshot(execution: Execution, before: Snapshot, after: Snapshot, now:
         "reason": after.reason,
         "outputs": after.outputs,
         "deadline": after.deadline,
+        "timed_out_at": after.timed_out_at,
         "due_at": after.next_due(),
         "started_at": execution.started_at or now,
         "finished_at": (execution.finished_at or now) if after.state in ENDED else None,

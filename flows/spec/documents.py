@@ -44,6 +44,8 @@ class GraphNode:
     span: Span
     # The call of a nested flow that it is part of. The call `a/b` is itself part of the call `a`.
     call: str | None = None
+    # `failure` or `always`, for a handler.
+    run_on: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -20,6 +20,8 @@ T = TypeVar("T")
 MAX_DEPTH = 3
 # The outputs that every approval has, beside those of its form.
 APPROVAL_OUTPUTS = ("decided_by", "comment")
+# The output of a wait that goes on without its event.
+TIMED_OUT = "timed_out"
 MAX_INPUT_BYTES = 64 * 1024
 
 
@@ -68,6 +70,8 @@ class _Step:
     description: str = ""
     needs: tuple[str, ...] = ()
     when: Condition | None = None
+    # Whether it runs when all before it went well, when something before it failed, or either way.
+    run_on: Literal["success", "failure", "always"] = "success"
     retry: Retry = Retry()
     repeat: Repeat | None = None
     timeout_seconds: int | None = None
@@ -76,6 +80,10 @@ class _Step:
     # The ancestor, or the group of them, that runs again with all that follows it when this step sends the work back.
     restart_from: str | None = None
     rules: Rules = Rules()
+
+    @property
+    def is_handler(self) -> bool:
+        return self.run_on != "success"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -134,6 +142,7 @@ class WaitEventStep(_Step):
     kind = "wait_event"
 
     name: str
+    on_timeout: Literal["fail", "continue"] = "fail"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -200,6 +209,10 @@ class Plan:
     @cached_property
     def gates(self) -> tuple[GateStep, ...]:
         return tuple(self.steps_of(GateStep))
+
+    @cached_property
+    def handlers(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if step.is_handler)
 
     def entries(self, name: str) -> tuple[str, ...]:
         """The steps at which a step or a group begins."""

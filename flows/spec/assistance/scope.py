@@ -6,8 +6,9 @@ from flows.spec.assistance.choices import innermost
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
 from flows.spec.assistance.trigger_choices import is_in_trigger, names_in_trigger
+from flows.spec.plan import TIMED_OUT
 from flows.spec.program import SECRETS
-from flows.spec.yaml_format.name_rules import FIXED_OUTPUTS
+from flows.spec.yaml_format.name_rules import EXECUTION_NAMES, FIXED_OUTPUTS
 from flows.spec.yaml_format.paths import items_at, text_at
 from flows.spec.yaml_format.shapes import Text
 
@@ -34,7 +35,9 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
     for step_id in readable:
         yield from _outputs(spot, step_id, seen)
         yield Offer(f"steps.{step_id}.state", "name", "state", "How it ended, such as `Succeeded` or `Skipped`.")
-    yield Offer("execution.name", "name", "execution", "The name of this execution.")
+        yield Offer(f"steps.{step_id}.reason", "name", "reason", "Why it failed, was skipped or was cancelled.")
+    for word, meaning in EXECUTION_NAMES.items():
+        yield Offer(f"execution.{word}", "name", "execution", meaning)
 
 
 def _readable_steps(spot: Spot) -> list[str]:
@@ -54,6 +57,8 @@ def _outputs(spot: Spot, step_id: str, seen: Mapping[str, Collection[str]]) -> I
         for key in child.outputs:
             yield Offer(prefix + key, "name", "output", f"An output of the flow `{child.name}`.")
     else:
-        for key in seen.get(step_id, ()):
-            yield Offer(prefix + key, "name", "output", "The step gave this output in a recent execution.")
+        helps = dict.fromkeys(seen.get(step_id, ()), "The step gave this output in a recent execution.")
+        if (text_at(step, ("on_timeout",)) or "").lower() == "continue":
+            helps[TIMED_OUT] = "`true` if the event did not come in time. Otherwise `null`."
+        yield from (Offer(prefix + key, "name", "output", help) for key, help in helps.items())
         yield Offer(prefix, "name", "any output", "Add the output's key. One that the step does not give is `null`.")

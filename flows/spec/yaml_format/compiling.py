@@ -106,7 +106,7 @@ def _step(step: Values) -> Step:
                 restart_from=step["restart_from"],
             )
         case "wait_event":
-            return WaitEventStep(**common, name=step["name"])
+            return WaitEventStep(**common, name=step["name"], on_timeout=step["on_timeout"])
         case "sleep":
             return SleepStep(**common, seconds=step["seconds"])
         case _:
@@ -120,6 +120,7 @@ def _common_fields(step: Values) -> Values:
         "description": step["description"] or "",
         "needs": tuple(dict.fromkeys(step["needs"])),
         "when": step["when"],
+        "run_on": step["run_on"],
         "retry": Retry(**retry) if step["kind"] in RETRIED_KINDS else Retry(max=0),
         "repeat": Repeat(**step["repeat"]) if step["repeat"] else None,
         "timeout_seconds": step["timeout_seconds"],

@@ -62,9 +62,26 @@ def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
     if kind and kind not in RETRIED_KINDS and step["retry"].value and step["retry"].value["max"]:
         message = f"`retry` does nothing here: only a person tries a failed {kind} step again. Remove it."
         report.warning("no-effect", message, step["retry"].heading)
+    _check_handler(report, step)
+    if step["on_timeout"].value == "continue" and "timeout_seconds" not in step:
+        message = "`on_timeout` does nothing here: this wait never times out. Add `timeout_seconds` to the step."
+        report.warning("no-effect", message, step["on_timeout"].heading)
     if kind == "approval":
         check_approval(report, step)
         _check_asked_values(report, step["fields"], "a field")
+
+
+def _check_handler(report: Report, step: Checked) -> None:
+    run_on = step["run_on"]
+    if run_on.value not in ("failure", "always"):
+        return
+    if not step["needs"].items and not step["needs"].unreadable:
+        fate = "is skipped" if run_on.value == "failure" else "starts"
+        message = f"With no `needs`, this step {fate} as soon as the execution begins. List the steps that it follows."
+        report.warning("no-effect", message, run_on.heading)
+    if "restart_from" in step:
+        message = "A handler cannot send work back, since that would undo a failure. Remove `restart_from` or `run_on`."
+        report.error("conflicting-fields", message, step["restart_from"].heading)
 
 
 def _input_names(inputs: Checked) -> Collection[str] | None:

@@ -223,8 +223,15 @@ _STEP_KINDS = {
     ),
     "wait_event": Record(
         "a wait_event step",
-        (Field("name", EVENT_NAME, "The event to wait for.", required=True, mistaken_for=("event",)),),
-        unsupported=_not_supported("on_timeout"),
+        (
+            Field("name", EVENT_NAME, "The event to wait for.", required=True, mistaken_for=("event",)),
+            Field(
+                "on_timeout",
+                Choice(("fail", "continue")),
+                "With `continue`, a wait that times out succeeds, with the output `timed_out`.",
+                default="fail",
+            ),
+        ),
         help="Waits for an event that is sent to the execution.",
     ),
     "sleep": Record(
@@ -260,12 +267,18 @@ _EVERY_STEP = Record(
             "The steps that must be done before it starts.",
             mistaken_for=("depends_on", "depends", "dependencies", "after", "requires"),
         ),
+        Field(
+            "run_on",
+            Choice(("success", "failure", "always")),
+            "Whether it runs when the steps before it went well, when one failed, or either way.",
+            default="success",
+            mistaken_for=("trigger_rule", "run_if"),
+        ),
         Field("when", CONDITION, "The step is skipped unless this holds.", mistaken_for=("if", "condition")),
         Field("retry", RETRY, "How a failed attempt is tried again.", mistaken_for=("retries",)),
         Field("repeat", REPEAT, "Runs the step again until a condition holds.", mistaken_for=("loop",)),
         Field("timeout_seconds", _seconds(1, 30 * DAY), "How long one attempt may take.", mistaken_for=("timeout",)),
     ),
-    unsupported=_not_supported("run_on"),
 )
 STEP = Variants(
     _EVERY_STEP,

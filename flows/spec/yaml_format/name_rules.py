@@ -22,7 +22,13 @@ _FORMS = "`inputs.<name>`, `steps.<id>.outputs.<key>`, `steps.<id>.state` or `ex
 _OUTPUT_KEY = re.compile(r"[a-z0-9_]+")
 _STATE_NAME = re.compile(r"steps\.[^.]+\.state")
 _STATES = ("Pending", "Running", "Waiting", "Succeeded", "Failed", "Skipped", "Cancelled")
-_UNSUPPORTED = re.compile(r"steps\.[^.]+\.reason|execution\.(?:url|started_by|failure)")
+# What follows `execution.`, and what it holds.
+EXECUTION_NAMES = {
+    "name": "The name of this execution.",
+    "url": "The address of this execution's page.",
+    "started_by": "The username of whoever started it.",
+    "failure": "The first step that failed and why, or that the execution timed out. Otherwise `null`.",
+}
 # The kinds of step whose outputs are known beforehand. An approval's form adds to its own.
 FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": ()}
 
@@ -89,17 +95,15 @@ def _problem_with(path: str, scope: FlowScope | None) -> _Problem | None:
     if path.startswith(SECRETS):
         # `secret_rules` checks these.
         return None
-    if _UNSUPPORTED.fullmatch(path):
-        return _Problem("unsupported", f"This version of Sayso does not support {quoted(path)}. Remove it.")
     if scope is None:
         return _Problem("unknown-name", f"An agent cannot read {quoted(path)}. Pass it in the step's `input`.")
     match path.split("."):
-        case ["execution", "name"]:
+        case ["execution", word] if word in EXECUTION_NAMES:
             return None
         case ["inputs", name]:
             return _input_problem(name, scope)
-        case ["steps", step_id, "state"]:
-            return _step_problem(step_id, "state", scope)
+        case ["steps", step_id, "state" | "reason" as word]:
+            return _step_problem(step_id, word, scope)
         case ["steps", step_id, "outputs", key]:
             return _step_problem(step_id, f"outputs.{key}", scope) or _output_problem(step_id, key, scope)
         case [word]:
@@ -169,8 +173,10 @@ def _well_formed(path: str) -> str | None:
     match nearest(root, ("inputs", "steps", "needs", "execution")), rest:
         case "inputs", [name]:
             return f"inputs.{name}"
-        case "execution", [word] if nearest(word, ["name"]):
-            return "execution.name"
+        case "execution", [word] if meant := nearest(word, EXECUTION_NAMES):
+            return f"execution.{meant}"
+        case "steps" | "needs", [step_id, word] if nearest(word, ("reason", "error")):
+            return f"steps.{step_id}.reason"
         case "steps" | "needs", [step_id, word] if nearest(word, ("state", "status", "result")):
             return f"steps.{step_id}.state"
         case "steps" | "needs", [step_id, word, key] if nearest(word, ["outputs"]):

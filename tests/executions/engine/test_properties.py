@@ -23,7 +23,7 @@ def random_step(dice, id, earlier):
             script(id),
             agent(id, "helper"),
             approval(id, wait_seconds=dice.choice([60, 600]), optional=dice.random() < 0.5),
-            event(id, dice.choice("xy")),
+            event(id, dice.choice("xy"), on_timeout=dice.choice(["fail", "continue"])),
             sleep(id, dice.randint(1, 90)),
             call(id, "other"),
         ]
@@ -31,7 +31,9 @@ def random_step(dice, id, earlier):
     needs = step["needs"] = dice.sample(earlier, min(len(earlier), dice.randint(0, 3)))
     if step["kind"] in ("run", "agent", "flow"):
         step["retry"] = {"max": dice.randint(0, 2), "backoff_seconds": dice.choice([0, 20])}
-    if step["kind"] == "approval" and needs and dice.random() < 0.6:
+    if dice.random() < 0.25:
+        step["run_on"] = dice.choice(["failure", "always"])
+    elif step["kind"] == "approval" and needs and dice.random() < 0.6:
         step["restart_from"] = dice.choice(needs)
     if dice.random() < 0.25:
         step["when"] = f"steps.{needs[0]}.outputs.n == 1" if needs else "false"
@@ -89,7 +91,30 @@ class CheckedRun(Run):
                 if change.state in ENDED:
                     self.open.remove(change.step)
 
+    def check_handler_may_start(self, step):
+        before = {self.announced[ancestor] for ancestor in self.plan.ancestors[step.id]}
+        assert before <= ENDED
+        assert step.run_on == "always" or "Failed" in before or self.snapshot.timed_out_at
+        for need in map(self.plan.by_id.get, step.needs):
+            if isinstance(need, ApprovalStep) and need.is_handler:
+                assert self.announced[need.id] in (DONE if need.optional else {"Succeeded"})
+
+    def is_behind_a_skipped_approval(self, step):
+        """As the manual has it, and with no regard to what became of the handlers on the way."""
+        needs = [self.plan.by_id[need] for need in step.needs]
+        behind = [self.is_behind_a_skipped_approval(need) for need in needs]
+        return (needs and all(behind)) or any(
+            is_behind or (self.announced[need.id] == "Skipped" and not need.optional)
+            for need, is_behind in zip(needs, behind, strict=True)
+            if isinstance(need, ApprovalStep)
+        )
+
     def check_may_start(self, step):
+        if step.is_handler:
+            self.check_handler_may_start(step)
+            return
+        assert not self.snapshot.timed_out_at
+        assert not self.is_behind_a_skipped_approval(step)
         assert all(self.announced[ancestor] in DONE for ancestor in self.plan.ancestors[step.id])
         for need in map(self.plan.by_id.get, step.needs):
             if isinstance(need, ApprovalStep) and not need.optional:
@@ -120,7 +145,7 @@ def make_a_move(dice, run):
     roll = dice.random()
     results = [item for item in run.heard if isinstance(item, AttemptEnded)]
     if roll < 0.01:
-        run.tell(Cancel("Enough."))
+        assert not any(isinstance(change, AttemptOpened) for change in run.tell(Cancel("Enough.")))
     elif roll < 0.15 and results:
         assert run.tell(dice.choice(results)) == (), "a repeated message changed something"
     elif roll < 0.25:
@@ -141,6 +166,8 @@ def run_to_end(dice, run):
     assert set(run.states.values()) <= ENDED
     assert not run.open
     assert run.state != "Succeeded" or set(run.states.values()) <= DONE
+    if run.state == "Failed" and not run.snapshot.timed_out_at:
+        assert all(run[step.id].state != "Cancelled" for step in run.plan.handlers), "a failure stopped a handler"
 
 
 def play(seed):
@@ -152,8 +179,9 @@ def play(seed):
         for _ in range(5):
             make_a_move(dice, run)
         broken = [id for id, state in run.states.items() if state in BROKEN]
-        if run.state == "Failed":
+        if run.state == "Failed" and broken:
             kept = [step.id for step in run.plan.steps if run[step.id].state in DONE and step.kind != "approval"]
+            kept = [id for id in kept if not run.plan.by_id[id].is_handler]
             before = [run[id] for id in kept]
             run.tell(RetryAsked(dice.choice(broken)))
             assert [run[id] for id in kept] == before

@@ -90,10 +90,12 @@ def test_an_expression_is_offered_the_names_in_scope(lines):
         "steps.draft.outputs.words",
         "steps.draft.outputs.",
         "steps.draft.state",
+        "steps.draft.reason",
         "steps.send.outputs.sent",
         "steps.send.state",
+        "steps.send.reason",
     ]
-    assert "execution.name" in labels
+    assert {"execution.name", "execution.url", "execution.started_by", "execution.failure"} <= set(labels)
 
 
 @pytest.mark.parametrize("line", ["target: steps.‸", "target: ${{ 1 }} ‸", "when: a == 'st‸'", "description: ${{ ‸"])

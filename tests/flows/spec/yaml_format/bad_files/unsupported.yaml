@@ -1,7 +1,4 @@
 metadata: {name: sample}
 spec:
   steps:
-    - {id: ask, kind: approval, target: Ship?, run_on: always}
-    - id: send
-      kind: run
-      template: {command: send, env: {LINK: "${{ execution.url }}"}}
+    - {id: each, kind: flow, flow: other, for_each: "[]"}
