@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from executions.actions.start import start_execution
-from flows.spec.documents import Document
+from flows.spec.documents import CASES_SUFFIXES, Document
 from flows.spec.yaml_format.reader import read
 from flows.versions import save_version
 from flows.workspaces.models import Member
@@ -17,7 +17,8 @@ FIRST_EXAMPLE = "expense-report"
 @cache
 def example_documents() -> list[Document]:
     files = sorted((Path(__file__).parent / "examples").glob("*.yaml"))
-    return [document for file in files for document in read(file.read_bytes()).documents]
+    flows = (file for file in files if not file.name.endswith(CASES_SUFFIXES))
+    return [document for file in flows for document in read(file.read_bytes()).documents]
 
 
 def load_examples(member: Member) -> None:

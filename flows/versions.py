@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from flows.models import Definition, Version
 from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
+from flows.spec.plan import Plan
 from flows.spec.suggestions import nearest
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import ProjectError
@@ -79,6 +80,16 @@ def check_size(source: str) -> None:
 def read_one(source: str, kind: Kind) -> Document:
     check_size(source)
     return _only_document(read(source, default_kind=kind), kind)
+
+
+def plan_of_draft(source: str | Bundle) -> Plan:
+    """Refused as saving it would be, if it is not one valid flow."""
+    if isinstance(source, Bundle):
+        plan = _only_document(compile_bundle(source).reading, "Flow").compiled
+    else:
+        plan = read_one(source, "Flow").compiled
+    assert isinstance(plan, Plan)
+    return plan
 
 
 def compile_bundle(bundle: Bundle) -> Compilation:

@@ -26,6 +26,7 @@ from console.api import (
     notifications,
     providers,
     receipts,
+    rehearsals,
     secrets,
     session,
     tokens,
@@ -80,7 +81,7 @@ api.add_router("", editor.public_router)
 api.add_router("/session", session.router)
 for router in (account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", router)
-for resource in (flows, agents, editor, executions, files, artifacts, approvals, receipts, notifications):
+for resource in (flows, agents, editor, rehearsals, executions, files, artifacts, approvals, receipts, notifications):
     api.add_router("/workspaces/{workspace}", resource.router)
 for resource in (members, invitations, tokens, secrets, providers, mcp_servers, audit):
     api.add_router("/workspaces/{workspace}", resource.router)

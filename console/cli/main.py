@@ -9,6 +9,7 @@ from console.cli import admin, approvals, audit, executions, flows
 from console.cli.compile import compile
 from console.cli.errors import CommandError
 from console.cli.graph import graph
+from console.cli.rehearse import rehearse
 from console.cli.run import run
 from console.cli.schema import schema
 from console.cli.serve import serve
@@ -17,7 +18,7 @@ from console.cli.validate import validate
 from flows.workspaces.errors import ActionError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (serve, validate, compile, run, flows.apply, graph, schema):
+for command in (serve, validate, compile, rehearse, run, flows.apply, graph, schema):
     app.command()(command)
 for group in (flows, executions, approvals, admin, audit):
     app.add_typer(group.app)

@@ -17,7 +17,7 @@ from console.cli.local.answers import Answers
 from console.cli.options import Fields, Inputs, named_values
 from console.cli.progress import conclude
 from console.cli.project import ProjectOption
-from console.cli.sources import SourceFile, read_argument, read_files, to_save
+from console.cli.sources import SourceFile, main_flow, read_argument, read_files, to_save
 from console.cli.terminal import JsonFlag
 from flows.spec.documents import Document
 from flows.spec.plan import Plan
@@ -90,7 +90,7 @@ def _in_throwaway(files: list[SourceFile], options: _Options) -> Json:
     if options.publish:
         raise CommandError("--publish is for a TOML flow. This one's outputs are printed.")
     saved = to_save(files)
-    flow, given = _main_flow(files[0]), named_values("--input", options.inputs)
+    flow, given = main_flow(files[0]).metadata["name"], named_values("--input", options.inputs)
     answers = options.answers_for([document for document, _ in saved])
     folder = Path(tempfile.mkdtemp(prefix="sayso-run-"))
     try:
@@ -136,21 +136,6 @@ def _resume(name: str, options: _Options) -> Json:
     from console.cli.local.session import move_in
 
     return resume_in_project(kept, move_in((), options.secrets), options.answers_for(saved_documents()))
-
-
-def _main_flow(file: SourceFile) -> str:
-    """The flow of the file that no other in it calls."""
-    flows = [document for document in file.reading.documents if document.kind == "Flow"]
-    called = {reference.name for flow in flows for reference in flow.references if reference.kind == "Flow"}
-    names: list[str] = [flow.metadata["name"] for flow in flows]
-    roots = [name for name in names if name not in called] or names[:1]
-    if not roots:
-        raise CommandError(f"{file.name} holds no flow. Load agents with --with.")
-    if len(roots) > 1:
-        raise CommandError(
-            f"{file.name} holds several flows that could run: {', '.join(roots)}. Give each its own file."
-        )
-    return roots[0]
 
 
 def _from_environment(names: list[str]) -> dict[str, str]:

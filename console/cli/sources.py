@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from console.cli.diagnostics import print_diagnostics
 from console.cli.errors import CommandError
 from console.cli.project import find_project, read_locator
-from flows.spec.documents import MAX_SOURCE_BYTES, Document, Reading
+from flows.spec.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Document, Reading
 from flows.spec.yaml_format.reader import read
 
 if TYPE_CHECKING:
@@ -52,6 +52,10 @@ class SourceFile:
 
 def is_locator(argument: str) -> bool:
     return argument != "-" and not argument.lower().endswith(_SUFFIXES)
+
+
+def is_cases_file(name: str) -> bool:
+    return name.lower().endswith(CASES_SUFFIXES)
 
 
 def read_argument(argument: str, chosen_project: Path | None) -> SourceFile:
@@ -104,6 +108,21 @@ def valid_documents(files: list[SourceFile]) -> list[Document]:
     return ordered
 
 
+def main_flow(file: SourceFile) -> Document:
+    """The flow of the file that no other in it calls."""
+    flows = [document for document in file.reading.documents if document.kind == "Flow"]
+    called = {reference.name for flow in flows for reference in flow.references if reference.kind == "Flow"}
+    names: list[str] = [flow.metadata["name"] for flow in flows]
+    roots = [name for name in names if name not in called] or names[:1]
+    if not roots:
+        raise CommandError(f"{file.name} holds no flow. Load agents with --with.")
+    if len(roots) > 1:
+        raise CommandError(
+            f"{file.name} holds several flows that could run: {', '.join(roots)}. Give each its own file."
+        )
+    return flows[names.index(roots[0])]
+
+
 def _move_with_references(key: tuple[str, str], left: dict[tuple[str, str], Document], ordered: list[Document]) -> None:
     if document := left.pop(key, None):
         for reference in document.references:
@@ -119,16 +138,22 @@ def _meant_by(path: Path) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in _SUFFIXES and file.is_file())
+    files = (file for file in folder.glob("[!.]*") if file.suffix.lower() in _SUFFIXES and file.is_file())
+    return sorted(file for file in files if not is_cases_file(file.name))
 
 
 def _read_file(file: Path) -> SourceFile:
+    if is_cases_file(file.name):
+        raise CommandError(f"{file} holds cases, not a flow. Give it to `sayso rehearse`.")
+    name, content = "<stdin>" if str(file) == "-" else str(file), content_of(file)
+    return SourceFile(name, read(content), {name: content})
+
+
+def content_of(file: Path) -> bytes:
     from_stdin = str(file) == "-"
     try:
         with open(sys.stdin.fileno() if from_stdin else file, "rb", closefd=not from_stdin) as stream:
             # One byte past the limit is enough for the reader to refuse the file.
-            content = stream.read(MAX_SOURCE_BYTES + 1)
+            return stream.read(MAX_SOURCE_BYTES + 1)
     except OSError as error:
         raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
-    name = "<stdin>" if from_stdin else str(file)
-    return SourceFile(name, read(content), {name: content})

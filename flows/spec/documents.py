@@ -10,6 +10,8 @@ from flows.spec.plan import Plan
 from flows.spec.triggers import TriggerKind
 
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
+# How a file of rehearsal cases is told from a flow's.
+CASES_SUFFIXES = (".cases.yaml", ".cases.yml", ".cases.json")
 
 Kind = Literal["Flow", "Agent"]
 ReferenceKind = Kind | Literal["Secret", "Webhook-secret", "Provider", "MCP-server", "Member"]

@@ -59,7 +59,7 @@ class _Checker:
                 return Checked(node)
             case Scalar() as scalar, Text() | Name() | Number() | Boolean() | Choice():
                 return check_scalar(self.report, node, scalar, shape, label)
-            case Scalar(), ListOf(lone_item="listed" | "kept"):
+            case (Scalar(), ListOf(lone_item="listed" | "kept")) | (MapNode(), ListOf(Record(), lone_item="kept")):
                 item = self.check(node, shape.item, label)
                 data = item.data if shape.lone_item == "kept" else [item.data]
                 return Checked(node, (item.value,), data, items=[item])

@@ -24,8 +24,12 @@ _ODD_LINE_END = re.compile("[\r\x85\u2028\u2029]")
 
 
 def write_document(kind: Kind, metadata: object, spec: object) -> str:
+    return write_data({"kind": kind, "metadata": metadata, "spec": spec})
+
+
+def write_data(data: dict[str, object]) -> str:
     """Raises ValueError if the data nests deeper, or has far more nodes, than a file may."""
-    document = list(islice(_events({"kind": kind, "metadata": metadata, "spec": spec}, depth=1), _MAX_EVENTS + 1))
+    document = list(islice(_events(data, depth=1), _MAX_EVENTS + 1))
     if len(document) > _MAX_EVENTS:
         raise ValueError(f"The document holds more than {MAX_NODES:,} nodes. Split it up.")
     start = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]

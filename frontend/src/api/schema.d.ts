@@ -603,6 +603,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/editor/case-form": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get Case Form
+         * @description What a case for this draft can set.
+         */
+        post: operations["get_case_form"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/rehearse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rehearse
+         * @description The draft through the engine on a virtual clock, with each step going as the case says.
+         */
+        post: operations["rehearse"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions": {
         parameters: {
             query?: never;
@@ -3211,6 +3251,218 @@ export interface components {
              */
             path: (string | number)[];
         };
+        /** CaseForm */
+        CaseForm: {
+            /** Name */
+            name: string;
+            /** Inputs */
+            inputs: components["schemas"]["Input"][];
+            /**
+             * Steps
+             * @description Sleeps and gates have none.
+             */
+            steps: components["schemas"]["StepControl"][];
+        };
+        /** StepControl */
+        StepControl: {
+            /** Step */
+            step: string;
+            /**
+             * Results
+             * @description The first is what happens unless the case says otherwise.
+             */
+            results: string[];
+            /**
+             * Outputs
+             * @description Those that the flow reads.
+             */
+            outputs: components["schemas"]["Input"][];
+            /** Fields */
+            fields: components["schemas"]["Input"][];
+        };
+        /**
+         * DraftBody
+         * @description Either `source`, or for TOML `entry` with `files`.
+         */
+        DraftBody: {
+            /**
+             * Entry
+             * @description The flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a process node may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
+            /** Source */
+            source?: string | null;
+        };
+        /** Detail */
+        Detail: {
+            /** Label */
+            label: string;
+            /**
+             * Words
+             * @description One item for each word of a command, and otherwise just one.
+             */
+            words: components["schemas"]["Piece"][][];
+        };
+        /** Piece */
+        Piece: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "text" | "value" | "secret" | "unknown";
+            /**
+             * Text
+             * @description For `secret` and `unknown`, the names that it reads.
+             */
+            text: string;
+        };
+        /**
+         * Rehearsal
+         * @description Times are virtual seconds from the start.
+         */
+        Rehearsal: {
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Halt
+             * @description Why it stopped, if the execution had not ended.
+             */
+            halt: string;
+            /** Seconds */
+            seconds: number;
+            /** Inputs */
+            inputs: {
+                [key: string]: string;
+            };
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /** Steps */
+            steps: {
+                [key: string]: components["schemas"]["RehearsedStep"];
+            };
+            /** Path */
+            path: components["schemas"]["RehearsedMoment"][];
+            /**
+             * Cases File
+             * @description YAML that holds this case, and expects what it did.
+             */
+            cases_file: string;
+        };
+        /** RehearsedAttempt */
+        RehearsedAttempt: {
+            /** N */
+            n: number;
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /** Began */
+            began: number;
+            /** Ended */
+            ended: number | null;
+            /** Details */
+            details: components["schemas"]["Detail"][];
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+        };
+        /** RehearsedMoment */
+        RehearsedMoment: {
+            /** At */
+            at: number;
+            /** Step */
+            step: string;
+            /** Attempt */
+            attempt: number | null;
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+        };
+        /** RehearsedStep */
+        RehearsedStep: {
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /** Attempts */
+            attempts: components["schemas"]["RehearsedAttempt"][];
+            /**
+             * Unset
+             * @description Outputs that the flow reads and that it did not give. They were null.
+             */
+            unset: string[];
+        };
+        /** RehearseBody */
+        RehearseBody: {
+            /**
+             * Entry
+             * @description The flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a process node may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
+            /** Source */
+            source?: string | null;
+            /**
+             * Case
+             * @description The `inputs` and `steps` of a case in a file.
+             */
+            case?: {
+                [key: string]: unknown;
+            };
+        };
         /** ExecutionFilter */
         ExecutionFilter: {
             /**
@@ -3740,16 +3992,6 @@ export interface components {
             /** Details */
             details: components["schemas"]["Detail"][];
         };
-        /** Detail */
-        Detail: {
-            /** Label */
-            label: string;
-            /**
-             * Words
-             * @description One item for each word of a command, and otherwise just one.
-             */
-            words: components["schemas"]["Piece"][][];
-        };
         /** Evidence */
         Evidence: {
             /** Step */
@@ -3774,19 +4016,6 @@ export interface components {
              * @description Their files are among the request's, unless too large or too many.
              */
             artifacts: components["schemas"]["Artifact"][];
-        };
-        /** Piece */
-        Piece: {
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "text" | "value" | "secret" | "unknown";
-            /**
-             * Text
-             * @description For `secret` and `unknown`, the names that it reads.
-             */
-            text: string;
         };
         /** DecisionBody */
         DecisionBody: {
@@ -5617,6 +5846,76 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FieldOffers"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_case_form: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CaseForm"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rehearse: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RehearseBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rehearsal"];
                 };
             };
             /** @description An error */

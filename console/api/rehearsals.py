@@ -1,0 +1,38 @@
+"""Trying a draft. Nothing here is run or stored."""
+
+from ninja import Router
+
+from console.api.auth import VIEWERS, MemberRequest
+from console.api.definitions import bundle_in
+from console.api.schemas.rehearsals import CaseForm, DraftBody, Rehearsal, RehearseBody
+from executions.rehearsal import playing
+from executions.rehearsal.controls import controls_of
+from executions.rehearsal.reading import case_from
+from executions.rehearsal.writing import cases_file
+from flows.spec.plan import Plan
+from flows.versions import plan_of_draft
+from flows.workspaces.errors import InvalidError
+
+router = Router(tags=["Editor"], auth=VIEWERS)
+
+
+@router.post("/editor/case-form", response=CaseForm)
+def get_case_form(request: MemberRequest, body: DraftBody) -> CaseForm:
+    """What a case for this draft can set."""
+    plan = _plan(body)
+    return CaseForm(name=plan.name, inputs=plan.inputs, steps=list(controls_of(plan).values()))
+
+
+@router.post("/editor/rehearse", response=Rehearsal)
+def rehearse(request: MemberRequest, body: RehearseBody) -> Rehearsal:
+    """The draft through the engine on a virtual clock, with each step going as the case says."""
+    plan = _plan(body)
+    rehearsal = playing.rehearse(plan, case_from(body.case, plan))
+    return Rehearsal(**vars(rehearsal), cases_file=cases_file(body.case, rehearsal))
+
+
+def _plan(body: DraftBody) -> Plan:
+    source = bundle_in(body, body.source) or body.source
+    if source is None:
+        raise InvalidError("Send either `source`, or `entry` and `files`.")
+    return plan_of_draft(source)

@@ -1,0 +1,73 @@
+"""Trying a draft before it is saved: against a case, and against what the flow has done before."""
+
+from typing import Any
+
+from pydantic import Field
+
+from console.api.schemas.approvals import Detail
+from console.api.schemas.base import Answer
+from console.api.schemas.definitions import BundleBody, Input
+from executions.engine.states import State
+
+
+class DraftBody(BundleBody):
+    """Either `source`, or for TOML `entry` with `files`."""
+
+    source: str | None = None
+
+
+class RehearseBody(DraftBody):
+    case: dict[str, Any] = Field(default_factory=dict, description="The `inputs` and `steps` of a case in a file.")
+
+
+class StepControl(Answer):
+    step: str
+    results: list[str] = Field(description="The first is what happens unless the case says otherwise.")
+    outputs: list[Input] = Field(description="Those that the flow reads.")
+    fields: list[Input]
+
+
+class CaseForm(Answer):
+    name: str
+    inputs: list[Input]
+    steps: list[StepControl] = Field(description="Sleeps and gates have none.")
+
+
+class RehearsedAttempt(Answer):
+    n: int
+    state: State
+    reason: str
+    began: int
+    ended: int | None
+    details: list[Detail]
+    outputs: dict[str, str]
+
+
+class RehearsedStep(Answer):
+    state: State
+    reason: str
+    outputs: dict[str, str]
+    attempts: list[RehearsedAttempt]
+    unset: list[str] = Field(description="Outputs that the flow reads and that it did not give. They were null.")
+
+
+class RehearsedMoment(Answer):
+    at: int
+    step: str
+    attempt: int | None
+    state: State
+    reason: str
+
+
+class Rehearsal(Answer):
+    """Times are virtual seconds from the start."""
+
+    state: State
+    reason: str
+    halt: str = Field(description="Why it stopped, if the execution had not ended.")
+    seconds: int
+    inputs: dict[str, str]
+    outputs: dict[str, str]
+    steps: dict[str, RehearsedStep]
+    path: list[RehearsedMoment]
+    cases_file: str = Field(description="YAML that holds this case, and expects what it did.")

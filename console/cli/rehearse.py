@@ -1,0 +1,52 @@
+"""`sayso rehearse`: a flow through the real engine, with nothing run and no time spent."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from console.cli.errors import CommandError
+from console.cli.options import Inputs, named_values
+from console.cli.project import ProjectOption
+from console.cli.terminal import JsonFlag
+
+
+def rehearse(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Flows, their .cases.yaml files, or folders of those.")
+    ],
+    inputs: Inputs = None,
+    results: Annotated[
+        list[str] | None,
+        typer.Option("--result", metavar="STEP=RESULT", help="Such as deny, or fail,succeed by attempt. Repeatable."),
+    ] = None,
+    outputs: Annotated[
+        list[str] | None,
+        typer.Option("--output", metavar="STEP.KEY=VALUE", help="An output, or a field of a form. Repeatable."),
+    ] = None,
+    cases: Annotated[Path | None, typer.Option(metavar="FILE", help="Cases that are not beside the flow.")] = None,
+    case: Annotated[str | None, typer.Option(metavar="NAME", help="Only this case, with its whole path.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """See what a flow would do, with nothing run. If it has saved cases and you set nothing, check those."""
+    # Imported here, so that other commands do not wait for the engine.
+    from console.cli.rehearsing.by_hand import rehearse_by_hand
+    from console.cli.rehearsing.checking import check_suites
+    from console.cli.rehearsing.finding import find_subjects
+
+    given = named_values("--input", inputs), named_values("--result", results), named_values("--output", outputs)
+    if any(given) and (cases or case or junit):
+        raise CommandError(
+            "--input, --result and --output make a case of their own. Give no --cases, --case or --junit."
+        )
+    subjects = find_subjects(files, cases, project)
+    if len(subjects) > 1 and any(given):
+        raise CommandError("--input, --result and --output are for one flow. Name only one.")
+    if any(given) or not (subjects[0].cases or subjects[1:] or case or junit):
+        went_well = rehearse_by_hand(subjects[0].plan, *given, as_json=as_json)
+    else:
+        went_well = check_suites(subjects, case, junit, as_json=as_json)
+    if not went_well:
+        raise typer.Exit(1)

@@ -1,0 +1,39 @@
+"""A case: what the world does in one rehearsal, and what should come of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from executions.engine.states import State
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn:
+    """How one attempt goes."""
+
+    result: str
+    seconds: int = 0
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    comment: str = ""
+    # Who decides an approval, and what they put on its form.
+    by: str = "approver"
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation:
+    state: State
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    # These three are by step.
+    states: Mapping[str, State] = field(default_factory=dict)
+    attempts: Mapping[str, int] = field(default_factory=dict)
+    contains: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    name: str
+    # With the defaults filled in.
+    inputs: Mapping[str, str]
+    # One turn for each attempt. The last stands for all further ones.
+    steps: Mapping[str, tuple[Turn, ...]] = field(default_factory=dict)
+    expect: Expectation | None = None

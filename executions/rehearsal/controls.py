@@ -1,0 +1,59 @@
+"""What a case can set for each step of a flow. The cases file and the editor's form both follow this."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+
+from flows.spec.contract import OUTCOME
+from flows.spec.expressions.tree import Name
+from flows.spec.plan import TIMED_OUT, AgentStep, ApprovalStep, FlowStep, Input, Plan, RunStep, Step, WaitEventStep
+
+
+@dataclass(frozen=True, kw_only=True)
+class Control:
+    step: str
+    # The first is what happens unless the case says otherwise.
+    results: tuple[str, ...]
+    # Only those that the flow reads, since any other would be a slip that changes nothing.
+    outputs: tuple[Input, ...] = ()
+    fields: tuple[Input, ...] = ()
+
+
+def controls_of(plan: Plan) -> dict[str, Control]:
+    """Sleeps and gates have none: the engine decides them."""
+    read = defaultdict[str, dict[str, None]](dict)
+    for name in names_within((plan.steps, plan.outputs)):
+        match name.path.split("."):
+            case ["steps", step_id, "outputs", key]:
+                read[step_id][key] = None
+    controls = (_control(step, tuple(Input(name=key) for key in read[step.id])) for step in plan.steps)
+    return {control.step: control for control in controls if control}
+
+
+def names_within(part: object) -> Iterator[Name]:
+    if isinstance(part, Name):
+        yield part
+    elif is_dataclass(part):
+        yield from names_within(tuple(getattr(part, each.name) for each in fields(part)))
+    elif isinstance(part, tuple | Mapping):
+        for member in part.values() if isinstance(part, Mapping) else part:
+            yield from names_within(member)
+
+
+def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
+    match step:
+        case RunStep(contract=contract) | AgentStep(contract=contract) if contract:
+            if contract.outcomes:
+                outputs = (Input(name=OUTCOME, choices=contract.outcomes, default=contract.outcomes[0]),)
+            restart = ("restart",) if step.restart_from else ()
+            return Control(step=step.id, results=("succeed", "fail", "block", *restart), outputs=outputs)
+        case RunStep() | AgentStep() | FlowStep():
+            return Control(step=step.id, results=("succeed", "fail", "timeout"), outputs=outputs)
+        case ApprovalStep():
+            restart = ("request_changes",) if step.restart_from else ()
+            return Control(step=step.id, results=("approve", "deny", *restart, "timeout"), fields=step.fields)
+        case WaitEventStep():
+            if step.on_timeout == "continue":
+                outputs = tuple(each for each in outputs if each.name != TIMED_OUT)
+            return Control(step=step.id, results=("arrive", "timeout"), outputs=outputs)
+    return None
