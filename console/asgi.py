@@ -6,9 +6,9 @@ from wsgiref.headers import Headers
 import ninja
 from channels.routing import ProtocolTypeRouter
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 from servestatic import ServeStaticASGI
 
+from console.handler import Handler
 from console.headers import SAFETY_HEADERS
 from console.live.routing import sockets
 
@@ -19,7 +19,7 @@ def _add_safety_headers(headers: Headers, path: str, url: str) -> None:
 
 
 http = ServeStaticASGI(
-    get_asgi_application(),
+    Handler(),
     autorefresh=settings.RELOAD_CONSOLE,
     immutable_file_test="^/assets/",
     add_headers_function=_add_safety_headers,

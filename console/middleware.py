@@ -1,20 +1,18 @@
 """What holds for every request that reaches Django."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, JsonResponse
-from django.utils.decorators import async_only_middleware
 
 from console.headers import SAFETY_HEADERS
 
-Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
+Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
-@async_only_middleware
 def guard(get_response: Handler) -> Handler:
-    async def handle(request: HttpRequest) -> HttpResponseBase:
-        response = _refuse_unknown_host(request) or await get_response(request)
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        response = _refuse_unknown_host(request) or get_response(request)
         if isinstance(response, HttpResponseNotAllowed):
             allowed = response["Allow"]
             response = JsonResponse(

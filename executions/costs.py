@@ -8,6 +8,7 @@ from django.db.models import QuerySet, Sum
 
 from executions.models import Attempt, Charge, Execution, Receipt
 from executions.usage import COUNTS, Usage
+from flows.workspaces.prepared import prepared
 
 _SUMS = {name: Sum(f"receipt__{name}", default=0) for name in COUNTS}
 
@@ -21,11 +22,11 @@ def charge_upward(receipt: Receipt) -> None:
 
 def usage_by_execution(executions: QuerySet[Execution]) -> dict[str, Usage]:
     """By name. Those that ran no model agent are left out."""
-    return _grouped(Charge.objects.filter(execution__in=executions), "execution__name")
+    return _by_key(_grouped(Charge.objects.filter(execution__in=executions), "execution__name"))
 
 
 def usage_by_attempt(execution: Execution) -> dict[int, Usage]:
-    return _grouped(execution.charges.all(), "attempt_id")
+    return _by_key(_grouped_by_attempt(execution.pk))
 
 
 def usage_of_step(attempt: Attempt) -> Usage:
@@ -43,6 +44,14 @@ def _total(charges: QuerySet[Charge]) -> Usage:
     return Usage(**charges.aggregate(**_SUMS))
 
 
-def _grouped(charges: QuerySet[Charge], column: str) -> dict[Any, Usage]:
-    sums: Iterable[Any] = charges.values_list(column).annotate(**_SUMS)
+def _grouped(charges: QuerySet[Charge], column: str) -> QuerySet[Charge, Any]:
+    return charges.values_list(column).annotate(**_SUMS)
+
+
+@prepared
+def _grouped_by_attempt(execution_id: int) -> QuerySet[Charge, Any]:
+    return _grouped(Charge.objects.filter(execution=execution_id), "attempt_id")
+
+
+def _by_key(sums: Iterable[Any]) -> dict[Any, Usage]:
     return {key: Usage(*counts) for key, *counts in sums}

@@ -15,18 +15,18 @@ from flows.spec.yaml_format.reader import read
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import Member, Workspace
+from flows.workspaces.prepared import prepared
 from flows.workspaces.write import write
 
 
-def versions_in(workspace: Workspace, kind: Kind) -> QuerySet[Version]:
+def versions_in(workspace: Workspace | int, kind: Kind) -> QuerySet[Version]:
     versions = Version.objects.filter(definition__workspace=workspace, definition__kind=kind)
     return versions.select_related("definition", "saved_by").defer("source", "bundle", "search_text")
 
 
 def access_version(workspace: Workspace, kind: Kind, name: str, number: int | None = None) -> Version:
     """The current version, unless a number is given."""
-    versions = versions_in(workspace, kind).filter(definition__name=name)
-    current = versions.order_by("-number").first()
+    current = next(iter(_current(workspace.pk, kind, name)), None)
     if current is None:
         hint = nearest(name, workspace.definitions.filter(kind=kind).values_list("name", flat=True))
         advice = f" Did you mean '{hint}'?" if hint else ""
@@ -35,7 +35,12 @@ def access_version(workspace: Workspace, kind: Kind, name: str, number: int | No
         return current
     if not 1 <= number <= current.number:
         raise NotFoundError(f"The {kind.lower()} '{name}' has no version {number}. Its latest is {current.number}.")
-    return versions.get(number=number)
+    return versions_in(workspace, kind).get(definition=current.definition, number=number)
+
+
+@prepared
+def _current(workspace_id: int, kind: Kind, name: str) -> QuerySet[Version]:
+    return versions_in(workspace_id, kind).filter(definition__name=name).order_by("-number")[:1]
 
 
 def save_version(member: Member, kind: Kind, source: str | Bundle, base_version: int | None = None) -> Version:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import async_to_sync
 from ninja import Header, Query, Router
 
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
@@ -57,14 +57,14 @@ def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> 
 
 
 @router.get("/flow-executions/{name}", response=Execution, auth=VIEWERS)
-async def get_execution(
+def get_execution(
     request: MemberRequest, name: str, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0
 ) -> Execution:
     """With `wait`, the answer is held for up to that many seconds, until the execution ends."""
-    execution = await sync_to_async(access_execution)(request.auth, name)
+    execution = access_execution(request.auth, name)
     if wait and not execution.finished_at:
-        await hub.wait_for_end(execution.pk, wait)
-    return await sync_to_async(present.whole)(execution.pk)
+        async_to_sync(hub.wait_for_end)(execution.pk, wait)
+    return present.whole(execution.pk)
 
 
 @router.delete("/flow-executions/{name}", response={204: None}, auth=ADMINS)

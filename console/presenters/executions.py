@@ -1,6 +1,7 @@
 """Execution rows as the API, the WebSocket and `sayso run --json` show them."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.db.models import F, QuerySet
 
@@ -29,6 +30,7 @@ from flows.models import TRIAL
 from flows.spec.agents import model_of
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Workspace
+from flows.workspaces.prepared import prepared
 
 
 def for_summaries(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
@@ -55,7 +57,7 @@ def with_usage(page: Page[ExecutionSummary], workspace: Workspace) -> Page[Execu
 
 
 def whole(execution_id: int) -> Execution:
-    execution = _with_names(models.Execution.objects.filter(pk=execution_id)).first()
+    execution = next(iter(_row(execution_id)), None)
     if execution is None:
         raise NotFoundError("The execution was deleted.")
     document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
@@ -78,7 +80,7 @@ def whole(execution_id: int) -> Execution:
         usage=total(used.values()),
         outputs=execution.outputs,
         published=_published(execution),
-        events=[event(each) for each in execution.events.select_related("sent_by")],
+        events=[event(each) for each in _events(execution_id)],
         receipts=_receipts(execution),
         graph={"nodes": document.graph},
         seq=execution.seq,
@@ -141,8 +143,7 @@ def _steps(
     execution: models.Execution, used: dict[int, Usage], artifacts: dict[int | None, list[models.Artifact]]
 ) -> dict[str, Step]:
     attempts = defaultdict(list)
-    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result"}
-    for row in execution.attempts.order_by("n").values("pk", "step", *columns, result=F("report")):
+    for row in _attempts(execution.pk):
         attempts[row["step"]].append(row | {"usage": used.get(row["pk"]), "artifacts": artifacts[row["pk"]]})
     return {
         step_id: Step(
@@ -158,9 +159,31 @@ def _steps(
 
 
 def _receipts(execution: models.Execution) -> list[ReceiptLink]:
-    receipts = models.Receipt.objects.filter(attempt__execution=execution).order_by("pk")
-    rows = receipts.values_list("attempt__step", "attempt__n", "agent_version_id", "run")
     return [
         ReceiptLink(step=step, attempt=n, agent=agent_of(version).name, model=model_of(agent_of(version)), run=run)
-        for step, n, version, run in rows
+        for step, n, version, run in _receipt_rows(execution.pk)
     ]
+
+
+@prepared
+def _row(execution_id: int) -> QuerySet[models.Execution]:
+    return _with_names(models.Execution.objects.filter(pk=execution_id))
+
+
+@prepared
+def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
+    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result"}
+    attempts = models.Attempt.objects.filter(execution=execution_id).order_by("n")
+    rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", *columns, result=F("report"))
+    return rows
+
+
+@prepared
+def _events(execution_id: int) -> QuerySet[models.Event]:
+    return models.Event.objects.filter(execution=execution_id).select_related("sent_by")
+
+
+@prepared
+def _receipt_rows(execution_id: int) -> QuerySet[models.Receipt, Any]:
+    receipts = models.Receipt.objects.filter(attempt__execution=execution_id).order_by("pk")
+    return receipts.values_list("attempt__step", "attempt__n", "agent_version_id", "run")

@@ -7,6 +7,7 @@ from executions.store.receipts import for_contents
 from flows.compiled import plan_of
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Member
+from flows.workspaces.prepared import prepared
 
 
 def executions_of(member: Member) -> QuerySet[Execution]:
@@ -19,10 +20,15 @@ def executions_of_flow(member: Member, name: str) -> QuerySet[Execution]:
 
 
 def access_execution(member: Member, name: str) -> Execution:
-    execution = executions_of(member).filter(name=name).first()
+    execution = next(iter(_named(member.workspace_id, name)), None)
     if execution is None:
         raise NotFoundError(f"There is no execution '{name}' in this workspace.")
     return execution
+
+
+@prepared
+def _named(workspace_id: int, name: str) -> QuerySet[Execution]:
+    return Execution.objects.filter(workspace=workspace_id, name=name)
 
 
 def check_step(execution: Execution, step: str) -> None:

@@ -12,10 +12,11 @@ from executions.engine.states import State
 from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall
 from executions.runners.stop import Stop
 from executions.runners.supervision import STOPPED
-from executions.store import rows, transcripts
+from executions.store import transcripts
 from executions.store.transition import transition
 from executions.usage import Usage
 from flows.spec.agents import Budget
+from flows.workspaces import rows
 
 
 class Ledger:

@@ -12,11 +12,11 @@ from executions.node.jobs import program_step
 from executions.node.leases import lease_end
 from executions.node.overlap import must_wait, send_those_that_waited
 from executions.runners.supervision import STOPPED
-from executions.store import rows
 from executions.store.receipts import seal_receipt
 from executions.store.snapshots import is_under_way
 from executions.store.transition import Transition
 from flows.spec.plan import AgentStep
+from flows.workspaces import rows
 
 
 def claim(door: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:

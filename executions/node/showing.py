@@ -6,11 +6,11 @@ from executions.engine.changes import AskApproval
 from executions.engine.states import State
 from executions.models import Attempt
 from executions.node.leases import Lease, leases
-from executions.store import rows
 from executions.store.snapshots import load_snapshot
 from executions.store.transition import transition
 from flows.spec.expressions.evaluation import render
 from flows.spec.plan import ApprovalStep
+from flows.workspaces import rows
 
 
 def show_work(attempt: Attempt, step: ApprovalStep, lease: Lease) -> None:

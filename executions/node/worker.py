@@ -27,12 +27,12 @@ from executions.node.showing import show_work
 from executions.runners.attempt import Outcome, run, system_failure
 from executions.runners.job import RefusalError
 from executions.runners.launch import Launch, prepare
-from executions.store import rows
 from executions.store.snapshots import is_under_way
 from executions.store.transition import Transition, transition
 from flows.compiled import plan_of
 from flows.spec.agents import ModelAgent
 from flows.spec.plan import AgentStep, ApprovalStep
+from flows.workspaces import rows
 from flows.workspaces.errors import ActionError
 
 logger = logging.getLogger(__name__)

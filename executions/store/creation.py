@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from executions.drives import reserve_for_executions
 from executions.engine.states import State
@@ -13,6 +14,8 @@ from executions.paths import flow_folder, own_folder
 from flows.compiled import plan_of
 from flows.inputs import complete_inputs
 from flows.spec.names import new_execution_name
+from flows.workspaces import rows
+from flows.workspaces.prepared import prepared
 
 
 def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
@@ -26,11 +29,15 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
         execution.name = new_execution_name(plan.name)
     execution.starter = execution.started_by.username
     execution.url = page_url(execution.workspace, "executions", execution.name) if settings.BASE_URL else ""
-    execution.save(force_insert=True)
+    rows.insert(execution)
 
 
 def _is_taken(execution: Execution) -> bool:
     """Six hex digits collide after a few thousand runs, and a deleted execution leaves its folder in a named drive."""
-    namesakes = Execution.objects.filter(workspace_id=execution.workspace_id, name=execution.name)
     folder = flow_folder(execution) if plan_of(execution.version_id).drive else own_folder(execution)
-    return namesakes.exists() or os.path.lexists(folder)
+    return bool(_namesakes(execution.workspace_id, execution.name)) or os.path.lexists(folder)
+
+
+@prepared
+def _namesakes(workspace_id: int, name: str) -> QuerySet[Execution, int]:
+    return Execution.objects.filter(workspace=workspace_id, name=name).values_list("pk", flat=True)

@@ -24,12 +24,12 @@ from executions.engine.result import Failure
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.models import Approval, Attempt, Execution
 from executions.notifications.outbox import announce_failure
-from executions.store import rows
 from executions.store.family import start_child, wake
 from executions.store.journal import Journal
 from executions.store.receipts import seal_receipt
 from flows.compiled import plan_of
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep
+from flows.workspaces import rows
 from flows.workspaces.errors import ActionError
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from executions.models import Execution, JournalEntry
-from executions.store import rows
+from flows.workspaces import rows
 
 EntryType = Literal["execution", "step", "attempt", "approval", "event"]
 

@@ -6,11 +6,14 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
+
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
-from executions.models import Attempt, Execution
+from executions.models import Attempt, Event, Execution
 from flows.compiled import plan_of
 from flows.spec.plan import WaitEventStep
+from flows.workspaces.prepared import prepared
 
 _UNTOUCHED = StepState()
 _DEFAULTS = {field.name: getattr(_UNTOUCHED, field.name) for field in fields(StepState)}
@@ -69,9 +72,14 @@ def store_snapshot(execution: Execution, before: Snapshot, after: Snapshot, now:
 def _events_of(execution: Execution) -> dict[str, list[Mapping[str, str]]]:
     events: dict[str, list[Mapping[str, str]]] = defaultdict(list)
     if any(plan_of(execution.version_id).steps_of(WaitEventStep)):
-        for name, data in execution.events.values_list("name", "data"):
+        for name, data in _event_rows(execution.pk):
             events[name].append(data)
     return events
+
+
+@prepared
+def _event_rows(execution_id: int) -> QuerySet[Event, tuple[str, Any]]:
+    return Event.objects.filter(execution=execution_id).values_list("name", "data")
 
 
 def _encode(step: StepState) -> dict[str, Any]:

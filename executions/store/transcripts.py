@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from executions.models import CallState, EntryKind, ToolCall, TranscriptEntry
-from executions.store import rows
 from executions.usage import Usage
+from flows.workspaces import rows
 
 
 def add_text(receipt_id: int, kind: EntryKind, text: str, now: datetime, usage: Usage | None = None) -> None:

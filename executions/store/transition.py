@@ -17,12 +17,12 @@ from executions.engine.news import News
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.models import Execution
-from executions.store import rows
 from executions.store.effects import Effects
 from executions.store.family import family_news, wake_parent
 from executions.store.journal import Journal
 from executions.store.snapshots import load_snapshot, store_snapshot
 from flows.compiled import plan_of
+from flows.workspaces import rows
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import User
 from flows.workspaces.write import write

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from flows.workspaces import rows
 from flows.workspaces.models import AuditEntry, AuditHead, Member, User, Workspace
 
 Detail = Mapping[str, object]
@@ -16,7 +17,7 @@ def record(
     workspace: Workspace | None, actor: User | None, action: str, subject: str, detail: Detail | None = None
 ) -> None:
     """Call it inside the change's own `write()`, and last: the head stays locked until the commit."""
-    head, _ = AuditHead.objects.select_for_update().get_or_create(pk=1)
+    head = rows.fetch(AuditHead, 1, lock=True) or AuditHead.objects.select_for_update().get_or_create(pk=1)[0]
     entry = AuditEntry(
         number=head.number + 1,
         at=timezone.now(),
@@ -27,8 +28,8 @@ def record(
         detail=json.dumps(dict(detail or {}), ensure_ascii=False, default=str),
     )
     entry.digest = digest_of(entry, head.digest)
-    entry.save(force_insert=True)
-    AuditHead.objects.update(number=entry.number, digest=entry.digest)
+    rows.insert(entry)
+    rows.update(AuditHead, {"id": head.pk}, number=entry.number, digest=entry.digest)
 
 
 def record_for_account(user: User, actor: User | None, action: str, detail: Detail | None = None) -> None:

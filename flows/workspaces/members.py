@@ -1,8 +1,11 @@
 """Who belongs to a workspace, and in what role."""
 
+from django.db.models import QuerySet
+
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from flows.workspaces.models import Member, User, Workspace
+from flows.workspaces.prepared import prepared
 from flows.workspaces.roles import Role
 from flows.workspaces.signals import standing_changed
 from flows.workspaces.write import write
@@ -12,13 +15,18 @@ DEFAULT_WORKSPACE = "default"
 
 def access_member(user: User, workspace: str, role: Role = Role.VIEWER) -> Member:
     """The way into a workspace for every route and socket."""
-    member = Member.objects.select_related("workspace").filter(user=user, workspace__name=workspace).first()
+    member = next(iter(_membership(user.pk, workspace)), None)
     if member is None:
         raise NotFoundError(f"There is no workspace '{workspace}' that you belong to.")
     if not member.has_role(role):
         raise ForbiddenError(f"This takes the {role} role, and yours is {member.role}.")
     member.user = user
     return member
+
+
+@prepared
+def _membership(user_id: int, workspace: str) -> QuerySet[Member]:
+    return Member.objects.select_related("workspace").filter(user=user_id, workspace__name=workspace)
 
 
 def access_colleague(member: Member, username: str) -> Member:

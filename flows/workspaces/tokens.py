@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from flows.workspaces import audit, proofs
 from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
 from flows.workspaces.lifetimes import TOKEN_DAYS
 from flows.workspaces.models import Token, User
+from flows.workspaces.prepared import prepared
 from flows.workspaces.write import write
 
 # Noting every use would put a synced write in every request.
@@ -38,8 +40,14 @@ def revoke_token(user: User, token_id: int, *, by: User) -> None:
 
 def find_token(text: str) -> Token | None:
     """The token, if it holds. This counts as a use."""
-    token, now = proofs.find(Token.objects.select_related("user").filter(user__is_active=True), text), timezone.now()
+    now = timezone.now()
+    token = next((each for each in _with_digest(proofs.digest_of(text)) if each.expires_at > now), None)
     if token and (token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY):
         with write():
             Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
+
+
+@prepared
+def _with_digest(digest: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user").filter(digest=digest, user__is_active=True)

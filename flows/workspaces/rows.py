@@ -1,4 +1,4 @@
-"""The few statements that every step runs, with their SQL built once.
+"""The few statements by id that every step and every start runs, with their SQL built once.
 
 The ORM takes several times longer to compile one of these than the database takes to run it, and a step runs a
 dozen. Everything else uses the ORM. Names come from the models alone, and values travel as parameters.
@@ -38,13 +38,14 @@ def update(model: type[Model], where: Mapping[str, object], **values: object) ->
 
 
 def insert(*rows: Model) -> None:
-    """Saves new rows, and gives each its id."""
+    """Saves new rows, and gives an id to each that has none."""
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
         for row in rows:
             values = {name: getattr(row, name) for name in _fields(type(row)) if name != "id"}
             cursor.execute(_insert_sql(type(row), tuple(values)), _prepared(database, type(row), values))
-            row.pk = cursor.fetchall()[0][0] if database.features.can_return_columns_from_insert else cursor.lastrowid
+            if row.pk is None:
+                row.pk = cursor.fetchall()[0][0] if _returning(type(row)) else cursor.lastrowid
             row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
@@ -92,8 +93,13 @@ def _update_sql(model: type[Model], changed: Sequence[str], matched: Sequence[st
 @cache
 def _insert_sql(model: type[Model], names: Sequence[str]) -> str:
     columns, places = ", ".join(_columns(model, names)), ", ".join(["%s"] * len(names))
-    returning = " RETURNING id" if connections[DEFAULT_DB_ALIAS].features.can_return_columns_from_insert else ""
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places}){returning}'
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places}){_returning(model)}'
+
+
+@cache
+def _returning(model: type[Model]) -> str:
+    can_return = connections[DEFAULT_DB_ALIAS].features.can_return_columns_from_insert
+    return " RETURNING id" if can_return and "id" in _fields(model) else ""
 
 
 def _columns(model: type[Model], names: Sequence[str]) -> list[str]:

@@ -1,0 +1,32 @@
+"""Django's ASGI handler, with less work around each request.
+
+Django's own starts a thread, and so opens a database connection, for every request, and crosses between that thread and
+the event loop a dozen times on the way through the middleware. Here threads are kept, and a request crosses once.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
+from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase
+
+_MOST_IDLE_THREADS = 8
+
+
+class Handler(ASGIHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        self._idle: list[ThreadPoolExecutor] = []
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        # Each request has a thread to itself, so one that waits holds up no other.
+        thread = self._idle.pop() if self._idle else ThreadPoolExecutor(1)
+        async with ThreadSensitiveContext(executor=thread):
+            await self.handle(scope, receive, send)
+        # One that is not kept ends once nothing refers to it.
+        if len(self._idle) < _MOST_IDLE_THREADS:
+            self._idle.append(thread)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await sync_to_async(self.get_response)(request)
