@@ -84,6 +84,7 @@ def test_verify_passes_after_concurrent_changes_and_names_an_altered_entry(team,
     ):
         live.backup(copy)
         copy.execute("UPDATE workspaces_auditentry SET actor = 'another' WHERE number = ?", [number])
+    (tmp_path / "secret-key").touch()
     broken = sayso("audit", "verify", "--head", verified.stdout, env={"SAYSO_DATA_DIR": str(tmp_path)})
     assert (broken.returncode, broken.stdout) == (1, "")
     assert f"Entry {number} was altered" in broken.stderr
