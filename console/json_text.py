@@ -40,17 +40,17 @@ def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:
             raise InvalidError(
                 f"The value of {name[:64]!r} must be text, a number or a boolean. Send JSON as a string."
             )
-    return {name: _as_text(value) for name, value in inputs.items() if value is not None}
+    return {name: as_text(value) for name, value in inputs.items() if value is not None}
 
 
 def event_data(body: bytes | str) -> dict[str, str]:
     data = parse_json(body) if body.strip() else {}
     if not isinstance(data, dict):
         raise InvalidError('An event\'s data is a JSON object, such as {"amount": 12}, or nothing.')
-    return {key: _as_text(value) for key, value in data.items()}
+    return {key: as_text(value) for key, value in data.items()}
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     return value if isinstance(value, str) else _compact(value, 0)
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 
 
 class Task(StrEnum):
+    FIRE_SCHEDULE = "executions.fire_schedule"
     RUN_ATTEMPT = "executions.run_attempt"
     STOP_ATTEMPT = "executions.stop_attempt"
     SEND_NOTIFICATION = "executions.send_notification"

@@ -2,17 +2,26 @@
 
 from django.conf import settings
 
+from executions.models import Execution
 from executions.runners.job import Host
 from flows.workspaces.models import User
 
 
-def this_host() -> Host:
+def this_host(execution: Execution | None = None) -> Host:
+    """As the steps of that execution may use it."""
     return Host(
         data_dir=settings.DATA_DIR,
         sandbox=settings.SANDBOX,
         readable_paths=settings.SANDBOX_PATHS,
-        may_run_unconfined=_serves_one_person,
+        may_run_unconfined=lambda: _serves_one_person() and not (execution and _came_by_webhook(execution)),
     )
+
+
+def _came_by_webhook(execution: Execution) -> bool:
+    """Its inputs are then a stranger's, though only one person has an account."""
+    while execution.parent_attempt:
+        execution = execution.parent_attempt.execution
+    return execution.trigger_kind == "webhook"
 
 
 def _serves_one_person() -> bool:

@@ -10,6 +10,7 @@ from executions.node.leases import leases
 from executions.node.worker import work_on
 from executions.notifications.sending import deliver
 from executions.store.transition import transition
+from executions.triggers.schedules import fire
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.write import write
 
@@ -28,6 +29,11 @@ def stop_attempt(attempt_id: int) -> None:
 @shared_task(name=Task.SEND_NOTIFICATION.value)
 def send_notification(delivery_id: int) -> None:
     deliver(delivery_id)
+
+
+@shared_task(name=Task.FIRE_SCHEDULE.value)
+def fire_schedule(trigger_id: int) -> None:
+    fire(trigger_id)
 
 
 @shared_task(name=Task.WAKE_EXECUTION.value)

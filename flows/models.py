@@ -65,3 +65,18 @@ class McpServer(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_mcp_server_a_name"),)
+
+
+class Trigger(models.Model):
+    """What lasts of a schedule or a webhook from one version to the next. The rest is in the version's Plan."""
+
+    flow = models.ForeignKey(Definition, models.CASCADE, related_name="triggers")
+    # The flow's current version, and the trigger's place in its list.
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+", db_index=False)
+    position = models.PositiveSmallIntegerField()
+    kind = models.CharField(max_length=16)
+    name = models.TextField()
+    paused_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    # Set for a schedule that is not paused.
+    due_at = models.DateTimeField(null=True, db_index=True)
+    last_execution = models.CharField(max_length=70, blank=True)

@@ -12,6 +12,7 @@ from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import ProjectError
 from flows.spec.toml_format.reader import Compilation, read_bundle
 from flows.spec.yaml_format.reader import read
+from flows.triggers import follow_version
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import Member, Workspace
@@ -53,7 +54,7 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
         document, bundle = read_one(source, kind), None
     name = document.metadata["name"]
     with write():
-        definitions = Definition.objects.select_for_update()
+        definitions = Definition.objects.select_for_update(no_key=True)
         definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
         current = definition.current
         if current and (current.source, current.bundle) == (source, bundle):
@@ -61,6 +62,8 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
         if base_version is not None:
             _check_base(definition, base_version)
         version = add_version(member, definition, source, _search_text(document), bundle)
+        if isinstance(document.compiled, Plan):
+            follow_version(version, document.compiled.triggers)
         audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, {"version": version.number})
     return version
 

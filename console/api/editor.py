@@ -21,6 +21,7 @@ from console.api.schemas.editor import (
     PositionBody,
     SourceBody,
 )
+from console.presenters.graphs import graph_of
 from console.workspace_facts import WorkspaceFacts
 from flows.references import diagnose
 from flows.spec.assistance import completion
@@ -121,7 +122,7 @@ def _bundle_analysis(request: MemberRequest, bundle: Bundle) -> Analysis:
     return Analysis(
         name=document and document.metadata.get("name"),
         diagnostics=[found.as_data() | {"step": None, "path": None} for found in diagnostics],
-        graph=document and {"nodes": document.graph},
+        graph=document and graph_of(document),
         metadata=document.metadata if document else {},
         spec=document.spec if document else {},
         editable=False,
@@ -136,7 +137,7 @@ def _analysis(request: MemberRequest, draft: Draft) -> dict[str, Any]:
     return {
         "name": text_at(metadata, ("name",)),
         "diagnostics": [found.as_data() | about._asdict() for found, about in zip(diagnostics, subjects, strict=True)],
-        "graph": {"nodes": draft.document.graph} if draft.document else None,
+        "graph": graph_of(draft.document) if draft.document else None,
         "metadata": metadata,
         "spec": as_typed(draft, "spec"),
         "editable": draft.syntax_error is None,

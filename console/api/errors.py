@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from executions.triggers.webhooks import UnprovenError
 from flows.workspaces.errors import (
     ActionError,
     ConflictError,
@@ -30,14 +31,16 @@ _STATUS = {
 
 def handle_errors(api: NinjaAPI) -> None:
     for kind in (ActionError, HttpError, ValidationError, RequestDataTooBig):
-        api.add_exception_handler(kind, _respond)
+        api.add_exception_handler(kind, respond)
 
 
-def _respond(request: HttpRequest, error: Any) -> HttpResponse:
+def respond(request: HttpRequest, error: Any) -> HttpResponse:
     match error:
         case InvalidError() if error.diagnostics:
             diagnostics = [diagnostic.as_data() for diagnostic in error.diagnostics]
             return JsonResponse({"detail": str(error), "diagnostics": diagnostics}, status=422)
+        case UnprovenError():
+            return JsonResponse({"detail": str(error)}, status=401, headers={"WWW-Authenticate": "Bearer"})
         case TooOftenError():
             return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": str(error.wait_seconds)})
         case ActionError():
@@ -51,7 +54,7 @@ def _respond(request: HttpRequest, error: Any) -> HttpResponse:
             response["WWW-Authenticate"] = "Bearer"
             return response
     # Ninja wraps whatever the parser raises.
-    return _respond(request, error.__cause__) if error.__cause__ else _problem(error.status_code, str(error))
+    return respond(request, error.__cause__) if error.__cause__ else _problem(error.status_code, str(error))
 
 
 def _problem(status: int, detail: str) -> JsonResponse:

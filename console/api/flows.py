@@ -13,6 +13,7 @@ from console.api.schemas.base import Page
 from console.api.schemas.definitions import Example, Flow, ListedFlow, SaveFlowBody, VersionSummary
 from console.api.schemas.usage import FlowUsage
 from console.example_files import example_documents
+from console.presenters.graphs import graph_of
 from executions.costs import usage_since
 from flows.compiled import bundle_of, document_of, plan_of
 from flows.models import Definition, Version
@@ -81,7 +82,7 @@ def _fields(member: Member, version: Version) -> dict[str, Any]:
         "inputs": plan.inputs,
         "assets": plan.assets,
         "takes_worktree": bool(plan.contracts),
-        "graph": {"nodes": document_of(version.pk).graph},
+        "graph": graph_of(document_of(version.pk)),
     }
 
 

@@ -30,6 +30,7 @@ from console.api import (
     secrets,
     session,
     tokens,
+    triggers,
 )
 from console.api.auth import ADMINS
 from console.api.errors import handle_errors
@@ -83,5 +84,5 @@ for router in (account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", router)
 for resource in (flows, agents, editor, rehearsals, executions, files, artifacts, approvals, receipts, notifications):
     api.add_router("/workspaces/{workspace}", resource.router)
-for resource in (members, invitations, tokens, secrets, providers, mcp_servers, audit):
+for resource in (members, invitations, tokens, secrets, providers, mcp_servers, audit, triggers):
     api.add_router("/workspaces/{workspace}", resource.router)

@@ -70,7 +70,7 @@ def list_executions(
     if as_json:
         return show_json(page)
     rows = (
-        (item["metadata"]["name"], status["state"], item["started_by"], status["created_at"], status["reason"][:80])
+        (item["metadata"]["name"], status["state"], _starter(item), status["created_at"], status["reason"][:80])
         for item in page["items"]
         if (status := item["status"])
     )
@@ -167,3 +167,7 @@ def _follow(client: Client, execution: Json, as_json: bool) -> None:
             silent_seconds = 0
             if execution["status"]["state"] in ENDED:
                 return conclude(execution, as_json)
+
+
+def _starter(summary: Json) -> str:
+    return str(summary["trigger"]["kind"] if summary["trigger"] else summary["started_by"])

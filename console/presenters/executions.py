@@ -20,6 +20,7 @@ from console.api.schemas.executions import (
     Status,
     Step,
 )
+from console.presenters.graphs import graph_of
 from executions import models
 from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
@@ -82,7 +83,7 @@ def whole(execution_id: int) -> Execution:
         published=_published(execution),
         events=[event(each) for each in _events(execution_id)],
         receipts=_receipts(execution),
-        graph={"nodes": document.graph},
+        graph=graph_of(document),
         seq=execution.seq,
     )
 
@@ -121,7 +122,8 @@ def _with_names(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
 
 def _names(execution: models.Execution) -> dict[str, object]:
     shown = {field: getattr(execution, f"shown_{field}") for field in _NAMES}
-    return shown | {"trial": shown["trial"] == TRIAL}
+    trigger = {"kind": execution.trigger_kind, "name": execution.trigger_name} if execution.trigger_kind else None
+    return shown | {"trial": shown["trial"] == TRIAL, "trigger": trigger}
 
 
 def _artifacts(execution: models.Execution) -> dict[int | None, list[models.Artifact]]:

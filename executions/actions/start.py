@@ -16,7 +16,7 @@ from flows.spec.plan import Plan
 from flows.versions import access_version
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
-from flows.workspaces.models import Member
+from flows.workspaces.models import Member, User
 from flows.workspaces.write import write
 
 
@@ -55,10 +55,17 @@ def start_version(
         idempotency_key=idempotency_key or None,
         pins=pins,
     )
+    return begin(execution, inputs, by=member.user)
+
+
+def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -> Execution:
+    """Save a root execution and set it going. No one does that for a trigger."""
     create_execution(execution, inputs)
-    with transition(execution.pk, member.user) as door:
+    with transition(execution.pk, by) as door:
         door.tell()
-    audit.record(member.workspace, member.user, "execution.start", execution.name, {"version": root.number})
+    trigger = {execution.trigger_kind: execution.trigger_name} if execution.trigger_kind else {}
+    detail = {"version": execution.version.number, **trigger}
+    audit.record(execution.workspace, by, "execution.start", execution.name, detail)
     return door.execution
 
 

@@ -171,6 +171,8 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=70)),
+                ("trigger_kind", models.CharField(blank=True, max_length=16)),
+                ("trigger_name", models.TextField(blank=True)),
                 ("idempotency_key", models.CharField(max_length=255, null=True)),
                 ("depth", models.PositiveSmallIntegerField(default=0)),
                 ("url", models.TextField(blank=True)),
@@ -303,6 +305,25 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ("pk",),
             },
+        ),
+        migrations.CreateModel(
+            name="Firing",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("outcome", models.CharField(max_length=16)),
+                ("reason", models.TextField(blank=True)),
+                ("execution", models.CharField(blank=True, max_length=70)),
+                ("due_at", models.DateTimeField(null=True)),
+                ("event", models.CharField(blank=True, max_length=64)),
+                ("delivery", models.CharField(blank=True, max_length=64)),
+                (
+                    "trigger",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="firings", to="flows.trigger"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="InboxEntry",

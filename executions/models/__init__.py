@@ -5,6 +5,7 @@ from executions.models.approvals import NEVER, Approval, Attachment, InboxEntry,
 from executions.models.artifacts import Artifact, ArtifactRole, Upload
 from executions.models.attempts import Attempt, Drive
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
+from executions.models.firings import Firing, FiringOutcome
 from executions.models.notifications import Channel, Delivery
 
 __all__ = [
@@ -23,6 +24,8 @@ __all__ = [
     "EntryKind",
     "Event",
     "Execution",
+    "Firing",
+    "FiringOutcome",
     "InboxEntry",
     "JournalEntry",
     "Receipt",

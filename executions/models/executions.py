@@ -15,6 +15,9 @@ class Execution(models.Model):
     flow = models.ForeignKey(Definition, models.PROTECT, related_name="executions", db_index=False)
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    # Empty unless it is a root that a schedule or a webhook started.
+    trigger_kind = models.CharField(max_length=16, blank=True)
+    trigger_name = models.TextField(blank=True)
     idempotency_key = models.CharField(max_length=255, null=True)
     parent_attempt = models.OneToOneField("Attempt", models.CASCADE, null=True, related_name="child")
     depth = models.PositiveSmallIntegerField(default=0)

@@ -57,6 +57,7 @@ def running_engine() -> Iterator[None]:
         Task.RUN_ATTEMPT: _Pool(tasks.run_attempt.run, settings.SLOTS),
         Task.STOP_ATTEMPT: _Pool(tasks.stop_attempt.run, 1),
         Task.SEND_NOTIFICATION: _Pool(tasks.send_notification.run, 4),
+        Task.FIRE_SCHEDULE: _Pool(tasks.fire_schedule.run, 1),
         Task.WAKE_EXECUTION: _Pool(tasks.wake_execution.run, 1),
     }
     dispatch.senders.append(lambda task, row_id: pools[task].submit(row_id))

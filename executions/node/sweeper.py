@@ -1,8 +1,12 @@
-"""Acts on what is due or was dropped: timers, notifications, lapsed leases, lost messages. Several may run at once."""
+"""Acts on what is due or was dropped: timers, schedules, notifications, lapsed leases, lost messages.
+
+Several may run at once.
+"""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -17,6 +21,7 @@ from executions.paths import handover_folder
 from executions.runners.folders import remove_tree
 from executions.runners.leftovers import end_leftovers
 from executions.store.transition import transition
+from flows.models import Trigger
 
 # A message unanswered for this long is sent again. It is also the longest that the sweeper sleeps.
 PATIENCE = timedelta(seconds=5)
@@ -31,6 +36,9 @@ def sweep() -> datetime:
     _give_up(lapsed, "Lost: its worker went silent.")
     _resend(now - PATIENCE)
     timers = _send_due(Execution.objects.all(), Task.WAKE_EXECUTION, now)
+    # `sayso run` is there for one execution, and starts no other.
+    if settings.REACHED_FROM != "terminal":
+        timers = min(timers, _send_due(Trigger.objects.all(), Task.FIRE_SCHEDULE, now))
     return min(timers, _send_due(Delivery.objects.all(), Task.SEND_NOTIFICATION, now))
 
 
@@ -40,7 +48,7 @@ def recover() -> None:
     _resend(timezone.now())
 
 
-def _send_due(rows: QuerySet[Execution] | QuerySet[Delivery], task: Task, now: datetime) -> datetime:
+def _send_due(rows: QuerySet[Execution | Delivery | Trigger], task: Task, now: datetime) -> datetime:
     """Returns when to look at these rows again."""
     in_order = rows.order_by("due_at")
     due = in_order.filter(due_at__lte=now).values_list("pk", flat=True)[:_BATCH]

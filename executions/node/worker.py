@@ -66,9 +66,9 @@ def _prepare(attempt: Attempt, lease: Lease, handover: Handover | None) -> Work:
         shared = shared_for(handover, by_tool=isinstance(agent, ModelAgent)) if handover else None
         job = job_for(attempt, lease.token, shared)
         if isinstance(agent, ModelAgent):
-            work: Work = set_up(agent, job, this_host(), attempt.execution.workspace)
+            work: Work = set_up(agent, job, this_host(attempt.execution), attempt.execution.workspace)
         else:
-            work = prepare(job, this_host())
+            work = prepare(job, this_host(attempt.execution))
         # One that goes on after a pause was checked when it began, and may have changed the files itself since.
         problem = None if attempt.started_at else tampering(attempt)
     except (RefusalError, ActionError) as refusal:
@@ -107,7 +107,7 @@ def _run_to_contract(attempt: Attempt, lease: Lease, work: Launch | ModelRun, ha
         if not attempt.started_at:
             handover.lay_out()
         if isinstance(work, Launch):
-            outcome = run_to_contract(handover, work, this_host(), lease.stop)
+            outcome = run_to_contract(handover, work, this_host(attempt.execution), lease.stop)
         else:
             outcome = _run_model(attempt, lease, work, handover)
     except ContentError as error:

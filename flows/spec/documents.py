@@ -53,7 +53,7 @@ class GraphNode:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class GraphTrigger:
     kind: TriggerKind
-    # A webhook's name, or a schedule's cron line.
+    # A webhook's name, or a schedule's cron line and zone.
     name: str
     # A schedule in words, or a webhook's condition.
     summary: str

@@ -22,7 +22,7 @@ class Schedule:
 
     @property
     def name(self) -> str:
-        return f"{self.cron} {self.timezone}"
+        return " ".join([*self.cron.split(), self.timezone])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

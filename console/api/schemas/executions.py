@@ -11,6 +11,7 @@ from console.api.schemas.base import Answer, Body, Moment
 from console.api.schemas.language import Graph
 from console.api.schemas.usage import Usage
 from executions.engine.states import State
+from flows.spec.triggers import TriggerKind
 
 Used = Annotated[Usage | None, Field(description="By model agents, those of child flows included. Null if none ran.")]
 
@@ -40,6 +41,13 @@ class ExecutionMetadata(Answer):
     name: str
 
 
+class StartingTrigger(Answer):
+    """What started a root execution, if no person did. `started_by` is then whoever saved the version."""
+
+    kind: TriggerKind
+    name: str = Field(description="A webhook's name, or a schedule's cron line and zone.")
+
+
 class Status(Answer):
     state: State
     reason: str
@@ -53,6 +61,7 @@ class ExecutionSummary(Answer):
     flow: str
     version: int
     started_by: str
+    trigger: StartingTrigger | None
     parent: str | None
     trial: bool = Field(description="It tries an agent. No flow of its name exists, so it cannot be started again.")
     status: Status
@@ -67,6 +76,7 @@ class ExecutionSpec(Answer):
     assets: dict[str, Artifact] = Field(description="The inputs that were given as files or directories.")
     worktree: Artifact | None = Field(description="What the working tree started from.")
     started_by: str
+    trigger: StartingTrigger | None
     flow_spec: dict[str, Any]
     drive: str
     drive_path: str

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from console.api.schemas.base import Answer
+from flows.spec.triggers import TriggerKind
 
 
 class Span(Answer):
@@ -41,8 +42,16 @@ class GraphNode(Answer):
     call: str | None = Field(description="The call of a nested flow that it is part of. `a/b` is itself part of `a`.")
 
 
+class GraphTrigger(Answer):
+    kind: TriggerKind
+    name: str = Field(description="A webhook's name, or a schedule's cron line and zone.")
+    summary: str = Field(description="A schedule in words, or a webhook's condition.")
+    span: Span
+
+
 class Graph(Answer):
     nodes: list[GraphNode]
+    triggers: list[GraphTrigger] = Field(default_factory=list)
 
 
 class Problem(Answer):

@@ -77,8 +77,7 @@ def _input(declared: Values) -> Input:
 
 def _trigger(trigger: Values) -> Trigger:
     if trigger["cron"]:
-        cron = " ".join(trigger["cron"].split())
-        return Schedule(cron=cron, timezone=trigger["timezone"], inputs=trigger["inputs"])
+        return Schedule(cron=trigger["cron"], timezone=trigger["timezone"], inputs=trigger["inputs"])
     return Webhook(name=trigger["webhook"], secret=trigger["secret"], when=trigger["when"], inputs=trigger["inputs"])
 
 

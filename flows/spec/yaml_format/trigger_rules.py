@@ -8,7 +8,7 @@ from flows.spec.names import SECRET_NAME
 from flows.spec.program import SECRETS
 from flows.spec.report import Report
 from flows.spec.suggestions import nearest
-from flows.spec.triggers import HIDDEN_HEADERS
+from flows.spec.triggers import HIDDEN_HEADERS, Schedule
 from flows.spec.wording import did_you_mean, listed, quoted
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.inside_text import locate
@@ -62,8 +62,9 @@ def _schedule(report: Report, trigger: Checked) -> GraphTrigger:
         written = f'"{guess}"' if trigger["timezone"].scalar.style else str(guess)
         fix = report.fix(f"Change to `{guess}`", place, written) if guess else None
         report.error("bad-timezone", zone_problem, place, fix)
-    summary = "" if problem or line is None else f"{cron.in_words(line)}, {zone or 'UTC'}"
-    return GraphTrigger(kind="schedule", name=line or "", summary=summary, span=report.span(trigger.node))
+    schedule = Schedule(cron=line or "", timezone=zone or "UTC")
+    summary = "" if problem or line is None else f"{cron.in_words(line)}, {schedule.timezone}"
+    return GraphTrigger(kind="schedule", name=schedule.name, summary=summary, span=report.span(trigger.node))
 
 
 def _webhook(report: Report, trigger: Checked) -> GraphTrigger:

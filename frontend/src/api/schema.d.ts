@@ -1637,6 +1637,106 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Triggers
+         * @description Those of the current version, in the order written.
+         */
+        get: operations["list_triggers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Pause Trigger
+         * @description Pause or resume. What a pause missed is not made up for.
+         */
+        patch: operations["pause_trigger"];
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Firings
+         * @description Each time or delivery, and why it did or did not start an execution.
+         */
+        get: operations["list_firings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reveal Webhook Token
+         * @description A bearer token for this webhook alone. It is the same until the secret changes.
+         */
+        post: operations["reveal_webhook_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Schedule
+         * @description When a cron line would be due. Nothing is stored.
+         */
+        post: operations["preview_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1969,6 +2069,8 @@ export interface components {
         Graph: {
             /** Nodes */
             nodes: components["schemas"]["GraphNode"][];
+            /** Triggers */
+            triggers: components["schemas"]["GraphTrigger"][];
         };
         /** GraphNode */
         GraphNode: {
@@ -1999,6 +2101,25 @@ export interface components {
              * @description The call of a nested flow that it is part of. `a/b` is itself part of `a`.
              */
             call: string | null;
+        };
+        /** GraphTrigger */
+        GraphTrigger: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "schedule" | "webhook";
+            /**
+             * Name
+             * @description A webhook's name, or a schedule's cron line and zone.
+             */
+            name: string;
+            /**
+             * Summary
+             * @description A schedule in words, or a webhook's condition.
+             */
+            summary: string;
+            span: components["schemas"]["Span"];
         };
         /** Input */
         Input: {
@@ -2524,6 +2645,7 @@ export interface components {
             worktree: components["schemas"]["Artifact"] | null;
             /** Started By */
             started_by: string;
+            trigger: components["schemas"]["StartingTrigger"] | null;
             /** Flow Spec */
             flow_spec: {
                 [key: string]: unknown;
@@ -2587,6 +2709,22 @@ export interface components {
             summary: string;
             /** Feedback */
             feedback: string;
+        };
+        /**
+         * StartingTrigger
+         * @description What started a root execution, if no person did. `started_by` is then whoever saved the version.
+         */
+        StartingTrigger: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "schedule" | "webhook";
+            /**
+             * Name
+             * @description A webhook's name, or a schedule's cron line and zone.
+             */
+            name: string;
         };
         /** Status */
         Status: {
@@ -3501,6 +3639,7 @@ export interface components {
             version: number;
             /** Started By */
             started_by: string;
+            trigger: components["schemas"]["StartingTrigger"] | null;
             /** Parent */
             parent: string | null;
             /**
@@ -4678,6 +4817,138 @@ export interface components {
             items: components["schemas"]["AuditEntry"][];
             /** Next */
             next: string | null;
+        };
+        /** Page[Trigger] */
+        Page_Trigger_: {
+            /** Items */
+            items: components["schemas"]["Trigger"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Schedule */
+        Schedule: {
+            /** Cron */
+            cron: string;
+            /** Timezone */
+            timezone: string;
+            /**
+             * Summary
+             * @description The line in words.
+             */
+            summary: string;
+            /**
+             * Next
+             * @description Its next five times.
+             */
+            next: string[];
+        };
+        /** Trigger */
+        Trigger: {
+            /**
+             * Id
+             * @description It stays the same through later versions of the flow.
+             */
+            id: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "schedule" | "webhook";
+            schedule: components["schemas"]["Schedule"] | null;
+            webhook: components["schemas"]["Webhook"] | null;
+            /**
+             * Inputs
+             * @description As written.
+             */
+            inputs: {
+                [key: string]: string;
+            };
+            /** Paused By */
+            paused_by: string | null;
+        };
+        /** Webhook */
+        Webhook: {
+            /** Name */
+            name: string;
+            /** Url */
+            url: string;
+            /**
+             * Secret
+             * @description The secret's name.
+             */
+            secret: string;
+            /** Secret Is Set */
+            secret_is_set: boolean;
+            /** When */
+            when: string | null;
+        };
+        /** PauseBody */
+        PauseBody: {
+            /** Paused */
+            paused: boolean;
+        };
+        /**
+         * Firing
+         * @description A schedule's time that came, or a delivery to a webhook.
+         */
+        Firing: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            outcome: components["schemas"]["FiringOutcome"];
+            /** Reason */
+            reason: string;
+            /**
+             * Execution
+             * @description The one that it started, or that kept it from starting one. Else empty.
+             */
+            execution: string;
+            /**
+             * Due At
+             * @description The schedule's time.
+             */
+            due_at: string | null;
+            /**
+             * Event
+             * @description The delivery's `X-GitHub-Event`.
+             */
+            event: string;
+            /**
+             * Delivery
+             * @description Its `X-GitHub-Delivery` or `Idempotency-Key`.
+             */
+            delivery: string;
+        };
+        /**
+         * FiringOutcome
+         * @enum {string}
+         */
+        FiringOutcome: "started" | "skipped" | "failed" | "refused";
+        /** Page[Firing] */
+        Page_Firing_: {
+            /** Items */
+            items: components["schemas"]["Firing"][];
+            /** Next */
+            next: string | null;
+        };
+        /** WebhookToken */
+        WebhookToken: {
+            /** Token */
+            token: string;
+        };
+        /** ScheduleBody */
+        ScheduleBody: {
+            /** Cron */
+            cron: string;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone?: string;
         };
         /**
          * Problem
@@ -8003,6 +8274,180 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_triggers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Trigger_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                trigger: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PauseBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_firings: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                trigger: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Firing_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reveal_webhook_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                trigger: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookToken"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
                 };
             };
             /** @description An error */

@@ -23,11 +23,12 @@ LOWEST_ROLE = {
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history get_logs get_answer list_artifacts
         get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
+        list_triggers list_firings preview_schedule
     """,
     "editor": """
         save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
         upload list_entries view_artifact download_artifact compare_artifacts
-        get_published download_published download_working_tree
+        get_published download_published download_working_tree pause_trigger
     """,
     "admin": """
         delete_execution set_member remove_member
@@ -37,6 +38,7 @@ LOWEST_ROLE = {
         get_member disable_member enable_member create_password_link
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
         list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
+        reveal_webhook_token
     """,
 }
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}
@@ -69,6 +71,7 @@ NEED_A_SIGN_IN = {
     "create_invitation",
     "create_password_link",
     "create_service_token",
+    "reveal_webhook_token",
 }
 ROUTES = {
     operation["operationId"]: (method, path.removeprefix("/api/v1/workspaces/{workspace}"))
@@ -89,7 +92,10 @@ def world(server, admin):
     """Real things for the routes' paths to name, so that a refusal is never a mere miss."""
     helper = admin.save_agent(unique("agent"), "echo Done.")
     execution = admin.launch(
-        agent("a", helper), approval(needs=["a"], approvers=["role:viewer"], files=["a/answer.md"]), event()
+        agent("a", helper),
+        approval(needs=["a"], approvers=["role:viewer"], files=["a/answer.md"]),
+        event(),
+        triggers=[{"webhook": "push", "secret": "ACCESS"}],
     )
     request, stored = execution.approval(), execution.read()
     service = body_of(admin.post("/service-accounts", json={"name": unique("ci"), "role": "viewer"}))
@@ -106,6 +112,7 @@ def world(server, admin):
         "account": service["username"],
         "secrets": "ACCESS",
         "id": 0,
+        "trigger": body_of(admin.get(f"/flows/{stored['spec']['flow']}/triggers"))["items"][0]["id"],
         "flows": stored["spec"]["flow"],
         "agents": helper,
         "flow-executions": execution.name,
@@ -186,7 +193,11 @@ def test_a_token_makes_no_credentials(server, admin, world, operation):
 @pytest.mark.parametrize("operation", [name for name in NEEDS if "{" in ROUTES[name][1] and ROUTES[name][0] != "put"])
 def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
     method, path = ROUTES[operation][0], address(world, operation)
-    body = {"decide": {"decision": "approve"}, "create_service_token": {"name": "mine"}}.get(operation)
+    body = {
+        "decide": {"decision": "approve"},
+        "create_service_token": {"name": "mine"},
+        "pause_trigger": {"paused": True},
+    }.get(operation)
     assert team.owner.request(method, team.path + path, json=body).status_code == 404
 
 

@@ -1,0 +1,59 @@
+"""Schedules and webhooks."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from console.api.schemas.base import Answer, Body
+from executions.models import FiringOutcome
+from flows.spec.triggers import TriggerKind
+
+
+class PauseBody(Body):
+    paused: bool
+
+
+class ScheduleBody(Body):
+    cron: str = Field(max_length=256)
+    timezone: str = Field("UTC", max_length=64)
+
+
+class Schedule(Answer):
+    cron: str
+    timezone: str
+    summary: str = Field(description="The line in words.")
+    next: list[datetime] = Field(description="Its next five times.")
+
+
+class Webhook(Answer):
+    name: str
+    url: str
+    secret: str = Field(description="The secret's name.")
+    secret_is_set: bool
+    when: str | None
+
+
+class Firing(Answer):
+    """A schedule's time that came, or a delivery to a webhook."""
+
+    id: int
+    at: datetime
+    outcome: FiringOutcome
+    reason: str
+    execution: str = Field(description="The one that it started, or that kept it from starting one. Else empty.")
+    due_at: datetime | None = Field(description="The schedule's time.")
+    event: str = Field(description="The delivery's `X-GitHub-Event`.")
+    delivery: str = Field(description="Its `X-GitHub-Delivery` or `Idempotency-Key`.")
+
+
+class Trigger(Answer):
+    id: int = Field(description="It stays the same through later versions of the flow.")
+    kind: TriggerKind
+    schedule: Schedule | None
+    webhook: Webhook | None
+    inputs: dict[str, str] = Field(description="As written.")
+    paused_by: str | None
+
+
+class WebhookToken(Answer):
+    token: str

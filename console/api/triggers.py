@@ -1,0 +1,83 @@
+"""A flow's schedules and webhooks. They are written in its source, and only watched and paused here."""
+
+from itertools import islice
+
+from django.utils import timezone
+from ninja import Query, Router
+
+from console.addresses import base_url
+from console.api.auth import EDITORS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
+from console.api.paging import Paging
+from console.api.schemas.base import Page
+from console.api.schemas.triggers import Firing, PauseBody, Schedule, ScheduleBody, Trigger, Webhook, WebhookToken
+from executions.triggers.proofs import reveal_token
+from flows import models
+from flows.spec import cron
+from flows.spec import triggers as spec
+from flows.triggers import access_trigger, set_paused, triggers_of, written
+from flows.versions import access_version
+from flows.workspaces.errors import InvalidError
+from flows.workspaces.secrets import secret_names
+
+router = Router(tags=["Triggers"])
+
+
+@router.get("/flows/{name}/triggers", response=Page[Trigger], auth=VIEWERS)
+def list_triggers(request: MemberRequest, name: str) -> Page[Trigger]:
+    """Those of the current version, in the order written."""
+    access_version(request.auth.workspace, "Flow", name)
+    rows = triggers_of(request.auth, name).select_related("paused_by")
+    return Page(items=[_present(request, name, row) for row in rows], next=None)
+
+
+@router.patch("/flows/{name}/triggers/{int:trigger}", response=Trigger, auth=EDITORS)
+def pause_trigger(request: MemberRequest, name: str, trigger: int, body: PauseBody) -> Trigger:
+    """Pause or resume. What a pause missed is not made up for."""
+    return _present(request, name, set_paused(request.auth, name, trigger, body.paused))
+
+
+@router.get("/flows/{name}/triggers/{int:trigger}/log", response=Page[Firing], auth=VIEWERS)
+def list_firings(request: MemberRequest, name: str, trigger: int, paging: Query[Paging]) -> Page[Firing]:
+    """Each time or delivery, and why it did or did not start an execution."""
+    return paging.newest_first(access_trigger(request.auth, name, trigger).firings.all(), Firing.model_validate)
+
+
+@router.post("/flows/{name}/triggers/{int:trigger}/token", response=WebhookToken, auth=SIGNED_IN_ADMINS)
+def reveal_webhook_token(request: MemberRequest, name: str, trigger: int) -> WebhookToken:
+    """A bearer token for this webhook alone. It is the same until the secret changes."""
+    return WebhookToken(token=reveal_token(request.auth, name, trigger))
+
+
+@router.post("/editor/schedule", response=Schedule, auth=VIEWERS)
+def preview_schedule(request: MemberRequest, body: ScheduleBody) -> Schedule:
+    """When a cron line would be due. Nothing is stored."""
+    if problem := cron.line_problem(body.cron) or cron.zone_problem(body.timezone):
+        raise InvalidError(problem)
+    return _schedule(spec.Schedule(cron=body.cron, timezone=body.timezone))
+
+
+def _present(request: MemberRequest, flow: str, row: models.Trigger) -> Trigger:
+    trigger = written(row)
+    return Trigger(
+        id=row.pk,
+        kind=trigger.kind,
+        schedule=_schedule(trigger) if isinstance(trigger, spec.Schedule) else None,
+        webhook=_webhook(request, flow, trigger) if isinstance(trigger, spec.Webhook) else None,
+        inputs={name: value.source for name, value in trigger.inputs.items()},
+        paused_by=row.paused_by.username if row.paused_by else None,
+    )
+
+
+def _schedule(schedule: spec.Schedule) -> Schedule:
+    times = list(islice(cron.times_after(schedule, timezone.now()), 5))
+    return Schedule(cron=schedule.cron, timezone=schedule.timezone, summary=cron.in_words(schedule.cron), next=times)
+
+
+def _webhook(request: MemberRequest, flow: str, webhook: spec.Webhook) -> Webhook:
+    return Webhook(
+        name=webhook.name,
+        url=f"{base_url(request)}/hooks/{request.auth.workspace.name}/{flow}/{webhook.name}",
+        secret=webhook.secret,
+        secret_is_set=webhook.secret in secret_names(request.auth.workspace_id),
+        when=webhook.when.source if webhook.when else None,
+    )

@@ -1,0 +1,120 @@
+"""Taking a delivery to a webhook."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from executions.models import Execution, Firing, FiringOutcome
+from executions.triggers.firing import entries, log, start
+from executions.triggers.proofs import proof_problem
+from flows.models import Trigger
+from flows.spec.expressions.evaluation import Scope, judge
+from flows.spec.triggers import Webhook
+from flows.triggers import locked, written
+from flows.workspaces.errors import ActionError, InvalidError, TooLargeError, TooOftenError
+from flows.workspaces.write import write
+
+MAX_BODY_BYTES = 4 * 1024 * 1024
+# Counted in the log, so the limit holds across restarts and servers, and must be below what the log keeps.
+DELIVERIES_A_MINUTE = 120
+LOGGED_REFUSALS_A_MINUTE = 10
+
+
+class UnprovenError(ActionError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The signature or the token is wrong, or no webhook has this address. The flow's Triggers tab says which."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class WebhookCall:
+    # Cut off just past the limit.
+    body: bytes
+    signature: str
+    authorization: str
+    event: str
+    # The same whenever its sender repeats it. Empty if it has none.
+    key: str
+    # The values of these names. It raises InvalidError, and is asked only once the call is proven.
+    read: Callable[[Iterable[str]], Scope]
+
+
+def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
+    """Raises for a call that is refused. That takes no lock, unless it is among the few that are logged."""
+    webhooks = Trigger.objects.filter(kind="webhook", flow__workspace__name=workspace, flow__name=flow, name=name)
+    found = webhooks.select_related("flow__workspace").first()
+    if len(call.body) > MAX_BODY_BYTES:
+        raise _refusal(found, call, TooLargeError("The body is over the limit of 4 MiB."))
+    if found is None:
+        raise UnprovenError
+    if problem := proof_problem(found, call.body, call.signature, call.authorization):
+        raise _refusal(found, call, UnprovenError(), problem)
+    try:
+        _check_rate(found)
+        return _take(found, call)
+    except TooOftenError as error:
+        raise _refusal(found, call, error) from None
+
+
+def _take(proven: Trigger, call: WebhookCall) -> Firing:
+    webhook = written(proven)
+    assert isinstance(webhook, Webhook)
+    try:
+        scope: Scope | InvalidError = call.read(webhook.names_read())
+    except InvalidError as error:
+        scope = error
+    with write():
+        trigger = locked(proven.pk)
+        if trigger is None:
+            raise UnprovenError
+        if trigger.version_id == proven.version_id:
+            _check_rate(trigger)
+            return _act(_entry(trigger, call), webhook, call, scope)
+    # A save came between, and its webhook may have another secret or read other names.
+    return receive(proven.flow.workspace.name, proven.flow.name, proven.name, call)
+
+
+def _act(entry: Firing, webhook: Webhook, call: WebhookCall, scope: Scope | InvalidError) -> Firing:
+    trigger = entry.trigger
+    if call.event == "ping":
+        return log(entry, FiringOutcome.SKIPPED, "A ping. The address and the secret are right.")
+    key = f"hook:{trigger.flow_id}:{trigger.name}:{hashlib.sha256(call.key.encode()).hexdigest()}" if call.key else None
+    earlier = Execution.objects.filter(workspace_id=trigger.flow.workspace_id, idempotency_key=key)
+    if key and (name := earlier.values_list("name", flat=True).first()):
+        return log(entry, FiringOutcome.SKIPPED, "It repeats a delivery that started an execution.", name)
+    if trigger.paused_by_id:
+        return log(entry, FiringOutcome.SKIPPED, "The webhook was paused.")
+    if isinstance(scope, InvalidError):
+        return log(entry, FiringOutcome.FAILED, str(scope))
+    if webhook.when and not (verdict := judge(webhook.when, scope)).holds:
+        return log(entry, FiringOutcome.SKIPPED, f"Its condition was false: {verdict.shown}")
+    return start(entry, scope, key)
+
+
+def _check_rate(trigger: Trigger) -> None:
+    if seconds := _seconds_until_room(entries(trigger, refused=False), DELIVERIES_A_MINUTE):
+        raise TooOftenError(f"The webhook takes {DELIVERIES_A_MINUTE} deliveries a minute.", seconds)
+
+
+def _refusal(trigger: Trigger | None, call: WebhookCall, error: ActionError, reason: str = "") -> ActionError:
+    if trigger and not _seconds_until_room(entries(trigger, refused=True), LOGGED_REFUSALS_A_MINUTE):
+        with write():
+            if locked(trigger.pk):
+                log(_entry(trigger, call), FiringOutcome.REFUSED, reason or str(error))
+    return error
+
+
+def _seconds_until_room(newest_first: QuerySet[Firing], a_minute: int) -> int:
+    oldest = newest_first.values_list("at", flat=True)[a_minute - 1 :].first()
+    return max(0, math.ceil((oldest + timedelta(minutes=1) - timezone.now()).total_seconds())) if oldest else 0
+
+
+def _entry(trigger: Trigger, call: WebhookCall) -> Firing:
+    event, delivery = ("".join(filter(str.isprintable, text[:64])) for text in (call.event, call.key))
+    return Firing(trigger=trigger, event=event, delivery=delivery)
