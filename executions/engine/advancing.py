@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from executions.engine.checkpoints import bypassed_checkpoint
 from executions.engine.closing import cancel_step, close_attempt
 from executions.engine.consent import missing_approval, refused_approval
 from executions.engine.draft import Draft
@@ -98,6 +99,8 @@ def _open_if_it_applies(draft: Draft, step: Step) -> None:
 def _spreading_skip(draft: Draft, step: Step) -> str | None:
     if step.rules.skip_spreads and step.needs and all(draft.steps[n].state is State.SKIPPED for n in step.needs):
         return "Every step that it needs was skipped."
+    if checkpoint := bypassed_checkpoint(draft, step):
+        return f"The approval '{checkpoint}' was skipped, so it was not given."
     missed = next((other for other in step.skipped_with if draft.steps[other].state is State.SKIPPED), None)
     return missed and f"It takes an output of step '{missed}', which was skipped."
 

@@ -10,6 +10,7 @@ _Premises = dict[str, frozenset[str]]
 
 class Branches:
     def __init__(self, graph: Graph) -> None:
+        self._graph = graph
         self.skippable: set[str] = set()
         # What must hold for each step to run.
         self._premises: dict[str, _Premises] = {}
@@ -24,8 +25,19 @@ class Branches:
         return any(step in theirs and mine[step].isdisjoint(theirs[step]) for step in reversed(mine))
 
     def _may_be_skipped(self, step: Placed) -> bool:
-        follows_skips = bool(step.needs) and self.skippable.issuperset(step.needs)
-        return bool(step.condition) or follows_skips or not self.skippable.isdisjoint(step.skipped_with)
+        certain = set(step.needs) - self.skippable
+        if step.condition or not self.skippable.isdisjoint(step.skipped_with):
+            return True
+        return not certain.issuperset(step.needs) and (not certain or self._may_lack_approval(step, certain))
+
+    def _may_lack_approval(self, step: Placed, certain: set[str]) -> bool:
+        """Whether all its needs that are certain to run come before a checkpoint of its own that is not."""
+        precedes = self._graph.ancestry.precedes
+        return any(
+            precedes(other, step.id) and all(precedes(need, other) for need in certain)
+            for other in self.skippable
+            if self._graph.steps[other].is_checkpoint and not step.is_checkpoint
+        )
 
     def _premises_of(self, step: Placed) -> _Premises:
         """Some need ran, as did every step whose output it takes and the one whose outcome it asks for."""

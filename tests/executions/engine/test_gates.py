@@ -134,15 +134,36 @@ def test_the_checkpoint_of_a_branch_not_taken_holds_up_only_that_branch():
         "long": ONLY_IF_LONG,
         "cut": action("long", human_approval=True),
         "print": process("cut"),
-        "file": process("cut", "make"),
+        "short": action("make", when=("make", "short")),
+        "file": process("cut", "short", "make"),
     }
     untaken, taken = start(nodes), start(nodes)
-    untaken.succeed("make")
+    untaken.succeed("make", outcome="short")
+    untaken.succeed("short")
     assert [untaken[step].state for step in ("cut/approval", "print", "file")] == ["Skipped", "Skipped", "Running"]
     taken.succeed("make", outcome="long")
     taken.succeed("long")
     taken.succeed("cut")
     assert [taken[step].state for step in ("cut/approval", "print", "file")] == ["Waiting", "Pending", "Pending"]
+
+
+def test_taking_earlier_work_is_no_way_round_a_skipped_checkpoint():
+    nodes = {
+        "make": action(makes=["text"]),
+        "long": ONLY_IF_LONG,
+        "cut": action("long", human_approval=True),
+        "print": process("cut"),
+        "ship": action("cut", takes={"text": "make.text"}),
+        "post": action("print", "make", human_approval=True),
+        "aside": process("make"),
+        "join": process("post", "aside"),
+    }
+    run = start(nodes)
+    run.succeed("make")
+    for step in ("ship", "post"):
+        assert run[step].reason == "The approval 'cut/approval' was skipped, so it was not given."
+    run.succeed("aside")
+    assert [run[step].state for step in ("ship", "post/approval", "join")] == ["Skipped", "Skipped", "Running"]
 
 
 def test_the_paths_of_placeholders_are_left_to_the_worker():

@@ -71,6 +71,10 @@ class LoopRun(CheckedRun):
         for need in map(self.plan.by_id.get, step.needs):
             if isinstance(need, ApprovalStep) and self.announced[need.id] == "Skipped":
                 assert {self.announced[id] for id in need.needs} == {"Skipped"}, "work went on unapproved"
+        ran = {need for need in step.needs if self.announced[need] != "Skipped"}
+        for id in self.plan.ancestors[step.id] if step.id in self.plan.contracts else ():
+            if isinstance(self.plan.by_id[id], ApprovalStep) and self.announced[id] == "Skipped":
+                assert ran - self.plan.ancestors[id], "work got round a checkpoint, by no other branch"
 
     def end(self, step, result):
         self.counted[step.id] += not isinstance(result, Blocked)
