@@ -56,6 +56,9 @@ _DIFF = r"""
 export GIT_INDEX_FILE="$KEPT/$SAYSO_ATTEMPT_KEY.index"
 trap 'rm -f "$GIT_INDEX_FILE"' EXIT
 cp -p "$KEPT/index" "$GIT_INDEX_FILE"
+# An ignored file that a step has added by force goes into the next commit. The tree may have no index of its own.
+(GIT_INDEX_FILE="$PWD/.git/index" git ls-files -z --cached --ignored --exclude-standard || true) \
+  | git update-index --add --remove --replace -z --stdin
 take_in_everything
 git -c core.quotePath=false diff --cached --patch-with-stat --output="$KEPT/$SAYSO_ATTEMPT_KEY.diff" refs/start
 """

@@ -47,6 +47,7 @@ def test_nothing_that_a_step_does_to_the_repository_hides_a_change_or_runs(membe
     hide = """
         echo two >> kept.txt; git -c user.name=x -c user.email=x@localhost commit -qam Hidden
         echo '* -diff filter=x' > .gitattributes; echo secret.txt >> .git/info/exclude; echo excluded > secret.txt
+        echo forced > forced.tmp; mkdir shy; echo '*' > shy/.gitignore; echo shy > shy/file; git add -f *.tmp shy/file
         git init -q inner; echo nested > inner/file; git -C inner config core.fsmonitor 'touch ran'
         for setting in filter.x.clean diff.external core.fsmonitor; do git config $setting 'touch ran'; done
         find .git -type f | sort | xargs cksum
@@ -54,7 +55,8 @@ def test_nothing_that_a_step_does_to_the_repository_hides_a_change_or_runs(membe
     execution = run(
         member, {"a": shell(hide, human_approval=True), "b": shell(hide.splitlines()[-2], "a")}, worktree=repository
     )
-    assert {"+two", "+excluded", "+nested"} <= set(shown(open_request("a/approval"))["changes.diff"].splitlines())
+    diff = shown(open_request("a/approval"))["changes.diff"]
+    assert {"+two", "+excluded", "+forced", "+shy", "+nested"} <= set(diff.splitlines())
     decide(member, step="a/approval")
     work_until_idle()
     assert (log(execution, "b"), list(flow_folder(execution).rglob("ran"))) == (log(execution, "a"), [])
