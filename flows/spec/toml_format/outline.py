@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from flows.spec.documents import GraphNode, Reference
 from flows.spec.program import secrets_in
+from flows.spec.report import Range
 from flows.spec.toml_format.compiling import question_of
 from flows.spec.toml_format.inlining import Graph, Placed
 from flows.spec.toml_format.model import Node
@@ -26,7 +27,7 @@ def graph_nodes(graph: Graph) -> Iterator[GraphNode]:
             retry=attempts and attempts - 1,
             repeat=None,
             restart_from=step.restart_from,
-            span=value.report.span(value["human_approval"].key if step.is_checkpoint else value.key),
+            span=value.report.span(_place(step)),
             call=step.call,
         )
 
@@ -44,6 +45,12 @@ def _references_of(node: Node) -> Iterator[Reference]:
     for variable, template in node.program.env.items() if node.program else ():
         for name in sorted(secrets_in(template)):
             yield Reference(kind="Secret", name=name, version=None, span=node.value["env"][variable].span)
+
+
+def _place(step: Placed) -> Range:
+    """All of a node's lines, by which an editor tells whose a problem or the cursor is."""
+    value = step.node.value["human_approval"] if step.is_checkpoint else step.node.value
+    return Range(min(each.key.start for each in (value, *value.entries)), value.end)
 
 
 def _summary(step: Placed) -> str:

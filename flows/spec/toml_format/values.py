@@ -44,6 +44,11 @@ class Value:
     def span(self) -> Span:
         return self.report.span(self.place)
 
+    @property
+    def end(self) -> int:
+        """Of the last thing that is written for it, in whichever table."""
+        return max([self.place.end, *(entry.end for entry in self.entries)])
+
     def error(self, code: Code, message: str, mended: str | list[str] | None = None) -> None:
         written = json.dumps(mended, ensure_ascii=False)
         fix = self.report.fix(f"Change to {quoted(written)}", self.place, written) if mended else None

@@ -114,10 +114,10 @@ def test_the_document_describes_the_flow():
         ("author", "flow.toml", 14),
         ("proofreader", "flow.toml", 26),
     ]
-    assert [(node.id, node.kind, node.span.line) for node in document.graph] == [
-        ("draft", "agent", 12),
-        ("proof", "agent", 24),
-        ("proof/approval", "approval", 29),
+    assert [(node.id, node.kind, node.span.line, node.span.end_line) for node in document.graph] == [
+        ("draft", "agent", 12, 22),
+        ("proof", "agent", 24, 35),
+        ("proof/approval", "approval", 29, 29),
     ]
 
 
@@ -150,7 +150,7 @@ def test_placeholders_become_names_and_all_else_is_literal():
 
 def test_the_environment_of_a_process_may_read_secrets():
     [document] = read_flow(flow({"a": process(env={"AUTH": "Bearer ${{ secrets.KEY }}", "EMPTY": ""})})).documents
-    assert document.compiled.secrets == {"KEY"}
+    assert document.compiled.steps[0].program.secrets() == {"KEY"}
     assert [(each.kind, each.name) for each in document.references] == [("Secret", "KEY")]
 
 
