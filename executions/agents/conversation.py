@@ -12,6 +12,7 @@ from executions.agents.ledger import Ledger
 from executions.agents.narration import Narration
 from executions.agents.setup import ModelRun
 from executions.agents.tools.arguments import texts_in
+from executions.agents.tools.sayings import said_in
 from executions.contracts.briefing import RESULT_TOOL
 from executions.engine.result import Failure
 from executions.models import CallState, EntryKind, ToolCall
@@ -74,12 +75,12 @@ class Conversation:
         answered = self.asker.ask()
         response = answered.response
         text = self.run.scrub(text_of(response))
-        if refused := self._breach("deny_output", "the model's reply", [text]):
-            self.ledger.settle(answered.estimate, answered.actual, EntryKind.NOTE, "A guardrail withheld this reply.")
-            raise RunFailedError(refused)
         unusable = _flaw(response)
         asked = [] if unusable else response.tool_calls
         calls = [self.caller.toolbox.read(call.tool_name, arguments_of(call)) for call in asked]
+        if refused := self._withhold(text, calls):
+            self.ledger.settle(answered.estimate, answered.actual, EntryKind.NOTE, "A guardrail withheld this reply.")
+            raise RunFailedError(refused)
         blocked = self._block(calls)
         self.ledger.settle(answered.estimate, answered.actual, EntryKind.REPLY, text, calls)
         self._narrate(text, calls)
@@ -87,6 +88,11 @@ class Conversation:
         if calls or text.strip():
             self.chat.add_reply(response)
         return text, calls
+
+    def _withhold(self, text: str, calls: list[ToolCall]) -> Failure | None:
+        said = [each for call in calls for each in said_in(call)]
+        refused = self._breach("deny_output", "the model's reply", [text])
+        return refused or self._breach("deny_output", "an output", said)
 
     def _block(self, calls: list[ToolCall]) -> Failure | None:
         """One forbidden call stops the whole reply, so none of its calls is made."""

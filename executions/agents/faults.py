@@ -1,5 +1,6 @@
 """What went wrong with a request to a model, and whether sending it again may help."""
 
+import os
 from dataclasses import dataclass
 
 from pydantic_ai import exceptions as errors
@@ -28,7 +29,7 @@ class Fault:
 def fault_of(error: Exception, provider: str, scrub: Scrubber, *, has_begun: bool) -> Fault:
     what, may_pass = _diagnosis(error, has_begun)
     return Fault(
-        reason=f"The provider '{provider}' {what}: {scrub.quote(_words_of(error))}.",
+        reason=f"The provider '{provider}' {what}: {scrub.quote(words_of(error))}.",
         may_pass=may_pass,
         may_be_billed=has_begun or isinstance(error, errors.ModelTimeoutError),
         retry_after=error.retry_after if isinstance(error, errors.ModelAPIError) else None,
@@ -54,8 +55,17 @@ def _diagnosis(error: Exception, has_begun: bool) -> tuple[str, bool]:
     return "gave no reply that could be read", True
 
 
-def _words_of(error: Exception) -> str:
+def words_of(error: Exception) -> str:
     match getattr(error, "body", None):
         case {"error": {"message": str(words)}} | {"message": str(words)} | {"error": str(words)} | str(words) if words:
             return words
-    return str(error) or type(error).__name__
+    return _system_cause(error) or str(error) or type(error).__name__
+
+
+def _system_cause(error: BaseException | None) -> str:
+    """An SDK says only "Connection error", whether the port, the host's name or its certificate is wrong."""
+    while error and not (isinstance(error, OSError) and error.errno):
+        error = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error.__context__
+    if isinstance(error, ConnectionError) and error.errno:
+        return os.strerror(error.errno)
+    return str(error.strerror) if isinstance(error, OSError) else ""

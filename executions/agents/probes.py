@@ -9,7 +9,7 @@ from executions.agents.background import Background, background
 from executions.agents.chat import Chat, Progress, text_of
 from executions.agents.clients import connect
 from executions.agents.endings import RunFailedError
-from executions.agents.faults import fault_of
+from executions.agents.faults import fault_of, words_of
 from executions.agents.scrubbing import Scrubber, credentials_in
 from executions.agents.setup import for_models
 from executions.agents.tools.mcp import Servers
@@ -34,7 +34,7 @@ def models_of(provider: Provider) -> list[str]:
         except Exception as error:
             has_status = hasattr(error, "status_code")
             what = "did not list its models" if has_status else "could not be reached, or is not of this kind"
-            raise ConflictError(f"The provider '{provider.name}' {what}: {scrub.quote(str(error))}.") from None
+            raise ConflictError(f"The provider '{provider.name}' {what}: {scrub.quote(words_of(error))}.") from None
 
 
 def answer_of(provider: Provider, model: str) -> str:

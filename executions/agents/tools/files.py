@@ -17,7 +17,7 @@ from executions.runners.filling import FLOW
 from executions.runners.job import SHARED, Job, Mount
 from executions.runners.masking import Masker
 
-_OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
+OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
 _MOST_LISTED = 500
 
 
@@ -56,7 +56,7 @@ class Files:
         ]
 
     def _read(self, given: ReadFile) -> str:
-        if given.path in _OUTPUTS_PATHS:
+        if given.path in OUTPUTS_PATHS:
             return self.outputs.as_lines()
         end = given.offset + KEPT_BYTES
         with _explained(given.path), folders.open_file(*self._locate(given.path)) as file:
@@ -75,7 +75,7 @@ class Files:
         return content
 
     def _write(self, given: WriteFile) -> str:
-        if given.path in _OUTPUTS_PATHS:
+        if given.path in OUTPUTS_PATHS:
             return self.outputs.add_lines(given.content)
         content = given.content.encode()
         with _explained(given.path):

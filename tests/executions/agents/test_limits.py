@@ -84,8 +84,21 @@ def test_a_refused_reply_is_paid_for_and_kept_nowhere(desk):
     run = desk.run(Reply(f"It is {CARD}.", [("list_files", {})]), **guarded)
     assert (run.step.final, run.call_states, run.receipt.usage.usd) == (True, [], 0.003)
     assert ("It is" in run.everything_kept(), (run.folder / "a").exists()) == (False, False)
-    assert "matches an output" in desk.run(calls("set_output", key="card", value=CARD), "Set.", **guarded).step.reason
     assert desk.run("Harmless.", **guarded).log == "Harmless.\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        calls("set_output", key="card", value=CARD),
+        calls("set_output", name="card", value=CARD),
+        calls("write_file", path="$SAYSO_OUTPUTS", content=f"fine=yes\ncard={CARD}"),
+    ],
+)
+def test_a_refused_output_is_kept_nowhere(desk, reply):
+    run = desk.run(reply, "Set.", guardrails={"deny_output": [r"\b\d{16}\b"]})
+    assert ("matches an output" in run.step.reason, run.step.final) == (True, True)
+    assert (CARD in run.everything_kept(), len(desk.model.requests)) == (False, 1)
 
 
 def test_refused_arguments_stop_the_whole_reply_however_they_are_escaped(desk):

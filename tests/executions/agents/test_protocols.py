@@ -145,7 +145,9 @@ def test_a_reply_with_no_usage_is_estimated(any_desk):
 def test_a_provider_that_is_down_is_named(desk):
     set_provider(desk.member, "local", "openai", f"http://127.0.0.1:{free_port()}", "", {})
     run = desk.run()
-    assert ("could not be reached" in run.step.reason, run.receipt.usage.input_tokens) == (True, 0)
+    assert ("could not be reached: Connection refused." in run.step.reason, run.receipt.usage.input_tokens) == (True, 0)
+    set_provider(desk.member, "local", "openai", desk.model.url.replace("http:", "https:"), "", {})
+    assert "could not be reached: [SSL" in desk.run().step.reason
 
 
 def test_a_reply_that_never_ends_is_cut_off(desk, monkeypatch):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from executions.models import ToolCall
 from executions.runners.job import SHARED
 from tests.contract_builders import by, shell
 from tests.executions.agents.conftest import desk  # noqa: F401
@@ -67,3 +68,4 @@ def test_its_files_and_its_count_of_repairs_outlast_a_pause(member, run_model, m
 def test_a_guardrail_covers_the_result(run_model):
     execution = run_model(write("$SAYSO_OUTPUT_REPORT"), DONE, guardrails={"deny_output": ["All done"]})
     assert (execution.state, attempts(execution, "a")[0].report) == ("Failed", None)
+    assert not ToolCall.objects.filter(arguments__contains="All done").exists()
