@@ -4,6 +4,7 @@ import { RowLink } from "@/components/list/Rows";
 import { StateIcon } from "@/components/state/StateIcon";
 import { StepProgress } from "@/components/state/StepProgress";
 import { Duration, TimeAgo } from "@/components/Time";
+import { Starter } from "@/components/triggers/Starter";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionTable.module.css";
@@ -48,7 +49,9 @@ function ExecutionRow({ execution, showsCost }: { execution: ExecutionSummary; s
       <td className={classes.steps}>
         <StepProgress counts={execution.step_counts} />
       </td>
-      <td className={classes.starter}>{execution.started_by}</td>
+      <td className={classes.starter}>
+        <Starter of={execution} />
+      </td>
       <td className={classes.started}>
         <TimeAgo at={status.created_at} />
       </td>

@@ -13,7 +13,8 @@ async function copyFrom(field: HTMLInputElement): Promise<boolean> {
   }
 }
 
-export function CopyField({ label, value }: { label: string; value: string }) {
+/** It takes the focus, unless it is `quiet`: one thing among others on a page. */
+export function CopyField({ label, value, quiet }: { label: string; value: string; quiet?: boolean }) {
   const field = useRef<HTMLInputElement>(null);
   const [copied, setCopied] = useState<boolean>();
   const Icon = copied ? IconCheck : IconCopy;
@@ -31,7 +32,8 @@ export function CopyField({ label, value }: { label: string; value: string }) {
       />
       <Button
         size="sm"
-        autoFocus
+        variant={quiet ? "default" : undefined}
+        autoFocus={!quiet}
         aria-live="polite"
         leftSection={<Icon size={15} aria-hidden />}
         onClick={async () => field.current && setCopied(await copyFrom(field.current))}

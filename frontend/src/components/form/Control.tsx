@@ -7,8 +7,9 @@ import { NumberControl } from "./controls/NumberControl";
 import { ManyPicker, Picker } from "./controls/Pickers";
 import { BooleanControl, ChoiceControl, TextControl } from "./controls/PlainControls";
 import { TemplateControl } from "./controls/TemplateControl";
+import { TriggersControl } from "./controls/TriggersControl";
 import { listOf } from "./data";
-import { type ControlProps, entriesOf, hasPicker } from "./entries";
+import { type ControlProps, entriesOf, hasPicker, isTrigger } from "./entries";
 import { Fields } from "./Fields";
 import classes from "./form.module.css";
 
@@ -33,6 +34,7 @@ export function Control({ shape, ...props }: ControlProps) {
       return <ChoiceControl shape={shape} {...props} />;
     case "list":
       if (shape.item.type === "choice") return <ChoicesControl choices={shape.item.choices} {...props} />;
+      if (isTrigger(shape.item)) return <TriggersControl fields={shape.item.fields} {...props} />;
       return hasPicker(shape.item) ? <ManyPicker shape={shape} {...props} /> : <ListControl shape={shape} {...props} />;
     case "map":
       return <MapControl shape={shape} {...props} />;

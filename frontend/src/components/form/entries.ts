@@ -34,8 +34,13 @@ export function hasPicker(shape: Shape): boolean {
   return (shape.type === "name" || shape.type === "text") && shape.hint !== null && shape.hint !== "shell";
 }
 
+export function isTrigger(item: Shape): item is Shape & { type: "record" } {
+  return item.type === "record" && item.fields.some(({ shape }) => "hint" in shape && shape.hint === "cron");
+}
+
 function isProminent({ required, shape }: FormField): boolean {
-  return required || (shape.type === "list" && hasPicker(shape.item)) || (shape.type === "map" && shape.hint !== null);
+  if (shape.type === "list") return required || hasPicker(shape.item) || isTrigger(shape.item);
+  return required || (shape.type === "map" && shape.hint !== null);
 }
 
 export const NEW_KEY = "name";

@@ -22,6 +22,8 @@ import { type Layout, NODE } from "./layout";
 import { NeedEdge, type PlacedEdge } from "./NeedEdge";
 import { RestartEdge } from "./RestartEdge";
 import { StepNode } from "./StepNode";
+import { TriggerEdge, TriggerNode } from "./TriggerNode";
+import { isTriggerNode, withTriggers } from "./triggers";
 import { useCamera } from "./useCamera";
 import { useLayout } from "./useLayout";
 import { ZoomControls } from "./ZoomControls";
@@ -41,8 +43,8 @@ export type GraphProps = {
   edits?: GraphEdits;
 };
 
-const NODE_TYPES = { step: StepNode };
-const EDGE_TYPES = { need: NeedEdge, restart: RestartEdge };
+const NODE_TYPES = { step: StepNode, trigger: TriggerNode };
+const EDGE_TYPES = { need: NeedEdge, restart: RestartEdge, trigger: TriggerEdge };
 
 export default function GraphCanvas(props: GraphProps) {
   return (
@@ -54,7 +56,7 @@ export default function GraphCanvas(props: GraphProps) {
 
 function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, edits }: GraphProps) {
   const ordered = inRunOrder(graph.nodes);
-  const { layout, turn } = useLayout(ordered);
+  const { layout, turn } = useLayout(withTriggers(ordered, graph.triggers));
   const { nodes, edges } = useMemo(() => elementsOf(layout), [layout]);
 
   const toneOf = (id: string) => LOOKS[steps?.[id]?.state ?? "Pending"].tone;
@@ -76,7 +78,18 @@ function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, ed
       aria-label="Graph"
     >
       <GraphContext
-        value={{ nodes: graph.nodes, steps, problems, layout, selected, select: onSelect, open: onOpen, reveal, edits }}
+        value={{
+          nodes: graph.nodes,
+          triggers: graph.triggers,
+          steps,
+          problems,
+          layout,
+          selected,
+          select: onSelect,
+          open: onOpen,
+          reveal,
+          edits,
+        }}
       >
         <ReactFlow
           nodes={nodes}
@@ -126,7 +139,7 @@ function elementsOf(layout: Layout): { nodes: Node[]; edges: PlacedEdge[] } {
   return {
     nodes: layout.steps.map(({ id, x, y }) => ({
       id,
-      type: "step",
+      type: isTriggerNode(id) ? "trigger" : "step",
       position: { x: x - NODE.width / 2, y: y - NODE.height / 2 },
       data: {},
       ...NODE,
@@ -137,10 +150,12 @@ function elementsOf(layout: Layout): { nodes: Node[]; edges: PlacedEdge[] } {
     })),
     edges: layout.edges.map((edge) => ({
       id: `${edge.type} ${edge.from} ${edge.to}`,
-      type: edge.type,
+      type: isTriggerNode(edge.from) ? "trigger" : edge.type,
       source: edge.from,
       target: edge.to,
-      ariaLabel: `${edge.to} ${edge.type === "need" ? "needs" : "can restart"} ${edge.from}`,
+      ariaLabel: isTriggerNode(edge.from)
+        ? `A trigger starts ${edge.to}`
+        : `${edge.to} ${edge.type === "need" ? "needs" : "can restart"} ${edge.from}`,
       data: edge,
     })),
   };

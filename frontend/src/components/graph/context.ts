@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import type { FieldDiagnostic } from "@/api/editor";
-import type { GraphNode, Step } from "@/api/types";
+import type { GraphNode, GraphTrigger, Step } from "@/api/types";
 import type { ScreenPoint } from "./elements";
 import type { Layout } from "./layout";
 
@@ -17,11 +17,12 @@ export type GraphEdits = {
 
 type GraphView = {
   nodes: GraphNode[];
+  triggers: GraphTrigger[];
   steps: Record<string, Step> | undefined;
   problems: FieldDiagnostic[] | undefined;
   layout: Layout;
   selected: string | undefined;
-  select: (id: string) => void;
+  select: (id: string | null) => void;
   open: ((id: string) => void) | undefined;
   reveal: (id: string) => void;
   edits: GraphEdits | undefined;

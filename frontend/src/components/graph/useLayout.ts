@@ -1,9 +1,8 @@
 import { useMemo, useRef, useState } from "react";
-import type { GraphNode } from "@/api/types";
-import { type Direction, layOut } from "./layout";
+import { type Direction, layOut, type Structure } from "./layout";
 
 /** The first layout picks a direction, and edits keep it until the person turns the graph. */
-export function useLayout(nodes: GraphNode[]) {
+export function useLayout(nodes: Structure) {
   // As text, the structure compares equal across answers, so nothing else can cause a new layout.
   const structure = JSON.stringify(
     nodes.map(({ id, needs, restart_from, call }) => ({ id, needs, restart_from, call })),

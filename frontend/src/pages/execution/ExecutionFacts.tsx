@@ -11,6 +11,7 @@ import type { Execution } from "@/api/types";
 import { Revealed } from "@/components/content/Revealed";
 import { LOOKS } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
+import { Starter } from "@/components/triggers/Starter";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionFacts.module.css";
@@ -42,7 +43,14 @@ export function ExecutionFacts({ execution: { metadata, spec, status, steps, usa
       )}
       <li>
         <IconCalendar size={15} title="Started" />
-        <TimeAgo at={status.created_at} /> by {spec.started_by}
+        <TimeAgo at={status.created_at} /> by{" "}
+        {spec.trigger ? (
+          <Link to={`${paths.flow(spec.flow)}/triggers`}>
+            <Starter of={spec} />
+          </Link>
+        ) : (
+          spec.started_by
+        )}
       </li>
       {status.started_at && (
         <li>

@@ -1,4 +1,4 @@
-import type { Execution } from "@/api/types";
+import type { Execution, GraphTrigger } from "@/api/types";
 import { FlowGraph } from "@/components/graph/FlowGraph";
 import { CanvasLayout, PanelBody } from "@/components/layout/CanvasLayout";
 import { Section } from "@/components/layout/Section";
@@ -9,7 +9,9 @@ import { StepPanel } from "./step/StepPanel";
 import { useSelectedStep } from "./step/useSelectedStep";
 
 export function GraphView({ execution }: { execution: Execution }) {
-  const { graph, steps } = execution;
+  const { spec, steps } = execution;
+  const isCause = ({ kind, name }: GraphTrigger) => kind === spec.trigger?.kind && name === spec.trigger.name;
+  const graph = { ...execution.graph, triggers: execution.graph.triggers.filter(isCause) };
   const { selection, select } = useSelectedStep(execution);
   return (
     <CanvasLayout

@@ -11,6 +11,7 @@ import { Toolbar } from "@/components/layout/Toolbar";
 import { NoSuchPage } from "@/shell/Fallbacks";
 import { useWorkspace } from "@/workspace";
 import { FlowViews } from "./FlowViews";
+import { TriggersView } from "./triggers/TriggersView";
 
 const BundleViews = lazy(() => import("./bundle/BundleViews"));
 
@@ -25,6 +26,7 @@ const TOML_VIEWS = [
   { path: "files", label: "Files" },
   { path: "graph", label: "Graph" },
 ];
+const TRIGGERS = { path: "triggers", label: "Triggers" };
 const RECORDS = [
   { path: "versions", label: "Versions" },
   { path: "executions", label: "Executions" },
@@ -37,12 +39,13 @@ export function FlowEditor(subject: Subject) {
   const editing = useEditing(subject);
   const { saved } = subject;
   const isToml = isBundle(editing.source);
+  const records = isToml ? RECORDS : [TRIGGERS, ...RECORDS];
   const views = isToml ? TOML_VIEWS : YAML_VIEWS;
 
   const tabs = (
     <EditorTabs
       home={saved ? paths.flow(saved.metadata.name) : paths.newFlow}
-      tabs={saved ? [...views, ...RECORDS] : views}
+      tabs={saved ? [...views, ...records] : views}
       current={tab}
       hasDraft={editing.changed}
     />
@@ -61,15 +64,13 @@ export function FlowEditor(subject: Subject) {
       </EditorFrame>
     );
   }
-  if (!saved || !RECORDS.some(({ path }) => path === tab)) return <NoSuchPage />;
+  if (!saved || !records.some(({ path }) => path === tab)) return <NoSuchPage />;
   return (
     <>
       <Toolbar>{tabs}</Toolbar>
-      {tab === "versions" ? (
-        <Versions collection="flows" current={saved} />
-      ) : (
-        <ExecutionBrowser flow={saved.metadata.name} />
-      )}
+      {tab === "triggers" && <TriggersView flow={saved.metadata.name} />}
+      {tab === "versions" && <Versions collection="flows" current={saved} />}
+      {tab === "executions" && <ExecutionBrowser flow={saved.metadata.name} />}
     </>
   );
 }

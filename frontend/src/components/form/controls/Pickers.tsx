@@ -22,7 +22,10 @@ export function OfferLine({ label, offers }: { label: string; offers: Offer[] })
 /** Text with suggestions. Once it is one of them, all show again, so that another can be chosen. */
 export function Suggesting({ offers, ...props }: AutocompleteProps & { offers: Offer[]; value: string }) {
   const labels = offers.map(({ label }) => label);
-  const matching = labels.includes(props.value) ? labels : labels.filter((label) => label.includes(props.value));
+  const typed = props.value.toLowerCase();
+  const matching = labels.includes(props.value)
+    ? labels
+    : labels.filter((label) => label.toLowerCase().includes(typed));
   return (
     <Autocomplete
       data={matching}

@@ -38,6 +38,9 @@ const PHRASES: Record<string, string> = {
   "session.sign_out": "signed out of",
   "token.create": "made a token for",
   "token.revoke": "revoked a token of",
+  "trigger.pause": "paused a trigger of",
+  "trigger.resume": "resumed a trigger of",
+  "trigger.reveal_token": "saw the token of a webhook of",
   "workspace.create": "created the workspace",
 };
 

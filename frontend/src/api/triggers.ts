@@ -1,0 +1,63 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useWorkspace } from "@/workspace";
+import { api, body, WS } from "./client";
+import { keys } from "./keys";
+import { refresh } from "./queryClient";
+
+const TRIGGER = `${WS}/flows/{name}/triggers/{trigger}`;
+// The socket tells only of executions, and many a delivery starts none.
+const POLLED = { refetchInterval: 5000 };
+// All that the server keeps.
+const WHOLE_LOG = { limit: 500 };
+
+function triggersKey(workspace: string, flow: string) {
+  return [...keys.definitionLists(workspace, "flows"), { triggersOf: flow }];
+}
+
+export function useTriggers(name: string) {
+  const { workspace } = useWorkspace();
+  const params = { path: { workspace, name } };
+  return useQuery({
+    queryKey: triggersKey(workspace, name),
+    queryFn: async () => (await body(api.GET(`${WS}/flows/{name}/triggers`, { params }))).items,
+    ...POLLED,
+  });
+}
+
+export function useFirings(name: string, trigger: number) {
+  const { workspace } = useWorkspace();
+  const params = { path: { workspace, name, trigger }, query: WHOLE_LOG };
+  return useQuery({
+    queryKey: [...triggersKey(workspace, name), trigger],
+    queryFn: async () => (await body(api.GET(`${TRIGGER}/log`, { params }))).items,
+    ...POLLED,
+  });
+}
+
+export function usePauseTrigger(name: string, trigger: number) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: (paused: boolean) =>
+      api.PATCH(TRIGGER, { params: { path: { workspace, name, trigger } }, body: { paused } }),
+    onSettled: () => refresh(triggersKey(workspace, name)),
+  });
+}
+
+export function useWebhookToken(name: string, trigger: number) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: () => body(api.POST(`${TRIGGER}/token`, { params: { path: { workspace, name, trigger } } })),
+    gcTime: 0,
+  });
+}
+
+/** When a line that is being written would be due. Ask only about one in which the analysis found no fault. */
+export function useSchedulePreview(cron: string, timezone: string) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.workspace(workspace), "schedule", cron, timezone],
+    queryFn: () =>
+      body(api.POST(`${WS}/editor/schedule`, { params: { path: { workspace } }, body: { cron, timezone } })),
+    placeholderData: keepPreviousData,
+  });
+}

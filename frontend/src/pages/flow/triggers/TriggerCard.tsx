@@ -1,0 +1,133 @@
+import { IconPlayerPause, IconPlayerPlay } from "@tabler/icons-react";
+import { usePauseTrigger, useWebhookToken } from "@/api/triggers";
+import type { Schedule, Trigger, Webhook } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
+import { DialogButton } from "@/components/dialog/DialogButton";
+import { DialogForm } from "@/components/dialog/DialogForm";
+import { FailureNotice, Notice } from "@/components/feedback/Notice";
+import { CopyField } from "@/components/fields/CopyField";
+import { GuardedButton } from "@/components/GuardedButton";
+import { TRIGGER_LOOKS } from "@/components/triggers/looks";
+import { NextTimes } from "@/components/triggers/NextTimes";
+import { useWorkspace } from "@/workspace";
+import { FiringLog } from "./FiringLog";
+import classes from "./triggers.module.css";
+
+export function TriggerCard({ flow, trigger }: { flow: string; trigger: Trigger }) {
+  const { id, kind, schedule, webhook, inputs, paused_by } = trigger;
+  const { needsEditor, needsAdmin } = useWorkspace();
+  const pausing = usePauseTrigger(flow, id);
+  const Icon = TRIGGER_LOOKS[kind].icon;
+  const PauseIcon = paused_by ? IconPlayerPlay : IconPlayerPause;
+  const title = schedule?.summary ?? `Webhook ${webhook?.name}`;
+
+  return (
+    <section className={classes.card} aria-label={title}>
+      <header>
+        <Icon size={18} aria-hidden />
+        <h2>{title}</h2>
+        {webhook && (
+          <DialogButton label="Token" title="Bearer token" variant="default" blocked={needsAdmin("see tokens")}>
+            <TokenForm flow={flow} trigger={id} secret={webhook.secret} />
+          </DialogButton>
+        )}
+        <GuardedButton
+          variant="default"
+          leftSection={<PauseIcon size={14} aria-hidden />}
+          blocked={needsEditor("pause and resume triggers")}
+          loading={pausing.isPending}
+          onClick={() => pausing.mutate(!paused_by)}
+        >
+          {paused_by ? "Resume" : "Pause"}
+        </GuardedButton>
+      </header>
+      <div className={classes.body}>
+        <FailureNotice error={pausing.error} />
+        {paused_by && (
+          <Notice tone="attention" icon={IconPlayerPause}>
+            Paused by {paused_by}. It starts nothing until it is resumed.
+          </Notice>
+        )}
+        {webhook && !webhook.secret_is_set && (
+          <Notice tone="attention">
+            Every delivery is refused until an admin sets the secret <code>{webhook.secret}</code> in Settings.
+          </Notice>
+        )}
+        <dl className={classes.terms}>
+          {schedule && <ScheduleTerms schedule={schedule} isPaused={Boolean(paused_by)} />}
+          {webhook && <WebhookTerms webhook={webhook} />}
+          {Object.keys(inputs).length > 0 && (
+            <>
+              <dt>Inputs</dt>
+              <dd>
+                {Object.entries(inputs).map(([name, value]) => (
+                  <code key={name}>{`${name}: ${value}`}</code>
+                ))}
+              </dd>
+            </>
+          )}
+        </dl>
+      </div>
+      <FiringLog flow={flow} trigger={trigger} />
+    </section>
+  );
+}
+
+function ScheduleTerms({ schedule, isPaused }: { schedule: Schedule; isPaused: boolean }) {
+  return (
+    <>
+      <dt>Cron</dt>
+      <dd>
+        <code>{schedule.cron}</code>
+      </dd>
+      <dt>Time zone</dt>
+      <dd>{schedule.timezone}</dd>
+      {!isPaused && (
+        <>
+          <dt>Next</dt>
+          <dd>
+            <NextTimes schedule={schedule} />
+          </dd>
+        </>
+      )}
+    </>
+  );
+}
+
+function WebhookTerms({ webhook: { url, secret, when } }: { webhook: Webhook }) {
+  return (
+    <>
+      <dt className={classes.besideField}>Address</dt>
+      <dd>
+        <CopyField label="Address" value={url} quiet />
+      </dd>
+      <dt>Secret</dt>
+      <dd>
+        <code>{secret}</code>
+      </dd>
+      {when && (
+        <>
+          <dt>Only when</dt>
+          <dd>
+            <code>{when}</code>
+          </dd>
+        </>
+      )}
+    </>
+  );
+}
+
+function TokenForm({ flow, trigger, secret }: { flow: string; trigger: number; secret: string }) {
+  return (
+    <DialogForm
+      action="Show the token"
+      mutation={useWebhookToken(flow, trigger)}
+      values={undefined}
+      outcome={({ token }) => <CopyField label="Token" value={token} />}
+    >
+      <Prose>
+        {`A caller that cannot sign its requests sends this as a bearer token. It opens this webhook alone, and works until the secret ${secret} changes. GitHub takes the secret's own value instead.`}
+      </Prose>
+    </DialogForm>
+  );
+}
