@@ -26,6 +26,29 @@ class Oidc:
     join_workspace: str
 
 
+@dataclass(frozen=True)
+class Cluster:
+    database_url: str = field(repr=False)
+    redis_url: str = field(repr=False)
+
+
+CLUSTER_VARIABLES = ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL")
+
+
+def cluster() -> Cluster | None:
+    """No message repeats either address, as each holds a password."""
+    database_url, redis_url = (os.environ.get(name, "").strip() for name in CLUSTER_VARIABLES)
+    if not (database_url or redis_url):
+        return None
+    if not (database_url and redis_url):
+        raise SettingError("A cluster needs both SAYSO_DATABASE_URL and SAYSO_REDIS_URL. Set both, or neither.")
+    if not database_url.startswith(("postgresql://", "postgres://")):
+        raise SettingError("SAYSO_DATABASE_URL must be like postgresql://sayso:PASSWORD@HOST:5432/sayso.")
+    if not redis_url.startswith(("redis://", "rediss://")):
+        raise SettingError("SAYSO_REDIS_URL must be like redis://:PASSWORD@HOST:6379/0, or rediss:// for TLS.")
+    return Cluster(database_url, redis_url)
+
+
 def data_dir() -> Path:
     return Path(os.environ.get("SAYSO_DATA_DIR") or platformdirs.user_data_dir("sayso")).expanduser().resolve()
 

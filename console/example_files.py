@@ -23,8 +23,8 @@ def example_documents() -> list[Document]:
 
 def load_examples(member: Member) -> None:
     """Add those that the workspace lacks. One that it has may have been edited, and is left alone."""
-    present = set(member.workspace.definitions.values_list("kind", "name"))
     with write():
+        present = set(member.workspace.definitions.values_list("kind", "name"))
         for document in example_documents():
             if (document.kind, document.metadata["name"]) not in present:
                 save_version(member, document.kind, document.source)

@@ -6,6 +6,7 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, JsonResponse
 
 from console.headers import SAFETY_HEADERS
+from flows.workspaces.write import release_connection
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -13,6 +14,8 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 def guard(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponseBase:
         response = _refuse_unknown_host(request) or get_response(request)
+        # Sending the answer takes as long as its reader likes.
+        release_connection()
         if isinstance(response, HttpResponseNotAllowed):
             allowed = response["Allow"]
             response = JsonResponse(

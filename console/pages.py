@@ -5,10 +5,15 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
+from flows.workspaces.write import UNAVAILABLE
+
 
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
+    try:
+        connection.ensure_connection()
+    except UNAVAILABLE:
+        return JsonResponse({"detail": "The database does not answer."}, status=503)
     return JsonResponse({"status": "ok"})
 
 

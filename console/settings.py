@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from console import environment
 
 DATA_DIR = environment.data_dir()
+CLUSTER = environment.cluster()
 PUBLIC_URL = environment.origin("SAYSO_PUBLIC_URL")
 # Sayso speaks no TLS, so an https address means that a proxy stands in front.
 PROXIES = environment.count("SAYSO_PROXIES", int(PUBLIC_URL.startswith("https:")), least=0, most=10)
@@ -17,6 +18,7 @@ SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX",
 SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
 LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
+DRAIN_SECONDS = environment.count("SAYSO_DRAIN_SECONDS", 30, least=0, most=86400)
 # For work on the front end: the built files are looked up afresh on each request.
 RELOAD_CONSOLE = environment.choice("SAYSO_DEBUG", ("0", "1")) == "1"
 # Who can reach this process. The command that starts it knows, and sets this.
@@ -63,6 +65,11 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000}}}
+if CLUSTER:
+    from console import cluster_settings
+
+    DATABASES["default"] = cluster_settings.database(CLUSTER, LEASE_SECONDS)
+    CHANNEL_LAYERS["default"] = cluster_settings.channel_layer(CLUSTER)
 
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -91,5 +98,12 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # A refused request has been told why, and is not the operator's concern.
     # What an MCP server does wrong is told to the run, with its secrets masked.
-    "loggers": {"django": {"level": "ERROR"}, "mcp": {"level": "CRITICAL"}},
+    # A cluster's libraries would log a traceback a second while a service is away. Sayso logs a line instead.
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "mcp": {"level": "CRITICAL"},
+        "channels_redis": {"level": "CRITICAL"},
+        "celery.worker.consumer": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+    },
 }

@@ -15,7 +15,7 @@ from flows.workspaces.write import write
 
 
 def reserve_for_executions(workspace_id: int, name: str) -> None:
-    with write():
+    with write(alone=False):
         drive = _locked_drive(workspace_id, name)
         if drive.holds_executions:
             return
@@ -28,7 +28,7 @@ def reserve_for_executions(workspace_id: int, name: str) -> None:
 
 
 def mount_for(attempt: Attempt, wanted: DriveMount) -> Mount:
-    with write():
+    with write(alone=False):
         drive = _locked_drive(attempt.execution.workspace_id, wanted.drive)
         read_only = wanted.read_only or drive.holds_executions
         if not read_only:

@@ -65,5 +65,10 @@ def attachment_file(execution: Execution, digest: str) -> Path:
     return store_of(execution).path(digest)
 
 
+def address_file() -> Path:
+    """Where a cluster's server leaves its address, for the links that workers write."""
+    return Path(settings.DATA_DIR, "address")
+
+
 def _workspace_folder(workspace_id: int) -> Path:
     return Path(settings.DATA_DIR, "workspaces", str(workspace_id))

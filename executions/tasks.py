@@ -38,7 +38,7 @@ def fire_schedule(trigger_id: int) -> None:
 
 @shared_task(name=Task.WAKE_EXECUTION.value)
 def wake_execution(execution_id: int) -> None:
-    with suppress(NotFoundError), write():
+    with suppress(NotFoundError), write(alone=False):
         # Before the transition reads the relatives, so that a wake-up left after that stays.
         Wakeup.objects.filter(execution_id=execution_id).delete()
         with transition(execution_id) as door:

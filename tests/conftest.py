@@ -1,19 +1,38 @@
 import tempfile
+from functools import partial
 
 import pytest
+from django import conf
 
 from flows.compiled import reading_of
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
+from tests.cluster import Cluster
 from tests.containers import podman  # noqa: F401
 from tests.model_server import model_server
 from tests.server import Server, unique
+from tests.services import Services
 
 
 @pytest.fixture(scope="session")
-def server():
+def services():
+    with Services() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request, django_db_modify_db_settings_parallel_suffix):
+    if conf.settings.CLUSTER:
+        port = request.getfixturevalue("services").postgres.port
+        conf.settings.DATABASES["default"]["OPTIONS"]["port"] = port
+
+
+@pytest.fixture(scope="session")
+def server(request):
+    """Under `make test-cluster`, it has a worker beside it."""
+    start = partial(Cluster, request.getfixturevalue("services")) if conf.settings.CLUSTER else Server
     # Not under /tmp, which a sandbox replaces: the data folder must be hidden on its own account.
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, Server(folder, SAYSO_SLOTS="4") as running:
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, start(folder, SAYSO_SLOTS="4") as running:
         yield running
 
 

@@ -47,16 +47,11 @@ def sayso(*arguments, env=None, stdin="", cwd=None):
     return done
 
 
-class Server:
-    """`with Server(folder, "--examples", SAYSO_SLOTS="2") as server:` serves `folder/data` on a free port."""
+class Node:
+    """A `sayso` process that keeps running. It has started once it prints its greeting."""
 
-    def __init__(self, folder, *options, **env):
-        self.data = Path(folder, "data")
-        self.log = Path(folder, "server.log")
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.env = {"SAYSO_DATA_DIR": str(self.data)} | env
-        self._options = options
+    def __init__(self, arguments, greeting, log, env):
+        self._arguments, self._greeting, self.log, self.env = arguments, greeting, log, env
 
     def __enter__(self):
         self.start()
@@ -67,17 +62,22 @@ class Server:
         assert "Traceback" not in self.log.read_text(), self.log.read_text()
 
     def start(self):
-        starts = self._starts()
+        self.launch()
+        self.wait_until_started()
+
+    def launch(self):
+        self._earlier_starts = self._starts()
         with self.log.open("ab") as log:
-            command = [SAYSO, "serve", "--port", str(self.port), *self._options]
+            command = [SAYSO, *self._arguments]
             self.process = subprocess.Popen(command, env=clean_environment(**self.env), stdout=log, stderr=log)
+
+    def wait_until_started(self):
         deadline = time.monotonic() + 120
-        while self._starts() == starts:
+        while self._starts() == self._earlier_starts:
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
-                raise AssertionError(f"The server did not start:\n{self.log.read_text()}")
+                raise AssertionError(f"`sayso {self._arguments[0]}` did not start:\n{self.log.read_text()}")
             time.sleep(0.05)
-        httpx.get(f"{self.url}/healthz", trust_env=False).raise_for_status()
 
     def stop(self):
         self.process.terminate()
@@ -89,6 +89,24 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def _starts(self):
+        return self.log.read_text().count(self._greeting) if self.log.exists() else 0
+
+
+class Server(Node):
+    """`with Server(folder, "--examples", SAYSO_SLOTS="2") as server:` serves `folder/data` on a free port."""
+
+    def __init__(self, folder, *options, log="server.log", **env):
+        self.data = Path(folder, "data")
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        env = {"SAYSO_DATA_DIR": str(self.data), "SAYSO_DRAIN_SECONDS": "0"} | env
+        super().__init__(["serve", "--port", str(self.port), *options], "Sayso is serving", Path(folder, log), env)
+
+    def start(self):
+        super().start()
+        httpx.get(f"{self.url}/healthz", trust_env=False).raise_for_status()
 
     @property
     def password_link(self):
@@ -107,6 +125,3 @@ class Server:
 
     def client(self, name="admin", workspace="default"):
         return Client(self.url, name, self.admin("token", name), workspace)
-
-    def _starts(self):
-        return self.log.read_text().count("Sayso is serving") if self.log.exists() else 0

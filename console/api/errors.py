@@ -1,5 +1,6 @@
 """Every failure as `{detail}`, with the status that fits it."""
 
+import logging
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
@@ -18,6 +19,9 @@ from flows.workspaces.errors import (
     TooOftenError,
     UnreachableError,
 )
+from flows.workspaces.write import UNAVAILABLE
+
+logger = logging.getLogger(__name__)
 
 _STATUS = {
     ForbiddenError: 403,
@@ -30,11 +34,15 @@ _STATUS = {
 
 
 def handle_errors(api: NinjaAPI) -> None:
-    for kind in (ActionError, HttpError, ValidationError, RequestDataTooBig):
+    for kind in (ActionError, HttpError, ValidationError, RequestDataTooBig, *UNAVAILABLE):
         api.add_exception_handler(kind, respond)
 
 
 def respond(request: HttpRequest, error: Any) -> HttpResponse:
+    if isinstance(error, UNAVAILABLE):
+        logger.error("A request could not use the database: %s", error)
+        detail = "The database is away, full or busy. Try again; the server's log has the cause."
+        return JsonResponse({"detail": detail}, status=503, headers={"Retry-After": "1"})
     match error:
         case InvalidError() if error.diagnostics:
             diagnostics = [diagnostic.as_data() for diagnostic in error.diagnostics]

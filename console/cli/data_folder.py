@@ -9,30 +9,65 @@ from console import environment
 from console.cli.errors import CommandError
 from console.cli.terminal import say
 
+_DATABASE = "sayso.sqlite3"
+# Marks a folder whose database is PostgreSQL. Its files are named by row ids, which mean nothing to another database.
+CLUSTER_MARK = "cluster"
+
 
 def open_data_folder(*, runs_steps: bool) -> None:
-    """Set Django up on a migrated database. Only one process at a time may run steps on a folder."""
+    """Set Django up on a migrated database. Outside a cluster, only one process at a time may run steps on a folder."""
     from django.db import DatabaseError
 
     # Ignored, it would leave an operator believing that their data is somewhere it is not.
-    if name := next(filter(os.environ.get, ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL", "SAYSO_RETENTION_DAYS")), None):
-        raise CommandError(f"This version of Sayso does not support {name}. Unset it.")
-    folder = environment.data_dir()
-    if not (runs_steps or (folder / "sayso.sqlite3").exists()):
-        say(f"There is no Sayso data in {folder} yet, so it is being set up. See SAYSO_DATA_DIR.", "yellow")
+    if os.environ.get("SAYSO_RETENTION_DAYS"):
+        raise CommandError("This version of Sayso does not support SAYSO_RETENTION_DAYS. Unset it.")
+    folder, cluster = environment.data_dir(), environment.cluster()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if runs_steps:
-            _take_over(folder)
-        with (folder / "setup.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            _set_up(folder)
+        if cluster:
+            _open_in_cluster(folder, cluster)
+        else:
+            _open_embedded(folder, runs_steps)
     except OSError as error:
         raise CommandError(f"Cannot use {folder} as the data folder: {error.strerror}. See SAYSO_DATA_DIR.") from error
-    except environment.SettingError as error:
-        raise CommandError(str(error)) from error
     except DatabaseError as error:
-        raise CommandError(f"Cannot open the database in {folder}: {error}.") from error
+        where = "at SAYSO_DATABASE_URL" if cluster else f"in {folder}"
+        raise CommandError(f"Cannot open the database {where}: {error}.") from error
+
+
+def _open_embedded(folder: Path, runs_steps: bool) -> None:
+    if (folder / CLUSTER_MARK).exists():
+        raise CommandError(f"The data folder {folder} is a cluster's. Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL.")
+    if runs_steps:
+        _take_over(folder)
+    elif not (folder / _DATABASE).exists():
+        say(f"There is no Sayso data in {folder} yet, so it is being set up. See SAYSO_DATA_DIR.", "yellow")
+    with (folder / "setup.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if (folder / _DATABASE).exists():
+            _check_key_is_kept(folder)
+        # The folder may have been made by someone else, open to all. SQLite's side files take the database's mode.
+        _ensure_key(folder)
+        (folder / _DATABASE).touch(0o600)
+        _set_up(folder)
+
+
+def _open_in_cluster(folder: Path, cluster: environment.Cluster) -> None:
+    from console.cli.cluster_services import setting_up
+
+    with setting_up(cluster) as is_in_use:
+        if not (folder / CLUSTER_MARK).exists():
+            if (folder / _DATABASE).exists():
+                raise CommandError(f"The data folder {folder} is an embedded server's. Give the cluster its own.")
+            if is_in_use:
+                raise CommandError(f"{folder} is not this cluster's data folder. All nodes must share SAYSO_DATA_DIR.")
+        elif is_in_use:
+            _check_key_is_kept(folder)
+        elif any(folder.glob("workspaces/*")):
+            raise CommandError(f"The database is empty, but {folder} holds a cluster's files. See SAYSO_DATABASE_URL.")
+        _ensure_key(folder)
+        (folder / CLUSTER_MARK).touch()
+        _set_up(folder)
 
 
 def _take_over(folder: Path) -> None:
@@ -50,19 +85,20 @@ def _take_over(folder: Path) -> None:
     os.write(lock, str(os.getpid()).encode())
 
 
-def _set_up(folder: Path) -> None:
-    import django
-
-    _check_key_is_kept(folder)
-    # The folder may have been made by someone else, open to all. SQLite's side files take the database's mode.
-    for name in ("secret-key", "sayso.sqlite3"):
-        (folder / name).touch(0o600)
-    (folder / "workspaces").mkdir(0o700, exist_ok=True)
-    if not (folder / "secret-key").read_text():
-        with (folder / "secret-key").open("w") as file:
+def _ensure_key(folder: Path) -> None:
+    key = folder / "secret-key"
+    key.touch(0o600)
+    if not key.read_text():
+        with key.open("w") as file:
             file.write(secrets.token_urlsafe(48))
             file.flush()
             os.fsync(file.fileno())
+
+
+def _set_up(folder: Path) -> None:
+    import django
+
+    (folder / "workspaces").mkdir(0o700, exist_ok=True)
     os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
     django.setup()
     _migrate(folder)
@@ -70,7 +106,7 @@ def _set_up(folder: Path) -> None:
 
 def _check_key_is_kept(folder: Path) -> None:
     key = folder / "secret-key"
-    if (folder / "sayso.sqlite3").exists() and not key.exists():
+    if not key.exists():
         raise CommandError(
             f"{key} is missing, and the stored secrets cannot be read without it. Put it back from a backup. "
             "Or make it an empty file: that gives a new key, signs everyone out, and every secret must be set again."

@@ -15,10 +15,12 @@ from console.cli.schema import schema
 from console.cli.serve import serve
 from console.cli.terminal import say
 from console.cli.validate import validate
+from console.cli.worker import worker
+from console.environment import SettingError
 from flows.workspaces.errors import ActionError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (serve, validate, compile, rehearse, run, flows.apply, graph, schema):
+for command in (serve, worker, validate, compile, rehearse, run, flows.apply, graph, schema):
     app.command()(command)
 for group in (flows, executions, approvals, admin, audit):
     app.add_typer(group.app)
@@ -37,6 +39,6 @@ def _sayso(version: Annotated[bool, typer.Option("--version", help="Print the ve
 def main() -> None:
     try:
         app()
-    except (CommandError, ActionError) as error:
+    except (CommandError, ActionError, SettingError) as error:
         say(f"error: {error}", "red")
         sys.exit(2)

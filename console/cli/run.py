@@ -19,6 +19,7 @@ from console.cli.progress import conclude
 from console.cli.project import ProjectOption
 from console.cli.sources import SourceFile, main_flow, read_argument, read_files, to_save
 from console.cli.terminal import JsonFlag
+from console.environment import CLUSTER_VARIABLES
 from flows.spec.documents import Document
 from flows.spec.plan import Plan
 from flows.spec.storable import is_storable
@@ -152,7 +153,7 @@ def _open(folder: Path, no_sandbox: bool, working_tree: Path | None = None) -> N
     from django.conf import settings
 
     callers_environment = dict(os.environ)
-    os.environ["SAYSO_DATA_DIR"] = str(folder)
+    os.environ.update(dict.fromkeys(CLUSTER_VARIABLES, ""), SAYSO_DATA_DIR=str(folder))
     open_data_folder(runs_steps=True)
     # Steps may inherit the environment, and must find in it what the caller had.
     os.environ.clear()

@@ -1,13 +1,15 @@
-"""`sayso serve`: the console, the API and the engine in one process."""
+"""`sayso serve`: the console and the API, and the whole engine unless there is a cluster."""
 
 import errno
 import ipaddress
 import socket
+from contextlib import AbstractContextManager
 from typing import Annotated
 
 import typer
 
 from console.cli.data_folder import open_data_folder
+from console.cli.draining import drain
 from console.cli.errors import CommandError
 from console.cli.terminal import show
 
@@ -29,12 +31,29 @@ def serve(
         settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
 
     from console.server import serve_http
-    from executions.node.embedded import running_engine
 
     url = settings.BASE_URL = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
     greeting = _prepare_first_use(url, examples)
-    with running_engine():
+    with _running_engine():
         serve_http(str(address), port, lambda: show(greeting))
+        drain()
+
+
+def _running_engine() -> AbstractContextManager[object]:
+    from django.conf import settings
+
+    from executions.node.embedded import running_engine
+    from executions.paths import address_file
+    from flows.workspaces.write import release_connection
+
+    if not settings.CLUSTER:
+        return running_engine()
+
+    from executions.node.cluster import running_node
+
+    address_file().write_text(settings.BASE_URL)
+    release_connection()
+    return running_node()
 
 
 def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
@@ -75,6 +94,8 @@ def _prepare_first_use(url: str, examples: bool) -> str:
             raise CommandError("--examples loads into the workspace 'default' as 'admin', who is not an admin of it.")
         load_examples(member)
     greeting = f"Sayso is serving {url}\nIts data is in {settings.DATA_DIR}\n"
+    if settings.CLUSTER:
+        greeting += "It is part of a cluster, whose steps run in `sayso worker`\n"
     if providers:
         greeting += f"Added from the environment, under Settings, Providers: {', '.join(providers)}\n"
     if member and not can_sign_in(member.user):

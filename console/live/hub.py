@@ -2,16 +2,21 @@
 
 import asyncio
 import contextvars
+import logging
 from collections import defaultdict
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, cast
 
-from channels.layers import get_channel_layer
+from asgiref.sync import sync_to_async
+from channels.layers import BaseChannelLayer, get_channel_layer
 
 from console.live.feed import Feed, Socket
 from executions import broadcast
 from executions.models import Execution
+from flows.workspaces.write import release_connection
+
+logger = logging.getLogger(__name__)
 
 # A waiting request also looks for itself this often, in case its nudge is lost.
 _RECHECK_SECONDS = 2
@@ -41,12 +46,11 @@ class Hub:
 
     async def wait_for_end(self, execution_id: int, seconds: float) -> None:
         ended = asyncio.Event()
-        under_way = Execution.objects.filter(pk=execution_id, finished_at=None)
         self._waiters[execution_id].add(ended)
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
-                    while not ended.is_set() and await under_way.aexists():
+                    while not ended.is_set() and await sync_to_async(_is_under_way)(execution_id):
                         with suppress(TimeoutError):
                             await asyncio.wait_for(ended.wait(), _RECHECK_SECONDS)
         finally:
@@ -67,13 +71,22 @@ class Hub:
     async def _listen(self) -> None:
         layer = get_channel_layer()
         assert layer
-        channel = await layer.new_channel()
         while True:
-            await layer.group_add(broadcast.GROUP, channel)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_REJOIN_SECONDS):
-                    while True:
-                        self._pass_on(cast(broadcast.Nudge, await layer.receive(channel)))
+            try:
+                await self._listen_for_a_while(layer)
+            except Exception as error:
+                logger.warning("Live updates come late until their channel is back: %s", error)
+                await asyncio.sleep(_RECHECK_SECONDS)
+
+    async def _listen_for_a_while(self, layer: BaseChannelLayer) -> None:
+        # A new channel each time, as the Redis layer forgets one whose `receive` was cancelled.
+        channel = await layer.new_channel()
+        await layer.group_add(broadcast.GROUP, channel)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_REJOIN_SECONDS):
+                while True:
+                    self._pass_on(cast(broadcast.Nudge, await layer.receive(channel)))
+        await layer.group_discard(broadcast.GROUP, channel)
 
     def _pass_on(self, nudge: broadcast.Nudge) -> None:
         if feed := self._feeds.get(nudge["workspace"]):
@@ -81,6 +94,12 @@ class Hub:
         if nudge["ended"]:
             for waiter in self._waiters.get(nudge["execution"], ()):
                 waiter.set()
+
+
+def _is_under_way(execution_id: int) -> bool:
+    is_under_way = Execution.objects.filter(pk=execution_id, finished_at=None).exists()
+    release_connection()
+    return is_under_way
 
 
 hub = Hub()

@@ -17,6 +17,7 @@ from executions.store.transition import transition
 from executions.usage import Usage
 from flows.spec.agents import Budget
 from flows.workspaces import rows
+from flows.workspaces.write import release_connection
 
 
 class Ledger:
@@ -88,3 +89,4 @@ class Ledger:
             if to_act and (current.state != State.RUNNING or self._stop.requested):
                 raise RunFailedError(STOPPED)
             yield door.now
+        release_connection()

@@ -19,7 +19,7 @@ def tampering(attempt: Attempt) -> str | None:
         if path := changed_file(attempt.execution, approval):
             return f"The file '{path}' has changed since '{approval.attempt.step}' approved it. A retry asks again."
     if guards:
-        with write():
+        with write(alone=False):
             Attempt.objects.filter(pk=attempt.pk).update(files_checked=True)
     return None
 

@@ -3,11 +3,12 @@
 Several may run at once.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from executions.dispatch import Task, dispatch
@@ -28,13 +29,28 @@ PATIENCE = timedelta(seconds=5)
 _BATCH = 500
 
 
-def sweep() -> datetime:
-    """Returns when to sweep again."""
+def unanswered(sent_before: datetime) -> "QuerySet[Attempt, int]":
+    """The ids of the attempts that no worker has claimed, oldest first."""
+    queued = Attempt.objects.filter(state=State.PENDING, queued_at__lte=sent_before)
+    return queued.order_by("queued_at").values_list("pk", flat=True)
+
+
+def _resend_attempts(sent_before: datetime) -> None:
+    for attempt_id in unanswered(sent_before):
+        dispatch(Task.RUN_ATTEMPT, attempt_id)
+
+
+def sweep(
+    has_lapsed: Callable[[datetime], Q] = lambda now: Q(lease_until__lt=now),
+    resend_attempts: Callable[[datetime], None] = _resend_attempts,
+) -> datetime:
+    """Returns when to sweep again. A cluster has its own view of a lapsed lease, and of a lost message."""
     now = timezone.now()
     # This process knows that its own attempts are alive, even if it was suspended past their leases.
-    lapsed = Attempt.objects.filter(lease_until__lt=now).exclude(lease_token__in=[each.token for each in leases.held()])
+    lapsed = Attempt.objects.filter(has_lapsed(now)).exclude(lease_token__in=[each.token for each in leases.held()])
     _give_up(lapsed, "Lost: its worker went silent.")
-    _resend(now - PATIENCE)
+    _resend_wakeups(now - PATIENCE)
+    resend_attempts(now - PATIENCE)
     timers = _send_due(Execution.objects.all(), Task.WAKE_EXECUTION, now)
     # `sayso run` is there for one execution, and starts no other.
     if settings.REACHED_FROM != "terminal":
@@ -45,7 +61,8 @@ def sweep() -> datetime:
 def recover() -> None:
     """For the only process on its data folder, at its start: no lease can be alive, and no message on its way."""
     _give_up(Attempt.objects.filter(lease_until__isnull=False), "Lost: the server stopped while it ran.")
-    _resend(timezone.now())
+    _resend_wakeups(timezone.now())
+    _resend_attempts(timezone.now())
 
 
 def _send_due(rows: QuerySet[Execution | Delivery | Trigger], task: Task, now: datetime) -> datetime:
@@ -68,14 +85,11 @@ def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
             remove_tree(handover_folder(attempt))
         with transition(attempt.execution_id) as door:
             # Unless its worker renewed the lease in the meantime.
-            if attempts.filter(pk=attempt.pk).exists():
+            if attempts.filter(pk=attempt.pk, lease_token=attempt.lease_token).select_for_update(no_key=True).exists():
                 release(door, attempt, attempt.lease_token, Failure(reason))
 
 
-def _resend(sent_before: datetime) -> None:
+def _resend_wakeups(sent_before: datetime) -> None:
     wakeups = Wakeup.objects.filter(created_at__lte=sent_before)
     for execution_id in wakeups.values_list("execution_id", flat=True).distinct():
         dispatch(Task.WAKE_EXECUTION, execution_id)
-    queued = Attempt.objects.filter(state=State.PENDING, queued_at__lte=sent_before)
-    for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
-        dispatch(Task.RUN_ATTEMPT, attempt_id)

@@ -3,8 +3,6 @@
 import logging
 import time
 
-from django.db import OperationalError
-
 from executions.agents.endings import Pause
 from executions.agents.ledger import Ledger
 from executions.agents.setup import ModelRun, set_up
@@ -34,6 +32,7 @@ from flows.spec.agents import ModelAgent
 from flows.spec.plan import AgentStep, ApprovalStep
 from flows.workspaces import rows
 from flows.workspaces.errors import ActionError
+from flows.workspaces.write import UNAVAILABLE, release_connection
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +56,7 @@ def work_on(attempt_id: int) -> None:
         handover = handover_for(attempt)
         work = _prepare(attempt, lease, handover)
         if _begin(attempt, lease, work):
+            release_connection()
             _record(attempt, lease, _run(attempt, lease, work, handover))
 
 
@@ -82,6 +82,7 @@ def _begin(attempt: Attempt, lease: Lease, work: Work) -> bool:
     confinement, prompt = (attempt.confinement, None) if isinstance(work, Failure) else (work.confinement, work.prompt)
     command = list(work.shown) if isinstance(work, Launch) else []
     with transition(attempt.execution_id) as door:
+        lease.count_from(time.time())
         claimed = claim(door, attempt, lease.token, confinement, command)
         if claimed and isinstance(step := program_step(attempt), AgentStep):
             open_receipt(attempt, step, prompt)
@@ -95,8 +96,8 @@ def _run(attempt: Attempt, lease: Lease, work: Work, handover: Handover | None) 
         outcome = _run_to_contract(attempt, lease, work, handover)
     else:
         outcome = run(work, lease.stop) if isinstance(work, Launch) else _run_model(attempt, lease, work)
-    if leases.closing and isinstance(outcome, Outcome) and isinstance(outcome.result, Failure):
-        return Outcome(Failure("Sayso was shut down while it ran."))
+    if isinstance(outcome, Outcome) and isinstance(outcome.result, Failure) and (cause := leases.why_stopped(lease)):
+        return Outcome(Failure(cause))
     return outcome
 
 
@@ -133,10 +134,11 @@ def _record(attempt: Attempt, lease: Lease, outcome: Outcome | Pause) -> None:
             with transition(attempt.execution_id) as door:
                 _give_back(door, attempt, lease.token, outcome)
             return
-        except (OperationalError, OSError) as error:
-            if leases.closing:
+        except (*UNAVAILABLE, OSError) as error:
+            if leases.closed:
                 raise
             logger.error("The result of %s cannot be stored yet: %s", attempt.name, error)
+            release_connection()
             time.sleep(1)
 
 

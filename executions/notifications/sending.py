@@ -39,13 +39,13 @@ def deliver(delivery_id: int) -> None:
 
 def _try_to_send(delivery_id: int) -> None:
     now, row = timezone.now(), Delivery.objects.filter(pk=delivery_id)
-    with write():
+    with write(alone=False):
         claimed = row.filter(due_at__lte=now).update(due_at=now + _CLAIM)
         delivery = row.select_related("channel").first()
     if not (claimed and delivery):
         return
     error = send_to(delivery.channel, delivery.title, delivery.body)
-    with write():
+    with write(alone=False):
         if error and delivery.tries < len(PAUSES):
             row.update(due_at=timezone.now() + PAUSES[delivery.tries], tries=delivery.tries + 1)
         else:
@@ -60,6 +60,6 @@ def send_to(channel: Channel, title: str, body: str) -> str | None:
         outcome: dict[str, object] = {"last_error": str(error)}
     else:
         outcome = {"last_error": "", "last_sent_at": timezone.now()}
-    with write():
+    with write(alone=False):
         Channel.objects.filter(pk=channel.pk).update(**outcome)
     return str(outcome["last_error"]) or None

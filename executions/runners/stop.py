@@ -1,7 +1,9 @@
 """How another thread asks a running attempt to end."""
 
+import math
 import os
 import threading
+import time
 from typing import Self
 
 
@@ -9,7 +11,9 @@ class Stop:
     """A flag that a selector can wait on. It may be raised from any thread, at any time, any number of times."""
 
     def __init__(self) -> None:
-        self.requested = False
+        self.was_requested = False
+        # From this `time.time()` on, nothing may begin, even if no thread has had the chance to say so.
+        self.deadline = math.inf
         self._closed = False
         self._lock = threading.Lock()
         self._reader, self._writer = os.pipe()
@@ -23,9 +27,17 @@ class Stop:
             os.close(self._reader)
             os.close(self._writer)
 
+    @property
+    def is_overdue(self) -> bool:
+        return time.time() >= self.deadline
+
+    @property
+    def requested(self) -> bool:
+        return self.was_requested or self.is_overdue
+
     def request(self) -> None:
         with self._lock:
-            was_requested, self.requested = self.requested, True
+            was_requested, self.was_requested = self.was_requested, True
             if not was_requested and not self._closed:
                 os.write(self._writer, b"!")
 

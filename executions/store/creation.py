@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping
 
-from django.conf import settings
 from django.db.models import QuerySet
 
 from executions.drives import reserve_for_executions
 from executions.engine.states import State
-from executions.links import page_url
+from executions.links import base_url, page_url
 from executions.models import Execution
 from executions.paths import flow_folder, own_folder
 from flows.compiled import plan_of
@@ -28,7 +27,7 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     while not execution.name or _is_taken(execution):
         execution.name = new_execution_name(plan.name)
     execution.starter = execution.started_by.username
-    execution.url = page_url(execution.workspace, "executions", execution.name) if settings.BASE_URL else ""
+    execution.url = page_url(execution.workspace, "executions", execution.name) if base_url() else ""
     rows.insert(execution)
 
 

@@ -74,7 +74,8 @@ class Transition:
 
 @contextmanager
 def transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
-    with write():
+    # What a person does also depends on their standing, which the row lock does not cover.
+    with write(alone=actor is not None):
         execution = rows.fetch(Execution, execution_id, lock=True)
         if execution is None:
             raise NotFoundError("The execution was deleted.")

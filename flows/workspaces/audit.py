@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from flows.spec.storable import storable
 from flows.workspaces import rows
 from flows.workspaces.models import AuditEntry, AuditHead, Member, User, Workspace
 
@@ -24,8 +25,8 @@ def record(
         workspace=workspace.name if workspace else "",
         actor=actor.username if actor else "",
         action=action,
-        subject=subject,
-        detail=json.dumps(dict(detail or {}), ensure_ascii=False, default=str),
+        subject=storable(subject),
+        detail=storable(json.dumps(dict(detail or {}), ensure_ascii=False, default=str)),
     )
     entry.digest = digest_of(entry, head.digest)
     rows.insert(entry)

@@ -4,14 +4,43 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
+from django.conf import settings
+from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
+
+# The database is away, full or busy, or has ended the transaction. Trying again can help.
+UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 # SQLite has one writer. Threads that queue here wait far less than in its busy timeout, which polls.
 _turn = threading.RLock()
 
 
 @contextmanager
-def write() -> Iterator[None]:
-    """One transaction, synced to disk when the outermost block ends."""
+def write(*, alone: bool = True) -> Iterator[None]:
+    """One transaction, synced to disk when the outermost block ends.
+
+    Blocks take turns, across a whole cluster, so what one reads still holds when it writes. One that locks its own
+    rows says `alone=False`, and on PostgreSQL then runs beside any other.
+    """
+    with _on_postgresql(alone) if settings.CLUSTER else _on_sqlite():
+        yield
+
+
+def release_connection() -> None:
+    """Call it before a long wait. A cluster's threads share a few connections."""
+    if settings.CLUSTER and not connection.in_atomic_block:
+        connection.close()
+
+
+@contextmanager
+def _on_sqlite() -> Iterator[None]:
     with _turn, transaction.atomic():
+        yield
+
+
+@contextmanager
+def _on_postgresql(alone: bool) -> Iterator[None]:
+    with transaction.atomic():
+        if alone:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(hashtext('sayso'))")
         yield

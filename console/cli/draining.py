@@ -1,0 +1,26 @@
+"""Between a signal to stop and the end of the process."""
+
+import signal
+import time
+
+from console.cli.terminal import say
+
+_POLL_SECONDS = 0.05
+
+
+def drain() -> None:
+    """Start no more attempts, and give the running ones their time, which another signal cuts short."""
+    from django.conf import settings
+
+    from executions.node.leases import leases
+
+    leases.closing = True
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: signals.append(received))
+    deadline = time.monotonic() + settings.DRAIN_SECONDS
+    if settings.DRAIN_SECONDS and (running := len(leases.held())):
+        steps = "1 running step" if running == 1 else f"{running} running steps"
+        say(f"Waiting up to {settings.DRAIN_SECONDS} s for {steps}. Press Ctrl-C to stop now.", "yellow")
+    while leases.held() and not signals and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)

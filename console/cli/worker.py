@@ -1,0 +1,38 @@
+"""`sayso worker`: a process of a cluster that runs steps."""
+
+import signal
+import threading
+
+from console import environment
+from console.cli.data_folder import open_data_folder
+from console.cli.draining import drain
+from console.cli.errors import CommandError
+from console.cli.terminal import show
+
+
+def worker() -> None:
+    """Run the steps of a cluster. Needs SAYSO_DATABASE_URL and SAYSO_REDIS_URL."""
+    if not environment.cluster():
+        raise CommandError(
+            "A worker belongs to a cluster: set SAYSO_DATABASE_URL and SAYSO_REDIS_URL. "
+            "Without them, `sayso serve` runs the steps itself."
+        )
+    open_data_folder(runs_steps=True)
+
+    from django.conf import settings
+
+    from executions.node.cluster import running_node
+    from executions.node.consuming import consuming
+    from flows.workspaces.write import release_connection
+
+    release_connection()
+    ending = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: ending.set())
+    greeting = f"Sayso is working, with {settings.SLOTS} slots\nIts data is in {settings.DATA_DIR}\n"
+    with running_node() as queue, consuming(queue, lambda: show(greeting), ending.set) as consumer:
+        ending.wait()
+        if consumer.has_ended:
+            raise CommandError("The worker can no longer take work. The cause is logged above.")
+        consumer.take_no_more()
+        drain()

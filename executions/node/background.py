@@ -1,0 +1,93 @@
+"""The threads that every node has, whether it is alone or one of a cluster."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.utils import timezone
+
+from executions import dispatch, tasks
+from executions.alarm import alarm
+from executions.artifacts.uploads import clear_incoming
+from executions.dispatch import Task
+from executions.node.leases import leases
+from executions.node.logged import logged
+from executions.node.sweeper import PATIENCE
+
+_TIDYING_SECONDS = 600
+
+
+class Pool:
+    """Runs one task on its own threads. A row that is already queued is not queued again."""
+
+    def __init__(self, task: Callable[[int], None], threads: int) -> None:
+        self._task = task
+        self._threads = ThreadPoolExecutor(threads)
+        self._lock = threading.Lock()
+        self._queued: set[int] = set()
+        self._open = True
+
+    def submit(self, row_id: int) -> None:
+        with self._lock:
+            if self._open and row_id not in self._queued:
+                self._queued.add(row_id)
+                self._threads.submit(self._run, row_id)
+
+    def close(self) -> None:
+        with self._lock:
+            self._open = False
+        self._threads.shutdown(cancel_futures=True)
+
+    def _run(self, row_id: int) -> None:
+        with self._lock:
+            self._queued.discard(row_id)
+        with logged():
+            self._task(row_id)
+
+
+@contextmanager
+def sending_to(run_attempt: Pool, stop_attempt: Pool) -> Iterator[None]:
+    """Steps can fill every slot, so no other task waits for one. Those run in the process that sends them."""
+    pools = {
+        Task.RUN_ATTEMPT: run_attempt,
+        Task.STOP_ATTEMPT: stop_attempt,
+        Task.SEND_NOTIFICATION: Pool(tasks.send_notification.run, 4),
+        Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule.run, 1),
+        Task.WAKE_EXECUTION: Pool(tasks.wake_execution.run, 1),
+    }
+    dispatch.senders.append(lambda task, row_id: pools[task].submit(row_id))
+    try:
+        yield
+    finally:
+        leases.close()
+        for pool in pools.values():
+            pool.close()
+
+
+@contextmanager
+def looping(sweep: Callable[[], datetime], chores: Iterable[tuple[float, Callable[[], None]]]) -> Iterator[None]:
+    """Each chore comes with the seconds between its runs."""
+    stopping = threading.Event()
+    threading.Thread(target=_keep_sweeping, args=[stopping, sweep], daemon=True).start()
+    for seconds, chore in (*chores, (_TIDYING_SECONDS, clear_incoming)):
+        threading.Thread(target=_repeat, args=[stopping, seconds, chore], daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+
+
+def _keep_sweeping(stopping: threading.Event, sweep: Callable[[], datetime]) -> None:
+    while not stopping.is_set():
+        alarm.set_by(timezone.now() + PATIENCE)
+        with logged():
+            alarm.set_by(sweep())
+        alarm.wait()
+
+
+def _repeat(stopping: threading.Event, seconds: float, chore: Callable[[], None]) -> None:
+    while not stopping.wait(seconds):
+        with logged():
+            chore()

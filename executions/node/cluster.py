@@ -1,0 +1,51 @@
+"""The engine on one node of a cluster. Every node sweeps; attempts go through the queue, to any worker."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q
+
+from executions.node.background import Pool, looping, sending_to
+from executions.node.jobs import job_key
+from executions.node.leases import leases
+from executions.node.queue import Queue
+from executions.node.sweeper import PATIENCE, sweep
+from executions.runners.leftovers import end_leftovers
+from executions.runners.scratch import scratch_path
+
+
+@contextmanager
+def running_node() -> Iterator[Queue]:
+    assert settings.CLUSTER
+    queue = Queue(settings.CLUSTER.redis_url)
+    chores = [(settings.LEASE_SECONDS / 6, leases.renew), (settings.LEASE_SECONDS / 20, _end_unrenewed)]
+    with (
+        sending_to(Pool(queue.send, 1), Pool(queue.stop, 1)),
+        looping(partial(sweep, _has_lapsed, queue.resend), chores),
+    ):
+        yield queue
+
+
+def _has_lapsed(now: datetime) -> Q:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT now() - pg_postmaster_start_time()")
+        [uptime] = cursor.fetchone()
+    # No worker could renew a lease, or hand in a result, while the database was away.
+    if uptime < timedelta(seconds=settings.LEASE_SECONDS):
+        return Q(pk__in=[])
+    # A node on the same host goes first, since only it can end what a dead worker left running.
+    return Q(lease_until__lt=now) & (Q(node=socket.gethostname()) | Q(lease_until__lt=now - 2 * PATIENCE))
+
+
+def _end_unrenewed() -> None:
+    """A worker that is cut off ends its programs before another node may give them up and start them again."""
+    for lease in (each for each in leases.held() if each.stop.is_overdue):
+        lease.stop.request()
+        # With no time to clean up. The folder is there for as long as a program runs.
+        if scratch_path(key := job_key(lease.token)).exists():
+            end_leftovers(key)

@@ -1,0 +1,76 @@
+"""The Celery worker inside `sayso worker`."""
+
+import asyncio
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from celery.worker import state
+from celery.worker.control import control_command
+from django.conf import settings
+
+from executions import broadcast, tasks
+from executions.node.leases import leases
+from executions.node.queue import AGAIN, FIRST, STOP_COMMAND, Queue
+
+# For Celery to hand back the messages that it holds. The sweeper makes up for it if Redis is away.
+_SECONDS_TO_LEAVE = 5
+
+
+@control_command(name=STOP_COMMAND)
+def _stop_attempt(_state: object, attempt_id: int) -> None:
+    tasks.stop_attempt.run(attempt_id)
+
+
+class Consumer:
+    """On a thread of its own, which leaves signals to the caller."""
+
+    def __init__(self, queue: Queue, on_ready: Callable[[], None], on_end: Callable[[], None]) -> None:
+        self._worker: Any = queue.app.WorkController(
+            hostname=f"sayso-{os.getpid()}@{socket.gethostname()}",
+            pool_cls="threads",
+            concurrency=settings.SLOTS,
+            queues=[FIRST, AGAIN],
+            ready_callback=lambda _consumer: on_ready(),
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+        )
+        self._on_end = on_end
+        self.has_ended = False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def take_no_more(self) -> None:
+        """It still hears of cancelled attempts."""
+        for name in (FIRST, AGAIN):
+            self._worker.consumer.call_soon(self._worker.consumer.cancel_task_queue, name)
+
+    def close(self) -> None:
+        leases.close()
+        self._worker.pool.executor.shutdown(cancel_futures=True)
+        state.should_stop = os.EX_OK  # type: ignore[assignment]
+        self._thread.join(_SECONDS_TO_LEAVE)
+
+    def _run(self) -> None:
+        try:
+            self._worker.start()
+        finally:
+            self.has_ended = True
+            self._on_end()
+
+
+@contextmanager
+def consuming(queue: Queue, on_ready: Callable[[], None], on_end: Callable[[], None]) -> Iterator[Consumer]:
+    # A worker has no server whose event loop could send its nudges.
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    broadcast.send_on(loop)
+    consumer = Consumer(queue, on_ready, on_end)
+    try:
+        yield consumer
+    finally:
+        consumer.close()

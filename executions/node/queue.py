@@ -1,0 +1,78 @@
+"""A cluster's queue of attempts: Celery on Redis. Nothing in it needs to survive."""
+
+import logging
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+import celery
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from executions.dispatch import Task
+from executions.node.logged import logged
+from executions.node.sweeper import PATIENCE, unanswered
+
+logger = logging.getLogger(__name__)
+
+# Celery's Redis lists, which workers read in turn.
+FIRST, AGAIN = "sayso.attempts", "sayso.attempts-again"
+STOP_COMMAND = "stop_attempt"
+
+_RESENDING_TURN = "sayso.resending"
+_RESENT_AT_ONCE = 500
+_TIMEOUTS = {"socket_connect_timeout": 5, "socket_timeout": 10, "socket_keepalive": True}
+
+
+class _LoggedTask(celery.Task):  # type: ignore[type-arg]
+    def __call__(self, row_id: int) -> None:
+        with logged():
+            self.run(row_id)
+
+
+class Queue:
+    def __init__(self, redis_url: str) -> None:
+        self._redis = Redis.from_url(redis_url, **_TIMEOUTS)
+        # Django's fix-up would run its system checks, and put the working directory on the import path.
+        self.app = celery.Celery("sayso", fixups=[], task_cls=_LoggedTask, set_as_current=False)
+        self.app.conf.update(
+            broker_url=redis_url,
+            # Celery would otherwise take any certificate.
+            broker_use_ssl=redis_url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
+            broker_transport_options=_TIMEOUTS | {"max_retries": 0},
+            broker_connection_max_retries=None,
+            control_exchange="sayso",
+            task_ignore_result=True,
+            task_publish_retry=False,
+            # Together, these keep a worker from taking a message that it has no free slot for.
+            task_acks_late=True,
+            worker_prefetch_multiplier=1,
+            # A program does not need Redis in order to go on.
+            worker_cancel_long_running_tasks_on_connection_loss=False,
+        )
+
+    def send(self, attempt_id: int) -> None:
+        with _unless_redis_is_away():
+            self.app.send_task(Task.RUN_ATTEMPT.value, [attempt_id], queue=FIRST)
+
+    def stop(self, attempt_id: int) -> None:
+        """Every worker hears this, even with all its slots taken."""
+        with _unless_redis_is_away():
+            self.app.control.broadcast(STOP_COMMAND, {"attempt_id": attempt_id})
+
+    def resend(self, sent_before: datetime) -> None:
+        """Only the oldest, by one node, and once the last batch is gone: a backlog must not multiply in Redis."""
+        attempt_ids = list(unanswered(sent_before)[:_RESENT_AT_ONCE])
+        with _unless_redis_is_away():
+            if attempt_ids and not self._redis.llen(AGAIN) and self._redis.set(_RESENDING_TURN, 1, PATIENCE, nx=True):
+                for attempt_id in attempt_ids:
+                    self.app.send_task(Task.RUN_ATTEMPT.value, [attempt_id], queue=AGAIN)
+
+
+@contextmanager
+def _unless_redis_is_away() -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, RedisError) as error:
+        logger.warning("Redis did not take a message, which will be made up for: %s", error)
