@@ -58,7 +58,7 @@ class Pen:
     def block_member(self, new: New, column: int) -> list[str]:
         """The lines of an entry or an item of a block."""
         head, body = self.block_value(new, column)
-        lead = self.habits.dash if new.key is None else f"{self._text(new.key, in_brackets=False)}: "
+        lead = self.habits.dash if new.key is None else f"{self.text(new.key, in_brackets=False)}: "
         if new.key is None and not head:
             head, body = body[0].lstrip(" "), body[1:]
         return [(" " * column + lead + head).rstrip(" "), *body]
@@ -68,7 +68,7 @@ class Pen:
         if self.may_write_block(new.value) and "\n" in new.value:
             return literal_block(new.value, column, self.habits.indent)
         if not isinstance(new.value, dict | list):
-            return Written(self._text(new.value, new.like, in_brackets=False))
+            return Written(self.text(new.value, new.like, in_brackets=False))
         if not new.has_members or self._is_flat_in_block(new):
             return Written(self._flat(new))
         if new.key is None:
@@ -79,7 +79,7 @@ class Pen:
 
     def bracketed_member(self, new: New, margin: str | None) -> str:
         """An entry or an item inside brackets. Given the indentation of its line, it may take several."""
-        key = "" if new.key is None else f"{self._text(new.key, in_brackets=True)}:{self.habits.space}"
+        key = "" if new.key is None else f"{self.text(new.key, in_brackets=True)}:{self.habits.space}"
         return key + self.bracketed_value(new, margin)
 
     def bracketed_value(self, new: New, margin: str | None) -> str:
@@ -91,12 +91,12 @@ class Pen:
 
     def _flat(self, new: New) -> str:
         if not isinstance(new.value, dict | list):
-            return self._text(new.value, new.like, in_brackets=True)
+            return self.text(new.value, new.like, in_brackets=True)
         members = f",{self.habits.space}".join(self.bracketed_member(member, None) for member in new.members())
         padding = members and self.habits.padding(new.sort)
         return _bracketed(new, padding + members + padding)
 
-    def _text(self, text: str | None, like: Node | None = None, *, in_brackets: bool) -> str:
+    def text(self, text: str | None, like: Node | None = None, *, in_brackets: bool) -> str:
         if text is None:
             return "null"
         if self.habits.is_json and not isinstance(text, Bare):

@@ -17,7 +17,7 @@ from flows.spec.yaml_format.shapes import Shape
 
 
 class _Kept(NamedTuple):
-    """A member that stays where it is, though its value may change."""
+    """A member that stays where it is, though its key or its value may change."""
 
     position: int
     old: Any
@@ -73,7 +73,11 @@ class Splicer:
                 continue
             if added or start < part.position:
                 yield from layout.replace(start, part.position, added)
-            yield from self._change(layout, layout.members[part.position], part.old, part.new)
+            member = layout.members[part.position]
+            if member.key and member.key.text != part.new.key:
+                key = self._pen.text(part.new.key, member.key, in_brackets=collection.inline)
+                yield Splice(member.key.start, member.key.end, key)
+            yield from self._change(layout, member, part.old, part.new)
             start, added = part.position + 1, []
         if added or start < len(layout.members):
             yield from layout.replace(start, len(layout.members), added)
@@ -83,16 +87,20 @@ class Splicer:
             return New(name, new.value.get(name), shape_within(new.shape, new.value, name))
 
         inherited = _inherited(node)
+        own = {entry.key.text for entry in node.entries}
+        renamed = {was: now for was, now in _renamed_keys(old, new.value) if was not in inherited and now not in own}
+        old = {renamed.get(name, name): value for name, value in old.items()}
+        own |= set(renamed.values())
+
         plan: dict[str, _Kept | New] = {}
         for position, entry in enumerate(node.entries):
-            name = entry.key.text
+            name = renamed.get(entry.key.text, entry.key.text)
             # Taking out an override would uncover what it overrides, so it is set to null.
             if name in old and name not in new.value and name not in inherited:
                 self._changed[id(entry.value)] = None
             else:
                 plan[name] = _Kept(position, old.get(name), wanted(name))
 
-        own = {entry.key.text for entry in node.entries}
         names, order = list(plan), in_order(new.shape, new.value | old.fromkeys(old.keys() - new.value.keys()))
         for place, name in enumerate(order):
             value = new.value.get(name)
@@ -102,6 +110,12 @@ class Splicer:
                 plan[name] = wanted(name)._replace(like=resolved(inherited[name].value) if name in inherited else None)
                 names.insert(_place_after(names, {"<<", *order[:place]}), name)
         return [plan[name] for name in names]
+
+
+def _renamed_keys(old: dict[str, Any], new: dict[str, Any]) -> list[tuple[str, str]]:
+    """A new key that has the place and the value of one that has gone is the same entry, comments and all."""
+    pairs = zip(old, new, strict=False)
+    return [(was, now) for was, now in pairs if was not in new and now not in old and old[was] == new[now]]
 
 
 def _inherited(node: MapNode) -> dict[str, Entry]:

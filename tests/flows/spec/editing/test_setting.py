@@ -55,6 +55,26 @@ def test_a_new_map_or_list_looks_like_the_others_of_its_name():
     )
 
 
+def test_a_renamed_key_keeps_its_comments_and_its_value_as_written():
+    assert_diff(
+        """
+        | spec:
+        |   steps:
+        |     - id: a
+        |       template:
+        |         env:
+        |           # Why it is one
+        |-          A: '1'   # and not two
+        |+          FIRST: '1'   # and not two
+        |           B: two
+        |-  outputs: {'old': x,   other: y}
+        |+  outputs: {'new': x,   other: y}
+        """,
+        setting("a", "template.env", {"FIRST": "1", "B": "two"}),
+        setting(None, "spec.outputs", {"new": "x", "other": "y"}),
+    )
+
+
 def test_removing_takes_the_parents_that_it_empties():
     assert_diff(
         """
