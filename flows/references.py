@@ -1,17 +1,18 @@
 """All that flows and agents name, checked against a workspace."""
 
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import cache
 
 from flows.compiled import agent_of, document_of, plan_of
 from flows.inputs import check_input_names
+from flows.inventory import Inventory
 from flows.mcp_servers import access_mcp_server
 from flows.models import Provider, Version
 from flows.prices import Tokens, cost_of
 from flows.providers import access_provider
 from flows.spec.agents import Agent, ModelAgent
 from flows.spec.diagnostics import Diagnostic
-from flows.spec.documents import Kind, Reading, ReferenceKind
+from flows.spec.documents import Kind, Reading
 from flows.spec.plan import MAX_DEPTH, AgentStep, FlowStep, RunStep
 from flows.spec.program import Program
 from flows.versions import access_version
@@ -26,7 +27,7 @@ Pins = Mapping[str, int]
 def diagnose(workspace: Workspace, reading: Reading) -> list[Diagnostic]:
     """The reader's diagnostics, and a warning for each thing named that does not exist yet."""
     found = list(reading.diagnostics)
-    absence_of = cache(partial(_absence, workspace))
+    absence_of = cache(Inventory(workspace).absence_of)
     defined_here = {(document.kind, document.metadata.get("name")) for document in reading.documents}
     for reference in (reference for document in reading.documents for reference in document.references):
         if (reference.kind, reference.name) not in defined_here and (
@@ -84,24 +85,6 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
         level = below
     _check_secrets(workspace, secrets_within(pins), root.definition.name)
     return pins
-
-
-def _absence(workspace: Workspace, kind: ReferenceKind, name: str, version: int | None) -> str | None:
-    if kind in ("Secret", "Webhook-secret"):
-        return None if name in secret_names(workspace.pk) else f"There is no secret {name} in this workspace."
-    if kind == "Member":
-        is_member = workspace.members.filter(user__username=name, user__is_active=True).exists()
-        return None if is_member else f"'{name}' is not an active member of this workspace."
-    try:
-        if kind == "Provider":
-            access_provider(workspace, name)
-        elif kind == "MCP-server":
-            access_mcp_server(workspace, name)
-        else:
-            access_version(workspace, kind, name, version)
-    except NotFoundError as error:
-        return str(error)
-    return None
 
 
 def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Finding and saving versions of flows and agents."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import QuerySet
@@ -29,19 +30,31 @@ def access_version(workspace: Workspace, kind: Kind, name: str, number: int | No
     """The current version, unless a number is given."""
     current = next(iter(_current(workspace.pk, kind, name)), None)
     if current is None:
-        hint = nearest(name, workspace.definitions.filter(kind=kind).values_list("name", flat=True))
-        advice = f" Did you mean '{hint}'?" if hint else ""
-        raise NotFoundError(f"There is no {kind.lower()} '{name}' in this workspace.{advice}")
+        raise NotFoundError(version_absence(kind, name, number, latest_numbers(workspace, kind)))
     if number is None:
         return current
-    if not 1 <= number <= current.number:
-        raise NotFoundError(f"The {kind.lower()} '{name}' has no version {number}. Its latest is {current.number}.")
+    if absence := version_absence(kind, name, number, {name: current.number}):
+        raise NotFoundError(absence)
     return versions_in(workspace, kind).get(definition=current.definition, number=number)
 
 
 @prepared
 def _current(workspace_id: int, kind: Kind, name: str) -> QuerySet[Version]:
     return versions_in(workspace_id, kind).filter(definition__name=name).order_by("-number")[:1]
+
+
+def latest_numbers(workspace: Workspace, kind: Kind) -> dict[str, int]:
+    return dict(workspace.definitions.filter(kind=kind).values_list("name", "current__number"))
+
+
+def version_absence(kind: Kind, name: str, number: int | None, latest: Mapping[str, int]) -> str | None:
+    if name not in latest:
+        hint = nearest(name, latest)
+        advice = f" Did you mean '{hint}'?" if hint else ""
+        return f"There is no {kind.lower()} '{name}' in this workspace.{advice}"
+    if number is not None and not 1 <= number <= latest[name]:
+        return f"The {kind.lower()} '{name}' has no version {number}. Its latest is {latest[name]}."
+    return None
 
 
 def save_version(member: Member, kind: Kind, source: str | Bundle, base_version: int | None = None) -> Version:

@@ -1,5 +1,7 @@
 """What is checked and pinned before an execution starts."""
 
+import json
+
 import pytest
 
 from executions.actions.decisions import Decision, decide_approval
@@ -7,16 +9,28 @@ from executions.actions.start import start_execution
 from executions.models import Approval, Execution
 from executions.paths import flow_folder
 from flows.inputs import complete_inputs
+from flows.references import diagnose
+from flows.spec.yaml_format.reader import read
 from flows.versions import save_version
 from flows.workspaces.errors import InvalidError
 from tests.executions.by_hand import fresh, launch, save, work_until_idle
-from tests.flow_builders import agent, approval, call, compile_flow, script
+from tests.flow_builders import agent, approval, call, compile_flow, flow_document, script
 
 INPUTS = [
     {"name": "ticket", "required": True},
     {"name": "env", "default": "test", "choices": ["test", "prod"]},
     {"name": "size", "choices": ["s", "l"]},
 ]
+
+
+def test_checking_what_a_flow_names_takes_one_query_for_each_kind(member, django_assert_num_queries):
+    save_agent(member, "hello")
+    steps = [agent(f"a{n}", f"absent-{n}", "Go") for n in range(20)] + [agent("known", "parrot", "Go")]
+    steps.append(approval(approvers=[f"user:nobody-{n}" for n in range(5)]))
+    reading, workspace = read(json.dumps(flow_document(*steps))), member.workspace
+    with django_assert_num_queries(2):
+        codes = [found.code for found in diagnose(workspace, reading)]
+    assert codes == ["missing-agent"] * 20 + ["missing-member"] * 5
 
 
 def save_agent(member, word):
