@@ -13,6 +13,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from console.live.credentials import Credentials, still_valid
+from console.live.deletions import Deletions
 from console.presenters.executions import journal_entry
 from executions.models import Execution, JournalEntry
 
@@ -45,6 +46,7 @@ class Feed:
         self._sent: dict[int, JournalEntry] = {}
         # It starts a little early, for a change that was under way while the feed opened.
         self._floor = self._opened - timedelta(seconds=1)
+        self._deletions = Deletions(workspace_id, self._floor)
 
     def nudge(self, execution_id: int) -> None:
         self._nudged.add(execution_id)
@@ -74,11 +76,15 @@ class Feed:
         is_poll = now - self._polled >= timedelta(seconds=_POLL_SECONDS)
         changed = sorted(nudged | self._unsent() if is_poll else nudged)
         found = [pair for start in range(0, len(changed), _BATCH) for pair in self._after(changed[start:][:_BATCH])]
+        messages = [journal_entry(name, entry) for name, entry in found]
+        # A nudge with nothing in the journal may be a deletion's.
+        if is_poll or nudged - {entry.execution_id for _, entry in found}:
+            messages += self._deletions.unsent()
         self._sent |= {entry.execution_id: entry for _, entry in found}
         if is_poll:
             self._forget_before(now - _SLACK)
             self._polled = now
-        return [journal_entry(name, entry).model_dump_json() for name, entry in found], valid
+        return [message.model_dump_json() for message in messages], valid
 
     def _unsent(self) -> set[int]:
         since = max(self._opened, self._floor)

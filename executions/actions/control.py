@@ -2,6 +2,7 @@
 
 from executions.actions.access import access_execution, check_step
 from executions.approvals.guards import outdated_approvals
+from executions.broadcast import broadcast
 from executions.engine.news import Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
 from executions.engine.retrying import retry_problem
@@ -63,7 +64,9 @@ def delete_execution(member: Member, name: str) -> None:
         if any(each.state not in ENDED for each in family) or still_running.exists():
             raise ConflictError(f"{name} is still under way. Cancel it, and delete it once its programs have stopped.")
         Execution.objects.filter(pk=door.execution.pk).delete()
-        audit.record(member.workspace, member.user, "execution.delete", name)
+        # Its journal goes with it, so the audit log is where sockets learn of this last change.
+        audit.record(member.workspace, member.user, "execution.delete", name, {"seq": door.execution.seq + 1})
+        broadcast(member.workspace_id, door.execution.pk, ended=True)
     for each in family:
         remove_tree(own_folder(each))
 

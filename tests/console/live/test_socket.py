@@ -54,6 +54,17 @@ def test_a_member_gets_the_whole_journal_in_order(request, server, admin, role):
     ]
 
 
+def test_a_deletion_is_an_executions_last_message(server, admin, outsider):
+    execution, other = admin.launch(script("only")), outsider.launch(script("only"))
+    last_seq, _ = execution.ended()["seq"], other.ended()
+    with open_socket(server, token=admin.token) as socket:
+        body_of(outsider.delete(other.path))
+        body_of(admin.delete(execution.path))
+        while (message := json.loads(socket.recv(60)))["state"] != "Deleted":
+            pass
+    assert (message["execution"], message["seq"], message["actor"]) == (execution.name, last_seq + 1, admin.name)
+
+
 def test_another_workspace_hears_nothing(server, admin, outsider):
     with open_socket(server, outsider.workspace, token=outsider.token) as socket:
         secret, own = admin.launch(event()), outsider.launch(event())
