@@ -2,9 +2,18 @@
 
 from ninja import Router
 
-from console.api.auth import VIEWERS, MemberRequest
+from console.api.auth import EDITORS, VIEWERS, MemberRequest
 from console.api.definitions import bundle_in
-from console.api.schemas.rehearsals import CaseForm, DraftBody, Rehearsal, RehearseBody
+from console.api.schemas.rehearsals import (
+    Backtest,
+    BacktestBody,
+    BacktestFinding,
+    CaseForm,
+    DraftBody,
+    Rehearsal,
+    RehearseBody,
+)
+from executions.actions.backtest import backtest
 from executions.rehearsal import playing
 from executions.rehearsal.controls import controls_of
 from executions.rehearsal.reading import case_from
@@ -29,6 +38,19 @@ def rehearse(request: MemberRequest, body: RehearseBody) -> Rehearsal:
     plan = _plan(body)
     rehearsal = playing.rehearse(plan, case_from(body.case, plan))
     return Rehearsal(**vars(rehearsal), cases_file=cases_file(body.case, rehearsal))
+
+
+@router.post("/flows/{name}/backtest", response=Backtest, auth=EDITORS)
+def backtest_flow(request: MemberRequest, name: str, body: BacktestBody) -> Backtest:
+    """Which of the flow's last executions would have gone differently under the draft, by their recorded results."""
+    result = backtest(request.auth, name, _plan(body), body.limit)
+    findings = [
+        BacktestFinding(**finding._asdict(), count=len(names), executions=names[:50])
+        for finding, names in result.findings.items()
+    ]
+    findings.sort(key=lambda each: (not each.unasked, not each.certain, -each.count))
+    counts = {"same": result.same, "different": result.different, "unknown": result.unknown}
+    return Backtest(total=sum(counts.values()), **counts, findings=findings[:100])
 
 
 def _plan(body: DraftBody) -> Plan:

@@ -1,8 +1,9 @@
 """All that the engine knows of one execution."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Self
 
 from executions.engine.states import State
 from flows.spec.expressions.tree import Name
@@ -57,6 +58,9 @@ class Snapshot:
     timed_out_at: datetime | None = None
     # The data of the events received, by name, oldest first.
     events: Mapping[str, list[Mapping[str, str]]] = field(default_factory=dict)
+
+    def with_event(self, name: str, data: Mapping[str, str]) -> Self:
+        return replace(self, events={**self.events, name: [*self.events.get(name, []), data]})
 
     def next_due(self) -> datetime | None:
         """When time alone will next change this execution."""

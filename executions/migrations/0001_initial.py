@@ -362,6 +362,7 @@ class Migration(migrations.Migration):
                 ("attempt", models.PositiveIntegerField(null=True)),
                 ("state", models.CharField(blank=True, max_length=24)),
                 ("reason", models.TextField(blank=True)),
+                ("note", models.JSONField(null=True)),
                 (
                     "execution",
                     models.ForeignKey(

@@ -88,6 +88,8 @@ class JournalEntry(models.Model):
     attempt = models.PositiveIntegerField(null=True)
     state = models.CharField(max_length=24, blank=True)
     reason = models.TextField(blank=True)
+    # On the first entry that a call of the engine caused: what it takes to replay that call. See `replay.notes`.
+    note = models.JSONField(null=True)
 
     class Meta:
         constraints = (UniqueConstraint(fields=["execution", "seq"], name="one_entry_a_number"),)

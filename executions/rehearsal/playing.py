@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -90,9 +90,9 @@ class _Stage:
         self._now = cue.at
         if not isinstance(cue.what, Mapping):
             return self._tell(cue.what)
-        step, events = self._plan.by_id[cue.opened.step], self._snapshot.events
+        step = self._plan.by_id[cue.opened.step]
         assert isinstance(step, WaitEventStep)
-        self._snapshot = replace(self._snapshot, events={**events, step.name: [*events.get(step.name, []), cue.what]})
+        self._snapshot = self._snapshot.with_event(step.name, cue.what)
         return self._tell()
 
     def _tell(self, *news: News) -> None:

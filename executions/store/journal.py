@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from executions.models import Execution, JournalEntry
+from executions.replay.notes import Note
 from flows.workspaces import rows
 
 EntryType = Literal["execution", "step", "attempt", "approval", "event"]
@@ -18,6 +19,8 @@ class Journal:
         self._entries: list[JournalEntry] = []
         # Who caused what is added from here on. Empty for Sayso itself.
         self.actor = ""
+        # It goes with the next entry, and so costs no statement of its own.
+        self.note: Note | None = None
 
     def add(
         self, type: EntryType, state: str = "", reason: str = "", step: str = "", attempt: int | None = None
@@ -34,8 +37,10 @@ class Journal:
                 attempt=attempt,
                 state=state,
                 reason=reason,
+                note=self.note,
             )
         )
+        self.note = None
 
     def flush(self) -> bool:
         """Returns whether there was anything to write."""

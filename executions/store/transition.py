@@ -17,6 +17,7 @@ from executions.engine.news import News
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.models import Execution
+from executions.replay.notes import note_of
 from executions.store.effects import Effects
 from executions.store.family import family_news, wake_parent
 from executions.store.journal import Journal
@@ -40,7 +41,10 @@ class Transition:
     def tell(self, *news: News) -> None:
         """Let the engine decide on the news, and carry out what it decides."""
         before = load_snapshot(self.execution)
-        decision = decide(plan_of(self.execution.version_id), before, self.now, news)
+        plan = plan_of(self.execution.version_id)
+        decision = decide(plan, before, self.now, news)
+        if decision.changes:
+            self.journal.note = note_of(plan, before, self.now, news, decision)
         self._columns |= store_snapshot(self.execution, before, decision.after, self.now)
         setbacks = [setback for change in decision.changes if (setback := self._effects.apply(change))]
         self._follow_blocks(before, decision)

@@ -3,7 +3,18 @@
 import importlib
 import sys
 
-BENCHMARKS = ["engine", "compiler", "agents", "editor", "browser", "footprint", "listings", "sockets", "artifacts"]
+BENCHMARKS = [
+    "engine",
+    "compiler",
+    "agents",
+    "editor",
+    "browser",
+    "footprint",
+    "listings",
+    "sockets",
+    "artifacts",
+    "backtest",
+]
 
 for name in sys.argv[1:] or BENCHMARKS:
     print(name, flush=True)

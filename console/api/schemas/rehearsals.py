@@ -7,6 +7,7 @@ from pydantic import Field
 from console.api.schemas.approvals import Detail
 from console.api.schemas.base import Answer
 from console.api.schemas.definitions import BundleBody, Input
+from executions.actions.backtest import MOST_EXECUTIONS
 from executions.engine.states import State
 
 
@@ -71,3 +72,25 @@ class Rehearsal(Answer):
     steps: dict[str, RehearsedStep]
     path: list[RehearsedMoment]
     cases_file: str = Field(description="YAML that holds this case, and expects what it did.")
+
+
+class BacktestBody(DraftBody):
+    limit: int = Field(200, ge=1, le=MOST_EXECUTIONS, description="How many of the last ended executions to replay.")
+
+
+class BacktestFinding(Answer):
+    text: str = Field(description="It follows a count, as in: 3 of 200 would have run `deploy` without asking.")
+    certain: bool = Field(description="Whether it is a difference. If not, all that would have followed is unknown.")
+    unasked: bool = Field(description="Work would have started without an approval that stood before it then.")
+    count: int
+    executions: list[str] = Field(description="The newest of them, up to 50.")
+
+
+class Backtest(Answer):
+    """Each execution counts once. One that is known to differ is not also unknown, even if its end is."""
+
+    total: int
+    same: int
+    different: int
+    unknown: int
+    findings: list[BacktestFinding] = Field(description="The gravest first, up to 100.")

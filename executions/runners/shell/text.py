@@ -25,8 +25,13 @@ def shell_text(pieces: Sequence[Piece]) -> tuple[str, dict[str, str]]:
     return script, {name: value for value, name in names.items()}
 
 
+def is_plain(value: str) -> bool:
+    """Whether it goes into shell text as it is."""
+    return bool(_PLAIN.fullmatch(value))
+
+
 def _travels(piece: Piece) -> bool:
-    return piece.is_value and not _PLAIN.fullmatch(piece.text)
+    return piece.is_value and not is_plain(piece.text)
 
 
 def _quotings(outline: str) -> list[Quoting]:

@@ -7,6 +7,7 @@ from flows.spec.wording import listed, quoted
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.nodes import (
     Broken,
+    Content,
     Entry,
     ListNode,
     MapNode,
@@ -59,7 +60,7 @@ class _Checker:
                 return Checked(node)
             case Scalar() as scalar, Text() | Name() | Number() | Boolean() | Choice():
                 return check_scalar(self.report, node, scalar, shape, label)
-            case (Scalar(), ListOf(lone_item="listed" | "kept")) | (MapNode(), ListOf(Record(), lone_item="kept")):
+            case content, ListOf() if _is_lone_item(content, shape):
                 item = self.check(node, shape.item, label)
                 data = item.data if shape.lone_item == "kept" else [item.data]
                 return Checked(node, (item.value,), data, items=[item])
@@ -142,6 +143,11 @@ class _Checker:
             found = "a list" if isinstance(content, ListNode) else "a map"
             advice = " If it is meant as text, put it in quotes." if isinstance(shape, Text | Name) else ""
         self.report.error("wrong-type", f"{label} must be {_described(shape)}, not {found}.{advice}", node)
+
+
+def _is_lone_item(content: Content, shape: ListOf) -> bool:
+    is_record = isinstance(content, MapNode) and isinstance(shape.item, Record)
+    return shape.lone_item != "refused" and (isinstance(content, Scalar) or is_record)
 
 
 def _variant(shape: Variants, kind: Entry | None) -> Record:

@@ -643,6 +643,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flows/{name}/backtest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Backtest Flow
+         * @description Which of the flow's last executions would have gone differently under the draft, by their recorded results.
+         */
+        post: operations["backtest_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions": {
         parameters: {
             query?: never;
@@ -3601,6 +3621,90 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /**
+         * Backtest
+         * @description Each execution counts once. One that is known to differ is not also unknown, even if its end is.
+         */
+        Backtest: {
+            /** Total */
+            total: number;
+            /** Same */
+            same: number;
+            /** Different */
+            different: number;
+            /** Unknown */
+            unknown: number;
+            /**
+             * Findings
+             * @description The gravest first, up to 100.
+             */
+            findings: components["schemas"]["BacktestFinding"][];
+        };
+        /** BacktestFinding */
+        BacktestFinding: {
+            /**
+             * Text
+             * @description It follows a count, as in: 3 of 200 would have run `deploy` without asking.
+             */
+            text: string;
+            /**
+             * Certain
+             * @description Whether it is a difference. If not, all that would have followed is unknown.
+             */
+            certain: boolean;
+            /**
+             * Unasked
+             * @description Work would have started without an approval that stood before it then.
+             */
+            unasked: boolean;
+            /** Count */
+            count: number;
+            /**
+             * Executions
+             * @description The newest of them, up to 50.
+             */
+            executions: string[];
+        };
+        /** BacktestBody */
+        BacktestBody: {
+            /**
+             * Entry
+             * @description The flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a process node may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
+            /** Source */
+            source?: string | null;
+            /**
+             * Limit
+             * @description How many of the last ended executions to replay.
+             * @default 200
+             */
+            limit?: number;
+        };
         /** ExecutionFilter */
         ExecutionFilter: {
             /**
@@ -6187,6 +6291,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Rehearsal"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    backtest_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BacktestBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backtest"];
                 };
             };
             /** @description An error */

@@ -26,7 +26,7 @@ LOWEST_ROLE = {
         list_triggers list_firings preview_schedule
     """,
     "editor": """
-        save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
+        backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
         upload list_entries view_artifact download_artifact compare_artifacts
         get_published download_published download_working_tree pause_trigger
     """,

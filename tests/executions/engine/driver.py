@@ -46,8 +46,7 @@ class Run:
         return self.tell()
 
     def send(self, name, **data):
-        events = self.snapshot.events
-        self.snapshot = replace(self.snapshot, events={**events, name: [*events.get(name, []), data]})
+        self.snapshot = self.snapshot.with_event(name, data)
         return self.tell()
 
     def work(self, step):

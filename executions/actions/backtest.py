@@ -1,0 +1,74 @@
+"""Replaying a flow's last executions under a draft of it, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
+
+from executions.engine.snapshot import Snapshot
+from executions.engine.states import ENDED, State
+from executions.models import Event, Execution, JournalEntry
+from executions.replay.findings import Finding
+from executions.replay.history import History, Received
+from executions.replay.replaying import Replayer
+from flows.compiled import plan_of
+from flows.spec.plan import Plan
+from flows.versions import access_version
+from flows.workspaces.models import Member
+
+MOST_EXECUTIONS = 1000
+
+
+@dataclass
+class Backtest:
+    # Each execution counts once. One that is known to differ is not also unknown, even if its end is.
+    same: int = 0
+    different: int = 0
+    unknown: int = 0
+    # With the names of the executions that each is true of, newest first.
+    findings: dict[Finding, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+def backtest(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
+    ended = access_version(member.workspace, "Flow", flow).definition.executions.filter(state__in=ENDED)
+    replayer, result = Replayer(draft), Backtest()
+    for history in histories_of(list(ended.order_by("-created_at").defer("pins")[:limit])):
+        findings = replayer.findings(history)
+        for finding in findings:
+            result.findings[finding].append(history.origin.name)
+        if not findings:
+            result.same += 1
+        elif any(finding.certain for finding in findings):
+            result.different += 1
+        else:
+            result.unknown += 1
+    return result
+
+
+def histories_of(executions: list[Execution]) -> Iterator[History]:
+    """Newest first. The notes are streamed, since together they can be large."""
+    by_id = {execution.pk: execution for execution in executions}
+    events: dict[int, list[Received]] = defaultdict(list)
+    for event in Event.objects.filter(execution__in=by_id):
+        events[event.execution_id].append(Received(event.name, event.data, event.at))
+    entries = JournalEntry.objects.filter(execution__in=by_id, note__isnull=False).order_by("-execution_id", "-seq")
+    for owner, rows in groupby(entries.values_list("execution", "seq", "note").iterator(), itemgetter(0)):
+        execution = by_id[owner]
+        # A retry may have reopened it since its row was read.
+        notes = [note for _, seq, note in rows if note and seq <= execution.seq][::-1]
+        history = _bare_history(execution)
+        history.fill(notes, events[owner])
+        yield history
+
+
+def _bare_history(execution: Execution) -> History:
+    return History(
+        plan=plan_of(execution.version_id),
+        origin=Snapshot(
+            name=execution.name, url=execution.url, started_by=execution.starter, inputs=execution.inputs, steps={}
+        ),
+        state=State(execution.state),
+        outputs=execution.outputs,
+        final_states={step_id: step["state"] for step_id, step in execution.steps.items()},
+    )

@@ -1,0 +1,100 @@
+"""A short digest of an attempt's work. A recorded result holds for a draft only where the two are the same."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+
+from executions.engine.changes import AskApproval, RunProgram, StartChild, Work
+from executions.runners.shell.text import is_plain
+from flows.spec.expressions.evaluation import as_text, evaluate
+from flows.spec.expressions.tree import Comparison, Constant, Expression, Logic, Name, Template, names_in, walk
+from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep, Step, WaitEventStep
+
+# These get their values only after the engine has opened the attempt.
+_FILLED_LATER = ("secrets", "paths", "item")
+
+
+class Fingerprinter:
+    """For one step. All that is the same in every attempt is worked out once."""
+
+    def __init__(self, step: Step) -> None:
+        self._terms = repr((step.kind, _terms(step)))
+        self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
+        self._is_shell = isinstance(step, RunStep)
+
+    def of(self, work: Work) -> str:
+        filled: object
+        match work:
+            case RunProgram():
+                filled = self._filled(work.scope), work.feedback
+            case AskApproval():
+                filled = work.target, work.files
+            case StartChild():
+                filled = sorted(work.inputs.items())
+            case _:
+                filled = None
+        return hashlib.blake2b(f"{self._terms}{filled!a}".encode(), digest_size=12).hexdigest()
+
+    def _filled(self, scope: Mapping[str, str]) -> list[str]:
+        return ["".join([self._text(part, scope) for part in parts]) for parts in self._templates]
+
+    def _text(self, part: str | Expression | list[object], scope: Mapping[str, str]) -> str:
+        """No text holds a NUL, so NULs mark what must not be taken for the flow's own."""
+        if isinstance(part, str):
+            return part
+        if isinstance(part, list):
+            return f"\0{[(each.path, scope.get(each.path)) if isinstance(each, Name) else each for each in part]}\0"
+        value = as_text(evaluate(part, scope))
+        # To a shell, `a; b` in a value is not what `a; b` in the script is.
+        return f"\0{value}\0" if self._is_shell and not is_plain(value) else value
+
+
+def _prepared(part: str | Expression) -> str | Expression | list[object]:
+    """An expression that cannot be evaluated yet stands for itself, as the list of its nodes."""
+    if isinstance(part, str) or not any(name.path.partition(".")[0] in _FILLED_LATER for name in names_in(part)):
+        return part
+    return [_node(node) for node in walk(part)]
+
+
+def _node(node: Expression) -> object:
+    match node:
+        case Name() | Constant():
+            return node
+        case Comparison():
+            return node.operator
+        case Logic():
+            return node.operator, len(node.operands)
+    return type(node).__name__
+
+
+def _terms(step: Step) -> object:
+    """What the work depends on, beside its templates. When and how often it runs is the engine's part."""
+    match step:
+        case RunStep(program=program):
+            shape = len(program.command), bool(program.script), sorted(program.env)
+            limits = program.cpu_cores, program.memory_bytes, program.network
+            return program.image, shape, program.mounts, limits, step.contract
+        case AgentStep():
+            return step.agent, step.version, step.contract
+        case ApprovalStep():
+            return (
+                sorted(step.approvers),
+                step.quorum,
+                step.self_approval,
+                [(each.name, each.required, each.default, each.choices) for each in step.fields],
+            )
+        case FlowStep():
+            return step.flow, step.version, sorted(step.inputs)
+        case WaitEventStep():
+            return step.name
+    return None
+
+
+def _templates(step: Step) -> Iterator[Template]:
+    match step:
+        case RunStep(program=program):
+            yield from (*program.command, *program.args, *(program.env[name] for name in sorted(program.env)))
+            yield from [program.script] if program.script else []
+        case AgentStep():
+            yield step.prompt
+        case FlowStep():
+            yield from (step.inputs[name] for name in sorted(step.inputs))

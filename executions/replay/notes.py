@@ -1,0 +1,57 @@
+"""What the journal keeps of each call of the engine, as JSON, so that the execution can be replayed."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, get_args
+
+from executions.engine.changes import AttemptChanged, AttemptOpened, Decision, StepChanged
+from executions.engine.news import AttemptEnded, AttemptUnderWay, News
+from executions.engine.result import Result
+from executions.engine.snapshot import Snapshot
+from executions.engine.states import ENDED, State
+from executions.replay.fingerprints import Fingerprinter
+from flows.spec.plan import Plan
+
+Note = dict[str, Any]
+
+_KINDS = {kind.__name__: kind for kind in (*get_args(News), *get_args(Result))}
+
+
+def note_of(plan: Plan, before: Snapshot, now: datetime, news: Sequence[News], decision: Decision) -> Note:
+    told = {(item.step, item.attempt): item.result for item in news if isinstance(item, AttemptEnded)}
+    changes = decision.changes
+    closed = [(each.step, each.attempt) for each in changes if isinstance(each, AttemptChanged) and each.state in ENDED]
+    timers = (before.deadline, *(step.due_at for step in before.steps.values()))
+    note = {
+        "at": now.isoformat(),
+        "opened": [
+            (each.step, each.attempt, Fingerprinter(plan.by_id[each.step]).of(each.work))
+            for each in changes
+            if isinstance(each, AttemptOpened)
+        ],
+        # With no result, the engine closed it: by a timer, an event or a stop.
+        "closed": [(*attempt, _encoded(told[attempt]) if attempt in told else None) for attempt in closed],
+        # Whether an attempt runs or waits changes no outcome.
+        "acts": [_encoded(item) for item in news if not isinstance(item, AttemptEnded | AttemptUnderWay)],
+        "timers": [due.isoformat() for due in timers if due and due <= now],
+        "turned": [
+            (each.step, each.state)
+            for each in changes
+            if isinstance(each, StepChanged) and each.state in (State.SKIPPED, State.FAILED)
+        ],
+    }
+    return {key: value for key, value in note.items() if value}
+
+
+def decoded(data: Sequence[Any]) -> Any:
+    """News or a result."""
+    kind, values = data
+    return _KINDS[kind](**values)
+
+
+def _encoded(item: News | Result) -> tuple[str, dict[str, Any]]:
+    values = {each.name: getattr(item, each.name) for each in fields(item)}
+    return type(item).__name__, {
+        name: sorted(value) if isinstance(value, frozenset) else value for name, value in values.items()
+    }

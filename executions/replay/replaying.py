@@ -1,0 +1,171 @@
+"""A draft through the real engine, told what one execution was told.
+
+Each attempt takes as long as it took and ends as it ended. Under an unchanged flow, that makes the very same calls of
+the engine at the very same times. The replay stops at the first thing that the record cannot answer.
+"""
+
+import heapq
+import math
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from executions.engine.changes import AttemptOpened, StepChanged
+from executions.engine.decide import decide
+from executions.engine.news import AttemptEnded, News, RetryAsked
+from executions.engine.result import Restart
+from executions.engine.retrying import retry_problem
+from executions.engine.snapshot import StepState
+from executions.replay.findings import Comparison, Finding
+from executions.replay.fingerprints import Fingerprinter
+from executions.replay.history import Act, History, Received, Recorded
+from executions.replay.starting import inputs_for_draft
+from flows.spec.plan import AgentStep, FlowStep, GateStep, Plan, RunStep, SleepStep, Step, WaitEventStep
+
+# When, in which call of the engine, and the step and number of the attempt.
+_Ending = tuple[datetime, float, str, int]
+
+
+class Replayer:
+    def __init__(self, draft: Plan) -> None:
+        self.draft = draft
+        self.fingerprinters = {step.id: Fingerprinter(step) for step in draft.steps}
+
+    def findings(self, history: History) -> list[Finding]:
+        """Empty if the execution would have gone as it did."""
+        inputs = inputs_for_draft(self.draft, history)
+        return [inputs] if isinstance(inputs, Finding) else _Replay(self, history, inputs).run()
+
+
+class _Replay:
+    def __init__(self, replayer: Replayer, history: History, inputs: Mapping[str, str]) -> None:
+        self._draft, self._fingerprinters = replayer.draft, replayer.fingerprinters
+        self._history = history
+        self._comparison = Comparison(self._draft, history)
+        self._snapshot = replace(history.origin, inputs=inputs, steps=dict.fromkeys(self._draft.by_id, StepState()))
+        self._now = history.began
+        # How much later than in the record the last attempt began. People and timers follow by as much.
+        self._shift = timedelta()
+        self._endings: list[_Ending] = []
+        self._acts = deque(history.acts)
+        self._unplayed = dict.fromkeys(history.attempts)
+
+    def run(self) -> list[Finding]:
+        self._tell()
+        while not self._comparison.is_lost and self._go_on():
+            pass
+        return self._comparison.conclude(self._snapshot)
+
+    def _go_on(self) -> bool:
+        """Plays whatever comes next, and returns whether there was anything."""
+        endings = self._endings
+        while endings and not self._is_open(*endings[0][2:]):
+            heapq.heappop(endings)
+        ending, timer, act = endings[0][:2] if endings else None, self._next_timer(), self._next_act()
+        moment = min(filter(None, (ending, timer, act)), default=None)
+        if moment is None:
+            # What is left begins with a retry of something that did not fail this time.
+            return bool(self._acts and self._acts.popleft())
+        self._now = moment[0]
+        if moment[1] == math.inf:
+            self._comparison.outlasted(self._draft.by_id[endings[0][2]])
+            return True
+        news = self._results_at(moment)
+        self._tell(*news, *(self._take_act() if act == moment else ()))
+        return True
+
+    def _is_open(self, step_id: str, number: int) -> bool:
+        step = self._snapshot.steps[step_id]
+        return step.open and step.attempt == number
+
+    def _next_timer(self) -> tuple[datetime, float] | None:
+        """One that the record has too is as late as it was then, since that may have decided a race."""
+        if (due := self._snapshot.next_due()) is None:
+            return None
+        at, order = self._history.timers.get(due - self._shift, (due - self._shift, -1))
+        return max(at + self._shift, self._now), order
+
+    def _next_act(self) -> tuple[datetime, float] | None:
+        """It waits for the results that came before it, and a retry also for something to retry."""
+        if not self._acts:
+            return None
+        act = self._acts[0]
+        if any(order < act.order and self._is_open(step, number) for _, order, step, number in self._endings):
+            return None
+        return (max(act.at + self._shift, self._now), act.order) if self._applies(act) else None
+
+    def _applies(self, act: Act) -> bool:
+        if not isinstance(act.what, RetryAsked):
+            return True
+        is_in_draft = act.what.step in self._draft.by_id
+        return is_in_draft and (act.what.even_if_cancelled or not retry_problem(self._snapshot, act.what.step))
+
+    def _results_at(self, moment: tuple[datetime, float]) -> list[News]:
+        news: list[News] = []
+        while self._endings and self._endings[0][:2] == moment:
+            _, _, step, number = heapq.heappop(self._endings)
+            if result := self._history.attempts[step, number].result:
+                news.append(AttemptEnded(step, number, result))
+        return news
+
+    def _take_act(self) -> list[News]:
+        what = self._acts.popleft().what
+        if not isinstance(what, Received):
+            return [what]
+        self._snapshot = self._snapshot.with_event(what.name, what.data)
+        return []
+
+    def _tell(self, *news: News) -> None:
+        decision = decide(self._draft, self._snapshot, self._now, news)
+        self._snapshot = decision.after
+        for change in decision.changes:
+            if isinstance(change, AttemptOpened):
+                self._follow(change)
+            elif isinstance(change, StepChanged):
+                self._comparison.step_changed(change)
+
+    def _follow(self, opened: AttemptOpened) -> None:
+        step, key = self._draft.by_id[opened.step], (opened.step, opened.attempt)
+        recorded = self._history.attempts.get(key)
+        if opened.attempt == 1:
+            self._comparison.began(step, self._snapshot)
+        if recorded:
+            self._shift = self._now - recorded.opened_at
+        if self._is_open(*key) and not isinstance(step, SleepStep | GateStep):
+            if recorded is None:
+                self._comparison.unrecorded(step, opened.attempt)
+            elif doubt := self._doubt(step, opened, recorded):
+                self._comparison.doubted(step, doubt)
+            else:
+                order = recorded.order if recorded.result else math.inf
+                heapq.heappush(self._endings, (recorded.closed_at + self._shift, order, *key))
+        self._unplayed.pop(key, None)
+
+    def _doubt(self, step: Step, opened: AttemptOpened, recorded: Recorded) -> str | None:
+        """Why the recorded result may not hold for this attempt."""
+        if self._fingerprinters[step.id].of(opened.work) != recorded.fingerprint:
+            return "in a form that differs from the recorded one"
+        if isinstance(recorded.result, Restart) and not step.restart_from:
+            return "with no way to send the work back, as it did then"
+        if isinstance(step, RunStep | AgentStep) and not self._limit_is_idle(step, recorded):
+            return "under a time limit that may change its result"
+        missed = None if isinstance(step, WaitEventStep) else self._missed_work(opened)
+        return missed and f"without the work that `{missed}` had done before it"
+
+    def _limit_is_idle(self, step: Step, recorded: Recorded) -> bool:
+        """A program's limit is its runner's, so the engine does not replay it."""
+        limits = {step.timeout_seconds, self._history.plan.by_id[step.id].timeout_seconds}
+        return len(limits) == 1 or (recorded.closed_at - recorded.opened_at).total_seconds() < min(filter(None, limits))
+
+    def _missed_work(self, opened: AttemptOpened) -> str | None:
+        """Steps share files, so a result also rests on the programs that had run before it."""
+        plan = self._history.plan
+        for step_id, number in self._unplayed:
+            if (step_id, number) == (opened.step, opened.attempt):
+                break
+            if step_id in plan.ancestors[opened.step] and isinstance(
+                plan.by_id[step_id], RunStep | AgentStep | FlowStep
+            ):
+                return step_id
+        return None
