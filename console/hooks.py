@@ -1,6 +1,5 @@
 """The address at which webhooks are called. It lies outside the API, since its callers have no account."""
 
-import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -15,10 +14,10 @@ from console.json_text import as_text, parse_json
 from executions.models import FiringOutcome
 from executions.triggers.webhooks import MAX_BODY_BYTES, WebhookCall, receive
 from flows.spec.expressions.evaluation import Scope
+from flows.spec.json_values import value_within
 from flows.workspaces.errors import ActionError, InvalidError
 
 _STATUS = {FiringOutcome.STARTED: 202, FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
-_INDEX = re.compile(r"[0-9]{1,9}")
 
 
 @csrf_exempt
@@ -46,7 +45,7 @@ def _values(request: HttpRequest, body: bytes, names: Iterable[str]) -> Scope:
     # A body that nothing reads may be in any format.
     data = _data_in(request, body) if any(root == "body" for root, *_ in paths.values()) else None
     values = {
-        name: _value_at(data, keys) if root == "body" else request.headers.get(keys[0])
+        name: value_within(data, keys) if root == "body" else request.headers.get(keys[0])
         for name, (root, *keys) in paths.items()
     }
     return {name: as_text(value) for name, value in values.items() if value is not None}
@@ -63,12 +62,3 @@ def _data_in(request: HttpRequest, body: bytes) -> Any:
     except ValueError:
         raise InvalidError("A form is in UTF-8, and has at most 1,000 fields.") from None
     return parse_json(form["payload"]) if "payload" in form else form
-
-
-def _value_at(data: Any, keys: list[str]) -> Any:
-    for key in keys:
-        if isinstance(data, list) and _INDEX.fullmatch(key) and int(key) < len(data):
-            data = data[int(key)]
-        else:
-            data = data.get(key) if isinstance(data, dict) else None
-    return data

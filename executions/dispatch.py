@@ -14,6 +14,7 @@ class Task(StrEnum):
     RUN_ATTEMPT = "executions.run_attempt"
     STOP_ATTEMPT = "executions.stop_attempt"
     SEND_NOTIFICATION = "executions.send_notification"
+    ADMIT_NEXT = "executions.admit_next"
     WAKE_EXECUTION = "executions.wake_execution"
 
 

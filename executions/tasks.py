@@ -6,6 +6,7 @@ from celery import shared_task
 
 from executions.dispatch import Task
 from executions.models import Wakeup
+from executions.node.admission import fill_queue
 from executions.node.leases import leases
 from executions.node.worker import work_on
 from executions.notifications.sending import deliver
@@ -34,6 +35,11 @@ def send_notification(delivery_id: int) -> None:
 @shared_task(name=Task.FIRE_SCHEDULE.value)
 def fire_schedule(trigger_id: int) -> None:
     fire(trigger_id)
+
+
+@shared_task(name=Task.ADMIT_NEXT.value)
+def admit_next(execution_id: int) -> None:
+    fill_queue(execution_id)
 
 
 @shared_task(name=Task.WAKE_EXECUTION.value)

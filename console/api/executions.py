@@ -17,12 +17,14 @@ from console.api.schemas.executions import (
     RetryBody,
     StartBody,
 )
+from console.api.schemas.items import Item, ItemFilter
 from console.api.supplies import inputs_of, supply_of
 from console.json_text import event_data
 from console.live.hub import hub
 from console.presenters import executions as present
+from console.presenters.items import item_page
 from executions.actions import control, events
-from executions.actions.access import access_execution, executions_of, executions_of_flow
+from executions.actions.access import access_attempt, access_execution, executions_of, executions_of_flow
 from executions.actions.start import start_execution
 
 router = Router(tags=["Executions"])
@@ -85,6 +87,12 @@ def retry(request: MemberRequest, name: str, step: str, body: RetryBody = _NO_FE
     For a blocked step, grant one more attempt.
     """
     return present.whole(control.retry_step(request.auth, name, step, body.feedback or "").pk)
+
+
+@router.get("/flow-executions/{name}/steps/{path:step}/items", response=Page[Item], auth=VIEWERS)
+def list_items(request: MemberRequest, name: str, step: str, query: Query[ItemFilter]) -> Page[Item]:
+    """The items of a step with `for_each`, in the list's order."""
+    return item_page(access_attempt(request.auth, name, step, query.attempt), query)
 
 
 @router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=_ANY_OBJECT)

@@ -83,6 +83,9 @@ class Client:
         with self._request("GET", path, params=query, headers={"Range": f"bytes={offset}-"}) as response:
             yield from response.iter_bytes()
 
+    def items(self, execution: str, step: str, attempt: int, after: int) -> Json:
+        return self.get(route("flow-executions", execution, "steps", step, "items"), attempt=attempt, cursor=after)
+
     def _json(self, method: str, path: str, **options: Any) -> Json:
         with self._request(method, path, **options) as response:
             return self._body_of(response)

@@ -151,7 +151,7 @@ def _report(client: Client, execution: Json, follow: bool, as_json: bool) -> Non
 def _follow(client: Client, execution: Json, as_json: bool) -> None:
     """An execution outlives a restart of its server, so this waits one out."""
     name, silent_seconds = execution["metadata"]["name"], 0
-    progress = Progress(lambda child: client.get(route("flow-executions", child)), client.log)
+    progress = Progress(lambda child: client.get(route("flow-executions", child)), client.log, client.items)
     while True:
         try:
             execution = client.get(route("flow-executions", name), wait=0.5)

@@ -1,6 +1,7 @@
 """Live progress on the terminal: each step's changes and its log, for an execution and its children."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from graphlib import TopologicalSorter
@@ -11,6 +12,7 @@ from console.cli.client import Json
 from console.cli.terminal import say, show, show_json
 from executions.engine.states import ENDED, State
 from flows.spec.contract import OUTCOME, REJECTED
+from flows.spec.wording import one_line
 
 _MARKS = {
     State.PENDING: ("·", None),
@@ -28,15 +30,25 @@ _LONGEST_HELD_LINE = 64 * 1024
 class Progress:
     """Takes executions in the API's shape, so that it serves a local run and a server alike."""
 
-    def __init__(self, fetch: Callable[[str], Json], read_log: Callable[[str, str, int, int], Iterable[bytes]]) -> None:
+    def __init__(
+        self,
+        fetch: Callable[[str], Json],
+        read_log: Callable[[str, str, int, int], Iterable[bytes]],
+        read_items: Callable[[str, str, int, int], Json],
+    ) -> None:
+        """The two readers take an execution, a step, an attempt, and how much to pass over."""
         self._fetch = fetch
         self._read_log = read_log
+        self._read_items = read_items
+        self._items_over: defaultdict[tuple[str, str, int], set[int]] = defaultdict(set)
         self._lines: dict[str, str] = {}
         self._log_offsets: dict[str, int] = {}
         self._finished: set[str] = set()
         self._restarts: set[tuple[str, int]] = set()
 
     def update(self, execution: Json, prefix: str = "") -> None:
+        if (queue := execution["queue"]) and queue["holders"]:
+            self._say_once(prefix, State.PENDING, _queue_line(execution, queue))
         nodes = {node["id"]: node for node in execution["graph"]["nodes"]}
         for step_id in TopologicalSorter({id: node["needs"] for id, node in nodes.items()}).static_order():
             step, label = execution["steps"][step_id], prefix + step_id
@@ -49,9 +61,12 @@ class Progress:
                 self._announce(label, step)
 
     def _announce(self, label: str, step: Json) -> None:
-        if self._lines.get(label) != (line := state_line(label, step["state"], step["reason"], _duration(step))):
+        self._say_once(label, step["state"], state_line(label, step["state"], step["reason"], _duration(step)))
+
+    def _say_once(self, label: str, state: State, line: str) -> None:
+        if self._lines.get(label) != line:
             self._lines[label] = line
-            say(line, _MARKS[step["state"]][1])
+            say(line, _MARKS[state][1])
 
     def _note_restart(self, node: Json, attempt: Json, label: str) -> None:
         """Its step goes straight back to `Pending`, so no line of that would say why the work starts over."""
@@ -63,6 +78,8 @@ class Progress:
 
     def _follow(self, execution: str, node: Json, attempt: Json, label: str) -> None:
         name, ended = attempt["name"], attempt["state"] in ENDED
+        if attempt["items"]:
+            self._follow_items((execution, node["id"], attempt["n"]), sum(attempt["items"].values()), label)
         if not name or name in self._finished:
             return
         if node["kind"] == "flow":
@@ -72,6 +89,31 @@ class Progress:
             self._log_offsets[name] = self._log_offsets.get(name, 0) + _print_log(label, chunks, ended)
         if ended:
             self._finished.add(name)
+
+    def _follow_items(self, attempt: tuple[str, str, int], total: int, label: str) -> None:
+        over = self._items_over[attempt]
+        after = next((n for n in range(total) if n + 1 not in over), total)
+        while after < total and (items := self._read_items(*attempt, after)["items"]):
+            for item in (item for item in items if item["n"] not in over):
+                if item["state"] == State.PENDING:
+                    return
+                if not item["is_kept"]:
+                    self._follow_item(item, f"{label}[{item['n']}]", total)
+                if item["state"] in ENDED:
+                    over.add(item["n"])
+            after = items[-1]["n"]
+
+    def _follow_item(self, item: Json, label: str, total: int) -> None:
+        if item["execution"]:
+            self.update(self._fetch(item["execution"]), f"{label}/")
+        if item["state"] in ENDED and (item["execution"] or item["state"] == State.FAILED):
+            line = state_line(f"{label} of {total:,}, {one_line(item['item'])}", item["state"], item["reason"])
+            say(line, _MARKS[item["state"]][1])
+
+
+def _queue_line(execution: Json, queue: Json) -> str:
+    reason = f"{execution['status']['reason']} It is number {queue['place']:,}, after {', '.join(queue['holders'])}."
+    return state_line(execution["metadata"]["name"], State.PENDING, reason)
 
 
 def state_line(label: str, state: State, reason: str, duration: str = "") -> str:

@@ -21,6 +21,8 @@ from console.api.schemas.executions import (
     Step,
 )
 from console.presenters.graphs import graph_of
+from console.presenters.items import item_counts
+from console.presenters.queues import queue
 from executions import models
 from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
@@ -77,6 +79,7 @@ def whole(execution_id: int) -> Execution:
             **_names(execution),
         ),
         status=Status.model_validate(execution),
+        queue=queue(execution),
         steps=_steps(execution, used, artifacts),
         usage=total(used.values()),
         outputs=execution.outputs,
@@ -144,9 +147,10 @@ def _published(execution: models.Execution) -> list[Published]:
 def _steps(
     execution: models.Execution, used: dict[int, Usage], artifacts: dict[int | None, list[models.Artifact]]
 ) -> dict[str, Step]:
-    attempts = defaultdict(list)
+    attempts, items = defaultdict(list), item_counts(execution)
     for row in _attempts(execution.pk):
-        attempts[row["step"]].append(row | {"usage": used.get(row["pk"]), "artifacts": artifacts[row["pk"]]})
+        pk = row["pk"]
+        attempts[row["step"]].append(row | {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk)})
     return {
         step_id: Step(
             state=step.state,
@@ -174,7 +178,7 @@ def _row(execution_id: int) -> QuerySet[models.Execution]:
 
 @prepared
 def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
-    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result"}
+    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items"}
     attempts = models.Attempt.objects.filter(execution=execution_id).order_by("n")
     rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", *columns, result=F("report"))
     return rows

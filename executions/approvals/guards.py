@@ -33,6 +33,9 @@ def outdated_approvals(execution: Execution) -> frozenset[str]:
 
 def _was_checked(attempt: Attempt, approval: Approval) -> bool:
     """Only a step's first start is checked. Its own retries may find files that it changed itself."""
+    if any(step.id == attempt.step for step in plan_of(attempt.execution.version_id).fan_outs):
+        # Each pass reads the list anew, and its children have folders of their own.
+        return False
     earlier = attempt.execution.attempts.filter(step=attempt.step, n__lt=attempt.n, files_checked=True)
     return earlier.filter(started_at__gte=approval.closed_at).exists()
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from executions.engine.consent import holds_back
 from executions.engine.states import DONE, ENDED
 from executions.models import Approval, Attempt, ToolCall
 from executions.store.snapshots import load_snapshot
@@ -30,6 +31,9 @@ class Consequence:
     when: str | None
     # What `when` comes to, where that is known already.
     when_holds: bool | None
+    # For a handler: it runs only if a step before it fails, and none has yet.
+    only_on_failure: bool
+    even_if_denied: bool
     # Other approvals that it waits for, still to be given.
     also_needs: list[str]
     most_attempts: int
@@ -44,6 +48,10 @@ class _Knowledge(Known):
     plan: Plan
     pins: Pins
     level: int
+    # The step that waits for this decision, itself or through a child.
+    asking: Step | None = None
+    # The steps that a failure or the deadline has already come before.
+    after_failure: frozenset[str] = frozenset()
 
 
 def consequences(approval: Approval) -> list[Consequence]:
@@ -65,6 +73,8 @@ def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
         level=0,
         when=None,
         when_holds=None,
+        only_on_failure=False,
+        even_if_denied=False,
         also_needs=[],
         most_attempts=1,
         most_rounds=1,
@@ -78,10 +88,14 @@ def _after(attempt: Attempt, level: int, *, runs_again: bool = False) -> Iterato
     own, *following = plan.segment(attempt.step)
     if attempt.finished_at is None:
         # A retry keeps the steps that had followed an earlier answer.
-        following = [step for step in following if snapshot.steps[step.id].state not in DONE]
+        # It asks a handler again, so that one's answer covers no step that is cancelled now.
+        over = ENDED if own.is_handler else DONE
+        following = [step for step in following if snapshot.steps[step.id].state not in over]
     ahead = {step.id for step in (own, *following)}
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
-    known = _Knowledge(plan, execution.pins, level, values=snapshot.settled_values(ended), ended=ended)
+    after_failure = frozenset(step.id for step in following if snapshot.has_failed_among(plan.ancestors[step.id]))
+    values = snapshot.settled_values(ended)
+    known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, ended=ended)
     for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
@@ -99,7 +113,11 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
         level=known.level,
         when=step.when.source if step.when else None,
         when_holds=is_true(evaluate(condition, known.values)) if condition and known.knows(condition) else None,
-        also_needs=[each.id for each in known.plan.steps_of(ApprovalStep) if each.id in waits_for],
+        only_on_failure=step.run_on == "failure" and step.id not in known.after_failure,
+        even_if_denied=known.asking is not None and not holds_back(known.asking, step),
+        also_needs=[
+            each.id for each in known.plan.steps_of(ApprovalStep) if each.id in waits_for and holds_back(each, step)
+        ],
         most_attempts=step.retry.max + 1,
         most_rounds=step.repeat.max if step.repeat else 1,
         details=list(_details(step, known)),

@@ -70,17 +70,12 @@ def _start(draft: Draft, step: Step) -> None:
 def _start_handler(draft: Draft, step: Step) -> None:
     # Whatever becomes of it, the steps after it are no more approved than if it were not there.
     draft.steps[step.id] = replace(draft.steps[step.id], unapproved=missing_approval(draft, step))
-    if step.run_on == "failure" and not _follows_failure(draft, step):
+    if step.run_on == "failure" and not draft.execution.has_failed_among(draft.plan.ancestors[step.id]):
         draft.move_step(step.id, State.SKIPPED, "No step before it failed.")
     elif approval := refused_approval(draft, step):
         _skip_unapproved(draft, step, approval, f"The approval '{approval}' was not given.")
     else:
         _open_if_it_applies(draft, step)
-
-
-def _follows_failure(draft: Draft, step: Step) -> bool:
-    states = (draft.steps[ancestor].state for ancestor in draft.plan.ancestors[step.id])
-    return draft.execution.timed_out_at is not None or State.FAILED in states
 
 
 def _skip_unapproved(draft: Draft, step: Step, approval: str, reason: str) -> None:

@@ -31,12 +31,27 @@ class StartChild:
 
 
 @dataclass(frozen=True, slots=True)
+class StartItems:
+    """One pass over a list. See `fan_out`."""
+
+    # Each is compact JSON. With a `file`, they are still to be read from there.
+    items: tuple[str, ...]
+    file: str | None
+    # The values that the children's inputs read, beside their item.
+    scope: Mapping[str, str]
+    # What succeeded in the attempts from this one on is not run again.
+    first_pass: int
+    # Nor, unless a person asked, is what failed for good.
+    is_automatic_retry: bool
+
+
+@dataclass(frozen=True, slots=True)
 class AwaitEvent:
     name: str
 
 
 # A sleep or a gate needs no work: the engine itself ends it.
-Work = RunProgram | AskApproval | StartChild | AwaitEvent | None
+Work = RunProgram | AskApproval | StartChild | StartItems | AwaitEvent | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,7 +48,7 @@ def _succeed(draft: Draft, step: Step, result: Success) -> None:
     draft.changes.append(AttemptChanged(step.id, current.attempt, State.SUCCEEDED, result.reason, result.outputs))
     spent = current.spent + 1 if step.rules.retry_counts == "attempts" else 0
     # Not announced yet: `until` reads the step as succeeded, and may still send it round again.
-    done = replace(current, open=False, outputs=result.outputs, spent=spent, rounds=current.rounds + 1)
+    done = replace(current, open=False, outputs=result.outputs, spent=spent, rounds=current.rounds + 1, first_pass=0)
     if any(step.id in gate.reviewers for gate in draft.plan.gates):
         done = replace(done, remarks="\n\n".join(filter(None, (result.summary, result.feedback))))
     draft.steps[step.id] = replace(done, state=State.SUCCEEDED)
@@ -70,9 +70,11 @@ def _unmet(draft: Draft, repeat: Repeat | None) -> str | None:
 
 def _fail(draft: Draft, step: Step, result: Failure) -> None:
     current = draft.steps[step.id]
-    draft.changes.append(AttemptChanged(step.id, current.attempt, State.FAILED, result.reason))
-    spent = current.spent + 1
-    draft.steps[step.id] = replace(current, open=False, due_at=None, spent=spent, final=not result.retryable)
+    draft.changes.append(AttemptChanged(step.id, current.attempt, State.FAILED, result.reason, result.outputs))
+    spent, outputs = current.spent + 1, result.outputs or current.outputs
+    draft.steps[step.id] = replace(
+        current, open=False, due_at=None, spent=spent, final=not result.retryable, outputs=outputs
+    )
 
     if not result.retryable:
         draft.move_step(step.id, State.FAILED, result.reason)

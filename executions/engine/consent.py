@@ -19,13 +19,22 @@ def missing_approval(draft: Draft, step: Step) -> str:
 
 
 def refused_approval(draft: Draft, handler: Step) -> str:
-    """A handler runs past any approval but one that is a handler too, which could otherwise guard nothing."""
     for gate in _approvals_needed(draft, handler):
         standing = draft.steps[gate.id]
         is_waived = standing.state is State.SKIPPED and gate.optional and not standing.unapproved
-        if gate.is_handler and standing.state is not State.SUCCEEDED and not is_waived:
+        if holds_back(gate, handler) and standing.state is not State.SUCCEEDED and not is_waived:
             return gate.id
     return ""
+
+
+def holds_back(earlier: Step, step: Step) -> bool:
+    """Whether the failure of an ancestor keeps the step from running.
+
+    A handler runs past any but an approval that it needs and that is a handler too, which would else guard nothing.
+    """
+    return not step.is_handler or (
+        isinstance(earlier, ApprovalStep) and earlier.is_handler and earlier.id in step.needs
+    )
 
 
 def _approvals_needed(draft: Draft, step: Step) -> list[ApprovalStep]:

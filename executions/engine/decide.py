@@ -1,7 +1,6 @@
 """The engine's one entry point. It is pure: no database, no clock, no processes."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime
 
 from executions.engine.advancing import advance_steps
@@ -9,11 +8,12 @@ from executions.engine.changes import Decision
 from executions.engine.closing import close_attempt
 from executions.engine.draft import Draft
 from executions.engine.ending import conclude, stop_execution
-from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
+from executions.engine.news import Admitted, AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
 from executions.engine.pausing import follow_attempt
+from executions.engine.queueing import begin, begin_or_queue
 from executions.engine.retrying import retry
 from executions.engine.snapshot import Snapshot
-from executions.engine.states import State
+from executions.engine.states import UNDER_WAY, State
 from executions.engine.timers import run_timers
 from flows.spec.plan import Plan
 
@@ -26,9 +26,8 @@ def decide(plan: Plan, before: Snapshot, now: datetime, news: Iterable[News] = (
     for item in news:
         _hear(draft, item)
     if draft.execution.state is State.PENDING:
-        draft.execution = replace(draft.execution, deadline=draft.after(plan.timeout_seconds))
-        draft.move_execution(State.RUNNING)
-    if not draft.ended:
+        begin_or_queue(draft)
+    if draft.execution.state in UNDER_WAY:
         advance_steps(draft)
         conclude(draft)
     return draft.decision()
@@ -38,6 +37,8 @@ def _hear(draft: Draft, item: News) -> None:
     match item:
         case RetryAsked():
             retry(draft, item)
+        case Admitted() if draft.execution.state is State.PENDING:
+            begin(draft)
         case Cancel() if not draft.ended:
             stop_execution(draft, State.CANCELLED, item.reason, "the execution was cancelled")
         case AttemptEnded() if _is_current(draft, item):

@@ -41,4 +41,9 @@ class RetryAsked:
     even_if_cancelled: bool = False
 
 
-News = AttemptEnded | AttemptUnderWay | Cancel | RetryAsked
+@dataclass(frozen=True, slots=True)
+class Admitted:
+    """Its turn has come, under the flow's `concurrency`."""
+
+
+News = Admitted | AttemptEnded | AttemptUnderWay | Cancel | RetryAsked

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, Work
+from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, StartItems, Work
 from executions.engine.closing import give_up
 from executions.engine.draft import Draft
+from executions.engine.fan_out import NotAListError, fan_out_work
 from executions.engine.states import State
 from flows.spec.expressions.evaluation import TooLongError
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, Step, WaitEventStep
@@ -16,10 +17,12 @@ def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
         return
     try:
         work = _work(draft, step, note)
-    except TooLongError as error:
+    except (TooLongError, NotAListError) as error:
         draft.move_step(step.id, State.FAILED, str(error))
         return
     current = draft.steps[step.id]
+    if isinstance(work, StartItems):
+        current = replace(current, first_pass=work.first_pass)
     state, reason = _standing(step)
     due_at = draft.after(time_limit(step))
     attempt = current.attempt + 1
@@ -54,6 +57,8 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
             return AskApproval(
                 target if target.strip() else f"Approve {step.id}?", note, draft.after(time_limit(step)), files
             )
+        case FlowStep() if step.for_each:
+            return fan_out_work(draft, step, step.for_each)
         case FlowStep():
             return StartChild(draft.render_each(step.inputs))
         case WaitEventStep():

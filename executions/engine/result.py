@@ -18,6 +18,8 @@ class Failure:
     reason: str
     # False when another attempt cannot go differently.
     retryable: bool = True
+    # Only a `for_each` has any when it fails: its counts.
+    outputs: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

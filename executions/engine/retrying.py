@@ -74,4 +74,6 @@ def _is_stale(draft: Draft, approval: ApprovalStep) -> bool:
 def _reset(draft: Draft, step_id: str, reason: str) -> None:
     old = draft.steps[step_id]
     new = StepState(reason=reason, attempt=old.attempt, events_taken=old.events_taken, feedback=old.feedback)
-    draft.set_step(step_id, replace(new, feedback_from=old.feedback_from))
+    # A handler answers a new failure, so its list starts over.
+    first_pass = 0 if draft.plan.by_id[step_id].is_handler else old.first_pass
+    draft.set_step(step_id, replace(new, feedback_from=old.feedback_from, first_pass=first_pass))

@@ -25,6 +25,8 @@ class StepState:
     spent: int = 0
     rounds: int = 0
     events_taken: int = 0
+    # For `for_each`, the attempt that began the list which it has yet to finish.
+    first_pass: int = 0
     # What a restart or a person's retry told it.
     feedback: str = ""
     # The attempts, by step, whose artifacts come with that feedback.
@@ -53,6 +55,8 @@ class Snapshot:
     outputs: Mapping[str, str] = field(default_factory=dict)
     url: str = ""
     started_by: str = ""
+    # Whether the flow's `concurrency` holds it back until it is admitted, as it does a root execution.
+    takes_turns: bool = False
     deadline: datetime | None = None
     # When the deadline passed. Only handlers go on after that.
     timed_out_at: datetime | None = None
@@ -79,13 +83,18 @@ class Snapshot:
             return "The execution timed out."
         return f"Step '{step_id}' failed. {step.reason}" if step else None
 
+    def has_failed_among(self, steps: Iterable[str]) -> bool:
+        """A timeout counts against them all."""
+        return self.timed_out_at is not None or any(self.steps[each].state is State.FAILED for each in steps)
+
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
         """The values of these names, without those that are null."""
         return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
 
     def settled_values(self, ended: Iterable[str]) -> dict[str, str]:
         """Every name that has a value, among the inputs and these steps."""
-        paths = ["execution.name", "execution.url", "execution.started_by", *(f"inputs.{name}" for name in self.inputs)]
+        paths = [f"execution.{word}" for word in ("name", "url", "started_by", "failure")]
+        paths += [f"inputs.{name}" for name in self.inputs]
         for step_id in ended:
             paths += [
                 f"steps.{step_id}.state",
@@ -112,7 +121,7 @@ class Snapshot:
                 return self.started_by
             case ["execution", "failure"]:
                 return self.failure()
-            case ["secrets", _] | ["paths", _, _]:
-                # The worker adds these at the last moment: a secret is never stored, and only it knows the paths.
+            case ["secrets", _] | ["paths", _, _] | ["item", *_]:
+                # These are added at the last moment: a secret is never stored, and the others are not known here.
                 return None
         raise LookupError(f"A reader let through the unknown name {path}.")

@@ -203,10 +203,10 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "parent_attempt",
-                    models.OneToOneField(
+                    models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="child",
+                        related_name="children",
                         to="executions.attempt",
                     ),
                 ),
@@ -346,6 +346,36 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="workspaces.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Item",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("n", models.PositiveIntegerField()),
+                ("state", models.CharField(default="Pending", max_length=16)),
+                ("is_kept", models.BooleanField(default=False)),
+                ("final", models.BooleanField(default=False)),
+                ("reason", models.TextField(blank=True)),
+                ("value", models.TextField()),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="executions.attempt",
+                    ),
+                ),
+                (
+                    "child",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="executions.execution",
                     ),
                 ),
             ],
@@ -504,6 +534,53 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Turn",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=80)),
+                ("limit", models.PositiveIntegerField()),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[("waiting", "Waiting"), ("holding", "Holding"), ("leaving", "Leaving")],
+                        default="waiting",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "execution",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="turns", to="executions.execution"
+                    ),
+                ),
+                (
+                    "flow",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="flows.definition",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Turnstile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=80)),
+                (
+                    "flow",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="flows.definition",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -626,6 +703,14 @@ class Migration(migrations.Migration):
             model_name="inboxentry",
             index=models.Index(fields=["workspace", "approver", "expires_at", "approval"], name="inbox_by_urgency"),
         ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["attempt", "state", "n"], name="items_by_state"),
+        ),
+        migrations.AddConstraint(
+            model_name="item",
+            constraint=models.UniqueConstraint(fields=("attempt", "n"), name="one_item_a_number"),
+        ),
         migrations.AddConstraint(
             model_name="journalentry",
             constraint=models.UniqueConstraint(fields=("execution", "seq"), name="one_entry_a_number"),
@@ -645,6 +730,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="approval",
             constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_approval_a_name"),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(fields=["flow", "key", "standing", "id"], name="turns_in_order"),
+        ),
+        migrations.AddConstraint(
+            model_name="turnstile",
+            constraint=models.UniqueConstraint(fields=("flow", "key"), name="one_admission_a_queue"),
         ),
         migrations.AddConstraint(
             model_name="vote",

@@ -6,7 +6,9 @@ from executions.models.artifacts import Artifact, ArtifactRole, Upload
 from executions.models.attempts import Attempt, Drive
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
 from executions.models.firings import Firing, FiringOutcome
+from executions.models.items import Item
 from executions.models.notifications import Channel, Delivery
+from executions.models.turns import Standing, Turn, Turnstile
 
 __all__ = [
     "NEVER",
@@ -27,10 +29,14 @@ __all__ = [
     "Firing",
     "FiringOutcome",
     "InboxEntry",
+    "Item",
     "JournalEntry",
     "Receipt",
+    "Standing",
     "ToolCall",
     "TranscriptEntry",
+    "Turn",
+    "Turnstile",
     "Upload",
     "Vote",
     "Wakeup",

@@ -25,7 +25,7 @@ class Attempt(models.Model):
     node = models.TextField(blank=True)
     confinement = models.CharField(max_length=16, blank=True)
     command = models.JSONField(default=list)
-    # The values that its program's templates read.
+    # The values that its program's templates, or its items' inputs, read.
     scope = models.JSONField(default=dict)
     feedback = models.TextField(blank=True)
     # The attempts, by step, whose artifacts came with the feedback.

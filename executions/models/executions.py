@@ -19,7 +19,7 @@ class Execution(models.Model):
     trigger_kind = models.CharField(max_length=16, blank=True)
     trigger_name = models.TextField(blank=True)
     idempotency_key = models.CharField(max_length=255, null=True)
-    parent_attempt = models.OneToOneField("Attempt", models.CASCADE, null=True, related_name="child")
+    parent_attempt = models.ForeignKey("Attempt", models.CASCADE, null=True, related_name="children")
     depth = models.PositiveSmallIntegerField(default=0)
     # What expressions read as `execution.url` and `execution.started_by`, here so that no transition looks them up.
     url = models.TextField(blank=True)

@@ -54,6 +54,7 @@ def sending_to(run_attempt: Pool, stop_attempt: Pool) -> Iterator[None]:
         Task.RUN_ATTEMPT: run_attempt,
         Task.STOP_ATTEMPT: stop_attempt,
         Task.SEND_NOTIFICATION: Pool(tasks.send_notification.run, 4),
+        Task.ADMIT_NEXT: Pool(tasks.admit_next.run, 1),
         Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule.run, 1),
         Task.WAKE_EXECUTION: Pool(tasks.wake_execution.run, 1),
     }

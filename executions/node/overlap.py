@@ -6,7 +6,8 @@ from django.db.models import Q
 
 from executions.dispatch import Task, dispatch
 from executions.engine.states import State
-from executions.models import Attempt, Execution
+from executions.models import Attempt, Execution, Turn
+from executions.node.admission import send_queues_on
 from flows.compiled import plan_of
 
 
@@ -31,6 +32,7 @@ def send_those_that_waited(workspace_id: int) -> None:
     queued = Attempt.objects.filter(state=State.PENDING, execution__workspace_id=workspace_id)
     for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
         dispatch(Task.RUN_ATTEMPT, attempt_id)
+    send_queues_on(Turn.objects.filter(flow__workspace_id=workspace_id))
 
 
 def _is_handler(attempt: Attempt) -> bool:

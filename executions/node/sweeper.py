@@ -14,7 +14,8 @@ from django.utils import timezone
 from executions.dispatch import Task, dispatch
 from executions.engine.result import Failure
 from executions.engine.states import State
-from executions.models import Attempt, Delivery, Execution, Wakeup
+from executions.models import Attempt, Delivery, Execution, Turn, Wakeup
+from executions.node.admission import send_queues_on
 from executions.node.claims import release
 from executions.node.jobs import job_keys
 from executions.node.leases import leases
@@ -51,6 +52,7 @@ def sweep(
     _give_up(lapsed, "Lost: its worker went silent.")
     _resend_wakeups(now - PATIENCE)
     resend_attempts(now - PATIENCE)
+    send_queues_on(Turn.objects.all())
     timers = _send_due(Execution.objects.all(), Task.WAKE_EXECUTION, now)
     # `sayso run` is there for one execution, and starts no other.
     if settings.REACHED_FROM != "terminal":

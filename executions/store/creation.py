@@ -6,14 +6,19 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 
 from executions.drives import reserve_for_executions
+from executions.engine.queueing import key_of
+from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
 from executions.links import base_url, page_url
 from executions.models import Execution
 from executions.paths import flow_folder, own_folder
 from flows.compiled import plan_of
 from flows.inputs import complete_inputs
+from flows.spec.expressions.evaluation import TooLongError
 from flows.spec.names import new_execution_name
+from flows.spec.plan import Plan
 from flows.workspaces import rows
+from flows.workspaces.errors import InvalidError
 from flows.workspaces.prepared import prepared
 
 
@@ -28,7 +33,16 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
         execution.name = new_execution_name(plan.name)
     execution.starter = execution.started_by.username
     execution.url = page_url(execution.workspace, "executions", execution.name) if base_url() else ""
+    if plan.concurrency and not execution.parent_attempt_id:
+        _check_key(plan, execution)
     rows.insert(execution)
+
+
+def _check_key(plan: Plan, execution: Execution) -> None:
+    try:
+        key_of(plan, Snapshot(name=execution.name, inputs=execution.inputs, steps={}, started_by=execution.starter))
+    except TooLongError as error:
+        raise InvalidError(f"The key of `concurrency` cannot be computed. {error}") from None
 
 
 def _is_taken(execution: Execution) -> bool:

@@ -16,6 +16,7 @@ from executions.engine.changes import (
     ExecutionChanged,
     RunProgram,
     StartChild,
+    StartItems,
     StepChanged,
     Work,
 )
@@ -25,8 +26,10 @@ from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.models import Approval, Attempt, Execution
 from executions.notifications.outbox import announce_failure
 from executions.store.family import start_child, wake
+from executions.store.items import abandon_pass, begin_pass
 from executions.store.journal import Journal
 from executions.store.receipts import seal_receipt
+from executions.store.turns import follow_queue
 from flows.compiled import plan_of
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep
 from flows.workspaces import rows
@@ -41,10 +44,11 @@ class Effects:
         self._now = journal.now
 
     def apply(self, change: Change) -> News | None:
-        """Returns news for the engine if the change could not be carried out."""
+        """Returns news for the engine if the change could not be carried out, or came to an end at once."""
         match change:
             case ExecutionChanged():
                 self._journal.add("execution", change.state, change.reason)
+                follow_queue(self._execution, change.state)
                 if change.state is State.FAILED and not self._execution.parent_attempt_id:
                     announce_failure(self._execution, self._now)
             case StepChanged():
@@ -77,6 +81,8 @@ class Effects:
         if isinstance(change.work, RunProgram):
             attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
             attempt.feedback_from = change.work.feedback_from or None
+        elif isinstance(change.work, StartItems):
+            attempt.scope = change.work.scope
         rows.insert(attempt)
         return attempt
 
@@ -94,6 +100,8 @@ class Effects:
             dispatch(Task.RUN_ATTEMPT, attempt.pk)
             return None
         problem = tampering(attempt) or self._begin_waiting(attempt, work)
+        if isinstance(work, StartItems) and not problem:
+            return begin_pass(attempt, work, self._journal)
         return AttemptEnded(attempt.step, attempt.n, Failure(problem, retryable=False)) if problem else None
 
     def _begin_waiting(self, attempt: Attempt, work: Work) -> str | None:
@@ -135,7 +143,9 @@ class Effects:
             case ApprovalStep():
                 state = ApprovalState.EXPIRED if change.state is State.FAILED else ApprovalState.CANCELLED
                 self._close_requests(attempt, state, change.reason)
-            case FlowStep():
+            case FlowStep(for_each=for_each):
+                if for_each:
+                    abandon_pass(attempt.get())
                 unfinished = Execution.objects.filter(parent_attempt__in=attempt, finished_at=None)
                 for child_id in unfinished.values_list("pk", flat=True):
                     wake(child_id)

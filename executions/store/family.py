@@ -24,10 +24,10 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
     parent = attempt.execution
     version_id = pinned(parent.pins, step)
     child = Execution(
-        workspace_id=parent.workspace_id,
+        workspace=parent.workspace,
         flow_id=Version.objects.values_list("definition_id", flat=True).get(pk=version_id),
         version_id=version_id,
-        started_by_id=parent.started_by_id,
+        started_by=parent.started_by,
         parent_attempt=attempt,
         depth=parent.depth + 1,
         pins=parent.pins,
@@ -48,10 +48,12 @@ def family_news(execution: Execution) -> list[News]:
         return []
     if reason := _abandonment(execution):
         return [Cancel(reason)]
-    if not any(plan_of(execution.version_id).steps_of(FlowStep)):
+    calls = [step.id for step in plan_of(execution.version_id).steps_of(FlowStep) if not step.for_each]
+    if not calls:
         return []
-    open_calls = execution.attempts.filter(state__in=UNDER_WAY, child__isnull=False).select_related("child")
-    return [_child_news(attempt) for attempt in open_calls]
+    open_calls = execution.attempts.filter(step__in=calls, state__in=UNDER_WAY)
+    children = Execution.objects.filter(parent_attempt__in=open_calls).select_related("parent_attempt")
+    return [_child_news(child) for child in children.order_by("parent_attempt")]
 
 
 def _abandonment(execution: Execution) -> str | None:
@@ -64,16 +66,17 @@ def _abandonment(execution: Execution) -> str | None:
     return None
 
 
-def _child_news(attempt: Attempt) -> News:
-    child = attempt.child
+def _child_news(child: Execution) -> News:
+    attempt = child.parent_attempt
+    assert attempt
     if child.state in ENDED:
-        return AttemptEnded(attempt.step, attempt.n, _result_of(child))
+        return AttemptEnded(attempt.step, attempt.n, result_of(child))
     if child.state == State.WAITING:
         return AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting on its child execution.")
     return AttemptUnderWay(attempt.step, attempt.n, State.RUNNING)
 
 
-def _result_of(child: Execution) -> Result:
+def result_of(child: Execution) -> Result:
     if child.state == State.SUCCEEDED:
         return Success(child.outputs)
     if child.state == State.CANCELLED:

@@ -7,7 +7,7 @@ from executions.models import Execution, JournalEntry
 from executions.replay.notes import Note
 from flows.workspaces import rows
 
-EntryType = Literal["execution", "step", "attempt", "approval", "event"]
+EntryType = Literal["execution", "step", "attempt", "approval", "event", "item"]
 
 
 class Journal:

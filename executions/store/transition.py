@@ -13,13 +13,14 @@ from executions.approvals.blocks import follow_block
 from executions.broadcast import broadcast
 from executions.engine.changes import Decision, StepChanged
 from executions.engine.decide import decide
-from executions.engine.news import News
+from executions.engine.news import Cancel, News
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.models import Execution
 from executions.replay.notes import note_of
 from executions.store.effects import Effects
 from executions.store.family import family_news, wake_parent
+from executions.store.items import item_news
 from executions.store.journal import Journal
 from executions.store.snapshots import load_snapshot, store_snapshot
 from flows.compiled import plan_of
@@ -60,6 +61,8 @@ class Transition:
     def catch_up(self) -> None:
         """Apply what time and relatives have done, so that nobody acts on a state that is already over."""
         news, due_at = family_news(self.execution), self.execution.due_at
+        if not (news and isinstance(news[0], Cancel)):
+            news += item_news(self.execution, self.journal)
         if news or (due_at and due_at <= self.now):
             self.tell(*news)
 

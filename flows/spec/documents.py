@@ -48,6 +48,8 @@ class GraphNode:
     call: str | None = None
     # `failure` or `always`, for a handler.
     run_on: str | None = None
+    # Set for a step with `for_each`.
+    max_parallel: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

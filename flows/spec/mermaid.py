@@ -7,6 +7,7 @@ from itertools import accumulate, groupby
 from flows.spec.documents import GraphNode
 
 _LINE_CHARACTERS = 60
+_HANDLERS = {"failure": "on failure", "always": "always"}
 _SHAPES = {
     "approval": "{{%s}}",
     "wait_event": "([%s])",
@@ -24,7 +25,9 @@ def mermaid(nodes: Sequence[GraphNode]) -> str:
     names = {node.id: f"s{number}" for number, node in enumerate(nodes, 1)}
     calls = dict.fromkeys(call for node in nodes for call in _calls_around(node))
     names |= {call: f"g{number}" for number, call in enumerate(calls, 1)}
-    arrows = [f"{names[need]} --> {names[node.id]}" for node in nodes for need in node.needs]
+    arrows = [
+        f"{names[need]} {'-.->' if node.run_on else '-->'} {names[node.id]}" for node in nodes for need in node.needs
+    ]
     restarts = [f"{names[node.id]} -. restart .-> {names[node.restart_from]}" for node in nodes if node.restart_from]
     return "flowchart TD\n" + "".join(f"  {line}\n" for line in (*_boxes(nodes, names), *arrows, *restarts))
 
@@ -46,7 +49,12 @@ def _calls_around(node: GraphNode) -> list[str]:
 
 
 def _label(node: GraphNode) -> str:
-    lines = [f"{node.id} · {node.kind}", node.summary, node.when and f"when {node.when}"]
+    notes = (node.max_parallel and "for each item", node.run_on and _HANDLERS[node.run_on])
+    lines = [
+        " · ".join(str(word) for word in (node.id, node.kind, *notes) if word),
+        node.summary,
+        node.when and f"when {node.when}",
+    ]
     return '"' + "<br>".join(_as_text(line) for line in lines if line) + '"'
 
 

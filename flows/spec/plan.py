@@ -22,6 +22,8 @@ MAX_DEPTH = 3
 APPROVAL_OUTPUTS = ("decided_by", "comment")
 # The output of a wait that goes on without its event.
 TIMED_OUT = "timed_out"
+# The outputs of a flow step with `for_each`.
+FAN_OUT_OUTPUTS = ("total", "succeeded", "failed")
 MAX_INPUT_BYTES = 64 * 1024
 
 
@@ -47,6 +49,22 @@ class Retry:
 class Repeat:
     until: Condition
     max: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ForEach:
+    # It gives a JSON list, or the path in the drive folder of a file that holds one.
+    source: Template
+    is_file: bool
+    max_parallel: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Concurrency:
+    """How many root executions of the flow with the same key may be under way."""
+
+    key: Template
+    limit: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -159,6 +177,7 @@ class FlowStep(_Step):
     flow: str
     version: int | None = None
     inputs: Mapping[str, Template] = field(default_factory=dict)
+    for_each: ForEach | None = None
 
 
 Step = RunStep | AgentStep | ApprovalStep | GateStep | WaitEventStep | SleepStep | FlowStep
@@ -176,6 +195,7 @@ class Plan:
     timeout_seconds: int | None = None
     on_failure: Literal["stop", "continue"] = "stop"
     drive: str | None = None
+    concurrency: Concurrency | None = None
     assets: tuple[AssetInput, ...] = ()
     public_outputs: tuple[PublicOutput, ...] = ()
     # Names for runs of steps, each with the steps at which it begins. No step has a group's name.
@@ -213,6 +233,10 @@ class Plan:
     @cached_property
     def handlers(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.is_handler)
+
+    @cached_property
+    def fan_outs(self) -> tuple[FlowStep, ...]:
+        return tuple(step for step in self.steps_of(FlowStep) if step.for_each)
 
     def entries(self, name: str) -> tuple[str, ...]:
         """The steps at which a step or a group begins."""

@@ -58,6 +58,9 @@ def step_details(step: Step, known: Known) -> Iterator[Detail]:
         case AgentStep():
             yield Detail("Prompt", [known.fill(step.prompt)])
         case FlowStep():
+            if for_each := step.for_each:
+                yield Detail("For each item in" if for_each.is_file else "For each of", [known.fill(for_each.source)])
+                yield fact("At a time", str(for_each.max_parallel))
             yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
         case ApprovalStep():
             yield Detail("Asks", [known.fill(step.target)])

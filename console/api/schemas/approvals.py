@@ -113,6 +113,8 @@ class Consequence(Answer):
     level: int = Field(description="0 in the request's flow, above 0 in a child flow, below 0 in a calling flow.")
     when: str | None
     when_holds: bool | None = Field(description="What `when` comes to, if that is known already.")
+    only_on_failure: bool = Field(description="It runs only if a step before it fails, and none has yet.")
+    even_if_denied: bool = Field(description="It is a handler that a denial does not hold back.")
     also_needs: list[str] = Field(description="Other approvals that must still be given before it starts.")
     most_attempts: int = Field(description="In each round.")
     most_rounds: int

@@ -253,6 +253,15 @@ class RecordShape(Answer):
     fields: list["FormField"]
 
 
+class EitherShape(Answer):
+    """Text, or a record of the `fields`."""
+
+    type: Literal["either"]
+    text: TextShape
+    fields: list["FormField"]
+    labels: list[str] = Field(description="What to call the text, and the record.")
+
+
 class StepShape(Answer):
     """One of the language's `steps`."""
 
@@ -260,7 +269,16 @@ class StepShape(Answer):
 
 
 Shape = Annotated[
-    TextShape | NameShape | NumberShape | BooleanShape | ChoiceShape | ListShape | MapShape | RecordShape | StepShape,
+    TextShape
+    | NameShape
+    | NumberShape
+    | BooleanShape
+    | ChoiceShape
+    | ListShape
+    | MapShape
+    | RecordShape
+    | EitherShape
+    | StepShape,
     Field(discriminator="type"),
 ]
 

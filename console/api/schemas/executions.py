@@ -103,6 +103,7 @@ class Attempt(Answer):
     confinement: str = Field(
         description="`bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program."
     )
+    items: dict[str, int] | None = Field(description="For a step with `for_each`: how many items are in each state.")
     usage: Used
 
 
@@ -130,10 +131,21 @@ class ReceiptLink(Answer):
     run: str
 
 
+class Queue(Answer):
+    """Where an execution stands while the flow's `concurrency` holds it back."""
+
+    key: str
+    limit: int
+    place: int = Field(description="1 if it is the next to start.")
+    behind: str | None = Field(description="The execution just before it in the queue.")
+    holders: list[str] = Field(description="The first ten of those that are under way.")
+
+
 class Execution(Answer):
     metadata: ExecutionMetadata
     spec: ExecutionSpec
     status: Status
+    queue: Queue | None
     steps: dict[str, Step]
     outputs: dict[str, str]
     published: list[Published] = Field(description="Empty until it has succeeded.")
@@ -147,7 +159,7 @@ class Execution(Answer):
 class JournalEntry(Answer):
     """One recorded change. The WebSocket sends the same shape."""
 
-    type: Literal["execution", "step", "attempt", "approval", "event"]
+    type: Literal["execution", "step", "attempt", "approval", "event", "item"]
     execution: str
     seq: int
     at: datetime

@@ -40,6 +40,8 @@ class GraphNode(Answer):
     restart_from: str | None = Field(description="A node, or a call.")
     span: Span
     call: str | None = Field(description="The call of a nested flow that it is part of. `a/b` is itself part of `a`.")
+    run_on: Literal["failure", "always"] | None = Field(description="Set for a handler.")
+    max_parallel: int | None = Field(description="Set for a step with `for_each`.")
 
 
 class GraphTrigger(Answer):

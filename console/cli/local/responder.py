@@ -90,7 +90,7 @@ class Responder:
         stuck = None
         for attempt in Attempt.objects.filter(state=State.WAITING).select_related("execution"):
             step = plan_of(attempt.execution.version_id).by_id[attempt.step]
-            if isinstance(step, WaitEventStep) and not self._send_next(attempt, step.name):
+            if isinstance(step, WaitEventStep) and not self._send_next(attempt, step.name) and not _goes_on(step):
                 stuck = f"Nobody can send the event that step '{step.id}' waits for. Pass --event {step.name}=JSON."
         return stuck
 
@@ -100,3 +100,8 @@ class Responder:
             send_event(self._member, attempt.execution.name, name, unsent[0])
         # An event sent for one step serves every step that waits for its name.
         return bool(unsent) or not Attempt.objects.filter(pk=attempt.pk, state=State.WAITING).exists()
+
+
+def _goes_on(wait: WaitEventStep) -> bool:
+    """Without its event, once its time is up."""
+    return wait.on_timeout == "continue" and wait.timeout_seconds is not None

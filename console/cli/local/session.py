@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
+from console.api.schemas.items import ItemFilter
 from console.cli.client import Json
 from console.cli.local.answers import Answers
 from console.cli.local.responder import Responder
@@ -13,6 +14,7 @@ from console.cli.progress import Progress
 from console.cli.provider_variables import adopt_providers
 from console.cli.terminal import say
 from console.presenters.executions import whole
+from console.presenters.items import item_page
 from executions.actions.access import access_attempt, access_execution, executions_of
 from executions.actions.control import cancel_execution
 from executions.engine.states import ENDED, State
@@ -53,7 +55,7 @@ def run_to_end(member: Member, begin: Callable[[], Execution], answers: Answers)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _frame: interruptions.append(received))
 
-    progress = Progress(partial(_fetch, member), partial(_read_log, member))
+    progress = Progress(partial(_fetch, member), partial(_read_log, member), partial(_read_items, member))
     responder = Responder(member, answers)
     # First, so that the engine takes up nothing of a killed run that resuming it would only stop again.
     name = begin().name
@@ -78,6 +80,11 @@ def _dead_end(member: Member, responder: Responder) -> str | None:
 
 def _fetch(member: Member, name: str) -> Json:
     return whole(access_execution(member, name).pk).model_dump(mode="json")
+
+
+def _read_items(member: Member, execution: str, step: str, number: int, after: int) -> Json:
+    query = ItemFilter.model_validate({"cursor": str(after)})
+    return item_page(access_attempt(member, execution, step, number), query).model_dump(mode="json")
 
 
 def _read_log(member: Member, execution: str, step: str, number: int, offset: int) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
 from flows.spec.assistance.wording import summary_of
 from flows.spec.yaml_format.paths import record_of, shape_at, text_at
-from flows.spec.yaml_format.shapes import Boolean, Choice, Hint, ListOf, MapOf, Name, Shape, Text, Variants
+from flows.spec.yaml_format.shapes import Boolean, Choice, Hint, ListOf, MapOf, Name, Shape, Text, TextOr, Variants
 
 _ROLES = {"admin": "Admins.", "editor": "Editors and admins.", "viewer": "Every member of the workspace."}
 
@@ -37,7 +37,7 @@ def values_at(spot: Spot) -> Iterator[Offer]:
 def innermost(shape: Shape | None) -> Shape | None:
     """What a list or a map holds, or the shape itself."""
     match shape:
-        case ListOf(inner) | MapOf(_, inner):
+        case ListOf(inner) | MapOf(_, inner) | TextOr(inner):
             return innermost(inner)
     return shape
 

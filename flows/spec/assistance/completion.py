@@ -16,7 +16,7 @@ from flows.spec.editing.draft import Draft
 from flows.spec.editing.steps import Steps
 from flows.spec.expressions.stretches import stretches_of, tokens_in
 from flows.spec.report import Range, Report
-from flows.spec.yaml_format.paths import Path, document_shape, items_at
+from flows.spec.yaml_format.paths import Path, document_shape, items_at, lone_shape
 from flows.spec.yaml_format.shapes import ListOf, MapOf, Record, Shape, Text, Variants
 
 Role = Literal["key", "value", "expression"]
@@ -131,7 +131,7 @@ def _role(shape: Shape | None, cursor: Cursor, line_before: str) -> Role | None:
         return "key"
     if isinstance(shape, Record | Variants | MapOf):
         return "key" if _ROOM_FOR_A_KEY.fullmatch(line_before.removesuffix(cursor.before)) else None
-    held = shape.item if isinstance(shape, ListOf) else shape
+    held = lone_shape(shape)
     if isinstance(held, Text) and held.syntax != "literal":
         return "expression" if _expects_a_name(cursor.before, held) else None
     return "value" if _WORDS["value"].fullmatch(cursor.before) else None

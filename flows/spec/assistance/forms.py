@@ -14,6 +14,7 @@ from flows.spec.yaml_format.shapes import (
     Record,
     Shape,
     Text,
+    TextOr,
     Variants,
 )
 
@@ -55,6 +56,11 @@ def _shape(shape: Shape) -> dict[str, Any]:
             return {"type": "boolean"}
         case Choice():
             return {"type": "choice", "choices": shape.values}
+    return _holder(shape)
+
+
+def _holder(shape: ListOf | MapOf | Record | TextOr | Variants) -> dict[str, Any]:
+    match shape:
         case ListOf():
             counts = {"min_items": shape.min_items, "max_items": shape.max_items}
             return {"type": "list", "item": _shape(shape.item), "lone_item": shape.lone_item != "refused", **counts}
@@ -62,5 +68,12 @@ def _shape(shape: Shape) -> dict[str, Any]:
             return {"type": "map", "hint": shape.hint, "key": _shape(shape.key), "value": _shape(shape.value)}
         case Record():
             return {"type": "record", "fields": _fields(shape)}
+        case TextOr():
+            return {
+                "type": "either",
+                "text": _shape(shape.text),
+                "fields": _fields(shape.record),
+                "labels": shape.labels,
+            }
         case Variants():
             return {"type": "step"}

@@ -6,10 +6,10 @@ from flows.spec.assistance.choices import innermost
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
 from flows.spec.assistance.trigger_choices import is_in_trigger, names_in_trigger
-from flows.spec.plan import TIMED_OUT
+from flows.spec.plan import FAN_OUT_OUTPUTS, TIMED_OUT
 from flows.spec.program import SECRETS
 from flows.spec.yaml_format.name_rules import EXECUTION_NAMES, FIXED_OUTPUTS
-from flows.spec.yaml_format.paths import items_at, text_at
+from flows.spec.yaml_format.paths import items_at, text_at, value_at
 from flows.spec.yaml_format.shapes import Text
 
 CONTAINS = Offer("contains", "function", "contains(text, part)", "Whether the text holds the part, in the same case.")
@@ -30,6 +30,12 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
     for declared in items_at(spot.document, ("spec", "inputs")):
         if name := text_at(declared, ("name",)):
             yield Offer(f"inputs.{name}", "name", "input", text_at(declared, ("description",)) or "")
+    if spot.path[:2] == ("spec", "concurrency"):
+        yield Offer("execution.started_by", "name", "execution", EXECUTION_NAMES["started_by"])
+        return
+    if spot.path_in_step[:1] == ("inputs",) and _fans_out(spot.step):
+        yield Offer("item", "name", "item", "This child's item of the list: text as it is, anything else as JSON.")
+        yield Offer("item.", "name", "part of the item", "Add a key of an object, or a place in a list, from 0.")
     readable = _readable_steps(spot)
     seen = spot.facts.recent_outputs(spot.flow_name) if readable and spot.flow_name else {}
     for step_id in readable:
@@ -38,6 +44,10 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
         yield Offer(f"steps.{step_id}.reason", "name", "reason", "Why it failed, was skipped or was cancelled.")
     for word, meaning in EXECUTION_NAMES.items():
         yield Offer(f"execution.{word}", "name", "execution", meaning)
+
+
+def _fans_out(step: object) -> bool:
+    return value_at(step, ("for_each",)) is not None
 
 
 def _readable_steps(spot: Spot) -> list[str]:
@@ -53,6 +63,8 @@ def _outputs(spot: Spot, step_id: str, seen: Mapping[str, Collection[str]]) -> I
         asked = filter(None, (text_at(field, ("name",)) for field in items_at(step, ("fields",))))
         for key in (*FIXED_OUTPUTS[kind], *asked):
             yield Offer(prefix + key, "name", "output", f"An output of this {kind} step.")
+    elif _fans_out(step):
+        yield from (Offer(prefix + key, "name", "output", "A count of the step's items.") for key in FAN_OUT_OUTPUTS)
     elif kind == "flow" and (child := spot.child_of(step)):
         for key in child.outputs:
             yield Offer(prefix + key, "name", "output", f"An output of the flow `{child.name}`.")

@@ -2,7 +2,7 @@
 
 import json
 
-from flows.spec.yaml_format.shapes import Boolean, Choice, Field, ListOf, Name, Number, Shape, Text
+from flows.spec.yaml_format.shapes import Boolean, Choice, Field, ListOf, Name, Number, Shape, Text, TextOr
 
 TEXT_TYPES = {"literal": "text", "template": "template", "condition": "expression"}
 
@@ -34,4 +34,6 @@ def _in_words(shape: Shape) -> str:
             return " | ".join(values)
         case ListOf():
             return "list"
+        case TextOr(text):
+            return f"{_in_words(text)} or map"
     return "map"

@@ -20,7 +20,7 @@ def check_approval(report: Report, step: Checked) -> None:
             message = f"Every approval has an output {quoted(field['name'].value)}. Give this field another `name`."
             report.error("duplicate-name", message, field["name"].node)
     for path in step["files"].items:
-        if path.value is not None and _leaves_drive(path.data):
+        if path.value is not None and leaves_drive(path.data):
             message = "A request shows files of the execution's own folder. Give a path under `/flow`, with no `..`."
             report.error("bad-path", message, path.node)
 
@@ -47,6 +47,6 @@ def _check_quorum(report: Report, step: Checked) -> None:
         report.error("out-of-range", message, step["quorum"].node)
 
 
-def _leaves_drive(typed: str) -> bool:
+def leaves_drive(typed: str) -> bool:
     path = typed.removeprefix("/flow/")
     return not path.strip() or path.startswith("/") or ".." in path.split("/")

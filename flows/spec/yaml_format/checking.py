@@ -1,5 +1,6 @@
 """Checking a node tree against the shapes of `language`, reporting every problem once."""
 
+import json
 from typing import Any
 
 from flows.spec.report import Place, Range, Report
@@ -31,8 +32,10 @@ from flows.spec.yaml_format.shapes import (
     Record,
     Shape,
     Text,
+    TextOr,
     Variants,
 )
+from flows.spec.yaml_format.slips import in_quotes
 from flows.spec.yaml_format.unknown_fields import Surroundings, report_unknown_field
 
 
@@ -60,6 +63,8 @@ class _Checker:
                 return Checked(node)
             case Scalar() as scalar, Text() | Name() | Number() | Boolean() | Choice():
                 return check_scalar(self.report, node, scalar, shape, label)
+            case _, TextOr() as either:
+                return self._either(node, either, label, key)
             case content, ListOf() if _is_lone_item(content, shape):
                 item = self.check(node, shape.item, label)
                 data = item.data if shape.lone_item == "kept" else [item.data]
@@ -134,6 +139,16 @@ class _Checker:
             self.report.error("missing-field", f"`{field.name}` has no value. Fill it in: {what}", empty.key)
         else:
             self.report.missing(field.name, f"`{field.name}` is missing from {record.noun}. Add it: {what}", place)
+
+    def _either(self, node: Node, shape: TextOr, label: str, key: Scalar | None) -> Checked:
+        content = resolved(node)
+        if not isinstance(content, ListNode):
+            return self.check(node, shape.record if isinstance(content, MapNode) else shape.text, label, key)
+        message = f"""{label} is text that holds JSON, so write the list in quotes, as in `'["a", "b"]'`."""
+        is_inline = self.report.source.startswith("[", node.start)
+        fix = self.report.fix("Write it as JSON", node, in_quotes(json.dumps(as_data(node), ensure_ascii=False)))
+        self.report.error("unsupported", message, node, fix if is_inline else None)
+        return Checked(node)
 
     def _report_wrong_type(self, node: Node, shape: Shape, label: str) -> None:
         content = resolved(node)

@@ -8,7 +8,9 @@ from flows.spec.expressions.tree import Template
 from flows.spec.plan import (
     AgentStep,
     ApprovalStep,
+    Concurrency,
     FlowStep,
+    ForEach,
     Input,
     Plan,
     Repeat,
@@ -38,6 +40,7 @@ def compile_flow(name: str, spec: Values) -> Plan:
         timeout_seconds=spec["timeout_seconds"],
         on_failure=spec["on_failure"],
         drive=spec["drive"],
+        concurrency=_concurrency(spec["concurrency"]),
     )
 
 
@@ -109,7 +112,20 @@ def _step(step: Values) -> Step:
         case "sleep":
             return SleepStep(**common, seconds=step["seconds"])
         case _:
-            return FlowStep(**common, flow=step["flow"], version=step["version"], inputs=step["inputs"])
+            return FlowStep(
+                **common, flow=step["flow"], version=step["version"], inputs=step["inputs"], for_each=_for_each(step)
+            )
+
+
+def _for_each(step: Values) -> ForEach | None:
+    if (stated := step["for_each"]) is None:
+        return None
+    is_file = not isinstance(stated, Template)
+    return ForEach(source=stated["file"] if is_file else stated, is_file=is_file, max_parallel=step["max_parallel"])
+
+
+def _concurrency(stated: Values | None) -> Concurrency | None:
+    return Concurrency(key=stated["key"] or Template.literal(""), limit=stated["limit"]) if stated else None
 
 
 def _common_fields(step: Values) -> Values:

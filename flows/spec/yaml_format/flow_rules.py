@@ -6,6 +6,7 @@ from flows.spec.report import Report
 from flows.spec.wording import listed, quoted
 from flows.spec.yaml_format.approval_rules import check_approval, check_restart
 from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.control_rules import check_control
 from flows.spec.yaml_format.language import MAX_STEPS, RETRIED_KINDS
 from flows.spec.yaml_format.name_rules import FlowScope, check_names
 from flows.spec.yaml_format.program_rules import check_template
@@ -62,26 +63,10 @@ def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
     if kind and kind not in RETRIED_KINDS and step["retry"].value and step["retry"].value["max"]:
         message = f"`retry` does nothing here: only a person tries a failed {kind} step again. Remove it."
         report.warning("no-effect", message, step["retry"].heading)
-    _check_handler(report, step)
-    if step["on_timeout"].value == "continue" and "timeout_seconds" not in step:
-        message = "`on_timeout` does nothing here: this wait never times out. Add `timeout_seconds` to the step."
-        report.warning("no-effect", message, step["on_timeout"].heading)
+    check_control(report, step)
     if kind == "approval":
         check_approval(report, step)
         _check_asked_values(report, step["fields"], "a field")
-
-
-def _check_handler(report: Report, step: Checked) -> None:
-    run_on = step["run_on"]
-    if run_on.value not in ("failure", "always"):
-        return
-    if not step["needs"].items and not step["needs"].unreadable:
-        fate = "is skipped" if run_on.value == "failure" else "starts"
-        message = f"With no `needs`, this step {fate} as soon as the execution begins. List the steps that it follows."
-        report.warning("no-effect", message, run_on.heading)
-    if "restart_from" in step:
-        message = "A handler cannot send work back, since that would undo a failure. Remove `restart_from` or `run_on`."
-        report.error("conflicting-fields", message, step["restart_from"].heading)
 
 
 def _input_names(inputs: Checked) -> Collection[str] | None:
@@ -92,9 +77,11 @@ def _input_names(inputs: Checked) -> Collection[str] | None:
 def _check_expressions(report: Report, spec: Checked, graph: StepGraph) -> None:
     inputs = _input_names(spec["inputs"])
     check_names(report, spec["outputs"], FlowScope(inputs, graph, readable=graph.by_id))
+    check_names(report, spec["concurrency"], FlowScope(inputs, graph, readable=(), has_begun=False))
     for step in graph.steps:
         own_id = step["id"].value
         ancestors = graph.ancestors_of(step) - {own_id}
         for name, field in step.fields.items():
             readable = ancestors | {own_id} if name == "repeat" else ancestors
-            check_names(report, field, FlowScope(inputs, graph, readable, own_id))
+            has_item = name == "inputs" and "for_each" in step
+            check_names(report, field, FlowScope(inputs, graph, readable, own_id, has_item=has_item))

@@ -17,6 +17,7 @@ from flows.spec.yaml_format.shapes import (
     Record,
     Shape,
     Text,
+    TextOr,
     Variants,
 )
 
@@ -48,6 +49,11 @@ def _schema(shape: Shape) -> Schema:
             return {"type": "boolean"}
         case Choice():
             return {"enum": list(shape.values)}
+    return _holder(shape)
+
+
+def _holder(shape: ListOf | MapOf | Record | TextOr | Variants) -> Schema:
+    match shape:
         case ListOf():
             return _list(shape)
         case MapOf():
@@ -55,6 +61,8 @@ def _schema(shape: Shape) -> Schema:
             return {"type": "object", "propertyNames": _schema(shape.key), "additionalProperties": values}
         case Record():
             return _record(shape)
+        case TextOr():
+            return {"anyOf": [_schema(shape.text), _record(shape.record)]}
         case Variants():
             return _variants(shape)
 

@@ -3,6 +3,7 @@
 import re
 
 from flows.spec.agents import TOOL_SETS
+from flows.spec.item_lists import MAX_ITEMS
 from flows.spec.names import IMAGE_NAME, MODEL_NAME, RESOURCE_NAME, SECRET_NAME, USERNAME, VARIABLE
 from flows.spec.plan import MAX_INPUT_BYTES
 from flows.spec.yaml_format.shapes import (
@@ -16,6 +17,7 @@ from flows.spec.yaml_format.shapes import (
     Number,
     Record,
     Text,
+    TextOr,
     Variants,
 )
 
@@ -39,10 +41,6 @@ def _template(hint: Hint | None = None) -> Text:
 
 def _seconds(minimum: int, maximum: int) -> Number:
     return Number(minimum, maximum, unit="seconds")
-
-
-def _not_supported(*names: str) -> dict[str, str]:
-    return {name: f"This version of Sayso does not support `{name}`. Remove it." for name in names}
 
 
 TEMPLATE = _template()
@@ -177,6 +175,21 @@ INPUT = _asked_value(
 )
 FORM_FIELD = _asked_value("a field", "Its key among the step's outputs.", "Whether it must be filled in to approve.")
 
+FOR_EACH = TextOr(
+    TEMPLATE,
+    Record(
+        "`for_each`", (Field("file", _template("file"), "A file under `/flow` that holds the list.", required=True),)
+    ),
+    ("List", "From a file"),
+)
+CONCURRENCY = Record(
+    "`concurrency`",
+    (
+        Field("key", TEMPLATE, "Only executions with the same key count. It may read inputs.", mistaken_for=("group",)),
+        Field("limit", Number(1, 1000), "How many may be under way at once.", default=1, mistaken_for=("max",)),
+    ),
+)
+
 _STEP_KINDS = {
     "agent": Record(
         "an agent step",
@@ -250,8 +263,21 @@ _STEP_KINDS = {
                 "The child's inputs, by name.",
                 mistaken_for=("with",),
             ),
+            Field(
+                "for_each",
+                FOR_EACH,
+                "A JSON list. One child runs for each item, which `inputs` read as `item` or `item.<key>`.",
+                mistaken_for=("foreach", "each", "items", "with_items", "matrix"),
+            ),
+            Field(
+                "max_parallel",
+                Number(1, MAX_ITEMS),
+                "How many of those children may be under way at once.",
+                default=8,
+                mistaken_for=("parallel", "parallelism", "concurrency"),
+                label="At a time",
+            ),
         ),
-        unsupported=_not_supported("for_each", "max_parallel"),
         help="Runs another flow, and takes its outputs.",
     ),
 }
@@ -282,15 +308,7 @@ _EVERY_STEP = Record(
 )
 STEP = Variants(
     _EVERY_STEP,
-    {
-        kind: Record(
-            own.noun,
-            _EVERY_STEP.fields + own.fields,
-            unsupported={**_EVERY_STEP.unsupported, **own.unsupported},
-            help=own.help,
-        )
-        for kind, own in _STEP_KINDS.items()
-    },
+    {kind: Record(own.noun, _EVERY_STEP.fields + own.fields, help=own.help) for kind, own in _STEP_KINDS.items()},
 )
 # The others wait for a person, an event or the clock, and only a person tries them again.
 RETRIED_KINDS = ("agent", "run", "flow")
@@ -340,8 +358,8 @@ FLOW_SPEC = Record(
         Field("timeout_seconds", _seconds(60, 30 * DAY), "How long an execution may take.", mistaken_for=("timeout",)),
         Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
         Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
+        Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),
     ),
-    unsupported=_not_supported("concurrency"),
 )
 BUDGET = Record(
     "`budget`",

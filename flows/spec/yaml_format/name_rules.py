@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flows.spec.expressions.mistakes import as_literal
 from flows.spec.expressions.parser import KEYWORDS
 from flows.spec.expressions.tree import Comparison, Condition, Constant, Expression, Name, Template, walk
-from flows.spec.plan import APPROVAL_OUTPUTS
+from flows.spec.plan import APPROVAL_OUTPUTS, FAN_OUT_OUTPUTS
 from flows.spec.program import SECRETS
 from flows.spec.report import Code, Report, Severity
 from flows.spec.suggestions import nearest
@@ -22,6 +22,7 @@ _FORMS = "`inputs.<name>`, `steps.<id>.outputs.<key>`, `steps.<id>.state` or `ex
 _OUTPUT_KEY = re.compile(r"[a-z0-9_]+")
 _STATE_NAME = re.compile(r"steps\.[^.]+\.state")
 _STATES = ("Pending", "Running", "Waiting", "Succeeded", "Failed", "Skipped", "Cancelled")
+_ONCE_BEGUN = re.compile(r"steps\..*|execution\.(?:name|url|failure)")
 # What follows `execution.`, and what it holds.
 EXECUTION_NAMES = {
     "name": "The name of this execution.",
@@ -49,6 +50,9 @@ class FlowScope:
     # The steps that may be named here, and the one that holds the expression, if any.
     readable: Collection[str]
     step_id: str | None = None
+    has_item: bool = False
+    # False for the key of `concurrency`, which is read while the execution is still queued.
+    has_begun: bool = True
 
 
 def check_names(report: Report, within: Checked, scope: FlowScope | None) -> None:
@@ -97,7 +101,18 @@ def _problem_with(path: str, scope: FlowScope | None) -> _Problem | None:
         return None
     if scope is None:
         return _Problem("unknown-name", f"An agent cannot read {quoted(path)}. Pass it in the step's `input`.")
+    if not scope.has_begun and _ONCE_BEGUN.fullmatch(path):
+        message = f"A key groups executions before they begin, so it cannot read {quoted(path)}. Read an input."
+        return _Problem("unknown-name", message)
+    return _problem_in_flow(path, scope)
+
+
+def _problem_in_flow(path: str, scope: FlowScope) -> _Problem | None:
     match path.split("."):
+        case ["item", *keys] if scope.has_item and all(keys):
+            return None
+        case ["item", *keys] if not scope.has_item and (keys or "item" not in (scope.inputs or ())):
+            return _Problem("unknown-name", "Only the `inputs` of a flow step with `for_each` can read `item`.")
         case ["execution", word] if word in EXECUTION_NAMES:
             return None
         case ["inputs", name]:
@@ -144,10 +159,11 @@ def _output_problem(step_id: str, key: str, scope: FlowScope) -> _Problem | None
         message = f"No output can be called {quoted(key)}. Keys hold lowercase letters, digits and `_`."
         return _Problem("unknown-name", message, prefix + tidied if _OUTPUT_KEY.fullmatch(tidied) else None)
     kind = scope.graph.by_id[step_id]["kind"].value if step_id in scope.graph.by_id else ""
-    if kind not in FIXED_OUTPUTS:
+    fans_out = kind == "flow" and "for_each" in scope.graph.by_id[step_id]
+    if kind not in FIXED_OUTPUTS and not fans_out:
         return None
     asked = (field["name"].value for field in scope.graph.by_id[step_id]["fields"].items)
-    keys = (*FIXED_OUTPUTS[kind], *filter(None, asked))
+    keys = FAN_OUT_OUTPUTS if fans_out else (*FIXED_OUTPUTS[kind], *filter(None, asked))
     if key in keys:
         return None
     guess = nearest(key, keys)

@@ -28,6 +28,7 @@ def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
             restart_from=step["restart_from"].value if step["restart_from"].value in graph.by_id else None,
             span=report.span(step.node),
             run_on=None if step["run_on"].value == "success" else step["run_on"].value,
+            max_parallel=step.value["max_parallel"] if "for_each" in step else None,
         )
 
 

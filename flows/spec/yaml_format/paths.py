@@ -7,7 +7,7 @@ from typing import Any
 from flows.spec.documents import Kind
 from flows.spec.yaml_format.language import DOCUMENT
 from flows.spec.yaml_format.scalar_checks import chosen
-from flows.spec.yaml_format.shapes import Choice, ListOf, MapOf, Name, Record, Shape, Text, Variants
+from flows.spec.yaml_format.shapes import Choice, ListOf, MapOf, Name, Record, Shape, Text, TextOr, Variants
 
 Key = str | int
 Path = tuple[Key, ...]
@@ -52,7 +52,14 @@ def record_of(shape: Shape | None, data: Any) -> Record | None:
     if isinstance(shape, Variants):
         kind = kind_of(shape, data)
         return shape.by_kind[kind] if kind else shape.common
+    if isinstance(shape, TextOr):
+        return shape.record
     return shape if isinstance(shape, Record) else None
+
+
+def lone_shape(shape: Shape | None) -> Shape | None:
+    """The shape of a single value that stands where this one belongs."""
+    return shape.item if isinstance(shape, ListOf) else shape.text if isinstance(shape, TextOr) else shape
 
 
 def shape_within(shape: Shape | None, data: Any, key: Key) -> Shape | None:
@@ -76,7 +83,7 @@ def shape_at(shape: Shape | None, data: Any, path: Path) -> Shape | None:
 def texts_in(shape: Shape | None, data: Any, path: Path = ()) -> Iterator[tuple[Path, str, Text | Name]]:
     """Every text that the language knows, with its path and its shape."""
     if isinstance(data, str):
-        own = shape.item if isinstance(shape, ListOf) else shape
+        own = lone_shape(shape)
         if isinstance(own, Text | Name):
             yield path, data, own
     elif shape and isinstance(data, dict | list):

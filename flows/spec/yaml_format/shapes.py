@@ -134,5 +134,15 @@ class Variants:
     default_kind: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class TextOr:
+    """Text, or a record in its place."""
+
+    text: Text
+    record: Record
+    # What a form calls the one and the other.
+    labels: tuple[str, str]
+
+
 ScalarShape = Text | Name | Number | Boolean | Choice
-Shape = ScalarShape | ListOf | MapOf | Record | Variants
+Shape = ScalarShape | ListOf | MapOf | Record | Variants | TextOr

@@ -747,6 +747,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Items
+         * @description The items of a step with `for_each`, in the list's order.
+         */
+        get: operations["list_items"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions/{name}/events/{event}": {
         parameters: {
             query?: never;
@@ -2121,6 +2141,16 @@ export interface components {
              * @description The call of a nested flow that it is part of. `a/b` is itself part of `a`.
              */
             call: string | null;
+            /**
+             * Run On
+             * @description Set for a handler.
+             */
+            run_on: ("failure" | "always") | null;
+            /**
+             * Max Parallel
+             * @description Set for a step with `for_each`.
+             */
+            max_parallel: number | null;
         };
         /** GraphTrigger */
         GraphTrigger: {
@@ -2589,6 +2619,13 @@ export interface components {
              * @description `bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program.
              */
             confinement: string;
+            /**
+             * Items
+             * @description For a step with `for_each`: how many items are in each state.
+             */
+            items: {
+                [key: string]: number;
+            } | null;
             /** @description By model agents, those of child flows included. Null if none ran. */
             usage: components["schemas"]["Usage"] | null;
         };
@@ -2613,6 +2650,7 @@ export interface components {
             metadata: components["schemas"]["ExecutionMetadata"];
             spec: components["schemas"]["ExecutionSpec"];
             status: components["schemas"]["Status"];
+            queue: components["schemas"]["Queue"] | null;
             /** Steps */
             steps: {
                 [key: string]: components["schemas"]["Step"];
@@ -2696,6 +2734,31 @@ export interface components {
              */
             path: string;
             artifact: components["schemas"]["Artifact"];
+        };
+        /**
+         * Queue
+         * @description Where an execution stands while the flow's `concurrency` holds it back.
+         */
+        Queue: {
+            /** Key */
+            key: string;
+            /** Limit */
+            limit: number;
+            /**
+             * Place
+             * @description 1 if it is the next to start.
+             */
+            place: number;
+            /**
+             * Behind
+             * @description The execution just before it in the queue.
+             */
+            behind: string | null;
+            /**
+             * Holders
+             * @description The first ten of those that are under way.
+             */
+            holders: string[];
         };
         /** ReceiptLink */
         ReceiptLink: {
@@ -3127,6 +3190,25 @@ export interface components {
             /** Choices */
             choices: string[];
         };
+        /**
+         * EitherShape
+         * @description Text, or a record of the `fields`.
+         */
+        EitherShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "either";
+            text: components["schemas"]["TextShape"];
+            /** Fields */
+            fields: components["schemas"]["FormField"][];
+            /**
+             * Labels
+             * @description What to call the text, and the record.
+             */
+            labels: string[];
+        };
         /** FormField */
         FormField: {
             /** Name */
@@ -3145,7 +3227,7 @@ export interface components {
              */
             common: boolean;
             /** Shape */
-            shape: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+            shape: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
         };
         /** FormKind */
         FormKind: {
@@ -3176,7 +3258,7 @@ export interface components {
              */
             type: "list";
             /** Item */
-            item: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+            item: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
             /** Min Items */
             min_items: number;
             /** Max Items */
@@ -3197,9 +3279,9 @@ export interface components {
             /** Hint */
             hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file") | null;
             /** Key */
-            key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+            key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
             /** Value */
-            value: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["StepShape"];
+            value: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
         };
         /** NameShape */
         NameShape: {
@@ -3806,6 +3888,72 @@ export interface components {
              */
             feedback?: string | null;
         };
+        /** ItemFilter */
+        ItemFilter: {
+            /**
+             * Limit
+             * @default 50
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             * @default
+             */
+            cursor?: string;
+            /**
+             * Attempt
+             * @description The last if left out.
+             */
+            attempt?: number | null;
+            /**
+             * State
+             * @description Any of these.
+             * @default []
+             */
+            state?: ("Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled")[];
+        };
+        /** Item */
+        Item: {
+            /**
+             * N
+             * @description Its place in the list, from 1. As a `cursor`, it gives the items after it.
+             */
+            n: number;
+            /**
+             * Item
+             * @description Compact JSON, cut to 500 characters. `results.json` has all of it.
+             */
+            item: string;
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Execution
+             * @description Its child, once that has been started.
+             */
+            execution: string | null;
+            /**
+             * Is Kept
+             * @description Its result comes from an earlier attempt.
+             */
+            is_kept: boolean;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+        };
+        /** Page[Item] */
+        Page_Item_: {
+            /** Items */
+            items: components["schemas"]["Item"][];
+            /** Next */
+            next: string | null;
+        };
         /**
          * JournalEntry
          * @description One recorded change. The WebSocket sends the same shape.
@@ -3815,7 +3963,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "execution" | "step" | "attempt" | "approval" | "event";
+            type: "execution" | "step" | "attempt" | "approval" | "event" | "item";
             /** Execution */
             execution: string;
             /** Seq */
@@ -4220,6 +4368,16 @@ export interface components {
              * @description What `when` comes to, if that is known already.
              */
             when_holds: boolean | null;
+            /**
+             * Only On Failure
+             * @description It runs only if a step before it fails, and none has yet.
+             */
+            only_on_failure: boolean;
+            /**
+             * Even If Denied
+             * @description It is a handler that a denial does not hold back.
+             */
+            even_if_denied: boolean;
             /**
              * Also Needs
              * @description Other approvals that must still be given before it starts.
@@ -6537,6 +6695,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_items: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                /** @description The last if left out. */
+                attempt?: number | null;
+                /** @description Any of these. */
+                state?: ("Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled")[];
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Item_"];
                 };
             };
             /** @description An error */

@@ -21,7 +21,7 @@ LOWEST_ROLE = {
         list_flows get_flow list_flow_versions get_flow_version get_flow_usage list_examples
         analyze edit get_language complete hover list_offers get_case_form rehearse
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
-        list_executions get_execution list_history get_logs get_answer list_artifacts
+        list_executions get_execution list_history list_items get_logs get_answer list_artifacts
         get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
         list_triggers list_firings preview_schedule
     """,

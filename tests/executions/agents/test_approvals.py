@@ -120,7 +120,7 @@ def test_a_childs_call_does_not_run_once_its_parent_is_cancelled(desk):
     desk.model.script(Reply(calls=[append("one")]))
     parent = launch(desk.member, call("sub", save(desk.member, agent("a", desk.save_agent(**GATED)))))
     work_until_idle()
-    child = Run(desk.member, parent.attempts.get().child)
+    child = Run(desk.member, parent.attempts.get().children.get())
     assert fresh(parent).state == "Waiting"
     child.decide()
     cancel_execution(desk.member, parent.name)

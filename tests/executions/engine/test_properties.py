@@ -1,14 +1,15 @@
 """`decide` on random graphs, with random failures, cancels, retries, restarts, delays and repeated messages."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
-from executions.engine.changes import AttemptChanged, AttemptOpened, StepChanged
+from executions.engine.changes import AttemptChanged, AttemptOpened, StartItems, StepChanged
 from executions.engine.decide import decide
-from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
+from executions.engine.news import Admitted, AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.result import Failure, Restart, Success
-from executions.engine.states import BROKEN, DONE, ENDED, State
+from executions.engine.states import BROKEN, DONE, ENDED, UNDER_WAY, State
 from flows.spec.plan import ApprovalStep, FlowStep, SleepStep, WaitEventStep
 from tests.executions.engine.driver import Run
 from tests.flow_builders import agent, approval, call, compile_flow, event, script, sleep
@@ -26,6 +27,7 @@ def random_step(dice, id, earlier):
             event(id, dice.choice("xy"), on_timeout=dice.choice(["fail", "continue"])),
             sleep(id, dice.randint(1, 90)),
             call(id, "other"),
+            call(id, "other", for_each=dice.choice(["[1, 2]", "[1, 2]", "[1, 2]", "{}"])),
         ]
     )
     needs = step["needs"] = dice.sample(earlier, min(len(earlier), dice.randint(0, 3)))
@@ -49,7 +51,8 @@ def random_plan(dice):
     steps = [random_step(dice, id, ids[:n]) for n, id in enumerate(ids)]
     dice.shuffle(steps)
     deadline = {"timeout_seconds": dice.randint(60, 900)} if dice.random() < 0.2 else {}
-    return compile_flow(*steps, on_failure=dice.choice(["stop", "continue"]), **deadline)
+    queue = {"concurrency": {"limit": 1}} if dice.random() < 0.2 else {}
+    return compile_flow(*steps, on_failure=dice.choice(["stop", "continue"]), **deadline, **queue)
 
 
 class CheckedRun(Run):
@@ -57,8 +60,10 @@ class CheckedRun(Run):
 
     def __init__(self, plan):
         super().__init__(plan)
+        self.snapshot = replace(self.snapshot, takes_turns=True)
         self.announced = dict.fromkeys(plan.by_id, "Pending")
         self.numbers = dict.fromkeys(plan.by_id, 0)
+        self.last_success = dict.fromkeys(plan.by_id, 0)
         self.open = set()
         self.heard = []
 
@@ -72,6 +77,8 @@ class CheckedRun(Run):
         assert self.open == {id for id in self.states if self[id].open}
         assert decide(self.plan, self.snapshot, self.now).changes == (), "it left something undone"
         assert (due := self.snapshot.next_due()) is None or due > self.now
+        if self.plan.concurrency and before.state not in UNDER_WAY and Admitted() not in news:
+            assert not self.open, "it started before its turn"
         if before.state in ENDED and not any(isinstance(item, RetryAsked) for item in news):
             assert (changes, self.snapshot) == ((), before)
         return changes
@@ -84,10 +91,14 @@ class CheckedRun(Run):
                 self.check_may_start(self.plan.by_id[change.step])
                 assert change.step not in self.open
                 assert change.attempt == self.numbers[change.step] + 1
+                if isinstance(change.work, StartItems):
+                    assert self.last_success[change.step] < change.work.first_pass <= change.attempt
                 self.open.add(change.step)
                 self.numbers[change.step] = change.attempt
             case AttemptChanged():
                 assert (change.step in self.open, change.attempt) == (True, self.numbers[change.step])
+                if change.state == "Succeeded":
+                    self.last_success[change.step] = change.attempt
                 if change.state in ENDED:
                     self.open.remove(change.step)
 
@@ -150,7 +161,9 @@ def make_a_move(dice, run):
         assert run.tell(dice.choice(results)) == (), "a repeated message changed something"
     elif roll < 0.25:
         run.send(dice.choice("xy"), n=dice.choice("01"))
-    elif roll < 0.35 or not run.open:
+    elif roll < 0.3 or run.state == "Pending":
+        run.tell(Admitted())
+    elif roll < 0.4 or not run.open:
         run.wait(dice.choice([1, 20, 70]))
     else:
         answer_a_step(dice, run)
@@ -160,7 +173,7 @@ def run_to_end(dice, run):
     for _ in range(MOST_MOVES):
         if run.state in ENDED:
             break
-        assert run.open or run.snapshot.next_due(), "nothing could ever move it on"
+        assert run.open or run.snapshot.next_due() or run.state == "Pending", "nothing could ever move it on"
         make_a_move(dice, run)
     assert run.state in ENDED
     assert set(run.states.values()) <= ENDED

@@ -150,7 +150,7 @@ def test_the_sweeper_sends_lost_messages_again(member, time_machine, sent_by):
     parent = launch(member, script("a"), call("sub", save(member, script("b"))))
     assert sent_by(sweep) == []
     time_machine.move_to(timezone.now() + PATIENCE)
-    child = parent.attempts.get(step="sub").child
+    child = parent.attempts.get(step="sub").children.get()
     assert set(sent_by(sweep)) == {(Task.RUN_ATTEMPT, queued()[0].pk), (Task.WAKE_EXECUTION, child.pk)}
 
 

@@ -47,7 +47,7 @@ def test_a_failed_child_is_retried_as_a_new_execution(member):
     root = launch(member, call("sub", save(member, script("a", "false"))))
     work_until_idle()
     assert fresh(root).state == "Failed"
-    assert len({attempt.child.name for attempt in root.attempts.all()}) == 3
+    assert len({attempt.children.get().name for attempt in root.attempts.all()}) == 3
 
 
 def test_a_child_that_refuses_its_inputs_fails_the_step_at_once(member):

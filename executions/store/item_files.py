@@ -1,0 +1,43 @@
+"""The files of a `for_each` under /flow: the list that it may read, and the results that it writes."""
+
+import json
+from collections.abc import Iterable
+
+from executions.engine.fan_out import NotAListError, items_in
+from executions.engine.states import State
+from executions.models import Attempt, Execution
+from executions.paths import flow_folder
+from executions.runners.folders import open_file, write_file
+
+MAX_LIST_BYTES = 4 * 1024 * 1024
+
+
+def items_in_file(execution: Execution, path: str) -> tuple[str, ...]:
+    name = f"The file {path[:200]!r}"
+    try:
+        with open_file(flow_folder(execution), path.removeprefix("/flow/")) as file:
+            content = file.read(MAX_LIST_BYTES + 1)
+    except FileNotFoundError:
+        raise NotAListError(f"{name} should hold the list, but there is no such regular file under /flow.") from None
+    if len(content) > MAX_LIST_BYTES:
+        raise NotAListError(f"{name} is over 4 MiB. List names or paths, and let each child fetch the rest.")
+    return items_in(content, name)
+
+
+def write_results(attempt: Attempt) -> str | None:
+    """Returns the reason if they could not be written."""
+    rows = attempt.items.order_by("n").values_list("value", "child__name", "state", "child__outputs")
+    folder, path = flow_folder(attempt.execution), f"{attempt.step}/results.json"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_file(folder, path, ("[" + ",".join(_lines(rows)) + "\n]\n").encode())
+    except OSError as error:
+        return f"/flow/{path} could not be written: {error.strerror}."
+    return None
+
+
+def _lines(rows: Iterable[tuple[str, str | None, str, object]]) -> Iterable[str]:
+    """The item goes in as it was read, so that its numbers stay as they were typed."""
+    for item, execution, state, outputs in rows:
+        rest = {"execution": execution, "state": state, "outputs": outputs if state == State.SUCCEEDED else {}}
+        yield f'\n  {{"item": {item}, {json.dumps(rest, ensure_ascii=False)[1:]}'

@@ -1,0 +1,115 @@
+"""Running the items of a `for_each`. A transition touches only those that are under way, however long the list."""
+
+from django.db.models import Q
+
+from executions.engine.changes import StartItems
+from executions.engine.fan_out import NotAListError, inputs_for, kept_results, result_of_pass
+from executions.engine.news import AttemptEnded, AttemptUnderWay, News
+from executions.engine.result import Failure
+from executions.engine.states import ENDED, UNDER_WAY, State
+from executions.models import Attempt, Execution, Item
+from executions.store.family import result_of, start_child, wake
+from executions.store.item_files import items_in_file, write_results
+from executions.store.journal import Journal
+from flows.compiled import plan_of
+from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.plan import FlowStep
+from flows.workspaces.errors import ActionError
+
+# So that a high `max_parallel` does not hold the database for long.
+_MOST_STARTS_AT_ONCE = 32
+_UNCHANGED = Q(state=State.RUNNING, child__state__in=(State.PENDING, State.RUNNING)) | Q(
+    state=State.WAITING, child__state=State.WAITING
+)
+
+
+def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> News:
+    try:
+        values = work.items if work.file is None else items_in_file(attempt.execution, work.file)
+    except NotAListError as error:
+        return AttemptEnded(attempt.step, attempt.n, Failure(str(error), retryable=False))
+    pairs = zip(values, kept_results(values, _standing_results(attempt, work)), strict=True)
+    Item.objects.bulk_create(_item(attempt, n, value, kept) for n, (value, kept) in enumerate(pairs, 1))
+    return _advance(attempt, journal)
+
+
+def item_news(execution: Execution, journal: Journal) -> list[News]:
+    """Takes note of what the children have done, and starts those whose turn has come."""
+    steps = [step.id for step in plan_of(execution.version_id).fan_outs]
+    if not steps or execution.state in ENDED:
+        return []
+    return [_advance(each, journal) for each in execution.attempts.filter(step__in=steps, state__in=UNDER_WAY)]
+
+
+def abandon_pass(attempt: Attempt) -> None:
+    """For one that timed out or was cancelled. Its children find out by themselves."""
+    unfinished = attempt.items.exclude(state__in=ENDED)
+    if unfinished.update(state=State.CANCELLED, reason="Its step was stopped."):
+        write_results(attempt)
+
+
+def _standing_results(attempt: Attempt, work: StartItems) -> list[Item]:
+    stands = Q(state=State.SUCCEEDED, is_kept=False)
+    if work.is_automatic_retry:
+        stands |= Q(final=True, attempt__n=attempt.n - 1)
+    passes = attempt.execution.attempts.filter(step=attempt.step, n__gte=work.first_pass, n__lt=attempt.n)
+    return list(Item.objects.filter(stands, attempt__in=passes).order_by("n"))
+
+
+def _item(attempt: Attempt, n: int, value: str, kept: Item | None) -> Item:
+    result = {name: getattr(kept, name) for name in ("state", "reason", "final", "child_id")} if kept else {}
+    return Item(attempt=attempt, n=n, value=value, is_kept=kept is not None, **result)
+
+
+def _advance(attempt: Attempt, journal: Journal) -> News:
+    under_way = attempt.items.filter(state__in=UNDER_WAY)
+    for item in under_way.exclude(_UNCHANGED).select_related("child"):
+        _follow_child(item, journal)
+    states = list(under_way.values_list("state", flat=True))
+    if _start_more(attempt, len(states), journal) or State.RUNNING in states:
+        return AttemptUnderWay(attempt.step, attempt.n, State.RUNNING)
+    if states:
+        return AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting on its child executions.")
+    problem = write_results(attempt)
+    result = Failure(problem) if problem else result_of_pass(list(attempt.items.order_by("n")))
+    return AttemptEnded(attempt.step, attempt.n, result)
+
+
+def _follow_child(item: Item, journal: Journal) -> None:
+    assert item.child
+    item.state = item.child.state
+    item.reason = item.child.reason
+    if item.state in ENDED and isinstance(result := result_of(item.child), Failure):
+        item.reason, item.final = result.reason, not result.retryable
+    _save(item, journal)
+
+
+def _start_more(attempt: Attempt, under_way: int, journal: Journal) -> bool:
+    """Returns whether more is to come of it. If so, a wake-up follows."""
+    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
+    assert isinstance(step, FlowStep)
+    assert step.for_each
+    room = step.for_each.max_parallel - under_way
+    due = list(attempt.items.filter(state=State.PENDING).order_by("n")[: min(room, _MOST_STARTS_AT_ONCE)])
+    for item in due:
+        _start(item, step, journal)
+    if len(due) == _MOST_STARTS_AT_ONCE or any(item.child is None for item in due):
+        wake(attempt.execution_id)
+    return bool(due)
+
+
+def _start(item: Item, step: FlowStep, journal: Journal) -> None:
+    try:
+        item.child = start_child(item.attempt, step, inputs_for(step, item.attempt.scope, item.value))
+    except (ActionError, TooLongError) as error:
+        item.state, item.reason, item.final = State.FAILED, str(error), True
+        _save(item, journal)
+    else:
+        item.state = State.RUNNING
+        item.save(update_fields=["state", "child"])
+
+
+def _save(item: Item, journal: Journal) -> None:
+    item.save(update_fields=["state", "reason", "final"])
+    about = f"Item {item.n}: {item.reason}" if item.reason else f"Item {item.n}."
+    journal.add("item", item.state, about, item.attempt.step, item.attempt.n)

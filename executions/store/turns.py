@@ -1,0 +1,36 @@
+"""Joining and leaving the queue of a flow's `concurrency`, which an execution does in its own transitions."""
+
+from django.db.models import QuerySet
+
+from executions.digests import digest_of
+from executions.dispatch import Task, dispatch
+from executions.engine.queueing import key_of
+from executions.engine.states import ENDED, State
+from executions.models import Execution, Standing, Turn
+from executions.store.snapshots import load_snapshot
+from flows.compiled import plan_of
+
+
+def queue_key(execution: Execution) -> str:
+    return key_of(plan_of(execution.version_id), load_snapshot(execution))
+
+
+def queue_of(execution: Execution) -> QuerySet[Turn]:
+    return Turn.objects.filter(flow_id=execution.flow_id, key=key_digest(execution)).order_by("pk")
+
+
+def key_digest(execution: Execution) -> str:
+    return digest_of(queue_key(execution).encode())
+
+
+def follow_queue(execution: Execution, state: State) -> None:
+    concurrency = plan_of(execution.version_id).concurrency
+    if concurrency is None or execution.parent_attempt_id or state not in (State.PENDING, *ENDED):
+        return
+    if state is State.PENDING:
+        place = {"flow_id": execution.flow_id, "key": key_digest(execution), "limit": concurrency.limit}
+        execution.turns.get_or_create(standing=Standing.WAITING, defaults=place)
+    else:
+        execution.turns.filter(standing=Standing.WAITING).delete()
+        execution.turns.update(standing=Standing.LEAVING)
+    dispatch(Task.ADMIT_NEXT, execution.pk)

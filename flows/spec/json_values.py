@@ -1,0 +1,71 @@
+"""JSON as the text that flows work with. Numbers stay as they were typed."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+MAX_NESTING = 100
+
+
+class JsonError(Exception):
+    pass
+
+
+class _Number(float):
+    """`1.10` and `12345678901234567.89` would both come back from a float as something else."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def read_json(text: bytes | str) -> Any:
+    try:
+        data = json.loads(text, parse_float=_Number, parse_int=_whole_number, parse_constant=_refuse_constant)
+        # Half of a surrogate pair parses, but can be neither stored nor sent back.
+        json.dumps(data, ensure_ascii=False).encode()
+    except UnicodeError:
+        raise JsonError("The JSON holds invalid Unicode. Send it as UTF-8.") from None
+    except RecursionError:
+        raise JsonError("The JSON is nested too deeply.") from None
+    except ValueError as error:
+        raise JsonError(f"This is not valid JSON: {error}.") from None
+    return data
+
+
+def value_within(data: Any, keys: Iterable[str]) -> Any:
+    """Follows keys of objects and places in lists. None for null, and where they lead nowhere."""
+    for key in keys:
+        if isinstance(data, list):
+            data = data[int(key)] if key.isdecimal() and len(key) < 10 and int(key) < len(data) else None
+        else:
+            data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else compact(value)
+
+
+def compact(value: object, depth: int = 0) -> str:
+    if depth > MAX_NESTING:
+        raise JsonError("The JSON is nested too deeply.")
+    match value:
+        case dict():
+            return "{" + ",".join(f"{compact(k, depth)}:{compact(v, depth + 1)}" for k, v in value.items()) + "}"
+        case list():
+            return "[" + ",".join(compact(item, depth + 1) for item in value) + "]"
+        case _Number():
+            return value.text
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _whole_number(text: str) -> int | _Number:
+    """Python drops the sign of `-0`, and refuses thousands of digits."""
+    return int(text) if len(text) < 100 and text != "-0" else _Number(text)
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")
