@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from executions.engine.checkpoints import bypassed_checkpoint
 from executions.engine.closing import cancel_step, close_attempt
-from executions.engine.consent import missing_approval, refused_approval
+from executions.engine.consent import missing_approval, pass_on_missing_approval, refused_approval
 from executions.engine.draft import Draft
 from executions.engine.ending import must_stop, stop_all_but_handlers
 from executions.engine.gates import decide_gates
@@ -32,10 +32,14 @@ def _advance_each(draft: Draft, *, is_stopped: bool = False) -> None:
     # and a handler that succeeds makes up for nothing before it.
     settled: set[str] = set()
     culprits: dict[str, str] = {}
+    after_a_skipped_approval = False
     for step in draft.plan.in_order:
         culprit = next((culprits[need] for need in step.needs if need in culprits), None) if culprits else None
         ready = settled.issuperset(step.needs)
+        if after_a_skipped_approval and ready:
+            pass_on_missing_approval(draft, step)
         state = _advance(draft, step, ready, culprit)
+        after_a_skipped_approval |= state is State.SKIPPED and isinstance(step, ApprovalStep)
         if state is State.FAILED and draft.plan.on_failure == "stop" and not is_stopped:
             return
         if culprit or state in BROKEN:

@@ -1,7 +1,9 @@
 """Which approval, if any, a step has been left without."""
 
+from dataclasses import replace
+
 from executions.engine.draft import Draft
-from executions.engine.states import State
+from executions.engine.states import DONE, State
 from flows.spec.plan import ApprovalStep, Step
 
 
@@ -16,6 +18,13 @@ def missing_approval(draft: Draft, step: Step) -> str:
     if step.needs and all(draft.steps[need].unapproved for need in step.needs):
         return draft.steps[step.needs[0]].unapproved
     return ""
+
+
+def pass_on_missing_approval(draft: Draft, step: Step) -> None:
+    """For a step that a retry has kept: the approval that it once ran behind may be skipped this time."""
+    kept = draft.steps[step.id]
+    if kept.state in DONE and not kept.unapproved and (approval := missing_approval(draft, step)):
+        draft.steps[step.id] = replace(kept, unapproved=approval)
 
 
 def refused_approval(draft: Draft, handler: Step) -> str:

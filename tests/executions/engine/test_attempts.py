@@ -124,6 +124,23 @@ def test_a_retry_asks_again_for_an_old_approval_even_further_up(age, asked_again
     assert run["stage"].state == "Succeeded"
 
 
+def test_an_approval_that_is_skipped_the_second_time_stops_the_retried_step():
+    run = start(
+        script("check", run_on="always"),
+        approval(needs=["check"], when="steps.check.outputs.due", optional=False, wait_seconds=60),
+        script("stage", needs=["ask"]),
+        script("deploy", needs=["stage"]),
+    )
+    run.succeed("check", due="true")
+    run.succeed("ask")
+    run.succeed("stage")
+    run.fail("deploy")
+    run.wait(61)
+    run.tell(RetryAsked("deploy"))
+    run.succeed("check", due="false")
+    assert run.states == {"check": "Succeeded", "ask": "Skipped", "stage": "Succeeded", "deploy": "Skipped"}
+
+
 def test_denying_the_second_request_stops_the_retried_step():
     steps = approval(wait_seconds=60), script("stage", needs=["ask"]), script("deploy", needs=["stage"])
     run = start(*steps, on_failure="continue")
