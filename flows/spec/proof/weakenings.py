@@ -1,0 +1,121 @@
+"""What a new version asks people less than the last one did, in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from flows.spec.agents import Agent, CommandAgent, ModelAgent
+from flows.spec.plan import ApprovalStep, Plan, Step
+from flows.spec.proof.causes import beyond, way_round
+from flows.spec.proof.guards import Guards
+from flows.spec.wording import listed, quoted
+
+
+def weakenings(before: Plan | Agent | None, after: Plan | Agent | None) -> list[str]:
+    match before, after:
+        case Plan() as old, Plan() as new:
+            return _Change(old, new).in_words()
+        case ModelAgent() as old_agent, (ModelAgent() | CommandAgent()) as new_agent if old_agent.approve_tools:
+            return list(_of_agent(old_agent, new_agent))
+    return []
+
+
+class _Change:
+    def __init__(self, before: Plan, after: Plan) -> None:
+        self._before, self._after = before, after
+        self._old_guards, self._new_guards = Guards(before), Guards(after)
+        self._heirs = _heirs(before, after)
+        self._approvals = [step.id for step in before.steps_of(ApprovalStep)]
+
+    def in_words(self) -> list[str]:
+        pairs = ((old, self._heir_of(old.id)) for old in self._before.steps_of(ApprovalStep))
+        return [*self._losses(), *(words for old, new in pairs if new for words in _of_terms(old, new))]
+
+    def _losses(self) -> Iterator[str]:
+        # By cause: the steps, and the approvals that they lose.
+        found: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+        for step_id, forebears in self._forebears().items():
+            lost = defaultdict(list)
+            for approval, cause in self._lost_by(step_id, forebears):
+                lost[cause].append(approval)
+            newness = "" if forebears[0] in self._heirs else f" It is new, and {listed(forebears, 'and')} had to wait."
+            for cause, approvals in lost.items():
+                found[f"{cause}.{newness}", tuple(approvals)].append(step_id)
+        for (cause, approvals_lost), steps in found.items():
+            noun = "approval" if len(approvals_lost) == 1 else "approvals"
+            yield f"{listed(steps, 'and')} can now start without the {noun} {listed(approvals_lost, 'and')}{cause}"
+
+    def _forebears(self) -> dict[str, list[str]]:
+        """What each step was before. A new one may stand in for any guarded step that is gone."""
+        was = {heir: [old] for old, heir in self._heirs.items()}
+        gone = [step.id for step in self._before.steps if step.id not in self._heirs and _does_work(step)]
+        guarded = [step_id for step_id in gone if self._old_guards.of(step_id)]
+        return {step.id: old for step in self._after.steps if _does_work(step) and (old := was.get(step.id, guarded))}
+
+    def _lost_by(self, step_id: str, forebears: list[str]) -> Iterator[tuple[str, str]]:
+        """An approval that was only sometimes asked is no guard, but losing it still counts."""
+        guarded = {approval for old in forebears for approval in self._old_guards.of(old)}
+        waited = frozenset[str]().union(*(self._before.ancestors[old] for old in forebears))
+        guards = set(self._new_guards.of(step_id))
+        for approval in filter(waited.__contains__, self._approvals):
+            heir = self._heir_of(approval)
+            was_sometimes_asked = not any(self._before.by_id[old].is_handler for old in forebears)
+            if (heir and heir.id in guards) or not (approval in guarded or was_sometimes_asked):
+                continue
+            if heir is None:
+                yield approval, ", which this version drops"
+            elif heir.id not in self._after.ancestors[step_id]:
+                yield heir.id, ": no `needs` lead there any more"
+            elif approval in guarded or self._after.by_id[step_id].is_handler:
+                yield heir.id, f": {way_round(self._after, step_id, heir)}"
+
+    def _heir_of(self, approval: str) -> ApprovalStep | None:
+        heir = self._after.by_id.get(self._heirs.get(approval, ""))
+        return heir if isinstance(heir, ApprovalStep) else None
+
+
+def _heirs(before: Plan, after: Plan) -> dict[str, str]:
+    """The new id of each step that is still there. A renamed one is known by what it does."""
+    heirs = {step.id: step.id for step in before.steps if step.id in after.by_id}
+    for likeness in (_work_of, lambda step: None if _does_work(step) else step.kind):
+        taken, added = set(heirs.values()), defaultdict(list)
+        for step in (step for step in after.steps if step.id not in taken):
+            added[likeness(step)].append(step.id)
+        for step in before.steps:
+            if step.id not in heirs and (key := likeness(step)) and added[key]:
+                heirs[step.id] = added[key].pop(0)
+    return heirs
+
+
+def _work_of(step: Step) -> str | None:
+    return repr(replace(step, id="", description="", needs=(), when=None, run_on="success"))
+
+
+def _does_work(step: Step) -> bool:
+    return not isinstance(step, ApprovalStep)
+
+
+def _of_terms(old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
+    name = f"The approval {quoted(new.id)}"
+    if added := beyond(new.approvers, old.approvers):
+        yield f"{name} can now be given by {listed(added)}. It took {listed(old.approvers)}."
+    if new.quorum < old.quorum:
+        yield f"{name} now takes {new.quorum} {'person' if new.quorum == 1 else 'people'}. It took {old.quorum}."
+    if new.self_approval and not old.self_approval:
+        yield f"{name} can now be given by whoever started the execution."
+    if hidden := sorted({path.source for path in old.files} - {path.source for path in new.files}):
+        yield f"{name} no longer shows and holds {listed(hidden, 'and')}."
+    if old.optional and new.optional and old.when and new.when and old.when.source.split() != new.when.source.split():
+        yield f"{name} is now asked only when {quoted(new.when.source)}. It was asked when {quoted(old.when.source)}."
+
+
+def _of_agent(old: ModelAgent, new: Agent) -> Iterator[str]:
+    if not isinstance(new, ModelAgent):
+        yield f"The agent now runs a command, which asks no one. It asked about {listed(old.approve_tools, 'and')}."
+        return
+    usable = {*new.tools, *new.mcp_servers}
+    unasked = [tool for tool in old.approve_tools if tool.partition("/")[0] in usable and not new.needs_approval(tool)]
+    if unasked:
+        yield f"The agent can now call {listed(unasked, 'and')} without asking."
+    if new.approve_tools and (added := beyond(new.approvers, old.approvers)):
+        yield f"Its tool calls can now be approved by {listed(added)}. They took {listed(old.approvers)}."
