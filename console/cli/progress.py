@@ -9,9 +9,9 @@ from graphlib import TopologicalSorter
 import typer
 
 from console.cli.client import Json
+from console.cli.rounds import ended_attempts, restarts
 from console.cli.terminal import say, show, show_json
 from executions.engine.states import ENDED, State
-from flows.spec.contract import OUTCOME, REJECTED
 from flows.spec.wording import one_line
 
 _MARKS = {
@@ -46,9 +46,15 @@ class Progress:
         self._finished: set[str] = set()
         self._restarts: set[tuple[str, int]] = set()
 
+    def pass_over(self, execution: Json) -> None:
+        """What ended before a run was resumed has been shown already."""
+        self._finished |= {attempt["name"] for _, attempt in ended_attempts(execution)}
+        self._restarts |= {(node["id"], attempt["n"]) for node, attempt in restarts(execution)}
+
     def update(self, execution: Json, prefix: str = "") -> None:
         if (queue := execution["queue"]) and queue["holders"]:
             self._say_once(prefix, State.PENDING, _queue_line(execution, queue))
+        self._close_rounds(execution, prefix)
         nodes = {node["id"]: node for node in execution["graph"]["nodes"]}
         for step_id in TopologicalSorter({id: node["needs"] for id, node in nodes.items()}).static_order():
             step, label = execution["steps"][step_id], prefix + step_id
@@ -56,7 +62,6 @@ class Progress:
                 self._announce(label, step)
             for attempt in step["attempts"]:
                 self._follow(execution["metadata"]["name"], nodes[step_id], attempt, label)
-                self._note_restart(nodes[step_id], attempt, label)
             if step["state"] != State.PENDING:
                 self._announce(label, step)
 
@@ -68,13 +73,19 @@ class Progress:
             self._lines[label] = line
             say(line, _MARKS[state][1])
 
-    def _note_restart(self, node: Json, attempt: Json, label: str) -> None:
-        """Its step goes straight back to `Pending`, so no line of that would say why the work starts over."""
-        is_rejection = node["kind"] == "gate" and attempt["outputs"].get(OUTCOME) == REJECTED
-        is_restart = is_rejection or (attempt["result"] and attempt["result"]["status"] == "restart")
-        if is_restart and (label, attempt["n"]) not in self._restarts:
-            self._restarts.add((label, attempt["n"]))
-            say(f"↺ {label}  {attempt['reason']}", "yellow")
+    def _close_rounds(self, execution: Json, prefix: str) -> None:
+        """A step that sends the work back goes straight to `Pending`, so no line of its state would say so."""
+        for node, restart in restarts(execution):
+            if (prefix + node["id"], restart["n"]) in self._restarts:
+                continue
+            self._restarts.add((prefix + node["id"], restart["n"]))
+            for earlier, attempt in ended_attempts(execution):
+                if attempt["finished_at"] <= restart["finished_at"]:
+                    self._follow(execution["metadata"]["name"], earlier, attempt, prefix + earlier["id"])
+            say(f"↺ {prefix}{node['id']}  {restart['reason']}", "yellow")
+            # The next round says of each step again that it runs.
+            for step_id in (id for id, step in execution["steps"].items() if step["state"] not in ENDED):
+                self._lines.pop(prefix + step_id, None)
 
     def _follow(self, execution: str, node: Json, attempt: Json, label: str) -> None:
         name, ended = attempt["name"], attempt["state"] in ENDED

@@ -59,6 +59,7 @@ def run_to_end(member: Member, begin: Callable[[], Execution], answers: Answers)
     responder = Responder(member, answers)
     # First, so that the engine takes up nothing of a killed run that resuming it would only stop again.
     name = begin().name
+    progress.pass_over(_fetch(member, name))
     with running_engine():
         while (execution := _fetch(member, name))["status"]["state"] not in ENDED:
             progress.update(execution)

@@ -60,6 +60,9 @@ def test_the_example_is_reviewed_twice_approved_beside_its_diff_and_committed(pr
         asked = read_until(run.stderr, "[y/n")
         assert ("+expect 'Hello, world!'" in asked, "test_review/notes" in asked) == (True, True)
         assert "↺ reviews  Rejected by 'test_review'." in asked
+        type_in("c Once more.")
+        again = read_until(run.stderr, "[y/n")
+        assert again.index("↺ sign_off/approval  local asked for changes: Once more.") < again.index("implement  ")
         type_in("y")
         assert run.wait(60) == 0, run.stderr.read()
     [patch] = project.path.glob(".via/runs/demo.change-*/change.patch")
@@ -117,6 +120,7 @@ def test_a_stopped_run_resumes_with_its_changes_and_artifacts(project, ending):
     (project.path / "src/a.txt").write_text("edited meanwhile")
     done = project.run(*command.split())
     assert (done.returncode, "slow │ kept" in done.stderr) == (0, True), done.stderr
+    assert "│ began" not in done.stderr, "the log of the stopped attempt was shown as if it were new"
     assert [(project.path / name).read_text() for name in ("made", "out/notes/a.txt")] == ["once\n", "kept"]
     assert "There is no run" in project.run(*command.split()).stderr
 
