@@ -1,6 +1,7 @@
 """The examples run as they are, and between them use every kind of step."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from console.example_files import example_documents, load_examples
 from executions.models import Execution
 from flows.models import Version
 from tests.server import sayso
+from tests.toml_builders import action, flow, write_project
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 RUNS = {
@@ -40,3 +42,21 @@ def test_loading_them_again_adds_nothing(member):
 
 def test_the_recipes_are_valid():
     assert sayso("validate", *EXAMPLES.glob("recipes/*.yaml")).returncode == 0
+
+
+def test_the_gemini_recipe_names_every_folder_that_a_node_is_handed(tmp_path):
+    # As the real one does, it refuses a path outside the folders that it was given.
+    gemini = """#!/bin/sh
+        for word; do case $word in --include-directories=*) folders=${word#*=};; esac; done
+        reaches() { for each in $(echo "$folders" | tr , ' '); do case $1 in $each/*) return;; esac; done; exit 1; }
+        for path in "$SAYSO_INPUT_TASK" "$SAYSO_OUTPUT_NOTE" "$SAYSO_RESULT" "$SAYSO_OUTPUTS"; do reaches "$path"; done
+        cp "$SAYSO_INPUT_TASK" "$SAYSO_OUTPUT_NOTE"; echo '{"status": "complete"}' > "$SAYSO_RESULT"
+    """
+    node = action(takes={"task": "$task"}, makes=["note"]) | {"agent": "gemini-cli"}
+    source = flow({"a": node}, attempts=1, inputs={"task": {"accepts": ["text"]}})
+    project = write_project(tmp_path / "project", {"flow.toml": source, "work.md": "Copy it."})
+    programs = write_project(tmp_path / "bin", {"gemini": gemini})
+    env = {"PATH": f"{programs}:{os.environ['PATH']}", "SAYSO_SANDBOX_PATHS": str(programs), "GEMINI_API_KEY": "unused"}
+    options = ["--with", EXAMPLES / "recipes/gemini-cli.yaml", "--secret", "GEMINI_API_KEY", "--input", "task=text:Hi"]
+    done = sayso("run", "flow.toml", *options, cwd=project, env=env | {"SAYSO_DATA_DIR": str(tmp_path / "data")})
+    assert done.returncode == 0, done.stderr
