@@ -1,13 +1,16 @@
 """Running a TOML flow: from the Run form, through its rounds, to what it publishes."""
 
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, open_tab, pick, region, state_of, timeline_row
 from tests.client import body_of
-from tests.contract_builders import returns, shell, unzipped, zip_of
+from tests.contract_builders import commit_all, git, returns, shell, unzipped, zip_of
 from tests.server import unique
-from tests.toml_builders import flow
+from tests.toml_builders import flow, write_project
 
 MENU_FLOW = """\
 name = "{name}"
@@ -128,3 +131,34 @@ def test_a_blocked_step_is_released_from_its_panel_and_from_the_inbox(api, page)
     page.get_by_label("Comment").fill("Use the back door.")
     button(page, "Retry the step").click()
     expect(state_of(page, "Execution")).to_have_text("Succeeded")
+
+
+@pytest.mark.parametrize(("field", "index_version"), [("pantry", 3), ("Working tree", 4)])
+def test_a_chosen_folder_is_what_git_takes_it_for(api, page, menu_flow, tmp_path, field, index_version):
+    names = [".env", "a.log", "keep.log", "#x", "a b ", "é1", "x.o", "build", "[z]", "d]", "forced.log", "n" * 200]
+    folders = ["", "src/", "src/build.d/", "src/deep/er/", "out/", "src/out/", "docs/a/b/", "only/", "only/sub/", "c+/"]
+    rules = {
+        ".gitignore": "# Keys\r\n.env\r\n*.log  \n!keep.log\n\\#x\na b\\ \n"
+        "/out/\n!out/x.o\nbuild/\ndocs/**/*.[ao]\n[9-0]\n",
+        ".git/info/exclude": "src/*/é?\n",
+        "src/.gitignore": "!.env\n/x.o\ndeep/**\n!deep/**/\n!**/er/build\n",
+        "only/.gitignore": "*\n!*/\n![!a-m]]\n!\\[z\\]\n",
+        "c+/.gitignore": "*d*\nforced.log/*\n",
+    }
+    tree = commit_all(write_project(tmp_path / "tree", {f"{each}forced.log": "" for each in folders} | {names[-1]: ""}))
+    write_project(tree, {folder + name: "" for folder in folders for name in names} | rules)
+    git(tree, "add", "--force", "--intent-to-add", "out/a.log")
+    git(tree, "update-index", f"--index-version={index_version}")
+    page.goto(f"flows?run={menu_flow}")
+    page.get_by_role("textbox", name="wish").fill("Soup")
+    for each in {"pantry", field}:
+        pick(page, button(asset(page, each), "Choose a folder"), tree)
+        expect(asset(page, each).get_by_role("status")).to_contain_text("B")
+    with page.expect_response("**/flow-executions") as starting:
+        button(page, "Start").click()
+    spec = starting.value.json()["spec"]
+    artifact = spec["worktree"] or spec["assets"]["pantry"]
+    sent = set(ZipFile(BytesIO(api.get(f"/artifacts/{artifact['id']}/download").content)).namelist())
+    expected = set(git(tree, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1])
+    assert {path for path in sent if not path.startswith(".git/")} == expected
+    assert (".git/HEAD" in sent, ".env" in sent) == (field == "Working tree", False)

@@ -6,6 +6,7 @@ import { formatBytes } from "@/lib/bytes";
 import { usePicker } from "@/lib/usePicker";
 import classes from "./AssetField.module.css";
 import { fileParcel, folderParcel } from "./parcels";
+import { WORKTREE } from "./useRunValues";
 
 type Props = {
   asset: AssetInput;
@@ -21,7 +22,7 @@ export function AssetField({ asset: { key, description, accepts }, required, mis
   const upload = useUpload();
   const send = (parcel: Parcel) => upload.mutate(parcel, { onSuccess: onChange });
   const pickFile = usePicker({}, ([file]) => send(fileParcel("file", file)));
-  const pickFolder = usePicker({ directory: true }, (files) => send(folderParcel(files)));
+  const pickFolder = usePicker({ directory: true }, (files) => send(folderParcel(files, key === WORKTREE.key)));
   const pickArchive = usePicker({ accept: ".zip,.tar,.tgz,.gz" }, ([file]) => send(fileParcel("directory", file)));
   const failure = upload.error && `${upload.variables?.name} was not uploaded. ${upload.error.message}`;
 

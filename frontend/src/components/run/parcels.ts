@@ -1,5 +1,6 @@
 import type { Parcel } from "@/api/artifacts";
 import { folderName, type PackedFile, pathInFolder, readPicked, zipOf } from "@/lib/folders";
+import { unignored } from "@/lib/git/unignored";
 
 const MAX_UPLOAD_BYTES = 2 * 1024 ** 3;
 // A folder is packed in the tab's memory, into a zip without the 64-bit extension.
@@ -14,14 +15,18 @@ export function fileParcel(kind: Parcel["kind"], file: File): Parcel {
   return { kind, name: file.name, content };
 }
 
-export function folderParcel(files: File[]): Parcel {
+/** As at the command line, what git ignores stays here, since that is where keys and installed packages lie. */
+export function folderParcel(picked: File[], withRepository: boolean): Parcel {
   async function content() {
-    if (files.length > MAX_FOLDER.files || files.reduce((sum, { size }) => sum + size, 0) > MAX_FOLDER.bytes) {
+    const files = await unignored(new Map(picked.map((file) => [pathInFolder(file), file])), withRepository);
+    if (files.length === 0)
+      throw new Error("git ignores all that is in it. Make a zip or a tar of it, and choose that.");
+    if (files.length > MAX_FOLDER.files || files.reduce((sum, [, { size }]) => sum + size, 0) > MAX_FOLDER.bytes) {
       throw new Error("A browser packs at most 512 MiB in 65,535 files. Make a zip or a tar of it, and choose that.");
     }
     const read = new Map<string, PackedFile>();
-    for (const file of files) read.set(pathInFolder(file), await readPicked(file));
+    for (const [path, file] of files) read.set(path, await readPicked(file));
     return zipOf(read);
   }
-  return { kind: "directory", name: folderName(files), content };
+  return { kind: "directory", name: folderName(picked), content };
 }
