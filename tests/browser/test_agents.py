@@ -84,6 +84,8 @@ def test_the_calls_of_one_reply_are_decided_one_by_one(team, page_of, admin, mod
     expect(region(page, "Arguments").first).to_contain_text("refused.txt")
     expect(region(page, "Arguments").first).to_contain_text("safeU+202Etext")
     expect(region(page, "The conversation so far")).to_contain_text("Two files to write.")
+    expect(call_card(page, "Call 2")).to_contain_text("This request")
+    expect(region(call_card(page, "Call 1"), "Arguments")).to_be_hidden()
     page.get_by_label("Comment").fill("One is enough.")
     button(page, "Deny").click()
     expect(state_of(page, "Request")).to_have_text("Denied")

@@ -74,6 +74,7 @@ def test_a_problem_is_followed_across_files_and_saving_keeps_every_byte(api, pag
     give_path(page, "Rename", "flow.toml")
     expect(dialog(page)).to_contain_text("There is already such a file.")
     give_path(page, "Rename", "parts/oven.md")
+    expect(region(page, "Graph").locator("[data-problem]")).to_contain_text("bake")
     page.get_by_role("list", name="Problems").get_by_role("button", name="bake.md").click()
     expect(text_of(page, "parts/inner.toml")).to_be_focused()
     page.keyboard.insert_text('"./oven.md"')

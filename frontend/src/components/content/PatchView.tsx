@@ -16,9 +16,10 @@ export const PatchView = memo(function PatchView({ children }: { children: strin
     <div className={classes.patch}>
       {lines.map(({ kind, text, before, after }, index) => {
         const Words = kind === "added" ? "ins" : kind === "removed" ? "del" : "span";
+        const opensFile = kind === "header" && text.startsWith("diff --git ");
         return (
           // biome-ignore lint/suspicious/noArrayIndexKey: a line is known only by its place in the diff
-          <div key={index} data-kind={kind} data-before={before} data-after={after}>
+          <div key={index} data-kind={kind} data-file={opensFile || undefined} data-before={before} data-after={after}>
             <Words>
               <Revealed>{text}</Revealed>
             </Words>

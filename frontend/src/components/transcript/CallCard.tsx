@@ -2,6 +2,7 @@ import { IconChevronRight } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/content/CodeBlock";
 import { Revealed } from "@/components/content/Revealed";
+import { Tag } from "@/components/content/Tag";
 import { Section } from "@/components/layout/Section";
 import { StateIcon } from "@/components/state/StateIcon";
 import { Duration } from "@/components/Time";
@@ -11,10 +12,16 @@ import { gistOf } from "./callArguments";
 import { standingOf } from "./standing";
 import type { Call } from "./turns";
 
-type Props = { call: Call; open: boolean; children: ReactNode };
+type Props = {
+  call: Call;
+  open: boolean;
+  /** Whether the page around it is this call's request. */
+  isAsked?: boolean;
+  children: ReactNode;
+};
 
 /** A tool call on one line, which unfolds. Its children, such as its buttons, never show without its arguments. */
-export function CallCard({ call, open, children }: Props) {
+export function CallCard({ call, open, isAsked, children }: Props) {
   const { look, words } = standingOf(call);
   // What a model sent in an invalid call need not be JSON.
   const isJson = call.state !== "Invalid";
@@ -26,6 +33,7 @@ export function CallCard({ call, open, children }: Props) {
           <Revealed>{call.tool}</Revealed>
         </strong>
         <code>{isJson && <Revealed>{gistOf(call.arguments)}</Revealed>}</code>
+        {isAsked && <Tag>This request</Tag>}
         <small>{words || <Duration of={call} />}</small>
         <IconChevronRight size={14} aria-hidden />
       </summary>

@@ -62,8 +62,9 @@ function CallTurn({ call, isNext, request }: { call: Call; isNext: boolean; requ
     );
   }
   const isAsked = approval === request;
+  // Another call's arguments, unfolded above the page's Approve button, would be taken for what that approves.
   return (
-    <CallCard call={call} open={isAsked ? call.result !== undefined : isUndecided(call)}>
+    <CallCard call={call} open={isAsked && call.result !== undefined} isAsked={isAsked}>
       {approval && !isAsked && (
         <Anchor component={Link} to={paths.request(approval)} size="sm">
           Open the request for this call

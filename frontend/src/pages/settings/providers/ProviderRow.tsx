@@ -31,6 +31,7 @@ export function ProviderRow({ provider }: { provider: Provider }) {
   const verdict = test.data ? (
     <Notice tone="success" icon={IconCheck}>
       It answers, and offers {listOf(test.data.models, MOST_NAMED) || "no model yet"}.
+      {base_url && has_key && " Some servers tell that to anyone, so to prove the key, choose Ask a model."}
     </Notice>
   ) : (
     test.error && <FailureNotice error={test.error} />
