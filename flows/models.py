@@ -24,6 +24,8 @@ class Version(models.Model):
     definition = models.ForeignKey(Definition, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     saved_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # At that time. An admin who saves the same source again makes it so.
+    saved_by_admin = models.BooleanField(default=False)
     saved_at = models.DateTimeField(default=timezone.now)
     # Copied from the source, for searching.
     search_text = models.TextField()

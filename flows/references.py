@@ -1,7 +1,7 @@
 """All that flows and agents name, checked against a workspace."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 from flows.compiled import agent_of, document_of, plan_of
 from flows.inputs import check_input_names
@@ -9,6 +9,7 @@ from flows.inventory import Inventory
 from flows.mcp_servers import access_mcp_server
 from flows.models import Provider, Version
 from flows.prices import Tokens, cost_of
+from flows.protection import saved_claimant
 from flows.providers import access_provider
 from flows.spec.agents import Agent, ModelAgent
 from flows.spec.diagnostics import Diagnostic
@@ -18,7 +19,7 @@ from flows.spec.program import Program
 from flows.versions import access_version
 from flows.workspaces.errors import InvalidError, NotFoundError
 from flows.workspaces.models import Workspace
-from flows.workspaces.secrets import secret_names
+from flows.workspaces.secrets import protections, secret_names
 
 # The version ids that an execution and its children use, by what their steps name.
 Pins = Mapping[str, int]
@@ -83,7 +84,9 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
                 _check_call(step, pinned(pins, step), chain)
                 below[pinned(pins, step)] = [*chain, step.flow]
         level = below
-    _check_secrets(workspace, secrets_within(pins), root.definition.name)
+    if needed := secrets_within(pins):
+        _check_secrets(workspace, needed, root.definition.name)
+        _check_protected(workspace, pins)
     return pins
 
 
@@ -99,8 +102,18 @@ def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: lis
 
 
 def _check_secrets(workspace: Workspace, needed: set[str], flow: str) -> None:
-    if needed and (missing := needed - secret_names(workspace.pk)):
+    if missing := needed - secret_names(workspace.pk):
         raise InvalidError(f"The flow '{flow}' needs secrets that are not set: {', '.join(sorted(missing))}.")
+
+
+def _check_protected(workspace: Workspace, pins: Pins) -> None:
+    """Each flow stands on its own approvals. An old version, or a newer agent, was not checked on saving."""
+    protected = protections(workspace.pk)
+    flows = {version_id for key, version_id in pins.items() if protected and not key.startswith("Agent/")}
+    for version_id in sorted(flows):
+        claimant = saved_claimant(workspace.pk, version_id, partial(pinned, pins))
+        if refusal := next(claimant.refusals(protected), None):
+            raise InvalidError(f"The flow '{claimant.plan.name}' cannot start. {refusal.message}")
 
 
 def _target(step: AgentStep | FlowStep) -> tuple[Kind, str]:

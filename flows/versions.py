@@ -1,13 +1,17 @@
 """Finding and saving versions of flows and agents."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
+from flows.compiled import document_of
 from flows.models import Definition, Version
+from flows.protection import diagnose_protection
+from flows.spec.diagnostics import Diagnostic
 from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
 from flows.spec.plan import Plan
+from flows.spec.proof.weakenings import weakenings
 from flows.spec.suggestions import nearest
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import ProjectError
@@ -18,6 +22,7 @@ from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.prepared import prepared
+from flows.workspaces.roles import Role
 from flows.workspaces.write import write
 
 
@@ -70,15 +75,27 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
         definitions = Definition.objects.select_for_update(no_key=True)
         definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
         current = definition.current
-        if current and (current.source, current.bundle) == (source, bundle):
+        is_same = current is not None and (current.source, current.bundle) == (source, bundle)
+        _refuse_errors(kind, diagnose_protection(member, document, is_changed=not is_same))
+        if current and is_same:
+            _endorse(member, current)
             return current
         if base_version is not None:
             _check_base(definition, base_version)
         version = add_version(member, definition, source, _search_text(document), bundle)
         if isinstance(document.compiled, Plan):
             follow_version(version, document.compiled.triggers)
-        audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, {"version": version.number})
+        weakened = weakened_by(member.workspace, document, version.number - 1)
+        detail = {"version": version.number} | ({"weakened": " ".join(weakened)} if weakened else {})
+        audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, detail)
     return version
+
+
+def weakened_by(workspace: Workspace, document: Document, number: int | None = None) -> list[str]:
+    """What the document asks people less than that version of its name does: the current one, unless one is given."""
+    versions = versions_in(workspace.pk, document.kind).filter(definition__name=document.metadata.get("name"))
+    base = (versions if number is None else versions.filter(number=number)).order_by("-number").first()
+    return weakenings(document_of(base.pk).compiled, document.compiled) if base else []
 
 
 def add_version(
@@ -87,7 +104,12 @@ def add_version(
     """Inside a `write()` that has locked the definition."""
     number = definition.current.number + 1 if definition.current else 1
     definition.current = definition.versions.create(
-        number=number, saved_by=member.user, search_text=search_text, source=source, bundle=bundle
+        number=number,
+        saved_by=member.user,
+        saved_by_admin=member.has_role(Role.ADMIN),
+        search_text=search_text,
+        source=source,
+        bundle=bundle,
     )
     definition.save(update_fields=["current"])
     return definition.current
@@ -120,13 +142,27 @@ def compile_bundle(bundle: Bundle) -> Compilation:
         raise InvalidError(str(error)) from None
 
 
-def _only_document(reading: Reading, kind: Kind) -> Document:
-    if not reading.valid:
-        first, *others = (found for found in reading.diagnostics if found.severity == "error")
+def _endorse(member: Member, current: Version) -> None:
+    """The same source makes no new version, and still counts as saved by the admin who sent it."""
+    if member.has_role(Role.ADMIN) and Version.objects.filter(pk=current.pk, saved_by_admin=False).update(
+        saved_by_admin=True
+    ):
+        definition = current.definition
+        detail = {"version": current.number, "unchanged": True}
+        audit.record(member.workspace, member.user, f"{definition.kind.lower()}.save", definition.name, detail)
+
+
+def _refuse_errors(kind: Kind, diagnostics: Sequence[Diagnostic]) -> None:
+    if errors := [found for found in diagnostics if found.severity == "error"]:
+        first, *others = errors
         more = f" (and {len(others)} more)" if others else ""
         place = f"Line {first.span.line}" + (first.span.file and f" of {first.span.file}")
         message = f"The {kind.lower()} is not valid. {place}: {first.message}{more}"
-        raise InvalidError(message, reading.diagnostics)
+        raise InvalidError(message, diagnostics)
+
+
+def _only_document(reading: Reading, kind: Kind) -> Document:
+    _refuse_errors(kind, reading.diagnostics)
     if len(reading.documents) > 1:
         raise InvalidError("The source holds several documents. Save one at a time, or use `sayso apply`.")
     document = reading.documents[0]

@@ -1,5 +1,6 @@
 """Agents, their versions, and trying them out."""
 
+from django.utils import timezone
 from ninja import Query, Router
 
 from console.api import definitions
@@ -27,7 +28,10 @@ def list_agents(request: MemberRequest, paging: Query[Paging], q: str = "") -> P
 @router.post("/agents", response=Definition, auth=EDITORS)
 def save_agent(request: MemberRequest, body: SaveBody) -> Definition:
     """Save a new version, unless the source is that of the current one."""
-    return _present(request, definitions.save(request.auth, "Agent", body))
+    member, asked_at = request.auth, timezone.now()
+    saved = definitions.save(member, "Agent", body)
+    weakenings = definitions.weakenings_of(member, saved, asked_at)
+    return Definition(**definitions.fields_of(member, saved), weakenings=weakenings)
 
 
 @router.get("/agents/{name}", response=Definition, auth=VIEWERS)

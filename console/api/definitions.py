@@ -1,5 +1,6 @@
 """What the routes for flows and for agents share."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,7 +15,7 @@ from flows.spec.documents import Kind
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import ProjectError
 from flows.spec.yaml_format.writer import write_document
-from flows.versions import access_version, save_version, versions_in
+from flows.versions import access_version, save_version, versions_in, weakened_by
 from flows.workspaces.errors import InvalidError
 from flows.workspaces.models import Member
 
@@ -39,6 +40,12 @@ def list_versions(member: Member, kind: Kind, name: str, paging: Paging) -> Page
 
 def save(member: Member, kind: Kind, body: SaveBody) -> Version:
     return save_version(member, kind, _source_of(kind, body), body.base_version)
+
+
+def weakenings_of(member: Member, saved: Version, asked_at: datetime) -> list[str]:
+    """None if the save made no new version."""
+    is_new = saved.saved_at >= asked_at
+    return weakened_by(member.workspace, document_of(saved.pk), saved.number - 1) if is_new else []
 
 
 def bundle_in(body: BundleBody, *other_forms: object) -> Bundle | None:

@@ -20,14 +20,18 @@ from console.api.schemas.editor import (
     Language,
     PositionBody,
     SourceBody,
+    Weakenings,
 )
 from console.presenters.graphs import graph_of
 from console.workspace_facts import WorkspaceFacts
+from flows.protection import diagnose_protection
 from flows.references import diagnose
 from flows.spec.assistance import completion
 from flows.spec.assistance.as_typed import as_typed
 from flows.spec.assistance.forms import describe_kinds
 from flows.spec.assistance.subjects import subjects_of
+from flows.spec.diagnostics import Diagnostic
+from flows.spec.documents import Document, Reading
 from flows.spec.editing.draft import Draft
 from flows.spec.editing.editor import edited
 from flows.spec.editing.effects import removal_of
@@ -36,7 +40,7 @@ from flows.spec.toml_format.bundle import Bundle
 from flows.spec.yaml_format.json_schema import json_schema
 from flows.spec.yaml_format.language import DOCUMENT, STEP
 from flows.spec.yaml_format.paths import text_at
-from flows.versions import check_size, compile_bundle
+from flows.versions import check_size, compile_bundle, weakened_by
 from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Editor"], auth=VIEWERS)
@@ -51,6 +55,16 @@ def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
     if body.source is None:
         raise InvalidError("Send either `source`, or `entry` and `files`.")
     return Analysis(**_analysis(request, _draft(SourceBody(source=body.source, kind=body.kind))))
+
+
+@router.post("/editor/weakenings", response=Weakenings)
+def list_weakenings(request: MemberRequest, body: AnalyzeBody) -> Weakenings:
+    """What saving the source would ask people less than the current version does. Nothing, while it has errors."""
+    if bundle := bundle_in(body, body.source):
+        document = next(iter(compile_bundle(bundle).reading.documents), None)
+    else:
+        document = _draft(SourceBody(source=body.source or "", kind=body.kind)).document
+    return Weakenings(weakenings=weakened_by(request.auth.workspace, document) if document else [])
 
 
 @router.post("/editor/edit", response=Edited)
@@ -115,10 +129,16 @@ def _draft(body: SourceBody) -> Draft:
     return Draft(body.source, body.kind)
 
 
+def _diagnose(request: MemberRequest, reading: Reading, document: Document | None) -> list[Diagnostic]:
+    found = diagnose(request.auth.workspace, reading)
+    found += diagnose_protection(request.auth, document) if document else []
+    return sorted(found, key=lambda diagnostic: diagnostic.span)
+
+
 def _bundle_analysis(request: MemberRequest, bundle: Bundle) -> Analysis:
     reading, reached = compile_bundle(bundle)
     document = next(iter(reading.documents), None)
-    diagnostics = diagnose(request.auth.workspace, reading)
+    diagnostics = _diagnose(request, reading, document)
     return Analysis(
         name=document and document.metadata.get("name"),
         diagnostics=[found.as_data() | {"step": None, "path": None} for found in diagnostics],
@@ -131,7 +151,7 @@ def _bundle_analysis(request: MemberRequest, bundle: Bundle) -> Analysis:
 
 
 def _analysis(request: MemberRequest, draft: Draft) -> dict[str, Any]:
-    diagnostics = diagnose(request.auth.workspace, draft.reading)
+    diagnostics = _diagnose(request, draft.reading, draft.document)
     subjects = subjects_of(draft, diagnostics)
     metadata = as_typed(draft, "metadata")
     return {

@@ -32,9 +32,12 @@ def list_flows(request: MemberRequest, paging: Query[Paging], q: str = "") -> Pa
 @router.post("/flows", response=Flow, auth=EDITORS)
 def save_flow(request: MemberRequest, body: SaveFlowBody) -> Flow:
     """Save a new version, unless the source is that of the current one."""
+    member, asked_at = request.auth, timezone.now()
     if bundle := definitions.bundle_in(body, body.source, body.metadata, body.spec):
-        return _whole(request.auth, save_version(request.auth, "Flow", bundle, body.base_version))
-    return _whole(request.auth, definitions.save(request.auth, "Flow", body))
+        saved = save_version(member, "Flow", bundle, body.base_version)
+    else:
+        saved = definitions.save(member, "Flow", body)
+    return _whole(member, saved).model_copy(update={"weakenings": definitions.weakenings_of(member, saved, asked_at)})
 
 
 @router.get("/flows/{name}", response=Flow, auth=VIEWERS)

@@ -19,8 +19,11 @@ def list_secrets(request: MemberRequest, paging: Query[Paging]) -> Page[Secret]:
 
 @router.put("/secrets/{name}", response=Secret, auth=ADMINS)
 def set_secret(request: MemberRequest, name: str, body: SecretBody) -> Secret:
-    """Make a secret, or replace its value. A name is up to 64 letters, digits and `_`, and starts with no digit."""
-    return _present(secrets.set_secret(request.auth, name, body.value.get_secret_value()))
+    """Make a secret, or change its value or protection. A name is up to 64 letters, digits and `_`, no digit first."""
+    value = None if body.value is None else body.value.get_secret_value()
+    return _present(
+        secrets.set_secret(request.auth, name, value, **body.model_dump(exclude_unset=True, exclude={"value"}))
+    )
 
 
 @router.delete("/secrets/{name}", response={204: None}, auth=ADMINS)
@@ -29,4 +32,10 @@ def delete_secret(request: MemberRequest, name: str) -> None:
 
 
 def _present(secret: models.Secret) -> Secret:
-    return Secret(name=secret.name, updated_by=secret.updated_by.username, updated_at=secret.updated_at)
+    return Secret(
+        name=secret.name,
+        requires_approval_by=secret.requires_approval_by,
+        flows=secret.flows,
+        updated_by=secret.updated_by.username,
+        updated_at=secret.updated_at,
+    )

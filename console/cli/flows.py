@@ -35,6 +35,8 @@ def apply(
         # The file's own warnings were shown when it was read.
         for missing in (found for found in answer["diagnostics"] if found["code"].startswith("missing-")):
             say(f"warning: {missing['message']}", "yellow")
+        for weakening in answer["weakenings"]:
+            say(f"warning: {weakening}", "yellow")
     if as_json:
         show_json({"items": saved})
 

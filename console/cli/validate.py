@@ -1,6 +1,8 @@
 """`sayso validate`: check files, with no server and no database."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,7 @@ from console.cli.diagnostics import harmless
 from console.cli.project import ProjectOption
 from console.cli.sources import SourceFile, is_cases_file, read_argument
 from console.cli.terminal import show_json
+from flows.spec.plan import ApprovalStep, Plan
 
 
 def validate(
@@ -19,15 +22,16 @@ def validate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     project: ProjectOption = None,
 ) -> None:
-    """Check flow and agent files, and show every problem in them."""
+    """Check flow and agent files, and show every problem in them and the approvals that guard each step."""
     sources = [(_read_cases if is_cases_file(file) else read_argument)(file, project) for file in files]
     valid = all(source.reading.valid for source in sources)
     if as_json:
-        show_json({"valid": valid, "diagnostics": [found for source in sources for found in source.diagnostics()]})
+        diagnostics = [found for source in sources for found in source.diagnostics()]
+        show_json({"valid": valid, "diagnostics": diagnostics, "guards": [*chain.from_iterable(map(_guards, sources))]})
     else:
         for source in sources:
             source.print_diagnostics()
-            typer.echo(_summary(source))
+            typer.echo("\n".join([_summary(source), *_guards_in_words(source)]))
     if not valid:
         raise typer.Exit(1)
 
@@ -43,3 +47,23 @@ def _summary(source: SourceFile) -> str:
     counts = Counter(diagnostic.severity for diagnostic in source.reading.diagnostics)
     tally = [f"{count} {severity}{'s' if count > 1 else ''}" for severity, count in sorted(counts.items())]
     return f"{harmless(source.name)}: {', '.join(['valid' if source.reading.valid else 'not valid', *tally])}"
+
+
+def _guards(source: SourceFile) -> Iterator[dict[str, object]]:
+    for document in source.reading.documents:
+        for group in document.guards or ():
+            place = {"file": source.name, "flow": document.metadata["name"]}
+            yield place | {"approvals": group.approvals, "steps": group.steps}
+
+
+def _guards_in_words(source: SourceFile) -> Iterator[str]:
+    """For each flow that has an approval."""
+    for document in source.reading.documents:
+        plan, groups = document.compiled, document.guards or ()
+        if not (isinstance(plan, Plan) and any(plan.steps_of(ApprovalStep))):
+            continue
+        lead = f"  {plan.name}: " if source.reading.documents[1:] else "  "
+        guarded = {step for group in groups for step in group.steps}
+        if others := [step.id for step in plan.steps if step.id not in guarded and not isinstance(step, ApprovalStep)]:
+            yield f"{lead}can start with no approval: {', '.join(others)}"
+        yield from (f"{lead}guarded by {' and '.join(each.approvals)}: {', '.join(each.steps)}" for each in groups)

@@ -5,6 +5,7 @@ from typing import get_args
 from django.db.models import Prefetch, QuerySet
 
 from console.api.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
+from console.presenters.executions import starting_trigger
 from executions import models
 from executions.approvals.eligibility import Verdict, obstacle, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
@@ -17,7 +18,14 @@ _MOST_NAMED = 50
 _OWN_COLUMNS = [field.name for field in models.Approval._meta.concrete_fields]
 _RELATED_COLUMNS = [
     f"attempt__{column}"
-    for column in ("step", "execution__name", "execution__version", "execution__started_by__username")
+    for column in (
+        "step",
+        "execution__name",
+        "execution__version",
+        "execution__started_by__username",
+        "execution__trigger_kind",
+        "execution__trigger_name",
+    )
 ]
 
 
@@ -52,6 +60,7 @@ def request(member: Member, approval: models.Approval) -> Approval:
         fields=terms.fields,
         files=list(approval.attachments.all()),
         started_by=execution.started_by.username,
+        trigger=starting_trigger(execution),
         created_at=approval.created_at,
         expires_at=None if approval.expires_at == models.NEVER else approval.expires_at,
         closed_at=approval.closed_at,

@@ -17,6 +17,7 @@ from console.api.schemas.executions import (
     ExecutionSummary,
     JournalEntry,
     ReceiptLink,
+    StartingTrigger,
     Status,
     Step,
 )
@@ -91,6 +92,10 @@ def whole(execution_id: int) -> Execution:
     )
 
 
+def starting_trigger(execution: models.Execution) -> StartingTrigger | None:
+    return StartingTrigger(kind=execution.trigger_kind, name=execution.trigger_name) if execution.trigger_kind else None
+
+
 def event(row: models.Event) -> Event:
     return Event(name=row.name, data=row.data, sent_by=row.sent_by.username, at=row.at)
 
@@ -125,8 +130,7 @@ def _with_names(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
 
 def _names(execution: models.Execution) -> dict[str, object]:
     shown = {field: getattr(execution, f"shown_{field}") for field in _NAMES}
-    trigger = {"kind": execution.trigger_kind, "name": execution.trigger_name} if execution.trigger_kind else None
-    return shown | {"trial": shown["trial"] == TRIAL, "trigger": trigger}
+    return shown | {"trial": shown["trial"] == TRIAL, "trigger": starting_trigger(execution)}
 
 
 def _artifacts(execution: models.Execution) -> dict[int | None, list[models.Artifact]]:

@@ -6,4 +6,4 @@ from flows.spec.documents import Document
 
 
 def graph_of(document: Document) -> dict[str, Any]:
-    return {"nodes": document.graph, "triggers": document.triggers}
+    return {"nodes": document.graph, "triggers": document.triggers, "guards": document.guards}

@@ -48,10 +48,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("state", models.CharField(default="Pending", max_length=24)),
                 ("created_at", models.DateTimeField()),
-                (
-                    "expires_at",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
-                ),
+                ("expires_at", models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC))),
                 ("closed_at", models.DateTimeField(null=True)),
                 ("is_for_block", models.BooleanField(default=False)),
                 ("approvers", models.JSONField()),

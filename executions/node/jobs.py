@@ -1,6 +1,7 @@
 """Describing an attempt to the runners."""
 
 from executions.agents.setup import server_key
+from executions.approvals.releases import withholding
 from executions.drives import mount_for
 from executions.models import Attempt, Execution
 from executions.paths import flow_folder, log_file
@@ -39,6 +40,9 @@ def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
     execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
     secrets = _secrets_of(execution, program)
+    # After the values are read, so that none is given under a protection that is older than it.
+    if reason := withholding(execution, step.id, program.secrets()):
+        raise RefusalError(reason)
     folder, log = flow_folder(execution), log_file(attempt)
     for needed in (folder, log.parent):
         needed.mkdir(parents=True, exist_ok=True)

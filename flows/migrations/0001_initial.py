@@ -34,6 +34,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("number", models.PositiveIntegerField()),
+                ("saved_by_admin", models.BooleanField(default=False)),
                 ("saved_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("search_text", models.TextField()),
                 ("source", models.TextField()),

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from flows.spec.agents import Agent
 from flows.spec.diagnostics import Diagnostic, Span
 from flows.spec.plan import Plan
+from flows.spec.proof.guards import GuardGroup, Guards
 from flows.spec.triggers import TriggerKind
 
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
@@ -62,7 +64,7 @@ class GraphTrigger:
     span: Span
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Document:
     """One flow or agent, as far as it could be read."""
 
@@ -78,6 +80,11 @@ class Document:
     # Every step that has an id, errors or not.
     graph: tuple[GraphNode, ...]
     triggers: tuple[GraphTrigger, ...] = ()
+
+    @cached_property
+    def guards(self) -> list[GuardGroup] | None:
+        """None unless it is a flow with no errors."""
+        return Guards(self.compiled).groups() if isinstance(self.compiled, Plan) else None
 
 
 @dataclass(frozen=True, slots=True)

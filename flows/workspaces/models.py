@@ -100,6 +100,9 @@ class Secret(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="secrets")
     name = models.CharField(max_length=64)
     encrypted = models.TextField()
+    # Its protection: a role such as `role:admin`, and the only flows that get it. Null for none, and for any.
+    requires_approval_by = models.CharField(max_length=16, null=True)
+    flows = models.JSONField(null=True)
     updated_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     updated_at = models.DateTimeField()
 

@@ -9,6 +9,7 @@ from console.api.paging import Paging
 from console.api.schemas.artifacts import Artifact
 from console.api.schemas.base import Answer, Body
 from console.api.schemas.definitions import Input
+from console.api.schemas.executions import StartingTrigger
 from executions.approvals.eligibility import Verdict
 from executions.engine.states import ApprovalState
 
@@ -72,6 +73,7 @@ class Approval(Answer):
     fields: list[Input]
     files: list[File] = Field(description="For a checkpoint: `changes.diff`, then artifacts as `step/key`.")
     started_by: str
+    trigger: StartingTrigger | None
     created_at: datetime
     expires_at: datetime | None
     closed_at: datetime | None

@@ -78,6 +78,10 @@ class Definition(VersionSummary):
     spec: dict[str, Any]
     source: str
     diagnostics: list[Diagnostic]
+    weakenings: list[str] = Field(
+        default_factory=list,
+        description="From the save that made it: what it asks people less than the version before.",
+    )
 
 
 class RecentResult(Answer):

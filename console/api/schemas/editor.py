@@ -61,6 +61,10 @@ class Analysis(Answer):
     )
 
 
+class Weakenings(Answer):
+    weakenings: list[str]
+
+
 class AddStep(Body):
     """The step may be unfinished, but needs an `id` that is valid and new."""
 

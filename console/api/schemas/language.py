@@ -51,9 +51,17 @@ class GraphTrigger(Answer):
     span: Span
 
 
+class GuardGroup(Answer):
+    """Steps that cannot start until all these approvals are given. Whatever guards one of those guards them too."""
+
+    approvals: list[str]
+    steps: list[str]
+
+
 class Graph(Answer):
     nodes: list[GraphNode]
     triggers: list[GraphTrigger] = Field(default_factory=list)
+    guards: list[GuardGroup] | None = Field(None, description="Null while the flow has errors.")
 
 
 class Problem(Answer):

@@ -1,17 +1,28 @@
 """Secrets. No answer holds a value."""
 
 from datetime import datetime
+from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr
 
 from console.api.schemas.base import Answer, Body
+from flows.spec.names import RESOURCE_NAME
+
+Approver = Literal["role:admin", "role:editor", "role:viewer"]
+FlowName = Annotated[str, Field(pattern=f"^{RESOURCE_NAME.pattern}$")]
 
 
 class SecretBody(Body):
-    value: SecretStr = Field(description="Up to 64 KiB of text.")
+    """A field that is left out stays as it is. Null lifts a protection."""
+
+    value: SecretStr | None = Field(None, description="Up to 64 KiB of text. A new secret needs one.")
+    requires_approval_by: Approver | None = Field(None, description="Whose approval a step must stand behind.")
+    flows: list[FlowName] | None = Field(None, max_length=100, description="The only flows that get it.")
 
 
 class Secret(Answer):
     name: str
+    requires_approval_by: Approver | None
+    flows: list[str] | None
     updated_by: str
     updated_at: datetime

@@ -180,6 +180,8 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=64)),
                 ("encrypted", models.TextField()),
+                ("requires_approval_by", models.CharField(max_length=16, null=True)),
+                ("flows", models.JSONField(null=True)),
                 ("updated_at", models.DateTimeField()),
                 (
                     "updated_by",

@@ -499,6 +499,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/editor/weakenings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Weakenings
+         * @description What saving the source would ask people less than the current version does. Nothing, while it has errors.
+         */
+        post: operations["list_weakenings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/editor/edit": {
         parameters: {
             query?: never;
@@ -1510,7 +1530,7 @@ export interface paths {
         get?: never;
         /**
          * Set Secret
-         * @description Make a secret, or replace its value. A name is up to 64 letters, digits and `_`, and starts with no digit.
+         * @description Make a secret, or change its value or protection. A name is up to 64 letters, digits and `_`, no digit first.
          */
         put: operations["set_secret"];
         post?: never;
@@ -2111,6 +2131,11 @@ export interface components {
             nodes: components["schemas"]["GraphNode"][];
             /** Triggers */
             triggers: components["schemas"]["GraphTrigger"][];
+            /**
+             * Guards
+             * @description Null while the flow has errors.
+             */
+            guards: components["schemas"]["GuardGroup"][] | null;
         };
         /** GraphNode */
         GraphNode: {
@@ -2171,6 +2196,16 @@ export interface components {
             summary: string;
             span: components["schemas"]["Span"];
         };
+        /**
+         * GuardGroup
+         * @description Steps that cannot start until all these approvals are given. Whatever guards one of those guards them too.
+         */
+        GuardGroup: {
+            /** Approvals */
+            approvals: string[];
+            /** Steps */
+            steps: string[];
+        };
         /** Input */
         Input: {
             /** Name */
@@ -2204,6 +2239,11 @@ export interface components {
             source: string;
             /** Diagnostics */
             diagnostics: components["schemas"]["Diagnostic"][];
+            /**
+             * Weakenings
+             * @description From the save that made it: what it asks people less than the version before.
+             */
+            weakenings: string[];
             /** Inputs */
             inputs: components["schemas"]["Input"][];
             /**
@@ -2308,6 +2348,11 @@ export interface components {
             source: string;
             /** Diagnostics */
             diagnostics: components["schemas"]["Diagnostic"][];
+            /**
+             * Weakenings
+             * @description From the save that made it: what it asks people less than the version before.
+             */
+            weakenings: string[];
             /** Inputs */
             inputs: components["schemas"]["Input"][];
             /**
@@ -2465,6 +2510,11 @@ export interface components {
             source: string;
             /** Diagnostics */
             diagnostics: components["schemas"]["Diagnostic"][];
+            /**
+             * Weakenings
+             * @description From the save that made it: what it asks people less than the version before.
+             */
+            weakenings: string[];
         };
         /** Page[Definition] */
         Page_Definition_: {
@@ -2975,6 +3025,11 @@ export interface components {
             kind?: "Flow" | "Agent";
             /** Source */
             source?: string | null;
+        };
+        /** Weakenings */
+        Weakenings: {
+            /** Weakenings */
+            weakenings: string[];
         };
         /**
          * Break
@@ -4195,6 +4250,7 @@ export interface components {
             files: components["schemas"]["File"][];
             /** Started By */
             started_by: string;
+            trigger: components["schemas"]["StartingTrigger"] | null;
             /**
              * Created At
              * Format: date-time
@@ -4829,6 +4885,10 @@ export interface components {
         Secret: {
             /** Name */
             name: string;
+            /** Requires Approval By */
+            requires_approval_by: ("role:admin" | "role:editor" | "role:viewer") | null;
+            /** Flows */
+            flows: string[] | null;
             /** Updated By */
             updated_by: string;
             /**
@@ -4837,14 +4897,26 @@ export interface components {
              */
             updated_at: string;
         };
-        /** SecretBody */
+        /**
+         * SecretBody
+         * @description A field that is left out stays as it is. Null lifts a protection.
+         */
         SecretBody: {
             /**
              * Value
-             * Format: password
-             * @description Up to 64 KiB of text.
+             * @description Up to 64 KiB of text. A new secret needs one.
              */
-            value: string;
+            value?: string | null;
+            /**
+             * Requires Approval By
+             * @description Whose approval a step must stand behind.
+             */
+            requires_approval_by?: ("role:admin" | "role:editor" | "role:viewer") | null;
+            /**
+             * Flows
+             * @description The only flows that get it.
+             */
+            flows?: string[] | null;
         };
         /** Page[Provider] */
         Page_Provider_: {
@@ -6208,6 +6280,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Analysis"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_weakenings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnalyzeBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Weakenings"];
                 };
             };
             /** @description An error */

@@ -8,6 +8,7 @@ import typer
 from console.cli.diagnostics import print_diagnostics
 from console.cli.errors import CommandError
 from console.cli.validate import validate
+from tests.flow_builders import approval, flow_source, script
 
 GOOD = "metadata: {name: sample}\nspec:\n  steps:\n    - {id: nap, kind: sleep, seconds: 1}\n"
 HEAVY = {"django", "rich", "httpx", "flows.spec.toml_format"}
@@ -53,7 +54,7 @@ def test_a_problem_is_shown_under_its_line_and_fails_the_command(save, capsys):
 
 def test_a_warning_does_not_fail_the_command(save, capsys):
     validate(save(flow=GOOD + "    - {id: ask, kind: approval, when: true}\n"))
-    assert capsys.readouterr().out == "flow.yaml: valid, 1 warning\n"
+    assert capsys.readouterr().out == "flow.yaml: valid, 1 warning\n  can start with no approval: nap\n"
 
 
 def test_json_is_all_that_is_printed(save, capsys):
@@ -111,3 +112,21 @@ def test_a_terminal_gets_colour_unless_it_asks_for_none(capsys, monkeypatch, no_
     monkeypatch.setenv("NO_COLOR", no_color)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert ("\x1b[31m" in shown(capsys, "text", problem(1, 1, 2))[0]) == coloured
+
+
+def test_it_shows_which_approvals_guard_each_step(save, capsys):
+    steps = (
+        script("build"),
+        approval(needs="build"),
+        script("ship", needs="ask"),
+        script("tidy", needs="ship", run_on="always"),
+    )
+    files = save(flow=flow_source(*steps, name="release"))
+    validate(files)
+    assert capsys.readouterr().out.splitlines()[1:] == [
+        "  can start with no approval: build, tidy",
+        "  guarded by ask: ship",
+    ]
+    validate(files, as_json=True)
+    guards = json.loads(capsys.readouterr().out)["guards"]
+    assert guards == [{"file": "flow.yaml", "flow": "release", "approvals": ["ask"], "steps": ["ship"]}]

@@ -1,0 +1,39 @@
+"""The last check on a protected secret, when its attempt starts. It trusts no proof, and reads the votes."""
+
+from functools import partial
+
+from executions.engine.states import ApprovalState, State
+from executions.models import Execution, Vote
+from executions.store.snapshots import steps_of
+from flows.compiled import plan_of
+from flows.protection import saved_claimant
+from flows.references import pinned
+from flows.spec.plan import ApprovalStep
+from flows.workspaces.secrets import people_who_count, protections
+
+
+def withholding(execution: Execution, step_id: str, secrets: set[str]) -> str | None:
+    """Why the step may not have one of these now. It may have been protected since the execution started."""
+    protected = protections(execution.workspace_id) if secrets else {}
+    for name in sorted(secrets & protected.keys()):
+        claimant = saved_claimant(execution.workspace_id, execution.version_id, partial(pinned, execution.pins))
+        if problem := claimant.problem_with_flows(protected[name]):
+            return f"The secret {name} {problem}"
+        if (role := protected[name].requires_approval_by) and not _stands_approved(execution, step_id, role):
+            return f"The secret {name} takes an approval by `{role}`, and no one who has that role now has given one."
+    return None
+
+
+def _stands_approved(execution: Execution, step_id: str, role: str) -> bool:
+    """Only an approval's last attempt counts, so a vote from before a restart or a retry does not."""
+    plan, steps = plan_of(execution.version_id), steps_of(execution)
+    earlier = (step.id for step in plan.steps_of(ApprovalStep) if step.id in plan.ancestors[step_id])
+    standing = {(approval, steps[approval].attempt) for approval in earlier if steps[approval].state is State.SUCCEEDED}
+    votes = Vote.objects.filter(
+        approval__attempt__execution=execution,
+        approval__state=ApprovalState.APPROVED,
+        decision="approve",
+        lapsed=False,
+        user__in=people_who_count(execution.workspace_id, role).values("user"),
+    )
+    return not standing.isdisjoint(votes.values_list("approval__attempt__step", "approval__attempt__n"))

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+
+from executions.actions.control import retry_step
+from executions.actions.start import start_execution
+from executions.actions.trials import try_draft
+from executions.models import Attempt
+from flows.versions import save_version
+from flows.workspaces.accounts import add_user
+from flows.workspaces.errors import InvalidError
+from flows.workspaces.members import set_role
+from flows.workspaces.roles import Role
+from flows.workspaces.secrets import set_secret
+from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
+from tests.flow_builders import agent, approval, call, script
+
+ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
+BY_ADMIN = approval(approvers=["role:admin"])
+DEPLOY = script("deploy", '[ "$KEY" = prod-value ]', ENV, needs=["ask"])
+AGENT = json.dumps({"metadata": {"name": "deployer"}, "spec": {"command": ["true"]} | ENV})
+
+
+@pytest.fixture
+def writer(member, settings):
+    settings.SANDBOX = "off"
+    set_secret(member, "PROD", "prod-value")
+    return add_user("writer", "default", Role.EDITOR)
+
+
+@pytest.fixture
+def protect(member, writer):
+    return lambda **terms: set_secret(member, "PROD", None, **terms or {"requires_approval_by": "role:admin"})
+
+
+def deployed():
+    work_until_idle()
+    attempt = Attempt.objects.filter(step="deploy").order_by("pk").last()
+    return attempt.state == "Succeeded" or attempt.reason
+
+
+@pytest.mark.parametrize("approver", ["role:admin", "user:owner"])
+def test_it_is_released_behind_an_admins_approval(member, writer, protect, approver):
+    protect()
+    launch(writer, approval(approvers=[approver]), DEPLOY)
+    decide(member)
+    assert deployed() is True
+
+
+@pytest.mark.parametrize(
+    ("ask", "use", "advice"),
+    [
+        ({}, {"needs": []}, "Let it need an approval"),
+        ({"approvers": ["role:admin", "user:writer"]}, {}, "`ask` can be given by `user:writer`"),
+        ({"approvers": []}, {}, "`ask` can be given by `role:editor`"),
+        ({"when": "false", "optional": True}, {}, "`ask` is optional"),
+        ({}, {"run_on": "failure"}, "`run_on: failure` runs whether or not"),
+    ],
+)
+def test_saving_refuses_a_use_that_is_not_proven(member, protect, ask, use, advice):
+    protect()
+    with pytest.raises(InvalidError, match=advice) as refusal:
+        save(member, BY_ADMIN | ask, DEPLOY | use)
+    [found] = refusal.value.diagnostics
+    assert found.span.end_column - found.span.column == len("secrets.PROD")
+    assert not member.workspace.definitions.exists()
+
+
+def test_starting_refuses_what_saving_did_not_see(member, writer, protect):
+    save(writer, DEPLOY | {"needs": []}, name="old")
+    save(writer, BY_ADMIN, DEPLOY, name="old")
+    save(writer, DEPLOY | {"needs": []}, name="child")
+    save(writer, BY_ADMIN, call("call", "child", needs=["ask"]), name="parent")
+    protect()
+    save(writer, agent("work", "deployer"), name="agent-came-later")
+    save_version(writer, "Agent", AGENT)
+
+    for flow, version in [("old", 1), ("parent", None), ("agent-came-later", None)]:
+        with pytest.raises(InvalidError, match=r"cannot start\. .* the secret PROD"):
+            start_execution(member, flow, {}, version)
+    with pytest.raises(InvalidError, match="through the agent `deployer`"):
+        save(writer, agent("work", "deployer"))
+    with pytest.raises(InvalidError, match="A trial has no approval"):
+        try_draft(member, AGENT, "Go.")
+    assert start_execution(member, "old", {}).state == "Waiting"
+
+
+@pytest.mark.parametrize("by_admin", [True, False])
+def test_a_secret_that_is_protected_meanwhile_goes_by_the_real_votes(member, writer, protect, by_admin):
+    launch(writer, approval(), DEPLOY)
+    protect()
+    decide(member if by_admin else writer)
+    assert deployed() is True if by_admin else "takes an approval by `role:admin`" in deployed()
+
+
+def test_no_vote_counts_but_on_an_ancestors_last_request(member, writer, protect, time_machine):
+    execution = launch(
+        writer, approval(wait_seconds=60), approval("aside"), DEPLOY | {"template": ENV | {"script": "false"}}
+    )
+    protect()
+    decide(member, step="aside")
+    decide(member)
+    assert "code 1" in deployed()
+    time_machine.move_to(fresh(execution).finished_at.timestamp() + 61)
+    retry_step(writer, execution.name, "deploy")
+    decide(writer)
+    assert "takes an approval" in deployed()
+
+
+def test_the_vote_of_an_admin_who_is_no_longer_one_does_not_count(member, writer, protect):
+    protect()
+    second = add_user("second", "default", Role.ADMIN)
+    launch(writer, BY_ADMIN, DEPLOY)
+    decide(second)
+    set_role(member.workspace, second.user, Role.EDITOR, by=member.user)
+    assert "takes an approval" in deployed()
+
+
+def test_a_secret_for_named_flows_takes_versions_and_agents_that_an_admin_saved(member, writer, protect):
+    steps = DEPLOY | {"needs": []}, agent("notes", "deployer")
+    save_version(writer, "Agent", AGENT)
+    save(writer, *steps, name="release")
+    protect(flows=["release", "try-deployer"])
+
+    with pytest.raises(InvalidError, match="versions that an admin saved"):
+        start_execution(member, "release", {})
+    with pytest.raises(InvalidError, match="Have an admin save `deployer`"):
+        save(member, *steps, name="release")
+    save_version(member, "Agent", AGENT)
+    save(member, *steps, name="release")
+    assert start_execution(writer, "release", {}).version.number == 1
+    assert deployed() is True
+
+    save(writer, *steps, name="release")
+    with pytest.raises(InvalidError, match="versions that an admin saved"):
+        save(writer, *steps, name="release", description="Changed.")
+    with pytest.raises(InvalidError, match="is only for `release`"):
+        save(member, *steps, name="other")
+    with pytest.raises(InvalidError, match="is only for `release`"):
+        try_draft(member, AGENT, "Go.")
+
+    start_execution(writer, "release", {})
+    protect(flows=[])
+    assert "is for no flow" in deployed()
