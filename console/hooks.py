@@ -16,6 +16,7 @@ from executions.triggers.webhooks import MAX_BODY_BYTES, WebhookCall, receive
 from flows.spec.expressions.evaluation import Scope
 from flows.spec.json_values import value_within
 from flows.workspaces.errors import ActionError, InvalidError
+from flows.workspaces.write import UNAVAILABLE
 
 _STATUS = {FiringOutcome.STARTED: 202, FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
 
@@ -34,7 +35,7 @@ def call_webhook(request: HttpRequest, workspace: str, flow: str, name: str) -> 
     )
     try:
         entry = receive(workspace, flow, name, call)
-    except ActionError as error:
+    except (ActionError, *UNAVAILABLE) as error:
         return respond(request, error)
     answer = {"outcome": entry.outcome, "detail": entry.reason, "execution": entry.execution or None}
     return JsonResponse(answer, status=_STATUS[FiringOutcome(entry.outcome)])

@@ -50,6 +50,8 @@ def sayso(*arguments, env=None, stdin="", cwd=None):
 class Node:
     """A `sayso` process that keeps running. It has started once it prints its greeting."""
 
+    program = (SAYSO,)
+
     def __init__(self, arguments, greeting, log, env):
         self._arguments, self._greeting, self.log, self.env = arguments, greeting, log, env
 
@@ -68,7 +70,7 @@ class Node:
     def launch(self):
         self._earlier_starts = self._starts()
         with self.log.open("ab") as log:
-            command = [SAYSO, *self._arguments]
+            command = [*self.program, *self._arguments]
             self.process = subprocess.Popen(command, env=clean_environment(**self.env), stdout=log, stderr=log)
 
     def wait_until_started(self):
@@ -113,7 +115,11 @@ class Server(Node):
         return re.findall(r"http\S+/set-password#\S+", self.log.read_text())[-1]
 
     def admin(self, *arguments, stdin=""):
-        done = sayso("admin", *arguments, env=self.env, stdin=stdin)
+        return self.run("admin", *arguments, stdin=stdin)
+
+    def run(self, *arguments, stdin=""):
+        """A command that works on its data folder, and must succeed."""
+        done = sayso(*arguments, env=self.env, stdin=stdin)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 

@@ -11,12 +11,13 @@ from typing import Any
 from celery.worker import state
 from celery.worker.control import control_command
 from django.conf import settings
+from kombu.transport.redis import Channel
 
 from executions import broadcast, tasks
 from executions.node.leases import leases
 from executions.node.queue import AGAIN, FIRST, STOP_COMMAND, Queue
 
-# For Celery to hand back the messages that it holds. The sweeper makes up for it if Redis is away.
+# Celery would otherwise wait for Redis, if that is away.
 _SECONDS_TO_LEAVE = 5
 
 
@@ -29,6 +30,10 @@ class Consumer:
     """On a thread of its own, which leaves signals to the caller."""
 
     def __init__(self, queue: Queue, on_ready: Callable[[], None], on_end: Callable[[], None]) -> None:
+        # Celery's threads look their tasks up in the default app.
+        queue.app.set_default()
+        # Handing messages back would crash the worker when Redis has gone. The sweeper sends them again anyway.
+        Channel.do_restore = False
         self._worker: Any = queue.app.WorkController(
             hostname=f"sayso-{os.getpid()}@{socket.gethostname()}",
             pool_cls="threads",

@@ -40,7 +40,7 @@ class Queue:
             broker_url=redis_url,
             # Celery would otherwise take any certificate.
             broker_use_ssl=redis_url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
-            broker_transport_options=_TIMEOUTS | {"max_retries": 0},
+            broker_transport_options=_TIMEOUTS | {"max_retries": 0, "ack_emulation": False},
             broker_connection_max_retries=None,
             control_exchange="sayso",
             task_ignore_result=True,

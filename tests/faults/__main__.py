@@ -1,0 +1,111 @@
+"""`python -m tests.faults cluster|embedded|unfenced` runs a mix of executions through faults, and checks the promises.
+
+The seed fixes the mix, the order of the faults and each step's luck, but not how processes interleave.
+"""
+
+import argparse
+import itertools
+import random
+import shutil
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from tests.client import Client, until
+from tests.faults.promises import PROMISES, Evidence, no_attempt_runs_twice
+from tests.faults.set_ups import ClusterSetUp, EmbeddedSetUp
+from tests.faults.witness import Witness
+from tests.faults.workload import Driver, eventually, tickets
+
+_TICKETS_A_FAULT = 25
+_DRIVERS = 32
+
+
+def gather(set_up, witness, mix, luck):
+    """Each fault strikes while its own share of the executions is under way."""
+    token = set_up.server.admin("token", "admin")
+    driver = Driver([set_up.enter_context(Client(each.url, "admin", token)) for each in set_up.servers], witness)
+    driver.set_up()
+    rounds = max(len(mix) // _TICKETS_A_FAULT, len(set_up.faults))
+    shuffled = (fault for _ in itertools.count() for fault in luck.sample(set_up.faults, len(set_up.faults)))
+    with ThreadPoolExecutor(_DRIVERS) as threads:
+        driven = []
+        for n, fault in zip(range(rounds), shuffled, strict=False):
+            share = mix[n::rounds]
+            driven += [threads.submit(driver.drive, ticket) for ticket in share]
+            _wait_until_begun(witness, share, luck.randint(1, max(len(share) // 2, 1)))
+            print(f"  {len(driven):>5} started, {len(witness.runs):>5} programs: {_in_words(fault)}", flush=True)
+            fault()
+        for each in driven:
+            each.result()
+    driver.stop_the_clock()
+    for ticket in mix:
+        driver.ended(ticket.execution)
+    names = [each["metadata"]["name"] for each in driver.all("/flow-executions")]
+    executions = {name: driver.ended(name) for name in names}
+    # A cancelled program is stopped after its execution has ended.
+    with suppress(AssertionError):
+        until(lambda: not witness.alive())
+    return Evidence(mix, witness, executions)
+
+
+def _wait_until_begun(witness, share, count):
+    eventually(lambda: sum(bool(witness.by_ticket[each.id]) for each in share) >= count, "work to begin")
+
+
+def judge(evidence):
+    """Returns the promises that were broken."""
+    broken = []
+    for promise in PROMISES:
+        breaches = list(promise(evidence))
+        print(f"  {'BROKEN' if breaches else 'held  '} {_in_words(promise)}")
+        for breach in breaches[:10]:
+            print(f"           {breach}")
+        broken += [promise] if breaches else []
+    print(
+        f"  {len(evidence.executions)} executions ran {len(evidence.witness.runs)} programs. "
+        f"{len(evidence.repeated_after_success())} succeeded but had their result lost, and were retried."
+    )
+    return broken
+
+
+def _in_words(function):
+    return function.__name__.replace("_", " ")
+
+
+def _set_up(mode, folder, luck):
+    if mode == "embedded":
+        return EmbeddedSetUp(folder, luck)
+    set_up = ClusterSetUp(folder, luck, fenced=mode == "cluster")
+    if mode == "unfenced":
+        set_up.faults = [set_up.repeat_messages] * 3
+    return set_up
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
+    parser.add_argument("mode", choices=["cluster", "embedded", "unfenced"])
+    parser.add_argument("--executions", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+
+    folder = tempfile.mkdtemp(prefix="sayso-faults-", dir="/var/tmp")
+    luck, began = random.Random(options.seed), time.time()
+    print(f"{options.mode}, seed {options.seed}. If this fails, the logs stay in {folder}", flush=True)
+    with Witness(options.seed) as witness, _set_up(options.mode, folder, luck) as set_up:
+        set_up.start()
+        broken = judge(gather(set_up, witness, tickets(options.executions, options.seed), luck))
+        set_up.server.run("audit", "verify")
+    if options.mode == "unfenced":
+        if no_attempt_runs_twice not in broken:
+            sys.exit("Fencing was off, and the run did not notice.")
+        print("  With fencing off, that is what had to happen.")
+    elif broken:
+        sys.exit(1)
+    shutil.rmtree(folder)
+    print(f"  Done in {time.time() - began:.0f} s.")
+
+
+main()

@@ -1,0 +1,109 @@
+"""What must hold after any faults. Each promise yields what broke it."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from executions.runners.processes import pids_with_variable
+from tests.faults.witness import Witness
+from tests.faults.workload import KINDS, Ticket
+
+# Why a program that succeeded may count as failed: its result never reached the database.
+_RESULT_LOST = ("Lost: ", "Sayso was shut down", "No space left")
+
+
+@dataclass
+class Evidence:
+    tickets: list[Ticket]
+    witness: Witness
+    # By name, as the API gives them once they have ended.
+    executions: dict[str, dict]
+
+    def __post_init__(self):
+        self.by_step = defaultdict(list)
+        for run in self.witness.runs:
+            self.by_step[run.execution, run.step].append(run)
+
+    def stored(self, run):
+        step = self.executions.get(run.execution, {}).get("steps", {}).get(run.step, {})
+        return next((each for each in step.get("attempts", ()) if each["n"] == run.attempt), None)
+
+    def last_steps(self, ticket):
+        return self.by_step[ticket.execution, "last"]
+
+    def repeated_after_success(self):
+        return [run for runs in self.by_step.values() for run in runs[:-1] if run.succeeded]
+
+
+def all_that_was_accepted_is_kept(evidence):
+    """And nothing was started twice by a repeated request."""
+    roots = [each for each in evidence.executions.values() if not each["parent"]]
+    starts = Counter(each["spec"]["inputs"]["ticket"] for each in roots)
+    for ticket in evidence.tickets:
+        if starts[ticket.id] != 1:
+            yield f"{ticket} has {starts[ticket.id]} executions"
+        if KINDS[ticket.kind][1] == "Succeeded" and not any(run.succeeded for run in evidence.last_steps(ticket)):
+            yield f"{ticket} never ran its last step"
+        if ticket.kind == "event" and any(run.saw != [f"event={ticket.id}"] for run in evidence.last_steps(ticket)):
+            yield f"{ticket} was not handed its event"
+    minutes = Counter(each["status"]["created_at"][:16] for each in roots if each["spec"]["flow"] == "clock")
+    yield from (
+        f"the schedule started {count} executions at {minute}" for minute, count in minutes.items() if count > 1
+    )
+
+
+def every_execution_ends_as_it_should(evidence):
+    for ticket in evidence.tickets:
+        status = evidence.executions.get(ticket.execution, {}).get("status")
+        if not status or status["state"] != KINDS[ticket.kind][1]:
+            yield f"{ticket} has the status {status}"
+
+
+def no_attempt_runs_twice(evidence):
+    times = Counter(map(str, evidence.witness.runs))
+    yield from (f"{run} ran {count} times" for run, count in times.items() if count > 1)
+    for run in evidence.witness.runs:
+        if not (evidence.stored(run) or {}).get("started_at"):
+            yield f"{run} ran with no claim"
+        for other in run.beside:
+            if (other.execution, other.step) == (run.execution, run.step):
+                yield f"{run} began while attempt {other.attempt} still ran"
+
+
+def no_finished_step_runs_again(evidence):
+    for run in evidence.witness.runs:
+        for step, _, attempt in (each.partition("=") for each in run.saw):
+            earlier = evidence.by_step.get((run.execution, step))
+            if earlier and not (earlier[-1].succeeded and str(earlier[-1].attempt) == attempt):
+                yield f"{run} went on from attempt {attempt} of {step}, whose last run was {earlier[-1]}"
+    for run in evidence.repeated_after_success():
+        if not any(cause in (reason := (evidence.stored(run) or {}).get("reason", "")) for cause in _RESULT_LOST):
+            yield f"{run} succeeded, and its step ran again: {reason!r}"
+
+
+def nothing_runs_past_an_approval_or_a_cancel(evidence):
+    for ticket in evidence.tickets:
+        # A child's last step counts too.
+        for run in (each for each in evidence.witness.by_ticket[ticket.id] if each.step == "last"):
+            if KINDS[ticket.kind][1] != "Succeeded" or run.began < (ticket.allowed_at or 0):
+                yield f"{run} ran, though it was {ticket.kind}"
+        ended = evidence.executions.get(ticket.execution, {}).get("status", {}).get("finished_at")
+        for run in (each for each in evidence.witness.by_ticket[ticket.id] if each.execution == ticket.execution):
+            claimed = (evidence.stored(run) or {}).get("started_at")
+            if ended and claimed and datetime.fromisoformat(claimed) > datetime.fromisoformat(ended):
+                yield f"{run} was claimed after {ticket.execution} had ended"
+
+
+def no_process_is_left(evidence):
+    yield from (f"{run} still runs" for run in evidence.witness.alive())
+    yield from (f"process {pid} is left" for pid in pids_with_variable(f"WITNESS={evidence.witness.port}"))
+
+
+PROMISES = [
+    all_that_was_accepted_is_kept,
+    every_execution_ends_as_it_should,
+    no_attempt_runs_twice,
+    no_finished_step_runs_again,
+    nothing_runs_past_an_approval_or_a_cancel,
+    no_process_is_left,
+]

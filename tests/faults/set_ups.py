@@ -1,0 +1,155 @@
+"""The two set-ups, and what can go wrong in each. A fault returns once what it broke is running again."""
+
+import errno
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, contextmanager
+
+import psycopg
+from celery import Celery
+
+from tests.cluster import Cluster
+from tests.server import Server
+from tests.services import Services
+
+LEASE_SECONDS = 6
+_SWEEP_SECONDS = 5
+_SETTINGS = {"SAYSO_LEASE_SECONDS": str(LEASE_SECONDS), "SAYSO_DRAIN_SECONDS": "1"}
+# What a program leaves behind differs with its sandbox.
+_SANDBOXES = ("auto", "off")
+
+
+class ClusterSetUp(ExitStack):
+    def __init__(self, folder, luck, fenced=True):
+        super().__init__()
+        self._folder, self._luck, self._fenced = folder, luck, fenced
+        self.faults = [
+            *(self.kill_a_worker, self.kill_a_server, self.freeze_a_worker, self.drain_a_worker),
+            *(self.restart_redis, self.flush_redis, self.crash_postgresql, self.repeat_messages),
+        ]
+
+    def start(self):
+        self._services = self.enter_context(Services())
+        self.server = Cluster(self._services, self._folder, servers=2, workers=3, SAYSO_SLOTS="4", **_SETTINGS)
+        for n, worker in enumerate(self.server.workers):
+            worker.env = worker.env | {"SAYSO_SANDBOX": _SANDBOXES[n % 2]}
+            if not self._fenced:
+                worker.program = [sys.executable, "-m", "tests.faults.unfenced"]
+        self.servers = [self.enter_context(self.server), *self.server.others]
+
+    def kill_a_worker(self):
+        _kill_and_start(self._luck.choice(self.server.workers))
+
+    def kill_a_server(self):
+        _kill_and_start(self._luck.choice(self.servers))
+
+    def drain_a_worker(self):
+        worker = self._luck.choice(self.server.workers)
+        worker.stop()
+        assert worker.process.returncode == 0, worker.log.read_text()
+        worker.start()
+
+    def freeze_a_worker(self):
+        process = self._luck.choice(self.server.workers).process
+        process.send_signal(signal.SIGSTOP)
+        try:
+            time.sleep(LEASE_SECONDS + _SWEEP_SECONDS + 2)
+        finally:
+            process.send_signal(signal.SIGCONT)
+
+    def restart_redis(self):
+        self._restart(self._services.redis, signal.SIGKILL)
+
+    def flush_redis(self):
+        with self._services.redis.connect() as redis:
+            for _ in range(10):
+                redis.flushall()
+                time.sleep(0.1)
+
+    def crash_postgresql(self):
+        self._restart(self._services.postgres, signal.SIGQUIT)
+
+    def repeat_messages(self):
+        """Those still waiting, so that workers race for them, and some that are long done."""
+        env, until = self.server.env, time.monotonic() + 3
+        with (
+            psycopg.connect(env["SAYSO_DATABASE_URL"], autocommit=True) as database,
+            Celery(broker=env["SAYSO_REDIS_URL"], fixups=[], set_as_current=False) as celery,
+        ):
+
+            def send(condition, times):
+                for [id] in database.execute(f"SELECT id FROM executions_attempt WHERE {condition} LIMIT 8"):
+                    for _ in range(times):
+                        celery.send_task("executions.run_attempt", [id], queue="sayso.attempts-again")
+
+            while time.monotonic() < until:
+                send("state = 'Pending' ORDER BY id DESC", times=3)
+                send("true ORDER BY random()", times=1)
+                time.sleep(0.2)
+
+    def _restart(self, service, number):
+        service.stop(number)
+        time.sleep(self._luck.choice([0, 1, LEASE_SECONDS + 1]))
+        service.start()
+
+
+class EmbeddedSetUp(ExitStack):
+    """Needs a mount namespace of its own, in which the data folder is a small tmpfs."""
+
+    def __init__(self, folder, luck):
+        super().__init__()
+        self._luck = luck
+        self.server = Server(folder, SAYSO_SLOTS="8", **_SETTINGS)
+        self.servers = [self.server]
+        self.faults = [self.kill_the_server, self.fill_the_disk, self.kill_on_a_full_disk, self.drain_the_server]
+
+    def start(self):
+        self.server.data.mkdir()
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=192m", "sayso", self.server.data], check=True)
+        self.callback(subprocess.run, ["umount", "--lazy", self.server.data], check=True)
+        self.enter_context(self.server)
+
+    def kill_the_server(self):
+        self.server.env["SAYSO_SANDBOX"] = self._luck.choice(_SANDBOXES)
+        _kill_and_start(self.server)
+
+    def drain_the_server(self):
+        self.server.stop()
+        assert self.server.process.returncode == 0, self.server.log.read_text()
+        self.server.start()
+
+    def fill_the_disk(self):
+        with self._full_disk():
+            time.sleep(3)
+
+    def kill_on_a_full_disk(self):
+        with self._full_disk():
+            time.sleep(2)
+            self.server.kill()
+        self.server.start()
+
+    @contextmanager
+    def _full_disk(self):
+        # SQLite could otherwise go on for a while in the room that its log already has.
+        with closing(sqlite3.connect(self.server.data / "sayso.sqlite3")) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        filler = self.server.data / "filler"
+        try:
+            with filler.open("wb", buffering=0) as file:
+                while True:
+                    file.write(bytes(1024 * 1024))
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+        try:
+            yield
+        finally:
+            filler.unlink()
+
+
+def _kill_and_start(node):
+    node.kill()
+    node.start()

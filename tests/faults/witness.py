@@ -1,0 +1,98 @@
+"""What steps really did, seen from outside Sayso.
+
+Each step's program connects here, says who it is, and waits to be told how to exit. The connection lasts as long as the
+program, so the witness also sees two programs overlap, and one that is never stopped.
+"""
+
+import random
+import select
+import socket
+import socketserver
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+
+PROGRAM = """
+exec 3<>"/dev/tcp/127.0.0.1/$WITNESS"
+echo "$TICKET $SAYSO_EXECUTION $SAYSO_STEP $SAYSO_ATTEMPT $SAW" >&3
+echo "Attempt $SAYSO_ATTEMPT"
+read -r status <&3
+echo "attempt=$SAYSO_ATTEMPT" >> "$SAYSO_OUTPUTS"
+echo "$status" >&3
+exit "$status"
+"""
+# A step of this name gets no answer until its ticket is released.
+HELD = "held"
+
+
+@dataclass
+class Run:
+    ticket: str
+    execution: str
+    step: str
+    attempt: int
+    # What it was handed by the steps before it.
+    saw: list[str]
+    began: float
+    connection: socket.socket
+    # The runs that were still alive when it began.
+    beside: list["Run"]
+    succeeded: bool = False
+
+    def __str__(self):
+        return f"{self.execution}, step {self.step}, attempt {self.attempt}"
+
+    @property
+    def is_alive(self):
+        with suppress(OSError, ValueError):
+            hung_up = select.poll()
+            hung_up.register(self.connection, select.POLLRDHUP)
+            return not hung_up.poll(0)
+        return False
+
+
+class Witness(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self, seed):
+        super().__init__(("127.0.0.1", 0), _Visit)
+        self.seed, self.port = seed, self.server_address[1]
+        self.runs, self.by_ticket, self.released = [], defaultdict(list), set()
+        self._alive, self._lock = [], threading.Lock()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def alive(self):
+        return [run for run in self._alive if run.is_alive]
+
+    def note(self, words, connection):
+        ticket, execution, step, attempt, *saw = words
+        with self._lock:
+            others = self.alive()
+            run = Run(ticket, execution, step, int(attempt), saw, time.time(), connection, others)
+            self._alive = [*others, run]
+            self.runs.append(run)
+            self.by_ticket[ticket].append(run)
+        return run
+
+
+class _Visit(socketserver.StreamRequestHandler):
+    def handle(self):
+        with suppress(ConnectionError):
+            if words := self.rfile.readline().decode().split():
+                self._answer(self.server.note(words, self.connection))
+
+    def _answer(self, run):
+        luck = random.Random(f"{self.server.seed} {run.ticket} {run.step} {run.attempt}")
+        time.sleep(luck.choice([0, 0, 0.02, 0.1, 0.5]))
+        while run.step == HELD and run.ticket not in self.server.released and run.is_alive:
+            time.sleep(0.05)
+        self.wfile.write(b"1\n" if run.attempt == 1 and luck.random() < 0.05 else b"0\n")
+        run.succeeded = self.rfile.readline() == b"0\n"
+        self.rfile.read()

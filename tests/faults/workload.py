@@ -1,0 +1,190 @@
+"""The mix of executions, and the people and programs that drive them through whichever server answers."""
+
+import hashlib
+import hmac
+import json
+import random
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+import httpx
+
+from tests.client import ENDED, body_of
+from tests.faults.witness import HELD, PROGRAM
+from tests.flow_builders import approval, call, event, flow_document, sleep
+
+# Far more than the longest outage. It only keeps a broken run from hanging.
+PATIENCE_SECONDS = 240
+_HOOK_SECRET = "the sender's secret"
+
+# For each kind of ticket: its flow, and how it must end.
+KINDS = {
+    "chain": ("chain", "Succeeded"),
+    "fan": ("fan", "Succeeded"),
+    "nap": ("nap", "Succeeded"),
+    "child": ("parent", "Succeeded"),
+    "event": ("event", "Succeeded"),
+    "webhook": ("chain", "Succeeded"),
+    "approved": ("guarded", "Succeeded"),
+    "denied": ("guarded", "Failed"),
+    "withdrawn": ("guarded", "Cancelled"),
+    "cancelled": ("holding", "Cancelled"),
+    "child-cancelled": ("holding-parent", "Cancelled"),
+}
+
+
+@dataclass
+class Ticket:
+    """One execution, and what was asked of it and accepted."""
+
+    id: str
+    kind: str
+    execution: str = ""
+    # When the request that lets its last step run was first sent.
+    allowed_at: float | None = None
+
+    @property
+    def path(self):
+        return f"/flow-executions/{self.execution}"
+
+
+def flows(witness_port):
+    """Each comes after those that it calls."""
+
+    def step(id, *needs, saw=None):
+        handed = " ".join(f"{need}=${{{{ steps.{need}.outputs.attempt }}}}" for need in needs) if saw is None else saw
+        env = {"WITNESS": str(witness_port), "TICKET": "${{ inputs.ticket }}", "SAW": handed}
+        template = {"command": ["bash", "-c", PROGRAM], "env": env, "grace_seconds": 1}
+        retry = {"max": 10, "backoff_seconds": 1}
+        return {"id": id, "kind": "run", "needs": list(needs), "template": template, "retry": retry}
+
+    def flow(name, *steps, **spec):
+        return flow_document(*steps, name=name, inputs=[{"name": "ticket", "required": True}], **spec)
+
+    def around(name, middle, saw=""):
+        return flow(name, step("first"), middle | {"needs": ["first"]}, step("last", middle["id"], saw=saw))
+
+    ticket = {"ticket": "${{ inputs.ticket }}"}
+    hook = {"webhook": "start", "secret": "HOOK", "inputs": {"ticket": "${{ body.ticket }}"}}
+    return [
+        flow("chain", step("first"), step("second", "first"), step("last", "second"), triggers=[hook]),
+        flow("fan", step("first"), *(step(id, "first") for id in "abc"), step("last", *"abc")),
+        around("nap", sleep()),
+        around("parent", call("call", "chain", inputs=ticket)),
+        around("event", event(), saw="event=${{ steps.wait.outputs.ticket }}"),
+        around("guarded", approval()),
+        flow("holding", step("first"), step(HELD, "first"), step("last", HELD)),
+        around("holding-parent", call("call", "holding", inputs=ticket)),
+        flow("clock", step("last"), triggers=[{"cron": "* * * * *", "inputs": {"ticket": "clock"}}]),
+    ]
+
+
+def tickets(count, seed):
+    kinds = [list(KINDS)[n % len(KINDS)] for n in range(count)]
+    random.Random(seed).shuffle(kinds)
+    return [Ticket(f"t{n}", kind) for n, kind in enumerate(kinds)]
+
+
+def eventually(probe, what):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := probe()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.2)
+    return value
+
+
+class Driver:
+    def __init__(self, clients, witness):
+        self._clients, self._witness = clients, witness
+
+    def set_up(self):
+        body_of(self.ask("PUT", "/secrets/HOOK", json={"value": _HOOK_SECRET}))
+        for document in flows(self._witness.port):
+            body_of(self.ask("POST", "/flows", json=document))
+
+    def stop_the_clock(self):
+        [trigger] = self.get("/flows/clock/triggers")["items"]
+        body_of(self.ask("PATCH", f"/flows/clock/triggers/{trigger['id']}", json={"paused": True}))
+
+    def ask(self, method, path, **options):
+        """As a careful client does: again, on any server, until one gives a real answer."""
+
+        def once():
+            client = random.choice(self._clients)
+            url = f"{client.url}{path}" if path.startswith("/hooks/") else path
+            with suppress(httpx.TransportError):
+                response = client.request(method, url, **options)
+                return response if response.status_code not in (429, 503) else None
+
+        return eventually(once, f"an answer to {method} {path}")
+
+    def get(self, path, **params):
+        return body_of(self.ask("GET", path, params=params))
+
+    def all(self, path, **params):
+        page = self.get(path, limit=500, **params)
+        return page["items"] + (self.all(path, **params | {"cursor": page["next"]}) if page["next"] else [])
+
+    def ended(self, name):
+        def look():
+            execution = self.get(f"/flow-executions/{name}", wait=20)
+            return execution if execution["status"]["state"] in ENDED else None
+
+        return eventually(look, f"{name} to end")
+
+    def drive(self, ticket):
+        ticket.execution = self._deliver(ticket) if ticket.kind == "webhook" else self._start(ticket)
+        match ticket.kind:
+            case "event":
+                self._send_event(ticket)
+            case "approved" | "denied":
+                self._decide(ticket)
+            case "withdrawn":
+                self._request_of(ticket)
+                self._cancel(ticket)
+            case "cancelled" | "child-cancelled":
+                self._cancel_while_held(ticket)
+
+    def _start(self, ticket):
+        body = {"flow": KINDS[ticket.kind][0], "inputs": {"ticket": ticket.id}}
+        started = self.ask("POST", "/flow-executions", json=body, headers={"Idempotency-Key": ticket.id})
+        return body_of(started)["metadata"]["name"]
+
+    def _deliver(self, ticket):
+        body = json.dumps({"ticket": ticket.id}).encode()
+        signature = hmac.new(_HOOK_SECRET.encode(), body, hashlib.sha256).hexdigest()
+        headers = {"X-Hub-Signature-256": f"sha256={signature}", "X-GitHub-Delivery": ticket.id}
+        answers = [self.ask("POST", "/hooks/default/chain/start", content=body, headers=headers) for _ in range(2)]
+        return body_of(answers[0])["execution"]
+
+    def _send_event(self, ticket):
+        ticket.allowed_at = time.time()
+        headers = {"Idempotency-Key": ticket.id}
+        body_of(self.ask("POST", f"{ticket.path}/events/go", json={"ticket": ticket.id}, headers=headers))
+
+    def _request_of(self, ticket):
+        return eventually(lambda: self.get("/approvals", execution=ticket.execution)["items"], "its request")[0]
+
+    def _decide(self, ticket):
+        path = f"/approvals/{self._request_of(ticket)['name']}/decision"
+        if ticket.kind == "approved":
+            ticket.allowed_at = time.time()
+        _done_by_now(self.ask("POST", path, json={"decision": "approve" if ticket.allowed_at else "deny"}))
+
+    def _cancel(self, ticket):
+        _done_by_now(self.ask("POST", f"{ticket.path}/cancel"))
+
+    def _cancel_while_held(self, ticket):
+        eventually(lambda: any(run.step == HELD for run in self._witness.by_ticket[ticket.id]), "its held step")
+        self._cancel(ticket)
+        # Half race to succeed before they are stopped. The others end only if they are.
+        if int(ticket.id[1:]) % 2:
+            self._witness.released.add(ticket.id)
+
+
+def _done_by_now(response):
+    """A conflict means that an earlier try got through, and only its answer was lost."""
+    if response.status_code != 409:
+        body_of(response)
