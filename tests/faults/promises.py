@@ -37,7 +37,7 @@ class Evidence:
 
 def all_that_was_accepted_is_kept(evidence):
     """And nothing was started twice by a repeated request."""
-    roots = [each for each in evidence.executions.values() if not each["parent"]]
+    roots = [each for each in evidence.executions.values() if not each["spec"]["parent"]]
     starts = Counter(each["spec"]["inputs"]["ticket"] for each in roots)
     for ticket in evidence.tickets:
         if starts[ticket.id] != 1:
