@@ -1,6 +1,7 @@
 """What steps wrote: logs, answers and the drive folder."""
 
 import io
+from pathlib import Path
 from typing import Annotated
 
 from django.http import HttpResponseBase
@@ -26,11 +27,7 @@ _GIVES_TEXT = {"responses": {200: {"content": {"text/plain": {"schema": {"type":
 @router.get("/flow-executions/{name}/files", response=Folder, auth=EDITORS)
 def list_files(request: MemberRequest, name: str, path: str = "") -> Folder:
     """The first 1,000 entries of a folder under /flow."""
-    root = flow_folder(access_execution(request.auth, name))
-    try:
-        return Folder(items=folders.list_folder(root, path, MAX_LISTED) if path or root.exists() else [])
-    except FileNotFoundError:
-        raise NotFoundError(f"There is no folder '{path}' in {name}.") from None
+    return folder_in(flow_folder(access_execution(request.auth, name)), path, name)
 
 
 @router.get("/flow-executions/{name}/files.zip", auth=EDITORS)
@@ -47,11 +44,7 @@ def download_working_tree(request: MemberRequest, name: str) -> HttpResponseBase
 @router.get("/flow-executions/{name}/files/{path:path}", auth=EDITORS)
 def get_file(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
     """A file under /flow, as a download. Links are never followed."""
-    try:
-        file = folders.open_file(flow_folder(access_execution(request.auth, name)), path)
-    except FileNotFoundError:
-        raise NotFoundError(f"There is no regular file '{path}' in {name}.") from None
-    return as_download(request, file, path)
+    return file_in(request, flow_folder(access_execution(request.auth, name)), path, name)
 
 
 @router.get("/flow-executions/{name}/steps/{path:step}/logs", auth=VIEWERS, openapi_extra=_GIVES_TEXT)
@@ -69,3 +62,18 @@ def get_answer(request: MemberRequest, name: str, step: str, attempt: AttemptNum
     if found is None or not answer_file(found).exists():
         raise NotFoundError(f"Step '{step}' has given no answer.")
     return send_file(request, answer_file(found).open("rb"), TEXT)
+
+
+def folder_in(root: Path, path: str, root_name: str) -> Folder:
+    try:
+        return Folder(items=folders.list_folder(root, path, MAX_LISTED) if path or root.exists() else [])
+    except FileNotFoundError:
+        raise NotFoundError(f"There is no folder '{path}' in {root_name}.") from None
+
+
+def file_in(request: MemberRequest, root: Path, path: str, root_name: str) -> HttpResponseBase:
+    try:
+        file = folders.open_file(root, path)
+    except FileNotFoundError:
+        raise NotFoundError(f"There is no regular file '{path}' in {root_name}.") from None
+    return as_download(request, file, path)

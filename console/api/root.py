@@ -16,6 +16,7 @@ from console.api import (
     approvals,
     artifacts,
     audit,
+    drives,
     editor,
     executions,
     files,
@@ -84,5 +85,5 @@ for router in (account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", router)
 for resource in (flows, agents, editor, rehearsals, executions, files, artifacts, approvals, receipts, notifications):
     api.add_router("/workspaces/{workspace}", resource.router)
-for resource in (members, invitations, tokens, secrets, providers, mcp_servers, audit, triggers):
+for resource in (members, invitations, tokens, secrets, providers, mcp_servers, drives, audit, triggers):
     api.add_router("/workspaces/{workspace}", resource.router)

@@ -1,8 +1,11 @@
 """Finding an execution and its parts, always through a member of its workspace."""
 
+from pathlib import Path
+
 from django.db.models import QuerySet
 
 from executions.models import Artifact, Attempt, Execution, Receipt
+from executions.paths import drive_folder
 from executions.store.receipts import for_contents
 from flows.compiled import plan_of
 from flows.workspaces.errors import NotFoundError
@@ -47,6 +50,12 @@ def access_attempt(member: Member, name: str, step: str, number: int | None) -> 
     if attempt := attempts.filter(n=number).first():
         return attempt
     raise NotFoundError(f"Step '{step}' has no attempt {number}.")
+
+
+def access_drive_folder(member: Member, name: str) -> Path:
+    if not member.workspace.drives.filter(name=name).exists():
+        raise NotFoundError(f"There is no drive '{name}' in this workspace.")
+    return drive_folder(member.workspace_id, name)
 
 
 def access_artifact(member: Member, artifact_id: int) -> Artifact:

@@ -20,6 +20,7 @@ export function pathsIn(workspace: string) {
     step: (execution: string, id: string, attempt?: number) =>
       `${root}/executions/${segment(execution)}?step=${segment(id)}${attempt ? `&attempt=${attempt}` : ""}`,
     settings: `${root}/settings`,
+    drive: (name: string) => `${root}/settings/drives/${segment(name)}`,
     settingsTab: (tab: SettingsTab) => `${root}/settings/${tab}`,
   };
 }

@@ -32,7 +32,7 @@ const workspacePages = [
   { path: "agents", lazy: { Component: pages.agents } },
   { path: "new-agent/:tab?", lazy: { Component: pages.newAgent } },
   { path: "agents/:name/:tab?", lazy: { Component: pages.agent } },
-  { path: "settings/:tab?", lazy: { Component: pages.settings } },
+  { path: "settings/:tab?/:name?", lazy: { Component: pages.settings } },
   { path: "*", Component: NoSuchPage },
 ];
 

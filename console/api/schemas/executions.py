@@ -170,6 +170,11 @@ class JournalEntry(Answer):
     reason: str
 
 
+class Drive(Answer):
+    name: str
+    holds_executions: bool = Field(description="Whether a flow keeps its executions' folders in it.")
+
+
 class FolderEntry(Answer):
     name: str
     kind: Literal["file", "folder", "other"]

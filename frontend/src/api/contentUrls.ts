@@ -11,7 +11,8 @@ export function useContentUrls() {
   return {
     log: (attempt: AttemptId) => ofAttempt(attempt, "logs"),
     answer: (attempt: AttemptId) => ofAttempt(attempt, "answer"),
-    driveFile: (execution: string, path: string) => url("flow-executions", execution, "files", ...path.split("/")),
+    driveFile: (drive: string, path: string) => url("drives", drive, "files", ...path.split("/")),
+    flowFile: (execution: string, path: string) => url("flow-executions", execution, "files", ...path.split("/")),
     workingTree: (execution: string) => url("flow-executions", execution, "files.zip"),
     published: (execution: string, path: string) => url("flow-executions", execution, "artifacts", ...path.split("/")),
     allPublished: (execution: string) => url("flow-executions", execution, "artifacts.zip"),

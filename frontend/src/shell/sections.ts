@@ -17,6 +17,7 @@ export const SETTINGS_TABS = [
   { tab: "providers", label: "Providers", group: "Workspace" },
   { tab: "mcp-servers", label: "MCP servers", group: "Workspace" },
   { tab: "notifications", label: "Notifications", group: "Workspace" },
+  { tab: "drives", label: "Drives", group: "Workspace" },
   { tab: "audit", label: "Audit log", group: "Workspace" },
   { tab: "account", label: "Account", group: "Personal" },
   { tab: "tokens", label: "Tokens", group: "Personal" },

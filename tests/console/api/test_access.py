@@ -29,6 +29,7 @@ LOWEST_ROLE = {
         backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
         upload list_entries view_artifact download_artifact compare_artifacts
         get_published download_published download_working_tree pause_trigger
+        list_drives list_drive_files get_drive_file
     """,
     "admin": """
         delete_execution set_member remove_member
@@ -103,10 +104,14 @@ def world(server, admin):
     body_of(admin.put("/providers/access", json={"kind": "openai", "base_url": server.url}))
     body_of(admin.put("/mcp-servers/access", json={"command": ["true"]}))
     published = publishing_execution(admin)
+    drive = unique("drive")
+    in_drive = admin.launch(script("a", "touch note"), drive=drive).ended()["metadata"]["name"]
     artifact = published["published"][0]["artifact"]["id"]
     return {
         "artifact": artifact,
-        "for": {name: {"name": published["metadata"]["name"]} for name in ("get_published", "download_published")},
+        "for": {name: {"name": published["metadata"]["name"]} for name in ("get_published", "download_published")}
+        | {"get_drive_file": {"path": f"{in_drive}/note"}},
+        "drives": drive,
         "providers": "access",
         "mcp-servers": "access",
         "account": service["username"],

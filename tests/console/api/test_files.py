@@ -4,6 +4,7 @@ import pytest
 
 from tests.client import body_of, refusal, until
 from tests.flow_builders import event, script
+from tests.server import unique
 
 PLANT = """
 printf 0123456789
@@ -70,3 +71,18 @@ def test_a_folder_is_listed_without_following_links(editor, planted):
     assert kinds == {"site": "folder", "large": "file", "link": "other", "folder-link": "other", "pipe": "other"}
     refusal(editor.get(f"{planted.path}/files", params={"path": "folder-link"}), 404)
     assert body_of(editor.get(f"{editor.launch(event()).path}/files"))["items"] == []
+
+
+def test_a_named_drive_is_browsed_as_far_as_its_own_files(editor, outsider):
+    drive = unique("cache")
+    mount = {"datavolume_refs": [{"name": drive, "mount_path": "/cache"}]}
+    plant = "mkdir /cache/in; printf kept > /cache/in/note; ln -s ../.. /cache/up"
+    assert editor.launch(script("a", plant, mount)).outcome() == "Succeeded"
+
+    assert {"name": drive, "holds_executions": False} in body_of(editor.get("/drives"))["items"]
+    listed = body_of(editor.get(f"/drives/{drive}/files"))["items"]
+    assert [(each["name"], each["kind"]) for each in listed] == [("in", "folder"), ("up", "other")]
+    assert editor.get(f"/drives/{drive}/files/in/note").text == "kept"
+    for path in ("up", "..", "in/../.."):
+        refusal(editor.get(f"/drives/{drive}/files", params={"path": path}), 404)
+    refusal(outsider.get(f"/drives/{drive}/files"), 404)

@@ -1,4 +1,5 @@
 import { useLocation, useParams } from "react-router";
+import { hasStatus } from "@/api/client";
 import { useExecution } from "@/api/executions";
 import type { Execution } from "@/api/types";
 import { CancelButton } from "@/components/executions/CancelButton";
@@ -13,7 +14,7 @@ import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
 import { DeleteButton } from "./actions/DeleteButton";
 import { ExecutionFacts } from "./ExecutionFacts";
-import { FilesView } from "./files/FilesView";
+import { FilesView } from "./FilesView";
 import { GraphView } from "./GraphView";
 import { HistoryView } from "./history/HistoryView";
 import { TimelineView } from "./timeline/TimelineView";
@@ -29,7 +30,7 @@ const TABS = [
 export function ExecutionPage() {
   const { name = "" } = useParams();
   const query = useExecution(name);
-  const execution = query.data;
+  const execution = hasStatus(query.error, 404) ? undefined : query.data;
   return (
     <>
       <PageHeader

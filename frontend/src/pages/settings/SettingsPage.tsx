@@ -10,6 +10,7 @@ import { SETTINGS_TABS, type SettingsTab } from "@/shell/sections";
 import { useWorkspace } from "@/workspace";
 import { AccountTab } from "./account/AccountTab";
 import { AuditTab } from "./audit/AuditTab";
+import { DrivesTab } from "./drives/DrivesTab";
 import { McpServersTab } from "./mcp-servers/McpServersTab";
 import { MembersTab } from "./members/MembersTab";
 import { NotificationsTab } from "./notifications/NotificationsTab";
@@ -27,6 +28,7 @@ const CONTENT: Record<SettingsTab, ComponentType> = {
   providers: ProvidersTab,
   "mcp-servers": McpServersTab,
   notifications: NotificationsTab,
+  drives: DrivesTab,
   audit: AuditTab,
   account: AccountTab,
   tokens: TokensTab,
@@ -47,6 +49,7 @@ export function SettingsPage() {
     providers: needsAdmin("manage providers"),
     "mcp-servers": needsAdmin("manage MCP servers"),
     notifications: needsAdmin("manage notifications"),
+    drives: needsEditor("browse drives, since secrets are not masked in files"),
     audit: needsAdmin("read the audit log"),
   };
   const Content = CONTENT[current];

@@ -1,16 +1,14 @@
 import { CloseButton } from "@mantine/core";
 import { Link } from "react-router";
-import { useContentUrls } from "@/api/contentUrls";
 import type { FolderEntry } from "@/api/types";
 import { DownloadButton, FileCard } from "@/components/content/FileCard";
 import { TextFile } from "@/components/content/TextFile";
 import classes from "./files.module.css";
-import { pathIn, placeOf } from "./places";
+import { placeOf } from "./places";
 
 /** A file as text, whatever it is: nothing that a step wrote is rendered or run. */
-export function Preview({ execution, folder, file }: { execution: string; folder: string; file: FolderEntry }) {
+export function Preview({ url, folder, file }: { url: string; folder: string; file: FolderEntry }) {
   const { name, size, modified_at } = file;
-  const url = useContentUrls().driveFile(execution, pathIn(folder, name));
   const actions = (
     <>
       <DownloadButton url={url} path={name} />

@@ -1,0 +1,33 @@
+import { IconLock } from "@tabler/icons-react";
+import { useContentUrls } from "@/api/contentUrls";
+import { useFolder } from "@/api/executions";
+import type { Execution } from "@/api/types";
+import { ZipButton } from "@/components/artifacts/ZipButton";
+import { EmptyState } from "@/components/feedback/EmptyState";
+import { FileBrowser } from "@/components/files/FileBrowser";
+import { usePlace } from "@/components/files/places";
+import { useWorkspace } from "@/workspace";
+
+/** The execution's folder of its drive. Secrets are not masked there, so viewers may not look. */
+export function FilesView({ execution }: { execution: Execution }) {
+  const blocked = useWorkspace().needsEditor("browse files, since secrets are not masked in them");
+  if (!blocked) return <Files execution={execution} />;
+  return (
+    <EmptyState icon={IconLock} title="Files are for editors">
+      {blocked}
+    </EmptyState>
+  );
+}
+
+function Files({ execution }: { execution: Execution }) {
+  const { name } = execution.metadata;
+  const urls = useContentUrls();
+  return (
+    <FileBrowser
+      root="flow"
+      listing={useFolder(execution, usePlace().folder)}
+      urlOf={(path) => urls.flowFile(name, path)}
+      action={<ZipButton url={urls.workingTree(name)}>Download all</ZipButton>}
+    />
+  );
+}
