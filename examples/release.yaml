@@ -65,7 +65,7 @@ spec:
 
     - id: window
       kind: wait_event
-      description: Send this event from the step's panel, or with `sayso executions send`.
+      description: Wait for the release window. Send its event from this step's panel.
       needs: [sign-off]
       name: window-open
 

@@ -160,6 +160,22 @@ def test_a_removal_says_what_breaks_and_which_approval_is_lost(page, flow):
     expect(node(page, "build")).to_be_focused()
 
 
+def test_an_undeclared_input_and_a_missing_need_are_each_mended_with_one_click(page, flow):
+    page.goto(flow.path)
+    button(page, "Add: Approval").click()
+    field(page, "Target").fill("Ship ${{ inputs.tag }} of ${{ steps.build.outputs.size }}?")
+    field(page, "Approvers").click()
+    expect(page.get_by_role("option", name="role:admin")).to_be_visible()
+    # This closes the list, and leaves the form.
+    page.keyboard.press("Escape")
+    button(page, "Add the input tag").click()
+    button(page, "Wait for build").click()
+    expect(page.get_by_text("No problems")).to_be_visible()
+    save_as(page, 2)
+    assert "inputs:\n    - name: tag\n      required: true\n" in flow.stored()
+    assert flow.stored().count("needs: [build]") == 2
+
+
 def test_a_field_that_the_language_gains_appears_in_the_form(page, flow):
     def with_a_new_field(route):
         language = route.fetch().json()

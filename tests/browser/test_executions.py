@@ -157,7 +157,8 @@ def test_the_history_is_live_and_paged_and_names_who_caused_a_change(api, page):
     expect(history.get_by_role("link", name="wait-0", exact=True)).to_have_count(4)
 
 
-def test_an_admin_deletes_an_execution_whose_files_a_viewer_may_not_see(team, page_of):
+def test_an_admin_deletes_an_execution_whose_files_a_viewer_may_not_see(team, page_of, expected_errors):
+    expected_errors.append("404")
     execution = team.client(team.owner).launch(script("only"))
     viewer, admin = page_of(team.join("viewer")), page_of(team.owner)
     viewer.goto(f"executions/{execution.name}/files")
@@ -168,3 +169,4 @@ def test_an_admin_deletes_an_execution_whose_files_a_viewer_may_not_see(team, pa
     button(admin, "Delete").click()
     button(admin, "Delete the execution").click()
     expect(admin.get_by_text("Nothing has run yet")).to_be_visible()
+    expect(viewer.get_by_text(f"There is no execution '{execution.name}'")).to_be_visible()

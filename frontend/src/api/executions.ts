@@ -94,14 +94,14 @@ export function useCancelExecution(name: string) {
   return useAction(name, (path) => api.POST(`${EXECUTIONS}/{name}/cancel`, { params: { path } }));
 }
 
-export function useDeleteExecution(name: string) {
+/** `leave` runs even if the socket has brought the news first, and the button has gone. */
+export function useDeleteExecution(name: string, leave: () => void) {
   const { workspace } = useWorkspace();
   return useMutation({
     mutationFn: () => api.DELETE(`${EXECUTIONS}/{name}`, { params: { path: { workspace, name } } }),
-    onSuccess: () => {
-      // Its own page is still open, and would only be told that there is no such execution.
-      void queryClient.invalidateQueries({ queryKey: keys.execution(workspace, name), refetchType: "none" });
-      return refresh(keys.executionLists(workspace));
+    onSuccess() {
+      void refresh(keys.executionLists(workspace));
+      leave();
     },
   });
 }

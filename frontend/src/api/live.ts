@@ -9,6 +9,8 @@ import type { JournalEntry } from "./types";
 const PAUSE_MS = 80;
 
 function touchedBy(workspace: string, entry: JournalEntry): QueryKey[] {
+  // Its children and its requests have gone too.
+  if (entry.state === "Deleted") return [keys.workspace(workspace)];
   const touched = [keys.execution(workspace, entry.execution), keys.executionLists(workspace)];
   if (entry.type === "approval") touched.push(keys.approvals(workspace));
   // The list of flows shows their recent results.

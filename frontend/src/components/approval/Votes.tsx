@@ -18,26 +18,27 @@ const VERDICTS: Record<Decision, { state: AnyState; verb: string }> = {
   request_changes: { state: "ChangesRequested", verb: "requested changes" },
 };
 
-/** Who has voted, and who still can. */
-export function Votes({ approval }: { approval: Approval }) {
+/** Who has voted, and who still can. `ofEarlier` is for a request that is shown inside the one that followed it. */
+export function Votes({ approval, ofEarlier = false }: { approval: Approval; ofEarlier?: boolean }) {
   return (
     <ul className={classes.votes} aria-label="Votes">
       {approval.votes.map((vote) => (
-        <VoteItem key={`${vote.by} ${vote.at}`} vote={vote} />
+        <VoteItem key={`${vote.by} ${vote.at}`} vote={vote} isOvertaken={ofEarlier && vote.decision === "approve"} />
       ))}
       {approval.state === "Pending" && <StillCan approval={approval} />}
     </ul>
   );
 }
 
-function VoteItem({ vote: { by, decision, comment, at, lapsed } }: { vote: Vote }) {
+function VoteItem({ vote: { by, decision, comment, at, lapsed }, isOvertaken }: { vote: Vote; isOvertaken: boolean }) {
   const { state, verb } = VERDICTS[decision];
   return (
     <li data-lapsed={lapsed || undefined}>
-      <StateIcon state={lapsed ? "Expired" : state} decorative />
+      <StateIcon state={lapsed || isOvertaken ? "Expired" : state} decorative />
       <div>
         <strong>{by}</strong> {verb} <TimeAgo at={at} />
         {lapsed && ". The vote has lapsed, as they stopped being an approver."}
+        {!lapsed && isOvertaken && ". That was the last round, and does not count in this one."}
         <Prose>{comment}</Prose>
       </div>
     </li>

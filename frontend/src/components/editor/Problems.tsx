@@ -1,12 +1,10 @@
 import { Button } from "@mantine/core";
 import { IconAlertTriangleFilled, IconCircleXFilled, IconWand } from "@tabler/icons-react";
-import { rewriteFile } from "@/api/bundles";
 import type { FieldDiagnostic } from "@/api/editor";
-import type { Fix } from "@/api/types";
 import { Message } from "@/components/content/Message";
 import classes from "./editor.module.css";
+import { remediesFor } from "./remedies";
 import type { Editing } from "./state/useEditing";
-import { withFix } from "./text/sourceText";
 import { lacksOnlySteps } from "./Verdict";
 
 type Props = { editing: Editing; onReveal: (problem: FieldDiagnostic) => void };
@@ -16,21 +14,23 @@ function shortPath(path: string): string {
   return path.split("/").slice(-2).join("/");
 }
 
-export function Problems({ editing: { analysis, source, readOnlyReason, write }, onReveal }: Props) {
+export function Problems({ editing, onReveal }: Props) {
+  const { analysis, source, readOnlyReason, waiting } = editing;
   if (!analysis?.diagnostics.length || lacksOnlySteps(analysis)) return null;
   // A fix for older text could land in the wrong place.
-  const current = analysis.source === source;
+  const current = analysis.source === source && waiting.length === 0;
 
-  function mend(problem: FieldDiagnostic, fix: Fix) {
+  function mend(problem: FieldDiagnostic, apply: () => void) {
     // The button goes with its problem, so the focus needs another place.
     onReveal(problem);
-    write(rewriteFile(source, fix.file, (text) => withFix(text, fix)));
+    apply();
   }
 
   return (
     <ul className={classes.problems} aria-label="Problems" aria-busy={!current}>
       {analysis.diagnostics.map((problem) => {
-        const { severity, file, line, column, message, code, fix } = problem;
+        const { severity, file, line, column, message, code } = problem;
+        const [remedy] = readOnlyReason ? [] : remediesFor(problem, analysis, editing);
         const Icon = severity === "error" ? IconCircleXFilled : IconAlertTriangleFilled;
         return (
           <li key={`${file}:${line}:${column}:${message}`} data-tone={severity === "error" ? "danger" : "attention"}>
@@ -41,15 +41,15 @@ export function Problems({ editing: { analysis, source, readOnlyReason, write },
                 <Message>{message}</Message> <small>{code}</small>
               </span>
             </button>
-            {fix && !readOnlyReason && (
+            {remedy && (
               <Button
                 variant="default"
                 size="compact-xs"
                 leftSection={<IconWand size={13} aria-hidden />}
                 disabled={!current}
-                onClick={() => mend(problem, fix)}
+                onClick={() => mend(problem, remedy.apply)}
               >
-                <Message>{fix.title}</Message>
+                <Message>{remedy.title}</Message>
               </Button>
             )}
           </li>

@@ -16,7 +16,12 @@ export function Field({ entry: { field, path }, isNew, onEnter, onRemove }: Prop
   const form = useForm();
   const body = useRef<HTMLDivElement>(null);
   const { label, shape } = field;
-  const problems = form.problemsAt(path, partsOf(shape, path, form.get(path)));
+  const problems = form.problemsAt(path, partsOf(shape, path, form.get(path))).map((problem) =>
+    // The server words this for someone who has the text before them, and no label or help.
+    problem.code === "missing-field" && field.required && problem.path?.length === path.length
+      ? { ...problem, message: "Required." }
+      : problem,
+  );
 
   useEffect(() => {
     if (isNew) focusControl(body.current);

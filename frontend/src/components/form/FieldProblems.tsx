@@ -2,16 +2,16 @@ import { Anchor } from "@mantine/core";
 import { IconAlertTriangleFilled, IconCircleXFilled } from "@tabler/icons-react";
 import type { FieldDiagnostic } from "@/api/editor";
 import { Message } from "@/components/content/Message";
-import { withFix } from "@/components/editor/text/sourceText";
+import { remediesFor } from "@/components/editor/remedies";
 import { useForm } from "./context";
 import classes from "./form.module.css";
 
 export function FieldProblems({ problems }: { problems: FieldDiagnostic[] }) {
-  const { editing, good, readOnly, set } = useForm();
-  const { source, write } = editing;
-  const mendable = !readOnly && good?.source === source;
+  const { editing, good, readOnly } = useForm();
+  const mendable = !readOnly && good?.source === editing.source && editing.waiting.length === 0;
 
-  return problems.map(({ severity, code, message, line, column, path, fix }) => {
+  return problems.map((problem) => {
+    const { severity, message, line, column } = problem;
     const Icon = severity === "error" ? IconCircleXFilled : IconAlertTriangleFilled;
     return (
       <p
@@ -22,17 +22,12 @@ export function FieldProblems({ problems }: { problems: FieldDiagnostic[] }) {
         <Icon size={14} role="img" aria-label={severity} />
         <span>
           <Message>{message}</Message>
-          {mendable && fix && (
-            <Anchor component="button" inherit onClick={() => write(withFix(source, fix))}>
-              <Message>{fix.title}</Message>
-            </Anchor>
-          )}
-          {/* No control stands for a field that the language lacks. */}
-          {mendable && code === "unknown-field" && path && (
-            <Anchor component="button" inherit onClick={() => set(path, null)}>
-              Remove it
-            </Anchor>
-          )}
+          {mendable &&
+            remediesFor(problem, good, editing).map(({ title, apply }) => (
+              <Anchor key={title} component="button" inherit onClick={apply}>
+                <Message>{title}</Message>
+              </Anchor>
+            ))}
         </span>
       </p>
     );

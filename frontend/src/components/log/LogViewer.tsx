@@ -47,7 +47,10 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
         />
         {search.text && (
           <>
-            <output>{search.position}</output>
+            <output>
+              {search.position}
+              {cut && " in this part"}
+            </output>
             <ActionIcon aria-label="Previous match" onClick={() => search.move(-1)}>
               <IconChevronUp size={15} />
             </ActionIcon>

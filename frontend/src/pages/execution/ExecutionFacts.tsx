@@ -15,12 +15,13 @@ import { Starter } from "@/components/triggers/Starter";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionFacts.module.css";
+import { causeOf } from "./explain";
 
 /** One line beside the tabs. On a desktop its height is fixed, so that a new reason does not shift the graph. */
-export function ExecutionFacts({ execution: { metadata, spec, status, steps, usage } }: { execution: Execution }) {
+export function ExecutionFacts({ execution }: { execution: Execution }) {
+  const { metadata, spec, status, usage } = execution;
   const { paths } = useWorkspace();
-  // A step that failed or waits is why its execution does.
-  const cause = Object.keys(steps).find((id) => steps[id]?.state === status.state);
+  const cause = causeOf(execution);
   const reason = <Revealed>{status.reason}</Revealed>;
   return (
     <ul className={classes.facts}>

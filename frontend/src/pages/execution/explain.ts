@@ -16,6 +16,11 @@ export function explain(execution: Execution, node: GraphNode): string {
   return node.kind === "flow" && last ? `It ends when its child execution, ${last.name}, does.` : "";
 }
 
+/** A step that failed or waits is why its execution does. */
+export function causeOf({ steps, status }: Execution): string | undefined {
+  return Object.keys(steps).find((id) => steps[id]?.state === status.state);
+}
+
 /** The unfinished steps that hold a pending one back. */
 export function awaitedBy({ steps, graph }: Execution, node: GraphNode): GraphNode[] {
   const isOpen = ({ id }: GraphNode) => !hasEnded(steps[id]?.state ?? "Pending");

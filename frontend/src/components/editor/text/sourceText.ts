@@ -45,8 +45,18 @@ export function positionOf(doc: Text, offset: number): Position {
   return { line: number, column: [...text.slice(0, offset - from)].length + 1 };
 }
 
+function docOf(source: string): Text {
+  return Text.of(textOf(source).split("\n"));
+}
+
+export function textAt(source: string, span: Span): string {
+  const doc = docOf(source);
+  const { from, to } = rangeOf(doc, span);
+  return doc.sliceString(from, to);
+}
+
 export function withFix(source: string, fix: Fix): string {
-  const { from, to } = rangeOf(Text.of(textOf(source).split("\n")), fix);
+  const { from, to } = rangeOf(docOf(source), fix);
   return splice(source, from, to, textOf(fix.text).replaceAll("\n", lineEndOf(source)));
 }
 

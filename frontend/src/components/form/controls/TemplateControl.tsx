@@ -18,12 +18,13 @@ export function TemplateControl({ shape, label, ...field }: ControlProps) {
   const [picking, setPicking] = useState(false);
   const offers = useOffers(field.path, focused || picking)?.names ?? [];
   const names = useCallbackRef(() => offers);
+  const currentLabel = useCallbackRef(() => label);
   const bare = shape.type === "expression";
 
   const { parent, view } = useCodeMirror({
     text: textOf(value),
     readOnly,
-    extensions: () => templateEditing({ label, bare, names }),
+    extensions: () => templateEditing({ label: currentLabel, bare, names }),
     onUpdate: ({ docChanged, state }) => docChanged && onChange(state.doc.toString()),
   });
 

@@ -7,7 +7,7 @@ import { completing, completionOf } from "@/components/editor/text/assistance";
 import { expressionMarks } from "@/components/editor/text/expressionMarks";
 
 type Options = {
-  label: string;
+  label: () => string;
   /** Whether all of the text is an expression, with no need of `${{ }}`. */
   bare: boolean;
   names: () => Offer[];
@@ -27,7 +27,7 @@ export function templateEditing({ label, bare, names }: Options): Extension {
 
   return [
     EditorView.lineWrapping,
-    EditorView.contentAttributes.of({ "aria-label": label }),
+    EditorView.contentAttributes.of(() => ({ "aria-label": label() })),
     expressionMarks,
     completing(complete),
     keymap.of(standardKeymap),

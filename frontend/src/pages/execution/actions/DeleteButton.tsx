@@ -1,4 +1,4 @@
-import { Navigate } from "react-router";
+import { useNavigate } from "react-router";
 import { useDeleteExecution } from "@/api/executions";
 import type { Execution } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
@@ -8,14 +8,14 @@ import { useWorkspace } from "@/workspace";
 
 export function DeleteButton({ execution: { metadata, spec } }: { execution: Execution }) {
   const { needsAdmin, paths } = useWorkspace();
-  const deletion = useDeleteExecution(metadata.name);
+  const navigate = useNavigate();
+  const deletion = useDeleteExecution(metadata.name, () => navigate(paths.executions, { replace: true }));
   const blocked =
     needsAdmin("delete executions") ??
     (spec.parent && `This is a child execution. It goes when ${spec.parent} is deleted.`);
-  const leave = () => <Navigate to={paths.executions} replace />;
   return (
     <DialogButton label="Delete" title={`Delete ${metadata.name}?`} variant="default" blocked={blocked}>
-      <DialogForm action="Delete the execution" mutation={deletion} values={undefined} outcome={leave} danger>
+      <DialogForm action="Delete the execution" mutation={deletion} values={undefined} danger>
         <Prose>
           Its history, logs, requests and child executions go with it, and so do its files, unless they are in a named
           drive. The audit log keeps its entries.

@@ -1,4 +1,5 @@
-import { useHotkeys } from "@mantine/hooks";
+import { useWindowEvent } from "@mantine/hooks";
+import { useRef } from "react";
 import type { FormKind } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
 import { entriesOf } from "@/components/form/entries";
@@ -21,10 +22,18 @@ export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: Graph
     flow.select(null);
   }
 
-  function onEscape({ defaultPrevented, target }: KeyboardEvent) {
-    if (!defaultPrevented && !(target as Element).closest(OPEN_ON_TOP)) close();
-  }
-  useHotkeys([["Escape", onEscape, { preventDefault: false }]], [], true);
+  // A list has closed by the time that its key bubbles up, so what was open is noted on the way down.
+  const wasCovered = useRef(false);
+  useWindowEvent(
+    "keydown",
+    ({ target }) => {
+      wasCovered.current = Boolean((target as Element).closest(OPEN_ON_TOP));
+    },
+    true,
+  );
+  useWindowEvent("keydown", ({ key, defaultPrevented }) => {
+    if (key === "Escape" && !defaultPrevented && !wasCovered.current) close();
+  });
 
   return (
     <>

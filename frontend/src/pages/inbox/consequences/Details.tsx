@@ -58,6 +58,7 @@ export function Legend({ pieces }: { pieces: Piece[] }) {
   if (used.length === 0) return null;
   return (
     <p className={classes.legend}>
+      Values are marked as
       {used.map((meaning) => (
         <PieceOfWord key={meaning.kind} {...meaning} />
       ))}

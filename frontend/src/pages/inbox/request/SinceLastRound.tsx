@@ -14,7 +14,7 @@ export function SinceLastRound({ previous, changes }: { previous: Approval; chan
   const { paths } = useWorkspace();
   return (
     <Section title="What changed since the last round">
-      <Votes approval={previous} />
+      <Votes approval={previous} ofEarlier />
       {changes.length === 0 && (
         <Prose>Nothing: the question, the files, the outputs and the answers are the same.</Prose>
       )}
