@@ -41,10 +41,9 @@ def _was_checked(attempt: Attempt, approval: Approval) -> bool:
 
 
 def _guarding(execution: Execution, step_id: str) -> Iterator[Approval]:
-    given = Approval.objects.filter(attempt__execution=execution, state=ApprovalState.APPROVED).select_related(
-        "attempt"
-    )
-    return (given.get(attempt__step=guard_id, attempt__n=number) for guard_id, number in _guards(execution, step_id))
+    for guard_id, number in _guards(execution, step_id):
+        given = Approval.objects.filter(attempt__execution=execution, state=ApprovalState.APPROVED)
+        yield given.select_related("attempt").get(attempt__step=guard_id, attempt__n=number)
 
 
 def _guards(execution: Execution, step_id: str) -> list[tuple[str, int]]:

@@ -14,6 +14,8 @@ PROC = Path("/proc")
 # A process stuck in the kernel, on a dead network mount say, must not hold a worker for ever.
 _DEATH_MILLISECONDS = 10_000
 _EXEC_MILLISECONDS = 20
+_MOMENT_SECONDS = 0.1
+_FEW_PIDS = 100
 
 
 @contextmanager
@@ -54,6 +56,17 @@ def listed_pids() -> set[int]:
         return set()
 
 
+def pids_after(first: int, began: float) -> set[int]:
+    """At least every process made after `first`, which was itself made after `began` on the monotonic clock."""
+    # Ids are given out in order, and cannot go all the way round in a moment. Listing /proc takes far longer.
+    with suppress(OSError):
+        last = int((PROC / "sys/kernel/ns_last_pid").read_bytes())
+        if time.monotonic() - began < _MOMENT_SECONDS and first <= last < first + _FEW_PIDS:
+            return set(range(first + 1, last + 1))
+    tick = int(began * os.sysconf("SC_CLK_TCK"))
+    return {pid for pid in listed_pids() if pid != first and _start_tick(pid) >= tick}
+
+
 def session_of(pid: int) -> int | None:
     try:
         return os.getsid(pid)
@@ -88,6 +101,13 @@ def pids_with_variable(assignment: str) -> list[int]:
         return [pid for pid in pids if has_variable(pid, assignment)]
     listing = subprocess.run(["ps", "axeww", "-o", "pid=,command="], capture_output=True, check=False).stdout
     return [int(words[0]) for words in map(bytes.split, listing.splitlines()) if assignment.encode() in words]
+
+
+def _start_tick(pid: int) -> int:
+    try:
+        return int((PROC / str(pid) / "stat").read_bytes().rpartition(b")")[2].split()[19])
+    except OSError:
+        return -1
 
 
 def _pidfd(pid: int) -> int | None:

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -15,7 +16,7 @@ from executions.runners.limits import limiting_prefix
 from executions.runners.processes import (
     has_variable,
     kill_and_wait,
-    listed_pids,
+    pids_after,
     pids_with_variable,
     send_signal,
     session_of,
@@ -44,9 +45,9 @@ class Unconfined(Runner):
         # Behind a prefix, a missing program would look like any other failure.
         if prefix and not self._exists(name):
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
-        bystanders = listed_pids()
+        began = time.monotonic()
         with self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder) as process:
-            yield _Session(process, self.job, bystanders)
+            yield _Session(process, self.job, began)
 
     def _exists(self, name: str) -> bool:
         folders = [""] if "/" in name else self.command.env["PATH"].split(":")
@@ -54,10 +55,11 @@ class Unconfined(Runner):
 
 
 class _Session(Child):
-    def __init__(self, process: subprocess.Popen[bytes], job: Job, bystanders: set[int]) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], job: Job, began: float) -> None:
         super().__init__(process)
         self._job = job
-        self._examined = bystanders | {process.pid}
+        self._began = began
+        self._examined: set[int] = set()
 
     def end(self) -> None:
         send_signal(-self.process.pid, signal.SIGKILL)
@@ -71,7 +73,7 @@ class _Session(Child):
 
     def _survivors(self) -> list[int]:
         """Descendants that are still dying, or that left the process group. Only new processes need a look."""
-        new = listed_pids() - self._examined
+        new = pids_after(self.process.pid, self._began) - self._examined
         self._examined |= new
         mark = _mark(self._job.key)
         return [pid for pid in new if session_of(pid) == self.process.pid or has_variable(pid, mark)]
