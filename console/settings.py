@@ -17,6 +17,8 @@ BASE_URL = PUBLIC_URL
 SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX", ("auto", "off"))
 SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
+# How long a worker goes on with one execution's steps before others that wait get their turn.
+SLOT_KEPT_SECONDS = 0.25
 LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
 DRAIN_SECONDS = environment.count("SAYSO_DRAIN_SECONDS", 30, least=0, most=86400)
 # For work on the front end: the built files are looked up afresh on each request.

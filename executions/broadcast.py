@@ -4,37 +4,71 @@ A nudge can be lost or late, so it carries no news of its own. Listeners read th
 """
 
 import asyncio
+import threading
+from functools import partial
 from typing import Literal, TypedDict
 
 from channels.layers import get_channel_layer
 from django.db import transaction
 
 GROUP = "changes"
+# A busy execution changes hundreds of times a second, and each nudge takes time from it.
+_GATHERING_SECONDS = 0.02
 
 
 class Nudge(TypedDict):
     type: Literal["nudge"]
-    workspace: int
-    execution: int
+    # Each is a workspace's id and an execution's.
+    changed: list[tuple[int, int]]
     ended: bool
 
 
-# The in-memory layer is not thread-safe, so it is used only on the loop of the server, once that listens.
-_loop: asyncio.AbstractEventLoop | None = None
+class _Sender:
+    """Sends a change at once, and gathers those that follow it closely. An end never waits."""
+
+    def __init__(self) -> None:
+        # The in-memory layer is not thread-safe, so it is used only on this loop.
+        self.loop: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
+        # None while nothing is being sent.
+        self._gathered: set[tuple[int, int]] | None = None
+
+    def add(self, change: tuple[int, int], ended: bool) -> None:
+        if not (self.loop and self.loop.is_running()):
+            return
+        if ended:
+            asyncio.run_coroutine_threadsafe(_send([change], ended=True), self.loop)
+            return
+        with self._lock:
+            if self._gathered is None:
+                self._gathered = set()
+                asyncio.run_coroutine_threadsafe(self._keep_sending(), self.loop)
+            self._gathered.add(change)
+
+    async def _keep_sending(self) -> None:
+        while changes := self._take():
+            # A layer that is away must not end this loop.
+            await asyncio.gather(_send(changes, ended=False), asyncio.sleep(_GATHERING_SECONDS), return_exceptions=True)
+
+    def _take(self) -> list[tuple[int, int]]:
+        with self._lock:
+            changes = list(self._gathered or ())
+            self._gathered = set() if changes else None
+        return changes
+
+
+async def _send(changes: list[tuple[int, int]], *, ended: bool) -> None:
+    if layer := get_channel_layer():
+        await layer.group_send(GROUP, dict(Nudge(type="nudge", changed=changes, ended=ended)))
+
+
+_sender = _Sender()
 
 
 def send_on(loop: asyncio.AbstractEventLoop) -> None:
-    global _loop
-    _loop = loop
+    _sender.loop = loop
 
 
 def broadcast(workspace_id: int, execution_id: int, *, ended: bool) -> None:
     """Nudge every listener once the current transaction has committed."""
-    nudge = Nudge(type="nudge", workspace=workspace_id, execution=execution_id, ended=ended)
-
-    def send() -> None:
-        layer = get_channel_layer()
-        if layer and _loop and _loop.is_running():
-            asyncio.run_coroutine_threadsafe(layer.group_send(GROUP, dict(nudge)), _loop)
-
-    transaction.on_commit(send, robust=True)
+    transaction.on_commit(partial(_sender.add, (workspace_id, execution_id), ended))

@@ -5,3 +5,5 @@ from console.settings import *  # noqa: F403
 SECRET_KEY = "for tests only"
 SANDBOX = "off"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Tests that work by hand take one attempt at a time.
+SLOT_KEPT_SECONDS = 0

@@ -89,10 +89,10 @@ class Hub:
         await layer.group_discard(broadcast.GROUP, channel)
 
     def _pass_on(self, nudge: broadcast.Nudge) -> None:
-        if feed := self._feeds.get(nudge["workspace"]):
-            feed.nudge(nudge["execution"])
-        if nudge["ended"]:
-            for waiter in self._waiters.get(nudge["execution"], ()):
+        for workspace_id, execution_id in nudge["changed"]:
+            if feed := self._feeds.get(workspace_id):
+                feed.nudge(execution_id)
+            for waiter in self._waiters.get(execution_id, ()) if nudge["ended"] else ():
                 waiter.set()
 
 

@@ -45,7 +45,8 @@ def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
         raise RefusalError(reason)
     folder, log = flow_folder(execution), log_file(attempt)
     for needed in (folder, log.parent):
-        needed.mkdir(parents=True, exist_ok=True)
+        if not needed.is_dir():
+            needed.mkdir(parents=True, exist_ok=True)
     return Job(
         key=job_key(lease_token),
         execution=execution.name,

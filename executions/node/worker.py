@@ -3,6 +3,8 @@
 import logging
 import time
 
+from django.conf import settings
+
 from executions.agents.endings import Pause
 from executions.agents.ledger import Ledger
 from executions.agents.setup import ModelRun, set_up
@@ -41,23 +43,36 @@ Work = Launch | ModelRun | Failure
 
 
 def work_on(attempt_id: int) -> None:
+    """Run the attempt and, for a short while, each that the one before has queued. That saves a message a step."""
+    keep_until = time.monotonic() + settings.SLOT_KEPT_SECONDS
+    attempt = _queued(attempt_id)
+    # A restart can come between the reading of the two rows.
+    while attempt and is_under_way(attempt.execution, attempt):
+        attempt = _work_on(attempt, keep_until)
+
+
+def _queued(attempt_id: int) -> Attempt | None:
     attempt = rows.fetch(Attempt, attempt_id)
-    execution = rows.fetch(Execution, attempt.execution_id) if attempt and attempt.state == State.PENDING else None
-    # The two rows are read one after the other, and a restart can come between them.
-    if not (attempt and execution and is_under_way(execution, attempt)):
-        return
-    attempt.execution = execution
-    with leases.hold(attempt_id) as lease:
+    if attempt and attempt.state == State.PENDING and (execution := rows.fetch(Execution, attempt.execution_id)):
+        attempt.execution = execution
+        return attempt
+    return None
+
+
+def _work_on(attempt: Attempt, keep_until: float) -> Attempt | None:
+    with leases.hold(attempt.pk) as lease:
         if leases.closing:
-            return
-        if isinstance(step := plan_of(execution.version_id).by_id[attempt.step], ApprovalStep):
+            return None
+        if isinstance(step := plan_of(attempt.execution.version_id).by_id[attempt.step], ApprovalStep):
             show_work(attempt, step, lease)
-            return
+            return None
         handover = handover_for(attempt)
         work = _prepare(attempt, lease, handover)
-        if _begin(attempt, lease, work):
-            release_connection()
-            _record(attempt, lease, _run(attempt, lease, work, handover))
+        if not _begin(attempt, lease, work):
+            return None
+        release_connection()
+        outcome = _run(attempt, lease, work, handover)
+        return _record(attempt, lease, outcome, go_on=time.monotonic() < keep_until and not leases.closing)
 
 
 def _prepare(attempt: Attempt, lease: Lease, handover: Handover | None) -> Work:
@@ -127,13 +142,13 @@ def _run_model(attempt: Attempt, lease: Lease, work: ModelRun, handover: Handove
     return run_model(work, Ledger(attempt, lease.token, lease.stop), lease.stop, handover)
 
 
-def _record(attempt: Attempt, lease: Lease, outcome: Outcome | Pause) -> None:
+def _record(attempt: Attempt, lease: Lease, outcome: Outcome | Pause, *, go_on: bool) -> Attempt | None:
     """The work is done and must not be repeated, so a full disk or a busy database is waited out."""
     while True:
         try:
             with transition(attempt.execution_id) as door:
                 _give_back(door, attempt, lease.token, outcome)
-            return
+                return door.take_queued() if go_on else None
         except (*UNAVAILABLE, OSError) as error:
             if leases.closed:
                 raise

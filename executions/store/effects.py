@@ -42,6 +42,8 @@ class Effects:
         self._steps = plan_of(execution.version_id).by_id
         self._journal = journal
         self._now = journal.now
+        # New attempts that need a worker.
+        self.queued: list[Attempt] = []
 
     def apply(self, change: Change) -> News | None:
         """Returns news for the engine if the change could not be carried out, or came to an end at once."""
@@ -97,7 +99,7 @@ class Effects:
     def _begin(self, attempt: Attempt, work: Work) -> News | None:
         if attempt.state == State.PENDING:
             # Its worker compares the approved files, just before the program starts.
-            dispatch(Task.RUN_ATTEMPT, attempt.pk)
+            self.queued.append(attempt)
             return None
         problem = tampering(attempt) or self._begin_waiting(attempt, work)
         if isinstance(work, StartItems) and not problem:

@@ -16,7 +16,7 @@ class Journal:
     def __init__(self, execution: Execution, now: datetime) -> None:
         self._execution = execution
         self.now = now
-        self._entries: list[JournalEntry] = []
+        self._entries: list[dict[str, object]] = []
         # Who caused what is added from here on. Empty for Sayso itself.
         self.actor = ""
         # It goes with the next entry, and so costs no statement of its own.
@@ -27,22 +27,23 @@ class Journal:
     ) -> None:
         self._execution.seq += 1
         self._entries.append(
-            JournalEntry(
-                execution_id=self._execution.pk,
-                seq=self._execution.seq,
-                at=self.now,
-                actor=self.actor,
-                type=type,
-                step=step,
-                attempt=attempt,
-                state=state,
-                reason=reason,
-                note=self.note,
-            )
+            {
+                "execution_id": self._execution.pk,
+                "seq": self._execution.seq,
+                "at": self.now,
+                "actor": self.actor,
+                "type": type,
+                "step": step,
+                "attempt": attempt,
+                "state": state,
+                "reason": reason,
+                "note": self.note,
+            }
         )
         self.note = None
 
     def flush(self) -> bool:
         """Returns whether there was anything to write."""
-        rows.insert(*self._entries)
+        if self._entries:
+            rows.insert_many(JournalEntry, self._entries)
         return bool(self._entries)

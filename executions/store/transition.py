@@ -11,12 +11,13 @@ from django.utils import timezone
 from executions.alarm import alarm
 from executions.approvals.blocks import follow_block
 from executions.broadcast import broadcast
+from executions.dispatch import Task, dispatch
 from executions.engine.changes import Decision, StepChanged
 from executions.engine.decide import decide
 from executions.engine.news import Cancel, News
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
-from executions.models import Execution
+from executions.models import Attempt, Execution
 from executions.replay.notes import note_of
 from executions.store.effects import Effects
 from executions.store.family import family_news, wake_parent
@@ -66,8 +67,14 @@ class Transition:
         if news or (due_at and due_at <= self.now):
             self.tell(*news)
 
+    def take_queued(self) -> Attempt | None:
+        """One new attempt, which the caller runs itself in place of a message being sent."""
+        return self._effects.queued.pop(0) if self._effects.queued else None
+
     def save(self) -> None:
         execution = self.execution
+        for attempt in self._effects.queued:
+            dispatch(Task.RUN_ATTEMPT, attempt.pk)
         if self.journal.flush():
             self._columns |= {"seq": execution.seq, "changed_at": self.now}
             broadcast(execution.workspace_id, execution.pk, ended=execution.state in ENDED)

@@ -11,8 +11,12 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field, Model
+from django.db.models.base import ModelState
 
 Row = TypeVar("Row", bound=Model)
+
+_ROWS_A_STATEMENT = 16
+_PLAIN = (str, int, type(None))
 
 
 def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
@@ -25,7 +29,11 @@ def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
     values = list(found)
     for place, column, convert in _converters(model):
         values[place] = convert(values[place], column, database)
-    return model.from_db(DEFAULT_DB_ALIAS, list(fields), values)
+    # As unpickling does it. `from_db` takes longer than the query.
+    row = model.__new__(model)
+    row.__dict__.update(zip(fields, values, strict=True), _state=ModelState())
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
 
 
 def update(model: type[Model], where: Mapping[str, object], **values: object) -> int:
@@ -37,22 +45,31 @@ def update(model: type[Model], where: Mapping[str, object], **values: object) ->
         return int(cursor.rowcount)
 
 
-def insert(*rows: Model) -> None:
-    """Saves new rows, and gives an id to each that has none."""
+def insert(row: Model) -> None:
+    """Saves a new row, and gives it an id if it has none."""
+    database, model = connections[DEFAULT_DB_ALIAS], type(row)
+    values = {name: getattr(row, name) for name in _fields(model) if name != "id"}
+    with database.cursor() as cursor:
+        cursor.execute(_insert_sql(model, tuple(values), 1) + _returning(model), _prepared(database, model, values))
+        if row.pk is None:
+            row.pk = cursor.fetchall()[0][0] if _returning(model) else cursor.lastrowid
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def insert_many(model: type[Model], rows: Sequence[Mapping[str, object]]) -> None:
+    """Each row gives the same fields, in the same order."""
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
-        for row in rows:
-            values = {name: getattr(row, name) for name in _fields(type(row)) if name != "id"}
-            cursor.execute(_insert_sql(type(row), tuple(values)), _prepared(database, type(row), values))
-            if row.pk is None:
-                row.pk = cursor.fetchall()[0][0] if _returning(type(row)) else cursor.lastrowid
-            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            batch = rows[start : start + _ROWS_A_STATEMENT]
+            parameters = [value for row in batch for value in _prepared(database, model, row)]
+            cursor.execute(_insert_sql(model, tuple(rows[0]), len(batch)), parameters)
 
 
 def _prepared(database: BaseDatabaseWrapper, model: type[Model], values: Mapping[str, object]) -> list[Any]:
     fields = _fields(model)
     return [
-        value if type(value) in (str, int) else fields[name].get_db_prep_save(value, database)
+        value if type(value) in _PLAIN else fields[name].get_db_prep_save(value, database)
         for name, value in values.items()
     ]
 
@@ -91,9 +108,9 @@ def _update_sql(model: type[Model], changed: Sequence[str], matched: Sequence[st
 
 
 @cache
-def _insert_sql(model: type[Model], names: Sequence[str]) -> str:
+def _insert_sql(model: type[Model], names: Sequence[str], count: int) -> str:
     columns, places = ", ".join(_columns(model, names)), ", ".join(["%s"] * len(names))
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places}){_returning(model)}'
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ' + ", ".join([f"({places})"] * count)
 
 
 @cache

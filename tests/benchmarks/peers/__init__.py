@@ -1,4 +1,4 @@
-"""Other engines on the same workloads. Each driver runs with its library laid over this environment, and prints JSON."""
+"""Other engines on the same workloads. Each driver runs with its library laid over this environment."""
 
 import json
 import shutil

@@ -48,6 +48,17 @@ def test_a_message_delivered_twice_runs_the_step_once(member):
     assert (flow_folder(execution) / "count").read_text() == "ran\n"
 
 
+@pytest.mark.parametrize(("seconds", "ran", "left"), [(600, "a\nb\n", ["c"]), (0, "a\n", ["b", "c"])])
+def test_a_worker_goes_on_with_one_next_step_for_a_while(member, settings, sent_by, seconds, ran, left):
+    settings.SLOT_KEPT_SECONDS = seconds
+    first, *others = (script(id, f"echo {id} >> ran", needs=needs) for id, needs in [("a", []), ("b", "a"), ("c", "a")])
+    execution = launch(member, first, *others, approval("ask", needs="b"), script("d", needs="ask"))
+    sent = sent_by(lambda: tasks.run_attempt.run(queued()[0].pk))
+    assert (flow_folder(execution) / "ran").read_text() == ran
+    assert [attempt.step for attempt in queued()] == left
+    assert sent == [(Task.RUN_ATTEMPT, attempt.pk) for attempt in queued()]
+
+
 def test_of_two_claims_one_wins(member):
     launch(member, script("a"))
     [attempt] = queued()

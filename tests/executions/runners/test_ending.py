@@ -4,8 +4,11 @@ import os
 import secrets
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from executions.engine.result import Failure, Success
 from executions.runners import processes
@@ -20,6 +23,8 @@ STOPPED = Failure("Stopped on request.")
 
 SERVER = """
 import sys
+import time
+import pytest
 from pathlib import Path
 from executions.runners import launch
 from tests.executions.runners.rig import Rig
@@ -109,6 +114,18 @@ def test_what_is_left_in_the_background_ends_with_the_step(rig):
 
         assert outcome.result().result == Success()
     assert not any(map(is_sleeping, naps))
+
+
+@pytest.mark.parametrize("seconds_ago", [0, 5])
+def test_every_later_process_is_found_however_long_ago_the_first_began(seconds_ago):
+    began = time.monotonic() - seconds_ago
+    with (
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as first,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as later,
+    ):
+        found = processes.pids_after(first.pid, began)
+    assert later.pid in found
+    assert not found & {1, first.pid}
 
 
 @under("none")
