@@ -44,8 +44,12 @@ _EXEC_ERROR = re.compile(r"bwrap: execvp .*: (.+)", re.DOTALL)
 def find_bubblewrap() -> str | None:
     """Its path, if it is installed and the system lets it make namespaces."""
     bwrap = shutil.which("bwrap")
-    options = [*_ISOLATION, *_view_options(build_view((), ())), *_KERNEL_FOLDERS]
-    return bwrap if bwrap and succeeds([bwrap, *options, "--", "/bin/sh", "-c", ":"]) else None
+    return bwrap if bwrap and succeeds([*bare_command(bwrap), "/bin/sh", "-c", ":"]) else None
+
+
+def bare_command(bwrap: str) -> list[str]:
+    """The sandbox with nothing of a step in it. A program follows."""
+    return [bwrap, *_ISOLATION, *_view_options(build_view((), ())), *_KERNEL_FOLDERS, "--"]
 
 
 class Bubblewrap(Runner):

@@ -5,6 +5,8 @@ import sys
 
 BENCHMARKS = [
     "engine",
+    "sandbox",
+    "crowd",
     "compiler",
     "agents",
     "editor",

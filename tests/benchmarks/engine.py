@@ -1,9 +1,10 @@
-"""Flows of /bin/true steps through the HTTP API, beside the floor in the same run."""
+"""Flows of /bin/true steps through the HTTP API, beside the floor and other engines in the same run."""
 
 import time
 from datetime import datetime
 
 from tests.benchmarks.floor import floor_seconds
+from tests.benchmarks.peers import peer_seconds
 from tests.benchmarks.timing import BURST, BURST_CHAIN, CHAIN, FAN, fresh_server, median_of, report, seconds_of
 from tests.client import body_of
 from tests.flow_builders import event
@@ -36,6 +37,7 @@ def run_all(client, flow, count):
 
 def signal_seconds(client, flow):
     execution = client.start(flow)
+    time.sleep(0.2)
     sent = time.time()
     body_of(execution.post("events/go"))
     [attempt] = execution.ended()["steps"]["next"]["attempts"]
@@ -60,10 +62,7 @@ def sayso_seconds(sandbox):
 
 
 def run():
-    floor, plain, confined = floor_seconds(), sayso_seconds("off"), sayso_seconds("auto")
-    for name, label in LABELS.items():
-        ratio = plain[name] / floor[name]
-        figures = (
-            f"floor {floor[name]:.3f} s, sandbox off {plain[name]:.3f} s ({ratio:.1f}x), on {confined[name]:.3f} s"
-        )
-        report(label, figures)
+    engines = {"floor": floor_seconds(), "Sayso, sandbox off": sayso_seconds("off"), "Sayso": sayso_seconds("auto")}
+    report("seconds", " | ".join(LABELS.values()))
+    for engine, seconds in (engines | peer_seconds()).items():
+        report(engine, " | ".join(f"{seconds[name]:.4f}".rjust(len(label)) for name, label in LABELS.items()))

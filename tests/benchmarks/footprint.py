@@ -33,16 +33,19 @@ def validate_seconds():
 def usage(pid):
     """CPU seconds so far, and resident megabytes."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), int(fields[21]) * os.sysconf(
-        "SC_PAGE_SIZE"
-    ) / 1e6
+    ticks, pages = int(fields[11]) + int(fields[12]), int(fields[21])
+    return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def idle_figures(server):
+    before, _ = usage(server.process.pid)
+    time.sleep(IDLE_SECONDS)
+    after, megabytes = usage(server.process.pid)
+    return f"{megabytes:.0f} MB, {(after - before) / IDLE_SECONDS:.2%} CPU"
 
 
 def run():
     report("sayso validate, 64 steps, whole process", f"{validate_seconds():.3f} s")
     with fresh_server() as server:
         assert server.client().launch(script("a")).outcome() == "Succeeded"
-        before, _ = usage(server.process.pid)
-        time.sleep(IDLE_SECONDS)
-        after, megabytes = usage(server.process.pid)
-    report("idle server, after one execution", f"{megabytes:.0f} MB, {(after - before) / IDLE_SECONDS:.2%} CPU")
+        report("idle server, after one execution", idle_figures(server))

@@ -12,6 +12,7 @@ from tests.client import body_of
 from tests.flow_builders import approval, script
 
 EXECUTIONS, OPEN_APPROVALS = 100_000, 10_000
+OWN = {"name": "name || copy", "created_at": "datetime('2001-01-01', copy || ' seconds')"}
 QUERIES = {
     "inbox count": ("/inbox", {}),
     "inbox": ("/approvals", {"mine": True}),
@@ -36,16 +37,20 @@ def multiply(database, table, where, count, first_id, **changed):
     )
 
 
+def copy_waiting(database, count):
+    """Of the first execution, which waits for an approval."""
+    multiply(database, "execution", "id = 1", count, 10, **OWN)
+    multiply(database, "attempt", "id = 1", count, 10, execution_id="copy")
+    multiply(database, "approval", "id = 1", count, 10, attempt_id="copy", **OWN)
+    multiply(database, "inboxentry", "id = 1", count, 10, approval_id="copy")
+
+
 def fill(server, client, executions, approvals):
     client.launch(approval(), name="ask").approval()
     client.launch(script("a"), name="work").ended()
-    own = {"name": "name || copy", "created_at": "datetime('2001-01-01', copy || ' seconds')"}
     with closing(sqlite3.connect(server.data / "sayso.sqlite3")) as database, database:
-        multiply(database, "execution", "id = 1", approvals, 10, **own)
-        multiply(database, "attempt", "id = 1", approvals, 10, execution_id="copy")
-        multiply(database, "approval", "id = 1", approvals, 10, attempt_id="copy", **own)
-        multiply(database, "inboxentry", "id = 1", approvals, 10, approval_id="copy")
-        multiply(database, "execution", "id = 2", executions - approvals, 10 + approvals, **own)
+        copy_waiting(database, approvals)
+        multiply(database, "execution", "id = 2", executions - approvals, 10 + approvals, **OWN)
 
 
 def seconds_to_get(client, path, query):

@@ -1,0 +1,27 @@
+"""A server with 100,000 waiting executions, beside an empty one. The rows are copies of a real one."""
+
+import sqlite3
+import statistics
+from contextlib import closing
+
+from tests.benchmarks.footprint import idle_figures
+from tests.benchmarks.listings import copy_waiting
+from tests.benchmarks.sandbox import chaining
+from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_of
+from tests.flow_builders import approval
+
+WAITING = 100_000
+
+
+def run():
+    with fresh_server(SAYSO_SANDBOX="off") as empty, fresh_server(SAYSO_SANDBOX="off") as crowded:
+        crowded.client().launch(approval()).approval()
+        crowded.stop()
+        with closing(sqlite3.connect(crowded.data / "sayso.sqlite3")) as database, database:
+            copy_waiting(database, WAITING)
+        crowded.start()
+        ways = chaining(empty), chaining(crowded)
+        rounds = [[seconds_of(way) for way in ways] for _ in range(15)]
+        alone, among = map(statistics.median, zip(*rounds, strict=True))
+        report(f"chain of {CHAIN} among {WAITING:,} waiting", f"{among:.3f} s ({among / alone:.2f}x)")
+        report(f"idle server with {WAITING:,} waiting", idle_figures(crowded))

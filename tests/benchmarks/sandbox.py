@@ -1,0 +1,30 @@
+"""What the sandbox adds to a step, beside what bubblewrap alone adds to a program."""
+
+import statistics
+import subprocess
+
+from executions.runners.bubblewrap import bare_command, find_bubblewrap
+from tests.benchmarks.engine import chain, run_all
+from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_of
+
+
+def spawning(*prefix):
+    return lambda: [subprocess.run([*prefix, "/bin/true"], check=True) for _ in range(CHAIN)]
+
+
+def chaining(server):
+    client = server.client()
+    flow = client.save_flow(*chain(CHAIN))
+    return lambda: run_all(client, flow, 1)
+
+
+def run():
+    # With no bubblewrap on its PATH, a server falls back to Landlock.
+    with fresh_server(SAYSO_SANDBOX="off") as off, fresh_server() as on, fresh_server(PATH="/nowhere") as landlock:
+        ways = [spawning(), spawning(*bare_command(find_bubblewrap())), *map(chaining, (off, on, landlock))]
+        # In turn, so that whatever else the machine does slows all alike.
+        rounds = [[seconds_of(way) * 1000 / CHAIN for way in ways] for _ in range(9)]
+    spawn, bare, plain, confined, fallback = map(statistics.median, zip(*rounds, strict=True))
+    report("bubblewrap alone adds", f"{bare - spawn:.1f} ms")
+    report("the sandbox adds to a step", f"{confined - plain:.1f} ms ({(confined - plain) / (bare - spawn):.2f}x)")
+    report("Landlock adds to a step", f"{fallback - plain:.1f} ms")
