@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from console.cli.sources import read_all, valid_documents
 from console.example_files import example_documents, load_examples
 from executions.models import Execution
 from flows.models import Version
+from flows.spec.yaml_format.reader import read
 from tests.server import sayso
 from tests.toml_builders import action, flow, write_project
 
@@ -18,6 +20,9 @@ RUNS = {
     "expense-report --input month=January": {"paid": "280.20", "approved_by": "nobody had to"},
     "release --approve sign-off --event window-open": {"archive": "greeter-1.4.0.tar.gz"},
     "backup-audit --with restore-drill.yaml": {"orders": "2500", "invoices": "800"},
+    "rollout --approve sign-off": {"production": "Succeeded", "approved_by": "local"},
+    "nightly-cleanup --with purge-tenant.yaml": {"records": "108", "tenants": "3"},
+    'failover --event acknowledged={"by":"on-call"}': {"route": "primary", "handled_by": "on-call"},
 }
 
 
@@ -27,6 +32,23 @@ def test_an_example_gives_its_outputs(line):
     done = sayso("run", f"{name}.yaml", *options, "--json", cwd=EXAMPLES)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["outputs"].items() >= RUNS[line].items()
+
+
+def test_the_examples_pass_their_cases():
+    done = sayso("rehearse", EXAMPLES, "--json")
+    assert done.returncode == 0, done.stdout
+    assert {case["flow"] for case in json.loads(done.stdout)["cases"]} == {"rollout", "nightly-cleanup", "failover"}
+
+
+def test_a_folder_of_them_holds_the_flows_and_not_their_cases():
+    saved = valid_documents(list(read_all([str(EXAMPLES)], None)))
+    assert {document.source for document in saved} == {document.source for document in example_documents()}
+
+
+def test_none_starts_by_itself_until_its_schedule_is_switched_on():
+    assert [document for document in example_documents() if document.spec.get("triggers")] == []
+    source = (EXAMPLES / "nightly-cleanup.yaml").read_text().replace("# triggers:\n  #", "triggers:\n ")
+    assert len(read(source).documents[0].compiled.triggers) == 1
 
 
 def test_every_kind_of_step_has_an_example():

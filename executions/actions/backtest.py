@@ -63,11 +63,19 @@ def histories_of(executions: list[Execution]) -> Iterator[History]:
 
 
 def _bare_history(execution: Execution) -> History:
+    plan = plan_of(execution.version_id)
+    origin = Snapshot(
+        name=execution.name,
+        url=execution.url,
+        started_by=execution.starter,
+        inputs=execution.inputs,
+        steps={},
+        # Only one that queued has an admission on record.
+        takes_turns=plan.concurrency is not None and execution.parent_attempt_id is None,
+    )
     return History(
-        plan=plan_of(execution.version_id),
-        origin=Snapshot(
-            name=execution.name, url=execution.url, started_by=execution.starter, inputs=execution.inputs, steps={}
-        ),
+        plan=plan,
+        origin=origin,
         state=State(execution.state),
         outputs=execution.outputs,
         final_states={step_id: step["state"] for step_id, step in execution.steps.items()},

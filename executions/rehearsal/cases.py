@@ -1,9 +1,13 @@
 """A case: what the world does in one rehearsal, and what should come of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from executions.engine.states import State
+
+
+class IncompleteCaseError(Exception):
+    """The flow has come to something that only the case can give."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +21,9 @@ class Turn:
     # Who decides an approval, and what they put on its form.
     by: str = "approver"
     fields: Mapping[str, str] = field(default_factory=dict)
+    # For a `for_each`: the JSON list that its file would hold, and the numbers of the items that fail.
+    items: str | None = None
+    failing: Sequence[int] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,8 @@ from flows.spec.contract import OUTCOME
 from flows.spec.expressions.tree import Name
 from flows.spec.plan import TIMED_OUT, AgentStep, ApprovalStep, FlowStep, Input, Plan, RunStep, Step, WaitEventStep
 
+_RESULTS_OF_WORK = ("succeed", "fail", "timeout")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Control:
@@ -17,6 +19,9 @@ class Control:
     # Only those that the flow reads, since any other would be a slip that changes nothing.
     outputs: tuple[Input, ...] = ()
     fields: tuple[Input, ...] = ()
+    # Whether it has a `for_each`, and whether that reads its list from a file.
+    fans_out: bool = False
+    reads_list: bool = False
 
 
 def controls_of(plan: Plan) -> dict[str, Control]:
@@ -47,8 +52,10 @@ def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
                 outputs = (Input(name=OUTCOME, choices=contract.outcomes, default=contract.outcomes[0]),)
             restart = ("restart",) if step.restart_from else ()
             return Control(step=step.id, results=("succeed", "fail", "block", *restart), outputs=outputs)
+        case FlowStep(for_each=for_each) if for_each:
+            return Control(step=step.id, results=_RESULTS_OF_WORK, fans_out=True, reads_list=for_each.is_file)
         case RunStep() | AgentStep() | FlowStep():
-            return Control(step=step.id, results=("succeed", "fail", "timeout"), outputs=outputs)
+            return Control(step=step.id, results=_RESULTS_OF_WORK, outputs=outputs)
         case ApprovalStep():
             restart = ("request_changes",) if step.restart_from else ()
             return Control(step=step.id, results=("approve", "deny", *restart, "timeout"), fields=step.fields)

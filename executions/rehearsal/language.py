@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from executions.engine.states import State
 from executions.rehearsal.controls import Control, controls_of
+from flows.spec.item_lists import MAX_ITEMS
 from flows.spec.plan import MAX_INPUT_BYTES, Input, Plan
 from flows.spec.yaml_format.shapes import Choice, Field, ListOf, Number, Record, Shape, Text
 
@@ -55,6 +56,9 @@ def _turn(control: Control) -> Record:
         form = _named("a field", f"the form of {step}", _values(control.fields))
         fields.append(Field("fields", form, "The values on its form.", mistaken_for=("outputs", "form")))
         fields.append(Field("by", Text(max_bytes=1000), "Who decides."))
+    elif control.fans_out:
+        fields.append(Field("failing", ListOf(Number(1, MAX_ITEMS), 1, lone_item="listed"), "The items that fail."))
+        fields += [Field("items", Text(), "The JSON list that its file would hold.")] if control.reads_list else []
     else:
         outputs = _named("an output", f"{step} that the flow reads", _values(control.outputs))
         fields.append(Field("outputs", outputs, "Its outputs.", mistaken_for=("data",)))

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from executions.engine.changes import AttemptOpened
+from executions.engine.changes import AttemptOpened, StartItems
 from executions.engine.decide import decide
 from executions.engine.news import AttemptEnded, News
+from executions.engine.result import Result
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED
-from executions.rehearsal.cases import Case, Turn
+from executions.rehearsal.cases import Case, IncompleteCaseError, Turn
 from executions.rehearsal.controls import controls_of
+from executions.rehearsal.items import Passes
 from executions.rehearsal.record import Recorder, Rehearsal
 from executions.rehearsal.results import ending_of
 from flows.inputs import complete_form
-from flows.spec.plan import ApprovalStep, Plan, Step, WaitEventStep
+from flows.spec.plan import ApprovalStep, FlowStep, Plan, Step, WaitEventStep
 from flows.workspaces.errors import InvalidError
 
 # With these, a rehearsal ends soon whatever the flow and the case.
@@ -54,6 +56,7 @@ class _Stage:
             name=name, url=f"https://sayso.example/{name}", started_by="rehearsal", inputs=case.inputs, steps=steps
         )
         self._recorder = Recorder(plan, _START)
+        self._passes = Passes()
         self._cues: list[_Cue] = []
         self._numbers = count()
         # Why it stopped short of its end.
@@ -101,29 +104,37 @@ class _Stage:
         self._recorder.note(decision, self._now)
         for change in decision.changes:
             if isinstance(change, AttemptOpened) and change.step in self._controls and self._is_open(change):
-                self._cue(change)
+                try:
+                    self._cue(change)
+                except IncompleteCaseError as error:
+                    self._halt = str(error)
 
     def _cue(self, opened: AttemptOpened) -> None:
         step = self._plan.by_id[opened.step]
-        if (turn := self._turn(step, opened.attempt)) is None:
-            return
+        turn = self._turn(step, opened.attempt)
         if isinstance(step, WaitEventStep):
             if turn.result == "arrive":
                 self._plan_for(opened, turn.seconds, turn.outputs)
-        elif ending := ending_of(step, opened.work, turn):
+        elif ending := self._ending(step, opened, turn):
             self._plan_for(opened, ending[0], AttemptEnded(step.id, opened.attempt, ending[1]))
+
+    def _ending(self, step: Step, opened: AttemptOpened, turn: Turn) -> tuple[int, Result] | None:
+        if not (isinstance(step, FlowStep) and isinstance(opened.work, StartItems)) or turn.result == "timeout":
+            return ending_of(step, opened.work, turn)
+        result, details = self._passes.make(step, opened.attempt, opened.work, turn)
+        self._recorder.add_details(step.id, details)
+        return turn.seconds if details else 0, result
 
     def _plan_for(self, opened: AttemptOpened, seconds: int, what: News | Mapping[str, str]) -> None:
         heapq.heappush(self._cues, _Cue(self._now + timedelta(seconds=seconds), next(self._numbers), opened, what))
 
-    def _turn(self, step: Step, attempt: int) -> Turn | None:
+    def _turn(self, step: Step, attempt: int) -> Turn:
         turns = self._case.steps.get(step.id) or self._turns_of_namesake(step)
         if not turns:
             return self._usual_turn(step)
         if attempt > len(turns) and turns[-1].result == "request_changes":
             # Saying it again each time would go round for ever.
-            self._halt = f"Step '{step.id}' asks again after the changes, and the case gives no further answer."
-            return None
+            raise IncompleteCaseError(f"Step '{step.id}' asks again, and the case gives no further answer.")
         return turns[min(attempt, len(turns)) - 1]
 
     def _turns_of_namesake(self, step: Step) -> tuple[Turn, ...]:
@@ -133,10 +144,9 @@ class _Stage:
         namesakes = (other.id for other in self._plan.steps_of(WaitEventStep) if other.name == step.name)
         return next(filter(None, map(self._case.steps.get, namesakes)), ())
 
-    def _usual_turn(self, step: Step) -> Turn | None:
+    def _usual_turn(self, step: Step) -> Turn:
         try:
             fields = complete_form(step.fields, {}) if isinstance(step, ApprovalStep) else {}
         except InvalidError as error:
-            self._halt = f"Step '{step.id}' cannot be approved until the case fills in its form. {error}"
-            return None
+            raise IncompleteCaseError(f"The case must fill in the form of step '{step.id}'. {error}") from None
         return Turn(result=self._controls[step.id].results[0], fields=fields)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from executions.engine.fan_out import NotAListError, items_in
 from executions.engine.states import State
 from executions.rehearsal.cases import Case, Expectation, Turn
 from executions.rehearsal.language import case_shape, file_shape
@@ -28,6 +29,7 @@ from flows.workspaces.errors import InvalidError
 _COUNTS_WITH = {
     "outputs": ("succeed", "restart", "arrive"),
     "fields": ("approve",),
+    "failing": ("fail",),
     "seconds": ("succeed", "fail", "block", "restart", "approve", "deny", "request_changes", "arrive"),
 }
 
@@ -118,6 +120,11 @@ def _turn(report: Report, written: Checked, step: Step) -> Turn:
     if isinstance(step, ApprovalStep) and result == "approve":
         with _reported(report, written["fields"], written) as given:
             stated["fields"] = complete_form(step.fields, given) if given is not None else {}
+    if "items" in stated:
+        try:
+            items_in(stated["items"], "`items`")
+        except NotAListError as error:
+            report.error("wrong-type", str(error), written["items"].node)
     return Turn(**stated | {"result": result})
 
 

@@ -87,6 +87,11 @@ class Recorder:
                 case StepChanged() if self._says_more(change, decision.after):
                     self._add(at, change.step, None, change.state, change.reason)
 
+    def add_details(self, step_id: str, details: list[Detail]) -> None:
+        """To its latest attempt."""
+        self._attempts[step_id][-1].details += details
+        self.characters += sum(len(piece.text) + 1 for detail in details for word in detail.words for piece in word)
+
     def finish(self, snapshot: Snapshot, now: datetime, halt: str, controls: Iterable[Control]) -> Rehearsal:
         unset: dict[str, list[str]] = {step_id: [] for step_id in snapshot.steps}
         for control in controls:
@@ -112,12 +117,12 @@ class Recorder:
     def _open(self, opened: AttemptOpened, snapshot: Snapshot, at: int) -> None:
         details = _details(self._plan.by_id[opened.step], opened, snapshot)
         state = State.RUNNING if opened.state is State.PENDING else opened.state
-        self._attempts[opened.step].append(RehearsedAttempt(n=opened.attempt, state=state, began=at, details=details))
+        self._attempts[opened.step].append(RehearsedAttempt(n=opened.attempt, state=state, began=at, details=[]))
         self._add(
             at, opened.step, opened.attempt, state, opened.work.note if isinstance(opened.work, AskApproval) else ""
         )
         self.attempt_count += 1
-        self.characters += sum(len(piece.text) + 1 for detail in details for word in detail.words for piece in word)
+        self.add_details(opened.step, details)
 
     def _says_more(self, change: StepChanged, after: Snapshot) -> bool:
         if change.state not in ENDED and not (change.state is State.WAITING and after.steps[change.step].is_blocked):

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from executions.contracts.acceptance import Accepted
 from executions.contracts.reports import Report, Status
-from executions.engine.changes import RunProgram, StartItems, Work
-from executions.engine.fan_out import counts_of, result_of_pass
+from executions.engine.changes import RunProgram, Work
 from executions.engine.result import Failure, Result, Success
 from executions.engine.verdicts import decision_result
 from executions.rehearsal.cases import Turn
@@ -24,34 +23,23 @@ def ending_of(step: Step, work: Work, turn: Turn) -> tuple[int, Result] | None:
     """After how many seconds, and how. None if only one of the engine's own timers can end it."""
     if refusal := _refusal(step, work):
         return 0, refusal
-    if isinstance(work, StartItems) and not work.items and work.file is None:
-        return 0, result_of_pass(())
     # A program is timed by its runner, not by the engine.
     limit = step.timeout_seconds if isinstance(work, RunProgram) else None
     if limit and (turn.result == "timeout" or turn.seconds >= limit):
         return limit, timed_out(limit)
-    return None if turn.result == "timeout" else (turn.seconds, _result(step, work, turn))
+    return None if turn.result == "timeout" else (turn.seconds, _result(step, turn))
 
 
-def _result(step: Step, work: Work, turn: Turn) -> Result:
+def _result(step: Step, turn: Turn) -> Result:
     if isinstance(step, ApprovalStep):
         comment = turn.comment or _USUAL_COMMENTS.get(turn.result, "")
         return decision_result(turn.result, turn.by.split(","), comment, turn.fields)
-    if isinstance(work, StartItems):
-        return _result_of_items(work, turn)
     if turn.result == "fail":
         return Failure(turn.comment or "Set to fail.")
     if isinstance(step, RunStep | AgentStep) and step.contract:
         outcome = turn.outputs.get(OUTCOME) or next(iter(step.contract.outcomes), "")
         return Accepted(Report(_STATUSES[turn.result], outcome, turn.comment), {}, {}).result({})
     return Success(turn.outputs, turn.comment)
-
-
-def _result_of_items(work: StartItems, turn: Turn) -> Result:
-    """Its counts are known only if all succeed, and the list is in no file."""
-    if turn.result == "fail":
-        return Failure(turn.comment or "Set to fail.", outputs=turn.outputs)
-    return Success({**(counts_of(len(work.items), 0) if work.items else {}), **turn.outputs}, turn.comment)
 
 
 def _refusal(step: Step, work: Work) -> Failure | None:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 
-from executions.engine.changes import AskApproval, RunProgram, StartChild, Work
+from executions.engine.changes import AskApproval, RunProgram, StartChild, StartItems, Work
 from executions.runners.shell.text import is_plain
 from flows.spec.expressions.evaluation import as_text, evaluate
 from flows.spec.expressions.tree import Comparison, Constant, Expression, Logic, Name, Template, names_in, walk
@@ -30,6 +30,8 @@ class Fingerprinter:
                 filled = work.target, work.files
             case StartChild():
                 filled = sorted(work.inputs.items())
+            case StartItems():
+                filled = work.items, work.file, self._filled(work.scope)
             case _:
                 filled = None
         return hashlib.blake2b(f"{self._terms}{filled!a}".encode(), digest_size=12).hexdigest()
@@ -83,7 +85,7 @@ def _terms(step: Step) -> object:
                 [(each.name, each.required, each.default, each.choices) for each in step.fields],
             )
         case FlowStep():
-            return step.flow, step.version, sorted(step.inputs)
+            return step.flow, step.version, sorted(step.inputs), step.for_each and step.for_each.max_parallel
         case WaitEventStep():
             return step.name
     return None

@@ -52,7 +52,8 @@ class _Replay:
         self._unplayed = dict.fromkeys(history.attempts)
 
     def run(self) -> list[Finding]:
-        self._tell()
+        # A child can be cancelled before it has begun.
+        self._tell(*self._take_act() if self._acts and self._acts[0].order == 0 else ())
         while not self._comparison.is_lost and self._go_on():
             pass
         return self._comparison.conclude(self._snapshot)

@@ -3631,6 +3631,13 @@ export interface components {
             outputs: components["schemas"]["Input"][];
             /** Fields */
             fields: components["schemas"]["Input"][];
+            /** Fans Out */
+            fans_out: boolean;
+            /**
+             * Reads List
+             * @description Its `for_each` reads a file, so the case gives the `items`.
+             */
+            reads_list: boolean;
         };
         /**
          * DraftBody

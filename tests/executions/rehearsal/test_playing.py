@@ -2,13 +2,16 @@
 
 from dataclasses import asdict
 
+import pytest
+
 from executions.rehearsal import playing
 from executions.rehearsal.judging import mismatches
 from executions.rehearsal.reading import case_from, read_cases
 from executions.rehearsal.record import text_of
 from executions.rehearsal.writing import cases_file
+from flows.workspaces.errors import InvalidError
 from tests import toml_builders as toml
-from tests.flow_builders import agent, approval, compile_flow, event, script, sleep
+from tests.flow_builders import agent, approval, call, compile_flow, event, script, sleep
 
 
 def play(plan, inputs=None, **steps):
@@ -78,6 +81,26 @@ def test_an_event_arrives_or_its_wait_runs_out():
     in_time = play(plan, wait={"seconds": 599, "outputs": {"by": "pager"}})
     assert (in_time.seconds, in_time.outputs) == (599, {"by": "pager"})
     assert "did not come within 10 minutes" in play(plan, wait={"seconds": 600}).reason
+
+
+def test_a_fan_out_runs_again_only_the_items_that_failed():
+    each = call("each", "child", for_each="${{ inputs.list }}", inputs={"host": "${{ item.host }}"})
+    plan = compile_flow(each, inputs=[{"name": "list"}], outputs={"done": "${{ steps.each.outputs.succeeded }}"})
+    hosts = {"list": '[{"host": "a"}, {"host": "b"}]'}
+    rehearsal = play(plan, hosts, each=[{"result": "fail", "failing": 2}, {}])
+    assert rehearsal.steps["each"].attempts[0].reason == "1 of 2 items failed. Item 2: Set to fail."
+    assert ("Item 1" in work(rehearsal, "each"), work(rehearsal, "each")["Item 2"]) == (False, "host=b")
+    assert rehearsal.outputs == {"done": "2"}
+    assert "no such item" in play(plan, hosts, each={"result": "fail", "failing": 3}).halt
+    assert "no usable JSON list" in play(plan, {"list": "a, b"}).reason
+
+
+def test_a_list_in_a_file_comes_from_the_case():
+    plan = compile_flow(call("each", "child", for_each={"file": "list.json"}))
+    assert "must give its items" in play(plan).halt
+    assert play(plan, each={"items": "[1, 2, 3]"}).steps["each"].outputs["total"] == "3"
+    with pytest.raises(InvalidError, match="no usable JSON list"):
+        play(plan, each={"items": "[1,"})
 
 
 def test_a_command_that_a_runner_would_refuse_fails():

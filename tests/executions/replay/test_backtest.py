@@ -99,6 +99,29 @@ class TestAnUnchangedFlowReplaysWithNoDifference:
         send_event(member, execution.name, "go", {"n": "2"})
         replays_as(member, execution, "Succeeded")
 
+    def test_a_child_that_was_cancelled_before_it_began(self, member):
+        child = save(member, script("a"))
+        cancel_execution(member, launch(member, call("child", child)).name)
+        replays_as(member, Execution.objects.get(flow__name=child), "Cancelled")
+
+    def test_a_list_with_an_item_that_fails(self, member):
+        child = save(member, script("a", "[ ${{ inputs.n }} != 2 ]"), inputs=[{"name": "n"}])
+        each = call("each", child, for_each="[1, 2]", inputs={"n": "${{ item }}"})
+        execution = launch(member, each)
+        replays_as(member, execution, "Failed")
+        for change in ({"for_each": "[1, 3]"}, {"inputs": {"n": "${{ item || 0 }}"}}):
+            assert backtest(member, execution.flow.name, compile_flow(each | change), 10).unknown == 1
+
+    def test_queued_and_cancelled_in_the_queue(self, member):
+        flow = save(member, script("a"), concurrency={"limit": 1})
+        executions = [start_execution(member, flow, {}) for _ in range(3)]
+        cancel_execution(member, executions[2].name)
+        for execution in executions:
+            tasks.admit_next.run(execution.pk)
+            work_until_idle()
+        assert [fresh(each).state for each in executions] == ["Succeeded", "Succeeded", "Cancelled"]
+        assert backtest(member, flow, plan_of(executions[0].version_id), 10).same == 3
+
     def test_a_toml_flow_with_a_gate_a_block_and_a_checkpoint(self, member):
         critic = f"if {FAILS_ONCE}; then {returns(outcome='approved')}; else {returns(outcome='rejected')}; fi"
         nodes = {

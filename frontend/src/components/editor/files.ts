@@ -22,7 +22,7 @@ export async function downloadSource(name: string, source: string) {
   else download(`${name}.${source.trimStart().startsWith("{") ? "json" : "yaml"}`, new Blob([source]));
 }
 
-function download(name: string, content: Blob) {
+export function download(name: string, content: Blob) {
   const link = document.createElement("a");
   link.download = name;
   link.href = URL.createObjectURL(content);

@@ -11,12 +11,12 @@ import {
 } from "@xyflow/react";
 import { useMemo } from "react";
 import type { FieldDiagnostic } from "@/api/editor";
-import type { Graph, Step } from "@/api/types";
+import type { Graph } from "@/api/types";
 import { LOOKS } from "@/components/state/looks";
 import { inRunOrder, whyNotConnect } from "@/lib/steps";
 import { CallFrames } from "./CallFrames";
 import { ConnectionLine } from "./Connecting";
-import { GraphContext, type GraphEdits } from "./context";
+import { GraphContext, type GraphEdits, type StepStanding } from "./context";
 import classes from "./graph.module.css";
 import { type Layout, NODE } from "./layout";
 import { NeedEdge, type PlacedEdge } from "./NeedEdge";
@@ -31,7 +31,7 @@ import { ZoomControls } from "./ZoomControls";
 export type GraphProps = {
   graph: Graph;
   /** An execution's steps, to colour the graph by. */
-  steps?: Record<string, Step>;
+  steps?: Record<string, StepStanding>;
   selected: string | undefined;
   onSelect: (id: string | null) => void;
   /** Takes the place of `onSelect` when the keyboard chooses a step. */

@@ -7,14 +7,14 @@ import {
 } from "@tabler/icons-react";
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { KeyboardEvent, MouseEvent } from "react";
-import type { Diagnostic, GraphNode, Step } from "@/api/types";
+import type { Diagnostic, GraphNode } from "@/api/types";
 import { KindIcon } from "@/components/KindIcon";
 import { kindLook } from "@/components/kinds";
 import { LOOKS } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { plural } from "@/lib/plural";
 import { DropZone, Outlet } from "./Connecting";
-import { useGraphView } from "./context";
+import { type StepStanding, useGraphView } from "./context";
 import { focusStep, pointBelow } from "./elements";
 import classes from "./graph.module.css";
 import { neighbourOf } from "./neighbours";
@@ -92,7 +92,7 @@ export function StepNode({ id }: NodeProps) {
   );
 }
 
-function Badges({ node, step }: { node: GraphNode; step: Step | undefined }) {
+function Badges({ node, step }: { node: GraphNode; step: StepStanding | undefined }) {
   const attempts = step?.attempts.length ?? 0;
   return (
     <>

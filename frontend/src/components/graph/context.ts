@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import type { FieldDiagnostic } from "@/api/editor";
-import type { GraphNode, GraphTrigger, Step } from "@/api/types";
+import type { GraphNode, GraphTrigger, State } from "@/api/types";
 import type { ScreenPoint } from "./elements";
 import type { Layout } from "./layout";
 
@@ -15,10 +15,13 @@ export type GraphEdits = {
   disconnect: (from: string, to: string) => void;
 };
 
+/** What the graph shows of a step of an execution, or of a rehearsal. */
+export type StepStanding = { state: State; attempts: unknown[] };
+
 type GraphView = {
   nodes: GraphNode[];
   triggers: GraphTrigger[];
-  steps: Record<string, Step> | undefined;
+  steps: Record<string, StepStanding> | undefined;
   problems: FieldDiagnostic[] | undefined;
   layout: Layout;
   selected: string | undefined;

@@ -14,6 +14,7 @@ import { FlowViews } from "./FlowViews";
 import { TriggersView } from "./triggers/TriggersView";
 
 const BundleViews = lazy(() => import("./bundle/BundleViews"));
+const RehearsalView = lazy(() => import("./rehearsal/RehearsalView"));
 
 const YAML_VIEWS = [
   { path: "", label: "Graph" },
@@ -26,6 +27,7 @@ const TOML_VIEWS = [
   { path: "files", label: "Files" },
   { path: "graph", label: "Graph" },
 ];
+const REHEARSE = { path: "rehearse", label: "Rehearse" };
 const TRIGGERS = { path: "triggers", label: "Triggers" };
 const RECORDS = [
   { path: "versions", label: "Versions" },
@@ -40,7 +42,7 @@ export function FlowEditor(subject: Subject) {
   const { saved } = subject;
   const isToml = isBundle(editing.source);
   const records = isToml ? RECORDS : [TRIGGERS, ...RECORDS];
-  const views = isToml ? TOML_VIEWS : YAML_VIEWS;
+  const views = [...(isToml ? TOML_VIEWS : YAML_VIEWS), REHEARSE];
 
   const tabs = (
     <EditorTabs
@@ -54,7 +56,11 @@ export function FlowEditor(subject: Subject) {
   if (views.some(({ path }) => path === tab)) {
     return (
       <EditorFrame editing={editing} tabs={tabs} pathOf={(name) => tabPath(paths.flow(name), tab)}>
-        {isToml ? (
+        {tab === REHEARSE.path ? (
+          <Suspense fallback={<Loading />}>
+            <RehearsalView editing={editing} />
+          </Suspense>
+        ) : isToml ? (
           <Suspense fallback={<Loading />}>
             <BundleViews editing={editing} text={tab !== "graph"} graph={tab !== "files"} />
           </Suspense>

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[4]
 PAGES = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))))
 GOOD = [
     NEWSLETTER,
-    *(file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("examples/*.yaml"))),
+    *(file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("examples/*.yaml")) if ".cases." not in file.name),
     *(block for block in re.findall(r"```yaml\n(.*?)```", PAGES, re.DOTALL) if re.search("^spec:", block, re.M)),
     "x-a: 1\nmetadata: {name: 7}\nspec: {drive: , steps: [{id: a, kind: run, needs: , template: {command: true}}]}",
 ]

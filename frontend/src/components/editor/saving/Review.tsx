@@ -12,6 +12,7 @@ import { listOf } from "@/lib/lists";
 import { withOnly } from "../bundleFiles";
 import { SourceDiff } from "../SourceDiff";
 import type { Editing } from "../state/useEditing";
+import { Backtest } from "./Backtest";
 
 type Props = { editing: Editing; pathOf: (name: string) => string; onClose: () => void };
 
@@ -20,8 +21,8 @@ export function Review({ editing, pathOf, onClose }: Props) {
   const saving = useSaveDefinition(collection);
   const navigate = useNavigate();
   const name = saved?.metadata.name;
-  const error =
-    analysis?.source === source && editing.waiting.length === 0 ? firstError(analysis.diagnostics) : undefined;
+  const isChecked = analysis?.source === source && editing.waiting.length === 0;
+  const error = isChecked ? firstError(analysis.diagnostics) : undefined;
   const failure = error ?? (saving.error && explain(saving.error, newName));
 
   const kept = keptOf(source, analysis);
@@ -65,6 +66,7 @@ export function Review({ editing, pathOf, onClose }: Props) {
             The flow does not use {listOf(kept.leftOut, 5)}. Only files that it uses are saved.
           </Notice>
         )}
+        {collection === "flows" && name && !newName && isChecked && !error && <Backtest flow={name} source={source} />}
         <SourceDiff label="Your changes" before={saved ? editing.original : ""} after={kept.source} maxHeight="58dvh" />
         <Group gap={8} justify="end">
           <Button variant="default" onClick={onClose}>

@@ -1,0 +1,65 @@
+"""The passes of a `for_each` in a rehearsal. No child runs: the case says which items fail."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from executions.engine.changes import StartItems
+from executions.engine.fan_out import inputs_for, items_in, kept_results, result_of_pass
+from executions.engine.result import Result
+from executions.engine.states import State
+from executions.rehearsal.cases import IncompleteCaseError, Turn
+from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.plan import FlowStep
+from flows.spec.preview import Detail, fact, shortened
+
+
+@dataclass
+class _Item:
+    value: str
+    state: str = State.SUCCEEDED
+    reason: str = ""
+    final: bool = False
+    # What its child would be given.
+    inputs: str = ""
+
+
+class Passes:
+    def __init__(self) -> None:
+        # By step, each with the attempt that it succeeded in.
+        self._succeeded: dict[str, list[tuple[int, _Item]]] = defaultdict(list)
+
+    def make(self, step: FlowStep, attempt: int, work: StartItems, turn: Turn) -> tuple[Result, list[Detail]]:
+        """How the pass ends, and the items that it runs."""
+        values = _values(step, work, turn)
+        earlier = (item for passed_in, item in self._succeeded[step.id] if passed_in >= work.first_pass)
+        items, details = [], []
+        for number, (value, item) in enumerate(zip(values, kept_results(values, earlier), strict=True), 1):
+            if item is None:
+                fails = turn.result == "fail" and (number in turn.failing or not turn.failing)
+                item = _run(step, work, value, (turn.comment or "Set to fail.") if fails else None)
+                details.append(fact(f"Item {number}", item.inputs or shortened(value)))
+                self._succeeded[step.id] += [(attempt, item)] if item.state == State.SUCCEEDED else []
+            items.append(item)
+        return result_of_pass(items), details
+
+
+def _values(step: FlowStep, work: StartItems, turn: Turn) -> tuple[str, ...]:
+    if work.file is None:
+        values = work.items
+    elif turn.items is None:
+        raise IncompleteCaseError(f"Step '{step.id}' reads its list from {work.file}, so the case must give its items.")
+    else:
+        values = items_in(turn.items, "`items`")
+    if turn.failing and max(turn.failing) > len(values):
+        raise IncompleteCaseError(
+            f"Item {max(turn.failing)} of step '{step.id}' is set to fail, but it has no such item."
+        )
+    return values
+
+
+def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> _Item:
+    try:
+        inputs = ", ".join(f"{name}={text}" for name, text in inputs_for(step, work.scope, value).items())
+    except TooLongError as error:
+        return _Item(value, State.FAILED, str(error), final=True)
+    return _Item(value, State.FAILED if failure else State.SUCCEEDED, failure or "", inputs=shortened(inputs))

@@ -1,0 +1,107 @@
+import { Button, Text } from "@mantine/core";
+import { IconPlus } from "@tabler/icons-react";
+import type { RehearsedStep, StepControl } from "@/api/rehearsals";
+import type { GraphNode } from "@/api/types";
+import { Revealed } from "@/components/content/Revealed";
+import { FailureNotice, Notice } from "@/components/feedback/Notice";
+import { PanelBody, StepHeading } from "@/components/layout/CanvasLayout";
+import { Section } from "@/components/layout/Section";
+import { LOOKS } from "@/components/state/looks";
+import { StateBadge } from "@/components/state/StateBadge";
+import { StateIcon } from "@/components/state/StateIcon";
+import { Details, Legend } from "@/pages/inbox/consequences/Details";
+import type { Turn } from "./cases";
+import { elapsed } from "./Path";
+import classes from "./rehearsal.module.css";
+import { TurnForm } from "./TurnForm";
+
+type Props = {
+  node: GraphNode;
+  step: RehearsedStep | undefined;
+  error: Error | null;
+  control: StepControl | undefined;
+  turns: Turn[];
+  onChange: (turns: Turn[]) => void;
+  onClose: () => void;
+};
+
+/** How a step is set to go, and what came of that. */
+export function StepRehearsal({ node, step, error, control, turns, onChange, onClose }: Props) {
+  return (
+    <>
+      <StepHeading node={node} badge={step && <StateBadge state={step.state} of="Step" />} onClose={onClose} />
+      <PanelBody>
+        {control ? (
+          <Turns control={control} turns={turns} onChange={onChange} />
+        ) : (
+          <Text c="dimmed">The engine decides this step by itself.</Text>
+        )}
+        <FailureNotice error={error} />
+        {step?.reason && step.reason !== step.attempts.at(-1)?.reason && (
+          <Notice tone={LOOKS[step.state].tone}>
+            <Revealed>{step.reason}</Revealed>
+          </Notice>
+        )}
+        {step && step.attempts.length > 0 && <Attempts attempts={step.attempts} />}
+      </PanelBody>
+    </>
+  );
+}
+
+function Turns({ control, turns, onChange }: Pick<Props, "turns" | "onChange"> & { control: StepControl }) {
+  function titleOf(place: number): string {
+    if (turns.length === 1) return "Every attempt";
+    return `Attempt ${place + 1}${place === turns.length - 1 ? " and later" : ""}`;
+  }
+  return (
+    <Section title="How it goes">
+      <div className={classes.turns}>
+        {turns.map((turn, place) => (
+          <TurnForm
+            // biome-ignore lint/suspicious/noArrayIndexKey: a turn is known only by its place
+            key={place}
+            title={titleOf(place)}
+            control={control}
+            turn={turn}
+            onChange={(changed) => onChange(turns.with(place, changed))}
+            onRemove={turns.length > 1 ? () => onChange(turns.toSpliced(place, 1)) : undefined}
+          />
+        ))}
+        <Button
+          variant="subtle"
+          leftSection={<IconPlus size={14} aria-hidden />}
+          onClick={() => onChange([...turns, { ...turns.at(-1), result: undefined }])}
+        >
+          Let the next attempt differ
+        </Button>
+      </div>
+    </Section>
+  );
+}
+
+function Attempts({ attempts }: Pick<RehearsedStep, "attempts">) {
+  const work = attempts.map(({ details }) => JSON.stringify(details));
+  return (
+    <Section title="What would happen">
+      <ol className={classes.attempts}>
+        {attempts.map(({ n, state, reason, began, ended, details }, place) => (
+          <li key={n}>
+            <header>
+              <StateIcon state={state} />
+              <strong>Attempt {n}</strong>
+              <span>
+                <Revealed>{reason}</Revealed>
+              </span>
+              <small>
+                at {elapsed(began)}
+                {ended !== null && ended > began && `, for ${elapsed(ended - began)}`}
+              </small>
+            </header>
+            {details.length > 0 && work[place] !== work[place - 1] && <Details details={details} />}
+          </li>
+        ))}
+      </ol>
+      <Legend pieces={attempts.flatMap(({ details }) => details.flatMap(({ words }) => words.flat()))} />
+    </Section>
+  );
+}

@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import type { CaseForm } from "@/api/rehearsals";
+import { NO_CASE, written } from "./cases";
+
+const input = (name: string, more = {}) => ({
+  name,
+  description: "",
+  required: false,
+  default: null,
+  choices: [],
+  ...more,
+});
+const plain = { outputs: [], fields: [], fans_out: false, reads_list: false };
+const FORM: CaseForm = {
+  name: "ship",
+  inputs: [input("version", { required: true }), input("channel", { default: "beta", choices: ["beta", "stable"] })],
+  steps: [
+    { ...plain, step: "constructor", results: ["succeed", "fail"], outputs: [input("size")] },
+    { ...plain, step: "ask", results: ["approve", "deny"] },
+  ],
+};
+
+test("an untouched case gives only what must be given", () => {
+  expect(written(NO_CASE, FORM)).toEqual({ inputs: { version: "example" }, steps: {} });
+});
+
+test("what the draft or the result no longer uses is left out", () => {
+  const values = { size: "3", gone: "1" };
+  const typed = {
+    inputs: { version: "2", channel: "alpha", gone: "1" },
+    steps: {
+      constructor: [{ result: "fail", values }, { values }],
+      ask: [{ result: "request_changes", seconds: "60" }],
+      gone: [{ result: "fail" }],
+    },
+  };
+  expect(written(typed, FORM)).toEqual({
+    inputs: { version: "2" },
+    steps: { constructor: [{ result: "fail" }, { outputs: { size: "3" } }], ask: { seconds: 60 } },
+  });
+});

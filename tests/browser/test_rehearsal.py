@@ -1,0 +1,53 @@
+"""Trying a draft before saving it: by hand, and against past executions."""
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import button, node, region, source_editor, state_of
+from tests.browser.editing import confirm, field, tab
+from tests.client import body_of
+from tests.server import sayso, unique
+
+SOURCE = """\
+metadata: {name: NAME}
+spec:
+  inputs: [{name: amount, required: true}]
+  steps:
+    - {id: count, kind: run, template: {script: 'echo "sum=${{ inputs.amount }}" >> "$SAYSO_OUTPUTS"'}}
+    - {id: ask, kind: approval, needs: count, when: steps.count.outputs.sum > 100, optional: true, target: "Pay?"}
+    - {id: pay, kind: run, needs: ask, template: {script: "echo paid ${{ steps.count.outputs.sum }}"}}
+"""
+
+
+def test_a_draft_is_rehearsed_downloaded_as_a_case_and_backtested(page, api, tmp_path):
+    name = unique("pay")
+    source = SOURCE.replace("NAME", name)
+    body_of(api.post("/flows", json={"source": source}))
+    small, large = api.start(name, amount="50"), api.start(name, amount="200")
+    body_of(api.post(f"/approvals/{large.approval()['name']}/decision", json={"decision": "approve"}))
+    assert (small.outcome(), large.outcome()) == ("Succeeded", "Succeeded")
+
+    page.goto(f"flows/{name}/yaml")
+    source_editor(page).fill(draft := source.replace("> 100", "> 500"))
+    tab(page, "Rehearse").click()
+    node(page, "count: Succeeded").click()
+    field(page, "sum").fill("300")
+    node(page, "pay: Succeeded").click()
+    expect(region(page, "What would happen")).to_contain_text("echo paid 300")
+    field(page, "Every attempt").select_option("fail")
+    expect(state_of(page, "Step")).to_have_text("Failed")
+    button(page, "Let the next attempt differ").click()
+    expect(state_of(page, "Step")).to_have_text("Succeeded")
+
+    button(page, "Close the step").click()
+    expect(region(page, "Path")).to_contain_text('steps.count.outputs.sum is "300"')
+    with page.expect_download() as download:
+        button(page, "Download case").click()
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    for text, code in ((draft, 0), (source, 1)):
+        (tmp_path / f"{name}.yaml").write_text(text)
+        assert sayso("rehearse", tmp_path).returncode == code
+
+    button(page, "Save").click()
+    region(page, "Backtest").get_by_text("1 of 2 would have run pay without asking.").click()
+    expect(region(page, "Backtest").get_by_role("link")).to_have_text([large.name])
+    confirm(page, 2)
