@@ -12,10 +12,10 @@ from console.api.schemas.base import Page
 from console.json_text import input_texts
 from console.presenters import approvals as present
 from executions.actions.access import executions_of
-from executions.actions.approvals import access_approval, approvals_in, approvals_of, waiting_for
+from executions.actions.approvals import access_approval, approvals_in, approvals_of, may_open_files, waiting_for
 from executions.actions.decisions import Decision, decide_approval
 from executions.paths import attachment_file
-from flows.workspaces.errors import NotFoundError
+from flows.workspaces.errors import ForbiddenError, NotFoundError
 
 router = Router(tags=["Approvals"])
 
@@ -59,6 +59,8 @@ def get_briefing(request: MemberRequest, name: str) -> Briefing:
 def get_shown_file(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
     """One of the request's files, as it was when the request was made."""
     approval = access_approval(request.auth, name)
+    if not may_open_files(request.auth, approval):
+        raise ForbiddenError("Only editors and admins can open a checkpoint's files, since secrets are not masked.")
     shown = approval.attachments.filter(path=path).first()
     if shown is None:
         raise NotFoundError(f"The request shows no file '{path}'.")

@@ -7,6 +7,7 @@ from django.db.models import Prefetch, QuerySet
 from console.api.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
 from console.presenters.executions import starting_trigger
 from executions import models
+from executions.actions.approvals import may_open_files
 from executions.approvals.eligibility import Verdict, obstacle, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
 from executions.approvals.outlook import MOST_STEPS, consequences
@@ -59,6 +60,7 @@ def request(member: Member, approval: models.Approval) -> Approval:
         restart_from=terms.restart_from,
         fields=terms.fields,
         files=list(approval.attachments.all()),
+        can_open_files=may_open_files(member, approval),
         started_by=execution.started_by.username,
         trigger=starting_trigger(execution),
         created_at=approval.created_at,
@@ -86,7 +88,7 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
         still_can_count=people.count(),
         round=place + 1,
         previous=previous and request(member, previous),
-        changes=changes_between(previous, approval) if previous else [],
+        changes=changes_between(previous, approval, opens_files=may_open_files(member, approval)) if previous else [],
         next=next((later.name for later in rounds[place + 1 :]), None),
     )
 

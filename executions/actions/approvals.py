@@ -6,8 +6,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from executions.approvals.eligibility import approver_keys
 from executions.models import Approval, InboxEntry, Vote
+from flows.compiled import plan_of
+from flows.spec.plan import ApprovalStep
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Member
+from flows.workspaces.roles import Role
 
 
 def approvals_of(member: Member) -> QuerySet[Approval]:
@@ -24,6 +27,12 @@ def access_approval(member: Member, name: str) -> Approval:
     if approval is None:
         raise NotFoundError(f"There is no approval '{name}' in this workspace.")
     return approval
+
+
+def may_open_files(member: Member, approval: Approval) -> bool:
+    """A step's `files` were chosen to be shown. A checkpoint shows all the work, with no secret masked."""
+    step = plan_of(approval.attempt.execution.version_id).by_id[approval.attempt.step]
+    return member.has_role(Role.EDITOR) or not (isinstance(step, ApprovalStep) and step.shows_work)
 
 
 def waiting_for(

@@ -54,17 +54,17 @@ def requests_of_same_step(approval: Approval) -> list[Approval]:
     return list(same_step.order_by("pk"))
 
 
-def changes_between(old: Approval, new: Approval) -> list[Change]:
-    before, after, nothing = dict(_exhibits(old)), dict(_exhibits(new)), _Exhibit("", "")
+def changes_between(old: Approval, new: Approval, *, opens_files: bool) -> list[Change]:
+    before, after, nothing = dict(_exhibits(old, opens_files)), dict(_exhibits(new, opens_files)), _Exhibit("", "")
     pairs = ((subject, before.get(subject, nothing), after.get(subject, nothing)) for subject in after | before)
     return [Change(subject, _diff(was, now)) for subject, was, now in pairs if was.identity != now.identity]
 
 
-def _exhibits(approval: Approval) -> Iterator[tuple[str, _Exhibit]]:
+def _exhibits(approval: Approval, opens_files: bool) -> Iterator[tuple[str, _Exhibit]]:
     yield "The question", _Exhibit(approval.target, approval.target)
     for file in approval.attachments.all():
         copy = attachment_file(approval.attempt.execution, file.digest)
-        yield file.path, _Exhibit(file.digest, None if file.kind in ("image", "binary") else copy)
+        yield file.path, _Exhibit(file.digest, copy if opens_files and file.kind not in ("image", "binary") else None)
     for attempt in evidence_of(approval):
         outputs = _as_lines(attempt.outputs)
         yield f"The outputs of {attempt.step}", _Exhibit(outputs, outputs)

@@ -72,6 +72,7 @@ class Approval(Answer):
     restart_from: str | None = Field(description="The step that `request_changes` sends the work back to.")
     fields: list[Input]
     files: list[File] = Field(description="For a checkpoint: `changes.diff`, then artifacts as `step/key`.")
+    can_open_files: bool
     started_by: str
     trigger: StartingTrigger | None
     created_at: datetime

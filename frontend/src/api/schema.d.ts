@@ -4312,6 +4312,8 @@ export interface components {
              * @description For a checkpoint: `changes.diff`, then artifacts as `step/key`.
              */
             files: components["schemas"]["File"][];
+            /** Can Open Files */
+            can_open_files: boolean;
             /** Started By */
             started_by: string;
             trigger: components["schemas"]["StartingTrigger"] | null;

@@ -120,3 +120,14 @@ def test_a_start_checks_its_inputs_and_takes_nothing_of_another_workspace(editor
     assert "both a file and a folder" in problem(pages=pages, worktree=upload(editor, zip_of({"flow.toml/a": ""})))
     assert "no upload" in problem(404, pages=upload(outsider, zip_of({})))
     assert "leads outside" in refusal(editor.post("/uploads?kind=directory", content=zip_of({"../a": ""})), 422)
+
+
+def test_a_checkpoint_shows_a_viewer_none_of_the_work(editor, viewer):
+    node = shell('echo "private-$SAYSO_ATTEMPT" | tee kept > "$1"', makes=["note"], human_approval=True)
+    execution = editor.start(body_of(editor.post("/flows", json=bundle({"a": node})))["metadata"]["name"])
+    body_of(editor.decide(execution.approval(), "request_changes", comment="Again."))
+    request = f"/approvals/{execution.approval()['name']}"
+    for path in ("files/changes.diff", "files/a/note", "briefing"):
+        assert ["private-2" in each.get(f"{request}/{path}").text for each in (editor, viewer)] == [True, False]
+    assert "Only editors" in refusal(viewer.get(f"{request}/files/a/note"), 403)
+    assert [body_of(each.get(request))["can_open_files"] for each in (editor, viewer)] == [True, False]
