@@ -32,12 +32,12 @@ class Cluster:
     redis_url: str = field(repr=False)
 
 
-CLUSTER_VARIABLES = ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL")
+CLUSTER_VARIABLES = ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL", "SAYSO_DATABASE_URL_FILE", "SAYSO_REDIS_URL_FILE")
 
 
 def cluster() -> Cluster | None:
     """No message repeats either address, as each holds a password."""
-    database_url, redis_url = (os.environ.get(name, "").strip() for name in CLUSTER_VARIABLES)
+    database_url, redis_url = secret("SAYSO_DATABASE_URL"), secret("SAYSO_REDIS_URL")
     if not (database_url or redis_url):
         return None
     if not (database_url and redis_url):
@@ -49,6 +49,31 @@ def cluster() -> Cluster | None:
     return Cluster(database_url, redis_url)
 
 
+def secret(name: str) -> str:
+    """Given in the variable, or in the file that NAME_FILE names, as Docker and systemd hand secrets over."""
+    text, file = os.environ.get(name, "").strip(), os.environ.get(f"{name}_FILE")
+    if not file:
+        return text
+    if text:
+        raise SettingError(f"Both {name} and {name}_FILE are set. Keep one.")
+    try:
+        text = Path(file).read_text("utf-8-sig").strip()
+    except OSError as error:
+        raise SettingError(f"{name}_FILE names {file}, which cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise SettingError(f"{name}_FILE names {file}, which is not text in UTF-8.") from None
+    if not text:
+        raise SettingError(f"{name}_FILE names {file}, which is empty.")
+    return text
+
+
+def token(name: str) -> str:
+    text = secret(name)
+    if text and not (len(text) >= 24 and all("!" <= character <= "~" for character in text)):
+        raise SettingError(f"{name} must be 24 or more ASCII characters, with no blank. Try `openssl rand -hex 24`.")
+    return text
+
+
 def data_dir() -> Path:
     return Path(os.environ.get("SAYSO_DATA_DIR") or platformdirs.user_data_dir("sayso")).expanduser().resolve()
 
@@ -58,6 +83,10 @@ def count(name: str, default: int, most: int, least: int = 1) -> int:
     if not (text.isdecimal() and least <= int(text) <= most):
         raise SettingError(f"{name} is {text!r}, and must be a whole number from {least} to {most}.")
     return int(text)
+
+
+def days(name: str) -> int | None:
+    return count(name, 1, most=36500) if os.environ.get(name, "").strip() else None
 
 
 def choice(name: str, choices: tuple[Word, ...]) -> Word:

@@ -10,6 +10,9 @@ from flows.workspaces.write import release_connection
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
+# Load balancers and Prometheus call each node by its own address. Neither answer depends on a cookie or holds a link.
+_FOR_ANY_HOST = ("/healthz", "/metrics")
+
 
 def guard(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponseBase:
@@ -29,6 +32,8 @@ def guard(get_response: Handler) -> Handler:
 
 
 def _refuse_unknown_host(request: HttpRequest) -> JsonResponse | None:
+    if request.path in _FOR_ANY_HOST:
+        return None
     try:
         request.get_host()
     except DisallowedHost:

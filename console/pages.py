@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 
 from flows.workspaces.write import UNAVAILABLE
@@ -15,6 +16,19 @@ def health(request: HttpRequest) -> HttpResponse:
     except UNAVAILABLE:
         return JsonResponse({"detail": "The database does not answer."}, status=503)
     return JsonResponse({"status": "ok"})
+
+
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.METRICS_TOKEN:
+        return JsonResponse({"detail": "Metrics are off. Set SAYSO_METRICS_TOKEN."}, status=404)
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if not (scheme.lower() == "bearer" and constant_time_compare(token.strip(), settings.METRICS_TOKEN)):
+        detail = "Send SAYSO_METRICS_TOKEN as a bearer token."
+        return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+    from console.metrics import exposition
+
+    return exposition()
 
 
 @require_safe

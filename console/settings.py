@@ -21,6 +21,9 @@ SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
 SLOT_KEPT_SECONDS = 0.25
 LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
 DRAIN_SECONDS = environment.count("SAYSO_DRAIN_SECONDS", 30, least=0, most=86400)
+RETENTION_DAYS = environment.days("SAYSO_RETENTION_DAYS")
+METRICS_TOKEN = environment.token("SAYSO_METRICS_TOKEN")
+LOG_FORMAT = environment.choice("SAYSO_LOG_FORMAT", ("text", "json"))
 # For work on the front end: the built files are looked up afresh on each request.
 RELOAD_CONSOLE = environment.choice("SAYSO_DEBUG", ("0", "1")) == "1"
 # Who can reach this process. The command that starts it knows, and sets this.
@@ -95,13 +98,18 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 13 * 1024 * 1024
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(message)s"},
+        "json": {"()": "console.json_logs.JsonFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # A refused request has been told why, and is not the operator's concern.
     # What an MCP server does wrong is told to the run, with its secrets masked.
     # A cluster's libraries would log a traceback a second while a service is away. Sayso logs a line instead.
     "loggers": {
+        "console": {"level": "INFO"},
+        "executions": {"level": "INFO"},
         "django": {"level": "ERROR"},
         "mcp": {"level": "CRITICAL"},
         "channels_redis": {"level": "CRITICAL"},

@@ -8,6 +8,7 @@ from console.sign_in import sso
 
 urlpatterns = [
     path("healthz", pages.health),
+    path("metrics", pages.metrics),
     path("sso/callback", sso.callback),
     re_path(r"^hooks/(?P<workspace>[\w.-]+)/(?P<flow>[\w.-]+)/(?P<name>[\w.-]+)/?$", hooks.call_webhook),
     path("api/v1/", api.urls),

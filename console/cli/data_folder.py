@@ -18,9 +18,6 @@ def open_data_folder(*, runs_steps: bool) -> None:
     """Set Django up on a migrated database. Outside a cluster, only one process at a time may run steps on a folder."""
     from django.db import DatabaseError
 
-    # Ignored, it would leave an operator believing that their data is somewhere it is not.
-    if os.environ.get("SAYSO_RETENTION_DAYS"):
-        raise CommandError("This version of Sayso does not support SAYSO_RETENTION_DAYS. Unset it.")
     folder, cluster = environment.data_dir(), environment.cluster()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

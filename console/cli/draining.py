@@ -3,7 +3,7 @@
 import signal
 import time
 
-from console.cli.terminal import say
+from console.cli.announcing import announce
 
 _POLL_SECONDS = 0.05
 
@@ -21,6 +21,6 @@ def drain() -> None:
     deadline = time.monotonic() + settings.DRAIN_SECONDS
     if settings.DRAIN_SECONDS and (running := len(leases.held())):
         steps = "1 running step" if running == 1 else f"{running} running steps"
-        say(f"Waiting up to {settings.DRAIN_SECONDS} s for {steps}. Press Ctrl-C to stop now.", "yellow")
+        announce(f"Waiting up to {settings.DRAIN_SECONDS} s for {steps}. Press Ctrl-C to stop now.", "yellow")
     while leases.held() and not signals and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from console.cli.announcing import announce
 from console.cli.data_folder import open_data_folder
 from console.cli.draining import drain
 from console.cli.errors import CommandError
-from console.cli.terminal import show
 
 
 def serve(
@@ -35,7 +35,7 @@ def serve(
     url = settings.BASE_URL = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
     greeting = _prepare_first_use(url, examples)
     with _running_engine():
-        serve_http(str(address), port, lambda: show(greeting))
+        serve_http(str(address), port, lambda: announce(greeting))
         drain()
 
 

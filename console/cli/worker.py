@@ -4,10 +4,10 @@ import signal
 import threading
 
 from console import environment
+from console.cli.announcing import announce
 from console.cli.data_folder import open_data_folder
 from console.cli.draining import drain
 from console.cli.errors import CommandError
-from console.cli.terminal import show
 
 
 def worker() -> None:
@@ -30,7 +30,7 @@ def worker() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: ending.set())
     greeting = f"Sayso is working, with {settings.SLOTS} slots\nIts data is in {settings.DATA_DIR}\n"
-    with running_node() as queue, consuming(queue, lambda: show(greeting), ending.set) as consumer:
+    with running_node() as queue, consuming(queue, lambda: announce(greeting), ending.set) as consumer:
         ending.wait()
         if consumer.has_ended:
             raise CommandError("The worker can no longer take work. The cause is logged above.")

@@ -1,7 +1,10 @@
 """Cancelling, retrying and deleting an execution."""
 
+from datetime import datetime
+
 from executions.actions.access import access_execution, check_step
 from executions.approvals.guards import outdated_approvals
+from executions.backup_lock import unless_backing_up
 from executions.broadcast import broadcast
 from executions.engine.news import Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
@@ -14,7 +17,7 @@ from executions.store.snapshots import load_snapshot, steps_of
 from executions.store.transition import transition
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
-from flows.workspaces.models import Member
+from flows.workspaces.models import Member, User
 from flows.workspaces.write import write
 
 
@@ -54,19 +57,27 @@ def resume_execution(member: Member, name: str) -> Execution:
 
 
 def delete_execution(member: Member, name: str) -> None:
+    delete_family(access_execution(member, name).pk, member.user)
+
+
+def delete_family(root_id: int, actor: User | None, ended_before: datetime | None = None) -> None:
     """Delete an ended execution with its children and their own files."""
-    with write():
+    with unless_backing_up(), write():
         # The lock is held until the outer block ends, so no retry can reopen it meanwhile.
-        with transition(access_execution(member, name).pk, member.user) as door:
+        with transition(root_id, actor) as door:
             _check_is_root(door.execution, "Delete that one")
-        family = _with_descendants(door.execution)
+        root, family = door.execution, _with_descendants(door.execution)
         still_running = Attempt.objects.filter(execution__in=family, lease_until__isnull=False)
         if any(each.state not in ENDED for each in family) or still_running.exists():
-            raise ConflictError(f"{name} is still under way. Cancel it, and delete it once its programs have stopped.")
-        Execution.objects.filter(pk=door.execution.pk).delete()
+            raise ConflictError(
+                f"{root.name} is still under way. Cancel it, and delete it once its programs have stopped."
+            )
+        if ended_before and not (root.finished_at and root.finished_at < ended_before):
+            raise ConflictError(f"{root.name} has run again since.")
+        Execution.objects.filter(pk=root.pk).delete()
         # Its journal goes with it, so the audit log is where sockets learn of this last change.
-        audit.record(member.workspace, member.user, "execution.delete", name, {"seq": door.execution.seq + 1})
-        broadcast(member.workspace_id, door.execution.pk, ended=True)
+        audit.record(root.workspace, actor, "execution.delete", root.name, {"seq": root.seq + 1})
+        broadcast(root.workspace_id, root.pk, ended=True)
     for each in family:
         remove_tree(own_folder(each))
 

@@ -14,6 +14,7 @@ from executions.artifacts.uploads import clear_incoming
 from executions.dispatch import Task
 from executions.node.leases import leases
 from executions.node.logged import logged
+from executions.node.retention import RETENTION_SECONDS, delete_expired
 from executions.node.sweeper import PATIENCE
 
 _TIDYING_SECONDS = 600
@@ -72,7 +73,7 @@ def looping(sweep: Callable[[], datetime], chores: Iterable[tuple[float, Callabl
     """Each chore comes with the seconds between its runs."""
     stopping = threading.Event()
     threading.Thread(target=_keep_sweeping, args=[stopping, sweep], daemon=True).start()
-    for seconds, chore in (*chores, (_TIDYING_SECONDS, clear_incoming)):
+    for seconds, chore in (*chores, (_TIDYING_SECONDS, clear_incoming), (RETENTION_SECONDS, delete_expired)):
         threading.Thread(target=_repeat, args=[stopping, seconds, chore], daemon=True).start()
     try:
         yield

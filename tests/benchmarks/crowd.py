@@ -1,5 +1,6 @@
 """A server with 100,000 waiting executions, beside an empty one. The rows are copies of a real one."""
 
+import secrets
 import sqlite3
 import statistics
 from contextlib import closing
@@ -7,14 +8,16 @@ from contextlib import closing
 from tests.benchmarks.footprint import idle_figures
 from tests.benchmarks.listings import copy_waiting
 from tests.benchmarks.sandbox import chaining
-from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_of
+from tests.benchmarks.timing import CHAIN, fresh_server, median_of, report, seconds_of
+from tests.client import Client
 from tests.flow_builders import approval
 
 WAITING = 100_000
+CROWDED = {"SAYSO_SANDBOX": "off", "SAYSO_METRICS_TOKEN": secrets.token_hex(24)}
 
 
 def run():
-    with fresh_server(SAYSO_SANDBOX="off") as empty, fresh_server(SAYSO_SANDBOX="off") as crowded:
+    with fresh_server(SAYSO_SANDBOX="off") as empty, fresh_server(**CROWDED) as crowded:
         crowded.client().launch(approval()).approval()
         crowded.stop()
         with closing(sqlite3.connect(crowded.data / "sayso.sqlite3")) as database, database:
@@ -25,3 +28,6 @@ def run():
         alone, among = map(statistics.median, zip(*rounds, strict=True))
         report(f"chain of {CHAIN} among {WAITING:,} waiting", f"{among:.3f} s ({among / alone:.2f}x)")
         report(f"idle server with {WAITING:,} waiting", idle_figures(crowded))
+        prometheus = Client(crowded.url, "", CROWDED["SAYSO_METRICS_TOKEN"])
+        scrape = median_of(lambda: seconds_of(lambda: prometheus.get(f"{crowded.url}/metrics").raise_for_status()))
+        report(f"metrics with {WAITING:,} waiting", f"{scrape * 1000:.0f} ms")

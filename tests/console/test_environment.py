@@ -1,4 +1,4 @@
-"""The single sign-on settings."""
+"""Reading the settings."""
 
 import pytest
 
@@ -24,3 +24,20 @@ def test_nobody_joins_uninvited_unless_domains_are_named(monkeypatch):
 def test_half_a_setup_or_an_unencrypted_provider_is_refused(monkeypatch, fault):
     with pytest.raises(environment.SettingError, match="SAYSO_OIDC_ISSUER"):
         read(monkeypatch, **fault)
+
+
+def test_a_secret_may_come_in_a_file_as_an_editor_saves_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("SAYSO_METRICS_TOKEN_FILE", str(file := tmp_path / "token"))
+    file.write_bytes(b"\xef\xbb\xbf" + b"t" * 24 + b"\r\n")
+    assert environment.token("SAYSO_METRICS_TOKEN") == "t" * 24
+    for content, cause in ((b"\n", "is empty"), (b"short", "24 or more"), ("t".encode("utf-16"), "UTF-8")):
+        file.write_bytes(content)
+        with pytest.raises(environment.SettingError, match=cause):
+            environment.token("SAYSO_METRICS_TOKEN")
+
+
+@pytest.mark.parametrize("text", ["0", "-1", "30d", "1.5"])
+def test_a_doubtful_retention_is_refused(monkeypatch, text):
+    monkeypatch.setenv("SAYSO_RETENTION_DAYS", text)
+    with pytest.raises(environment.SettingError, match="whole number from 1"):
+        environment.days("SAYSO_RETENTION_DAYS")
