@@ -11,6 +11,8 @@ from flows.spec.editing.steps import Steps
 from flows.spec.wording import listed, quoted
 from flows.spec.yaml_format.paths import Path, dotted, split_at_step
 
+# A mention, after the step that holds it and its path from there.
+_Placed = tuple[str | None, Path, Mention]
 _VERBS = {"field": "names", "expression": "reads", "folder": "uses the files of"}
 
 
@@ -54,7 +56,7 @@ def removal_of(document: Any, edits: Sequence[Edit]) -> Removal | None:
     before = Steps(_under_new_names(document, edits))
     cut, joined = (_outcome(document, edits, reconnect=reconnect) for reconnect in (False, True))
     # The two differ only in their needs, and a need cannot be what breaks.
-    mentions = list(mentions_in(cut))
+    mentions = [(*split_at_step(cut, mention.path), mention) for mention in mentions_in(cut)]
     return Removal(_effects(before, cut, mentions), None if joined == cut else _effects(before, joined, mentions))
 
 
@@ -71,15 +73,14 @@ def _outcome(document: Any, edits: Sequence[Edit], *, reconnect: bool) -> Any:
     return document
 
 
-def _effects(before: Steps, document: Any, mentions: list[Mention]) -> Effects:
+def _effects(before: Steps, document: Any, mentions: list[_Placed]) -> Effects:
     after = Steps(document)
-    breaks = {(found.step, found.path, found.reads): found for found in _breaks(before, after, document, mentions)}
+    breaks = {(found.step, found.path, found.reads): found for found in _breaks(before, after, mentions)}
     return Effects(tuple(breaks.values()), tuple(_lost_approvals(before, after)))
 
 
-def _breaks(before: Steps, after: Steps, document: Any, mentions: list[Mention]) -> Iterator[Break]:
-    for mention in mentions:
-        reader, path = split_at_step(document, mention.path)
+def _breaks(before: Steps, after: Steps, mentions: list[_Placed]) -> Iterator[Break]:
+    for reader, path, mention in mentions:
         if _reaches(before, reader, mention.step_id) and not _reaches(after, reader, mention.step_id):
             fate = "which it no longer waits for" if mention.step_id in after.by_id else "which is removed"
             yield Break(reader, path, mention.step_id, f"{_in_words(reader, path, mention)}, {fate}.")
