@@ -24,7 +24,9 @@ def test_a_draft_outlasts_a_reload_and_a_conflict_loses_neither_side(page, flow,
     page.keyboard.press("Control+s")
     expect(page.get_by_role("region", name="Your changes").get_by_role("insertion")).to_have_text("# mine")
 
-    theirs = flow.save(flow.first.replace("Compile", "Link") + "# theirs\n")
+    theirs = flow.first.replace("Compile", "Link") + "# theirs\n"
+    # At the last moment, so that only the server can notice.
+    page.route("**/flows", lambda route: flow.save(theirs) and route.continue_(), times=1)
     button(page, "Save as version 2").click()
     expect(page.get_by_role("region", name="Their changes")).to_contain_text("# theirs")
     expect(button(page, "Merge")).to_be_disabled()
@@ -34,6 +36,13 @@ def test_a_draft_outlasts_a_reload_and_a_conflict_loses_neither_side(page, flow,
     button(page, "Merge").click()
     confirm(page, 3)
     assert flow.stored() == f"{theirs}# mine\n"
+
+
+def test_an_open_editor_shows_what_another_saves(page, flow):
+    page.goto(flow.path)
+    expect(node(page, "ship")).to_be_visible()
+    flow.save(flow.first.replace("ship", "deliver"))
+    expect(node(page, "deliver")).to_be_visible()
 
 
 def test_any_two_versions_compare_and_an_old_one_is_restored_as_a_new_one(page, flow):

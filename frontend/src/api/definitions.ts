@@ -10,20 +10,26 @@ import { queryClient, refresh } from "./queryClient";
 import type { Collection, Definition } from "./types";
 
 const TYPING_PAUSE_MS = 150;
+/** Shows what others save meanwhile, as with `sayso apply`. The socket tells only of executions. */
+const POLLED = { refetchInterval: 5000 };
 
 export function useFlows(search = "") {
   const { workspace } = useWorkspace();
   const [q] = useDebouncedValue(search, TYPING_PAUSE_MS);
-  return useListing([...keys.definitionLists(workspace, "flows"), q], (cursor) =>
-    body(api.GET(`${WS}/flows`, { params: { path: { workspace }, query: { q, cursor } } })),
+  return useListing(
+    [...keys.definitionLists(workspace, "flows"), q],
+    (cursor) => body(api.GET(`${WS}/flows`, { params: { path: { workspace }, query: { q, cursor } } })),
+    POLLED,
   );
 }
 
 export function useAgents(search = "") {
   const { workspace } = useWorkspace();
   const [q] = useDebouncedValue(search, TYPING_PAUSE_MS);
-  return useListing([...keys.definitionLists(workspace, "agents"), q], (cursor) =>
-    body(api.GET(`${WS}/agents`, { params: { path: { workspace }, query: { q, cursor } } })),
+  return useListing(
+    [...keys.definitionLists(workspace, "agents"), q],
+    (cursor) => body(api.GET(`${WS}/agents`, { params: { path: { workspace }, query: { q, cursor } } })),
+    POLLED,
   );
 }
 
@@ -32,6 +38,7 @@ export function useFlow(name: string) {
   return useQuery({
     queryKey: keys.definition(workspace, "flows", name),
     queryFn: () => body(api.GET(`${WS}/flows/{name}`, { params: { path: { workspace, name } } })),
+    ...POLLED,
   });
 }
 
@@ -50,6 +57,7 @@ export function useAgent(name: string) {
   return useQuery({
     queryKey: keys.definition(workspace, "agents", name),
     queryFn: () => body(api.GET(`${WS}/agents/{name}`, { params: { path: { workspace, name } } })),
+    ...POLLED,
   });
 }
 
@@ -63,8 +71,13 @@ export function useExamples() {
 
 export function useVersions(collection: Collection, name: string) {
   const { workspace } = useWorkspace();
-  return useListing([...keys.definitionLists(workspace, collection), { versionsOf: name }], (cursor) =>
-    body(api.GET(`${WS}/${collection}/{name}/versions`, { params: { path: { workspace, name }, query: { cursor } } })),
+  return useListing(
+    [...keys.definitionLists(workspace, collection), { versionsOf: name }],
+    (cursor) =>
+      body(
+        api.GET(`${WS}/${collection}/{name}/versions`, { params: { path: { workspace, name }, query: { cursor } } }),
+      ),
+    POLLED,
   );
 }
 

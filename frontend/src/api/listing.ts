@@ -1,6 +1,7 @@
 import { keepPreviousData, type QueryKey, useInfiniteQuery } from "@tanstack/react-query";
 
 type Page<Item> = { items: Item[]; next: string | null };
+type Options = { keepWhileLoading?: boolean; refetchInterval?: number };
 
 /**
  * A listing that grows a page at a time; its `data` is the items of all pages so far.
@@ -9,7 +10,7 @@ type Page<Item> = { items: Item[]; next: string | null };
 export function useListing<Item>(
   queryKey: QueryKey,
   fetchPage: (cursor: string | undefined) => Promise<Page<Item>>,
-  { keepWhileLoading = true } = {},
+  { keepWhileLoading = true, refetchInterval }: Options = {},
 ) {
   return useInfiniteQuery({
     queryKey,
@@ -17,6 +18,7 @@ export function useListing<Item>(
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next,
     select: ({ pages }) => pages.flatMap((page) => page.items),
+    refetchInterval,
     placeholderData: keepWhileLoading ? keepPreviousData : undefined,
   });
 }
