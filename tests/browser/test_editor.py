@@ -128,7 +128,7 @@ def test_choosing_a_step_selects_its_text_and_the_reverse(page, flow):
 
 def test_completion_knows_the_scope_and_hover_explains(page, flow):
     page.goto(f"{flow.path}/yaml")
-    source_editor(page).get_by_text("needs").first.hover()
+    source_editor(page).get_by_text("needs", exact=True).first.hover()
     expect(page.get_by_text("The steps that must be done before it starts.")).to_be_visible()
 
     append(page, "    - id: rest\n      kind: sleep\n      needs: [build]\n      when: ")
