@@ -9,6 +9,9 @@ from executions.engine.states import ENDED, State
 from executions.replay.history import History
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, Step
 
+# The steps that act on the world.
+Working = RunStep | AgentStep | FlowStep
+
 _VERBS = {"approval": "asked for", "wait_event": "waited at", "sleep": "paused at", "gate": "come to"}
 _ENDINGS = {State.SUCCEEDED: "succeeded", State.FAILED: "failed", State.CANCELLED: "been cancelled"}
 
@@ -27,18 +30,18 @@ class Comparison:
         self._history = history
         self._found: dict[Finding, None] = {}
         self._unasked: set[str] = set()
-        self._approvals = [step.id for step in history.plan.steps_of(ApprovalStep) if self._ran(step.id)]
+        self._approvals = [step.id for step in history.plan.steps_of(ApprovalStep) if self._history.ran(step.id)]
         # Whether the replay has come to something that the record cannot answer.
         self.is_lost = False
 
     def began(self, step: Step, snapshot: Snapshot) -> None:
-        if step.id not in self._history.plan.by_id:
+        if not self._history.has(step):
             if not snapshot.steps[step.id].open or step.kind == "sleep":
                 self._differs(f"would have {_did(step)}, which is new")
             return
-        if not self._ran(step.id):
+        if not self._history.ran(step.id):
             self._differs(f"would have {_did(step)}, which {self._fate(step.id)}")
-        if self._approvals and isinstance(step, RunStep | AgentStep | FlowStep):
+        if self._approvals and isinstance(step, Working):
             self._check_asked(step, snapshot)
 
     def step_changed(self, change: StepChanged) -> None:
@@ -69,15 +72,12 @@ class Comparison:
     def _check_asked(self, step: Step, snapshot: Snapshot) -> None:
         """Only the first steps past a missing approval are named."""
         before = self._draft.ancestors[step.id]
-        asked_then = [each for each in self._approvals if self._was_asked_before(each, step.id)]
-        lacking = [each for each in asked_then if not (each in before and snapshot.steps[each].attempt)]
+        asked = {each.id for each in self._draft.steps_of(ApprovalStep) if snapshot.steps[each.id].attempt} & before
+        lacking = [each for each in self._approvals if each not in asked and self._was_asked_before(each, step.id)]
         if not lacking or not self._unasked.isdisjoint(before):
             return
         self._unasked.add(step.id)
-        is_asked = any(
-            each.id in before and snapshot.steps[each.id].attempt for each in self._draft.steps_of(ApprovalStep)
-        )
-        how = f"without asking for `{lacking[0]}`" if is_asked else "without asking"
+        how = f"without asking for `{lacking[0]}`" if asked else "without asking"
         self._found[Finding(f"would have run `{step.id}` {how}", certain=True, unasked=True)] = None
 
     def _was_asked_before(self, approval: str, step_id: str) -> bool:
@@ -104,19 +104,16 @@ class Comparison:
 
     def _step_at_end(self, step: Step, snapshot: Snapshot) -> str | None:
         now = snapshot.steps.get(step.id)
-        if now is None:
-            return f"would not have {_did(step)}, which the draft removes" if self._ran(step.id) else None
+        if now is None or not self._history.has(self._draft.by_id[step.id]):
+            return f"would not have {_did(step)}, which the draft removes" if self._history.ran(step.id) else None
         if now.attempt and (step.id, now.attempt + 1) in self._history.attempts:
             return f"would have {_did(step)} fewer times"
         if now.state == self._history.final_states[step.id] or now.state in (State.SKIPPED, State.FAILED):
             return None
         if now.state is State.SUCCEEDED:
-            return f"would have got past `{step.id}`" if self._ran(step.id) else None
+            return f"would have got past `{step.id}`" if self._history.ran(step.id) else None
         # Where a failure is named already, all that it cancels would only repeat it.
         return None if self._found else f"would have cancelled `{step.id}`"
-
-    def _ran(self, step_id: str) -> bool:
-        return (step_id, 1) in self._history.attempts
 
     def _fate(self, step_id: str) -> str:
         return "was skipped" if self._history.final_states[step_id] == State.SKIPPED else "never started"

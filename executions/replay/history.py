@@ -11,7 +11,7 @@ from executions.engine.result import Result
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
 from executions.replay.notes import Note, decoded
-from flows.spec.plan import Plan
+from flows.spec.plan import Plan, Step
 
 
 class Received(NamedTuple):
@@ -59,6 +59,13 @@ class History:
     timers: dict[datetime, tuple[datetime, float]] = field(default_factory=dict)
     # The steps that were skipped or failed at any time, each with that state.
     turned: set[tuple[str, str]] = field(default_factory=set)
+
+    def has(self, step: Step) -> bool:
+        """Whether a draft's step was in the flow. One of another kind only has the same id."""
+        return type(self.plan.by_id.get(step.id)) is type(step)
+
+    def ran(self, step_id: str) -> bool:
+        return (step_id, 1) in self.attempts
 
     def fill(self, notes: Sequence[Note], events: Iterable[Received]) -> None:
         times = [datetime.fromisoformat(note["at"]) for note in notes]

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from executions.engine.changes import AttemptOpened, StepChanged
 from executions.engine.decide import decide
@@ -17,11 +18,11 @@ from executions.engine.news import AttemptEnded, News, RetryAsked
 from executions.engine.result import Restart
 from executions.engine.retrying import retry_problem
 from executions.engine.snapshot import StepState
-from executions.replay.findings import Comparison, Finding
+from executions.replay.findings import Comparison, Finding, Working
 from executions.replay.fingerprints import Fingerprinter
 from executions.replay.history import Act, History, Received, Recorded
 from executions.replay.starting import inputs_for_draft
-from flows.spec.plan import AgentStep, FlowStep, GateStep, Plan, RunStep, SleepStep, Step, WaitEventStep
+from flows.spec.plan import AgentStep, GateStep, Plan, RunStep, SleepStep, Step, WaitEventStep
 
 # When, in which call of the engine, and the step and number of the attempt.
 _Ending = tuple[datetime, float, str, int]
@@ -128,7 +129,7 @@ class _Replay:
 
     def _follow(self, opened: AttemptOpened) -> None:
         step, key = self._draft.by_id[opened.step], (opened.step, opened.attempt)
-        recorded = self._history.attempts.get(key)
+        recorded = self._history.attempts.get(key) if self._history.has(step) else None
         if opened.attempt == 1:
             self._comparison.began(step, self._snapshot)
         if recorded:
@@ -141,7 +142,8 @@ class _Replay:
             else:
                 order = recorded.order if recorded.result else math.inf
                 heapq.heappush(self._endings, (recorded.closed_at + self._shift, order, *key))
-        self._unplayed.pop(key, None)
+        if recorded:
+            self._unplayed.pop(key, None)
 
     def _doubt(self, step: Step, opened: AttemptOpened, recorded: Recorded) -> str | None:
         """Why the recorded result may not hold for this attempt."""
@@ -161,12 +163,8 @@ class _Replay:
 
     def _missed_work(self, opened: AttemptOpened) -> str | None:
         """Steps share files, so a result also rests on the programs that had run before it."""
-        plan = self._history.plan
-        for step_id, number in self._unplayed:
-            if (step_id, number) == (opened.step, opened.attempt):
-                break
-            if step_id in plan.ancestors[opened.step] and isinstance(
-                plan.by_id[step_id], RunStep | AgentStep | FlowStep
-            ):
-                return step_id
-        return None
+        plan, own = self._history.plan, (opened.step, opened.attempt)
+        before = plan.ancestors[opened.step]
+        unplayed = [step_id for step_id, _ in takewhile(own.__ne__, self._unplayed) if step_id in before]
+        not_awaited = [each for each in sorted(before - self._draft.ancestors[opened.step]) if self._history.ran(each)]
+        return next((each for each in unplayed + not_awaited if isinstance(plan.by_id[each], Working)), None)

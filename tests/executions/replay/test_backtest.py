@@ -201,6 +201,26 @@ DRAFTS = [
         {},
         {"would have run `tell`, for which there is no recorded result": (False, RAN)},
     ),
+    (
+        [STEPS["count"], sleep("ask", needs=["count"], when="steps.count.outputs.n == 200"), STEPS["pay"]],
+        {},
+        {
+            "would have paused at `ask`, which is new": (True, ["200"]),
+            "would have skipped `ask`": (True, ["300", "900"]),
+            "would have run `pay` without asking": (True, ["200", "300", "900"]),
+            "would not have asked for `ask`, which the draft removes": (True, ["200", "900"]),
+            "would have run `pay`, which never started": (True, ["300"]),
+            "would have run `pay`, for which there is no recorded result": (False, ["300"]),
+        },
+    ),
+    (
+        changed(ask={"needs": [], "when": "inputs.amount > 100"}),
+        {},
+        {
+            "would have run `pay` without the work that `count` had done before it": (False, ["50"]),
+            "would have asked for `ask` without the work that `count` had done before it": (False, [*PAST][1:]),
+        },
+    ),
     (with_script(f"{FAILS_ONCE} # none"), {}, {}),
     (with_script("true"), {}, {"would have run `pay` in a form that differs from the recorded one": (False, RAN)}),
     (

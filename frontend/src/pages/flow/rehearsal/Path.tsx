@@ -35,7 +35,7 @@ export function Path({
               <Revealed>{reason}</Revealed>
               {state === "Succeeded" && !reason && <Unset names={steps[step]?.unset ?? []} />}
             </span>
-            <small>{elapsed(at)}</small>
+            <small>at {elapsed(at)}</small>
           </button>
         </li>
       ))}

@@ -15,6 +15,7 @@ type Props = {
 
 export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
   const result = resultOf(turn, control);
+  const values = valuesWith(result, control);
   const bound = (name: Exclude<keyof Turn, "values">, clean = (text: string) => text) => ({
     value: turn[name] ?? "",
     onChange: (event: ChangeEvent<{ value: string }>) =>
@@ -59,7 +60,8 @@ export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
             {...bound("failing")}
           />
         )}
-        {valuesWith(result, control).map((input) => (
+        {values.length > 0 && <small>{result === "approve" ? "Its form" : "Outputs that the flow reads"}</small>}
+        {values.map((input) => (
           <InputField
             key={input.name}
             input={input}
