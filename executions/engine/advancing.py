@@ -35,10 +35,12 @@ def _advance_each(draft: Draft, *, is_stopped: bool = False) -> None:
     after_a_skipped_approval = False
     for step in draft.plan.in_order:
         culprit = next((culprits[need] for need in step.needs if need in culprits), None) if culprits else None
-        ready = settled.issuperset(step.needs)
+        ready, state = settled.issuperset(step.needs), draft.steps[step.id].state
+        if state is State.PENDING and not (ready or culprit):
+            continue
         if after_a_skipped_approval and ready:
             pass_on_missing_approval(draft, step)
-        state = _advance(draft, step, ready, culprit)
+        state = state if state in ENDED else _advance(draft, step, ready, culprit)
         after_a_skipped_approval |= state is State.SKIPPED and isinstance(step, ApprovalStep)
         if state is State.FAILED and draft.plan.on_failure == "stop" and not is_stopped:
             return

@@ -51,7 +51,8 @@ def _succeed(draft: Draft, step: Step, result: Success) -> None:
     done = replace(current, open=False, outputs=result.outputs, spent=spent, rounds=current.rounds + 1, first_pass=0)
     if any(step.id in gate.reviewers for gate in draft.plan.gates):
         done = replace(done, remarks="\n\n".join(filter(None, (result.summary, result.feedback))))
-    draft.steps[step.id] = replace(done, state=State.SUCCEEDED)
+    if step.repeat:
+        draft.steps[step.id] = replace(done, state=State.SUCCEEDED)
     unmet = _unmet(draft, step.repeat)
     draft.steps[step.id] = done
 

@@ -28,17 +28,23 @@ class Draft:
         return None if seconds is None else self.now + timedelta(seconds=seconds)
 
     def set_step(self, step_id: str, new: StepState) -> None:
+        self._put(step_id, self._moved(new, new.state, new.reason) if new.state in ENDED else new)
+
+    def move_step(self, step_id: str, state: State, reason: str = "") -> None:
+        self._put(step_id, self._moved(self.steps[step_id], state, reason))
+
+    def _moved(self, step: StepState, state: State, reason: str) -> StepState:
+        if state in ENDED:
+            return replace(step, state=state, reason=reason, open=False, due_at=None, ended_at=self.now)
+        return replace(step, state=state, reason=reason)
+
+    def _put(self, step_id: str, new: StepState) -> None:
         old = self.steps[step_id]
-        if new.state in ENDED:
-            new = replace(new, open=False, due_at=None, ended_at=self.now)
         if new.state is State.FAILED:
             new = replace(new, failure_rank=1 + max(step.failure_rank for step in self.steps.values()))
         self.steps[step_id] = new
         if (new.state, new.reason) != (old.state, old.reason):
             self.changes.append(StepChanged(step_id, new.state, new.reason))
-
-    def move_step(self, step_id: str, state: State, reason: str = "") -> None:
-        self.set_step(step_id, replace(self.steps[step_id], state=state, reason=reason))
 
     def move_execution(self, state: State, reason: str = "") -> None:
         if (state, reason) != (self.execution.state, self.execution.reason):

@@ -21,7 +21,7 @@ def must_stop(draft: Draft) -> bool:
     """Whether only handlers may go on."""
     if draft.execution.timed_out_at:
         return True
-    return draft.plan.on_failure == "stop" and any(step.state is State.FAILED for step in draft.steps.values())
+    return draft.plan.on_failure == "stop" and State.FAILED in [step.state for step in draft.steps.values()]
 
 
 def stop_all_but_handlers(draft: Draft) -> None:

@@ -68,8 +68,8 @@ class Snapshot:
 
     def next_due(self) -> datetime | None:
         """When time alone will next change this execution."""
-        times = [self.deadline, *(step.due_at for step in self.steps.values())]
-        return min(filter(None, times), default=None)
+        times = [step.due_at for step in self.steps.values() if step.due_at]
+        return min([*times, self.deadline] if self.deadline else times, default=None)
 
     def first_failed(self) -> str | None:
         failed = [step_id for step_id, step in self.steps.items() if step.state is State.FAILED]

@@ -165,6 +165,8 @@ class _Replay:
         """Steps share files, so a result also rests on the programs that had run before it."""
         plan, own = self._history.plan, (opened.step, opened.attempt)
         before = plan.ancestors[opened.step]
+        if next(iter(self._unplayed)) == own and before <= self._draft.ancestors[opened.step]:
+            return None
         unplayed = [step_id for step_id, _ in takewhile(own.__ne__, self._unplayed) if step_id in before]
         not_awaited = [each for each in sorted(before - self._draft.ancestors[opened.step]) if self._history.ran(each)]
         return next((each for each in unplayed + not_awaited if isinstance(plan.by_id[each], Working)), None)
