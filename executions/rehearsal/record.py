@@ -18,6 +18,9 @@ from executions.rehearsal.controls import Control, names_within
 from flows.spec.plan import Plan, Step
 from flows.spec.preview import Detail, Known, fact, shortened, step_details
 
+# In JSON. A long list of short items is mostly this.
+_CHARACTERS_AROUND_A_PIECE = 80
+
 
 @dataclass(kw_only=True)
 class RehearsedAttempt:
@@ -90,7 +93,8 @@ class Recorder:
     def add_details(self, step_id: str, details: list[Detail]) -> None:
         """To its latest attempt."""
         self._attempts[step_id][-1].details += details
-        self.characters += sum(len(piece.text) + 1 for detail in details for word in detail.words for piece in word)
+        pieces = (piece for detail in details for word in detail.words for piece in word)
+        self.characters += sum(len(piece.text) + _CHARACTERS_AROUND_A_PIECE for piece in pieces)
 
     def finish(self, snapshot: Snapshot, now: datetime, halt: str, controls: Iterable[Control]) -> Rehearsal:
         unset: dict[str, list[str]] = {step_id: [] for step_id in snapshot.steps}

@@ -125,6 +125,9 @@ def test_a_toml_gate_goes_round_until_its_work_is_blocked():
 
 def test_it_ends_whatever_the_flow(monkeypatch):
     assert "no time limit" in play(compile_flow(event()), wait={"result": "timeout"}).halt
+    monkeypatch.setattr(playing, "MOST_CHARACTERS", 100_000)
+    long_list = call("each", "child", for_each=str([1] * 1000), repeat={"until": "false", "max": 20})
+    assert play(compile_flow(long_list)).halt.startswith("Stopped after 2 attempts")
     monkeypatch.setattr(playing, "MOST_ATTEMPTS", 10)
     endless = play(compile_flow(sleep(repeat={"until": "false", "max": 20})))
     assert (endless.state, endless.halt[:25]) == ("Running", "Stopped after 11 attempts")

@@ -49,7 +49,9 @@ export function Overview({ form, fileName, typed, rehearsal, isCurrent, error, o
         </Group>
       </div>
       <PanelBody>
-        <Text size="sm" c="dimmed">Nothing is run, and the clock is virtual. Choose a step to set how it goes.</Text>
+        <Text size="sm" c="dimmed">
+          Nothing is run, and the clock is virtual. Choose a step to set how it goes.
+        </Text>
         {form.inputs.length > 0 && (
           <Section title="Inputs">
             <Stack gap={10}>

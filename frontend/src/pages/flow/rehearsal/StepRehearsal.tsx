@@ -34,7 +34,9 @@ export function StepRehearsal({ node, step, error, control, turns, onChange, onC
         {control ? (
           <Turns control={control} turns={turns} onChange={onChange} />
         ) : (
-          <Text size="sm" c="dimmed">The engine decides this step by itself.</Text>
+          <Text size="sm" c="dimmed">
+            The engine decides this step by itself.
+          </Text>
         )}
         <FailureNotice error={error} />
         {step?.reason && step.reason !== step.attempts.at(-1)?.reason && (
