@@ -12,7 +12,7 @@ from executions import models
 from flows.compiled import plan_of
 
 _SHOWN_CHARACTERS = 500
-_OF_THE_CHILD = {"execution": "name", "started_at": "started_at", "finished_at": "finished_at", "outputs": "outputs"}
+_OF_THE_CHILD = {"execution": "name", "started_at": "created_at", "finished_at": "finished_at", "outputs": "outputs"}
 
 
 def item_counts(execution: models.Execution) -> dict[int, dict[str, int]]:

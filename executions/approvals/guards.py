@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from executions.approvals.attachments import changed_file
+from executions.engine.consent import holds_back
 from executions.engine.retrying import reset_by_retry
 from executions.engine.states import ApprovalState, State
 from executions.models import Approval, Attempt, Execution
@@ -52,12 +53,15 @@ def _guards(execution: Execution, step_id: str) -> list[tuple[str, int]]:
     So a sleep or a wait between an approval and a program leaves no gap.
     """
     plan = plan_of(execution.version_id)
-    ancestors = plan.ancestors[step_id]
-    showing = [step.id for step in plan.steps_of(ApprovalStep) if step.files and step.id in ancestors]
+    ancestors, own = plan.ancestors[step_id], plan.by_id[step_id]
+    approvals = (step for step in plan.steps_of(ApprovalStep) if step.files and step.id in ancestors)
+    # An alert must run even when a changed file is what went wrong.
+    showing = [step.id for step in approvals if holds_back(step, own)]
     if not showing:
         return []
     steps = steps_of(execution)
     succeeded = {each for each in ancestors if steps[each].state is State.SUCCEEDED}
-    programs = [each for each in succeeded if isinstance(plan.by_id[each], RunStep | AgentStep)]
-    acted_on = frozenset[str]().union(*(plan.ancestors[each] for each in programs)) - set(plan.by_id[step_id].needs)
+    checked = succeeded - {step.id for step in plan.handlers}
+    programs = [each for each in checked if isinstance(plan.by_id[each], RunStep | AgentStep)]
+    acted_on = frozenset[str]().union(*(plan.ancestors[each] for each in programs)) - set(own.needs)
     return [(each, steps[each].attempt) for each in showing if each in succeeded and each not in acted_on]

@@ -36,6 +36,8 @@ class Consequence:
     even_if_denied: bool
     # Other approvals that it waits for, still to be given.
     also_needs: list[str]
+    # It is inside a `for_each`, and the counts below are for one item.
+    per_item: bool
     most_attempts: int
     most_rounds: int
     details: list[Detail]
@@ -52,6 +54,7 @@ class _Knowledge(Known):
     asking: Step | None = None
     # The steps that a failure or the deadline has already come before.
     after_failure: frozenset[str] = frozenset()
+    per_item: bool = False
 
 
 def consequences(approval: Approval) -> list[Consequence]:
@@ -76,6 +79,7 @@ def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
         only_on_failure=False,
         even_if_denied=False,
         also_needs=[],
+        per_item=False,
         most_attempts=1,
         most_rounds=1,
         details=[fact("Tool", call.tool), fact("Arguments", call.arguments)],
@@ -118,6 +122,7 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
         also_needs=[
             each.id for each in known.plan.steps_of(ApprovalStep) if each.id in waits_for and holds_back(each, step)
         ],
+        per_item=known.per_item,
         most_attempts=step.retry.max + 1,
         most_rounds=step.repeat.max if step.repeat else 1,
         details=list(_details(step, known)),
@@ -136,7 +141,7 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
             with suppress(TooLongError):
                 values[name] = render(template, known.values)
     inputs = {f"inputs.{name}": value for name, value in values.items()}
-    return _Knowledge(plan, known.pins, known.level + 1, values=inputs)
+    return _Knowledge(plan, known.pins, known.level + 1, per_item=known.per_item or bool(call.for_each), values=inputs)
 
 
 def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:

@@ -12,7 +12,7 @@ from executions.rehearsal.cases import Case, Expectation, Turn
 from executions.rehearsal.language import case_shape, file_shape
 from flows.inputs import complete_form, complete_inputs
 from flows.spec.diagnostics import Diagnostic
-from flows.spec.plan import ApprovalStep, Plan, Step
+from flows.spec.plan import ApprovalStep, FlowStep, Plan, Step
 from flows.spec.report import FILE_START, Place, Range, ReadingStoppedError, Report
 from flows.spec.source_text import check_text, report_on
 from flows.spec.wording import quoted
@@ -114,7 +114,9 @@ def _turn(report: Report, written: Checked, step: Step) -> Turn:
     stated = {name: field.data for name, field in written.fields.items() if not field.unreadable}
     result = written.value["result"]
     for name, results in _COUNTS_WITH.items():
-        if result and name in stated and result not in results:
+        # A `for_each` has its counts also when it fails.
+        are_counts = (name, result) == ("outputs", "fail") and isinstance(step, FlowStep) and step.for_each
+        if result and name in stated and result not in results and not are_counts:
             message = f"`{name}` counts for nothing when the result is `{result}`. Remove it."
             report.error("no-effect", message, written[name].heading)
     if isinstance(step, ApprovalStep) and result == "approve":

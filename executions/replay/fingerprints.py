@@ -31,7 +31,8 @@ class Fingerprinter:
             case StartChild():
                 filled = sorted(work.inputs.items())
             case StartItems():
-                filled = work.items, work.file, self._filled(work.scope)
+                # Whether the pass keeps earlier results decides which of the items it runs.
+                filled = work.items, work.file, self._filled(work.scope), work.first_pass, work.is_automatic_retry
             case _:
                 filled = None
         return hashlib.blake2b(f"{self._terms}{filled!a}".encode(), digest_size=12).hexdigest()

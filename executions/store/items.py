@@ -111,5 +111,5 @@ def _start(item: Item, step: FlowStep, journal: Journal) -> None:
 
 def _save(item: Item, journal: Journal) -> None:
     item.save(update_fields=["state", "reason", "final"])
-    about = f"Item {item.n}: {item.reason}" if item.reason else f"Item {item.n}."
+    about = f"Number {item.n} of the list. {item.reason}".rstrip()
     journal.add("item", item.state, about, item.attempt.step, item.attempt.n)

@@ -7,6 +7,7 @@ BENCHMARKS = [
     "engine",
     "sandbox",
     "crowd",
+    "fan_out",
     "compiler",
     "agents",
     "editor",

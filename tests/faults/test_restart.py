@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.client import body_of, until
+from tests.client import Execution, body_of, until
 from tests.flow_builders import approval, call, event, script, sleep
 from tests.server import SAYSO, Server, clean_environment
 
@@ -81,3 +81,27 @@ def test_following_an_execution_outlasts_a_restart(tmp_path):
             server.start()
             body_of(execution.post("events/go", json={"n": 1}))
             assert follower.communicate()[0] == "n=1\n"
+
+
+def test_a_fan_out_its_handler_and_its_queue_outlive_a_crash(tmp_path):
+    with Server(tmp_path) as server:
+        api = server.client()
+        held_once = '[ "${{ inputs.n }}$SAYSO_ATTEMPT" != 21 ] || { echo held; sleep 600; }'
+        child = api.save_flow(script("a", held_once, retry={"max": 1}), inputs=[{"name": "n"}])
+        each = call("each", child, for_each="[1, 2, 3]", inputs={"n": "${{ item }}"}, max_parallel=1)
+        flow = api.save_flow(
+            approval(), each | {"needs": "ask"}, script("tidy", needs="each", run_on="always"), concurrency={"limit": 1}
+        )
+        first, second = api.start(flow), api.start(flow)
+        body_of(api.decide(first.approval()))
+
+        def children():
+            return [item["execution"] for item in body_of(api.get(f"{first.path}/steps/each/items"))["items"]]
+
+        held = Execution(api, until(lambda: children()[1]))
+        until(lambda: held.log("a"), "the second item to run")
+        server.kill()
+        server.start()
+        assert first.outcome() == "Succeeded"
+        assert len(body_of(api.get("/flow-executions", params={"flow": child}))["items"]) == 3
+        assert second.approval()["execution"] == second.name

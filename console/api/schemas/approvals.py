@@ -119,6 +119,7 @@ class Consequence(Answer):
     only_on_failure: bool = Field(description="It runs only if a step before it fails, and none has yet.")
     even_if_denied: bool = Field(description="It is a handler that a denial does not hold back.")
     also_needs: list[str] = Field(description="Other approvals that must still be given before it starts.")
+    per_item: bool = Field(description="It is inside a `for_each`, and the counts below are for one item.")
     most_attempts: int = Field(description="In each round.")
     most_rounds: int
     details: list[Detail]

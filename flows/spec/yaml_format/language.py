@@ -266,7 +266,7 @@ _STEP_KINDS = {
             Field(
                 "for_each",
                 FOR_EACH,
-                "A JSON list. One child runs for each item, which `inputs` read as `item` or `item.<key>`.",
+                "A JSON list, with one child for each item. Inputs read it as `item`.",
                 mistaken_for=("foreach", "each", "items", "with_items", "matrix"),
             ),
             Field(

@@ -9,6 +9,7 @@ import type { Execution, State } from "./types";
 
 const EXECUTIONS = `${WS}/flow-executions`;
 const FOLDER_POLL_MS = 2000;
+const QUEUE_POLL_MS = 2000;
 
 export type ExecutionFilter = { flow?: string; state?: State; started_by?: string; since?: string; until?: string };
 
@@ -23,6 +24,8 @@ function executionQuery(workspace: string, name: string) {
   return queryOptions({
     queryKey: keys.execution(workspace, name),
     queryFn: () => body(api.GET(`${EXECUTIONS}/{name}`, { params: { path: { workspace, name } } })),
+    // Its place in a queue changes with other executions, which its own messages do not tell of.
+    refetchInterval: ({ state }) => Boolean(state.data?.queue) && QUEUE_POLL_MS,
   });
 }
 

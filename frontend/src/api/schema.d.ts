@@ -4506,6 +4506,11 @@ export interface components {
              */
             also_needs: string[];
             /**
+             * Per Item
+             * @description It is inside a `for_each`, and the counts below are for one item.
+             */
+            per_item: boolean;
+            /**
              * Most Attempts
              * @description In each round.
              */

@@ -27,6 +27,7 @@ export type GraphTrigger = Schemas["GraphTrigger"];
 export type Input = Schemas["Input"];
 export type Invitation = Schemas["Invitation"];
 export type InvitationPreview = Schemas["InvitationPreview"];
+export type Item = Schemas["Item"];
 export type JournalEntry = Schemas["JournalEntry"];
 export type ListedFlow = Schemas["ListedFlow"];
 export type McpServer = Schemas["McpServer"];

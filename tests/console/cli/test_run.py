@@ -122,3 +122,14 @@ def test_a_secret_comes_from_the_environment_and_is_masked(write):
     flow = write(script("a", 'echo "$T has ${#T}"', {"env": {"T": "${{ secrets.TOKEN }}"}}))
     assert "a │ *** has 7" in sayso("run", flow, "--secret", "TOKEN", env={"TOKEN": "hunter2"}).stderr
     assert "hunter2" not in sayso("run", flow, "--secret", "TOKEN=hunter2").stderr
+
+
+def test_progress_follows_each_item_and_a_wait_goes_on_by_itself(write):
+    greet = script("greet", "echo hello ${{ inputs.n }}; [ ${{ inputs.n }} != us ]")
+    child = write(greet, inputs=[{"name": "n"}], name="child", file="child.json")
+    wait = event(timeout_seconds=1, on_timeout="continue")
+    each = call("each", "child", for_each='["eu", "us"]', inputs={"n": "${{ item }}"}, retry={"max": 0}, needs="wait")
+    done = sayso("run", write(wait, each, concurrency={"limit": 1}), "--with", child)
+    assert done.returncode == 1
+    for line in ("each[1]/greet │ hello eu", '✓ each[1] of 2, "eu"', '✗ each[2] of 2, "us"', "1 of 2 items failed"):
+        assert line in done.stderr

@@ -117,3 +117,19 @@ def test_a_persons_retry_asks_again_for_a_file_that_changed_after_the_step_first
     retry_step(member, execution.name, "apply")
     work_until_idle()
     assert (open_request().attempt.n, plan.with_name("applied").exists()) == (2, False)
+
+
+def test_a_handler_runs_on_changed_files_and_does_not_vouch_for_them(member):
+    execution = launch(
+        member,
+        script("plan", "echo safe > plan.txt"),
+        approval(needs="plan", files="plan.txt"),
+        script("between", "echo unsafe > plan.txt", needs="ask", run_on="always"),
+        script("apply", needs="between"),
+        script("alert", needs=["ask", "apply"], run_on="failure"),
+    )
+    work_until_idle()
+    decide(member)
+    work_until_idle()
+    assert "Step 'apply' failed. The file 'plan.txt' has changed" in fresh(execution).reason
+    assert execution.attempts.get(step="alert").state == "Succeeded"

@@ -294,3 +294,15 @@ def test_the_queries_do_not_grow_with_the_executions(member):
         return len(made)
 
     assert queries(1) == queries(6)
+
+
+def test_a_queued_fan_out_replays_and_another_list_is_unknown(member):
+    child = save(member, script("a", "[ ${{ inputs.n }} != 2 ]"), inputs=[{"name": "n"}])
+    each = call("each", child, for_each="[1, 2]", inputs={"n": "${{ item }}"})
+    alert = script("alert", "echo ${{ steps.each.outputs.failed }}", needs="each", run_on="failure")
+    execution = launch(member, each, alert, concurrency={"limit": 1})
+    tasks.admit_next.run(execution.pk)
+    replays_as(member, execution, "Failed")
+    for change in ({"for_each": "[1, 3]"}, {"inputs": {"n": "${{ item.n }}"}}):
+        draft = compile_flow(each | change, alert, name=execution.flow.name)
+        assert backtest(member, execution.flow.name, draft, 10).same == 0

@@ -1,6 +1,7 @@
 import type { Path, Shape } from "@/api/editor";
 import { ChoicesControl } from "./controls/ChoicesControl";
 import { ConditionControl } from "./controls/ConditionControl";
+import { EitherControl, holdsRecord } from "./controls/EitherControl";
 import { ListControl } from "./controls/ListControl";
 import { MapControl } from "./controls/MapControl";
 import { NumberControl } from "./controls/NumberControl";
@@ -44,6 +45,8 @@ export function Control({ shape, ...props }: ControlProps) {
           <Fields entries={entriesOf(shape.fields, props.path)} showAll={shape.fields.length <= FEW_FIELDS} />
         </fieldset>
       );
+    case "either":
+      return <EitherControl shape={shape} {...props} />;
     case "step":
       return null;
   }
@@ -51,7 +54,8 @@ export function Control({ shape, ...props }: ControlProps) {
 
 /** The paths of the fields inside a value, which show their own problems. */
 export function partsOf(shape: Shape, path: Path, value: unknown): Path[] {
-  if (shape.type === "record") return entriesOf(shape.fields, path).map((entry) => entry.path);
+  if (shape.type === "record" || (shape.type === "either" && holdsRecord(value)))
+    return entriesOf(shape.fields, path).map((entry) => entry.path);
   return shape.type === "list"
     ? listOf(value).flatMap((item, index) => partsOf(shape.item, [...path, index], item))
     : [];

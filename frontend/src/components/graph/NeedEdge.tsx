@@ -11,7 +11,7 @@ import type { Layout } from "./layout";
 export type PlacedEdge = Edge<Layout["edges"][number]>;
 
 export function NeedEdge({ source, target, data }: EdgeProps<PlacedEdge>) {
-  const { steps, selected, edits } = useGraphView();
+  const { nodes, steps, selected, edits } = useGraphView();
   const state = steps?.[target]?.state;
   return (
     <>
@@ -20,6 +20,7 @@ export function NeedEdge({ source, target, data }: EdgeProps<PlacedEdge>) {
         className={classes.edge}
         data-tone={state && LOOKS[state].tone}
         data-state={state}
+        data-run-on={nodes.find(({ id }) => id === target)?.run_on ?? undefined}
         data-selected={selected === source || selected === target || undefined}
       />
       {edits && data && <EdgeTools edge={data} edits={edits} />}

@@ -8,6 +8,7 @@ import {
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { KeyboardEvent, MouseEvent } from "react";
 import type { Diagnostic, GraphNode } from "@/api/types";
+import { FanOutBadge, HandlerBadge } from "@/components/ControlBadges";
 import { KindIcon } from "@/components/KindIcon";
 import { kindLook } from "@/components/kinds";
 import { LOOKS } from "@/components/state/looks";
@@ -96,6 +97,8 @@ function Badges({ node, step }: { node: GraphNode; step: StepStanding | undefine
   const attempts = step?.attempts.length ?? 0;
   return (
     <>
+      <HandlerBadge node={node} />
+      <FanOutBadge node={node} items={step?.attempts.at(-1)?.items} />
       {node.when && <IconGitBranch size={13} title={`Only when ${node.when}`} />}
       {Boolean(node.retry) && <IconRefresh size={13} title={`Retries: up to ${node.retry}`} />}
       {Boolean(node.repeat) && <IconRepeat size={13} title={`Rounds: up to ${node.repeat}`} />}

@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import type { FieldDiagnostic } from "@/api/editor";
-import type { GraphNode, GraphTrigger, State } from "@/api/types";
+import type { Attempt, GraphNode, GraphTrigger, State } from "@/api/types";
 import type { ScreenPoint } from "./elements";
 import type { Layout } from "./layout";
 
@@ -16,7 +16,7 @@ export type GraphEdits = {
 };
 
 /** What the graph shows of a step of an execution, or of a rehearsal. */
-export type StepStanding = { state: State; attempts: unknown[] };
+export type StepStanding = { state: State; attempts: (object & Partial<Pick<Attempt, "items">>)[] };
 
 type GraphView = {
   nodes: GraphNode[];

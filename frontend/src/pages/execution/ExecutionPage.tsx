@@ -17,6 +17,7 @@ import { ExecutionFacts } from "./ExecutionFacts";
 import { FilesView } from "./FilesView";
 import { GraphView } from "./GraphView";
 import { HistoryView } from "./history/HistoryView";
+import { QueueNotice } from "./QueueNotice";
 import { TimelineView } from "./timeline/TimelineView";
 
 const TIMELINE = { segment: "", label: "Timeline", View: TimelineView };
@@ -75,6 +76,7 @@ function Views({ execution }: { execution: Execution }) {
         <LinkTabs label="Views of the execution" tabs={tabs} />
         <ExecutionFacts execution={execution} />
       </Toolbar>
+      <QueueNotice queue={execution.queue} />
       <current.View execution={execution} />
     </>
   );

@@ -1,7 +1,11 @@
 import type { Execution, GraphNode } from "@/api/types";
 import { hasEnded } from "@/components/state/looks";
+import { endedOf, totalOf } from "@/lib/items";
 import { listOf } from "@/lib/lists";
+import { plural } from "@/lib/plural";
 import { stepsBefore } from "@/lib/steps";
+
+const PROVISOS = { success: "", failure: ", if something has failed", always: ", whatever the outcome" };
 
 /** Why a step is in its state, in plain words; nothing where the state says it all. */
 export function explain(execution: Execution, node: GraphNode): string {
@@ -13,7 +17,8 @@ export function explain(execution: Execution, node: GraphNode): string {
   if (state !== "Running" || reason) return reason;
   if (last?.state === "Pending") return "Queued. It is ready, and starts as soon as a worker has a free slot.";
   if (node.kind === "sleep") return "Sleeping. It goes on by itself.";
-  return node.kind === "flow" && last ? `It ends when its child execution, ${last.name}, does.` : "";
+  if (last?.items) return `${endedOf(last.items).toLocaleString("en")} of ${plural(totalOf(last.items), "item")} done.`;
+  return node.kind === "flow" && last?.name ? `It ends when its child execution, ${last.name}, does.` : "";
 }
 
 /** A step that failed or waits is why its execution does. */
@@ -31,6 +36,6 @@ export function awaitedBy({ steps, graph }: Execution, node: GraphNode): GraphNo
 
 function whyPending(execution: Execution, node: GraphNode): string {
   const awaited = awaitedBy(execution, node).map(({ id }) => id);
-  if (awaited.length > 0) return `Starts after ${listOf(awaited, 4)}.`;
+  if (awaited.length > 0) return `Starts after ${listOf(awaited, 4)}${PROVISOS[node.run_on ?? "success"]}.`;
   return execution.status.state === "Pending" ? "Starts when the execution does." : "About to start.";
 }

@@ -44,7 +44,7 @@ function RetryForm({ execution, node, releases }: Props) {
       <Prose>
         {releases
           ? "This grants the step another attempt, and the execution goes on from there."
-          : "What succeeded is kept. This step runs again, and so does every other that failed or was cancelled."}
+          : whatRunsAgain(execution, node)}
       </Prose>
       {node.kind in FEEDBACK_GOES && (
         <Textarea
@@ -60,6 +60,15 @@ function RetryForm({ execution, node, releases }: Props) {
       )}
     </DialogForm>
   );
+}
+
+function whatRunsAgain({ graph }: Execution, node: GraphNode): string {
+  const sentences = [
+    "What succeeded is kept. This step runs again, and so does every other that failed or was cancelled.",
+    node.max_parallel && "Of its list, only the items that have not succeeded run.",
+    graph.nodes.some(({ run_on }) => run_on) && "Handlers start over.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 function whyNot({ spec, status }: Execution, releases: boolean): string | null {

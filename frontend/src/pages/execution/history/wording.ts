@@ -23,6 +23,8 @@ export function describeEntry({ type, state, attempt }: JournalEntry): { state?:
   if (type === "approval" && state === "Pending") return { state: requestState(state), words: "The request is open" };
   if (type === "attempt" && state === "Pending") return { state, words: `Attempt ${attempt} was queued` };
 
+  if (type === "item") return { state, words: `An item ${VERBS[state]}` };
+
   const subject = type === "attempt" ? `Attempt ${attempt}` : `The ${type === "approval" ? "request" : type}`;
   return { state, words: `${subject} ${VERBS[state]}` };
 }

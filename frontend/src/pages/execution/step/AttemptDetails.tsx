@@ -13,6 +13,7 @@ import { AgentRun } from "@/components/transcript/AgentRun";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { UsageFacts } from "@/components/usage/UsageFacts";
 import { useWorkspace } from "@/workspace";
+import { Items } from "../items/Items";
 import { ApprovalCard } from "./ApprovalCard";
 import { AttemptArtifacts } from "./AttemptArtifacts";
 import { Command } from "./Command";
@@ -37,6 +38,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
           <CodeBlock>{attempt.result.feedback}</CodeBlock>
         </Section>
       )}
+      {attempt.items && <Items attempt={id} counts={attempt.items} />}
       <AttemptArtifacts step={step} attempt={attempt} />
       {node.kind === "agent" && !receipt?.model && attempt.state === "Succeeded" && (
         <Section title="Answer">

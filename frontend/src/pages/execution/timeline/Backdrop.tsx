@@ -10,7 +10,7 @@ type Props = { axis: Piece[]; ticks: Tick[]; restarts: number[]; path: Leg[]; ro
 /** What lies behind the bars: the grid, the compressed waits, the rounds, and the thread of the critical path. */
 export function Backdrop({ axis, ticks, restarts, path, rows }: Props) {
   const thread = path.map(({ step, from, to }, index) => {
-    const y = rows.findIndex(({ node, depth }) => depth === 0 && node.id === step) + 0.5;
+    const y = rows.findIndex((row) => row.kind === "step" && row.depth === 0 && row.node.id === step) + 0.5;
     const x = placeOf(axis, from);
     return `${index === 0 ? `M ${x} ${y}` : `H ${x} V ${y}`} H ${placeOf(axis, to)}`;
   });

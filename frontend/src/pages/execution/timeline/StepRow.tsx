@@ -1,18 +1,16 @@
-import { ActionIcon } from "@mantine/core";
-import { IconChevronDown, IconChevronRight } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
+import { HandlerBadge } from "@/components/ControlBadges";
 import { StateIcon } from "@/components/state/StateIcon";
 import { Duration } from "@/components/Time";
 import { useWorkspace } from "@/workspace";
 import { AttemptBar } from "./AttemptBar";
 import type { Piece } from "./axis";
 import type { Leg } from "./criticalPath";
-import type { Row } from "./rows";
+import { FoldButton, INDENT } from "./FoldButton";
+import { RowName } from "./RowName";
+import type { StepRow as Row } from "./rows";
 import classes from "./timeline.module.css";
-
-const INDENT = 16;
-// Long ids tend to differ only at the end, so one that does not fit loses its middle.
-const KEPT_END = 5;
+import { type Folding, listName } from "./useFolding";
 
 function bringIntoView(row: HTMLElement | null) {
   row?.scrollIntoView({ block: "nearest" });
@@ -24,13 +22,12 @@ type Props = {
   end: number;
   path: Leg[];
   selected: boolean;
-  unfolded: boolean;
+  folding: Folding;
   onSelect: (step: string, attempt?: number) => void;
-  onToggle: (child: string) => void;
 };
 
-export function StepRow({ row, axis, end, path, selected, unfolded, onSelect, onToggle }: Props) {
-  const { execution, node, depth, bars, explanation, child } = row;
+export function StepRow({ row, axis, end, path, selected, folding, onSelect }: Props) {
+  const { execution, node, depth, bars, explanation } = row;
   const { paths } = useWorkspace();
   const navigate = useNavigate();
   const { state = "Pending", attempts = [] } = execution.steps[node.id] ?? {};
@@ -50,20 +47,18 @@ export function StepRow({ row, axis, end, path, selected, unfolded, onSelect, on
       <div className={classes.label} style={{ marginLeft: depth * INDENT }}>
         <StateIcon state={state} decorative />
         <button type="button" aria-label={`${node.id}: ${state}`} onClick={() => open()}>
-          <span title={node.id}>
-            <span>{node.id.slice(0, -KEPT_END)}</span>
-            {node.id.slice(-KEPT_END)}
-          </span>
+          <RowName name={node.id} />
         </button>
-        {child && (
-          <ActionIcon
-            size="sm"
-            aria-label={`Steps of ${node.id}`}
-            aria-expanded={unfolded}
-            onClick={() => onToggle(child)}
-          >
-            {unfolded ? <IconChevronDown size={14} /> : <IconChevronRight size={14} />}
-          </ActionIcon>
+        <HandlerBadge node={node} />
+        {node.kind === "flow" && last?.name && (
+          <FoldButton label={`Steps of ${node.id}`} name={last.name} folding={folding} />
+        )}
+        {last?.items && (
+          <FoldButton
+            label={`Items of ${node.id}`}
+            name={listName(execution.metadata.name, node.id)}
+            folding={folding}
+          />
         )}
         <small>{last && state !== "Pending" && <Duration of={last} />}</small>
       </div>

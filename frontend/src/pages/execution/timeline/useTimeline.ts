@@ -1,23 +1,25 @@
 import { useEffect, useMemo, useState } from "react";
 import { useExecutionsNamed } from "@/api/executions";
+import { useItemPages } from "@/api/items";
 import type { Execution, State } from "@/api/types";
 import { hasEnded } from "@/components/state/looks";
-import { useUrlState } from "@/lib/useUrlState";
 import { restartsOf } from "../attempts";
 import { layOutAxis } from "./axis";
 import { timeOf } from "./bars";
 import { criticalPath } from "./criticalPath";
 import { rowsOf } from "./rows";
+import { useFolding } from "./useFolding";
 
 const RUNNING_TICK_MS = 250;
 const WAITING_TICK_MS = 1000;
 
 /** All that the timeline draws. As time passes, only the axis is laid out again. */
 export function useTimeline(execution: Execution) {
-  const [url, setUrl] = useUrlState<"unfold">();
-  const unfolded = url.unfold?.split(",") ?? [];
-  const children = useExecutionsNamed(unfolded);
-  const rows = useMemo(() => rowsOf(execution, children), [execution, children]);
+  const folding = useFolding();
+  const { lists } = folding;
+  const children = useExecutionsNamed(folding.children);
+  const pages = useItemPages(lists);
+  const rows = useMemo(() => rowsOf(execution, { children, lists, pages }), [execution, children, lists, pages]);
   const path = useMemo(() => criticalPath(execution), [execution]);
   const now = useClock(execution.status.state);
 
@@ -30,19 +32,13 @@ export function useTimeline(execution: Execution) {
   );
   const end = Math.max(lastNews, execution.status.finished_at ? timeOf(execution.status.finished_at) : now);
 
-  function toggle(child: string) {
-    const next = unfolded.includes(child) ? unfolded.filter((name) => name !== child) : [...unfolded, child];
-    setUrl({ unfold: next.join(",") });
-  }
-
   return {
     rows,
     path,
     end,
     axis: layOutAxis(activities, start, end),
     restarts: restartsOf(execution),
-    unfolded,
-    toggle,
+    folding,
   };
 }
 

@@ -1,4 +1,4 @@
-import { IconChevronRight, IconGitBranch, IconUserCheck } from "@tabler/icons-react";
+import { IconChevronRight, IconGitBranch, IconInfinity, IconLifebuoy, IconUserCheck } from "@tabler/icons-react";
 import type { Consequence } from "@/api/types";
 import { Revealed } from "@/components/content/Revealed";
 import { kindLook } from "@/components/kinds";
@@ -21,7 +21,7 @@ export function PlannedStep({ step, depth, skipped }: Entry) {
           <strong>{step.step}</strong>
           <Revealed>{step.description}</Revealed>
         </span>
-        <small>{skipped ? "Will be skipped" : howOften(step)}</small>
+        <small>{skipped ? "Will be skipped" : howOften(step) + (step.per_item ? " for each item" : "")}</small>
         <IconChevronRight size={14} className={classes.chevron} aria-hidden />
       </summary>
       {step.when && (
@@ -34,6 +34,12 @@ export function PlannedStep({ step, depth, skipped }: Entry) {
             </code>
             , {verdictOn(step.when_holds)}.
           </span>
+        </p>
+      )}
+      {(step.only_on_failure || step.even_if_denied) && (
+        <p className={classes.proviso}>
+          {step.only_on_failure ? <IconLifebuoy size={14} aria-hidden /> : <IconInfinity size={14} aria-hidden />}
+          {asHandler(step)}
         </p>
       )}
       {step.also_needs.length > 0 && (
@@ -50,6 +56,11 @@ export function PlannedStep({ step, depth, skipped }: Entry) {
 function howOften({ most_attempts, most_rounds }: Consequence): string {
   if (most_rounds === 1) return most_attempts === 1 ? "Once" : `Up to ${most_attempts} attempts`;
   return `Up to ${most_rounds} rounds${most_attempts > 1 ? ` of ${most_attempts} attempts` : ""}`;
+}
+
+function asHandler({ only_on_failure, even_if_denied }: Consequence): string {
+  if (!only_on_failure) return "Runs whether you approve or deny.";
+  return even_if_denied ? "Only if you deny, or a step before it fails." : "Only if a step before it fails.";
 }
 
 function verdictOn(holds: boolean | null): string {

@@ -1,0 +1,20 @@
+import type { Attempt, Item } from "@/api/types";
+
+type Counts = NonNullable<Attempt["items"]>;
+
+export function totalOf(counts: Counts): number {
+  return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}
+
+export function endedOf({ Succeeded = 0, Failed = 0, Cancelled = 0 }: Counts): number {
+  return Succeeded + Failed + Cancelled;
+}
+
+/** An item as people know it: a string needs no quotes. One that was cut short is no longer JSON. */
+export function nameOf({ item }: Pick<Item, "item">): string {
+  try {
+    return item.startsWith('"') ? JSON.parse(item) || item : item;
+  } catch {
+    return item;
+  }
+}

@@ -1,0 +1,60 @@
+import { useState } from "react";
+import { useItems } from "@/api/items";
+import type { AttemptId, State } from "@/api/types";
+import { Loaded } from "@/components/feedback/Loaded";
+import { Section } from "@/components/layout/Section";
+import { StateIcon } from "@/components/state/StateIcon";
+import { StepProgress } from "@/components/state/StepProgress";
+import { totalOf } from "@/lib/items";
+import { ItemDetails } from "./ItemDetails";
+import classes from "./items.module.css";
+import { Pager } from "./Pager";
+
+const FILTERS: State[] = ["Failed", "Waiting", "Running", "Succeeded", "Cancelled", "Pending"];
+
+type Props = { attempt: AttemptId; counts: Record<string, number> };
+
+/** The items of one pass over a list, a page at a time. */
+export function Items({ attempt: { execution, step, n }, counts }: Props) {
+  // With a filter, only the page before tells where a page starts.
+  const [{ state, starts }, show] = useState<{ state?: State; starts: number[] }>({ starts: [0] });
+  const query = useItems({ execution, step, attempt: n, state, after: starts.at(-1) ?? 0 });
+  const next = query.isPlaceholderData ? null : query.data?.next;
+  const countOf = (each: State | undefined) => (each ? (counts[each] ?? 0) : totalOf(counts));
+
+  function turn(page: number) {
+    show({ state, starts: page < starts.length ? starts.slice(0, page + 1) : [...starts, Number(next)] });
+  }
+
+  return (
+    <Section title="Items">
+      <StepProgress counts={counts} />
+      <div className={classes.filters}>
+        {[undefined, ...FILTERS.filter((each) => counts[each] || each === state)].map((each) => (
+          <button
+            key={each ?? "All"}
+            type="button"
+            aria-pressed={each === state}
+            onClick={() => show({ state: each, starts: [0] })}
+          >
+            {each && <StateIcon state={each} size={14} decorative />}
+            {each ?? "All"} <b>{countOf(each).toLocaleString("en")}</b>
+          </button>
+        ))}
+        {(next || starts.length > 1 || query.isPlaceholderData) && (
+          <Pager page={starts.length - 1} total={countOf(state)} hasNext={Boolean(next)} onTurn={turn} />
+        )}
+      </div>
+      <Loaded query={query}>
+        {({ items }) => (
+          <ul className={classes.items}>
+            {items.map((item) => (
+              <ItemDetails key={item.n} item={item} />
+            ))}
+            {items.length === 0 && <li className={classes.none}>None at the moment.</li>}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

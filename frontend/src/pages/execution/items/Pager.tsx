@@ -1,0 +1,34 @@
+import { IconChevronLeft, IconChevronRight } from "@tabler/icons-react";
+import { ITEMS_A_PAGE } from "@/api/items";
+import { IconButton } from "@/components/editor/IconButton";
+import classes from "./items.module.css";
+
+type Props = { page: number; total: number; hasNext: boolean; onTurn: (page: number) => void };
+
+const number = (value: number) => value.toLocaleString("en");
+
+/** Pages count from 0. */
+export function Pager({ page, total, hasNext, onTurn }: Props) {
+  const first = Math.min(page * ITEMS_A_PAGE + 1, total);
+  return (
+    <div className={classes.pager}>
+      <IconButton
+        size="sm"
+        icon={IconChevronLeft}
+        label="Earlier items"
+        disabled={page === 0}
+        onClick={() => onTurn(page - 1)}
+      />
+      <span>
+        {number(first)}–{number(Math.min((page + 1) * ITEMS_A_PAGE, total))} of {number(total)}
+      </span>
+      <IconButton
+        size="sm"
+        icon={IconChevronRight}
+        label="Later items"
+        disabled={!hasNext}
+        onClick={() => onTurn(page + 1)}
+      />
+    </div>
+  );
+}
