@@ -42,7 +42,7 @@ def _judged(outcome: Outcome, handover: Handover, job: Job, stop: Stop) -> Outco
     else:
         return outcome
     accepted = accept(handover, job.folder, report)
-    return Fulfilled(accepted.result(outputs), outcome.answer, accepted=accepted)
+    return Fulfilled(accepted.result(outputs), outcome.answer or None, accepted=accepted)
 
 
 def _explanation_of_failure(handover: Handover, job: Job) -> Report | None:

@@ -7,6 +7,7 @@ from executions.actions.approvals import waiting_for
 from executions.actions.control import cancel_execution, retry_step
 from executions.actions.start import start_execution
 from executions.approvals import checkpoints
+from executions.approvals.evidence import answer_digest, evidence_of
 from executions.artifacts.supplies import from_members
 from executions.content.scanning import scan
 from executions.models import Approval
@@ -70,6 +71,12 @@ def test_requesting_changes_runs_the_node_again_with_its_own_artifacts(member):
     decide(member, "request_changes", step="a/approval", comment="Longer.")
     work_until_idle()
     assert (shown(first), shown(open_request("a/approval"))) == ({"a/draft": "first\n"}, {"a/draft": "first\nLonger."})
+
+
+def test_an_agent_that_only_returns_a_result_has_no_answer_to_show(member):
+    nodes = {"a": by("talker"), "b": by("mute", "a", human_approval=True)}
+    run(member, nodes, {"talker": f"echo Hello; {returns()}", "mute": returns()})
+    assert [bool(answer_digest(each)) for each in evidence_of(open_request("b/approval"))] == [True, False]
 
 
 def test_a_checkpoint_says_what_it_cannot_show(member, monkeypatch):
