@@ -82,6 +82,18 @@ export function useAnalysis(collection: Collection, source: string, enabled = tr
   });
 }
 
+/** What saving `source` would ask people less than the current version, whose number is `over`, does. */
+export function useWeakenings(collection: Collection, source: string, over: number | undefined) {
+  const { workspace } = useWorkspace();
+  const request = { params: { path: { workspace } }, body: { ...bodyOf(source), kind: KINDS[collection] } };
+  return useQuery({
+    queryKey: [...keys.workspace(workspace), "weakenings", collection, source, over],
+    queryFn: async () => (await body(api.POST(`${WS}/editor/weakenings`, request))).weakenings,
+    enabled: over !== undefined,
+    gcTime: 0,
+  });
+}
+
 export function useLanguage() {
   const { workspace } = useWorkspace();
   return useQuery({

@@ -1,5 +1,8 @@
 import { api, body, WS } from "./client";
 import { useSettingsChange, useSettingsList } from "./settings";
+import type { Secret } from "./types";
+
+export type Protection = Pick<Secret, "requires_approval_by" | "flows">;
 
 const SECRET = `${WS}/secrets/{name}`;
 
@@ -7,9 +10,10 @@ export function useSecrets() {
   return useSettingsList("secrets", (params) => body(api.GET(`${WS}/secrets`, { params })));
 }
 
+/** What is left out stays as it is. */
 export function useSetSecret() {
-  return useSettingsChange((path, { name, value }: { name: string; value: string }) =>
-    api.PUT(SECRET, { params: { path: { ...path, name } }, body: { value } }),
+  return useSettingsChange((path, { name, ...change }: { name: string; value?: string } & Partial<Protection>) =>
+    api.PUT(SECRET, { params: { path: { ...path, name } }, body: change }),
   );
 }
 

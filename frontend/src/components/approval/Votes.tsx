@@ -54,7 +54,9 @@ function StillCan({ approval }: { approval: Approval }) {
       <StateIcon state="Pending" decorative />
       <div>
         <strong>{who}</strong> can still approve. Open to {describeApprovers(approval.approvers)}
-        {!approval.self_approval && `, except ${approval.started_by}, who started it`}.
+        {!approval.self_approval &&
+          `, except ${approval.started_by}, who ${approval.trigger ? "saved this version" : "started it"}`}
+        .
         {briefing && briefing.still_can_count < missing && (
           <Notice tone="attention">That is too few to approve it. An admin can add members, or change roles.</Notice>
         )}

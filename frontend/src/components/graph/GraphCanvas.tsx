@@ -13,6 +13,7 @@ import { useMemo } from "react";
 import type { FieldDiagnostic } from "@/api/editor";
 import type { Graph } from "@/api/types";
 import { LOOKS } from "@/components/state/looks";
+import { guardsOf, nearestGuards } from "@/lib/guards";
 import { inRunOrder, whyNotConnect } from "@/lib/steps";
 import { CallFrames } from "./CallFrames";
 import { ConnectionLine } from "./Connecting";
@@ -59,6 +60,8 @@ function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, ed
   const { layout, turn } = useLayout(withTriggers(ordered, graph.triggers));
   const { nodes, edges } = useMemo(() => elementsOf(layout), [layout]);
 
+  const guards = useMemo(() => nearestGuards(graph.guards), [graph.guards]);
+
   const toneOf = (id: string) => LOOKS[steps?.[id]?.state ?? "Pending"].tone;
   const focus = ordered.find(({ id }) => !["success", "neutral"].includes(toneOf(id))) ?? ordered[0];
   const { ref, framed, reveal, take, overflows } = useCamera(layout, focus?.id, selected);
@@ -81,6 +84,8 @@ function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, ed
         value={{
           nodes: graph.nodes,
           triggers: graph.triggers,
+          guards,
+          guardsOfSelected: guardsOf(guards, selected),
           steps,
           problems,
           layout,

@@ -4,6 +4,7 @@ import {
   IconGitBranch,
   IconRefresh,
   IconRepeat,
+  IconShieldCheckFilled,
 } from "@tabler/icons-react";
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { KeyboardEvent, MouseEvent } from "react";
@@ -13,6 +14,7 @@ import { KindIcon } from "@/components/KindIcon";
 import { kindLook } from "@/components/kinds";
 import { LOOKS } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
+import { listOf } from "@/lib/lists";
 import { plural } from "@/lib/plural";
 import { DropZone, Outlet } from "./Connecting";
 import { type StepStanding, useGraphView } from "./context";
@@ -29,7 +31,8 @@ const SEVERITIES = {
 };
 
 export function StepNode({ id }: NodeProps) {
-  const { nodes, steps, problems, layout, selected, select, open, reveal, edits } = useGraphView();
+  const { nodes, guards, guardsOfSelected, steps, problems, layout, selected, select, open, reveal, edits } =
+    useGraphView();
   const node = nodes.find((candidate) => candidate.id === id);
   const step = steps?.[id];
   if (!node) return null;
@@ -64,6 +67,7 @@ export function StepNode({ id }: NodeProps) {
         data-step={id}
         data-tone={step ? LOOKS[step.state].tone : severity && SEVERITIES[severity].tone}
         data-problem={severity}
+        data-guarding={guardsOfSelected.includes(id) || undefined}
         data-state={step?.state}
         aria-label={step ? `${id}: ${step.state}` : id}
         aria-pressed={id === selected}
@@ -79,6 +83,7 @@ export function StepNode({ id }: NodeProps) {
               {id.slice(-ID_TAIL)}
             </strong>
             <Badges node={node} step={step} />
+            <Shield approvals={guards.get(id)} />
           </span>
           <span className={classes.summary} title={node.description || node.summary}>
             {node.description || node.summary || kindLook(node.kind).label}
@@ -104,6 +109,14 @@ function Badges({ node, step }: { node: GraphNode; step: StepStanding | undefine
       {Boolean(node.repeat) && <IconRepeat size={13} title={`Rounds: up to ${node.repeat}`} />}
       {attempts > 1 && <small title={`${attempts} attempts`}>×{attempts}</small>}
     </>
+  );
+}
+
+function Shield({ approvals }: { approvals: string[] | undefined }) {
+  return (
+    approvals && (
+      <IconShieldCheckFilled className={classes.shield} size={13} title={`Guarded by ${listOf(approvals, 8)}`} />
+    )
   );
 }
 

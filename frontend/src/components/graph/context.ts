@@ -21,6 +21,9 @@ export type StepStanding = { state: State; attempts: (object & Partial<Pick<Atte
 type GraphView = {
   nodes: GraphNode[];
   triggers: GraphTrigger[];
+  /** The last approvals before each step, and all those before the chosen one. */
+  guards: Map<string, string[]>;
+  guardsOfSelected: string[];
   steps: Record<string, StepStanding> | undefined;
   problems: FieldDiagnostic[] | undefined;
   layout: Layout;

@@ -9,6 +9,7 @@ import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo, TimeLeft } from "@/components/Time";
 import { gistOf } from "@/components/transcript/callArguments";
 import { questionAbout } from "./questionAbout";
+import { Starter } from "@/components/triggers/Starter";
 import classes from "./RequestList.module.css";
 
 // More than its two lines can hold.
@@ -39,7 +40,7 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
     if (current) item.current?.scrollIntoView({ block: "nearest" });
   }, [current]);
 
-  const { state, target, tool_call, flow, started_by, quorum, expires_at, closed_at } = request;
+  const { state, target, tool_call, flow, quorum, expires_at, closed_at } = request;
   return (
     <li ref={item}>
       <Link to={to} className={classes.row} aria-current={current || undefined}>
@@ -53,7 +54,7 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
           )}
         </strong>
         <span>
-          {flow} · {started_by}
+          {flow} · <Starter of={request} />
           {!closed_at && quorum > 1 && ` · ${standingApprovals(request).length} of ${quorum}`}
         </span>
         {closed_at ? <TimeAgo at={closed_at} /> : expires_at && <TimeLeft until={expires_at} />}

@@ -3,11 +3,12 @@ import { useNavigate } from "react-router";
 import { isBundle, pack, sourceOf, unpack } from "@/api/bundles";
 import { ApiError, hasStatus } from "@/api/client";
 import { useSaveDefinition } from "@/api/definitions";
-import type { Analysis } from "@/api/editor";
+import { type Analysis, useWeakenings } from "@/api/editor";
 import type { Definition, Diagnostic } from "@/api/types";
 import { Message } from "@/components/content/Message";
 import { Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
+import { Weakenings } from "@/components/guards/Weakenings";
 import { listOf } from "@/lib/lists";
 import { withOnly } from "../bundleFiles";
 import { SourceDiff } from "../SourceDiff";
@@ -25,6 +26,7 @@ export function Review({ editing, pathOf, onClose }: Props) {
   const error = isChecked ? firstError(analysis.diagnostics) : undefined;
   const failure = error ?? (saving.error && explain(saving.error, newName));
 
+  const weakenings = useWeakenings(collection, source, newName ? undefined : saved?.version);
   const kept = keptOf(source, analysis);
 
   async function carryOn(result: Definition, sent: string) {
@@ -61,6 +63,7 @@ export function Review({ editing, pathOf, onClose }: Props) {
             This cannot be saved yet. <Message>{failure}</Message>
           </Notice>
         )}
+        <Weakenings query={weakenings} />
         {kept.leftOut.length > 0 && (
           <Notice tone="attention">
             The flow does not use {listOf(kept.leftOut, 5)}. Only files that it uses are saved.
@@ -74,7 +77,7 @@ export function Review({ editing, pathOf, onClose }: Props) {
           </Button>
           <GuardedButton
             data-autofocus
-            blocked={error ? "Fix the errors first." : null}
+            blocked={error ? "Fix the errors first." : weakenings.isLoading ? "Comparing its approvals…" : null}
             loading={saving.isPending}
             onClick={save}
           >

@@ -3,9 +3,11 @@ import { useDisclosure } from "@mantine/hooks";
 import { useNavigate } from "react-router";
 import { sourceOf } from "@/api/bundles";
 import { useSaveDefinition } from "@/api/definitions";
+import { useWeakenings } from "@/api/editor";
 import type { Collection, Definition } from "@/api/types";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
+import { Weakenings } from "@/components/guards/Weakenings";
 import { useWorkspace } from "@/workspace";
 import { SourceDiff } from "../SourceDiff";
 
@@ -14,6 +16,7 @@ type Props = { collection: Collection; current: Definition; version: number; sou
 export function RestoreButton({ collection, current, version, source }: Props) {
   const [asking, { open, close }] = useDisclosure();
   const saving = useSaveDefinition(collection);
+  const weakenings = useWeakenings(collection, source, asking ? current.version : undefined);
   const navigate = useNavigate();
   const currentSource = sourceOf(current);
   const blocked =
@@ -42,6 +45,7 @@ export function RestoreButton({ collection, current, version, source }: Props) {
       >
         <Stack gap={12}>
           <FailureNotice error={saving.error} />
+          <Weakenings query={weakenings} />
           <SourceDiff
             label={`Changes to version ${current.version}`}
             before={currentSource}
@@ -52,9 +56,14 @@ export function RestoreButton({ collection, current, version, source }: Props) {
             <Button variant="default" onClick={close}>
               Cancel
             </Button>
-            <Button data-autofocus loading={saving.isPending} onClick={restore}>
+            <GuardedButton
+              data-autofocus
+              blocked={weakenings.isLoading ? "Comparing its approvals…" : null}
+              loading={saving.isPending}
+              onClick={restore}
+            >
               Save as version {current.version + 1}
-            </Button>
+            </GuardedButton>
           </Group>
         </Stack>
       </Modal>

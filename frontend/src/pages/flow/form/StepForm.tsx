@@ -5,6 +5,7 @@ import type { GraphNode } from "@/api/types";
 import { entriesOf } from "@/components/form/entries";
 import { FormBody } from "@/components/form/FormBody";
 import { focusStep } from "@/components/graph/elements";
+import { GuardLine } from "@/components/guards/GuardLine";
 import type { FlowEditing } from "../useFlowEditing";
 import { StepHeader } from "./StepHeader";
 
@@ -44,6 +45,7 @@ export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: Graph
         idShape={fields.find(({ name }) => name === "id")?.shape}
         onClose={close}
       />
+      <GuardLine guards={flow.good?.graph?.guards} node={node} />
       <FormBody key={node.kind} entries={entriesOf(below.toSorted((a, b) => Number(a.common) - Number(b.common)))} />
     </>
   );

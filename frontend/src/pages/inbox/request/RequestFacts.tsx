@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Approval, Briefing } from "@/api/types";
 import { Fact, Facts } from "@/components/layout/Facts";
 import { TimeAgo, TimeLeft } from "@/components/Time";
+import { Starter } from "@/components/triggers/Starter";
 import { plural } from "@/lib/plural";
 import { useWorkspace } from "@/workspace";
 
@@ -23,7 +24,9 @@ export function RequestFacts({ approval, isTrial, briefing, onJump }: Props) {
       <Fact label="Flow">
         {isTrial ? "None: a trial" : <Link to={paths.flow(approval.flow)}>{approval.flow}</Link>}
       </Fact>
-      <Fact label="Started by">{approval.started_by}</Fact>
+      <Fact label="Started by">
+        <Starter of={approval} />
+      </Fact>
       <Fact label="Asked">
         <TimeAgo at={approval.created_at} />
       </Fact>

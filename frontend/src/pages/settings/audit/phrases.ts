@@ -32,6 +32,7 @@ const PHRASES: Record<string, string> = {
   "provider.set": "saved the provider",
   "receipt.seal": "sealed the receipt of",
   "secret.delete": "deleted the secret",
+  "secret.protect": "changed the protection of the secret",
   "secret.set": "set the secret",
   "session.fail": "failed to sign in as",
   "session.sign_in": "signed in as",

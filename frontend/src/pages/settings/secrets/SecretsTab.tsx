@@ -1,14 +1,19 @@
-import { IconLock } from "@tabler/icons-react";
-import { useDeleteSecret, useSecrets } from "@/api/secrets";
+import { IconLock, IconShieldLock } from "@tabler/icons-react";
+import { useState } from "react";
+import { type Protection, useDeleteSecret, useSecrets, useSetSecret } from "@/api/secrets";
 import type { Secret } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
 import { Confirmation } from "@/components/dialog/Confirmation";
+import { DialogForm } from "@/components/dialog/DialogForm";
 import { DialogMenu } from "@/components/dialog/DialogMenu";
 import { TimeAgo } from "@/components/Time";
+import { listOf } from "@/lib/lists";
 import { useWorkspace } from "@/workspace";
 import { AddButton } from "../parts/AddButton";
 import { CardRow } from "../parts/Card";
 import { CardList } from "../parts/CardList";
 import { Panel } from "../parts/Panel";
+import { APPROVERS, ProtectionFields } from "./ProtectionFields";
 import { SecretForm } from "./SecretForm";
 
 export function SecretsTab() {
@@ -37,23 +42,43 @@ export function SecretsTab() {
   );
 }
 
-function SecretRow({ secret: { name, updated_by, updated_at } }: { secret: Secret }) {
+function SecretRow({ secret }: { secret: Secret }) {
+  const { name, updated_by, updated_at } = secret;
+  const terms = termsOf(secret);
   const about = (
     <>
-      Set by {updated_by} <TimeAgo at={updated_at} />
+      {terms.map((term) => `${term} · `)}Set by {updated_by} <TimeAgo at={updated_at} />
     </>
   );
   return (
-    <CardRow emblem={IconLock} title={<code>{name}</code>} about={about}>
+    <CardRow emblem={terms.length > 0 ? IconShieldLock : IconLock} title={<code>{name}</code>} about={about}>
       <DialogMenu
         subject={name}
         blocked={useWorkspace().needsAdmin("change secrets")}
         actions={[
           { label: "Replace value", title: `Replace ${name}`, dialog: <SecretForm replacing={name} /> },
+          { label: "Change protection", title: `Protect ${name}`, dialog: <ProtectionForm secret={secret} /> },
           { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
         ]}
       />
     </CardRow>
+  );
+}
+
+function termsOf({ requires_approval_by: who, flows }: Protection): string[] {
+  const only = flows && (flows.length > 0 ? `Only for ${listOf(flows, 4)}` : "For no flow");
+  return [who && `Takes an approval by ${APPROVERS[who]}`, only].filter((term) => term !== null);
+}
+
+function ProtectionForm({ secret: { name, requires_approval_by, flows } }: { secret: Secret }) {
+  const [protection, setProtection] = useState<Protection>({ requires_approval_by, flows });
+  return (
+    <DialogForm action="Save" mutation={useSetSecret()} values={{ name, ...protection }}>
+      <Prose>
+        This holds at once. A flow that could use the secret in another way can no longer be saved or started.
+      </Prose>
+      <ProtectionFields value={protection} onChange={setProtection} />
+    </DialogForm>
   );
 }
 
