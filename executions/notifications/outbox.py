@@ -10,6 +10,7 @@ from executions.alarm import alarm
 from executions.links import page_url
 from executions.models import NEVER, Approval, Channel, Delivery, Execution
 from executions.notifications.wording import inert
+from flows.models import Trigger
 from flows.spec.durations import in_words
 
 _LONGEST_NOTICE = timedelta(hours=1)
@@ -39,6 +40,13 @@ def announce_failure(execution: Execution, now: datetime) -> None:
     if channels := list(Channel.objects.filter(workspace_id=execution.workspace_id)):
         body = f"{inert(execution.reason)}\n\n{page_url(execution.workspace, 'executions', execution.name)}"
         _post(channels, Topic.EXECUTION_FAILED, now, f"Failed: {execution.name}", body, None)
+
+
+def announce_failure_to_start(trigger: Trigger, reason: str, now: datetime) -> None:
+    flow = trigger.flow
+    if channels := list(Channel.objects.filter(workspace_id=flow.workspace_id)):
+        body = f"{inert(reason)}\n\n{page_url(flow.workspace, 'flows', flow.name)}/triggers"
+        _post(channels, Topic.EXECUTION_FAILED, now, f"Not started: {flow.name}, by its {trigger.kind}", body, None)
 
 
 def _post(

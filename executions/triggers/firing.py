@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 
 from executions.actions.start import begin
 from executions.models import Execution, Firing, FiringOutcome
+from executions.notifications.outbox import announce_failure_to_start
 from flows.models import Trigger, Version
 from flows.references import pin_versions
 from flows.spec.expressions.evaluation import Scope, TooLongError, render
@@ -29,6 +30,8 @@ def start(entry: Firing, scope: Scope, idempotency_key: str | None = None) -> Fi
 
 
 def log(entry: Firing, outcome: FiringOutcome, reason: str, execution: str = "") -> Firing:
+    if outcome is FiringOutcome.FAILED and not _was_failing(entry.trigger):
+        announce_failure_to_start(entry.trigger, reason, entry.at)
     entry.outcome, entry.reason, entry.execution = outcome, reason, execution
     entry.save()
     # Anyone can cause a refusal, so those push no other entry out.
@@ -42,6 +45,11 @@ def entries(trigger: Trigger, *, refused: bool) -> QuerySet[Firing]:
     """Newest first."""
     choose = trigger.firings.filter if refused else trigger.firings.exclude
     return choose(outcome=FiringOutcome.REFUSED).order_by("-pk")
+
+
+def _was_failing(trigger: Trigger) -> bool:
+    tries = entries(trigger, refused=False).exclude(outcome=FiringOutcome.SKIPPED)
+    return tries.values_list("outcome", flat=True).first() == FiringOutcome.FAILED
 
 
 def _begin(trigger: Trigger, scope: Scope, idempotency_key: str | None) -> Execution:

@@ -29,7 +29,7 @@ def test_a_weaker_approval_is_named_on_saving_and_refused_once_the_secret_is_pro
 
     page.goto("settings/secrets")
     choose(page, "PROD", "Change protection")
-    dialog(page).get_by_text("An admin", exact=True).click()
+    dialog(page).get_by_role("radio", name="An admin").check()
     button(dialog(page), "Save").click()
     expect(row(page, "PROD")).to_contain_text("Takes an approval by an admin")
 

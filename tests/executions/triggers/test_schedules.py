@@ -3,9 +3,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from executions import dispatch, tasks
+from executions.actions.channels import set_channel
 from executions.actions.control import cancel_execution
-from executions.models import Execution, Firing
+from executions.models import Delivery, Execution, Firing
 from executions.node.sweeper import sweep
+from executions.notifications.outbox import Topic
 from flows.models import Trigger
 from flows.triggers import set_paused
 from flows.workspaces.errors import ForbiddenError
@@ -85,12 +87,14 @@ def test_a_time_is_skipped_while_the_last_execution_goes_on(member, clock):
     assert log() == [("started", "27 13:00"), ("skipped", "27 14:00"), ("started", "27 15:00")]
 
 
-def test_a_flow_that_cannot_start_is_logged_and_tried_again(member, clock):
+def test_a_flow_that_cannot_start_is_logged_announced_once_and_tried_again(member, clock):
+    set_channel(member, "alerts", "json://127.0.0.1/unsent", [Topic.EXECUTION_FAILED])
     save(member, agent("a", "absent"), triggers=[HOURLY])
     clock(hours=1)
     clock(hours=2)
     assert log() == [("failed", "27 13:00"), ("failed", "27 14:00")]
     assert "no agent 'absent'" in Firing.objects.last().reason
+    assert "no agent 'absent'" in Delivery.objects.get().body
     assert not Execution.objects.exists()
 
 

@@ -8,8 +8,8 @@ import { requestState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo, TimeLeft } from "@/components/Time";
 import { gistOf } from "@/components/transcript/callArguments";
-import { questionAbout } from "./questionAbout";
 import { Starter } from "@/components/triggers/Starter";
+import { questionAbout } from "./questionAbout";
 import classes from "./RequestList.module.css";
 
 // More than its two lines can hold.
