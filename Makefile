@@ -1,6 +1,8 @@
 # Needs only Python 3.11 or later. Everything else is put in .venv.
 PYTHON ?= python3
 PORT ?= 8000
+EXECUTIONS ?= 1000
+SEED ?= 1
 
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --python $(BIN)/python
@@ -10,7 +12,7 @@ NODE_MODULES := frontend/node_modules/.package-lock.json
 # Without cached bytecode, every `sayso` that a test or a benchmark starts is several times slower.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test lint format bench api
+.PHONY: run install test test-cluster faults lint format bench api
 
 run: .venv/bin/uv
 	$(SYNC) --no-dev
@@ -22,7 +24,18 @@ install: .venv/bin/uv
 
 test: install $(NODE_MODULES)
 	$(NPM) test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --ignore tests/on_cluster
+
+# The cluster's own tests, and again those that use a database or the shared server. Needs PostgreSQL and Redis.
+test-cluster: install
+	$(BIN)/pytest -n auto --ds tests.cluster_settings tests/on_cluster $(addprefix tests/console/,api live sign_in) \
+		tests/executions tests/flows $(addprefix --ignore tests/,executions/engine executions/runners flows/spec)
+
+# The embedded run fills a tmpfs, which it mounts in a namespace of its own.
+faults: install
+	$(BIN)/python -m tests.faults cluster --executions $(EXECUTIONS) --seed $(SEED)
+	unshare --map-root-user --mount $(BIN)/python -m tests.faults embedded --executions $(EXECUTIONS) --seed $(SEED)
+	$(BIN)/python -m tests.faults unfenced --executions 26 --seed $(SEED)
 
 lint: install $(NODE_MODULES)
 	$(BIN)/ruff check

@@ -31,5 +31,9 @@ class Cluster(Server):
         self._running.close()
 
     @property
+    def redis_database(self):
+        return int(self.env["SAYSO_REDIS_URL"].rpartition("/")[2])
+
+    @property
     def nodes(self):
         return [self, *self.others, *self.workers]

@@ -108,7 +108,7 @@ class Server(Node):
 
     def start(self):
         super().start()
-        httpx.get(f"{self.url}/healthz", trust_env=False).raise_for_status()
+        httpx.get(f"{self.url}/healthz", trust_env=False, timeout=60).raise_for_status()
 
     @property
     def password_link(self):

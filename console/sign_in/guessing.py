@@ -10,6 +10,7 @@ from console.sign_in import sessions
 from flows.workspaces.errors import InvalidError
 from flows.workspaces.models import User
 from flows.workspaces.rate_limits import Limit, limited
+from flows.workspaces.write import release_connection
 
 # A check takes 100 MB while it lasts, and anyone may ask for one.
 _checks = threading.Semaphore(2)
@@ -19,6 +20,7 @@ def check_password(request: HttpRequest, username: str, password: str) -> User:
     """An account that is absent or disabled is answered, and limited, just as a wrong password is."""
     account = User.objects.filter(username=username).first()
     with limited(*_limits(request, username, account)):
+        release_connection()
         with _checks:
             user = authenticate(request, username=username, password=password)
         if user is None:

@@ -15,6 +15,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from executions.agents.endings import RunFailedError
 from executions.runners.stop import Stop
 from executions.runners.supervision import STOPPED
+from flows.workspaces.write import release_connection
 
 T = TypeVar("T")
 
@@ -69,6 +70,7 @@ class Background:
 
 @contextmanager
 def background(stop: Stop) -> Iterator[Background]:
+    release_connection()
     with start_blocking_portal() as portal:
         running = Background(portal, stop)
         try:

@@ -18,7 +18,7 @@ from flows.spec.contract import ArtifactKind
 from flows.spec.storable import is_storable
 from flows.workspaces.errors import InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import Workspace
-from flows.workspaces.write import write
+from flows.workspaces.write import release_connection, write
 
 # An execution keeps its own link to the content, so an upload goes after this long whether it was used or not.
 LIFETIME = timedelta(days=1)
@@ -29,6 +29,7 @@ def save_upload(workspace: Workspace, kind: ArtifactKind, name: str, body: IO[by
         raise InvalidError("The upload's name holds a NUL or invalid Unicode.")
     upload = Upload(workspace=workspace, token=secrets.token_hex(16), name=name)
     store = store_of_upload(upload)
+    release_connection()
     try:
         for field, value in asdict(_receive(store, kind, body)).items():
             setattr(upload, field, value)

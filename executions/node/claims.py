@@ -10,7 +10,7 @@ from executions.engine.states import State
 from executions.models import Attempt, Bookmark
 from executions.node.jobs import program_step
 from executions.node.leases import lease_end
-from executions.node.overlap import must_wait, send_those_that_waited
+from executions.node.overlap import is_still_awaited, must_wait, send_those_that_waited
 from executions.runners.supervision import STOPPED
 from executions.store.receipts import seal_receipt
 from executions.store.snapshots import is_under_way
@@ -21,7 +21,7 @@ from flows.workspaces import rows
 
 def claim(door: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:
     """Returns whether the caller may start the program. Of any number of callers, at most one may."""
-    if must_wait(attempt):
+    if not is_still_awaited(attempt.execution) or must_wait(attempt):
         return False
     claimed = rows.update(
         Attempt,
@@ -46,7 +46,7 @@ def release(door: Transition, attempt: Attempt, token: str, result: Result) -> b
     if is_under_way(door.execution, attempt):
         door.tell(AttemptEnded(attempt.step, attempt.n, result))
     else:
-        send_those_that_waited(door.execution.workspace_id)
+        send_those_that_waited(door.execution)
     if isinstance(program_step(attempt), AgentStep):
         # For one that was cancelled while it ran. The engine's own changes seal any other.
         seal_receipt(attempt.execution_id, attempt.step, attempt.n, door.now)

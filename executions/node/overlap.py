@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from django.db.models import Q
 
 from executions.dispatch import Task, dispatch
-from executions.engine.states import State
+from executions.engine.states import ENDED, State
 from executions.models import Attempt, Execution, Turn
 from executions.node.admission import send_queues_on
 from flows.compiled import plan_of
+from flows.workspaces import rows
 
 
 def must_wait(attempt: Attempt) -> bool:
@@ -27,12 +28,21 @@ def must_wait(attempt: Attempt) -> bool:
     return Attempt.objects.filter(stopped, lease_until__isnull=False).exists()
 
 
-def send_those_that_waited(workspace_id: int) -> None:
+def is_still_awaited(execution: Execution) -> bool:
+    """It locks the calls above it, so that none can be stopped and replaced while a claim is on its way to the disk."""
+    calls = (rows.fetch(Attempt, call.pk, lock=True) for call in _calls_above(execution))
+    return all(call and call.state not in ENDED for call in calls)
+
+
+def send_those_that_waited(execution: Execution) -> None:
     """For when a stopped attempt's program has gone. Sending one that waited for something else does no harm."""
-    queued = Attempt.objects.filter(state=State.PENDING, execution__workspace_id=workspace_id)
+    root = [execution.pk, *(call.execution_id for call in _calls_above(execution))][-1]
+    family = Q(execution=root) | Q(execution__parent_attempt__execution=root)
+    family |= Q(execution__parent_attempt__execution__parent_attempt__execution=root)
+    queued = Attempt.objects.filter(family, state=State.PENDING)
     for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
         dispatch(Task.RUN_ATTEMPT, attempt_id)
-    send_queues_on(Turn.objects.filter(flow__workspace_id=workspace_id))
+    send_queues_on(Turn.objects.filter(flow__workspace_id=execution.workspace_id))
 
 
 def _is_handler(attempt: Attempt) -> bool:

@@ -10,7 +10,7 @@ from executions.models import Channel, Delivery
 from executions.notifications.services import SendingError, send
 from flows.workspaces.encryption import decrypt
 from flows.workspaces.errors import ActionError
-from flows.workspaces.write import write
+from flows.workspaces.write import release_connection, write
 
 # The pause after each failed try. After the last, the message is given up.
 PAUSES = tuple(timedelta(seconds=seconds) for seconds in (10, 60, 300, 1800, 7200, 21600))
@@ -54,6 +54,7 @@ def _try_to_send(delivery_id: int) -> None:
 
 def send_to(channel: Channel, title: str, body: str) -> str | None:
     """Returns what went wrong, which the channel also remembers."""
+    release_connection()
     try:
         send(decrypt(channel.url), title, body)
     except (SendingError, ActionError) as error:

@@ -20,6 +20,7 @@ from flows.spec.plan import Plan
 from flows.workspaces import rows
 from flows.workspaces.errors import InvalidError
 from flows.workspaces.prepared import prepared
+from flows.workspaces.write import reserve
 
 
 def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
@@ -29,7 +30,7 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     execution.step_counts = {State.PENDING.value: len(plan.steps)}
     if plan.drive:
         reserve_for_executions(execution.workspace_id, plan.drive)
-    while not execution.name or _is_taken(execution):
+    while not (execution.name and reserve(execution.name)) or _is_taken(execution):
         execution.name = new_execution_name(plan.name)
     execution.starter = execution.started_by.username
     execution.url = page_url(execution.workspace, "executions", execution.name) if base_url() else ""

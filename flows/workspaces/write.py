@@ -25,6 +25,15 @@ def write(*, alone: bool = True) -> Iterator[None]:
         yield
 
 
+def reserve(name: str) -> bool:
+    """Inside a `write()`, for a name that has no row to lock yet. False if a transaction beside this one has it."""
+    if not settings.CLUSTER:
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+        return bool(cursor.fetchone()[0])
+
+
 def release_connection() -> None:
     """Call it before a long wait. A cluster's threads share a few connections."""
     if settings.CLUSTER and not connection.in_atomic_block:

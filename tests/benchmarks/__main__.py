@@ -5,6 +5,7 @@ import sys
 
 BENCHMARKS = [
     "engine",
+    "cluster",
     "sandbox",
     "crowd",
     "fan_out",

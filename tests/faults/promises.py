@@ -1,5 +1,6 @@
 """What must hold after any faults. Each promise yields what broke it."""
 
+import itertools
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
@@ -94,6 +95,16 @@ def nothing_runs_past_an_approval_or_a_cancel(evidence):
                 yield f"{run} was claimed after {ticket.execution} had ended"
 
 
+def fan_outs_and_queues_keep_their_counts(evidence):
+    kinds = {ticket.id: ticket.kind for ticket in evidence.tickets}
+    for ticket in (each for each in evidence.tickets if each.kind == "each"):
+        if len(children := {run.execution for run in evidence.witness.by_ticket[ticket.id] if run.step == "item"}) != 3:
+            yield f"{ticket} ran its three items as {sorted(children)}"
+    in_turn = [run.execution for run in evidence.witness.runs if kinds.get(run.ticket) == "queued"]
+    turns = Counter(name for name, _ in itertools.groupby(in_turn))
+    yield from (f"{name} did not have its turn to itself" for name, count in turns.items() if count > 1)
+
+
 def no_process_is_left(evidence):
     yield from (f"{run} still runs" for run in evidence.witness.alive())
     yield from (f"process {pid} is left" for pid in pids_with_variable(f"WITNESS={evidence.witness.port}"))
@@ -105,5 +116,6 @@ PROMISES = [
     no_attempt_runs_twice,
     no_finished_step_runs_again,
     nothing_runs_past_an_approval_or_a_cancel,
+    fan_outs_and_queues_keep_their_counts,
     no_process_is_left,
 ]

@@ -71,23 +71,22 @@ def test_the_export_has_the_same_entries_and_no_formula(team):
     assert "a;'=1+1" in rows[-1]["detail"]
 
 
-def test_verify_passes_after_concurrent_changes_and_names_an_altered_entry(team, tmp_path):
+def test_verify_passes_after_concurrent_changes(team):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: body_of(team.owner.put(f"{team.path}/secrets/S{n}", json={"value": "v"})), range(24)))
     verified = sayso("audit", "verify", env=team.server.env)
     assert verified.returncode == 0, verified.stderr
+    assert sayso("audit", "verify", "--head", verified.stdout, env=team.server.env).returncode == 0
 
-    number = team.audit(action="secret.set")[5]["number"]
-    with (
-        closing(sqlite3.connect(team.server.data / "sayso.sqlite3")) as live,
-        closing(sqlite3.connect(tmp_path / "sayso.sqlite3", isolation_level=None)) as copy,
-    ):
-        live.backup(copy)
-        copy.execute("UPDATE workspaces_auditentry SET actor = 'another' WHERE number = ?", [number])
-    (tmp_path / "secret-key").touch()
-    broken = sayso("audit", "verify", "--head", verified.stdout, env={"SAYSO_DATA_DIR": str(tmp_path)})
+
+def test_verify_names_an_altered_entry(tmp_path):
+    env = {"SAYSO_DATA_DIR": str(tmp_path)}
+    assert sayso("admin", "add-user", "reviewer", "--role", "viewer", env=env).returncode == 0
+    with closing(sqlite3.connect(tmp_path / "sayso.sqlite3", isolation_level=None)) as database:
+        database.execute("UPDATE workspaces_auditentry SET actor = 'another' WHERE number = 2")
+    broken = sayso("audit", "verify", env=env)
     assert (broken.returncode, broken.stdout) == (1, "")
-    assert f"Entry {number} was altered" in broken.stderr
+    assert "Entry 2 was altered" in broken.stderr
 
 
 def test_verify_checks_against_the_head_that_it_is_given(server):

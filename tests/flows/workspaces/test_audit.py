@@ -100,3 +100,10 @@ def test_only_a_kept_head_reveals_a_rewritten_chain(head, tamper, finding):
     assert verify() != head
     with pytest.raises(BrokenChainError, match=finding):
         verify(head)
+
+
+def test_text_that_a_database_cannot_hold_leaves_the_chain_whole(member):
+    with write():
+        audit.record(member.workspace, None, "session.fail", "a\0b\udcff", {"name": "a\0b\udcff"})
+
+    assert AuditEntry.objects.get(number=verify().number).subject == "a\ufffdb\ufffd"

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.browser_session import BrowserSession
+from tests.client import Client
+from tests.cluster import Cluster
+from tests.team import Team, sign_in_an_owner
+
+
+@pytest.fixture(scope="package")
+def cluster(services, tmp_path_factory):
+    """All its nodes start at once on an empty database. With so long a lease, only a message can stop a program."""
+    settings = {"SAYSO_SLOTS": "1", "SAYSO_LEASE_SECONDS": "3600"}
+    with Cluster(
+        services, tmp_path_factory.mktemp("cluster"), "--examples", servers=2, workers=2, **settings
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def admins(cluster):
+    """One admin, through each server."""
+    first = cluster.client()
+    return first, Client(cluster.others[0].url, first.name, first.token)
+
+
+@pytest.fixture
+def team(cluster):
+    with BrowserSession(cluster.url) as browser, Team(cluster, sign_in_an_owner(cluster, browser)) as team:
+        yield team

@@ -1,0 +1,45 @@
+"""A worker that is stopped, missing or cut off."""
+
+import signal
+import time
+
+from executions.node.queue import AGAIN, FIRST
+from executions.node.sweeper import PATIENCE
+from tests.client import until
+from tests.cluster import Cluster
+from tests.faults.test_draining import check_draining
+from tests.flow_builders import script
+from tests.services import Services
+
+
+def test_a_worker_drains(services, tmp_path):
+    with Cluster(services, tmp_path, SAYSO_DRAIN_SECONDS="600") as cluster:
+        check_draining(cluster, cluster.workers[0])
+
+
+def test_a_backlog_does_not_multiply_in_redis_and_outlasts_its_loss(services, tmp_path):
+    with Cluster(services, tmp_path) as cluster, services.redis.connect(cluster.redis_database) as redis:
+        cluster.workers[0].stop()
+        execution = cluster.client().launch(script("a"), script("b"))
+        until(lambda: redis.llen(AGAIN) == 2, "the sweeper")
+        time.sleep(PATIENCE.seconds * 2 + 1)
+        assert (redis.llen(FIRST), redis.llen(AGAIN)) == (2, 2)
+
+        redis.flushdb()
+        cluster.workers[0].start()
+        assert execution.outcome() == "Succeeded"
+
+
+def test_a_worker_that_cannot_renew_a_lease_kills_its_program(tmp_path):
+    beating = 'trap "" TERM; [ "$SAYSO_ATTEMPT" != 1 ] || while :; do echo >> beats; sleep 0.02; done'
+    with Services() as services, Cluster(services, tmp_path, SAYSO_LEASE_SECONDS="5") as cluster:
+        execution = cluster.client().launch(script("a", beating, {"grace_seconds": 600}, retry={"max": 1}))
+        [beats] = until(lambda: list(cluster.data.glob("workspaces/*/executions/*/flow/beats")))
+
+        services.postgres.stop(signal.SIGQUIT)
+        until(lambda: time.time() - beats.stat().st_mtime > 2, "the program to end")
+        services.postgres.start()
+
+        lost, retried = execution.ended()["steps"]["a"]["attempts"]
+        assert lost["reason"].startswith("Lost")
+        assert retried["state"] == "Succeeded"
