@@ -47,7 +47,7 @@ def cluster() -> Cluster | None:
         raise SettingError("SAYSO_DATABASE_URL must be like postgresql://sayso:PASSWORD@HOST:5432/sayso.")
     if not redis_url.startswith(("redis://", "rediss://")):
         raise SettingError("SAYSO_REDIS_URL must be like redis://:PASSWORD@HOST:6379/0, or rediss:// for TLS.")
-    for name, url in zip(CLUSTER_VARIABLES, (database_url, redis_url), strict=True):
+    for name, url in (("SAYSO_DATABASE_URL", database_url), ("SAYSO_REDIS_URL", redis_url)):
         # Read as it stands, part of the password would be taken for a host, looked up and shown in an error.
         if url.count("@") > 1 or re.search("[/?#].*@", url.partition("://")[2]):
             raise SettingError(f"{name} cannot be read. Percent-encode any symbols in its password.")

@@ -38,7 +38,7 @@ def results(root):
 
 
 def answer(member, n, verdict="approve"):
-    request = Approval.objects.get(state="Pending", attempt__execution__inputs__n=n)
+    [request] = (each for each in Approval.objects.filter(state="Pending") if each.attempt.execution.inputs["n"] == n)
     decide_approval(member, request.name, Decision(verdict))
     deliver_wakeups()
 
