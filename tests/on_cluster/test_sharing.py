@@ -69,7 +69,7 @@ def test_nul_and_broken_utf8_stop_nothing(cluster, admins):
     assert admin.launch(script("outputs", f'(printf key=; {garbage}) > "$SAYSO_OUTPUTS"')).outcome() == "Failed"
     for path in ("/flows/a%00b", "/flow-executions/a%00%FF", "/approvals/a%00", "/members/a%00"):
         refusal(admin.get(path), 404)
-    for path, field in (("/flows", "q"), ("/flow-executions", "flow"), ("/audit", "subject")):
+    for path, field in (("/flows", "q"), ("/flow-executions", "flow"), ("/flow-executions", "started_by")):
         assert body_of(admin.get(path, params={field: "a\0b"}))["items"] == []
     assert httpx.post(f"{cluster.url}/hooks/a%00/b%FF/c", trust_env=False).status_code == 401
     with BrowserSession(cluster.url) as browser:
