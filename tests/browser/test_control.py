@@ -10,10 +10,12 @@ from tests.client import body_of
 from tests.flow_builders import approval, call, script, sleep
 
 
-def test_a_flow_step_is_made_a_fan_out_and_a_handler_in_its_form(api, page):
+def test_a_queue_a_fan_out_and_a_handler_are_set_up_in_forms(api, page):
     child = api.save_flow(sleep(), inputs=[{"name": "n"}])
     flow = api.save_flow(sleep(), call("each", child, needs="nap"))
     page.goto(f"flows/{flow}")
+    button(page, "Add Concurrency").click()
+    field(page, "Limit").fill("2")
     node(page, "each").click()
     button(page, "Add For each").click()
     page.get_by_role("radio", name="From a file").check()
@@ -23,7 +25,9 @@ def test_a_flow_step_is_made_a_fan_out_and_a_handler_in_its_form(api, page):
     expect(node(page, "each").get_by_title("One child for each item, 8 at a time")).to_be_visible()
     expect(node(page, "each").get_by_title("Runs if a step before it fails")).to_be_visible()
     save_as(page, 2)
-    saved = body_of(api.get(f"/flows/{flow}"))["spec"]["steps"][1]
+    spec = body_of(api.get(f"/flows/{flow}"))["spec"]
+    assert spec["concurrency"] == {"limit": 2}
+    saved = spec["steps"][1]
     assert (saved["for_each"], saved["run_on"]) == ({"file": "list.json"}, "failure")
 
 

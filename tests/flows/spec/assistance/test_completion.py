@@ -167,3 +167,18 @@ def test_a_form_gets_the_same_offers_by_step_and_path():
     assert [(key.label, key.detail) for key in inputs.keys] == [("to", "required"), ("cc", "optional")]
     assert "steps.draft.outputs.words" in [name.label for name in inputs.names]
     assert ([value.label for value in needs.values], needs.names) == (["draft", "send", "ask", "aside"], ())
+
+
+def test_only_the_inputs_of_a_fan_out_are_offered_its_item():
+    def offered(*lines):
+        return labels_at(flow("kind: flow", "flow: mailer", *lines))
+
+    assert "item" in offered("for_each: '[]'", "inputs:", "  to: ${{ ‸")
+    assert "item" not in offered("inputs:", "  to: ${{ ‸")
+    assert {"inputs.topic", "item"} & set(offered("for_each: ${{ ‸")) == {"inputs.topic"}
+    assert offered("for_each: {‸}") == ["file"]
+
+
+def test_a_key_is_offered_only_what_is_known_while_queued():
+    text = flow("kind: sleep") + "  concurrency:\n    key: ${{ ‸\n"
+    assert labels_at(text) == ["inputs.topic", "execution.started_by", "contains"]

@@ -27,6 +27,8 @@ spec:
           cd /flow/@
           echo ${{ steps.@.outputs.a == }} ${{ inputs.steps.scan }} ${{ steps.@.state
     - {id: ask, kind: approval, restart_from: @, files: [@/a.md, ./@/b, /flow/@/c, scan, old/scan/d]}
+    - {id: listed, kind: flow, for_each: "${{ steps.@.outputs.a }}"}
+    - {id: filed, kind: flow, for_each: {file: @/list.json}}
     - id: no-kind-yet
       input: >
         Read
