@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from console.cli.backups import backup, restore
 from console.cli.client import DEFAULT_URL
 from console.cli.data_folder import open_data_folder
 from console.cli.terminal import say, show
@@ -15,7 +16,9 @@ from flows.workspaces.roles import Role
 if TYPE_CHECKING:
     from flows.workspaces.models import User
 
-app = typer.Typer(name="admin", help="Manage accounts, directly in the data folder.", no_args_is_help=True)
+app = typer.Typer(name="admin", help="Manage accounts and backups, directly in the data folder.", no_args_is_help=True)
+app.command()(backup)
+app.command()(restore)
 
 Username = Annotated[str, typer.Argument(metavar="NAME", help="The account's name.")]
 

@@ -6,12 +6,15 @@ import secrets
 from pathlib import Path
 
 from console import environment
+from console.cli.announcing import announce
 from console.cli.errors import CommandError
 from console.cli.terminal import say
 
-_DATABASE = "sayso.sqlite3"
+DATABASE = "sayso.sqlite3"
 # Marks a folder whose database is PostgreSQL. Its files are named by row ids, which mean nothing to another database.
 CLUSTER_MARK = "cluster"
+# Where a backup is unpacked. It is there until the restore has finished.
+RESTORING = "restoring"
 
 
 def open_data_folder(*, runs_steps: bool) -> None:
@@ -21,6 +24,8 @@ def open_data_folder(*, runs_steps: bool) -> None:
     folder, cluster = environment.data_dir(), environment.cluster()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _check_is_whole(folder)
+        _check_kind(folder, cluster)
         if cluster:
             _open_in_cluster(folder, cluster)
         else:
@@ -32,20 +37,50 @@ def open_data_folder(*, runs_steps: bool) -> None:
         raise CommandError(f"Cannot open the database {where}: {error}.") from error
 
 
-def _open_embedded(folder: Path, runs_steps: bool) -> None:
-    if (folder / CLUSTER_MARK).exists():
+def check_is_in_use(folder: Path) -> None:
+    """For a command that only reads the folder, and so neither sets it up nor migrates it."""
+    _check_is_whole(folder)
+    _check_kind(folder, environment.cluster())
+    if not ((folder / DATABASE).exists() or (folder / CLUSTER_MARK).exists()):
+        raise CommandError(f"There is no Sayso data in {folder}. Set SAYSO_DATA_DIR to the server's data folder.")
+    _check_key_is_kept(folder)
+
+
+def set_up_django() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
+    django.setup()
+
+
+def _check_is_whole(folder: Path) -> None:
+    if (folder / RESTORING).exists():
+        raise CommandError(f"A restore into {folder} has not finished. If it was killed, start it afresh.")
+
+
+def _check_kind(folder: Path, cluster: environment.Cluster | None) -> None:
+    is_clusters = (folder / CLUSTER_MARK).exists()
+    if is_clusters and not cluster:
         raise CommandError(f"The data folder {folder} is a cluster's. Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL.")
+    if cluster and not is_clusters and (folder / DATABASE).exists():
+        raise CommandError(
+            f"The data folder {folder} is an embedded server's. Give the cluster its own. "
+            "To move the data there, use `sayso admin backup` without the cluster's settings, then `restore` with them."
+        )
+
+
+def _open_embedded(folder: Path, runs_steps: bool) -> None:
     if runs_steps:
         _take_over(folder)
-    elif not (folder / _DATABASE).exists():
+    elif not (folder / DATABASE).exists():
         say(f"There is no Sayso data in {folder} yet, so it is being set up. See SAYSO_DATA_DIR.", "yellow")
     with (folder / "setup.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if (folder / _DATABASE).exists():
+        if (folder / DATABASE).exists():
             _check_key_is_kept(folder)
         # The folder may have been made by someone else, open to all. SQLite's side files take the database's mode.
         _ensure_key(folder)
-        (folder / _DATABASE).touch(0o600)
+        (folder / DATABASE).touch(0o600)
         _set_up(folder)
 
 
@@ -54,8 +89,6 @@ def _open_in_cluster(folder: Path, cluster: environment.Cluster) -> None:
 
     with setting_up(cluster) as is_in_use:
         if not (folder / CLUSTER_MARK).exists():
-            if (folder / _DATABASE).exists():
-                raise CommandError(f"The data folder {folder} is an embedded server's. Give the cluster its own.")
             if is_in_use:
                 raise CommandError(f"{folder} is not this cluster's data folder. All nodes must share SAYSO_DATA_DIR.")
         elif is_in_use:
@@ -93,11 +126,10 @@ def _ensure_key(folder: Path) -> None:
 
 
 def _set_up(folder: Path) -> None:
-    import django
-
     (folder / "workspaces").mkdir(0o700, exist_ok=True)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
-    django.setup()
+    # Made now, or a backup that root runs would make one that the server cannot open.
+    (folder / "backup.lock").touch(0o600)
+    set_up_django()
     _migrate(folder)
 
 
@@ -118,5 +150,26 @@ def _migrate(folder: Path) -> None:
     if executor.loader.applied_migrations.keys() - executor.loader.graph.nodes.keys():
         raise CommandError(f"The data folder {folder} was last used by a newer Sayso. Upgrade this one.")
     targets = executor.loader.graph.leaf_nodes()
-    if executor.migration_plan(targets):
+    if plan := executor.migration_plan(targets):
+        if connection.vendor == "sqlite" and executor.loader.applied_migrations:
+            _copy_database(folder / f"before-{plan[0][0]}.sqlite3")
         executor.migrate(targets)
+
+
+def _copy_database(copy: Path) -> None:
+    """Named for the migration, so one that fails at every start does not fill the disk."""
+    import sqlite3
+    from contextlib import closing
+
+    from django.db import connection
+
+    draft = copy.with_suffix(".part")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600)
+    try:
+        with connection.wrap_database_errors, closing(sqlite3.connect(draft)) as target:
+            connection.connection.backup(target)
+        draft.replace(copy)
+    finally:
+        draft.unlink(missing_ok=True)
+    announce(f"Migrating the database. As it was, it is kept in {copy}.", "yellow")

@@ -34,6 +34,7 @@ const PHRASES: Record<string, string> = {
   "secret.delete": "deleted the secret",
   "secret.protect": "changed the protection of the secret",
   "secret.set": "set the secret",
+  "server.restore": "restored the backup of",
   "session.fail": "failed to sign in as",
   "session.sign_in": "signed in as",
   "session.sign_out": "signed out of",

@@ -1,0 +1,131 @@
+"""What cannot be restored is refused with its cause, and leaves nothing behind."""
+
+import io
+import tarfile
+
+import pytest
+
+from console.backup.layout import BackupError
+from console.backup.unpacking import unpack
+from tests.server import sayso
+
+DRIVE = "workspaces/1/drives/shared"
+
+
+def entry(name, type=tarfile.REGTYPE, linkname="", **more):
+    made = tarfile.TarInfo(name)
+    made.type, made.linkname = type, str(linkname)
+    for attribute, value in more.items():
+        setattr(made, attribute, value)
+    return made
+
+
+def altered(original, *added, change=lambda name, content: content):
+    """`change` returns a file's new content, or None to leave it out."""
+    with tarfile.open(original.archive) as source, tarfile.open(fileobj=(out := io.BytesIO()), mode="w:gz") as tar:
+        for each in source:
+            content = change(each.name, source.extractfile(each).read() if each.isreg() else b"")
+            if content is not None:
+                each.size = len(content)
+                tar.addfile(each, io.BytesIO(content))
+        for each in added:
+            tar.addfile(each, io.BytesIO())
+    return out.getvalue()
+
+
+def refusal(*arguments, **env):
+    done = sayso("admin", *arguments, env={name: str(value) for name, value in env.items()})
+    assert done.returncode == 2, done.stderr
+    return done.stderr
+
+
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        (lambda out: [entry("../outside/new")], "does not lie in a folder"),
+        (lambda out: [entry(f"{out}/new")], "does not lie in a folder"),
+        (lambda out: [entry("workspaces/..", tarfile.DIRTYPE)], "does not lie in a folder"),
+        (lambda out: [entry("sayso.sqlite3")], "does not lie in a folder"),
+        (lambda out: [entry(f"{DRIVE}/l", tarfile.SYMTYPE, out), entry(f"{DRIVE}/l/new")], "does not lie in a folder"),
+        (lambda out: [entry(f"{DRIVE}/l", tarfile.SYMTYPE, out / "file"), entry(f"{DRIVE}/l")], "twice"),
+        (lambda out: [entry(f"{DRIVE}/l", tarfile.SYMTYPE, out), entry(f"{DRIVE}/l", tarfile.DIRTYPE)], "twice"),
+        (lambda out: [entry("workspaces/1/drives/l", tarfile.SYMTYPE, out)], "no step could have made"),
+        (lambda out: [entry(f"{DRIVE}/l", tarfile.LNKTYPE, out / "file")], "hard link"),
+        (lambda out: [entry(f"{DRIVE}/l", tarfile.LNKTYPE, "secret-key")], "hard link"),
+        (
+            lambda out: [
+                entry(f"{DRIVE}/l", tarfile.SYMTYPE, out / "file"),
+                entry(f"{DRIVE}/m", tarfile.LNKTYPE, f"{DRIVE}/l"),
+            ],
+            "hard link",
+        ),
+        (lambda out: [entry(f"{DRIVE}/device", tarfile.CHRTYPE)], "neither a regular file"),
+        (lambda out: [entry(f"{DRIVE}/long", pax_headers={"comment": "x" * 2**21})], "header that is too long"),
+        (lambda out: [entry(f"{DRIVE}/huge", pax_headers={"size": str(2**60)})], "larger than the room"),
+    ],
+)
+def test_a_hostile_entry_reaches_nothing_outside(original, tmp_path, entries, cause):
+    target, outside = tmp_path / "target", tmp_path / "outside"
+    target.mkdir()
+    outside.mkdir()
+    (file := outside / "file").write_text("untouched")
+    with pytest.raises(BackupError, match=cause):
+        unpack(io.BytesIO(altered(original, *entries(outside))), target)
+    assert (list(outside.iterdir()), file.read_text(), file.stat().st_nlink) == ([file], "untouched", 1)
+
+
+def test_no_program_comes_back_with_its_owners_rights(original, tmp_path):
+    unpack(io.BytesIO(altered(original, entry(f"{DRIVE}/program", mode=0o6755))), tmp_path)
+    assert (tmp_path / DRIVE / "program").stat().st_mode & 0o7777 == 0o755
+
+
+def test_damage_is_noticed_wherever_it_is(original, tmp_path_factory):
+    whole = original.archive.read_bytes()
+    # The first ten bytes are gzip's header, in which some mean nothing.
+    for place in (*range(10, len(whole), len(whole) // 25), len(whole) - 5, len(whole) - 1):
+        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]):
+            with pytest.raises(BackupError):
+                unpack(io.BytesIO(damaged), tmp_path_factory.mktemp("target"))
+    cut = altered(original, change=lambda name, content: None if name == "last-ids.json" else content)
+    with pytest.raises(BackupError, match=r"lacks last-ids\.json"):
+        unpack(io.BytesIO(cut), tmp_path_factory.mktemp("target"))
+
+
+def from_a_newer_release(name, content):
+    return content.replace(b"0001_initial", b"9999_later") if name == "sayso-backup.json" else content
+
+
+def without_workspaces(name, content):
+    return content.replace(b'[1,"default"]\n', b"") if name == "rows.jsonl" else content
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [(from_a_newer_release, "newer Sayso"), (without_workspaces, "not sound")]
+)
+def test_a_refused_restore_leaves_no_folder(original, tmp_path, change, cause):
+    (archive := tmp_path / "backup").write_bytes(altered(original, change=change))
+    assert cause in refusal("restore", archive, SAYSO_DATA_DIR=tmp_path / "new/data")
+    assert list(tmp_path.iterdir()) == [archive]
+
+
+def test_a_refused_restore_leaves_postgresql_empty(original, services, tmp_path):
+    (archive := tmp_path / "backup").write_bytes(altered(original, change=without_workspaces))
+    env = services.fresh_env()
+    assert "not sound" in refusal("restore", archive, SAYSO_DATA_DIR=tmp_path / "data", **env)
+    with services.postgres.connect(env["SAYSO_DATABASE_URL"].rpartition("/")[2]) as connection:
+        assert connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall() == []
+    assert list(tmp_path.iterdir()) == [archive]
+
+
+def test_nothing_is_overwritten(original, tmp_path):
+    (notes := tmp_path / "notes").write_text("mine")
+    assert "already holds data" in refusal("restore", original.archive, SAYSO_DATA_DIR=tmp_path)
+    assert "not a backup" in refusal("restore", notes, SAYSO_DATA_DIR=tmp_path / "data")
+    assert "already exists" in refusal("backup", notes, **original.server.env)
+    assert "no Sayso data" in refusal("backup", tmp_path / "empty", SAYSO_DATA_DIR=tmp_path / "mistyped")
+    assert (list(tmp_path.iterdir()), notes.read_text()) == ([notes], "mine")
+
+
+def test_a_folder_whose_restore_was_killed_is_not_served(tmp_path):
+    (tmp_path / "restoring").mkdir()
+    assert "has not finished" in refusal("token", "admin", SAYSO_DATA_DIR=tmp_path)

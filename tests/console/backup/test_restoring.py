@@ -1,0 +1,141 @@
+"""A backup is restored, and the work goes on."""
+
+import json
+import sqlite3
+import stat
+import sys
+import tarfile
+from contextlib import closing
+from subprocess import PIPE, Popen
+
+from tests.client import Client, Execution, body_of
+from tests.cluster import Cluster
+from tests.console.backup.conftest import SECRET
+from tests.server import SAYSO, Server, clean_environment, sayso
+
+
+def finish_the_work(server, original):
+    """With the token that the original gave out."""
+    admin = Client(server.url, "admin", original.admin.token)
+    waiting = Execution(admin, original.waiting.name)
+    assert waiting.log("litter") == "logged\n"
+    body_of(admin.decide(waiting.approval()))
+    assert (waiting.outcome(), waiting.log("check")) == ("Succeeded", "before\ninside\nran\n")
+    server.run("audit", "verify", "--head", original.head)
+    return admin
+
+
+def tables_in(archive):
+    tables = {}
+    with tarfile.open(archive) as tar:
+        for line in map(json.loads, tar.extractfile("rows.jsonl")):
+            if isinstance(line, dict):
+                rows = tables[line["table"]] = []
+            else:
+                rows.append(line)
+    return tables
+
+
+def files_in(folder):
+    def describe(path):
+        status = path.lstat()
+        if path.is_symlink():
+            return path.readlink()
+        return status.st_mode, int(status.st_mtime), path.is_file() and path.read_bytes()
+
+    found = (path for path in folder.glob("workspaces/*/*/**/*") if not stat.S_ISFIFO(path.lstat().st_mode))
+    return {path.relative_to(folder): describe(path) for path in found}
+
+
+def test_a_restored_server_finishes_what_was_under_way_and_leaves_the_original_alone(original, tmp_path):
+    server = Server(tmp_path)
+    server.admin("restore", original.archive)
+    assert files_in(server.data) == files_in(original.server.data)
+    assert {oct(each.stat().st_mode)[-2:] for each in (server.data, *server.data.iterdir(), original.archive)} == {"00"}
+    query = "SELECT lease_token FROM executions_attempt WHERE lease_until IS NOT NULL"
+    with (
+        closing(sqlite3.connect(server.data / "sayso.sqlite3")) as copy,
+        closing(sqlite3.connect(original.server.data / "sayso.sqlite3")) as source,
+    ):
+        assert copy.execute(query).fetchone() != source.execute(query).fetchone()
+    with server:
+        admin = finish_the_work(server, original)
+        assert Execution(admin, original.running.name).outcome() == "Succeeded"
+    assert original.running.states() == {"long": "Running"}
+
+
+def test_a_move_to_a_cluster_and_back_keeps_every_row_and_gives_no_id_out_twice(original, services, tmp_path):
+    cluster = Cluster(services, tmp_path)
+    cluster.admin("restore", original.archive)
+    cluster.admin("backup", moved := tmp_path / "moved.tar.gz")
+    before, after = tables_in(original.archive), tables_in(moved)
+    changed = {table for table in before | after if before[table] != after[table]}
+    assert changed == {"executions_attempt", "workspaces_auditentry", "workspaces_audithead"}
+    assert after["workspaces_auditentry"][:-1] == before["workspaces_auditentry"]
+    pairs = zip(before["executions_attempt"], after["executions_attempt"], strict=True)
+    assert sum(old != new for rows in pairs for old, new in zip(*rows, strict=True)) == 1, "Only the lease's token."
+
+    back = Server(tmp_path / "back")
+    with cluster:
+        admin = Client(cluster.url, "admin", original.admin.token)
+        newest = admin.start(original.waiting.read()["spec"]["flow"])
+        newest.approval()
+        finish_the_work(cluster, original)
+        with Popen([SAYSO, "admin", "backup", "-"], env=clean_environment(**cluster.env), stdout=PIPE) as backup:
+            restore = Popen([SAYSO, "admin", "restore", "-"], env=clean_environment(**back.env), stdin=backup.stdout)
+        assert (backup.wait(), restore.wait()) == (0, 0)
+    back.run("audit", "verify", "--head", original.head)
+    with closing(sqlite3.connect(back.data / "sayso.sqlite3")) as database:
+        # The third was deleted before the move.
+        assert database.execute("SELECT id FROM executions_execution ORDER BY id").fetchall() == [(1,), (2,), (4,)]
+
+    again = sayso("admin", "restore", moved, env=cluster.env | {"SAYSO_DATA_DIR": str(tmp_path / "again")})
+    assert (again.returncode, "already holds data" in again.stderr, (tmp_path / "again").exists()) == (2, True, False)
+
+
+def test_no_link_is_followed_and_no_secret_is_in_the_clear(original):
+    key = (original.server.data / "secret-key").read_bytes()
+    with tarfile.open(original.archive) as tar:
+        contents = {each.name: tar.extractfile(each).read() for each in tar if each.isreg()}
+    assert [name for name, content in contents.items() if key in content] == ["secret-key"]
+    assert not any(SECRET.encode() in content for name, content in contents.items() if name != "rows.jsonl")
+
+
+def test_sqlite_is_copied_before_a_migration_and_an_older_backup_is_migrated(original, tmp_path):
+    """Django's own `auth` has a history, so going one step back in it stands for an earlier release."""
+    old, new = Server(tmp_path / "old"), Server(tmp_path / "new")
+    old.admin("restore", original.archive)
+    environment = clean_environment(**old.env, DJANGO_SETTINGS_MODULE="console.settings")
+    assert Popen([sys.executable, "-m", "django", "migrate", "auth", "0011"], env=environment).wait() == 0
+
+    def is_migrated(file):
+        with closing(sqlite3.connect(file)) as database:
+            assert database.execute("SELECT count(*) FROM executions_execution").fetchone() == (2,)
+            return bool(database.execute("SELECT 1 FROM django_migrations WHERE name LIKE '0012_%'").fetchone())
+
+    old.admin("backup", archive := tmp_path / "old.tar.gz")
+    assert not is_migrated(old.data / "sayso.sqlite3")
+    new.admin("restore", archive)
+    old.admin("token", "admin")
+    [copy] = old.data.glob("before-*")
+    assert [is_migrated(each) for each in (copy, old.data / "sayso.sqlite3", new.data / "sayso.sqlite3")] == [0, 1, 1]
+    assert copy.stat().st_mode & 0o077 == 0
+
+
+# Prints the number of tokens twice within one snapshot, and waits for a line in between.
+COUNTING = """
+import django; django.setup()
+from console.backup.rows import snapshot
+from flows.workspaces.models import Token
+with snapshot():
+    print(Token.objects.count(), flush=True); input(); print(Token.objects.count())
+"""
+
+
+def test_rows_are_read_as_of_one_moment_and_hold_up_no_writer(server):
+    server.admin("token", "admin")
+    environment = clean_environment(**server.env, DJANGO_SETTINGS_MODULE="console.settings")
+    with Popen([sys.executable, "-c", COUNTING], env=environment, stdin=PIPE, stdout=PIPE, text=True) as reader:
+        before = reader.stdout.readline()
+        server.admin("token", "admin")
+        assert int(reader.communicate("\n")[0]) == int(before)
