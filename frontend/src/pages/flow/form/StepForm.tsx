@@ -10,7 +10,7 @@ import type { FlowEditing } from "../useFlowEditing";
 import { StepHeader } from "./StepHeader";
 
 /** What Escape closes before it closes the form. */
-const OPEN_ON_TOP = "[role=dialog], [role=menu], [aria-expanded=true], [data-expanded]";
+const OPEN_ON_TOP = "[role=dialog], [role=menu], [role=listbox]";
 
 export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: GraphNode; kinds: FormKind[] }) {
   // A step whose kind is unknown still has the fields of every step.
@@ -27,8 +27,9 @@ export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: Graph
   const wasCovered = useRef(false);
   useWindowEvent(
     "keydown",
-    ({ target }) => {
-      wasCovered.current = Boolean((target as Element).closest(OPEN_ON_TOP));
+    ({ key }) => {
+      wasCovered.current =
+        key === "Escape" && [...document.querySelectorAll(OPEN_ON_TOP)].some((each) => each.checkVisibility());
     },
     true,
   );
