@@ -7,9 +7,10 @@ one that comes twice is due the first time. Any other line follows the time that
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import tzdata  # type: ignore[import-untyped]
 from cronsim import CronSim, CronSimError
 
 from flows.spec.suggestions import nearest
@@ -94,7 +95,7 @@ def nearest_zone(name: str) -> str | None:
 @cache
 def zones() -> tuple[str, ...]:
     """From the package, so that a flow is valid on every machine or on none."""
-    return tuple(sorted(files("tzdata").joinpath("zones").read_text(encoding="utf-8").split()))
+    return tuple(sorted(Path(tzdata.__file__).with_name("zones").read_text(encoding="utf-8").split()))
 
 
 def _five_fields(line: str) -> str:

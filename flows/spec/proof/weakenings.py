@@ -10,11 +10,14 @@ from flows.spec.proof.causes import beyond, way_round
 from flows.spec.proof.guards import Guards
 from flows.spec.wording import listed, quoted
 
+_MOST_SAID = 30
+
 
 def weakenings(before: Plan | Agent | None, after: Plan | Agent | None) -> list[str]:
     match before, after:
         case Plan() as old, Plan() as new:
-            return _Change(old, new).in_words()
+            found = _Change(old, new).in_words()
+            return found[:_MOST_SAID] + [f"And {len(found) - _MOST_SAID:,} more."] * (len(found) > _MOST_SAID)
         case ModelAgent() as old_agent, (ModelAgent() | CommandAgent()) as new_agent if old_agent.approve_tools:
             return list(_of_agent(old_agent, new_agent))
     return []

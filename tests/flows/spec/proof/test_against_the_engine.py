@@ -96,7 +96,7 @@ def play(plan, dice, seen):
             return
 
 
-@pytest.mark.parametrize(("random_plan", "flows"), [(yaml_plan, 300), (toml_plan, 100)])
+@pytest.mark.parametrize(("random_plan", "flows"), [(yaml_plan, 300), (toml_plan, 200)])
 def test_a_guarded_step_never_starts_unapproved(random_plan, flows):
     seen = Counter()
     for seed in range(flows):
