@@ -45,6 +45,8 @@ def pack(output: IO[bytes], warn: Callable[[str], None]) -> None:
             manifest = {"format": layout.FORMAT, "made_at": timezone.now().isoformat(), "migrations": migrations}
             if set(migrations) - loader.graph.nodes.keys():
                 raise layout.BackupError("its data was last used by a newer Sayso")
+            if not migrations:
+                raise layout.BackupError("its database is empty")
             apps = loader.project_state(migrations).apps
             rows.dump(apps, dumped)
             owners = _folders_with_rows(apps)

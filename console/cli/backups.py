@@ -11,7 +11,7 @@ from typing import IO, Annotated
 import typer
 
 from console import environment
-from console.cli.data_folder import CLUSTER_MARK, DATABASE, RESTORING, check_is_in_use, set_up_django
+from console.cli.data_folder import CLUSTER_MARK, DATABASE, RESTORING, check_can_be_opened, holds_data, set_up_django
 from console.cli.errors import CommandError
 from console.cli.terminal import say
 
@@ -22,7 +22,9 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file, such as sayso.
     """Save the database, the key and all files, also while a server runs."""
     folder = environment.data_dir()
     with _failing_as(f"Cannot back {folder} up"):
-        check_is_in_use(folder)
+        check_can_be_opened(folder)
+        if not holds_data(folder):
+            raise CommandError(f"There is no Sayso data in {folder}. Set SAYSO_DATA_DIR to the server's data folder.")
         set_up_django()
         from console.backup.packing import pack
 

@@ -8,7 +8,7 @@ import psycopg
 import redis
 from redis.connection import parse_url
 
-from console.cli.errors import CommandError
+from console.cli.errors import CommandError, NoConnectionError
 from console.cluster_settings import connection_options
 from console.environment import Cluster
 
@@ -20,18 +20,24 @@ _WHY = "Steps share the host's network, so any of them could take it over."
 @contextmanager
 def setting_up(cluster: Cluster) -> Iterator[bool]:
     """One node at a time gets here. Yields whether the database is already in use."""
+    with checked_postgresql(cluster) as connection:
+        check_redis(cluster.redis_url)
+        connection.execute(_SETUP_LOCK)
+        yield bool(_value(connection, "SELECT to_regclass('django_migrations')"))
+
+
+@contextmanager
+def checked_postgresql(cluster: Cluster) -> Iterator[psycopg.Connection[Any]]:
     options = connection_options(cluster)
     try:
         connection = psycopg.connect(**options, autocommit=True)
     except psycopg.OperationalError as error:
-        raise CommandError(f"Cannot connect to SAYSO_DATABASE_URL: {_first_line(error)}") from None
+        raise NoConnectionError(f"Cannot connect to SAYSO_DATABASE_URL: {_first_line(error)}") from None
     with connection:
         if connection.info.parameter_status("server_encoding") != "UTF8":
             raise CommandError("The database must be in UTF-8. Make it with `createdb -E UTF8 -T template0`.")
         _check_postgresql_wants_a_password(connection, options)
-        _check_redis(cluster.redis_url)
-        connection.execute(_SETUP_LOCK)
-        yield bool(_value(connection, "SELECT to_regclass('django_migrations')"))
+        yield connection
 
 
 def _check_postgresql_wants_a_password(connection: psycopg.Connection[Any], options: dict[str, Any]) -> None:
@@ -58,7 +64,7 @@ def _tcp_hosts(connection: psycopg.Connection[Any]) -> list[str]:
     return ["localhost" if each in ("*", "0.0.0.0", "::") else each for each in listening if each]
 
 
-def _check_redis(url: str) -> None:
+def check_redis(url: str) -> None:
     try:
         options = {"socket_connect_timeout": 5, "socket_timeout": 5} | parse_url(url)  # type: ignore[no-untyped-call]
     except ValueError:
@@ -69,7 +75,7 @@ def _check_redis(url: str) -> None:
     try:
         _ping(options)
     except redis.RedisError as error:
-        raise CommandError(f"Cannot connect to SAYSO_REDIS_URL: {_first_line(error)}") from None
+        raise NoConnectionError(f"Cannot connect to SAYSO_REDIS_URL: {_first_line(error)}") from None
 
 
 def _ping(options: dict[str, Any]) -> None:

@@ -37,13 +37,16 @@ def open_data_folder(*, runs_steps: bool) -> None:
         raise CommandError(f"Cannot open the database {where}: {error}.") from error
 
 
-def check_is_in_use(folder: Path) -> None:
+def holds_data(folder: Path) -> bool:
+    return (folder / DATABASE).exists() or (folder / CLUSTER_MARK).exists()
+
+
+def check_can_be_opened(folder: Path) -> None:
     """For a command that only reads the folder, and so neither sets it up nor migrates it."""
     _check_is_whole(folder)
     _check_kind(folder, environment.cluster())
-    if not ((folder / DATABASE).exists() or (folder / CLUSTER_MARK).exists()):
-        raise CommandError(f"There is no Sayso data in {folder}. Set SAYSO_DATA_DIR to the server's data folder.")
-    _check_key_is_kept(folder)
+    if holds_data(folder):
+        _check_key_is_kept(folder)
 
 
 def set_up_django() -> None:

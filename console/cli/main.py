@@ -7,6 +7,7 @@ import typer
 
 from console.cli import admin, approvals, audit, executions, flows
 from console.cli.compile import compile
+from console.cli.doctor import doctor
 from console.cli.errors import CommandError
 from console.cli.graph import graph
 from console.cli.rehearse import rehearse
@@ -20,7 +21,7 @@ from console.environment import SettingError
 from flows.workspaces.errors import ActionError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (serve, worker, validate, compile, rehearse, run, flows.apply, graph, schema):
+for command in (serve, worker, doctor, validate, compile, rehearse, run, flows.apply, graph, schema):
     app.command()(command)
 for group in (flows, executions, approvals, admin, audit):
     app.add_typer(group.app)

@@ -1,0 +1,49 @@
+"""Every check in turn. One that rests on another is left out when that has failed."""
+
+from collections.abc import Callable, Iterator
+
+from django.conf import settings
+from django.db import DatabaseError
+
+from console.checkup.findings import Finding, fine, problem, refused
+from console.cli.data_folder import set_up_django
+from console.cli.errors import CommandError
+from console.environment import SettingError
+
+
+def examine() -> Iterator[tuple[str, Finding]]:
+    yield "settings", (finding := _result_of(_settings))
+    if finding.level != "ok":
+        return
+    from console.checkup import machine, stored
+
+    yield "data folder", (folder := _result_of(machine.data_folder))
+    yield "disk space", _result_of(machine.disk_space)
+    if settings.CLUSTER or folder.level != "problem":
+        yield "database", (database := _result_of(stored.database))
+        if database.level == "ok":
+            yield "key", _result_of(stored.key)
+            yield "backlog", _result_of(stored.backlog)
+    if settings.CLUSTER:
+        yield "Redis", (redis := _result_of(stored.redis))
+        if redis.level == "ok":
+            yield "workers", _result_of(stored.workers)
+    yield "sandbox", _result_of(machine.sandbox)
+    yield "containers", _result_of(machine.container_engine)
+    yield "public URL", _result_of(machine.public_url)
+
+
+def _settings() -> Finding:
+    set_up_django()
+    return fine("They describe a cluster." if settings.CLUSTER else "They describe one server, which runs the steps.")
+
+
+def _result_of(check: Callable[[], Finding]) -> Finding:
+    try:
+        return check()
+    except (CommandError, SettingError) as error:
+        return refused(error)
+    except OSError as error:
+        return problem(f"{error.filename}: {error.strerror}.", "Run this as the server's account, with its settings.")
+    except DatabaseError as error:
+        return problem(f"The database cannot be read: {error}.", "If it is damaged, restore a backup.")

@@ -1,0 +1,111 @@
+"""Checks of this machine, none of which needs the database."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+from django.conf import settings
+
+from console.checkup.findings import Finding, fine, problem, refused, warning
+from console.cli.data_folder import check_can_be_opened, holds_data
+from console.cli.errors import CommandError
+from executions.runners.bubblewrap import find_bubblewrap
+from executions.runners.engines import find_engine
+from executions.runners.job import RefusalError
+from executions.runners.landlock import landlock_works
+
+_GIB = 1024**3
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv")
+
+
+def data_folder() -> Finding:
+    folder = settings.DATA_DIR
+    if not os.access(nearest := _nearest_that_exists(folder), os.R_OK | os.W_OK | os.X_OK) or not nearest.is_dir():
+        fix = "Run this as the server's account, or set SAYSO_DATA_DIR to a folder of yours."
+        return problem(f"{nearest} is not a folder that this account may write.", fix)
+    try:
+        check_can_be_opened(folder)
+    except CommandError as error:
+        return refused(error)
+    if not holds_data(folder):
+        return warning(
+            f"{folder} holds no data yet.", "Start `sayso serve`, or set SAYSO_DATA_DIR as the server has it."
+        )
+    owner = (folder / "workspaces").stat().st_uid
+    if strays := [each.name for each in folder.iterdir() if each.lstat().st_uid != owner and each.name != "lost+found"]:
+        fix = f"As root, run `chown -R {owner} {folder}`. Run `sayso` commands as the server's account."
+        return problem(f"{min(strays)} in {folder} has another owner than the rest.", fix)
+    return fine(f"{folder}.")
+
+
+def disk_space() -> Finding:
+    free = shutil.disk_usage(_nearest_that_exists(settings.DATA_DIR)).free
+    text = f"{free / _GIB:.1f} GiB free."
+    if free >= 2 * _GIB:
+        return fine(text)
+    verdict = problem if free < _GIB / 10 else warning
+    return verdict(text, "Enlarge the disk, or delete executions. SAYSO_RETENTION_DAYS does that by age.")
+
+
+def sandbox() -> Finding:
+    if settings.SANDBOX != "auto":
+        return warning("It is off, so any editor's step can read the key and every workspace.", "Unset SAYSO_SANDBOX.")
+    if find_bubblewrap():
+        return fine("Steps run in bubblewrap.")
+    cause, fix = _why_no_bubblewrap()
+    if landlock_works():
+        return warning(f"Steps run under Landlock, with no `network: false` or `datavolume_refs`, as {cause}.", fix)
+    return warning(f"There is none, as {cause}. Steps with no image fail, unless one person is alone here.", fix)
+
+
+def container_engine() -> Finding:
+    if not (shutil.which("docker") or shutil.which("podman")):
+        return fine("There is none. Only steps with an `image` need Docker or Podman.")
+    try:
+        engine = find_engine()
+    except RefusalError:
+        fix = "Run `docker info` or `podman info` as this account, to see why."
+        return warning("Neither Docker nor Podman answers, so steps with an `image` fail.", fix)
+    if engine.kind == "podman" and not any(map(shutil.which, ("catatonit", "/usr/libexec/podman/catatonit"))):
+        return warning("Podman answers, but lacks the init that steps run under.", "Install catatonit.")
+    return fine(f"{engine.kind.title()} answers.")
+
+
+def public_url() -> Finding:
+    if not (url := settings.PUBLIC_URL):
+        return fine("There is none. Set SAYSO_PUBLIC_URL before others use this server.")
+    try:
+        answer = httpx.get(f"{url}/api/v1/session", timeout=5)
+    except httpx.HTTPError as error:
+        fix = "Start the server and its proxy, and check the name and the certificate."
+        return warning(f"{url} does not answer from here: {str(error).removesuffix('.')}.", fix)
+    if answer.status_code == httpx.codes.BAD_REQUEST:
+        fix = "Have the proxy pass the Host header on, and give the server this SAYSO_PUBLIC_URL."
+        return problem(f"The server behind {url} does not know the name that it is called by.", fix)
+    if settings.CSRF_COOKIE_NAME not in answer.cookies:
+        fix = "Start the server, and point the proxy at its port."
+        return warning(f"Something other than Sayso answers at {url}, with status {answer.status_code}.", fix)
+    if url.startswith("http:") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
+        return warning(f"Passwords travel to {url} unencrypted.", "Put a TLS proxy in front, and use https://.")
+    return fine(f"{url} answers.")
+
+
+def _why_no_bubblewrap() -> tuple[str, str]:
+    if sys.platform != "linux":
+        return "bubblewrap needs Linux", "Give each step an `image`."
+    if not shutil.which("bwrap"):
+        return "bubblewrap is not installed", "Install the package bubblewrap."
+    if any(Path(mark).exists() for mark in _CONTAINER_MARKS):
+        return "this container may not make namespaces", "If a flow needs more, see Docker in docs/deployment.md."
+    if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
+        return "AppArmor denies bubblewrap its namespaces", "Load the profile under AppArmor in docs/deployment.md."
+    fix = "Allow user namespaces: see the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone."
+    return "bubblewrap cannot make namespaces", fix
+
+
+def _nearest_that_exists(folder: Path) -> Path:
+    return next(each for each in (folder, *folder.parents) if os.path.lexists(each))

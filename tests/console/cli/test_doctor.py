@@ -1,0 +1,79 @@
+"""`sayso doctor` names what is wrong with its fix, and changes nothing."""
+
+import json
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from console.checkup import machine
+from tests.client import body_of
+from tests.cluster import Cluster
+from tests.server import Server, free_port, sayso
+
+
+def examine(env, **more):
+    """With no container engine on the PATH."""
+    done = sayso("doctor", "--json", env=env | {"PATH": ""} | more)
+    found = {each.pop("check"): SimpleNamespace(**each) for each in json.loads(done.stdout)["findings"]}
+    assert all(each.fix for each in found.values() if each.level != "ok")
+    assert done.returncode == bool(problems(found))
+    return found
+
+
+def problems(found):
+    return {check for check, finding in found.items() if finding.level == "problem"}
+
+
+def contents(folder):
+    return {
+        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in (folder, *folder.iterdir())
+    }
+
+
+def test_a_running_server_is_sound(server):
+    found = examine(server.env, SAYSO_PUBLIC_URL=server.url)
+    assert {found[check].level for check in ("data folder", "database", "key", "public URL")} == {"ok"}
+
+
+def test_a_wrong_key_and_a_damaged_database_are_found_and_nothing_is_touched(tmp_path):
+    with Server(tmp_path) as server:
+        body_of(server.client().put("/secrets/KEY", json={"value": "a secret value"}))
+    # The last connection to close takes SQLite's side files away.
+    server.run("audit", "verify")
+    (server.data / "secret-key").write_text("another key")
+    before = contents(server.data)
+    found = examine(server.env, SAYSO_PUBLIC_URL=server.url)
+    assert (problems(found), found["public URL"].level, contents(server.data)) == ({"key"}, "warning", before)
+    assert "1 of the 1" in found["key"].text
+    with (server.data / "sayso.sqlite3").open("r+b") as database:
+        database.truncate(20_000)
+    assert problems(examine(server.env)) == {"database"}
+
+
+def test_no_data_folder_is_made_and_a_wrong_setting_is_a_finding(tmp_path):
+    env = {"SAYSO_DATA_DIR": str(tmp_path / "data")}
+    assert (examine(env)["data folder"].level, list(tmp_path.iterdir())) == ("warning", [])
+    assert "SAYSO_SLOTS" in examine(env, SAYSO_SLOTS="many")["settings"].text
+
+
+def test_a_cluster_needs_its_services_and_a_worker(services, tmp_path):
+    cluster = Cluster(services, tmp_path)
+    with cluster.workers[0] as worker:
+        assert f"sayso-{worker.process.pid}@" in examine(cluster.env)["workers"].text
+    assert problems(examine(cluster.env)) == {"workers"}
+    nowhere = f"sayso:hush@127.0.0.1:{free_port()}"
+    away = {"SAYSO_DATABASE_URL": f"postgresql://{nowhere}/sayso", "SAYSO_REDIS_URL": f"redis://{nowhere}/0"}
+    found = examine(cluster.env | away)
+    assert (problems(found), "hush" in str(found)) == ({"database", "Redis"}, False)
+
+
+@pytest.mark.parametrize(("switch", "fix"), [("1\n", "AppArmor"), ("0\n", "user namespaces")])
+def test_bubblewrap_that_cannot_start_is_explained(monkeypatch, settings, tmp_path, switch, fix):
+    settings.SANDBOX = "auto"
+    (tmp_path / "switch").write_text(switch)
+    monkeypatch.setattr(machine, "_APPARMOR_SWITCH", tmp_path / "switch")
+    monkeypatch.setattr(machine, "_CONTAINER_MARKS", ())
+    monkeypatch.setattr(machine, "find_bubblewrap", lambda: None)
+    monkeypatch.setattr(shutil, "which", lambda name: f"/usr/bin/{name}")
+    assert fix in machine.sandbox().fix
