@@ -78,7 +78,7 @@ def read_all(arguments: Iterable[str], chosen_project: Path | None) -> Iterator[
         if (path / "flow.toml").is_file():
             yield read_argument(f"{argument}/flow.toml", chosen_project)
             yield from map(_read_file, _files_in(path))
-        elif path.exists() and path.suffix != ".toml":
+        elif path.exists() and path.suffix.lower() != ".toml":
             yield from read_files([path])
         else:
             yield read_argument(argument, chosen_project)

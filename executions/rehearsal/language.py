@@ -15,7 +15,7 @@ _SECONDS = Number(0, 366 * 86400, unit="seconds")
 
 def file_shape(plan: Plan) -> Record:
     cases = ListOf(case_shape(plan, must_expect=True), min_items=1, max_items=MOST_CASES)
-    return Record("a cases file", (Field("cases", cases, "A list of cases.", required=True),), ignored_prefix="x-")
+    return Record("a cases file", (Field("cases", cases, "A list of cases.", required=True),), ignored_prefixes=("x-",))
 
 
 def case_shape(plan: Plan, *, must_expect: bool) -> Record:

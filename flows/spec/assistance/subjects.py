@@ -25,7 +25,7 @@ def subjects_of(draft: Draft, diagnostics: Sequence[Diagnostic]) -> list[Subject
         return [Subject(None, None)] * len(diagnostics)
     root, report = draft.root.node, Report(draft.source)
     paths: dict[Range, Path] = {}
-    for place, path in _places(root, (), draft.shape.common.ignored_prefix):
+    for place, path in _places(root, (), draft.shape.common.ignored_prefixes):
         paths.setdefault(place, path)
     # Of those that start together, the widest comes first.
     places = sorted(paths, key=lambda place: (place.start, -place.end))
@@ -40,7 +40,7 @@ def subjects_of(draft: Draft, diagnostics: Sequence[Diagnostic]) -> list[Subject
     return [*map(subject, diagnostics)]
 
 
-def _places(node: Node, path: Path, ignored_prefix: str | None = None) -> Iterator[tuple[Range, Path]]:
+def _places(node: Node, path: Path, ignored_prefixes: tuple[str, ...] = ()) -> Iterator[tuple[Range, Path]]:
     yield Range(node.start, node.end), path
     match node:
         case Alias(target=target):
@@ -50,7 +50,7 @@ def _places(node: Node, path: Path, ignored_prefix: str | None = None) -> Iterat
                 yield from _places(item, (*path, index))
         case MapNode():
             for name, entry in entries_of(node).items():
-                if not (ignored_prefix and name.startswith(ignored_prefix)):
+                if not name.startswith(ignored_prefixes):
                     yield Range(entry.key.start, entry.key.end), (*path, name)
                     yield from _places(entry.value, (*path, name))
 

@@ -105,8 +105,8 @@ def _objection(result: Draft, wanted: Any, edit: Edit) -> str | None:
     found = result.data
     if isinstance(edit, RenameStep):
         # A renamed text may be written among the anchors that are kept at the top.
-        prefix = result.shape.common.ignored_prefix
-        found = found | {name: value for name, value in wanted.items() if prefix and name.startswith(prefix)}
+        ignored = result.shape.common.ignored_prefixes
+        found = found | {name: value for name, value in wanted.items() if name.startswith(ignored)}
     if found == wanted:
         return None
     step_id, path = split_at_step(wanted, _first_difference(found, wanted))

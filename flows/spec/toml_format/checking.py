@@ -8,7 +8,7 @@ from flows.spec.toml_format.language import FLOW
 from flows.spec.toml_format.places import KeyPath, Places, places_of
 from flows.spec.toml_format.shapes import Count, Field, ListOf, MapOf, Name, Record, Shape, Text
 from flows.spec.toml_format.syntax import parse
-from flows.spec.toml_format.tokens import check_nesting, tokens_of
+from flows.spec.toml_format.tokens import tokens_within_limits
 from flows.spec.toml_format.unknown_fields import UnknownField, report_unknown_fields
 from flows.spec.toml_format.values import Value
 from flows.spec.wording import quoted
@@ -16,8 +16,7 @@ from flows.spec.wording import quoted
 
 def check_file(report: Report) -> tuple[Value, list[str]] | None:
     """The file's root, and its reasons not to start. None if it is not TOML."""
-    tokens = list(tokens_of(report.source))
-    check_nesting(report, tokens)
+    tokens = tokens_within_limits(report)
     data = parse(report)
     if data is None:
         return None

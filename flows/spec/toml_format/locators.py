@@ -11,6 +11,9 @@ from flows.spec.wording import listed, quoted
 NAMESPACED = re.compile(r"([A-Za-z0-9_-]+)/([A-Za-z0-9_-]+)")
 _PATH = re.compile(r"/|\.\.?(/|\Z)")
 
+# The system would look for `/bin/sh\r`, or not see the `#!` at all.
+_SAVED_ON_WINDOWS = re.compile(rb"\xef\xbb\xbf#!|#![^\n]*\r\n")
+
 
 class Finder:
     """Finds files of a project, and keeps each that it finds. `folder` is always the one that holds the locator."""
@@ -38,6 +41,8 @@ class Finder:
         path = self._first([beside, from_root] if is_canonical(from_root) else [beside], "program")
         if not self.files[path].executable:
             raise ProjectError(f"{quoted(path)} is not executable. Run `chmod +x` on it.")
+        if _SAVED_ON_WINDOWS.match(self.files[path].content):
+            raise ProjectError(f"{quoted(path)} cannot start. Save it with LF line ends and no byte order mark.")
         return path
 
     def bundle(self, entry: str) -> Bundle:

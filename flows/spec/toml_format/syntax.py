@@ -4,6 +4,7 @@ import re
 import tomllib
 from typing import Any, NamedTuple
 
+from flows.spec.pasted import LEFTOVERS
 from flows.spec.report import BOM, FILE_START, Code, Range, Report
 from flows.spec.toml_format.tokens import tokens_of
 
@@ -23,6 +24,7 @@ class _Slip(NamedTuple):
 
 
 _SLIPS = (
+    *(_Slip("", pattern.pattern, "syntax", message) for pattern, message in LEFTOVERS.items()),
     _Slip("", r"\r(?!\n)", "bad-character", "A line ends in a lone CR. Save the file with LF or CRLF line ends."),
     _Slip("", "[“”\u2018\u2019]", "curly-quotes", 'TOML knows only straight quotes. Write `"` in place of these.'),
     _Slip("", "[\xa0\u200b\u3000\ufeff]", "bad-character", "This only looks like a space. Delete it, or type one."),

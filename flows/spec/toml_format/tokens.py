@@ -1,4 +1,4 @@
-"""Cutting TOML into strings, words and punctuation. It judges nothing but depth: `tomllib` does the rest."""
+"""Cutting TOML into strings, words and punctuation. It judges only size and depth: `tomllib` does the rest."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from flows.spec.report import BOM, Range, Report
 
 MAX_NESTING = 64
+MAX_TOKENS = 500_000
 
 Token = re.Match[str]
 
@@ -30,10 +31,15 @@ def tokens_of(text: str) -> Iterator[Token]:
     return (token for token in _TOKEN.finditer(text, start) if not token[0].startswith("#"))
 
 
-def check_nesting(report: Report, tokens: list[Token]) -> None:
+def tokens_within_limits(report: Report) -> list[Token]:
     """`tomllib` recurses into brackets, and takes quadratic time over a dotted key."""
+    tokens: list[Token] = []
     brackets = dots = 0
-    for token in tokens:
+    for token in tokens_of(report.source):
+        if len(tokens) == MAX_TOKENS:
+            message = f"The file holds over {MAX_TOKENS:,} keys, values, marks and lines. Split it up."
+            report.stop("too-large", message, Range(*token.span()))
+        tokens.append(token)
         match token[0]:
             case "[" | "{":
                 brackets += 1
@@ -45,3 +51,4 @@ def check_nesting(report: Report, tokens: list[Token]) -> None:
                 dots = 0
         if max(brackets, dots) > MAX_NESTING:
             report.stop("too-deep", f"This is nested over {MAX_NESTING} deep. Flatten it.", Range(*token.span()))
+    return tokens

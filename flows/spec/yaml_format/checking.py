@@ -179,8 +179,8 @@ def _strays(entries: dict[str, Entry], record: Record, shape: Record | Variants)
     known = set(record.by_name)
     if isinstance(shape, Variants) and record is shape.common:
         known.update(*(variant.by_name for variant in shape.by_kind.values()))
-    prefix = record.ignored_prefix
-    return [entry for name, entry in entries.items() if name not in known and not (prefix and name.startswith(prefix))]
+    ignored = record.ignored_prefixes
+    return [entry for name, entry in entries.items() if name not in known and not name.startswith(ignored)]
 
 
 def _default(field: Field) -> object:

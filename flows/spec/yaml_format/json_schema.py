@@ -76,8 +76,8 @@ def _list(shape: ListOf) -> Schema:
 
 def _record(record: Record) -> Schema:
     schema = _fields(record)
-    if record.ignored_prefix:
-        schema["patternProperties"] = {f"^{record.ignored_prefix}": {}}
+    if record.ignored_prefixes:
+        schema["patternProperties"] = {"^" + prefix.replace("$", r"\$"): {} for prefix in record.ignored_prefixes}
     return schema | {"additionalProperties": record.is_open}
 
 

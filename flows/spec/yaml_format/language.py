@@ -456,7 +456,8 @@ _EVERY_DOCUMENT = (
 
 
 def _document(*fields: Field) -> Record:
-    return Record("a document", _EVERY_DOCUMENT + fields, ignored_prefix="x-")
+    # `$schema` is how a JSON file tells an editor of its schema.
+    return Record("a document", _EVERY_DOCUMENT + fields, ignored_prefixes=("x-", "$schema"))
 
 
 DOCUMENT = Variants(

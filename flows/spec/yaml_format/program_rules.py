@@ -1,11 +1,15 @@
 """The rules between the fields of something that runs a program."""
 
 import posixpath
+import re
 
 from flows.spec.expressions.fields import OPEN
 from flows.spec.report import Report
 from flows.spec.wording import quoted
 from flows.spec.yaml_format.checked import Checked
+
+# Two lines that YAML joins, where neither shows that they are one command.
+_JOINED_COMMANDS = re.compile(r"[^\s|&;\\][ \t]*(?:\r\n?|\n)[ \t]*[A-Za-z./]")
 
 
 def check_template(report: Report, template: Checked) -> None:
@@ -20,6 +24,7 @@ def check_template(report: Report, template: Checked) -> None:
             "missing-field", "There is nothing to run. Add a `command`, a `script` or an `image`.", template.heading
         )
     check_command(report, template["command"])
+    _check_script(report, template["script"])
     _check_mounts(report, template["datavolume_refs"])
 
 
@@ -41,6 +46,27 @@ def check_command(report: Report, command: Checked) -> None:
 def normal_path(absolute: str) -> str:
     # normpath keeps two leading slashes, which Linux reads as one.
     return posixpath.normpath("/" + absolute.lstrip("/"))
+
+
+def _check_script(report: Report, script: Checked) -> None:
+    if script.value is None:
+        return
+    if "\r\n" in script.data:
+        message = "A shell takes the `\\r` of a Windows line end for part of a word. End each line with `\\n` alone."
+        report.error("bad-character", message, script.heading)
+    if _JOINED_COMMANDS.search(_folded_lines(report, script)):
+        message = "YAML joins these lines with spaces, into one command. To keep them apart, write `script: |`."
+        report.warning("bad-command", message, script.heading)
+
+
+def _folded_lines(report: Report, script: Checked) -> str:
+    """As written. A value that starts beside its key was wrapped for its length, as YAML writers do."""
+    scalar = script.scalar
+    written = report.source[scalar.start : scalar.end]
+    if scalar.style == ">":
+        return written[report.line_at(scalar.start).end - scalar.start :]
+    starts_its_line = not report.source[report.line_at(scalar.start).start : scalar.start].strip()
+    return written if not scalar.style and starts_its_line else ""
 
 
 def _check_mounts(report: Report, mounts: Checked) -> None:

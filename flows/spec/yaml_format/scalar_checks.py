@@ -18,6 +18,7 @@ from flows.spec.yaml_format.slips import CURLY_QUOTED, in_quotes
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:_[0-9]+)*(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.000")
 _WITH_UNIT = re.compile(r"([0-9]{1,9}) ?([A-Za-z]+)")
 _UNITS = {
     "seconds": {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400},
@@ -25,6 +26,9 @@ _UNITS = {
 }
 # A comment that looks like the rest of a sentence: `Close #12`, `Close #${{ inputs.number }}`.
 _DOUBTFUL_COMMENT = re.compile(r" +(#[0-9$][^\r\n]*)")
+
+# A name of a flow's, in the braces of another template language.
+_OTHER_BRACES = re.compile(r"(?:\$ ?\{\{?|\{\{) *((?:inputs|steps|secrets|execution)\.[\w.-]+) *\}\}?")
 
 
 def check_scalar(report: Report, node: Node, scalar: Scalar, shape: ScalarShape, label: str) -> Checked:
@@ -95,6 +99,10 @@ class _ScalarCheck:
         if number is None or (shape.whole and number != number.to_integral_value()):
             self._report_not_a_number(shape)
             return None
+        if shape.whole and _THOUSANDS_OR_DECIMALS.fullmatch(self.typed):
+            message = f"{quoted(self.typed)} could mean {number:.0f} or {number * 1000:.0f}. Write it with no point."
+            self.report.error("wrong-type", message, self.node)
+            return None
         if not Decimal(str(shape.minimum)) <= number <= shape.maximum:
             limits = f"from {shape.minimum:,} to {shape.maximum:,}"
             self.report.error("out-of-range", f"{self.label} must be {limits}, not {quoted(self.typed)}.", self.node)
@@ -140,6 +148,11 @@ class _ScalarCheck:
         if not self.scalar.style and (comment := _DOUBTFUL_COMMENT.match(self.report.source, self.scalar.end)):
             message = "YAML takes this for a comment and drops it. If it is part of the text, quote the whole value."
             self.report.warning("cut-by-comment", message, Range(*comment.span(1)))
+        if found := _OTHER_BRACES.search("\0".join(part for part in template.parts if isinstance(part, str))):
+            message = f"{quoted(found[0])} stays as it is. To fill in its value, write `{OPEN} {found[1]} }}}}`."
+            start = self.typed.find(found[0])
+            place = locate(self.report.source, self.scalar, start, start + len(found[0]))
+            self.report.warning("bad-expression", message, place)
         return template
 
     def _condition(self) -> Condition | None:

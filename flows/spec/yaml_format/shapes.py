@@ -113,7 +113,7 @@ class Record:
     is_open: bool = False
     # Fields that mean something elsewhere and cannot be honoured here, each with the message that says so.
     unsupported: Mapping[str, str] = field(default_factory=dict)
-    ignored_prefix: str | None = None
+    ignored_prefixes: tuple[str, ...] = ()
     # For one of several variants: when to choose it.
     help: str = ""
     # What messages call one of its fields.

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
+from flows.spec.pasted import LEFTOVERS
 from flows.spec.report import Code, Range, Report
 from flows.spec.wording import quoted
 from flows.spec.yaml_format.tree_builder import TOO_DEEP
@@ -20,12 +21,11 @@ _BRACKETED_VALUE = re.compile(
 )
 _LAST_DELIMITER = re.compile(r"(?:.*(?:[\[{,]|:\s))?\s*")
 _RESERVED_FIRST = "@`%*&|>-?,[]{}"
+_NO_COMMENT = "starts no comment in YAML or JSON. Use `#`, or remove it."
 # What comes along when text is pasted from elsewhere.
 _PASTED = {
-    re.compile(r"(?<![^\r\n\ufeff])(```\w*)"): "This is Markdown's code fence. Remove it, and the other one.",
-    re.compile(
-        r"(?:(?<![^\r\n\ufeff])|[,\[{]\s+)(//)"
-    ): "`//` starts no comment in YAML or JSON. Use `#`, or remove it.",
+    **LEFTOVERS,
+    re.compile(r"(?:(?<![^\r\n\ufeff])|[,\[{]\s+)(//)"): f"`//` {_NO_COMMENT}",
     re.compile(r"\w:(\xa0)"): "A no-break space follows this colon. Type a plain one.",
 }
 # How far past such a thing the parser may get before it fails.
@@ -103,6 +103,9 @@ def _explain_token(report: Report, failure: Failure) -> tuple[Code, str, Range] 
     # Looking ahead for a key, libyaml can reach a limit of its own before the tree builder has seen any event.
     if "nesting depth" in failure.problem:
         return "too-deep", TOO_DEEP, Range(failure.at, failure.at + 1)
+    if failure.problem == "found a comment":
+        mark = Range(failure.at, failure.at + 2)
+        return "syntax", f"`{report.source[mark.start : mark.end]}` {_NO_COMMENT}", mark
     if "no-break space" in failure.problem:
         return "syntax", "This is a no-break space. Type a plain one.", Range(failure.at, failure.at + 1)
     return None

@@ -29,7 +29,7 @@ def report_unknown_field(
         return synonym
 
     misspelt = nearest(name, record.by_name)
-    is_error = bool(misspelt) or not record.is_open
+    is_error = bool(misspelt) or not record.is_open or _is_a_known_field_astray(name, record, surroundings)
     # A synonym counts only while the real field is missing: `name` beside an `id` is something else.
     guess = misspelt or (synonym if synonym not in stated else None)
     meant, advice = (guess, f"Did you mean `{guess}`?") if guess else _find_its_place(name, record, surroundings)
@@ -38,6 +38,11 @@ def report_unknown_field(
     fix = replacing(report, key, 0, len(name), guess) if guess and guess not in stated and name.strip() else None
     report.add("error" if is_error else "warning", "unknown-field", message, key, fix)
     return meant if is_error else None
+
+
+def _is_a_known_field_astray(name: str, record: Record, surroundings: Surroundings) -> bool:
+    """Indented too far, or typed with no space after its colon. To ignore a `needs` would drop an approval."""
+    return name.partition(":")[0] in {*record.by_name, *(surroundings.parent.by_name if surroundings.parent else ())}
 
 
 def _find_its_place(name: str, record: Record, surroundings: Surroundings) -> tuple[str | None, str]:

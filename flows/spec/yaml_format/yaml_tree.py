@@ -16,6 +16,8 @@ _MAX_REREAD_CHARACTERS = 512 * 1024
 
 _NOT_YAML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ANCHOR_AND_TAG = re.compile(r"(?:(?:&[\w-]+|!\S*)(?:\s|#[^\r\n]*)*)*")
+# It would run on into the value after it. `//host/share` and `/*.log` are paths.
+_FOREIGN_COMMENT = re.compile(r'/[/*](?:\s|.*\s")')
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _HARMLESS_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
@@ -74,8 +76,11 @@ class _Parse:
         if tag is not None and tag not in _HARMLESS_TAGS:
             at = self.text.index("!", start)
             return self._failure("found a tag", "while scanning a tag", at, at)
-        if isinstance(event, yaml.ScalarEvent) and not event.style and event.value.startswith("\xa0"):
+        plain = event.value if isinstance(event, yaml.ScalarEvent) and not event.style else ""
+        if plain.startswith("\xa0"):
             return self._failure("found a no-break space", "", start, start)
+        if self.builder.inside_brackets and _FOREIGN_COMMENT.match(plain):
+            return self._failure("found a comment", "", start, start)
         # libyaml also ends a line at U+0085, U+2028 and U+2029, where the file was not cut.
         if isinstance(event, yaml.DocumentStartEvent) and self.has_ended:
             return self._failure("found a second document", "", start, start)

@@ -31,5 +31,6 @@ def test_windows_line_ends_and_a_byte_order_mark_move_no_message(file):
     saved = {
         path: each._replace(content=b"\xef\xbb\xbf" + each.content.replace(b"\n", b"\r\n"))
         for path, each in bundle.files.items()
+        if not each.executable
     }
-    assert read_bundle(replace(bundle, files=saved)).reading.diagnostics == reading.diagnostics
+    assert read_bundle(replace(bundle, files={**bundle.files, **saved})).reading.diagnostics == reading.diagnostics

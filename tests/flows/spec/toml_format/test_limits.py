@@ -42,8 +42,9 @@ def test_depth_counts_through_a_flow_that_was_already_read():
         ("a." * 50_000 + "a = 1", "too-deep"),
         ("a = " + "{a = " * 5000, "too-deep"),
         ("a = " + "1" * 5000, "out-of-range"),
+        ("a = [" + "1," * MIB + "]", "too-large"),
     ],
-    ids=["key", "table", "number"],
+    ids=["key", "table", "number", "list"],
 )
 def test_what_the_parser_would_choke_on_is_refused(line, code):
     assert codes_of(line) == [code]
