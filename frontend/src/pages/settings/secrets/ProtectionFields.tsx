@@ -17,7 +17,7 @@ const OPTIONS = [
 ] as const;
 const SCOPES = [
   { value: "any", label: "Any flow" },
-  { value: "named", label: "Only named flows" },
+  { value: "named", label: "Only some flows" },
 ] as const;
 
 export function ProtectionFields({ value, onChange }: { value: Protection; onChange: (value: Protection) => void }) {
