@@ -1,9 +1,10 @@
 """Finding and saving versions of flows and agents."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from flows.compiled import document_of
 from flows.models import Definition, Version
@@ -104,6 +105,7 @@ def add_version(
     """Inside a `write()` that has locked the definition."""
     number = definition.current.number + 1 if definition.current else 1
     definition.current = definition.versions.create(
+        pk=_unused_id(),
         number=number,
         saved_by=member.user,
         saved_by_admin=member.has_role(Role.ADMIN),
@@ -113,6 +115,12 @@ def add_version(
     )
     definition.save(update_fields=["current"])
     return definition.current
+
+
+def _unused_id() -> int:
+    """Readings are cached by id, and SQLite would give the id of a version that was rolled back to the next one."""
+    highest: int = Version.objects.aggregate(highest=Max("pk", default=0))["highest"]
+    return max(time.time_ns() // 1000, highest + 1)
 
 
 def check_size(source: str) -> None:

@@ -68,6 +68,6 @@ def model():
 def member(db, settings, tmp_path):
     """An admin, for tests that call actions in this process. Nothing runs in the background there."""
     settings.DATA_DIR = tmp_path
-    # Row ids start again in each test.
+    # A test can stop the clock, from which versions take their ids.
     reading_of.cache_clear()
     return add_user("owner", "default", Role.ADMIN)
