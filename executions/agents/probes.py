@@ -32,8 +32,8 @@ def models_of(provider: Provider) -> list[str]:
         try:
             return sorted(map(scrub, network.call(partial(_model_names, connection), _SECONDS)))
         except Exception as error:
-            has_status = hasattr(error, "status_code")
-            what = "did not list its models" if has_status else "could not be reached, or is not of this kind"
+            status = getattr(error, "status_code", None)
+            what = f"did not list its models ({status})" if status else "could not be reached, or is not of this kind"
             raise ConflictError(f"The provider '{provider.name}' {what}: {scrub.quote(words_of(error))}.") from None
 
 

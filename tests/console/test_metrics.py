@@ -81,8 +81,9 @@ def test_every_line_of_a_json_log_is_json(tmp_path):
     assert "/set-password#" in greeting["message"]
 
 
-def test_a_traceback_stays_on_its_line(caplog):
-    logging.getLogger("executions").error("Two\n%s", "lines \udc80", exc_info=ValueError("the cause"))
-    [line] = JsonFormatter().format(caplog.records[0]).encode().splitlines()
+def test_a_traceback_stays_on_its_line():
+    cause = (ValueError, ValueError("the cause"), None)
+    record = logging.makeLogRecord({"msg": "Two\n%s", "args": ("lines \udc80",), "exc_info": cause})
+    [line] = JsonFormatter().format(record).encode().splitlines()
     assert json.loads(line)["message"] == "Two\nlines \udc80"
     assert json.loads(line)["exception"] == "ValueError: the cause"

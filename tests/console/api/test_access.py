@@ -9,7 +9,7 @@ from console.api.root import api
 from tests.browser_session import BrowserSession
 from tests.client import Client, body_of, refusal
 from tests.contract_builders import shell
-from tests.flow_builders import agent, approval, event, flow_document, script
+from tests.flow_builders import agent, approval, event, flow_document, flow_source, script
 from tests.programs import require
 from tests.server import unique
 from tests.toml_builders import flow as toml_flow
@@ -199,6 +199,7 @@ def test_a_token_makes_no_credentials(server, admin, world, operation):
 def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
     method, path = ROUTES[operation][0], address(world, operation)
     body = {
+        "backtest_flow": {"source": flow_source(script("a"))},
         "decide": {"decision": "approve"},
         "create_service_token": {"name": "mine"},
         "pause_trigger": {"paused": True},

@@ -147,8 +147,8 @@ def test_a_secret_is_in_no_answer_and_no_file(team):
     answers = [
         team.owner.put(f"{secrets}/KEY", json={"value": value}),
         team.owner.put(f"{secrets}/KEY", json={"value": [value]}),
-        team.owner.put(f"{secrets}/KEY", json={"value": value, "flows": []}),
-        team.owner.put(f"{secrets}/KEY", json={"value": value, "requires_approval_by": "role:admin"}),
+        team.owner.put(f"{secrets}/KEY", json={"value": value, "flows": [value.upper()]}),
+        team.owner.put(f"{secrets}/KEY", json={"value": value, "requires_approval_by": value}),
         team.owner.put(f"{secrets}/KEY", json={"value": value * 10_000}),
         team.owner.get(f"{secrets}/KEY"),
         team.owner.get(f"{team.path}/audit"),
