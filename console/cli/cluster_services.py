@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import product
 from typing import Any
 
 import psycopg
@@ -14,6 +15,8 @@ from console.environment import Cluster
 
 # The two-number form, which shares no key with the lock of `write`.
 _SETUP_LOCK = "SELECT pg_advisory_lock(hashtext('sayso'), 1)"
+# The client hangs up as soon as it is asked for any proof, so no failed sign-in is logged.
+_NO_PROOF = {"require_auth": "none", "sslcertmode": "disable", "channel_binding": "disable", "sslrootcert": ""}
 _WHY = "Steps share the host's network, so any of them could take it over."
 
 
@@ -43,17 +46,16 @@ def checked_postgresql(cluster: Cluster) -> Iterator[psycopg.Connection[Any]]:
 def _check_postgresql_wants_a_password(connection: psycopg.Connection[Any], options: dict[str, Any]) -> None:
     info = connection.info
     accounts = {(info.user, info.dbname), ("postgres", "postgres")}
-    for host in _tcp_hosts(connection):
-        for user, database in accounts:
-            # The client hangs up as soon as it is asked for any proof, so no failed sign-in is logged.
-            stranger = {"user": user, "dbname": database, "require_auth": "none", "sslcertmode": "disable"}
-            probe: dict[str, Any] = options | stranger | {"host": host, "port": info.port}
-            with suppress(psycopg.OperationalError):
-                psycopg.connect(**probe).close()
-                raise CommandError(
-                    f"PostgreSQL at {host}:{info.port} lets '{user}' in with no password. {_WHY} "
-                    "In pg_hba.conf, replace `trust` with `scram-sha-256`."
-                )
+    # pg_hba.conf has separate rules for connections with and without TLS.
+    for host, (user, database), sslmode in product(_tcp_hosts(connection), accounts, ("disable", "require")):
+        way_in = {"host": host, "port": info.port, "user": user, "dbname": database, "sslmode": sslmode}
+        probe: dict[str, Any] = options | _NO_PROOF | way_in
+        with suppress(psycopg.OperationalError):
+            psycopg.connect(**probe).close()
+            raise CommandError(
+                f"PostgreSQL at {host}:{info.port} lets '{user}' in with no password. {_WHY} "
+                "In pg_hba.conf, replace `trust` with `scram-sha-256`."
+            )
 
 
 def _tcp_hosts(connection: psycopg.Connection[Any]) -> list[str]:

@@ -5,10 +5,11 @@ import time
 
 from executions.node.queue import AGAIN, FIRST
 from executions.node.sweeper import PATIENCE
-from tests.client import until
+from tests.client import body_of, until
 from tests.cluster import Cluster
 from tests.faults.test_draining import check_draining
 from tests.flow_builders import script
+from tests.on_cluster.test_sharing import UNTIL_STOPPED
 from tests.services import Services
 
 
@@ -28,6 +29,24 @@ def test_a_backlog_does_not_multiply_in_redis_and_outlasts_its_loss(services, tm
         redis.flushdb()
         cluster.workers[0].start()
         assert execution.outcome() == "Succeeded"
+
+
+def test_nodes_find_each_other_again_after_redis_restarts(tmp_path):
+    with Services() as services, Cluster(services, tmp_path, SAYSO_LEASE_SECONDS="3600", SAYSO_SLOTS="1") as cluster:
+        admin = cluster.client()
+        execution = admin.launch(script("spin", UNTIL_STOPPED))
+        until(lambda: execution.log("spin"))
+
+        services.redis.stop(signal.SIGKILL)
+        meanwhile = admin.launch(script("a"))
+        services.redis.start()
+        with services.redis.connect() as redis:
+            until(lambda: redis.pubsub_channels("*changes"), "the server to listen for nudges")
+            until(redis.pubsub_numpat, "the worker to listen for stops")
+        body_of(execution.post("cancel"))
+
+        assert meanwhile.outcome() == "Succeeded"
+        assert execution.file("stopped") is not None
 
 
 def test_a_worker_that_cannot_renew_a_lease_kills_its_program(tmp_path):
