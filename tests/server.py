@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -71,7 +72,8 @@ class Node:
         self._earlier_starts = self._starts()
         with self.log.open("ab") as log:
             command = [*self.program, *self._arguments]
-            self.process = subprocess.Popen(command, env=clean_environment(**self.env), stdout=log, stderr=log)
+            env = clean_environment(PYTHONFAULTHANDLER="1", **self.env)
+            self.process = subprocess.Popen(command, env=env, stdout=log, stderr=log)
 
     def wait_until_started(self):
         deadline = time.monotonic() + 120
@@ -85,6 +87,11 @@ class Node:
         self.process.terminate()
         try:
             self.process.wait(30)
+        except subprocess.TimeoutExpired:
+            # It logs where each of its threads stands.
+            self.process.send_signal(signal.SIGABRT)
+            self.process.wait(30)
+            raise AssertionError(f"`sayso {self._arguments[0]}` did not stop:\n{self.log.read_text()}") from None
         finally:
             self.kill()
 

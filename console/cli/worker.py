@@ -1,5 +1,6 @@
 """`sayso worker`: a process of a cluster that runs steps."""
 
+import os
 import signal
 import threading
 
@@ -36,3 +37,5 @@ def worker() -> None:
             raise CommandError("The worker can no longer take work. The cause is logged above.")
         consumer.take_no_more()
         drain()
+    # All is stored. Python's own exit would wait for the libraries' threads, which may be waiting for a service.
+    os._exit(os.EX_OK)

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -56,7 +57,8 @@ class Consumer:
 
     def close(self) -> None:
         leases.close()
-        self._worker.pool.executor.shutdown(cancel_futures=True)
+        while leases.held():
+            time.sleep(0.05)
         state.should_stop = os.EX_OK  # type: ignore[assignment]
         self._thread.join(_SECONDS_TO_LEAVE)
 
