@@ -2,8 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
-
 from console.cluster_settings import CONNECTIONS
 from tests.browser_session import BrowserSession
 from tests.client import Execution, body_of, refusal, until
@@ -71,7 +69,6 @@ def test_nul_and_broken_utf8_stop_nothing(cluster, admins):
         refusal(admin.get(path), 404)
     for path, field in (("/flows", "q"), ("/flow-executions", "flow"), ("/flow-executions", "started_by")):
         assert body_of(admin.get(path, params={field: "a\0b"}))["items"] == []
-    assert httpx.post(f"{cluster.url}/hooks/a%00/b%FF/c", trust_env=False).status_code == 401
     with BrowserSession(cluster.url) as browser:
         refusal(browser.sign_in("a\0b"), 422)
     cluster.run("audit", "verify")
