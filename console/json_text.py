@@ -1,6 +1,7 @@
 """JSON from a request or a command line, as the text that flows work with."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from flows.spec import json_values
@@ -8,11 +9,14 @@ from flows.spec.json_values import JsonError
 from flows.workspaces.errors import InvalidError
 
 
+def parse_request(body: bytes | str) -> Any:
+    with _as_invalid():
+        return json_values.read_request(body)
+
+
 def parse_json(text: bytes | str) -> Any:
-    try:
+    with _as_invalid():
         return json_values.read_json(text)
-    except JsonError as error:
-        raise InvalidError(str(error)) from None
 
 
 def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:
@@ -26,14 +30,20 @@ def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:
 
 
 def event_data(body: bytes | str) -> dict[str, str]:
-    data = parse_json(body) if body.strip() else {}
+    data = parse_request(body) if body.strip() else {}
     if not isinstance(data, dict):
         raise InvalidError('An event\'s data is a JSON object, such as {"amount": 12}, or nothing.')
     return {key: as_text(value) for key, value in data.items()}
 
 
 def as_text(value: object) -> str:
-    try:
+    with _as_invalid():
         return json_values.as_text(value)
+
+
+@contextmanager
+def _as_invalid() -> Iterator[None]:
+    try:
+        yield
     except JsonError as error:
         raise InvalidError(str(error)) from None

@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -34,7 +34,7 @@ _STATUS = {
 
 
 def handle_errors(api: NinjaAPI) -> None:
-    for kind in (ActionError, HttpError, ValidationError, RequestDataTooBig, *UNAVAILABLE):
+    for kind in (ActionError, HttpError, ValidationError, RequestDataTooBig, TooManyFieldsSent, *UNAVAILABLE):
         api.add_exception_handler(kind, respond)
 
 
@@ -55,6 +55,8 @@ def respond(request: HttpRequest, error: Any) -> HttpResponse:
             return _problem(_STATUS[type(error)], str(error))
         case RequestDataTooBig():
             return _problem(413, "The request's body is over the limit of 13 MiB.")
+        case TooManyFieldsSent():
+            return _problem(422, "The address has over 1,000 parameters.")
         case ValidationError():
             return _problem(422, " ".join(map(_in_words, error.errors[:10])))
         case AuthenticationError():

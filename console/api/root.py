@@ -36,7 +36,7 @@ from console.api import (
 from console.api.auth import ADMINS
 from console.api.errors import handle_errors
 from console.api.schemas.language import Problem
-from console.json_text import parse_json
+from console.json_text import parse_request
 
 _WORKSPACE = {"in": "path", "name": "workspace", "required": True, "schema": {"type": "string"}}
 _PROBLEM = {
@@ -47,7 +47,7 @@ _PROBLEM = {
 
 class _JsonParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return parse_json(request.body)
+        return parse_request(request.body)
 
 
 class _Api(NinjaAPI):

@@ -1,10 +1,20 @@
 """JSON as the text that flows work with. Numbers stay as they were typed."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
+from flows.spec.storable import is_storable
+from flows.spec.wording import quoted
+
 MAX_NESTING = 100
+MAX_REQUEST_VALUES = 100_000
+
+_NOT_UTF_8 = "The JSON holds invalid Unicode. Send it as UTF-8."
+# Outside strings, a comma or an opening bracket comes before each value.
+_TOO_MANY_VALUES = re.compile(rf"""(?:(?:[^",\[{{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{{]){{{MAX_REQUEST_VALUES + 1}}}+""")
 
 
 class JsonError(Exception):
@@ -14,6 +24,8 @@ class JsonError(Exception):
 class _Number(float):
     """`1.10` and `12345678901234567.89` would both come back from a float as something else."""
 
+    __slots__ = ("text",)
+
     def __init__(self, text: str) -> None:
         self.text = text
 
@@ -21,13 +33,29 @@ class _Number(float):
         return self.text
 
 
-def read_json(text: bytes | str) -> Any:
+def read_request(body: bytes | str) -> Any:
+    """Stricter, for JSON that was written for Sayso. Its values are counted first: parsed, they take far more room."""
+    text = body if isinstance(body, str) else body.decode("utf-8-sig", "surrogateescape")
+    if not is_storable(text):
+        raise JsonError(_NOT_UTF_8)
+    if _TOO_MANY_VALUES.match(text):
+        raise JsonError(f"The JSON holds more than {MAX_REQUEST_VALUES:,} values, which is the limit.")
+    return read_json(text, _without_repeats)
+
+
+def read_json(text: bytes | str, make_object: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     try:
-        data = json.loads(text, parse_float=_Number, parse_int=_whole_number, parse_constant=_refuse_constant)
+        data = json.loads(
+            text,
+            parse_float=_Number,
+            parse_int=_whole_number,
+            parse_constant=_refuse_constant,
+            object_pairs_hook=make_object,
+        )
         # Half of a surrogate pair parses, but can be neither stored nor sent back.
         json.dumps(data, ensure_ascii=False).encode()
     except UnicodeError:
-        raise JsonError("The JSON holds invalid Unicode. Send it as UTF-8.") from None
+        raise JsonError(_NOT_UTF_8) from None
     except RecursionError:
         raise JsonError("The JSON is nested too deeply.") from None
     except ValueError as error:
@@ -60,6 +88,14 @@ def compact(value: object, depth: int = 0) -> str:
         case _Number():
             return value.text
     return json.dumps(value, ensure_ascii=False)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise JsonError(f"The JSON sets {quoted(key)} twice in one object. Keep one of the two.")
+    return fields
 
 
 def _whole_number(text: str) -> int | _Number:

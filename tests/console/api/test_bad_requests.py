@@ -1,0 +1,44 @@
+"""Bodies and parameters that every route refuses in the same way."""
+
+import json
+
+import httpx
+import pytest
+
+from tests.client import body_of, refusal
+from tests.flow_builders import approval, flow_document, sleep
+
+
+def test_a_repeated_key_does_not_drop_an_approval(editor):
+    body = json.dumps(flow_document(approval("ask"), sleep(needs=["ask"]))).replace('["ask"]', '["ask"], "needs": []')
+    assert "sets `needs` twice" in refusal(editor.post("/flows", content=body), 422)
+
+
+@pytest.mark.parametrize("values", ["1," * 100_000 + "1", "[[[[]]]]," * 30_000 + "1"], ids=["wide", "nested"])
+def test_too_many_values_are_refused_before_they_are_parsed(server, values):
+    response = httpx.post(f"{server.url}/api/v1/invitation/preview", content=f'{{"a": [{values}]}}', trust_env=False)
+    assert "more than 100,000 values" in refusal(response, 422)
+
+
+def test_commas_and_brackets_in_text_are_not_values(editor):
+    source = json.dumps(flow_document(sleep())) + "\n# " + '\\",[{' * 100_000
+    assert body_of(editor.post("/flows", json={"source": source}))["source"] == source
+
+
+def test_a_body_is_utf_8_with_or_without_a_byte_order_mark(editor):
+    body = json.dumps(flow_document(sleep(), description="Café"), ensure_ascii=False)
+    assert body_of(editor.post("/flows", content=body.encode("utf-8-sig")))["spec"]["description"] == "Café"
+    for encoding in ("cp1252", "utf-16", "utf-16-le"):
+        assert "Send it as UTF-8" in refusal(editor.post("/flows", content=body.encode(encoding)), 422)
+
+
+def test_a_time_may_have_any_offset(editor):
+    flow = editor.save_flow(sleep())
+    editor.start(flow)
+    for bound, count in (("since", 1), ("until", 0)):
+        query = {"flow": flow, bound: "2020-01-01T00:00:00+23:59"}
+        assert len(body_of(editor.get("/flow-executions", params=query))["items"]) == count
+
+
+def test_too_many_parameters_get_an_error_like_any_other(editor):
+    assert "over 1,000 parameters" in refusal(editor.get("/flows?" + "a=1&" * 1001), 422)
