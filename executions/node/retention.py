@@ -26,7 +26,7 @@ def delete_expired(most: int = _BATCH) -> None:
         return
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     if deleted := sum(_deletes(root_id, cutoff) for root_id in _roots_ended_before(cutoff)[:most]):
-        logger.info("Executions deleted, as they ended over %d days ago: %d.", settings.RETENTION_DAYS, deleted)
+        logger.info("Executions deleted, as they were older than SAYSO_RETENTION_DAYS: %d.", deleted)
 
 
 def _roots_ended_before(cutoff: datetime) -> "QuerySet[Execution, int]":

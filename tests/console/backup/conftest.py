@@ -15,7 +15,7 @@ echo before > note; ln note twin; printf '#!/bin/sh\necho ran' > tool; chmod 755
 ln -s "$DATA/secret-key" key; ln -s "$DATA" data; ln -s note pointer; touch "$(printf 'caf\351\nline')"
 mkdir shut; echo inside > shut/file; chmod 500 shut; echo logged
 """
-CHECK = 'test "$KEY" = "a value that must survive" && test note -ef twin && cat pointer shut/file && ./tool'
+CHECK = 'test "${KEY#a }" = "value that must survive" && test note -ef twin && cat pointer shut/file && ./tool'
 
 
 @dataclass

@@ -98,7 +98,7 @@ def test_no_link_is_followed_and_no_secret_is_in_the_clear(original):
     with tarfile.open(original.archive) as tar:
         contents = {each.name: tar.extractfile(each).read() for each in tar if each.isreg()}
     assert [name for name, content in contents.items() if key in content] == ["secret-key"]
-    assert not any(SECRET.encode() in content for name, content in contents.items() if name != "rows.jsonl")
+    assert not any(SECRET.encode() in content for content in contents.values())
 
 
 def test_sqlite_is_copied_before_a_migration_and_an_older_backup_is_migrated(original, tmp_path):
