@@ -3,6 +3,7 @@ PYTHON ?= python3
 PORT ?= 8000
 EXECUTIONS ?= 1000
 SEED ?= 1
+FUZZ_SECONDS ?= 60
 
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --python $(BIN)/python
@@ -12,7 +13,7 @@ NODE_MODULES := frontend/node_modules/.package-lock.json
 # Without cached bytecode, every `sayso` that a test or a benchmark starts is several times slower.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test test-cluster faults lint format bench api
+.PHONY: run install test test-cluster faults fuzz lint format bench api
 
 run: .venv/bin/uv
 	$(SYNC) --no-dev
@@ -36,6 +37,12 @@ faults: install
 	$(BIN)/python -m tests.faults cluster --executions $(EXECUTIONS) --seed $(SEED)
 	unshare --map-root-user --mount $(BIN)/python -m tests.faults embedded --executions $(EXECUTIONS) --seed $(SEED)
 	$(BIN)/python -m tests.faults unfenced --executions 26 --seed $(SEED)
+
+# atheris is large and not built for every platform, so it is kept apart from the locked packages.
+fuzz: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target .venv/fuzz atheris
+	for target in expressions shell outputs yaml toml; do \
+		PYTHONPATH=.venv/fuzz $(BIN)/python -m tests.fuzzing $$target -max_total_time=$(FUZZ_SECONDS) || exit; done
 
 lint: install $(NODE_MODULES)
 	$(BIN)/ruff check

@@ -1,0 +1,75 @@
+"""What must hold for any bytes, and the inputs that the search starts from."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from executions.engine.result import Success
+from executions.runners.outputs_file import parse_outputs
+from flows.spec.expressions.evaluation import as_text, evaluate, is_true, judge, render
+from flows.spec.expressions.fields import parse_condition, parse_template
+from flows.spec.expressions.mistakes import ExpressionError
+from flows.spec.storable import is_storable
+from flows.spec.toml_format.bundle import Bundle
+from flows.spec.toml_format.project import File
+from flows.spec.toml_format.reader import read_bundle
+from flows.spec.yaml_format.reader import read
+from tests.fuzzing import shell
+
+ROOT = Path(__file__).parents[2]
+
+
+def expressions(data):
+    source, _, value = data.decode(errors="replace").partition("\0")
+    scope = {"a": value, "b": "10"}
+    template, mistakes = parse_template(source)
+    render(template, scope)
+    assert all(0 <= mistake.start <= mistake.end <= len(source) for mistake in mistakes)
+
+    literal = "'" + value.replace("'", "''") + "'"
+    assert render(parse_template("<${{" + literal + "}}${{a}}>")[0], scope) == f"<{value}{value}>"
+
+    with suppress(ExpressionError):
+        condition = parse_condition(source)
+        worth = evaluate(condition.expression, scope)
+        assert judge(condition, scope).holds == is_true(worth)
+        braced = source.strip() if source.lstrip().startswith("${{") else "${{" + source + "}}"
+        assert render(parse_template(braced)[0], scope) == as_text(worth)
+
+
+def outputs(data):
+    result = parse_outputs(data)
+    if not isinstance(result, Success):
+        assert is_storable(result.reason)
+        return
+    lines = [line.removeprefix("\ufeff").removesuffix("\r") for line in data.decode().split("\n")]
+    assert result.outputs == dict(line.split("=", 1) for line in lines if line.strip())
+    assert all(map(is_storable, result.outputs.values()))
+
+
+def yaml(data):
+    _assert_sound(read(data))
+
+
+def toml(data):
+    _assert_sound(read_bundle(Bundle("flow.toml", {"flow.toml": File(data, executable=False)})).reading)
+
+
+def _assert_sound(reading):
+    assert not reading.valid or (reading.documents and all(document.compiled for document in reading.documents))
+    shown = [(document.metadata, document.spec) for document in reading.documents]
+    messages = [found.as_data() for found in reading.diagnostics]
+    json.dumps([shown, messages], allow_nan=False, ensure_ascii=False).encode()
+
+
+def _files(*patterns):
+    return [file.read_bytes()[:4096] for pattern in patterns for file in sorted(ROOT.glob(pattern))]
+
+
+TARGETS = {
+    "expressions": (expressions, [b"!(a >= -1.5e3) && contains(b, 'o''k') || null\0009", b'x ${{ a != "}}" }}\0}}']),
+    "shell": (shell.check, [bytes(range(start, start + 8)) for start in range(len(shell.SCRAPS))]),
+    "outputs": (outputs, [b"\xef\xbb\xbfa=1\r\n\nb_2=x=y\na=\n"]),
+    "yaml": (yaml, _files("examples/*.yaml", "tests/flows/spec/yaml_format/bad_files/*.yaml")),
+    "toml": (toml, _files("tests/flows/spec/toml_format/bad_projects/*.toml")),
+}
