@@ -4,6 +4,7 @@ from datetime import datetime
 
 from executions.actions.access import access_execution, check_step
 from executions.approvals.guards import outdated_approvals
+from executions.approvals.releases import check_feedback
 from executions.backup_lock import unless_backing_up
 from executions.broadcast import broadcast
 from executions.engine.news import Cancel, RetryAsked
@@ -42,6 +43,7 @@ def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Exec
             raise ConflictError(problem)
         if outputs_problem({"feedback": feedback}):
             raise InvalidError("Feedback must be text of under 4 KiB, with no NUL.")
+        check_feedback(member, door.execution, step, feedback)
         door.tell(RetryAsked(step, feedback, outdated_approvals(door.execution)))
         audit.record(member.workspace, member.user, "execution.retry", name, {"step": step})
     return door.execution

@@ -7,6 +7,7 @@ from executions.actions.approvals import access_approval
 from executions.approvals.attachments import changed_file
 from executions.approvals.eligibility import Verdict, named_members, obstacle, standing_votes
 from executions.approvals.forms import agreed_fields
+from executions.approvals.releases import check_feedback
 from executions.approvals.requests import close_request, replace_request
 from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
@@ -83,6 +84,8 @@ def _ask_again(door: Transition, approval: Approval, path: str) -> str:
 
 
 def _vote(door: Transition, approval: Approval, member: Member, decision: Decision) -> None:
+    if approval.is_for_block and decision.verdict == "approve":
+        check_feedback(member, door.execution, approval.attempt.step, decision.comment)
     earlier = standing_votes(approval)
     fields = agreed_fields(door.execution, approval, decision.fields) if decision.verdict == "approve" else {}
     vote = Vote(

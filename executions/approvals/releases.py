@@ -1,4 +1,4 @@
-"""The last check on a protected secret, when its attempt starts. It trusts no proof, and reads the votes."""
+"""The checks on a protected secret while its execution runs. They trust no proof, and read the votes."""
 
 from functools import partial
 
@@ -7,8 +7,11 @@ from executions.models import Execution, Vote
 from executions.store.snapshots import steps_of
 from flows.compiled import plan_of
 from flows.protection import saved_claimant
-from flows.references import pinned
-from flows.spec.plan import ApprovalStep
+from flows.references import pinned, program_of
+from flows.spec.plan import AgentStep, ApprovalStep
+from flows.workspaces.errors import ForbiddenError
+from flows.workspaces.models import Member
+from flows.workspaces.roles import Role
 from flows.workspaces.secrets import people_who_count, protections
 
 
@@ -22,6 +25,22 @@ def withholding(execution: Execution, step_id: str, secrets: set[str]) -> str | 
         if (role := protected[name].requires_approval_by) and not _stands_approved(execution, step_id, role):
             return f"The secret {name} takes an approval by `{role}`, and no one who has that role now has given one."
     return None
+
+
+def check_feedback(member: Member, execution: Execution, step_id: str, feedback: str) -> None:
+    """A retry's feedback joins an agent's prompt, where no approver has read it and no admin has saved it."""
+    step = plan_of(execution.version_id).by_id[step_id]
+    if not (feedback and isinstance(step, AgentStep)):
+        return
+    protected = protections(execution.workspace_id)
+    for name in sorted(program_of(step, execution.pins).secrets() & protected.keys()):
+        approver, flows = protected[name]
+        role = Role(approver.removeprefix("role:")) if approver and flows is None else Role.ADMIN
+        if not member.has_role(role):
+            raise ForbiddenError(
+                f"This agent is given the protected secret {name}, so adding to its prompt takes the role {role}. "
+                "Retry it with no feedback."
+            )
 
 
 def _stands_approved(execution: Execution, step_id: str, role: str) -> bool:
