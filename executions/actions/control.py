@@ -16,6 +16,7 @@ from executions.paths import own_folder
 from executions.runners.folders import remove_tree
 from executions.store.snapshots import load_snapshot, steps_of
 from executions.store.transition import transition
+from flows.compiled import plan_of
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.models import Member, User
@@ -39,7 +40,7 @@ def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Exec
     with transition(access_execution(member, name).pk, member.user) as door:
         check_step(door.execution, step)
         _check_is_root(door.execution, "Retry its step there")
-        if problem := retry_problem(load_snapshot(door.execution), step):
+        if problem := retry_problem(plan_of(door.execution.version_id), load_snapshot(door.execution), step):
             raise ConflictError(problem)
         if outputs_problem({"feedback": feedback}):
             raise InvalidError("Feedback must be text of under 4 KiB, with no NUL.")

@@ -8,18 +8,20 @@ from executions.engine.draft import Draft
 from executions.engine.gates import release_gate
 from executions.engine.news import RetryAsked
 from executions.engine.snapshot import Snapshot, StepState
-from executions.engine.states import BROKEN, State
+from executions.engine.states import BROKEN, DONE, State
 from flows.spec.plan import ApprovalStep, GateStep, Plan, Step
 
 
-def retry_problem(execution: Snapshot, step_id: str) -> str | None:
+def retry_problem(plan: Plan, execution: Snapshot, step_id: str) -> str | None:
     """Why this step cannot be retried now, if it cannot."""
     step = execution.steps[step_id]
     if step.is_blocked:
         return None
     if execution.state is not State.FAILED:
         return f"Only a step of a failed execution can be retried, and this one is {execution.state.lower()}."
-    if step.state not in BROKEN:
+    # A deadline that passes while only handlers remain fails the execution, and none of its steps.
+    is_last_resort = plan.by_id[step_id].is_handler and all(each.state in DONE for each in execution.steps.values())
+    if step.state not in BROKEN and not is_last_resort:
         return f"Only a failed or cancelled step can be retried, and '{step_id}' is {step.state.lower()}."
     return None
 
@@ -30,7 +32,7 @@ def reset_by_retry(plan: Plan, steps: Mapping[str, StepState]) -> list[str]:
 
 def retry(draft: Draft, asked: RetryAsked) -> None:
     is_resumed = asked.even_if_cancelled and draft.execution.state is State.CANCELLED
-    if retry_problem(draft.execution, asked.step) and not is_resumed:
+    if retry_problem(draft.plan, draft.execution, asked.step) and not is_resumed:
         return
     step, current = draft.plan.by_id[asked.step], draft.steps[asked.step]
     if not current.is_blocked:

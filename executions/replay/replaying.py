@@ -100,8 +100,9 @@ class _Replay:
     def _applies(self, act: Act) -> bool:
         if not isinstance(act.what, RetryAsked):
             return True
-        is_in_draft = act.what.step in self._draft.by_id
-        return is_in_draft and (act.what.even_if_cancelled or not retry_problem(self._snapshot, act.what.step))
+        if act.what.step not in self._draft.by_id:
+            return False
+        return act.what.even_if_cancelled or not retry_problem(self._draft, self._snapshot, act.what.step)
 
     def _results_at(self, moment: tuple[datetime, float]) -> list[News]:
         news: list[News] = []

@@ -102,10 +102,10 @@ def test_a_persons_retry_keeps_successes_and_starts_counts_and_deadline_afresh()
 
 def test_only_a_broken_step_of_a_failed_execution_can_be_retried():
     run, cancelled = start(script("good"), script("bad")), start(script("a"))
-    assert "this one is running" in retry_problem(run.snapshot, "bad")
+    assert "this one is running" in retry_problem(run.plan, run.snapshot, "bad")
     run.succeed("good")
     run.fail("bad")
-    assert "'good' is succeeded" in retry_problem(run.snapshot, "good")
+    assert "'good' is succeeded" in retry_problem(run.plan, run.snapshot, "good")
     cancelled.tell(Cancel("Enough."))
     assert cancelled.tell(RetryAsked("a")) == ()
 

@@ -85,6 +85,18 @@ def test_a_retry_resets_every_handler_and_forgets_the_timeout():
     assert (run.state, run["alert"].state, run["tidy"].attempt) == ("Succeeded", "Skipped", 2)
 
 
+def test_a_handler_can_be_retried_if_it_only_ended_too_late():
+    run = start(script("work"), tidy("work"), timeout_seconds=60)
+    run.succeed("work")
+    run.wait(60)
+    run.succeed("tidy")
+    run.tell(RetryAsked("work"))
+    assert (run.state, run.states) == ("Failed", {"work": "Succeeded", "tidy": "Succeeded"})
+    run.tell(RetryAsked("tidy"))
+    run.succeed("tidy")
+    assert (run.state, run["work"].attempt, run["tidy"].attempt) == ("Succeeded", 1, 2)
+
+
 @each_policy
 @pytest.mark.parametrize("run_on", ["failure", "always"])
 def test_no_handler_lets_a_step_past_a_denial(on_failure, run_on):

@@ -11,6 +11,14 @@ export function isBlocked({ state, reason }: Step): boolean {
   return state === "Waiting" && reason.startsWith("Blocked");
 }
 
+const isBroken = ({ state }: Step) => state === "Failed" || state === "Cancelled";
+
+/** A deadline that passes while only handlers remain breaks no step. They can then be retried. */
+export function offersRetry({ status, steps }: Execution, node: GraphNode, step: Step): boolean {
+  const isLastResort = Boolean(node.run_on) && status.state === "Failed" && !Object.values(steps).some(isBroken);
+  return isBroken(step) || isBlocked(step) || isLastResort;
+}
+
 /** What became of an attempt. One that sent the work back has succeeded, and queued its target in the same instant. */
 export function outcomeOf(execution: Execution, { restart_from }: GraphNode, attempt: Attempt): AnyState {
   if (attempt.result?.status === "restart" && attempt.state === "Succeeded") return "ChangesRequested";

@@ -4,19 +4,19 @@ import { Notice } from "@/components/feedback/Notice";
 import { LOOKS } from "@/components/state/looks";
 import { TimeLeft } from "@/components/Time";
 import { RetryButton } from "../actions/RetryButton";
-import { isBlocked } from "../attempts";
+import { isBlocked, offersRetry } from "../attempts";
 import { explain } from "../explain";
 
 type Props = { execution: Execution; node: GraphNode; step: Step };
 
-/** Why the step is in its state, with Retry if it is broken or blocked. */
+/** Why the step is in its state, with Retry where that applies. */
 export function StepReason({ execution, node, step }: Props) {
-  const broken = step.state === "Failed" || step.state === "Cancelled";
+  const hasRetry = offersRetry(execution, node, step);
   const reason = explain(execution, node);
-  if (!reason && !broken) return null;
+  if (!reason && !hasRetry) return null;
 
   const aside =
-    broken || isBlocked(step) ? (
+    hasRetry ? (
       <RetryButton execution={execution} node={node} releases={isBlocked(step)} />
     ) : (
       step.due_at && <TimeLeft until={step.due_at} />
