@@ -74,7 +74,11 @@ def test_a_waiting_call_and_a_counted_request_survive_a_crash(model, tmp_path):
         model.script("Done.")
         server.env["OPENAI_API_KEY"] = "read-on-the-first-start-only"
         server.start()
+        [pause] = waiting.read()["steps"]["a"]["attempts"][0]["pauses"]
+        assert pause["ended_at"] is None
         body_of(admin.decide(request))
+        [over] = waiting.read()["steps"]["a"]["attempts"][0]["pauses"]
+        assert pause["began_at"] == over["began_at"] < over["ended_at"]
         assert (waiting.ended()["steps"]["a"]["outputs"], waiting.file("ran")) == ({"kept": "yes"}, "x\n")
         ended = cut_off.ended()
         assert ("1 of 1 requests" in ended["status"]["reason"], ended["usage"]["estimated_requests"]) == (True, 1)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet
 
 from console.api.schemas import usage as schemas
 from console.api.schemas.artifacts import Published
@@ -16,6 +16,7 @@ from console.api.schemas.executions import (
     ExecutionSpec,
     ExecutionSummary,
     JournalEntry,
+    Pause,
     ReceiptLink,
     StartingTrigger,
     Status,
@@ -32,6 +33,7 @@ from executions.usage import Usage, total
 from flows.compiled import agent_of, document_of, plan_of
 from flows.models import TRIAL
 from flows.spec.agents import model_of
+from flows.spec.plan import AgentStep
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Workspace
 from flows.workspaces.prepared import prepared
@@ -151,10 +153,11 @@ def _published(execution: models.Execution) -> list[Published]:
 def _steps(
     execution: models.Execution, used: dict[int, Usage], artifacts: dict[int | None, list[models.Artifact]]
 ) -> dict[str, Step]:
-    attempts, items = defaultdict(list), item_counts(execution)
+    attempts, items, pauses = defaultdict(list), item_counts(execution), _pauses(execution)
     for row in _attempts(execution.pk):
         pk = row["pk"]
-        attempts[row["step"]].append(row | {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk)})
+        related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
+        attempts[row["step"]].append(row | related)
     return {
         step_id: Step(
             state=step.state,
@@ -166,6 +169,18 @@ def _steps(
         )
         for step_id, step in steps_of(execution).items()
     }
+
+
+def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
+    """By the id of their attempt. Calls that were asked about together make one, which lasts until all are decided."""
+    found: dict[int, list[Pause]] = defaultdict(list)
+    if any(plan_of(execution.version_id).steps_of(AgentStep)):
+        requests = models.Approval.objects.filter(attempt__execution=execution, tool_call__isnull=False)
+        together = requests.values_list("attempt_id", "created_at").order_by("created_at")
+        undecided = Count("pk", filter=Q(closed_at=None))
+        for attempt_id, began, last, still_open in together.annotate(last=Max("closed_at"), still_open=undecided):
+            found[attempt_id].append(Pause(began_at=began, ended_at=None if still_open else last))
+    return found
 
 
 def _receipts(execution: models.Execution) -> list[ReceiptLink]:
@@ -182,7 +197,7 @@ def _row(execution_id: int) -> QuerySet[models.Execution]:
 
 @prepared
 def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
-    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items"}
+    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items", "pauses"}
     attempts = models.Attempt.objects.filter(execution=execution_id).order_by("n")
     rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", *columns, result=F("report"))
     return rows

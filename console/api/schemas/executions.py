@@ -85,6 +85,11 @@ class ExecutionSpec(Answer):
     trial: bool = Field(description="It tries an agent. No flow of its name exists, so it cannot be started again.")
 
 
+class Pause(Answer):
+    began_at: datetime
+    ended_at: datetime | None
+
+
 class Attempt(Answer):
     n: int
     name: str = Field(description="The run, approval, child execution or event that the attempt made.")
@@ -94,6 +99,7 @@ class Attempt(Answer):
     queued_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+    pauses: list[Pause] = Field(description="When its agent waited for decisions on tool calls, in order.")
     outputs: dict[str, str]
     feedback: str = Field(description="What a request for changes, or a person's retry, told it.")
     feedback_from: dict[str, int] | None = Field(description="The attempts, by step, whose artifacts came with that.")

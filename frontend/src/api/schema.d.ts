@@ -2696,6 +2696,11 @@ export interface components {
             started_at: string | null;
             /** Finished At */
             finished_at: string | null;
+            /**
+             * Pauses
+             * @description When its agent waited for decisions on tool calls, in order.
+             */
+            pauses: components["schemas"]["Pause"][];
             /** Outputs */
             outputs: {
                 [key: string]: string;
@@ -2828,6 +2833,16 @@ export interface components {
              * @description It tries an agent. No flow of its name exists, so it cannot be started again.
              */
             trial: boolean;
+        };
+        /** Pause */
+        Pause: {
+            /**
+             * Began At
+             * Format: date-time
+             */
+            began_at: string;
+            /** Ended At */
+            ended_at: string | null;
         };
         /** Published */
         Published: {

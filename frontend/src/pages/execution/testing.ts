@@ -3,7 +3,7 @@ import type { Attempt, Execution, GraphNode, State, Step } from "@/api/types";
 type StepSketch = Partial<GraphNode> &
   Partial<Omit<Step, "attempts">> & { attempts?: Partial<Attempt>[]; spec?: object };
 
-const timeAt = (ms: number | null) => (ms === null ? null : new Date(ms).toISOString());
+export const timeAt = (ms: number | null) => (ms === null ? null : new Date(ms).toISOString());
 
 /** An attempt by its times, in milliseconds from the execution's start. */
 export function ran(queued: number, started: number | null, finished: number | null, state: State = "Succeeded") {
@@ -23,7 +23,7 @@ export function sketch(steps: Record<string, StepSketch>) {
     state: attempts.at(-1)?.state ?? "Pending",
     reason: "",
     ...step,
-    attempts: attempts.map((attempt, index) => ({ n: index + 1, ...attempt })),
+    attempts: attempts.map((attempt, index) => ({ n: index + 1, pauses: [], ...attempt })),
   });
   const execution = {
     status: { state: "Running" },

@@ -15,12 +15,11 @@ export function StepReason({ execution, node, step }: Props) {
   const reason = explain(execution, node);
   if (!reason && !hasRetry) return null;
 
-  const aside =
-    hasRetry ? (
-      <RetryButton execution={execution} node={node} releases={isBlocked(step)} />
-    ) : (
-      step.due_at && <TimeLeft until={step.due_at} />
-    );
+  const aside = hasRetry ? (
+    <RetryButton execution={execution} node={node} releases={isBlocked(step)} />
+  ) : (
+    step.due_at && <TimeLeft until={step.due_at} />
+  );
   return (
     <Notice tone={LOOKS[step.state].tone} actions={aside}>
       <Revealed>{reason || step.state}</Revealed>

@@ -7,12 +7,13 @@ import { between } from "./placing";
 
 type Props = { bar: Bar; axis: Piece[]; end: number; critical: boolean; onClick: () => void };
 
-export function AttemptBar({ bar: { attempt, phase, outcome, from, to }, axis, end, critical, onClick }: Props) {
+export function AttemptBar({ bar, axis, end, critical, onClick }: Props) {
+  const { attempt, phase, outcome, from, to, goesOn } = bar;
   const { icon: Icon, tone } = LOOKS[outcome];
   const duration = formatDuration(Math.min(to, end) - from);
   const isOpen = !Number.isFinite(to);
   const isBetweenRuns = phase === "queued" || phase === "backoff";
-  const hasOutcome = !isOpen && !isBetweenRuns;
+  const hasOutcome = !isOpen && !goesOn && !isBetweenRuns;
   const facts = [`${PHASES[phase]}, ${duration}`, hasOutcome && labelOf(outcome), critical && "On the critical path"];
 
   return (

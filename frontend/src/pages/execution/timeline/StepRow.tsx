@@ -65,7 +65,7 @@ export function StepRow({ row, axis, end, path, selected, folding, onSelect }: P
       <div className={classes.track}>
         {bars.map((bar) => (
           <AttemptBar
-            key={`${bar.attempt} ${bar.phase}`}
+            key={`${bar.attempt} ${bar.phase} ${bar.from}`}
             bar={bar}
             axis={axis}
             end={end}

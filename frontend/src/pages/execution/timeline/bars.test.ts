@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { restartsOf } from "../attempts";
-import { ran, sketch } from "../testing";
+import { ran, sketch, timeAt } from "../testing";
 import { barsOf } from "./bars";
 
 const RETRY_ONCE = { retry: { max: 1, backoff_seconds: 1 } };
@@ -26,6 +26,15 @@ test("the wait for a person's retry is no backoff", () => {
 
 test("an attempt that is cancelled in the queue never runs", () => {
   expect(stretches(sketch({ a: { attempts: [ran(0, null, 7, "Cancelled")] } }), "a")).toEqual(["queued 0-7"]);
+});
+
+test.each([
+  [90, 99, ["running 0-10", "person 10-90", "running 90-99"]],
+  [null, null, ["running 0-10", "person 10-Infinity"]],
+  [90, 90, ["running 0-10", "person 10-90"]],
+])("an agent does not run while its tool call waits, until %s", (decided, finished, expected) => {
+  const pauses = [{ began_at: new Date(10).toISOString(), ended_at: timeAt(decided) }];
+  expect(stretches(sketch({ a: { attempts: [{ ...ran(0, 0, finished), pauses }] } }), "a")).toEqual(expected);
 });
 
 test("a request that sent the work back differs from one that approved it, and begins a round", () => {

@@ -1,4 +1,4 @@
-import type { Execution, GraphNode } from "@/api/types";
+import type { Attempt, Execution, GraphNode } from "@/api/types";
 import type { AnyState } from "@/components/state/looks";
 import { retryOf } from "@/lib/spec";
 import { attemptsOf, outcomeOf } from "../attempts";
@@ -16,7 +16,7 @@ export const PHASES = {
 export type Phase = keyof typeof PHASES;
 
 /** One stretch of an attempt, in milliseconds. `to` is infinite while it lasts. */
-export type Bar = { attempt: number; phase: Phase; outcome: AnyState; from: number; to: number };
+export type Bar = { attempt: number; phase: Phase; outcome: AnyState; from: number; to: number; goesOn?: boolean };
 
 const PHASE_OF_KIND: Record<string, Phase> = { approval: "person", wait_event: "event", sleep: "sleep", flow: "child" };
 
@@ -37,7 +37,10 @@ export function barsOf(execution: Execution, node: GraphNode): Bar[] {
 
     const bars: Bar[] = [];
     if (started > queued) bars.push(bar("queued", queued, Math.min(started, finished)));
-    if (attempt.started_at) bars.push(bar(PHASE_OF_KIND[node.kind] ?? "running", started, finished));
+    for (const [phase, from, to] of stretchesOf(attempt, PHASE_OF_KIND[node.kind] ?? "running")) {
+      const goesOn = to < finished;
+      bars.push({ ...bar(phase, from, to), goesOn, outcome: goesOn && outcome === "Waiting" ? "Running" : outcome });
+    }
 
     // After the last retry, a gap is the wait for a person's Retry, which starts the count afresh.
     failures = attempt.state === "Failed" ? (failures + 1) % (retry.max + 1) : 0;
@@ -47,4 +50,17 @@ export function barsOf(execution: Execution, node: GraphNode): Bar[] {
     }
     return bars;
   });
+}
+
+/** An agent's run is cut by its waits for decisions on tool calls. */
+function stretchesOf({ started_at, finished_at, pauses }: Attempt, phase: Phase) {
+  const stretches: [phase: Phase, from: number, to: number][] = [];
+  let resumed = timeOf(started_at);
+  for (const { began_at, ended_at } of pauses) {
+    stretches.push([phase, resumed, timeOf(began_at)], ["person", timeOf(began_at), timeOf(ended_at)]);
+    resumed = timeOf(ended_at);
+  }
+  const endsInPause = pauses.length > 0 && resumed >= timeOf(finished_at);
+  if (started_at && !endsInPause) stretches.push([phase, resumed, timeOf(finished_at)]);
+  return stretches;
 }
