@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from executions.engine.changes import StepChanged
+from executions.engine.consent import holds_back
 from executions.engine.snapshot import Snapshot
-from executions.engine.states import ENDED, State
+from executions.engine.states import BROKEN, ENDED, State
 from executions.replay.history import History
-from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, Step
-
-# The steps that act on the world.
-Working = RunStep | AgentStep | FlowStep
+from flows.spec.plan import ApprovalStep, Plan, Step, Working
 
 _VERBS = {"approval": "asked for", "wait_event": "waited at", "sleep": "paused at", "gate": "come to"}
 _ENDINGS = {State.SUCCEEDED: "succeeded", State.FAILED: "failed", State.CANCELLED: "been cancelled"}
@@ -39,10 +37,11 @@ class Comparison:
             if not snapshot.steps[step.id].open or step.kind == "sleep":
                 self._differs(f"would have {_did(step)}, which is new")
             return
+        if how := isinstance(step, Working) and self._without_approval(step, snapshot):
+            self._unasked.add(step.id)
+            self._found[Finding(f"would have run `{step.id}` {how}", certain=True, unasked=True)] = None
         if not self._history.ran(step.id):
             self._differs(f"would have {_did(step)}, which {self._fate(step.id)}")
-        if self._approvals and isinstance(step, Working):
-            self._check_asked(step, snapshot)
 
     def step_changed(self, change: StepChanged) -> None:
         if change.state not in (State.SKIPPED, State.FAILED) or (change.step, change.state) in self._history.turned:
@@ -69,16 +68,19 @@ class Comparison:
                 self._differs(text)
         return list(self._found)
 
-    def _check_asked(self, step: Step, snapshot: Snapshot) -> None:
+    def _without_approval(self, step: Step, snapshot: Snapshot) -> str | None:
         """Only the first steps past a missing approval are named."""
         before = self._draft.ancestors[step.id]
+        if not self._approvals or not self._unasked.isdisjoint(before):
+            return None
         asked = {each.id for each in self._draft.steps_of(ApprovalStep) if snapshot.steps[each.id].attempt} & before
-        lacking = [each for each in self._approvals if each not in asked and self._was_asked_before(each, step.id)]
-        if not lacking or not self._unasked.isdisjoint(before):
-            return
-        self._unasked.add(step.id)
-        how = f"without asking for `{lacking[0]}`" if asked else "without asking"
-        self._found[Finding(f"would have run `{step.id}` {how}", certain=True, unasked=True)] = None
+        earlier = [each for each in self._approvals if self._was_asked_before(each, step.id)]
+        if lacking := next((each for each in earlier if each not in asked), None):
+            return f"without asking for `{lacking}`" if asked else "without asking"
+        then = self._history.plan.by_id
+        binding = (each for each in earlier if holds_back(then[each], then[step.id]))
+        refused = next((each for each in binding if snapshot.steps[each].state in BROKEN), None)
+        return refused and f"although `{refused}` was not given"
 
     def _was_asked_before(self, approval: str, step_id: str) -> bool:
         """One that was asked only in a later round did not stand before the step's first attempt."""

@@ -18,11 +18,11 @@ from executions.engine.news import AttemptEnded, News, RetryAsked
 from executions.engine.result import Restart
 from executions.engine.retrying import retry_problem
 from executions.engine.snapshot import StepState
-from executions.replay.findings import Comparison, Finding, Working
+from executions.replay.findings import Comparison, Finding
 from executions.replay.fingerprints import Fingerprinter
 from executions.replay.history import Act, History, Received, Recorded
 from executions.replay.starting import inputs_for_draft
-from flows.spec.plan import AgentStep, GateStep, Plan, RunStep, SleepStep, Step, WaitEventStep
+from flows.spec.plan import AgentStep, GateStep, Plan, RunStep, SleepStep, Step, WaitEventStep, Working
 
 # When, in which call of the engine, and the step and number of the attempt.
 _Ending = tuple[datetime, float, str, int]

@@ -181,6 +181,8 @@ class FlowStep(_Step):
 
 
 Step = RunStep | AgentStep | ApprovalStep | GateStep | WaitEventStep | SleepStep | FlowStep
+# The steps that act on the world.
+Working = RunStep | AgentStep | FlowStep
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from flows.spec.agents import Agent, CommandAgent, ModelAgent
-from flows.spec.plan import ApprovalStep, Plan, Step
+from flows.spec.plan import ApprovalStep, Plan, Step, Working
 from flows.spec.proof.causes import beyond, way_round
 from flows.spec.proof.guards import Guards
 from flows.spec.wording import listed, quoted
@@ -28,6 +28,7 @@ class _Change:
         self._before, self._after = before, after
         self._old_guards, self._new_guards = Guards(before), Guards(after)
         self._heirs = _heirs(before, after)
+        self._originals = _originals(before, after, self._heirs, self._old_guards)
         self._approvals = [step.id for step in before.steps_of(ApprovalStep)]
 
     def in_words(self) -> list[str]:
@@ -41,16 +42,21 @@ class _Change:
             lost = defaultdict(list)
             for approval, cause in self._lost_by(step_id, forebears):
                 lost[cause].append(approval)
-            newness = "" if forebears[0] in self._heirs else f" It is new, and {listed(forebears, 'and')} had to wait."
             for cause, approvals in lost.items():
-                found[f"{cause}.{newness}", tuple(approvals)].append(step_id)
+                found[f"{cause}.{self._descent(step_id, forebears)}", tuple(approvals)].append(step_id)
         for (cause, approvals_lost), steps in found.items():
             noun = "approval" if len(approvals_lost) == 1 else "approvals"
             yield f"{listed(steps, 'and')} can now start without the {noun} {listed(approvals_lost, 'and')}{cause}"
 
+    def _descent(self, step_id: str, forebears: list[str]) -> str:
+        if original := self._originals.get(step_id):
+            return f" It does the work for which {quoted(original)} had to wait."
+        return "" if forebears[0] in self._heirs else f" It is new, and {listed(forebears, 'and')} had to wait."
+
     def _forebears(self) -> dict[str, list[str]]:
         """What each step was before. A new one may stand in for any guarded step that is gone."""
         was = {heir: [old] for old, heir in self._heirs.items()}
+        was |= {copy: [original, *was.get(copy, ())] for copy, original in self._originals.items()}
         gone = [step.id for step in self._before.steps if step.id not in self._heirs and _does_work(step)]
         guarded = [step_id for step_id in gone if self._old_guards.of(step_id)]
         return {step.id: old for step in self._after.steps if _does_work(step) and (old := was.get(step.id, guarded))}
@@ -88,6 +94,15 @@ def _heirs(before: Plan, after: Plan) -> dict[str, str]:
             if step.id not in heirs and (key := likeness(step)) and added[key]:
                 heirs[step.id] = added[key].pop(0)
     return heirs
+
+
+def _originals(before: Plan, after: Plan, heirs: dict[str, str], guards: Guards) -> dict[str, str]:
+    """For each step that takes up the very work of a guarded one, that one's id."""
+    acting = (step for step in before.steps if isinstance(step, Working))
+    guarded = {_work_of(step): step.id for step in acting if guards.of(step.id)}
+    did = {heir: _work_of(before.by_id[old]) for old, heir in heirs.items()}
+    does = {step.id: _work_of(step) for step in after.steps}
+    return {step_id: guarded[work] for step_id, work in does.items() if work in guarded and work != did.get(step_id)}
 
 
 def _work_of(step: Step) -> str | None:

@@ -172,6 +172,15 @@ DRAFTS = [
         },
     ),
     (
+        changed(pay={"run_on": "always"}),
+        {},
+        {
+            "would have run `pay` although `ask` was not given": (True, ["300"]),
+            "would have run `pay`, which never started": (True, ["300"]),
+            "would have run `pay`, for which there is no recorded result": (False, ["300"]),
+        },
+    ),
+    (
         changed(ask={"when": "true"}),
         {},
         {

@@ -24,8 +24,9 @@ def said(*after, before=(BUILD, ASK, DEPLOY)):
         [BUILD, ASK | {"quorum": 3, "optional": False} | SOMETIMES, DEPLOY],
         [BUILD | {"id": "make"}, ASK | {"id": "ok", "needs": "make"}, DEPLOY | {"id": "ship", "needs": "ok"}],
         [BUILD, ASK, DEPLOY, script("alert", needs="deploy", run_on="failure")],
+        [BUILD, ASK, DEPLOY, DEPLOY | {"id": "again"}],
     ],
-    ids=["same", "step removed", "stricter", "renamed", "handler added"],
+    ids=["same", "step removed", "stricter", "renamed", "handler added", "guarded copy"],
 )
 def test_these_weaken_nothing(after):
     assert said(*after) == []
@@ -67,6 +68,21 @@ def test_looser_terms(ask, words, id):
 )
 def test_a_lost_guard(after, words):
     assert said(BUILD, *after) == [words]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        [BUILD, ASK, DEPLOY, script("early", "ship")],
+        [BUILD, ASK, script("deploy", needs="ask"), script("early", "ship")],
+        [script("early", "ship"), ASK | {"needs": "early"}, script("deploy", needs="ask")],
+    ],
+    ids=["copied", "moved", "moved into an old step"],
+)
+def test_guarded_work_that_another_step_takes_up(after):
+    [words] = said(*after, before=[BUILD, ASK, DEPLOY] + [script("early")] * (BUILD not in after))
+    assert words.startswith("`early` can now start without the approval `ask`")
+    assert words.endswith("It does the work for which `deploy` had to wait.")
 
 
 def test_an_approval_that_was_only_sometimes_asked_counts_too():
