@@ -1,5 +1,6 @@
 """A model agent's log: its text as it comes, with a line for each thing that Sayso does."""
 
+from executions.runners.job import Job
 from executions.runners.log import Log
 from executions.runners.masking import Masker
 
@@ -7,9 +8,9 @@ _LONGEST_LINE = 500
 
 
 class Narration:
-    def __init__(self, log: Log, secrets: tuple[str, ...]) -> None:
+    def __init__(self, log: Log, job: Job) -> None:
         self._log = log
-        self._masker = Masker(secrets, self.write)
+        self._masker = Masker(job.secrets, self.write, job.withheld)
         self._is_mid_line = False
 
     def write(self, chunk: bytes) -> None:

@@ -73,7 +73,7 @@ def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover:
 
 
 def _open(stack: ExitStack, run: ModelRun, ledger: Ledger, stop: Stop, outputs: Outputs) -> Conversation:
-    narration = Narration(stack.enter_context(Log(run.job.log)), run.job.secrets)
+    narration = Narration(stack.enter_context(Log(run.job.log)), run.job)
     network = stack.enter_context(background(stop))
     toolbox = stack.enter_context(open_toolbox(run, outputs, narration, network, stop))
     connection = stack.enter_context(network.entered(connect(run.provider, run.key)))

@@ -40,7 +40,8 @@ def set_up(agent: ModelAgent, job: Job, host: Host, workspace: Workspace) -> Mod
     key = key_of(provider)
     servers = [access_mcp_server(workspace, name) for name in agent.mcp_servers]
     credentials = credentials_in([key, *(value for server in servers for value in secrets_of(server).values())])
-    job, host = replace(job, secrets=also_as_json(job.secrets + credentials)), for_models(host)
+    job = replace(job, secrets=also_as_json(job.secrets + credentials), withheld=also_as_json(job.withheld))
+    host = for_models(host)
     confinement = prepare(shell_job(job, ":"), host).confinement if SHELL in agent.tools else ""
     # The file tools take either name of the folder, but a shell without mounts knows only the real one.
     shared_dir = str(job.shared.folder) if job.shared and confinement in ("landlock", "none") else SHARED

@@ -1,5 +1,6 @@
 """The checks on a protected secret while its execution runs. They trust no proof, and read the votes."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from executions.engine.states import ApprovalState, State
@@ -12,12 +13,13 @@ from flows.spec.plan import AgentStep, ApprovalStep
 from flows.workspaces.errors import ForbiddenError
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
-from flows.workspaces.secrets import people_who_count, protections
+from flows.workspaces.secrets import Protection, people_who_count, protections
 
 
-def withholding(execution: Execution, step_id: str, secrets: set[str]) -> str | None:
+def withholding(
+    execution: Execution, step_id: str, secrets: set[str], protected: Mapping[str, Protection]
+) -> str | None:
     """Why the step may not have one of these now. It may have been protected since the execution started."""
-    protected = protections(execution.workspace_id) if secrets else {}
     for name in sorted(secrets & protected.keys()):
         claimant = saved_claimant(execution.workspace_id, execution.version_id, partial(pinned, execution.pins))
         if problem := claimant.problem_with_flows(protected[name]):

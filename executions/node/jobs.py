@@ -11,7 +11,7 @@ from flows.references import pinned, program_of, secrets_within
 from flows.spec.agents import Agent, Guardrails, ModelAgent
 from flows.spec.plan import AgentStep, RunStep
 from flows.spec.program import SECRETS, Program
-from flows.workspaces.secrets import secret_values
+from flows.workspaces.secrets import protections, secret_values
 
 
 def program_step(attempt: Attempt) -> RunStep | AgentStep:
@@ -41,7 +41,8 @@ def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
     program = program_of(step, execution.pins)
     secrets = _secrets_of(execution, program)
     # After the values are read, so that none is given under a protection that is older than it.
-    if reason := withholding(execution, step.id, program.secrets()):
+    protected = protections(execution.workspace_id) if secrets else {}
+    if reason := withholding(execution, step.id, program.secrets(), protected):
         raise RefusalError(reason)
     folder, log = flow_folder(execution), log_file(attempt)
     for needed in (folder, log.parent):
@@ -64,6 +65,7 @@ def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
         guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
         secrets=tuple(secrets.values()),
+        withheld=tuple(secrets[name] for name in (secrets.keys() & protected.keys()) - program.secrets()),
     )
 
 

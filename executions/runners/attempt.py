@@ -102,8 +102,8 @@ def system_failure(error: OSError, argv: Sequence[str]) -> Failure:
 
 def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Failure | None:
     prompt = runner.command.prompt
-    output = Masker(runner.job.secrets, on_output)
-    errors = Masker(runner.job.secrets, log.write)
+    output = Masker(runner.job.secrets, on_output, runner.job.withheld)
+    errors = Masker(runner.job.secrets, log.write, runner.job.withheld)
     with runner.start() as child:
         process = child.process
         supervisor = Supervisor(runner.job, child, stop)

@@ -84,6 +84,8 @@ class Job:
     feedback: str = ""
     # Values to hide in the log, the outputs and the answer.
     secrets: tuple[str, ...] = field(default=(), repr=False)
+    # Those of them that are protected, and that this step is not given.
+    withheld: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def all_mounts(self) -> tuple[Mount, ...]:

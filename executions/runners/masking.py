@@ -6,10 +6,16 @@ MASK = b"***"
 
 
 class Masker:
-    """Passes a stream on, holding back only an end that could still turn out to be the start of a secret."""
+    """Passes a stream on, holding back only an end that could still turn out to be the start of a secret.
 
-    def __init__(self, secrets: Collection[str], sink: Callable[[bytes], None]) -> None:
-        self._needles = {part.encode() for secret in secrets for part in _parts_of(secret)}
+    A step could spell a secret out by watching which ends are held. So for those of them that are `withheld` from it,
+    the end of an unfinished line is held whatever it says.
+    """
+
+    def __init__(self, secrets: Collection[str], sink: Callable[[bytes], None], withheld: Collection[str] = ()) -> None:
+        self._needles, unknown = _needles_of(secrets), _needles_of(withheld)
+        self._known = self._needles - unknown
+        self._always_held = max(map(len, unknown), default=1) - 1
         self._sink = sink
         self._held = b""
         # How many of the held bytes a mask already stands for. They are kept, as another secret may overlap them.
@@ -17,7 +23,8 @@ class Masker:
 
     def write(self, chunk: bytes) -> None:
         text = self._held + chunk
-        self._pass_on(text, min((_possible_start(text, needle) for needle in self._needles), default=len(text)))
+        blind_start = max(text.rfind(b"\n") + 1, text.rfind(b"\r") + 1, len(text) - self._always_held)
+        self._pass_on(text, min([blind_start, *(_possible_start(text, needle) for needle in self._known)]))
 
     def finish(self) -> None:
         self._pass_on(self._held, len(self._held))
@@ -40,6 +47,10 @@ def masked(data: bytes, secrets: Collection[str]) -> bytes:
     masker.write(data)
     masker.finish()
     return bytes(result)
+
+
+def _needles_of(secrets: Collection[str]) -> set[bytes]:
+    return {part.encode() for secret in secrets for part in _parts_of(secret)}
 
 
 def _parts_of(secret: str) -> set[str]:

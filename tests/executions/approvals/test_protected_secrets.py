@@ -6,13 +6,14 @@ from executions.actions.control import retry_step
 from executions.actions.start import start_execution
 from executions.actions.trials import try_draft
 from executions.models import Attempt
+from executions.node.jobs import job_for
 from flows.versions import save_version
 from flows.workspaces.accounts import add_user
 from flows.workspaces.errors import ForbiddenError, InvalidError
 from flows.workspaces.members import set_role
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
-from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
+from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
 from tests.flow_builders import agent, approval, call, script
 
 ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
@@ -64,6 +65,14 @@ def test_saving_refuses_a_use_that_is_not_proven(member, protect, ask, use, advi
     [found] = refusal.value.diagnostics
     assert found.span.end_column - found.span.column == len("secrets.PROD")
     assert not member.workspace.definitions.exists()
+
+
+def test_its_mask_is_no_clue_for_a_step_that_is_not_given_it(member, writer, protect):
+    protect()
+    launch(writer, script("early"), BY_ADMIN, DEPLOY)
+    decide(member)
+    withheld = {attempt.step: job_for(attempt, "token", None).withheld for attempt in queued()}
+    assert withheld == {"early": ("prod-value",), "deploy": ()}
 
 
 def test_starting_refuses_what_saving_did_not_see(member, writer, protect):

@@ -8,9 +8,9 @@ from executions.runners.outputs_file import read_outputs
 KEY = '{\r\n  "id": "abc123",\r\n  "key": "né-456"\r\n}\r\n'
 
 
-def in_chunks(secrets, chunks):
+def in_chunks(secrets, chunks, withheld=()):
     passed = []
-    masker = Masker(secrets, passed.append)
+    masker = Masker(secrets, passed.append, withheld)
     for chunk in chunks:
         masker.write(chunk)
     masker.finish()
@@ -40,12 +40,17 @@ def test_only_a_possible_start_of_a_secret_is_held_back():
     assert in_chunks(["s3cret"], [b"Working... ", b"key: s3c", b"ond"]) == [b"Working... ", b"key: ", b"s3cond", b""]
 
 
+@pytest.mark.parametrize("guess", [b"s3c", b"s3x", b"xyz"])
+def test_what_is_held_back_tells_nothing_of_a_withheld_secret(guess):
+    assert in_chunks(["s3cret"], [b"A line.\n", b"key: " + guess], ["s3cret"]) == [b"A line.\n", b"key", b": " + guess]
+
+
 def test_random_streams_give_what_the_whole_text_gives():
     dice = random.Random(0)
     for _ in range(2000):
         secrets = ["".join(dice.choices("ab", k=dice.randint(2, 5))) for _ in range(dice.randint(1, 3))]
         chunks = ["".join(dice.choices("abc", k=dice.randint(0, 6))).encode() for _ in range(8)]
-        shown = b"".join(in_chunks(secrets, chunks))
+        shown = b"".join(in_chunks(secrets, chunks, withheld=secrets[: dice.randint(0, 2)]))
         assert shown == masked(b"".join(chunks), secrets)
         assert not any(secret.encode() in shown for secret in secrets)
 
