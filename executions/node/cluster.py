@@ -17,6 +17,7 @@ from executions.node.queue import Queue
 from executions.node.sweeper import PATIENCE, sweep
 from executions.runners.leftovers import end_leftovers
 from executions.runners.scratch import scratch_path
+from executions.runners.unconfined import end_processes
 
 
 @contextmanager
@@ -44,8 +45,12 @@ def _has_lapsed(now: datetime) -> Q:
 
 def _end_unrenewed() -> None:
     """A worker that is cut off ends its programs before another node may give them up and start them again."""
-    for lease in (each for each in leases.held() if each.stop.is_overdue):
+    overdue = [lease for lease in leases.held() if lease.stop.is_overdue]
+    for lease in overdue:
         lease.stop.request()
-        # With no time to clean up. The folder is there for as long as a program runs.
-        if scratch_path(key := job_key(lease.token)).exists():
-            end_leftovers(key)
+    # The folder is there for as long as a program runs.
+    running = [key for lease in overdue if scratch_path(key := job_key(lease.token)).exists()]
+    # Plain processes first, as asking a container engine can take seconds.
+    for end in (end_processes, end_leftovers):
+        for key in running:
+            end(key)
