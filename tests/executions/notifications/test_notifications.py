@@ -162,3 +162,5 @@ def test_a_server_sends_by_itself_links_to_its_own_page_and_never_shows_the_addr
     assert link == f"{server.url}/w/{outsider.workspace}/inbox/{request['name']}"
     outsider.get(link)
     assert body_of(outsider.get(f"/approvals/{request['name']}"))["state"] == "Pending"
+    # Other tests expect this account's inbox to be empty.
+    body_of(outsider.decide(request))
