@@ -8,13 +8,27 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from asgiref.sync import ThreadSensitiveContext, sync_to_async
-from django.core.handlers.asgi import ASGIHandler
-from django.http import HttpRequest, HttpResponseBase
+from django.core.handlers.asgi import ASGIHandler, ASGIRequest
+from django.http import HttpRequest, HttpResponseBase, QueryDict
 
 _MOST_IDLE_THREADS = 8
 
 
+class _Request(ASGIRequest):
+    """Routes read their own bodies, as UTF-8. Django would parse forms and charsets, and fail on odd ones."""
+
+    @property
+    def POST(self) -> QueryDict:  # type: ignore[override]
+        return QueryDict()
+
+    def _set_content_type_params(self, meta: dict[str, str]) -> None:
+        self.content_type = meta.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
+        self.content_params = {}
+
+
 class Handler(ASGIHandler):
+    request_class = _Request
+
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         self._idle: list[ThreadPoolExecutor] = []
