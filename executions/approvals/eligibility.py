@@ -40,7 +40,7 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
     if any(vote.user_id == member.user_id for vote in standing_votes(approval)):
         return ConflictError("You have already approved this request.")
     if verdict == "approve" and approval.barred_id == member.user_id:
-        return ForbiddenError("You started this execution, so someone else must approve it.")
+        return ForbiddenError("You started this execution or saved its trigger, so someone else must approve it.")
     if verdict == "request_changes" and not terms_of(approval).restart_from:
         return ConflictError("This request has no `restart_from`, so there is nothing to send the work back to.")
     return None

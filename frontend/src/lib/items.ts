@@ -18,3 +18,10 @@ export function nameOf({ item }: Pick<Item, "item">): string {
     return item;
   }
 }
+
+/** For a narrow place. Objects in one list share their keys, so only their values tell them apart. */
+export function shortNameOf(each: Pick<Item, "item">): string {
+  if (!each.item.startsWith("{")) return nameOf(each);
+  const values = each.item.matchAll(/"(?:[^"\\]|\\.)*"(:)?|[^",{}[\]]+/g);
+  return [...values].flatMap(([item, colon]) => (colon ? [] : nameOf({ item }))).join(", ") || each.item;
+}

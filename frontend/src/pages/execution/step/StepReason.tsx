@@ -22,7 +22,9 @@ export function StepReason({ execution, node, step }: Props) {
   );
   return (
     <Notice tone={LOOKS[step.state].tone} actions={aside}>
-      <Revealed>{reason || step.state}</Revealed>
+      <Revealed>
+        {reason || (step.state === "Succeeded" ? "It succeeded, but the execution did not." : step.state)}
+      </Revealed>
     </Notice>
   );
 }

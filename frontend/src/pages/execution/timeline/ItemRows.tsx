@@ -2,7 +2,7 @@ import { useNavigate } from "react-router";
 import { ITEMS_A_PAGE } from "@/api/items";
 import { StateIcon } from "@/components/state/StateIcon";
 import { Duration } from "@/components/Time";
-import { nameOf } from "@/lib/items";
+import { shortNameOf } from "@/lib/items";
 import { useWorkspace } from "@/workspace";
 import { Pager } from "../items/Pager";
 import { AttemptBar } from "./AttemptBar";
@@ -24,7 +24,7 @@ export function ItemRow({ row: { item, of, depth, bars }, axis, end, folding }: 
       <div className={classes.label} style={{ marginLeft: depth * INDENT }}>
         <StateIcon state={item.state} decorative />
         <button type="button" aria-label={`Item ${item.n}: ${item.state}`} onClick={open}>
-          <RowName name={nameOf(item)} />
+          <RowName name={shortNameOf(item)} />
         </button>
         {item.execution && <FoldButton label={`Steps of item ${item.n}`} name={item.execution} folding={folding} />}
         <small>{item.started_at && <Duration of={item} />}</small>
