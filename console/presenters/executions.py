@@ -185,8 +185,15 @@ def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
 
 def _receipts(execution: models.Execution) -> list[ReceiptLink]:
     return [
-        ReceiptLink(step=step, attempt=n, agent=agent_of(version).name, model=model_of(agent_of(version)), run=run)
-        for step, n, version, run in _receipt_rows(execution.pk)
+        ReceiptLink(
+            step=step,
+            attempt=n,
+            agent=agent_of(version).name,
+            model=model_of(agent_of(version)),
+            run=run,
+            has_answer=bool(answer),
+        )
+        for step, n, version, run, answer in _receipt_rows(execution.pk)
     ]
 
 
@@ -211,4 +218,4 @@ def _events(execution_id: int) -> QuerySet[models.Event]:
 @prepared
 def _receipt_rows(execution_id: int) -> QuerySet[models.Receipt, Any]:
     receipts = models.Receipt.objects.filter(attempt__execution=execution_id).order_by("pk")
-    return receipts.values_list("attempt__step", "attempt__n", "agent_version_id", "run")
+    return receipts.values_list("attempt__step", "attempt__n", "agent_version_id", "run", "answer_digest")

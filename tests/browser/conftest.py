@@ -52,6 +52,10 @@ def expected_errors():
     return []
 
 
+def _described(message):
+    return f"{message.text} at {message.location['url']}"
+
+
 @pytest.fixture
 def open_page(browser, expected_errors):
     """Opens a page on a server. The test fails if it logs an error or asks another host for anything."""
@@ -62,7 +66,7 @@ def open_page(browser, expected_errors):
         context = browser.new_context(**defaults | options)
         contexts.append(context)
         page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("console", lambda message: message.type == "error" and errors.append(_described(message)))
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("request", lambda request: request.url.startswith(server.url) or errors.append(request.url))
         return page

@@ -40,14 +40,6 @@ def inbox(page, api):
     expect(page.get_by_role("insertion")).to_be_visible()
 
 
-def execution(page, api):
-    started = api.start("release")
-    started.approval()
-    page.goto(f"executions/{started.name}/graph?step=build")
-    expect(node(page, "sign-off: Waiting")).to_be_visible()
-    expect(page.get_by_role("log")).to_be_visible()
-
-
 def timeline(page, api):
     roll_out = api.save_flow(
         script("canary", "sleep 0.5"), script("everywhere", "sleep 0.8", needs=["canary"]), name="roll-out"
@@ -93,7 +85,7 @@ def main():
         page = browser.new_page(base_url=f"{server.url}/w/default/", viewport=DESKTOP)
         page.goto("flows")
         sign_in(page, api.name)
-        for scene, scheme in ((inbox, "light"), (execution, "dark"), (timeline, "light"), (editor, "light")):
+        for scene, scheme in ((inbox, "light"), (timeline, "dark"), (editor, "light")):
             page.emulate_media(color_scheme=scheme)
             scene(page, api)
             page.mouse.move(0, 0)

@@ -135,6 +135,7 @@ class ReceiptLink(Answer):
     agent: str
     model: str | None = Field(description="Null for a command agent, which has no transcript.")
     run: str
+    has_answer: bool
 
 
 class Queue(Answer):

@@ -2897,6 +2897,8 @@ export interface components {
             model: string | null;
             /** Run */
             run: string;
+            /** Has Answer */
+            has_answer: boolean;
         };
         /**
          * Report

@@ -40,7 +40,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
       )}
       {attempt.items && <Items attempt={id} counts={attempt.items} />}
       <AttemptArtifacts step={step} attempt={attempt} />
-      {node.kind === "agent" && !receipt?.model && attempt.state === "Succeeded" && (
+      {receipt?.has_answer && !receipt.model && (
         <Section title="Answer">
           <AgentAnswer attempt={id} />
         </Section>
