@@ -72,7 +72,8 @@ def line_problem(line: str) -> str | None:
     except CronSimError as error:
         name = str(error).removeprefix("Bad ")
         typed = fields[list(_RANGES).index(name)]
-        return f"The {name.replace('-', ' ')} cannot be {quoted(typed)}. Use `*`, or {_RANGES[name]}."
+        ranges = " A range only runs upwards, so write one that wraps round as a list of two." if "-" in typed else ""
+        return f"The {name.replace('-', ' ')} cannot be {quoted(typed)}. Use `*`, or {_RANGES[name]}.{ranges}"
     return None if first else f"No day matches {quoted(line)}, so it would never run. Loosen its days or its months."
 
 

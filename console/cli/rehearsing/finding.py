@@ -27,7 +27,7 @@ def find_subjects(arguments: list[str], cases: Path | None, project: Path | None
         raise CommandError("--cases goes with one flow. Name only that.")
     found: dict[object, Subject] = {}
     for flow, named_cases in _pairs(arguments):
-        file = read_argument(flow, project)
+        file = read_argument(flow, project or _project_around(named_cases))
         valid_documents([file])
         subject = Subject(file.name, _plan_in(file), cases or named_cases or _cases_beside(file))
         # `sayso rehearse *.yaml` names each flow twice.
@@ -46,12 +46,17 @@ def read_subject(subject: Subject) -> tuple[tuple[Case, ...], SourceFile]:
 
 def read_beside_flow(cases: Path, project: Path | None) -> SourceFile:
     """Cases cannot be checked against a flow that has errors, so they are then reported as not valid themselves."""
-    flow = read_argument(_flow_beside(cases), project)
+    flow = read_argument(_flow_beside(cases), project or _project_around(cases))
     if flow.reading.valid:
         return read_subject(Subject(flow.name, _plan_in(flow), cases))[1]
     message = f"These cases cannot be checked until {flow.name} is valid."
     unchecked = Diagnostic("error", "unsupported", message, Span(1, 1, 1, 1))
     return SourceFile(str(cases), Reading((), (unchecked,)), {str(cases): content_of(cases)})
+
+
+def _project_around(cases: Path | None) -> Path | None:
+    """A folder may hold several projects, which no one `--project` could name."""
+    return next((folder.parent for folder in cases.parents if folder.name == ".via"), None) if cases else None
 
 
 def _plan_in(file: SourceFile) -> Plan:

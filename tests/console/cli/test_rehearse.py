@@ -73,3 +73,17 @@ def test_a_toml_flow_is_rehearsed_with_no_django(tmp_path):
         [sys.executable, "-c", program, "rehearse", "."], cwd=tmp_path, capture_output=True, text=True
     )
     assert (done.returncode, done.stdout.splitlines()[-1:]) == (0, ["1 passed, 0 failed"]), done.stderr
+
+
+def test_cases_in_projects_below_the_folder_find_their_own_actions(tmp_path):
+    for project in ("one", "two"):
+        files = {
+            f".via/local/actions/{project}.md": "Do it.",
+            ".via/local/flows/a/flow.toml": toml.flow(
+                {"work": toml.action() | {"uses": {"action": f"local/{project}"}}}
+            ),
+            ".via/local/flows/a/flow.cases.yaml": "cases: [{name: works, expect: {state: Succeeded}}]",
+        }
+        toml.write_project(tmp_path / project, files)
+    done = sayso("rehearse", ".", cwd=tmp_path)
+    assert done.stdout.splitlines()[-1:] == ["2 passed, 0 failed"], done.stderr

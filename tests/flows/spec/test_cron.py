@@ -68,3 +68,8 @@ def test_any_line_has_a_problem_or_a_next_time_and_words():
             assert in_words(line)
             assert next_time(Schedule(cron=line, timezone="Asia/Tokyo"), utc("2026-01-01 00:00"))
     assert accepted > 50
+
+
+def test_a_range_that_wraps_round_is_told_how_to_be_written():
+    assert "as a list of two" in line_problem("0 22-2 * * *")
+    assert line_problem("0 22-23,0-2 * * *") is None
