@@ -6,7 +6,7 @@ from executions.dispatch import Task, dispatch
 from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, News
 from executions.engine.result import Failure, Result, Success
 from executions.engine.states import ENDED, UNDER_WAY, State
-from executions.models import Attempt, Execution, Wakeup
+from executions.models import Attempt, Execution, Item, Wakeup
 from executions.store.creation import create_execution
 from executions.store.snapshots import steps_of
 from flows.compiled import plan_of
@@ -81,5 +81,7 @@ def result_of(child: Execution) -> Result:
         return Success(child.outputs)
     if child.state == State.CANCELLED:
         return Failure(f"{child.name} was cancelled. {child.reason}", retryable=False)
-    is_final = any(step.final for step in steps_of(child).values())
+    # A `for_each` may try its other items again, but running the whole child again would repeat these too.
+    final_items = Item.objects.filter(attempt__execution=child, final=True)
+    is_final = any(step.final for step in steps_of(child).values()) or final_items.exists()
     return Failure(f"{child.name} failed. {child.reason}", retryable=not is_final)

@@ -208,3 +208,13 @@ def test_an_item_costs_the_same_however_long_the_list(member):
         return len(queries), len(json.dumps(fresh(root).steps))
 
     assert cost(1000) == cost(10)
+
+
+def test_a_denied_item_is_not_asked_again_by_a_retry_further_up(member):
+    leaf = save(member, script("a", "[ ${{ inputs.n }} = 1 ]"), approval(needs=["a"]), inputs=[{"name": "n"}])
+    middle = save(member, call("each", leaf, for_each="[1, 2]", inputs={"n": "${{ item }}"}, retry={"max": 0}))
+    root = launch(member, call("all", middle))
+    work_until_idle()
+    decide(member, "deny")
+    work_until_idle()
+    assert (fresh(root).state, root.attempts.count()) == ("Failed", 1)
