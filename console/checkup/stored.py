@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from console.checkup.findings import Finding, fine, problem, warning
-from console.cli.data_folder import holds_data
+from console.cli.data_folder import check_belongs_to_database, holds_data
 from executions import vitals
 from flows.models import Provider
 from flows.workspaces.encryption import decrypt
@@ -23,6 +23,7 @@ def database() -> Finding:
         from console.cli.cluster_services import checked_postgresql
 
         with checked_postgresql(settings.CLUSTER):
+            check_belongs_to_database(settings.DATA_DIR)
             return _schema()
     if not holds_data(settings.DATA_DIR):
         return warning("There is none yet.", "`sayso serve` makes it.")

@@ -11,7 +11,16 @@ from typing import IO, Annotated
 import typer
 
 from console import environment
-from console.cli.data_folder import CLUSTER_MARK, DATABASE, RESTORING, check_can_be_opened, holds_data, set_up_django
+from console.cli.data_folder import (
+    CLUSTER_MARK,
+    DATABASE,
+    RESTORING,
+    check_belongs_to_database,
+    check_can_be_opened,
+    holds_data,
+    set_up_django,
+    tie_to_database,
+)
 from console.cli.errors import CommandError
 from console.cli.terminal import say
 
@@ -26,6 +35,7 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file, such as sayso.
         if not holds_data(folder):
             raise CommandError(f"There is no Sayso data in {folder}. Set SAYSO_DATA_DIR to the server's data folder.")
         set_up_django()
+        check_belongs_to_database(folder)
         from console.backup.packing import pack
 
         with _new_file(file, folder) as output:
@@ -55,6 +65,8 @@ def restore(file: Annotated[Path, typer.Argument(help="What `backup` made, or - 
         from console.backup.loading import load
 
         made_at = load(unpacked)
+        if cluster:
+            tie_to_database(folder)
     say(f"Restored the backup of {made_at:%Y-%m-%d %H:%M:%S} UTC into {folder}.")
 
 

@@ -12,6 +12,7 @@ from console.cli.terminal import say
 
 DATABASE = "sayso.sqlite3"
 # Marks a folder whose database is PostgreSQL. Its files are named by row ids, which mean nothing to another database.
+# It holds the moment at which its own database was first set up.
 CLUSTER_MARK = "cluster"
 # Where a backup is unpacked. It is there until the restore has finished.
 RESTORING = "restoring"
@@ -49,11 +50,33 @@ def check_can_be_opened(folder: Path) -> None:
         _check_key_is_kept(folder)
 
 
+def check_belongs_to_database(folder: Path) -> None:
+    """Once Django is set up. Another cluster's folder has another key, and other teams' drives under the same ids."""
+    mark = folder / CLUSTER_MARK
+    if mark.exists() and (noted := mark.read_text()) and _database_birth() not in (noted, ""):
+        raise CommandError(f"{folder} is another cluster's data folder. See SAYSO_DATA_DIR and SAYSO_DATABASE_URL.")
+
+
+def tie_to_database(folder: Path) -> None:
+    if not (mark := folder / CLUSTER_MARK).read_text():
+        mark.write_text(_database_birth())
+
+
 def set_up_django() -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
     django.setup()
+
+
+def _database_birth() -> str:
+    """A dump or a replica of the database has the same. Empty if it has not been set up."""
+    from django.db import connection
+    from django.db.migrations.recorder import MigrationRecorder
+
+    recorder = MigrationRecorder(connection)
+    first = recorder.migration_qs.order_by("pk").first() if recorder.has_table() else None
+    return first.applied.isoformat() if first else ""
 
 
 def _check_is_whole(folder: Path) -> None:
@@ -99,8 +122,10 @@ def _open_in_cluster(folder: Path, cluster: environment.Cluster) -> None:
         elif any(folder.glob("workspaces/*")):
             raise CommandError(f"The database is empty, but {folder} holds a cluster's files. See SAYSO_DATABASE_URL.")
         _ensure_key(folder)
-        (folder / CLUSTER_MARK).touch()
+        if not is_in_use:
+            (folder / CLUSTER_MARK).write_text("")
         _set_up(folder)
+        tie_to_database(folder)
 
 
 def _take_over(folder: Path) -> None:
@@ -133,6 +158,7 @@ def _set_up(folder: Path) -> None:
     # Made now, or a backup that root runs would make one that the server cannot open.
     (folder / "backup.lock").touch(0o600)
     set_up_django()
+    check_belongs_to_database(folder)
     _migrate(folder)
 
 

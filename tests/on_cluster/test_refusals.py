@@ -64,6 +64,17 @@ def test_a_folder_and_a_database_belong_together(services, env, tmp_path):
     assert "The database is empty" in refusal(env | services.fresh_env())
 
 
+def test_another_clusters_folder_is_neither_used_nor_backed_up(services, env, tmp_path):
+    other = services.fresh_env() | {"SAYSO_DATA_DIR": str(tmp_path / "other")}
+    set_up(env)
+    set_up(other)
+    mixed = env | {"SAYSO_DATA_DIR": other["SAYSO_DATA_DIR"]}
+
+    assert "another cluster's data folder" in refusal(mixed, "admin", "token", "reviewer")
+    assert "another cluster's data folder" in refusal(mixed, "admin", "backup", tmp_path / "mixed.tar.gz")
+    assert sayso("admin", "token", "reviewer", env=other).returncode == 0
+
+
 def test_a_local_run_leaves_the_cluster_alone(services, env, tmp_path):
     (tmp_path / "flow.yaml").write_text("metadata: {name: a}\nspec: {steps: [{id: a, kind: sleep, seconds: 1}]}")
 
