@@ -1,6 +1,7 @@
 """A cluster's queue of attempts: Celery on Redis. Nothing in it needs to survive."""
 
 import logging
+import os
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,6 +35,9 @@ class _LoggedTask(celery.Task):  # type: ignore[type-arg]
 class Queue:
     def __init__(self, redis_url: str) -> None:
         self._redis = Redis.from_url(redis_url, **_TIMEOUTS)
+        # Celery puts these before its settings, so another program's could send attempts to that program's broker.
+        for name in [each for each in os.environ if each.startswith("CELERY_")]:
+            del os.environ[name]
         # Django's fix-up would run its system checks, and put the working directory on the import path.
         self.app = celery.Celery("sayso", fixups=[], task_cls=_LoggedTask, set_as_current=False)
         self.app.conf.update(
