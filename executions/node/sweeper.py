@@ -3,6 +3,7 @@
 Several may run at once.
 """
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -24,6 +25,9 @@ from executions.runners.folders import remove_tree
 from executions.runners.leftovers import end_leftovers
 from executions.store.transition import transition
 from flows.models import Trigger
+from flows.workspaces.write import UNAVAILABLE
+
+logger = logging.getLogger(__name__)
 
 # A message unanswered for this long is sent again. It is also the longest that the sweeper sleeps.
 PATIENCE = timedelta(seconds=5)
@@ -81,14 +85,24 @@ def _send_due(rows: QuerySet[Execution | Delivery | Trigger], task: Task, now: d
 
 def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
     for attempt in attempts:
-        for key in job_keys(attempt):
-            end_leftovers(key)
-        with suppress(OSError):
-            remove_tree(handover_folder(attempt))
-        with transition(attempt.execution_id) as door:
-            # Unless its worker renewed the lease in the meantime.
-            if attempts.filter(pk=attempt.pk, lease_token=attempt.lease_token).select_for_update(no_key=True).exists():
-                release(door, attempt, attempt.lease_token, Failure(reason))
+        try:
+            _give_up_one(attempt, attempts, reason)
+        except UNAVAILABLE:
+            raise
+        except Exception:
+            # It would be met first in every sweep, and hold up the timers and schedules of every workspace.
+            logger.exception("%s could not be given up, which will be tried again.", attempt.name)
+
+
+def _give_up_one(attempt: Attempt, lapsed: QuerySet[Attempt], reason: str) -> None:
+    for key in job_keys(attempt):
+        end_leftovers(key)
+    with suppress(OSError):
+        remove_tree(handover_folder(attempt))
+    with transition(attempt.execution_id) as door:
+        # Unless its worker renewed the lease in the meantime.
+        if lapsed.filter(pk=attempt.pk, lease_token=attempt.lease_token).select_for_update(no_key=True).exists():
+            release(door, attempt, attempt.lease_token, Failure(reason))
 
 
 def _resend_wakeups(sent_before: datetime) -> None:

@@ -91,6 +91,17 @@ def test_a_lapsed_lease_fails_the_attempt_and_fences_its_result(member, time_mac
     assert fresh(execution).state == "Succeeded"
 
 
+def test_an_attempt_that_cannot_be_given_up_holds_up_no_other(member, time_machine, caplog):
+    damaged, sound = launch(member, script("a")), launch(member, script("a"))
+    for attempt in queued():
+        claim(attempt, f"silent-{attempt.pk}")
+    damaged.attempts.update(step="unknown")
+    time_machine.move_to(timezone.now() + timedelta(seconds=31))
+    sweep()
+    assert (fresh(damaged).state, fresh(sound).state) == ("Running", "Failed")
+    assert "could not be given up" in caplog.text
+
+
 def test_a_process_that_was_suspended_keeps_its_own_attempts(member, time_machine):
     launch(member, script("a"))
     [attempt] = queued()
