@@ -62,7 +62,8 @@ def pids_after(first: int, began: float) -> set[int]:
     with suppress(OSError):
         last = int((PROC / "sys/kernel/ns_last_pid").read_bytes())
         if time.monotonic() - began < _MOMENT_SECONDS and first <= last < first + _FEW_PIDS:
-            return set(range(first + 1, last + 1))
+            # An id is given out a little before its process can be seen, and must not count as examined until then.
+            return {pid for pid in range(first + 1, last + 1) if session_of(pid) is not None}
     tick = int(began * os.sysconf("SC_CLK_TCK"))
     return {pid for pid in listed_pids() if pid != first and _start_tick(pid) >= tick}
 

@@ -123,9 +123,10 @@ def test_every_later_process_is_found_however_long_ago_the_first_began(seconds_a
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as first,
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as later,
     ):
+        (gone := subprocess.Popen(["true"])).wait()
         found = processes.pids_after(first.pid, began)
     assert later.pid in found
-    assert not found & {1, first.pid}
+    assert not found & {1, first.pid, gone.pid}
 
 
 @under("none")
