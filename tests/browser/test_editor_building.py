@@ -148,6 +148,7 @@ class Keys:
 
 def test_the_keyboard_alone_builds_a_branching_flow_with_an_approval(api, page):
     name, keys = unique("flow"), Keys(page)
+    api.save_agent(unique("earlier-in-the-list"), "false")
     grader = api.save_agent(unique("grader"), 'echo grade=8 >> "$SAYSO_OUTPUTS"')
     page.goto("new-flow")
     keys.use(page.get_by_role("link", name="Blank flow"))

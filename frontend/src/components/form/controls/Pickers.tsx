@@ -19,12 +19,12 @@ export function OfferLine({ label, offers }: { label: string; offers: Offer[] })
   );
 }
 
-/** Text with suggestions. Once it is one of them, all show again, so that another can be chosen. */
+/** Text with suggestions. Once it is one of them, the others show again below it, so that another can be chosen. */
 export function Suggesting({ offers, ...props }: AutocompleteProps & { offers: Offer[]; value: string }) {
   const labels = offers.map(({ label }) => label);
   const typed = props.value.toLowerCase();
   const matching = labels.includes(props.value)
-    ? labels
+    ? [props.value, ...labels.filter((label) => label !== props.value)]
     : labels.filter((label) => label.toLowerCase().includes(typed));
   return (
     <Autocomplete
