@@ -1,10 +1,11 @@
 """Compiling TOML flows of 100 and of 1,000 nodes, and one decision of the engine on the larger."""
 
+from functools import partial
 from pathlib import Path
 
 from flows.spec.toml_format.folder import ProjectFolder
 from flows.spec.toml_format.reader import read_project
-from tests.benchmarks.timing import disk_folder, median_of, report, seconds_of
+from tests.benchmarks.timing import disk_folder, median_of, report, seconds_in_turn, seconds_of
 from tests.executions.engine.driver import Run
 from tests.toml_builders import action, call, flow, gate, write_project
 
@@ -35,16 +36,15 @@ def compile_in(folder):
     return read_project(ProjectFolder(folder), ".").reading.documents[0].compiled
 
 
-def measure(files):
-    """The Plan, and the seconds that it takes."""
-    with disk_folder() as name:
-        folder = write_project(Path(name), files | {"work.md": "Do the work."})
-        return compile_in(folder), median_of(lambda: seconds_of(lambda: compile_in(folder)), runs=11)
+def compiling(folder, files):
+    return partial(compile_in, write_project(Path(folder), files | {"work.md": "Do the work."}))
 
 
 def run():
     for label, project in {"in one file": in_one_file, "inlined from 250 files": in_nested_files}.items():
-        (_, small), (plan, large) = measure(project(100)), measure(project(1000))
+        with disk_folder() as one, disk_folder() as other:
+            few, many = compiling(one, project(100)), compiling(other, project(1000))
+            plan, (small, large) = many(), seconds_in_turn(few, many, runs=15)
         assert len(plan.steps) == 1000
         report(f"compile 1,000 nodes {label}", f"{large * 1000:.0f} ms (at most {MOST_SECONDS * 1000})")
         report("  against 100 nodes", f"{large / small:.1f} times (at most {MOST_GROWTH})")

@@ -2,13 +2,12 @@
 
 import secrets
 import sqlite3
-import statistics
 from contextlib import closing
 
 from tests.benchmarks.footprint import idle_figures
 from tests.benchmarks.listings import copy_waiting
 from tests.benchmarks.sandbox import chaining
-from tests.benchmarks.timing import CHAIN, fresh_server, median_of, report, seconds_of
+from tests.benchmarks.timing import CHAIN, fresh_server, median_of, report, seconds_in_turn, seconds_of
 from tests.client import Client
 from tests.flow_builders import approval
 
@@ -23,9 +22,7 @@ def run():
         with closing(sqlite3.connect(crowded.data / "sayso.sqlite3")) as database, database:
             copy_waiting(database, WAITING)
         crowded.start()
-        ways = chaining(empty), chaining(crowded)
-        rounds = [[seconds_of(way) for way in ways] for _ in range(15)]
-        alone, among = map(statistics.median, zip(*rounds, strict=True))
+        alone, among = seconds_in_turn(chaining(empty), chaining(crowded), runs=15)
         report(f"chain of {CHAIN} among {WAITING:,} waiting", f"{among:.3f} s ({among / alone:.2f}x)")
         report(f"idle server with {WAITING:,} waiting", idle_figures(crowded))
         prometheus = Client(crowded.url, "", CROWDED["SAYSO_METRICS_TOKEN"])

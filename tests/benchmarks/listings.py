@@ -4,10 +4,9 @@ The rows are copies of real ones, multiplied in SQL, since running them all woul
 """
 
 import sqlite3
-import statistics
 from contextlib import closing
 
-from tests.benchmarks.timing import fresh_server, report, seconds_of
+from tests.benchmarks.timing import fresh_server, report, seconds_in_turn
 from tests.client import body_of
 from tests.flow_builders import approval, script
 
@@ -53,8 +52,8 @@ def fill(server, client, executions, approvals):
         multiply(database, "execution", "id = 2", executions - approvals, 10 + approvals, **OWN)
 
 
-def seconds_to_get(client, path, query):
-    return seconds_of(lambda: body_of(client.get(path, params=query)))
+def getting(client, path, query):
+    return lambda: body_of(client.get(path, params=query))
 
 
 def run():
@@ -63,7 +62,5 @@ def run():
         fill(small_server, small, EXECUTIONS // 10, OPEN_APPROVALS // 10)
         fill(large_server, large, EXECUTIONS, OPEN_APPROVALS)
         for label, request in QUERIES.items():
-            # In turn, so that whatever else the machine does slows both alike.
-            pairs = [(seconds_to_get(small, *request), seconds_to_get(large, *request)) for _ in range(41)]
-            tenth, whole = map(statistics.median, zip(*pairs, strict=True))
+            tenth, whole = seconds_in_turn(getting(small, *request), getting(large, *request), runs=41)
             report(label, f"{whole * 1000:.0f} ms, {whole / tenth:.2f}x its time at a tenth")

@@ -1,11 +1,10 @@
 """What the sandbox adds to a step, beside what bubblewrap alone adds to a program."""
 
-import statistics
 import subprocess
 
 from executions.runners.bubblewrap import bare_command, find_bubblewrap
 from tests.benchmarks.engine import chain, run_all
-from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_of
+from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_in_turn
 
 
 def spawning(*prefix):
@@ -22,9 +21,7 @@ def run():
     # With no bubblewrap on its PATH, a server falls back to Landlock.
     with fresh_server(SAYSO_SANDBOX="off") as off, fresh_server() as on, fresh_server(PATH="/nowhere") as landlock:
         ways = [spawning(), spawning(*bare_command(find_bubblewrap())), *map(chaining, (off, on, landlock))]
-        # In turn, so that whatever else the machine does slows all alike.
-        rounds = [[seconds_of(way) * 1000 / CHAIN for way in ways] for _ in range(9)]
-    spawn, bare, plain, confined, fallback = map(statistics.median, zip(*rounds, strict=True))
+        spawn, bare, plain, confined, fallback = (each * 1000 / CHAIN for each in seconds_in_turn(*ways, runs=9))
     report("bubblewrap alone adds", f"{bare - spawn:.1f} ms")
     report("the sandbox adds to a step", f"{confined - plain:.1f} ms ({(confined - plain) / (bare - spawn):.2f}x)")
     report("Landlock adds to a step", f"{fallback - plain:.1f} ms")

@@ -22,6 +22,12 @@ def median_of(measure, runs=5):
     return statistics.median(measure() for _ in range(runs))
 
 
+def seconds_in_turn(*actions, runs):
+    """The median of each. They take turns, so that whatever else the machine does slows all alike."""
+    rounds = [[seconds_of(action) for action in actions] for _ in range(runs)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
 def report(label, figure):
     print(f"  {label:<52} {figure}", flush=True)
 
