@@ -52,6 +52,8 @@ class Landlock(Runner):
         scratch = str(scratch_path(job.key))
         # Landlock lets a shell see a program that it may not run, and the shell would then look no further on PATH.
         env = clean_environment(scratch) | {"PATH": view.search_path(), "TMPDIR": f"{scratch}/{TMP}"}
+        # Git gives up if /etc/gitconfig is there and may not be read.
+        env["GIT_CONFIG_NOSYSTEM"] = "1"
         self.job = job
         self.command = build_command(job, Surroundings.in_place(job, env, view.find_program))
         self._view = view

@@ -4,6 +4,7 @@ import pytest
 
 from tests.client import body_of, refusal, until
 from tests.flow_builders import event, script
+from tests.programs import require
 from tests.server import unique
 
 PLANT = """
@@ -74,6 +75,7 @@ def test_a_folder_is_listed_without_following_links(editor, planted):
 
 
 def test_a_named_drive_is_browsed_as_far_as_its_own_files(editor, outsider):
+    require("bwrap", "apt-get install bubblewrap")
     drive = unique("cache")
     mount = {"datavolume_refs": [{"name": drive, "mount_path": "/cache"}]}
     plant = "mkdir /cache/in; printf kept > /cache/in/note; ln -s ../.. /cache/up"

@@ -63,6 +63,13 @@ def test_the_system_is_read_only_and_its_secrets_are_hidden(rig):
 
 
 @under(*SANDBOXES)
+def test_git_works_without_the_systems_settings(rig):
+    commit = "git -c user.name=step -c user.email=step@localhost commit -q --allow-empty -m first"
+
+    assert rig.output_of(f"git init -q -b main; {commit}; git log --format=%s").strip() == "first"
+
+
+@under(*SANDBOXES)
 def test_the_server_cannot_be_signalled(rig, runner):
     require_landlock(runner, launcher.SCOPES_VERSION)
 
