@@ -5,7 +5,6 @@ A nudge can be lost or late, so it carries no news of its own. Listeners read th
 
 import asyncio
 import threading
-from functools import partial
 from typing import Literal, TypedDict
 
 from channels.layers import get_channel_layer
@@ -71,4 +70,4 @@ def send_on(loop: asyncio.AbstractEventLoop) -> None:
 
 def broadcast(workspace_id: int, execution_id: int, *, ended: bool) -> None:
     """Nudge every listener once the current transaction has committed."""
-    transaction.on_commit(partial(_sender.add, (workspace_id, execution_id), ended))
+    transaction.on_commit(lambda: _sender.add((workspace_id, execution_id), ended), robust=True)
