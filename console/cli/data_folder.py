@@ -6,7 +6,6 @@ import secrets
 from pathlib import Path
 
 from console import environment
-from console.cli.announcing import announce
 from console.cli.errors import CommandError
 from console.cli.terminal import say
 
@@ -154,12 +153,14 @@ def _ensure_key(folder: Path) -> None:
 
 
 def _set_up(folder: Path) -> None:
+    from console.cli.migrating import bring_up_to_date
+
     (folder / "workspaces").mkdir(0o700, exist_ok=True)
     # Made now, or a backup that root runs would make one that the server cannot open.
     (folder / "backup.lock").touch(0o600)
     set_up_django()
     check_belongs_to_database(folder)
-    _migrate(folder)
+    bring_up_to_date(folder)
 
 
 def _check_key_is_kept(folder: Path) -> None:
@@ -169,36 +170,3 @@ def _check_key_is_kept(folder: Path) -> None:
             f"{key} is missing, and the stored secrets cannot be read without it. Put it back from a backup. "
             "Or make it an empty file: that gives a new key, signs everyone out, and every secret must be set again."
         )
-
-
-def _migrate(folder: Path) -> None:
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-
-    executor = MigrationExecutor(connection)
-    if executor.loader.applied_migrations.keys() - executor.loader.graph.nodes.keys():
-        raise CommandError(f"The data folder {folder} was last used by a newer Sayso. Upgrade this one.")
-    targets = executor.loader.graph.leaf_nodes()
-    if plan := executor.migration_plan(targets):
-        if connection.vendor == "sqlite" and executor.loader.applied_migrations:
-            _copy_database(folder / f"before-{plan[0][0]}.sqlite3")
-        executor.migrate(targets)
-
-
-def _copy_database(copy: Path) -> None:
-    """Named for the migration, so one that fails at every start does not fill the disk."""
-    import sqlite3
-    from contextlib import closing
-
-    from django.db import connection
-
-    draft = copy.with_suffix(".part")
-    draft.unlink(missing_ok=True)
-    draft.touch(0o600)
-    try:
-        with connection.wrap_database_errors, closing(sqlite3.connect(draft)) as target:
-            connection.connection.backup(target)
-        draft.replace(copy)
-    finally:
-        draft.unlink(missing_ok=True)
-    announce(f"Migrating the database. As it was, it is kept in {copy}.", "yellow")

@@ -1,0 +1,52 @@
+"""Giving the database the tables of this release."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from django.apps import apps
+from django.db import connection
+from django.db.migrations import Migration
+from django.db.migrations.executor import MigrationExecutor
+
+from console.cli.announcing import announce
+from console.cli.errors import CommandError
+
+
+def bring_up_to_date(folder: Path) -> None:
+    executor = MigrationExecutor(connection)
+    applied, graph = executor.loader.applied_migrations, executor.loader.graph
+    if applied.keys() - graph.nodes.keys():
+        raise CommandError(f"The data folder {folder} was last used by a newer Sayso. Upgrade this one.")
+    pending = [migration for migration, _ in executor.migration_plan(graph.leaf_nodes())]
+    if not applied:
+        _create_tables(executor, pending)
+    elif pending:
+        if connection.vendor == "sqlite":
+            _copy_database(folder / f"before-{pending[0]}.sqlite3")
+        executor.migrate(graph.leaf_nodes())
+
+
+def _create_tables(executor: MigrationExecutor, migrations: Iterable[Migration]) -> None:
+    """Straight from the models. Replaying the migrations would take half the time of a short `sayso run`."""
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+        for migration in migrations:
+            executor.record_migration(migration)
+
+
+def _copy_database(copy: Path) -> None:
+    """Named for the migration, so one that fails at every start does not fill the disk."""
+    draft = copy.with_suffix(".part")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600)
+    try:
+        with connection.wrap_database_errors, closing(sqlite3.connect(draft)) as target:
+            connection.connection.backup(target)
+        draft.replace(copy)
+    finally:
+        draft.unlink(missing_ok=True)
+    announce(f"Migrating the database. As it was, it is kept in {copy}.", "yellow")
