@@ -13,7 +13,7 @@ from console.checkup.findings import Finding, fine, problem, refused, warning
 from console.cli.data_folder import check_can_be_opened, holds_data
 from console.cli.errors import CommandError
 from executions.runners.bubblewrap import find_bubblewrap
-from executions.runners.engines import find_engine
+from executions.runners.container_engine import find_engine
 from executions.runners.job import RefusalError
 from executions.runners.landlock import landlock_works
 

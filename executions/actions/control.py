@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from executions.actions.access import access_execution, check_step
-from executions.approvals.guards import outdated_approvals
 from executions.approvals.releases import check_feedback
+from executions.approvals.tampering import outdated_approvals
 from executions.backup_lock import unless_backing_up
 from executions.broadcast import broadcast
 from executions.engine.news import Cancel, RetryAsked

@@ -13,6 +13,7 @@ from django.db.models import Q
 from executions.node.background import Pool, looping, sending_to
 from executions.node.jobs import job_key
 from executions.node.leases import leases
+from executions.node.lost import give_up_lapsed
 from executions.node.queue import Queue
 from executions.node.sweeper import PATIENCE, sweep
 from executions.runners.leftovers import end_leftovers
@@ -24,10 +25,14 @@ from executions.runners.unconfined import end_processes
 def running_node() -> Iterator[Queue]:
     assert settings.CLUSTER
     queue = Queue(settings.CLUSTER.redis_url)
-    chores = [(settings.LEASE_SECONDS / 6, leases.renew), (settings.LEASE_SECONDS / 20, _end_unrenewed)]
+    chores = [
+        (settings.LEASE_SECONDS / 6, leases.renew),
+        (settings.LEASE_SECONDS / 6, partial(give_up_lapsed, _has_lapsed)),
+        (settings.LEASE_SECONDS / 20, _end_unrenewed),
+    ]
     with (
         sending_to(Pool(queue.send, 1), Pool(queue.stop, 1)),
-        looping(partial(sweep, _has_lapsed, queue.resend), chores),
+        looping(partial(sweep, queue.resend), chores),
     ):
         yield queue
 
@@ -51,6 +56,7 @@ def _end_unrenewed() -> None:
     # The folder is there for as long as a program runs.
     running = [key for lease in overdue if scratch_path(key := job_key(lease.token)).exists()]
     # Plain processes first, as asking a container engine can take seconds.
-    for end in (end_processes, end_leftovers):
-        for key in running:
-            end(key)
+    for key in running:
+        end_processes(key)
+    for key in running:
+        end_leftovers(key, in_container=True)

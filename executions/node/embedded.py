@@ -8,6 +8,7 @@ from django.conf import settings
 from executions import tasks
 from executions.node.background import Pool, looping, sending_to
 from executions.node.leases import leases
+from executions.node.lost import give_up_lapsed
 from executions.node.sweeper import recover, sweep
 
 
@@ -16,5 +17,6 @@ def running_engine() -> Iterator[None]:
     """Recover, then run executions until the block ends. The caller holds the data folder's lock."""
     with sending_to(Pool(tasks.run_attempt.run, settings.SLOTS), Pool(tasks.stop_attempt.run, 1)):
         recover()
-        with looping(sweep, [(settings.LEASE_SECONDS / 3, leases.renew)]):
+        chores = [(settings.LEASE_SECONDS / 3, leases.renew), (settings.LEASE_SECONDS / 6, give_up_lapsed)]
+        with looping(sweep, chores):
             yield

@@ -7,6 +7,7 @@ from executions.models import Attempt, Execution
 from executions.paths import flow_folder, log_file
 from executions.runners.job import Job, RefusalError, Shared
 from flows.compiled import agent_of, plan_of
+from flows.models import McpServer
 from flows.references import pinned, program_of, secrets_within
 from flows.spec.agents import Agent, Guardrails, ModelAgent
 from flows.spec.plan import AgentStep, RunStep
@@ -25,11 +26,15 @@ def agent_behind(attempt: Attempt) -> Agent | None:
     return agent_of(pinned(attempt.execution.pins, step)) if isinstance(step, AgentStep) else None
 
 
-def job_keys(attempt: Attempt) -> list[str]:
-    """Those of every program that the holder of its lease may have started."""
+def jobs_of(attempt: Attempt) -> dict[str, bool]:
+    """The key of every program that the holder of its lease may have started, with whether that has an image."""
     key, agent = job_key(attempt.lease_token), agent_behind(attempt)
     servers = agent.mcp_servers if isinstance(agent, ModelAgent) else ()
-    return [key, *(server_key(key, place) for place in range(len(servers)))]
+    with_image = McpServer.objects.filter(workspace_id=attempt.execution.workspace_id).exclude(image="")
+    return {
+        key: attempt.confinement in ("docker", "podman"),
+        **{server_key(key, place): with_image.filter(name=name).exists() for place, name in enumerate(servers)},
+    }
 
 
 def job_key(lease_token: str) -> str:

@@ -1,33 +1,18 @@
-"""Acts on what is due or was dropped: timers, schedules, notifications, lapsed leases, lost messages.
+"""Acts on what is due or was dropped: timers, schedules, notifications, lost messages. Several may run at once."""
 
-Several may run at once.
-"""
-
-import logging
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from executions.dispatch import Task, dispatch
-from executions.engine.result import Failure
 from executions.engine.states import State
 from executions.models import Attempt, Delivery, Execution, Turn, Wakeup
 from executions.node.admission import send_queues_on
-from executions.node.claims import release
-from executions.node.jobs import job_keys
-from executions.node.leases import leases
-from executions.paths import handover_folder
-from executions.runners.folders import remove_tree
-from executions.runners.leftovers import end_leftovers
-from executions.store.transition import transition
+from executions.node.lost import give_up_all
 from flows.models import Trigger
-from flows.workspaces.write import UNAVAILABLE
-
-logger = logging.getLogger(__name__)
 
 # A message unanswered for this long is sent again. It is also the longest that the sweeper sleeps.
 PATIENCE = timedelta(seconds=5)
@@ -45,15 +30,9 @@ def _resend_attempts(sent_before: datetime) -> None:
         dispatch(Task.RUN_ATTEMPT, attempt_id)
 
 
-def sweep(
-    has_lapsed: Callable[[datetime], Q] = lambda now: Q(lease_until__lt=now),
-    resend_attempts: Callable[[datetime], None] = _resend_attempts,
-) -> datetime:
-    """Returns when to sweep again. A cluster has its own view of a lapsed lease, and of a lost message."""
+def sweep(resend_attempts: Callable[[datetime], None] = _resend_attempts) -> datetime:
+    """Returns when to sweep again. A cluster has its own way to make up for a lost message."""
     now = timezone.now()
-    # This process knows that its own attempts are alive, even if it was suspended past their leases.
-    lapsed = Attempt.objects.filter(has_lapsed(now)).exclude(lease_token__in=[each.token for each in leases.held()])
-    _give_up(lapsed, "Lost: its worker went silent.")
     _resend_wakeups(now - PATIENCE)
     resend_attempts(now - PATIENCE)
     send_queues_on(Turn.objects.all())
@@ -66,7 +45,7 @@ def sweep(
 
 def recover() -> None:
     """For the only process on its data folder, at its start: no lease can be alive, and no message on its way."""
-    _give_up(Attempt.objects.filter(lease_until__isnull=False), "Lost: the server stopped while it ran.")
+    give_up_all()
     _resend_wakeups(timezone.now())
     _resend_attempts(timezone.now())
 
@@ -81,28 +60,6 @@ def _send_due(rows: QuerySet[Execution | Delivery | Trigger], task: Task, now: d
         return now + timedelta(seconds=0.5)
     soon = in_order.filter(due_at__gt=now, due_at__lt=now + PATIENCE)
     return soon.values_list("due_at", flat=True).first() or now + PATIENCE
-
-
-def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
-    for attempt in attempts:
-        try:
-            _give_up_one(attempt, attempts, reason)
-        except UNAVAILABLE:
-            raise
-        except Exception:
-            # It would be met first in every sweep, and hold up the timers and schedules of every workspace.
-            logger.exception("%s could not be given up, which will be tried again.", attempt.name)
-
-
-def _give_up_one(attempt: Attempt, lapsed: QuerySet[Attempt], reason: str) -> None:
-    for key in job_keys(attempt):
-        end_leftovers(key)
-    with suppress(OSError):
-        remove_tree(handover_folder(attempt))
-    with transition(attempt.execution_id) as door:
-        # Unless its worker renewed the lease in the meantime.
-        if lapsed.filter(pk=attempt.pk, lease_token=attempt.lease_token).select_for_update(no_key=True).exists():
-            release(door, attempt, attempt.lease_token, Failure(reason))
 
 
 def _resend_wakeups(sent_before: datetime) -> None:

@@ -8,7 +8,7 @@ from django.conf import settings
 from executions.agents.endings import Pause
 from executions.agents.ledger import Ledger
 from executions.agents.setup import ModelRun, set_up
-from executions.approvals.guards import tampering
+from executions.approvals.tampering import tampering
 from executions.artifacts.handovers import handover_for, keep
 from executions.content.members import ContentError
 from executions.contracts.acceptance import Fulfilled
@@ -111,8 +111,9 @@ def _run(attempt: Attempt, lease: Lease, work: Work, handover: Handover | None) 
         outcome = _run_to_contract(attempt, lease, work, handover)
     else:
         outcome = run(work, lease.stop) if isinstance(work, Launch) else _run_model(attempt, lease, work)
-    if isinstance(outcome, Outcome) and isinstance(outcome.result, Failure) and (cause := leases.why_stopped(lease)):
-        return Outcome(Failure(cause))
+    match outcome:
+        case Outcome(result=Failure(retryable=True)) if cause := leases.why_stopped(lease):
+            return Outcome(Failure(cause))
     return outcome
 
 

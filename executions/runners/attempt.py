@@ -8,7 +8,7 @@ from typing import Protocol
 from executions.engine.result import Failure, Result, Success
 from executions.runners.folders import write_file
 from executions.runners.guardrails import breach
-from executions.runners.job import Job
+from executions.runners.job import Job, RefusalError
 from executions.runners.launch import Launch
 from executions.runners.log import Log
 from executions.runners.masking import Masker
@@ -58,6 +58,8 @@ def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = N
             return _run_program(launch.runner, stop, log, on_output or log.write) or read_outputs(scratch, job.secrets)
     except OSError as error:
         return system_failure(error, launch.shown)
+    except RefusalError as refusal:
+        return Failure(str(refusal), retryable=False)
 
 
 def refused_prompt(job: Job, prompt: str) -> Failure | None:

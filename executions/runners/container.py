@@ -11,8 +11,8 @@ from pathlib import Path
 
 from executions.engine.result import Failure
 from executions.runners.command import BASH_OPTIONS, SH_OPTIONS, Surroundings, build_command
+from executions.runners.container_engine import Engine
 from executions.runners.container_env import plan_delivery
-from executions.runners.engines import Engine
 from executions.runners.filling import FLOW
 from executions.runners.job import Job, RefusalError
 from executions.runners.processes import send_signal
@@ -39,6 +39,11 @@ _KILLED = 137
 
 def container_name(key: str) -> str:
     return f"sayso-{key}"
+
+
+def not_removed(key: str) -> str:
+    """Why there is no retry, which could overlap the container."""
+    return f"The container {container_name(key)} could not be removed, and may still run. Remove it, then retry."
 
 
 class Container(Runner):
@@ -71,7 +76,9 @@ class Container(Runner):
                 try:
                     yield _Client(process, self)
                 finally:
-                    self.engine.remove(self.name)
+                    # Only a client that succeeded has certainly seen its container end.
+                    if not self.engine.remove(self.name) and process.poll() != 0:
+                        raise RefusalError(not_removed(self.job.key))
 
     def _entry(self) -> tuple[str | None, tuple[str, ...]]:
         """The entrypoint, unless it is the image's own, and its arguments."""

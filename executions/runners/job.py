@@ -18,7 +18,7 @@ READABLE, WRITABLE = "in", "out"
 
 
 class RefusalError(Exception):
-    """The attempt cannot start, and another would not either. The message names the cause and the fix."""
+    """The attempt cannot go ahead, and another could not either. The message names the cause and the fix."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from executions.runners.bubblewrap import Bubblewrap, find_bubblewrap
 from executions.runners.container import Container
-from executions.runners.engines import find_engine
+from executions.runners.container_engine import find_engine
 from executions.runners.job import Confinement, Host, Job, RefusalError
 from executions.runners.landlock import Landlock, landlock_works
 from executions.runners.runner import Runner

@@ -1,17 +1,22 @@
 """Clearing up after an attempt whose worker died."""
 
-from contextlib import suppress
-
 from executions.runners.container import container_name
-from executions.runners.engines import find_engine
+from executions.runners.container_engine import find_engine
 from executions.runners.job import RefusalError
 from executions.runners.scratch import remove_scratch
 from executions.runners.unconfined import end_processes
 
 
-def end_leftovers(key: str) -> None:
-    """End the attempt's processes and container on this machine, and delete its scratch folder."""
+def end_leftovers(key: str, *, in_container: bool) -> bool:
+    """End what the job left running on this machine, and delete its scratch folder. Returns whether all is gone."""
     end_processes(key)
-    with suppress(RefusalError):  # With no engine there is no container.
-        find_engine().remove(container_name(key))
+    is_gone = not in_container or _remove_container(key)
     remove_scratch(key)
+    return is_gone
+
+
+def _remove_container(key: str) -> bool:
+    try:
+        return find_engine().remove(container_name(key))
+    except RefusalError:
+        return False

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from django.db.models import QuerySet
 
-from executions.approvals.guards import tampering
 from executions.approvals.requests import close_request, open_request
+from executions.approvals.tampering import tampering
 from executions.dispatch import Task, dispatch
 from executions.engine.changes import (
     AskApproval,

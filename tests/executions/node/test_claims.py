@@ -11,16 +11,18 @@ from executions.dispatch import Task
 from executions.engine.result import Failure, Success
 from executions.node import claims
 from executions.node.leases import leases
+from executions.node.lost import give_up_lapsed
 from executions.node.sweeper import PATIENCE, recover, sweep
 from executions.paths import flow_folder
+from executions.runners.container_engine import find_engine
 from executions.store.transition import transition
 from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, save, work_until_idle
 from tests.flow_builders import approval, call, script, sleep
 
 
-def claim(attempt, token):
+def claim(attempt, token, confinement="none"):
     with transition(attempt.execution_id) as door:
-        return claims.claim(door, attempt, token, "none", [])
+        return claims.claim(door, attempt, token, confinement, [])
 
 
 def release(attempt, token, result):
@@ -84,11 +86,22 @@ def test_a_lapsed_lease_fails_the_attempt_and_fences_its_result(member, time_mac
     [first] = queued()
     claim(first, "frozen")
     time_machine.move_to(timezone.now() + timedelta(seconds=31))
-    sweep()
+    give_up_lapsed()
     assert not release(first, "frozen", Success({"stale": "yes"}))
     assert (fresh(first).state, first.reason, first.outputs) == ("Failed", "Lost: its worker went silent.", {})
     work_until_idle()
     assert fresh(execution).state == "Succeeded"
+
+
+@pytest.mark.parametrize(("confinement", "state"), [("docker", "Failed"), ("bubblewrap", "Running")])
+def test_a_lost_attempt_is_not_retried_while_its_container_may_run(member, monkeypatch, confinement, state):
+    execution = launch(member, script("a", retry={"max": 1}))
+    claim(queued()[0], "silent", confinement)
+    monkeypatch.setenv("PATH", "")
+    find_engine.cache_clear()
+    recover()
+    assert fresh(execution).state == state
+    assert ("sayso-attempt-silent could not be removed" in execution.reason) == (confinement == "docker")
 
 
 def test_an_attempt_that_cannot_be_given_up_holds_up_no_other(member, time_machine, caplog):
@@ -97,7 +110,7 @@ def test_an_attempt_that_cannot_be_given_up_holds_up_no_other(member, time_machi
         claim(attempt, f"silent-{attempt.pk}")
     damaged.attempts.update(step="unknown")
     time_machine.move_to(timezone.now() + timedelta(seconds=31))
-    sweep()
+    give_up_lapsed()
     assert (fresh(damaged).state, fresh(sound).state) == ("Running", "Failed")
     assert "could not be given up" in caplog.text
 
@@ -108,7 +121,7 @@ def test_a_process_that_was_suspended_keeps_its_own_attempts(member, time_machin
     with leases.hold(attempt.pk) as lease:
         claim(attempt, lease.token)
         time_machine.move_to(timezone.now() + timedelta(hours=8))
-        sweep()
+        give_up_lapsed()
         leases.renew()
     assert fresh(attempt).state == "Running"
     assert attempt.lease_until > timezone.now()

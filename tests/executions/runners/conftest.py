@@ -1,7 +1,6 @@
 import pytest
 
-from executions.runners import bubblewrap, engines, landlock, launch, leftovers
-from executions.runners.job import RefusalError
+from executions.runners import bubblewrap, container_engine, landlock, launch
 from tests.containers import BUSYBOX
 from tests.executions.runners.rig import ON_THE_HOST, Rig
 from tests.programs import require, unavailable
@@ -33,16 +32,6 @@ def rig(runner, tmp_path):
 
 @pytest.fixture
 def undetected_engine():
-    engines.find_engine.cache_clear()
+    container_engine.find_engine.cache_clear()
     yield
-    engines.find_engine.cache_clear()
-
-
-@pytest.fixture
-def no_engine(monkeypatch):
-    """Keep recovery away from any Docker or Podman that this machine really has."""
-
-    def refuse():
-        raise RefusalError
-
-    monkeypatch.setattr(leftovers, "find_engine", refuse)
+    container_engine.find_engine.cache_clear()

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from executions.engine.result import Failure
-from executions.runners.engines import find_engine
+from executions.runners.container_engine import find_engine
 from executions.runners.job import Mount, RefusalError
 from tests.containers import BUSYBOX
 from tests.executions.runners.rig import Rig, under
@@ -106,8 +106,8 @@ def install(tmp_path, monkeypatch, undetected_engine):
     """Put a stand-in for a client on an otherwise empty PATH. It answers `info`, and prints any other arguments."""
     monkeypatch.setenv("PATH", str(tmp_path))
 
-    def install(name, info):
-        script = f"""if [ "$1" = info ]; then echo '{json.dumps(info)}'; else printf '%s\\n' "$@"; fi"""
+    def install(name, info, otherwise="printf '%s\\n' \"$@\""):
+        script = f"""if [ "$1" = info ]; then echo '{json.dumps(info)}'; else {otherwise}; fi"""
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
 
@@ -145,3 +145,12 @@ def test_a_container_runs_as_whoever_is_the_servers_user_outside(install, tmp_pa
     rig = Rig(tmp_path / "data", image="tool")
 
     assert f"--user={user}" in rig.output_of("true").splitlines()
+
+
+def test_a_failed_step_is_not_retried_if_its_container_cannot_be_removed(install, tmp_path):
+    install("docker", {"ServerVersion": "28.0"}, otherwise="echo 'The daemon has gone.'; exit 125")
+
+    result = Rig(tmp_path / "data", image="tool").run("true").result
+
+    assert not result.retryable
+    assert "could not be removed, and may still run" in result.reason

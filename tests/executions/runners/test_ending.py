@@ -154,11 +154,11 @@ def lost_attempt(rig, runner):
     try:
         yield key, lambda: any(map(is_sleeping, naps))
     finally:
-        end_leftovers(key)
+        end_leftovers(key, in_container=bool(rig.image))
 
 
 @under("bubblewrap", "landlock")
-def test_a_sandbox_dies_with_the_server(rig, runner, no_engine):
+def test_a_sandbox_dies_with_the_server(rig, runner):
     with lost_attempt(rig, runner) as (key, goes_on):
         eventually(lambda: not goes_on())
         assert scratch_path(key).exists()
@@ -166,24 +166,24 @@ def test_a_sandbox_dies_with_the_server(rig, runner, no_engine):
 
 
 @under("none")
-def test_a_lost_process_is_ended_on_recovery(rig, runner, no_engine):
+def test_a_lost_process_is_ended_on_recovery(rig, runner):
     bystander = unique_duration()
     with lost_attempt(rig, runner) as (key, goes_on), rig.running(command=["sleep", bystander], key=f"{key}0"):
         eventually(lambda: is_sleeping(bystander))
         assert goes_on()
 
-        end_leftovers(key)
+        assert end_leftovers(key, in_container=False)
 
         eventually(lambda: not goes_on())
         assert is_sleeping(bystander)
 
 
 @under("none")
-def test_a_lost_process_is_found_without_proc(rig, runner, no_engine, monkeypatch):
+def test_a_lost_process_is_found_without_proc(rig, runner, monkeypatch):
     require("ps", "apt-get install procps")
     monkeypatch.setattr(processes, "PROC", rig.folder / "missing")
     with lost_attempt(rig, runner) as (key, goes_on):
-        end_leftovers(key)
+        assert end_leftovers(key, in_container=False)
 
         eventually(lambda: not goes_on())
 
@@ -193,7 +193,7 @@ def test_a_lost_container_is_removed_on_recovery(rig, runner, podman):
     with lost_attempt(rig, runner) as (key, goes_on):
         assert podman.container_names() == [f"sayso-{key}"]
 
-        end_leftovers(key)
+        assert end_leftovers(key, in_container=True)
 
         assert not goes_on()
         assert podman.container_names() == []

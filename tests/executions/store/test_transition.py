@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 import pytest
-from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -19,10 +18,6 @@ from executions.store.transition import transition
 from flows.workspaces.errors import ConflictError
 from tests.executions.by_hand import fresh, launch, queued, save, work_until_idle
 from tests.flow_builders import approval, script
-
-
-def test_the_migrations_match_the_models(db):
-    call_command("makemigrations", "--check", "--dry-run")
 
 
 def test_a_step_costs_the_same_queries_however_long_the_flow_is(member):

@@ -23,9 +23,10 @@ class Engine:
         """Empty if there is no such container."""
         return _ask(self.client, "container", "inspect", "--format", "{{json .State}}", container)
 
-    def remove(self, container: str) -> None:
+    def remove(self, container: str) -> bool:
+        """Whether it is gone. With `--force`, both engines count one that was never there as removed."""
         at_once = ("--time", "0") if self.kind == "podman" else ()
-        _output(self.client, "rm", "--force", "--volumes", *at_once, container)
+        return _output(self.client, "rm", "--force", "--volumes", *at_once, container) is not None
 
 
 @cache
@@ -53,13 +54,14 @@ def _engine_behind(client: str) -> Engine | None:
 
 def _ask(*argv: str) -> dict[str, Any]:
     try:
-        return dict(json.loads(_output(*argv)))
+        return dict(json.loads(_output(*argv) or "{}"))
     except (ValueError, TypeError):
         return {}
 
 
-def _output(*argv: str) -> bytes:
+def _output(*argv: str) -> bytes | None:
+    """None if the command failed."""
     try:
         return subprocess.run(argv, input=b"", capture_output=True, timeout=_PATIENCE_SECONDS, check=True).stdout
     except (OSError, subprocess.SubprocessError):
-        return b""
+        return None

@@ -1,0 +1,61 @@
+"""Giving up the attempts whose worker has gone, once what they left running is ended."""
+
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from executions.engine.result import Failure
+from executions.models import Attempt
+from executions.node.claims import release
+from executions.node.jobs import jobs_of
+from executions.node.leases import leases
+from executions.paths import handover_folder
+from executions.runners.container import not_removed
+from executions.runners.folders import remove_tree
+from executions.runners.leftovers import end_leftovers
+from executions.store.transition import transition
+from flows.workspaces.write import UNAVAILABLE, release_connection
+
+logger = logging.getLogger(__name__)
+
+
+def give_up_lapsed(has_lapsed: Callable[[datetime], Q] = lambda now: Q(lease_until__lt=now)) -> None:
+    """A container engine can hang, so this has a thread of its own, apart from the sweeper's."""
+    lapsed = Attempt.objects.filter(has_lapsed(timezone.now()))
+    # This process knows that its own attempts are alive, even if it was suspended past their leases.
+    _give_up(lapsed.exclude(lease_token__in=[each.token for each in leases.held()]), "Lost: its worker went silent.")
+
+
+def give_up_all() -> None:
+    _give_up(Attempt.objects.filter(lease_until__isnull=False), "Lost: the server stopped while it ran.")
+
+
+def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
+    for attempt in attempts:
+        try:
+            _give_up_one(attempt, attempts, reason)
+        except UNAVAILABLE:
+            raise
+        except Exception:
+            # It would be met first every time, and hold up the lost attempts of every workspace.
+            logger.exception("%s could not be given up, which will be tried again.", attempt.name)
+
+
+def _give_up_one(attempt: Attempt, lapsed: QuerySet[Attempt], reason: str) -> None:
+    jobs = jobs_of(attempt)
+    release_connection()
+    stuck = [key for key, in_container in jobs.items() if not end_leftovers(key, in_container=in_container)]
+    # What runs on another host is out of reach in any case.
+    is_stuck_here = stuck and attempt.node == socket.gethostname()
+    failure = Failure(f"{reason} {not_removed(stuck[0])}", retryable=False) if is_stuck_here else Failure(reason)
+    with suppress(OSError):
+        remove_tree(handover_folder(attempt))
+    with transition(attempt.execution_id) as door:
+        # Unless its worker renewed the lease in the meantime.
+        if lapsed.filter(pk=attempt.pk, lease_token=attempt.lease_token).select_for_update(no_key=True).exists():
+            release(door, attempt, attempt.lease_token, failure)
