@@ -52,6 +52,23 @@ def incoming_folders() -> Iterator[Path]:
     return Path(settings.DATA_DIR, "workspaces").glob("*/incoming")
 
 
+def deletion_mark(execution: Execution) -> Path:
+    """An empty file that is there while the execution is being deleted."""
+    return _workspace_folder(execution.workspace_id) / "deleting" / execution.name
+
+
+def deletion_marks() -> Iterator[Path]:
+    return Path(settings.DATA_DIR, "workspaces").glob("*/deleting/*")
+
+
+def workspace_id_of(mark: Path) -> int:
+    return int(mark.parents[1].name)
+
+
+def folder_marked_by(mark: Path) -> Path:
+    return mark.parents[1] / "executions" / mark.name
+
+
 def log_file(attempt: Attempt) -> Path:
     return own_folder(attempt.execution) / f"{attempt.pk}.log"
 

@@ -23,7 +23,7 @@ from console.json_text import event_data
 from console.live.hub import hub
 from console.presenters import executions as present
 from console.presenters.items import item_page
-from executions.actions import control, events
+from executions.actions import control, deletion, events
 from executions.actions.access import access_attempt, access_execution, executions_of, executions_of_flow
 from executions.actions.start import start_execution
 
@@ -72,7 +72,7 @@ def get_execution(
 @router.delete("/flow-executions/{name}", response={204: None}, auth=ADMINS)
 def delete_execution(request: MemberRequest, name: str) -> None:
     """Delete an ended execution, with its children, its logs, its artifacts and its own drive."""
-    control.delete_execution(request.auth, name)
+    deletion.delete_execution(request.auth, name)
 
 
 @router.post("/flow-executions/{name}/cancel", response=Execution, auth=EDITORS)

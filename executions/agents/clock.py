@@ -4,8 +4,7 @@ import threading
 import time
 from typing import Self
 
-from executions.engine.result import Failure
-from executions.runners.reasons import timed_out
+from executions.engine.result import Failure, timed_out
 from executions.runners.stop import Stop
 
 

@@ -20,7 +20,7 @@ def follow_block(execution: Execution, step_id: str, step: StepState, journal: J
     request = Approval(
         attempt=attempt,
         is_for_block=True,
-        name=f"{execution.name}.{step_id.replace('/', '~')}.blocked-{earlier.count() + 1}",
+        name=execution.name_within(step_id, f"blocked-{earlier.count() + 1}"),
         approvers=["role:editor"],
         digest=digest_of(target),
         target=target,

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO
@@ -91,9 +92,6 @@ def _write(members: list[Member], copy: IO[bytes]) -> None:
         write_pack(members, copy)
 
 
-def _digest_of(file: IO[bytes]) -> str:
+def _digest_of(file: BufferedIOBase) -> str:
     file.seek(0)
-    digest = hashlib.sha256()
-    while chunk := file.read(CHUNK_BYTES):
-        digest.update(chunk)
-    return f"sha256:{digest.hexdigest()}"
+    return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from executions.engine.closing import cancel_step
 from executions.engine.draft import Draft
+from executions.engine.result import timed_out
 from executions.engine.states import ENDED, UNDER_WAY, State
-from flows.spec.durations import in_words
 from flows.spec.expressions.evaluation import TooLongError
 from flows.spec.plan import Step
 
@@ -65,7 +65,7 @@ def time_out(draft: Draft) -> None:
 
 
 def _timed_out(draft: Draft) -> str:
-    return f"Timed out after {in_words(draft.plan.timeout_seconds or 0)}."
+    return timed_out(draft.plan.timeout_seconds or 0).reason
 
 
 def _finish(draft: Draft) -> None:

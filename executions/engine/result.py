@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from flows.spec.durations import in_words
+
 
 @dataclass(frozen=True, slots=True)
 class Success:
@@ -41,3 +43,7 @@ class Blocked:
 
 
 Result = Success | Failure | Restart | Blocked
+
+
+def timed_out(seconds: int) -> Failure:
+    return Failure(f"Timed out after {in_words(seconds)}.")

@@ -6,7 +6,7 @@ from executions.engine.ending import time_out
 from executions.engine.news import AttemptUnderWay
 from executions.engine.opening import time_limit
 from executions.engine.pausing import follow_attempt
-from executions.engine.result import Failure, Result, Success
+from executions.engine.result import Failure, Result, Success, timed_out
 from executions.engine.states import State
 from flows.spec.durations import in_words
 from flows.spec.plan import TIMED_OUT, AgentStep, ApprovalStep, SleepStep, Step, WaitEventStep
@@ -45,4 +45,4 @@ def _on_expiry(step: Step) -> Result:
             reason = f"The event '{step.name}' did not come within {in_words(seconds)}."
             goes_on = step.on_timeout == "continue"
             return Success({TIMED_OUT: "true"}, reason) if goes_on else Failure(reason, retryable=False)
-    return Failure(f"Timed out after {in_words(seconds)}.")
+    return timed_out(seconds)

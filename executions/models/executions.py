@@ -63,6 +63,10 @@ class Execution(models.Model):
             Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="executions_due"),
         )
 
+    def name_within(self, step_id: str, suffix: int | str) -> str:
+        """Of an attempt or a request. It has no `/`, so that it fits in one segment of a URL."""
+        return f"{self.name}.{step_id.replace('/', '~')}.{suffix}"
+
 
 class Event(models.Model):
     execution = models.ForeignKey(Execution, models.CASCADE, related_name="events")

@@ -9,6 +9,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from executions import dispatch, tasks
+from executions.actions.deletion import finish_deletions
 from executions.alarm import alarm
 from executions.artifacts.uploads import clear_incoming
 from executions.dispatch import Task
@@ -17,7 +18,10 @@ from executions.node.logged import logged
 from executions.node.retention import RETENTION_SECONDS, delete_expired
 from executions.node.sweeper import PATIENCE
 
-_TIDYING_SECONDS = 600
+# The seconds between its runs, and what it does.
+Chore = tuple[float, Callable[[], None]]
+
+_TIDYING = ((600, clear_incoming), (600, finish_deletions), (RETENTION_SECONDS, delete_expired))
 
 
 class Pool:
@@ -69,11 +73,10 @@ def sending_to(run_attempt: Pool, stop_attempt: Pool) -> Iterator[None]:
 
 
 @contextmanager
-def looping(sweep: Callable[[], datetime], chores: Iterable[tuple[float, Callable[[], None]]]) -> Iterator[None]:
-    """Each chore comes with the seconds between its runs."""
+def looping(sweep: Callable[[], datetime], chores: Iterable[Chore]) -> Iterator[None]:
     stopping = threading.Event()
     threading.Thread(target=_keep_sweeping, args=[stopping, sweep], daemon=True).start()
-    for seconds, chore in (*chores, (_TIDYING_SECONDS, clear_incoming), (RETENTION_SECONDS, delete_expired)):
+    for seconds, chore in (*chores, *_TIDYING):
         threading.Thread(target=_repeat, args=[stopping, seconds, chore], daemon=True).start()
     try:
         yield

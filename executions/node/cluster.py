@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Q
 
-from executions.node.background import Pool, looping, sending_to
+from executions.node.background import Chore, Pool, looping, sending_to
 from executions.node.jobs import job_key
 from executions.node.leases import leases
 from executions.node.lost import give_up_lapsed
@@ -25,7 +25,7 @@ from executions.runners.unconfined import end_processes
 def running_node() -> Iterator[Queue]:
     assert settings.CLUSTER
     queue = Queue(settings.CLUSTER.redis_url)
-    chores = [
+    chores: list[Chore] = [
         (settings.LEASE_SECONDS / 6, leases.renew),
         (settings.LEASE_SECONDS / 6, partial(give_up_lapsed, _has_lapsed)),
         (settings.LEASE_SECONDS / 20, _end_unrenewed),

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from executions.actions.control import delete_family
+from executions.actions.deletion import delete_family
 from executions.engine.states import ENDED
 from executions.models import Execution
 from flows.workspaces.errors import ConflictError, NotFoundError

@@ -16,21 +16,8 @@ SCHEMES = (
 )
 OPTIONS = (
     *("from", "to", "cc", "bcc", "reply", "name", "smtp", "user", "pass", "mode", "verify", "method"),
-    *(
-        "channel",
-        "thread",
-        "topic",
-        "token",
-        "auth",
-        "priority",
-        "tags",
-        "region",
-        "key",
-        "sig",
-        "sp",
-        "sv",
-        "api-version",
-    ),
+    *("channel", "thread", "topic", "token", "auth", "priority", "tags", "region"),
+    *("key", "sig", "sp", "sv", "api-version"),
 )
 
 

@@ -5,12 +5,11 @@ from pathlib import Path
 from executions.contracts.acceptance import Accepted
 from executions.contracts.reports import Report, Status
 from executions.engine.changes import RunProgram, Work
-from executions.engine.result import Failure, Result, Success
+from executions.engine.result import Failure, Result, Success, timed_out
 from executions.engine.verdicts import decision_result
 from executions.rehearsal.cases import Turn
 from executions.runners.command import Surroundings, build_command
 from executions.runners.job import Job, RefusalError
-from executions.runners.reasons import timed_out
 from flows.spec.contract import OUTCOME
 from flows.spec.plan import AgentStep, ApprovalStep, RunStep, Step
 

@@ -5,7 +5,6 @@ import os
 import signal
 
 from executions.engine.result import Failure
-from flows.spec.durations import in_words
 from flows.spec.program import Program
 
 _SIGNAL_NAMES = {number.value: number.name for number in signal.Signals}
@@ -27,10 +26,6 @@ def exit_failure(code: int, program: Program, last_words: str) -> Failure:
     if name := _SIGNAL_NAMES.get(code - _SIGNAL_BASE):
         return Failure(f"Exited with code {code}, which usually means that it was killed by {name}.")
     return Failure(f"Exited with code {code}.")
-
-
-def timed_out(seconds: int) -> Failure:
-    return Failure(f"Timed out after {in_words(seconds)}.")
 
 
 def out_of_memory(program: Program) -> Failure:

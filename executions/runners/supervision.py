@@ -8,10 +8,9 @@ from contextlib import suppress
 from functools import partial
 from typing import IO
 
-from executions.engine.result import Failure
+from executions.engine.result import Failure, timed_out
 from executions.runners.job import Job
 from executions.runners.processes import exit_descriptor
-from executions.runners.reasons import timed_out
 from executions.runners.runner import Child
 from executions.runners.stop import Stop
 

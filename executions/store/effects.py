@@ -91,7 +91,7 @@ class Effects:
     def _name_for(self, change: AttemptOpened) -> str:
         match change.work:
             case RunProgram() | AskApproval():
-                return f"{self._execution.name}.{change.step.replace('/', '~')}.{change.attempt}"
+                return self._execution.name_within(change.step, change.attempt)
             case AwaitEvent(name):
                 return name
         return ""

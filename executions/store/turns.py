@@ -20,7 +20,7 @@ def queue_of(execution: Execution) -> QuerySet[Turn]:
 
 
 def key_digest(execution: Execution) -> str:
-    return digest_of(queue_key(execution).encode())
+    return digest_of(queue_key(execution))
 
 
 def follow_queue(execution: Execution, state: State) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from executions.actions.control import delete_execution
+from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
 from executions.artifacts.publication import published
 from executions.content import store

@@ -6,12 +6,14 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from executions.actions.control import delete_execution, retry_step
+from executions.actions import deletion
+from executions.actions.control import retry_step
+from executions.actions.deletion import delete_execution, finish_deletions
 from executions.backup_lock import backing_up
 from executions.models import Execution
 from executions.node import retention
 from executions.node.retention import delete_expired
-from executions.paths import flow_folder, own_folder
+from executions.paths import deletion_mark, deletion_marks, flow_folder, own_folder
 from flows.workspaces import audit_check
 from flows.workspaces.errors import ConflictError
 from flows.workspaces.models import AuditEntry
@@ -89,3 +91,18 @@ def test_nothing_is_deleted_during_a_backup(member):
     assert kept() == {execution}
     delete_expired()
     assert kept() == set()
+
+
+def test_a_deletion_that_a_crash_cut_off_is_finished_only_if_it_was_committed(member, monkeypatch):
+    committed, undone = (long_ago(member, script("a", "echo kept > file")) for _ in range(2))
+    with monkeypatch.context() as crash:
+        crash.setattr(deletion, "_delete_marked", lambda mark: None)
+        delete_execution(member, committed.name)
+    deletion_mark(undone).touch()
+    assert own_folder(committed).exists()
+
+    finish_deletions()
+
+    assert not own_folder(committed).exists()
+    assert (flow_folder(undone) / "file").read_text() == "kept\n"
+    assert list(deletion_marks()) == []

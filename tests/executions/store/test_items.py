@@ -7,8 +7,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from executions import tasks
-from executions.actions.control import cancel_execution, delete_execution, retry_step
+from executions.actions.control import cancel_execution, retry_step
 from executions.actions.decisions import Decision, decide_approval
+from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
 from executions.models import Approval, Execution, Item, Wakeup
 from executions.paths import flow_folder
