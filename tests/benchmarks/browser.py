@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from flows.spec.yaml_format.language import MAX_STEPS
 from flows.spec.yaml_format.writer import write_document
 from tests.benchmarks.timing import fresh_server, median_of, report
-from tests.browser.chromium import DESKTOP, launch, sign_in, source_editor
+from tests.browser.chromium import DESKTOP, INSTALL, PROGRAM, launch, sign_in, source_editor
 from tests.client import body_of
 from tests.flow_builders import script
 
@@ -78,9 +78,9 @@ def measure_typing(page):
 
 
 def run():
-    program = shutil.which("chromium")
+    program = shutil.which(PROGRAM)
     if not program:
-        report("skipped", "apt-get install chromium")
+        report("skipped", INSTALL)
         return
     with fresh_server() as server, launch(program) as browser:
         client = server.client(server.add_user("editor"))

@@ -14,6 +14,9 @@ FLAGS = [
     "--no-first-run",
     "--disable-quic",
 ]
+# A whole Chromium also draws its own toolbar for every page, which doubles the time that the tests take.
+PROGRAM = "chromium-headless-shell"
+INSTALL = f"apt-get install {PROGRAM}"
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 800}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.chromium import DESKTOP, launch, sign_in
+from tests.browser.chromium import DESKTOP, INSTALL, PROGRAM, launch, sign_in
 from tests.browser_session import BrowserSession
 from tests.programs import require, unavailable
 from tests.server import Server
@@ -16,7 +16,7 @@ BUILT_CONSOLE = Path(__file__).parents[2] / "console" / "static" / "index.html"
 
 @pytest.fixture(scope="package")
 def browser():
-    program = require("chromium", "apt-get install chromium")
+    program = require(PROGRAM, INSTALL)
     if not BUILT_CONSOLE.exists():
         unavailable("The console is not built. Build it with: make install")
     with launch(program) as browser:
