@@ -83,7 +83,7 @@ def attachment_file(execution: Execution, digest: str) -> Path:
 
 
 def address_file() -> Path:
-    """Where a cluster's server leaves its address, for the links that workers write."""
+    """Where a server leaves its address, for the links that workers and `sayso admin` write."""
     return Path(settings.DATA_DIR, "address")
 
 

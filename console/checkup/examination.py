@@ -6,8 +6,8 @@ from django.conf import settings
 from django.db import DatabaseError
 
 from console.checkup.findings import Finding, fine, problem, refused
-from console.cli.data_folder import set_up_django
 from console.cli.errors import CommandError
+from console.cli.hosting.data_folder import set_up_django
 from console.environment import SettingError
 
 

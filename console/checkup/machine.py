@@ -10,8 +10,8 @@ import httpx
 from django.conf import settings
 
 from console.checkup.findings import Finding, fine, problem, refused, warning
-from console.cli.data_folder import check_can_be_opened, holds_data
 from console.cli.errors import CommandError
+from console.cli.hosting.data_folder import check_can_be_opened, holds_data
 from executions.runners.bubblewrap import find_bubblewrap
 from executions.runners.container_engine import find_engine
 from executions.runners.job import RefusalError

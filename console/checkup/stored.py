@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from console.checkup.findings import Finding, fine, problem, warning
-from console.cli.data_folder import check_belongs_to_database, holds_data
+from console.cli.hosting.data_folder import check_belongs_to_database, holds_data
 from executions import vitals
 from flows.models import Provider
 from flows.workspaces.encryption import decrypt
@@ -20,7 +20,7 @@ _LATE_SECONDS = 60
 
 def database() -> Finding:
     if settings.CLUSTER:
-        from console.cli.cluster_services import checked_postgresql
+        from console.cli.hosting.cluster_services import checked_postgresql
 
         with checked_postgresql(settings.CLUSTER):
             check_belongs_to_database(settings.DATA_DIR)
@@ -49,7 +49,7 @@ def key() -> Finding:
 
 
 def redis() -> Finding:
-    from console.cli.cluster_services import check_redis
+    from console.cli.hosting.cluster_services import check_redis
 
     assert settings.CLUSTER
     check_redis(settings.CLUSTER.redis_url)

@@ -6,19 +6,21 @@ from typing import Annotated
 import typer
 
 from console.cli.errors import CommandError
-from console.cli.project import ProjectOption, find_project, read_locator
-from console.cli.sources import SourceFile, is_locator
-from flows.spec.plan import Plan
+from console.cli.options import Project
+from console.cli.project import find_project, read_locator
+from console.cli.sources import SourceFile, is_locator, main_plan
 
 
 def compile(
-    locator: Annotated[str, typer.Argument(help="A TOML flow: package/name, local/name or a path.")],
+    locator: Annotated[str, typer.Argument(metavar="LOCATOR", help="A TOML flow: package/name, local/name or a path.")],
     inputs: Annotated[
         list[str] | None,
-        typer.Option("--input", "-i", metavar="KEY=KIND:VALUE", help="Text, a file or a directory. Repeatable."),
+        typer.Option("--input", "-i", metavar="KEY=KIND:VALUE", help="KIND is text, file or directory. Repeatable."),
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, standard output.")] = None,
-    project: ProjectOption = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+    ] = None,
+    project: Project = None,
 ) -> None:
     """Check a TOML flow and its inputs, and write the graph that would run."""
     from console.cli.assets import read_assets
@@ -28,11 +30,11 @@ def compile(
         raise CommandError(f"Only a TOML flow is compiled. Check {locator} with `sayso validate`.")
     root = find_project(project)
     compilation = read_locator(root, locator)
-    SourceFile.of_project(locator, root, compilation).print_diagnostics()
+    source = SourceFile.of_project(locator, root, compilation)
+    source.print_diagnostics()
     if not compilation.reading.valid:
         raise typer.Exit(1)
-    plan = compilation.reading.documents[0].compiled
-    assert isinstance(plan, Plan)
+    plan = main_plan(source)
     given = {key: {asset.kind: asset.value} for key, asset in read_assets(plan, root, inputs).items()}
     _write(graph_file(plan, compilation.bundle, given), output)
 

@@ -1,13 +1,11 @@
 """Showing a file's problems on the terminal, each under its source line."""
 
-import os
-import sys
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import typer
 
+from console.cli.terminal import harmless, styled
 from flows.spec.report import BOM, LINE_END
 
 # Characters shown of a long line, and how many of them come before the problem.
@@ -19,28 +17,25 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 def print_diagnostics(file: str, source: str, diagnostics: Iterable[Mapping[str, Any]]) -> None:
     """Write a report to standard error for each diagnostic, given in the shape of `Diagnostic.as_data`."""
     lines = LINE_END.split(source.removeprefix(BOM))
-    coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     for diagnostic in diagnostics:
-        typer.echo("\n".join(_report(file, lines, diagnostic)) + "\n", err=True, color=coloured)
-
-
-def harmless(text: str) -> str:
-    """The text with nothing left in it that a terminal would act on."""
-    return "".join(map(_shown, text))
+        typer.echo("\n".join(_report(file, lines, diagnostic)) + "\n", err=True)
 
 
 def _report(file: str, lines: list[str], diagnostic: Mapping[str, Any]) -> list[str]:
+    # Imported here, so that a file with no problem does not wait for it.
+    from rich.cells import cell_len
+
     severity, number, column = diagnostic["severity"], diagnostic["line"], diagnostic["column"]
     colour = _COLOURS.get(severity)
-    place = typer.style(harmless(f"{file}:{number}:{column}:"), bold=True)
-    label = typer.style(harmless(f"{severity}[{diagnostic['code']}]:"), fg=colour, bold=True)
+    place = styled(harmless(f"{file}:{number}:{column}:"), bold=True)
+    label = styled(harmless(f"{severity}[{diagnostic['code']}]:"), colour, bold=True)
     report = [f"{place} {label} {harmless(diagnostic['message'])}"]
     if 1 <= number <= len(lines) and (line := lines[number - 1]):
         end = diagnostic["end_column"] - 1 if diagnostic["end_line"] == number else len(line)
         before, marked, after = _excerpt(line, column - 1, end)
-        underline = typer.style("^" * max(_width(marked), 1), fg=colour, bold=True)
+        underline = styled("^" * max(cell_len(marked), 1), colour, bold=True)
         report.append(f" {number} | {before}{marked}{after}")
-        report.append(f" {' ' * len(str(number))} | {' ' * _width(before)}{underline}")
+        report.append(f" {' ' * len(str(number))} | {' ' * cell_len(before)}{underline}")
     return report
 
 
@@ -52,15 +47,3 @@ def _excerpt(line: str, start: int, end: int) -> tuple[str, str, str]:
     before = ("…" if first else "") + line[first:start]
     after = line[end:last] + ("…" if last < len(line) else "")
     return harmless(before), harmless(line[start:end]), harmless(after)
-
-
-def _shown(char: str) -> str:
-    if char == "\t":
-        return "    "
-    return char if char.isprintable() or unicodedata.category(char) == "Zs" else "\ufffd"
-
-
-def _width(text: str) -> int:
-    """In a terminal's cells."""
-    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me"))
-    return sum(2 if unicodedata.east_asian_width(char) in ("W", "F") else 1 for char in spacing)

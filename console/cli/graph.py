@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from console.cli.errors import CommandError
-from console.cli.project import ProjectOption
+from console.cli.options import Project
 from console.cli.sources import read_argument, valid_documents
 from flows.spec.mermaid import mermaid
 from flows.spec.wording import listed, quoted
@@ -15,8 +15,10 @@ def graph(
     file: Annotated[
         str, typer.Argument(help="A YAML or JSON file, - for standard input, or a TOML flow.", metavar="FILE")
     ],
-    name: Annotated[str | None, typer.Option("--flow", help="Which flow, if the file holds several.")] = None,
-    project: ProjectOption = None,
+    name: Annotated[
+        str | None, typer.Option("--flow", metavar="NAME", help="Which flow, if the file holds several.")
+    ] = None,
+    project: Project = None,
 ) -> None:
     """Print a flow's graph in Mermaid, which pull requests show as a picture."""
     documents = valid_documents([read_argument(file, project)])

@@ -6,26 +6,35 @@ from typing import Annotated
 
 import typer
 
-from console.cli import admin, approvals, audit, executions, flows
 from console.cli.compile import compile
-from console.cli.doctor import doctor
 from console.cli.errors import CommandError
 from console.cli.graph import graph
+from console.cli.hosting import admin, audit
+from console.cli.hosting.doctor import doctor
+from console.cli.hosting.serve import serve
+from console.cli.hosting.worker import worker
 from console.cli.rehearse import rehearse
+from console.cli.remote import approvals, executions, flows
 from console.cli.run import run
 from console.cli.schema import schema
-from console.cli.serve import serve
 from console.cli.terminal import say
 from console.cli.validate import validate
-from console.cli.worker import worker
 from console.environment import SettingError
 from flows.workspaces.errors import ActionError
 
+_LOCAL, _HOSTING, _REMOTE = "With no server", "On the server's machine", "Against a server"
+_SETTINGS = "Set SAYSO_TOKEN to an API token. SAYSO_URL and SAYSO_WORKSPACE say where to go."
+
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (serve, worker, doctor, validate, compile, rehearse, run, flows.apply, graph, schema):
-    app.command()(command)
-for group in (flows, executions, approvals, admin, audit):
-    app.add_typer(group.app)
+for command in (validate, run, rehearse, graph, compile, schema):
+    app.command(rich_help_panel=_LOCAL)(command)
+for command in (serve, worker, doctor):
+    app.command(rich_help_panel=_HOSTING)(command)
+for group in (admin, audit):
+    app.add_typer(group.app, rich_help_panel=_HOSTING)
+app.command(rich_help_panel=_REMOTE, epilog=_SETTINGS)(flows.apply)
+for group in (flows, executions, approvals):
+    app.add_typer(group.app, rich_help_panel=_REMOTE, epilog=_SETTINGS)
 
 
 @app.callback(invoke_without_command=True)

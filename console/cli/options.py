@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +11,13 @@ Inputs = Annotated[list[str] | None, typer.Option("--input", "-i", metavar="NAME
 Fields = Annotated[
     list[str] | None, typer.Option("--field", metavar="NAME=VALUE", help="A field of an approval's form. Repeatable.")
 ]
-Limit = Annotated[int, typer.Option(min=1, help="List at most this many.")]
+Project = Annotated[
+    Path | None,
+    typer.Option("--project", metavar="DIR", help="A TOML flow's project. Default: the nearest folder with .via/."),
+]
+Limit = Annotated[int, typer.Option(min=1, metavar="N", help="List at most this many.")]
+Version = Annotated[int | None, typer.Option(min=1, metavar="N", help="The flow's version. Default: the current one.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 
 
 def named_values(option: str, texts: list[str] | None) -> dict[str, str]:

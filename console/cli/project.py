@@ -2,18 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from console.cli.errors import CommandError
 
 if TYPE_CHECKING:
     from flows.spec.toml_format.reader import Compilation
-
-ProjectOption = Annotated[
-    Path | None, typer.Option("--project", help="The project of a TOML flow. By default, the nearest with .via/.")
-]
 
 
 def find_project(chosen: Path | None) -> Path:

@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 from console.cli.errors import CommandError
-from console.cli.options import Inputs, named_values
-from console.cli.project import ProjectOption
-from console.cli.terminal import JsonFlag
+from console.cli.options import Inputs, JsonFlag, Project, named_values
 
 
 def rehearse(
@@ -18,19 +16,24 @@ def rehearse(
     inputs: Inputs = None,
     results: Annotated[
         list[str] | None,
-        typer.Option("--result", metavar="STEP=RESULT", help="Such as deny, or fail,succeed by attempt. Repeatable."),
+        typer.Option("--result", metavar="STEP=RESULT", help="How it ends: deny, or fail,succeed. Repeatable."),
     ] = None,
     outputs: Annotated[
         list[str] | None,
         typer.Option("--output", metavar="STEP.KEY=VALUE", help="An output, or a field of a form. Repeatable."),
     ] = None,
-    cases: Annotated[Path | None, typer.Option(metavar="FILE", help="Cases that are not beside the flow.")] = None,
-    case: Annotated[str | None, typer.Option(metavar="NAME", help="Only this case, with its whole path.")] = None,
+    cases: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A cases file that is not beside the flow.")
+    ] = None,
+    case: Annotated[str | None, typer.Option(metavar="NAME", help="Check only this case, and show every step.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
-    project: ProjectOption = None,
+    project: Project = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """See what a flow would do, with nothing run. If it has saved cases and you set nothing, check those."""
+    """Show what a flow would do, without running any step.
+
+    If the flow has saved cases and you give no --input, --result or --output, check those cases.
+    """
     # Imported here, so that other commands do not wait for the engine.
     from console.cli.rehearsing.by_hand import rehearse_by_hand
     from console.cli.rehearsing.checking import check_suites

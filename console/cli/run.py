@@ -10,18 +10,15 @@ from typing import Annotated
 
 import typer
 
-from console.cli.client import Json
-from console.cli.data_folder import open_data_folder
 from console.cli.errors import CommandError
+from console.cli.hosting.data_folder import open_data_folder
 from console.cli.local.answers import Answers
-from console.cli.options import Fields, Inputs, named_values
-from console.cli.progress import conclude
-from console.cli.project import ProjectOption
-from console.cli.sources import SourceFile, main_flow, read_argument, read_files, to_save
-from console.cli.terminal import JsonFlag
+from console.cli.options import Fields, Inputs, JsonFlag, Project, named_values
+from console.cli.progress.states import conclude
+from console.cli.sources import SourceFile, main_plan, read_argument, read_files, to_save
+from console.cli.terminal import Json
 from console.environment import CLUSTER_VARIABLES
 from flows.spec.documents import Document
-from flows.spec.plan import Plan
 from flows.spec.storable import is_storable
 
 
@@ -41,7 +38,8 @@ def run(
     ] = None,
     inputs: Inputs = None,
     others: Annotated[
-        list[Path] | None, typer.Option("--with", help="A file or folder of agents and child flows. Repeatable.")
+        list[Path] | None,
+        typer.Option("--with", metavar="PATH", help="A file or folder of agents and child flows. Repeatable."),
     ] = None,
     approve: Annotated[
         list[str] | None, typer.Option(metavar="STEP", help="Approve this step, or all its tool calls. Repeatable.")
@@ -57,12 +55,12 @@ def run(
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run steps as you, with your environment and logins.")
     ] = False,
-    project: ProjectOption = None,
+    project: Project = None,
     publish: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For a TOML flow's outputs. By default, under .via/runs/.")
+        Path | None, typer.Option(metavar="DIR", help="Where a TOML flow's outputs go. Default: under .via/runs/.")
     ] = None,
     resume: Annotated[
-        str | None, typer.Option(metavar="EXECUTION", help="Go on with a TOML flow's run that has stopped.")
+        str | None, typer.Option(metavar="EXECUTION", help="Resume a TOML flow that stopped before it succeeded.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -75,13 +73,15 @@ def run(
         events=event or [],
     )
     options = _Options(inputs, answers_for, _from_environment(secret or []), publish, no_sandbox)
-    if resume and not (file or inputs or others or project):
+    if resume:
+        if file or inputs or others or project:
+            raise CommandError("A resumed run keeps its flow, project, agents and inputs. Leave those out.")
         execution = _resume(resume, options)
-    elif file and not resume:
+    elif file:
         files = [read_argument(file, project), *read_files(others or ())]
         execution = _in_project(files, root, options) if (root := files[0].project) else _in_throwaway(files, options)
     else:
-        raise CommandError("Name a flow, or give --resume. A run that is resumed keeps its flow, agents and inputs.")
+        raise CommandError("Name the flow to run, as in: sayso run deploy.yaml")
     conclude(execution, as_json)
 
 
@@ -91,15 +91,15 @@ def _in_throwaway(files: list[SourceFile], options: _Options) -> Json:
     if options.publish:
         raise CommandError("--publish is for a TOML flow. This one's outputs are printed.")
     saved = to_save(files)
-    flow, given = main_flow(files[0]).metadata["name"], named_values("--input", options.inputs)
+    flow, given = main_plan(files[0]).name, named_values("--input", options.inputs)
     answers = options.answers_for([document for document, _ in saved])
     folder = Path(tempfile.mkdtemp(prefix="sayso-run-"))
     try:
         _open(folder, options.no_sandbox)
-        from console.cli.local.session import move_in, run_to_end
+        from console.cli.local.session import run_to_end, set_up_workspace
         from executions.actions.start import start_execution
 
-        member = move_in(saved, options.secrets)
+        member = set_up_workspace(saved, options.secrets)
         return run_to_end(member, partial(start_execution, member, flow, given), answers)
     finally:
         remove_tree(folder)
@@ -110,17 +110,16 @@ def _in_project(files: list[SourceFile], project: Path, options: _Options) -> Js
     from console.cli.local.kept_runs import KeptRun
 
     saved = to_save(files)
-    plan = files[0].reading.documents[0].compiled
-    assert isinstance(plan, Plan)
+    plan = main_plan(files[0])
     assets = read_assets(plan, project, options.inputs)
     answers = options.answers_for([document for document, _ in saved])
     kept = KeptRun.new(plan.name, project, options.publish, options.no_sandbox)
     try:
         _open(kept.folder, kept.no_sandbox, project)
         from console.cli.local.in_project import start_in_project
-        from console.cli.local.session import move_in
+        from console.cli.local.session import set_up_workspace
 
-        return start_in_project(kept, move_in(saved, options.secrets), plan.name, assets, answers)
+        return start_in_project(kept, set_up_workspace(saved, options.secrets), plan.name, assets, answers)
     finally:
         kept.discard_unless_saved()
 
@@ -134,9 +133,9 @@ def _resume(name: str, options: _Options) -> Json:
     kept = replace(kept, publish=publish, no_sandbox=kept.no_sandbox or options.no_sandbox)
     _open(kept.folder, kept.no_sandbox, kept.project)
     from console.cli.local.in_project import resume_in_project, saved_documents
-    from console.cli.local.session import move_in
+    from console.cli.local.session import set_up_workspace
 
-    return resume_in_project(kept, move_in((), options.secrets), options.answers_for(saved_documents()))
+    return resume_in_project(kept, set_up_workspace((), options.secrets), options.answers_for(saved_documents()))
 
 
 def _from_environment(names: list[str]) -> dict[str, str]:

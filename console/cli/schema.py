@@ -1,12 +1,9 @@
 """`sayso schema`: the JSON Schema of flows and agents."""
 
-import json
-
-import typer
-
+from console.cli.terminal import show_json
 from flows.spec.yaml_format.json_schema import json_schema
 
 
 def schema() -> None:
     """Print a JSON Schema of flow and agent files, for completion in your own editor."""
-    typer.echo(json.dumps(json_schema(), indent=2))
+    show_json(json_schema())

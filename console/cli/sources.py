@@ -13,6 +13,7 @@ from console.cli.diagnostics import print_diagnostics
 from console.cli.errors import CommandError
 from console.cli.project import find_project, read_locator
 from flows.spec.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Document, Reading
+from flows.spec.plan import Plan
 from flows.spec.yaml_format.reader import read
 
 if TYPE_CHECKING:
@@ -108,8 +109,8 @@ def valid_documents(files: list[SourceFile]) -> list[Document]:
     return ordered
 
 
-def main_flow(file: SourceFile) -> Document:
-    """The flow of the file that no other in it calls."""
+def main_plan(file: SourceFile) -> Plan:
+    """Of the flow that no other in the file calls. The file must be valid."""
     flows = [document for document in file.reading.documents if document.kind == "Flow"]
     called = {reference.name for flow in flows for reference in flow.references if reference.kind == "Flow"}
     names: list[str] = [flow.metadata["name"] for flow in flows]
@@ -120,7 +121,9 @@ def main_flow(file: SourceFile) -> Document:
         raise CommandError(
             f"{file.name} holds several flows that could run: {', '.join(roots)}. Give each its own file."
         )
-    return flows[names.index(roots[0])]
+    plan = flows[names.index(roots[0])].compiled
+    assert isinstance(plan, Plan)
+    return plan
 
 
 def _move_with_references(key: tuple[str, str], left: dict[tuple[str, str], Document], ordered: list[Document]) -> None:

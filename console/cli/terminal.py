@@ -1,23 +1,24 @@
 """Writing to the terminal. Text from flows and logs is shown, never acted on."""
 
 import json
+import os
+import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Any
 
 import typer
 
-from console.cli.diagnostics import harmless
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+# An object in the shape that the API gives it, also where a local run made it.
+Json = dict[str, Any]
 
 
 def say(text: str, colour: str | None = None) -> None:
     """To standard error, which leaves standard output to the result."""
-    typer.secho(_harmless_lines(text), fg=colour, err=True)
+    typer.echo(styled(harmless_lines(text), colour), err=True)
 
 
 def show(text: str) -> None:
-    typer.echo(_harmless_lines(text))
+    typer.echo(harmless_lines(text))
 
 
 def show_json(data: object) -> None:
@@ -25,12 +26,30 @@ def show_json(data: object) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """One line a row, never wrapped, so that `grep` and `awk` can read it."""
     cells = [[harmless(" ".join(str(cell).split())) for cell in row] for row in (headings, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for number, row in enumerate(cells):
         line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        typer.secho(line.rstrip(), bold=number == 0)
+        typer.echo(styled(line.rstrip(), bold=number == 0))
 
 
-def _harmless_lines(text: str) -> str:
+def styled(text: str, colour: str | None = None, *, bold: bool = False) -> str:
+    """`typer.echo` takes the style out again where it does not write to a terminal."""
+    is_plain = os.environ.get("NO_COLOR") or not (colour or bold)
+    return text if is_plain else typer.style(text, fg=colour, bold=bold or None)
+
+
+def harmless(text: str) -> str:
+    """The text with nothing left in it that a terminal would act on."""
+    return "".join(map(_shown, text))
+
+
+def harmless_lines(text: str) -> str:
     return "\n".join(map(harmless, text.split("\n")))
+
+
+def _shown(char: str) -> str:
+    if char == "\t":
+        return "    "
+    return char if char.isprintable() or unicodedata.category(char) == "Zs" else "\ufffd"

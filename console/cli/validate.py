@@ -8,10 +8,9 @@ from typing import Annotated
 
 import typer
 
-from console.cli.diagnostics import harmless
-from console.cli.project import ProjectOption
+from console.cli.options import JsonFlag, Project
 from console.cli.sources import SourceFile, is_cases_file, read_argument
-from console.cli.terminal import show_json
+from console.cli.terminal import harmless, show_json
 from flows.spec.plan import ApprovalStep, Plan
 
 
@@ -19,10 +18,10 @@ def validate(
     files: Annotated[
         list[str], typer.Argument(help="YAML or JSON files of flows and agents, or TOML flows.", metavar="FILE...")
     ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
-    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+    project: Project = None,
 ) -> None:
-    """Check flow and agent files, and show every problem in them and the approvals that guard each step."""
+    """Show every problem in flows and agents, and which approvals guard each step."""
     sources = [(_read_cases if is_cases_file(file) else read_argument)(file, project) for file in files]
     valid = all(source.reading.valid for source in sources)
     if as_json:

@@ -7,13 +7,12 @@ from pathlib import Path
 import typer
 
 from console.cli.assets import Asset, members_of
-from console.cli.client import Json
 from console.cli.errors import CommandError
 from console.cli.local.answers import Answers
 from console.cli.local.kept_runs import KeptRun
 from console.cli.local.publishing import publish
 from console.cli.local.session import run_to_end
-from console.cli.terminal import say
+from console.cli.terminal import Json, say
 from executions.actions.access import access_execution
 from executions.actions.control import resume_execution
 from executions.actions.start import start_execution

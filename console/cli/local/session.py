@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 
 from console.api.schemas.items import ItemFilter
-from console.cli.client import Json
 from console.cli.local.answers import Answers
 from console.cli.local.responder import Responder
-from console.cli.progress import Progress
+from console.cli.progress.following import Progress
 from console.cli.provider_variables import adopt_providers
-from console.cli.terminal import say
+from console.cli.signals import collect_signals
+from console.cli.terminal import Json, say
 from console.presenters.executions import whole
 from console.presenters.items import item_page
 from executions.actions.access import access_attempt, access_execution, executions_of
@@ -36,8 +36,8 @@ from flows.workspaces.secrets import set_secret
 _POLL_SECONDS = 0.05
 
 
-def move_in(saved: Iterable[tuple[Document, str | Bundle]], secrets: Mapping[str, str]) -> Member:
-    """Give the run's database its one person, and all that they bring."""
+def set_up_workspace(saved: Iterable[tuple[Document, str | Bundle]], secrets: Mapping[str, str]) -> Member:
+    """Give the run's database its one account, with the providers, secrets, flows and agents."""
     member = add_user("local", DEFAULT_WORKSPACE, Role.ADMIN)
     adopt_providers(member)
     for secret, value in secrets.items():
@@ -51,10 +51,7 @@ def run_to_end(member: Member, begin: Callable[[], Execution], answers: Answers)
     if (host := this_host()).sandbox == "auto" and sandbox_kind(host) == "none":
         say("warning: No sandbox works on this machine, so steps with no image run unconfined.", "yellow")
 
-    interruptions: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda received, _frame: interruptions.append(received))
-
+    interruptions = collect_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     progress = Progress(partial(_fetch, member), partial(_read_log, member), partial(_read_items, member))
     responder = Responder(member, answers)
     # First, so that the engine takes up nothing of a killed run that resuming it would only stop again.

@@ -6,11 +6,10 @@ from operator import attrgetter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from console.cli.diagnostics import harmless
 from console.cli.errors import CommandError
 from console.cli.rehearsing.finding import Subject, read_subject
 from console.cli.rehearsing.telling import story
-from console.cli.terminal import show, show_json
+from console.cli.terminal import harmless, harmless_lines, show, show_json
 from executions.rehearsal.cases import Case
 from executions.rehearsal.judging import mismatches
 from executions.rehearsal.playing import rehearse
@@ -94,7 +93,7 @@ def _write_junit(verdicts: list[_Verdict], target: Path) -> None:
                 failure = ElementTree.SubElement(element, "failure", message=harmless(verdict.mismatches[0]))
                 text = "\n".join([*verdict.mismatches, "", story(verdict.flow, verdict.rehearsal)])
                 # XML cannot hold control characters, even escaped.
-                failure.text = "\n".join(map(harmless, text.split("\n")))
+                failure.text = harmless_lines(text)
     ElementTree.indent(root)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

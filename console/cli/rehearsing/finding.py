@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from console.cli.errors import CommandError
-from console.cli.sources import SourceFile, content_of, is_cases_file, main_flow, read_argument, valid_documents
+from console.cli.sources import SourceFile, content_of, is_cases_file, main_plan, read_argument, valid_documents
 from executions.rehearsal.cases import Case
 from executions.rehearsal.reading import read_cases
 from flows.spec.diagnostics import Diagnostic, Span
@@ -29,7 +29,7 @@ def find_subjects(arguments: list[str], cases: Path | None, project: Path | None
     for flow, named_cases in _pairs(arguments):
         file = read_argument(flow, project or _project_around(named_cases))
         valid_documents([file])
-        subject = Subject(file.name, _plan_in(file), cases or named_cases or _cases_beside(file))
+        subject = Subject(file.name, main_plan(file), cases or named_cases or _cases_beside(file))
         # `sayso rehearse *.yaml` names each flow twice.
         found.setdefault(subject.cases.resolve() if subject.cases else flow, subject)
     return list(found.values())
@@ -48,7 +48,7 @@ def read_beside_flow(cases: Path, project: Path | None) -> SourceFile:
     """Cases cannot be checked against a flow that has errors, so they are then reported as not valid themselves."""
     flow = read_argument(_flow_beside(cases), project or _project_around(cases))
     if flow.reading.valid:
-        return read_subject(Subject(flow.name, _plan_in(flow), cases))[1]
+        return read_subject(Subject(flow.name, main_plan(flow), cases))[1]
     message = f"These cases cannot be checked until {flow.name} is valid."
     unchecked = Diagnostic("error", "unsupported", message, Span(1, 1, 1, 1))
     return SourceFile(str(cases), Reading((), (unchecked,)), {str(cases): content_of(cases)})
@@ -57,12 +57,6 @@ def read_beside_flow(cases: Path, project: Path | None) -> SourceFile:
 def _project_around(cases: Path | None) -> Path | None:
     """A folder may hold several projects, which no one `--project` could name."""
     return next((folder.parent for folder in cases.parents if folder.name == ".via"), None) if cases else None
-
-
-def _plan_in(file: SourceFile) -> Plan:
-    plan = main_flow(file).compiled
-    assert isinstance(plan, Plan)
-    return plan
 
 
 def _pairs(arguments: Iterable[str]) -> Iterator[tuple[str, Path | None]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from console.cli.progress import state_line
+from console.cli.progress.states import output_lines, state_line
 from executions.engine.states import ENDED
 from executions.rehearsal.record import Moment, Rehearsal, text_of
 
@@ -14,7 +14,7 @@ def story(flow: str, rehearsal: Rehearsal) -> str:
     lines.append(
         f"{_clock(rehearsal.seconds)}  {state_line(flow, rehearsal.state, rehearsal.halt or rehearsal.reason)}"
     )
-    lines += (f"{name}={value}" for name, value in rehearsal.outputs.items())
+    lines += output_lines(rehearsal.outputs)
     if unset := [f"{id}.{key}" for id, step in rehearsal.steps.items() for key in step.unset]:
         lines.append(f"Not set, and so read as null: {', '.join(unset)}")
     return "\n".join(lines)

@@ -24,3 +24,8 @@ def test_disabling_an_account_and_enabling_it_again(team):
     refusal(person.sign_in(person.name), 422)
     team.server.admin("enable-user", person.name)
     body_of(person.sign_in(person.name))
+
+
+def test_a_password_link_leads_to_the_port_that_the_server_took(team):
+    done = sayso("admin", "reset-password", team.join("viewer").name, env=team.server.env | {"SAYSO_URL": ""})
+    assert done.stdout.startswith(f"{team.server.url}/")

@@ -1,6 +1,8 @@
 """The commands that talk to a server."""
 
 import json
+import threading
+from wsgiref.simple_server import make_server
 
 import pytest
 
@@ -75,3 +77,15 @@ def test_a_wrong_address_or_token_is_named(command, server):
     assert "SAYSO_URL is" in command("flows", "list", code=2, SAYSO_URL="127.0.0.1").stderr
     assert "SSL_CERT_" in command("flows", "list", code=2, SSL_CERT_FILE="/absent").stderr
     assert "not as Sayso does" in command("flows", "list", code=2, SAYSO_URL=f"{server.url}/w/default").stderr
+
+
+@pytest.mark.parametrize(("kind", "cause"), [("application/json", "No database."), ("text/html", "not running")])
+def test_a_server_with_no_database_is_told_from_a_proxy_with_no_server(kind, cause):
+    def unavailable(_, start_response):
+        start_response("503 Service Unavailable", [("Content-Type", kind)])
+        return [b'{"detail": "No database."}']
+
+    with make_server("127.0.0.1", 0, unavailable) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        env = {"SAYSO_URL": f"http://127.0.0.1:{proxy.server_port}", "SAYSO_TOKEN": "any"}
+        assert cause in sayso("flows", "list", env=env).stderr

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from console.cli.assets import Asset, directory_asset, members_of, read_assets
-from console.cli.client import Client, Json
 from console.cli.errors import CommandError
+from console.cli.remote.client import Client
+from console.cli.terminal import Json
 from executions.content.members import ContentError, Member, checked, lone_file, moved_to
 from executions.content.packs import write_pack
 from executions.content.scanning import scan

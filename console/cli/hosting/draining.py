@@ -3,7 +3,8 @@
 import signal
 import time
 
-from console.cli.announcing import announce
+from console.cli.hosting.announcing import announce
+from console.cli.signals import collect_signals
 
 _POLL_SECONDS = 0.05
 
@@ -15,9 +16,7 @@ def drain() -> None:
     from executions.node.leases import leases
 
     leases.closing = True
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _frame: signals.append(received))
+    signals = collect_signals(signal.SIGINT, signal.SIGTERM)
     deadline = time.monotonic() + settings.DRAIN_SECONDS
     if settings.DRAIN_SECONDS and (running := len(leases.held())):
         steps = "1 running step" if running == 1 else f"{running} running steps"

@@ -11,7 +11,8 @@ from typing import IO, Annotated
 import typer
 
 from console import environment
-from console.cli.data_folder import (
+from console.cli.errors import CommandError
+from console.cli.hosting.data_folder import (
     CLUSTER_MARK,
     DATABASE,
     RESTORING,
@@ -21,13 +22,14 @@ from console.cli.data_folder import (
     set_up_django,
     tie_to_database,
 )
-from console.cli.errors import CommandError
 from console.cli.terminal import say
 
 _PIPE = Path("-")
 
 
-def backup(file: Annotated[Path, typer.Argument(help="A new file, such as sayso.tar.gz, or - for stdout.")]) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file, such as sayso.tar.gz, or - for stdout.")],
+) -> None:
     """Save the database, the key and all files, also while a server runs."""
     folder = environment.data_dir()
     with _failing_as(f"Cannot back {folder} up"):
@@ -43,7 +45,7 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file, such as sayso.
     say(f"Backed up {folder}. The backup holds the key to every secret, so keep it private.")
 
 
-def restore(file: Annotated[Path, typer.Argument(help="What `backup` made, or - for stdin.")]) -> None:
+def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="What `backup` made, or - for stdin.")]) -> None:
     """Fill an empty data folder, and a cluster's empty database, from a backup."""
     from console.backup import layout
     from console.backup.unpacking import unpack
@@ -52,7 +54,7 @@ def restore(file: Annotated[Path, typer.Argument(help="What `backup` made, or - 
     with _failing_as(f"Cannot restore {'the backup' if file == _PIPE else file}"), ExitStack() as stack:
         source = _not_a_terminal(sys.stdin.buffer) if file == _PIPE else stack.enter_context(file.open("rb"))
         if cluster:
-            from console.cli.cluster_services import setting_up
+            from console.cli.hosting.cluster_services import setting_up
 
             if stack.enter_context(setting_up(cluster)):
                 raise CommandError("The database at SAYSO_DATABASE_URL already holds data. Restore into an empty one.")

@@ -2,21 +2,24 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from console.cli.errors import CommandError
+from console.cli.terminal import Json
 
 if TYPE_CHECKING:
     import httpx
 
-DEFAULT_URL = "http://127.0.0.1:8000"
+_DEFAULT_URL = "http://127.0.0.1:8000"
 
-_NO_SERVER_BEHIND_PROXY = (502, 503, 504)
+_UNAVAILABLE = (502, 503, 504)
 
-Json = dict[str, Any]
+
+def server_url() -> str:
+    return (os.environ.get("SAYSO_URL") or _DEFAULT_URL).rstrip("/")
 
 
 def route(*parts: object) -> str:
@@ -29,7 +32,11 @@ def _check_url(url: str) -> None:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
             return
-    raise CommandError(f"SAYSO_URL is {url!r}, and must be an address like {DEFAULT_URL}.")
+    raise CommandError(f"SAYSO_URL is {url!r}, and must be an address like {_DEFAULT_URL}.")
+
+
+def _is_json(response: "httpx.Response") -> bool:
+    return bool(response.headers.get("Content-Type", "").startswith("application/json"))
 
 
 class UnreachableError(CommandError):
@@ -40,11 +47,13 @@ class Client:
     def __init__(self) -> None:
         import httpx
 
-        self.url = (os.environ.get("SAYSO_URL") or DEFAULT_URL).rstrip("/")
+        self.url = server_url()
         self.workspace = os.environ.get("SAYSO_WORKSPACE") or "default"
         token = os.environ.get("SAYSO_TOKEN", "").strip()
         if not (token and token.isascii() and token.isprintable()):
-            raise CommandError("Set SAYSO_TOKEN to an API token. On the server, `sayso admin token NAME` makes one.")
+            raise CommandError(
+                "Set SAYSO_TOKEN to an API token. Make one in the console's Settings, or with `sayso admin token NAME`."
+            )
         _check_url(self.url)
         try:
             self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=70)
@@ -76,10 +85,8 @@ class Client:
         return page
 
     def log(self, execution: str, step: str, attempt: int | None, offset: int = 0) -> Iterator[bytes]:
-        path, query = (
-            route("flow-executions", execution, "steps", step, "logs"),
-            {"attempt": attempt} if attempt else {},
-        )
+        path = route("flow-executions", execution, "steps", step, "logs")
+        query = {"attempt": attempt} if attempt else {}
         with self._request("GET", path, params=query, headers={"Range": f"bytes={offset}-"}) as response:
             yield from response.iter_bytes()
 
@@ -97,13 +104,12 @@ class Client:
         url = f"{self.url}/api/v1/workspaces{route(self.workspace)}{path}"
         try:
             with self._http.stream(method, url, **options) as response:
-                if response.status_code in _NO_SERVER_BEHIND_PROXY:
-                    raise UnreachableError(
-                        f"{self.url} answered {response.status_code}: Sayso is not running behind it."
-                    )
+                if response.status_code in _UNAVAILABLE:
+                    cause = self._detail(response) if _is_json(response) else "Sayso is not running behind it."
+                    raise UnreachableError(f"{self.url} answered {response.status_code}: {cause}")
                 # 416 is a log with nothing new in it.
                 if not response.is_success and response.status_code != 416:
-                    raise CommandError(self._explain(response.status_code, self._body_of(response)))
+                    raise CommandError(self._detail(response))
                 yield response
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UnreachableError(
@@ -112,9 +118,10 @@ class Client:
 
     def _body_of(self, response: "httpx.Response") -> Json:
         response.read()
-        if response.headers.get("Content-Type", "").startswith("application/json"):
+        if _is_json(response):
             return dict(response.json())
         raise CommandError(f"{self.url} answered {response.status_code}, and not as Sayso does. Is SAYSO_URL right?")
 
-    def _explain(self, status: int, body: Mapping[str, Any]) -> str:
+    def _detail(self, response: "httpx.Response") -> str:
+        status, body = response.status_code, self._body_of(response)
         return f"{self.url} does not accept SAYSO_TOKEN." if status == 401 else str(body.get("detail", status))

@@ -1,6 +1,6 @@
 """Where an execution's work was sent back, as its body in the API tells it."""
 
-from console.cli.client import Json
+from console.cli.terminal import Json
 from executions.engine.states import State
 from flows.spec.contract import APPROVED, OUTCOME
 

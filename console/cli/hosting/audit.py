@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from console.cli.data_folder import open_data_folder
 from console.cli.errors import CommandError
+from console.cli.hosting.data_folder import open_data_folder
 from console.cli.terminal import say, show
 
 app = typer.Typer(name="audit", help="Check the audit log, directly in the data folder.", no_args_is_help=True)
@@ -16,9 +16,15 @@ _HEAD = re.compile(r"([1-9][0-9]{0,17}):([0-9a-f]{64})")
 
 @app.command()
 def verify(
-    head: Annotated[str | None, typer.Option(help="A head printed earlier, which the log must still hold.")] = None,
+    head: Annotated[
+        str | None,
+        typer.Option(metavar="NUMBER:DIGEST", help="The head from an earlier check, which the log must still hold."),
+    ] = None,
 ) -> None:
-    """Check that no entry was altered, removed or inserted, and print the head to keep elsewhere."""
+    """Check that no entry was altered, removed or inserted.
+
+    Prints the log's head, which is the number and digest of its last entry. Keep that on another machine.
+    """
     kept = _HEAD.fullmatch(head.strip()) if head else None
     if head is not None and kept is None:
         raise CommandError("--head takes NUMBER:DIGEST, as this command prints it.")

@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-from console.cli import executions
-from console.cli.client import Client, route
-from console.cli.options import Limit
-from console.cli.project import ProjectOption
+from console.cli.options import JsonFlag, Limit, Project, Version
+from console.cli.remote import executions
+from console.cli.remote.client import Client, route
 from console.cli.sources import read_all, to_save
-from console.cli.terminal import JsonFlag, say, show, show_json, show_table
+from console.cli.terminal import say, show, show_json, show_table
 
 app = typer.Typer(name="flows", help="Save, read and start the flows on a server.", no_args_is_help=True)
 app.command()(executions.start)
@@ -19,9 +18,10 @@ app.command()(executions.start)
 @app.command()
 def apply(
     files: Annotated[
-        list[str], typer.Option("--file", "-f", help="A file, a folder, a TOML flow or - for stdin. Repeatable.")
+        list[str],
+        typer.Option("--file", "-f", metavar="PATH", help="A file, a folder, a TOML flow or - for stdin. Repeatable."),
     ],
-    project: ProjectOption = None,
+    project: Project = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Save flows and agents on a server. If any is invalid, none is saved."""
@@ -55,8 +55,8 @@ def list_flows(limit: Limit = 100, as_json: JsonFlag = False) -> None:
 
 @app.command()
 def get(
-    name: str,
-    version: Annotated[int | None, typer.Option(min=1, help="The current one by default.")] = None,
+    name: executions.Flow,
+    version: Version = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Print a flow's source, byte for byte."""

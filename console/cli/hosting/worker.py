@@ -5,10 +5,10 @@ import signal
 import threading
 
 from console import environment
-from console.cli.announcing import announce
-from console.cli.data_folder import open_data_folder
-from console.cli.draining import drain
 from console.cli.errors import CommandError
+from console.cli.hosting.announcing import announce
+from console.cli.hosting.data_folder import open_data_folder
+from console.cli.hosting.draining import drain
 
 
 def worker() -> None:

@@ -1,30 +1,16 @@
 """Live progress on the terminal: each step's changes and its log, for an execution and its children."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from graphlib import TopologicalSorter
 
-import typer
-
-from console.cli.client import Json
-from console.cli.rounds import ended_attempts, restarts
-from console.cli.terminal import say, show, show_json
+from console.cli.progress.logs import print_log
+from console.cli.progress.rounds import ended_attempts, restarts
+from console.cli.progress.states import say_state, state_line
+from console.cli.terminal import Json, say
 from executions.engine.states import ENDED, State
 from flows.spec.wording import one_line
-
-_MARKS = {
-    State.PENDING: ("·", None),
-    State.RUNNING: ("▶", "blue"),
-    State.WAITING: ("◆", "yellow"),
-    State.SUCCEEDED: ("✓", "green"),
-    State.FAILED: ("✗", "red"),
-    State.SKIPPED: ("↷", "bright_black"),
-    State.CANCELLED: ("⊘", "bright_black"),
-}
-_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-_LONGEST_HELD_LINE = 64 * 1024
 
 
 class Progress:
@@ -71,7 +57,7 @@ class Progress:
     def _say_once(self, label: str, state: State, line: str) -> None:
         if self._lines.get(label) != line:
             self._lines[label] = line
-            say(line, _MARKS[state][1])
+            say_state(line, state)
 
     def _close_rounds(self, execution: Json, prefix: str) -> None:
         """A step that sends the work back goes straight to `Pending`, so no line of its state would say so."""
@@ -97,7 +83,7 @@ class Progress:
             self.update(self._fetch(name), f"{label}/")
         elif attempt["confinement"]:
             chunks = self._read_log(execution, node["id"], attempt["n"], self._log_offsets.get(name, 0))
-            self._log_offsets[name] = self._log_offsets.get(name, 0) + _print_log(label, chunks, ended)
+            self._log_offsets[name] = self._log_offsets.get(name, 0) + print_log(label, chunks, ended)
         if ended:
             self._finished.add(name)
 
@@ -119,57 +105,12 @@ class Progress:
             self.update(self._fetch(item["execution"]), f"{label}/")
         if item["state"] in ENDED and (item["execution"] or item["state"] == State.FAILED):
             line = state_line(f"{label} of {total:,}, {one_line(item['item'])}", item["state"], item["reason"])
-            say(line, _MARKS[item["state"]][1])
+            say_state(line, item["state"])
 
 
 def _queue_line(execution: Json, queue: Json) -> str:
     reason = f"{execution['status']['reason']} It is number {queue['place']:,}, after {', '.join(queue['holders'])}."
     return state_line(execution["metadata"]["name"], State.PENDING, reason)
-
-
-def state_line(label: str, state: State, reason: str, duration: str = "") -> str:
-    standing = reason if reason.startswith(state) else f"{state}{duration}" + (f": {reason}" if reason else "")
-    return f"{_MARKS[state][0]} {label}  {standing}"
-
-
-def conclude(execution: Json, as_json: bool) -> None:
-    """Print how an execution ended, and exit 1 unless it succeeded."""
-    status = execution["status"]
-    say(state_line(execution["metadata"]["name"], status["state"], status["reason"]), _MARKS[status["state"]][1])
-    if usage := execution["usage"]:
-        say(_usage_line(usage))
-    if as_json:
-        show_json(execution)
-    else:
-        for name, value in execution["outputs"].items():
-            show(f"{name}={value}")
-    if status["state"] != State.SUCCEEDED:
-        raise typer.Exit(1)
-
-
-def _usage_line(usage: Json) -> str:
-    cost = "" if usage["usd"] is None else f", cost: ${usage['usd']:.4f}"
-    doubt = " (in part estimated)" if usage["estimated_requests"] else ""
-    tokens = usage["input_tokens"] + usage["output_tokens"]
-    return f"Model requests: {usage['requests']:,}, tokens: {tokens:,}{cost}{doubt}"
-
-
-def _print_log(label: str, chunks: Iterable[bytes], ended: bool) -> int:
-    """Print whole lines, and return how many bytes they took. The rest is read again next time."""
-    printed, held = 0, b""
-    for chunk in chunks:
-        held += chunk
-        whole = len(held) if len(held) > _LONGEST_HELD_LINE and b"\n" not in held else held.rfind(b"\n") + 1
-        _print_lines(label, held[:whole])
-        printed, held = printed + whole, held[whole:]
-    if ended:
-        _print_lines(label, held)
-    return printed
-
-
-def _print_lines(label: str, data: bytes) -> None:
-    if lines := _ESCAPE_SEQUENCE.sub("", data.decode(errors="replace")).splitlines():
-        say("\n".join(f"  {label} │ {line}" for line in lines))
 
 
 def _duration(step: Json) -> str:

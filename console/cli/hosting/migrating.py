@@ -10,8 +10,8 @@ from django.db import connection
 from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
 
-from console.cli.announcing import announce
 from console.cli.errors import CommandError
+from console.cli.hosting.announcing import announce
 
 
 def bring_up_to_date(folder: Path) -> None:

@@ -4,21 +4,24 @@ from dataclasses import asdict
 
 import typer
 
-from console.cli.diagnostics import harmless
-from console.cli.terminal import JsonFlag, show_json
+from console.cli.options import JsonFlag
+from console.cli.terminal import harmless, show_json, styled
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
 
 def doctor(as_json: JsonFlag = False) -> None:
-    """Check this machine and its data, changing nothing. Run it as the server's account, with its settings."""
+    """Check this machine and its data, changing nothing.
+
+    Run it as the server's account, with the server's settings.
+    """
     from console.checkup.examination import examine
 
     findings = []
     for check, finding in examine():
         findings.append({"check": check} | asdict(finding))
         if not as_json:
-            level = typer.style(f"{finding.level:<9}", _COLOURS[finding.level])
+            level = styled(f"{finding.level:<9}", _COLOURS[finding.level])
             typer.echo(f"{level}{check:<13}{harmless(finding.text)}")
             if finding.fix:
                 typer.echo(f"{'':<22}{harmless(finding.fix)}")

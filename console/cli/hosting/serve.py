@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
-from console.cli.announcing import announce
-from console.cli.data_folder import open_data_folder
-from console.cli.draining import drain
 from console.cli.errors import CommandError
+from console.cli.hosting.announcing import announce
+from console.cli.hosting.data_folder import open_data_folder
+from console.cli.hosting.draining import drain
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")] = 8000,
     examples: Annotated[bool, typer.Option("--examples", help="Load the example flows, and start one.")] = False,
 ) -> None:
     """Serve the console and the API, and run flows."""
@@ -31,8 +31,10 @@ def serve(
         settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
 
     from console.server import serve_http
+    from executions.paths import address_file
 
     url = settings.BASE_URL = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
+    address_file().write_text(url)
     greeting = _prepare_first_use(url, examples)
     with _running_engine():
         serve_http(str(address), port, lambda: announce(greeting))
@@ -43,7 +45,6 @@ def _running_engine() -> AbstractContextManager[object]:
     from django.conf import settings
 
     from executions.node.embedded import running_engine
-    from executions.paths import address_file
     from flows.workspaces.write import release_connection
 
     if not settings.CLUSTER:
@@ -51,7 +52,6 @@ def _running_engine() -> AbstractContextManager[object]:
 
     from executions.node.cluster import running_node
 
-    address_file().write_text(settings.BASE_URL)
     release_connection()
     return running_node()
 

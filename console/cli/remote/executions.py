@@ -7,36 +7,39 @@ from typing import Annotated
 
 import typer
 
-from console.cli.client import Client, Json, UnreachableError, route
 from console.cli.errors import CommandError
-from console.cli.options import Inputs, Limit, named_values
-from console.cli.progress import Progress, conclude, state_line
-from console.cli.project import ProjectOption, find_project
-from console.cli.terminal import JsonFlag, say, show, show_json, show_table
+from console.cli.options import Inputs, JsonFlag, Limit, Project, Version, named_values
+from console.cli.progress.following import Progress
+from console.cli.progress.states import conclude, headline, output_lines, state_line
+from console.cli.project import find_project
+from console.cli.remote.client import Client, UnreachableError, route
+from console.cli.terminal import Json, say, show, show_json, show_table
 from executions.engine.states import ENDED, State
 
 app = typer.Typer(name="executions", help="Start, watch and steer executions on a server.", no_args_is_help=True)
 
 _PATIENCE_SECONDS = 300
 
-Name = Annotated[str, typer.Argument(metavar="EXECUTION")]
+Flow = Annotated[str, typer.Argument(metavar="FLOW", help="The flow's name.")]
+Name = Annotated[str, typer.Argument(metavar="EXECUTION", help="The execution's name, such as release-3f2a9c.")]
+Step = Annotated[str, typer.Argument(metavar="STEP", help="The step's id.")]
 Follow = Annotated[bool, typer.Option("--follow", help="Show its progress until it ends, and exit 1 if it fails.")]
 
 
 @app.command()
 def start(
-    flow: str,
+    flow: Flow,
     inputs: Inputs = None,
-    version: Annotated[int | None, typer.Option(min=1, help="The current one by default.")] = None,
+    version: Version = None,
     worktree: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Start the working tree as a copy of this folder.")
+        Path | None, typer.Option(metavar="DIR", help="For a TOML flow: the folder to copy as its working tree.")
     ] = None,
-    project: ProjectOption = None,
+    project: Project = None,
     follow: Follow = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Start a flow, and print the execution's name. A TOML flow's files and directories are uploaded."""
-    from console.cli.uploading import upload_inputs, upload_worktree
+    from console.cli.remote.uploading import upload_inputs, upload_worktree
 
     client = Client()
     saved = client.flow(flow, version)
@@ -60,7 +63,7 @@ def start(
 
 @app.command("list")
 def list_executions(
-    flow: Annotated[str | None, typer.Option(help="Only those of this flow.")] = None,
+    flow: Annotated[str | None, typer.Option(metavar="NAME", help="Only those of this flow.")] = None,
     state: Annotated[State | None, typer.Option(case_sensitive=False, help="Only those in this state.")] = None,
     limit: Limit = 50,
     as_json: JsonFlag = False,
@@ -87,8 +90,8 @@ def get(name: Name, follow: Follow = False, as_json: JsonFlag = False) -> None:
 @app.command()
 def logs(
     name: Name,
-    step: str,
-    attempt: Annotated[int | None, typer.Option(min=1, help="The last one by default.")] = None,
+    step: Step,
+    attempt: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: the last one.")] = None,
 ) -> None:
     """Print a step's log so far."""
     for chunk in Client().log(name, step, attempt):
@@ -105,26 +108,24 @@ def cancel(name: Name, as_json: JsonFlag = False) -> None:
 @app.command()
 def retry(
     name: Name,
-    step: str,
-    feedback: Annotated[str | None, typer.Option(help="Given to the step when it runs again.")] = None,
+    step: Step,
+    feedback: Annotated[str | None, typer.Option(metavar="TEXT", help="Given to the step when it runs again.")] = None,
     follow: Follow = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Reopen a failed execution, keeping the steps that succeeded."""
+    """Retry a failed or blocked step. Steps that succeeded keep their results."""
     client = Client()
-    _report(
-        client,
-        client.post(route("flow-executions", name, "steps", step, "retry"), {"feedback": feedback}),
-        follow,
-        as_json,
-    )
+    execution = client.post(route("flow-executions", name, "steps", step, "retry"), {"feedback": feedback})
+    _report(client, execution, follow, as_json)
 
 
 @app.command()
 def send(
     name: Name,
-    event: str,
-    data: Annotated[str, typer.Argument(help="A JSON object.")] = "",
+    event: Annotated[str, typer.Argument(metavar="EVENT", help="The name that a step waits for.")],
+    data: Annotated[
+        str, typer.Argument(metavar="JSON", help="An object, whose values become the step's outputs.")
+    ] = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Send an event to an execution."""
@@ -141,11 +142,8 @@ def _report(client: Client, execution: Json, follow: bool, as_json: bool) -> Non
     elif as_json:
         show_json(execution)
     else:
-        show(state_line(execution["metadata"]["name"], execution["status"]["state"], execution["status"]["reason"]))
-        for step_id, step in execution["steps"].items():
-            show(f"  {state_line(step_id, step['state'], step['reason'])}")
-        for name, value in execution["outputs"].items():
-            show(f"{name}={value}")
+        steps = (f"  {state_line(id, step['state'], step['reason'])}" for id, step in execution["steps"].items())
+        show("\n".join([headline(execution), *steps, *output_lines(execution["outputs"])]))
 
 
 def _follow(client: Client, execution: Json, as_json: bool) -> None:

@@ -89,7 +89,7 @@ def _check_kind(folder: Path, cluster: environment.Cluster | None) -> None:
         raise CommandError(f"The data folder {folder} is a cluster's. Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL.")
     if cluster and not is_clusters and (folder / DATABASE).exists():
         raise CommandError(
-            f"The data folder {folder} is an embedded server's. Give the cluster its own. "
+            f"The data folder {folder} belongs to a single server, on SQLite. Give the cluster its own. "
             "To move the data there, use `sayso admin backup` without the cluster's settings, then `restore` with them."
         )
 
@@ -110,7 +110,7 @@ def _open_embedded(folder: Path, runs_steps: bool) -> None:
 
 
 def _open_in_cluster(folder: Path, cluster: environment.Cluster) -> None:
-    from console.cli.cluster_services import setting_up
+    from console.cli.hosting.cluster_services import setting_up
 
     with setting_up(cluster) as is_in_use:
         if not (folder / CLUSTER_MARK).exists():
@@ -153,7 +153,7 @@ def _ensure_key(folder: Path) -> None:
 
 
 def _set_up(folder: Path) -> None:
-    from console.cli.migrating import bring_up_to_date
+    from console.cli.hosting.migrating import bring_up_to_date
 
     (folder / "workspaces").mkdir(0o700, exist_ok=True)
     # Made now, or a backup that root runs would make one that the server cannot open.

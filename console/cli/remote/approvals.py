@@ -4,20 +4,20 @@ from typing import Annotated
 
 import typer
 
-from console.cli.client import Client, Json, route
-from console.cli.options import Fields, Limit, named_values
-from console.cli.terminal import JsonFlag, show, show_json, show_table
+from console.cli.options import Fields, JsonFlag, Limit, named_values
+from console.cli.remote.client import Client, route
+from console.cli.terminal import Json, show, show_json, show_table
 
 app = typer.Typer(name="approvals", help="Read and decide approval requests on a server.", no_args_is_help=True)
 
-Name = Annotated[str, typer.Argument(metavar="APPROVAL")]
-Comment = Annotated[str, typer.Option("--comment", "-m", help="Kept with the decision.")]
-Digest = Annotated[str | None, typer.Option(help="Approve only if the request still has this digest.")]
+Name = Annotated[str, typer.Argument(metavar="REQUEST", help="The request's name, as `sayso approvals list` shows it.")]
+Comment = Annotated[str, typer.Option("--comment", "-m", metavar="TEXT", help="Kept with the decision.")]
+Digest = Annotated[str | None, typer.Option(metavar="HEX", help="Approve only if the request still has this digest.")]
 
 
 @app.command("list")
 def list_approvals(
-    execution: Annotated[str | None, typer.Option(help="Only those of this execution.")] = None,
+    execution: Annotated[str | None, typer.Option(metavar="NAME", help="Only those of this execution.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Also those that are no longer open.")] = False,
     limit: Limit = 50,
     as_json: JsonFlag = False,

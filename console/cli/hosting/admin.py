@@ -1,14 +1,13 @@
 """`sayso admin`: works on the data folder itself, also while a server runs on it."""
 
-import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from console.cli.backups import backup, restore
-from console.cli.client import DEFAULT_URL
-from console.cli.data_folder import open_data_folder
+from console.cli.hosting.backups import backup, restore
+from console.cli.hosting.data_folder import open_data_folder
+from console.cli.remote.client import server_url
 from console.cli.terminal import say, show
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
 from flows.workspaces.roles import Role
@@ -27,7 +26,9 @@ Username = Annotated[str, typer.Argument(metavar="NAME", help="The account's nam
 def add_user(
     name: Username,
     role: Annotated[Role, typer.Option(case_sensitive=False, help="The role in the workspace.")],
-    workspace: Annotated[str, typer.Option(help="Made if it does not exist.")] = "default",
+    workspace: Annotated[
+        str, typer.Option(metavar="NAME", help="The workspace, which is made if need be.")
+    ] = "default",
     password_stdin: Annotated[bool, typer.Option("--password-stdin", help="Read a password from stdin.")] = False,
 ) -> None:
     """Make an account, or give one a role in a workspace."""
@@ -46,8 +47,10 @@ def add_user(
 @app.command()
 def token(
     name: Username,
-    label: Annotated[str, typer.Option("--name", help="What it is for.")] = "command line",
-    days: Annotated[int, typer.Option(min=1, max=LONGEST_TOKEN_DAYS, help="Until it expires.")] = TOKEN_DAYS,
+    label: Annotated[str, typer.Option("--name", metavar="LABEL", help="What the token is for.")] = "command line",
+    days: Annotated[
+        int, typer.Option(min=1, max=LONGEST_TOKEN_DAYS, metavar="N", help="Days until it expires.")
+    ] = TOKEN_DAYS,
 ) -> None:
     """Print a new API token that acts as this account."""
     user = _open_account(name)
@@ -115,9 +118,8 @@ def _open() -> None:
 
 
 def _show_password_link(user: "User") -> None:
-    from django.conf import settings
-
+    from executions.links import base_url
     from flows.workspaces.passwords import password_link
 
     say("This link sets the password. It works once, within a day:")
-    show(password_link(user, settings.PUBLIC_URL or os.environ.get("SAYSO_URL", DEFAULT_URL).rstrip("/")))
+    show(password_link(user, base_url() or server_url()))

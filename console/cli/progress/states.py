@@ -1,0 +1,57 @@
+"""How the state of an execution or a step is put on the terminal."""
+
+from collections.abc import Mapping
+
+import typer
+
+from console.cli.terminal import Json, say, show, show_json
+from executions.engine.states import State
+
+_MARKS = {
+    State.PENDING: ("·", None),
+    State.RUNNING: ("▶", "blue"),
+    State.WAITING: ("◆", "yellow"),
+    State.SUCCEEDED: ("✓", "green"),
+    State.FAILED: ("✗", "red"),
+    State.SKIPPED: ("↷", "bright_black"),
+    State.CANCELLED: ("⊘", "bright_black"),
+}
+
+
+def state_line(label: str, state: State, reason: str, duration: str = "") -> str:
+    standing = reason if reason.startswith(state) else f"{state}{duration}" + (f": {reason}" if reason else "")
+    return f"{_MARKS[state][0]} {label}  {standing}"
+
+
+def headline(execution: Json) -> str:
+    return state_line(execution["metadata"]["name"], execution["status"]["state"], execution["status"]["reason"])
+
+
+def say_state(line: str, state: State) -> None:
+    say(line, _MARKS[state][1])
+
+
+def output_lines(outputs: Mapping[str, object]) -> list[str]:
+    return [f"{name}={value}" for name, value in outputs.items()]
+
+
+def conclude(execution: Json, as_json: bool) -> None:
+    """Print how an execution ended, and exit 1 unless it succeeded."""
+    state = execution["status"]["state"]
+    say_state(headline(execution), state)
+    if usage := execution["usage"]:
+        say(_usage_line(usage))
+    if as_json:
+        show_json(execution)
+    else:
+        for line in output_lines(execution["outputs"]):
+            show(line)
+    if state != State.SUCCEEDED:
+        raise typer.Exit(1)
+
+
+def _usage_line(usage: Json) -> str:
+    cost = "" if usage["usd"] is None else f", cost: ${usage['usd']:.4f}"
+    doubt = " (in part estimated)" if usage["estimated_requests"] else ""
+    tokens = usage["input_tokens"] + usage["output_tokens"]
+    return f"Model requests: {usage['requests']:,}, tokens: {tokens:,}{cost}{doubt}"
