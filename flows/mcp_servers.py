@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from flows.addresses import check_address
 from flows.models import McpServer
-from flows.resource_names import check_resource_name
 from flows.spec.agents import OWN_NAMES
 from flows.spec.names import IMAGE_NAME, SECRET_NAME
 from flows.spec.storable import is_storable
@@ -17,6 +16,7 @@ from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
 from flows.workspaces.errors import InvalidError, NotFoundError
 from flows.workspaces.models import Member, Workspace
+from flows.workspaces.resource_names import check_resource_name
 from flows.workspaces.write import write
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")

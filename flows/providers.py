@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from flows.addresses import check_address
 from flows.models import Provider
-from flows.resource_names import check_resource_name
 from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
 from flows.workspaces.errors import InvalidError, NotFoundError
 from flows.workspaces.models import Member, Workspace
+from flows.workspaces.resource_names import check_resource_name
 from flows.workspaces.write import write
 
 ProviderKind = Literal["openai", "anthropic"]

@@ -3,9 +3,10 @@
 Both are versions like any other, under kinds of their own, so no listing shows them and no flow can name them.
 """
 
+from flows.drafts import read_one
 from flows.models import DRAFT, TRIAL, Definition, Version
 from flows.spec.yaml_format.writer import write_document
-from flows.versions import add_version, read_one
+from flows.versions import add_version
 from flows.workspaces.models import Member
 
 PROMPT_INPUT = "prompt"

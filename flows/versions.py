@@ -1,26 +1,23 @@
 """Finding and saving versions of flows and agents."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Max, QuerySet
 
 from flows.compiled import document_of
+from flows.drafts import compile_bundle, only_document, read_one, refuse_errors
 from flows.models import Definition, Version
 from flows.protection import diagnose_protection
-from flows.spec.diagnostics import Diagnostic
-from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
+from flows.spec.documents import Document, Kind
 from flows.spec.plan import Plan
 from flows.spec.proof.weakenings import weakenings
 from flows.spec.suggestions import nearest
 from flows.spec.toml_format.bundle import Bundle
-from flows.spec.toml_format.project import ProjectError
-from flows.spec.toml_format.reader import Compilation, read_bundle
-from flows.spec.yaml_format.reader import read
 from flows.triggers import follow_version
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
+from flows.workspaces.errors import ConflictError, NotFoundError
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.prepared import prepared
 from flows.workspaces.roles import Role
@@ -34,7 +31,7 @@ def versions_in(workspace: Workspace | int, kind: Kind) -> QuerySet[Version]:
 
 def access_version(workspace: Workspace, kind: Kind, name: str, number: int | None = None) -> Version:
     """The current version, unless a number is given."""
-    current = next(iter(_current(workspace.pk, kind, name)), None)
+    current = _current.first(workspace.pk, kind, name)
     if current is None:
         raise NotFoundError(version_absence(kind, name, number, latest_numbers(workspace, kind)))
     if number is None:
@@ -67,7 +64,7 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
     """Make `source` the current version, unless it already is. `base_version` guards against overwriting."""
     if isinstance(source, Bundle):
         reading, reached = compile_bundle(source)
-        document, bundle = _only_document(reading, kind), reached.as_data()
+        document, bundle = only_document(reading, kind), reached.as_data()
         source = document.source
     else:
         document, bundle = read_one(source, kind), None
@@ -77,7 +74,7 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
         definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
         current = definition.current
         is_same = current is not None and (current.source, current.bundle) == (source, bundle)
-        _refuse_errors(kind, diagnose_protection(member, document, is_changed=not is_same))
+        refuse_errors(kind, diagnose_protection(member, document, is_changed=not is_same))
         if current and is_same:
             _endorse(member, current)
             return current
@@ -123,60 +120,13 @@ def _unused_id() -> int:
     return max(time.time_ns() // 1000, highest + 1)
 
 
-def check_size(source: str) -> None:
-    if len(source.encode()) > MAX_SOURCE_BYTES:
-        raise TooLargeError("The source is over the limit of 4 MiB.")
-
-
-def read_one(source: str, kind: Kind) -> Document:
-    check_size(source)
-    return _only_document(read(source, default_kind=kind), kind)
-
-
-def plan_of_draft(source: str | Bundle) -> Plan:
-    """Refused as saving it would be, if it is not one valid flow."""
-    if isinstance(source, Bundle):
-        plan = _only_document(compile_bundle(source).reading, "Flow").compiled
-    else:
-        plan = read_one(source, "Flow").compiled
-    assert isinstance(plan, Plan)
-    return plan
-
-
-def compile_bundle(bundle: Bundle) -> Compilation:
-    try:
-        return read_bundle(bundle)
-    except ProjectError as error:
-        raise InvalidError(str(error)) from None
-
-
 def _endorse(member: Member, current: Version) -> None:
     """The same source makes no new version, and still counts as saved by the admin who sent it."""
-    if member.has_role(Role.ADMIN) and Version.objects.filter(pk=current.pk, saved_by_admin=False).update(
-        saved_by_admin=True
-    ):
+    not_yet_endorsed = Version.objects.filter(pk=current.pk, saved_by_admin=False)
+    if member.has_role(Role.ADMIN) and not_yet_endorsed.update(saved_by_admin=True):
         definition = current.definition
         detail = {"version": current.number, "unchanged": True}
         audit.record(member.workspace, member.user, f"{definition.kind.lower()}.save", definition.name, detail)
-
-
-def _refuse_errors(kind: Kind, diagnostics: Sequence[Diagnostic]) -> None:
-    if errors := [found for found in diagnostics if found.severity == "error"]:
-        first, *others = errors
-        more = f" (and {len(others)} more)" if others else ""
-        place = f"Line {first.span.line}" + (first.span.file and f" of {first.span.file}")
-        message = f"The {kind.lower()} is not valid. {place}: {first.message}{more}"
-        raise InvalidError(message, diagnostics)
-
-
-def _only_document(reading: Reading, kind: Kind) -> Document:
-    _refuse_errors(kind, reading.diagnostics)
-    if len(reading.documents) > 1:
-        raise InvalidError("The source holds several documents. Save one at a time, or use `sayso apply`.")
-    document = reading.documents[0]
-    if document.kind != kind:
-        raise InvalidError(f"The source has `kind: {document.kind}`. Save it under {document.kind.lower()}s.")
-    return document
 
 
 def _check_base(definition: Definition, base_version: int) -> None:

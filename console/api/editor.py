@@ -24,6 +24,7 @@ from console.api.schemas.editor import (
 )
 from console.presenters.graphs import graph_of
 from console.workspace_facts import WorkspaceFacts
+from flows.drafts import check_size, compile_bundle
 from flows.protection import diagnose_protection
 from flows.references import diagnose
 from flows.spec.assistance import completion
@@ -40,7 +41,7 @@ from flows.spec.toml_format.bundle import Bundle
 from flows.spec.yaml_format.json_schema import json_schema
 from flows.spec.yaml_format.language import DOCUMENT, STEP
 from flows.spec.yaml_format.paths import text_at
-from flows.versions import check_size, compile_bundle, weakened_by
+from flows.versions import weakened_by
 from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Editor"], auth=VIEWERS)

@@ -18,8 +18,8 @@ from executions.rehearsal import playing
 from executions.rehearsal.controls import controls_of
 from executions.rehearsal.reading import case_from
 from executions.rehearsal.writing import cases_file
+from flows.drafts import plan_of_draft
 from flows.spec.plan import Plan
-from flows.versions import plan_of_draft
 from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Editor"], auth=VIEWERS)

@@ -11,7 +11,7 @@ from executions.store.transition import transition
 from flows.compiled import plan_of
 from flows.inputs import check_assets, complete_inputs
 from flows.models import Version
-from flows.references import Pins, pin_versions
+from flows.pins import Pins, pin_versions
 from flows.spec.plan import Plan
 from flows.versions import access_version
 from flows.workspaces import audit

@@ -4,7 +4,7 @@ from executions.actions.start import start_version
 from executions.models import Execution
 from flows.compiled import plan_of
 from flows.models import Version
-from flows.references import key_of_pin, pin_versions
+from flows.pins import key_of_pin, pin_versions
 from flows.spec.plan import AgentStep
 from flows.trials import PROMPT_INPUT, keep_draft, trial_flow
 from flows.workspaces.models import Member

@@ -9,8 +9,8 @@ from executions.runners.job import SHARED, Host, Job
 from executions.runners.launch import prepare
 from flows.mcp_servers import access_mcp_server, secrets_of
 from flows.models import McpServer, Provider
+from flows.pins import usable_provider
 from flows.providers import key_of
-from flows.references import usable_provider
 from flows.spec.agents import SHELL, ModelAgent
 from flows.spec.expressions.tree import Template
 from flows.workspaces.models import Workspace

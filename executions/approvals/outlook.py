@@ -11,7 +11,7 @@ from executions.models import Approval, Attempt, ToolCall
 from executions.store.snapshots import load_snapshot
 from flows.compiled import agent_of, plan_of
 from flows.models import Version
-from flows.references import Pins, pinned
+from flows.pins import Pins, pinned
 from flows.spec.agents import ModelAgent
 from flows.spec.expressions.evaluation import TooLongError, evaluate, is_true, render
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step

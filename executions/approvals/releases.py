@@ -7,8 +7,8 @@ from executions.engine.states import ApprovalState, State
 from executions.models import Execution, Vote
 from executions.store.snapshots import steps_of
 from flows.compiled import plan_of
+from flows.pins import pinned, program_of
 from flows.protection import saved_claimant
-from flows.references import pinned, program_of
 from flows.spec.plan import AgentStep, ApprovalStep
 from flows.workspaces.errors import ForbiddenError
 from flows.workspaces.models import Member

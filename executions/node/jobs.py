@@ -8,7 +8,7 @@ from executions.paths import flow_folder, log_file
 from executions.runners.job import Job, RefusalError, Shared
 from flows.compiled import agent_of, plan_of
 from flows.models import McpServer
-from flows.references import pinned, program_of, secrets_within
+from flows.pins import pinned, program_of, secrets_within
 from flows.spec.agents import Agent, Guardrails, ModelAgent
 from flows.spec.plan import AgentStep, RunStep
 from flows.spec.program import SECRETS, Program

@@ -5,7 +5,7 @@ from executions.digests import digest_of
 from executions.models import Attempt, Receipt
 from executions.paths import answer_file
 from flows.compiled import agent_of
-from flows.references import pinned
+from flows.pins import pinned
 from flows.spec.agents import ModelAgent
 from flows.spec.plan import AgentStep
 

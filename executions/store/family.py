@@ -11,7 +11,7 @@ from executions.store.creation import create_execution
 from executions.store.snapshots import steps_of
 from flows.compiled import plan_of
 from flows.models import Version
-from flows.references import pinned
+from flows.pins import pinned
 from flows.spec.plan import FlowStep
 
 

@@ -6,7 +6,7 @@ from executions.actions.start import begin
 from executions.models import Execution, Firing, FiringOutcome
 from executions.notifications.outbox import announce_failure_to_start
 from flows.models import Trigger, Version
-from flows.references import pin_versions
+from flows.pins import pin_versions
 from flows.spec.expressions.evaluation import Scope, TooLongError, render
 from flows.triggers import written
 from flows.workspaces.errors import ActionError

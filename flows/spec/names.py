@@ -1,13 +1,16 @@
-"""What things may be called. Use each pattern with `fullmatch`."""
+"""What things may be called. Use each pattern with `fullmatch`, and its rule in the message that refuses a name."""
 
 import os
 import re
 
 # Flows, agents, drives and workspaces.
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
+RESOURCE_RULE = "Use up to 63 lowercase letters, digits, `.`, `_` and `-`, starting with a letter or a digit."
 USERNAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,149}")
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+VARIABLE_RULE = "Use letters, digits and `_`, not starting with a digit."
 SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
+SECRET_RULE = "A secret's name has up to 64 letters, digits and `_`, and no digit first."
 # A provider, and its own name for the model.
 MODEL_NAME = re.compile(rf"{RESOURCE_NAME.pattern}/[!-~]{{1,200}}")
 # The first character keeps a container engine from reading the name as a flag.

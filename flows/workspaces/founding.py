@@ -1,10 +1,10 @@
 """Making workspaces."""
 
-from flows.spec.names import RESOURCE_NAME
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError
+from flows.workspaces.errors import ConflictError, ForbiddenError
 from flows.workspaces.members import set_role
 from flows.workspaces.models import Member, User, Workspace
+from flows.workspaces.resource_names import check_resource_name
 from flows.workspaces.roles import Role
 from flows.workspaces.write import write
 
@@ -20,11 +20,7 @@ def create_workspace(user: User, name: str) -> Member:
 
 
 def ensure_workspace(name: str, *, by: User | None) -> Workspace:
-    if not RESOURCE_NAME.fullmatch(name):
-        raise InvalidError(
-            f"'{name}' cannot name a workspace. Use up to 63 lowercase letters, digits, '.', '_' and '-', "
-            "starting with a letter or a digit."
-        )
+    check_resource_name("workspace", name)
     with write():
         workspace, is_new = Workspace.objects.get_or_create(name=name)
         if is_new:

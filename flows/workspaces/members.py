@@ -15,7 +15,7 @@ DEFAULT_WORKSPACE = "default"
 
 def access_member(user: User, workspace: str, role: Role = Role.VIEWER) -> Member:
     """The way into a workspace for every route and socket."""
-    member = next(iter(_membership(user.pk, workspace)), None)
+    member = _membership.first(user.pk, workspace)
     if member is None:
         raise NotFoundError(f"There is no workspace '{workspace}' that you belong to.")
     if not member.has_role(role):

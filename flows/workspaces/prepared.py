@@ -5,9 +5,10 @@ The ORM takes several times longer to build and compile a small query than the d
 
 import threading
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from datetime import datetime
+from typing import Any, Generic, ParamSpec, TypeVar
 
+from django.db import connection
 from django.db.models import Expression, Field, QuerySet
 
 Values = ParamSpec("Values")
@@ -25,17 +26,30 @@ class _Blank(Expression):
         return "%s", [self]
 
 
-def prepared(build: Callable[Values, QuerySet[Any, Row]]) -> Callable[Values, list[Row]]:
-    """`build` takes ids and texts by position, and may only put them in filters: it is called once, with blanks."""
-    own = threading.local()
+class Prepared(Generic[Values, Row]):
+    def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
+        self._build = build
+        self._per_thread = threading.local()
 
-    @wraps(build)
-    def run(*values: Any, **_: Any) -> list[Row]:
-        if not hasattr(own, "run"):
-            own.run = _compiled(build(*map(_Blank, range(len(values)))))  # type: ignore[call-arg, arg-type]
-        return list(own.run(values))
+    def __call__(self, *values: Values.args, **_: Values.kwargs) -> list[Row]:
+        if not hasattr(self._per_thread, "run"):
+            self._per_thread.run = _compiled(self._build(*map(_Blank, range(len(values)))))
+        return list(self._per_thread.run(tuple(map(_as_parameter, values))))
 
-    return run
+    def first(self, *values: Values.args, **named: Values.kwargs) -> Row | None:
+        return next(iter(self(*values, **named)), None)
+
+
+def prepared(build: Callable[Values, QuerySet[Any, Row]]) -> Prepared[Values, Row]:
+    """`build` is called once, with blanks, so it may only put its arguments in filters.
+
+    They are ids, texts and times, given by position.
+    """
+    return Prepared(build)
+
+
+def _as_parameter(value: object) -> object:
+    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
 
 
 def _compiled(rows: Any) -> Callable[[tuple[object, ...]], Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from datetime import datetime
 from typing import TypeVar
 
 from django.db.models import QuerySet
@@ -21,8 +22,8 @@ def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def unexpired(rows: QuerySet[Row]) -> QuerySet[Row]:
-    return rows.filter(expires_at__gt=timezone.now())
+def unexpired(rows: QuerySet[Row], now: datetime | None = None) -> QuerySet[Row]:
+    return rows.filter(expires_at__gt=now or timezone.now())
 
 
 def find(rows: QuerySet[Row], text: str) -> Row | None:

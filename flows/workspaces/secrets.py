@@ -6,7 +6,8 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from flows.spec.names import SECRET_NAME
+from flows.spec.names import SECRET_NAME, SECRET_RULE
+from flows.spec.storable import is_storable
 from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
 from flows.workspaces.errors import InvalidError, NotFoundError, TooLargeError
@@ -75,11 +76,11 @@ def people_who_count(workspace_id: int, required: str) -> QuerySet[Member]:
 def _check_name(name: str) -> None:
     # The name is not repeated either, in case the two were swapped.
     if not SECRET_NAME.fullmatch(name):
-        raise InvalidError("A secret's name is up to 64 letters, digits and '_', and does not start with a digit.")
+        raise InvalidError(SECRET_RULE)
 
 
 def _check_value(value: str) -> None:
-    if not value or "\0" in value:
+    if not (value and is_storable(value)):
         raise InvalidError("A secret's value cannot be empty, nor hold a NUL character.")
     if len(value.encode()) > MAX_VALUE_BYTES:
         raise TooLargeError("A secret's value is at most 64 KiB.")

@@ -3,10 +3,10 @@
 from django.contrib.auth.hashers import make_password
 from django.db.models import QuerySet
 
-from flows.spec.names import RESOURCE_NAME
-from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
+from flows.workspaces.errors import ConflictError, NotFoundError
 from flows.workspaces.members import set_role
 from flows.workspaces.models import Member, User, Workspace
+from flows.workspaces.resource_names import check_resource_name
 from flows.workspaces.roles import Role
 from flows.workspaces.write import write
 
@@ -23,11 +23,7 @@ def access_service_account(admin: Member, username: str) -> User:
 
 
 def create_service_account(admin: Member, name: str, role: Role) -> Member:
-    if not RESOURCE_NAME.fullmatch(name):
-        raise InvalidError(
-            f"'{name}' cannot name a service account. Use up to 63 lowercase letters, digits, '.', '_' and '-', "
-            "starting with a letter or a digit."
-        )
+    check_resource_name("service account", name)
     fresh = {"is_service": True, "is_active": True, "password": make_password(None)}
     with write():
         # One that was removed still has its row, and none of its tokens.

@@ -1,6 +1,6 @@
 """API tokens."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -41,7 +41,7 @@ def revoke_token(user: User, token_id: int, *, by: User) -> None:
 def find_token(text: str) -> Token | None:
     """The token, if it holds. This counts as a use."""
     now = timezone.now()
-    token = next((each for each in _with_digest(proofs.digest_of(text)) if each.expires_at > now), None)
+    token = _holding.first(proofs.digest_of(text), now)
     if token and (token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY):
         with write():
             Token.objects.filter(pk=token.pk).update(last_used_at=now)
@@ -49,5 +49,5 @@ def find_token(text: str) -> Token | None:
 
 
 @prepared
-def _with_digest(digest: str) -> QuerySet[Token]:
-    return Token.objects.select_related("user").filter(digest=digest, user__is_active=True)
+def _holding(digest: str, now: datetime) -> QuerySet[Token]:
+    return proofs.unexpired(Token.objects.select_related("user").filter(digest=digest, user__is_active=True), now)

@@ -13,11 +13,12 @@ from typing import Any
 from flows.spec.documents import MAX_SOURCE_BYTES
 from flows.spec.editing.data import data_of
 from flows.spec.report import ReadingStoppedError, Report
+from flows.spec.storable import is_storable
 from flows.spec.yaml_format.nodes import ListNode, MapNode, Node, Scalar
 from flows.spec.yaml_format.parts import parts_of
 from flows.spec.yaml_format.paths import Path
 from flows.spec.yaml_format.reader import parse
-from flows.spec.yaml_format.tree_builder import UNSTORABLE, Size
+from flows.spec.yaml_format.tree_builder import Size
 
 # Characters for private use, which YAML takes for letters.
 _MARK = "\ue000\uf8ff"
@@ -47,7 +48,7 @@ class Cursor:
 
 def find_cursor(source: str, offset: int) -> Cursor | None:
     """None in a comment, and where the text around it makes no sense."""
-    if len(source) > MAX_SOURCE_BYTES or UNSTORABLE.search(source):
+    if len(source) > MAX_SOURCE_BYTES or not is_storable(source):
         return None
     start, end = Report(source).line_at(offset)
     line = source[start:offset] + _MARK + source[offset:end]

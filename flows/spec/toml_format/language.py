@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from flows.spec.contract import ArtifactKind, AssetKind
-from flows.spec.names import RESOURCE_NAME, VARIABLE
+from flows.spec.names import RESOURCE_NAME, RESOURCE_RULE, VARIABLE, VARIABLE_RULE
 from flows.spec.toml_format.shapes import Count, Field, Flag, ListOf, MapOf, Name, Record, Text
 
 # Checkpoints count as nodes.
@@ -18,8 +18,8 @@ CHECKPOINT = "approval"
 GUARDING_FIELDS = ("human_approval", "needs", "if")
 
 _KEY = Name(re.compile(r"[A-Za-z0-9_-]{1,128}"), "Use up to 128 letters, digits, `_` and `-`.")
-_AGENT = Name(RESOURCE_NAME, "Use up to 63 lowercase letters, digits, `.`, `_` and `-`, with a letter or digit first.")
-_VARIABLE = Name(VARIABLE, "Use letters, digits and `_`, not starting with a digit.")
+_AGENT = Name(RESOURCE_NAME, RESOURCE_RULE)
+_VARIABLE = Name(VARIABLE, VARIABLE_RULE)
 _DESCRIPTION = Field(Text(may_be_empty=True), 'description = "What it is."')
 
 _LIMITS = {

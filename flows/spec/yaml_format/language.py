@@ -4,7 +4,16 @@ import re
 
 from flows.spec.agents import TOOL_SETS
 from flows.spec.item_lists import MAX_ITEMS
-from flows.spec.names import IMAGE_NAME, MODEL_NAME, RESOURCE_NAME, SECRET_NAME, USERNAME, VARIABLE
+from flows.spec.names import (
+    IMAGE_NAME,
+    MODEL_NAME,
+    RESOURCE_NAME,
+    RESOURCE_RULE,
+    SECRET_NAME,
+    USERNAME,
+    VARIABLE,
+    VARIABLE_RULE,
+)
 from flows.spec.plan import MAX_INPUT_BYTES
 from flows.spec.yaml_format.shapes import (
     Boolean,
@@ -27,8 +36,7 @@ DAY = 24 * 60 * 60
 
 
 def _resource_name(noun: str, hint: Hint | None = None) -> Name:
-    rule = "Use up to 63 lowercase letters, digits, `.`, `_` and `-`, starting with a letter or a digit."
-    return Name(RESOURCE_NAME, noun, rule, hint)
+    return Name(RESOURCE_NAME, noun, RESOURCE_RULE, hint)
 
 
 def _value_name(noun: str) -> Name:
@@ -55,11 +63,7 @@ EVENT_NAME = Name(
 )
 INPUT_NAME = _value_name("An input name")
 DRIVE_NAME = _resource_name("A drive name", "drive")
-VARIABLE_NAME = Name(
-    VARIABLE,
-    "A variable name",
-    "Use letters, digits and `_`, not starting with a digit.",
-)
+VARIABLE_NAME = Name(VARIABLE, "A variable name", VARIABLE_RULE)
 APPROVER = Name(
     re.compile(rf"role:(?:admin|editor|viewer)|user:{USERNAME.pattern}"),
     "An approver",

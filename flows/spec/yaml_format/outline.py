@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from flows.spec.documents import GraphNode, Kind, Reference
+from flows.spec.durations import in_short
 from flows.spec.names import RESOURCE_NAME
 from flows.spec.report import Report
 from flows.spec.wording import one_line
@@ -11,7 +12,6 @@ from flows.spec.yaml_format.step_graph import StepGraph
 
 _REFERRING_FIELDS: dict[str, Kind] = {"agent": "Agent", "flow": "Flow"}
 _SUMMARY_FIELDS = {"agent": "agent", "approval": "target", "wait_event": "name", "flow": "flow"}
-_UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
 
 
 def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
@@ -51,11 +51,7 @@ def _summary(step: Checked) -> str:
             words = [word.data for word in (*template["command"].items, *template["args"].items) if word.data]
             return template["script"].data or " ".join(words) or template["image"].data or ""
         case "sleep" if step["seconds"].value:
-            return _duration(step["seconds"].value)
+            return in_short(step["seconds"].value)
         case kind if kind in _SUMMARY_FIELDS:
             return step[_SUMMARY_FIELDS[kind]].data or ""
     return ""
-
-
-def _duration(seconds: int) -> str:
-    return next(f"{seconds // length} {unit}" for unit, length in _UNITS.items() if seconds % length == 0)

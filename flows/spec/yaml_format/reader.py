@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,10 +15,10 @@ from flows.spec.yaml_format.checking import check
 from flows.spec.yaml_format.compiling import compile_agent, compile_flow
 from flows.spec.yaml_format.flow_rules import check_flow
 from flows.spec.yaml_format.json_tree import is_json, json_tree
-from flows.spec.yaml_format.language import DOCUMENT
 from flows.spec.yaml_format.name_rules import check_names
 from flows.spec.yaml_format.outline import graph_nodes, references
 from flows.spec.yaml_format.parts import parts_of
+from flows.spec.yaml_format.paths import document_shape
 from flows.spec.yaml_format.secret_rules import check_secrets
 from flows.spec.yaml_format.step_graph import StepGraph
 from flows.spec.yaml_format.tree_builder import Size, Tree
@@ -73,7 +72,7 @@ def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, C
         errors_before = report.error_count
         if tree := parse(report, part.body, size):
             size = tree.size
-            root = check(report, tree.root, replace(DOCUMENT, default_kind=default_kind))
+            root = check(report, tree.root, document_shape(default_kind))
             kind = root["kind"].value or default_kind
             _check_name_is_new(report, kind, root["metadata"]["name"], names)
             source = report.source[part.whole.start : part.whole.end]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from flows.spec.documents import Reference
-from flows.spec.names import SECRET_NAME
+from flows.spec.names import SECRET_NAME, SECRET_RULE
 from flows.spec.program import SECRETS
 from flows.spec.report import Place, Report
 from flows.spec.yaml_format.checked import Checked
@@ -24,7 +24,7 @@ def check_secrets(report: Report, spec: Checked) -> Iterator[Reference]:
 
 def _check_use(report: Report, name: str, place: Place, is_in_env: bool) -> Iterator[Reference]:
     if not SECRET_NAME.fullmatch(name):
-        report.error("bad-name", "A secret's name has up to 64 letters, digits and `_`, and no digit first.", place)
+        report.error("bad-name", SECRET_RULE, place)
     elif not is_in_env:
         message = (
             f"A secret can be read only in `env`. Set `{name}: ${{{{ secrets.{name} }}}}` there, and use `${name}`."

@@ -1,11 +1,11 @@
 """Building a node tree from a parser's events, without recursion, so that limits apply before any harm is done."""
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from flows.spec.documents import MAX_SOURCE_BYTES
 from flows.spec.report import Place, Range, Report
+from flows.spec.storable import NOT_STORABLE
 from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, quoted
 from flows.spec.yaml_format.nodes import (
@@ -23,8 +23,6 @@ from flows.spec.yaml_format.nodes import (
 MAX_NESTING = 64
 MAX_NODES = 100_000
 TOO_DEEP = f"The document nests more than {MAX_NESTING} deep. Make it flatter."
-# What neither a database nor a program's arguments can hold.
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Size(NamedTuple):
@@ -78,7 +76,7 @@ class TreeBuilder:
     def scalar(self, node: Scalar, *, broken: bool = False) -> None:
         size = Size(1, len(node.text))
         self._count(size, 0, node)
-        if UNSTORABLE.search(node.text):
+        if NOT_STORABLE.search(node.text):
             message = "This text holds a NUL or half a surrogate pair, which no program can be given. Remove it."
             self._report.error("bad-character", message, node)
             broken = True

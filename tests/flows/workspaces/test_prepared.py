@@ -1,7 +1,10 @@
 """A prepared query answers as the ORM does."""
 
-from flows.workspaces.models import Member
+from datetime import timedelta, timezone
+
+from flows.workspaces.models import Member, Token
 from flows.workspaces.prepared import prepared
+from flows.workspaces.tokens import issue_token
 
 
 @prepared
@@ -16,3 +19,15 @@ def test_each_call_takes_its_own_values_and_reads_afresh(member):
     assert members_of("' OR 1=1 --", member.role) == []
     Member.objects.update(role="viewer")
     assert (members_of(name, member.role), members_of(name, "viewer")) == ([], [member])
+
+
+@prepared
+def tokens_lasting_until(moment):
+    return Token.objects.filter(expires_at__gte=moment)
+
+
+def test_a_time_compares_exactly_in_any_zone(member):
+    token, _ = issue_token(member.user, "laptop")
+    end = token.expires_at.astimezone(timezone(timedelta(hours=9)))
+    assert tokens_lasting_until.first(end) == token
+    assert tokens_lasting_until.first(end + timedelta(microseconds=1)) is None
