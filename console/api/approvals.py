@@ -6,7 +6,7 @@ from django.http import HttpResponseBase
 from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.ranges import as_download, as_inert
+from console.api.file_responses import as_download, as_inert
 from console.api.schemas.approvals import Approval, ApprovalFilter, Briefing, DecisionBody, Inbox
 from console.api.schemas.base import Page
 from console.json_text import input_texts

@@ -10,8 +10,9 @@ from django.http import HttpResponseBase
 from ninja import Query, Router
 
 from console.api.auth import EDITORS, VIEWERS, MemberRequest
-from console.api.files import MAX_LISTED, AttemptNumber
-from console.api.ranges import as_inert, send_tree
+from console.api.file_responses import as_inert, send_tree
+from console.api.files import MAX_LISTED
+from console.api.logs import AttemptNumber
 from console.api.schemas.artifacts import Artifact, Entries, Entry, FileChanges, Upload
 from console.api.schemas.base import Page
 from executions import models

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.definitions import BundleBody, SaveBody, VersionSummary
+from console.api.schemas.definitions import BundleBody, DraftBody, SaveBody, VersionSummary
 from flows.compiled import document_of, reading_of
 from flows.models import Definition, Version
 from flows.references import diagnose
@@ -58,6 +58,13 @@ def bundle_in(body: BundleBody, *other_forms: object) -> Bundle | None:
         return Bundle.from_data(body.entry, body.files, body.binaries, body.executables, body.root)
     except ProjectError as error:
         raise InvalidError(str(error)) from None
+
+
+def draft_in(body: DraftBody) -> str | Bundle:
+    draft = bundle_in(body, body.source) or body.source
+    if draft is None:
+        raise InvalidError("Send either `source`, or `entry` and `files`.")
+    return draft
 
 
 def fields_of(member: Member, version: Version) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from console.api.auth import EDITORS, MemberRequest
 from console.api.files import file_in, folder_in
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.executions import Drive, Folder
+from console.api.schemas.files import Drive, Folder
 from executions.actions.access import access_drive_folder
 
 router = Router(tags=["Logs and files"], auth=EDITORS)

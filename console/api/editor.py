@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from ninja import Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.definitions import bundle_in
+from console.api.definitions import draft_in
 from console.api.schemas.editor import (
     Analysis,
     AnalyzeBody,
@@ -22,17 +22,11 @@ from console.api.schemas.editor import (
     SourceBody,
     Weakenings,
 )
-from console.presenters.graphs import graph_of
+from console.presenters.analyses import bundle_analysis, source_analysis
 from console.workspace_facts import WorkspaceFacts
 from flows.drafts import check_size, compile_bundle
-from flows.protection import diagnose_protection
-from flows.references import diagnose
 from flows.spec.assistance import completion
-from flows.spec.assistance.as_typed import as_typed
 from flows.spec.assistance.forms import describe_kinds
-from flows.spec.assistance.subjects import subjects_of
-from flows.spec.diagnostics import Diagnostic
-from flows.spec.documents import Document, Reading
 from flows.spec.editing.draft import Draft
 from flows.spec.editing.editor import edited
 from flows.spec.editing.effects import removal_of
@@ -40,7 +34,6 @@ from flows.spec.editing.operations import EditError
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.yaml_format.json_schema import json_schema
 from flows.spec.yaml_format.language import DOCUMENT, STEP
-from flows.spec.yaml_format.paths import text_at
 from flows.versions import weakened_by
 from flows.workspaces.errors import InvalidError
 
@@ -51,20 +44,20 @@ public_router = Router(tags=["Editor"], auth=None)
 @router.post("/editor/analyze", response=Analysis)
 def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
     """The problems, the graph and the data of a source. For TOML, a diagnostic has a `file` and no `step`."""
-    if bundle := bundle_in(body, body.source):
-        return _bundle_analysis(request, bundle)
-    if body.source is None:
-        raise InvalidError("Send either `source`, or `entry` and `files`.")
-    return Analysis(**_analysis(request, _draft(SourceBody(source=body.source, kind=body.kind))))
+    draft = draft_in(body)
+    if isinstance(draft, Bundle):
+        return bundle_analysis(request.auth, draft)
+    return source_analysis(request.auth, _draft(SourceBody(source=draft, kind=body.kind)))
 
 
 @router.post("/editor/weakenings", response=Weakenings)
 def list_weakenings(request: MemberRequest, body: AnalyzeBody) -> Weakenings:
     """What saving the source would ask people less than the current version does. Nothing, while it has errors."""
-    if bundle := bundle_in(body, body.source):
-        document = next(iter(compile_bundle(bundle).reading.documents), None)
+    draft = draft_in(body)
+    if isinstance(draft, Bundle):
+        document = next(iter(compile_bundle(draft).reading.documents), None)
     else:
-        document = _draft(SourceBody(source=body.source or "", kind=body.kind)).document
+        document = _draft(SourceBody(source=draft, kind=body.kind)).document
     return Weakenings(weakenings=weakened_by(request.auth.workspace, document) if document else [])
 
 
@@ -84,7 +77,7 @@ def edit(request: MemberRequest, body: EditBody) -> Edited:
         result, removal = edited(draft, edits), removal_of(draft.data, edits)
     except EditError as error:
         raise InvalidError(str(error)) from None
-    return Edited(**_analysis(request, result), source=result.source, removal=removal)
+    return Edited(**dict(source_analysis(request.auth, result)), source=result.source, removal=removal)
 
 
 @router.get("/editor/language", response=Language)
@@ -128,38 +121,3 @@ def get_json_schema(request: HttpRequest) -> dict[str, Any]:
 def _draft(body: SourceBody) -> Draft:
     check_size(body.source)
     return Draft(body.source, body.kind)
-
-
-def _diagnose(request: MemberRequest, reading: Reading, document: Document | None) -> list[Diagnostic]:
-    found = diagnose(request.auth.workspace, reading)
-    found += diagnose_protection(request.auth, document) if document else []
-    return sorted(found, key=lambda diagnostic: diagnostic.span)
-
-
-def _bundle_analysis(request: MemberRequest, bundle: Bundle) -> Analysis:
-    reading, reached = compile_bundle(bundle)
-    document = next(iter(reading.documents), None)
-    diagnostics = _diagnose(request, reading, document)
-    return Analysis(
-        name=document and document.metadata.get("name"),
-        diagnostics=[found.as_data() | {"step": None, "path": None} for found in diagnostics],
-        graph=document and graph_of(document),
-        metadata=document.metadata if document else {},
-        spec=document.spec if document else {},
-        editable=False,
-        reached=list(reached.files),
-    )
-
-
-def _analysis(request: MemberRequest, draft: Draft) -> dict[str, Any]:
-    diagnostics = _diagnose(request, draft.reading, draft.document)
-    subjects = subjects_of(draft, diagnostics)
-    metadata = as_typed(draft, "metadata")
-    return {
-        "name": text_at(metadata, ("name",)),
-        "diagnostics": [found.as_data() | about._asdict() for found, about in zip(diagnostics, subjects, strict=True)],
-        "graph": graph_of(draft.document) if draft.document else None,
-        "metadata": metadata,
-        "spec": as_typed(draft, "spec"),
-        "editable": draft.syntax_error is None,
-    }

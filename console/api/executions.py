@@ -45,6 +45,8 @@ def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Pa
         "created_at__lt": query.until,
     }
     rows = rows.filter(**{lookup: value for lookup, value in wanted.items() if value})
+    if not query.children:
+        rows = rows.filter(depth=0)
     page = query.latest_first("created_at", present.for_summaries(rows), present.summary)
     return present.with_usage(page, request.auth.workspace)
 

@@ -3,13 +3,13 @@
 from ninja import Router
 
 from console.api.auth import EDITORS, VIEWERS, MemberRequest
-from console.api.definitions import bundle_in
+from console.api.definitions import draft_in
+from console.api.schemas.definitions import DraftBody
 from console.api.schemas.rehearsals import (
     Backtest,
     BacktestBody,
     BacktestFinding,
     CaseForm,
-    DraftBody,
     Rehearsal,
     RehearseBody,
 )
@@ -19,8 +19,6 @@ from executions.rehearsal.controls import controls_of
 from executions.rehearsal.reading import case_from
 from executions.rehearsal.writing import cases_file
 from flows.drafts import plan_of_draft
-from flows.spec.plan import Plan
-from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Editor"], auth=VIEWERS)
 
@@ -28,14 +26,14 @@ router = Router(tags=["Editor"], auth=VIEWERS)
 @router.post("/editor/case-form", response=CaseForm)
 def get_case_form(request: MemberRequest, body: DraftBody) -> CaseForm:
     """What a case for this draft can set."""
-    plan = _plan(body)
+    plan = plan_of_draft(draft_in(body))
     return CaseForm(name=plan.name, inputs=plan.inputs, steps=list(controls_of(plan).values()))
 
 
 @router.post("/editor/rehearse", response=Rehearsal)
 def rehearse(request: MemberRequest, body: RehearseBody) -> Rehearsal:
     """The draft through the engine on a virtual clock, with each step going as the case says."""
-    plan = _plan(body)
+    plan = plan_of_draft(draft_in(body))
     rehearsal = playing.rehearse(plan, case_from(body.case, plan))
     return Rehearsal(**vars(rehearsal), cases_file=cases_file(body.case, rehearsal))
 
@@ -43,7 +41,7 @@ def rehearse(request: MemberRequest, body: RehearseBody) -> Rehearsal:
 @router.post("/flows/{name}/backtest", response=Backtest, auth=EDITORS)
 def backtest_flow(request: MemberRequest, name: str, body: BacktestBody) -> Backtest:
     """Which of the flow's last executions would have gone differently under the draft, by their recorded results."""
-    result = backtest(request.auth, name, _plan(body), body.limit)
+    result = backtest(request.auth, name, plan_of_draft(draft_in(body)), body.limit)
     findings = [
         BacktestFinding(**finding._asdict(), count=len(names), executions=names[:50])
         for finding, names in result.findings.items()
@@ -51,10 +49,3 @@ def backtest_flow(request: MemberRequest, name: str, body: BacktestBody) -> Back
     findings.sort(key=lambda each: (not each.unasked, not each.certain, -each.count))
     counts = {"same": result.same, "different": result.different, "unknown": result.unknown}
     return Backtest(total=sum(counts.values()), **counts, findings=findings[:100])
-
-
-def _plan(body: DraftBody) -> Plan:
-    source = bundle_in(body, body.source) or body.source
-    if source is None:
-        raise InvalidError("Send either `source`, or `entry` and `files`.")
-    return plan_of_draft(source)

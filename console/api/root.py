@@ -22,6 +22,7 @@ from console.api import (
     files,
     flows,
     invitations,
+    logs,
     mcp_servers,
     members,
     notifications,
@@ -83,7 +84,9 @@ api.add_router("", editor.public_router)
 api.add_router("/session", session.router)
 for router in (account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", router)
-for resource in (flows, agents, editor, rehearsals, executions, files, artifacts, approvals, receipts, notifications):
-    api.add_router("/workspaces/{workspace}", resource.router)
-for resource in (members, invitations, tokens, secrets, providers, mcp_servers, drives, audit, triggers):
+for resource in (
+    *(flows, agents, editor, rehearsals, triggers),
+    *(executions, logs, files, drives, artifacts, receipts, approvals),
+    *(members, invitations, tokens, secrets, providers, mcp_servers, notifications, audit),
+):
     api.add_router("/workspaces/{workspace}", resource.router)

@@ -6,6 +6,7 @@ from django.db.models import Prefetch, QuerySet
 
 from console.api.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
 from console.presenters.executions import starting_trigger
+from console.presenters.rounds import round_at
 from executions import models
 from executions.actions.approvals import may_open_files
 from executions.approvals.eligibility import Verdict, obstacle, who_still_can
@@ -74,9 +75,9 @@ def request(member: Member, approval: models.Approval) -> Approval:
 
 
 def briefing(member: Member, approval: models.Approval) -> Briefing:
-    rounds = requests_of_same_step(approval)
-    place = rounds.index(approval)
-    previous = rounds[place - 1] if place else None
+    requests = requests_of_same_step(approval)
+    place = requests.index(approval)
+    previous = requests[place - 1] if place else None
     ahead = consequences(approval)
     people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
     return Briefing(
@@ -86,10 +87,10 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
         has_more_consequences=len(ahead) > MOST_STEPS,
         still_can=list(people[:_MOST_NAMED]),
         still_can_count=people.count(),
-        round=place + 1,
+        round=round_at(approval.attempt.execution, approval.created_at),
         previous=previous and request(member, previous),
         changes=changes_between(previous, approval, opens_files=may_open_files(member, approval)) if previous else [],
-        next=next((later.name for later in rounds[place + 1 :]), None),
+        next=next((later.name for later in requests[place + 1 :]), None),
     )
 
 

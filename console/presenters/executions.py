@@ -3,37 +3,32 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Count, F, Max, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from console.api.schemas import usage as schemas
 from console.api.schemas.artifacts import Published
 from console.api.schemas.base import Page
 from console.api.schemas.executions import (
-    Attempt,
     Event,
     Execution,
     ExecutionMetadata,
     ExecutionSpec,
     ExecutionSummary,
     JournalEntry,
-    Pause,
     ReceiptLink,
     StartingTrigger,
     Status,
-    Step,
 )
 from console.presenters.graphs import graph_of
-from console.presenters.items import item_counts
 from console.presenters.queues import queue
+from console.presenters.steps import steps
 from executions import models
 from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
-from executions.store.snapshots import steps_of
-from executions.usage import Usage, total
+from executions.usage import total
 from flows.compiled import agent_of, document_of, plan_of
 from flows.models import TRIAL
 from flows.spec.agents import model_of
-from flows.spec.plan import AgentStep
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Workspace
 from flows.workspaces.prepared import prepared
@@ -63,7 +58,7 @@ def with_usage(page: Page[ExecutionSummary], workspace: Workspace) -> Page[Execu
 
 
 def whole(execution_id: int) -> Execution:
-    execution = next(iter(_row(execution_id)), None)
+    execution = _row.first(execution_id)
     if execution is None:
         raise NotFoundError("The execution was deleted.")
     document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
@@ -83,7 +78,7 @@ def whole(execution_id: int) -> Execution:
         ),
         status=Status.model_validate(execution),
         queue=queue(execution),
-        steps=_steps(execution, used, artifacts),
+        steps=steps(execution, used, artifacts),
         usage=total(used.values()),
         outputs=execution.outputs,
         published=_published(execution),
@@ -150,39 +145,6 @@ def _published(execution: models.Execution) -> list[Published]:
     ]
 
 
-def _steps(
-    execution: models.Execution, used: dict[int, Usage], artifacts: dict[int | None, list[models.Artifact]]
-) -> dict[str, Step]:
-    attempts, items, pauses = defaultdict(list), item_counts(execution), _pauses(execution)
-    for row in _attempts(execution.pk):
-        pk = row["pk"]
-        related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
-        attempts[row["step"]].append(row | related)
-    return {
-        step_id: Step(
-            state=step.state,
-            reason=step.reason,
-            due_at=step.due_at,
-            outputs=step.outputs,
-            attempts=attempts[step_id],
-            usage=total(attempt["usage"] for attempt in attempts[step_id]),
-        )
-        for step_id, step in steps_of(execution).items()
-    }
-
-
-def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
-    """By the id of their attempt. Calls that were asked about together make one, which lasts until all are decided."""
-    found: dict[int, list[Pause]] = defaultdict(list)
-    if any(plan_of(execution.version_id).steps_of(AgentStep)):
-        requests = models.Approval.objects.filter(attempt__execution=execution, tool_call__isnull=False)
-        together = requests.values_list("attempt_id", "created_at").order_by("created_at")
-        undecided = Count("pk", filter=Q(closed_at=None))
-        for attempt_id, began, last, still_open in together.annotate(last=Max("closed_at"), still_open=undecided):
-            found[attempt_id].append(Pause(began_at=began, ended_at=None if still_open else last))
-    return found
-
-
 def _receipts(execution: models.Execution) -> list[ReceiptLink]:
     return [
         ReceiptLink(
@@ -200,14 +162,6 @@ def _receipts(execution: models.Execution) -> list[ReceiptLink]:
 @prepared
 def _row(execution_id: int) -> QuerySet[models.Execution]:
     return _with_names(models.Execution.objects.filter(pk=execution_id))
-
-
-@prepared
-def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
-    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items", "pauses"}
-    attempts = models.Attempt.objects.filter(execution=execution_id).order_by("n")
-    rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", *columns, result=F("report"))
-    return rows
 
 
 @prepared

@@ -139,7 +139,7 @@ class Briefing(Answer):
     has_more_consequences: bool
     still_can: list[str] = Field(description="Up to 50 of the people who can still approve.")
     still_can_count: int
-    round: int = Field(description="Counts this step's requests, from 1.")
+    round: int = Field(description="The execution's round, from 1. Each sending back of the work begins one.")
     previous: Approval | None
     changes: list[Change] = Field(description="What differs from the previous request.")
     next: str | None = Field(description="The request that followed this one, if any.")

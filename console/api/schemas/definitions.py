@@ -21,6 +21,12 @@ class BundleBody(Body):
     root: str | None = Field(None, description="Where the project was, if a flow names a file by its absolute path.")
 
 
+class DraftBody(BundleBody):
+    """Either `source`, or for TOML `entry` with `files`."""
+
+    source: str | None = None
+
+
 class SaveBody(Body):
     """Either `source`, or `metadata` with `spec`. `base_version` is the version that was edited: 0 for a new name."""
 

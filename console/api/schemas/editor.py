@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StrictInt, StrictStr
 
 from console.api.schemas.base import Answer, Body
-from console.api.schemas.definitions import BundleBody
+from console.api.schemas.definitions import DraftBody
 from console.api.schemas.language import Diagnostic, Graph, Span
 from flows.spec.assistance.offers import OfferKind
 from flows.spec.editing import operations
@@ -30,10 +30,8 @@ class SourceBody(_KindBody):
     source: str
 
 
-class AnalyzeBody(_KindBody, BundleBody):
+class AnalyzeBody(_KindBody, DraftBody):
     """Either `source`, or for TOML `entry` with `files`."""
-
-    source: str | None = None
 
 
 class FieldDiagnostic(Diagnostic):

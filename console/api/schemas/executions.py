@@ -35,6 +35,7 @@ class ExecutionFilter(Paging):
     started_by: str = ""
     since: Moment | None = None
     until: Moment | None = None
+    children: bool = Field(True, description="With `false`, those that another execution started are left out.")
 
 
 class ExecutionMetadata(Answer):
@@ -103,7 +104,8 @@ class Attempt(Answer):
     outputs: dict[str, str]
     feedback: str = Field(description="What a request for changes, or a person's retry, told it.")
     feedback_from: dict[str, int] | None = Field(description="The attempts, by step, whose artifacts came with that.")
-    result: Report | None = Field(description="For a step of a TOML flow. `restart` ends a round.")
+    result: Report | None = Field(description="For a step of a TOML flow.")
+    sent_back: bool = Field(description="It succeeded by sending the work back, which begins the next round.")
     artifacts: list[Artifact]
     command: list[str] = Field(description="The program and its arguments, as run.")
     confinement: str = Field(
@@ -116,6 +118,7 @@ class Attempt(Answer):
 class Step(Answer):
     state: State
     reason: str
+    blocked: bool = Field(description="It is `Waiting` for a person to grant it another attempt.")
     due_at: datetime | None = Field(description="When its sleep, backoff or wait runs out.")
     attempts: list[Attempt]
     outputs: dict[str, str]
@@ -175,19 +178,3 @@ class JournalEntry(Answer):
     attempt: int | None
     state: str
     reason: str
-
-
-class Drive(Answer):
-    name: str
-    holds_executions: bool = Field(description="Whether a flow keeps its executions' folders in it.")
-
-
-class FolderEntry(Answer):
-    name: str
-    kind: Literal["file", "folder", "other"]
-    size: int
-    modified_at: datetime
-
-
-class Folder(Answer):
-    items: list[FolderEntry]

@@ -6,15 +6,9 @@ from pydantic import Field
 
 from console.api.schemas.approvals import Detail
 from console.api.schemas.base import Answer
-from console.api.schemas.definitions import BundleBody, Input
+from console.api.schemas.definitions import DraftBody, Input
 from executions.actions.backtest import MOST_EXECUTIONS
 from executions.engine.states import State
-
-
-class DraftBody(BundleBody):
-    """Either `source`, or for TOML `entry` with `files`."""
-
-    source: str | None = None
 
 
 class RehearseBody(DraftBody):

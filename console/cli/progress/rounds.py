@@ -1,8 +1,6 @@
 """Where an execution's work was sent back, as its body in the API tells it."""
 
 from console.cli.terminal import Json
-from executions.engine.states import State
-from flows.spec.contract import APPROVED, OUTCOME
 
 
 def ended_attempts(execution: Json) -> list[tuple[Json, Json]]:
@@ -13,16 +11,4 @@ def ended_attempts(execution: Json) -> list[tuple[Json, Json]]:
 
 
 def restarts(execution: Json) -> list[tuple[Json, Json]]:
-    return [pair for pair in ended_attempts(execution) if _sent_back(execution, *pair)]
-
-
-def _sent_back(execution: Json, node: Json, attempt: Json) -> bool:
-    """A contract says so in its result and a gate in its outcome. An approval queues its target that instant."""
-    if not node["restart_from"] or attempt["state"] != State.SUCCEEDED:
-        return False
-    if attempt["result"]:
-        return bool(attempt["result"]["status"] == "restart")
-    if node["kind"] == "gate":
-        return bool(attempt["outputs"].get(OUTCOME) != APPROVED)
-    targets = (step for id, step in execution["steps"].items() if f"{id}/".startswith(f"{node['restart_from']}/"))
-    return any(each["queued_at"] == attempt["finished_at"] for step in targets for each in step["attempts"])
+    return [(node, attempt) for node, attempt in ended_attempts(execution) if attempt["sent_back"]]

@@ -11,7 +11,14 @@ const EXECUTIONS = `${WS}/flow-executions`;
 const FOLDER_POLL_MS = 2000;
 const QUEUE_POLL_MS = 2000;
 
-export type ExecutionFilter = { flow?: string; state?: State; started_by?: string; since?: string; until?: string };
+export type ExecutionFilter = {
+  flow?: string;
+  state?: State;
+  started_by?: string;
+  since?: string;
+  until?: string;
+  children?: boolean;
+};
 
 export function useExecutions(filter: ExecutionFilter = {}) {
   const { workspace } = useWorkspace();

@@ -683,6 +683,106 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Triggers
+         * @description Those of the current version, in the order written.
+         */
+        get: operations["list_triggers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Pause Trigger
+         * @description Pause or resume. What a pause missed is not made up for.
+         */
+        patch: operations["pause_trigger"];
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Firings
+         * @description Each time or delivery, and why it did or did not start an execution.
+         */
+        get: operations["list_firings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reveal Webhook Token
+         * @description A bearer token for this webhook alone. It is the same until the secret changes.
+         */
+        post: operations["reveal_webhook_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Schedule
+         * @description When a cron line would be due. Nothing is stored.
+         */
+        post: operations["preview_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions": {
         parameters: {
             query?: never;
@@ -824,6 +924,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Logs
+         * @description Both streams of an attempt so far. The log only grows, so `Range` follows it.
+         */
+        get: operations["get_logs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Answer
+         * @description An agent's answer as it gave it, whatever later steps did to the copy under /flow.
+         */
+        get: operations["get_answer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions/{name}/files": {
         parameters: {
             query?: never;
@@ -884,18 +1024,15 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/logs": {
+    "/api/v1/workspaces/{workspace}/drives": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /**
-         * Get Logs
-         * @description Both streams of an attempt so far. The log only grows, so `Range` follows it.
-         */
-        get: operations["get_logs"];
+        /** List Drives */
+        get: operations["list_drives"];
         put?: never;
         post?: never;
         delete?: never;
@@ -904,7 +1041,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/answer": {
+    "/api/v1/workspaces/{workspace}/drives/{name}/files": {
         parameters: {
             query?: never;
             header?: never;
@@ -912,10 +1049,30 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Get Answer
-         * @description An agent's answer as it gave it, whatever later steps did to the copy under /flow.
+         * List Drive Files
+         * @description The first 1,000 entries of a folder of the drive.
          */
-        get: operations["get_answer"];
+        get: operations["list_drive_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/drives/{name}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Drive File
+         * @description A file of the drive, as a download. Links are never followed.
+         */
+        get: operations["get_drive_file"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1087,6 +1244,48 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/receipts/{run}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Receipt
+         * @description A run has one from the moment that a worker takes it up, however it ends.
+         */
+        get: operations["get_receipt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/receipts/{run}/transcript": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Transcript
+         * @description A model agent's conversation. To follow it, ask again with `cursor` until it is `complete`.
+         *
+         *     A reply appears here once it is whole. The attempt's log has its text as it comes.
+         */
+        get: operations["get_transcript"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/inbox": {
         parameters: {
             query?: never;
@@ -1189,103 +1388,6 @@ export interface paths {
         put?: never;
         /** Decide */
         post: operations["decide"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/receipts/{run}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Receipt
-         * @description A run has one from the moment that a worker takes it up, however it ends.
-         */
-        get: operations["get_receipt"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/receipts/{run}/transcript": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Transcript
-         * @description A model agent's conversation. To follow it, ask again with `cursor` until it is `complete`.
-         *
-         *     A reply appears here once it is whole. The attempt's log has its text as it comes.
-         */
-        get: operations["get_transcript"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/notifications": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** List Channels */
-        get: operations["list_channels"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/notifications/{name}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /** Set Channel */
-        put: operations["set_channel"];
-        post?: never;
-        /** Delete Channel */
-        delete: operations["delete_channel"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/notifications/{name}/test": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Try Channel
-         * @description Send a message now. 409 says why it did not get through.
-         */
-        post: operations["try_channel"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1657,15 +1759,15 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/workspaces/{workspace}/drives": {
+    "/api/v1/workspaces/{workspace}/notifications": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** List Drives */
-        get: operations["list_drives"];
+        /** List Channels */
+        get: operations["list_channels"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1674,40 +1776,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/workspaces/{workspace}/drives/{name}/files": {
+    "/api/v1/workspaces/{workspace}/notifications/{name}": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /**
-         * List Drive Files
-         * @description The first 1,000 entries of a folder of the drive.
-         */
-        get: operations["list_drive_files"];
-        put?: never;
+        get?: never;
+        /** Set Channel */
+        put: operations["set_channel"];
         post?: never;
-        delete?: never;
+        /** Delete Channel */
+        delete: operations["delete_channel"];
         options?: never;
         head?: never;
         patch?: never;
         trace?: never;
     };
-    "/api/v1/workspaces/{workspace}/drives/{name}/files/{path}": {
+    "/api/v1/workspaces/{workspace}/notifications/{name}/test": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /**
-         * Get Drive File
-         * @description A file of the drive, as a download. Links are never followed.
-         */
-        get: operations["get_drive_file"];
+        get?: never;
         put?: never;
-        post?: never;
+        /**
+         * Try Channel
+         * @description Send a message now. 409 says why it did not get through.
+         */
+        post: operations["try_channel"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1748,106 +1848,6 @@ export interface paths {
         get: operations["export_audit"];
         put?: never;
         post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flows/{name}/triggers": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Triggers
-         * @description Those of the current version, in the order written.
-         */
-        get: operations["list_triggers"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        /**
-         * Pause Trigger
-         * @description Pause or resume. What a pause missed is not made up for.
-         */
-        patch: operations["pause_trigger"];
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}/log": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Firings
-         * @description Each time or delivery, and why it did or did not start an execution.
-         */
-        get: operations["list_firings"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flows/{name}/triggers/{trigger}/token": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Reveal Webhook Token
-         * @description A bearer token for this webhook alone. It is the same until the secret changes.
-         */
-        post: operations["reveal_webhook_token"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/editor/schedule": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Preview Schedule
-         * @description When a cron line would be due. Nothing is stored.
-         */
-        post: operations["preview_schedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2717,8 +2717,13 @@ export interface components {
             feedback_from: {
                 [key: string]: number;
             } | null;
-            /** @description For a step of a TOML flow. `restart` ends a round. */
+            /** @description For a step of a TOML flow. */
             result: components["schemas"]["Report"] | null;
+            /**
+             * Sent Back
+             * @description It succeeded by sending the work back, which begins the next round.
+             */
+            sent_back: boolean;
             /** Artifacts */
             artifacts: components["schemas"]["Artifact"][];
             /**
@@ -2954,6 +2959,11 @@ export interface components {
             /** Reason */
             reason: string;
             /**
+             * Blocked
+             * @description It is `Waiting` for a person to grant it another attempt.
+             */
+            blocked: boolean;
+            /**
              * Due At
              * @description When its sleep, backoff or wait runs out.
              */
@@ -3090,6 +3100,8 @@ export interface components {
              * @description Where the project was, if a flow names a file by its absolute path.
              */
             root?: string | null;
+            /** Source */
+            source?: string | null;
             /**
              * Kind
              * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
@@ -3097,8 +3109,6 @@ export interface components {
              * @enum {string}
              */
             kind?: "Flow" | "Agent";
-            /** Source */
-            source?: string | null;
         };
         /** Weakenings */
         Weakenings: {
@@ -3923,6 +3933,138 @@ export interface components {
              */
             limit?: number;
         };
+        /** Page[Trigger] */
+        Page_Trigger_: {
+            /** Items */
+            items: components["schemas"]["Trigger"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Schedule */
+        Schedule: {
+            /** Cron */
+            cron: string;
+            /** Timezone */
+            timezone: string;
+            /**
+             * Summary
+             * @description The line in words.
+             */
+            summary: string;
+            /**
+             * Next
+             * @description Its next five times.
+             */
+            next: string[];
+        };
+        /** Trigger */
+        Trigger: {
+            /**
+             * Id
+             * @description It stays the same through later versions of the flow.
+             */
+            id: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "schedule" | "webhook";
+            schedule: components["schemas"]["Schedule"] | null;
+            webhook: components["schemas"]["Webhook"] | null;
+            /**
+             * Inputs
+             * @description As written.
+             */
+            inputs: {
+                [key: string]: string;
+            };
+            /** Paused By */
+            paused_by: string | null;
+        };
+        /** Webhook */
+        Webhook: {
+            /** Name */
+            name: string;
+            /** Url */
+            url: string;
+            /**
+             * Secret
+             * @description The secret's name.
+             */
+            secret: string;
+            /** Secret Is Set */
+            secret_is_set: boolean;
+            /** When */
+            when: string | null;
+        };
+        /** PauseBody */
+        PauseBody: {
+            /** Paused */
+            paused: boolean;
+        };
+        /**
+         * Firing
+         * @description A schedule's time that came, or a delivery to a webhook.
+         */
+        Firing: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            outcome: components["schemas"]["FiringOutcome"];
+            /** Reason */
+            reason: string;
+            /**
+             * Execution
+             * @description The one that it started, or that kept it from starting one. Else empty.
+             */
+            execution: string;
+            /**
+             * Due At
+             * @description The schedule's time.
+             */
+            due_at: string | null;
+            /**
+             * Event
+             * @description The delivery's `X-GitHub-Event`.
+             */
+            event: string;
+            /**
+             * Delivery
+             * @description Its `X-GitHub-Delivery` or `Idempotency-Key`.
+             */
+            delivery: string;
+        };
+        /**
+         * FiringOutcome
+         * @enum {string}
+         */
+        FiringOutcome: "started" | "skipped" | "failed" | "refused";
+        /** Page[Firing] */
+        Page_Firing_: {
+            /** Items */
+            items: components["schemas"]["Firing"][];
+            /** Next */
+            next: string | null;
+        };
+        /** WebhookToken */
+        WebhookToken: {
+            /** Token */
+            token: string;
+        };
+        /** ScheduleBody */
+        ScheduleBody: {
+            /** Cron */
+            cron: string;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone?: string;
+        };
         /** ExecutionFilter */
         ExecutionFilter: {
             /**
@@ -3951,6 +4093,12 @@ export interface components {
             since?: string | null;
             /** Until */
             until?: string | null;
+            /**
+             * Children
+             * @description With `false`, those that another execution started are left out.
+             * @default true
+             */
+            children?: boolean;
         };
         /** ExecutionSummary */
         ExecutionSummary: {
@@ -4149,6 +4297,23 @@ export interface components {
              */
             modified_at: string;
         };
+        /** Drive */
+        Drive: {
+            /** Name */
+            name: string;
+            /**
+             * Holds Executions
+             * @description Whether a flow keeps its executions' folders in it.
+             */
+            holds_executions: boolean;
+        };
+        /** Page[Drive] */
+        Page_Drive_: {
+            /** Items */
+            items: components["schemas"]["Drive"][];
+            /** Next */
+            next: string | null;
+        };
         /** Upload */
         Upload: {
             /**
@@ -4235,6 +4400,191 @@ export interface components {
             items: components["schemas"]["FileChange"][];
             /** Has More */
             has_more: boolean;
+        };
+        /**
+         * CallState
+         * @enum {string}
+         */
+        CallState: "Pending" | "Running" | "Succeeded" | "Failed" | "Interrupted" | "Invalid" | "Blocked" | "Denied" | "Expired" | "Cancelled";
+        /** Receipt */
+        Receipt: {
+            /** Run */
+            run: string;
+            /** Execution */
+            execution: string;
+            /** Step */
+            step: string;
+            /** Attempt */
+            attempt: number;
+            /** Agent */
+            agent: string;
+            /**
+             * Version
+             * @description Null for the trial of a draft.
+             */
+            version: number | null;
+            /**
+             * Agent Digest
+             * @description Of the agent's source.
+             */
+            agent_digest: string;
+            /**
+             * Model
+             * @description `provider/model`. Null for a command agent.
+             */
+            model: string | null;
+            /** Command */
+            command: string[];
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /** Prompt Digest */
+            prompt_digest: string | null;
+            /** Answer Digest */
+            answer_digest: string | null;
+            /** @description Null for a command agent. */
+            usage: components["schemas"]["Usage"] | null;
+            /** Tool Calls */
+            tool_calls: components["schemas"]["ReceiptedCall"][];
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /**
+             * Digest
+             * @description Covers all the other fields, and is in the audit log. Null until the run is over.
+             */
+            digest: string | null;
+        };
+        /** ReceiptedCall */
+        ReceiptedCall: {
+            /**
+             * N
+             * @description Counts the run's calls from 1.
+             */
+            n: number;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
+            state: components["schemas"]["CallState"];
+            /**
+             * Approval
+             * @description The name of its request, if people were asked.
+             */
+            approval: string | null;
+            /** Approved By */
+            approved_by: string | null;
+            /** Denied By */
+            denied_by: string | null;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /** Arguments Digest */
+            arguments_digest: string;
+            /** Result Digest */
+            result_digest: string | null;
+        };
+        /** TranscriptQuery */
+        TranscriptQuery: {
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `cursor` of the answer before.
+             * @default
+             */
+            cursor?: string;
+        };
+        /**
+         * EntryKind
+         * @enum {string}
+         */
+        EntryKind: "instructions" | "prompt" | "reply" | "tool_call" | "tool_approval" | "tool_result" | "note";
+        /** ToolCall */
+        ToolCall: {
+            /**
+             * N
+             * @description Counts the run's calls from 1.
+             */
+            n: number;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
+            state: components["schemas"]["CallState"];
+            /**
+             * Approval
+             * @description The name of its request, if people were asked.
+             */
+            approval: string | null;
+            /** Approved By */
+            approved_by: string | null;
+            /** Denied By */
+            denied_by: string | null;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /**
+             * Arguments
+             * @description Indented JSON, exactly as it runs. For an `Invalid` call, what the model sent.
+             */
+            arguments: string;
+        };
+        /** Transcript */
+        Transcript: {
+            /**
+             * Items
+             * @description Oldest first.
+             */
+            items: components["schemas"]["TranscriptEntry"][];
+            /**
+             * Next
+             * @description Set if more entries exist already.
+             */
+            next: string | null;
+            /**
+             * Cursor
+             * @description Where to go on from, also when there is nothing more yet.
+             */
+            cursor: string;
+            /**
+             * Complete
+             * @description Nothing will follow these entries.
+             */
+            complete: boolean;
+            /** @description Of the whole run so far. */
+            usage: components["schemas"]["Usage"];
+        };
+        /** TranscriptEntry */
+        TranscriptEntry: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** @description `prompt` is whatever Sayso says to the model, and `note` a request that gave no reply. A call has a `tool_call` entry, a `tool_approval` entry if people are asked, and a `tool_result` entry when it is over. */
+            kind: components["schemas"]["EntryKind"];
+            /**
+             * Text
+             * @description For `tool_result`, what the model is told. A reply of only calls has none.
+             */
+            text: string;
+            /** @description For a `reply` or a `note`: that of its one request. */
+            usage: components["schemas"]["Usage"] | null;
+            /** @description As it stands now. Of the entries with one `n`, the last read is newest. */
+            call: components["schemas"]["ToolCall"] | null;
         };
         /** Inbox */
         Inbox: {
@@ -4460,7 +4810,7 @@ export interface components {
             still_can_count: number;
             /**
              * Round
-             * @description Counts this step's requests, from 1.
+             * @description The execution's round, from 1. Each sending back of the work begins one.
              */
             round: number;
             previous: components["schemas"]["Approval"] | null;
@@ -4586,236 +4936,6 @@ export interface components {
              * @description The digest of the request that was read: 409 if it is not current.
              */
             digest?: string | null;
-        };
-        /**
-         * CallState
-         * @enum {string}
-         */
-        CallState: "Pending" | "Running" | "Succeeded" | "Failed" | "Interrupted" | "Invalid" | "Blocked" | "Denied" | "Expired" | "Cancelled";
-        /** Receipt */
-        Receipt: {
-            /** Run */
-            run: string;
-            /** Execution */
-            execution: string;
-            /** Step */
-            step: string;
-            /** Attempt */
-            attempt: number;
-            /** Agent */
-            agent: string;
-            /**
-             * Version
-             * @description Null for the trial of a draft.
-             */
-            version: number | null;
-            /**
-             * Agent Digest
-             * @description Of the agent's source.
-             */
-            agent_digest: string;
-            /**
-             * Model
-             * @description `provider/model`. Null for a command agent.
-             */
-            model: string | null;
-            /** Command */
-            command: string[];
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /** Prompt Digest */
-            prompt_digest: string | null;
-            /** Answer Digest */
-            answer_digest: string | null;
-            /** @description Null for a command agent. */
-            usage: components["schemas"]["Usage"] | null;
-            /** Tool Calls */
-            tool_calls: components["schemas"]["ReceiptedCall"][];
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /**
-             * Digest
-             * @description Covers all the other fields, and is in the audit log. Null until the run is over.
-             */
-            digest: string | null;
-        };
-        /** ReceiptedCall */
-        ReceiptedCall: {
-            /**
-             * N
-             * @description Counts the run's calls from 1.
-             */
-            n: number;
-            /**
-             * Tool
-             * @description One of Sayso's own, or `server/tool`.
-             */
-            tool: string;
-            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
-            state: components["schemas"]["CallState"];
-            /**
-             * Approval
-             * @description The name of its request, if people were asked.
-             */
-            approval: string | null;
-            /** Approved By */
-            approved_by: string | null;
-            /** Denied By */
-            denied_by: string | null;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /** Arguments Digest */
-            arguments_digest: string;
-            /** Result Digest */
-            result_digest: string | null;
-        };
-        /** TranscriptQuery */
-        TranscriptQuery: {
-            /**
-             * Limit
-             * @default 100
-             */
-            limit?: number;
-            /**
-             * Cursor
-             * @description The `cursor` of the answer before.
-             * @default
-             */
-            cursor?: string;
-        };
-        /**
-         * EntryKind
-         * @enum {string}
-         */
-        EntryKind: "instructions" | "prompt" | "reply" | "tool_call" | "tool_approval" | "tool_result" | "note";
-        /** ToolCall */
-        ToolCall: {
-            /**
-             * N
-             * @description Counts the run's calls from 1.
-             */
-            n: number;
-            /**
-             * Tool
-             * @description One of Sayso's own, or `server/tool`.
-             */
-            tool: string;
-            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
-            state: components["schemas"]["CallState"];
-            /**
-             * Approval
-             * @description The name of its request, if people were asked.
-             */
-            approval: string | null;
-            /** Approved By */
-            approved_by: string | null;
-            /** Denied By */
-            denied_by: string | null;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /**
-             * Arguments
-             * @description Indented JSON, exactly as it runs. For an `Invalid` call, what the model sent.
-             */
-            arguments: string;
-        };
-        /** Transcript */
-        Transcript: {
-            /**
-             * Items
-             * @description Oldest first.
-             */
-            items: components["schemas"]["TranscriptEntry"][];
-            /**
-             * Next
-             * @description Set if more entries exist already.
-             */
-            next: string | null;
-            /**
-             * Cursor
-             * @description Where to go on from, also when there is nothing more yet.
-             */
-            cursor: string;
-            /**
-             * Complete
-             * @description Nothing will follow these entries.
-             */
-            complete: boolean;
-            /** @description Of the whole run so far. */
-            usage: components["schemas"]["Usage"];
-        };
-        /** TranscriptEntry */
-        TranscriptEntry: {
-            /** Id */
-            id: number;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /** @description `prompt` is whatever Sayso says to the model, and `note` a request that gave no reply. A call has a `tool_call` entry, a `tool_approval` entry if people are asked, and a `tool_result` entry when it is over. */
-            kind: components["schemas"]["EntryKind"];
-            /**
-             * Text
-             * @description For `tool_result`, what the model is told. A reply of only calls has none.
-             */
-            text: string;
-            /** @description For a `reply` or a `note`: that of its one request. */
-            usage: components["schemas"]["Usage"] | null;
-            /** @description As it stands now. Of the entries with one `n`, the last read is newest. */
-            call: components["schemas"]["ToolCall"] | null;
-        };
-        /** Channel */
-        Channel: {
-            /** Name */
-            name: string;
-            /** Service */
-            service: string;
-            /** Topics */
-            topics: components["schemas"]["Topic"][];
-            /** Last Sent At */
-            last_sent_at: string | null;
-            /**
-             * Last Error
-             * @description Why the latest message did not get through. Empty if it did.
-             */
-            last_error: string;
-        };
-        /** Page[Channel] */
-        Page_Channel_: {
-            /** Items */
-            items: components["schemas"]["Channel"][];
-            /** Next */
-            next: string | null;
-        };
-        /**
-         * Topic
-         * @enum {string}
-         */
-        Topic: "approval_requested" | "approval_expiring" | "execution_failed";
-        /** ChannelBody */
-        ChannelBody: {
-            /**
-             * Url
-             * @description An apprise address, such as `mailtos://…`, `slack://…` or `jsons://…`. It is never shown again. Leave it out to keep the channel's own.
-             */
-            url?: string | null;
-            /**
-             * Topics
-             * @default [
-             *       "approval_requested",
-             *       "approval_expiring",
-             *       "execution_failed"
-             *     ]
-             */
-            topics?: components["schemas"]["Topic"][];
         };
         /** Member */
         Member: {
@@ -5176,22 +5296,50 @@ export interface components {
             /** Description */
             description: string;
         };
-        /** Drive */
-        Drive: {
+        /** Channel */
+        Channel: {
             /** Name */
             name: string;
+            /** Service */
+            service: string;
+            /** Topics */
+            topics: components["schemas"]["Topic"][];
+            /** Last Sent At */
+            last_sent_at: string | null;
             /**
-             * Holds Executions
-             * @description Whether a flow keeps its executions' folders in it.
+             * Last Error
+             * @description Why the latest message did not get through. Empty if it did.
              */
-            holds_executions: boolean;
+            last_error: string;
         };
-        /** Page[Drive] */
-        Page_Drive_: {
+        /** Page[Channel] */
+        Page_Channel_: {
             /** Items */
-            items: components["schemas"]["Drive"][];
+            items: components["schemas"]["Channel"][];
             /** Next */
             next: string | null;
+        };
+        /**
+         * Topic
+         * @enum {string}
+         */
+        Topic: "approval_requested" | "approval_expiring" | "execution_failed";
+        /** ChannelBody */
+        ChannelBody: {
+            /**
+             * Url
+             * @description An apprise address, such as `mailtos://…`, `slack://…` or `jsons://…`. It is never shown again. Leave it out to keep the channel's own.
+             */
+            url?: string | null;
+            /**
+             * Topics
+             * @default [
+             *       "approval_requested",
+             *       "approval_expiring",
+             *       "execution_failed"
+             *     ]
+             */
+            topics?: components["schemas"]["Topic"][];
         };
         /** AuditFilter */
         AuditFilter: {
@@ -5256,138 +5404,6 @@ export interface components {
             items: components["schemas"]["AuditEntry"][];
             /** Next */
             next: string | null;
-        };
-        /** Page[Trigger] */
-        Page_Trigger_: {
-            /** Items */
-            items: components["schemas"]["Trigger"][];
-            /** Next */
-            next: string | null;
-        };
-        /** Schedule */
-        Schedule: {
-            /** Cron */
-            cron: string;
-            /** Timezone */
-            timezone: string;
-            /**
-             * Summary
-             * @description The line in words.
-             */
-            summary: string;
-            /**
-             * Next
-             * @description Its next five times.
-             */
-            next: string[];
-        };
-        /** Trigger */
-        Trigger: {
-            /**
-             * Id
-             * @description It stays the same through later versions of the flow.
-             */
-            id: number;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "schedule" | "webhook";
-            schedule: components["schemas"]["Schedule"] | null;
-            webhook: components["schemas"]["Webhook"] | null;
-            /**
-             * Inputs
-             * @description As written.
-             */
-            inputs: {
-                [key: string]: string;
-            };
-            /** Paused By */
-            paused_by: string | null;
-        };
-        /** Webhook */
-        Webhook: {
-            /** Name */
-            name: string;
-            /** Url */
-            url: string;
-            /**
-             * Secret
-             * @description The secret's name.
-             */
-            secret: string;
-            /** Secret Is Set */
-            secret_is_set: boolean;
-            /** When */
-            when: string | null;
-        };
-        /** PauseBody */
-        PauseBody: {
-            /** Paused */
-            paused: boolean;
-        };
-        /**
-         * Firing
-         * @description A schedule's time that came, or a delivery to a webhook.
-         */
-        Firing: {
-            /** Id */
-            id: number;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            outcome: components["schemas"]["FiringOutcome"];
-            /** Reason */
-            reason: string;
-            /**
-             * Execution
-             * @description The one that it started, or that kept it from starting one. Else empty.
-             */
-            execution: string;
-            /**
-             * Due At
-             * @description The schedule's time.
-             */
-            due_at: string | null;
-            /**
-             * Event
-             * @description The delivery's `X-GitHub-Event`.
-             */
-            event: string;
-            /**
-             * Delivery
-             * @description Its `X-GitHub-Delivery` or `Idempotency-Key`.
-             */
-            delivery: string;
-        };
-        /**
-         * FiringOutcome
-         * @enum {string}
-         */
-        FiringOutcome: "started" | "skipped" | "failed" | "refused";
-        /** Page[Firing] */
-        Page_Firing_: {
-            /** Items */
-            items: components["schemas"]["Firing"][];
-            /** Next */
-            next: string | null;
-        };
-        /** WebhookToken */
-        WebhookToken: {
-            /** Token */
-            token: string;
-        };
-        /** ScheduleBody */
-        ScheduleBody: {
-            /** Cron */
-            cron: string;
-            /**
-             * Timezone
-             * @default UTC
-             */
-            timezone?: string;
         };
         /**
          * Problem
@@ -6710,6 +6726,180 @@ export interface operations {
             };
         };
     };
+    list_triggers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Trigger_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                trigger: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PauseBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_firings: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                trigger: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Firing_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reveal_webhook_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                trigger: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookToken"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_executions: {
         parameters: {
             query?: {
@@ -6721,6 +6911,8 @@ export interface operations {
                 started_by?: string;
                 since?: string | null;
                 until?: string | null;
+                /** @description With `false`, those that another execution started are left out. */
+                children?: boolean;
             };
             header?: never;
             path: {
@@ -7036,6 +7228,78 @@ export interface operations {
             };
         };
     };
+    get_logs: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_answer: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_files: {
         parameters: {
             query?: {
@@ -7131,17 +7395,16 @@ export interface operations {
             };
         };
     };
-    get_logs: {
+    list_drives: {
         parameters: {
             query?: {
-                /** @description The last attempt by default. */
-                attempt?: number | null;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
             };
             header?: never;
             path: {
                 workspace: string;
-                name: string;
-                step: string;
             };
             cookie?: never;
         };
@@ -7153,7 +7416,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/plain": string;
+                    "application/json": components["schemas"]["Page_Drive_"];
                 };
             };
             /** @description An error */
@@ -7167,17 +7430,15 @@ export interface operations {
             };
         };
     };
-    get_answer: {
+    list_drive_files: {
         parameters: {
             query?: {
-                /** @description The last attempt by default. */
-                attempt?: number | null;
+                path?: string;
             };
             header?: never;
             path: {
                 workspace: string;
                 name: string;
-                step: string;
             };
             cookie?: never;
         };
@@ -7189,8 +7450,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/plain": string;
+                    "application/json": components["schemas"]["Folder"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_drive_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {
@@ -7474,6 +7766,74 @@ export interface operations {
             };
         };
     };
+    get_receipt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_transcript: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `cursor` of the answer before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transcript"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_inbox: {
         parameters: {
             query?: never;
@@ -7665,205 +8025,6 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Approval"];
                 };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_receipt: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                run: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Receipt"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_transcript: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `cursor` of the answer before. */
-                cursor?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                run: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Transcript"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_channels: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Channel_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    set_channel: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["ChannelBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Channel"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    delete_channel: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    try_channel: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
             };
             /** @description An error */
             default: {
@@ -8751,7 +8912,7 @@ export interface operations {
             };
         };
     };
-    list_drives: {
+    list_channels: {
         parameters: {
             query?: {
                 limit?: number;
@@ -8772,7 +8933,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_Drive_"];
+                    "application/json": components["schemas"]["Page_Channel_"];
                 };
             };
             /** @description An error */
@@ -8786,55 +8947,86 @@ export interface operations {
             };
         };
     };
-    list_drive_files: {
-        parameters: {
-            query?: {
-                path?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Folder"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_drive_file: {
+    set_channel: {
         parameters: {
             query?: never;
             header?: never;
             path: {
                 workspace: string;
                 name: string;
-                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChannelBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
             };
             cookie?: never;
         };
         requestBody?: never;
         responses: {
-            /** @description OK */
-            200: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8925,180 +9117,6 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_triggers: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Trigger_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    pause_trigger: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                trigger: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["PauseBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Trigger"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_firings: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                trigger: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Firing_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    reveal_webhook_token: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                trigger: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["WebhookToken"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    preview_schedule: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["ScheduleBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Schedule"];
                 };
             };
             /** @description An error */

@@ -69,6 +69,7 @@ def test_artifacts_are_listed_browsed_and_compared_between_rounds(editor, site):
     steps = site.read()["steps"]
     [first], [second] = (attempt["artifacts"] for attempt in steps["build"]["attempts"])
     assert steps["check"]["attempts"][0]["result"]["status"] == "restart"
+    assert [attempt["sent_back"] for attempt in steps["check"]["attempts"]] == [True, False]
     assert steps["build"]["attempts"][1]["feedback_from"] == {"check": 1}
     assert body_of(editor.get(f"{site.path}/steps/build/artifacts", params={"attempt": 1}))["items"] == [first]
 

@@ -88,6 +88,8 @@ def test_a_second_round_shows_what_changed_and_the_first_keeps_what_it_showed(ed
         "second draft",
         second["name"],
     )
+    assert before["round"] == 1
+    assert [attempt["sent_back"] for attempt in execution.read()["steps"]["ask"]["attempts"]] == [True, False]
     assert [(each["attempt"], each["has_answer"]) for each in before["evidence"]] == [(1, False), (1, True)]
 
     shown = [viewer.get(f"/approvals/{first['name']}/files/{path}") for path in files]

@@ -158,6 +158,18 @@ def test_listings_filter_and_count_steps(editor, admin):
     assert listed(since="2001-01-01T00:00:00+02:00") == [newer, older]
 
 
+def test_a_listing_can_leave_children_out(editor):
+    execution = editor.launch(call("sub", editor.save_flow(script("a"))))
+    execution.ended()
+
+    def listed(**query):
+        page = body_of(editor.get("/flow-executions", params={"limit": 2} | query))
+        return [item["metadata"]["name"] for item in page["items"]]
+
+    assert listed() == [execution.child("sub").name, execution.name]
+    assert listed(children=False)[0] == execution.name
+
+
 def test_wait_gives_up_and_answers_with_the_state_so_far(editor):
     execution = editor.launch(event())
     assert body_of(editor.get(execution.path, params={"wait": 0.1}))["status"]["state"] == "Waiting"

@@ -13,6 +13,8 @@ const components: Components = {
     ) : (
       children
     ),
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide one
+  table: ({ children }) => <table tabIndex={0}>{children}</table>,
   // Loading an image would tell another host who reads this, and could carry data to it.
   img: ({ alt }) => `[image${alt ? `: ${alt}` : ""}]`,
 };

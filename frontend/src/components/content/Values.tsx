@@ -1,6 +1,7 @@
 import { Section } from "@/components/layout/Section";
 import classes from "./content.module.css";
 import { Revealed } from "./Revealed";
+import { tabIndexFor } from "./scrolling";
 
 type Named = Record<string, string>;
 
@@ -13,7 +14,7 @@ export function Values({ values }: { values: Named }) {
           <dt>
             <Revealed>{name}</Revealed>
           </dt>
-          <dd>
+          <dd tabIndex={tabIndexFor(value)}>
             <Revealed>{value}</Revealed>
           </dd>
         </div>

@@ -15,14 +15,10 @@ const FEEDBACK_GOES: Record<string, string> = {
   gate: "It goes to the step that the gate restarts.",
 };
 
-type Props = {
-  execution: Execution;
-  node: GraphNode;
-  /** Whether the step is blocked, in an execution that is still under way. */
-  releases: boolean;
-};
+type Props = { execution: Execution; node: GraphNode };
 
-export function RetryButton({ execution, node, releases }: Props) {
+export function RetryButton({ execution, node }: Props) {
+  const releases = Boolean(execution.steps[node.id]?.blocked);
   return (
     <DialogButton
       label="Retry"
@@ -36,7 +32,7 @@ export function RetryButton({ execution, node, releases }: Props) {
   );
 }
 
-function RetryForm({ execution, node, releases }: Props) {
+function RetryForm({ execution, node, releases }: Props & { releases: boolean }) {
   const [feedback, setFeedback] = useInputState("");
   const retry = useRetryStep(execution.metadata.name, node.id);
   return (

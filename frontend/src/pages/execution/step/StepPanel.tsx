@@ -22,7 +22,7 @@ export function StepPanel({ execution, node, step, onClose }: Props) {
   const { name } = execution.metadata;
   const awaited = step.state === "Pending" ? awaitedBy(execution, node) : [];
   const receipt = execution.receipts.find((each) => each.step === node.id && each.attempt === attempt?.n);
-  const outcomes = step.attempts.map((each) => ({ n: each.n, state: outcomeOf(execution, node, each) }));
+  const outcomes = step.attempts.map((each) => ({ n: each.n, state: outcomeOf(each) }));
 
   return (
     <>

@@ -4,7 +4,7 @@ import { Notice } from "@/components/feedback/Notice";
 import { LOOKS } from "@/components/state/looks";
 import { TimeLeft } from "@/components/Time";
 import { RetryButton } from "../actions/RetryButton";
-import { isBlocked, offersRetry } from "../attempts";
+import { offersRetry } from "../attempts";
 import { explain } from "../explain";
 
 type Props = { execution: Execution; node: GraphNode; step: Step };
@@ -16,7 +16,7 @@ export function StepReason({ execution, node, step }: Props) {
   if (!reason && !hasRetry) return null;
 
   const aside = hasRetry ? (
-    <RetryButton execution={execution} node={node} releases={isBlocked(step)} />
+    <RetryButton execution={execution} node={node} />
   ) : (
     step.due_at && <TimeLeft until={step.due_at} />
   );

@@ -40,7 +40,12 @@ test.each([
 test("a request that sent the work back differs from one that approved it, and begins a round", () => {
   const { execution, node } = sketch({
     draft: { attempts: [ran(0, 0, 10), ran(50, 50, 60)] },
-    ask: { kind: "approval", needs: ["draft"], restart_from: "draft", attempts: [ran(10, 10, 50), ran(60, 60, 90)] },
+    ask: {
+      kind: "approval",
+      needs: ["draft"],
+      restart_from: "draft",
+      attempts: [{ ...ran(10, 10, 50), sent_back: true }, ran(60, 60, 90)],
+    },
   });
   expect(barsOf(execution, node("ask")).map(({ outcome }) => outcome)).toEqual(["ChangesRequested", "Succeeded"]);
   expect(restartsOf(execution)).toEqual([50]);

@@ -32,7 +32,7 @@ export function barsOf(execution: Execution, node: GraphNode): Bar[] {
     const queued = timeOf(attempt.queued_at);
     const started = timeOf(attempt.started_at);
     const finished = timeOf(attempt.finished_at);
-    const outcome = outcomeOf(execution, node, attempt);
+    const outcome = outcomeOf(attempt);
     const bar = (phase: Phase, from: number, to: number) => ({ attempt: attempt.n, phase, outcome, from, to });
 
     const bars: Bar[] = [];

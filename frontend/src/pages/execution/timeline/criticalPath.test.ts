@@ -28,7 +28,11 @@ test("it passes through a skipped step, and ends at what still runs", () => {
 test("it follows a request for changes back to the next round", () => {
   const path = pathOf({
     draft: { attempts: [ran(0, 0, 10), ran(50, 50, 60)] },
-    ask: { needs: ["draft"], restart_from: "draft", attempts: [ran(10, 10, 50), ran(60, 60, 90)] },
+    ask: {
+      needs: ["draft"],
+      restart_from: "draft",
+      attempts: [{ ...ran(10, 10, 50), sent_back: true }, ran(60, 60, 90)],
+    },
   });
   expect(path).toEqual(["draft1", "ask1", "draft2", "ask2"]);
 });

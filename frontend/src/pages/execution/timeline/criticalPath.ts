@@ -1,6 +1,6 @@
 import type { Execution } from "@/api/types";
 import { inRunOrder, restartedSteps, stepsBefore } from "@/lib/steps";
-import { attemptsOf, outcomeOf } from "../attempts";
+import { attemptsOf } from "../attempts";
 import { timeOf } from "./bars";
 
 export type Leg = { step: string; attempt: number; from: number; to: number };
@@ -18,10 +18,7 @@ export function criticalPath(execution: Execution): Leg[] {
       from: timeOf(attempt.queued_at),
       to: timeOf(attempt.finished_at),
       isCancelled: attempt.state === "Cancelled",
-      restarts:
-        outcomeOf(execution, node, attempt) === "ChangesRequested"
-          ? restartedSteps(execution.graph.nodes, node.restart_from)[0]
-          : null,
+      restarts: attempt.sent_back ? restartedSteps(nodes, node.restart_from)[0] : null,
     })),
   );
   // An attempt that was cancelled because another failed ends with it, but did not decide anything.

@@ -1,0 +1,59 @@
+"""An execution's steps, with their attempts."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Count, F, Max, Q, QuerySet
+
+from console.api.schemas.executions import Attempt, Pause, Step
+from console.presenters.items import item_counts
+from console.presenters.rounds import restarts
+from executions import models
+from executions.store.snapshots import steps_of
+from executions.usage import Usage, total
+from flows.compiled import plan_of
+from flows.spec.plan import AgentStep
+from flows.workspaces.prepared import prepared
+
+
+def steps(
+    execution: models.Execution, used: dict[int, Usage], artifacts: dict[int | None, list[models.Artifact]]
+) -> dict[str, Step]:
+    items, pauses, sent_back = item_counts(execution), _pauses(execution), restarts(execution)
+    attempts = defaultdict(list)
+    for row in _attempts(execution.pk):
+        pk = row["pk"]
+        related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
+        attempts[row["step"]].append(row | related | {"sent_back": pk in sent_back})
+    return {
+        step_id: Step(
+            state=step.state,
+            reason=step.reason,
+            blocked=step.is_blocked,
+            due_at=step.due_at,
+            outputs=step.outputs,
+            attempts=attempts[step_id],
+            usage=total(attempt["usage"] for attempt in attempts[step_id]),
+        )
+        for step_id, step in steps_of(execution).items()
+    }
+
+
+def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
+    """By the id of their attempt. Calls that were asked about together make one, which lasts until all are decided."""
+    found: dict[int, list[Pause]] = defaultdict(list)
+    if any(plan_of(execution.version_id).steps_of(AgentStep)):
+        requests = models.Approval.objects.filter(attempt__execution=execution, tool_call__isnull=False)
+        together = requests.values_list("attempt_id", "created_at").order_by("created_at")
+        undecided = Count("pk", filter=Q(closed_at=None))
+        for attempt_id, began, last, still_open in together.annotate(last=Max("closed_at"), still_open=undecided):
+            found[attempt_id].append(Pause(began_at=began, ended_at=None if still_open else last))
+    return found
+
+
+@prepared
+def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
+    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items", "pauses", "sent_back"}
+    attempts = models.Attempt.objects.filter(execution=execution_id).order_by("n")
+    rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", *columns, result=F("report"))
+    return rows
