@@ -20,6 +20,8 @@ T = TypeVar("T")
 MAX_DEPTH = 3
 # The outputs that every approval has, beside those of its form.
 APPROVAL_OUTPUTS = ("decided_by", "comment")
+# The kinds of step whose outputs are known beforehand. An approval's form adds to its own.
+FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": ()}
 # The output of a wait that goes on without its event.
 TIMED_OUT = "timed_out"
 # The outputs of a flow step with `for_each`.

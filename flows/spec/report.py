@@ -131,9 +131,12 @@ class Report:
 
     def line_at(self, offset: int) -> Range:
         """The line that holds the offset, without its line end."""
-        start = self._line_starts[self.line_number(offset) - 1]
-        line_end = LINE_END.search(self.source, start)
-        return Range(start, line_end.start() if line_end else len(self.source))
+        number = self.line_number(offset)
+        start = self._line_starts[number - 1]
+        if number == len(self._line_starts):
+            return Range(start, len(self.source))
+        following = self._line_starts[number]
+        return Range(start, following - (2 if self.source.endswith("\r\n", start, following) else 1))
 
     def offset(self, line: int, column: int) -> int:
         """A position past the end of its line, or of the file, stands for that end."""

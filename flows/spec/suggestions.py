@@ -5,6 +5,8 @@ from itertools import islice, zip_longest
 
 # A guess is a courtesy, and not worth a long search.
 _MAX_CHOICES = 256
+# For one file. With more than this wrong, the cause is no slip of the hand.
+MAX_GUESSES = 50
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

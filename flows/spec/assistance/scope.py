@@ -6,9 +6,9 @@ from flows.spec.assistance.choices import innermost
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
 from flows.spec.assistance.trigger_choices import is_in_trigger, names_in_trigger
-from flows.spec.plan import FAN_OUT_OUTPUTS, TIMED_OUT
+from flows.spec.plan import FAN_OUT_OUTPUTS, FIXED_OUTPUTS, TIMED_OUT
 from flows.spec.program import SECRETS
-from flows.spec.yaml_format.name_rules import EXECUTION_NAMES, FIXED_OUTPUTS
+from flows.spec.yaml_format.name_rules import EXECUTION_NAMES
 from flows.spec.yaml_format.paths import items_at, text_at, value_at
 from flows.spec.yaml_format.shapes import Text
 

@@ -8,6 +8,8 @@ from flows.spec.expressions.parser import parse_expression
 from flows.spec.expressions.tree import Condition, Expression, Template
 
 OPEN, CLOSE = "${{", "}}"
+# Of one template or condition.
+MAX_FIELD_BYTES = 16 * 1024
 
 # An expression in braces, with any quotes that were put round it to make it text.
 _BRACED = re.compile(r"""(['"]?)\$\{\{((?:(?!\$\{\{|\}\}).)*+)\}\}\1""", re.DOTALL)

@@ -1,7 +1,7 @@
 """The words of an expression."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flows.spec.expressions.evaluation import NUMBER
 
@@ -18,8 +18,7 @@ _TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     # The name of a group of the pattern above.
     kind: str
     text: str

@@ -6,11 +6,17 @@ from flows.spec.toml_format.bindings import find_node, read_source
 from flows.spec.toml_format.model import Flow, Node, Outcome
 from flows.spec.wording import listed, quoted
 
+# Finding each takes another search of the whole graph.
+_MAX_CYCLES = 20
+
 
 def check_order(flow: Flow) -> None:
     mistaken = [node.id for node in flow.nodes.values() if not _read_needs(flow, node)]
-    for cycle in cycles({node.id: node.needs for node in flow.nodes.values()}):
+    for count, cycle in enumerate(cycles({node.id: node.needs for node in flow.nodes.values()})):
         blamed = flow.nodes[cycle.step]
+        if count == _MAX_CYCLES:
+            message = f"Reading stops after {_MAX_CYCLES} cycles. Mend those first."
+            flow.root.report.stop("too-large", message, blamed.value.key)
         blamed.needs[cycle.need].error("cycle", cycle.message)
         blamed.needs = {}
         mistaken.append(blamed.id)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from flows.spec.contract import INPUT_PATH, OUTPUT_PATH
-from flows.spec.expressions.fields import parse_template
+from flows.spec.expressions.fields import MAX_FIELD_BYTES, parse_template
 from flows.spec.expressions.tree import Expression, Name, Template
 from flows.spec.names import SECRET_NAME
 from flows.spec.program import SECRETS, Program
@@ -69,6 +69,9 @@ def _check_all_are_used(node: Value, words: list[Value]) -> None:
 
 
 def _variable(variable: Value) -> Template:
+    if len(variable.data.encode()) > MAX_FIELD_BYTES:
+        variable.error("too-long", "A variable may take 16 KiB. Pass a longer text as an input.")
+        return Template.literal("")
     template, mistakes = parse_template(variable.data)
     for mistake in mistakes:
         variable.error(mistake.code, mistake.message)

@@ -5,7 +5,7 @@ import tomllib
 from typing import Any, NamedTuple
 
 from flows.spec.pasted import LEFTOVERS
-from flows.spec.report import BOM, FILE_START, Code, Range, Report
+from flows.spec.report import BOM, Code, Range, Report
 from flows.spec.toml_format.tokens import tokens_of
 
 # Each one takes another parse of the whole file.
@@ -65,10 +65,8 @@ def parse(report: Report) -> dict[str, Any] | None:
 def _report_refusal(report: Report, refusal: str) -> Range:
     """Gives the line that was refused."""
     found = _REFUSAL.fullmatch(refusal)
-    if found is None:
-        # Python's own limit on the digits of a number is the one refusal that has no position.
-        report.error("out-of-range", "A number in this file has thousands of digits. Shorten it.", FILE_START)
-        return FILE_START
+    # Only a number of thousands of digits is refused with no position, and `tokens_within_limits` lets none by.
+    assert found
     start = report.offset(int(found["line"]), int(found["column"])) if found["line"] else len(report.source.rstrip())
     line = report.line_at(start)
     slip = _slip(found["reason"], report.source[start:])

@@ -7,6 +7,7 @@ from flows.spec.report import BOM, Range, Report
 
 MAX_NESTING = 64
 MAX_TOKENS = 500_000
+_MAX_BARE_CHARACTERS = 1000
 
 Token = re.Match[str]
 
@@ -16,7 +17,7 @@ _TOKEN = re.compile(
       \#[^\n]*
     | "{3} (?: [^"\\] | \\. | "(?!"") )*+ "{0,5}
     | '{3} (?: [^'] | '(?!'') )*+ '{0,5}
-    | " (?: [^"\\\n] | \\. )*+ "?
+    | " (?: [^"\\\n] | \\[^\n] )*+ "?
     | ' [^'\n]*+ '?
     | [][{}=,.\n]
     | [^][{}=,.\#"'\s]+
@@ -32,7 +33,7 @@ def tokens_of(text: str) -> Iterator[Token]:
 
 
 def tokens_within_limits(report: Report) -> list[Token]:
-    """`tomllib` recurses into brackets, and takes quadratic time over a dotted key."""
+    """`tomllib` recurses into brackets, takes quadratic time over a dotted key, and memory for each digit."""
     tokens: list[Token] = []
     brackets = dots = 0
     for token in tokens_of(report.source):
@@ -49,6 +50,9 @@ def tokens_within_limits(report: Report) -> list[Token]:
                 dots += 1
             case "=" | "," | "\n":
                 dots = 0
+            case word if len(word) > _MAX_BARE_CHARACTERS and word[0] not in "\"'":
+                message = f"No number or key has over {_MAX_BARE_CHARACTERS:,} characters. Put text in quotes."
+                report.stop("out-of-range", message, Range(*token.span()))
         if max(brackets, dots) > MAX_NESTING:
             report.stop("too-deep", f"This is nested over {MAX_NESTING} deep. Flatten it.", Range(*token.span()))
     return tokens

@@ -9,11 +9,8 @@ from typing import Any
 
 from flows.spec.diagnostics import Span
 from flows.spec.report import Code, Range, Report
-from flows.spec.suggestions import nearest
+from flows.spec.suggestions import MAX_GUESSES, nearest
 from flows.spec.wording import did_you_mean, listed, quoted
-
-# Each guess is a search, and with this much wrong the cause is no slip of the hand.
-_MAX_GUESSES = 50
 
 
 @dataclass(eq=False, slots=True)
@@ -59,6 +56,6 @@ class Value:
 
     def unknown(self, code: Code, problem: str, word: str, choices: Collection[str], spelling: str = "{}") -> None:
         """Report a word of this value that is none of the choices. `spelling` makes a whole value of a choice."""
-        guess = nearest(word, choices) if self.report.error_count < _MAX_GUESSES else None
+        guess = nearest(word, choices) if self.report.error_count < MAX_GUESSES else None
         advice = did_you_mean(guess, f"Use {listed(choices)}." if choices else "Declare it first.")
         self.error(code, f"{problem} {advice}", guess and spelling.replace("{}", guess))

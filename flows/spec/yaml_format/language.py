@@ -3,6 +3,7 @@
 import re
 
 from flows.spec.agents import TOOL_SETS
+from flows.spec.expressions.fields import MAX_FIELD_BYTES
 from flows.spec.item_lists import MAX_ITEMS
 from flows.spec.names import (
     IMAGE_NAME,
@@ -44,7 +45,7 @@ def _value_name(noun: str) -> Name:
 
 
 def _template(hint: Hint | None = None) -> Text:
-    return Text(16 * 1024, "template", hint)
+    return Text(MAX_FIELD_BYTES, "template", hint)
 
 
 def _seconds(minimum: int, maximum: int) -> Number:
@@ -52,7 +53,7 @@ def _seconds(minimum: int, maximum: int) -> Number:
 
 
 TEMPLATE = _template()
-CONDITION = Text(16 * 1024, "condition")
+CONDITION = Text(MAX_FIELD_BYTES, "condition")
 STEP_ID = Name(
     re.compile(r"[a-z][a-z0-9_-]{0,39}"),
     "A step id",
@@ -434,7 +435,7 @@ AGENT_SPEC = Record(
         Field("guardrails", GUARDRAILS, "Patterns that fail the step when they match."),
         Field(
             "command",
-            ListOf(Text(16 * 1024), min_items=1, lone_item="kept"),
+            ListOf(Text(MAX_FIELD_BYTES), min_items=1, lone_item="kept"),
             "The program, with its arguments, that reads the prompt on standard input and prints the answer.",
             mistaken_for=("cmd",),
         ),

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from flows.spec.expressions.mistakes import as_literal
 from flows.spec.expressions.parser import KEYWORDS
 from flows.spec.expressions.tree import Comparison, Condition, Constant, Expression, Name, Template, walk
-from flows.spec.plan import APPROVAL_OUTPUTS, FAN_OUT_OUTPUTS
 from flows.spec.program import SECRETS
 from flows.spec.report import Code, Report, Severity
 from flows.spec.suggestions import nearest
@@ -30,8 +29,6 @@ EXECUTION_NAMES = {
     "started_by": "The username of whoever started it.",
     "failure": "The first step that failed and why, or that the execution timed out. Otherwise `null`.",
 }
-# The kinds of step whose outputs are known beforehand. An approval's form adds to its own.
-FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": ()}
 
 
 class _Problem(NamedTuple):
@@ -62,10 +59,8 @@ def check_names(report: Report, within: Checked, scope: FlowScope | None) -> Non
             match part:
                 case Name() if problem := _problem_with(part.path, scope):
                     _report(report, field.scalar, part, problem)
-                case Comparison("==" | "!=", Name() as name, Constant(str(text))) if problem := _state_problem(
-                    name.path, text
-                ):
-                    _report(report, field.scalar, name, problem)
+                case Comparison("==" | "!=", Name() as name, Constant(str(text))) if _is_no_state(name.path, text):
+                    _report(report, field.scalar, name, _state_problem(text))
 
 
 def names_read(value: object) -> Iterator[Name]:
@@ -88,9 +83,11 @@ def _report(report: Report, scalar: Scalar, name: Name, problem: _Problem) -> No
     )
 
 
-def _state_problem(path: str, compared_with: str) -> _Problem | None:
-    if not _STATE_NAME.fullmatch(path) or compared_with in _STATES:
-        return None
+def _is_no_state(path: str, compared_with: str) -> bool:
+    return bool(_STATE_NAME.fullmatch(path)) and compared_with not in _STATES
+
+
+def _state_problem(compared_with: str) -> _Problem:
     advice = did_you_mean(nearest(compared_with, _STATES), f"The states are {listed(_STATES, 'and')}.")
     return _Problem("unknown-state", f"A step's state is never {quoted(compared_with)}. {advice}", severity="warning")
 
@@ -158,15 +155,10 @@ def _output_problem(step_id: str, key: str, scope: FlowScope) -> _Problem | None
         tidied = key.lower().replace("-", "_")
         message = f"No output can be called {quoted(key)}. Keys hold lowercase letters, digits and `_`."
         return _Problem("unknown-name", message, prefix + tidied if _OUTPUT_KEY.fullmatch(tidied) else None)
-    kind = scope.graph.by_id[step_id]["kind"].value if step_id in scope.graph.by_id else ""
-    fans_out = kind == "flow" and "for_each" in scope.graph.by_id[step_id]
-    if kind not in FIXED_OUTPUTS and not fans_out:
+    keys = scope.graph.known_outputs.get(step_id)
+    if keys is None or key in keys:
         return None
-    asked = (field["name"].value for field in scope.graph.by_id[step_id]["fields"].items)
-    keys = FAN_OUT_OUTPUTS if fans_out else (*FIXED_OUTPUTS[kind], *filter(None, asked))
-    if key in keys:
-        return None
-    guess = nearest(key, keys)
+    kind, guess = scope.graph.by_id[step_id]["kind"].value, nearest(key, keys)
     advice = did_you_mean(guess, f"Read {listed(keys)}." if keys else "Read its `state`, or another step.")
     message = f"The {kind} step {quoted(step_id)} never has an output {quoted(key)}, so this is always null. {advice}"
     return _Problem("always-null", message, guess and prefix + guess, "warning")

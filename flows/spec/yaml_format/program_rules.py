@@ -10,6 +10,7 @@ from flows.spec.yaml_format.checked import Checked
 
 # Two lines that YAML joins, where neither shows that they are one command.
 _JOINED_COMMANDS = re.compile(r"[^\s|&;\\][ \t]*(?:\r\n?|\n)[ \t]*[A-Za-z./]")
+_BLANKS = re.compile(r"\s*")
 
 
 def check_template(report: Report, template: Checked) -> None:
@@ -65,7 +66,7 @@ def _folded_lines(report: Report, script: Checked) -> str:
     written = report.source[scalar.start : scalar.end]
     if scalar.style == ">":
         return written[report.line_at(scalar.start).end - scalar.start :]
-    starts_its_line = not report.source[report.line_at(scalar.start).start : scalar.start].strip()
+    starts_its_line = _BLANKS.fullmatch(report.source, report.line_at(scalar.start).start, scalar.start)
     return written if not scalar.style and starts_its_line else ""
 
 

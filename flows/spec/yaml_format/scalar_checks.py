@@ -17,7 +17,7 @@ from flows.spec.yaml_format.shapes import Boolean, Choice, Name, Number, ScalarS
 from flows.spec.yaml_format.slips import CURLY_QUOTED, in_quotes
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:_[0-9]+)*(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:_[0-9]+)*+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.000")
 _WITH_UNIT = re.compile(r"([0-9]{1,9}) ?([A-Za-z]+)")
 _UNITS = {

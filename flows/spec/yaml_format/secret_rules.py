@@ -15,7 +15,7 @@ def check_secrets(report: Report, spec: Checked) -> Iterator[Reference]:
     """Reports each misplaced secret, and gives the others."""
     programs = (spec, *(step["template"] for step in spec["steps"].items))
     allowed = {id(value) for program in programs for value in program["env"].fields.values()}
-    for field in spec.walk():
+    for field in (each for each in spec.walk() if isinstance(each.data, str) and SECRETS in each.data):
         for name in names_read(field.value):
             if name.path.startswith(SECRETS):
                 place = locate(report.source, field.scalar, name.start, name.end)

@@ -12,12 +12,13 @@ from flows.spec.yaml_format.tree_builder import TOO_DEEP
 CURLY_QUOTED = re.compile("[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019]", re.DOTALL)
 
 _INDENT = re.compile(r"[ \t\xa0]*")
+# A repeated group is possessive (`*+`), or it would take memory for each character of a long line.
 # What comes before the value on a line: list dashes, a key, an anchor.
-_LINE_LEAD = re.compile(r"""[ ]*(?:-[ ]+)*(?P<key>(?:[\w.</-]+|"[^"]*"|'[^']*')[ ]*:(?:[ \t]+|$))?(?:&[\w-]+[ ]+)?""")
+_LINE_LEAD = re.compile(r"""[ ]*(?:-[ ]+)*+(?P<key>(?:[\w.</-]+|"[^"]*"|'[^']*')[ ]*:(?:[ \t]+|$))?(?:&[\w-]+[ ]+)?""")
 # A value up to its comment, and one between brackets up to its comma.
-_LINE_VALUE = re.compile(r"""(?:'[^']*'|"[^"]*"|\S|\s++(?=[^#]))+""")
+_LINE_VALUE = re.compile(r"""(?:'[^']*'|"[^"]*"|\S|\s++(?=[^#]))++""")
 _BRACKETED_VALUE = re.compile(
-    r"""(?:\$\{\{[^{}]*\}\}|\$\{\w+\}|\([^()]*\)|'[^']*'|"[^"]*"|[^\s,\]}]|\s++(?=[^#,\]}]))+"""
+    r"""(?:\$\{\{[^{}]*\}\}|\$\{\w+\}|\([^()]*\)|'[^']*'|"[^"]*"|[^\s,\]}]|\s++(?=[^#,\]}]))++"""
 )
 _LAST_DELIMITER = re.compile(r"(?:.*(?:[\[{,]|:\s))?\s*")
 _RESERVED_FIRST = "@`%*&|>-?,[]{}"

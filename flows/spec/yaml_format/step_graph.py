@@ -1,16 +1,15 @@
 """The steps of a flow and how they depend on each other, as far as a document with errors tells."""
 
-from collections.abc import Set
+from collections.abc import Collection, Set
+from functools import cached_property
 
 from flows.spec.cycles import cycles
+from flows.spec.plan import FAN_OUT_OUTPUTS, FIXED_OUTPUTS
 from flows.spec.report import Report
-from flows.spec.suggestions import nearest
+from flows.spec.suggestions import MAX_GUESSES, nearest
 from flows.spec.wording import did_you_mean, listed, quoted
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.inside_text import replacing
-
-# Each guess is a search among all the ids, and with this many names wrong the cause is no slip of the hand.
-_MAX_GUESSES = 50
 
 
 class StepGraph:
@@ -24,6 +23,18 @@ class StepGraph:
         self.knows_every_id = bool(self.steps) and len(self.by_id) == len(self.steps)
         self._ancestors: dict[str, set[str]] = {}
         self._unknown: set[str] = set()
+
+    @cached_property
+    def known_outputs(self) -> dict[str, Collection[str]]:
+        """The keys of each step whose outputs the flow's own text settles."""
+        known: dict[str, Collection[str]] = {}
+        for step_id, step in self.by_id.items():
+            if (kind := step["kind"].value) in FIXED_OUTPUTS:
+                asked = filter(None, (field["name"].value for field in step["fields"].items))
+                known[step_id] = dict.fromkeys((*FIXED_OUTPUTS[kind], *asked))
+            elif "for_each" in step:
+                known[step_id] = FAN_OUT_OUTPUTS
+        return known
 
     def needs_of(self, step: Checked) -> dict[str, Checked]:
         """The needs that exist, each with the item that names it."""
@@ -52,7 +63,7 @@ class StepGraph:
         """A message for an id that no step has, and the likely one."""
         others = [other for other in self.by_id if other != asker]
         self._unknown.add(step_id)
-        guess = nearest(step_id, others) if len(self._unknown) <= _MAX_GUESSES else None
+        guess = nearest(step_id, others) if len(self._unknown) <= MAX_GUESSES else None
         advice = did_you_mean(guess, f"Name one of {listed(others)}." if others else "Add it, or remove this.")
         return f"There is no step {quoted(step_id)}. {advice}", guess
 

@@ -15,7 +15,7 @@ from flows.spec.yaml_format.tree_builder import Size, Tree, TreeBuilder
 _MAX_REREAD_CHARACTERS = 512 * 1024
 
 _NOT_YAML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_ANCHOR_AND_TAG = re.compile(r"(?:(?:&[\w-]+|!\S*)(?:\s|#[^\r\n]*)*)*")
+_ANCHOR_AND_TAG = re.compile(r"(?:(?:&[\w-]+|!\S*)(?:\s|#[^\r\n]*)*+)*+")
 # It would run on into the value after it. `//host/share` and `/*.log` are paths.
 _FOREIGN_COMMENT = re.compile(r'/[/*](?:\s|.*\s")')
 _NULLS = ("", "~", "null", "Null", "NULL")

@@ -42,9 +42,11 @@ def test_depth_counts_through_a_flow_that_was_already_read():
         ("a." * 50_000 + "a = 1", "too-deep"),
         ("a = " + "{a = " * 5000, "too-deep"),
         ("a = " + "1" * 5000, "out-of-range"),
+        ("a = 0x" + "1" * 5000, "out-of-range"),
+        ('a = "x\\\nb = ' + "1" * 5000, "out-of-range"),
         ("a = [" + "1," * MIB + "]", "too-large"),
     ],
-    ids=["key", "table", "number", "list"],
+    ids=["key", "table", "number", "hexadecimal", "after a backslash", "list"],
 )
 def test_what_the_parser_would_choke_on_is_refused(line, code):
     assert codes_of(line) == [code]
@@ -73,3 +75,12 @@ def test_a_huge_program_is_refused(tmp_path):
 def test_reading_stops_after_a_thousand_problems():
     codes = codes_of(flow({"a": process(*(f"absent{n}" for n in range(5000)))}))
     assert (len(codes), codes[-1]) == (1001, "too-large")
+
+
+def test_reading_stops_after_twenty_cycles():
+    assert codes_of(flow({f"n{n}": process(f"n{n}") for n in range(30)})) == ["cycle"] * 20 + ["too-large"]
+
+
+def test_a_variable_may_take_16_kib():
+    assert codes_of(flow({"a": process(env={"NOTE": "a" * 16_384})})) == []
+    assert codes_of(flow({"a": process(env={"NOTE": "é" * 8193})})) == ["too-long"]

@@ -1,5 +1,7 @@
 """Each limit lets its last value through and refuses the next."""
 
+import tracemalloc
+
 import pytest
 
 from flows.spec.documents import MAX_SOURCE_BYTES
@@ -105,3 +107,18 @@ def test_guessing_stops_when_very_many_names_are_wrong():
 def test_a_file_defines_each_name_once():
     assert codes_of(f"{PAUSE_YAML}---\n{PAUSE_YAML}") == ["duplicate-name"]
     assert codes_of(PAUSE_YAML + "---\nkind: Agent\nmetadata: {name: sample}\nspec: {command: cat}") == []
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "code"),
+    [("a: {b: ", "${{ ", "needs-quotes"), ("a: b: ", "c ", "needs-quotes"), ("a: !!str &a ", " ", "unknown-field")],
+    ids=["in brackets", "second colon", "after an anchor"],
+)
+def test_a_long_bad_line_takes_little_memory(start, repeated, code):
+    source = start + repeated * 200_000 + "z"
+    tracemalloc.start()
+    try:
+        assert code in codes_of(source)
+        assert tracemalloc.get_traced_memory()[1] < 20 * len(source)
+    finally:
+        tracemalloc.stop()
