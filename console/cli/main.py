@@ -55,3 +55,9 @@ def main() -> None:
     except (CommandError, ActionError, SettingError) as error:
         say(f"error: {error}", "red")
         sys.exit(2)
+    except OSError as error:
+        # Even asking whether a path exists fails if its name is too long or its folder is closed.
+        if error.filename is None:
+            raise
+        say(f"error: Cannot use {error.filename}: {error.strerror}.", "red")
+        sys.exit(2)

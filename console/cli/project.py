@@ -31,14 +31,25 @@ def read_locator(project: Path, locator: str) -> "Compilation":
     """At a terminal, a path that cannot be mistaken for `package/name` needs no `./`."""
     # Imported here, so that commands on YAML files do not wait for it.
     from flows.spec.toml_format.folder import ProjectFolder
-    from flows.spec.toml_format.locators import NAMESPACED
     from flows.spec.toml_format.project import ProjectError
     from flows.spec.toml_format.reader import read_project
 
-    is_namespaced = NAMESPACED.fullmatch(locator)
-    from_root = locator if is_namespaced else f"./{path_in(project, locator or '.')}"
+    from_root = locator if is_namespaced(locator) else f"./{path_in(project, locator or '.')}"
     try:
         return read_project(ProjectFolder(project), from_root)
     except ProjectError as error:
-        hint = f" For the folder of that name, write ./{locator}." if is_namespaced and Path(locator).is_dir() else ""
-        raise CommandError(f"{error}{hint}") from error
+        raise CommandError(f"{error}{_hint(locator)}") from error
+
+
+def is_namespaced(locator: str) -> bool:
+    from flows.spec.toml_format.locators import NAMESPACED
+
+    return bool(NAMESPACED.fullmatch(locator))
+
+
+def _hint(locator: str) -> str:
+    if Path(f"{locator}.yaml").is_file():
+        return f" For the YAML file, write {locator}.yaml."
+    if is_namespaced(locator) and Path(locator).is_dir():
+        return f" For the folder of that name, write ./{locator}."
+    return ""

@@ -13,6 +13,7 @@ import typer
 from console.cli.errors import CommandError
 from console.cli.hosting.data_folder import open_data_folder
 from console.cli.local.answers import Answers
+from console.cli.local.missing import check_nothing_is_missing
 from console.cli.options import Fields, Inputs, JsonFlag, Project, named_values
 from console.cli.progress.states import conclude
 from console.cli.sources import SourceFile, main_plan, read_argument, read_files, to_save
@@ -92,7 +93,7 @@ def _in_throwaway(files: list[SourceFile], options: _Options) -> Json:
         raise CommandError("--publish is for a TOML flow. This one's outputs are printed.")
     saved = to_save(files)
     flow, given = main_plan(files[0]).name, named_values("--input", options.inputs)
-    answers = options.answers_for([document for document, _ in saved])
+    answers = _checked_answers(flow, [document for document, _ in saved], options)
     folder = Path(tempfile.mkdtemp(prefix="sayso-run-"))
     try:
         _open(folder, options.no_sandbox)
@@ -112,7 +113,7 @@ def _in_project(files: list[SourceFile], project: Path, options: _Options) -> Js
     saved = to_save(files)
     plan = main_plan(files[0])
     assets = read_assets(plan, project, options.inputs)
-    answers = options.answers_for([document for document, _ in saved])
+    answers = _checked_answers(plan.name, [document for document, _ in saved], options)
     kept = KeptRun.new(plan.name, project, options.publish, options.no_sandbox)
     try:
         _open(kept.folder, kept.no_sandbox, project)
@@ -136,6 +137,11 @@ def _resume(name: str, options: _Options) -> Json:
     from console.cli.local.session import set_up_workspace
 
     return resume_in_project(kept, set_up_workspace((), options.secrets), options.answers_for(saved_documents()))
+
+
+def _checked_answers(flow: str, documents: list[Document], options: _Options) -> Answers:
+    check_nothing_is_missing(flow, documents, options.secrets)
+    return options.answers_for(documents)
 
 
 def _from_environment(names: list[str]) -> dict[str, str]:

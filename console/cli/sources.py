@@ -110,7 +110,7 @@ def valid_documents(files: list[SourceFile]) -> list[Document]:
 
 
 def main_plan(file: SourceFile) -> Plan:
-    """Of the flow that no other in the file calls. The file must be valid."""
+    """The plan of the flow that no other in the file calls. The file must be valid."""
     flows = [document for document in file.reading.documents if document.kind == "Flow"]
     called = {reference.name for flow in flows for reference in flow.references if reference.kind == "Flow"}
     names: list[str] = [flow.metadata["name"] for flow in flows]
@@ -141,8 +141,11 @@ def _meant_by(path: Path) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    files = (file for file in folder.glob("[!.]*") if file.suffix.lower() in _SUFFIXES and file.is_file())
-    return sorted(file for file in files if not is_cases_file(file.name))
+    return [file for file in yaml_and_json_in(folder) if not is_cases_file(file.name)]
+
+
+def yaml_and_json_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in _SUFFIXES and file.is_file())
 
 
 def _read_file(file: Path) -> SourceFile:

@@ -9,20 +9,22 @@ from typing import Annotated
 import typer
 
 from console.cli.options import JsonFlag, Project
-from console.cli.sources import SourceFile, is_cases_file, read_argument
+from console.cli.project import is_namespaced
+from console.cli.sources import SourceFile, is_cases_file, is_locator, read_argument, yaml_and_json_in
 from console.cli.terminal import harmless, show_json
 from flows.spec.plan import ApprovalStep, Plan
 
 
 def validate(
     files: Annotated[
-        list[str], typer.Argument(help="YAML or JSON files of flows and agents, or TOML flows.", metavar="FILE...")
+        list[str], typer.Argument(help="YAML or JSON files, folders of them, or TOML flows.", metavar="FILE...")
     ],
     as_json: JsonFlag = False,
     project: Project = None,
 ) -> None:
     """Show every problem in flows and agents, and which approvals guard each step."""
-    sources = [(_read_cases if is_cases_file(file) else read_argument)(file, project) for file in files]
+    named = [file for argument in files for file in _meant_by(argument)]
+    sources = [(_read_cases if is_cases_file(file) else read_argument)(file, project) for file in named]
     valid = all(source.reading.valid for source in sources)
     if as_json:
         diagnostics = [found for source in sources for found in source.diagnostics()]
@@ -33,6 +35,14 @@ def validate(
             typer.echo("\n".join([_summary(source), *_guards_in_words(source)]))
     if not valid:
         raise typer.Exit(1)
+
+
+def _meant_by(argument: str) -> list[str]:
+    """A folder stands for its YAML and JSON files, unless it can be the locator of a TOML flow."""
+    folder = Path(argument)
+    if not (is_locator(argument) and folder.is_dir()) or (folder / "flow.toml").exists() or is_namespaced(argument):
+        return [argument]
+    return [str(file) for file in yaml_and_json_in(folder)] or [argument]
 
 
 def _read_cases(file: str, project: Path | None) -> SourceFile:

@@ -6,7 +6,7 @@ import typer
 
 from console.cli.options import Fields, JsonFlag, Limit, named_values
 from console.cli.remote.client import Client, route
-from console.cli.terminal import Json, show, show_json, show_table
+from console.cli.terminal import Json, say, show, show_json, show_table
 
 app = typer.Typer(name="approvals", help="Read and decide approval requests on a server.", no_args_is_help=True)
 
@@ -32,8 +32,10 @@ def list_approvals(
 
 @app.command()
 def get(name: Name, as_json: JsonFlag = False) -> None:
-    """Show a request in full."""
-    _report(Client().get(route("approvals", name)), as_json)
+    """Show a request's question, terms and votes."""
+    client = Client()
+    _report(client.get(route("approvals", name)), as_json)
+    say(f"The evidence, and what runs after it: {client.page_url('inbox', name)}")
 
 
 @app.command()

@@ -74,6 +74,9 @@ class Client:
         # A server may take long over a large archive.
         return self._json("POST", "/uploads", content=body, params=query, timeout=600)
 
+    def page_url(self, page: str, name: str) -> str:
+        return f"{self.url}/w{route(self.workspace, page, name)}"
+
     def flow(self, name: str, version: int | None) -> Json:
         return self.get(route("flows", name, "versions", version) if version else route("flows", name))
 

@@ -52,7 +52,7 @@ def start(
     body = {"flow": flow, "version": saved["version"], "inputs": given, "worktree": tree}
     execution = client.post("/flow-executions", body)
     name = execution["metadata"]["name"]
-    say(f"Started {client.url}/w/{client.workspace}/executions/{name}")
+    say(f"Started {client.page_url('executions', name)}")
     if follow:
         _follow(client, execution, as_json)
     elif as_json:

@@ -8,7 +8,10 @@ import subprocess
 
 import pytest
 
-from tests.flow_builders import approval, call, event, flow_source, script
+from console.cli.errors import CommandError
+from console.cli.local.missing import check_nothing_is_missing
+from flows.spec.yaml_format.reader import read
+from tests.flow_builders import agent, approval, call, event, flow_source, script
 from tests.server import SAYSO, clean_environment, sayso
 
 
@@ -44,6 +47,26 @@ def test_json_is_alone_on_standard_output_and_nothing_is_left_behind(write, tmp_
     assert "a │ hi a=b" in done.stderr
     assert "\033" not in done.stderr
     assert not [*scratch.glob("sayso-run-*"), *scratch.glob("*/*"), *tmp_path.glob("real")]
+
+
+@pytest.mark.parametrize(
+    ("step", "advice"),
+    [
+        (call("a", "absent"), "the flow 'absent'. Load its file with --with"),
+        (agent("a", "absent"), "the agent 'absent'. Load its file with --with"),
+        (agent("a", "local"), "set OPENAI_BASE_URL"),
+        (agent("a", "keyed"), "pass --secret KEY"),
+    ],
+)
+def test_what_a_flow_reaches_and_lacks_is_named_with_the_option_that_gives_it(step, advice):
+    agents = """
+        {kind: Agent, metadata: {name: local}, spec: {model: ollama/small}}
+        {kind: Agent, metadata: {name: keyed}, spec: {command: cat, env: {KEY: "${{ secrets.KEY }}"}}}"""
+    sources = [*agents.strip().splitlines(), flow_source(step, name="main"), flow_source(event(), name="other")]
+    documents = [read(source).documents[0] for source in sources]
+    check_nothing_is_missing("other", documents, ())
+    with pytest.raises(CommandError, match=advice):
+        check_nothing_is_missing("main", documents, ())
 
 
 def test_options_answer_a_child_and_a_request_that_names_someone_else(write):

@@ -9,6 +9,7 @@ from console.cli.diagnostics import print_diagnostics
 from console.cli.errors import CommandError
 from console.cli.validate import validate
 from tests.flow_builders import approval, flow_source, script
+from tests.server import sayso
 
 GOOD = "metadata: {name: sample}\nspec:\n  steps:\n    - {id: nap, kind: sleep, seconds: 1}\n"
 HEAVY = {"django", "rich", "httpx", "flows.spec.toml_format"}
@@ -50,6 +51,18 @@ def test_a_problem_is_shown_under_its_line_and_fails_the_command(save, capsys):
         "   |                              ^^^^^^",
         "",
     ]
+
+
+def test_a_folder_stands_for_its_files(save, capsys):
+    save(one=GOOD, two=GOOD)
+    validate(["."])
+    assert capsys.readouterr().out == "one.yaml: valid\ntwo.yaml: valid\n"
+
+
+def test_a_forgotten_suffix_is_named(save):
+    save(deploy=GOOD)
+    with pytest.raises(CommandError, match=r"write deploy\.yaml"):
+        validate(["deploy"])
 
 
 def test_a_warning_does_not_fail_the_command(save, capsys):
@@ -130,3 +143,8 @@ def test_it_shows_which_approvals_guard_each_step(save, capsys):
     validate(files, as_json=True)
     guards = json.loads(capsys.readouterr().out)["guards"]
     assert guards == [{"file": "flow.yaml", "flow": "release", "approvals": ["ask"], "steps": ["ship"]}]
+
+
+def test_a_path_that_cannot_even_be_looked_at_gives_no_traceback():
+    done = sayso("validate", "a" * 300)
+    assert (done.returncode, done.stderr) == (2, f"error: Cannot use {'a' * 300}: File name too long.\n")
