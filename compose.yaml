@@ -62,7 +62,7 @@ services:
     depends_on:
       passwords: {condition: service_completed_successfully}
 
-  # Draws the passwords at the first start, and keeps them from then on.
+  # Generates the passwords at the first start, and keeps them from then on.
   passwords:
     image: *postgres
     network_mode: none

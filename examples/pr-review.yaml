@@ -1,3 +1,7 @@
+# Has one model look for defects in a change and another check its findings, then asks before the review is used.
+#
+#   OPENAI_API_KEY=… sayso run examples/pr-review.yaml
+kind: Flow
 metadata:
   name: pr-review
   labels: {needs: openai}

@@ -1,6 +1,4 @@
 import json
-import re
-from pathlib import Path
 
 import pytest
 import yaml
@@ -10,13 +8,12 @@ from flows.spec.yaml_format.json_schema import json_schema
 from flows.spec.yaml_format.reader import read
 from tests.flow_builders import agent, approval, call, flow_document, script, sleep
 from tests.flows.spec.yaml_format.samples import NEWSLETTER
+from tests.manual import DOCUMENTS, ROOT
 
-ROOT = Path(__file__).parents[4]
-PAGES = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))))
 GOOD = [
     NEWSLETTER,
     *(file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("examples/*.yaml")) if ".cases." not in file.name),
-    *(block for block in re.findall(r"```yaml\n(.*?)```", PAGES, re.DOTALL) if re.search("^spec:", block, re.M)),
+    *(block.text for block in DOCUMENTS),
     "x-a: 1\nmetadata: {name: 7}\nspec: {drive: , steps: [{id: a, kind: run, needs: , template: {command: true}}]}",
 ]
 BAD = {
