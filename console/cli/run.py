@@ -113,8 +113,8 @@ def _in_project(files: list[SourceFile], project: Path, options: _Options) -> Js
     saved = to_save(files)
     plan = main_plan(files[0])
     assets = read_assets(plan, project, options.inputs)
-    answers = _checked_answers(plan.name, [document for document, _ in saved], options)
     kept = KeptRun.new(plan.name, project, options.publish, options.no_sandbox)
+    answers = _checked_answers(plan.name, [document for document, _ in saved], options)
     try:
         _open(kept.folder, kept.no_sandbox, project)
         from console.cli.local.in_project import start_in_project

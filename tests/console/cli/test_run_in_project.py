@@ -141,7 +141,10 @@ def test_a_checkpoint_that_nobody_could_answer_is_answered_on_resuming_and_no_li
 def test_a_run_that_cannot_start_leaves_nothing(project):
     project.write({"make": shell("touch ran", env={"A": "${{ secrets.ABSENT }}"})}, {"full/file": ""})
     assert "new or empty folder" in project.run("flow.toml", "--publish", "full").stderr
-    assert "ABSENT" in project.run("flow.toml").stderr
+    assert "--secret ABSENT" in project.run("flow.toml").stderr
+    # This is refused only once the run's folder has been made.
+    project.env["ABSENT"] = "x" * 70_000
+    assert "64 KiB" in project.run("flow.toml", "--secret", "ABSENT").stderr
     project.env["SAYSO_DATA_DIR"] = str(project.path / "state")
     assert "outside it" in project.run("flow.toml").stderr
     assert (git(project.path, "status", "--short"), list(project.runs.iterdir())) == ("", [])
