@@ -10,6 +10,7 @@ from daphne.server import Server, twisted_loop
 
 from console.asgi import application
 from console.live.hub import hub
+from console.request_limits import LimitedChannel
 from executions.content.members import CHUNK_BYTES
 
 _BODY = "sayso.body"
@@ -47,6 +48,7 @@ class _Server(Server):  # type: ignore[misc]
         self._on_listening = on_listening
 
     def listen_success(self, port: object) -> None:
+        self.http_factory.protocol = LimitedChannel
         self._on_listening()
 
     def protocol_connected(self, protocol: Any) -> None:
