@@ -34,7 +34,8 @@ def database(cluster: Cluster, lease_seconds: int) -> dict[str, Any]:
         "min_size": 1,
         "max_size": CONNECTIONS,
         "max_idle": 60,
-        "timeout": 20,
+        # How soon it shows that PostgreSQL is away. While the pool is only busy, the backend waits several times.
+        "timeout": 2,
         # While PostgreSQL is away, try every second, where the pool would wait twice as long each time.
         "reconnect_timeout": 1,
         "reconnect_failed": ConnectionPool.check,

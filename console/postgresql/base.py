@@ -1,6 +1,7 @@
 """Django's PostgreSQL backend, made to keep whatever SQLite keeps, so that nothing above it asks which it is on."""
 
 import json
+import time
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
@@ -8,9 +9,11 @@ from psycopg import Connection, Error
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap
 from psycopg.types.string import StrDumperUnknown
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from flows.spec.storable import storable
+
+_BUSY_SECONDS = 20
 
 
 class _TextDumper(StrDumperUnknown):
@@ -39,11 +42,25 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         """After a restart every pooled connection is dead. The pool's own check sleeps longer after each."""
-        while True:
-            connection = super().get_new_connection(conn_params)
-            if not self.pool or _answers(connection):
-                return connection
+        if not self.pool:
+            return super().get_new_connection(conn_params)
+        while not _answers(connection := self._from_pool(self.pool, conn_params)):
             self.pool.putconn(connection)
+        return connection
+
+    def _from_pool(self, pool: ConnectionPool, conn_params: dict[str, Any]) -> Any:
+        """Waits long for a connection that another thread holds, but not once the pool has failed to open one."""
+        deadline, failures = time.monotonic() + _BUSY_SECONDS, _failures(pool)
+        while True:
+            try:
+                return super().get_new_connection(conn_params)
+            except PoolTimeout:
+                if _failures(pool) > failures or time.monotonic() > deadline:
+                    raise
+
+
+def _failures(pool: ConnectionPool) -> int:
+    return pool.get_stats().get("connections_errors", 0)
 
 
 def _answers(connection: Connection[Any]) -> bool:
