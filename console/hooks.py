@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from console.api.errors import respond
-from console.json_text import as_text, parse_json
+from console.json_text import as_text, parse_delivery
 from executions.models import FiringOutcome
 from executions.triggers.webhooks import MAX_BODY_BYTES, WebhookCall, receive
 from flows.spec.expressions.evaluation import Scope
@@ -57,9 +57,9 @@ def _data_in(request: HttpRequest, body: bytes) -> Any:
         return None
     # `curl -d` calls whatever it sends a form.
     if request.content_type != "application/x-www-form-urlencoded" or body.lstrip().startswith((b"{", b"[")):
-        return parse_json(body)
+        return parse_delivery(body)
     try:
         form = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=1000))
     except ValueError:
         raise InvalidError("A form is in UTF-8, and has at most 1,000 fields.") from None
-    return parse_json(form["payload"]) if "payload" in form else form
+    return parse_delivery(form["payload"]) if "payload" in form else form

@@ -14,9 +14,9 @@ def parse_request(body: bytes | str) -> Any:
         return json_values.read_request(body)
 
 
-def parse_json(text: bytes | str) -> Any:
+def parse_delivery(body: bytes | str) -> Any:
     with _as_invalid():
-        return json_values.read_json(text)
+        return json_values.read_delivery(body)
 
 
 def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:

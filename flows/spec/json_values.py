@@ -11,10 +11,12 @@ from flows.spec.wording import quoted
 
 MAX_NESTING = 100
 MAX_REQUEST_VALUES = 100_000
+# Other services write these, and 4 MiB of theirs can hold more.
+MAX_DELIVERY_VALUES = 250_000
 
 _NOT_UTF_8 = "The JSON holds invalid Unicode. Send it as UTF-8."
 # Outside strings, a comma or an opening bracket comes before each value.
-_TOO_MANY_VALUES = re.compile(rf"""(?:(?:[^",\[{{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{{]){{{MAX_REQUEST_VALUES + 1}}}+""")
+_UP_TO_A_VALUE = r"""(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]"""
 
 
 class JsonError(Exception):
@@ -34,13 +36,12 @@ class _Number(float):
 
 
 def read_request(body: bytes | str) -> Any:
-    """Stricter, for JSON that was written for Sayso. Its values are counted first: parsed, they take far more room."""
-    text = body if isinstance(body, str) else body.decode("utf-8-sig", "surrogateescape")
-    if not is_storable(text):
-        raise JsonError(_NOT_UTF_8)
-    if _TOO_MANY_VALUES.match(text):
-        raise JsonError(f"The JSON holds more than {MAX_REQUEST_VALUES:,} values, which is the limit.")
-    return read_json(text, _without_repeats)
+    """Stricter, for JSON that was written for Sayso."""
+    return read_json(_counted(body, MAX_REQUEST_VALUES), _without_repeats)
+
+
+def read_delivery(body: bytes | str) -> Any:
+    return read_json(_counted(body, MAX_DELIVERY_VALUES))
 
 
 def read_json(text: bytes | str, make_object: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
@@ -88,6 +89,16 @@ def compact(value: object, depth: int = 0) -> str:
         case _Number():
             return value.text
     return json.dumps(value, ensure_ascii=False)
+
+
+def _counted(body: bytes | str, most_values: int) -> str:
+    """The body as text, unless it has too many values: parsed, they take far more room."""
+    text = body if isinstance(body, str) else body.decode("utf-8-sig", "surrogateescape")
+    if not is_storable(text):
+        raise JsonError(_NOT_UTF_8)
+    if re.match(f"(?:{_UP_TO_A_VALUE}){{{most_values + 1}}}+", text):
+        raise JsonError(f"The JSON holds more than {most_values:,} values, which is the limit.")
+    return text
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
