@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import platformdirs
 
@@ -56,7 +56,7 @@ def cluster() -> Cluster | None:
 
 def secret(name: str) -> str:
     """Given in the variable, or in the file that NAME_FILE names, as Docker and systemd hand secrets over."""
-    text, file = os.environ.get(name, "").strip(), os.environ.get(f"{name}_FILE")
+    text, file = _text(name), os.environ.get(f"{name}_FILE")
     if not file:
         return text
     if text:
@@ -84,19 +84,19 @@ def data_dir() -> Path:
 
 
 def count(name: str, default: int, most: int, least: int = 1) -> int:
-    text = os.environ.get(name, "").strip() or str(default)
+    text = _text(name) or str(default)
     if not (text.isdecimal() and least <= int(text) <= most):
         raise SettingError(f"{name} is {text!r}, and must be a whole number from {least} to {most}.")
     return int(text)
 
 
 def days(name: str) -> int | None:
-    return count(name, 1, most=36500) if os.environ.get(name, "").strip() else None
+    return count(name, 1, most=36500) if _text(name) else None
 
 
 def choice(name: str, choices: tuple[Word, ...]) -> Word:
     """The first choice is the default."""
-    text = os.environ.get(name, "").strip().lower() or choices[0]
+    text = _text(name).lower() or choices[0]
     if text not in choices:
         raise SettingError(f"{name} is {text!r}, and must be one of: {', '.join(choices)}.")
     return text
@@ -111,8 +111,8 @@ def folders(name: str) -> tuple[Path, ...]:
 
 
 def origin(name: str) -> str:
-    text = os.environ.get(name, "").strip().rstrip("/").lower()
-    parts = urlsplit(text)
+    text = _text(name).rstrip("/").lower()
+    parts = _parts_of(text)
     if text and not (parts.scheme in ("http", "https") and parts.hostname and text.endswith(parts.netloc)):
         raise SettingError(f"{name} is {text!r}, and must be an address with no path, like https://sayso.example.com.")
     # Browsers leave the usual port out of an origin.
@@ -120,7 +120,8 @@ def origin(name: str) -> str:
 
 
 def oidc(public_url: str) -> Oidc | None:
-    issuer, client_id, client_secret = map(_oidc_text, ("ISSUER", "CLIENT_ID", "CLIENT_SECRET"))
+    issuer, client_id = _text("SAYSO_OIDC_ISSUER"), _text("SAYSO_OIDC_CLIENT_ID")
+    client_secret = secret("SAYSO_OIDC_CLIENT_SECRET")
     if not (issuer or client_id or client_secret):
         return None
     if not (issuer and client_id and client_secret and public_url):
@@ -128,19 +129,30 @@ def oidc(public_url: str) -> Oidc | None:
             "Single sign-on needs all of SAYSO_OIDC_ISSUER, SAYSO_OIDC_CLIENT_ID, SAYSO_OIDC_CLIENT_SECRET "
             "and SAYSO_PUBLIC_URL."
         )
-    parts = urlsplit(issuer)
-    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
-    if not (is_local or (parts.scheme == "https" and parts.hostname)):
+    parts = _parts_of(issuer)
+    if not ((parts.scheme == "https" and parts.hostname) or (parts.scheme == "http" and is_loopback(issuer))):
         raise SettingError(f"SAYSO_OIDC_ISSUER is {issuer!r}, and must be an https:// address.")
     return Oidc(
         issuer=issuer.rstrip("/"),
         client_id=client_id,
         client_secret=client_secret,
-        name=_oidc_text("NAME") or "single sign-on",
-        join_domains=tuple(_oidc_text("JOIN_DOMAINS").lower().replace(",", " ").split()),
-        join_workspace=_oidc_text("JOIN_WORKSPACE") or "default",
+        name=_text("SAYSO_OIDC_NAME") or "single sign-on",
+        join_domains=tuple(_text("SAYSO_OIDC_JOIN_DOMAINS").lower().replace(",", " ").split()),
+        join_workspace=_text("SAYSO_OIDC_JOIN_WORKSPACE") or "default",
     )
 
 
-def _oidc_text(name: str) -> str:
-    return os.environ.get(f"SAYSO_OIDC_{name}", "").strip()
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def _parts_of(url: str) -> SplitResult:
+    """All are empty if it cannot be read."""
+    try:
+        return urlsplit(url)
+    except ValueError:
+        return urlsplit("")
+
+
+def _text(name: str) -> str:
+    return os.environ.get(name, "").strip()

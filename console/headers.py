@@ -22,5 +22,5 @@ SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
-if settings.PUBLIC_URL.startswith("https:"):
+if settings.USES_TLS:
     SAFETY_HEADERS["Strict-Transport-Security"] = "max-age=31536000"

@@ -9,8 +9,9 @@ from console import environment
 DATA_DIR = environment.data_dir()
 CLUSTER = environment.cluster()
 PUBLIC_URL = environment.origin("SAYSO_PUBLIC_URL")
+USES_TLS = PUBLIC_URL.startswith("https:")
 # Sayso speaks no TLS, so an https address means that a proxy stands in front.
-PROXIES = environment.count("SAYSO_PROXIES", int(PUBLIC_URL.startswith("https:")), least=0, most=10)
+PROXIES = environment.count("SAYSO_PROXIES", int(USES_TLS), least=0, most=10)
 OIDC = environment.oidc(PUBLIC_URL)
 # Where the links in notifications lead. Without a public URL, `sayso serve` puts its own address here.
 BASE_URL = PUBLIC_URL
@@ -91,7 +92,7 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 # Cookies are shared between the ports of a host, so Django's usual names would clash with other projects.
 SESSION_COOKIE_NAME = "sayso_session"
 CSRF_COOKIE_NAME = "sayso_csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = USES_TLS
 # A source may be 4 MiB, and JSON's escapes can triple that.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 13 * 1024 * 1024
 

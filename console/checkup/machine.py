@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import httpx
 from django.conf import settings
@@ -12,6 +11,7 @@ from django.conf import settings
 from console.checkup.findings import Finding, fine, problem, refused, warning
 from console.cli.errors import CommandError
 from console.cli.hosting.data_folder import check_can_be_opened, holds_data
+from console.environment import is_loopback
 from executions.runners.bubblewrap import find_bubblewrap
 from executions.runners.container_engine import find_engine
 from executions.runners.job import RefusalError
@@ -89,7 +89,7 @@ def public_url() -> Finding:
     if settings.CSRF_COOKIE_NAME not in answer.cookies:
         fix = "Start the server, and point the proxy at its port."
         return warning(f"Something other than Sayso answers at {url}, with status {answer.status_code}.", fix)
-    if url.startswith("http:") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
+    if url.startswith("http:") and not is_loopback(url):
         return warning(f"Passwords travel to {url} unencrypted.", "Put a TLS proxy in front, and use https://.")
     return fine(f"{url} answers.")
 

@@ -41,3 +41,15 @@ def test_a_doubtful_retention_is_refused(monkeypatch, text):
     monkeypatch.setenv("SAYSO_RETENTION_DAYS", text)
     with pytest.raises(environment.SettingError, match="whole number from 1"):
         environment.days("SAYSO_RETENTION_DAYS")
+
+
+def test_the_client_secret_may_come_in_a_file(monkeypatch, tmp_path):
+    (file := tmp_path / "secret").write_text("hush\n")
+    assert read(monkeypatch, CLIENT_SECRET="", CLIENT_SECRET_FILE=str(file)).client_secret == "hush"
+
+
+@pytest.mark.parametrize("text", ["sayso.test", "https://sayso.test/console", "https://[::1"])
+def test_a_doubtful_public_url_is_refused(monkeypatch, text):
+    monkeypatch.setenv("SAYSO_PUBLIC_URL", text)
+    with pytest.raises(environment.SettingError, match="an address with no path"):
+        environment.origin("SAYSO_PUBLIC_URL")
