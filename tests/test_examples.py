@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from console.cli.sources import read_all, valid_documents
+from console.cli.documents import valid_documents
+from console.cli.sources import read_all
 from console.example_files import example_documents, load_examples
 from executions.models import Execution
 from flows.models import Version

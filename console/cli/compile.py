@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from console.cli.documents import main_plan
 from console.cli.errors import CommandError
 from console.cli.options import Project
 from console.cli.project import find_project, read_locator
-from console.cli.sources import SourceFile, is_locator, main_plan
+from console.cli.sources import SourceFile, is_locator
 
 
 def compile(

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
+from console.cli.documents import valid_documents
 from console.cli.errors import CommandError
 from console.cli.options import Project
-from console.cli.sources import read_argument, valid_documents
+from console.cli.sources import read_argument
 from flows.spec.mermaid import mermaid
 from flows.spec.wording import listed, quoted
 

@@ -10,13 +10,14 @@ from typing import Annotated
 
 import typer
 
+from console.cli.documents import main_plan, to_save
 from console.cli.errors import CommandError
-from console.cli.hosting.data_folder import open_data_folder
+from console.cli.hosting.opening import open_data_folder
 from console.cli.local.answers import Answers
 from console.cli.local.missing import check_nothing_is_missing
 from console.cli.options import Fields, Inputs, JsonFlag, Project, named_values
 from console.cli.progress.states import conclude
-from console.cli.sources import SourceFile, main_plan, read_argument, read_files, to_save
+from console.cli.sources import SourceFile, read_argument, read_files
 from console.cli.terminal import Json
 from console.environment import CLUSTER_VARIABLES
 from flows.spec.documents import Document

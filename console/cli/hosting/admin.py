@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from console.cli.hosting.backups import backup, restore
-from console.cli.hosting.data_folder import open_data_folder
+from console.cli.hosting.opening import open_data_folder
 from console.cli.remote.client import server_url
 from console.cli.terminal import say, show
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS

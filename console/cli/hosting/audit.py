@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from console.cli.errors import CommandError
-from console.cli.hosting.data_folder import open_data_folder
+from console.cli.hosting.opening import open_data_folder
 from console.cli.terminal import say, show
 
 app = typer.Typer(name="audit", help="Check the audit log, directly in the data folder.", no_args_is_help=True)

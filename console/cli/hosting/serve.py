@@ -10,8 +10,8 @@ import typer
 
 from console.cli.errors import CommandError
 from console.cli.hosting.announcing import announce
-from console.cli.hosting.data_folder import open_data_folder
 from console.cli.hosting.draining import drain
+from console.cli.hosting.opening import open_data_folder
 
 
 def serve(

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from console.cli.documents import main_plan, valid_documents
 from console.cli.errors import CommandError
-from console.cli.sources import SourceFile, content_of, is_cases_file, main_plan, read_argument, valid_documents
+from console.cli.sources import SourceFile, content_of, is_cases_file, read_argument
 from executions.rehearsal.cases import Case
 from executions.rehearsal.reading import read_cases
 from flows.spec.diagnostics import Diagnostic, Span
