@@ -17,13 +17,16 @@ def weakenings(before: Plan | Agent | None, after: Plan | Agent | None) -> list[
     match before, after:
         case Plan() as old, Plan() as new:
             found = _Change(old, new).in_words()
-            return found[:_MOST_SAID] + [f"And {len(found) - _MOST_SAID:,} more."] * (len(found) > _MOST_SAID)
+            unsaid = len(found) - _MOST_SAID
+            return [*found[:_MOST_SAID], f"And {unsaid:,} more."] if unsaid > 0 else found
         case ModelAgent() as old_agent, (ModelAgent() | CommandAgent()) as new_agent if old_agent.approve_tools:
-            return list(_of_agent(old_agent, new_agent))
+            return list(_looser_agent(old_agent, new_agent))
     return []
 
 
 class _Change:
+    """An old step's heir is the same step in the new version. A new step's forebears are those that it stands for."""
+
     def __init__(self, before: Plan, after: Plan) -> None:
         self._before, self._after = before, after
         self._old_guards, self._new_guards = Guards(before), Guards(after)
@@ -32,10 +35,21 @@ class _Change:
         self._approvals = [step.id for step in before.steps_of(ApprovalStep)]
 
     def in_words(self) -> list[str]:
-        pairs = ((old, self._heir_of(old.id)) for old in self._before.steps_of(ApprovalStep))
-        return [*self._losses(), *(words for old, new in pairs if new for words in _of_terms(old, new))]
+        found = list(self._lost_guards())
+        for old in self._before.steps_of(ApprovalStep):
+            if new := self._heir_of(old.id):
+                found += [*self._asked_earlier(old, new), *_looser_terms(old, new)]
+        return found
 
-    def _losses(self) -> Iterator[str]:
+    def _asked_earlier(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
+        """Approvers would answer before the work is there to judge. Work that moved behind the approval is fine."""
+        ancestors, waited_for = self._after.ancestors, self._before.ancestors[old.id]
+        work = (step.id for step in self._before.steps if step.id in waited_for and _does_work(step))
+        heirs = filter(None, map(self._heirs.get, work))
+        if beside := [heir for heir in heirs if heir not in ancestors[new.id] and new.id not in ancestors[heir]]:
+            yield f"The approval {quoted(new.id)} can now be given without waiting for {listed(beside, 'and')}."
+
+    def _lost_guards(self) -> Iterator[str]:
         # By cause: the steps, and the approvals that they lose.
         found: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
         for step_id, forebears in self._forebears().items():
@@ -49,6 +63,7 @@ class _Change:
             yield f"{listed(steps, 'and')} can now start without the {noun} {listed(approvals_lost, 'and')}{cause}"
 
     def _descent(self, step_id: str, forebears: list[str]) -> str:
+        """Why a step that never had the guard is said to have lost it."""
         if original := self._originals.get(step_id):
             return f" It does the work for which {quoted(original)} had to wait."
         return "" if forebears[0] in self._heirs else f" It is new, and {listed(forebears, 'and')} had to wait."
@@ -105,7 +120,8 @@ def _originals(before: Plan, after: Plan, heirs: dict[str, str], guards: Guards)
     return {step_id: guarded[work] for step_id, work in does.items() if work in guarded and work != did.get(step_id)}
 
 
-def _work_of(step: Step) -> str | None:
+def _work_of(step: Step) -> str:
+    """The same for two steps that differ only in their name and in when they run."""
     return repr(replace(step, id="", description="", needs=(), when=None, run_on="success"))
 
 
@@ -113,7 +129,7 @@ def _does_work(step: Step) -> bool:
     return not isinstance(step, ApprovalStep)
 
 
-def _of_terms(old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
+def _looser_terms(old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
     name = f"The approval {quoted(new.id)}"
     if added := beyond(new.approvers, old.approvers):
         yield f"{name} can now be given by {listed(added)}. It took {listed(old.approvers)}."
@@ -127,7 +143,7 @@ def _of_terms(old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
         yield f"{name} is now asked only when {quoted(new.when.source)}. It was asked when {quoted(old.when.source)}."
 
 
-def _of_agent(old: ModelAgent, new: Agent) -> Iterator[str]:
+def _looser_agent(old: ModelAgent, new: Agent) -> Iterator[str]:
     if not isinstance(new, ModelAgent):
         yield f"The agent now runs a command, which asks no one. It asked about {listed(old.approve_tools, 'and')}."
         return

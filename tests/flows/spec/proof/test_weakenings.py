@@ -101,3 +101,13 @@ def test_an_agent_that_asks_less():
     asking = agent(tools=["shell"], approve_tools=["shell"])
     assert weakenings(asking, asking) == weakenings(asking, agent()) == []
     assert weakenings(asking, agent(tools=["shell"])) == ["The agent can now call `shell` without asking."]
+
+
+def test_an_approval_that_no_longer_waits_for_the_work():
+    unheld = ASK | {"needs": []}
+    assert said(BUILD, unheld, DEPLOY) == ["The approval `ask` can now be given without waiting for `build`."]
+    assert said(unheld, BUILD | {"needs": "ask"}, DEPLOY) == said(unheld, DEPLOY) == []
+
+
+def test_more_time_to_decide_asks_the_same_of_the_same_people():
+    assert said(BUILD, ASK | {"wait_seconds": 604_800}, DEPLOY) == []
