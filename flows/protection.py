@@ -51,7 +51,7 @@ class Claimant:
                 yield Refusal(step, secret, f"Step {quoted(step.id)} uses{through} the secret {secret}, which {cause}")
 
     def problem_with_flows(self, protection: Protection) -> str | None:
-        """As it goes on after "the secret, which"."""
+        """Why the secret's `flows` rule this one out. The words complete "… uses the secret NAME, which"."""
         if protection.flows is None:
             return None
         if self.is_trial or self.plan.name not in protection.flows:

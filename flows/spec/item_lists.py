@@ -8,6 +8,7 @@ from flows.spec import json_values
 from flows.spec.expressions.evaluation import Scope, as_text, evaluate, render
 from flows.spec.expressions.tree import Expression, Name, Template
 from flows.spec.json_values import JsonError, compact, read_json, value_within
+from flows.spec.wording import printable
 
 ITEM = "item"
 MAX_ITEMS = 1000
@@ -59,5 +60,4 @@ def item_values(item: str, names: Iterable[Name]) -> dict[str, str]:
 def _beginning(text: str | bytes) -> str:
     start = text[: _SHOWN_CHARACTERS + 1]
     shown = start if isinstance(start, str) else start.decode(errors="replace")
-    line = "".join(char if char.isprintable() else " " for char in shown[:_SHOWN_CHARACTERS])
-    return line + "…" * (len(text) > _SHOWN_CHARACTERS)
+    return printable(shown[:_SHOWN_CHARACTERS]) + ("…" if len(text) > _SHOWN_CHARACTERS else "")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 
 from flows.spec.documents import GraphNode
+from flows.spec.wording import clipped, printable
 
 _LINE_CHARACTERS = 60
 _HANDLERS = {"failure": "on failure", "always": "always"}
@@ -59,6 +60,5 @@ def _label(node: GraphNode) -> str:
 
 
 def _as_text(text: str) -> str:
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    short = line if len(line) <= _LINE_CHARACTERS else line[: _LINE_CHARACTERS - 1] + "…"
+    short = clipped(" ".join(printable(text).split()), _LINE_CHARACTERS)
     return _NOT_PLAIN.sub(lambda found: f"#{ord(found[0])};" if found[0].isascii() else found[0], short)

@@ -31,7 +31,16 @@ def one_line(text: str) -> str:
     """The first line that is neither blank nor a comment."""
     lines = (line.strip() for line in text.splitlines())
     line = next((line for line in lines if line and not line.startswith("#")), "")
-    return line if len(line) <= _LINE_CHARACTERS else line[: _LINE_CHARACTERS - 1] + "…"
+    return clipped(line, _LINE_CHARACTERS)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """With a space for each line end or control character."""
+    return "".join(char if char.isprintable() else " " for char in text)
 
 
 def did_you_mean(guess: str | None, otherwise: str) -> str:

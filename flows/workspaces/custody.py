@@ -9,7 +9,7 @@ def is_in_custody(user: User, admin: Member) -> bool:
     return not user.is_owner and list(user.memberships.values_list("workspace", flat=True)) == [admin.workspace_id]
 
 
-def access_ward(admin: Member, username: str) -> Member:
+def access_member_in_custody(admin: Member, username: str) -> Member:
     member = access_colleague(admin, username)
     if not is_in_custody(member.user, admin):
         raise ForbiddenError(

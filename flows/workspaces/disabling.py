@@ -3,7 +3,7 @@
 from django.db.models import F
 
 from flows.workspaces import audit
-from flows.workspaces.custody import access_ward
+from flows.workspaces.custody import access_member_in_custody
 from flows.workspaces.members import check_not_last_admin, end_standing
 from flows.workspaces.models import Member, User
 from flows.workspaces.write import write
@@ -11,14 +11,14 @@ from flows.workspaces.write import write
 
 def disable_member(admin: Member, username: str) -> None:
     with write():
-        member = access_ward(admin, username)
+        member = access_member_in_custody(admin, username)
         check_not_last_admin(member)
         disable_user(member.user, by=admin.user)
 
 
 def enable_member(admin: Member, username: str) -> None:
     with write():
-        enable_user(access_ward(admin, username).user, by=admin.user)
+        enable_user(access_member_in_custody(admin, username).user, by=admin.user)
 
 
 def disable_user(user: User, *, by: User | None) -> None:

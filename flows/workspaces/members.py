@@ -76,7 +76,7 @@ def check_not_last_admin(member: Member) -> None:
 
 
 def end_standing(member: Member) -> None:
-    """What a member handed out, or voted for, does not outlast the standing that they did it with."""
+    """After a change of role, or a disabling: their invitations, password links and open votes lapse."""
     member.invitations.all().delete()
     member.issued_links.all().delete()
     standing_changed.send(Member, user=member.user, workspace=member.workspace)

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from flows.workspaces import audit, proofs
-from flows.workspaces.custody import access_ward, is_in_custody
+from flows.workspaces.custody import access_member_in_custody, is_in_custody
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.lifetimes import PASSWORD_LINK_DAYS
 from flows.workspaces.models import Member, PasswordLink, User
@@ -53,7 +53,7 @@ def password_link(user: User, base_url: str, issuer: Member | None = None) -> st
 
 def password_link_for_member(admin: Member, username: str, base_url: str) -> str:
     with write():
-        user = access_ward(admin, username).user
+        user = access_member_in_custody(admin, username).user
         # A password would get round whatever the provider demands, and outlast the person's account there.
         if user.identities.exists():
             raise ConflictError(f"'{username}' uses single sign-on, so only `sayso admin` can give them a password.")

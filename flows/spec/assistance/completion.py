@@ -116,7 +116,7 @@ def _word_at(report: Report, kind: Kind, offset: int, facts: Facts) -> _Word | N
     role = _role(spot.shape, cursor, report.source[line.start : offset])
     if role is None:
         return None
-    # The source has the last word, since an escape may spell a character of the text.
+    # An escape makes the text differ from its source, so the word reaches only as far as it does in both.
     before, after = report.source[line.start : offset][::-1], report.source[offset : line.end]
     lengths = [_word_length(role, *texts) for texts in ((before, cursor.before[::-1]), (after, cursor.after))]
     return _Word(Range(offset - lengths[0], offset + lengths[1]), role, spot, cursor)

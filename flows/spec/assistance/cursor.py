@@ -54,6 +54,7 @@ def find_cursor(source: str, offset: int) -> Cursor | None:
     line = source[start:offset] + _MARK + source[offset:end]
     above, below = source[:start], source[end:]
     for _ in range(_MAX_BROKEN_LINES + 1):
+        # The lines at which the parser failed, counted from the cursor's.
         stumbles = []
         for finished in _finishings(line):
             report = Report(above + finished + below)
@@ -69,7 +70,7 @@ def find_cursor(source: str, offset: int) -> Cursor | None:
 
 
 def _finishings(line: str) -> list[str]:
-    """The line with what is open closed, as it is, as a key, and with the comma that brackets may lack."""
+    """Ways to finish a half-typed line: close its quotes and brackets, leave it, add a colon, or add a comma too."""
     closers: list[str] = []
     end = len(line)
     for piece in _PIECE.finditer(line):

@@ -112,7 +112,8 @@ class Pen:
             return False
         example = self._example_for(new)
         is_flat = example.inline if example else new.sort is ListNode
-        return is_flat and (example is new.like is not None or len(self._flat(new)) <= _FLAT_WIDTH)
+        is_like_its_neighbour = example is not None and example is new.like
+        return is_flat and (is_like_its_neighbour or len(self._flat(new)) <= _FLAT_WIDTH)
 
     def _is_flat_in_brackets(self, new: New) -> bool:
         if example := self._example_for(new):

@@ -10,7 +10,7 @@ from flows.spec.editing.pen import New
 from flows.spec.editing.scalars import Written, folded_block, literal_block
 from flows.spec.yaml_format.nodes import Scalar
 
-_LEAD = re.compile(r"(?:\s*:|-)?(?:[ \t]+[&!]\S*)*")
+_LEAD = re.compile(r"(?:\s*:|-)?(?:[ \t]+[&!]\S*)*+")
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
 
 

@@ -56,6 +56,7 @@ class Splicer:
                 yield from rewrite(layout, member, new._replace(like=resolved(node)))
 
     def _follows(self, node: Node, value: Any) -> bool:
+        """Whether it is an alias whose anchor has already been changed to this value."""
         content = id(resolved(node))
         return content in self._changed and self._changed[content] == value
 
@@ -83,6 +84,8 @@ class Splicer:
             yield from layout.replace(start, len(layout.members), added)
 
     def _map_plan(self, node: MapNode, old: dict[str, Any], new: New) -> list[_Kept | New]:
+        """The map's entries as they are to be: first those that stay, then each new one put in the language's order."""
+
         def wanted(name: str) -> New:
             return New(name, new.value.get(name), shape_within(new.shape, new.value, name))
 
@@ -101,7 +104,7 @@ class Splicer:
             else:
                 plan[name] = _Kept(position, old.get(name), wanted(name))
 
-        names, order = list(plan), in_order(new.shape, new.value | old.fromkeys(old.keys() - new.value.keys()))
+        names, order = list(plan), in_order(new.shape, new.value | dict.fromkeys(old.keys() - new.value.keys()))
         for place, name in enumerate(order):
             value = new.value.get(name)
             if name in own or old.get(name) == value:
@@ -128,6 +131,7 @@ def _place_after(names: list[str], earlier: set[str]) -> int:
 
 
 def _list_plan(node: ListNode, old: list[Any], new: New) -> list[_Kept | New]:
+    """The list's items as they are to be."""
     shape = shape_within(new.shape, new.value, 0)
     matcher = SequenceMatcher(None, [*map(_identity, old)], [*map(_identity, new.value)])
     plan: list[_Kept | New] = []

@@ -92,6 +92,11 @@ class Template:
     def literal(cls, text: str) -> Template:
         return cls(text, (text,))
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is text with no expression in it, not even one that failed to parse."""
+        return self.parts == (self.source,)
+
     def names(self) -> Iterator[Name]:
         for part in self.parts:
             if not isinstance(part, str):

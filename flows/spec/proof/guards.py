@@ -68,19 +68,22 @@ def behind_any(plan: Plan, approvals: Collection[str]) -> set[str]:
 class _Known(NamedTuple):
     """What a step's fate tells of the approvals, as long as nothing before it has failed."""
 
-    # If it succeeded; if it has ended and lets those after it go on; and if it has ended at all.
+    # The approvals that were given if it succeeded.
     succeeded: int
+    # Those that were given if it succeeded, or was skipped in a way that lets its dependents run.
     passed: int
+    # Those that were given however it ended.
     ended: int
     may_skip: bool
-    # Whether it can stand behind a skipped approval, and whether it can be that or be one.
+    # Whether it can be skipped because an approval before it was.
     may_be_unapproved: bool
+    # Whether it can be that, or be a skipped approval that is not optional.
     may_withhold: bool
 
 
 class _Prover:
     def __init__(self, plan: Plan, bits: Mapping[str, int], *, looks_ahead: bool = True) -> None:
-        """Looking ahead notes approvals that are still to come, and so needs a bit for each to sort them out again."""
+        """`looks_ahead` also credits a step with the checkpoint after it. No two approvals may then share a bit."""
         self._plan, self._bits = plan, bits
         self._known: dict[str, _Known] = {}
         self._before: dict[str, int] = {}

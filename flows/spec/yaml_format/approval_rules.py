@@ -1,5 +1,6 @@
 """The rules between the fields of an approval step."""
 
+from flows.spec.flow_folder import leaves_drive
 from flows.spec.plan import APPROVAL_OUTPUTS
 from flows.spec.report import Report
 from flows.spec.wording import listed, quoted
@@ -45,8 +46,3 @@ def _check_quorum(report: Report, step: Checked) -> None:
     if quorum and only_people and quorum > len(approvers):
         message = f"{quorum} people must approve, and `approvers` names only {len(approvers)}. Name more, or a role."
         report.error("out-of-range", message, step["quorum"].node)
-
-
-def leaves_drive(typed: str) -> bool:
-    path = typed.removeprefix("/flow/")
-    return not path.strip() or path.startswith("/") or ".." in path.split("/")

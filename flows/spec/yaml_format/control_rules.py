@@ -1,10 +1,10 @@
 """The rules of handlers, `on_timeout`, `for_each` and `concurrency`."""
 
 from flows.spec.expressions.tree import Template
+from flows.spec.flow_folder import leaves_drive
 from flows.spec.item_lists import is_item_name, read_items
 from flows.spec.json_values import JsonError
 from flows.spec.report import Report
-from flows.spec.yaml_format.approval_rules import leaves_drive
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.name_rules import names_read
 
@@ -40,7 +40,7 @@ def _check_list(report: Report, for_each: Checked) -> None:
     if file.value is not None and leaves_drive(file.data):
         message = "The list is a file of the execution's own folder. Give a path under `/flow`, with no `..`."
         report.error("bad-path", message, file.node)
-    if isinstance(for_each.value, Template) and for_each.value.parts == (for_each.data,):
+    if isinstance(for_each.value, Template) and for_each.value.is_fixed:
         try:
             read_items(for_each.data)
         except JsonError as error:

@@ -78,7 +78,8 @@ class ListOf:
     item: Shape
     min_items: int = 0
     max_items: int | None = None
-    # A single value in place of the list is an error, or a list of one that the document's data shows as such or as is.
+    # What becomes of a single value in place of the list. Unless `refused`, it counts as a list of one, and the
+    # document's data shows it as that list (`listed`) or as it was written (`kept`).
     lone_item: Literal["refused", "listed", "kept"] = "refused"
 
 

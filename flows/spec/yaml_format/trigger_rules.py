@@ -92,7 +92,7 @@ def _check_inputs(report: Report, trigger: Checked, inputs: Checked) -> None:
 
 
 def _check_choice(report: Report, given: Checked, choices: tuple[str, ...] | None) -> None:
-    is_fixed = isinstance(given.value, Template) and given.value.parts == (given.data,)
+    is_fixed = isinstance(given.value, Template) and given.value.is_fixed
     if is_fixed and choices and None not in choices and given.data not in choices:
         message = f"{quoted(given.data)} is not among the input's `choices`. Use {listed(choices)}."
         report.error("bad-choice", message, given.node)
