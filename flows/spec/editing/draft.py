@@ -39,7 +39,8 @@ class Draft:
 
     @property
     def syntax_error(self) -> Diagnostic | None:
-        return next((found for found in self.reading.diagnostics if found.code in _UNPARSED), None)
+        errors = (found for found in self.reading.diagnostics if found.severity == "error")
+        return next((found for found in errors if found.code in _UNPARSED), None)
 
     @cached_property
     def data(self) -> Any:

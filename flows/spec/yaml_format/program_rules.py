@@ -7,6 +7,7 @@ from flows.spec.expressions.fields import OPEN
 from flows.spec.report import Report
 from flows.spec.wording import quoted
 from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.doubts import doubt_script
 
 # Two lines that YAML joins, where neither shows that they are one command.
 _JOINED_COMMANDS = re.compile(r"[^\s|&;\\][ \t]*(?:\r\n?|\n)[ \t]*[A-Za-z./]")
@@ -55,6 +56,7 @@ def _check_script(report: Report, script: Checked) -> None:
     if "\r\n" in script.data:
         message = "A shell takes the `\\r` of a Windows line end for part of a word. End each line with `\\n` alone."
         report.error("bad-character", message, script.heading)
+    doubt_script(report, script.scalar)
     if _JOINED_COMMANDS.search(_folded_lines(report, script)):
         message = "YAML joins these lines with spaces, into one command. To keep them apart, write `script: |`."
         report.warning("bad-command", message, script.heading)

@@ -7,10 +7,11 @@ from flows.spec.diagnostics import Fix
 from flows.spec.expressions.fields import OPEN, parse_condition, parse_template
 from flows.spec.expressions.mistakes import ExpressionError
 from flows.spec.expressions.tree import Condition, Template
-from flows.spec.report import Range, Report
+from flows.spec.report import Report
 from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, listed, quoted
 from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.doubts import doubt_condition, doubt_template, doubt_text
 from flows.spec.yaml_format.inside_text import locate, replacing
 from flows.spec.yaml_format.nodes import Node, Scalar
 from flows.spec.yaml_format.shapes import Boolean, Choice, Name, Number, ScalarShape, Text
@@ -24,8 +25,6 @@ _UNITS = {
     "seconds": {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400},
     "bytes": {"mb": 10**6, "gb": 10**9, "mi": 2**20, "mib": 2**20, "gi": 2**30, "gib": 2**30},
 }
-# A comment that looks like the rest of a sentence: `Close #12`, `Close #${{ inputs.number }}`.
-_DOUBTFUL_COMMENT = re.compile(r" +(#[0-9$][^\r\n]*)")
 
 # A name of a flow's, in the braces of another template language.
 _OTHER_BRACES = re.compile(r"(?:\$ ?\{\{?|\{\{) *((?:inputs|steps|secrets|execution)\.[\w.-]+) *\}\}?")
@@ -79,6 +78,7 @@ class _ScalarCheck:
             message = f"{self.label} takes {size:,} bytes. Shorten it to {shape.max_bytes:,} or fewer."
             self.report.error("too-long", message, self.node)
             return None
+        doubt_text(self.report, self.scalar)
         match shape.syntax:
             case "literal":
                 return self.typed
@@ -145,22 +145,17 @@ class _ScalarCheck:
         template, mistakes = parse_template(self.typed)
         for mistake in mistakes:
             self._report_mistake(mistake)
-        if not self.scalar.style and (comment := _DOUBTFUL_COMMENT.match(self.report.source, self.scalar.end)):
-            message = "YAML takes this for a comment and drops it. If it is part of the text, quote the whole value."
-            self.report.warning("cut-by-comment", message, Range(*comment.span(1)))
-        if found := _OTHER_BRACES.search("\0".join(part for part in template.parts if isinstance(part, str))):
-            message = f"{quoted(found[0])} stays as it is. To fill in its value, write `{OPEN} {found[1]} }}}}`."
-            start = self.typed.find(found[0])
-            place = locate(self.report.source, self.scalar, start, start + len(found[0]))
-            self.report.warning("bad-expression", message, place)
+        doubt_template(self.report, self.scalar, template)
         return template
 
     def _condition(self) -> Condition | None:
         try:
-            return parse_condition(self.typed)
+            condition = parse_condition(self.typed)
         except ExpressionError as mistake:
             self._report_mistake(mistake)
             return None
+        doubt_condition(self.report, self.scalar, condition)
+        return condition
 
     def _report_mistake(self, mistake: ExpressionError) -> None:
         stretch = mistake.start, mistake.end

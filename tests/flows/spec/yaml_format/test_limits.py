@@ -34,7 +34,7 @@ LENGTHS = {
     "step description": (4096, "too-long", lambda text: flow_json(PAUSE | {"description": text})),
     "default": (65_536, "too-long", lambda text: flow_json(inputs=[{"name": "note", "default": text}])),
     "template": (16_384, "too-long", lambda text: flow_json(ASK | {"target": text})),
-    "condition": (16_384, "too-long", lambda text: flow_json(PAUSE | {"when": f"'{text[2:]}'"})),
+    "condition": (16_384, "too-long", lambda text: flow_json(PAUSE | {"when": f"'{text[6:]}'==''"})),
 }
 
 
