@@ -23,7 +23,7 @@ def executions_of_flow(member: Member, name: str) -> QuerySet[Execution]:
 
 
 def access_execution(member: Member, name: str) -> Execution:
-    execution = next(iter(_named(member.workspace_id, name)), None)
+    execution = _named.first(member.workspace_id, name)
     if execution is None:
         raise NotFoundError(f"There is no execution '{name}' in this workspace.")
     return execution

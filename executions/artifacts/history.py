@@ -73,7 +73,7 @@ def record_start(folder: Path, tree: Path, *, is_project: bool) -> None:
     for part in (READABLE, WRITABLE):
         (folder / part).mkdir(parents=True)
     (folder / READABLE / "tracked").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in tracked))
-    (folder / READABLE / "ignored").write_bytes(b"".join(map(_as_pattern, ignored)))
+    (folder / READABLE / "ignored").write_bytes(b"".join(map(as_pattern, ignored)))
     try:
         with Stop() as stop:
             _run_git(_START, folder, tree, _new_key(), stop)
@@ -145,5 +145,6 @@ def _ignored_in(project: Path, *which: str) -> list[str]:
     return os.fsdecode(listing.stdout).split("\0")[:-1]
 
 
-def _as_pattern(path: str) -> bytes:
+def as_pattern(path: str) -> bytes:
+    """The line by which git ignores this one path."""
     return os.fsencode("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?") + "\n")

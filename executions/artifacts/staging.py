@@ -1,14 +1,14 @@
 """Getting an execution's files ready before it exists, since nothing large may be copied inside a transaction."""
 
 import secrets
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
 
-from executions.artifacts.history import record_start
+from executions.artifacts.history import as_pattern, record_start
 from executions.artifacts.records import new_artifact
 from executions.artifacts.supplies import Supply
 from executions.content.members import ContentError, checked, member_holding, write_out
@@ -86,3 +86,14 @@ def _lay_out(tree: Path, version: Version, store: Store, base: Content | None) -
         return
     with store.opened(base) as members:
         write_out(checked([*(member for member in members if member.path not in saved), *own]), tree)
+    if (tree / ".git").is_dir():
+        _keep_out_of_commits(saved, tree / ".git")
+
+
+def _keep_out_of_commits(paths: Iterable[str], repository: Path) -> None:
+    """A step's `git add --all` must not take in the flow's own files. Those that git tracks stay tracked."""
+    # An upload can hold a file where git has a folder.
+    with suppress(OSError):
+        (repository / "info").mkdir(exist_ok=True)
+        with (repository / "info" / "exclude").open("ab") as rules:
+            rules.write(b"\n" + b"".join(map(as_pattern, paths)))

@@ -9,7 +9,7 @@ from executions.engine.restarting import restart
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.states import State
 from flows.spec.durations import in_words
-from flows.spec.plan import Repeat, Step
+from flows.spec.plan import FlowStep, Repeat, Step
 
 
 def close_attempt(draft: Draft, step: Step, result: Result) -> None:
@@ -33,7 +33,9 @@ def give_up(draft: Draft, step: Step, reason: str) -> None:
     if step.rules.when_spent == "block":
         draft.move_step(step.id, State.WAITING, f"Blocked, with no attempts left. {reason}")
     else:
-        draft.move_step(step.id, State.FAILED, reason + (f" Tried {spent} times." if spent > 1 else ""))
+        # A child's reason already says how often its own step was tried.
+        tried = f"Step '{step.id}' itself was tried" if isinstance(step, FlowStep) else "Tried"
+        draft.move_step(step.id, State.FAILED, reason + (f" {tried} {spent} times." if spent > 1 else ""))
 
 
 def cancel_step(draft: Draft, step_id: str, reason: str) -> None:

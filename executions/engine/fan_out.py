@@ -17,6 +17,8 @@ from flows.spec.item_lists import fill_list, item_values, read_items
 from flows.spec.json_values import JsonError
 from flows.spec.plan import FAN_OUT_OUTPUTS, FlowStep, ForEach
 
+_SHOWN_CHARACTERS = 60
+
 
 class NotAListError(Exception):
     pass
@@ -73,7 +75,8 @@ def result_of_pass(items: Sequence[EndedItem]) -> Result:
     if not failed:
         return Success(outputs, "" if items else "The list is empty.")
     number, first = failed[0]
-    reason = f"{len(failed):,} of {len(items):,} items failed. Item {number}: {first.reason}"
+    value = first.value[:_SHOWN_CHARACTERS] + ("…" if first.value[_SHOWN_CHARACTERS:] else "")
+    reason = f"{len(failed):,} of {len(items):,} items failed. Item {number} ({value}): {first.reason}"
     return Failure(reason, retryable=not all(item.final for _, item in failed), outputs=outputs)
 
 

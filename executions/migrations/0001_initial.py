@@ -1,5 +1,4 @@
 import datetime
-
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -48,7 +47,10 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("state", models.CharField(default="Pending", max_length=24)),
                 ("created_at", models.DateTimeField()),
-                ("expires_at", models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC))),
+                (
+                    "expires_at",
+                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.timezone.utc)),
+                ),
                 ("closed_at", models.DateTimeField(null=True)),
                 ("is_for_block", models.BooleanField(default=False)),
                 ("approvers", models.JSONField()),
@@ -649,6 +651,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="execution",
             index=models.Index(fields=["workspace", "created_at"], name="executions_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(
+                condition=models.Q(("depth", 0)), fields=["workspace", "created_at"], name="root_executions_by_time"
+            ),
         ),
         migrations.AddIndex(
             model_name="execution",

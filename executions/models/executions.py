@@ -55,6 +55,7 @@ class Execution(models.Model):
         indexes = (
             # One for each filter of the listing, which is sorted by time.
             Index(fields=["workspace", "created_at"], name="executions_by_time"),
+            Index(fields=["workspace", "created_at"], condition=Q(depth=0), name="root_executions_by_time"),
             Index(fields=["workspace", "state", "created_at"], name="executions_by_state"),
             Index(fields=["workspace", "started_by", "created_at"], name="executions_by_starter"),
             Index(fields=["flow", "created_at"], name="executions_by_flow"),

@@ -1,6 +1,5 @@
 """What a step runs, with its templates filled in."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,6 +9,7 @@ from executions.runners.job import SHARED, Job, RefusalError
 from executions.runners.scratch import MOUNT_POINT, OUTPUTS, scratch_path
 from executions.runners.shell.invocation import script_index
 from executions.runners.shell.text import shell_text
+from flows.spec.names import VARIABLE, VARIABLE_RULE
 
 # Every process of an attempt inherits this variable, and can be found by it.
 KEY_VARIABLE = "SAYSO_ATTEMPT_KEY"
@@ -19,8 +19,6 @@ SH_OPTIONS = ("-eu", "-c")
 _FEEDBACK_CHARACTERS = 30_000
 
 FindProgram = Callable[[str], str | None]
-
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,8 +92,8 @@ def _script_shell(surroundings: Surroundings) -> tuple[str, ...]:
 
 def _own_variables(job: Job, flow_dir: str) -> dict[str, str]:
     for name in job.program.env:
-        if not _VARIABLE_NAME.fullmatch(name):
-            raise RefusalError(f"{name!r} cannot name a variable. Use letters, digits and _, and no digit first.")
+        if not VARIABLE.fullmatch(name):
+            raise RefusalError(f"{name!r} cannot name a variable. {VARIABLE_RULE}")
     return {name: joined(fill(template, job.scope, flow_dir)) for name, template in job.program.env.items()}
 
 

@@ -38,6 +38,8 @@ def start_failure(name: str, cause: str, hint: str = "") -> Failure:
     if cause == os.strerror(errno.E2BIG):
         return TOO_LONG
     if cause == os.strerror(errno.ENOENT):
+        if "/" in name and not name.startswith("/"):
+            hint = "; a step starts in /flow, which holds only what this execution has put there"
         where = "" if "/" in name else " on PATH"
         return Failure(f"The program {name[:200]!r} was not found{where}{hint}.", retryable=False)
     may_pass = cause in map(os.strerror, (errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.EMFILE, errno.ENFILE))

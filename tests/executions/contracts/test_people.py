@@ -44,6 +44,11 @@ def test_a_checkpoint_shows_the_work_so_far_as_it_was(member, repository):
     assert fresh(execution).state == "Succeeded"
 
 
+def test_the_flows_own_files_stay_out_of_the_repositorys_commits(member, repository):
+    execution = run(member, {"a": shell("touch new.txt; git add --all; git status --short")}, worktree=repository)
+    assert log(execution, "a") == "A  new.txt\n"
+
+
 def test_nothing_that_a_step_does_to_the_repository_hides_a_change_or_runs(member, repository):
     hide = """
         echo two >> kept.txt; git -c user.name=x -c user.email=x@localhost commit -qam Hidden

@@ -88,7 +88,7 @@ def test_a_fan_out_runs_again_only_the_items_that_failed():
     plan = compile_flow(each, inputs=[{"name": "list"}], outputs={"done": "${{ steps.each.outputs.succeeded }}"})
     hosts = {"list": '[{"host": "a"}, {"host": "b"}]'}
     rehearsal = play(plan, hosts, each=[{"result": "fail", "failing": 2}, {}])
-    assert rehearsal.steps["each"].attempts[0].reason == "1 of 2 items failed. Item 2: Set to fail."
+    assert rehearsal.steps["each"].attempts[0].reason == '1 of 2 items failed. Item 2 ({"host":"b"}): Set to fail.'
     assert ("Item 1" in work(rehearsal, "each"), work(rehearsal, "each")["Item 2"]) == (False, "host=b")
     assert rehearsal.outputs == {"done": "2"}
     assert "no such item" in play(plan, hosts, each={"result": "fail", "failing": 3}).halt

@@ -81,7 +81,7 @@ def test_a_missing_program_is_not_retried(rig):
 def test_a_missing_program_is_named_under_limits_too(rig):
     result = rig.run(command=["./kubctl"], memory_bytes=2**30, cpu_cores=1).result
 
-    assert result.reason.startswith("The program './kubctl' was not found")
+    assert result.reason.startswith("The program './kubctl' was not found; a step starts in /flow")
     assert not result.retryable
 
 

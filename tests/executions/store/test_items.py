@@ -49,7 +49,8 @@ def test_one_failed_item_stops_no_other_and_only_it_is_retried(member):
     root = launch(member, step)
     work_until_idle()
     assert given() == ["1", "2", "3", "2"]
-    assert fresh(root).reason.startswith("Step 'each' failed. 1 of 3 items failed. Item 2: ")
+    assert fresh(root).reason.startswith("Step 'each' failed. 1 of 3 items failed. Item 2 (2): ")
+    assert fresh(root).reason.endswith("Exited with code 1. Step 'each' itself was tried 2 times.")
     assert steps_of(root)["each"].outputs == {"total": "3", "succeeded": "2", "failed": "1"}
     first, _, third, again = (child.name for child in children())
     assert results(root) == [
