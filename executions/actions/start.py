@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from executions.actions.access import executions_of
+from executions.approvals.releases import check_worktree
 from executions.artifacts.staging import Stage, staged
 from executions.artifacts.supplies import Supply, from_text
 from executions.models import Execution
@@ -37,7 +38,10 @@ def start_execution(
         if idempotency_key and (earlier := executions_of(member).filter(idempotency_key=idempotency_key).first()):
             _check_same_request(earlier, flow, texts, version, stage)
             return earlier
-        execution = start_version(member, root, pin_versions(member.workspace, root), texts, idempotency_key, name)
+        pins = pin_versions(member.workspace, root)
+        if worktree:
+            check_worktree(member, pins)
+        execution = start_version(member, root, pins, texts, idempotency_key, name)
         stage.hand_to(execution)
     return execution
 

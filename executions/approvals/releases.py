@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from executions.engine.states import ApprovalState, State
-from executions.models import Execution, Vote
+from executions.models import ArtifactRole, Execution, Vote
 from executions.store.snapshots import steps_of
 from flows.compiled import plan_of
-from flows.pins import pinned, program_of
+from flows.pins import Pins, pinned, program_of, secrets_within
 from flows.protection import saved_claimant
 from flows.spec.plan import AgentStep, ApprovalStep
 from flows.workspaces.errors import ForbiddenError
@@ -24,6 +24,8 @@ def withholding(
         claimant = saved_claimant(execution.workspace_id, execution.version_id, partial(pinned, execution.pins))
         if problem := claimant.problem_with_flows(protected[name]):
             return f"The secret {name} {problem}"
+        if protected[name].flows is not None and _works_on_a_non_admins_tree(execution):
+            return _no_worktree(name)
         if (role := protected[name].requires_approval_by) and not _stands_approved(execution, step_id, role):
             return f"The secret {name} takes an approval by `{role}`, and no one who has that role now has given one."
     return None
@@ -43,6 +45,24 @@ def check_feedback(member: Member, execution: Execution, step_id: str, feedback:
                 f"This agent is given the protected secret {name}, so adding to its prompt takes the role {role}. "
                 "Retry it with no feedback."
             )
+
+
+def check_worktree(member: Member, pins: Pins) -> None:
+    """A working tree can hold code, which an admin's flow would load beside the secret that only that flow may have."""
+    protected = protections(member.workspace_id)
+    kept = sorted(name for name in secrets_within(pins) & protected.keys() if protected[name].flows is not None)
+    if kept and not member.has_role(Role.ADMIN):
+        raise ForbiddenError(_no_worktree(kept[0]))
+
+
+def _no_worktree(secret: str) -> str:
+    return f"The secret {secret} goes only to what an admin saved, so only an admin may give this flow a working tree."
+
+
+def _works_on_a_non_admins_tree(execution: Execution) -> bool:
+    admins = people_who_count(execution.workspace_id, "role:admin")
+    has_tree = execution.artifacts.filter(role=ArtifactRole.WORKTREE).exists()
+    return has_tree and not admins.filter(user=execution.started_by_id).exists()
 
 
 def _stands_approved(execution: Execution, step_id: str, role: str) -> bool:

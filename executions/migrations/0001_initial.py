@@ -1,4 +1,5 @@
 import datetime
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -49,7 +50,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField()),
                 (
                     "expires_at",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.timezone.utc)),
+                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
                 ),
                 ("closed_at", models.DateTimeField(null=True)),
                 ("is_for_block", models.BooleanField(default=False)),

@@ -5,6 +5,8 @@ import pytest
 from executions.actions.control import retry_step
 from executions.actions.start import start_execution
 from executions.actions.trials import try_draft
+from executions.artifacts.supplies import from_members
+from executions.content.members import member_holding
 from executions.models import Attempt
 from executions.node.jobs import job_for
 from flows.versions import save_version
@@ -13,7 +15,9 @@ from flows.workspaces.errors import ForbiddenError, InvalidError
 from flows.workspaces.members import set_role
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
+from tests.contract_builders import shell
 from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
+from tests.executions.contracts.running import save as save_toml
 from tests.flow_builders import agent, approval, call, script
 
 ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
@@ -168,3 +172,17 @@ def test_only_an_admins_retry_adds_to_the_prompt_of_an_agent_that_has_it(member,
     retry_step(member if feedback else writer, execution.name, "deploy", feedback)
     assert deployed() is True
     assert execution.attempts.get(step="deploy", n=2).feedback == feedback
+
+
+def test_only_an_admin_gives_a_working_tree_to_a_flow_that_alone_may_have_a_secret(member, writer, protect):
+    flow = save_toml(member, {"deploy": shell('[ "$KEY" = prod-value ]', **ENV)})
+    tree = from_members("directory", "planted", [member_holding(b"", "sitecustomize.py")])
+    start_execution(writer, flow, {}, worktree=tree)
+    protect(flows=[flow])
+    assert "only an admin may give this flow a working tree" in deployed()
+    with pytest.raises(ForbiddenError, match="working tree"):
+        start_execution(writer, flow, {}, worktree=tree)
+
+    for starter, worktree in ((writer, None), (member, tree)):
+        start_execution(starter, flow, {}, worktree=worktree)
+        assert deployed() is True
