@@ -8,6 +8,8 @@ FUZZ_SECONDS ?= 60
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --python $(BIN)/python
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix frontend
+# Each worker takes runs of neighbouring tests, and so sets up few of the servers that they share.
+IN_PARALLEL := -n auto --dist worksteal
 NODE_MODULES := frontend/node_modules/.package-lock.json
 
 # Without cached bytecode, every `sayso` that a test or a benchmark starts is several times slower.
@@ -25,11 +27,11 @@ install: .venv/bin/uv
 
 test: install $(NODE_MODULES)
 	$(NPM) test
-	$(BIN)/pytest -n auto --ignore tests/on_cluster
+	$(BIN)/pytest $(IN_PARALLEL) --ignore tests/on_cluster
 
 # The cluster's own tests, and again those that use a database or the shared server. Needs PostgreSQL and Redis.
 test-cluster: install
-	$(BIN)/pytest -n auto --ds tests.cluster_settings tests/on_cluster $(addprefix tests/console/,api live sign_in) \
+	$(BIN)/pytest $(IN_PARALLEL) --ds tests.cluster_settings tests/on_cluster $(addprefix tests/console/,api live sign_in) \
 		tests/executions tests/flows $(addprefix --ignore tests/,executions/engine executions/runners flows/spec)
 
 # The embedded run fills a tmpfs, which it mounts in a namespace of its own.

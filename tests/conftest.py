@@ -12,6 +12,7 @@ from tests.containers import podman  # noqa: F401
 from tests.model_server import model_server
 from tests.server import Server, unique
 from tests.services import Services
+from tests.team import Team
 
 
 @pytest.fixture(scope="session")
@@ -56,6 +57,12 @@ def outsider(server):
     """The admin of another workspace."""
     workspace = unique("other")
     return server.client(server.add_user("admin", workspace), workspace)
+
+
+@pytest.fixture
+def team(server):
+    with Team(server) as team:
+        yield team
 
 
 @pytest.fixture

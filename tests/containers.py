@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import require
+from tests.programs import require, unavailable
 
 BUSYBOX = "localhost/busybox:test"
 
@@ -90,6 +90,9 @@ def private_podman():
     # Not under pytest's own folder: Podman refuses long paths.
     with tempfile.TemporaryDirectory(prefix="podman-", ignore_cleanup_errors=True) as folder:
         podman = Podman(Path(folder))
+        trial = subprocess.run(["podman", "info"], env=os.environ | podman.env, capture_output=True, text=True)
+        if trial.returncode:
+            unavailable(f"Podman does not work for this user: {trial.stderr.strip()}")
         try:
             yield podman
         finally:

@@ -1,6 +1,7 @@
 """A workspace of its own on a running server, and people who are signed in to it."""
 
 from contextlib import ExitStack
+from functools import cache
 
 from tests.browser_session import BrowserSession
 from tests.client import Client, body_of
@@ -14,11 +15,11 @@ def token_in(link):
 class Team(ExitStack):
     """Each person is a `BrowserSession` with a `name`. `owner` is one who owns the server."""
 
-    def __init__(self, server, owner):
+    def __init__(self, server):
         super().__init__()
-        self.server, self.owner, self.name = server, owner, unique("team")
+        self.server, self.owner, self.name = server, _owner_of(server), unique("team")
         self.path = f"/workspaces/{self.name}"
-        body_of(owner.post("/workspaces", json={"name": self.name}))
+        body_of(self.owner.post("/workspaces", json={"name": self.name}))
 
     def browser(self):
         """One in which nobody is signed in."""
@@ -48,7 +49,9 @@ class Team(ExitStack):
         return body_of(self.owner.get(f"{self.path}/audit", params=filters))["items"]
 
 
-def sign_in_an_owner(server, browser):
+@cache
+def _owner_of(server):
+    browser = BrowserSession(server.url).__enter__()
     browser.name = server.add_user("admin", unique("home"))
     server.admin("owner", browser.name)
     body_of(browser.sign_in(browser.name))

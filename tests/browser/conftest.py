@@ -6,10 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.browser.chromium import DESKTOP, INSTALL, PROGRAM, launch, sign_in
-from tests.browser_session import BrowserSession
 from tests.programs import require, unavailable
 from tests.server import Server
-from tests.team import Team, sign_in_an_owner
 
 BUILT_CONSOLE = Path(__file__).parents[2] / "console" / "static" / "index.html"
 
@@ -81,18 +79,6 @@ def open_page(browser, expected_errors):
 def page(open_page, server, editor_cookies):
     """A page on which an editor is signed in. Its addresses start at the workspace."""
     return open_page(server, storage_state=editor_cookies)
-
-
-@pytest.fixture(scope="package")
-def owner(server):
-    with BrowserSession(server.url) as session:
-        yield sign_in_an_owner(server, session)
-
-
-@pytest.fixture
-def team(server, owner):
-    with Team(server, owner) as team:
-        yield team
 
 
 @pytest.fixture

@@ -1,9 +1,8 @@
 import pytest
 
-from tests.browser_session import BrowserSession
 from tests.client import Client
 from tests.cluster import Cluster
-from tests.team import Team, sign_in_an_owner
+from tests.team import Team
 
 
 @pytest.fixture(scope="package")
@@ -25,5 +24,5 @@ def admins(cluster):
 
 @pytest.fixture
 def team(cluster):
-    with BrowserSession(cluster.url) as browser, Team(cluster, sign_in_an_owner(cluster, browser)) as team:
+    with Team(cluster) as team:
         yield team

@@ -47,7 +47,7 @@ def test_a_persons_whole_stay_is_on_record(team):
 
 def test_an_admin_sees_nothing_of_other_workspaces_or_of_a_members_past(team):
     admin = team.join("admin")
-    with Team(team.server, team.owner) as other:
+    with Team(team.server) as other:
         person = other.join("editor")
         body_of(person.post("/invitation/accept", json={"token": team.invite()}))
         flow = other.client(person).save_flow(approval())

@@ -48,7 +48,7 @@ def test_too_many_parameters_get_an_error_like_any_other(editor):
     "content_type",
     ["application/x-www-form-urlencoded; charset=latin-1", "multipart/form-data", "text/plain; name*=unknown''%ff"],
 )
-def test_a_body_is_json_whatever_it_is_called(owner, team, content_type):
+def test_a_body_is_json_whatever_it_is_called(team, content_type):
     body = json.dumps(flow_document(sleep(), name="sent"))
-    saved = owner.post(f"{team.path}/flows", content=body, headers={"Content-Type": content_type})
+    saved = team.owner.post(f"{team.path}/flows", content=body, headers={"Content-Type": content_type})
     assert body_of(saved)["metadata"]["name"] == "sent"

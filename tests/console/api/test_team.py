@@ -42,7 +42,7 @@ def test_accepting_while_signed_in_puts_the_account_beyond_either_admin(team):
     person = team.join("viewer")
     member = f"{team.path}/members/{person.name}"
     assert body_of(team.owner.get(member))["manageable"]
-    with Team(team.server, team.owner) as other:
+    with Team(team.server) as other:
         session = body_of(person.post("/invitation/accept", json={"token": other.invite("admin")}))
     assert {each["name"] for each in session["workspaces"]} == {team.name, other.name}
     assert not body_of(team.owner.get(member))["manageable"]

@@ -7,7 +7,7 @@ from tests.browser_session import BrowserSession
 from tests.client import body_of, refusal
 from tests.oidc_provider import Person, Provider, new_key, server_for
 from tests.server import PASSWORD, free_port, unique
-from tests.team import Team, sign_in_an_owner
+from tests.team import Team
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def sso_server(provider, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def team(sso_server):
-    with BrowserSession(sso_server.url) as browser, Team(sso_server, sign_in_an_owner(sso_server, browser)) as team:
+    with Team(sso_server) as team:
         yield team
 
 
