@@ -1,6 +1,5 @@
-import { Box, Group, Text } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import type { Approval } from "@/api/types";
-import { Prose } from "@/components/content/Prose";
 import { labelOf } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo } from "@/components/Time";
@@ -10,23 +9,19 @@ import { decidingVotes } from "./tally";
 /** What became of a request that is closed. */
 export function Outcome({ approval }: { approval: Approval }) {
   const { state, closed_at } = approval;
-  const votes = decidingVotes(approval);
   const deciders = listOf(
-    votes.map((vote) => vote.by),
+    decidingVotes(approval).map((vote) => vote.by),
     5,
   );
   return (
     <Group gap={10} wrap="nowrap" align="start" mih={36} pt={8} role="status">
       <StateIcon state={state} size={20} decorative />
-      <Box miw={0} mah="30dvh" style={{ overflowY: "auto" }}>
-        <Text size="sm" fw={550}>
-          {labelOf(state)} {deciders ? `by ${deciders}` : "before it was decided"}{" "}
-          <Text span inherit c="dimmed" fw={400}>
-            {closed_at && <TimeAgo at={closed_at} />}
-          </Text>
+      <Text size="sm" fw={550} miw={0}>
+        {labelOf(state)} {deciders ? `by ${deciders}` : "before it was decided"}{" "}
+        <Text span inherit c="dimmed" fw={400}>
+          {closed_at && <TimeAgo at={closed_at} />}
         </Text>
-        {votes.length === 1 && <Prose>{votes[0]?.comment ?? ""}</Prose>}
-      </Box>
+      </Text>
     </Group>
   );
 }

@@ -48,12 +48,17 @@ function VoteItem({ vote: { by, decision, comment, at, lapsed }, isOvertaken }: 
 function StillCan({ approval }: { approval: Approval }) {
   const briefing = useBriefing(approval).data;
   const missing = approval.quorum - standingApprovals(approval).length;
-  const who = briefing ? listOf(briefing.still_can, MOST_NAMED, briefing.still_can_count) || "Nobody" : "…";
+  const who = briefing && (listOf(briefing.still_can, MOST_NAMED, briefing.still_can_count) || "Nobody");
   return (
     <li>
       <StateIcon state="Pending" decorative />
       <div>
-        <strong>{who}</strong> can still approve. Open to {describeApprovers(approval.approvers)}
+        {who && (
+          <>
+            <strong>{who}</strong> can still approve.{" "}
+          </>
+        )}
+        Open to {describeApprovers(approval.approvers)}
         {!approval.self_approval &&
           `, except ${approval.started_by}, who ${approval.trigger ? "saved this version" : "started it"}`}
         .

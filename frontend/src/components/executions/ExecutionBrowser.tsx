@@ -14,8 +14,8 @@ import { type Filters, useFilters } from "./useFilters";
 
 /** The live table of executions under its filters: those of one flow, or all. */
 export function ExecutionBrowser({ flow }: { flow?: string }) {
-  const filters = useFilters();
-  const listing = useExecutions({ ...filters.query, flow: flow ?? filters.query.flow });
+  const filters = useFilters(flow);
+  const listing = useExecutions(filters.query);
   return (
     <>
       <FilterBar filters={filters} byFlow={!flow} />

@@ -1,5 +1,6 @@
 import { IconCornerDownRight } from "@tabler/icons-react";
 import type { ExecutionSummary } from "@/api/types";
+import { Message } from "@/components/content/Message";
 import { RowLink } from "@/components/list/Rows";
 import { StateIcon } from "@/components/state/StateIcon";
 import { StepProgress } from "@/components/state/StepProgress";
@@ -45,13 +46,13 @@ function ExecutionRow({ execution, showsCost }: { execution: ExecutionSummary; s
           {parent && <IconCornerDownRight size={14} title={`A child of ${parent}`} />}
         </div>
       </td>
-      <td className={classes.state}>{status.reason || status.state}</td>
+      <td className={classes.state}>
+        <Message>{status.reason || status.state}</Message>
+      </td>
       <td className={classes.steps}>
         <StepProgress counts={execution.step_counts} />
       </td>
-      <td className={classes.starter}>
-        <Starter of={execution} />
-      </td>
+      <td className={classes.starter}>{parent ?? <Starter of={execution} />}</td>
       <td className={classes.started}>
         <TimeAgo at={status.created_at} />
       </td>

@@ -1,4 +1,4 @@
-import { Button } from "@mantine/core";
+import { Button, Checkbox } from "@mantine/core";
 import { useState } from "react";
 import { useFlows } from "@/api/definitions";
 import { useMembers } from "@/api/members";
@@ -21,6 +21,15 @@ export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boole
         onChange={(started_by) => set({ started_by })}
       />
       <DateFilter from={values.from} to={values.to} onChange={set} />
+      {!filters.query.flow && (
+        <Checkbox
+          size="xs"
+          mx={4}
+          label="Child executions"
+          checked={filters.query.children}
+          onChange={({ currentTarget }) => set({ children: currentTarget.checked ? "shown" : null })}
+        />
+      )}
       {filters.active && (
         <Button variant="subtle" color="gray" onClick={filters.clear}>
           Clear

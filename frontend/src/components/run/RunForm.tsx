@@ -59,6 +59,7 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
           <Group gap={8} mt={4}>
             <Text size="xs" c="dimmed" flex={1}>
               Version {flow.version}
+              {earlier && earlier.version !== flow.version && ` (this execution ran ${earlier.version})`}
               {takesNothing && " takes no inputs."}
             </Text>
             <Button variant="default" onClick={onCancel}>

@@ -13,7 +13,7 @@ test("a long number keeps its digits", () => {
   expect(argumentsOf('{\n  "id": 12345678901234567891\n}')).toEqual({ id: "12345678901234567891" });
 });
 
-test("the gist is one line of values", () => {
-  expect(gistOf(JSON.stringify({ path: "a.txt", content: "one\ntwo" }, null, 2))).toBe("a.txt one two");
+test("the gist is one line of names and values", () => {
+  expect(gistOf(JSON.stringify({ path: "a.txt", content: "one\ntwo" }, null, 2))).toBe("path: a.txt, content: one two");
   expect(gistOf("{}")).toBe("");
 });

@@ -17,8 +17,9 @@ const LONGEST_GIST = 200;
 
 /** Enough of the arguments to tell one call from another, on one line. */
 export function gistOf(json: string): string {
-  return Object.values(argumentsOf(json))
-    .join(" ")
+  return Object.entries(argumentsOf(json))
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(", ")
     .slice(0, LONGEST_GIST)
     .replace(/[ \n]+/g, " ");
 }

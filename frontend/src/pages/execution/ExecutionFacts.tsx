@@ -8,7 +8,7 @@ import {
 } from "@tabler/icons-react";
 import { Link } from "react-router";
 import type { Execution } from "@/api/types";
-import { Revealed } from "@/components/content/Revealed";
+import { Message } from "@/components/content/Message";
 import { LOOKS } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
 import { Starter } from "@/components/triggers/Starter";
@@ -22,7 +22,7 @@ export function ExecutionFacts({ execution }: { execution: Execution }) {
   const { metadata, spec, status, usage } = execution;
   const { paths } = useWorkspace();
   const cause = causeOf(execution);
-  const reason = <Revealed>{status.reason}</Revealed>;
+  const reason = <Message>{status.reason}</Message>;
   return (
     <ul className={classes.facts}>
       {spec.trial ? (
@@ -33,7 +33,10 @@ export function ExecutionFacts({ execution }: { execution: Execution }) {
       ) : (
         <li>
           <IconSitemap size={15} title="Flow" />
-          <Link to={paths.flow(spec.flow)}>{spec.flow}</Link> v{spec.version}
+          <Link to={paths.flow(spec.flow)} title={spec.flow}>
+            {spec.flow}
+          </Link>{" "}
+          v{spec.version}
         </li>
       )}
       {spec.parent && (
@@ -44,13 +47,14 @@ export function ExecutionFacts({ execution }: { execution: Execution }) {
       )}
       <li>
         <IconCalendar size={15} title="Started" />
-        <TimeAgo at={status.created_at} /> by{" "}
+        <TimeAgo at={status.created_at} />
+        {!spec.parent && " by "}
         {spec.trigger ? (
           <Link to={`${paths.flow(spec.flow)}/triggers`}>
             <Starter of={spec} />
           </Link>
         ) : (
-          spec.started_by
+          !spec.parent && spec.started_by
         )}
       </li>
       {status.started_at && (

@@ -13,7 +13,9 @@ import { hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
 import { DeleteButton } from "./actions/DeleteButton";
+import { RetryButton } from "./actions/RetryButton";
 import { ExecutionFacts } from "./ExecutionFacts";
+import { causeOf } from "./explain";
 import { FilesView } from "./FilesView";
 import { GraphView } from "./GraphView";
 import { HistoryView } from "./history/HistoryView";
@@ -50,9 +52,11 @@ export function ExecutionPage() {
 
 function Actions({ execution }: { execution: Execution }) {
   const { metadata, spec, status } = execution;
+  const failed = status.state === "Failed" && execution.graph.nodes.find(({ id }) => id === causeOf(execution));
   return (
     <>
       {hasEnded(status.state) ? <DeleteButton execution={execution} /> : <CancelButton execution={metadata.name} />}
+      {failed && !spec.parent && <RetryButton execution={execution} node={failed} label="Retry what failed" />}
       {!spec.trial && (
         <RunButton flow={spec.flow} variant="default">
           Run again

@@ -17,11 +17,11 @@ const FEEDBACK_GOES: Record<string, string> = {
 
 type Props = { execution: Execution; node: GraphNode };
 
-export function RetryButton({ execution, node }: Props) {
+export function RetryButton({ execution, node, label = "Retry" }: Props & { label?: string }) {
   const releases = Boolean(execution.steps[node.id]?.blocked);
   return (
     <DialogButton
-      label="Retry"
+      label={label}
       title={`Retry ${node.id}?`}
       variant="default"
       leftSection={<IconRefresh size={14} aria-hidden />}
@@ -58,11 +58,12 @@ function RetryForm({ execution, node, releases }: Props & { releases: boolean })
   );
 }
 
-function whatRunsAgain({ graph }: Execution, node: GraphNode): string {
+function whatRunsAgain({ graph, spec }: Execution, node: GraphNode): string {
   const sentences = [
     "What succeeded is kept. This step runs again, and so does every other that failed or was cancelled.",
     node.max_parallel && "Of its list, only the items that have not succeeded run.",
     graph.nodes.some(({ run_on }) => run_on) && "Handlers start over.",
+    `It is still version ${spec.version} that runs. For what has been saved since, use Run again.`,
   ];
   return sentences.filter(Boolean).join(" ");
 }

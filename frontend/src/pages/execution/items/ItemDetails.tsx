@@ -1,27 +1,31 @@
 import { Anchor } from "@mantine/core";
 import { IconChevronRight } from "@tabler/icons-react";
+import { useState } from "react";
 import { Link } from "react-router";
 import type { Item } from "@/api/types";
 import { CodeBlock } from "@/components/content/CodeBlock";
+import { Message } from "@/components/content/Message";
 import { Revealed } from "@/components/content/Revealed";
 import { ValuesSection } from "@/components/content/Values";
 import { LOOKS } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { Duration } from "@/components/Time";
-import { nameOf } from "@/lib/items";
+import { shortNameOf } from "@/lib/items";
 import { useWorkspace } from "@/workspace";
+import { RootCause } from "../failure/RootCause";
 import classes from "./items.module.css";
 
 export function ItemDetails({ item }: { item: Item }) {
   const { paths } = useWorkspace();
+  const [open, setOpen] = useState(false);
   return (
     <li>
-      <details>
+      <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
         <summary>
           <StateIcon state={item.state} />
           <small>{item.n}</small>
           <span>
-            <Revealed>{nameOf(item)}</Revealed>
+            <Revealed>{shortNameOf(item)}</Revealed>
           </span>
           <small>{item.is_kept ? "Earlier attempt" : item.started_at && <Duration of={item} />}</small>
           <IconChevronRight size={14} className={classes.chevron} aria-hidden />
@@ -29,9 +33,10 @@ export function ItemDetails({ item }: { item: Item }) {
         <div>
           {item.reason && (
             <p data-tone={LOOKS[item.state].tone}>
-              <Revealed>{item.reason}</Revealed>
+              <Message>{item.reason}</Message>
             </p>
           )}
+          {open && item.execution && <RootCause execution={item.execution} through={[]} />}
           <CodeBlock>{item.item}</CodeBlock>
           <ValuesSection title="Its outputs" values={item.outputs} />
           {item.execution && (

@@ -14,10 +14,13 @@ const FILTERS: State[] = ["Failed", "Waiting", "Running", "Succeeded", "Cancelle
 
 type Props = { attempt: AttemptId; counts: Record<string, number> };
 
-/** The items of one pass over a list, a page at a time. */
+/** The items of one pass over a list, a page at a time. If some have failed, those are what it opens on. */
 export function Items({ attempt: { execution, step, n }, counts }: Props) {
   // With a filter, only the page before tells where a page starts.
-  const [{ state, starts }, show] = useState<{ state?: State; starts: number[] }>({ starts: [0] });
+  const [{ state, starts }, show] = useState<{ state?: State; starts: number[] }>({
+    state: counts.Failed ? "Failed" : undefined,
+    starts: [0],
+  });
   const query = useItems({ execution, step, attempt: n, state, after: starts.at(-1) ?? 0 });
   const next = query.isPlaceholderData ? null : query.data?.next;
   const countOf = (each: State | undefined) => (each ? (counts[each] ?? 0) : totalOf(counts));

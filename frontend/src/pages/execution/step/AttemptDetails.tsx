@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Attempt, GraphNode, ReceiptLink, Step } from "@/api/types";
 import { AgentAnswer } from "@/components/content/AgentAnswer";
 import { CodeBlock } from "@/components/content/CodeBlock";
+import { Message } from "@/components/content/Message";
 import { ValuesSection } from "@/components/content/Values";
 import { Fact, Facts } from "@/components/layout/Facts";
 import { Section } from "@/components/layout/Section";
@@ -13,6 +14,7 @@ import { AgentRun } from "@/components/transcript/AgentRun";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { UsageFacts } from "@/components/usage/UsageFacts";
 import { useWorkspace } from "@/workspace";
+import { RootCause } from "../failure/RootCause";
 import { Items } from "../items/Items";
 import { ApprovalCard } from "./ApprovalCard";
 import { AttemptArtifacts } from "./AttemptArtifacts";
@@ -27,6 +29,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
     <>
       <AttemptFacts node={node} step={step} attempt={attempt} receipt={receipt} />
       {node.kind === "approval" && attempt.name && <ApprovalCard name={attempt.name} />}
+      {node.kind === "flow" && attempt.name && <RootCause execution={attempt.name} through={[]} />}
       {attempt.feedback && (
         <Section title="Feedback that it was given">
           <CodeBlock>{attempt.feedback}</CodeBlock>
@@ -81,7 +84,11 @@ function AttemptFacts({ node, step, attempt, receipt }: Omit<Props, "execution">
           </Anchor>
         </Fact>
       )}
-      {hasOwnReason && <Fact label={attempt.state}>{attempt.reason}</Fact>}
+      {hasOwnReason && (
+        <Fact label={attempt.state}>
+          <Message>{attempt.reason}</Message>
+        </Fact>
+      )}
     </Facts>
   );
 }

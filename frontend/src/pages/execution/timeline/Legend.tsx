@@ -1,3 +1,4 @@
+import { LOOKS } from "@/components/state/looks";
 import type { Piece } from "./axis";
 import bar from "./bar.module.css";
 import { PHASES } from "./bars";
@@ -6,18 +7,20 @@ import classes from "./timeline.module.css";
 
 /** What the looks on this timeline mean. */
 export function Legend({ rows, axis }: { rows: Row[]; axis: Piece[] }) {
-  const used = new Set<string>(rows.flatMap(({ bars }) => bars.map(({ phase }) => phase)));
+  const bars = rows.flatMap((row) => row.bars);
   return (
     <ul className={classes.legend} aria-label="Legend">
-      {Object.entries(PHASES).map(
-        ([phase, label]) =>
-          used.has(phase) && (
+      {Object.entries(PHASES).map(([phase, label]) => {
+        const sample = bars.find((each) => each.phase === phase);
+        return (
+          sample && (
             <li key={phase}>
-              <span className={bar.bar} data-phase={phase} data-tone="active" />
+              <span className={bar.bar} data-phase={phase} data-tone={LOOKS[sample.outcome].tone} />
               {label}
             </li>
-          ),
-      )}
+          )
+        );
+      })}
       <li>
         <span className={classes.thread} />
         Critical path

@@ -7,10 +7,12 @@ import classes from "./timeline.module.css";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 
-type Props = { ref: Ref<HTMLDivElement>; axis: Piece[]; ticks: Tick[]; restarts: number[] };
+const DIGIT_PX = 7;
+
+type Props = { ref: Ref<HTMLDivElement>; width: number; axis: Piece[]; ticks: Tick[]; restarts: number[] };
 
 /** The scale: the time of day wherever work resumes and the time since, each compressed wait, and the rounds. */
-export function Ruler({ ref, axis, ticks, restarts }: Props) {
+export function Ruler({ ref, width, axis, ticks, restarts }: Props) {
   const rounds = restarts.length > 0 ? [0, ...restarts.map((time) => placeOf(axis, time))] : [];
   return (
     <div className={classes.ruler}>
@@ -30,14 +32,16 @@ export function Ruler({ ref, axis, ticks, restarts }: Props) {
             {offset === 0 ? clock.format(since) : `+${formatOffset(offset)}`}
           </span>
         ))}
-        {axis.map(
-          ({ from, to, left, right, compressed }) =>
+        {axis.map(({ from, to, left, right, compressed }) => {
+          const [label = ""] = formatDuration(to - from).split(" ");
+          return (
             compressed && (
               <div key={from} className={classes.fold} style={between(left, right)}>
-                <span>{formatDuration(to - from).split(" ")[0]}</span>
+                {label.length * DIGIT_PX <= (right - left) * width && label}
               </div>
-            ),
-        )}
+            )
+          );
+        })}
       </div>
     </div>
   );

@@ -1,5 +1,6 @@
 import { useNavigate } from "react-router";
 import { HandlerBadge } from "@/components/ControlBadges";
+import { Message } from "@/components/content/Message";
 import { StateIcon } from "@/components/state/StateIcon";
 import { Duration } from "@/components/Time";
 import { useWorkspace } from "@/workspace";
@@ -73,7 +74,11 @@ export function StepRow({ row, axis, end, path, selected, folding, onSelect }: P
             onClick={() => open(bar.attempt)}
           />
         ))}
-        {bars.length === 0 && <p>{explanation}</p>}
+        {bars.length === 0 && (
+          <p>
+            <Message>{explanation}</Message>
+          </p>
+        )}
       </div>
     </li>
   );

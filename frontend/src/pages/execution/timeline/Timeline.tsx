@@ -21,7 +21,7 @@ export function Timeline({ execution, selected, onSelect }: Props) {
 
   return (
     <section className={classes.timeline} aria-label="Timeline">
-      <Ruler ref={ruler.ref} axis={axis} ticks={ticks} restarts={restarts} />
+      <Ruler ref={ruler.ref} width={ruler.width} axis={axis} ticks={ticks} restarts={restarts} />
       <div className={classes.chart}>
         <Backdrop axis={axis} ticks={ticks} restarts={restarts} path={path} rows={rows} />
         <ol>

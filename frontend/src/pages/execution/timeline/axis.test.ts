@@ -3,8 +3,8 @@ import { layOutAxis, type Piece, placeOf } from "./axis";
 import { ticksOf } from "./ticks";
 
 const DAY = 86_400_000;
-const work = (from: number, to: number) => ({ from, to, isWork: true });
-const wait = (from: number, to: number) => ({ from, to, isWork: false });
+const work = (from: number, to: number) => ({ from, to, phase: "running" as const });
+const wait = (from: number, to: number) => ({ from, to, phase: "person" as const });
 const widthOf = (axis: Piece[], from: number, to: number) => placeOf(axis, to) - placeOf(axis, from);
 
 test("work is to scale", () => {
@@ -22,6 +22,11 @@ test("steps of a second stay wide, and alike, on both sides of a day's wait", ()
 test("a wait is compressed only where nothing runs beside it", () => {
   const axis = layOutAxis([wait(0, DAY), work(0, 60_000)], 0, DAY);
   expect(axis.filter(({ compressed }) => compressed)).toMatchObject([{ from: 60_000, to: DAY }]);
+});
+
+test("a child execution is work, unless it takes as long as people do", () => {
+  const isCompressed = (to: number) => layOutAxis([{ from: 0, to, phase: "child" }], 0, to)[0]?.compressed;
+  expect([11_000, DAY].map(isCompressed)).toEqual([false, true]);
 });
 
 test("a short wait after a long one stays visible, and is the narrower", () => {

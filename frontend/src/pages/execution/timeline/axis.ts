@@ -1,10 +1,16 @@
+import type { Phase } from "./bars";
+
 /** A stretch of time, and the part of the axis that it takes, from 0 at the left to 1 at the right. */
 export type Piece = { from: number; to: number; left: number; right: number; compressed: boolean };
 
-type Activity = { from: number; to: number; isWork: boolean };
+type Span = { from: number; to: number };
+type Activity = Span & { phase: Phase };
+type Stretch = Span & { isWork: boolean };
 
 // A wait shorter than this is never compressed, however little work there is beside it.
 const SHORTEST_CAP_MS = 300;
+// What a child execution does is not known here. After this long with no news, it is taken to be waiting.
+const LONGEST_CHILD_WORK_MS = 60_000;
 // How much wider a compressed wait is for being ten times as long.
 const GROWTH = 0.25;
 
@@ -49,28 +55,25 @@ export function placeOf(axis: Piece[], time: number): number {
 }
 
 /** Cuts the time at every moment at which something begins or ends. */
-function stretchesOf(activities: Activity[], start: number, end: number): Activity[] {
-  const workStarting = new Map<number, number>([
-    [start, 0],
-    [end, 0],
-  ]);
-  function note(time: number, change: number) {
-    const moment = Math.min(Math.max(time, start), end);
-    workStarting.set(moment, (workStarting.get(moment) ?? 0) + change);
-  }
-  for (const { from, to, isWork } of activities) {
-    note(from, isWork ? 1 : 0);
-    note(to, isWork ? -1 : 0);
-  }
+function stretchesOf(activities: Activity[], start: number, end: number): Stretch[] {
+  const within = (time: number) => Math.min(Math.max(time, start), end);
+  const changes = [
+    { at: start, phase: undefined, by: 0 },
+    { at: end, phase: undefined, by: 0 },
+    ...activities.flatMap(({ from, to, phase }) => [
+      { at: within(from), phase, by: 1 },
+      { at: within(to), phase, by: -1 },
+    ]),
+  ].sort((a, b) => a.at - b.at);
 
-  const moments = [...workStarting].sort(([a], [b]) => a - b);
-  let running = 0;
-  return moments.flatMap(([from, change], index) => {
-    running += change;
-    const to = moments[index + 1]?.[0];
-    return to === undefined ? [] : [{ from, to, isWork: running > 0 }];
+  const underWay = { running: 0, child: 0 };
+  return changes.flatMap(({ at: from, phase, by }, index) => {
+    if (phase === "running" || phase === "child") underWay[phase] += by;
+    const to = changes[index + 1]?.at ?? from;
+    const isWork = underWay.running > 0 || (underWay.child > 0 && to - from <= LONGEST_CHILD_WORK_MS);
+    return to > from ? [{ from, to, isWork }] : [];
   });
 }
 
-const lengthOf = ({ from, to }: { from: number; to: number }) => to - from;
+const lengthOf = ({ from, to }: Span) => to - from;
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);

@@ -23,7 +23,7 @@ export function useTimeline(execution: Execution) {
   const path = useMemo(() => criticalPath(execution), [execution]);
   const now = useClock(execution.status.state);
 
-  const activities = rows.flatMap(({ bars }) => bars.map((bar) => ({ ...bar, isWork: bar.phase === "running" })));
+  const activities = rows.flatMap(({ bars }) => bars);
   const start = timeOf(execution.status.created_at);
   // This browser's clock may be behind the server's.
   const lastNews = activities.reduce(

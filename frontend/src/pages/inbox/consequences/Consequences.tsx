@@ -8,10 +8,12 @@ import { Legend } from "./Details";
 import { outline } from "./outline";
 import { PlannedStep } from "./PlannedStep";
 
+type Props = { briefing: Briefing; blocked: boolean };
+
 /** What an open request holds back, filled in as far as it is known. */
-export function Consequences({ briefing: { consequences, has_more_consequences } }: { briefing: Briefing }) {
+export function Consequences({ briefing: { consequences, has_more_consequences }, blocked }: Props) {
   return (
-    <Section title="What runs if you approve">
+    <Section title={`What runs if you ${blocked ? "retry" : "approve"}`}>
       {consequences.length === 0 && <Prose>Nothing: no step comes after this one.</Prose>}
       {outline(consequences).map((entry, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a flow that is called twice has the same steps twice

@@ -1,7 +1,7 @@
 import { Anchor, Group } from "@mantine/core";
 import { Link } from "react-router";
 import type { Execution } from "@/api/types";
-import { Prose } from "@/components/content/Prose";
+import { Message } from "@/components/content/Message";
 import { ValuesSection } from "@/components/content/Values";
 import { Section } from "@/components/layout/Section";
 import { StepList } from "@/components/StepList";
@@ -21,7 +21,7 @@ export function Aftermath({ execution, step }: { execution: Execution; step: str
           <Anchor component={Link} to={useWorkspace().paths.execution(metadata.name)} size="sm" fw={500}>
             {metadata.name}
           </Anchor>
-          <Prose>{status.reason}</Prose>
+          <Message>{status.reason}</Message>
         </Group>
         {following.length > 0 && <StepList execution={execution} nodes={following} />}
       </Section>

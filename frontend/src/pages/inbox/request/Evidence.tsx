@@ -1,60 +1,56 @@
+import { Anchor } from "@mantine/core";
 import { Link } from "react-router";
-import type { Briefing, Execution, GraphNode, Step } from "@/api/types";
+import type { Briefing, Execution } from "@/api/types";
 import { AgentAnswer } from "@/components/content/AgentAnswer";
-import { Revealed } from "@/components/content/Revealed";
+import { Message } from "@/components/content/Message";
 import { Values } from "@/components/content/Values";
 import { Section } from "@/components/layout/Section";
 import { StateIcon } from "@/components/state/StateIcon";
-import { stepsBefore } from "@/lib/steps";
+import { runsOf } from "@/lib/lists";
 import { useWorkspace } from "@/workspace";
 import classes from "./Evidence.module.css";
+import { type Finding, findingsBefore, isBare } from "./findings";
 
 type Props = { execution: Execution; step: string; evidence: Briefing["evidence"] };
 
-/** What each step before the approval had found when the request was made. */
+/** What each step before the approval had found when the request was made. Those with nothing to show share a line. */
 export function Evidence({ execution, step, evidence }: Props) {
-  const before = stepsBefore(execution.graph.nodes, step);
-  if (before.length === 0) return null;
+  const findings = findingsBefore(execution, step, evidence);
+  if (findings.length === 0) return null;
   return (
     <Section title="What came before">
       <ol className={classes.trail}>
-        {before.map((node) => (
-          <Finding
-            key={node.id}
-            execution={execution}
-            node={node}
-            found={evidence.find((each) => each.step === node.id)}
-          />
+        {runsOf(findings, (a, b) => isBare(a) && isBare(b)).map((run) => (
+          <Findings key={run[0].step} execution={execution.metadata.name} findings={run} />
         ))}
       </ol>
     </Section>
   );
 }
 
-type FindingProps = { execution: Execution; node: GraphNode; found: Briefing["evidence"][number] | undefined };
-
-function Finding({ execution, node, found }: FindingProps) {
+function Findings({ execution, findings }: { execution: string; findings: [Finding, ...Finding[]] }) {
   const { paths } = useWorkspace();
-  const { name } = execution.metadata;
-  const { state, reason } = asItStood(execution.steps[node.id], found?.attempt);
-
+  const [{ step, attempt, state, words, hasAnswer, outputs, request }] = findings;
   return (
     <li>
       <StateIcon state={state} />
       <div className={classes.finding}>
         <p>
-          <Link to={paths.step(name, node.id, found?.attempt)}>{node.id}</Link>
-          <Revealed>{reason || node.description}</Revealed>
+          {findings.map((each) => (
+            <Link key={each.step} to={paths.step(execution, each.step, each.attempt)}>
+              {each.step}
+            </Link>
+          ))}
+          <Message>{words}</Message>
         </p>
-        {found?.has_answer && <AgentAnswer attempt={{ execution: name, step: node.id, n: found.attempt }} />}
-        {found && Object.keys(found.outputs).length > 0 && <Values values={found.outputs} />}
+        {hasAnswer && attempt && <AgentAnswer attempt={{ execution, step, n: attempt }} />}
+        {Object.keys(outputs).length > 0 && <Values values={outputs} />}
+        {request && (
+          <Anchor component={Link} to={paths.request(request)} size="sm" mr="auto">
+            Read that request, and what it showed
+          </Anchor>
+        )}
       </div>
     </li>
   );
-}
-
-/** A step that made no attempt was skipped. Why is still on record, unless a later round has run it. */
-function asItStood(step: Step | undefined, n: number | undefined): Pick<Step, "state" | "reason"> {
-  if (n) return step?.attempts.find((attempt) => attempt.n === n) ?? { state: "Pending", reason: "" };
-  return { state: "Skipped", reason: step?.state === "Skipped" ? `Skipped. ${step.reason}` : "Skipped." };
 }

@@ -3,6 +3,7 @@ import { useBriefing } from "@/api/approvals";
 import { useExecution } from "@/api/executions";
 import type { Approval } from "@/api/types";
 import { Question } from "@/components/approval/Question";
+import { standingApprovals } from "@/components/approval/tally";
 import { Votes } from "@/components/approval/Votes";
 import { ValuesSection } from "@/components/content/Values";
 import { Loaded } from "@/components/feedback/Loaded";
@@ -28,19 +29,25 @@ export function Particulars({ approval }: { approval: Approval }) {
         onJump={() => consequences.current?.scrollIntoView()}
       />
       <Votes approval={approval} />
+      {/* Whoever can still approve has these in the form. */}
+      {!approval.can_decide && (
+        <ValuesSection title="Approved with" values={standingApprovals(approval)[0]?.fields ?? {}} />
+      )}
       <Loaded query={briefing}>
         {(briefing) => (
           <Loaded query={execution}>
             {(execution) => (
               <>
                 {!isOpen && !briefing.next && <Aftermath execution={execution} step={approval.step} />}
-                {briefing.previous && <SinceLastRound previous={briefing.previous} changes={briefing.changes} />}
+                {briefing.previous && (
+                  <SinceLastRound approval={approval} previous={briefing.previous} changes={briefing.changes} />
+                )}
                 <Attachments approval={approval} />
                 <ValuesSection title="Inputs" values={briefing.inputs} />
                 <Evidence execution={execution} step={approval.step} evidence={briefing.evidence} />
                 {isOpen && (
                   <div ref={consequences} style={{ scrollMarginTop: 16 }}>
-                    <Consequences briefing={briefing} />
+                    <Consequences briefing={briefing} blocked={approval.blocked} />
                   </div>
                 )}
               </>

@@ -2,7 +2,10 @@ import { ActionIcon, Button } from "@mantine/core";
 import { IconArrowLeft, IconArrowUpRight } from "@tabler/icons-react";
 import { lazy, Suspense } from "react";
 import { Link } from "react-router";
-import { useApproval } from "@/api/approvals";
+import { useApproval, useBriefing } from "@/api/approvals";
+import { hasStatus } from "@/api/client";
+import { useExecution } from "@/api/executions";
+import type { Approval } from "@/api/types";
 import { Decision } from "@/components/approval/Decision";
 import { Quorum } from "@/components/approval/Quorum";
 import { Loaded } from "@/components/feedback/Loaded";
@@ -17,48 +20,62 @@ import classes from "./Request.module.css";
 const CallParticulars = lazy(() => import("./CallParticulars"));
 
 export function Request({ name, backTo }: { name: string; backTo: string }) {
-  const { paths } = useWorkspace();
+  const query = useApproval(name);
   return (
     <article className={classes.request} aria-label="Request">
-      <Loaded query={useApproval(name)}>
-        {(approval) => (
-          <>
-            <header>
-              <ActionIcon component={Link} to={backTo} hiddenFrom="sm" aria-label="Back to the inbox">
-                <IconArrowLeft size={18} />
-              </ActionIcon>
-              <StateBadge state={requestState(approval.state)} of="Request" />
-              {approval.state === "Pending" && <Quorum approval={approval} />}
-              <Button
-                component={Link}
-                to={paths.step(approval.execution, approval.step)}
-                variant="default"
-                ml="auto"
-                rightSection={<IconArrowUpRight size={14} aria-hidden />}
-              >
-                Execution
-              </Button>
-            </header>
-            {/* A decision scrolls back to the top, where the execution goes on. */}
-            <ScrollPane key={approval.state}>
-              <div className={`${classes.column} ${classes.particulars}`}>
-                {approval.tool_call ? (
-                  <Suspense fallback={<Loading />}>
-                    <CallParticulars approval={approval} call={approval.tool_call} />
-                  </Suspense>
-                ) : (
-                  <Particulars approval={approval} />
-                )}
-              </div>
-            </ScrollPane>
-            <footer>
-              <div className={classes.column}>
-                <Decision approval={approval} />
-              </div>
-            </footer>
-          </>
-        )}
-      </Loaded>
+      <header>
+        <ActionIcon component={Link} to={backTo} hiddenFrom="sm" aria-label="Back to the inbox">
+          <IconArrowLeft size={18} />
+        </ActionIcon>
+        {query.data && !hasStatus(query.error, 404) && <Standing approval={query.data} />}
+      </header>
+      <Suspense fallback={<Loading />}>
+        <Loaded query={query}>{(approval) => <Body approval={approval} />}</Loaded>
+      </Suspense>
     </article>
+  );
+}
+
+function Standing({ approval }: { approval: Approval }) {
+  return (
+    <>
+      <StateBadge state={requestState(approval.state)} of="Request" />
+      {approval.state === "Pending" && <Quorum approval={approval} />}
+      <Button
+        component={Link}
+        to={useWorkspace().paths.step(approval.execution, approval.step)}
+        variant="default"
+        ml="auto"
+        rightSection={<IconArrowUpRight size={14} aria-hidden />}
+      >
+        Execution
+      </Button>
+    </>
+  );
+}
+
+/** The buttons come with what there is to read, and never before it. */
+function Body({ approval }: { approval: Approval }) {
+  const isLoading = [useBriefing(approval), useExecution(approval.execution)].some(({ isPending }) => isPending);
+  return (
+    <>
+      {/* A decision scrolls back to the top, where the execution goes on. */}
+      <ScrollPane key={approval.state}>
+        <div className={`${classes.column} ${classes.particulars}`}>
+          {approval.tool_call ? (
+            <CallParticulars approval={approval} call={approval.tool_call} />
+          ) : (
+            <Particulars approval={approval} />
+          )}
+        </div>
+      </ScrollPane>
+      {!isLoading && (
+        <footer>
+          <div className={classes.column}>
+            <Decision approval={approval} />
+          </div>
+        </footer>
+      )}
+    </>
   );
 }

@@ -30,10 +30,12 @@ export function RequestFacts({ approval, isTrial, briefing, onJump }: Props) {
       <Fact label="Asked">
         <TimeAgo at={approval.created_at} />
       </Fact>
-      {isOpen && (
-        <Fact label="Deadline">{approval.expires_at ? <TimeLeft until={approval.expires_at} /> : "None"}</Fact>
+      {isOpen && approval.expires_at && (
+        <Fact label="Deadline">
+          <TimeLeft until={approval.expires_at} />
+        </Fact>
       )}
-      {briefing?.previous && <Fact label="Round">{briefing.round}</Fact>}
+      {briefing && briefing.round > 1 && <Fact label="Round">{briefing.round}</Fact>}
       {isOpen && briefing && briefing.consequences.length > 0 && (
         <Fact label="Holds back">
           <Anchor component="button" inherit onClick={onJump}>

@@ -1,0 +1,27 @@
+import { Button, Stack } from "@mantine/core";
+import type { Execution } from "@/api/types";
+import { Message } from "@/components/content/Message";
+import { Notice } from "@/components/feedback/Notice";
+import { causeOf } from "../explain";
+import { useSelectedStep } from "../step/useSelectedStep";
+import { RootCause } from "./RootCause";
+
+/** Why an execution failed. It gives way to the failed step's panel, which says the same at length. */
+export function Failure({ execution }: { execution: Execution }) {
+  const { selection, select } = useSelectedStep(execution);
+  const cause = causeOf(execution);
+  if (cause && selection?.node.id === cause) return null;
+  const open = cause && (
+    <Button variant="default" onClick={() => select(cause)}>
+      Open the step
+    </Button>
+  );
+  return (
+    <Stack gap={10} style={{ gridColumn: "1 / -1" }}>
+      <Notice tone="danger" actions={open}>
+        <Message>{execution.status.reason}</Message>
+      </Notice>
+      <RootCause execution={execution.metadata.name} />
+    </Stack>
+  );
+}
