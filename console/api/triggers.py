@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 from ninja import Query, Router
 
@@ -10,6 +11,7 @@ from console.api.auth import EDITORS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
 from console.api.schemas.triggers import Firing, PauseBody, Schedule, ScheduleBody, Trigger, Webhook, WebhookToken
+from executions.actions.access import executions_of
 from executions.triggers.proofs import reveal_token
 from flows import models
 from flows.spec import cron
@@ -39,7 +41,9 @@ def pause_trigger(request: MemberRequest, name: str, trigger: int, body: PauseBo
 @router.get("/flows/{name}/triggers/{int:trigger}/log", response=Page[Firing], auth=VIEWERS)
 def list_firings(request: MemberRequest, name: str, trigger: int, paging: Query[Paging]) -> Page[Firing]:
     """Each time or delivery, and why it did or did not start an execution."""
-    return paging.newest_first(access_trigger(request.auth, name, trigger).firings.all(), Firing.model_validate)
+    state = Subquery(executions_of(request.auth).filter(name=OuterRef("execution")).values("state"))
+    firings = access_trigger(request.auth, name, trigger).firings.annotate(state=state)
+    return paging.newest_first(firings, Firing.model_validate)
 
 
 @router.post("/flows/{name}/triggers/{int:trigger}/token", response=WebhookToken, auth=SIGNED_IN_ADMINS)

@@ -32,7 +32,8 @@ def test_a_queue_a_fan_out_and_a_handler_are_set_up_in_forms(api, page):
 
 
 def test_a_queued_fan_out_starts_and_its_failed_item_is_found(api, page):
-    child = api.save_flow(script("check", "false", when="inputs.n == 'host-22'"), inputs=[{"name": "n"}])
+    check = script("check", "echo No route.; false", when="inputs.n == 'host-22'")
+    child = api.save_flow(check, inputs=[{"name": "n"}])
     hosts = json.dumps([f"host-{n}" for n in range(1, 24)])
     each = call("each", child, for_each=hosts, inputs={"n": "${{ item }}"}, retry={"max": 0}, needs="ask")
     flow = api.save_flow(approval(), each, concurrency={"limit": 1})
@@ -42,6 +43,8 @@ def test_a_queued_fan_out_starts_and_its_failed_item_is_found(api, page):
     first.post("cancel")
     body_of(api.decide(second.approval()))
     expect(state_of(page, "Execution")).to_have_text("Failed")
+    expect(page.get_by_role("link", name="each / host-22 / check")).to_be_visible()
+    expect(region(page, "End of the log of check")).to_have_text("No route.")
 
     button(page, "Items of each").click()
     button(page, "Later items").click()
@@ -50,7 +53,6 @@ def test_a_queued_fan_out_starts_and_its_failed_item_is_found(api, page):
 
     timeline_row(page, "each: Failed").click()
     items = region(page, "Items")
-    button(items, "Failed 1").click()
     expect(items.get_by_role("listitem")).to_have_count(1)
     row(items, "host-22").click()
     items.get_by_role("link", name=f"Open {child}-").click()

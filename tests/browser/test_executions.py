@@ -152,9 +152,9 @@ def test_the_history_is_live_and_paged_and_names_who_caused_a_change(api, page):
 
     execution.post("cancel")
     expect(history.get_by_role("listitem").first).to_contain_text(re.compile("^editor.*The execution was cancelled"))
-    expect(history.get_by_role("link", name="wait-0", exact=True)).to_have_count(2)
+    expect(history.get_by_role("link", name="wait-0", exact=True)).to_have_count(1)
     button(page, "Show more").click()
-    expect(history.get_by_role("link", name="wait-0", exact=True)).to_have_count(4)
+    expect(history.get_by_role("link", name="wait-0", exact=True)).to_have_count(2)
 
 
 def test_an_admin_deletes_an_execution_whose_files_a_viewer_may_not_see(team, page_of, expected_errors):

@@ -33,7 +33,8 @@ def test_denying_shows_the_evidence_first_and_keeps_the_comment(api, page):
     page.get_by_label("Comment").fill("Just keep testing.")
     button(page, "Deny").click()
 
-    expect(page.get_by_role("status").filter(has_text="Denied by editor")).to_contain_text("Just keep testing.")
+    expect(page.get_by_role("status").filter(has_text="Denied by editor")).to_be_visible()
+    expect(page.get_by_role("list", name="Votes")).to_contain_text("Just keep testing.")
     expect(state_of(page, "Execution")).to_have_text("Failed")
     assert execution.states()["ship"] == "Cancelled"
 

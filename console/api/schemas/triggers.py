@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from console.api.schemas.base import Answer, Body
+from executions.engine.states import State
 from executions.models import FiringOutcome
 from flows.spec.triggers import TriggerKind
 
@@ -41,6 +42,7 @@ class Firing(Answer):
     outcome: FiringOutcome
     reason: str
     execution: str = Field(description="The one that it started, or that kept it from starting one. Else empty.")
+    state: State | None = Field(description="That execution's, unless it has been deleted.")
     due_at: datetime | None = Field(description="The schedule's time.")
     event: str = Field(description="The delivery's `X-GitHub-Event`.")
     delivery: str = Field(description="Its `X-GitHub-Delivery` or `Idempotency-Key`.")

@@ -4022,6 +4022,8 @@ export interface components {
              * @description The one that it started, or that kept it from starting one. Else empty.
              */
             execution: string;
+            /** @description That execution's, unless it has been deleted. */
+            state: components["schemas"]["State"] | null;
             /**
              * Due At
              * @description The schedule's time.

@@ -24,7 +24,9 @@ def test_a_delivery_that_comes_many_times_at_once_starts_one_execution(team):
     assert sorted(answer.status_code for answer in answers) == [200] * 5 + [202]
     [name] = {answer.json()["execution"] for answer in answers}
     assert Execution(admin, name).read()["spec"]["trigger"] == {"kind": "webhook", "name": "push"}
-    assert [entry["outcome"] for entry in body_of(admin.get(f"{path}/log"))["items"]] == ["skipped"] * 5 + ["started"]
+    log = body_of(admin.get(f"{path}/log"))["items"]
+    assert [entry["outcome"] for entry in log] == ["skipped"] * 5 + ["started"]
+    assert log[-1]["state"] == "Waiting"
     assert body_of(admin.patch(path, json={"paused": True}))["paused_by"] == team.owner.name
 
 

@@ -1,4 +1,4 @@
-import { Button, Checkbox } from "@mantine/core";
+import { Button, Switch } from "@mantine/core";
 import { useState } from "react";
 import { useFlows } from "@/api/definitions";
 import { useMembers } from "@/api/members";
@@ -22,7 +22,7 @@ export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boole
       />
       <DateFilter from={values.from} to={values.to} onChange={set} />
       {!filters.query.flow && (
-        <Checkbox
+        <Switch
           size="xs"
           mx={4}
           label="Child executions"

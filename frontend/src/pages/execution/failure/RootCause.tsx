@@ -35,7 +35,7 @@ export function RootCause({ execution: name, through }: Props) {
         <Text size="sm" c="dimmed" style={{ overflowWrap: "anywhere" }}>
           It went wrong in{" "}
           <Anchor component={Link} to={paths.step(name, node.id)} inherit fw={500}>
-            <Revealed>{trail.join(" › ")}</Revealed>
+            <Revealed>{trail.join(" / ")}</Revealed>
           </Anchor>
         </Text>
       )}

@@ -61,7 +61,9 @@ export function StepRow({ row, axis, end, path, selected, folding, onSelect }: P
             folding={folding}
           />
         )}
-        <small>{last && state !== "Pending" && <Duration of={last} />}</small>
+        <small title={attempts.length > 1 ? `The last of ${attempts.length} attempts` : undefined}>
+          {last && state !== "Pending" && <Duration of={last} />}
+        </small>
       </div>
       <div className={classes.track}>
         {bars.map((bar) => (

@@ -15,7 +15,7 @@ const AT_FIRST = 6;
 const OUTCOMES: Record<Firing["outcome"], { label: string; looksLike: State }> = {
   started: { label: "Started", looksLike: "Succeeded" },
   skipped: { label: "Skipped", looksLike: "Skipped" },
-  failed: { label: "Failed", looksLike: "Failed" },
+  failed: { label: "Not started", looksLike: "Failed" },
   refused: { label: "Refused", looksLike: "Cancelled" },
 };
 const NOTHING_YET = { schedule: "Its first time has not come yet.", webhook: "Nothing has been delivered yet." };
@@ -44,9 +44,10 @@ export function FiringLog({ flow, trigger: { id, kind } }: { flow: string; trigg
   );
 }
 
-function Entry({ entry: { at, due_at, outcome, reason, execution, event, delivery } }: { entry: Firing }) {
+function Entry({ entry: { at, due_at, outcome, reason, execution, state, event, delivery } }: { entry: Firing }) {
   const { paths } = useWorkspace();
-  const { label, looksLike } = OUTCOMES[outcome];
+  // What became of an execution says more than that it started.
+  const { label, looksLike } = outcome === "started" && state ? { label: state, looksLike: state } : OUTCOMES[outcome];
   return (
     <li className={classes.entry}>
       <strong>
