@@ -6,6 +6,8 @@ from pathlib import Path
 
 import atheris
 
+from tests.fuzzing.mutations import mutator
+
 with atheris.instrument_imports(include=["flows", "executions"]):
     from tests.fuzzing.targets import TARGETS
 
@@ -16,5 +18,6 @@ corpus.mkdir(exist_ok=True)
 for number, seed in enumerate(seeds):
     (corpus / f"seed-{number}").write_bytes(seed)
 settings = [f"-artifact_prefix={corpus}-", "-timeout=20", "-seed=1", "-len_control=0"]
-atheris.Setup([name, *settings, *options, str(corpus)], check)
+by_lines = {"custom_mutator": mutator(seeds, atheris.Mutate)} if name in ("expressions", "yaml", "toml") else {}
+atheris.Setup([name, *settings, *options, str(corpus)], check, **by_lines)
 atheris.Fuzz()

@@ -9,14 +9,20 @@ from executions.runners.outputs_file import parse_outputs
 from flows.spec.expressions.evaluation import as_text, evaluate, is_true, judge, render
 from flows.spec.expressions.fields import parse_condition, parse_template
 from flows.spec.expressions.mistakes import ExpressionError
+from flows.spec.mermaid import mermaid
+from flows.spec.proof.weakenings import weakenings
 from flows.spec.storable import is_storable
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import File
 from flows.spec.toml_format.reader import read_bundle
 from flows.spec.yaml_format.reader import read
 from tests.fuzzing import shell
+from tests.toml_builders import action, call, flow, process
 
 ROOT = Path(__file__).parents[2]
+BAD_PROJECTS = ROOT / "tests/flows/spec/toml_format/bad_projects"
+PARTS = {f"parts/{file.name}": File(file.read_bytes()) for file in (BAD_PROJECTS / "parts").iterdir()}
+PARTS["work.md"] = File(b"Work.")
 
 
 def expressions(data):
@@ -52,12 +58,17 @@ def yaml(data):
 
 
 def toml(data):
-    _assert_sound(read_bundle(Bundle("flow.toml", {"flow.toml": File(data, executable=False)})).reading)
+    """The flow may reach the others' files, and after a NUL comes a nested flow of its own."""
+    own, _, inner = data.partition(b"\0")
+    _assert_sound(read_bundle(Bundle("flow.toml", PARTS | {"flow.toml": File(own), "inner.toml": File(inner)})).reading)
 
 
 def _assert_sound(reading):
     assert not reading.valid or (reading.documents and all(document.compiled for document in reading.documents))
     shown = [(document.metadata, document.spec) for document in reading.documents]
+    for document in reading.documents:
+        mermaid(document.graph)
+        assert weakenings(document.compiled, document.compiled) == []
     messages = [found.as_data() for found in reading.diagnostics]
     json.dumps([shown, messages], allow_nan=False, ensure_ascii=False).encode()
 
@@ -66,10 +77,24 @@ def _files(*patterns):
     return [file.read_bytes()[:4096] for pattern in patterns for file in sorted(ROOT.glob(pattern))]
 
 
+def _nested_flows():
+    """A valid one, with a call, a branch, a checkpoint and a gate."""
+    urgent = {"if": {"node": "draft", "outcome": "urgent"}}
+    outer = {
+        "draft": action(),
+        "check": call("./inner.toml", "draft", **urgent),
+        "code": action("check"),
+        "tests": action("check", human_approval=True),
+        "gate": {"uses": {"gate": "all-approved"}, "needs": ["code", "tests"], "restart_from": "draft"},
+    }
+    inner = {"lint": process(env={"KEY": "${{ secrets.KEY }}"}), "review": action("lint", restart_from="lint")}
+    return f"{flow(outer)}\0{flow(inner)}".encode()
+
+
 TARGETS = {
     "expressions": (expressions, [b"!(a >= -1.5e3) && contains(b, 'o''k') || null\0009", b'x ${{ a != "}}" }}\0}}']),
     "shell": (shell.check, [bytes(range(start, start + 8)) for start in range(len(shell.SCRAPS))]),
     "outputs": (outputs, [b"\xef\xbb\xbfa=1\r\n\nb_2=x=y\na=\n"]),
-    "yaml": (yaml, _files("examples/*.yaml", "tests/flows/spec/yaml_format/bad_files/*.yaml")),
-    "toml": (toml, _files("tests/flows/spec/toml_format/bad_projects/*.toml")),
+    "yaml": (yaml, _files("examples/**/*.yaml", "tests/flows/spec/yaml_format/bad_files/*.yaml")),
+    "toml": (toml, [_nested_flows(), *_files("tests/flows/spec/toml_format/bad_projects/*.toml")]),
 }
