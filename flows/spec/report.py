@@ -1,7 +1,9 @@
 """Collecting the problems of one source file. Readers work in offsets; lines and columns are made here."""
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, NoReturn, Protocol
 
@@ -157,7 +159,12 @@ class Report:
         return line, max(offset - self._line_starts[line - 1], 0) + 1
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        # No editor shows a byte order mark, so it takes no column.
-        first = len(BOM) if self.source.startswith(BOM) else 0
-        return [first, *(line_end.end() for line_end in LINE_END.finditer(self.source))]
+    def _line_starts(self) -> Sequence[int]:
+        return line_starts(self.source)
+
+
+def line_starts(source: str) -> Sequence[int]:
+    """Packed, since a file may have millions. No editor shows a byte order mark, so the first line starts after it."""
+    starts = array("I", [len(BOM) if source.startswith(BOM) else 0])
+    starts.extend(line_end.end() for line_end in LINE_END.finditer(source))
+    return starts

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from flows.spec.report import BOM, LINE_END
+from flows.spec.report import LINE_END, line_starts
 
 
 class Splice(NamedTuple):
@@ -22,7 +22,7 @@ class Lines:
         self.line_end = first_end[0] if first_end else "\n"
         self.was_ended = source.endswith(("\n", "\r"))
         self.source = source if self.was_ended else source + self.line_end
-        self._starts = [int(source.startswith(BOM)), *(found.end() for found in LINE_END.finditer(self.source))]
+        self._starts = line_starts(self.source)
 
     def __len__(self) -> int:
         return len(self._starts) - 1

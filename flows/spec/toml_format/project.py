@@ -1,6 +1,7 @@
 """All that the compiler asks of a project, whether that is a folder or a bundle in memory."""
 
 import posixpath
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 MAX_PROJECT_BYTES = 32 * 1024 * 1024
@@ -41,5 +42,4 @@ def is_canonical(path: str) -> bool:
 
 def folders_above(path: str) -> list[str]:
     """Those that a canonical path lies in, from `.` inwards."""
-    names = path.split("/")
-    return [] if path == "." else ["/".join(names[:count]) or "." for count in range(len(names))]
+    return [] if path == "." else [".", *accumulate(path.split("/")[:-1], "{}/{}".format)]
