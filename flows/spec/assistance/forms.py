@@ -29,7 +29,8 @@ def describe_kinds(shape: Variants) -> list[dict[str, Any]]:
 
 
 def _fields(record: Record, common: Record | None = None) -> list[dict[str, Any]]:
-    return [_field(field) | {"common": bool(common and field.name in common.by_name)} for field in record.fields]
+    offered = (field for field in record.fields if field.name not in record.without_effect)
+    return [_field(field) | {"common": bool(common and field.name in common.by_name)} for field in offered]
 
 
 def _field(field: Field) -> dict[str, Any]:

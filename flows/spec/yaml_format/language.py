@@ -234,7 +234,7 @@ _STEP_KINDS = {
             Field(
                 "restart_from",
                 Text(hint="earlier_step"),
-                "Lets approvers ask for changes, which runs this earlier step again.",
+                "Gives approvers Request changes, which runs this earlier step again.",
             ),
         ),
         help="Waits until a person approves.",
@@ -311,12 +311,16 @@ _EVERY_STEP = Record(
         Field("timeout_seconds", _seconds(1, 30 * DAY), "How long one attempt may take.", mistaken_for=("timeout",)),
     ),
 )
-STEP = Variants(
-    _EVERY_STEP,
-    {kind: Record(own.noun, _EVERY_STEP.fields + own.fields, help=own.help) for kind, own in _STEP_KINDS.items()},
-)
 # The others wait for a person, an event or the clock, and only a person tries them again.
 RETRIED_KINDS = ("agent", "run", "flow")
+
+
+def _step(kind: str) -> Record:
+    own, without_effect = _STEP_KINDS[kind], () if kind in RETRIED_KINDS else ("retry",)
+    return Record(own.noun, _EVERY_STEP.fields + own.fields, help=own.help, without_effect=without_effect)
+
+
+STEP = Variants(_EVERY_STEP, {kind: _step(kind) for kind in _STEP_KINDS})
 
 TRIGGER = Record(
     "a trigger",

@@ -115,6 +115,8 @@ class Record:
     # Fields that mean something elsewhere and cannot be honoured here, each with the message that says so.
     unsupported: Mapping[str, str] = field(default_factory=dict)
     ignored_prefixes: tuple[str, ...] = ()
+    # Fields that the format allows here although they do nothing, so that no form offers them.
+    without_effect: tuple[str, ...] = ()
     # For one of several variants: when to choose it.
     help: str = ""
     # What messages call one of its fields.

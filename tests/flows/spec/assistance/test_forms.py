@@ -1,8 +1,10 @@
 """What a form needs to know of a document."""
 
 from flows.spec.assistance.as_typed import as_typed
+from flows.spec.assistance.forms import describe_kinds
 from flows.spec.assistance.subjects import subjects_of
 from flows.spec.editing.draft import Draft
+from flows.spec.yaml_format.language import STEP
 
 WRONG = Draft("""\
 x-base: &base {timeout_seconds: soon}
@@ -58,3 +60,8 @@ def test_wrong_values_are_kept_beside_those_that_were_understood():
 def test_text_that_cannot_be_parsed_has_no_data():
     draft = Draft("spec: [")
     assert (as_typed(draft, "spec"), subjects_of(draft, draft.reading.diagnostics)) == ({}, [(None, None)])
+
+
+def test_retry_is_offered_only_where_it_does_something():
+    offering = [kind["kind"] for kind in describe_kinds(STEP) if "retry" in (field["name"] for field in kind["fields"])]
+    assert offering == ["agent", "run", "flow"]
