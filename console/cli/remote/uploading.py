@@ -8,6 +8,7 @@ from console.cli.assets import Asset, directory_asset, members_of, read_assets
 from console.cli.errors import CommandError
 from console.cli.remote.client import Client
 from console.cli.terminal import Json
+from executions.content.archives import MAX_UPLOAD_BYTES
 from executions.content.members import ContentError, Member, checked, lone_file, moved_to
 from executions.content.packs import write_pack
 from executions.content.scanning import scan
@@ -39,6 +40,8 @@ def _as_input(client: Client, project: Path, asset: Asset) -> str | Json:
 def _upload(client: Client, name: str, found: Iterable[Member]) -> Json:
     try:
         members = checked(found)
+        if sum(member.size for member in members) > MAX_UPLOAD_BYTES:
+            raise CommandError(f"Cannot upload {name}. An upload may hold {MAX_UPLOAD_BYTES // 1024**3} GiB.")
         file = lone_file(members)
         with file.open() if file else tempfile.TemporaryFile() as body:
             if not file:

@@ -7,6 +7,7 @@ import pytest
 
 from console.cli.assets import Asset, read_assets
 from console.cli.errors import CommandError
+from console.cli.remote.uploading import upload_worktree
 from flows.workspaces.errors import InvalidError
 from tests.toml_builders import flow, plan_of, process, write_project
 
@@ -86,3 +87,9 @@ def test_a_submodule_that_was_never_fetched_is_empty(project):
     git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},src/module")
     (project / "src/module").mkdir()
     assert asset(project, "directory:src").files == ("a.txt", "deep/b.txt")
+
+
+def test_too_large_an_upload_is_refused_before_any_of_it_is_sent(project):
+    os.truncate(project / "build/out", 2 * 1024**3)
+    with pytest.raises(CommandError, match="may hold 2 GiB"):
+        upload_worktree(None, project)
