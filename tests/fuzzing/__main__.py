@@ -18,6 +18,8 @@ corpus.mkdir(exist_ok=True)
 for number, seed in enumerate(seeds):
     (corpus / f"seed-{number}").write_bytes(seed)
 settings = [f"-artifact_prefix={corpus}-", "-timeout=20", "-seed=1", "-len_control=0"]
-by_lines = {"custom_mutator": mutator(seeds, atheris.Mutate)} if name in ("expressions", "yaml", "toml") else {}
+# `Fuzz` puts the real `Mutate` in place, so it is looked up on each call.
+mutate = mutator(seeds, lambda data, most_bytes: atheris.Mutate(data, most_bytes))
+by_lines = {"custom_mutator": mutate} if name in ("expressions", "yaml", "toml") else {}
 atheris.Setup([name, *settings, *options, str(corpus)], check, **by_lines)
 atheris.Fuzz()
