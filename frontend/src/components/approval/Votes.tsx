@@ -49,6 +49,7 @@ function StillCan({ approval }: { approval: Approval }) {
   const briefing = useBriefing(approval).data;
   const missing = approval.quorum - standingApprovals(approval).length;
   const who = briefing && (listOf(briefing.still_can, MOST_NAMED, briefing.still_can_count) || "Nobody");
+  const isAllSaid = approval.approvers.every((each) => briefing?.still_can.some((name) => each === `user:${name}`));
   return (
     <li>
       <StateIcon state="Pending" decorative />
@@ -58,10 +59,7 @@ function StillCan({ approval }: { approval: Approval }) {
             <strong>{who}</strong> can still approve.{" "}
           </>
         )}
-        Open to {describeApprovers(approval.approvers)}
-        {!approval.self_approval &&
-          `, except ${approval.started_by}, who ${approval.trigger ? "saved this version" : "started it"}`}
-        .
+        {!isAllSaid && describeApprovers(approval)}
         {briefing && briefing.still_can_count < missing && (
           <Notice tone="attention">That is too few to approve it. An admin can add members, or change roles.</Notice>
         )}

@@ -1,3 +1,5 @@
+import type { Approval } from "@/api/types";
+
 const ROLES = new Map([
   ["role:viewer", "any member"],
   ["role:editor", "editors and admins"],
@@ -6,7 +8,9 @@ const ROLES = new Map([
 
 const anyOf = new Intl.ListFormat("en", { type: "disjunction" });
 
-/** An approval's `approvers` in plain words. */
-export function describeApprovers(approvers: string[]): string {
-  return anyOf.format(approvers.map((approver) => ROLES.get(approver) ?? approver.replace(/^user:/, "")));
+/** Who may approve, as a sentence. */
+export function describeApprovers({ approvers, self_approval, started_by, trigger }: Approval): string {
+  const who = anyOf.format(approvers.map((approver) => ROLES.get(approver) ?? approver.replace(/^user:/, "")));
+  const barred = `, except ${started_by}, who ${trigger ? "saved this version" : "started it"}`;
+  return `Open to ${who}${self_approval ? "" : barred}.`;
 }

@@ -6,6 +6,8 @@ import { FileView } from "@/components/content/FileView";
 import { Remark } from "@/components/content/Remark";
 import { Revealed } from "@/components/content/Revealed";
 import { Loaded } from "@/components/feedback/Loaded";
+import { foldersFirst } from "@/components/files/foldersFirst";
+import { pathIn } from "@/components/files/places";
 import { formatBytes } from "@/lib/bytes";
 import classes from "./artifacts.module.css";
 
@@ -19,16 +21,9 @@ export function Directory({ artifact, path }: Place) {
         <>
           {items.length === 0 && <Remark>This folder is empty.</Remark>}
           <ul className={classes.entries}>
-            {items
-              .toSorted((a, b) => Number(b.kind === "folder") - Number(a.kind === "folder"))
-              .map((entry) => (
-                <Entry
-                  key={entry.name}
-                  artifact={artifact}
-                  path={path ? `${path}/${entry.name}` : entry.name}
-                  entry={entry}
-                />
-              ))}
+            {foldersFirst(items).map((entry) => (
+              <Entry key={entry.name} artifact={artifact} path={pathIn(path, entry.name)} entry={entry} />
+            ))}
           </ul>
           {has_more && <Remark data-cut>There are more entries. Download the folder to see them all.</Remark>}
         </>

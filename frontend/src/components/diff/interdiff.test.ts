@@ -40,6 +40,7 @@ test.each([
   ["an original that disagrees", part("a", "other\n", "z\n")],
   ["a commit message", `Subject: Fix\n\n${part("a", "x\n", "z\n")}`],
   ["a line outside its hunk", `${part("a", "x\n", "z\n")}+more\n`],
+  ["a NUL", part("a", "x\n", "\0z\n")],
   ["a file twice", part("a", "x\n", "z\n").repeat(2)],
 ])("it gives up on %s", (_, later) => {
   expect(interdiff(part("a", "x\n", "y\n"), later)).toBeNull();

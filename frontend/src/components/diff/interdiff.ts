@@ -1,7 +1,8 @@
 import { structuredPatch } from "diff";
 import { type PatchLine, parsePatch } from "@/components/content/unifiedDiff";
 
-const FILE_START = /^(?=diff --git )/m;
+// Not `^`, which also matches after a carriage return inside a line.
+const FILE_START = /(?<=\n)(?=diff --git )/;
 // These headers say nothing that the first line and the hunks do not.
 const IMPLIED = /^(diff --git |index |--- |\+\+\+ )/;
 const MOST_LINES = 200_000;
@@ -23,8 +24,8 @@ export function interdiff(earlier: string, later: string): string | null {
 
 /** Each file's part, by its first line. Only a diffstat may come before them, since that is left out. */
 function filesOf(patch: string): Map<string, string> | null {
-  const parts = patch.split(FILE_START);
-  if (!FILE_START.test(parts[0] ?? "") && /^\S/m.test(parts.shift() ?? "")) return null;
+  const [preamble = "", ...parts] = `\n${patch}`.split(FILE_START);
+  if (/^\S/m.test(preamble) || patch.includes(UNSEEN)) return null;
   const files = new Map(parts.map((part) => [part.split("\n", 1).join(""), part]));
   return files.size === parts.length ? files : null;
 }

@@ -6,6 +6,7 @@ import { Revealed } from "@/components/content/Revealed";
 import { TimeAgo } from "@/components/Time";
 import { formatBytes } from "@/lib/bytes";
 import classes from "./files.module.css";
+import { foldersFirst } from "./foldersFirst";
 import { pathIn, placeOf } from "./places";
 
 // The server's limit.
@@ -15,11 +16,10 @@ const ICONS = { file: IconFile, folder: IconFolderFilled, other: IconFileUnknown
 type Props = { folder: string; entries: FolderEntry[]; open: FolderEntry | undefined };
 
 export function FolderList({ folder, entries, open }: Props) {
-  const foldersFirst = entries.toSorted((a, b) => Number(b.kind === "folder") - Number(a.kind === "folder"));
   return (
     <>
       <ul className={classes.entries} aria-label="Files">
-        {foldersFirst.map((entry) => (
+        {foldersFirst(entries).map((entry) => (
           <li key={entry.name} aria-current={entry === open || undefined}>
             <Entry folder={folder} entry={entry} />
           </li>

@@ -21,7 +21,7 @@ import { causeOf } from "./explain";
 export function ExecutionFacts({ execution }: { execution: Execution }) {
   const { metadata, spec, status, usage } = execution;
   const { paths } = useWorkspace();
-  const cause = causeOf(execution);
+  const cause = causeOf(execution)?.id;
   const reason = <Message>{status.reason}</Message>;
   return (
     <ul className={classes.facts}>

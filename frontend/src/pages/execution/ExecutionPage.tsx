@@ -52,7 +52,7 @@ export function ExecutionPage() {
 
 function Actions({ execution }: { execution: Execution }) {
   const { metadata, spec, status } = execution;
-  const failed = status.state === "Failed" && execution.graph.nodes.find(({ id }) => id === causeOf(execution));
+  const failed = status.state === "Failed" && causeOf(execution);
   return (
     <>
       {hasEnded(status.state) ? <DeleteButton execution={execution} /> : <CancelButton execution={metadata.name} />}

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { explain } from "./explain";
-import { ran, sketch } from "./testing";
+import { causeOf, explain } from "./explain";
+import { ran, sketch } from "./sketches";
 
 test("a pending step names only the needs that have not ended", () => {
   const { execution, node } = sketch({
@@ -24,4 +24,12 @@ test("it looks past its needs to an approval that is asked again", () => {
 test("a step whose attempt no worker has taken is queued", () => {
   const { execution, node } = sketch({ a: { state: "Running", attempts: [ran(0, null, null, "Pending")] } });
   expect(explain(execution, node("a"))).toMatch(/^Queued/);
+});
+
+test("of several failures, the cause is the one that came first", () => {
+  const { execution } = sketch({
+    late: { attempts: [ran(0, 0, 20, "Failed")] },
+    early: { attempts: [ran(0, 0, 10, "Failed")] },
+  });
+  expect(causeOf({ ...execution, status: { ...execution.status, state: "Failed" } })?.id).toBe("early");
 });

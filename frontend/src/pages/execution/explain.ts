@@ -22,8 +22,11 @@ export function explain(execution: Execution, node: GraphNode): string {
 }
 
 /** A step that failed or waits is why its execution does. */
-export function causeOf({ steps, status }: Execution): string | undefined {
-  return Object.keys(steps).find((id) => steps[id]?.state === status.state);
+export function causeOf({ graph, steps, status }: Execution): GraphNode | undefined {
+  const alike = graph.nodes.filter(({ id }) => steps[id]?.state === status.state);
+  // As in the execution's reason: a blocked step before any other wait, and of several failures the first.
+  const endOf = ({ id }: GraphNode) => Date.parse(steps[id]?.attempts.at(-1)?.finished_at ?? "") || 0;
+  return alike.find(({ id }) => steps[id]?.blocked) ?? alike.sort((a, b) => endOf(a) - endOf(b))[0];
 }
 
 /** The unfinished steps that hold a pending one back. */

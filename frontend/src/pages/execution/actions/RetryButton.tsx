@@ -61,6 +61,7 @@ function RetryForm({ execution, node, releases }: Props & { releases: boolean })
 function whatRunsAgain({ graph, spec }: Execution, node: GraphNode): string {
   const sentences = [
     "What succeeded is kept. This step runs again, and so does every other that failed or was cancelled.",
+    node.kind === "approval" && "Its approvers are asked anew.",
     node.max_parallel && "Of its list, only the items that have not succeeded run.",
     graph.nodes.some(({ run_on }) => run_on) && "Handlers start over.",
     `It is still version ${spec.version} that runs. For what has been saved since, use Run again.`,

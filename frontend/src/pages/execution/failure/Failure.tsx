@@ -9,7 +9,7 @@ import { RootCause } from "./RootCause";
 /** Why an execution failed. It gives way to the failed step's panel, which says the same at length. */
 export function Failure({ execution }: { execution: Execution }) {
   const { selection, select } = useSelectedStep(execution);
-  const cause = causeOf(execution);
+  const cause = causeOf(execution)?.id;
   if (cause && selection?.node.id === cause) return null;
   const open = cause && (
     <Button variant="default" onClick={() => select(cause)}>

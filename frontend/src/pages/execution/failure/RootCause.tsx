@@ -21,7 +21,7 @@ export function RootCause({ execution: name, through }: Props) {
   const { paths } = useWorkspace();
   const execution = useExecution(name).data;
   if (execution?.status.state !== "Failed") return null;
-  const node = execution.graph.nodes.find(({ id }) => id === causeOf(execution));
+  const node = causeOf(execution);
   const last = node && attemptsOf(execution, node.id).at(-1);
   if (!node || !last) return null;
 

@@ -62,7 +62,7 @@ export function StepRow({ row, axis, end, path, selected, folding, onSelect }: P
           />
         )}
         <small title={attempts.length > 1 ? `The last of ${attempts.length} attempts` : undefined}>
-          {last && state !== "Pending" && <Duration of={last} />}
+          {last && state !== "Pending" && state !== "Skipped" && <Duration of={last} />}
         </small>
       </div>
       <div className={classes.track}>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { restartsOf } from "../attempts";
-import { ran, sketch, timeAt } from "../testing";
+import { ran, sketch, timeAt } from "../sketches";
 import { barsOf } from "./bars";
 
 const RETRY_ONCE = { retry: { max: 1, backoff_seconds: 1 } };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ran, sketch } from "../testing";
+import { ran, sketch } from "../sketches";
 import { criticalPath } from "./criticalPath";
 
 const pathOf = (steps: Parameters<typeof sketch>[0]) =>

@@ -15,7 +15,7 @@ export type PagerRow = AnyRow & { kind: "pager"; of: ItemsWanted; total: number 
 export type Row = StepRow | ItemRow | PagerRow;
 
 /** What people have unfolded, and as much of it as has loaded. */
-export type Unfolded = { children: Execution[]; lists: ItemsWanted[]; pages: ItemPage[] };
+type Unfolded = { children: Execution[]; lists: ItemsWanted[]; pages: ItemPage[] };
 
 /** A row for each step, followed by the rows of its child or its items, if those are unfolded. */
 export function rowsOf(execution: Execution, unfolded: Unfolded, depth = 0): Row[] {

@@ -31,7 +31,7 @@ export function Particulars({ approval }: { approval: Approval }) {
       <Votes approval={approval} />
       {/* Whoever can still approve has these in the form. */}
       {!approval.can_decide && (
-        <ValuesSection title="Approved with" values={standingApprovals(approval)[0]?.fields ?? {}} />
+        <ValuesSection title="The form, as it was filled in" values={standingApprovals(approval)[0]?.fields ?? {}} />
       )}
       <Loaded query={briefing}>
         {(briefing) => (
