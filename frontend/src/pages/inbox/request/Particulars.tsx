@@ -1,4 +1,4 @@
-import { useRef } from "react";
+import { lazy, Suspense, useRef } from "react";
 import { useBriefing } from "@/api/approvals";
 import { useExecution } from "@/api/executions";
 import type { Approval } from "@/api/types";
@@ -7,12 +7,14 @@ import { standingApprovals } from "@/components/approval/tally";
 import { Votes } from "@/components/approval/Votes";
 import { ValuesSection } from "@/components/content/Values";
 import { Loaded } from "@/components/feedback/Loaded";
+import { Loading } from "@/components/feedback/Loading";
 import { Consequences } from "../consequences/Consequences";
 import { Aftermath } from "./Aftermath";
 import { Attachments } from "./Attachments";
 import { Evidence } from "./Evidence";
 import { RequestFacts } from "./RequestFacts";
-import { SinceLastRound } from "./SinceLastRound";
+
+const SinceLastRound = lazy(() => import("./SinceLastRound"));
 
 /** All that there is to read about a request. */
 export function Particulars({ approval }: { approval: Approval }) {
@@ -40,7 +42,9 @@ export function Particulars({ approval }: { approval: Approval }) {
               <>
                 {!isOpen && !briefing.next && <Aftermath execution={execution} step={approval.step} />}
                 {briefing.previous && (
-                  <SinceLastRound approval={approval} previous={briefing.previous} changes={briefing.changes} />
+                  <Suspense fallback={<Loading />}>
+                    <SinceLastRound approval={approval} previous={briefing.previous} changes={briefing.changes} />
+                  </Suspense>
                 )}
                 <Attachments approval={approval} />
                 <ValuesSection title="Inputs" values={briefing.inputs} />

@@ -17,7 +17,7 @@ import { useWorkspace } from "@/workspace";
 type Props = { approval: Approval; previous: Approval; changes: Briefing["changes"] };
 
 /** What was said about the previous request, and how this one differs from it. */
-export function SinceLastRound({ approval, previous, changes }: Props) {
+export default function SinceLastRound({ approval, previous, changes }: Props) {
   const { paths } = useWorkspace();
   const urls = useContentUrls();
   return (
