@@ -23,7 +23,8 @@ export function TextDiff({ label, before, after, maxHeight }: Props) {
         <span data-tone="success">+{count("added")}</span>
         <span data-tone="danger">−{count("removed")}</span>
       </header>
-      <div className={classes.lines}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <div className={classes.lines} tabIndex={0}>
         {blocksOf(rows).map((block) => (
           <Lines key={keyOf(block.rows[0])} block={block} />
         ))}
