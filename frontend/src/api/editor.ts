@@ -16,7 +16,6 @@ type Schemas = components["schemas"];
 export type Analysis = Schemas["Analysis"] & { source: string };
 export type Edit = NonNullable<Schemas["EditBody"]["edit"]>;
 export type Edited = Schemas["Edited"];
-export type Effects = Schemas["Effects"];
 export type FieldDiagnostic = Schemas["FieldDiagnostic"];
 export type FormField = Schemas["FormField"];
 export type FormKind = Schemas["FormKind"];

@@ -6,7 +6,7 @@ import { type Part, readRange } from "./ranges";
 const PART_BYTES = 128 * 1024;
 
 /** The start of a file, as far as it has been read. */
-export type FileText = { text: string; bytesRead: number; size: number };
+type FileText = { text: string; bytesRead: number; size: number };
 
 /** A file's text, a part at a time, so that no size freezes the page. One that can change needs a `version`. */
 export function useFileText(url: string, version?: string) {

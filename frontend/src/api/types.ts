@@ -34,7 +34,6 @@ export type McpServer = Schemas["McpServer"];
 export type McpServerBody = Schemas["McpServerBody"];
 export type McpTool = Schemas["McpTool"];
 export type Member = Schemas["Member"];
-export type MemberDetail = Schemas["MemberDetail"];
 export type Piece = Schemas["Piece"];
 export type Problem = Schemas["Problem"];
 export type Provider = Schemas["Provider"];

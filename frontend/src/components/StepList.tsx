@@ -1,8 +1,10 @@
 import { Link, useLocation } from "react-router";
 import type { Execution, GraphNode } from "@/api/types";
 import { useWorkspace } from "@/workspace";
+import { Message } from "./content/Message";
 import { Revealed } from "./content/Revealed";
 import { kindLook } from "./kinds";
+import { BoxedList } from "./list/BoxedList";
 import classes from "./StepList.module.css";
 import { StateIcon } from "./state/StateIcon";
 import { Duration } from "./Time";
@@ -15,18 +17,19 @@ export function StepList({ execution, nodes }: { execution: Execution; nodes: Gr
   // In the graph, a step opens in the graph.
   const view = pathname === `${page}/graph` ? pathname : page;
   return (
-    <ul className={classes.steps}>
+    <BoxedList className={classes.steps}>
       {nodes.map((node) => {
         const { state = "Pending", reason = "", attempts = [] } = execution.steps[node.id] ?? {};
         const last = attempts.at(-1);
-        const detail = (state !== "Pending" && state !== "Succeeded" && reason) || node.description || node.summary;
+        const why = state !== "Pending" && state !== "Succeeded" && reason;
+        const about = node.description || node.summary;
         return (
           <li key={node.id}>
             <Link to={`${view}?step=${encodeURIComponent(node.id)}`}>
               <StateIcon state={state} />
               <strong>{node.id}</strong>
-              <span className={classes.detail} title={detail}>
-                <Revealed>{detail}</Revealed>
+              <span className={classes.detail} title={why || about}>
+                {why ? <Message>{why}</Message> : <Revealed>{about}</Revealed>}
               </span>
               {state === "Pending" && node.when && <code title={node.when}>if {node.when}</code>}
               <small>{last && state !== "Pending" ? <Duration of={last} /> : kindLook(node.kind).label}</small>
@@ -34,6 +37,6 @@ export function StepList({ execution, nodes }: { execution: Execution; nodes: Gr
           </li>
         );
       })}
-    </ul>
+    </BoxedList>
   );
 }

@@ -3,7 +3,7 @@ import { IconCheck, IconDeviceDesktop, IconLogout, IconMoon, IconSun, IconUser }
 import { Link } from "react-router";
 import { useSignOut } from "@/api/session";
 import { FailureNotice } from "@/components/feedback/Notice";
-import { useWorkspace } from "@/workspace";
+import { A_ROLE, useWorkspace } from "@/workspace";
 import { DraftsAtStake } from "./DraftsAtStake";
 import classes from "./shell.module.css";
 
@@ -21,13 +21,20 @@ export function AccountMenu() {
   return (
     <Menu position="top-start" width={220}>
       <Menu.Target>
-        <button type="button" className={classes.account} aria-label={`Account: ${username}`}>
-          <b>{username.charAt(0)}</b>
+        <button
+          type="button"
+          className={classes.account}
+          aria-label={`Account: ${username}`}
+          data-initial={username.charAt(0)}
+        >
           <span>{username}</span>
-          <small>{role}</small>
         </button>
       </Menu.Target>
       <Menu.Dropdown>
+        <Menu.Label>
+          Signed in as {username}, {A_ROLE[role]} here
+        </Menu.Label>
+        <Menu.Divider />
         <Menu.Label>Theme</Menu.Label>
         {THEMES.map(({ scheme, label, icon: Icon }) => (
           <Menu.Item

@@ -1,4 +1,3 @@
-import { Kbd } from "@mantine/core";
 import { useDisclosure, useHotkeys, useOs } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
 import { Outlet, useNavigation } from "react-router";
@@ -26,12 +25,13 @@ export function Shell({ session }: { session: Session }) {
         type="button"
         className={classes.jump}
         aria-label="Jump to"
+        aria-keyshortcuts="Control+K Meta+K"
         onPointerEnter={fetchDialog}
         onClick={jump.open}
       >
         <IconSearch size={17} aria-hidden />
         <span>Jump to…</span>
-        <Kbd size="xs">{modifier} K</Kbd>
+        <kbd data-keys={`${modifier} K`} />
       </button>
       <Navigation />
       <AccountMenu />

@@ -5,7 +5,7 @@ import { FailureNotice } from "@/components/feedback/Notice";
 import { useCloseDialog } from "./Dialog";
 import classes from "./DialogForm.module.css";
 
-type Props<Answer, Values> = {
+export type DialogFormProps<Answer, Values> = {
   /** The words on the button. */
   action: string;
   /** Those on the other button, where "Cancel" would mislead. */
@@ -20,7 +20,7 @@ type Props<Answer, Values> = {
 };
 
 /** A dialog's fields or question, with the buttons that send it. */
-export function DialogForm<Answer, Values>(props: Props<Answer, Values>) {
+export function DialogForm<Answer, Values>(props: DialogFormProps<Answer, Values>) {
   const { action, dismissal = "Cancel", mutation, values, danger, disabled, outcome, children } = props;
   const close = useCloseDialog();
 

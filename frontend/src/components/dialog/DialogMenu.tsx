@@ -5,17 +5,17 @@ import { type ReactNode, useRef, useState } from "react";
 import { GuardedMenuItem } from "@/components/GuardedMenuItem";
 import { Dialog } from "./Dialog";
 
-type Action = { label: string; title: string; danger?: boolean; dialog: ReactNode };
+export type DialogAction = { label: string; title: string; danger?: boolean; dialog: ReactNode };
 
-type Props = { subject: string; actions: Action[]; blocked?: string | null };
+type Props = { subject: string; actions: DialogAction[]; blocked?: string | null };
 
 /** What can be done to `subject`. Each action opens a dialog. */
 export function DialogMenu({ subject, actions, blocked = null }: Props) {
   const button = useRef<HTMLButtonElement>(null);
-  const [chosen, setChosen] = useState<Action>();
+  const [chosen, setChosen] = useState<DialogAction>();
   const [opened, { open, close }] = useDisclosure();
 
-  function choose(action: Action) {
+  function choose(action: DialogAction) {
     // A dialog gives the focus back to what had it, and the menu's item will be gone by then.
     button.current?.focus();
     setChosen(action);

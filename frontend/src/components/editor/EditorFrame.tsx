@@ -3,7 +3,6 @@ import { useHotkeys } from "@mantine/hooks";
 import { IconArrowBackUp, IconArrowForwardUp, IconDownload, IconLock, IconUpload } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { isBundle } from "@/api/bundles";
-import { Message } from "@/components/content/Message";
 import { Notice } from "@/components/feedback/Notice";
 import { Toolbar } from "@/components/layout/Toolbar";
 import { downloadSource } from "./files";
@@ -90,7 +89,7 @@ function Failure({ what, error, onDismiss }: { what: string; error: Error | null
   return (
     error && (
       <Notice banner tone="danger" actions={<CloseButton size="sm" aria-label="Dismiss" onClick={onDismiss} />}>
-        {what} <Message>{error.message}</Message>
+        {what} {error.message}
       </Notice>
     )
   );

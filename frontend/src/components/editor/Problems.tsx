@@ -1,7 +1,8 @@
 import { Button } from "@mantine/core";
-import { IconAlertTriangleFilled, IconCircleXFilled, IconWand } from "@tabler/icons-react";
+import { IconWand } from "@tabler/icons-react";
 import type { FieldDiagnostic } from "@/api/editor";
 import { Message } from "@/components/content/Message";
+import { SEVERITIES } from "@/components/state/severities";
 import classes from "./editor.module.css";
 import { remediesFor } from "./remedies";
 import type { Editing } from "./state/useEditing";
@@ -31,9 +32,9 @@ export function Problems({ editing, onReveal }: Props) {
       {analysis.diagnostics.map((problem) => {
         const { severity, file, line, column, message, code } = problem;
         const [remedy] = readOnlyReason ? [] : remediesFor(problem, analysis, editing);
-        const Icon = severity === "error" ? IconCircleXFilled : IconAlertTriangleFilled;
+        const { icon: Icon, tone } = SEVERITIES[severity];
         return (
-          <li key={`${file}:${line}:${column}:${message}`} data-tone={severity === "error" ? "danger" : "attention"}>
+          <li key={`${file}:${line}:${column}:${message}`} data-tone={tone}>
             <button type="button" className={classes.problem} onClick={() => onReveal(problem)}>
               <Icon size={15} role="img" aria-label={severity} />
               <small title={file}>{`${file && `${shortPath(file)} `}${line}:${column}`}</small>

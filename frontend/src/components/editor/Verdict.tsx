@@ -1,10 +1,7 @@
-import {
-  IconAlertTriangleFilled,
-  IconCircleCheckFilled,
-  IconCircleDashed,
-  IconCircleXFilled,
-} from "@tabler/icons-react";
+import { IconCircleCheckFilled, IconCircleDashed } from "@tabler/icons-react";
 import type { Analysis } from "@/api/editor";
+import { Message } from "@/components/content/Message";
+import { SEVERITIES } from "@/components/state/severities";
 import { plural } from "@/lib/plural";
 import classes from "./editor.module.css";
 
@@ -16,7 +13,7 @@ export function Verdict(props: Props) {
   return (
     <output className={classes.verdict} data-tone={tone}>
       <Icon size={15} aria-hidden />
-      {text}
+      <Message>{text}</Message>
     </output>
   );
 }
@@ -27,7 +24,7 @@ export function lacksOnlySteps({ diagnostics, spec }: Analysis): boolean {
 }
 
 function verdictOf({ analysis, error }: Props) {
-  if (error) return { icon: IconAlertTriangleFilled, tone: "attention", text: `Not checked. ${error.message}` };
+  if (error) return { ...SEVERITIES.warning, text: `Not checked. ${error.message}` };
   if (!analysis) return { icon: IconCircleDashed, tone: "neutral", text: "Checking…" };
   if (lacksOnlySteps(analysis)) return { icon: IconCircleDashed, tone: "neutral", text: "No steps yet" };
   const { diagnostics } = analysis;
@@ -36,7 +33,5 @@ function verdictOf({ analysis, error }: Props) {
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   const text = [errors && plural(errors, "error"), warnings && plural(warnings, "warning")].filter(Boolean).join(", ");
-  return errors > 0
-    ? { icon: IconCircleXFilled, tone: "danger", text }
-    : { icon: IconAlertTriangleFilled, tone: "attention", text };
+  return { ...SEVERITIES[errors > 0 ? "error" : "warning"], text };
 }

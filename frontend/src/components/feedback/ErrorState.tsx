@@ -1,13 +1,14 @@
 import { Button } from "@mantine/core";
 import { IconAlertTriangle, IconMapSearch } from "@tabler/icons-react";
 import { hasStatus } from "@/api/client";
+import { Message } from "@/components/content/Message";
 import { EmptyState } from "./EmptyState";
 
 export function ErrorState({ error, onRetry }: { error: Error; onRetry: () => void }) {
   if (hasStatus(error, 404)) {
     return (
       <EmptyState icon={IconMapSearch} title="Not found">
-        {error.message}
+        <Message>{error.message}</Message>
       </EmptyState>
     );
   }
@@ -19,7 +20,7 @@ export function ErrorState({ error, onRetry }: { error: Error; onRetry: () => vo
   );
   return (
     <EmptyState icon={IconAlertTriangle} tone="danger" title="This could not be shown" action={retry}>
-      {error.message}
+      <Message>{error.message}</Message>
     </EmptyState>
   );
 }

@@ -1,5 +1,5 @@
-import { IconAlertTriangle, IconInfoCircle, type TablerIcon } from "@tabler/icons-react";
-import type { ReactNode } from "react";
+import { IconAlertTriangle, IconCheck, IconInfoCircle, type TablerIcon } from "@tabler/icons-react";
+import { Children, type ReactNode } from "react";
 import { Message } from "@/components/content/Message";
 import type { Tone } from "@/components/state/looks";
 import classes from "./feedback.module.css";
@@ -13,13 +13,16 @@ type Props = {
   children: ReactNode;
 };
 
+const ICONS: Partial<Record<Tone, TablerIcon>> = { danger: IconAlertTriangle, success: IconCheck };
+
+/** Its text is read as a message, with `names` in backticks. */
 export function Notice({ tone = "neutral", icon, banner, actions, children }: Props) {
-  const Icon = icon ?? (tone === "danger" ? IconAlertTriangle : IconInfoCircle);
+  const Icon = icon ?? ICONS[tone] ?? IconInfoCircle;
   return (
     <div className={classes.notice} data-tone={tone} data-banner={banner} role={tone === "danger" ? "alert" : "status"}>
       <div className={classes.message}>
         <Icon size={16} aria-hidden />
-        <div>{children}</div>
+        <div>{Children.map(children, (child) => (typeof child === "string" ? <Message>{child}</Message> : child))}</div>
       </div>
       {actions}
     </div>
@@ -28,11 +31,5 @@ export function Notice({ tone = "neutral", icon, banner, actions, children }: Pr
 
 /** Why an action failed, if it did. */
 export function FailureNotice({ error }: { error: Error | null }) {
-  return (
-    error && (
-      <Notice tone="danger">
-        <Message>{error.message}</Message>
-      </Notice>
-    )
-  );
+  return error && <Notice tone="danger">{error.message}</Notice>;
 }

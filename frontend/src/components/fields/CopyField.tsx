@@ -1,6 +1,7 @@
 import { Button, Group, TextInput } from "@mantine/core";
 import { IconCheck, IconCopy } from "@tabler/icons-react";
 import { useRef, useState } from "react";
+import { CODE } from "./verbatim";
 
 async function copyFrom(field: HTMLInputElement): Promise<boolean> {
   field.select();
@@ -23,7 +24,7 @@ export function CopyField({ label, value, quiet }: { label: string; value: strin
       <TextInput
         ref={field}
         flex={1}
-        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+        {...CODE}
         aria-label={label}
         readOnly
         value={value}

@@ -1,4 +1,5 @@
 import { TextInput, type TextInputProps } from "@mantine/core";
+import { VERBATIM } from "./verbatim";
 
 const RULE = "Lowercase letters, digits, dots, dashes and underscores.";
 
@@ -11,12 +12,9 @@ export function NameField({ description = RULE, ...props }: TextInputProps & { d
       title={description}
       pattern="[a-z0-9][a-z0-9._\-]*"
       maxLength={63}
-      autoCapitalize="none"
-      autoComplete="off"
-      spellCheck={false}
+      {...VERBATIM}
       data-autofocus
       required
-      withAsterisk={false}
       {...props}
     />
   );

@@ -1,8 +1,8 @@
 import { Anchor } from "@mantine/core";
-import { IconAlertTriangleFilled, IconCircleXFilled } from "@tabler/icons-react";
 import type { FieldDiagnostic } from "@/api/editor";
 import { Message } from "@/components/content/Message";
 import { remediesFor } from "@/components/editor/remedies";
+import { SEVERITIES } from "@/components/state/severities";
 import { useForm } from "./context";
 import classes from "./form.module.css";
 
@@ -12,13 +12,9 @@ export function FieldProblems({ problems }: { problems: FieldDiagnostic[] }) {
 
   return problems.map((problem) => {
     const { severity, message, line, column } = problem;
-    const Icon = severity === "error" ? IconCircleXFilled : IconAlertTriangleFilled;
+    const { icon: Icon, tone } = SEVERITIES[severity];
     return (
-      <p
-        key={`${line}:${column}:${message}`}
-        className={classes.problem}
-        data-tone={severity === "error" ? "danger" : "attention"}
-      >
+      <p key={`${line}:${column}:${message}`} className={classes.problem} data-tone={tone}>
         <Icon size={14} role="img" aria-label={severity} />
         <span>
           <Message>{message}</Message>

@@ -1,11 +1,5 @@
-import {
-  IconAlertTriangleFilled,
-  IconCircleXFilled,
-  IconGitBranch,
-  IconRefresh,
-  IconRepeat,
-  IconShieldCheckFilled,
-} from "@tabler/icons-react";
+import { VisuallyHidden } from "@mantine/core";
+import { IconGitBranch, IconRefresh, IconRepeat, IconShieldCheckFilled } from "@tabler/icons-react";
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { KeyboardEvent, MouseEvent } from "react";
 import type { Diagnostic, GraphNode } from "@/api/types";
@@ -14,6 +8,7 @@ import { KindIcon } from "@/components/KindIcon";
 import { kindLook } from "@/components/kinds";
 import { LOOKS } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
+import { SEVERITIES } from "@/components/state/severities";
 import { listOf } from "@/lib/lists";
 import { plural } from "@/lib/plural";
 import { DropZone, Outlet } from "./Connecting";
@@ -24,11 +19,6 @@ import { neighbourOf } from "./neighbours";
 
 /** Long ids tend to differ at the end, so they are cut short before that. */
 const ID_TAIL = 7;
-
-const SEVERITIES = {
-  error: { tone: "danger", icon: IconCircleXFilled },
-  warning: { tone: "attention", icon: IconAlertTriangleFilled },
-};
 
 export function StepNode({ id }: NodeProps) {
   const { nodes, guards, guardsOfSelected, steps, problems, layout, selected, select, open, reveal, edits } =
@@ -69,16 +59,16 @@ export function StepNode({ id }: NodeProps) {
         data-problem={severity}
         data-guarding={guardsOfSelected.includes(id) || undefined}
         data-state={step?.state}
-        aria-label={step ? `${id}: ${step.state}` : id}
         aria-pressed={id === selected}
         onClick={onClick}
         onKeyDown={onKeyDown}
         onFocus={(event) => event.currentTarget.matches(":focus-visible") && reveal(id)}
       >
+        <VisuallyHidden>{step ? `${id}: ${step.state}` : id},</VisuallyHidden>
         <KindIcon kind={node.kind} />
         <span className={classes.text}>
           <span className={classes.title}>
-            <strong title={id}>
+            <strong title={id} aria-hidden>
               <span>{id.slice(0, -ID_TAIL)}</span>
               {id.slice(-ID_TAIL)}
             </strong>

@@ -7,11 +7,11 @@ import { useWorkspace } from "@/workspace";
 import classes from "./RecentResults.module.css";
 
 /** A flow's last executions, with the newest at the right. */
-export function RecentResults({ results }: { results: ListedFlow["recent"] }) {
+export function RecentResults({ flow, results }: { flow: string; results: ListedFlow["recent"] }) {
   const { paths } = useWorkspace();
   if (results.length === 0) return null;
   return (
-    <nav className={classes.strip} aria-label="Recent results">
+    <nav className={classes.strip} aria-label={`Recent results of ${flow}`}>
       {results.toReversed().map(({ name, state, created_at }, index) => (
         <Tooltip key={name} label={`${state} · started ${formatExact(created_at)}`}>
           {/* One stop a flow is enough for the Tab key; the flow's page lists the rest. */}

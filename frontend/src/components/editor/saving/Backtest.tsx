@@ -1,5 +1,5 @@
 import { Anchor, Loader } from "@mantine/core";
-import { IconAlertTriangle, IconArrowsSplit, IconCircleCheck, IconHelpCircle, IconHistory } from "@tabler/icons-react";
+import { IconAlertTriangle, IconArrowsSplit, IconHelpCircle, IconHistory } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { type BacktestFinding, useBacktest } from "@/api/rehearsals";
 import { Message } from "@/components/content/Message";
@@ -12,11 +12,7 @@ import classes from "./Backtest.module.css";
 export function Backtest({ flow, source }: { flow: string; source: string }) {
   const { data, error } = useBacktest(flow, source);
   if (error) {
-    return (
-      <Notice tone="attention">
-        Past executions could not be replayed. <Message>{error.message}</Message>
-      </Notice>
-    );
+    return <Notice tone="attention">Past executions could not be replayed. {error.message}</Notice>;
   }
   if (!data) {
     return (
@@ -30,11 +26,7 @@ export function Backtest({ flow, source }: { flow: string; source: string }) {
   const last = total === 1 ? "The last execution" : `The last ${plural(total, "execution")}`;
   if (total === 0) return <Notice icon={IconHistory}>No execution has ended yet, so there is none to replay.</Notice>;
   if (same === total) {
-    return (
-      <Notice tone="success" icon={IconCircleCheck}>
-        {last} would have gone the same way.
-      </Notice>
-    );
+    return <Notice tone="success">{last} would have gone the same way.</Notice>;
   }
 
   const counts = Object.entries({ different, unknown, "the same": same }).filter(([, count]) => count > 0);

@@ -4,11 +4,11 @@ import { isBundle, pack, sourceOf, unpack } from "@/api/bundles";
 import { ApiError, hasStatus } from "@/api/client";
 import { useSaveDefinition } from "@/api/definitions";
 import { type Analysis, useWeakenings } from "@/api/editor";
-import type { Definition, Diagnostic } from "@/api/types";
-import { Message } from "@/components/content/Message";
+import type { Definition } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { Weakenings } from "@/components/guards/Weakenings";
+import { firstError } from "@/lib/diagnostics";
 import { listOf } from "@/lib/lists";
 import { withOnly } from "../bundleFiles";
 import { SourceDiff } from "../SourceDiff";
@@ -58,11 +58,7 @@ export function Review({ editing, pathOf, onClose }: Props) {
             The name has changed, so saving adds <b>{newName}</b> to your {collection}. <b>{name}</b> stays as it is.
           </Notice>
         )}
-        {failure && (
-          <Notice tone="danger">
-            This cannot be saved yet. <Message>{failure}</Message>
-          </Notice>
-        )}
+        {failure && <Notice tone="danger">This cannot be saved yet. {failure}</Notice>}
         <Weakenings query={weakenings} />
         {kept.leftOut.length > 0 && (
           <Notice tone="attention">
@@ -98,11 +94,6 @@ function keptOf(source: string, analysis: Analysis | undefined): { source: strin
     source: pack(withOnly(bundle, (path) => reached.has(path))),
     leftOut: [...bundle.files.keys()].filter((path) => !reached.has(path)),
   };
-}
-
-function firstError(diagnostics: Diagnostic[]): string | undefined {
-  const first = diagnostics.find(({ severity }) => severity === "error");
-  return first && `Line ${first.line}${first.file && ` of ${first.file}`}: ${first.message}`;
 }
 
 function explain(error: Error, newName: string | null | undefined): string {

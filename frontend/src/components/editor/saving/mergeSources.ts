@@ -3,7 +3,7 @@ import { type Clash, merge, resolve, type Side } from "./merge";
 
 type Sides = ReadonlyMap<Clash, Side>;
 
-export type SourceMerge = {
+type SourceMerge = {
   clashes: { path: string; clash: Clash }[];
   /** The merged source, or undefined while a clash has no side chosen. */
   resolve: (sides: Sides) => string | undefined;

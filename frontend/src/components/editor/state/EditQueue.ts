@@ -15,7 +15,7 @@ type Options = {
 
 type Job = Options & { edits: Edit[]; done: (applied: boolean) => void };
 
-export type QueueState = { waiting: Edit[]; refusal: Error | null };
+type QueueState = { waiting: Edit[]; refusal: Error | null };
 
 /** Has the server make edits one at a time, each to the newest text. */
 export class EditQueue {

@@ -5,9 +5,7 @@ import { type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef } fro
 import type { Position } from "@/api/editor";
 import type { Span } from "@/api/types";
 import type { Editing } from "../state/useEditing";
-
 import classes from "./CodeEditor.module.css";
-
 import { lineEndOf, positionOf, rangeOf, splice, textOf } from "./sourceText";
 import { useCodeMirror } from "./useCodeMirror";
 

@@ -1,10 +1,10 @@
 import { defaultKeymap, indentWithTab } from "@codemirror/commands";
-
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintKeymap } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import {
   drawSelection,
+  EditorView,
   highlightActiveLine,
   highlightActiveLineGutter,
   highlightSpecialChars,
@@ -36,6 +36,8 @@ export const textEditing = [
   bracketMatching(),
   drawSelection(),
   search({ top: true }),
+  // Said outright, since checkers do not take editable text for a stop of the Tab key.
+  EditorView.contentAttributes.of({ tabindex: "0" }),
   // Escape and then Tab leaves the editor.
   keymap.of([...defaultKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
 ];

@@ -2,7 +2,6 @@ import { Button, Group } from "@mantine/core";
 import { IconArrowUpRight } from "@tabler/icons-react";
 import { Link } from "react-router";
 import type { Execution } from "@/api/types";
-import { Revealed } from "@/components/content/Revealed";
 import { ValuesSection } from "@/components/content/Values";
 import { CancelButton } from "@/components/executions/CancelButton";
 import { Notice } from "@/components/feedback/Notice";
@@ -36,11 +35,7 @@ export function TrialRun({ execution: { metadata, status, steps, receipts, usage
           </Button>
         </Group>
       </Group>
-      {status.state === "Failed" && (
-        <Notice tone="danger">
-          <Revealed>{step?.reason || status.reason}</Revealed>
-        </Notice>
-      )}
+      {status.state === "Failed" && <Notice tone="danger">{step?.reason || status.reason}</Notice>}
       {status.started_at && (
         <Facts>
           <Fact label="Duration">

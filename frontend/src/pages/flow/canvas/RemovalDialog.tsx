@@ -37,7 +37,7 @@ function Consequences({ question }: { question: RemovalQuestion }) {
       )}
       {lost_approvals.map(({ message }) => (
         <Notice key={message} tone="danger" icon={IconShieldOff}>
-          <Message>{message}</Message>
+          {message}
         </Notice>
       ))}
       {breaks.length > 0 && (
@@ -58,7 +58,7 @@ function Consequences({ question }: { question: RemovalQuestion }) {
         <Button variant="default" data-autofocus={risky || undefined} onClick={() => answer(null)}>
           Cancel
         </Button>
-        <Button color="red.8" data-autofocus={!risky || undefined} onClick={() => answer({ reconnect })}>
+        <Button color="red.9" data-autofocus={!risky || undefined} onClick={() => answer({ reconnect })}>
           {verb}
         </Button>
       </Group>

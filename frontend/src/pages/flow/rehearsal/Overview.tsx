@@ -1,7 +1,6 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import type { CaseForm, Rehearsal } from "@/api/rehearsals";
-import { Revealed } from "@/components/content/Revealed";
 import { ValuesSection } from "@/components/content/Values";
 import { download } from "@/components/editor/files";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
@@ -77,11 +76,7 @@ function Outcome({ rehearsal, onSelect }: { rehearsal: Rehearsal; onSelect: (ste
   const { halt, reason, outputs } = rehearsal;
   return (
     <>
-      {(halt || reason) && (
-        <Notice tone={halt ? "attention" : "danger"}>
-          <Revealed>{halt || reason}</Revealed>
-        </Notice>
-      )}
+      {(halt || reason) && <Notice tone={halt ? "attention" : "danger"}>{halt || reason}</Notice>}
       <Section title="Path">
         <Path rehearsal={rehearsal} onSelect={onSelect} />
       </Section>

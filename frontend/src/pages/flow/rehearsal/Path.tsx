@@ -1,5 +1,6 @@
 import type { Rehearsal } from "@/api/rehearsals";
-import { Revealed } from "@/components/content/Revealed";
+import { Message } from "@/components/content/Message";
+import { BoxedList } from "@/components/list/BoxedList";
 import { hasEnded } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { formatDuration } from "@/lib/time";
@@ -21,7 +22,7 @@ export function Path({
     ({ step, attempt, state }) => hasEnded(state) || !attempt || steps[step]?.attempts[attempt - 1]?.ended === null,
   );
   return (
-    <ol className={classes.path}>
+    <BoxedList ordered className={classes.path}>
       {shown.map(({ at, step, attempt, state, reason }, place) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a step can end several times at one moment
         <li key={place}>
@@ -32,14 +33,14 @@ export function Path({
               {attempt && (steps[step]?.attempts.length ?? 0) > 1 && <small> #{attempt}</small>}
             </strong>
             <span>
-              <Revealed>{reason}</Revealed>
+              <Message>{reason}</Message>
               {state === "Succeeded" && !reason && <Unset names={steps[step]?.unset ?? []} />}
             </span>
             <small>at {elapsed(at)}</small>
           </button>
         </li>
       ))}
-    </ol>
+    </BoxedList>
   );
 }
 

@@ -11,6 +11,7 @@ import { EmptyState } from "@/components/feedback/EmptyState";
 import { Loaded } from "@/components/feedback/Loaded";
 import { FlowGraph } from "@/components/graph/FlowGraph";
 import { CanvasLayout } from "@/components/layout/CanvasLayout";
+import { firstError } from "@/lib/diagnostics";
 import { useUrlState } from "@/lib/useUrlState";
 import { type Case, NO_CASE, own, written } from "./cases";
 import { Overview } from "./Overview";
@@ -19,14 +20,13 @@ import { StepRehearsal } from "./StepRehearsal";
 /** The draft on a virtual clock, with each step going as the person says. */
 export default function RehearsalView({ editing: { source, analysis } }: { editing: Editing }) {
   const current = analysis?.source === source ? analysis : undefined;
-  const error = current?.diagnostics.find(({ severity }) => severity === "error");
+  const error = current && firstError(current.diagnostics);
   const form = useCaseForm(source, Boolean(current && !error));
 
   if (error) {
     return (
       <EmptyState icon={IconAlertTriangle} title="Fix the errors to rehearse it">
-        Line {error.line}
-        {error.file && ` of ${error.file}`}: <Message>{error.message}</Message>
+        <Message>{error}</Message>
       </EmptyState>
     );
   }

@@ -2,10 +2,11 @@ import { Button, Text } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import type { RehearsedStep, StepControl } from "@/api/rehearsals";
 import type { GraphNode } from "@/api/types";
-import { Revealed } from "@/components/content/Revealed";
+import { Message } from "@/components/content/Message";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { PanelBody, StepHeading } from "@/components/layout/CanvasLayout";
 import { Section } from "@/components/layout/Section";
+import { BoxedList } from "@/components/list/BoxedList";
 import { LOOKS } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { StateIcon } from "@/components/state/StateIcon";
@@ -40,9 +41,7 @@ export function StepRehearsal({ node, step, error, control, turns, onChange, onC
         )}
         <FailureNotice error={error} />
         {step?.reason && step.reason !== step.attempts.at(-1)?.reason && (
-          <Notice tone={LOOKS[step.state].tone}>
-            <Revealed>{step.reason}</Revealed>
-          </Notice>
+          <Notice tone={LOOKS[step.state].tone}>{step.reason}</Notice>
         )}
         {step && step.attempts.length > 0 && <Attempts attempts={step.attempts} />}
       </PanelBody>
@@ -85,14 +84,14 @@ function Attempts({ attempts }: Pick<RehearsedStep, "attempts">) {
   const work = attempts.map(({ details }) => JSON.stringify(details));
   return (
     <Section title="What would happen">
-      <ol className={classes.attempts}>
+      <BoxedList ordered className={classes.attempts}>
         {attempts.map(({ n, state, reason, began, ended, details }, place) => (
           <li key={n}>
             <header>
               <StateIcon state={state} />
               <strong>Attempt {n}</strong>
               <span>
-                <Revealed>{reason}</Revealed>
+                <Message>{reason}</Message>
               </span>
               <small>
                 at {elapsed(began)}
@@ -102,7 +101,7 @@ function Attempts({ attempts }: Pick<RehearsedStep, "attempts">) {
             {details.length > 0 && work[place] !== work[place - 1] && <Details details={details} />}
           </li>
         ))}
-      </ol>
+      </BoxedList>
       <Legend pieces={attempts.flatMap(({ details }) => details.flatMap(({ words }) => words.flat()))} />
     </Section>
   );

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { useFirings } from "@/api/triggers";
 import type { Firing, State, Trigger } from "@/api/types";
-import { Revealed } from "@/components/content/Revealed";
+import { Message } from "@/components/content/Message";
 import { Tag } from "@/components/content/Tag";
 import { Loaded } from "@/components/feedback/Loaded";
 import { StateIcon } from "@/components/state/StateIcon";
@@ -55,7 +55,7 @@ function Entry({ entry: { at, due_at, outcome, reason, execution, state, event, 
         {label}
       </strong>
       <p>
-        {reason && <Revealed>{`${reason} `}</Revealed>}
+        {reason && <Message>{`${reason} `}</Message>}
         {execution && <Link to={paths.execution(execution)}>{execution}</Link>}
       </p>
       <small>

@@ -1,5 +1,4 @@
 import { useInputState } from "@mantine/hooks";
-import { IconCheck } from "@tabler/icons-react";
 import { useChangePassword } from "@/api/account";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
@@ -15,7 +14,7 @@ export function PasswordForm() {
       mutation={useChangePassword()}
       values={{ current_password: current, password }}
       outcome={() => (
-        <Notice tone="success" icon={IconCheck}>
+        <Notice tone="success">
           Your password is changed, and other browsers are signed out. Your tokens still work.
         </Notice>
       )}

@@ -4,12 +4,11 @@ import { IconLock } from "@tabler/icons-react";
 import { useState } from "react";
 import { useSetMcpServer } from "@/api/mcpServers";
 import type { McpServer } from "@/api/types";
-import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
 import { NameField } from "@/components/fields/NameField";
 import { listOf } from "@/lib/lists";
+import { ConnectionForm } from "../parts/ConnectionForm";
 import { RowsField } from "../parts/RowsField";
-import { useIsTaken } from "../parts/useIsTaken";
 import { TargetFields } from "./TargetFields";
 import { hasMoved, type TypedTarget, targetOf, typedTargetOf } from "./target";
 
@@ -28,7 +27,6 @@ export function ServerForm({ editing, taken }: { editing?: McpServer; taken?: st
   const [target, setTarget] = useState(typedTargetOf(editing));
   const [secrets, setSecrets] = useState(toRetype);
   const [isReplacing, setIsReplacing] = useState(false);
-  const isTaken = useIsTaken(name, taken);
 
   const { field, label, noun, example } = SECRETS[target.transport];
   const keepsSecrets = editing && stored.length > 0 && !isReplacing && !hasMoved(target, editing);
@@ -47,8 +45,9 @@ export function ServerForm({ editing, taken }: { editing?: McpServer; taken?: st
   }
 
   return (
-    <DialogForm
-      action={isTaken ? "Replace" : "Save"}
+    <ConnectionForm
+      noun="server"
+      taken={taken}
       mutation={useSetMcpServer()}
       values={{ name, description, ...targetOf(target, editing), [field]: sent }}
     >
@@ -69,7 +68,6 @@ export function ServerForm({ editing, taken }: { editing?: McpServer; taken?: st
           onChange={setSecrets}
         />
       )}
-      {isTaken && <Notice tone="attention">There is already a server named {name}. This one will replace it.</Notice>}
-    </DialogForm>
+    </ConnectionForm>
   );
 }

@@ -1,12 +1,11 @@
-import { Button } from "@mantine/core";
 import { IconTerminal2, IconWorld } from "@tabler/icons-react";
 import { useDeleteMcpServer, useTestMcpServer } from "@/api/mcpServers";
 import type { McpServer } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
 import { Confirmation } from "@/components/dialog/Confirmation";
-import { DialogMenu } from "@/components/dialog/DialogMenu";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { CardRow } from "../parts/Card";
+import { ConnectionControls } from "../parts/ConnectionControls";
 import { useForgetOnChange } from "../parts/useForgetOnChange";
 import { ServerForm } from "./ServerForm";
 import { ToolList } from "./ToolList";
@@ -26,15 +25,12 @@ export function ServerRow({ server }: { server: McpServer }) {
 
   return (
     <CardRow emblem={url ? IconWorld : IconTerminal2} title={title} about={about} below={verdict}>
-      <Button variant="default" loading={test.isPending} onClick={() => test.mutate()}>
-        Test
-      </Button>
-      <DialogMenu
-        subject={name}
-        actions={[
-          { label: "Edit", title: `Edit ${name}`, dialog: <ServerForm editing={server} /> },
-          { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
-        ]}
+      <ConnectionControls
+        name={name}
+        isTesting={test.isPending}
+        onTest={() => test.mutate()}
+        editForm={<ServerForm editing={server} />}
+        deleteForm={<DeleteForm name={name} />}
       />
     </CardRow>
   );

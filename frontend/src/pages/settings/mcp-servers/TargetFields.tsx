@@ -1,7 +1,7 @@
 import { Textarea, TextInput } from "@mantine/core";
 import type { ChangeEvent } from "react";
 import { OneOf } from "@/components/fields/Options";
-import { VERBATIM } from "../parts/verbatim";
+import { CODE, VERBATIM } from "@/components/fields/verbatim";
 import type { TypedTarget } from "./target";
 
 const TRANSPORTS = [
@@ -32,7 +32,7 @@ export function TargetFields({ target, onChange }: { target: TypedTarget; onChan
             label="Command"
             description="The program, then each argument on a line of its own. It runs in a sandbox."
             placeholder={"tracker-mcp\n--read-only"}
-            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", fontVariantLigatures: "none" } }}
+            {...CODE}
             autosize
             minRows={2}
             required={!target.image}

@@ -1,5 +1,5 @@
 import { Stack } from "@mantine/core";
-import { IconCheck, IconTool } from "@tabler/icons-react";
+import { IconTool } from "@tabler/icons-react";
 import type { McpTool } from "@/api/types";
 import { Revealed } from "@/components/content/Revealed";
 import { Notice } from "@/components/feedback/Notice";
@@ -10,9 +10,7 @@ import { Card, CardRow } from "../parts/Card";
 export function ToolList({ tools }: { tools: McpTool[] }) {
   return (
     <Stack gap={8}>
-      <Notice tone="success" icon={IconCheck}>
-        It answers, and offers {plural(tools.length, "tool")}.
-      </Notice>
+      <Notice tone="success">It answers, and offers {plural(tools.length, "tool")}.</Notice>
       {tools.length > 0 && (
         <Card>
           {tools.map(({ name, description }) => (

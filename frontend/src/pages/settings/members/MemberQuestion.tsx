@@ -3,7 +3,6 @@ import type { UseMutationResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useMemberDetail } from "@/api/members";
-import { Message } from "@/components/content/Message";
 import { Prose } from "@/components/content/Prose";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
@@ -30,9 +29,7 @@ export function MemberQuestion<Answer>({ username, needsCustody, children, ...fo
   return (
     <DialogForm {...form} values={undefined} disabled={!detail || isRefused}>
       {isRefused ? (
-        <Notice>
-          <Message>{OUT_OF_CUSTODY}</Message>
-        </Notice>
+        <Notice>{OUT_OF_CUSTODY}</Notice>
       ) : (
         <>
           <Prose>{children}</Prose>

@@ -2,11 +2,9 @@ import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useSetChannel } from "@/api/channels";
 import type { Channel } from "@/api/types";
-import { DialogForm } from "@/components/dialog/DialogForm";
-import { Notice } from "@/components/feedback/Notice";
 import { NameField } from "@/components/fields/NameField";
 import { OneOf, SomeOf } from "@/components/fields/Options";
-import { useIsTaken } from "../parts/useIsTaken";
+import { ConnectionForm } from "../parts/ConnectionForm";
 import { AddressField, EmailFields, SlackFields, WebhookFields } from "./destinationFields";
 import { TOPICS } from "./topics";
 
@@ -23,13 +21,13 @@ export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: str
   const [kind, setKind] = useState<Kind>(editing ? UNCHANGED : "Email");
   const [address, setAddress] = useState("");
   const [topics, setTopics] = useState(editing?.topics ?? TOPICS.map(({ value }) => value));
-  const isTaken = useIsTaken(name, taken);
 
   const kinds: Kind[] = editing ? [UNCHANGED, ...KINDS] : KINDS;
   const Fields = kind === UNCHANGED ? null : DESTINATIONS[kind];
   return (
-    <DialogForm
-      action={isTaken ? "Replace" : "Save"}
+    <ConnectionForm
+      noun="channel"
+      taken={taken}
       mutation={useSetChannel()}
       values={{ name, topics, url: Fields ? address : undefined }}
     >
@@ -42,7 +40,6 @@ export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: str
       />
       {Fields && <Fields onChange={setAddress} />}
       <SomeOf label="Send when" options={TOPICS} value={topics} onChange={setTopics} />
-      {isTaken && <Notice tone="attention">There is already a channel named {name}. This one will replace it.</Notice>}
-    </DialogForm>
+    </ConnectionForm>
   );
 }

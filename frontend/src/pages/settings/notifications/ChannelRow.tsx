@@ -1,14 +1,13 @@
-import { Button } from "@mantine/core";
-import { IconBell, IconBrandSlack, IconCheck, IconMail, IconWebhook, type TablerIcon } from "@tabler/icons-react";
+import { IconBell, IconBrandSlack, IconMail, IconWebhook, type TablerIcon } from "@tabler/icons-react";
 import { useDeleteChannel, useTestChannel } from "@/api/channels";
 import { hasStatus } from "@/api/client";
 import type { Channel } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
 import { Confirmation } from "@/components/dialog/Confirmation";
-import { DialogMenu } from "@/components/dialog/DialogMenu";
 import { Notice } from "@/components/feedback/Notice";
 import { TimeAgo } from "@/components/Time";
 import { CardRow } from "../parts/Card";
+import { ConnectionControls } from "../parts/ConnectionControls";
 import { ChannelForm } from "./ChannelForm";
 import { TOPICS } from "./topics";
 
@@ -41,24 +40,17 @@ export function ChannelRow({ channel }: { channel: Channel }) {
   const verdict = failure ? (
     <Notice tone="danger">The last message failed. {failure}</Notice>
   ) : (
-    test.isSuccess && (
-      <Notice tone="success" icon={IconCheck}>
-        The test message was accepted. See that it arrived.
-      </Notice>
-    )
+    test.isSuccess && <Notice tone="success">The test message was accepted. See that it arrived.</Notice>
   );
 
   return (
     <CardRow emblem={icon} title={title} about={about} below={verdict}>
-      <Button variant="default" loading={test.isPending} onClick={() => test.mutate()}>
-        Test
-      </Button>
-      <DialogMenu
-        subject={name}
-        actions={[
-          { label: "Edit", title: `Edit ${name}`, dialog: <ChannelForm editing={channel} /> },
-          { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
-        ]}
+      <ConnectionControls
+        name={name}
+        isTesting={test.isPending}
+        onTest={() => test.mutate()}
+        editForm={<ChannelForm editing={channel} />}
+        deleteForm={<DeleteForm name={name} />}
       />
     </CardRow>
   );

@@ -1,13 +1,12 @@
 import { Group, PasswordInput, TextInput } from "@mantine/core";
 import { type ChangeEvent, useState } from "react";
 import { OneOf } from "@/components/fields/Options";
-import { VERBATIM } from "../parts/verbatim";
+import { VERBATIM } from "@/components/fields/verbatim";
 import { type Email, emailAddress, type Webhook, webhookAddress } from "./addresses";
 
 /** Each set of fields tells the address that it makes, whenever one of them changes. */
 type Props = { onChange: (address: string) => void };
 
-const REQUIRED = { required: true, withAsterisk: false };
 const USUAL_PORTS = { starttls: "587", ssl: "465", insecure: "25" };
 const ENCRYPTIONS = [
   { value: "starttls", label: "STARTTLS" },
@@ -40,11 +39,11 @@ export function EmailFields({ onChange }: Props) {
   return (
     <>
       <Group gap="sm" grow>
-        <TextInput label="To" type="email" multiple placeholder="team@example.com" {...REQUIRED} {...field("to")} />
-        <TextInput label="From" type="email" placeholder="sayso@example.com" {...REQUIRED} {...field("from")} />
+        <TextInput label="To" type="email" multiple placeholder="team@example.com" required {...field("to")} />
+        <TextInput label="From" type="email" placeholder="sayso@example.com" required {...field("from")} />
       </Group>
       <Group gap="sm">
-        <TextInput label="SMTP server" flex={1} placeholder="smtp.example.com" {...REQUIRED} {...field("host")} />
+        <TextInput label="SMTP server" flex={1} placeholder="smtp.example.com" required {...field("host")} />
         <TextInput label="Port" w={88} pattern="\d+" placeholder={USUAL_PORTS[values.mode]} {...field("port")} />
       </Group>
       <OneOf label="Encryption" options={ENCRYPTIONS} value={values.mode} onChange={(mode) => set("mode", mode)} />
@@ -66,7 +65,7 @@ export function SlackFields({ onChange }: Props) {
       pattern="https://hooks\.slack(-gov)?\.com/.+"
       title="It starts with https://hooks.slack.com/"
       placeholder="https://hooks.slack.com/services/…"
-      {...REQUIRED}
+      required
       {...field("url")}
     />
   );
@@ -83,7 +82,7 @@ export function WebhookFields({ onChange }: Props) {
         pattern="https?://.+"
         title="It starts with https:// or http://"
         placeholder="https://example.com/hooks/sayso"
-        {...REQUIRED}
+        required
         {...field("url")}
       />
       <TextInput label="Authorization header (optional)" placeholder="Bearer …" {...field("authorization")} />
@@ -98,7 +97,7 @@ export function AddressField({ onChange }: Props) {
       label="Address"
       description="For Discord, Teams or Google Chat, paste the webhook URL that it gives you. For Mattermost, Telegram, ntfy, Gotify or PagerDuty, write an address as the Apprise library documents it."
       placeholder="ntfys://ntfy.example.com/approvals"
-      {...REQUIRED}
+      required
       {...field("address")}
     />
   );

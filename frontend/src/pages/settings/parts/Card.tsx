@@ -1,9 +1,10 @@
 import type { TablerIcon } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { BoxedList } from "@/components/list/BoxedList";
 import classes from "./parts.module.css";
 
 export function Card({ children }: { children: ReactNode }) {
-  return <ul className={classes.card}>{children}</ul>;
+  return <BoxedList className={classes.card}>{children}</BoxedList>;
 }
 
 type RowProps = {

@@ -1,7 +1,7 @@
 import { Button, CloseButton, Input, TextInput, type TextInputProps } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
+import { VERBATIM } from "@/components/fields/verbatim";
 import classes from "./RowsField.module.css";
-import { VERBATIM } from "./verbatim";
 
 type Props<Column extends string> = {
   label: string;

@@ -11,7 +11,7 @@ export function ShownOnce({ label, value, children }: { label: string; value: st
       <Prose>{`${children} Copy it now, as it cannot be shown again.`}</Prose>
       <CopyField label={label} value={value} />
       {LOCAL_LINK.test(value) && (
-        <Notice>This link opens only on the server's machine. For others, start Sayso with SAYSO_PUBLIC_URL.</Notice>
+        <Notice>This link opens only on the server's machine. For others, start Sayso with `SAYSO_PUBLIC_URL`.</Notice>
       )}
     </>
   );

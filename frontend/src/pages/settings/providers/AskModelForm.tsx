@@ -1,12 +1,11 @@
 import { TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { IconCheck } from "@tabler/icons-react";
 import { useTestProvider } from "@/api/providers";
 import type { Provider } from "@/api/types";
 import { Revealed } from "@/components/content/Revealed";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
-import { VERBATIM } from "../parts/verbatim";
+import { VERBATIM } from "@/components/fields/verbatim";
 
 export function AskModelForm({ provider }: { provider: Provider }) {
   const [model, setModel] = useInputState(Object.keys(provider.prices)[0] ?? "");
@@ -16,7 +15,7 @@ export function AskModelForm({ provider }: { provider: Provider }) {
       mutation={useTestProvider(provider.name)}
       values={model.trim()}
       outcome={({ answer }) => (
-        <Notice tone="success" icon={IconCheck}>
+        <Notice tone="success">
           {model} answered: <Revealed>{answer ?? ""}</Revealed>
         </Notice>
       )}

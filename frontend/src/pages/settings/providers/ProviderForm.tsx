@@ -3,12 +3,11 @@ import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useSetProvider } from "@/api/providers";
 import type { Provider } from "@/api/types";
-import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
 import { NameField } from "@/components/fields/NameField";
 import { OneOf } from "@/components/fields/Options";
-import { useIsTaken } from "../parts/useIsTaken";
-import { VERBATIM } from "../parts/verbatim";
+import { VERBATIM } from "@/components/fields/verbatim";
+import { ConnectionForm } from "../parts/ConnectionForm";
 import { PricesField, pricesOf, rowsOf } from "./PricesField";
 import { SERVICES, type Service, serviceOf } from "./services";
 
@@ -34,15 +33,15 @@ export function ProviderForm({ editing, taken }: { editing?: Provider; taken?: s
 
   const { kind, usualName } = SERVICES[service];
   const name = typedName ?? usualName;
-  const isTaken = useIsTaken(name, taken);
   const addressField = ADDRESS_FIELDS[service];
   const base_url = (addressField && address.trim().replace(/\/+$/, "")) || null;
   const canKeepKey = editing?.has_key && editing.kind === kind && editing.base_url === base_url;
   const needsKey = !canKeepKey && service !== "Chat Completions" && !base_url;
 
   return (
-    <DialogForm
-      action={isTaken ? "Replace" : "Save"}
+    <ConnectionForm
+      noun="provider"
+      taken={taken}
       mutation={useSetProvider()}
       values={{ name, kind, base_url, api_key: canKeepKey && !key ? undefined : key, prices: pricesOf(prices) }}
     >
@@ -65,7 +64,6 @@ export function ProviderForm({ editing, taken }: { editing?: Provider; taken?: s
         <Notice tone="attention">The stored key does not follow to another address. Type it again to keep it.</Notice>
       )}
       <PricesField hasListPrices={!base_url} rows={prices} onChange={setPrices} />
-      {isTaken && <Notice tone="attention">There is already a provider named {name}. This one will replace it.</Notice>}
-    </DialogForm>
+    </ConnectionForm>
   );
 }

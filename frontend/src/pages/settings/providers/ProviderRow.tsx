@@ -1,14 +1,13 @@
-import { Button } from "@mantine/core";
-import { IconCheck, IconCloud, IconServer } from "@tabler/icons-react";
+import { IconCloud, IconServer } from "@tabler/icons-react";
 import { useDeleteProvider, useTestProvider } from "@/api/providers";
 import type { Provider } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
 import { Confirmation } from "@/components/dialog/Confirmation";
-import { DialogMenu } from "@/components/dialog/DialogMenu";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { listOf } from "@/lib/lists";
 import { plural } from "@/lib/plural";
 import { CardRow } from "../parts/Card";
+import { ConnectionControls } from "../parts/ConnectionControls";
 import { useForgetOnChange } from "../parts/useForgetOnChange";
 import { AskModelForm } from "./AskModelForm";
 import { ProviderForm } from "./ProviderForm";
@@ -29,7 +28,7 @@ export function ProviderRow({ provider }: { provider: Provider }) {
   );
   const about = [base_url, has_key ? "Key stored" : "No key", priced > 0 && plural(priced, "price")];
   const verdict = test.data ? (
-    <Notice tone="success" icon={IconCheck}>
+    <Notice tone="success">
       It answers, and offers {listOf(test.data.models, MOST_NAMED) || "no model yet"}.
       {base_url && has_key && " Some servers tell that to anyone, so to prove the key, choose Ask a model."}
     </Notice>
@@ -44,16 +43,13 @@ export function ProviderRow({ provider }: { provider: Provider }) {
       about={about.filter(Boolean).join(" · ")}
       below={verdict}
     >
-      <Button variant="default" loading={test.isPending} onClick={() => test.mutate(null)}>
-        Test
-      </Button>
-      <DialogMenu
-        subject={name}
-        actions={[
-          { label: "Edit", title: `Edit ${name}`, dialog: <ProviderForm editing={provider} /> },
-          { label: "Ask a model", title: `Ask a model of ${name}`, dialog: <AskModelForm provider={provider} /> },
-          { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
-        ]}
+      <ConnectionControls
+        name={name}
+        isTesting={test.isPending}
+        onTest={() => test.mutate(null)}
+        editForm={<ProviderForm editing={provider} />}
+        deleteForm={<DeleteForm name={name} />}
+        more={[{ label: "Ask a model", title: `Ask a model of ${name}`, dialog: <AskModelForm provider={provider} /> }]}
       />
     </CardRow>
   );

@@ -5,6 +5,7 @@ import { type Protection, useSetSecret } from "@/api/secrets";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
 import { NameField } from "@/components/fields/NameField";
+import { CODE } from "@/components/fields/verbatim";
 import { useIsTaken } from "../parts/useIsTaken";
 import { ProtectionFields } from "./ProtectionFields";
 
@@ -35,16 +36,11 @@ export function SecretForm({ replacing, taken }: { replacing?: string; taken?: s
       <Textarea
         label="Value"
         description="Kept exactly as it is here, line breaks included."
-        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+        {...CODE}
         rows={5}
         resize="vertical"
-        autoCapitalize="none"
-        autoComplete="off"
-        // Some spelling checkers send the text to their maker.
-        spellCheck={false}
         data-autofocus
         required
-        withAsterisk={false}
         value={value}
         onChange={setValue}
       />

@@ -1,8 +1,8 @@
 import { IconPlus } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
 import type { Collection } from "@/api/types";
+import { GuardedButton } from "@/components/GuardedButton";
 import { useWorkspace } from "@/workspace";
-import { GuardedButton } from "./GuardedButton";
 
 export function NewButton({ collection }: { collection: Collection }) {
   const { paths, needsEditor } = useWorkspace();
