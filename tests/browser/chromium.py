@@ -1,5 +1,6 @@
 """Driving the console in a real Chromium."""
 
+import re
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
@@ -48,8 +49,9 @@ def state_of(page, subject):
 
 
 def node(page, name):
-    """A step in the graph. In an execution its name is `id: State`."""
-    return button(page.get_by_role("region", name="Graph"), name)
+    """A step in the graph. In an execution its name is `id: State`. What it does follows the name."""
+    start = re.escape(name).replace("/", r"\/")
+    return page.get_by_role("region", name="Graph").get_by_role("button", name=re.compile(f"^{start},"))
 
 
 def region(scope, name):

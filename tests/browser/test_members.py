@@ -68,7 +68,8 @@ def test_someone_signed_in_as_another_switches_account_and_joins(team, page_of):
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     button(page, "Sign in").click()
     button(page, f"Join as {invited.name}").click()
-    expect(button(page, f"Account: {invited.name}")).to_contain_text("admin")
+    button(page, f"Account: {invited.name}").click()
+    expect(page.get_by_role("menu")).to_contain_text("an admin here")
 
 
 def test_removing_shows_the_flows_that_name_someone_and_shuts_their_open_page(team, page_of, expected_errors):
@@ -122,7 +123,7 @@ def test_the_last_admin_may_step_down_only_after_making_another(team, page_of, e
     page.goto("settings/members")
 
     def change_role(name, old, new):
-        button(row(page.get_by_role("region", name="People"), name), old).click()
+        button(row(page.get_by_role("region", name="Members"), name), old).click()
         page.get_by_role("radio", name=new).check()
         button(page, "Change role").click()
 

@@ -43,7 +43,8 @@ def test_an_invitation_is_accepted_through_it(page, admin):
     page.goto(body_of(admin.post("/workspaces/default/invitations", json={"role": "editor"}))["url"])
     page.get_by_label("Username").fill("newcomer")
     button(page, "Continue with single sign-on").click()
-    expect(button(page, "Account: newcomer")).to_contain_text("editor")
+    button(page, "Account: newcomer").click()
+    expect(page.get_by_role("menu")).to_contain_text("an editor here")
     expect(page.get_by_text("No sandbox")).to_be_visible()
 
     page.goto("settings/account")

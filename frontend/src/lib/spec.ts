@@ -5,9 +5,9 @@ export function descriptionOf(spec: Spec): string {
   return typeof spec.description === "string" ? spec.description : "";
 }
 
-/** An agent's model, or its command on one line. */
+/** An agent's model, or the program that its command starts. */
 export function answererOf(spec: Spec): string {
-  return [spec.model ?? spec.command ?? []].flat().join(" ");
+  return String([spec.model ?? spec.command].flat()[0] ?? "");
 }
 
 /** The name of the event that a wait_event step waits for. */

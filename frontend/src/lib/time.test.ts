@@ -22,6 +22,7 @@ test("a past time shows its largest unit, and a clock that is behind shows no fu
 });
 
 test("a deadline shows seconds only when it is near", () => {
+  expect(formatLeft(NOON, noon - 10.5 * 86_400_000)).toBe("10d left");
   expect(formatLeft(NOON, noon - 630_000)).toBe("10m left");
   expect(formatLeft(NOON, noon - 90_000)).toBe("1m 30s left");
   expect(formatLeft(NOON, noon + 1)).toBe("due now");

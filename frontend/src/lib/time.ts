@@ -32,8 +32,9 @@ export function formatAgo(time: string, now: number): string {
 export function formatLeft(deadline: string, now: number): string {
   const ms = Date.parse(deadline) - now;
   if (ms < SECOND) return "due now";
-  // Seconds that tick away distract, until they matter.
-  return `${formatDuration(ms < 5 * MINUTE ? ms : ms - (ms % MINUTE))} left`;
+  // Seconds that tick away distract, until they matter. So do the hours of a far day.
+  const grain = ms < 5 * MINUTE ? SECOND : ms < 7 * DAY ? MINUTE : DAY;
+  return `${formatDuration(ms - (ms % grain))} left`;
 }
 
 export function formatExact(time: string): string {

@@ -1,4 +1,4 @@
-import { Button, Group } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
 import { IconUsers } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { useSignOut } from "@/api/session";
@@ -16,10 +16,12 @@ export function NoWorkspace({ session, wanted }: { session: SignedInSession; wan
   const signOut = useSignOut(username);
   const waysOn = (
     <>
-      <Group gap={8} justify="center">
+      <Group gap={8} justify="center" maw="100%">
         {workspaces.map(({ name }) => (
           <Button key={name} component={Link} to={pathsIn(name).inbox} variant="default">
-            Open {name}
+            <Text span inherit truncate lh="normal">
+              Open {name}
+            </Text>
           </Button>
         ))}
         {is_owner && (

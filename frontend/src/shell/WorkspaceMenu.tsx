@@ -12,7 +12,7 @@ export function WorkspaceMenu({ session }: { session: Session }) {
   const { workspace } = useWorkspace();
   const navigate = useNavigate();
   return (
-    <Menu position="bottom-start" width={220}>
+    <Menu position="bottom-start" width={260}>
       <Menu.Target>
         <button type="button" className={classes.workspace} aria-label={`Workspace: ${workspace}`}>
           <img src={logo} alt="" width={22} height={22} />

@@ -4,6 +4,7 @@ import { useApprovals } from "@/api/approvals";
 import { useAgents, useFlows } from "@/api/definitions";
 import { useExecutions } from "@/api/executions";
 import { StateIcon } from "@/components/state/StateIcon";
+import { questionAbout } from "@/pages/inbox/questionAbout";
 import { useWorkspace } from "@/workspace";
 import { SECTIONS, SETTINGS_TABS } from "./sections";
 
@@ -21,20 +22,24 @@ export function useDestinations(search: string): Destination[] {
   const executions = useExecutions().data ?? [];
 
   const kinds: Record<string, Omit<Destination, "kind">[]> = {
-    Page: SECTIONS.map(({ path, label, icon: Icon }) => ({ to: paths[path], label, icon: <Icon size={16} /> })),
+    Page: SECTIONS.map(({ path, label, icon: Icon }) => ({
+      to: paths[path],
+      label,
+      icon: <Icon size={16} aria-hidden />,
+    })),
     Flow: flows.map(({ metadata: { name } }) => ({
       to: paths.flow(name),
       label: name,
-      icon: <IconSitemap size={16} />,
+      icon: <IconSitemap size={16} aria-hidden />,
     })),
     Agent: agents.map(({ metadata: { name } }) => ({
       to: paths.agent(name),
       label: name,
-      icon: <IconSparkles size={16} />,
+      icon: <IconSparkles size={16} aria-hidden />,
     })),
-    Request: requests.map(({ name, target }) => ({
+    Request: requests.map(({ name, target, tool_call }) => ({
       to: paths.request(name),
-      label: target,
+      label: tool_call ? questionAbout(tool_call) : target,
       icon: <StateIcon state="Waiting" />,
     })),
     Execution: executions.map(({ metadata: { name }, status }) => ({
@@ -45,13 +50,13 @@ export function useDestinations(search: string): Destination[] {
     Settings: SETTINGS_TABS.map(({ tab, label }) => ({
       to: paths.settingsTab(tab),
       label,
-      icon: <IconSettings size={16} />,
+      icon: <IconSettings size={16} aria-hidden />,
     })),
   };
 
   // An older execution is reached by its full name.
   if (EXECUTION_NAME.test(search) && !executions.some(({ metadata }) => metadata.name === search)) {
-    kinds.Execution = [{ to: paths.execution(search), label: search, icon: <IconPlayerPlay size={16} /> }];
+    kinds.Execution = [{ to: paths.execution(search), label: search, icon: <IconPlayerPlay size={16} aria-hidden /> }];
   }
 
   return Object.entries(kinds).flatMap(([kind, places]) =>

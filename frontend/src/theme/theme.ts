@@ -47,7 +47,12 @@ export const theme = createTheme({
       }),
     },
     Input: { classNames: { input: classes.input } },
-    Menu: { defaultProps: { shadow: "md" }, classNames: { dropdown: classes.dropdown } },
+    InputWrapper: { classNames: { label: classes.label, description: classes.description } },
+    // The placeholder would be a child of the menu that is no item of it.
+    Menu: {
+      defaultProps: { shadow: "md", withInitialFocusPlaceholder: false },
+      classNames: { dropdown: classes.dropdown },
+    },
     Modal: {
       defaultProps: {
         radius: 12,

@@ -45,8 +45,10 @@ export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
   return (
     <>
       <Toolbar>
-        {tabs}
-        <Group gap={2} ml="auto">
+        <Group gap={8} flex={1} miw={0} wrap="nowrap">
+          {tabs}
+        </Group>
+        <Group gap={2}>
           <IconButton
             icon={IconArrowBackUp}
             label="Undo"

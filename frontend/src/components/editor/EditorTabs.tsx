@@ -14,7 +14,7 @@ export function tabPath(home: string, tab: string): string {
 export function EditorTabs({ home, tabs, current, hasDraft }: Props) {
   // The template, the open file, the chosen step and the trial hold for every tab; filters and compared versions do not.
   const shared = [...new URLSearchParams(useLocation().search)].filter(([name]) =>
-    ["from", "file", "step", "trial"].includes(name),
+    ["from", "name", "file", "step", "trial"].includes(name),
   );
   const search = shared.length > 0 ? `?${new URLSearchParams(shared)}` : "";
   return (
@@ -24,7 +24,7 @@ export function EditorTabs({ home, tabs, current, hasDraft }: Props) {
         tabs={tabs.map(({ path, label }) => ({ to: tabPath(home, path) + search, label, current: path === current }))}
       />
       {hasDraft && (
-        <Flex visibleFrom="sm">
+        <Flex visibleFrom="sm" flex="none">
           <Tag>Unsaved draft</Tag>
         </Flex>
       )}

@@ -4,8 +4,8 @@ import type { FieldDiagnostic } from "@/api/editor";
 import { Message } from "@/components/content/Message";
 import { SEVERITIES } from "@/components/state/severities";
 import classes from "./editor.module.css";
-import { remediesFor } from "./remedies";
 import type { Editing } from "./state/useEditing";
+import { useRemedies } from "./useRemedies";
 import { lacksOnlySteps } from "./Verdict";
 
 type Props = { editing: Editing; onReveal: (problem: FieldDiagnostic) => void };
@@ -17,6 +17,7 @@ function shortPath(path: string): string {
 
 export function Problems({ editing, onReveal }: Props) {
   const { analysis, source, readOnlyReason, waiting } = editing;
+  const remediesFor = useRemedies(editing);
   if (!analysis?.diagnostics.length || lacksOnlySteps(analysis)) return null;
   // A fix for older text could land in the wrong place.
   const current = analysis.source === source && waiting.length === 0;
@@ -31,7 +32,7 @@ export function Problems({ editing, onReveal }: Props) {
     <ul className={classes.problems} aria-label="Problems" aria-busy={!current}>
       {analysis.diagnostics.map((problem) => {
         const { severity, file, line, column, message, code } = problem;
-        const [remedy] = readOnlyReason ? [] : remediesFor(problem, analysis, editing);
+        const [remedy] = readOnlyReason ? [] : remediesFor(problem, analysis);
         const { icon: Icon, tone } = SEVERITIES[severity];
         return (
           <li key={`${file}:${line}:${column}:${message}`} data-tone={tone}>

@@ -1,13 +1,14 @@
 import { Anchor } from "@mantine/core";
 import type { FieldDiagnostic } from "@/api/editor";
 import { Message } from "@/components/content/Message";
-import { remediesFor } from "@/components/editor/remedies";
+import { useRemedies } from "@/components/editor/useRemedies";
 import { SEVERITIES } from "@/components/state/severities";
 import { useForm } from "./context";
 import classes from "./form.module.css";
 
 export function FieldProblems({ problems }: { problems: FieldDiagnostic[] }) {
   const { editing, good, readOnly } = useForm();
+  const remediesFor = useRemedies(editing);
   const mendable = !readOnly && good?.source === editing.source && editing.waiting.length === 0;
 
   return problems.map((problem) => {
@@ -19,7 +20,7 @@ export function FieldProblems({ problems }: { problems: FieldDiagnostic[] }) {
         <span>
           <Message>{message}</Message>
           {mendable &&
-            remediesFor(problem, good, editing).map(({ title, apply }) => (
+            remediesFor(problem, good).map(({ title, apply }) => (
               <Anchor key={title} component="button" inherit onClick={apply}>
                 <Message>{title}</Message>
               </Anchor>

@@ -30,6 +30,8 @@ export function Fields({ entries, showAll }: Props) {
     // Whoever asks for a list or a map wants its first row.
     if (shape.type === "list" && !hasPicker(shape.item)) void form.set(entry.path, [blankOf(shape.item)]);
     if (shape.type === "map") void form.set(entry.path, { [NEW_KEY]: blankOf(shape.value) });
+    // Whoever asks for a switch wants it the other way.
+    if (shape.type === "boolean") void form.set(entry.path, !entry.field.default);
   }
 
   function remove(entry: Entry) {

@@ -1,32 +1,39 @@
 import type { TablerIcon } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
+import { Link, useLocation } from "react-router";
 import { ScrollPane } from "@/components/layout/ScrollPane";
 import classes from "./gallery.module.css";
 
 /** The ways to begin something new. */
-export function Gallery({ title, children }: { title: string; children: ReactNode }) {
+export function Gallery({ children }: { children: ReactNode }) {
   return (
     <ScrollPane>
-      <div className={classes.gallery}>
-        <h2>{title}</h2>
-        {children}
-      </div>
+      <div className={classes.gallery}>{children}</div>
     </ScrollPane>
   );
 }
 
-export function addressOf(template: { name: string }): string {
-  return `?${new URLSearchParams({ from: template.name })}`;
+export function Shelf({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section className={classes.shelf}>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function addressOf(template: { name: string }, search = ""): string {
+  return `?${new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(search)), from: template.name })}`;
 }
 
 type Props = { template: { name: string; description: string }; title: string; icon: TablerIcon; onClick?: () => void };
 
 /** A link to the template or, with `onClick`, a button. */
 export function TemplateCard({ template, title, icon: Icon, onClick }: Props) {
+  const { search } = useLocation();
   const face = (
     <>
-      <Icon size={20} aria-hidden />
+      <Icon size={18} aria-hidden />
       <strong>{title}</strong>
       <span>{template.description}</span>
     </>
@@ -36,7 +43,7 @@ export function TemplateCard({ template, title, icon: Icon, onClick }: Props) {
       {face}
     </button>
   ) : (
-    <Link to={addressOf(template)} className={classes.card}>
+    <Link to={addressOf(template, search)} className={classes.card}>
       {face}
     </Link>
   );

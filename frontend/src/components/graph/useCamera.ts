@@ -13,7 +13,7 @@ export function useCamera(layout: Layout, focus: string | undefined, selected: s
   const { getViewport, setViewport, viewportInitialized } = useReactFlow();
   const duration = useReducedMotion() ? 0 : 200;
   const [framed, setFramed] = useState(false);
-  const shown = useRef<Layout>(undefined);
+  const shown = useRef<{ layout: Layout; width: number }>(undefined);
   const taken = useRef(false);
   // Where the camera is headed, while it moves.
   const goal = useRef<Viewport>(undefined);
@@ -34,9 +34,12 @@ export function useCamera(layout: Layout, focus: string | undefined, selected: s
   }
 
   const frame = useEffectEvent((after: Layout, canvas: Size) => {
-    const before = shown.current;
-    shown.current = after;
-    const holdsStill = before?.direction === after.direction && (taken.current || !fitsLegibly(after, canvas));
+    const before = shown.current?.layout;
+    // After a phone is turned, or a window narrowed, the old view may show nothing.
+    const isResized = shown.current?.width !== canvas.width;
+    shown.current = { layout: after, width: canvas.width };
+    const holdsStill =
+      before?.direction === after.direction && (taken.current || !(isResized || fitsLegibly(after, canvas)));
     void glide(
       holdsStill
         ? steadyViewport({ before, after, chosen: selected }, goal.current ?? getViewport(), canvas)

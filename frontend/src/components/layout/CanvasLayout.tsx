@@ -24,22 +24,32 @@ export function PanelBody({ children }: { children: ReactNode }) {
   return <div className={classes.body}>{children}</div>;
 }
 
+export function PanelHeader({ children }: { children: ReactNode }) {
+  return <header className={classes.heading}>{children}</header>;
+}
+
+export function PanelTitle({ note, children }: { note: string; children: string }) {
+  return (
+    <Box flex={1} miw={0}>
+      <Title order={2} fz="md" lh={1.25} lineClamp={1} title={children}>
+        {children}
+      </Title>
+      <Text size="xs" c="dimmed" truncate>
+        {note}
+      </Text>
+    </Box>
+  );
+}
+
 export function StepHeading({ node, badge, onClose }: { node: GraphNode; badge?: ReactNode; onClose: () => void }) {
   // In a dialog or a menu, Escape closes only that.
   useHotkeys([["Escape", ({ target }) => !(target as Element).closest("[role=dialog], [role=menu]") && onClose()]]);
   return (
-    <div className={classes.heading}>
+    <PanelHeader>
       <KindIcon kind={node.kind} />
-      <Box flex={1} miw={0}>
-        <Title order={2} fz="md" lh={1.25} lineClamp={1}>
-          {node.id}
-        </Title>
-        <Text size="xs" c="dimmed">
-          {kindLook(node.kind).label}
-        </Text>
-      </Box>
+      <PanelTitle note={kindLook(node.kind).label}>{node.id}</PanelTitle>
       {badge}
       <CloseButton aria-label="Close the step" onClick={onClose} />
-    </div>
+    </PanelHeader>
   );
 }

@@ -1,10 +1,11 @@
 import { Box, Group, Text } from "@mantine/core";
 import type { Definition } from "@/api/types";
-import { Labels } from "@/components/content/Tag";
+import { Labels, Tag } from "@/components/content/Tag";
+import { descriptionOf } from "@/lib/spec";
 import { RowLink } from "./Rows";
 
 /** The start of a flow's or an agent's row: name, version, labels and one line about it. */
-export function DefinitionSummary({ of, to, about }: { of: Definition; to: string; about: string }) {
+export function DefinitionSummary({ of, to, tag }: { of: Definition; to: string; tag?: string }) {
   return (
     <Box flex={1} miw={0}>
       <Group gap="2px 8px">
@@ -12,10 +13,11 @@ export function DefinitionSummary({ of, to, about }: { of: Definition; to: strin
         <Text span size="xs" c="dimmed">
           v{of.version}
         </Text>
+        {tag && <Tag>{tag}</Tag>}
         <Labels labels={of.metadata.labels} />
       </Group>
       <Text size="sm" c="dimmed" mt={2} truncate>
-        {about}
+        {descriptionOf(of.spec)}
       </Text>
     </Box>
   );

@@ -6,7 +6,7 @@ import { DefinitionSummary } from "@/components/list/DefinitionSummary";
 import { DefinitionsPage } from "@/components/list/DefinitionsPage";
 import { Row } from "@/components/list/Rows";
 import { TimeAgo } from "@/components/Time";
-import { answererOf, descriptionOf } from "@/lib/spec";
+import { answererOf } from "@/lib/spec";
 import { useWorkspace } from "@/workspace";
 
 export function AgentsPage() {
@@ -27,11 +27,7 @@ function AgentRow({ agent }: { agent: Definition }) {
   const to = useWorkspace().paths.agent(agent.metadata.name);
   return (
     <Row>
-      <DefinitionSummary
-        of={agent}
-        to={to}
-        about={[descriptionOf(agent.spec), answererOf(agent.spec)].filter(Boolean).join(" · ")}
-      />
+      <DefinitionSummary of={agent} to={to} tag={answererOf(agent.spec)} />
       <Text size="xs" c="dimmed" visibleFrom="sm">
         Saved by {agent.saved_by} <TimeAgo at={agent.saved_at} />
       </Text>

@@ -8,7 +8,6 @@ import { Row } from "@/components/list/Rows";
 import { RunButton } from "@/components/run/RunButton";
 import { RunDialog } from "@/components/run/RunDialog";
 import { TimeAgo } from "@/components/Time";
-import { descriptionOf } from "@/lib/spec";
 import { useWorkspace } from "@/workspace";
 import { RecentResults } from "./RecentResults";
 
@@ -34,7 +33,7 @@ function FlowRow({ flow }: { flow: ListedFlow }) {
   const last = flow.recent[0];
   return (
     <Row>
-      <DefinitionSummary of={flow} to={useWorkspace().paths.flow(name)} about={descriptionOf(flow.spec)} />
+      <DefinitionSummary of={flow} to={useWorkspace().paths.flow(name)} />
       <RecentResults flow={name} results={flow.recent} />
       <Text size="xs" c="dimmed" w={68} visibleFrom="sm">
         {last ? <TimeAgo at={last.created_at} /> : "Never run"}

@@ -4,7 +4,7 @@ import { isBundle } from "@/api/bundles";
 import { templateDraftName, useDraftKey, writeDraft } from "@/components/editor/state/drafts";
 import { useImport } from "@/components/editor/useImport";
 import { FailureNotice } from "@/components/feedback/Notice";
-import { addressOf, Gallery, TemplateCard } from "@/components/gallery/Gallery";
+import { addressOf, Gallery, Shelf, TemplateCard } from "@/components/gallery/Gallery";
 import { BLANK, IMPORTED, IMPORTED_FOLDER, type Template, TOML_STARTER } from "./templates";
 
 export function TemplateGallery({ examples }: { examples: Template[] }) {
@@ -17,20 +17,24 @@ export function TemplateGallery({ examples }: { examples: Template[] }) {
   });
 
   return (
-    <Gallery title="Start from nothing, a file or an example">
-      <FailureNotice error={importing.error} />
-      <TemplateCard template={BLANK} title="Blank flow" icon={IconFile} />
-      <TemplateCard template={IMPORTED} title="Import a file" icon={IconUpload} onClick={importing.open} />
-      <TemplateCard template={TOML_STARTER} title="TOML flow" icon={IconFiles} />
-      <TemplateCard
-        template={IMPORTED_FOLDER}
-        title="Import a folder"
-        icon={IconFolderUp}
-        onClick={importing.openFolder}
-      />
-      {examples.map((example) => (
-        <TemplateCard key={example.name} template={example} title={example.name} icon={IconSitemap} />
-      ))}
+    <Gallery>
+      <Shelf title="Start your own">
+        <FailureNotice error={importing.error} />
+        <TemplateCard template={BLANK} title="Blank flow" icon={IconFile} />
+        <TemplateCard template={IMPORTED} title="Import a file" icon={IconUpload} onClick={importing.open} />
+        <TemplateCard template={TOML_STARTER} title="TOML flow" icon={IconFiles} />
+        <TemplateCard
+          template={IMPORTED_FOLDER}
+          title="Import a folder"
+          icon={IconFolderUp}
+          onClick={importing.openFolder}
+        />
+      </Shelf>
+      <Shelf title="Or from an example">
+        {examples.map((example) => (
+          <TemplateCard key={example.name} template={example} title={example.name} icon={IconSitemap} />
+        ))}
+      </Shelf>
     </Gallery>
   );
 }

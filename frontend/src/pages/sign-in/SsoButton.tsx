@@ -1,8 +1,7 @@
-import { Button } from "@mantine/core";
+import { Button, Divider } from "@mantine/core";
 import { type SsoIntent, useStartSso } from "@/api/account";
 import { useSession } from "@/api/session";
 import { FailureNotice } from "@/components/feedback/Notice";
-import classes from "./Gate.module.css";
 
 /** The other way in, if the server offers it. */
 export function SsoButton({ intent }: { intent: SsoIntent }) {
@@ -11,7 +10,7 @@ export function SsoButton({ intent }: { intent: SsoIntent }) {
   if (!sso) return null;
   return (
     <>
-      <div className={classes.or}>or</div>
+      <Divider label="or" color="var(--line)" my={-4} />
       <Button size="sm" variant="default" loading={start.isPending} onClick={() => start.mutate(intent)}>
         Continue with {sso.name}
       </Button>

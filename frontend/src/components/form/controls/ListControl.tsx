@@ -1,6 +1,6 @@
 import { Control } from "../Control";
 import { useForm } from "../context";
-import { listOf } from "../data";
+import { listOf, textFor } from "../data";
 import { blankOf, type ControlProps } from "../entries";
 import { Row, Rows } from "./Rows";
 
@@ -10,10 +10,15 @@ export function ListControl({ shape, path, label }: ControlProps<"list">) {
   const items = listOf(value);
   // A single value that stands for the list is changed where it is, and stays one.
   const pathOf = (index: number) => (Array.isArray(value) ? [...path, index] : path);
+  const texts = ["text", "name", "template"].includes(shape.item.type) ? items.map(textFor) : undefined;
   const hasRoom = items.length < (shape.max_items ?? Number.POSITIVE_INFINITY);
 
   return (
-    <Rows label={label} onAdd={hasRoom ? () => form.set([...path, items.length], blankOf(shape.item)) : undefined}>
+    <Rows
+      label={label}
+      texts={texts}
+      onAdd={hasRoom ? () => form.set([...path, items.length], blankOf(shape.item)) : undefined}
+    >
       {items.map((_, index) => {
         const itemLabel = `${label} ${index + 1}`;
         return (

@@ -40,8 +40,8 @@ export function PromptForm({ editing, onStarted }: { editing: Editing; onStarted
       />
       <Group justify="space-between" wrap="nowrap">
         <Text size="xs" c="dimmed">
-          A real run of {saved && !changed ? `version ${saved.version}` : "your draft"}: its tools act, and its requests
-          are billed.
+          A real run of {saved && !changed ? `version ${saved.version}` : "your draft"}:{" "}
+          {editing.analysis?.spec.model ? "its tools act, and its requests are billed" : "its command is started"}.
         </Text>
         <GuardedButton
           flex="none"

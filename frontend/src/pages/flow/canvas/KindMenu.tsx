@@ -25,7 +25,6 @@ export function KindMenu({ kinds, place: { after, before }, at, onChoose, onClos
       opened
       onClose={close}
       width="min(372px, 94vw)"
-      withInitialFocusPlaceholder={false}
       returnFocus={false}
       // By default the key that opened the menu would close it.
       clickOutsideEvents={["mousedown", "touchstart"]}

@@ -1,4 +1,4 @@
-import { Menu, UnstyledButton } from "@mantine/core";
+import { Box, Group, Menu, UnstyledButton } from "@mantine/core";
 import { IconChevronDown, IconCopy, IconTrash, IconX } from "@tabler/icons-react";
 import { useEffect, useRef } from "react";
 import type { FormKind, Shape } from "@/api/editor";
@@ -8,11 +8,12 @@ import { useForm } from "@/components/form/context";
 import { NameInput } from "@/components/form/controls/NameInput";
 import { KindIcon } from "@/components/KindIcon";
 import { kindLook } from "@/components/kinds";
+import { PanelHeader } from "@/components/layout/CanvasLayout";
 import { useIsPhone } from "@/lib/useIsPhone";
 import { KindCard } from "../canvas/KindCard";
 import { changingKind } from "../steps";
 import type { FlowEditing } from "../useFlowEditing";
-import classes from "./heading.module.css";
+import classes from "./StepHeader.module.css";
 
 type Props = { flow: FlowEditing; node: GraphNode; kinds: FormKind[]; idShape: Shape | undefined; onClose: () => void };
 
@@ -32,9 +33,9 @@ export function StepHeader({ flow, node: { id, kind }, kinds, idShape, onClose }
   });
 
   return (
-    <header className={classes.heading}>
+    <PanelHeader>
       <KindIcon kind={kind} />
-      <div>
+      <Box flex={1} miw={0}>
         <NameInput
           ref={name}
           variant="unstyled"
@@ -67,15 +68,17 @@ export function StepHeader({ flow, node: { id, kind }, kinds, idShape, onClose }
               ))}
           </Menu.Dropdown>
         </Menu>
-      </div>
-      <IconButton
-        icon={IconCopy}
-        label="Duplicate the step"
-        blocked={flow.blocked}
-        onClick={() => flow.duplicate(id)}
-      />
-      <IconButton icon={IconTrash} label="Remove the step" blocked={flow.blocked} onClick={() => flow.remove(id)} />
-      <IconButton icon={IconX} label="Close the step" onClick={onClose} />
-    </header>
+      </Box>
+      <Group gap={2}>
+        <IconButton
+          icon={IconCopy}
+          label="Duplicate the step"
+          blocked={flow.blocked}
+          onClick={() => flow.duplicate(id)}
+        />
+        <IconButton icon={IconTrash} label="Remove the step" blocked={flow.blocked} onClick={() => flow.remove(id)} />
+        <IconButton icon={IconX} label="Close the step" onClick={onClose} />
+      </Group>
+    </PanelHeader>
   );
 }

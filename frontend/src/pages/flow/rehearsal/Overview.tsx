@@ -1,16 +1,16 @@
-import { Button, Group, Stack, Text } from "@mantine/core";
-import { IconDownload } from "@tabler/icons-react";
+import { Group, Stack, Text } from "@mantine/core";
+import { IconFileDownload, IconRestore } from "@tabler/icons-react";
 import type { CaseForm, Rehearsal } from "@/api/rehearsals";
 import { ValuesSection } from "@/components/content/Values";
 import { download } from "@/components/editor/files";
+import { IconButton } from "@/components/editor/IconButton";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
-import { PanelBody } from "@/components/layout/CanvasLayout";
+import { PanelBody, PanelHeader, PanelTitle } from "@/components/layout/CanvasLayout";
 import { Section } from "@/components/layout/Section";
 import { InputField } from "@/components/run/InputField";
 import { StateBadge } from "@/components/state/StateBadge";
 import { type Case, NO_CASE, shownValue } from "./cases";
 import { elapsed, Path } from "./Path";
-import classes from "./rehearsal.module.css";
 
 type Props = {
   form: CaseForm;
@@ -29,27 +29,31 @@ export function Overview({ form, fileName, typed, rehearsal, isCurrent, error, o
   const isUntouched = Object.keys({ ...typed.inputs, ...typed.steps }).length === 0;
   return (
     <>
-      <div className={classes.heading}>
-        <h2>Rehearsal</h2>
+      <PanelHeader>
+        <PanelTitle
+          note={rehearsal?.seconds ? `${elapsed(rehearsal.seconds)} on a virtual clock` : "On a virtual clock"}
+        >
+          Rehearsal
+        </PanelTitle>
         {rehearsal && <StateBadge state={rehearsal.state} of="Rehearsal" />}
-        {rehearsal && rehearsal.seconds > 0 && <small>after {elapsed(rehearsal.seconds)}</small>}
-        <Group gap={8} ml="auto">
-          <Button variant="default" disabled={isUntouched} onClick={() => onChange(NO_CASE)}>
-            Reset
-          </Button>
-          <Button
-            variant="default"
-            leftSection={<IconDownload size={14} aria-hidden />}
-            disabled={!rehearsal || !isCurrent}
+        <Group gap={2}>
+          <IconButton
+            icon={IconRestore}
+            label="Reset"
+            blocked={isUntouched ? "Nothing is set yet." : null}
+            onClick={() => onChange(NO_CASE)}
+          />
+          <IconButton
+            icon={IconFileDownload}
+            label="Download case"
+            blocked={rehearsal && isCurrent ? null : "It is not rehearsed yet."}
             onClick={() => rehearsal && download(fileName, new Blob([rehearsal.cases_file]))}
-          >
-            Download case
-          </Button>
+          />
         </Group>
-      </div>
+      </PanelHeader>
       <PanelBody>
         <Text size="sm" c="dimmed">
-          Nothing is run, and the clock is virtual. Choose a step to set how it goes.
+          Nothing is run. Choose a step to set how it goes.
         </Text>
         {form.inputs.length > 0 && (
           <Section title="Inputs">

@@ -20,7 +20,12 @@ export function ServerRow({ server }: { server: McpServer }) {
       {name} <Tag>{url ? "HTTP" : "stdio"}</Tag>
     </>
   );
-  const about = [description, url, image, command.join(" ")].filter(Boolean).join(" · ");
+  const about = (
+    <>
+      {description && <div>{description}</div>}
+      <code>{[url, image, ...command].filter(Boolean).join(" ")}</code>
+    </>
+  );
   const verdict = test.data ? <ToolList tools={test.data.tools} /> : test.error && <FailureNotice error={test.error} />;
 
   return (

@@ -27,7 +27,7 @@ export function People() {
     </AddButton>
   );
   return (
-    <Panel title="People" about="Who belongs to this workspace, and in what role." action={invite}>
+    <Panel title="Members" about="Who belongs to this workspace, and in what role." action={invite}>
       {(search || (members.data?.length ?? 0) > MOST_WITHOUT_SEARCH) && (
         <Group>
           <SearchField label="Search people" value={search} onChange={setSearch} />

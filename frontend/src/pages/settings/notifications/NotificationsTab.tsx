@@ -14,8 +14,8 @@ export function NotificationsTab() {
   );
   return (
     <Panel
-      title="Channels"
-      about="Where Sayso tells the team about requests and failures. A message only links to the page, so deciding still takes a sign-in."
+      title="Notifications"
+      about="The channels in which Sayso tells the team about requests and failures. A message only links to the page, so deciding still takes a sign-in."
       action={add}
     >
       <CardList

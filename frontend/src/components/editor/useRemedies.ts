@@ -1,20 +1,30 @@
+import { useNavigate } from "react-router";
 import { rewriteFile } from "@/api/bundles";
 import type { Analysis, Edit, FieldDiagnostic } from "@/api/editor";
 import { listOf } from "@/components/form/data";
+import { useWorkspace } from "@/workspace";
 import type { Editing } from "./state/useEditing";
 import { textAt, withFix } from "./text/sourceText";
 
 type Remedy = { title: string; apply: () => void };
 
-/** The ways to mend a problem with one click. `analysis` must be of the present text. */
-export function remediesFor(problem: FieldDiagnostic, analysis: Analysis, { write, queue }: Editing): Remedy[] {
-  const { fix } = problem;
-  const mended = () => fix && write(rewriteFile(analysis.source, fix.file, (text) => withFix(text, fix)));
-  const edit = analysis.editable ? editFor(problem, analysis) : undefined;
-  return [
-    ...(fix ? [{ title: fix.title, apply: mended }] : []),
-    ...(edit ? [{ title: edit.title, apply: () => void queue.apply([edit.edit]) }] : []),
-  ];
+/** Gives the ways to mend a problem with one click. `analysis` must be of the present text. */
+export function useRemedies({ write, queue }: Editing) {
+  const { paths } = useWorkspace();
+  const navigate = useNavigate();
+
+  return (problem: FieldDiagnostic, analysis: Analysis): Remedy[] => {
+    const { fix } = problem;
+    const mended = () => fix && write(rewriteFile(analysis.source, fix.file, (text) => withFix(text, fix)));
+    const edit = analysis.editable ? editFor(problem, analysis) : undefined;
+    const agent = problem.code === "missing-agent" && /no agent '([^']+)'/.exec(problem.message)?.[1];
+    const addAgent = () => void navigate(`${paths.newAgent}?name=${agent}`);
+    return [
+      ...(fix ? [{ title: fix.title, apply: mended }] : []),
+      ...(edit ? [{ title: edit.title, apply: () => void queue.apply([edit.edit]) }] : []),
+      ...(agent ? [{ title: `Add the agent \`${agent}\``, apply: addAgent }] : []),
+    ];
+  };
 }
 
 /** For what is put right somewhere else than where it is marked. */
