@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.chromium import button, node, state_of
 from tests.browser.editing import edge, field, point_at, save_as
 from tests.client import Execution, body_of
+from tests.flow_builders import agent, approval
 from tests.server import unique
 
 
@@ -189,3 +190,27 @@ def test_the_keyboard_alone_builds_a_branching_flow_with_an_approval(api, page):
     assert steps["grade"]["input"] == "Grade ${{ inputs.essay }}"
     assert (steps["agree"]["needs"], steps["agree"]["wait_seconds"]) == (["grade", "spelling"], 2 * 86400)
     assert steps["praise"]["when"] == "steps.grade.outputs.grade >= 5"
+
+
+def test_a_form_is_typed_as_a_list_and_a_missing_agent_is_added_from_its_warning(api, page):
+    writer = unique("writer")
+    flow = api.save_flow(approval(fields=[{"name": "region"}]), agent("write", writer, needs=["ask"]))
+    page.goto(f"flows/{flow}?step=ask")
+    button(page, "Add Required").click()
+    button(page, "Add Choices").click()
+    page.keyboard.type("eu\nus\n\n")
+    page.keyboard.type("asia")
+
+    node(page, "write").click()
+    button(page, f"Add the agent {writer}").click()
+    page.get_by_role("link", name="Command agent").click()
+    expect(page.get_by_label("Name", exact=True)).to_have_value(writer)
+    save_as(page, 1)
+    page.go_back()
+    page.go_back()
+    expect(page.get_by_text("No problems")).to_be_visible()
+    expect(node(page, "write")).to_be_visible()
+    save_as(page, 2)
+
+    [region] = body_of(api.get(f"/flows/{flow}"))["spec"]["steps"][0]["fields"]
+    assert region == {"name": "region", "required": True, "choices": ["eu", "us", "asia"]}

@@ -32,7 +32,13 @@ export function StepList({ execution, nodes }: { execution: Execution; nodes: Gr
                 {why ? <Message>{why}</Message> : <Revealed>{about}</Revealed>}
               </span>
               {state === "Pending" && node.when && <code title={node.when}>if {node.when}</code>}
-              <small>{last && state !== "Pending" ? <Duration of={last} /> : kindLook(node.kind).label}</small>
+              <small>
+                {last && state !== "Pending" && state !== "Skipped" ? (
+                  <Duration of={last} />
+                ) : (
+                  kindLook(node.kind).label
+                )}
+              </small>
             </Link>
           </li>
         );
