@@ -109,6 +109,8 @@ export function useSaveDefinition(collection: Collection) {
     onSuccess(saved) {
       queryClient.setQueryData(keys.definition(workspace, collection, saved.metadata.name), saved);
       void refresh(keys.definitionLists(workspace, collection));
+      // Another text may have been warned that this one is missing.
+      void refresh(keys.analyses(workspace));
     },
     // If someone saved meanwhile, this brings their version.
     onError: (_error, { name }) => name && refresh(keys.definition(workspace, collection, name)),

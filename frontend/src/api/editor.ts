@@ -35,7 +35,7 @@ const BRIEFLY = { staleTime: 2000, gcTime: 2000, placeholderData: keepPreviousDa
 const KINDS = { flows: "Flow", agents: "Agent" } as const;
 
 function analysisKey(workspace: string, collection: Collection, source: string) {
-  return [...keys.workspace(workspace), "analysis", collection, source];
+  return [...keys.analyses(workspace), collection, source];
 }
 
 export function languageServer(workspace: string, collection: Collection) {

@@ -8,6 +8,7 @@ export const keys = {
   approvals: (workspace: string) => [...keys.workspace(workspace), "approvals"],
   executionLists: (workspace: string) => [...keys.workspace(workspace), "executions"],
   execution: (workspace: string, name: string) => [...keys.workspace(workspace), "execution", name],
+  analyses: (workspace: string) => [...keys.workspace(workspace), "analysis"],
   definitionLists: (workspace: string, of: Collection) => [...keys.workspace(workspace), of, "list"],
   definition: (workspace: string, of: Collection, name: string) => [...keys.workspace(workspace), of, "one", name],
 };

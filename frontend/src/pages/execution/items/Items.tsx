@@ -3,6 +3,7 @@ import { useItems } from "@/api/items";
 import type { AttemptId, State } from "@/api/types";
 import { Loaded } from "@/components/feedback/Loaded";
 import { Section } from "@/components/layout/Section";
+import { BoxedList } from "@/components/list/BoxedList";
 import { StateIcon } from "@/components/state/StateIcon";
 import { StepProgress } from "@/components/state/StepProgress";
 import { totalOf } from "@/lib/items";
@@ -50,12 +51,12 @@ export function Items({ attempt: { execution, step, n }, counts }: Props) {
       </div>
       <Loaded query={query}>
         {({ items }) => (
-          <ul className={classes.items}>
+          <BoxedList className={classes.items}>
             {items.map((item) => (
               <ItemDetails key={item.n} item={item} />
             ))}
             {items.length === 0 && <li className={classes.none}>None at the moment.</li>}
-          </ul>
+          </BoxedList>
         )}
       </Loaded>
     </Section>

@@ -3,6 +3,7 @@ import { useInputState } from "@mantine/hooks";
 import { IconBolt } from "@tabler/icons-react";
 import { useSendEvent } from "@/api/executions";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
+import { CODE } from "@/components/fields/verbatim";
 import { GuardedButton } from "@/components/GuardedButton";
 import { useWorkspace } from "@/workspace";
 
@@ -17,8 +18,7 @@ export function SendEventForm({ execution, event }: { execution: string; event: 
         label={`Data for the event ${event}`}
         description="A JSON object, or nothing. Its fields become this step's outputs."
         placeholder='{"key": "value"}'
-        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
-        spellCheck={false}
+        {...CODE}
         autosize
         minRows={3}
         maxRows={12}

@@ -10,7 +10,7 @@ import { stepsAfter } from "@/lib/steps";
 import { useWorkspace } from "@/workspace";
 
 /** The execution going on, live, once the request of `step` is closed. */
-export function Aftermath({ execution, step }: { execution: Execution; step: string }) {
+export default function Aftermath({ execution, step }: { execution: Execution; step: string }) {
   const { metadata, status, graph, outputs } = execution;
   const following = stepsAfter(graph.nodes, step);
   return (

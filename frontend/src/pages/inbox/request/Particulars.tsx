@@ -9,11 +9,12 @@ import { ValuesSection } from "@/components/content/Values";
 import { Loaded } from "@/components/feedback/Loaded";
 import { Loading } from "@/components/feedback/Loading";
 import { Consequences } from "../consequences/Consequences";
-import { Aftermath } from "./Aftermath";
 import { Attachments } from "./Attachments";
 import { Evidence } from "./Evidence";
 import { RequestFacts } from "./RequestFacts";
 
+// A first request that is still open needs neither, so they are left out of the first load.
+const Aftermath = lazy(() => import("./Aftermath"));
 const SinceLastRound = lazy(() => import("./SinceLastRound"));
 
 /** All that there is to read about a request. */
@@ -40,12 +41,12 @@ export function Particulars({ approval }: { approval: Approval }) {
           <Loaded query={execution}>
             {(execution) => (
               <>
-                {!isOpen && !briefing.next && <Aftermath execution={execution} step={approval.step} />}
-                {briefing.previous && (
-                  <Suspense fallback={<Loading />}>
+                <Suspense fallback={<Loading />}>
+                  {!isOpen && !briefing.next && <Aftermath execution={execution} step={approval.step} />}
+                  {briefing.previous && (
                     <SinceLastRound approval={approval} previous={briefing.previous} changes={briefing.changes} />
-                  </Suspense>
-                )}
+                  )}
+                </Suspense>
                 <Attachments approval={approval} />
                 <ValuesSection title="Inputs" values={briefing.inputs} />
                 <Evidence execution={execution} step={approval.step} evidence={briefing.evidence} />
