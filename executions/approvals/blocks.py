@@ -24,7 +24,7 @@ def follow_block(execution: Execution, step_id: str, step: StepState, journal: J
         approvers=["role:editor"],
         digest=digest_of(target),
         target=target,
-        note="Approving grants one more attempt, with your comment as feedback. Denying cancels the execution.",
+        note="A retry grants one more attempt, with your comment as feedback. Refusing it cancels the execution.",
     )
     publish_request(request, [], journal)
 
