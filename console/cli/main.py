@@ -1,5 +1,6 @@
 """The `sayso` command. Commands import Django and httpx only when they run, so that `validate` starts at once."""
 
+import atexit
 import gc
 import sys
 from typing import Annotated
@@ -50,6 +51,8 @@ def _sayso(version: Annotated[bool, typer.Option("--version", help="Print the ve
 def main() -> None:
     # Reading a flow makes thousands of objects that live on. At the default of 700, they are searched again and again.
     gc.set_threshold(10_000)
+    # Python would search them all once more on its way out, which takes a third of a short command's time.
+    atexit.register(gc.freeze)
     try:
         app()
     except (CommandError, ActionError, SettingError) as error:

@@ -42,3 +42,6 @@ def test_another_signal_cuts_the_time_short(tmp_path):
         server.start()
 
         assert "shut down" in execution.ended()["steps"]["running"]["reason"]
+
+    # Someone who copies the file of a stopped server must get all of it.
+    assert [file.name for file in server.data.glob("sayso.sqlite3*")] == ["sayso.sqlite3"]

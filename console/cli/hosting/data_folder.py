@@ -1,5 +1,6 @@
 """What a data folder holds, and the checks that it is whole and belongs to this database."""
 
+import atexit
 import os
 from pathlib import Path
 
@@ -40,9 +41,12 @@ def tie_to_database(folder: Path) -> None:
 
 def set_up_django() -> None:
     import django
+    from django.db import connections
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
     django.setup()
+    # The last to close an SQLite database folds its side files back in.
+    atexit.register(connections.close_all)
 
 
 def _database_birth() -> str:

@@ -1,6 +1,8 @@
 """`sayso serve`: the console and the API, and the whole engine unless there is a cluster."""
 
+import atexit
 import errno
+import gc
 import ipaddress
 import socket
 from contextlib import AbstractContextManager
@@ -39,6 +41,8 @@ def serve(
     with _running_engine():
         serve_http(str(address), port, lambda: announce(greeting))
         drain()
+    # Only collecting garbage closes the database connections of the threads that have ended.
+    atexit.unregister(gc.freeze)
 
 
 def _running_engine() -> AbstractContextManager[object]:
