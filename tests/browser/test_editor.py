@@ -214,3 +214,12 @@ def test_lists_records_and_units_are_set_from_the_form(api, page, flow):
     program = {"command": ["upload"], "args": ["010"], "requested_resources": {"cpu_cores": 0.5, "memory_bytes": 2**31}}
     ship = {"id": "ship", "kind": "run", "needs": ["ask"], "retry": {"max": 3}, "template": program}
     assert body_of(api.get(f"/{flow.path}"))["spec"]["steps"][2:] == [ship, ship | {"id": "ship-2"}]
+
+
+def test_lines_inserted_at_once_at_the_end_of_a_long_text_change_nothing_above(api, page):
+    flow = SavedFlow(api, lambda source: source + "".join(f"# Note {n}\n" for n in range(150)))
+    page.goto(f"{flow.path}/yaml")
+    source_editor(page).click()
+    append(page, "\n# One\n# Two\n")
+    save_as(page, 2)
+    assert flow.stored() == flow.first + "\n# One\n# Two\n"

@@ -125,6 +125,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         ("new-flow", "Blank flow"),
         (f"flows/{NAME}", "Flow settings"),
         (f"flows/{NAME}?step=ask", "Approvers"),
+        (f"flows/{NAME}?step=plan", "Turn into", "Kind: Run"),
         (f"flows/{NAME}/split", "metadata"),
         (f"flows/{NAME}/rehearse", "at 0s"),
         (f"flows/{NAME}/triggers", "Nothing has been delivered yet."),

@@ -19,7 +19,7 @@ export function AccountMenu() {
   const signOut = useSignOut(username);
 
   return (
-    <Menu position="top-start" width={220}>
+    <Menu position="top-start" width={260}>
       <Menu.Target>
         <button
           type="button"

@@ -129,7 +129,7 @@ function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, ed
             <MiniMap
               className={classes.minimap}
               position="bottom-right"
-              style={{ width: 112, height: 140 }}
+              style={layout.width > layout.height ? { width: 160, height: 88 } : { width: 112, height: 140 }}
               nodeColor={({ id }) => `var(--${toneOf(id)})`}
               pannable
             />

@@ -1,6 +1,7 @@
 import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { insertedLines } from "./insertedLines";
 import { changeBetween } from "./sourceText";
 
 type Options = {
@@ -28,7 +29,12 @@ export function useCodeMirror({ text, readOnly, extensions, onUpdate }: Options)
       new EditorView({
         parent: parent.current ?? undefined,
         doc: text,
-        extensions: [extensions(), access.of([]), EditorView.updateListener.of((update) => report(update))],
+        extensions: [
+          extensions(),
+          insertedLines,
+          access.of([]),
+          EditorView.updateListener.of((update) => report(update)),
+        ],
       }),
   );
 
