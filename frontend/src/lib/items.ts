@@ -11,7 +11,7 @@ export function endedOf({ Succeeded = 0, Failed = 0, Cancelled = 0 }: Counts): n
 }
 
 /** An item as people know it: a string needs no quotes. One that was cut short is no longer JSON. */
-export function nameOf({ item }: Pick<Item, "item">): string {
+function nameOf({ item }: Pick<Item, "item">): string {
   try {
     return item.startsWith('"') ? JSON.parse(item) || item : item;
   } catch {

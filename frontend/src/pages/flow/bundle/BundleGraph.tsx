@@ -1,13 +1,11 @@
 import { IconSitemap } from "@tabler/icons-react";
-import { memo, useMemo } from "react";
+import { useMemo } from "react";
 import type { Analysis } from "@/api/editor";
 import { EmptyState } from "@/components/feedback/EmptyState";
 import { Loading } from "@/components/feedback/Loading";
 import { FlowGraph } from "@/components/graph/FlowGraph";
 import { StaleNote } from "../canvas/StaleNote";
 import { stepAt } from "../steps";
-
-const SteadyGraph = memo(FlowGraph);
 
 type Props = {
   good: Analysis | undefined;
@@ -37,7 +35,7 @@ export function BundleGraph({ good, stale, selected, onSelect }: Props) {
   }
   return (
     <>
-      <SteadyGraph graph={good.graph} problems={problems} dimmed={stale} selected={selected} onSelect={onSelect} />
+      <FlowGraph graph={good.graph} problems={problems} dimmed={stale} selected={selected} onSelect={onSelect} />
       {stale && <StaleNote />}
     </>
   );

@@ -1,9 +1,7 @@
 import { useDisclosure } from "@mantine/hooks";
 import {
-  IconAlertTriangleFilled,
   IconChevronDown,
   IconChevronRight,
-  IconCircleXFilled,
   IconFile,
   IconFilePlus,
   IconFileText,
@@ -13,6 +11,7 @@ import {
 import { textFile } from "@/api/bundles";
 import { Revealed } from "@/components/content/Revealed";
 import { withFile } from "@/components/editor/bundleFiles";
+import { SEVERITIES } from "@/components/state/severities";
 import { plural } from "@/lib/plural";
 import classes from "./bundle.module.css";
 import { PathButton } from "./PathButton";
@@ -83,7 +82,7 @@ function File({ project, name, path }: Branch & { project: BundleEditing }) {
   const problems = project.problemsIn(path);
   const hasError = problems.some(({ severity }) => severity === "error");
   const Icon = project.bundle.files.get(path)?.executable ? IconTerminal2 : iconOf(name);
-  const Mark = hasError ? IconCircleXFilled : IconAlertTriangleFilled;
+  const { icon: Mark, tone } = SEVERITIES[hasError ? "error" : "warning"];
   return (
     <button
       type="button"
@@ -98,12 +97,7 @@ function File({ project, name, path }: Branch & { project: BundleEditing }) {
       </span>
       {project.isUnused(path) && <small>unused</small>}
       {problems.length > 0 && (
-        <Mark
-          size={14}
-          role="img"
-          aria-label={plural(problems.length, "problem")}
-          data-tone={hasError ? "danger" : "attention"}
-        />
+        <Mark size={14} role="img" aria-label={plural(problems.length, "problem")} data-tone={tone} />
       )}
     </button>
   );

@@ -6,6 +6,7 @@ import { Dialog } from "@/components/dialog/Dialog";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { whyNotAt } from "@/components/editor/bundleFiles";
 import { IconButton } from "@/components/editor/IconButton";
+import { VERBATIM } from "@/components/fields/verbatim";
 
 type FormProps = { action: string; initial: string; taken: string[]; onDone: (path: string) => void };
 type Props = FormProps & { icon: TablerIcon; label: string; blocked: string | null };
@@ -26,7 +27,6 @@ export function PathButton({ icon, label, blocked, ...form }: Props) {
 function PathForm({ action, initial, taken, onDone }: FormProps) {
   const [path, setPath] = useInputState(initial);
   const placing = useMutation({
-    networkMode: "always",
     async mutationFn(chosen: string) {
       const refusal = whyNotAt(chosen, taken);
       if (refusal) throw new Error(refusal);
@@ -39,8 +39,7 @@ function PathForm({ action, initial, taken, onDone }: FormProps) {
         label="Path"
         description="From the project's root. A flow names the file by a locator, such as ./review.md."
         data-autofocus
-        spellCheck={false}
-        autoCapitalize="off"
+        {...VERBATIM}
         value={path}
         onChange={setPath}
       />

@@ -1,5 +1,5 @@
 import { useCallbackRef } from "@mantine/hooks";
-import { type DragEvent, memo, useMemo, useState } from "react";
+import { type DragEvent, useMemo, useState } from "react";
 import type { FormKind } from "@/api/editor";
 import { ErrorState } from "@/components/feedback/ErrorState";
 import { Loading } from "@/components/feedback/Loading";
@@ -12,9 +12,6 @@ import { FirstStep } from "./FirstStep";
 import { KindMenu } from "./KindMenu";
 import { DRAGGED_KIND, Palette } from "./Palette";
 import { StaleNote } from "./StaleNote";
-
-// Every key that is typed renders the editor anew, and the graph need not follow until the answer comes.
-const SteadyGraph = memo(FlowGraph);
 
 /** The graph, with the means to add to it. */
 export function Canvas({ flow, kinds }: { flow: FlowEditing; kinds: FormKind[] }) {
@@ -47,7 +44,7 @@ export function Canvas({ flow, kinds }: { flow: FlowEditing; kinds: FormKind[] }
     <div className={classes.canvas} onDragOver={allowDrop} onDrop={drop}>
       <Palette kinds={kinds} blocked={blocked} onAdd={(kind) => flow.add(kind, {})} />
       <div className={classes.graph}>
-        <SteadyGraph
+        <FlowGraph
           graph={good.graph}
           problems={good.diagnostics}
           dimmed={stale}
