@@ -55,6 +55,8 @@ def test_the_mouse_alone_builds_a_branching_flow_with_an_approval(api, page):
     menu_item(page, "execution.name").click()
     field(page, "Approvers").click()
     option(page, "user:editor").click()
+    # The list stays open for another, and with many members it covers what is below.
+    page.get_by_text("Approvers", exact=True).click()
     button(page, "Add Restart from").click()
     option(page, "run").click()
     expect(page.get_by_label("approval can restart run")).to_be_attached()

@@ -6,8 +6,20 @@ import { EditorView } from "@codemirror/view";
  */
 export const insertedLines = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
-    if (inputType !== "insertText" || !data?.includes("\n") || view.state.readOnly) return false;
-    view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input.paste" });
+    const selection = getSelection();
+    if (inputType !== "insertText" || !data?.includes("\n") || !selection?.rangeCount || view.state.readOnly)
+      return false;
+    // The editor's own selection may not yet have caught up with the browser's.
+    const range = selection.getRangeAt(0);
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = view.posAtDOM(range.endContainer, range.endOffset);
+    const insert = view.state.toText(data);
+    view.dispatch({
+      changes: { from, to, insert },
+      selection: { anchor: from + insert.length },
+      scrollIntoView: true,
+      userEvent: "input.paste",
+    });
     return true;
   },
 });
