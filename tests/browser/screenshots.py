@@ -82,7 +82,7 @@ def main():
         server.client(server.add_user("admin", name="approver")) as api,
         launch(program) as browser,
     ):
-        page = browser.new_page(base_url=f"{server.url}/w/default/", viewport=DESKTOP)
+        page = browser.new_page(base_url=f"{server.url}/w/default/", viewport=DESKTOP, device_scale_factor=2)
         page.goto("flows")
         sign_in(page, api.name)
         for scene, scheme in ((inbox, "light"), (timeline, "dark"), (editor, "light")):
