@@ -8,14 +8,14 @@ FUZZ_SECONDS ?= 60
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --python $(BIN)/python
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix frontend
-# Each worker takes runs of neighbouring tests, and so sets up few of the servers that they share.
-IN_PARALLEL := -n auto --dist worksteal
+# One worker more than cores, as tests often wait. Each takes runs of neighbouring tests, which share their servers.
+IN_PARALLEL := -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
 NODE_MODULES := frontend/node_modules/.package-lock.json
 
 # Without cached bytecode, every `sayso` that a test or a benchmark starts is several times slower.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test test-cluster faults fuzz lint format bench api
+.PHONY: run install test test-browser test-cluster faults fuzz lint format bench api
 
 run: .venv/bin/uv
 	$(SYNC) --no-dev
@@ -27,7 +27,11 @@ install: .venv/bin/uv
 
 test: install $(NODE_MODULES)
 	$(NPM) test
-	$(BIN)/pytest $(IN_PARALLEL) --ignore tests/on_cluster
+	$(BIN)/pytest $(IN_PARALLEL) --ignore tests/on_cluster --ignore tests/browser
+
+# The built console in Chromium. It takes about as long as all the other tests together.
+test-browser: install
+	$(BIN)/pytest -n auto --dist loadfile tests/browser
 
 # The cluster's own tests, and again those that use a database or the shared server. Needs PostgreSQL and Redis.
 test-cluster: install
