@@ -45,9 +45,17 @@ def test_a_client_that_goes_on_sending_still_gets_the_answer(connection, headers
 
 
 def test_an_upload_may_be_larger_than_other_bodies_and_the_next_request_may_not(connection, editor):
-    credentials = {"Authorization": f"Bearer {editor.token}"}
-    assert answer(connection, "POST", UPLOADS, itertools.repeat(b"a" * MIB, 33), credentials)[0] == 200
+    # Some clients offer HTTP/2 with every plain request.
+    headers = {"Authorization": f"Bearer {editor.token}", "Upgrade": "h2c"}
+    assert answer(connection, "POST", UPLOADS, itertools.repeat(b"a" * MIB, 33), headers)[0] == 200
     assert answer(connection, "POST", "/healthz", headers={"Content-Length": 33 * MIB})[0] == 413
+
+
+@pytest.mark.parametrize(("who", "status"), [(None, 401), ("viewer", 403)])
+def test_only_someone_who_may_upload_gets_that_room(request, connection, who, status):
+    token = request.getfixturevalue(who).token if who else "wrong"
+    headers = {"Authorization": f"Bearer {token}", "Content-Length": 2048 * MIB}
+    assert answer(connection, "POST", UPLOADS, itertools.repeat(b"a" * MIB, 33), headers)[0] == status
 
 
 @pytest.mark.parametrize(
