@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import time
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -10,6 +11,7 @@ from typing import Any, Literal
 from executions.runners.job import RefusalError
 
 _PATIENCE_SECONDS = 60
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,13 @@ class Engine:
     def remove(self, container: str) -> bool:
         """Whether it is gone. With `--force`, both engines count one that was never there as removed."""
         at_once = ("--time", "0") if self.kind == "podman" else ()
-        return _output(self.client, "rm", "--force", "--volumes", *at_once, container) is not None
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while (done := _run(self.client, "rm", "--force", "--volumes", *at_once, container)).returncode:
+            # Docker refuses while another of the host's workers is removing it.
+            if b"already in progress" not in done.stderr or time.monotonic() > deadline:
+                return False
+            time.sleep(_POLL_SECONDS)
+        return True
 
 
 @cache
@@ -53,15 +61,15 @@ def _engine_behind(client: str) -> Engine | None:
 
 
 def _ask(*argv: str) -> dict[str, Any]:
+    done = _run(*argv)
     try:
-        return dict(json.loads(_output(*argv) or "{}"))
+        return {} if done.returncode else dict(json.loads(done.stdout))
     except (ValueError, TypeError):
         return {}
 
 
-def _output(*argv: str) -> bytes | None:
-    """None if the command failed."""
+def _run(*argv: str) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(argv, input=b"", capture_output=True, timeout=_PATIENCE_SECONDS, check=True).stdout
+        return subprocess.run(argv, input=b"", capture_output=True, timeout=_PATIENCE_SECONDS, check=False)
     except (OSError, subprocess.SubprocessError):
-        return None
+        return subprocess.CompletedProcess(argv, 1, b"", b"")

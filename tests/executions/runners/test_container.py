@@ -154,3 +154,10 @@ def test_a_failed_step_is_not_retried_if_its_container_cannot_be_removed(install
 
     assert not result.retryable
     assert "could not be removed, and may still run" in result.reason
+
+
+def test_a_container_that_another_worker_is_removing_is_waited_for(install):
+    busy = "echo 'removal of container a is already in progress' >&2; exit 1"
+    install("docker", {"ServerVersion": "28.0"}, otherwise=f'[ -e "$0.asked" ] && exit; : > "$0.asked"; {busy}')
+
+    assert find_engine().remove("a")
