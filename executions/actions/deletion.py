@@ -1,6 +1,6 @@
 """Deleting an execution: its rows first, then its files."""
 
-from contextlib import suppress
+import logging
 from datetime import datetime
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError
 from flows.workspaces.models import Member, User
 from flows.workspaces.write import write
+
+logger = logging.getLogger(__name__)
 
 
 def delete_execution(member: Member, name: str) -> None:
@@ -65,10 +67,12 @@ def _mark_for_deletion(execution: Execution) -> Path:
 
 
 def _delete_marked(mark: Path) -> None:
-    # Another thread or node may be at the same folder.
-    with suppress(FileNotFoundError):
+    try:
         remove_tree(folder_marked_by(mark))
-        mark.unlink()
+        mark.unlink(missing_ok=True)
+    except OSError as error:
+        # Another thread or node may be at the same folder. In any case the mark stays, and the others have their turn.
+        logger.warning("The files of %s could not all be deleted, which will be tried again: %s", mark.name, error)
 
 
 def _with_descendants(root: Execution) -> list[Execution]:

@@ -14,6 +14,7 @@ from executions.models import Execution
 from executions.node import retention
 from executions.node.retention import delete_expired
 from executions.paths import deletion_mark, deletion_marks, flow_folder, own_folder
+from executions.runners.folders import remove_tree
 from flows.workspaces import audit_check
 from flows.workspaces.errors import ConflictError
 from flows.workspaces.models import AuditEntry
@@ -106,3 +107,19 @@ def test_a_deletion_that_a_crash_cut_off_is_finished_only_if_it_was_committed(me
     assert not own_folder(committed).exists()
     assert (flow_folder(undone) / "file").read_text() == "kept\n"
     assert list(deletion_marks()) == []
+
+
+def test_files_that_cannot_be_deleted_keep_no_others(member, monkeypatch, caplog):
+    stuck, other = (long_ago(member, script("a")) for _ in range(2))
+
+    def remove_unless_stuck(folder):
+        if folder == own_folder(stuck):
+            raise PermissionError("It belongs to another user.")
+        remove_tree(folder)
+
+    monkeypatch.setattr(deletion, "remove_tree", remove_unless_stuck)
+    delete_expired()
+    finish_deletions()
+
+    assert (kept(), own_folder(other).exists()) == (set(), False)
+    assert (list(deletion_marks()), stuck.name in caplog.text) == ([deletion_mark(stuck)], True)
