@@ -6,12 +6,14 @@
 import math
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 MATCH_SECONDS = 2.0
 
 # Compiling writes a counted repeat out in full, so counts inside counts multiply.
 _LARGEST = 20_000
+# For one file, since each is compiled to check it.
+_MOST_PATTERNS, _LARGEST_TOGETHER = 500, 100_000
 _COUNT = re.compile(r"([)}?*+]?)\{(\d+)")
 # Spaces and comments could hide a count.
 _VERBOSE_FLAG = re.compile(r"\(\?[\w-]*x[\w-]*[:)]")
@@ -30,6 +32,15 @@ def pattern_problem(pattern: str) -> str | None:
     except Exception as error:
         return str(error)
     return "it matches even empty text" if matches_anything else None
+
+
+def excess_of(patterns: Collection[str]) -> str | None:
+    """What a file with these has too much of."""
+    if len(patterns) > _MOST_PATTERNS:
+        return f"over {_MOST_PATTERNS} guardrail patterns"
+    if sum(size for size in map(_size_written_out, patterns) if size <= _LARGEST) > _LARGEST_TOGETHER:
+        return f"over {_LARGEST_TOGETHER:,} characters of guardrail patterns, with their counted repeats written out"
+    return None
 
 
 def first_match(patterns: Iterable[str], texts: list[str]) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flows.spec.agents import SET_OUTPUT, SHELL, one_by_one
 from flows.spec.documents import Reference
 from flows.spec.names import MODEL_NAME, RESOURCE_NAME
-from flows.spec.patterns import pattern_problem
+from flows.spec.patterns import excess_of, pattern_problem
 from flows.spec.report import Report
 from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, listed, quoted
@@ -26,10 +26,17 @@ def check_agent(report: Report, spec: Checked) -> None:
         _check_command_agent(report, spec)
     else:
         report.error("missing-field", "There is nothing to ask. Add a `model` or a `command`.", spec.heading)
-    for patterns in spec["guardrails"].fields.values():
-        for pattern in patterns.items:
-            if pattern.value is not None and (problem := pattern_problem(pattern.value)):
-                report.error("bad-pattern", f"This pattern cannot be used: {problem}.", pattern.node)
+    for pattern in _patterns_in(spec):
+        if problem := pattern_problem(pattern.value):
+            report.error("bad-pattern", f"This pattern cannot be used: {problem}.", pattern.node)
+
+
+def count_patterns(report: Report, spec: Checked, in_file: list[str]) -> None:
+    """Add this document's to those of its file, and stop before too many are compiled."""
+    if own := _patterns_in(spec):
+        in_file += (pattern.value for pattern in own)
+        if excess := excess_of(in_file):
+            report.stop("too-large", f"The file has {excess}. Use fewer.", spec["guardrails"].heading)
 
 
 def agent_references(report: Report, spec: Checked) -> Iterator[Reference]:
@@ -39,6 +46,10 @@ def agent_references(report: Report, spec: Checked) -> Iterator[Reference]:
     for server in spec["mcp_servers"].items:
         if server.value and RESOURCE_NAME.fullmatch(server.value):
             yield Reference(kind="MCP-server", name=server.value, version=None, span=report.span(server.node))
+
+
+def _patterns_in(spec: Checked) -> list[Checked]:
+    return [each for field in spec["guardrails"].fields.values() for each in field.items if each.value is not None]
 
 
 def _check_command_agent(report: Report, spec: Checked) -> None:

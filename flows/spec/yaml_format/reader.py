@@ -9,7 +9,7 @@ from flows.spec.documents import Document, Kind, Reading
 from flows.spec.report import FILE_START, Range, ReadingStoppedError, Report
 from flows.spec.source_text import check_text, report_on
 from flows.spec.wording import quoted
-from flows.spec.yaml_format.agent_rules import agent_references, check_agent
+from flows.spec.yaml_format.agent_rules import agent_references, check_agent, count_patterns
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.checking import check
 from flows.spec.yaml_format.compiling import compile_agent, compile_flow
@@ -67,6 +67,7 @@ _remembered = lru_cache(maxsize=8)(_examine)
 def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, Checked]]:
     size = Size()
     names: dict[tuple[Kind, str], Checked] = {}
+    patterns: list[str] = []
     part = None
     for part in parts_of(report.source):
         errors_before = report.error_count
@@ -75,6 +76,7 @@ def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, C
             root = check(report, tree.root, document_shape(default_kind))
             kind = root["kind"].value or default_kind
             _check_name_is_new(report, kind, root["metadata"]["name"], names)
+            count_patterns(report, root["spec"], patterns)
             source = report.source[part.whole.start : part.whole.end]
             yield _document(report, root, kind, source, errors_before), root
     if part is None:

@@ -50,6 +50,17 @@ def test_a_length(most, code, flow):
     assert codes_of(flow("a" * (most + 1))) == [code]
 
 
+def test_the_guardrail_patterns_of_a_whole_file():
+    def agents(*counts, pattern="a"):
+        agent = "---\nkind: Agent\nmetadata: {name: a%d}\nspec: {command: cat, guardrails: {deny_input: [%s]}}\n"
+        return "".join(agent % (number, f"'{pattern}'," * count) for number, count in enumerate(counts))
+
+    assert codes_of(agents(*[50] * 10)) == []
+    assert codes_of(agents(*[50] * 10, 1)) == ["too-large"]
+    assert codes_of(agents(5, 5, pattern="a{9993}")) == []
+    assert codes_of(agents(5, 5, pattern="a{9994}")) == ["too-large"]
+
+
 def test_a_name_does_not_end_with_a_line_end():
     assert codes_of(flow_json(name="sample\n")) == ["bad-name"]
 
