@@ -18,7 +18,7 @@ _OTHER_BRACES = re.compile(r"(?:\$ ?\{\{?|\{\{) *((?:inputs|steps|secrets|execut
 _SWALLOWED_NEEDS = re.compile(r"\n(needs: (?:\[.*\]|[a-z][\w-]*))\s*\Z")
 # Quoted text and comments are passed over. The group is what a word processor or a chat makes of `"`, `-` or a space.
 _TYPESET_IN_SHELL = re.compile(
-    r"""'[^']*' | "(?:[^"\\]|\\.)*+" | (?<!\S)\#[^\n]* | \\.
+    r"""\$'(?:[^'\\]|\\.)*+' | '[^']*' | "(?:\$\([^()]*+\)|[^"\\]|\\.)*+" | (?<![^\s;])\#[^\n]* | \\.
       | ([\xa0\u200b] | (?<![^\s=]) (?:[\u201c\u2018] | [\u2013\u2014](?=\w)))""",
     re.DOTALL | re.VERBOSE,
 )

@@ -26,9 +26,6 @@ _UNITS = {
     "bytes": {"mb": 10**6, "gb": 10**9, "mi": 2**20, "mib": 2**20, "gi": 2**30, "gib": 2**30},
 }
 
-# A name of a flow's, in the braces of another template language.
-_OTHER_BRACES = re.compile(r"(?:\$ ?\{\{?|\{\{) *((?:inputs|steps|secrets|execution)\.[\w.-]+) *\}\}?")
-
 
 def check_scalar(report: Report, node: Node, scalar: Scalar, shape: ScalarShape, label: str) -> Checked:
     """`node` is the scalar or an alias of it. `label` names it at the start of a sentence."""

@@ -50,7 +50,15 @@ def test_a_script_that_was_typeset_on_its_way(text):
 
 @pytest.mark.parametrize(
     "text",
-    ['echo "a \u201cb\u201d \u2013c\xa0d"', "ls # \u201call\u201d", "cat <<E\n\u201ca\u201d\nE", "echo a \u2014 é"],
+    [
+        'echo "a \u201cb\u201d \u2013c\xa0d"',
+        "ls # \u201call\u201d",
+        "cat <<E\n\u201ca\u201d\nE",
+        "echo a \u2014 é",
+        'echo "$(printf "%s\xa0€" 3)"',
+        "echo $'it\\'s \u201ca\u201d'",
+        "ls;# \u201call\u201d",
+    ],
 )
 def test_a_script_may_hold_prose(text):
     assert of_script(text) == []
