@@ -31,25 +31,21 @@ def read_locator(project: Path, locator: str) -> "Compilation":
     """At a terminal, a path that cannot be mistaken for `package/name` needs no `./`."""
     # Imported here, so that commands on YAML files do not wait for it.
     from flows.spec.toml_format.folder import ProjectFolder
+    from flows.spec.toml_format.locators import NAMESPACED
     from flows.spec.toml_format.project import ProjectError
     from flows.spec.toml_format.reader import read_project
 
-    from_root = locator if is_namespaced(locator) else f"./{path_in(project, locator or '.')}"
+    is_namespaced = bool(NAMESPACED.fullmatch(locator))
+    from_root = locator if is_namespaced else f"./{path_in(project, locator or '.')}"
     try:
         return read_project(ProjectFolder(project), from_root)
     except ProjectError as error:
-        raise CommandError(f"{error}{_hint(locator)}") from error
+        raise CommandError(f"{error}{_hint(locator, is_namespaced)}") from error
 
 
-def is_namespaced(locator: str) -> bool:
-    from flows.spec.toml_format.locators import NAMESPACED
-
-    return bool(NAMESPACED.fullmatch(locator))
-
-
-def _hint(locator: str) -> str:
+def _hint(locator: str, is_namespaced: bool) -> str:
     if Path(f"{locator}.yaml").is_file():
         return f" For the YAML file, write {locator}.yaml."
-    if is_namespaced(locator) and Path(locator).is_dir():
+    if is_namespaced and Path(locator).is_dir():
         return f" For the folder of that name, write ./{locator}."
     return ""

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from console.cli.options import JsonFlag, Project
-from console.cli.project import is_namespaced
 from console.cli.sources import SourceFile, is_cases_file, is_locator, read_argument, yaml_and_json_in
 from console.cli.terminal import harmless, show_json
 from flows.spec.plan import ApprovalStep, Plan
@@ -38,9 +37,9 @@ def validate(
 
 
 def _meant_by(argument: str) -> list[str]:
-    """A folder stands for its YAML and JSON files, unless it can be the locator of a TOML flow."""
+    """A folder stands for its YAML and JSON files, unless it holds a TOML flow."""
     folder = Path(argument)
-    if not (is_locator(argument) and folder.is_dir()) or (folder / "flow.toml").exists() or is_namespaced(argument):
+    if not (is_locator(argument) and folder.is_dir()) or (folder / "flow.toml").exists():
         return [argument]
     return [str(file) for file in yaml_and_json_in(folder)] or [argument]
 

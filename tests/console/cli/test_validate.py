@@ -59,6 +59,13 @@ def test_a_folder_stands_for_its_files(save, capsys):
     assert capsys.readouterr().out == "one.yaml: valid\ntwo.yaml: valid\n"
 
 
+def test_so_does_one_whose_path_looks_like_a_locator(save, tmp_path, capsys):
+    (tmp_path / "flows/prod").mkdir(parents=True)
+    save(**{"flows/prod/one": GOOD})
+    validate(["flows/prod"])
+    assert capsys.readouterr().out == "flows/prod/one.yaml: valid\n"
+
+
 def test_a_forgotten_suffix_is_named(save):
     save(deploy=GOOD)
     with pytest.raises(CommandError, match=r"write deploy\.yaml"):
