@@ -17,8 +17,8 @@ def say(text: str, colour: str | None = None) -> None:
     typer.echo(styled(harmless_lines(text), colour), err=True)
 
 
-def show(text: str) -> None:
-    typer.echo(harmless_lines(text))
+def show(text: str, colour: str | None = None) -> None:
+    typer.echo(styled(harmless_lines(text), colour))
 
 
 def show_json(data: object) -> None:

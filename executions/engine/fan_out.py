@@ -16,6 +16,7 @@ from flows.spec.expressions.tree import Name
 from flows.spec.item_lists import fill_list, item_values, read_items
 from flows.spec.json_values import JsonError
 from flows.spec.plan import FAN_OUT_OUTPUTS, FlowStep, ForEach
+from flows.spec.wording import clipped
 
 _SHOWN_CHARACTERS = 60
 
@@ -75,7 +76,7 @@ def result_of_pass(items: Sequence[EndedItem]) -> Result:
     if not failed:
         return Success(outputs, "" if items else "The list is empty.")
     number, first = failed[0]
-    value = first.value[:_SHOWN_CHARACTERS] + ("…" if first.value[_SHOWN_CHARACTERS:] else "")
+    value = clipped(first.value, _SHOWN_CHARACTERS)
     reason = f"{len(failed):,} of {len(items):,} items failed. Item {number} ({value}): {first.reason}"
     return Failure(reason, retryable=not all(item.final for _, item in failed), outputs=outputs)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from executions.engine.states import State
 from executions.rehearsal.cases import Expectation
-from executions.rehearsal.record import Rehearsal, RehearsedStep, text_of
+from executions.rehearsal.record import Rehearsal, RehearsedStep
+from flows.spec.preview import text_of
 from flows.spec.wording import quoted
 
 

@@ -152,12 +152,3 @@ def _details(step: Step, opened: AttemptOpened, snapshot: Snapshot) -> list[Deta
     if isinstance(work, RunProgram) and work.feedback:
         details.append(fact("Feedback", shortened(work.feedback)))
     return details
-
-
-def text_of(detail: Detail) -> str:
-    """What is not known stands as its name in angle brackets."""
-    words = (
-        "".join(each.text if each.kind in ("text", "value") else f"<{each.text}>" for each in word)
-        for word in detail.words
-    )
-    return " ".join(words)

@@ -86,5 +86,14 @@ def fact(label: str, text: str) -> Detail:
     return Detail(label, [[Piece("text", text)]])
 
 
+def text_of(detail: Detail) -> str:
+    """What is not known stands as its name in angle brackets."""
+    words = (
+        "".join(each.text if each.kind in ("text", "value") else f"<{each.text}>" for each in word)
+        for word in detail.words
+    )
+    return " ".join(words)
+
+
 def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}… ({len(text):,} characters in all)"

@@ -5,6 +5,7 @@ import sys
 import termios
 from collections.abc import Mapping
 
+from console.cli.excerpts import file_lines
 from console.cli.terminal import say
 from executions.actions.decisions import Decision
 from executions.approvals.checkpoints import DIFF_NAME
@@ -14,8 +15,6 @@ from executions.models import Approval, Attachment
 from executions.paths import attachment_file
 
 _REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny", "c": "request_changes"}
-_MOST_LINES, _MOST_DIFF_LINES, _LONGEST_LINE = 200, 2000, 1000
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 class Prompt:
@@ -68,13 +67,8 @@ class Prompt:
         say(f"\n{file.path} ({file.size:,} bytes)", "cyan")
         if file.kind not in ("image", "binary"):
             copy = attachment_file(self.approval.attempt.execution, file.digest)
-            lines = copy.read_bytes().decode(errors="replace").splitlines()
-            is_diff = file.kind == "diff"
-            shown = [line[:_LONGEST_LINE] for line in lines[: _MOST_DIFF_LINES if is_diff else _MOST_LINES]]
-            for line in shown:
-                say(line, _DIFF_COLOURS.get(line[:1]) if is_diff else None)
-            if shown != lines:
-                say(f"This is not all of it: long lines and the end are cut. The whole file is {copy}", "red")
+            for line, colour in file_lines(copy.read_bytes(), file.kind, str(copy)):
+                say(line, colour)
 
 
 def _read_line() -> str:

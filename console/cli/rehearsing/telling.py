@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from console.cli.excerpts import detail_lines
 from console.cli.progress.states import output_lines, state_line
 from executions.engine.states import ENDED
-from executions.rehearsal.record import Moment, Rehearsal, text_of
+from executions.rehearsal.record import Moment, Rehearsal
 
 _MARGIN = " " * 13
 
@@ -30,10 +31,7 @@ def _told(moment: Moment, rehearsal: Rehearsal) -> Iterator[str]:
     if moment.state in ENDED:
         yield from (f"{_MARGIN}{key}={value}" for key, value in attempt.outputs.items() if value)
     elif moment.attempt == 1 or attempt.details != attempts[moment.attempt - 2].details:
-        for detail in attempt.details:
-            first, *others = text_of(detail).strip("\n").split("\n")
-            yield f"{_MARGIN}{detail.label}:" + ("" if others else f" {first}")
-            yield from (f"{_MARGIN}  {line}" for line in (first, *others) if others)
+        yield from detail_lines(attempt.details, _MARGIN)
 
 
 def _clock(seconds: int) -> str:

@@ -12,7 +12,9 @@ app = typer.Typer(name="approvals", help="Read and decide approval requests on a
 
 Name = Annotated[str, typer.Argument(metavar="REQUEST", help="The request's name, as `sayso approvals list` shows it.")]
 Comment = Annotated[str, typer.Option("--comment", "-m", metavar="TEXT", help="Kept with the decision.")]
-Digest = Annotated[str | None, typer.Option(metavar="HEX", help="Approve only if the request still has this digest.")]
+Digest = Annotated[
+    str | None, typer.Option("--digest", metavar="DIGEST", help="Approve only if the request still has this digest.")
+]
 
 
 @app.command("list")
@@ -32,10 +34,15 @@ def list_approvals(
 
 @app.command()
 def get(name: Name, as_json: JsonFlag = False) -> None:
-    """Show a request's question, terms and votes."""
+    """Show a request with its evidence, and what runs if it is approved."""
+    from console.cli.remote.briefing import show_briefing
+
     client = Client()
-    _report(client.get(route("approvals", name)), as_json)
-    say(f"The evidence, and what runs after it: {client.page_url('inbox', name)}")
+    approval = client.get(route("approvals", name))
+    _report(approval, as_json)
+    if not as_json:
+        show_briefing(client, approval)
+        say(f"\nIn the inbox: {client.page_url('inbox', name)}")
 
 
 @app.command()

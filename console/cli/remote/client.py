@@ -93,6 +93,10 @@ class Client:
         with self._request("GET", path, params=query, headers={"Range": f"bytes={offset}-"}) as response:
             yield from response.iter_bytes()
 
+    def download(self, path: str, **query: int) -> bytes:
+        with self._request("GET", path, params=query) as response:
+            return response.read()
+
     def items(self, execution: str, step: str, attempt: int, after: int) -> Json:
         return self.get(route("flow-executions", execution, "steps", step, "items"), attempt=attempt, cursor=after)
 

@@ -42,6 +42,22 @@ def test_apply_saves_nothing_if_one_document_is_invalid(command, editor):
     assert editor.get(f"/flows/{good}").status_code == 404
 
 
+def test_a_request_is_shown_with_its_evidence_and_what_follows(command, editor):
+    flow = editor.save_flow(
+        script("plan", r"printf 'one\033[2J\ntwo' > plan.txt; echo hosts=3 >> $SAYSO_OUTPUTS"),
+        approval(needs=["plan"], files=["plan.txt"]),
+        script("apply", "resize ${{ steps.plan.outputs.hosts }}\nreport", needs=["ask"], when="inputs.x == 'go'"),
+        inputs=[{"name": "x", "default": "go"}],
+    )
+    request = editor.start(flow).approval()
+    assert command("approvals", "get", request["name"]).stdout.split("\n\n")[3:] == [
+        "Inputs\n  x: go",
+        "Outputs of plan\n  hosts: 3",
+        "plan.txt\n  one\ufffd[2J\n  two",
+        "After it: apply\n  Only if inputs.x == 'go'\n  Script:\n    resize 3\n    report\n",
+    ]
+
+
 def test_an_execution_is_steered_from_start_to_end(command, editor):
     flow = editor.save_flow(
         approval(),

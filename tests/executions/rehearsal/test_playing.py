@@ -7,8 +7,8 @@ import pytest
 from executions.rehearsal import playing
 from executions.rehearsal.judging import mismatches
 from executions.rehearsal.reading import case_from, read_cases
-from executions.rehearsal.record import text_of
 from executions.rehearsal.writing import cases_file
+from flows.spec.preview import text_of
 from flows.workspaces.errors import InvalidError
 from tests import toml_builders as toml
 from tests.flow_builders import agent, approval, call, compile_flow, event, script, sleep
