@@ -19,8 +19,6 @@ def this_host(execution: Execution | None = None) -> Host:
 
 def _came_by_webhook(execution: Execution) -> bool:
     """Its inputs are then a stranger's, though only one person has an account."""
-    while execution.parent_attempt:
-        execution = execution.parent_attempt.execution
     return execution.trigger_kind == "webhook"
 
 

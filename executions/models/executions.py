@@ -15,7 +15,7 @@ class Execution(models.Model):
     flow = models.ForeignKey(Definition, models.PROTECT, related_name="executions", db_index=False)
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
-    # Empty unless it is a root that a schedule or a webhook started.
+    # Empty unless a schedule or a webhook started it, or its root.
     trigger_kind = models.CharField(max_length=16, blank=True)
     trigger_name = models.TextField(blank=True)
     idempotency_key = models.CharField(max_length=255, null=True)

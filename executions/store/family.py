@@ -28,6 +28,8 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         flow_id=Version.objects.values_list("definition_id", flat=True).get(pk=version_id),
         version_id=version_id,
         started_by=parent.started_by,
+        trigger_kind=parent.trigger_kind,
+        trigger_name=parent.trigger_name,
         parent_attempt=attempt,
         depth=parent.depth + 1,
         pins=parent.pins,

@@ -43,7 +43,7 @@ class ExecutionMetadata(Answer):
 
 
 class StartingTrigger(Answer):
-    """What started a root execution, if no person did. `started_by` is then whoever saved the version."""
+    """What started an execution or its root, if no person did. `started_by` is then whoever saved the version."""
 
     kind: TriggerKind
     name: str = Field(description="A webhook's name, or a schedule's cron line and zone.")

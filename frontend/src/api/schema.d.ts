@@ -2924,7 +2924,7 @@ export interface components {
         };
         /**
          * StartingTrigger
-         * @description What started a root execution, if no person did. `started_by` is then whoever saved the version.
+         * @description What started an execution or its root, if no person did. `started_by` is then whoever saved the version.
          */
         StartingTrigger: {
             /**

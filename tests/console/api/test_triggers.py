@@ -2,14 +2,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tests.client import Execution, body_of, refusal
-from tests.flow_builders import approval
+from tests.client import Execution, body_of, refusal, until
+from tests.flow_builders import approval, call
 
 
 def test_a_delivery_that_comes_many_times_at_once_starts_one_execution(team):
     admin = team.client(team.owner)
     triggers = [{"cron": "0 9 1 1 *", "timezone": "Asia/Tokyo"}, {"webhook": "push", "secret": "HOOK"}]
-    flow = admin.save_flow(approval(), triggers=triggers)
+    flow = admin.save_flow(call("child", admin.save_flow(approval())), triggers=triggers)
     schedule, hook = body_of(admin.get(f"/flows/{flow}/triggers"))["items"]
     assert [time[4:] for time in schedule["schedule"]["next"]] == ["-01-01T00:00:00Z"] * 5
     assert not hook["webhook"]["secret_is_set"]
@@ -23,7 +23,10 @@ def test_a_delivery_that_comes_many_times_at_once_starts_one_execution(team):
 
     assert sorted(answer.status_code for answer in answers) == [200] * 5 + [202]
     [name] = {answer.json()["execution"] for answer in answers}
-    assert Execution(admin, name).read()["spec"]["trigger"] == {"kind": "webhook", "name": "push"}
+    root = Execution(admin, name)
+    request = root.child("child").approval()
+    assert root.read()["spec"]["trigger"] == request["trigger"] == {"kind": "webhook", "name": "push"}
+    until(lambda: root.read()["status"]["state"] == "Waiting", "the root to wait")
     log = body_of(admin.get(f"{path}/log"))["items"]
     assert [entry["outcome"] for entry in log] == ["skipped"] * 5 + ["started"]
     assert log[-1]["state"] == "Waiting"
