@@ -1,16 +1,17 @@
+import type { ComponentType } from "react";
 import { createBrowserRouter, Navigate } from "react-router";
 import { Loading } from "@/components/feedback/Loading";
-import { Crashed, NoSuchPage } from "@/shell/Fallbacks";
+import { InboxPage } from "@/pages/inbox/InboxPage";
+import { Alone, Crashed, CrashedInShell, NoSuchPage } from "@/shell/Fallbacks";
 import { Home, SignedIn, Workspace } from "@/shell/gates";
 
-// Each of these loads when its page is first opened.
+// Each of these loads when its page is first opened. The inbox is where everyone lands, so it comes with the shell.
 const pages = {
   signIn: async () => (await import("@/pages/sign-in/SignInPage")).SignInPage,
   setPassword: async () => (await import("@/pages/sign-in/SetPasswordPage")).SetPasswordPage,
   invite: async () => (await import("@/pages/invite/InvitePage")).InvitePage,
   newWorkspace: async () => (await import("@/pages/new-workspace/NewWorkspacePage")).NewWorkspacePage,
   settings: async () => (await import("@/pages/settings/SettingsPage")).SettingsPage,
-  inbox: async () => (await import("@/pages/inbox/InboxPage")).InboxPage,
   flows: async () => (await import("@/pages/flows/FlowsPage")).FlowsPage,
   newFlow: async () => (await import("@/pages/new-flow/NewFlowPage")).NewFlowPage,
   flow: async () => (await import("@/pages/flow/FlowPage")).FlowPage,
@@ -21,43 +22,59 @@ const pages = {
   agent: async () => (await import("@/pages/agent/AgentPage")).AgentPage,
 };
 
+/** Given `lazy` as an object instead, the router shows a blank page if the code cannot be fetched. */
+function routeTo(page: () => Promise<ComponentType>) {
+  return async () => ({ Component: await page() });
+}
+
 const workspacePages = [
   { index: true, element: <Navigate to="inbox" replace /> },
-  { path: "inbox/:name?", lazy: { Component: pages.inbox } },
-  { path: "flows", lazy: { Component: pages.flows } },
-  { path: "new-flow/:tab?", lazy: { Component: pages.newFlow } },
-  { path: "flows/:name/:tab?", lazy: { Component: pages.flow } },
-  { path: "executions", lazy: { Component: pages.executions } },
-  { path: "executions/:name/:tab?", lazy: { Component: pages.execution } },
-  { path: "agents", lazy: { Component: pages.agents } },
-  { path: "new-agent/:tab?", lazy: { Component: pages.newAgent } },
-  { path: "agents/:name/:tab?", lazy: { Component: pages.agent } },
-  { path: "settings/:tab?/:name?", lazy: { Component: pages.settings } },
+  { path: "inbox/:name?", Component: InboxPage },
+  { path: "flows", lazy: routeTo(pages.flows) },
+  { path: "new-flow/:tab?", lazy: routeTo(pages.newFlow) },
+  { path: "flows/:name/:tab?", lazy: routeTo(pages.flow) },
+  { path: "executions", lazy: routeTo(pages.executions) },
+  { path: "executions/:name/:tab?", lazy: routeTo(pages.execution) },
+  { path: "agents", lazy: routeTo(pages.agents) },
+  { path: "new-agent/:tab?", lazy: routeTo(pages.newAgent) },
+  { path: "agents/:name/:tab?", lazy: routeTo(pages.agent) },
+  { path: "settings/:tab?/:name?", lazy: routeTo(pages.settings) },
   { path: "*", Component: NoSuchPage },
 ];
 
 export const router = createBrowserRouter([
   {
-    ErrorBoundary: Crashed,
+    errorElement: (
+      <Alone>
+        <Crashed />
+      </Alone>
+    ),
     HydrateFallback: Loading,
     children: [
-      { path: "/sign-in", lazy: { Component: pages.signIn } },
-      { path: "/set-password", lazy: { Component: pages.setPassword } },
-      { path: "/invite", lazy: { Component: pages.invite } },
+      { path: "/sign-in", lazy: routeTo(pages.signIn) },
+      { path: "/set-password", lazy: routeTo(pages.setPassword) },
+      { path: "/invite", lazy: routeTo(pages.invite) },
       {
         Component: SignedIn,
         children: [
           { path: "/", Component: Home },
-          { path: "/new-workspace", lazy: { Component: pages.newWorkspace } },
+          { path: "/new-workspace", lazy: routeTo(pages.newWorkspace) },
           {
             path: "/w/:workspace",
             Component: Workspace,
             // Inside the shell, so that a page that throws leaves the way to the others.
-            children: [{ ErrorBoundary: Crashed, HydrateFallback: Loading, children: workspacePages }],
+            children: [{ ErrorBoundary: CrashedInShell, HydrateFallback: Loading, children: workspacePages }],
           },
         ],
       },
-      { path: "*", Component: NoSuchPage },
+      {
+        path: "*",
+        element: (
+          <Alone>
+            <NoSuchPage />
+          </Alone>
+        ),
+      },
     ],
   },
 ]);

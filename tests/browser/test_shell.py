@@ -39,18 +39,23 @@ def test_a_page_that_throws_says_so_and_leaves_the_rest_working(page, expected_e
 
 
 def test_a_page_catches_up_after_the_server_restarts(open_page, tmp_path, expected_errors):
-    expected_errors.append("WebSocket|net::ERR_")
+    expected_errors.append("WebSocket|net::ERR_|dynamically imported module")
     with Server(tmp_path) as server, server.client(server.add_user("editor")) as api:
         execution = api.launch(event())
         page = open_page(server)
         page.goto(f"executions/{execution.name}/graph")
         sign_in(page, api.name)
         expect(node(page, "wait: Waiting")).to_be_visible()
+        other = open_page(server, storage_state=page.context.storage_state())
+        other.goto("inbox")
+        expect(other.get_by_text("Nothing waits for you")).to_be_visible()
 
         server.stop()
         banner = page.get_by_text("The connection is down")
         expect(banner).to_be_visible()
         expect(state_of(page, "Execution")).to_have_text("Waiting")
+        other.get_by_role("link", name="Agents").click()
+        expect(other.get_by_text("Waiting for the server")).to_be_visible()
 
         # Offline until the execution has ended, the page gets no message about it and has to ask.
         page.context.set_offline(True)
@@ -61,4 +66,6 @@ def test_a_page_catches_up_after_the_server_restarts(open_page, tmp_path, expect
 
         expect(node(page, "wait: Succeeded")).to_be_visible()
         expect(banner).to_be_hidden()
+        expect(other.get_by_text("No agents yet")).to_be_visible()
+        other.close()
         page.close()

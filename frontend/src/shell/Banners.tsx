@@ -1,14 +1,11 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconPlugConnectedX, IconShieldOff } from "@tabler/icons-react";
-import { useLiveUpdates } from "@/api/live";
 import { Notice } from "@/components/feedback/Notice";
-import { useWorkspace } from "@/workspace";
 
 // A drop that mends at once is not worth a banner.
 const GRACE_MS = 1000;
 
-export function Banners({ unconfined }: { unconfined: boolean }) {
-  const { connected } = useLiveUpdates(useWorkspace().workspace);
+export function Banners({ connected, unconfined }: { connected: boolean; unconfined: boolean }) {
   const [connectedLately] = useDebouncedValue(connected, GRACE_MS);
   return (
     <>

@@ -7,6 +7,7 @@ import { EmptyState } from "@/components/feedback/EmptyState";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { pathsIn } from "@/paths";
 import { DraftsAtStake } from "./DraftsAtStake";
+import { Alone } from "./Fallbacks";
 
 export type SignedInSession = Session & { username: string };
 
@@ -39,10 +40,12 @@ export function NoWorkspace({ session, wanted }: { session: SignedInSession; wan
   );
   const title = wanted ? "You have no access here" : "You are in no workspace";
   return (
-    <EmptyState icon={IconUsers} title={title} action={waysOn}>
-      <title>{`${title} · Sayso`}</title>
-      {wanted && `You are not a member of a workspace named ${wanted}. `}
-      Ask an admin for an invitation, and open its link while signed in as {username}.
-    </EmptyState>
+    <Alone>
+      <EmptyState icon={IconUsers} title={title} action={waysOn}>
+        <title>{`${title} · Sayso`}</title>
+        {wanted && `You are not a member of a workspace named ${wanted}. `}
+        Ask an admin for an invitation, and open its link while signed in as {username}.
+      </EmptyState>
+    </Alone>
   );
 }

@@ -1,7 +1,9 @@
 import { useDisclosure, useHotkeys, useOs } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
 import { Outlet, useNavigation } from "react-router";
+import { useLiveUpdates } from "@/api/live";
 import type { Session } from "@/api/types";
+import { useWorkspace } from "@/workspace";
 import { AccountMenu } from "./AccountMenu";
 import { Banners } from "./Banners";
 import { Navigation } from "./Navigation";
@@ -10,6 +12,7 @@ import { useJumpDialog } from "./useJumpDialog";
 import { WorkspaceMenu } from "./WorkspaceMenu";
 
 export function Shell({ session }: { session: Session }) {
+  const { connected } = useLiveUpdates(useWorkspace().workspace);
   const { JumpDialog, fetchDialog } = useJumpDialog();
   const [jumping, jump] = useDisclosure(false, { onOpen: fetchDialog });
   useHotkeys([["mod+K", jump.toggle]], [], true);
@@ -36,8 +39,8 @@ export function Shell({ session }: { session: Session }) {
       <Navigation />
       <AccountMenu />
       <main id="page" className={classes.page} aria-busy={useNavigation().state === "loading"}>
-        <Banners unconfined={session.unconfined} />
-        <Outlet />
+        <Banners connected={connected} unconfined={session.unconfined} />
+        <Outlet context={{ connected }} />
       </main>
       {JumpDialog && <JumpDialog opened={jumping} onClose={jump.close} />}
     </div>
