@@ -60,6 +60,7 @@ def test_a_failed_step_is_retried_with_feedback_and_keeps_its_first_log(api, pag
     execution = api.launch(script("flaky", 'echo "try ${SAYSO_FEEDBACK:-1}"; [ "$SAYSO_ATTEMPT" = 2 ]'))
     page.goto(f"executions/{execution.name}")
     page.get_by_role("link", name="Step 'flaky' failed.").click()
+    expect(page.get_by_text("Step 'flaky' failed.")).to_have_count(0)
     button(page, "Retry").click()
     page.get_by_label("Feedback (optional)").fill("harder")
     button(page, "Retry the step").click()

@@ -18,10 +18,11 @@ import classes from "./ExecutionFacts.module.css";
 import { causeOf } from "./explain";
 
 /** One line beside the tabs. On a desktop its height is fixed, so that a new reason does not shift the graph. */
-export function ExecutionFacts({ execution }: { execution: Execution }) {
+export function ExecutionFacts({ execution, openStep }: { execution: Execution; openStep: string | undefined }) {
   const { metadata, spec, status, usage } = execution;
   const { paths } = useWorkspace();
   const cause = causeOf(execution)?.id;
+  const isSaidInPanel = status.state === "Failed" && cause !== undefined && cause === openStep;
   const reason = <Message>{status.reason}</Message>;
   return (
     <ul className={classes.facts}>
@@ -48,14 +49,7 @@ export function ExecutionFacts({ execution }: { execution: Execution }) {
       <li>
         <IconCalendar size={15} title="Started" />
         <TimeAgo at={status.created_at} />
-        {!spec.parent && " by "}
-        {spec.trigger ? (
-          <Link to={`${paths.flow(spec.flow)}/triggers`}>
-            <Starter of={spec} />
-          </Link>
-        ) : (
-          !spec.parent && spec.started_by
-        )}
+        {!spec.parent && <StartedBy spec={spec} />}
       </li>
       {status.started_at && (
         <li>
@@ -69,11 +63,17 @@ export function ExecutionFacts({ execution }: { execution: Execution }) {
           <Cost usage={usage} />
         </li>
       )}
-      {status.reason && (
+      {status.reason && !isSaidInPanel && (
         <li className={classes.reason} data-tone={LOOKS[status.state].tone} title={status.reason}>
           {cause ? <Link to={paths.step(metadata.name, cause)}>{reason}</Link> : <span>{reason}</span>}
         </li>
       )}
     </ul>
   );
+}
+
+function StartedBy({ spec }: Pick<Execution, "spec">) {
+  const triggers = `${useWorkspace().paths.flow(spec.flow)}/triggers`;
+  const starter = <Starter of={spec} />;
+  return <> by {spec.trigger ? <Link to={triggers}>{starter}</Link> : starter}</>;
 }

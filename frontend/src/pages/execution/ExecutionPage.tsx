@@ -20,14 +20,15 @@ import { FilesView } from "./FilesView";
 import { GraphView } from "./GraphView";
 import { HistoryView } from "./history/HistoryView";
 import { QueueNotice } from "./QueueNotice";
+import { useSelectedStep } from "./step/useSelectedStep";
 import { TimelineView } from "./timeline/TimelineView";
 
-const TIMELINE = { segment: "", label: "Timeline", View: TimelineView };
+const TIMELINE = { segment: "", label: "Timeline", View: TimelineView, hasPanel: true };
 const TABS = [
   TIMELINE,
-  { segment: "/graph", label: "Graph", View: GraphView },
-  { segment: "/files", label: "Files", View: FilesView },
-  { segment: "/history", label: "History", View: HistoryView },
+  { segment: "/graph", label: "Graph", View: GraphView, hasPanel: true },
+  { segment: "/files", label: "Files", View: FilesView, hasPanel: false },
+  { segment: "/history", label: "History", View: HistoryView, hasPanel: false },
 ];
 
 export function ExecutionPage() {
@@ -70,6 +71,7 @@ function Actions({ execution }: { execution: Execution }) {
 function Views({ execution }: { execution: Execution }) {
   const { tab } = useParams();
   const { search } = useLocation();
+  const { selection } = useSelectedStep(execution);
   const page = useWorkspace().paths.execution(execution.metadata.name);
   const current = TABS.find(({ segment }) => segment === `/${tab}`) ?? TIMELINE;
   // The query goes along, so that each view is as it was left.
@@ -78,7 +80,7 @@ function Views({ execution }: { execution: Execution }) {
     <>
       <Toolbar>
         <LinkTabs label="Views of the execution" tabs={tabs} />
-        <ExecutionFacts execution={execution} />
+        <ExecutionFacts execution={execution} openStep={current.hasPanel ? selection?.node.id : undefined} />
       </Toolbar>
       <QueueNotice queue={execution.queue} />
       <current.View execution={execution} />
