@@ -1,7 +1,7 @@
 import { useNavigate } from "react-router";
 import { rewriteFile } from "@/api/bundles";
 import type { Analysis, Edit, FieldDiagnostic } from "@/api/editor";
-import { listOf } from "@/components/form/data";
+import { itemsOf } from "@/components/form/data";
 import { useWorkspace } from "@/workspace";
 import type { Editing } from "./state/useEditing";
 import { textAt, withFix } from "./text/sourceText";
@@ -35,7 +35,7 @@ function editFor(problem: FieldDiagnostic, { source, spec }: Analysis): { title:
 
   const [root, name, ...rest] = textAt(source, problem).split(".");
   if (root === "inputs" && name && rest.length === 0 && (step || path?.[1] === "outputs")) {
-    const next = ["spec", "inputs", listOf(spec.inputs).length];
+    const next = ["spec", "inputs", itemsOf(spec.inputs).length];
     return { title: `Add the input \`${name}\``, edit: { op: "set", path: next, value: { name, required: true } } };
   }
   if (code === "not-a-dependency" && step && name && name !== step) {

@@ -1,7 +1,7 @@
 import type { Path, Shape } from "@/api/editor";
 import { ChoicesControl } from "./controls/ChoicesControl";
 import { ConditionControl } from "./controls/ConditionControl";
-import { EitherControl, holdsRecord } from "./controls/EitherControl";
+import { EitherControl } from "./controls/EitherControl";
 import { ListControl } from "./controls/ListControl";
 import { MapControl } from "./controls/MapControl";
 import { NumberControl } from "./controls/NumberControl";
@@ -9,7 +9,7 @@ import { ManyPicker, Picker } from "./controls/Pickers";
 import { BooleanControl, ChoiceControl, TextControl } from "./controls/PlainControls";
 import { TemplateControl } from "./controls/TemplateControl";
 import { TriggersControl } from "./controls/TriggersControl";
-import { listOf } from "./data";
+import { isMap, itemsOf } from "./data";
 import { type ControlProps, entriesOf, hasPicker, isTrigger } from "./entries";
 import { Fields } from "./Fields";
 import classes from "./form.module.css";
@@ -54,9 +54,9 @@ export function Control({ shape, ...props }: ControlProps) {
 
 /** The paths of the fields inside a value, which show their own problems. */
 export function partsOf(shape: Shape, path: Path, value: unknown): Path[] {
-  if (shape.type === "record" || (shape.type === "either" && holdsRecord(value)))
+  if (shape.type === "record" || (shape.type === "either" && isMap(value)))
     return entriesOf(shape.fields, path).map((entry) => entry.path);
   return shape.type === "list"
-    ? listOf(value).flatMap((item, index) => partsOf(shape.item, [...path, index], item))
+    ? itemsOf(value).flatMap((item, index) => partsOf(shape.item, [...path, index], item))
     : [];
 }

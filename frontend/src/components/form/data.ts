@@ -3,12 +3,16 @@ import type { Edit, Path } from "@/api/editor";
 
 export type Data = Record<string, unknown>;
 
+export function isMap(value: unknown): value is Data {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 export function mapOf(value: unknown): Data {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Data) : {};
+  return isMap(value) ? value : {};
 }
 
 /** A single value stands for a list of one. */
-export function listOf(value: unknown): unknown[] {
+export function itemsOf(value: unknown): unknown[] {
   return value === undefined || value === null ? [] : Array.isArray(value) ? value : [value];
 }
 
@@ -18,7 +22,7 @@ export function textFor(value: unknown): string {
 
 export function valueAt(data: unknown, path: Path): unknown {
   return path.reduce<unknown>((held, key) => {
-    if (typeof key === "number") return listOf(held)[key];
+    if (typeof key === "number") return itemsOf(held)[key];
     return Object.hasOwn(mapOf(held), key) ? mapOf(held)[key] : undefined;
   }, data);
 }
@@ -26,7 +30,7 @@ export function valueAt(data: unknown, path: Path): unknown {
 function withValue(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
   const inner = withValue(valueAt(data, [key]), rest, value);
-  if (typeof key === "number") return listOf(data).toSpliced(key, 1, ...(inner === null ? [] : [inner]));
+  if (typeof key === "number") return itemsOf(data).toSpliced(key, 1, ...(inner === null ? [] : [inner]));
   return Object.fromEntries(Object.entries({ ...mapOf(data), [key]: inner }).filter(([, held]) => held !== null));
 }
 
@@ -35,7 +39,7 @@ export function foreseen(data: unknown, id: string | null, edits: Edit[]): unkno
   return edits.reduce((held, edit) => {
     if (edit.op === "set") return (edit.id ?? null) === id ? withValue(held, edit.path, edit.value) : held;
     if (edit.op !== "connect" || edit.to !== id) return held;
-    return withValue(held, ["needs"], [...new Set([...listOf(valueAt(held, ["needs"])), edit.from])]);
+    return withValue(held, ["needs"], [...new Set([...itemsOf(valueAt(held, ["needs"])), edit.from])]);
   }, data);
 }
 

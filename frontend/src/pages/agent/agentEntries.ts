@@ -1,6 +1,6 @@
 import type { Language } from "@/api/editor";
 import type { Form } from "@/components/form/context";
-import { listOf } from "@/components/form/data";
+import { itemsOf } from "@/components/form/data";
 import { documentEntries, type Entry } from "@/components/form/entries";
 
 const OF_MODELS = ["model", "instructions", "tools", "mcp_servers", "approve_tools", "approvers", "budget"];
@@ -11,7 +11,7 @@ const ALWAYS_SHOWN = ["description", "model", "instructions", "tools", "command"
 /** The fields that suit this sort of agent. One that does not still shows while it is set, so that it can be removed. */
 export function agentEntries(language: Language, { get }: Form): Entry[] {
   const isModel = get(["spec", "command"]) === undefined;
-  const hasShell = listOf(get(["spec", "tools"])).includes("shell");
+  const hasShell = itemsOf(get(["spec", "tools"])).includes("shell");
   const unsuited = isModel ? [...OF_COMMANDS, ...(hasShell ? [] : OF_PROGRAMS)] : OF_MODELS;
 
   return documentEntries(language, "Agent").flatMap((entry) => {

@@ -1,6 +1,6 @@
 import { Group, Switch } from "@mantine/core";
 import { useForm } from "../context";
-import { listOf, textFor } from "../data";
+import { itemsOf, textFor } from "../data";
 import type { ControlProps } from "../entries";
 
 /** Any number of a few choices. With none the list stays, empty, since leaving it out would bring back its default. */
@@ -11,7 +11,7 @@ export function ChoicesControl({
   fallback,
 }: Omit<ControlProps, "shape"> & { choices: string[] }) {
   const form = useForm();
-  const chosen = listOf(form.get(path) ?? fallback).map(textFor);
+  const chosen = itemsOf(form.get(path) ?? fallback).map(textFor);
   const toggled = (choice: string) =>
     chosen.includes(choice) ? chosen.filter((each) => each !== choice) : [...chosen, choice];
   return (

@@ -1,16 +1,15 @@
 import { OneOf } from "@/components/fields/Options";
 import { useForm } from "../context";
+import { isMap } from "../data";
 import { blankOf, type ControlProps, entriesOf } from "../entries";
 import { Fields } from "../Fields";
 import classes from "./controls.module.css";
 import { TemplateControl } from "./TemplateControl";
 
-export const holdsRecord = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Text, or a record in its place. */
 export function EitherControl({ shape: { text, fields, labels }, ...field }: ControlProps<"either">) {
   const form = useForm();
-  const isRecord = holdsRecord(form.get(field.path));
+  const isRecord = isMap(form.get(field.path));
   return (
     <>
       <fieldset className={classes.either} disabled={form.readOnly}>

@@ -1,13 +1,13 @@
 import { Control } from "../Control";
 import { useForm } from "../context";
-import { listOf, textFor } from "../data";
+import { itemsOf, textFor } from "../data";
 import { blankOf, type ControlProps } from "../entries";
 import { Row, Rows } from "./Rows";
 
 export function ListControl({ shape, path, label }: ControlProps<"list">) {
   const form = useForm();
   const value = form.get(path);
-  const items = listOf(value);
+  const items = itemsOf(value);
   // A single value that stands for the list is changed where it is, and stays one.
   const pathOf = (index: number) => (Array.isArray(value) ? [...path, index] : path);
   const texts = ["text", "name", "template"].includes(shape.item.type) ? items.map(textFor) : undefined;

@@ -3,7 +3,7 @@ import { IconSelector } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Offer } from "@/api/editor";
 import { useForm, useOffers } from "../context";
-import { listOf, textFor } from "../data";
+import { itemsOf, textFor } from "../data";
 import type { ControlProps } from "../entries";
 import classes from "./controls.module.css";
 import { useText } from "./useText";
@@ -60,7 +60,7 @@ export function ManyPicker({ shape: { item }, path, label, fallback }: ControlPr
   const { step, readOnly, get, set } = useForm();
   const [focused, setFocused] = useState(false);
   const offers = useOffers(path, focused)?.values ?? [];
-  const chosen = [...new Set(listOf(get(path)).map(textFor))];
+  const chosen = [...new Set(itemsOf(get(path)).map(textFor))];
   const needsOf = "hint" in item && item.hint === "step" ? step : undefined;
 
   function change(next: string[]) {
@@ -70,7 +70,7 @@ export function ManyPicker({ shape: { item }, path, label, fallback }: ControlPr
     for (const need of chosen) if (!next.includes(need)) needsOf.disconnect(need);
   }
 
-  const unset = fallback ? `${listOf(fallback).join(", ")} by default` : "None";
+  const unset = fallback ? `${itemsOf(fallback).join(", ")} by default` : "None";
   return (
     <MultiSelect
       aria-label={label}

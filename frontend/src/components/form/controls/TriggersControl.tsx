@@ -4,7 +4,7 @@ import type { FormField, Path } from "@/api/editor";
 import { useSchedulePreview } from "@/api/triggers";
 import { NextTimes } from "@/components/triggers/NextTimes";
 import { useForm } from "../context";
-import { freeName, listOf, mapOf, textFor, valueAt } from "../data";
+import { freeName, itemsOf, mapOf, textFor, valueAt } from "../data";
 import { type ControlProps, entriesOf } from "../entries";
 import { Fields } from "../Fields";
 import classes from "../form.module.css";
@@ -18,7 +18,7 @@ const KINDS = {
 
 export function TriggersControl({ fields, path, label }: Omit<ControlProps, "shape"> & { fields: FormField[] }) {
   const form = useForm();
-  const items = listOf(form.get(path)).map(mapOf);
+  const items = itemsOf(form.get(path)).map(mapOf);
   const webhooks = items.map(({ webhook }) => textFor(webhook));
   const blanks = {
     Schedule: { cron: "0 9 * * MON-FRI", timezone: Intl.DateTimeFormat().resolvedOptions().timeZone },
