@@ -1,4 +1,4 @@
-"""Every screen, with long names on it: axe finds nothing serious, nothing is logged, and it fits a phone."""
+"""Every screen, with long names on it: axe finds nothing, nothing is logged, and it fits a phone."""
 
 from pathlib import Path
 
@@ -23,10 +23,10 @@ NAVIGATE = """address => {
     dispatchEvent(new PopStateEvent("popstate"))
 }"""
 FINDINGS = """async runOnly => {
-    const {violations} = await axe.run({runOnly: runOnly ?? undefined, resultTypes: ["violations"]})
-    return violations
-        .filter(({impact}) => impact === "serious" || impact === "critical")
-        .map(({id, nodes: [first]}) => `${id}: ${first.html} ${first.failureSummary}`)
+    // A menu floats outside every landmark, and is reached from its button.
+    const rules = {region: {enabled: false}}
+    const {violations} = await axe.run({runOnly: runOnly ?? undefined, rules, resultTypes: ["violations"]})
+    return violations.map(({id, nodes: [first]}) => `${id}: ${first.html} ${first.failureSummary}`)
 }"""
 # What is meant to be panned, scrolled sideways or cut short must itself fit, but its content need not.
 TOO_WIDE = """() => {

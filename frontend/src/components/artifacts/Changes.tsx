@@ -17,10 +17,10 @@ export function Changes({ artifact, since }: { artifact: number; since: number }
           {items.map(({ path, change, diff }) => (
             <Fragment key={path}>
               {path !== "." && (
-                <h4 className={classes.changed}>
+                <h3 className={classes.changed}>
                   <Revealed>{path}</Revealed>
                   <Tag>{change}</Tag>
-                </h4>
+                </h3>
               )}
               {diff === null ? (
                 <Remark>It cannot be compared line by line.</Remark>

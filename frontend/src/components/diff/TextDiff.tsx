@@ -18,7 +18,7 @@ export function TextDiff({ label, before, after, maxHeight }: Props) {
   return (
     <section className={classes.diff} style={{ maxHeight }} aria-label={label}>
       <header>
-        <h3>{label}</h3>
+        <h2>{label}</h2>
         {sameButForEnds && <span>{before === after ? "The texts are the same." : "Only line ends differ."}</span>}
         <span data-tone="success">+{count("added")}</span>
         <span data-tone="danger">−{count("removed")}</span>
