@@ -1,7 +1,9 @@
 """Django's PostgreSQL backend, made to keep whatever SQLite keeps, so that nothing above it asks which it is on."""
 
 import json
+import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
@@ -14,6 +16,8 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 from flows.spec.storable import storable
 
 _BUSY_SECONDS = 20
+# Threads keep their places here. In the pool's own queue, each would go to the back whenever its short wait ran out.
+_line = threading.Lock()
 
 
 class _TextDumper(StrDumperUnknown):
@@ -51,12 +55,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _from_pool(self, pool: ConnectionPool, conn_params: dict[str, Any]) -> Any:
         """Waits long for a connection that another thread holds, but not once the pool has failed to open one."""
         deadline, failures = time.monotonic() + _BUSY_SECONDS, _failures(pool)
-        while True:
-            try:
-                return super().get_new_connection(conn_params)
-            except PoolTimeout:
-                if _failures(pool) > failures or time.monotonic() > deadline:
-                    raise
+        with _line:
+            while _failures(pool) == failures and time.monotonic() < deadline:
+                with suppress(PoolTimeout):
+                    return super().get_new_connection(conn_params)
+        raise PoolTimeout("No connection to PostgreSQL is free, and none can be opened.")
 
 
 def _failures(pool: ConnectionPool) -> int:

@@ -1,7 +1,12 @@
-"""A request does not wait for a database that is away."""
+"""A request waits its turn at a database that is busy, and does not wait for one that is away."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+from django.db import ConnectionHandler
 
+from console import cluster_settings, environment
 from tests.client import until
 from tests.cluster import Cluster
 from tests.services import Services
@@ -16,3 +21,23 @@ def test_requests_are_refused_while_it_is_away_and_answered_once_it_is_back(tmp_
         assert admin.get("/flows", timeout=10).status_code == 503
         services.postgres.start()
         until(lambda: admin.get("/flows").status_code == 200, "the database to be used again")
+
+
+def test_threads_keep_their_places_while_all_connections_are_in_use(services, django_db_blocker):
+    database = cluster_settings.database(environment.Cluster(services.postgres.url(), redis_url=""), 30)
+    database["OPTIONS"]["pool"] |= {"max_size": 1, "timeout": 0.25}
+    connections, served = ConnectionHandler({"default": {}, "busy": database}), []
+
+    def take_turn(number):
+        connections["busy"].ensure_connection()
+        served.append(number)
+        connections["busy"].close()
+
+    with django_db_blocker.unblock(), ThreadPoolExecutor(4) as threads:
+        connections["busy"].ensure_connection()
+        for number in range(4):
+            threads.submit(take_turn, number)
+            time.sleep(0.15)
+        connections["busy"].close()
+    connections["busy"].close_pool()
+    assert served == [0, 1, 2, 3]

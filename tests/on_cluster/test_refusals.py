@@ -57,7 +57,7 @@ def test_a_folder_and_a_database_belong_together(services, env, tmp_path):
     set_up(embedded)
 
     assert "must share SAYSO_DATA_DIR" in refusal(env | {"SAYSO_DATA_DIR": str(tmp_path / "other")})
-    assert "an embedded server's" in refusal(env | embedded)
+    assert "belongs to a single server" in refusal(env | embedded)
     assert "is a cluster's" in refusal({"SAYSO_DATA_DIR": env["SAYSO_DATA_DIR"]}, "serve")
     assert "belongs to a cluster" in refusal(embedded)
     (tmp_path / "data/workspaces/1").mkdir()
