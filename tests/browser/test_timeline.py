@@ -30,7 +30,7 @@ def test_bars_grow_live_and_tell_the_phases_apart(api, page):
     expect(bars(page, "flaky", "Backing off")).to_have_count(1)
     expect(bars(page, "flaky", "Running.*critical path")).to_have_count(2)
     expect(bars(page, "quick", "critical path")).to_have_count(0)
-    expect(page.get_by_role("list", name="Legend")).to_contain_text("Compressed wait")
+    expect(page.get_by_role("list", name="Legend")).to_contain_text(re.compile("Ran.*Compressed wait"))
     expect(row(page, "unwanted")).to_contain_text("Its condition does not hold")
 
     bars(page, "flaky", "Running.*Failed").click()

@@ -42,3 +42,8 @@ function whyPending(execution: Execution, node: GraphNode): string {
   if (awaited.length > 0) return `Starts after ${listOf(awaited, 4)}${PROVISOS[node.run_on ?? "success"]}.`;
   return execution.status.state === "Pending" ? "Starts when the execution does." : "About to start.";
 }
+
+/** Whether the execution's reason is only that step's again. A timeout's is not, though a step may have failed too. */
+export function echoesStep(execution: Execution, id: string | undefined): boolean {
+  return id === causeOf(execution)?.id && execution.status.reason.includes(`'${id}'`);
+}

@@ -2,7 +2,7 @@ import { Button, Stack } from "@mantine/core";
 import type { Execution } from "@/api/types";
 import { Message } from "@/components/content/Message";
 import { Notice } from "@/components/feedback/Notice";
-import { causeOf } from "../explain";
+import { causeOf, echoesStep } from "../explain";
 import { useSelectedStep } from "../step/useSelectedStep";
 import { RootCause } from "./RootCause";
 
@@ -10,7 +10,7 @@ import { RootCause } from "./RootCause";
 export function Failure({ execution }: { execution: Execution }) {
   const { selection, select } = useSelectedStep(execution);
   const cause = causeOf(execution)?.id;
-  if (cause && selection?.node.id === cause) return null;
+  if (echoesStep(execution, selection?.node.id)) return null;
   const open = cause && (
     <Button variant="default" onClick={() => select(cause)}>
       Open the step

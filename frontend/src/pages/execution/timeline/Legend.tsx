@@ -11,12 +11,15 @@ export function Legend({ rows, axis }: { rows: Row[]; axis: Piece[] }) {
   return (
     <ul className={classes.legend} aria-label="Legend">
       {Object.entries(PHASES).map(([phase, label]) => {
-        const sample = bars.find((each) => each.phase === phase);
+        const alike = bars.filter((each) => each.phase === phase);
+        const sample = alike.find(({ outcome }) => outcome === "Running") ?? alike[0];
+        // Such a bar has its outcome's colour, and "Running" beside that would seem to mean a step that has ended.
+        const isPast = phase === "running" && sample?.outcome !== "Running";
         return (
           sample && (
             <li key={phase}>
               <span className={bar.bar} data-phase={phase} data-tone={LOOKS[sample.outcome].tone} />
-              {label}
+              {isPast ? "Ran" : label}
             </li>
           )
         );
