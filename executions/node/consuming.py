@@ -30,7 +30,7 @@ def _stop_attempt(_state: object, attempt_id: int) -> None:
 class Consumer:
     """On a thread of its own, which leaves signals to the caller."""
 
-    def __init__(self, queue: Queue, on_ready: Callable[[], None], on_end: Callable[[], None]) -> None:
+    def __init__(self, queue: Queue, on_ready: Callable[[], None]) -> None:
         # Celery's threads look their tasks up in the default app.
         queue.app.set_default()
         # Handing messages back would crash the worker when Redis has gone. The sweeper sends them again anyway.
@@ -45,10 +45,12 @@ class Consumer:
             without_heartbeat=True,
             without_mingle=True,
         )
-        self._on_end = on_end
-        self.has_ended = False
-        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread = threading.Thread(target=self._worker.start, daemon=True)
         self._thread.start()
+
+    @property
+    def has_ended(self) -> bool:
+        return not self._thread.is_alive()
 
     def take_no_more(self) -> None:
         """It still hears of cancelled attempts."""
@@ -62,21 +64,14 @@ class Consumer:
         state.should_stop = os.EX_OK  # type: ignore[assignment]
         self._thread.join(_SECONDS_TO_LEAVE)
 
-    def _run(self) -> None:
-        try:
-            self._worker.start()
-        finally:
-            self.has_ended = True
-            self._on_end()
-
 
 @contextmanager
-def consuming(queue: Queue, on_ready: Callable[[], None], on_end: Callable[[], None]) -> Iterator[Consumer]:
+def consuming(queue: Queue, on_ready: Callable[[], None]) -> Iterator[Consumer]:
     # A worker has no server whose event loop could send its nudges.
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     broadcast.send_on(loop)
-    consumer = Consumer(queue, on_ready, on_end)
+    consumer = Consumer(queue, on_ready)
     try:
         yield consumer
     finally:

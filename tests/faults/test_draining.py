@@ -1,5 +1,11 @@
 """After SIGTERM, nothing new starts, and what runs has its time."""
 
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
 from tests.client import until
 from tests.flow_builders import script
 from tests.server import Server
@@ -26,6 +32,21 @@ def check_draining(server, node):
     assert not (folder / "ran").exists()
     node.start()
     assert execution.outcome() == "Succeeded"
+
+
+def check_any_thread_can_take_the_signal(node):
+    """The kernel chooses the thread, and Linux prefers the one whose id the signal was sent to."""
+    threads = [int(each.name) for each in Path(f"/proc/{node.process.pid}/task").glob("*")]
+    if not threads:
+        pytest.skip("Naming a thread needs /proc.")
+    os.kill(min(set(threads) - {node.process.pid}), signal.SIGTERM)
+
+    assert node.process.wait(30) == 0
+
+
+def test_a_server_stops_whichever_thread_takes_the_signal(tmp_path):
+    with Server(tmp_path) as server:
+        check_any_thread_can_take_the_signal(server)
 
 
 def test_a_running_step_finishes_and_the_next_waits_for_a_restart(tmp_path):

@@ -7,7 +7,7 @@ from executions.node.queue import AGAIN, FIRST
 from executions.node.sweeper import PATIENCE
 from tests.client import body_of, until
 from tests.cluster import Cluster
-from tests.faults.test_draining import check_draining
+from tests.faults.test_draining import check_any_thread_can_take_the_signal, check_draining
 from tests.flow_builders import script
 from tests.on_cluster.test_sharing import UNTIL_STOPPED
 from tests.services import Services
@@ -16,6 +16,11 @@ from tests.services import Services
 def test_a_worker_drains(services, tmp_path):
     with Cluster(services, tmp_path, SAYSO_DRAIN_SECONDS="600") as cluster:
         check_draining(cluster, cluster.workers[0])
+
+
+def test_a_worker_stops_whichever_thread_takes_the_signal(services, tmp_path):
+    with Cluster(services, tmp_path) as cluster:
+        check_any_thread_can_take_the_signal(cluster.workers[0])
 
 
 def test_a_backlog_does_not_multiply_in_redis_and_outlasts_its_loss(services, tmp_path):

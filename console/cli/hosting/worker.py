@@ -2,13 +2,16 @@
 
 import os
 import signal
-import threading
+import time
 
 from console import environment
 from console.cli.errors import CommandError
 from console.cli.hosting.announcing import announce
 from console.cli.hosting.draining import drain
 from console.cli.hosting.opening import open_data_folder
+from console.cli.signals import collect_signals
+
+_POLL_SECONDS = 0.2
 
 
 def worker() -> None:
@@ -27,12 +30,12 @@ def worker() -> None:
     from flows.workspaces.write import release_connection
 
     release_connection()
-    ending = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: ending.set())
+    signals = collect_signals(signal.SIGINT, signal.SIGTERM)
     greeting = f"Sayso is working, with {settings.SLOTS} slots\nIts data is in {settings.DATA_DIR}\n"
-    with running_node() as queue, consuming(queue, lambda: announce(greeting), ending.set) as consumer:
-        ending.wait()
+    with running_node() as queue, consuming(queue, lambda: announce(greeting)) as consumer:
+        # A wait with no end would sleep through a signal that the kernel gave to another thread.
+        while not signals and not consumer.has_ended:
+            time.sleep(_POLL_SECONDS)
         if consumer.has_ended:
             raise CommandError("The worker can no longer take work. The cause is logged above.")
         consumer.take_no_more()
