@@ -17,3 +17,9 @@ test("typed text becomes a number, nothing, or stays text", () => {
     "0x10",
   ]);
 });
+
+test("a comma is a decimal point, unless it could mark thousands", () => {
+  const minutes = unitFor("duration", 60);
+  const amounts = ["1,5", "0,25", "2,", "1,500", "1.000,5", ","].map((text) => amountOf(text, minutes));
+  expect(amounts).toEqual([90, 15, 120, "1,500", "1.000,5", ","]);
+});

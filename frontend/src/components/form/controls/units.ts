@@ -38,6 +38,8 @@ export function unitFor(measure: Measure, value: unknown): Unit {
 /** What is no number stays text, for the server to say what is wrong with it. */
 export function amountOf(text: string, { size }: Unit): number | string | null {
   if (text.trim() === "") return null;
-  if (!/^\s*-?(\d+\.?\d*|\.\d+)\s*$/.test(text)) return text;
-  return size === 1 ? Number(text) : Math.round(Number(text) * size);
+  // Many phones offer only a comma for the point. Before three digits it could mark thousands.
+  const pointed = text.replace(/,(?=\d{0,2}\s*$)/, ".");
+  if (!/^\s*-?(\d+\.?\d*|\.\d+)\s*$/.test(pointed)) return text;
+  return size === 1 ? Number(pointed) : Math.round(Number(pointed) * size);
 }
