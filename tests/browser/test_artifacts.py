@@ -139,11 +139,11 @@ def test_a_chosen_folder_is_what_git_takes_it_for(api, page, menu_flow, tmp_path
     folders = ["", "src/", "src/build.d/", "src/deep/er/", "out/", "src/out/", "docs/a/b/", "only/", "only/sub/", "c+/"]
     rules = {
         ".gitignore": "# Keys\r\n.env\r\n*.log  \n!keep.log\n\\#x\na b\\ \n"
-        "/out/\n!out/x.o\nbuild/\ndocs/**/*.[ao]\n[9-0]\n",
+        "/out/\n!out/x.o\nbuild/\n*.d\ndocs/**/*.[ao]\n[9-0]\n",
         ".git/info/exclude": "src/*/é?\n",
-        "src/.gitignore": "!.env\n/x.o\ndeep/**\n!deep/**/\n!**/er/build\n",
+        "src/.gitignore": "!.env\n!build.d\n/x.o\ndeep/**\n!deep/**/\n!**/er/build\n",
         "only/.gitignore": "*\n!*/\n![!a-m]]\n!\\[z\\]\n",
-        "c+/.gitignore": "*d*\nforced.log/*\n",
+        "c+/.gitignore": "*d*\nforced.log/*\n[[:alpha:]].o\n",
     }
     tree = commit_all(write_project(tmp_path / "tree", {f"{each}forced.log": "" for each in folders} | {names[-1]: ""}))
     write_project(tree, {folder + name: "" for folder in folders for name in names} | rules)

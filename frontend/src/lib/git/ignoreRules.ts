@@ -1,45 +1,26 @@
-/** The patterns of gitignore(5). */
+import ignore, { type Ignore } from "ignore";
 
-export type Rule = { pattern: RegExp; keeps: boolean };
-
-const TOKEN = /(?<=^|\/)\*\*\/|(?<=^|\/)\*\*$|\*+|\[[!^]?\]?(?:\\.|[^\]\\])*\]|\\.|./gsu;
+/** What one file of gitignore(5) patterns says of a path. The path of a folder ends in a slash. */
+export type Rules = (path: string) => { ignored: boolean; unignored: boolean };
 
 /** The rules of a file in `folder`, which is empty or ends in a slash. They are for paths from the tree's top. */
-export function rulesIn(text: string, folder: string): Rule[] {
-  return text.split(/\r?\n/).flatMap((line) => {
-    const keeps = line.startsWith("!");
-    const written = line.slice(Number(keeps)).replace(/(?<![\\]) +$/, "");
-    const glob = written.replace(/\/$/, "");
-    if (!glob || line.startsWith("#")) return [];
-    const above = glob.includes("/") ? "" : "(?:.*/)?";
-    const names = glob.replace(/^\//, "").replace(TOKEN, translated);
-    try {
-      return [
-        { pattern: new RegExp(`^${escaped(folder)}${above}${names}${glob === written ? "/?" : "/"}$`, "su"), keeps },
-      ];
-    } catch {
-      // A range that runs backwards.
-      return [];
-    }
-  });
+export function rulesIn(text: string, folder: string): Rules {
+  const byDepth: Ignore[] = [];
+  return (path) => {
+    const inside = path.slice(folder.length);
+    const depth = inside.slice(0, -1).split("/").length - 1;
+    byDepth[depth] ??= ignore({ ignoreCase: false, allowRelativePaths: true }).add(text).add(keepingParents(depth));
+    return byDepth[depth].test(inside);
+  };
 }
 
-/** A folder's path ends in a slash. The last rule that matches decides. */
-export function isIgnoredBy(rules: Rule[], path: string): boolean {
-  return rules.findLast(({ pattern }) => pattern.test(path))?.keeps === false;
+/** For a path whose folder is not ignored. The innermost file that speaks of it decides. */
+export function isIgnoredBy(outermostFirst: Rules[], path: string): boolean {
+  const verdicts = outermostFirst.map((rules) => rules(path));
+  return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
 
-function translated(token: string, offset: number, glob: string): string {
-  if (token === "**/") return "(?:.*/)?";
-  const isWholeName = /^\/?$/.test(glob.charAt(offset - 1)) && /^\/?$/.test(glob.charAt(offset + token.length));
-  if (token === "**" && isWholeName) return ".*[^/]";
-  if (token.startsWith("*")) return isWholeName ? "[^/]+" : "[^/]*";
-  if (token === "?") return "[^/]";
-  const [, negated, members] = /^\[([!^]?)(.+)\]$/su.exec(token) ?? [];
-  if (members) return `(?!/)[${negated && "^"}${escaped(members.replace(/\\(.)/gsu, "$1"))}]`;
-  return escaped(token.replace(/^\\(?=.)/su, ""));
-}
-
-function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+/** The library would ignore all below a folder that a file names, even where a file further in takes that back. */
+function keepingParents(depth: number): string[] {
+  return Array.from({ length: depth }, (_, above) => `!/*/${"*/".repeat(above)}`);
 }

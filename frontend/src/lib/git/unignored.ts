@@ -1,4 +1,4 @@
-import { isIgnoredBy, type Rule, rulesIn } from "./ignoreRules";
+import { isIgnoredBy, type Rules, rulesIn } from "./ignoreRules";
 import { trackedPaths } from "./trackedPaths";
 
 /** Of a folder's files, by path, those that git does not ignore. Its `.git` is among them only if that is asked for. */
@@ -10,10 +10,10 @@ export async function unignored<F extends Blob>(
   const index = files.get(".git/index");
   const tracked = index ? trackedPaths(await index.arrayBuffer(), await textOf(".git/config")) : new Set();
   // The rules in force in each folder, or null if it is ignored as a whole.
-  const known = new Map<string, Rule[] | null>();
-  const read = async (file: string, folder: string) => rulesIn(await textOf(file), folder);
+  const known = new Map<string, Rules[] | null>();
+  const read = async (file: string, folder: string) => (files.has(file) ? [rulesIn(await textOf(file), folder)] : []);
 
-  async function rulesOf(folder: string): Promise<Rule[] | null> {
+  async function rulesOf(folder: string): Promise<Rules[] | null> {
     if (!known.has(folder)) {
       const above = folder ? await rulesOf(folderOf(folder)) : await read(".git/info/exclude", "");
       const isOut = !above || (folder !== "" && isIgnoredBy(above, folder));
