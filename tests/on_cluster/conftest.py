@@ -2,6 +2,7 @@ import pytest
 
 from tests.client import Client
 from tests.cluster import Cluster
+from tests.console.backup.conftest import original  # noqa: F401
 from tests.team import Team
 
 

@@ -108,15 +108,6 @@ def test_a_refused_restore_leaves_no_folder(original, tmp_path, change, cause):
     assert list(tmp_path.iterdir()) == [archive]
 
 
-def test_a_refused_restore_leaves_postgresql_empty(original, services, tmp_path):
-    (archive := tmp_path / "backup").write_bytes(altered(original, change=without_workspaces))
-    env = services.fresh_env()
-    assert "not sound" in refusal("restore", archive, SAYSO_DATA_DIR=tmp_path / "data", **env)
-    with services.postgres.connect(env["SAYSO_DATABASE_URL"].rpartition("/")[2]) as connection:
-        assert connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall() == []
-    assert list(tmp_path.iterdir()) == [archive]
-
-
 def test_nothing_is_overwritten(original, tmp_path):
     (notes := tmp_path / "notes").write_text("mine")
     assert "already holds data" in refusal("restore", original.archive, SAYSO_DATA_DIR=tmp_path)

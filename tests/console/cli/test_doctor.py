@@ -8,8 +8,7 @@ import pytest
 
 from console.checkup import machine
 from tests.client import body_of
-from tests.cluster import Cluster
-from tests.server import Server, free_port, sayso
+from tests.server import Server, sayso
 
 
 def examine(env, **more):
@@ -55,17 +54,6 @@ def test_no_data_folder_is_made_and_a_wrong_setting_is_a_finding(tmp_path):
     env = {"SAYSO_DATA_DIR": str(tmp_path / "data")}
     assert (examine(env)["data folder"].level, list(tmp_path.iterdir())) == ("warning", [])
     assert "SAYSO_SLOTS" in examine(env, SAYSO_SLOTS="many")["settings"].text
-
-
-def test_a_cluster_needs_its_services_and_a_worker(services, tmp_path):
-    cluster = Cluster(services, tmp_path)
-    with cluster.workers[0] as worker:
-        assert f"sayso-{worker.process.pid}@" in examine(cluster.env)["workers"].text
-    assert problems(examine(cluster.env)) == {"workers"}
-    nowhere = f"sayso:hush@127.0.0.1:{free_port()}"
-    away = {"SAYSO_DATABASE_URL": f"postgresql://{nowhere}/sayso", "SAYSO_REDIS_URL": f"redis://{nowhere}/0"}
-    found = examine(cluster.env | away)
-    assert (problems(found), "hush" in str(found)) == ({"database", "Redis"}, False)
 
 
 @pytest.mark.parametrize(("switch", "fix"), [("1\n", "AppArmor"), ("0\n", "user namespaces")])
