@@ -1,3 +1,5 @@
+import gc
+import sys
 import tempfile
 from functools import partial
 
@@ -13,6 +15,11 @@ from tests.model_server import model_server
 from tests.server import Server, unique
 from tests.services import Services
 from tests.team import Team
+
+
+def pytest_collection_finish():
+    # The collector would search every imported module again and again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -33,8 +40,11 @@ def server(request):
     """Under `make test-cluster`, it has a worker beside it."""
     start = partial(Cluster, request.getfixturevalue("services")) if conf.settings.CLUSTER else Server
     # Not under /tmp, which a sandbox replaces: the data folder must be hidden on its own account.
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, start(folder, SAYSO_SLOTS="4") as running:
-        yield running
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        shared = start(folder, SAYSO_SLOTS="4")
+        shared.program = (sys.executable, "-m", "tests.cheap_hashing")
+        with shared:
+            yield shared
 
 
 @pytest.fixture(scope="session")

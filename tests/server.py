@@ -12,6 +12,7 @@ from pathlib import Path
 
 import httpx
 
+from tests import forked
 from tests.client import Client
 
 SAYSO = str(Path(sys.executable).with_name("sayso"))
@@ -130,11 +131,15 @@ class Server(Node):
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
+    def set_up(self, *arguments, stdin=""):
+        """The same as `admin`, in half the time, where the command itself is not under test."""
+        return forked.output_of(["admin", *arguments], clean_environment(**self.env), stdin)
+
     def add_user(self, role, workspace="default", name=None):
         """Makes an account whose password is PASSWORD, and returns its name."""
         name = name or unique(role)
-        self.admin("add-user", name, "--role", role, "--workspace", workspace, "--password-stdin", stdin=PASSWORD)
+        self.set_up("add-user", name, "--role", role, "--workspace", workspace, "--password-stdin", stdin=PASSWORD)
         return name
 
     def client(self, name="admin", workspace="default"):
-        return Client(self.url, name, self.admin("token", name), workspace)
+        return Client(self.url, name, self.set_up("token", name), workspace)
