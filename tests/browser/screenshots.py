@@ -75,6 +75,7 @@ def editor(page, api):
 
 
 def main():
+    # The tests' headless shell spaces letters less evenly.
     program = shutil.which("chromium") or sys.exit("Install Chromium first: apt-get install chromium")
     with (
         tempfile.TemporaryDirectory() as folder,
