@@ -1,6 +1,5 @@
 import { Button, Stack } from "@mantine/core";
 import type { Execution } from "@/api/types";
-import { Message } from "@/components/content/Message";
 import { Notice } from "@/components/feedback/Notice";
 import { causeOf, echoesStep } from "../explain";
 import { useSelectedStep } from "../step/useSelectedStep";
@@ -19,7 +18,7 @@ export function Failure({ execution }: { execution: Execution }) {
   return (
     <Stack gap={10} style={{ gridColumn: "1 / -1" }}>
       <Notice tone="danger" actions={open}>
-        <Message>{execution.status.reason}</Message>
+        {execution.status.reason}
       </Notice>
       <RootCause execution={execution.metadata.name} />
     </Stack>

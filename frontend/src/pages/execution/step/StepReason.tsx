@@ -1,5 +1,4 @@
 import type { Execution, GraphNode, Step } from "@/api/types";
-import { Message } from "@/components/content/Message";
 import { Notice } from "@/components/feedback/Notice";
 import { LOOKS } from "@/components/state/looks";
 import { TimeLeft } from "@/components/Time";
@@ -22,9 +21,7 @@ export function StepReason({ execution, node, step }: Props) {
   );
   return (
     <Notice tone={LOOKS[step.state].tone} actions={aside}>
-      <Message>
-        {reason || (step.state === "Succeeded" ? "It succeeded, but the execution did not." : step.state)}
-      </Message>
+      {reason || (step.state === "Succeeded" ? "It succeeded, but the execution did not." : step.state)}
     </Notice>
   );
 }
