@@ -2,6 +2,8 @@
 
 import io
 import tarfile
+import zlib
+from contextlib import suppress
 
 import pytest
 
@@ -79,16 +81,38 @@ def test_no_program_comes_back_with_its_owners_rights(original, tmp_path):
     assert (tmp_path / DRIVE / "program").stat().st_mode & 0o7777 == 0o755
 
 
+def places_in(archive):
+    """Some past gzip's header, parts of which mean nothing, and all of the end, with the padding and the checksum."""
+    return (*range(10, len(archive), len(archive) // 25), *range(len(archive) - 60, len(archive)))
+
+
+def content_of(archive):
+    with suppress(zlib.error):
+        return zlib.decompress(archive, wbits=31)
+
+
+def test_a_backup_that_is_cut_short_is_refused(original, tmp_path_factory):
+    whole = original.archive.read_bytes()
+    for place in places_in(whole):
+        with pytest.raises(BackupError):
+            unpack(io.BytesIO(whole[:place]), tmp_path_factory.mktemp("target"))
+
+
 def test_damage_is_noticed_wherever_it_is(original, tmp_path_factory):
     whole = original.archive.read_bytes()
-    # The first ten bytes are gzip's header, in which some mean nothing.
-    for place in (*range(10, len(whole), len(whole) // 25), len(whole) - 5, len(whole) - 1):
-        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]):
-            with pytest.raises(BackupError):
-                unpack(io.BytesIO(damaged), tmp_path_factory.mktemp("target"))
+    changed = [whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :] for place in places_in(whole)]
+    # A few changes are no damage: deflate then copies a run of zeros from another place, to the same effect.
+    damaged = [each for each in changed if content_of(each) != content_of(whole)]
+    assert len(damaged) > len(changed) / 2
+    for each in damaged:
+        with pytest.raises(BackupError):
+            unpack(io.BytesIO(each), tmp_path_factory.mktemp("target"))
+
+
+def test_a_backup_without_its_last_entry_is_refused(original, tmp_path):
     cut = altered(original, change=lambda name, content: None if name == "last-ids.json" else content)
     with pytest.raises(BackupError, match=r"lacks last-ids\.json"):
-        unpack(io.BytesIO(cut), tmp_path_factory.mktemp("target"))
+        unpack(io.BytesIO(cut), tmp_path)
 
 
 def from_a_newer_release(name, content):
