@@ -3,6 +3,7 @@ import sys
 import tempfile
 from functools import partial
 
+import hypothesis
 import pytest
 from django import conf
 
@@ -15,6 +16,12 @@ from tests.model_server import model_server
 from tests.server import Server, unique
 from tests.services import Services
 from tests.team import Team
+
+# A property test tries the same examples each time, and is never timed.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("seeded")
 
 
 def pytest_collection_finish():

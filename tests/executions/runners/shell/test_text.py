@@ -114,7 +114,7 @@ words = st.recursive(
     max_leaves=4,
 )
 values = st.sampled_from(["", NASTY, "*", "-n x", "EOF\n"]) | st.text("a $`'\"\\\n\t;&|<>(){}[]*?!#~é", max_size=8)
-seeded = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
+with_fixtures = settings(suppress_health_check=list(HealthCheck))
 
 
 @pytest.mark.parametrize("distraction", DISTRACTIONS)
@@ -125,7 +125,7 @@ def test_each_place_after_each_distraction(output, shell, distraction):
 
 
 @seed(1)
-@settings(seeded, max_examples=80)
+@settings(with_fixtures, max_examples=80)
 @given(lines=st.lists(st.tuples(st.sampled_from(DISTRACTIONS), words), min_size=1, max_size=3), value=values)
 def test_a_value_arrives_as_it_is(output, shell, lines, value):
     script = "".join(f"{distraction}\nprintf '<%s>' {word}\n" for distraction, (word, _) in lines)
@@ -141,7 +141,7 @@ FRAGMENTS = [
 
 
 @seed(2)
-@settings(seeded, max_examples=400)
+@settings(with_fixtures, max_examples=400)
 @given(before=st.lists(st.sampled_from(FRAGMENTS), max_size=6), after=st.lists(st.sampled_from(FRAGMENTS), max_size=4))
 def test_in_any_text_a_value_is_refused_or_acts_like_a_plain_one(output, shell, before, after):
     script = "".join(["printf '<%s>' ", *before, "§", *after])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from flows.spec.yaml_format.reader import read
 from tests.flows.spec.yaml_format.samples import NEWSLETTER, offsets_of
 
-seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
+thorough = settings(max_examples=200)
 
 SCRAPS = [*"\n\r\t :-,[]{}'\"\\!&*|>#?%@.", "\n---\n", "${{", "}}", "<<: ", "&a ", "*a", "null", "🚀", "\ufeff", "\x85"]
 typos = st.tuples(st.integers(0, len(NEWSLETTER)), st.integers(0, 12), st.sampled_from(["", *SCRAPS]))
@@ -37,7 +37,7 @@ def slots_in(data):
             yield from slots_in(value)
 
 
-@seeded
+@thorough
 @given(st.lists(typos, min_size=1, max_size=3))
 def test_a_flow_with_typos(typos):
     source = NEWSLETTER
@@ -46,7 +46,7 @@ def test_a_flow_with_typos(typos):
     assert_sound(source)
 
 
-@seeded
+@thorough
 @given(st.data())
 def test_a_flow_with_any_value_anywhere(data):
     document = yaml.load(NEWSLETTER, yaml.CSafeLoader)
@@ -55,13 +55,13 @@ def test_a_flow_with_any_value_anywhere(data):
     assert_sound(json.dumps(document))
 
 
-@seeded
+@thorough
 @given(st.lists(st.sampled_from([*SCRAPS, "a", "spec: "]), max_size=12).map("".join))
 def test_scraps_of_syntax(source):
     assert_sound(source)
 
 
-@seeded
+@thorough
 @given(st.binary(max_size=20))
 def test_any_bytes(content):
     assert not read(content).valid

@@ -50,7 +50,7 @@ def test_a_flow_reads_back_the_same():
     assert (again.metadata, again.spec, again.compiled) == (first.metadata, first.spec, first.compiled)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@settings(max_examples=300)
 @given(key=texts, text=texts)
 def test_any_text_reads_back_here_and_elsewhere(key, text):
     metadata = {"name": "sample", "labels": {key: text}}
