@@ -4,9 +4,19 @@ import { type Layout, NODE, type Size } from "./layout";
 
 const MARGIN = 28;
 const SMALLEST_LEGIBLE_ZOOM = 0.62;
+const PANNING_ZOOM = 0.8;
+
+function zoomsToFit(graph: Size, canvas: Size): number[] {
+  return [(canvas.width - 2 * MARGIN) / graph.width, (canvas.height - 2 * MARGIN) / graph.height];
+}
 
 function zoomToFit(graph: Size, canvas: Size): number {
-  return Math.min(1, (canvas.width - 2 * MARGIN) / graph.width, (canvas.height - 2 * MARGIN) / graph.height);
+  return Math.min(1, ...zoomsToFit(graph, canvas));
+}
+
+/** Where it can, it leaves only one direction to pan in. */
+function zoomToPan(graph: Size, canvas: Size): number {
+  return Math.min(PANNING_ZOOM, ...zoomsToFit(graph, canvas).filter((zoom) => zoom >= SMALLEST_LEGIBLE_ZOOM));
 }
 
 export function fitsLegibly(graph: Size, canvas: Size): boolean {
@@ -15,7 +25,7 @@ export function fitsLegibly(graph: Size, canvas: Size): boolean {
 
 /** Shows the whole graph if its text can then be read, and otherwise the part around `focus`. */
 export function openingViewport(graph: Size, canvas: Size, focus: Point): Viewport {
-  const zoom = fitsLegibly(graph, canvas) ? zoomToFit(graph, canvas) : 0.8;
+  const zoom = fitsLegibly(graph, canvas) ? zoomToFit(graph, canvas) : zoomToPan(graph, canvas);
 
   function offset(length: number, room: number, centre: number): number {
     if (length * zoom <= room - MARGIN) return (room - length * zoom) / 2;
