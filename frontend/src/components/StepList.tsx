@@ -1,5 +1,6 @@
 import { Link, useLocation } from "react-router";
 import type { Execution, GraphNode } from "@/api/types";
+import { timedAttempt } from "@/lib/steps";
 import { useWorkspace } from "@/workspace";
 import { Message } from "./content/Message";
 import { Revealed } from "./content/Revealed";
@@ -19,8 +20,8 @@ export function StepList({ execution, nodes }: { execution: Execution; nodes: Gr
   return (
     <BoxedList className={classes.steps}>
       {nodes.map((node) => {
-        const { state = "Pending", reason = "", attempts = [] } = execution.steps[node.id] ?? {};
-        const last = attempts.at(-1);
+        const { state = "Pending", reason = "" } = execution.steps[node.id] ?? {};
+        const timed = timedAttempt(execution.steps[node.id]);
         const why = state !== "Pending" && state !== "Succeeded" && reason;
         const about = node.description || node.summary;
         return (
@@ -32,13 +33,7 @@ export function StepList({ execution, nodes }: { execution: Execution; nodes: Gr
                 {why ? <Message>{why}</Message> : <Revealed>{about}</Revealed>}
               </span>
               {state === "Pending" && node.when && <code title={node.when}>if {node.when}</code>}
-              <small>
-                {last && state !== "Pending" && state !== "Skipped" ? (
-                  <Duration of={last} />
-                ) : (
-                  kindLook(node.kind).label
-                )}
-              </small>
+              <small>{timed ? <Duration of={timed} /> : kindLook(node.kind).label}</small>
             </Link>
           </li>
         );

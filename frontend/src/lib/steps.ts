@@ -1,6 +1,11 @@
-import type { GraphNode } from "@/api/types";
+import type { Attempt, GraphNode, Step } from "@/api/types";
 
 type Node = Pick<GraphNode, "id" | "needs">;
+
+/** The attempt whose duration stands for the step's. One from before a restart or a skip does not. */
+export function timedAttempt(step: Step | undefined): Attempt | undefined {
+  return step?.state === "Pending" || step?.state === "Skipped" ? undefined : step?.attempts.at(-1);
+}
 
 /** Every node after its needs, and otherwise in the order written. */
 export function inRunOrder<T extends Node>(nodes: T[]): T[] {

@@ -3,6 +3,7 @@ import { HandlerBadge } from "@/components/ControlBadges";
 import { Message } from "@/components/content/Message";
 import { StateIcon } from "@/components/state/StateIcon";
 import { Duration } from "@/components/Time";
+import { timedAttempt } from "@/lib/steps";
 import { useWorkspace } from "@/workspace";
 import { AttemptBar } from "./AttemptBar";
 import type { Piece } from "./axis";
@@ -33,6 +34,7 @@ export function StepRow({ row, axis, end, path, selected, folding, onSelect }: P
   const navigate = useNavigate();
   const { state = "Pending", attempts = [] } = execution.steps[node.id] ?? {};
   const last = attempts.at(-1);
+  const timed = timedAttempt(execution.steps[node.id]);
 
   // A child's step opens on the child's own page.
   const open = (attempt?: number) =>
@@ -62,7 +64,7 @@ export function StepRow({ row, axis, end, path, selected, folding, onSelect }: P
           />
         )}
         <small title={attempts.length > 1 ? `The last of ${attempts.length} attempts` : undefined}>
-          {last && state !== "Pending" && state !== "Skipped" && <Duration of={last} />}
+          {timed && <Duration of={timed} />}
         </small>
       </div>
       <div className={classes.track}>
