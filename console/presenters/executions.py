@@ -25,6 +25,7 @@ from console.presenters.steps import steps
 from executions import models
 from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
+from executions.store.snapshots import load_snapshot
 from executions.usage import total
 from flows.compiled import agent_of, document_of, plan_of
 from flows.models import TRIAL
@@ -63,6 +64,7 @@ def whole(execution_id: int) -> Execution:
         raise NotFoundError("The execution was deleted.")
     document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
     used, artifacts = usage_by_attempt(execution), _artifacts(execution)
+    snapshot = load_snapshot(execution)
     given = {(each.role, each.key): each for each in artifacts[None] if each.key not in execution.inputs}
     return Execution(
         metadata=ExecutionMetadata(name=execution.name),
@@ -77,8 +79,9 @@ def whole(execution_id: int) -> Execution:
             **_names(execution),
         ),
         status=Status.model_validate(execution),
+        cause=snapshot.cause(),
         queue=queue(execution),
-        steps=steps(execution, used, artifacts),
+        steps=steps(execution, snapshot, used, artifacts),
         usage=total(used.values()),
         outputs=execution.outputs,
         published=_published(execution),

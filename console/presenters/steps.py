@@ -9,7 +9,7 @@ from console.api.schemas.executions import Attempt, Pause, Step
 from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
 from executions import models
-from executions.store.snapshots import steps_of
+from executions.engine.snapshot import Snapshot
 from executions.usage import Usage, total
 from flows.compiled import plan_of
 from flows.spec.plan import AgentStep
@@ -17,7 +17,10 @@ from flows.workspaces.prepared import prepared
 
 
 def steps(
-    execution: models.Execution, used: dict[int, Usage], artifacts: dict[int | None, list[models.Artifact]]
+    execution: models.Execution,
+    snapshot: Snapshot,
+    used: dict[int, Usage],
+    artifacts: dict[int | None, list[models.Artifact]],
 ) -> dict[str, Step]:
     items, pauses, sent_back = item_counts(execution), _pauses(execution), restarts(execution)
     attempts = defaultdict(list)
@@ -35,7 +38,7 @@ def steps(
             attempts=attempts[step_id],
             usage=total(attempt["usage"] for attempt in attempts[step_id]),
         )
-        for step_id, step in steps_of(execution).items()
+        for step_id, step in snapshot.steps.items()
     }
 
 

@@ -47,8 +47,8 @@ def conclude(draft: Draft) -> None:
     elif State.RUNNING in states:
         draft.move_execution(State.RUNNING, f"Running handlers: {_cause_of_stop(draft)}." if must_stop(draft) else "")
     else:
-        waits = [step.id for step in draft.plan.steps if draft.steps[step.id].state is State.WAITING]
-        waiting = next((step_id for step_id in waits if draft.steps[step_id].is_blocked), waits[0])
+        waiting = draft.execution.foremost_wait()
+        assert waiting
         draft.move_execution(State.WAITING, f"{draft.steps[waiting].reason.removesuffix('.')} (step '{waiting}').")
 
 

@@ -75,6 +75,17 @@ class Snapshot:
         failed = [step_id for step_id, step in self.steps.items() if step.state is State.FAILED]
         return min(failed, key=lambda step_id: self.steps[step_id].failure_rank, default=None)
 
+    def foremost_wait(self) -> str | None:
+        """A blocked step comes before any other that waits."""
+        waits = [step_id for step_id, step in self.steps.items() if step.state is State.WAITING]
+        return min(waits, key=lambda step_id: not self.steps[step_id].is_blocked, default=None)
+
+    def cause(self) -> str | None:
+        """The step that the execution's reason tells of. A timeout tells of none, though a step may have failed too."""
+        if self.state is State.WAITING:
+            return self.foremost_wait()
+        return self.first_failed() if self.state is State.FAILED and self.reason == self.failure() else None
+
     def failure(self) -> str | None:
         """The first thing that went wrong."""
         step_id = self.first_failed()

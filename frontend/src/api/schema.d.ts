@@ -2767,6 +2767,11 @@ export interface components {
             metadata: components["schemas"]["ExecutionMetadata"];
             spec: components["schemas"]["ExecutionSpec"];
             status: components["schemas"]["Status"];
+            /**
+             * Cause
+             * @description The step whose failure or wait `status.reason` tells of.
+             */
+            cause: string | null;
             queue: components["schemas"]["Queue"] | null;
             /** Steps */
             steps: {

@@ -14,6 +14,7 @@ def test_an_alert_reads_what_went_wrong_once_the_stopped_work_has_gone(admin):
     execution = admin.launch(slow, work, script("alert", told, needs=["slow", "work"], run_on="failure"))
     ended = execution.ended()
     assert ended["status"]["reason"].startswith("Step 'work' failed.")
+    assert ended["cause"] == "work"
     assert (
         execution.log("alert")
         == f"admin {admin.url}/w/default/executions/{execution.name} {ended['status']['reason']}\n"

@@ -101,6 +101,7 @@ def test_a_blocked_review_leaves_the_gate_pending_and_costs_no_attempt():
     review_round(run, facts="approved")
     end(run, "style", Blocked("No style guide."))
     assert (run["gate"].state, run.snapshot.reason) == ("Pending", "Blocked. No style guide (step 'style').")
+    assert run.snapshot.cause() == "style"
     run.tell(RetryAsked("style", "Use the wiki."))
     run.fail("style")
     assert (run["style"].state, run["style"].attempt, run.work("style").feedback) == ("Running", 3, "Use the wiki.")

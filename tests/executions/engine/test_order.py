@@ -119,6 +119,25 @@ def test_the_execution_waits_only_while_nothing_runs():
     assert run.state == "Running"
 
 
+def test_the_cause_is_the_step_that_the_executions_reason_tells_of():
+    run = start(script("late"), script("early"), approval(), on_failure="continue")
+    run.fail("early")
+    assert run.snapshot.cause() is None
+    run.fail("late")
+    assert run.snapshot.cause() == "ask"
+    run.succeed("ask")
+    assert (run.snapshot.cause(), run.snapshot.reason) == ("early", "Step 'early' failed. It broke.")
+
+
+@pytest.mark.parametrize("handlers", [[], [script("tidy", needs=["nap"], run_on="always")]])
+def test_a_timeout_has_no_cause_though_a_step_has_failed(handlers):
+    run = start(script("bad"), sleep(seconds=900), *handlers, on_failure="continue", timeout_seconds=60)
+    run.fail("bad")
+    run.wait(60)
+    run.wait(60)
+    assert (run.state, run.snapshot.cause()) == ("Failed", None)
+
+
 def test_outputs_are_computed_on_success_alone():
     outputs = {"size": "${{ steps.a.outputs.size }}", "how": "${{ steps.a.state }} in ${{ execution.name }}"}
     good, cancelled = start(script("a"), outputs=outputs), start(script("a"), outputs=outputs)

@@ -15,13 +15,11 @@ import { Starter } from "@/components/triggers/Starter";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionFacts.module.css";
-import { causeOf, echoesStep } from "./explain";
 
 /** One line beside the tabs. On a desktop its height is fixed, so that a new reason does not shift the graph. */
 export function ExecutionFacts({ execution, openStep }: { execution: Execution; openStep: string | undefined }) {
-  const { metadata, spec, status, usage } = execution;
+  const { metadata, spec, status, cause, usage } = execution;
   const { paths } = useWorkspace();
-  const cause = causeOf(execution)?.id;
   const reason = <Message>{status.reason}</Message>;
   return (
     <ul className={classes.facts}>
@@ -62,7 +60,7 @@ export function ExecutionFacts({ execution, openStep }: { execution: Execution; 
           <Cost usage={usage} />
         </li>
       )}
-      {status.reason && !echoesStep(execution, openStep) && (
+      {status.reason && cause !== openStep && (
         <li className={classes.reason} data-tone={LOOKS[status.state].tone} title={status.reason}>
           {cause ? <Link to={paths.step(metadata.name, cause)}>{reason}</Link> : <span>{reason}</span>}
         </li>

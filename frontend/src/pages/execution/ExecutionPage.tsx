@@ -14,8 +14,8 @@ import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
 import { DeleteButton } from "./actions/DeleteButton";
 import { RetryButton } from "./actions/RetryButton";
+import { stepToRetry } from "./attempts";
 import { ExecutionFacts } from "./ExecutionFacts";
-import { causeOf } from "./explain";
 import { FilesView } from "./FilesView";
 import { GraphView } from "./GraphView";
 import { HistoryView } from "./history/HistoryView";
@@ -53,7 +53,7 @@ export function ExecutionPage() {
 
 function Actions({ execution }: { execution: Execution }) {
   const { metadata, spec, status } = execution;
-  const failed = status.state === "Failed" && causeOf(execution);
+  const failed = stepToRetry(execution);
   return (
     <>
       {hasEnded(status.state) ? <DeleteButton execution={execution} /> : <CancelButton execution={metadata.name} />}

@@ -13,6 +13,12 @@ export function offersRetry({ status, steps }: Execution, node: GraphNode, step:
   return isBroken(step) || step.blocked || isLastResort;
 }
 
+/** A retry of any broken step takes all the others along. After a timeout, none of them is the cause. */
+export function stepToRetry({ status, cause, graph, steps }: Execution): GraphNode | undefined {
+  if (status.state !== "Failed") return undefined;
+  return graph.nodes.find(({ id }) => (cause ? id === cause : steps[id] && isBroken(steps[id])));
+}
+
 export function outcomeOf({ sent_back, state }: Attempt): AnyState {
   return sent_back ? "ChangesRequested" : state;
 }

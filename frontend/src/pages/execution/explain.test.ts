@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { causeOf, echoesStep, explain } from "./explain";
+import { explain } from "./explain";
 import { ran, sketch } from "./sketches";
 
 test("a pending step names only the needs that have not ended", () => {
@@ -24,26 +24,4 @@ test("it looks past its needs to an approval that is asked again", () => {
 test("a step whose attempt no worker has taken is queued", () => {
   const { execution, node } = sketch({ a: { state: "Running", attempts: [ran(0, null, null, "Pending")] } });
   expect(explain(execution, node("a"))).toMatch(/^Queued/);
-});
-
-test("of several failures, the cause is the one that came first", () => {
-  const { execution } = sketch({
-    late: { attempts: [ran(0, 0, 20, "Failed")] },
-    early: { attempts: [ran(0, 0, 10, "Failed")] },
-  });
-  expect(causeOf({ ...execution, status: { ...execution.status, state: "Failed" } })?.id).toBe("early");
-});
-
-test("an execution's reason echoes only the step that it is about", () => {
-  const { execution } = sketch({ test: { attempts: [ran(0, 0, 10, "Failed")] }, ship: {} });
-  const failed = (reason: string) => ({
-    ...execution,
-    status: { ...execution.status, state: "Failed" as const, reason },
-  });
-  expect(["test", "ship", undefined].map((id) => echoesStep(failed("Step 'test' failed."), id))).toEqual([
-    true,
-    false,
-    false,
-  ]);
-  expect(echoesStep(failed("It timed out."), "test")).toBe(false);
 });

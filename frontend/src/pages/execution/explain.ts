@@ -21,14 +21,6 @@ export function explain(execution: Execution, node: GraphNode): string {
   return node.kind === "flow" && last?.name ? `It ends when its child execution, ${last.name}, does.` : "";
 }
 
-/** A step that failed or waits is why its execution does. */
-export function causeOf({ graph, steps, status }: Execution): GraphNode | undefined {
-  const alike = graph.nodes.filter(({ id }) => steps[id]?.state === status.state);
-  // As in the execution's reason: a blocked step before any other wait, and of several failures the first.
-  const endOf = ({ id }: GraphNode) => Date.parse(steps[id]?.attempts.at(-1)?.finished_at ?? "") || 0;
-  return alike.find(({ id }) => steps[id]?.blocked) ?? alike.sort((a, b) => endOf(a) - endOf(b))[0];
-}
-
 /** The unfinished steps that hold a pending one back. */
 export function awaitedBy({ steps, graph }: Execution, node: GraphNode): GraphNode[] {
   const isOpen = ({ id }: GraphNode) => !hasEnded(steps[id]?.state ?? "Pending");
@@ -41,9 +33,4 @@ function whyPending(execution: Execution, node: GraphNode): string {
   const awaited = awaitedBy(execution, node).map(({ id }) => id);
   if (awaited.length > 0) return `Starts after ${listOf(awaited, 4)}${PROVISOS[node.run_on ?? "success"]}.`;
   return execution.status.state === "Pending" ? "Starts when the execution does." : "About to start.";
-}
-
-/** Whether the execution's reason is only that step's again. A timeout's is not, though a step may have failed too. */
-export function echoesStep(execution: Execution, id: string | undefined): boolean {
-  return id === causeOf(execution)?.id && execution.status.reason.includes(`'${id}'`);
 }

@@ -8,7 +8,6 @@ import { LogTail } from "@/components/log/LogTail";
 import { shortNameOf } from "@/lib/items";
 import { useWorkspace } from "@/workspace";
 import { attemptsOf } from "../attempts";
-import { causeOf } from "../explain";
 
 type Props = {
   execution: string;
@@ -21,7 +20,7 @@ export function RootCause({ execution: name, through }: Props) {
   const { paths } = useWorkspace();
   const execution = useExecution(name).data;
   if (execution?.status.state !== "Failed") return null;
-  const node = causeOf(execution);
+  const node = execution.graph.nodes.find(({ id }) => id === execution.cause);
   const last = node && attemptsOf(execution, node.id).at(-1);
   if (!node || !last) return null;
 
