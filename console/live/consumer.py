@@ -1,5 +1,8 @@
 """The WebSocket of a workspace. It only sends."""
 
+from contextlib import suppress
+
+from autobahn.exception import Disconnected
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 
@@ -27,8 +30,10 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
         hub.leave(self)
 
     async def deliver(self, messages: list[str]) -> None:
-        for message in messages:
-            await self.send(message)
+        # Daphne raises this between a socket's closing and its saying so. The feed's other sockets are still waiting.
+        with suppress(Disconnected):
+            for message in messages:
+                await self.send(message)
 
     async def turn_away(self) -> None:
         hub.leave(self)
