@@ -6,7 +6,7 @@ from datetime import datetime
 from graphlib import TopologicalSorter
 
 from console.cli.progress.logs import print_log
-from console.cli.progress.rounds import ended_attempts, restarts
+from console.cli.progress.rounds import end_of, ended_attempts, restarts
 from console.cli.progress.states import say_state, state_line
 from console.cli.terminal import Json, say
 from executions.engine.states import ENDED, State
@@ -66,7 +66,7 @@ class Progress:
                 continue
             self._restarts.add((prefix + node["id"], restart["n"]))
             for earlier, attempt in ended_attempts(execution):
-                if attempt["finished_at"] <= restart["finished_at"]:
+                if end_of(attempt) <= end_of(restart):
                     self._follow(execution["metadata"]["name"], earlier, attempt, prefix + earlier["id"])
             say(f"↺ {prefix}{node['id']}  {restart['reason']}", "yellow")
             # The next round says of each step again that it runs.
@@ -118,5 +118,5 @@ def _duration(step: Json) -> str:
     attempts = [attempt for attempt in step["attempts"] if attempt["finished_at"]]
     if step["state"] not in ENDED or not attempts:
         return ""
-    spent = datetime.fromisoformat(attempts[-1]["finished_at"]) - datetime.fromisoformat(attempts[0]["queued_at"])
+    spent = end_of(attempts[-1]) - datetime.fromisoformat(attempts[0]["queued_at"])
     return f" in {spent.total_seconds():.1f} s"
