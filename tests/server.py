@@ -1,5 +1,6 @@
 """A real `sayso serve` process, and the `sayso` command, for tests and benchmarks."""
 
+import atexit
 import os
 import re
 import signal
@@ -24,8 +25,16 @@ def unique(prefix):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """It stays bound, or tests that run beside this one could be given it too. Linux lets a server listen there."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    port = holder.getsockname()[1]
+    if sys.platform == "linux":
+        atexit.register(holder.close)
+    else:
+        holder.close()
+    return port
 
 
 def clean_environment(**variables):
@@ -47,6 +56,13 @@ def sayso(*arguments, env=None, stdin="", cwd=None):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def refused(*arguments, **env):
+    """What a command that cannot start says."""
+    done = sayso(*arguments, env={name: str(value) for name, value in env.items()})
+    assert (done.returncode, done.stdout) == (2, ""), done.stderr
+    return done.stderr
 
 
 class Node:

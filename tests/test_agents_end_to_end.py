@@ -1,15 +1,14 @@
 """Model agents from the outside: under `sayso run`, across a crash, and in a flow with a container."""
 
 import json
-import os
-import pty
-import subprocess
+from datetime import datetime
 from pathlib import Path
 
 from tests.client import body_of, until
 from tests.flow_builders import agent, approval, flow_source
 from tests.model_server import KEY, Reply, calls
-from tests.server import SAYSO, Server, clean_environment, sayso
+from tests.server import Server, sayso
+from tests.terminal import read_until, run_at_terminal
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "pr-review.yaml"
 LIBRARIES = {"pydantic_ai", "openai", "anthropic", "mcp", "genai_prices", "regex"}
@@ -37,17 +36,10 @@ def test_a_local_run_answers_calls_from_its_options_and_at_the_terminal(model, t
         f"{json.dumps({'kind': 'Agent', 'metadata': {'name': 'ops'}, 'spec': spec})}\n---\n{flow_source(*steps)}"
     )
     model.script(*[calls("shell", command="echo ran-in-$SAYSO_STEP"), "Done."] * 3)
-    keyboard, terminal = pty.openpty()
-    command, env = (
-        [SAYSO, "run", flow, "--approve", "a", "--deny", "b"],
-        clean_environment(**variables(model, "ANTHROPIC")),
-    )
-    with subprocess.Popen(command, stdin=terminal, stderr=subprocess.PIPE, text=True, env=env) as run:
-        assert any("Approve this call of step 'c'?" in line for line in run.stderr)
-        os.write(keyboard, b"y\n")
-        run.stderr.read()
-    os.close(keyboard)
-    os.close(terminal)
+    with run_at_terminal(flow, "--approve", "a", "--deny", "b", env=variables(model, "ANTHROPIC")) as (run, type_in):
+        read_until(run.stderr, "Approve this call of step 'c'?")
+        type_in("y")
+        run.communicate()
     told = [request.text for request in model.requests[1::2]]
     assert (run.returncode, "ran-in-a" in told[0], "denied" in told[1], "ran-in-c" in told[2]) == (0, True, True, True)
 
@@ -78,7 +70,8 @@ def test_a_waiting_call_and_a_counted_request_survive_a_crash(model, tmp_path):
         assert pause["ended_at"] is None
         body_of(admin.decide(request))
         [over] = waiting.read()["steps"]["a"]["attempts"][0]["pauses"]
-        assert pause["began_at"] == over["began_at"] < over["ended_at"]
+        assert pause["began_at"] == over["began_at"]
+        assert datetime.fromisoformat(over["began_at"]) < datetime.fromisoformat(over["ended_at"])
         assert (waiting.ended()["steps"]["a"]["outputs"], waiting.file("ran")) == ({"kept": "yes"}, "x\n")
         ended = cut_off.ended()
         assert ("1 of 1 requests" in ended["status"]["reason"], ended["usage"]["estimated_requests"]) == (True, 1)

@@ -1,5 +1,6 @@
 """A request waits its turn at a database that is busy, and does not wait for one that is away."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -28,15 +29,18 @@ def test_threads_keep_their_places_while_all_connections_are_in_use(services, dj
     database["OPTIONS"]["pool"] |= {"max_size": 1, "timeout": 0.25}
     connections, served = ConnectionHandler({"default": {}, "busy": database}), []
 
-    def take_turn(number):
-        connections["busy"].ensure_connection()
+    def take_turn(number, arrived):
+        connection = connections["busy"]
+        arrived.set()
+        connection.ensure_connection()
         served.append(number)
-        connections["busy"].close()
+        connection.close()
 
     with django_db_blocker.unblock(), ThreadPoolExecutor(4) as threads:
         connections["busy"].ensure_connection()
         for number in range(4):
-            threads.submit(take_turn, number)
+            threads.submit(take_turn, number, arrived := threading.Event())
+            arrived.wait()
             time.sleep(0.15)
         connections["busy"].close()
     connections["busy"].close_pool()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.server import free_port, sayso
+from tests.server import free_port, refused, sayso
 from tests.services import PASSWORD, Postgres, Redis
 
 
@@ -12,10 +12,9 @@ def env(services, tmp_path):
 
 
 def refusal(env, *command):
-    done = sayso(*command or ["worker"], env=env)
-    assert done.returncode == 2, done.stderr
-    assert PASSWORD not in done.stderr
-    return " ".join(done.stderr.split())
+    message = refused(*command or ["worker"], **env)
+    assert PASSWORD not in message
+    return " ".join(message.split())
 
 
 def set_up(env):

@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 from tests.client import body_of, refusal
 from tests.flow_builders import approval, call, script
@@ -47,8 +48,9 @@ def test_a_burst_of_starts_runs_one_at_a_time(admin):
     flow = admin.save_flow(script("a"), concurrency={"limit": 1})
     with ThreadPoolExecutor(4) as threads:
         started = list(threads.map(lambda _: admin.start(flow), range(8)))
-    ended = sorted((execution.ended()["status"] for execution in started), key=lambda status: status["created_at"])
-    times = [status[moment] for status in ended for moment in ("started_at", "finished_at")]
+    statuses = [execution.ended()["status"] for execution in started]
+    statuses.sort(key=lambda status: datetime.fromisoformat(status["created_at"]))
+    times = [datetime.fromisoformat(status[moment]) for status in statuses for moment in ("started_at", "finished_at")]
     assert times == sorted(times)
 
 

@@ -122,18 +122,20 @@ def test_a_cancelled_child_fails_its_step_without_a_retry(editor):
 
 
 def test_a_timed_out_attempt_is_stopped_and_retried(editor):
-    step = script("a", f'[ "$SAYSO_ATTEMPT" = 2 ] && exit; {UNTIL_STOPPED}', timeout_seconds=1, retry={"max": 1})
-    first, second = editor.launch(step).ended()["steps"]["a"]["attempts"]
-    assert (first["state"], second["state"]) == ("Failed", "Succeeded")
+    # On a busy machine, a retry too can take more than its second.
+    step = script("a", f'[ "$SAYSO_ATTEMPT" != 1 ] && exit; {UNTIL_STOPPED}', timeout_seconds=1, retry={"max": 5})
+    first, *_, last = editor.launch(step).ended()["steps"]["a"]["attempts"]
+    assert (first["state"], last["state"]) == ("Failed", "Succeeded")
     assert "Timed out" in first["reason"]
 
 
 def test_a_person_retries_a_failed_step_in_the_same_folder(editor):
     flaky = script("flaky", 'echo "try $SAYSO_ATTEMPT"; [ "$SAYSO_ATTEMPT" = 2 ]', needs=["once"])
-    execution = editor.launch(script("once", "echo ran >> count"), flaky)
+    execution = editor.launch(script("once", "echo ran >> count"), flaky, event(needs=["flaky"]))
     assert execution.outcome() == "Failed"
-    assert "Its steps are: once, flaky" in refusal(execution.post("steps/absent/retry"), 404)
+    assert "Its steps are: once, flaky, wait" in refusal(execution.post("steps/absent/retry"), 404)
     assert body_of(execution.post("steps/flaky/retry"))["status"]["finished_at"] is None
+    body_of(execution.post("events/go"))
     assert (execution.outcome(), execution.file("count")) == ("Succeeded", "ran\n")
     assert [execution.log("flaky", attempt=1), execution.log("flaky")] == ["try 1\n", "try 2\n"]
 

@@ -9,7 +9,7 @@ import pytest
 
 from console.backup.layout import BackupError
 from console.backup.unpacking import unpack
-from tests.server import sayso
+from tests.server import refused
 
 DRIVE = "workspaces/1/drives/shared"
 
@@ -33,12 +33,6 @@ def altered(original, *added, change=lambda name, content: content):
         for each in added:
             tar.addfile(each, io.BytesIO())
     return out.getvalue()
-
-
-def refusal(*arguments, **env):
-    done = sayso("admin", *arguments, env={name: str(value) for name, value in env.items()})
-    assert done.returncode == 2, done.stderr
-    return done.stderr
 
 
 @pytest.mark.parametrize(
@@ -128,19 +122,19 @@ def without_workspaces(name, content):
 )
 def test_a_refused_restore_leaves_no_folder(original, tmp_path, change, cause):
     (archive := tmp_path / "backup").write_bytes(altered(original, change=change))
-    assert cause in refusal("restore", archive, SAYSO_DATA_DIR=tmp_path / "new/data")
+    assert cause in refused("admin", "restore", archive, SAYSO_DATA_DIR=tmp_path / "new/data")
     assert list(tmp_path.iterdir()) == [archive]
 
 
 def test_nothing_is_overwritten(original, tmp_path):
     (notes := tmp_path / "notes").write_text("mine")
-    assert "already holds data" in refusal("restore", original.archive, SAYSO_DATA_DIR=tmp_path)
-    assert "not a backup" in refusal("restore", notes, SAYSO_DATA_DIR=tmp_path / "data")
-    assert "already exists" in refusal("backup", notes, **original.server.env)
-    assert "no Sayso data" in refusal("backup", tmp_path / "empty", SAYSO_DATA_DIR=tmp_path / "mistyped")
+    assert "already holds data" in refused("admin", "restore", original.archive, SAYSO_DATA_DIR=tmp_path)
+    assert "not a backup" in refused("admin", "restore", notes, SAYSO_DATA_DIR=tmp_path / "data")
+    assert "already exists" in refused("admin", "backup", notes, **original.server.env)
+    assert "no Sayso data" in refused("admin", "backup", tmp_path / "empty", SAYSO_DATA_DIR=tmp_path / "mistyped")
     assert (list(tmp_path.iterdir()), notes.read_text()) == ([notes], "mine")
 
 
 def test_a_folder_whose_restore_was_killed_is_not_served(tmp_path):
     (tmp_path / "restoring").mkdir()
-    assert "has not finished" in refusal("token", "admin", SAYSO_DATA_DIR=tmp_path)
+    assert "has not finished" in refused("admin", "token", "admin", SAYSO_DATA_DIR=tmp_path)

@@ -1,7 +1,6 @@
 """The `--input` of a TOML flow."""
 
 import os
-import subprocess
 
 import pytest
 
@@ -9,6 +8,7 @@ from console.cli.assets import Asset, read_assets
 from console.cli.errors import CommandError
 from console.cli.remote.uploading import upload_worktree
 from flows.workspaces.errors import InvalidError
+from tests.contract_builders import git
 from tests.toml_builders import flow, plan_of, process, write_project
 
 PLAN = plan_of(flow({"a": process()}, inputs={"it": {"accepts": ["text", "file", "directory"]}}))
@@ -23,10 +23,6 @@ def project(tmp_path, monkeypatch):
 
 def asset(project, text):
     return read_assets(PLAN, project, [f"it={text}"])["it"]
-
-
-def git(*arguments):
-    subprocess.run(["git", *arguments], check=True, capture_output=True)
 
 
 def test_paths_start_at_the_working_directory(project, monkeypatch):
@@ -71,9 +67,9 @@ def test_in_a_git_work_tree_a_directory_is_what_git_does_not_ignore(project):
     write_project(project, {".gitignore": "build/\n*.log\n", "gone": "", "kept.log": "", "src/noise.log": ""})
     write_project(project, {"vendor/.gitignore": "cache", "vendor/cache": "", "vendor/lib": ""})
     (project / "build/link").symlink_to("out")
-    git("init")
-    git("init", "vendor")
-    git("add", "--force", "gone", "kept.log")
+    git(".", "init")
+    git(".", "init", "vendor")
+    git(".", "add", "--force", "gone", "kept.log")
     (project / "gone").unlink()
     files = ".gitignore", "kept.log", "src/a.txt", "src/deep/b.txt", "vendor/.gitignore", "vendor/lib"
     assert asset(project, "directory:.").files == files
@@ -83,8 +79,8 @@ def test_in_a_git_work_tree_a_directory_is_what_git_does_not_ignore(project):
 
 
 def test_a_submodule_that_was_never_fetched_is_empty(project):
-    git("init")
-    git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},src/module")
+    git(".", "init")
+    git(".", "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},src/module")
     (project / "src/module").mkdir()
     assert asset(project, "directory:src").files == ("a.txt", "deep/b.txt")
 

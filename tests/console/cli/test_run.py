@@ -1,8 +1,6 @@
 """`sayso run`, with no server."""
 
 import json
-import os
-import pty
 import signal
 import subprocess
 
@@ -13,6 +11,7 @@ from console.cli.local.missing import check_nothing_is_missing
 from flows.spec.yaml_format.reader import read
 from tests.flow_builders import agent, approval, call, event, flow_source, script
 from tests.server import SAYSO, clean_environment, sayso
+from tests.terminal import read_until, run_at_terminal
 
 
 @pytest.fixture
@@ -22,15 +21,6 @@ def write(tmp_path):
         return tmp_path / file
 
     return write_flow
-
-
-def read_until(stream, text):
-    seen = ""
-    while text not in seen:
-        line = stream.readline()
-        assert line, seen
-        seen += line
-    return seen
 
 
 def test_json_is_alone_on_standard_output_and_nothing_is_left_behind(write, tmp_path):
@@ -84,18 +74,13 @@ def test_a_wait_that_nobody_can_answer_cancels_the_run_after_the_rest(write, ste
 
 
 def test_an_approval_is_asked_at_the_terminal_and_what_was_typed_before_does_not_count(write):
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"y\n")
-    command = [SAYSO, "run", write(approval(), script("deploy", needs=["ask"]))]
-    with subprocess.Popen(command, stdin=terminal, stderr=subprocess.PIPE, text=True, env=clean_environment()) as run:
+    with run_at_terminal(write(approval(), script("deploy", needs=["ask"])), typed_before=b"y\n") as (run, type_in):
         assert "May it run?" in read_until(run.stderr, "[y/n")
-        os.write(keyboard, b"\n")
+        type_in("")
         read_until(run.stderr, "Answer y or n")
-        os.write(keyboard, b"n too late\n")
+        type_in("n too late")
         assert "Denied by local: too late" in run.stderr.read()
-    assert run.returncode == 1
-    os.close(keyboard)
-    os.close(terminal)
+        assert run.wait() == 1
 
 
 def test_an_interrupt_stops_the_step_and_shows_its_last_words(write):

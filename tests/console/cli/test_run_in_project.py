@@ -1,21 +1,17 @@
 """`sayso run` on a TOML flow, in a real git repository."""
 
 import json
-import os
-import pty
 import re
 import shutil
 import signal
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from tests.client import Execution, body_of
-from tests.console.cli.test_run import read_until
 from tests.contract_builders import commit_all, git, returns, shell, unzipped
-from tests.server import SAYSO, clean_environment, sayso
+from tests.server import sayso
+from tests.terminal import read_until, run_at_terminal
 from tests.toml_builders import flow, write_project
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "reviewed-change"
@@ -33,20 +29,8 @@ class Project:
     def run(self, *options):
         return sayso("run", *options, cwd=self.path, env=self.env)
 
-    @contextmanager
     def at_terminal(self, *options):
-        """Gives the process, and a function that types."""
-        keyboard, terminal = pty.openpty()
-        streams = {"stdin": terminal, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(
-            [SAYSO, "run", *options], cwd=self.path, env=clean_environment(**self.env), **streams
-        ) as run:
-            try:
-                yield run, lambda line: os.write(keyboard, f"{line}\n".encode())
-            finally:
-                run.kill()
-                os.close(keyboard)
-                os.close(terminal)
+        return run_at_terminal(*options, cwd=self.path, env=self.env)
 
 
 @pytest.fixture

@@ -54,10 +54,12 @@ def test_a_member_gets_the_whole_journal_in_order(request, server, admin, role):
     ]
 
 
-def test_a_deletion_is_an_executions_last_message(server, admin, outsider):
+def test_a_deletion_is_an_executions_last_message(team, outsider):
+    # In a workspace of its own, since a new socket also hears of the second before it opened.
+    admin = team.client(team.owner)
     execution, other = admin.launch(script("only")), outsider.launch(script("only"))
     last_seq, _ = execution.ended()["seq"], other.ended()
-    with open_socket(server, token=admin.token) as socket:
+    with open_socket(team.server, team.name, token=admin.token) as socket:
         body_of(outsider.delete(other.path))
         body_of(admin.delete(execution.path))
         while (message := json.loads(socket.recv(60)))["state"] != "Deleted":
