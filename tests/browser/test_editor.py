@@ -76,6 +76,24 @@ def test_a_late_answer_does_not_overwrite_a_field_and_leaves_no_trace(page, flow
     assert flow.stored() == flow.first.replace("Compile", "Link it")
 
 
+def test_a_copy_and_a_change_of_kind_count_edits_that_are_still_on_their_way(api, page, flow):
+    page.goto(f"{flow.path}?step=ship")
+    button(page, "Kind: Sleep").click()
+    slow = HeldRequests(page, "edit")
+    with page.expect_request(slow.matches):
+        page.get_by_role("menuitem", name="Runs a program").click()
+    button(page, "Duplicate the step").click()
+    button(page, "Kind: Sleep").click()
+    page.get_by_role("menuitem", name="Waits for an event").click()
+    slow.release()
+    expect(node(page, "ship-2")).to_be_visible()
+    save_as(page, 2)
+
+    original, copy = body_of(api.get(f"/{flow.path}"))["spec"]["steps"][2:]
+    assert original == {"id": "ship", "kind": "wait_event", "needs": ["ask"], "name": "go"}
+    assert (copy["kind"], sorted(copy)) == ("run", ["id", "kind", "needs", "template"])
+
+
 def test_typing_before_and_during_a_graph_edit_is_kept(page, flow):
     page.goto(f"{flow.path}/split")
     expect(node(page, "ship")).to_be_visible()

@@ -12,7 +12,7 @@ type Subject = {
   stale: boolean;
 };
 
-/** A step of a flow, and the ways to change what it needs. */
+/** A step of a flow as it will be once the waiting edits are made, and the ways to change what it needs. */
 type Step = { id: string; data: Data; connect: (need: string) => unknown; disconnect: (need: string) => unknown };
 
 export type Form = ReturnType<typeof formOf>;
@@ -20,7 +20,7 @@ export type Form = ReturnType<typeof formOf>;
 /** The fields of a step, or of the document. Every control reads and writes through it, and keeps no value. */
 export function formOf({ editing, good, stale }: Subject, step?: Step) {
   const id = step?.id ?? null;
-  const data = foreseen(step?.data ?? { metadata: good?.metadata, spec: good?.spec }, id, editing.waiting);
+  const data = step?.data ?? foreseen({ metadata: good?.metadata, spec: good?.spec }, null, editing.waiting);
   const problems = good?.diagnostics.filter((problem) => problem.step === id) ?? [];
 
   return {

@@ -1,7 +1,7 @@
 import type { Edit } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
 import type { Editing } from "@/components/editor/state/useEditing";
-import { type Data, itemsOf, mapOf, textFor } from "@/components/form/data";
+import { type Data, foreseen, itemsOf, mapOf, textFor } from "@/components/form/data";
 import type { Place } from "@/components/graph/context";
 import { focusStep } from "@/components/graph/elements";
 import { adding, newStepId } from "./steps";
@@ -21,7 +21,11 @@ export function useFlowEditing(editing: Editing) {
   const selection = useSelection(nodes);
   const { question, removeStep, disconnect } = useRemoval(queue);
 
-  const dataOf = (id: string): Data => mapOf(itemsOf(good?.spec.steps).find((step) => mapOf(step).id === id));
+  /** With the edits that still wait, so that a copy or a change of kind starts from what the form shows. */
+  function dataOf(id: string): Data {
+    const step = itemsOf(good?.spec.steps).find((each) => mapOf(each).id === id);
+    return mapOf(foreseen(step, id, waiting));
+  }
 
   async function create(stem: string, editsFor: (id: string) => Edit[]) {
     const coming = waiting.flatMap((edit) => (edit.op === "add_step" ? [textFor(edit.step.id)] : []));
