@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.browser.chromium import DESKTOP, INSTALL, PROGRAM, launch, sign_in
+from tests.browser.editing import SavedFlow
 from tests.programs import require, unavailable
 from tests.server import Server
 
@@ -42,6 +43,11 @@ def editor_cookies(browser, server):
         page.goto(server.url)
         sign_in(page, "editor")
         return context.storage_state()
+
+
+@pytest.fixture
+def flow(api):
+    return SavedFlow(api)
 
 
 @pytest.fixture

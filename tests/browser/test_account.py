@@ -37,7 +37,7 @@ def test_a_changed_password_is_the_one_that_signs_in(team, page_of):
 
 
 def test_signing_out_warns_of_drafts_and_drops_only_that_persons(team, page_of, expected_errors):
-    expected_errors.extend(["WebSocket", "401"])
+    expected_errors.extend(["WebSocket", "status of 401"])
     person, anothers = team.join("editor"), "sayso.draft/another/default/flows/kept"
     page = page_of(person)
     page.goto("new-agent/yaml?from=command")
@@ -51,7 +51,7 @@ def test_signing_out_warns_of_drafts_and_drops_only_that_persons(team, page_of, 
 
 
 def test_too_many_wrong_passwords_are_met_with_how_long_to_wait(team, page_of, expected_errors):
-    expected_errors.append("429")
+    expected_errors.append("status of 429")
     name, guesser = unique("nobody"), team.browser()
     until(lambda: guesser.sign_in(name).status_code == 429)
     page = page_of(None)

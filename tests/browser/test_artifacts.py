@@ -107,7 +107,7 @@ def test_a_change_goes_from_the_run_form_to_its_download(page, menu_flow, tmp_pa
 
 
 def test_a_refused_upload_is_named_beside_its_field(page, menu_flow, expected_errors):
-    expected_errors.append("422")
+    expected_errors.append("status of 422")
     page.goto(f"flows?run={menu_flow}")
     archive = {"name": "stock.zip", "mimeType": "application/zip", "buffer": zip_of({"../jar": "honey"})}
     pick(page, button(asset(page, "pantry"), "Choose a zip or tar"), archive)

@@ -1,16 +1,10 @@
 """The text, and how it keeps in step with the graph and the forms."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, source_editor
 from tests.browser.editing import HeldRequests, SavedFlow, append, edge, field, point_at, save_as, tab
 from tests.client import body_of, until
-
-
-@pytest.fixture
-def flow(api):
-    return SavedFlow(api)
 
 
 def test_marks_fixes_and_graph_edits_are_exact_after_emoji_and_crlf(api, page):

@@ -2,21 +2,15 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, node, sign_in, source_editor
+from tests.browser.chromium import button, node, pick, sign_in, source_editor
 from tests.browser.editing import SavedFlow, append, confirm, field, save_as, tab
 from tests.server import unique
 
 
-@pytest.fixture
-def flow(api):
-    return SavedFlow(api)
-
-
 def test_a_draft_outlasts_a_reload_and_a_conflict_loses_neither_side(page, flow, expected_errors):
-    expected_errors.append("409")
+    expected_errors.append("status of 409")
     page.goto(f"{flow.path}/yaml")
     append(page, "# mine\n")
     page.reload()
@@ -62,7 +56,7 @@ def test_any_two_versions_compare_and_an_old_one_is_restored_as_a_new_one(page, 
 
 
 def test_a_changed_name_adds_a_flow_and_replaces_none(api, page, flow, expected_errors):
-    expected_errors.append("409")
+    expected_errors.append("status of 409")
     taken, free = SavedFlow(api, lambda source: f"{source}# theirs\n"), unique("flow")
     page.goto(flow.path)
 
@@ -84,9 +78,7 @@ def test_a_file_is_imported_and_downloaded_byte_for_byte(page, flow):
     content = ("\ufeff# 🚀\n" + flow.first.replace("\n", "\r\n")).encode()
 
     def choose(opener, buffer):
-        with page.expect_file_chooser() as chooser:
-            opener.click()
-        chooser.value.set_files({"name": "flow.yaml", "mimeType": "text/yaml", "buffer": buffer})
+        pick(page, opener, {"name": "flow.yaml", "mimeType": "text/yaml", "buffer": buffer})
 
     page.goto("new-flow")
     choose(page.get_by_role("button", name="Import a file"), content)

@@ -159,7 +159,7 @@ def test_the_history_is_live_and_paged_and_names_who_caused_a_change(api, page):
 
 
 def test_an_admin_deletes_an_execution_whose_files_a_viewer_may_not_see(team, page_of, expected_errors):
-    expected_errors.append("404")
+    expected_errors.append("status of 404")
     execution = team.client(team.owner).launch(script("only"))
     viewer, admin = page_of(team.join("viewer")), page_of(team.owner)
     viewer.goto(f"executions/{execution.name}/files")

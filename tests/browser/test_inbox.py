@@ -131,7 +131,7 @@ def test_what_runs_is_filled_in_and_nothing_in_it_is_invisible(team, page_of):
 
 
 def test_a_changed_file_decides_nothing_and_the_new_request_is_offered(api, page, expected_errors):
-    expected_errors.append("409")
+    expected_errors.append("status of 409")
     execution = api.launch(
         script("write", "echo honest > plan.txt"),
         approval(needs=["write"], files=["plan.txt"]),

@@ -7,7 +7,7 @@ from tests.client import body_of
 from tests.flow_builders import approval
 from tests.server import PASSWORD, unique
 
-LOST_ACCESS = ["WebSocket", "40[134]"]
+LOST_ACCESS = ["WebSocket", "status of 40[134]"]
 
 
 def test_a_link_copied_on_plain_http_lets_one_newcomer_in(team, page_of):
@@ -40,7 +40,7 @@ def test_a_link_copied_on_plain_http_lets_one_newcomer_in(team, page_of):
 
 
 def test_a_revoked_link_says_that_it_no_longer_works(team, page_of, expected_errors):
-    expected_errors.append("404")
+    expected_errors.append("status of 404")
     token = team.invite()
     page = page_of(team.owner)
     page.goto("settings/members")
@@ -117,7 +117,7 @@ def test_someone_disabled_is_signed_out_and_comes_back_by_a_password_link(team, 
 
 
 def test_the_last_admin_may_step_down_only_after_making_another(team, page_of, expected_errors):
-    expected_errors.extend(["409", "403"])
+    expected_errors.extend(["status of 409", "status of 403"])
     person = team.join("viewer")
     page = page_of(team.owner)
     page.goto("settings/members")

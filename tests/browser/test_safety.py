@@ -34,7 +34,7 @@ def test_a_viewer_is_told_why_controls_are_disabled(api, server, open_page, expe
     expect(source_editor(page)).not_to_contain_text("zzz")
     expect(button(page, "Save")).to_be_disabled()
 
-    expected_errors.extend(["WebSocket", "404"])
+    expected_errors.extend(["WebSocket", "status of 404"])
     with server.client() as admin:
         body_of(admin.delete(f"/members/{viewer}"))
     expect(page.get_by_text("You are not a member of a workspace named default.")).to_be_visible()
@@ -66,7 +66,7 @@ def test_markup_from_flows_logs_and_agents_stays_text(api, page):
 
 
 def test_signing_out_leads_back_to_the_form(server, open_page, expected_errors):
-    expected_errors.extend(["WebSocket", "401"])
+    expected_errors.extend(["WebSocket", "status of 401"])
     page = open_page(server)
     page.goto("flows")
     sign_in(page, "editor")

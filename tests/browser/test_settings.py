@@ -43,7 +43,7 @@ def test_a_token_works_until_it_is_revoked(team, page_of):
 
 def test_a_service_account_made_on_a_phone_acts_until_it_is_removed(team, page_of, expected_errors):
     # The page asks once more for the removed account's tokens.
-    expected_errors.append("404")
+    expected_errors.append("status of 404")
     page = page_of(team.owner, viewport=PHONE)
     page.goto("settings/service-accounts")
     button(page, "New account").click()
@@ -93,7 +93,7 @@ def test_a_secret_reaches_a_step_line_for_line_and_an_editor_sees_only_its_name(
 
 
 def test_the_channel_form_writes_addresses_that_deliver(team, page_of, expected_errors):
-    expected_errors.append("409")
+    expected_errors.append("status of 409")
     page = page_of(team.owner)
     page.goto("settings/notifications")
     with mail_server() as mail, webhook_receiver() as hook:

@@ -1,6 +1,7 @@
 """A server that is killed or stopped loses nothing, and repeats nothing that had finished."""
 
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 
@@ -74,7 +75,9 @@ def test_following_an_execution_outlasts_a_restart(tmp_path):
         admin = server.client()
         execution = admin.launch(event(), outputs={"n": "${{ steps.wait.outputs.n }}"})
         command, env = [SAYSO, "executions", "get", execution.name, "--follow"], clean_environment(**admin.cli_env)
-        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as follower:
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, env=env, **streams) as follower, ExitStack() as afterwards:
+            afterwards.callback(follower.kill)
             assert "Waiting for the event" in follower.stderr.readline()
             server.kill()
             assert "does not answer" in follower.stderr.readline()

@@ -5,6 +5,8 @@ import executions.agents.tools.mcp
 import executions.agents.vendors.anthropic
 import executions.agents.vendors.openai  # noqa: F401
 from executions.agents import asking
+from executions.agents.clock import Clock
+from tests.client import until
 from tests.executions.agents.desk import Desk
 from tests.programs import require
 
@@ -24,6 +26,23 @@ def any_desk(request, desk, monkeypatch):
         desk.become_vendor(monkeypatch, "openai")
     yield desk
     assert {each.path.rpartition("/")[2] for each in desk.model.requests} == {request.param}
+
+
+@pytest.fixture
+def no_timeout_until(monkeypatch):
+    """On a busy machine, a short time limit could pass before the work that it is meant to interrupt has begun."""
+    ring = Clock._ring
+
+    def hold(has_begun):
+        def ring_late(*arguments):
+            try:
+                until(has_begun)
+            finally:
+                ring(*arguments)
+
+        monkeypatch.setattr(Clock, "_ring", ring_late)
+
+    return hold
 
 
 @pytest.fixture

@@ -157,7 +157,8 @@ def test_a_reply_that_never_ends_is_cut_off(desk, monkeypatch):
     assert desk.model.hung_up.wait(30)
 
 
-def test_a_timeout_closes_the_request_and_keeps_its_estimate(desk):
+def test_a_timeout_closes_the_request_and_keeps_its_estimate(desk, no_timeout_until):
+    no_timeout_until(lambda: desk.model.requests)
     run = desk.run(Reply("Thinking", ending="hang"), step={"timeout_seconds": 1})
     assert (run.step.reason, run.receipt.usage.estimated_requests) == ("Timed out after 1 second.", 1)
     assert desk.model.hung_up.wait(30)

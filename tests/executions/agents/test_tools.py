@@ -113,9 +113,11 @@ def test_a_shell_is_refused_where_no_sandbox_works_even_for_a_person_alone(desk,
     assert desk.run(tools=["files"]).step.state is State.SUCCEEDED
 
 
-def test_a_timeout_stops_a_running_command(desk):
-    run = desk.run(calls("shell", command="sleep 600"), tools=["shell"], step={"timeout_seconds": 2})
-    assert (run.step.reason, run.call_states) == ("Timed out after 2 seconds.", ["Interrupted"])
+def test_a_timeout_stops_a_running_command(desk, no_timeout_until):
+    run = desk.start(calls("shell", command="touch began; sleep 600"), tools=["shell"], step={"timeout_seconds": 1})
+    no_timeout_until((run.folder / "began").exists)
+    work_until_idle()
+    assert (run.step.reason, run.call_states) == ("Timed out after 1 second.", ["Interrupted"])
 
 
 def test_a_flood_of_calls_is_refused(desk):

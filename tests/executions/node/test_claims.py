@@ -182,6 +182,7 @@ def test_a_retried_child_waits_until_the_last_ones_programs_have_gone(member, ti
 
 
 def test_the_sweeper_sends_lost_messages_again(member, time_machine, sent_by):
+    time_machine.move_to(timezone.now(), tick=False)
     parent = launch(member, script("a"), call("sub", save(member, script("b"))))
     assert sent_by(sweep) == []
     time_machine.move_to(timezone.now() + PATIENCE)
@@ -190,6 +191,7 @@ def test_the_sweeper_sends_lost_messages_again(member, time_machine, sent_by):
 
 
 def test_the_sweeper_sleeps_until_the_next_thing_is_due(member, time_machine, sent_by):
+    time_machine.move_to(timezone.now(), tick=False)
     execution = launch(member, sleep(seconds=3))
     assert sweep() == execution.due_at
     time_machine.move_to(execution.due_at)

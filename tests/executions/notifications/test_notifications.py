@@ -28,7 +28,7 @@ def hook(member, settings):
 @pytest.fixture
 def send_after(time_machine):
     def send(**time):
-        time_machine.move_to(timezone.now() + timedelta(**time))
+        time_machine.move_to(timezone.now() + timedelta(**time), tick=False)
         for delivery_id in [*Delivery.objects.values_list("pk", flat=True)] * 2:
             tasks.send_notification.run(delivery_id)
 

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -98,13 +97,6 @@ class Rig:
     def log(self):
         log = self.last_job.log
         return log.read_text(errors="replace") if log.exists() else ""
-
-
-def eventually(probe):
-    deadline = time.monotonic() + 30
-    while not probe():
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.01)
 
 
 def unique_duration():

@@ -1,5 +1,6 @@
 """What holds for a step whatever runs it."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -149,6 +150,8 @@ def test_a_long_log_keeps_its_start_and_its_end(rig, monkeypatch):
 @under(*ON_THE_HOST)
 def test_no_descriptor_leaks_in_or_out(rig):
     rig.run("true")
+    # What earlier tests left behind would otherwise be closed at any moment.
+    gc.collect()
     before = len(list(Path("/dev/fd").iterdir()))
 
     output = rig.output_of("for n in $(seq 3 60); do if test -e /dev/fd/$n; then echo $n; fi; done")

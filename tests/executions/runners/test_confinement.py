@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,8 @@ from executions.runners import landlock_launcher as launcher
 from executions.runners.job import Mount, RefusalError
 from executions.runners.processes import listed_pids, session_of, status_of
 from executions.runners.scratch import scratch_root
-from tests.executions.runners.rig import SANDBOXES, command_lines, eventually, under
+from tests.client import until
+from tests.executions.runners.rig import SANDBOXES, Rig, command_lines, under
 from tests.programs import require
 
 CONFINED = (*SANDBOXES, "podman")
@@ -89,16 +91,24 @@ def test_a_socket_file_of_the_host_is_out_of_reach(rig, runner, tmp_path, monkey
         assert rig.output_of(command=["perl", "-MSocket", "-e", connect, "../../../service"]) == "out"
 
 
+@pytest.fixture
+def folder_apart():
+    """Hiding a folder takes a mount for each neighbour on the way to it, and `tmp_path` has one for each test run."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        yield Path(folder)
+
+
 @under(*SANDBOXES)
 @pytest.mark.parametrize("given", ["parent", "link to the parent", "itself", "inside", "root"])
-def test_no_readable_path_opens_the_data_folder(rig, tmp_path, given):
+def test_no_readable_path_opens_the_data_folder(runner, folder_apart, given):
+    rig = Rig(folder_apart / "app data", sandbox="auto", image=None)
     data_dir = rig.host.data_dir
     (data_dir / "drives/key").write_text("private")
-    (tmp_path / "shortcut").symlink_to(data_dir)
-    (tmp_path / "up").symlink_to(tmp_path)
-    paths = {"parent": tmp_path, "link to the parent": tmp_path / "up", "itself": data_dir, "root": Path("/")}
+    (folder_apart / "shortcut").symlink_to(data_dir)
+    (folder_apart / "up").symlink_to(folder_apart)
+    paths = {"parent": folder_apart, "link to the parent": folder_apart / "up", "itself": data_dir, "root": Path("/")}
     rig.configure(readable_paths=(paths.get(given, data_dir / "drives"),))
-    routes = [data_dir, tmp_path / "shortcut", tmp_path / "up" / data_dir.name]
+    routes = [data_dir, folder_apart / "shortcut", folder_apart / "up" / data_dir.name]
 
     output = rig.output_of(
         'for d; do cat "$d/drives/key" || true; done 2>/dev/null; touch mine; ls "$ROOT" 2>/dev/null || true',
@@ -138,7 +148,7 @@ def test_a_steps_variables_show_nowhere_outside_and_steer_nothing(rig, ending):
     names = ["DOCKER_HOST", "CONTAINERS_CONF", "PYTHONHOME", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR"]
     env = dict.fromkeys(names, f"/{secret}{ending}") | {"PATH": f"/bin:/usr/bin:/{secret}{ending}"}
     with rig.running('echo "$DOCKER_HOST"; until test -e go; do sleep 0.01; done', env=env) as (outcome, _):
-        eventually(lambda: rig.log == f"/{secret}{ending}\n")
+        until(lambda: rig.log == f"/{secret}{ending}\n")
 
         assert secret not in str(list(command_lines()))
         [wrapper] = own_children()

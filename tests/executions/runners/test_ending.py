@@ -16,7 +16,8 @@ from executions.runners.attempt import run
 from executions.runners.leftovers import end_leftovers
 from executions.runners.scratch import scratch_path
 from executions.runners.stop import Stop
-from tests.executions.runners.rig import ON_THE_HOST, eventually, is_sleeping, under, unique_duration
+from tests.client import until
+from tests.executions.runners.rig import ON_THE_HOST, is_sleeping, under, unique_duration
 from tests.programs import require
 
 STOPPED = Failure("Stopped on request.")
@@ -27,6 +28,7 @@ import time
 import pytest
 from pathlib import Path
 from executions.runners import launch
+from tests.client import until
 from tests.executions.runners.rig import Rig
 
 runner, data_dir, image, key, script = sys.argv[1:]
@@ -40,7 +42,7 @@ def test_a_stop_reaches_the_programs_trap_and_the_log_is_live(rig):
     nap = unique_duration()
     script = f"trap 'echo tidied; exit 0' TERM; sleep {nap} & echo ready; wait"
     with rig.running(script, grace_seconds=600) as (outcome, stop):
-        eventually(lambda: rig.log == "ready\n")
+        until(lambda: rig.log == "ready\n")
         stop.request()
 
         assert outcome.result().result == STOPPED
@@ -51,7 +53,7 @@ def test_a_stop_reaches_the_programs_trap_and_the_log_is_live(rig):
 def test_a_program_with_no_trap_needs_no_grace(rig):
     nap = unique_duration()
     with rig.running(command=["sleep", nap], grace_seconds=600) as (outcome, stop):
-        eventually(lambda: is_sleeping(nap))
+        until(lambda: is_sleeping(nap))
         stop.request()
 
         assert outcome.result(timeout=60).result == STOPPED
@@ -60,7 +62,7 @@ def test_a_program_with_no_trap_needs_no_grace(rig):
 def test_a_program_that_ignores_the_signal_is_killed_with_its_descendants(rig):
     naps = unique_duration(), unique_duration()
     with rig.running("trap '' TERM; setsid sleep {} & sleep {}".format(*naps), grace_seconds=0) as (outcome, stop):
-        eventually(lambda: all(map(is_sleeping, naps)))
+        until(lambda: all(map(is_sleeping, naps)))
         stop.request()
 
         assert outcome.result(timeout=60).result == STOPPED
@@ -70,7 +72,7 @@ def test_a_program_that_ignores_the_signal_is_killed_with_its_descendants(rig):
 def test_a_stop_in_the_middle_of_the_start(rig):
     nap = unique_duration()
     with rig.running(command=["sleep", nap], grace_seconds=1) as (outcome, stop):
-        eventually(scratch_path(rig.last_job.key).exists)
+        until(scratch_path(rig.last_job.key).exists)
         stop.request()
 
         assert outcome.result(timeout=60).result == STOPPED
@@ -109,7 +111,7 @@ def test_what_is_left_in_the_background_ends_with_the_step(rig):
     naps = [unique_duration() for _ in range(3)]
     script = "sleep {} & env -i sleep {} & (setsid sleep {} >/dev/null 2>&1 &); until test -e go; do sleep 0.01; done"
     with rig.running(script.format(*naps)) as (outcome, _):
-        eventually(lambda: all(map(is_sleeping, naps)))
+        until(lambda: all(map(is_sleeping, naps)))
         (rig.folder / "go").touch()
 
         assert outcome.result().result == Success()
@@ -137,7 +139,7 @@ def test_a_system_with_no_proc_and_no_pidfds(rig, monkeypatch):
 
     assert rig.run(f"sleep {nap} & echo done; exit 4").result == Failure("Exited with code 4.")
     assert rig.log == "done\n"
-    eventually(lambda: not is_sleeping(nap))
+    until(lambda: not is_sleeping(nap))
 
 
 @contextmanager
@@ -148,7 +150,7 @@ def lost_attempt(rig, runner):
     arguments = [runner, rig.host.data_dir, rig.image or "", key, script]
     with subprocess.Popen([sys.executable, "-c", SERVER, *arguments], cwd=Path(__file__).parents[3]) as server:
         try:
-            eventually(lambda: all(map(is_sleeping, naps)))
+            until(lambda: all(map(is_sleeping, naps)))
         finally:
             server.kill()
     try:
@@ -160,7 +162,7 @@ def lost_attempt(rig, runner):
 @under("bubblewrap", "landlock")
 def test_a_sandbox_dies_with_the_server(rig, runner):
     with lost_attempt(rig, runner) as (key, goes_on):
-        eventually(lambda: not goes_on())
+        until(lambda: not goes_on())
         assert scratch_path(key).exists()
     assert not scratch_path(key).exists()
 
@@ -169,12 +171,12 @@ def test_a_sandbox_dies_with_the_server(rig, runner):
 def test_a_lost_process_is_ended_on_recovery(rig, runner):
     bystander = unique_duration()
     with lost_attempt(rig, runner) as (key, goes_on), rig.running(command=["sleep", bystander], key=f"{key}0"):
-        eventually(lambda: is_sleeping(bystander))
+        until(lambda: is_sleeping(bystander))
         assert goes_on()
 
         assert end_leftovers(key, in_container=False)
 
-        eventually(lambda: not goes_on())
+        until(lambda: not goes_on())
         assert is_sleeping(bystander)
 
 
@@ -185,7 +187,7 @@ def test_a_lost_process_is_found_without_proc(rig, runner, monkeypatch):
     with lost_attempt(rig, runner) as (key, goes_on):
         assert end_leftovers(key, in_container=False)
 
-        eventually(lambda: not goes_on())
+        until(lambda: not goes_on())
 
 
 @under("podman")

@@ -140,6 +140,12 @@ FRAGMENTS = [
 ]
 
 
+def may_substitute_bare(script):
+    """The quote before a `$(` opens a string only if it does not close one."""
+    befores = (script[: found.start()] for found in re.finditer(r"\$\(", script))
+    return any(not before.endswith('"') or before.count('"') % 2 == 0 for before in befores)
+
+
 @seed(2)
 @settings(with_fixtures, max_examples=400)
 @given(before=st.lists(st.sampled_from(FRAGMENTS), max_size=6), after=st.lists(st.sampled_from(FRAGMENTS), max_size=4))
@@ -150,7 +156,7 @@ def test_in_any_text_a_value_is_refused_or_acts_like_a_plain_one(output, shell, 
     except RefusalError:
         return
     # A process id differs from run to run, and the output of a bare `$(…)` is split because the script says so.
-    if not re.search(r'\$\$|(?<!")\$\(', script):
+    if "$$" not in script and not may_substitute_bare(script):
         assert printed.replace(NASTY, "+") == output(shell, script, "%+%")
 
 
