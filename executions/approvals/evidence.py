@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from executions.content.comparing import MOST_BYTES, text_diff
+from executions.content.comparing import MOST_BYTES, Comparer
 from executions.models import Approval, Attempt
 from executions.paths import answer_file, attachment_file
 from flows.compiled import plan_of
@@ -57,7 +57,12 @@ def requests_of_same_step(approval: Approval) -> list[Approval]:
 def changes_between(old: Approval, new: Approval, *, opens_files: bool) -> list[Change]:
     before, after, nothing = dict(_exhibits(old, opens_files)), dict(_exhibits(new, opens_files)), _Exhibit("", "")
     pairs = ((subject, before.get(subject, nothing), after.get(subject, nothing)) for subject in after | before)
-    return [Change(subject, _diff(was, now)) for subject, was, now in pairs if was.identity != now.identity]
+    comparer = Comparer()
+    return [
+        Change(subject, comparer.diff(_text_of(was.content), _text_of(now.content)))
+        for subject, was, now in pairs
+        if was.identity != now.identity
+    ]
 
 
 def _exhibits(approval: Approval, opens_files: bool) -> Iterator[tuple[str, _Exhibit]]:
@@ -78,10 +83,6 @@ def answer_digest(attempt: Attempt) -> str:
 
 def _as_lines(outputs: Mapping[str, str]) -> str:
     return "".join(f"{key}={value}\n" for key, value in sorted(outputs.items()))
-
-
-def _diff(was: _Exhibit, now: _Exhibit) -> str | None:
-    return text_diff(_text_of(was.content), _text_of(now.content))
 
 
 def _text_of(content: str | Path | None) -> str | None:

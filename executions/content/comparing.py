@@ -9,6 +9,7 @@ from executions.content.members import CHUNK_BYTES, Member
 
 # Comparing takes time that grows with the square of the lines.
 MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
+_MOST_CHARACTERS_IN_ALL, _MOST_LINES_IN_ALL = 2_000_000, 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,21 +19,33 @@ class FileChange:
     diff: str | None
 
 
-def text_diff(old: str | None, new: str | None) -> str | None:
-    """Unified, without its file headers. None for what is not text, or is too long to compare."""
-    if old is None or new is None or max(old.count("\n"), new.count("\n")) > _MOST_LINES:
-        return None
-    return "\n".join(list(difflib.unified_diff(_lines(old), _lines(new), lineterm=""))[2:])
+class Comparer:
+    """The diffs of one answer. Together they are limited too, which bounds its memory and its time."""
+
+    def __init__(self) -> None:
+        self._lines = self._characters = 0
+
+    def diff(self, old: str | None, new: str | None) -> str | None:
+        """Unified, without its file headers. None for what is not text, is too long, or comes after too much."""
+        if self._lines >= _MOST_LINES_IN_ALL or self._characters >= _MOST_CHARACTERS_IN_ALL:
+            return None
+        if old is None or new is None or max(old.count("\n"), new.count("\n")) > _MOST_LINES:
+            return None
+        lines = list(difflib.unified_diff(_lines(old), _lines(new), lineterm=""))[2:]
+        self._lines += len(lines)
+        self._characters += sum(map(len, lines))
+        return "\n".join(lines)
 
 
 def changes(old: Iterable[Member], new: Iterable[Member]) -> Iterator[FileChange]:
     before, after = ({member.path: member for member in tree if member.kind == "file"} for tree in (old, new))
+    comparer = Comparer()
     for path in sorted(before.keys() | after.keys()):
         was, now = before.get(path), after.get(path)
         if not (was and now):
-            yield FileChange(path, "added" if now else "removed", text_diff(_text_of(was), _text_of(now)))
+            yield FileChange(path, "added" if now else "removed", comparer.diff(_text_of(was), _text_of(now)))
         elif _differ(was, now):
-            yield FileChange(path, "changed", text_diff(_text_of(was), _text_of(now)))
+            yield FileChange(path, "changed", comparer.diff(_text_of(was), _text_of(now)))
 
 
 def _differ(one: Member, other: Member) -> bool:
