@@ -1,10 +1,10 @@
 """Replaying a flow's last executions under a draft of it, in a fixed number of queries."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
@@ -47,19 +47,26 @@ def backtest(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
 
 
 def histories_of(executions: list[Execution]) -> Iterator[History]:
-    """Newest first. The notes are streamed, since together they can be large."""
+    """Newest first. The notes and events are streamed, since together they can be large."""
     by_id = {execution.pk: execution for execution in executions}
-    events: dict[int, list[Received]] = defaultdict(list)
-    for event in Event.objects.filter(execution__in=by_id):
-        events[event.execution_id].append(Received(event.name, event.data, event.at))
+    events = _events_by_execution(by_id)
+    upcoming = next(events, None)
     entries = JournalEntry.objects.filter(execution__in=by_id, note__isnull=False).order_by("-execution_id", "-seq")
     for owner, rows in groupby(entries.values_list("execution", "seq", "note").iterator(), itemgetter(0)):
         execution = by_id[owner]
         # A retry may have reopened it since its row was read.
         notes = [note for _, seq, note in rows if note and seq <= execution.seq][::-1]
+        while upcoming and upcoming[0] > owner:
+            upcoming = next(events, None)
         history = _bare_history(execution)
-        history.fill(notes, events[owner])
+        history.fill(notes, upcoming[1] if upcoming and upcoming[0] == owner else ())
         yield history
+
+
+def _events_by_execution(ids: Iterable[int]) -> Iterator[tuple[int, list[Received]]]:
+    events = Event.objects.filter(execution__in=ids).order_by("-execution_id", "pk")
+    for owner, own in groupby(events.iterator(), attrgetter("execution_id")):
+        yield owner, [Received(event.name, event.data, event.at) for event in own]
 
 
 def _bare_history(execution: Execution) -> History:

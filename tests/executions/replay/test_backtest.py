@@ -292,6 +292,16 @@ def test_a_longer_wait_than_was_recorded_is_unknown(member, wait):
     )
 
 
+def test_each_execution_is_replayed_with_its_own_events(member, wait):
+    steps = [event(timeout_seconds=60)]
+    spec = {"outputs": {"n": "${{ steps.wait.outputs.n }}"}}
+    flow = save(member, *steps, **spec)
+    for n in ("1", None, None, "4", "5", None):
+        execution = start_execution(member, flow, {})
+        send_event(member, execution.name, "go", {"n": n}) if n else wait(61)
+    assert backtest(member, flow, compile_flow(*steps, **spec), 10).same == 6
+
+
 def test_the_queries_do_not_grow_with_the_executions(member):
     flow = save(member, event())
     for _ in range(6):
