@@ -11,7 +11,7 @@ from executions import models
 from executions.actions.approvals import may_open_files
 from executions.approvals.eligibility import Verdict, obstacle, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
-from executions.approvals.outlook import MOST_STEPS, consequences
+from executions.approvals.outlook import consequences
 from executions.approvals.requests import terms_of
 from flows.compiled import agent_of, plan_of
 from flows.workspaces.models import Member
@@ -78,13 +78,13 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
     requests = requests_of_same_step(approval)
     place = requests.index(approval)
     previous = requests[place - 1] if place else None
-    ahead = consequences(approval)
+    ahead, has_more = consequences(approval)
     people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
     return Briefing(
         inputs=approval.attempt.execution.inputs,
         evidence=[_evidence(attempt) for attempt in evidence_of(approval)],
-        consequences=ahead[:MOST_STEPS],
-        has_more_consequences=len(ahead) > MOST_STEPS,
+        consequences=ahead,
+        has_more_consequences=has_more,
         still_can=list(people[:_MOST_NAMED]),
         still_can_count=people.count(),
         round=round_at(approval.attempt.execution, approval.created_at),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 from executions.engine.consent import holds_back
 from executions.engine.states import DONE, ENDED
@@ -15,9 +14,9 @@ from flows.pins import Pins, pinned
 from flows.spec.agents import ModelAgent
 from flows.spec.expressions.evaluation import TooLongError, evaluate, is_true, render
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step
-from flows.spec.preview import Detail, Known, fact, program_details, shortened, step_details
+from flows.spec.preview import Detail, Known, Room, fact, program_details, shortened, step_details
 
-MOST_STEPS = 200
+_MOST_STEPS, _MOST_CHARACTERS = 200, 4_000_000
 
 
 @dataclass(frozen=True)
@@ -57,11 +56,17 @@ class _Knowledge(Known):
     per_item: bool = False
 
 
-def consequences(approval: Approval) -> list[Consequence]:
-    """One more than MOST_STEPS at most, so that the caller can tell that there are more."""
+def consequences(approval: Approval) -> tuple[list[Consequence], bool]:
+    """As many as can be shown, and whether more follow."""
     if approval.tool_call:
-        return [_the_call(approval.attempt, approval.tool_call)]
-    return list(islice(_after(approval.attempt, level=0, runs_again=approval.is_for_block), MOST_STEPS + 1))
+        return [_the_call(approval.attempt, approval.tool_call)], False
+    room, shown = Room(_MOST_CHARACTERS), []
+    ahead = _after(approval.attempt, room, level=0, runs_again=approval.is_for_block)
+    for each in ahead:
+        shown.append(each)
+        if len(shown) == _MOST_STEPS or room.is_full:
+            break
+    return shown, any(ahead)
 
 
 def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
@@ -86,7 +91,7 @@ def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
     )
 
 
-def _after(attempt: Attempt, level: int, *, runs_again: bool = False) -> Iterator[Consequence]:
+def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False) -> Iterator[Consequence]:
     execution = attempt.execution
     plan, snapshot = plan_of(execution.version_id), load_snapshot(execution)
     own, *following = plan.segment(attempt.step)
@@ -99,11 +104,11 @@ def _after(attempt: Attempt, level: int, *, runs_again: bool = False) -> Iterato
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
     after_failure = frozenset(step.id for step in following if snapshot.has_failed_among(plan.ancestors[step.id]))
     values = snapshot.settled_values(ended)
-    known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, ended=ended)
+    known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, room=room, ended=ended)
     for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
-        yield from _after(execution.parent_attempt, level - 1)
+        yield from _after(execution.parent_attempt, room, level - 1)
 
 
 def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Consequence]:
@@ -141,7 +146,8 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
             with suppress(TooLongError):
                 values[name] = render(template, known.values)
     inputs = {f"inputs.{name}": value for name, value in values.items()}
-    return _Knowledge(plan, known.pins, known.level + 1, per_item=known.per_item or bool(call.for_each), values=inputs)
+    per_item = known.per_item or bool(call.for_each)
+    return _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)
 
 
 def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from executions.engine.states import State
 
 
-class IncompleteCaseError(Exception):
-    """The flow has come to something that only the case can give."""
+class HaltError(Exception):
+    """The rehearsal cannot go on: the flow has come to something that only the case can give, or to a limit."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,13 @@ from executions.engine.changes import StartItems
 from executions.engine.fan_out import inputs_for, items_in, kept_results, result_of_pass
 from executions.engine.result import Result
 from executions.engine.states import State
-from executions.rehearsal.cases import IncompleteCaseError, Turn
+from executions.rehearsal.cases import HaltError, Turn
 from flows.spec.expressions.evaluation import TooLongError
 from flows.spec.plan import FlowStep
-from flows.spec.preview import Detail, fact, shortened
+from flows.spec.preview import Detail, Room, shortened
+
+# Only the start of each item's inputs is kept, but all of them take time to fill in.
+_MOST_GIVEN = 256_000_000
 
 
 @dataclass
@@ -19,14 +22,14 @@ class _Item:
     state: str = State.SUCCEEDED
     reason: str = ""
     final: bool = False
-    # What its child would be given.
-    inputs: str = ""
 
 
 class Passes:
-    def __init__(self) -> None:
+    def __init__(self, room: Room) -> None:
+        self._room = room
         # By step, each with the attempt that it succeeded in.
         self._succeeded: dict[str, list[tuple[int, _Item]]] = defaultdict(list)
+        self._given = 0
 
     def make(self, step: FlowStep, attempt: int, work: StartItems, turn: Turn) -> tuple[Result, list[Detail]]:
         """How the pass ends, and the items that it runs."""
@@ -36,30 +39,36 @@ class Passes:
         for number, (value, item) in enumerate(zip(values, kept_results(values, earlier), strict=True), 1):
             if item is None:
                 fails = turn.result == "fail" and (number in turn.failing or not turn.failing)
-                item = _run(step, work, value, (turn.comment or "Set to fail.") if fails else None)
-                details.append(fact(f"Item {number}", item.inputs or shortened(value)))
+                item, inputs = _run(step, work, value, (turn.comment or "Set to fail.") if fails else None)
+                self._count(inputs, f"item {number} of step '{step.id}'")
+                details.append(self._room.fact(f"Item {number}", shortened(inputs or value)))
                 self._succeeded[step.id] += [(attempt, item)] if item.state == State.SUCCEEDED else []
             items.append(item)
         return result_of_pass(items), details
+
+    def _count(self, inputs: str, place: str) -> None:
+        if self._given > _MOST_GIVEN:
+            limit = f"{_MOST_GIVEN / 1e6:g} MB"
+            raise HaltError(f"Stopped at {place}, as a rehearsal gives items at most {limit} of inputs.")
+        self._given += len(inputs)
 
 
 def _values(step: FlowStep, work: StartItems, turn: Turn) -> tuple[str, ...]:
     if work.file is None:
         values = work.items
     elif turn.items is None:
-        raise IncompleteCaseError(f"Step '{step.id}' reads its list from {work.file}, so the case must give its items.")
+        raise HaltError(f"Step '{step.id}' reads its list from {work.file}, so the case must give its items.")
     else:
         values = items_in(turn.items, "`items`")
     if turn.failing and max(turn.failing) > len(values):
-        raise IncompleteCaseError(
-            f"Item {max(turn.failing)} of step '{step.id}' is set to fail, but it has no such item."
-        )
+        raise HaltError(f"Item {max(turn.failing)} of step '{step.id}' is set to fail, but it has no such item.")
     return values
 
 
-def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> _Item:
+def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> tuple[_Item, str]:
+    """With what its child would be given."""
     try:
         inputs = ", ".join(f"{name}={text}" for name, text in inputs_for(step, work.scope, value).items())
     except TooLongError as error:
-        return _Item(value, State.FAILED, str(error), final=True)
-    return _Item(value, State.FAILED if failure else State.SUCCEEDED, failure or "", inputs=shortened(inputs))
+        return _Item(value, State.FAILED, str(error), final=True), ""
+    return _Item(value, State.FAILED if failure else State.SUCCEEDED, failure or ""), inputs

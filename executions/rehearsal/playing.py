@@ -12,13 +12,14 @@ from executions.engine.news import AttemptEnded, News
 from executions.engine.result import Result
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED
-from executions.rehearsal.cases import Case, IncompleteCaseError, Turn
+from executions.rehearsal.cases import Case, HaltError, Turn
 from executions.rehearsal.controls import controls_of
 from executions.rehearsal.items import Passes
 from executions.rehearsal.record import Recorder, Rehearsal
 from executions.rehearsal.results import ending_of
 from flows.inputs import complete_form
 from flows.spec.plan import ApprovalStep, FlowStep, Plan, Step, WaitEventStep
+from flows.spec.preview import Room
 from flows.workspaces.errors import InvalidError
 
 # With these, a rehearsal ends soon whatever the flow and the case.
@@ -55,8 +56,9 @@ class _Stage:
         self._snapshot = Snapshot(
             name=name, url=f"https://sayso.example/{name}", started_by="rehearsal", inputs=case.inputs, steps=steps
         )
-        self._recorder = Recorder(plan, _START)
-        self._passes = Passes()
+        self._room = Room(MOST_CHARACTERS)
+        self._recorder = Recorder(plan, _START, self._room)
+        self._passes = Passes(self._room)
         self._cues: list[_Cue] = []
         self._numbers = count()
         # Why it stopped short of its end.
@@ -73,8 +75,8 @@ class _Stage:
         while self._cues and not self._is_open(self._cues[0].opened):
             heapq.heappop(self._cues)
         due = self._snapshot.next_due()
-        if self._recorder.attempt_count > MOST_ATTEMPTS or self._recorder.characters > MOST_CHARACTERS:
-            self._halt = f"Stopped after {self._recorder.attempt_count:,} attempts, as the rehearsal grew too large."
+        if limit := self._limit_passed():
+            self._halt = f"Stopped at attempt {self._recorder.attempt_count:,}, as a rehearsal holds at most {limit}."
         elif due and not (self._cues and self._cues[0].at < due):
             self._now = due
             self._tell()
@@ -84,6 +86,11 @@ class _Stage:
             stuck = next(id for id, step in self._snapshot.steps.items() if step.open or step.is_blocked)
             needs = "a person's retry" if self._snapshot.steps[stuck].is_blocked else "a result, and has no time limit"
             self._halt = f"Nothing more would happen: step '{stuck}' waits for {needs}."
+
+    def _limit_passed(self) -> str | None:
+        if self._room.is_full:
+            return f"{MOST_CHARACTERS / 1e6:g} MB of filled-in text"
+        return f"{MOST_ATTEMPTS:,} attempts" if self._recorder.attempt_count > MOST_ATTEMPTS else None
 
     def _is_open(self, opened: AttemptOpened) -> bool:
         step = self._snapshot.steps[opened.step]
@@ -103,10 +110,12 @@ class _Stage:
         self._snapshot = decision.after
         self._recorder.note(decision, self._now)
         for change in decision.changes:
+            if self._room.is_full:
+                return
             if isinstance(change, AttemptOpened) and change.step in self._controls and self._is_open(change):
                 try:
                     self._cue(change)
-                except IncompleteCaseError as error:
+                except HaltError as error:
                     self._halt = str(error)
 
     def _cue(self, opened: AttemptOpened) -> None:
@@ -134,7 +143,7 @@ class _Stage:
             return self._usual_turn(step)
         if attempt > len(turns) and turns[-1].result == "request_changes":
             # Saying it again each time would go round for ever.
-            raise IncompleteCaseError(f"Step '{step.id}' asks again, and the case gives no further answer.")
+            raise HaltError(f"Step '{step.id}' asks again, and the case gives no further answer.")
         return turns[min(attempt, len(turns)) - 1]
 
     def _turns_of_namesake(self, step: Step) -> tuple[Turn, ...]:
@@ -148,5 +157,5 @@ class _Stage:
         try:
             fields = complete_form(step.fields, {}) if isinstance(step, ApprovalStep) else {}
         except InvalidError as error:
-            raise IncompleteCaseError(f"The case must fill in the form of step '{step.id}'. {error}") from None
+            raise HaltError(f"The case must fill in the form of step '{step.id}'. {error}") from None
         return Turn(result=self._controls[step.id].results[0], fields=fields)

@@ -16,10 +16,7 @@ from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.rehearsal.controls import Control, names_within
 from flows.spec.plan import Plan, Step
-from flows.spec.preview import Detail, Known, fact, shortened, step_details
-
-# In JSON. A long list of short items is mostly this.
-_CHARACTERS_AROUND_A_PIECE = 80
+from flows.spec.preview import Detail, Known, Room, shortened, step_details
 
 
 @dataclass(kw_only=True)
@@ -68,13 +65,13 @@ class Rehearsal:
 
 
 class Recorder:
-    def __init__(self, plan: Plan, start: datetime) -> None:
+    def __init__(self, plan: Plan, start: datetime, room: Room) -> None:
         self._plan = plan
         self._start = start
         self._attempts: dict[str, list[RehearsedAttempt]] = {step_id: [] for step_id in plan.by_id}
         self._path: list[Moment] = []
+        self._room = room
         self.attempt_count = 0
-        self.characters = 0
 
     def note(self, decision: Decision, now: datetime) -> None:
         at = self._seconds(now)
@@ -93,8 +90,6 @@ class Recorder:
     def add_details(self, step_id: str, details: list[Detail]) -> None:
         """To its latest attempt."""
         self._attempts[step_id][-1].details += details
-        pieces = (piece for detail in details for word in detail.words for piece in word)
-        self.characters += sum(len(piece.text) + _CHARACTERS_AROUND_A_PIECE for piece in pieces)
 
     def finish(self, snapshot: Snapshot, now: datetime, halt: str, controls: Iterable[Control]) -> Rehearsal:
         unset: dict[str, list[str]] = {step_id: [] for step_id in snapshot.steps}
@@ -119,14 +114,13 @@ class Recorder:
         )
 
     def _open(self, opened: AttemptOpened, snapshot: Snapshot, at: int) -> None:
-        details = _details(self._plan.by_id[opened.step], opened, snapshot)
+        details = _details(self._plan.by_id[opened.step], opened, snapshot, self._room)
         state = State.RUNNING if opened.state is State.PENDING else opened.state
-        self._attempts[opened.step].append(RehearsedAttempt(n=opened.attempt, state=state, began=at, details=[]))
+        self._attempts[opened.step].append(RehearsedAttempt(n=opened.attempt, state=state, began=at, details=details))
         self._add(
             at, opened.step, opened.attempt, state, opened.work.note if isinstance(opened.work, AskApproval) else ""
         )
         self.attempt_count += 1
-        self.add_details(opened.step, details)
 
     def _says_more(self, change: StepChanged, after: Snapshot) -> bool:
         if change.state not in ENDED and not (change.state is State.WAITING and after.steps[change.step].is_blocked):
@@ -138,17 +132,17 @@ class Recorder:
 
     def _add(self, at: int, step: str, attempt: int | None, state: State, reason: str) -> None:
         self._path.append(Moment(at=at, step=step, attempt=attempt, state=state, reason=reason))
-        self.characters += len(reason)
+        self._room.characters -= len(reason)
 
     def _seconds(self, now: datetime) -> int:
         return int((now - self._start).total_seconds())
 
 
-def _details(step: Step, opened: AttemptOpened, snapshot: Snapshot) -> list[Detail]:
+def _details(step: Step, opened: AttemptOpened, snapshot: Snapshot, room: Room) -> list[Detail]:
     work = opened.work
     # No rehearsal has a secret, so the engine's values hold none.
     values = work.scope if isinstance(work, RunProgram) else snapshot.scope(names_within(step))
-    details = list(step_details(step, Known(values=values, ended=snapshot.steps.keys())))
+    details = list(step_details(step, Known(values=values, room=room, ended=snapshot.steps.keys())))
     if isinstance(work, RunProgram) and work.feedback:
-        details.append(fact("Feedback", shortened(work.feedback)))
+        details.append(room.fact("Feedback", shortened(work.feedback)))
     return details

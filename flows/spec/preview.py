@@ -1,6 +1,6 @@
 """A step's work as people are shown it before it runs: every known value filled in, and never a secret."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,14 +11,19 @@ from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep, SleepSte
 from flows.spec.program import SECRETS, Program
 
 _LONGEST_VALUE = 2000
+# In JSON. A long list of short items is mostly this.
+_CHARACTERS_AROUND_A_PIECE = 80
 
 
 @dataclass(frozen=True)
 class Piece:
-    """The flow's own `text`, a known `value`, or the names that a `secret` or an `unknown` value reads."""
+    """The flow's own `text`, a known `value`, the names that a `secret` or an `unknown` value reads, or a `cut`."""
 
-    kind: Literal["text", "value", "secret", "unknown"]
+    kind: Literal["text", "value", "secret", "unknown", "cut"]
     text: str
+
+
+_CUT = Piece("cut", "too long to show")
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,33 @@ class Detail:
     words: list[list[Piece]]
 
 
+@dataclass
+class Room:
+    """How much more may be filled in. A small flow can repeat a long value often enough to use up any memory."""
+
+    characters: int
+
+    @property
+    def is_full(self) -> bool:
+        return self.characters <= 0
+
+    def take(self, pieces: Iterable[Piece]) -> list[Piece]:
+        taken: list[Piece] = []
+        for piece in pieces:
+            if self.is_full:
+                return [*taken, _CUT]
+            taken.append(piece)
+            self.characters -= len(piece.text) + _CHARACTERS_AROUND_A_PIECE
+        return taken
+
+    def fact(self, label: str, text: str) -> Detail:
+        return Detail(label, [self.take([Piece("text", text)])])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Known:
     values: Mapping[str, str]
+    room: Room
     # The steps that have ended. An output that one of them did not write is known to be null.
     ended: Collection[str] = frozenset()
 
@@ -41,7 +70,8 @@ class Known:
         return path.split(".")[1] in self.ended if path.startswith("steps.") else path in self.values
 
     def fill(self, template: Template) -> list[Piece]:
-        return [Piece("text", part) if isinstance(part, str) else self._piece(part) for part in template.parts if part]
+        parts = filter(None, template.parts)
+        return self.room.take(Piece("text", part) if isinstance(part, str) else self._piece(part) for part in parts)
 
     def _piece(self, expression: Expression) -> Piece:
         if self.knows(expression):
@@ -60,26 +90,27 @@ def step_details(step: Step, known: Known) -> Iterator[Detail]:
         case FlowStep():
             if for_each := step.for_each:
                 yield Detail("For each item in" if for_each.is_file else "For each of", [known.fill(for_each.source)])
-                yield fact("At a time", str(for_each.max_parallel))
+                yield known.room.fact("At a time", str(for_each.max_parallel))
             yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
         case ApprovalStep():
             yield Detail("Asks", [known.fill(step.target)])
         case WaitEventStep():
-            yield fact("Event", step.name)
+            yield known.room.fact("Event", step.name)
         case SleepStep():
-            yield fact("Pause", in_words(step.seconds))
+            yield known.room.fact("Pause", in_words(step.seconds))
 
 
 def program_details(program: Program, known: Known) -> Iterator[Detail]:
     if program.image:
-        yield fact("Image", program.image)
+        yield known.room.fact("Image", program.image)
     if program.script:
         yield Detail("Script", [known.fill(program.script)])
     if words := [*program.command, *program.args]:
         yield Detail("Command" if program.command else "Arguments", [known.fill(word) for word in words])
     yield from (Detail(f"${name}", [known.fill(value)]) for name, value in program.env.items())
     for mount in program.mounts:
-        yield fact("Drive", f"{mount.drive} at {mount.path}, {'read-only' if mount.read_only else 'writable'}")
+        access = "read-only" if mount.read_only else "writable"
+        yield known.room.fact("Drive", f"{mount.drive} at {mount.path}, {access}")
 
 
 def fact(label: str, text: str) -> Detail:

@@ -99,8 +99,8 @@ class Evidence(Answer):
 
 
 class Piece(Answer):
-    kind: Literal["text", "value", "secret", "unknown"]
-    text: str = Field(description="For `secret` and `unknown`, the names that it reads.")
+    kind: Literal["text", "value", "secret", "unknown", "cut"]
+    text: str = Field(description="For `secret` and `unknown`, the names that it reads. A `cut` ends its word early.")
 
 
 class Detail(Answer):

@@ -3724,10 +3724,10 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "text" | "value" | "secret" | "unknown";
+            kind: "text" | "value" | "secret" | "unknown" | "cut";
             /**
              * Text
-             * @description For `secret` and `unknown`, the names that it reads.
+             * @description For `secret` and `unknown`, the names that it reads. A `cut` ends its word early.
              */
             text: string;
         };

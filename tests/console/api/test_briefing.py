@@ -58,6 +58,14 @@ def test_what_runs_is_filled_in_as_far_as_it_is_known(admin, viewer):
     assert viewer.name not in briefing["still_can"]
 
 
+def test_what_is_too_long_to_show_is_marked_and_so_are_the_steps_after_it(admin):
+    steps = [script(f"s{n}", "${{ inputs.x }}" * 500, needs=["ask"]) for n in range(10)]
+    execution = admin.launch(approval(), *steps, inputs=[{"name": "x", "default": "x" * 2000}])
+    briefing = briefing_of(admin, execution.approval())
+    last_pieces = [each["details"][0]["words"][0][-1]["kind"] for each in briefing["consequences"]]
+    assert (last_pieces, briefing["has_more_consequences"]) == (["value", "value", "value", "cut"], True)
+
+
 def test_a_request_in_a_child_also_shows_what_its_caller_does_next(admin):
     execution = admin.launch(call("sub", admin.save_flow(approval())), script("after", "publish", needs=["sub"]))
     [after] = briefing_of(admin, execution.child("sub").approval())["consequences"]

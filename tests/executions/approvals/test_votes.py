@@ -151,7 +151,7 @@ def test_an_approval_asked_again_cannot_change_values_that_a_kept_step_acted_on(
     time_machine.move_to(timezone.now() + timedelta(seconds=61))
     retry_step(member, execution.name, "apply")
 
-    assert [each.step for each in consequences(open_request())] == ["apply"]
+    assert [each.step for each in consequences(open_request())[0]] == ["apply"]
     with pytest.raises(ConflictError, match="Step 'render' has acted on that"):
         decide(member, fields={"region": "us"})
     decide(member, fields={"region": "eu"})

@@ -127,10 +127,34 @@ def test_it_ends_whatever_the_flow(monkeypatch):
     assert "no time limit" in play(compile_flow(event()), wait={"result": "timeout"}).halt
     monkeypatch.setattr(playing, "MOST_CHARACTERS", 100_000)
     long_list = call("each", "child", for_each=str([1] * 1000), repeat={"until": "false", "max": 20})
-    assert play(compile_flow(long_list)).halt.startswith("Stopped after 2 attempts")
+    assert play(compile_flow(long_list)).halt.startswith("Stopped at attempt 2,")
     monkeypatch.setattr(playing, "MOST_ATTEMPTS", 10)
     endless = play(compile_flow(sleep(repeat={"until": "false", "max": 20})))
-    assert (endless.state, endless.halt[:25]) == ("Running", "Stopped after 11 attempts")
+    assert (endless.state, endless.halt) == (
+        "Running",
+        "Stopped at attempt 11, as a rehearsal holds at most 10 attempts.",
+    )
+
+
+LONG = [{"name": "x", "default": "x" * 2000}]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda id: script(id, "${{ inputs.x }}" * 500),
+        lambda id: call(id, "child", for_each=str([1] * 1000), inputs={"x": "${{ inputs.x }}"}),
+    ],
+)
+def test_steps_that_start_together_stay_within_the_limit(step):
+    rehearsal = play(compile_flow(*(step(f"s{n}") for n in range(20)), inputs=LONG))
+    assert "at most 8 MB" in rehearsal.halt
+    assert sum(len(text) for id in rehearsal.steps for text in work(rehearsal, id).values()) < 8_100_000
+
+
+def test_what_items_are_given_counts_though_little_of_it_is_shown():
+    each = call("each", "child", for_each=str([1] * 1000), inputs={"x": "${{ inputs.x }}" * 500})
+    assert "at item 257 of step 'each'" in play(compile_flow(each, inputs=LONG)).halt
 
 
 def test_a_written_case_reads_back_and_passes():
