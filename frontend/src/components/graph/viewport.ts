@@ -3,7 +3,8 @@ import type { Viewport } from "@xyflow/react";
 import { type Layout, NODE, type Size } from "./layout";
 
 const MARGIN = 28;
-const SMALLEST_LEGIBLE_ZOOM = 0.62;
+/** At this, two steps or triggers fit side by side on a phone. */
+const SMALLEST_LEGIBLE_ZOOM = 0.6;
 const PANNING_ZOOM = 0.8;
 
 function zoomsToFit(graph: Size, canvas: Size): number[] {

@@ -26,9 +26,7 @@ export function Consequences({ briefing: { consequences, has_more_consequences }
           <PlannedStep {...entry} />
         </Fragment>
       ))}
-      {has_more_consequences && (
-        <Notice tone="attention">These are the first {consequences.length} steps. More follow them.</Notice>
-      )}
+      {has_more_consequences && <Notice tone="attention">More steps follow than can be shown here.</Notice>}
       <Legend pieces={consequences.flatMap(({ details }) => details.flatMap(({ words }) => words.flat()))} />
     </Section>
   );
