@@ -70,6 +70,18 @@ def test_a_late_answer_does_not_overwrite_a_field_and_leaves_no_trace(page, flow
     assert flow.stored() == flow.first.replace("Compile", "Link it")
 
 
+def test_names_that_come_after_the_typing_are_still_offered(page, flow):
+    page.goto(f"{flow.path}?step=ask")
+    slow = HeldRequests(page, "offers")
+    field(page, "Target").press("End")
+    page.keyboard.type(" ${{ steps.bu")
+    expect(page.get_by_role("complementary")).to_contain_text("is never closed")
+    # Completion looks for names a moment after the last key.
+    page.wait_for_timeout(300)
+    slow.release()
+    expect(page.get_by_role("option", name="steps.build.state")).to_be_visible()
+
+
 def test_a_copy_and_a_change_of_kind_count_edits_that_are_still_on_their_way(api, page, flow):
     page.goto(f"{flow.path}?step=ship")
     button(page, "Kind: Sleep").click()

@@ -1,14 +1,15 @@
+import type { EditorState } from "@codemirror/state";
 import { ActionIcon, Menu } from "@mantine/core";
 import { useCallbackRef, useFocusWithin } from "@mantine/hooks";
 import { IconBraces } from "@tabler/icons-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { textOf } from "@/components/editor/text/sourceText";
 import { useCodeMirror } from "@/components/editor/text/useCodeMirror";
 import { useOffers } from "../context";
 import type { ControlProps } from "../entries";
 import classes from "./controls.module.css";
 import { OfferLine } from "./Pickers";
-import { templateEditing, writeName } from "./templateEditing";
+import { completeAgain, templateEditing, writeName } from "./templateEditing";
 import { useText } from "./useText";
 
 /** Text that can hold values of the flow, which are completed as they are typed or picked from a menu. */
@@ -17,7 +18,11 @@ export function TemplateControl({ shape, label, ...field }: ControlProps) {
   const { ref, focused } = useFocusWithin<HTMLDivElement>();
   const [picking, setPicking] = useState(false);
   const offers = useOffers(field.path, focused || picking)?.names ?? [];
-  const names = useCallbackRef(() => offers);
+  const askedAt = useRef<EditorState>(undefined);
+  const names = useCallbackRef((state: EditorState) => {
+    askedAt.current = state;
+    return offers;
+  });
   const currentLabel = useCallbackRef(() => label);
   const bare = shape.type === "expression";
 
@@ -27,6 +32,12 @@ export function TemplateControl({ shape, label, ...field }: ControlProps) {
     extensions: () => templateEditing({ label: currentLabel, bare, names }),
     onUpdate: ({ docChanged, state }) => docChanged && onChange(state.doc.toString()),
   });
+
+  // On a slow connection, the names come after the keys that asked for them.
+  const offered = offers.map((offer) => offer.label).join();
+  useEffect(() => {
+    if (offered && view && askedAt.current) completeAgain(view, askedAt.current);
+  }, [offered, view]);
 
   function insert(name: string) {
     if (!view) return;

@@ -1,6 +1,6 @@
 import { type CompletionContext, insertCompletionText } from "@codemirror/autocomplete";
 import { standardKeymap } from "@codemirror/commands";
-import type { Extension } from "@codemirror/state";
+import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import type { Offer } from "@/api/editor";
 import { completing, completionOf } from "@/components/editor/text/assistance";
@@ -10,7 +10,7 @@ type Options = {
   label: () => string;
   /** Whether all of the text is an expression, with no need of `${{ }}`. */
   bare: boolean;
-  names: () => Offer[];
+  names: (state: EditorState) => Offer[];
 };
 
 export function templateEditing({ label, bare, names }: Options): Extension {
@@ -18,7 +18,7 @@ export function templateEditing({ label, bare, names }: Options): Extension {
     const word = context.matchBefore(/[\w.-]*/);
     const inside = bare || isInsideBraces(context.state.sliceDoc(0, context.pos));
     if (!word || !inside || !(word.text || context.explicit || context.matchBefore(/\{\{ ?/))) return null;
-    const offers = names().filter((offer) => context.explicit || offer.label !== word.text);
+    const offers = names(context.state).filter((offer) => context.explicit || offer.label !== word.text);
     const options = offers.map((offer) =>
       completionOf(offer, (view, _, from, to) => writeName(view, offer.label, bare, { from, to })),
     );
@@ -32,6 +32,12 @@ export function templateEditing({ label, bare, names }: Options): Extension {
     completing(complete),
     keymap.of(standardKeymap),
   ];
+}
+
+/** As if the last key were typed once more, unless the person has moved on since `asked`. */
+export function completeAgain(view: EditorView, asked: EditorState) {
+  const { doc, selection } = view.state;
+  if (view.hasFocus && doc === asked.doc && selection.eq(asked.selection)) view.dispatch({ userEvent: "input.type" });
 }
 
 function isInsideBraces(before: string): boolean {
