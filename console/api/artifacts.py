@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import IO, Annotated, cast
 
 from django.http import HttpResponseBase
@@ -89,7 +88,7 @@ def compare_artifacts(
     """What differs between two artifacts, file by file."""
     older, newer = (access_artifact(request.auth, each) for each in (since, artifact))
     with _opened(older) as old, _opened(newer) as new:
-        found = list(islice(changes(old, new), MOST_CHANGES + 1))
+        found = changes(old, new, MOST_CHANGES + 1)
     return FileChanges(items=found[:MOST_CHANGES], has_more=len(found) > MOST_CHANGES)
 
 

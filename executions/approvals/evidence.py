@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from executions.content.comparing import MOST_BYTES, Comparer
+from executions.content.comparing import diffs
+from executions.content.members import Member, member_holding
 from executions.models import Approval, Attempt
 from executions.paths import answer_file, attachment_file
 from flows.compiled import plan_of
@@ -57,12 +58,12 @@ def requests_of_same_step(approval: Approval) -> list[Approval]:
 def changes_between(old: Approval, new: Approval, *, opens_files: bool) -> list[Change]:
     before, after, nothing = dict(_exhibits(old, opens_files)), dict(_exhibits(new, opens_files)), _Exhibit("", "")
     pairs = ((subject, before.get(subject, nothing), after.get(subject, nothing)) for subject in after | before)
-    comparer = Comparer()
-    return [
-        Change(subject, comparer.diff(_text_of(was.content), _text_of(now.content)))
+    changed = {
+        subject: (_as_file(was.content), _as_file(now.content))
         for subject, was, now in pairs
         if was.identity != now.identity
-    ]
+    }
+    return list(map(Change, changed, diffs(list(changed.values()))))
 
 
 def _exhibits(approval: Approval, opens_files: bool) -> Iterator[tuple[str, _Exhibit]]:
@@ -85,7 +86,7 @@ def _as_lines(outputs: Mapping[str, str]) -> str:
     return "".join(f"{key}={value}\n" for key, value in sorted(outputs.items()))
 
 
-def _text_of(content: str | Path | None) -> str | None:
+def _as_file(content: str | Path | None) -> Member | None:
     if isinstance(content, Path):
-        return content.read_bytes().decode(errors="replace") if content.stat().st_size <= MOST_BYTES else None
-    return content
+        return Member(content.name, "file", content.stat().st_size, open=lambda: content.open("rb"))
+    return None if content is None else member_holding(content.encode())

@@ -1,15 +1,21 @@
 """What differs between two texts, or two trees."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
-from executions.content.members import CHUNK_BYTES, Member
+from executions.content.members import CHUNK_BYTES, Member, member_holding
 
 # Comparing takes time that grows with the square of the lines.
-MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
-_MOST_CHARACTERS_IN_ALL, _MOST_LINES_IN_ALL = 2_000_000, 20_000
+_MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
+# For all the diffs of one answer.
+_MOST_BYTES_READ, _MOST_LINES_READ, _MOST_LINES_SHOWN = 4_000_000, 100_000, 20_000
+
+# A file before and after. None stands for one that may not be read as text.
+Pair = tuple[Member | None, Member | None]
+NOTHING = member_holding(b"")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,33 +25,40 @@ class FileChange:
     diff: str | None
 
 
-class Comparer:
-    """The diffs of one answer. Together they are limited too, which bounds its memory and its time."""
+def diffs(pairs: Sequence[Pair]) -> list[str | None]:
+    """Unified, without file headers. None for what is not text, is too long, or is left once enough has been compared.
 
-    def __init__(self) -> None:
-        self._lines = self._characters = 0
+    The smallest go first, so that bulk cannot hide a small change.
+    """
+    found: list[str | None] = [None] * len(pairs)
+    bytes_read = lines_read = lines_shown = 0
+    for size, place in sorted((sum(file.size for file in pair if file), place) for place, pair in enumerate(pairs)):
+        if bytes_read >= _MOST_BYTES_READ or lines_read >= _MOST_LINES_READ or lines_shown >= _MOST_LINES_SHOWN:
+            break
+        old, new = map(_lines_of, pairs[place])
+        if old is not None and new is not None:
+            hunks = list(difflib.unified_diff(old, new, lineterm=""))[2:]
+            found[place] = "\n".join(hunks)
+            bytes_read += size
+            lines_read += len(old) + len(new)
+            lines_shown += len(hunks)
+    return found
 
-    def diff(self, old: str | None, new: str | None) -> str | None:
-        """Unified, without its file headers. None for what is not text, is too long, or comes after too much."""
-        if self._lines >= _MOST_LINES_IN_ALL or self._characters >= _MOST_CHARACTERS_IN_ALL:
-            return None
-        if old is None or new is None or max(old.count("\n"), new.count("\n")) > _MOST_LINES:
-            return None
-        lines = list(difflib.unified_diff(_lines(old), _lines(new), lineterm=""))[2:]
-        self._lines += len(lines)
-        self._characters += sum(map(len, lines))
-        return "\n".join(lines)
+
+def changes(old: Iterable[Member], new: Iterable[Member], most: int) -> list[FileChange]:
+    """The first ones, by path."""
+    changed = list(islice(_changed_files(old, new), most))
+    return [
+        FileChange(path, "added" if was is NOTHING else "removed" if now is NOTHING else "changed", diff)
+        for (path, (was, now)), diff in zip(changed, diffs([pair for _, pair in changed]), strict=True)
+    ]
 
 
-def changes(old: Iterable[Member], new: Iterable[Member]) -> Iterator[FileChange]:
+def _changed_files(old: Iterable[Member], new: Iterable[Member]) -> Iterator[tuple[str, Pair]]:
     before, after = ({member.path: member for member in tree if member.kind == "file"} for tree in (old, new))
-    comparer = Comparer()
     for path in sorted(before.keys() | after.keys()):
-        was, now = before.get(path), after.get(path)
-        if not (was and now):
-            yield FileChange(path, "added" if now else "removed", comparer.diff(_text_of(was), _text_of(now)))
-        elif _differ(was, now):
-            yield FileChange(path, "changed", comparer.diff(_text_of(was), _text_of(now)))
+        if path not in before or path not in after or _differ(before[path], after[path]):
+            yield path, (before.get(path, NOTHING), after.get(path, NOTHING))
 
 
 def _differ(one: Member, other: Member) -> bool:
@@ -55,15 +68,11 @@ def _differ(one: Member, other: Member) -> bool:
         return any(first.read(CHUNK_BYTES) != second.read(CHUNK_BYTES) for _ in range(0, one.size, CHUNK_BYTES))
 
 
-def _text_of(file: Member | None) -> str | None:
-    if file is None:
-        return ""
-    if file.size > MOST_BYTES:
+def _lines_of(file: Member | None) -> list[str] | None:
+    if file is None or file.size > _MOST_BYTES:
         return None
     with file.open() as opened:
         content = opened.read()
-    return None if b"\0" in content else content.decode(errors="replace")
-
-
-def _lines(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []
+    if b"\0" in content or content.count(b"\n") > _MOST_LINES:
+        return None
+    return content.decode(errors="replace").removesuffix("\n").split("\n") if content else []

@@ -23,7 +23,7 @@ export function Changes({ artifact, since }: { artifact: number; since: number }
                 </h3>
               )}
               {diff === null ? (
-                <Remark>It cannot be compared line by line.</Remark>
+                <Remark>It is not text, or there is too much to compare line by line.</Remark>
               ) : (
                 diff && <PatchView>{diff}</PatchView>
               )}

@@ -51,7 +51,7 @@ function showsPatch({ files, can_open_files }: Approval, subject: string): boole
 }
 
 function Difference({ diff }: { diff: string | null }) {
-  return diff ? <PatchView>{diff}</PatchView> : <Remark>It has changed, but cannot be compared line by line.</Remark>;
+  return diff ? <PatchView>{diff}</PatchView> : <Remark>It has changed, but is not compared line by line here.</Remark>;
 }
 
 /** A diff of two diffs is hard to read, so where it can, this shows what changed in the files that they are about. */
