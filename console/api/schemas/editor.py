@@ -74,6 +74,17 @@ class AddStep(Body):
         return operations.AddStep(self.step, self.after)
 
 
+class DuplicateStep(Body):
+    """The copy is written below the step, and has the id `to`."""
+
+    op: Literal["duplicate_step"]
+    id: str
+    to: str
+
+    def operation(self) -> operations.Edit:
+        return operations.DuplicateStep(self.id, self.to)
+
+
 class RemoveStep(Body):
     """Also drops the id from every `needs`."""
 
@@ -119,7 +130,7 @@ class SetValue(Body):
         return operations.SetValue(self.id, tuple(self.path), self.value)
 
 
-Edit = Annotated[AddStep | RemoveStep | RenameStep | ChangeNeed | SetValue, Field(discriminator="op")]
+Edit = Annotated[AddStep | DuplicateStep | RemoveStep | RenameStep | ChangeNeed | SetValue, Field(discriminator="op")]
 
 
 class EditBody(SourceBody):

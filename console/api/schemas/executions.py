@@ -155,7 +155,7 @@ class Execution(Answer):
     metadata: ExecutionMetadata
     spec: ExecutionSpec
     status: Status
-    cause: str | None = Field(description="The step whose failure or wait `status.reason` tells of.")
+    cause: str | None = Field(description="The step that made it `Failed` or `Waiting`. A timeout has none.")
     queue: Queue | None
     steps: dict[str, Step]
     outputs: dict[str, str]

@@ -9,6 +9,7 @@ from flows.spec.editing.operations import (
     AddStep,
     Connect,
     Disconnect,
+    DuplicateStep,
     Edit,
     EditError,
     RemoveStep,
@@ -27,6 +28,9 @@ def intended(document: Any, edit: Edit) -> Any:
     match edit:
         case AddStep():
             return _add(document, steps, edit)
+        case DuplicateStep():
+            original = steps.items[steps.index_of(edit.id)]
+            return _add(document, steps, AddStep(original | {"id": edit.to}, after=edit.id))
         case RemoveStep():
             return _remove(document, steps, edit)
         case RenameStep():

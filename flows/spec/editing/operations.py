@@ -19,6 +19,13 @@ class AddStep:
 
 
 @dataclass(frozen=True, slots=True)
+class DuplicateStep:
+    id: str
+    # The copy's id.
+    to: str
+
+
+@dataclass(frozen=True, slots=True)
 class RemoveStep:
     id: str
     # Whether its dependents inherit its needs.
@@ -52,4 +59,4 @@ class SetValue:
     value: Any
 
 
-Edit = AddStep | RemoveStep | RenameStep | Connect | Disconnect | SetValue
+Edit = AddStep | DuplicateStep | RemoveStep | RenameStep | Connect | Disconnect | SetValue

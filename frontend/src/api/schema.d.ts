@@ -2769,7 +2769,7 @@ export interface components {
             status: components["schemas"]["Status"];
             /**
              * Cause
-             * @description The step whose failure or wait `status.reason` tells of.
+             * @description The step that made it `Failed` or `Waiting`. A timeout has none.
              */
             cause: string | null;
             queue: components["schemas"]["Queue"] | null;
@@ -3238,6 +3238,21 @@ export interface components {
             to: string;
         };
         /**
+         * DuplicateStep
+         * @description The copy is written below the step, and has the id `to`.
+         */
+        DuplicateStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            op: "duplicate_step";
+            /** Id */
+            id: string;
+            /** To */
+            to: string;
+        };
+        /**
          * EditBody
          * @description Either `edit` or `edits`.
          */
@@ -3252,12 +3267,12 @@ export interface components {
             /** Source */
             source: string;
             /** Edit */
-            edit?: (components["schemas"]["AddStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"]) | null;
+            edit?: (components["schemas"]["AddStep"] | components["schemas"]["DuplicateStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"]) | null;
             /**
              * Edits
              * @description Applied in order, all or nothing.
              */
-            edits?: (components["schemas"]["AddStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"])[] | null;
+            edits?: (components["schemas"]["AddStep"] | components["schemas"]["DuplicateStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"])[] | null;
         };
         /**
          * RemoveStep

@@ -1,7 +1,7 @@
 /** The edits that stand for what people do to steps. */
 import type { Edit, FormKind, Position } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
-import { type Data, freeName } from "@/components/form/data";
+import { type Data, freeName, textFor } from "@/components/form/data";
 import type { Place } from "@/components/graph/context";
 import { stepsAfter } from "@/lib/steps";
 
@@ -16,6 +16,11 @@ const STARTERS = new Map<string, Data>([
 export function newStepId(stem: string, taken: string[]): string {
   // An id holds 40 characters, and a number may follow.
   return freeName(stem.replace(/-\d+$/, "").slice(0, 36), taken, "-");
+}
+
+export function idsMadeBy(edit: Edit): string[] {
+  if (edit.op === "add_step") return [textFor(edit.step.id)];
+  return edit.op === "duplicate_step" || edit.op === "rename_step" ? [edit.to] : [];
 }
 
 export function adding(

@@ -1,10 +1,10 @@
 import type { Edit } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
 import type { Editing } from "@/components/editor/state/useEditing";
-import { type Data, foreseen, itemsOf, mapOf, textFor } from "@/components/form/data";
+import { type Data, foreseen, itemsOf, mapOf } from "@/components/form/data";
 import type { Place } from "@/components/graph/context";
 import { focusStep } from "@/components/graph/elements";
-import { adding, newStepId } from "./steps";
+import { adding, idsMadeBy, newStepId } from "./steps";
 import { useLastGood } from "./useLastGood";
 import { useRemoval } from "./useRemoval";
 import { useSelection } from "./useSelection";
@@ -21,15 +21,14 @@ export function useFlowEditing(editing: Editing) {
   const selection = useSelection(nodes);
   const { question, removeStep, disconnect } = useRemoval(queue);
 
-  /** With the edits that still wait, so that a copy or a change of kind starts from what the form shows. */
+  /** With the edits that still wait, so that a change of kind starts from what the form shows. */
   function dataOf(id: string): Data {
     const step = itemsOf(good?.spec.steps).find((each) => mapOf(each).id === id);
     return mapOf(foreseen(step, id, waiting));
   }
 
   async function create(stem: string, editsFor: (id: string) => Edit[]) {
-    const coming = waiting.flatMap((edit) => (edit.op === "add_step" ? [textFor(edit.step.id)] : []));
-    const id = newStepId(stem, [...nodes.map((node) => node.id), ...coming]);
+    const id = newStepId(stem, [...nodes.map((node) => node.id), ...waiting.flatMap(idsMadeBy)]);
     if (await queue.apply(editsFor(id))) selection.open(id);
   }
 
@@ -45,8 +44,7 @@ export function useFlowEditing(editing: Editing) {
     ...selection,
     removal: question,
     add: (kind: string, place: Place) => create(kind, (id) => adding(id, kind, place, nodes)),
-    duplicate: (original: string) =>
-      create(original, (id) => [{ op: "add_step", step: { ...dataOf(original), id }, after: original }]),
+    duplicate: (id: string) => create(id, (to) => [{ op: "duplicate_step", id, to }]),
     connect: (from: string, to: string) => queue.apply([{ op: "connect", from, to }]),
     disconnect,
     async remove(id: string) {

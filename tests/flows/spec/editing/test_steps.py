@@ -2,7 +2,7 @@
 
 import pytest
 
-from flows.spec.editing.operations import AddStep, Connect, Disconnect, RemoveStep
+from flows.spec.editing.operations import AddStep, Connect, Disconnect, DuplicateStep, RemoveStep
 from tests.flows.spec.editing.diffs import assert_diff, refusal_of, result_of, setting, steps
 
 NAP = {"seconds": 5, "needs": ["a"], "kind": "sleep", "id": "nap"}
@@ -41,6 +41,19 @@ def test_a_new_step_among_steps_on_one_line_takes_one_line():
         |     - { id: b }
         """,
         AddStep(NAP, after="a"),
+    )
+
+
+def test_a_copy_goes_below_its_step_and_keeps_each_value_as_typed():
+    assert_diff(
+        """
+        | spec:
+        |   steps:
+        |     - { id: a, kind: sleep, when: "false", seconds: 100 }
+        |+    - { id: a-2, kind: sleep, when: "false", seconds: 100 }
+        |     - { id: b }
+        """,
+        DuplicateStep("a", "a-2"),
     )
 
 
@@ -155,6 +168,8 @@ def test_an_edit_that_is_already_true_changes_nothing():
         (Connect("absent", "a"), "There is no step `absent`."),
         (RemoveStep("twin"), "Several steps are called `twin`."),
         (AddStep({"id": "a"}), "There is already a step `a`."),
+        (DuplicateStep("a", "a"), "There is already a step `a`."),
+        (DuplicateStep("absent", "copy"), "There is no step `absent`."),
         (AddStep({"id": "Not valid"}), "A step id cannot be `Not valid`."),
         (AddStep({"kind": "run"}), "A step needs an `id`."),
     ],

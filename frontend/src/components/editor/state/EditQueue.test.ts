@@ -64,6 +64,16 @@ test("a waiting edit follows its step to a new id", async () => {
   expect((await request(1)).edits).toEqual([...set("x", "b"), { op: "connect", from: "first", to: "b" }]);
 });
 
+test("so does a step that is added after it", async () => {
+  const { queue, request } = scene();
+  const adding = (after: string): Edit[] => [{ op: "add_step", step: { id: "new", needs: [after] }, after }];
+  void queue.apply([{ op: "rename_step", id: "a", to: "b" }]);
+  void queue.apply(adding("a"));
+  (await request(0)).answer();
+
+  expect((await request(1)).edits).toEqual(adding("b"));
+});
+
 test("a refused or declined edit changes nothing and holds up no other", async () => {
   const { text, queue, request } = scene();
   const outcomes = [queue.apply(set("x")), queue.apply(set("y"), { accept: () => false }), queue.apply(set("z"))];

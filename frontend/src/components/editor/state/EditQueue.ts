@@ -85,7 +85,11 @@ function followRename(edits: Edit[], done: Edit): Edit[] {
   if (done.op !== "rename_step") return edits;
   const renamed = <Id>(id: Id) => (id === done.id ? done.to : id);
   return edits.map((edit) => {
-    if (edit.op === "add_step") return { ...edit, after: renamed(edit.after) };
+    if (edit.op === "add_step") {
+      const { needs } = edit.step;
+      const step = Array.isArray(needs) ? { ...edit.step, needs: needs.map(renamed) } : edit.step;
+      return { ...edit, step, after: renamed(edit.after) };
+    }
     if ("from" in edit) return { ...edit, from: renamed(edit.from), to: renamed(edit.to) };
     return edit.id ? { ...edit, id: renamed(edit.id) } : edit;
   });
