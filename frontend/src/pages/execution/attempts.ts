@@ -1,5 +1,6 @@
 import type { Attempt, Execution, GraphNode, Step } from "@/api/types";
 import type { AnyState } from "@/components/state/looks";
+import { inRunOrder } from "@/lib/steps";
 
 export function attemptsOf({ steps }: Execution, id: string): Attempt[] {
   return steps[id]?.attempts ?? [];
@@ -13,10 +14,16 @@ export function offersRetry({ status, steps }: Execution, node: GraphNode, step:
   return isBroken(step) || step.blocked || isLastResort;
 }
 
-/** A retry of any broken step takes all the others along. After a timeout, none of them is the cause. */
-export function stepToRetry({ status, cause, graph, steps }: Execution): GraphNode | undefined {
-  if (status.state !== "Failed") return undefined;
-  return graph.nodes.find(({ id }) => (cause ? id === cause : steps[id] && isBroken(steps[id])));
+/** A timeout has no cause, but a step may have failed before it. */
+export function failedStep({ cause, graph, steps }: Execution): GraphNode | undefined {
+  return graph.nodes.find(({ id }) => (cause ? id === cause : steps[id]?.state === "Failed"));
+}
+
+/** A retry of any broken step takes the others along, but only this one gets the feedback. */
+export function stepToRetry(execution: Execution): GraphNode | undefined {
+  if (execution.status.state !== "Failed") return undefined;
+  const cancelled = inRunOrder(execution.graph.nodes).find(({ id }) => execution.steps[id]?.state === "Cancelled");
+  return failedStep(execution) ?? cancelled;
 }
 
 export function outcomeOf({ sent_back, state }: Attempt): AnyState {

@@ -1,16 +1,17 @@
 import { Button, Stack } from "@mantine/core";
 import type { Execution } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
+import { failedStep } from "../attempts";
 import { useSelectedStep } from "../step/useSelectedStep";
 import { RootCause } from "./RootCause";
 
 /** Why an execution failed. It gives way to the failed step's panel, which says the same at length. */
 export function Failure({ execution }: { execution: Execution }) {
   const { selection, select } = useSelectedStep(execution);
-  const { cause } = execution;
-  if (cause === selection?.node.id) return null;
-  const open = cause && (
-    <Button variant="default" onClick={() => select(cause)}>
+  const failed = failedStep(execution)?.id;
+  if (execution.cause === selection?.node.id) return null;
+  const open = failed && (
+    <Button variant="default" onClick={() => select(failed)}>
       Open the step
     </Button>
   );

@@ -7,7 +7,7 @@ import { Revealed } from "@/components/content/Revealed";
 import { LogTail } from "@/components/log/LogTail";
 import { shortNameOf } from "@/lib/items";
 import { useWorkspace } from "@/workspace";
-import { attemptsOf } from "../attempts";
+import { attemptsOf, failedStep } from "../attempts";
 
 type Props = {
   execution: string;
@@ -20,7 +20,7 @@ export function RootCause({ execution: name, through }: Props) {
   const { paths } = useWorkspace();
   const execution = useExecution(name).data;
   if (execution?.status.state !== "Failed") return null;
-  const node = execution.graph.nodes.find(({ id }) => id === execution.cause);
+  const node = failedStep(execution);
   const last = node && attemptsOf(execution, node.id).at(-1);
   if (!node || !last) return null;
 
