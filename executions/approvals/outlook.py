@@ -12,7 +12,7 @@ from flows.compiled import agent_of, plan_of
 from flows.models import Version
 from flows.pins import Pins, pinned
 from flows.spec.agents import ModelAgent
-from flows.spec.expressions.evaluation import TooLongError, evaluate, is_true, render
+from flows.spec.expressions.evaluation import TooLongError, evaluate, is_true, render_each
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step
 from flows.spec.preview import Detail, Known, Room, fact, program_details, shortened, step_details
 
@@ -141,10 +141,13 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
 def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
     plan = plan_of(pinned(known.pins, call))
     values = {each.name: each.default or "" for each in plan.inputs if each.name not in call.inputs}
-    for name, template in call.inputs.items():
-        if all(known.knows(part) for part in template.parts if not isinstance(part, str)):
-            with suppress(TooLongError):
-                values[name] = render(template, known.values)
+    settled = {
+        name: template
+        for name, template in call.inputs.items()
+        if all(known.knows(part) for part in template.parts if not isinstance(part, str))
+    }
+    with suppress(TooLongError):
+        values |= render_each(settled, known.values)
     inputs = {f"inputs.{name}": value for name, value in values.items()}
     per_item = known.per_item or bool(call.for_each)
     return _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from executions.engine.changes import Change, Decision, ExecutionChanged, StepChanged
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
-from flows.spec.expressions.evaluation import Verdict, judge, render
+from flows.spec.expressions.evaluation import Verdict, judge, render, render_each
 from flows.spec.expressions.tree import Condition, Name, Template, names_in
 from flows.spec.plan import Plan
 
@@ -65,4 +65,4 @@ class Draft:
         return render(template, self.scope(template.names()))
 
     def render_each(self, templates: Mapping[str, Template]) -> dict[str, str]:
-        return {key: self.render(template) for key, template in templates.items()}
+        return render_each(templates, self.scope(name for each in templates.values() for name in each.names()))

@@ -10,6 +10,9 @@ from executions.engine.states import State
 from flows.spec.expressions.evaluation import TooLongError
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, Step, WaitEventStep
 
+# The inbox lists every question whole. This leaves room for the longest input.
+_LONGEST_QUESTION = 70_000
+
 
 def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
     if draft.steps[step.id].spent > step.retry.max:
@@ -53,10 +56,7 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
             return RunProgram(draft.scope(step.prompt.names()), current.feedback, current.feedback_from)
         case ApprovalStep():
             files = tuple(map(draft.render, step.files))
-            target = draft.render(step.target)
-            return AskApproval(
-                target if target.strip() else f"Approve {step.id}?", note, draft.after(time_limit(step)), files
-            )
+            return AskApproval(_question(draft, step), note, draft.after(time_limit(step)), files)
         case FlowStep() if step.for_each:
             return fan_out_work(draft, step, step.for_each)
         case FlowStep():
@@ -65,6 +65,13 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
             return AwaitEvent(step.name)
         case SleepStep() | GateStep():
             return None
+
+
+def _question(draft: Draft, step: ApprovalStep) -> str:
+    target = draft.render(step.target)
+    if len(target) > _LONGEST_QUESTION:
+        raise TooLongError(f"The question has over {_LONGEST_QUESTION:,} characters. Show long text with `files`.")
+    return target if target.strip() else f"Approve {step.id}?"
 
 
 def _standing(step: Step) -> tuple[State, str]:

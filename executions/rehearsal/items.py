@@ -8,7 +8,7 @@ from executions.engine.fan_out import inputs_for, items_in, kept_results, result
 from executions.engine.result import Result
 from executions.engine.states import State
 from executions.rehearsal.cases import HaltError, Turn
-from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.expressions.evaluation import MAX_FILLED_TOGETHER, TooLongError
 from flows.spec.plan import FlowStep
 from flows.spec.preview import Detail, Room, shortened
 
@@ -40,17 +40,17 @@ class Passes:
             if item is None:
                 fails = turn.result == "fail" and (number in turn.failing or not turn.failing)
                 item, inputs = _run(step, work, value, (turn.comment or "Set to fail.") if fails else None)
-                self._count(inputs, f"item {number} of step '{step.id}'")
+                self._count(MAX_FILLED_TOGETHER if item.final else len(inputs), f"item {number} of step '{step.id}'")
                 details.append(self._room.fact(f"Item {number}", shortened(inputs or value)))
                 self._succeeded[step.id] += [(attempt, item)] if item.state == State.SUCCEEDED else []
             items.append(item)
         return result_of_pass(items), details
 
-    def _count(self, inputs: str, place: str) -> None:
+    def _count(self, characters: int, place: str) -> None:
         if self._given > _MOST_GIVEN:
             limit = f"{_MOST_GIVEN / 1e6:g} MB"
             raise HaltError(f"Stopped at {place}, as a rehearsal gives items at most {limit} of inputs.")
-        self._given += len(inputs)
+        self._given += characters
 
 
 def _values(step: FlowStep, work: StartItems, turn: Turn) -> tuple[str, ...]:

@@ -17,10 +17,11 @@ def mismatches(expect: Expectation, rehearsal: Rehearsal) -> Iterator[str]:
         if rehearsal.state is State.SUCCEEDED and rehearsal.outputs[key] != wanted:
             yield f"The output `{key}` is {quoted(rehearsal.outputs[key])}, not {quoted(wanted)}."
     for step_id, step in rehearsal.steps.items():
-        yield from (f"Step `{step_id}` {problem}".rstrip() for problem in _step_mismatches(expect, step_id, step))
+        problems = _step_mismatches(expect, step_id, step, rehearsal.halt)
+        yield from (f"Step `{step_id}` {problem}".rstrip() for problem in problems)
 
 
-def _step_mismatches(expect: Expectation, step_id: str, step: RehearsedStep) -> Iterator[str]:
+def _step_mismatches(expect: Expectation, step_id: str, step: RehearsedStep, halt: str) -> Iterator[str]:
     if (state := expect.states.get(step_id, step.state)) is not step.state:
         yield f"is {step.state}, not {state}. {step.reason}"
     made = len(step.attempts)
@@ -31,4 +32,4 @@ def _step_mismatches(expect: Expectation, step_id: str, step: RehearsedStep) -> 
     if not step.attempts:
         yield f"never started, so nothing of it contains {quoted(text)}. {step.reason}"
     elif not any(text in text_of(detail) for detail in step.attempts[-1].details):
-        yield f"does not contain {quoted(text)} once it is filled in."
+        yield f"does not contain {quoted(text)} once it is filled in. {halt}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from executions.runners.filling import FLOW, Piece, fill, joined
+from executions.runners.filling import FLOW, Piece, check_size, fill, joined
 from executions.runners.job import SHARED, Job, RefusalError
 from executions.runners.scratch import MOUNT_POINT, OUTPUTS, scratch_path
 from executions.runners.shell.invocation import script_index
@@ -53,6 +53,7 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
     flow_dir = surroundings.flow_dir
     if job.shared:
         job = replace(job, scope={**job.scope, **_inside(surroundings.shared_dir, job.shared.names)})
+    check_size(job.program.templates(), job.scope)
     words = _words(job, surroundings)
     argv = [joined(word) for word in words]
     values: dict[str, str] = {}

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from executions.runners.job import RefusalError
-from flows.spec.expressions.evaluation import Scope, TooLongError, as_text, evaluate, render
+from flows.spec.expressions.evaluation import Scope, TooLongError, as_text, check_together, evaluate, render
 from flows.spec.expressions.tree import Template
 from flows.spec.flow_folder import starts_path
 from flows.spec.storable import is_storable
@@ -42,11 +43,22 @@ def joined(pieces: Iterable[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def _checked_text(template: Template, scope: Scope) -> str:
+def check_size(templates: Iterable[Template], scope: Scope) -> None:
+    with _refusing_too_long():
+        check_together(templates, scope)
+
+
+@contextmanager
+def _refusing_too_long() -> Iterator[None]:
     try:
-        text = render(template, scope)
+        yield
     except TooLongError as error:
         raise RefusalError(str(error)) from error
+
+
+def _checked_text(template: Template, scope: Scope) -> str:
+    with _refusing_too_long():
+        text = render(template, scope)
     if not is_storable(text):
         raise RefusalError("A template holds a NUL or invalid Unicode, which no program can be given.")
     return text

@@ -3,7 +3,7 @@
 import json
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -27,6 +27,7 @@ Scope = Mapping[str, str]
 
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?")
 MAX_FILLED_CHARACTERS = 1024 * 1024
+MAX_FILLED_TOGETHER = 4 * MAX_FILLED_CHARACTERS
 
 _FALSE: tuple[Value, ...] = (False, None, "", "false", "0")
 _SHOWN_CHARACTERS = 80
@@ -70,10 +71,25 @@ def evaluate(expression: Expression, scope: Scope) -> Value:
 
 
 def render(template: Template, scope: Scope) -> str:
-    pieces = [part if isinstance(part, str) else as_text(evaluate(part, scope)) for part in template.parts]
+    pieces = _pieces(template, scope)
     if sum(map(len, pieces)) > MAX_FILLED_CHARACTERS:
         raise TooLongError("A template is longer than 1 MiB once its values are filled in.")
     return "".join(pieces)
+
+
+def render_each(templates: Mapping[str, Template], scope: Scope) -> dict[str, str]:
+    check_together(templates.values(), scope)
+    return {key: render(template, scope) for key, template in templates.items()}
+
+
+def check_together(templates: Iterable[Template], scope: Scope) -> None:
+    """Before any is joined, since a small flow can repeat a long value often enough to use up any memory."""
+    if sum(len(piece) for template in templates for piece in _pieces(template, scope)) > MAX_FILLED_TOGETHER:
+        raise TooLongError("The templates add up to more than 4 MiB once their values are filled in.")
+
+
+def _pieces(template: Template, scope: Scope) -> list[str]:
+    return [part if isinstance(part, str) else as_text(evaluate(part, scope)) for part in template.parts]
 
 
 def judge(condition: Condition, scope: Scope) -> Verdict:

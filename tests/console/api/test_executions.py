@@ -140,6 +140,12 @@ def test_a_person_retries_a_failed_step_in_the_same_folder(editor):
     assert [execution.log("flaky", attempt=1), execution.log("flaky")] == ["try 1\n", "try 2\n"]
 
 
+def test_variables_that_add_up_to_too_much_are_refused_before_they_are_filled_in(editor):
+    env = {f"V{n}": "${{ inputs.x }}" * 2 for n in range(40)}
+    execution = editor.launch(script("a", template={"env": env}), inputs=[{"name": "x", "default": "x" * 60_000}])
+    assert "add up to more than 4 MiB" in execution.ended()["status"]["reason"]
+
+
 def test_a_missing_program_is_named_and_not_retried(editor):
     step = editor.launch({"id": "a", "kind": "run", "template": {"command": "no-such-program"}}).ended()["steps"]["a"]
     assert (len(step["attempts"]), "no-such-program" in step["reason"]) == (1, True)

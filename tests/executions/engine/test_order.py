@@ -138,6 +138,19 @@ def test_a_timeout_has_no_cause_though_a_step_has_failed(handlers):
     assert (run.state, run.snapshot.cause()) == ("Failed", None)
 
 
+def test_values_that_add_up_to_too_much_fail_what_would_hold_them():
+    many, given = {f"v{n}": "${{ inputs.x }}" * 16 for n in range(5)}, {"x": "x" * 60_000}
+    assert "add up to more than 4 MiB" in start(call("sub", "other", inputs=many), given=given)["sub"].reason
+    run = start(script("a"), outputs=many, given=given)
+    run.succeed("a")
+    assert (run.state, "add up to more than 4 MiB" in run.snapshot.reason) == ("Failed", True)
+
+
+@pytest.mark.parametrize(("length", "state"), [(70_000, "Waiting"), (70_001, "Failed")])
+def test_a_question_is_asked_whole_or_not_at_all(length, state):
+    assert start(approval(target="${{ inputs.x }}"), given={"x": "x" * length})["ask"].state == state
+
+
 def test_outputs_are_computed_on_success_alone():
     outputs = {"size": "${{ steps.a.outputs.size }}", "how": "${{ steps.a.state }} in ${{ execution.name }}"}
     good, cancelled = start(script("a"), outputs=outputs), start(script("a"), outputs=outputs)

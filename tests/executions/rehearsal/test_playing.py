@@ -152,9 +152,10 @@ def test_steps_that_start_together_stay_within_the_limit(step):
     assert sum(len(text) for id in rehearsal.steps for text in work(rehearsal, id).values()) < 8_100_000
 
 
-def test_what_items_are_given_counts_though_little_of_it_is_shown():
-    each = call("each", "child", for_each=str([1] * 1000), inputs={"x": "${{ inputs.x }}" * 500})
-    assert "at item 257 of step 'each'" in play(compile_flow(each, inputs=LONG)).halt
+@pytest.mark.parametrize(("times", "last"), [(500, 257), (600, 63)])
+def test_what_items_are_given_counts_even_if_it_is_not_shown_or_is_too_long(times, last):
+    each = call("each", "child", for_each=str([1] * 1000), inputs={"x": "${{ inputs.x }}" * times})
+    assert f"at item {last} of step 'each'" in play(compile_flow(each, inputs=LONG)).halt
 
 
 def test_a_written_case_reads_back_and_passes():
