@@ -8,9 +8,9 @@ from subprocess import PIPE, Popen
 
 from tests.client import Client
 from tests.cluster import Cluster
-from tests.console.backup.test_refusals import altered, refusal, without_workspaces
+from tests.console.backup.test_refusals import altered, without_workspaces
 from tests.console.backup.test_restoring import finish_the_work
-from tests.server import SAYSO, Server, clean_environment, sayso
+from tests.server import SAYSO, Server, clean_environment, refused, sayso
 
 
 def tables_in(archive):
@@ -56,7 +56,7 @@ def test_a_move_to_a_cluster_and_back_keeps_every_row_and_gives_no_id_out_twice(
 def test_a_refused_restore_leaves_postgresql_empty(original, services, tmp_path):
     (archive := tmp_path / "backup").write_bytes(altered(original, change=without_workspaces))
     env = services.fresh_env()
-    assert "not sound" in refusal("restore", archive, SAYSO_DATA_DIR=tmp_path / "data", **env)
+    assert "not sound" in refused("admin", "restore", archive, SAYSO_DATA_DIR=tmp_path / "data", **env)
     with services.postgres.connect(env["SAYSO_DATABASE_URL"].rpartition("/")[2]) as connection:
         assert connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall() == []
     assert list(tmp_path.iterdir()) == [archive]
