@@ -5,9 +5,11 @@ the event loop a dozen times on the way through the middleware. Here threads are
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from asgiref.sync import ThreadSensitiveContext, sync_to_async
+from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.http import HttpRequest, HttpResponseBase, QueryDict
 
@@ -41,6 +43,11 @@ class Handler(ASGIHandler):
         # One that is not kept ends once nothing refers to it.
         if len(self._idle) < _MOST_IDLE_THREADS:
             self._idle.append(thread)
+
+    async def listen_for_disconnect(self, receive: Any) -> None:
+        """Ending is enough to cancel the request. In one that a shutdown cut off, nobody would collect an exception."""
+        with suppress(RequestAborted):
+            await super().listen_for_disconnect(receive)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         return await sync_to_async(self.get_response)(request)

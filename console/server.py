@@ -7,6 +7,8 @@ from typing import Any
 
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server, twisted_loop
+from daphne.ws_protocol import WebSocketProtocol
+from twisted.internet.defer import Deferred
 
 from console.asgi import application
 from console.live.hub import hub
@@ -14,6 +16,7 @@ from console.request_limits import LimitedChannel
 from executions.content.members import CHUNK_BYTES
 
 _BODY = "sayso.body"
+_LAST_ANSWERS_SECONDS = 1
 
 
 class _Valve(asyncio.Event):
@@ -76,6 +79,21 @@ class _Server(Server):  # type: ignore[misc]
         finally:
             if protocol.channel:
                 protocol.unregisterProducer()
+
+    def kill_all_applications(self) -> Any:
+        """The loop runs until this has ended."""
+        return Deferred.fromFuture(twisted_loop.create_task(self._wind_down()))
+
+    async def _wind_down(self) -> None:
+        await hub.close()
+        if requests := [task for protocol, task in self._running() if not isinstance(protocol, WebSocketProtocol)]:
+            await asyncio.wait(requests, timeout=_LAST_ANSWERS_SECONDS)
+        if cut_off := [task for _, task in self._running() if task.cancel()]:
+            await asyncio.wait(cut_off, timeout=_LAST_ANSWERS_SECONDS)
+
+    def _running(self) -> list[tuple[Any, asyncio.Task[None]]]:
+        tasks = ((protocol, details.get("application_instance")) for protocol, details in self.connections.items())
+        return [(protocol, task) for protocol, task in tasks if task and not task.done()]
 
 
 def serve_http(host: str, port: int, on_listening: Callable[[], None]) -> None:

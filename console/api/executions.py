@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from asgiref.sync import async_to_sync
 from ninja import Header, Query, Router
 
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
@@ -67,7 +66,7 @@ def get_execution(
     """With `wait`, the answer is held for up to that many seconds, until the execution ends."""
     execution = access_execution(request.auth, name)
     if wait and not execution.finished_at:
-        async_to_sync(hub.wait_for_end)(execution.pk, wait)
+        hub.wait_for_end(execution.pk, wait)
     return present.whole(execution.pk)
 
 

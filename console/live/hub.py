@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, cast
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import async_to_sync, sync_to_async
 from channels.layers import BaseChannelLayer, get_channel_layer
 
 from console.live.feed import Feed, Socket
@@ -28,6 +28,8 @@ class Hub:
     def __init__(self) -> None:
         self._feeds: dict[int, Feed] = {}
         self._waiters: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
+        self._held: set[asyncio.Event] = set()
+        self._is_closed = False
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -44,17 +46,35 @@ class Hub:
         for feed in self._feeds.values():
             feed.sockets.discard(socket)
 
-    async def wait_for_end(self, execution_id: int, seconds: float) -> None:
-        ended = asyncio.Event()
-        self._waiters[execution_id].add(ended)
+    def wait_for_end(self, execution_id: int, seconds: float) -> None:
+        """Holds a request's thread. The waiting is done on the loop, where a client that hangs up cancels it."""
+        woken = asyncio.Event()
+        # Listed before the check, so that `close` cannot miss it.
+        self._held.add(woken)
+        try:
+            if not self._is_closed:
+                async_to_sync(self._wait)(execution_id, seconds, woken)
+        finally:
+            self._held.discard(woken)
+
+    async def close(self) -> None:
+        """Lets every waiting request go. Once the loop stopped, its thread would keep the process from exiting."""
+        self._is_closed = True
+        for woken in self._held.copy():
+            woken.set()
+        while self._held:
+            await asyncio.sleep(0.01)
+
+    async def _wait(self, execution_id: int, seconds: float, woken: asyncio.Event) -> None:
+        self._waiters[execution_id].add(woken)
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
-                    while not ended.is_set() and await sync_to_async(_is_under_way)(execution_id):
+                    while not woken.is_set() and await sync_to_async(_is_under_way)(execution_id):
                         with suppress(TimeoutError):
-                            await asyncio.wait_for(ended.wait(), _RECHECK_SECONDS)
+                            await asyncio.wait_for(woken.wait(), _RECHECK_SECONDS)
         finally:
-            self._waiters[execution_id].discard(ended)
+            self._waiters[execution_id].discard(woken)
             if not self._waiters[execution_id]:
                 del self._waiters[execution_id]
 

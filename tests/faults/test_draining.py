@@ -2,12 +2,14 @@
 
 import os
 import signal
+import socket
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from tests.client import until
-from tests.flow_builders import script
+from tests.flow_builders import event, script
 from tests.server import Server
 
 UNTIL_TOLD = "touch begun; until [ -e go ]; do sleep 0.02; done"
@@ -66,3 +68,21 @@ def test_another_signal_cuts_the_time_short(tmp_path):
 
     # Someone who copies the file of a stopped server must get all of it.
     assert [file.name for file in server.data.glob("sayso.sqlite3*")] == ["sayso.sqlite3"]
+
+
+def test_requests_under_way_neither_keep_a_server_from_stopping_nor_leave_an_error(tmp_path):
+    with Server(tmp_path) as server, server.client() as admin, ExitStack() as connections:
+
+        def begin(path):
+            connection = connections.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
+            headers = f"Host: 127.0.0.1\r\nAuthorization: Bearer {admin.token}"
+            connection.sendall(f"GET /api/v1/workspaces/default{path} HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+            return connection
+
+        execution = admin.launch(script("big", "truncate -s 1G big"), event(needs=["big"]))
+        until(lambda: execution.states()["wait"] == "Waiting")
+        begin(f"{execution.path}?wait=60")
+        # Nobody reads the rest of this download. By its start, the server has read the request before it.
+        assert begin(f"{execution.path}/files/big").recv(12) == b"HTTP/1.1 200"
+        server.stop()
+    assert (server.process.returncode, "Traceback" in server.log.read_text()) == (0, False)
