@@ -45,10 +45,10 @@ async def _with_body_from_disk(
 
 
 class _Server(Server):  # type: ignore[misc]
-    def __init__(self, host: str, port: int, on_listening: Callable[[], None]) -> None:
+    def __init__(self, host: str, port: int, on_listening: Callable[[], None], on_stopping: Callable[[], None]) -> None:
         endpoints = build_endpoint_description_strings(host=host, port=port)
         super().__init__(_with_body_from_disk, endpoints, server_name="sayso")
-        self._on_listening = on_listening
+        self._on_listening, self._on_stopping = on_listening, on_stopping
 
     def listen_success(self, port: object) -> None:
         self.http_factory.protocol = LimitedChannel
@@ -82,6 +82,7 @@ class _Server(Server):  # type: ignore[misc]
 
     def kill_all_applications(self) -> Any:
         """The loop runs until this has ended."""
+        self._on_stopping()
         return Deferred.fromFuture(twisted_loop.create_task(self._wind_down()))
 
     async def _wind_down(self) -> None:
@@ -96,7 +97,7 @@ class _Server(Server):  # type: ignore[misc]
         return [(protocol, task) for protocol, task in tasks if task and not task.done()]
 
 
-def serve_http(host: str, port: int, on_listening: Callable[[], None]) -> None:
+def serve_http(host: str, port: int, on_listening: Callable[[], None], on_stopping: Callable[[], None]) -> None:
     """Returns after SIGINT or SIGTERM."""
     hub.start(twisted_loop)
-    _Server(host, port, on_listening).run()
+    _Server(host, port, on_listening, on_stopping).run()

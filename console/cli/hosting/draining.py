@@ -9,13 +9,19 @@ from console.cli.signals import collect_signals
 _POLL_SECONDS = 0.05
 
 
+def start_no_more() -> None:
+    from executions.node.leases import leases
+
+    leases.closing = True
+
+
 def drain() -> None:
     """Start no more attempts, and give the running ones their time, which another signal cuts short."""
     from django.conf import settings
 
     from executions.node.leases import leases
 
-    leases.closing = True
+    start_no_more()
     signals = collect_signals(signal.SIGINT, signal.SIGTERM)
     deadline = time.monotonic() + settings.DRAIN_SECONDS
     if settings.DRAIN_SECONDS and (running := len(leases.held())):

@@ -12,7 +12,7 @@ import typer
 
 from console.cli.errors import CommandError
 from console.cli.hosting.announcing import announce
-from console.cli.hosting.draining import drain
+from console.cli.hosting.draining import drain, start_no_more
 from console.cli.hosting.opening import open_data_folder
 
 
@@ -39,7 +39,7 @@ def serve(
     address_file().write_text(url)
     greeting = _prepare_first_use(url, examples)
     with _running_engine():
-        serve_http(str(address), port, lambda: announce(greeting))
+        serve_http(str(address), port, lambda: announce(greeting), start_no_more)
         drain()
     # Only collecting garbage closes the database connections of the threads that have ended.
     atexit.unregister(gc.freeze)
