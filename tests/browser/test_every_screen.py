@@ -44,7 +44,10 @@ class Tour:
 
     def visit(self, address, sign, press=None):
         """`sign` is text that the screen shows once it is all there. `press` opens a dialog or a menu."""
-        self.page.evaluate(NAVIGATE, address if address.startswith("/") else self.root + address)
+        if address.startswith("/"):
+            self.page.evaluate(NAVIGATE, address)
+        else:
+            self._go_within_workspace(address)
         if press:
             button(self.page, press).click()
         expect(self.page.get_by_text(sign).first).to_be_visible()
@@ -53,6 +56,14 @@ class Tour:
         if press:
             self.page.keyboard.press("Escape")
             expect(self.page.locator("[role=dialog], [role=menu]")).to_have_count(0)
+
+    def _go_within_workspace(self, address):
+        """By way of a page with nothing on it. The last screen stays while the next loads, and may have its sign."""
+        between = self.page.get_by_text("Not found")
+        self.page.evaluate(NAVIGATE, f"{self.root}nowhere")
+        expect(between).to_be_visible()
+        self.page.evaluate(NAVIGATE, self.root + address)
+        expect(between).to_have_count(0)
 
     def _check(self):
         page = self.page
