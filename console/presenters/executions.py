@@ -25,7 +25,7 @@ from console.presenters.steps import steps
 from executions import models
 from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
-from executions.store.snapshots import load_snapshot
+from executions.store.snapshots import snapshot_of
 from executions.usage import total
 from flows.compiled import agent_of, document_of, plan_of
 from flows.models import TRIAL
@@ -64,7 +64,8 @@ def whole(execution_id: int) -> Execution:
         raise NotFoundError("The execution was deleted.")
     document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
     used, artifacts = usage_by_attempt(execution), _artifacts(execution)
-    snapshot = load_snapshot(execution)
+    # Only deciding what runs next needs its events.
+    snapshot = snapshot_of(execution, events={})
     given = {(each.role, each.key): each for each in artifacts[None] if each.key not in execution.inputs}
     return Execution(
         metadata=ExecutionMetadata(name=execution.name),

@@ -33,6 +33,11 @@ def is_under_way(execution: Execution, attempt: Attempt) -> bool:
 
 
 def load_snapshot(execution: Execution) -> Snapshot:
+    return snapshot_of(execution, _events_of(execution))
+
+
+def snapshot_of(execution: Execution, events: Mapping[str, list[Mapping[str, str]]]) -> Snapshot:
+    """From the row alone, with no query."""
     return Snapshot(
         name=execution.name,
         inputs=execution.inputs,
@@ -45,7 +50,7 @@ def load_snapshot(execution: Execution) -> Snapshot:
         takes_turns=execution.parent_attempt_id is None,
         deadline=execution.deadline,
         timed_out_at=execution.timed_out_at,
-        events=_events_of(execution),
+        events=events,
     )
 
 
