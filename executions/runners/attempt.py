@@ -55,7 +55,10 @@ def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = N
         with fresh_scratch(job.key) as scratch:
             if stop.requested:
                 return STOPPED
-            return _run_program(launch.runner, stop, log, on_output or log.write) or read_outputs(scratch, job.secrets)
+            if failure := _run_program(launch.runner, stop, log, on_output or log.write):
+                return failure
+            result = read_outputs(scratch, job.secrets)
+            return _after_the_work(result.reason) if isinstance(result, Failure) else result
     except OSError as error:
         return system_failure(error, launch.shown)
     except RefusalError as refusal:
@@ -123,10 +126,17 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
 
 def _save_answer(job: Job, answer: bytes) -> Failure | None:
     if len(answer) > MAX_ANSWER_BYTES:
-        return Failure("The answer is longer than 1 MiB; have the agent put large results in files under /flow.")
+        return _after_the_work(
+            "The answer is longer than 1 MiB; have the agent put large results in files under /flow."
+        )
     if job.answer_file:
         try:
             write_file(job.folder, job.answer_file, answer)
         except OSError as error:
-            return Failure(f"The answer could not be written to /flow/{job.answer_file}: {error.strerror}.")
+            return _after_the_work(f"The answer could not be written to /flow/{job.answer_file}: {error.strerror}.")
     return None
+
+
+def _after_the_work(problem: str) -> Failure:
+    """The work is done and only its report is at fault. A retry would do it all again, such as pay twice."""
+    return Failure(f"{problem} The work itself was done, so it is not tried again.", retryable=False)

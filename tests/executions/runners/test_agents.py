@@ -49,6 +49,7 @@ def test_an_answer_is_bounded(rig):
     outcome = rig.run(command=["head", "-c", "1048577", "/dev/zero"], prompt="go")
 
     assert outcome.result.reason.startswith("The answer is longer than 1 MiB")
+    assert not outcome.result.retryable
     assert outcome.answer is None
 
 
@@ -63,4 +64,5 @@ def test_the_answer_is_not_written_through_a_link(rig):
     outcome = rig.run(command=["ln", "-s", str(rig.host.data_dir), "work"], prompt="go")
 
     assert outcome.result.reason.startswith("The answer could not be written to /flow/work/answer.md")
+    assert not outcome.result.retryable
     assert not (rig.host.data_dir / "answer.md").exists()

@@ -117,6 +117,16 @@ def test_the_outputs_file_must_stay_a_file(rig, replacement):
 
 
 @under("none")
+@pytest.mark.parametrize("prompt", [None, "go"], ids=["program", "agent"])
+@pytest.mark.parametrize("slip", ["echo RECEIPT=7 >", "echo words >", "seq -f 'k%g=1' 2000 >", "seq 999999 >", "rm"])
+def test_a_program_that_succeeded_is_not_run_again_for_its_outputs_file(rig, slip, prompt):
+    result = rig.run(f'{slip} "$SAYSO_OUTPUTS"', prompt=prompt).result
+
+    assert result.reason.endswith("The work itself was done, so it is not tried again.")
+    assert not result.retryable
+
+
+@under("none")
 def test_a_huge_outputs_file_is_not_read_whole(rig):
     script = 'dd if=/dev/null of="$SAYSO_OUTPUTS" bs=1 seek=100000000000'
 
