@@ -1,23 +1,58 @@
-"""A short digest of an attempt's work. A recorded result holds for a draft only where the two are the same."""
+"""A short digest of an attempt's work. A recorded result holds for a draft only where the two are the same.
+
+Digests are stored, so the text that is hashed for a flow must be the same in every release. It is made only of
+built-in values and of `FORMS`. A new term goes into it only for a step that uses the new feature.
+"""
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from dataclasses import is_dataclass
+from typing import Any
 
 from executions.engine.changes import AskApproval, RunProgram, StartChild, StartItems, Work
+from executions.engine.stored_form import Key, StoredForm
 from executions.runners.shell.text import is_plain
+from flows.spec.contract import BoundInput, Contract, DeclaredOutput, Source
 from flows.spec.expressions.evaluation import as_text, evaluate
-from flows.spec.expressions.tree import Comparison, Constant, Expression, Logic, Name, Template, names_in, walk
+from flows.spec.expressions.tree import (
+    Comparison,
+    Constant,
+    Contains,
+    Expression,
+    Logic,
+    Name,
+    Not,
+    Template,
+    names_in,
+    walk,
+)
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep, Step, WaitEventStep
+from flows.spec.program import DriveMount
 
 # These get their values only after the engine has opened the attempt.
 _FILLED_LATER = ("secrets", "paths", "item")
+
+
+def _always(*names: str) -> list[Key]:
+    return [Key(name, always=True) for name in names]
+
+
+FORMS: tuple[StoredForm[Any], ...] = (
+    StoredForm(Constant, "Constant", *_always("value")),
+    StoredForm(DriveMount, "DriveMount", *_always("drive", "path", "read_only")),
+    StoredForm(Contract, "Contract", *_always("inputs", "outputs", "repair_attempts", "result_required", "outcomes")),
+    StoredForm(BoundInput, "BoundInput", *_always("key", "description", "source")),
+    StoredForm(DeclaredOutput, "DeclaredOutput", *_always("key", "description", "kind")),
+    StoredForm(Source, "Source", *_always("step", "key")),
+)
+_BY_KIND = {form.kind: form for form in FORMS}
 
 
 class Fingerprinter:
     """For one step. All that is the same in every attempt is worked out once."""
 
     def __init__(self, step: Step) -> None:
-        self._terms = repr((step.kind, _terms(step)))
+        self._terms = repr(_stable((step.kind, _terms(step))))
         self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
         self._is_shell = isinstance(step, RunStep)
 
@@ -60,13 +95,39 @@ def _prepared(part: str | Expression) -> str | Expression | list[object]:
 
 def _node(node: Expression) -> object:
     match node:
-        case Name() | Constant():
+        case Name():
             return node
+        case Constant():
+            return _stable(node)
         case Comparison():
             return node.operator
         case Logic():
             return node.operator, len(node.operands)
-    return type(node).__name__
+        case Not():
+            return "Not"
+        case Contains():
+            return "Contains"
+
+
+class _Spelled:
+    """Stands for a dataclass in the hashed text, under the names of its stored form."""
+
+    def __init__(self, item: object) -> None:
+        form = _BY_KIND[type(item)]
+        values = ", ".join(f"{name}={_stable(value)!r}" for name, value in form.encode(item).items())
+        self._text = f"{form.name}({values})"
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+def _stable(value: object) -> object:
+    """The value, with a `repr` that owes nothing to the names of classes and fields."""
+    if isinstance(value, tuple):
+        return tuple(map(_stable, value))
+    if isinstance(value, list):
+        return list(map(_stable, value))
+    return _Spelled(value) if is_dataclass(value) else value
 
 
 def _terms(step: Step) -> object:

@@ -1,21 +1,38 @@
 """What the journal keeps of each call of the engine, as JSON, so that the execution can be replayed."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any
 
 from executions.engine.changes import AttemptChanged, AttemptOpened, Decision, StepChanged
-from executions.engine.news import AttemptEnded, AttemptUnderWay, News
-from executions.engine.result import Result
+from executions.engine.news import Admitted, AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
+from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
+from executions.engine.stored_form import Key, StoredForm
 from executions.replay.fingerprints import Fingerprinter
 from flows.spec.plan import Plan
 
 Note = dict[str, Any]
 
-_KINDS = {kind.__name__: kind for kind in (*get_args(News), *get_args(Result))}
+FORMS: tuple[StoredForm[Any], ...] = (
+    StoredForm(Success, "Success", Key("outputs"), Key("reason"), Key("summary"), Key("feedback")),
+    StoredForm(Failure, "Failure", Key("reason"), Key("retryable"), Key("outputs")),
+    StoredForm(Restart, "Restart", Key("feedback"), Key("reason"), Key("outputs"), Key("grants_attempts")),
+    StoredForm(Blocked, "Blocked", Key("reason")),
+    StoredForm(Admitted, "Admitted"),
+    StoredForm(Cancel, "Cancel", Key("reason")),
+    StoredForm(
+        RetryAsked,
+        "RetryAsked",
+        Key("step"),
+        Key("feedback"),
+        Key("outdated", encode=sorted, decode=frozenset),
+        Key("even_if_cancelled"),
+    ),
+)
+_BY_NAME = {form.name: form for form in FORMS}
+_BY_KIND = {form.kind: form for form in FORMS}
 
 
 def note_of(plan: Plan, before: Snapshot, now: datetime, news: Sequence[News], decision: Decision) -> Note:
@@ -46,12 +63,10 @@ def note_of(plan: Plan, before: Snapshot, now: datetime, news: Sequence[News], d
 
 def decoded(data: Sequence[Any]) -> Any:
     """News or a result."""
-    kind, values = data
-    return _KINDS[kind](**values)
+    name, values = data
+    return _BY_NAME[name].decode(values)
 
 
 def _encoded(item: News | Result) -> tuple[str, dict[str, Any]]:
-    values = {each.name: getattr(item, each.name) for each in fields(item)}
-    return type(item).__name__, {
-        name: sorted(value) if isinstance(value, frozenset) else value for name, value in values.items()
-    }
+    form = _BY_KIND[type(item)]
+    return form.name, form.encode(item)

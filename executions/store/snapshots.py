@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -10,25 +9,45 @@ from django.db.models import QuerySet
 
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
+from executions.engine.stored_form import Key, StoredForm
 from executions.models import Attempt, Event, Execution
 from flows.compiled import plan_of
 from flows.spec.plan import WaitEventStep
 from flows.workspaces.prepared import prepared
 
 _UNTOUCHED = StepState()
-_DEFAULTS = {field.name: getattr(_UNTOUCHED, field.name) for field in fields(StepState)}
-_TIMES = ("due_at", "ended_at")
+STEP_FORM = StoredForm(
+    StepState,
+    "StepState",
+    Key("state", decode=State),
+    Key("reason"),
+    Key("outputs"),
+    Key("attempt"),
+    Key("open"),
+    Key("due_at", encode=datetime.isoformat, decode=datetime.fromisoformat),
+    Key("ended_at", encode=datetime.isoformat, decode=datetime.fromisoformat),
+    Key("spent"),
+    Key("rounds"),
+    Key("events_taken"),
+    Key("first_pass"),
+    Key("feedback"),
+    Key("feedback_from"),
+    Key("remarks"),
+    Key("unapproved"),
+    Key("final"),
+    Key("failure_rank"),
+)
 
 
 def steps_of(execution: Execution) -> dict[str, StepState]:
     """Every step, in the order written. The row holds only what differs from a step that has not begun."""
     stored = execution.steps
     ids = plan_of(execution.version_id).by_id
-    return {step_id: _decode(stored[step_id]) if step_id in stored else _UNTOUCHED for step_id in ids}
+    return {step_id: STEP_FORM.decode(stored[step_id]) if step_id in stored else _UNTOUCHED for step_id in ids}
 
 
 def is_under_way(execution: Execution, attempt: Attempt) -> bool:
-    step = _decode(execution.steps[attempt.step])
+    step = STEP_FORM.decode(execution.steps[attempt.step])
     return step.open and step.attempt == attempt.n
 
 
@@ -56,7 +75,9 @@ def snapshot_of(execution: Execution, events: Mapping[str, list[Mapping[str, str
 
 def store_snapshot(execution: Execution, before: Snapshot, after: Snapshot, now: datetime) -> dict[str, Any]:
     """Put `after` into the row, and return the columns that this changes."""
-    changed = {step_id: _encode(step) for step_id, step in after.steps.items() if step is not before.steps[step_id]}
+    changed = {
+        step_id: STEP_FORM.encode(step) for step_id, step in after.steps.items() if step is not before.steps[step_id]
+    }
     wanted = {
         "state": after.state.value,
         "reason": after.reason,
@@ -86,14 +107,3 @@ def _events_of(execution: Execution) -> dict[str, list[Mapping[str, str]]]:
 @prepared
 def _event_rows(execution_id: int) -> QuerySet[Event, tuple[str, Any]]:
     return Event.objects.filter(execution=execution_id).values_list("name", "data")
-
-
-def _encode(step: StepState) -> dict[str, Any]:
-    data = {name: value for name, default in _DEFAULTS.items() if (value := getattr(step, name)) != default}
-    return data | {name: data[name].isoformat() for name in _TIMES if name in data}
-
-
-def _decode(data: dict[str, Any]) -> StepState:
-    typed: dict[str, Any] = {name: datetime.fromisoformat(data[name]) for name in _TIMES if name in data}
-    typed["state"] = State(data.get("state", State.PENDING))
-    return StepState(**data | typed)
