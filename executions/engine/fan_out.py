@@ -11,7 +11,7 @@ from executions.engine.changes import StartItems
 from executions.engine.draft import Draft
 from executions.engine.result import Failure, Result, Success
 from executions.engine.states import State
-from flows.spec.expressions.evaluation import render_each
+from flows.spec.expressions.evaluation import render_inputs
 from flows.spec.expressions.tree import Name
 from flows.spec.item_lists import fill_list, item_values, read_items
 from flows.spec.json_values import JsonError
@@ -59,7 +59,7 @@ def items_in(text: str | bytes, source: str) -> tuple[str, ...]:
 def inputs_for(step: FlowStep, scope: Mapping[str, str], item: str) -> dict[str, str]:
     """Raises TooLongError."""
     values = {**scope, **item_values(item, _names_read(step))}
-    return render_each(step.inputs, values)
+    return render_inputs(step.inputs, values)
 
 
 def kept_results(items: Iterable[str], earlier: Iterable[Ended]) -> list[Ended | None]:

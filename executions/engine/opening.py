@@ -7,7 +7,7 @@ from executions.engine.closing import give_up
 from executions.engine.draft import Draft
 from executions.engine.fan_out import NotAListError, fan_out_work
 from executions.engine.states import State
-from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.expressions.evaluation import TooLongError, render_inputs
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, Step, WaitEventStep
 
 # The inbox lists every question whole. This leaves room for the longest input.
@@ -60,7 +60,8 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
         case FlowStep() if step.for_each:
             return fan_out_work(draft, step, step.for_each)
         case FlowStep():
-            return StartChild(draft.render_each(step.inputs))
+            names = (name for template in step.inputs.values() for name in template.names())
+            return StartChild(render_inputs(step.inputs, draft.scope(names)))
         case WaitEventStep():
             return AwaitEvent(step.name)
         case SleepStep() | GateStep():

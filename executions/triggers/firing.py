@@ -7,7 +7,7 @@ from executions.models import Execution, Firing, FiringOutcome
 from executions.notifications.outbox import announce_failure_to_start
 from flows.models import Trigger, Version
 from flows.pins import pin_versions
-from flows.spec.expressions.evaluation import Scope, TooLongError, render_each
+from flows.spec.expressions.evaluation import Scope, TooLongError, render_inputs
 from flows.triggers import written
 from flows.workspaces.errors import ActionError
 from flows.workspaces.write import write
@@ -65,4 +65,4 @@ def _begin(trigger: Trigger, scope: Scope, idempotency_key: str | None) -> Execu
         idempotency_key=idempotency_key,
         pins=pin_versions(root.definition.workspace, root),
     )
-    return begin(execution, render_each(written(trigger).inputs, scope), by=None)
+    return begin(execution, render_inputs(written(trigger).inputs, scope), by=None)

@@ -82,6 +82,16 @@ def render_each(templates: Mapping[str, Template], scope: Scope) -> dict[str, st
     return {key: render(template, scope) for key, template in templates.items()}
 
 
+def render_inputs(templates: Mapping[str, Template], scope: Scope) -> dict[str, str]:
+    """For a flow to start with. A template that holds only nulls is left out, so that its input keeps its default."""
+    return render_each({name: each for name, each in templates.items() if not _is_null(each, scope)}, scope)
+
+
+def _is_null(template: Template, scope: Scope) -> bool:
+    parts = [part for part in template.parts if not isinstance(part, str) or part.strip()]
+    return bool(parts) and all(not isinstance(part, str) and evaluate(part, scope) is None for part in parts)
+
+
 def check_together(templates: Iterable[Template], scope: Scope) -> None:
     """Before any is joined, since a small flow can repeat a long value often enough to use up any memory."""
     if sum(len(piece) for template in templates for piece in _pieces(template, scope)) > MAX_FILLED_TOGETHER:
