@@ -41,7 +41,7 @@ def waiting_for(
     """The ids of the open requests that this member can approve, soonest deadline first."""
     voted = Vote.objects.filter(approval_id=OuterRef("approval_id"), user=member.user, lapsed=False)
     entries = InboxEntry.objects.filter(~Exists(voted), workspace=member.workspace).exclude(
-        approval__barred=member.user
+        Q(approval__barred=member.user) | Q(approval__barred_author=member.user)
     )
     if after:
         deadline, last_id = after

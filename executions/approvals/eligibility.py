@@ -39,7 +39,7 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
         return ConflictError(f"This request is already {_CLOSED_IN_WORDS.get(approval.state, approval.state.lower())}.")
     if any(vote.user_id == member.user_id for vote in standing_votes(approval)):
         return ConflictError("You have already approved this request.")
-    if verdict == "approve" and approval.barred_id == member.user_id:
+    if verdict == "approve" and member.user_id in (approval.barred_id, approval.barred_author_id):
         return ForbiddenError("You started this execution or saved its trigger, so someone else must approve it.")
     if verdict == "request_changes" and not terms_of(approval).restart_from:
         return ConflictError("This request has no `restart_from`, so there is nothing to send the work back to.")
@@ -57,5 +57,5 @@ def named_members(approval: Approval) -> QuerySet[Member]:
 def who_still_can(approval: Approval) -> QuerySet[Member]:
     if approval.state != ApprovalState.PENDING:
         return Member.objects.none()
-    spoken_for = [vote.user_id for vote in standing_votes(approval)]
-    return named_members(approval).exclude(user_id__in=[pk for pk in (approval.barred_id, *spoken_for) if pk])
+    ruled_out = [approval.barred_id, approval.barred_author_id, *(vote.user_id for vote in standing_votes(approval))]
+    return named_members(approval).exclude(user_id__in=[pk for pk in ruled_out if pk])

@@ -8,7 +8,7 @@ from executions.approvals.attachments import copy_files
 from executions.digests import digest_of
 from executions.engine.changes import AskApproval
 from executions.engine.states import ApprovalState
-from executions.models import NEVER, Approval, Attachment, Attempt, InboxEntry
+from executions.models import NEVER, Approval, Attachment, Attempt, Execution, InboxEntry
 from executions.notifications.outbox import announce_request
 from executions.store.journal import Journal
 from flows.compiled import plan_of
@@ -43,12 +43,22 @@ def open_request(
         approvers=list(dict.fromkeys(step.approvers)),
         quorum=step.quorum,
         barred_id=None if step.self_approval else execution.started_by_id,
+        barred_author_id=None if step.self_approval else _trigger_author(execution),
         digest=digest_of(json.dumps([question.target, *([each.path, each.digest] for each in attachments)])),
         note=question.note,
         target=question.target,
     )
     publish_request(approval, attachments, journal)
     return approval
+
+
+def _trigger_author(execution: Execution) -> int | None:
+    """Who saved the version whose trigger started the execution, or its root."""
+    if not execution.trigger_kind:
+        return None
+    while execution.parent_attempt:
+        execution = execution.parent_attempt.execution
+    return execution.version.saved_by_id
 
 
 def publish_request(approval: Approval, attachments: list[Attachment], journal: Journal) -> None:

@@ -25,7 +25,7 @@ def decide(plan: Plan, before: Snapshot, now: datetime, news: Iterable[News] = (
     run_timers(draft)
     for item in news:
         _hear(draft, item)
-    if draft.execution.state is State.PENDING:
+    if draft.execution.state is State.PENDING and not draft.execution.held:
         begin_or_queue(draft)
     if draft.execution.state in UNDER_WAY:
         advance_steps(draft)

@@ -57,6 +57,8 @@ class Snapshot:
     started_by: str = ""
     # Whether the flow's `concurrency` holds it back until it is admitted, as it does a root execution.
     takes_turns: bool = False
+    # It does not begin, nor join a queue, until someone releases it.
+    held: bool = False
     deadline: datetime | None = None
     # When the deadline passed. Only handlers go on after that.
     timed_out_at: datetime | None = None

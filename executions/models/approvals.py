@@ -34,6 +34,8 @@ class Approval(models.Model):
     quorum = models.PositiveSmallIntegerField(default=1)
     # The starter, where `self_approval` is false.
     barred = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    # With the starter, whoever saved the trigger that started it. They differ once a trigger has been taken over.
+    barred_author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
     digest = models.CharField(max_length=71)
     note = models.TextField(blank=True)

@@ -26,6 +26,8 @@ class Execution(models.Model):
     starter = models.CharField(max_length=150, blank=True)
 
     state = models.CharField(max_length=16, default=State.PENDING.value)
+    # While it is `Pending`, this keeps it from beginning: see `actions.holds`.
+    held = models.BooleanField(default=False)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)

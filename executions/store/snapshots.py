@@ -67,6 +67,7 @@ def snapshot_of(execution: Execution, events: Mapping[str, list[Mapping[str, str
         url=execution.url,
         started_by=execution.starter,
         takes_turns=execution.parent_attempt_id is None,
+        held=execution.held,
         deadline=execution.deadline,
         timed_out_at=execution.timed_out_at,
         events=events,
