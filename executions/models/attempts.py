@@ -48,6 +48,10 @@ class Drive(models.Model):
     name = models.CharField(max_length=63)
     holds_executions = models.BooleanField(default=False)
     writers = models.ManyToManyField(Attempt, related_name="+")
+    # The last flow that could write it in a version that no admin saved, unless an admin has vouched for it since.
+    unvouched_writer = models.CharField(max_length=63, blank=True)
+    # The names of the secrets that its executions' folders may hold. Those folders outlast the executions' rows.
+    secrets = models.JSONField(default=list)
 
     class Meta:
         constraints = (UniqueConstraint(fields=["workspace", "name"], name="one_drive_a_name"),)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Collection, Iterator
 
 MASK = b"***"
+# A shorter line of a secret, such as the `no` of a settings file, is as likely to be ordinary text.
+_SHORTEST_LINE = 8
+_CHUNK_BYTES = 1024 * 1024
 
 
 class Masker:
@@ -12,8 +15,15 @@ class Masker:
     the end of an unfinished line is held whatever it says.
     """
 
-    def __init__(self, secrets: Collection[str], sink: Callable[[bytes], None], withheld: Collection[str] = ()) -> None:
-        self._needles, unknown = _needles_of(secrets), _needles_of(withheld)
+    def __init__(
+        self,
+        secrets: Collection[str],
+        sink: Callable[[bytes], None],
+        withheld: Collection[str] = (),
+        encoding: str = "utf-8",
+    ) -> None:
+        self._needles, unknown = _needles_of(secrets, encoding), _needles_of(withheld, encoding)
+        self._mask = MASK.decode().encode(encoding)
         self._known = self._needles - unknown
         self._always_held = max(map(len, unknown), default=1) - 1
         self._sink = sink
@@ -35,28 +45,37 @@ class Masker:
             if start >= until:
                 break
             if start >= done:
-                pieces += [text[done:start], MASK]
+                pieces += [text[done:start], self._mask]
             done = max(done, end)
         self._held, self._covered = text[until:], max(done - until, 0)
         self._sink(b"".join([*pieces, text[done:until]]))
 
 
-def masked(data: bytes, secrets: Collection[str]) -> bytes:
+def masked(data: bytes, secrets: Collection[str], encoding: str = "utf-8") -> bytes:
     result = bytearray()
-    masker = Masker(secrets, result.extend)
-    masker.write(data)
+    masker = Masker(secrets, result.extend, encoding=encoding)
+    for start in range(0, len(data), _CHUNK_BYTES):
+        masker.write(data[start : start + _CHUNK_BYTES])
     masker.finish()
     return bytes(result)
 
 
-def _needles_of(secrets: Collection[str]) -> set[bytes]:
-    return {part.encode() for secret in secrets for part in _parts_of(secret)}
+def masked_file(content: bytes, secrets: Collection[str]) -> bytes:
+    """In each encoding that Sayso shows as text. A file that two programs wrote can mix them."""
+    for encoding in ("utf-16-le", "utf-16-be", "utf-8"):
+        content = masked(content, secrets, encoding)
+    return content
+
+
+def _needles_of(secrets: Collection[str], encoding: str) -> set[bytes]:
+    return {part.encode(encoding) for secret in secrets for part in _parts_of(secret)}
 
 
 def _parts_of(secret: str) -> set[str]:
-    """Each line counts by itself, but for one like the lone `{` of a JSON key, which tells nothing."""
-    lines = {line.strip() for line in secret.splitlines()}
-    return ({line for line in lines if any(map(str.isalnum, line))} | {secret.strip()}) - {""}
+    """The whole, with either kind of line break, and each line that is long enough to tell something by itself."""
+    lines = secret.strip().splitlines()
+    telling = {line for line in map(str.strip, lines) if len(line) >= _SHORTEST_LINE and any(map(str.isalnum, line))}
+    return (telling | {secret.strip(), "\n".join(lines), "\r\n".join(lines)}) - {""}
 
 
 def _spans(text: bytes, needle: bytes) -> Iterator[tuple[int, int]]:

@@ -110,6 +110,18 @@ class Secret(models.Model):
         constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_secret_a_name"),)
 
 
+class PastSecret(models.Model):
+    """A value that was replaced or deleted. The files of an execution that was given it may still hold it."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="past_secrets")
+    name = models.CharField(max_length=64)
+    # Empty if it is not known: 0.1.0 kept none, and one is erased with the last execution that could have had it.
+    encrypted = models.TextField(blank=True)
+    requires_approval_by = models.CharField(max_length=16, null=True)
+    flows = models.JSONField(null=True)
+    retired_at = models.DateTimeField()
+
+
 class AuditEntry(models.Model):
     """It holds names, not keys, so that its digest covers all that it says."""
 

@@ -1,6 +1,8 @@
 """A workspace's secrets. Values go in through admins, and come out only for steps."""
 
 from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -10,8 +12,8 @@ from flows.spec.names import SECRET_NAME, SECRET_RULE
 from flows.spec.storable import is_storable
 from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
-from flows.workspaces.errors import InvalidError, NotFoundError, TooLargeError
-from flows.workspaces.models import Member, Secret
+from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
+from flows.workspaces.models import Member, PastSecret, Secret
 from flows.workspaces.roles import Role
 from flows.workspaces.write import write
 
@@ -23,6 +25,18 @@ class Protection(NamedTuple):
     requires_approval_by: str | None
     flows: list[str] | None
 
+    @property
+    def role(self) -> Role:
+        """The lowest role that meets it."""
+        approver = self.requires_approval_by or "role:viewer"
+        return Role(approver.removeprefix("role:")) if self.flows is None else Role.ADMIN
+
+
+class Values(NamedTuple):
+    known: frozenset[str]
+    # The secrets that have also had a value which is not known any more.
+    lost: frozenset[str]
+
 
 def set_secret(member: Member, name: str, value: str | None, **protection: str | list[str] | None) -> Secret:
     """What is left out stays as it is, so a new value never lifts a protection."""
@@ -32,6 +46,10 @@ def set_secret(member: Member, name: str, value: str | None, **protection: str |
         _check_value(value)
         stored["encrypted"] = encrypt(value)
     with write():
+        if value is None:
+            member.workspace.past_secrets.filter(name=name).update(**protection)
+        elif (old := member.workspace.secrets.filter(name=name).first()) and _readable(old.encrypted) != value:
+            _retire(old)
         secret, is_new = Secret.objects.update_or_create(workspace=member.workspace, name=name, defaults=stored)
         if is_new and value is None:
             raise InvalidError("A new secret needs a `value`.")
@@ -43,9 +61,11 @@ def set_secret(member: Member, name: str, value: str | None, **protection: str |
 
 def delete_secret(member: Member, name: str) -> None:
     with write():
-        deleted, _ = member.workspace.secrets.filter(name=name).delete()
-        if not deleted:
+        secret = member.workspace.secrets.filter(name=name).first()
+        if secret is None:
             raise NotFoundError("There is no secret of that name in this workspace.")
+        _retire(secret)
+        secret.delete()
         audit.record(member.workspace, member.user, "secret.delete", name)
 
 
@@ -57,6 +77,31 @@ def secret_values(workspace_id: int, names: Collection[str]) -> dict[str, str]:
     """A name with no secret is left out."""
     found = Secret.objects.filter(workspace_id=workspace_id, name__in=names)
     return {name: decrypt(encrypted) for name, encrypted in found.values_list("name", "encrypted")}
+
+
+def values_since(workspace_id: int, names: Collection[str], since: datetime) -> Values:
+    """Every value that these secrets have had since then, for masking."""
+    if not names:
+        return Values(frozenset(), frozenset())
+    own = Q(workspace_id=workspace_id, name__in=names)
+    past = PastSecret.objects.filter(own, retired_at__gte=since).values_list("name", "encrypted")
+    rows = Secret.objects.filter(own).values_list("name", "encrypted").union(past, all=True)
+    values = [(name, _readable(encrypted)) for name, encrypted in rows]
+    return Values(frozenset(value for _, value in values if value), frozenset(n for n, value in values if not value))
+
+
+def erase_past_values(workspace_id: int, before: datetime) -> None:
+    PastSecret.objects.filter(workspace_id=workspace_id, retired_at__lt=before).update(encrypted="")
+
+
+def first_for_admins(workspace_id: int, names: Collection[str], since: datetime | None = None) -> str | None:
+    """The first of these secrets with a value, now or since then, whose protection an editor does not meet."""
+    if not names:
+        return None
+    own, columns = Q(workspace_id=workspace_id, name__in=names), ("name", *Protection._fields)
+    past = PastSecret.objects.filter(own, Q(retired_at__gte=since) if since else Q())
+    rows = Secret.objects.filter(own).values_list(*columns).union(past.values_list(*columns), all=True)
+    return min((name for name, *terms in rows if Protection(*terms).role is Role.ADMIN), default=None)
 
 
 def protections(workspace_id: int) -> dict[str, Protection]:
@@ -71,6 +116,18 @@ def people_who_count(workspace_id: int, required: str) -> QuerySet[Member]:
     """Those who have the role that a secret requires, or a higher one."""
     roles = [role for role in Role if Role(required.removeprefix("role:")) in role.included()]
     return Member.objects.filter(workspace_id=workspace_id, role__in=roles, user__is_active=True)
+
+
+def _retire(secret: Secret) -> None:
+    kept = {field: getattr(secret, field) for field in ("workspace_id", "name", "encrypted", *Protection._fields)}
+    PastSecret.objects.create(**kept, retired_at=timezone.now())
+
+
+def _readable(encrypted: str) -> str | None:
+    """None for a value that was erased, or was encrypted under another `secret-key`."""
+    with suppress(ConflictError):
+        return decrypt(encrypted)
+    return None
 
 
 def _check_name(name: str) -> None:

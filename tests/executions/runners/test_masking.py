@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from executions.runners.masking import Masker, masked
+from executions.runners.masking import Masker, masked, masked_file
 from executions.runners.outputs_file import read_outputs
 
 KEY = '{\r\n  "id": "abc123",\r\n  "key": "né-456"\r\n}\r\n'
@@ -26,6 +26,8 @@ def in_chunks(secrets, chunks, withheld=()):
         (["abc", "abcdef"], "abcde abcdef", "***de ***"),
         ([KEY], KEY, "***\r\n"),
         ([KEY], '{ "key": "né-456" }', "{ *** }"),
+        (["user\nno\nlong-password"], "no user, long-password", "no user, ***"),
+        (["ab\ncd"], "ab cd ab\ncd ab\r\ncd", "ab cd *** ***"),
         ([], "plain", "plain"),
     ],
 )
@@ -34,6 +36,13 @@ def test_secrets_are_masked_wherever_the_stream_is_cut(secrets, text, shown):
     for size in range(1, len(data) + 1):
         chunks = [data[start : start + size] for start in range(0, len(data), size)]
         assert b"".join(in_chunks(secrets, chunks)).decode() == shown
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("secret", ["s3cret", "né-€456", "1"])
+def test_a_file_is_masked_in_its_own_encoding(encoding, secret):
+    text = "\ufeffZoë={0}\r\n€{0}€ {0}"
+    assert masked_file(text.format(secret).encode(encoding), [secret]).decode(encoding) == text.format("***")
 
 
 def test_only_a_possible_start_of_a_secret_is_held_back():

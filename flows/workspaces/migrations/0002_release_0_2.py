@@ -1,0 +1,48 @@
+import json
+
+import django.db.models.deletion
+from django.db import migrations, models
+from django.db.migrations.state import StateApps
+
+
+def note_past_secrets(apps: StateApps, _editor: object) -> None:
+    """0.1.0 kept no earlier value. The audit log says when each was replaced or deleted, and how it was protected."""
+    past = apps.get_model("workspaces", "PastSecret")
+    workspaces = dict(apps.get_model("workspaces", "Workspace").objects.values_list("name", "pk"))
+    entries = apps.get_model("workspaces", "AuditEntry").objects.filter(action__startswith="secret.")
+    protections = {}
+    for entry in entries.order_by("number"):
+        key = workspaces[entry.workspace], entry.subject
+        if key in protections and entry.action != "secret.protect":
+            past.objects.create(workspace_id=key[0], name=key[1], retired_at=entry.at, **protections[key])
+        if entry.action == "secret.delete":
+            protections.pop(key, None)
+        else:
+            protections[key] = protections.get(key, {}) | json.loads(entry.detail)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("workspaces", "0001_initial")]
+
+    operations = [
+        migrations.CreateModel(
+            name="PastSecret",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=64)),
+                ("encrypted", models.TextField(blank=True)),
+                ("requires_approval_by", models.CharField(max_length=16, null=True)),
+                ("flows", models.JSONField(null=True)),
+                ("retired_at", models.DateTimeField()),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="past_secrets",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
+    ]
