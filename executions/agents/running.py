@@ -25,6 +25,7 @@ from executions.models import Bookmark
 from executions.runners.attempt import Outcome, answered, refused_prompt, system_failure
 from executions.runners.job import RefusalError
 from executions.runners.log import Log
+from executions.runners.outputs_file import keys_with_mask
 from executions.runners.stop import Stop
 from flows.workspaces.encryption import decrypt, encrypt
 from flows.workspaces.errors import ActionError
@@ -61,7 +62,7 @@ def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover:
             conversation.tell(verdict)
             reached = conversation.carry_on([])
     if isinstance(reached, str):
-        return answered(run.job, Success(outputs.values), reached.encode())
+        return answered(run.job, Success(outputs.values, masked=keys_with_mask(outputs.values)), reached.encode())
     bookmark = Bookmark(
         receipt_id=ledger.receipt_id,
         seconds_run=clock.seconds_run,

@@ -12,7 +12,7 @@ from flows.compiled import agent_of, plan_of
 from flows.models import Version
 from flows.pins import Pins, pinned
 from flows.spec.agents import ModelAgent
-from flows.spec.expressions.evaluation import TooLongError, evaluate, is_true, render_each
+from flows.spec.expressions.evaluation import EvaluationError, judge, render_inputs
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step
 from flows.spec.preview import Detail, Known, Room, fact, program_details, shortened, step_details
 
@@ -112,7 +112,6 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
 
 
 def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Consequence]:
-    condition = step.when.expression if step.when else None
     waits_for = known.plan.ancestors[step.id].difference(known.ended, given)
     yield Consequence(
         flow=known.plan.name,
@@ -121,7 +120,7 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
         description=step.description,
         level=known.level,
         when=step.when.source if step.when else None,
-        when_holds=is_true(evaluate(condition, known.values)) if condition and known.knows(condition) else None,
+        when_holds=_when_holds(step, known),
         only_on_failure=step.run_on == "failure" and step.id not in known.after_failure,
         even_if_denied=known.asking is not None and not holds_back(known.asking, step),
         also_needs=[
@@ -138,16 +137,24 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
             yield from _describe(each, inside, given=set())
 
 
+def _when_holds(step: Step, known: _Knowledge) -> bool | None:
+    if not (step.when and known.knows(step.when.expression)):
+        return None
+    verdict = judge(step.when, known.values)
+    return None if verdict.error or (verdict.doubt and isinstance(step, ApprovalStep)) else verdict.holds
+
+
 def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
     plan = plan_of(pinned(known.pins, call))
-    values = {each.name: each.default or "" for each in plan.inputs if each.name not in call.inputs}
     settled = {
         name: template
         for name, template in call.inputs.items()
         if all(known.knows(part) for part in template.parts if not isinstance(part, str))
     }
-    with suppress(TooLongError):
-        values |= render_each(settled, known.values)
+    values = {each.name: each.default or "" for each in plan.inputs if each.name not in call.inputs}
+    with suppress(EvaluationError):
+        defaults = {each.name: each.default or "" for each in plan.inputs if each.name in settled}
+        values |= defaults | render_inputs(settled, known.values)
     inputs = {f"inputs.{name}": value for name, value in values.items()}
     per_item = known.per_item or bool(call.for_each)
     return _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)

@@ -16,6 +16,7 @@ from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.runners.attempt import Outcome
 from executions.runners.filling import FLOW
 from executions.runners.job import SHARED
+from executions.runners.outputs_file import keys_with_mask
 from flows.spec.contract import OUTCOME, DeclaredOutput
 from flows.spec.wording import listed, one_line, quoted
 
@@ -36,7 +37,7 @@ class Accepted:
         if report.status == "restart":
             reason = f"Sent the work back. {one_line(report.summary or report.feedback)}".rstrip()
             return Restart(report.feedback or report.summary, reason, outputs)
-        return Success(outputs, one_line(report.summary), report.summary, report.feedback)
+        return Success(outputs, one_line(report.summary), report.summary, report.feedback, keys_with_mask(outputs))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,6 +11,7 @@ from executions.engine.gates import decide_gates
 from executions.engine.opening import open_attempt
 from executions.engine.result import Success
 from executions.engine.states import BROKEN, ENDED, UNDER_WAY, State
+from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.plan import ApprovalStep, GateStep, Step, WaitEventStep
 
 
@@ -89,10 +90,17 @@ def _skip_unapproved(draft: Draft, step: Step, approval: str, reason: str) -> No
 
 
 def _open_if_it_applies(draft: Draft, step: Step) -> None:
-    if step.when is None or (verdict := draft.judge(step.when)).holds:
+    try:
+        verdict = step.when and draft.judge(step.when)
+    except EvaluationError as error:
+        draft.refuse_step(step.id, f"Its condition cannot be judged. {error}")
+        return
+    if verdict is None or (verdict.holds and not verdict.error):
         open_attempt(draft, step)
     elif verdict.doubt and isinstance(step, ApprovalStep):
         open_attempt(draft, step, note=f"Asked because {verdict.doubt}, so this cannot be judged: {verdict.shown}.")
+    elif verdict.error:
+        draft.refuse_step(step.id, f"Its condition cannot be judged: {verdict.shown}. {verdict.error}")
     else:
         draft.move_step(step.id, State.SKIPPED, f"Its condition does not hold: {verdict.shown}.")
 
@@ -118,8 +126,9 @@ def _take_event(draft: Draft, step: Step) -> bool:
     current = draft.steps[step.id]
     if not (isinstance(step, WaitEventStep) and current.open):
         return False
-    unread = draft.execution.events.get(step.name, [])[current.events_taken :]
+    taken = max(draft.steps[each].events_taken for each in draft.plan.waits_in_line(step))
+    unread = draft.execution.events.get(step.name, [])[taken:]
     if unread:
-        draft.steps[step.id] = replace(current, events_taken=current.events_taken + 1)
+        draft.steps[step.id] = replace(current, events_taken=taken + 1)
         close_attempt(draft, step, Success(unread[0]))
     return bool(unread)

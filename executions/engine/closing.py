@@ -9,6 +9,7 @@ from executions.engine.restarting import restart
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.states import State
 from flows.spec.durations import in_words
+from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.plan import FlowStep, Repeat, Step
 
 
@@ -50,12 +51,17 @@ def _succeed(draft: Draft, step: Step, result: Success) -> None:
     draft.changes.append(AttemptChanged(step.id, current.attempt, State.SUCCEEDED, result.reason, result.outputs))
     spent = current.spent + 1 if step.rules.retry_counts == "attempts" else 0
     # Not announced yet: `until` reads the step as succeeded, and may still send it round again.
-    done = replace(current, open=False, outputs=result.outputs, spent=spent, rounds=current.rounds + 1, first_pass=0)
+    done = replace(current, open=False, spent=spent, rounds=current.rounds + 1, first_pass=0)
+    done = replace(done, outputs=result.outputs, masked=result.masked)
     if any(step.id in gate.reviewers for gate in draft.plan.gates):
         done = replace(done, remarks="\n\n".join(filter(None, (result.summary, result.feedback))))
     if step.repeat:
         draft.steps[step.id] = replace(done, state=State.SUCCEEDED)
-    unmet = _unmet(draft, step.repeat)
+    try:
+        unmet = _unmet(draft, step.repeat)
+    except EvaluationError as error:
+        draft.refuse_step(step.id, f"Its `until` cannot be judged. {error}")
+        return
     draft.steps[step.id] = done
 
     if step.repeat is None or unmet is None:
@@ -68,6 +74,8 @@ def _succeed(draft: Draft, step: Step, result: Success) -> None:
 
 def _unmet(draft: Draft, repeat: Repeat | None) -> str | None:
     verdict = repeat and draft.judge(repeat.until)
+    if verdict and verdict.error:
+        raise EvaluationError(verdict.error)
     return verdict.shown if verdict and not verdict.holds else None
 
 

@@ -46,6 +46,11 @@ class Draft:
         if (new.state, new.reason) != (old.state, old.reason):
             self.changes.append(StepChanged(step_id, new.state, new.reason))
 
+    def refuse_step(self, step_id: str, reason: str) -> None:
+        """Fail it for a value that it cannot use. Running the flow again would come to the same."""
+        self.steps[step_id] = replace(self.steps[step_id], final=True)
+        self.move_step(step_id, State.FAILED, reason)
+
     def move_execution(self, state: State, reason: str = "") -> None:
         if (state, reason) != (self.execution.state, self.execution.reason):
             deadline = None if state in ENDED else self.execution.deadline
@@ -56,9 +61,10 @@ class Draft:
         return Decision(self.execution, tuple(self.changes))
 
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
-        return self.execution.scope(names)
+        return self.execution.usable_scope(names)
 
     def judge(self, condition: Condition) -> Verdict:
+        """Raises EvaluationError if it reads a masked output."""
         return judge(condition, self.scope(names_in(condition.expression)))
 
     def render(self, template: Template) -> str:

@@ -7,7 +7,7 @@ from executions.engine.closing import cancel_step
 from executions.engine.draft import Draft
 from executions.engine.result import timed_out
 from executions.engine.states import ENDED, UNDER_WAY, State
-from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.plan import Step
 
 
@@ -80,7 +80,7 @@ def _finish(draft: Draft) -> None:
 def _succeed(draft: Draft) -> None:
     try:
         draft.execution = replace(draft.execution, outputs=draft.render_each(draft.plan.outputs))
-    except TooLongError as error:
+    except EvaluationError as error:
         draft.move_execution(State.FAILED, f"The flow's outputs could not be computed. {error}")
     else:
         draft.move_execution(State.SUCCEEDED)

@@ -7,7 +7,7 @@ from executions.engine.closing import give_up
 from executions.engine.draft import Draft
 from executions.engine.fan_out import NotAListError, fan_out_work
 from executions.engine.states import State
-from flows.spec.expressions.evaluation import TooLongError, render_inputs
+from flows.spec.expressions.evaluation import EvaluationError, render_inputs
 from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, Step, WaitEventStep
 
 # The inbox lists every question whole. This leaves room for the longest input.
@@ -20,8 +20,8 @@ def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
         return
     try:
         work = _work(draft, step, note)
-    except (TooLongError, NotAListError) as error:
-        draft.move_step(step.id, State.FAILED, str(error))
+    except (EvaluationError, NotAListError) as error:
+        draft.refuse_step(step.id, str(error))
         return
     current = draft.steps[step.id]
     if isinstance(work, StartItems):
@@ -71,7 +71,7 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
 def _question(draft: Draft, step: ApprovalStep) -> str:
     target = draft.render(step.target)
     if len(target) > _LONGEST_QUESTION:
-        raise TooLongError(f"The question has over {_LONGEST_QUESTION:,} characters. Show long text with `files`.")
+        raise EvaluationError(f"The question has over {_LONGEST_QUESTION:,} characters. Show long text with `files`.")
     return target if target.strip() else f"Approve {step.id}?"
 
 

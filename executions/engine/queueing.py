@@ -12,7 +12,7 @@ _SHOWN_CHARACTERS = 80
 
 
 def key_of(plan: Plan, execution: Snapshot) -> str:
-    """Raises TooLongError."""
+    """Raises EvaluationError."""
     assert plan.concurrency
     return render(plan.concurrency.key, execution.scope(plan.concurrency.key.names()))
 

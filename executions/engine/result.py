@@ -13,6 +13,8 @@ class Success:
     # What a reviewer has to say, word for word, for a gate to pass on. It is not held to the size of outputs.
     summary: str = ""
     feedback: str = ""
+    # The keys of the outputs in which a secret was masked. They are for the record, and nothing may use them.
+    masked: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

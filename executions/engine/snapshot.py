@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Self
 
 from executions.engine.states import State
+from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.expressions.tree import Name
 
 
@@ -14,6 +15,8 @@ class StepState:
     state: State = State.PENDING
     reason: str = ""
     outputs: Mapping[str, str] = field(default_factory=dict)
+    # The keys of the outputs in which a secret was masked.
+    masked: frozenset[str] = frozenset()
     # The number of its latest attempt, and whether that is still under way.
     # Without an open attempt, a `Running` step is backing off and a `Waiting` one is blocked.
     attempt: int = 0
@@ -103,6 +106,18 @@ class Snapshot:
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
         """The values of these names, without those that are null."""
         return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
+
+    def usable_scope(self, names: Iterable[Name]) -> dict[str, str]:
+        """The same, for acting on. Raises EvaluationError for a value that masking has changed."""
+        scope = self.scope(names)
+        for path in scope:
+            match path.split("."):
+                case ["steps", step_id, "outputs", key] if key in self.steps[step_id].masked:
+                    raise EvaluationError(
+                        f"{path} cannot be used: it held the value of a secret, which was masked. "
+                        "Pass it in a file, or keep no secret whose value is such ordinary text."
+                    )
+        return scope
 
     def settled_values(self, ended: Iterable[str]) -> dict[str, str]:
         """Every name that has a value, among the inputs and these steps."""

@@ -24,6 +24,10 @@ class Key:
     always: bool = False
 
 
+def set_key(name: str) -> Key:
+    return Key(name, encode=sorted, decode=frozenset)
+
+
 class StoredForm(Generic[T]):
     """To store a new field, add its `Key`. To leave it out, name it in `unstored`. A test asks for one or the other."""
 

@@ -8,7 +8,7 @@ from executions.engine.fan_out import inputs_for, items_in, kept_results, result
 from executions.engine.result import Result
 from executions.engine.states import State
 from executions.rehearsal.cases import HaltError, Turn
-from flows.spec.expressions.evaluation import MAX_FILLED_TOGETHER, TooLongError
+from flows.spec.expressions.evaluation import MAX_FILLED_TOGETHER, EvaluationError
 from flows.spec.plan import FlowStep
 from flows.spec.preview import Detail, Room, shortened
 
@@ -69,6 +69,6 @@ def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> t
     """With what its child would be given."""
     try:
         inputs = ", ".join(f"{name}={text}" for name, text in inputs_for(step, work.scope, value).items())
-    except TooLongError as error:
+    except EvaluationError as error:
         return _Item(value, State.FAILED, str(error), final=True), ""
     return _Item(value, State.FAILED if failure else State.SUCCEEDED, failure or ""), inputs

@@ -147,11 +147,12 @@ class _Stage:
         return turns[min(attempt, len(turns)) - 1]
 
     def _turns_of_namesake(self, step: Step) -> tuple[Turn, ...]:
-        """An event reaches every step that waits for it, so one that the case leaves alone must not send it early."""
+        """Steps side by side share an event, so one that the case leaves alone must not send it early."""
         if not isinstance(step, WaitEventStep):
             return ()
         namesakes = (other.id for other in self._plan.steps_of(WaitEventStep) if other.name == step.name)
-        return next(filter(None, map(self._case.steps.get, namesakes)), ())
+        beside = (each for each in namesakes if each not in self._plan.waits_in_line(step))
+        return next(filter(None, map(self._case.steps.get, beside)), ())
 
     def _usual_turn(self, step: Step) -> Turn:
         try:

@@ -9,14 +9,14 @@ from executions.engine.news import Admitted, AttemptEnded, AttemptUnderWay, Canc
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
-from executions.engine.stored_form import Key, StoredForm
+from executions.engine.stored_form import Key, StoredForm, set_key
 from executions.replay.fingerprints import Fingerprinter
 from flows.spec.plan import Plan
 
 Note = dict[str, Any]
 
 FORMS: tuple[StoredForm[Any], ...] = (
-    StoredForm(Success, "Success", Key("outputs"), Key("reason"), Key("summary"), Key("feedback")),
+    StoredForm(Success, "Success", Key("outputs"), Key("reason"), Key("summary"), Key("feedback"), set_key("masked")),
     StoredForm(Failure, "Failure", Key("reason"), Key("retryable"), Key("outputs")),
     StoredForm(Restart, "Restart", Key("feedback"), Key("reason"), Key("outputs"), Key("grants_attempts")),
     StoredForm(Blocked, "Blocked", Key("reason")),
@@ -27,7 +27,7 @@ FORMS: tuple[StoredForm[Any], ...] = (
         "RetryAsked",
         Key("step"),
         Key("feedback"),
-        Key("outdated", encode=sorted, decode=frozenset),
+        set_key("outdated"),
         Key("even_if_cancelled"),
     ),
 )

@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from executions.engine.result import Failure, Result, Success
@@ -11,7 +11,7 @@ from executions.runners.guardrails import breach
 from executions.runners.job import Job, RefusalError
 from executions.runners.launch import Launch
 from executions.runners.log import Log
-from executions.runners.masking import Masker
+from executions.runners.masking import MASK, Masker
 from executions.runners.outputs_file import read_outputs
 from executions.runners.reasons import TOO_LONG, start_failure
 from executions.runners.runner import Runner
@@ -74,6 +74,8 @@ def answered(job: Job, result: Success, answer: bytes) -> Outcome:
     outputs = [f"{key}={value}" for key, value in result.outputs.items()] + [*result.outputs.values()]
     if failure := breach(job.guardrails, "deny_output", "an output", outputs) or _save_answer(job, answer):
         return Outcome(failure)
+    if job.secrets and job.answer_file and MASK in answer:
+        result = replace(result, reason=f"/flow/{job.answer_file} holds ***, which is how a secret is masked in it.")
     # PostgreSQL cannot store a NUL.
     return Outcome(result, answer.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}"))
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from executions.runners.job import RefusalError
-from flows.spec.expressions.evaluation import Scope, TooLongError, as_text, check_together, evaluate, render
+from flows.spec.expressions.evaluation import EvaluationError, Scope, as_text, check_together, evaluate, render
 from flows.spec.expressions.tree import Template
 from flows.spec.flow_folder import starts_path
 from flows.spec.storable import is_storable
@@ -44,20 +44,20 @@ def joined(pieces: Iterable[Piece]) -> str:
 
 
 def check_size(templates: Iterable[Template], scope: Scope) -> None:
-    with _refusing_too_long():
+    with _refusing_bad_values():
         check_together(templates, scope)
 
 
 @contextmanager
-def _refusing_too_long() -> Iterator[None]:
+def _refusing_bad_values() -> Iterator[None]:
     try:
         yield
-    except TooLongError as error:
+    except EvaluationError as error:
         raise RefusalError(str(error)) from error
 
 
 def _checked_text(template: Template, scope: Scope) -> str:
-    with _refusing_too_long():
+    with _refusing_bad_values():
         text = render(template, scope)
     if not is_storable(text):
         raise RefusalError("A template holds a NUL or invalid Unicode, which no program can be given.")

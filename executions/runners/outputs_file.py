@@ -1,12 +1,13 @@
 """Reading the `key=value` lines that a step wrote to $ASTRAEUS_OUTPUTS."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from executions.engine.outputs import outputs_problem
 from executions.engine.result import Failure, Success
 from executions.runners.folders import open_file
-from executions.runners.masking import masked
+from executions.runners.masking import MASK, masked
 from executions.runners.scratch import OUTPUTS
 
 # Far above the limit on outputs, since a key may be written many times and only its last value counts.
@@ -26,7 +27,20 @@ def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
     long = [secret for secret in secrets if len(secret) >= _TELLING_LENGTH]
     lines = (line.partition(b"=") for line in masked(data, long).split(b"\n"))
     short = set(secrets) - set(long)
-    return parse_outputs(b"\n".join(key + equals + (value and masked(value, short)) for key, equals, value in lines))
+    result = parse_outputs(b"\n".join(key + equals + (value and masked(value, short)) for key, equals, value in lines))
+    if isinstance(result, Failure) or not secrets:
+        return result
+    written = {key: value for key, _, value in (line.partition("=") for line in _lines(data.decode(errors="replace")))}
+    return replace(result, masked=frozenset(key for key, value in result.outputs.items() if value != written.get(key)))
+
+
+def keys_with_mask(outputs: Mapping[str, str]) -> frozenset[str]:
+    """For outputs made from text that was masked earlier, where a mask cannot be told from three stars."""
+    return frozenset(key for key, value in outputs.items() if MASK.decode() in value)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.removeprefix("\ufeff").removesuffix("\r") for line in text.split("\n")]
 
 
 def parse_outputs(data: bytes) -> Success | Failure:

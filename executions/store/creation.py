@@ -14,7 +14,7 @@ from executions.models import Execution
 from executions.paths import flow_folder, own_folder
 from flows.compiled import plan_of
 from flows.inputs import complete_inputs
-from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.names import new_execution_name
 from flows.spec.plan import Plan
 from flows.workspaces import rows
@@ -42,7 +42,7 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
 def _check_key(plan: Plan, execution: Execution) -> None:
     try:
         key_of(plan, Snapshot(name=execution.name, inputs=execution.inputs, steps={}, started_by=execution.starter))
-    except TooLongError as error:
+    except EvaluationError as error:
         raise InvalidError(f"The key of `concurrency` cannot be computed. {error}") from None
 
 

@@ -12,7 +12,7 @@ from executions.store.family import result_of, start_child, wake
 from executions.store.item_files import items_in_file, write_results
 from executions.store.journal import Journal
 from flows.compiled import plan_of
-from flows.spec.expressions.evaluation import TooLongError
+from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.plan import FlowStep
 from flows.workspaces.errors import ActionError
 
@@ -101,7 +101,7 @@ def _start_more(attempt: Attempt, under_way: int, journal: Journal) -> bool:
 def _start(item: Item, step: FlowStep, journal: Journal) -> None:
     try:
         item.child = start_child(item.attempt, step, inputs_for(step, item.attempt.scope, item.value))
-    except (ActionError, TooLongError) as error:
+    except (ActionError, EvaluationError) as error:
         item.state, item.reason, item.final = State.FAILED, str(error), True
         _save(item, journal)
     else:

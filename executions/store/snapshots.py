@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
-from executions.engine.stored_form import Key, StoredForm
+from executions.engine.stored_form import Key, StoredForm, set_key
 from executions.models import Attempt, Event, Execution
 from flows.compiled import plan_of
 from flows.spec.plan import WaitEventStep
@@ -22,6 +22,7 @@ STEP_FORM = StoredForm(
     Key("state", decode=State),
     Key("reason"),
     Key("outputs"),
+    set_key("masked"),
     Key("attempt"),
     Key("open"),
     Key("due_at", encode=datetime.isoformat, decode=datetime.fromisoformat),

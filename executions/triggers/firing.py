@@ -7,7 +7,7 @@ from executions.models import Execution, Firing, FiringOutcome
 from executions.notifications.outbox import announce_failure_to_start
 from flows.models import Trigger, Version
 from flows.pins import pin_versions
-from flows.spec.expressions.evaluation import Scope, TooLongError, render_inputs
+from flows.spec.expressions.evaluation import EvaluationError, Scope, render_inputs
 from flows.triggers import written
 from flows.workspaces.errors import ActionError
 from flows.workspaces.write import write
@@ -23,7 +23,7 @@ def start(entry: Firing, scope: Scope, idempotency_key: str | None = None) -> Fi
         # A block of its own, so that a refusal undoes the start and keeps the entry.
         with write():
             execution = _begin(trigger, scope, idempotency_key)
-    except (ActionError, TooLongError) as error:
+    except (ActionError, EvaluationError) as error:
         return log(entry, FiringOutcome.FAILED, str(error))
     Trigger.objects.filter(pk=trigger.pk).update(last_execution=execution.name)
     return log(entry, FiringOutcome.STARTED, entry.reason, execution.name)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from flows.spec import json_values
-from flows.spec.expressions.evaluation import Scope, as_text, evaluate, render
+from flows.spec.expressions.evaluation import Scope, render
 from flows.spec.expressions.tree import Expression, Name, Template
 from flows.spec.json_values import JsonError, compact, read_json, value_within
 from flows.spec.wording import printable
@@ -29,7 +29,7 @@ def fill_list(template: Template, scope: Scope) -> str:
         if isinstance(part, str):
             is_quoted ^= _ESCAPED.sub("", part).count('"') % 2 == 1
         elif is_quoted:
-            parts.append(json.dumps(as_text(evaluate(part, scope)), ensure_ascii=False)[1:-1])
+            parts.append(json.dumps(render(Template("", (part,)), scope), ensure_ascii=False)[1:-1])
             continue
         parts.append(part)
     return render(Template(template.source, tuple(parts)), scope)

@@ -242,6 +242,12 @@ class Plan:
     def fan_outs(self) -> tuple[FlowStep, ...]:
         return tuple(step for step in self.steps_of(FlowStep) if step.for_each)
 
+    def waits_in_line(self, wait: WaitEventStep) -> list[str]:
+        """It, and the waits for the same event before or after it. No event releases two of these."""
+        namesakes = (step.id for step in self.steps_of(WaitEventStep) if step.name == wait.name)
+        before = self.ancestors[wait.id] | {wait.id}
+        return [each for each in namesakes if each in before or wait.id in self.ancestors[each]]
+
     def entries(self, name: str) -> tuple[str, ...]:
         """The steps at which a step or a group begins."""
         return self.groups.get(name, (name,))

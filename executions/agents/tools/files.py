@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -15,10 +15,11 @@ from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
 from executions.runners import folders
 from executions.runners.filling import FLOW
 from executions.runners.job import SHARED, Job, Mount
-from executions.runners.masking import Masker
+from executions.runners.masking import MASK, Masker, masked
 
 OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
 _MOST_LISTED = 500
+_FARTHEST_OFFSET = 16 * 1024 * 1024
 
 
 class ReadFile(Arguments):
@@ -26,7 +27,7 @@ class ReadFile(Arguments):
     A long file comes in pages."""
 
     path: str
-    offset: int = Field(0, ge=0, le=16 * 1024 * 1024, description="The byte to start at.")
+    offset: int = Field(0, ge=0, le=_FARTHEST_OFFSET, description="The byte to start at.")
 
 
 class WriteFile(Arguments):
@@ -78,9 +79,17 @@ class Files:
         if given.path in OUTPUTS_PATHS:
             return self.outputs.add_lines(given.content)
         content = given.content.encode()
+        if MASK in content and self._holds_a_secret(given.path):
+            raise ToolError(f"{given.path} holds a secret, which you read as ***. Writing that back would destroy it.")
         with _explained(given.path):
             folders.write_file(*self._locate(given.path, to_write=True), content)
         return f"Wrote {len(content):,} bytes."
+
+    def _holds_a_secret(self, path: str) -> bool:
+        with suppress(OSError), folders.open_file(*self._locate(path)) as file:
+            content = file.read(_FARTHEST_OFFSET + KEPT_BYTES)
+            return masked(content, self.job.secrets) != content
+        return False
 
     def _list(self, given: ListFiles) -> str:
         with _explained(given.path):

@@ -23,7 +23,7 @@ from executions.agents.tools.tool import Tool, ToolError
 from executions.models import CallState, ToolCall
 from executions.runners.job import RefusalError
 from executions.runners.stop import Stop
-from flows.spec.agents import ModelAgent
+from flows.spec.agents import SET_OUTPUT, ModelAgent
 
 # All that every provider accepts in a tool's name.
 _LONGEST_NAME = 64
@@ -56,6 +56,9 @@ class Toolbox:
             return self._invalid(tool.name, sent, f"The arguments are wrong. {'; '.join(problems)}.")
         except ValueError as error:
             return self._invalid(tool.name, sent, f"The arguments must be a valid JSON object: {error}.")
+        # An output stays masked on record. Any other tool would act on text that the model did not write.
+        if tool.name not in (SET_OUTPUT, RESULT.name) and arguments != canonical(sent, Scrubber(())):
+            return self._invalid(tool.name, sent, "The call was not made, as its arguments hold the value of a secret.")
         return ToolCall(tool=tool.name, arguments=arguments)
 
     def run(self, call: ToolCall) -> tuple[CallState, str]:

@@ -33,6 +33,12 @@ _FALSE: tuple[Value, ...] = (False, None, "", "false", "0")
 _SHOWN_CHARACTERS = 80
 # Nothing at all, or an amount as people write it: `12,000`, `€ 900`.
 _MEANT_AS_NUMBER = re.compile(r"\W{0,3}([0-9][0-9,.' ]*\W{0,3})?")
+# Text with a digit, or with no letter: `1,200`, `12k`, `EUR 900`, `-`.
+_LIKE_A_NUMBER = re.compile(r"\d|\A\W+\Z")
+# How people spell a switch, in lower case.
+_SWITCH = dict.fromkeys(("true", "t", "yes", "y", "on", "1", "enabled"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "off", "0", "0.0", "disabled", "none", "null", ""), False
+)
 _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -43,8 +49,8 @@ _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-class TooLongError(Exception):
-    """A template's values add up to more text than any step can use."""
+class EvaluationError(Exception):
+    """An expression or a template cannot be used with these values. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +58,10 @@ class Verdict:
     holds: bool
     # The condition with the values it had, for a step's reason.
     shown: str
-    # Set when what was meant as a number could only be ordered as text.
+    # Set when a value may not mean what it was taken for. An approval is then asked.
     doubt: str | None
+    # Set when the condition has no answer, so that `holds` must not be acted on.
+    error: str | None
 
 
 def as_text(value: Value) -> str:
@@ -63,17 +71,18 @@ def as_text(value: Value) -> str:
 
 
 def is_true(value: Value) -> bool:
-    return value not in _FALSE
+    return value not in _FALSE and as_text(value).strip() not in ("false", "0")
 
 
 def evaluate(expression: Expression, scope: Scope) -> Value:
+    """It never raises, so it is for showing and comparing. What acts on a value gets it from `render` or `judge`."""
     return _Evaluation(scope).value_of(expression)
 
 
 def render(template: Template, scope: Scope) -> str:
     pieces = _pieces(template, scope)
     if sum(map(len, pieces)) > MAX_FILLED_CHARACTERS:
-        raise TooLongError("A template is longer than 1 MiB once its values are filled in.")
+        raise EvaluationError("A template is longer than 1 MiB once its values are filled in.")
     return "".join(pieces)
 
 
@@ -95,20 +104,24 @@ def _is_null(template: Template, scope: Scope) -> bool:
 def check_together(templates: Iterable[Template], scope: Scope) -> None:
     """Before any is joined, since a small flow can repeat a long value often enough to use up any memory."""
     if sum(len(piece) for template in templates for piece in _pieces(template, scope)) > MAX_FILLED_TOGETHER:
-        raise TooLongError("The templates add up to more than 4 MiB once their values are filled in.")
+        raise EvaluationError("The templates add up to more than 4 MiB once their values are filled in.")
 
 
 def _pieces(template: Template, scope: Scope) -> list[str]:
-    return [part if isinstance(part, str) else as_text(evaluate(part, scope)) for part in template.parts]
+    evaluation = _Evaluation(scope)
+    pieces = [part if isinstance(part, str) else as_text(evaluation.value_of(part)) for part in template.parts]
+    if evaluation.error:
+        raise EvaluationError(evaluation.error)
+    return pieces
 
 
 def judge(condition: Condition, scope: Scope) -> Verdict:
     evaluation = _Evaluation(scope)
-    holds = is_true(evaluation.value_of(condition.expression))
+    holds = evaluation.holds(evaluation.value_of(condition.expression))
     paths = dict.fromkeys(name.path for name in names_in(condition.expression))
     values = ", ".join(f"{path} is {_quoted(scope.get(path))}" for path in paths)
     source = " ".join(condition.source.split())
-    return Verdict(holds, f"{source} ({values})" if values else source, evaluation.doubt)
+    return Verdict(holds, f"{source} ({values})" if values else source, evaluation.doubt, evaluation.error)
 
 
 def _quoted(value: Value) -> str:
@@ -118,13 +131,19 @@ def _quoted(value: Value) -> str:
 
 
 def _number(value: Value) -> Decimal | None:
-    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value) else None
+    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value.strip()) else None
 
 
 class _Evaluation:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.doubt: str | None = None
+        self.error: str | None = None
+
+    def holds(self, value: Value) -> bool:
+        if is_true(value) and _SWITCH.get(_folded(value)) is False:
+            self.doubt = f"{_quoted(value)} counts as true, since only false, 0 and empty text do not"
+        return is_true(value)
 
     def value_of(self, expression: Expression) -> Value:
         match expression:
@@ -133,7 +152,7 @@ class _Evaluation:
             case Name(path):
                 return self.scope.get(path)
             case Not(operand):
-                return not is_true(self.value_of(operand))
+                return not self.holds(self.value_of(operand))
             case Contains(text, part):
                 return as_text(self.value_of(part)) in as_text(self.value_of(text))
             case Comparison(sign, left, right):
@@ -144,7 +163,7 @@ class _Evaluation:
     def _deciding_operand(self, logic: Logic) -> Value:
         for operand in logic.operands:
             value = self.value_of(operand)
-            if is_true(value) == (logic.operator == "||"):
+            if self.holds(value) == (logic.operator == "||"):
                 break
         return value
 
@@ -152,10 +171,33 @@ class _Evaluation:
         left_number, right_number = _number(left), _number(right)
         if left_number is not None and right_number is not None:
             return _COMPARE[sign](left_number, right_number)
-        if sign not in ("==", "!="):
-            has_number = left_number is not None or right_number is not None
-            if has_number or all(_MEANT_AS_NUMBER.fullmatch(as_text(side)) for side in (left, right)):
-                self.doubt = f"{_quoted(left if left_number is None else right)} is not a number"
-            if left is None or right is None:
-                return False
+        if sign in ("==", "!="):
+            if _may_mean_the_same(left, right):
+                self.doubt = f"{_quoted(left)} is not spelt like {_quoted(right)}"
+            return _COMPARE[sign](as_text(left), as_text(right))
+        has_number = left_number is not None or right_number is not None
+        other = left if left_number is None else right
+        if has_number or all(_MEANT_AS_NUMBER.fullmatch(as_text(side)) for side in (left, right)):
+            self.doubt = f"{_quoted(other)} is not a number"
+        if left is None or right is None or (has_number and not as_text(other).strip()):
+            return False
+        if has_number and _LIKE_A_NUMBER.search(as_text(other)):
+            self.error = (
+                f"{_quoted(left)} {sign} {_quoted(right)} has no answer, as {_quoted(other)} is not a number. "
+                "Write it with digits alone, such as 1200 or 0.5."
+            )
         return _COMPARE[sign](as_text(left), as_text(right))
+
+
+def _may_mean_the_same(left: Value, right: Value) -> bool:
+    """Whether two values that are not equal may differ only in their spelling, as `True` and `true` do."""
+    if as_text(left) == as_text(right) or not (as_text(left) and as_text(right)):
+        return False
+    first, second = _SWITCH.get(_folded(left)), _SWITCH.get(_folded(right))
+    if first is not None and second is not None:
+        return first == second
+    return isinstance(left, bool) or isinstance(right, bool) or _folded(left) == _folded(right)
+
+
+def _folded(value: Value) -> str:
+    return as_text(value).strip().casefold()

@@ -91,8 +91,26 @@ def test_secrets_and_nuls_reach_neither_the_model_nor_the_record(desk):
     )
     assert run.results[:3] == ["***\ufffdend", "\ufffdend", "***\ufffdend"]
     assert (run.step.outputs, (run.folder / "a/answer.md").read_text()) == ({"known": "***\ufffd"}, "It is ***.")
+    assert (run.step.masked, "how a secret is masked" in run.step.reason) == ({"known"}, True)
     for kept in (run.everything_kept(), desk.last_told):
         assert ("word-of-the" in kept, KEY in kept) == (False, False)
+
+
+def test_no_tool_acts_on_text_that_masking_has_changed(desk):
+    set_secret(desk.member, "PASSWORD", SECRET)
+    config = script("config", 'echo "password=$P" > app.conf', {"env": {"P": "${{ secrets.PASSWORD }}"}})
+    run = desk.run(
+        calls("write_file", path="new", content=f"It is {SECRET}."),
+        calls("write_file", path="app.conf", content="password=***\nport=80"),
+        calls("write_file", path="notes.md", content="***Done***"),
+        "Done.",
+        tools=["files"],
+        before=[config],
+        step={"needs": ["config"]},
+    )
+    assert ("hold the value of a secret" in run.results[0], "would destroy it" in run.results[1]) == (True, True)
+    files = {path.name: path.read_text() for path in run.folder.iterdir() if path.is_file()}
+    assert files == {"app.conf": f"password={SECRET}\n", "notes.md": "***Done***"}
 
 
 @pytest.mark.usefixtures("sandboxed")

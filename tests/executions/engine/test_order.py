@@ -2,7 +2,8 @@
 
 import pytest
 
-from executions.engine.news import AttemptUnderWay, Cancel
+from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel
+from executions.engine.result import Restart, Success
 from executions.engine.states import State
 from flows.spec.plan import Rules
 from tests.executions.engine.driver import start
@@ -87,9 +88,95 @@ def test_the_same_holds_when_neither_side_can_be_read_as_a_number(amount, limit,
     assert run["ask"].state == state
 
 
-def test_only_approvals_get_the_benefit_of_that_doubt():
-    run = start(script("pay", when="inputs.amount > 500"), given={"amount": "1,200.00"})
-    assert run["pay"].state == "Skipped"
+@pytest.mark.parametrize(
+    ("amount", "state"),
+    [
+        *((text, "Failed") for text in ("1,200", "1 200", "$900", "12k", "+5", ".5", "1.200,00", "-")),
+        ("    1200", "Skipped"),
+        ("400\r\n", "Running"),
+        ("", "Skipped"),
+    ],
+)
+def test_no_amount_passes_for_a_small_one(amount, state):
+    run = start(script("pay", when="inputs.amount <= 500", retry={"max": 2}), given={"amount": amount})
+    assert run["pay"].state == state
+    assert (f'"{amount}" is not a number' in run["pay"].reason) == (state == "Failed")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        call("a", "child", inputs={"small": "${{ inputs.amount <= 500 }}"}),
+        call("a", "child", for_each='["${{ inputs.amount <= 500 }}"]'),
+        script("a", repeat={"until": "inputs.amount <= 500", "max": 3}),
+    ],
+)
+def test_nor_does_it_in_a_template_or_an_until(step):
+    run = start(step, given={"amount": "1,200"})
+    run.succeed("a")
+    assert (run.state, '"1,200" is not a number' in run["a"].reason) == ("Failed", True)
+
+
+@pytest.mark.parametrize(
+    ("when", "value", "doubt"),
+    [
+        *(("!inputs.x", off, f'"{off}" counts as true') for off in ("no", "False", "OFF", "n", "0.0")),
+        *(("inputs.x == true", on, f'"{on}" is not spelt like true') for on in ("True", "yes", "1", "ja")),
+        ("inputs.x == 'no'", "False", '"False" is not spelt like "no"'),
+        ("!(inputs.x != false)", "no", '"no" is not spelt like false'),
+        ("inputs.x == 'prod'", "Prod ", '"Prod " is not spelt like "prod"'),
+        *(("!inputs.x", on, None) for on in ("true", "yes", "hotfix")),
+        *(("inputs.x == true", off, None) for off in ("false", "No", "0", "")),
+        ("inputs.x == 'prod'", "staging", None),
+        ("inputs.x", "  0", None),
+    ],
+)
+def test_an_approval_is_asked_when_a_switch_may_be_spelt_another_way(when, value, doubt):
+    run = start(approval(when=when, optional=True), given={"x": value})
+    assert run["ask"].state == ("Waiting" if doubt else "Skipped")
+    assert doubt is None or run.work("ask").note.startswith(f"Asked because {doubt}")
+
+
+MASKED = "steps.build.outputs.image"
+
+
+@pytest.mark.parametrize(
+    ("later", "spec"),
+    [
+        (script("use", f"ship ${{{{ {MASKED} }}}}"), {}),
+        (script("use", when=f"{MASKED} == 'webapp:4'"), {}),
+        (approval("use", when=f"{MASKED} == 'webapp:4'", optional=True), {}),
+        (approval("use", target=f"Ship ${{{{ {MASKED} }}}}?"), {}),
+        (call("use", "child", inputs={"image": f"${{{{ {MASKED} }}}}"}), {}),
+        (script("use", repeat={"until": MASKED, "max": 2}), {}),
+        (script("use"), {"outputs": {"image": f"${{{{ {MASKED} }}}}"}}),
+    ],
+)
+def test_whatever_would_use_a_masked_output_fails_with_the_cause(later, spec):
+    other = script("other", "echo ${{ steps.build.outputs.tag }}", needs="build")
+    run = start(script("build"), other, later | {"needs": "other"}, **spec)
+    run.tell(AttemptEnded("build", 1, Success({"image": "web***:4", "tag": "4"}, masked=frozenset({"image"}))))
+    run.succeed("other")
+    run.succeed("use")
+    assert (run.state, run["other"].state, run["build"].outputs["image"]) == ("Failed", "Succeeded", "web***:4")
+    assert f"{MASKED} cannot be used: it held the value of a secret" in run.snapshot.reason
+
+
+def test_a_wait_that_follows_another_needs_an_event_of_its_own():
+    run = start(event("deposit"), event("beside"), script("book", needs="deposit"), event("balance", needs="book"))
+    run.send("go", amount="100")
+    run.succeed("book")
+    assert run.states == {"deposit": "Succeeded", "beside": "Succeeded", "book": "Succeeded", "balance": "Waiting"}
+    run.send("go", amount="900")
+    assert [run[id].outputs["amount"] for id in ("deposit", "beside", "balance")] == ["100", "100", "900"]
+
+
+def test_a_wait_that_is_sent_back_takes_no_event_that_a_later_one_had():
+    run = start(event("first"), event("second", needs="first"), approval(needs="second", restart_from="first"))
+    run.send("go")
+    run.send("go")
+    run.tell(AttemptEnded("ask", 1, Restart("Again.", "Again.")))
+    assert run["first"].state == "Waiting"
 
 
 def test_stop_cancels_what_runs_and_what_has_not_started():

@@ -1,7 +1,8 @@
 import pytest
 
 from executions.engine.result import Success
-from executions.runners.outputs_file import parse_outputs
+from executions.runners.outputs_file import parse_outputs, read_outputs
+from executions.runners.scratch import OUTPUTS
 
 
 @pytest.mark.parametrize(
@@ -34,3 +35,11 @@ def test_good_files(data, outputs):
 )
 def test_bad_files(data, cause):
     assert cause in parse_outputs(data).reason
+
+
+def test_an_output_that_masking_changed_is_marked(tmp_path):
+    (tmp_path / OUTPUTS).write_bytes(
+        b"\xef\xbb\xbfstars=***\r\nimage=webapp:4\nlater=app\nlater=2\nkey=a-long-secret"
+    )
+    outputs = {"stars": "***", "image": "web***:4", "later": "2", "key": "***"}
+    assert read_outputs(tmp_path, ["app", "a-long-secret"]) == Success(outputs, masked=frozenset({"image", "key"}))

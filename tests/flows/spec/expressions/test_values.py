@@ -1,6 +1,6 @@
 import pytest
 
-from flows.spec.expressions.evaluation import TooLongError, evaluate, judge, render
+from flows.spec.expressions.evaluation import EvaluationError, evaluate, judge, render
 from flows.spec.expressions.fields import parse_condition, parse_template
 from flows.spec.expressions.mistakes import ExpressionError
 
@@ -36,7 +36,7 @@ def filled(source, scope=SCOPE):
         ("'1_000' == 1000", False),
         ("'1e1000' == '10e999'", False),
         ("'+1' == 1", False),
-        ("' 1' == 1", False),
+        ("' 1' == 1", True),
         ("'nan' == 'nan'", True),
         ("'' == 0", False),
         ("true == 'true'", True),
@@ -105,7 +105,7 @@ def test_a_value_is_not_expanded_again():
 
 
 def test_a_template_cannot_grow_without_bound():
-    with pytest.raises(TooLongError):
+    with pytest.raises(EvaluationError):
         filled("${{ inputs.a }}" * 17, {"inputs.a": "a" * 65536})
 
 
