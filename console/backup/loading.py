@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections import defaultdict
 from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
@@ -44,7 +45,12 @@ def _load(unpacked: Path) -> datetime:
     with (unpacked / layout.ROWS).open("rb") as lines:
         rows.load(apps, lines)
     rows.continue_ids(apps, last_ids)
-    MigrationExecutor(connection).migrate(executor.loader.graph.leaf_nodes())
+    if connection.vendor == "postgresql":
+        # It alters no table while checks of its keys are put off, as they would be once a migration had updated rows.
+        connection.cursor().execute("SET CONSTRAINTS ALL IMMEDIATE")
+    migrated = MigrationExecutor(connection).migrate(executor.loader.graph.leaf_nodes())
+    # To alter a table, SQLite makes it anew, and forgets its last id.
+    rows.continue_ids(migrated.apps, defaultdict(int, last_ids))
     with write():
         # Recovery ends programs by their lease's token. Those of the original may still be running, on this machine.
         Attempt.objects.filter(lease_until__isnull=False).update(lease_token=secrets.token_hex(16))

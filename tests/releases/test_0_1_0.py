@@ -1,0 +1,233 @@
+"""What release 0.1.0 wrote opens whole, and its work goes on. The files in `0.1.0/` are never written again."""
+
+import hashlib
+import hmac
+import io
+import json
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import httpx
+import pytest
+from django.conf import settings
+
+from console.backup.layout import LAST_IDS
+from tests.browser_session import BrowserSession
+from tests.client import ENDED, Client, Execution, body_of, until
+from tests.cluster import Cluster
+from tests.model_server import KEY, model_server
+from tests.server import Server, clean_environment
+
+RELEASE = Path(__file__).with_name("0.1.0")
+FACTS = json.loads((RELEASE / "facts.json").read_text())
+# By then the sleeps, the lease and the schedule are due, and no request or token has expired.
+OPENED_AT = datetime.fromisoformat(FACTS["written_at"]) + timedelta(minutes=15)
+# A data folder holds an SQLite database, so only the backup leads to PostgreSQL.
+SOURCES = ["backup"] if settings.CLUSTER else ["data", "backup"]
+
+
+@pytest.fixture(scope="module", params=SOURCES)
+def upgraded(request):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        server = Cluster(request.getfixturevalue("services"), folder) if settings.CLUSTER else Server(folder)
+        if request.param == "backup":
+            server.admin("restore", RELEASE / "backup.tar.gz")
+        else:
+            subprocess.run(["tar", "-xzf", RELEASE / "data.tar.gz", "--no-same-owner", "-C", folder], check=True)
+        program = (sys.executable, "-m", "tests.releases.shifted_clock", str(OPENED_AT.timestamp() - time.time()))
+        for node in server.nodes if settings.CLUSTER else [server]:
+            node.program = program
+        with server:
+            yield server
+
+
+@pytest.fixture
+def client(upgraded):
+    return lambda name: Client(upgraded.url, name, FACTS["tokens"][name])
+
+
+@pytest.fixture
+def admin(client):
+    return client("admin")
+
+
+def under_way(admin, role):
+    return Execution(admin, FACTS["under_way"][role])
+
+
+def outputs_of(execution):
+    ended = execution.ended()
+    assert ended["status"]["state"] == "Succeeded", ended["status"]
+    return ended["outputs"]
+
+
+def approve(person, request, **body):
+    """A request that 0.1.0 opened must still be the one that its approver read then."""
+    body_of(person.decide(request, digest=FACTS["requests"].get(request["name"]), **body))
+
+
+def approve_until_ended(admin, *executions):
+    """In whichever order they and their children ask."""
+
+    def have_ended():
+        names = {each.name for each in executions}
+        for request in body_of(admin.get("/approvals", params={"state": "Pending"}))["items"]:
+            if request["execution"] in names or request["execution"].startswith("ask-one-"):
+                approve(admin, request)
+        return all(each.read()["status"]["state"] in ENDED for each in executions)
+
+    until(have_ended, "the executions to end")
+
+
+def test_a_quorum_keeps_its_vote_its_files_and_its_protected_secret(admin, client):
+    execution = under_way(admin, "quorum")
+    request = execution.approval()
+    assert (request["name"] in FACTS["requests"], [vote["by"] for vote in request["votes"]]) == (True, ["ann"])
+    assert admin.get(f"/approvals/{request['name']}/files/plan.txt").text == "pay 10 €\n"
+    assert execution.log("plan") == "planned\n"
+    assert admin.decide(request, fields={"region": "eu"}).status_code == 403
+    approve(client("ben"), request, fields={"region": "eu"})
+    assert outputs_of(execution) == {"did": "pay 10 € in eu", "key": FACTS["secrets"]["DEPLOY_KEY"]["value"].upper()}
+
+
+def test_an_early_event_is_still_there(admin):
+    execution = under_way(admin, "early-event")
+    approve(admin, execution.approval())
+    assert outputs_of(execution) == {"price": "1.10"}
+
+
+def test_an_approval_that_was_given_still_holds(admin):
+    execution = under_way(admin, "approved-then-waiting")
+    body_of(execution.post("events/go", json={}))
+    assert outputs_of(execution) == {"did": "approved"}
+
+
+def test_timers_run_out_and_a_lost_attempt_is_retried(admin):
+    assert outputs_of(under_way(admin, "timers")) == {"timed_out": "true"}
+    attempts = under_way(admin, "running").ended()["steps"]["long"]["attempts"]
+    assert [attempt["state"] for attempt in attempts] == ["Failed", "Succeeded"]
+
+
+def test_a_fan_out_and_a_child_go_on(admin):
+    fan_out, parent = under_way(admin, "fan-out"), under_way(admin, "parent")
+    approve_until_ended(admin, fan_out, parent)
+    assert (outputs_of(fan_out), outputs_of(parent)) == ({"succeeded": "4"}, {"greeted": "z"})
+
+
+def test_a_queue_keeps_its_order(admin):
+    first, second = under_way(admin, "queue"), under_way(admin, "queued")
+    assert second.read()["status"]["state"] == "Pending"
+    approve_until_ended(admin, first, second)
+    assert (first.outcome(), second.outcome()) == ("Succeeded", "Succeeded")
+
+
+def test_a_failed_execution_can_be_retried(admin):
+    execution = under_way(admin, "fails-once")
+    body_of(execution.post("steps/try/retry", json={"feedback": "Again."}))
+    assert execution.outcome() == "Succeeded"
+
+
+@pytest.mark.parametrize("role", ["checkpoint", "blocked"])
+def test_a_toml_flow_goes_on_and_publishes(admin, role):
+    execution = under_way(admin, role)
+    assert execution.approval()["name"] in FACTS["requests"]
+    approve_until_ended(admin, execution)
+    assert admin.get(f"{execution.path}/artifacts/page.txt").text == "Hallo, revised\n"
+
+
+def test_an_agent_goes_on_from_its_pending_call(upgraded, admin):
+    execution = under_way(admin, "tool-call")
+    with model_server() as model:
+        # Through the API, a new address would need the key to be given again.
+        move = f"from flows.models import Provider; Provider.objects.update(base_url='{model.url}/v1')"
+        environment = clean_environment(**upgraded.env, DJANGO_SETTINGS_MODULE="console.settings")
+        subprocess.run([sys.executable, "-m", "django", "shell", "-c", move], env=environment, check=True)
+        approve(admin, execution.approval())
+        assert outputs_of(execution) == {"kept": "yes", "mark": "x"}
+    [request] = model.requests
+    assert (request.headers["authorization"], "Leave a mark." in request.text) == (f"Bearer {KEY}", True)
+
+
+def test_credentials_open_what_they_did(upgraded, client):
+    statuses = {name: client(name).get("/flows").status_code for name in ("ann", "service", "revoked", "outsider")}
+    assert statuses == {"ann": 200, "service": 200, "revoked": 401, "outsider": 404}
+    assert client("service").post("/flow-executions", json={"flow": "picky"}).status_code == 403
+    with BrowserSession(upgraded.url) as browser:
+        assert browser.sign_in("ben", FACTS["password"]).status_code == 200
+
+
+def test_secrets_keep_their_protection(admin):
+    secrets = body_of(admin.get("/secrets"))["items"]
+    assert {each["name"]: (each["requires_approval_by"], each["flows"]) for each in secrets} == {
+        name: (secret.get("requires_approval_by"), secret.get("flows")) for name, secret in FACTS["secrets"].items()
+    }
+
+
+def test_schedules_keep_their_times_and_their_pauses(admin):
+    nightly, paused, _ = body_of(admin.get("/flows/triggered/triggers"))["items"]
+    [firing] = until(lambda: body_of(admin.get(f"/flows/triggered/triggers/{nightly['id']}/log"))["items"])
+    assert outputs_of(Execution(admin, firing["execution"])) == {"branch": "nightly"}
+    assert paused["paused_by"] == "admin"
+    assert body_of(admin.get(f"/flows/triggered/triggers/{paused['id']}/log"))["items"] == []
+
+
+def test_a_webhook_takes_its_token_and_its_secret_and_knows_a_repeat(upgraded, admin):
+    def deliver(headers):
+        return body_of(
+            httpx.post(f"{upgraded.url}/hooks/default/triggered/push", content=body, headers=headers, trust_env=False)
+        )
+
+    body = b'{"ref": "main"}'
+    token = {"Authorization": f"Bearer {FACTS['tokens']['webhook']}"}
+    signature = hmac.new(FACTS["secrets"]["HOOK"]["value"].encode(), body, "sha256").hexdigest()
+    for headers in (token, {"X-Hub-Signature-256": f"sha256={signature}"}):
+        assert outputs_of(Execution(admin, deliver(headers)["execution"])) == {"branch": "main"}
+    assert deliver(token | {"Idempotency-Key": "first"})["outcome"] == "skipped"
+
+
+def test_the_audit_chain_holds_and_so_do_the_receipts_that_it_seals(upgraded, admin):
+    upgraded.run("audit", "verify", "--head", FACTS["audit_head"])
+    runs = [each["run"] for name in FACTS["ended"] for each in Execution(admin, name).read()["receipts"]]
+    seals = admin.get("/audit.csv").text
+    assert len(runs) == 6
+    for run in runs:
+        receipt = body_of(admin.get(f"/receipts/{run}"))
+        del receipt["digest"]
+        assert hashlib.sha256(json.dumps(receipt, sort_keys=True, separators=(",", ":")).encode()).hexdigest() in seals
+
+
+def test_ended_executions_read_as_they_did(admin):
+    executions = [Execution(admin, name) for name in FACTS["ended"]]
+    assert {each.name: {"state": each.outcome(), "steps": each.states()} for each in executions} == FACTS["ended"]
+
+
+def test_every_source_is_valid_and_no_backtest_of_it_finds_a_difference(admin):
+    replayed = set()
+    for name in (each["metadata"]["name"] for each in body_of(admin.get("/flows"))["items"]):
+        flow = body_of(admin.get(f"/flows/{name}"))
+        backtest = body_of(admin.post(f"/flows/{name}/backtest", json=flow["bundle"] or {"source": flow["source"]}))
+        assert (name, backtest["findings"], backtest["same"]) == (name, [], backtest["total"])
+        replayed |= {name} if backtest["total"] else set()
+    assert replayed >= {name.rpartition("-")[0] for name in FACTS["ended"]} | {"ask-one", "picky"}
+
+
+def test_a_restore_gives_no_id_out_twice_though_it_migrates(tmp_path):
+    """To change a table, SQLite makes it anew and forgets its last id. Steps' files are named by ids."""
+    with tarfile.open(RELEASE / "backup.tar.gz") as source, tarfile.open(old := tmp_path / "old", "w:gz") as target:
+        last_ids = {table: number + 1000 for table, number in json.load(source.extractfile(LAST_IDS)).items()}
+        for entry in source:
+            content = source.extractfile(entry).read() if entry.isreg() else b""
+            content = json.dumps(last_ids).encode() if entry.name == LAST_IDS else content
+            entry.size = len(content)
+            target.addfile(entry, io.BytesIO(content))
+    server = Server(tmp_path)
+    server.admin("restore", old)
+    server.admin("backup", new := tmp_path / "new")
+    with tarfile.open(new) as backup:
+        kept = json.load(backup.extractfile(LAST_IDS))
+    assert [table for table in kept if kept[table] < last_ids.get(table, 0)] == []
