@@ -55,7 +55,7 @@ class Podman:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def import_busybox(self, name, *, programs=None, changes=()):
+    def import_busybox(self, name, *, programs=None, changes=(), without=()):
         """Make an image. `programs` maps more names in /bin to shell scripts; `changes` are Dockerfile lines."""
         busybox = require("busybox", "apt-get install busybox-static")
         root = Path(tempfile.mkdtemp(dir=self.folder))
@@ -63,7 +63,7 @@ class Podman:
             (root / folder).mkdir()
         (root / "tmp").chmod(0o1777)
         shutil.copy(busybox, root / "bin/busybox")
-        for applet in set(subprocess.check_output([busybox, "--list"], text=True).split()) - {"busybox"}:
+        for applet in set(subprocess.check_output([busybox, "--list"], text=True).split()) - {"busybox", *without}:
             (root / "bin" / applet).symlink_to("busybox")
         for program, script in (programs or {}).items():
             (root / "bin" / program).write_text(f"#!/bin/sh\n{script}\n")

@@ -16,7 +16,7 @@ from executions.runners.command import Surroundings, build_command
 from executions.runners.filling import FLOW
 from executions.runners.job import Job
 from executions.runners.limits import limiting_prefix
-from executions.runners.processes import kill_and_wait, listed_pids, send_signal, status_of
+from executions.runners.processes import descendants, kill_and_wait, send_signal, terminate_groups
 from executions.runners.reasons import exit_failure, last_line, start_failure
 from executions.runners.runner import (
     Child,
@@ -29,15 +29,22 @@ from executions.runners.runner import (
     succeeds,
 )
 from executions.runners.scratch import MOUNT_POINT, TMP, scratch_path
+from executions.runners.shell.lingering import NAME, NAP, OTHERS_REMAIN, lingering, start_error
 from executions.runners.view import HINT, View, build_view
 
 _ISOLATION = (
     *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
-    *("--cap-drop", "ALL", "--new-session", "--die-with-parent"),
+    *("--cap-drop", "ALL", "--new-session", "--die-with-parent", "--as-pid-1"),
 )
 # Root needs no capability to change the kernel's settings under /proc/sys.
 _KERNEL_FOLDERS = ("--dev", "/dev", "--proc", "/proc", *(("--remount-ro", "/proc") if os.geteuid() == 0 else ()))
 _EXEC_ERROR = re.compile(r"bwrap: execvp .*: (.+)", re.DOTALL)
+# Bubblewrap's own first process is killed as soon as the program exits. After SIGUSR2, this one waits for the rest.
+_FIRST_PROCESS = (
+    *("/bin/sh", "-c"),
+    "trap sayso_stopping=1 USR2; " + lingering(f'while [ "$sayso_stopping" ] && {OTHERS_REMAIN}; do {NAP}; done'),
+    NAME,
+)
 
 
 @cache
@@ -71,7 +78,8 @@ class Bubblewrap(Runner):
         variables = "".join(f"--setenv\0{name}\0{value}\0" for name, value in self.command.env.items())
         with handed_over(os.fsencode(variables)) as arguments, report_pipe() as (reports, writer):
             argv = [*limiting_prefix(self.job.program), self._bwrap, *self._options()]
-            argv += ["--args", str(arguments), "--json-status-fd", str(writer.fileno()), "--", *self.command.argv]
+            argv += ["--args", str(arguments), "--json-status-fd", str(writer.fileno()), "--"]
+            argv += [*_FIRST_PROCESS, *self.command.argv]
             with self.spawn(argv, {}, scratch, (arguments, writer.fileno())) as process:
                 writer.close()
                 yield _Sandbox(process, self, reports)
@@ -109,8 +117,9 @@ class _Sandbox(Child):
 
     def terminate(self) -> None:
         """Bubblewrap passes no signal on. Before the program has started, there is nothing to be gentle with."""
-        if program := self._program_pid():
-            send_signal(program, signal.SIGTERM)
+        if self._first and (others := descendants(self._first)):
+            send_signal(self._first, signal.SIGUSR2)
+            terminate_groups(others)
         else:
             self.process.kill()
 
@@ -121,16 +130,11 @@ class _Sandbox(Child):
         self.process.wait()
 
     def failure(self, last_words: str) -> Failure:
-        program_ran = b"exit-code" in self._reports.read()
-        if program_ran or self.process.returncode < 0:
-            return exit_failure(self.process.returncode, self._runner.job.program, last_words)
+        code, name = self.process.returncode, self._runner.command.argv[0]
+        if cause := start_error(code, last_words):
+            return start_failure(name, cause, HINT)
+        if b"exit-code" in self._reports.read() or code < 0:
+            return exit_failure(code, self._runner.job.program, last_words)
         if error := _EXEC_ERROR.fullmatch(last_words):
-            return start_failure(self._runner.command.argv[0], error[1], HINT)
+            return start_failure(name, error[1], HINT)
         return Failure(f"The sandbox could not start: {last_line(last_words)}.")
-
-    def _program_pid(self) -> int | None:
-        for pid in listed_pids():
-            status = status_of(pid)
-            if status.get("PPid") == [str(self._first)] and status.get("NSpid", [])[-1:] == ["2"]:
-                return pid
-        return None

@@ -1,6 +1,5 @@
 """Running a step in a container, through the Docker or Podman client."""
 
-import errno
 import os
 import re
 import signal
@@ -19,19 +18,31 @@ from executions.runners.processes import send_signal
 from executions.runners.reasons import exit_failure, last_line, out_of_memory, start_failure
 from executions.runners.runner import Child, Runner, check_mount_paths, clean_environment, handed_over
 from executions.runners.scratch import MOUNT_POINT, scratch_path
+from executions.runners.shell.invocation import is_shell
+from executions.runners.shell.lingering import NAME, NAP, lingering, start_error
 
 # Neither a flag, nor one of Podman's ways to name a path on the host, such as `dir:/srv/image`.
 _IMAGE = re.compile(r"[A-Za-z0-9][\w.-]*(:[0-9]+)?(/[A-Za-z0-9][\w.-]*)*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?", re.ASCII)
 _SHELL = "/bin/sh"
 # Only the container knows whether it has bash. This is given the script and its arguments.
 _PICK_SHELL = (
-    f'if command -v bash >/dev/null; then exec bash {" ".join(BASH_OPTIONS)} "$@"; fi; '
-    f'exec {_SHELL} {" ".join(SH_OPTIONS)} "$@"'
+    f'if command -v bash >/dev/null; then set -- bash {" ".join(BASH_OPTIONS)} "$@"; '
+    f'else set -- {_SHELL} {" ".join(SH_OPTIONS)} "$@"; fi; '
 )
 # How catatonit (Podman) and tini (Docker) say that they could not start the program.
 _EXEC_ERROR = re.compile(r"(?:\(catatonit:\d+\): failed to exec pid1|\[FATAL tini \(\d+\)\] exec .* failed): (.+)\Z")
-_RENAMER = "sayso-env"
-_RENAMER_FOUND_NOTHING = re.compile(rf"{_RENAMER}: .*not found\Z")
+# A stopped first process collects no zombies, so /proc must say who is alive.
+_TERMINATE_ALL = f"""
+kill -TERM -1
+any_alive() {{
+  for file in /proc/[0-9]*/stat; do
+    case $file in /proc/1/*|/proc/$$/*) continue;; esac
+    read -r fields < "$file" && case ${{fields##*) }} in Z*) ;; *) return 0;; esac
+  done
+  return 1
+}}
+while any_alive || any_alive; do {NAP}; done
+"""
 _NO_SUCH_IMAGE = re.compile(r"image not known|no such image|manifest unknown|repository does not exist", re.IGNORECASE)
 _ENGINE_FAILED = 125
 _KILLED = 137
@@ -85,18 +96,19 @@ class Container(Runner):
         program, argv = self.job.program, self.command.argv
         renaming = self._delivery.renaming_script()
         if program.script:
-            return _SHELL, ("-c", renaming + _PICK_SHELL, "sh", *argv[1 + len(BASH_OPTIONS) :])
+            return _SHELL, ("-c", renaming + _PICK_SHELL + lingering(), NAME, *argv[1 + len(BASH_OPTIONS) :])
         if renaming and not program.command:
             name = next(iter(self._delivery.aliases))
             raise RefusalError(f"{name} is very long or has several lines, so this step needs a command or a script.")
         if renaming:
-            return _SHELL, ("-c", renaming + 'exec "$@"', _RENAMER, *argv)
+            return _SHELL, ("-c", renaming + lingering(), NAME, *argv)
         if not program.command:
             return None, argv
         # An engine reads an empty entrypoint as none, and one in brackets as a JSON list.
         if not argv[0] or argv[0].startswith('["'):
             raise RefusalError(f"{argv[0][:200]!r} is not the name of a program.")
-        return argv[0], argv[1:]
+        # An image need not have a shell, so the log drains only where the step asks for one.
+        return argv[0], ("-c", lingering(), NAME, *argv) if is_shell(argv[0]) else argv[1:]
 
     def _isolation(self) -> Iterator[str]:
         # As process 1, the program would ignore SIGTERM unless it had a handler.
@@ -131,16 +143,43 @@ def _volume(source: Path, target: str, *, read_only: bool = False) -> str:
 
 
 class _Client(Child):
-    """The client passes SIGTERM on to the container. Killing it leaves the container running."""
+    """The engine's client. Killing it leaves the container running."""
 
     def __init__(self, process: subprocess.Popen[bytes], runner: Container) -> None:
         super().__init__(process)
         self._runner = runner
+        self._terminator: subprocess.Popen[bytes] | None = None
+
+    def terminate(self) -> None:
+        """The container's first process signals only the program, and ends all when that exits, so it is stopped."""
+        engine, name = self._runner.engine, self._runner.name
+        if engine.signal(name, "STOP"):
+            entrypoint = self._runner.entrypoint or ""
+            shell = entrypoint if is_shell(entrypoint) else _SHELL
+            argv, nothing = [engine.client, "exec", name, shell, "-c", _TERMINATE_ALL], subprocess.DEVNULL
+            self._terminator = subprocess.Popen(
+                argv, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
+            )
+        else:
+            # Before the program has started, there is nothing to be gentle with.
+            self.process.kill()
+
+    def is_running(self) -> bool:
+        if self._terminator and (code := self._terminator.poll()) is not None:
+            self._terminator = None
+            engine, name = self._runner.engine, self._runner.name
+            if code:
+                # The image has no shell, so only the program can be reached.
+                engine.signal(name, "TERM")
+            # The container then ends by itself, and the client gives the last of the log.
+            engine.signal(name, "CONT")
+        return super().is_running()
 
     def end(self) -> None:
-        if self.process.poll() is None:
-            send_signal(-self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        for client in filter(None, (self.process, self._terminator)):
+            if client.poll() is None:
+                send_signal(-client.pid, signal.SIGKILL)
+            client.wait()
 
     def failure(self, last_words: str) -> Failure:
         runner, code = self._runner, self.process.returncode
@@ -154,8 +193,8 @@ class _Client(Child):
             return self._engine_failure(last_words)
         if error := _EXEC_ERROR.search(last_words):
             return start_failure(runner.entrypoint or "the image's entrypoint", error[1], " in the image")
-        if _RENAMER_FOUND_NOTHING.match(last_words):
-            return start_failure(runner.command.argv[0], os.strerror(errno.ENOENT), " in the image")
+        if cause := start_error(code, last_words):
+            return start_failure(runner.command.argv[0], cause, " in the image")
         return exit_failure(code, runner.job.program, last_words)
 
     def _engine_failure(self, last_words: str) -> Failure:

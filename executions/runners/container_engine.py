@@ -25,6 +25,10 @@ class Engine:
         """Empty if there is no such container."""
         return _ask(self.client, "container", "inspect", "--format", "{{json .State}}", container)
 
+    def signal(self, container: str, name: str) -> bool:
+        """Signal its first process. Returns whether the container was running."""
+        return not _run(self.client, "kill", f"--signal={name}", container).returncode
+
     def remove(self, container: str) -> bool:
         """Whether it is gone. With `--force`, both engines count one that was never there as removed."""
         at_once = ("--time", "0") if self.kind == "podman" else ()

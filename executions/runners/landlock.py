@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from os.path import realpath
 from pathlib import Path
@@ -16,6 +16,7 @@ from executions.engine.result import Failure
 from executions.runners.command import Surroundings, build_command
 from executions.runners.job import Job
 from executions.runners.limits import limiting_prefix
+from executions.runners.processes import descendants, terminate_groups
 from executions.runners.reasons import exit_failure, start_failure
 from executions.runners.runner import (
     Child,
@@ -92,6 +93,16 @@ class _Launcher(Child):
         super().__init__(process)
         self._runner = runner
         self._reports = reports
+
+    def program_exit(self) -> AbstractContextManager[int]:
+        return nullcontext(self._reports.fileno())
+
+    def terminate(self) -> None:
+        """Before the program has started, there is nothing to be gentle with."""
+        if processes := descendants(self.process.pid):
+            terminate_groups(processes)
+        else:
+            self.process.send_signal(signal.SIGHUP)
 
     def end(self) -> None:
         self.process.send_signal(signal.SIGHUP)

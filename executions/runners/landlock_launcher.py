@@ -31,7 +31,7 @@ SCOPES_VERSION = 6
 RIGHTS = {OLDEST_VERSION: (TRUNCATE << 1) - 1, 5: IOCTL_DEV, 9: RESOLVE_UNIX}
 RIGHTS_OF_A_FILE = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX
 
-# SIGTERM is for the program. SIGHUP, from the server or from its death, ends everything.
+# SIGHUP, from the server or from its death, ends everything. SIGTERM is only for the step's processes.
 AWAITED = {signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP}
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -54,7 +54,7 @@ def main() -> int:
         os.write(report_fd, str(become(argv, env)).encode())
         return 1
     try:
-        return wait_for(program)
+        return wait_for_all(program, report_fd)
     finally:
         end_descendants()
 
@@ -113,16 +113,17 @@ def become(argv: list[bytes], env: dict[bytes, bytes]) -> int:
     return ctypes.get_errno()
 
 
-def wait_for(program: int) -> int:
-    """The program's exit code, as a shell would report it."""
-    while (received := signal.sigwait(AWAITED)) != signal.SIGHUP:
-        if received == signal.SIGTERM:
-            os.kill(program, signal.SIGTERM)
-        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+def wait_for_all(program: int, report_fd: int) -> int:
+    """The program's exit code, as a shell would report it. The server decides how long the rest may outlive it."""
+    code = -signal.SIGKILL
+    while has_children() and signal.sigwait(AWAITED) != signal.SIGHUP:
+        while has_children() and (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == program:
-                code = os.waitstatus_to_exitcode(ended[1])
-                return code if code >= 0 else 128 - code
-    return 128 + signal.SIGKILL
+                code, program = os.waitstatus_to_exitcode(ended[1]), 0
+                # The server sees that the program has ended, and then whether anything else holds its streams.
+                for descriptor in (0, 1, 2, report_fd):
+                    os.close(descriptor)
+    return code if code >= 0 else 128 - code
 
 
 def end_descendants() -> None:
@@ -155,4 +156,5 @@ def can_wait_for(kind: int, pid: int) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # Not sys.exit: there is nothing to flush, and Python's own shutdown is slow.
+    os._exit(main())

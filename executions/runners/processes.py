@@ -6,7 +6,8 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _DEATH_MILLISECONDS = 10_000
 _EXEC_MILLISECONDS = 20
 _MOMENT_SECONDS = 0.1
 _FEW_PIDS = 100
+_STATE, _PARENT, _START_TICK = 0, 1, 19
 
 
 @contextmanager
@@ -35,6 +37,24 @@ def send_signal(pid: int, number: signal.Signals) -> None:
     """Signal a process or, with a negative id, a group, unless it is gone or out of reach."""
     with suppress(ProcessLookupError, PermissionError):
         os.kill(pid, number)
+
+
+def terminate_groups(pids: Iterable[int]) -> None:
+    """Send SIGTERM once to the group of each, since a process that is being forked cannot slip past that."""
+    groups = []
+    for pid in pids:
+        with suppress(ProcessLookupError, PermissionError):
+            groups.append(os.getpgid(pid))
+    for group in dict.fromkeys(groups):
+        send_signal(-group, signal.SIGTERM)
+
+
+def group_exists(group: int) -> bool:
+    try:
+        os.killpg(group, 0)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
 
 
 def kill_and_wait(pid: int) -> None:
@@ -75,13 +95,22 @@ def session_of(pid: int) -> int | None:
         return None
 
 
-def status_of(pid: int) -> dict[str, list[str]]:
-    """The fields of /proc/PID/status; none if the process is gone."""
-    try:
-        lines = (PROC / str(pid) / "status").read_text(errors="replace").split("\n")
-    except OSError:
-        return {}
-    return {name: value.split() for name, _, value in (line.partition(":") for line in lines)}
+def descendants(ancestor: int) -> list[int]:
+    """Parents come before their children."""
+    children = defaultdict(list)
+    for pid in listed_pids():
+        if fields := _stat(pid):
+            children[int(fields[_PARENT])].append(pid)
+    found = children.pop(ancestor, [])
+    for pid in found:
+        found.extend(children.pop(pid, ()))
+    return found
+
+
+def is_alive(pid: int) -> bool:
+    """A zombie is not, and stays for good where nothing collects orphans."""
+    fields = _stat(pid)
+    return bool(fields) and fields[_STATE] != b"Z"
 
 
 def has_variable(pid: int, assignment: str) -> bool:
@@ -105,10 +134,16 @@ def pids_with_variable(assignment: str) -> list[int]:
 
 
 def _start_tick(pid: int) -> int:
+    fields = _stat(pid)
+    return int(fields[_START_TICK]) if fields else -1
+
+
+def _stat(pid: int) -> list[bytes]:
+    """The fields of /proc/PID/stat that follow the name; none if the process is gone."""
     try:
-        return int((PROC / str(pid) / "stat").read_bytes().rpartition(b")")[2].split()[19])
+        return (PROC / str(pid) / "stat").read_bytes().rpartition(b")")[2].split()
     except OSError:
-        return -1
+        return []
 
 
 def _pidfd(pid: int) -> int | None:

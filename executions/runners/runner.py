@@ -13,6 +13,7 @@ from executions.engine.result import Failure
 from executions.runners.command import Command
 from executions.runners.filling import FLOW
 from executions.runners.job import Confinement, Job, RefusalError
+from executions.runners.processes import exit_descriptor
 from executions.runners.scratch import HOME, MOUNT_POINT
 
 
@@ -22,9 +23,17 @@ class Child(ABC):
     def __init__(self, process: subprocess.Popen[bytes]) -> None:
         self.process = process
 
+    def program_exit(self) -> AbstractContextManager[int]:
+        """A descriptor that becomes readable when the step's own program has ended."""
+        return exit_descriptor(self.process)
+
+    @abstractmethod
     def terminate(self) -> None:
-        """Have SIGTERM reach the step's own program."""
-        self.process.terminate()
+        """Have SIGTERM reach every process of the step."""
+
+    def is_running(self) -> bool:
+        """After `terminate`, whether any process of the step is left."""
+        return self.process.poll() is None
 
     @abstractmethod
     def end(self) -> None:

@@ -1,5 +1,6 @@
 """Watching a started step from one thread: its streams, its time limit and any request to stop."""
 
+import math
 import os
 import selectors
 import time
@@ -10,8 +11,8 @@ from typing import IO
 
 from executions.engine.result import Failure, timed_out
 from executions.runners.job import Job
-from executions.runners.processes import exit_descriptor
 from executions.runners.runner import Child
+from executions.runners.shell.lingering import DRAIN_SECONDS
 from executions.runners.stop import Stop
 
 Sink = Callable[[bytes], None]
@@ -22,6 +23,7 @@ _CHUNK_BYTES = 64 * 1024
 _LARGEST_PIPE_BYTES = 1024 * 1024
 # A selector cannot wait as long as the longest time limit.
 _LONGEST_WAIT_SECONDS = 86_400
+_LOOK_AGAIN_SECONDS = 0.02
 
 
 class Supervisor:
@@ -32,9 +34,7 @@ class Supervisor:
         self._sinks: dict[IO[bytes], Sink] = {}
         self._selector = selectors.PollSelector()
         self._unsent = memoryview(b"")
-        self._deadline = time.monotonic() + (job.timeout_seconds or float("inf"))
-        self._interruption: Failure | None = None
-        self._is_over = False
+        self._has_exited = False
 
     def copy(self, stream: IO[bytes], sink: Sink) -> None:
         os.set_blocking(stream.fileno(), False)
@@ -49,38 +49,42 @@ class Supervisor:
     def watch(self) -> Failure | None:
         """Return once the step has ended and its output is copied: with the reason, if it was cut short."""
         try:
-            with exit_descriptor(self._child.process) as exited:
-                self._selector.register(exited, selectors.EVENT_READ, self._on_exit)
-                self._selector.register(self._stop, selectors.EVENT_READ, partial(self._interrupt, STOPPED))
-                while not self._is_over:
-                    self._turn()
+            self._selector.register(self._stop, selectors.EVENT_READ, lambda: None)
+            if interruption := self._await_program():
+                self._give_grace()
+            else:
+                # A filter, as in `exec > >(filter)`, is still writing the log when the program has gone.
+                self._copy_until(lambda: not self._sinks or self._stop.was_requested, DRAIN_SECONDS)
         finally:
             self._child.end()
         # One read, not a wait for the end of the stream, which a process that escaped could hold open for ever.
         for stream, sink in self._sinks.items():
             sink(stream.read(_LARGEST_PIPE_BYTES) or b"")
-        return self._interruption
+        return interruption
 
-    def _turn(self) -> None:
-        for key, _ in self._selector.select(min(self._deadline - time.monotonic(), _LONGEST_WAIT_SECONDS)):
-            key.data()
-        if not self._is_over and time.monotonic() >= self._deadline:
-            self._on_deadline()
+    def _await_program(self) -> Failure | None:
+        limit = self._job.timeout_seconds
+        with self._child.program_exit() as exited:
+            self._selector.register(exited, selectors.EVENT_READ, self._on_exit)
+            self._copy_until(lambda: self._has_exited or self._stop.was_requested, limit or math.inf)
+            self._selector.unregister(exited)
+        if self._has_exited:
+            return None
+        return STOPPED if self._stop.was_requested else timed_out(limit or 0)
+
+    def _give_grace(self) -> None:
+        self._selector.unregister(self._stop)
+        self._child.terminate()
+        self._copy_until(lambda: not self._child.is_running(), self._job.program.grace_seconds, _LOOK_AGAIN_SECONDS)
+
+    def _copy_until(self, is_done: Callable[[], bool], seconds: float, pause: float = _LONGEST_WAIT_SECONDS) -> None:
+        deadline = time.monotonic() + seconds
+        while not is_done() and (left := deadline - time.monotonic()) > 0:
+            for key, _ in self._selector.select(min(left, pause)):
+                key.data()
 
     def _on_exit(self) -> None:
-        self._is_over = True
-
-    def _on_deadline(self) -> None:
-        if self._interruption:
-            self._is_over = True
-        else:
-            self._interrupt(timed_out(self._job.timeout_seconds or 0))
-
-    def _interrupt(self, reason: Failure) -> None:
-        self._selector.unregister(self._stop)
-        self._interruption = reason
-        self._deadline = time.monotonic() + self._job.program.grace_seconds
-        self._child.terminate()
+        self._has_exited = True
 
     def _read(self, stream: IO[bytes]) -> None:
         chunk = stream.read(_CHUNK_BYTES)

@@ -14,12 +14,15 @@ from executions.runners.command import KEY_VARIABLE, Surroundings, build_command
 from executions.runners.job import Job
 from executions.runners.limits import limiting_prefix
 from executions.runners.processes import (
+    group_exists,
     has_variable,
+    is_alive,
     kill_and_wait,
     pids_after,
     pids_with_variable,
     send_signal,
     session_of,
+    terminate_groups,
 )
 from executions.runners.reasons import exit_failure
 from executions.runners.runner import Child, Runner, clean_environment, refuse_namespaces, server_path
@@ -60,10 +63,29 @@ class _Session(Child):
         self._job = job
         self._began = began
         self._examined: set[int] = set()
+        self._found: list[int] = []
+
+    def terminate(self) -> None:
+        self._found += self._survivors()
+        terminate_groups([self.process.pid, *self._found])
+
+    def is_running(self) -> bool:
+        if not is_alive(os.getpid()):
+            # With no /proc, as on macOS, only the group can be asked.
+            return group_exists(self.process.pid)
+        # Not `poll`, which would free the group's id for reuse. One look can miss a process that forks and exits.
+        return is_alive(self.process.pid) or self._any_alive() or self._any_alive()
+
+    def _any_alive(self) -> bool:
+        if not any(map(is_alive, self._found)):
+            self._found = self._survivors()
+        return bool(self._found)
 
     def end(self) -> None:
         send_signal(-self.process.pid, signal.SIGKILL)
         self.process.wait()
+        for pid in filter(self._is_ours, self._found):
+            kill_and_wait(pid)
         while survivors := self._survivors():
             for pid in survivors:
                 kill_and_wait(pid)
@@ -75,8 +97,10 @@ class _Session(Child):
         """Descendants that are still dying, or that left the process group. Only new processes need a look."""
         new = pids_after(self.process.pid, self._began) - self._examined
         self._examined |= new
-        mark = _mark(self._job.key)
-        return [pid for pid in new if session_of(pid) == self.process.pid or has_variable(pid, mark)]
+        return sorted(filter(self._is_ours, new))
+
+    def _is_ours(self, pid: int) -> bool:
+        return session_of(pid) == self.process.pid or has_variable(pid, _mark(self._job.key))
 
 
 def end_processes(key: str) -> None:

@@ -9,9 +9,13 @@ _LONG_OPTION = re.compile(r"--[a-z][a-z-]*")
 _LONG_OPTIONS_WITH_VALUE = {"--rcfile", "--init-file", "--emulate"}
 
 
+def is_shell(program: str) -> bool:
+    return program.rpartition("/")[2] in _SHELLS
+
+
 def script_index(argv: Sequence[str]) -> int | None:
     """The script is the first argument after the options, if `-c` is among them. It need not follow `-c` itself."""
-    if not argv or argv[0].rpartition("/")[2] not in _SHELLS:
+    if not argv or not is_shell(argv[0]):
         return None
     index, takes_script = 1, False
     while index < len(argv):

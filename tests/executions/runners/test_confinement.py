@@ -11,7 +11,7 @@ import pytest
 from executions.engine.result import Failure, Success
 from executions.runners import landlock_launcher as launcher
 from executions.runners.job import Mount, RefusalError
-from executions.runners.processes import listed_pids, session_of, status_of
+from executions.runners.processes import descendants, session_of
 from executions.runners.scratch import scratch_root
 from tests.client import until
 from tests.executions.runners.rig import SANDBOXES, Rig, command_lines, under
@@ -28,8 +28,8 @@ def program(path, script):
 
 def own_children():
     """The /proc folders of the processes that runners of this process have started."""
-    mine = [pid for pid in listed_pids() if status_of(pid).get("PPid") == [str(os.getpid())]]
-    return [Path(f"/proc/{pid}") for pid in mine if session_of(pid) == pid]
+    leaders = [Path(f"/proc/{pid}") for pid in descendants(os.getpid()) if session_of(pid) == pid]
+    return [folder for folder in leaders if f"PPid:\t{os.getpid()}\n" in (folder / "status").read_text()]
 
 
 def require_landlock(runner, version):

@@ -9,6 +9,7 @@ import pytest
 from executions.engine.result import Failure
 from executions.runners.container_engine import find_engine
 from executions.runners.job import Mount, RefusalError
+from tests.client import until
 from tests.containers import BUSYBOX
 from tests.executions.runners.rig import Rig, under
 
@@ -47,6 +48,18 @@ def test_a_missing_program_is_named_behind_such_values_too(rig):
     result = rig.run(command=["kubctl"], env={"LINES": "one\ntwo"}).result
 
     assert result == Failure("The program 'kubctl' was not found on PATH in the image.", retryable=False)
+
+
+@under("podman")
+def test_a_stop_reaches_the_program_in_an_image_with_no_shell(rig, podman):
+    image = podman.import_busybox("localhost/no-shell:1", without={"sh"})
+    script = "trap 'echo tidied; exit' TERM; sleep 100 & echo ready; wait"
+    with rig.running(command=["busybox", "ash", "-c", script], image=image, grace_seconds=600) as (outcome, stop):
+        until(lambda: rig.log == "ready\n")
+        stop.request()
+        outcome.result(timeout=60)
+
+    assert rig.log == "ready\ntidied\n"
 
 
 @under("podman")

@@ -50,6 +50,59 @@ def test_a_stop_reaches_the_programs_trap_and_the_log_is_live(rig):
     assert not is_sleeping(nap)
 
 
+TOOL = "trap 'sleep 0.3; rm lock; exit 1' TERM; sleep 100 & touch lock; wait"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"script": 'sh -c "$TOOL"; touch went-on'},
+        {"script": 'sh -c "$TOOL" | cat || touch went-on'},
+        {"script": '(setsid sh -c "$TOOL" >/dev/null 2>&1 &); sleep 100'},
+        {"command": ["env", "sh", "-c", 'sh -c "$TOOL"; touch went-on']},
+    ],
+    ids=["not last", "piped", "daemon", "command"],
+)
+def test_every_process_gets_the_signal_and_the_grace_though_the_shell_exits_at_once(rig, step):
+    with rig.running(**step, env={"TOOL": TOOL}, grace_seconds=600) as (outcome, stop):
+        until((rig.folder / "lock").exists)
+        stop.request()
+
+        assert outcome.result(timeout=60).result == STOPPED
+    assert not list(rig.folder.iterdir())
+
+
+def test_what_outlives_the_shell_is_killed_when_the_grace_is_over(rig):
+    nap = unique_duration()
+    with rig.running(f"(trap '' TERM; setsid sleep {nap}); true", grace_seconds=1) as (outcome, stop):
+        until(lambda: is_sleeping(nap))
+        stop.request()
+
+        assert outcome.result(timeout=60).result == STOPPED
+    assert not is_sleeping(nap)
+
+
+@pytest.mark.parametrize("as_command", [False, True], ids=["script", "command"])
+def test_a_log_that_passes_through_a_filter_is_complete(rig, as_command):
+    # The filter prints nothing until the script has ended.
+    script = 'mkfifo pipe; (said=$(cat pipe); sleep 0.1; echo "[$said]") & exec > pipe; echo full; exit 3'
+    outcome = rig.run(command=["sh", "-c", script]) if as_command else rig.run(script)
+
+    assert (outcome.result, rig.log) == (Failure("Exited with code 3."), "[full]\n")
+
+
+def test_a_daemon_that_keeps_writing_does_not_hold_the_step(rig):
+    assert rig.run("while sleep 0.01; do echo tick; done & echo n=1 > $SAYSO_OUTPUTS").result == Success({"n": "1"})
+
+
+def test_a_script_may_signal_its_own_group(rig):
+    nap = unique_duration()
+    script = f"trap '' TERM; sleep {nap} >/dev/null 2>&1 & kill 0"
+
+    assert rig.run(script, timeout_seconds=60).result == Success()
+    assert not is_sleeping(nap)
+
+
 def test_a_program_with_no_trap_needs_no_grace(rig):
     nap = unique_duration()
     with rig.running(command=["sleep", nap], grace_seconds=600) as (outcome, stop):
