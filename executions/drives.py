@@ -16,7 +16,7 @@ from flows.workspaces.write import write
 
 def reserve_for_executions(workspace_id: int, name: str) -> None:
     with write(alone=False):
-        drive = _locked_drive(workspace_id, name)
+        drive = locked_drive(workspace_id, name)
         if drive.holds_executions:
             return
         if drive.writers.filter(Q(finished_at=None) | Q(lease_until__isnull=False)).exists():
@@ -29,7 +29,7 @@ def reserve_for_executions(workspace_id: int, name: str) -> None:
 
 def mount_for(attempt: Attempt, wanted: DriveMount) -> Mount:
     with write(alone=False):
-        drive = _locked_drive(attempt.execution.workspace_id, wanted.drive)
+        drive = locked_drive(attempt.execution.workspace_id, wanted.drive)
         read_only = wanted.read_only or drive.holds_executions
         if not read_only:
             drive.writers.add(attempt)
@@ -38,5 +38,5 @@ def mount_for(attempt: Attempt, wanted: DriveMount) -> Mount:
     return Mount(source=folder, path=wanted.path, read_only=read_only)
 
 
-def _locked_drive(workspace_id: int, name: str) -> Drive:
+def locked_drive(workspace_id: int, name: str) -> Drive:
     return Drive.objects.select_for_update().get_or_create(workspace_id=workspace_id, name=name)[0]

@@ -1,6 +1,6 @@
 """Fixing the versions that an execution will use, and refusing a start that could not go through with them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from flows.compiled import agent_of, document_of, plan_of
@@ -8,7 +8,7 @@ from flows.inputs import check_input_names
 from flows.mcp_servers import access_mcp_server
 from flows.models import Provider, Version
 from flows.prices import Tokens, cost_of
-from flows.protection import saved_claimant
+from flows.protection import Claimant, reserved_for_webhooks, saved_claimant
 from flows.providers import access_provider
 from flows.spec.agents import Agent, ModelAgent
 from flows.spec.documents import Kind
@@ -35,6 +35,20 @@ def secrets_within(pins: Pins) -> set[str]:
     """Those that a root flow names, or any flow or agent that it reaches."""
     references = (reference for version_id in set(pins.values()) for reference in document_of(version_id).references)
     return {reference.name for reference in references if reference.kind == "Secret"}
+
+
+def flows_within(pins: Pins) -> list[int]:
+    return sorted({version_id for key, version_id in pins.items() if not key.startswith("Agent/")})
+
+
+def claimants(workspace_id: int, pins: Pins) -> Iterator[Claimant]:
+    return (saved_claimant(workspace_id, version_id, partial(pinned, pins)) for version_id in flows_within(pins))
+
+
+def programs_of(version_id: int, pins: Pins) -> dict[str, Program]:
+    """By the id of their step."""
+    steps = plan_of(version_id).steps
+    return {step.id: program_of(step, pins) for step in steps if isinstance(step, RunStep | AgentStep)}
 
 
 def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:
@@ -87,11 +101,9 @@ def _check_secrets(workspace: Workspace, needed: set[str], flow: str) -> None:
 
 def _check_protected(workspace: Workspace, pins: Pins) -> None:
     """Each flow stands on its own approvals. An old version, or a newer agent, was not checked on saving."""
-    protected = protections(workspace.pk)
-    flows = {version_id for key, version_id in pins.items() if protected and not key.startswith("Agent/")}
-    for version_id in sorted(flows):
-        claimant = saved_claimant(workspace.pk, version_id, partial(pinned, pins))
-        if refusal := next(claimant.refusals(protected), None):
+    protected, reserved = protections(workspace.pk), reserved_for_webhooks(workspace.pk)
+    for claimant in claimants(workspace.pk, pins) if protected or reserved else ():
+        if refusal := next(claimant.refusals(protected, reserved), None):
             raise InvalidError(f"The flow '{claimant.plan.name}' cannot start. {refusal.message}")
 
 

@@ -15,7 +15,7 @@ from console.api.logs import AttemptNumber
 from console.api.schemas.artifacts import Artifact, Entries, Entry, FileChanges, Upload
 from console.api.schemas.base import Page
 from executions import models
-from executions.actions.access import access_artifact, access_attempt, access_execution
+from executions.actions.access import access_artifact, access_attempt, access_files
 from executions.artifacts.publication import published_tree
 from executions.artifacts.uploads import LIFETIME, save_upload
 from executions.content.comparing import changes
@@ -101,7 +101,7 @@ def download_published(request: MemberRequest, name: str) -> HttpResponseBase:
 @router.get("/flow-executions/{name}/artifacts/{path:path}")
 def get_published(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
     """A published file, or a published folder as a zip. Nothing is published until the execution has succeeded."""
-    with published_tree(access_execution(request.auth, name)) as everything:
+    with published_tree(access_files(request.auth, name)) as everything:
         if members := found_at(path, everything):
             return send_tree(request, members, name if path == TOP else path)
     raise NotFoundError(f"{name} has published nothing at '{path}'.")

@@ -8,7 +8,7 @@ from ninja import Router
 from console.api.auth import EDITORS, MemberRequest
 from console.api.file_responses import as_download, as_zip
 from console.api.schemas.files import Folder
-from executions.actions.access import access_execution
+from executions.actions.access import access_files
 from executions.content.scanning import scan
 from executions.paths import flow_folder
 from executions.runners import folders
@@ -23,13 +23,13 @@ MAX_LISTED = 1000
 @router.get("/flow-executions/{name}/files", response=Folder, auth=EDITORS)
 def list_files(request: MemberRequest, name: str, path: str = "") -> Folder:
     """The first 1,000 entries of a folder under /flow."""
-    return folder_in(flow_folder(access_execution(request.auth, name)), path, name)
+    return folder_in(flow_folder(access_files(request.auth, name)), path, name)
 
 
 @router.get("/flow-executions/{name}/files.zip", auth=EDITORS)
 def download_working_tree(request: MemberRequest, name: str) -> HttpResponseBase:
     """All of /flow as it is now. Links are kept as links; FIFOs and names that are not UTF-8 are left out."""
-    root = flow_folder(access_execution(request.auth, name))
+    root = flow_folder(access_files(request.auth, name))
     members = (each for each in scan(root) if each.kind != "other" and is_storable(each.path))
     try:
         return as_zip(request, members if root.exists() else [], name)
@@ -40,7 +40,7 @@ def download_working_tree(request: MemberRequest, name: str) -> HttpResponseBase
 @router.get("/flow-executions/{name}/files/{path:path}", auth=EDITORS)
 def get_file(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
     """A file under /flow, as a download. Links are never followed."""
-    return file_in(request, flow_folder(access_execution(request.auth, name)), path, name)
+    return file_in(request, flow_folder(access_files(request.auth, name)), path, name)
 
 
 def folder_in(root: Path, path: str, root_name: str) -> Folder:

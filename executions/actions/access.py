@@ -1,16 +1,19 @@
 """Finding an execution and its parts, always through a member of its workspace."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from django.db.models import QuerySet
 
-from executions.models import Artifact, Attempt, Execution, Receipt
+from executions.approvals.releases import closure, closure_in_drive
+from executions.models import Artifact, Attempt, Drive, Execution, Receipt
 from executions.paths import drive_folder
 from executions.store.receipts import for_contents
 from flows.compiled import plan_of
-from flows.workspaces.errors import NotFoundError
+from flows.spec.storable import storable
+from flows.workspaces.errors import ForbiddenError, NotFoundError
 from flows.workspaces.models import Member
 from flows.workspaces.prepared import prepared
+from flows.workspaces.roles import Role
 
 
 def executions_of(member: Member) -> QuerySet[Execution]:
@@ -52,9 +55,25 @@ def access_attempt(member: Member, name: str, step: str, number: int | None) -> 
     raise NotFoundError(f"Step '{step}' has no attempt {number}.")
 
 
-def access_drive_folder(member: Member, name: str) -> Path:
-    if not member.workspace.drives.filter(name=name).exists():
+def access_files(member: Member, name: str) -> Execution:
+    """The execution, for an editor who wants its folder or its artifacts."""
+    execution = access_execution(member, name)
+    _check_open(member, closure(execution))
+    return execution
+
+
+def access_drive(member: Member, name: str) -> Drive:
+    drive = member.workspace.drives.filter(name=name).first()
+    if drive is None:
         raise NotFoundError(f"There is no drive '{name}' in this workspace.")
+    return drive
+
+
+def access_drive_folder(member: Member, name: str, path: str) -> Path:
+    """The drive's top, in which `path` may be opened."""
+    drive, parts = access_drive(member, name), PurePosixPath(path).parts
+    if parts and drive.holds_executions:
+        _check_open(member, closure_in_drive(drive, storable(parts[0])))
     return drive_folder(member.workspace_id, name)
 
 
@@ -63,6 +82,7 @@ def access_artifact(member: Member, artifact_id: int) -> Artifact:
     artifact = artifacts.filter(pk=artifact_id).first()
     if artifact is None:
         raise NotFoundError(f"There is no artifact {artifact_id} in this workspace.")
+    _check_open(member, closure(artifact.execution))
     return artifact
 
 
@@ -72,3 +92,8 @@ def access_receipt(member: Member, run: str) -> Receipt:
     if receipt is None:
         raise NotFoundError(f"There is no receipt for '{run}' in this workspace.")
     return receipt
+
+
+def _check_open(member: Member, reason: str | None) -> None:
+    if reason and not member.has_role(Role.ADMIN):
+        raise ForbiddenError(reason)

@@ -4,6 +4,8 @@ import logging
 from datetime import datetime
 from pathlib import Path
 
+from django.utils import timezone
+
 from executions.actions.access import access_execution
 from executions.actions.control import check_is_root
 from executions.backup_lock import unless_backing_up
@@ -16,6 +18,7 @@ from executions.store.transition import transition
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError
 from flows.workspaces.models import Member, User
+from flows.workspaces.secrets import erase_past_values
 from flows.workspaces.write import write
 
 logger = logging.getLogger(__name__)
@@ -40,6 +43,8 @@ def delete_family(root_id: int, actor: User | None, ended_before: datetime | Non
         if ended_before and not (root.finished_at and root.finished_at < ended_before):
             raise ConflictError(f"{root.name} has run again since.")
         Execution.objects.filter(pk=root.pk).delete()
+        starts = root.workspace.executions.order_by("created_at").values_list("created_at", flat=True)
+        erase_past_values(root.workspace_id, starts.first() or timezone.now())
         # Its journal goes with it, so the audit log is where sockets learn of this last change.
         audit.record(root.workspace, actor, "execution.delete", root.name, {"seq": root.seq + 1})
         broadcast(root.workspace_id, root.pk, ended=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from executions.actions.access import executions_of
-from executions.approvals.releases import check_worktree
+from executions.approvals.releases import check_drives, check_worktree
 from executions.artifacts.staging import Stage, staged
 from executions.artifacts.supplies import Supply, from_text
 from executions.models import Execution
@@ -64,6 +64,7 @@ def start_version(
 
 def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -> Execution:
     """Save a root execution and set it going. No one does that for a trigger."""
+    check_drives(execution.workspace_id, execution.pins)
     create_execution(execution, inputs)
     with transition(execution.pk, by) as door:
         door.tell()

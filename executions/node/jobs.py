@@ -1,7 +1,7 @@
 """Describing an attempt to the runners."""
 
 from executions.agents.setup import server_key
-from executions.approvals.releases import withholding
+from executions.approvals.releases import enter_drives, withholding
 from executions.drives import mount_for
 from executions.models import Attempt, Execution
 from executions.paths import flow_folder, log_file
@@ -12,7 +12,7 @@ from flows.pins import pinned, program_of, secrets_within
 from flows.spec.agents import Agent, Guardrails, ModelAgent
 from flows.spec.plan import AgentStep, RunStep
 from flows.spec.program import SECRETS, Program
-from flows.workspaces.secrets import protections, secret_values
+from flows.workspaces.secrets import protections, secret_values, values_since
 
 
 def program_step(attempt: Attempt) -> RunStep | AgentStep:
@@ -44,11 +44,15 @@ def job_key(lease_token: str) -> str:
 def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
     execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
-    secrets = _secrets_of(execution, program)
+    named, secrets = secrets_within(execution.pins), _secrets_of(execution, program)
     # After the values are read, so that none is given under a protection that is older than it.
-    protected = protections(execution.workspace_id) if secrets else {}
+    protected = protections(execution.workspace_id) if named else {}
     if reason := withholding(execution, step.id, program.secrets(), protected):
         raise RefusalError(reason)
+    enter_drives(execution, program)
+    withheld = (named & protected.keys()) - program.secrets()
+    # All that its root can reach, and their earlier values: one step may print a file that another wrote.
+    hidden = values_since(execution.workspace_id, named, execution.created_at).known.union(secrets.values())
     folder, log = flow_folder(execution), log_file(attempt)
     for needed in (folder, log.parent):
         if not needed.is_dir():
@@ -69,15 +73,14 @@ def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
         answer_file=step.answer_file if isinstance(step, AgentStep) else None,
         guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
-        secrets=tuple(secrets.values()),
-        withheld=tuple(secrets[name] for name in (secrets.keys() & protected.keys()) - program.secrets()),
+        secrets=tuple(hidden),
+        withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),
     )
 
 
 def _secrets_of(execution: Execution, program: Program) -> dict[str, str]:
-    """All that its root can reach, not only the program's own: one step may print a file that another wrote."""
-    names = secrets_within(execution.pins)
+    names = program.secrets()
     values = secret_values(execution.workspace_id, names) if names else {}
-    if missing := sorted(program.secrets() - values.keys()):
+    if missing := sorted(names - values.keys()):
         raise RefusalError(f"The secret {missing[0]} no longer exists. An admin can set it again.")
     return values

@@ -39,7 +39,7 @@ LOWEST_ROLE = {
         get_member disable_member enable_member create_password_link
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
         list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
-        reveal_webhook_token
+        reveal_webhook_token vouch_for_drive
     """,
 }
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}

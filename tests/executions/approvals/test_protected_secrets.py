@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -9,6 +10,8 @@ from executions.artifacts.supplies import from_members
 from executions.content.members import member_holding
 from executions.models import Attempt
 from executions.node.jobs import job_for
+from flows.drafts import read_one
+from flows.protection import diagnose_protection
 from flows.versions import save_version
 from flows.workspaces.accounts import add_user
 from flows.workspaces.errors import ForbiddenError, InvalidError
@@ -18,7 +21,7 @@ from flows.workspaces.secrets import set_secret
 from tests.contract_builders import shell
 from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
 from tests.executions.contracts.running import save as save_toml
-from tests.flow_builders import agent, approval, call, script
+from tests.flow_builders import agent, approval, call, flow_source, script
 
 ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
 BY_ADMIN = approval(approvers=["role:admin"])
@@ -186,3 +189,43 @@ def test_only_an_admin_gives_a_working_tree_to_a_flow_that_alone_may_have_a_secr
     for starter, worktree in ((writer, None), (member, tree)):
         start_execution(starter, flow, {}, worktree=worktree)
         assert deployed() is True
+
+
+HOOK = [{"webhook": "push", "secret": "PROD"}]
+FOUR_EYES = approval(self_approval=False)
+FREE = DEPLOY | {"needs": []}
+
+
+@pytest.mark.parametrize("in_child", [False, True])
+def test_the_secret_of_a_webhook_whose_starter_may_not_approve_goes_to_no_step(member, writer, in_child):
+    save(writer, FREE, name="old")
+    save(writer, script("harmless"), name="old")
+    save_version(writer, "Agent", AGENT)
+    launch(writer, FREE)
+    save(member, FOUR_EYES, name="child")
+    save(member, call("call", "child") if in_child else FOUR_EYES, name="pay", triggers=HOOK)
+
+    cause = "secret PROD.* opens the webhook `push` of `pay`"
+    assert re.search(cause, deployed())
+    with pytest.raises(InvalidError, match=cause):
+        save(member, FREE)
+    with pytest.raises(InvalidError, match=cause):
+        start_execution(writer, "old", {}, 1)
+    with pytest.raises(InvalidError, match=cause):
+        try_draft(writer, AGENT, "Go.")
+
+    changed = {"name": "child"} if in_child else {"name": "pay"}
+    save(writer, approval(), **changed)
+    with pytest.raises(InvalidError, match=cause):
+        save(writer, FREE)
+    save(member, approval(), **changed)
+    launch(writer, FREE)
+    assert deployed() is True
+
+
+def test_saving_a_webhook_tells_who_else_uses_its_secret(member, writer):
+    with pytest.raises(InvalidError, match="goes to no step"):
+        save(member, FOUR_EYES, DEPLOY, triggers=HOOK)
+    save(member, approval(), DEPLOY, name="user", triggers=HOOK)
+    [warning] = diagnose_protection(member, read_one(flow_source(FOUR_EYES, triggers=HOOK), "Flow"))
+    assert (warning.severity, warning.message[:16]) == ("warning", "`user` uses PROD")
