@@ -12,9 +12,9 @@ from console.api.schemas.base import Page
 from console.json_text import input_texts
 from console.presenters import approvals as present
 from executions.actions.access import executions_of
-from executions.actions.approvals import access_approval, approvals_in, approvals_of, may_open_files, waiting_for
+from executions.actions.approvals import access_approval, approvals_in, approvals_of, waiting_for, why_files_are_closed
 from executions.actions.decisions import Decision, decide_approval
-from executions.paths import attachment_file
+from executions.approvals.shown import mask_of
 from flows.workspaces.errors import ForbiddenError, NotFoundError
 
 router = Router(tags=["Approvals"])
@@ -57,14 +57,15 @@ def get_briefing(request: MemberRequest, name: str) -> Briefing:
 
 @router.get("/approvals/{name}/files/{path:path}", auth=VIEWERS)
 def get_shown_file(request: MemberRequest, name: str, path: str) -> HttpResponseBase:
-    """One of the request's files, as it was when the request was made."""
+    """One of the request's files, as it was when the request was made, with secrets masked."""
     approval = access_approval(request.auth, name)
-    if not may_open_files(request.auth, approval):
-        raise ForbiddenError("Only editors and admins can open a checkpoint's files, since secrets are not masked.")
+    mask = mask_of(approval.attempt.execution)
+    if reason := why_files_are_closed(request.auth, approval, mask):
+        raise ForbiddenError(reason)
     shown = approval.attachments.filter(path=path).first()
     if shown is None:
         raise NotFoundError(f"The request shows no file '{path}'.")
-    copy = attachment_file(approval.attempt.execution, shown.digest).open("rb")
+    copy = mask.open(shown)
     if shown.kind == "binary":
         return as_download(request, copy, path)
     return as_inert(request, copy, path)

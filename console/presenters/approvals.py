@@ -1,5 +1,7 @@
 """Approval rows as the API shows them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import get_args
 
 from django.db.models import Prefetch, QuerySet
@@ -8,12 +10,14 @@ from console.api.schemas.approvals import Approval, Briefing, Evidence, Requeste
 from console.presenters.executions import starting_trigger
 from console.presenters.rounds import round_at
 from executions import models
-from executions.actions.approvals import may_open_files
+from executions.actions.approvals import why_files_are_closed
 from executions.approvals.eligibility import Verdict, obstacle, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
-from executions.approvals.outlook import consequences
+from executions.approvals.outlook import Consequence, consequences
 from executions.approvals.requests import terms_of
+from executions.approvals.shown import Mask, mask_of, shown
 from flows.compiled import agent_of, plan_of
+from flows.spec.preview import Piece
 from flows.workspaces.models import Member
 
 _MOST_NAMED = 50
@@ -24,6 +28,9 @@ _RELATED_COLUMNS = [
         "step",
         "execution__name",
         "execution__version",
+        "execution__workspace",
+        "execution__created_at",
+        "execution__pins",
         "execution__started_by__username",
         "execution__trigger_kind",
         "execution__trigger_name",
@@ -32,7 +39,7 @@ _RELATED_COLUMNS = [
 
 
 def for_requests(rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
-    """Load what `request` reads, in a fixed number of queries."""
+    """Load what `request` reads, in a fixed number of queries. Masking adds a few where a flow names secrets."""
     return (
         rows.select_related("attempt__execution__started_by")
         .only(*_OWN_COLUMNS, *_RELATED_COLUMNS)
@@ -44,24 +51,27 @@ def for_requests(rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
 
 def request(member: Member, approval: models.Approval) -> Approval:
     execution, terms, hindrance = approval.attempt.execution, terms_of(approval), obstacle(member, approval)
+    view = shown(approval)
+    closed = why_files_are_closed(member, approval, view.mask) if view.files else None
     return Approval(
         name=approval.name,
         execution=execution.name,
         flow=plan_of(execution.version_id).name,
         step=approval.attempt.step,
-        target=approval.target,
-        tool_call=approval.tool_call and _requested(approval.tool_call),
+        target=view.target,
+        tool_call=approval.tool_call and _requested(approval.tool_call, view.mask),
         blocked=approval.is_for_block,
-        note=approval.note,
+        note=view.note,
         state=approval.state,
-        digest=approval.digest,
+        digest=view.digest,
         approvers=approval.approvers,
         quorum=approval.quorum,
         self_approval=approval.barred_id is None,
         restart_from=terms.restart_from,
         fields=terms.fields,
-        files=list(approval.attachments.all()),
-        can_open_files=may_open_files(member, approval),
+        files=view.files,
+        can_open_files=closed is None,
+        cannot_open_files_reason=closed,
         started_by=execution.started_by.username,
         trigger=starting_trigger(execution),
         created_at=approval.created_at,
@@ -80,23 +90,45 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
     previous = requests[place - 1] if place else None
     ahead, has_more = consequences(approval)
     people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
+    execution, attempts = approval.attempt.execution, evidence_of(approval)
+    mask = mask_of(execution)
+    inputs, shown_ahead = _masked(execution.inputs, mask), [_consequence(each, mask) for each in ahead]
+    evidence = [_evidence(attempt, mask) for attempt in attempts]
+    hides_outputs = any(each.outputs != attempt.outputs for each, attempt in zip(evidence, attempts, strict=True))
+    opens_files = previous is not None and not why_files_are_closed(member, approval, mask)
     return Briefing(
-        inputs=approval.attempt.execution.inputs,
-        evidence=[_evidence(attempt) for attempt in evidence_of(approval)],
-        consequences=ahead,
+        inputs=inputs,
+        evidence=evidence,
+        consequences=shown_ahead,
+        masked=hides_outputs or inputs != execution.inputs or shown_ahead != ahead,
         has_more_consequences=has_more,
         still_can=list(people[:_MOST_NAMED]),
         still_can_count=people.count(),
-        round=round_at(approval.attempt.execution, approval.created_at),
+        round=round_at(execution, approval.created_at),
         previous=previous and request(member, previous),
-        changes=changes_between(previous, approval, opens_files=may_open_files(member, approval)) if previous else [],
+        changes=changes_between(previous, approval, mask, opens_files=opens_files) if previous else [],
         next=next((later.name for later in requests[place + 1 :]), None),
     )
 
 
-def _requested(call: models.ToolCall) -> RequestedCall:
+def _masked(values: Mapping[str, str], mask: Mask) -> dict[str, str]:
+    return {name: mask.text(value) for name, value in values.items()}
+
+
+def _consequence(step: Consequence, mask: Mask) -> Consequence:
+    """Only values are masked. A flow's own text is open to every member, and an approver must read all of it."""
+
+    def piece(each: Piece) -> Piece:
+        return replace(each, text=mask.text(each.text)) if each.kind == "value" else each
+
+    details = [replace(detail, words=[list(map(piece, word)) for word in detail.words]) for detail in step.details]
+    return replace(step, details=details)
+
+
+def _requested(call: models.ToolCall, mask: Mask) -> RequestedCall:
     agent = agent_of(call.receipt.agent_version_id)
-    return RequestedCall(agent=agent.name, tool=call.tool, arguments=call.arguments, run=call.receipt.run, n=call.n)
+    arguments = mask.text(call.arguments)
+    return RequestedCall(agent=agent.name, tool=call.tool, arguments=arguments, run=call.receipt.run, n=call.n)
 
 
 def _vote(vote: models.Vote) -> Vote:
@@ -110,13 +142,13 @@ def _vote(vote: models.Vote) -> Vote:
     )
 
 
-def _evidence(attempt: models.Attempt) -> Evidence:
+def _evidence(attempt: models.Attempt, mask: Mask) -> Evidence:
     return Evidence(
         step=attempt.step,
         kind=plan_of(attempt.execution.version_id).by_id[attempt.step].kind,
         attempt=attempt.n,
         name=attempt.name,
-        outputs=attempt.outputs,
+        outputs=_masked(attempt.outputs, mask),
         has_answer=bool(answer_digest(attempt)),
         artifacts=list(attempt.artifacts.all()),
     )

@@ -5,6 +5,8 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from executions.approvals.eligibility import approver_keys
+from executions.approvals.releases import closure
+from executions.approvals.shown import Mask
 from executions.models import Approval, InboxEntry, Vote
 from flows.compiled import plan_of
 from flows.spec.plan import ApprovalStep
@@ -29,10 +31,23 @@ def access_approval(member: Member, name: str) -> Approval:
     return approval
 
 
-def may_open_files(member: Member, approval: Approval) -> bool:
-    """A step's `files` were chosen to be shown. A checkpoint shows all the work, with no secret masked."""
-    step = plan_of(approval.attempt.execution.version_id).by_id[approval.attempt.step]
-    return member.has_role(Role.EDITOR) or not (isinstance(step, ApprovalStep) and step.shows_work)
+def why_files_are_closed(member: Member, approval: Approval, mask: Mask) -> str | None:
+    """A step's `files` were chosen to be shown, and its approvers must read them. Masking misses an encoded value."""
+    if member.has_role(Role.ADMIN):
+        return None
+    execution, is_editor = approval.attempt.execution, member.has_role(Role.EDITOR)
+    step = plan_of(execution.version_id).by_id[approval.attempt.step]
+    if not is_editor and isinstance(step, ApprovalStep) and step.shows_work:
+        return "Only editors and admins can open a checkpoint's files, since they are all of the work."
+    is_approver = not approver_keys(member).isdisjoint(approval.approvers)
+    if (mask.values.lost or not is_approver) and (reason := closure(execution, before=approval.created_at)):
+        return reason
+    if mask.values.lost and not is_editor:
+        return (
+            f"An earlier value of the secret {min(mask.values.lost)} is no longer known, so it cannot be masked. "
+            "Only editors and admins can open these files."
+        )
+    return None
 
 
 def waiting_for(

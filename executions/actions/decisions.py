@@ -1,7 +1,7 @@
 """Deciding a request."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from executions.actions.approvals import access_approval
 from executions.approvals.attachments import changed_file
@@ -9,6 +9,7 @@ from executions.approvals.eligibility import Verdict, named_members, obstacle, s
 from executions.approvals.forms import agreed_fields
 from executions.approvals.releases import check_feedback
 from executions.approvals.requests import close_request, replace_request
+from executions.approvals.shown import shown
 from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
 from executions.engine.result import Failure, Result
@@ -39,6 +40,7 @@ class Decision:
 
 def decide_approval(member: Member, name: str, decision: Decision) -> None:
     approval = access_approval(member, name)
+    digest = shown(approval).digest
 
     # Cancelling and expiry take this lock too, so neither can slip between the check and the vote.
     with transition(approval.attempt.execution_id, member.user) as door:
@@ -46,12 +48,12 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
         _lapse_votes(door, approval)
         if error := obstacle(access_member(member.user, member.workspace.name), approval, decision.verdict):
             raise error
-        if decision.digest not in (None, approval.digest):
+        if decision.digest not in (None, digest):
             raise ConflictError("This is not the request that you read: its digest differs. Read it again.")
         if path := changed_file(door.execution, approval):
             advice = _ask_again(door, approval, path)
         else:
-            _vote(door, approval, member, decision)
+            _vote(door, approval, member, replace(decision, digest=digest))
     # Outside the transition, so that the new request is committed.
     if path:
         raise ConflictError(f"The file '{path}' changed after this request was made, so nothing was decided. {advice}")
@@ -99,7 +101,7 @@ def _vote(door: Transition, approval: Approval, member: Member, decision: Decisi
     state, result = _outcome(vote, earlier)
     vote.save()
     audit.record(
-        member.workspace, member.user, f"approval.{decision.verdict}", approval.name, {"digest": approval.digest}
+        member.workspace, member.user, f"approval.{decision.verdict}", approval.name, {"digest": decision.digest}
     )
 
     if decision.verdict == "approve" and len(earlier) + 1 < approval.quorum:

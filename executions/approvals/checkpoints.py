@@ -44,7 +44,9 @@ def _add_diff(showing: Showing, attempt: Attempt, stop: Stop) -> None:
     if not diff:
         showing.notes.append("The working tree has not changed since the start.")
         return
-    attachment = attachment_of(execution, member_holding(diff[:MAX_DIFF_BYTES], DIFF_NAME))
+    # Only whole lines, since the first half of a secret would not be masked.
+    lines = diff[: diff.rfind(b"\n", 0, MAX_DIFF_BYTES) + 1]
+    attachment = attachment_of(execution, member_holding(lines, DIFF_NAME))
     # Even if a file in it has a NUL past the part by which git tells text.
     attachment.kind = "diff"
     showing.attachments.append(attachment)

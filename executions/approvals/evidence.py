@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
+from executions.approvals.shown import Mask
 from executions.content.comparing import diffs
 from executions.content.members import Member, member_holding
 from executions.models import Approval, Attempt
-from executions.paths import answer_file, attachment_file
+from executions.paths import answer_file
 from flows.compiled import plan_of
 
 
@@ -22,7 +23,8 @@ class Change:
 class _Exhibit:
     # Equal for equal content.
     identity: str
-    content: str | Path | None
+    # None if it is not to be read as text.
+    content: Member | None
 
 
 def evidence_of(approval: Approval) -> list[Attempt]:
@@ -55,27 +57,25 @@ def requests_of_same_step(approval: Approval) -> list[Approval]:
     return list(same_step.order_by("pk"))
 
 
-def changes_between(old: Approval, new: Approval, *, opens_files: bool) -> list[Change]:
-    before, after, nothing = dict(_exhibits(old, opens_files)), dict(_exhibits(new, opens_files)), _Exhibit("", "")
+def changes_between(old: Approval, new: Approval, mask: Mask, *, opens_files: bool) -> list[Change]:
+    before, after = (dict(_exhibits(each, mask, opens_files)) for each in (old, new))
+    nothing = _text("", mask)
     pairs = ((subject, before.get(subject, nothing), after.get(subject, nothing)) for subject in after | before)
-    changed = {
-        subject: (_as_file(was.content), _as_file(now.content))
-        for subject, was, now in pairs
-        if was.identity != now.identity
-    }
+    changed = {subject: (was.content, now.content) for subject, was, now in pairs if was.identity != now.identity}
     return list(map(Change, changed, diffs(list(changed.values()))))
 
 
-def _exhibits(approval: Approval, opens_files: bool) -> Iterator[tuple[str, _Exhibit]]:
-    yield "The question", _Exhibit(approval.target, approval.target)
+def _exhibits(approval: Approval, mask: Mask, opens_files: bool) -> Iterator[tuple[str, _Exhibit]]:
+    yield "The question", _text(approval.target, mask)
     for file in approval.attachments.all():
-        copy = attachment_file(approval.attempt.execution, file.digest)
+        copy = Member(file.path, "file", file.size, open=partial(mask.open, file))
         yield file.path, _Exhibit(file.digest, copy if opens_files and file.kind not in ("image", "binary") else None)
     for attempt in evidence_of(approval):
-        outputs = _as_lines(attempt.outputs)
-        yield f"The outputs of {attempt.step}", _Exhibit(outputs, outputs)
+        yield f"The outputs of {attempt.step}", _text(_as_lines(attempt.outputs), mask)
         if digest := answer_digest(attempt):
-            yield f"The answer of {attempt.step}", _Exhibit(digest, answer_file(attempt))
+            path = answer_file(attempt)
+            answer = Member(path.name, "file", path.stat().st_size, open=partial(path.open, "rb"))
+            yield f"The answer of {attempt.step}", _Exhibit(digest, answer)
 
 
 def answer_digest(attempt: Attempt) -> str:
@@ -86,7 +86,5 @@ def _as_lines(outputs: Mapping[str, str]) -> str:
     return "".join(f"{key}={value}\n" for key, value in sorted(outputs.items()))
 
 
-def _as_file(content: str | Path | None) -> Member | None:
-    if isinstance(content, Path):
-        return Member(content.name, "file", content.stat().st_size, open=lambda: content.open("rb"))
-    return None if content is None else member_holding(content.encode())
+def _text(text: str, mask: Mask) -> _Exhibit:
+    return _Exhibit(text, member_holding(mask.text(text).encode()))

@@ -41,7 +41,8 @@ class File(Answer):
     path: str
     kind: Literal["text", "markdown", "diff", "image", "binary"]
     size: int
-    digest: str
+    digest: str = Field(description="For a masked file, made with the server's key, so that it confirms no guess.")
+    masked: bool = Field(description="A secret in it is shown as `***`. Its size is that of what is shown.")
 
 
 class RequestedCall(Answer):
@@ -63,7 +64,7 @@ class Approval(Answer):
         description="It is about a blocked step: approving retries that, with the comment as feedback, "
         "and denying cancels the execution."
     )
-    note: str = Field(description="Why it is asked, where that is not plain.")
+    note: str = Field(description="Why it is asked, where that is not plain, and where a secret is masked.")
     state: ApprovalState
     digest: str = Field(description="Covers the target and the files.")
     approvers: list[str]
@@ -73,6 +74,7 @@ class Approval(Answer):
     fields: list[Input]
     files: list[File] = Field(description="For a checkpoint: `changes.diff`, then artifacts as `step/key`.")
     can_open_files: bool
+    cannot_open_files_reason: str | None
     started_by: str
     trigger: StartingTrigger | None
     created_at: datetime
@@ -137,6 +139,7 @@ class Briefing(Answer):
     evidence: list[Evidence] = Field(description="The steps before it, as they stood when it was asked.")
     consequences: list[Consequence] = Field(description="What runs if it is approved.")
     has_more_consequences: bool
+    masked: bool = Field(description="A secret is shown as `***` in the inputs, the evidence or the consequences.")
     still_can: list[str] = Field(description="Up to 50 of the people who can still approve.")
     still_can_count: int
     round: int = Field(description="The execution's round, from 1. Each sending back of the work begins one.")

@@ -11,6 +11,7 @@ from executions.actions.decisions import Decision
 from executions.approvals.checkpoints import DIFF_NAME
 from executions.approvals.eligibility import Verdict
 from executions.approvals.requests import terms_of
+from executions.approvals.shown import Mask, shown
 from executions.models import Approval, Attachment
 from executions.paths import attachment_file
 
@@ -26,10 +27,11 @@ class Prompt:
         self._given_fields = given_fields
         # Whatever was typed before the question appeared is no answer to it.
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
+        view = shown(approval)
         # A diff of the working tree comes last, beside the question.
         for file in sorted(approval.attachments.all(), key=lambda file: file.path == DIFF_NAME):
-            self._show(file)
-        say("\n".join(filter(None, [" ", approval.target, approval.note])))
+            self._show(file, view.mask)
+        say("\n".join(filter(None, [" ", view.target, view.note])))
         say(self._question(), "yellow")
 
     def reply(self) -> Decision | None:
@@ -63,12 +65,13 @@ class Prompt:
                 values[field.name] = typed
         return values
 
-    def _show(self, file: Attachment) -> None:
+    def _show(self, file: Attachment, mask: Mask) -> None:
         say(f"\n{file.path} ({file.size:,} bytes)", "cyan")
         if file.kind not in ("image", "binary"):
             copy = attachment_file(self.approval.attempt.execution, file.digest)
-            for line, colour in file_lines(copy.read_bytes(), file.kind, str(copy)):
-                say(line, colour)
+            with mask.open(file) as content:
+                for line, colour in file_lines(content.read(), file.kind, str(copy)):
+                    say(line, colour)
 
 
 def _read_line() -> str:

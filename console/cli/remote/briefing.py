@@ -18,6 +18,8 @@ def show_briefing(client: Client, approval: Json) -> None:
         if earlier["has_answer"]:
             path = route("flow-executions", approval["execution"], "steps", earlier["step"], "answer")
             _show_text(f"Answer of {earlier['step']}", client.download(path, attempt=earlier["attempt"]), "text")
+    if approval["cannot_open_files_reason"]:
+        show(f"\n{approval['cannot_open_files_reason']}", "yellow")
     for file in approval["files"]:
         if approval["can_open_files"] and file["kind"] not in ("image", "binary"):
             content = client.download(route("approvals", approval["name"], "files", file["path"]))
@@ -29,6 +31,8 @@ def show_briefing(client: Client, approval: Json) -> None:
         show("\n".join([*provisos, *detail_lines(map(_detail, step["details"]), _MARGIN)]))
     if briefing["has_more_consequences"]:
         show("\nMore steps follow than are shown.", "red")
+    if briefing["masked"]:
+        show("\nA secret is shown as *** in these values. Steps get the real text.", "yellow")
 
 
 def _show_values(heading: str, values: dict[str, str]) -> None:

@@ -10,7 +10,7 @@ def note_past_secrets(apps: StateApps, _editor: object) -> None:
     past = apps.get_model("workspaces", "PastSecret")
     workspaces = dict(apps.get_model("workspaces", "Workspace").objects.values_list("name", "pk"))
     entries = apps.get_model("workspaces", "AuditEntry").objects.filter(action__startswith="secret.")
-    protections = {}
+    protections: dict[tuple[int, str], dict[str, object]] = {}
     for entry in entries.order_by("number"):
         key = workspaces[entry.workspace], entry.subject
         if key in protections and entry.action != "secret.protect":

@@ -81,7 +81,8 @@ def test_a_named_drive_is_browsed_as_far_as_its_own_files(editor, outsider):
     plant = "mkdir /cache/in; printf kept > /cache/in/note; ln -s ../.. /cache/up"
     assert editor.launch(script("a", plant, mount)).outcome() == "Succeeded"
 
-    assert {"name": drive, "holds_executions": False} in body_of(editor.get("/drives"))["items"]
+    [listed] = [each for each in body_of(editor.get("/drives"))["items"] if each["name"] == drive]
+    assert (listed["holds_executions"], listed["guarded"], bool(listed["unvouched_writer"])) == (False, False, True)
     listed = body_of(editor.get(f"/drives/{drive}/files"))["items"]
     assert [(each["name"], each["kind"]) for each in listed] == [("in", "folder"), ("up", "other")]
     assert editor.get(f"/drives/{drive}/files/in/note").text == "kept"

@@ -38,8 +38,6 @@ def test_bad_files(data, cause):
 
 
 def test_an_output_that_masking_changed_is_marked(tmp_path):
-    (tmp_path / OUTPUTS).write_bytes(
-        b"\xef\xbb\xbfstars=***\r\nimage=webapp:4\nlater=app\nlater=2\nkey=a-long-secret"
-    )
+    (tmp_path / OUTPUTS).write_bytes(b"\xef\xbb\xbfstars=***\r\nimage=webapp:4\nlater=app\nlater=2\nkey=a-long-secret")
     outputs = {"stars": "***", "image": "web***:4", "later": "2", "key": "***"}
     assert read_outputs(tmp_path, ["app", "a-long-secret"]) == Success(outputs, masked=frozenset({"image", "key"}))
