@@ -15,7 +15,7 @@ from executions.runners.masking import MASK, Masker
 from executions.runners.outputs_file import read_outputs
 from executions.runners.reasons import TOO_LONG, start_failure
 from executions.runners.runner import Runner
-from executions.runners.scratch import fresh_scratch
+from executions.runners.scratch import SCRIPT, fresh_scratch
 from executions.runners.stop import Stop
 from executions.runners.supervision import STOPPED, Sink, Supervisor
 
@@ -55,6 +55,8 @@ def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = N
         with fresh_scratch(job.key) as scratch:
             if stop.requested:
                 return STOPPED
+            if script := launch.runner.command.script:
+                (scratch / SCRIPT).write_bytes(script.encode())
             if failure := _run_program(launch.runner, stop, log, on_output or log.write):
                 return failure
             result = read_outputs(scratch, job.secrets)

@@ -18,13 +18,13 @@ from executions.runners.processes import send_signal
 from executions.runners.reasons import exit_failure, last_line, out_of_memory, start_failure
 from executions.runners.runner import Child, Runner, check_mount_paths, clean_environment, handed_over
 from executions.runners.scratch import MOUNT_POINT, scratch_path
-from executions.runners.shell.invocation import is_shell
 from executions.runners.shell.lingering import NAME, NAP, lingering, start_error
+from flows.spec.shebang import is_shell
 
 # Neither a flag, nor one of Podman's ways to name a path on the host, such as `dir:/srv/image`.
 _IMAGE = re.compile(r"[A-Za-z0-9][\w.-]*(:[0-9]+)?(/[A-Za-z0-9][\w.-]*)*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?", re.ASCII)
 _SHELL = "/bin/sh"
-# Only the container knows whether it has bash. This is given the script and its arguments.
+# Only the container knows whether it has bash. This is given all that follows the shell's options.
 _PICK_SHELL = (
     f'if command -v bash >/dev/null; then set -- bash {" ".join(BASH_OPTIONS)} "$@"; '
     f'else set -- {_SHELL} {" ".join(SH_OPTIONS)} "$@"; fi; '
@@ -95,14 +95,15 @@ class Container(Runner):
         """The entrypoint, unless it is the image's own, and its arguments."""
         program, argv = self.job.program, self.command.argv
         renaming = self._delivery.renaming_script()
-        if program.script:
+        if self.command.takes_any_shell:
             return _SHELL, ("-c", renaming + _PICK_SHELL + lingering(), NAME, *argv[1 + len(BASH_OPTIONS) :])
-        if renaming and not program.command:
+        has_program = program.command or program.script
+        if renaming and not has_program:
             name = next(iter(self._delivery.aliases))
             raise RefusalError(f"{name} is very long or has several lines, so this step needs a command or a script.")
         if renaming:
             return _SHELL, ("-c", renaming + lingering(), NAME, *argv)
-        if not program.command:
+        if not has_program:
             return None, argv
         # An engine reads an empty entrypoint as none, and one in brackets as a JSON list.
         if not argv[0] or argv[0].startswith('["'):

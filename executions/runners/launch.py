@@ -22,8 +22,9 @@ class Launch:
 
     @property
     def shown(self) -> tuple[str, ...]:
-        """The step's own command, without the sandbox or the engine around it."""
-        return self.runner.command.argv
+        """The step's own command, without the sandbox or the engine around it. A script stands in its file's place."""
+        command = self.runner.command
+        return tuple(command.script or word if word == command.script_path else word for word in command.argv)
 
     @property
     def prompt(self) -> str | None:

@@ -13,6 +13,7 @@ from executions.runners.folders import remove_tree
 HOME = "home"
 TMP = "tmp"
 OUTPUTS = "outputs"
+SCRIPT = "script"
 # Where a runner that can mount shows the folder.
 MOUNT_POINT = "/.sayso"
 

@@ -3,14 +3,11 @@
 import re
 from collections.abc import Sequence
 
-_SHELLS = {"sh", "bash", "dash", "ash", "ksh", "zsh"}
+from flows.spec.shebang import is_shell
+
 _SHORT_OPTIONS = re.compile(r"[-+][A-Za-z]+")
 _LONG_OPTION = re.compile(r"--[a-z][a-z-]*")
 _LONG_OPTIONS_WITH_VALUE = {"--rcfile", "--init-file", "--emulate"}
-
-
-def is_shell(program: str) -> bool:
-    return program.rpartition("/")[2] in _SHELLS
 
 
 def script_index(argv: Sequence[str]) -> int | None:
