@@ -113,7 +113,7 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
     prompt = runner.command.prompt
     output = Masker(runner.job.secrets, on_output, runner.job.withheld)
     errors = Masker(runner.job.secrets, log.write, runner.job.withheld)
-    with runner.start() as child:
+    with runner.start(stop.deadline) as child:
         process = child.process
         supervisor = Supervisor(runner.job, child, stop)
         if process.stdout:

@@ -1,6 +1,7 @@
 """Running a step in namespaces of its own, through bubblewrap."""
 
 import json
+import math
 import os
 import re
 import shutil
@@ -71,7 +72,7 @@ class Bubblewrap(Runner):
         self._bwrap = bwrap
 
     @contextmanager
-    def start(self) -> Iterator[Child]:
+    def start(self, deadline: float = math.inf) -> Iterator[Child]:
         scratch = scratch_path(self.job.key)
         (scratch / TMP).mkdir()
         # In its environment, the variables would steer bubblewrap itself; in its arguments, anyone could read them.
@@ -80,7 +81,7 @@ class Bubblewrap(Runner):
             argv = [*limiting_prefix(self.job.program), self._bwrap, *self._options()]
             argv += ["--args", str(arguments), "--json-status-fd", str(writer.fileno()), "--"]
             argv += [*_FIRST_PROCESS, *self.command.argv]
-            with self.spawn(argv, {}, scratch, (arguments, writer.fileno())) as process:
+            with self.spawn(argv, {}, scratch, deadline, (arguments, writer.fileno())) as process:
                 writer.close()
                 yield _Sandbox(process, self, reports)
 

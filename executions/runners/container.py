@@ -1,5 +1,6 @@
 """Running a step in a container, through the Docker or Podman client."""
 
+import math
 import os
 import re
 import signal
@@ -74,7 +75,7 @@ class Container(Runner):
         self._options = [*self._isolation(), *self._limits(), *self._volumes()]
 
     @contextmanager
-    def start(self) -> Iterator[Child]:
+    def start(self, deadline: float = math.inf) -> Iterator[Child]:
         carried = self._delivery.through_client
         with handed_over(self._delivery.env_file) as env_file:
             argv = [self.engine.client, "run", f"--name={self.name}", *self._options, f"--env-file=/dev/fd/{env_file}"]
@@ -83,7 +84,9 @@ class Container(Runner):
             argv += ["--interactive"] if self.command.prompt is not None else []
             argv += ["--", self.image, *self._arguments]
             # Podman would look for an image such as `oci:name` in the working directory, so that must hold none.
-            with self.spawn(argv, {**os.environ, **carried}, scratch_path(self.job.key), [env_file]) as process:
+            with self.spawn(
+                argv, {**os.environ, **carried}, scratch_path(self.job.key), deadline, [env_file]
+            ) as process:
                 try:
                     yield _Client(process, self)
                 finally:

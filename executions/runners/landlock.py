@@ -1,6 +1,7 @@
 """Running a step under Landlock, where bubblewrap cannot start."""
 
 import marshal
+import math
 import os
 import signal
 import subprocess
@@ -60,7 +61,7 @@ class Landlock(Runner):
         self._view = view
 
     @contextmanager
-    def start(self) -> Iterator[Child]:
+    def start(self, deadline: float = math.inf) -> Iterator[Child]:
         scratch = scratch_path(self.job.key)
         (scratch / TMP).mkdir()
         shared = self.job.all_mounts
@@ -70,7 +71,7 @@ class Landlock(Runner):
         with handed_over(work) as order, report_pipe() as (reports, writer):
             descriptors = (order, writer.fileno())
             argv = [*limiting_prefix(self.job.program), *_LAUNCHER, *map(str, descriptors)]
-            with self.spawn(argv, {}, self.job.folder, descriptors) as process:
+            with self.spawn(argv, {}, self.job.folder, deadline, descriptors) as process:
                 writer.close()
                 yield _Launcher(process, self, reports)
 

@@ -1,11 +1,34 @@
-"""`requested_resources` for programs of the host."""
+"""Commands that go before a program of the host, to hold it to its `requested_resources` and its lease."""
 
 import math
 import os
 import random
 import shutil
+import time
 
+from executions.runners.processes import PROC
 from flows.spec.program import Program
+
+# A shell has no clock of its own but /proc/uptime, which counts hundredths of a second. The limit is its $0.
+_UNLESS_LATE = """
+read -r sayso_now sayso_idle < /proc/uptime
+if [ "${sayso_now%.*}${sayso_now#*.}" -lt "$0" ]; then exec "$@"; fi
+echo "The program was not started, since its worker's lease had run out." >&2
+exit 1
+"""
+
+
+def deadline_prefix(deadline: float) -> list[str]:
+    """A command that becomes the next one only before this `time.time()`.
+
+    A worker can be frozen between any check of its own and the spawn, so the new process has to look at the clock.
+    """
+    uptime = PROC / "uptime"
+    if deadline == math.inf or not uptime.exists():
+        return []
+    # In this order, a freeze between the two readings makes the limit earlier.
+    limit = float(uptime.read_text().split()[0]) + deadline - time.time()
+    return ["/bin/sh", "-c", _UNLESS_LATE, str(max(int(limit * 100), 0))]
 
 
 def limiting_prefix(program: Program) -> list[str]:

@@ -1,5 +1,6 @@
 """What the ways of running a step have in common."""
 
+import math
 import os
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from executions.engine.result import Failure
 from executions.runners.command import Command
 from executions.runners.filling import FLOW
 from executions.runners.job import Confinement, Job, RefusalError
+from executions.runners.limits import deadline_prefix
 from executions.runners.processes import exit_descriptor
 from executions.runners.scratch import HOME, MOUNT_POINT
 
@@ -52,16 +54,16 @@ class Runner(ABC):
     confinement: Confinement
 
     @abstractmethod
-    def start(self) -> AbstractContextManager[Child]:
-        """Start the step, once its scratch folder exists."""
+    def start(self, deadline: float = math.inf) -> AbstractContextManager[Child]:
+        """Start the step, once its scratch folder exists. After the `time.time()` of `deadline`, it fails instead."""
 
     @contextmanager
     def spawn(
-        self, argv: Sequence[str], env: Mapping[str, str], cwd: Path, pass_fds: Sequence[int] = ()
+        self, argv: Sequence[str], env: Mapping[str, str], cwd: Path, deadline: float, pass_fds: Sequence[int] = ()
     ) -> Iterator[subprocess.Popen[bytes]]:
         is_agent = self.command.prompt is not None
         with subprocess.Popen(
-            argv,
+            [*deadline_prefix(deadline), *argv],
             env=env,
             cwd=cwd,
             bufsize=0,

@@ -1,6 +1,7 @@
 """Running a step as a plain child of the server."""
 
 import errno
+import math
 import os
 import shutil
 import signal
@@ -42,19 +43,22 @@ class Unconfined(Runner):
         self.command = build_command(job, Surroundings.in_place(job, env, shutil.which))
 
     @contextmanager
-    def start(self) -> Iterator[Child]:
+    def start(self, deadline: float = math.inf) -> Iterator[Child]:
         name = self.command.argv[0]
         prefix = limiting_prefix(self.job.program)
         # Behind a prefix, a missing program would look like any other failure.
-        if prefix and not self._exists(name):
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
+        if prefix or deadline < math.inf:
+            self._check_runnable(name)
         began = time.monotonic()
-        with self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder) as process:
+        with self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder, deadline) as process:
             yield _Session(process, self.job, began)
 
-    def _exists(self, name: str) -> bool:
+    def _check_runnable(self, name: str) -> None:
         folders = [""] if "/" in name else self.command.env["PATH"].split(":")
-        return any((self.job.folder / folder / name).exists() for folder in folders)
+        found = [path for folder in folders if (path := self.job.folder / folder / name).exists()]
+        if not any(path.is_file() and os.access(path, os.X_OK) for path in found):
+            number = errno.EACCES if found else errno.ENOENT
+            raise OSError(number, os.strerror(number), name)
 
 
 class _Session(Child):

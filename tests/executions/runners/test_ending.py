@@ -140,6 +140,37 @@ def test_a_stop_before_the_start_runs_nothing(rig):
     assert not (rig.folder / "ran").exists()
 
 
+def test_a_worker_that_is_frozen_at_the_spawn_starts_nothing_after_its_lease(rig, monkeypatch):
+    launch, spawn = rig.prepare("touch ran"), subprocess.Popen
+
+    def frozen_spawn(*arguments, **options):
+        until(lambda: time.time() > stop.deadline + 0.02)
+        return spawn(*arguments, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", frozen_spawn)
+    # Every check of the worker's own comes before the freeze.
+    monkeypatch.setattr(Stop, "is_overdue", False)
+    with Stop() as stop:
+        stop.deadline = time.time() + 0.2
+        assert run(launch, stop).result.retryable
+
+    assert "lease had run out" in rig.log
+    assert not (rig.folder / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("program", "reason"), [("true", ""), ("kubctl", "was not found"), ("./notes", "permission denied")]
+)
+def test_a_lease_that_holds_changes_no_result(rig, program, reason):
+    (rig.folder / "notes").touch()
+    with Stop() as stop:
+        stop.deadline = time.time() + 600
+        result = run(rig.prepare(command=[program]), stop).result
+
+    assert result == rig.run(command=[program]).result
+    assert reason in result.reason
+
+
 def test_a_stop_after_the_end_touches_no_descriptor():
     with Stop() as stop:
         pass
