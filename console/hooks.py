@@ -1,6 +1,10 @@
 """The address at which webhooks are called. It lies outside the API, since its callers have no account."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterable
+from email.parser import BytesParser
+from email.policy import HTTP
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
@@ -18,7 +22,8 @@ from flows.spec.json_values import value_within
 from flows.workspaces.errors import ActionError, InvalidError
 from flows.workspaces.write import UNAVAILABLE
 
-_STATUS = {FiringOutcome.STARTED: 202, FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
+_STATUS = {FiringOutcome.STARTED: 202, FiringOutcome.HELD: 202, FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
+_MOST_FIELDS = 1000
 
 
 @csrf_exempt
@@ -43,8 +48,12 @@ def call_webhook(request: HttpRequest, workspace: str, flow: str, name: str) -> 
 
 def _values(request: HttpRequest, body: bytes, names: Iterable[str]) -> Scope:
     paths = {name: name.split(".") for name in names}
-    # A body that nothing reads may be in any format.
-    data = _data_in(request, body) if any(root == "body" for root, *_ in paths.values()) else None
+    within_body = [keys for root, *keys in paths.values() if root == "body"]
+    try:
+        # A body that nothing reads may be in any format.
+        data = _data_in(request, body, within_body) if within_body else None
+    except UnicodeError:
+        raise InvalidError("The body holds invalid Unicode. Send it as UTF-8.") from None
     values = {
         name: value_within(data, keys) if root == "body" else request.headers.get(keys[0])
         for name, (root, *keys) in paths.items()
@@ -52,14 +61,53 @@ def _values(request: HttpRequest, body: bytes, names: Iterable[str]) -> Scope:
     return {name: as_text(value) for name, value in values.items() if value is not None}
 
 
-def _data_in(request: HttpRequest, body: bytes) -> Any:
-    if not body.strip():
+def _data_in(request: HttpRequest, body: bytes, paths: list[list[str]]) -> Any:
+    if request.content_type == "multipart/form-data":
+        # Only what is read must be text, since a file may come along.
+        read = {"payload", *(keys[0] for keys in paths if keys)}
+        parts = _multipart_fields(request.headers["Content-Type"], body)
+        return _form([(name, _decoded(value)) for name, value in parts if name in read or [] in paths], paths)
+    text = _decoded(body)
+    if not text.strip():
         return None
     # `curl -d` calls whatever it sends a form.
-    if request.content_type != "application/x-www-form-urlencoded" or body.lstrip().startswith((b"{", b"[")):
-        return parse_delivery(body)
-    try:
-        form = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=1000))
-    except ValueError:
-        raise InvalidError("A form is in UTF-8, and has at most 1,000 fields.") from None
-    return parse_delivery(form["payload"]) if "payload" in form else form
+    is_form = request.content_type == "application/x-www-form-urlencoded" and "=" in text
+    if not is_form or text.lstrip().startswith(("{", "[")):
+        return parse_delivery(text)
+    _check_field_count(text.count("&") + 1)
+    return _form(parse_qsl(text, keep_blank_values=True, encoding="utf-8-sig", errors="strict"), paths)
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data))
+
+
+def _multipart_fields(content_type: str, body: bytes) -> list[tuple[str, bytes]]:
+    """Django's parser would replace bytes that are not UTF-8, and set aside a field that was sent as a file."""
+    parser, head = BytesParser(policy=HTTP), f"Content-Type: {content_type}\r\n\r\n".encode()
+    _check_field_count(body.count(f"--{parser.parsebytes(head).get_boundary()}".encode()) - 1)
+    message = parser.parsebytes(head + body)
+    parts = [
+        (each.get_param("name", header="content-disposition"), each.get_payload(decode=True))
+        for each in message.iter_parts()
+    ]
+    fields = [(name, value) for name, value in parts if isinstance(name, str) and isinstance(value, bytes)]
+    if message.defects or len(fields) < len(parts):
+        raise InvalidError("This is not a valid multipart form. It needs its boundary, and a name for each part.")
+    return fields
+
+
+def _check_field_count(count: int) -> None:
+    if count > _MOST_FIELDS:
+        raise InvalidError(f"A form has at most {_MOST_FIELDS:,} fields.")
+
+
+def _form(fields: list[tuple[str, str]], paths: list[list[str]]) -> Any:
+    """A field is a list if it is repeated, or if it is read as one: `body.host.0` also finds a single host."""
+    values = defaultdict(list)
+    for name, value in fields:
+        values[name].append(value)
+    if len(values.get("payload", ())) == 1:
+        return parse_delivery(values["payload"][0])
+    lists = {keys[0] for keys in paths if len(keys) > 1}
+    return {name: each if len(each) > 1 or name in lists else each[0] for name, each in values.items()}

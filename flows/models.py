@@ -73,12 +73,18 @@ class Trigger(models.Model):
     """What lasts of a schedule or a webhook from one version to the next. The rest is in the version's Plan."""
 
     flow = models.ForeignKey(Definition, models.CASCADE, related_name="triggers")
-    # The flow's current version, and the trigger's place in its list.
+    # The last version that has it, and the trigger's place in its list.
     version = models.ForeignKey(Version, models.CASCADE, related_name="+", db_index=False)
     position = models.PositiveSmallIntegerField()
     kind = models.CharField(max_length=16)
     name = models.TextField()
+    # Whose executions it starts: the person who saved the version, or who took the trigger over.
+    starter = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     paused_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    # Its starter stopped being an editor, which pauses it in their name. Whoever resumes it takes it over.
+    orphaned = models.BooleanField(default=False)
+    # The current version no longer has it. The row stays while it is paused, for what it holds and for a restore.
+    removed = models.BooleanField(default=False)
     # Set for a schedule that is not paused.
     due_at = models.DateTimeField(null=True, db_index=True)
     last_execution = models.CharField(max_length=70, blank=True)

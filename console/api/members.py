@@ -1,16 +1,21 @@
 """The members of a workspace: people, and service accounts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ninja import Query, Router
 
 from console.addresses import base_url
 from console.api.auth import ADMINS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.people import Link, Member, MemberDetail, NamedIn, RoleBody, ServiceAccountBody
+from console.api.schemas.people import Link, Member, MemberDetail, MemberTrigger, NamedIn, RoleBody, ServiceAccountBody
+from executions.triggers.pausing import started_as, take_over_all
 from flows.approvers import flows_naming
 from flows.workspaces import disabling, members, models, service_accounts
 from flows.workspaces.custody import is_in_custody
 from flows.workspaces.passwords import password_link_for_member
+from flows.workspaces.write import write
 
 router = Router(tags=["Members"])
 
@@ -27,7 +32,7 @@ def get_member(request: MemberRequest, username: str) -> MemberDetail:
     member = members.access_colleague(request.auth, username)
     return MemberDetail(
         **dict(_present(member)),
-        flows=flows_naming(request.auth.workspace, username),
+        **dict(_named_in(member)),
         manageable=is_in_custody(member.user, request.auth),
     )
 
@@ -39,16 +44,24 @@ def set_member(request: MemberRequest, username: str, body: RoleBody) -> Member:
 
 
 @router.delete("/members/{username}", response=NamedIn, auth=ADMINS)
-def remove_member(request: MemberRequest, username: str) -> NamedIn:
-    """Their sockets close, and their open votes and invitations lapse. A service account loses its tokens."""
-    members.remove_member(request.auth, username)
-    return NamedIn(flows=flows_naming(request.auth.workspace, username))
+def remove_member(request: MemberRequest, username: str, take_over_triggers: bool = False) -> NamedIn:
+    """Their sockets close, and their open votes and invitations lapse. A service account loses its tokens.
+
+    Their triggers are paused, unless the caller takes them over.
+    """
+    with _leaving(request.auth, username, take_over_triggers) as leaver:
+        members.remove_member(request.auth, username)
+    return _named_in(leaver)
 
 
 @router.post("/members/{username}/disable", response=MemberDetail, auth=ADMINS)
-def disable_member(request: MemberRequest, username: str) -> MemberDetail:
-    """Shut a `manageable` account out. It keeps its role, and loses its sign-ins, tokens and open votes."""
-    disabling.disable_member(request.auth, username)
+def disable_member(request: MemberRequest, username: str, take_over_triggers: bool = False) -> MemberDetail:
+    """Shut a `manageable` account out. It keeps its role, and loses its sign-ins, tokens and open votes.
+
+    Its triggers are paused, unless the caller takes them over.
+    """
+    with _leaving(request.auth, username, take_over_triggers):
+        disabling.disable_member(request.auth, username)
     return get_member(request, username)
 
 
@@ -73,6 +86,24 @@ def list_service_accounts(request: MemberRequest, paging: Query[Paging]) -> Page
 def create_service_account(request: MemberRequest, body: ServiceAccountBody) -> Member:
     """An account for CI, with tokens and no password, which cannot approve. Change or remove it as a member."""
     return _present(service_accounts.create_service_account(request.auth, body.name, body.role))
+
+
+@contextmanager
+def _leaving(admin: models.Member, username: str, take_over_triggers: bool) -> Iterator[models.Member]:
+    """One transaction, so that nothing is taken over from someone who cannot be let go."""
+    with write():
+        leaver = members.access_colleague(admin, username)
+        if take_over_triggers:
+            take_over_all(admin, leaver.user)
+        yield leaver
+
+
+def _named_in(member: models.Member) -> NamedIn:
+    triggers = started_as(member.user, member.workspace)
+    return NamedIn(
+        flows=flows_naming(member.workspace, member.user.username),
+        triggers=[MemberTrigger(flow=each.flow.name, kind=each.kind, name=each.name) for each in triggers],
+    )
 
 
 def _present(member: models.Member) -> Member:

@@ -10,13 +10,25 @@ from console.addresses import base_url
 from console.api.auth import EDITORS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.triggers import Firing, PauseBody, Schedule, ScheduleBody, Trigger, Webhook, WebhookToken
+from console.api.schemas.editor import SourceBody
+from console.api.schemas.triggers import (
+    Firing,
+    PauseBody,
+    PausedTriggers,
+    Schedule,
+    ScheduleBody,
+    Trigger,
+    Webhook,
+    WebhookToken,
+)
 from executions.actions.access import executions_of
+from executions.triggers.pausing import held_by, pause, resume
 from executions.triggers.proofs import reveal_token
 from flows import models
+from flows.drafts import plan_of_draft
 from flows.spec import cron
 from flows.spec import triggers as spec
-from flows.triggers import access_trigger, set_paused, triggers_of, written
+from flows.triggers import access_trigger, paused_in_draft, triggers_of, written
 from flows.versions import access_version
 from flows.workspaces.errors import InvalidError
 from flows.workspaces.secrets import secret_names
@@ -26,16 +38,18 @@ router = Router(tags=["Triggers"])
 
 @router.get("/flows/{name}/triggers", response=Page[Trigger], auth=VIEWERS)
 def list_triggers(request: MemberRequest, name: str) -> Page[Trigger]:
-    """Those of the current version, in the order written."""
+    """Those of the current version, in the order written, and then any removed webhook that still holds deliveries."""
     access_version(request.auth.workspace, "Flow", name)
-    rows = triggers_of(request.auth, name).select_related("paused_by")
-    return Page(items=[_present(request, name, row) for row in rows], next=None)
+    rows = triggers_of(request.auth, name).select_related("paused_by", "starter")
+    triggers = (_present(request, name, row) for row in rows)
+    return Page(items=[each for each in triggers if each.held or not each.removed], next=None)
 
 
 @router.patch("/flows/{name}/triggers/{int:trigger}", response=Trigger, auth=EDITORS)
 def pause_trigger(request: MemberRequest, name: str, trigger: int, body: PauseBody) -> Trigger:
-    """Pause or resume. What a pause missed is not made up for."""
-    return _present(request, name, set_paused(request.auth, name, trigger, body.paused))
+    """Pause or resume. A paused schedule skips its times, and a paused webhook holds its deliveries."""
+    row = pause(request.auth, name, trigger) if body.paused else resume(request.auth, name, trigger, body.held)
+    return _present(request, name, row)
 
 
 @router.get("/flows/{name}/triggers/{int:trigger}/log", response=Page[Firing], auth=VIEWERS)
@@ -60,6 +74,15 @@ def preview_schedule(request: MemberRequest, body: ScheduleBody) -> Schedule:
     return _schedule(spec.Schedule(cron=body.cron, timezone=body.timezone))
 
 
+@router.post("/editor/paused-triggers", response=PausedTriggers, auth=VIEWERS)
+def preview_pauses(request: MemberRequest, body: SourceBody) -> PausedTriggers:
+    """Which triggers of a draft would be paused once it is saved. None, if the draft has errors."""
+    try:
+        return PausedTriggers(positions=paused_in_draft(request.auth, plan_of_draft(body.source)))
+    except InvalidError:
+        return PausedTriggers(positions=[])
+
+
 def _present(request: MemberRequest, flow: str, row: models.Trigger) -> Trigger:
     trigger = written(row)
     return Trigger(
@@ -69,6 +92,10 @@ def _present(request: MemberRequest, flow: str, row: models.Trigger) -> Trigger:
         webhook=_webhook(request, flow, trigger) if isinstance(trigger, spec.Webhook) else None,
         inputs={name: value.source for name, value in trigger.inputs.items()},
         paused_by=row.paused_by.username if row.paused_by else None,
+        starter=row.starter.username,
+        orphaned=row.orphaned,
+        held=held_by(row).count() if row.paused_by else 0,
+        removed=row.removed,
     )
 
 

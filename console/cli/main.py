@@ -15,7 +15,7 @@ from console.cli.hosting.doctor import doctor
 from console.cli.hosting.serve import serve
 from console.cli.hosting.worker import worker
 from console.cli.rehearse import rehearse
-from console.cli.remote import approvals, executions, flows
+from console.cli.remote import approvals, executions, flows, triggers
 from console.cli.run import run
 from console.cli.schema import schema
 from console.cli.terminal import say
@@ -34,7 +34,7 @@ for command in (serve, worker, doctor):
 for group in (admin, audit):
     app.add_typer(group.app, rich_help_panel=_HOSTING)
 app.command(rich_help_panel=_REMOTE, epilog=_SETTINGS)(flows.apply)
-for group in (flows, executions, approvals):
+for group in (flows, triggers, executions, approvals):
     app.add_typer(group.app, rich_help_panel=_REMOTE, epilog=_SETTINGS)
 
 

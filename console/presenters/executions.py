@@ -25,6 +25,7 @@ from console.presenters.steps import steps
 from executions import models
 from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
+from executions.engine.states import State
 from executions.store.snapshots import snapshot_of
 from executions.usage import total
 from flows.compiled import agent_of, document_of, plan_of
@@ -81,6 +82,7 @@ def whole(execution_id: int) -> Execution:
         ),
         status=Status.model_validate(execution),
         cause=snapshot.cause(),
+        held=execution.held and execution.state == State.PENDING,
         queue=queue(execution),
         steps=steps(execution, snapshot, used, artifacts),
         usage=total(used.values()),

@@ -10,6 +10,8 @@ from flows.models import Trigger
 
 class FiringOutcome(StrEnum):
     STARTED = "started"
+    # It made an execution, which begins when the webhook is resumed.
+    HELD = "held"
     # Nothing is wrong, and nothing was to start.
     SKIPPED = "skipped"
     FAILED = "failed"

@@ -17,6 +17,8 @@ from executions.node.leases import leases
 from executions.node.logged import logged
 from executions.node.retention import RETENTION_SECONDS, delete_expired
 from executions.node.sweeper import PATIENCE
+from executions.triggers.pausing import pause_orphans
+from flows.models import Trigger
 
 # The seconds between its runs, and what it does.
 Chore = tuple[float, Callable[[], None]]
@@ -85,6 +87,9 @@ def looping(sweep: Callable[[], datetime], chores: Iterable[Chore]) -> Iterator[
 
 
 def _keep_sweeping(stopping: threading.Event, sweep: Callable[[], datetime]) -> None:
+    with logged():
+        # An older release, or a backup of one, may have left triggers running for someone who has gone.
+        pause_orphans(Trigger.objects.all())
     while not stopping.is_set():
         alarm.set_by(timezone.now() + PATIENCE)
         with logged():

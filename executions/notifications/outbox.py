@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import partial
 
 from django.db import transaction
+from django.utils import timezone
 
 from executions.alarm import alarm
 from executions.links import page_url
@@ -12,6 +13,7 @@ from executions.models import NEVER, Approval, Channel, Delivery, Execution
 from executions.notifications.wording import inert
 from flows.models import Trigger
 from flows.spec.durations import in_words
+from flows.workspaces.models import Workspace
 
 _LONGEST_NOTICE = timedelta(hours=1)
 
@@ -47,6 +49,14 @@ def announce_failure_to_start(trigger: Trigger, reason: str, now: datetime) -> N
     if channels := list(Channel.objects.filter(workspace_id=flow.workspace_id)):
         body = f"{inert(reason)}\n\n{page_url(flow.workspace, 'flows', flow.name)}/triggers"
         _post(channels, Topic.EXECUTION_FAILED, now, f"Not started: {flow.name}, by its {trigger.kind}", body, None)
+
+
+def announce_orphaned(workspace: Workspace, starter: str, flows: list[str]) -> None:
+    if channels := list(Channel.objects.filter(workspace=workspace)):
+        pages = "\n".join(f"{page_url(workspace, 'flows', flow)}/triggers" for flow in flows)
+        body = f"They start nothing until an editor resumes them, and so becomes their starter.\n\n{pages}"
+        title = f"Triggers paused: {inert(starter)} is no longer an editor"
+        _post(channels, Topic.EXECUTION_FAILED, timezone.now(), title, body, None)
 
 
 def _post(

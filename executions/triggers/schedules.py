@@ -5,6 +5,8 @@ from django.utils import timezone
 from executions.engine.states import ENDED
 from executions.models import Execution, Firing, FiringOutcome
 from executions.triggers.firing import log, start
+from executions.triggers.pausing import pause_orphans
+from flows.models import Trigger
 from flows.spec.cron import latest_time, next_time
 from flows.spec.triggers import Schedule
 from flows.triggers import locked, written
@@ -14,6 +16,7 @@ from flows.workspaces.write import write
 def fire(trigger_id: int) -> None:
     """The due time moves on in the transaction that starts the flow, so a second server finds nothing due."""
     with write():
+        pause_orphans(Trigger.objects.filter(pk=trigger_id))
         trigger, now = locked(trigger_id), timezone.now()
         if not (trigger and trigger.due_at and trigger.due_at <= now):
             return

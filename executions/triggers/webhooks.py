@@ -4,13 +4,15 @@ import hashlib
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from executions.models import Execution, Firing, FiringOutcome
+from executions.notifications.outbox import announce_failure_to_start
 from executions.triggers.firing import entries, log, start
+from executions.triggers.pausing import held_by, pause_orphans
 from executions.triggers.proofs import proof_problem
 from flows.models import Trigger
 from flows.spec.expressions.evaluation import Scope, judge
@@ -20,8 +22,9 @@ from flows.workspaces.errors import ActionError, InvalidError, TooLargeError, To
 from flows.workspaces.write import write
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
-# Counted in the log, so the limit holds across restarts and servers, and must be below what the log keeps.
-DELIVERIES_A_MINUTE = 120
+# Senders such as GitHub never try again, so these only stop a runaway. What starts nothing does not count.
+STARTS_A_MINUTE = 1000
+MOST_HELD = 1000
 LOGGED_REFUSALS_A_MINUTE = 10
 
 
@@ -47,8 +50,8 @@ class WebhookCall:
 
 def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
     """Raises for a call that is refused. That takes no lock, unless it is among the few that are logged."""
-    webhooks = Trigger.objects.filter(kind="webhook", flow__workspace__name=workspace, flow__name=flow, name=name)
-    found = webhooks.select_related("flow__workspace").first()
+    webhooks = Trigger.objects.filter(kind="webhook", removed=False, flow__workspace__name=workspace, flow__name=flow)
+    found = webhooks.filter(name=name).select_related("flow__workspace").first()
     if len(call.body) > MAX_BODY_BYTES:
         raise _refusal(found, call, TooLargeError("The body is over the limit of 4 MiB."))
     if found is None:
@@ -56,7 +59,6 @@ def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
     if problem := proof_problem(found, call.body, call.signature, call.authorization):
         raise _refusal(found, call, UnprovenError(), problem)
     try:
-        _check_rate(found)
         return _take(found, call)
     except TooOftenError as error:
         raise _refusal(found, call, error) from None
@@ -70,11 +72,11 @@ def _take(proven: Trigger, call: WebhookCall) -> Firing:
     except InvalidError as error:
         scope = error
     with write():
+        pause_orphans(Trigger.objects.filter(pk=proven.pk))
         trigger = locked(proven.pk)
-        if trigger is None:
+        if trigger is None or trigger.removed:
             raise UnprovenError
         if trigger.version_id == proven.version_id:
-            _check_rate(trigger)
             return _act(_entry(trigger, call), webhook, call, scope)
     # A save came between, and its webhook may have another secret or read other names.
     return receive(proven.flow.workspace.name, proven.flow.name, proven.name, call)
@@ -87,31 +89,52 @@ def _act(entry: Firing, webhook: Webhook, call: WebhookCall, scope: Scope | Inva
     key = f"hook:{trigger.flow_id}:{trigger.name}:{hashlib.sha256(call.key.encode()).hexdigest()}" if call.key else None
     earlier = Execution.objects.filter(workspace_id=trigger.flow.workspace_id, idempotency_key=key)
     if key and (name := earlier.values_list("name", flat=True).first()):
-        return log(entry, FiringOutcome.SKIPPED, "It repeats a delivery that started an execution.", name)
-    if trigger.paused_by_id:
-        return log(entry, FiringOutcome.SKIPPED, "The webhook was paused.")
+        return log(entry, FiringOutcome.SKIPPED, "It repeats a delivery that already has an execution.", name)
     if isinstance(scope, InvalidError):
         return log(entry, FiringOutcome.FAILED, str(scope))
     if webhook.when and not (verdict := judge(webhook.when, scope)).holds:
         return log(entry, FiringOutcome.SKIPPED, f"Its condition was false: {verdict.shown}")
+    if trigger.paused_by_id:
+        return _hold(entry, scope, key)
+    _check_rate(trigger)
     return start(entry, scope, key)
 
 
+def _hold(entry: Firing, scope: Scope, key: str | None) -> Firing:
+    trigger = entry.trigger
+    full = f"The webhook is paused and holds {MOST_HELD:,} deliveries, so it refuses more until it is resumed."
+    room = MOST_HELD - held_by(trigger).count()
+    if room <= 0:
+        raise TooOftenError(full, 60)
+    entry.reason = "The webhook was paused."
+    start(entry, scope, key, held_because=f"Held: the webhook '{trigger.name}' is paused.")
+    if room == 1 and entry.outcome is FiringOutcome.HELD:
+        announce_failure_to_start(trigger, full, entry.at)
+    return entry
+
+
 def _check_rate(trigger: Trigger) -> None:
-    if seconds := _seconds_until_room(entries(trigger, refused=False), DELIVERIES_A_MINUTE):
-        raise TooOftenError(f"The webhook takes {DELIVERIES_A_MINUTE} deliveries a minute.", seconds)
+    """Counted in the database, so that the limit holds across restarts and servers."""
+    recent = Execution.objects.filter(flow=trigger.flow_id, created_at__gt=timezone.now() - timedelta(minutes=1))
+    own = recent.filter(trigger_kind=trigger.kind, trigger_name=trigger.name, depth=0).order_by("-created_at")
+    if seconds := _seconds_until_room(own.values_list("created_at", flat=True), STARTS_A_MINUTE):
+        raise TooOftenError(f"The webhook starts at most {STARTS_A_MINUTE:,} executions a minute.", seconds)
+
+
+def _refusal_times(trigger: Trigger) -> QuerySet[Firing, datetime]:
+    return entries(trigger, FiringOutcome.REFUSED).values_list("at", flat=True)
 
 
 def _refusal(trigger: Trigger | None, call: WebhookCall, error: ActionError, reason: str = "") -> ActionError:
-    if trigger and not _seconds_until_room(entries(trigger, refused=True), LOGGED_REFUSALS_A_MINUTE):
+    if trigger and not _seconds_until_room(_refusal_times(trigger), LOGGED_REFUSALS_A_MINUTE):
         with write():
             if locked(trigger.pk):
                 log(_entry(trigger, call), FiringOutcome.REFUSED, reason or str(error))
     return error
 
 
-def _seconds_until_room(newest_first: QuerySet[Firing], a_minute: int) -> int:
-    oldest = newest_first.values_list("at", flat=True)[a_minute - 1 :].first()
+def _seconds_until_room(newest_first: QuerySet[Firing | Execution, datetime], a_minute: int) -> int:
+    oldest = newest_first[a_minute - 1 :].first()
     return max(0, math.ceil((oldest + timedelta(minutes=1) - timezone.now()).total_seconds())) if oldest else 0
 
 

@@ -55,6 +55,12 @@ def latest_time(schedule: Schedule, due: datetime, now: datetime) -> datetime:
     return latest
 
 
+def time_and_days(line: str) -> tuple[list[str], list[str]]:
+    """The fields that give the time of day, and those that give the days."""
+    fields = _five_fields(line).split()
+    return fields[:2], fields[2:]
+
+
 def in_words(line: str) -> str:
     return CronSim(_five_fields(line), _ANY_DAY).explain()
 

@@ -43,7 +43,7 @@ class ExecutionMetadata(Answer):
 
 
 class StartingTrigger(Answer):
-    """What started an execution or its root, if no person did. `started_by` is then whoever saved the version."""
+    """What started an execution or its root, if no person did. `started_by` is then the trigger's starter."""
 
     kind: TriggerKind
     name: str = Field(description="A webhook's name, or a schedule's cron line and zone.")
@@ -156,6 +156,7 @@ class Execution(Answer):
     spec: ExecutionSpec
     status: Status
     cause: str | None = Field(description="The step that made it `Failed` or `Waiting`. A timeout has none.")
+    held: bool = Field(description="It is `Pending` until what its reason names is resumed.")
     queue: Queue | None
     steps: dict[str, Step]
     outputs: dict[str, str]

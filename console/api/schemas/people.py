@@ -6,6 +6,7 @@ from pydantic import Field
 
 from console.api.schemas.base import Answer, Body
 from console.api.schemas.session import NewPassword, Username
+from flows.spec.triggers import TriggerKind
 from flows.workspaces.lifetimes import INVITATION_DAYS, LONGEST_INVITATION_DAYS
 from flows.workspaces.roles import Role
 
@@ -26,7 +27,14 @@ class Member(Answer):
     disabled: bool
 
 
+class MemberTrigger(Answer):
+    flow: str
+    kind: TriggerKind
+    name: str = Field(description="A webhook's name, or a schedule's cron line and zone.")
+
+
 class NamedIn(Answer):
+    triggers: list[MemberTrigger] = Field(description="Those that have this person as their starter.")
     flows: list[str] = Field(description="The flows whose current version names this person as an approver.")
 
 

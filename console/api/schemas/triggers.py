@@ -7,11 +7,17 @@ from pydantic import Field
 from console.api.schemas.base import Answer, Body
 from executions.engine.states import State
 from executions.models import FiringOutcome
+from executions.triggers.pausing import HeldChoice
 from flows.spec.triggers import TriggerKind
 
 
 class PauseBody(Body):
     paused: bool
+    held: HeldChoice = Field("run", description="On resuming: what to do with the deliveries that a webhook holds.")
+
+
+class PausedTriggers(Answer):
+    positions: list[int] = Field(description="Their places in the draft's `triggers`, from 0.")
 
 
 class ScheduleBody(Body):
@@ -41,7 +47,7 @@ class Firing(Answer):
     at: datetime
     outcome: FiringOutcome
     reason: str
-    execution: str = Field(description="The one that it started, or that kept it from starting one. Else empty.")
+    execution: str = Field(description="The one that it made, or that kept it from making one. Else empty.")
     state: State | None = Field(description="That execution's, unless it has been deleted.")
     due_at: datetime | None = Field(description="The schedule's time.")
     event: str = Field(description="The delivery's `X-GitHub-Event`.")
@@ -54,7 +60,11 @@ class Trigger(Answer):
     schedule: Schedule | None
     webhook: Webhook | None
     inputs: dict[str, str] = Field(description="As written.")
-    paused_by: str | None
+    starter: str = Field(description="Who counts as starting its executions: who saved the version, or took it over.")
+    paused_by: str | None = Field(description="Null unless it is paused. The starter, if their leaving paused it.")
+    orphaned: bool = Field(description="Its starter stopped being an editor. Whoever resumes it becomes its starter.")
+    held: int = Field(description="How many deliveries wait for it to be resumed.")
+    removed: bool = Field(description="The current version no longer has it. It is listed while it holds deliveries.")
 
 
 class WebhookToken(Answer):

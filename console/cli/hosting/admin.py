@@ -40,6 +40,7 @@ def add_user(
     say(f"'{name}' has the {role} role in '{workspace}'.")
     if others := user.memberships.exclude(workspace__name=workspace).values_list("workspace__name", flat=True):
         say(f"It is the same account as in: {', '.join(sorted(others))}.")
+    _name_paused_triggers(user)
     if not passwords.can_sign_in(user):
         _show_password_link(user)
 
@@ -78,6 +79,7 @@ def disable_user(name: Username) -> None:
     for member in user.memberships.all():
         if flows := flows_naming(member.workspace, name):
             say(f"These flows of '{member.workspace.name}' name it as an approver: {', '.join(flows)}.")
+    _name_paused_triggers(user)
 
 
 @app.command()
@@ -88,6 +90,7 @@ def enable_user(name: Username) -> None:
 
     disabling.enable_user(user, by=None)
     say(f"'{name}' is enabled.")
+    _name_paused_triggers(user)
 
 
 @app.command()
@@ -115,6 +118,16 @@ def _open() -> None:
     from flows.workspaces.accounts import ensure_owner
 
     ensure_owner()
+
+
+def _name_paused_triggers(user: "User") -> None:
+    from executions.triggers.pausing import started_as
+
+    for member in user.memberships.all():
+        if paused := started_as(user, member.workspace).filter(orphaned=True):
+            say(f"Its triggers in '{member.workspace.name}' are paused until an editor resumes them:")
+            for trigger in paused:
+                say(f"  {trigger.flow.name}: {trigger.kind} {trigger.name}")
 
 
 def _show_password_link(user: "User") -> None:

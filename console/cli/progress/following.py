@@ -38,6 +38,9 @@ class Progress:
         self._restarts |= {(node["id"], attempt["n"]) for node, attempt in restarts(execution)}
 
     def update(self, execution: Json, prefix: str = "") -> None:
+        if execution["held"]:
+            line = state_line(execution["metadata"]["name"], State.PENDING, execution["status"]["reason"])
+            self._say_once(prefix, State.PENDING, line)
         if (queue := execution["queue"]) and queue["holders"]:
             self._say_once(prefix, State.PENDING, _queue_line(execution, queue))
         self._close_rounds(execution, prefix)

@@ -70,6 +70,9 @@ class Client:
         content = body if isinstance(body, str) else json.dumps(body)
         return self._json("POST", path, content=content.encode(errors="surrogateescape"))
 
+    def patch(self, path: str, body: Json) -> Json:
+        return self._json("PATCH", path, json=body)
+
     def upload(self, body: IO[bytes], **query: str) -> Json:
         # A server may take long over a large archive.
         return self._json("POST", "/uploads", content=body, params=query, timeout=600)

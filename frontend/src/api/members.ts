@@ -27,12 +27,20 @@ export function useSetRole(username: string) {
   );
 }
 
-export function useRemoveMember(username: string) {
-  return useSettingsChange((path) => api.DELETE(MEMBER, { params: { path: { ...path, username } } }));
+export function useRemoveMember(username: string, take_over_triggers = false) {
+  return useSettingsChange((path) =>
+    api.DELETE(MEMBER, { params: { path: { ...path, username }, query: { take_over_triggers } } }),
+  );
 }
 
-export function useSwitchMember(username: string, to: "disable" | "enable") {
-  return useSettingsChange((path) => api.POST(`${MEMBER}/${to}`, { params: { path: { ...path, username } } }));
+export function useDisableMember(username: string, take_over_triggers: boolean) {
+  return useSettingsChange((path) =>
+    api.POST(`${MEMBER}/disable`, { params: { path: { ...path, username }, query: { take_over_triggers } } }),
+  );
+}
+
+export function useEnableMember(username: string) {
+  return useSettingsChange((path) => api.POST(`${MEMBER}/enable`, { params: { path: { ...path, username } } }));
 }
 
 export function useCreatePasswordLink(username: string) {

@@ -692,7 +692,7 @@ export interface paths {
         };
         /**
          * List Triggers
-         * @description Those of the current version, in the order written.
+         * @description Those of the current version, in the order written, and then any removed webhook that still holds deliveries.
          */
         get: operations["list_triggers"];
         put?: never;
@@ -718,7 +718,7 @@ export interface paths {
         head?: never;
         /**
          * Pause Trigger
-         * @description Pause or resume. What a pause missed is not made up for.
+         * @description Pause or resume. A paused schedule skips its times, and a paused webhook holds its deliveries.
          */
         patch: operations["pause_trigger"];
         trace?: never;
@@ -777,6 +777,26 @@ export interface paths {
          * @description When a cron line would be due. Nothing is stored.
          */
         post: operations["preview_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/paused-triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Pauses
+         * @description Which triggers of a draft would be paused once it is saved. None, if the draft has errors.
+         */
+        post: operations["preview_pauses"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1435,6 +1455,8 @@ export interface paths {
         /**
          * Remove Member
          * @description Their sockets close, and their open votes and invitations lapse. A service account loses its tokens.
+         *
+         *     Their triggers are paused, unless the caller takes them over.
          */
         delete: operations["remove_member"];
         options?: never;
@@ -1454,6 +1476,8 @@ export interface paths {
         /**
          * Disable Member
          * @description Shut a `manageable` account out. It keeps its role, and loses its sign-ins, tokens and open votes.
+         *
+         *     Its triggers are paused, unless the caller takes them over.
          */
         post: operations["disable_member"];
         delete?: never;
@@ -2772,6 +2796,11 @@ export interface components {
              * @description The step that made it `Failed` or `Waiting`. A timeout has none.
              */
             cause: string | null;
+            /**
+             * Held
+             * @description It is `Pending` until what its reason names is resumed.
+             */
+            held: boolean;
             queue: components["schemas"]["Queue"] | null;
             /** Steps */
             steps: {
@@ -2929,7 +2958,7 @@ export interface components {
         };
         /**
          * StartingTrigger
-         * @description What started an execution or its root, if no person did. `started_by` is then whoever saved the version.
+         * @description What started an execution or its root, if no person did. `started_by` is then the trigger's starter.
          */
         StartingTrigger: {
             /**
@@ -3998,8 +4027,31 @@ export interface components {
             inputs: {
                 [key: string]: string;
             };
-            /** Paused By */
+            /**
+             * Starter
+             * @description Who counts as starting its executions: who saved the version, or took it over.
+             */
+            starter: string;
+            /**
+             * Paused By
+             * @description Null unless it is paused. The starter, if their leaving paused it.
+             */
             paused_by: string | null;
+            /**
+             * Orphaned
+             * @description Its starter stopped being an editor. Whoever resumes it becomes its starter.
+             */
+            orphaned: boolean;
+            /**
+             * Held
+             * @description How many deliveries wait for it to be resumed.
+             */
+            held: number;
+            /**
+             * Removed
+             * @description The current version no longer has it. It is listed while it holds deliveries.
+             */
+            removed: boolean;
         };
         /** Webhook */
         Webhook: {
@@ -4021,6 +4073,13 @@ export interface components {
         PauseBody: {
             /** Paused */
             paused: boolean;
+            /**
+             * Held
+             * @description On resuming: what to do with the deliveries that a webhook holds.
+             * @default run
+             * @enum {string}
+             */
+            held?: "run" | "cancel";
         };
         /**
          * Firing
@@ -4039,7 +4098,7 @@ export interface components {
             reason: string;
             /**
              * Execution
-             * @description The one that it started, or that kept it from starting one. Else empty.
+             * @description The one that it made, or that kept it from making one. Else empty.
              */
             execution: string;
             /** @description That execution's, unless it has been deleted. */
@@ -4064,7 +4123,7 @@ export interface components {
          * FiringOutcome
          * @enum {string}
          */
-        FiringOutcome: "started" | "skipped" | "failed" | "refused";
+        FiringOutcome: "started" | "held" | "skipped" | "failed" | "refused";
         /** Page[Firing] */
         Page_Firing_: {
             /** Items */
@@ -4086,6 +4145,26 @@ export interface components {
              * @default UTC
              */
             timezone?: string;
+        };
+        /** PausedTriggers */
+        PausedTriggers: {
+            /**
+             * Positions
+             * @description Their places in the draft's `triggers`, from 0.
+             */
+            positions: number[];
+        };
+        /** SourceBody */
+        SourceBody: {
+            /**
+             * Kind
+             * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
+             * @default Flow
+             * @enum {string}
+             */
+            kind?: "Flow" | "Agent";
+            /** Source */
+            source: string;
         };
         /** ExecutionFilter */
         ExecutionFilter: {
@@ -4979,6 +5058,11 @@ export interface components {
         /** MemberDetail */
         MemberDetail: {
             /**
+             * Triggers
+             * @description Those that have this person as their starter.
+             */
+            triggers: components["schemas"]["MemberTrigger"][];
+            /**
              * Flows
              * @description The flows whose current version names this person as an approver.
              */
@@ -4996,12 +5080,32 @@ export interface components {
              */
             manageable: boolean;
         };
+        /** MemberTrigger */
+        MemberTrigger: {
+            /** Flow */
+            flow: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "schedule" | "webhook";
+            /**
+             * Name
+             * @description A webhook's name, or a schedule's cron line and zone.
+             */
+            name: string;
+        };
         /** RoleBody */
         RoleBody: {
             role: components["schemas"]["Role"];
         };
         /** NamedIn */
         NamedIn: {
+            /**
+             * Triggers
+             * @description Those that have this person as their starter.
+             */
+            triggers: components["schemas"]["MemberTrigger"][];
             /**
              * Flows
              * @description The flows whose current version names this person as an approver.
@@ -6922,6 +7026,41 @@ export interface operations {
             };
         };
     };
+    preview_pauses: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PausedTriggers"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_executions: {
         parameters: {
             query?: {
@@ -8164,7 +8303,9 @@ export interface operations {
     };
     remove_member: {
         parameters: {
-            query?: never;
+            query?: {
+                take_over_triggers?: boolean;
+            };
             header?: never;
             path: {
                 workspace: string;
@@ -8196,7 +8337,9 @@ export interface operations {
     };
     disable_member: {
         parameters: {
-            query?: never;
+            query?: {
+                take_over_triggers?: boolean;
+            };
             header?: never;
             path: {
                 workspace: string;

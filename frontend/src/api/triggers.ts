@@ -3,6 +3,7 @@ import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { refresh } from "./queryClient";
+import type { PauseBody } from "./types";
 
 const TRIGGER = `${WS}/flows/{name}/triggers/{trigger}`;
 // The socket tells only of executions, and many a delivery starts none.
@@ -34,12 +35,34 @@ export function useFirings(name: string, trigger: number) {
   });
 }
 
-export function usePauseTrigger(name: string, trigger: number) {
+export type HeldChoice = NonNullable<PauseBody["held"]>;
+
+function useTriggerChange<Values>(name: string, trigger: number, bodyOf: (values: Values) => PauseBody) {
   const { workspace } = useWorkspace();
   return useMutation({
-    mutationFn: (paused: boolean) =>
-      api.PATCH(TRIGGER, { params: { path: { workspace, name, trigger } }, body: { paused } }),
+    mutationFn: (values: Values) =>
+      api.PATCH(TRIGGER, { params: { path: { workspace, name, trigger } }, body: bodyOf(values) }),
     onSettled: () => refresh(triggersKey(workspace, name)),
+  });
+}
+
+export function usePauseTrigger(name: string, trigger: number) {
+  return useTriggerChange<void>(name, trigger, () => ({ paused: true, held: "run" }));
+}
+
+export function useResumeTrigger(name: string, trigger: number) {
+  return useTriggerChange(name, trigger, (held: HeldChoice) => ({ paused: false, held }));
+}
+
+/** The places of a draft's triggers that would be paused once it is saved. */
+export function usePausedInDraft(source: string) {
+  const { workspace } = useWorkspace();
+  const request = { params: { path: { workspace } }, body: { kind: "Flow" as const, source } };
+  return useQuery({
+    queryKey: [...keys.workspace(workspace), "paused-triggers", source],
+    queryFn: async () => (await body(api.POST(`${WS}/editor/paused-triggers`, request))).positions,
+    placeholderData: keepPreviousData,
+    gcTime: 0,
   });
 }
 

@@ -76,7 +76,7 @@ def test_disabling_and_removing_list_the_flows_that_name_the_person(team):
     body_of(team.owner.post(f"{member}/enable"))
     assert [person.get(f"{team.path}/flows").status_code, client.get("/flows").status_code] == [401, 401]
     body_of(team.browser().sign_in(person.name))
-    assert body_of(team.owner.delete(member)) == {"flows": [flow]}
+    assert body_of(team.owner.delete(member)) == {"flows": [flow], "triggers": []}
 
 
 def test_tokens_are_shown_once_listed_and_revoked(team):

@@ -4,6 +4,7 @@ import httpx
 
 from tests.client import Execution, body_of, refusal, until
 from tests.flow_builders import approval, call
+from tests.server import sayso
 
 
 def test_a_delivery_that_comes_many_times_at_once_starts_one_execution(team):
@@ -38,3 +39,34 @@ def test_a_line_is_previewed_before_it_is_saved(viewer):
     assert (preview["summary"], len(preview["next"])) == ("At 02:30 every day", 5)
     assert "The hour cannot be" in refusal(viewer.post("/editor/schedule", json={"cron": "0 24 * * *"}), 422)
     assert "no time zone" in refusal(viewer.post("/editor/schedule", json={"cron": "@daily", "timezone": "/"}), 422)
+
+
+def test_a_leavers_webhook_holds_deliveries_until_a_command_resumes_it(team):
+    admin, leaver = team.client(team.owner), team.join("editor")
+    body_of(admin.put("/secrets/HOOK", json={"value": "a-long-random-value"}))
+    flow = team.client(leaver).save_flow(approval(), triggers=[{"webhook": "push", "secret": "HOOK"}])
+    assert f"{flow}: webhook push" in sayso("admin", "disable-user", leaver.name, env=team.server.env).stderr
+
+    [hook] = body_of(admin.get(f"/flows/{flow}/triggers"))["items"]
+    answer = httpx.post(
+        hook["webhook"]["url"], headers={"Authorization": "Bearer a-long-random-value"}, trust_env=False
+    )
+    held = Execution(admin, body_of(answer)["execution"])
+    assert held.read()["held"]
+    assert "paused, as its starter left" in sayso("triggers", "list", flow, env=admin.cli_env).stdout
+    assert "--held" in sayso("triggers", "resume", flow, hook["id"], env=admin.cli_env).stderr
+
+    done = sayso("triggers", "resume", flow, hook["id"], "--held", "run", env=admin.cli_env)
+    assert done.stdout == f"The webhook push is active. Its starter is {admin.name}.\n"
+    assert (held.approval()["started_by"], held.read()["held"]) == (admin.name, False)
+    assert f"paused by {admin.name}" in sayso("triggers", "pause", flow, hook["id"], env=admin.cli_env).stdout
+
+
+def test_nothing_is_taken_over_from_someone_who_cannot_be_disabled(team):
+    admin, person = team.client(team.owner), team.join("editor")
+    flow = team.client(person).save_flow(approval(), triggers=[{"cron": "@yearly"}])
+    team.server.admin("owner", person.name)
+    refusal(team.owner.post(f"{team.path}/members/{person.name}/disable?take_over_triggers=true"), 403)
+    assert body_of(admin.get(f"/members/{person.name}"))["triggers"] == [
+        {"flow": flow, "kind": "schedule", "name": "@yearly UTC"}
+    ]

@@ -220,3 +220,12 @@ def test_a_denied_item_is_not_asked_again_by_a_retry_further_up(member):
     decide(member, "deny")
     work_until_idle()
     assert (fresh(root).state, root.attempts.count()) == ("Failed", 1)
+
+
+def test_what_an_item_or_a_step_lacks_leaves_the_childs_default(member):
+    child = save(member, script("a"), inputs=[{"name": "n", "default": "safe"}])
+    items = call("each", child, for_each='[{"n": 1}, {}, {"n": null}, {"n": ""}]', inputs={"n": "${{ item.n }}"})
+    single = call("one", child, needs=["each", "quiet"], inputs={"n": "${{ steps.quiet.outputs.n }}"})
+    launch(member, items, script("quiet"), single)
+    work_until_idle()
+    assert given() == ["1", "safe", "safe", "", "safe"]

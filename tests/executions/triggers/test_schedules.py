@@ -8,8 +8,8 @@ from executions.actions.control import cancel_execution
 from executions.models import Delivery, Execution, Firing
 from executions.node.sweeper import sweep
 from executions.notifications.outbox import Topic
+from executions.triggers.pausing import pause, resume
 from flows.models import Trigger
-from flows.triggers import set_paused
 from flows.workspaces.errors import ForbiddenError
 from flows.workspaces.models import AuditEntry
 from tests.executions.by_hand import decide, fresh, save, work_until_idle
@@ -101,12 +101,12 @@ def test_a_flow_that_cannot_start_is_logged_announced_once_and_tried_again(membe
 def test_a_pause_outlasts_edits_and_makes_up_for_nothing(member, clock):
     save(member, script("a"), name="report", triggers=[HOURLY, {"cron": "@yearly"}])
     hourly = Trigger.objects.get(position=0)
-    set_paused(member, "report", hourly.pk, True)
+    pause(member, "report", hourly.pk)
     save(member, script("a"), name="report", triggers=[{"cron": "@yearly"}, {"cron": "30 * * * *"}])
     clock(hours=5)
     assert (log(), fresh(hourly).position) == ([], 1)
 
-    set_paused(member, "report", hourly.pk, False)
+    resume(member, "report", hourly.pk)
     clock(hours=5, minutes=29)
     clock(hours=5, minutes=30)
     assert log() == [("started", "27 17:30")]

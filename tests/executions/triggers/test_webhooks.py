@@ -1,5 +1,3 @@
-import hmac
-import json
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -11,36 +9,19 @@ from executions.runners import launch
 from executions.triggers import firing, webhooks
 from executions.triggers.proofs import reveal_token
 from flows.models import Trigger
-from flows.triggers import set_paused
 from flows.workspaces.secrets import delete_secret, set_secret
 from tests.executions.by_hand import save, work_until_idle
-from tests.flow_builders import approval, call, script
+from tests.executions.triggers.conftest import SECRET, signature
+from tests.flow_builders import call, script
 
-SECRET = "a-long-random-value"
 FORM = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data; boundary=edge"
 
 
-def signature(body, secret=SECRET):
-    return {"X-Hub-Signature-256": "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()}
-
-
-@pytest.fixture
-def hook(member, client):
-    """Saves a flow with a webhook, and gives the means to call that."""
-    set_secret(member, "HOOK", SECRET)
-
-    def deliver(body=b"{}", headers=None, *, proof=None, kind="application/json", path="default/deploy/push"):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        headers = (signature(body) if proof is None else proof) | (headers or {})
-        return client.post(f"/hooks/{path}", body, content_type=kind, headers=headers)
-
-    def make(*steps, value="fixed", **fields):
-        trigger = {"webhook": "push", "secret": "HOOK", "inputs": {"value": value}} | fields
-        triggers = [trigger, {"webhook": "other", "secret": "HOOK"}]
-        save(member, *(steps or [approval()]), name="deploy", inputs=[{"name": "value"}], triggers=triggers)
-        return deliver
-
-    return make
+def multipart(*parts):
+    """Each part is what follows `name=` in its header, and its bytes."""
+    blocks = (b"--edge\r\nContent-Disposition: form-data; name=%s\r\n\r\n%s\r\n" % part for part in parts)
+    return b"".join(blocks) + b"--edge--\r\n"
 
 
 def last_reason():
@@ -57,31 +38,82 @@ BODY = '{"ref": "é & ü+", "total": 1.10, "draft": false, "commits": [{"id": "c
         ("application/json; charset=utf-8", "\ufeff" + BODY),
         (FORM, urlencode({"payload": BODY})),
         (FORM, BODY),
+        (FORM, "\ufeff" + BODY),
+        (FORM, BODY.encode("utf-16")),
+        (FORM, urlencode({"payload": "\ufeff" + BODY})),
+        (MULTIPART, multipart((b'"payload"; filename="a.json"', BODY.encode("utf-8-sig")))),
     ],
 )
 def test_inputs_read_the_body_and_the_headers(hook, kind, body):
     names = ["ref", "total", "draft", "commits.0.id", "commits.0.tags", "none", "commits.1.id", "ref.x"]
     deliver = hook(value="|".join(f"${{{{ body.{name} }}}}" for name in names) + "${{ headers.x-GitHub-event }}")
 
-    answer = deliver(body.encode(), {"X-GitHub-Event": "push"}, kind=kind)
+    answer = deliver(body if isinstance(body, bytes) else body.encode(), {"X-GitHub-Event": "push"}, kind=kind)
 
     execution = Execution.objects.get()
     assert (answer.status_code, answer.json()["execution"]) == (202, execution.name)
     assert execution.inputs == {"value": 'é & ü+|1.10|false|c1|["a"]|||push'}
 
 
-def test_a_plain_form_is_read_by_its_fields(hook):
-    hook(value="${{ body.text }}")(b"text=two+words", kind=FORM)
-    assert Execution.objects.get().inputs == {"value": "two words"}
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        (FORM, b"text=two+w%C3%B6rds%0D%0A&host=a&host=b&one=c"),
+        (
+            MULTIPART,
+            multipart(
+                (b'"text"', "two wörds\r\n".encode()),
+                (b'"host"', b"a"),
+                (b'"logo"; filename="logo.png"', b"\x89PNG\xff"),
+                (b'"host"', b"b"),
+                (b'"one"', b"c"),
+            ),
+        ),
+    ],
+)
+def test_a_form_is_read_by_its_fields_and_loses_no_value(hook, kind, body):
+    hook(value="${{ body.text }}|${{ body.host }}|${{ body.host.1 }}|${{ body.one.0 }}")(body, kind=kind)
+    assert Execution.objects.get().inputs == {"value": 'two wörds\r\n|["a","b"]|b|c'}
 
 
-def test_a_ping_a_false_condition_and_a_pause_start_nothing(member, hook):
+@pytest.mark.parametrize(
+    ("kind", "body", "cause"),
+    [
+        (FORM, b"<text>one</text>", "not valid JSON"),
+        (FORM, b"text=%FF", "invalid Unicode"),
+        (FORM, b"&".join([b"a=1"] * 1001), "at most 1,000 fields"),
+        (MULTIPART, multipart((b'"text"', b"\xff")), "invalid Unicode"),
+        (MULTIPART, multipart((b'"text"', b"cut off"))[:-12], "not a valid multipart form"),
+        (MULTIPART, multipart(*[(b'"a"', b"1")] * 1001), "at most 1,000 fields"),
+        ("multipart/form-data", multipart((b'"text"', b"one")), "needs its boundary"),
+    ],
+    ids=range(7),
+)
+def test_a_body_that_cannot_be_read_starts_nothing(hook, kind, body, cause):
+    answer = hook(value="${{ body.text }}")(body, kind=kind)
+    assert answer.status_code == 422
+    assert cause in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("body", "value"), [({}, "true"), ({"dry": None}, "true"), ({"dry": ""}, ""), ({"dry": False}, "false")]
+)
+def test_what_a_delivery_lacks_leaves_the_default(hook, body, value):
+    hook(value="${{ body.dry }}", spec={"inputs": [{"name": "value", "default": "true"}]})(body)
+    assert Execution.objects.get().inputs == {"value": value}
+
+
+def test_a_delivery_that_lacks_a_required_input_is_told_which_field(hook):
+    answer = hook(value="${{ body.dry }}", spec={"inputs": [{"name": "value", "required": True}]})()
+    assert answer.status_code == 422
+    assert "the delivery has nothing for `${{ body.dry }}`" in answer.json()["detail"]
+
+
+def test_a_ping_and_a_false_condition_start_nothing(hook):
     deliver = hook(when="body.action != 'closed'")
     assert deliver({"zen": "…"}, {"X-GitHub-Event": "ping"}).status_code == 200
     assert deliver({"action": "closed"}).status_code == 200
     assert 'body.action is "closed"' in last_reason()
-    set_paused(member, "deploy", Trigger.objects.get(name="push").pk, True)
-    assert deliver().json() == {"outcome": "skipped", "detail": "The webhook was paused.", "execution": None}
     assert not Execution.objects.exists()
 
 
@@ -153,22 +185,25 @@ def test_a_large_body_is_refused(hook):
     assert deliver(b" " * (webhooks.MAX_BODY_BYTES + 1)).status_code == 413
 
 
-def test_a_burst_is_refused_and_the_log_stays_bounded(hook, monkeypatch, time_machine):
+def test_only_starts_count_towards_the_limit_and_the_log_stays_bounded(hook, monkeypatch, time_machine):
     for module, name, value in [
-        (webhooks, "DELIVERIES_A_MINUTE", 3),
+        (webhooks, "STARTS_A_MINUTE", 3),
         (webhooks, "LOGGED_REFUSALS_A_MINUTE", 2),
         (firing, "KEPT_ENTRIES", 4),
         (firing, "KEPT_REFUSALS", 3),
     ]:
         monkeypatch.setattr(module, name, value)
     time_machine.move_to("2026-01-01", tick=False)
-    deliver = hook(when="false")
-    for logged in [(3, 2), (4, 3), (4, 3)]:
+    deliver = hook(when="body.wanted")
+    for logged in [(3, 4, 2), (4, 4, 3), (4, 4, 3)]:
         assert [deliver(proof={}).status_code for _ in range(4)] == [401] * 4
-        answers = [deliver() for _ in range(4)]
-        assert [answer.status_code for answer in answers] == [200, 200, 200, 429]
+        assert [deliver().status_code for _ in range(5)] == [200] * 5
+        answers = [deliver({"wanted": True}) for _ in range(4)]
+        assert [answer.status_code for answer in answers] == [202, 202, 202, 429]
         assert answers[-1]["Retry-After"] == "60"
-        assert tuple(Firing.objects.filter(outcome=outcome).count() for outcome in ("skipped", "refused")) == logged
+        assert deliver().status_code == 200
+        outcomes = ("started", "skipped", "refused")
+        assert tuple(Firing.objects.filter(outcome=outcome).count() for outcome in outcomes) == logged
         time_machine.shift(timedelta(minutes=1))
 
 

@@ -4,7 +4,7 @@ import type { ExecutionSummary } from "@/api/types";
 export function Starter({ of: { started_by, trigger } }: { of: Pick<ExecutionSummary, "started_by" | "trigger"> }) {
   if (!trigger) return started_by;
   return (
-    <span title={`The ${trigger.kind} ${trigger.name}, in a version that ${started_by} saved`}>
+    <span title={`The ${trigger.kind} ${trigger.name}, whose starter is ${started_by}`}>
       {trigger.kind === "webhook" ? `webhook ${trigger.name}` : "schedule"}
     </span>
   );

@@ -18,6 +18,7 @@ import { stepToRetry } from "./attempts";
 import { ExecutionFacts } from "./ExecutionFacts";
 import { FilesView } from "./FilesView";
 import { GraphView } from "./GraphView";
+import { HoldNotice } from "./HoldNotice";
 import { HistoryView } from "./history/HistoryView";
 import { QueueNotice } from "./QueueNotice";
 import { useSelectedStep } from "./step/useSelectedStep";
@@ -82,6 +83,7 @@ function Views({ execution }: { execution: Execution }) {
         <LinkTabs label="Views of the execution" tabs={tabs} />
         <ExecutionFacts execution={execution} openStep={current.hasPanel ? selection?.node.id : undefined} />
       </Toolbar>
+      <HoldNotice execution={execution} />
       <QueueNotice queue={execution.queue} />
       <current.View execution={execution} />
     </>

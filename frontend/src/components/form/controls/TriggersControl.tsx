@@ -1,7 +1,8 @@
 import { Text } from "@mantine/core";
-import { IconPlus } from "@tabler/icons-react";
+import { IconPlayerPause, IconPlus } from "@tabler/icons-react";
 import type { FormField, Path } from "@/api/editor";
-import { useSchedulePreview } from "@/api/triggers";
+import { usePausedInDraft, useSchedulePreview } from "@/api/triggers";
+import { Notice } from "@/components/feedback/Notice";
 import { NextTimes } from "@/components/triggers/NextTimes";
 import { useForm } from "../context";
 import { freeName, itemsOf, mapOf, textFor, valueAt } from "../data";
@@ -62,6 +63,7 @@ export function TriggersControl({ fields, path, label }: Omit<ControlProps, "sha
 
 function Trigger({ fields, path, label }: { fields: FormField[]; path: Path; label: string }) {
   const form = useForm();
+  const isPaused = usePausedInDraft(form.good?.source ?? "").data?.includes(Number(path.at(-1)));
   const written = mapOf(form.get(path));
   const { shown, foreign } = KINDS["webhook" in written ? "webhook" : "schedule"];
   const own = fields
@@ -75,7 +77,13 @@ function Trigger({ fields, path, label }: { fields: FormField[]; path: Path; lab
   return (
     <fieldset className={classes.record} aria-label={label}>
       <Fields entries={entries} />
-      {typeof cron === "string" && isSound && <Preview cron={cron} timezone={textFor(timezone) || "UTC"} />}
+      {isPaused ? (
+        <Notice tone="attention" icon={IconPlayerPause}>
+          Paused, and saving does not change that. Resume it on the Triggers tab.
+        </Notice>
+      ) : (
+        typeof cron === "string" && isSound && <Preview cron={cron} timezone={textFor(timezone) || "UTC"} />
+      )}
     </fieldset>
   );
 }

@@ -14,6 +14,7 @@ import classes from "./triggers.module.css";
 const AT_FIRST = 6;
 const OUTCOMES: Record<Firing["outcome"], { label: string; looksLike: State }> = {
   started: { label: "Started", looksLike: "Succeeded" },
+  held: { label: "Held", looksLike: "Pending" },
   skipped: { label: "Skipped", looksLike: "Skipped" },
   failed: { label: "Not started", looksLike: "Failed" },
   refused: { label: "Refused", looksLike: "Cancelled" },
@@ -47,7 +48,8 @@ export function FiringLog({ flow, trigger: { id, kind } }: { flow: string; trigg
 function Entry({ entry: { at, due_at, outcome, reason, execution, state, event, delivery } }: { entry: Firing }) {
   const { paths } = useWorkspace();
   // What became of an execution says more than that it started.
-  const { label, looksLike } = outcome === "started" && state ? { label: state, looksLike: state } : OUTCOMES[outcome];
+  const hasBegun = outcome === "started" || (outcome === "held" && state !== "Pending");
+  const { label, looksLike } = hasBegun && state ? { label: state, looksLike: state } : OUTCOMES[outcome];
   return (
     <li className={classes.entry}>
       <strong>

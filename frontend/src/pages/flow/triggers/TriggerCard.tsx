@@ -1,5 +1,5 @@
 import { IconPlayerPause, IconPlayerPlay } from "@tabler/icons-react";
-import { usePauseTrigger, useWebhookToken } from "@/api/triggers";
+import { usePauseTrigger, useResumeTrigger, useWebhookToken } from "@/api/triggers";
 import type { Schedule, Trigger, Webhook } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
 import { DialogButton } from "@/components/dialog/DialogButton";
@@ -11,14 +11,21 @@ import { TRIGGER_LOOKS } from "@/components/triggers/looks";
 import { NextTimes } from "@/components/triggers/NextTimes";
 import { useWorkspace } from "@/workspace";
 import { FiringLog } from "./FiringLog";
+import { deliveries, ResumeForm } from "./ResumeForm";
 import classes from "./triggers.module.css";
 
 export function TriggerCard({ flow, trigger }: { flow: string; trigger: Trigger }) {
-  const { id, kind, schedule, webhook, inputs, paused_by } = trigger;
+  const { id, kind, schedule, webhook, inputs, paused_by, removed, starter } = trigger;
   const { needsEditor, needsAdmin } = useWorkspace();
-  const pausing = usePauseTrigger(flow, id);
+  const [pausing, resuming] = [usePauseTrigger(flow, id), useResumeTrigger(flow, id)];
   const Icon = TRIGGER_LOOKS[kind].icon;
   const PauseIcon = paused_by ? IconPlayerPlay : IconPlayerPause;
+  const button = {
+    variant: "default",
+    leftSection: <PauseIcon size={14} aria-hidden />,
+    blocked: needsEditor("pause and resume triggers"),
+  };
+  const mustAsk = trigger.held > 0 || trigger.orphaned;
   const title = schedule?.summary ?? `Webhook ${webhook?.name}`;
 
   return (
@@ -26,36 +33,46 @@ export function TriggerCard({ flow, trigger }: { flow: string; trigger: Trigger 
       <header>
         <Icon size={18} aria-hidden />
         <h2>{title}</h2>
-        {webhook && (
+        {webhook && !removed && (
           <DialogButton label="Token" title="Bearer token" variant="default" blocked={needsAdmin("see tokens")}>
             <TokenForm flow={flow} trigger={id} secret={webhook.secret} />
           </DialogButton>
         )}
-        <GuardedButton
-          variant="default"
-          leftSection={<PauseIcon size={14} aria-hidden />}
-          blocked={needsEditor("pause and resume triggers")}
-          loading={pausing.isPending}
-          onClick={() => pausing.mutate(!paused_by)}
-        >
-          {paused_by ? "Resume" : "Pause"}
-        </GuardedButton>
+        {mustAsk ? (
+          <DialogButton
+            {...button}
+            label={removed ? "Run or cancel" : "Resume"}
+            title={removed ? "Run or cancel what is held?" : `Resume this ${kind}?`}
+          >
+            <ResumeForm flow={flow} trigger={trigger} />
+          </DialogButton>
+        ) : (
+          <GuardedButton
+            {...button}
+            loading={pausing.isPending || resuming.isPending}
+            onClick={() => (paused_by ? resuming.mutate("run") : pausing.mutate())}
+          >
+            {paused_by ? "Resume" : "Pause"}
+          </GuardedButton>
+        )}
       </header>
       <div className={classes.body}>
-        <FailureNotice error={pausing.error} />
+        <FailureNotice error={paused_by ? resuming.error : pausing.error} />
         {paused_by && (
           <Notice tone="attention" icon={IconPlayerPause}>
-            Paused by {paused_by}. It starts nothing until it is resumed.
+            {aboutPause(trigger)}
           </Notice>
         )}
-        {webhook && !webhook.secret_is_set && (
+        {webhook && !removed && !webhook.secret_is_set && (
           <Notice tone="attention">
             Every delivery is refused until an admin sets the secret <code>{webhook.secret}</code> in Settings.
           </Notice>
         )}
         <dl className={classes.terms}>
           {schedule && <ScheduleTerms schedule={schedule} isPaused={Boolean(paused_by)} />}
-          {webhook && <WebhookTerms webhook={webhook} />}
+          {webhook && !removed && <WebhookTerms webhook={webhook} />}
+          <dt>Starter</dt>
+          <dd>{starter}</dd>
           {Object.keys(inputs).length > 0 && (
             <>
               <dt>Inputs</dt>
@@ -71,6 +88,13 @@ export function TriggerCard({ flow, trigger }: { flow: string; trigger: Trigger 
       <FiringLog flow={flow} trigger={trigger} />
     </section>
   );
+}
+
+function aboutPause({ kind, paused_by, orphaned, removed, held, starter }: Trigger): string {
+  const holding = held > 0 ? `It holds ${deliveries(held)}` : "It holds what is delivered";
+  if (removed) return `A later version removed this webhook. ${holding} from before.`;
+  const cause = orphaned ? `Paused since its starter, ${starter}, stopped being an editor` : `Paused by ${paused_by}`;
+  return `${cause}. ${kind === "webhook" ? holding : "It starts nothing"} until it is resumed.`;
 }
 
 function ScheduleTerms({ schedule, isPaused }: { schedule: Schedule; isPaused: boolean }) {

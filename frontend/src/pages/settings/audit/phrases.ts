@@ -13,6 +13,7 @@ const PHRASES: Record<string, string> = {
   "execution.cancel": "cancelled",
   "execution.delete": "deleted the execution",
   "execution.event": "sent an event to",
+  "execution.release": "released the held execution",
   "execution.retry": "retried a step of",
   "execution.start": "started",
   "flow.save": "saved the flow",
@@ -43,6 +44,7 @@ const PHRASES: Record<string, string> = {
   "trigger.pause": "paused a trigger of",
   "trigger.resume": "resumed a trigger of",
   "trigger.reveal_token": "saw the token of a webhook of",
+  "trigger.take_over": "took over a trigger of",
   "workspace.create": "created the workspace",
 };
 

@@ -1,12 +1,13 @@
 import { IconSelector } from "@tabler/icons-react";
 import { useState } from "react";
-import { useSetRole } from "@/api/members";
+import { useMemberDetail, useSetRole } from "@/api/members";
 import type { Member } from "@/api/types";
 import { DialogButton } from "@/components/dialog/DialogButton";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
 import { OneOf } from "@/components/fields/Options";
 import { useWorkspace } from "@/workspace";
+import { LeaverTriggers } from "./LeaverTriggers";
 import { PERSON_ROLES, ROLE_NAMES, SERVICE_ROLES } from "./roles";
 
 export function RoleButton({ member }: { member: Member }) {
@@ -31,6 +32,7 @@ export function RoleButton({ member }: { member: Member }) {
 function RoleForm({ member }: { member: Member }) {
   const isMe = useWorkspace().username === member.username;
   const [role, setRole] = useState(member.role);
+  const triggers = useMemberDetail(member.username).data?.triggers ?? [];
   const isSame = role === member.role;
   return (
     <DialogForm action="Change role" mutation={useSetRole(member.username)} values={role} disabled={isSame}>
@@ -42,6 +44,7 @@ function RoleForm({ member }: { member: Member }) {
           {isMe && " Only another admin can give you the role back."}
         </Notice>
       )}
+      {!isSame && role === "viewer" && <LeaverTriggers username={member.username} triggers={triggers} />}
     </DialogForm>
   );
 }

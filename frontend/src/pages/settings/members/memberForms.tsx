@@ -1,13 +1,22 @@
-import { useCreatePasswordLink, useRemoveMember, useSwitchMember } from "@/api/members";
+import { useState } from "react";
+import { useCreatePasswordLink, useDisableMember, useEnableMember, useRemoveMember } from "@/api/members";
 import type { Member } from "@/api/types";
 import { ShownOnce } from "../parts/ShownOnce";
+import type { Handover } from "./LeaverTriggers";
 import { MemberQuestion } from "./MemberQuestion";
 
 type Props = { member: Member };
 
+function useHandover() {
+  const [value, onChange] = useState<Handover>("pause");
+  return { value, onChange };
+}
+
 export function RemoveForm({ member: { username, is_service } }: Props) {
+  const handover = useHandover();
+  const remove = useRemoveMember(username, handover.value === "take-over");
   return (
-    <MemberQuestion username={username} action="Remove" mutation={useRemoveMember(username)} danger>
+    <MemberQuestion username={username} action="Remove" mutation={remove} handover={handover} danger>
       {is_service
         ? "Its tokens stop working at once, and whatever uses them is refused."
         : "They lose this workspace at once. Their votes on open requests lapse, and so do the invitations they made. Only a new invitation brings them back."}
@@ -24,9 +33,10 @@ export function LeaveForm({ member: { username } }: Props) {
 }
 
 export function DisableForm({ member: { username, is_service } }: Props) {
-  const disable = useSwitchMember(username, "disable");
+  const handover = useHandover();
+  const disable = useDisableMember(username, handover.value === "take-over");
   return (
-    <MemberQuestion username={username} action="Disable" mutation={disable} danger needsCustody>
+    <MemberQuestion username={username} action="Disable" mutation={disable} handover={handover} danger needsCustody>
       {is_service
         ? "Its tokens are revoked for good. It keeps its name and role, and can be enabled again."
         : "They are signed out and cannot sign in. Their tokens, their invitations and their votes on open requests end for good. They keep their role, and can be enabled again."}
@@ -36,7 +46,7 @@ export function DisableForm({ member: { username, is_service } }: Props) {
 
 export function EnableForm({ member: { username, is_service } }: Props) {
   return (
-    <MemberQuestion username={username} action="Enable" mutation={useSwitchMember(username, "enable")} needsCustody>
+    <MemberQuestion username={username} action="Enable" mutation={useEnableMember(username)} needsCustody>
       {is_service ? "It can be given new tokens." : "They can sign in as before. Their old tokens stay revoked."}
     </MemberQuestion>
   );

@@ -1,0 +1,117 @@
+"""Pausing and resuming triggers: by hand, and when the person whose executions they start leaves."""
+
+from collections import defaultdict
+from typing import Literal
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from executions.actions.control import cancel_execution
+from executions.actions.holds import release
+from executions.engine.states import State
+from executions.models import Execution
+from executions.notifications.outbox import announce_orphaned
+from flows.models import Trigger
+from flows.triggers import access_trigger, locked, set_pause
+from flows.workspaces import audit
+from flows.workspaces.errors import InvalidError
+from flows.workspaces.models import Member, User, Workspace
+from flows.workspaces.roles import Role
+from flows.workspaces.write import write
+
+HeldChoice = Literal["run", "cancel"]
+
+# To a transaction, so that other writes get their turn while a long pause is made up for.
+_RELEASED_AT_ONCE = 25
+
+
+def held_by(trigger: Trigger) -> QuerySet[Execution]:
+    """The deliveries that came during its pause, oldest first."""
+    held = Execution.objects.filter(flow=trigger.flow_id, state=State.PENDING, held=True)
+    return held.filter(trigger_kind=trigger.kind, trigger_name=trigger.name).order_by("pk")
+
+
+def pause(member: Member, flow: str, trigger_id: int) -> Trigger:
+    with write():
+        trigger = _lock(member, flow, trigger_id)
+        if not trigger.paused_by_id:
+            set_pause(trigger, member.user)
+            _record(trigger, member.user, "trigger.pause")
+    return trigger
+
+
+def resume(member: Member, flow: str, trigger_id: int, choice: HeldChoice = "run") -> Trigger:
+    """The pause ends last, so no new delivery overtakes a held one, and a crash leaves the rest held and in view."""
+    while True:
+        with write():
+            trigger = _lock(member, flow, trigger_id)
+            if trigger.orphaned:
+                _take_over(trigger, member.user)
+            batch = list(held_by(trigger).only("name")[:_RELEASED_AT_ONCE])
+            for execution in batch:
+                if choice == "run":
+                    release(member, execution, trigger.starter)
+                else:
+                    cancel_execution(member, execution.name)
+            if len(batch) == _RELEASED_AT_ONCE:
+                continue
+            # A removed one has nothing to resume, and is still paused if it is restored.
+            if trigger.paused_by_id and not trigger.removed:
+                set_pause(trigger, None)
+                _record(trigger, member.user, "trigger.resume")
+            return trigger
+
+
+def started_as(user: User, workspace: Workspace) -> QuerySet[Trigger]:
+    """The triggers of current versions whose starter is this account."""
+    triggers = Trigger.objects.filter(flow__workspace=workspace, starter=user, removed=False)
+    return triggers.select_related("flow").order_by("flow__name", "position")
+
+
+def take_over_all(admin: Member, leaver: User) -> None:
+    """Inside the `write()` that removes or disables the leaver, and before that. A paused trigger stays paused."""
+    if leaver == admin.user:
+        raise InvalidError("You cannot take over your own triggers. Another editor can, by resuming them.")
+    for trigger in started_as(leaver, admin.workspace):
+        _take_over(trigger, admin.user)
+
+
+def pause_triggers_of(user: User, workspace: Workspace, **_: object) -> None:
+    """Runs when someone is removed, disabled or given another role."""
+    pause_orphans(Trigger.objects.filter(flow__workspace=workspace, starter=user))
+
+
+def pause_orphans(triggers: QuerySet[Trigger]) -> None:
+    """Pause those whose starter may no longer start flows, and send one notification for each such starter."""
+    editors = Member.objects.filter(role__in=(Role.EDITOR, Role.ADMIN), user__is_active=True)
+    has_starter = Exists(editors.filter(workspace=OuterRef("flow__workspace"), user=OuterRef("starter")))
+    orphans = triggers.filter(~has_starter, orphaned=False)
+    if not orphans.exists():
+        return
+    with write():
+        flows: defaultdict[tuple[Workspace, User], set[str]] = defaultdict(set)
+        for trigger in orphans.select_related("flow__workspace", "starter", "paused_by"):
+            trigger.orphaned = True
+            trigger.save(update_fields=["orphaned"])
+            if not trigger.paused_by_id:
+                set_pause(trigger, trigger.starter)
+                _record(trigger, None, "trigger.pause", left=trigger.starter.username)
+                flows[trigger.flow.workspace, trigger.starter].add(trigger.flow.name)
+        for (workspace, starter), names in flows.items():
+            announce_orphaned(workspace, starter.username, sorted(names))
+
+
+def _take_over(trigger: Trigger, user: User) -> None:
+    _record(trigger, user, "trigger.take_over", previous=trigger.starter.username)
+    if trigger.orphaned:
+        trigger.paused_by = user
+    trigger.starter, trigger.orphaned = user, False
+    trigger.save(update_fields=["starter", "orphaned", "paused_by"])
+
+
+def _lock(member: Member, flow: str, trigger_id: int) -> Trigger:
+    locked(access_trigger(member, flow, trigger_id).pk)
+    return access_trigger(member, flow, trigger_id)
+
+
+def _record(trigger: Trigger, by: User | None, action: str, **detail: str) -> None:
+    audit.record(trigger.flow.workspace, by, action, trigger.flow.name, {trigger.kind: trigger.name, **detail})

@@ -1,0 +1,40 @@
+from typing import Any
+
+import django.db.models.deletion
+from django.apps.registry import Apps
+from django.conf import settings
+from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+
+def name_starters(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    version = apps.get_model("flows", "Version").objects.filter(pk=models.OuterRef("version"))
+    apps.get_model("flows", "Trigger").objects.update(starter=models.Subquery(version.values("saved_by")))
+    if schema_editor.connection.vendor == "postgresql":
+        # A table cannot be altered while checks of its foreign keys are pending.
+        schema_editor.connection.check_constraints()
+
+
+def starter(*, null: bool = False) -> Any:
+    return models.ForeignKey(
+        db_index=False,
+        on_delete=django.db.models.deletion.PROTECT,
+        related_name="+",
+        to=settings.AUTH_USER_MODEL,
+        null=null,
+    )
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("flows", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.AddField(model_name="trigger", name="orphaned", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="trigger", name="removed", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="trigger", name="starter", field=starter(null=True)),
+        migrations.RunPython(name_starters, migrations.RunPython.noop),
+        migrations.AlterField(model_name="trigger", name="starter", field=starter()),
+    ]
