@@ -1061,6 +1061,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/drives/{name}/vouch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Vouch For Drive
+         * @description Accept what editors' flows have left on the drive, so that a flow with a protected secret can mount it.
+         */
+        post: operations["vouch_for_drive"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/drives/{name}/files": {
         parameters: {
             query?: never;
@@ -1386,7 +1406,7 @@ export interface paths {
         };
         /**
          * Get Shown File
-         * @description One of the request's files, as it was when the request was made.
+         * @description One of the request's files, as it was when the request was made, with secrets masked.
          */
         get: operations["get_shown_file"];
         put?: never;
@@ -4407,6 +4427,16 @@ export interface components {
              * @description Whether a flow keeps its executions' folders in it.
              */
             holds_executions: boolean;
+            /**
+             * Guarded
+             * @description A flow with a protected secret mounts it, so only admins' versions can write it.
+             */
+            guarded: boolean;
+            /**
+             * Unvouched Writer
+             * @description The last flow that could write it in a version that no admin saved, since an admin vouched for it.
+             */
+            unvouched_writer: string | null;
         };
         /** Page[Drive] */
         Page_Drive_: {
@@ -4753,7 +4783,7 @@ export interface components {
             blocked: boolean;
             /**
              * Note
-             * @description Why it is asked, where that is not plain.
+             * @description Why it is asked, where that is not plain, and where a secret is masked.
              */
             note: string;
             state: components["schemas"]["ApprovalState"];
@@ -4782,6 +4812,8 @@ export interface components {
             files: components["schemas"]["File"][];
             /** Can Open Files */
             can_open_files: boolean;
+            /** Cannot Open Files Reason */
+            cannot_open_files_reason: string | null;
             /** Started By */
             started_by: string;
             trigger: components["schemas"]["StartingTrigger"] | null;
@@ -4820,8 +4852,16 @@ export interface components {
             kind: "text" | "markdown" | "diff" | "image" | "binary";
             /** Size */
             size: number;
-            /** Digest */
+            /**
+             * Digest
+             * @description For a masked file, made with the server's key, so that it confirms no guess.
+             */
             digest: string;
+            /**
+             * Masked
+             * @description A secret in it is shown as `***`. Its size is that of what is shown.
+             */
+            masked: boolean;
         };
         /** Page[Approval] */
         Page_Approval_: {
@@ -4902,6 +4942,11 @@ export interface components {
             consequences: components["schemas"]["Consequence"][];
             /** Has More Consequences */
             has_more_consequences: boolean;
+            /**
+             * Masked
+             * @description A secret is shown as `***` in the inputs, the evidence or the consequences.
+             */
+            masked: boolean;
             /**
              * Still Can
              * @description Up to 50 of the people who can still approve.
@@ -7579,6 +7624,36 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Page_Drive_"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    vouch_for_drive: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {

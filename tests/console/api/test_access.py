@@ -23,7 +23,7 @@ LOWEST_ROLE = {
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history list_items get_logs get_answer list_artifacts
         get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
-        list_triggers list_firings preview_schedule list_weakenings
+        list_triggers list_firings preview_schedule preview_pauses list_weakenings
     """,
     "editor": """
         backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets

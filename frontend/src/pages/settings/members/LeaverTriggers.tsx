@@ -9,7 +9,11 @@ export type Handover = "pause" | "take-over";
 
 const HANDOVERS = [
   { value: "pause", label: "Pause them", about: "Until an editor resumes them. Webhooks hold their deliveries." },
-  { value: "take-over", label: "Take them over", about: "They go on, and their executions count as started by you." },
+  {
+    value: "take-over",
+    label: "Take them over",
+    about: "You become their starter. Any that is already paused stays so.",
+  },
 ] as const;
 
 type Props = {
