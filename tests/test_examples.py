@@ -43,7 +43,8 @@ def test_the_examples_pass_their_cases():
 
 def test_a_folder_of_them_holds_the_flows_and_not_their_cases():
     saved = valid_documents(list(read_all([str(EXAMPLES)], None)))
-    assert {document.source for document in saved} == {document.source for document in example_documents()}
+    assert {document.source for document in saved} > {document.source for document in example_documents()}
+    assert {"codex", "demo-author", "demo.change"} < {document.metadata["name"] for document in saved}
 
 
 def test_none_starts_by_itself_until_its_schedule_is_switched_on():
@@ -63,8 +64,9 @@ def test_loading_them_again_adds_nothing(member):
     assert (Version.objects.count(), Execution.objects.count()) == (len(example_documents()), 1)
 
 
-def test_the_recipes_are_valid():
-    assert sayso("validate", *EXAMPLES.glob("recipes/*.yaml")).returncode == 0
+def test_all_are_valid_and_none_draws_a_warning():
+    done = sayso("validate", EXAMPLES, "--json")
+    assert (done.returncode, json.loads(done.stdout)["diagnostics"]) == (0, [])
 
 
 def test_the_gemini_recipe_names_every_folder_that_a_node_is_handed(tmp_path):

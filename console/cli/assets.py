@@ -2,7 +2,6 @@
 
 import os
 import stat
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import cast, get_args
 from console.cli.errors import CommandError
 from console.cli.options import named_values
 from console.cli.project import path_in
+from console.cli.walking import git, is_in_work_tree
 from executions.content.members import Member
 from executions.content.scanning import pick
 from flows.inputs import check_assets
@@ -101,7 +101,7 @@ def _files_in(project: ProjectFolder, top: str) -> Iterator[str]:
 def _names_in(project: ProjectFolder, path: str) -> set[str]:
     folder = project.path / path
     try:
-        if any((above / ".git").exists() for above in (folder, *folder.parents)):
+        if is_in_work_tree(folder):
             return _not_ignored(folder, path)
         return {entry.name for entry in folder.iterdir()}
     except OSError as error:
@@ -109,18 +109,9 @@ def _names_in(project: ProjectFolder, path: str) -> set[str]:
 
 
 def _not_ignored(folder: Path, path: str) -> set[str]:
-    listing = _git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    listing = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     if listing.returncode:
         raise ProjectError(f"git cannot list {quoted(path)}: {os.fsdecode(listing.stderr).strip()}")
-    if not listing.stdout and _git(folder, "check-ignore", "--quiet", ".").returncode == 0:
+    if not listing.stdout and git(folder, "check-ignore", "--quiet", ".").returncode == 0:
         raise ProjectError(f"git ignores {quoted(path)}, so it would be empty. Name a directory that is not ignored.")
     return set(filter(None, os.fsdecode(listing.stdout).split("\0")))
-
-
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    # A step of an earlier run may have edited the repository's settings, and this one names a program to start.
-    command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
-    try:
-        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    except FileNotFoundError as error:
-        raise ProjectError("Only git can tell which files of a git work tree are ignored. Install it.") from error

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from console.cli.diagnostics import print_diagnostics
 from console.cli.errors import CommandError
 from console.cli.project import find_project, read_locator
+from console.cli.walking import files_below
 from flows.spec.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Reading
 from flows.spec.yaml_format.reader import read
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from flows.spec.toml_format.reader import Compilation
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+_TOML_FLOW = "flow.toml"
 
 
 @dataclass(frozen=True)
@@ -66,37 +68,45 @@ def read_argument(argument: str, chosen_project: Path | None) -> SourceFile:
     return SourceFile.of_project(argument, project, read_locator(project, argument))
 
 
+def read_found(file: Path, chosen_project: Path | None) -> SourceFile:
+    """A file that was found in a folder. That may hold several projects, which no one `--project` could name."""
+    around = next((folder.parent for folder in file.parents if folder.name == ".via"), None)
+    # With no `./`, a TOML flow's path could be taken for `package/name`.
+    argument = f"./{file}" if file.suffix == ".toml" and not file.is_absolute() else str(file)
+    return read_argument(argument, chosen_project or around)
+
+
 def read_files(paths: Iterable[Path]) -> list[SourceFile]:
-    """A folder stands for the YAML and JSON files in it, and `-` for standard input."""
-    return [_read_file(file) for path in paths for file in _meant_by(path)]
+    """A folder stands for the YAML and JSON files below it, and `-` for standard input."""
+    sources: list[SourceFile] = []
+    for path in paths:
+        files = [file for file in _without_cases(sources_below(path)) if file.name != _TOML_FLOW]
+        if path.is_dir() and not files:
+            raise CommandError(f"{path} holds no .yaml, .yml or .json file.")
+        sources += map(_read_file, files or [path])
+    return sources
 
 
 def read_all(arguments: Iterable[str], chosen_project: Path | None) -> Iterator[SourceFile]:
-    """Files, folders and locators. A folder stands for its YAML and JSON files, and for its `flow.toml`."""
+    """Files, locators and folders. A folder stands for the flows and agents below it, of both formats."""
     for argument in arguments:
         path = Path(argument)
-        if (path / "flow.toml").is_file():
-            yield read_argument(f"{argument}/flow.toml", chosen_project)
-            yield from map(_read_file, _files_in(path))
+        if files := _without_cases(sources_below(path)):
+            yield from (read_found(file, chosen_project) for file in files)
         elif path.exists() and path.suffix.lower() != ".toml":
             yield from read_files([path])
         else:
             yield read_argument(argument, chosen_project)
 
 
-def _meant_by(path: Path) -> list[Path]:
-    files = _files_in(path) if path.is_dir() else [path]
-    if not files:
-        raise CommandError(f"{path} holds no .yaml, .yml or .json file.")
-    return files
+def sources_below(path: Path) -> list[Path]:
+    """The files of flows, agents and cases in a folder and its subfolders. There are none if it is no folder."""
+    files = files_below(path) if path.is_dir() else []
+    return [file for file in files if file.suffix.lower() in _SUFFIXES or file.name == _TOML_FLOW]
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return [file for file in yaml_and_json_in(folder) if not is_cases_file(file.name)]
-
-
-def yaml_and_json_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in _SUFFIXES and file.is_file())
+def _without_cases(files: list[Path]) -> list[Path]:
+    return [file for file in files if not is_cases_file(file.name)]
 
 
 def _read_file(file: Path) -> SourceFile:

@@ -9,21 +9,20 @@ from typing import Annotated
 import typer
 
 from console.cli.options import JsonFlag, Project
-from console.cli.sources import SourceFile, is_cases_file, is_locator, read_argument, yaml_and_json_in
+from console.cli.sources import SourceFile, is_cases_file, read_argument, read_found, sources_below
 from console.cli.terminal import harmless, show_json
 from flows.spec.plan import ApprovalStep, Plan
 
 
 def validate(
     files: Annotated[
-        list[str], typer.Argument(help="YAML or JSON files, folders of them, or TOML flows.", metavar="FILE...")
+        list[str], typer.Argument(help="YAML or JSON files, TOML flows, or folders of them.", metavar="FILE...")
     ],
     as_json: JsonFlag = False,
     project: Project = None,
 ) -> None:
     """Show every problem in flows and agents, and which approvals guard each step."""
-    named = [file for argument in files for file in _meant_by(argument)]
-    sources = [(_read_cases if is_cases_file(file) else read_argument)(file, project) for file in named]
+    sources = [source for argument in files for source in _read(argument, project)]
     valid = all(source.reading.valid for source in sources)
     if as_json:
         diagnostics = [found for source in sources for found in source.diagnostics()]
@@ -36,19 +35,25 @@ def validate(
         raise typer.Exit(1)
 
 
-def _meant_by(argument: str) -> list[str]:
-    """A folder stands for its YAML and JSON files, unless it holds a TOML flow."""
-    folder = Path(argument)
-    if not (is_locator(argument) and folder.is_dir()) or (folder / "flow.toml").exists():
-        return [argument]
-    return [str(file) for file in yaml_and_json_in(folder)] or [argument]
+def _read(argument: str, project: Path | None) -> list[SourceFile]:
+    path = Path(argument)
+    sources = []
+    for file in sources_below(path) or [path]:
+        if is_cases_file(file.name):
+            sources.append(_read_cases(file, project))
+        elif file in (path, path / "flow.toml"):
+            # As it was typed, since it may be a locator.
+            sources.append(read_argument(argument, project))
+        else:
+            sources.append(read_found(file, project))
+    return sources
 
 
-def _read_cases(file: str, project: Path | None) -> SourceFile:
+def _read_cases(file: Path, project: Path | None) -> SourceFile:
     # Imported here, so that checking a flow does not wait for it.
     from console.cli.rehearsing.finding import read_beside_flow
 
-    return read_beside_flow(Path(file), project)
+    return read_beside_flow(file, project)
 
 
 def _summary(source: SourceFile) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from console.cli.documents import main_plan, valid_documents
 from console.cli.errors import CommandError
-from console.cli.sources import SourceFile, content_of, is_cases_file, read_argument
+from console.cli.sources import SourceFile, content_of, is_cases_file, read_argument, read_found, sources_below
 from executions.rehearsal.cases import Case
 from executions.rehearsal.reading import read_cases
 from flows.spec.diagnostics import Diagnostic, Span
@@ -27,12 +27,11 @@ def find_subjects(arguments: list[str], cases: Path | None, project: Path | None
     if cases and (arguments[1:] or is_cases_file(arguments[0])):
         raise CommandError("--cases goes with one flow. Name only that.")
     found: dict[object, Subject] = {}
-    for flow, named_cases in _pairs(arguments):
-        file = read_argument(flow, project or _project_around(named_cases))
+    for file, named_cases in _pairs(arguments, project):
         valid_documents([file])
         subject = Subject(file.name, main_plan(file), cases or named_cases or _cases_beside(file))
         # `sayso rehearse *.yaml` names each flow twice.
-        found.setdefault(subject.cases.resolve() if subject.cases else flow, subject)
+        found.setdefault(subject.cases.resolve() if subject.cases else file.name, subject)
     return list(found.values())
 
 
@@ -47,7 +46,7 @@ def read_subject(subject: Subject) -> tuple[tuple[Case, ...], SourceFile]:
 
 def read_beside_flow(cases: Path, project: Path | None) -> SourceFile:
     """Cases cannot be checked against a flow that has errors, so they are then reported as not valid themselves."""
-    flow = read_argument(_flow_beside(cases), project or _project_around(cases))
+    flow = _flow_beside(cases, project)
     if flow.reading.valid:
         return read_subject(Subject(flow.name, main_plan(flow), cases))[1]
     message = f"These cases cannot be checked until {flow.name} is valid."
@@ -55,38 +54,27 @@ def read_beside_flow(cases: Path, project: Path | None) -> SourceFile:
     return SourceFile(str(cases), Reading((), (unchecked,)), {str(cases): content_of(cases)})
 
 
-def _project_around(cases: Path | None) -> Path | None:
-    """A folder may hold several projects, which no one `--project` could name."""
-    return next((folder.parent for folder in cases.parents if folder.name == ".via"), None) if cases else None
-
-
-def _pairs(arguments: Iterable[str]) -> Iterator[tuple[str, Path | None]]:
+def _pairs(arguments: Iterable[str], project: Path | None) -> Iterator[tuple[SourceFile, Path | None]]:
     for argument in arguments:
         path = Path(argument)
         if is_cases_file(argument):
-            yield _flow_beside(path), path
-        elif path.is_dir() and (files := sorted(each for each in path.rglob("*.cases.*") if _is_wanted(each, path))):
-            yield from ((_flow_beside(file), file) for file in files)
+            yield _flow_beside(path, project), path
+        elif files := [file for file in sources_below(path) if is_cases_file(file.name)]:
+            yield from ((_flow_beside(file, project), file) for file in files)
         elif path.is_dir() and not (path / "flow.toml").is_file():
             raise CommandError(f"{argument} holds no file of cases, such as deploy.cases.yaml.")
         else:
-            yield argument, None
+            yield read_argument(argument, project), None
 
 
-def _is_wanted(file: Path, folder: Path) -> bool:
-    is_hidden = any(part.startswith(".") and part != ".via" for part in file.relative_to(folder).parts)
-    return is_cases_file(file.name) and not is_hidden
-
-
-def _flow_beside(cases: Path) -> str:
+def _flow_beside(cases: Path, project: Path | None) -> SourceFile:
     content_of(cases)
     stem = cases.name.rsplit(".", 2)[0]
     flows = [flow for suffix in _FLOW_SUFFIXES if (flow := cases.with_name(stem + suffix)).is_file()]
     if len(flows) != 1:
         problem = "Several flows have the name of" if flows else f"There is no {stem}.yaml or {stem}.toml beside"
         raise CommandError(f"{problem} {cases}. Name the flow, and give this file with --cases.")
-    # With no `./`, a TOML flow's path could be taken for `package/name`.
-    return f"./{flows[0]}" if flows[0].suffix == ".toml" and not flows[0].is_absolute() else str(flows[0])
+    return read_found(flows[0], project)
 
 
 def _cases_beside(file: SourceFile) -> Path | None:
