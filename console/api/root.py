@@ -36,6 +36,7 @@ from console.api import (
 )
 from console.api.auth import ADMINS
 from console.api.errors import handle_errors
+from console.api.query_strings import with_strict_queries
 from console.api.schemas.language import Problem
 from console.json_text import parse_request
 
@@ -80,13 +81,12 @@ api = _Api(
 )
 handle_errors(api)
 
-api.add_router("", editor.public_router)
-api.add_router("/session", session.router)
-for router in (account.router, tokens.own_router, invitations.guest_router):
-    api.add_router("", router)
+api.add_router("/session", with_strict_queries(session.router))
+for router in (editor.public_router, account.router, tokens.own_router, invitations.guest_router):
+    api.add_router("", with_strict_queries(router))
 for resource in (
     *(flows, agents, editor, rehearsals, triggers),
     *(executions, logs, files, drives, artifacts, receipts, approvals),
     *(members, invitations, tokens, secrets, providers, mcp_servers, notifications, audit),
 ):
-    api.add_router("/workspaces/{workspace}", resource.router)
+    api.add_router("/workspaces/{workspace}", with_strict_queries(resource.router))

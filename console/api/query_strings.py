@@ -1,0 +1,46 @@
+"""Refusing the query parameters that ninja would drop in silence. `?stat=Failed` would list every execution."""
+
+from collections.abc import Callable, Collection
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, QueryDict
+from ninja import Router
+from ninja.operation import Operation
+from ninja.params.models import QueryModel
+
+from flows.spec.suggestions import nearest
+from flows.spec.wording import did_you_mean, listed, quoted
+from flows.workspaces.errors import InvalidError
+
+
+def with_strict_queries(router: Router) -> Router:
+    """The check comes after the route's auth, and before it does anything."""
+    for path in router.path_operations.values():
+        for operation in path.operations:
+            operation.view_func = _checking(operation)
+    return router
+
+
+def _checking(operation: Operation) -> Callable[..., Any]:
+    view = operation.view_func
+    model = next((model for model in operation.models if issubclass(model, QueryModel)), None)
+    known, lists = getattr(model, "__ninja_flatten_map__", ()), getattr(model, "__ninja_collection_fields__", ())
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        _check(request.GET, known, lists)
+        return view(request, **arguments)
+
+    return checked
+
+
+def _check(query: QueryDict, known: Collection[str], lists: Collection[str]) -> None:
+    for name, values in query.lists():
+        if name not in known:
+            takes = f"This route takes {listed(known, 'and')}." if known else "This route takes none."
+            raise InvalidError(
+                f"There is no query parameter {quoted(name)}. {did_you_mean(nearest(name, known), takes)}"
+            )
+        if name not in lists and len(set(values)) > 1:
+            raise InvalidError(f"The query parameter {quoted(name)} takes one value, and has several. Keep one.")
