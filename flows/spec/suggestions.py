@@ -20,6 +20,12 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
     return None
 
 
+def same_word(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that differs from the word only in case, `-` and `_`."""
+    typed = _folded(word)
+    return next((choice for choice in choices if _folded(choice) == typed), None)
+
+
 def _folded(word: str) -> str:
     return word.lower().replace("_", "").replace("-", "")
 

@@ -130,7 +130,7 @@ def _quoted(value: Value) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _number(value: Value) -> Decimal | None:
+def as_number(value: Value) -> Decimal | None:
     return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value.strip()) else None
 
 
@@ -168,7 +168,7 @@ class _Evaluation:
         return value
 
     def _compare(self, sign: str, left: Value, right: Value) -> bool:
-        left_number, right_number = _number(left), _number(right)
+        left_number, right_number = as_number(left), as_number(right)
         if left_number is not None and right_number is not None:
             return _COMPARE[sign](left_number, right_number)
         if sign in ("==", "!="):

@@ -96,7 +96,10 @@ class _Parser:
 
     def _call(self, function: Token) -> Expression:
         if function.text != "contains":
-            message = f"There is no function {quoted(function.text)}. The only one is `contains(text, part)`."
+            advice = "The only one is `contains(text, part)`."
+            if function.text in ("success", "failure", "always"):
+                advice = f"Give the step `run_on: {function.text}` instead."
+            message = f"There is no function {quoted(function.text)}. {advice}"
             raise ExpressionError(message, function.start, function.end, nearest(function.text, ["contains"]))
         with self._nested(self._advance()):
             text = self._closed_by(",", "`,` and the second argument of `contains`")

@@ -10,6 +10,7 @@ from flows.spec.report import Report
 from flows.spec.suggestions import nearest
 from flows.spec.wording import did_you_mean, listed, quoted
 from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.doubts import doubt_env
 from flows.spec.yaml_format.program_rules import check_command
 
 _ONLY_WITH_MODEL = ("instructions", "tools", "mcp_servers", "approve_tools", "approvers", "budget")
@@ -26,6 +27,7 @@ def check_agent(report: Report, spec: Checked) -> None:
         _check_command_agent(report, spec)
     else:
         report.error("missing-field", "There is nothing to ask. Add a `model` or a `command`.", spec.heading)
+    doubt_env(report, spec["env"])
     for pattern in _patterns_in(spec):
         if problem := pattern_problem(pattern.value):
             report.error("bad-pattern", f"This pattern cannot be used: {problem}.", pattern.node)

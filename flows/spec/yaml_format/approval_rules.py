@@ -40,6 +40,26 @@ def check_restart(report: Report, step: Checked, graph: StepGraph) -> None:
     report.error("not-a-dependency", message, target.node)
 
 
+def check_approvals_are_needed(report: Report, graph: StepGraph) -> None:
+    """Other tools run a list in order, so people expect an approval to hold back what is listed after it."""
+    needed = {need for step in graph.steps for need in graph.needs_of(step)}
+    for place, step in enumerate(graph.steps):
+        if step["kind"].value != "approval" or step["id"].value in needed:
+            continue
+        later = (
+            each["id"].value
+            for each in graph.steps[place + 1 :]
+            if each["kind"].value != "approval" and each["run_on"].value != "failure"
+        )
+        earlier = graph.ancestors_of(step)
+        if unguarded := [step_id for step_id in later if step_id not in earlier]:
+            message = (
+                f"No step needs this approval, so {listed(unguarded, 'and')} can run without it. "
+                f"Add {quoted(step['id'].value)} to the `needs` of what must wait, or list the approval last."
+            )
+            report.warning("no-effect", message, step["id"].node)
+
+
 def _check_quorum(report: Report, step: Checked) -> None:
     approvers, quorum = {item.value for item in step["approvers"].items}, step["quorum"].value
     only_people = approvers and all(approver and approver.startswith("user:") for approver in approvers)

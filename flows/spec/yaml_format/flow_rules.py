@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable
 
 from flows.spec.report import Report
 from flows.spec.wording import listed, quoted
-from flows.spec.yaml_format.approval_rules import check_approval, check_restart
+from flows.spec.yaml_format.approval_rules import check_approval, check_approvals_are_needed, check_restart
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.control_rules import check_control
+from flows.spec.yaml_format.doubts import doubt_choices
 from flows.spec.yaml_format.language import MAX_STEPS, RETRIED_KINDS
 from flows.spec.yaml_format.name_rules import FlowScope, check_names
 from flows.spec.yaml_format.program_rules import check_template
@@ -27,6 +28,9 @@ def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph
         _check_expressions(report, spec, graph)
         for step in graph.steps:
             check_restart(report, step, graph)
+    # A misplaced or misspelt `needs` has its own message.
+    if not report.error_count:
+        check_approvals_are_needed(report, graph)
 
 
 def _report_duplicates(report: Report, records: Iterable[Checked], field: str, noun: str) -> None:
@@ -45,6 +49,7 @@ def _check_asked_values(report: Report, declared: Checked, noun: str) -> None:
     _report_duplicates(report, declared.items, "name", noun)
     for each in declared.items:
         _check_default(report, each)
+        doubt_choices(report, each["choices"])
 
 
 def _check_default(report: Report, declared: Checked) -> None:

@@ -16,6 +16,7 @@ from flows.spec.names import (
     VARIABLE_RULE,
 )
 from flows.spec.plan import MAX_INPUT_BYTES
+from flows.spec.yaml_format import other_tools
 from flows.spec.yaml_format.shapes import (
     Boolean,
     Choice,
@@ -80,12 +81,13 @@ IMAGE = Field(
         IMAGE_NAME, "An image name", "Write it like `debian:12`, with no spaces and starting with a letter or a digit."
     ),
     "A container image to run in, in place of the sandbox.",
+    mistaken_for=("container", "containerImage"),
 )
 ENV = Field(
     "env",
     MapOf(VARIABLE_NAME, _template("variable")),
     "Environment variables.",
-    mistaken_for=("environment",),
+    mistaken_for=("environment", "env_vars"),
     label="Variables",
 )
 NETWORK = Field("network", Boolean(), "Whether the program can reach the network.", default=True)
@@ -123,7 +125,12 @@ PROGRAM = Record(
             mistaken_for=("cmd", "entrypoint"),
         ),
         Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",), label="Arguments"),
-        Field("script", _template("shell"), "Shell text to run, in place of `command`.", mistaken_for=("run",)),
+        Field(
+            "script",
+            _template("shell"),
+            "Shell text to run, in place of `command`.",
+            mistaken_for=("run", "source", "bash_command"),
+        ),
         IMAGE,
         ENV,
         NETWORK,
@@ -135,19 +142,30 @@ PROGRAM = Record(
             "datavolume_refs",
             ListOf(MOUNT),
             "Other drives to mount.",
-            mistaken_for=("volumes", "mounts"),
+            mistaken_for=("volumes", "mounts", "volumeMounts"),
             label="Drives",
         ),
     ),
     is_open=True,
+    advice=other_tools.IN_A_PROGRAM,
 )
 
 RETRY = Record(
     "`retry`",
     (
-        Field("max", Number(0, 10), "How many attempts may follow the first.", default=2, mistaken_for=("attempts",)),
         Field(
-            "backoff_seconds", _seconds(0, DAY), "The pause before each.", default=0, mistaken_for=("backoff", "delay")
+            "max",
+            Number(0, 10),
+            "How many attempts may follow the first.",
+            default=2,
+            mistaken_for=("attempts", "limit", "retries"),
+        ),
+        Field(
+            "backoff_seconds",
+            _seconds(0, DAY),
+            "The pause before each.",
+            default=0,
+            mistaken_for=("backoff", "delay", "interval"),
         ),
     ),
 )
@@ -164,14 +182,20 @@ def _asked_value(noun: str, name_help: str, required_help: str) -> Record:
     return Record(
         noun,
         (
-            Field("name", _value_name(f"{noun.capitalize()} name"), name_help, required=True),
+            Field("name", _value_name(f"{noun.capitalize()} name"), name_help, required=True, mistaken_for=("id",)),
             DESCRIPTION,
             Field("required", Boolean(), required_help, default=False),
-            Field("default", Text(MAX_INPUT_BYTES), "Its value when none is given."),
             Field(
-                "choices", ListOf(Text(MAX_INPUT_BYTES)), "The only values allowed.", mistaken_for=("options", "enum")
+                "default", Text(MAX_INPUT_BYTES), "Its value when none is given.", mistaken_for=("defaults", "value")
+            ),
+            Field(
+                "choices",
+                ListOf(Text(MAX_INPUT_BYTES)),
+                "The only values allowed.",
+                mistaken_for=("options", "enum", "values"),
             ),
         ),
+        advice=other_tools.IN_AN_INPUT,
     )
 
 
@@ -193,6 +217,7 @@ CONCURRENCY = Record(
         Field("key", TEMPLATE, "Only executions with the same key count. It may read inputs.", mistaken_for=("group",)),
         Field("limit", Number(1, 1000), "How many may be under way at once.", default=1, mistaken_for=("max",)),
     ),
+    advice=other_tools.IN_A_CONCURRENCY,
 )
 
 _STEP_KINDS = {
@@ -260,26 +285,32 @@ _STEP_KINDS = {
     "flow": Record(
         "a flow step",
         (
-            Field("flow", _resource_name("A flow name", "flow"), "The flow to run as a child.", required=True),
+            Field(
+                "flow",
+                _resource_name("A flow name", "flow"),
+                "The flow to run as a child.",
+                required=True,
+                mistaken_for=("flowId", "uses", "workflow"),
+            ),
             VERSION,
             Field(
                 "inputs",
                 MapOf(INPUT_NAME, TEMPLATE, "child_inputs"),
                 "The child's inputs, by name.",
-                mistaken_for=("with",),
+                mistaken_for=("with", "arguments", "params"),
             ),
             Field(
                 "for_each",
                 FOR_EACH,
                 "A JSON list, with one child for each item. Inputs read it as `item`.",
-                mistaken_for=("foreach", "each", "items", "with_items", "matrix"),
+                mistaken_for=("foreach", "each", "items", "with_items", "matrix", "withParam"),
             ),
             Field(
                 "max_parallel",
                 Number(1, MAX_ITEMS),
                 "How many of those children may be under way at once.",
                 default=8,
-                mistaken_for=("parallel", "parallelism", "concurrency"),
+                mistaken_for=("parallel", "parallelism", "concurrency", "concurrencyLimit"),
                 label="At a time",
             ),
         ),
@@ -296,20 +327,26 @@ _EVERY_STEP = Record(
             "needs",
             ListOf(Text(hint="step"), lone_item="listed"),
             "The steps that must be done before it starts.",
-            mistaken_for=("depends_on", "depends", "dependencies", "after", "requires"),
+            mistaken_for=("depends_on", "depends", "dependencies", "after", "requires", "upstream"),
         ),
         Field(
             "run_on",
             Choice(("success", "failure", "always")),
             "Whether it runs when the steps before it went well, when one failed, or either way.",
             default="success",
-            mistaken_for=("trigger_rule", "run_if"),
+            mistaken_for=("trigger_rule",),
         ),
-        Field("when", CONDITION, "The step is skipped unless this holds.", mistaken_for=("if", "condition")),
-        Field("retry", RETRY, "How a failed attempt is tried again.", mistaken_for=("retries",)),
+        Field("when", CONDITION, "The step is skipped unless this holds.", mistaken_for=("if", "condition", "run_if")),
+        Field("retry", RETRY, "How a failed attempt is tried again.", mistaken_for=("retries", "retryStrategy")),
         Field("repeat", REPEAT, "Runs the step again until a condition holds.", mistaken_for=("loop",)),
-        Field("timeout_seconds", _seconds(1, 30 * DAY), "How long one attempt may take.", mistaken_for=("timeout",)),
+        Field(
+            "timeout_seconds",
+            _seconds(1, 30 * DAY),
+            "How long one attempt may take.",
+            mistaken_for=("timeout", "activeDeadlineSeconds"),
+        ),
     ),
+    advice=other_tools.IN_A_STEP,
 )
 # The others wait for a person, an event or the clock, and only a person tries them again.
 RETRIED_KINDS = ("agent", "run", "flow")
@@ -317,7 +354,13 @@ RETRIED_KINDS = ("agent", "run", "flow")
 
 def _step(kind: str) -> Record:
     own, without_effect = _STEP_KINDS[kind], () if kind in RETRIED_KINDS else ("retry",)
-    return Record(own.noun, _EVERY_STEP.fields + own.fields, help=own.help, without_effect=without_effect)
+    return Record(
+        own.noun,
+        _EVERY_STEP.fields + own.fields,
+        help=own.help,
+        advice=_EVERY_STEP.advice,
+        without_effect=without_effect,
+    )
 
 
 STEP = Variants(_EVERY_STEP, {kind: _step(kind) for kind in _STEP_KINDS})
@@ -329,7 +372,7 @@ TRIGGER = Record(
             "cron",
             Text(256, hint="cron"),
             "When to start: minute, hour, day of month, month and day of week.",
-            mistaken_for=("schedule",),
+            mistaken_for=("schedule", "schedule_interval"),
         ),
         Field(
             "timezone",
@@ -345,30 +388,47 @@ TRIGGER = Record(
             Name(SECRET_NAME, "A secret's name", "Write the name alone: up to 64 letters, digits and `_`.", "secret"),
             "The secret with which callers prove themselves.",
         ),
-        Field("when", CONDITION, "A delivery starts nothing unless this holds.", mistaken_for=("if", "filter")),
+        Field(
+            "when",
+            CONDITION,
+            "A delivery starts nothing unless this holds.",
+            mistaken_for=("if", "filter", "conditions"),
+        ),
         Field("inputs", MapOf(INPUT_NAME, TEMPLATE), "The flow's inputs, by name.", mistaken_for=("with",)),
     ),
+    advice=other_tools.IN_A_TRIGGER,
 )
 FLOW_SPEC = Record(
     "a flow's `spec`",
     (
         DESCRIPTION,
-        Field("inputs", ListOf(INPUT), "The values that an execution starts with."),
+        Field(
+            "inputs",
+            ListOf(INPUT),
+            "The values that an execution starts with.",
+            mistaken_for=("params", "parameters", "arguments"),
+        ),
         Field(
             "triggers",
             ListOf(TRIGGER, max_items=MAX_TRIGGERS),
             "The schedules and webhooks that start it.",
-            mistaken_for=("on", "schedule", "cron"),
+            mistaken_for=("on", "schedule", "cron", "schedules", "schedule_interval"),
         ),
         Field(
             "steps", ListOf(STEP, 1, MAX_STEPS), "What the flow does.", required=True, mistaken_for=("jobs", "tasks")
         ),
         Field("outputs", MapOf(_value_name("An output name"), TEMPLATE), "The flow's results, by name."),
-        Field("timeout_seconds", _seconds(60, 30 * DAY), "How long an execution may take.", mistaken_for=("timeout",)),
+        Field(
+            "timeout_seconds",
+            _seconds(60, 30 * DAY),
+            "How long an execution may take.",
+            mistaken_for=("timeout", "activeDeadlineSeconds"),
+        ),
         Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
         Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
         Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),
     ),
+    advice=other_tools.IN_A_FLOW,
 )
 BUDGET = Record(
     "`budget`",
@@ -452,7 +512,13 @@ AGENT_SPEC = Record(
 METADATA = Record(
     "`metadata`",
     (
-        Field("name", _resource_name("The name"), "Its name in the workspace.", required=True),
+        Field(
+            "name",
+            _resource_name("The name"),
+            "Its name in the workspace.",
+            required=True,
+            mistaken_for=("id", "dag_id", "generateName"),
+        ),
         Field("labels", MapOf(Text(), Text()), "Keys and values of your own, to find it by."),
     ),
 )

@@ -7,7 +7,7 @@ from flows.spec.expressions.fields import OPEN
 from flows.spec.report import Report
 from flows.spec.wording import quoted
 from flows.spec.yaml_format.checked import Checked
-from flows.spec.yaml_format.doubts import doubt_script
+from flows.spec.yaml_format.doubts import doubt_env, doubt_script
 
 # Two lines that YAML joins, where neither shows that they are one command.
 _JOINED_COMMANDS = re.compile(r"[^\s|&;\\][ \t]*(?:\r\n?|\n)[ \t]*[A-Za-z./]")
@@ -27,6 +27,7 @@ def check_template(report: Report, template: Checked) -> None:
         )
     check_command(report, template["command"])
     _check_script(report, template["script"])
+    doubt_env(report, template["env"])
     _check_mounts(report, template["datavolume_refs"])
 
 

@@ -98,7 +98,7 @@ class Field:
     _: KW_ONLY
     required: bool = False
     default: str | int | bool | tuple[str, ...] | None = None
-    # What people write in its place, coming from other tools.
+    # What people write in its place, coming from other tools. Case, `-` and `_` do not count.
     mistaken_for: tuple[str, ...] = ()
     # What a form calls it, where its name would not do.
     label: str | None = None
@@ -114,6 +114,8 @@ class Record:
     is_open: bool = False
     # Fields that mean something elsewhere and cannot be honoured here, each with the message that says so.
     unsupported: Mapping[str, str] = field(default_factory=dict)
+    # Words of other tools that no one field stands for, each with a sentence that says what to write.
+    advice: Mapping[str, str] = field(default_factory=dict)
     ignored_prefixes: tuple[str, ...] = ()
     # Fields that the format allows here although they do nothing, so that no form offers them.
     without_effect: tuple[str, ...] = ()

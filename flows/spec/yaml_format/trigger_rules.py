@@ -11,6 +11,7 @@ from flows.spec.suggestions import nearest
 from flows.spec.triggers import HIDDEN_HEADERS, Schedule
 from flows.spec.wording import did_you_mean, listed, quoted
 from flows.spec.yaml_format.checked import Checked
+from flows.spec.yaml_format.doubts import doubt_cron
 from flows.spec.yaml_format.inside_text import locate
 from flows.spec.yaml_format.language import MAX_TRIGGERS
 from flows.spec.yaml_format.name_rules import names_read
@@ -57,6 +58,8 @@ def _schedule(report: Report, trigger: Checked) -> GraphTrigger:
     line, zone = trigger["cron"].value, trigger["timezone"].value
     if problem := line is not None and cron.line_problem(line):
         report.error("bad-cron", problem, trigger["cron"].node)
+    elif line is not None:
+        doubt_cron(report, trigger["cron"])
     if zone is not None and (zone_problem := cron.zone_problem(zone)):
         place, guess = trigger["timezone"].node, cron.nearest_zone(zone)
         written = f'"{guess}"' if trigger["timezone"].scalar.style else str(guess)

@@ -12,7 +12,7 @@ from tests.toml_builders import flow, process, read_flow, write_project
 
 
 def with_template(*lines):
-    steps = "    - {id: ask, kind: approval}\n    - id: go\n      kind: run\n      template:\n"
+    steps = "    - {id: ask, kind: sleep, seconds: 1}\n    - id: go\n      kind: run\n      template:\n"
     return flow_yaml(steps + "".join(f"        {line}\n" for line in lines))
 
 
@@ -104,3 +104,45 @@ def test_a_program_saved_on_windows_is_refused_before_it_runs(tmp_path, content)
     (tmp_path / "tool").chmod(0o755)
     [found] = read_project(ProjectFolder(tmp_path), ".").reading.diagnostics
     assert "Save it with LF line ends and no byte order mark." in found.message
+
+
+@pytest.mark.parametrize(
+    ("word", "answer", "fix"),
+    [
+        ("if", "Did you mean `when`?", "when"),
+        ("runIf", "Did you mean `when`?", "when"),
+        ("depends_on", "Did you mean `needs`?", "needs"),
+        ("dependsOn", "Did you mean `needs`?", "needs"),
+        ("retryStrategy", "Did you mean `retry`?", "retry"),
+        ("activeDeadlineSeconds", "Did you mean `timeout_seconds`?", "timeout_seconds"),
+        # To rename it would turn minutes into seconds.
+        ("timeout-minutes", "give the time in seconds", None),
+        ("working-directory", "`cd FOLDER`", None),
+        ("name", "`description`", None),
+        ("run", "`script` under `template`", None),
+        ("volumeMounts", "Write `datavolume_refs` under `template`.", None),
+        ("continue-on-error", "`run_on: always`", None),
+        ("withItems", "`kind: flow` with `for_each`", None),
+        ("on_failure_callback", "`run_on: failure`", None),
+    ],
+)
+def test_another_tools_word_is_answered_with_ours(word, answer, fix):
+    found = only_problem(flow_json({"id": "go", "kind": "run", "template": {"command": "ls"}, word: "x"}))
+    assert (answer in found.message, found.fix and found.fix.text) == (True, fix)
+
+
+@pytest.mark.parametrize(("word", "answer"), [("workingDir", "`cd FOLDER`"), ("if", "Write `when` further out")])
+def test_under_template_it_stays_a_warning_since_such_flows_have_been_saved(word, answer):
+    found = only_problem(with_template("command: ls", f"{word}: x"))
+    assert (found.severity, answer in found.message) == ("warning", True)
+
+
+def test_a_whole_workflow_of_another_tool_is_told_where_its_parts_go():
+    messages = " ".join(found.message for found in read("on: push\njobs: {}\n").diagnostics)
+    assert "Write `triggers` under `spec`." in messages
+    assert "Write `steps` under `spec`." in messages
+
+
+@pytest.mark.parametrize(("call", "answer"), [("always()", "`run_on: always`"), ("failure()", "`run_on: failure`")])
+def test_a_status_function_is_answered_with_run_on(call, answer):
+    assert answer in only_problem(flow_json({"id": "nap", "kind": "sleep", "seconds": 1, "when": call})).message

@@ -1,9 +1,12 @@
 """What is valid and seldom meant draws a warning, and what only resembles it does not."""
 
+import json
+
 import pytest
 
 from flows.spec.editing.draft import Draft
 from flows.spec.yaml_format.reader import read
+from tests.flow_builders import approval, script
 from tests.flows.spec.yaml_format.samples import PAUSE, flow_json
 
 
@@ -77,7 +80,88 @@ def test_needs_that_is_indented_into_the_text_above():
                 Publish it.
                 needs: [ask]
     """
-    [found] = read(source).diagnostics
+    unneeded, found = read(source).diagnostics
+    assert unneeded.code == "no-effect"
     assert (found.code, found.span.line, found.span.column) == ("indentation", 11, 17)
     assert Draft(source).syntax_error is None
     assert warnings_of(source.replace("  needs", "needs")) == []
+
+
+def of_choices(*choices):
+    return warnings_of(flow_json(PAUSE, inputs=[{"name": "series", "choices": choices}]))
+
+
+def test_choices_that_no_condition_can_tell_apart():
+    [message] = of_choices("3.1", "3.9", "3.10", "03.1")
+    assert message.startswith("`3.1` and `3.10` are the same number")
+    form = approval(fields=[{"name": "size", "choices": ["1000", "1e3"]}])
+    assert "the same number" in warnings_of(flow_json(form))[0]
+    assert of_choices("3.9", "3.10", "3.1.0", "v3.1", "v3.10") == []
+
+
+def of_cron(line):
+    return warnings_of(flow_json(PAUSE, triggers=[{"cron": line}]))
+
+
+@pytest.mark.parametrize(
+    ("line", "term"),
+    [
+        ("*/90 * * * *", "*/90"),
+        ("0 */36 * * *", "*/36"),
+        ("0 0 */45 * *", "*/45"),
+        ("0 0 1 */18 *", "*/18"),
+        ("0 0 * * */14", "*/14"),
+        ("5,10/75 * * * *", "10/75"),
+        ("0 9-17/12 * * *", "9-17/12"),
+    ],
+)
+def test_a_cron_step_past_its_range(line, term):
+    [message] = of_cron(line)
+    assert message.startswith(f"`{term}` steps past")
+
+
+@pytest.mark.parametrize(
+    "line", ["*/15 * * * *", "*/60 */24 * */12 *", "0 9-17/4 * * MON-FRI/2", "@daily", "0 0 L * *"]
+)
+def test_a_cron_step_within_its_range(line):
+    assert of_cron(line) == []
+
+
+def test_an_approval_that_is_only_listed_before_the_work():
+    [message] = warnings_of(flow_json(script("tell"), approval(), script("book"), script("mail", needs="book")))
+    assert message.startswith("No step needs this approval, so `book` and `mail` can run without it")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [script("build"), approval(needs="build")],
+        [approval(), script("lint"), script("ship", needs="ask")],
+        [approval(needs="build"), script("build")],
+        [script("build"), approval(), approval("again"), script("alert", needs="build", run_on="failure")],
+    ],
+)
+def test_an_approval_that_is_needed_or_comes_last(steps):
+    assert warnings_of(flow_json(*steps)) == []
+
+
+def of_env(value):
+    in_step = warnings_of(flow_json(script("a", template={"env": {"A": value, "B": value}})))
+    agent = {"kind": "Agent", "metadata": {"name": "a"}, "spec": {"command": "cat", "env": {"A": value}}}
+    assert warnings_of(json.dumps(agent)) == in_step
+    return in_step
+
+
+@pytest.mark.parametrize(
+    ("value", "part"), [("${TOKEN}", "${TOKEN}"), ("x-${tag:-latest}", "${tag:-latest}"), ("/opt/bin:$PATH", "$PATH")]
+)
+def test_a_shell_variable_in_env(value, part):
+    [message] = of_env(value)
+    assert message.startswith(f"`{part}` stays as it is")
+
+
+@pytest.mark.parametrize(
+    "value", ["${{ secrets.TOKEN }}", "${{ '$' }}{TOKEN}", "$5", "^end$", "$2b$12$ABC", "US$TEN", "cd ${HOME}\nls\n"]
+)
+def test_other_dollar_signs_in_env(value):
+    assert of_env(value) == []

@@ -1,0 +1,74 @@
+"""What to write for a word of GitHub Actions, Kestra, Argo or Airflow, where it takes more than another name.
+
+A word that only needs another name is among its field's `mistaken_for`.
+"""
+
+
+def _by_word(sentences: dict[str, str]) -> dict[str, str]:
+    return {word: sentence for words, sentence in sentences.items() for word in words.split()}
+
+
+_TIMEOUT = {
+    "timeout-minutes execution_timeout dagrun_timeout": "Write `timeout_seconds`, and give the time in seconds.",
+}
+_HANDLER = {
+    "errors on_failure on_failure_callback": "Add a step with `run_on: failure` that needs the steps to watch.",
+    "finally onExit post": "Add a step with `run_on: always` that needs the steps before it.",
+}
+_ANY_PLACE = {
+    "working-directory workingDir workdir cwd dir": "A program starts in `/flow`. Begin its `script` with `cd FOLDER`.",
+    "shell interpreter": "A `script` runs in bash. For another program, give it a `#!` line, or use `command`.",
+    "runs-on taskRunner nodeSelector queue pool": "Any worker may run a step. For its tools, name an `image`.",
+    "secrets envFrom": "A step reads a secret in its `env`, as in `KEY: ${{ secrets.KEY }}`.",
+    "permissions": "Roles say who may start a flow. To hold a step back, let it need an approval step.",
+}
+
+IN_A_PROGRAM = _by_word(_ANY_PLACE | {"commands": "Write them as the lines of one `script`."})
+IN_A_STEP = _by_word(
+    _ANY_PLACE
+    | _TIMEOUT
+    | _HANDLER
+    | {
+        "name displayName": "A step has an `id`. Put words for people in `description`.",
+        "run commands bash_command": "Write `kind: run`, and the shell text as `script` under `template`.",
+        "container containerImage": "Write `kind: run`, and name the `image` under `template`.",
+        "uses templateRef": "Write `kind: run` to run a program, or `kind: flow` to run another flow.",
+        "with arguments params": "A program takes values in `args` or `env`, and a child flow in `inputs`.",
+        "strategy matrix for_each withItems withParam expand": (
+            "To run once for each item, write `kind: flow` with `for_each`, and put the work in that flow."
+        ),
+        "continue-on-error continueOn allowFailure": (
+            "A failed step fails the execution. End its `script` with `|| true`, or give later steps `run_on: always`."
+        ),
+        "retry_delay": "Write `backoff_seconds` under `retry`.",
+        "outputs": 'A program sets its outputs itself, as in `echo "key=value" >> "$SAYSO_OUTPUTS"`.',
+        "artifacts inputFiles outputFiles": "Steps share the folder `/flow`, so a later one finds the files there.",
+        "environment": "Variables go in `env` under `template`. For a reviewer, let the step need an approval step.",
+        "suspend": "Write `kind: approval` to wait for a person, or `kind: sleep` to wait for a time.",
+        "steps tasks": "Steps do not nest. List them all under `spec.steps`, and order them with `needs`.",
+        "disabled": "Write `when: false`.",
+    }
+)
+IN_A_FLOW = _by_word(
+    _ANY_PLACE
+    | _TIMEOUT
+    | _HANDLER
+    | {
+        "env variables defaults default_args pluginDefaults": (
+            "Each step has its own settings. Share them with a YAML anchor, or declare `inputs` with a `default`."
+        ),
+        "entrypoint templates dag": "List the work under `steps`, and order it with `needs`.",
+        "max_active_runs synchronization": "Write `limit` under `concurrency`.",
+        "fail-fast": "Write `on_failure: stop` or `on_failure: continue`.",
+        "catchup start_date": "A schedule begins when it is saved. Of the times that it misses, only the latest runs.",
+    }
+)
+IN_AN_INPUT = _by_word({"type": "Every value is text. To allow only some, list them in `choices`."})
+IN_A_CONCURRENCY = _by_word({"cancel-in-progress behavior": "Later executions always wait for their turn."})
+IN_A_TRIGGER = _by_word(
+    {
+        "push pull_request": "Write a `webhook` name with a `secret`, and choose the events with `when`.",
+        "workflow_dispatch": "Every flow can be started by hand, with no trigger.",
+        "type id": "A trigger is a schedule if it has `cron`, and a webhook if it has `webhook`.",
+    }
+)
