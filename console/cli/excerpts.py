@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from executions.content.display import decoded
 from flows.spec.preview import Detail, text_of
 
 _MOST_LINES, _MOST_DIFF_LINES, _LONGEST_LINE = 200, 2000, 1000
@@ -25,7 +26,7 @@ def detail_lines(details: Iterable[Detail], margin: str) -> Iterator[str]:
 
 def file_lines(content: bytes, kind: str, place: str) -> Iterator[Line]:
     """`place` says where the whole of it is."""
-    lines, is_diff = content.decode(errors="replace").splitlines(), kind == "diff"
+    lines, is_diff = decoded(content).splitlines(), kind == "diff"
     shown = [line[:_LONGEST_LINE] for line in lines[: _MOST_DIFF_LINES if is_diff else _MOST_LINES]]
     yield from ((line, _DIFF_COLOURS.get(line[:1]) if is_diff else None) for line in shown)
     if shown != lines:

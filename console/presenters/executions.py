@@ -23,6 +23,7 @@ from console.presenters.graphs import graph_of
 from console.presenters.queues import queue
 from console.presenters.steps import steps
 from executions import models
+from executions.approvals.releases import closure
 from executions.artifacts.publication import published
 from executions.costs import usage_by_attempt, usage_by_execution
 from executions.engine.states import State
@@ -88,6 +89,7 @@ def whole(execution_id: int) -> Execution:
         usage=total(used.values()),
         outputs=execution.outputs,
         published=_published(execution),
+        files_closed=closure(execution),
         events=[event(each) for each in _events(execution_id)],
         receipts=_receipts(execution),
         graph=graph_of(document),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+from executions.content.display import decoded
 from executions.content.members import CHUNK_BYTES, Member, member_holding
 
 # Comparing takes time that grows with the square of the lines.
@@ -72,7 +73,7 @@ def _lines_of(file: Member | None) -> list[str] | None:
     if file is None or file.size > _MOST_BYTES:
         return None
     with file.open() as opened:
-        content = opened.read()
-    if b"\0" in content or content.count(b"\n") > _MOST_LINES:
+        text = decoded(opened.read())
+    if "\0" in text or text.count("\n") > _MOST_LINES:
         return None
-    return content.decode(errors="replace").removesuffix("\n").split("\n") if content else []
+    return text.removesuffix("\n").split("\n") if text else []

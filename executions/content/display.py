@@ -3,6 +3,8 @@
 import posixpath
 from typing import Literal
 
+import webencodings
+
 from executions.content.members import Member
 
 Display = Literal["text", "markdown", "diff", "image", "binary"]
@@ -22,11 +24,17 @@ def display_of(name: str, file: Member) -> Display:
     if suffix_of(name) in IMAGE_TYPES:
         return "image"
     with file.open() as content:
-        start = content.read(_SAMPLE_BYTES)
-    if b"\0" in start:
+        start = decoded(content.read(_SAMPLE_BYTES))
+    if "\0" in start:
         return "binary"
     # A declared output is named by its key, which has no suffix.
-    return _BY_SUFFIX.get(suffix_of(name), "diff" if start.startswith((b"diff --git ", b"--- ")) else "text")
+    return _BY_SUFFIX.get(suffix_of(name), "diff" if start.startswith(("diff --git ", "--- ")) else "text")
+
+
+def decoded(content: bytes) -> str:
+    """As a browser reads it: UTF-8, unless it starts with the byte order mark of UTF-16."""
+    text: str = webencodings.decode(content, "utf-8")[0]
+    return text
 
 
 def suffix_of(name: str) -> str:

@@ -161,6 +161,7 @@ class Execution(Answer):
     steps: dict[str, Step]
     outputs: dict[str, str]
     published: list[Published] = Field(description="Empty until it has succeeded.")
+    files_closed: str | None = Field(description="Why only admins can open its files and artifacts, if that is so.")
     events: list[Event]
     receipts: list[ReceiptLink]
     usage: Used

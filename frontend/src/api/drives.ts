@@ -2,10 +2,17 @@ import { useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
-import { useSettingsList } from "./settings";
+import type { components } from "./schema";
+import { useSettingsChange, useSettingsList } from "./settings";
+
+export type Drive = components["schemas"]["Drive"];
 
 export function useDrives() {
   return useSettingsList("drives", (params) => body(api.GET(`${WS}/drives`, { params })));
+}
+
+export function useVouchForDrive(name: string) {
+  return useSettingsChange((path) => api.POST(`${WS}/drives/{name}/vouch`, { params: { path: { ...path, name } } }));
 }
 
 export function useDriveFolder(name: string, path: string) {

@@ -1,7 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
 import { keys } from "./keys";
-import { type Part, readRange } from "./ranges";
+import { readRange } from "./ranges";
 
 const PART_BYTES = 128 * 1024;
 
@@ -13,19 +13,33 @@ export function useFileText(url: string, version?: string) {
   const { workspace } = useWorkspace();
   return useInfiniteQuery({
     queryKey: [...keys.workspace(workspace), "file", url, version],
-    queryFn: ({ pageParam }) => readRange(url, `${pageParam}-${pageParam + PART_BYTES - 1}`),
-    initialPageParam: 0,
-    getNextPageParam: ({ start, size }) => (start + PART_BYTES < size ? start + PART_BYTES : null),
-    select: decode,
+    queryFn: ({ pageParam }) => readOn(url, pageParam),
+    initialPageParam: new Blob(),
+    getNextPageParam: ({ read, bytesRead, size }) => (bytesRead < size ? read : null),
+    select: latest,
     staleTime: Number.POSITIVE_INFINITY,
     structuralSharing: false,
   });
 }
 
-function decode({ pages }: { pages: Part[] }): FileText {
-  const size = pages.at(-1)?.size ?? 0;
-  const decoder = new TextDecoder();
-  // As a stream, since a part may end in the middle of a character.
-  const texts = pages.map(({ start, bytes }) => decoder.decode(bytes, { stream: start + bytes.length < size }));
-  return { text: texts.join(""), bytesRead: Math.min(size, pages.length * PART_BYTES), size };
+function latest({ pages }: { pages: FileText[] }): FileText {
+  return pages.reduce((_, page) => page);
+}
+
+async function readOn(url: string, before: Blob): Promise<FileText & { read: Blob }> {
+  const { bytes, size } = await readRange(url, `${before.size}-${before.size + PART_BYTES - 1}`);
+  const read = new Blob([before, bytes.slice()]);
+  const text = await decode(read);
+  // A part may end in the middle of a character.
+  return { read, text: read.size < size ? text.replace(/\uFFFD$/, "") : text, bytesRead: read.size, size };
+}
+
+/** Unlike a TextDecoder, a FileReader obeys a byte order mark, so it reads UTF-16 too. */
+function decode(content: Blob): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(content);
+  });
 }

@@ -2835,6 +2835,11 @@ export interface components {
              * @description Empty until it has succeeded.
              */
             published: components["schemas"]["Published"][];
+            /**
+             * Files Closed
+             * @description Why only admins can open its files and artifacts, if that is so.
+             */
+            files_closed: string | null;
             /** Events */
             events: components["schemas"]["Event"][];
             /** Receipts */

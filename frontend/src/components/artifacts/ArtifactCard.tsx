@@ -5,11 +5,12 @@ import type { Artifact } from "@/api/types";
 import { FileCard } from "@/components/content/FileCard";
 import { FileView } from "@/components/content/FileView";
 import { Remark } from "@/components/content/Remark";
-import { useWorkspace } from "@/workspace";
 import { Changes } from "./Changes";
 import { Directory } from "./Directory";
+import { useFilesBlocked } from "./useFilesBlocked";
 
 type Props = {
+  execution: string;
   title: string;
   artifact: Artifact;
   /** What earlier attempts made in its place, to compare it with. */
@@ -19,6 +20,7 @@ type Props = {
 };
 
 export function ArtifactCard({
+  execution,
   title,
   artifact: { id, kind, size, display },
   earlier = [],
@@ -26,7 +28,7 @@ export function ArtifactCard({
   startsFolded,
 }: Props) {
   const urls = useContentUrls();
-  const blocked = useWorkspace().needsEditor("open artifacts, since secrets are not masked in them");
+  const blocked = useFilesBlocked(execution, "open artifacts");
   const [since, setSince] = useInputState("");
 
   if (blocked) {

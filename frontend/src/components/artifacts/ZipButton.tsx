@@ -1,10 +1,10 @@
 import { Button } from "@mantine/core";
 import { IconFileZip } from "@tabler/icons-react";
 import { GuardedButton } from "@/components/GuardedButton";
-import { useWorkspace } from "@/workspace";
+import { useFilesBlocked } from "./useFilesBlocked";
 
-export function ZipButton({ url, children }: { url: string; children: string }) {
-  const blocked = useWorkspace().needsEditor("download files, since secrets are not masked in them");
+export function ZipButton({ execution, url, children }: { execution: string; url: string; children: string }) {
+  const blocked = useFilesBlocked(execution, "download files");
   const look = { variant: "default", leftSection: <IconFileZip size={14} aria-hidden />, children };
   return blocked ? (
     <GuardedButton {...look} blocked={blocked} />

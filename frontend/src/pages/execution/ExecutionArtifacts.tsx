@@ -12,20 +12,30 @@ export function Published({ execution: { metadata, published } }: { execution: E
     <Section title="Published">
       {published.map(({ key, path, artifact }) =>
         path === "." ? (
-          <ArtifactCard key={key} title={key} artifact={artifact} />
+          <ArtifactCard execution={metadata.name} key={key} title={key} artifact={artifact} />
         ) : (
-          <ArtifactCard key={key} title={path} artifact={artifact} downloadUrl={urls.published(metadata.name, path)} />
+          <ArtifactCard
+            execution={metadata.name}
+            key={key}
+            title={path}
+            artifact={artifact}
+            downloadUrl={urls.published(metadata.name, path)}
+          />
         ),
       )}
       <Group gap={8}>
-        <ZipButton url={urls.allPublished(metadata.name)}>Download all</ZipButton>
-        <ZipButton url={urls.workingTree(metadata.name)}>Download the working tree</ZipButton>
+        <ZipButton execution={metadata.name} url={urls.allPublished(metadata.name)}>
+          Download all
+        </ZipButton>
+        <ZipButton execution={metadata.name} url={urls.workingTree(metadata.name)}>
+          Download the working tree
+        </ZipButton>
       </Group>
     </Section>
   );
 }
 
-export function GivenFiles({ execution: { spec } }: { execution: Execution }) {
+export function GivenFiles({ execution: { metadata, spec } }: { execution: Execution }) {
   const given = Object.entries(spec.assets);
   if (spec.worktree) given.push(["Working tree", spec.worktree]);
   if (given.length === 0) return null;
@@ -33,6 +43,7 @@ export function GivenFiles({ execution: { spec } }: { execution: Execution }) {
     <Section title="Files that it was given">
       {given.map(([key, artifact]) => (
         <ArtifactCard
+          execution={metadata.name}
           key={key}
           title={artifact.name ? `${key}: ${artifact.name}` : key}
           artifact={artifact}

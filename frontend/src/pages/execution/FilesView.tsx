@@ -2,18 +2,18 @@ import { IconLock } from "@tabler/icons-react";
 import { useContentUrls } from "@/api/contentUrls";
 import { useFolder } from "@/api/executions";
 import type { Execution } from "@/api/types";
+import { useFilesBlocked } from "@/components/artifacts/useFilesBlocked";
 import { ZipButton } from "@/components/artifacts/ZipButton";
 import { EmptyState } from "@/components/feedback/EmptyState";
 import { FileBrowser } from "@/components/files/FileBrowser";
 import { usePlace } from "@/components/files/places";
-import { useWorkspace } from "@/workspace";
 
-/** The execution's folder of its drive. Secrets are not masked there, so viewers may not look. */
+/** The execution's folder of its drive. Secrets are not masked there, so not everyone may look. */
 export function FilesView({ execution }: { execution: Execution }) {
-  const blocked = useWorkspace().needsEditor("browse files, since secrets are not masked in them");
+  const blocked = useFilesBlocked(execution.metadata.name, "browse files");
   if (!blocked) return <Files execution={execution} />;
   return (
-    <EmptyState icon={IconLock} title="Files are for editors">
+    <EmptyState icon={IconLock} title={`Files are for ${execution.files_closed ? "admins" : "editors"}`}>
       {blocked}
     </EmptyState>
   );
@@ -27,7 +27,11 @@ function Files({ execution }: { execution: Execution }) {
       root="flow"
       listing={useFolder(execution, usePlace().folder)}
       urlOf={(path) => urls.flowFile(name, path)}
-      action={<ZipButton url={urls.workingTree(name)}>Download all</ZipButton>}
+      action={
+        <ZipButton execution={name} url={urls.workingTree(name)}>
+          Download all
+        </ZipButton>
+      }
     />
   );
 }

@@ -4,7 +4,7 @@ import { Section } from "@/components/layout/Section";
 
 const MOST_OPEN = 3;
 
-export function AttemptArtifacts({ step, attempt }: { step: Step; attempt: Attempt }) {
+export function AttemptArtifacts({ execution, step, attempt }: { execution: string; step: Step; attempt: Attempt }) {
   if (attempt.artifacts.length === 0) return null;
   const before = step.attempts.filter(({ n }) => n < attempt.n).toReversed();
   const forerunnersOf = ({ role, key }: Artifact) =>
@@ -17,6 +17,7 @@ export function AttemptArtifacts({ step, attempt }: { step: Step; attempt: Attem
       {attempt.artifacts.map((artifact, index) => (
         <ArtifactCard
           key={artifact.id}
+          execution={execution}
           title={artifact.key}
           artifact={artifact}
           earlier={forerunnersOf(artifact)}

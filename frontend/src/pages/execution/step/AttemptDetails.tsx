@@ -42,7 +42,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
         </Section>
       )}
       {attempt.items && <Items attempt={id} counts={attempt.items} />}
-      <AttemptArtifacts step={step} attempt={attempt} />
+      <AttemptArtifacts execution={execution} step={step} attempt={attempt} />
       {receipt?.has_answer && !receipt.model && (
         <Section title="Answer">
           <AgentAnswer attempt={id} />

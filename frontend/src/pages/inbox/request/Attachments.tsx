@@ -3,20 +3,18 @@ import type { Approval } from "@/api/types";
 import { FileView } from "@/components/content/FileView";
 import { Prose } from "@/components/content/Prose";
 import { Section } from "@/components/layout/Section";
-import { useWorkspace } from "@/workspace";
 
 // A checkpoint can have a hundred files, and each open one is a request.
 const MOST_OPEN = 20;
 
 /** The files of a request, as they were when it was made. */
-export function Attachments({ approval: { name, files, can_open_files } }: { approval: Approval }) {
+export function Attachments({ approval: { name, files, cannot_open_files_reason: blocked } }: { approval: Approval }) {
   const urls = useContentUrls();
-  const blocked = useWorkspace().needsEditor("open a checkpoint's files, since secrets are not masked in them");
   if (files.length === 0) return null;
-  if (!can_open_files) {
+  if (blocked) {
     return (
       <Section title="Files">
-        <Prose>{blocked ?? ""}</Prose>
+        <Prose>{blocked}</Prose>
       </Section>
     );
   }

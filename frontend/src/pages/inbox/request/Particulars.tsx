@@ -8,6 +8,7 @@ import { Votes } from "@/components/approval/Votes";
 import { ValuesSection } from "@/components/content/Values";
 import { Loaded } from "@/components/feedback/Loaded";
 import { Loading } from "@/components/feedback/Loading";
+import { Notice } from "@/components/feedback/Notice";
 import { Consequences } from "../consequences/Consequences";
 import { Attachments } from "./Attachments";
 import { Evidence } from "./Evidence";
@@ -48,6 +49,11 @@ export function Particulars({ approval }: { approval: Approval }) {
                   )}
                 </Suspense>
                 <Attachments approval={approval} />
+                {briefing.masked && (
+                  <Notice tone="attention">
+                    A secret is shown as *** in the values below. Steps get the real text.
+                  </Notice>
+                )}
                 <ValuesSection title="Inputs" values={briefing.inputs} />
                 <Evidence execution={execution} step={approval.step} evidence={briefing.evidence} />
                 {isOpen && (
