@@ -11,6 +11,11 @@ def script(id, text="true", template=None, **fields):
     return {"id": id, "kind": "run", "template": {"script": text} | (template or {}), "retry": {"max": 0}} | fields
 
 
+def plain(id, text="true", **fields):
+    """A run step that states no `retry`."""
+    return {"id": id, "kind": "run", "template": {"script": text}} | fields
+
+
 def approval(id="ask", **fields):
     return {"id": id, "kind": "approval", "target": "May it run?"} | fields
 

@@ -78,7 +78,8 @@ def _bare_history(execution: Execution) -> History:
         inputs=execution.inputs,
         steps={},
         # Only one that queued has an admission on record.
-        takes_turns=plan.concurrency is not None and execution.parent_attempt_id is None,
+        takes_turns=plan.concurrency is not None and execution.takes_turns,
+        behind_approval=execution.behind_approval,
     )
     return History(
         plan=plan,

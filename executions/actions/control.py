@@ -1,18 +1,20 @@
 """Cancelling and retrying an execution."""
 
+from dataclasses import replace
+
 from executions.actions.access import access_execution, check_step
 from executions.approvals.releases import check_feedback
-from executions.approvals.tampering import outdated_approvals
+from executions.approvals.retries import outdated_approvals, used_approvals
 from executions.engine.news import Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
-from executions.engine.retrying import retry_problem
+from executions.engine.retrying import reset_by_retry, retry_problem
 from executions.engine.states import BROKEN, ENDED
 from executions.models import Execution
 from executions.store.snapshots import load_snapshot, steps_of
 from executions.store.transition import transition
 from flows.compiled import plan_of
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, InvalidError
+from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError
 from flows.workspaces.models import Member
 
 
@@ -38,7 +40,7 @@ def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Exec
         if outputs_problem({"feedback": feedback}):
             raise InvalidError("Feedback must be text of under 4 KiB, with no NUL.")
         check_feedback(member, door.execution, step, feedback)
-        door.tell(RetryAsked(step, feedback, outdated_approvals(door.execution)))
+        door.tell(_retry(member, door.execution, step, feedback))
         audit.record(member.workspace, member.user, "execution.retry", name, {"step": step})
     return door.execution
 
@@ -48,8 +50,17 @@ def resume_execution(member: Member, name: str) -> Execution:
     with transition(access_execution(member, name).pk, member.user) as door:
         door.tell(Cancel("Sayso was stopped."))
         if broken := next((id for id, step in steps_of(door.execution).items() if step.state in BROKEN), None):
-            door.tell(RetryAsked(broken, even_if_cancelled=True))
+            door.tell(replace(_retry(member, door.execution, broken), even_if_cancelled=True))
     return door.execution
+
+
+def _retry(member: Member, execution: Execution, step: str, feedback: str = "") -> RetryAsked:
+    steps = steps_of(execution)
+    again = [step] if steps[step].is_blocked else reset_by_retry(plan_of(execution.version_id), steps)
+    used = used_approvals(member, execution, again)
+    if used and steps[step].is_blocked:
+        raise ForbiddenError(f"Step '{step}' has already run on its approval. A person can retry it from the inbox.")
+    return RetryAsked(step, feedback, outdated_approvals(execution, again), used=used)
 
 
 def check_is_root(execution: Execution, advice: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from executions.actions.approvals import access_approval
-from executions.approvals.attachments import changed_file
+from executions.approvals.attachments import changed_files
 from executions.approvals.eligibility import Verdict, named_members, obstacle, standing_votes
 from executions.approvals.forms import agreed_fields
 from executions.approvals.releases import check_feedback
@@ -50,7 +50,7 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
             raise error
         if decision.digest not in (None, digest):
             raise ConflictError("This is not the request that you read: its digest differs. Read it again.")
-        if path := changed_file(door.execution, approval):
+        if path := next((file.path for file in changed_files(door.execution, approval.attachments.all())), None):
             advice = _ask_again(door, approval, path)
         else:
             _vote(door, approval, member, replace(decision, digest=digest))

@@ -1,5 +1,6 @@
 """The drive files that a request shows. Each is copied when it is made, and compared whenever that matters."""
 
+import os
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from executions.content.display import display_of
 from executions.content.members import TOP, Member, member_holding
 from executions.digests import digest_of
-from executions.models import Approval, Attachment, Execution
+from executions.models import Attachment, Attempt, Execution
 from executions.paths import flow_folder, store_of
 from executions.runners.folders import open_file
 from flows.workspaces.errors import InvalidError
@@ -15,10 +16,16 @@ from flows.workspaces.errors import InvalidError
 MAX_BYTES = 32 * 1024 * 1024
 
 
-def copy_files(execution: Execution, paths: Iterable[str]) -> list[Attachment]:
+def copy_files(attempt: Attempt, paths: Iterable[str]) -> list[Attachment]:
     """Returns rows that are not saved yet. Raises InvalidError if a file cannot be shown."""
-    attachments, room = [], MAX_BYTES
+    execution, attachments, room = attempt.execution, [], MAX_BYTES
+    earlier = Attachment.objects.filter(approval__attempt__execution=execution, approval__attempt__step=attempt.step)
     for path in dict.fromkeys(posixpath.normpath(path.removeprefix("/flow/")) for path in paths):
+        # A retry can ask again after approved work has deleted the file.
+        if attempt.n > 1 and (last := earlier.filter(path=path).last()) and _was_deleted(execution, last):
+            last.pk = None
+            attachments.append(last)
+            continue
         try:
             with open_file(flow_folder(execution), path) as file:
                 content = file.read(room + 1)
@@ -37,10 +44,14 @@ def attachment_of(execution: Execution, file: Member, *, is_watched: bool = Fals
     return Attachment(path=file.path, kind=kind, size=copy.size, digest=copy.digest, is_watched=is_watched)
 
 
-def changed_file(execution: Execution, approval: Approval) -> str | None:
-    """The first of the request's files that is no longer as it was shown."""
-    watched = (each for each in approval.attachments.all() if each.is_watched)
-    return next((each.path for each in watched if not _is_unchanged(execution, each)), None)
+def changed_files(execution: Execution, files: Iterable[Attachment]) -> list[Attachment]:
+    """Those that are no longer in the drive as they were shown. Approved work may have deleted one."""
+    watched = (file for file in files if file.is_watched and not _was_deleted(execution, file))
+    return [file for file in watched if not _is_unchanged(execution, file)]
+
+
+def _was_deleted(execution: Execution, file: Attachment) -> bool:
+    return file.is_used_up and not os.path.lexists(flow_folder(execution) / file.path)
 
 
 def _is_unchanged(execution: Execution, attachment: Attachment) -> bool:

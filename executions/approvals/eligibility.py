@@ -46,6 +46,11 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
     return None
 
 
+def could_give_alone(member: Member, approval: Approval) -> bool:
+    is_barred = member.user_id in (approval.barred_id, approval.barred_author_id)
+    return approval.quorum == 1 and not is_barred and not approver_keys(member).isdisjoint(approval.approvers)
+
+
 def named_members(approval: Approval) -> QuerySet[Member]:
     """The people whom the request names, by role or by name, as things stand."""
     roles = [role for role in Role if any(f"role:{each}" in approval.approvers for each in role.included())]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from executions.engine.consent import holds_back
 from executions.engine.states import DONE, ENDED
@@ -54,6 +54,8 @@ class _Knowledge(Known):
     # The steps that a failure or the deadline has already come before.
     after_failure: frozenset[str] = frozenset()
     per_item: bool = False
+    # Whether the call that starts the execution is behind an approval.
+    behind_approval: bool = False
 
 
 def consequences(approval: Approval) -> tuple[list[Consequence], bool]:
@@ -105,6 +107,7 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
     after_failure = frozenset(step.id for step in following if snapshot.has_failed_among(plan.ancestors[step.id]))
     values = snapshot.settled_values(ended)
     known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, room=room, ended=ended)
+    known = replace(known, behind_approval=execution.behind_approval)
     for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
@@ -127,7 +130,7 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
             each.id for each in known.plan.steps_of(ApprovalStep) if each.id in waits_for and holds_back(each, step)
         ],
         per_item=known.per_item,
-        most_attempts=step.retry.max + 1,
+        most_attempts=known.plan.most_retries(step, known.behind_approval) + 1,
         most_rounds=step.repeat.max if step.repeat else 1,
         details=list(_details(step, known)),
     )
@@ -157,7 +160,8 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
         values |= defaults | render_inputs(settled, known.values)
     inputs = {f"inputs.{name}": value for name, value in values.items()}
     per_item = known.per_item or bool(call.for_each)
-    return _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)
+    inside = _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)
+    return replace(inside, behind_approval=known.behind_approval or call.id in known.plan.behind_approval)
 
 
 def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:

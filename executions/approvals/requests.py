@@ -35,7 +35,12 @@ def open_request(
 ) -> Approval:
     """It takes the attempt's name. Raises InvalidError, having stored nothing, if one of its files cannot be shown."""
     step, execution = _step_of(attempt), attempt.execution
-    attachments = [*gathered, *copy_files(execution, question.files)]
+    attachments = [*gathered, *copy_files(attempt, question.files)]
+    deleted = [
+        f"Approved work has since deleted '{each.path}', shown here as it was."
+        for each in attachments
+        if each.is_used_up
+    ]
     approval = Approval(
         attempt=attempt,
         name=attempt.name,
@@ -45,7 +50,7 @@ def open_request(
         barred_id=None if step.self_approval else execution.started_by_id,
         barred_author_id=None if step.self_approval else _trigger_author(execution),
         digest=digest_of(json.dumps([question.target, *([each.path, each.digest] for each in attachments)])),
-        note=question.note,
+        note=" ".join(filter(None, (question.note, *deleted))),
         target=question.target,
     )
     publish_request(approval, attachments, journal)

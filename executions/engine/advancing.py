@@ -91,7 +91,7 @@ def _skip_unapproved(draft: Draft, step: Step, approval: str, reason: str) -> No
 
 def _open_if_it_applies(draft: Draft, step: Step) -> None:
     try:
-        verdict = step.when and draft.judge(step.when)
+        verdict = draft.judge(step.when) if step.when else None
     except EvaluationError as error:
         draft.refuse_step(step.id, f"Its condition cannot be judged. {error}")
         return

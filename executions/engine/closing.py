@@ -12,6 +12,9 @@ from flows.spec.durations import in_words
 from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.plan import FlowStep, Repeat, Step
 
+_BEHIND_APPROVAL = "It is not tried again, as it is behind an approval and states no `retry`."
+_CHILD_HAS_ACTED = "The child is not run again, as a step in it that runs only once has started."
+
 
 def close_attempt(draft: Draft, step: Step, result: Result) -> None:
     match result:
@@ -89,13 +92,17 @@ def _fail(draft: Draft, step: Step, result: Failure) -> None:
 
     if not result.retryable:
         draft.move_step(step.id, State.FAILED, result.reason)
-    elif spent <= step.retry.max:
+    elif result.has_acted and draft.most_retries(step) and not step.retry.is_stated:
+        give_up(draft, step, f"{result.reason} {_CHILD_HAS_ACTED}")
+    elif spent <= draft.most_retries(step):
         backoff = step.retry.backoff_seconds
         _try_again(
             draft, step, backoff, f"{result.reason} Trying again{f' after {in_words(backoff)}' if backoff else ''}."
         )
     else:
-        give_up(draft, step, result.reason)
+        # A child's reason already says so of its own step.
+        is_held_to_one = spent <= step.retry.max and not isinstance(step, FlowStep)
+        give_up(draft, step, f"{result.reason} {_BEHIND_APPROVAL}" if is_held_to_one else result.reason)
 
 
 def _block(draft: Draft, step: Step, result: Blocked) -> None:

@@ -1,16 +1,17 @@
 """The engine's one entry point. It is pure: no database, no clock, no processes."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
 from executions.engine.advancing import advance_steps
 from executions.engine.changes import Decision
 from executions.engine.closing import close_attempt
 from executions.engine.draft import Draft
-from executions.engine.ending import conclude, stop_execution
-from executions.engine.news import Admitted, AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
+from executions.engine.ending import abandon, cancel, conclude
+from executions.engine.news import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
 from executions.engine.pausing import follow_attempt
 from executions.engine.queueing import begin, begin_or_queue
+from executions.engine.result import Failure
 from executions.engine.retrying import retry
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import UNDER_WAY, State
@@ -18,10 +19,13 @@ from executions.engine.timers import run_timers
 from flows.spec.plan import Plan
 
 
-def decide(plan: Plan, before: Snapshot, now: datetime, news: Iterable[News] = ()) -> Decision:
+def decide(plan: Plan, before: Snapshot, now: datetime, news: Sequence[News] = ()) -> Decision:
     """Work out all that follows from the time and the news."""
     draft = Draft(plan, before, now)
     # Time comes first, so that a decision after its deadline is late even if nobody had looked yet.
+    # But a call that times out must not be tried again before the engine hears what its child has done.
+    for item in filter(_has_acted, news):
+        _hear(draft, item)
     run_timers(draft)
     for item in news:
         _hear(draft, item)
@@ -40,11 +44,17 @@ def _hear(draft: Draft, item: News) -> None:
         case Admitted() if draft.execution.state is State.PENDING:
             begin(draft)
         case Cancel() if not draft.ended:
-            stop_execution(draft, State.CANCELLED, item.reason, "the execution was cancelled")
+            cancel(draft, item.reason)
+        case Abandoned() if not (draft.ended or draft.execution.abandoned):
+            abandon(draft, item)
         case AttemptEnded() if _is_current(draft, item):
             close_attempt(draft, draft.plan.by_id[item.step], item.result)
         case AttemptUnderWay() if _is_current(draft, item):
             follow_attempt(draft, item)
+
+
+def _has_acted(item: News) -> bool:
+    return isinstance(item, AttemptEnded) and isinstance(item.result, Failure) and item.result.has_acted
 
 
 def _is_current(draft: Draft, item: AttemptEnded | AttemptUnderWay) -> bool:

@@ -9,7 +9,7 @@ from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
 from flows.spec.expressions.evaluation import Verdict, judge, render, render_each
 from flows.spec.expressions.tree import Condition, Name, Template, names_in
-from flows.spec.plan import Plan
+from flows.spec.plan import Plan, Step
 
 
 class Draft:
@@ -26,6 +26,9 @@ class Draft:
 
     def after(self, seconds: int | None) -> datetime | None:
         return None if seconds is None else self.now + timedelta(seconds=seconds)
+
+    def most_retries(self, step: Step) -> int:
+        return self.plan.most_retries(step, self.execution.behind_approval)
 
     def set_step(self, step_id: str, new: StepState) -> None:
         self._put(step_id, self._moved(new, new.state, new.reason) if new.state in ENDED else new)

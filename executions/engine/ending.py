@@ -5,13 +5,34 @@ from dataclasses import replace
 
 from executions.engine.closing import cancel_step
 from executions.engine.draft import Draft
+from executions.engine.news import Abandoned
 from executions.engine.result import timed_out
 from executions.engine.states import ENDED, UNDER_WAY, State
 from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.plan import Step
 
 
-def stop_execution(draft: Draft, state: State, reason: str, cause: str) -> None:
+def cancel(draft: Draft, reason: str) -> None:
+    draft.execution = replace(draft.execution, abandoned="")
+    _stop_execution(draft, State.CANCELLED, reason, "the execution was cancelled")
+
+
+def abandon(draft: Draft, news: Abandoned) -> None:
+    """Handlers run as they would if the steps stood in the caller. The execution then ends as cancelled."""
+    execution = replace(draft.execution, abandoned=news.reason)
+    if not execution.timed_out_at:
+        seconds = min(filter(None, (news.seconds, draft.plan.timeout_seconds)), default=None)
+        execution = replace(
+            execution, timed_out_at=draft.now if news.timed_out else None, deadline=draft.after(seconds)
+        )
+    draft.execution = execution
+    if execution.state in UNDER_WAY and _has_handlers_left(draft):
+        draft.move_execution(State.RUNNING, news.reason)
+    else:
+        _stop_execution(draft, State.CANCELLED, news.reason, _cause_of_stop(draft))
+
+
+def _stop_execution(draft: Draft, state: State, reason: str, cause: str) -> None:
     """End the execution now, handlers and all. `cause` tells each unfinished step why."""
     _cancel_unfinished(draft, draft.plan.steps, cause)
     draft.move_execution(state, reason)
@@ -19,7 +40,7 @@ def stop_execution(draft: Draft, state: State, reason: str, cause: str) -> None:
 
 def must_stop(draft: Draft) -> bool:
     """Whether only handlers may go on."""
-    if draft.execution.timed_out_at:
+    if draft.execution.timed_out_at or draft.execution.abandoned:
         return True
     return draft.plan.on_failure == "stop" and State.FAILED in [step.state for step in draft.steps.values()]
 
@@ -30,6 +51,8 @@ def stop_all_but_handlers(draft: Draft) -> None:
 
 def _cause_of_stop(draft: Draft) -> str:
     execution = draft.execution
+    if execution.abandoned:
+        return "its caller no longer waits for it"
     return "the execution timed out" if execution.timed_out_at else f"step '{execution.first_failed()}' failed"
 
 
@@ -54,14 +77,19 @@ def conclude(draft: Draft) -> None:
 
 def time_out(draft: Draft) -> None:
     """Handlers get as long again as the execution had, so that one which hangs cannot keep it open for ever."""
-    has_work_left = any(draft.steps[step.id].state not in ENDED for step in draft.plan.handlers)
-    if draft.execution.timed_out_at or not has_work_left:
-        stop_execution(draft, State.FAILED, _timed_out(draft), "the execution timed out")
+    before = draft.execution
+    deadline = draft.after(draft.plan.timeout_seconds)
+    draft.execution = replace(before, timed_out_at=before.timed_out_at or draft.now, deadline=deadline)
+    if before.abandoned:
+        _stop_execution(draft, State.CANCELLED, before.abandoned, "the time for handlers ran out")
+    elif before.timed_out_at or not _has_handlers_left(draft):
+        _stop_execution(draft, State.FAILED, _timed_out(draft), "the execution timed out")
     else:
-        draft.execution = replace(
-            draft.execution, timed_out_at=draft.now, deadline=draft.after(draft.plan.timeout_seconds)
-        )
         stop_all_but_handlers(draft)
+
+
+def _has_handlers_left(draft: Draft) -> bool:
+    return any(draft.steps[step.id].state not in ENDED for step in draft.plan.handlers)
 
 
 def _timed_out(draft: Draft) -> str:
@@ -69,7 +97,9 @@ def _timed_out(draft: Draft) -> str:
 
 
 def _finish(draft: Draft) -> None:
-    if draft.execution.timed_out_at:
+    if draft.execution.abandoned:
+        draft.move_execution(State.CANCELLED, draft.execution.abandoned)
+    elif draft.execution.timed_out_at:
         draft.move_execution(State.FAILED, _timed_out(draft))
     elif failure := draft.execution.failure():
         draft.move_execution(State.FAILED, failure)

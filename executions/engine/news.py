@@ -32,6 +32,16 @@ class Cancel:
 
 
 @dataclass(frozen=True, slots=True)
+class Abandoned:
+    """A child's caller no longer waits for it, though nobody cancelled. Its handlers still run."""
+
+    reason: str
+    timed_out: bool = False
+    # How long the flows above it give their handlers.
+    seconds: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class RetryAsked:
     step: str
     feedback: str = ""
@@ -39,6 +49,8 @@ class RetryAsked:
     outdated: frozenset[str] = frozenset()
     # A local run is cancelled when it is interrupted, and its owner may take it up again.
     even_if_cancelled: bool = False
+    # Approvals that a step has already run on, and that this person could not have given alone.
+    used: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,4 +58,4 @@ class Admitted:
     """Its turn has come, under the flow's `concurrency`."""
 
 
-News = Admitted | AttemptEnded | AttemptUnderWay | Cancel | RetryAsked
+News = Abandoned | Admitted | AttemptEnded | AttemptUnderWay | Cancel | RetryAsked

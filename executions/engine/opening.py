@@ -15,7 +15,7 @@ _LONGEST_QUESTION = 70_000
 
 
 def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
-    if draft.steps[step.id].spent > step.retry.max:
+    if draft.steps[step.id].spent > draft.most_retries(step):
         give_up(draft, step, "Restarts have used them up.")
         return
     try:
@@ -56,7 +56,7 @@ def _work(draft: Draft, step: Step, note: str) -> Work:
             return RunProgram(draft.scope(step.prompt.names()), current.feedback, current.feedback_from)
         case ApprovalStep():
             files = tuple(map(draft.render, step.files))
-            return AskApproval(_question(draft, step), note, draft.after(time_limit(step)), files)
+            return AskApproval(_question(draft, step), note or current.note, draft.after(time_limit(step)), files)
         case FlowStep() if step.for_each:
             return fan_out_work(draft, step, step.for_each)
         case FlowStep():

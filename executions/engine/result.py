@@ -24,6 +24,8 @@ class Failure:
     retryable: bool = True
     # Only a `for_each` has any when it fails: its counts.
     outputs: Mapping[str, str] = field(default_factory=dict)
+    # In its child, a step that runs only once has started. So it is tried again only if it states a `retry`.
+    has_acted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,3 +51,8 @@ Result = Success | Failure | Restart | Blocked
 
 def timed_out(seconds: int) -> Failure:
     return Failure(f"Timed out after {in_words(seconds)}.")
+
+
+def lost(cause: str) -> str:
+    """The reason of an attempt that Sayso could not follow to its end."""
+    return f"Lost: {cause}. Its outcome is unknown: it may have done none, some or all of its work."

@@ -62,6 +62,8 @@ def _reopen(draft: Draft, asked: RetryAsked) -> None:
     for approval in draft.plan.steps_of(ApprovalStep):
         if approval.id in asked.outdated:
             _reset(draft, approval.id, "Its files have changed since it was approved.")
+        elif approval.id in asked.used:
+            _reset(draft, approval.id, "A step has already run on the last approval, and a retry would run it again.")
         elif approval.id in needed and _is_stale(draft, approval):
             _reset(draft, approval.id, "Approved too long ago to hold for a retry.")
 
@@ -75,7 +77,9 @@ def _is_stale(draft: Draft, approval: ApprovalStep) -> bool:
 
 def _reset(draft: Draft, step_id: str, reason: str) -> None:
     old = draft.steps[step_id]
-    new = StepState(reason=reason, attempt=old.attempt, events_taken=old.events_taken, feedback=old.feedback)
+    new = StepState(
+        reason=reason, note=reason, attempt=old.attempt, events_taken=old.events_taken, feedback=old.feedback
+    )
     # A handler answers a new failure, so its list starts over.
     first_pass = 0 if draft.plan.by_id[step_id].is_handler else old.first_pass
     draft.set_step(step_id, replace(new, feedback_from=old.feedback_from, first_pass=first_pass))

@@ -30,6 +30,8 @@ class StepState:
     events_taken: int = 0
     # For `for_each`, the attempt that began the list which it has yet to finish.
     first_pass: int = 0
+    # For an approval, why a person's retry asks it again.
+    note: str = ""
     # What a restart or a person's retry told it.
     feedback: str = ""
     # The attempts, by step, whose artifacts come with that feedback.
@@ -58,13 +60,17 @@ class Snapshot:
     outputs: Mapping[str, str] = field(default_factory=dict)
     url: str = ""
     started_by: str = ""
-    # Whether the flow's `concurrency` holds it back until it is admitted, as it does a root execution.
+    # Whether it is a child of a step that is behind an approval.
+    behind_approval: bool = False
+    # Whether the flow's `concurrency` holds it back until it is admitted.
     takes_turns: bool = False
     # It does not begin, nor join a queue, until someone releases it.
     held: bool = False
     deadline: datetime | None = None
     # When the deadline passed. Only handlers go on after that.
     timed_out_at: datetime | None = None
+    # Why its caller no longer waits for it. Only handlers go on after that, too.
+    abandoned: str = ""
     # The data of the events received, by name, oldest first.
     events: Mapping[str, list[Mapping[str, str]]] = field(default_factory=dict)
 
@@ -97,7 +103,7 @@ class Snapshot:
         step = self.steps[step_id] if step_id else None
         if self.timed_out_at and not (step and step.ended_at and step.ended_at <= self.timed_out_at):
             return "The execution timed out."
-        return f"Step '{step_id}' failed. {step.reason}" if step else None
+        return f"Step '{step_id}' failed. {step.reason}" if step else self.abandoned or None
 
     def has_failed_among(self, steps: Iterable[str]) -> bool:
         """A timeout counts against them all."""

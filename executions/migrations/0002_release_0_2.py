@@ -28,6 +28,40 @@ def describe_drives(apps: StateApps, _editor: object) -> None:
         drive.save()
 
 
+def describe_children(apps: StateApps, _editor: object) -> None:
+    """None has a turn in its queue. One that is still under way may be behind its caller's approval."""
+    children = apps.get_model("executions", "Execution").objects.filter(parent_attempt__isnull=False)
+    children.update(takes_turns=False)
+    versions = apps.get_model("flows", "Version").objects
+    for depth in (1, 2):
+        calls = ("parent_attempt", "parent_attempt__step", "parent_attempt__execution__version")
+        unfinished = children.filter(depth=depth, finished_at=None)
+        unfinished.filter(parent_attempt__execution__behind_approval=True).update(behind_approval=True)
+        for call_id, step, version_id in set(unfinished.values_list(*calls)):
+            plan = _documents(versions.filter(pk=version_id), "Flow")[0].compiled
+            if isinstance(plan, Plan) and step in plan.behind_approval:
+                unfinished.filter(parent_attempt=call_id).update(behind_approval=True)
+
+
+def mark_changed_data(apps: StateApps, _editor: object) -> None:
+    """In executions that can still go on: outputs that may have been masked, and files that may have been used up."""
+    executions = apps.get_model("executions", "Execution").objects.exclude(state__in=("Succeeded", "Cancelled"))
+    programs = apps.get_model("executions", "Attempt").objects.exclude(node="")
+    for pk in list(executions.values_list("pk", flat=True)):
+        steps = executions.values_list("steps", flat=True).get(pk=pk)
+        for step_id, step in steps.items():
+            masked = sorted(key for key, value in step.get("outputs", {}).items() if "***" in value)
+            if masked and programs.filter(execution=pk, step=step_id).exists():
+                step["masked"] = masked
+                executions.filter(pk=pk).update(steps=steps)
+    later = programs.filter(
+        execution=models.OuterRef("approval__attempt__execution"),
+        started_at__gte=models.OuterRef("approval__closed_at"),
+    )
+    files = apps.get_model("executions", "Attachment").objects.filter(is_watched=True, approval__state="Approved")
+    files.filter(models.Exists(later), approval__attempt__execution__in=executions).update(is_used_up=True)
+
+
 def _documents(versions: models.QuerySet[Any], kind: Kind) -> list[Document]:
     return [read(source, default_kind=kind).documents[0] for source in versions.values_list("source", flat=True)]
 
@@ -59,6 +93,13 @@ class Migration(migrations.Migration):
             model_name="drive", name="unvouched_writer", field=models.CharField(blank=True, max_length=63)
         ),
         migrations.AddField(model_name="drive", name="secrets", field=models.JSONField(default=list)),
-        # Keep it last: PostgreSQL alters no table whose rows the same transaction has changed.
+        migrations.AddField(model_name="execution", name="behind_approval", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="execution", name="takes_turns", field=models.BooleanField(default=True)),
+        migrations.AddField(model_name="execution", name="abandoned", field=models.TextField(blank=True)),
+        migrations.AddField(model_name="attachment", name="is_used_up", field=models.BooleanField(default=False)),
+        migrations.RemoveField(model_name="attempt", name="files_checked"),
+        # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
+        migrations.RunPython(describe_children, migrations.RunPython.noop),
+        migrations.RunPython(mark_changed_data, migrations.RunPython.noop),
         migrations.RunPython(describe_drives, migrations.RunPython.noop),
     ]

@@ -71,6 +71,8 @@ class Attachment(models.Model):
     digest = models.CharField(max_length=71)
     # It lies in the drive, where it must stay as it is for the approval to hold.
     is_watched = models.BooleanField(default=False)
+    # A step behind the approval has deleted or rewritten it.
+    is_used_up = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("pk",)

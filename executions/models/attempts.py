@@ -32,8 +32,6 @@ class Attempt(models.Model):
     feedback_from = models.JSONField(null=True)
     # What it returned under a contract, if that was accepted.
     report = models.JSONField(null=True)
-    # Whether the files of the approvals before it were compared, and found unchanged.
-    files_checked = models.BooleanField(default=False)
 
     class Meta:
         constraints = (UniqueConstraint(fields=["execution", "step", "n"], name="one_attempt_a_number"),)

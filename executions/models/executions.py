@@ -1,5 +1,8 @@
 """An execution, and what belongs to it as a whole."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.db.models import Index, Q, UniqueConstraint
 from django.utils import timezone
@@ -7,6 +10,9 @@ from django.utils import timezone
 from executions.engine.states import State
 from flows.models import Definition, Version
 from flows.workspaces.models import User, Workspace
+
+if TYPE_CHECKING:
+    from executions.models.attempts import Attempt
 
 
 class Execution(models.Model):
@@ -21,6 +27,10 @@ class Execution(models.Model):
     idempotency_key = models.CharField(max_length=255, null=True)
     parent_attempt = models.ForeignKey("Attempt", models.CASCADE, null=True, related_name="children")
     depth = models.PositiveSmallIntegerField(default=0)
+    # Whether the step that called it is behind an approval, in its own flow or through its callers.
+    behind_approval = models.BooleanField(default=False)
+    # False for a child that runs within the turn that one of its callers holds in the same queue.
+    takes_turns = models.BooleanField(default=True)
     # What expressions read as `execution.url` and `execution.started_by`, here so that no transition looks them up.
     url = models.TextField(blank=True)
     starter = models.CharField(max_length=150, blank=True)
@@ -34,6 +44,8 @@ class Execution(models.Model):
     finished_at = models.DateTimeField(null=True)
     deadline = models.DateTimeField(null=True)
     timed_out_at = models.DateTimeField(null=True)
+    # Why its caller no longer waits for it, unless a person cancelled that.
+    abandoned = models.TextField(blank=True)
     # When the sweeper must look at it next.
     due_at = models.DateTimeField(null=True)
     # The number of its last journal entry, and when that was written.
@@ -65,6 +77,13 @@ class Execution(models.Model):
             Index(fields=["workspace", "changed_at"], name="executions_by_change"),
             Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="executions_due"),
         )
+
+    def calls_above(self) -> Iterator["Attempt"]:
+        """The attempt that started it, then the one that started that attempt's execution, up to the root."""
+        call = self.parent_attempt
+        while call:
+            yield call
+            call = call.execution.parent_attempt
 
     def name_within(self, step_id: str, suffix: int | str) -> str:
         """Of an attempt or a request. It has no `/`, so that it fits in one segment of a URL."""

@@ -1,16 +1,27 @@
 """Letting queued executions start, first in, first out. Any number of processes may do this at once."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet
+from django.db.models import F, QuerySet
 
-from executions.dispatch import Task, dispatch
-from executions.engine.news import Admitted
-from executions.models import Attempt, Execution, Standing, Turn, Turnstile
+from executions.engine.news import Admitted, Cancel
+from executions.models import Execution, Standing, Turn, Turnstile
+from executions.store.overlap import handlers_come_first, has_work_running
 from executions.store.transition import transition
 from executions.store.turns import queue_of
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.write import write
+
+# A flow's id, and the digest of a key.
+_Queue = tuple[int, str]
+_DEADLOCK = (
+    "Its turn would never come: under `concurrency`, it and its callers wait for executions that wait for them. "
+    "Have these flows call each other in one direction only."
+)
 
 
 def fill_queue(execution_id: int) -> None:
@@ -20,7 +31,7 @@ def fill_queue(execution_id: int) -> None:
         return
     queue = queue_of(execution)
     for turn in queue.filter(standing=Standing.LEAVING):
-        if not _has_programs_running(turn.execution_id):
+        if not has_work_running(turn.execution):
             with write(alone=False):
                 turn.delete()
     # One to a transaction, so that none holds the locks of two executions.
@@ -32,21 +43,57 @@ def fill_queue(execution_id: int) -> None:
             turnstile.delete()
 
 
-def send_queues_on(turns: QuerySet[Turn]) -> None:
-    """Those that may have room, because a message was lost or a stopped program has gone."""
-    queues = turns.values("flow_id", "key").annotate(
-        holding=Count("pk", filter=Q(standing=Standing.HOLDING)),
-        leaving=Count("pk", filter=Q(standing=Standing.LEAVING)),
-        wanted=Max("limit", filter=Q(standing=Standing.WAITING)),
-        member=Min("execution_id"),
+def break_deadlock() -> None:
+    """Cancel one child that waits for its turn behind an execution which, through other queues, waits for it."""
+    waiting = Turn.objects.filter(standing=Standing.WAITING, execution__parent_attempt__isnull=False)
+    # By queue: the turns in it that wait for children, each with those children's turns.
+    held: dict[_Queue, dict[int, list[Turn]]] = defaultdict(lambda: defaultdict(list))
+    callers = (
+        "execution__parent_attempt__execution",
+        "execution__parent_attempt__execution__parent_attempt__execution",
     )
-    for queue in queues.filter(Q(leaving__gt=0) | Q(holding__lt=F("wanted"))):
-        dispatch(Task.ADMIT_NEXT, queue["member"])
+    for caller in callers:
+        below = defaultdict(list)
+        for turn in waiting.filter(**{f"{caller}__turns__isnull": False}).annotate(caller_id=F(caller)):
+            below[turn.caller_id].append(turn)
+        for holder in Turn.objects.filter(execution__in=below).exclude(standing=Standing.WAITING):
+            held[_queue(holder)][holder.pk] += below[holder.execution_id]
+    if victim := _last_in_a_circle(held):
+        with suppress(NotFoundError), transition(victim.execution_id) as door:
+            if door.execution.turns.filter(pk=victim.pk, standing=Standing.WAITING).exists():
+                door.tell(Cancel(_DEADLOCK))
+
+
+def _last_in_a_circle(held: Mapping[_Queue, Mapping[int, list[Turn]]]) -> Turn | None:
+    def is_stuck(queue: _Queue) -> bool:
+        holders = sum(any(_queue(turn) in stuck for turn in turns) for turns in held[queue].values())
+        first = Turn.objects.filter(flow=queue[0], key=queue[1], standing=Standing.WAITING).order_by("pk").first()
+        return first is not None and holders >= first.limit
+
+    # A queue is stuck if it is full of holders that wait in stuck queues. Start with all, and drop those that are not.
+    stuck = set(held)
+    while moving := {queue for queue in stuck if not is_stuck(queue)}:
+        stuck -= moving
+    awaited = {queue: [turn for turns in held[queue].values() for turn in turns] for queue in stuck}
+    try:
+        TopologicalSorter({queue: map(_queue, turns) for queue, turns in awaited.items()}).prepare()
+    except CycleError as error:
+        circle = set(error.args[1])
+        return max(
+            (turn for queue in circle for turn in awaited[queue] if _queue(turn) in circle), key=attrgetter("pk")
+        )
+    return None
+
+
+def _queue(turn: Turn) -> _Queue:
+    return turn.flow_id, turn.key
 
 
 def _next_due(queue: QuerySet[Turn]) -> Turn | None:
     """It counts those inside, since a turn with a lower id can be committed after one with a higher was admitted."""
-    first = queue.filter(standing=Standing.WAITING).first()
+    waiting = queue.filter(standing=Standing.WAITING).select_related("execution").iterator(chunk_size=8)
+    # A child that cannot start yet must not take the turn that a handler before it needs.
+    first = next((turn for turn in waiting if not handlers_come_first(turn.execution.calls_above())), None)
     inside = queue.filter(standing__in=(Standing.HOLDING, Standing.LEAVING))
     return first if first and inside.count() < first.limit else None
 
@@ -59,13 +106,3 @@ def _admit(turn: Turn) -> None:
             # From here on, this turn covers whatever is left of its earlier try.
             turns.filter(standing=Standing.LEAVING).delete()
             door.tell(Admitted())
-
-
-def _has_programs_running(root_id: int) -> bool:
-    above = (
-        "execution",
-        "execution__parent_attempt__execution",
-        "execution__parent_attempt__execution__parent_attempt__execution",
-    )
-    leased = Attempt.objects.filter(lease_until__isnull=False).values_list(*above)
-    return any(root_id in family for family in leased)

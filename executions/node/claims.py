@@ -3,6 +3,7 @@
 import socket
 
 from executions.agents.endings import Pause
+from executions.approvals.approved_files import reason_to_wait
 from executions.approvals.tool_requests import TIME_TO_DECIDE, open_tool_requests
 from executions.engine.news import AttemptEnded, AttemptUnderWay
 from executions.engine.result import Result
@@ -10,23 +11,30 @@ from executions.engine.states import State
 from executions.models import Attempt, Bookmark
 from executions.node.jobs import program_step
 from executions.node.leases import lease_end
-from executions.node.overlap import is_still_awaited, must_wait, send_those_that_waited
 from executions.runners.supervision import STOPPED
+from executions.store.overlap import is_still_awaited, must_wait, send_those_that_waited
 from executions.store.receipts import seal_receipt
 from executions.store.snapshots import is_under_way
 from executions.store.transition import Transition
+from flows.compiled import plan_of
 from flows.spec.plan import AgentStep
 from flows.workspaces import rows
 
 
 def claim(door: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:
     """Returns whether the caller may start the program. Of any number of callers, at most one may."""
-    if not is_still_awaited(attempt.execution) or must_wait(attempt):
+    if not is_still_awaited(door.execution) or must_wait(attempt):
+        return False
+    queued = {"id": attempt.pk, "state": State.PENDING}
+    if reason := reason_to_wait(door.execution, attempt):
+        if reason != attempt.reason and rows.update(Attempt, queued, reason=reason):
+            door.journal.add("attempt", State.PENDING, reason, attempt.step, attempt.n)
         return False
     claimed = rows.update(
         Attempt,
-        {"id": attempt.pk, "state": State.PENDING},
+        queued,
         state=State.RUNNING,
+        reason="",
         started_at=attempt.started_at or door.now,
         lease_token=token,
         lease_until=lease_end(),
@@ -43,10 +51,11 @@ def release(door: Transition, attempt: Attempt, token: str, result: Result) -> b
     """Returns whether the token still held the lease. If not, the result is dropped."""
     if not _let_go(attempt, token):
         return False
-    if is_under_way(door.execution, attempt):
-        door.tell(AttemptEnded(attempt.step, attempt.n, result))
-    else:
+    is_current = is_under_way(door.execution, attempt)
+    if not is_current or _runs_steps_alone(attempt):
         send_those_that_waited(door.execution)
+    if is_current:
+        door.tell(AttemptEnded(attempt.step, attempt.n, result))
     if isinstance(program_step(attempt), AgentStep):
         # For one that was cancelled while it ran. The engine's own changes seal any other.
         seal_receipt(attempt.execution_id, attempt.step, attempt.n, door.now)
@@ -58,11 +67,17 @@ def pause(door: Transition, attempt: Attempt, token: str, paused: Pause) -> None
     if not _let_go(attempt, token, state=State.RUNNING):
         release(door, attempt, token, STOPPED)
         return
+    if _runs_steps_alone(attempt):
+        send_those_that_waited(door.execution)
     Bookmark.objects.filter(receipt_id=paused.bookmark.receipt_id).delete()
     paused.bookmark.save()
     until = door.now + TIME_TO_DECIDE
     door.tell(AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting for a decision on a tool call.", until))
     open_tool_requests(attempt, paused.agent, paused.calls, until, door.journal)
+
+
+def _runs_steps_alone(attempt: Attempt) -> bool:
+    return bool(plan_of(attempt.execution.version_id).approvals_with_files)
 
 
 def _let_go(attempt: Attempt, token: str, **only_if: object) -> bool:

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from executions.engine.result import lost
 from executions.engine.states import State
 from executions.models import Attempt
 from executions.runners.stop import Stop
@@ -72,8 +73,8 @@ class Leases:
     def why_stopped(self, lease: Lease) -> str | None:
         """If the cause lies with this process, and not with the step."""
         if lease.stop.is_overdue:
-            return "Lost: its worker could not renew its lease."
-        return "Sayso was shut down while it ran." if self.closed else None
+            return lost("its worker could not renew its lease")
+        return lost("Sayso was shut down while it ran") if self.closed else None
 
     def renew(self) -> None:
         held = self.held()

@@ -9,7 +9,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from executions.engine.result import Failure
+from executions.engine.result import Failure, lost
 from executions.models import Attempt
 from executions.node.claims import release
 from executions.node.jobs import jobs_of
@@ -28,11 +28,11 @@ def give_up_lapsed(has_lapsed: Callable[[datetime], Q] = lambda now: Q(lease_unt
     """A container engine can hang, so this has a thread of its own, apart from the sweeper's."""
     lapsed = Attempt.objects.filter(has_lapsed(timezone.now()))
     # This process knows that its own attempts are alive, even if it was suspended past their leases.
-    _give_up(lapsed.exclude(lease_token__in=[each.token for each in leases.held()]), "Lost: its worker went silent.")
+    _give_up(lapsed.exclude(lease_token__in=[each.token for each in leases.held()]), lost("its worker went silent"))
 
 
 def give_up_all() -> None:
-    _give_up(Attempt.objects.filter(lease_until__isnull=False), "Lost: the server stopped while it ran.")
+    _give_up(Attempt.objects.filter(lease_until__isnull=False), lost("the server stopped while it ran"))
 
 
 def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:

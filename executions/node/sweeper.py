@@ -10,8 +10,9 @@ from django.utils import timezone
 from executions.dispatch import Task, dispatch
 from executions.engine.states import State
 from executions.models import Attempt, Delivery, Execution, Turn, Wakeup
-from executions.node.admission import send_queues_on
+from executions.node.admission import break_deadlock
 from executions.node.lost import give_up_all
+from executions.store.turns import send_queues_on
 from flows.models import Trigger
 
 # A message unanswered for this long is sent again. It is also the longest that the sweeper sleeps.
@@ -36,6 +37,7 @@ def sweep(resend_attempts: Callable[[datetime], None] = _resend_attempts) -> dat
     _resend_wakeups(now - PATIENCE)
     resend_attempts(now - PATIENCE)
     send_queues_on(Turn.objects.all())
+    break_deadlock()
     timers = _send_due(Execution.objects.all(), Task.WAKE_EXECUTION, now)
     # `sayso run` is there for one execution, and starts no other.
     if settings.REACHED_FROM != "terminal":

@@ -8,7 +8,8 @@ from django.conf import settings
 from executions.agents.endings import Pause
 from executions.agents.ledger import Ledger
 from executions.agents.setup import ModelRun, set_up
-from executions.approvals.tampering import tampering
+from executions.approvals.approved_files import approved_files, mark_used_up, tampering
+from executions.approvals.attachments import changed_files
 from executions.artifacts.handovers import handover_for, keep
 from executions.content.members import ContentError
 from executions.contracts.acceptance import Fulfilled
@@ -18,7 +19,7 @@ from executions.contracts.programs import run_to_contract
 from executions.engine.result import Failure
 from executions.engine.states import State
 from executions.host import this_host
-from executions.models import Attempt, Execution
+from executions.models import Attachment, Attempt, Execution
 from executions.node.claims import claim, pause, release
 from executions.node.jobs import agent_behind, job_for, program_step
 from executions.node.leases import Lease, leases
@@ -68,11 +69,14 @@ def _work_on(attempt: Attempt, keep_until: float) -> Attempt | None:
             return None
         handover = handover_for(attempt)
         work = _prepare(attempt, lease, handover)
-        if not _begin(attempt, lease, work):
+        if (approved := _begin(attempt, lease, work)) is None:
             return None
         release_connection()
-        outcome = _run(attempt, lease, work, handover)
-        return _record(attempt, lease, outcome, go_on=time.monotonic() < keep_until and not leases.closing)
+        # Only now that it is claimed does no other program run that could change them.
+        problem = tampering(attempt.execution, approved)
+        outcome = _run(attempt, lease, Failure(problem, retryable=False) if problem else work, handover)
+        used_up = [] if problem else changed_files(attempt.execution, approved)
+        return _record(attempt, lease, outcome, used_up, go_on=time.monotonic() < keep_until and not leases.closing)
 
 
 def _prepare(attempt: Attempt, lease: Lease, handover: Handover | None) -> Work:
@@ -81,27 +85,25 @@ def _prepare(attempt: Attempt, lease: Lease, handover: Handover | None) -> Work:
         shared = shared_for(handover, by_tool=isinstance(agent, ModelAgent)) if handover else None
         job = job_for(attempt, lease.token, shared)
         if isinstance(agent, ModelAgent):
-            work: Work = set_up(agent, job, this_host(attempt.execution), attempt.execution.workspace)
-        else:
-            work = prepare(job, this_host(attempt.execution))
-        # One that goes on after a pause was checked when it began, and may have changed the files itself since.
-        problem = None if attempt.started_at else tampering(attempt)
+            return set_up(agent, job, this_host(attempt.execution), attempt.execution.workspace)
+        return prepare(job, this_host(attempt.execution))
     except (RefusalError, ActionError) as refusal:
         return Failure(str(refusal), retryable=False)
     except OSError as error:
         return Failure(f"The step's folder could not be used: {error.strerror}.")
-    return Failure(problem, retryable=False) if problem else work
 
 
-def _begin(attempt: Attempt, lease: Lease, work: Work) -> bool:
+def _begin(attempt: Attempt, lease: Lease, work: Work) -> list[Attachment] | None:
+    """Claim the attempt. Returns the approved files that it must find, or None if it may not start."""
     confinement, prompt = (attempt.confinement, None) if isinstance(work, Failure) else (work.confinement, work.prompt)
     command = list(work.shown) if isinstance(work, Launch) else []
     with transition(attempt.execution_id) as door:
         lease.count_from(time.time())
-        claimed = claim(door, attempt, lease.token, confinement, command)
-        if claimed and isinstance(step := program_step(attempt), AgentStep):
+        if not claim(door, attempt, lease.token, confinement, command):
+            return None
+        if isinstance(step := program_step(attempt), AgentStep):
             open_receipt(attempt, step, prompt)
-    return claimed
+        return approved_files(door.execution, attempt.step)
 
 
 def _run(attempt: Attempt, lease: Lease, work: Work, handover: Handover | None) -> Outcome | Pause:
@@ -143,11 +145,14 @@ def _run_model(attempt: Attempt, lease: Lease, work: ModelRun, handover: Handove
     return run_model(work, Ledger(attempt, lease.token, lease.stop), lease.stop, handover)
 
 
-def _record(attempt: Attempt, lease: Lease, outcome: Outcome | Pause, *, go_on: bool) -> Attempt | None:
+def _record(
+    attempt: Attempt, lease: Lease, outcome: Outcome | Pause, used_up: list[Attachment], *, go_on: bool
+) -> Attempt | None:
     """The work is done and must not be repeated, so a full disk or a busy database is waited out."""
     while True:
         try:
             with transition(attempt.execution_id) as door:
+                mark_used_up(used_up)
                 _give_back(door, attempt, lease.token, outcome)
                 return door.take_queued() if go_on else None
         except (*UNAVAILABLE, OSError) as error:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from executions.engine.changes import AttemptChanged, AttemptOpened, Decision, StepChanged
-from executions.engine.news import Admitted, AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
+from executions.engine.news import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
@@ -17,9 +17,10 @@ Note = dict[str, Any]
 
 FORMS: tuple[StoredForm[Any], ...] = (
     StoredForm(Success, "Success", Key("outputs"), Key("reason"), Key("summary"), Key("feedback"), set_key("masked")),
-    StoredForm(Failure, "Failure", Key("reason"), Key("retryable"), Key("outputs")),
+    StoredForm(Failure, "Failure", Key("reason"), Key("retryable"), Key("outputs"), Key("has_acted")),
     StoredForm(Restart, "Restart", Key("feedback"), Key("reason"), Key("outputs"), Key("grants_attempts")),
     StoredForm(Blocked, "Blocked", Key("reason")),
+    StoredForm(Abandoned, "Abandoned", Key("reason"), Key("timed_out"), Key("seconds")),
     StoredForm(Admitted, "Admitted"),
     StoredForm(Cancel, "Cancel", Key("reason")),
     StoredForm(
@@ -29,6 +30,7 @@ FORMS: tuple[StoredForm[Any], ...] = (
         Key("feedback"),
         set_key("outdated"),
         Key("even_if_cancelled"),
+        set_key("used"),
     ),
 )
 _BY_NAME = {form.name: form for form in FORMS}

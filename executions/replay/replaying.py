@@ -15,7 +15,7 @@ from itertools import takewhile
 from executions.engine.changes import AttemptOpened, StepChanged
 from executions.engine.decide import decide
 from executions.engine.news import AttemptEnded, News, RetryAsked
-from executions.engine.result import Restart
+from executions.engine.result import Failure, Restart
 from executions.engine.retrying import retry_problem
 from executions.engine.snapshot import StepState
 from executions.replay.findings import Comparison, Finding
@@ -152,13 +152,14 @@ class _Replay:
             return "in a form that differs from the recorded one"
         if isinstance(recorded.result, Restart) and not step.restart_from:
             return "with no way to send the work back, as it did then"
-        if isinstance(step, RunStep | AgentStep) and not self._limit_is_idle(step, recorded):
+        has_acted = isinstance(recorded.result, Failure) and recorded.result.has_acted
+        if (has_acted or isinstance(step, RunStep | AgentStep)) and not self._limit_is_idle(step, recorded):
             return "under a time limit that may change its result"
         missed = None if isinstance(step, WaitEventStep) else self._missed_work(opened)
         return missed and f"without the work that `{missed}` had done before it"
 
     def _limit_is_idle(self, step: Step, recorded: Recorded) -> bool:
-        """A program's limit is its runner's, so the engine does not replay it."""
+        """A program's timeout is on record as a result, and so is that of a child which acted. Neither is replayed."""
         limits = {step.timeout_seconds, self._history.plan.by_id[step.id].timeout_seconds}
         return len(limits) == 1 or (recorded.closed_at - recorded.opened_at).total_seconds() < min(filter(None, limits))
 

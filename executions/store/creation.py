@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from django.db.models import QuerySet
 
+from executions.digests import digest_of
 from executions.drives import reserve_for_executions
 from executions.engine.queueing import key_of
 from executions.engine.snapshot import Snapshot
@@ -34,14 +35,21 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
         execution.name = new_execution_name(plan.name)
     execution.starter = execution.started_by.username
     execution.url = page_url(execution.workspace, "executions", execution.name) if base_url() else ""
-    if plan.concurrency and not execution.parent_attempt_id:
-        _check_key(plan, execution)
+    if plan.concurrency:
+        execution.takes_turns = not _is_within_a_turn(execution, _key_of(plan, execution))
     rows.insert(execution)
 
 
-def _check_key(plan: Plan, execution: Execution) -> None:
+def _is_within_a_turn(execution: Execution, key: str) -> bool:
+    """Through a child, a flow can call an earlier version of itself. That must not wait for its caller's turn."""
+    callers = (call.execution for call in execution.calls_above() if call.execution.flow_id == execution.flow_id)
+    return any(caller.turns.filter(key=digest_of(key)).exists() for caller in callers)
+
+
+def _key_of(plan: Plan, execution: Execution) -> str:
+    known = Snapshot(name=execution.name, inputs=execution.inputs, steps={}, started_by=execution.starter)
     try:
-        key_of(plan, Snapshot(name=execution.name, inputs=execution.inputs, steps={}, started_by=execution.starter))
+        return key_of(plan, known)
     except EvaluationError as error:
         raise InvalidError(f"The key of `concurrency` cannot be computed. {error}") from None
 

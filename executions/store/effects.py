@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from django.db.models import QuerySet
 
+from executions.approvals.approved_files import approved_files, tampering
 from executions.approvals.requests import close_request, open_request
-from executions.approvals.tampering import tampering
 from executions.dispatch import Task, dispatch
 from executions.engine.changes import (
     AskApproval,
@@ -25,9 +25,10 @@ from executions.engine.result import Failure
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.models import Approval, Attempt, Execution
 from executions.notifications.outbox import announce_failure
-from executions.store.family import start_child, wake
+from executions.store.family import start_child, wake, wake_abandoned
 from executions.store.items import abandon_pass, begin_pass
 from executions.store.journal import Journal
+from executions.store.overlap import send_those_that_waited
 from executions.store.receipts import seal_receipt
 from executions.store.turns import follow_queue
 from flows.compiled import plan_of
@@ -50,9 +51,7 @@ class Effects:
         match change:
             case ExecutionChanged():
                 self._journal.add("execution", change.state, change.reason)
-                follow_queue(self._execution, change.state)
-                if change.state is State.FAILED and not self._execution.parent_attempt_id:
-                    announce_failure(self._execution, self._now)
+                self._follow_execution(change.state)
             case StepChanged():
                 self._journal.add("step", change.state, change.reason, change.step)
             case AttemptChanged():
@@ -64,6 +63,17 @@ class Effects:
                 self._journal.add("attempt", change.state, "", change.step, change.attempt)
                 return self._begin(self._create_attempt(change), change.work)
         return None
+
+    def _follow_execution(self, state: State) -> None:
+        execution = self._execution
+        follow_queue(execution, state)
+        if state is State.FAILED and not execution.parent_attempt_id:
+            announce_failure(execution, self._now)
+        elif state is State.CANCELLED:
+            if not execution.abandoned:
+                wake_abandoned(execution)
+            if execution.parent_attempt_id and execution.started_at:
+                send_those_that_waited(execution)
 
     def _shows_work(self, step_id: str) -> bool:
         """Such a request is queued for a worker, which gathers what it shows and then opens it."""
@@ -101,7 +111,8 @@ class Effects:
             # Its worker compares the approved files, just before the program starts.
             self.queued.append(attempt)
             return None
-        problem = tampering(attempt) or self._begin_waiting(attempt, work)
+        files = approved_files(self._execution, attempt.step)
+        problem = tampering(self._execution, files) or self._begin_waiting(attempt, work)
         if isinstance(work, StartItems) and not problem:
             return begin_pass(attempt, work, self._journal)
         return AttemptEnded(attempt.step, attempt.n, Failure(problem, retryable=False)) if problem else None

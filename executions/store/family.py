@@ -1,11 +1,16 @@
 """Parents and children. Neither locks the other: one leaves a wake-up, and the other then reads its row."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from executions.dispatch import Task, dispatch
-from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, News
-from executions.engine.result import Failure, Result, Success
-from executions.engine.states import ENDED, UNDER_WAY, State
+from executions.engine.news import Abandoned, AttemptEnded, AttemptUnderWay, Cancel, News
+from executions.engine.result import Failure, Result, Success, timed_out
+from executions.engine.states import DONE, ENDED, UNDER_WAY, State
 from executions.models import Attempt, Execution, Item, Wakeup
 from executions.store.creation import create_execution
 from executions.store.snapshots import steps_of
@@ -13,6 +18,12 @@ from flows.compiled import plan_of
 from flows.models import Version
 from flows.pins import pinned
 from flows.spec.plan import FlowStep
+from flows.workspaces import rows
+
+_CALL_COLUMNS = (
+    *("state", "reason", "step"),
+    *(f"execution__{each}" for each in ("name", "state", "version", "parent_attempt", "timed_out_at", "abandoned")),
+)
 
 
 def wake(execution_id: int) -> None:
@@ -32,6 +43,7 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         trigger_name=parent.trigger_name,
         parent_attempt=attempt,
         depth=parent.depth + 1,
+        behind_approval=parent.behind_approval or step.id in plan_of(parent.version_id).behind_approval,
         pins=parent.pins,
     )
     create_execution(child, inputs)
@@ -44,38 +56,99 @@ def wake_parent(child: Execution) -> None:
         wake(Attempt.objects.values_list("execution_id", flat=True).get(pk=child.parent_attempt_id))
 
 
+def descendants_of(calls: QuerySet[Attempt]) -> QuerySet[Execution]:
+    """The children of these attempts, and theirs, which is as deep as flows go."""
+    inner_calls = Attempt.objects.filter(execution__parent_attempt__in=calls)
+    return Execution.objects.filter(Q(parent_attempt__in=calls) | Q(parent_attempt__in=inner_calls))
+
+
+def wake_abandoned(execution: Execution) -> None:
+    """For one that a person has cancelled, which also ends the handlers that are still running below it."""
+    if any(plan_of(execution.version_id).steps_of(FlowStep)):
+        unfinished = descendants_of(execution.attempts.all()).filter(finished_at=None).exclude(abandoned="")
+        for child_id in unfinished.values_list("pk", flat=True):
+            wake(child_id)
+
+
 def family_news(execution: Execution) -> list[News]:
     """Read at the start of every transition, so that a child starts nothing once any ancestor has let go of it."""
     if execution.state in ENDED:
         return []
-    if reason := _abandonment(execution):
-        return [Cancel(reason)]
-    calls = [step.id for step in plan_of(execution.version_id).steps_of(FlowStep) if not step.for_each]
-    if not calls:
-        return []
+    let_go = abandonment(execution)
+    news: list[News] = [let_go] if let_go else []
+    plan = plan_of(execution.version_id)
+    calls = {step.id: step for step in plan.steps_of(FlowStep) if not step.for_each}
+    if not calls or isinstance(let_go, Cancel):
+        return news
     open_calls = execution.attempts.filter(step__in=calls, state__in=UNDER_WAY)
-    children = Execution.objects.filter(parent_attempt__in=open_calls).select_related("parent_attempt")
-    return [_child_news(child) for child in children.order_by("parent_attempt")]
+    steps, now = steps_of(execution), timezone.now()
+    for child in (
+        Execution.objects.filter(parent_attempt__in=open_calls).select_related("parent_attempt").order_by("pk")
+    ):
+        call = child.parent_attempt
+        assert call
+        due_at = steps[call.step].due_at
+        news.append(_child_news(child, call, calls[call.step], is_late=due_at is not None and due_at <= now))
+    return news
 
 
-def _abandonment(execution: Execution) -> str | None:
+def abandonment(execution: Execution) -> Abandoned | Cancel | None:
+    """What it has yet to hear from above: that a person cancelled a caller, or that one has stopped waiting."""
+    found, is_within_handler, limits = None, False, []
     attempt_id = execution.parent_attempt_id
     while attempt_id:
-        columns = ("state", "reason", "execution__name", "execution__parent_attempt_id")
-        state, reason, name, attempt_id = Attempt.objects.values_list(*columns).get(pk=attempt_id)
-        if state in ENDED:
-            return f"{name} no longer waits for it. {reason}"
-    return None
+        call = Attempt.objects.select_related("execution").only(*_CALL_COLUMNS).get(pk=attempt_id)
+        caller, plan = call.execution, plan_of(call.execution.version_id)
+        if caller.state == State.CANCELLED and not caller.abandoned:
+            return Cancel(f"{caller.name} no longer waits for it. Stopped: the execution was cancelled.")
+        if call.state in ENDED and not (found or is_within_handler):
+            # A call that fails while its child is under way has timed out.
+            timed_out = call.state == State.FAILED or caller.timed_out_at is not None
+            found = Abandoned(f"{caller.name} no longer waits for it. {call.reason}", timed_out)
+        is_within_handler |= plan.by_id[call.step].is_handler
+        limits.append(plan.timeout_seconds)
+        attempt_id = caller.parent_attempt_id
+    return (
+        replace(found, seconds=min(filter(None, limits), default=None)) if found and not execution.abandoned else None
+    )
 
 
-def _child_news(child: Execution) -> News:
-    attempt = child.parent_attempt
-    assert attempt
+def _child_news(child: Execution, call: Attempt, step: FlowStep, *, is_late: bool) -> News:
+    if is_late and _has_acted(call):
+        return AttemptEnded(call.step, call.n, replace(timed_out(step.timeout_seconds or 0), has_acted=True))
     if child.state in ENDED:
-        return AttemptEnded(attempt.step, attempt.n, result_of(child))
+        result = result_of(child)
+        if isinstance(result, Failure) and result.retryable:
+            result = replace(result, has_acted=_has_acted(call))
+        return AttemptEnded(call.step, call.n, result)
     if child.state == State.WAITING:
-        return AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting on its child execution.")
-    return AttemptUnderWay(attempt.step, attempt.n, State.RUNNING)
+        return AttemptUnderWay(call.step, call.n, State.WAITING, "Waiting on its child execution.")
+    return AttemptUnderWay(call.step, call.n, State.RUNNING)
+
+
+def _has_acted(call: Attempt) -> bool:
+    # A claim takes this lock too, so no step can start between this look and the end of the call.
+    rows.fetch(Attempt, call.pk, lock=True)
+    return bool(those_that_acted(Attempt.objects.filter(pk=call.pk)))
+
+
+def those_that_acted(calls: QuerySet[Attempt]) -> set[int]:
+    """The ids of the calls' children in or below which a step that runs only once has started, or is about to."""
+    family = descendants_of(calls)
+    begun = Attempt.objects.filter(execution__in=family, started_at__isnull=False).values_list("execution", "step")
+    steps = defaultdict(set)
+    for execution_id, step_id in begun.distinct():
+        steps[execution_id].add(step_id)
+    columns = ("pk", "parent_attempt__execution", "version_id", "behind_approval", "state")
+    members = {row[0]: row[1:] for row in family.values_list(*columns)}
+    acted = set()
+    for pk, (parent_id, version_id, is_behind, state) in members.items():
+        plan = plan_of(version_id)
+        # The handlers of one that is still under way run even after its call has ended.
+        counted = [*(plan.by_id[each] for each in steps[pk]), *(plan.handlers if state in UNDER_WAY else ())]
+        if any(plan.runs_once(step, is_behind) for step in counted):
+            acted.add(parent_id if parent_id in members else pk)
+    return acted
 
 
 def result_of(child: Execution) -> Result:
@@ -83,7 +156,11 @@ def result_of(child: Execution) -> Result:
         return Success(child.outputs)
     if child.state == State.CANCELLED:
         return Failure(f"{child.name} was cancelled. {child.reason}", retryable=False)
+    steps = steps_of(child).values()
+    # With no step at fault, it is the flow's outputs that could not be filled in.
+    is_final = any(step.final for step in steps) or (
+        all(step.state in DONE for step in steps) and not child.timed_out_at
+    )
     # A `for_each` may try its other items again, but running the whole child again would repeat these too.
-    final_items = Item.objects.filter(attempt__execution=child, final=True)
-    is_final = any(step.final for step in steps_of(child).values()) or final_items.exists()
+    is_final = is_final or Item.objects.filter(attempt__execution=child, final=True).exists()
     return Failure(f"{child.name} failed. {child.reason}", retryable=not is_final)

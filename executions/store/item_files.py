@@ -1,26 +1,33 @@
 """The files of a `for_each` under /flow: the list that it may read, and the results that it writes."""
 
 import json
+import posixpath
 from collections.abc import Iterable
 
+from executions.approvals.approved_files import approved_files, change_in_words
+from executions.digests import digest_of
 from executions.engine.fan_out import NotAListError, items_in
 from executions.engine.states import State
-from executions.models import Attempt, Execution
+from executions.models import Attempt
 from executions.paths import flow_folder
 from executions.runners.folders import open_file, write_file
 
 MAX_LIST_BYTES = 4 * 1024 * 1024
 
 
-def items_in_file(execution: Execution, path: str) -> tuple[str, ...]:
-    name = f"The file {path[:200]!r}"
+def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
+    name, inside = f"The file {path[:200]!r}", path.removeprefix("/flow/")
     try:
-        with open_file(flow_folder(execution), path.removeprefix("/flow/")) as file:
+        with open_file(flow_folder(attempt.execution), inside) as file:
             content = file.read(MAX_LIST_BYTES + 1)
     except FileNotFoundError:
         raise NotAListError(f"{name} should hold the list, but there is no such regular file under /flow.") from None
     if len(content) > MAX_LIST_BYTES:
         raise NotAListError(f"{name} is over 4 MiB. List names or paths, and let each child fetch the rest.")
+    # The very bytes that were read, since a program may be writing the file.
+    for approved in approved_files(attempt.execution, attempt.step):
+        if approved.path == posixpath.normpath(inside) and approved.digest != digest_of(content):
+            raise NotAListError(change_in_words(approved))
     return items_in(content, name)
 
 

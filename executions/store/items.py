@@ -1,14 +1,16 @@
 """Running the items of a `for_each`. A transition touches only those that are under way, however long the list."""
 
-from django.db.models import Q
+from dataclasses import replace
+
+from django.db.models import Q, QuerySet
 
 from executions.engine.changes import StartItems
 from executions.engine.fan_out import NotAListError, inputs_for, kept_results, result_of_pass
 from executions.engine.news import AttemptEnded, AttemptUnderWay, News
-from executions.engine.result import Failure
+from executions.engine.result import Failure, Result
 from executions.engine.states import ENDED, UNDER_WAY, State
 from executions.models import Attempt, Execution, Item
-from executions.store.family import result_of, start_child, wake
+from executions.store.family import result_of, start_child, those_that_acted, wake
 from executions.store.item_files import items_in_file, write_results
 from executions.store.journal import Journal
 from flows.compiled import plan_of
@@ -25,7 +27,7 @@ _UNCHANGED = Q(state=State.RUNNING, child__state__in=(State.PENDING, State.RUNNI
 
 def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> News:
     try:
-        values = work.items if work.file is None else items_in_file(attempt.execution, work.file)
+        values = work.items if work.file is None else items_in_file(attempt, work.file)
     except NotAListError as error:
         return AttemptEnded(attempt.step, attempt.n, Failure(str(error), retryable=False))
     pairs = zip(values, kept_results(values, _standing_results(attempt, work)), strict=True)
@@ -50,10 +52,21 @@ def abandon_pass(attempt: Attempt) -> None:
 
 def _standing_results(attempt: Attempt, work: StartItems) -> list[Item]:
     stands = Q(state=State.SUCCEEDED, is_kept=False)
+    passes = _passes(attempt).filter(n__gte=work.first_pass, n__lt=attempt.n)
     if work.is_automatic_retry:
-        stands |= Q(final=True, attempt__n=attempt.n - 1)
-    passes = attempt.execution.attempts.filter(step=attempt.step, n__gte=work.first_pass, n__lt=attempt.n)
+        acted = () if _step_of(attempt).retry.is_stated else those_that_acted(passes)
+        stands |= Q(attempt__n=attempt.n - 1) & ~Q(state=State.SUCCEEDED) & (Q(final=True) | Q(child__in=acted))
     return list(Item.objects.filter(stands, attempt__in=passes).order_by("n"))
+
+
+def _passes(attempt: Attempt) -> QuerySet[Attempt]:
+    return attempt.execution.attempts.filter(step=attempt.step)
+
+
+def _step_of(attempt: Attempt) -> FlowStep:
+    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
+    assert isinstance(step, FlowStep)
+    return step
 
 
 def _item(attempt: Attempt, n: int, value: str, kept: Item | None) -> Item:
@@ -71,8 +84,16 @@ def _advance(attempt: Attempt, journal: Journal) -> News:
     if states:
         return AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting on its child executions.")
     problem = write_results(attempt)
-    result = Failure(problem) if problem else result_of_pass(list(attempt.items.order_by("n")))
-    return AttemptEnded(attempt.step, attempt.n, result)
+    return AttemptEnded(attempt.step, attempt.n, Failure(problem) if problem else _result(attempt))
+
+
+def _result(attempt: Attempt) -> Result:
+    items = list(attempt.items.order_by("n"))
+    result = result_of_pass(items)
+    if not (isinstance(result, Failure) and result.retryable):
+        return result
+    to_try_again = {item.child_id for item in items if item.state != State.SUCCEEDED and not item.final}
+    return replace(result, has_acted=to_try_again <= those_that_acted(_passes(attempt)))
 
 
 def _follow_child(item: Item, journal: Journal) -> None:
@@ -86,8 +107,7 @@ def _follow_child(item: Item, journal: Journal) -> None:
 
 def _start_more(attempt: Attempt, under_way: int, journal: Journal) -> bool:
     """Returns whether more is to come of it. If so, a wake-up follows."""
-    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
-    assert isinstance(step, FlowStep)
+    step = _step_of(attempt)
     assert step.for_each
     room = step.for_each.max_parallel - under_way
     due = list(attempt.items.filter(state=State.PENDING).order_by("n")[: min(room, _MOST_STARTS_AT_ONCE)])

@@ -1,6 +1,6 @@
 """Joining and leaving the queue of a flow's `concurrency`, which an execution does in its own transitions."""
 
-from django.db.models import QuerySet
+from django.db.models import Count, F, Max, Min, Q, QuerySet
 
 from executions.digests import digest_of
 from executions.dispatch import Task, dispatch
@@ -25,7 +25,7 @@ def key_digest(execution: Execution) -> str:
 
 def follow_queue(execution: Execution, state: State) -> None:
     concurrency = plan_of(execution.version_id).concurrency
-    if concurrency is None or execution.parent_attempt_id or state not in (State.PENDING, *ENDED):
+    if concurrency is None or not execution.takes_turns or state not in (State.PENDING, *ENDED):
         return
     if state is State.PENDING:
         place = {"flow_id": execution.flow_id, "key": key_digest(execution), "limit": concurrency.limit}
@@ -34,3 +34,15 @@ def follow_queue(execution: Execution, state: State) -> None:
         execution.turns.filter(standing=Standing.WAITING).delete()
         execution.turns.update(standing=Standing.LEAVING)
     dispatch(Task.ADMIT_NEXT, execution.pk)
+
+
+def send_queues_on(turns: QuerySet[Turn]) -> None:
+    """Those that may have room, because a message was lost or a stopped program has gone."""
+    queues = turns.values("flow_id", "key").annotate(
+        holding=Count("pk", filter=Q(standing=Standing.HOLDING)),
+        leaving=Count("pk", filter=Q(standing=Standing.LEAVING)),
+        wanted=Max("limit", filter=Q(standing=Standing.WAITING)),
+        member=Min("execution_id"),
+    )
+    for queue in queues.filter(Q(leaving__gt=0) | Q(holding__lt=F("wanted"))):
+        dispatch(Task.ADMIT_NEXT, queue["member"])

@@ -45,6 +45,8 @@ class Retry:
     # Attempts after the first.
     max: int = 0
     backoff_seconds: int = 0
+    # A format's default is no permission to repeat what was approved once. What the flow states is.
+    is_stated: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,7 +65,7 @@ class ForEach:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Concurrency:
-    """How many root executions of the flow with the same key may be under way."""
+    """How many executions of the flow with the same key may be under way."""
 
     key: Template
     limit: int
@@ -220,6 +222,12 @@ class Plan:
         return found
 
     @cached_property
+    def behind_approval(self) -> frozenset[str]:
+        """The steps that have an approval among their ancestors."""
+        approvals = {step.id for step in self.steps_of(ApprovalStep)}
+        return frozenset(step.id for step in self.steps if not approvals.isdisjoint(self.ancestors[step.id]))
+
+    @cached_property
     def in_order(self) -> tuple[Step, ...]:
         """Every step after its needs."""
         graph = TopologicalSorter({step.id: step.needs for step in self.steps})
@@ -239,8 +247,22 @@ class Plan:
         return tuple(step for step in self.steps if step.is_handler)
 
     @cached_property
+    def approvals_with_files(self) -> tuple[ApprovalStep, ...]:
+        return tuple(step for step in self.steps_of(ApprovalStep) if step.files)
+
+    @cached_property
     def fan_outs(self) -> tuple[FlowStep, ...]:
         return tuple(step for step in self.steps_of(FlowStep) if step.for_each)
+
+    def most_retries(self, step: Step, called_behind_approval: bool = False) -> int:
+        """`called_behind_approval` is for a child execution, all of whose steps are behind its caller's approvals."""
+        is_behind = called_behind_approval or step.id in self.behind_approval
+        return 0 if is_behind and not step.retry.is_stated else step.retry.max
+
+    def runs_once(self, step: Step, called_behind_approval: bool) -> bool:
+        """Whether the step's start rules out running its whole flow again, unless the caller states a `retry`."""
+        is_behind = called_behind_approval or step.id in self.behind_approval
+        return isinstance(step, Working) and (is_behind or step.retry.max == 0)
 
     def waits_in_line(self, wait: WaitEventStep) -> list[str]:
         """It, and the waits for the same event before or after it. No event releases two of these."""

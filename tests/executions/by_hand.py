@@ -4,6 +4,8 @@ from executions import tasks
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
 from executions.models import Approval, Attempt, Wakeup
+from executions.node import claims
+from executions.store.transition import transition
 from flows.versions import save_version
 from tests.flow_builders import flow_source
 
@@ -43,3 +45,13 @@ def open_request(step="ask"):
 
 def decide(member, verdict="approve", step="ask", **details):
     decide_approval(member, open_request(step).name, Decision(verdict, **details))
+
+
+def claim(attempt, token, confinement="none"):
+    with transition(attempt.execution_id) as door:
+        return claims.claim(door, attempt, token, confinement, [])
+
+
+def release(attempt, token, result):
+    with transition(attempt.execution_id) as door:
+        return claims.release(door, attempt, token, result)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
+from django.db.models import Q
+
 from console.api.schemas.items import ItemFilter
 from console.cli.local.answers import Answers
 from console.cli.local.responder import Responder
@@ -17,9 +19,9 @@ from console.presenters.executions import whole
 from console.presenters.items import item_page
 from executions.actions.access import access_attempt, access_execution, executions_of
 from executions.actions.control import cancel_execution
-from executions.engine.states import ENDED, State
+from executions.engine.states import State
 from executions.host import this_host
-from executions.models import Execution
+from executions.models import Attempt, Execution, Standing
 from executions.node.embedded import running_engine
 from executions.paths import log_file
 from executions.runners.launch import sandbox_kind
@@ -58,13 +60,15 @@ def run_to_end(member: Member, begin: Callable[[], Execution], answers: Answers)
     name = begin().name
     progress.pass_over(_fetch(member, name))
     with running_engine():
-        while (execution := _fetch(member, name))["status"]["state"] not in ENDED:
-            progress.update(execution)
+        # The root comes first, and a child may outlast it to run its handlers.
+        while unfinished := executions_of(member).filter(finished_at=None).order_by("pk").first():
+            progress.update(_fetch(member, name))
             if reason := "Interrupted." if interruptions else _dead_end(member, responder):
                 with suppress(ConflictError):
-                    cancel_execution(member, name, reason)
+                    cancel_execution(member, unfinished.name, reason)
             time.sleep(_POLL_SECONDS)
     # Only now have stopped programs finished their logs.
+    execution = _fetch(member, name)
     progress.update(execution)
     return execution
 
@@ -72,8 +76,13 @@ def run_to_end(member: Member, begin: Callable[[], Execution], answers: Answers)
 def _dead_end(member: Member, responder: Responder) -> str | None:
     """A wait that nobody can answer ends the run, once everything else has got as far as it can."""
     reason = responder.respond()
-    busy = executions_of(member).filter(state__in=(State.PENDING, State.RUNNING))
-    return reason if reason and not busy.exists() else None
+    if not reason or Attempt.objects.filter(Q(state=State.PENDING) | Q(lease_until__isnull=False)).exists():
+        return None
+    # A child that waits for its turn behind the one that asks gets no further, and nor do its callers.
+    queued = executions_of(member).filter(turns__standing=Standing.WAITING)
+    stuck = [pk for each in queued for pk in (each.pk, *(call.execution_id for call in each.calls_above()))]
+    busy = executions_of(member).filter(state__in=(State.PENDING, State.RUNNING)).exclude(pk__in=stuck)
+    return None if busy.exists() else reason
 
 
 def _fetch(member: Member, name: str) -> Json:

@@ -35,11 +35,18 @@ class _Change:
         self._approvals = [step.id for step in before.steps_of(ApprovalStep)]
 
     def in_words(self) -> list[str]:
-        found = list(self._lost_guards())
+        found = [*self._lost_guards(), *self._more_runs()]
         for old in self._before.steps_of(ApprovalStep):
             if new := self._heir_of(old.id):
                 found += [*self._asked_earlier(old, new), *_looser_terms(old, new)]
         return found
+
+    def _more_runs(self) -> Iterator[str]:
+        for old, new in self._heirs.items():
+            before, after = _most_runs(self._before, old), _most_runs(self._after, new)
+            if after > before and self._old_guards.of(old) and self._new_guards.of(new):
+                was = "once" if before == 1 else f"up to {before} times"
+                yield f"{quoted(new)} can now run up to {after} times on one approval. It ran {was}."
 
     def _asked_earlier(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
         """Approvers would answer before the work is there to judge. Work that moved behind the approval is fine."""
@@ -123,6 +130,12 @@ def _originals(before: Plan, after: Plan, heirs: dict[str, str], guards: Guards)
 def _work_of(step: Step) -> str:
     """The same for two steps that differ only in their name and in when they run."""
     return repr(replace(step, id="", description="", needs=(), when=None, run_on="success"))
+
+
+def _most_runs(plan: Plan, step_id: str) -> int:
+    step = plan.by_id[step_id]
+    rounds = step.repeat.max if step.repeat else 1
+    return (plan.most_retries(step) + 1) * rounds if isinstance(step, Working) else 1
 
 
 def _does_work(step: Step) -> bool:

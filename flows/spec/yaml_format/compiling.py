@@ -129,14 +129,14 @@ def _concurrency(stated: Values | None) -> Concurrency | None:
 
 
 def _common_fields(step: Values) -> Values:
-    retry: Values = step["retry"] or defaults_of(RETRY)
+    retry = Retry(**step["retry"]) if step["retry"] else Retry(**defaults_of(RETRY), is_stated=False)
     return {
         "id": step["id"],
         "description": step["description"] or "",
         "needs": tuple(dict.fromkeys(step["needs"])),
         "when": step["when"],
         "run_on": step["run_on"],
-        "retry": Retry(**retry) if step["kind"] in RETRIED_KINDS else Retry(max=0),
+        "retry": retry if step["kind"] in RETRIED_KINDS else Retry(max=0),
         "repeat": Repeat(**step["repeat"]) if step["repeat"] else None,
         "timeout_seconds": step["timeout_seconds"],
     }

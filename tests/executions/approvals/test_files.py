@@ -2,13 +2,15 @@
 
 import pytest
 
+from executions import tasks
 from executions.actions.control import retry_step
 from executions.actions.events import send_event
 from executions.approvals import attachments
+from executions.engine.result import Success
 from executions.models import Approval, Execution
 from executions.paths import attachment_file, flow_folder
 from flows.workspaces.errors import ConflictError
-from tests.executions.by_hand import decide, fresh, launch, open_request, save, work_until_idle
+from tests.executions.by_hand import claim, decide, fresh, launch, open_request, release, save, work_until_idle
 from tests.flow_builders import approval, call, event, script
 
 APPLY = "cp plan.txt applied"
@@ -101,12 +103,90 @@ def test_a_child_flow_does_not_start_on_a_changed_file(member):
     assert (fresh(execution).state, Execution.objects.count()) == ("Failed", 1)
 
 
-def test_the_approved_work_may_change_the_file_itself(member):
-    apply = script("apply", 'echo used > plan.txt; [ "$SAYSO_ATTEMPT" = 2 ]', needs=["ask"], retry={"max": 1})
-    execution, _ = launch_plan(member, apply, script("report", needs=["apply"]))
+def test_no_later_step_finds_other_bytes(member):
+    later = script("notice", needs="ask"), event(needs="notice"), script("apply", APPLY, needs="wait")
+    execution, plan = launch_plan(member, *later)
+    decide(member)
+    work_until_idle()
+    plan.write_text("two\n")
+    send_event(member, execution.name, "go", {})
+    work_until_idle()
+    assert ("'plan.txt' has changed" in fresh(execution).reason, plan.with_name("applied").exists()) == (True, False)
+
+
+def test_nor_does_a_steps_own_retry(member):
+    apply = script("apply", "cat plan.txt >> applied; echo two > plan.txt; false", needs="ask", retry={"max": 1})
+    execution, plan = launch_plan(member, apply)
+    decide(member)
+    work_until_idle()
+    assert ("has changed" in fresh(execution).reason, plan.with_name("applied").read_text()) == (True, "one\n")
+
+
+@pytest.mark.parametrize(
+    ("approved_work", "meanwhile", "state"),
+    [
+        ("rm plan.txt", lambda plan: None, "Succeeded"),
+        ("rm plan.txt", lambda plan: plan.write_text("two\n"), "Failed"),
+        ("rm plan.txt", lambda plan: plan.symlink_to("other.txt"), "Failed"),
+        ("true", lambda plan: plan.unlink(), "Failed"),
+    ],
+    ids=["deleted", "put back changed", "put back as a link", "deleted by another"],
+)
+def test_only_approved_work_may_delete_the_file(member, approved_work, meanwhile, state):
+    later = script("apply", approved_work, needs="ask"), event(needs="apply"), script("report", needs="wait")
+    execution, plan = launch_plan(member, *later)
+    decide(member)
+    work_until_idle()
+    meanwhile(plan)
+    send_event(member, execution.name, "go", {})
+    work_until_idle()
+    assert fresh(execution).state == state
+
+
+def test_a_request_that_is_asked_again_shows_a_deleted_file_as_it_was(member, team):
+    report = script("report", '[ "$SAYSO_ATTEMPT" = 2 ]', needs="apply")
+    execution, _ = launch_plan(member, script("apply", "rm plan.txt", needs="ask"), report, approvers=["role:admin"])
+    shown = open_request().attachments.get().digest
+    decide(member)
+    work_until_idle()
+    retry_step(team[0], execution.name, "report")
+    assert (open_request().attachments.get().digest, "since deleted 'plan.txt'" in open_request().note) == (shown, True)
     decide(member)
     work_until_idle()
     assert fresh(execution).state == "Succeeded"
+
+
+@pytest.mark.parametrize(("by_approved_work", "applied"), [(True, True), (False, False)])
+def test_a_second_approval_covers_only_what_approved_work_wrote(member, by_approved_work, applied):
+    replan = script("replan", "echo two > plan.txt" if by_approved_work else "true", needs="ask")
+    again = approval("again", needs="wait", files="plan.txt")
+    execution, plan = launch_plan(member, replan, event(needs="replan"), again, script("apply", APPLY, needs="again"))
+    decide(member)
+    work_until_idle()
+    plan.write_text("two\n")
+    send_event(member, execution.name, "go", {})
+    decide(member, step="again")
+    work_until_idle()
+    assert plan.with_name("applied").exists() == applied
+
+
+@pytest.mark.parametrize(("first", "second"), [("beside", "apply"), ("apply", "beside")])
+def test_no_program_runs_beside_a_step_that_works_on_approved_files(member, first, second):
+    execution, _ = launch_plan(member, script("apply", needs="ask"), event(), script("beside", needs="wait"))
+    decide(member)
+    send_event(member, execution.name, "go", {})
+    running, waiting = (execution.attempts.get(step=step) for step in (first, second))
+    assert claim(running, "token")
+    tasks.run_attempt.run(waiting.pk)
+    assert (fresh(waiting).state, waiting.reason.startswith(f"Waiting for step '{first}' to end")) == ("Pending", True)
+    release(running, "token", Success())
+    work_until_idle()
+    assert (fresh(execution).state, fresh(waiting).reason) == ("Succeeded", "")
+
+
+def test_programs_run_side_by_side_until_then(member):
+    execution = launch(member, script("a"), script("b"), approval(needs=["a", "b"], files="plan.txt"))
+    assert [claim(attempt, attempt.step) for attempt in execution.attempts.all()] == [True, True]
 
 
 def test_a_persons_retry_asks_again_for_a_file_that_changed_after_the_step_first_ran(member):

@@ -113,8 +113,63 @@ def test_the_next_waits_until_a_stopped_program_has_gone(member, swept):
     assert swept(second) == ["Running"]
 
 
-def test_children_do_not_queue(member):
+def test_children_and_roots_share_one_queue(member, swept):
     child = save(member, approval(), concurrency={"limit": 1})
-    launch(member, call("a", child), call("b", child))
+    first = start_execution(member, child, {})
+    root = launch(member, call("each", child, for_each="[1, 2]"))
     deliver_wakeups()
-    assert set(Execution.objects.values_list("state", flat=True)) == {"Waiting"}
+    second, third = Execution.objects.filter(depth=1).order_by("pk")
+    assert swept(first, second, third) == ["Waiting", "Pending", "Pending"]
+    answer(member, first)
+    assert swept(second, third) == ["Waiting", "Pending"]
+    answer(member, second)
+    assert swept(third) == ["Waiting"]
+    answer(member, third)
+    deliver_wakeups()
+    assert fresh(root).state == "Succeeded"
+
+
+def settle(swept):
+    for _ in range(4):
+        deliver_wakeups()
+        swept()
+    deliver_wakeups()
+
+
+def test_a_flow_that_reaches_an_earlier_version_of_itself_lends_its_turn(member, swept):
+    name = save(member, approval(), concurrency={"limit": 1})
+    between = save(member, call("old", name, version=1))
+    first, second = (launch(member, call("sub", between), name=name, concurrency={"limit": 1}) for _ in "12")
+    settle(swept)
+    assert swept(first, second) == ["Waiting", "Pending"]
+    answer(member, Execution.objects.get(depth=2))
+    settle(swept)
+    assert swept(first, second) == ["Succeeded", "Waiting"]
+
+
+@pytest.mark.parametrize(("limit", "states"), [(1, ["Succeeded", "Failed"]), (2, ["Succeeded", "Succeeded"])])
+def test_flows_that_wait_for_each_others_turns_do_not_wait_for_ever(member, swept, limit, states):
+    spec = {"concurrency": {"limit": limit}}
+    names = [save(member, script("a", when="false"), **spec) for _ in "12"]
+    calls = [call("other", name, version=1, needs="ask") for name in reversed(names)]
+    roots = [launch(member, approval(), step, name=name, **spec) for name, step in zip(names, calls, strict=True)]
+    swept()
+    for root in roots:
+        answer(member, root)
+    settle(swept)
+    assert swept(*roots) == states
+    assert ("Its turn would never come" in roots[1].reason) == (limit == 1)
+
+
+def test_a_retried_child_leaves_the_turn_to_the_last_ones_handler(member, swept, time_machine):
+    deploy = save(member, approval(), concurrency={"limit": 1})
+    between = approval("confirm", needs="work", run_on="always")
+    child = save(member, call("work", deploy), between, call("undo", deploy, needs="confirm", run_on="always"))
+    root = launch(member, call("sub", child, timeout_seconds=60, retry={"max": 1}))
+    settle(swept)
+    time_machine.move_to(timezone.now() + timedelta(seconds=61))
+    tasks.wake_execution.run(root.pk)
+    settle(swept)
+    answer(member, root.attempts.get(n=1).children.get())
+    settle(swept)
+    assert Turn.objects.get(standing="holding").execution.parent_attempt.step == "undo"

@@ -9,25 +9,23 @@ from executions import dispatch, tasks
 from executions.actions.control import cancel_execution, retry_step
 from executions.dispatch import Task
 from executions.engine.result import Failure, Success
-from executions.node import claims
 from executions.node.leases import leases
 from executions.node.lost import give_up_lapsed
 from executions.node.sweeper import PATIENCE, recover, sweep
 from executions.paths import flow_folder
 from executions.runners.container_engine import find_engine
-from executions.store.transition import transition
-from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, save, work_until_idle
+from tests.executions.by_hand import (
+    claim,
+    decide,
+    deliver_wakeups,
+    fresh,
+    launch,
+    queued,
+    release,
+    save,
+    work_until_idle,
+)
 from tests.flow_builders import approval, call, script, sleep
-
-
-def claim(attempt, token, confinement="none"):
-    with transition(attempt.execution_id) as door:
-        return claims.claim(door, attempt, token, confinement, [])
-
-
-def release(attempt, token, result):
-    with transition(attempt.execution_id) as door:
-        return claims.release(door, attempt, token, result)
 
 
 @pytest.fixture
@@ -88,7 +86,8 @@ def test_a_lapsed_lease_fails_the_attempt_and_fences_its_result(member, time_mac
     time_machine.move_to(timezone.now() + timedelta(seconds=31))
     give_up_lapsed()
     assert not release(first, "frozen", Success({"stale": "yes"}))
-    assert (fresh(first).state, first.reason, first.outputs) == ("Failed", "Lost: its worker went silent.", {})
+    assert (fresh(first).state, first.outputs) == ("Failed", {})
+    assert first.reason.startswith("Lost: its worker went silent. Its outcome is unknown")
     work_until_idle()
     assert fresh(execution).state == "Succeeded"
 
@@ -168,7 +167,7 @@ def test_work_that_was_sent_back_waits_until_the_steps_stopped_for_it_have_gone(
 
 def test_a_retried_child_waits_until_the_last_ones_programs_have_gone(member, time_machine):
     inner = call("sub", save(member, script("a")))
-    root = launch(member, call("sub", save(member, inner), timeout_seconds=5))
+    root = launch(member, call("sub", save(member, inner), timeout_seconds=5, retry={"max": 1}))
     deliver_wakeups()
     [first] = queued()
     claim(first, "first")

@@ -1,14 +1,20 @@
 """Parents and children, while their messages to each other are late."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from executions import tasks
+from executions.actions.backtest import backtest
 from executions.actions.control import cancel_execution
 from executions.actions.decisions import Decision, decide_approval
-from executions.models import Approval, Execution
+from executions.actions.events import send_event
+from executions.models import Approval, Attempt, Execution
+from flows.compiled import plan_of
 from flows.workspaces.errors import ConflictError
 from tests.executions.by_hand import deliver_wakeups, fresh, launch, queued, save, work_until_idle
-from tests.flow_builders import approval, call, script
+from tests.flow_builders import approval, call, event, plain, script
 
 
 def launch_three_deep(member, *steps):
@@ -44,7 +50,7 @@ def test_a_denial_at_any_depth_is_not_asked_again_by_a_retry(member):
 
 
 def test_a_failed_child_is_retried_as_a_new_execution(member):
-    root = launch(member, call("sub", save(member, script("a", "false"))))
+    root = launch(member, call("sub", save(member, plain("a", "false"))))
     work_until_idle()
     assert fresh(root).state == "Failed"
     assert len({attempt.children.get().name for attempt in root.attempts.all()}) == 3
@@ -55,3 +61,91 @@ def test_a_child_that_refuses_its_inputs_fails_the_step_at_once(member):
     root = launch(member, call("sub", child, inputs={"env": "moon"}))
     assert (root.state, root.attempts.count()) == ("Failed", 1)
     assert "must be one of: test, prod" in root.reason
+
+
+def cleaning_up(member, first=None):
+    """A flow that waits, with a handler of each sort."""
+    handlers = plain("alert", needs="work", run_on="failure"), plain("unlock", needs="work", run_on="always")
+    return save(member, first or event("work"), *handlers)
+
+
+def time_passes(time_machine, root, seconds=61):
+    time_machine.move_to(timezone.now() + timedelta(seconds=seconds))
+    tasks.wake_execution.run(root.pk)
+
+
+def states_in(flow):
+    return [
+        {id: step["state"] for id, step in each.steps.items()} for each in Execution.objects.filter(flow__name=flow)
+    ]
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+@pytest.mark.parametrize(
+    ("own", "spec", "alert"),
+    [({"timeout_seconds": 60}, {}, "Succeeded"), ({}, {"timeout_seconds": 60}, "Succeeded"), ({}, {}, "Skipped")],
+    ids=["the step times out", "the flow times out", "a sibling fails"],
+)
+def test_a_childs_handlers_run_as_they_would_inline(member, time_machine, depth, own, spec, alert):
+    child = cleaning_up(member)
+    called = child if depth == 1 else save(member, call("sub", child))
+    sibling = event("other", "never", timeout_seconds=3600 if own or spec else 60)
+    root = launch(member, call("sub", called, retry={"max": 0}, **own), sibling, **spec)
+    deliver_wakeups()
+    time_passes(time_machine, root)
+    work_until_idle()
+    assert states_in(child) == [{"work": "Cancelled", "alert": alert, "unlock": "Succeeded"}]
+    ended = Execution.objects.get(flow__name=child)
+    assert (fresh(root).state, ended.state, "no longer waits for it" in ended.reason) == ("Failed", "Cancelled", True)
+    assert backtest(member, child, plan_of(ended.version_id), 10).same == 1
+
+
+def test_a_handler_that_is_a_child_flow_outlives_the_caller_above(member, time_machine):
+    inner = save(member, script("unlock"))
+    middle = save(member, event("work"), call("tidy", inner, needs="work", run_on="always"))
+    root = launch(member, call("sub", middle, timeout_seconds=60, retry={"max": 0}))
+    deliver_wakeups()
+    time_passes(time_machine, root)
+    work_until_idle()
+    assert states_in(inner) == [{"unlock": "Succeeded"}]
+
+
+@pytest.mark.parametrize("abandoned_first", [False, True])
+def test_only_a_persons_cancel_skips_them(member, time_machine, abandoned_first):
+    child = cleaning_up(member)
+    root = launch(member, call("sub", child, timeout_seconds=60), event(), on_failure="continue")
+    deliver_wakeups()
+    if abandoned_first:
+        time_passes(time_machine, root)
+        deliver_wakeups()
+    cancel_execution(member, root.name)
+    work_until_idle()
+    assert {state for steps in states_in(child) for state in steps.values()} == {"Cancelled"}
+
+
+def test_the_callers_handlers_and_retries_wait_for_the_childs_handlers(member, time_machine):
+    child = save(
+        member, plain("lock"), event("work", needs="lock"), event("unlock", "done", needs="work", run_on="always")
+    )
+    root = launch(member, call("sub", child, timeout_seconds=60))
+    work_until_idle()
+    time_passes(time_machine, root)
+    deliver_wakeups()
+    [second_lock] = queued()
+    tasks.run_attempt.run(second_lock.pk)
+    assert fresh(second_lock).state == "Pending"
+    send_event(member, root.attempts.get(n=1).name, "done", {})
+    work_until_idle()
+    assert fresh(second_lock).state == "Succeeded"
+
+
+def test_the_callers_time_limit_bounds_the_childs_handlers(member, time_machine):
+    child = save(member, event("work"), event("hangs", "never", needs="work", run_on="always"))
+    root = launch(member, call("sub", child), timeout_seconds=60)
+    deliver_wakeups()
+    time_passes(time_machine, root)
+    deliver_wakeups()
+    ending = Execution.objects.get(flow__name=child)
+    assert ending.state == "Waiting"
+    time_passes(time_machine, ending)
+    assert (fresh(ending).state, Attempt.objects.get(step="hangs").state) == ("Cancelled", "Cancelled")

@@ -161,7 +161,7 @@ def test_a_retry_reads_the_file_again_and_keeps_what_succeeded(member):
 
 
 def test_a_retry_cannot_run_a_list_that_changed_after_its_approval(member):
-    step = each(member, {"file": "list.json"}, script("a", "false"), needs="ask")
+    step = each(member, {"file": "list.json"}, script("a", "false"), needs="ask", retry={"max": 1})
     root = launch(member, script("make", "echo [1] > list.json"), approval(needs="make", files="list.json"), step)
     work_until_idle()
     decide(member)

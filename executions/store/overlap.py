@@ -1,13 +1,14 @@
 """Work that was stopped takes a while to end. What replaces it must not start before then, as they share files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from django.db.models import Q
 
 from executions.dispatch import Task, dispatch
-from executions.engine.states import ENDED, State
+from executions.engine.states import State
 from executions.models import Attempt, Execution, Turn
-from executions.node.admission import send_queues_on
+from executions.store.family import abandonment, descendants_of
+from executions.store.turns import send_queues_on
 from flows.compiled import plan_of
 from flows.workspaces import rows
 
@@ -16,27 +17,47 @@ def must_wait(attempt: Attempt) -> bool:
     # A first attempt of a root execution replaces nothing, though a handler may have to clear up after something.
     if attempt.n == 1 and not attempt.execution.parent_attempt_id and not _is_handler(attempt):
         return False
+    chain = (attempt, *attempt.execution.calls_above())
     stopped = Q(execution_id=attempt.execution_id, finished_at__isnull=False)
-    for each in (attempt, *_calls_above(attempt.execution)):
-        earlier = Attempt.objects.filter(execution_id=each.execution_id, finished_at__isnull=False)
+    for each in chain:
+        earlier = Attempt.objects.filter(execution_id=each.execution_id, finished_at__isnull=False).exclude(pk=each.pk)
         if _is_handler(each):
             stopped |= Q(pk__in=earlier)
         else:
             earlier = earlier.filter(step=each.step)
         stopped |= Q(execution__parent_attempt__in=earlier)
         stopped |= Q(execution__parent_attempt__execution__parent_attempt__in=earlier)
-    return Attempt.objects.filter(stopped, lease_until__isnull=False).exists()
+    return Attempt.objects.filter(stopped, lease_until__isnull=False).exists() or handlers_come_first(chain)
+
+
+def handlers_come_first(attempts: Iterable[Attempt]) -> bool:
+    """Whether a child that one of these replaces or follows is still running its handlers, as it would inline."""
+    for each in attempts:
+        if each.n > 1 or _is_handler(each):
+            steps = plan_of(each.execution.version_id).ancestors[each.step] | {each.step}
+            earlier = Attempt.objects.filter(execution_id=each.execution_id, step__in=steps, pk__lt=each.pk)
+            if descendants_of(earlier).filter(finished_at=None).exists():
+                return True
+    return False
+
+
+def has_work_running(ended: Execution) -> bool:
+    """A program that was stopped, or a child's handler."""
+    below = descendants_of(ended.attempts.all())
+    leased = Attempt.objects.filter(Q(execution=ended) | Q(execution__in=below), lease_until__isnull=False)
+    return leased.exists() or below.filter(finished_at=None).exists()
 
 
 def is_still_awaited(execution: Execution) -> bool:
     """It locks the calls above it, so that none can be stopped and replaced while a claim is on its way to the disk."""
-    calls = (rows.fetch(Attempt, call.pk, lock=True) for call in _calls_above(execution))
-    return all(call and call.state not in ENDED for call in calls)
+    return all(rows.fetch(Attempt, call.pk, lock=True) for call in execution.calls_above()) and not abandonment(
+        execution
+    )
 
 
 def send_those_that_waited(execution: Execution) -> None:
-    """For when a stopped attempt's program has gone. Sending one that waited for something else does no harm."""
-    root = [execution.pk, *(call.execution_id for call in _calls_above(execution))][-1]
+    """For when stopped work has gone. Sending an attempt that waited for something else does no harm."""
+    root = [execution.pk, *(call.execution_id for call in execution.calls_above())][-1]
     family = Q(execution=root) | Q(execution__parent_attempt__execution=root)
     family |= Q(execution__parent_attempt__execution__parent_attempt__execution=root)
     queued = Attempt.objects.filter(family, state=State.PENDING)
@@ -47,9 +68,3 @@ def send_those_that_waited(execution: Execution) -> None:
 
 def _is_handler(attempt: Attempt) -> bool:
     return plan_of(attempt.execution.version_id).by_id[attempt.step].is_handler
-
-
-def _calls_above(execution: Execution) -> Iterator[Attempt]:
-    while call := execution.parent_attempt:
-        yield call
-        execution = call.execution

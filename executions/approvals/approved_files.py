@@ -1,0 +1,75 @@
+"""What runs is what was shown: a step behind an approval finds the approved files as they were, or does not start.
+
+The files are compared before every such program, and no other program of the execution runs beside it. That holds under
+every runner, where a read-only mount would not, and it leaves the step free to delete the file.
+"""
+
+from collections.abc import Iterable
+
+from executions.approvals.attachments import changed_files
+from executions.engine.consent import holds_back
+from executions.engine.states import ApprovalState, State
+from executions.models import Attachment, Attempt, Execution
+from executions.store.snapshots import steps_of
+from flows.compiled import plan_of
+from flows.spec.plan import Working
+
+
+def approved_files(execution: Execution, step_id: str) -> list[Attachment]:
+    """A file that approved work rewrote counts as the next approval showed it, if one did."""
+    guards = _guards(execution, step_id)
+    if not guards:
+        return []
+    given = Attachment.objects.filter(
+        approval__attempt__execution=execution, approval__state=ApprovalState.APPROVED, is_watched=True
+    )
+    files = [each for each in given.select_related("approval__attempt") if _guard_of(each) in guards.items()]
+    ancestors = plan_of(execution.version_id).ancestors
+    shown_again = {(file.path, earlier) for file in files for earlier in ancestors[file.approval.attempt.step]}
+    return [file for file in files if not (file.is_used_up and (file.path, file.approval.attempt.step) in shown_again)]
+
+
+def tampering(execution: Execution, files: Iterable[Attachment]) -> str | None:
+    """Why a step may not start, if one of its approved files has changed."""
+    return next(map(change_in_words, changed_files(execution, files)), None)
+
+
+def change_in_words(file: Attachment) -> str:
+    return f"The file '{file.path}' has changed since '{file.approval.attempt.step}' approved it. A retry asks again."
+
+
+def mark_used_up(files: Iterable[Attachment]) -> None:
+    if ids := [file.pk for file in files]:
+        Attachment.objects.filter(pk__in=ids).update(is_used_up=True)
+
+
+def reason_to_wait(execution: Execution, attempt: Attempt) -> str | None:
+    """Under the execution's lock, which every claim takes."""
+    if not plan_of(execution.version_id).approvals_with_files:
+        return None
+    for other in (
+        execution.attempts.filter(lease_until__isnull=False).exclude(pk=attempt.pk).values_list("step", flat=True)
+    ):
+        if _guards(execution, attempt.step):
+            return f"Waiting for step '{other}' to end, since that could change the approved files."
+        if _guards(execution, other):
+            return f"Waiting for step '{other}' to end, since that works on approved files and so runs alone."
+    return None
+
+
+def _guard_of(file: Attachment) -> tuple[str, int]:
+    return file.approval.attempt.step, file.approval.attempt.n
+
+
+def _guards(execution: Execution, step_id: str) -> dict[str, int]:
+    """The given approvals with files that the step is behind, each with the number of its attempt."""
+    plan = plan_of(execution.version_id)
+    own = plan.by_id[step_id]
+    # An ordinary approval allows a handler nothing, and an alert must run even when a changed file is what went wrong.
+    before = [
+        each.id for each in plan.approvals_with_files if each.id in plan.ancestors[step_id] and holds_back(each, own)
+    ]
+    if not (before and isinstance(own, Working)):
+        return {}
+    steps = steps_of(execution)
+    return {each: steps[each].attempt for each in before if steps[each].state is State.SUCCEEDED}
