@@ -128,7 +128,7 @@ PROGRAM = Record(
         Field(
             "script",
             _template("shell"),
-            "Shell text to run, in place of `command`.",
+            "Shell text to run, in place of `command`. A `#!` line names another interpreter.",
             mistaken_for=("run", "source", "bash_command"),
         ),
         IMAGE,

@@ -5,6 +5,7 @@ import re
 
 from flows.spec.expressions.fields import OPEN
 from flows.spec.report import Report
+from flows.spec.shebang import ShebangError, is_shell, shebang_of
 from flows.spec.wording import quoted
 from flows.spec.yaml_format.checked import Checked
 from flows.spec.yaml_format.doubts import doubt_env, doubt_script
@@ -54,13 +55,23 @@ def normal_path(absolute: str) -> str:
 def _check_script(report: Report, script: Checked) -> None:
     if script.value is None:
         return
+    try:
+        shebang = shebang_of(script.value)
+    except ShebangError as error:
+        report.warning("bad-command", f"{error} Until then, the step fails before it starts.", script.heading)
+        return
+    if not shebang or is_shell(shebang.interpreter):
+        _check_shell_text(report, script)
+    if _JOINED_COMMANDS.search(_folded_lines(report, script)):
+        message = "YAML joins these lines with spaces, into one command. To keep them apart, write `script: |`."
+        report.warning("bad-command", message, script.heading)
+
+
+def _check_shell_text(report: Report, script: Checked) -> None:
     if "\r\n" in script.data:
         message = "A shell takes the `\\r` of a Windows line end for part of a word. End each line with `\\n` alone."
         report.error("bad-character", message, script.heading)
     doubt_script(report, script.scalar)
-    if _JOINED_COMMANDS.search(_folded_lines(report, script)):
-        message = "YAML joins these lines with spaces, into one command. To keep them apart, write `script: |`."
-        report.warning("bad-command", message, script.heading)
 
 
 def _folded_lines(report: Report, script: Checked) -> str:

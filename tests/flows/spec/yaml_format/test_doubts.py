@@ -165,3 +165,13 @@ def test_a_shell_variable_in_env(value, part):
 )
 def test_other_dollar_signs_in_env(value):
     assert of_env(value) == []
+
+
+def test_a_value_in_a_script_that_is_not_for_a_shell():
+    [message] = of_script("#!/usr/bin/env python3\nprint('${{ execution.name }}')")
+    assert "Pass the value in `env`" in message
+
+
+@pytest.mark.parametrize("text", ["#!/bin/bash\necho ${{ execution.name }}", "#!/usr/bin/perl\r\nprint 1;\r\n"])
+def test_a_script_that_suits_its_interpreter(text):
+    assert of_script(text) == []
