@@ -56,7 +56,7 @@ def cluster() -> Cluster | None:
 
 def secret(name: str) -> str:
     """Given in the variable, or in the file that NAME_FILE names, as Docker and systemd hand secrets over."""
-    text, file = _text(name), os.environ.get(f"{name}_FILE")
+    text, file = setting(name), setting(f"{name}_FILE")
     if not file:
         return text
     if text:
@@ -80,30 +80,30 @@ def token(name: str) -> str:
 
 
 def data_dir() -> Path:
-    return Path(os.environ.get("SAYSO_DATA_DIR") or platformdirs.user_data_dir("sayso")).expanduser().resolve()
+    return Path(setting("SAYSO_DATA_DIR") or platformdirs.user_data_dir("sayso")).expanduser().resolve()
 
 
 def count(name: str, default: int, most: int, least: int = 1) -> int:
-    text = _text(name) or str(default)
+    text = setting(name) or str(default)
     if not (text.isdecimal() and least <= int(text) <= most):
         raise SettingError(f"{name} is {text!r}, and must be a whole number from {least} to {most}.")
     return int(text)
 
 
 def days(name: str) -> int | None:
-    return count(name, 1, most=36500) if _text(name) else None
+    return count(name, 1, most=36500) if setting(name) else None
 
 
 def choice(name: str, choices: tuple[Word, ...]) -> Word:
     """The first choice is the default."""
-    text = _text(name).lower() or choices[0]
+    text = setting(name).lower() or choices[0]
     if text not in choices:
         raise SettingError(f"{name} is {text!r}, and must be one of: {', '.join(choices)}.")
     return text
 
 
 def folders(name: str) -> tuple[Path, ...]:
-    paths = tuple(Path(text).expanduser() for text in os.environ.get(name, "").split(os.pathsep) if text)
+    paths = tuple(Path(text).expanduser() for text in setting(name).split(os.pathsep) if text)
     for path in paths:
         if not (path.is_absolute() and path.exists()):
             raise SettingError(f"{name} names {path}. Give absolute paths that exist, separated by '{os.pathsep}'.")
@@ -111,7 +111,7 @@ def folders(name: str) -> tuple[Path, ...]:
 
 
 def origin(name: str) -> str:
-    text = _text(name).rstrip("/").lower()
+    text = setting(name).rstrip("/").lower()
     parts = _parts_of(text)
     if text and not (parts.scheme in ("http", "https") and parts.hostname and text.endswith(parts.netloc)):
         raise SettingError(f"{name} is {text!r}, and must be an address with no path, like https://sayso.example.com.")
@@ -120,7 +120,7 @@ def origin(name: str) -> str:
 
 
 def oidc(public_url: str) -> Oidc | None:
-    issuer, client_id = _text("SAYSO_OIDC_ISSUER"), _text("SAYSO_OIDC_CLIENT_ID")
+    issuer, client_id = setting("SAYSO_OIDC_ISSUER"), setting("SAYSO_OIDC_CLIENT_ID")
     client_secret = secret("SAYSO_OIDC_CLIENT_SECRET")
     if not (issuer or client_id or client_secret):
         return None
@@ -136,9 +136,9 @@ def oidc(public_url: str) -> Oidc | None:
         issuer=issuer.rstrip("/"),
         client_id=client_id,
         client_secret=client_secret,
-        name=_text("SAYSO_OIDC_NAME") or "single sign-on",
-        join_domains=tuple(_text("SAYSO_OIDC_JOIN_DOMAINS").lower().replace(",", " ").split()),
-        join_workspace=_text("SAYSO_OIDC_JOIN_WORKSPACE") or "default",
+        name=setting("SAYSO_OIDC_NAME") or "single sign-on",
+        join_domains=tuple(setting("SAYSO_OIDC_JOIN_DOMAINS").lower().replace(",", " ").split()),
+        join_workspace=setting("SAYSO_OIDC_JOIN_WORKSPACE") or "default",
     )
 
 
@@ -154,5 +154,10 @@ def _parts_of(url: str) -> SplitResult:
         return urlsplit("")
 
 
-def _text(name: str) -> str:
-    return os.environ.get(name, "").strip()
+def setting(name: str) -> str:
+    return as_meant(os.environ.get(name, "")).strip()
+
+
+def as_meant(text: str) -> str:
+    """An argument or a variable, without what `$(cat FILE)` or `source .env` leaves of a file saved on Windows."""
+    return text.removeprefix("\ufeff").removesuffix("\r")

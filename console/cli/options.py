@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from console.cli.errors import CommandError
+from console.environment import as_meant
 
 Inputs = Annotated[list[str] | None, typer.Option("--input", "-i", metavar="NAME=VALUE", help="An input. Repeatable.")]
 Fields = Annotated[
@@ -26,6 +27,6 @@ def named_values(option: str, texts: list[str] | None) -> dict[str, str]:
         name, equals, value = text.partition("=")
         if not (name and equals):
             raise CommandError(f"{option} takes NAME=VALUE, and got {text[:64]!r}.")
-        if values.setdefault(name, value) != value:
+        if values.setdefault(name, as_meant(value)) != as_meant(value):
             raise CommandError(f"{option} {name} is given twice, with different values.")
     return values

@@ -1,9 +1,9 @@
 """Making the providers `openai` and `anthropic` from the variables that their own tools read."""
 
-import os
 from typing import get_args
 
 from console.cli.terminal import say
+from console.environment import setting
 from flows.providers import ProviderKind, set_provider
 from flows.workspaces.errors import InvalidError
 from flows.workspaces.models import Member
@@ -13,7 +13,7 @@ def adopt_providers(member: Member) -> list[str]:
     """Returns their names. A key goes only to the address that was set beside it."""
     adopted = []
     for kind in get_args(ProviderKind):
-        key, base_url = (os.environ.get(f"{kind.upper()}_{part}", "") for part in ("API_KEY", "BASE_URL"))
+        key, base_url = (setting(f"{kind.upper()}_{part}") for part in ("API_KEY", "BASE_URL"))
         try:
             if key or base_url:
                 adopted.append(set_provider(member, kind, kind, base_url, key, {}).name)

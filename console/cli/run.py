@@ -19,7 +19,7 @@ from console.cli.options import Fields, Inputs, JsonFlag, Project, named_values
 from console.cli.progress.states import conclude
 from console.cli.sources import SourceFile, read_argument, read_files
 from console.cli.terminal import Json
-from console.environment import CLUSTER_VARIABLES
+from console.environment import CLUSTER_VARIABLES, as_meant
 from flows.spec.documents import Document
 from flows.spec.storable import is_storable
 
@@ -152,7 +152,7 @@ def _from_environment(names: list[str]) -> dict[str, str]:
             raise CommandError(
                 f"--secret takes the name of a variable that holds text, and {name.partition('=')[0]} is not one."
             )
-    return {name: os.environ[name] for name in names}
+    return {name: as_meant(os.environ[name]) for name in names}
 
 
 def _open(folder: Path, no_sandbox: bool, working_tree: Path | None = None) -> None:

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from flows.spec.names import SECRET_NAME, SECRET_RULE
+from flows.spec.report import BOM
 from flows.spec.storable import is_storable
 from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
@@ -43,6 +44,8 @@ def set_secret(member: Member, name: str, value: str | None, **protection: str |
     _check_name(name)
     stored = {**protection, "updated_by": member.user, "updated_at": timezone.now()}
     if value is not None:
+        # A value that was read from a file saved on Windows may begin with a byte order mark.
+        value = value.removeprefix(BOM)
         _check_value(value)
         stored["encrypted"] = encrypt(value)
     with write():

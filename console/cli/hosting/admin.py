@@ -9,6 +9,7 @@ from console.cli.hosting.backups import backup, restore
 from console.cli.hosting.opening import open_data_folder
 from console.cli.remote.client import server_url
 from console.cli.terminal import say, show
+from console.environment import as_meant
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
 from flows.workspaces.roles import Role
 
@@ -32,7 +33,7 @@ def add_user(
     password_stdin: Annotated[bool, typer.Option("--password-stdin", help="Read a password from stdin.")] = False,
 ) -> None:
     """Make an account, or give one a role in a workspace."""
-    password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
+    password = as_meant(sys.stdin.readline()).rstrip("\r\n") if password_stdin else None
     _open()
     from flows.workspaces import accounts, passwords
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from console.cli.errors import CommandError
+from console.environment import as_meant
 from console.json_text import event_data
 from executions.engine.outputs import outputs_problem
 from flows.spec.agents import ModelAgent
@@ -63,7 +64,7 @@ def _check_known(what: str, name: str, known: Collection[str]) -> None:
 
 def _data_of(name: str, text: str) -> dict[str, str]:
     try:
-        data = event_data(text)
+        data = event_data(as_meant(text))
     except InvalidError as error:
         raise CommandError(f"--event {name}: {error}") from error
     if problem := outputs_problem(data):

@@ -1,7 +1,6 @@
 """The HTTP client behind the commands that talk to a server."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from console.cli.errors import CommandError
 from console.cli.terminal import Json
+from console.environment import setting
 
 if TYPE_CHECKING:
     import httpx
@@ -19,7 +19,7 @@ _UNAVAILABLE = (502, 503, 504)
 
 
 def server_url() -> str:
-    return (os.environ.get("SAYSO_URL") or _DEFAULT_URL).rstrip("/")
+    return (setting("SAYSO_URL") or _DEFAULT_URL).rstrip("/")
 
 
 def route(*parts: object) -> str:
@@ -48,8 +48,8 @@ class Client:
         import httpx
 
         self.url = server_url()
-        self.workspace = os.environ.get("SAYSO_WORKSPACE") or "default"
-        token = os.environ.get("SAYSO_TOKEN", "").strip()
+        self.workspace = setting("SAYSO_WORKSPACE") or "default"
+        token = setting("SAYSO_TOKEN")
         if not (token and token.isascii() and token.isprintable()):
             raise CommandError(
                 "Set SAYSO_TOKEN to an API token. Make one in the console's Settings, or with `sayso admin token NAME`."

@@ -1,0 +1,64 @@
+"""Text from a file saved on Windows, with its byte order mark and its line ends, means what it does without them."""
+
+import json
+
+from tests.browser_session import BrowserSession
+from tests.client import body_of
+from tests.flow_builders import agent, approval, call, event, flow_source, script
+from tests.model_server import KEY
+from tests.server import PASSWORD, sayso, unique
+
+BOM = "\ufeff"
+SHOWING_KEY = script("show", 'echo "size=${#KEY}" >> "$SAYSO_OUTPUTS"', {"env": {"KEY": "${{ secrets.WINDOWS }}"}})
+
+
+def substituted(text):
+    """What `$(cat FILE)` gives."""
+    return f"{BOM}{text}\r"
+
+
+def test_the_values_of_a_local_run(tmp_path):
+    outputs = {
+        "env": "${{ inputs.env }}",
+        "size": "${{ steps.show.outputs.size }}",
+        "region": "${{ steps.ask.outputs.region }}",
+        "n": "${{ steps.wait.outputs.n }}",
+    }
+    steps = SHOWING_KEY, event(), approval(fields=[{"name": "region"}])
+    (file := tmp_path / "flow.json").write_text(flow_source(*steps, inputs=[{"name": "env"}], outputs=outputs))
+    values = {"--input=env": "prod", "--field=region": "eu", "--event=go": '{\r\n"n": 1\r\n}'}
+    options = [f"{option}={substituted(value)}" for option, value in values.items()]
+    done = sayso(
+        "run", file, *options, "--approve=ask", "--secret=WINDOWS", "--json", env={"WINDOWS": substituted("abcdefgh")}
+    )
+    assert json.loads(done.stdout)["outputs"] == {"env": "prod", "size": "8", "region": "eu", "n": "1"}, done.stderr
+
+
+def test_the_variables_of_an_env_file_and_a_password(server, editor):
+    sourced = {name: f"{value}\r" for name, value in editor.cli_env.items()}
+    assert sayso("flows", "list", env=sourced | {"SAYSO_TOKEN": substituted(editor.token)}).returncode == 0
+
+    name, sourced = unique("user"), {name: f"{value}\r" for name, value in server.env.items()}
+    sayso("admin", "add-user", name, "--role=viewer", "--password-stdin", env=sourced, stdin=f"{BOM}{PASSWORD}\r\n")
+    with BrowserSession(server.url) as browser:
+        assert browser.sign_in(name).status_code == 200
+
+
+def test_the_variables_of_a_provider(model, tmp_path):
+    helper = json.dumps({"kind": "Agent", "metadata": {"name": "helper"}, "spec": {"model": "openai/small"}})
+    (file := tmp_path / "flow.yaml").write_text(f"{helper}\n---\n{flow_source(agent('a', 'helper'))}")
+    done = sayso("run", file, env={"OPENAI_API_KEY": substituted(KEY), "OPENAI_BASE_URL": f"{model.url}/v1\r"})
+    assert (done.returncode, [each.headers["authorization"] for each in model.requests]) == (0, [f"Bearer {KEY}"])
+
+
+def test_a_body_a_secret_an_event_and_a_list_on_a_server(admin):
+    def saved(data):
+        return f"{BOM}{json.dumps(data, indent=2)}\n".replace("\n", "\r\n").encode()
+
+    body_of(admin.put("/secrets/WINDOWS", content=saved({"value": f"{BOM}abcdefgh"})))
+    listing = script("list", r"printf '\357\273\277[\r\n1, 2\r\n]\r\n' > list.json")
+    each = call("each", admin.save_flow(script("a")), needs="list", for_each={"file": "list.json"})
+    execution = admin.launch(SHOWING_KEY, event(), listing, each)
+    body_of(execution.post("events/go", content=saved({"n": 1})))
+    outputs = {id: step["outputs"] for id, step in execution.ended()["steps"].items()}
+    assert (outputs["show"], outputs["wait"], outputs["each"]["total"]) == ({"size": "8"}, {"n": "1"}, "2")
