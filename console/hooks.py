@@ -24,6 +24,7 @@ from flows.workspaces.write import UNAVAILABLE
 
 _STATUS = {FiringOutcome.STARTED: 202, FiringOutcome.HELD: 202, FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
 _MOST_FIELDS = 1000
+_NOT_MULTIPART = "This is not a valid multipart form. It needs its boundary, and a name for each part."
 
 
 @csrf_exempt
@@ -85,15 +86,19 @@ def _decoded(data: bytes) -> str:
 def _multipart_fields(content_type: str, body: bytes) -> list[tuple[str, bytes]]:
     """Django's parser would replace bytes that are not UTF-8, and set aside a field that was sent as a file."""
     parser, head = BytesParser(policy=HTTP), f"Content-Type: {content_type}\r\n\r\n".encode()
-    _check_field_count(body.count(f"--{parser.parsebytes(head).get_boundary()}".encode()) - 1)
-    message = parser.parsebytes(head + body)
-    parts = [
-        (each.get_param("name", header="content-disposition"), each.get_payload(decode=True))
-        for each in message.iter_parts()
-    ]
+    try:
+        _check_field_count(body.count(f"--{parser.parsebytes(head).get_boundary()}".encode()) - 1)
+        message = parser.parsebytes(head + body)
+        parts = [
+            (each.get_param("name", header="content-disposition"), each.get_payload(decode=True))
+            for each in message.iter_parts()
+        ]
+    # The parser notes most faults as defects, but raises these for a header that ends too soon or nests too deeply.
+    except (IndexError, RecursionError):
+        raise InvalidError(_NOT_MULTIPART) from None
     fields = [(name, value) for name, value in parts if isinstance(name, str) and isinstance(value, bytes)]
     if message.defects or len(fields) < len(parts):
-        raise InvalidError("This is not a valid multipart form. It needs its boundary, and a name for each part.")
+        raise InvalidError(_NOT_MULTIPART)
     return fields
 
 

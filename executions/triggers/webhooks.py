@@ -92,7 +92,10 @@ def _act(entry: Firing, webhook: Webhook, call: WebhookCall, scope: Scope | Inva
         return log(entry, FiringOutcome.SKIPPED, "It repeats a delivery that already has an execution.", name)
     if isinstance(scope, InvalidError):
         return log(entry, FiringOutcome.FAILED, str(scope))
-    if webhook.when and not (verdict := judge(webhook.when, scope)).holds:
+    verdict = judge(webhook.when, scope) if webhook.when else None
+    if verdict and verdict.error:
+        return log(entry, FiringOutcome.FAILED, f"In `when`, {verdict.error}")
+    if verdict and not verdict.holds:
         return log(entry, FiringOutcome.SKIPPED, f"Its condition was false: {verdict.shown}")
     if trigger.paused_by_id:
         return _hold(entry, scope, key)

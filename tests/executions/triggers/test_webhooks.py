@@ -85,9 +85,10 @@ def test_a_form_is_read_by_its_fields_and_loses_no_value(hook, kind, body):
         (MULTIPART, multipart((b'"text"', b"\xff")), "invalid Unicode"),
         (MULTIPART, multipart((b'"text"', b"cut off"))[:-12], "not a valid multipart form"),
         (MULTIPART, multipart(*[(b'"a"', b"1")] * 1001), "at most 1,000 fields"),
+        (MULTIPART, multipart((b'"text"; a*', b"one")), "not a valid multipart form"),
         ("multipart/form-data", multipart((b'"text"', b"one")), "needs its boundary"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_body_that_cannot_be_read_starts_nothing(hook, kind, body, cause):
     answer = hook(value="${{ body.text }}")(body, kind=kind)
@@ -107,6 +108,13 @@ def test_a_delivery_that_lacks_a_required_input_is_told_which_field(hook):
     answer = hook(value="${{ body.dry }}", spec={"inputs": [{"name": "value", "required": True}]})()
     assert answer.status_code == 422
     assert "the delivery has nothing for `${{ body.dry }}`" in answer.json()["detail"]
+
+
+@pytest.mark.parametrize("when", ["body.amount <= 500", "body.amount > 500"])
+def test_a_condition_that_has_no_answer_fails_the_delivery(hook, when):
+    answer = hook(when=when)({"amount": "1,200"})
+    assert (answer.status_code, Execution.objects.count()) == (422, 0)
+    assert "1,200" in answer.json()["detail"]
 
 
 def test_a_ping_and_a_false_condition_start_nothing(hook):
