@@ -1,6 +1,5 @@
 """The address at which webhooks are called. It lies outside the API, since its callers have no account."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from email.parser import BytesParser
@@ -9,6 +8,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
 
+import webencodings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
@@ -80,7 +80,8 @@ def _data_in(request: HttpRequest, body: bytes, paths: list[list[str]]) -> Any:
 
 
 def _decoded(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data))
+    text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+    return text
 
 
 def _multipart_fields(content_type: str, body: bytes) -> list[tuple[str, bytes]]:
