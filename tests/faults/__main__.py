@@ -17,38 +17,40 @@ from tests.client import Client, until
 from tests.faults.promises import PROMISES, Evidence, no_attempt_runs_twice
 from tests.faults.set_ups import ClusterSetUp, EmbeddedSetUp
 from tests.faults.witness import Witness
-from tests.faults.workload import Driver, eventually, tickets
+from tests.faults.workload import PAYMENTS, Driver, Ticket, eventually, tickets
 
 _TICKETS_A_FAULT = 25
 _DRIVERS = 32
 
 
 def gather(set_up, witness, mix, luck):
-    """Each fault strikes while its own share of the executions is under way."""
+    """Each fault strikes while its own share of the executions, and one more payment, is under way."""
     token = set_up.server.admin("token", "admin")
     driver = Driver([set_up.enter_context(Client(each.url, "admin", token)) for each in set_up.servers], witness)
     driver.set_up()
     rounds = max(len(mix) // _TICKETS_A_FAULT, len(set_up.faults))
     shuffled = (fault for _ in itertools.count() for fault in luck.sample(set_up.faults, len(set_up.faults)))
+    payments = [Ticket(f"p{n}", luck.choice(PAYMENTS)) for n in range(rounds)]
     with ThreadPoolExecutor(_DRIVERS) as threads:
         driven = []
         for n, fault in zip(range(rounds), shuffled, strict=False):
             share = mix[n::rounds]
-            driven += [threads.submit(driver.drive, ticket) for ticket in share]
-            _wait_until_begun(witness, share, luck.randint(1, max(len(share) // 2, 1)))
-            print(f"  {len(driven):>5} started, {len(witness.runs):>5} programs: {_in_words(fault)}", flush=True)
-            fault()
+            with driver.paying(payments[n]):
+                driven += [threads.submit(driver.drive, ticket) for ticket in share]
+                _wait_until_begun(witness, share, luck.randint(1, max(len(share) // 2, 1)))
+                print(f"  {len(driven):>5} started, {len(witness.runs):>5} programs: {_in_words(fault)}", flush=True)
+                fault()
         for each in driven:
             each.result()
     driver.stop_the_clock()
-    for ticket in mix:
+    for ticket in mix + payments:
         driver.ended(ticket.execution)
     names = [each["metadata"]["name"] for each in driver.all("/flow-executions")]
     executions = {name: driver.ended(name) for name in names}
     # A cancelled program is stopped after its execution has ended.
     with suppress(AssertionError):
         until(lambda: not witness.alive())
-    return Evidence(mix, witness, executions)
+    return Evidence(mix + payments, witness, executions)
 
 
 def _wait_until_begun(witness, share, count):
@@ -64,9 +66,11 @@ def judge(evidence):
         for breach in breaches[:10]:
             print(f"           {breach}")
         broken += [promise] if breaches else []
+    lost = [each for ticket in evidence.tickets for each in evidence.payments(ticket) if "Lost" in each["reason"]]
     print(
         f"  {len(evidence.executions)} executions ran {len(evidence.witness.runs)} programs. "
-        f"{len(evidence.repeated_after_success())} succeeded but had their result lost, and were retried."
+        f"{len(evidence.repeated_after_success())} succeeded but had their result lost, and were retried. "
+        f"{len(lost)} approved payments were lost."
     )
     return broken
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from executions.runners.processes import pids_with_variable
-from tests.faults.witness import Witness
-from tests.faults.workload import KINDS, Ticket
+from tests.faults.witness import PAY, Witness
+from tests.faults.workload import KINDS, PAYMENTS, Ticket
 
 # Why a program that succeeded may count as failed: its result never reached the database.
 _RESULT_LOST = ("Lost: ", "Sayso was shut down", "No space left")
@@ -24,6 +24,17 @@ class Evidence:
         self.by_step = defaultdict(list)
         for run in self.witness.runs:
             self.by_step[run.execution, run.step].append(run)
+        self._payments = defaultdict(list)
+        for execution in self.executions.values():
+            if PAY in execution["steps"]:
+                self._payments[execution["spec"]["inputs"]["ticket"]] += execution["steps"][PAY]["attempts"]
+
+    def payments(self, ticket):
+        """The stored attempts of its approved step, in whichever executions."""
+        return self._payments[ticket.id]
+
+    def due_state(self, ticket):
+        return "Failed" if any(each["state"] == "Failed" for each in self.payments(ticket)) else KINDS[ticket.kind][1]
 
     def stored(self, run):
         step = self.executions.get(run.execution, {}).get("steps", {}).get(run.step, {})
@@ -43,7 +54,7 @@ def all_that_was_accepted_is_kept(evidence):
     for ticket in evidence.tickets:
         if starts[ticket.id] != 1:
             yield f"{ticket} has {starts[ticket.id]} executions"
-        if KINDS[ticket.kind][1] == "Succeeded" and not any(run.succeeded for run in evidence.last_steps(ticket)):
+        if evidence.due_state(ticket) == "Succeeded" and not any(run.succeeded for run in evidence.last_steps(ticket)):
             yield f"{ticket} never ran its last step"
         if ticket.kind == "event" and any(run.saw != [f"event={ticket.id}"] for run in evidence.last_steps(ticket)):
             yield f"{ticket} was not handed its event"
@@ -56,7 +67,7 @@ def all_that_was_accepted_is_kept(evidence):
 def every_execution_ends_as_it_should(evidence):
     for ticket in evidence.tickets:
         status = evidence.executions.get(ticket.execution, {}).get("status")
-        if not status or status["state"] != KINDS[ticket.kind][1]:
+        if not status or status["state"] != evidence.due_state(ticket):
             yield f"{ticket} has the status {status}"
 
 
@@ -86,13 +97,28 @@ def nothing_runs_past_an_approval_or_a_cancel(evidence):
     for ticket in evidence.tickets:
         # A child's last step counts too.
         for run in (each for each in evidence.witness.by_ticket[ticket.id] if each.step == "last"):
-            if KINDS[ticket.kind][1] != "Succeeded" or run.began < (ticket.allowed_at or 0):
+            if evidence.due_state(ticket) != "Succeeded" or run.began < (ticket.allowed_at or 0):
                 yield f"{run} ran, though it was {ticket.kind}"
         ended = evidence.executions.get(ticket.execution, {}).get("status", {}).get("finished_at")
         for run in (each for each in evidence.witness.by_ticket[ticket.id] if each.execution == ticket.execution):
             claimed = (evidence.stored(run) or {}).get("started_at")
             if ended and claimed and datetime.fromisoformat(claimed) > datetime.fromisoformat(ended):
                 yield f"{run} was claimed after {ticket.execution} had ended"
+
+
+def no_approved_step_starts_twice(evidence):
+    """Unless it states a `retry`, which a payment does not."""
+    for ticket in (each for each in evidence.tickets if each.kind in PAYMENTS):
+        runs = [run for run in evidence.witness.by_ticket[ticket.id] if run.step == PAY]
+        attempts = evidence.payments(ticket)
+        if len(runs) > 1 or len(attempts) != 1:
+            yield f"{ticket} started {len(runs)} payments, in {len(attempts)} attempts"
+        yield from (f"{run} began before it was approved" for run in runs if run.began < ticket.allowed_at)
+        for attempt in attempts:
+            if attempt["state"] == "Succeeded" and not any(run.succeeded for run in runs):
+                yield f"{ticket} counts as paid, and was not"
+            if "Lost" in attempt["reason"] and "unknown" not in attempt["reason"]:
+                yield f"{ticket} does not say that its outcome is unknown: {attempt['reason']!r}"
 
 
 def fan_outs_and_queues_keep_their_counts(evidence):
@@ -116,6 +142,7 @@ PROMISES = [
     no_attempt_runs_twice,
     no_finished_step_runs_again,
     nothing_runs_past_an_approval_or_a_cancel,
+    no_approved_step_starts_twice,
     fan_outs_and_queues_keep_their_counts,
     no_process_is_left,
 ]

@@ -11,7 +11,9 @@ from contextlib import ExitStack, closing, contextmanager
 import psycopg
 from celery import Celery
 
+from executions.runners.processes import descendants, pids_with_variable
 from tests.cluster import Cluster
+from tests.faults.witness import PAY
 from tests.server import Server
 from tests.services import Services
 
@@ -41,19 +43,19 @@ class ClusterSetUp(ExitStack):
         self.servers = [self.enter_context(self.server), *self.server.others]
 
     def kill_a_worker(self):
-        _kill_and_start(self._luck.choice(self.server.workers))
+        _kill_and_start(self._some_worker())
 
     def kill_a_server(self):
         _kill_and_start(self._luck.choice(self.servers))
 
     def drain_a_worker(self):
-        worker = self._luck.choice(self.server.workers)
+        worker = self._some_worker()
         worker.stop()
         assert worker.process.returncode == 0, worker.log.read_text()
         worker.start()
 
     def freeze_a_worker(self):
-        process = self._luck.choice(self.server.workers).process
+        process = self._some_worker().process
         process.send_signal(signal.SIGSTOP)
         try:
             time.sleep(LEASE_SECONDS + _SWEEP_SECONDS + 2)
@@ -89,6 +91,12 @@ class ClusterSetUp(ExitStack):
                 send("state = 'Pending' ORDER BY id DESC", times=3)
                 send("true ORDER BY random()", times=1)
                 time.sleep(0.2)
+
+    def _some_worker(self):
+        """One that is running a payment, if any is."""
+        paying = set(pids_with_variable(f"SAYSO_STEP={PAY}"))
+        workers = self.server.workers
+        return self._luck.choice([each for each in workers if paying & {*descendants(each.process.pid)}] or workers)
 
     def _restart(self, service, number):
         service.stop(number)

@@ -25,6 +25,8 @@ exit "$status"
 """
 # A step of this name gets no answer until its ticket is released.
 HELD = "held"
+# An approved step with no stated `retry`. It fails often, and gets no answer while its ticket is `suspended`.
+PAY = "pay"
 
 
 @dataclass
@@ -61,6 +63,7 @@ class Witness(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Visit)
         self.seed, self.port = seed, self.server_address[1]
         self.runs, self.by_ticket, self.released = [], defaultdict(list), set()
+        self.suspended = set()
         self._alive, self._lock = [], threading.Lock()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -70,6 +73,11 @@ class Witness(socketserver.ThreadingTCPServer):
 
     def alive(self):
         return [run for run in self._alive if run.is_alive]
+
+    def keeps_waiting(self, run):
+        if run.step == PAY:
+            return run.ticket in self.suspended
+        return run.step == HELD and run.ticket not in self.released
 
     def note(self, words, connection):
         ticket, execution, step, attempt, *saw = words
@@ -91,8 +99,9 @@ class _Visit(socketserver.StreamRequestHandler):
     def _answer(self, run):
         luck = random.Random(f"{self.server.seed} {run.ticket} {run.step} {run.attempt}")
         time.sleep(luck.choice([0, 0, 0.02, 0.1, 0.5]))
-        while run.step == HELD and run.ticket not in self.server.released and run.is_alive:
+        while self.server.keeps_waiting(run) and run.is_alive:
             time.sleep(0.05)
-        self.wfile.write(b"1\n" if run.attempt == 1 and luck.random() < 0.05 else b"0\n")
+        fails = run.attempt == 1 and luck.random() < (0.3 if run.step == PAY else 0.05)
+        self.wfile.write(b"1\n" if fails else b"0\n")
         run.succeeded = self.rfile.readline() == b"0\n"
         self.rfile.read()

@@ -5,13 +5,13 @@ import hmac
 import json
 import random
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import httpx
 
 from tests.client import ENDED, body_of
-from tests.faults.witness import HELD, PROGRAM
+from tests.faults.witness import HELD, PAY, PROGRAM
 from tests.flow_builders import approval, call, event, flow_document, sleep
 
 # Far more than the longest outage. It only keeps a broken run from hanging.
@@ -33,7 +33,12 @@ KINDS = {
     "withdrawn": ("guarded", "Cancelled"),
     "cancelled": ("holding", "Cancelled"),
     "child-cancelled": ("holding-parent", "Cancelled"),
+    "paid": ("paying", "Succeeded"),
+    "paid-by-approved-child": ("approving-parent", "Succeeded"),
+    "approved-and-paid-in-child": ("paying-parent", "Succeeded"),
 }
+# These end as their one attempt to pay does.
+PAYMENTS = [kind for kind in KINDS if "paid" in kind]
 
 
 @dataclass
@@ -67,6 +72,11 @@ def flows(witness_port):
     def around(name, middle, saw=""):
         return flow(name, step("first"), middle | {"needs": ["first"]}, step("last", middle["id"], saw=saw))
 
+    def approved(name, middle):
+        ask = approval(needs=["first"])
+        return flow(name, step("first"), ask, middle | {"needs": ["ask"]}, step("last", middle["id"], saw=""))
+
+    pay = {field: value for field, value in step(PAY).items() if field != "retry"}
     ticket = {"ticket": "${{ inputs.ticket }}"}
     hook = {"webhook": "start", "secret": "HOOK", "inputs": {"ticket": "${{ body.ticket }}"}}
     return [
@@ -81,6 +91,10 @@ def flows(witness_port):
         around("guarded", approval()),
         flow("holding", step("first"), step(HELD, "first"), step("last", HELD)),
         around("holding-parent", call("call", "holding", inputs=ticket)),
+        flow("payment", pay),
+        approved("paying", pay),
+        approved("approving-parent", call("call", "payment", inputs=ticket)),
+        flow("paying-parent", call("call", "paying", inputs=ticket), step("last", "call", saw="")),
         flow("clock", step("last"), triggers=[{"cron": "* * * * *", "inputs": {"ticket": "clock"}}]),
     ]
 
@@ -144,13 +158,27 @@ class Driver:
         match ticket.kind:
             case "event":
                 self._send_event(ticket)
-            case "approved" | "denied":
+            case kind if kind in ("approved", "denied", *PAYMENTS):
                 self._decide(ticket)
             case "withdrawn":
                 self._request_of(ticket)
                 self._cancel(ticket)
             case "cancelled" | "child-cancelled":
                 self._cancel_while_held(ticket)
+
+    @contextmanager
+    def paying(self, ticket):
+        """Keep an approved step running, so that a fault is sure to meet one."""
+
+        def has_begun():
+            is_paying = any(run.step == PAY for run in self._witness.by_ticket[ticket.id])
+            return is_paying or self.get(ticket.path)["status"]["state"] in ENDED
+
+        self._witness.suspended.add(ticket.id)
+        self.drive(ticket)
+        eventually(has_begun, "its payment")
+        yield
+        self._witness.suspended.remove(ticket.id)
 
     def _start(self, ticket):
         body = {"flow": KINDS[ticket.kind][0], "inputs": {"ticket": ticket.id}}
@@ -170,11 +198,13 @@ class Driver:
         body_of(self.ask("POST", f"{ticket.path}/events/go", json={"ticket": ticket.id}, headers=headers))
 
     def _request_of(self, ticket):
-        return eventually(lambda: self.get("/approvals", execution=ticket.execution)["items"], "its request")[0]
+        # The execution that asks may be a child.
+        asking = eventually(lambda: self._witness.by_ticket[ticket.id], "its first step")[0].execution
+        return eventually(lambda: self.get("/approvals", execution=asking)["items"], "its request")[0]
 
     def _decide(self, ticket):
         path = f"/approvals/{self._request_of(ticket)['name']}/decision"
-        if ticket.kind == "approved":
+        if ticket.kind != "denied":
             ticket.allowed_at = time.time()
         _done_by_now(self.ask("POST", path, json={"decision": "approve" if ticket.allowed_at else "deny"}))
 
