@@ -92,7 +92,10 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
     people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
     execution, attempts = approval.attempt.execution, evidence_of(approval)
     mask = mask_of(execution)
-    inputs, shown_ahead = _masked(execution.inputs, mask), [_consequence(each, mask) for each in ahead]
+    inputs, shown_ahead = (
+        _masked(execution.inputs, mask),
+        [_consequence(each, mask, is_call=bool(approval.tool_call_id)) for each in ahead],
+    )
     evidence = [_evidence(attempt, mask) for attempt in attempts]
     hides_outputs = any(each.outputs != attempt.outputs for each, attempt in zip(evidence, attempts, strict=True))
     opens_files = previous is not None and not why_files_are_closed(member, approval, mask)
@@ -115,11 +118,11 @@ def _masked(values: Mapping[str, str], mask: Mask) -> dict[str, str]:
     return {name: mask.text(value) for name, value in values.items()}
 
 
-def _consequence(step: Consequence, mask: Mask) -> Consequence:
+def _consequence(step: Consequence, mask: Mask, *, is_call: bool) -> Consequence:
     """Only values are masked. A flow's own text is open to every member, and an approver must read all of it."""
 
     def piece(each: Piece) -> Piece:
-        return replace(each, text=mask.text(each.text)) if each.kind == "value" else each
+        return replace(each, text=mask.text(each.text)) if is_call or each.kind == "value" else each
 
     details = [replace(detail, words=[list(map(piece, word)) for word in detail.words]) for detail in step.details]
     return replace(step, details=details)

@@ -82,7 +82,9 @@ def access_artifact(member: Member, artifact_id: int) -> Artifact:
     artifact = artifacts.filter(pk=artifact_id).first()
     if artifact is None:
         raise NotFoundError(f"There is no artifact {artifact_id} in this workspace.")
-    _check_open(member, closure(artifact.execution))
+    # What it was given at the start comes from no step, and running it again needs that.
+    if artifact.attempt_id:
+        _check_open(member, closure(artifact.execution))
     return artifact
 
 

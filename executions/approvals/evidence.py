@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from executions.approvals.shown import Mask
 from executions.content.comparing import diffs
@@ -73,9 +74,7 @@ def _exhibits(approval: Approval, mask: Mask, opens_files: bool) -> Iterator[tup
     for attempt in evidence_of(approval):
         yield f"The outputs of {attempt.step}", _text(_as_lines(attempt.outputs), mask)
         if digest := answer_digest(attempt):
-            path = answer_file(attempt)
-            answer = Member(path.name, "file", path.stat().st_size, open=partial(path.open, "rb"))
-            yield f"The answer of {attempt.step}", _Exhibit(digest, answer)
+            yield f"The answer of {attempt.step}", _Exhibit(digest, _as_file(answer_file(attempt)))
 
 
 def answer_digest(attempt: Attempt) -> str:
@@ -84,6 +83,10 @@ def answer_digest(attempt: Attempt) -> str:
 
 def _as_lines(outputs: Mapping[str, str]) -> str:
     return "".join(f"{key}={value}\n" for key, value in sorted(outputs.items()))
+
+
+def _as_file(path: Path) -> Member:
+    return Member(path.name, "file", path.stat().st_size, open=lambda: path.open("rb"))
 
 
 def _text(text: str, mask: Mask) -> _Exhibit:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from executions.approvals.attachments import copy_files
+from executions.approvals.shown import mask_of
 from executions.digests import digest_of
 from executions.engine.changes import AskApproval
 from executions.engine.states import ApprovalState
@@ -79,7 +80,7 @@ def publish_request(approval: Approval, attachments: list[Attachment], journal: 
         for key in approval.approvers
     )
     journal.add("approval", ApprovalState.PENDING, approval.note, attempt.step, attempt.n)
-    announce_request(approval)
+    announce_request(approval, mask_of(attempt.execution).text(approval.target))
 
 
 def close_request(approval: Approval, state: ApprovalState, reason: str, journal: Journal) -> None:

@@ -24,13 +24,14 @@ class Topic(StrEnum):
     EXECUTION_FAILED = "execution_failed"
 
 
-def announce_request(approval: Approval) -> None:
+def announce_request(approval: Approval, question: str) -> None:
+    """`question` has its secrets masked."""
     channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
     if not channels:
         return
     execution = approval.attempt.execution
     subject = f"{execution.name}, step {approval.attempt.step}"
-    body = f"{inert(approval.target)}\n\n{page_url(execution.workspace, 'inbox', approval.name)}"
+    body = f"{inert(question)}\n\n{page_url(execution.workspace, 'inbox', approval.name)}"
     _post(channels, Topic.APPROVAL_REQUESTED, approval.created_at, f"Approval needed: {subject}", body, approval)
     if approval.expires_at != NEVER:
         notice = min((approval.expires_at - approval.created_at) / 4, _LONGEST_NOTICE)

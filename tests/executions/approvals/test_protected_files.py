@@ -9,6 +9,8 @@ from executions.actions.control import cancel_execution
 from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
 from executions.approvals.releases import vouch_for
+from executions.artifacts.supplies import from_members
+from executions.content.members import member_holding
 from executions.models import Artifact
 from executions.node.jobs import job_for
 from executions.runners.job import RefusalError
@@ -86,13 +88,14 @@ def test_files_follow_the_protection_as_it_is_now(member, writer):
 def test_artifacts_close_too(member, writer):
     set_secret(member, "PROD", None, requires_approval_by=None)
     flow = save_toml(member, {"a": shell('echo "$KEY" > "$1"', makes=["note"], **ENV)})
-    start_execution(writer, flow, {})
+    start_execution(writer, flow, {}, worktree=from_members("directory", "tree", [member_holding(b"", "given")]))
     work_until_idle()
     note = Artifact.objects.get(key="note")
     assert access_artifact(writer, note.pk) == note
     set_secret(member, "PROD", None, flows=[flow])
     with pytest.raises(ForbiddenError, match=CLOSED):
         access_artifact(writer, note.pk)
+    assert access_artifact(writer, Artifact.objects.get(role="worktree").pk).name == "tree"
 
 
 def test_a_folder_stays_closed_when_its_execution_is_deleted(member, writer):

@@ -10,6 +10,7 @@ from executions.notifications import sending
 from executions.notifications.outbox import Topic
 from executions.notifications.sending import PAUSES
 from flows.workspaces.errors import ConflictError, InvalidError
+from flows.workspaces.secrets import set_secret
 from tests.client import body_of, until
 from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
 from tests.flow_builders import approval, call, script
@@ -37,6 +38,14 @@ def send_after(time_machine):
 
 def titles(receiver):
     return [message["title"] for message in receiver.received]
+
+
+def test_a_secret_in_the_question_is_masked(member, hook, send_after):
+    set_secret(member, "KEY", "s3cret-value")
+    use = script("use", template={"env": {"KEY": "${{ secrets.KEY }}"}}, needs=["ask"])
+    launch(member, approval(target="Use s3cret-value?"), use)
+    send_after(minutes=1)
+    assert [message["message"].splitlines()[0] for message in hook.received] == ["Use ***?"]
 
 
 def test_a_request_is_announced_once_and_again_shortly_before_it_expires(member, hook, send_after):

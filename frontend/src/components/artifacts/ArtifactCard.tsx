@@ -22,13 +22,13 @@ type Props = {
 export function ArtifactCard({
   execution,
   title,
-  artifact: { id, kind, size, display },
+  artifact: { id, role, kind, size, display },
   earlier = [],
   downloadUrl,
   startsFolded,
 }: Props) {
   const urls = useContentUrls();
-  const blocked = useFilesBlocked(execution, "open artifacts");
+  const blocked = useFilesBlocked(execution, "open artifacts", role === "input" || role === "worktree");
   const [since, setSince] = useInputState("");
 
   if (blocked) {

@@ -48,8 +48,8 @@ function DriveRow({ drive: { name, holds_executions, guarded, unvouched_writer }
   const needsVouching = guarded && unvouched_writer;
   const warning = needsVouching && (
     <Notice tone="attention">
-      A version of {unvouched_writer} that no admin saved could write here. Flows that mount this drive get no protected
-      secret until an admin vouches for its files.
+      A version of <code>{unvouched_writer}</code> that no admin saved could write here. Flows that mount this drive get
+      no protected secret until an admin vouches for its files.
     </Notice>
   );
   return (

@@ -1,0 +1,43 @@
+"""What the console shows, and holds back, where there are secrets."""
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import button, region
+from tests.client import body_of
+from tests.flow_builders import approval, script
+
+ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
+EXPORT = r"""printf '\357\273\277name;key\r\nZoë;%s\r\n' "$KEY" | iconv -f UTF-8 -t UTF-16LE > pay.csv"""
+
+
+def test_an_approver_reads_a_masked_export_and_an_editor_is_told_why_the_files_are_closed(team, page_of):
+    admin, editor = team.client(team.owner), team.join("editor")
+    body_of(admin.put("/secrets/PROD", json={"value": "prod-value", "flows": ["pay"]}))
+    steps = script("export", EXPORT, ENV), approval(needs=["export"], files=["pay.csv"])
+    execution = admin.start(admin.save_flow(*steps, name="pay", inputs=[{"name": "key"}]), key="prod-value")
+
+    page = page_of(editor)
+    page.goto(f"inbox/{execution.approval()['name']}")
+    expect(region(page, "Files")).to_contain_text("Zoë;***")
+    expect(page.get_by_text("A secret is shown as *** in 'pay.csv'.")).to_be_visible()
+    expect(page.get_by_text("A secret is shown as *** in the values below.")).to_be_visible()
+    page.goto(f"executions/{execution.name}/files")
+    expect(page.get_by_text("was given the protected secret PROD, so only admins")).to_be_visible()
+
+
+def test_an_admin_vouches_for_a_drive_that_an_editor_wrote(team, page_of):
+    admin, editor = team.client(team.owner), team.client(team.join("editor"))
+    assert editor.launch(script("make"), name="build", drive="tools").outcome() == "Succeeded"
+    body_of(admin.put("/secrets/PROD", json={"value": "prod-value", "flows": ["ship"]}))
+    mount = {"datavolume_refs": [{"name": "tools", "mount_path": "/tools", "read_only": True}]}
+    admin.save_flow(approval(), script("ship", template=ENV | mount, needs=["ask"]), name="ship")
+
+    page = page_of(team.owner)
+    page.goto("settings/drives")
+    warning = page.get_by_text("A version of build that no admin saved could write here.")
+    expect(warning).to_be_visible()
+    button(page, "Vouch").click()
+    button(page, "Vouch for it").click()
+    expect(warning).to_be_hidden()
+    assert admin.start("ship").approval()["step"] == "ask"
+    assert [entry["subject"] for entry in team.audit(action="drive.vouch")] == ["tools"]
