@@ -43,6 +43,7 @@ spec:
       flow: purge-tenant
       for_each: {file: tenants.json}
       max_parallel: 2
+      retry: {max: 2} # A purge is safe to repeat. Behind an approval, it would else be tried once.
       inputs:
         tenant: ${{ item.tenant }}
         expired: ${{ item.expired }}

@@ -55,7 +55,6 @@ spec:
       kind: run
       description: Apply the approved change to production.
       needs: [sign-off]
-      retry: {max: 0}
       template:
         script: cp wanted.conf production.conf && cat production.conf
 

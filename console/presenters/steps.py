@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, F, Max, Q, QuerySet
 
-from console.api.schemas.executions import Attempt, Pause, Step
+from console.api.schemas.executions import Attempt, Pause, Step, StepRetry
 from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
 from executions import models
@@ -23,7 +23,7 @@ def steps(
     artifacts: dict[int | None, list[models.Artifact]],
 ) -> dict[str, Step]:
     items, pauses, sent_back = item_counts(execution), _pauses(execution), restarts(execution)
-    attempts = defaultdict(list)
+    plan, attempts = plan_of(execution.version_id), defaultdict(list)
     for row in _attempts(execution.pk):
         pk = row["pk"]
         related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
@@ -34,7 +34,12 @@ def steps(
             reason=step.reason,
             blocked=step.is_blocked,
             due_at=step.due_at,
+            retry=StepRetry(
+                max=plan.most_retries(plan.by_id[step_id], execution.behind_approval),
+                backoff_seconds=plan.by_id[step_id].retry.backoff_seconds,
+            ),
             outputs=step.outputs,
+            masked=sorted(step.masked),
             attempts=attempts[step_id],
             usage=total(attempt["usage"] for attempt in attempts[step_id]),
         )

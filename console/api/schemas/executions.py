@@ -115,13 +115,20 @@ class Attempt(Answer):
     usage: Used
 
 
+class StepRetry(Answer):
+    max: int = Field(description="How many attempts may follow the first. Behind an approval, the default is none.")
+    backoff_seconds: int
+
+
 class Step(Answer):
     state: State
     reason: str
     blocked: bool = Field(description="It is `Waiting` for a person to grant it another attempt.")
     due_at: datetime | None = Field(description="When its sleep, backoff or wait runs out.")
+    retry: StepRetry
     attempts: list[Attempt]
     outputs: dict[str, str]
+    masked: list[str] = Field(description="The outputs in which a secret was masked. Whatever would use one fails.")
     usage: Used
 
 

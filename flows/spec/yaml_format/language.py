@@ -337,7 +337,12 @@ _EVERY_STEP = Record(
             mistaken_for=("trigger_rule",),
         ),
         Field("when", CONDITION, "The step is skipped unless this holds.", mistaken_for=("if", "condition", "run_if")),
-        Field("retry", RETRY, "How a failed attempt is tried again.", mistaken_for=("retries", "retryStrategy")),
+        Field(
+            "retry",
+            RETRY,
+            "How a failed attempt is tried again. Without it: twice, but never behind an approval.",
+            mistaken_for=("retries", "retryStrategy"),
+        ),
         Field("repeat", REPEAT, "Runs the step again until a condition holds.", mistaken_for=("loop",)),
         Field(
             "timeout_seconds",

@@ -4,26 +4,6 @@
  */
 
 export interface paths {
-    "/api/v1/schema.json": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Json Schema
-         * @description The JSON Schema of flow and agent files, as `sayso schema` prints it.
-         */
-        get: operations["get_json_schema"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/v1/session": {
         parameters: {
             query?: never;
@@ -83,6 +63,26 @@ export interface paths {
          * @description Begin single sign-on. The browser comes back signed in at `next`, or else with `sso.failure` in the session.
          */
         post: operations["start_sso"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schema.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Json Schema
+         * @description The JSON Schema of flow and agent files, as `sayso schema` prints it.
+         */
+        get: operations["get_json_schema"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3027,14 +3027,30 @@ export interface components {
              * @description When its sleep, backoff or wait runs out.
              */
             due_at: string | null;
+            retry: components["schemas"]["StepRetry"];
             /** Attempts */
             attempts: components["schemas"]["Attempt"][];
             /** Outputs */
             outputs: {
                 [key: string]: string;
             };
+            /**
+             * Masked
+             * @description The outputs in which a secret was masked. Whatever would use one fails.
+             */
+            masked: string[];
             /** @description By model agents, those of child flows included. Null if none ran. */
             usage: components["schemas"]["Usage"] | null;
+        };
+        /** StepRetry */
+        StepRetry: {
+            /**
+             * Max
+             * @description How many attempts may follow the first. Behind an approval, the default is none.
+             */
+            max: number;
+            /** Backoff Seconds */
+            backoff_seconds: number;
         };
         /**
          * TrialBody
@@ -5603,37 +5619,6 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
-    get_json_schema: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        [key: string]: unknown;
-                    };
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     get_session: {
         parameters: {
             query?: never;
@@ -5776,6 +5761,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Redirect"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_json_schema: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
                 };
             };
             /** @description An error */

@@ -15,12 +15,6 @@ export function eventNameOf(spec: Spec, id: string): string {
   return String(stepOf(spec, id)?.name ?? id);
 }
 
-/** How often a failed attempt of a step is tried again, and after how long. */
-export function retryOf(spec: Spec, id: string): { max: number; backoffMs: number } {
-  const retry = stepOf(spec, id)?.retry as Spec | undefined;
-  return { max: Number(retry?.max ?? 2), backoffMs: 1000 * Number(retry?.backoff_seconds ?? 0) };
-}
-
 function stepOf(spec: Spec, id: string): Spec | undefined {
   const steps: Spec[] = Array.isArray(spec.steps) ? spec.steps : [];
   return steps.find((step) => step.id === id);

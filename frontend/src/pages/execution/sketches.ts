@@ -1,7 +1,7 @@
 import type { Attempt, Execution, GraphNode, State, Step } from "@/api/types";
 
-type StepSketch = Partial<GraphNode> &
-  Partial<Omit<Step, "attempts">> & { attempts?: Partial<Attempt>[]; spec?: object };
+type StepSketch = Partial<Omit<GraphNode, "retry">> &
+  Partial<Omit<Step, "attempts">> & { attempts?: Partial<Attempt>[] };
 
 export const timeAt = (ms: number | null) => (ms === null ? null : new Date(ms).toISOString());
 
@@ -18,7 +18,7 @@ export function ran(queued: number, started: number | null, finished: number | n
 /** An execution for a test, with only what the test says about its steps. */
 export function sketch(steps: Record<string, StepSketch>) {
   const entries = Object.entries(steps);
-  const nodes = entries.map(([id, step]) => ({ id, kind: "run", needs: [], ...step }) as GraphNode);
+  const nodes = entries.map(([id, step]) => ({ id, kind: "run", needs: [], ...step, retry: null }) as GraphNode);
   const standing = ({ attempts = [], ...step }: StepSketch) => ({
     state: attempts.at(-1)?.state ?? "Pending",
     reason: "",
@@ -27,7 +27,6 @@ export function sketch(steps: Record<string, StepSketch>) {
   });
   const execution = {
     status: { state: "Running" },
-    spec: { flow_spec: { steps: entries.map(([id, { spec }]) => ({ id, ...spec })) } },
     graph: { nodes },
     steps: Object.fromEntries(entries.map(([id, step]) => [id, standing(step)])),
   } as unknown as Execution;

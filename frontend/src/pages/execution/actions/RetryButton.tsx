@@ -6,6 +6,7 @@ import type { Execution, GraphNode } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
 import { DialogButton } from "@/components/dialog/DialogButton";
 import { DialogForm } from "@/components/dialog/DialogForm";
+import { stepsBefore } from "@/lib/steps";
 import { useWorkspace } from "@/workspace";
 
 /** How feedback reaches the kinds of step that take it. */
@@ -62,6 +63,8 @@ function whatRunsAgain({ graph, spec }: Execution, node: GraphNode): string {
   const sentences = [
     "What succeeded is kept. This step runs again, and so does every other that failed or was cancelled.",
     node.kind === "approval" && "Its approvers are asked anew.",
+    stepsBefore(graph.nodes, node.id).some(({ kind }) => kind === "approval") &&
+      "If a step has already run on an approval that you could not give alone, that approval is asked again first.",
     node.max_parallel && "Of its list, only the items that have not succeeded run.",
     graph.nodes.some(({ run_on }) => run_on) && "Handlers start over.",
     `It is still version ${spec.version} that runs. For what has been saved since, use Run again.`,

@@ -4,6 +4,7 @@ import type { Attempt, GraphNode, ReceiptLink, Step } from "@/api/types";
 import { AgentAnswer } from "@/components/content/AgentAnswer";
 import { CodeBlock } from "@/components/content/CodeBlock";
 import { Message } from "@/components/content/Message";
+import { Prose } from "@/components/content/Prose";
 import { ValuesSection } from "@/components/content/Values";
 import { Fact, Facts } from "@/components/layout/Facts";
 import { Section } from "@/components/layout/Section";
@@ -13,6 +14,7 @@ import { Duration, TimeAgo } from "@/components/Time";
 import { AgentRun } from "@/components/transcript/AgentRun";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { UsageFacts } from "@/components/usage/UsageFacts";
+import { listOf } from "@/lib/lists";
 import { useWorkspace } from "@/workspace";
 import { RootCause } from "../failure/RootCause";
 import { Items } from "../items/Items";
@@ -36,6 +38,9 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
         </Section>
       )}
       <ValuesSection title="Outputs" values={attempt.outputs} />
+      {attempt.n === step.attempts.length && step.masked.length > 0 && (
+        <Prose>{`A secret was masked in ${listOf(step.masked, 4)}, so no step, condition or output can use it.`}</Prose>
+      )}
       {attempt.result?.feedback && (
         <Section title="Feedback that it gave">
           <CodeBlock>{attempt.result.feedback}</CodeBlock>
@@ -58,7 +63,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
 function AttemptFacts({ node, step, attempt, receipt }: Omit<Props, "execution">) {
   const { paths } = useWorkspace();
   // The panel already gives the step's reason, and a request's card says how it ended.
-  const hasOwnReason = !step.reason.includes(attempt.reason) && node.kind !== "approval";
+  const hasOwnReason = !step.reason.includes(attempt.reason) && node.kind !== "approval" && attempt.state !== "Pending";
   return (
     <Facts>
       <Fact label={attempt.started_at ? "Started" : "Queued"}>

@@ -3,20 +3,20 @@ import { restartsOf } from "../attempts";
 import { ran, sketch, timeAt } from "../sketches";
 import { barsOf } from "./bars";
 
-const RETRY_ONCE = { retry: { max: 1, backoff_seconds: 1 } };
+const RETRY_ONCE = { max: 1, backoff_seconds: 1 };
 
 function stretches({ execution, node }: ReturnType<typeof sketch>, id: string) {
   return barsOf(execution, node(id)).map(({ phase, from, to }) => `${phase} ${from}-${to}`);
 }
 
 test("an attempt is queued, runs, and backs off until the next", () => {
-  const flow = sketch({ a: { spec: RETRY_ONCE, state: "Running", attempts: [ran(0, 5, 20, "Failed")] } });
+  const flow = sketch({ a: { retry: RETRY_ONCE, state: "Running", attempts: [ran(0, 5, 20, "Failed")] } });
   expect(stretches(flow, "a")).toEqual(["queued 0-5", "running 5-20", "backoff 20-Infinity"]);
 });
 
 test("the wait for a person's retry is no backoff", () => {
   const attempts = [ran(0, 0, 10, "Failed"), ran(1010, 1010, 1020, "Failed"), ran(9000, 9000, 9010)];
-  expect(stretches(sketch({ a: { spec: RETRY_ONCE, attempts } }), "a")).toEqual([
+  expect(stretches(sketch({ a: { retry: RETRY_ONCE, attempts } }), "a")).toEqual([
     "running 0-10",
     "backoff 10-1010",
     "running 1010-1020",

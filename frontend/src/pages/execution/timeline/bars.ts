@@ -1,6 +1,5 @@
 import type { Attempt, Execution, GraphNode } from "@/api/types";
 import type { AnyState } from "@/components/state/looks";
-import { retryOf } from "@/lib/spec";
 import { attemptsOf, outcomeOf } from "../attempts";
 
 export const PHASES = {
@@ -24,7 +23,7 @@ export const timeOf = (time: string | null | undefined) => (time ? Date.parse(ti
 
 /** How a step's time was spent, in order. */
 export function barsOf(execution: Execution, node: GraphNode): Bar[] {
-  const retry = retryOf(execution.spec.flow_spec, node.id);
+  const retry = execution.steps[node.id]?.retry ?? { max: 0, backoff_seconds: 0 };
   const attempts = attemptsOf(execution, node.id);
   let failures = 0;
 
@@ -45,7 +44,7 @@ export function barsOf(execution: Execution, node: GraphNode): Bar[] {
     // After the last retry, a gap is the wait for a person's Retry, which starts the count afresh.
     failures = attempt.state === "Failed" ? (failures + 1) % (retry.max + 1) : 0;
     const next = attempts[index + 1];
-    if (failures > 0 && retry.backoffMs > 0 && (next || execution.steps[node.id]?.state === "Running")) {
+    if (failures > 0 && retry.backoff_seconds > 0 && (next || execution.steps[node.id]?.state === "Running")) {
       bars.push(bar("backoff", finished, timeOf(next?.queued_at)));
     }
     return bars;
