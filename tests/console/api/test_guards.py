@@ -12,7 +12,7 @@ def test_a_weaker_version_is_named_before_saving_on_applying_and_in_the_audit_lo
     saved = body_of(admin.post("/flows", json={"source": flow_source(ASK, DEPLOY, name="ship")}))
     assert (saved["graph"]["guards"], saved["weakenings"]) == ([{"approvals": ["ask"], "steps": ["deploy"]}], [])
 
-    weaker = flow_source(ASK, DEPLOY | {"needs": []}, name="ship")
+    weaker = flow_source(DEPLOY | {"needs": []}, ASK, name="ship")
     assert body_of(admin.post("/editor/weakenings", json={"source": weaker})) == {"weakenings": [LOST]}
     assert f"warning: {LOST}" in " ".join(sayso("apply", "-f", "-", env=admin.cli_env, stdin=weaker).stderr.split())
     assert team.audit(action="flow.save")[0]["detail"] == {"version": 2, "weakened": LOST}
@@ -27,7 +27,7 @@ def test_a_protection_lasts_until_it_is_lifted_and_shows_in_the_editor(team):
         return secret["requires_approval_by"], secret["flows"]
 
     def problems():
-        source = flow_source(ASK, DEPLOY | {"needs": []}, name="ship")
+        source = flow_source(DEPLOY | {"needs": []}, ASK, name="ship")
         found = body_of(admin.post("/editor/analyze", json={"source": source}))["diagnostics"]
         return [(each["severity"], each["step"], each["path"]) for each in found]
 
