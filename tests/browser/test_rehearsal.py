@@ -14,7 +14,7 @@ spec:
   steps:
     - {id: count, kind: run, template: {script: 'echo "sum=${{ inputs.amount }}" >> "$SAYSO_OUTPUTS"'}}
     - {id: ask, kind: approval, needs: count, when: steps.count.outputs.sum > 100, optional: true, target: "Pay?"}
-    - {id: pay, kind: run, needs: ask, template: {script: "echo paid ${{ steps.count.outputs.sum }}"}}
+    - {id: pay, kind: run, needs: ask, retry: {max: 1}, template: {script: "echo paid ${{ steps.count.outputs.sum }}"}}
 """
 
 
