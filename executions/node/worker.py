@@ -103,7 +103,12 @@ def _begin(attempt: Attempt, lease: Lease, work: Work) -> list[Attachment] | Non
             return None
         if isinstance(step := program_step(attempt), AgentStep):
             open_receipt(attempt, step, prompt)
-        return approved_files(door.execution, attempt.step)
+        # An agent that goes on after a pause may have used a file up itself.
+        return [
+            each
+            for each in approved_files(door.execution, attempt.step)
+            if not (attempt.started_at and each.is_used_up)
+        ]
 
 
 def _run(attempt: Attempt, lease: Lease, work: Work, handover: Handover | None) -> Outcome | Pause:

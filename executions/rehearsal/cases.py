@@ -21,6 +21,8 @@ class Turn:
     # Who decides an approval, and what they put on its form.
     by: str = "approver"
     fields: Mapping[str, str] = field(default_factory=dict)
+    # For a child that fails: whether it had started a step that runs only once.
+    acted: bool = False
     # For a `for_each`: the JSON list that its file would hold, and the numbers of the items that fail.
     items: str | None = None
     failing: Sequence[int] = ()

@@ -19,6 +19,7 @@ class Control:
     # Only those that the flow reads, since any other would be a slip that changes nothing.
     outputs: tuple[Input, ...] = ()
     fields: tuple[Input, ...] = ()
+    calls_flow: bool = False
     # Whether it has a `for_each`, and whether that reads its list from a file.
     fans_out: bool = False
     reads_list: bool = False
@@ -53,9 +54,13 @@ def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
             restart = ("restart",) if step.restart_from else ()
             return Control(step=step.id, results=("succeed", "fail", "block", *restart), outputs=outputs)
         case FlowStep(for_each=for_each) if for_each:
-            return Control(step=step.id, results=_RESULTS_OF_WORK, fans_out=True, reads_list=for_each.is_file)
+            return Control(
+                step=step.id, results=_RESULTS_OF_WORK, calls_flow=True, fans_out=True, reads_list=for_each.is_file
+            )
         case RunStep() | AgentStep() | FlowStep():
-            return Control(step=step.id, results=_RESULTS_OF_WORK, outputs=outputs)
+            return Control(
+                step=step.id, results=_RESULTS_OF_WORK, outputs=outputs, calls_flow=isinstance(step, FlowStep)
+            )
         case ApprovalStep():
             restart = ("request_changes",) if step.restart_from else ()
             return Control(step=step.id, results=("approve", "deny", *restart, "timeout"), fields=step.fields)

@@ -1,11 +1,11 @@
 """The passes of a `for_each` in a rehearsal. No child runs: the case says which items fail."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from executions.engine.changes import StartItems
 from executions.engine.fan_out import inputs_for, items_in, kept_results, result_of_pass
-from executions.engine.result import Result
+from executions.engine.result import Failure, Result
 from executions.engine.states import State
 from executions.rehearsal.cases import HaltError, Turn
 from flows.spec.expressions.evaluation import MAX_FILLED_TOGETHER, EvaluationError
@@ -44,7 +44,8 @@ class Passes:
                 details.append(self._room.fact(f"Item {number}", shortened(inputs or value)))
                 self._succeeded[step.id] += [(attempt, item)] if item.state == State.SUCCEEDED else []
             items.append(item)
-        return result_of_pass(items), details
+        result = result_of_pass(items)
+        return replace(result, has_acted=turn.acted) if isinstance(result, Failure) else result, details
 
     def _count(self, characters: int, place: str) -> None:
         if self._given > _MOST_GIVEN:

@@ -6,7 +6,7 @@ from executions.engine.states import State
 from executions.rehearsal.controls import Control, controls_of
 from flows.spec.item_lists import MAX_ITEMS
 from flows.spec.plan import MAX_INPUT_BYTES, Input, Plan
-from flows.spec.yaml_format.shapes import Choice, Field, ListOf, Number, Record, Shape, Text
+from flows.spec.yaml_format.shapes import Boolean, Choice, Field, ListOf, Number, Record, Shape, Text
 
 MOST_CASES = 1000
 _TEXT = Text(max_bytes=MAX_INPUT_BYTES)
@@ -52,6 +52,8 @@ def _turn(control: Control) -> Record:
     ]
     if "arrive" not in results:
         fields.append(Field("comment", _TEXT, "What is said with it.", mistaken_for=("reason", "feedback", "summary")))
+    if control.calls_flow:
+        fields.append(Field("acted", Boolean(), "Whether the child had started a step that runs only once."))
     if "approve" in results:
         form = _named("a field", f"the form of {step}", _values(control.fields))
         fields.append(Field("fields", form, "The values on its form.", mistaken_for=("outputs", "form")))

@@ -30,6 +30,7 @@ _COUNTS_WITH = {
     "outputs": ("succeed", "restart", "arrive"),
     "fields": ("approve",),
     "failing": ("fail",),
+    "acted": ("fail",),
     "seconds": ("succeed", "fail", "block", "restart", "approve", "deny", "request_changes", "arrive"),
 }
 

@@ -34,7 +34,7 @@ def _result(step: Step, turn: Turn) -> Result:
         comment = turn.comment or _USUAL_COMMENTS.get(turn.result, "")
         return decision_result(turn.result, turn.by.split(","), comment, turn.fields)
     if turn.result == "fail":
-        return Failure(turn.comment or "Set to fail.")
+        return Failure(turn.comment or "Set to fail.", has_acted=turn.acted)
     if isinstance(step, RunStep | AgentStep) and step.contract:
         outcome = turn.outputs.get(OUTCOME) or next(iter(step.contract.outcomes), "")
         return Accepted(Report(_STATUSES[turn.result], outcome, turn.comment), {}, {}).result({})

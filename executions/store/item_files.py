@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterable
 
 from executions.approvals.approved_files import approved_files, change_in_words
+from executions.approvals.shown import mask_of
 from executions.digests import digest_of
 from executions.engine.fan_out import NotAListError, items_in
 from executions.engine.states import State
@@ -28,7 +29,13 @@ def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
     for approved in approved_files(attempt.execution, attempt.step):
         if approved.path == posixpath.normpath(inside) and approved.digest != digest_of(content):
             raise NotAListError(change_in_words(approved))
-    return items_in(content, name)
+    items, mask = items_in(content, name), mask_of(attempt.execution)
+    # Every member can read the items, and a masked one would be changed data.
+    if number := next((n for n, item in enumerate(items, 1) if mask.text(item) != item), None):
+        raise NotAListError(
+            f"{name} holds the value of a secret, in item {number}. Let the child read it in its `env`."
+        )
+    return items
 
 
 def write_results(attempt: Attempt) -> str | None:

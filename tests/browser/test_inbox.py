@@ -110,7 +110,7 @@ def test_what_runs_is_filled_in_and_nothing_in_it_is_invisible(team, page_of):
     ship = {"id": "ship", "kind": "run", "template": {"command": command, "env": {"KEY": "${{ secrets.KEY }}"}}}
     inner = api.save_flow(
         approval(target="Ship ${{ inputs.file }}?"),
-        ship | {"needs": ["ask"]},
+        ship | {"needs": ["ask"], "retry": {"max": 2}},
         script("never", needs=["ask"], when="inputs.file == 'other'"),
         inputs=[{"name": "file", "default": "a\u202etxt.exe"}],
     )

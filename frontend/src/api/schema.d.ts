@@ -3748,6 +3748,8 @@ export interface components {
             outputs: components["schemas"]["Input"][];
             /** Fields */
             fields: components["schemas"]["Input"][];
+            /** Calls Flow */
+            calls_flow: boolean;
             /** Fans Out */
             fans_out: boolean;
             /**

@@ -196,6 +196,17 @@ def test_an_agent_may_change_an_approved_file_before_it_pauses(desk):
     assert run.step.state is State.SUCCEEDED
 
 
+def test_nothing_else_may_while_it_waits(desk):
+    before = [script("plan", "echo old > plan"), approval(needs=["plan"], files=["plan"])]
+    run = desk.run(Reply(calls=[append("one")]), "Done.", before=before, step={"needs": ["ask"]}, **GATED)
+    run.decide()
+    work_until_idle()
+    (run.folder / "plan").write_text("new")
+    run.decide()
+    work_until_idle()
+    assert ("'plan' has changed" in run.step.reason, done(run)) == (True, [])
+
+
 def test_a_run_whose_provider_has_gone_fails_without_making_the_call(desk, paused):
     desk.member.workspace.providers.all().delete()
     paused.decide()

@@ -95,6 +95,19 @@ def test_a_fan_out_runs_again_only_the_items_that_failed():
     assert "no usable JSON list" in play(plan, {"list": "a, b"}).reason
 
 
+@pytest.mark.parametrize("for_each", [{}, {"for_each": "[1]"}])
+def test_one_yes_is_one_run_here_too(for_each):
+    plan = compile_flow(
+        call("sub", "child", **for_each), approval(), call("pay", "child", needs="ask"), on_failure="continue"
+    )
+    attempts = [
+        [len(rehearsal.steps[step].attempts) for step in ("sub", "pay")]
+        for acted in (False, True)
+        for rehearsal in [play(plan, sub={"result": "fail", "acted": acted}, pay={"result": "fail"})]
+    ]
+    assert attempts == [[3, 1], [1, 1]]
+
+
 def test_a_list_in_a_file_comes_from_the_case():
     plan = compile_flow(call("each", "child", for_each={"file": "list.json"}))
     assert "must give its items" in play(plan).halt

@@ -14,6 +14,7 @@ from executions.actions.start import start_execution
 from executions.models import Approval, Execution, Item, Wakeup
 from executions.paths import flow_folder
 from executions.store.snapshots import steps_of
+from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, save, work_until_idle
 from tests.flow_builders import approval, call, script
 
@@ -158,6 +159,14 @@ def test_a_retry_reads_the_file_again_and_keeps_what_succeeded(member):
     retry_step(member, root.name, "each")
     work_until_idle()
     assert (given(), fresh(root).state) == (["a", "typo", "b"], "Succeeded")
+
+
+def test_a_list_that_holds_a_secret_starts_no_child(member):
+    set_secret(member, "KEY", "hunter2")
+    make = script("make", 'echo "[1, \\"$KEY\\"]" > list.json', {"env": {"KEY": "${{ secrets.KEY }}"}})
+    root = launch(member, make, each(member, {"file": "list.json"}, script("a"), needs="make"))
+    work_until_idle()
+    assert (given(), "holds the value of a secret, in item 2" in fresh(root).reason) == ([], True)
 
 
 def test_a_retry_cannot_run_a_list_that_changed_after_its_approval(member):

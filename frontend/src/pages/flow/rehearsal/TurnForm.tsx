@@ -1,4 +1,4 @@
-import { CloseButton, NativeSelect, Textarea, TextInput } from "@mantine/core";
+import { CloseButton, NativeSelect, Switch, Textarea, TextInput } from "@mantine/core";
 import type { ChangeEvent } from "react";
 import type { StepControl } from "@/api/rehearsals";
 import { InputField } from "@/components/run/InputField";
@@ -16,7 +16,7 @@ type Props = {
 export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
   const result = resultOf(turn, control);
   const values = valuesWith(result, control);
-  const bound = (name: Exclude<keyof Turn, "values">, clean = (text: string) => text) => ({
+  const bound = (name: Exclude<keyof Turn, "values" | "acted">, clean = (text: string) => text) => ({
     value: turn[name] ?? "",
     onChange: (event: ChangeEvent<{ value: string }>) =>
       onChange({ ...turn, [name]: clean(event.currentTarget.value) }),
@@ -58,6 +58,13 @@ export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
             description="Their numbers, from 1"
             placeholder="All"
             {...bound("failing")}
+          />
+        )}
+        {control.calls_flow && result === "fail" && (
+          <Switch
+            label="After a step that runs only once has started"
+            checked={turn.acted ?? false}
+            onChange={(event) => onChange({ ...turn, acted: event.currentTarget.checked })}
           />
         )}
         {values.length > 0 && <small>{result === "approve" ? "Its form" : "Outputs that the flow reads"}</small>}

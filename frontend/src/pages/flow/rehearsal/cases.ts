@@ -12,6 +12,7 @@ export type Turn = {
   values?: Named;
   items?: string;
   failing?: string;
+  acted?: boolean;
 };
 
 export type Case = { inputs: Named; steps: Record<string, Turn[]> };
@@ -89,6 +90,7 @@ function writtenTurn(turn: Turn, control: StepControl): Record<string, unknown> 
     [result === "approve" ? "fields" : "outputs"]: writtenValues(valuesWith(result, control), turn.values),
     items: control.reads_list && (listIn(turn.items ?? "") ? turn.items : "[]"),
     failing: control.fans_out && result === "fail" && failing.length > 0 && failing,
+    acted: control.calls_flow && result === "fail" && turn.acted,
   };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
 }
