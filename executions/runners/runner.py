@@ -15,7 +15,7 @@ from executions.runners.command import Command
 from executions.runners.filling import FLOW
 from executions.runners.job import Confinement, Job, RefusalError
 from executions.runners.limits import deadline_prefix
-from executions.runners.processes import exit_descriptor
+from executions.runners.processes import descendants, exit_descriptor
 from executions.runners.scratch import HOME, MOUNT_POINT
 
 
@@ -28,6 +28,10 @@ class Child(ABC):
     def program_exit(self) -> AbstractContextManager[int]:
         """A descriptor that becomes readable when the step's own program has ended."""
         return exit_descriptor(self.process)
+
+    def pids(self) -> list[int]:
+        """The step's processes, which take a few milliseconds to find. Of a container, only the engine's client."""
+        return [self.process.pid, *descendants(self.process.pid)]
 
     @abstractmethod
     def terminate(self) -> None:

@@ -1,10 +1,10 @@
-"""Watching a started step from one thread: its streams, its time limit and any request to stop."""
+"""Watching a started step from one thread: its streams, its limits and any request to stop."""
 
 import math
 import os
 import selectors
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import IO
@@ -16,18 +16,21 @@ from executions.runners.shell.lingering import DRAIN_SECONDS
 from executions.runners.stop import Stop
 
 Sink = Callable[[bytes], None]
+# Asked again and again while a step runs. If it gives a failure, the step is killed at once, with no time of grace.
+Check = Callable[[], Failure | None]
 
 STOPPED = Failure("Stopped on request.")
 
 _CHUNK_BYTES = 64 * 1024
 _LARGEST_PIPE_BYTES = 1024 * 1024
-# A selector cannot wait as long as the longest time limit.
-_LONGEST_WAIT_SECONDS = 86_400
+_CHECK_SECONDS = 0.05
+# A slow check is asked less often, so that checks take no more than this share of the time.
+_CHECKING_SHARE = 0.1
 _LOOK_AGAIN_SECONDS = 0.02
 
 
 class Supervisor:
-    def __init__(self, job: Job, child: Child, stop: Stop) -> None:
+    def __init__(self, job: Job, child: Child, stop: Stop, checks: Sequence[Check] = ()) -> None:
         self._job = job
         self._child = child
         self._stop = stop
@@ -35,6 +38,9 @@ class Supervisor:
         self._selector = selectors.PollSelector()
         self._unsent = memoryview(b"")
         self._has_exited = False
+        self._checks = checks
+        self._check_at = time.monotonic() + _CHECK_SECONDS
+        self._breach: Failure | None = None
 
     def copy(self, stream: IO[bytes], sink: Sink) -> None:
         os.set_blocking(stream.fileno(), False)
@@ -70,18 +76,28 @@ class Supervisor:
             self._selector.unregister(exited)
         if self._has_exited:
             return None
+        if self._breach:
+            return self._breach
         return STOPPED if self._stop.was_requested else timed_out(limit or 0)
 
     def _give_grace(self) -> None:
+        if self._breach:
+            return
         self._selector.unregister(self._stop)
         self._child.terminate()
         self._copy_until(lambda: not self._child.is_running(), self._job.program.grace_seconds, _LOOK_AGAIN_SECONDS)
 
-    def _copy_until(self, is_done: Callable[[], bool], seconds: float, pause: float = _LONGEST_WAIT_SECONDS) -> None:
+    def _copy_until(self, is_done: Callable[[], bool], seconds: float, pause: float = _CHECK_SECONDS) -> None:
         deadline = time.monotonic() + seconds
-        while not is_done() and (left := deadline - time.monotonic()) > 0:
+        while not is_done() and self._passes_checks() and (left := deadline - time.monotonic()) > 0:
             for key, _ in self._selector.select(min(left, pause)):
                 key.data()
+
+    def _passes_checks(self) -> bool:
+        if not self._breach and (began := time.monotonic()) >= self._check_at:
+            self._breach = next(filter(None, (check() for check in self._checks)), None)
+            self._check_at = began + max(_CHECK_SECONDS, (time.monotonic() - began) / _CHECKING_SHARE)
+        return not self._breach
 
     def _on_exit(self) -> None:
         self._has_exited = True

@@ -69,6 +69,10 @@ class _Session(Child):
         self._examined: set[int] = set()
         self._found: list[int] = []
 
+    def pids(self) -> list[int]:
+        """With those whose parent has gone."""
+        return [self.process.pid, *filter(self._is_ours, pids_after(self.process.pid, self._began))]
+
     def terminate(self) -> None:
         self._found += self._survivors()
         terminate_groups([self.process.pid, *self._found])
