@@ -4,14 +4,19 @@ Django's own starts a thread, and so opens a database connection, for every requ
 the event loop a dozen times on the way through the middleware. Here threads are kept, and a request crosses once.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 from asgiref.sync import ThreadSensitiveContext, sync_to_async
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
+from django.db import connections
 from django.http import HttpRequest, HttpResponseBase, QueryDict
+
+from console.live.hub import HAS_WAITED, Held, hub
 
 _MOST_IDLE_THREADS = 8
 
@@ -28,6 +33,30 @@ class _Request(ASGIRequest):
         self.content_params = {}
 
 
+class _Thread(Executor):
+    """A request's own thread, so that a slow one holds up no other. It is taken at the first call that needs it."""
+
+    def __init__(self, idle: list[ThreadPoolExecutor]) -> None:
+        self._idle = idle
+        self._taken: ThreadPoolExecutor | None = None
+
+    def submit(self, call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        self._taken = self._taken or (self._idle.pop() if self._idle else ThreadPoolExecutor(1))
+        return self._taken.submit(call, *args, **kwargs)
+
+    def give_back(self) -> None:
+        thread, self._taken = self._taken, None
+        if thread and len(self._idle) < _MOST_IDLE_THREADS:
+            self._idle.append(thread)
+        elif thread:
+            # Left to the garbage collector, its connection's files could stay open for a long time.
+            thread.submit(connections.close_all)
+            thread.shutdown(wait=False)
+
+
+_thread: ContextVar[_Thread] = ContextVar("thread")
+
+
 class Handler(ASGIHandler):
     request_class = _Request
 
@@ -36,13 +65,10 @@ class Handler(ASGIHandler):
         self._idle: list[ThreadPoolExecutor] = []
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        # Each request has a thread to itself, so one that waits holds up no other.
-        thread = self._idle.pop() if self._idle else ThreadPoolExecutor(1)
+        _thread.set(thread := _Thread(self._idle))
         async with ThreadSensitiveContext(executor=thread):
             await self.handle(scope, receive, send)
-        # One that is not kept ends once nothing refers to it.
-        if len(self._idle) < _MOST_IDLE_THREADS:
-            self._idle.append(thread)
+        thread.give_back()
 
     async def listen_for_disconnect(self, receive: Any) -> None:
         """Ending is enough to cancel the request. In one that a shutdown cut off, nobody would collect an exception."""
@@ -50,4 +76,9 @@ class Handler(ASGIHandler):
             await super().listen_for_disconnect(receive)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        response = await sync_to_async(self.get_response)(request)
+        if not isinstance(response, Held):
+            return response
+        await hub.wait_for_end(response, _thread.get().give_back)
+        request.META[HAS_WAITED] = True
         return await sync_to_async(self.get_response)(request)

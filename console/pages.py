@@ -1,11 +1,15 @@
 """The few answers that are not the API's."""
 
+import os
+
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 
+from executions.node.disk_care import full_place
+from executions.node.leases import leases
 from flows.workspaces.write import UNAVAILABLE
 
 
@@ -14,8 +18,18 @@ def health(request: HttpRequest) -> HttpResponse:
     try:
         connection.ensure_connection()
     except UNAVAILABLE:
-        return JsonResponse({"detail": "The database does not answer."}, status=503)
+        return _unhealthy("failing", "The database does not answer.")
+    if not os.access(settings.DATA_DIR, os.W_OK):
+        return _unhealthy("failing", "The data folder cannot be written.")
+    if place := full_place():
+        return _unhealthy("failing", f"There is no room {place}.")
+    if leases.closing:
+        return _unhealthy("draining", "The server is stopping. It serves until its running steps have ended.")
     return JsonResponse({"status": "ok"})
+
+
+def _unhealthy(status: str, detail: str) -> HttpResponse:
+    return JsonResponse({"status": status, "detail": detail}, status=503)
 
 
 @require_safe

@@ -6,6 +6,7 @@ Django sees a request only once Twisted has stored all of its body, and Twisted 
 import asyncio
 import json
 import re
+import tempfile
 from http import HTTPStatus
 from typing import Any, cast
 
@@ -13,14 +14,18 @@ from twisted.web.http import HTTPChannel
 from twisted.web.http_headers import Headers
 
 from console.asgi import application
+from executions.artifacts.uploads import NO_ROOM_FOR_UPLOAD
 from executions.content.archives import MAX_UPLOAD_BYTES
 from flows.spec.names import RESOURCE_NAME
+from flows.workspaces.disk import disk_at
 
 # Routes have lower limits of their own. A body that is only a little too large reaches them, and gets their answer.
 _MAX_BODY_BYTES = 32 * 1024 * 1024
 _UPLOADS = re.compile(rf"/api/v1/workspaces/{RESOURCE_NAME.pattern}/uploads(\?.*)?".encode())
 # Many clients read no answer until they have sent everything, and would otherwise see only a broken connection.
 _LINGER_SECONDS = 30
+# Twisted keeps a smaller body in memory.
+_IN_MEMORY_BYTES = 100_000
 _JSON = "application/json"
 
 
@@ -74,11 +79,19 @@ class LimitedChannel(HTTPChannel):  # type: ignore[misc]
         self._networkProducer.resumeProducing()
 
     def _allows(self, body_bytes: int) -> bool:
-        if body_bytes <= (MAX_UPLOAD_BYTES if self._is_upload else _MAX_BODY_BYTES):
-            return True
-        detail = "The request's body is too large. An upload may take 2 GiB, JSON 13 MiB and a webhook's body 4 MiB."
-        self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
-        return False
+        if body_bytes > (MAX_UPLOAD_BYTES if self._is_upload else _MAX_BODY_BYTES):
+            detail = (
+                "The request's body is too large. An upload may take 2 GiB, JSON 13 MiB and a webhook's body 4 MiB."
+            )
+            self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
+        elif body_bytes >= _IN_MEMORY_BYTES and not self._has_room(body_bytes):
+            self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, NO_ROOM_FOR_UPLOAD)
+        return not self._is_refused
+
+    def _has_room(self, body_bytes: int) -> bool:
+        """For the copy that Django makes of Twisted's. Only uploads are kept out of the reserve."""
+        disk = disk_at(tempfile.gettempdir())
+        return disk.has_room_for(body_bytes) if self._is_upload else not disk.size or disk.free > 2 * body_bytes
 
     def _refuse(self, status: HTTPStatus, detail: str) -> None:
         body = json.dumps({"detail": detail})

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from daphne.endpoints import build_endpoint_description_strings
@@ -14,6 +14,9 @@ from console.asgi import application
 from console.live.hub import hub
 from console.request_limits import LimitedChannel
 from executions.content.members import CHUNK_BYTES
+
+# Yields how long to pause, for as long as the server must go on serving.
+Drain = Callable[[], Iterator[float]]
 
 _BODY = "sayso.body"
 _LAST_ANSWERS_SECONDS = 1
@@ -45,10 +48,10 @@ async def _with_body_from_disk(
 
 
 class _Server(Server):  # type: ignore[misc]
-    def __init__(self, host: str, port: int, on_listening: Callable[[], None], on_stopping: Callable[[], None]) -> None:
+    def __init__(self, host: str, port: int, on_listening: Callable[[], None], drain: Drain) -> None:
         endpoints = build_endpoint_description_strings(host=host, port=port)
         super().__init__(_with_body_from_disk, endpoints, server_name="sayso")
-        self._on_listening, self._on_stopping = on_listening, on_stopping
+        self._on_listening, self._drain = on_listening, drain
 
     def listen_success(self, port: object) -> None:
         self.http_factory.protocol = LimitedChannel
@@ -81,12 +84,13 @@ class _Server(Server):  # type: ignore[misc]
                 protocol.unregisterProducer()
 
     def kill_all_applications(self) -> Any:
-        """The loop runs until this has ended."""
-        self._on_stopping()
+        """The loop runs, and the port stays open, until this has ended."""
         return Deferred.fromFuture(twisted_loop.create_task(self._wind_down()))
 
     async def _wind_down(self) -> None:
-        await hub.close()
+        for pause in self._drain():
+            await asyncio.sleep(pause)
+        hub.close()
         if requests := [task for protocol, task in self._running() if not isinstance(protocol, WebSocketProtocol)]:
             await asyncio.wait(requests, timeout=_LAST_ANSWERS_SECONDS)
         if cut_off := [task for _, task in self._running() if task.cancel()]:
@@ -97,7 +101,7 @@ class _Server(Server):  # type: ignore[misc]
         return [(protocol, task) for protocol, task in tasks if task and not task.done()]
 
 
-def serve_http(host: str, port: int, on_listening: Callable[[], None], on_stopping: Callable[[], None]) -> None:
-    """Returns after SIGINT or SIGTERM."""
+def serve_http(host: str, port: int, on_listening: Callable[[], None], drain: Drain) -> None:
+    """Returns after SIGINT or SIGTERM, and the drain that follows."""
     hub.start(twisted_loop)
-    _Server(host, port, on_listening, on_stopping).run()
+    _Server(host, port, on_listening, drain).run()

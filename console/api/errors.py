@@ -19,7 +19,7 @@ from flows.workspaces.errors import (
     TooOftenError,
     UnreachableError,
 )
-from flows.workspaces.write import UNAVAILABLE
+from flows.workspaces.write import UNAVAILABLE, DiskFullError
 
 logger = logging.getLogger(__name__)
 
@@ -40,9 +40,7 @@ def handle_errors(api: NinjaAPI) -> None:
 
 def respond(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, UNAVAILABLE):
-        logger.error("A request could not use the database: %s", error)
-        detail = "The database is away, full or busy. Try again; the server's log has the cause."
-        return JsonResponse({"detail": detail}, status=503, headers={"Retry-After": "1"})
+        return _unavailable(error)
     match error:
         case InvalidError() if error.diagnostics:
             diagnostics = [diagnostic.as_data() for diagnostic in error.diagnostics]
@@ -65,6 +63,14 @@ def respond(request: HttpRequest, error: Any) -> HttpResponse:
             return response
     # Ninja wraps whatever the parser raises.
     return respond(request, error.__cause__) if error.__cause__ else _problem(error.status_code, str(error))
+
+
+def _unavailable(error: Exception) -> JsonResponse:
+    if isinstance(error, DiskFullError):
+        return _problem(503, str(error))
+    logger.error("A request could not use the database: %s", error)
+    detail = "The database is away, full or busy. Try again; the server's log has the cause."
+    return JsonResponse({"detail": detail}, status=503, headers={"Retry-After": "1"})
 
 
 def _problem(status: int, detail: str) -> JsonResponse:

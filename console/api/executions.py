@@ -19,7 +19,7 @@ from console.api.schemas.executions import (
 from console.api.schemas.items import Item, ItemFilter
 from console.api.supplies import inputs_of, supply_of
 from console.json_text import event_data
-from console.live.hub import hub
+from console.live.hub import HAS_WAITED, Held
 from console.presenters import executions as present
 from console.presenters.items import item_page
 from executions.actions import control, deletion, events
@@ -62,11 +62,11 @@ def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> 
 @router.get("/flow-executions/{name}", response=Execution, auth=VIEWERS)
 def get_execution(
     request: MemberRequest, name: str, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0
-) -> Execution:
+) -> Execution | Held:
     """With `wait`, the answer is held for up to that many seconds, until the execution ends."""
     execution = access_execution(request.auth, name)
-    if wait and not execution.finished_at:
-        hub.wait_for_end(execution.pk, wait)
+    if wait and not execution.finished_at and HAS_WAITED not in request.META:
+        return Held(execution.pk, wait)
     return present.whole(execution.pk)
 
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import httpx
@@ -16,8 +17,8 @@ from executions.runners.bubblewrap import find_bubblewrap
 from executions.runners.container_engine import find_engine
 from executions.runners.job import RefusalError
 from executions.runners.landlock import landlock_works
+from flows.workspaces.disk import data_disk, disk_at, in_mib
 
-_GIB = 1024**3
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv")
 
@@ -43,12 +44,17 @@ def data_folder() -> Finding:
 
 
 def disk_space() -> Finding:
-    free = shutil.disk_usage(_nearest_that_exists(settings.DATA_DIR)).free
-    text = f"{free / _GIB:.1f} GiB free."
-    if free >= 2 * _GIB:
-        return fine(text)
-    verdict = problem if free < _GIB / 10 else warning
-    return verdict(text, "Enlarge the disk, or delete executions. SAYSO_RETENTION_DAYS does that by age.")
+    disk = data_disk(_nearest_that_exists(settings.DATA_DIR))
+    text = f"{in_mib(disk.free - disk.borrowed)} free, and the reserve is {in_mib(disk.reserve)}."
+    fix = "Enlarge the disk, or delete executions. SAYSO_RETENTION_DAYS does that by age."
+    if disk.is_full:
+        return problem(f"{text} Nothing new starts.", fix)
+    if disk.is_low:
+        return problem(f"{text} Steps that write are stopped.", fix)
+    if (temporary := disk_at(folder := tempfile.gettempdir())).is_low:
+        text = f"{folder}, where steps keep temporary files, has only {in_mib(temporary.free)} free."
+        return problem(text, "Make room there, or set TMPDIR to a folder on a larger disk.")
+    return fine(text) if disk.has_room_for(disk.reserve) else warning(text, fix)
 
 
 def sandbox() -> Finding:

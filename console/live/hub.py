@@ -4,37 +4,48 @@ import asyncio
 import contextvars
 import logging
 from collections import defaultdict
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from typing import Any, cast
 
-from asgiref.sync import async_to_sync, sync_to_async
+from asgiref.sync import sync_to_async
 from channels.layers import BaseChannelLayer, get_channel_layer
+from django.http import HttpResponse
 
 from console.live.feed import Feed, Socket
 from executions import broadcast
 from executions.models import Execution
-from flows.workspaces.write import release_connection
+from flows.workspaces.write import UNAVAILABLE, release_connection
 
 logger = logging.getLogger(__name__)
 
-# A waiting request also looks for itself this often, in case its nudge is lost.
+# The awaited executions are also looked up this often, in case a nudge is lost.
 _RECHECK_SECONDS = 2
 # The layer drops a group's members after a day.
 _REJOIN_SECONDS = 3600
+# In the META of a request that was held, and must now be answered.
+HAS_WAITED = "sayso.has_waited"
+
+
+class Held(HttpResponse):
+    """A route's way to say: ask me again once the execution has ended, or the time is up. It is never sent."""
+
+    def __init__(self, execution_id: int, seconds: float) -> None:
+        super().__init__()
+        self.execution_id, self.seconds = execution_id, seconds
 
 
 class Hub:
     def __init__(self) -> None:
         self._feeds: dict[int, Feed] = {}
         self._waiters: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
-        self._held: set[asyncio.Event] = set()
         self._is_closed = False
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, loop: asyncio.AbstractEventLoop) -> None:
         broadcast.send_on(loop)
         self._keep(loop, self._listen())
+        self._keep(loop, self._keep_rechecking())
 
     def join(self, workspace_id: int, socket: Socket) -> None:
         if workspace_id not in self._feeds:
@@ -46,37 +57,40 @@ class Hub:
         for feed in self._feeds.values():
             feed.sockets.discard(socket)
 
-    def wait_for_end(self, execution_id: int, seconds: float) -> None:
-        """Holds a request's thread. The waiting is done on the loop, where a client that hangs up cancels it."""
-        woken = asyncio.Event()
-        # Listed before the check, so that `close` cannot miss it.
-        self._held.add(woken)
+    async def wait_for_end(self, held: Held, on_waiting: Callable[[], None]) -> None:
+        """From `on_waiting` on, it needs no thread. A client that hangs up cancels it."""
+        woken, waiters = asyncio.Event(), self._waiters[held.execution_id]
+        waiters.add(woken)
         try:
-            if not self._is_closed:
-                async_to_sync(self._wait)(execution_id, seconds, woken)
+            # The execution may have ended since the route looked.
+            if not self._is_closed and await sync_to_async(_under_way)([held.execution_id]):
+                on_waiting()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(woken.wait(), held.seconds)
+        except UNAVAILABLE:
+            # The route is asked again, and answers for that.
+            return
         finally:
-            self._held.discard(woken)
+            waiters.discard(woken)
+            if not waiters:
+                del self._waiters[held.execution_id]
 
-    async def close(self) -> None:
-        """Lets every waiting request go. Once the loop stopped, its thread would keep the process from exiting."""
+    def close(self) -> None:
+        """Lets every waiting request go."""
         self._is_closed = True
-        for woken in self._held.copy():
-            woken.set()
-        while self._held:
-            await asyncio.sleep(0.01)
+        self._wake(self._waiters)
 
-    async def _wait(self, execution_id: int, seconds: float, woken: asyncio.Event) -> None:
-        self._waiters[execution_id].add(woken)
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
-                    while not woken.is_set() and await sync_to_async(_is_under_way)(execution_id):
-                        with suppress(TimeoutError):
-                            await asyncio.wait_for(woken.wait(), _RECHECK_SECONDS)
-        finally:
-            self._waiters[execution_id].discard(woken)
-            if not self._waiters[execution_id]:
-                del self._waiters[execution_id]
+    def _wake(self, execution_ids: Iterable[int]) -> None:
+        for execution_id in execution_ids:
+            for waiter in self._waiters.get(execution_id, ()):
+                waiter.set()
+
+    async def _keep_rechecking(self) -> None:
+        while True:
+            await asyncio.sleep(_RECHECK_SECONDS)
+            if awaited := list(self._waiters):
+                with suppress(*UNAVAILABLE):
+                    self._wake(set(awaited) - await asyncio.to_thread(_under_way, awaited))
 
     def _keep(self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, None]) -> None:
         # In a context of its own, as it outlives the request that began it. The loop holds tasks only weakly.
@@ -112,14 +126,15 @@ class Hub:
         for workspace_id, execution_id in nudge["changed"]:
             if feed := self._feeds.get(workspace_id):
                 feed.nudge(execution_id)
-            for waiter in self._waiters.get(execution_id, ()) if nudge["ended"] else ():
-                waiter.set()
+            if nudge["ended"]:
+                self._wake([execution_id])
 
 
-def _is_under_way(execution_id: int) -> bool:
-    is_under_way = Execution.objects.filter(pk=execution_id, finished_at=None).exists()
-    release_connection()
-    return is_under_way
+def _under_way(execution_ids: list[int]) -> set[int]:
+    try:
+        return set(Execution.objects.filter(pk__in=execution_ids, finished_at=None).values_list("pk", flat=True))
+    finally:
+        release_connection()
 
 
 hub = Hub()

@@ -4,6 +4,7 @@ import logging
 from datetime import datetime
 from pathlib import Path
 
+from django.conf import settings
 from django.utils import timezone
 
 from executions.actions.access import access_execution
@@ -16,6 +17,7 @@ from executions.paths import deletion_mark, deletion_marks, folder_marked_by, wo
 from executions.runners.folders import remove_tree
 from executions.store.transition import transition
 from flows.workspaces import audit
+from flows.workspaces.disk import make_room
 from flows.workspaces.errors import ConflictError
 from flows.workspaces.models import Member, User
 from flows.workspaces.secrets import erase_past_values
@@ -42,6 +44,7 @@ def delete_family(root_id: int, actor: User | None, ended_before: datetime | Non
             )
         if ended_before and not (root.finished_at and root.finished_at < ended_before):
             raise ConflictError(f"{root.name} has run again since.")
+        make_room(settings.DATA_DIR, at_any_cost=True)
         Execution.objects.filter(pk=root.pk).delete()
         starts = root.workspace.executions.order_by("created_at").values_list("created_at", flat=True)
         erase_past_values(root.workspace_id, starts.first() or timezone.now())

@@ -16,12 +16,14 @@ from executions.paths import incoming_folder, incoming_folders
 from executions.runners.folders import remove_tree
 from flows.spec.contract import ArtifactKind
 from flows.spec.storable import is_storable
+from flows.workspaces.disk import NO_ROOM, disk_at
 from flows.workspaces.errors import InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import Workspace
-from flows.workspaces.write import release_connection, write
+from flows.workspaces.write import DiskFullError, release_connection, write
 
 # An execution keeps its own link to the content, so an upload goes after this long whether it was used or not.
 LIFETIME = timedelta(days=1)
+NO_ROOM_FOR_UPLOAD = "The server's disk has no room for this upload. An admin can make some by deleting executions."
 
 
 def save_upload(workspace: Workspace, kind: ArtifactKind, name: str, body: IO[bytes]) -> Upload:
@@ -36,6 +38,11 @@ def save_upload(workspace: Workspace, kind: ArtifactKind, name: str, body: IO[by
     except ContentError as error:
         remove_tree(store.folder)
         raise (TooLargeError if isinstance(error, OversizeError) else InvalidError)(str(error)) from None
+    except OSError as error:
+        remove_tree(store.folder)
+        if error.errno in NO_ROOM:
+            raise DiskFullError(NO_ROOM_FOR_UPLOAD) from None
+        raise
     with write():
         upload.save()
     return upload
@@ -70,8 +77,16 @@ def _receive(store: Store, kind: ArtifactKind, body: IO[bytes]) -> Content:
         while chunk := body.read(CHUNK_BYTES):
             if received.write(chunk) and received.tell() > MAX_UPLOAD_BYTES:
                 raise OversizeError("The upload is over the limit of 2 GiB.")
+            _check_room(store, received.tell())
         received.seek(0)
         if kind == "file":
             return store.put([Member(TOP, "file", open=lambda: received)])
         with opened_archive(received) as members:
+            _check_room(store, sum(member.size for member in members))
             return store.put(members)
+
+
+def _check_room(store: Store, size: int) -> None:
+    """For the copy that the store is about to make."""
+    if not disk_at(store.folder.parent).has_room_for(size):
+        raise DiskFullError(NO_ROOM_FOR_UPLOAD)

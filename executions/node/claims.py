@@ -9,6 +9,7 @@ from executions.engine.news import AttemptEnded, AttemptUnderWay
 from executions.engine.result import Result
 from executions.engine.states import State
 from executions.models import Attempt, Bookmark
+from executions.node.disk_care import reason_to_hold_back
 from executions.node.jobs import program_step
 from executions.node.leases import lease_end
 from executions.runners.supervision import STOPPED
@@ -26,7 +27,7 @@ def claim(door: Transition, attempt: Attempt, token: str, confinement: str, comm
     if not is_still_awaited(door.execution) or must_wait(attempt):
         return False
     queued = {"id": attempt.pk, "state": State.PENDING}
-    if reason := reason_to_wait(door.execution, attempt):
+    if reason := reason_to_wait(door.execution, attempt) or reason_to_hold_back():
         if reason != attempt.reason and rows.update(Attempt, queued, reason=reason):
             door.journal.add("attempt", State.PENDING, reason, attempt.step, attempt.n)
         return False

@@ -60,6 +60,13 @@ def announce_orphaned(workspace: Workspace, starter: str, flows: list[str]) -> N
         _post(channels, Topic.EXECUTION_FAILED, timezone.now(), title, body, None)
 
 
+def announce_low_disk(room: str) -> None:
+    """To every workspace, since any admin may have something to delete."""
+    body = f"{room} Steps that write are stopped. Delete executions, or enlarge the disk."
+    title = "The server's disk is nearly full"
+    _post(list(Channel.objects.all()), Topic.EXECUTION_FAILED, timezone.now(), title, body, None)
+
+
 def _post(
     channels: list[Channel], topic: Topic, due_at: datetime, title: str, body: str, approval: Approval | None
 ) -> None:

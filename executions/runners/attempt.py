@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from executions.engine.result import Failure, Result, Success
+from executions.runners.disk_watch import WAY_OUT, DiskWatch
 from executions.runners.folders import write_file
 from executions.runners.guardrails import breach
 from executions.runners.job import Job, RefusalError
@@ -18,6 +19,7 @@ from executions.runners.runner import Runner
 from executions.runners.scratch import SCRIPT, fresh_scratch
 from executions.runners.stop import Stop
 from executions.runners.supervision import STOPPED, Sink, Supervisor
+from flows.workspaces.disk import NO_ROOM
 
 MAX_ANSWER_BYTES = 1024 * 1024
 
@@ -103,6 +105,9 @@ def _run_agent(log: Log, launch: Launch, prompt: str, stop: Stop) -> Outcome:
 def system_failure(error: OSError, argv: Sequence[str]) -> Failure:
     if error.errno == errno.E2BIG:
         return TOO_LONG
+    if error.errno in NO_ROOM:
+        # The program may well have finished, with only its results left to store.
+        return Failure(f"The step's files could not be stored, since the disk is full. {WAY_OUT}", retryable=False)
     if error.filename in argv[:1]:
         return start_failure(error.filename, str(error.strerror))
     subject = f" ({error.filename})" if error.filename else ""
@@ -115,7 +120,8 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
     errors = Masker(runner.job.secrets, log.write, runner.job.withheld)
     with runner.start(stop.deadline) as child:
         process = child.process
-        supervisor = Supervisor(runner.job, child, stop)
+        disk = DiskWatch(runner.job, child)
+        supervisor = Supervisor(runner.job, child, stop, [disk.check])
         if process.stdout:
             supervisor.copy(process.stdout, output.write)
         if process.stderr:
@@ -125,7 +131,9 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
         interruption = supervisor.watch()
         output.finish()
         errors.finish()
-        return interruption or (child.failure(log.last_words()) if process.returncode else None)
+        if interruption or not process.returncode:
+            return interruption
+        return disk.explained(child.failure(log.last_words()), log.last_words())
 
 
 def _save_answer(job: Job, answer: bytes) -> Failure | None:

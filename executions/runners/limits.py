@@ -3,8 +3,10 @@
 import math
 import os
 import random
+import resource
 import shutil
 import time
+from contextlib import suppress
 
 from executions.runners.processes import PROC
 from flows.spec.program import Program
@@ -16,6 +18,20 @@ if [ "${sayso_now%.*}${sayso_now#*.}" -lt "$0" ]; then exec "$@"; fi
 echo "The program was not started, since its worker's lease had run out." >&2
 exit 1
 """
+
+# What this process was started with, and steps keep. `select` cannot wait for a descriptor above the usual 1,024.
+_OPEN_FILES_OF_STEPS = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+_OPEN_FILES_OF_SELECT = 1024
+_OPEN_FILES_OF_SERVER = 65_536
+
+
+def raise_open_files_limit() -> None:
+    """Each connection takes a descriptor. Without `prlimit`, steps would inherit the limit, so it stays low."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES_OF_SERVER if shutil.which("prlimit", path=os.defpath) else _OPEN_FILES_OF_SELECT
+    if 0 <= soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
 
 
 def deadline_prefix(deadline: float) -> list[str]:
@@ -33,10 +49,14 @@ def deadline_prefix(deadline: float) -> list[str]:
 
 def limiting_prefix(program: Program) -> list[str]:
     """Commands that set the limits and then become the next one. They come with util-linux, so macOS has none."""
-    prefix = []
-    if program.memory_bytes and (prlimit := shutil.which("prlimit", path=os.defpath)):
+    prefix, limits = [], []
+    if program.memory_bytes:
         # Not --as: Node and Go reserve far more address space than they use.
-        prefix += [prlimit, f"--data={program.memory_bytes}", "--"]
+        limits.append(f"--data={program.memory_bytes}")
+    if resource.getrlimit(resource.RLIMIT_NOFILE)[0] != _OPEN_FILES_OF_STEPS:
+        limits.append(f"--nofile={_OPEN_FILES_OF_STEPS}:")
+    if limits and (prlimit := shutil.which("prlimit", path=os.defpath)):
+        prefix += [prlimit, *limits, "--"]
     if program.cpu_cores and (taskset := shutil.which("taskset", path=os.defpath)):
         prefix += [taskset, "--cpu-list", ",".join(map(str, _some_cores(program.cpu_cores)))]
     return prefix

@@ -7,11 +7,17 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
 
+from flows.workspaces.disk import data_disk, make_room
+
 # The database is away, full or busy, or has ended the transaction. Trying again can help.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 # SQLite has one writer. Threads that queue here wait far less than in its busy timeout, which polls.
 _turn = threading.RLock()
+
+
+class DiskFullError(OperationalError):
+    """Like a full database, it passes once there is room. Its message is for whoever asked."""
 
 
 @contextmanager
@@ -22,7 +28,14 @@ def write(*, alone: bool = True) -> Iterator[None]:
     rows says `alone=False`, and on PostgreSQL then runs beside any other.
     """
     with _on_postgresql(alone) if settings.CLUSTER else _on_sqlite():
+        make_room(settings.DATA_DIR)
         yield
+
+
+def check_disk_is_not_full() -> None:
+    """Before taking on new work, which must not use up the room that the ballast gives."""
+    if data_disk(settings.DATA_DIR).is_full:
+        raise DiskFullError("The server's disk is full. An admin can make room by deleting executions.")
 
 
 def reserve(name: str) -> bool:

@@ -5,6 +5,7 @@ import signal
 import socket
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.client import until
@@ -53,6 +54,26 @@ def test_a_server_stops_whichever_thread_takes_the_signal(tmp_path):
 def test_a_running_step_finishes_and_the_next_waits_for_a_restart(tmp_path):
     with Server(tmp_path, SAYSO_DRAIN_SECONDS="600") as server:
         check_draining(server, server)
+
+
+def test_a_server_serves_while_it_drains_and_what_it_takes_runs_after_the_restart(tmp_path):
+    with Server(tmp_path, SAYSO_DRAIN_SECONDS="600") as server:
+        admin = server.client()
+        flow, running = admin.save_flow(script("a")), admin.launch(script("running", UNTIL_TOLD))
+        folder = begun(server)
+        terminate(server)
+
+        health = httpx.get(f"{server.url}/healthz", trust_env=False, timeout=60)
+        assert (health.status_code, health.json()["status"]) == (503, "draining")
+        taken = admin.start(flow)
+        with begin_request(server, admin, "GET", f"{running.path}?wait=60") as waiting:
+            (folder / "go").touch()
+            assert waiting.recv(12) == b"HTTP/1.1 200"
+        assert server.process.wait(60) == 0
+        assert not list(server.data.glob(f"workspaces/*/executions/{taken.name}/flow"))
+
+        server.start()
+        assert taken.outcome() == "Succeeded"
 
 
 def test_another_signal_cuts_the_time_short(tmp_path):

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from collections.abc import Iterator
 
 from console.cli.hosting.announcing import announce
 from console.cli.signals import collect_signals
@@ -9,23 +10,23 @@ from console.cli.signals import collect_signals
 _POLL_SECONDS = 0.05
 
 
-def start_no_more() -> None:
-    from executions.node.leases import leases
+def drain() -> Iterator[float]:
+    """Start no more attempts, give the running ones their time, which another signal cuts short, and stop the rest.
 
-    leases.closing = True
-
-
-def drain() -> None:
-    """Start no more attempts, and give the running ones their time, which another signal cuts short."""
+    It yields how long to pause, so that a server can go on serving meanwhile.
+    """
     from django.conf import settings
 
     from executions.node.leases import leases
 
-    start_no_more()
+    leases.closing = True
     signals = collect_signals(signal.SIGINT, signal.SIGTERM)
     deadline = time.monotonic() + settings.DRAIN_SECONDS
     if settings.DRAIN_SECONDS and (running := len(leases.held())):
         steps = "1 running step" if running == 1 else f"{running} running steps"
         announce(f"Waiting up to {settings.DRAIN_SECONDS} s for {steps}. Press Ctrl-C to stop now.", "yellow")
     while leases.held() and not signals and time.monotonic() < deadline:
-        time.sleep(_POLL_SECONDS)
+        yield _POLL_SECONDS
+    leases.close()
+    while leases.held():
+        yield _POLL_SECONDS

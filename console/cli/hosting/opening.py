@@ -3,6 +3,8 @@
 import fcntl
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from console import environment
@@ -18,6 +20,7 @@ from console.cli.hosting.data_folder import (
     tie_to_database,
 )
 from console.cli.terminal import say
+from flows.workspaces.disk import NO_ROOM, disk_at, make_room
 
 
 def open_data_folder(*, runs_steps: bool) -> None:
@@ -29,15 +32,34 @@ def open_data_folder(*, runs_steps: bool) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         check_is_whole(folder)
         check_kind(folder, cluster)
-        if cluster:
-            _open_in_cluster(folder, cluster)
-        else:
-            _open_embedded(folder, runs_steps)
+        make_room(folder, at_any_cost=True)
+        with explaining_a_full_disk():
+            if cluster:
+                _open_in_cluster(folder, cluster)
+            else:
+                _open_embedded(folder, runs_steps)
     except OSError as error:
         raise CommandError(f"Cannot use {folder} as the data folder: {error.strerror}. See SAYSO_DATA_DIR.") from error
     except DatabaseError as error:
         where = "at SAYSO_DATABASE_URL" if cluster else f"in {folder}"
         raise CommandError(f"Cannot open the database {where}: {error}.") from error
+
+
+@contextmanager
+def explaining_a_full_disk() -> Iterator[None]:
+    from django.db import DatabaseError
+
+    try:
+        yield
+    except (OSError, DatabaseError) as error:
+        folder = environment.data_dir()
+        # SQLite reports some writes that found no room as I/O errors.
+        if not disk_at(folder).is_full or (isinstance(error, OSError) and error.errno not in NO_ROOM):
+            raise
+        raise CommandError(
+            f"The disk of {folder} is full. Enlarge it, or delete files that steps left in "
+            f"{folder}/workspaces/*/executions/*/flow or {folder}/workspaces/*/drives. Do not touch the database."
+        ) from error
 
 
 def _open_embedded(folder: Path, runs_steps: bool) -> None:

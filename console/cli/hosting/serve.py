@@ -12,8 +12,8 @@ import typer
 
 from console.cli.errors import CommandError
 from console.cli.hosting.announcing import announce
-from console.cli.hosting.draining import drain, start_no_more
-from console.cli.hosting.opening import open_data_folder
+from console.cli.hosting.draining import drain
+from console.cli.hosting.opening import explaining_a_full_disk, open_data_folder
 
 
 def serve(
@@ -34,13 +34,15 @@ def serve(
 
     from console.server import serve_http
     from executions.paths import address_file
+    from executions.runners.limits import raise_open_files_limit
 
+    raise_open_files_limit()
     url = settings.BASE_URL = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
-    address_file().write_text(url)
-    greeting = _prepare_first_use(url, examples)
-    with _running_engine():
-        serve_http(str(address), port, lambda: announce(greeting), start_no_more)
-        drain()
+    with explaining_a_full_disk():
+        address_file().write_text(url)
+        greeting = _prepare_first_use(url, examples)
+        with _running_engine():
+            serve_http(str(address), port, lambda: announce(greeting), drain)
     # Only collecting garbage closes the database connections of the threads that have ended.
     atexit.unregister(gc.freeze)
 

@@ -27,8 +27,10 @@ def worker() -> None:
 
     from executions.node.cluster import running_node
     from executions.node.consuming import consuming
+    from executions.runners.limits import raise_open_files_limit
     from flows.workspaces.write import release_connection
 
+    raise_open_files_limit()
     release_connection()
     signals = collect_signals(signal.SIGINT, signal.SIGTERM)
     greeting = f"Sayso is working, with {settings.SLOTS} slots\nIts data is in {settings.DATA_DIR}\n"
@@ -39,6 +41,7 @@ def worker() -> None:
         if consumer.has_ended:
             raise CommandError("The worker can no longer take work. The cause is logged above.")
         consumer.take_no_more()
-        drain()
+        for pause in drain():
+            time.sleep(pause)
     # All is stored. Python's own exit would wait for the libraries' threads, which may be waiting for a service.
     os._exit(os.EX_OK)

@@ -1,0 +1,45 @@
+"""What a node does about its disks: keep the ballast, tell people when room is short, and hold steps back."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+
+from executions.notifications.outbox import announce_low_disk
+from flows.workspaces.disk import data_disk, disk_at, in_mib, keep_ballast
+from flows.workspaces.write import write
+
+logger = logging.getLogger(__name__)
+
+DISK_CARE_SECONDS = 1
+
+
+def care_for_disk() -> None:
+    # `sayso run` has its person at the terminal, and leaves no ballast in a project.
+    if settings.REACHED_FROM == "terminal":
+        return
+    keep_ballast(settings.DATA_DIR)
+    # It is there from the message until there is room again, so that no restart and no other node repeats that.
+    disk, told = data_disk(settings.DATA_DIR), Path(settings.DATA_DIR, "disk-low")
+    if disk.has_room_for(disk.reserve // 2):
+        told.unlink(missing_ok=True)
+    elif disk.is_low and not told.exists():
+        room = f"{in_mib(disk.free - disk.borrowed)} are free, under the reserve of {in_mib(disk.reserve)}."
+        logger.warning("The disk of %s is nearly full: %s", settings.DATA_DIR, room)
+        with write():
+            if told.exists():
+                return
+            announce_low_disk(room)
+            told.touch(0o600)
+
+
+def reason_to_hold_back() -> str:
+    """A step that began now would fail, and use up the room that results are recorded in."""
+    return f"Waiting for room {place}." if (place := full_place()) else ""
+
+
+def full_place() -> str | None:
+    if data_disk(settings.DATA_DIR).is_full:
+        return "on the server's disk"
+    return "in the folder for temporary files" if disk_at(tempfile.gettempdir()).is_full else None
