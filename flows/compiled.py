@@ -1,24 +1,51 @@
 """What a stored version means. A version never changes, so each is read once."""
 
+import threading
 from collections.abc import Mapping
 from functools import lru_cache
 
 from flows.models import DRAFT, Version
+from flows.side_process import LARGE_BYTES, SideProcess
 from flows.spec.agents import Agent
-from flows.spec.documents import Document, Reading
+from flows.spec.documents import Document, Kind, Reading
 from flows.spec.plan import Plan
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import File
-from flows.spec.toml_format.reader import read_bundle
+from flows.spec.toml_format.reader import Compilation, read_bundle
 from flows.spec.yaml_format.reader import read
+from flows.workspaces.write import release_connection
+
+_reader = SideProcess()
+_one_large_source = threading.Lock()
+
+
+def read_source(source: str, default_kind: Kind) -> Reading:
+    if len(source) <= LARGE_BYTES:
+        return read(source, default_kind=default_kind)
+    release_connection()
+    with _one_large_source:
+        return _read_large(source, default_kind)
+
+
+@lru_cache(maxsize=1)
+def _read_large(source: str, default_kind: Kind) -> Reading:
+    """The last is kept, for the threads that waited to read the same, and for the version that it is saved as."""
+    return _reader.call(read, source, default_kind=default_kind)
+
+
+def read_files(bundle: Bundle) -> Compilation:
+    if sum(len(file.content) for path, file in bundle.files.items() if path.endswith(".toml")) <= LARGE_BYTES:
+        return read_bundle(bundle)
+    release_connection()
+    return _reader.call(read_bundle, bundle)
 
 
 @lru_cache(maxsize=512)
 def reading_of(version_id: int) -> Reading:
     if bundle := bundle_of(version_id):
-        return read_bundle(bundle).reading
+        return read_files(bundle).reading
     source, kind = Version.objects.values_list("source", "definition__kind").get(pk=version_id)
-    return read(source, default_kind="Agent" if kind in ("Agent", DRAFT) else "Flow")
+    return read_source(source, "Agent" if kind in ("Agent", DRAFT) else "Flow")
 
 
 def bundle_of(version_id: int) -> Bundle | None:

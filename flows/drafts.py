@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from flows.compiled import read_files, read_source
 from flows.spec.diagnostics import Diagnostic
 from flows.spec.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
 from flows.spec.plan import Plan
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import ProjectError
-from flows.spec.toml_format.reader import Compilation, read_bundle
-from flows.spec.yaml_format.reader import read
+from flows.spec.toml_format.reader import Compilation
 from flows.workspaces.errors import InvalidError, TooLargeError
 
 
@@ -19,7 +19,7 @@ def check_size(source: str) -> None:
 
 def read_one(source: str, kind: Kind) -> Document:
     check_size(source)
-    return only_document(read(source, default_kind=kind), kind)
+    return only_document(read_source(source, kind), kind)
 
 
 def plan_of_draft(source: str | Bundle) -> Plan:
@@ -34,7 +34,7 @@ def plan_of_draft(source: str | Bundle) -> Plan:
 
 def compile_bundle(bundle: Bundle) -> Compilation:
     try:
-        return read_bundle(bundle)
+        return read_files(bundle)
     except ProjectError as error:
         raise InvalidError(str(error)) from None
 

@@ -1,7 +1,8 @@
 """Fixing the versions that an execution will use, and refusing a start that could not go through with them."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 
 from flows.compiled import agent_of, document_of, plan_of
 from flows.inputs import check_input_names
@@ -81,6 +82,14 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
         _check_secrets(workspace, needed, root.definition.name)
         _check_protected(workspace, pins)
     return pins
+
+
+@lru_cache(maxsize=512)
+def read_ahead(version_id: int) -> None:
+    """Before a `write()` that starts it, so that no other write waits while a large flow is read."""
+    root = Version.objects.select_related("definition__workspace").defer("source", "bundle").get(pk=version_id)
+    with suppress(InvalidError):
+        pin_versions(root.definition.workspace, root)
 
 
 def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: list[str]) -> None:

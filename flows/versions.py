@@ -21,7 +21,7 @@ from flows.workspaces.errors import ConflictError, NotFoundError
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.prepared import prepared
 from flows.workspaces.roles import Role
-from flows.workspaces.write import write
+from flows.workspaces.write import check_disk_is_not_full, write
 
 
 def versions_in(workspace: Workspace | int, kind: Kind) -> QuerySet[Version]:
@@ -69,6 +69,9 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
     else:
         document, bundle = read_one(source, kind), None
     name = document.metadata["name"]
+    # These read other versions, which no other write should have to wait for. They are asked again under the lock.
+    weakened_by(member.workspace, document)
+    diagnose_protection(member, document)
     with write():
         definitions = Definition.objects.select_for_update(no_key=True)
         definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
@@ -100,6 +103,7 @@ def add_version(
     member: Member, definition: Definition, source: str, search_text: str = "", bundle: dict[str, Any] | None = None
 ) -> Version:
     """Inside a `write()` that has locked the definition."""
+    check_disk_is_not_full()
     number = definition.current.number + 1 if definition.current else 1
     definition.current = definition.versions.create(
         pk=_unused_id(),

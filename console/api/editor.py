@@ -1,9 +1,11 @@
 """What the editor asks about a text. The browser has no validator of its own, and nothing here is stored."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from ninja import Router
 
 from console.api.auth import VIEWERS, MemberRequest
@@ -25,6 +27,7 @@ from console.api.schemas.editor import (
 from console.presenters.analyses import bundle_analysis, source_analysis
 from console.workspace_facts import WorkspaceFacts
 from flows.drafts import check_size, compile_bundle
+from flows.side_process import LARGE_BYTES, SideProcess
 from flows.spec.assistance import completion
 from flows.spec.assistance.forms import describe_kinds
 from flows.spec.editing.draft import Draft
@@ -36,12 +39,40 @@ from flows.spec.yaml_format.json_schema import json_schema
 from flows.spec.yaml_format.language import DOCUMENT, STEP
 from flows.versions import weakened_by
 from flows.workspaces.errors import InvalidError
+from flows.workspaces.models import Member
+from flows.workspaces.write import release_connection
 
 router = Router(tags=["Editor"], auth=VIEWERS)
 public_router = Router(tags=["Editor"], auth=None)
 
+_side_process = SideProcess("import django; django.setup()")
+
+
+def _aside_if_large(route: Callable[..., Any]) -> Callable[..., Any]:
+    """All of the work on a large text is done in another process, down to the JSON of the answer."""
+
+    @wraps(route)
+    def routed(request: MemberRequest, body: Any) -> Any:
+        if len(request.body) <= LARGE_BYTES:
+            return route(request, body)
+        release_connection()
+        return HttpResponse(_side_process.call(_answer, routed, request.auth, body), content_type="application/json")
+
+    return routed
+
+
+def _answer(routed: Any, member: Member, body: Any) -> bytes:
+    request: Any = HttpRequest()
+    request.auth = member
+    try:
+        answer: str = routed.__wrapped__(request, body).model_dump_json()
+    finally:
+        release_connection()
+    return answer.encode()
+
 
 @router.post("/editor/analyze", response=Analysis)
+@_aside_if_large
 def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
     """The problems, the graph and the data of a source. For TOML, a diagnostic has a `file` and no `step`."""
     draft = draft_in(body)
@@ -51,6 +82,7 @@ def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
 
 
 @router.post("/editor/weakenings", response=Weakenings)
+@_aside_if_large
 def list_weakenings(request: MemberRequest, body: AnalyzeBody) -> Weakenings:
     """What saving the source would ask people less than the current version does. Nothing, while it has errors."""
     draft = draft_in(body)
@@ -62,6 +94,7 @@ def list_weakenings(request: MemberRequest, body: AnalyzeBody) -> Weakenings:
 
 
 @router.post("/editor/edit", response=Edited)
+@_aside_if_large
 def edit(request: MemberRequest, body: EditBody) -> Edited:
     """The source with only the text changed that the edits are about, and its analysis.
 
@@ -87,6 +120,7 @@ def get_language(request: MemberRequest) -> Language:
 
 
 @router.post("/editor/complete", response=Completions)
+@_aside_if_large
 def complete(request: MemberRequest, body: PositionBody) -> Completions:
     """What can be written at a position. The text may be half typed."""
     check_size(body.source)
@@ -95,6 +129,7 @@ def complete(request: MemberRequest, body: PositionBody) -> Completions:
 
 
 @router.post("/editor/hover", response=Hover)
+@_aside_if_large
 def hover(request: MemberRequest, body: PositionBody) -> Hover:
     """Help on the field, value or name at a position."""
     check_size(body.source)
@@ -103,6 +138,7 @@ def hover(request: MemberRequest, body: PositionBody) -> Hover:
 
 
 @router.post("/editor/offers", response=FieldOffers)
+@_aside_if_large
 def list_offers(request: MemberRequest, body: FieldBody) -> FieldOffers:
     """What a form can offer for a field, which need not be set: completion by step and path."""
     try:

@@ -12,13 +12,13 @@ from executions.store.transition import transition
 from flows.compiled import plan_of
 from flows.inputs import check_assets, complete_inputs
 from flows.models import Version
-from flows.pins import Pins, pin_versions
+from flows.pins import Pins, pin_versions, read_ahead
 from flows.spec.plan import Plan
 from flows.versions import access_version
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.models import Member, User
-from flows.workspaces.write import write
+from flows.workspaces.write import check_disk_is_not_full, write
 
 
 def start_execution(
@@ -33,6 +33,7 @@ def start_execution(
 ) -> Execution:
     """Start the flow, or return the execution that this key already started."""
     root = access_version(member.workspace, "Flow", flow, version)
+    read_ahead(root.pk)
     texts = {key: value for key, value in inputs.items() if isinstance(value, str)}
     with staged(root, _assets(plan_of(root.pk), inputs), worktree) as stage, write():
         if idempotency_key and (earlier := executions_of(member).filter(idempotency_key=idempotency_key).first()):
@@ -64,6 +65,7 @@ def start_version(
 
 def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -> Execution:
     """Save a root execution and set it going. No one does that for a trigger."""
+    check_disk_is_not_full()
     check_drives(execution.workspace_id, execution.pins)
     create_execution(execution, inputs)
     with transition(execution.pk, by) as door:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from executions.alarm import alarm
@@ -24,10 +25,11 @@ from executions.store.family import family_news, wake_parent
 from executions.store.items import item_news
 from executions.store.journal import Journal
 from executions.store.snapshots import load_snapshot, store_snapshot
-from flows.compiled import plan_of
+from flows.compiled import plan_of, reading_of
 from flows.workspaces import rows
 from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import User
+from flows.workspaces.prepared import prepared
 from flows.workspaces.write import write
 
 
@@ -88,6 +90,8 @@ class Transition:
 
 @contextmanager
 def transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
+    if not connection.in_atomic_block:
+        _read_ahead(execution_id)
     # What a person does also depends on their standing, which the row lock does not cover.
     with write(alone=actor is not None):
         execution = rows.fetch(Execution, execution_id, lock=True)
@@ -98,6 +102,19 @@ def transition(execution_id: int, actor: User | None = None) -> Iterator[Transit
         door.journal.actor = actor.username if actor else ""
         yield door
         door.save()
+
+
+@lru_cache(maxsize=4096)
+def _read_ahead(execution_id: int) -> None:
+    """After a restart its versions are not yet read, and no other write should wait for a large one."""
+    for pins in _pins_of(execution_id):
+        for version_id in pins.values():
+            reading_of(version_id)
+
+
+@prepared
+def _pins_of(execution_id: int) -> QuerySet[Execution, dict[str, int]]:
+    return Execution.objects.filter(pk=execution_id).values_list("pins", flat=True)
 
 
 def _seen_from_parent(state: str) -> str:

@@ -7,6 +7,7 @@ from executions.models import Execution, Firing, FiringOutcome
 from executions.triggers.firing import log, start
 from executions.triggers.pausing import pause_orphans
 from flows.models import Trigger
+from flows.pins import read_ahead
 from flows.spec.cron import latest_time, next_time
 from flows.spec.triggers import Schedule
 from flows.triggers import locked, written
@@ -15,6 +16,8 @@ from flows.workspaces.write import write
 
 def fire(trigger_id: int) -> None:
     """The due time moves on in the transaction that starts the flow, so a second server finds nothing due."""
+    for version_id in Trigger.objects.filter(pk=trigger_id).values_list("version_id", flat=True):
+        read_ahead(version_id)
     with write():
         pause_orphans(Trigger.objects.filter(pk=trigger_id))
         trigger, now = locked(trigger_id), timezone.now()

@@ -15,6 +15,7 @@ from executions.triggers.firing import entries, log, start
 from executions.triggers.pausing import held_by, pause_orphans
 from executions.triggers.proofs import proof_problem
 from flows.models import Trigger
+from flows.pins import read_ahead
 from flows.spec.expressions.evaluation import Scope, judge
 from flows.spec.triggers import Webhook
 from flows.triggers import locked, written
@@ -65,6 +66,7 @@ def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
 
 
 def _take(proven: Trigger, call: WebhookCall) -> Firing:
+    read_ahead(proven.version_id)
     webhook = written(proven)
     assert isinstance(webhook, Webhook)
     try:
