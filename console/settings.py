@@ -5,6 +5,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from console import environment
+from executions.runners.cgroups import machine_memory
 
 DATA_DIR = environment.data_dir()
 CLUSTER = environment.cluster()
@@ -17,6 +18,9 @@ OIDC = environment.oidc(PUBLIC_URL)
 BASE_URL = PUBLIC_URL
 SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX", ("auto", "off"))
 SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
+# The least catches a number that was meant as megabytes.
+STEP_MEMORY_BYTES = environment.count("SAYSO_STEP_MEMORY_BYTES", machine_memory() * 3 // 4, least=2**24, most=2**53)
+STEP_PROCESSES = environment.count("SAYSO_STEP_PROCESSES", 4096, least=16, most=2**22)
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
 # How long a worker goes on with one execution's steps before others that wait get their turn.
 SLOT_KEPT_SECONDS = 0.25

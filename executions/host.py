@@ -3,7 +3,7 @@
 from django.conf import settings
 
 from executions.models import Execution
-from executions.runners.job import Host
+from executions.runners.job import Host, Limits
 from flows.workspaces.models import User
 
 
@@ -13,6 +13,7 @@ def this_host(execution: Execution | None = None) -> Host:
         data_dir=settings.DATA_DIR,
         sandbox=settings.SANDBOX,
         readable_paths=settings.SANDBOX_PATHS,
+        limits=Limits(memory_bytes=settings.STEP_MEMORY_BYTES, processes=settings.STEP_PROCESSES),
         may_run_unconfined=lambda: _serves_one_person() and not (execution and _came_by_webhook(execution)),
     )
 

@@ -11,6 +11,7 @@ from executions.runners.folders import write_file
 from executions.runners.guardrails import breach
 from executions.runners.job import Job, RefusalError
 from executions.runners.launch import Launch
+from executions.runners.limiter import start_limited
 from executions.runners.log import Log
 from executions.runners.masking import MASK, Masker
 from executions.runners.outputs_file import read_outputs
@@ -118,10 +119,10 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
     prompt = runner.command.prompt
     output = Masker(runner.job.secrets, on_output, runner.job.withheld)
     errors = Masker(runner.job.secrets, log.write, runner.job.withheld)
-    with runner.start(stop.deadline) as child:
+    with start_limited(runner, stop.deadline) as (child, limiter):
         process = child.process
         disk = DiskWatch(runner.job, child)
-        supervisor = Supervisor(runner.job, child, stop, [disk.check])
+        supervisor = Supervisor(runner.job, child, stop, [limiter.check, disk.check])
         if process.stdout:
             supervisor.copy(process.stdout, output.write)
         if process.stderr:
@@ -133,7 +134,7 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
         errors.finish()
         if interruption or not process.returncode:
             return interruption
-        return disk.explained(child.failure(log.last_words()), log.last_words())
+        return limiter.breach() or disk.explained(child.failure(log.last_words()), log.last_words())
 
 
 def _save_answer(job: Job, answer: bytes) -> Failure | None:

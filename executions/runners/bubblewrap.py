@@ -135,7 +135,7 @@ class _Sandbox(Child):
         if cause := start_error(code, last_words):
             return start_failure(name, cause, HINT)
         if b"exit-code" in self._reports.read() or code < 0:
-            return exit_failure(code, self._runner.job.program, last_words)
+            return exit_failure(code)
         if error := _EXEC_ERROR.fullmatch(last_words):
             return start_failure(name, error[1], HINT)
         return Failure(f"The sandbox could not start: {last_line(last_words)}.")

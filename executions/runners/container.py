@@ -15,8 +15,9 @@ from executions.runners.container_engine import Engine
 from executions.runners.container_env import plan_delivery
 from executions.runners.filling import FLOW
 from executions.runners.job import Job, RefusalError
-from executions.runners.processes import send_signal
-from executions.runners.reasons import exit_failure, last_line, out_of_memory, start_failure
+from executions.runners.limits import FIRST_TO_BE_KILLED
+from executions.runners.processes import family, send_signal
+from executions.runners.reasons import exit_failure, last_line, out_of_memory, start_failure, too_many_processes
 from executions.runners.runner import Child, Runner, check_mount_paths, clean_environment, handed_over
 from executions.runners.scratch import MOUNT_POINT, scratch_path
 from executions.runners.shell.lingering import NAME, NAP, lingering, start_error
@@ -45,6 +46,7 @@ any_alive() {{
 while any_alive || any_alive; do {NAP}; done
 """
 _NO_SUCH_IMAGE = re.compile(r"image not known|no such image|manifest unknown|repository does not exist", re.IGNORECASE)
+_CANNOT_FORK = re.compile(r"(fork|thread).*resource temporarily unavailable|can(no|')t (fork|start new thread)", re.I)
 _ENGINE_FAILED = 125
 _KILLED = 137
 
@@ -68,11 +70,18 @@ class Container(Runner):
         self.command = build_command(job, Surroundings.mounted(env, find_program=lambda name: name))
         self.confinement = engine.kind
         self.engine = engine
+        self.is_limited_by_engine = engine.has_cgroups
         self.image = image
         self.name = container_name(job.key)
         self._delivery = plan_delivery(self.command.env)
         self.entrypoint, self._arguments = self._entry()
         self._options = [*self._isolation(), *self._limits(), *self._volumes()]
+
+    def cgroup(self) -> None:
+        """The new process is only the engine's client."""
+
+    def preamble(self) -> str:
+        return ""
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
@@ -124,9 +133,11 @@ class Container(Runner):
             yield "--http-proxy=false"  # It would copy the server's proxy settings, which can hold a password.
 
     def _limits(self) -> Iterator[str]:
-        program = self.job.program
-        if program.memory_bytes:
-            yield from (f"--memory={program.memory_bytes}", f"--memory-swap={program.memory_bytes}")
+        program, limits = self.job.program, self.job.limits
+        yield f"--oom-score-adj={FIRST_TO_BE_KILLED}"
+        if self.is_limited_by_engine:
+            yield from (f"--memory={limits.memory_bytes}", f"--memory-swap={limits.memory_bytes}")
+            yield f"--pids-limit={limits.processes}"
         if program.cpu_cores:
             # Docker refuses more cores than the machine has.
             yield f"--cpus={min(max(program.cpu_cores, 0.01), os.cpu_count() or 1):.2f}"
@@ -153,6 +164,14 @@ class _Client(Child):
         super().__init__(process)
         self._runner = runner
         self._terminator: subprocess.Popen[bytes] | None = None
+        self._first = 0
+
+    def pids(self) -> list[int]:
+        runner = self._runner
+        if runner.is_limited_by_engine:
+            return super().pids()
+        self._first = self._first or runner.engine.state_of(runner.name).get("Pid", 0)
+        return family(self._first) if self._first else []
 
     def terminate(self) -> None:
         """The container's first process signals only the program, and ends all when that exits, so it is stopped."""
@@ -188,18 +207,22 @@ class _Client(Child):
     def failure(self, last_words: str) -> Failure:
         runner, code = self._runner, self.process.returncode
         state = runner.engine.state_of(runner.name)
+        limits = runner.job.limits
         if state.get("OOMKilled"):
-            return out_of_memory(runner.job.program)
+            return out_of_memory(limits)
         # Podman does not always notice the kernel's kill.
-        if code == _KILLED and (limit := runner.job.program.memory_bytes):
-            return Failure(f"Killed by SIGKILL, most likely for want of memory under its limit of {limit:,} bytes.")
+        if code == _KILLED and runner.is_limited_by_engine:
+            return out_of_memory(limits, "Killed by SIGKILL, most likely for want of memory")
         if state.get("Status") not in ("exited", "stopped") and code >= _ENGINE_FAILED:
             return self._engine_failure(last_words)
         if error := _EXEC_ERROR.search(last_words):
             return start_failure(runner.entrypoint or "the image's entrypoint", error[1], " in the image")
         if cause := start_error(code, last_words):
             return start_failure(runner.command.argv[0], cause, " in the image")
-        return exit_failure(code, runner.job.program, last_words)
+        # No engine tells that a container has met this limit.
+        if _CANNOT_FORK.search(last_words):
+            return too_many_processes(limits, f"Exited with code {code}, most likely at")
+        return exit_failure(code)
 
     def _engine_failure(self, last_words: str) -> Failure:
         image, engine = self._runner.image, self._runner.engine.kind.title()

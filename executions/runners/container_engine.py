@@ -20,6 +20,8 @@ class Engine:
     client: str
     # Whether root in a container is the server's user outside it.
     rootless: bool
+    # Whether it can limit memory and processes, which without root takes a delegated cgroup.
+    has_cgroups: bool
 
     def state_of(self, container: str) -> dict[str, Any]:
         """Empty if there is no such container."""
@@ -58,9 +60,12 @@ def _engine_behind(client: str) -> Engine | None:
     """Told by the answer, not by the name: `docker` is often Podman under another name."""
     info = _ask(client, "info", "--format", "{{json .}}")
     if "host" in info:
-        return Engine("podman", client, rootless=info["host"]["security"]["rootless"])
+        host, rootless = info["host"], info["host"]["security"]["rootless"]
+        has_cgroups = not rootless or {"memory", "pids"} <= set(host.get("cgroupControllers") or ())
+        return Engine("podman", client, rootless, has_cgroups)
     if info.get("ServerVersion"):
-        return Engine("docker", client, rootless="name=rootless" in (info.get("SecurityOptions") or ()))
+        rootless = "name=rootless" in (info.get("SecurityOptions") or ())
+        return Engine("docker", client, rootless, bool(info.get("MemoryLimit") and info.get("PidsLimit")))
     return None
 
 

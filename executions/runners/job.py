@@ -1,7 +1,7 @@
 """What a runner is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -22,6 +22,22 @@ class RefusalError(Exception):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Limits:
+    """The most that all of one step's processes may hold."""
+
+    memory_bytes: int
+    # Threads count, as they do for the kernel.
+    processes: int
+    # Whether the memory is what the step asked for, and not what the operator allows.
+    is_requested: bool = False
+
+    def lowered_by(self, program: Program) -> "Limits":
+        if program.memory_bytes and program.memory_bytes < self.memory_bytes:
+            return replace(self, memory_bytes=program.memory_bytes, is_requested=True)
+        return self
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Host:
     """What the operator allows on this machine."""
 
@@ -30,6 +46,7 @@ class Host:
     # `off`: no confinement, but still a clean environment. `inherit`: also the caller's environment and home.
     sandbox: Literal["auto", "off", "inherit"] = "auto"
     readable_paths: tuple[Path, ...] = ()
+    limits: Limits
     # Asked only where no sandbox works.
     may_run_unconfined: Callable[[], bool]
 
@@ -76,6 +93,8 @@ class Job:
     # Takes both streams as they are written. Its folder exists.
     log: Path
     timeout_seconds: int | None = None
+    # `prepare` sets them, from the host's and the program's.
+    limits: Limits = field(default=Limits(memory_bytes=0, processes=0))
     # An agent's prompt, given on standard input; standard output is then also its answer.
     prompt: Template | None = None
     answer_file: str | None = None

@@ -16,6 +16,7 @@ from typing import BinaryIO
 from executions.engine.result import Failure
 from executions.runners.command import Surroundings, build_command
 from executions.runners.job import Job
+from executions.runners.landlock_launcher import SOCKETS_VERSION, landlock_version
 from executions.runners.limits import limiting_prefix
 from executions.runners.processes import descendants, terminate_groups
 from executions.runners.reasons import exit_failure, start_failure
@@ -29,18 +30,34 @@ from executions.runners.runner import (
     succeeds,
 )
 from executions.runners.scratch import TMP, scratch_path
+from executions.runners.seccomp import Filter, compile_filter
 from executions.runners.view import HINT, View, build_view
 
 _LAUNCHER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("landlock_launcher.py")))
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 _CLEAN_UP_SECONDS = 10
 
+SECCOMP_FIX = "Install bubblewrap, or libseccomp 2.5 or later (the package libseccomp2) on a 64-bit system."
+
 
 @cache
 def landlock_works() -> bool:
-    if sys.platform != "linux":
-        return False
-    trial = _order(["/bin/sh", "-c", ":"], {}, build_view((), ()).trees, [])
+    return sys.platform == "linux" and _starts(None)
+
+
+def is_sealed() -> bool:
+    """Whether a step can be kept from the modes of the server's files, and from its socket files."""
+    return _filter() is not None
+
+
+@cache
+def _filter() -> Filter | None:
+    compiled = compile_filter(unix_sockets=landlock_version() >= SOCKETS_VERSION)
+    return compiled if compiled and _starts(compiled) else None
+
+
+def _starts(seccomp: Filter | None) -> bool:
+    trial = _order(["/bin/sh", "-c", ":"], {}, build_view((), ()).trees, [], seccomp)
     with handed_over(trial) as order, report_pipe() as (_, writer):
         descriptors = (order, writer.fileno())
         return succeeds([*_LAUNCHER, *map(str, descriptors)], descriptors)
@@ -67,7 +84,7 @@ class Landlock(Runner):
         shared = self.job.all_mounts
         readable = [*self._view.trees, *(realpath(mount.source) for mount in shared if mount.read_only)]
         writable = [self.job.folder, scratch, *(mount.source for mount in shared if not mount.read_only)]
-        work = _order(self.command.argv, self.command.env, readable, writable)
+        work = _order(self.command.argv, self.command.env, readable, writable, _filter())
         with handed_over(work) as order, report_pipe() as (reports, writer):
             descriptors = (order, writer.fileno())
             argv = [*limiting_prefix(self.job.program), *_LAUNCHER, *map(str, descriptors)]
@@ -76,7 +93,13 @@ class Landlock(Runner):
                 yield _Launcher(process, self, reports)
 
 
-def _order(argv: Sequence[str], env: Mapping[str, str], readable: Sequence[str], writable: Sequence[Path]) -> bytes:
+def _order(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    readable: Sequence[str],
+    writable: Sequence[Path],
+    seccomp: Filter | None,
+) -> bytes:
     """What the launcher is to do, in the format that costs it no import."""
     return marshal.dumps(
         (
@@ -85,6 +108,7 @@ def _order(argv: Sequence[str], env: Mapping[str, str], readable: Sequence[str],
             {os.fsencode(name): os.fsencode(value) for name, value in env.items()},
             [os.fsencode(path) for path in (*readable, "/proc")],
             [os.fsencode(path) for path in (*map(realpath, writable), *_DEVICES)],
+            seccomp and tuple(seccomp),
         )
     )
 
@@ -115,4 +139,4 @@ class _Launcher(Child):
     def failure(self, last_words: str) -> Failure:
         if error_number := self._reports.read():
             return start_failure(self._runner.command.argv[0], os.strerror(int(error_number)), HINT)
-        return exit_failure(self.process.returncode, self._runner.job.program, last_words)
+        return exit_failure(self.process.returncode)

@@ -4,17 +4,20 @@ It is run by path, as `python -I -S landlock_launcher.py ORDER_FD REPORT_FD`, an
 Only its child is confined, so the step cannot trace or signal the launcher.
 """
 
-# ruff: noqa: PTH208 (pathlib is slow to import)
+# ruff: noqa: PTH123, PTH208 (pathlib is slow to import)
 
+import _socket
+import _thread
 import ctypes
 import marshal
 import os
+import select
 import signal
 import stat
 import struct
 import sys
 
-# From <linux/landlock.h>, <linux/prctl.h> and <linux/capability.h>.
+# From <linux/landlock.h>, <linux/prctl.h>, <linux/seccomp.h> and <linux/capability.h>.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION = 1
 PATH_BENEATH = 1
@@ -23,12 +26,15 @@ TRUNCATE, IOCTL_DEV, RESOLVE_UNIX = 1 << 14, 1 << 15, 1 << 16
 SCOPE_ABSTRACT_SOCKETS, SCOPE_SIGNALS = 1 << 0, 1 << 1
 SET_PDEATHSIG, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 36, 38
 CAPABILITY_VERSION = 0x20080522
+SET_MODE_FILTER, NEW_LISTENER, WAIT_KILLABLE = 1, 1 << 3, 1 << 5
+INSTRUCTION_BYTES = 8
 
 # Before this version, any file of the server's user could be truncated, the database included.
 OLDEST_VERSION = 3
 SCOPES_VERSION = 6
+SOCKETS_VERSION = 9
 # The rights on files, by the version that brought them.
-RIGHTS = {OLDEST_VERSION: (TRUNCATE << 1) - 1, 5: IOCTL_DEV, 9: RESOLVE_UNIX}
+RIGHTS = {OLDEST_VERSION: (TRUNCATE << 1) - 1, 5: IOCTL_DEV, SOCKETS_VERSION: RESOLVE_UNIX}
 RIGHTS_OF_A_FILE = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX
 
 # SIGHUP, from the server or from its death, ends everything. SIGTERM is only for the step's processes.
@@ -40,7 +46,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 def main() -> int:
     order_fd, report_fd = map(int, sys.argv[1:])
     with os.fdopen(order_fd, "rb") as file:
-        server, argv, env, readable, writable = marshal.load(file)
+        server, argv, env, readable, writable, seccomp = marshal.load(file)
     os.set_inheritable(report_fd, False)
     signal.pthread_sigmask(signal.SIG_BLOCK, AWAITED)
     call("prctl", SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -48,12 +54,19 @@ def main() -> int:
     if os.getppid() != server:
         return 1
     ruleset = make_ruleset(readable, writable)
+    ours, theirs = _socket.socketpair()
     program = os.fork()
     if program == 0:
         confine(ruleset)
+        if seccomp:
+            install_filter(seccomp[0], seccomp[1], theirs)
         os.write(report_fd, str(become(argv, env)).encode())
         return 1
     try:
+        theirs.close()
+        spare_this_process()
+        if seccomp:
+            _thread.start_new_thread(broker, (ours, seccomp[2], writable))
         return wait_for_all(program, report_fd)
     finally:
         end_descendants()
@@ -67,8 +80,12 @@ def call(function: str, *arguments: int | bytes | None) -> int:
     return result
 
 
+def landlock_version() -> int:
+    return call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
+
+
 def make_ruleset(readable: list[bytes], writable: list[bytes]) -> int:
-    version = call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
+    version = landlock_version()
     if version < OLDEST_VERSION:
         sys.exit(f"Landlock version {version} is too old.")
     everything = sum(rights for since, rights in RIGHTS.items() if version >= since)
@@ -97,8 +114,56 @@ def confine(ruleset: int) -> None:
     os.setsid()
     # Also keeps root from getting its capabilities back on `exec`.
     call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    call("capset", struct.pack("=Ii", CAPABILITY_VERSION, 0), bytes(24))
+    drop_capabilities()
     call("syscall", RESTRICT_SELF, ruleset, 0)
+
+
+def drop_capabilities() -> None:
+    """Those of the calling thread only."""
+    call("capset", struct.pack("=Ii", CAPABILITY_VERSION, 0), bytes(24))
+
+
+def install_filter(program: bytes, seccomp_call: int, launcher: _socket.socket) -> None:
+    """Send the launcher the descriptor on which the filter hands calls over. The step keeps none past its `exec`."""
+    instructions = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // INSTRUCTION_BYTES, ctypes.addressof(instructions))
+    listener = call("syscall", seccomp_call, SET_MODE_FILTER, NEW_LISTENER | WAIT_KILLABLE, header)
+    launcher.sendmsg([b"!"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", listener))])
+
+
+def broker(step: _socket.socket, names: dict[int, str], writable: list[bytes]) -> None:
+    for _, _, descriptor in step.recvmsg(1, _socket.CMSG_LEN(4))[1]:
+        [listener] = struct.unpack("i", descriptor)
+        try:
+            # Most steps make no such call, and are spared the import.
+            if wait_for_call(listener):
+                sys.path.append(__file__.rpartition("/")[0])
+                serve = __import__("landlock_broker").serve
+                drop_capabilities()
+                serve(listener, wait_for_call, names, writable)
+        finally:
+            # Any later call fails, and does not wait for ever.
+            os.close(listener)
+
+
+def wait_for_call(listener: int) -> bool:
+    """False once the step's last process has gone."""
+    poll = select.poll()
+    poll.register(listener, select.POLLIN)
+    return poll.poll() == [(listener, select.POLLIN)]
+
+
+def spare_this_process() -> None:
+    """When memory runs out, the kernel must pick the step, which only this process can clear up after."""
+    try:
+        with (
+            open(f"/proc/{os.getppid()}/oom_score_adj", "rb") as servers,
+            open("/proc/self/oom_score_adj", "wb") as own,
+        ):
+            own.write(servers.read())
+    except OSError:
+        # A server that is protected from the kernel cannot always pass that on.
+        return
 
 
 def become(argv: list[bytes], env: dict[bytes, bytes]) -> int:

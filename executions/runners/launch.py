@@ -1,12 +1,12 @@
 """Choosing how a step runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from executions.runners.bubblewrap import Bubblewrap, find_bubblewrap
 from executions.runners.container import Container
 from executions.runners.container_engine import find_engine
 from executions.runners.job import Confinement, Host, Job, RefusalError
-from executions.runners.landlock import Landlock, landlock_works
+from executions.runners.landlock import SECCOMP_FIX, Landlock, is_sealed, landlock_works
 from executions.runners.runner import Runner
 from executions.runners.unconfined import Unconfined
 from executions.runners.view import view_of
@@ -33,7 +33,7 @@ class Launch:
 
 def prepare(job: Job, host: Host) -> Launch:
     """Choose the runner and fill in the templates, touching nothing. Raises RefusalError."""
-    return Launch(_runner_for(job, host))
+    return Launch(_runner_for(replace(job, limits=host.limits.lowered_by(job.program)), host))
 
 
 def sandbox_kind(host: Host) -> Confinement:
@@ -53,7 +53,9 @@ def _runner_for(job: Job, host: Host) -> Runner:
     if bwrap := find_bubblewrap():
         return Bubblewrap(job, view_of(host), bwrap)
     if landlock_works():
-        return Landlock(job, view_of(host))
+        if is_sealed() or host.may_run_unconfined():
+            return Landlock(job, view_of(host))
+        raise RefusalError(f"Under Landlock alone, a step could change the modes of the server's files. {SECCOMP_FIX}")
     if host.may_run_unconfined():
         return Unconfined(job, inherit=False)
     raise RefusalError(

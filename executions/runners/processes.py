@@ -1,5 +1,6 @@
 """Finding, killing and waiting for processes."""
 
+import math
 import os
 import select
 import signal
@@ -17,7 +18,8 @@ _DEATH_MILLISECONDS = 10_000
 _EXEC_MILLISECONDS = 20
 _MOMENT_SECONDS = 0.1
 _FEW_PIDS = 100
-_STATE, _PARENT, _START_TICK = 0, 1, 19
+_STATE, _PARENT, _FLAGS, _START_TICK = 0, 1, 6, 19
+_FORKED_WITHOUT_EXEC = 0x40
 
 
 @contextmanager
@@ -105,6 +107,27 @@ def descendants(ancestor: int) -> list[int]:
     for pid in found:
         found.extend(children.pop(pid, ()))
     return found
+
+
+def family(ancestor: int) -> list[int]:
+    """It and its descendants, without reading all of /proc. One whose sibling ends meanwhile can be missed."""
+    if not (PROC / "thread-self/children").exists():
+        return [ancestor, *descendants(ancestor)]
+    found = [ancestor]
+    for pid in found:
+        with suppress(OSError):
+            for thread in (PROC / f"{pid}/task").iterdir():
+                with suppress(OSError):
+                    found += map(int, (thread / "children").read_bytes().split())
+    return list(dict.fromkeys(found))
+
+
+def age_of_fork(pid: int) -> float:
+    """For how many seconds it has been a copy of its parent. Infinite once it runs a program of its own."""
+    fields = _stat(pid)
+    if not (fields and int(fields[_FLAGS]) & _FORKED_WITHOUT_EXEC):
+        return math.inf
+    return float((PROC / "uptime").read_bytes().split()[0]) - int(fields[_START_TICK]) / os.sysconf("SC_CLK_TCK")
 
 
 def is_alive(pid: int) -> bool:

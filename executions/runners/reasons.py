@@ -5,22 +5,22 @@ import os
 import signal
 
 from executions.engine.result import Failure
-from flows.spec.program import Program
+from executions.runners.job import Limits
 
 _SIGNAL_NAMES = {number.value: number.name for number in signal.Signals}
 # Shells, sandboxes and engines report death by signal N as this plus N.
 _SIGNAL_BASE = 128
-_OUT_OF_MEMORY = ("memoryerror", "out of memory", "cannot allocate", "memory exhausted", "bad_alloc")
 
 TOO_LONG = Failure(
     "An argument or a variable is too long for the system to pass on; put large data in a file under /flow.",
     retryable=False,
 )
+MACHINE_OUT_OF_MEMORY = Failure(
+    "Killed, since the machine ran out of memory. Whoever runs the server can add memory, or lower SAYSO_SLOTS."
+)
 
 
-def exit_failure(code: int, program: Program, last_words: str) -> Failure:
-    if program.memory_bytes and any(sign in last_words.lower() for sign in _OUT_OF_MEMORY):
-        return out_of_memory(program)
+def exit_failure(code: int) -> Failure:
     if code < 0:
         return Failure(f"Killed by {_SIGNAL_NAMES.get(-code, f'signal {-code}')}.")
     if name := _SIGNAL_NAMES.get(code - _SIGNAL_BASE):
@@ -28,9 +28,18 @@ def exit_failure(code: int, program: Program, last_words: str) -> Failure:
     return Failure(f"Exited with code {code}.")
 
 
-def out_of_memory(program: Program) -> Failure:
-    limit = f" under its limit of {program.memory_bytes:,} bytes" if program.memory_bytes else ""
-    return Failure(f"Ran out of memory{limit}.")
+def out_of_memory(limits: Limits, opening: str = "Ran out of memory") -> Failure:
+    fix = "Whoever runs the server can raise SAYSO_STEP_MEMORY_BYTES"
+    if limits.is_requested:
+        fix = "To allow more, raise the step's requested_resources.memory_bytes"
+    return Failure(f"{opening} under its limit of {limits.memory_bytes:,} bytes. {fix}.")
+
+
+def too_many_processes(limits: Limits, opening: str = "Went over") -> Failure:
+    return Failure(
+        f"{opening} its limit of {limits.processes:,} processes and threads. "
+        "Whoever runs the server can raise SAYSO_STEP_PROCESSES."
+    )
 
 
 def start_failure(name: str, cause: str, hint: str = "") -> Failure:

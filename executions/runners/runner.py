@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from executions.engine.result import Failure
+from executions.runners.cgroups import step_group
 from executions.runners.command import Command
 from executions.runners.filling import FLOW
 from executions.runners.job import Confinement, Job, RefusalError
-from executions.runners.limits import deadline_prefix
-from executions.runners.processes import descendants, exit_descriptor
+from executions.runners.limits import bounding_script, shell_prefix
+from executions.runners.processes import exit_descriptor, family
 from executions.runners.scratch import HOME, MOUNT_POINT
 
 
@@ -30,8 +31,8 @@ class Child(ABC):
         return exit_descriptor(self.process)
 
     def pids(self) -> list[int]:
-        """The step's processes, which take a few milliseconds to find. Of a container, only the engine's client."""
-        return [self.process.pid, *descendants(self.process.pid)]
+        """The step's processes. Of a container that its engine limits, only the engine's client."""
+        return family(self.process.pid)
 
     @abstractmethod
     def terminate(self) -> None:
@@ -56,6 +57,15 @@ class Runner(ABC):
     job: Job
     command: Command
     confinement: Confinement
+    is_limited_by_engine = False
+
+    def cgroup(self) -> Path | None:
+        """The group that the step joins, if it gets one. It must be made before the start."""
+        return step_group(self.job.key)
+
+    def preamble(self) -> str:
+        """Shell text for the new process to run first."""
+        return bounding_script(self.job.limits, self.cgroup())
 
     @abstractmethod
     def start(self, deadline: float = math.inf) -> AbstractContextManager[Child]:
@@ -67,7 +77,7 @@ class Runner(ABC):
     ) -> Iterator[subprocess.Popen[bytes]]:
         is_agent = self.command.prompt is not None
         with subprocess.Popen(
-            [*deadline_prefix(deadline), *argv],
+            [*shell_prefix(self.preamble(), deadline), *argv],
             env=env,
             cwd=cwd,
             bufsize=0,

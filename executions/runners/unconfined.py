@@ -44,11 +44,9 @@ class Unconfined(Runner):
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
-        name = self.command.argv[0]
         prefix = limiting_prefix(self.job.program)
         # Behind a prefix, a missing program would look like any other failure.
-        if prefix or deadline < math.inf:
-            self._check_runnable(name)
+        self._check_runnable(self.command.argv[0])
         began = time.monotonic()
         with self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder, deadline) as process:
             yield _Session(process, self.job, began)
@@ -99,7 +97,7 @@ class _Session(Child):
                 kill_and_wait(pid)
 
     def failure(self, last_words: str) -> Failure:
-        return exit_failure(self.process.returncode, self._job.program, last_words)
+        return exit_failure(self.process.returncode)
 
     def _survivors(self) -> list[int]:
         """Descendants that are still dying, or that left the process group. Only new processes need a look."""

@@ -14,6 +14,7 @@ from mcp.types import jsonrpc_message_adapter
 from executions.agents.tools.excerpts import Excerpt
 from executions.runners.job import Host, Job
 from executions.runners.launch import prepare
+from executions.runners.limiter import Limiter, start_limited
 from executions.runners.reasons import last_line
 from executions.runners.runner import Child
 from executions.runners.scratch import fresh_scratch
@@ -31,6 +32,7 @@ _SECONDS_TO_EXIT = 2
 @dataclass(frozen=True)
 class ServerProcess:
     child: Child
+    limiter: Limiter
     errors: Excerpt
 
     @asynccontextmanager
@@ -55,7 +57,7 @@ class ServerProcess:
         if not self.has_exited() or not self.child.process.returncode:
             return None
         said = self.errors.last_words()
-        return f"{self.child.failure(said).reason} {last_line(said)}"
+        return f"{(self.limiter.breach() or self.child.failure(said)).reason} {last_line(said)}"
 
     def has_exited(self) -> bool:
         """With its input closed, a server is given a moment to end by itself."""
@@ -87,8 +89,10 @@ def started(server: McpServer, key: str, host: Host) -> Iterator[ServerProcess]:
             log=scratch / "log",
             prompt=Template.literal(""),
         )
-        process = ServerProcess(stack.enter_context(prepare(job, host).runner.start()), Excerpt())
-        stack.callback(process.child.end)
+        child, limiter = stack.enter_context(start_limited(prepare(job, host).runner))
+        stack.callback(child.end)
+        stack.enter_context(limiter.watching())
+        process = ServerProcess(child, limiter, Excerpt())
         yield process
         process.has_exited()
 

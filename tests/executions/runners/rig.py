@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from executions.runners.attempt import run
-from executions.runners.job import Host, Job
+from executions.runners.job import Host, Job, Limits
 from executions.runners.launch import prepare
 from executions.runners.stop import Stop
 from flows.spec.expressions.fields import parse_template
@@ -18,6 +18,7 @@ from flows.spec.program import Program
 
 SANDBOXES = ("bubblewrap", "landlock")
 ON_THE_HOST = ("none", *SANDBOXES)
+LIMITS = Limits(memory_bytes=2**32, processes=4096)
 
 
 def under(*runners):
@@ -37,7 +38,7 @@ class Rig:
     def __init__(self, data_dir, *, sandbox="auto", image=None):
         self.folder = data_dir / "drives" / "demo-0a1b2c"
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.host = Host(data_dir=data_dir, sandbox=sandbox, may_run_unconfined=lambda: False)
+        self.host = Host(data_dir=data_dir, sandbox=sandbox, limits=LIMITS, may_run_unconfined=lambda: False)
         self.image = image
         self.last_job = None
 

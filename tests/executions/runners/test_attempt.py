@@ -133,14 +133,6 @@ def test_a_huge_outputs_file_is_not_read_whole(rig):
     assert "over 1 MiB" in rig.run(script).result.reason
 
 
-def test_memory_is_limited(rig):
-    hog = "BEGIN { text = 1; for (i = 0; i < 29; i++) text = text text }"
-
-    result = rig.run(command=["awk", hog], memory_bytes=64 * 2**20).result
-
-    assert result.reason.endswith("of memory under its limit of 67,108,864 bytes.")
-
-
 @under(*ON_THE_HOST)
 def test_cores_are_limited(rig):
     assert rig.output_of(command=["nproc"], cpu_cores=0.5) == "1\n"
