@@ -47,9 +47,14 @@ def delegated_group() -> Path | None:
 
 def step_group(key: str) -> Path | None:
     """Where the group of that attempt goes, if steps get groups here."""
-    with _setting_up:
-        parent = _divided_group()
+    parent = claim_group()
     return parent / f"step-{key}" if parent else None
+
+
+def claim_group() -> Path | None:
+    """Make room for steps in the delegated group, once. A server does it at its start, before a helper can stray."""
+    with _setting_up:
+        return _divided_group()
 
 
 @contextmanager
