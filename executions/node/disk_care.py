@@ -2,23 +2,37 @@
 
 import logging
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 from django.conf import settings
 
+from executions.node.logged import logged
 from executions.notifications.outbox import announce_low_disk
 from flows.workspaces.disk import data_disk, disk_at, in_mib, keep_ballast
 from flows.workspaces.write import write
 
 logger = logging.getLogger(__name__)
 
-DISK_CARE_SECONDS = 1
+_LOOK_SECONDS = 1
 
 
-def care_for_disk() -> None:
-    # `sayso run` has its person at the terminal, and leaves no ballast in a project.
-    if settings.REACHED_FROM == "terminal":
-        return
+def start_disk_care() -> None:
+    """For a server or a worker, before it runs a step. `sayso run` keeps no ballast, and has nobody to notify."""
+    with logged():
+        keep_ballast(settings.DATA_DIR)
+    threading.Thread(target=_keep_looking, daemon=True).start()
+
+
+def _keep_looking() -> None:
+    while True:
+        time.sleep(_LOOK_SECONDS)
+        with logged():
+            _look()
+
+
+def _look() -> None:
     keep_ballast(settings.DATA_DIR)
     # It is there from the message until there is room again, so that no restart and no other node repeats that.
     disk, told = data_disk(settings.DATA_DIR), Path(settings.DATA_DIR, "disk-low")

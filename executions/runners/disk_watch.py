@@ -98,7 +98,11 @@ def _bytes_written(pids: Iterable[int]) -> int | None:
         except (FileNotFoundError, ProcessLookupError):
             continue
         except PermissionError:
-            return None
+            # A process that is ending has no command line any more, and its files in /proc have become root's.
+            with suppress(OSError):
+                if (PROC / str(pid) / "cmdline").read_bytes():
+                    return None
+            continue
         # The first leaves out mapped files, and the second file systems in memory.
         counts.append(max(int(fields[b"wchar"]), int(fields[b"write_bytes"])))
     return sum(counts) if counts else None

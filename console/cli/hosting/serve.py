@@ -33,6 +33,7 @@ def serve(
         settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
 
     from console.server import serve_http
+    from executions.node.disk_care import start_disk_care
     from executions.paths import address_file
     from executions.runners.limits import raise_open_files_limit
 
@@ -41,6 +42,7 @@ def serve(
     with explaining_a_full_disk():
         address_file().write_text(url)
         greeting = _prepare_first_use(url, examples)
+        start_disk_care()
         with _running_engine():
             serve_http(str(address), port, lambda: announce(greeting), drain)
     # Only collecting garbage closes the database connections of the threads that have ended.
