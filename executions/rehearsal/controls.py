@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 
 from flows.spec.contract import OUTCOME
 from flows.spec.expressions.tree import Name
@@ -23,6 +23,8 @@ class Control:
     # Whether it has a `for_each`, and whether that reads its list from a file.
     fans_out: bool = False
     reads_list: bool = False
+    # None if a restart can send it round again.
+    most_attempts: int | None = None
 
 
 def controls_of(plan: Plan) -> dict[str, Control]:
@@ -33,7 +35,10 @@ def controls_of(plan: Plan) -> dict[str, Control]:
             case ["steps", step_id, "outputs", key]:
                 read[step_id][key] = None
     controls = (_control(step, tuple(Input(name=key) for key in read[step.id])) for step in plan.steps)
-    return {control.step: control for control in controls if control}
+    targets = {step.restart_from for step in plan.steps if step.restart_from}
+    restarted = {step.id for target in targets for step in plan.segment(target)}
+    limits = {step.id: plan.most_attempts(step) for step in plan.steps if step.id not in restarted}
+    return {control.step: replace(control, most_attempts=limits.get(control.step)) for control in controls if control}
 
 
 def names_within(part: object) -> Iterator[Name]:

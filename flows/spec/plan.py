@@ -259,6 +259,10 @@ class Plan:
         is_behind = called_behind_approval or step.id in self.behind_approval
         return 0 if is_behind and not step.retry.is_stated else step.retry.max
 
+    def most_attempts(self, step: Step) -> int:
+        """Through its own retries and rounds. A restart gives it as many again."""
+        return (self.most_retries(step) + 1) * (step.repeat.max if step.repeat else 1)
+
     def runs_once(self, step: Step, called_behind_approval: bool) -> bool:
         """Whether the step's start rules out running its whole flow again, unless the caller states a `retry`."""
         is_behind = called_behind_approval or step.id in self.behind_approval

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, region, source_editor, state_of
-from tests.browser.editing import confirm, field, tab
+from tests.browser.editing import confirm, field, save_as, tab
 from tests.client import body_of
 from tests.server import sayso, unique
 
@@ -51,3 +51,28 @@ def test_a_draft_is_rehearsed_downloaded_as_a_case_and_backtested(page, api, tmp
     region(page, "Backtest").get_by_text("1 of 2 would have run pay without asking.").click()
     expect(region(page, "Backtest").get_by_role("link")).to_have_text([large.name])
     confirm(page, 2)
+
+
+def test_a_step_behind_an_approval_has_no_next_attempt_until_its_form_states_one(page, api):
+    name = unique("pay")
+    body_of(api.post("/flows", json={"source": SOURCE.replace("NAME", name).replace("retry: {max: 1}, ", "")}))
+    page.goto(f"flows/{name}")
+    tab(page, "Rehearse").click()
+    node(page, "pay: Succeeded").click()
+    expect(field(page, "Its only attempt")).to_be_visible()
+    expect(button(page, "Let the next attempt differ")).to_have_count(0)
+
+    tab(page, "Graph").click()
+    node(page, "pay").click()
+    button(page, "Add Retry").click()
+    expect(field(page, "Max")).to_have_attribute("placeholder", "0")
+    field(page, "Max").fill("2")
+    save_as(page, 2)
+    assert body_of(api.get(f"/flows/{name}"))["spec"]["steps"][2]["retry"] == {"max": 2}
+
+    tab(page, "Rehearse").click()
+    node(page, "pay: Succeeded").click()
+    for _ in range(2):
+        button(page, "Let the next attempt differ").click()
+    expect(field(page, "Attempt 3")).to_be_visible()
+    expect(button(page, "Let the next attempt differ")).to_have_count(0)

@@ -23,6 +23,7 @@ class StepControl(Answer):
     calls_flow: bool
     fans_out: bool
     reads_list: bool = Field(description="Its `for_each` reads a file, so the case gives the `items`.")
+    most_attempts: int | None = Field(description="Null if a restart can send it round again.")
 
 
 class CaseForm(Answer):

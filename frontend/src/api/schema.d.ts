@@ -3757,6 +3757,11 @@ export interface components {
              * @description Its `for_each` reads a file, so the case gives the `items`.
              */
             reads_list: boolean;
+            /**
+             * Most Attempts
+             * @description Null if a restart can send it round again.
+             */
+            most_attempts: number | null;
         };
         /**
          * DraftBody

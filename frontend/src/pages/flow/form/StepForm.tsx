@@ -1,22 +1,35 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useRef } from "react";
-import type { FormKind } from "@/api/editor";
+import type { FormField, FormKind } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
 import { entriesOf } from "@/components/form/entries";
 import { FormBody } from "@/components/form/FormBody";
 import { focusStep } from "@/components/graph/elements";
 import { GuardLine } from "@/components/guards/GuardLine";
+import { stepsBefore } from "@/lib/steps";
 import type { FlowEditing } from "../useFlowEditing";
 import { StepHeader } from "./StepHeader";
 
 /** What Escape closes before it closes the form. */
 const OPEN_ON_TOP = "[role=dialog], [role=menu], [role=listbox]";
 
+/** Behind an approval, the defaults inside `retry` hold only once the step states one. */
+function withNoRetries(field: FormField): FormField {
+  if (field.name !== "retry" || field.shape.type !== "record") return field;
+  const fields = field.shape.fields.map((each) => (each.name === "max" ? { ...each, default: 0 } : each));
+  const help = "This step is behind an approval, so it is tried once. Set a maximum only if it is safe to repeat.";
+  return { ...field, help, shape: { ...field.shape, fields } };
+}
+
 export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: GraphNode; kinds: FormKind[] }) {
   // A step whose kind is unknown still has the fields of every step.
   const fields =
     kinds.find(({ kind }) => kind === node.kind)?.fields ?? kinds[0]?.fields.filter(({ common }) => common) ?? [];
-  const below = fields.filter(({ name }) => name !== "id" && name !== "kind");
+  const isTriedOnce =
+    !flow.dataOf(node.id).retry && stepsBefore(flow.nodes, node.id).some(({ kind }) => kind === "approval");
+  const below = fields
+    .filter(({ name }) => name !== "id" && name !== "kind")
+    .map((field) => (isTriedOnce ? withNoRetries(field) : field));
 
   function close() {
     focusStep(node.id);

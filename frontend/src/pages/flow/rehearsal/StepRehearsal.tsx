@@ -50,9 +50,10 @@ export function StepRehearsal({ node, step, error, control, turns, onChange, onC
 }
 
 function Turns({ control, turns, onChange }: Pick<Props, "turns" | "onChange"> & { control: StepControl }) {
+  const hasNext = turns.length < (control.most_attempts ?? Number.POSITIVE_INFINITY);
   function titleOf(place: number): string {
-    if (turns.length === 1) return "Every attempt";
-    return `Attempt ${place + 1}${place === turns.length - 1 ? " and later" : ""}`;
+    if (turns.length === 1) return hasNext ? "Every attempt" : "Its only attempt";
+    return `Attempt ${place + 1}${hasNext && place === turns.length - 1 ? " and later" : ""}`;
   }
   return (
     <Section title="How it goes">
@@ -68,13 +69,15 @@ function Turns({ control, turns, onChange }: Pick<Props, "turns" | "onChange"> &
             onRemove={turns.length > 1 ? () => onChange(turns.toSpliced(place, 1)) : undefined}
           />
         ))}
-        <Button
-          variant="subtle"
-          leftSection={<IconPlus size={14} aria-hidden />}
-          onClick={() => onChange([...turns, { ...turns.at(-1), result: undefined }])}
-        >
-          Let the next attempt differ
-        </Button>
+        {hasNext && (
+          <Button
+            variant="subtle"
+            leftSection={<IconPlus size={14} aria-hidden />}
+            onClick={() => onChange([...turns, { ...turns.at(-1), result: undefined }])}
+          >
+            Let the next attempt differ
+          </Button>
+        )}
       </div>
     </Section>
   );

@@ -10,7 +10,7 @@ const input = (name: string, more = {}) => ({
   choices: [],
   ...more,
 });
-const plain = { outputs: [], fields: [], calls_flow: false, fans_out: false, reads_list: false };
+const plain = { outputs: [], fields: [], calls_flow: false, fans_out: false, reads_list: false, most_attempts: null };
 const FORM: CaseForm = {
   name: "ship",
   inputs: [input("version", { required: true }), input("channel", { default: "beta", choices: ["beta", "stable"] })],
