@@ -12,7 +12,7 @@ from flows.spec.durations import in_words
 from flows.spec.expressions.evaluation import EvaluationError
 from flows.spec.plan import FlowStep, Repeat, Step
 
-_BEHIND_APPROVAL = "It is not tried again, as it is behind an approval and states no `retry`."
+BEHIND_APPROVAL = "It is not tried again, as it is behind an approval and states no `retry`."
 _CHILD_HAS_ACTED = "The child is not run again, as a step in it that runs only once has started."
 
 
@@ -102,7 +102,7 @@ def _fail(draft: Draft, step: Step, result: Failure) -> None:
     else:
         # A child's reason already says so of its own step.
         is_held_to_one = spent <= step.retry.max and not isinstance(step, FlowStep)
-        give_up(draft, step, f"{result.reason} {_BEHIND_APPROVAL}" if is_held_to_one else result.reason)
+        give_up(draft, step, f"{result.reason} {BEHIND_APPROVAL}" if is_held_to_one else result.reason)
 
 
 def _block(draft: Draft, step: Step, result: Blocked) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, StartItems, Work
-from executions.engine.closing import give_up
+from executions.engine.closing import BEHIND_APPROVAL, give_up
 from executions.engine.draft import Draft
 from executions.engine.fan_out import NotAListError, fan_out_work
 from executions.engine.states import State
@@ -15,8 +15,9 @@ _LONGEST_QUESTION = 70_000
 
 
 def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
-    if draft.steps[step.id].spent > draft.most_retries(step):
-        give_up(draft, step, "Restarts have used them up.")
+    if (spent := draft.steps[step.id].spent) > draft.most_retries(step):
+        # The second is for a step that was backing off when its server was upgraded from 0.1.0.
+        give_up(draft, step, "Restarts have used them up." if spent > step.retry.max else BEHIND_APPROVAL)
         return
     try:
         work = _work(draft, step, note)

@@ -4,6 +4,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 from django.db.migrations.state import StateApps
+from django.db.models.functions import Cast
 
 from flows.spec.documents import Document, Kind
 from flows.spec.plan import Plan
@@ -34,21 +35,21 @@ def describe_children(apps: StateApps, _editor: object) -> None:
     children.update(takes_turns=False)
     versions = apps.get_model("flows", "Version").objects
     for depth in (1, 2):
-        calls = ("parent_attempt", "parent_attempt__step", "parent_attempt__execution__version")
         unfinished = children.filter(depth=depth, finished_at=None)
         unfinished.filter(parent_attempt__execution__behind_approval=True).update(behind_approval=True)
-        for call_id, step, version_id in set(unfinished.values_list(*calls)):
+        for version_id in set(unfinished.values_list("parent_attempt__execution__version", flat=True)):
             plan = _documents(versions.filter(pk=version_id), "Flow")[0].compiled
-            if isinstance(plan, Plan) and step in plan.behind_approval:
-                unfinished.filter(parent_attempt=call_id).update(behind_approval=True)
+            if isinstance(plan, Plan):
+                called = unfinished.filter(parent_attempt__execution__version=version_id)
+                called.filter(parent_attempt__step__in=plan.behind_approval).update(behind_approval=True)
 
 
 def mark_changed_data(apps: StateApps, _editor: object) -> None:
     """In executions that can still go on: outputs that may have been masked, and files that may have been used up."""
     executions = apps.get_model("executions", "Execution").objects.exclude(state__in=("Succeeded", "Cancelled"))
     programs = apps.get_model("executions", "Attempt").objects.exclude(node="")
-    for pk in list(executions.values_list("pk", flat=True)):
-        steps = executions.values_list("steps", flat=True).get(pk=pk)
+    with_masks = executions.annotate(text=Cast("steps", models.TextField())).filter(text__contains="***")
+    for pk, steps in with_masks.values_list("pk", "steps"):
         for step_id, step in steps.items():
             masked = sorted(key for key, value in step.get("outputs", {}).items() if "***" in value)
             if masked and programs.filter(execution=pk, step=step_id).exists():

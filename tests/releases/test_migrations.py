@@ -1,0 +1,68 @@
+"""What the migration from 0.1.0 works out, for states that the kept data does not hold."""
+
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+
+from executions import tasks
+from executions.actions.events import send_event
+from executions.models import Attachment, Attempt, Execution
+from flows.workspaces.secrets import set_secret
+from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, save, work_until_idle
+from tests.flow_builders import approval, call, event, plain, script
+
+migration = import_module("executions.migrations.0002_release_0_2")
+
+
+@pytest.mark.parametrize(("needs", "runs"), [(["ask"], 1), ([], 3)])
+def test_children_that_are_under_way_learn_whether_they_are_behind_an_approval(member, needs, runs):
+    leaf = save(member, event(), plain("pay", "false", needs="wait"))
+    middle = save(member, call("each", leaf, for_each="[1]", retry={"max": 0}))
+    launch(member, approval(), call("sub", middle, needs=needs, retry={"max": 0}))
+    decide(member)
+    deliver_wakeups()
+    Execution.objects.update(behind_approval=False)
+    migration.describe_children(apps, None)
+    send_event(member, Execution.objects.get(depth=2).name, "go", {})
+    work_until_idle()
+    assert Attempt.objects.filter(step="pay").count() == runs
+
+
+def test_an_output_that_was_masked_is_not_used(member):
+    set_secret(member, "NAME", "app")
+    build = script("build", 'echo tag=webapp:4 >> "$SAYSO_OUTPUTS"', {"env": {"NAME": "${{ secrets.NAME }}"}})
+    root = launch(
+        member, build, approval(needs="build"), script("ship", ": ${{ steps.build.outputs.tag }}", needs="ask")
+    )
+    work_until_idle()
+    del fresh(root).steps["build"]["masked"]
+    root.save()
+    migration.mark_changed_data(apps, None)
+    decide(member)
+    assert "held the value of a secret" in fresh(root).reason
+
+
+def test_a_file_that_approved_work_has_deleted_stops_no_later_step(member):
+    before = script("plan", "touch plan"), approval(needs="plan", files=["plan"])
+    root = launch(member, *before, script("use", "rm plan", needs="ask"), event(needs="use"), script("z", needs="wait"))
+    work_until_idle()
+    decide(member)
+    work_until_idle()
+    Attachment.objects.update(is_used_up=False)
+    migration.mark_changed_data(apps, None)
+    send_event(member, root.name, "go", {})
+    work_until_idle()
+    assert fresh(root).state == "Succeeded"
+
+
+def test_an_approved_step_that_was_about_to_be_retried_is_not_and_says_why(member):
+    root = launch(member, approval(), plain("pay", needs="ask"))
+    decide(member)
+    Attempt.objects.filter(step="pay").update(state="Failed")
+    due_at = fresh(root).created_at
+    root.steps["pay"] = {"state": "Running", "attempt": 1, "spent": 1, "due_at": due_at.isoformat()}
+    root.due_at = due_at
+    root.save()
+    tasks.wake_execution.run(root.pk)
+    assert (fresh(root).state, "as it is behind an approval" in root.reason) == ("Failed", True)
