@@ -1,4 +1,4 @@
-"""`decide` on random graphs, with random failures, cancels, retries, restarts, delays and repeated messages."""
+"""`decide` on random graphs, with random failures, cancels, abandonment, retries, restarts, delays and repeats."""
 
 import random
 from dataclasses import replace
@@ -7,7 +7,7 @@ import pytest
 
 from executions.engine.changes import AttemptChanged, AttemptOpened, StartItems, StepChanged
 from executions.engine.decide import decide
-from executions.engine.news import Admitted, AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
+from executions.engine.news import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.result import Failure, Restart, Success
 from executions.engine.states import BROKEN, DONE, ENDED, UNDER_WAY, State
 from flows.spec.plan import ApprovalStep, FlowStep, SleepStep, WaitEventStep
@@ -31,7 +31,8 @@ def random_step(dice, id, earlier):
         ]
     )
     needs = step["needs"] = dice.sample(earlier, min(len(earlier), dice.randint(0, 3)))
-    if step["kind"] in ("run", "agent", "flow"):
+    step.pop("retry", None)
+    if step["kind"] in ("run", "agent", "flow") and dice.random() < 0.6:
         step["retry"] = {"max": dice.randint(0, 2), "backoff_seconds": dice.choice([0, 20])}
     if dice.random() < 0.25:
         step["run_on"] = dice.choice(["failure", "always"])
@@ -58,19 +59,26 @@ def random_plan(dice):
 class CheckedRun(Run):
     """Follows the announced changes alone, as the database and a browser would, and checks each as it comes."""
 
-    def __init__(self, plan):
+    def __init__(self, plan, behind_approval=False):
         super().__init__(plan)
-        self.snapshot = replace(self.snapshot, takes_turns=True)
+        self.snapshot = replace(self.snapshot, takes_turns=True, behind_approval=behind_approval)
         self.announced = dict.fromkeys(plan.by_id, "Pending")
         self.numbers = dict.fromkeys(plan.by_id, 0)
         self.last_success = dict.fromkeys(plan.by_id, 0)
         self.open = set()
         self.heard = []
+        # Steps that only a person's retry or a restart may start again.
+        self.used_up = set()
+        # For each wait, the numbers of the events that have released it.
+        self.released_by = {step.id: set() for step in plan.steps_of(WaitEventStep)}
+        self.is_abandoned = self.is_cancelled = False
 
     def tell(self, *news):
         before = self.snapshot
         changes = super().tell(*news)
         self.heard += news
+        for item in news:
+            self.hear(item, before)
         for change in changes:
             self.follow(change)
         assert self.announced == self.states
@@ -83,13 +91,43 @@ class CheckedRun(Run):
             assert (changes, self.snapshot) == ((), before)
         return changes
 
+    def send(self, name, **data):
+        return super().send(name, number=str(len(self.snapshot.events.get(name, ()))), **data)
+
+    def hear(self, item, before):
+        match item:
+            case Abandoned() if before.state not in ENDED:
+                self.is_abandoned = True
+                # One that has not begun has nothing to clear up.
+                self.is_cancelled |= before.state == "Pending"
+            case Cancel() if before.state not in ENDED:
+                self.is_cancelled = True
+            case AttemptEnded(result=Failure(has_acted=True)) if item.step in self.open:
+                if item.attempt == self.numbers[item.step] and not self.plan.by_id[item.step].retry.is_stated:
+                    self.used_up.add(item.step)
+
+    def is_tried_once(self, step):
+        earlier = (self.plan.by_id[each] for each in self.plan.ancestors[step.id])
+        is_behind = self.snapshot.behind_approval or any(each.kind == "approval" for each in earlier)
+        return is_behind and not step.retry.is_stated
+
+    def check_event_is_its_own(self, wait, number):
+        for other in self.plan.steps_of(WaitEventStep):
+            is_parallel = other.id not in self.plan.ancestors[wait.id] and wait.id not in self.plan.ancestors[other.id]
+            if other is wait or (other.name == wait.name and not is_parallel):
+                assert number not in self.released_by[other.id], "one event released two waits in a row"
+        self.released_by[wait.id].add(number)
+
     def follow(self, change):
         match change:
             case StepChanged():
                 self.announced[change.step] = change.state
+                if change.state == "Pending":
+                    self.used_up.discard(change.step)
             case AttemptOpened():
                 self.check_may_start(self.plan.by_id[change.step])
                 assert change.step not in self.open
+                assert change.step not in self.used_up, "one yes was more than one run"
                 assert change.attempt == self.numbers[change.step] + 1
                 if isinstance(change.work, StartItems):
                     assert self.last_success[change.step] < change.work.first_pass <= change.attempt
@@ -97,8 +135,13 @@ class CheckedRun(Run):
                 self.numbers[change.step] = change.attempt
             case AttemptChanged():
                 assert (change.step in self.open, change.attempt) == (True, self.numbers[change.step])
+                step = self.plan.by_id[change.step]
                 if change.state == "Succeeded":
                     self.last_success[change.step] = change.attempt
+                    if "number" in change.outputs:
+                        self.check_event_is_its_own(step, change.outputs["number"])
+                if change.state == "Failed" and self.is_tried_once(step):
+                    self.used_up.add(step.id)
                 if change.state in ENDED:
                     self.open.remove(change.step)
 
@@ -125,6 +168,7 @@ class CheckedRun(Run):
             self.check_handler_may_start(step)
             return
         assert not self.snapshot.timed_out_at
+        assert not self.is_abandoned
         assert not self.is_behind_a_skipped_approval(step)
         assert all(self.announced[ancestor] in DONE for ancestor in self.plan.ancestors[step.id])
         for need in map(self.plan.by_id.get, step.needs):
@@ -148,8 +192,19 @@ def answer_a_step(dice, run):
         run.tell(AttemptEnded(step.id, attempt, Restart("Again.", "Sent back.", grants_attempts=True)))
         assert run.state in ENDED or before == {id: run[id] for id in before}, "a restart reached past its segment"
     else:
-        result = Success({"n": n}) if dice.random() < 0.85 else Failure("It broke.", retryable=dice.random() < 0.8)
+        has_acted = isinstance(step, FlowStep) and dice.random() < 0.5
+        failure = Failure("It broke.", retryable=dice.random() < 0.8, has_acted=has_acted)
+        result = Success({"n": n}) if dice.random() < 0.85 else failure
         run.tell(AttemptEnded(step.id, attempt, result))
+
+
+def abandon(dice, run):
+    news = Abandoned("Its caller has left.", timed_out=dice.random() < 0.5, seconds=dice.choice([None, 100]))
+    left = [step.id for step in run.plan.handlers if run.state in UNDER_WAY and run[step.id].state not in ENDED]
+    run.tell(news)
+    assert all(run[id].state != "Cancelled" for id in left), "a caller that left stopped a handler"
+    assert all(run[step.id].state in ENDED for step in run.plan.steps if not step.is_handler)
+    assert run.tell(news) == ()
 
 
 def make_a_move(dice, run):
@@ -157,6 +212,8 @@ def make_a_move(dice, run):
     results = [item for item in run.heard if isinstance(item, AttemptEnded)]
     if roll < 0.01:
         assert not any(isinstance(change, AttemptOpened) for change in run.tell(Cancel("Enough.")))
+    elif roll < 0.03:
+        abandon(dice, run)
     elif roll < 0.15 and results:
         assert run.tell(dice.choice(results)) == (), "a repeated message changed something"
     elif roll < 0.25:
@@ -179,13 +236,14 @@ def run_to_end(dice, run):
     assert set(run.states.values()) <= ENDED
     assert not run.open
     assert run.state != "Succeeded" or set(run.states.values()) <= DONE
-    if run.state == "Failed" and not run.snapshot.timed_out_at:
+    assert (run.state == "Cancelled") == (run.is_abandoned or run.is_cancelled)
+    if not (run.is_cancelled or run.snapshot.timed_out_at):
         assert all(run[step.id].state != "Cancelled" for step in run.plan.handlers), "a failure stopped a handler"
 
 
 def play(seed):
     dice = random.Random(seed)
-    run = CheckedRun(random_plan(dice))
+    run = CheckedRun(random_plan(dice), behind_approval=dice.random() < 0.2)
     run.tell()
     run_to_end(dice, run)
     for _ in range(3):
