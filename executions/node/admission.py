@@ -91,9 +91,11 @@ def _queue(turn: Turn) -> _Queue:
 
 def _next_due(queue: QuerySet[Turn]) -> Turn | None:
     """It counts those inside, since a turn with a lower id can be committed after one with a higher was admitted."""
-    waiting = queue.filter(standing=Standing.WAITING).select_related("execution").iterator(chunk_size=8)
+    waiting = queue.filter(standing=Standing.WAITING).select_related("execution").order_by("pk")
+    first = waiting.first()
     # A child that cannot start yet must not take the turn that a handler before it needs.
-    first = next((turn for turn in waiting if not handlers_come_first(turn.execution.calls_above())), None)
+    while first and handlers_come_first(first.execution.calls_above()):
+        first = waiting.filter(pk__gt=first.pk).first()
     inside = queue.filter(standing__in=(Standing.HOLDING, Standing.LEAVING))
     return first if first and inside.count() < first.limit else None
 
