@@ -8,6 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from executions.artifacts.git_credentials import without_credentials
 from executions.artifacts.history import as_pattern, record_start
 from executions.artifacts.records import new_artifact
 from executions.artifacts.supplies import Supply
@@ -62,8 +63,12 @@ def _fill(folder: Path, version: Version, assets: Mapping[str, Supply], worktree
     store, plan = Store(folder / STORE_FOLDER), plan_of(version.pk)
     tree = settings.WORKING_TREE or folder / FLOW_FOLDER
     try:
-        inputs = [_take(store, supply, ArtifactRole.INPUT, key) for key, supply in assets.items()]
-        base = _take(store, worktree, ArtifactRole.WORKTREE, "") if worktree else None
+        # First, since it may delete a stored file that an input would share.
+        base = _take_worktree(store, worktree) if worktree else None
+        inputs = [
+            new_artifact(store, supply.put_in(store), ArtifactRole.INPUT, key, supply.name)
+            for key, supply in assets.items()
+        ]
         if not settings.WORKING_TREE:
             _lay_out(tree, version, store, base.content if base else None)
     except ContentError as error:
@@ -73,8 +78,13 @@ def _fill(folder: Path, version: Version, assets: Mapping[str, Supply], worktree
     return [*inputs, base] if base else inputs
 
 
-def _take(store: Store, supply: Supply, role: ArtifactRole, key: str) -> Artifact:
-    return new_artifact(store, supply.put_in(store), role, key, supply.name)
+def _take_worktree(store: Store, supply: Supply) -> Artifact:
+    content = given = supply.put_in(store)
+    with store.opened(given) as members:
+        if (cleaned := list(map(without_credentials, members))) != members:
+            content = store.put(checked(cleaned))
+            store.path(given.digest).unlink()
+    return new_artifact(store, content, ArtifactRole.WORKTREE, "", supply.name)
 
 
 def _lay_out(tree: Path, version: Version, store: Store, base: Content | None) -> None:

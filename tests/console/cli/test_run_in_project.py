@@ -69,6 +69,31 @@ def test_the_example_runs_on_a_server(project, editor):
     assert "2 files changed" in unzipped(editor.get(f"{execution.path}/artifacts.zip").content)["change.patch"]
 
 
+def test_a_working_tree_loses_the_credentials_in_its_git_settings(project, editor, tmp_path):
+    commit_all(Path(shutil.copytree(EXAMPLE, project.path)))
+    for key, value in {
+        "remote.origin.url": "https://ann:hunter2@example.com/a.git",
+        "remote.other.url": "git@example.com:b.git",
+        "url.https://hunter2@example.com/.insteadOf": "ours:",
+        "http.https://example.com/.extraHeader": "Authorization: Bearer hunter2",
+        "credential.helper": "!echo password=hunter2",
+    }.items():
+        git(project.path, "config", key, value)
+    sayso("apply", "-f", "agents.yaml", "-f", "demo/change", cwd=project.path, env=editor.cli_env)
+    options = ["--input", "task=file:task.md", "--worktree", "."]
+    started = sayso("flows", "start", "demo.change", *options, cwd=project.path, env=editor.cli_env)
+    execution = Execution(editor, started.stdout.strip())
+    given = f"/artifacts/{execution.read()['spec']['worktree']['id']}/content"
+    settings = execution.file(".git/config")
+    assert ("hunter2" in settings, editor.get(given, params={"path": ".git/config"}).text) == (False, settings)
+    (kept := tmp_path / "config").write_text(settings)
+    assert git(project.path, "config", "--file", str(kept), "--get-regexp", "^remote").split()[1::2] == [
+        "https://example.com/a.git",
+        "git@example.com:b.git",
+    ]
+    body_of(execution.post("cancel", json={}))
+
+
 def test_the_diff_is_of_this_run_alone_and_a_blocked_step_is_released_at_the_terminal(project):
     stuck = returns("blocked", summary="Which colour?")
     script = f'grep Green "$SAYSO_FEEDBACK_FILE" > private && tee -a new forced.log < private || {stuck}'
