@@ -1,9 +1,10 @@
 """`sayso admin backup` and `restore`."""
 
 import os
+import stat
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Annotated
@@ -97,6 +98,10 @@ def _new_file(file: Path, data_folder: Path) -> Iterator[IO[bytes]]:
     import tempfile
 
     if file == _PIPE:
+        # The shell made the file by its umask, which usually lets everyone read. Another account's cannot be changed.
+        if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+            with suppress(OSError):
+                os.fchmod(sys.stdout.fileno(), 0o600)
         yield _not_a_terminal(sys.stdout.buffer)
         sys.stdout.buffer.flush()
         return

@@ -9,7 +9,7 @@ from subprocess import PIPE, Popen
 
 from tests.client import Client, Execution, body_of
 from tests.console.backup.conftest import SECRET
-from tests.server import Server, clean_environment
+from tests.server import SAYSO, Server, clean_environment
 
 
 def finish_the_work(server, original):
@@ -57,6 +57,14 @@ def test_no_link_is_followed_and_no_secret_is_in_the_clear(original):
         contents = {each.name: tar.extractfile(each).read() for each in tar if each.isreg()}
     assert [name for name, content in contents.items() if key in content] == ["secret-key"]
     assert not any(SECRET.encode() in content for content in contents.values())
+
+
+def test_a_backup_that_is_redirected_to_a_file_is_for_its_owner_alone(original, tmp_path):
+    with (archive := tmp_path / "backup.tar.gz").open("wb") as output:
+        archive.chmod(0o644)
+        environment = clean_environment(**original.server.env)
+        assert Popen([SAYSO, "admin", "backup", "-"], env=environment, stdout=output).wait() == 0
+    assert (stat.S_IMODE(archive.stat().st_mode), tarfile.is_tarfile(archive)) == (0o600, True)
 
 
 def test_sqlite_is_copied_before_a_migration_and_an_older_backup_is_migrated(original, tmp_path):
