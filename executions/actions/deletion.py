@@ -38,10 +38,11 @@ def delete_family(root_id: int, actor: User | None, ended_before: datetime | Non
             check_is_root(door.execution, "Delete that one")
         root, family = door.execution, _with_descendants(door.execution)
         still_running = Attempt.objects.filter(execution__in=family, lease_until__isnull=False)
-        if any(each.state not in ENDED for each in family) or still_running.exists():
-            raise ConflictError(
-                f"{root.name} is still under way. Cancel it, and delete it once its programs have stopped."
-            )
+        # It can be a child, which runs its handlers after its caller has ended.
+        if unfinished := next((each for each in family if each.state not in ENDED), None):
+            raise ConflictError(f"{unfinished.name} is still under way. Cancel it, or let it end.")
+        if still_running.exists():
+            raise ConflictError(f"{root.name} is still under way. Delete it once its programs have stopped.")
         if ended_before and not (root.finished_at and root.finished_at < ended_before):
             raise ConflictError(f"{root.name} has run again since.")
         make_room(settings.DATA_DIR, at_any_cost=True)

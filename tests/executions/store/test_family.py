@@ -9,6 +9,7 @@ from executions import tasks
 from executions.actions.backtest import backtest
 from executions.actions.control import cancel_execution
 from executions.actions.decisions import Decision, decide_approval
+from executions.actions.deletion import delete_execution
 from executions.actions.events import send_event
 from executions.models import Approval, Attempt, Execution
 from flows.compiled import plan_of
@@ -149,3 +150,15 @@ def test_the_callers_time_limit_bounds_the_childs_handlers(member, time_machine)
     assert ending.state == "Waiting"
     time_passes(time_machine, ending)
     assert (fresh(ending).state, Attempt.objects.get(step="hangs").state) == ("Cancelled", "Cancelled")
+
+
+def test_a_child_that_outlasts_its_caller_is_named_as_what_keeps_it_from_being_deleted(member):
+    child = save(member, event(), event("tidy", needs="wait", run_on="always"))
+    root = launch(member, call("sub", child), script("bad", "false"))
+    work_until_idle()
+    left = Execution.objects.get(depth=1)
+    with pytest.raises(ConflictError, match=f"{left.name} is still under way. Cancel it"):
+        delete_execution(member, root.name)
+    cancel_execution(member, left.name)
+    delete_execution(member, root.name)
+    assert not Execution.objects.exists()
