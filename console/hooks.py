@@ -76,6 +76,8 @@ def _data_in(request: HttpRequest, body: bytes, paths: list[list[str]]) -> Any:
     if not is_form or text.lstrip().startswith(("{", "[")):
         return parse_delivery(text)
     _check_field_count(text.count("&") + 1)
+    # A value's own line ends are encoded, so a bare one is the end of the file that the form was sent from.
+    text = text.rstrip("\r\n")
     return _form(parse_qsl(text, keep_blank_values=True, encoding="utf-8-sig", errors="strict"), paths)
 
 

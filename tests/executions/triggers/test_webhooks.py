@@ -55,6 +55,11 @@ def test_inputs_read_the_body_and_the_headers(hook, kind, body):
     assert execution.inputs == {"value": 'é & ü+|1.10|false|c1|["a"]|||push'}
 
 
+def test_a_form_from_a_windows_file_keeps_only_the_line_ends_that_it_encodes(hook):
+    hook(value="${{ body.env }}|${{ body.note }}")("\ufeffenv=prod&note=a%0A\r\n".encode(), kind=FORM)
+    assert Execution.objects.get().inputs == {"value": "prod|a\n"}
+
+
 @pytest.mark.parametrize(
     ("kind", "body"),
     [
