@@ -35,9 +35,11 @@ def serve(
     from console.server import serve_http
     from executions.node.disk_care import start_disk_care
     from executions.paths import address_file
+    from executions.runners.cgroups import claim_group
     from executions.runners.limits import raise_open_files_limit
 
     raise_open_files_limit()
+    claim_group()
     url = settings.BASE_URL = settings.PUBLIC_URL or f"http://{_url_host(address)}:{port}"
     with explaining_a_full_disk():
         address_file().write_text(url)

@@ -28,10 +28,12 @@ def worker() -> None:
     from executions.node.cluster import running_node
     from executions.node.consuming import consuming
     from executions.node.disk_care import start_disk_care
+    from executions.runners.cgroups import claim_group
     from executions.runners.limits import raise_open_files_limit
     from flows.workspaces.write import release_connection
 
     raise_open_files_limit()
+    claim_group()
     start_disk_care()
     release_connection()
     signals = collect_signals(signal.SIGINT, signal.SIGTERM)
