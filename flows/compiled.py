@@ -27,9 +27,9 @@ def read_source(source: str, default_kind: Kind) -> Reading:
         return _read_large(source, default_kind)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _read_large(source: str, default_kind: Kind) -> Reading:
-    """The last is kept, for the threads that waited to read the same, and for the version that it is saved as."""
+    """Kept for the threads that waited to read the same, and for a save, which also reads the version before."""
     return _reader.call(read, source, default_kind=default_kind)
 
 

@@ -69,8 +69,9 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
     else:
         document, bundle = read_one(source, kind), None
     name = document.metadata["name"]
-    # These read other versions, which no other write should have to wait for. They are asked again under the lock.
-    weakened_by(member.workspace, document)
+    # These read and compare other versions, which no other write should have to wait for.
+    compared_with = last.number if (last := _current.first(member.workspace_id, kind, name)) else 0
+    weakened = weakened_by(member.workspace, document, compared_with)
     diagnose_protection(member, document)
     with write():
         definitions = Definition.objects.select_for_update(no_key=True)
@@ -86,7 +87,8 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
         version = add_version(member, definition, source, _search_text(document), bundle)
         if isinstance(document.compiled, Plan):
             follow_version(version, document.compiled.triggers)
-        weakened = weakened_by(member.workspace, document, version.number - 1)
+        if compared_with != version.number - 1:
+            weakened = weakened_by(member.workspace, document, version.number - 1)
         detail = {"version": version.number} | ({"weakened": " ".join(weakened)} if weakened else {})
         audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, detail)
     return version

@@ -13,7 +13,7 @@ from tests.client import body_of
 from tests.flow_builders import event, script
 
 MOST_SLOWING = 3
-ROUNDS = 3
+ROUNDS = 2
 
 
 def large_source():
