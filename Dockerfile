@@ -25,7 +25,8 @@ RUN groupadd --gid 10001 sayso \
     && install --directory --owner sayso --group sayso --mode 700 /data
 COPY --from=build /opt/sayso /opt/sayso
 RUN ln -s /opt/sayso/bin/sayso /usr/local/bin/sayso
-ENV SAYSO_DATA_DIR=/data
+# The container is the steps' private network: in it Sayso may make no namespace, so pasta would be of no use.
+ENV SAYSO_DATA_DIR=/data SAYSO_NETWORK=host
 USER 10001:10001
 VOLUME /data
 EXPOSE 8000

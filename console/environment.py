@@ -11,6 +11,9 @@ import platformdirs
 
 Word = TypeVar("Word", bound=str)
 
+# Each takes a socket in every private network.
+_MOST_PORTS = 1000
+
 
 class SettingError(Exception):
     pass
@@ -108,6 +111,22 @@ def folders(name: str) -> tuple[Path, ...]:
         if not (path.is_absolute() and path.exists()):
             raise SettingError(f"{name} names {path}. Give absolute paths that exist, separated by '{os.pathsep}'.")
     return paths
+
+
+def ports(name: str) -> tuple[range, ...]:
+    """Each port is in one range only, as pasta requires."""
+    numbers: set[int] = set()
+    for text in filter(None, map(str.strip, setting(name).split(","))):
+        ends = re.fullmatch(r"([0-9]{1,5})(?: *- *([0-9]{1,5}))?", text)
+        first, last = (int(ends[1]), int(ends[2] or ends[1])) if ends else (0, 0)
+        if not 1 <= first <= last <= 65535:
+            raise SettingError(f"{name} holds {text!r}. Give ports from 1 to 65535, like 5432,18400-18409.")
+        numbers.update(range(first, last + 1))
+    if len(numbers) > _MOST_PORTS:
+        raise SettingError(f"{name} opens {len(numbers):,} ports. List {_MOST_PORTS:,} or fewer.")
+    firsts = sorted(number for number in numbers if number - 1 not in numbers)
+    ends_after = sorted(number + 1 for number in numbers if number + 1 not in numbers)
+    return tuple(map(range, firsts, ends_after))
 
 
 def origin(name: str) -> str:

@@ -21,6 +21,8 @@ SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
 # The least catches a number that was meant as megabytes.
 STEP_MEMORY_BYTES = environment.count("SAYSO_STEP_MEMORY_BYTES", machine_memory() * 3 // 4, least=2**24, most=2**53)
 STEP_PROCESSES = environment.count("SAYSO_STEP_PROCESSES", 4096, least=16, most=2**22)
+NETWORK = environment.choice("SAYSO_NETWORK", ("private", "host"))
+LOCAL_PORTS = environment.ports("SAYSO_LOCAL_PORTS")
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
 # How long a worker goes on with one execution's steps before others that wait get their turn.
 SLOT_KEPT_SECONDS = 0.25

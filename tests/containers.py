@@ -71,7 +71,7 @@ class Podman:
         archive = root.with_suffix(".tar")
         with tarfile.open(archive, "w") as tar:
             for folder in root.iterdir():
-                tar.add(folder, folder.name)
+                tar.add(folder, folder.name, filter=lambda member: member.replace(uid=0, gid=0, deep=False))
         self("import", *(f"--change={line}" for line in changes), str(archive), name)
         return name
 

@@ -11,7 +11,7 @@ from console.api.schemas.session import Membership, Redirect, Session, SetPasswo
 from console.sign_in import sessions, sso
 from console.sign_in.guessing import check_password
 from executions.host import this_host
-from executions.runners.launch import sandbox_kind
+from executions.runners.launch import network_problem, sandbox_kind
 from flows.workspaces.invitations import access_invitation
 from flows.workspaces.passwords import redeem_password_link
 
@@ -32,6 +32,7 @@ def get_session(request: HttpRequest) -> Session:
         username=user.username,
         workspaces=[Membership(name=name, role=role) for name, role in memberships],
         unconfined=sandbox_kind(host) == "none" and (host.sandbox != "auto" or host.may_run_unconfined()),
+        network_problem=network_problem(host.network) if host.sandbox == "auto" else None,
         is_owner=user.is_owner,
         has_password=user.has_usable_password(),
         sso=_sso(request),

@@ -29,6 +29,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
         if redis.level == "ok":
             yield "workers", _result_of(stored.workers)
     yield "sandbox", _result_of(machine.sandbox)
+    yield "network", _result_of(machine.network)
     yield "containers", _result_of(machine.container_engine)
     yield "public URL", _result_of(machine.public_url)
 

@@ -15,8 +15,9 @@ from console.cli.hosting.data_folder import check_can_be_opened, holds_data
 from console.environment import is_loopback
 from executions.runners.bubblewrap import find_bubblewrap
 from executions.runners.container_engine import find_engine
-from executions.runners.job import RefusalError
+from executions.runners.job import NetworkRules, RefusalError
 from executions.runners.landlock import landlock_works
+from executions.runners.launch import network_problem
 from flows.workspaces.disk import data_disk, disk_at, in_mib
 
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -64,8 +65,20 @@ def sandbox() -> Finding:
         return fine("Steps run in bubblewrap.")
     cause, fix = _why_no_bubblewrap()
     if landlock_works():
-        return warning(f"Steps run under Landlock, with no `network: false` or `datavolume_refs`, as {cause}.", fix)
+        return warning(f"Steps run under Landlock, with no private network or `datavolume_refs`, as {cause}.", fix)
     return warning(f"There is none, as {cause}. Steps with no image fail, unless one person is alone here.", fix)
+
+
+def network() -> Finding:
+    """As steps have it once more than one person uses the server."""
+    if settings.NETWORK == "host" or settings.SANDBOX != "auto":
+        fix = "Unless the whole server is confined, as in Sayso's image, unset SAYSO_NETWORK and SAYSO_SANDBOX."
+        return warning("Steps share the host's, so any editor's step can reach its local services.", fix)
+    if cause := network_problem(NetworkRules(local_ports=settings.LOCAL_PORTS)):
+        text, _, fix = cause.partition(". ")
+        text = f"Unless one person is alone here, steps have none, as {text.removesuffix('.')}."
+        return warning(text, fix or "See docs/network.md.")
+    return fine("Each workspace's steps get a private one.")
 
 
 def container_engine() -> Finding:
@@ -78,6 +91,9 @@ def container_engine() -> Finding:
         return warning("Neither Docker nor Podman answers, so steps with an `image` fail.", fix)
     if engine.kind == "podman" and not any(map(shutil.which, ("catatonit", "/usr/libexec/podman/catatonit"))):
         return warning("Podman answers, but lacks the init that steps run under.", "Install catatonit.")
+    if settings.NETWORK == "private" and find_engine("podman").kind == "docker":
+        text = "Only Docker answers, whose containers have no network unless one person is alone here."
+        return warning(text, "Install Podman, which can give them a private one.")
     return fine(f"{engine.kind.title()} answers.")
 
 

@@ -132,9 +132,12 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
         interruption = supervisor.watch()
         output.finish()
         errors.finish()
-        if interruption or not process.returncode:
-            return interruption
-        return limiter.breach() or disk.explained(child.failure(log.last_words()), log.last_words())
+        failure = interruption
+        if process.returncode and not interruption:
+            failure = limiter.breach() or disk.explained(child.failure(log.last_words()), log.last_words())
+    for refusal in runner.network.refusals():
+        log.write(f"\n[sayso: {refusal}]\n".encode())
+    return runner.network.explained(failure) if failure and failure is not STOPPED else failure
 
 
 def _save_answer(job: Job, answer: bytes) -> Failure | None:

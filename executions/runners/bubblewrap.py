@@ -9,7 +9,7 @@ import signal
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import BinaryIO
 
 from executions.engine.result import Failure
@@ -17,6 +17,9 @@ from executions.runners.command import Surroundings, build_command
 from executions.runners.filling import FLOW
 from executions.runners.job import Job
 from executions.runners.limits import limiting_prefix
+from executions.runners.network.access import Link, proxy_variables
+from executions.runners.network.namespace import bubblewrap_maker
+from executions.runners.network.pasta import HOSTS_RESOLV_CONF
 from executions.runners.processes import descendants, kill_and_wait, send_signal, terminate_groups
 from executions.runners.reasons import exit_failure, last_line, start_failure
 from executions.runners.runner import (
@@ -65,7 +68,7 @@ class Bubblewrap(Runner):
 
     def __init__(self, job: Job, view: View, bwrap: str) -> None:
         check_mount_paths(job)
-        env = clean_environment(MOUNT_POINT) | {"PATH": server_path()}
+        env = clean_environment(MOUNT_POINT) | {"PATH": server_path()} | proxy_variables(job)
         self.job = job
         self.command = build_command(job, Surroundings.mounted(env, view.find_program))
         self._view = view
@@ -77,22 +80,32 @@ class Bubblewrap(Runner):
         (scratch / TMP).mkdir()
         # In its environment, the variables would steer bubblewrap itself; in its arguments, anyone could read them.
         variables = "".join(f"--setenv\0{name}\0{value}\0" for name, value in self.command.env.items())
-        with handed_over(os.fsencode(variables)) as arguments, report_pipe() as (reports, writer):
-            argv = [*limiting_prefix(self.job.program), self._bwrap, *self._options()]
+        with (
+            self.network.opened(partial(bubblewrap_maker, self._bwrap)) as link,
+            handed_over(os.fsencode(variables)) as arguments,
+            report_pipe() as (reports, writer),
+        ):
+            argv = [*limiting_prefix(self.job.program), *(link.namespace.entering_prefix() if link.namespace else ())]
+            argv += [self._bwrap, *self._options(link)]
             argv += ["--args", str(arguments), "--json-status-fd", str(writer.fileno()), "--"]
             argv += [*_FIRST_PROCESS, *self.command.argv]
             with self.spawn(argv, {}, scratch, deadline, (arguments, writer.fileno())) as process:
                 writer.close()
                 yield _Sandbox(process, self, reports)
 
-    def _options(self) -> Iterator[str]:
+    def _options(self, link: Link) -> Iterator[str]:
         scratch = scratch_path(self.job.key)
         yield from _ISOLATION
-        if not self.job.program.network:
+        if not (link.namespace or link.is_hosts):
             yield "--unshare-net"
+        elif link.namespace and link.namespace.user_path:
+            # Bubblewrap starts as root of the network's user namespace, which the step must not be.
+            yield from ("--unshare-user", "--uid", str(os.geteuid()), "--gid", str(os.getegid()))
         # First, so that it hides no readable path that lies under /tmp.
         yield from ("--bind", str(scratch / TMP), "/tmp")
         yield from _view_options(self._view)
+        if link.resolv_conf:
+            yield from ("--ro-bind", str(link.resolv_conf), os.path.realpath(HOSTS_RESOLV_CONF))
         yield from _KERNEL_FOLDERS
         yield from ("--bind", str(scratch), MOUNT_POINT, "--bind", str(self.job.folder), FLOW, "--chdir", FLOW)
         for mount in self.job.all_mounts:

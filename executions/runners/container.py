@@ -16,6 +16,8 @@ from executions.runners.container_env import plan_delivery
 from executions.runners.filling import FLOW
 from executions.runners.job import Job, RefusalError
 from executions.runners.limits import FIRST_TO_BE_KILLED
+from executions.runners.network.access import Link, proxy_variables
+from executions.runners.network.namespace import Maker, NetworkError, plain_maker
 from executions.runners.processes import family, send_signal
 from executions.runners.reasons import exit_failure, last_line, out_of_memory, start_failure, too_many_processes
 from executions.runners.runner import Child, Runner, check_mount_paths, clean_environment, handed_over
@@ -65,7 +67,7 @@ class Container(Runner):
         if not _IMAGE.fullmatch(image):
             raise RefusalError(f"{image[:200]!r} is not the name of an image, such as 'debian:12'.")
         check_mount_paths(job)
-        env = clean_environment(MOUNT_POINT)
+        env = clean_environment(MOUNT_POINT) | proxy_variables(job)
         self.job = job
         self.command = build_command(job, Surroundings.mounted(env, find_program=lambda name: name))
         self.confinement = engine.kind
@@ -86,8 +88,9 @@ class Container(Runner):
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
         carried = self._delivery.through_client
-        with handed_over(self._delivery.env_file) as env_file:
+        with self.network.opened(self._namespace_maker) as link, handed_over(self._delivery.env_file) as env_file:
             argv = [self.engine.client, "run", f"--name={self.name}", *self._options, f"--env-file=/dev/fd/{env_file}"]
+            argv += _network_options(link)
             argv += [f"--env={name}" for name in carried]
             argv += [f"--entrypoint={self.entrypoint}"] if self.entrypoint else []
             argv += ["--interactive"] if self.command.prompt is not None else []
@@ -102,6 +105,12 @@ class Container(Runner):
                     # Only a client that succeeded has certainly seen its container end.
                     if not self.engine.remove(self.name) and process.poll() != 0:
                         raise RefusalError(not_removed(self.job.key))
+
+    def _namespace_maker(self) -> Maker:
+        if self.engine.kind == "docker":
+            raise NetworkError("Docker cannot join a private one. Install Podman, which is then used for such steps.")
+        # Without root, Podman can join only a namespace that was made inside its own user namespace.
+        return (self.engine.client, "unshare", *plain_maker()) if self.engine.rootless else plain_maker()
 
     def _entry(self) -> tuple[str | None, tuple[str, ...]]:
         """The entrypoint, unless it is the image's own, and its arguments."""
@@ -128,7 +137,6 @@ class Container(Runner):
         yield "--init"
         yield from ("--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none", f"--workdir={FLOW}")
         yield "--user=0:0" if self.engine.rootless else f"--user={os.geteuid()}:{os.getegid()}"
-        yield "--network=host" if self.job.program.network else "--network=none"
         if self.engine.kind == "podman":
             yield "--http-proxy=false"  # It would copy the server's proxy settings, which can hold a password.
 
@@ -147,6 +155,15 @@ class Container(Runner):
         yield _volume(scratch_path(self.job.key), MOUNT_POINT)
         for mount in self.job.all_mounts:
             yield _volume(mount.source, mount.path, read_only=mount.read_only)
+
+
+def _network_options(link: Link) -> Iterator[str]:
+    if link.namespace:
+        yield f"--network=ns:{link.namespace.path}"
+    else:
+        yield "--network=host" if link.is_hosts else "--network=none"
+    if link.resolv_conf:
+        yield _volume(link.resolv_conf, "/etc/resolv.conf", read_only=True)
 
 
 def _volume(source: Path, target: str, *, read_only: bool = False) -> str:

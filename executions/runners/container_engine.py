@@ -44,9 +44,9 @@ class Engine:
 
 
 @cache
-def find_engine() -> Engine:
+def find_engine(first: Literal["docker", "podman"] = "docker") -> Engine:
     """The first engine that answers. A refusal is not cached, so one that is started later is found."""
-    clients = {name: path for name in ("docker", "podman") if (path := shutil.which(name))}
+    clients = {name: path for name in (first, "docker", "podman") if (path := shutil.which(name))}
     for client in clients.values():
         if engine := _engine_behind(client):
             return engine

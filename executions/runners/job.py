@@ -38,6 +38,15 @@ class Limits:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class NetworkRules:
+    # Otherwise a step that asks for the network gets the host's.
+    is_private: bool = True
+    local_ports: tuple[range, ...] = ()
+    # Its steps share a private network. A job of no workspace gets one to itself.
+    workspace: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Host:
     """What the operator allows on this machine."""
 
@@ -47,6 +56,7 @@ class Host:
     sandbox: Literal["auto", "off", "inherit"] = "auto"
     readable_paths: tuple[Path, ...] = ()
     limits: Limits
+    network: NetworkRules = NetworkRules()
     # Asked only where no sandbox works.
     may_run_unconfined: Callable[[], bool]
 
@@ -95,6 +105,8 @@ class Job:
     timeout_seconds: int | None = None
     # `prepare` sets them, from the host's and the program's.
     limits: Limits = field(default=Limits(memory_bytes=0, processes=0))
+    # `prepare` sets them too.
+    network: NetworkRules = NetworkRules()
     # An agent's prompt, given on standard input; standard output is then also its answer.
     prompt: Template | None = None
     answer_file: str | None = None

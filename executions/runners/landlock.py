@@ -15,9 +15,10 @@ from typing import BinaryIO
 
 from executions.engine.result import Failure
 from executions.runners.command import Surroundings, build_command
-from executions.runners.job import Job
+from executions.runners.job import Job, RefusalError
 from executions.runners.landlock_launcher import SOCKETS_VERSION, landlock_version
 from executions.runners.limits import limiting_prefix
+from executions.runners.network.access import LANDLOCK_HAS_NONE, needs_namespace
 from executions.runners.processes import descendants, terminate_groups
 from executions.runners.reasons import exit_failure, start_failure
 from executions.runners.runner import (
@@ -51,8 +52,8 @@ def is_sealed() -> bool:
 
 
 @cache
-def _filter() -> Filter | None:
-    compiled = compile_filter(unix_sockets=landlock_version() >= SOCKETS_VERSION)
+def _filter(*, network: bool = True) -> Filter | None:
+    compiled = compile_filter(unix_sockets=landlock_version() >= SOCKETS_VERSION, network=network)
     return compiled if compiled and _starts(compiled) else None
 
 
@@ -67,7 +68,7 @@ class Landlock(Runner):
     confinement = "landlock"
 
     def __init__(self, job: Job, view: View) -> None:
-        refuse_namespaces(job, "under Landlock")
+        refuse_namespaces(job, "under Landlock", can_drop_network=True)
         scratch = str(scratch_path(job.key))
         # Landlock lets a shell see a program that it may not run, and the shell would then look no further on PATH.
         env = clean_environment(scratch) | {"PATH": view.search_path(), "TMPDIR": f"{scratch}/{TMP}"}
@@ -76,6 +77,10 @@ class Landlock(Runner):
         self.job = job
         self.command = build_command(job, Surroundings.in_place(job, env, view.find_program))
         self._view = view
+        has_network = bool(job.program.network) and not needs_namespace(job)
+        self._seccomp = _filter() if has_network else _filter(network=False)
+        if not (has_network or self._seccomp):
+            raise RefusalError(f"Under Landlock alone, a step cannot be kept from the host's network. {SECCOMP_FIX}")
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
@@ -84,7 +89,9 @@ class Landlock(Runner):
         shared = self.job.all_mounts
         readable = [*self._view.trees, *(realpath(mount.source) for mount in shared if mount.read_only)]
         writable = [self.job.folder, scratch, *(mount.source for mount in shared if not mount.read_only)]
-        work = _order(self.command.argv, self.command.env, readable, writable, _filter())
+        if needs_namespace(self.job):
+            self.network.problem = LANDLOCK_HAS_NONE
+        work = _order(self.command.argv, self.command.env, readable, writable, self._seccomp)
         with handed_over(work) as order, report_pipe() as (reports, writer):
             descriptors = (order, writer.fileno())
             argv = [*limiting_prefix(self.job.program), *_LAUNCHER, *map(str, descriptors)]

@@ -1,12 +1,15 @@
 """Choosing how a step runs."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from executions.runners.bubblewrap import Bubblewrap, find_bubblewrap
 from executions.runners.container import Container
 from executions.runners.container_engine import find_engine
-from executions.runners.job import Confinement, Host, Job, RefusalError
+from executions.runners.job import Confinement, Host, Job, NetworkRules, RefusalError
 from executions.runners.landlock import SECCOMP_FIX, Landlock, is_sealed, landlock_works
+from executions.runners.network.access import LANDLOCK_HAS_NONE, needs_namespace, trial
+from executions.runners.network.namespace import bubblewrap_maker
 from executions.runners.runner import Runner
 from executions.runners.unconfined import Unconfined
 from executions.runners.view import view_of
@@ -33,7 +36,8 @@ class Launch:
 
 def prepare(job: Job, host: Host) -> Launch:
     """Choose the runner and fill in the templates, touching nothing. Raises RefusalError."""
-    return Launch(_runner_for(replace(job, limits=host.limits.lowered_by(job.program)), host))
+    job = replace(job, limits=host.limits.lowered_by(job.program), network=host.network)
+    return Launch(_runner_for(job, host))
 
 
 def sandbox_kind(host: Host) -> Confinement:
@@ -45,9 +49,18 @@ def sandbox_kind(host: Host) -> Confinement:
     return "landlock" if landlock_works() else "none"
 
 
+def network_problem(rules: NetworkRules) -> str | None:
+    """Why sandboxed steps on this machine have no network, and the fix."""
+    if not rules.is_private:
+        return None
+    if bwrap := find_bubblewrap():
+        return trial(partial(bubblewrap_maker, bwrap), rules.local_ports)
+    return LANDLOCK_HAS_NONE if landlock_works() else None
+
+
 def _runner_for(job: Job, host: Host) -> Runner:
     if job.program.image is not None:
-        return Container(job, job.program.image, find_engine())
+        return Container(job, job.program.image, find_engine("podman" if needs_namespace(job) else "docker"))
     if host.sandbox != "auto":
         return Unconfined(job, inherit=host.sandbox == "inherit")
     if bwrap := find_bubblewrap():

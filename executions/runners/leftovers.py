@@ -17,6 +17,8 @@ def end_leftovers(key: str, *, in_container: bool) -> bool:
 
 def _remove_container(key: str) -> bool:
     try:
-        return find_engine().remove(container_name(key))
+        # Which of two engines ran it depended on its network.
+        removed = [engine.remove(container_name(key)) for engine in {find_engine(), find_engine("podman")}]
     except RefusalError:
         return False
+    return all(removed)

@@ -7,6 +7,7 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +17,7 @@ from executions.runners.command import Command
 from executions.runners.filling import FLOW
 from executions.runners.job import Confinement, Job, RefusalError
 from executions.runners.limits import bounding_script, shell_prefix
+from executions.runners.network.access import Access
 from executions.runners.processes import exit_descriptor, family
 from executions.runners.scratch import HOME, MOUNT_POINT
 
@@ -58,6 +60,10 @@ class Runner(ABC):
     command: Command
     confinement: Confinement
     is_limited_by_engine = False
+
+    @cached_property
+    def network(self) -> Access:
+        return Access(self.job)
 
     def cgroup(self) -> Path | None:
         """The group that the step joins, if it gets one. It must be made before the start."""
@@ -128,10 +134,10 @@ def succeeds(argv: Sequence[str], pass_fds: Sequence[int] = ()) -> bool:
     return True
 
 
-def refuse_namespaces(job: Job, situation: str) -> None:
+def refuse_namespaces(job: Job, situation: str, *, can_drop_network: bool = False) -> None:
     """Refuse what only bubblewrap or a container can give."""
-    if job.mounts or not job.program.network:
-        field = "datavolume_refs" if job.mounts else "network: false"
+    if job.mounts or not (job.program.network is True or can_drop_network):
+        field = "datavolume_refs" if job.mounts else "list of hosts" if job.program.network else "network: false"
         raise RefusalError(f"This step's {field} needs bubblewrap or an image, and steps here run {situation}.")
 
 

@@ -14,6 +14,7 @@ HOME = "home"
 TMP = "tmp"
 OUTPUTS = "outputs"
 SCRIPT = "script"
+RESOLV_CONF = "resolv.conf"
 # Where a runner that can mount shows the folder.
 MOUNT_POINT = "/.sayso"
 

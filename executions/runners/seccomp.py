@@ -17,6 +17,8 @@ _MASKED_EQUAL = 7
 # The kernel ignores the upper half of an `int` argument.
 _INT = 0xFFFFFFFF
 _SOCKET_TYPE = 0xF
+# Every family of sockets but Unix's, 1, and netlink, 16, which talks to the kernel.
+_NETWORKS = (*range(2, 16), *range(17, 64))
 # FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR and FS_IOC_SETVERSION, which `chattr` makes on a file opened only to read.
 _ATTRIBUTE_IOCTLS = (0x40086602, 0x401C5820, 0x40087602)
 # New calls have one number on every architecture, and libseccomp may be older than their names. Programs do without
@@ -44,7 +46,7 @@ class _Comparison(ctypes.Structure):
 _Rule = tuple[int, int, list[tuple[int, int, int]]]
 
 
-def compile_filter(*, unix_sockets: bool) -> Filter | None:
+def compile_filter(*, unix_sockets: bool, network: bool = True) -> Filter | None:
     """None without libseccomp 2.5, and on a 32-bit system, whose calls the launcher cannot read."""
     if sys.maxsize < 2**32:
         return None
@@ -57,6 +59,9 @@ def compile_filter(*, unix_sockets: bool) -> Filter | None:
     # A call that this architecture lacks has a negative number.
     brokered = {number: name for name in CALLS if (number := _number(library, name)) >= 0}
     rules = [*((_NOTIFY, number, []) for number in brokered), *_refusals(library, unix_sockets=unix_sockets)]
+    if not network:
+        # Landlock's own rules cover TCP alone.
+        rules += [(_ERRNO | errno.ENETUNREACH, _number(library, "socket"), [(0, _INT, each)]) for each in _NETWORKS]
     with tempfile.TemporaryFile() as file:
         errors = [library.seccomp_attr_set(context, _OTHER_ARCHITECTURES, _ERRNO | errno.ENOSYS)]
         for action, number, tests in rules:

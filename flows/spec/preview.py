@@ -111,6 +111,8 @@ def program_details(program: Program, known: Known) -> Iterator[Detail]:
     for mount in program.mounts:
         access = "read-only" if mount.read_only else "writable"
         yield known.room.fact("Drive", f"{mount.drive} at {mount.path}, {access}")
+    if program.network is not True:
+        yield known.room.fact("Network", f"Only {', '.join(program.network)}" if program.network else "None")
 
 
 def fact(label: str, text: str) -> Detail:

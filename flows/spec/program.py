@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from flows.spec.expressions.tree import Template
+from flows.spec.hosts import Network
 
 # How an expression names a secret.
 SECRETS = "secrets."
@@ -34,7 +35,7 @@ class Program:
     mounts: tuple[DriveMount, ...] = ()
     cpu_cores: float | None = None
     memory_bytes: int | None = None
-    network: bool = True
+    network: Network = True
     grace_seconds: int = 10
 
     def templates(self) -> Iterator[Template]:

@@ -11,9 +11,9 @@ def spawning(*prefix):
     return lambda: [subprocess.run([*prefix, "/bin/true"], check=True) for _ in range(CHAIN)]
 
 
-def chaining(server):
+def chaining(server, **template):
     client = server.client()
-    flow = client.save_flow(*chain(CHAIN))
+    flow = client.save_flow(*(step | {"template": step["template"] | template} for step in chain(CHAIN)))
     return lambda: run_all(client, flow, 1)
 
 
@@ -25,3 +25,13 @@ def run():
     report("bubblewrap alone adds", f"{bare - spawn:.1f} ms")
     report("the sandbox adds to a step", f"{confined - plain:.1f} ms ({(confined - plain) / (bare - spawn):.2f}x)")
     report("Landlock adds to a step", f"{fallback - plain:.1f} ms")
+    _networks()
+
+
+def _networks():
+    with fresh_server() as alone, fresh_server() as team:
+        team.add_user("editor")
+        ways = chaining(alone), chaining(team), chaining(team, network=["example.com"])
+        hosts, private, listed = (each * 1000 / CHAIN for each in seconds_in_turn(*ways, runs=9))
+    report("a private network adds to a step", f"{private - hosts:.1f} ms")
+    report("a list of hosts adds to a step", f"{listed - hosts:.1f} ms")

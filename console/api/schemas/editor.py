@@ -239,6 +239,7 @@ class NumberShape(Answer):
 
 class BooleanShape(Answer):
     type: Literal["boolean"]
+    only: "ListShape | None" = Field(description="A list that may stand in its place.")
 
 
 class ChoiceShape(Answer):

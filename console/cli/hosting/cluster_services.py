@@ -17,7 +17,7 @@ from console.environment import Cluster
 _SETUP_LOCK = "SELECT pg_advisory_lock(hashtext('sayso'), 1)"
 # The client hangs up as soon as it is asked for any proof, so no failed sign-in is logged.
 _NO_PROOF = {"require_auth": "none", "sslcertmode": "disable", "channel_binding": "disable", "sslrootcert": ""}
-_WHY = "Steps share the host's network, so any of them could take it over."
+_WHY = "Any step that can reach it could take it over."
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from executions.agents.tools.excerpts import Excerpt
 from executions.runners.job import Host, Job
 from executions.runners.launch import prepare
 from executions.runners.limiter import Limiter, start_limited
+from executions.runners.network.access import Access
 from executions.runners.reasons import last_line
 from executions.runners.runner import Child
 from executions.runners.scratch import fresh_scratch
@@ -33,6 +34,7 @@ _SECONDS_TO_EXIT = 2
 class ServerProcess:
     child: Child
     limiter: Limiter
+    network: Access
     errors: Excerpt
 
     @asynccontextmanager
@@ -57,7 +59,8 @@ class ServerProcess:
         if not self.has_exited() or not self.child.process.returncode:
             return None
         said = self.errors.last_words()
-        return f"{(self.limiter.breach() or self.child.failure(said)).reason} {last_line(said)}"
+        failure = self.network.explained(self.limiter.breach() or self.child.failure(said))
+        return f"{failure.reason} {last_line(said)}"
 
     def has_exited(self) -> bool:
         """With its input closed, a server is given a moment to end by itself."""
@@ -89,10 +92,11 @@ def started(server: McpServer, key: str, host: Host) -> Iterator[ServerProcess]:
             log=scratch / "log",
             prompt=Template.literal(""),
         )
-        child, limiter = stack.enter_context(start_limited(prepare(job, host).runner))
+        runner = prepare(job, host).runner
+        child, limiter = stack.enter_context(start_limited(runner))
         stack.callback(child.end)
         stack.enter_context(limiter.watching())
-        process = ServerProcess(child, limiter, Excerpt())
+        process = ServerProcess(child, limiter, runner.network, Excerpt())
         yield process
         process.has_exited()
 

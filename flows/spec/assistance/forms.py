@@ -53,8 +53,8 @@ def _shape(shape: Shape) -> dict[str, Any]:
         case Number():
             limits = {"minimum": shape.minimum, "maximum": shape.maximum, "whole": shape.whole}
             return {"type": "number", "hint": _UNIT_HINTS[shape.unit], **limits}
-        case Boolean():
-            return {"type": "boolean"}
+        case Boolean(only):
+            return {"type": "boolean", "only": only and _holder(only)}
         case Choice():
             return {"type": "choice", "choices": shape.values}
     return _holder(shape)

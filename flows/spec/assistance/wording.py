@@ -28,8 +28,8 @@ def _in_words(shape: Shape) -> str:
             return "name"
         case Number(minimum, maximum, unit=unit):
             return f"{minimum:,} to {maximum:,} {unit or ''}".rstrip()
-        case Boolean():
-            return "true or false"
+        case Boolean(only):
+            return "true, false or list" if only else "true or false"
         case Choice(values):
             return " | ".join(values)
         case ListOf():

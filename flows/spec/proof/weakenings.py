@@ -1,11 +1,12 @@
-"""What a new version asks people less than the last one did, in words."""
+"""What a new version asks people less, or lets its programs reach more, than the last one did, in words."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from flows.spec.agents import Agent, CommandAgent, ModelAgent
-from flows.spec.plan import ApprovalStep, Plan, Step, Working
+from flows.spec.agents import SHELL, Agent, CommandAgent, ModelAgent
+from flows.spec.hosts import Network, allows
+from flows.spec.plan import ApprovalStep, Plan, RunStep, Step, Working
 from flows.spec.proof.causes import beyond, way_round
 from flows.spec.proof.guards import Guards
 from flows.spec.wording import listed, quoted
@@ -19,8 +20,11 @@ def weakenings(before: Plan | Agent | None, after: Plan | Agent | None) -> list[
             found = _Change(old, new).in_words()
             unsaid = len(found) - _MOST_SAID
             return [*found[:_MOST_SAID], f"And {unsaid:,} more."] if unsaid > 0 else found
-        case ModelAgent() as old_agent, (ModelAgent() | CommandAgent()) as new_agent if old_agent.approve_tools:
-            return list(_looser_agent(old_agent, new_agent))
+        case (ModelAgent() | CommandAgent()) as old_agent, (ModelAgent() | CommandAgent()) as new_agent:
+            found = list(_looser_agent(old_agent, new_agent))
+            if isinstance(new_agent, CommandAgent) or SHELL in new_agent.tools:
+                found += _wider_network("The agent", old_agent.program.network, new_agent.program.network)
+            return found
     return []
 
 
@@ -35,7 +39,7 @@ class _Change:
         self._approvals = [step.id for step in before.steps_of(ApprovalStep)]
 
     def in_words(self) -> list[str]:
-        found = [*self._lost_guards(), *self._more_runs()]
+        found = [*self._lost_guards(), *self._more_runs(), *self._wider_networks()]
         for old in self._before.steps_of(ApprovalStep):
             if new := self._heir_of(old.id):
                 found += [*self._asked_earlier(old, new), *_looser_terms(old, new)]
@@ -47,6 +51,14 @@ class _Change:
             if after > before and self._old_guards.of(old) and self._new_guards.of(new):
                 was = "once" if before == 1 else f"up to {before} times"
                 yield f"{quoted(new)} can now run up to {after} times on one approval. It ran {was}."
+
+    def _wider_networks(self) -> Iterator[str]:
+        """A step that is renamed as it is widened has no heir, and is known by the rest of its program."""
+        runs, taken = {step.id: step for step in self._after.steps_of(RunStep)}, set(self._heirs.values())
+        added = {_apart_from_network(step): step for step in runs.values() if step.id not in taken}
+        for old in self._before.steps_of(RunStep):
+            if new := runs.get(self._heirs.get(old.id, "")) or added.get(_apart_from_network(old)):
+                yield from _wider_network(quoted(new.id), old.program.network, new.program.network)
 
     def _asked_earlier(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
         """Approvers would answer before the work is there to judge. Work that moved behind the approval is fine."""
@@ -132,6 +144,20 @@ def _work_of(step: Step) -> str:
     return repr(replace(step, id="", description="", needs=(), when=None, run_on="success"))
 
 
+def _apart_from_network(step: RunStep) -> str:
+    return repr(replace(step.program, network=True))
+
+
+def _wider_network(subject: str, old: Network, new: Network) -> Iterator[str]:
+    if old is True or new is False:
+        return
+    was = f"It could reach only {listed(old, 'and')}." if old else "It had no network."
+    if new is True:
+        yield f"{subject} can now reach any host. {was}"
+    elif added := [host for host in new if not allows(old or (), host)]:
+        yield f"{subject} can now reach {listed(added, 'and')}. {was}"
+
+
 def _most_runs(plan: Plan, step_id: str) -> int:
     step = plan.by_id[step_id]
     rounds = step.repeat.max if step.repeat else 1
@@ -156,7 +182,9 @@ def _looser_terms(old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
         yield f"{name} is now asked only when {quoted(new.when.source)}. It was asked when {quoted(old.when.source)}."
 
 
-def _looser_agent(old: ModelAgent, new: Agent) -> Iterator[str]:
+def _looser_agent(old: Agent, new: Agent) -> Iterator[str]:
+    if not (isinstance(old, ModelAgent) and old.approve_tools):
+        return
     if not isinstance(new, ModelAgent):
         yield f"The agent now runs a command, which asks no one. It asked about {listed(old.approve_tools, 'and')}."
         return

@@ -63,6 +63,8 @@ class _Checker:
                 return Checked(node)
             case Scalar() as scalar, Text() | Name() | Number() | Boolean() | Choice():
                 return check_scalar(self.report, node, scalar, shape, label)
+            case ListNode() as content, Boolean(ListOf() as only):
+                return self._list(node, content, only, label, key)
             case _, TextOr() as either:
                 return self._either(node, either, label, key)
             case content, ListOf() if _is_lone_item(content, shape):
@@ -201,8 +203,8 @@ def _described(shape: Shape) -> str:
     match shape:
         case Number():
             return "a number"
-        case Boolean():
-            return "`true` or `false`"
+        case Boolean(only):
+            return "`true`, `false` or a list" if only else "`true` or `false`"
         case Choice(values):
             return listed(values)
         case ListOf():

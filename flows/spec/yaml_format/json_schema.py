@@ -45,8 +45,8 @@ def _schema(shape: Shape) -> Schema:
             return {"type": _TEXT, "pattern": shape.whole_pattern, "patternErrorMessage": shape.rule}
         case Number():
             return {"type": "integer" if shape.whole else "number", "minimum": shape.minimum, "maximum": shape.maximum}
-        case Boolean():
-            return {"type": "boolean"}
+        case Boolean(only):
+            return {"anyOf": [{"type": "boolean"}, _list(only)]} if only else {"type": "boolean"}
         case Choice():
             return {"enum": list(shape.values)}
     return _holder(shape)

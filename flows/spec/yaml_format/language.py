@@ -4,6 +4,7 @@ import re
 
 from flows.spec.agents import TOOL_SETS
 from flows.spec.expressions.fields import MAX_FIELD_BYTES
+from flows.spec.hosts import HOST, HOST_RULE
 from flows.spec.item_lists import MAX_ITEMS
 from flows.spec.names import (
     IMAGE_NAME,
@@ -90,7 +91,12 @@ ENV = Field(
     mistaken_for=("environment", "env_vars"),
     label="Variables",
 )
-NETWORK = Field("network", Boolean(), "Whether the program can reach the network.", default=True)
+NETWORK = Field(
+    "network",
+    Boolean(only=ListOf(Name(HOST, "A host", HOST_RULE), min_items=1, max_items=100)),
+    "Whether the program can reach the network, or a list of the only hosts that it can reach.",
+    default=True,
+)
 
 RESOURCES = Record(
     "`requested_resources`",

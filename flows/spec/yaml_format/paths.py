@@ -7,7 +7,7 @@ from typing import Any
 from flows.spec.documents import Kind
 from flows.spec.yaml_format.language import DOCUMENT
 from flows.spec.yaml_format.scalar_checks import chosen
-from flows.spec.yaml_format.shapes import Choice, ListOf, MapOf, Name, Record, Shape, Text, TextOr, Variants
+from flows.spec.yaml_format.shapes import Boolean, Choice, ListOf, MapOf, Name, Record, Shape, Text, TextOr, Variants
 
 Key = str | int
 Path = tuple[Key, ...]
@@ -65,6 +65,7 @@ def lone_shape(shape: Shape | None) -> Shape | None:
 def shape_within(shape: Shape | None, data: Any, key: Key) -> Shape | None:
     """The shape of `data[key]`. A field of another kind still has its shape, since the kind may be what is wrong."""
     if isinstance(key, int):
+        shape = shape.only if isinstance(shape, Boolean) else shape
         return shape.item if isinstance(shape, ListOf) else None
     if isinstance(shape, MapOf):
         return shape.value

@@ -41,7 +41,7 @@ def check_scalar(report: Report, node: Node, scalar: Scalar, shape: ScalarShape,
         case Number():
             value = check.number(shape)
         case Boolean():
-            value = check.boolean()
+            value = check.boolean(shape)
         case Choice():
             value = check.choice(shape)
     return Checked(node, value, scalar.text if value is None else value)
@@ -106,10 +106,11 @@ class _ScalarCheck:
             return None
         return int(number) if number == number.to_integral_value() else float(number)
 
-    def boolean(self) -> bool | None:
+    def boolean(self, shape: Boolean) -> bool | None:
         value = _BOOLEANS.get(self.typed.lower())
         if value is None:
-            message = f"{self.label} must be `true` or `false`, not {quoted(self.typed)}."
+            choices = "`true`, `false` or a list in `[ ]`" if shape.only else "`true` or `false`"
+            message = f"{self.label} must be {choices}, not {quoted(self.typed)}."
             self.report.error("wrong-type", message, self.node)
         return value
 

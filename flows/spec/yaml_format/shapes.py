@@ -63,7 +63,8 @@ class Number:
 
 @dataclass(frozen=True, slots=True)
 class Boolean:
-    pass
+    # What may stand in its place, to say "yes, but only these".
+    only: ListOf | None = None
 
 
 @dataclass(frozen=True, slots=True)

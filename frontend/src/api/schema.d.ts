@@ -1929,6 +1929,11 @@ export interface components {
              */
             unconfined: boolean;
             /**
+             * Network Problem
+             * @description Why steps with no image have no network, and the fix.
+             */
+            network_problem: string | null;
+            /**
              * Is Owner
              * @description An owner of the server may create workspaces.
              * @default false
@@ -3408,6 +3413,8 @@ export interface components {
              * @enum {string}
              */
             type: "boolean";
+            /** @description A list that may stand in its place. */
+            only: components["schemas"]["ListShape"] | null;
         };
         /** ChoiceShape */
         ChoiceShape: {

@@ -1,11 +1,13 @@
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconPlugConnectedX, IconShieldOff } from "@tabler/icons-react";
+import { IconPlugConnectedX, IconShieldOff, IconWorldOff } from "@tabler/icons-react";
 import { Notice } from "@/components/feedback/Notice";
 
 // A drop that mends at once is not worth a banner.
 const GRACE_MS = 1000;
 
-export function Banners({ connected, unconfined }: { connected: boolean; unconfined: boolean }) {
+type Props = { connected: boolean; unconfined: boolean; networkProblem?: string | null };
+
+export function Banners({ connected, unconfined, networkProblem }: Props) {
   const [connectedLately] = useDebouncedValue(connected, GRACE_MS);
   return (
     <>
@@ -17,6 +19,11 @@ export function Banners({ connected, unconfined }: { connected: boolean; unconfi
       {unconfined && (
         <Notice banner tone="attention" icon={IconShieldOff}>
           No sandbox: steps have the server's own access.
+        </Notice>
+      )}
+      {networkProblem && (
+        <Notice banner tone="attention" icon={IconWorldOff}>
+          {`Steps have no network, as ${networkProblem}`}
         </Notice>
       )}
     </>

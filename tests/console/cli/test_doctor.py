@@ -8,6 +8,7 @@ import pytest
 
 from console.checkup import machine
 from tests.client import body_of
+from tests.programs import require
 from tests.server import Server, sayso
 
 
@@ -65,3 +66,12 @@ def test_bubblewrap_that_cannot_start_is_explained(monkeypatch, settings, tmp_pa
     monkeypatch.setattr(machine, "find_bubblewrap", lambda: None)
     monkeypatch.setattr(shutil, "which", lambda name: f"/usr/bin/{name}")
     assert fix in machine.sandbox().fix
+
+
+def test_the_network_check_names_what_to_install(server, tmp_path):
+    for name in ("bwrap", "nsenter", "unshare"):
+        (tmp_path / name).symlink_to(require(name, "apt-get install bubblewrap util-linux"))
+    assert examine(server.env, PATH=str(tmp_path))["network"].fix == "Install the package passt."
+    (tmp_path / "pasta").symlink_to(require("pasta", "apt-get install passt"))
+    assert examine(server.env, PATH=str(tmp_path))["network"].level == "ok"
+    assert examine(server.env, SAYSO_NETWORK="host")["network"].level == "warning"

@@ -19,7 +19,15 @@ def test_a_taken_port_is_named(server, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("SAYSO_SLOTS", "0"), ("SAYSO_SANDBOX", "no"), ("SAYSO_PUBLIC_URL", "sayso.test"), ("SAYSO_SANDBOX_PATHS", "opt")],
+    [
+        ("SAYSO_SLOTS", "0"),
+        ("SAYSO_SANDBOX", "no"),
+        ("SAYSO_PUBLIC_URL", "sayso.test"),
+        ("SAYSO_SANDBOX_PATHS", "opt"),
+        ("SAYSO_NETWORK", "open"),
+        ("SAYSO_LOCAL_PORTS", "80,90-85"),
+        ("SAYSO_LOCAL_PORTS", "1-65535"),
+    ],
 )
 def test_a_wrong_setting_is_named(tmp_path, name, value):
     assert name in refused("admin", "token", "admin", SAYSO_DATA_DIR=tmp_path, **{name: value})

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from executions.runners.attempt import run
-from executions.runners.job import Host, Job, Limits
+from executions.runners.job import Host, Job, Limits, NetworkRules
 from executions.runners.launch import prepare
 from executions.runners.stop import Stop
 from flows.spec.expressions.fields import parse_template
@@ -39,6 +39,8 @@ class Rig:
         self.folder = data_dir / "drives" / "demo-0a1b2c"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.host = Host(data_dir=data_dir, sandbox=sandbox, limits=LIMITS, may_run_unconfined=lambda: False)
+        # That of a person alone. test_network.py tries the others.
+        self.configure(network=NetworkRules(is_private=False))
         self.image = image
         self.last_job = None
 

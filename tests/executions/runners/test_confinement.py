@@ -207,9 +207,14 @@ def test_a_sandbox_that_cannot_be_built_says_why(rig):
     assert "/usr/no-such-folder" in reason
 
 
+@under("none")
+@pytest.mark.parametrize("network", [False, ("example.com",)])
+def test_a_narrower_network_is_refused_with_no_sandbox(rig, network):
+    with pytest.raises(RefusalError, match=r"(network: false|list of hosts) needs bubblewrap"):
+        rig.prepare("true", network=network)
+
+
 @under("landlock", "none")
 def test_what_needs_namespaces_is_refused_without_them(rig):
-    with pytest.raises(RefusalError, match="network: false needs bubblewrap"):
-        rig.prepare("true", network=False)
     with pytest.raises(RefusalError, match="datavolume_refs needs bubblewrap"):
         rig.prepare("true", mounts=(Mount(source=rig.folder, path="/data", read_only=True),))

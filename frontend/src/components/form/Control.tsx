@@ -5,6 +5,7 @@ import { EitherControl } from "./controls/EitherControl";
 import { ListControl } from "./controls/ListControl";
 import { MapControl } from "./controls/MapControl";
 import { NumberControl } from "./controls/NumberControl";
+import { OnlyControl } from "./controls/OnlyControl";
 import { ManyPicker, Picker } from "./controls/Pickers";
 import { BooleanControl, ChoiceControl, TextControl } from "./controls/PlainControls";
 import { TemplateControl } from "./controls/TemplateControl";
@@ -30,7 +31,7 @@ export function Control({ shape, ...props }: ControlProps) {
     case "number":
       return <NumberControl shape={shape} {...props} />;
     case "boolean":
-      return <BooleanControl shape={shape} {...props} />;
+      return shape.only ? <OnlyControl only={shape.only} {...props} /> : <BooleanControl shape={shape} {...props} />;
     case "choice":
       return <ChoiceControl shape={shape} {...props} />;
     case "list":

@@ -28,7 +28,7 @@ export function Field({ entry: { field, path }, isNew, onEnter, onRemove }: Prop
   }, [isNew]);
 
   return (
-    <div className={classes.field} data-shape={shape.type}>
+    <div className={classes.field} data-shape={shape.type === "boolean" && shape.only ? "list" : shape.type}>
       <div className={classes.label}>
         <strong>{label}</strong>
         <small>

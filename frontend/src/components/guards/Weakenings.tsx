@@ -10,7 +10,7 @@ export function Weakenings({ query: { data, error } }: { query: UseQueryResult<s
   if (!data?.length) return null;
   return (
     <Notice tone="attention" icon={IconShieldX}>
-      <b>This version weakens an approval.</b>
+      <b>This version is weaker than the last.</b>
       <ul className={classes.weakenings} aria-label="What it weakens">
         {data.map((words) => (
           <li key={words}>

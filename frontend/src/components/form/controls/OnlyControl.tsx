@@ -1,0 +1,33 @@
+import { OneOf } from "@/components/fields/Options";
+import { useForm } from "../context";
+import { blankOf, type ControlProps } from "../entries";
+import classes from "./controls.module.css";
+import { ListControl } from "./ListControl";
+
+const OPTIONS = [
+  { value: "on", label: "On" },
+  { value: "listed", label: "Only these" },
+  { value: "off", label: "Off" },
+];
+
+type Props = Omit<ControlProps, "shape"> & { only: ControlProps<"list">["shape"] };
+
+/** On, off, or on for the items of a list. */
+export function OnlyControl({ only, ...field }: Props) {
+  const form = useForm();
+  const value = form.get(field.path) ?? field.fallback;
+  const isList = Array.isArray(value);
+  return (
+    <>
+      <fieldset className={classes.either} disabled={form.readOnly}>
+        <OneOf
+          label={field.label}
+          options={OPTIONS}
+          value={isList ? "listed" : value === true ? "on" : "off"}
+          onChange={(chosen) => form.set(field.path, chosen === "listed" ? [blankOf(only.item)] : chosen === "on")}
+        />
+      </fieldset>
+      {isList && <ListControl shape={only} {...field} />}
+    </>
+  );
+}
