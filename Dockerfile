@@ -3,7 +3,7 @@ ARG BASE=debian:bookworm-slim
 FROM $BASE AS system
 # Steps run with what is installed here. Sayso itself needs git for a working tree's diff.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap ca-certificates curl git python3 tini \
+    && apt-get install --yes --no-install-recommends bubblewrap ca-certificates curl git libseccomp2 python3 tini \
     && rm -rf /var/lib/apt/lists/*
 
 FROM system AS build

@@ -30,6 +30,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
             yield "workers", _result_of(stored.workers)
     yield "sandbox", _result_of(machine.sandbox)
     yield "network", _result_of(machine.network)
+    yield "limits", _result_of(machine.step_limits)
     yield "containers", _result_of(machine.container_engine)
     yield "public URL", _result_of(machine.public_url)
 

@@ -14,9 +14,10 @@ from console.cli.errors import CommandError
 from console.cli.hosting.data_folder import check_can_be_opened, holds_data
 from console.environment import is_loopback
 from executions.runners.bubblewrap import find_bubblewrap
+from executions.runners.cgroups import delegated_group
 from executions.runners.container_engine import find_engine
 from executions.runners.job import NetworkRules, RefusalError
-from executions.runners.landlock import landlock_works
+from executions.runners.landlock import SECCOMP_FIX, is_sealed, landlock_works
 from executions.runners.launch import network_problem
 from flows.workspaces.disk import data_disk, disk_at, in_mib
 
@@ -64,6 +65,11 @@ def sandbox() -> Finding:
     if find_bubblewrap():
         return fine("Steps run in bubblewrap.")
     cause, fix = _why_no_bubblewrap()
+    if landlock_works() and not is_sealed():
+        text = (
+            f"Landlock has no seccomp filter, and {cause}. Steps with no image fail, unless one person is alone here."
+        )
+        return warning(text, SECCOMP_FIX)
     if landlock_works():
         return warning(f"Steps run under Landlock, with no private network or `datavolume_refs`, as {cause}.", fix)
     return warning(f"There is none, as {cause}. Steps with no image fail, unless one person is alone here.", fix)
@@ -79,6 +85,16 @@ def network() -> Finding:
         text = f"Unless one person is alone here, steps have none, as {text.removesuffix('.')}."
         return warning(text, fix or "See docs/network.md.")
     return fine("Each workspace's steps get a private one.")
+
+
+def step_limits() -> Finding:
+    """A server has a cgroup of its own, of which this command can tell only if it is started in the same way."""
+    if sys.platform != "linux":
+        return warning("Only a container limits a step's memory and processes here.", "Give each step an `image`.")
+    most = f"A step may hold {in_mib(settings.STEP_MEMORY_BYTES)} and {settings.STEP_PROCESSES:,} processes."
+    if delegated_group():
+        return fine(f"{most} A server that is started like this command gives each step a cgroup.")
+    return fine(f"{most} A server measures its steps, unless it has a cgroup, as under systemd's Delegate=yes.")
 
 
 def container_engine() -> Finding:

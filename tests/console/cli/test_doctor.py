@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -75,3 +76,18 @@ def test_the_network_check_names_what_to_install(server, tmp_path):
     (tmp_path / "pasta").symlink_to(require("pasta", "apt-get install passt"))
     assert examine(server.env, PATH=str(tmp_path))["network"].level == "ok"
     assert examine(server.env, SAYSO_NETWORK="host")["network"].level == "warning"
+
+
+def test_landlock_without_its_filter_is_explained(monkeypatch, settings):
+    settings.SANDBOX = "auto"
+    monkeypatch.setattr(machine, "find_bubblewrap", lambda: None)
+    monkeypatch.setattr(machine, "landlock_works", lambda: True)
+    monkeypatch.setattr(machine, "is_sealed", lambda: False)
+    assert "libseccomp2" in machine.sandbox().fix
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Steps are limited only on Linux.")
+def test_a_steps_limits_are_shown_and_checked(tmp_path):
+    env = {"SAYSO_DATA_DIR": str(tmp_path / "data"), "SAYSO_STEP_PROCESSES": "100"}
+    assert "256 MiB and 100 processes" in examine(env, SAYSO_STEP_MEMORY_BYTES=str(2**28))["limits"].text
+    assert "SAYSO_STEP_MEMORY_BYTES" in examine(env, SAYSO_STEP_MEMORY_BYTES="512")["settings"].text
