@@ -1,6 +1,7 @@
 """An execution's steps, with their attempts."""
 
 from collections import defaultdict
+from functools import cache, partial
 from typing import Any
 
 from django.db.models import Count, F, Max, Q, QuerySet
@@ -10,6 +11,7 @@ from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
 from executions import models
 from executions.engine.snapshot import Snapshot
+from executions.engine.states import State
 from executions.usage import Usage, total
 from flows.compiled import plan_of
 from flows.spec.plan import AgentStep
@@ -24,8 +26,11 @@ def steps(
 ) -> dict[str, Step]:
     items, pauses, sent_back = item_counts(execution), _pauses(execution), restarts(execution)
     plan, attempts = plan_of(execution.version_id), defaultdict(list)
+    why_queued = cache(partial(_why_queued, execution))
     for row in _attempts(execution.pk):
         pk = row["pk"]
+        if row["state"] == State.PENDING and not row["reason"]:
+            row["reason"] = why_queued()
         related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
         attempts[row["step"]].append(row | related | {"sent_back": pk in sent_back})
     return {
@@ -45,6 +50,13 @@ def steps(
         )
         for step_id, step in snapshot.steps.items()
     }
+
+
+def _why_queued(execution: models.Execution) -> str:
+    """It tells nothing of other workspaces' work."""
+    running = models.Attempt.objects.filter(lease_until__isnull=False, execution__workspace=execution.workspace_id)
+    count = running.count()
+    return "Waiting for a free slot." + (f" This workspace is using {count}." if count else "")
 
 
 def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:

@@ -16,6 +16,7 @@ from executions.dispatch import Task
 from executions.node.leases import leases
 from executions.node.logged import logged
 from executions.node.retention import RETENTION_SECONDS, delete_expired
+from executions.node.slots import Slots, execution_ticket
 from executions.node.sweeper import PATIENCE
 from executions.triggers.pausing import pause_orphans
 from flows.models import Trigger
@@ -55,15 +56,15 @@ class Pool:
 
 
 @contextmanager
-def sending_to(run_attempt: Pool, stop_attempt: Pool) -> Iterator[None]:
+def sending_to(run_attempt: Pool | Slots, stop_attempt: Pool) -> Iterator[None]:
     """Steps can fill every slot, so no other task waits for one. Those run in the process that sends them."""
-    pools = {
+    pools: dict[Task, Pool | Slots] = {
         Task.RUN_ATTEMPT: run_attempt,
         Task.STOP_ATTEMPT: stop_attempt,
         Task.SEND_NOTIFICATION: Pool(tasks.send_notification.run, 4),
         Task.ADMIT_NEXT: Pool(tasks.admit_next.run, 1),
         Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule.run, 1),
-        Task.WAKE_EXECUTION: Pool(tasks.wake_execution.run, 1),
+        Task.WAKE_EXECUTION: Slots(tasks.wake_execution.run, 1, execution_ticket),
     }
     dispatch.senders.append(lambda task, row_id: pools[task].submit(row_id))
     try:

@@ -21,13 +21,15 @@ from flows.compiled import plan_of
 from flows.spec.plan import AgentStep
 from flows.workspaces import rows
 
+_AFTER_STOPPED_WORK = "Waiting for work that was stopped to end, with any handlers of its children."
+
 
 def claim(door: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:
     """Returns whether the caller may start the program. Of any number of callers, at most one may."""
-    if not is_still_awaited(door.execution) or must_wait(attempt):
+    if not is_still_awaited(door.execution):
         return False
     queued = {"id": attempt.pk, "state": State.PENDING}
-    if reason := reason_to_wait(door.execution, attempt) or reason_to_hold_back():
+    if reason := _why_it_waits(door, attempt):
         if reason != attempt.reason and rows.update(Attempt, queued, reason=reason):
             door.journal.add("attempt", State.PENDING, reason, attempt.step, attempt.n)
         return False
@@ -75,6 +77,12 @@ def pause(door: Transition, attempt: Attempt, token: str, paused: Pause) -> None
     until = door.now + TIME_TO_DECIDE
     door.tell(AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting for a decision on a tool call.", until))
     open_tool_requests(attempt, paused.agent, paused.calls, until, door.journal)
+
+
+def _why_it_waits(door: Transition, attempt: Attempt) -> str:
+    if must_wait(attempt):
+        return _AFTER_STOPPED_WORK
+    return reason_to_wait(door.execution, attempt) or reason_to_hold_back()
 
 
 def _runs_steps_alone(attempt: Attempt) -> bool:

@@ -16,10 +16,13 @@ from kombu.transport.redis import Channel
 
 from executions import broadcast, tasks
 from executions.node.leases import leases
-from executions.node.queue import AGAIN, FIRST, STOP_COMMAND, Queue
+from executions.node.queue import AGAIN, FIRST, OFFER_TASK, SHARE_COMMAND, STOP_COMMAND, Queue
+from executions.node.slots import Slots, Ticket, attempt_ticket
 
 # Celery would otherwise wait for Redis, if that is away.
 _SECONDS_TO_LEAVE = 5
+# They only hand attempts to the slots, so a full worker still learns of another workspace's step.
+_RECEIVING_THREADS = 8
 
 
 @control_command(name=STOP_COMMAND)
@@ -31,6 +34,17 @@ class Consumer:
     """On a thread of its own, which leaves signals to the caller."""
 
     def __init__(self, queue: Queue, on_ready: Callable[[], None]) -> None:
+        self._slots = slots = Slots(tasks.run_attempt.run, settings.SLOTS, attempt_ticket)
+
+        @queue.app.task(name=OFFER_TASK, shared=False)
+        def offer_attempt(attempt_id: int) -> None:
+            if (ticket := attempt_ticket(attempt_id)) and not slots.offer(ticket):
+                queue.share(ticket)
+
+        @control_command(name=SHARE_COMMAND)
+        def share_attempt(_state: object, ticket: list[Any]) -> None:
+            slots.offer(Ticket(*ticket))
+
         # Celery's threads look their tasks up in the default app.
         queue.app.set_default()
         # Handing messages back would crash the worker when Redis has gone. The sweeper sends them again anyway.
@@ -38,7 +52,7 @@ class Consumer:
         self._worker: Any = queue.app.WorkController(
             hostname=f"sayso-{os.getpid()}@{socket.gethostname()}",
             pool_cls="threads",
-            concurrency=settings.SLOTS,
+            concurrency=_RECEIVING_THREADS,
             queues=[FIRST, AGAIN],
             ready_callback=lambda _consumer: on_ready(),
             without_gossip=True,
@@ -54,6 +68,7 @@ class Consumer:
 
     def take_no_more(self) -> None:
         """It still hears of cancelled attempts."""
+        self._slots.take_no_more()
         for name in (FIRST, AGAIN):
             self._worker.consumer.call_soon(self._worker.consumer.cancel_task_queue, name)
 

@@ -9,13 +9,14 @@ from executions import tasks
 from executions.node.background import Pool, looping, sending_to
 from executions.node.leases import leases
 from executions.node.lost import give_up_lapsed
+from executions.node.slots import Slots, attempt_ticket
 from executions.node.sweeper import recover, sweep
 
 
 @contextmanager
 def running_engine() -> Iterator[None]:
     """Recover, then run executions until the block ends. The caller holds the data folder's lock."""
-    with sending_to(Pool(tasks.run_attempt.run, settings.SLOTS), Pool(tasks.stop_attempt.run, 1)):
+    with sending_to(Slots(tasks.run_attempt.run, settings.SLOTS, attempt_ticket), Pool(tasks.stop_attempt.run, 1)):
         recover()
         chores = [(settings.LEASE_SECONDS / 3, leases.renew), (settings.LEASE_SECONDS / 6, give_up_lapsed)]
         with looping(sweep, chores):

@@ -11,15 +11,16 @@ import celery
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
-from executions.dispatch import Task
 from executions.node.logged import logged
+from executions.node.slots import Ticket
 from executions.node.sweeper import PATIENCE, unanswered
 
 logger = logging.getLogger(__name__)
 
 # Celery's Redis lists, which workers read in turn.
 FIRST, AGAIN = "sayso.attempts", "sayso.attempts-again"
-STOP_COMMAND = "stop_attempt"
+OFFER_TASK = "executions.offer_attempt"
+STOP_COMMAND, SHARE_COMMAND = "stop_attempt", "share_attempt"
 
 _RESENDING_TURN = "sayso.resending"
 _RESENT_AT_ONCE = 500
@@ -49,7 +50,7 @@ class Queue:
             control_exchange="sayso",
             task_ignore_result=True,
             task_publish_retry=False,
-            # Together, these keep a worker from taking a message that it has no free slot for.
+            # Together, these keep one worker from taking a run of messages that others could share.
             task_acks_late=True,
             worker_prefetch_multiplier=1,
             # A program does not need Redis in order to go on.
@@ -58,7 +59,12 @@ class Queue:
 
     def send(self, attempt_id: int) -> None:
         with _unless_redis_is_away():
-            self.app.send_task(Task.RUN_ATTEMPT.value, [attempt_id], queue=FIRST)
+            self.app.send_task(OFFER_TASK, [attempt_id], queue=FIRST)
+
+    def share(self, ticket: Ticket) -> None:
+        """For an attempt that a worker has no slot for. Every worker queues it, and the first with a slot claims it."""
+        with _unless_redis_is_away():
+            self.app.control.broadcast(SHARE_COMMAND, {"ticket": list(ticket)})
 
     def stop(self, attempt_id: int) -> None:
         """Every worker hears this, even with all its slots taken."""
@@ -71,7 +77,7 @@ class Queue:
         with _unless_redis_is_away():
             if attempt_ids and not self._redis.llen(AGAIN) and self._redis.set(_RESENDING_TURN, 1, PATIENCE, nx=True):
                 for attempt_id in attempt_ids:
-                    self.app.send_task(Task.RUN_ATTEMPT.value, [attempt_id], queue=AGAIN)
+                    self.app.send_task(OFFER_TASK, [attempt_id], queue=AGAIN)
 
 
 @contextmanager

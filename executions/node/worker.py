@@ -25,6 +25,7 @@ from executions.node.jobs import agent_behind, job_for, program_step
 from executions.node.leases import Lease, leases
 from executions.node.receipts import keep_answer, open_receipt
 from executions.node.showing import show_work
+from executions.node.slots import paced
 from executions.runners.attempt import Outcome, run, system_failure
 from executions.runners.job import RefusalError
 from executions.runners.launch import Launch, prepare
@@ -97,7 +98,7 @@ def _begin(attempt: Attempt, lease: Lease, work: Work) -> list[Attachment] | Non
     """Claim the attempt. Returns the approved files that it must find, or None if it may not start."""
     confinement, prompt = (attempt.confinement, None) if isinstance(work, Failure) else (work.confinement, work.prompt)
     command = list(work.shown) if isinstance(work, Launch) else []
-    with transition(attempt.execution_id) as door:
+    with paced(attempt.execution.workspace_id), transition(attempt.execution_id) as door:
         lease.count_from(time.time())
         if not claim(door, attempt, lease.token, confinement, command):
             return None
@@ -156,7 +157,7 @@ def _record(
     """The work is done and must not be repeated, so a full disk or a busy database is waited out."""
     while True:
         try:
-            with transition(attempt.execution_id) as door:
+            with paced(attempt.execution.workspace_id), transition(attempt.execution_id) as door:
                 mark_used_up(used_up)
                 _give_back(door, attempt, lease.token, outcome)
                 return door.take_queued() if go_on else None

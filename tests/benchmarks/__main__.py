@@ -9,6 +9,7 @@ BENCHMARKS = [
     "sandbox",
     "crowd",
     "fan_out",
+    "fairness",
     "compiler",
     "agents",
     "editor",

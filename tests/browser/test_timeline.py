@@ -64,7 +64,8 @@ def test_a_queued_step_says_so_and_catches_up_after_a_restart(open_page, tmp_pat
         page = open_page(server)
         page.goto(f"executions/{execution.name}?step=patient")
         sign_in(page, api.name)
-        expect(page.get_by_text("as soon as a worker has a free slot")).to_be_visible()
+        expect(page.get_by_text("Queued. Waiting for a free slot. This workspace is using 1.")).to_be_visible()
+        expect(timeline_row(page, "patient: Queued")).to_be_visible()
 
         page.context.set_offline(True)
         server.stop()

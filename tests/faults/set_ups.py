@@ -85,7 +85,7 @@ class ClusterSetUp(ExitStack):
             def send(condition, times):
                 for [id] in database.execute(f"SELECT id FROM executions_attempt WHERE {condition} LIMIT 8"):
                     for _ in range(times):
-                        celery.send_task("executions.run_attempt", [id], queue="sayso.attempts-again")
+                        celery.send_task("executions.offer_attempt", [id], queue="sayso.attempts-again")
 
             while time.monotonic() < until:
                 send("state = 'Pending' ORDER BY id DESC", times=3)

@@ -6,7 +6,7 @@ import type { Diagnostic, GraphNode } from "@/api/types";
 import { FanOutBadge, HandlerBadge } from "@/components/ControlBadges";
 import { KindIcon } from "@/components/KindIcon";
 import { kindLook } from "@/components/kinds";
-import { LOOKS } from "@/components/state/looks";
+import { LOOKS, stepState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { SEVERITIES } from "@/components/state/severities";
 import { listOf } from "@/lib/lists";
@@ -26,6 +26,7 @@ export function StepNode({ id }: NodeProps) {
   const node = nodes.find((candidate) => candidate.id === id);
   const step = steps?.[id];
   if (!node) return null;
+  const state = step && stepState(step);
   const own = problems?.filter((problem) => problem.step === id) ?? [];
   const severity = own.find((problem) => problem.severity === "error")?.severity ?? own[0]?.severity;
   const [inward, outward] =
@@ -55,16 +56,16 @@ export function StepNode({ id }: NodeProps) {
         type="button"
         className={classes.node}
         data-step={id}
-        data-tone={step ? LOOKS[step.state].tone : severity && SEVERITIES[severity].tone}
+        data-tone={state ? LOOKS[state].tone : severity && SEVERITIES[severity].tone}
         data-problem={severity}
         data-guarding={guardsOfSelected.includes(id) || undefined}
-        data-state={step?.state}
+        data-state={state}
         aria-pressed={id === selected}
         onClick={onClick}
         onKeyDown={onKeyDown}
         onFocus={(event) => event.currentTarget.matches(":focus-visible") && reveal(id)}
       >
-        <VisuallyHidden>{step ? `${id}: ${step.state}` : id},</VisuallyHidden>
+        <VisuallyHidden>{state ? `${id}: ${state}` : id},</VisuallyHidden>
         <KindIcon kind={node.kind} />
         <span className={classes.text}>
           <span className={classes.title}>
@@ -79,7 +80,7 @@ export function StepNode({ id }: NodeProps) {
             {node.description || node.summary || kindLook(node.kind).label}
           </span>
         </span>
-        {step && <StateIcon state={step.state} size={18} decorative />}
+        {state && <StateIcon state={state} size={18} decorative />}
         {severity && <ProblemCount severity={severity} problems={own} />}
       </button>
       <Outlet id={id} position={outward} />

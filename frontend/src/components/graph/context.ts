@@ -16,7 +16,7 @@ export type GraphEdits = {
 };
 
 /** What the graph shows of a step of an execution, or of a rehearsal. */
-export type StepStanding = { state: State; attempts: (object & Partial<Pick<Attempt, "items">>)[] };
+export type StepStanding = { state: State; attempts: (object & Partial<Pick<Attempt, "items" | "state">>)[] };
 
 type GraphView = {
   nodes: GraphNode[];

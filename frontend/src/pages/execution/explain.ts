@@ -6,7 +6,6 @@ import { plural } from "@/lib/plural";
 import { stepsBefore } from "@/lib/steps";
 
 const PROVISOS = { success: "", failure: ", if something has failed", always: ", whatever the outcome" };
-const QUEUED = "Queued. It is ready, and starts as soon as a worker has a free slot.";
 
 /** Why a step is in its state, in plain words; nothing where the state says it all. */
 export function explain(execution: Execution, node: GraphNode): string {
@@ -16,7 +15,7 @@ export function explain(execution: Execution, node: GraphNode): string {
   if (state === "Pending") return `${reason} ${whyPending(execution, node)}`.trim();
   if (state === "Skipped") return `Skipped. ${reason}`;
   if (state !== "Running" || reason) return reason;
-  if (last?.state === "Pending") return last.reason || QUEUED;
+  if (last?.state === "Pending") return `Queued. ${last.reason}`;
   if (node.kind === "sleep") return "Sleeping. It goes on by itself.";
   if (last?.items) return `${endedOf(last.items).toLocaleString("en")} of ${plural(totalOf(last.items), "item")} done.`;
   return node.kind === "flow" && last?.name ? `It ends when its child execution, ${last.name}, does.` : "";

@@ -4,6 +4,7 @@ import { attemptsOf } from "../attempts";
 
 const VERBS: Record<AnyState, string> = {
   Pending: "became pending",
+  Queued: "was queued",
   Running: "began to run",
   Waiting: "began to wait",
   Succeeded: "succeeded",

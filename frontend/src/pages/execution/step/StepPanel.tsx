@@ -4,7 +4,7 @@ import { Prose } from "@/components/content/Prose";
 import { PanelBody, StepHeading } from "@/components/layout/CanvasLayout";
 import { Section } from "@/components/layout/Section";
 import { StepList } from "@/components/StepList";
-import { hasEnded } from "@/components/state/looks";
+import { hasEnded, stepState } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { eventNameOf } from "@/lib/spec";
 import { outcomeOf } from "../attempts";
@@ -26,7 +26,7 @@ export function StepPanel({ execution, node, step, onClose }: Props) {
 
   return (
     <>
-      <StepHeading node={node} badge={<StateBadge state={step.state} of="Step" />} onClose={onClose} />
+      <StepHeading node={node} badge={<StateBadge state={stepState(step)} of="Step" />} onClose={onClose} />
       <PanelBody>
         <Prose>{node.description}</Prose>
         <StepReason execution={execution} node={node} step={step} />

@@ -1,6 +1,6 @@
 import type { Execution, GraphNode, Step } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
-import { LOOKS } from "@/components/state/looks";
+import { LOOKS, stepState } from "@/components/state/looks";
 import { TimeLeft } from "@/components/Time";
 import { RetryButton } from "../actions/RetryButton";
 import { offersRetry } from "../attempts";
@@ -20,7 +20,7 @@ export function StepReason({ execution, node, step }: Props) {
     step.due_at && <TimeLeft until={step.due_at} />
   );
   return (
-    <Notice tone={LOOKS[step.state].tone} actions={aside}>
+    <Notice tone={LOOKS[stepState(step)].tone} actions={aside}>
       {reason || (step.state === "Succeeded" ? "It succeeded, but the execution did not." : step.state)}
     </Notice>
   );

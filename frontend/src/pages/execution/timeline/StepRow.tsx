@@ -1,6 +1,7 @@
 import { useNavigate } from "react-router";
 import { HandlerBadge } from "@/components/ControlBadges";
 import { Message } from "@/components/content/Message";
+import { stepState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { Duration } from "@/components/Time";
 import { timedAttempt } from "@/lib/steps";
@@ -32,9 +33,11 @@ export function StepRow({ row, axis, end, path, selected, folding, onSelect }: P
   const { execution, node, depth, bars, explanation } = row;
   const { paths } = useWorkspace();
   const navigate = useNavigate();
-  const { state = "Pending", attempts = [] } = execution.steps[node.id] ?? {};
+  const step = execution.steps[node.id];
+  const state = step ? stepState(step) : "Pending";
+  const attempts = step?.attempts ?? [];
   const last = attempts.at(-1);
-  const timed = timedAttempt(execution.steps[node.id]);
+  const timed = timedAttempt(step);
 
   // A child's step opens on the child's own page.
   const open = (attempt?: number) =>
