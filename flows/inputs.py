@@ -83,8 +83,8 @@ def _value_problem(declared: Input, value: str) -> str | None:
         return "holds a NUL or invalid Unicode"
     if len(value.encode()) > MAX_INPUT_BYTES:
         return "is over the limit of 64 KiB"
-    if value == "" and declared.required:
-        return "is required, and cannot be empty"
+    if declared.required and not value.strip() and not (value and value in declared.choices):
+        return "is required, and cannot be empty or only blanks"
     # An optional input with no default is "" when left out, so "" given again means the same.
     if declared.choices and value not in declared.choices and (value or declared.default):
         return f"is {value[:64]!r}, and must be one of: {', '.join(declared.choices)}"

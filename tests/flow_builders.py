@@ -5,6 +5,9 @@ import uuid
 
 from flows.spec.yaml_format.reader import read
 
+# Told to stop, it goes on until the file `go` is there.
+SLOW_TO_STOP = "trap 'until [ -e go ]; do sleep 0.05; done; echo tidied; exit' TERM; echo began; sleep 600 & wait"
+
 
 def script(id, text="true", template=None, **fields):
     """A run step that is not retried unless it says so."""

@@ -157,5 +157,8 @@ class Server(Node):
         self.set_up("add-user", name, "--role", role, "--workspace", workspace, "--password-stdin", stdin=PASSWORD)
         return name
 
+    def flow_folder(self, execution):
+        return next(self.data.glob(f"workspaces/*/executions/{execution.name}/flow"))
+
     def client(self, name="admin", workspace="default"):
         return Client(self.url, name, self.set_up("token", name), workspace)

@@ -13,7 +13,7 @@ from console.json_text import input_texts
 from console.presenters import approvals as present
 from executions.actions.access import executions_of
 from executions.actions.approvals import access_approval, approvals_in, approvals_of, waiting_for, why_files_are_closed
-from executions.actions.decisions import Decision, decide_approval
+from executions.actions.decisions import Decision, decide_approval, withdraw_vote
 from executions.approvals.shown import mask_of
 from flows.workspaces.errors import ForbiddenError, NotFoundError
 
@@ -36,6 +36,8 @@ def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page
         rows = approvals_in(execution_id) if execution_id else rows.none()
     if query.state:
         rows = rows.filter(state=query.state)
+    if query.voted:
+        rows = rows.filter(votes__user=member.user, votes__lapsed=False)
     if query.mine:
         mine = rows.filter(pk__in=waiting_for(member, query.limit + 1, query.place(), execution_id))
         return query.page(present.for_requests(mine).order_by("expires_at", "pk"), show, "expires_at")
@@ -76,4 +78,11 @@ def get_shown_file(request: MemberRequest, name: str, path: str) -> HttpResponse
 def decide(request: MemberRequest, name: str, body: DecisionBody) -> Approval:
     decision = Decision(body.decision, body.comment or "", input_texts(body.fields or {}), body.digest)
     decide_approval(request.auth, name, decision)
+    return get_approval(request, name)
+
+
+@router.delete("/approvals/{name}/vote", response=Approval, auth=VIEWERS)
+def withdraw(request: MemberRequest, name: str) -> Approval:
+    """Take back your approval, while the request still waits for the rest of its quorum."""
+    withdraw_vote(request.auth, name)
     return get_approval(request, name)

@@ -1,9 +1,12 @@
 """Every failure as `{detail}`, with the status that fits it."""
 
 import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig, TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -36,6 +39,20 @@ _STATUS = {
 def handle_errors(api: NinjaAPI) -> None:
     for kind in (ActionError, HttpError, ValidationError, RequestDataTooBig, TooManyFieldsSent, *UNAVAILABLE):
         api.add_exception_handler(kind, respond)
+    api.add_decorator(_reading_again)
+
+
+def _reading_again(view: Callable[..., Any]) -> Callable[..., Any]:
+    """A read holds no lock, so a row or a file can be deleted under it. A second reading answers for what is left."""
+
+    @wraps(view)
+    def read(request: HttpRequest, **arguments: Any) -> Any:
+        if request.method == "GET":
+            with suppress(ObjectDoesNotExist, FileNotFoundError):
+                return view(request, **arguments)
+        return view(request, **arguments)
+
+    return read
 
 
 def respond(request: HttpRequest, error: Any) -> HttpResponse:

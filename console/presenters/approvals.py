@@ -11,13 +11,14 @@ from console.presenters.executions import starting_trigger
 from console.presenters.rounds import round_at
 from executions import models
 from executions.actions.approvals import why_files_are_closed
-from executions.approvals.eligibility import Verdict, obstacle, who_still_can
+from executions.approvals.eligibility import Verdict, obstacle, open_vote_of, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
 from executions.approvals.outlook import Consequence, consequences
 from executions.approvals.requests import terms_of
 from executions.approvals.shown import Mask, mask_of, shown
 from flows.compiled import agent_of, plan_of
 from flows.spec.preview import Piece
+from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Member
 
 _MOST_NAMED = 50
@@ -81,11 +82,14 @@ def request(member: Member, approval: models.Approval) -> Approval:
         can_decide=hindrance is None,
         cannot_decide_reason=hindrance and str(hindrance),
         decisions=[verdict for verdict in get_args(Verdict) if not obstacle(member, approval, verdict)],
+        can_withdraw=open_vote_of(member, approval) is not None,
     )
 
 
 def briefing(member: Member, approval: models.Approval) -> Briefing:
     requests = requests_of_same_step(approval)
+    if approval not in requests:
+        raise NotFoundError("The execution was deleted.")
     place = requests.index(approval)
     previous = requests[place - 1] if place else None
     ahead, has_more = consequences(approval)

@@ -11,10 +11,10 @@ from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
 from executions import models
 from executions.engine.snapshot import Snapshot
-from executions.engine.states import State
+from executions.engine.states import BROKEN, ENDED, State
 from executions.usage import Usage, total
 from flows.compiled import plan_of
-from flows.spec.plan import AgentStep
+from flows.spec.plan import AgentStep, FlowStep
 from flows.workspaces.prepared import prepared
 
 
@@ -26,11 +26,13 @@ def steps(
 ) -> dict[str, Step]:
     items, pauses, sent_back = item_counts(execution), _pauses(execution), restarts(execution)
     plan, attempts = plan_of(execution.version_id), defaultdict(list)
-    why_queued = cache(partial(_why_queued, execution))
+    why_queued, busy_calls = cache(partial(_why_queued, execution)), cache(partial(_busy_calls, execution))
     for row in _attempts(execution.pk):
         pk = row["pk"]
         if row["state"] == State.PENDING and not row["reason"]:
             row["reason"] = why_queued()
+        is_broken_call = row["state"] in BROKEN and isinstance(plan.by_id[row["step"]], FlowStep)
+        row["stopping"] = pk in busy_calls() if is_broken_call else row["state"] in ENDED and bool(row["lease_until"])
         related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
         attempts[row["step"]].append(row | related | {"sent_back": pk in sent_back})
     return {
@@ -59,6 +61,13 @@ def _why_queued(execution: models.Execution) -> str:
     return "Waiting for a free slot." + (f" This workspace is using {count}." if count else "")
 
 
+def _busy_calls(execution: models.Execution) -> set[int]:
+    """The ids of the workspace's attempts below which a program runs, in a child or a child's child."""
+    running = models.Attempt.objects.filter(lease_until__isnull=False, execution__workspace=execution.workspace_id)
+    callers = running.values_list("execution__parent_attempt", "execution__parent_attempt__execution__parent_attempt")
+    return {pk for pair in callers for pk in pair if pk}
+
+
 def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
     """By the id of their attempt. Calls that were asked about together make one, which lasts until all are decided."""
     found: dict[int, list[Pause]] = defaultdict(list)
@@ -73,7 +82,7 @@ def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
 
 @prepared
 def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
-    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items", "pauses", "sent_back"}
+    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping"}
     attempts = models.Attempt.objects.filter(execution=execution_id).order_by("n")
-    rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", *columns, result=F("report"))
+    rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", "lease_until", *columns, result=F("report"))
     return rows

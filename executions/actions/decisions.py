@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from executions.actions.approvals import access_approval
 from executions.approvals.attachments import changed_files
-from executions.approvals.eligibility import Verdict, named_members, obstacle, standing_votes
+from executions.approvals.eligibility import Verdict, named_members, obstacle, open_vote_of, standing_votes
 from executions.approvals.forms import agreed_fields
 from executions.approvals.releases import check_feedback
 from executions.approvals.requests import close_request, replace_request
@@ -57,6 +57,21 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
     # Outside the transition, so that the new request is committed.
     if path:
         raise ConflictError(f"The file '{path}' changed after this request was made, so nothing was decided. {advice}")
+
+
+def withdraw_vote(member: Member, name: str) -> None:
+    """The journal and the audit log keep that it was given."""
+    approval = access_approval(member, name)
+    with transition(approval.attempt.execution_id, member.user) as door:
+        approval.refresh_from_db(fields=["state"])
+        if approval.state != ApprovalState.PENDING:
+            raise ConflictError("This request is no longer open, so its votes stay as they are.")
+        if not (vote := open_vote_of(member, approval)):
+            raise ConflictError("You have no vote on this request.")
+        vote.delete()
+        standing = f"{len(standing_votes(approval))} of {approval.quorum}"
+        _note(door, approval, f"{member.user.username} withdrew their approval: {standing}.")
+        audit.record(member.workspace, member.user, "approval.withdraw", approval.name)
 
 
 def lapse_votes_of(user: User, workspace: Workspace, **_: object) -> None:

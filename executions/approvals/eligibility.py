@@ -28,6 +28,12 @@ def standing_votes(approval: Approval) -> list[Vote]:
     return [vote for vote in approval.votes.all() if not vote.lapsed]
 
 
+def open_vote_of(member: Member, approval: Approval) -> Vote | None:
+    """Their approval of a request that still waits for the rest of its quorum."""
+    own = (vote for vote in standing_votes(approval) if vote.user_id == member.user_id)
+    return next(own, None) if approval.state == ApprovalState.PENDING else None
+
+
 def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -> ConflictError | ForbiddenError | None:
     """What keeps this member from this decision now, if anything."""
     if member.user.is_service:
@@ -37,10 +43,13 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
         return ForbiddenError(f"Only {who} may decide this request.")
     if approval.state != ApprovalState.PENDING:
         return ConflictError(f"This request is already {_CLOSED_IN_WORDS.get(approval.state, approval.state.lower())}.")
-    if any(vote.user_id == member.user_id for vote in standing_votes(approval)):
+    if open_vote_of(member, approval):
         return ConflictError("You have already approved this request.")
-    if verdict == "approve" and member.user_id in (approval.barred_id, approval.barred_author_id):
-        return ForbiddenError("You started this execution or saved its trigger, so someone else must approve it.")
+    # Sending the work back would wipe other people's votes, and steer what they approve next.
+    if verdict != "deny" and member.user_id in (approval.barred_id, approval.barred_author_id):
+        return ForbiddenError(
+            "You started this execution or saved its trigger, so someone else must review it. You can only deny it."
+        )
     if verdict == "request_changes" and not terms_of(approval).restart_from:
         return ConflictError("This request has no `restart_from`, so there is nothing to send the work back to.")
     return None

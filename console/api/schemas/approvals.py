@@ -18,6 +18,7 @@ class ApprovalFilter(Paging):
     state: ApprovalState | None = None
     execution: str = ""
     mine: bool = Field(False, description="Only open requests that the caller can approve, soonest deadline first.")
+    voted: bool = Field(False, description="Only requests on which the caller has a vote that counts.")
     closed: bool = Field(False, description="Only requests that are no longer open, the latest to close first.")
 
 
@@ -84,6 +85,7 @@ class Approval(Answer):
     can_decide: bool = Field(description="Whether the caller can approve it now.")
     cannot_decide_reason: str | None
     decisions: list[Verdict] = Field(description="All that the caller can do now. A barred starter can still deny.")
+    can_withdraw: bool = Field(description="The caller has approved it, and it still waits for the rest of its quorum.")
 
 
 class Inbox(Answer):

@@ -96,6 +96,7 @@ class Attempt(Answer):
     name: str = Field(description="The run, approval, child execution or event that the attempt made.")
     state: State = Field(description="`Pending` while it is queued.")
     reason: str
+    stopping: bool = Field(description="It has ended, but its program, or one of a child, has yet to exit.")
     node: str
     queued_at: datetime
     started_at: datetime | None
@@ -188,3 +189,14 @@ class JournalEntry(Answer):
     attempt: int | None
     state: str
     reason: str
+
+
+class LogMatch(Answer):
+    line: int = Field(description="From 1.")
+    offset: int = Field(description="Of the line's first byte, for `Range`.")
+    excerpt: str = Field(description="The first match in the line, with up to 100 characters on each side.")
+
+
+class LogMatches(Answer):
+    total: int = Field(description="How many lines of the whole log match.")
+    items: list[LogMatch]

@@ -5,15 +5,16 @@ import sys
 import termios
 from collections.abc import Mapping
 
-from console.cli.excerpts import file_lines
-from console.cli.terminal import say
+from console.cli.briefing import briefing_lines
+from console.cli.terminal import Json, say
+from console.presenters import approvals as present
 from executions.actions.decisions import Decision
-from executions.approvals.checkpoints import DIFF_NAME
 from executions.approvals.eligibility import Verdict
 from executions.approvals.requests import terms_of
-from executions.approvals.shown import Mask, shown
-from executions.models import Approval, Attachment
-from executions.paths import attachment_file
+from executions.approvals.shown import mask_of
+from executions.models import Approval
+from executions.paths import answer_file, attachment_file
+from flows.workspaces.models import Member
 
 _REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny", "c": "request_changes"}
 
@@ -21,17 +22,17 @@ _REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "
 class Prompt:
     """One request on the screen. A reply goes to it and to no other."""
 
-    def __init__(self, approval: Approval, given_fields: Mapping[str, str]) -> None:
+    def __init__(self, member: Member, approval: Approval, given_fields: Mapping[str, str]) -> None:
         self.approval = approval
+        self._execution = approval.attempt.execution
         self._terms = terms_of(approval)
         self._given_fields = given_fields
+        request, briefing = present.request(member, approval).model_dump(), present.briefing(member, approval)
+        for line, colour in briefing_lines(request, briefing.model_dump(), self._read_answer, self._read_file):
+            say(line, colour)
         # Whatever was typed before the question appeared is no answer to it.
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
-        view = shown(approval)
-        # A diff of the working tree comes last, beside the question.
-        for file in sorted(approval.attachments.all(), key=lambda file: file.path == DIFF_NAME):
-            self._show(file, view.mask)
-        say("\n".join(filter(None, [" ", view.target, view.note])))
+        say("\n".join(filter(None, [" ", request["target"], request["note"]])))
         say(self._question(), "yellow")
 
     def reply(self) -> Decision | None:
@@ -65,13 +66,14 @@ class Prompt:
                 values[field.name] = typed
         return values
 
-    def _show(self, file: Attachment, mask: Mask) -> None:
-        say(f"\n{file.path} ({file.size:,} bytes)", "cyan")
-        if file.kind not in ("image", "binary"):
-            copy = attachment_file(self.approval.attempt.execution, file.digest)
-            with mask.open(file) as content:
-                for line, colour in file_lines(content.read(), file.kind, str(copy)):
-                    say(line, colour)
+    def _read_answer(self, earlier: Json) -> tuple[bytes, str]:
+        path = answer_file(self._execution.attempts.get(step=earlier["step"], n=earlier["attempt"]))
+        return path.read_bytes(), str(path)
+
+    def _read_file(self, shown: Json) -> tuple[bytes, str]:
+        file = self.approval.attachments.get(path=shown["path"])
+        with mask_of(self._execution).open(file) as content:
+            return content.read(), str(attachment_file(self._execution, file.digest))
 
 
 def _read_line() -> str:

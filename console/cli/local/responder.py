@@ -63,7 +63,7 @@ class Responder:
             if requests[0].is_for_block:
                 return f"Step '{step}' is blocked, and nobody can release it. Run at a terminal."
             return f"Nobody can decide step '{step}'. Run at a terminal, or pass --approve {step} or --deny {step}."
-        prompt = self._prompt = self._prompt or Prompt(requests[0], self._answers.fields)
+        prompt = self._prompt = self._prompt or Prompt(self._member, requests[0], self._answers.fields)
         try:
             if decision := prompt.reply():
                 self._prompt = None

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 from console.cli.progress.logs import print_log
 from console.cli.progress.rounds import end_of, ended_attempts, restarts
-from console.cli.progress.states import say_state, state_line
+from console.cli.progress.states import say_state, state_line, step_line
 from console.cli.terminal import Json, say
 from executions.engine.states import ENDED, State
 from flows.spec.wording import one_line
@@ -55,7 +55,7 @@ class Progress:
                 self._announce(label, step)
 
     def _announce(self, label: str, step: Json) -> None:
-        self._say_once(label, step["state"], state_line(label, step["state"], step["reason"], _duration(step)))
+        self._say_once(label, step["state"], step_line(label, step, _duration(step)))
 
     def _say_once(self, label: str, state: State, line: str) -> None:
         if self._lines.get(label) != line:
@@ -77,7 +77,7 @@ class Progress:
                 self._lines.pop(prefix + step_id, None)
 
     def _follow(self, execution: str, node: Json, attempt: Json, label: str) -> None:
-        name, ended = attempt["name"], attempt["state"] in ENDED
+        name, ended = attempt["name"], attempt["state"] in ENDED and not attempt["stopping"]
         if attempt["items"]:
             self._follow_items((execution, node["id"], attempt["n"]), sum(attempt["items"].values()), label)
         if not name or name in self._finished:

@@ -23,6 +23,16 @@ def state_line(label: str, state: State, reason: str, duration: str = "") -> str
     return f"{_MARKS[state][0]} {label}  {standing}"
 
 
+def step_line(label: str, step: Json, duration: str = "") -> str:
+    if is_stopping(step):
+        return f"{_MARKS[step['state']][0]} {label}  Stopping: its program has not exited yet."
+    return state_line(label, step["state"], step["reason"], duration)
+
+
+def is_stopping(step: Json) -> bool:
+    return any(attempt["stopping"] for attempt in step["attempts"][-1:])
+
+
 def headline(execution: Json) -> str:
     return state_line(execution["metadata"]["name"], execution["status"]["state"], execution["status"]["reason"])
 

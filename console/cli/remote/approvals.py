@@ -35,13 +35,11 @@ def list_approvals(
 @app.command()
 def get(name: Name, as_json: JsonFlag = False) -> None:
     """Show a request with its evidence, and what runs if it is approved."""
-    from console.cli.remote.briefing import show_briefing
-
     client = Client()
     approval = client.get(route("approvals", name))
     _report(approval, as_json)
     if not as_json:
-        show_briefing(client, approval)
+        _show_briefing(client, approval)
         say(f"\nIn the inbox: {client.page_url('inbox', name)}")
 
 
@@ -63,6 +61,27 @@ def deny(name: Name, comment: Comment = "", as_json: JsonFlag = False) -> None:
 def request_changes(name: Name, comment: Comment, as_json: JsonFlag = False) -> None:
     """Send the work back, with a comment that says what should change."""
     _decide(name, as_json, decision="request_changes", comment=comment)
+
+
+@app.command()
+def withdraw(name: Name, as_json: JsonFlag = False) -> None:
+    """Take back your approval of a request that still waits for its quorum."""
+    _report(Client().delete(route("approvals", name, "vote")), as_json)
+
+
+def _show_briefing(client: Client, approval: Json) -> None:
+    from console.cli.briefing import briefing_lines
+
+    def read_answer(earlier: Json) -> tuple[bytes, str]:
+        path = route("flow-executions", approval["execution"], "steps", earlier["step"], "answer")
+        return client.download(path, attempt=earlier["attempt"]), "in the inbox."
+
+    def read_file(file: Json) -> tuple[bytes, str]:
+        return client.download(route("approvals", approval["name"], "files", file["path"])), "in the inbox."
+
+    briefing = client.get(route("approvals", approval["name"], "briefing"))
+    for line, colour in briefing_lines(approval, briefing, read_answer, read_file):
+        show(line, colour)
 
 
 def _decide(name: str, as_json: bool, **body: object) -> None:

@@ -73,6 +73,9 @@ class Client:
     def patch(self, path: str, body: Json) -> Json:
         return self._json("PATCH", path, json=body)
 
+    def delete(self, path: str) -> Json:
+        return self._json("DELETE", path)
+
     def upload(self, body: IO[bytes], **query: str) -> Json:
         # A server may take long over a large archive.
         return self._json("POST", "/uploads", content=body, params=query, timeout=600)

@@ -964,6 +964,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/log-matches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Log Matches
+         * @description The lines of the whole log that hold some text, in order. Colours and other escapes are left out.
+         */
+        get: operations["list_log_matches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/answer": {
         parameters: {
             query?: never;
@@ -1429,6 +1449,26 @@ export interface paths {
         /** Decide */
         post: operations["decide"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/vote": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Withdraw
+         * @description Take back your approval, while the request still waits for the rest of its quorum.
+         */
+        delete: operations["withdraw"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2734,6 +2774,11 @@ export interface components {
             state: components["schemas"]["State"];
             /** Reason */
             reason: string;
+            /**
+             * Stopping
+             * @description It has ended, but its program, or one of a child, has yet to exit.
+             */
+            stopping: boolean;
             /** Node */
             node: string;
             /**
@@ -4431,6 +4476,34 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** LogMatch */
+        LogMatch: {
+            /**
+             * Line
+             * @description From 1.
+             */
+            line: number;
+            /**
+             * Offset
+             * @description Of the line's first byte, for `Range`.
+             */
+            offset: number;
+            /**
+             * Excerpt
+             * @description The first match in the line, with up to 100 characters on each side.
+             */
+            excerpt: string;
+        };
+        /** LogMatches */
+        LogMatches: {
+            /**
+             * Total
+             * @description How many lines of the whole log match.
+             */
+            total: number;
+            /** Items */
+            items: components["schemas"]["LogMatch"][];
+        };
         /** Folder */
         Folder: {
             /** Items */
@@ -4786,6 +4859,12 @@ export interface components {
              */
             mine?: boolean;
             /**
+             * Voted
+             * @description Only requests on which the caller has a vote that counts.
+             * @default false
+             */
+            voted?: boolean;
+            /**
              * Closed
              * @description Only requests that are no longer open, the latest to close first.
              * @default false
@@ -4875,6 +4954,11 @@ export interface components {
              * @description All that the caller can do now. A barred starter can still deny.
              */
             decisions: ("approve" | "deny" | "request_changes")[];
+            /**
+             * Can Withdraw
+             * @description The caller has approved it, and it still waits for the rest of its quorum.
+             */
+            can_withdraw: boolean;
         };
         /** File */
         File: {
@@ -7505,6 +7589,47 @@ export interface operations {
             };
         };
     };
+    list_log_matches: {
+        parameters: {
+            query: {
+                /** @description Plain text, in any case. */
+                q: string;
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description How many matches to pass over. */
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LogMatches"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_answer: {
         parameters: {
             query?: {
@@ -8146,6 +8271,8 @@ export interface operations {
                 execution?: string;
                 /** @description Only open requests that the caller can approve, soonest deadline first. */
                 mine?: boolean;
+                /** @description Only requests on which the caller has a vote that counts. */
+                voted?: boolean;
                 /** @description Only requests that are no longer open, the latest to close first. */
                 closed?: boolean;
             };
@@ -8287,6 +8414,38 @@ export interface operations {
                 "application/json": components["schemas"]["DecisionBody"];
             };
         };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description OK */
             200: {

@@ -21,8 +21,8 @@ LOWEST_ROLE = {
         list_flows get_flow list_flow_versions get_flow_version get_flow_usage list_examples
         analyze edit get_language complete hover list_offers get_case_form rehearse
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
-        list_executions get_execution list_history list_items get_logs get_answer list_artifacts
-        get_inbox list_approvals get_approval get_briefing get_shown_file decide list_members
+        list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
+        get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings
     """,
     "editor": """
@@ -145,7 +145,7 @@ def signed_in(server, viewer, editor):
 
 def address(world, operation, **names):
     _, path = ROUTES[operation]
-    path += "?since={artifact}" * (operation == "compare_artifacts")
+    path += "?since={artifact}" * (operation == "compare_artifacts") + "?q=a" * (operation == "list_log_matches")
     return path.format_map(world | {"name": world.get(path.split("/")[1])} | world["for"].get(operation, {}) | names)
 
 

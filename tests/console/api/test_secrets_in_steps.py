@@ -33,6 +33,19 @@ def test_a_secret_is_masked_in_logs_outputs_and_answers_and_never_stored(server,
         assert not any(line.encode() in file.read_bytes() for line in lines), file
 
 
+def test_a_search_of_a_log_confirms_no_guess_at_a_secret(admin):
+    value = unique("sesame")
+    _, env = new_secret(admin, value)
+    execution = admin.launch(script("a", 'echo "key=$KEY"', {"env": env}))
+    execution.ended()
+
+    def search(text):
+        return body_of(admin.get(f"{execution.path}/steps/a/log-matches", params={"q": text}))
+
+    assert search("key=") == {"total": 1, "items": [{"line": 1, "offset": 0, "excerpt": "key=***"}]}
+    assert search(value) == search("key=s") == search("key=x") == {"total": 0, "items": []}
+
+
 def test_a_child_flow_masks_the_secrets_of_its_caller(admin):
     value = unique("callers")
     _, env = new_secret(admin, value)

@@ -1,13 +1,15 @@
 """The commands that talk to a server."""
 
 import json
+import subprocess
 import threading
 from wsgiref.simple_server import make_server
 
 import pytest
 
-from tests.flow_builders import agent, approval, event, flow_source, script
-from tests.server import free_port, sayso, unique
+from tests.flow_builders import SLOW_TO_STOP, agent, approval, call, event, flow_source, script
+from tests.server import SAYSO, clean_environment, free_port, sayso, unique
+from tests.terminal import read_until
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def test_a_request_is_shown_with_its_evidence_and_what_follows(command, editor):
     assert command("approvals", "get", request["name"]).stdout.split("\n\n")[3:] == [
         "Inputs\n  x: go",
         "Outputs of plan\n  hosts: 3",
-        "plan.txt\n  one\ufffd[2J\n  two",
+        "plan.txt (11 bytes)\n  one\ufffd[2J\n  two",
         "After it: apply\n  Only if inputs.x == 'go'\n  Script:\n    resize 3\n    report\n",
     ]
 
@@ -78,6 +80,26 @@ def test_an_execution_is_steered_from_start_to_end(command, editor):
     assert command("executions", "logs", name, "a").stdout == "né\n"
     assert name in command("executions", "list", "--flow", flow, "--state", "succeeded").stdout
     assert "already ended" in command("executions", "cancel", name, code=2).stderr
+
+
+def test_a_vote_is_withdrawn(command, editor):
+    name = editor.launch(approval(quorum=2)).approval()["name"]
+    assert "chose to approve" in command("approvals", "approve", name).stdout
+    assert "chose to approve" not in command("approvals", "withdraw", name).stdout
+    assert "no vote" in command("approvals", "withdraw", name, code=2).stderr
+
+
+def test_a_cancelled_execution_is_followed_until_its_childs_program_has_exited(server, editor):
+    execution = editor.launch(call("sub", editor.save_flow(script("a", SLOW_TO_STOP))))
+    child = execution.child("sub")
+    command = [SAYSO, "executions", "get", execution.name, "--follow"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=clean_environment(**editor.cli_env)) as run:
+        read_until(run.stderr, "began")
+        execution.post("cancel")
+        read_until(run.stderr, "sub  Stopping")
+        (server.flow_folder(child) / "go").touch()
+        rest = run.stderr.read()
+    assert rest.index("sub/a │ tidied") < rest.index("sub  Cancelled")
 
 
 def test_following_a_failure_exits_1(command, editor):

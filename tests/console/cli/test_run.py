@@ -83,6 +83,21 @@ def test_an_approval_is_asked_at_the_terminal_and_what_was_typed_before_does_not
         assert run.wait() == 1
 
 
+def test_the_terminal_shows_the_evidence_and_what_will_run_before_it_asks(write):
+    flow = write(
+        script("plan", "echo ten > plan.txt; echo hosts=3 >> $SAYSO_OUTPUTS"),
+        approval(needs=["plan"], files=["plan.txt"]),
+        script("apply", "resize ${{ steps.plan.outputs.hosts }}", needs=["ask"]),
+    )
+    with run_at_terminal(flow) as (run, _):
+        briefing, _, _ = read_until(run.stderr, "[y/n").partition("\n \nMay it run?")
+    assert briefing.split("\n\n")[-3:] == [
+        "Outputs of plan\n  hosts: 3",
+        "plan.txt (4 bytes)\n  ten",
+        "After it: apply\n  Script: resize 3",
+    ]
+
+
 def test_an_interrupt_stops_the_step_and_shows_its_last_words(write):
     command = [SAYSO, "run", write(script("a", "trap 'echo tidied; exit' TERM; echo began; sleep 600 & wait"))]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=clean_environment()) as run:

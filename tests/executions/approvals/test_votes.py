@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from executions.actions.approvals import waiting_for
 from executions.actions.control import retry_step
+from executions.actions.decisions import withdraw_vote
 from executions.approvals.eligibility import who_still_can
 from executions.approvals.outlook import consequences
 from executions.models import Approval
@@ -57,6 +58,43 @@ def test_the_starter_of_the_root_cannot_approve_in_a_child_but_can_deny(member):
     decide(member, "deny")
     deliver_wakeups()
     assert fresh(root).state == "Failed"
+
+
+def test_a_barred_starter_cannot_wipe_votes_by_sending_the_work_back(member, team):
+    launch(member, script("a"), approval(needs=["a"], restart_from="a", quorum=2, self_approval=False))
+    work_until_idle()
+    decide(team[0])
+    with pytest.raises(ForbiddenError, match="only deny"):
+        decide(member, "request_changes", comment="Again.")
+    assert open_request().votes.count() == 1
+
+
+def test_a_withdrawn_vote_counts_for_nothing_and_binds_no_values(member, team):
+    first, second, third = team
+    execution = launch(member, approval(fields=FORM, quorum=2))
+    name = open_request().name
+    decide(first, fields={"region": "eu"})
+    with pytest.raises(ConflictError, match="no vote"):
+        withdraw_vote(second, name)
+    withdraw_vote(first, name)
+    assert execution.journal.latest("seq").reason == "first withdrew their approval: 0 of 2."
+    assert AuditEntry.objects.get(action="approval.withdraw").actor == "first"
+
+    decide(second, fields={"region": "us"})
+    assert (fresh(execution).state, len(waiting_for(first, 9))) == ("Waiting", 1)
+    decide(third, fields={"region": "us"})
+    with pytest.raises(ConflictError, match="no longer open"):
+        withdraw_vote(second, name)
+    assert outputs_of(execution)["decided_by"] == "second,third"
+
+
+@pytest.mark.parametrize("blanks", [" ", "\t\n", "\u00a0\u3000"])
+def test_blanks_do_not_fill_a_required_field(member, blanks):
+    execution = launch(member, approval(fields=[{"name": "ticket", "required": True}, {"name": "remark"}]))
+    with pytest.raises(InvalidError, match="'ticket' is required"):
+        decide(member, fields={"ticket": blanks})
+    decide(member, fields={"ticket": " 7 ", "remark": blanks})
+    assert (outputs_of(execution)["ticket"], outputs_of(execution)["remark"]) == (" 7 ", blanks)
 
 
 def test_a_service_account_decides_nothing(member, team):

@@ -6,7 +6,7 @@ import { useWorkspace } from "@/workspace";
 export type Draft = { source: string; baseVersion: number };
 
 // Drafts live in the browser's storage, where they outlast a reload and all tabs share them. This mirrors it.
-const known = new Map<string, Draft | null>();
+const known = new Map<string, unknown>();
 const unstored = new Set<string>();
 const listeners = new Set<() => void>();
 
@@ -23,7 +23,7 @@ window.addEventListener("beforeunload", (event) => {
   if (unstored.size > 0) event.preventDefault();
 });
 
-export function readDraft(key: string): Draft | null {
+export function readDraft<Kept = Draft>(key: string): Kept | null {
   if (!known.has(key)) {
     try {
       known.set(key, JSON.parse(localStorage.getItem(key) ?? "null"));
@@ -31,10 +31,10 @@ export function readDraft(key: string): Draft | null {
       known.set(key, null);
     }
   }
-  return known.get(key) ?? null;
+  return (known.get(key) ?? null) as Kept | null;
 }
 
-export function writeDraft(key: string, draft: Draft | null) {
+export function writeDraft<Kept = Draft>(key: string, draft: Kept | null) {
   known.set(key, draft);
   unstored.delete(key);
   try {
@@ -57,7 +57,7 @@ export function templateDraftName(template: string): string {
 }
 
 /** Gives the key of this person's draft of a name. */
-export function useDraftKey(collection: Collection): (name: string) => string {
+export function useDraftKey(collection: Collection | "answers" | "events"): (name: string) => string {
   const { username, workspace } = useWorkspace();
   return (name) => prefixOf(username) + [workspace, collection, name].join("/");
 }
@@ -77,6 +77,6 @@ function prefixOf(username: string): string {
   return `sayso.draft/${username}/`;
 }
 
-export function useDraft(key: string): Draft | null {
-  return useSyncExternalStore(subscribe, () => readDraft(key));
+export function useDraft<Kept = Draft>(key: string): Kept | null {
+  return useSyncExternalStore(subscribe, () => readDraft<Kept>(key));
 }

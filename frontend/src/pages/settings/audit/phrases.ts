@@ -10,6 +10,7 @@ const PHRASES: Record<string, string> = {
   "approval.approve": "approved",
   "approval.deny": "denied",
   "approval.request_changes": "requested changes to",
+  "approval.withdraw": "withdrew their approval of",
   "drive.vouch": "vouched for the files of the drive",
   "execution.cancel": "cancelled",
   "execution.delete": "deleted the execution",
