@@ -11,6 +11,7 @@ import httpx2
 from mcp import types
 from mcp.client.client import Client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
 from executions.agents.background import Background
 from executions.agents.clients import trusted_roots
@@ -25,6 +26,9 @@ from flows.models import McpServer
 
 # A program may have to install itself first.
 _SECONDS_TO_CONNECT = 120
+# `initialize` goes first, and `server/discover` only to a server that refuses that. On a request that it does not
+# know, a server built on `mcp` 1.9 exits, or over HTTP fails for all its clients until it is restarted.
+_MODES = ("legacy", "auto")
 
 
 @dataclass(frozen=True)
@@ -35,21 +39,26 @@ class Servers:
 
     @contextmanager
     def tools_of(self, server: McpServer, job_key: str) -> Iterator[list[Tool]]:
-        process: ServerProcess | None = None
-        with ExitStack() as stack:
-            try:
-                if not server.url:
-                    process = stack.enter_context(started(server, job_key, self.host))
-                transport = process.transport() if process else _over_http(server.url, secrets_of(server))
-                connecting = Client(transport, validate_tool_results=False)
-                client = stack.enter_context(self.background.entered(connecting, _SECONDS_TO_CONNECT))
-                listed = self.background.call(partial(_listed_tools, client), _SECONDS_TO_CONNECT)
-            except (RunFailedError, RefusalError):
-                raise
-            except Exception as error:
-                cause = self.scrub.quote((process and process.cause_of_death()) or _words_of(error))
-                raise RunFailedError(Failure(f"The MCP server '{server.name}' cannot be used: {cause}.")) from None
-            yield [self._tool(server, client, each) for each in listed]
+        for mode in _MODES:
+            process: ServerProcess | None = None
+            with ExitStack() as stack:
+                try:
+                    if not server.url:
+                        process = stack.enter_context(started(server, job_key, self.host))
+                    transport = process.transport() if process else _over_http(server.url, secrets_of(server))
+                    connecting = Client(transport, mode=mode, validate_tool_results=False)
+                    client = stack.enter_context(self.background.entered(connecting, _SECONDS_TO_CONNECT))
+                    listed = self.background.call(partial(_listed_tools, client), _SECONDS_TO_CONNECT)
+                except (RunFailedError, RefusalError):
+                    raise
+                except Exception as error:
+                    if mode != _MODES[-1] and _is_servers_answer(error):
+                        continue
+                    cause = self.scrub.quote((process and process.cause_of_death()) or _words_of(error))
+                    failure = Failure(f"The MCP server '{server.name}' cannot be used: {cause}.")
+                    raise RunFailedError(failure) from None
+                yield [self._tool(server, client, each) for each in listed]
+                return
 
     def _tool(self, server: McpServer, client: Client, listed: types.Tool) -> Tool:
         name, description = self.scrub(f"{server.name}/{listed.name}"), self.scrub(listed.description or "")
@@ -79,12 +88,22 @@ async def _over_http(url: str, headers: dict[str, str]) -> AsyncIterator[Any]:
 
 
 async def _listed_tools(client: Client) -> list[types.Tool]:
-    page = await client.list_tools()
-    tools = list(page.tools)
-    while page.next_cursor:
-        page = await client.list_tools(cursor=page.next_cursor)
-        tools += page.tools
-    return tools
+    """An empty cursor is a cursor. A server that means the end by it starts over, or refuses it."""
+    tools: dict[str, types.Tool] = {}
+    cursor, followed = None, set[str]()
+    while True:
+        try:
+            page = await client.list_tools(cursor=cursor)
+        except MCPError as error:
+            if cursor == "" and error.code == types.INVALID_PARAMS:
+                break
+            raise
+        new = {tool.name: tool for tool in page.tools if tool.name not in tools}
+        tools |= new
+        if (cursor := page.next_cursor) is None or (cursor in followed and not new):
+            break
+        followed.add(cursor)
+    return list(tools.values())
 
 
 def _text_of(result: types.CallToolResult) -> str:
@@ -102,7 +121,15 @@ def _text_of_block(block: types.ContentBlock) -> str:
     return f"[Content of the type {block.type} is left out.]"
 
 
+def _is_servers_answer(error: BaseException) -> bool:
+    cause = _innermost(error)
+    return isinstance(cause, MCPError) and not isinstance(cause, ConnectionClosedError | RequestTimeoutError)
+
+
 def _words_of(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return str(error) or type(error).__name__
+    cause = _innermost(error)
+    return str(cause) or type(cause).__name__
+
+
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

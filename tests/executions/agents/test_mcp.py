@@ -1,5 +1,6 @@
 """Tools of a real MCP server, over HTTP and as a program."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -119,3 +120,53 @@ def test_an_admin_can_try_a_server(desk, closed):
     down = set_mcp_server(desk.member, "down", "", Target(f"http://127.0.0.1:{free_port()}/mcp", [], ""), None)
     with pytest.raises(ConflictError, match="'down' cannot be used"):
         probes.tools_of(down, this_host())
+
+
+# Gives the answer for a request's method and cursor, and exits if it has none.
+SCRIPTED = """
+import json, sys
+answers = json.loads(sys.argv[1])
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        answer = answers[request["method"]][request.get("params", {}).get("cursor", "first")]
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"]} | answer), flush=True)
+"""
+ABOUT = {"capabilities": {"tools": {}}, "serverInfo": {"name": "scripted", "version": "1"}}
+HANDSHAKE = {"initialize": {"first": {"result": ABOUT | {"protocolVersion": "2025-03-26"}}}}
+UNCACHED = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+
+
+def page(*names, **more):
+    return {"result": {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in names]} | more}
+
+
+def tools_of_scripted(member, answers):
+    program = Target("", [sys.executable, "-c", SCRIPTED, json.dumps(answers)], "")
+    return [tool.name for tool in probes.tools_of(set_mcp_server(member, "s", "", program, {}), this_host())]
+
+
+def test_a_server_that_exits_on_a_request_of_a_later_protocol_is_sent_none(member):
+    assert tools_of_scripted(member, HANDSHAKE | {"tools/list": {"first": page("a")}}) == ["s/a"]
+
+
+def test_a_server_with_no_handshake_is_discovered(member):
+    answers = {
+        "initialize": {"first": {"error": {"code": -32601, "message": "Method not found"}}},
+        "server/discover": {"first": {"result": ABOUT | UNCACHED | {"supportedVersions": ["2026-07-28"]}}},
+        "tools/list": {"first": page("a", **UNCACHED)},
+    }
+    assert tools_of_scripted(member, answers) == ["s/a"]
+
+
+@pytest.mark.parametrize(
+    ("after_empty", "names"),
+    [
+        (page(nextCursor="last"), ["s/a", "s/b"]),
+        (page("a", nextCursor=""), ["s/a"]),
+        ({"error": {"code": -32602, "message": "Invalid cursor"}}, ["s/a"]),
+    ],
+    ids=["goes on", "starts over", "refuses"],
+)
+def test_an_empty_cursor_is_followed(member, after_empty, names):
+    pages = {"first": page("a", nextCursor=""), "": after_empty, "last": page("b")}
+    assert tools_of_scripted(member, HANDSHAKE | {"tools/list": pages}) == names
