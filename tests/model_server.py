@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +20,8 @@ class Reply:
     usage: tuple | None = (100, 20)
     # "cut" closes the stream early, "hang" keeps it open, and "length" stops at the model's limit.
     ending: str = "whole"
+    # Is given the stream's events, and returns those that a server with departures of its own would send.
+    rewrite: Callable = list
 
     @property
     def pieces(self):
@@ -35,6 +38,7 @@ class Refusal:
     message: str = "No."
     code: str = "error"
     headers: dict = field(default_factory=dict)
+    metadata: dict | None = None
 
 
 @dataclass
@@ -115,7 +119,9 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        if KEY in (self.headers["x-api-key"], self.headers.get("authorization", "").removeprefix("Bearer ")):
+        if self.path in self.server.routes:
+            self._send_json(*self.server.routes[self.path]())
+        elif KEY in (self.headers["x-api-key"], self.headers.get("authorization", "").removeprefix("Bearer ")):
             self._send_json(200, {"object": "list", "data": [{"id": "small"}, {"id": "large"}], "has_more": False})
         else:
             self._refuse(Refusal(401, f"Unknown: {self.headers['x-api-key'] or self.headers['authorization']}"))
@@ -123,6 +129,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = json.loads(self.rfile.read(int(headers["content-length"])))
+        if self.path in self.server.routes:
+            self._send_json(*self.server.routes[self.path](body))
+            return
         request = Request(self.path.partition("?")[0], headers, body)
         self.server.requests.append(request)
         reply = self.server.reply_to(request)
@@ -140,7 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in body if reply.ending in ("cut", "hang") else body + end:
+        for event in body if reply.ending in ("cut", "hang") else reply.rewrite(body + end):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         if reply.ending == "hang":
@@ -148,6 +157,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _refuse(self, refusal):
         error = {"message": refusal.message, "type": refusal.code, "code": refusal.code}
+        error |= {"metadata": refusal.metadata} if refusal.metadata else {}
         self._send_json(refusal.status, {"type": "error", "error": error}, refusal.headers)
 
     def _send_json(self, status, data, headers=None):
@@ -166,6 +176,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        # For a path outside the protocols, a function that gives the status and the JSON.
+        self.routes = {}
         self.hung_up = threading.Event()
         self.script("Done.")
 

@@ -90,8 +90,10 @@ class Chat:
                 if is_text:
                     on_text(str(piece))
         response = stream.get()
-        if response.state != "complete" or response.finish_reason == "error":
-            raise EOFError("the stream ended before the reply did")
+        # The library gives no reason for an ending that it does not know, such as vLLM's `abort`.
+        if response.state != "complete" or response.finish_reason in (None, "error"):
+            ending = (response.provider_details or {}).get("finish_reason")
+            raise EOFError(f"it ended with '{ending}'" if ending else "the stream ended before the reply did")
         return response
 
     def _scrubbed(self, part: parts.ModelResponsePart) -> parts.ModelResponsePart:

@@ -1,13 +1,21 @@
 """What went wrong with a request to a model, and whether sending it again may help."""
 
+import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic_ai import exceptions as errors
 
 from executions.agents.scrubbing import Scrubber
 
+
+class DroppedMessagesError(Exception):
+    pass
+
+
 _FINAL = {
+    DroppedMessagesError: "dropped the start of the conversation, so its reply was not used",
     errors.ModelAuthenticationError: "refused its key, which an admin can set again under Settings, Providers",
     errors.ModelContextWindowExceededError: "found the conversation too long for the model's context window",
     errors.ModelQuotaExceededError: "has no quota or credit left",
@@ -56,10 +64,21 @@ def _diagnosis(error: Exception, has_begun: bool) -> tuple[str, bool]:
 
 
 def words_of(error: Exception) -> str:
-    match getattr(error, "body", None):
-        case {"error": {"message": str(words)}} | {"message": str(words)} | {"error": str(words)} | str(words) if words:
+    return _words_in(getattr(error, "body", None)) or _system_cause(error) or str(error) or type(error).__name__
+
+
+def _words_in(body: object) -> str:
+    match body:
+        # OpenRouter says only "Provider returned error", and passes on the body that it got.
+        case {"message": str(words), "metadata": {"raw": raw}} if raw:
+            with suppress(TypeError, ValueError):
+                raw = json.loads(raw)
+            return f"{words}: {_words_in(raw) or raw}"
+        case {"error": inner} | [inner] if words := _words_in(inner):
             return words
-    return _system_cause(error) or str(error) or type(error).__name__
+        case {"message": str(words)} | str(words):
+            return words
+    return ""
 
 
 def _system_cause(error: BaseException | None) -> str:

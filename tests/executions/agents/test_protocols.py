@@ -1,5 +1,8 @@
 """What holds on every wire protocol: the loop, keys, and the faults of providers."""
 
+import json
+import re
+
 import pytest
 
 from executions.agents.background import Background
@@ -132,6 +135,14 @@ def test_an_empty_answer_gets_a_reminder_and_then_a_reason(any_desk):
 def test_no_call_of_a_truncated_reply_is_made(any_desk):
     run = any_desk.run(Reply("So", [("write_file", {"path": "x", "content": ""})], ending="length"))
     assert ("cut off" in run.step.reason, list(run.folder.iterdir())) == (True, [])
+
+
+def test_a_reply_with_an_unknown_ending_is_not_taken_for_whole(any_desk):
+    def abort(events):
+        return json.loads(re.sub('"(stop|end_turn|completed)"', '"abort"', json.dumps(events)))
+
+    run = any_desk.run(Reply("Half an ans", rewrite=abort))
+    assert "cut its reply short: it ended with 'abort'. Asked 4 times." in run.step.reason
 
 
 def test_a_reply_with_no_usage_is_estimated(any_desk):
