@@ -18,6 +18,11 @@ def test_a_form_lists_hosts_and_saving_warns_of_a_wider_list(page, flow):
     save_as(page, 2)
     assert 'network: ["*.example.com"]' in flow.stored()
 
+    page.get_by_role("radio", name="Off", exact=True).click()
+    expect(field(page, "Network 1")).to_be_hidden()
+    page.get_by_role("radio", name="Only these").click()
+    expect(field(page, "Network 1")).to_have_value("*.example.com")
+
     page.get_by_role("radio", name="On", exact=True).click()
     button(page, "Save").click()
 

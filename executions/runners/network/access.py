@@ -36,7 +36,7 @@ def needs_namespace(job: Job) -> bool:
 
 
 def proxy_variables(job: Job) -> dict[str, str]:
-    return proxy.VARIABLES if isinstance(job.program.network, tuple) else {}
+    return proxy.variables(job.program.network) if isinstance(job.program.network, tuple) else {}
 
 
 def trial(maker: Callable[[], Maker], local_ports: tuple[range, ...]) -> str | None:

@@ -17,8 +17,7 @@ from flows.spec.hosts import allows
 PORT = 3128
 _URL = f"http://127.0.0.1:{PORT}"
 _NAMES = ("http_proxy", "https_proxy", "all_proxy")
-# Node reads the others only when it is told to.
-VARIABLES = dict.fromkeys((*_NAMES, *map(str.upper, _NAMES)), _URL) | {"NODE_USE_ENV_PROXY": "1"}
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 # Each takes two of the server's descriptors. More wait their turn.
 _MOST_CONNECTIONS = 128
@@ -30,6 +29,14 @@ _AUTHORITY = re.compile(r"([\w.-]{1,254}|\[[0-9A-Fa-f:.]{2,45}\])(?::([0-9]{1,5}
 _NOT_PASSED_ON = (b"host:", b"connection:", b"keep-alive:", b"proxy-")
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+
+def variables(hosts: Sequence[str]) -> dict[str, str]:
+    """A step reaches the servers that it starts directly. A loopback name in its list means the host's."""
+    own = ",".join(name for name in _LOOPBACK if not allows(hosts, name))
+    values = dict.fromkeys(_NAMES, _URL) | {"no_proxy": own}
+    # Node reads the others only when it is told to.
+    return values | {name.upper(): value for name, value in values.items()} | {"NODE_USE_ENV_PROXY": "1"}
 
 
 class _RequestError(Exception):

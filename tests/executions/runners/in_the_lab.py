@@ -186,6 +186,13 @@ class TestListedHosts:
         assert rig.output_of("cut -d: -sf1 /proc/net/dev", network=(NEIGHBOUR,)).split() == ["lo"]
 
     @under("bubblewrap")
+    @pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
+    def test_a_server_that_the_step_starts_answers_it(self, rig, host):
+        serve = "echo own > page; python3 -m http.server 8000 --bind 127.0.0.1 > /dev/null 2>&1 &"
+        script = f"{serve} curl -fs --retry 30 --retry-delay 1 --retry-connrefused {host}:8000/page"
+        assert rig.output_of(script, network=("a.test",), timeout_seconds=60) == "own\n"
+
+    @under("bubblewrap")
     @pytest.mark.parametrize("way", ["", "--proxytunnel"])
     def test_a_large_body_passes_both_ways(self, rig, way):
         script = f"head -c 8M /dev/urandom > sent; curl -fsS {way} -H Expect: --data-binary @sent a.test | cmp - sent"

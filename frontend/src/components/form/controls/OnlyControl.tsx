@@ -1,3 +1,4 @@
+import { useRef } from "react";
 import { OneOf } from "@/components/fields/Options";
 import { useForm } from "../context";
 import { blankOf, type ControlProps } from "../entries";
@@ -17,6 +18,12 @@ export function OnlyControl({ only, ...field }: Props) {
   const form = useForm();
   const value = form.get(field.path) ?? field.fallback;
   const isList = Array.isArray(value);
+  // Someone who tries another option, or passes it with an arrow key, finds their list again.
+  const lastList = useRef([blankOf(only.item)]);
+  function choose(option: string) {
+    if (isList) lastList.current = value;
+    form.set(field.path, option === "listed" ? lastList.current : option === "on");
+  }
   return (
     <>
       <fieldset className={classes.either} disabled={form.readOnly}>
@@ -24,7 +31,7 @@ export function OnlyControl({ only, ...field }: Props) {
           label={field.label}
           options={OPTIONS}
           value={isList ? "listed" : value === true ? "on" : "off"}
-          onChange={(chosen) => form.set(field.path, chosen === "listed" ? [blankOf(only.item)] : chosen === "on")}
+          onChange={choose}
         />
       </fieldset>
       {isList && <ListControl shape={only} {...field} />}
