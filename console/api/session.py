@@ -11,6 +11,7 @@ from console.api.schemas.session import Membership, Redirect, Session, SetPasswo
 from console.sign_in import sessions, sso
 from console.sign_in.guessing import check_password
 from executions.host import this_host
+from executions.node.disk_care import disk_problem
 from executions.runners.launch import network_problem, sandbox_kind
 from flows.workspaces.invitations import access_invitation
 from flows.workspaces.passwords import redeem_password_link
@@ -33,6 +34,7 @@ def get_session(request: HttpRequest) -> Session:
         workspaces=[Membership(name=name, role=role) for name, role in memberships],
         unconfined=sandbox_kind(host) == "none" and (host.sandbox != "auto" or host.may_run_unconfined()),
         network_problem=network_problem(host.network) if host.sandbox == "auto" else None,
+        disk_problem=disk_problem(),
         is_owner=user.is_owner,
         has_password=user.has_usable_password(),
         sso=_sso(request),

@@ -10,7 +10,7 @@ from django.conf import settings
 
 from executions.node.logged import logged
 from executions.notifications.outbox import announce_low_disk
-from flows.workspaces.disk import data_disk, disk_at, in_mib, keep_ballast
+from flows.workspaces.disk import WAYS_TO_MAKE_ROOM, data_disk, disk_at, in_mib, keep_ballast
 from flows.workspaces.write import write
 
 logger = logging.getLogger(__name__)
@@ -46,6 +46,15 @@ def _look() -> None:
                 return
             announce_low_disk(room)
             told.touch(0o600)
+
+
+def disk_problem() -> str | None:
+    """For a banner, since a workspace need not have a channel to be notified through."""
+    if place := full_place():
+        return f"There is no room {place}, so nothing new starts. {WAYS_TO_MAKE_ROOM}"
+    if data_disk(settings.DATA_DIR).is_low:
+        return f"The server's disk is nearly full, so steps that write are stopped. {WAYS_TO_MAKE_ROOM}"
+    return None
 
 
 def reason_to_hold_back() -> str:

@@ -13,9 +13,9 @@ from executions.runners.job import Job
 from executions.runners.processes import PROC
 from executions.runners.runner import Child
 from executions.runners.scratch import scratch_path
-from flows.workspaces.disk import MIB, Disk, disk_at, in_mib
+from flows.workspaces.disk import MIB, WAYS_TO_MAKE_ROOM, Disk, disk_at, in_mib
 
-WAY_OUT = "It is not tried again by itself. An admin can make room by deleting executions or enlarging the disk."
+WAY_OUT = f"It is not tried again by itself. {WAYS_TO_MAKE_ROOM}"
 
 _BLOCK_BYTES = 512
 # File systems stamp files by a coarse clock.

@@ -9,6 +9,7 @@ from pathlib import Path
 MIB = 1024 * 1024
 BALLAST = "ballast"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+WAYS_TO_MAKE_ROOM = "An admin can make room by deleting executions or enlarging the disk."
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
 
-from flows.workspaces.disk import data_disk, make_room
+from flows.workspaces.disk import WAYS_TO_MAKE_ROOM, data_disk, make_room
 
 # The database is away, full or busy, or has ended the transaction. Trying again can help.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
@@ -35,7 +35,7 @@ def write(*, alone: bool = True) -> Iterator[None]:
 def check_disk_is_not_full() -> None:
     """Before taking on new work, which must not use up the room that the ballast gives."""
     if data_disk(settings.DATA_DIR).is_full:
-        raise DiskFullError("The server's disk is full. An admin can make room by deleting executions.")
+        raise DiskFullError(f"The server's disk is full. {WAYS_TO_MAKE_ROOM}")
 
 
 def reserve(name: str) -> bool:

@@ -71,9 +71,9 @@ def server(disk, tmp_path):
         yield server
 
 
-def run_inside(disk, server, *arguments):
-    env = clean_environment(**server.env)
-    return subprocess.run([*disk.inside, SAYSO, *arguments], env=env, capture_output=True, text=True, timeout=120)
+def run_inside(disk, server, *arguments, stdin=""):
+    command, env = [*disk.inside, SAYSO, *arguments], clean_environment(**server.env)
+    return subprocess.run(command, env=env, input=stdin, capture_output=True, text=True, timeout=120)
 
 
 def health(server):

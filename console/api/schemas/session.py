@@ -62,6 +62,7 @@ class Session(Answer):
     workspaces: list[Membership] = Field(default_factory=list)
     unconfined: bool = Field(False, description="Whether steps with no image run outside any sandbox.")
     network_problem: str | None = Field(None, description="Why steps with no image have no network, and the fix.")
+    disk_problem: str | None = Field(None, description="What a lack of room on the server's disk stops, and the fix.")
     is_owner: bool = Field(False, description="An owner of the server may create workspaces.")
     has_password: bool = Field(False, description="An account that came through single sign-on has none to change.")
     sso: Sso | None = Field(description="Null unless single sign-on is offered.")

@@ -1974,6 +1974,11 @@ export interface components {
              */
             network_problem: string | null;
             /**
+             * Disk Problem
+             * @description What a lack of room on the server's disk stops, and the fix.
+             */
+            disk_problem: string | null;
+            /**
              * Is Owner
              * @description An owner of the server may create workspaces.
              * @default false

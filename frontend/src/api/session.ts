@@ -6,7 +6,13 @@ import { queryClient } from "./queryClient";
 import type { Session } from "./types";
 
 export function useSession() {
-  return useQuery({ queryKey: keys.session, queryFn: () => body(api.GET("/api/v1/session")), staleTime: 10_000 });
+  return useQuery({
+    queryKey: keys.session,
+    queryFn: () => body(api.GET("/api/v1/session")),
+    staleTime: 10_000,
+    // No message tells of the server's disk. Whoever is making room should soon see that it is enough.
+    refetchInterval: ({ state }) => (state.data?.disk_problem ? 3000 : 60_000),
+  });
 }
 
 /** Takes up the session of someone who has just signed in. */

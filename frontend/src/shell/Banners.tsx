@@ -1,13 +1,12 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconPlugConnectedX, IconShieldOff, IconWorldOff } from "@tabler/icons-react";
+import type { Session } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
 
 // A drop that mends at once is not worth a banner.
 const GRACE_MS = 1000;
 
-type Props = { connected: boolean; unconfined: boolean; networkProblem?: string | null };
-
-export function Banners({ connected, unconfined, networkProblem }: Props) {
+export function Banners({ connected, session }: { connected: boolean; session: Session }) {
   const [connectedLately] = useDebouncedValue(connected, GRACE_MS);
   return (
     <>
@@ -16,14 +15,19 @@ export function Banners({ connected, unconfined, networkProblem }: Props) {
           The connection is down. This page will catch up when it is back.
         </Notice>
       )}
-      {unconfined && (
+      {session.disk_problem && (
+        <Notice banner tone="danger">
+          {session.disk_problem}
+        </Notice>
+      )}
+      {session.unconfined && (
         <Notice banner tone="attention" icon={IconShieldOff}>
           No sandbox: steps have the server's own access.
         </Notice>
       )}
-      {networkProblem && (
+      {session.network_problem && (
         <Notice banner tone="attention" icon={IconWorldOff}>
-          {`Steps have no network, as ${networkProblem}`}
+          {`Steps have no network, as ${session.network_problem}`}
         </Notice>
       )}
     </>

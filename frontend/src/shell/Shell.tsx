@@ -39,7 +39,7 @@ export function Shell({ session }: { session: Session }) {
       <Navigation />
       <AccountMenu />
       <main id="page" className={classes.page} aria-busy={useNavigation().state === "loading"}>
-        <Banners connected={connected} unconfined={session.unconfined} networkProblem={session.network_problem} />
+        <Banners connected={connected} session={session} />
         <Outlet context={{ connected }} />
       </main>
       {JumpDialog && <JumpDialog opened={jumping} onClose={jump.close} />}
