@@ -23,7 +23,7 @@ window.addEventListener("beforeunload", (event) => {
   if (unstored.size > 0) event.preventDefault();
 });
 
-export function readDraft<Kept = Draft>(key: string): Kept | null {
+export function readDraft<Kept = Draft>(key: string): NoInfer<Kept> | null {
   if (!known.has(key)) {
     try {
       known.set(key, JSON.parse(localStorage.getItem(key) ?? "null"));
@@ -77,6 +77,6 @@ function prefixOf(username: string): string {
   return `sayso.draft/${username}/`;
 }
 
-export function useDraft<Kept = Draft>(key: string): Kept | null {
+export function useDraft<Kept = Draft>(key: string): NoInfer<Kept> | null {
   return useSyncExternalStore(subscribe, () => readDraft<Kept>(key));
 }
