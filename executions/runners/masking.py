@@ -1,11 +1,17 @@
 """Hiding secrets in what a step prints, however the stream is cut into chunks."""
 
+import json
+from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator
+from urllib.parse import quote, quote_plus
 
 MASK = b"***"
 # A shorter line of a secret, such as the `no` of a settings file, is as likely to be ordinary text.
 _SHORTEST_LINE = 8
 _CHUNK_BYTES = 1024 * 1024
+_BASE64_LINE = 76
+# Programs in Go, such as Terraform and kubectl, escape these in JSON.
+_GO_ESCAPES = {ord(char): f"\\u{ord(char):04x}" for char in "<>&"}
 
 
 class Masker:
@@ -75,7 +81,25 @@ def _parts_of(secret: str) -> set[str]:
     """The whole, with either kind of line break, and each line that is long enough to tell something by itself."""
     lines = secret.strip().splitlines()
     telling = {line for line in map(str.strip, lines) if len(line) >= _SHORTEST_LINE and any(map(str.isalnum, line))}
-    return (telling | {secret.strip(), "\n".join(lines), "\r\n".join(lines)}) - {""}
+    whole = secret.strip()
+    encoded = _encoded_forms(whole) if len(whole) >= _SHORTEST_LINE else ()
+    return telling.union(encoded, (whole, "\n".join(lines), "\r\n".join(lines))) - {""}
+
+
+def _encoded_forms(secret: str) -> Iterator[str]:
+    """As tools write it into a plan, a manifest, an address or a shell's trace."""
+    in_json = json.dumps(secret, ensure_ascii=False)[1:-1]
+    yield from (in_json, in_json.translate(_GO_ESCAPES), json.dumps(secret)[1:-1])
+    yield from (quote(secret, safe=""), quote_plus(secret), secret.replace("'", "'\\''"))
+    data = secret.encode()
+    yield (alone := b64encode(data).decode())
+    # The `base64` command breaks its lines.
+    certain = alone[: len(data) * 4 // 3]
+    lines = (certain[start : start + _BASE64_LINE] for start in range(0, len(certain), _BASE64_LINE))
+    yield "\n".join(lines)
+    # Inside longer text, as in `user:password`, it can begin at any of three places. Its neighbours change both ends.
+    for before, skipped in enumerate((0, 2, 3)):
+        yield b64encode(bytes(before) + data).decode()[skipped : (before + len(data)) * 4 // 3]
 
 
 def _spans(text: bytes, needle: bytes) -> Iterator[tuple[int, int]]:

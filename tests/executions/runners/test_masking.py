@@ -1,3 +1,4 @@
+import base64
 import random
 
 import pytest
@@ -43,6 +44,37 @@ def test_secrets_are_masked_wherever_the_stream_is_cut(secrets, text, shown):
 def test_a_file_is_masked_in_its_own_encoding(encoding, secret):
     text = "\ufeffZoë={0}\r\n€{0}€ {0}"
     assert masked_file(text.format(secret).encode(encoding), [secret]).decode(encoding) == text.format("***")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"""{"key": "it's \"né\" & <b>"}""", '{"key": "***"}'),
+        (r"""{"key": "it's \"n\u00e9\" & <b>"}""", '{"key": "***"}'),
+        (r"""{"key": "it's \"né\" \u0026 \u003cb\u003e"}""", '{"key": "***"}'),
+        ("postgres://app:it%27s%20%22n%C3%A9%22%20%26%20%3Cb%3E@db", "postgres://app:***@db"),
+        ("?key=it%27s+%22n%C3%A9%22+%26+%3Cb%3E", "?key=***"),
+        (r"""+ echo 'it'\''s "né" & <b>'""", "+ echo '***'"),
+        ("key: aXQncyAibsOpIiAmIDxiPg==", "key: ***"),
+    ],
+    ids=["JSON", "JSON in ASCII", "Go's JSON", "an address", "a query", "a trace", "base64"],
+)
+def test_a_secret_is_masked_as_tools_encode_it(text, shown):
+    assert masked(text.encode(), ["""it's "né" & <b>\n"""]).decode() == shown
+
+
+@pytest.mark.parametrize("before", ["", "a:", "ab:", "abc:"])
+@pytest.mark.parametrize("after", ["", "\n"])
+def test_base64_is_masked_among_other_text(before, after):
+    encoded = base64.b64encode(f"{before}long-password{after}".encode())
+    start, end = masked(encoded, ["long-password"]).split(b"***")
+    assert len(start) + len(end) <= len(encoded) - 16
+
+
+def test_base64_is_masked_over_several_lines_but_not_for_a_short_secret():
+    key = "".join(map(str, range(80)))
+    assert masked(base64.encodebytes(f"{key}\n".encode()), [key]) == b"***Cg==\n"
+    assert masked(b"YXBw", ["app"]) == b"YXBw"
 
 
 def test_only_a_possible_start_of_a_secret_is_held_back():
