@@ -13,7 +13,7 @@ from executions.runners.landlock_broker import CALLS
 # From <seccomp.h>.
 _ALLOW, _NOTIFY, _ERRNO = 0x7FFF0000, 0x7FC00000, 0x00050000
 _OTHER_ARCHITECTURES = 2
-_MASKED_EQUAL = 7
+_NOT_EQUAL, _MASKED_EQUAL = 1, 7
 # The kernel ignores the upper half of an `int` argument.
 _INT = 0xFFFFFFFF
 _SOCKET_TYPE = 0xF
@@ -38,12 +38,20 @@ class _Comparison(ctypes.Structure):
     _fields_ = (
         ("argument", ctypes.c_uint),
         ("operator", ctypes.c_int),
-        ("mask", ctypes.c_uint64),
-        ("value", ctypes.c_uint64),
+        ("first", ctypes.c_uint64),
+        ("second", ctypes.c_uint64),
     )
 
 
-_Rule = tuple[int, int, list[tuple[int, int, int]]]
+_Rule = tuple[int, int, list[_Comparison]]
+
+
+def _equals(argument: int, value: int, mask: int = _INT) -> _Comparison:
+    return _Comparison(argument, _MASKED_EQUAL, mask, value)
+
+
+def _is_given(argument: int) -> _Comparison:
+    return _Comparison(argument, _NOT_EQUAL, 0, 0)
 
 
 def compile_filter(*, unix_sockets: bool, network: bool = True) -> Filter | None:
@@ -61,12 +69,11 @@ def compile_filter(*, unix_sockets: bool, network: bool = True) -> Filter | None
     rules = [*((_NOTIFY, number, []) for number in brokered), *_refusals(library, unix_sockets=unix_sockets)]
     if not network:
         # Landlock's own rules cover TCP alone.
-        rules += [(_ERRNO | errno.ENETUNREACH, _number(library, "socket"), [(0, _INT, each)]) for each in _NETWORKS]
+        rules += [(_ERRNO | errno.ENETUNREACH, _number(library, "socket"), [_equals(0, each)]) for each in _NETWORKS]
     with tempfile.TemporaryFile() as file:
         errors = [library.seccomp_attr_set(context, _OTHER_ARCHITECTURES, _ERRNO | errno.ENOSYS)]
         for action, number, tests in rules:
-            comparisons = [_Comparison(place, _MASKED_EQUAL, mask, value) for place, mask, value in tests]
-            array = (_Comparison * len(tests))(*comparisons)
+            array = (_Comparison * len(tests))(*tests)
             errors.append(library.seccomp_rule_add_array(context, action, number, len(tests), array))
         errors.append(library.seccomp_export_bpf(context, file.fileno()))
         library.seccomp_release(context)
@@ -78,14 +85,16 @@ def _refusals(library: ctypes.CDLL, *, unix_sockets: bool) -> Iterator[_Rule]:
     for number in _ABSENT_CALLS:
         yield _ERRNO | errno.ENOSYS, number, []
     for request in _ATTRIBUTE_IOCTLS:
-        yield _ERRNO | errno.EOPNOTSUPP, _number(library, "ioctl"), [(1, _INT, request)]
+        yield _ERRNO | errno.EOPNOTSUPP, _number(library, "ioctl"), [_equals(1, request)]
+    # Setting the limits of a process by its id, which could leave the server with no files to open.
+    yield _ERRNO | errno.EPERM, _number(library, "prlimit64"), [_is_given(0), _is_given(2)]
     if unix_sockets:
         return
     # A filter cannot read an address, so the step gets no socket that could be given one. A pair of streams cannot.
-    denied, is_unix = _ERRNO | errno.EACCES, (0, _INT, socket.AF_UNIX)
+    denied, is_unix = _ERRNO | errno.EACCES, _equals(0, socket.AF_UNIX)
     yield denied, _number(library, "socket"), [is_unix]
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
-        yield denied, _number(library, "socketpair"), [is_unix, (1, _SOCKET_TYPE, kind)]
+        yield denied, _number(library, "socketpair"), [is_unix, _equals(1, kind, _SOCKET_TYPE)]
 
 
 def _number(library: ctypes.CDLL, call: str) -> int:

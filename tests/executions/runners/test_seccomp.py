@@ -1,7 +1,9 @@
 """What Landlock alone would leave open: the modes, owners, times and attributes of files, and socket files."""
 
 import os
+import resource
 import socket
+import subprocess
 
 import pytest
 
@@ -55,6 +57,15 @@ def marked(path):
     except OSError:
         pytest.skip("This file system keeps no attributes.")
     return path
+
+
+@under(*SANDBOXES)
+def test_a_step_lowers_its_own_limits_but_not_those_of_another_process(rig):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
+        before = resource.prlimit(other.pid, resource.RLIMIT_NOFILE)
+        script = f"prlimit --pid {other.pid} --nofile=3:3 2> /dev/null || echo refused; ulimit -n 50; ulimit -n"
+        assert rig.output_of(script) == "refused\n50\n"
+        assert resource.prlimit(other.pid, resource.RLIMIT_NOFILE) == before
 
 
 @under(*SANDBOXES)
