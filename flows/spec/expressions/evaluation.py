@@ -35,6 +35,8 @@ _SHOWN_CHARACTERS = 80
 _MEANT_AS_NUMBER = re.compile(r"\W{0,3}([0-9][0-9,.' ]*\W{0,3})?")
 # Text with a digit, or with no letter: `1,200`, `12k`, `EUR 900`, `-`.
 _LIKE_A_NUMBER = re.compile(r"\d|\A\W+\Z")
+# What stands between the thousands of a number.
+_GROUPING = re.compile(r"(?<=[0-9])[,'_\s](?=[0-9]{3})")
 # How people spell a switch, in lower case.
 _SWITCH = dict.fromkeys(("true", "t", "yes", "y", "on", "1", "enabled"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "off", "0", "0.0", "disabled", "none", "null", ""), False
@@ -154,7 +156,7 @@ class _Evaluation:
             case Not(operand):
                 return not self.holds(self.value_of(operand))
             case Contains(text, part):
-                return as_text(self.value_of(part)) in as_text(self.value_of(text))
+                return self._contains(as_text(self.value_of(text)), as_text(self.value_of(part)))
             case Comparison(sign, left, right):
                 return self._compare(sign, self.value_of(left), self.value_of(right))
             case Logic():
@@ -166,6 +168,11 @@ class _Evaluation:
             if self.holds(value) == (logic.operator == "||"):
                 break
         return value
+
+    def _contains(self, text: str, part: str) -> bool:
+        if part not in text and part.casefold() in text.casefold():
+            self.doubt = f"{_quoted(text)} holds {_quoted(part)} in another case"
+        return part in text
 
     def _compare(self, sign: str, left: Value, right: Value) -> bool:
         left_number, right_number = as_number(left), as_number(right)
@@ -196,8 +203,10 @@ def _may_mean_the_same(left: Value, right: Value) -> bool:
     first, second = _SWITCH.get(_folded(left)), _SWITCH.get(_folded(right))
     if first is not None and second is not None:
         return first == second
-    return isinstance(left, bool) or isinstance(right, bool) or _folded(left) == _folded(right)
+    if isinstance(left, bool) or isinstance(right, bool):
+        return True
+    return _GROUPING.sub("", _folded(left)) == _GROUPING.sub("", _folded(right))
 
 
 def _folded(value: Value) -> str:
-    return as_text(value).strip().casefold()
+    return as_text(value).removeprefix("\ufeff").strip().casefold()
