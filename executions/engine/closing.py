@@ -93,7 +93,8 @@ def _fail(draft: Draft, step: Step, result: Failure) -> None:
     if not result.retryable:
         draft.move_step(step.id, State.FAILED, result.reason)
     elif result.has_acted and draft.most_retries(step) and not step.retry.is_stated:
-        give_up(draft, step, f"{result.reason} {_CHILD_HAS_ACTED}")
+        # The child's reason may already say so of its own child.
+        give_up(draft, step, f"{result.reason.removesuffix(f' {_CHILD_HAS_ACTED}')} {_CHILD_HAS_ACTED}")
     elif spent <= draft.most_retries(step):
         backoff = step.retry.backoff_seconds
         _try_again(

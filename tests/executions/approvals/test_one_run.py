@@ -77,7 +77,7 @@ def test_a_child_is_not_run_again_once_a_step_that_runs_once_has_started(
     root = launch(member, within(member, depth, *steps, **stated, **for_each))
     work_until_idle()
     assert (fresh(root).state, root.attempts.count()) == ("Failed", children)
-    assert ("The child is not run again" in root.reason) == (children == 1 or (depth == 2 and children == 2))
+    assert root.reason.count("The child is not run again") == (children == 1 or (depth == 2 and children == 2))
     assert backtest(member, root.flow.name, plan_of(root.version_id), 10).same == 1
 
 
