@@ -9,10 +9,14 @@ from executions.approvals.attachments import attachment_of
 from executions.artifacts.history import MAX_DIFF_BYTES, diff_since_start
 from executions.artifacts.records import artifacts_of, standing_attempts
 from executions.content.members import ContentError, Member, member_holding, moved_to
+from executions.engine.states import ENDED
 from executions.models import Artifact, Attachment, Attempt
 from executions.paths import flow_folder, history_folder, store_of
 from executions.runners.stop import Stop
+from executions.store.snapshots import steps_of
 from flows.compiled import plan_of
+from flows.spec.plan import Working
+from flows.spec.wording import listed
 
 # An artifact's name has a `/`, so none can take this one.
 DIFF_NAME = "changes.diff"
@@ -31,7 +35,16 @@ def gather(attempt: Attempt, stop: Stop) -> Showing:
     showing = Showing([], [])
     _add_diff(showing, attempt, stop)
     _add_artifacts(showing, attempt)
+    if others := _unfinished_beside(attempt):
+        showing.notes.append(f"The working tree can still be changed by {listed(others, 'and')}, which is not shown.")
     return showing
+
+
+def _unfinished_beside(attempt: Attempt) -> list[str]:
+    """Steps that neither came before the request nor wait for it, as they stood before the diff was made."""
+    plan, states = plan_of(attempt.execution.version_id), steps_of(attempt.execution)
+    unfinished = (step.id for step in plan.steps if isinstance(step, Working) and states[step.id].state not in ENDED)
+    return [step for step in unfinished if attempt.step not in plan.ancestors[step]]
 
 
 def _add_diff(showing: Showing, attempt: Attempt, stop: Stop) -> None:

@@ -78,6 +78,17 @@ def test_requesting_changes_runs_the_node_again_with_its_own_artifacts(member):
     assert (shown(first), shown(open_request("a/approval"))) == ({"a/draft": "first\n"}, {"a/draft": "first\nLonger."})
 
 
+def test_a_checkpoint_names_the_nodes_that_can_still_change_the_tree(member):
+    nodes = {
+        "a": shell("true", human_approval=True),
+        "after-a": shell("true", "a"),
+        "b": shell("true", human_approval=True),
+        "after-b": shell("true", "b"),
+    }
+    run(member, nodes)
+    assert open_request("a/approval").note.endswith("can still be changed by `after-b`, which is not shown.")
+
+
 def test_an_agent_that_only_returns_a_result_has_no_answer_to_show(member):
     nodes = {"a": by("talker"), "b": by("mute", "a", human_approval=True)}
     run(member, nodes, {"talker": f"echo Hello; {returns()}", "mute": returns()})
