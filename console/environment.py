@@ -29,6 +29,10 @@ class Oidc:
     join_domains: tuple[str, ...]
     join_workspace: str
 
+    @property
+    def is_google(self) -> bool:
+        return self.issuer == GOOGLE_ISSUER
+
 
 @dataclass(frozen=True)
 class Cluster:
@@ -36,6 +40,7 @@ class Cluster:
     redis_url: str = field(repr=False)
 
 
+GOOGLE_ISSUER = "https://accounts.google.com"
 CLUSTER_VARIABLES = ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL", "SAYSO_DATABASE_URL_FILE", "SAYSO_REDIS_URL_FILE")
 
 

@@ -34,6 +34,8 @@ class Person:
     # Signs their ID tokens in place of the published key.
     key: RSAKey | None = None
     subject: str = field(default_factory=lambda: unique("subject"))
+    # What UserInfo says of them. With None, it fails.
+    info: dict | None = field(default_factory=dict)
 
 
 class Provider:
@@ -41,11 +43,12 @@ class Provider:
 
     def __init__(self):
         self.person, self.key = None, new_key()
+        self._people_by_header = {}
         self.app = Flask(__name__)
         self._oauth = AuthorizationServer(
             self.app,
             {CLIENT_ID: _Client()}.get,
-            save_token=lambda *_: None,
+            save_token=self._save_token,
             resolve_jwks=lambda: self.person.key or self.key,
         )
         self._oauth.codes = {}
@@ -53,6 +56,7 @@ class Provider:
         self.app.add_url_rule("/.well-known/openid-configuration", view_func=self._describe)
         self.app.add_url_rule("/keys", view_func=self._keys)
         self.app.add_url_rule("/authorize", view_func=self._authorize)
+        self.app.add_url_rule("/userinfo", view_func=self._user_info)
         self.app.add_url_rule("/token", view_func=self._oauth.create_token_response, methods=["POST"])
 
     @contextmanager
@@ -67,7 +71,15 @@ class Provider:
 
     def _describe(self):
         paths = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
+        paths["userinfo_endpoint"] = "userinfo"
         return {"issuer": self.issuer} | {name: request.host_url + path for name, path in paths.items()}
+
+    def _save_token(self, token, asked):
+        self._people_by_header[f"Bearer {token['access_token']}"] = asked.user
+
+    def _user_info(self):
+        person = self._people_by_header[request.headers["Authorization"]]
+        return ("Down", 503) if person.info is None else {"sub": person.subject} | person.info
 
     def _keys(self):
         return KeySet([self.key]).as_dict(private=False)

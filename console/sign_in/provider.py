@@ -1,9 +1,10 @@
 """Talking to the OpenID Connect provider. Import this only once it is needed: Authlib is heavy for an idle server."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.django_client import DjangoOAuth2App, OAuth
@@ -32,8 +33,26 @@ def proven_claims(request: HttpRequest) -> Claims:
     if "id_token" not in token:
         raise ForbiddenError("The provider sent no ID token. It must support OpenID Connect.")
     claims = token["userinfo"]
-    email = claims.get("email", "") if claims.get("email_verified") is True else ""
-    return Claims(issuer=claims["iss"], subject=claims["sub"], email=email.lower())
+    email = _verified_email(claims if {"email", "email_verified"} <= claims.keys() else _user_info(token))
+    # Google verifies any address that a personal account was once opened with. `hd` names who manages the account.
+    domain = claims.get("hd", "") if settings.OIDC and settings.OIDC.is_google else email.partition("@")[2]
+    return Claims(issuer=claims["iss"], subject=claims["sub"], email=email, domain=domain.lower() if email else "")
+
+
+def _verified_email(claims: Mapping[str, Any]) -> str:
+    return str(claims.get("email") or "").lower() if claims.get("email_verified") is True else ""
+
+
+def _user_info(token: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Authelia and Zitadel give the email only there. Authlib checks that it is about the ID token's subject."""
+    if "userinfo_endpoint" not in _client().load_server_metadata():
+        return {}
+    try:
+        return dict(_client().userinfo(token=token))
+    except (RequestException, AuthlibBaseError, JoseError) as error:
+        # Those who have an account need no email, and must not be locked out.
+        logger.warning("The single sign-on provider's UserInfo cannot be used: %.300r", str(error))
+        return {}
 
 
 @cache

@@ -114,7 +114,7 @@ def _admit_invited(claims: Claims, intent: Intent) -> User:
 
 def _admit_uninvited(claims: Claims) -> User:
     oidc = _configured()
-    if claims.email.partition("@")[2] not in oidc.join_domains:
+    if claims.domain not in oidc.join_domains:
         raise ForbiddenError(
             "No account here is connected to that identity. Ask an admin for an invitation, or sign in with "
             "your password and connect single sign-on in your settings."

@@ -16,6 +16,8 @@ class Claims:
     subject: str
     # Empty unless the provider has verified it.
     email: str
+    # Of the organisation that the person belongs to. Empty without an email, or if the provider shows none.
+    domain: str
 
 
 def account_of(claims: Claims) -> User | None:

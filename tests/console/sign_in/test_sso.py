@@ -1,5 +1,7 @@
 """Single sign-on, against Authlib's OpenID Connect provider on loopback."""
 
+import sys
+
 import httpx
 import pytest
 
@@ -110,6 +112,48 @@ def test_a_verified_email_at_a_named_domain_joins_as_a_viewer_and_takes_over_not
     identity = Person({"email": email, "email_verified": True})
     assert_turned_away(namesake, sign_on(namesake, identity), "is taken")
     assert_turned_away(namesake, sign_on(namesake, identity, invitation=team.invite(), username="admin"), "is taken")
+
+
+VERIFIED = {"email": "some@staff.test", "email_verified": True}
+
+
+def verified():
+    return VERIFIED | {"email": f"{unique('staff')}@staff.test"}
+
+
+@pytest.mark.parametrize("claims", [{}, {"email": "unverified@staff.test"}])
+def test_an_email_that_only_userinfo_gives_joins_too_and_is_not_needed_later(team, sign_on, claims):
+    identity = Person(claims, info=verified())
+    email = identity.info["email"]
+    sign_on(browser := team.browser(), identity)
+    identity.info = None
+    sign_on(later := team.browser(), identity)
+    assert (signed_in(browser), signed_in(later)) == (email, email)
+
+
+@pytest.mark.parametrize(
+    "info", [VERIFIED | {"sub": "another"}, VERIFIED | {"email_verified": False}, {"email_verified": True}, None]
+)
+def test_userinfo_must_itself_verify_this_persons_email(team, sign_on, info):
+    browser = team.browser()
+    assert_turned_away(browser, sign_on(browser, Person({"email": "some@staff.test"}, info=info)), "No account here")
+
+
+def test_with_google_only_an_account_that_the_domain_manages_joins(provider, sign_on, tmp_path):
+    server = server_for(tmp_path, provider.issuer)
+    in_googles_place = f"from console import environment; environment.GOOGLE_ISSUER = {provider.issuer!r}"
+    server.program = (sys.executable, "-c", f"{in_googles_place}; from console.cli.main import main; main()")
+
+    def joins(claims):
+        with BrowserSession(server.url) as browser:
+            sign_on(browser, Person(claims))
+            return signed_in(browser) == claims["email"]
+
+    with server:
+        assert joins(verified() | {"hd": "staff.test"})
+        assert not joins(verified())
+        assert not joins(verified() | {"hd": "elsewhere.test"})
+        assert not joins(verified() | {"hd": "staff.test", "email_verified": False})
 
 
 def test_an_account_is_connected_by_someone_who_knows_its_password(team, sign_on):

@@ -16,7 +16,7 @@ from flows.workspaces.roles import Role
 from flows.workspaces.tokens import find_token, issue_token, revoke_token
 
 NEW_PASSWORD = "a new password for tests"
-CLAIMS = Claims("https://provider.test", "1", "")
+CLAIMS = Claims("https://provider.test", "1", "", "")
 
 
 def text_of(link):
@@ -102,6 +102,6 @@ def test_an_admin_cannot_give_a_password_to_someone_who_uses_single_sign_on(memb
 
 def test_an_identity_belongs_to_one_account_and_one_issuer(member, colleague):
     connect_identity(colleague.user, CLAIMS)
-    assert account_of(Claims("https://another.test", CLAIMS.subject, "")) is None
+    assert account_of(Claims("https://another.test", CLAIMS.subject, "", "")) is None
     with pytest.raises(ConflictError, match="another account"):
         connect_identity(member.user, CLAIMS)
