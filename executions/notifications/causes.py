@@ -39,7 +39,8 @@ def _note_and_drop(record: logging.LogRecord) -> bool:
 
 def _cause_of(record: logging.LogRecord) -> str | None:
     if status := _HTTP_STATUS.search(record.getMessage()):
-        return f"The service answered with HTTP status {status[1]}."
+        advice = " That is a redirect: give the channel the address that it leads to." if status[1][0] == "3" else ""
+        return f"The service answered with HTTP status {status[1]}.{advice}"
     # Apprise warns while it handles the exception.
     error = sys.exception()
     return next((words for kind, words in _BY_EXCEPTION if isinstance(error, kind)), None)

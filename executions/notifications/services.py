@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from executions.notifications.causes import noting_causes
+from executions.notifications.wording import fitted
 from flows.workspaces.errors import InvalidError
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ SCHEMES = (
     *("gchat", "tgram", "ntfy", "ntfys", "gotify", "gotifys", "pagerduty", "https"),
 )
 OPTIONS = (
-    *("from", "to", "cc", "bcc", "reply", "name", "smtp", "user", "pass", "mode", "verify", "method"),
+    *("from", "to", "cc", "bcc", "reply", "name", "smtp", "user", "pass", "mode", "verify", "method", "redirect"),
     *("channel", "thread", "topic", "token", "auth", "priority", "tags", "region"),
     *("key", "sig", "sp", "sv", "api-version"),
 )
@@ -36,7 +37,15 @@ def service_at(url: str) -> "NotifyBase":
     # `+Name=value` adds a header to a webhook, and `-name=value` a parameter to its query.
     if not all(option in OPTIONS or option[:1] in "+ -" for option in given["qsd"]):
         raise InvalidError(f"The address may have only these options after its `?`: {', '.join(OPTIONS)}.")
-    asset = AppriseAsset(app_id="Sayso", app_desc="Sayso", image_url_mask="", image_url_logo="", async_mode=False)
+    asset = AppriseAsset(
+        app_id="Sayso",
+        app_desc="Sayso",
+        image_url_mask="",
+        image_url_logo="",
+        async_mode=False,
+        # Most redirects turn the POST into a GET with no message, whose 200 would count as sent.
+        http_redirects=False,
+    )
     service = Apprise.instantiate(url, asset=asset)
     if service is None:
         raise InvalidError("The address is incomplete or not in its service's form. For a plain webhook, use jsons://.")
@@ -47,6 +56,8 @@ def send(url: str, title: str, body: str) -> None:
     from apprise import Apprise, NotifyFormat
 
     service = service_at(url)
+    # A service with no titles gets the title as the first line of the body.
+    body = fitted(body, service.body_maxlen - (0 if service.title_maxlen else len(f"{title}\r\n")))
     with noting_causes() as causes:
         if not Apprise(service).notify(title=title, body=body, body_format=NotifyFormat.TEXT):
             raise SendingError(causes[0] if causes else "The service refused the message.")

@@ -1,21 +1,23 @@
 from datetime import timedelta
+from urllib.parse import quote
 
 import pytest
+from apprise.plugins.pagerduty import PAGERDUTY_API_LOOKUP
 from django.utils import timezone
 
 from executions import tasks
 from executions.actions.channels import set_channel, try_channel
 from executions.models import Channel, Delivery
 from executions.notifications import sending
-from executions.notifications.outbox import Topic
+from executions.notifications.outbox import Topic, announce_orphaned
 from executions.notifications.sending import PAUSES
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.secrets import set_secret
 from tests.client import body_of, until
 from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
 from tests.flow_builders import approval, call, script
-from tests.mailboxes import mail_server, webhook_receiver
-from tests.server import free_port
+from tests.mailboxes import LOGIN, mail_server, webhook_receiver, write_certificate
+from tests.server import Server, free_port
 
 
 @pytest.fixture
@@ -117,6 +119,83 @@ def test_a_failure_gives_its_cause_and_not_the_address(member, hook, caplog, url
         with pytest.raises(ConflictError, match=cause) as failure:
             try_channel(member, "failing")
     assert not any(part in str(failure.value) + caplog.text for part in ("hunter2", "127.0.0.1"))
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_a_redirect_does_not_count_as_sent(member, hook, send_after, status):
+    hook.status = status
+    launch(member, approval())
+    send_after(seconds=0)
+    channel = Channel.objects.get()
+    assert (channel.last_sent_at, Delivery.objects.filter(tries=1).count()) == (None, 1)
+    assert f"status {status}. That is a redirect" in channel.last_error
+
+
+def test_an_address_can_ask_for_redirects_to_be_followed(member, hook):
+    hook.status = 302
+    set_channel(member, "hook", f"json://127.0.0.1:{hook.port}?redirect=yes", [])
+    try_channel(member, "hook")
+    assert Channel.objects.get().last_sent_at
+
+
+@pytest.fixture
+def pager(member, hook, monkeypatch):
+    monkeypatch.setitem(PAGERDUTY_API_LOOKUP, "us", f"http://127.0.0.1:{hook.port}")
+    set_channel(member, "hook", "pagerduty://routing@key", list(Topic))
+    return hook
+
+
+def test_a_long_message_fits_pagerdutys_summary_and_keeps_its_link(member, pager, send_after):
+    execution = launch(member, approval(target="Größe? " * 200))
+    send_after(seconds=0)
+    [summary] = [event["payload"]["summary"] for event in pager.received]
+    assert len(summary) == 1024
+    assert summary.startswith(f"Approval needed: {execution.name}, step ask\r\nGröße?")
+    assert summary.endswith(f"…\n\nhttps://sayso.test/w/default/inbox/{execution.name}.ask.1")
+
+
+def test_a_long_list_of_links_loses_whole_ones(member, pager, send_after):
+    announce_orphaned(member.workspace, "ann", [f"flow-{number}" for number in range(50)])
+    send_after(seconds=0)
+    [summary] = [event["payload"]["summary"] for event in pager.received]
+    assert 950 < len(summary) <= 1024
+    assert summary.endswith("/triggers\n…")
+
+
+def address_of(mailbox):
+    login = ":".join(quote(each, safe="") for each in LOGIN)
+    return f"mailtos://{login}@127.0.0.1:{mailbox.port}?from=sayso@x.test&to=team@x.test&mode={mailbox.mode}"
+
+
+@pytest.mark.parametrize("mode", ["starttls", "ssl"])
+@pytest.mark.parametrize(("address", "is_trusted"), [("127.0.0.1", False), ("127.0.0.2", True)])
+def test_no_mail_goes_past_an_unknown_certificate_or_anothers(member, tmp_path, monkeypatch, mode, address, is_trusted):
+    certificate = write_certificate(tmp_path / "mail.pem", address)
+    if is_trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    with mail_server(mode, certificate) as mailbox:
+        set_channel(member, "mail", address_of(mailbox), [])
+        with pytest.raises(ConflictError, match="secure connection could not be made"):
+            try_channel(member, "mail")
+    assert mailbox.received == []
+
+
+def test_a_server_mails_over_tls_with_links_to_its_public_address(tmp_path):
+    certificate = write_certificate(tmp_path / "mail.pem")
+    with (
+        mail_server("starttls", certificate) as upgraded,
+        mail_server("ssl", certificate) as secure,
+        Server(tmp_path, SAYSO_PUBLIC_URL="https://sayso.test:8443", SSL_CERT_FILE=str(certificate)) as server,
+    ):
+        admin = server.client()
+        for mailbox in (upgraded, secure):
+            body_of(admin.put(f"/notifications/{mailbox.mode}", json={"url": address_of(mailbox)}))
+        request, failed = admin.launch(approval()).approval(), admin.launch(script("a", "false"))
+        until(lambda: len(upgraded.received) == len(secure.received) == 2)
+    pages = "https://sayso.test:8443/w/default"
+    for mailbox in (upgraded, secure):
+        links = {mail.get_body(["plain"]).get_content().split()[-1] for mail in mailbox.received}
+        assert links == {f"{pages}/inbox/{request['name']}", f"{pages}/executions/{failed.name}"}
 
 
 def test_a_channel_is_sent_one_message_at_a_time(member, hook, monkeypatch):
