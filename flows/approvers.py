@@ -5,13 +5,14 @@ from django.db.models import QuerySet
 from flows.compiled import document_of
 from flows.models import Version
 from flows.spec.agents import ModelAgent
+from flows.spec.documents import Kind
 from flows.spec.plan import ApprovalStep, Plan
 from flows.workspaces.models import Workspace
 
 
-def flows_naming(workspace: Workspace, username: str) -> list[str]:
-    """Those whose current version does."""
-    current = _mentioning(workspace, username).filter(definition__kind="Flow", current_of__isnull=False)
+def naming(workspace: Workspace, kind: Kind, username: str) -> list[str]:
+    """The flows, or the agents, whose current version names the person as an approver."""
+    current = _mentioning(workspace, username).filter(definition__kind=kind, current_of__isnull=False)
     current = current.order_by("definition__name")
     return [name for pk, name in current.values_list("pk", "definition__name") if _names(pk, username)]
 

@@ -5,6 +5,7 @@ from django.contrib.auth.hashers import make_password
 from flows.approvers import is_ever_named
 from flows.workspaces import invitations
 from flows.workspaces.accounts import check_username
+from flows.workspaces.disabling import disabled_leaver
 from flows.workspaces.errors import ConflictError, ForbiddenError, NotFoundError
 from flows.workspaces.members import set_role
 from flows.workspaces.models import Member, User, Workspace
@@ -30,6 +31,11 @@ def accept_invitation(invitation_id: int, user: User) -> Member:
 
 def accept_as_newcomer(invitation_id: int, username: str, hashed_password: str | None) -> Member:
     with write():
+        workspace = Workspace.objects.filter(members__invitations=invitation_id).first()
+        if workspace and disabled_leaver(workspace, username):
+            raise ConflictError(
+                f"The name '{username}' is taken. If it is yours, ask for an invitation made out to it."
+            )
         return accept_invitation(invitation_id, _create_account(username, hashed_password))
 
 

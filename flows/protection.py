@@ -84,11 +84,11 @@ class Claimant:
             return f"Have an admin save {quoted(name)}."
         return None
 
-    def problem_with_writing(self, drives: set[str]) -> str | None:
+    def problem_with_writing(self, drives: set[str], protected: Mapping[str, Protection]) -> str | None:
         """Why it may not write one of these: what a protected secret is used with must be an admin's work too."""
         if not (drives and (advice := self.advice_for_editors())):
             return None
-        for drive, flow, secret in guarded_drives(self.workspace_id):
+        for drive, flow, secret in guarded_drives(self.workspace_id, protected):
             if drive in drives:
                 return (
                     f"The drive {quoted(drive)} is mounted by {quoted(flow)}, which has the protected secret {secret}, "
@@ -144,12 +144,12 @@ def written_by(plan: Plan, programs: Iterable[Program]) -> set[str]:
     return mounted | {plan.drive} if plan.drive else mounted
 
 
-def guarded_drives(workspace_id: int) -> Iterator[tuple[str, str, str]]:
+def guarded_drives(workspace_id: int, protected: Mapping[str, Protection]) -> Iterator[tuple[str, str, str]]:
     """Each drive that only an admin's versions may write, with the flow and the secret that are the cause.
 
     Every version that could get the secret counts, since an editor can replace the current one or start an old one.
     """
-    for secret, (_, flows) in sorted(protections(workspace_id).items()):
+    for secret, (_, flows) in sorted(protected.items()):
         holders = _versions(workspace_id, "Flow").filter(definition__name__in=flows or (), saved_by_admin=True)
         for plan in map(plan_of, holders.values_list("pk", flat=True)):
             programs = [step.program for step in plan.steps_of(RunStep)]
@@ -236,7 +236,7 @@ def diagnose_protection(member: Member, document: Document, *, is_changed: bool 
         agent_of_step=lambda step: version_of(step.agent, step.version),
         saved_by_admin=by_admin,
     )
-    found = list(_drive_warnings(document, claimant)) if protected else []
+    found = list(_drive_warnings(document, claimant, protected)) if protected else []
     if any(each.kind in ("Secret", "Agent", "Webhook-secret") for each in document.references):
         reserved = reserved_for_webhooks(workspace_id, claimant)
         for refusal in islice(claimant.refusals(protected, reserved), _MOST_REFUSALS):
@@ -256,11 +256,13 @@ def _agent_warnings(
             yield Diagnostic("warning", "protected-secret", message, use.span)
 
 
-def _drive_warnings(document: Document, claimant: Claimant) -> Iterator[Diagnostic]:
+def _drive_warnings(
+    document: Document, claimant: Claimant, protected: Mapping[str, Protection]
+) -> Iterator[Diagnostic]:
     """At the first step that writes such a drive."""
     steps = {frozenset(written_by(claimant.plan, [program])): step for step, program in list(claimant.programs())[::-1]}
     for drives, step in steps.items():
-        if problem := claimant.problem_with_writing(set(drives)):
+        if problem := claimant.problem_with_writing(set(drives), protected):
             span = next(node.span for node in document.graph if node.id == step.id)
             yield Diagnostic("warning", "protected-drive", f"This version cannot start. {problem}", span)
 

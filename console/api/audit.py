@@ -10,7 +10,7 @@ from ninja import Query, Router
 
 from console.api.auth import ADMINS, MemberRequest
 from console.api.paging import Paging
-from console.api.schemas.audit import AuditEntry, AuditFilter
+from console.api.schemas.audit import AuditActors, AuditEntry, AuditFilter
 from console.api.schemas.base import Page
 from console.csv_text import csv_text
 from flows.workspaces import audit, models
@@ -26,6 +26,12 @@ _GIVES_CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "s
 def list_audit(request: MemberRequest, filters: Query[AuditFilter], paging: Query[Paging]) -> Page[AuditEntry]:
     """What happened in this workspace, and to its members' accounts while they belonged to it."""
     return paging.newest_first(audit.entries_for(request.auth).filter(filters.condition()), _present)
+
+
+@router.get("/audit/actors", response=AuditActors, auth=ADMINS)
+def list_audit_actors(request: MemberRequest) -> AuditActors:
+    """Everyone who has an entry, also those who have left."""
+    return AuditActors(usernames=audit.actors_for(request.auth))
 
 
 @router.get("/audit.csv", auth=ADMINS, openapi_extra=_GIVES_CSV)

@@ -8,7 +8,7 @@ from ninja.utils import check_csrf
 
 from flows.workspaces.errors import ForbiddenError
 from flows.workspaces.members import access_member
-from flows.workspaces.models import Member, User
+from flows.workspaces.models import Member, Token, User
 from flows.workspaces.roles import Role
 from flows.workspaces.tokens import find_token
 
@@ -28,7 +28,7 @@ class ApiToken(HttpBearer):
 
     def authenticate(self, request: HttpRequest, token: str) -> Member | User | None:
         found = find_token(token.strip())
-        asker = _asker(request, found.user, self.role) if found else None
+        asker = _asker(request, found.user, self.role, found) if found else None
         if asker and not self.is_enough:
             raise ForbiddenError("A token cannot make or change credentials. Sign in to the console for this.")
         return asker
@@ -61,10 +61,10 @@ def require_csrf(request: HttpRequest) -> None:
         )
 
 
-def _asker(request: HttpRequest, user: User, role: Role | None) -> Member | User:
+def _asker(request: HttpRequest, user: User, role: Role | None, token: Token | None = None) -> Member | User:
     """A route with no role lies outside any workspace."""
     assert request.resolver_match
-    return access_member(user, request.resolver_match.kwargs["workspace"], role) if role else user
+    return access_member(user, request.resolver_match.kwargs["workspace"], role, token) if role else user
 
 
 VIEWERS, EDITORS, ADMINS = ([ApiToken(role), SignInCookie(role)] for role in Role)

@@ -14,13 +14,15 @@ from executions import models
 from executions.actions.access import access_drive, access_drive_folder
 from executions.approvals.releases import vouch_for
 from flows.protection import guarded_drives
+from flows.workspaces.secrets import protections
 
 router = Router(tags=["Logs and files"], auth=EDITORS)
 
 
 @router.get("/drives", response=Page[Drive])
 def list_drives(request: MemberRequest, paging: Query[Paging]) -> Page[Drive]:
-    guarded = {drive for drive, _, _ in guarded_drives(request.auth.workspace_id)}
+    protected = protections(request.auth.workspace_id)
+    guarded = {drive for drive, _, _ in guarded_drives(request.auth.workspace_id, protected)}
     return paging.newest_first(request.auth.workspace.drives.all(), partial(_present, guarded))
 
 

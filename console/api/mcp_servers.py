@@ -5,7 +5,8 @@ from ninja import Query, Router
 from console.api.auth import ADMINS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.connections import McpServer, McpServerBody, McpServerTest
+from console.api.schemas.connections import Dependents, McpServer, McpServerBody, McpServerTest
+from executions.actions.dependents import broken_by_deleting
 from executions.host import this_host
 from flows import mcp_servers, models
 from flows.workspaces.errors import InvalidError
@@ -27,6 +28,13 @@ def set_mcp_server(request: MemberRequest, name: str, body: McpServerBody) -> Mc
         raise InvalidError("`headers` go with a `url`, and `env` with a `command` or an `image`.")
     secrets = None if given is None else {key: value.get_secret_value() for key, value in given.items()}
     return _present(mcp_servers.set_mcp_server(request.auth, name, body.description, target, secrets))
+
+
+@router.get("/mcp-servers/{name}/dependents", response=Dependents, auth=ADMINS)
+def get_mcp_server_dependents(request: MemberRequest, name: str) -> Dependents:
+    """What deleting it would break."""
+    mcp_servers.access_mcp_server(request.auth.workspace, name)
+    return Dependents.model_validate(broken_by_deleting(request.auth.workspace, "MCP-server", name))
 
 
 @router.delete("/mcp-servers/{name}", response={204: None}, auth=ADMINS)

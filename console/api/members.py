@@ -9,9 +9,18 @@ from console.addresses import base_url
 from console.api.auth import ADMINS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.people import Link, Member, MemberDetail, MemberTrigger, NamedIn, RoleBody, ServiceAccountBody
+from console.api.schemas.people import (
+    Link,
+    Member,
+    MemberDependents,
+    MemberDetail,
+    MemberToken,
+    MemberTrigger,
+    RoleBody,
+    ServiceAccountBody,
+)
+from executions.actions.dependents import dependents_of_member
 from executions.triggers.pausing import started_as, take_over_all
-from flows.approvers import flows_naming
 from flows.workspaces import disabling, members, models, service_accounts
 from flows.workspaces.custody import is_in_custody
 from flows.workspaces.passwords import password_link_for_member
@@ -32,7 +41,7 @@ def get_member(request: MemberRequest, username: str) -> MemberDetail:
     member = members.access_colleague(request.auth, username)
     return MemberDetail(
         **dict(_present(member)),
-        **dict(_named_in(member)),
+        **dict(_dependents(member)),
         manageable=is_in_custody(member.user, request.auth),
     )
 
@@ -43,15 +52,15 @@ def set_member(request: MemberRequest, username: str, body: RoleBody) -> Member:
     return _present(members.assign_role(request.auth, username, body.role))
 
 
-@router.delete("/members/{username}", response=NamedIn, auth=ADMINS)
-def remove_member(request: MemberRequest, username: str, take_over_triggers: bool = False) -> NamedIn:
-    """Their sockets close, and their open votes and invitations lapse. A service account loses its tokens.
+@router.delete("/members/{username}", response=MemberDependents, auth=ADMINS)
+def remove_member(request: MemberRequest, username: str, take_over_triggers: bool = False) -> MemberDependents:
+    """Their sockets close, and their open votes and invitations lapse. Their tokens never work here again.
 
     Their triggers are paused, unless the caller takes them over.
     """
     with _leaving(request.auth, username, take_over_triggers) as leaver:
         members.remove_member(request.auth, username)
-    return _named_in(leaver)
+    return _dependents(leaver)
 
 
 @router.post("/members/{username}/disable", response=MemberDetail, auth=ADMINS)
@@ -98,11 +107,16 @@ def _leaving(admin: models.Member, username: str, take_over_triggers: bool) -> I
         yield leaver
 
 
-def _named_in(member: models.Member) -> NamedIn:
-    triggers = started_as(member.user, member.workspace)
-    return NamedIn(
-        flows=flows_naming(member.workspace, member.user.username),
+def _dependents(member: models.Member) -> MemberDependents:
+    found, triggers = dependents_of_member(member), started_as(member.user, member.workspace)
+    return MemberDependents(
+        flows=found.flows,
+        agents=found.agents,
+        requests=found.requests,
+        request_count=found.request_count,
         triggers=[MemberTrigger(flow=each.flow.name, kind=each.kind, name=each.name) for each in triggers],
+        tokens=[MemberToken(account=each.user.username, name=each.name) for each in found.tokens],
+        webhooks=found.webhooks,
     )
 
 

@@ -5,7 +5,8 @@ from ninja import Query, Router
 from console.api.auth import ADMINS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.connections import Provider, ProviderBody, ProviderTest, ProviderTestBody
+from console.api.schemas.connections import Dependents, Provider, ProviderBody, ProviderTest, ProviderTestBody
+from executions.actions.dependents import broken_by_deleting
 from flows import models, providers
 
 router = Router(tags=["Providers"])
@@ -24,6 +25,13 @@ def set_provider(request: MemberRequest, name: str, body: ProviderBody) -> Provi
     key = None if body.api_key is None else body.api_key.get_secret_value()
     prices = {model: price.model_dump() for model, price in (body.prices or {}).items()}
     return _present(providers.set_provider(request.auth, name, body.kind, body.base_url or "", key, prices))
+
+
+@router.get("/providers/{name}/dependents", response=Dependents, auth=ADMINS)
+def get_provider_dependents(request: MemberRequest, name: str) -> Dependents:
+    """What deleting it would break."""
+    providers.access_provider(request.auth.workspace, name)
+    return Dependents.model_validate(broken_by_deleting(request.auth.workspace, "Provider", name))
 
 
 @router.delete("/providers/{name}", response={204: None}, auth=ADMINS)

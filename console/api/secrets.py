@@ -5,7 +5,9 @@ from ninja import Query, Router
 from console.api.auth import ADMINS, EDITORS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
-from console.api.schemas.secrets import Secret, SecretBody
+from console.api.schemas.connections import Dependents
+from console.api.schemas.secrets import ProtectionBody, Secret, SecretBody
+from executions.actions.dependents import broken_by_deleting, broken_by_protecting
 from flows.workspaces import models, secrets
 
 router = Router(tags=["Secrets"])
@@ -24,6 +26,21 @@ def set_secret(request: MemberRequest, name: str, body: SecretBody) -> Secret:
     return _present(
         secrets.set_secret(request.auth, name, value, **body.model_dump(exclude_unset=True, exclude={"value"}))
     )
+
+
+@router.get("/secrets/{name}/dependents", response=Dependents, auth=ADMINS)
+def get_secret_dependents(request: MemberRequest, name: str) -> Dependents:
+    """What deleting it would break."""
+    secrets.access_secret(request.auth, name)
+    return Dependents.model_validate(broken_by_deleting(request.auth.workspace, "Secret", name))
+
+
+@router.post("/secrets/{name}/preview", response=Dependents, auth=ADMINS)
+def preview_protection(request: MemberRequest, name: str, body: ProtectionBody) -> Dependents:
+    """What would break if the secret had just this protection. Changes nothing."""
+    secrets.access_secret(request.auth, name)
+    protection = secrets.Protection(body.requires_approval_by, body.flows)
+    return Dependents.model_validate(broken_by_protecting(request.auth.workspace, name, protection))
 
 
 @router.delete("/secrets/{name}", response={204: None}, auth=ADMINS)

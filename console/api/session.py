@@ -7,14 +7,24 @@ from django.urls import reverse
 from ninja import Router
 
 from console.api.auth import require_csrf
-from console.api.schemas.session import Membership, Redirect, Session, SetPasswordBody, SignInBody, Sso, StartSsoBody
+from console.api.schemas.session import (
+    Membership,
+    PasswordLinkBody,
+    PasswordLinkPreview,
+    Redirect,
+    Session,
+    SetPasswordBody,
+    SignInBody,
+    Sso,
+    StartSsoBody,
+)
 from console.sign_in import sessions, sso
 from console.sign_in.guessing import check_password
 from executions.host import this_host
 from executions.node.disk_care import disk_problem
 from executions.runners.launch import network_problem, sandbox_kind
 from flows.workspaces.invitations import access_invitation
-from flows.workspaces.passwords import redeem_password_link
+from flows.workspaces.passwords import access_password_link, redeem_password_link
 
 # Ninja checks CSRF only as part of cookie auth, so each route here that changes something does it itself.
 router = Router(tags=["Session"], auth=None)
@@ -53,6 +63,12 @@ def sign_in(request: HttpRequest, response: HttpResponse, body: SignInBody) -> S
 def sign_out(request: HttpRequest) -> None:
     require_csrf(request)
     sessions.end(request)
+
+
+@router.post("/password/preview", response=PasswordLinkPreview)
+def preview_password_link(request: HttpRequest, body: PasswordLinkBody) -> PasswordLinkPreview:
+    """Whose password a one-time link would set. Changes nothing. It is a POST to keep the token out of access logs."""
+    return PasswordLinkPreview(username=access_password_link(body.token).user.username)
 
 
 @router.post("/password", response=Session)

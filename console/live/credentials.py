@@ -10,7 +10,7 @@ from django.contrib.sessions.models import Session
 from django.http.request import split_domain_port, validate_host
 from django.utils import timezone
 
-from flows.workspaces.errors import NotFoundError
+from flows.workspaces.errors import ForbiddenError, NotFoundError
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, Token
 from flows.workspaces.proofs import unexpired
@@ -31,10 +31,10 @@ def admit(scope: Mapping[str, Any]) -> Credentials | None:
     scheme, _, secret = headers.get("authorization", "").partition(" ")
     try:
         if scheme.lower() == "bearer" and (token := find_token(secret.strip())):
-            return Credentials(access_member(token.user, workspace), token_id=token.pk)
+            return Credentials(access_member(token.user, workspace, token=token), token_id=token.pk)
         if scope["user"].is_authenticated and _is_own_page(headers):
             return Credentials(access_member(scope["user"], workspace), session_key=scope["session"].session_key)
-    except NotFoundError:
+    except (NotFoundError, ForbiddenError):
         pass
     return None
 

@@ -15,7 +15,7 @@ _MOST_ENTRIES = 1000
 class Deletions:
     def __init__(self, workspace_id: int, since: datetime) -> None:
         name = Workspace.objects.filter(pk=workspace_id).values("name")
-        self._entries = AuditEntry.objects.filter(workspace=Subquery(name)).order_by("-number")
+        self._entries = AuditEntry.objects.filter(workspace=Subquery(name)).defer("detail").order_by("-number")
         self._since = since
         # Entries are numbered in the order of their commits, so none turns up behind this one.
         self._last_seen = 0

@@ -1,7 +1,7 @@
 """Deciding a request."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from executions.actions.approvals import access_approval
 from executions.approvals.attachments import changed_files
@@ -9,7 +9,7 @@ from executions.approvals.eligibility import Verdict, named_members, obstacle, o
 from executions.approvals.forms import agreed_fields
 from executions.approvals.releases import check_feedback
 from executions.approvals.requests import close_request, replace_request
-from executions.approvals.shown import shown
+from executions.approvals.shown import ShownRequest, shown
 from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.outputs import outputs_problem
 from executions.engine.result import Failure, Result
@@ -17,6 +17,7 @@ from executions.engine.states import ApprovalState, State
 from executions.engine.verdicts import decision_outputs, decision_result
 from executions.models import Approval, Vote
 from executions.store.transition import Transition, transition
+from flows.compiled import agent_of, plan_of
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.members import access_member
@@ -40,7 +41,7 @@ class Decision:
 
 def decide_approval(member: Member, name: str, decision: Decision) -> None:
     approval = access_approval(member, name)
-    digest = shown(approval).digest
+    view = shown(approval)
 
     # Cancelling and expiry take this lock too, so neither can slip between the check and the vote.
     with transition(approval.attempt.execution_id, member.user) as door:
@@ -48,12 +49,12 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
         _lapse_votes(door, approval)
         if error := obstacle(access_member(member.user, member.workspace.name), approval, decision.verdict):
             raise error
-        if decision.digest not in (None, digest):
+        if decision.digest not in (None, view.digest):
             raise ConflictError("This is not the request that you read: its digest differs. Read it again.")
         if path := next((file.path for file in changed_files(door.execution, approval.attachments.all())), None):
             advice = _ask_again(door, approval, path)
         else:
-            _vote(door, approval, member, replace(decision, digest=digest))
+            _vote(door, approval, member, decision, view)
     # Outside the transition, so that the new request is committed.
     if path:
         raise ConflictError(f"The file '{path}' changed after this request was made, so nothing was decided. {advice}")
@@ -100,7 +101,7 @@ def _ask_again(door: Transition, approval: Approval, path: str) -> str:
         return str(error)
 
 
-def _vote(door: Transition, approval: Approval, member: Member, decision: Decision) -> None:
+def _vote(door: Transition, approval: Approval, member: Member, decision: Decision, view: ShownRequest) -> None:
     if approval.is_for_block and decision.verdict == "approve":
         check_feedback(member, door.execution, approval.attempt.step, decision.comment)
     earlier = standing_votes(approval)
@@ -115,15 +116,29 @@ def _vote(door: Transition, approval: Approval, member: Member, decision: Decisi
     )
     state, result = _outcome(vote, earlier)
     vote.save()
-    audit.record(
-        member.workspace, member.user, f"approval.{decision.verdict}", approval.name, {"digest": decision.digest}
-    )
+    audit.record(member.workspace, member.user, f"approval.{vote.decision}", approval.name, _audit_detail(vote, view))
 
     if decision.verdict == "approve" and len(earlier) + 1 < approval.quorum:
         _note(door, approval, f"Approved by {member.user.username}: {len(earlier) + 1} of {approval.quorum}.")
     else:
         close_request(approval, state, decision.comment, door.journal)
         _act_on(door, approval, result, decision.comment)
+
+
+def _audit_detail(vote: Vote, view: ShownRequest) -> audit.Detail:
+    """What was asked and answered, whole, since the entry outlasts the execution."""
+    mask = view.mask
+    detail: dict[str, object] = {
+        "flow": plan_of(mask.execution.version_id).name,
+        "question": view.target,
+        "comment": mask.text(vote.comment),
+        "fields": {name: mask.text(value) for name, value in vote.fields.items()},
+        "digest": view.digest,
+    }
+    if call := vote.approval.tool_call:
+        agent = agent_of(call.receipt.agent_version_id).name
+        detail["tool_call"] = {"agent": agent, "tool": call.tool, "arguments": mask.text(call.arguments)}
+    return detail
 
 
 def _act_on(door: Transition, approval: Approval, result: Result, comment: str) -> None:

@@ -72,12 +72,19 @@ def check_drives(workspace_id: int, pins: Pins) -> None:
     every_program = (program for flow in flows_within(pins) for program in programs_of(flow, pins).values())
     if not (mounted_by(every_program) or any(plan_of(flow).drive for flow in flows_within(pins))):
         return
-    protected = protections(workspace_id)
+    if problem := drive_problem(workspace_id, pins, protections(workspace_id)):
+        raise InvalidError(problem)
+
+
+def drive_problem(workspace_id: int, pins: Pins, protected: Mapping[str, Protection]) -> str | None:
     for claimant in claimants(workspace_id, pins):
         programs = [program for _, program in claimant.programs()]
         secrets = {name for program in programs for name in program.secrets()}
-        if problem := _problem_with_use(claimant, programs) or _problem_with_writers(claimant, protected, secrets):
-            raise InvalidError(f"The flow '{claimant.plan.name}' cannot start. {problem}")
+        if problem := _problem_with_use(claimant, programs, protected) or _problem_with_writers(
+            claimant, protected, secrets
+        ):
+            return f"The flow '{claimant.plan.name}' cannot start. {problem}"
+    return None
 
 
 def enter_drives(execution: Execution, program: Program) -> None:
@@ -89,7 +96,7 @@ def enter_drives(execution: Execution, program: Program) -> None:
     with write(alone=False):
         drives = {name: locked_drive(workspace_id, name) for name in sorted(written | mounted)}
         claimant = _claimant(execution)
-        if problem := _problem_with_use(claimant, [program]):
+        if problem := _problem_with_use(claimant, [program], protections(workspace_id)):
             raise RefusalError(problem)
         if claimant.advice_for_editors():
             # One that holds executions is mounted read-only, whatever the step asks for.
@@ -148,7 +155,7 @@ def _claimant(execution: Execution) -> Claimant:
     return saved_claimant(execution.workspace_id, execution.version_id, partial(pinned, execution.pins))
 
 
-def _problem_with_use(claimant: Claimant, programs: list[Program]) -> str | None:
+def _problem_with_use(claimant: Claimant, programs: list[Program], protected: Mapping[str, Protection]) -> str | None:
     """Why these programs of the flow may not write, or read, the drives that they name."""
     for drive, secret in _closed_drives(claimant.workspace_id, mounted_by(programs)):
         if advice := claimant.advice_for_editors():
@@ -156,7 +163,7 @@ def _problem_with_use(claimant: Claimant, programs: list[Program]) -> str | None
                 f"The drive {quoted(drive)} holds the files of steps that were given the protected secret {secret}, "
                 f"so only versions that an admin saved can mount it. {advice}"
             )
-    return claimant.problem_with_writing(written_by(claimant.plan, programs))
+    return claimant.problem_with_writing(written_by(claimant.plan, programs), protected)
 
 
 def _problem_with_writers(claimant: Claimant, protected: Mapping[str, Protection], secrets: set[str]) -> str | None:

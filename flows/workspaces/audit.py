@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from flows.spec.storable import storable
@@ -44,6 +45,26 @@ def entries_for(admin: Member) -> QuerySet[AuditEntry]:
     """An owner of the server also sees what concerns no workspace, such as sign-ins to unknown accounts."""
     names = [admin.workspace.name, ""] if admin.user.is_owner else [admin.workspace.name]
     return AuditEntry.objects.filter(workspace__in=names)
+
+
+def actors_for(admin: Member) -> list[str]:
+    """Everyone who acts in the entries that this admin sees, whether or not they are still a member."""
+    actors = User.objects.filter(Exists(entries_for(admin).filter(actor=OuterRef("username"))))
+    return list(actors.order_by("username").values_list("username", flat=True))
+
+
+def about_flow(name: str) -> Q:
+    """The flow's own entries, and those of its executions, requests and receipts, whose names begin with the flow's."""
+    execution = rf"^{re.escape(name)}-[0-9a-f]{{6}}"
+    return Q(subject__startswith=name) & (
+        Q(action__regex=r"^(flow|trigger)\.", subject=name)
+        | Q(action__startswith="execution.", subject__regex=rf"{execution}$")
+        | Q(action__regex=r"^(approval|receipt)\.", subject__regex=rf"{execution}\.")
+    )
+
+
+def last_entry(subject: str, *actions: str, **only: str) -> AuditEntry | None:
+    return AuditEntry.objects.filter(subject=subject, action__in=actions, **only).order_by("-number").first()
 
 
 def digest_of(entry: AuditEntry, previous_digest: str) -> str:

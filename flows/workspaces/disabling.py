@@ -5,7 +5,7 @@ from django.db.models import F
 from flows.workspaces import audit
 from flows.workspaces.custody import access_member_in_custody
 from flows.workspaces.members import check_not_last_admin, end_standing
-from flows.workspaces.models import Member, User
+from flows.workspaces.models import Member, User, Workspace
 from flows.workspaces.write import write
 
 
@@ -39,3 +39,10 @@ def enable_user(user: User, *, by: User | None) -> None:
     with write():
         if User.objects.filter(pk=user.pk, is_active=False).update(is_active=True):
             audit.record_for_account(user, by, "account.enable")
+
+
+def disabled_leaver(workspace: Workspace, username: str) -> User | None:
+    """The account, if it was disabled and then removed from this workspace, its last. These admins may enable it."""
+    user = User.objects.filter(username=username, is_active=False, is_owner=False, memberships=None).first()
+    last = audit.last_entry(username, "member.remove", "account.disable") if user else None
+    return user if last and (last.action, last.workspace) == ("member.remove", workspace.name) else None

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from flows.workspaces import audit, proofs
 from flows.workspaces.accounts import check_username
+from flows.workspaces.disabling import disabled_leaver, enable_user
 from flows.workspaces.errors import ConflictError, NotFoundError
 from flows.workspaces.models import Invitation, Member, Workspace
 from flows.workspaces.roles import Role
@@ -23,6 +24,9 @@ def invite(admin: Member, role: Role, username: str, days: int) -> tuple[Invitat
     with write():
         if admin.workspace.members.filter(user__username=username).exists():
             raise ConflictError(f"'{username}' is already a member of this workspace.")
+        # It must sign in to accept.
+        if leaver := disabled_leaver(admin.workspace, username):
+            enable_user(leaver, by=admin.user)
         invitation = admin.invitations.create(
             digest=proofs.digest_of(text), expires_at=expires_at, role=role, username=username
         )

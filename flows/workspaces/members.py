@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from flows.workspaces import audit
 from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
-from flows.workspaces.models import Member, User, Workspace
+from flows.workspaces.models import Member, Token, User, Workspace
 from flows.workspaces.prepared import prepared
 from flows.workspaces.roles import Role
 from flows.workspaces.signals import standing_changed
@@ -13,11 +13,13 @@ from flows.workspaces.write import write
 DEFAULT_WORKSPACE = "default"
 
 
-def access_member(user: User, workspace: str, role: Role = Role.VIEWER) -> Member:
+def access_member(user: User, workspace: str, role: Role = Role.VIEWER, token: Token | None = None) -> Member:
     """The way into a workspace for every route and socket."""
     member = _membership.first(user.pk, workspace)
     if member is None:
         raise NotFoundError(f"There is no workspace '{workspace}' that you belong to.")
+    if token and member.removed_at and token.created_at < member.removed_at:
+        raise ForbiddenError(f"This token was made before you were removed from '{workspace}'. Make a new one.")
     if not member.has_role(role):
         raise ForbiddenError(f"This takes the {role} role, and yours is {member.role}.")
     member.user = user
@@ -48,8 +50,10 @@ def set_role(workspace: Workspace, user: User, role: Role, *, by: User | None) -
     if user.is_service:
         _check_service_role(workspace, user, role)
     with write():
-        member, is_new = workspace.members.get_or_create(user=user, defaults={"role": role})
-        if is_new:
+        member = workspace.members.filter(user=user).first()
+        if member is None:
+            removal = audit.last_entry(user.username, "member.remove", workspace=workspace.name)
+            member = workspace.members.create(user=user, role=role, removed_at=removal.at if removal else None)
             audit.record(workspace, by, "member.add", user.username, {"role": role})
         elif member.role != role:
             _change_role(member, role, by)

@@ -36,6 +36,8 @@ class Member(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="members")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16)
+    # When the account was last removed from this workspace. Its tokens from before then stay shut out.
+    removed_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["workspace", "user"], name="one_role_a_workspace"),)
@@ -61,6 +63,8 @@ class Token(Proof):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     last_used_at = models.DateTimeField(null=True)
+    # None if it was made on the server's command line.
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
 
 class Invitation(Proof):
@@ -137,7 +141,10 @@ class AuditEntry(models.Model):
     digest = models.CharField(max_length=64)
 
     class Meta:
-        indexes = (models.Index(fields=["workspace", "number"], name="audit_of_a_workspace"),)
+        indexes = (
+            models.Index(fields=["workspace", "number"], name="audit_of_a_workspace"),
+            models.Index(fields=["workspace", "actor", "number"], name="audit_of_an_actor"),
+        )
 
 
 class AuditHead(models.Model):

@@ -45,6 +45,7 @@ def password_link(user: User, base_url: str, issuer: Member | None = None) -> st
     # The page shows the name to password managers.
     text, expires_at = f"{user.username}:{proofs.new_text()}", timezone.now() + timedelta(days=PASSWORD_LINK_DAYS)
     with write():
+        user.password_links.all().delete()
         user.password_links.create(digest=proofs.digest_of(text), expires_at=expires_at, issuer=issuer)
         audit.record_for_account(user, issuer.user if issuer else None, "password.create_link")
     # After the `#`, it reaches no access log.
@@ -61,11 +62,10 @@ def password_link_for_member(admin: Member, username: str, base_url: str) -> str
 
 
 def redeem_password_link(text: str, password: str) -> User:
-    with write():
-        _access_link(text)
+    access_password_link(text)
     hashed = hash_password(password)
     with write():
-        user = _access_link(text).user
+        user = access_password_link(text).user
         # Whoever knew the old password may have left themselves another way in.
         if can_sign_in(user):
             user.tokens.all().delete()
@@ -74,12 +74,12 @@ def redeem_password_link(text: str, password: str) -> User:
     return user
 
 
-def _access_link(text: str) -> PasswordLink:
-    link = proofs.find(PasswordLink.objects.select_for_update(), text)
+def access_password_link(text: str) -> PasswordLink:
+    link = proofs.find(PasswordLink.objects.all(), text)
     # The account may have joined another workspace since an admin made the link.
     if link is None or (link.issuer and not is_in_custody(link.user, link.issuer)):
         raise InvalidError(
-            "This link was already used or has expired. Ask an admin for a new one, "
+            "This link was already used, was replaced by a newer one or has expired. Ask an admin for a new one, "
             "or run `sayso admin reset-password`."
         )
     return link

@@ -62,11 +62,16 @@ def set_secret(member: Member, name: str, value: str | None, **protection: str |
     return secret
 
 
+def access_secret(member: Member, name: str) -> Secret:
+    secret = member.workspace.secrets.filter(name=name).first()
+    if secret is None:
+        raise NotFoundError("There is no secret of that name in this workspace.")
+    return secret
+
+
 def delete_secret(member: Member, name: str) -> None:
     with write():
-        secret = member.workspace.secrets.filter(name=name).first()
-        if secret is None:
-            raise NotFoundError("There is no secret of that name in this workspace.")
+        secret = access_secret(member, name)
         _retire(secret)
         secret.delete()
         audit.record(member.workspace, member.user, "secret.delete", name)

@@ -24,7 +24,7 @@ def issue_token(user: User, name: str, days: int = TOKEN_DAYS, *, by: User | Non
         raise ConflictError(f"'{user.username}' is disabled.")
     text, expires_at = f"sayso_{proofs.new_text()}", timezone.now() + timedelta(days=days)
     with write():
-        token = user.tokens.create(name=name, digest=proofs.digest_of(text), expires_at=expires_at)
+        token = user.tokens.create(name=name, digest=proofs.digest_of(text), expires_at=expires_at, created_by=by)
         audit.record_for_account(user, by, "token.create", {"name": name, "days": days})
     return token, text
 

@@ -75,14 +75,16 @@ def test_someone_signed_in_as_another_switches_account_and_joins(team, page_of):
 def test_removing_shows_the_flows_that_name_someone_and_shuts_their_open_page(team, page_of, expected_errors):
     expected_errors.extend(LOST_ACCESS)
     person = team.join("viewer")
-    flow = team.client(team.owner).save_flow(approval(approvers=[f"user:{person.name}"]))
+    request = team.client(team.owner).launch(approval(approvers=[f"user:{person.name}"])).approval()
+    flow = request["flow"]
     admin, theirs = page_of(team.owner), page_of(person)
     theirs.goto("flows")
     expect(row(theirs, flow)).to_be_visible()
 
     admin.goto("settings/members")
     choose(admin, person.name, "Remove")
-    expect(dialog(admin).get_by_role("link", name=flow)).to_be_visible()
+    expect(dialog(admin).get_by_role("link", name=flow, exact=True)).to_be_visible()
+    expect(row(dialog(admin), request["name"])).to_contain_text("too few others can approve it")
     expect(button(admin, "Cancel")).to_be_focused()
     admin.keyboard.press("Enter")
     expect(button(admin, f"Actions for {person.name}")).to_be_focused()
@@ -94,7 +96,7 @@ def test_removing_shows_the_flows_that_name_someone_and_shuts_their_open_page(te
 
 
 def test_someone_disabled_is_signed_out_and_comes_back_by_a_password_link(team, page_of, expected_errors):
-    expected_errors.extend(LOST_ACCESS)
+    expected_errors.extend([*LOST_ACCESS, "status of 422"])
     person = team.join("viewer")
     admin, theirs = page_of(team.owner), page_of(person)
     theirs.goto("flows")
@@ -110,10 +112,14 @@ def test_someone_disabled_is_signed_out_and_comes_back_by_a_password_link(team, 
     button(admin, "Enable").click()
     choose(admin, person.name, "Reset password")
     button(admin, "Create link").click()
-    theirs.goto(admin.get_by_label("Password link").input_value())
+    theirs.goto(link := admin.get_by_label("Password link").input_value())
     theirs.get_by_label("New password").fill(f"{PASSWORD}, changed")
     theirs.keyboard.press("Enter")
     expect(button(theirs, f"Account: {person.name}")).to_be_visible()
+
+    theirs.goto(link)
+    expect(theirs.get_by_role("heading", name="This link no longer works")).to_be_visible()
+    expect(theirs.get_by_label("New password")).to_be_hidden()
 
 
 def test_the_last_admin_may_step_down_only_after_making_another(team, page_of, expected_errors):

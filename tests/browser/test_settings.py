@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import PHONE, button, choose, dialog, row
 from tests.client import body_of
-from tests.flow_builders import script
+from tests.flow_builders import agent, approval, script
 from tests.mailboxes import mail_server, webhook_receiver
 from tests.server import unique
 
@@ -146,3 +146,43 @@ def test_the_audit_log_pages_filters_by_its_address_and_exports_what_it_shows(te
         page.get_by_role("link", name="Export CSV").click()
     entries = csv.DictReader(download.value.path().read_text().splitlines())
     assert [entry["subject"] for entry in entries] == ["KEY_5", "KEY_50"]
+
+
+def test_the_audit_log_finds_a_leavers_decision_by_its_flow(team, page_of):
+    person = team.join("editor")
+    client = team.client(person)
+    for flow in ("pay", "pay-later"):
+        request = client.launch(approval(target=f"Run {flow}?", fields=[{"name": "amount"}]), name=flow).approval()
+        body_of(client.decide(request, comment="Checked the invoice.", fields={"amount": "9"}))
+    body_of(team.owner.delete(f"{team.path}/members/{person.name}"))
+
+    page = page_of(team.owner)
+    page.goto("settings/audit?action=approval")
+    for label, choice in (("Actor", person.name), ("Flow", "pay")):
+        page.get_by_placeholder(label, exact=True).click()
+        page.get_by_role("option", name=choice, exact=True).click()
+    expect(page.get_by_role("listitem")).to_have_count(1)
+    page.get_by_text("Run pay?").first.click()
+    expect(page.get_by_text("Checked the invoice.")).to_be_visible()
+    expect(page.get_by_text("fields.amount")).to_be_visible()
+
+
+def test_deleting_a_provider_or_protecting_a_secret_first_names_what_will_break(team, page_of):
+    admin = team.client(team.owner)
+    body_of(admin.put("/providers/near", json={"kind": "openai", "base_url": team.server.url}))
+    body_of(admin.put("/secrets/KEY", json={"value": "a value to keep"}))
+    helper = admin.save_model_agent("near")
+    asking = admin.save_flow(agent("a", helper))
+    keyed = admin.save_flow(script("a", template={"env": {"KEY": "${{ secrets.KEY }}"}}))
+
+    page = page_of(team.owner)
+    page.goto("settings/providers")
+    choose(page, "near", "Delete")
+    expect(dialog(page).get_by_role("link")).to_have_text([helper, asking])
+
+    page.goto("settings/secrets")
+    choose(page, "KEY", "Change protection")
+    dialog(page).get_by_role("radio", name="An admin").check()
+    expect(row(dialog(page), keyed)).to_contain_text("takes an approval by")
+    dialog(page).get_by_role("radio", name="No one").check()
+    expect(row(dialog(page), keyed)).to_be_hidden()

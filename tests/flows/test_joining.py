@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from flows.approvers import flows_naming
+from flows.approvers import naming
 from flows.joining import accept_as_newcomer, accept_invitation, join_uninvited
 from flows.versions import save_version
 from flows.workspaces.accounts import add_user
@@ -103,4 +103,4 @@ def test_only_current_versions_that_ask_the_person_are_listed(member):
     save_naming(member, "asked-once", "owner")
     save_naming(member, "only-mentions", "leader", target="Has user:lead seen it?")
     save_naming(add_user("stranger", "other", Role.ADMIN), "elsewhere", "lead")
-    assert flows_naming(member.workspace, "lead") == ["asks"]
+    assert naming(member.workspace, "Flow", "lead") == ["asks"]

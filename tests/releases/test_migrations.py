@@ -8,11 +8,18 @@ from django.apps import apps
 from executions import tasks
 from executions.actions.events import send_event
 from executions.models import Attachment, Attempt, Execution
+from flows.workspaces.accounts import add_user
+from flows.workspaces.errors import ForbiddenError
+from flows.workspaces.members import access_member, remove_member, set_role
+from flows.workspaces.models import Member, Token
+from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
+from flows.workspaces.tokens import issue_token
 from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, save, work_until_idle
 from tests.flow_builders import approval, call, event, plain, script
 
 migration = import_module("executions.migrations.0002_release_0_2")
+workspaces_migration = import_module("flows.workspaces.migrations.0002_release_0_2")
 
 
 @pytest.mark.parametrize(("needs", "runs"), [(["ask"], 1), ([], 3)])
@@ -66,3 +73,23 @@ def test_an_approved_step_that_was_about_to_be_retried_is_not_and_says_why(membe
     root.save()
     tasks.wake_execution.run(root.pk)
     assert (fresh(root).state, "as it is behind an approval" in root.reason) == ("Failed", True)
+
+
+def test_tokens_learn_who_made_them_and_whether_their_owner_was_removed_since(member):
+    person = add_user("person", "default", Role.EDITOR).user
+    add_user("stranger", "other", Role.ADMIN).workspace.members.create(user=person, role=Role.VIEWER)
+    old, _ = issue_token(person, "old", by=member.user)
+    remove_member(member, "person")
+    set_role(member.workspace, person, Role.EDITOR, by=None)
+    new, _ = issue_token(person, "new", by=person)
+    issue_token(person, "from the server's command")
+    Member.objects.update(removed_at=None)
+    Token.objects.update(created_by=None)
+
+    workspaces_migration.note_removals(apps, None)
+    workspaces_migration.note_token_creators(apps, None)
+    assert [token.created_by for token in Token.objects.order_by("pk")] == [member.user, person, None]
+    assert access_member(person, "default", token=new).role == Role.EDITOR
+    assert access_member(person, "other", token=old).role == Role.VIEWER
+    with pytest.raises(ForbiddenError):
+        access_member(person, "default", token=old)

@@ -91,3 +91,16 @@ class McpTool(Answer):
 
 class McpServerTest(Answer):
     tools: list[McpTool]
+
+
+class BrokenFlow(Answer):
+    name: str
+    reason: str | None = Field(description="Null if it simply uses what would be deleted.")
+
+
+class Dependents(Answer):
+    """What works today and would not after a change."""
+
+    agents: list[str]
+    flows: list[BrokenFlow] = Field(description="Also those that depend on it through an agent or a child flow.")
+    executions: int = Field(description="How many of those that are under way may fail.")

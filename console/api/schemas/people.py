@@ -33,12 +33,35 @@ class MemberTrigger(Answer):
     name: str = Field(description="A webhook's name, or a schedule's cron line and zone.")
 
 
-class NamedIn(Answer):
+class OpenRequest(Answer):
+    name: str
+    stranded: bool = Field(description="Whether too few other people may approve it.")
+
+
+class MemberToken(Answer):
+    account: str
+    name: str
+
+
+class MemberWebhook(Answer):
+    flow: str
+    name: str
+    secret: str = Field(description="Replacing this secret ends the token.")
+
+
+class MemberDependents(Answer):
     triggers: list[MemberTrigger] = Field(description="Those that have this person as their starter.")
     flows: list[str] = Field(description="The flows whose current version names this person as an approver.")
+    agents: list[str] = Field(description="The agents whose current version does.")
+    requests: list[OpenRequest] = Field(
+        description="Up to 50 open requests that name them, have their vote, or cannot be approved without them."
+    )
+    request_count: int
+    tokens: list[MemberToken] = Field(description="Service accounts' tokens that they made, which go on working.")
+    webhooks: list[MemberWebhook] = Field(description="Those whose token they were shown, which goes on working.")
 
 
-class MemberDetail(Member, NamedIn):
+class MemberDetail(Member, MemberDependents):
     manageable: bool = Field(
         description="Whether admins here may disable, enable and reset the account: not if it reaches beyond this "
         "workspace."

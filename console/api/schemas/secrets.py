@@ -12,12 +12,15 @@ Approver = Literal["role:admin", "role:editor", "role:viewer"]
 FlowName = Annotated[str, Field(pattern=f"^{RESOURCE_NAME.pattern}$")]
 
 
-class SecretBody(Body):
+class ProtectionBody(Body):
+    requires_approval_by: Approver | None = Field(None, description="Whose approval a step must stand behind.")
+    flows: list[FlowName] | None = Field(None, max_length=100, description="The only flows that get it.")
+
+
+class SecretBody(ProtectionBody):
     """A field that is left out stays as it is. Null lifts a protection."""
 
     value: SecretStr | None = Field(None, description="Up to 64 KiB of text. A new secret needs one.")
-    requires_approval_by: Approver | None = Field(None, description="Whose approval a step must stand behind.")
-    flows: list[FlowName] | None = Field(None, max_length=100, description="The only flows that get it.")
 
 
 class Secret(Answer):

@@ -20,8 +20,15 @@ class SignInBody(Body):
     password: Password
 
 
-class SetPasswordBody(Body):
+class PasswordLinkBody(Body):
     token: str = Field(description="The part of the one-time link after its `#`.")
+
+
+class PasswordLinkPreview(Answer):
+    username: str
+
+
+class SetPasswordBody(PasswordLinkBody):
     password: NewPassword
 
 

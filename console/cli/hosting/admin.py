@@ -72,14 +72,25 @@ def reset_password(name: Username) -> None:
 def disable_user(name: Username) -> None:
     """Shut an account out of every workspace, and revoke its tokens."""
     user = _open_account(name)
-    from flows.approvers import flows_naming
+    from executions.actions.dependents import dependents_of_member
     from flows.workspaces import disabling
 
+    dependents = {member.workspace.name: dependents_of_member(member) for member in user.memberships.all()}
     disabling.disable_user(user, by=None)
     say(f"'{name}' is disabled.")
-    for member in user.memberships.all():
-        if flows := flows_naming(member.workspace, name):
-            say(f"These flows of '{member.workspace.name}' name it as an approver: {', '.join(flows)}.")
+    for workspace, found in dependents.items():
+        lines = {
+            "flows of '{}' name it as an approver": found.flows,
+            "agents of '{}' name it as an approver": found.agents,
+            "open requests of '{}' can no longer be approved": [each.name for each in found.requests if each.stranded],
+            "tokens of '{}', which it made, still work": [
+                f"{each.name} ({each.user.username})" for each in found.tokens
+            ],
+            "secrets of '{}' open webhooks whose tokens it has seen": sorted({each.secret for each in found.webhooks}),
+        }
+        for words, names in lines.items():
+            if names:
+                say(f"These {words.format(workspace)}: {', '.join(names)}.")
     _name_paused_triggers(user)
 
 

@@ -21,6 +21,21 @@ def note_past_secrets(apps: StateApps, _editor: object) -> None:
             protections[key] = protections.get(key, {}) | json.loads(entry.detail)
 
 
+def note_removals(apps: StateApps, _editor: object) -> None:
+    members = apps.get_model("workspaces", "Member").objects
+    for entry in apps.get_model("workspaces", "AuditEntry").objects.filter(action="member.remove").order_by("number"):
+        members.filter(workspace__name=entry.workspace, user__username=entry.subject).update(removed_at=entry.at)
+
+
+def note_token_creators(apps: StateApps, _editor: object) -> None:
+    """A token's audit entry is the first for its account since the token was made."""
+    users = dict(apps.get_model("workspaces", "User").objects.values_list("username", "pk"))
+    entries = apps.get_model("workspaces", "AuditEntry").objects.filter(action="token.create").order_by("number")
+    tokens = apps.get_model("workspaces", "Token").objects
+    for subject, actor, at in reversed(entries.values_list("subject", "actor", "at")):
+        tokens.filter(user=users[subject], created_at__lte=at).update(created_by=users.get(actor))
+
+
 class Migration(migrations.Migration):
     dependencies = [("workspaces", "0001_initial")]
 
@@ -44,5 +59,23 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(model_name="member", name="removed_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(
+            model_name="token",
+            name="created_by",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="workspaces.user",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["workspace", "actor", "number"], name="audit_of_an_actor"),
+        ),
         migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
+        migrations.RunPython(note_removals, migrations.RunPython.noop),
+        migrations.RunPython(note_token_creators, migrations.RunPython.noop),
     ]

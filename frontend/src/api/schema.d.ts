@@ -29,6 +29,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/session/password/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Password Link
+         * @description Whose password a one-time link would set. Changes nothing. It is a POST to keep the token out of access logs.
+         */
+        post: operations["preview_password_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/session/password": {
         parameters: {
             query?: never;
@@ -1514,7 +1534,7 @@ export interface paths {
         post?: never;
         /**
          * Remove Member
-         * @description Their sockets close, and their open votes and invitations lapse. A service account loses its tokens.
+         * @description Their sockets close, and their open votes and invitations lapse. Their tokens never work here again.
          *
          *     Their triggers are paused, unless the caller takes them over.
          */
@@ -1727,6 +1747,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/secrets/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Secret Dependents
+         * @description What deleting it would break.
+         */
+        get: operations["get_secret_dependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/secrets/{name}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Protection
+         * @description What would break if the secret had just this protection. Changes nothing.
+         */
+        post: operations["preview_protection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/providers": {
         parameters: {
             query?: never;
@@ -1760,6 +1820,26 @@ export interface paths {
         post?: never;
         /** Delete Provider */
         delete: operations["delete_provider"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/providers/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Provider Dependents
+         * @description What deleting it would break.
+         */
+        get: operations["get_provider_dependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1818,6 +1898,26 @@ export interface paths {
         post?: never;
         /** Delete Mcp Server */
         delete: operations["delete_mcp_server"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/mcp-servers/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Mcp Server Dependents
+         * @description What deleting it would break.
+         */
+        get: operations["get_mcp_server_dependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1910,6 +2010,26 @@ export interface paths {
          * @description What happened in this workspace, and to its members' accounts while they belonged to it.
          */
         get: operations["list_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/audit/actors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Audit Actors
+         * @description Everyone who has an entry, also those who have left.
+         */
+        get: operations["list_audit_actors"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2022,6 +2142,19 @@ export interface components {
             username: string;
             /** Password */
             password: string;
+        };
+        /** PasswordLinkPreview */
+        PasswordLinkPreview: {
+            /** Username */
+            username: string;
+        };
+        /** PasswordLinkBody */
+        PasswordLinkBody: {
+            /**
+             * Token
+             * @description The part of the one-time link after its `#`.
+             */
+            token: string;
         };
         /** SetPasswordBody */
         SetPasswordBody: {
@@ -5236,6 +5369,28 @@ export interface components {
              * @description The flows whose current version names this person as an approver.
              */
             flows: string[];
+            /**
+             * Agents
+             * @description The agents whose current version does.
+             */
+            agents: string[];
+            /**
+             * Requests
+             * @description Up to 50 open requests that name them, have their vote, or cannot be approved without them.
+             */
+            requests: components["schemas"]["OpenRequest"][];
+            /** Request Count */
+            request_count: number;
+            /**
+             * Tokens
+             * @description Service accounts' tokens that they made, which go on working.
+             */
+            tokens: components["schemas"]["MemberToken"][];
+            /**
+             * Webhooks
+             * @description Those whose token they were shown, which goes on working.
+             */
+            webhooks: components["schemas"]["MemberWebhook"][];
             /** Username */
             username: string;
             role: components["schemas"]["Role"];
@@ -5248,6 +5403,13 @@ export interface components {
              * @description Whether admins here may disable, enable and reset the account: not if it reaches beyond this workspace.
              */
             manageable: boolean;
+        };
+        /** MemberToken */
+        MemberToken: {
+            /** Account */
+            account: string;
+            /** Name */
+            name: string;
         };
         /** MemberTrigger */
         MemberTrigger: {
@@ -5264,12 +5426,34 @@ export interface components {
              */
             name: string;
         };
+        /** MemberWebhook */
+        MemberWebhook: {
+            /** Flow */
+            flow: string;
+            /** Name */
+            name: string;
+            /**
+             * Secret
+             * @description Replacing this secret ends the token.
+             */
+            secret: string;
+        };
+        /** OpenRequest */
+        OpenRequest: {
+            /** Name */
+            name: string;
+            /**
+             * Stranded
+             * @description Whether too few other people may approve it.
+             */
+            stranded: boolean;
+        };
         /** RoleBody */
         RoleBody: {
             role: components["schemas"]["Role"];
         };
-        /** NamedIn */
-        NamedIn: {
+        /** MemberDependents */
+        MemberDependents: {
             /**
              * Triggers
              * @description Those that have this person as their starter.
@@ -5280,6 +5464,28 @@ export interface components {
              * @description The flows whose current version names this person as an approver.
              */
             flows: string[];
+            /**
+             * Agents
+             * @description The agents whose current version does.
+             */
+            agents: string[];
+            /**
+             * Requests
+             * @description Up to 50 open requests that name them, have their vote, or cannot be approved without them.
+             */
+            requests: components["schemas"]["OpenRequest"][];
+            /** Request Count */
+            request_count: number;
+            /**
+             * Tokens
+             * @description Service accounts' tokens that they made, which go on working.
+             */
+            tokens: components["schemas"]["MemberToken"][];
+            /**
+             * Webhooks
+             * @description Those whose token they were shown, which goes on working.
+             */
+            webhooks: components["schemas"]["MemberWebhook"][];
         };
         /** Link */
         Link: {
@@ -5406,10 +5612,51 @@ export interface components {
          */
         SecretBody: {
             /**
+             * Requires Approval By
+             * @description Whose approval a step must stand behind.
+             */
+            requires_approval_by?: ("role:admin" | "role:editor" | "role:viewer") | null;
+            /**
+             * Flows
+             * @description The only flows that get it.
+             */
+            flows?: string[] | null;
+            /**
              * Value
              * @description Up to 64 KiB of text. A new secret needs one.
              */
             value?: string | null;
+        };
+        /** BrokenFlow */
+        BrokenFlow: {
+            /** Name */
+            name: string;
+            /**
+             * Reason
+             * @description Null if it simply uses what would be deleted.
+             */
+            reason: string | null;
+        };
+        /**
+         * Dependents
+         * @description What works today and would not after a change.
+         */
+        Dependents: {
+            /** Agents */
+            agents: string[];
+            /**
+             * Flows
+             * @description Also those that depend on it through an agent or a child flow.
+             */
+            flows: components["schemas"]["BrokenFlow"][];
+            /**
+             * Executions
+             * @description How many of those that are under way may fail.
+             */
+            executions: number;
+        };
+        /** ProtectionBody */
+        ProtectionBody: {
             /**
              * Requires Approval By
              * @description Whose approval a step must stand behind.
@@ -5640,10 +5887,16 @@ export interface components {
         AuditFilter: {
             /**
              * Actor
-             * @description A username.
+             * @description A username, also of a leaver.
              * @default
              */
             actor?: string;
+            /**
+             * Flow
+             * @description Exactly this flow, with all that it ran.
+             * @default
+             */
+            flow?: string;
             /**
              * Action
              * @description One, as `flow.save`, or a family, as `flow`.
@@ -5699,6 +5952,11 @@ export interface components {
             items: components["schemas"]["AuditEntry"][];
             /** Next */
             next: string | null;
+        };
+        /** AuditActors */
+        AuditActors: {
+            /** Usernames */
+            usernames: string[];
         };
         /**
          * Problem
@@ -5799,6 +6057,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_password_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordLinkBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PasswordLinkPreview"];
+                };
             };
             /** @description An error */
             default: {
@@ -8595,7 +8886,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["NamedIn"];
+                    "application/json": components["schemas"]["MemberDependents"];
                 };
             };
             /** @description An error */
@@ -9081,6 +9372,74 @@ export interface operations {
             };
         };
     };
+    get_secret_dependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_protection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProtectionBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_providers: {
         parameters: {
             query?: {
@@ -9170,6 +9529,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_provider_dependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
             };
             /** @description An error */
             default: {
@@ -9307,6 +9698,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_mcp_server_dependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
             };
             /** @description An error */
             default: {
@@ -9485,8 +9908,10 @@ export interface operations {
     list_audit: {
         parameters: {
             query?: {
-                /** @description A username. */
+                /** @description A username, also of a leaver. */
                 actor?: string;
+                /** @description Exactly this flow, with all that it ran. */
+                flow?: string;
                 /** @description One, as `flow.save`, or a family, as `flow`. */
                 action?: string;
                 /** @description Text to find in the subject, in any case. */
@@ -9527,11 +9952,44 @@ export interface operations {
             };
         };
     };
+    list_audit_actors: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditActors"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     export_audit: {
         parameters: {
             query?: {
-                /** @description A username. */
+                /** @description A username, also of a leaver. */
                 actor?: string;
+                /** @description Exactly this flow, with all that it ran. */
+                flow?: string;
                 /** @description One, as `flow.save`, or a family, as `flow`. */
                 action?: string;
                 /** @description Text to find in the subject, in any case. */

@@ -1,3 +1,5 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
 import { useSettingsChange, useSettingsList } from "./settings";
 import type { Secret } from "./types";
@@ -19,4 +21,15 @@ export function useSetSecret() {
 
 export function useDeleteSecret(name: string) {
   return useSettingsChange((path) => api.DELETE(SECRET, { params: { path: { ...path, name } } }));
+}
+
+/** What would break if the secret had this protection. */
+export function useProtectionPreview(name: string, protection: Protection) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: ["dependents", workspace, "protection", name, protection],
+    queryFn: () => body(api.POST(`${SECRET}/preview`, { params: { path: { workspace, name } }, body: protection })),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
 }

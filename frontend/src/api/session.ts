@@ -29,6 +29,16 @@ export function useSignIn() {
   });
 }
 
+export function usePasswordLink(token: string) {
+  return useQuery({
+    // Under the session, it outlasts signing in, by which the link is used up.
+    queryKey: [...keys.session, "password-link", token],
+    queryFn: () => body(api.POST("/api/v1/session/password/preview", { body: { token } })),
+    staleTime: "static",
+    gcTime: 0,
+  });
+}
+
 export function useSetPassword() {
   return useMutation({
     mutationFn: (form: { token: string; password: string }) =>

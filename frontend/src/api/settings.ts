@@ -1,6 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useWorkspace } from "@/workspace";
+import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { useListing } from "./listing";
 import { refresh } from "./queryClient";
@@ -29,6 +30,18 @@ export function useSettingsChange<Answer, Values = void>(change: (path: Path, va
     mutationFn: (values: Values) => change({ workspace }, values),
     onSettled: () => refreshSettings(workspace),
     // What was sent or answered may be a secret, so it leaves the cache with its form.
+    gcTime: 0,
+  });
+}
+
+export type Deletable = "secrets" | "providers" | "mcp-servers";
+
+/** What deleting it would break. It is read afresh for each question, and not again after the act. */
+export function useDependents(kind: Deletable, name: string) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: ["dependents", workspace, kind, name],
+    queryFn: () => body(api.GET(`${WS}/${kind}/{name}/dependents`, { params: { path: { workspace, name } } })),
     gcTime: 0,
   });
 }

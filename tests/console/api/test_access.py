@@ -38,6 +38,7 @@ LOWEST_ROLE = {
         list_channels set_channel delete_channel try_channel
         get_member disable_member enable_member create_password_link
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
+        list_audit_actors get_provider_dependents get_mcp_server_dependents get_secret_dependents preview_protection
         list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
         reveal_webhook_token vouch_for_drive
     """,
@@ -48,6 +49,7 @@ OPEN_TO_ALL = {
     "sign_in",
     "sign_out",
     "set_password",
+    "preview_password_link",
     "get_json_schema",
     "start_sso",
     "preview_invitation",
@@ -203,6 +205,7 @@ def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
         "decide": {"decision": "approve"},
         "create_service_token": {"name": "mine"},
         "pause_trigger": {"paused": True},
+        "preview_protection": {},
     }.get(operation)
     assert team.owner.request(method, team.path + path, json=body).status_code == 404
 

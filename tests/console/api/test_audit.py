@@ -2,12 +2,13 @@
 
 import csv
 import io
+import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from tests.client import body_of, refusal
-from tests.flow_builders import approval
+from tests.flow_builders import approval, script
 from tests.server import sayso
 from tests.team import Team
 
@@ -43,6 +44,45 @@ def test_a_persons_whole_stay_is_on_record(team):
     assert team.audit(since=saved["at"], subject=flow) == [saved]
     assert team.audit(until=saved["at"], subject=flow) == []
     refusal(team.owner.get(f"{team.path}/audit", params={"since": "yesterday"}), 422)
+
+
+def test_a_decision_is_on_record_in_full_after_its_execution_is_deleted(team):
+    admin = team.client(team.owner)
+    body_of(admin.put("/secrets/KEY", json={"value": "a value to keep"}))
+    keyed = script("a", template={"env": {"KEY": "${{ secrets.KEY }}"}})
+    execution = admin.launch(keyed, approval(target="Pay 10?", fields=[{"name": "amount"}], needs=["a"]))
+    request = execution.approval()
+    body_of(admin.decide(request, comment="With a value to keep.", fields={"amount": "9"}))
+    flow = execution.ended()["spec"]["flow"]
+    body_of(admin.delete(execution.path))
+
+    [entry] = team.audit(action="approval")
+    assert entry["detail"] == {
+        "flow": flow,
+        "question": "Pay 10?",
+        "comment": "With ***.",
+        "fields": {"amount": "9"},
+        "digest": request["digest"],
+    }
+    [row] = csv.DictReader(io.StringIO(admin.get("/audit.csv", params={"action": "approval"}).text))
+    assert json.loads(row["detail"]) == entry["detail"]
+
+
+def test_entries_are_found_by_exact_flow_and_by_someone_who_has_left(team):
+    person = team.join("editor")
+    client = team.client(person)
+    for name in ("pay", "pay-abcdef", "repay", "pa"):
+        execution = client.launch(approval(), name=name)
+        body_of(client.decide(execution.approval()))
+    body_of(team.owner.put(f"{team.path}/secrets/pay", json={"value": "a value to keep"}))
+    body_of(team.owner.delete(f"{team.path}/members/{person.name}"))
+
+    assert actions(team.audit(flow="pay")) == ["flow.save", "execution.start", "approval.approve"]
+    assert team.audit(flow="p.y") == []
+    with Team(team.server) as other:
+        stranger = other.join("viewer")
+    actors = body_of(team.owner.get(f"{team.path}/audit/actors"))["usernames"]
+    assert (person.name in actors, stranger.name in actors) == (True, False)
 
 
 def test_an_admin_sees_nothing_of_other_workspaces_or_of_a_members_past(team):

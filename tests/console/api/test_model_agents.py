@@ -122,6 +122,10 @@ def test_a_transcript_is_followed_to_a_receipt_that_the_audit_log_vouches_for(ad
 
     body_of(viewer.decide(request, digest=request["digest"]))
     assert execution.outcome() == "Succeeded"
+    [decided] = body_of(admin.get("/audit", params={"action": "approval", "subject": request["name"]}))["items"]
+    call = decided["detail"]["tool_call"]
+    assert (call["agent"], call["tool"]) == (helper, "write_file")
+    assert json.loads(call["arguments"]) == {"path": "x", "content": "é"}
     rest = body_of(viewer.get(f"{path}/transcript", params={"cursor": second["cursor"]}))
     assert ([entry["text"] for entry in rest["items"]], rest["complete"]) == (["Wrote 2 bytes.", "Written."], True)
 

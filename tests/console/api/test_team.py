@@ -76,7 +76,57 @@ def test_disabling_and_removing_list_the_flows_that_name_the_person(team):
     body_of(team.owner.post(f"{member}/enable"))
     assert [person.get(f"{team.path}/flows").status_code, client.get("/flows").status_code] == [401, 401]
     body_of(team.browser().sign_in(person.name))
-    assert body_of(team.owner.delete(member)) == {"flows": [flow], "triggers": []}
+    assert body_of(team.owner.delete(member))["flows"] == [flow]
+
+
+def test_a_token_from_before_a_removal_never_works_there_again(team):
+    person = team.join("editor")
+    old, member = team.client(person), f"{team.path}/members/{person.name}"
+    with Team(team.server) as other:
+        body_of(person.post("/invitation/accept", json={"token": other.invite()}))
+        body_of(team.owner.delete(member))
+        body_of(person.post("/invitation/accept", json={"token": team.invite()}))
+        assert "before you were removed" in refusal(old.get("/flows"), 403)
+        body_of(other.client_with(old.token).get("/flows"))
+        new = team.client(person)
+        body_of(new.get("/flows"))
+
+
+def test_someone_disabled_and_removed_is_invited_back_by_that_workspace_alone(team):
+    person, browser = team.join("editor"), team.browser()
+    member = f"{team.path}/members/{person.name}"
+    body_of(team.owner.post(f"{member}/disable"))
+    body_of(team.owner.delete(member))
+    with Team(team.server) as other:
+        other.invite(username=person.name)
+    refusal(browser.sign_in(person.name), 422)
+    account = {"token": team.invite(), "username": person.name, "password": PASSWORD}
+    assert "made out to it" in refusal(browser.post("/invitation/sign-up", json=account), 409)
+
+    token = team.invite(username=person.name)
+    body_of(browser.sign_in(person.name))
+    assert body_of(browser.post("/invitation/accept", json={"token": token}))["workspaces"][0]["name"] == team.name
+
+
+def test_an_invitation_does_not_undo_what_the_servers_operator_disabled(team):
+    person = team.join("editor")
+    body_of(team.owner.delete(f"{team.path}/members/{person.name}"))
+    team.server.set_up("disable-user", person.name)
+    team.invite(username=person.name)
+    refusal(team.browser().sign_in(person.name), 422)
+
+
+def test_only_the_latest_reset_link_works_and_only_once(team):
+    person, browser = team.join("viewer"), team.browser()
+    first, second = (
+        token_in(body_of(team.owner.post(f"{team.path}/members/{person.name}/password-link"))) for _ in "12"
+    )
+    assert "replaced" in refusal(
+        browser.post("/session/password", json={"token": first, "password": NEW_PASSWORD}), 422
+    )
+    assert body_of(browser.post("/session/password/preview", json={"token": second})) == {"username": person.name}
+    body_of(browser.post("/session/password", json={"token": second, "password": NEW_PASSWORD}))
+    assert "already used" in refusal(browser.post("/session/password/preview", json={"token": second}), 422)
 
 
 def test_tokens_are_shown_once_listed_and_revoked(team):

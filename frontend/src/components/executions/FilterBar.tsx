@@ -40,7 +40,7 @@ export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boole
 }
 
 /** There may be more flows than one page holds, so the server does the searching. */
-function FlowFilter(chosen: Chosen) {
+export function FlowFilter(chosen: Chosen) {
   const [search, setSearch] = useState("");
   const flows = useFlows(search === chosen.value ? "" : search).data ?? [];
   return <Choice label="Flow" options={flows.map(({ metadata }) => metadata.name)} onSearch={setSearch} {...chosen} />;

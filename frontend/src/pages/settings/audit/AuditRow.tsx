@@ -15,6 +15,7 @@ export function AuditRow({ entry }: { entry: AuditEntry }) {
           <IconChevronRight size={14} aria-hidden />
           <span>
             <b>{who}</b> {did} <b>{what}</b>
+            {typeof entry.detail.question === "string" && <q>{entry.detail.question}</q>}
           </span>
           <TimeAgo at={entry.at} />
         </summary>
@@ -25,9 +26,14 @@ export function AuditRow({ entry }: { entry: AuditEntry }) {
 }
 
 function factsOf({ number, at, action, subject, detail }: AuditEntry): Record<string, string> {
-  const details = Object.entries(detail).map(([name, value]) => [
-    name,
-    typeof value === "string" ? value : JSON.stringify(value),
-  ]);
-  return { entry: String(number), time: formatExact(at), action, subject, ...Object.fromEntries(details) };
+  return { entry: String(number), time: formatExact(at), action, subject, ...Object.fromEntries(flattened(detail)) };
+}
+
+/** A form's values and a tool call's parts each get a line, as `fields.amount`. */
+function flattened(values: object, prefix = ""): [string, string][] {
+  return Object.entries(values).flatMap(([name, value]): [string, string][] =>
+    value && typeof value === "object" && !Array.isArray(value)
+      ? flattened(value, `${prefix}${name}.`)
+      : [[prefix + name, typeof value === "string" ? value : JSON.stringify(value)]],
+  );
 }

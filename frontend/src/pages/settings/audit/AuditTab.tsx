@@ -1,7 +1,7 @@
 import { Button, Group } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
-import { type AuditFilter, auditCsvUrl, useAuditLog } from "@/api/audit";
-import { useMembers } from "@/api/members";
+import { type AuditFilter, auditCsvUrl, useAuditActors, useAuditLog } from "@/api/audit";
+import { FlowFilter } from "@/components/executions/FilterBar";
 import { Choice } from "@/components/list/Choice";
 import { DateFilter } from "@/components/list/DateFilter";
 import { SearchField } from "@/components/list/SearchField";
@@ -13,13 +13,13 @@ import { Panel } from "../parts/Panel";
 import { AuditRow } from "./AuditRow";
 import { ACTIONS } from "./phrases";
 
-const NO_FILTERS = { actor: null, action: null, subject: null, from: null, to: null };
+const NO_FILTERS = { actor: null, flow: null, action: null, subject: null, from: null, to: null };
 
 export function AuditTab() {
   const { workspace } = useWorkspace();
-  const [{ actor, action, subject, from = "", to = "" }, set] = useUrlState<keyof typeof NO_FILTERS>();
-  const filter: AuditFilter = { actor, action, subject, since: startOfDay(from), until: startOfDay(to, 1) };
-  const usernames = useMembers().data?.map(({ username }) => username) ?? [];
+  const [{ actor, flow, action, subject, from = "", to = "" }, set] = useUrlState<keyof typeof NO_FILTERS>();
+  const filter: AuditFilter = { actor, flow, action, subject, since: startOfDay(from), until: startOfDay(to, 1) };
+  const usernames = useAuditActors().data?.usernames ?? [];
 
   const about = (
     <>
@@ -44,7 +44,8 @@ export function AuditTab() {
         <Group flex="1 1 180px">
           <SearchField label="Search subjects" value={subject ?? ""} onChange={(subject) => set({ subject })} />
         </Group>
-        <Choice label="Actor" options={usernames.sort()} value={actor} onChange={(actor) => set({ actor })} />
+        <Choice label="Actor" options={usernames} value={actor} onChange={(actor) => set({ actor })} />
+        <FlowFilter value={flow} onChange={(flow) => set({ flow })} />
         <Choice label="Action" options={ACTIONS} value={action} onChange={(action) => set({ action })} />
         <DateFilter from={from} to={to} onChange={set} />
         {Object.values(filter).some(Boolean) && (

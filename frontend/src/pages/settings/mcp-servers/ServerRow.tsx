@@ -2,10 +2,10 @@ import { IconTerminal2, IconWorld } from "@tabler/icons-react";
 import { useDeleteMcpServer, useTestMcpServer } from "@/api/mcpServers";
 import type { McpServer } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
-import { Confirmation } from "@/components/dialog/Confirmation";
 import { FailureNotice } from "@/components/feedback/Notice";
 import { CardRow } from "../parts/Card";
 import { ConnectionControls } from "../parts/ConnectionControls";
+import { DeletionForm } from "../parts/Dependents";
 import { useForgetOnChange } from "../parts/useForgetOnChange";
 import { ServerForm } from "./ServerForm";
 import { ToolList } from "./ToolList";
@@ -43,8 +43,8 @@ export function ServerRow({ server }: { server: McpServer }) {
 
 function DeleteForm({ name }: { name: string }) {
   return (
-    <Confirmation action="Delete" mutation={useDeleteMcpServer(name)}>
+    <DeletionForm kind="mcp-servers" name={name} mutation={useDeleteMcpServer(name)}>
       Its headers or variables are forgotten. Agents that list it cannot run until it is added again.
-    </Confirmation>
+    </DeletionForm>
   );
 }

@@ -1,12 +1,12 @@
-import { Anchor } from "@mantine/core";
 import type { UseMutationResult } from "@tanstack/react-query";
 import type { ComponentProps, ReactNode } from "react";
-import { Link } from "react-router";
 import { useMemberDetail } from "@/api/members";
+import type { MemberDetail } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { useWorkspace } from "@/workspace";
+import { type DependentGroup, DependentGroups } from "../parts/Dependents";
 import { LeaverTriggers } from "./LeaverTriggers";
 
 const OUT_OF_CUSTODY =
@@ -25,7 +25,7 @@ type Props<Answer> = {
   children: string;
 };
 
-/** Asks before acting on a member. It cannot be answered until the flows that rely on them are on screen. */
+/** Asks before acting on a member. It cannot be answered until what relies on them is on screen. */
 export function MemberQuestion<Answer>({ username, needsCustody, handover, children, ...form }: Props<Answer>) {
   const { data: detail, error } = useMemberDetail(username);
   const isRefused = needsCustody && detail?.manageable === false;
@@ -36,7 +36,7 @@ export function MemberQuestion<Answer>({ username, needsCustody, handover, child
       ) : (
         <>
           <Prose>{children}</Prose>
-          {detail && <NamingFlows username={username} flows={detail.flows} atRisk={form.danger} />}
+          {detail && <MemberDependents detail={detail} isLeaving={form.danger} />}
           {detail && form.danger && (
             <LeaverTriggers username={username} triggers={detail.triggers} handover={handover} />
           )}
@@ -47,18 +47,44 @@ export function MemberQuestion<Answer>({ username, needsCustody, handover, child
   );
 }
 
-function NamingFlows({ username, flows, atRisk }: { username: string; flows: string[]; atRisk?: boolean }) {
+function MemberDependents({ detail, isLeaving = false }: { detail: MemberDetail; isLeaving?: boolean }) {
   const { paths } = useWorkspace();
-  if (flows.length === 0) return null;
-  return (
-    <Notice tone={atRisk ? "attention" : "neutral"}>
-      {flows.length === 1 ? "This flow names" : "These flows name"} {username} as an approver
-      {atRisk && ", and may be left with nobody to decide"}:
-      {flows.map((flow) => (
-        <Anchor key={flow} component={Link} to={paths.flow(flow)} display="block" w="fit-content" inherit>
-          {flow}
-        </Anchor>
-      ))}
-    </Notice>
-  );
+  const { username, flows, agents, requests, request_count, tokens, webhooks } = detail;
+  const naming: DependentGroup[] = [
+    {
+      title: `Flows that name ${username} as an approver`,
+      items: flows.map((name) => ({ name, to: paths.flow(name) })),
+    },
+    {
+      title: `Agents that name ${username} as an approver`,
+      items: agents.map((name) => ({ name, to: paths.agent(name) })),
+    },
+  ];
+  const leftBehind: DependentGroup[] = [
+    {
+      title: `Open requests that count on them${request_count > requests.length ? ` (${requests.length} of ${request_count})` : ""}`,
+      items: requests.map(({ name, stranded }) => ({
+        name,
+        to: paths.request(name),
+        about: stranded && "too few others can approve it",
+      })),
+    },
+    {
+      title: "Tokens that they made, which work until you revoke them",
+      items: tokens.map(({ account, name }) => ({
+        name: account,
+        to: paths.settingsTab("service-accounts"),
+        about: name,
+      })),
+    },
+    {
+      title: "Webhook tokens that they have seen",
+      items: webhooks.map(({ flow, name, secret }) => ({
+        name: `${flow}/${name}`,
+        to: `${paths.flow(flow)}/triggers`,
+        about: `works until you replace the secret \`${secret}\``,
+      })),
+    },
+  ];
+  return <DependentGroups groups={isLeaving ? [...naming, ...leftBehind] : naming} atRisk={isLeaving} />;
 }

@@ -12,14 +12,16 @@ function useHandover() {
   return { value, onChange };
 }
 
-export function RemoveForm({ member: { username, is_service } }: Props) {
+export function RemoveForm({ member: { username, is_service, disabled } }: Props) {
   const handover = useHandover();
   const remove = useRemoveMember(username, handover.value === "take-over");
   return (
     <MemberQuestion username={username} action="Remove" mutation={remove} handover={handover} danger>
       {is_service
         ? "Its tokens stop working at once, and whatever uses them is refused."
-        : "They lose this workspace at once. Their votes on open requests lapse, and so do the invitations they made. Only a new invitation brings them back."}
+        : disabled
+          ? "The account stays disabled. An invitation made out to this username enables it again."
+          : "They lose this workspace at once, and their tokens never work here again. Their votes on open requests lapse, and so do the invitations they made. Only a new invitation brings them back."}
     </MemberQuestion>
   );
 }
@@ -65,8 +67,8 @@ export function PasswordLinkForm({ member: { username } }: Props) {
         </ShownOnce>
       )}
     >
-      You get a link that sets a new password, and whoever holds it can act as this person. Using it ends their other
-      sign-ins and revokes their tokens.
+      You get a link that sets a new password, and whoever holds it can act as this person. Any earlier link stops
+      working. Using it ends their other sign-ins and revokes their tokens.
     </MemberQuestion>
   );
 }

@@ -2,12 +2,12 @@ import { IconCloud, IconServer } from "@tabler/icons-react";
 import { useDeleteProvider, useTestProvider } from "@/api/providers";
 import type { Provider } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
-import { Confirmation } from "@/components/dialog/Confirmation";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { listOf } from "@/lib/lists";
 import { plural } from "@/lib/plural";
 import { CardRow } from "../parts/Card";
 import { ConnectionControls } from "../parts/ConnectionControls";
+import { DeletionForm } from "../parts/Dependents";
 import { useForgetOnChange } from "../parts/useForgetOnChange";
 import { AskModelForm } from "./AskModelForm";
 import { ProviderForm } from "./ProviderForm";
@@ -57,8 +57,8 @@ export function ProviderRow({ provider }: { provider: Provider }) {
 
 function DeleteForm({ name }: { name: string }) {
   return (
-    <Confirmation action="Delete" mutation={useDeleteProvider(name)}>
+    <DeletionForm kind="providers" name={name} mutation={useDeleteProvider(name)}>
       Its key and prices are forgotten. Agents that name its models cannot run until it is added again.
-    </Confirmation>
+    </DeletionForm>
   );
 }

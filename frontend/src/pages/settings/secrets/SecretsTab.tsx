@@ -1,9 +1,8 @@
 import { IconLock, IconShieldLock } from "@tabler/icons-react";
 import { useState } from "react";
-import { type Protection, useDeleteSecret, useSecrets, useSetSecret } from "@/api/secrets";
+import { type Protection, useDeleteSecret, useProtectionPreview, useSecrets, useSetSecret } from "@/api/secrets";
 import type { Secret } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
-import { Confirmation } from "@/components/dialog/Confirmation";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { DialogMenu } from "@/components/dialog/DialogMenu";
 import { TimeAgo } from "@/components/Time";
@@ -12,6 +11,7 @@ import { useWorkspace } from "@/workspace";
 import { AddButton } from "../parts/AddButton";
 import { CardRow } from "../parts/Card";
 import { CardList } from "../parts/CardList";
+import { Breakage, DeletionForm } from "../parts/Dependents";
 import { Panel } from "../parts/Panel";
 import { APPROVERS, ProtectionFields } from "./ProtectionFields";
 import { SecretForm } from "./SecretForm";
@@ -72,20 +72,24 @@ function termsOf({ requires_approval_by: who, flows }: Protection): string[] {
 
 function ProtectionForm({ secret: { name, requires_approval_by, flows } }: { secret: Secret }) {
   const [protection, setProtection] = useState<Protection>({ requires_approval_by, flows });
+  const preview = useProtectionPreview(name, protection);
+  const isChanged = protection.requires_approval_by !== requires_approval_by || protection.flows !== flows;
+  const isAsking = preview.isPending || preview.isPlaceholderData;
   return (
-    <DialogForm action="Save" mutation={useSetSecret()} values={{ name, ...protection }}>
+    <DialogForm action="Save" mutation={useSetSecret()} values={{ name, ...protection }} disabled={isAsking}>
       <Prose>
         This holds at once. A flow that could use the secret in another way can no longer be saved or started.
       </Prose>
       <ProtectionFields value={protection} onChange={setProtection} />
+      {isChanged && <Breakage query={preview} />}
     </DialogForm>
   );
 }
 
 function DeleteForm({ name }: { name: string }) {
   return (
-    <Confirmation action="Delete" mutation={useDeleteSecret(name)}>
+    <DeletionForm kind="secrets" name={name} mutation={useDeleteSecret(name)}>
       Its value is lost for good. Flows that use it cannot start until it is set again.
-    </Confirmation>
+    </DeletionForm>
   );
 }
