@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cache, partial
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from console.api.schemas.executions import Attempt, Pause, Step, StepRetry
@@ -12,6 +13,7 @@ from console.presenters.rounds import restarts
 from executions import models
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import BROKEN, ENDED, State
+from executions.node.leases import leases
 from executions.usage import Usage, total
 from flows.compiled import plan_of
 from flows.spec.plan import AgentStep, FlowStep
@@ -56,6 +58,8 @@ def steps(
 
 def _why_queued(execution: models.Execution) -> str:
     """It tells nothing of other workspaces' work."""
+    if leases.closing and not settings.CLUSTER:
+        return "Waiting for the server, which is stopping, to start again."
     running = models.Attempt.objects.filter(lease_until__isnull=False, execution__workspace=execution.workspace_id)
     count = running.count()
     return "Waiting for a free slot." + (f" This workspace is using {count}." if count else "")

@@ -135,9 +135,11 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
         failure = interruption
         if process.returncode and not interruption:
             failure = limiter.breach() or disk.explained(child.failure(log.last_words()), log.last_words())
+        # These have nothing to do with the network.
+        other_causes = (STOPPED, supervisor.breach, limiter.breach()) if failure else ()
     for refusal in runner.network.refusals():
         log.write(f"\n[sayso: {refusal}]\n".encode())
-    return runner.network.explained(failure) if failure and failure is not STOPPED else failure
+    return runner.network.explained(failure) if failure and failure not in other_causes else failure
 
 
 def _save_answer(job: Job, answer: bytes) -> Failure | None:

@@ -40,7 +40,7 @@ class Supervisor:
         self._has_exited = False
         self._checks = checks
         self._check_at = time.monotonic() + _CHECK_SECONDS
-        self._breach: Failure | None = None
+        self.breach: Failure | None = None
 
     def copy(self, stream: IO[bytes], sink: Sink) -> None:
         os.set_blocking(stream.fileno(), False)
@@ -76,12 +76,12 @@ class Supervisor:
             self._selector.unregister(exited)
         if self._has_exited:
             return None
-        if self._breach:
-            return self._breach
+        if self.breach:
+            return self.breach
         return STOPPED if self._stop.was_requested else timed_out(limit or 0)
 
     def _give_grace(self) -> None:
-        if self._breach:
+        if self.breach:
             return
         self._selector.unregister(self._stop)
         self._child.terminate()
@@ -94,10 +94,10 @@ class Supervisor:
                 key.data()
 
     def _passes_checks(self) -> bool:
-        if not self._breach and (began := time.monotonic()) >= self._check_at:
-            self._breach = next(filter(None, (check() for check in self._checks)), None)
+        if not self.breach and (began := time.monotonic()) >= self._check_at:
+            self.breach = next(filter(None, (check() for check in self._checks)), None)
             self._check_at = began + max(_CHECK_SECONDS, (time.monotonic() - began) / _CHECKING_SHARE)
-        return not self._breach
+        return not self.breach
 
     def _on_exit(self) -> None:
         self._has_exited = True

@@ -66,6 +66,7 @@ def test_a_server_serves_while_it_drains_and_what_it_takes_runs_after_the_restar
         health = httpx.get(f"{server.url}/healthz", trust_env=False, timeout=60)
         assert (health.status_code, health.json()["status"]) == (503, "draining")
         taken = admin.start(flow)
+        assert "which is stopping" in taken.read()["steps"]["a"]["attempts"][0]["reason"]
         with begin_request(server, admin, "GET", f"{running.path}?wait=60") as waiting:
             (folder / "go").touch()
             assert waiting.recv(12) == b"HTTP/1.1 200"
