@@ -1,8 +1,8 @@
 """The settings in which a cluster differs. An embedded server never imports this."""
 
-from typing import Any
+from typing import Any, Self
 
-from psycopg import ProgrammingError
+from psycopg import Connection, Error, ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
@@ -12,6 +12,20 @@ from console.environment import Cluster, SettingError
 CONNECTIONS = 12
 # A peer that vanished is noticed in about 20 s, not after TCP's own quarter of an hour.
 _NETWORK = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 3, "tcp_user_timeout": 20_000}
+
+
+class ExplainedConnection(Connection[Any]):
+    """The pool connects in threads of its own, and tells those who wait only that it could not."""
+
+    last_failure = ""
+
+    @classmethod
+    def connect(cls, *arguments: Any, **options: Any) -> Self:
+        try:
+            return super().connect(*arguments, **options)
+        except Error as error:
+            cls.last_failure = str(error).partition("\n")[0]
+            raise
 
 
 def connection_options(cluster: Cluster) -> dict[str, Any]:
@@ -25,12 +39,10 @@ def connection_options(cluster: Cluster) -> dict[str, Any]:
     return {"application_name": "sayso", **_NETWORK, **options}
 
 
-def database(cluster: Cluster, lease_seconds: int) -> dict[str, Any]:
+def database(cluster: Cluster) -> dict[str, Any]:
     options = connection_options(cluster)
-    # A node that freezes inside a transaction must not keep its locks.
-    own = f"-c idle_in_transaction_session_timeout={max(lease_seconds, 10)}s"
-    options["options"] = f"{own} {options.get('options', '')}"
     options["pool"] = {
+        "connection_class": ExplainedConnection,
         "min_size": 1,
         "max_size": CONNECTIONS,
         "max_idle": 60,

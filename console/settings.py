@@ -80,7 +80,7 @@ CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer",
 if CLUSTER:
     from console import cluster_settings
 
-    DATABASES["default"] = cluster_settings.database(CLUSTER, LEASE_SECONDS)
+    DATABASES["default"] = cluster_settings.database(CLUSTER)
     CHANNEL_LAYERS["default"] = cluster_settings.channel_layer(CLUSTER)
 
 TIME_ZONE = "UTC"

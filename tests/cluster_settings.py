@@ -7,4 +7,4 @@ from tests.settings import *  # noqa: F403
 
 # A fixture fills in the port, once PostgreSQL has started. Tests in this process send no message.
 CLUSTER = Cluster(f"postgresql://sayso:{PASSWORD}@127.0.0.1/sayso", redis_url="")
-DATABASES = {"default": cluster_settings.database(CLUSTER, LEASE_SECONDS)}  # noqa: F405
+DATABASES = {"default": cluster_settings.database(CLUSTER)}

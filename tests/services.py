@@ -47,9 +47,12 @@ class Service:
         shutil.rmtree(self.folder)
 
     def start(self):
+        self.launch()
+        until(self._is_ready, f"{type(self).__name__} to start")
+
+    def launch(self):
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(self._command, stdout=log, stderr=log, cwd=self.folder, **self._account)
-        until(self._is_ready, f"{type(self).__name__} to start")
 
     def stop(self, number=None):
         self.process.send_signal(number or self.stop_signal)
@@ -95,6 +98,30 @@ class Postgres(Service):
             "-k",
             "",
         ]
+
+
+class PgBouncer(Service):
+    stop_signal = signal.SIGQUIT
+
+    def __init__(self, postgres, mode):
+        self._postgres, self._mode, self._account = postgres, mode, postgres._account
+
+    url, connect = Postgres.url, Postgres.connect
+
+    def _prepare(self):
+        settings = {"listen_addr": "127.0.0.1", "listen_port": self.port, "unix_socket_dir": "", "auth_file": "users"}
+        settings |= {"auth_type": "scram-sha-256", "pool_mode": self._mode, "default_pool_size": 40}
+        # Each transaction gets another session, as under load.
+        settings |= {"server_round_robin": 1}
+        lines = ["[databases]", f"* = host=127.0.0.1 port={self._postgres.port}", "[pgbouncer]"]
+        (self.folder / "pgbouncer.ini").write_text(
+            "\n".join([*lines, *(f"{k} = {v}" for k, v in settings.items()), ""])
+        )
+        (self.folder / "users").write_text(f'"sayso" "{PASSWORD}"\n')
+        if self._account:
+            shutil.chown(self.folder, "nobody")
+        program = shutil.which("pgbouncer", path="/usr/sbin") or require("pgbouncer", "apt-get install pgbouncer")
+        self._command = [program, "pgbouncer.ini"]
 
 
 class Redis(Service):

@@ -13,6 +13,7 @@ from psycopg.adapt import AdaptersMap
 from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import ConnectionPool, PoolTimeout
 
+from console.cluster_settings import ExplainedConnection
 from flows.spec.storable import storable
 
 _BUSY_SECONDS = 20
@@ -59,7 +60,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
             while _failures(pool) == failures and time.monotonic() < deadline:
                 with suppress(PoolTimeout):
                     return super().get_new_connection(conn_params)
-        raise PoolTimeout("No connection to PostgreSQL is free, and none can be opened.")
+        if _failures(pool) == failures:
+            raise PoolTimeout(f"No connection to PostgreSQL came free in {_BUSY_SECONDS} seconds.")
+        raise PoolTimeout(f"No connection to PostgreSQL can be opened: {ExplainedConnection.last_failure}")
 
 
 def _failures(pool: ConnectionPool) -> int:

@@ -16,6 +16,7 @@ from flows.compiled import plan_of
 from flows.spec.plan import Plan
 from flows.versions import access_version
 from flows.workspaces.models import Member
+from flows.workspaces.write import streaming
 
 MOST_EXECUTIONS = 1000
 
@@ -30,6 +31,7 @@ class Backtest:
     findings: dict[Finding, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
+@streaming()
 def backtest(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
     ended = access_version(member.workspace, "Flow", flow).definition.executions.filter(state__in=ENDED)
     replayer, result = Replayer(draft), Backtest()

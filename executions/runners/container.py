@@ -12,7 +12,7 @@ from pathlib import Path
 from executions.engine.result import Failure
 from executions.runners.command import BASH_OPTIONS, SH_OPTIONS, Surroundings, build_command
 from executions.runners.container_engine import Engine
-from executions.runners.container_env import plan_delivery
+from executions.runners.container_env import plan_delivery, without_proxies
 from executions.runners.filling import FLOW
 from executions.runners.job import Job, RefusalError
 from executions.runners.limits import FIRST_TO_BE_KILLED
@@ -88,17 +88,20 @@ class Container(Runner):
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
         carried = self._delivery.through_client
-        with self.network.opened(self._namespace_maker) as link, handed_over(self._delivery.env_file) as env_file:
+        with (
+            self.network.opened(self._namespace_maker) as link,
+            handed_over(self._delivery.env_file) as env_file,
+            without_proxies(self.engine) as (configuration, descriptors),
+        ):
             argv = [self.engine.client, "run", f"--name={self.name}", *self._options, f"--env-file=/dev/fd/{env_file}"]
             argv += _network_options(link)
             argv += [f"--env={name}" for name in carried]
             argv += [f"--entrypoint={self.entrypoint}"] if self.entrypoint else []
             argv += ["--interactive"] if self.command.prompt is not None else []
             argv += ["--", self.image, *self._arguments]
+            env = {**os.environ, **carried, **configuration}
             # Podman would look for an image such as `oci:name` in the working directory, so that must hold none.
-            with self.spawn(
-                argv, {**os.environ, **carried}, scratch_path(self.job.key), deadline, [env_file]
-            ) as process:
+            with self.spawn(argv, env, scratch_path(self.job.key), deadline, [env_file, *descriptors]) as process:
                 try:
                     yield _Client(process, self)
                 finally:

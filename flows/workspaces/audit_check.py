@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from flows.workspaces.audit import digest_of
 from flows.workspaces.models import AuditEntry, AuditHead
+from flows.workspaces.write import streaming
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class BrokenChainError(Exception):
     """Its message names the first entry that cannot be trusted."""
 
 
+@streaming()
 def verify(kept: Head | None = None) -> Head:
     """Returns the head. Whoever can write the database can rewrite the chain, which only a `kept` head reveals."""
     # In this order, what a running server appends meanwhile cannot look inserted.

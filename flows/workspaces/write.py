@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
@@ -29,6 +29,13 @@ def write(*, alone: bool = True) -> Iterator[None]:
     """
     with _on_postgresql(alone) if settings.CLUSTER else _on_sqlite():
         make_room(settings.DATA_DIR)
+        yield
+
+
+@contextmanager
+def streaming() -> Iterator[None]:
+    """Around reading with `iterator()`. Behind PgBouncer, its cursor can be found only within one transaction."""
+    with transaction.atomic() if settings.CLUSTER else nullcontext():
         yield
 
 
@@ -61,8 +68,14 @@ def _on_sqlite() -> Iterator[None]:
 
 @contextmanager
 def _on_postgresql(alone: bool) -> Iterator[None]:
+    statements = []
+    if not connection.in_atomic_block:
+        # A node that freezes must not keep its locks. Behind PgBouncer, a setting holds only for its transaction.
+        statements.append(f"SET LOCAL idle_in_transaction_session_timeout = '{max(settings.LEASE_SECONDS, 10)}s'")
+    if alone:
+        statements.append("SELECT pg_advisory_xact_lock(hashtext('sayso'))")
     with transaction.atomic():
-        if alone:
+        if statements:
             with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(hashtext('sayso'))")
+                cursor.execute("; ".join(statements))
         yield

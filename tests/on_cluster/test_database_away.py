@@ -25,7 +25,7 @@ def test_requests_are_refused_while_it_is_away_and_answered_once_it_is_back(tmp_
 
 
 def test_threads_keep_their_places_while_all_connections_are_in_use(services, django_db_blocker):
-    database = cluster_settings.database(environment.Cluster(services.postgres.url(), redis_url=""), 30)
+    database = cluster_settings.database(environment.Cluster(services.postgres.url(), redis_url=""))
     database["OPTIONS"]["pool"] |= {"max_size": 1, "timeout": 0.25}
     connections, served = ConnectionHandler({"default": {}, "busy": database}), []
 

@@ -14,7 +14,9 @@ from console.cluster_settings import connection_options
 from console.environment import Cluster
 
 # The two-number form, which shares no key with the lock of `write`.
-_SETUP_LOCK = "SELECT pg_advisory_lock(hashtext('sayso'), 1)"
+_SETUP_LOCK = "SELECT pg_advisory_xact_lock(hashtext('sayso'), 1)"
+# Not `to_regclass`, which may answer from what the session knew before the wait for that lock.
+_IS_IN_USE = "SELECT count(*) > 0 FROM pg_class WHERE relname = 'django_migrations' AND pg_table_is_visible(oid)"
 # The client hangs up as soon as it is asked for any proof, so no failed sign-in is logged.
 _NO_PROOF = {"require_auth": "none", "sslcertmode": "disable", "channel_binding": "disable", "sslrootcert": ""}
 _WHY = "Any step that can reach it could take it over."
@@ -25,8 +27,11 @@ def setting_up(cluster: Cluster) -> Iterator[bool]:
     """One node at a time gets here. Yields whether the database is already in use."""
     with checked_postgresql(cluster) as connection:
         check_redis(cluster.redis_url)
-        connection.execute(_SETUP_LOCK)
-        yield bool(_value(connection, "SELECT to_regclass('django_migrations')"))
+        # Behind PgBouncer, a session's lock would stay with whichever client got that session next.
+        with connection.transaction():
+            connection.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            connection.execute(_SETUP_LOCK)
+            yield _value(connection, _IS_IN_USE)
 
 
 @contextmanager
@@ -54,7 +59,7 @@ def _check_postgresql_wants_a_password(connection: psycopg.Connection[Any], opti
             psycopg.connect(**probe).close()
             raise CommandError(
                 f"PostgreSQL at {host}:{info.port} lets '{user}' in with no password. {_WHY} "
-                "In pg_hba.conf, replace `trust` with `scram-sha-256`."
+                "In pg_hba.conf, or in PgBouncer's `auth_type`, replace `trust` with `scram-sha-256`."
             )
 
 

@@ -3,15 +3,18 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from executions.engine.result import Failure
-from executions.runners.container_engine import find_engine
+from executions.runners import launch
+from executions.runners.container_engine import Engine, find_engine
 from executions.runners.job import Mount, RefusalError
 from tests.client import until
 from tests.containers import BUSYBOX
 from tests.executions.runners.rig import Rig, under
+from tests.programs import require
 
 
 @under("podman")
@@ -112,6 +115,28 @@ def test_refusals(rig, fields, message):
 def test_a_mount_path_cannot_carry_options(rig):
     with pytest.raises(RefusalError, match="colon"):
         rig.prepare("true", mounts=(Mount(source=rig.folder, path="/data:rw", read_only=True),))
+
+
+@under("podman")
+def test_dockers_client_keeps_its_configuration_but_gives_no_step_its_proxies(rig, podman, tmp_path, monkeypatch):
+    client = require("docker", "apt-get install docker.io")
+    folder, socket = tmp_path / "docker", podman.folder / "engine.sock"
+    monkeypatch.setenv("DOCKER_CONFIG", str(folder))
+    # Only the configuration says where the engine is: Podman, which speaks Docker's API.
+    monkeypatch.delenv("DOCKER_HOST")
+    subprocess.run([client, "context", "create", "own", f"--docker=host=unix://{socket}"], check=True)
+    proxies = dict.fromkeys(("httpProxy", "httpsProxy", "allProxy"), "http://me:hunter2@proxy.test")
+    (folder / "config.json").write_text(json.dumps({"currentContext": "own", "proxies": {"default": proxies}}))
+    monkeypatch.setattr(launch, "find_engine", lambda _: Engine("docker", client, os.geteuid() != 0, False))
+
+    with subprocess.Popen(["podman", "system", "service", "--time=0", f"unix://{socket}"]) as service:
+        try:
+            until(socket.exists)
+            found = rig.output_of("env | grep -i _proxy", env={"https_proxy": "http://own.test"}, network=False)
+        finally:
+            service.terminate()
+
+    assert found == "https_proxy=http://own.test\n"
 
 
 @pytest.fixture
