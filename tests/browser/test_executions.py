@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, node, open_tab, region, state_of, timeline_row
-from tests.flow_builders import call, event, script
+from tests.browser.chromium import DESKTOP, button, node, open_tab, region, state_of, timeline_row
+from tests.flow_builders import SLOW_TO_STOP, call, event, script
 
 # Prints, and goes on only once the step after the event has left its file.
 TALK = r"""
@@ -117,6 +117,56 @@ def test_a_huge_log_and_a_huge_line_are_read_only_at_their_ends(api, page):
     timeline_row(page, "line: Succeeded").click()
     expect(log).to_contain_text("the download has the rest of this line")
     assert max(sizes) <= 1024 * 1024
+
+
+def test_a_search_covers_the_whole_log_which_can_fill_the_window(api, page):
+    lines = "seq -f 'entry %g of a long and rather dull report, which goes on for a good while yet' 60000"
+    execution = api.launch(script("talk", f"{lines}; printf 'x%.0s' $(seq 9000); echo needle"))
+    assert execution.outcome() == "Succeeded"
+    page.goto(f"executions/{execution.name}?step=talk")
+    search, found = page.get_by_label("Search the log"), page.get_by_role("log").locator("[data-found]")
+
+    def expect_match(position, line):
+        expect(page.locator("output")).to_have_text(position)
+        expect(found).to_have_attribute("data-number", str(line))
+        expect(found).to_contain_text(f"entry {line} of")
+        expect(found).to_be_in_viewport()
+
+    search.fill("ENTRY 30001 ")
+    expect_match("1 of 1", 30001)
+    button(page, "Show the end").click()
+    expect(page.get_by_role("log").get_by_text("the rest of this line")).to_be_in_viewport()
+    search.press("Enter")
+    expect_match("1 of 1", 30001)
+    search.fill("00 of")
+    expect_match("1 of 600", 100)
+    search.press("Shift+Enter")
+    expect_match("600 of 600", 60000)
+    search.fill("needle")
+    expect(page.get_by_text("Far into line 60,001")).to_contain_text("xxneedle")
+    search.fill("thimble")
+    expect(page.locator("output")).to_have_text("No match")
+
+    button(page, "Fill the window").click()
+    assert page.get_by_role("dialog", name="Log").bounding_box() == {"x": 0, "y": 0, **DESKTOP}
+    page.keyboard.press("Escape")
+    expect(region(page, "Log")).to_be_visible()
+
+
+def test_a_cancelled_step_is_stopping_until_its_program_exits_and_its_last_lines_arrive(api, page, server):
+    execution = api.launch(script("slow", SLOW_TO_STOP, {"grace_seconds": 120}))
+    page.goto(f"executions/{execution.name}?step=slow")
+    expect(page.get_by_role("log")).to_have_text("began")
+    button(page, "Cancel").click()
+    button(page, "Cancel the execution").click()
+    expect(state_of(page, "Step")).to_have_text("Stopping")
+    expect(state_of(page, "Execution")).to_have_text("Stopping")
+    expect(page.get_by_text("Stopped")).to_have_count(0)
+
+    (server.flow_folder(execution) / "go").touch()
+    expect(page.get_by_role("log")).to_contain_text("tidied")
+    expect(state_of(page, "Step")).to_have_text("Cancelled")
+    expect(state_of(page, "Execution")).to_have_text("Cancelled")
 
 
 def test_files_are_browsed_and_shown_as_text_a_part_at_a_time(api, page):

@@ -4,16 +4,16 @@ import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { useListing } from "./listing";
 import { refresh } from "./queryClient";
-import type { Approval, Decision } from "./types";
+import type { Approval, ApprovalState, Decision } from "./types";
 
-export type ApprovalFilter = { mine?: boolean; closed?: boolean };
+export type ApprovalFilter = { mine?: boolean; closed?: boolean; voted?: boolean; state?: ApprovalState };
 
-export function useApprovals(filter: ApprovalFilter) {
+export function useApprovals(filter: ApprovalFilter | undefined) {
   const { workspace } = useWorkspace();
   return useListing(
     [...keys.approvals(workspace), "list", filter],
     (cursor) => body(api.GET(`${WS}/approvals`, { params: { path: { workspace }, query: { ...filter, cursor } } })),
-    { keepWhileLoading: false },
+    { keepWhileLoading: false, enabled: Boolean(filter) },
   );
 }
 
@@ -49,11 +49,25 @@ export function useInboxCount(): string {
 }
 
 /** Decides the request as it was shown: the server refuses if its digest is no longer current. */
-export function useDecide({ name, digest, execution }: Approval) {
+export function useDecide({ name, digest, execution }: Approval, onSuccess: () => void) {
   const { workspace } = useWorkspace();
   return useMutation({
     mutationFn: (vote: { decision: Decision; comment: string; fields?: Record<string, string> }) =>
       api.POST(`${WS}/approvals/{name}/decision`, { params: { path: { workspace, name } }, body: { ...vote, digest } }),
-    onSettled: () => Promise.all([refresh(keys.approvals(workspace)), refresh(keys.execution(workspace, execution))]),
+    onSuccess,
+    onSettled: () => refreshAfterVote(workspace, execution),
   });
+}
+
+export function useWithdrawVote({ name, execution }: Approval, onSuccess: () => void) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: () => api.DELETE(`${WS}/approvals/{name}/vote`, { params: { path: { workspace, name } } }),
+    onSuccess,
+    onSettled: () => refreshAfterVote(workspace, execution),
+  });
+}
+
+function refreshAfterVote(workspace: string, execution: string) {
+  return Promise.all([refresh(keys.approvals(workspace)), refresh(keys.execution(workspace, execution))]);
 }

@@ -1,4 +1,5 @@
 import { queryOptions, useMutation, useQueries, useQuery } from "@tanstack/react-query";
+import { isStopping } from "@/components/state/looks";
 import { useWorkspace } from "@/workspace";
 import type { Reference } from "./artifacts";
 import { api, body, WS } from "./client";
@@ -10,6 +11,7 @@ import type { Execution, State } from "./types";
 const EXECUTIONS = `${WS}/flow-executions`;
 const FOLDER_POLL_MS = 2000;
 const QUEUE_POLL_MS = 2000;
+const STOPPING_POLL_MS = 500;
 
 export type ExecutionFilter = {
   flow?: string;
@@ -30,9 +32,16 @@ export function useExecutions(filter: ExecutionFilter = {}) {
 function executionQuery(workspace: string, name: string) {
   return queryOptions({
     queryKey: keys.execution(workspace, name),
-    queryFn: () => body(api.GET(`${EXECUTIONS}/{name}`, { params: { path: { workspace, name } } })),
-    // Its place in a queue changes with other executions, which its own messages do not tell of.
-    refetchInterval: ({ state }) => Boolean(state.data?.queue) && QUEUE_POLL_MS,
+    async queryFn({ queryKey }) {
+      const before = queryClient.getQueryData<Execution>(queryKey);
+      const execution = await body(api.GET(`${EXECUTIONS}/{name}`, { params: { path: { workspace, name } } }));
+      // The program has left its last lines and files.
+      if (before && isStopping(before) && !isStopping(execution)) void refresh(queryKey);
+      return execution;
+    },
+    // No message tells that a stopped program has exited, or that other executions have moved this one up a queue.
+    refetchInterval: ({ state: { data } }) =>
+      data && isStopping(data) ? STOPPING_POLL_MS : Boolean(data?.queue) && QUEUE_POLL_MS,
   });
 }
 
@@ -92,10 +101,12 @@ export function useStartExecution() {
 function useAction<Argument = void>(
   name: string,
   act: (path: { workspace: string; name: string }, argument: Argument) => Promise<unknown>,
+  onSuccess?: () => void,
 ) {
   const { workspace } = useWorkspace();
   return useMutation({
     mutationFn: (argument: Argument) => act({ workspace, name }, argument),
+    onSuccess,
     onSettled: () => refresh(keys.execution(workspace, name)),
   });
 }
@@ -122,13 +133,16 @@ export function useRetryStep(name: string, step: string) {
   );
 }
 
-export function useSendEvent(name: string, event: string) {
-  return useAction(name, (path, json: string) =>
-    api.POST(`${EXECUTIONS}/{name}/events/{event}`, {
-      params: { path: { ...path, event } },
-      body: {},
-      // As typed: a round trip through JavaScript would turn 1.10 into 1.1 and round long numbers.
-      bodySerializer: () => json,
-    }),
+export function useSendEvent(name: string, event: string, onSent: () => void) {
+  return useAction(
+    name,
+    (path, json: string) =>
+      api.POST(`${EXECUTIONS}/{name}/events/{event}`, {
+        params: { path: { ...path, event } },
+        body: {},
+        // As typed: a round trip through JavaScript would turn 1.10 into 1.1 and round long numbers.
+        bodySerializer: () => json,
+      }),
+    onSent,
   );
 }

@@ -1,7 +1,7 @@
 import { keepPreviousData, type QueryKey, useInfiniteQuery } from "@tanstack/react-query";
 
 type Page<Item> = { items: Item[]; next: string | null };
-type Options = { keepWhileLoading?: boolean; refetchInterval?: number };
+type Options = { keepWhileLoading?: boolean; refetchInterval?: number; enabled?: boolean };
 
 /**
  * A listing that grows a page at a time; its `data` is the items of all pages so far.
@@ -10,7 +10,7 @@ type Options = { keepWhileLoading?: boolean; refetchInterval?: number };
 export function useListing<Item>(
   queryKey: QueryKey,
   fetchPage: (cursor: string | undefined) => Promise<Page<Item>>,
-  { keepWhileLoading = true, refetchInterval }: Options = {},
+  { keepWhileLoading = true, refetchInterval, enabled }: Options = {},
 ) {
   return useInfiniteQuery({
     queryKey,
@@ -19,6 +19,7 @@ export function useListing<Item>(
     getNextPageParam: (page) => page.next,
     select: ({ pages }) => pages.flatMap((page) => page.items),
     refetchInterval,
+    enabled,
     placeholderData: keepWhileLoading ? keepPreviousData : undefined,
   });
 }

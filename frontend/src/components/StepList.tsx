@@ -7,6 +7,7 @@ import { Revealed } from "./content/Revealed";
 import { kindLook } from "./kinds";
 import { BoxedList } from "./list/BoxedList";
 import classes from "./StepList.module.css";
+import { stepState } from "./state/looks";
 import { StateIcon } from "./state/StateIcon";
 import { Duration } from "./Time";
 
@@ -20,8 +21,10 @@ export function StepList({ execution, nodes }: { execution: Execution; nodes: Gr
   return (
     <BoxedList className={classes.steps}>
       {nodes.map((node) => {
-        const { state = "Pending", reason = "" } = execution.steps[node.id] ?? {};
-        const timed = timedAttempt(execution.steps[node.id]);
+        const step = execution.steps[node.id];
+        const state = step ? stepState(step) : "Pending";
+        const reason = state === "Stopping" ? "Its program has not exited yet." : step?.reason;
+        const timed = timedAttempt(step);
         const why = state !== "Pending" && state !== "Succeeded" && reason;
         const about = node.description || node.summary;
         return (

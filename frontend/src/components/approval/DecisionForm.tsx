@@ -1,12 +1,15 @@
-import { Textarea } from "@mantine/core";
-import { useInputState } from "@mantine/hooks";
+import { Button, Textarea } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
 import { IconArrowBackUp, IconCheck, IconX } from "@tabler/icons-react";
 import { type MouseEvent, useRef, useState } from "react";
-import type { useDecide } from "@/api/approvals";
+import { useBriefing, type useDecide } from "@/api/approvals";
+import { useExecution } from "@/api/executions";
 import type { Approval, Decision } from "@/api/types";
 import { GuardedButton } from "@/components/GuardedButton";
+import { useIsPhone } from "@/lib/useIsPhone";
 import classes from "./approval.module.css";
 import { FormFields } from "./FormFields";
+import type { Answer } from "./useAnswer";
 import { useFormValues } from "./useFormValues";
 
 const WORDING = {
@@ -18,17 +21,25 @@ const WORDING = {
   },
 };
 
-export function DecisionForm({ approval, decide }: { approval: Approval; decide: ReturnType<typeof useDecide> }) {
+type Props = { approval: Approval; answer: Answer; decide: ReturnType<typeof useDecide> };
+
+export function DecisionForm({ approval, answer, decide }: Props) {
   const { decisions, can_decide, cannot_decide_reason, fields, restart_from } = approval;
   const wording = WORDING[approval.blocked ? "block" : "request"];
-  const form = useFormValues(approval);
+  const form = useFormValues(approval, answer);
   const commentField = useRef<HTMLTextAreaElement>(null);
-  const [comment, setComment] = useInputState("");
+  const comment = answer.typed?.comment ?? "";
   const [commentWanted, setCommentWanted] = useState(false);
+  const isBriefed = [useBriefing(approval), useExecution(approval.execution)].every(({ data }) => data);
+  // On a phone a form would cover most of the evidence, so it opens on a tap.
+  const folds = useIsPhone() && can_decide && fields.length > 0;
+  const [unfolded, fold] = useDisclosure();
 
   function whyNot(decision: Decision): string | null {
     if (!decisions.includes(decision)) return cannot_decide_reason ?? "You cannot decide this request.";
-    return decision === "approve" && form.disagrees ? "First take over the values that were approved." : null;
+    if (decision !== "approve") return null;
+    if (!isBriefed && !approval.tool_call) return "What it would run has not loaded yet.";
+    return form.disagrees ? "First take over the values that were approved." : null;
   }
 
   function vote(decision: Decision, { detail, currentTarget }: MouseEvent<HTMLButtonElement>) {
@@ -52,6 +63,13 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
     onClick: (event: MouseEvent<HTMLButtonElement>) => vote(decision, event),
   });
 
+  if (folds && !unfolded) {
+    return (
+      <Button size="sm" h={40} onClick={fold.open}>
+        Fill in the form and decide
+      </Button>
+    );
+  }
   return (
     // Only a button decides: Enter in a field does not.
     <form className={classes.form} onSubmit={(event) => event.preventDefault()}>
@@ -68,7 +86,7 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
             autosize
             maxRows={6}
             value={comment}
-            onChange={setComment}
+            onChange={(event) => answer.change({ comment: event.currentTarget.value })}
           />
         )}
         <div className={classes.buttons}>
@@ -85,6 +103,12 @@ export function DecisionForm({ approval, decide }: { approval: Approval; decide:
           </GuardedButton>
         </div>
       </div>
+      {/* It lies where the button that opened the form was, so a double tap decides nothing. */}
+      {folds && (
+        <Button variant="subtle" size="sm" onClick={fold.close}>
+          Hide the form
+        </Button>
+      )}
     </form>
   );
 }

@@ -1,7 +1,28 @@
+import { useElementSize } from "@mantine/hooks";
+import { IconArrowsHorizontal } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import classes from "./content.module.css";
 import { splitHidden } from "./hiddenCharacters";
+
+/** A phone draws no scroll bar, so a table that is wider than its place says so. */
+function Table({ children }: { children?: ReactNode }) {
+  const [place, table] = [useElementSize<HTMLDivElement>(), useElementSize<HTMLTableElement>()];
+  const isWide = table.width > place.width + 1;
+  return (
+    <div className={classes.table}>
+      {isWide && (
+        <small>
+          Scroll sideways for more columns <IconArrowsHorizontal size={14} aria-hidden />
+        </small>
+      )}
+      <div ref={place.ref} tabIndex={isWide ? 0 : undefined}>
+        <table ref={table.ref}>{children}</table>
+      </div>
+    </div>
+  );
+}
 
 const components: Components = {
   // react-markdown empties an address such as javascript:, which leaves only the text.
@@ -13,8 +34,7 @@ const components: Components = {
     ) : (
       children
     ),
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide one
-  table: ({ children }) => <table tabIndex={0}>{children}</table>,
+  table: Table,
   // Loading an image would tell another host who reads this, and could carry data to it.
   img: ({ alt }) => `[image${alt ? `: ${alt}` : ""}]`,
 };

@@ -7,6 +7,7 @@ import { StepProgress } from "@/components/state/StepProgress";
 import { Duration, TimeAgo } from "@/components/Time";
 import { Starter } from "@/components/triggers/Starter";
 import { Cost, hasCost } from "@/components/usage/Cost";
+import { useIsPhone } from "@/lib/useIsPhone";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionTable.module.css";
 
@@ -45,6 +46,24 @@ function ExecutionRow({ execution, showsCost }: { execution: ExecutionSummary; s
           <small>{execution.trial ? "trial" : `v${execution.version}`}</small>
           {parent && <IconCornerDownRight size={14} title={`A child of ${parent}`} />}
         </div>
+        {/* A phone has no room for the other columns. */}
+        {useIsPhone() && (
+          <small className={classes.rest}>
+            {status.state} · {parent ?? <Starter of={execution} />}
+            {status.started_at && (
+              <>
+                {" "}
+                · <Duration of={status} />
+              </>
+            )}
+            {hasCost(usage) && (
+              <>
+                {" "}
+                · <Cost usage={usage} />
+              </>
+            )}
+          </small>
+        )}
       </td>
       <td className={classes.state}>
         <Message>{status.reason || status.state}</Message>

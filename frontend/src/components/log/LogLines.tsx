@@ -8,15 +8,18 @@ const LINE_HEIGHT = 19;
 
 type Props = {
   lines: Line[];
-  numbered: boolean;
+  /** The number of the first line, if it is known. */
+  firstNumber: number | undefined;
   search: string;
   /** The index of the line to bring into view and mark. */
   found: number | undefined;
+  /** When this changes, that line is brought into view again. */
+  visit: number | undefined;
   following: boolean;
   onFollowingChange: (following: boolean) => void;
 };
 
-export function LogLines({ lines, numbered, search, found, following, onFollowingChange }: Props) {
+export function LogLines({ lines, firstNumber, search, found, visit, following, onFollowingChange }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
   const virtualizer = useVirtualizer({
@@ -34,8 +37,8 @@ export function LogLines({ lines, numbered, search, found, following, onFollowin
   }, [following, height]);
 
   useEffect(() => {
-    if (found !== undefined) virtualizer.scrollToIndex(found, { align: "center" });
-  }, [found, virtualizer]);
+    if (found !== undefined && visit !== undefined) virtualizer.scrollToIndex(found, { align: "center" });
+  }, [found, visit, virtualizer]);
 
   function stopFollowingOnScrollUp({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent) {
     const atEnd = scrollHeight - scrollTop - clientHeight < LINE_HEIGHT;
@@ -61,7 +64,7 @@ export function LogLines({ lines, numbered, search, found, following, onFollowin
             className={classes.line}
             style={{ top: start }}
             data-index={index}
-            data-number={numbered ? index + 1 : undefined}
+            data-number={firstNumber && firstNumber + index}
             data-found={index === found || undefined}
           >
             {lines[index] && <LogLine line={lines[index]} search={search} />}

@@ -1,5 +1,8 @@
-import { ActionIcon, Anchor, Tooltip } from "@mantine/core";
+import { ActionIcon, Anchor, Highlight, Tooltip } from "@mantine/core";
+import { useDisclosure, useFocusTrap } from "@mantine/hooks";
 import {
+  IconArrowsMaximize,
+  IconArrowsMinimize,
   IconChevronDown,
   IconChevronsDown,
   IconChevronUp,
@@ -7,8 +10,8 @@ import {
   IconDownload,
   IconSearch,
 } from "@tabler/icons-react";
-import { useMemo, useState } from "react";
-import { type LogSide, useLog } from "@/api/logs";
+import { type KeyboardEvent, useMemo, useState } from "react";
+import { type LogPlace, useLog } from "@/api/logs";
 import type { AttemptId } from "@/api/types";
 import { Loaded } from "@/components/feedback/Loaded";
 import { LogLines } from "./LogLines";
@@ -16,41 +19,60 @@ import { linesOf } from "./lines";
 import classes from "./log.module.css";
 import { useLogSearch } from "./useLogSearch";
 
-export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean }) {
-  const [side, setSide] = useState<LogSide>("end");
-  const { query, url } = useLog(attempt, side, live);
-  const { lines, cut } = useMemo(
-    () => (query.data ? linesOf(query.data, side) : { lines: [], cut: false }),
-    [query.data, side],
-  );
-  const search = useLogSearch(lines);
-  const [following, setFollowing] = useState(true);
+// How much is shown before a match. Even as empty lines, it must be fewer than the page holds.
+const LEAD_BYTES = 32 * 1024;
 
-  function show(next: LogSide) {
-    setSide(next);
+export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean }) {
+  const [place, setPlace] = useState<LogPlace>("end");
+  const { query, url } = useLog(attempt, place, live);
+  const { lines, cut } = useMemo(
+    () => (query.data ? linesOf(query.data, place === "end" ? "end" : "start") : { lines: [], cut: false }),
+    [query.data, place],
+  );
+  const [following, setFollowing] = useState(true);
+  const [filling, fill] = useDisclosure();
+  const trap = useFocusTrap(filling);
+
+  const { match, ...search } = useLogSearch(attempt, live);
+  const index = match ? lines.findIndex(({ offset }) => offset === match.offset) : -1;
+  const found = lines[index];
+  const isWhole = place === "end" && !cut;
+  const [visited, setVisited] = useState<number>();
+  // A match that the person has gone away from does not pull them back.
+  const [left, setLeft] = useState<number>();
+  if (match && query.data && match.visit !== visited) {
+    setVisited(match.visit);
+    setFollowing(false);
+    // A line that a whole log lacks is new, and about to arrive.
+    if (!found && !isWhole) setPlace(Math.max(0, match.offset - LEAD_BYTES));
+  }
+
+  function show(next: LogPlace) {
+    setPlace(next);
+    setLeft(visited);
     setFollowing(next === "end");
   }
 
+  const asDialog = {
+    role: "dialog",
+    "aria-modal": true,
+    onKeyDown: ({ key }: KeyboardEvent) => key === "Escape" && fill.close(),
+  };
   return (
-    <section className={classes.viewer} aria-label="Log">
+    <section ref={trap} className={classes.viewer} aria-label="Log" {...(filling && asDialog)}>
       <div className={classes.toolbar}>
         <IconSearch size={14} aria-hidden />
         <input
           aria-label="Search the log"
           placeholder="Search the log"
           value={search.text}
-          onChange={(event) => {
-            search.find(event.currentTarget.value);
-            setFollowing(false);
-          }}
+          maxLength={200}
+          onChange={(event) => search.find(event.currentTarget.value)}
           onKeyDown={(event) => event.key === "Enter" && search.move(event.shiftKey ? -1 : 1)}
         />
         {search.text && (
           <>
-            <output>
-              {search.position}
-              {cut && " in this part"}
-            </output>
+            <output>{search.position}</output>
             <ActionIcon aria-label="Previous match" onClick={() => search.move(-1)}>
               <IconChevronUp size={15} />
             </ActionIcon>
@@ -78,38 +100,56 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
             <IconDownload size={15} />
           </ActionIcon>
         </Tooltip>
+        <Tooltip label="Fill the window">
+          <ActionIcon aria-label="Fill the window" aria-pressed={filling} onClick={fill.toggle}>
+            {filling ? <IconArrowsMinimize size={15} /> : <IconArrowsMaximize size={15} />}
+          </ActionIcon>
+        </Tooltip>
       </div>
-      {cut && side === "end" && <Cut shown="end" onTurn={() => show("start")} />}
+      {!isWhole && <Cut place={place} onShow={show} />}
+      {match && found && !found.text.includes(match.excerpt) && (
+        <p className={classes.excerpt}>
+          Far into line {match.line.toLocaleString("en")}:{" "}
+          <Highlight span inherit highlight={search.text}>
+            {match.excerpt}
+          </Highlight>
+        </p>
+      )}
       <Loaded query={query}>
         {() =>
           lines.length === 0 ? (
             <p className={classes.remark}>{live ? "Nothing is printed yet." : "Nothing was printed."}</p>
           ) : (
             <LogLines
-              key={side}
+              key={place}
               lines={lines}
-              numbered={side === "start" || !cut}
+              firstNumber={lines[0]?.offset === 0 ? 1 : match && found && match.line - index}
               search={search.text}
-              found={search.found}
+              found={found && match?.visit !== left ? index : undefined}
+              visit={match?.visit}
               following={following}
               onFollowingChange={setFollowing}
             />
           )
         }
       </Loaded>
-      {side === "start" && <Cut shown="start" onTurn={() => show("end")} />}
     </section>
   );
 }
 
-function Cut({ shown, onTurn }: { shown: LogSide; onTurn: () => void }) {
+function Cut({ place, onShow }: { place: LogPlace; onShow: (place: LogPlace) => void }) {
+  const link = (to: LogPlace, label: string) =>
+    place !== to && (
+      <Anchor component="button" inherit c="var(--accent)" onClick={() => onShow(to)}>
+        {label}
+      </Anchor>
+    );
   return (
     <p className={classes.cut}>
       <IconCut size={14} aria-hidden />
-      This is only the {shown} of a long log. The download has the rest.
-      <Anchor component="button" inherit c="var(--accent)" onClick={onTurn}>
-        Show the {shown === "end" ? "start" : "end"}
-      </Anchor>
+      This is only {place === "end" ? "the end" : place === 0 ? "the start" : "a part"} of a long log.
+      {link(0, "Show the start")}
+      {link("end", "Show the end")}
     </p>
   );
 }

@@ -47,3 +47,7 @@ test("too many lines and too long a line are bounded", () => {
   expect([lines.length, cut]).toEqual([MAX_LINES, true]);
   expect(lines.at(-1)?.text.length).toBeLessThan(MAX_LINE_LENGTH + 100);
 });
+
+test("a line's offset counts bytes, from the start of the log", () => {
+  expect(read("ken\n✓\n\nlast", 100).lines.map((line) => line.offset)).toEqual([104, 108, 109]);
+});

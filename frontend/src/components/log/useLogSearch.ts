@@ -1,23 +1,31 @@
-import { useMemo, useState } from "react";
-import type { Line } from "./lines";
+import { useDebouncedValue } from "@mantine/hooks";
+import { useState } from "react";
+import { useLogMatch } from "@/api/logs";
+import type { AttemptId } from "@/api/types";
 
-export function useLogSearch(lines: Line[]) {
+const TYPING_MS = 200;
+
+export function useLogSearch(attempt: AttemptId, live: boolean) {
   const [text, setText] = useState("");
-  const [current, setCurrent] = useState(0);
+  const [{ index, moves }, setCursor] = useState({ index: 0, moves: 0 });
+  const [asked] = useDebouncedValue(text, TYPING_MS);
+  const { total, match, isSettled, error } = useLogMatch(attempt, asked === text ? text : "", index, live);
 
-  const matches = useMemo(() => {
-    const wanted = text.toLowerCase();
-    return wanted ? lines.flatMap((line, index) => (line.text.toLowerCase().includes(wanted) ? [index] : [])) : [];
-  }, [lines, text]);
+  function position() {
+    if (error) return "The search failed";
+    if (!isSettled) return "Searching…";
+    return total > 0 ? `${(index + 1).toLocaleString("en")} of ${total.toLocaleString("en")}` : "No match";
+  }
 
   return {
     text,
-    found: matches[current],
-    position: matches.length > 0 ? `${current + 1} of ${matches.length}` : "No match",
+    /** `visit` is new each time that the person asks for a match, even for the same one again. */
+    match: match && { ...match, visit: moves },
+    position: position(),
     find(next: string) {
       setText(next);
-      setCurrent(0);
+      setCursor({ index: 0, moves: moves + 1 });
     },
-    move: (by: 1 | -1) => setCurrent((current + by + matches.length) % Math.max(1, matches.length)),
+    move: (by: 1 | -1) => setCursor({ index: (index + by + total) % Math.max(1, total), moves: moves + 1 }),
   };
 }

@@ -14,7 +14,12 @@ export function InputField({ input, value, onChange }: Props) {
     "data-autofocus": true,
   };
 
-  if (input.choices.length === 0) return <Textarea {...field} autosize maxRows={8} onKeyDown={submitOnEnter} />;
+  if (input.choices.length === 0) {
+    // The browser's own `required` is content with blanks.
+    const problem = input.required && value && !value.trim() ? "Enter more than blanks." : "";
+    const check = (box: HTMLTextAreaElement | null) => box?.setCustomValidity(problem);
+    return <Textarea {...field} ref={check} autosize maxRows={8} onKeyDown={submitOnEnter} />;
+  }
   return (
     <NativeSelect {...field}>
       {!input.default && <option value="">{input.required ? "Choose…" : "None"}</option>}

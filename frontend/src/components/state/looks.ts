@@ -11,17 +11,18 @@ import {
   IconLoader2,
   type TablerIcon,
 } from "@tabler/icons-react";
-import type { ApprovalState, State } from "@/api/types";
+import type { ApprovalState, Attempt, Execution, State } from "@/api/types";
 
 export type Tone = "neutral" | "active" | "attention" | "success" | "danger";
 
 /** A state of an execution, a step or an attempt, or what became of an approval request. */
-export type AnyState = State | ApprovalState | "Queued";
+export type AnyState = State | ApprovalState | "Queued" | "Stopping";
 
 export const LOOKS: Record<AnyState, { icon: TablerIcon; tone: Tone }> = {
   Pending: { icon: IconCircleDashed, tone: "neutral" },
   Queued: { icon: IconHourglassEmpty, tone: "neutral" },
   Running: { icon: IconLoader2, tone: "active" },
+  Stopping: { icon: IconLoader2, tone: "neutral" },
   Waiting: { icon: IconClockFilled, tone: "attention" },
   Succeeded: { icon: IconCircleCheckFilled, tone: "success" },
   Failed: { icon: IconCircleXFilled, tone: "danger" },
@@ -37,9 +38,24 @@ export function labelOf(state: AnyState): string {
   return state === "ChangesRequested" ? "Changes requested" : state;
 }
 
-/** A step whose program has yet to get a slot is `Running` in the API, and must not look it. */
-export function stepState({ state, attempts }: { state: State; attempts: { state?: State }[] }): AnyState {
-  return state === "Running" && attempts.at(-1)?.state === "Pending" ? "Queued" : state;
+/** In the API a step is `Running` while it waits for a slot, and has ended while its program winds down. */
+export function stepState({ state, attempts }: { state: State; attempts: Partial<Attempt>[] }): AnyState {
+  const last = attempts.at(-1);
+  if (hasEnded(state) && last?.stopping) return "Stopping";
+  return state === "Running" && last?.state === "Pending" ? "Queued" : state;
+}
+
+export function executionState(execution: Execution): AnyState {
+  return execution.status.state === "Cancelled" && isStopping(execution) ? "Stopping" : execution.status.state;
+}
+
+/** Whether a program that was told to stop has yet to exit. */
+export function isStopping({ steps }: Execution): boolean {
+  return Object.values(steps).some(({ attempts }) => attempts.some(({ stopping }) => stopping));
+}
+
+export function mayStillPrint({ state, stopping }: Attempt): boolean {
+  return stopping || !hasEnded(state);
 }
 
 export function hasEnded(state: State): boolean {

@@ -2,7 +2,7 @@ import { useLocation } from "react-router";
 import type { Attempt, ReceiptLink } from "@/api/types";
 import { LinkTabs } from "@/components/layout/LinkTabs";
 import { LogViewer } from "@/components/log/LogViewer";
-import { hasEnded } from "@/components/state/looks";
+import { mayStillPrint } from "@/components/state/looks";
 import { Receipt } from "./Receipt";
 import { Transcript } from "./Transcript";
 
@@ -23,7 +23,7 @@ export function AgentRun({ execution, attempt, receipt: { run, step, agent, mode
       {shown === "Transcript" && (
         <Transcript execution={execution} run={run} agent={agent} paused={attempt.state === "Waiting"} />
       )}
-      {shown === "Log" && <LogViewer attempt={{ execution, step, n: attempt.n }} live={!hasEnded(attempt.state)} />}
+      {shown === "Log" && <LogViewer attempt={{ execution, step, n: attempt.n }} live={mayStillPrint(attempt)} />}
       {shown === "Receipt" && <Receipt execution={execution} run={run} />}
     </>
   );

@@ -9,7 +9,7 @@ import { PageHeader } from "@/components/layout/PageHeader";
 import { Toolbar } from "@/components/layout/Toolbar";
 import { RunButton } from "@/components/run/RunButton";
 import { RunDialog } from "@/components/run/RunDialog";
-import { hasEnded } from "@/components/state/looks";
+import { executionState, hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
 import { DeleteButton } from "./actions/DeleteButton";
@@ -41,7 +41,7 @@ export function ExecutionPage() {
       <PageHeader
         title={name}
         parent={{ label: "Executions", to: useWorkspace().paths.executions }}
-        badge={execution && <StateBadge state={execution.status.state} of="Execution" />}
+        badge={execution && <StateBadge state={executionState(execution)} of="Execution" />}
       >
         {execution && <Actions key={name} execution={execution} />}
       </PageHeader>

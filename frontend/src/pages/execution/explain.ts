@@ -12,6 +12,9 @@ export function explain(execution: Execution, node: GraphNode): string {
   const { state = "Pending", reason = "", attempts = [] } = execution.steps[node.id] ?? {};
   const last = attempts.at(-1);
 
+  if (hasEnded(state) && last?.stopping) {
+    return `${reason.replace(/^Stopped/, "Stopping")} Its program has not exited yet.`;
+  }
   if (state === "Pending") return `${reason} ${whyPending(execution, node)}`.trim();
   if (state === "Skipped") return `Skipped. ${reason}`;
   if (state !== "Running" || reason) return reason;

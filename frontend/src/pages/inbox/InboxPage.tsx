@@ -27,8 +27,13 @@ export function InboxPage() {
   const { listing, requests } = useRequests(view, open);
   const pathOf = (name: string) => paths.request(name) + view.search;
 
+  const place = requests?.findIndex(({ name }) => name === open) ?? -1;
+  // Those below come first, and then any that were passed over.
+  const others = requests ? [...requests.slice(place + 1), ...requests.slice(0, Math.max(place, 0))] : [];
+  const waiting = others.find(({ can_decide }) => can_decide);
+
   function move(by: 1 | -1) {
-    const next = requests?.[requests.findIndex(({ name }) => name === open) + by];
+    const next = requests?.[place + by];
     if (next) void navigate(pathOf(next.name), { replace: true });
   }
   useHotkeys([
@@ -62,7 +67,9 @@ export function InboxPage() {
           <LoadMore listing={listing} />
         </ScrollPane>
       </div>
-      {open && <Request key={open} name={open} backTo={paths.inbox + view.search} />}
+      {open && (
+        <Request key={open} name={open} backTo={paths.inbox + view.search} nextTo={waiting && pathOf(waiting.name)} />
+      )}
     </div>
   );
 }

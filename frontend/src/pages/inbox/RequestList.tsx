@@ -2,7 +2,7 @@ import { Kbd } from "@mantine/core";
 import { useEffect, useRef } from "react";
 import { Link } from "react-router";
 import type { Approval } from "@/api/types";
-import { standingApprovals } from "@/components/approval/tally";
+import { outcomeOf, standingApprovals } from "@/components/approval/tally";
 import { Revealed } from "@/components/content/Revealed";
 import { requestState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
@@ -40,7 +40,7 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
     if (current) item.current?.scrollIntoView({ block: "nearest" });
   }, [current]);
 
-  const { state, target, tool_call, flow, quorum, expires_at, closed_at } = request;
+  const { state, target, tool_call, flow, quorum, expires_at, closed_at, can_withdraw } = request;
   return (
     <li ref={item}>
       <Link to={to} className={classes.row} aria-current={current || undefined}>
@@ -54,8 +54,20 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
           )}
         </strong>
         <span>
-          {flow} · <Starter of={request} />
-          {!closed_at && quorum > 1 && ` · ${standingApprovals(request).length} of ${quorum}`}
+          {closed_at ? (
+            `${outcomeOf(request, 2)} · ${flow}`
+          ) : (
+            <>
+              {quorum > 1 && `${standingApprovals(request).length} of ${quorum} · `}
+              {can_withdraw ? (
+                `You approved · ${flow}`
+              ) : (
+                <>
+                  {flow} · from <Starter of={request} />
+                </>
+              )}
+            </>
+          )}
         </span>
         {closed_at ? <TimeAgo at={closed_at} /> : expires_at && <TimeLeft until={expires_at} />}
       </Link>

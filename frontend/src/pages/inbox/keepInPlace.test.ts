@@ -14,3 +14,8 @@ test("it goes once another is opened", () => {
 test("a request that was never in the list is not added", () => {
   expect(keepInPlace(list("ab"), list("ab"), "z")).toEqual(list("ab"));
 });
+
+test("it stays above the next one when those before it have left too", () => {
+  expect(keepInPlace(list("abcd"), list("cd"), "b")).toEqual(list("bcd"));
+  expect(keepInPlace(list("abcd"), list("zad"), "c")).toEqual(list("zacd"));
+});

@@ -4,5 +4,8 @@ type Named = { name: string };
 export function keepInPlace<Item extends Named>(shown: Item[], fresh: Item[], open: string | undefined): Item[] {
   const index = shown.findIndex(({ name }) => name === open);
   const kept = shown[index];
-  return !kept || fresh.some(({ name }) => name === open) ? fresh : fresh.toSpliced(index, 0, kept);
+  if (!kept || fresh.some(({ name }) => name === open)) return fresh;
+  // Its place is told by its neighbours, since others above it may have dropped out too.
+  const above = new Set(shown.slice(0, index).map(({ name }) => name));
+  return fresh.toSpliced(fresh.findLastIndex(({ name }) => above.has(name)) + 1, 0, kept);
 }

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { useApproval, useApprovals } from "@/api/approvals";
 import type { Approval } from "@/api/types";
 import { keepInPlace } from "./keepInPlace";
@@ -6,8 +6,15 @@ import type { View } from "./views";
 
 /** A view's requests. The open one stays among them after it is decided, until the person moves on. */
 export function useRequests(view: View, open: string | undefined) {
-  const listing = useApprovals(view.filter);
-  const fresh = listing.data;
+  const leading = useApprovals(view.leading);
+  const rest = useApprovals(view.filter);
+  // The rest follow once all of the leading ones are there.
+  const listing = view.leading && (!leading.data || leading.hasNextPage) ? leading : rest;
+  const fresh = useMemo(() => {
+    // One that closes between the two answers is in both.
+    const isNew = ({ name }: Approval) => !listing.data?.some((request) => request.name === name);
+    return listing.data && [...(leading.data?.filter(isNew) ?? []), ...listing.data];
+  }, [leading.data, listing.data]);
   const [last, setLast] = useState<{ view: View; fresh?: Approval[]; shown?: Approval[] }>({ view });
 
   const shown = fresh && keepInPlace((last.view === view && last.shown) || [], fresh, open);

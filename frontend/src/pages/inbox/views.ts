@@ -1,6 +1,13 @@
 import type { ApprovalFilter } from "@/api/approvals";
 
-export type View = { search: string; label: string; filter: ApprovalFilter; empty: { title: string; advice: string } };
+export type View = {
+  search: string;
+  label: string;
+  filter: ApprovalFilter;
+  /** Requests that are listed above the others. */
+  leading?: ApprovalFilter;
+  empty: { title: string; advice: string };
+};
 
 export const FOR_ME: View = {
   search: "",
@@ -21,6 +28,7 @@ export const VIEWS: View[] = [
     search: "?view=decided",
     label: "Decided",
     filter: { closed: true },
-    empty: { title: "Nothing is decided yet", advice: "Requests move here once they are answered, or run out." },
+    leading: { voted: true, state: "Pending" },
+    empty: { title: "Nothing is decided yet", advice: "Requests move here once you have voted, or they are closed." },
   },
 ];

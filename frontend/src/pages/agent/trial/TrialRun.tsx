@@ -6,7 +6,7 @@ import { ValuesSection } from "@/components/content/Values";
 import { CancelButton } from "@/components/executions/CancelButton";
 import { Notice } from "@/components/feedback/Notice";
 import { Fact, Facts } from "@/components/layout/Facts";
-import { hasEnded } from "@/components/state/looks";
+import { executionState, hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { Duration } from "@/components/Time";
 import { AgentRun } from "@/components/transcript/AgentRun";
@@ -14,7 +14,8 @@ import { UsageFacts } from "@/components/usage/UsageFacts";
 import { useWorkspace } from "@/workspace";
 
 /** A trial is an execution of one step. */
-export function TrialRun({ execution: { metadata, status, steps, receipts, usage } }: { execution: Execution }) {
+export function TrialRun({ execution }: { execution: Execution }) {
+  const { metadata, status, steps, receipts, usage } = execution;
   const { paths } = useWorkspace();
   const [step] = Object.values(steps);
   const attempt = step?.attempts.at(-1);
@@ -22,7 +23,7 @@ export function TrialRun({ execution: { metadata, status, steps, receipts, usage
   return (
     <>
       <Group gap={8} pt={16} style={{ borderTop: "1px solid var(--line)" }}>
-        <StateBadge state={status.state} of="Trial" />
+        <StateBadge state={executionState(execution)} of="Trial" />
         <Group gap={8} ml="auto">
           {!hasEnded(status.state) && <CancelButton execution={metadata.name} />}
           <Button

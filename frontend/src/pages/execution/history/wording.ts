@@ -6,6 +6,7 @@ const VERBS: Record<AnyState, string> = {
   Pending: "became pending",
   Queued: "was queued",
   Running: "began to run",
+  Stopping: "was told to stop",
   Waiting: "began to wait",
   Succeeded: "succeeded",
   Failed: "failed",

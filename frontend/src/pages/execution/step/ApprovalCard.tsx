@@ -1,15 +1,16 @@
-import { Anchor, Group, Paper, Stack } from "@mantine/core";
+import { Anchor, Group } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useApproval } from "@/api/approvals";
 import { hasStatus } from "@/api/client";
+import { BriefingView } from "@/components/approval/briefing/BriefingView";
 import { Decision } from "@/components/approval/Decision";
 import { Question } from "@/components/approval/Question";
 import { Quorum } from "@/components/approval/Quorum";
 import { Votes } from "@/components/approval/Votes";
 import { Loaded } from "@/components/feedback/Loaded";
-import { plural } from "@/lib/plural";
 import { useWorkspace } from "@/workspace";
+import classes from "./ApprovalCard.module.css";
 
 export function ApprovalCard({ name: current }: { name: string }) {
   const { paths } = useWorkspace();
@@ -21,19 +22,20 @@ export function ApprovalCard({ name: current }: { name: string }) {
   return (
     <Loaded query={query}>
       {(approval) => (
-        <Paper withBorder p="md" radius={10}>
-          <Stack gap="sm">
-            <Question approval={approval} size="md" />
-            <Group justify="space-between" gap={8}>
-              <Anchor component={Link} to={paths.request(name)} size="sm">
-                See the evidence{approval.files.length > 0 && `, with ${plural(approval.files.length, "file")}`}
-              </Anchor>
-              {approval.state === "Pending" && <Quorum approval={approval} />}
-            </Group>
-            <Votes approval={approval} />
+        <div className={classes.card}>
+          <Question approval={approval} size="md" />
+          <Group justify="space-between" gap={8}>
+            <Anchor component={Link} to={paths.request(name)} size="sm">
+              {approval.state === "Pending" ? "Open it in the inbox" : "See what it showed"}
+            </Anchor>
+            {approval.state === "Pending" && <Quorum approval={approval} />}
+          </Group>
+          <Votes approval={approval} />
+          {approval.state === "Pending" && <BriefingView approval={approval} />}
+          <footer>
             <Decision approval={approval} />
-          </Stack>
-        </Paper>
+          </footer>
+        </div>
       )}
     </Loaded>
   );

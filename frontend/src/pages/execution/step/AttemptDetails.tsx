@@ -9,7 +9,7 @@ import { ValuesSection } from "@/components/content/Values";
 import { Fact, Facts } from "@/components/layout/Facts";
 import { Section } from "@/components/layout/Section";
 import { LogViewer } from "@/components/log/LogViewer";
-import { hasEnded } from "@/components/state/looks";
+import { mayStillPrint } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
 import { AgentRun } from "@/components/transcript/AgentRun";
 import { Cost, hasCost } from "@/components/usage/Cost";
@@ -55,7 +55,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
       )}
       {attempt.command.length > 0 && <Command words={attempt.command} />}
       {receipt && <AgentRun execution={execution} attempt={attempt} receipt={receipt} />}
-      {hasLog && !receipt && attempt.started_at && <LogViewer attempt={id} live={!hasEnded(attempt.state)} />}
+      {hasLog && !receipt && attempt.started_at && <LogViewer attempt={id} live={mayStillPrint(attempt)} />}
     </>
   );
 }

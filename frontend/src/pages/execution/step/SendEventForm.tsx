@@ -1,15 +1,16 @@
 import { Group, Stack, Textarea } from "@mantine/core";
-import { useInputState } from "@mantine/hooks";
 import { IconBolt } from "@tabler/icons-react";
 import { useSendEvent } from "@/api/executions";
+import { useDraft, useDraftKey, writeDraft } from "@/components/editor/state/drafts";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { CODE } from "@/components/fields/verbatim";
 import { GuardedButton } from "@/components/GuardedButton";
 import { useWorkspace } from "@/workspace";
 
 export function SendEventForm({ execution, event }: { execution: string; event: string }) {
-  const [json, setJson] = useInputState("");
-  const send = useSendEvent(execution, event);
+  const key = useDraftKey("events")(`${execution}/${event}`);
+  const json = useDraft<string>(key) ?? "";
+  const send = useSendEvent(execution, event, () => writeDraft(key, null));
   const blocked = useWorkspace().needsEditor("send events");
 
   return (
@@ -24,7 +25,7 @@ export function SendEventForm({ execution, event }: { execution: string; event: 
         maxRows={12}
         disabled={Boolean(blocked)}
         value={json}
-        onChange={setJson}
+        onChange={({ currentTarget }) => writeDraft(key, currentTarget.value || null)}
       />
       <FailureNotice error={send.error} />
       {send.isSuccess && <Notice tone="success">Sent. The step takes it as soon as it waits.</Notice>}

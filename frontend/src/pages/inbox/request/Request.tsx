@@ -1,5 +1,5 @@
 import { ActionIcon, Button } from "@mantine/core";
-import { IconArrowLeft, IconArrowUpRight } from "@tabler/icons-react";
+import { IconArrowLeft, IconArrowRight, IconArrowUpRight } from "@tabler/icons-react";
 import { lazy, Suspense } from "react";
 import { Link } from "react-router";
 import { useApproval, useBriefing } from "@/api/approvals";
@@ -19,7 +19,14 @@ import classes from "./Request.module.css";
 
 const CallParticulars = lazy(() => import("./CallParticulars"));
 
-export function Request({ name, backTo }: { name: string; backTo: string }) {
+type Props = {
+  name: string;
+  backTo: string;
+  /** The address of the next request that waits for this person, if there is one. */
+  nextTo: string | undefined;
+};
+
+export function Request({ name, backTo, nextTo }: Props) {
   const query = useApproval(name);
   return (
     <article className={classes.request} aria-label="Request">
@@ -30,7 +37,7 @@ export function Request({ name, backTo }: { name: string; backTo: string }) {
         {query.data && !hasStatus(query.error, 404) && <Standing approval={query.data} />}
       </header>
       <Suspense fallback={<Loading />}>
-        <Loaded query={query}>{(approval) => <Body approval={approval} />}</Loaded>
+        <Loaded query={query}>{(approval) => <Body approval={approval} nextTo={nextTo} />}</Loaded>
       </Suspense>
     </article>
   );
@@ -55,7 +62,7 @@ function Standing({ approval }: { approval: Approval }) {
 }
 
 /** The buttons come with what there is to read, and never before it. */
-function Body({ approval }: { approval: Approval }) {
+function Body({ approval, nextTo }: { approval: Approval; nextTo: string | undefined }) {
   const isLoading = [useBriefing(approval), useExecution(approval.execution)].some(({ isPending }) => isPending);
   return (
     <>
@@ -72,10 +79,27 @@ function Body({ approval }: { approval: Approval }) {
       {!isLoading && (
         <footer>
           <div className={classes.column}>
-            <Decision approval={approval} />
+            <Decision approval={approval} onward={nextTo && <Onward to={nextTo} />} />
           </div>
         </footer>
       )}
     </>
+  );
+}
+
+function Onward({ to }: { to: string }) {
+  return (
+    <Button
+      component={Link}
+      to={to}
+      replace
+      size="sm"
+      w={{ base: "100%", sm: "auto" }}
+      rightSection={<IconArrowRight size={16} aria-hidden />}
+      // It comes where the buttons were, and the second half of a double click must not hide the outcome.
+      onClick={(event) => event.detail > 1 && event.preventDefault()}
+    >
+      Next request
+    </Button>
   );
 }

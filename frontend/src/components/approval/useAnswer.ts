@@ -1,0 +1,22 @@
+import type { Approval } from "@/api/types";
+import { useDraft, useDraftKey, writeDraft } from "@/components/editor/state/drafts";
+
+/** `fields` is there once the form has been touched. */
+type Typed = { comment: string; fields?: Record<string, string> };
+
+export type Answer = ReturnType<typeof useAnswer>;
+
+/**
+ * What the person has typed and not yet sent. It is kept by step, so that it passes to a request that replaces this
+ * one. An agent's step can ask about several calls at once, and each of those has its own.
+ */
+export function useAnswer({ name, execution, step, tool_call }: Approval) {
+  const key = useDraftKey("answers")(tool_call ? name : `${execution}/${step}`);
+  const typed = useDraft<Typed>(key);
+
+  function change(changes: Partial<Typed>) {
+    const next = { comment: "", ...typed, ...changes };
+    writeDraft(key, next.comment || next.fields ? next : null);
+  }
+  return { typed, change, discard: () => writeDraft(key, null) };
+}
