@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, region
+from tests.browser.chromium import button, dialog, region
 from tests.client import body_of
-from tests.flow_builders import approval, script
+from tests.flow_builders import agent, approval, script
 
 ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
 EXPORT = r"""printf '\357\273\277name;key\r\nZoë;%s\r\n' "$KEY" | iconv -f UTF-8 -t UTF-16LE > pay.csv"""
@@ -41,3 +41,24 @@ def test_an_admin_vouches_for_a_drive_that_an_editor_wrote(team, page_of):
     expect(warning).to_be_hidden()
     assert admin.start("ship").approval()["step"] == "ask"
     assert [entry["subject"] for entry in team.audit(action="drive.vouch")] == ["tools"]
+
+
+def test_an_admin_vouches_for_the_versions_that_an_editor_saved(team, page_of, expected_errors):
+    expected_errors.append("status of 422")
+    admin, editor = team.client(team.owner), team.client(team.join("editor"))
+    body_of(admin.put("/secrets/PROD", json={"value": "prod-value"}))
+    editor.save_flow(script("ship", template=ENV), agent("tell", editor.save_agent("teller", "echo Hi.")), name="ship")
+    body_of(admin.put("/secrets/PROD", json={"flows": ["ship"]}))
+
+    page = page_of(team.owner)
+    for place in ("flows/ship", "agents/teller/versions"):
+        page.goto("flows/ship?run=ship")
+        button(page, "Start").click()
+        expect(dialog(page).get_by_role("alert")).to_contain_text("vouch for")
+        page.goto(place)
+        button(page, "Vouch").click()
+        button(page, "Vouch for version 1").click()
+        expect(dialog(page)).to_be_hidden()
+        expect(button(page, "Vouch")).to_be_hidden()
+    assert editor.start("ship").outcome() == "Succeeded"
+    assert [team.audit(action=f"{kind}.vouch")[0]["subject"] for kind in ("flow", "agent")] == ["ship", "teller"]

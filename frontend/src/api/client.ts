@@ -20,6 +20,13 @@ export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.status === status;
 }
 
+class UnreachableError extends Error {}
+
+/** Whether the same request may work in a while. A proxy answers with these statuses for a server that is down. */
+export function isOutage(error: unknown): error is Error {
+  return error instanceof UnreachableError || [502, 503, 504].some((status) => hasStatus(error, status));
+}
+
 /** `fetch`, with the CSRF token, that throws a readable error for anything but success. */
 export async function send(request: Request): Promise<Response> {
   if (request.method !== "GET") {
@@ -27,7 +34,7 @@ export async function send(request: Request): Promise<Response> {
     request.headers.set("X-CSRFToken", /(?:^|; )sayso_csrf=([^;]*)/.exec(document.cookie)?.[1] ?? "");
   }
   const response = await fetch(request).catch((cause) => {
-    throw new Error("The server cannot be reached.", { cause });
+    throw new UnreachableError("The server cannot be reached.", { cause });
   });
   // A proxy's error page is not JSON.
   if (!response.ok) throw new ApiError(response.status, await response.json().catch(() => ({})));

@@ -1,9 +1,9 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
-import { bodyOf, sourceOf } from "./bundles";
+import { bodyOf, isBundle, sourceOf } from "./bundles";
 import { api, body, WS } from "./client";
-import { languageServer } from "./editor";
+import { languageServer, type SavedDocument } from "./editor";
 import { keys } from "./keys";
 import { useListing } from "./listing";
 import { queryClient, refresh } from "./queryClient";
@@ -93,26 +93,50 @@ export function useVersionSource(collection: Collection, name: string, n: number
   });
 }
 
-/** `name` and `baseVersion` say what was edited. A source with another name must be new: it replaces nothing. */
-type Save = { source: string; name: string | undefined; baseVersion: number };
+/**
+ * `name` and `baseVersion` say what was edited. A source with another name must be new: it replaces nothing.
+ * Its other documents replace only the versions that were `reviewed`.
+ */
+type Save = { source: string; name: string | undefined; baseVersion: number; reviewed?: SavedDocument[] };
 
 export function useSaveDefinition(collection: Collection) {
   const { workspace } = useWorkspace();
   return useMutation({
-    async mutationFn({ source, name, baseVersion }: Save): Promise<Definition> {
-      const analysis = await languageServer(workspace, collection).analyze(source);
-      const base_version = analysis.name === name ? baseVersion : 0;
+    async mutationFn({ source, name, baseVersion, reviewed = [] }: Save): Promise<Definition> {
+      const { own, others } = await languageServer(workspace, collection).documents(source);
+      const also = others.map(({ kind, name, source }) => {
+        const base_version = reviewed.find((each) => each.kind === kind && each.name === name)?.version ?? 0;
+        return { kind, source, base_version };
+      });
+      const text = others.length === 0 || isBundle(source) ? source : own.source;
+      const base_version = own.name === name ? baseVersion : 0;
       return body(
-        api.POST(`${WS}/${collection}`, { params: { path: { workspace } }, body: { ...bodyOf(source), base_version } }),
+        api.POST(`${WS}/${collection}`, {
+          params: { path: { workspace } },
+          body: { ...bodyOf(text), base_version, also },
+        }),
       );
     },
     onSuccess(saved) {
       queryClient.setQueryData(keys.definition(workspace, collection, saved.metadata.name), saved);
-      void refresh(keys.definitionLists(workspace, collection));
+      for (const each of ["flows", "agents"] as const) void refresh(keys.definitionLists(workspace, each));
       // Another text may have been warned that this one is missing.
       void refresh(keys.analyses(workspace));
     },
     // If someone saved meanwhile, this brings their version.
     onError: (_error, { name }) => name && refresh(keys.definition(workspace, collection, name)),
+  });
+}
+
+export function useVouchForVersion(collection: Collection, name: string, n: number) {
+  const { workspace } = useWorkspace();
+  const params = { path: { workspace, name, n } };
+  return useMutation({
+    mutationFn: () => api.POST(`${WS}/${collection}/{name}/versions/{n}/vouch`, { params }),
+    onSuccess() {
+      void refresh(keys.definition(workspace, collection, name));
+      void refresh(keys.definitionLists(workspace, collection));
+      void refresh(keys.analyses(workspace));
+    },
   });
 }

@@ -4,7 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useWorkspace } from "@/workspace";
 import { bodyOf } from "./bundles";
-import { api, body, WS } from "./client";
+import { api, body, isOutage, WS } from "./client";
 import { keys } from "./keys";
 import { queryClient } from "./queryClient";
 import type { components } from "./schema";
@@ -24,6 +24,7 @@ export type Offer = Schemas["Offer"];
 export type Path = (string | number)[];
 export type Position = { line: number; column: number };
 export type Removal = Schemas["Removal"];
+export type SavedDocument = Schemas["SavedDocument"];
 export type Shape = FormField["shape"];
 export type LanguageServer = ReturnType<typeof languageServer>;
 
@@ -31,6 +32,8 @@ export type LanguageServer = ReturnType<typeof languageServer>;
 const TYPING_PAUSE_MS = 16;
 /** Answers are kept by source, and most sources last for one key. */
 const BRIEFLY = { staleTime: 2000, gcTime: 2000, placeholderData: keepPreviousData };
+
+const RETRY_MS = 2000;
 
 const KINDS = { flows: "Flow", agents: "Agent" } as const;
 
@@ -54,6 +57,8 @@ export function languageServer(workspace: string, collection: Collection) {
       queryClient.setQueryData(analysisKey(workspace, collection, edited.source), edited);
       return edited;
     },
+    documents: (source: string) =>
+      body(api.POST(`${WS}/editor/documents`, { params, body: { ...bodyOf(source), kind } })),
     complete: (source: string, position: Position) =>
       body(api.POST(`${WS}/editor/complete`, { params, body: { source, kind, ...position } })),
     hover: (source: string, position: Position) =>
@@ -77,7 +82,21 @@ export function useAnalysis(collection: Collection, source: string, enabled = tr
       return languageServer(workspace, collection).analyze(source);
     },
     enabled,
+    refetchInterval: ({ state }) => isOutage(state.error) && RETRY_MS,
     ...BRIEFLY,
+  });
+}
+
+/** The flows and agents that saving `source` would save, each with the version that it would replace. */
+export function useDocuments(collection: Collection, source: string, enabled: boolean) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.workspace(workspace), "documents", collection, source],
+    queryFn: () => languageServer(workspace, collection).documents(source),
+    enabled,
+    // A save is held against the versions that were reviewed, so they must not change unnoticed.
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
   });
 }
 

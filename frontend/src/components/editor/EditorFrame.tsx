@@ -1,12 +1,20 @@
 import { CloseButton, Group } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
-import { IconArrowBackUp, IconArrowForwardUp, IconDownload, IconLock, IconUpload } from "@tabler/icons-react";
-import type { ReactNode } from "react";
+import {
+  IconArrowBackUp,
+  IconArrowForwardUp,
+  IconDownload,
+  IconLock,
+  IconPlugConnectedX,
+  IconUpload,
+} from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
 import { isBundle } from "@/api/bundles";
 import { Notice } from "@/components/feedback/Notice";
 import { Toolbar } from "@/components/layout/Toolbar";
 import { downloadSource } from "./files";
 import { IconButton } from "./IconButton";
+import { LossDialog } from "./LossDialog";
 import { SaveBar } from "./saving/SaveBar";
 import type { Editing } from "./state/useEditing";
 import { useImport } from "./useImport";
@@ -21,8 +29,10 @@ type Props = {
 
 /** What surrounds every view of a text: undo, import, download and saving. */
 export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
-  const { readOnlyReason, refusal, canUndo, canRedo } = editing;
-  const importing = useImport(editing.write);
+  const { readOnlyReason, refusal, isCutOff, canUndo, canRedo } = editing;
+  const [imported, setImported] = useState<string>();
+  const importing = useImport(editing.hasDraft ? setImported : editing.overwrite);
+  const cannotTravel = readOnlyReason ?? (isCutOff ? "Wait until the server is back." : null);
   const name = editing.analysis?.name ?? editing.saved?.metadata.name ?? "draft";
 
   function outsideDialogs(action: () => void) {
@@ -52,13 +62,13 @@ export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
           <IconButton
             icon={IconArrowBackUp}
             label="Undo"
-            blocked={readOnlyReason ?? (canUndo ? null : "Nothing to undo.")}
+            blocked={cannotTravel ?? (canUndo ? null : "Nothing to undo.")}
             onClick={editing.undo}
           />
           <IconButton
             icon={IconArrowForwardUp}
             label="Redo"
-            blocked={readOnlyReason ?? (canRedo ? null : "Nothing to redo.")}
+            blocked={cannotTravel ?? (canRedo ? null : "Nothing to redo.")}
             onClick={editing.redo}
           />
           {isBundle(editing.source) ? (
@@ -79,10 +89,24 @@ export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
           {readOnlyReason}
         </Notice>
       )}
+      {isCutOff && (
+        <Notice banner tone="attention" icon={IconPlugConnectedX}>
+          Your latest changes wait for the server. Keep this tab open, and they join the draft when it is back.
+        </Notice>
+      )}
       <Failure what="Not imported." error={importing.error} onDismiss={importing.dismiss} />
       <Failure what="Not changed." error={refusal} onDismiss={editing.queue.dismissRefusal} />
       {children}
       <SaveBar editing={editing} pathOf={pathOf} />
+      <LossDialog
+        title="Replace your draft?"
+        action="Replace the draft"
+        opened={imported !== undefined}
+        onClose={() => setImported(undefined)}
+        onConfirm={() => imported !== undefined && editing.overwrite(imported)}
+      >
+        What you import takes the place of your unsaved changes.
+      </LossDialog>
     </>
   );
 }

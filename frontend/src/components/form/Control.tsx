@@ -7,7 +7,7 @@ import { MapControl } from "./controls/MapControl";
 import { NumberControl } from "./controls/NumberControl";
 import { OnlyControl } from "./controls/OnlyControl";
 import { ManyPicker, Picker } from "./controls/Pickers";
-import { BooleanControl, ChoiceControl, TextControl } from "./controls/PlainControls";
+import { BooleanControl, ChoiceControl, TextControl, ValueNameControl } from "./controls/PlainControls";
 import { TemplateControl } from "./controls/TemplateControl";
 import { TriggersControl } from "./controls/TriggersControl";
 import { isMap, itemsOf } from "./data";
@@ -23,6 +23,7 @@ export function Control({ shape, ...props }: ControlProps) {
   switch (shape.type) {
     case "text":
     case "name":
+      if (shape.hint === "value_name") return <ValueNameControl shape={shape} {...props} />;
       return hasPicker(shape) ? <Picker shape={shape} {...props} /> : <TextControl shape={shape} {...props} />;
     case "template":
       return <TemplateControl shape={shape} {...props} />;

@@ -1,11 +1,16 @@
 import { Box, Group, Text } from "@mantine/core";
-import type { Definition } from "@/api/types";
+import { sourceOf } from "@/api/bundles";
+import type { Collection, Definition } from "@/api/types";
 import { Labels, Tag } from "@/components/content/Tag";
+import { useDraft, useDraftKey } from "@/components/editor/state/drafts";
 import { descriptionOf } from "@/lib/spec";
 import { RowLink } from "./Rows";
 
+type Props = { collection: Collection; of: Definition; to: string; tag?: string };
+
 /** The start of a flow's or an agent's row: name, version, labels and one line about it. */
-export function DefinitionSummary({ of, to, tag }: { of: Definition; to: string; tag?: string }) {
+export function DefinitionSummary({ collection, of, to, tag }: Props) {
+  const draft = useDraft(useDraftKey(collection)(of.metadata.name));
   return (
     <Box flex={1} miw={0}>
       <Group gap="2px 8px">
@@ -13,6 +18,7 @@ export function DefinitionSummary({ of, to, tag }: { of: Definition; to: string;
         <Text span size="xs" c="dimmed">
           v{of.version}
         </Text>
+        {draft && draft.source !== sourceOf(of) && <Tag>Unsaved draft</Tag>}
         {tag && <Tag>{tag}</Tag>}
         <Labels labels={of.metadata.labels} />
       </Group>

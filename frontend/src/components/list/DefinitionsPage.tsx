@@ -2,6 +2,7 @@ import { IconSearch, type TablerIcon } from "@tabler/icons-react";
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Collection } from "@/api/types";
+import { useDraftedTemplates } from "@/components/editor/state/drafts";
 import { EmptyState } from "@/components/feedback/EmptyState";
 import { Loaded } from "@/components/feedback/Loaded";
 import { PageHeader } from "@/components/layout/PageHeader";
@@ -10,6 +11,7 @@ import { Toolbar } from "@/components/layout/Toolbar";
 import { useUrlState } from "@/lib/useUrlState";
 import { LoadMore } from "./LoadMore";
 import { NewButton } from "./NewButton";
+import { NewDrafts } from "./NewDrafts";
 import { Rows } from "./Rows";
 import { SearchField } from "./SearchField";
 
@@ -27,6 +29,7 @@ type Props<Item> = {
 export function DefinitionsPage<Item>({ collection, title, icon, introduction, useListing, children }: Props<Item>) {
   const [{ q = "" }, setUrl] = useUrlState<"q">();
   const listing = useListing(q);
+  const drafted = useDraftedTemplates(collection);
   const add = <NewButton collection={collection} />;
   const empty = q ? (
     <EmptyState icon={IconSearch} title={`No ${collection} match`}>
@@ -44,6 +47,7 @@ export function DefinitionsPage<Item>({ collection, title, icon, introduction, u
         <SearchField label={`Search ${collection}`} value={q} onChange={(value) => setUrl({ q: value })} />
       </Toolbar>
       <ScrollPane>
+        {drafted.length > 0 && !q && <NewDrafts collection={collection} templates={drafted} />}
         <Loaded query={listing}>
           {(items) => (items.length > 0 ? <Rows label={title}>{items.map(children)}</Rows> : empty)}
         </Loaded>

@@ -2,9 +2,9 @@ import { NativeSelect, Textarea } from "@mantine/core";
 import type { KeyboardEvent } from "react";
 import type { Input } from "@/api/types";
 
-type Props = { input: Input; value: string; onChange: (value: string) => void };
+type Props = { input: Input; value: string; unsettled?: boolean; onChange: (value: string) => void };
 
-export function InputField({ input, value, onChange }: Props) {
+export function InputField({ input, value, unsettled, onChange }: Props) {
   const field = {
     label: input.name,
     description: input.description,
@@ -21,8 +21,15 @@ export function InputField({ input, value, onChange }: Props) {
     return <Textarea {...field} ref={check} autosize maxRows={8} onKeyDown={submitOnEnter} />;
   }
   return (
-    <NativeSelect {...field}>
-      {!input.default && <option value="">{input.required ? "Choose…" : "None"}</option>}
+    <NativeSelect {...field} error={unsettled && `${value ? `“${value}”` : "None"} is no longer a choice.`}>
+      {unsettled && (
+        <option value={value} disabled>
+          Choose…
+        </option>
+      )}
+      {!input.default && !(unsettled && input.required) && (
+        <option value="">{input.required ? "Choose…" : "None"}</option>
+      )}
       {input.choices.map((choice) => (
         <option key={choice} value={choice}>
           {choice}

@@ -10,12 +10,18 @@ const RunForm = lazy(() => import("./RunForm"));
 
 type Props = { earlier?: Execution["spec"] };
 
-/** The Run form of the flow that `?run=` names. */
-export function RunDialog({ earlier }: Props) {
+/** The Run form of the flow that `?run=` names. It `waits` while another dialog comes first. */
+export function RunDialog({ earlier, waits }: Props & { waits?: boolean }) {
   const [{ run }, setUrl] = useUrlState<"run">();
   const close = () => setUrl({ run: null });
   return (
-    <Modal opened={Boolean(run)} onClose={close} title={`Run ${run}`} size={480} transitionProps={{ exitDuration: 0 }}>
+    <Modal
+      opened={Boolean(run) && !waits}
+      onClose={close}
+      title={`Run ${run}`}
+      size={480}
+      transitionProps={{ exitDuration: 0 }}
+    >
       {run && <CurrentVersion name={run} earlier={earlier} onCancel={close} />}
     </Modal>
   );

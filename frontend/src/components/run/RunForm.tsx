@@ -4,8 +4,9 @@ import { useNavigate } from "react-router";
 import { useIsUploading } from "@/api/artifacts";
 import { useStartExecution } from "@/api/executions";
 import type { Execution, Flow } from "@/api/types";
+import { Message } from "@/components/content/Message";
 import { Prose } from "@/components/content/Prose";
-import { FailureNotice } from "@/components/feedback/Notice";
+import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { descriptionOf } from "@/lib/spec";
 import { useWorkspace } from "@/workspace";
@@ -23,12 +24,18 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
   const uploading = useIsUploading();
   const [tried, setTried] = useState(false);
   const missing = flow.assets.filter((asset) => form.assetFor(asset) === "");
+  const unsettled = flow.inputs.find(form.isUnsettled);
+  const blocked =
+    needsEditor("run flows") ??
+    (unsettled && `Choose a value for ${unsettled.name}.`) ??
+    (uploading ? "Wait for the upload to finish." : null);
+  const changes = form.changes();
   const takesNothing = flow.inputs.length + flow.assets.length === 0;
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
     setTried(true);
-    if (missing.length > 0) return;
+    if (blocked || missing.length > 0) return;
     start.mutate(form.asStart(), { onSuccess: ({ metadata }) => navigate(paths.execution(metadata.name)) });
   }
 
@@ -37,11 +44,22 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
       <form onSubmit={submit}>
         <Stack>
           <Prose>{descriptionOf(flow.spec)}</Prose>
+          {changes.length > 0 && (
+            <Notice tone="attention">
+              <b>The inputs have changed since version {earlier?.version}.</b>
+              {changes.map((change) => (
+                <div key={change}>
+                  <Message>{change}</Message>
+                </div>
+              ))}
+            </Notice>
+          )}
           {flow.inputs.map((input) => (
             <InputField
               key={input.name}
               input={input}
               value={form.textFor(input)}
+              unsettled={form.isUnsettled(input)}
               onChange={(value) => form.set(input.name, value)}
             />
           ))}
@@ -67,7 +85,7 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
             </Button>
             <GuardedButton
               type="submit"
-              blocked={needsEditor("run flows") ?? (uploading ? "Wait for the upload to finish." : null)}
+              blocked={blocked}
               loading={start.isPending}
               data-autofocus={takesNothing || undefined}
             >

@@ -14,15 +14,43 @@ export function useRunValues(flow: Flow, earlier: Execution["spec"] | undefined)
   // The key changes with the values, so sending the same form twice starts one execution.
   const [{ values, key }, setForm] = useState(() => ({ values: valuesOf(earlier), key: randomKey() }));
 
-  function textFor({ name, default: fallback, choices }: Input): string {
+  function textFor({ name, default: fallback }: Input): string {
     const value = values.get(name);
-    // An earlier execution's choice may be gone from this version.
-    return typeof value === "string" && (choices.length === 0 || choices.includes(value)) ? value : (fallback ?? "");
+    return typeof value === "string" ? value : (fallback ?? "");
+  }
+
+  /** Whether this version no longer offers what was chosen. Nothing is chosen in its place but by the person. */
+  function isUnsettled(input: Input): boolean {
+    return !takesText(input, textFor(input));
+  }
+
+  /** How what the flow takes differs from what the earlier execution was given, in words. */
+  function changes(): string[] {
+    if (!earlier || earlier.version === flow.version) return [];
+    const given = valuesOf(earlier);
+    const said = (value: string | Supply) =>
+      (typeof value === "string" ? value && `\`${value}\`` : value.name) || "empty";
+    const assets = flow.takes_worktree ? [...flow.assets, WORKTREE] : flow.assets;
+    const added = flow.inputs
+      .filter(({ name }) => !given.has(name))
+      .map((input) => `\`${input.name}\` is new${input.default ? `, and starts as ${said(input.default)}` : ""}.`);
+    const altered = [...given].flatMap(([name, value]) => {
+      const input = flow.inputs.find((each) => each.name === name);
+      const asset = assets.find(({ key }) => key === name);
+      if (!input && !asset) return `\`${name}\` is gone. It was ${said(value)}.`;
+      const fits = input ? takesText(input, value) : asset?.accepts.includes(kindOf(value));
+      return fits ? [] : `\`${name}\` can no longer be ${said(value)}.`;
+    });
+    return [
+      ...altered,
+      ...added,
+      ...flow.assets.filter(({ key }) => !given.has(key)).map(({ key }) => `\`${key}\` is new.`),
+    ];
   }
 
   function assetFor({ key, accepts }: AssetInput): string | Supply {
     const value = values.get(key) ?? "";
-    return accepts.includes(typeof value === "string" ? "text" : value.kind) ? value : "";
+    return accepts.includes(kindOf(value)) ? value : "";
   }
 
   function asStart() {
@@ -41,7 +69,15 @@ export function useRunValues(flow: Flow, earlier: Execution["spec"] | undefined)
     setForm((form) => ({ values: new Map(form.values).set(name, value), key: randomKey() }));
   }
 
-  return { textFor, assetFor, asStart, set };
+  return { textFor, isUnsettled, changes, assetFor, asStart, set };
+}
+
+function takesText({ choices, default: fallback }: Input, value: string | Supply): boolean {
+  return typeof value === "string" && (choices.length === 0 || choices.includes(value) || !(value || fallback));
+}
+
+function kindOf(value: string | Supply) {
+  return typeof value === "string" ? "text" : value.kind;
 }
 
 function valuesOf(earlier: Execution["spec"] | undefined): Map<string, string | Supply> {

@@ -27,7 +27,7 @@ function AgentRow({ agent }: { agent: Definition }) {
   const to = useWorkspace().paths.agent(agent.metadata.name);
   return (
     <Row>
-      <DefinitionSummary of={agent} to={to} tag={answererOf(agent.spec)} />
+      <DefinitionSummary collection="agents" of={agent} to={to} tag={answererOf(agent.spec)} />
       <Text size="xs" c="dimmed" visibleFrom="sm">
         Saved by {agent.saved_by} <TimeAgo at={agent.saved_at} />
       </Text>

@@ -11,6 +11,7 @@ import { Toolbar } from "@/components/layout/Toolbar";
 import { NoSuchPage } from "@/shell/Fallbacks";
 import { useWorkspace } from "@/workspace";
 import { FlowViews } from "./FlowViews";
+import { RunOrSave } from "./RunOrSave";
 import { TriggersView } from "./triggers/TriggersView";
 
 const BundleViews = lazy(() => import("./bundle/BundleViews"));
@@ -53,9 +54,12 @@ export function FlowEditor(subject: Subject) {
     />
   );
 
+  const pathOf = (name: string) => tabPath(paths.flow(name), tab);
+  const running = saved && <RunOrSave editing={editing} version={saved.version} pathOf={pathOf} />;
+
   if (views.some(({ path }) => path === tab)) {
     return (
-      <EditorFrame editing={editing} tabs={tabs} pathOf={(name) => tabPath(paths.flow(name), tab)}>
+      <EditorFrame editing={editing} tabs={tabs} pathOf={pathOf}>
         {tab === REHEARSE.path ? (
           <Suspense fallback={<Loading />}>
             <RehearsalView editing={editing} />
@@ -67,6 +71,7 @@ export function FlowEditor(subject: Subject) {
         ) : (
           <FlowViews editing={editing} text={tab !== ""} graph={tab !== "yaml"} />
         )}
+        {running}
       </EditorFrame>
     );
   }
@@ -77,6 +82,7 @@ export function FlowEditor(subject: Subject) {
       {tab === "triggers" && <TriggersView flow={saved.metadata.name} />}
       {tab === "versions" && <Versions collection="flows" current={saved} />}
       {tab === "executions" && <ExecutionBrowser flow={saved.metadata.name} />}
+      {running}
     </>
   );
 }

@@ -4,7 +4,6 @@ import { Tag } from "@/components/content/Tag";
 import { Loaded } from "@/components/feedback/Loaded";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { RunButton } from "@/components/run/RunButton";
-import { RunDialog } from "@/components/run/RunDialog";
 import { useWorkspace } from "@/workspace";
 import { FlowCost } from "./FlowCost";
 import { FlowEditor } from "./FlowEditor";
@@ -27,7 +26,6 @@ export function FlowPage() {
       <Loaded key={name} query={query}>
         {(flow) => <FlowEditor collection="flows" saved={flow} />}
       </Loaded>
-      <RunDialog />
     </>
   );
 }

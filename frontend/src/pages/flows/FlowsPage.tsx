@@ -33,7 +33,7 @@ function FlowRow({ flow }: { flow: ListedFlow }) {
   const last = flow.recent[0];
   return (
     <Row>
-      <DefinitionSummary of={flow} to={useWorkspace().paths.flow(name)} />
+      <DefinitionSummary collection="flows" of={flow} to={useWorkspace().paths.flow(name)} />
       <RecentResults flow={name} results={flow.recent} />
       <Text size="xs" c="dimmed" w={68} visibleFrom="sm">
         {last ? <TimeAgo at={last.created_at} /> : "Never run"}

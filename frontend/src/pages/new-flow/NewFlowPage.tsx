@@ -5,7 +5,7 @@ import { useUrlState } from "@/lib/useUrlState";
 import { FlowEditor } from "@/pages/flow/FlowEditor";
 import { useWorkspace } from "@/workspace";
 import { TemplateGallery } from "./TemplateGallery";
-import { BLANK, IMPORTED, IMPORTED_FOLDER, TOML_STARTER } from "./templates";
+import { BLANK, importedTemplate, TOML_STARTER } from "./templates";
 
 export function NewFlowPage() {
   const { paths } = useWorkspace();
@@ -15,9 +15,8 @@ export function NewFlowPage() {
       <PageHeader title="New flow" parent={{ label: "Flows", to: paths.flows }} />
       <Loaded query={useExamples()}>
         {(examples) => {
-          const template = [BLANK, IMPORTED, TOML_STARTER, IMPORTED_FOLDER, ...examples].find(
-            ({ name }) => name === from,
-          );
+          const template =
+            [BLANK, TOML_STARTER, ...examples].find(({ name }) => name === from) ?? importedTemplate(from);
           return template ? (
             <FlowEditor key={template.name} collection="flows" template={template} />
           ) : (

@@ -1,19 +1,21 @@
 import { IconFile, IconFiles, IconFolderUp, IconSitemap, IconUpload } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
 import { isBundle } from "@/api/bundles";
-import { templateDraftName, useDraftKey, writeDraft } from "@/components/editor/state/drafts";
+import { templateDraftName, useDraftedTemplates, useDraftKey, writeDraft } from "@/components/editor/state/drafts";
 import { useImport } from "@/components/editor/useImport";
 import { FailureNotice } from "@/components/feedback/Notice";
+import { freeName } from "@/components/form/data";
 import { addressOf, Gallery, Shelf, TemplateCard } from "@/components/gallery/Gallery";
 import { BLANK, IMPORTED, IMPORTED_FOLDER, type Template, TOML_STARTER } from "./templates";
 
 export function TemplateGallery({ examples }: { examples: Template[] }) {
   const navigate = useNavigate();
   const draftKey = useDraftKey("flows");
+  const drafted = useDraftedTemplates("flows");
   const importing = useImport((source) => {
-    const template = isBundle(source) ? IMPORTED_FOLDER : IMPORTED;
-    writeDraft(draftKey(templateDraftName(template.name)), { source, baseVersion: 0 });
-    void navigate(addressOf(template));
+    const name = freeName((isBundle(source) ? IMPORTED_FOLDER : IMPORTED).name, drafted, "-");
+    writeDraft(draftKey(templateDraftName(name)), { source, baseVersion: 0 });
+    void navigate(addressOf({ name }));
   });
 
   return (

@@ -7,7 +7,6 @@ import write from "./starter/write.md?raw";
 export type Template = { name: string; description: string };
 
 export const BLANK = { name: "blank", description: "Add steps on the graph, or type them.", source };
-/** An imported file is a draft of this, so that it takes the place of no other draft. */
 export const IMPORTED = { name: "file", description: "A flow in YAML or JSON, kept byte for byte.", source };
 
 const STARTER_FILES = Object.entries({ "flow.toml": flow, "write.md": write, "check.md": check });
@@ -25,3 +24,9 @@ export const IMPORTED_FOLDER = {
   name: "folder",
   description: "A project with a TOML flow and the files that it uses.",
 };
+
+/** Each import is a draft of a template of its own, such as `file-2`, so that it takes the place of no other draft. */
+export function importedTemplate(name = "") {
+  const template = [IMPORTED, IMPORTED_FOLDER].find((each) => each.name === name.replace(/-\d+$/, ""));
+  return template && { ...template, name };
+}

@@ -3,7 +3,7 @@ import { useNavigate } from "react-router";
 import { isBundle, pack, sourceOf, unpack } from "@/api/bundles";
 import { ApiError, hasStatus } from "@/api/client";
 import { useSaveDefinition } from "@/api/definitions";
-import { type Analysis, useWeakenings } from "@/api/editor";
+import { type Analysis, useDocuments, useWeakenings } from "@/api/editor";
 import type { Definition } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
@@ -12,48 +12,66 @@ import { firstError } from "@/lib/diagnostics";
 import { listOf } from "@/lib/lists";
 import { withOnly } from "../bundleFiles";
 import { SourceDiff } from "../SourceDiff";
+import type { Draft } from "../state/drafts";
 import type { Editing } from "../state/useEditing";
 import { Backtest } from "./Backtest";
+import { OtherDocument } from "./OtherDocument";
 
-type Props = { editing: Editing; pathOf: (name: string) => string; onClose: () => void };
+export type ReviewProps = {
+  editing: Editing;
+  pathOf: (name: string) => string;
+  onClose: () => void;
+  onSaved?: () => void;
+};
 
-export function Review({ editing, pathOf, onClose }: Props) {
-  const { collection, saved, source, baseVersion, analysis, newName } = editing;
+export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewProps) {
+  const { collection, saved, source, analysis, newName, isCutOff } = editing;
   const saving = useSaveDefinition(collection);
   const navigate = useNavigate();
   const name = saved?.metadata.name;
   const isChecked = analysis?.source === source && editing.waiting.length === 0;
   const error = isChecked ? firstError(analysis.diagnostics) : undefined;
-  const failure = error ?? (saving.error && explain(saving.error, newName));
+  const documents = useDocuments(collection, source, isChecked && !error);
+  const { own, others = [] } = documents.data ?? {};
+  const taken =
+    newName && own?.version && !saving.isSuccess ? `The name \`${newName}\` is taken. Choose another.` : undefined;
+  const failure = error ?? taken ?? explain(saving.error ?? documents.error);
 
   const weakenings = useWeakenings(collection, source, newName ? undefined : saved?.version);
-  const kept = keptOf(source, analysis);
+  const kept = keptOf(own && others.length > 0 && !isBundle(source) ? own.source : source, analysis);
 
-  async function carryOn(result: Definition, sent: string) {
-    // A bundle is saved without its unused files, which would otherwise linger as a draft.
-    if (editing.newest().source === sent) editing.write(sourceOf(result));
-    editing.noteSaved(result);
+  function whyBlocked(): string | null {
+    if (isCutOff) return "Wait until the server is back.";
+    if (error || taken) return taken ?? "Fix the errors first.";
+    if (documents.isLoading || (!isChecked && !editing.analysisError)) return "Checking it…";
+    return weakenings.isLoading ? "Comparing its approvals…" : null;
+  }
+
+  async function carryOn(result: Definition, sent: Draft) {
+    // A bundle is saved without its unused files, and a file without its other documents. They would otherwise linger as a draft.
+    if (editing.newest().source === sent.source) editing.write(sourceOf(result));
+    editing.noteSaved(result, sent);
     if (result.metadata.name !== name) {
       await navigate(pathOf(result.metadata.name), { replace: !saved });
       editing.forgetDraft();
     }
-    onClose();
+    onSaved();
   }
 
   async function save() {
     await editing.queue.settled();
-    const sent = editing.newest().source;
+    const sent = editing.newest();
     // The dialog may be closed before the answer comes, and the draft must still learn of it.
-    await saving.mutateAsync({ source: sent, name, baseVersion }).then(
+    await saving.mutateAsync({ ...sent, name, reviewed: others }).then(
       (result) => carryOn(result, sent),
-      () => {},
+      (refusal) => (hasStatus(refusal, 409) ? documents.refetch() : undefined),
     );
   }
 
   return (
     <FocusTrap>
       <Stack gap={12}>
-        {saved && newName && (
+        {saved && newName && !taken && (
           <Notice>
             The name has changed, so saving adds <b>{newName}</b> to your {collection}. <b>{name}</b> stays as it is.
           </Notice>
@@ -65,18 +83,29 @@ export function Review({ editing, pathOf, onClose }: Props) {
             The flow does not use {listOf(kept.leftOut, 5)}. Only files that it uses are saved.
           </Notice>
         )}
+        {others.length > 0 && (
+          <Notice>
+            {`Saved together with it: ${listOf(
+              others.map((each) => `the ${each.kind.toLowerCase()} \`${each.name}\``),
+              5,
+            )}. Each then has its own page.`}
+          </Notice>
+        )}
         {collection === "flows" && name && !newName && isChecked && !error && <Backtest flow={name} source={source} />}
-        <SourceDiff label="Your changes" before={saved ? editing.original : ""} after={kept.source} maxHeight="58dvh" />
+        <SourceDiff
+          label="Your changes"
+          before={saved ? editing.original : ""}
+          after={kept.source}
+          maxHeight={others.length > 0 ? "30dvh" : "58dvh"}
+        />
+        {others.map((each) => (
+          <OtherDocument key={`${each.kind} ${each.name}`} document={each} />
+        ))}
         <Group gap={8} justify="end">
           <Button variant="default" onClick={onClose}>
             Keep editing
           </Button>
-          <GuardedButton
-            data-autofocus
-            blocked={error ? "Fix the errors first." : weakenings.isLoading ? "Comparing its approvals…" : null}
-            loading={saving.isPending}
-            onClick={save}
-          >
+          <GuardedButton data-autofocus blocked={whyBlocked()} loading={saving.isPending} onClick={save}>
             Save as version {saved && !newName ? saved.version + 1 : 1}
           </GuardedButton>
         </Group>
@@ -92,11 +121,10 @@ function keptOf(source: string, analysis: Analysis | undefined): { source: strin
   const reached = new Set(analysis.reached);
   return {
     source: pack(withOnly(bundle, (path) => reached.has(path))),
-    leftOut: [...bundle.files.keys()].filter((path) => !reached.has(path)),
+    leftOut: [...bundle.files.keys()].filter((path) => !reached.has(path) && !analysis.agent_files?.includes(path)),
   };
 }
 
-function explain(error: Error, newName: string | null | undefined): string {
-  if (newName && hasStatus(error, 409)) return `The name \`${newName}\` is taken. Choose another.`;
-  return (error instanceof ApiError && firstError(error.diagnostics)) || error.message;
+function explain(error: Error | null): string | undefined {
+  return (error instanceof ApiError && firstError(error.diagnostics)) || error?.message;
 }

@@ -3,14 +3,19 @@ import { useDisclosure, useHotkeys } from "@mantine/hooks";
 import { Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { TimeAgo } from "@/components/Time";
+import { useWorkspace } from "@/workspace";
 import classes from "../editor.module.css";
+import { LossDialog } from "../LossDialog";
 import type { Editing } from "../state/useEditing";
 import { Verdict } from "../Verdict";
+import { VouchButton } from "../versions/VouchButton";
 import { SaveDialog } from "./SaveDialog";
 
 export function SaveBar({ editing, pathOf }: { editing: Editing; pathOf: (name: string) => string }) {
-  const { saved, changed, waiting, outdated, newName } = editing;
+  const { saved, changed, hasDraft, waiting, outdated, newName } = editing;
   const [reviewing, { open, close }] = useDisclosure();
+  const [discarding, question] = useDisclosure();
+  const isAdmin = useWorkspace().role === "admin";
   const blocked = editing.readOnlyReason ?? (saved && !changed && waiting.length === 0 ? "Nothing has changed." : null);
 
   useHotkeys([["mod+S", () => !blocked && open()]], [], true);
@@ -41,8 +46,11 @@ export function SaveBar({ editing, pathOf }: { editing: Editing; pathOf: (name: 
               </>
             )}
           </Text>
-          {changed && (
-            <Button variant="default" onClick={editing.discard}>
+          {isAdmin && saved && !saved.vouched && !hasDraft && (
+            <VouchButton collection={editing.collection} name={saved.metadata.name} version={saved.version} />
+          )}
+          {hasDraft && (
+            <Button variant="default" onClick={question.open}>
               Discard
             </Button>
           )}
@@ -52,6 +60,15 @@ export function SaveBar({ editing, pathOf }: { editing: Editing; pathOf: (name: 
         </Group>
       </footer>
       <SaveDialog opened={reviewing} onClose={close} editing={editing} pathOf={pathOf} />
+      <LossDialog
+        title="Discard your draft?"
+        action="Discard the draft"
+        opened={discarding}
+        onClose={question.close}
+        onConfirm={editing.discard}
+      >
+        {saved ? `The text goes back to version ${saved.version}.` : "It has never been saved, so no copy is left."}
+      </LossDialog>
     </>
   );
 }

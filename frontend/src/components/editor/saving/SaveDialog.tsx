@@ -1,12 +1,10 @@
 import { Modal } from "@mantine/core";
-import type { Editing } from "../state/useEditing";
 import { Conflict } from "./Conflict";
-import { Review } from "./Review";
-
-type Props = { opened: boolean; onClose: () => void; editing: Editing; pathOf: (name: string) => string };
+import { Review, type ReviewProps } from "./Review";
 
 /** Shows what saving will change or, first, what someone else saved meanwhile. */
-export function SaveDialog({ opened, onClose, editing, pathOf }: Props) {
+export function SaveDialog({ opened, ...review }: ReviewProps & { opened: boolean }) {
+  const { editing, onClose } = review;
   const theirs = editing.outdated && !editing.newName ? editing.saved : undefined;
   return (
     <Modal
@@ -19,7 +17,7 @@ export function SaveDialog({ opened, onClose, editing, pathOf }: Props) {
       {theirs ? (
         <Conflict key={theirs.version} editing={editing} theirs={theirs} onCancel={onClose} />
       ) : (
-        <Review editing={editing} pathOf={pathOf} onClose={onClose} />
+        <Review {...review} />
       )}
     </Modal>
   );

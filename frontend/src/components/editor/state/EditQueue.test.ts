@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { ApiError } from "@/api/client";
 import type { Edit, Edited } from "@/api/editor";
 import { EditQueue } from "./EditQueue";
 
@@ -18,7 +19,7 @@ function scene() {
         requests.push({ source, edits, answer, refuse });
       }),
   });
-  const request = (index: number) => vi.waitUntil(() => requests[index], { interval: 1 });
+  const request = (index: number) => vi.waitUntil(() => requests[index], { interval: 1, timeout: 4000 });
   return { text, queue, requests, request };
 }
 
@@ -83,5 +84,27 @@ test("a refused or declined edit changes nothing and holds up no other", async (
 
   expect(await Promise.all(outcomes)).toEqual([false, false, true]);
   expect(text.source).toBe("text z");
-  expect(queue.getState()).toEqual({ waiting: [], refusal: new Error("No.") });
+  expect(queue.getState()).toEqual({ waiting: [], refusal: new Error("No."), isCutOff: false });
+});
+
+test("an edit waits for a server that is away", async () => {
+  const { text, queue, request } = scene();
+  const applied = queue.apply(set("x"));
+  (await request(0)).refuse(new ApiError(502, {}));
+  const again = await request(1);
+  expect(queue.getState()).toEqual({ waiting: set("x"), refusal: null, isCutOff: true });
+  again.answer();
+
+  expect([await applied, text.source, queue.getState().isCutOff]).toEqual([true, "text x", false]);
+});
+
+test("an edit that was given up never reaches the text", async () => {
+  const { text, queue, request } = scene();
+  const outcomes = [queue.apply(set("x"))];
+  queue.clear();
+  outcomes.push(queue.apply(set("y")));
+  (await request(0)).answer();
+  (await request(1)).answer();
+
+  expect([await Promise.all(outcomes), text.source]).toEqual([[false, true], "text y"]);
 });

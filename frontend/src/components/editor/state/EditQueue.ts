@@ -1,4 +1,7 @@
+import { isOutage } from "@/api/client";
 import type { Edit, Edited } from "@/api/editor";
+
+const RETRY_MS = 1000;
 
 type Surroundings = {
   read: () => string;
@@ -15,14 +18,14 @@ type Options = {
 
 type Job = Options & { edits: Edit[]; done: (applied: boolean) => void };
 
-type QueueState = { waiting: Edit[]; refusal: Error | null };
+type QueueState = { waiting: Edit[]; refusal: Error | null; isCutOff: boolean };
 
-/** Has the server make edits one at a time, each to the newest text. */
+/** Has the server make edits one at a time, each to the newest text. While it is away, they wait for it. */
 export class EditQueue {
   readonly #around: Surroundings;
   readonly #listeners = new Set<() => void>();
   #jobs: Job[] = [];
-  #state: QueueState = { waiting: [], refusal: null };
+  #state: QueueState = { waiting: [], refusal: null, isCutOff: false };
   #last: { burst: string | undefined; before: string; after: string } | undefined;
   #drained = Promise.resolve();
 
@@ -42,6 +45,13 @@ export class EditQueue {
 
   dismissRefusal = () => this.#announce(null);
 
+  /** Gives up the edits that wait. */
+  clear() {
+    for (const job of this.#jobs.splice(0)) job.done(false);
+    this.#jobs = [];
+    this.#announce(null, false);
+  }
+
   /** Resolves to whether the edits reached the text. */
   apply = (edits: Edit[], options: Options = {}): Promise<boolean> =>
     new Promise((done) => {
@@ -53,29 +63,36 @@ export class EditQueue {
     });
 
   async #drain() {
-    for (let job = this.#jobs[0]; job; job = this.#jobs[0]) {
+    const jobs = this.#jobs;
+    for (let job = jobs[0]; job; job = jobs[0]) {
       const source = this.#around.read();
       // Starting each time from before the burst, a half-typed value leaves no trace: no quotes, no lost comment.
       const before =
         job.burst && this.#last?.burst === job.burst && this.#last.after === source ? this.#last.before : source;
       const answer = await this.#around.edit(before, job.edits).catch((error: Error) => error);
+      if (jobs[0] !== job) return;
+      if (isOutage(answer)) {
+        this.#announce(null, true);
+        await new Promise((resume) => setTimeout(resume, RETRY_MS));
+        continue;
+      }
       // Someone typed meanwhile, so the answer is about an older text.
       if (this.#around.read() !== source) continue;
 
-      this.#jobs.shift();
+      jobs.shift();
       const applied = !(answer instanceof Error) && (job.accept?.(answer) ?? true);
       if (applied) {
         this.#last = { burst: job.burst, before, after: answer.source };
-        for (const waiting of this.#jobs) waiting.edits = job.edits.reduce(followRename, waiting.edits);
+        for (const waiting of jobs) waiting.edits = job.edits.reduce(followRename, waiting.edits);
         this.#around.write(answer.source, job.burst);
       }
-      this.#announce(answer instanceof Error ? answer : this.#state.refusal);
+      this.#announce(answer instanceof Error ? answer : this.#state.refusal, false);
       job.done(applied);
     }
   }
 
-  #announce(refusal: Error | null) {
-    this.#state = { waiting: this.#jobs.flatMap((job) => job.edits), refusal };
+  #announce(refusal: Error | null, isCutOff = this.#state.isCutOff) {
+    this.#state = { waiting: this.#jobs.flatMap((job) => job.edits), refusal, isCutOff };
     for (const listener of this.#listeners) listener();
   }
 }

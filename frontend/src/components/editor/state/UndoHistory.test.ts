@@ -25,12 +25,14 @@ test("what was undone can be redone until something else changes", () => {
   expect(history.redo(draft("c"))).toEqual(draft("c"));
 });
 
-test("undoing a merge brings the conflict back, and undoing past a save makes none", () => {
+test("undoing a merge brings the conflict back, and undoing past a save stops at the merge", () => {
   const history = new UndoHistory();
   history.record(draft("mine", 1));
   expect(history.undo(draft("merged", 2))).toEqual(draft("mine", 1));
 
   history.record(draft("mine", 1));
-  history.rebase(3);
-  expect(history.undo(draft("saved", 3))).toEqual(draft("mine", 3));
+  history.record(draft("merged", 2));
+  history.rebase(2, 3);
+  expect(history.undo(draft("saved", 3))).toEqual(draft("merged", 3));
+  expect(history.canUndo).toBe(false);
 });

@@ -33,9 +33,13 @@ export class UndoHistory {
     return this.#move(present, this.#undone, this.#done);
   }
 
-  /** After a save, going back changes the saved version, and is no conflict with it. */
-  rebase(baseVersion: number) {
-    const rebased = (drafts: Draft[]) => drafts.map(({ source }) => ({ source, baseVersion }));
+  /**
+   * After a save of a draft of version `from`, going back changes the saved version, and is no conflict with it.
+   * A draft of another version lacks what someone else has saved since, so the history ends before it.
+   */
+  rebase(from: number, to: number) {
+    const rebased = (drafts: Draft[]) =>
+      drafts.filter(({ baseVersion }) => baseVersion === from).map(({ source }) => ({ source, baseVersion: to }));
     this.#done = rebased(this.#done);
     this.#undone = rebased(this.#undone);
     this.#burst = undefined;

@@ -8,6 +8,7 @@ export type Draft = { source: string; baseVersion: number };
 // Drafts live in the browser's storage, where they outlast a reload and all tabs share them. This mirrors it.
 const known = new Map<string, unknown>();
 const unstored = new Set<string>();
+const awaitingEdits = new Set<unknown>();
 const listeners = new Set<() => void>();
 
 function notify() {
@@ -15,13 +16,19 @@ function notify() {
 }
 
 window.addEventListener("storage", ({ key }) => {
-  if (key && known.delete(key)) notify();
+  if (key) known.delete(key);
+  notify();
 });
 
-// Only a draft that the storage refused is lost with the tab.
+// Only a draft that the storage refused, or edits that wait for the server, are lost with the tab.
 window.addEventListener("beforeunload", (event) => {
-  if (unstored.size > 0) event.preventDefault();
+  if (unstored.size + awaitingEdits.size > 0) event.preventDefault();
 });
+
+export function noteAwaitingEdits(holder: unknown, isAwaiting: boolean) {
+  if (isAwaiting) awaitingEdits.add(holder);
+  else awaitingEdits.delete(holder);
+}
 
 export function readDraft<Kept = Draft>(key: string): NoInfer<Kept> | null {
   if (!known.has(key)) {
@@ -60,6 +67,14 @@ export function templateDraftName(template: string): string {
 export function useDraftKey(collection: Collection | "answers" | "events"): (name: string) => string {
   const { username, workspace } = useWorkspace();
   return (name) => prefixOf(username) + [workspace, collection, name].join("/");
+}
+
+/** The templates of which this person has a draft: flows or agents that have never been saved. */
+export function useDraftedTemplates(collection: Collection): string[] {
+  const { username } = useWorkspace();
+  const prefix = useDraftKey(collection)(templateDraftName(""));
+  const keys = useSyncExternalStore(subscribe, () => draftKeysOf(username).sort().join("\n")).split("\n");
+  return keys.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
 }
 
 /** The keys of all of a person's drafts in this browser. */

@@ -4,7 +4,15 @@ import { sourceOf } from "@/api/bundles";
 import { useAnalysis, useLanguageServer } from "@/api/editor";
 import type { Collection, Definition } from "@/api/types";
 import { useWorkspace } from "@/workspace";
-import { type Draft, readDraft, templateDraftName, useDraft, useDraftKey, writeDraft } from "./drafts";
+import {
+  type Draft,
+  noteAwaitingEdits,
+  readDraft,
+  templateDraftName,
+  useDraft,
+  useDraftKey,
+  writeDraft,
+} from "./drafts";
 import { EditQueue } from "./EditQueue";
 import { UndoHistory } from "./UndoHistory";
 
@@ -44,9 +52,16 @@ export function useEditing({ collection, saved, template }: Subject) {
     writeDraft(key, draft);
   });
   const write = useCallbackRef((next: string, burst?: string) => replace({ ...newest(), source: next }, burst));
-  const [queue] = useState(() => new EditQueue({ read: () => newest().source, write, edit: server.edit }));
+  const [queue] = useState(() => {
+    const made = new EditQueue({ read: () => newest().source, write, edit: server.edit });
+    // Its edits go on waiting after the editor is left.
+    made.subscribe(() => noteAwaitingEdits(made, made.getState().isCutOff));
+    return made;
+  });
+  const queued = useSyncExternalStore(queue.subscribe, queue.getState);
 
   async function travel(way: "undo" | "redo") {
+    if (queue.getState().isCutOff) return;
     await queue.settled();
     if (!readOnlyReason) writeDraft(key, history[way](newest()));
   }
@@ -64,7 +79,9 @@ export function useEditing({ collection, saved, template }: Subject) {
     analyzeAgain,
     server,
     queue,
-    ...useSyncExternalStore(queue.subscribe, queue.getState),
+    ...queued,
+    /** Whether there is anything to lose, in the text or on its way there. */
+    hasDraft: changed || queued.isCutOff,
     /** The name that saving would add, if it is not the one that was opened. */
     newName: (changed || !saved) && analysis?.name !== saved?.metadata.name ? analysis?.name : null,
     /** Whether someone saved a version after the draft was begun. */
@@ -77,11 +94,22 @@ export function useEditing({ collection, saved, template }: Subject) {
     write,
     /** Takes a text that accounts for the current version. */
     rebase: (merged: string) => replace({ ...original, source: merged }),
-    discard: () => replace(original),
+    /** Puts another text in the draft's place. */
+    overwrite(next: string) {
+      queue.clear();
+      write(next);
+    },
+    discard() {
+      queue.clear();
+      replace(original);
+    },
     /** Text typed while the save was under way stays a draft, now of the version that it made. */
-    noteSaved({ metadata, version }: Definition) {
-      history.rebase(version);
-      writeDraft(draftKey(metadata.name), { source: readDraft(key)?.source ?? source, baseVersion: version });
+    noteSaved({ metadata, version }: Definition, sent: Draft) {
+      history.rebase(sent.baseVersion, version);
+      const home = draftKey(metadata.name);
+      // Saving what is there already succeeds under any name, and that name may have a draft of its own.
+      if (home !== key && readDraft(home)) return;
+      writeDraft(home, { source: readDraft(key)?.source ?? source, baseVersion: version });
     },
     forgetDraft: () => writeDraft(key, null),
   };

@@ -1,11 +1,12 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
+import { useState } from "react";
 import { useNavigate } from "react-router";
 import { sourceOf } from "@/api/bundles";
+import { hasStatus } from "@/api/client";
 import { useSaveDefinition } from "@/api/definitions";
 import { useWeakenings } from "@/api/editor";
 import type { Collection, Definition } from "@/api/types";
-import { FailureNotice } from "@/components/feedback/Notice";
+import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { Weakenings } from "@/components/guards/Weakenings";
 import { useWorkspace } from "@/workspace";
@@ -14,13 +15,23 @@ import { SourceDiff } from "../SourceDiff";
 type Props = { collection: Collection; current: Definition; version: number; source: string };
 
 export function RestoreButton({ collection, current, version, source }: Props) {
-  const [asking, { open, close }] = useDisclosure();
+  // The version that the dialog compares with. Only that one may be replaced, whatever is saved meanwhile.
+  const [reviewed, setReviewed] = useState<Definition>();
+  const base = reviewed ?? current;
+  const isOvertaken = base.version !== current.version;
   const saving = useSaveDefinition(collection);
-  const weakenings = useWeakenings(collection, source, asking ? current.version : undefined);
+  const weakenings = useWeakenings(collection, source, reviewed?.version);
   const navigate = useNavigate();
-  const currentSource = sourceOf(current);
   const blocked =
-    useWorkspace().needsEditor("restore versions") ?? (source === currentSource ? "This is the current text." : null);
+    useWorkspace().needsEditor("restore versions") ??
+    (source === sourceOf(current) ? "This is the current text." : null);
+
+  const close = () => setReviewed(undefined);
+
+  function open() {
+    saving.reset();
+    setReviewed(current);
+  }
 
   function showNewest() {
     close();
@@ -28,7 +39,7 @@ export function RestoreButton({ collection, current, version, source }: Props) {
   }
 
   function restore() {
-    saving.mutate({ source, name: current.metadata.name, baseVersion: current.version }, { onSuccess: showNewest });
+    saving.mutate({ source, name: current.metadata.name, baseVersion: base.version }, { onSuccess: showNewest });
   }
 
   return (
@@ -37,18 +48,30 @@ export function RestoreButton({ collection, current, version, source }: Props) {
         Restore version {version}
       </GuardedButton>
       <Modal
-        opened={asking}
+        opened={reviewed !== undefined}
         onClose={close}
         title={`Restore version ${version}`}
         size={860}
         transitionProps={{ exitDuration: 0 }}
       >
         <Stack gap={12}>
-          <FailureNotice error={saving.error} />
+          {isOvertaken && !saving.isPending && (
+            <Notice
+              tone="attention"
+              actions={
+                <Button variant="default" onClick={open}>
+                  Compare with version {current.version}
+                </Button>
+              }
+            >
+              {current.saved_by} saved version {current.version} meanwhile. Restoring would undo that too.
+            </Notice>
+          )}
+          <FailureNotice error={isOvertaken && hasStatus(saving.error, 409) ? null : saving.error} />
           <Weakenings query={weakenings} />
           <SourceDiff
-            label={`Changes to version ${current.version}`}
-            before={currentSource}
+            label={`Changes to version ${base.version}`}
+            before={sourceOf(base)}
             after={source}
             maxHeight="58dvh"
           />
@@ -58,7 +81,13 @@ export function RestoreButton({ collection, current, version, source }: Props) {
             </Button>
             <GuardedButton
               data-autofocus
-              blocked={weakenings.isLoading ? "Comparing its approvals…" : null}
+              blocked={
+                isOvertaken
+                  ? `Compare with version ${current.version} first.`
+                  : weakenings.isLoading
+                    ? "Comparing its approvals…"
+                    : null
+              }
               loading={saving.isPending}
               onClick={restore}
             >

@@ -1,6 +1,6 @@
 import { Group, NativeSelect } from "@mantine/core";
 import { IconArrowRight, IconDownload } from "@tabler/icons-react";
-import { useVersionSource } from "@/api/definitions";
+import { useVersionSource, useVersions } from "@/api/definitions";
 import type { Collection, Definition } from "@/api/types";
 import { Loaded } from "@/components/feedback/Loaded";
 import { useUrlState } from "@/lib/useUrlState";
@@ -9,6 +9,7 @@ import { IconButton } from "../IconButton";
 import { SourceDiff } from "../SourceDiff";
 import { RestoreButton } from "./RestoreButton";
 import { VersionList } from "./VersionList";
+import { VouchButton } from "./VouchButton";
 import classes from "./versions.module.css";
 
 /** Every version, and the diff of any two. */
@@ -19,6 +20,7 @@ export function Versions({ collection, current }: { collection: Collection; curr
   const against = Number(url.against ?? version - 1);
   const before = useVersionSource(collection, name, against);
   const after = useVersionSource(collection, name, version);
+  const listed = useVersions(collection, name).data?.find((each) => each.version === version);
   const options = Array.from({ length: current.version }, (_, index) => String(current.version - index)).map(
     (value) => ({ value, label: `Version ${value}` }),
   );
@@ -50,6 +52,7 @@ export function Versions({ collection, current }: { collection: Collection; curr
                 label={`Download version ${version}`}
                 onClick={() => downloadSource(`${name}-v${version}`, after.data)}
               />
+              {listed && !listed.vouched && <VouchButton collection={collection} name={name} version={version} />}
               <RestoreButton collection={collection} current={current} version={version} source={after.data} />
             </Group>
           )}

@@ -3,15 +3,15 @@ import { useState } from "react";
 import { useForm } from "../context";
 import { textFor } from "../data";
 import type { ControlProps } from "../entries";
-import { amountOf, type Unit, unitFor, unitsOf } from "./units";
+import { amountOf, asAmount, type Unit, unitFor, unitsOf } from "./units";
 
 /** A number, with a unit to choose if it is a duration or a size. */
 export function NumberControl({ shape, path, label, fallback }: ControlProps<"number">) {
   const form = useForm();
-  const value = form.get(path) ?? null;
+  const value = asAmount(form.get(path));
   // "1.50" hours stays as it was typed for as long as it is what the document says.
   const [entered, setEntered] = useState<{ text: string; unit: Unit }>();
-  const standing = entered && amountOf(entered.text, entered.unit) === value ? entered : undefined;
+  const standing = entered && asAmount(amountOf(entered.text, entered.unit)) === value ? entered : undefined;
   const unit = standing?.unit ?? unitFor(shape.hint, value ?? fallback);
   const inUnit = (amount: unknown) => textFor(typeof amount === "number" ? amount / unit.size : amount);
   const text = standing?.text ?? inUnit(value);

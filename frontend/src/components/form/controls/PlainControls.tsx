@@ -1,7 +1,8 @@
 import { NativeSelect, Switch, Textarea, TextInput } from "@mantine/core";
 import { useForm } from "../context";
-import { textFor } from "../data";
+import { itemsOf, mapOf, textFor } from "../data";
 import type { ControlProps } from "../entries";
+import { NameInput } from "./NameInput";
 import { useText } from "./useText";
 
 export function TextControl({ shape, label, ...field }: ControlProps) {
@@ -12,6 +13,19 @@ export function TextControl({ shape, label, ...field }: ControlProps) {
   ) : (
     <Textarea {...props} autosize maxRows={10} onChange={(event) => onChange(event.currentTarget.value)} />
   );
+}
+
+/** The name of an input, or of an approval's field. What reads the value follows it to a new name. */
+export function ValueNameControl({ shape, path, label }: ControlProps) {
+  const { editing, step, get, set } = useForm();
+  const name = textFor(get(path));
+  const others = itemsOf(get(path.slice(0, -2)))
+    .map((each) => textFor(mapOf(each).name))
+    .filter((_, index) => index !== path.at(-2));
+  const canBeRead = name !== "" && !others.includes(name);
+  const rename = (to: string) =>
+    canBeRead ? editing.queue.apply([{ op: "rename_value", id: step?.id, name, to }]) : set(path, to);
+  return <NameInput aria-label={label} shape={shape} value={name} taken={others.filter(Boolean)} onCommit={rename} />;
 }
 
 export function BooleanControl({ path, label, fallback }: ControlProps<"boolean">) {

@@ -1,6 +1,6 @@
 export type Unit = { label: string; size: number };
 
-const PLAIN: Unit = { label: "", size: 1 };
+export const PLAIN: Unit = { label: "", size: 1 };
 
 const UNITS = {
   duration: [
@@ -33,6 +33,11 @@ export function unitFor(measure: Measure, value: unknown): Unit {
     return size === 1 || (value > 0 && value % size === 0);
   };
   return unitsOf(measure).findLast(fits) ?? PLAIN;
+}
+
+/** A number that the language refuses, such as the 0 on the way to 0.5, comes back as the text that was written. */
+export function asAmount(value: unknown): unknown {
+  return typeof value === "string" && /^-?\d+(\.\d+)?(e[-+]\d+)?$/.test(value) ? Number(value) : (value ?? null);
 }
 
 /** What is no number stays text, for the server to say what is wrong with it. */

@@ -9,7 +9,7 @@ export type BundleEditing = ReturnType<typeof useBundle>;
 export function useBundle(editing: Editing) {
   const [url, setUrl] = useUrlState<"file" | "step">();
   const bundle = useMemo(() => unpack(editing.source), [editing.source]);
-  const { diagnostics = [], reached = [], graph } = editing.analysis ?? {};
+  const { diagnostics = [], reached = [], agent_files = [], graph } = editing.analysis ?? {};
   const isSound = graph && editing.analysis?.source === editing.source;
 
   return {
@@ -21,6 +21,6 @@ export function useBundle(editing: Editing) {
     change: (changed: Bundle) => editing.write(pack(changed)),
     problemsIn: (path: string) => diagnostics.filter(({ file }) => file === path),
     /** A broken flow may reach more once it is mended. */
-    isUnused: (path: string) => Boolean(isSound) && !reached.includes(path),
+    isUnused: (path: string) => Boolean(isSound) && ![...reached, ...agent_files].includes(path),
   };
 }

@@ -2,7 +2,7 @@ import { CloseButton, NativeSelect, Switch, Textarea, TextInput } from "@mantine
 import type { ChangeEvent } from "react";
 import type { StepControl } from "@/api/rehearsals";
 import { InputField } from "@/components/run/InputField";
-import { labelOfResult, listIn, resultOf, shownValue, type Turn, takesComment, valuesWith } from "./cases";
+import { labelOfResult, listIn, resultOf, secondsOf, shownValue, type Turn, takesComment, valuesWith } from "./cases";
 import classes from "./rehearsal.module.css";
 
 type Props = {
@@ -16,10 +16,9 @@ type Props = {
 export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
   const result = resultOf(turn, control);
   const values = valuesWith(result, control);
-  const bound = (name: Exclude<keyof Turn, "values" | "acted">, clean = (text: string) => text) => ({
+  const bound = (name: Exclude<keyof Turn, "values" | "acted">) => ({
     value: turn[name] ?? "",
-    onChange: (event: ChangeEvent<{ value: string }>) =>
-      onChange({ ...turn, [name]: clean(event.currentTarget.value) }),
+    onChange: (event: ChangeEvent<{ value: string }>) => onChange({ ...turn, [name]: event.currentTarget.value }),
   });
 
   return (
@@ -36,7 +35,8 @@ export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
           label="After seconds"
           inputMode="numeric"
           placeholder="0"
-          {...bound("seconds", (text) => text.replace(/\D/g, "").slice(0, 7))}
+          error={!Number.isInteger(secondsOf(turn)) && "Whole seconds only."}
+          {...bound("seconds")}
         />
       )}
       {onRemove && <CloseButton size="sm" aria-label={`Remove ${title.toLowerCase()}`} onClick={onRemove} />}

@@ -1,5 +1,6 @@
 import type { CaseForm, StepControl } from "@/api/rehearsals";
 import type { Input } from "@/api/types";
+import { amountOf, PLAIN } from "@/components/form/controls/units";
 
 type Named = Record<string, string>;
 
@@ -45,6 +46,10 @@ export function resultOf(turn: Turn, { results }: StepControl): string {
   return results.find((result) => result === turn.result) ?? results[0] ?? "";
 }
 
+export function secondsOf({ seconds = "" }: Turn): number | string {
+  return amountOf(seconds, PLAIN) ?? 0;
+}
+
 /** The values that a result can come with. */
 export function valuesWith(result: string, control: StepControl): Input[] {
   if (result === "approve") return control.fields;
@@ -85,7 +90,7 @@ function writtenTurn(turn: Turn, control: StepControl): Record<string, unknown> 
   const failing = turn.failing?.split(/[\s,]+/).filter(Boolean) ?? [];
   const fields = {
     result: result !== control.results[0] && result,
-    seconds: ends && Number(turn.seconds),
+    seconds: ends && secondsOf(turn),
     comment: takesComment(result, control) && turn.comment,
     [result === "approve" ? "fields" : "outputs"]: writtenValues(valuesWith(result, control), turn.values),
     items: control.reads_list && (listIn(turn.items ?? "") ? turn.items : "[]"),

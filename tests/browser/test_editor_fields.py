@@ -1,0 +1,75 @@
+"""A form's fields keep what is typed, and say what is wrong where it is."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.chromium import button, node
+from tests.browser.editing import SavedFlow, field, save_as
+from tests.client import body_of
+from tests.server import unique
+
+
+def type_slowly(page, box, text):
+    """Each key meets the server's answer to the one before it."""
+    box.select_text()
+    for count, key in enumerate(text, 1):
+        with page.expect_response("**/editor/edit") as answer:
+            page.keyboard.type(key)
+        answer.value.finished()
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        expect(box).to_have_value(text[:count])
+
+
+@pytest.mark.parametrize(("text", "dollars"), [("0.50", 0.5), (".05", 0.05), ("10,5", 10.5)])
+def test_a_budget_is_saved_as_it_was_typed(api, page, text, dollars):
+    name = unique("agent")
+    source = f"kind: Agent\nmetadata: {{name: {name}}}\nspec: {{model: any/model, budget: {{usd: 2}}}}\n"
+    body_of(api.post("/agents", json={"source": source}))
+    page.goto(f"agents/{name}")
+    type_slowly(page, page.get_by_label("Dollars", exact=True), text)
+    save_as(page, 2)
+    assert body_of(api.get(f"/agents/{name}"))["spec"]["budget"] == {"usd": dollars}
+
+
+@pytest.mark.parametrize(("text", "unit", "seconds"), [("0.5", "hours", 1800), ("0.25", "days", 21600)])
+def test_a_duration_keeps_its_unit_while_it_is_typed(page, flow, text, unit, seconds):
+    page.goto(f"{flow.path}?step=build")
+    button(page, "Add Timeout").click()
+    field(page, "Unit of Timeout").select_option(unit)
+    type_slowly(page, field(page, "Timeout"), text)
+    expect(field(page, "Unit of Timeout")).to_have_value(unit)
+    save_as(page, 2)
+    assert f"timeout_seconds: {seconds}\n" in flow.stored()
+
+
+def test_a_rehearsal_refuses_part_of_a_second_and_keeps_the_text(page, flow, expected_errors):
+    expected_errors.append("status of 422")
+    page.goto(f"{flow.path}/rehearse?step=build")
+    field(page, "After seconds").press_sequentially("1.5")
+    expect(page.get_by_text("Whole seconds only.")).to_be_visible()
+    expect(field(page, "After seconds")).to_have_value("1.5")
+
+
+def test_a_renamed_input_is_still_read_and_a_schedule_is_asked_for_it(api, page):
+    inputs = "spec:\n  inputs: [{name: env, required: true}]\n"
+    flow = SavedFlow(api, lambda source: source.replace("spec:\n", inputs).replace("enough", "for ${{ inputs.env }}"))
+    page.goto(flow.path)
+    name = page.get_by_role("group", name="Inputs 1").get_by_label("Name", exact=True)
+    name.fill("stage")
+    name.press("Enter")
+    save_as(page, 2)
+    assert flow.stored() == flow.first.replace("env", "stage")
+
+    button(page, "Add a schedule").click()
+    trigger = page.get_by_role("group", name="Trigger 1")
+    expect(trigger).to_contain_text("The flow requires the input")
+    expect(trigger).not_to_contain_text("Required.")
+    expect(trigger).to_contain_text("Next:")
+    trigger.get_by_label("Inputs: stage", exact=True).fill("prod")
+    expect(page.get_by_text("No problems")).to_be_visible()
+
+
+def test_the_form_of_a_run_step_says_how_to_set_an_output(page, flow):
+    page.goto(flow.path)
+    node(page, "build").click()
+    expect(page.get_by_role("complementary")).to_contain_text("Set an output with echo name=value")
