@@ -53,9 +53,9 @@ def without_proxies(engine: Engine) -> Iterator[tuple[dict[str, str], list[int]]
 
     Docker's would put those into the container, passwords and all, over the step's own. No option turns that off.
     """
-    own = Path(os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker")).absolute()
     config = {}
-    with suppress(OSError, ValueError, TypeError):
+    with suppress(OSError, RuntimeError, ValueError, TypeError):
+        own = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker").absolute()
         config = dict(json.loads((own / _CONFIG).read_bytes())) if engine.kind == "docker" else {}
     if not config.pop("proxies", None):
         yield {}, []
