@@ -1,6 +1,7 @@
 """Reading a source that is not saved yet, and refusing one that could not be."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from flows.compiled import read_files, read_source
 from flows.spec.diagnostics import Diagnostic
@@ -22,12 +23,37 @@ def read_one(source: str, kind: Kind) -> Document:
     return only_document(read_source(source, kind), kind)
 
 
-def plan_of_draft(source: str | Bundle) -> Plan:
-    """Refused as saving it would be, if it is not one valid flow."""
+def documents_of(source: str | Bundle, kind: Kind) -> list[Document]:
+    """The first of that kind, and then the others that would be saved with it. Refused if any has an error."""
     if isinstance(source, Bundle):
-        plan = only_document(compile_bundle(source).reading, "Flow").compiled
+        compilation = compile_bundle(source)
+        readings = [compilation.reading, *(reading for _, reading in agents_beside(source, compilation))]
     else:
-        plan = read_one(source, "Flow").compiled
+        check_size(source)
+        readings = [read_source(source, kind)]
+    refuse_errors(kind, [found for reading in readings for found in reading.diagnostics])
+    documents = [document for reading in readings for document in reading.documents]
+    own = next((document for document in documents if document.kind == kind), documents[0])
+    return [_of_kind(own, kind), *(document for document in documents if document is not own)]
+
+
+def agents_beside(bundle: Bundle, compilation: Compilation) -> Iterator[tuple[str, Reading]]:
+    """Each YAML file of the project that defines agents which its flow names, read for those agents alone."""
+    reading, reached = compilation
+    wanted = {each.name for flow in reading.documents for each in flow.references if each.kind == "Agent"}
+    for path, file in sorted(bundle.files.items()):
+        if not wanted or path in reached.files or not path.endswith((".yaml", ".yml")):
+            continue
+        found = read_source(file.content.decode(errors="surrogateescape"), "Flow")
+        if agents := [each for each in found.documents if each.kind == "Agent" and each.metadata.get("name") in wanted]:
+            wanted -= {agent.metadata["name"] for agent in agents}
+            diagnostics = (replace(each, span=replace(each.span, file=path), fix=None) for each in found.diagnostics)
+            yield path, Reading(tuple(agents), tuple(diagnostics))
+
+
+def plan_of_draft(source: str | Bundle) -> Plan:
+    """Of its first flow. Refused as saving it would be, if it has an error."""
+    plan = documents_of(source, "Flow")[0].compiled
     assert isinstance(plan, Plan)
     return plan
 
@@ -42,8 +68,11 @@ def compile_bundle(bundle: Bundle) -> Compilation:
 def only_document(reading: Reading, kind: Kind) -> Document:
     refuse_errors(kind, reading.diagnostics)
     if len(reading.documents) > 1:
-        raise InvalidError("The source holds several documents. Save one at a time, or use `sayso apply`.")
-    document = reading.documents[0]
+        raise InvalidError("The source holds several documents. Send the others as `also`, or use `sayso apply`.")
+    return _of_kind(reading.documents[0], kind)
+
+
+def _of_kind(document: Document, kind: Kind) -> Document:
     if document.kind != kind:
         raise InvalidError(f"The source has `kind: {document.kind}`. Save it under {document.kind.lower()}s.")
     return document

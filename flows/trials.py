@@ -3,7 +3,7 @@
 Both are versions like any other, under kinds of their own, so no listing shows them and no flow can name them.
 """
 
-from flows.drafts import read_one
+from flows.drafts import documents_of
 from flows.models import DRAFT, TRIAL, Definition, Version
 from flows.spec.yaml_format.writer import write_document
 from flows.versions import add_version
@@ -13,7 +13,8 @@ PROMPT_INPUT = "prompt"
 
 
 def keep_draft(member: Member, source: str) -> Version:
-    return _keep(member, DRAFT, read_one(source, "Agent").metadata["name"], source)
+    agent = documents_of(source, "Agent")[0]
+    return _keep(member, DRAFT, agent.metadata["name"], agent.source)
 
 
 def trial_flow(member: Member, agent: str) -> Version:

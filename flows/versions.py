@@ -1,8 +1,8 @@
 """Finding and saving versions of flows and agents."""
 
 import time
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from django.db.models import Max, QuerySet
 
@@ -17,7 +17,7 @@ from flows.spec.suggestions import nearest
 from flows.spec.toml_format.bundle import Bundle
 from flows.triggers import follow_version
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, NotFoundError
+from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.prepared import prepared
 from flows.workspaces.roles import Role
@@ -60,38 +60,77 @@ def version_absence(kind: Kind, name: str, number: int | None, latest: Mapping[s
     return None
 
 
+class Save(NamedTuple):
+    kind: Kind
+    source: str | Bundle
+    # Guards against overwriting.
+    base_version: int | None = None
+
+
 def save_version(member: Member, kind: Kind, source: str | Bundle, base_version: int | None = None) -> Version:
-    """Make `source` the current version, unless it already is. `base_version` guards against overwriting."""
-    if isinstance(source, Bundle):
-        reading, reached = compile_bundle(source)
-        document, bundle = only_document(reading, kind), reached.as_data()
-        source = document.source
-    else:
-        document, bundle = read_one(source, kind), None
-    name = document.metadata["name"]
-    # These read and compare other versions, which no other write should have to wait for.
-    compared_with = last.number if (last := _current.first(member.workspace_id, kind, name)) else 0
-    weakened = weakened_by(member.workspace, document, compared_with)
-    diagnose_protection(member, document)
+    """Make `source` the current version, unless it already is."""
+    return save_versions(member, [Save(kind, source, base_version)])[0]
+
+
+def save_versions(member: Member, saves: Sequence[Save]) -> list[Version]:
+    """All of them or none."""
+    savings = [_Saving(member, save) for save in saves]
+    if len({(saving.kind, saving.name) for saving in savings}) < len(savings):
+        raise InvalidError("Two of the documents have the same kind and name. Rename or remove one.")
     with write():
+        # Whether a flow may use a protected secret depends on its agents.
+        saved = {saving: saving.commit() for saving in sorted(savings, key=lambda saving: saving.kind != "Agent")}
+    return [saved[saving] for saving in savings]
+
+
+class _Saving:
+    """Making one reads and compares other versions, which no other write should have to wait for."""
+
+    def __init__(self, member: Member, save: Save) -> None:
+        self._member, self.kind, self._base_version = member, save.kind, save.base_version
+        self._bundle: dict[str, Any] | None = None
+        if isinstance(save.source, Bundle):
+            reading, reached = compile_bundle(save.source)
+            self._document, self._bundle = only_document(reading, save.kind), reached.as_data()
+        else:
+            self._document = read_one(save.source, save.kind)
+        self.name: str = self._document.metadata["name"]
+        self._compared_with = last.number if (last := _current.first(member.workspace_id, self.kind, self.name)) else 0
+        self._weakened = weakened_by(member.workspace, self._document, self._compared_with)
+        diagnose_protection(member, self._document)
+
+    def commit(self) -> Version:
+        member, document = self._member, self._document
         definitions = Definition.objects.select_for_update(no_key=True)
-        definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
+        definition, _ = definitions.get_or_create(workspace=member.workspace, kind=self.kind, name=self.name)
         current = definition.current
-        is_same = current is not None and (current.source, current.bundle) == (source, bundle)
-        refuse_errors(kind, diagnose_protection(member, document, is_changed=not is_same))
+        is_same = current is not None and (current.source, current.bundle) == (document.source, self._bundle)
+        refuse_errors(self.kind, diagnose_protection(member, document, is_changed=not is_same))
         if current and is_same:
-            _endorse(member, current)
+            if member.has_role(Role.ADMIN):
+                vouch_for_version(member, current)
             return current
-        if base_version is not None:
-            _check_base(definition, base_version)
-        version = add_version(member, definition, source, _search_text(document), bundle)
+        if self._base_version is not None:
+            _check_base(definition, self._base_version)
+        version = add_version(member, definition, document.source, _search_text(document), self._bundle)
         if isinstance(document.compiled, Plan):
             follow_version(version, document.compiled.triggers)
-        if compared_with != version.number - 1:
+        weakened = self._weakened
+        if self._compared_with != version.number - 1:
             weakened = weakened_by(member.workspace, document, version.number - 1)
         detail = {"version": version.number} | ({"weakened": " ".join(weakened)} if weakened else {})
-        audit.record(member.workspace, member.user, f"{kind.lower()}.save", name, detail)
-    return version
+        audit.record(member.workspace, member.user, f"{self.kind.lower()}.save", self.name, detail)
+        return version
+
+
+def vouch_for_version(admin: Member, version: Version) -> None:
+    """From now on it counts as saved by an admin."""
+    with write():
+        if Version.objects.filter(pk=version.pk, saved_by_admin=False).update(saved_by_admin=True):
+            definition = version.definition
+            action = f"{definition.kind.lower()}.vouch"
+            audit.record(admin.workspace, admin.user, action, definition.name, {"version": version.number})
+    version.saved_by_admin = True
 
 
 def weakened_by(workspace: Workspace, document: Document, number: int | None = None) -> list[str]:
@@ -124,15 +163,6 @@ def _unused_id() -> int:
     """Readings are cached by id, and SQLite would give the id of a version that was rolled back to the next one."""
     highest: int = Version.objects.aggregate(highest=Max("pk", default=0))["highest"]
     return max(time.time_ns() // 1000, highest + 1)
-
-
-def _endorse(member: Member, current: Version) -> None:
-    """The same source makes no new version, and still counts as saved by the admin who sent it."""
-    not_yet_endorsed = Version.objects.filter(pk=current.pk, saved_by_admin=False)
-    if member.has_role(Role.ADMIN) and not_yet_endorsed.update(saved_by_admin=True):
-        definition = current.definition
-        detail = {"version": current.number, "unchanged": True}
-        audit.record(member.workspace, member.user, f"{definition.kind.lower()}.save", definition.name, detail)
 
 
 def _check_base(definition: Definition, base_version: int) -> None:

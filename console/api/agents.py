@@ -4,7 +4,7 @@ from django.utils import timezone
 from ninja import Query, Router
 
 from console.api import definitions
-from console.api.auth import EDITORS, VIEWERS, MemberRequest
+from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.agents import AgentChoices, ProviderChoice, TrialBody
 from console.api.schemas.base import Page
@@ -13,7 +13,7 @@ from console.api.schemas.executions import Execution
 from console.presenters.executions import whole
 from executions.actions.trials import try_draft, try_version
 from flows.models import Version
-from flows.versions import access_version
+from flows.versions import access_version, vouch_for_version
 from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Agents"])
@@ -47,6 +47,12 @@ def list_agent_versions(request: MemberRequest, name: str, paging: Query[Paging]
 @router.get("/agents/{name}/versions/{int:n}", response=Definition, auth=VIEWERS)
 def get_agent_version(request: MemberRequest, name: str, n: int) -> Definition:
     return _present(request, access_version(request.auth.workspace, "Agent", name, n))
+
+
+@router.post("/agents/{name}/versions/{int:n}/vouch", response={204: None}, auth=ADMINS)
+def vouch_for_agent(request: MemberRequest, name: str, n: int) -> None:
+    """Let a version that an editor saved count as an admin's, for protected secrets and the drives used with them."""
+    vouch_for_version(request.auth, access_version(request.auth.workspace, "Agent", name, n))
 
 
 @router.get("/agent-choices", response=AgentChoices, auth=VIEWERS)

@@ -15,7 +15,7 @@ from flows.spec.documents import Kind
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.toml_format.project import ProjectError
 from flows.spec.yaml_format.writer import write_document
-from flows.versions import access_version, save_version, versions_in, weakened_by
+from flows.versions import Save, access_version, save_versions, versions_in, weakened_by
 from flows.workspaces.errors import InvalidError
 from flows.workspaces.models import Member
 
@@ -38,8 +38,9 @@ def list_versions(member: Member, kind: Kind, name: str, paging: Paging) -> Page
     return paging.newest_first(versions, lambda version: VersionSummary(**_summary(version)))
 
 
-def save(member: Member, kind: Kind, body: SaveBody) -> Version:
-    return save_version(member, kind, _source_of(kind, body), body.base_version)
+def save(member: Member, kind: Kind, body: SaveBody, bundle: Bundle | None = None) -> Version:
+    own = Save(kind, bundle or _source_of(kind, body), body.base_version)
+    return save_versions(member, [own, *(Save(each.kind, each.source, each.base_version) for each in body.also)])[0]
 
 
 def weakenings_of(member: Member, saved: Version, asked_at: datetime) -> list[str]:
@@ -78,7 +79,12 @@ def fields_of(member: Member, version: Version) -> dict[str, Any]:
 
 
 def _summary(version: Version) -> dict[str, Any]:
-    return {"version": version.number, "saved_by": version.saved_by.username, "saved_at": version.saved_at}
+    return {
+        "version": version.number,
+        "saved_by": version.saved_by.username,
+        "saved_at": version.saved_at,
+        "vouched": version.saved_by_admin,
+    }
 
 
 def _source_of(kind: Kind, body: SaveBody) -> str:

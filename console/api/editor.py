@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import wraps
+from functools import cache, partial, wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -14,6 +14,7 @@ from console.api.schemas.editor import (
     Analysis,
     AnalyzeBody,
     Completions,
+    Documents,
     EditBody,
     Edited,
     FieldBody,
@@ -21,15 +22,17 @@ from console.api.schemas.editor import (
     Hover,
     Language,
     PositionBody,
+    SavedDocument,
     SourceBody,
     Weakenings,
 )
 from console.presenters.analyses import bundle_analysis, source_analysis
 from console.workspace_facts import WorkspaceFacts
-from flows.drafts import check_size, compile_bundle
+from flows.drafts import check_size, compile_bundle, documents_of
 from flows.side_process import LARGE_BYTES, SideProcess
 from flows.spec.assistance import completion
 from flows.spec.assistance.forms import describe_kinds
+from flows.spec.documents import Document
 from flows.spec.editing.draft import Draft
 from flows.spec.editing.editor import edited
 from flows.spec.editing.effects import removal_of
@@ -37,7 +40,7 @@ from flows.spec.editing.operations import EditError
 from flows.spec.toml_format.bundle import Bundle
 from flows.spec.yaml_format.json_schema import json_schema
 from flows.spec.yaml_format.language import DOCUMENT, STEP
-from flows.versions import weakened_by
+from flows.versions import latest_numbers, weakened_by
 from flows.workspaces.errors import InvalidError
 from flows.workspaces.models import Member
 from flows.workspaces.write import release_connection
@@ -91,6 +94,20 @@ def list_weakenings(request: MemberRequest, body: AnalyzeBody) -> Weakenings:
     else:
         document = _draft(SourceBody(source=draft, kind=body.kind)).document
     return Weakenings(weakenings=weakened_by(request.auth.workspace, document) if document else [])
+
+
+@router.post("/editor/documents", response=Documents)
+@_aside_if_large
+def list_documents(request: MemberRequest, body: AnalyzeBody) -> Documents:
+    """What there is to save: each document of a source, or a TOML flow and the agents that its project defines."""
+    numbers = cache(partial(latest_numbers, request.auth.workspace))
+
+    def present(document: Document) -> SavedDocument:
+        kind, name = document.kind, document.metadata["name"]
+        return SavedDocument(kind=kind, name=name, source=document.source, version=numbers(kind).get(name, 0))
+
+    own, *others = map(present, documents_of(draft_in(body), body.kind))
+    return Documents(own=own, others=others)
 
 
 @router.post("/editor/edit", response=Edited)

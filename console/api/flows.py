@@ -7,7 +7,7 @@ from django.utils import timezone
 from ninja import Query, Router
 
 from console.api import definitions
-from console.api.auth import EDITORS, VIEWERS, MemberRequest
+from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.api.paging import Paging
 from console.api.schemas.base import Page
 from console.api.schemas.definitions import Example, Flow, ListedFlow, SaveFlowBody, VersionSummary
@@ -17,7 +17,7 @@ from console.presenters.graphs import graph_of
 from executions.costs import usage_since
 from flows.compiled import bundle_of, document_of, plan_of
 from flows.models import Definition, Version
-from flows.versions import access_version, save_version
+from flows.versions import access_version, vouch_for_version
 from flows.workspaces.models import Member
 
 router = Router(tags=["Flows"])
@@ -33,10 +33,7 @@ def list_flows(request: MemberRequest, paging: Query[Paging], q: str = "") -> Pa
 def save_flow(request: MemberRequest, body: SaveFlowBody) -> Flow:
     """Save a new version, unless the source is that of the current one."""
     member, asked_at = request.auth, timezone.now()
-    if bundle := definitions.bundle_in(body, body.source, body.metadata, body.spec):
-        saved = save_version(member, "Flow", bundle, body.base_version)
-    else:
-        saved = definitions.save(member, "Flow", body)
+    saved = definitions.save(member, "Flow", body, definitions.bundle_in(body, body.source, body.metadata, body.spec))
     return _whole(member, saved).model_copy(update={"weakenings": definitions.weakenings_of(member, saved, asked_at)})
 
 
@@ -53,6 +50,12 @@ def list_flow_versions(request: MemberRequest, name: str, paging: Query[Paging])
 @router.get("/flows/{name}/versions/{int:n}", response=Flow, auth=VIEWERS)
 def get_flow_version(request: MemberRequest, name: str, n: int) -> Flow:
     return _whole(request.auth, access_version(request.auth.workspace, "Flow", name, n))
+
+
+@router.post("/flows/{name}/versions/{int:n}/vouch", response={204: None}, auth=ADMINS)
+def vouch_for_flow(request: MemberRequest, name: str, n: int) -> None:
+    """Let a version that an editor saved count as an admin's, for protected secrets and the drives used with them."""
+    vouch_for_version(request.auth, access_version(request.auth.workspace, "Flow", name, n))
 
 
 @router.get("/flows/{name}/usage", response=FlowUsage, auth=VIEWERS)

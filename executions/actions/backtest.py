@@ -33,8 +33,9 @@ class Backtest:
 
 @streaming()
 def backtest(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
-    ended = access_version(member.workspace, "Flow", flow).definition.executions.filter(state__in=ENDED)
-    replayer, result = Replayer(draft), Backtest()
+    current = access_version(member.workspace, "Flow", flow)
+    ended = current.definition.executions.filter(state__in=ENDED)
+    replayer, result = Replayer(draft, plan_of(current.pk)), Backtest()
     for history in histories_of(list(ended.order_by("-created_at").defer("pins")[:limit])):
         findings = replayer.findings(history)
         for finding in findings:

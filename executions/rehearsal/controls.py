@@ -1,11 +1,10 @@
 """What a case can set for each step of a flow. The cases file and the editor's form both follow this."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 
 from flows.spec.contract import OUTCOME
-from flows.spec.expressions.tree import Name
+from flows.spec.expressions.tree import names_within
 from flows.spec.plan import TIMED_OUT, AgentStep, ApprovalStep, FlowStep, Input, Plan, RunStep, Step, WaitEventStep
 
 _RESULTS_OF_WORK = ("succeed", "fail", "timeout")
@@ -39,16 +38,6 @@ def controls_of(plan: Plan) -> dict[str, Control]:
     restarted = {step.id for target in targets for step in plan.segment(target)}
     limits = {step.id: plan.most_attempts(step) for step in plan.steps if step.id not in restarted}
     return {control.step: replace(control, most_attempts=limits.get(control.step)) for control in controls if control}
-
-
-def names_within(part: object) -> Iterator[Name]:
-    if isinstance(part, Name):
-        yield part
-    elif is_dataclass(part):
-        yield from names_within(tuple(getattr(part, each.name) for each in fields(part)))
-    elif isinstance(part, tuple | Mapping):
-        for member in part.values() if isinstance(part, Mapping) else part:
-            yield from names_within(member)
 
 
 def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:

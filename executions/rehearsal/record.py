@@ -14,7 +14,8 @@ from executions.engine.changes import (
 )
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
-from executions.rehearsal.controls import Control, names_within
+from executions.rehearsal.controls import Control
+from flows.spec.expressions.tree import names_within
 from flows.spec.plan import Plan, Step
 from flows.spec.preview import Detail, Known, Room, shortened, step_details
 

@@ -2,47 +2,93 @@
 
 Each attempt takes as long as it took and ends as it ended. Under an unchanged flow, that makes the very same calls of
 the engine at the very same times. The replay stops at the first thing that the record cannot answer.
+
+An execution of an earlier version is first replayed under the current one, which takes its recorded results on trust.
+The draft is trusted as far where it does the same work, and answers only for what the current version did not show.
 """
 
 import heapq
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 from executions.engine.changes import AttemptOpened, StepChanged
 from executions.engine.decide import decide
 from executions.engine.news import AttemptEnded, News, RetryAsked
-from executions.engine.result import Failure, Restart
+from executions.engine.result import Failure, Restart, Result, Success
 from executions.engine.retrying import retry_problem
 from executions.engine.snapshot import StepState
 from executions.replay.findings import Comparison, Finding
 from executions.replay.fingerprints import Fingerprinter
 from executions.replay.history import Act, History, Received, Recorded
 from executions.replay.starting import inputs_for_draft
+from flows.spec.expressions.tree import names_within
 from flows.spec.plan import AgentStep, GateStep, Plan, RunStep, SleepStep, Step, WaitEventStep, Working
 
 # When, in which call of the engine, and the step and number of the attempt.
 _Ending = tuple[datetime, float, str, int]
 
+_OUTDATED = Finding("ran an earlier version, and cannot be replayed to the end under the current one", certain=False)
+
+
+class _Doubt(NamedTuple):
+    """Why the record may not tell how an attempt goes, with all that its result depends on."""
+
+    text: str
+    step: str
+    attempt: int
+    fingerprint: str
+    timeout_seconds: int | None
+
 
 class Replayer:
-    def __init__(self, draft: Plan) -> None:
+    def __init__(self, draft: Plan, current: Plan | None = None) -> None:
         self.draft = draft
+        self._current = Replayer(current) if current else None
         self.fingerprinters = {step.id: Fingerprinter(step) for step in draft.steps}
 
     def findings(self, history: History) -> list[Finding]:
         """Empty if the execution would have gone as it did."""
-        inputs = inputs_for_draft(self.draft, history)
-        return [inputs] if isinstance(inputs, Finding) else _Replay(self, history, inputs).run()
+        current = self._current
+        if current is None or current.draft == history.plan:
+            inputs = inputs_for_draft(self.draft, history.plan, history)
+            return [inputs] if isinstance(inputs, Finding) else _Replay(self, history, inputs, lambda _: False).run()
+
+        excused: set[_Doubt] = set()
+
+        def excuse(doubt: _Doubt) -> bool:
+            excused.add(doubt)
+            return True
+
+        given, inputs = (inputs_for_draft(each.draft, current.draft, history) for each in (current, self))
+        if isinstance(inputs, Finding):
+            return [_OUTDATED if inputs == given else inputs]
+        inherited = [] if isinstance(given, Finding) else _Replay(current, history, given, excuse).run()
+        found = _Replay(self, history, inputs, excused.__contains__).run()
+        is_outdated = any(each in inherited and not each.certain for each in found)
+        return [each for each in found if each not in inherited] + [_OUTDATED] * is_outdated
+
+    @cached_property
+    def unread(self) -> set[str]:
+        """The steps whose outputs nothing reads."""
+        paths = (name.path.split(".") for name in names_within((self.draft.steps, self.draft.outputs)))
+        read = {path[1] for path in paths if path[0] == "steps" and "outputs" in path[2:]}
+        return self.draft.by_id.keys() - read
 
 
 class _Replay:
-    def __init__(self, replayer: Replayer, history: History, inputs: Mapping[str, str]) -> None:
-        self._draft, self._fingerprinters = replayer.draft, replayer.fingerprinters
+    def __init__(
+        self, replayer: Replayer, history: History, inputs: Mapping[str, str], is_excused: Callable[[_Doubt], bool]
+    ) -> None:
+        self._replayer, self._draft = replayer, replayer.draft
         self._history = history
+        self._is_excused = is_excused
+        self._results: dict[tuple[str, int], Result | None] = {}
         self._comparison = Comparison(self._draft, history)
         self._snapshot = replace(history.origin, inputs=inputs, steps=dict.fromkeys(self._draft.by_id, StepState()))
         self._now = history.began
@@ -108,7 +154,7 @@ class _Replay:
         news: list[News] = []
         while self._endings and self._endings[0][:2] == moment:
             _, _, step, number = heapq.heappop(self._endings)
-            if result := self._history.attempts[step, number].result:
+            if result := self._results[step, number]:
                 news.append(AttemptEnded(step, number, result))
         return news
 
@@ -136,27 +182,41 @@ class _Replay:
         if recorded:
             self._shift = self._now - recorded.opened_at
         if self._is_open(*key) and not isinstance(step, SleepStep | GateStep):
-            if recorded is None:
-                self._comparison.unrecorded(step, opened.attempt)
-            elif doubt := self._doubt(step, opened, recorded):
-                self._comparison.doubted(step, doubt)
-            else:
-                order = recorded.order if recorded.result else math.inf
-                heapq.heappush(self._endings, (recorded.closed_at + self._shift, order, *key))
+            self._plan_ending(step, opened, recorded)
         if recorded:
             self._unplayed.pop(key, None)
 
-    def _doubt(self, step: Step, opened: AttemptOpened, recorded: Recorded) -> str | None:
+    def _plan_ending(self, step: Step, opened: AttemptOpened, recorded: Recorded | None) -> None:
+        key, fingerprint = (step.id, opened.attempt), self._replayer.fingerprinters[step.id].of(opened.work)
+
+        def stands(text: str) -> bool:
+            return not self._is_excused(_Doubt(text, *key, fingerprint, step.timeout_seconds))
+
+        if recorded is None:
+            is_added = isinstance(step, Working) and not self._history.has(step)
+            if not is_added or stands("with no result") or step.id not in self._replayer.unread:
+                self._comparison.unrecorded(step, opened.attempt)
+            else:
+                self._results[key] = Success()
+                heapq.heappush(self._endings, (self._now, -1, *key))
+        elif doubt := next(filter(stands, self._doubts(step, opened, fingerprint, recorded)), None):
+            self._comparison.doubted(step, doubt)
+        else:
+            self._results[key] = recorded.result
+            order = recorded.order if recorded.result else math.inf
+            heapq.heappush(self._endings, (recorded.closed_at + self._shift, order, *key))
+
+    def _doubts(self, step: Step, opened: AttemptOpened, fingerprint: str, recorded: Recorded) -> Iterator[str]:
         """Why the recorded result may not hold for this attempt."""
-        if self._fingerprinters[step.id].of(opened.work) != recorded.fingerprint:
-            return "in a form that differs from the recorded one"
+        if fingerprint != recorded.fingerprint:
+            yield "in a form that differs from the recorded one"
         if isinstance(recorded.result, Restart) and not step.restart_from:
-            return "with no way to send the work back, as it did then"
+            yield "with no way to send the work back, as it did then"
         has_acted = isinstance(recorded.result, Failure) and recorded.result.has_acted
         if (has_acted or isinstance(step, RunStep | AgentStep)) and not self._limit_is_idle(step, recorded):
-            return "under a time limit that may change its result"
-        missed = None if isinstance(step, WaitEventStep) else self._missed_work(opened)
-        return missed and f"without the work that `{missed}` had done before it"
+            yield "under a time limit that may change its result"
+        if not isinstance(step, WaitEventStep) and (missed := self._missed_work(opened)):
+            yield f"without the work that `{missed}` had done before it"
 
     def _limit_is_idle(self, step: Step, recorded: Recorded) -> bool:
         """A program's timeout is on record as a result, and so is that of a child which acted. Neither is replayed."""

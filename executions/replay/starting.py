@@ -9,8 +9,11 @@ from flows.spec.plan import Plan
 from flows.workspaces.errors import InvalidError
 
 
-def inputs_for_draft(draft: Plan, history: History) -> Mapping[str, str] | Finding:
-    """The record has defaults filled in, so a value that equals the default may or may not have been given."""
+def inputs_for_draft(draft: Plan, current: Plan, history: History) -> Mapping[str, str] | Finding:
+    """The record has defaults filled in, so a value that equals the default may or may not have been given.
+
+    An input that the draft leaves as the `current` version has it keeps its recorded value.
+    """
     if draft.refusals:
         return Finding(f"would have been refused: {draft.refusals[0]}", certain=True)
     recorded = history.origin.inputs
@@ -19,11 +22,16 @@ def inputs_for_draft(draft: Plan, history: History) -> Mapping[str, str] | Findi
     if draft.inputs == history.plan.inputs:
         return recorded
     given, declared = dict(recorded), {each.name: each for each in draft.inputs}
+    inherited = {each.name: each for each in current.inputs}
     for old in history.plan.inputs:
+        new = declared.get(old.name)
+        if new != old and new == inherited.get(old.name):
+            if new is None:
+                del given[old.name]
+            continue
         if recorded[old.name] != (old.default or ""):
             continue
         del given[old.name]
-        new = declared.get(old.name)
         if new and ((new.default or "") != recorded[old.name] or (new.required and new.default is None)):
             return Finding(
                 f"may have left the input `{old.name}` to its default, which the draft changes", certain=False

@@ -1,7 +1,7 @@
 """Flows and agents."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -27,6 +27,12 @@ class DraftBody(BundleBody):
     source: str | None = None
 
 
+class AlsoSaved(Body):
+    kind: Literal["Flow", "Agent"]
+    source: str
+    base_version: int | None = None
+
+
 class SaveBody(Body):
     """Either `source`, or `metadata` with `spec`. `base_version` is the version that was edited: 0 for a new name."""
 
@@ -36,6 +42,9 @@ class SaveBody(Body):
     metadata: Any = None
     spec: Any = None
     base_version: int | None = None
+    also: list[AlsoSaved] = Field(
+        default_factory=list, max_length=100, description="Other flows and agents. All are saved, or none."
+    )
 
 
 class SaveFlowBody(SaveBody, BundleBody):
@@ -69,6 +78,7 @@ class VersionSummary(Answer):
     version: int
     saved_by: str
     saved_at: datetime
+    vouched: bool = Field(description="Whether an admin saved it or has vouched for it, as protected secrets may ask.")
 
 
 class Input(Answer):

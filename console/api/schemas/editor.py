@@ -57,6 +57,21 @@ class Analysis(Answer):
     reached: list[str] = Field(
         default_factory=list, description="Of a TOML flow's files, those that it reaches. Saving keeps only these."
     )
+    agent_files: list[str] = Field(
+        default_factory=list, description="Of a TOML flow's other files, those that define agents which it names."
+    )
+
+
+class SavedDocument(Answer):
+    kind: Literal["Flow", "Agent"]
+    name: str
+    source: str = Field(description="Its own part of its file, byte for byte.")
+    version: int = Field(description="The current version of that name, or 0 if the name is new.")
+
+
+class Documents(Answer):
+    own: SavedDocument
+    others: list[SavedDocument] = Field(description="To send as `also` when saving.")
 
 
 class Weakenings(Answer):
@@ -107,6 +122,18 @@ class RenameStep(Body):
         return operations.RenameStep(self.id, self.to)
 
 
+class RenameValue(Body):
+    """Renames an input or, with `id`, a field of that approval. Expressions and triggers follow."""
+
+    op: Literal["rename_value"]
+    id: str | None = None
+    name: str
+    to: str
+
+    def operation(self) -> operations.Edit:
+        return operations.RenameValue(self.id, self.name, self.to)
+
+
 class ChangeNeed(Body):
     """After `connect`, `to` needs `from`; after `disconnect` it does not."""
 
@@ -130,7 +157,9 @@ class SetValue(Body):
         return operations.SetValue(self.id, tuple(self.path), self.value)
 
 
-Edit = Annotated[AddStep | DuplicateStep | RemoveStep | RenameStep | ChangeNeed | SetValue, Field(discriminator="op")]
+Edit = Annotated[
+    AddStep | DuplicateStep | RemoveStep | RenameStep | RenameValue | ChangeNeed | SetValue, Field(discriminator="op")
+]
 
 
 class EditBody(SourceBody):

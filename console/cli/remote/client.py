@@ -131,6 +131,8 @@ class Client:
 
     def _body_of(self, response: "httpx.Response") -> Json:
         response.read()
+        if response.status_code == 204:
+            return {}
         if _is_json(response):
             return dict(response.json())
         raise CommandError(f"{self.url} answered {response.status_code}, and not as Sayso does. Is SAYSO_URL right?")

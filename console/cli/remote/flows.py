@@ -42,6 +42,18 @@ def apply(
         show_json({"items": saved})
 
 
+@app.command()
+def vouch(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The flow, or with --agent the agent.")],
+    version: Annotated[int, typer.Argument(min=1, metavar="VERSION", help="The version that you have read.")],
+    is_agent: Annotated[bool, typer.Option("--agent", help="NAME is an agent.")] = False,
+) -> None:
+    """As an admin, let a version that an editor saved use protected secrets."""
+    kind = "agent" if is_agent else "flow"
+    Client().post(route(f"{kind}s", name, "versions", str(version), "vouch"))
+    show(f"Version {version} of the {kind} '{name}' now counts as saved by an admin.")
+
+
 @app.command("list")
 def list_flows(limit: Limit = 100, as_json: JsonFlag = False) -> None:
     """List the flows."""

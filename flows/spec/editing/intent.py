@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from flows.spec.editing.data import from_json, with_value
-from flows.spec.editing.mentions import Mention, mentions_in
+from flows.spec.editing.mentions import Mention, mentions_in, readings_of
 from flows.spec.editing.operations import (
     AddStep,
     Connect,
@@ -14,12 +14,13 @@ from flows.spec.editing.operations import (
     EditError,
     RemoveStep,
     RenameStep,
+    RenameValue,
     SetValue,
 )
 from flows.spec.editing.steps import Steps, stated_needs
 from flows.spec.wording import quoted
-from flows.spec.yaml_format.language import STEP_ID
-from flows.spec.yaml_format.paths import STEPS, Path, value_at
+from flows.spec.yaml_format.language import INPUT_NAME, STEP_ID
+from flows.spec.yaml_format.paths import STEPS, Path, items_at, text_at, value_at
 from flows.spec.yaml_format.tree_builder import MAX_NESTING, TOO_DEEP
 
 
@@ -35,6 +36,8 @@ def intended(document: Any, edit: Edit) -> Any:
             return _remove(document, steps, edit)
         case RenameStep():
             return _rename(document, steps, edit)
+        case RenameValue():
+            return _rename_value(document, steps, edit)
         case Connect():
             return _connect(document, steps, edit)
         case Disconnect():
@@ -77,6 +80,28 @@ def _rename(document: Any, steps: Steps, edit: RenameStep) -> Any:
             text = text[: mention.start] + edit.to + text[mention.end :]
         document = with_value(document, path, text)
     return document
+
+
+def _rename_value(document: Any, steps: Steps, edit: RenameValue) -> Any:
+    noun, root = ("input", "inputs.") if edit.id is None else ("field", f"steps.{edit.id}.outputs.")
+    declared = ("spec", "inputs") if edit.id is None else (*steps.path_of(edit.id), "fields")
+    names = [text_at(each, ("name",)) for each in items_at(document, declared)]
+    if names.count(edit.name) != 1:
+        raise EditError(f"There is no one {noun} {quoted(edit.name)} to rename.")
+    if not INPUT_NAME.pattern.fullmatch(edit.to):
+        raise EditError(f"The {noun} cannot be called {quoted(edit.to)}. {INPUT_NAME.rule}")
+    if edit.to != edit.name and edit.to in names:
+        raise EditError(f"Another {noun} is called {quoted(edit.to)}. Choose another name.")
+
+    old = root + edit.name
+    for path, start in reversed(list(readings_of(document, old))):
+        text = value_at(document, path)
+        document = with_value(document, path, text[:start] + root + edit.to + text[start + len(old) :])
+    for index, trigger in enumerate(items_at(document, ("spec", "triggers")) if edit.id is None else ()):
+        if isinstance(given := value_at(trigger, ("inputs",)), dict) and edit.to not in given:
+            renamed = {edit.to if name == edit.name else name: value for name, value in given.items()}
+            document = with_value(document, ("spec", "triggers", index, "inputs"), renamed)
+    return with_value(document, (*declared, names.index(edit.name), "name"), edit.to)
 
 
 def _connect(document: Any, steps: Steps, edit: Connect) -> Any:

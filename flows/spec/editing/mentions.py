@@ -1,4 +1,4 @@
-"""The places where a flow names one of its steps."""
+"""The places where a flow names one of its steps, or reads a value."""
 
 import re
 from collections.abc import Iterator
@@ -35,6 +35,15 @@ def mentions_in(document: Any) -> Iterator[Mention]:
     for path, text, shape in texts_in(DOCUMENT, document):
         for start, step_id, way in _mentions(text, shape):
             yield Mention(path, start, step_id, way)
+
+
+def readings_of(document: Any, name: str) -> Iterator[tuple[Path, int]]:
+    """Each text whose expressions read the dotted name, with where the name starts. In the order written."""
+    for path, text, shape in texts_in(DOCUMENT, document):
+        if isinstance(shape, Text) and shape.syntax != "literal" and name in text:
+            for stretch in stretches_of(text, is_condition=shape.syntax == "condition"):
+                tokens = tokens_in(text, stretch) if stretch.is_expression else ()
+                yield from ((path, token.start) for token in tokens if token.kind == "name" and token.text == name)
 
 
 def _mentions(text: str, shape: Text | Name) -> Iterator[tuple[int, str, Way]]:

@@ -39,6 +39,15 @@ class RenameStep:
 
 
 @dataclass(frozen=True, slots=True)
+class RenameValue:
+    """An input of the flow or, with an `id`, a field of that approval's form."""
+
+    id: str | None
+    name: str
+    to: str
+
+
+@dataclass(frozen=True, slots=True)
 class Connect:
     need: str
     dependent: str
@@ -59,4 +68,4 @@ class SetValue:
     value: Any
 
 
-Edit = AddStep | DuplicateStep | RemoveStep | RenameStep | Connect | Disconnect | SetValue
+Edit = AddStep | DuplicateStep | RemoveStep | RenameStep | RenameValue | Connect | Disconnect | SetValue

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Literal
 
 Value = str | bool | None
@@ -101,3 +101,14 @@ class Template:
         for part in self.parts:
             if not isinstance(part, str):
                 yield from names_in(part)
+
+
+def names_within(part: object) -> Iterator[Name]:
+    """Each name that is read anywhere in a plan, or in a part of one."""
+    if isinstance(part, Name):
+        yield part
+    elif is_dataclass(part):
+        yield from names_within(tuple(getattr(part, each.name) for each in fields(part)))
+    elif isinstance(part, tuple | Mapping):
+        for member in part.values() if isinstance(part, Mapping) else part:
+            yield from names_within(member)

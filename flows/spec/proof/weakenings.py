@@ -1,17 +1,23 @@
 """What a new version asks people less, or lets its programs reach more, than the last one did, in words."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from flows.spec.agents import SHELL, Agent, CommandAgent, ModelAgent
+from flows.spec.expressions.implication import implies
 from flows.spec.hosts import Network, allows
-from flows.spec.plan import ApprovalStep, Plan, RunStep, Step, Working
+from flows.spec.plan import AgentStep, ApprovalStep, Plan, RunStep, Step, Working
 from flows.spec.proof.causes import beyond, way_round
 from flows.spec.proof.guards import Guards
 from flows.spec.wording import listed, quoted
 
 _MOST_SAID = 30
+# What leads to a step's id in a text: an expression, its folder, or the start of a path that is relative to /flow.
+_STEP_MENTION = re.compile(r"(steps\.|/flow/|^(?:\./)?(?=[\w-]+/))([\w-]+)")
+# Where a name stands in its text, in a `repr`. It moves when a name before it gets longer.
+_OFFSETS = re.compile(r", start=\d+, end=\d+")
 
 
 def weakenings(before: Plan | Agent | None, after: Plan | Agent | None) -> list[str]:
@@ -37,13 +43,34 @@ class _Change:
         self._heirs = _heirs(before, after)
         self._originals = _originals(before, after, self._heirs, self._old_guards)
         self._approvals = [step.id for step in before.steps_of(ApprovalStep)]
+        self._renamed_inputs = _renamed_inputs(before, after)
 
     def in_words(self) -> list[str]:
         found = [*self._lost_guards(), *self._more_runs(), *self._wider_networks()]
         for old in self._before.steps_of(ApprovalStep):
             if new := self._heir_of(old.id):
-                found += [*self._asked_earlier(old, new), *_looser_terms(old, new)]
+                found += [*self._asked_earlier(old, new), *self._looser_terms(old, new)]
         return found
+
+    def _looser_terms(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
+        name = f"The approval {quoted(new.id)}"
+        if added := beyond(new.approvers, old.approvers):
+            yield f"{name} can now be given by {listed(added)}. It took {listed(old.approvers)}."
+        if new.quorum < old.quorum:
+            yield f"{name} now takes {new.quorum} {'person' if new.quorum == 1 else 'people'}. It took {old.quorum}."
+        if new.self_approval and not old.self_approval:
+            yield f"{name} can now be given by whoever started the execution."
+        shown = {path.source for path in new.files}
+        if hidden := sorted({path.source for path in old.files if self._renamed(path.source) not in shown}):
+            yield f"{name} no longer shows and holds {listed(hidden, 'and')}."
+        was, now = old.optional and old.when, new.optional and new.when
+        if was and now and not implies(was.expression, now.expression, self._renamed):
+            yield f"{name} is now asked only when {quoted(now.source)}. It was asked when {quoted(was.source)}."
+
+    def _renamed(self, text: str) -> str:
+        """A text of the old version, under the new names of the steps and inputs that it mentions."""
+        renamed = re.sub(r"inputs\.\w+", lambda name: self._renamed_inputs.get(name[0], name[0]), text)
+        return _with_ids(renamed, self._heirs)
 
     def _more_runs(self) -> Iterator[str]:
         for old, new in self._heirs.items():
@@ -120,7 +147,13 @@ class _Change:
 def _heirs(before: Plan, after: Plan) -> dict[str, str]:
     """The new id of each step that is still there. A renamed one is known by what it does."""
     heirs = {step.id: step.id for step in before.steps if step.id in after.by_id}
-    for likeness in (_work_of, lambda step: None if _does_work(step) else step.kind):
+    # A step may mention itself, or another that is renamed with it.
+    unknown = dict.fromkeys(before.by_id.keys() ^ after.by_id.keys(), "")
+    for likeness in (
+        _work_of,
+        lambda step: _with_ids(_work_of(step), unknown),
+        lambda step: None if _does_work(step) else step.kind,
+    ):
         taken, added = set(heirs.values()), defaultdict(list)
         for step in (step for step in after.steps if step.id not in taken):
             added[likeness(step)].append(step.id)
@@ -141,7 +174,22 @@ def _originals(before: Plan, after: Plan, heirs: dict[str, str], guards: Guards)
 
 def _work_of(step: Step) -> str:
     """The same for two steps that differ only in their name and in when they run."""
-    return repr(replace(step, id="", description="", needs=(), when=None, run_on="success"))
+    step = replace(step, answer_file=None) if isinstance(step, AgentStep) else step
+    return _OFFSETS.sub("", repr(replace(step, id="", description="", needs=(), when=None, run_on="success")))
+
+
+def _with_ids(text: str, ids: Mapping[str, str]) -> str:
+    return _STEP_MENTION.sub(lambda mention: mention[1] + ids.get(mention[2], mention[2]), text)
+
+
+def _renamed_inputs(before: Plan, after: Plan) -> dict[str, str]:
+    """As expressions name them. A renamed input stands in the same place, and differs in nothing else."""
+    lasting = {each.name for each in before.inputs} & {each.name for each in after.inputs}
+    return {
+        f"inputs.{old.name}": f"inputs.{new.name}"
+        for old, new in zip(before.inputs, after.inputs, strict=False)
+        if lasting.isdisjoint((old.name, new.name)) and replace(old, name=new.name) == new
+    }
 
 
 def _apart_from_network(step: RunStep) -> str:
@@ -166,20 +214,6 @@ def _most_runs(plan: Plan, step_id: str) -> int:
 
 def _does_work(step: Step) -> bool:
     return not isinstance(step, ApprovalStep)
-
-
-def _looser_terms(old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
-    name = f"The approval {quoted(new.id)}"
-    if added := beyond(new.approvers, old.approvers):
-        yield f"{name} can now be given by {listed(added)}. It took {listed(old.approvers)}."
-    if new.quorum < old.quorum:
-        yield f"{name} now takes {new.quorum} {'person' if new.quorum == 1 else 'people'}. It took {old.quorum}."
-    if new.self_approval and not old.self_approval:
-        yield f"{name} can now be given by whoever started the execution."
-    if hidden := sorted({path.source for path in old.files} - {path.source for path in new.files}):
-        yield f"{name} no longer shows and holds {listed(hidden, 'and')}."
-    if old.optional and new.optional and old.when and new.when and old.when.source.split() != new.when.source.split():
-        yield f"{name} is now asked only when {quoted(new.when.source)}. It was asked when {quoted(old.when.source)}."
 
 
 def _looser_agent(old: Agent, new: Agent) -> Iterator[str]:

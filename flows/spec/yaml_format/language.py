@@ -42,8 +42,8 @@ def _resource_name(noun: str, hint: Hint | None = None) -> Name:
     return Name(RESOURCE_NAME, noun, RESOURCE_RULE, hint)
 
 
-def _value_name(noun: str) -> Name:
-    return Name(re.compile(r"[a-z0-9_]{1,64}"), noun, "Use up to 64 lowercase letters, digits and `_`.")
+def _value_name(noun: str, hint: Hint | None = None) -> Name:
+    return Name(re.compile(r"[a-z0-9_]{1,64}"), noun, "Use up to 64 lowercase letters, digits and `_`.", hint)
 
 
 def _template(hint: Hint | None = None) -> Text:
@@ -127,14 +127,16 @@ PROGRAM = Record(
         Field(
             "command",
             ListOf(TEMPLATE, lone_item="kept"),
-            "The program, or a list of the program and its arguments. No shell reads it.",
+            "The program, or a list of the program and its arguments. No shell reads it. "
+            "It sets an output by adding a line `name=value` to the file that `$SAYSO_OUTPUTS` names.",
             mistaken_for=("cmd", "entrypoint"),
         ),
         Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",), label="Arguments"),
         Field(
             "script",
             _template("shell"),
-            "Shell text to run, in place of `command`. A `#!` line names another interpreter.",
+            "Shell text to run, in place of `command`. A `#!` line names another interpreter. "
+            'Set an output with `echo name=value >> "$SAYSO_OUTPUTS"`.',
             mistaken_for=("run", "source", "bash_command"),
         ),
         IMAGE,
@@ -188,7 +190,13 @@ def _asked_value(noun: str, name_help: str, required_help: str) -> Record:
     return Record(
         noun,
         (
-            Field("name", _value_name(f"{noun.capitalize()} name"), name_help, required=True, mistaken_for=("id",)),
+            Field(
+                "name",
+                _value_name(f"{noun.capitalize()} name", "value_name"),
+                name_help,
+                required=True,
+                mistaken_for=("id",),
+            ),
             DESCRIPTION,
             Field("required", Boolean(), required_help, default=False),
             Field(

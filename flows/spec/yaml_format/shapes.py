@@ -28,6 +28,8 @@ Hint = Literal[
     "variable",
     # A path that starts at `/flow` unless it is absolute.
     "file",
+    # The name by which expressions read an input, or a field of an approval's form.
+    "value_name",
 ]
 
 

@@ -91,7 +91,7 @@ def _check_inputs(report: Report, trigger: Checked, inputs: Checked) -> None:
     for name, each in declared.items():
         if each["required"].value and "default" not in each and name not in given:
             message = f"The flow requires the input {quoted(name)}. Give it under this trigger's `inputs`."
-            report.error("missing-field", message, trigger["cron" if "cron" in trigger else "webhook"].heading)
+            report.missing("inputs", message, trigger["cron" if "cron" in trigger else "webhook"].heading)
 
 
 def _check_choice(report: Report, given: Checked, choices: tuple[str, ...] | None) -> None:

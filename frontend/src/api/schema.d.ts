@@ -345,6 +345,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flows/{name}/versions/{n}/vouch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Vouch For Flow
+         * @description Let a version that an editor saved count as an admin's, for protected secrets and the drives used with them.
+         */
+        post: operations["vouch_for_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flows/{name}/usage": {
         parameters: {
             query?: never;
@@ -457,6 +477,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/agents/{name}/versions/{n}/vouch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Vouch For Agent
+         * @description Let a version that an editor saved count as an admin's, for protected secrets and the drives used with them.
+         */
+        post: operations["vouch_for_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/agent-choices": {
         parameters: {
             query?: never;
@@ -533,6 +573,26 @@ export interface paths {
          * @description What saving the source would ask people less than the current version does. Nothing, while it has errors.
          */
         post: operations["list_weakenings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/editor/documents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Documents
+         * @description What there is to save: each document of a source, or a TOML flow and the agents that its project defines.
+         */
+        post: operations["list_documents"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2514,6 +2574,11 @@ export interface components {
              * Format: date-time
              */
             saved_at: string;
+            /**
+             * Vouched
+             * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
+             */
+            vouched: boolean;
             metadata: components["schemas"]["Metadata"];
             /** Spec */
             spec: {
@@ -2623,6 +2688,11 @@ export interface components {
              * Format: date-time
              */
             saved_at: string;
+            /**
+             * Vouched
+             * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
+             */
+            vouched: boolean;
             metadata: components["schemas"]["Metadata"];
             /** Spec */
             spec: {
@@ -2652,6 +2722,18 @@ export interface components {
             graph: components["schemas"]["Graph"];
             /** @description Set for a TOML flow. `source` is then the text of its entry. */
             bundle: components["schemas"]["Bundle"] | null;
+        };
+        /** AlsoSaved */
+        AlsoSaved: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "Flow" | "Agent";
+            /** Source */
+            source: string;
+            /** Base Version */
+            base_version?: number | null;
         };
         /**
          * SaveFlowBody
@@ -2699,6 +2781,11 @@ export interface components {
             spec?: unknown;
             /** Base Version */
             base_version?: number | null;
+            /**
+             * Also
+             * @description Other flows and agents. All are saved, or none.
+             */
+            also?: components["schemas"]["AlsoSaved"][];
         };
         /** Page[VersionSummary] */
         Page_VersionSummary_: {
@@ -2718,6 +2805,11 @@ export interface components {
              * Format: date-time
              */
             saved_at: string;
+            /**
+             * Vouched
+             * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
+             */
+            vouched: boolean;
         };
         /** FlowUsage */
         FlowUsage: {
@@ -2785,6 +2877,11 @@ export interface components {
              * Format: date-time
              */
             saved_at: string;
+            /**
+             * Vouched
+             * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
+             */
+            vouched: boolean;
             metadata: components["schemas"]["Metadata"];
             /** Spec */
             spec: {
@@ -2824,6 +2921,11 @@ export interface components {
             spec?: unknown;
             /** Base Version */
             base_version?: number | null;
+            /**
+             * Also
+             * @description Other flows and agents. All are saved, or none.
+             */
+            also?: components["schemas"]["AlsoSaved"][];
         };
         /**
          * AgentChoices
@@ -3292,6 +3394,11 @@ export interface components {
              * @description Of a TOML flow's files, those that it reaches. Saving keeps only these.
              */
             reached: string[];
+            /**
+             * Agent Files
+             * @description Of a TOML flow's other files, those that define agents which it names.
+             */
+            agent_files: string[];
         };
         /** FieldDiagnostic */
         FieldDiagnostic: {
@@ -3378,6 +3485,35 @@ export interface components {
             /** Weakenings */
             weakenings: string[];
         };
+        /** Documents */
+        Documents: {
+            own: components["schemas"]["SavedDocument"];
+            /**
+             * Others
+             * @description To send as `also` when saving.
+             */
+            others: components["schemas"]["SavedDocument"][];
+        };
+        /** SavedDocument */
+        SavedDocument: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "Flow" | "Agent";
+            /** Name */
+            name: string;
+            /**
+             * Source
+             * @description Its own part of its file, byte for byte.
+             */
+            source: string;
+            /**
+             * Version
+             * @description The current version of that name, or 0 if the name is new.
+             */
+            version: number;
+        };
         /**
          * Break
          * @description A field that reads a step which is gone, or which its own step no longer waits for.
@@ -3427,6 +3563,11 @@ export interface components {
              * @description Of a TOML flow's files, those that it reaches. Saving keeps only these.
              */
             reached: string[];
+            /**
+             * Agent Files
+             * @description Of a TOML flow's other files, those that define agents which it names.
+             */
+            agent_files: string[];
             /** Source */
             source: string;
             /** @description Set if an edit was `remove_step` or `disconnect`. */
@@ -3525,12 +3666,12 @@ export interface components {
             /** Source */
             source: string;
             /** Edit */
-            edit?: (components["schemas"]["AddStep"] | components["schemas"]["DuplicateStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"]) | null;
+            edit?: (components["schemas"]["AddStep"] | components["schemas"]["DuplicateStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["RenameValue"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"]) | null;
             /**
              * Edits
              * @description Applied in order, all or nothing.
              */
-            edits?: (components["schemas"]["AddStep"] | components["schemas"]["DuplicateStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"])[] | null;
+            edits?: (components["schemas"]["AddStep"] | components["schemas"]["DuplicateStep"] | components["schemas"]["RemoveStep"] | components["schemas"]["RenameStep"] | components["schemas"]["RenameValue"] | components["schemas"]["ChangeNeed"] | components["schemas"]["SetValue"])[] | null;
         };
         /**
          * RemoveStep
@@ -3563,6 +3704,23 @@ export interface components {
             op: "rename_step";
             /** Id */
             id: string;
+            /** To */
+            to: string;
+        };
+        /**
+         * RenameValue
+         * @description Renames an input or, with `id`, a field of that approval. Expressions and triggers follow.
+         */
+        RenameValue: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            op: "rename_value";
+            /** Id */
+            id?: string | null;
+            /** Name */
+            name: string;
             /** To */
             to: string;
         };
@@ -3696,7 +3854,7 @@ export interface components {
              */
             type: "map";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
             /** Key */
             key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
             /** Value */
@@ -3710,7 +3868,7 @@ export interface components {
              */
             type: "name";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
             /** Pattern */
             pattern: string;
             /**
@@ -3770,7 +3928,7 @@ export interface components {
              */
             type: "expression" | "template" | "text";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
             /** Max Bytes */
             max_bytes: number | null;
         };
@@ -6662,6 +6820,37 @@ export interface operations {
             };
         };
     };
+    vouch_for_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                n: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_flow_usage: {
         parameters: {
             query?: {
@@ -6899,6 +7088,37 @@ export interface operations {
             };
         };
     };
+    vouch_for_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                n: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_agent_choices: {
         parameters: {
             query?: never;
@@ -7022,6 +7242,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Weakenings"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_documents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnalyzeBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Documents"];
                 };
             };
             /** @description An error */

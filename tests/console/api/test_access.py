@@ -23,7 +23,7 @@ LOWEST_ROLE = {
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
         get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
-        list_triggers list_firings preview_schedule preview_pauses list_weakenings
+        list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents
     """,
     "editor": """
         backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
@@ -40,7 +40,7 @@ LOWEST_ROLE = {
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
         list_audit_actors get_provider_dependents get_mcp_server_dependents get_secret_dependents preview_protection
         list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
-        reveal_webhook_token vouch_for_drive
+        reveal_webhook_token vouch_for_drive vouch_for_flow vouch_for_agent
     """,
 }
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}

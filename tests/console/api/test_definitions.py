@@ -126,3 +126,24 @@ def test_a_bad_address_gets_a_detail(editor, path, status):
 
 def test_a_wrong_method_gets_a_detail(editor):
     assert "GET" in refusal(editor.patch("/flows"), 405)
+
+
+def test_the_documents_of_a_file_are_saved_together_or_not_at_all(editor):
+    flow, helper = unique("flow"), editor.save_agent(unique("agent"), "echo Old.")
+    agent_source = f"kind: Agent\nmetadata: {{name: {helper}}}\nspec: {{command: cat}}\n"
+    source = f"{agent_source}---\n{flow_source(agent('a', helper), name=flow)}"
+    own, [other] = body_of(editor.post("/editor/documents", json={"source": source})).values()
+    assert [(each["kind"], each["name"], each["version"]) for each in (own, other)] == [
+        ("Flow", flow, 0),
+        ("Agent", helper, 1),
+    ]
+
+    def save(flow_base, agent_base):
+        also = [{"kind": "Agent", "source": other["source"], "base_version": agent_base}]
+        return editor.post("/flows", json={"source": own["source"], "base_version": flow_base, "also": also})
+
+    assert helper in refusal(save(0, 0), 409)
+    assert flow in refusal(save(7, 1), 409)
+    assert (editor.get(f"/flows/{flow}").status_code, body_of(editor.get(f"/agents/{helper}"))["version"]) == (404, 1)
+    assert body_of(save(0, 1))["diagnostics"] == []
+    assert body_of(editor.get(f"/agents/{helper}"))["source"] == agent_source

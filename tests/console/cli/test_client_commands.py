@@ -7,6 +7,7 @@ from wsgiref.simple_server import make_server
 
 import pytest
 
+from tests.client import body_of
 from tests.flow_builders import SLOW_TO_STOP, agent, approval, call, event, flow_source, script
 from tests.server import SAYSO, clean_environment, free_port, sayso, unique
 from tests.terminal import read_until
@@ -127,3 +128,12 @@ def test_a_server_with_no_database_is_told_from_a_proxy_with_no_server(kind, cau
         threading.Thread(target=proxy.handle_request, daemon=True).start()
         env = {"SAYSO_URL": f"http://127.0.0.1:{proxy.server_port}", "SAYSO_TOKEN": "any"}
         assert cause in sayso("flows", "list", env=env).stderr
+
+
+def test_an_admin_vouches_for_one_version(editor, admin):
+    helper = editor.save_agent(unique("agent"), "echo One.")
+    editor.save_agent(helper, "echo Two.")
+    done = sayso("flows", "vouch", helper, "1", "--agent", env=admin.cli_env)
+    assert "now counts as saved by an admin" in done.stdout
+    versions = body_of(editor.get(f"/agents/{helper}/versions"))["items"]
+    assert [(each["version"], each["vouched"]) for each in versions] == [(2, False), (1, True)]

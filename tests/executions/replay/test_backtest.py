@@ -325,3 +325,42 @@ def test_a_queued_fan_out_replays_and_another_list_is_unknown(member):
     for change in ({"for_each": "[1, 3]"}, {"inputs": {"n": "${{ item.n }}"}}):
         draft = compile_flow(each | change, alert, name=execution.flow.name)
         assert backtest(member, execution.flow.name, draft, 10).same == 0
+
+
+class TestAnExecutionOfAnEarlierVersion:
+    BUILD, ASK, DEPLOY = script("build", "echo n=1"), approval(needs=["build"]), script("deploy", needs=["ask"])
+    REBUILT, UNASKED = script("build", "echo n=2"), DEPLOY | {"needs": ["build"]}
+
+    @pytest.fixture
+    def told(self, member):
+        execution = launch(member, self.BUILD, self.ASK, self.DEPLOY, inputs=[{"name": "env", "default": "test"}])
+        work_until_idle()
+        decide(member)
+        work_until_idle()
+
+        def told(current, draft):
+            spec = {"name": execution.flow.name, "inputs": [{"name": "env", "default": "prod"}]}
+            save(member, *current, **spec)
+            return [each.text for each in backtest(member, spec["name"], compile_flow(*draft, **spec), 10).findings]
+
+        return told
+
+    def test_what_the_current_version_changed_is_not_laid_to_the_draft(self, told):
+        for current in ([self.REBUILT, self.ASK, self.DEPLOY], [self.BUILD, self.UNASKED]):
+            assert told(current, current) == []
+
+    @pytest.mark.parametrize("earlier", [[REBUILT], [script("lint"), BUILD | {"needs": ["lint"]}]])
+    def test_nor_does_it_hide_a_lost_approval(self, told, earlier):
+        assert "would have run `deploy` without asking" in told(
+            [*earlier, self.ASK, self.DEPLOY], [*earlier, self.UNASKED]
+        )
+
+    def test_what_the_draft_changes_again_is_unknown(self, told):
+        found = told([self.REBUILT, self.ASK, self.DEPLOY], [script("build", "echo n=3"), self.ASK, self.DEPLOY])
+        assert found == ["would have run `build` in a form that differs from the recorded one"]
+
+    def test_the_outputs_of_an_added_step_are_not_guessed(self, told):
+        build = self.BUILD | {"needs": ["lint"], "when": "steps.lint.outputs.ok"}
+        current = [script("lint"), build, self.ASK, self.DEPLOY]
+        [finding] = told(current, current)
+        assert finding.startswith("ran an earlier version")

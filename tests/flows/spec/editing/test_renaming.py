@@ -1,6 +1,6 @@
 import pytest
 
-from flows.spec.editing.operations import RenameStep
+from flows.spec.editing.operations import RenameStep, RenameValue
 from tests.flows.spec.editing.diffs import refusal_of, result_of, steps
 
 # `@` is the step's id wherever it is a reference.
@@ -66,3 +66,46 @@ def test_an_id_is_found_behind_escapes():
 )
 def test_what_is_refused(other, to, reason):
     assert reason in refusal_of(steps("- id: &a a", f"- {other}"), RenameStep("a", to))
+
+
+# `@` is the input's name, and `%` that of the approval's field, wherever it is a reference.
+VALUES = """\
+spec:
+  triggers:
+    - cron: 0 9 * * *
+      inputs:
+        @: prod
+        env_2: env
+  inputs:
+    - {name: @, description: inputs.env} # env
+    - name: env_2
+  concurrency: {key: "${{ inputs.@ }}"}
+  steps:
+    - id: ask
+      kind: approval
+      when: inputs.@ == 'inputs.env' || inputs.env_2
+      fields: [{name: %}]
+    - id: ship
+      kind: run
+      template:
+        script: | # env
+          echo inputs.env ${{ inputs.@ }}
+          echo ${{ steps.ask.outputs.% }} ${{ inputs.@ }}
+    - {id: child, kind: flow, inputs: {env: "${{ inputs.@ }}"}}
+"""
+
+
+def with_values(input="env", field="env"):
+    return VALUES.replace("@", input).replace("%", field)
+
+
+def test_a_renamed_input_or_field_takes_its_references_along():
+    assert result_of(with_values(), RenameValue(None, "env", "stage")) == with_values(input="stage")
+    assert result_of(with_values(), RenameValue("ask", "env", "stage")) == with_values(field="stage")
+
+
+@pytest.mark.parametrize(
+    ("name", "to", "words"), [("env", "env_2", "Another input"), ("env", "A b", "lowercase"), ("gone", "a", "no one")]
+)
+def test_an_input_is_not_renamed_to_what_cannot_be(name, to, words):
+    assert words in refusal_of(with_values(), RenameValue(None, name, to))

@@ -111,3 +111,41 @@ def test_an_approval_that_no_longer_waits_for_the_work():
 
 def test_more_time_to_decide_asks_the_same_of_the_same_people():
     assert said(BUILD, ASK | {"wait_seconds": 604_800}, DEPLOY) == []
+
+
+def sometimes(when, *, step="build", name="amount"):
+    """A flow in which every step mentions the first, and whose approval is asked only `when`."""
+    first = script(step, f"make > /flow/{step}/out")
+    ask = approval(needs=step, optional=True, when=when, files=[f"{step}/out"])
+    last = script(f"after-{step}", f"ship ${{{{ steps.{step}.outputs.n }}}} ${{{{ execution.name }}}}", needs="ask")
+    return compile_flow(first, ask, last, inputs=[{"name": name}, {"name": "env"}])
+
+
+def test_renaming_steps_and_inputs_weakens_nothing():
+    before = sometimes("steps.build.outputs.n > inputs.amount")
+    assert weakenings(before, sometimes("steps.assemble.outputs.n > inputs.sum", step="assemble", name="sum")) == []
+    assert len(weakenings(before, sometimes("steps.assemble.outputs.n > inputs.env", step="assemble"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide"),
+    [
+        ("N > 100", "N > 10"),
+        ("N > 100", "N >= 100"),
+        ("N == 100", "N >= 100"),
+        ("N <= 5", "N < 5.5"),
+        ("100 < N", "N > -1"),
+        ("N > 100 && E == 'prod'", "E == 'prod'"),
+        ("N > 100 && E == 'prod'", "E == 'prod' && N > 10"),
+        ("N > 100", "E == 'prod' || N > 100"),
+        ("!(N < 100)", "!(N < 10)"),
+    ],
+)
+def test_asking_more_often_weakens_nothing_and_asking_less_does(narrow, wide):
+    narrow, wide = (sometimes(when.replace("N", "inputs.amount").replace("E", "inputs.env")) for when in (narrow, wide))
+    assert (len(weakenings(narrow, wide)), len(weakenings(wide, narrow))) == (0, 1)
+
+
+@pytest.mark.parametrize("when", ["inputs.amount < 1000", "inputs.env > 10", "inputs.amount != 500"])
+def test_another_condition_may_ask_less(when):
+    assert len(weakenings(sometimes("inputs.amount > 100"), sometimes(when))) == 1
