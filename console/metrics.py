@@ -43,6 +43,7 @@ def _from_database() -> Iterator[Gauge]:
     yield Gauge("sayso_timer_delay_seconds", "How overdue the most overdue timer is.", vitals.timer_delay_seconds())
     yield Gauge("sayso_approvals_open", "Requests that wait for a decision.", vitals.open_approvals())
     yield Gauge("sayso_notifications_unsent", "Notifications still to be sent.", vitals.unsent_notifications())
+    yield Gauge("sayso_channels_failing", "Channels whose last message failed.", len(vitals.failing_channels()))
 
 
 def _by_state(name: str, meaning: str, counts: dict[str, int]) -> Gauge:

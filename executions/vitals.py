@@ -1,4 +1,4 @@
-"""How much work the whole server has, and how far behind it is. Each figure is read from an index."""
+"""How much work the whole server has, and how far behind it is. Each figure is read from an index, or a small table."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from executions.engine.states import ENDED, UNDER_WAY, ApprovalState, State
-from executions.models import Approval, Attempt, Delivery, Execution
+from executions.models import Approval, Attempt, Channel, Delivery, Execution
 from flows.models import Trigger
 from flows.workspaces.models import Workspace
 
@@ -36,6 +36,11 @@ def open_approvals() -> int:
 
 def unsent_notifications() -> int:
     return Delivery.objects.count()
+
+
+def failing_channels() -> list[Channel]:
+    """Those whose last message did not get through. One with no topics is paused, and is left out."""
+    return [each for each in Channel.objects.exclude(last_error="").select_related("workspace") if each.topics]
 
 
 def queue_wait_seconds() -> float:

@@ -76,6 +76,13 @@ def backlog() -> Finding:
     return fine(f"Nothing is late. Steps running: {running}. Queued: {queued}.")
 
 
+def notifications() -> Finding:
+    if failing := [f"{each.workspace.name}/{each.name}" for each in vitals.failing_channels()]:
+        fix = "An admin of the workspace finds the cause, and a test, under Settings, Notifications."
+        return warning(f"The last message failed for {', '.join(sorted(failing))}.", fix)
+    return fine("No channel is failing.")
+
+
 def _read_only(file: Path) -> None:
     """Even a reader makes SQLite's side files, unless it is told that nobody writes, as nobody does without them."""
     mode = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"

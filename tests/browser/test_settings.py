@@ -7,7 +7,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import PHONE, button, choose, dialog, row
-from tests.client import body_of
+from tests.client import body_of, until
 from tests.flow_builders import agent, approval, script
 from tests.mailboxes import mail_server, webhook_receiver
 from tests.server import unique
@@ -125,6 +125,27 @@ def test_the_channel_form_writes_addresses_that_deliver(team, page_of, expected_
         expect(page.get_by_text("The test message was accepted")).to_be_visible()
         [message] = hook.received
         assert (message["path"], message["headers"]["Authorization"]) == ("/in?code=1", "Bearer a+b&c")
+
+
+def test_a_failing_channel_shows_on_every_page_until_a_message_gets_through(team, page_of):
+    admin = team.client(team.owner)
+    with webhook_receiver() as hook:
+        hook.status = 500
+        body_of(admin.put("/notifications/pager", json={"url": f"json://127.0.0.1:{hook.port}"}))
+        admin.launch(approval())
+        until(lambda: body_of(admin.get("/notifications"))["items"][0]["last_error"])
+        page = page_of(team.owner)
+        page.goto("flows")
+        banner = page.get_by_text("Notifications are not getting through to pager.")
+        expect(banner).to_be_visible()
+        page.get_by_role("link", name="See why").click()
+        expect(page.get_by_role("alert")).to_contain_text("HTTP status 500")
+        hook.status = 200
+        button(page, "Test").click()
+        expect(page.get_by_text("The test message was accepted")).to_be_visible()
+        page.go_back()
+        expect(page.get_by_role("heading", name="Flows")).to_be_visible()
+        expect(banner).to_be_hidden()
 
 
 def test_the_audit_log_pages_filters_by_its_address_and_exports_what_it_shows(team, page_of):

@@ -1,4 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
+import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
+import { keys } from "./keys";
 import { useSettingsChange, useSettingsList } from "./settings";
 import type { Topic } from "./types";
 
@@ -6,6 +9,18 @@ const CHANNEL = `${WS}/notifications/{name}`;
 
 export function useChannels() {
   return useSettingsList("channels", (params) => body(api.GET(`${WS}/notifications`, { params })));
+}
+
+/** The names of the channels whose last message failed. Only admins are told, and not of a paused one. */
+export function useFailingChannels(): string[] {
+  const { workspace, role } = useWorkspace();
+  const { data } = useQuery({
+    queryKey: [...keys.settings(workspace), "failing-channels"],
+    queryFn: () => body(api.GET(`${WS}/notifications`, { params: { path: { workspace }, query: { limit: 500 } } })),
+    enabled: role === "admin",
+    refetchInterval: 60_000,
+  });
+  return (data?.items ?? []).filter((each) => each.last_error && each.topics.length > 0).map((each) => each.name);
 }
 
 /** Without a `url`, the channel keeps the one that it has. */

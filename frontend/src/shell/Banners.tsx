@@ -1,7 +1,12 @@
+import { Anchor } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconPlugConnectedX, IconShieldOff, IconWorldOff } from "@tabler/icons-react";
+import { IconBellOff, IconPlugConnectedX, IconShieldOff, IconWorldOff } from "@tabler/icons-react";
+import { Link, useMatch } from "react-router";
+import { useFailingChannels } from "@/api/channels";
 import type { Session } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
+import { listOf } from "@/lib/lists";
+import { useWorkspace } from "@/workspace";
 
 // A drop that mends at once is not worth a banner.
 const GRACE_MS = 1000;
@@ -30,6 +35,23 @@ export function Banners({ connected, session }: { connected: boolean; session: S
           {`Steps have no network, as ${session.network_problem}`}
         </Notice>
       )}
+      <FailingChannels />
     </>
+  );
+}
+
+function FailingChannels() {
+  const tab = useWorkspace().paths.settingsTab("notifications");
+  const names = useFailingChannels().map((name) => `\`${name}\``);
+  if (useMatch(tab) || names.length === 0) return null;
+  const link = (
+    <Anchor component={Link} to={tab} size="sm">
+      See why
+    </Anchor>
+  );
+  return (
+    <Notice banner tone="attention" icon={IconBellOff} actions={link}>
+      {`Notifications are not getting through to ${listOf(names, 3)}.`}
+    </Notice>
   );
 }

@@ -5,12 +5,13 @@ import shutil
 import sys
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from console.checkup import machine
 from tests.client import body_of
 from tests.programs import require
-from tests.server import Server, sayso
+from tests.server import Server, free_port, sayso
 
 
 def examine(env, **more):
@@ -35,6 +36,18 @@ def contents(folder):
 def test_a_running_server_is_sound(server):
     found = examine(server.env, SAYSO_PUBLIC_URL=server.url)
     assert {found[check].level for check in ("data folder", "database", "key", "public URL")} == {"ok"}
+
+
+def test_a_failing_channel_is_named_and_counted_until_it_is_paused(tmp_path):
+    with Server(tmp_path, SAYSO_METRICS_TOKEN="t" * 32) as server:
+        admin = server.client()
+        body_of(admin.put("/notifications/pager", json={"url": f"json://127.0.0.1:{free_port()}"}))
+        assert admin.post("/notifications/pager/test").status_code == 409
+        assert examine(server.env)["notifications"].text == "The last message failed for default/pager."
+        metrics = httpx.get(f"{server.url}/metrics", headers={"Authorization": f"Bearer {'t' * 32}"}, trust_env=False)
+        assert "sayso_channels_failing 1.0" in metrics.text
+        body_of(admin.put("/notifications/pager", json={"topics": []}))
+        assert examine(server.env)["notifications"].level == "ok"
 
 
 def test_a_wrong_key_and_a_damaged_database_are_found_and_nothing_is_touched(tmp_path):
