@@ -89,9 +89,14 @@ def model():
 
 
 @pytest.fixture
-def member(db, settings, tmp_path):
-    """An admin, for tests that call actions in this process. Nothing runs in the background there."""
+def db(db, settings, tmp_path):
+    """With a data folder, whose disk every write looks at."""
     settings.DATA_DIR = tmp_path
+
+
+@pytest.fixture
+def member(db):
+    """An admin, for tests that call actions in this process. Nothing runs in the background there."""
     # A test can stop the clock, from which versions take their ids.
     reading_of.cache_clear()
     return add_user("owner", "default", Role.ADMIN)

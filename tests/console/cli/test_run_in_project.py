@@ -105,7 +105,7 @@ def test_the_diff_is_of_this_run_alone_and_a_blocked_step_is_released_at_the_ter
     with project.at_terminal("flow.toml") as (run, type_in):
         assert "Which colour?" in read_until(run.stderr, "[y")
         type_in("y Green.")
-        assert re.findall(r"^\+\+\+ b/(.*)", read_until(run.stderr, "[y/n"), re.MULTILINE) == ["forced.log", "new"]
+        assert re.findall(r"^  \+\+\+ b/(.*)", read_until(run.stderr, "[y/n"), re.MULTILINE) == ["forced.log", "new"]
         type_in("y")
         assert run.wait(60) == 0
     assert sorted((path, path.stat().st_mtime_ns) for path in project.path.glob(".git/**/*")) == before

@@ -24,6 +24,7 @@ TASK = {"task": {"accepts": ["text"]}}
 
 def test_every_runner_hands_over_artifacts_and_none_lets_a_step_alter_one(member, settings, tmp_path, runner):  # noqa: F811
     settings.DATA_DIR, settings.SANDBOX = tmp_path / "app data", "off" if runner == "none" else "auto"
+    settings.DATA_DIR.mkdir()
     meddle = """
         chmod -R u+w "$SAYSO_INPUT_SITE"; echo altered > "$SAYSO_INPUT_SITE/css/page"; cat > "$SAYSO_OUTPUT_PROMPT"
         echo "$SAYSO_INPUT_SITE" > "$SAYSO_ARTIFACTS_DIR/path"; cp "$SAYSO_INPUT_SITE/css/page" seen

@@ -132,11 +132,13 @@ def test_dockers_client_keeps_its_configuration_but_gives_no_step_its_proxies(ri
     with subprocess.Popen(["podman", "system", "service", "--time=0", f"unix://{socket}"]) as service:
         try:
             until(socket.exists)
-            found = rig.output_of("env | grep -i _proxy", env={"https_proxy": "http://own.test"}, network=False)
+            script, own = "env | grep -i _proxy; echo listed; sleep 60", {"https_proxy": "http://own.test"}
+            # The step is stopped, since Docker's client can miss the end of one of Podman's containers.
+            with rig.running(script, env=own, network=False, grace_seconds=0):
+                until(lambda: "listed" in rig.log)
+                assert rig.log == "https_proxy=http://own.test\nlisted\n"
         finally:
-            service.terminate()
-
-    assert found == "https_proxy=http://own.test\n"
+            service.kill()
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def python(rig, code, **fields):
 @pytest.fixture
 def engine_without_cgroups(rig, monkeypatch):
     engine = replace(container_engine.find_engine(), has_cgroups=False)
-    monkeypatch.setattr(launch, "find_engine", lambda: engine)
+    monkeypatch.setattr(launch, "find_engine", lambda _: engine)
 
 
 def test_memory_is_limited(rig):

@@ -60,7 +60,7 @@ def test_a_token_needs_a_name(member, name):
 def test_a_reset_ends_every_other_way_into_the_account(colleague):
     _, token = issue_token(colleague.user, "left behind")
     connect_identity(colleague.user, CLAIMS)
-    used, spare = (text_of(password_link(colleague.user, "")) for _ in range(2))
+    spare, used = (text_of(password_link(colleague.user, "")) for _ in range(2))
 
     assert redeem_password_link(used, NEW_PASSWORD).check_password(NEW_PASSWORD)
     assert (find_token(token), account_of(CLAIMS)) == (None, None)
@@ -90,7 +90,7 @@ ENDINGS = {
 def test_an_admins_link_stops_working_once(member, colleague, time_machine, ending):
     link = password_link_for_member(add_user("issuer", "default", Role.ADMIN), "editor", "")
     ENDINGS[ending](member, time_machine)
-    with pytest.raises(InvalidError, match="already used or has expired"):
+    with pytest.raises(InvalidError, match="already used, was replaced by a newer one or has expired"):
         redeem_password_link(text_of(link), NEW_PASSWORD)
 
 

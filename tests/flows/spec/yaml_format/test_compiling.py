@@ -59,7 +59,7 @@ def test_every_field_reaches_the_plan():
                 version=3,
                 prompt=template("Write about ${{ inputs.topic }} 🙂\n\nKeep it short.\n"),
                 answer_file="draft/answer.md",
-                retry=Retry(max=2),
+                retry=Retry(max=2, is_stated=False),
                 repeat=Repeat(until=parse_condition("steps.draft.outputs.words < 400"), max=4),
             ),
             RunStep(
@@ -86,7 +86,7 @@ def test_every_field_reaches_the_plan():
                 needs=("settle", "render"),
                 flow="mailer",
                 inputs={"to": template("${{ inputs.list }}")},
-                retry=Retry(max=2),
+                retry=Retry(max=2, is_stated=False),
             ),
         ),
         outputs={"sent": template("${{ steps.send.outputs.count }}")},
