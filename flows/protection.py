@@ -73,15 +73,15 @@ class Claimant:
             kept = f"is only for {listed(protection.flows, 'and')}" if protection.flows else "is for no flow"
             return f"{kept}. An admin can change that under Settings, Secrets."
         if not self.saved_by_admin:
-            return "goes only to versions that an admin saved. Have an admin save this one."
+            return "goes only to versions that an admin saved. An admin can vouch for this one on its page."
         if name := self._editors_agent():
-            return f"goes only to flows whose agents an admin saved. Have an admin save {quoted(name)}."
+            return f"goes only to flows whose agents an admin saved. An admin can vouch for {quoted(name)} on its page."
         return None
 
     def advice_for_editors(self) -> str | None:
         """How the flow can become an admin's work. None if it is already, agents and all."""
         if name := self._editors_agent() if self.saved_by_admin else self.plan.name:
-            return f"Have an admin save {quoted(name)}."
+            return f"An admin can vouch for {quoted(name)} on its page."
         return None
 
     def problem_with_writing(self, drives: set[str], protected: Mapping[str, Protection]) -> str | None:

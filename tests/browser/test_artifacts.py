@@ -88,7 +88,7 @@ def test_a_change_goes_from_the_run_form_to_its_download(page, menu_flow, tmp_pa
     expect(card(page, "shelf/jars.md").get_by_role("heading")).to_have_text("Lentils")
 
     timeline_row(page, "review/approval: Waiting").click()
-    page.get_by_role("link", name="See the evidence").click()
+    page.get_by_role("link", name="Open it in the inbox").click()
     expect(card(page, "changes.diff")).to_contain_text("Lentil soup")
     expect(card(page, "review/notes")).to_contain_text("Tasted it.")
     button(page, "Approve").click()

@@ -180,6 +180,7 @@ def test_the_keyboard_alone_builds_a_branching_flow_with_an_approval(api, page):
 
     keys.press("Control+s")
     expect(button(page, "Save as version 1")).to_be_focused()
+    expect(button(page, "Save as version 1")).to_be_enabled()
     keys.press("Enter")
     keys.use(button(page, "Run"))
     expect(page.get_by_role("dialog").get_by_label("essay")).to_be_focused()

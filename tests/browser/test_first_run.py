@@ -25,7 +25,7 @@ def test_the_printed_link_leads_to_an_example_that_finishes_once_approved(open_p
         expect(page).to_have_title(re.compile(r"^\(1\) Inbox"))
         button(page, "Approve").click()
 
-        expect(page.get_by_text("Approved by admin")).to_be_visible()
+        expect(page.get_by_text("Approved by admin just now")).to_be_visible()
         expect(state_of(page, "Execution")).to_have_text("Succeeded")
         expect(page).to_have_title(re.compile("^Inbox"))
         assert len(loads) == 1

@@ -46,7 +46,7 @@ def test_invite_request_changes_second_round_and_quorum(team, page_of):
     execution = team.client(team.owner).launch(*STEPS)
     starter.goto(f"executions/{execution.name}?step=review")
     expect(button(starter, "Approve")).to_be_disabled()
-    expect(button(starter, "Request changes")).to_be_enabled()
+    expect(button(starter, "Request changes")).to_be_disabled()
     loads = []
     for page in (starter, first, second):
         page.on("load", loads.append)
@@ -59,6 +59,7 @@ def test_invite_request_changes_second_round_and_quorum(team, page_of):
     for page in (starter, first, second):
         expect(page.get_by_role("status", name="Quorum")).to_have_text("1 of 2 approvals")
 
+    button(second, "Fill in the form and decide").click()
     button(second, "Request changes").click()
     expect(second.get_by_text("Say what should change")).to_be_visible()
     second.keyboard.type("Four servers")
@@ -78,6 +79,7 @@ def test_invite_request_changes_second_round_and_quorum(team, page_of):
         expect(changes).to_contain_text(f"{second_name} requested changes")
         expect(changes.get_by_role("insertion")).to_have_text("Four servers")
 
+    button(second, "Fill in the form and decide").click()
     second.get_by_label("budget").fill("4000")
     button(second, "Approve").click()
     expect(starter.get_by_role("list", name="Votes")).to_contain_text(f"{first_name} can still approve")

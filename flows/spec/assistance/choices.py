@@ -6,7 +6,7 @@ from flows.spec.assistance import agent_choices, trigger_choices
 from flows.spec.assistance.offers import Offer
 from flows.spec.assistance.spot import Spot
 from flows.spec.assistance.wording import summary_of
-from flows.spec.yaml_format.paths import record_of, shape_at, text_at
+from flows.spec.yaml_format.paths import items_at, record_of, shape_at, text_at
 from flows.spec.yaml_format.shapes import Boolean, Choice, Hint, ListOf, MapOf, Name, Shape, Text, TextOr, Variants
 
 _ROLES = {"admin": "Admins.", "editor": "Editors and admins.", "viewer": "Every member of the workspace."}
@@ -21,6 +21,10 @@ def keys_at(spot: Spot) -> Iterator[Offer]:
     elif isinstance(shape, MapOf) and shape.hint == "child_inputs" and (child := spot.child_of(spot.step)):
         for declared in child.inputs:
             yield Offer(declared.name, "key", "required" if declared.required else "optional", declared.description)
+    elif isinstance(shape, MapOf) and shape.hint == "own_inputs":
+        for stated in items_at(spot.document, ("spec", "inputs")):
+            if name := text_at(stated, ("name",)):
+                yield Offer(name, "key", "input", text_at(stated, ("description",)) or "")
 
 
 def values_at(spot: Spot) -> Iterator[Offer]:

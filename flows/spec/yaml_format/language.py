@@ -413,7 +413,9 @@ TRIGGER = Record(
             "A delivery starts nothing unless this holds.",
             mistaken_for=("if", "filter", "conditions"),
         ),
-        Field("inputs", MapOf(INPUT_NAME, TEMPLATE), "The flow's inputs, by name.", mistaken_for=("with",)),
+        Field(
+            "inputs", MapOf(INPUT_NAME, TEMPLATE, "own_inputs"), "The flow's inputs, by name.", mistaken_for=("with",)
+        ),
     ),
     advice=other_tools.IN_A_TRIGGER,
 )

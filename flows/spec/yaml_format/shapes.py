@@ -15,6 +15,7 @@ Hint = Literal[
     "agent",
     "flow",
     "child_inputs",
+    "own_inputs",
     "approver",
     "drive",
     "model",

@@ -3854,7 +3854,7 @@ export interface components {
              */
             type: "map";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
             /** Key */
             key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
             /** Value */
@@ -3868,7 +3868,7 @@ export interface components {
              */
             type: "name";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
             /** Pattern */
             pattern: string;
             /**
@@ -3928,7 +3928,7 @@ export interface components {
              */
             type: "expression" | "template" | "text";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
             /** Max Bytes */
             max_bytes: number | null;
         };

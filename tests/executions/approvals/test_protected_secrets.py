@@ -140,7 +140,7 @@ def test_a_secret_for_named_flows_takes_versions_and_agents_that_an_admin_saved(
 
     with pytest.raises(InvalidError, match="versions that an admin saved"):
         start_execution(member, "release", {})
-    with pytest.raises(InvalidError, match="Have an admin save `deployer`"):
+    with pytest.raises(InvalidError, match="An admin can vouch for `deployer`"):
         save(member, *steps, name="release")
     save_version(member, "Agent", AGENT)
     save(member, *steps, name="release")
