@@ -65,7 +65,7 @@ def test_invite_request_changes_second_round_and_quorum(team, page_of):
     second.keyboard.type("Four servers")
     button(second, "Request changes").click()
     for page in (starter, first, second):
-        expect(page.get_by_text(f"Changes requested by {second_name}")).to_be_visible()
+        expect(page.get_by_text(f"Changes requested by {second_name} just now")).to_be_visible()
         expect(page.get_by_role("link", name="Read the new request")).to_be_visible()
         expect(button(page, "Approve")).to_be_hidden()
     expect(region(starter, "Timeline")).to_contain_text("Round 2")
@@ -88,7 +88,7 @@ def test_invite_request_changes_second_round_and_quorum(team, page_of):
     button(first, "Approve").click()
 
     for page in (starter, first, second):
-        expect(page.get_by_text(f"Approved by {second_name} and {first_name}")).to_be_visible()
+        expect(page.get_by_text(f"Approved by {second_name} and {first_name} just now")).to_be_visible()
         expect(state_of(page, "Execution")).to_have_text("Succeeded")
     timeline_row(starter, "order: Succeeded").click()
     expect(starter.get_by_role("log")).to_have_text("Four servers for 4000")
