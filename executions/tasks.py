@@ -8,6 +8,7 @@ from executions.dispatch import Task
 from executions.models import Wakeup
 from executions.node.admission import fill_queue
 from executions.node.leases import leases
+from executions.node.slots import execution_ticket, paced
 from executions.node.worker import work_on
 from executions.notifications.sending import deliver
 from executions.store.transition import transition
@@ -44,7 +45,9 @@ def admit_next(execution_id: int) -> None:
 
 @shared_task(name=Task.WAKE_EXECUTION.value)
 def wake_execution(execution_id: int) -> None:
-    with suppress(NotFoundError), write(alone=False):
+    if not (ticket := execution_ticket(execution_id)):
+        return
+    with suppress(NotFoundError), paced(ticket.workspace_id), write(alone=False):
         # Before the transition reads the relatives, so that a wake-up left after that stays.
         Wakeup.objects.filter(execution_id=execution_id).delete()
         with transition(execution_id) as door:

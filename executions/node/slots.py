@@ -62,7 +62,7 @@ def _owners(execution: str) -> tuple[Any, ...]:
 
 @contextmanager
 def paced(workspace_id: int) -> Iterator[None]:
-    """Take turns at a workspace's transitions, so that another workspace's waits behind few of them."""
+    """Take turns at starting and recording a workspace's steps, so that another workspace waits behind few of them."""
     pace = _paces.setdefault(workspace_id, threading.Semaphore(2 if settings.CLUSTER else 1))
     # One that waits for a row's lock must not hold up the workspace's other executions.
     is_in = pace.acquire(timeout=_LONGEST_PAUSE_SECONDS)

@@ -68,10 +68,11 @@ def _work_on(attempt: Attempt, keep_until: float) -> Attempt | None:
         if isinstance(step := plan_of(attempt.execution.version_id).by_id[attempt.step], ApprovalStep):
             show_work(attempt, step, lease)
             return None
-        handover = handover_for(attempt)
-        work = _prepare(attempt, lease, handover)
-        if (approved := _begin(attempt, lease, work)) is None:
-            return None
+        with paced(attempt.execution.workspace_id):
+            handover = handover_for(attempt)
+            work = _prepare(attempt, lease, handover)
+            if (approved := _begin(attempt, lease, work)) is None:
+                return None
         release_connection()
         # Only now that it is claimed does no other program run that could change them.
         problem = tampering(attempt.execution, approved)
@@ -98,7 +99,7 @@ def _begin(attempt: Attempt, lease: Lease, work: Work) -> list[Attachment] | Non
     """Claim the attempt. Returns the approved files that it must find, or None if it may not start."""
     confinement, prompt = (attempt.confinement, None) if isinstance(work, Failure) else (work.confinement, work.prompt)
     command = list(work.shown) if isinstance(work, Launch) else []
-    with paced(attempt.execution.workspace_id), transition(attempt.execution_id) as door:
+    with transition(attempt.execution_id) as door:
         lease.count_from(time.time())
         if not claim(door, attempt, lease.token, confinement, command):
             return None

@@ -19,7 +19,7 @@ from flows.spec.plan import FlowStep
 from flows.workspaces.errors import ActionError
 
 # So that a high `max_parallel` does not hold the database for long.
-_MOST_STARTS_AT_ONCE = 8
+_MOST_STARTS_AT_ONCE = 3
 _UNCHANGED = Q(state=State.RUNNING, child__state__in=(State.PENDING, State.RUNNING)) | Q(
     state=State.WAITING, child__state=State.WAITING
 )

@@ -33,7 +33,7 @@ def run():
 
 
 def _limits():
-    prefix = shell_prefix(bounding_script(Limits(2**30, 4096), None), math.inf)
+    prefix = shell_prefix(bounding_script(Limits(memory_bytes=2**30, processes=4096), None), math.inf)
     spawn, bounded = (each * 1000 / CHAIN for each in seconds_in_turn(spawning(), spawning(*prefix), runs=9))
     report("limits add to a step, with no cgroup", f"{bounded - spawn:.1f} ms")
 

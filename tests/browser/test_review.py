@@ -82,7 +82,7 @@ def test_invite_request_changes_second_round_and_quorum(team, page_of):
     button(second, "Fill in the form and decide").click()
     second.get_by_label("budget").fill("4000")
     button(second, "Approve").click()
-    expect(starter.get_by_role("list", name="Votes")).to_contain_text(f"{first_name} can still approve")
+    expect(starter.get_by_role("list", name="Votes").first).to_contain_text(f"{first_name} can still approve")
     expect(first.get_by_role("group", name="Form")).to_contain_text("4000")
     button(first, "Use these values").click()
     button(first, "Approve").click()
