@@ -132,11 +132,13 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
         interruption = supervisor.watch()
         output.finish()
         errors.finish()
-        failure = interruption
+        failure, no_room = interruption, None
         if process.returncode and not interruption:
-            failure = limiter.breach() or disk.explained(child.failure(log.last_words()), log.last_words())
+            exited = child.failure(log.last_words())
+            no_room = disk.explained(exited, log.last_words())
+            failure = limiter.breach() or no_room or exited
         # These have nothing to do with the network.
-        other_causes = (STOPPED, supervisor.breach, limiter.breach()) if failure else ()
+        other_causes = (STOPPED, supervisor.breach, limiter.breach(), no_room) if failure else ()
     for refusal in runner.network.refusals():
         log.write(f"\n[sayso: {refusal}]\n".encode())
     return runner.network.explained(failure) if failure and failure not in other_causes else failure

@@ -57,14 +57,14 @@ class DiskWatch:
             return None
         return Failure(f"Stopped, since it was writing while {_shortage(disk)} {WAY_OUT}", retryable=False)
 
-    def explained(self, failure: Failure, last_words: str) -> Failure:
-        """A fast writer meets the end of the disk between two looks, and fails by itself."""
+    def explained(self, failure: Failure, last_words: str) -> Failure | None:
+        """A fast writer meets the end of the disk between two looks, and fails by itself. None if this one did not."""
         if not (low := self._low_places()):
-            return failure
+            return None
         disk = min(low.values(), key=lambda each: each.free)
         says_so = os.strerror(errno.ENOSPC) in last_words
         if not (says_so or (disk.is_full and _has_written(low, (), self._began, _allowance(disk)))):
-            return failure
+            return None
         return Failure(f"{failure.reason} It was writing while {_shortage(disk)} {WAY_OUT}", retryable=False)
 
     def _low_places(self) -> dict[Path, Disk]:

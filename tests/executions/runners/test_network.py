@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from executions.engine.result import Failure, Success
-from executions.runners import launch
+from executions.runners import disk_watch, launch
 from executions.runners.job import NetworkRules
 from executions.runners.launch import network_problem
 from executions.runners.network.proxy import Proxy
+from flows.workspaces.disk import WAYS_TO_MAKE_ROOM, Disk
 from tests.executions.runners import lab
 from tests.executions.runners.rig import under
 from tests.flow_builders import script
@@ -60,6 +61,13 @@ def test_a_step_that_a_limit_stopped_is_told_nothing_of_the_network(rig):
     rig.configure(network=NetworkRules())
     outcome = rig.run("text=$(head -c 64M /dev/zero | tr -c a a); sleep 60", memory_bytes=32 * 2**20)
     assert outcome.result.reason.endswith("raise the step's requested_resources.memory_bytes.")
+
+
+@under("landlock")
+def test_a_step_that_met_the_end_of_the_disk_is_told_nothing_of_the_network(rig, monkeypatch):
+    rig.configure(network=NetworkRules())
+    monkeypatch.setattr(disk_watch, "disk_at", lambda _: Disk(size=2**30, free=2**24))
+    assert rig.run("echo words > /dev/full").result.reason.endswith(WAYS_TO_MAKE_ROOM)
 
 
 @under("landlock")
