@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
+import webencodings
+
 from flows.spec.storable import is_storable
 from flows.spec.wording import quoted
 
@@ -93,7 +95,10 @@ def compact(value: object, depth: int = 0) -> str:
 
 def _counted(body: bytes | str, most_values: int) -> str:
     """The body as text, unless it has too many values: parsed, they take far more room."""
-    text = body if isinstance(body, str) else body.decode("utf-8-sig", "surrogateescape")
+    try:
+        text: str = body if isinstance(body, str) else webencodings.decode(body, "utf-8", errors="strict")[0]
+    except UnicodeError:
+        raise JsonError(_NOT_UTF_8) from None
     if not is_storable(text):
         raise JsonError(_NOT_UTF_8)
     if re.match(f"(?:{_UP_TO_A_VALUE}){{{most_values + 1}}}+", text):

@@ -25,11 +25,12 @@ def test_commas_and_brackets_in_text_are_not_values(editor):
     assert body_of(editor.post("/flows", json={"source": source}))["source"] == source
 
 
-def test_a_body_is_utf_8_with_or_without_a_byte_order_mark(editor):
+def test_a_body_is_utf_8_unless_its_byte_order_mark_says_utf_16(editor):
     body = json.dumps(flow_document(sleep(), description="Café"), ensure_ascii=False)
-    assert body_of(editor.post("/flows", content=body.encode("utf-8-sig")))["spec"]["description"] == "Café"
-    for encoding in ("cp1252", "utf-16", "utf-16-le"):
-        assert "Send it as UTF-8" in refusal(editor.post("/flows", content=body.encode(encoding)), 422)
+    for encoding in ("utf-8-sig", "utf-16"):
+        assert body_of(editor.post("/flows", content=body.encode(encoding)))["spec"]["description"] == "Café"
+    for content in (body.encode("cp1252"), body.encode("utf-16-le"), body.encode("utf-16")[:-1]):
+        assert "Send it as UTF-8" in refusal(editor.post("/flows", content=content), 422)
 
 
 def test_a_time_may_have_any_offset(editor):
