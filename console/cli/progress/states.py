@@ -29,6 +29,13 @@ def step_line(label: str, step: Json, duration: str = "") -> str:
     return state_line(label, step["state"], step["reason"], duration)
 
 
+def queued_line(label: str, step: Json) -> str | None:
+    """For a step that counts as running, though no worker has taken its attempt."""
+    if step["state"] == State.RUNNING and step["attempts"] and (last := step["attempts"][-1])["state"] == State.PENDING:
+        return f"{_MARKS[State.PENDING][0]} {label}  Queued: {last['reason']}"
+    return None
+
+
 def is_stopping(step: Json) -> bool:
     return any(attempt["stopping"] for attempt in step["attempts"][-1:])
 

@@ -10,7 +10,7 @@ import typer
 from console.cli.errors import CommandError
 from console.cli.options import Inputs, JsonFlag, Limit, Project, Version, named_values
 from console.cli.progress.following import Progress
-from console.cli.progress.states import conclude, headline, is_stopping, output_lines, step_line
+from console.cli.progress.states import conclude, headline, is_stopping, output_lines, queued_line, step_line
 from console.cli.project import find_project
 from console.cli.remote.client import Client, UnreachableError, route
 from console.cli.terminal import Json, say, show, show_json, show_table
@@ -142,7 +142,7 @@ def _report(client: Client, execution: Json, follow: bool, as_json: bool) -> Non
     elif as_json:
         show_json(execution)
     else:
-        steps = (f"  {step_line(id, step)}" for id, step in execution["steps"].items())
+        steps = (f"  {queued_line(id, step) or step_line(id, step)}" for id, step in execution["steps"].items())
         show("\n".join([headline(execution), *steps, *output_lines(execution["outputs"])]))
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.client import body_of
 from tests.flow_builders import SLOW_TO_STOP, agent, approval, call, event, flow_source, script
-from tests.server import SAYSO, clean_environment, free_port, sayso, unique
+from tests.server import SAYSO, Server, clean_environment, free_port, sayso, unique
 from tests.terminal import read_until
 
 
@@ -137,3 +137,11 @@ def test_an_admin_vouches_for_one_version(editor, admin):
     assert "now counts as saved by an admin" in done.stdout
     versions = body_of(editor.get(f"/agents/{helper}/versions"))["items"]
     assert [(each["version"], each["vouched"]) for each in versions] == [(2, False), (1, True)]
+
+
+def test_a_step_that_has_no_slot_is_shown_as_queued(tmp_path):
+    with Server(tmp_path, SAYSO_SLOTS="1", SAYSO_DRAIN_SECONDS="1") as server:
+        admin = server.client()
+        execution = admin.start(admin.save_flow(script("a", "sleep 30"), script("b", "sleep 30")))
+        shown = sayso("executions", "get", execution.name, env=admin.cli_env).stdout
+        assert "b  Queued: Waiting for a free slot." in shown
