@@ -151,6 +151,8 @@ def test_a_search_covers_the_whole_log_which_can_fill_the_window(api, page):
     assert page.get_by_role("dialog", name="Log").bounding_box() == {"x": 0, "y": 0, **DESKTOP}
     page.keyboard.press("Escape")
     expect(region(page, "Log")).to_be_visible()
+    assert page.url.endswith("?step=talk")
+    expect(search).to_have_value("thimble")
 
 
 def test_a_cancelled_step_is_stopping_until_its_program_exits_and_its_last_lines_arrive(api, page, server):

@@ -56,7 +56,12 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
   const asDialog = {
     role: "dialog",
     "aria-modal": true,
-    onKeyDown: ({ key }: KeyboardEvent) => key === "Escape" && fill.close(),
+    onKeyDown(event: KeyboardEvent) {
+      if (event.key !== "Escape") return;
+      // The panel behind it would close too.
+      event.stopPropagation();
+      fill.close();
+    },
   };
   return (
     <section ref={trap} className={classes.viewer} aria-label="Log" {...(filling && asDialog)}>
