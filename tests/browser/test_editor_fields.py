@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, node
-from tests.browser.editing import SavedFlow, field, save_as
+from tests.browser.chromium import button, dialog, node
+from tests.browser.editing import SavedFlow, confirm, field, save_as
 from tests.client import body_of
 from tests.server import unique
 
@@ -67,6 +67,16 @@ def test_a_renamed_input_is_still_read_and_a_schedule_is_asked_for_it(api, page)
     expect(trigger).to_contain_text("Next:")
     trigger.get_by_label("Inputs: stage", exact=True).fill("prod")
     expect(page.get_by_text("No problems")).to_be_visible()
+
+
+def test_the_shortcut_saves_a_name_that_is_still_being_typed(page, flow):
+    page.goto(f"{flow.path}?step=ship")
+    field(page, "Step id").press("End")
+    page.keyboard.type("ment")
+    page.keyboard.press("Control+s")
+    expect(dialog(page)).to_contain_text("shipment")
+    confirm(page, 2)
+    assert flow.stored() == flow.first.replace("ship", "shipment")
 
 
 def test_the_form_of_a_run_step_says_how_to_set_an_output(page, flow):

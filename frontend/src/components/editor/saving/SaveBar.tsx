@@ -18,7 +18,15 @@ export function SaveBar({ editing, pathOf }: { editing: Editing; pathOf: (name: 
   const isAdmin = useWorkspace().role === "admin";
   const blocked = editing.readOnlyReason ?? (saved && !changed && waiting.length === 0 ? "Nothing has changed." : null);
 
-  useHotkeys([["mod+S", () => !blocked && open()]], [], true);
+  function onShortcut({ target }: KeyboardEvent) {
+    // Some fields, such as names, hand over what was typed only when they are left.
+    if (target instanceof HTMLInputElement) {
+      target.blur();
+      target.focus();
+    }
+    if (!blocked || editing.queue.getState().waiting.length > 0) open();
+  }
+  useHotkeys([["mod+S", onShortcut]], [], true);
 
   return (
     <>
