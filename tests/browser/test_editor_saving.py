@@ -156,12 +156,13 @@ def test_restoring_never_replaces_a_version_that_was_not_shown(page, flow, expec
 
 
 def test_a_file_of_several_documents_is_saved_whole(team, page_of):
-    page, admin = page_of(team.owner), team.client(team.owner)
+    page, admin = page_of(team.owner, viewport={"width": 1280, "height": 680}), team.client(team.owner)
     for example in ("pr-review", "expense-report"):
         page.goto("new-flow")
         pick(page, page.get_by_role("button", name="Import a file"), EXAMPLES / f"{example}.yaml")
         button(page, "Save").click()
         expect(dialog(page)).to_contain_text("Saved together with it")
+        expect(button(page, "Save as version 1")).to_be_in_viewport(ratio=1)
         button(page, "Save as version 1").click()
         expect(page.get_by_text("Version 1 saved by")).to_be_visible()
         saved = [each["source"] for kind in ("flows", "agents") for each in body_of(admin.get(f"/{kind}"))["items"]]

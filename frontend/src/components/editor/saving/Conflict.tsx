@@ -57,7 +57,7 @@ function Merging({ base, editing, theirs, onCancel }: Props & { base: string }) 
           onChoose={(side) => setSides(new Map(sides).set(clash, side))}
         />
       ))}
-      <Group gap={8} justify="end">
+      <Group gap={8} justify="end" className={classes.buttons}>
         <Text size="xs" c="dimmed" mr="auto">
           You review the result before it is saved. Version {theirs.version} stays on record.
         </Text>

@@ -16,6 +16,7 @@ import type { Draft } from "../state/drafts";
 import type { Editing } from "../state/useEditing";
 import { Backtest } from "./Backtest";
 import { OtherDocument } from "./OtherDocument";
+import classes from "./saving.module.css";
 
 export type ReviewProps = {
   editing: Editing;
@@ -101,7 +102,7 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
         {others.map((each) => (
           <OtherDocument key={`${each.kind} ${each.name}`} document={each} />
         ))}
-        <Group gap={8} justify="end">
+        <Group gap={8} justify="end" className={classes.buttons}>
           <Button variant="default" onClick={onClose}>
             Keep editing
           </Button>
