@@ -146,6 +146,23 @@ def test_the_step_panel_shows_the_files_and_what_will_run_before_it_can_approve(
     assert execution.outcome() == "Succeeded"
 
 
+def test_a_long_form_does_not_cover_the_files_in_the_step_panel(team, admin, page_of):
+    fields = [{"name": f"field{n}"} for n in range(6)]
+    execution = admin.launch(
+        script("write", "echo ten hosts > plan"), approval(needs="write", files=["plan"], fields=fields)
+    )
+    execution.approval()
+    page = page_of(team.owner, viewport={"width": 1280, "height": 680})
+    page.goto(f"executions/{execution.name}?step=ask")
+    file = page.get_by_role("figure", name="plan").get_by_text("ten hosts").bounding_box()
+    opener = button(page, "Fill in the form and decide")
+    assert file["y"] < opener.bounding_box()["y"]
+    opener.click()
+    page.get_by_label("field5").fill("last")
+    button(page, "Approve").click()
+    assert execution.outcome() == "Succeeded"
+
+
 def test_a_vote_waits_under_decided_and_can_be_withdrawn(team, admin, page_of):
     first, second = team.join("editor"), team.join("editor")
     [request] = ask(admin, 1, quorum=2, fields=[TICKET])

@@ -17,10 +17,12 @@ type Props = {
   approval: Approval;
   /** A way on, shown once there is nothing more to decide here. */
   onward?: ReactNode;
+  /** Whether it shares a narrow panel with the evidence. */
+  narrow?: boolean;
 };
 
 /** The buttons of an open request, or the outcome of a closed one. A refusal stays in view across the change. */
-export function Decision({ approval, onward }: Props) {
+export function Decision({ approval, onward, narrow }: Props) {
   const { username } = useWorkspace();
   const answer = useAnswer(approval);
   const own = approval.votes.find(({ by, lapsed }) => by === username && !lapsed);
@@ -36,7 +38,7 @@ export function Decision({ approval, onward }: Props) {
       {!isOpen && <NextRequest approval={approval} />}
       {approval.decisions.length === 0 && !own && !decide.isPending && <Unsent approval={approval} answer={answer} />}
       {isOpen && !approval.can_withdraw ? (
-        <DecisionForm approval={approval} answer={answer} decide={decide} />
+        <DecisionForm approval={approval} answer={answer} decide={decide} narrow={narrow} />
       ) : (
         // On a phone the way on lies above, so that a second tap on it cannot meet the next request's buttons.
         <Group gap={10} justify="space-between" wrap="wrap-reverse">

@@ -21,9 +21,9 @@ const WORDING = {
   },
 };
 
-type Props = { approval: Approval; answer: Answer; decide: ReturnType<typeof useDecide> };
+type Props = { approval: Approval; answer: Answer; decide: ReturnType<typeof useDecide>; narrow?: boolean };
 
-export function DecisionForm({ approval, answer, decide }: Props) {
+export function DecisionForm({ approval, answer, decide, narrow }: Props) {
   const { decisions, can_decide, cannot_decide_reason, fields, restart_from } = approval;
   const wording = WORDING[approval.blocked ? "block" : "request"];
   const form = useFormValues(approval, answer);
@@ -31,8 +31,9 @@ export function DecisionForm({ approval, answer, decide }: Props) {
   const comment = answer.typed?.comment ?? "";
   const [commentWanted, setCommentWanted] = useState(false);
   const isBriefed = [useBriefing(approval), useExecution(approval.execution)].every(({ data }) => data);
-  // On a phone a form would cover most of the evidence, so it opens on a tap.
-  const folds = useIsPhone() && can_decide && fields.length > 0;
+  // A form that would cover most of the evidence opens on a tap: any on a phone, and a long one in a panel.
+  const isPhone = useIsPhone();
+  const folds = can_decide && (isPhone ? fields.length > 0 : narrow && fields.length > 2);
   const [unfolded, fold] = useDisclosure();
 
   function whyNot(decision: Decision): string | null {

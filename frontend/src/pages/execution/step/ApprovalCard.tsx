@@ -33,7 +33,7 @@ export function ApprovalCard({ name: current }: { name: string }) {
           <Votes approval={approval} />
           {approval.state === "Pending" && <BriefingView approval={approval} />}
           <footer>
-            <Decision approval={approval} />
+            <Decision approval={approval} narrow />
           </footer>
         </div>
       )}
