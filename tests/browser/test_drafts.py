@@ -24,6 +24,8 @@ def test_each_import_is_a_draft_of_its_own_which_the_list_shows(page):
     page.goto("flows")
     drafts = page.get_by_role("list", name="Unsaved drafts")
     expect(drafts.get_by_role("link")).to_have_text(["first", "second"])
+    page.get_by_label("Search flows").fill("firs")
+    expect(drafts.get_by_role("link")).to_have_text(["first"])
     drafts.get_by_role("link", name="first").click()
     tab(page, "YAML").click()
     expect(source_editor(page)).to_contain_text("# edited first")

@@ -31,12 +31,13 @@ export function DefinitionsPage<Item>({ collection, title, icon, introduction, u
   const listing = useListing(q);
   const drafted = useDraftedTemplates(collection);
   const add = <NewButton collection={collection} />;
+  const listed = drafted.length > 0 ? `saved ${collection}` : collection;
   const empty = q ? (
-    <EmptyState icon={IconSearch} title={`No ${collection} match`}>
+    <EmptyState icon={IconSearch} title={`No ${listed} match`}>
       Try a shorter search.
     </EmptyState>
   ) : (
-    <EmptyState icon={icon} title={`No ${collection} yet`} action={add}>
+    <EmptyState icon={icon} title={`No ${listed} yet`} action={add}>
       {introduction}
     </EmptyState>
   );
@@ -47,7 +48,7 @@ export function DefinitionsPage<Item>({ collection, title, icon, introduction, u
         <SearchField label={`Search ${collection}`} value={q} onChange={(value) => setUrl({ q: value })} />
       </Toolbar>
       <ScrollPane>
-        {drafted.length > 0 && !q && <NewDrafts collection={collection} templates={drafted} />}
+        {drafted.length > 0 && <NewDrafts collection={collection} search={q} templates={drafted} />}
         <Loaded query={listing}>
           {(items) => (items.length > 0 ? <Rows label={title}>{items.map(children)}</Rows> : empty)}
         </Loaded>

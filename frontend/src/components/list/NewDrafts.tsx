@@ -7,22 +7,25 @@ import { addressOf } from "@/components/gallery/Gallery";
 import { useWorkspace } from "@/workspace";
 import { Row, RowLink, Rows } from "./Rows";
 
+type Props = { collection: Collection; search: string };
+
 /** The flows or agents that this person has begun and never saved. */
-export function NewDrafts({ collection, templates }: { collection: Collection; templates: string[] }) {
+export function NewDrafts({ templates, ...props }: Props & { templates: string[] }) {
   return (
     <Rows label="Unsaved drafts">
       {templates.map((template) => (
-        <DraftRow key={template} collection={collection} template={template} />
+        <DraftRow key={template} template={template} {...props} />
       ))}
     </Rows>
   );
 }
 
-function DraftRow({ collection, template }: { collection: Collection; template: string }) {
+function DraftRow({ collection, search, template }: Props & { template: string }) {
   const { paths } = useWorkspace();
   const draft = useDraft(useDraftKey(collection)(templateDraftName(template)));
   const name = useAnalysis(collection, draft?.source ?? "").data?.name;
   const editor = collection === "flows" ? paths.newFlow : paths.newAgent;
+  if (!(name ?? "").toLowerCase().includes(search.trim().toLowerCase())) return null;
   return (
     <Row>
       <Box flex={1} miw={0}>
