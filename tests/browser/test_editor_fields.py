@@ -83,3 +83,14 @@ def test_the_form_of_a_run_step_says_how_to_set_an_output(page, flow):
     page.goto(flow.path)
     node(page, "build").click()
     expect(page.get_by_role("complementary")).to_contain_text("Set an output with echo name=value")
+
+
+def test_escape_closes_a_dialog_and_leaves_the_step_open(page, flow):
+    page.goto(f"{flow.path}?step=build")
+    field(page, "Description").fill("Link")
+    for opener, first in (("Save", "Save as version 2"), ("Discard", "Keep editing")):
+        button(page, opener).click()
+        button(page, first).press("Escape")
+        expect(dialog(page)).to_be_hidden()
+        expect(field(page, "Description")).to_have_value("Link")
+        assert page.url.endswith("?step=build")

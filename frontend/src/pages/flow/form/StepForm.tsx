@@ -40,9 +40,12 @@ export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: Graph
   const wasCovered = useRef(false);
   useWindowEvent(
     "keydown",
-    ({ key }) => {
+    (event) => {
+      if (event.key !== "Escape") return;
+      // A dialog may have gone even by now, but is still on the key's path.
       wasCovered.current =
-        key === "Escape" && [...document.querySelectorAll(OPEN_ON_TOP)].some((each) => each.checkVisibility());
+        event.composedPath().some((each) => each instanceof Element && each.role === "dialog") ||
+        [...document.querySelectorAll(OPEN_ON_TOP)].some((each) => each.checkVisibility());
     },
     true,
   );
