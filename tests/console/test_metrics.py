@@ -68,7 +68,8 @@ def test_neither_metrics_nor_retention_read_all_of_the_history(scrape, settings)
         plans = [
             row[-1] for query in (*queries, *request) for row in cursor.execute(f"EXPLAIN QUERY PLAN {query['sql']}")
         ]
-    reads = [line for line in plans if "executions_" in line and "delivery" not in line]
+    # Channels and unsent messages are no history.
+    reads = [line for line in plans if "executions_" in line and "delivery" not in line and "channel" not in line]
     assert len(reads) == 8
     assert [line for line in reads if line.startswith("SCAN") or line.endswith("(workspace_id=?)")] == []
 

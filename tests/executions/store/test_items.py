@@ -202,7 +202,7 @@ def test_cancelling_stops_the_children_and_starts_no_more(member):
 
 def test_a_repeated_wake_up_starts_nothing_twice(member):
     root = launch(member, each(member, json.dumps(list(range(40))), approval(), max_parallel=35))
-    for _ in range(7):
+    for _ in range(15):
         tasks.wake_execution.run(root.pk)
     assert given() == [str(n) for n in range(35)]
 
