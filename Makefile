@@ -35,9 +35,9 @@ test-browser: install
 
 # The cluster's own tests, and again those that use a database or the shared server. Needs PostgreSQL and Redis.
 test-cluster: install
-	$(BIN)/pytest $(IN_PARALLEL) --ds tests.cluster_settings tests/on_cluster $(addprefix tests/console/,api live sign_in) \
+	$(BIN)/pytest $(IN_PARALLEL) --ds tests.support.cluster_settings tests/on_cluster $(addprefix tests/console/,api live sign_in) \
 		tests/executions tests/flows tests/releases \
-		$(addprefix --ignore tests/,executions/engine executions/runners flows/spec)
+		$(addprefix --ignore tests/,executions/engine executions/worker/runners flows/language)
 
 # The embedded run fills a tmpfs, which it mounts in a namespace of its own.
 faults: install

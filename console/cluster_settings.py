@@ -1,8 +1,8 @@
 """The settings in which a cluster differs. An embedded server never imports this."""
 
-from typing import Any, Self
+from typing import Any
 
-from psycopg import Connection, Error, ProgrammingError
+from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
@@ -12,20 +12,6 @@ from console.environment import Cluster, SettingError
 CONNECTIONS = 12
 # A peer that vanished is noticed in about 20 s, not after TCP's own quarter of an hour.
 _NETWORK = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 3, "tcp_user_timeout": 20_000}
-
-
-class ExplainedConnection(Connection[Any]):
-    """The pool connects in threads of its own, and tells those who wait only that it could not."""
-
-    last_failure = ""
-
-    @classmethod
-    def connect(cls, *arguments: Any, **options: Any) -> Self:
-        try:
-            return super().connect(*arguments, **options)
-        except Error as error:
-            cls.last_failure = str(error).partition("\n")[0]
-            raise
 
 
 def connection_options(cluster: Cluster) -> dict[str, Any]:
@@ -42,7 +28,6 @@ def connection_options(cluster: Cluster) -> dict[str, Any]:
 def database(cluster: Cluster) -> dict[str, Any]:
     options = connection_options(cluster)
     options["pool"] = {
-        "connection_class": ExplainedConnection,
         "min_size": 1,
         "max_size": CONNECTIONS,
         "max_idle": 60,
@@ -52,7 +37,7 @@ def database(cluster: Cluster) -> dict[str, Any]:
         "reconnect_timeout": 1,
         "reconnect_failed": ConnectionPool.check,
     }
-    return {"ENGINE": "console.postgresql", "NAME": options.pop("dbname"), "OPTIONS": options}
+    return {"ENGINE": "flows.base.postgresql", "NAME": options.pop("dbname"), "OPTIONS": options}
 
 
 def channel_layer(cluster: Cluster) -> dict[str, Any]:

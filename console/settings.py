@@ -5,7 +5,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from console import environment
-from executions.runners.cgroups import machine_memory
+from executions.worker.runners.cgroups import machine_memory
 
 DATA_DIR = environment.data_dir()
 CLUSTER = environment.cluster()
@@ -49,15 +49,14 @@ INSTALLED_APPS = [
     "flows.workspaces",
     "flows",
     "executions",
-    "console",
 ]
 MIDDLEWARE = [
-    "console.middleware.guard",
+    "console.http.middleware.guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
 ]
-ROOT_URLCONF = "console.urls"
+ROOT_URLCONF = "console.http.urls"
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
 STATIC_URL = "/static/"
 CONSOLE_DIR = Path(__file__).parent / "static"
@@ -107,7 +106,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "text": {"format": "%(asctime)s %(levelname)s %(message)s"},
-        "json": {"()": "console.json_logs.JsonFormatter"},
+        "json": {"()": "console.operations.json_logs.JsonFormatter"},
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},

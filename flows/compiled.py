@@ -4,16 +4,16 @@ import threading
 from collections.abc import Mapping
 from functools import lru_cache
 
+from flows.base.side_process import LARGE_BYTES, SideProcess
+from flows.base.write import release_connection
+from flows.language.agents import Agent
+from flows.language.documents import Document, Kind, Reading
+from flows.language.plan import Plan
+from flows.language.toml_format.bundle import Bundle
+from flows.language.toml_format.project import File
+from flows.language.toml_format.reader import Compilation, read_bundle
+from flows.language.yaml_format.reader import read
 from flows.models import DRAFT, Version
-from flows.side_process import LARGE_BYTES, SideProcess
-from flows.spec.agents import Agent
-from flows.spec.documents import Document, Kind, Reading
-from flows.spec.plan import Plan
-from flows.spec.toml_format.bundle import Bundle
-from flows.spec.toml_format.project import File
-from flows.spec.toml_format.reader import Compilation, read_bundle
-from flows.spec.yaml_format.reader import read
-from flows.workspaces.write import release_connection
 
 _reader = SideProcess()
 _one_large_source = threading.Lock()

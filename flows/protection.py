@@ -1,6 +1,6 @@
 """Whether a flow's steps may be given the secrets that they use, and may write the drives that they mount.
 
-This is the part that the saved sources decide. `executions.approvals.releases` adds what has happened since.
+This is the part that the saved sources decide. `executions.approvals.protection` adds what has happened since.
 """
 
 from collections import defaultdict
@@ -13,15 +13,14 @@ from typing import Any, NamedTuple
 from django.db.models import Max, Q, QuerySet
 
 from flows.compiled import agent_of, document_of, plan_of
+from flows.language.diagnostics import Diagnostic, Span
+from flows.language.documents import Document
+from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, RunStep
+from flows.language.program import Program
+from flows.language.proof.guards import behind_any, beyond, way_round
+from flows.language.triggers import Webhook
+from flows.language.wording import listed, quoted
 from flows.models import TRIAL, Trigger, Version
-from flows.spec.diagnostics import Diagnostic, Span
-from flows.spec.documents import Document
-from flows.spec.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, RunStep
-from flows.spec.program import Program
-from flows.spec.proof.causes import beyond, way_round
-from flows.spec.proof.guards import behind_any
-from flows.spec.triggers import Webhook
-from flows.spec.wording import listed, quoted
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import Protection, people_who_count, protections

@@ -10,12 +10,12 @@ from django import conf
 from flows.compiled import reading_of
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
-from tests.cluster import Cluster
-from tests.containers import podman  # noqa: F401
-from tests.model_server import model_server
-from tests.server import Server, unique
-from tests.services import Services
-from tests.team import Team
+from tests.support.cluster import Cluster
+from tests.support.containers import podman  # noqa: F401
+from tests.support.model_server import model_server
+from tests.support.server import Server, unique
+from tests.support.services import Services
+from tests.support.team import Team
 
 # A property test tries the same examples each time, and is never timed.
 hypothesis.settings.register_profile(
@@ -49,7 +49,7 @@ def server(request):
     # Not under /tmp, which a sandbox replaces: the data folder must be hidden on its own account.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         shared = start(folder, SAYSO_SLOTS="4")
-        shared.program = (sys.executable, "-m", "tests.cheap_hashing")
+        shared.program = (sys.executable, "-m", "tests.support.cheap_hashing")
         with shared:
             yield shared
 

@@ -4,11 +4,11 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from tests.client import body_of, until
-from tests.flow_builders import agent, approval, flow_source
-from tests.model_server import KEY, Reply, calls
-from tests.server import Server, sayso
-from tests.terminal import read_until, run_at_terminal
+from tests.support.client import body_of, until
+from tests.support.flow_builders import agent, approval, flow_source
+from tests.support.model_server import KEY, Reply, calls
+from tests.support.server import Server, sayso
+from tests.support.terminal import read_until, run_at_terminal
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "pr-review.yaml"
 LIBRARIES = {"pydantic_ai", "openai", "anthropic", "mcp", "genai_prices", "regex"}

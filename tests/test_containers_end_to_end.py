@@ -1,9 +1,9 @@
 """A flow whose steps run in real containers, on a real server."""
 
-from tests.client import body_of, until
-from tests.containers import BUSYBOX
-from tests.flow_builders import agent, approval, script
-from tests.server import Server
+from tests.support.client import body_of, until
+from tests.support.containers import BUSYBOX
+from tests.support.flow_builders import agent, approval, script
+from tests.support.server import Server
 
 
 def test_a_container_reads_an_answer_and_is_removed_after_a_crash(tmp_path, podman):

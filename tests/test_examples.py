@@ -6,14 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from console.cli.documents import valid_documents
-from console.cli.sources import read_all
-from console.example_files import example_documents, load_examples
+from console.cli.sources import read_all, valid_documents
+from console.presenters.examples import example_documents, load_examples
 from executions.models import Execution
+from flows.language.yaml_format.reader import read
 from flows.models import Version
-from flows.spec.yaml_format.reader import read
-from tests.server import sayso
-from tests.toml_builders import action, flow, write_project
+from tests.support.server import sayso
+from tests.support.toml_builders import action, flow, write_project
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 RUNS = {

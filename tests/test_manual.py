@@ -8,16 +8,16 @@ import pytest
 import typer
 
 from console.cli.main import app
-from executions.rehearsal.judging import mismatches
-from executions.rehearsal.playing import rehearse
-from executions.rehearsal.reading import read_cases
-from flows.spec.toml_format.bundle import Bundle
-from flows.spec.toml_format.reader import read_bundle
-from flows.spec.yaml_format.language import DOCUMENT
-from flows.spec.yaml_format.reader import read
-from flows.spec.yaml_format.shapes import ListOf, Record, Variants
-from tests.manual import BLOCKS, CASES, DOCUMENTS, PAGES, ROOT, TEXT, TOML_FLOWS, inline
-from tests.server import sayso
+from executions.simulation.rehearsal.expectations import mismatches
+from executions.simulation.rehearsal.playing import rehearse
+from executions.simulation.rehearsal.reading import read_cases
+from flows.language.toml_format.bundle import Bundle
+from flows.language.toml_format.reader import read_bundle
+from flows.language.yaml_format.language import DOCUMENT
+from flows.language.yaml_format.reader import read
+from flows.language.yaml_format.shapes import ListOf, Record, Variants
+from tests.support.manual import BLOCKS, CASES, DOCUMENTS, PAGES, ROOT, TEXT, TOML_FLOWS, inline
+from tests.support.server import sayso
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 

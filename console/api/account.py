@@ -5,10 +5,10 @@ from django.http import HttpResponse
 from ninja import Router
 
 from console.api.auth import ACCOUNTS, SIGNED_IN_ACCOUNTS, AccountRequest
-from console.api.schemas.session import ChangePasswordBody, ConnectSsoBody, Membership, Redirect, WorkspaceBody
+from console.schemas.session import ChangePasswordBody, ConnectSsoBody, Membership, Redirect, WorkspaceBody
 from console.sign_in import sessions, sso
 from console.sign_in.guessing import confirm_password
-from flows.workspaces import founding
+from flows.workspaces import accounts
 from flows.workspaces.passwords import hash_password, store_password
 
 router = Router(tags=["Account"])
@@ -33,5 +33,5 @@ def connect_sso(request: AccountRequest, body: ConnectSsoBody) -> Redirect:
 @router.post("/workspaces", response=Membership, auth=ACCOUNTS)
 def create_workspace(request: AccountRequest, body: WorkspaceBody) -> Membership:
     """For an owner of the server, who becomes its admin."""
-    member = founding.create_workspace(request.auth, body.name)
+    member = accounts.create_workspace(request.auth, body.name)
     return Membership(name=member.workspace.name, role=member.role)

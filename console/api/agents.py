@@ -5,16 +5,16 @@ from ninja import Query, Router
 
 from console.api import definitions
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.agents import AgentChoices, ProviderChoice, TrialBody
-from console.api.schemas.base import Page
-from console.api.schemas.definitions import Definition, SaveBody, VersionSummary
-from console.api.schemas.executions import Execution
 from console.presenters.executions import whole
+from console.schemas.agents import AgentChoices, ProviderChoice, TrialBody
+from console.schemas.base import Page
+from console.schemas.definitions import Definition, SaveBody, VersionSummary
+from console.schemas.executions import Execution
+from console.schemas.paging import Paging
 from executions.actions.trials import try_draft, try_version
+from flows.base.errors import InvalidError
+from flows.definitions.versions import access_version, vouch_for_version
 from flows.models import Version
-from flows.versions import access_version, vouch_for_version
-from flows.workspaces.errors import InvalidError
 
 router = Router(tags=["Agents"])
 

@@ -7,15 +7,21 @@ from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
 from console.api.file_responses import as_download, as_inert
-from console.api.schemas.approvals import Approval, ApprovalFilter, Briefing, DecisionBody, Inbox
-from console.api.schemas.base import Page
-from console.json_text import input_texts
+from console.api.json_text import input_texts
 from console.presenters import approvals as present
-from executions.actions.access import executions_of
-from executions.actions.approvals import access_approval, approvals_in, approvals_of, waiting_for, why_files_are_closed
+from console.schemas.approvals import Approval, ApprovalFilter, Briefing, DecisionBody, Inbox
+from console.schemas.base import Page
+from executions.actions.access import (
+    access_approval,
+    approvals_in,
+    approvals_of,
+    executions_of,
+    waiting_for,
+    why_files_are_closed,
+)
 from executions.actions.decisions import Decision, decide_approval, withdraw_vote
-from executions.approvals.shown import mask_of
-from flows.workspaces.errors import ForbiddenError, NotFoundError
+from executions.approvals.masking import mask_of
+from flows.base.errors import ForbiddenError, NotFoundError
 
 router = Router(tags=["Approvals"])
 

@@ -12,18 +12,18 @@ from console.api.auth import EDITORS, VIEWERS, MemberRequest
 from console.api.file_responses import as_inert, send_tree
 from console.api.files import MAX_LISTED
 from console.api.logs import AttemptNumber
-from console.api.schemas.artifacts import Artifact, Entries, Entry, FileChanges, Upload
-from console.api.schemas.base import Page
+from console.schemas.artifacts import Artifact, Entries, Entry, FileChanges, Upload
+from console.schemas.base import Page
 from executions import models
 from executions.actions.access import access_artifact, access_attempt, access_files
-from executions.artifacts.publication import published_tree
-from executions.artifacts.uploads import LIFETIME, save_upload
 from executions.content.comparing import changes
 from executions.content.display import display_of
-from executions.content.members import TOP, Member, children, found_at, lone_file
-from executions.paths import store_of
-from flows.spec.contract import ArtifactKind
-from flows.workspaces.errors import NotFoundError
+from executions.content.members import TOP, TreeMember, children, found_at, lone_file
+from executions.files.artifacts import published_tree
+from executions.files.paths import store_of
+from executions.files.uploads import LIFETIME, save_upload
+from flows.base.errors import NotFoundError
+from flows.language.contract import ArtifactKind
 
 router = Router(tags=["Artifacts"], auth=EDITORS)
 
@@ -108,7 +108,7 @@ def get_published(request: MemberRequest, name: str, path: str) -> HttpResponseB
 
 
 @contextmanager
-def _opened(artifact: models.Artifact, path: str = "") -> Iterator[list[Member]]:
+def _opened(artifact: models.Artifact, path: str = "") -> Iterator[list[TreeMember]]:
     with store_of(artifact.execution).opened(artifact.content) as everything:
         if not (members := found_at(posixpath.normpath(path), everything)):
             raise NotFoundError(f"The artifact holds no '{path}'.")
@@ -119,6 +119,6 @@ def _name_of(artifact: models.Artifact, path: str) -> str:
     return path or artifact.name or artifact.key or artifact.role
 
 
-def _entry(member: Member) -> Entry:
+def _entry(member: TreeMember) -> Entry:
     display = display_of(member.path, member) if member.kind == "file" else None
     return Entry(name=member.path, kind=member.kind, size=member.size, display=display)

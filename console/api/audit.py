@@ -1,7 +1,13 @@
-"""Reading the audit log."""
+"""Reading the audit log.
 
+CSV that is safe to open in a spreadsheet.
+"""
+
+import csv
+import io
 import json
-from collections.abc import AsyncIterator
+import re
+from collections.abc import AsyncIterator, Iterable
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
@@ -9,10 +15,9 @@ from django.utils.http import content_disposition_header
 from ninja import Query, Router
 
 from console.api.auth import ADMINS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.audit import AuditActors, AuditEntry, AuditFilter
-from console.api.schemas.base import Page
-from console.csv_text import csv_text
+from console.schemas.base import Page
+from console.schemas.paging import Paging
+from console.schemas.people import AuditActors, AuditEntry, AuditFilter
 from flows.workspaces import audit, models
 
 router = Router(tags=["Audit log"])
@@ -20,6 +25,10 @@ router = Router(tags=["Audit log"])
 _COLUMNS = ("number", "at", "actor", "action", "subject", "detail")
 _BATCH = 1000
 _GIVES_CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}}
+
+# A spreadsheet that is set to other separators ignores the quotes, and starts cells in the middle of ours.
+# Some also read the full-width forms of the four signs.
+_FORMULA_START = re.compile(r'^(?=[\t\r\n])|(?:^|[;\t\r\n])(?:[^\S\t\r\n]|")*+(?=[=+\-@\uff1d\uff0b\uff0d\uff20])')
 
 
 @router.get("/audit", response=Page[AuditEntry], auth=ADMINS)
@@ -67,3 +76,9 @@ def _present(entry: models.AuditEntry) -> AuditEntry:
         subject=entry.subject,
         detail=json.loads(entry.detail),
     )
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([_FORMULA_START.sub(r"\g<0>'", c) for c in row] for row in rows)
+    return text.getvalue()

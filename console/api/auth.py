@@ -6,7 +6,7 @@ from ninja.security import HttpBearer
 from ninja.security.base import AuthBase
 from ninja.utils import check_csrf
 
-from flows.workspaces.errors import ForbiddenError
+from flows.base.errors import ForbiddenError
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, Token, User
 from flows.workspaces.roles import Role

@@ -5,18 +5,18 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.definitions import BundleBody, DraftBody, SaveBody, VersionSummary
+from console.schemas.base import Page
+from console.schemas.definitions import BundleBody, DraftBody, SaveBody, VersionSummary
+from console.schemas.paging import Paging
+from flows.base.errors import InvalidError
 from flows.compiled import document_of, reading_of
+from flows.definitions.references import diagnose
+from flows.definitions.versions import Save, access_version, save_versions, versions_in, weakened_by
+from flows.language.documents import Kind
+from flows.language.toml_format.bundle import Bundle
+from flows.language.toml_format.project import ProjectError
+from flows.language.yaml_format.writer import write_document
 from flows.models import Definition, Version
-from flows.references import diagnose
-from flows.spec.documents import Kind
-from flows.spec.toml_format.bundle import Bundle
-from flows.spec.toml_format.project import ProjectError
-from flows.spec.yaml_format.writer import write_document
-from flows.versions import Save, access_version, save_versions, versions_in, weakened_by
-from flows.workspaces.errors import InvalidError
 from flows.workspaces.models import Member
 
 

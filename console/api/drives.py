@@ -7,12 +7,12 @@ from ninja import Query, Router
 
 from console.api.auth import ADMINS, EDITORS, MemberRequest
 from console.api.files import file_in, folder_in
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.files import Drive, Folder
+from console.schemas.artifacts import Drive, Folder
+from console.schemas.base import Page
+from console.schemas.paging import Paging
 from executions import models
 from executions.actions.access import access_drive, access_drive_folder
-from executions.approvals.releases import vouch_for
+from executions.approvals.protection import vouch_for
 from flows.protection import guarded_drives
 from flows.workspaces.secrets import protections
 

@@ -10,7 +10,8 @@ from ninja import Router
 
 from console.api.auth import VIEWERS, MemberRequest
 from console.api.definitions import draft_in
-from console.api.schemas.editor import (
+from console.presenters.analyses import WorkspaceFacts, bundle_analysis, source_analysis
+from console.schemas.editor import (
     Analysis,
     AnalyzeBody,
     Completions,
@@ -26,24 +27,22 @@ from console.api.schemas.editor import (
     SourceBody,
     Weakenings,
 )
-from console.presenters.analyses import bundle_analysis, source_analysis
-from console.workspace_facts import WorkspaceFacts
-from flows.drafts import check_size, compile_bundle, documents_of
-from flows.side_process import LARGE_BYTES, SideProcess
-from flows.spec.assistance import completion
-from flows.spec.assistance.forms import describe_kinds
-from flows.spec.documents import Document
-from flows.spec.editing.draft import Draft
-from flows.spec.editing.editor import edited
-from flows.spec.editing.effects import removal_of
-from flows.spec.editing.operations import EditError
-from flows.spec.toml_format.bundle import Bundle
-from flows.spec.yaml_format.json_schema import json_schema
-from flows.spec.yaml_format.language import DOCUMENT, STEP
-from flows.versions import latest_numbers, weakened_by
-from flows.workspaces.errors import InvalidError
+from flows.base.errors import InvalidError
+from flows.base.side_process import LARGE_BYTES, SideProcess
+from flows.base.write import release_connection
+from flows.definitions.drafts import check_size, compile_bundle, documents_of
+from flows.definitions.versions import latest_numbers, weakened_by
+from flows.language.assistance import completion
+from flows.language.assistance.forms import describe_kinds
+from flows.language.documents import Document
+from flows.language.editing.draft import Draft
+from flows.language.editing.editor import edited
+from flows.language.editing.effects import removal_of
+from flows.language.editing.operations import EditError
+from flows.language.toml_format.bundle import Bundle
+from flows.language.yaml_format.json_schema import json_schema
+from flows.language.yaml_format.language import DOCUMENT, STEP
 from flows.workspaces.models import Member
-from flows.workspaces.write import release_connection
 
 router = Router(tags=["Editor"], auth=VIEWERS)
 public_router = Router(tags=["Editor"], auth=None)

@@ -12,7 +12,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from executions.triggers.webhooks import UnprovenError
-from flows.workspaces.errors import (
+from flows.base.errors import (
     ActionError,
     ConflictError,
     ForbiddenError,
@@ -22,7 +22,7 @@ from flows.workspaces.errors import (
     TooOftenError,
     UnreachableError,
 )
-from flows.workspaces.write import UNAVAILABLE, DiskFullError
+from flows.base.write import UNAVAILABLE, DiskFullError
 
 logger = logging.getLogger(__name__)
 

@@ -1,30 +1,45 @@
-"""Starting, watching and steering executions."""
+"""Starting, watching and steering executions.
 
-from typing import Annotated
+The inputs of a start, with each reference to a file or a directory looked up.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from ninja import Header, Query, Router
+from pydantic import TypeAdapter, ValidationError
 
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.executions import (
+from console.api.json_text import event_data, input_texts
+from console.live.hub import HAS_WAITED, Held
+from console.presenters import executions as present
+from console.presenters.items import item_page
+from console.schemas.artifacts import Reference, UploadReference
+from console.schemas.base import Page
+from console.schemas.executions import (
     Event,
     Execution,
     ExecutionFilter,
     ExecutionSummary,
+    Item,
+    ItemFilter,
     JournalEntry,
     RetryBody,
     StartBody,
 )
-from console.api.schemas.items import Item, ItemFilter
-from console.api.supplies import inputs_of, supply_of
-from console.json_text import event_data
-from console.live.hub import HAS_WAITED, Held
-from console.presenters import executions as present
-from console.presenters.items import item_page
-from executions.actions import control, deletion, events
-from executions.actions.access import access_attempt, access_execution, executions_of, executions_of_flow
+from console.schemas.paging import Paging
+from executions.actions import control, deletion
+from executions.actions.access import (
+    access_artifact,
+    access_attempt,
+    access_execution,
+    executions_of,
+    executions_of_flow,
+)
 from executions.actions.start import start_execution
+from executions.files.uploads import InputFile, access_upload, from_artifact, from_upload
+from flows.base.errors import InvalidError
+from flows.workspaces.models import Member
 
 router = Router(tags=["Executions"])
 
@@ -32,6 +47,8 @@ MAX_WAIT_SECONDS = 60
 IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", max_length=255)]
 _NO_FEEDBACK = RetryBody(feedback=None)
 _ANY_OBJECT = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
+
+_REFERENCE = TypeAdapter[Reference](Reference)
 
 
 @router.get("/flow-executions", response=Page[ExecutionSummary], auth=VIEWERS)
@@ -54,7 +71,7 @@ def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Pa
 def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> Execution:
     """Start a flow. With an `Idempotency-Key`, the request is safe to repeat."""
     inputs = inputs_of(request.auth, body.inputs or {})
-    worktree = supply_of(request.auth, body.worktree) if body.worktree else None
+    worktree = input_file_of(request.auth, body.worktree) if body.worktree else None
     execution = start_execution(request.auth, body.flow, inputs, body.version, key, worktree=worktree)
     return present.whole(execution.pk)
 
@@ -99,10 +116,33 @@ def list_items(request: MemberRequest, name: str, step: str, query: Query[ItemFi
 @router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=_ANY_OBJECT)
 def send_event(request: MemberRequest, name: str, event: str, key: IdempotencyKey = "") -> Event:
     """The body, a JSON object or nothing, becomes the outputs of the step that waits for the event."""
-    return present.event(events.send_event(request.auth, name, event, event_data(request.body), key))
+    return present.event(control.send_event(request.auth, name, event, event_data(request.body), key))
 
 
 @router.get("/flow-executions/{name}/history", response=Page[JournalEntry], auth=VIEWERS)
 def list_history(request: MemberRequest, name: str, paging: Query[Paging]) -> Page[JournalEntry]:
     journal = access_execution(request.auth, name).journal.all()
     return paging.newest_first(journal, lambda entry: present.journal_entry(name, entry))
+
+
+def inputs_of(member: Member, given: Mapping[str, Any]) -> dict[str, str | InputFile]:
+    files = {
+        key: input_file_of(member, _reference(key, value)) for key, value in given.items() if isinstance(value, dict)
+    }
+    return {**input_texts({key: value for key, value in given.items() if key not in files}), **files}
+
+
+def input_file_of(member: Member, reference: Reference) -> InputFile:
+    if isinstance(reference, UploadReference):
+        return from_upload(access_upload(member.workspace, reference.upload))
+    return from_artifact(access_artifact(member, reference.artifact))
+
+
+def _reference(key: str, value: dict[str, Any]) -> Reference:
+    try:
+        return _REFERENCE.validate_python(value)
+    except ValidationError:
+        raise InvalidError(
+            f"The input {key[:64]!r} must be text, a number, a boolean, or an object with only `upload` or `artifact`. "
+            "Send other JSON as a string."
+        ) from None

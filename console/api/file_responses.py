@@ -13,8 +13,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.utils.http import content_disposition_header
 
 from executions.content.display import IMAGE_TYPES, suffix_of
-from executions.content.members import Member, lone_file
-from executions.content.packs import write_pack
+from executions.content.members import TreeMember, lone_file
+from executions.content.store import write_pack
 
 TEXT = "text/plain; charset=utf-8"
 
@@ -47,14 +47,14 @@ def as_inert(request: HttpRequest, file: IO[bytes], path: str, size: int | None 
     return send_file(request, file, IMAGE_TYPES.get(suffix_of(path), TEXT), size)
 
 
-def send_tree(request: HttpRequest, members: list[Member], path: str) -> HttpResponseBase:
+def send_tree(request: HttpRequest, members: list[TreeMember], path: str) -> HttpResponseBase:
     """A download: a file as it is, and a folder as a zip."""
     if file := lone_file(members):
         return as_download(request, file.open(), path, file.size)
     return as_zip(request, members, path)
 
 
-def as_zip(request: HttpRequest, members: Iterable[Member], path: str) -> HttpResponseBase:
+def as_zip(request: HttpRequest, members: Iterable[TreeMember], path: str) -> HttpResponseBase:
     # Not in the system's temporary folder, which may be held in memory. The response closes it.
     pack = tempfile.TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115
     write_pack(members, pack)

@@ -7,13 +7,13 @@ from ninja import Router
 
 from console.api.auth import EDITORS, MemberRequest
 from console.api.file_responses import as_download, as_zip
-from console.api.schemas.files import Folder
+from console.schemas.artifacts import Folder
 from executions.actions.access import access_files
-from executions.content.scanning import scan
-from executions.paths import flow_folder
-from executions.runners import folders
-from flows.spec.storable import is_storable
-from flows.workspaces.errors import ConflictError, NotFoundError
+from executions.content import folders
+from executions.content.members import scan
+from executions.files.paths import flow_folder
+from flows.base.errors import ConflictError, NotFoundError
+from flows.language.text import is_storable
 
 router = Router(tags=["Logs and files"])
 

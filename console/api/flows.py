@@ -8,16 +8,15 @@ from ninja import Query, Router
 
 from console.api import definitions
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.definitions import Example, Flow, ListedFlow, SaveFlowBody, VersionSummary
-from console.api.schemas.usage import FlowUsage
-from console.example_files import example_documents
-from console.presenters.graphs import graph_of
-from executions.costs import usage_since
+from console.presenters.analyses import graph_of
+from console.presenters.examples import example_documents
+from console.schemas.base import FlowUsage, Page
+from console.schemas.definitions import Example, Flow, ListedFlow, SaveFlowBody, VersionSummary
+from console.schemas.paging import Paging
+from executions.models.usage import usage_since
 from flows.compiled import bundle_of, document_of, plan_of
+from flows.definitions.versions import access_version, vouch_for_version
 from flows.models import Definition, Version
-from flows.versions import access_version, vouch_for_version
 from flows.workspaces.models import Member
 
 router = Router(tags=["Flows"])

@@ -3,23 +3,16 @@
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 
-from console.addresses import base_url
 from console.api.auth import ADMINS, SIGNED_IN_ACCOUNTS, SIGNED_IN_ADMINS, AccountRequest, MemberRequest, require_csrf
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.people import (
-    Invitation,
-    InvitationBody,
-    InvitationPreview,
-    InviteBody,
-    NewInvitation,
-    SignUpBody,
-)
-from console.api.schemas.session import Session
 from console.api.session import get_session
+from console.schemas.base import Page
+from console.schemas.paging import Paging
+from console.schemas.people import Invitation, InvitationBody, InvitationPreview, InviteBody, NewInvitation, SignUpBody
+from console.schemas.session import Session
 from console.sign_in import sessions
+from console.sign_in.addresses import base_url
 from console.sign_in.guessing import address_limit, inviter_limit
-from flows import joining
+from flows.definitions import joining
 from flows.workspaces import invitations, models
 from flows.workspaces.passwords import hash_password
 from flows.workspaces.rate_limits import limited

@@ -8,13 +8,13 @@ from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
 from console.api.file_responses import TEXT, send_file
-from console.api.schemas.executions import LogMatches
+from console.schemas.executions import LogMatches
 from executions.actions.access import access_attempt
 from executions.content.log_search import search_log
+from executions.files.paths import answer_file, log_file
 from executions.models import Attempt
-from executions.paths import answer_file, log_file
-from flows.workspaces.errors import NotFoundError
-from flows.workspaces.write import release_connection
+from flows.base.errors import NotFoundError
+from flows.base.write import release_connection
 
 router = Router(tags=["Logs and files"])
 

@@ -3,13 +3,14 @@
 from ninja import Query, Router
 
 from console.api.auth import ADMINS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.connections import Dependents, McpServer, McpServerBody, McpServerTest
+from console.schemas.base import Page
+from console.schemas.connections import Dependents, McpServer, McpServerBody, McpServerTest
+from console.schemas.paging import Paging
 from executions.actions.dependents import broken_by_deleting
-from executions.host import this_host
-from flows import mcp_servers, models
-from flows.workspaces.errors import InvalidError
+from executions.runtime.host import this_host
+from flows import models
+from flows.base.errors import InvalidError
+from flows.connections import mcp_servers
 
 router = Router(tags=["MCP servers"])
 

@@ -5,11 +5,10 @@ from contextlib import contextmanager
 
 from ninja import Query, Router
 
-from console.addresses import base_url
 from console.api.auth import ADMINS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.people import (
+from console.schemas.base import Page
+from console.schemas.paging import Paging
+from console.schemas.people import (
     Link,
     Member,
     MemberDependents,
@@ -19,12 +18,13 @@ from console.api.schemas.people import (
     RoleBody,
     ServiceAccountBody,
 )
+from console.sign_in.addresses import base_url
 from executions.actions.dependents import dependents_of_member
 from executions.triggers.pausing import started_as, take_over_all
-from flows.workspaces import disabling, members, models, service_accounts
-from flows.workspaces.custody import is_in_custody
+from flows.base.write import write
+from flows.workspaces import accounts, disabling, members, models
+from flows.workspaces.members import is_managed_by
 from flows.workspaces.passwords import password_link_for_member
-from flows.workspaces.write import write
 
 router = Router(tags=["Members"])
 
@@ -42,7 +42,7 @@ def get_member(request: MemberRequest, username: str) -> MemberDetail:
     return MemberDetail(
         **dict(_present(member)),
         **dict(_dependents(member)),
-        manageable=is_in_custody(member.user, request.auth),
+        manageable=is_managed_by(member.user, request.auth),
     )
 
 
@@ -88,13 +88,13 @@ def create_password_link(request: MemberRequest, username: str) -> Link:
 
 @router.get("/service-accounts", response=Page[Member], auth=ADMINS)
 def list_service_accounts(request: MemberRequest, paging: Query[Paging]) -> Page[Member]:
-    return paging.newest_first(service_accounts.service_accounts_of(request.auth.workspace), _present)
+    return paging.newest_first(accounts.service_accounts_of(request.auth.workspace), _present)
 
 
 @router.post("/service-accounts", response=Member, auth=ADMINS)
 def create_service_account(request: MemberRequest, body: ServiceAccountBody) -> Member:
     """An account for CI, with tokens and no password, which cannot approve. Change or remove it as a member."""
-    return _present(service_accounts.create_service_account(request.auth, body.name, body.role))
+    return _present(accounts.create_service_account(request.auth, body.name, body.role))
 
 
 @contextmanager

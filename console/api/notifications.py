@@ -3,9 +3,9 @@
 from ninja import Query, Router
 
 from console.api.auth import ADMINS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.notifications import Channel, ChannelBody
+from console.schemas.base import Page
+from console.schemas.connections import Channel, ChannelBody
+from console.schemas.paging import Paging
 from executions.actions import channels
 
 router = Router(tags=["Notifications"])

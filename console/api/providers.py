@@ -3,11 +3,12 @@
 from ninja import Query, Router
 
 from console.api.auth import ADMINS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.connections import Dependents, Provider, ProviderBody, ProviderTest, ProviderTestBody
+from console.schemas.base import Page
+from console.schemas.connections import Dependents, Provider, ProviderBody, ProviderTest, ProviderTestBody
+from console.schemas.paging import Paging
 from executions.actions.dependents import broken_by_deleting
-from flows import models, providers
+from flows import models
+from flows.connections import providers
 
 router = Router(tags=["Providers"])
 

@@ -9,9 +9,9 @@ from ninja import Router
 from ninja.operation import Operation
 from ninja.params.models import QueryModel
 
-from flows.spec.suggestions import nearest
-from flows.spec.wording import did_you_mean, listed, quoted
-from flows.workspaces.errors import InvalidError
+from flows.base.errors import InvalidError
+from flows.language.suggestions import nearest
+from flows.language.wording import did_you_mean, listed, quoted
 
 
 def with_strict_queries(router: Router) -> Router:

@@ -3,8 +3,8 @@
 from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.schemas.agents import Receipt, Transcript, TranscriptQuery
-from console.presenters import runs as present
+from console.presenters import receipts as present
+from console.schemas.agents import Receipt, Transcript, TranscriptQuery
 from executions.actions.access import access_receipt
 
 router = Router(tags=["Agents"])

@@ -4,21 +4,14 @@ from ninja import Router
 
 from console.api.auth import EDITORS, VIEWERS, MemberRequest
 from console.api.definitions import draft_in
-from console.api.schemas.definitions import DraftBody
-from console.api.schemas.rehearsals import (
-    Backtest,
-    BacktestBody,
-    BacktestFinding,
-    CaseForm,
-    Rehearsal,
-    RehearseBody,
-)
+from console.schemas.definitions import DraftBody
+from console.schemas.rehearsals import Backtest, BacktestBody, BacktestFinding, CaseForm, Rehearsal, RehearseBody
 from executions.actions.backtest import backtest
-from executions.rehearsal import playing
-from executions.rehearsal.controls import controls_of
-from executions.rehearsal.reading import case_from
-from executions.rehearsal.writing import cases_file
-from flows.drafts import plan_of_draft
+from executions.simulation.rehearsal import playing
+from executions.simulation.rehearsal.controls import controls_of
+from executions.simulation.rehearsal.expectations import cases_file
+from executions.simulation.rehearsal.reading import case_from
+from flows.definitions.drafts import plan_of_draft
 
 router = Router(tags=["Editor"], auth=VIEWERS)
 

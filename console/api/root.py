@@ -36,9 +36,9 @@ from console.api import (
 )
 from console.api.auth import ADMINS
 from console.api.errors import handle_errors
+from console.api.json_text import parse_request
 from console.api.query_strings import with_strict_queries
-from console.api.schemas.language import Problem
-from console.json_text import parse_request
+from console.schemas.definitions import Problem
 
 _WORKSPACE = {"in": "path", "name": "workspace", "required": True, "schema": {"type": "string"}}
 _PROBLEM = {

@@ -3,10 +3,10 @@
 from ninja import Query, Router
 
 from console.api.auth import ADMINS, EDITORS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.connections import Dependents
-from console.api.schemas.secrets import ProtectionBody, Secret, SecretBody
+from console.schemas.base import Page
+from console.schemas.connections import Dependents
+from console.schemas.paging import Paging
+from console.schemas.secrets import ProtectionBody, Secret, SecretBody
 from executions.actions.dependents import broken_by_deleting, broken_by_protecting
 from flows.workspaces import models, secrets
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from ninja import Router
 
 from console.api.auth import require_csrf
-from console.api.schemas.session import (
+from console.schemas.session import (
     Membership,
     PasswordLinkBody,
     PasswordLinkPreview,
@@ -20,9 +20,9 @@ from console.api.schemas.session import (
 )
 from console.sign_in import sessions, sso
 from console.sign_in.guessing import check_password
-from executions.host import this_host
-from executions.node.disk_care import disk_problem
-from executions.runners.launch import network_problem, sandbox_kind
+from executions.coordinator.disk_care import disk_problem
+from executions.runtime.host import this_host
+from executions.worker.runners.launch import network_problem, sandbox_kind
 from flows.workspaces.invitations import access_invitation
 from flows.workspaces.passwords import access_password_link, redeem_password_link
 

@@ -3,12 +3,12 @@
 from ninja import Query, Router
 
 from console.api.auth import ACCOUNTS, ADMINS, SIGNED_IN_ACCOUNTS, SIGNED_IN_ADMINS, AccountRequest, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.tokens import NewToken, Token, TokenBody
+from console.schemas.base import Page
+from console.schemas.paging import Paging
+from console.schemas.session import NewToken, Token, TokenBody
 from flows.workspaces import tokens
+from flows.workspaces.accounts import access_service_account
 from flows.workspaces.models import User
-from flows.workspaces.service_accounts import access_service_account
 
 own_router = Router(tags=["Tokens"])
 router = Router(tags=["Tokens"])

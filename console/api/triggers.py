@@ -6,12 +6,11 @@ from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 from ninja import Query, Router
 
-from console.addresses import base_url
 from console.api.auth import EDITORS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
-from console.api.paging import Paging
-from console.api.schemas.base import Page
-from console.api.schemas.editor import SourceBody
-from console.api.schemas.triggers import (
+from console.schemas.base import Page
+from console.schemas.editor import SourceBody
+from console.schemas.paging import Paging
+from console.schemas.triggers import (
     Firing,
     PauseBody,
     PausedTriggers,
@@ -21,16 +20,17 @@ from console.api.schemas.triggers import (
     Webhook,
     WebhookToken,
 )
+from console.sign_in.addresses import base_url
 from executions.actions.access import executions_of
 from executions.triggers.pausing import held_by, pause, resume
-from executions.triggers.proofs import reveal_token
+from executions.triggers.webhooks import reveal_token
 from flows import models
-from flows.drafts import plan_of_draft
-from flows.spec import cron
-from flows.spec import triggers as spec
-from flows.triggers import access_trigger, paused_in_draft, triggers_of, written
-from flows.versions import access_version
-from flows.workspaces.errors import InvalidError
+from flows.base.errors import InvalidError
+from flows.definitions.drafts import plan_of_draft
+from flows.definitions.triggers import access_trigger, paused_in_draft, triggers_of, written
+from flows.definitions.versions import access_version
+from flows.language import cron
+from flows.language import triggers as spec
 from flows.workspaces.secrets import secret_names
 
 router = Router(tags=["Triggers"])

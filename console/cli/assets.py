@@ -7,19 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast, get_args
 
-from console.cli.errors import CommandError
 from console.cli.options import named_values
 from console.cli.project import path_in
-from console.cli.walking import git, is_in_work_tree
-from executions.content.members import Member
-from executions.content.scanning import pick
-from flows.inputs import check_assets
-from flows.spec.contract import AssetKind
-from flows.spec.plan import Plan
-from flows.spec.storable import is_storable
-from flows.spec.toml_format.folder import ProjectFolder, unreadable
-from flows.spec.toml_format.project import ProjectError
-from flows.spec.wording import quoted
+from console.cli.sources import git, is_in_work_tree
+from executions.content.members import TreeMember, pick
+from flows.base.errors import CommandError
+from flows.definitions.inputs import check_assets
+from flows.language.contract import AssetKind
+from flows.language.plan import Plan
+from flows.language.text import is_storable
+from flows.language.toml_format.project import ProjectError, ProjectFolder, unreadable
+from flows.language.wording import quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +50,7 @@ def directory_asset(folder: Path) -> Asset:
         raise CommandError(f"In {folder}: {error}") from error
 
 
-def members_of(project: Path, asset: Asset) -> Iterator[Member]:
+def members_of(project: Path, asset: Asset) -> Iterator[TreeMember]:
     return pick(project, asset.value, asset.files)
 
 

@@ -7,9 +7,7 @@ from typing import Annotated
 
 import typer
 
-from console.cli.compile import compile
-from console.cli.errors import CommandError
-from console.cli.graph import graph
+from console.cli.export import compile, graph, schema
 from console.cli.hosting import admin, audit
 from console.cli.hosting.doctor import doctor
 from console.cli.hosting.serve import serve
@@ -17,11 +15,10 @@ from console.cli.hosting.worker import worker
 from console.cli.rehearse import rehearse
 from console.cli.remote import approvals, executions, flows, triggers
 from console.cli.run import run
-from console.cli.schema import schema
 from console.cli.terminal import say
 from console.cli.validate import validate
 from console.environment import SettingError
-from flows.workspaces.errors import ActionError
+from flows.base.errors import ActionError, CommandError
 
 _LOCAL, _HOSTING, _REMOTE = "With no server", "On the server's machine", "Against a server"
 _SETTINGS = "Set SAYSO_TOKEN to an API token. SAYSO_URL and SAYSO_WORKSPACE say where to go."

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from console.cli.errors import CommandError
 from console.environment import as_meant
+from flows.base.errors import CommandError
 
 Inputs = Annotated[list[str] | None, typer.Option("--input", "-i", metavar="NAME=VALUE", help="An input. Repeatable.")]
 Fields = Annotated[

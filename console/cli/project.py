@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from console.cli.errors import CommandError
+from flows.base.errors import CommandError
 
 if TYPE_CHECKING:
-    from flows.spec.toml_format.reader import Compilation
+    from flows.language.toml_format.reader import Compilation
 
 
 def find_project(chosen: Path | None) -> Path:
@@ -30,10 +30,9 @@ def path_in(project: Path, written: str) -> str:
 def read_locator(project: Path, locator: str) -> "Compilation":
     """At a terminal, a path that cannot be mistaken for `package/name` needs no `./`."""
     # Imported here, so that commands on YAML files do not wait for it.
-    from flows.spec.toml_format.folder import ProjectFolder
-    from flows.spec.toml_format.locators import NAMESPACED
-    from flows.spec.toml_format.project import ProjectError
-    from flows.spec.toml_format.reader import read_project
+    from flows.language.toml_format.locators import NAMESPACED
+    from flows.language.toml_format.project import ProjectError, ProjectFolder
+    from flows.language.toml_format.reader import read_project
 
     is_namespaced = bool(NAMESPACED.fullmatch(locator))
     from_root = locator if is_namespaced else f"./{path_in(project, locator or '.')}"

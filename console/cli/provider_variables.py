@@ -4,8 +4,8 @@ from typing import get_args
 
 from console.cli.terminal import say
 from console.environment import setting
-from flows.providers import ProviderKind, set_provider
-from flows.workspaces.errors import InvalidError
+from flows.base.errors import InvalidError
+from flows.connections.providers import ProviderKind, set_provider
 from flows.workspaces.models import Member
 
 

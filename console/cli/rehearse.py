@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from console.cli.errors import CommandError
 from console.cli.options import Inputs, JsonFlag, Project, named_values
+from flows.base.errors import CommandError
 
 
 def rehearse(
@@ -35,9 +35,8 @@ def rehearse(
     If the flow has saved cases and you give no --input, --result or --output, check those cases.
     """
     # Imported here, so that other commands do not wait for the engine.
-    from console.cli.rehearsing.by_hand import rehearse_by_hand
-    from console.cli.rehearsing.checking import check_suites
-    from console.cli.rehearsing.finding import find_subjects
+    from console.cli.case_files import find_subjects
+    from console.cli.rehearsal_runs import check_suites, rehearse_by_hand
 
     given = named_values("--input", inputs), named_values("--result", results), named_values("--output", outputs)
     if any(given) and (cases or case or junit):

@@ -10,18 +10,17 @@ from typing import Annotated
 
 import typer
 
-from console.cli.documents import main_plan, to_save
-from console.cli.errors import CommandError
+from console.cli.following import conclude
 from console.cli.hosting.opening import open_data_folder
 from console.cli.local.answers import Answers
 from console.cli.local.missing import check_nothing_is_missing
 from console.cli.options import Fields, Inputs, JsonFlag, Project, named_values
-from console.cli.progress.states import conclude
-from console.cli.sources import SourceFile, read_argument, read_files
+from console.cli.sources import SourceFile, main_plan, read_argument, read_files, to_save
 from console.cli.terminal import Json
 from console.environment import CLUSTER_VARIABLES, as_meant
-from flows.spec.documents import Document
-from flows.spec.storable import is_storable
+from flows.base.errors import CommandError
+from flows.language.documents import Document
+from flows.language.text import is_storable
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ def run(
 
 
 def _in_throwaway(files: list[SourceFile], options: _Options) -> Json:
-    from executions.runners.folders import remove_tree
+    from executions.content.folders import remove_tree
 
     if options.publish:
         raise CommandError("--publish is for a TOML flow. This one's outputs are printed.")

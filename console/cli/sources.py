@@ -1,7 +1,16 @@
-"""Reading the flows and agents that a command is given."""
+"""Reading the flows and agents that a command is given.
+
+From the files that a command has read to the flows and agents that it works on.
+
+Showing a file's problems on the terminal, each under its source line.
+
+The files that a folder stands for on the command line, and asking git which it ignores.
+"""
 
 import os
+import subprocess
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,19 +18,27 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from console.cli.diagnostics import print_diagnostics
-from console.cli.errors import CommandError
-from console.cli.project import find_project, read_locator
-from console.cli.walking import files_below
-from flows.spec.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Reading
-from flows.spec.yaml_format.reader import read
+import typer
 
-if TYPE_CHECKING:
-    from flows.spec.toml_format.bundle import Bundle
-    from flows.spec.toml_format.reader import Compilation
+from console.cli.project import find_project, read_locator
+from console.cli.terminal import harmless, styled
+from flows.base.errors import CommandError
+from flows.language.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Document, Reading
+from flows.language.plan import Plan
+from flows.language.report import BOM, LINE_END
+from flows.language.yaml_format.reader import read
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _TOML_FLOW = "flow.toml"
+
+# Characters shown of a long line, and how many of them come before the problem.
+_WINDOW = 120
+_LEAD = 40
+_COLOURS = {"error": "red", "warning": "yellow"}
+
+if TYPE_CHECKING:
+    from flows.language.toml_format.bundle import Bundle
+    from flows.language.toml_format.reader import Compilation
 
 
 @dataclass(frozen=True)
@@ -124,3 +141,136 @@ def content_of(file: Path) -> bytes:
             return stream.read(MAX_SOURCE_BYTES + 1)
     except OSError as error:
         raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
+
+
+if TYPE_CHECKING:
+    from flows.language.toml_format.bundle import Bundle
+
+
+def to_save(files: list[SourceFile]) -> list[tuple[Document, "str | Bundle"]]:
+    """The valid documents, each with what a version of it holds."""
+    documents = valid_documents(files)
+    bundles = {id(document): file.bundle for file in files for document in file.reading.documents}
+    return [(document, bundles[id(document)] or document.source) for document in documents]
+
+
+def valid_documents(files: list[SourceFile]) -> list[Document]:
+    """Every document, each after those that it names. Shows all problems, and refuses if one is an error."""
+    for file in files:
+        file.print_diagnostics()
+    if broken := [file.name for file in files if not file.reading.valid]:
+        raise CommandError(f"Not valid: {', '.join(broken)}. Nothing was done.")
+    by_name: dict[tuple[str, str], Document] = {}
+    for document in (document for file in files for document in file.reading.documents):
+        name = document.metadata["name"]
+        if by_name.setdefault((document.kind, name), document).source != document.source:
+            raise CommandError(f"The {document.kind.lower()} '{name}' is defined twice, differently.")
+    ordered: list[Document] = []
+    while by_name:
+        _move_with_references(next(iter(by_name)), by_name, ordered)
+    return ordered
+
+
+def main_plan(file: SourceFile) -> Plan:
+    """The plan of the flow that no other in the file calls. The file must be valid."""
+    flows = [document for document in file.reading.documents if document.kind == "Flow"]
+    called = {reference.name for flow in flows for reference in flow.references if reference.kind == "Flow"}
+    names: list[str] = [flow.metadata["name"] for flow in flows]
+    roots = [name for name in names if name not in called] or names[:1]
+    if not roots:
+        raise CommandError(f"{file.name} holds no flow. Load agents with --with.")
+    if len(roots) > 1:
+        raise CommandError(
+            f"{file.name} holds several flows that could run: {', '.join(roots)}. Give each its own file."
+        )
+    plan = flows[names.index(roots[0])].compiled
+    assert isinstance(plan, Plan)
+    return plan
+
+
+def _move_with_references(key: tuple[str, str], left: dict[tuple[str, str], Document], ordered: list[Document]) -> None:
+    if document := left.pop(key, None):
+        for reference in document.references:
+            _move_with_references((reference.kind, reference.name), left, ordered)
+        ordered.append(document)
+
+
+def print_diagnostics(file: str, source: str, diagnostics: Iterable[Mapping[str, Any]]) -> None:
+    """Write a report to standard error for each diagnostic, given in the shape of `Diagnostic.as_data`."""
+    lines = LINE_END.split(source.removeprefix(BOM))
+    for diagnostic in diagnostics:
+        typer.echo("\n".join(_report(file, lines, diagnostic)) + "\n", err=True)
+
+
+def _report(file: str, lines: list[str], diagnostic: Mapping[str, Any]) -> list[str]:
+    # Imported here, so that a file with no problem does not wait for it.
+    from rich.cells import cell_len
+
+    severity, number, column = diagnostic["severity"], diagnostic["line"], diagnostic["column"]
+    colour = _COLOURS.get(severity)
+    place = styled(harmless(f"{file}:{number}:{column}:"), bold=True)
+    label = styled(harmless(f"{severity}[{diagnostic['code']}]:"), colour, bold=True)
+    report = [f"{place} {label} {harmless(diagnostic['message'])}"]
+    if 1 <= number <= len(lines) and (line := lines[number - 1]):
+        end = diagnostic["end_column"] - 1 if diagnostic["end_line"] == number else len(line)
+        before, marked, after = _excerpt(line, column - 1, end)
+        underline = styled("^" * max(cell_len(marked), 1), colour, bold=True)
+        report.append(f" {number} | {before}{marked}{after}")
+        report.append(f" {' ' * len(str(number))} | {' ' * cell_len(before)}{underline}")
+    return report
+
+
+def _excerpt(line: str, start: int, end: int) -> tuple[str, str, str]:
+    """What to show before, of and after the marked stretch."""
+    first = max(min(start - _LEAD, len(line) - _WINDOW), 0)
+    last = first + _WINDOW
+    end = max(min(end, last), start)
+    before = ("…" if first else "") + line[first:start]
+    after = line[end:last] + ("…" if last < len(line) else "")
+    return harmless(before), harmless(line[start:end]), harmless(after)
+
+
+def files_below(top: Path) -> list[Path]:
+    """All but hidden ones, and those in folders that git ignores. A project's `.via/` is read, without its `runs/`."""
+    # Whoever names an ignored folder means all of it.
+    asks_git = (top / ".git").exists() or not _ignored(top, ["."])
+    files, folders, seen = [], deque([top]), {top.resolve()}
+    while folders:
+        folder = folders.popleft()
+        entries = sorted(entry for entry in folder.iterdir() if not _is_hidden(entry))
+        files += [entry for entry in entries if entry.is_file()]
+        inner = [entry for entry in entries if entry.is_dir()]
+        ignored = _ignored(folder, [f"./{each.name}" for each in inner]) if asks_git else set()
+        for each in inner:
+            # A link may lead in a circle.
+            if f"./{each.name}" not in ignored and each.resolve() not in seen:
+                seen.add(each.resolve())
+                folders.append(each)
+    return sorted(files)
+
+
+def is_in_work_tree(folder: Path) -> bool:
+    return any((above / ".git").exists() for above in (folder, *folder.parents))
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    # A step of an earlier run may have edited the repository's settings, and this one names a program to start.
+    command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
+    try:
+        return subprocess.run(command, input=stdin, capture_output=True, check=False)
+    except FileNotFoundError as error:
+        raise CommandError("Only git can tell which files of a git work tree are ignored. Install it.") from error
+
+
+def _is_hidden(path: Path) -> bool:
+    return (path.name.startswith(".") and path.name != ".via") or path.parts[-2:] == (".via", "runs")
+
+
+def _ignored(folder: Path, names: list[str]) -> set[str]:
+    if not (names and is_in_work_tree(folder.resolve())):
+        return set()
+    answer = git(folder, "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(names)))
+    # It exits with 1 if it ignores none.
+    if answer.returncode > 1:
+        raise CommandError(f"git cannot tell what it ignores in {folder}: {os.fsdecode(answer.stderr).strip()}")
+    return set(filter(None, os.fsdecode(answer.stdout).split("\0")))

@@ -1,7 +1,11 @@
-"""Writing to the terminal. Text from flows and logs is shown, never acted on."""
+"""Writing to the terminal. Text from flows and logs is shown, never acted on.
+
+Noting signals, for a loop that must choose its own moment to stop.
+"""
 
 import json
 import os
+import signal
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -53,3 +57,11 @@ def _shown(char: str) -> str:
     if char == "\t":
         return "    "
     return char if char.isprintable() or unicodedata.category(char) == "Zs" else "\ufffd"
+
+
+def collect_signals(*numbers: signal.Signals) -> list[int]:
+    """The list grows as they arrive. A handler that took a lock could wait for the code that it interrupted."""
+    received: list[int] = []
+    for number in numbers:
+        signal.signal(number, lambda arrived, _frame: received.append(arrived))
+    return received

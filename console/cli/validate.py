@@ -11,7 +11,7 @@ import typer
 from console.cli.options import JsonFlag, Project
 from console.cli.sources import SourceFile, is_cases_file, read_argument, read_found, sources_below
 from console.cli.terminal import harmless, show_json
-from flows.spec.plan import ApprovalStep, Plan
+from flows.language.plan import ApprovalStep, Plan
 
 
 def validate(
@@ -51,7 +51,7 @@ def _read(argument: str, project: Path | None) -> list[SourceFile]:
 
 def _read_cases(file: Path, project: Path | None) -> SourceFile:
     # Imported here, so that checking a flow does not wait for it.
-    from console.cli.rehearsing.finding import read_beside_flow
+    from console.cli.case_files import read_beside_flow
 
     return read_beside_flow(file, project)
 

@@ -1,10 +1,17 @@
-"""The WebSocket of a workspace. It only sends."""
+"""The WebSocket of a workspace. It only sends.
+
+Every WebSocket address.
+"""
 
 from contextlib import suppress
+from typing import Any, cast
 
 from autobahn.exception import Disconnected
+from channels.auth import AuthMiddlewareStack
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.routing import URLRouter
+from django.urls import re_path
 
 from console.live.credentials import Credentials, admit
 from console.live.hub import hub
@@ -43,3 +50,9 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
 class NoSuchSocket(AsyncWebsocketConsumer):
     async def connect(self) -> None:
         await self.close()
+
+
+_ROUTES = {r"^ws/workspaces/(?P<workspace>[^/]+)$": WorkspaceConsumer, "": NoSuchSocket}
+
+# Django's types allow only HTTP views in a route, where Channels puts consumers.
+sockets = AuthMiddlewareStack(URLRouter([re_path(route, cast(Any, to.as_asgi())) for route, to in _ROUTES.items()]))

@@ -10,10 +10,10 @@ from django.contrib.sessions.models import Session
 from django.http.request import split_domain_port, validate_host
 from django.utils import timezone
 
-from flows.workspaces.errors import ForbiddenError, NotFoundError
+from flows.base.errors import ForbiddenError, NotFoundError
+from flows.workspaces.credentials import unexpired
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, Token
-from flows.workspaces.proofs import unexpired
 from flows.workspaces.tokens import find_token
 
 

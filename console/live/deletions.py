@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Subquery
 
-from console.api.schemas.executions import JournalEntry
+from console.schemas.executions import JournalEntry
 from flows.workspaces.models import AuditEntry, Workspace
 
 # Far more than a workspace records between two looks. It bounds the first look, which has no place to start from.

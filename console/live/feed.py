@@ -59,12 +59,12 @@ class Feed:
                 await asyncio.wait_for(self._woken.wait(), _POLL_SECONDS)
             self._woken.clear()
             try:
-                await self._send_news()
+                await self._send_changes()
             except Exception:
                 logger.exception("Live updates failed, and will be tried again.")
             await asyncio.sleep(_PAUSE_SECONDS)
 
-    async def _send_news(self) -> None:
+    async def _send_changes(self) -> None:
         sockets, nudged = list(self.sockets), self._nudged
         self._nudged = set()
         messages, valid = await database_sync_to_async(self._read)(nudged, [each.credentials for each in sockets])

@@ -13,9 +13,9 @@ from channels.layers import BaseChannelLayer, get_channel_layer
 from django.http import HttpResponse
 
 from console.live.feed import Feed, Socket
-from executions import broadcast
 from executions.models import Execution
-from flows.workspaces.write import UNAVAILABLE, release_connection
+from executions.runtime import broadcast
+from flows.base.write import UNAVAILABLE, release_connection
 
 logger = logging.getLogger(__name__)
 

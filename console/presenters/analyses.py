@@ -1,20 +1,35 @@
-"""A draft as the editor shows it: its problems, its graph and its data."""
+"""A draft as the editor shows it: its problems, its graph and its data.
 
-from dataclasses import replace
+A flow as the console draws it.
 
-from console.api.schemas.editor import Analysis
-from console.presenters.graphs import graph_of
-from flows.drafts import agents_beside, compile_bundle
+What a workspace holds, for the editor's completion.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from console.schemas.editor import Analysis
+from flows.base.errors import NotFoundError
+from flows.compiled import plan_of
+from flows.definitions.drafts import agents_beside, compile_bundle
+from flows.definitions.references import diagnose
+from flows.definitions.versions import access_version
+from flows.language.assistance.analysis import as_typed, subjects_of
+from flows.language.diagnostics import Diagnostic
+from flows.language.documents import Document, Kind, Reading
+from flows.language.editing.draft import Draft
+from flows.language.plan import Plan
+from flows.language.toml_format.bundle import Bundle
+from flows.language.yaml_format.paths import text_at
 from flows.protection import diagnose_protection
-from flows.references import diagnose
-from flows.spec.assistance.as_typed import as_typed
-from flows.spec.assistance.subjects import subjects_of
-from flows.spec.diagnostics import Diagnostic
-from flows.spec.documents import Reading
-from flows.spec.editing.draft import Draft
-from flows.spec.toml_format.bundle import Bundle
-from flows.spec.yaml_format.paths import text_at
-from flows.workspaces.models import Member
+from flows.workspaces.models import Member, Workspace
+from flows.workspaces.roles import Role
+from flows.workspaces.secrets import secret_names
+
+_MAX_NAMES = 1000
+_RECENT_EXECUTIONS = 10
 
 
 def bundle_analysis(member: Member, bundle: Bundle) -> Analysis:
@@ -55,3 +70,53 @@ def _diagnose(member: Member, reading: Reading) -> list[Diagnostic]:
     found = diagnose(member.workspace, reading)
     found += (each for document in reading.documents for each in diagnose_protection(member, document))
     return sorted(found, key=lambda diagnostic: diagnostic.span)
+
+
+def graph_of(document: Document) -> dict[str, Any]:
+    return {"nodes": document.graph, "triggers": document.triggers, "guards": document.guards}
+
+
+@dataclass(frozen=True)
+class WorkspaceFacts:
+    member: Member
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.member.workspace
+
+    def definitions(self, kind: Kind) -> Collection[str]:
+        found = self.workspace.definitions.filter(kind=kind).order_by("name")
+        return list(found.values_list("name", flat=True)[:_MAX_NAMES])
+
+    def plan(self, flow: str, version: int | None) -> Plan | None:
+        try:
+            return plan_of(access_version(self.workspace, "Flow", flow, version).pk)
+        except NotFoundError:
+            return None
+
+    def drives(self) -> Collection[str]:
+        return list(self.workspace.drives.order_by("name").values_list("name", flat=True)[:_MAX_NAMES])
+
+    def models(self) -> Mapping[str, Collection[str]]:
+        found = self.workspace.providers.order_by("name").values_list("name", "prices")[:_MAX_NAMES]
+        return {name: sorted(prices) for name, prices in found}
+
+    def mcp_servers(self) -> Mapping[str, str]:
+        return dict(self.workspace.mcp_servers.order_by("name").values_list("name", "description")[:_MAX_NAMES])
+
+    def secrets(self) -> Collection[str]:
+        return sorted(secret_names(self.workspace.pk))[:_MAX_NAMES] if self.member.has_role(Role.EDITOR) else []
+
+    def members(self) -> Mapping[str, str]:
+        found = self.workspace.members.filter(user__is_active=True).order_by("user__username")
+        return dict(found.values_list("user__username", "role")[:_MAX_NAMES])
+
+    def recent_outputs(self, flow: str) -> Mapping[str, Collection[str]]:
+        definition = self.workspace.definitions.filter(kind="Flow", name=flow).first()
+        if definition is None:
+            return {}
+        keys: dict[str, set[str]] = defaultdict(set)
+        for steps in definition.executions.order_by("-pk").values_list("steps", flat=True)[:_RECENT_EXECUTIONS]:
+            for step_id, step in steps.items():
+                keys[step_id].update(step.get("outputs", ()))
+        return {step_id: sorted(found) for step_id, found in keys.items()}

@@ -6,19 +6,19 @@ from typing import get_args
 
 from django.db.models import Prefetch, QuerySet
 
-from console.api.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
 from console.presenters.executions import starting_trigger
 from console.presenters.rounds import round_at
+from console.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
 from executions import models
-from executions.actions.approvals import why_files_are_closed
+from executions.actions.access import why_files_are_closed
 from executions.approvals.eligibility import Verdict, obstacle, open_vote_of, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
-from executions.approvals.outlook import Consequence, consequences
+from executions.approvals.masking import Mask, mask_of, shown
 from executions.approvals.requests import terms_of
-from executions.approvals.shown import Mask, mask_of, shown
+from executions.approvals.upcoming_steps import Consequence, consequences
+from flows.base.errors import NotFoundError
 from flows.compiled import agent_of, plan_of
-from flows.spec.preview import Piece
-from flows.workspaces.errors import NotFoundError
+from flows.language.preview import Piece
 from flows.workspaces.models import Member
 
 _MOST_NAMED = 50

@@ -1,40 +1,55 @@
-"""Execution rows as the API, the WebSocket and `sayso run --json` show them."""
+"""Execution rows as the API, the WebSocket and `sayso run --json` show them.
+
+Why an execution is `Pending`, and behind whom.
+"""
 
 from collections import defaultdict
 from typing import Any
 
 from django.db.models import F, QuerySet
 
-from console.api.schemas import usage as schemas
-from console.api.schemas.artifacts import Published
-from console.api.schemas.base import Page
-from console.api.schemas.executions import (
+from console.presenters.analyses import graph_of
+from console.presenters.steps import steps
+from console.schemas import base as schemas
+from console.schemas.artifacts import Published
+from console.schemas.base import Page
+from console.schemas.executions import (
     Event,
     Execution,
     ExecutionMetadata,
     ExecutionSpec,
     ExecutionSummary,
     JournalEntry,
+    Queue,
     ReceiptLink,
     StartingTrigger,
     Status,
 )
-from console.presenters.graphs import graph_of
-from console.presenters.queues import queue
-from console.presenters.steps import steps
 from executions import models
-from executions.approvals.releases import closure
-from executions.artifacts.publication import published
-from executions.costs import usage_by_attempt, usage_by_execution
+from executions.approvals.protection import closure
 from executions.engine.states import State
-from executions.store.snapshots import snapshot_of
-from executions.usage import total
+from executions.files.artifacts import published
+from executions.models import Standing
+from executions.models.snapshots import snapshot_of
+from executions.models.usage import total, usage_by_attempt, usage_by_execution
+from executions.store.concurrency import queue_key, queue_of
+from flows.base.errors import NotFoundError
+from flows.base.rows import prepared
 from flows.compiled import agent_of, document_of, plan_of
+from flows.language.agents import model_of
+from flows.language.preview import shortened
 from flows.models import TRIAL
-from flows.spec.agents import model_of
-from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import Workspace
-from flows.workspaces.prepared import prepared
+
+_NAMES = {
+    "flow": "flow__name",
+    "trial": "flow__kind",
+    "version": "version__number",
+    "started_by": "started_by__username",
+    "parent": "parent_attempt__execution__name",
+}
+
+_MOST_HOLDERS = 10
 
 
 def for_summaries(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
@@ -119,15 +134,6 @@ def journal_entry(execution: str, entry: models.JournalEntry) -> JournalEntry:
     )
 
 
-_NAMES = {
-    "flow": "flow__name",
-    "trial": "flow__kind",
-    "version": "version__number",
-    "started_by": "started_by__username",
-    "parent": "parent_attempt__execution__name",
-}
-
-
 def _with_names(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
     """One column of each related row, where `select_related` would load whole sources and step tables."""
     return rows.annotate(**{f"shown_{field}": F(lookup) for field, lookup in _NAMES.items()})
@@ -181,3 +187,21 @@ def _events(execution_id: int) -> QuerySet[models.Event]:
 def _receipt_rows(execution_id: int) -> QuerySet[models.Receipt, Any]:
     receipts = models.Receipt.objects.filter(attempt__execution=execution_id).order_by("pk")
     return receipts.values_list("attempt__step", "attempt__n", "agent_version_id", "run", "answer_digest")
+
+
+def queue(execution: models.Execution) -> Queue | None:
+    own = (
+        execution.queue_entries.filter(standing=Standing.WAITING).first() if execution.state == State.PENDING else None
+    )
+    if own is None:
+        return None
+    entries = queue_of(execution)
+    ahead = entries.filter(standing=Standing.WAITING, pk__lt=own.pk).values_list("execution__name", flat=True)
+    holders = entries.exclude(standing=Standing.WAITING).exclude(execution=execution)
+    return Queue(
+        key=shortened(queue_key(execution)),
+        limit=own.limit,
+        place=ahead.count() + 1,
+        behind=ahead.last(),
+        holders=list(holders.values_list("execution__name", flat=True)[:_MOST_HOLDERS]),
+    )

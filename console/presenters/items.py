@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import Count, F
 from django.db.models.functions import Left
 
-from console.api.schemas.base import Page
-from console.api.schemas.items import Item, ItemFilter
+from console.schemas.base import Page
+from console.schemas.executions import Item, ItemFilter
 from executions import models
 from flows.compiled import plan_of
 

@@ -6,8 +6,8 @@ from typing import Any
 from executions.engine.states import ApprovalState, State
 from executions.models import Execution
 from flows.compiled import plan_of
-from flows.spec.contract import APPROVED, OUTCOME
-from flows.spec.plan import GateStep, Step
+from flows.language.contract import APPROVED, OUTCOME
+from flows.language.plan import GateStep, Step
 
 
 def restarts(execution: Execution) -> dict[int, datetime]:

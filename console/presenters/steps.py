@@ -7,17 +7,17 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Count, F, Max, Q, QuerySet
 
-from console.api.schemas.executions import Attempt, Pause, Step, StepRetry
 from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
+from console.schemas.executions import Attempt, Pause, Step, StepRetry
 from executions import models
+from executions.coordinator.leases import leases
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import BROKEN, ENDED, State
-from executions.node.leases import leases
-from executions.usage import Usage, total
+from executions.models.usage import Usage, total
+from flows.base.rows import prepared
 from flows.compiled import plan_of
-from flows.spec.plan import AgentStep, FlowStep
-from flows.workspaces.prepared import prepared
+from flows.language.plan import AgentStep, FlowStep
 
 
 def steps(

@@ -5,12 +5,12 @@ import threading
 from django.contrib.auth import authenticate
 from django.http import HttpRequest
 
-from console.addresses import client_network
 from console.sign_in import sessions
-from flows.workspaces.errors import InvalidError
+from console.sign_in.addresses import client_network
+from flows.base.errors import InvalidError
+from flows.base.write import release_connection
 from flows.workspaces.models import User
 from flows.workspaces.rate_limits import Limit, limited
-from flows.workspaces.write import release_connection
 
 # A check takes 100 MB while it lasts, and anyone may ask for one.
 _checks = threading.Semaphore(2)

@@ -13,8 +13,8 @@ from django.http import HttpRequest
 from joserfc.errors import JoseError
 from requests import RequestException
 
-from flows.workspaces.errors import ForbiddenError, UnreachableError
-from flows.workspaces.identities import Claims
+from flows.base.errors import ForbiddenError, UnreachableError
+from flows.workspaces.accounts import Claims
 
 logger = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from django.contrib.auth import login, logout
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from console.addresses import client_address
+from console.sign_in.addresses import client_address
+from flows.base.write import write
 from flows.workspaces import audit
 from flows.workspaces.models import User
-from flows.workspaces.write import write
 
 Method = Literal["password", "password link", "invitation", "sso"]
 

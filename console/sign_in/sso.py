@@ -11,12 +11,12 @@ from django.views.decorators.http import require_GET
 from console.environment import Oidc
 from console.sign_in import sessions
 from console.sign_in.guessing import inviter_limit
-from flows import joining
-from flows.workspaces.errors import ActionError, ForbiddenError, InvalidError, NotFoundError
-from flows.workspaces.identities import Claims, account_of, connect_identity
+from flows.base.errors import ActionError, ForbiddenError, InvalidError, NotFoundError
+from flows.base.write import write
+from flows.definitions import joining
+from flows.workspaces.accounts import Claims, account_of, connect_identity
 from flows.workspaces.models import User
 from flows.workspaces.rate_limits import limited
-from flows.workspaces.write import write
 
 _INTENT = "sso_intent"
 _FAILURE = "sso_failure"

@@ -9,14 +9,14 @@ from operator import attrgetter, itemgetter
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.models import Event, Execution, JournalEntry
-from executions.replay.findings import Finding
-from executions.replay.history import History, Received
-from executions.replay.replaying import Replayer
+from executions.simulation.backtest.findings import Finding
+from executions.simulation.backtest.history import History, Received
+from executions.simulation.backtest.replaying import Replayer
+from flows.base.write import streaming
 from flows.compiled import plan_of
-from flows.spec.plan import Plan
-from flows.versions import access_version
+from flows.definitions.versions import access_version
+from flows.language.plan import Plan
 from flows.workspaces.models import Member
-from flows.workspaces.write import streaming
 
 MOST_EXECUTIONS = 1000
 
@@ -81,7 +81,7 @@ def _bare_history(execution: Execution) -> History:
         inputs=execution.inputs,
         steps={},
         # Only one that queued has an admission on record.
-        takes_turns=plan.concurrency is not None and execution.takes_turns,
+        obeys_concurrency=plan.concurrency is not None and execution.obeys_concurrency,
         behind_approval=execution.behind_approval,
     )
     return History(

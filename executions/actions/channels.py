@@ -6,12 +6,11 @@ from executions.models import Channel
 from executions.notifications.outbox import Topic
 from executions.notifications.sending import send_to
 from executions.notifications.services import service_at
+from flows.base.errors import ConflictError, InvalidError, NotFoundError, check_resource_name
+from flows.base.write import write
 from flows.workspaces import audit
 from flows.workspaces.encryption import encrypt
-from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
 from flows.workspaces.models import Member
-from flows.workspaces.resource_names import check_resource_name
-from flows.workspaces.write import write
 
 
 def access_channel(member: Member, name: str) -> Channel:

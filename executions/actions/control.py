@@ -1,21 +1,33 @@
-"""Cancelling and retrying an execution."""
+"""Cancelling and retrying an execution.
 
+Sending an event to an execution.
+
+Which approvals a person's retry must ask again, since they do not cover the steps that it would run.
+"""
+
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from executions.actions.access import access_execution, check_step
-from executions.approvals.releases import check_feedback
-from executions.approvals.retries import outdated_approvals, used_approvals
-from executions.engine.news import Cancel, RetryAsked
-from executions.engine.outputs import outputs_problem
+from executions.approvals.approved_files import approved_files
+from executions.approvals.attachments import changed_files
+from executions.approvals.eligibility import could_give_alone
+from executions.approvals.protection import check_feedback
+from executions.engine.consent import holds_back
+from executions.engine.events import Cancel, RetryAsked
+from executions.engine.result import outputs_problem
 from executions.engine.retrying import reset_by_retry, retry_problem
-from executions.engine.states import BROKEN, ENDED
-from executions.models import Execution
-from executions.store.snapshots import load_snapshot, steps_of
-from executions.store.transition import transition
+from executions.engine.states import BROKEN, ENDED, ApprovalState, State
+from executions.models import Approval, Event, Execution
+from executions.models.snapshots import load_snapshot, steps_of
+from executions.store.transition import begin_transition
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.compiled import plan_of
+from flows.language.plan import WaitEventStep, Working
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError
 from flows.workspaces.models import Member
+
+MAX_EVENTS = 1000
 
 
 def check_not_ended(execution: Execution) -> None:
@@ -24,34 +36,36 @@ def check_not_ended(execution: Execution) -> None:
 
 
 def cancel_execution(member: Member, name: str, reason: str = "") -> Execution:
-    with transition(access_execution(member, name).pk, member.user) as door:
-        check_not_ended(door.execution)
-        door.tell(Cancel(reason or f"Cancelled by {member.user.username}."))
+    with begin_transition(access_execution(member, name).pk, member.user) as transition:
+        check_not_ended(transition.execution)
+        transition.apply(Cancel(reason or f"Cancelled by {member.user.username}."))
         audit.record(member.workspace, member.user, "execution.cancel", name)
-    return door.execution
+    return transition.execution
 
 
 def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Execution:
-    with transition(access_execution(member, name).pk, member.user) as door:
-        check_step(door.execution, step)
-        check_is_root(door.execution, "Retry its step there")
-        if problem := retry_problem(plan_of(door.execution.version_id), load_snapshot(door.execution), step):
+    with begin_transition(access_execution(member, name).pk, member.user) as transition:
+        check_step(transition.execution, step)
+        check_is_root(transition.execution, "Retry its step there")
+        if problem := retry_problem(
+            plan_of(transition.execution.version_id), load_snapshot(transition.execution), step
+        ):
             raise ConflictError(problem)
         if outputs_problem({"feedback": feedback}):
             raise InvalidError("Feedback must be text of under 4 KiB, with no NUL.")
-        check_feedback(member, door.execution, step, feedback)
-        door.tell(_retry(member, door.execution, step, feedback))
+        check_feedback(member, transition.execution, step, feedback)
+        transition.apply(_retry(member, transition.execution, step, feedback))
         audit.record(member.workspace, member.user, "execution.retry", name, {"step": step})
-    return door.execution
+    return transition.execution
 
 
 def resume_execution(member: Member, name: str) -> Execution:
     """For a local run, however it stopped. What succeeded is kept, and the rest starts afresh."""
-    with transition(access_execution(member, name).pk, member.user) as door:
-        door.tell(Cancel("Sayso was stopped."))
-        if broken := next((id for id, step in steps_of(door.execution).items() if step.state in BROKEN), None):
-            door.tell(replace(_retry(member, door.execution, broken), even_if_cancelled=True))
-    return door.execution
+    with begin_transition(access_execution(member, name).pk, member.user) as transition:
+        transition.apply(Cancel("Sayso was stopped."))
+        if broken := next((id for id, step in steps_of(transition.execution).items() if step.state in BROKEN), None):
+            transition.apply(replace(_retry(member, transition.execution, broken), even_if_cancelled=True))
+    return transition.execution
 
 
 def _retry(member: Member, execution: Execution, step: str, feedback: str = "") -> RetryAsked:
@@ -66,3 +80,58 @@ def _retry(member: Member, execution: Execution, step: str, feedback: str = "") 
 def check_is_root(execution: Execution, advice: str) -> None:
     if execution.parent_attempt:
         raise ConflictError(f"{execution.name} is a child of {execution.parent_attempt.execution.name}. {advice}.")
+
+
+def send_event(member: Member, execution: str, name: str, data: Mapping[str, str], idempotency_key: str = "") -> Event:
+    with begin_transition(access_execution(member, execution).pk, member.user) as transition:
+        events = transition.execution.events
+        if idempotency_key and (earlier := events.filter(name=name, idempotency_key=idempotency_key).first()):
+            if earlier.data != data:
+                raise ConflictError("This Idempotency-Key already sent the event, with different data.")
+            return earlier
+        _check_event(transition.execution, name, data)
+        event = events.create(
+            name=name, data=data, sent_by=member.user, at=transition.now, idempotency_key=idempotency_key
+        )
+        transition.journal.add("event", reason=f"Received the event '{name}'.")
+        transition.apply()
+        audit.record(member.workspace, member.user, "execution.event", execution, {"event": name})
+    return event
+
+
+def _check_event(execution: Execution, name: str, data: Mapping[str, str]) -> None:
+    check_not_ended(execution)
+    awaited = sorted({step.name for step in plan_of(execution.version_id).steps_of(WaitEventStep)})
+    if name not in awaited:
+        advice = f"Its events are: {', '.join(awaited)}." if awaited else "It has no wait_event step."
+        raise InvalidError(f"No step of {execution.name} waits for an event '{name}'. {advice}")
+    if problem := outputs_problem(data):
+        raise InvalidError(f"An event's data become a step's outputs. {problem}")
+    if execution.events.count() >= MAX_EVENTS:
+        raise ConflictError(f"{execution.name} has received {MAX_EVENTS:,} events, which is the limit.")
+
+
+def outdated_approvals(execution: Execution, again: Iterable[str]) -> frozenset[str]:
+    """Those for which one of these steps would find other files."""
+    files = {file for step_id in again for file in approved_files(execution, step_id)}
+    return frozenset(file.approval.attempt.step for file in changed_files(execution, files))
+
+
+def used_approvals(member: Member, execution: Execution, again: Iterable[str]) -> frozenset[str]:
+    """Those on which one of these steps has already started, unless this member could give them alone."""
+    plan, steps, used = plan_of(execution.version_id), steps_of(execution), set()
+    working = [step for step_id in again if isinstance(step := plan.by_id[step_id], Working)]
+    given = Approval.objects.filter(
+        attempt__execution=execution, state=ApprovalState.APPROVED, tool_call=None, is_for_block=False
+    )
+    for approval in given.select_related("attempt"):
+        step_id = approval.attempt.step
+        stands = (steps[step_id].state, steps[step_id].attempt) == (State.SUCCEEDED, approval.attempt.n)
+        if stands and not could_give_alone(member, approval):
+            behind = (step for step in working if step_id in plan.ancestors[step.id])
+            allowed = [step.id for step in behind if holds_back(plan.by_id[step_id], step)]
+            if execution.attempts.filter(
+                step__in=allowed, pk__gt=approval.attempt_id, started_at__isnull=False
+            ).exists():
+                used.add(step_id)
+    return frozenset(used)

@@ -1,25 +1,27 @@
-"""Deciding a request."""
+"""Deciding a request.
+
+The values on an approval's form. All that acts on an approval acts on the same ones.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from executions.actions.approvals import access_approval
+from executions.actions.access import access_approval
 from executions.approvals.attachments import changed_files
 from executions.approvals.eligibility import Verdict, named_members, obstacle, open_vote_of, standing_votes
-from executions.approvals.forms import agreed_fields
-from executions.approvals.releases import check_feedback
-from executions.approvals.requests import close_request, replace_request
-from executions.approvals.shown import ShownRequest, shown
-from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
-from executions.engine.outputs import outputs_problem
-from executions.engine.result import Failure, Result
-from executions.engine.states import ApprovalState, State
-from executions.engine.verdicts import decision_outputs, decision_result
-from executions.models import Approval, Vote
-from executions.store.transition import Transition, transition
+from executions.approvals.masking import ShownRequest, shown
+from executions.approvals.protection import check_feedback
+from executions.approvals.requests import close_request, replace_request, terms_of
+from executions.engine.events import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
+from executions.engine.result import Failure, Result, decision_outputs, decision_result, outputs_problem
+from executions.engine.states import DONE, ApprovalState, State
+from executions.models import Approval, Execution, Vote
+from executions.models.snapshots import steps_of
+from executions.store.transition import Transition, begin_transition
+from flows.base.errors import ConflictError, InvalidError
 from flows.compiled import agent_of, plan_of
+from flows.definitions.inputs import complete_form
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, User, Workspace
 
@@ -44,17 +46,17 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
     view = shown(approval)
 
     # Cancelling and expiry take this lock too, so neither can slip between the check and the vote.
-    with transition(approval.attempt.execution_id, member.user) as door:
+    with begin_transition(approval.attempt.execution_id, member.user) as transition:
         approval.refresh_from_db(fields=["state"])
-        _lapse_votes(door, approval)
+        _lapse_votes(transition, approval)
         if error := obstacle(access_member(member.user, member.workspace.name), approval, decision.verdict):
             raise error
         if decision.digest not in (None, view.digest):
             raise ConflictError("This is not the request that you read: its digest differs. Read it again.")
-        if path := next((file.path for file in changed_files(door.execution, approval.attachments.all())), None):
-            advice = _ask_again(door, approval, path)
+        if path := next((file.path for file in changed_files(transition.execution, approval.attachments.all())), None):
+            advice = _ask_again(transition, approval, path)
         else:
-            _vote(door, approval, member, decision, view)
+            _vote(transition, approval, member, decision, view)
     # Outside the transition, so that the new request is committed.
     if path:
         raise ConflictError(f"The file '{path}' changed after this request was made, so nothing was decided. {advice}")
@@ -63,7 +65,7 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
 def withdraw_vote(member: Member, name: str) -> None:
     """The journal and the audit log keep that it was given."""
     approval = access_approval(member, name)
-    with transition(approval.attempt.execution_id, member.user) as door:
+    with begin_transition(approval.attempt.execution_id, member.user) as transition:
         approval.refresh_from_db(fields=["state"])
         if approval.state != ApprovalState.PENDING:
             raise ConflictError("This request is no longer open, so its votes stay as they are.")
@@ -71,7 +73,7 @@ def withdraw_vote(member: Member, name: str) -> None:
             raise ConflictError("You have no vote on this request.")
         vote.delete()
         standing = f"{len(standing_votes(approval))} of {approval.quorum}"
-        _note(door, approval, f"{member.user.username} withdrew their approval: {standing}.")
+        _note(transition, approval, f"{member.user.username} withdrew their approval: {standing}.")
         audit.record(member.workspace, member.user, "approval.withdraw", approval.name)
 
 
@@ -79,50 +81,50 @@ def lapse_votes_of(user: User, workspace: Workspace, **_: object) -> None:
     """Runs when someone is removed, disabled or given another role."""
     votes = user.votes.filter(lapsed=False, approval__workspace=workspace, approval__state=ApprovalState.PENDING)
     for vote in votes.select_related("approval__attempt").order_by("approval__attempt__execution_id"):
-        with transition(vote.approval.attempt.execution_id) as door:
+        with begin_transition(vote.approval.attempt.execution_id) as transition:
             vote.approval.refresh_from_db(fields=["state"])
-            _lapse_votes(door, vote.approval)
+            _lapse_votes(transition, vote.approval)
 
 
-def _lapse_votes(door: Transition, approval: Approval) -> None:
+def _lapse_votes(transition: Transition, approval: Approval) -> None:
     if approval.state != ApprovalState.PENDING:
         return
     for vote in approval.votes.filter(lapsed=False).exclude(user__in=named_members(approval).values("user")):
         vote.lapsed = True
         vote.save(update_fields=["lapsed"])
-        _note(door, approval, f"The vote of {vote.user.username} has lapsed, as they are no longer an approver.")
+        _note(transition, approval, f"The vote of {vote.user.username} has lapsed, as they are no longer an approver.")
 
 
-def _ask_again(door: Transition, approval: Approval, path: str) -> str:
+def _ask_again(transition: Transition, approval: Approval, path: str) -> str:
     try:
-        return f"Read its replacement, {replace_request(approval, path, door.journal).name}."
+        return f"Read its replacement, {replace_request(approval, path, transition.journal).name}."
     except InvalidError as error:
-        door.tell(AttemptEnded(approval.attempt.step, approval.attempt.n, Failure(str(error), retryable=False)))
+        transition.apply(AttemptEnded(approval.attempt.step, approval.attempt.n, Failure(str(error), retryable=False)))
         return str(error)
 
 
-def _vote(door: Transition, approval: Approval, member: Member, decision: Decision, view: ShownRequest) -> None:
+def _vote(transition: Transition, approval: Approval, member: Member, decision: Decision, view: ShownRequest) -> None:
     if approval.is_for_block and decision.verdict == "approve":
-        check_feedback(member, door.execution, approval.attempt.step, decision.comment)
+        check_feedback(member, transition.execution, approval.attempt.step, decision.comment)
     earlier = standing_votes(approval)
-    fields = agreed_fields(door.execution, approval, decision.fields) if decision.verdict == "approve" else {}
+    fields = agreed_fields(transition.execution, approval, decision.fields) if decision.verdict == "approve" else {}
     vote = Vote(
         approval=approval,
         user=member.user,
         decision=decision.verdict,
         comment=decision.comment,
         fields=fields,
-        at=door.now,
+        at=transition.now,
     )
     state, result = _outcome(vote, earlier)
     vote.save()
     audit.record(member.workspace, member.user, f"approval.{vote.decision}", approval.name, _audit_detail(vote, view))
 
     if decision.verdict == "approve" and len(earlier) + 1 < approval.quorum:
-        _note(door, approval, f"Approved by {member.user.username}: {len(earlier) + 1} of {approval.quorum}.")
+        _note(transition, approval, f"Approved by {member.user.username}: {len(earlier) + 1} of {approval.quorum}.")
     else:
-        close_request(approval, state, decision.comment, door.journal)
-        _act_on(door, approval, result, decision.comment)
+        close_request(approval, state, decision.comment, transition.journal)
+        _act_on(transition, approval, result, decision.comment)
 
 
 def _audit_detail(vote: Vote, view: ShownRequest) -> audit.Detail:
@@ -141,15 +143,15 @@ def _audit_detail(vote: Vote, view: ShownRequest) -> audit.Detail:
     return detail
 
 
-def _act_on(door: Transition, approval: Approval, result: Result, comment: str) -> None:
+def _act_on(transition: Transition, approval: Approval, result: Result, comment: str) -> None:
     """A blocked step is retried, and an approval step ends. An agent goes on once none of its calls is undecided."""
     attempt = approval.attempt
     if approval.is_for_block:
-        door.tell(Cancel(result.reason) if isinstance(result, Failure) else RetryAsked(attempt.step, comment))
+        transition.apply(Cancel(result.reason) if isinstance(result, Failure) else RetryAsked(attempt.step, comment))
     elif not approval.tool_call_id:
-        door.tell(AttemptEnded(attempt.step, attempt.n, result))
+        transition.apply(AttemptEnded(attempt.step, attempt.n, result))
     elif not attempt.approvals.filter(state=ApprovalState.PENDING).exists():
-        door.tell(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))
+        transition.apply(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))
 
 
 def _outcome(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
@@ -163,5 +165,30 @@ def _outcome(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
     return _STATES[vote.decision], decision_result(vote.decision, voters, comment, vote.fields)
 
 
-def _note(door: Transition, approval: Approval, text: str) -> None:
-    door.journal.add("approval", approval.state, text, approval.attempt.step, approval.attempt.n)
+def _note(transition: Transition, approval: Approval, text: str) -> None:
+    transition.journal.add("approval", approval.state, text, approval.attempt.step, approval.attempt.n)
+
+
+def agreed_fields(execution: Execution, approval: Approval, given: Mapping[str, str]) -> dict[str, str]:
+    fields = complete_form(terms_of(approval).fields, given)
+    if not fields:
+        return fields
+    for vote in standing_votes(approval)[:1]:
+        _check_same(fields, vote, "Give the same, or deny.")
+    if kept := _kept_step(execution, approval):
+        granted = Vote.objects.filter(approval__state=ApprovalState.APPROVED, lapsed=False)
+        last = granted.filter(approval__attempt__execution=execution, approval__attempt__step=approval.attempt.step)
+        for vote in last.order_by("-pk")[:1]:
+            _check_same(fields, vote, f"Step '{kept}' has acted on that, so give the same, or deny and start again.")
+    return fields
+
+
+def _kept_step(execution: Execution, approval: Approval) -> str | None:
+    """A retry can ask an approval again while it keeps the steps that followed the first answer."""
+    steps, (_, *later) = steps_of(execution), plan_of(execution.version_id).segment(approval.attempt.step)
+    return next((step.id for step in later if steps[step.id].state in DONE), None)
+
+
+def _check_same(fields: Mapping[str, str], vote: Vote, advice: str) -> None:
+    if differing := [f"{name} as {value[:64]!r}" for name, value in vote.fields.items() if fields[name] != value]:
+        raise ConflictError(f"{vote.user.username} approved with {', '.join(differing)}. {advice}")

@@ -1,29 +1,36 @@
-"""Deleting an execution: its rows first, then its files."""
+"""Deleting an execution: its rows first, then its files.
+
+Deleting the executions that ended more than SAYSO_RETENTION_DAYS ago. Several nodes may do so at once.
+"""
 
 import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from executions.actions.access import access_execution
 from executions.actions.control import check_is_root
-from executions.backup_lock import unless_backing_up
-from executions.broadcast import broadcast
+from executions.content.folders import remove_tree
 from executions.engine.states import ENDED
+from executions.files.backup_lock import unless_backing_up
+from executions.files.paths import deletion_mark, deletion_marks, folder_marked_by, workspace_id_of
 from executions.models import Attempt, Execution
-from executions.paths import deletion_mark, deletion_marks, folder_marked_by, workspace_id_of
-from executions.runners.folders import remove_tree
-from executions.store.transition import transition
+from executions.runtime.broadcast import broadcast
+from executions.store.transition import begin_transition
+from flows.base.disk import make_room
+from flows.base.errors import ConflictError, NotFoundError
+from flows.base.write import write
 from flows.workspaces import audit
-from flows.workspaces.disk import make_room
-from flows.workspaces.errors import ConflictError
-from flows.workspaces.models import Member, User
+from flows.workspaces.models import Member, User, Workspace
 from flows.workspaces.secrets import erase_past_values
-from flows.workspaces.write import write
 
 logger = logging.getLogger(__name__)
+
+RETENTION_SECONDS = 30
+_BATCH = 500
 
 
 def delete_execution(member: Member, name: str) -> None:
@@ -34,9 +41,9 @@ def delete_family(root_id: int, actor: User | None, ended_before: datetime | Non
     """Delete an ended execution with its children and their own files."""
     with unless_backing_up(), write():
         # The lock is held until the outer block ends, so no retry can reopen it meanwhile.
-        with transition(root_id, actor) as door:
-            check_is_root(door.execution, "Delete that one")
-        root, family = door.execution, _with_descendants(door.execution)
+        with begin_transition(root_id, actor) as transition:
+            check_is_root(transition.execution, "Delete that one")
+        root, family = transition.execution, _with_descendants(transition.execution)
         still_running = Attempt.objects.filter(execution__in=family, lease_until__isnull=False)
         # It can be a child, which runs its handlers after its caller has ended.
         if unfinished := next((each for each in family if each.state not in ENDED), None):
@@ -90,3 +97,28 @@ def _with_descendants(root: Execution) -> list[Execution]:
         family += generation
         generation = list(Execution.objects.filter(parent_attempt__execution__in=generation))
     return family
+
+
+def delete_expired(most: int = _BATCH) -> None:
+    """Each in a transaction of its own, so that other work gets its turn in between."""
+    # `sayso run` is there for one execution.
+    if settings.RETENTION_DAYS is None or settings.REACHED_FROM == "terminal":
+        return
+    cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
+    if deleted := sum(_deletes(root_id, cutoff) for root_id in _roots_ended_before(cutoff)[:most]):
+        logger.info("Executions deleted, as they were older than SAYSO_RETENTION_DAYS: %d.", deleted)
+
+
+def _roots_ended_before(cutoff: datetime) -> "QuerySet[Execution, int]":
+    # With every column of the index by state given, no execution that is younger or unfinished is read.
+    old = Execution.objects.filter(workspace__in=Workspace.objects.all(), state__in=ENDED, created_at__lt=cutoff)
+    return old.filter(depth=0, finished_at__lt=cutoff).values_list("pk", flat=True)
+
+
+def _deletes(root_id: int, cutoff: datetime) -> bool:
+    try:
+        delete_family(root_id, None, ended_before=cutoff)
+    except (NotFoundError, ConflictError):
+        # Another node was first, someone has retried it, or a backup is being made.
+        return False
+    return True

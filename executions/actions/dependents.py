@@ -8,19 +8,19 @@ from functools import cache
 from django.db.models import Count, Q, QuerySet
 
 from executions.approvals.eligibility import approver_keys
-from executions.approvals.releases import drive_problem
+from executions.approvals.protection import drive_problem
 from executions.engine.states import ENDED, ApprovalState
-from flows.approvers import naming
+from flows.base.errors import InvalidError
 from flows.compiled import document_of
+from flows.definitions.joining import naming
+from flows.definitions.pins import Pins, claimants, pin_versions
+from flows.definitions.triggers import written
+from flows.language.documents import ReferenceKind
+from flows.language.plan import MAX_DEPTH
+from flows.language.triggers import Webhook
 from flows.models import Trigger, Version
-from flows.pins import Pins, claimants, pin_versions
-from flows.spec.documents import ReferenceKind
-from flows.spec.plan import MAX_DEPTH
-from flows.spec.triggers import Webhook
-from flows.triggers import written
-from flows.workspaces.errors import InvalidError
+from flows.workspaces.credentials import unexpired
 from flows.workspaces.models import AuditEntry, Member, Token, Workspace
-from flows.workspaces.proofs import unexpired
 from flows.workspaces.secrets import Protection, protections
 
 _MOST_REQUESTS = 50

@@ -1,34 +1,41 @@
-"""Starting a flow."""
+"""Starting a flow.
+
+Holding a new execution, and releasing it.
+
+A held execution is `Pending`, with no deadline and no place in a queue. The engine first changes it when it is
+released or cancelled, so that is where a backtest begins.
+"""
 
 from collections.abc import Mapping
 
 from executions.actions.access import executions_of
-from executions.approvals.releases import check_drives, check_worktree
-from executions.artifacts.staging import Stage, staged
-from executions.artifacts.supplies import Supply, from_text
+from executions.approvals.protection import check_drives, check_worktree
+from executions.engine.states import State
+from executions.files.staging import Stage, staged
+from executions.files.uploads import InputFile, from_text
 from executions.models import Execution
 from executions.store.creation import create_execution
-from executions.store.transition import transition
+from executions.store.transition import begin_transition
+from flows.base.errors import ConflictError, InvalidError
+from flows.base.write import check_disk_is_not_full, write
 from flows.compiled import plan_of
-from flows.inputs import check_assets, complete_inputs
+from flows.definitions.inputs import check_assets, complete_inputs
+from flows.definitions.pins import Pins, pin_versions, read_ahead
+from flows.definitions.versions import access_version
+from flows.language.plan import Plan
 from flows.models import Version
-from flows.pins import Pins, pin_versions, read_ahead
-from flows.spec.plan import Plan
-from flows.versions import access_version
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, InvalidError
 from flows.workspaces.models import Member, User
-from flows.workspaces.write import check_disk_is_not_full, write
 
 
 def start_execution(
     member: Member,
     flow: str,
-    inputs: Mapping[str, str | Supply],
+    inputs: Mapping[str, str | InputFile],
     version: int | None = None,
     idempotency_key: str = "",
     *,
-    worktree: Supply | None = None,
+    worktree: InputFile | None = None,
     name: str = "",
 ) -> Execution:
     """Start the flow, or return the execution that this key already started."""
@@ -68,20 +75,20 @@ def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -
     check_disk_is_not_full()
     check_drives(execution.workspace_id, execution.pins)
     create_execution(execution, inputs)
-    with transition(execution.pk, by) as door:
-        door.tell()
+    with begin_transition(execution.pk, by) as transition:
+        transition.apply()
     trigger = {execution.trigger_kind: execution.trigger_name} if execution.trigger_kind else {}
     detail = {"version": execution.version.number, **trigger}
     audit.record(execution.workspace, by, "execution.start", execution.name, detail)
-    return door.execution
+    return transition.execution
 
 
-def _assets(plan: Plan, inputs: Mapping[str, str | Supply]) -> dict[str, Supply]:
+def _assets(plan: Plan, inputs: Mapping[str, str | InputFile]) -> dict[str, InputFile]:
     """All that can be refused before any file is copied is refused here."""
     if plan.refusals:
         raise InvalidError(" ".join(plan.refusals))
     if not plan.assets:
-        if files := [key for key, value in inputs.items() if isinstance(value, Supply)]:
+        if files := [key for key, value in inputs.items() if isinstance(value, InputFile)]:
             raise InvalidError(f"The flow '{plan.name}' takes no files, and {files[0][:64]!r} is one.")
         return {}
     assets = {key: from_text(value) if isinstance(value, str) else value for key, value in inputs.items()}
@@ -96,3 +103,19 @@ def _check_same_request(
     same_flow = plan.name == flow and version in (None, earlier.version.number)
     if not same_flow or complete_inputs(plan, inputs) != earlier.inputs or not stage.matches(earlier):
         raise ConflictError(f"This Idempotency-Key already started {earlier.name}, from a different request.")
+
+
+def begin_held(execution: Execution, inputs: Mapping[str, str], reason: str, *, by: User | None) -> Execution:
+    """Inside a `write()`, in place of `begin`."""
+    execution.held, execution.reason = True, reason
+    with begin_transition(begin(execution, inputs, by=by).pk, by) as transition:
+        transition.journal.add("execution", State.PENDING, reason)
+    return transition.execution
+
+
+def release(member: Member, execution: Execution, starter: User) -> None:
+    """Inside the `write()` that found it held. It begins, or joins its flow's queue."""
+    Execution.objects.filter(pk=execution.pk).update(held=False, started_by=starter, starter=starter.username)
+    with begin_transition(execution.pk, member.user) as transition:
+        transition.apply()
+    audit.record(member.workspace, member.user, "execution.release", execution.name)

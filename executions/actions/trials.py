@@ -1,14 +1,23 @@
-"""Trying an agent out. A trial is a real execution of one step, so every rule that holds for a step holds for it."""
+"""Trying an agent out. A trial is a real execution of one step, so every rule that holds for a step holds for it.
+
+What is stored in order to try an agent: a flow of one step, and the agent's draft if it is not saved.
+
+Both are versions like any other, under kinds of their own, so no listing shows them and no flow can name them.
+"""
 
 from executions.actions.start import start_version
 from executions.models import Execution
+from flows.base.write import write
 from flows.compiled import plan_of
-from flows.models import Version
-from flows.pins import key_of_pin, pin_versions
-from flows.spec.plan import AgentStep
-from flows.trials import PROMPT_INPUT, keep_draft, trial_flow
+from flows.definitions.drafts import documents_of
+from flows.definitions.pins import key_of_pin, pin_versions
+from flows.definitions.versions import add_version
+from flows.language.plan import AgentStep
+from flows.language.yaml_format.writer import write_document
+from flows.models import DRAFT, TRIAL, Definition, Version
 from flows.workspaces.models import Member
-from flows.workspaces.write import write
+
+PROMPT_INPUT = "prompt"
 
 
 def try_version(member: Member, agent: Version, prompt: str) -> Execution:
@@ -22,3 +31,23 @@ def try_version(member: Member, agent: Version, prompt: str) -> Execution:
 def try_draft(member: Member, source: str, prompt: str) -> Execution:
     with write():
         return try_version(member, keep_draft(member, source), prompt)
+
+
+def keep_draft(member: Member, source: str) -> Version:
+    agent = documents_of(source, "Agent")[0]
+    return _keep(member, DRAFT, agent.metadata["name"], agent.source)
+
+
+def trial_flow(member: Member, agent: str) -> Version:
+    name = f"try-{agent}"[:63]
+    prompt = f"${{{{ inputs.{PROMPT_INPUT} }}}}"
+    step = {"id": "agent", "kind": "agent", "agent": agent, "input": prompt, "retry": {"max": 0}}
+    spec = {"inputs": [{"name": PROMPT_INPUT, "required": True}], "steps": [step]}
+    return _keep(member, TRIAL, name, write_document("Flow", {"name": name}, spec))
+
+
+def _keep(member: Member, kind: str, name: str, source: str) -> Version:
+    definitions = Definition.objects.select_for_update()
+    definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
+    current = definition.current
+    return current if current and current.source == source else add_version(member, definition, source)

@@ -12,8 +12,8 @@ from pydantic_ai.tools import ToolDefinition
 
 from executions.agents.scrubbing import Scrubber
 from executions.models import CallState, ToolCall
-from executions.runners.attempt import MAX_ANSWER_BYTES
-from flows.prices import Tokens
+from executions.worker.runners.attempt import MAX_ANSWER_BYTES
+from flows.connections.providers import Tokens
 
 # For estimates. English takes about four bytes a token, so this errs toward the budget's side.
 _BYTES_A_TOKEN = 3
@@ -24,7 +24,7 @@ class OverlongReplyError(Exception):
 
 
 @dataclass
-class Progress:
+class ReplyProgress:
     """How far a reply got, which is all that is known of one that never ends."""
 
     has_begun: bool = False
@@ -78,7 +78,7 @@ class Chat:
         said = (_content_of(part) for message in self._messages for part in message.parts)
         return (self._tools_size + sum(map(_size_of, said))) // _BYTES_A_TOKEN + 1
 
-    async def request(self, progress: Progress, on_text: Callable[[str], None]) -> ModelResponse:
+    async def request(self, progress: ReplyProgress, on_text: Callable[[str], None]) -> ModelResponse:
         asking = model_request_stream(self._model, self._messages, model_request_parameters=self._parameters)
         async with asking as stream:
             progress.has_begun = True

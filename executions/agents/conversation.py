@@ -1,26 +1,66 @@
-"""A model agent's loop: ask the model, make its calls, tell it the results, until it answers."""
+"""A model agent's loop: ask the model, make its calls, tell it the results, until it answers.
 
+Carrying out the tool calls of one reply, in their order.
+
+What a call would make part of the step's outputs or result, which a guardrail must see before the call is kept.
+"""
+
+import json
 from dataclasses import dataclass
 
 from pydantic_ai.messages import ModelResponse
 
-from executions.agents.asking import Asker
-from executions.agents.calling import Caller
 from executions.agents.chat import Chat, arguments_of, text_of
 from executions.agents.endings import RunFailedError, fail_if
 from executions.agents.ledger import Ledger
+from executions.agents.model_requests import Asker
 from executions.agents.narration import Narration
 from executions.agents.setup import ModelRun
-from executions.agents.tools.arguments import texts_in
-from executions.agents.tools.sayings import said_in
-from executions.contracts.briefing import RESULT_TOOL
+from executions.agents.tools.files import OUTPUTS_PATHS
+from executions.agents.tools.tool import texts_in
+from executions.agents.tools.toolbox import Toolbox
 from executions.engine.result import Failure
-from executions.models import CallState, EntryKind, ToolCall
-from executions.runners.guardrails import Rule, breach
+from executions.engine.states import ApprovalState
+from executions.models import Approval, CallState, EntryKind, ToolCall
+from executions.worker.contracts.briefing import RESULT_TOOL
+from executions.worker.runners.attempt import Rule, breach
+from flows.language.agents import SET_OUTPUT, ModelAgent
 
 MOST_CALLS_A_REPLY = 64
 _MOST_EMPTY_REPLIES = 3
 _REMINDER = "Your reply was empty. Go on with the task, or give your final answer as text."
+
+
+@dataclass(frozen=True)
+class Caller:
+    agent: ModelAgent
+    toolbox: Toolbox
+    ledger: Ledger
+    narration: Narration
+
+    def carry_out(self, calls: list[ToolCall]) -> list[ToolCall]:
+        """Stops at the first call that people have not been asked about yet, and then returns all such calls."""
+        pending = [call for call in calls if call.state == CallState.PENDING]
+        gated = [call for call in pending if self.agent.needs_approval(call.tool)]
+        unasked = [call for call in gated if not hasattr(call, "approval")]
+        for call in pending:
+            if call in unasked:
+                return unasked
+            if call not in gated or call.approval.state == ApprovalState.APPROVED:
+                self._make(call)
+            else:
+                self._finish(call, *_refusal(call.approval))
+        return []
+
+    def _make(self, call: ToolCall) -> None:
+        self.ledger.start_call(call)
+        self.narration.remark(f"{call.tool} {call.arguments}")
+        self._finish(call, *self.toolbox.run(call))
+
+    def _finish(self, call: ToolCall, state: CallState, result: str) -> None:
+        self.ledger.finish_call(call, state, result)
+        if state is not CallState.SUCCEEDED:
+            self.narration.remark(f"{call.tool}: {result.splitlines()[0]}")
 
 
 @dataclass(frozen=True)
@@ -122,3 +162,23 @@ def _flaw(response: ModelResponse) -> Failure | None:
     if len(response.tool_calls) > MOST_CALLS_A_REPLY:
         return Failure(f"The model asked for more than {MOST_CALLS_A_REPLY} tool calls in one reply.")
     return None
+
+
+def _refusal(approval: Approval) -> tuple[CallState, str]:
+    if approval.state != ApprovalState.DENIED:
+        return CallState.EXPIRED, "Nobody decided on this call within a day, so it was not run."
+    comment = approval.votes.get(decision="deny").comment
+    return CallState.DENIED, "A person denied this call, so it was not run." + (comment and f" They said: {comment}")
+
+
+def said_in(call: ToolCall) -> list[str]:
+    if call.state == CallState.INVALID:
+        return [call.arguments] if call.tool in (SET_OUTPUT, RESULT_TOOL) else []
+    given = json.loads(call.arguments)
+    if call.tool == SET_OUTPUT:
+        return [f"{given['key']}={given['value']}", str(given["value"])]
+    if call.tool == RESULT_TOOL:
+        return [str(given[name]) for name in ("outcome", "summary", "feedback") if given.get(name)]
+    is_for_outputs = call.tool == "write_file" and given["path"] in OUTPUTS_PATHS
+    lines = str(given["content"]).splitlines() if is_for_outputs else []
+    return [*lines, *(line.partition("=")[2] for line in lines)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from executions.engine.result import Failure
 from executions.models import Bookmark, ToolCall
-from flows.spec.agents import ModelAgent
+from flows.language.agents import ModelAgent
 
 
 class RunFailedError(Exception):

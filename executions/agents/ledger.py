@@ -1,23 +1,25 @@
-"""The commits of a model agent's run. Each is fenced by the lease, so a worker that lost it changes nothing."""
+"""The commits of a model agent's run. Each is fenced by the lease, so a worker that lost it changes nothing.
+
+Whether a step may send another request.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
 
-from executions.agents.budgets import exhaustion
 from executions.agents.endings import RunFailedError, fail_if
-from executions.costs import usage_of_step
+from executions.engine.result import Failure
 from executions.engine.states import State
-from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall
-from executions.runners.stop import Stop
-from executions.runners.supervision import STOPPED
-from executions.store import transcripts
-from executions.store.transition import transition
-from executions.usage import Usage
-from flows.spec.agents import Budget
-from flows.workspaces import rows
-from flows.workspaces.write import release_connection
+from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall, transcripts
+from executions.models.usage import Usage, usage_of_step
+from executions.store.transition import begin_transition
+from executions.worker.runners.job import Stop
+from executions.worker.runners.supervision import STOPPED
+from flows.base import rows
+from flows.base.write import release_connection
+from flows.connections.providers import NANODOLLARS, nanodollars
+from flows.language.agents import Budget
 
 
 class Ledger:
@@ -82,11 +84,23 @@ class Ledger:
     @contextmanager
     def _held(self, *, to_act: bool = False) -> Iterator[datetime]:
         """After a cancel or a timeout, what has happened may still be recorded, but nothing more may begin."""
-        with transition(self._attempt.execution_id) as door:
+        with begin_transition(self._attempt.execution_id) as transition:
             current = rows.fetch(Attempt, self._attempt.pk)
             if not current or current.lease_token != self._token:
                 raise RunFailedError(STOPPED)
             if to_act and (current.state != State.RUNNING or self._stop.requested):
                 raise RunFailedError(STOPPED)
-            yield door.now
+            yield transition.now
         release_connection()
+
+
+def exhaustion(budget: Budget, used: Usage) -> Failure | None:
+    if used.requests >= budget.requests:
+        spent = f"{used.requests:,} of {budget.requests:,} requests"
+    elif budget.tokens and used.tokens >= budget.tokens:
+        spent = f"{used.tokens:,} of {budget.tokens:,} tokens"
+    elif budget.usd and used.nanodollars >= nanodollars(budget.usd):
+        spent = f"${used.nanodollars / NANODOLLARS:g} of ${budget.usd:g}"
+    else:
+        return None
+    return Failure(f"The agent's budget is spent: this step has used {spent}.", retryable=False)

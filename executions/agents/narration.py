@@ -1,8 +1,8 @@
 """A model agent's log: its text as it comes, with a line for each thing that Sayso does."""
 
-from executions.runners.job import Job
-from executions.runners.log import Log
-from executions.runners.masking import Masker
+from executions.worker.runners.job import Job
+from executions.worker.runners.log import Log
+from executions.worker.runners.masking import Masker
 
 _LONGEST_LINE = 500
 

@@ -5,22 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from executions.agents.background import Background, background
-from executions.agents.chat import Chat, Progress, text_of
+from executions.agents.chat import Chat, ReplyProgress, text_of
 from executions.agents.clients import connect
 from executions.agents.endings import RunFailedError
-from executions.agents.faults import fault_of, words_of
+from executions.agents.event_loop import Background, background
+from executions.agents.model_errors import fault_of, words_of
 from executions.agents.scrubbing import Scrubber, credentials_in
 from executions.agents.setup import for_models
 from executions.agents.tools.mcp import Servers
 from executions.agents.tools.tool import Tool
 from executions.agents.vendors.connection import Connection
-from executions.runners.job import Host, RefusalError
-from executions.runners.stop import Stop
-from flows.mcp_servers import secrets_of
+from executions.worker.runners.job import Host, RefusalError, Stop
+from flows.base.errors import ConflictError
+from flows.connections.mcp_servers import secrets_of
+from flows.connections.providers import key_of
 from flows.models import McpServer, Provider
-from flows.providers import key_of
-from flows.workspaces.errors import ConflictError
 
 _SECONDS = 45
 _QUESTION = "Reply with the one word: ready"
@@ -39,7 +38,7 @@ def models_of(provider: Provider) -> list[str]:
 
 def answer_of(provider: Provider, model: str) -> str:
     """One short request, made as an agent's would be."""
-    scrub, progress = _scrubber(provider), Progress()
+    scrub, progress = _scrubber(provider), ReplyProgress()
     with _connected(provider) as (network, connection):
         try:
             chat = Chat(connection.model(model), [], scrub)

@@ -1,51 +1,85 @@
 """One stretch of a model agent's run, from a worker's claim to an answer, a failure or a pause.
 
 Importing this module loads the agent libraries, which takes seconds.
+
+An attempt's time limit, which counts only while the run holds a worker.
+
+Holding a model's result to its step's contract. An invalid one goes back in the same conversation.
 """
 
+import threading
+import time
+from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Self
 
-from executions.agents.asking import Asker
-from executions.agents.background import background
-from executions.agents.calling import Caller
 from executions.agents.chat import Chat
 from executions.agents.clients import connect
-from executions.agents.clock import Clock
-from executions.agents.conversation import Conversation
+from executions.agents.conversation import Caller, Conversation
 from executions.agents.endings import Pause, RunFailedError, fail_if
-from executions.agents.judging import Judge
+from executions.agents.event_loop import background
 from executions.agents.ledger import Ledger
+from executions.agents.model_requests import Asker
 from executions.agents.narration import Narration
+from executions.agents.scrubbing import Scrubber
 from executions.agents.setup import ModelRun
 from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.toolbox import open_toolbox
-from executions.contracts.handover import Handover
-from executions.engine.result import Failure, Success
+from executions.engine.result import Failure, Success, timed_out
 from executions.models import Bookmark
-from executions.runners.attempt import Outcome, answered, refused_prompt, system_failure
-from executions.runners.job import RefusalError
-from executions.runners.log import Log
-from executions.runners.outputs_file import keys_with_mask
-from executions.runners.stop import Stop
+from executions.worker.contracts.acceptance import Fulfilled, accept, unmended
+from executions.worker.contracts.briefing import RESULT_TOOL, repair_request
+from executions.worker.contracts.handover import Handover
+from executions.worker.contracts.reports import BreachError, parse_report
+from executions.worker.runners.attempt import RunResult, answered, breach, refused_prompt, system_failure
+from executions.worker.runners.job import Job, RefusalError, Stop
+from executions.worker.runners.log import Log
+from executions.worker.runners.outputs_file import keys_with_mask
+from flows.base.errors import ActionError
 from flows.workspaces.encryption import decrypt, encrypt
-from flows.workspaces.errors import ActionError
 
 
-def run_model(run: ModelRun, ledger: Ledger, stop: Stop, handover: Handover | None = None) -> Outcome | Pause:
+def run_model(run: ModelRun, ledger: Ledger, stop: Stop, handover: Handover | None = None) -> RunResult | Pause:
     seconds_run = ledger.bookmark.seconds_run if ledger.bookmark else 0
     with Clock(run.job.timeout_seconds, seconds_run, stop) as clock:
         try:
             fail_if(refused_prompt(run.job, run.prompt))
             return _converse(run, ledger, stop, clock, handover)
         except RunFailedError as error:
-            return Outcome(clock.failure or error.failure)
+            return RunResult(clock.failure or error.failure)
         except (RefusalError, ActionError) as refusal:
-            return Outcome(Failure(str(refusal), retryable=False))
+            return RunResult(Failure(str(refusal), retryable=False))
         except OSError as error:
-            return Outcome(system_failure(error, ()))
+            return RunResult(system_failure(error, ()))
 
 
-def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover: Handover | None) -> Outcome | Pause:
+class Clock:
+    def __init__(self, limit: int | None, seconds_run: float, stop: Stop) -> None:
+        self._began = time.monotonic() - seconds_run
+        self._timer = threading.Timer(limit - seconds_run, self._ring, [limit, stop]) if limit else None
+        # Set if it was the limit that asked for the stop.
+        self.failure: Failure | None = None
+
+    def __enter__(self) -> Self:
+        if self._timer:
+            self._timer.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    @property
+    def seconds_run(self) -> float:
+        return time.monotonic() - self._began
+
+    def _ring(self, limit: int, stop: Stop) -> None:
+        self.failure = timed_out(limit)
+        stop.request()
+
+
+def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover: Handover | None) -> RunResult | Pause:
     outputs = Outputs(ledger.bookmark.outputs if ledger.bookmark else {})
     judge = handover and Judge(run.job, handover, ledger.bookmark.repairs if ledger.bookmark else 0)
     with ExitStack() as stack:
@@ -57,7 +91,7 @@ def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover:
         reached = conversation.carry_on(ledger.latest_calls())
         while judge and isinstance(reached, str):
             verdict = judge.judge(reached, outputs.values)
-            if isinstance(verdict, Outcome):
+            if isinstance(verdict, RunResult):
                 return verdict
             conversation.tell(verdict)
             reached = conversation.carry_on([])
@@ -81,3 +115,35 @@ def _open(stack: ExitStack, run: ModelRun, ledger: Ledger, stop: Stop, outputs: 
     chat = Chat(connection.model(run.agent.model), toolbox.definitions(), run.scrub)
     asker = Asker(run, chat, ledger, network, narration)
     return Conversation(run, chat, ledger, asker, Caller(run.agent, toolbox, ledger, narration), narration)
+
+
+@dataclass
+class Judge:
+    job: Job
+    handover: Handover
+    repairs: int
+
+    def judge(self, given: str, outputs: Mapping[str, str]) -> RunResult | str:
+        """How the attempt ends, or else what to tell the model."""
+        try:
+            return self._accept(given, outputs)
+        except BreachError as error:
+            problem = Scrubber(self.job.secrets)(str(error))
+        if self.repairs == self.handover.contract.repair_attempts:
+            return RunResult(unmended(problem, self.repairs))
+        self.repairs += 1
+        return repair_request(problem)
+
+    def _accept(self, given: str, outputs: Mapping[str, str]) -> RunResult:
+        # Some small models write the object as their reply, and that will do.
+        if not given.lstrip().startswith("{"):
+            raise BreachError(f"No result was returned. End by calling `{RESULT_TOOL}`.")
+        report = parse_report(given.encode(), self.job.secrets)
+        said = [report.outcome, report.summary, report.feedback]
+        if refused := breach(self.job.guardrails, "deny_output", "the result", said):
+            return RunResult(refused)
+        ran = answered(self.job, Success(outputs), report.summary.encode())
+        if isinstance(ran.result, Failure):
+            return ran
+        accepted = accept(self.handover, self.job.folder, report)
+        return Fulfilled(accepted.result(outputs), ran.answer or None, accepted=accepted)

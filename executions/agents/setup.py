@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field, replace
 
 from executions.agents.scrubbing import Scrubber, also_as_json, credentials_in
-from executions.runners.command import prompt_of
-from executions.runners.filling import FLOW
-from executions.runners.job import SHARED, Host, Job
-from executions.runners.launch import prepare
-from flows.mcp_servers import access_mcp_server, secrets_of
+from executions.worker.runners.command import prompt_of
+from executions.worker.runners.filling import FLOW
+from executions.worker.runners.job import SHARED, Host, Job
+from executions.worker.runners.launch import prepare
+from flows.connections.mcp_servers import access_mcp_server, secrets_of
+from flows.connections.providers import key_of
+from flows.definitions.pins import usable_provider
+from flows.language.agents import SHELL, ModelAgent
+from flows.language.expressions.tree import Template
 from flows.models import McpServer, Provider
-from flows.pins import usable_provider
-from flows.providers import key_of
-from flows.spec.agents import SHELL, ModelAgent
-from flows.spec.expressions.tree import Template
 from flows.workspaces.models import Workspace
 
 

@@ -10,9 +10,9 @@ from executions.approvals.attachments import changed_files
 from executions.engine.consent import holds_back
 from executions.engine.states import ApprovalState, State
 from executions.models import Attachment, Attempt, Execution
-from executions.store.snapshots import steps_of
+from executions.models.snapshots import steps_of
 from flows.compiled import plan_of
-from flows.spec.plan import Working
+from flows.language.plan import Working
 
 
 def approved_files(execution: Execution, step_id: str) -> list[Attachment]:

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from executions.content.display import display_of
-from executions.content.members import TOP, Member, member_holding
-from executions.digests import digest_of
+from executions.content.folders import open_file
+from executions.content.members import TOP, TreeMember, member_holding
+from executions.content.store import digest_of
+from executions.files.paths import flow_folder, store_of
 from executions.models import Attachment, Attempt, Execution
-from executions.paths import flow_folder, store_of
-from executions.runners.folders import open_file
-from flows.workspaces.errors import InvalidError
+from flows.base.errors import InvalidError
 
 MAX_BYTES = 32 * 1024 * 1024
 
@@ -37,7 +37,7 @@ def copy_files(attempt: Attempt, paths: Iterable[str]) -> list[Attachment]:
     return attachments
 
 
-def attachment_of(execution: Execution, file: Member, *, is_watched: bool = False) -> Attachment:
+def attachment_of(execution: Execution, file: TreeMember, *, is_watched: bool = False) -> Attachment:
     """A row that is not saved yet. Its copy is on the disk before the request that names it is committed."""
     copy = store_of(execution).put([replace(file, path=TOP)])
     kind = display_of(file.path, file)

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from itertools import islice
 
 from executions.approvals.attachments import attachment_of
-from executions.artifacts.history import MAX_DIFF_BYTES, diff_since_start
-from executions.artifacts.records import artifacts_of, standing_attempts
-from executions.content.members import ContentError, Member, member_holding, moved_to
+from executions.content.members import ContentError, TreeMember, member_holding, moved_to
 from executions.engine.states import ENDED
+from executions.files.artifacts import artifacts_of, standing_attempts
+from executions.files.paths import flow_folder, history_folder, store_of
+from executions.files.worktree_history import MAX_DIFF_BYTES, diff_since_start
 from executions.models import Artifact, Attachment, Attempt
-from executions.paths import flow_folder, history_folder, store_of
-from executions.runners.stop import Stop
-from executions.store.snapshots import steps_of
+from executions.models.snapshots import steps_of
+from executions.worker.runners.job import Stop
 from flows.compiled import plan_of
-from flows.spec.plan import Working
-from flows.spec.wording import listed
+from flows.language.plan import Working
+from flows.language.wording import listed
 
 # An artifact's name has a `/`, so none can take this one.
 DIFF_NAME = "changes.diff"
@@ -25,19 +25,19 @@ _LARGEST_FILE_BYTES = 8 * 1024 * 1024
 
 
 @dataclass(frozen=True)
-class Showing:
+class CheckpointEvidence:
     attachments: list[Attachment]
     # What is missing from them, and why.
     notes: list[str]
 
 
-def gather(attempt: Attempt, stop: Stop) -> Showing:
-    showing = Showing([], [])
-    _add_diff(showing, attempt, stop)
-    _add_artifacts(showing, attempt)
+def gather(attempt: Attempt, stop: Stop) -> CheckpointEvidence:
+    evidence = CheckpointEvidence([], [])
+    _add_diff(evidence, attempt, stop)
+    _add_artifacts(evidence, attempt)
     if others := _unfinished_beside(attempt):
-        showing.notes.append(f"The working tree can still be changed by {listed(others, 'and')}, which is not shown.")
-    return showing
+        evidence.notes.append(f"The working tree can still be changed by {listed(others, 'and')}, which is not shown.")
+    return evidence
 
 
 def _unfinished_beside(attempt: Attempt) -> list[str]:
@@ -47,36 +47,36 @@ def _unfinished_beside(attempt: Attempt) -> list[str]:
     return [step for step in unfinished if attempt.step not in plan.ancestors[step]]
 
 
-def _add_diff(showing: Showing, attempt: Attempt, stop: Stop) -> None:
+def _add_diff(evidence: CheckpointEvidence, attempt: Attempt, stop: Stop) -> None:
     execution = attempt.execution
     try:
         diff = diff_since_start(history_folder(execution), flow_folder(execution), stop)
     except ContentError as error:
-        showing.notes.append(f"The changes to the working tree cannot be shown. {error}")
+        evidence.notes.append(f"The changes to the working tree cannot be shown. {error}")
         return
     if not diff:
-        showing.notes.append("The working tree has not changed since the start.")
+        evidence.notes.append("The working tree has not changed since the start.")
         return
     # Only whole lines, since the first half of a secret would not be masked.
     lines = diff[: diff.rfind(b"\n", 0, MAX_DIFF_BYTES) + 1]
     attachment = attachment_of(execution, member_holding(lines, DIFF_NAME))
     # Even if a file in it has a NUL past the part by which git tells text.
     attachment.kind = "diff"
-    showing.attachments.append(attachment)
+    evidence.attachments.append(attachment)
     if len(diff) > MAX_DIFF_BYTES:
-        showing.notes.append("The diff is cut off at 8 MiB. Its first lines name every file that has changed.")
+        evidence.notes.append("The diff is cut off at 8 MiB. Its first lines name every file that has changed.")
 
 
-def _add_artifacts(showing: Showing, attempt: Attempt) -> None:
-    store, files = store_of(attempt.execution), list[Member]()
+def _add_artifacts(evidence: CheckpointEvidence, attempt: Attempt) -> None:
+    store, files = store_of(attempt.execution), list[TreeMember]()
     with ExitStack() as stack:
         for step, artifact in _artifacts_before(attempt):
             members = moved_to(f"{step}/{artifact.key}", stack.enter_context(store.opened(artifact.content)))
             files += (member for member in members if member.kind == "file")
         shown = list(islice((file for file in files if file.size <= _LARGEST_FILE_BYTES), MOST_FILES))
-        showing.attachments.extend(attachment_of(attempt.execution, file) for file in shown)
+        evidence.attachments.extend(attachment_of(attempt.execution, file) for file in shown)
     if left_out := len(files) - len(shown):
-        showing.notes.append(
+        evidence.notes.append(
             f"Too large or too many to show here: {left_out:,} of the artifacts' files. Open them in the execution."
         )
 

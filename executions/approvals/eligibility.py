@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from executions.approvals.requests import terms_of
 from executions.engine.states import ApprovalState
 from executions.models import Approval, Vote
-from flows.workspaces.errors import ConflictError, ForbiddenError
+from flows.base.errors import ConflictError, ForbiddenError
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
 

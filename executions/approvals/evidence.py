@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from executions.approvals.shown import Mask
+from executions.approvals.masking import Mask
 from executions.content.comparing import diffs
-from executions.content.members import Member, member_holding
+from executions.content.members import TreeMember, member_holding
+from executions.files.paths import answer_file
 from executions.models import Approval, Attempt
-from executions.paths import answer_file
 from flows.compiled import plan_of
 
 
@@ -25,7 +25,7 @@ class _Exhibit:
     # Equal for equal content.
     identity: str
     # None if it is not to be read as text.
-    content: Member | None
+    content: TreeMember | None
 
 
 def evidence_of(approval: Approval) -> list[Attempt]:
@@ -69,7 +69,7 @@ def changes_between(old: Approval, new: Approval, mask: Mask, *, opens_files: bo
 def _exhibits(approval: Approval, mask: Mask, opens_files: bool) -> Iterator[tuple[str, _Exhibit]]:
     yield "The question", _text(approval.target, mask)
     for file in approval.attachments.all():
-        copy = Member(file.path, "file", file.size, open=partial(mask.open, file))
+        copy = TreeMember(file.path, "file", file.size, open=partial(mask.open, file))
         yield file.path, _Exhibit(file.digest, copy if opens_files and file.kind not in ("image", "binary") else None)
     for attempt in evidence_of(approval):
         yield f"The outputs of {attempt.step}", _text(_as_lines(attempt.outputs), mask)
@@ -85,8 +85,8 @@ def _as_lines(outputs: Mapping[str, str]) -> str:
     return "".join(f"{key}={value}\n" for key, value in sorted(outputs.items()))
 
 
-def _as_file(path: Path) -> Member:
-    return Member(path.name, "file", path.stat().st_size, open=lambda: path.open("rb"))
+def _as_file(path: Path) -> TreeMember:
+    return TreeMember(path.name, "file", path.stat().st_size, open=lambda: path.open("rb"))
 
 
 def _text(text: str, mask: Mask) -> _Exhibit:

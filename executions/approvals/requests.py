@@ -1,19 +1,30 @@
-"""Opening and closing requests, inside a transition."""
+"""Opening and closing requests, inside a transition.
+
+A blocked step has a request in the inbox for as long as it is blocked. Approving that is a retry.
+
+Asking people about a model agent's tool calls, inside a transition.
+"""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from executions.approvals.attachments import copy_files
-from executions.approvals.shown import mask_of
-from executions.digests import digest_of
+from executions.approvals.masking import mask_of
+from executions.content.store import digest_of
 from executions.engine.changes import AskApproval
+from executions.engine.snapshot import StepState
 from executions.engine.states import ApprovalState
-from executions.models import NEVER, Approval, Attachment, Attempt, Execution, InboxEntry
+from executions.models import NEVER, Approval, Attachment, Attempt, EntryKind, Execution, InboxEntry, ToolCall
+from executions.models.journal import Journal
+from executions.models.transcripts import add_call_entry
 from executions.notifications.outbox import announce_request
-from executions.store.journal import Journal
 from flows.compiled import plan_of
-from flows.spec.plan import ApprovalStep, Input
+from flows.language.agents import ModelAgent
+from flows.language.plan import ApprovalStep, Input
+
+TIME_TO_DECIDE = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -112,3 +123,49 @@ def _step_of(attempt: Attempt) -> ApprovalStep:
     step = plan_of(attempt.execution.version_id).by_id[attempt.step]
     assert isinstance(step, ApprovalStep)
     return step
+
+
+def follow_block(execution: Execution, step_id: str, step: StepState, journal: Journal) -> None:
+    """For a step that has just changed, and was blocked before that or is now."""
+    earlier = Approval.objects.filter(attempt__execution=execution, attempt__step=step_id, is_for_block=True)
+    for request in earlier.filter(state=ApprovalState.PENDING):
+        close_request(request, ApprovalState.CANCELLED, "The step is no longer blocked.", journal)
+    if not step.is_blocked:
+        return
+    attempt = execution.attempts.get(step=step_id, n=step.attempt)
+    target = f"Step '{step_id}' is blocked. Retry it?\n\n{_explanation(attempt.report) or step.reason}"
+    request = Approval(
+        attempt=attempt,
+        is_for_block=True,
+        name=execution.name_within(step_id, f"blocked-{earlier.count() + 1}"),
+        approvers=["role:editor"],
+        digest=digest_of(target),
+        target=target,
+        note="A retry grants one more attempt, with your comment as feedback. Refusing it cancels the execution.",
+    )
+    publish_request(request, [], journal)
+
+
+def _explanation(report: dict[str, str] | None) -> str:
+    """All that the step itself said, of which its reason holds only a line."""
+    if report is None or report["status"] != "blocked":
+        return ""
+    return "\n\n".join(filter(None, (report["summary"], report["feedback"])))
+
+
+def open_tool_requests(
+    attempt: Attempt, agent: ModelAgent, calls: Sequence[ToolCall], expires_at: datetime, journal: Journal
+) -> None:
+    for call in calls:
+        target = f"The agent {agent.name} asks to call {call.tool} with:\n{call.arguments}"
+        request = Approval(
+            attempt=attempt,
+            tool_call=call,
+            name=f"{attempt.name}.call-{call.n}",
+            expires_at=expires_at,
+            approvers=list(agent.approvers),
+            digest=digest_of(target),
+            target=target,
+        )
+        publish_request(request, [], journal)
+        add_call_entry(call, EntryKind.TOOL_APPROVAL, journal.now)

@@ -11,8 +11,8 @@ from functools import partial
 from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from executions.content.members import TOP, ContentError, Member, MemberKind, checked
-from executions.content.packs import members_of, plain_path
+from executions.content.members import TOP, ContentError, MemberKind, TreeMember, checked
+from executions.content.store import members_of, plain_path
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
 _MOST_GROWTH = 200
@@ -30,7 +30,7 @@ class OversizeError(ContentError):
 
 
 @contextmanager
-def opened_archive(file: IO[bytes]) -> Iterator[list[Member]]:
+def opened_archive(file: IO[bytes]) -> Iterator[list[TreeMember]]:
     """A zip, a tar or a gzipped tar. Damage that shows only while it is read also raises ContentError."""
     room = min(max(file.seek(0, os.SEEK_END) * _MOST_GROWTH, _HARMLESS_BYTES), MAX_UPLOAD_BYTES)
     file.seek(0)
@@ -52,7 +52,7 @@ def _without_gzip(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
     return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")))
 
 
-def _members_in(wary: "_Wary", stack: ExitStack) -> Iterator[Member]:
+def _members_in(wary: "_Wary", stack: ExitStack) -> Iterator[TreeMember]:
     if not isinstance(wary.file, gzip.GzipFile) and _starts_with(wary.file, b"PK\x03\x04", b"PK\x05\x06"):
         return _zip_members(stack.enter_context(ZipFile(wary)))
     return _tar_members(stack.enter_context(tarfile.TarFile(fileobj=wary)))
@@ -64,7 +64,7 @@ def _starts_with(file: IO[bytes], *signatures: bytes) -> bool:
     return start.startswith(signatures)
 
 
-def _zip_members(archive: ZipFile) -> Iterator[Member]:
+def _zip_members(archive: ZipFile) -> Iterator[TreeMember]:
     for entry in archive.infolist():
         # Python unpacks the other methods with no bound on memory.
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or entry.flag_bits & _ENCRYPTED:
@@ -74,10 +74,10 @@ def _zip_members(archive: ZipFile) -> Iterator[Member]:
     return members_of(archive)
 
 
-def _tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
+def _tar_members(archive: tarfile.TarFile) -> Iterator[TreeMember]:
     for entry in archive:
         opener = partial(_open_in, archive, entry) if entry.isreg() else io.BytesIO
-        yield Member(plain_path(entry.name), _kind_of(entry), entry.size, bool(entry.mode & 0o100), opener)
+        yield TreeMember(plain_path(entry.name), _kind_of(entry), entry.size, bool(entry.mode & 0o100), opener)
 
 
 def _open_in(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> IO[bytes]:
@@ -90,7 +90,7 @@ def _kind_of(entry: tarfile.TarInfo) -> MemberKind:
     return "file" if entry.isreg() else "folder" if entry.isdir() else "other"
 
 
-def _within(room: int, members: Iterable[Member]) -> Iterator[Member]:
+def _within(room: int, members: Iterable[TreeMember]) -> Iterator[TreeMember]:
     """Stops at the header that says too much, before a tar is read past it."""
     for member in members:
         if (room := room - abs(member.size)) < 0:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal
 
 from executions.content.display import decoded
-from executions.content.members import CHUNK_BYTES, Member, member_holding
+from executions.content.members import CHUNK_BYTES, TreeMember, member_holding
 
 # Comparing takes time that grows with the square of the lines.
 _MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
@@ -15,7 +15,7 @@ _MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
 _MOST_BYTES_READ, _MOST_LINES_READ, _MOST_LINES_SHOWN = 4_000_000, 100_000, 20_000
 
 # A file before and after. None stands for one that may not be read as text.
-Pair = tuple[Member | None, Member | None]
+Pair = tuple[TreeMember | None, TreeMember | None]
 NOTHING = member_holding(b"")
 
 
@@ -46,7 +46,7 @@ def diffs(pairs: Sequence[Pair]) -> list[str | None]:
     return found
 
 
-def changes(old: Iterable[Member], new: Iterable[Member], most: int) -> list[FileChange]:
+def changes(old: Iterable[TreeMember], new: Iterable[TreeMember], most: int) -> list[FileChange]:
     """The first ones, by path."""
     changed = list(islice(_changed_files(old, new), most))
     return [
@@ -55,21 +55,21 @@ def changes(old: Iterable[Member], new: Iterable[Member], most: int) -> list[Fil
     ]
 
 
-def _changed_files(old: Iterable[Member], new: Iterable[Member]) -> Iterator[tuple[str, Pair]]:
+def _changed_files(old: Iterable[TreeMember], new: Iterable[TreeMember]) -> Iterator[tuple[str, Pair]]:
     before, after = ({member.path: member for member in tree if member.kind == "file"} for tree in (old, new))
     for path in sorted(before.keys() | after.keys()):
         if path not in before or path not in after or _differ(before[path], after[path]):
             yield path, (before.get(path, NOTHING), after.get(path, NOTHING))
 
 
-def _differ(one: Member, other: Member) -> bool:
+def _differ(one: TreeMember, other: TreeMember) -> bool:
     if (one.size, one.executable) != (other.size, other.executable):
         return True
     with one.open() as first, other.open() as second:
         return any(first.read(CHUNK_BYTES) != second.read(CHUNK_BYTES) for _ in range(0, one.size, CHUNK_BYTES))
 
 
-def _lines_of(file: Member | None) -> list[str] | None:
+def _lines_of(file: TreeMember | None) -> list[str] | None:
     if file is None or file.size > _MOST_BYTES:
         return None
     with file.open() as opened:

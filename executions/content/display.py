@@ -5,7 +5,7 @@ from typing import Literal
 
 import webencodings
 
-from executions.content.members import Member
+from executions.content.members import TreeMember
 
 Display = Literal["text", "markdown", "diff", "image", "binary"]
 
@@ -20,7 +20,7 @@ _BY_SUFFIX: dict[str, Display] = {".md": "markdown", ".markdown": "markdown", ".
 _SAMPLE_BYTES = 64 * 1024
 
 
-def display_of(name: str, file: Member) -> Display:
+def display_of(name: str, file: TreeMember) -> Display:
     if suffix_of(name) in IMAGE_TYPES:
         return "image"
     with file.open() as content:

@@ -1,15 +1,22 @@
-"""A tree of files as a list, whether it lies in a folder, in an archive or in the store."""
+"""A tree of files as a list, whether it lies in a folder, in an archive or in the store.
+
+The members of a folder that steps can write. No link is followed.
+"""
 
 import io
+import os
 import posixpath
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Literal
 
-from flows.spec.storable import is_storable
-from flows.spec.wording import quoted
+from executions.content import folders
+from flows.language.text import is_storable
+from flows.language.wording import quoted
 
 MemberKind = Literal["file", "folder", "link", "other"]
 
@@ -19,13 +26,15 @@ TOP = "."
 CHUNK_BYTES = 1024 * 1024
 _MAX_PATH_BYTES, _MAX_NAME_BYTES = 1024, 255
 
+_KINDS: dict[int, MemberKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+
 
 class ContentError(Exception):
     """The files cannot be taken as they are. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)
-class Member:
+class TreeMember:
     path: str
     kind: MemberKind
     size: int = 0
@@ -34,13 +43,13 @@ class Member:
     open: Callable[[], IO[bytes]] = io.BytesIO
 
 
-def member_holding(content: bytes, path: str = TOP, *, executable: bool = False) -> Member:
-    return Member(path, "file", len(content), executable, lambda: io.BytesIO(content))
+def member_holding(content: bytes, path: str = TOP, *, executable: bool = False) -> TreeMember:
+    return TreeMember(path, "file", len(content), executable, lambda: io.BytesIO(content))
 
 
-def checked(members: Iterable[Member]) -> list[Member]:
+def checked(members: Iterable[TreeMember]) -> list[TreeMember]:
     """Raises ContentError unless they are regular files and folders that can all be written inside one folder."""
-    found: dict[str, Member] = {}
+    found: dict[str, TreeMember] = {}
     for member in members:
         if problem := _problem_with(member):
             raise ContentError(f"{quoted(member.path)} {problem}.")
@@ -59,11 +68,11 @@ def folders_above(path: str) -> Iterator[str]:
         yield (path := posixpath.dirname(path) or TOP)
 
 
-def moved_to(folder: str, members: Iterable[Member]) -> list[Member]:
+def moved_to(folder: str, members: Iterable[TreeMember]) -> list[TreeMember]:
     return [replace(member, path=posixpath.normpath(f"{folder}/{member.path}")) for member in members]
 
 
-def found_at(path: str, members: Iterable[Member]) -> list[Member]:
+def found_at(path: str, members: Iterable[TreeMember]) -> list[TreeMember]:
     """The file or folder at `path`, as a tree of its own. Empty if nothing is there."""
     return [
         replace(member, path=posixpath.relpath(f"/{member.path}", f"/{path}"))
@@ -72,21 +81,21 @@ def found_at(path: str, members: Iterable[Member]) -> list[Member]:
     ]
 
 
-def lone_file(members: list[Member]) -> Member | None:
+def lone_file(members: list[TreeMember]) -> TreeMember | None:
     """The file, if the tree is one."""
     return next((member for member in members[:1] if (member.path, member.kind) == (TOP, "file")), None)
 
 
-def children(members: Iterable[Member]) -> list[Member]:
+def children(members: Iterable[TreeMember]) -> list[TreeMember]:
     """What lies directly in the top folder, by name. An archive need not list its folders."""
     found = {}
     for member in members:
         name, deeper, _ = member.path.partition("/")
-        found[name] = Member(name, "folder") if deeper else member
+        found[name] = TreeMember(name, "folder") if deeper else member
     return [found[name] for name in sorted(found) if name != TOP]
 
 
-def write_out(members: Iterable[Member], target: Path, *, read_only: bool = False) -> None:
+def write_out(members: Iterable[TreeMember], target: Path, *, read_only: bool = False) -> None:
     """For checked members, and a target that no step can reach meanwhile."""
     for member in members:
         path = target / member.path
@@ -97,7 +106,7 @@ def write_out(members: Iterable[Member], target: Path, *, read_only: bool = Fals
             path.chmod((0o755 if member.executable else 0o644) & (0o555 if read_only else 0o777))
 
 
-def _problem_with(member: Member) -> str | None:
+def _problem_with(member: TreeMember) -> str | None:
     path, names = member.path, member.path.split("/")
     if member.kind == "link":
         return "is a link, and only regular files and folders are taken"
@@ -110,3 +119,33 @@ def _problem_with(member: Member) -> str | None:
     if len(path.encode()) > _MAX_PATH_BYTES or max(len(name.encode()) for name in names) > _MAX_NAME_BYTES:
         return "is too long for a path"
     return None
+
+
+def scan(root: Path, path: str = TOP) -> Iterator[TreeMember]:
+    """Whatever is at `path` inside `root`, then all that is in it, always in the same order.
+
+    Raises FileNotFoundError if nothing is there, or if a link is on the way to it.
+    """
+    waiting = [TOP]
+    while waiting:
+        yield (member := _member(root, path, waiting.pop()))
+        if member.kind == "folder":
+            names = sorted(folders.names_in(root, f"{path}/{member.path}"), reverse=True)
+            waiting += (posixpath.normpath(f"{member.path}/{name}") for name in names)
+
+
+def pick(root: Path, folder: str, paths: Iterable[str]) -> Iterator[TreeMember]:
+    """A folder with only these of its files."""
+    return (_member(root, folder, path) for path in (TOP, *paths))
+
+
+def _member(root: Path, top: str, path: str) -> TreeMember:
+    whole = f"{top}/{path}"
+    status = folders.status_of(root, whole)
+    kind = _KINDS.get(stat.S_IFMT(status.st_mode), "other")
+    if kind == "file":
+        is_executable = bool(status.st_mode & stat.S_IXUSR)
+        return TreeMember(path, kind, status.st_size, is_executable, partial(folders.open_file, root, whole))
+    if kind == "link":
+        return TreeMember(path, kind, open=lambda: io.BytesIO(os.fsencode(folders.link_target(root, whole))))
+    return TreeMember(path, kind)

@@ -1,20 +1,33 @@
-"""Immutable content, by digest. A file is kept as it is, and a directory as one zip."""
+"""Immutable content, by digest. A file is kept as it is, and a directory as one zip.
+
+Trees as zip files, which is how a directory is stored, uploaded and downloaded.
+
+Digests of what was asked, shown and answered.
+"""
 
 import hashlib
 import os
+import posixpath
 import secrets
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
-from executions.content.members import CHUNK_BYTES, TOP, ContentError, Member, lone_file
-from executions.content.packs import members_of, write_pack
-from flows.spec.contract import ArtifactKind
+from executions.content.members import CHUNK_BYTES, TOP, ContentError, MemberKind, TreeMember, lone_file
+from flows.language.contract import ArtifactKind
+
+_TYPES: dict[MemberKind, int] = {"file": stat.S_IFREG, "folder": stat.S_IFDIR, "link": stat.S_IFLNK}
+# A zip made on Windows, or by a browser, states no type.
+_KINDS: dict[int, MemberKind] = {0: "file", **{mode: kind for kind, mode in _TYPES.items()}}
+# A zip keeps a file's Unix mode in the upper half of its attributes.
+_MODE_SHIFT = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +45,7 @@ class Store:
     def path(self, digest: str) -> Path:
         return self.folder / digest.partition(":")[2]
 
-    def put(self, members: list[Member]) -> Content:
+    def put(self, members: list[TreeMember]) -> Content:
         """For checked members. They are streamed, and are on the disk when this returns."""
         file = lone_file(members)
         with self._draft() as draft:
@@ -51,13 +64,13 @@ class Store:
         return content
 
     @contextmanager
-    def opened(self, content: Content) -> Iterator[list[Member]]:
+    def opened(self, content: Content) -> Iterator[list[TreeMember]]:
         path = self.path(content.digest)
         if content.kind == "file":
-            yield [Member(TOP, "file", content.size, content.executable, lambda: path.open("rb"))]
+            yield [TreeMember(TOP, "file", content.size, content.executable, lambda: path.open("rb"))]
         else:
             with ZipFile(path) as pack:
-                yield [Member(TOP, "folder"), *members_of(pack)]
+                yield [TreeMember(TOP, "folder"), *members_of(pack)]
 
     def verify(self, content: Content) -> None:
         """Only a step with no sandbox could reach the store. What it changes there is never passed on."""
@@ -84,7 +97,7 @@ class Store:
             os.close(folder)
 
 
-def _write(members: list[Member], copy: IO[bytes]) -> None:
+def _write(members: list[TreeMember], copy: IO[bytes]) -> None:
     if file := lone_file(members):
         with file.open() as source:
             copyfileobj(source, copy, CHUNK_BYTES)
@@ -95,3 +108,35 @@ def _write(members: list[Member], copy: IO[bytes]) -> None:
 def _digest_of(file: BufferedIOBase) -> str:
     file.seek(0)
     return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+
+
+def write_pack(members: Iterable[TreeMember], target: IO[bytes]) -> None:
+    """Uncompressed and without times, so that the same members always give the same bytes."""
+    with ZipFile(target, "w") as pack:
+        for member in (member for member in members if member.path != TOP):
+            entry = ZipInfo(member.path + "/" * (member.kind == "folder"))
+            rights = 0o644 if member.kind == "file" and not member.executable else 0o755
+            entry.external_attr = (_TYPES[member.kind] | rights) << _MODE_SHIFT
+            # By this it knows beforehand whether the entry needs 64-bit sizes.
+            entry.file_size = member.size
+            with member.open() as source, pack.open(entry, "w") as copy:
+                copyfileobj(source, copy, CHUNK_BYTES)
+
+
+def members_of(pack: ZipFile) -> Iterator[TreeMember]:
+    for entry in pack.infolist():
+        mode, path = entry.external_attr >> _MODE_SHIFT, plain_path(entry.filename)
+        if entry.filename.endswith("/"):
+            yield TreeMember(path, "folder")
+        else:
+            kind = _KINDS.get(stat.S_IFMT(mode), "other")
+            yield TreeMember(path, kind, entry.file_size, bool(mode & stat.S_IXUSR), partial(pack.open, entry))
+
+
+def plain_path(name: str) -> str:
+    """Archives write `./a` and `a/` for `a`. A `..` is left as it is, to be refused."""
+    return name if ".." in name.split("/") else posixpath.normpath(name)
+
+
+def digest_of(content: str | bytes) -> str:
+    return f"sha256:{hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()}"

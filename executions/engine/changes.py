@@ -88,7 +88,7 @@ Change = AttemptOpened | AttemptChanged | StepChanged | ExecutionChanged
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class EngineOutput:
     after: Snapshot
     # In the order in which they happened.
     changes: tuple[Change, ...]

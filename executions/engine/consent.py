@@ -2,34 +2,34 @@
 
 from dataclasses import replace
 
-from executions.engine.draft import Draft
 from executions.engine.states import DONE, State
-from flows.spec.plan import ApprovalStep, Step
+from executions.engine.working_copy import WorkingCopy
+from flows.language.plan import ApprovalStep, Step
 
 
-def missing_approval(draft: Draft, step: Step) -> str:
+def missing_approval(copy: WorkingCopy, step: Step) -> str:
     """A skipped approval approves nothing. `optional` excuses no skip that another approval caused."""
-    for gate in _approvals_needed(draft, step):
-        standing = draft.steps[gate.id]
+    for gate in _approvals_needed(copy, step):
+        standing = copy.steps[gate.id]
         if standing.state is State.SKIPPED and (standing.unapproved or not gate.optional):
             return gate.id
         if standing.unapproved:
             return standing.unapproved
-    if step.needs and all(draft.steps[need].unapproved for need in step.needs):
-        return draft.steps[step.needs[0]].unapproved
+    if step.needs and all(copy.steps[need].unapproved for need in step.needs):
+        return copy.steps[step.needs[0]].unapproved
     return ""
 
 
-def pass_on_missing_approval(draft: Draft, step: Step) -> None:
+def pass_on_missing_approval(copy: WorkingCopy, step: Step) -> None:
     """For a step that a retry has kept: the approval that it once ran behind may be skipped this time."""
-    kept = draft.steps[step.id]
-    if kept.state in DONE and not kept.unapproved and (approval := missing_approval(draft, step)):
-        draft.steps[step.id] = replace(kept, unapproved=approval)
+    kept = copy.steps[step.id]
+    if kept.state in DONE and not kept.unapproved and (approval := missing_approval(copy, step)):
+        copy.steps[step.id] = replace(kept, unapproved=approval)
 
 
-def refused_approval(draft: Draft, handler: Step) -> str:
-    for gate in _approvals_needed(draft, handler):
-        standing = draft.steps[gate.id]
+def refused_approval(copy: WorkingCopy, handler: Step) -> str:
+    for gate in _approvals_needed(copy, handler):
+        standing = copy.steps[gate.id]
         is_waived = standing.state is State.SKIPPED and gate.optional and not standing.unapproved
         if holds_back(gate, handler) and standing.state is not State.SUCCEEDED and not is_waived:
             return gate.id
@@ -46,5 +46,5 @@ def holds_back(earlier: Step, step: Step) -> bool:
     )
 
 
-def _approvals_needed(draft: Draft, step: Step) -> list[ApprovalStep]:
-    return [gate for need in step.needs if isinstance(gate := draft.plan.by_id[need], ApprovalStep)]
+def _approvals_needed(copy: WorkingCopy, step: Step) -> list[ApprovalStep]:
+    return [gate for need in step.needs if isinstance(gate := copy.plan.by_id[need], ApprovalStep)]

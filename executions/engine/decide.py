@@ -1,62 +1,114 @@
-"""The engine's one entry point. It is pure: no database, no clock, no processes."""
+"""The engine's one entry point. It is pure: no database, no clock, no processes.
+
+What the passing of time does.
+
+An open attempt that waits for people, or goes on again.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from executions.engine.advancing import advance_steps
-from executions.engine.changes import Decision
+from executions.engine.changes import AttemptChanged, EngineOutput
 from executions.engine.closing import close_attempt
-from executions.engine.draft import Draft
-from executions.engine.ending import abandon, cancel, conclude
-from executions.engine.news import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, News, RetryAsked
-from executions.engine.pausing import follow_attempt
-from executions.engine.queueing import begin, begin_or_queue
-from executions.engine.result import Failure
+from executions.engine.ending import abandon, cancel, conclude, time_out
+from executions.engine.events import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, EngineEvent, RetryAsked
+from executions.engine.opening import begin, begin_or_queue, time_limit
+from executions.engine.result import Failure, Result, Success, timed_out
 from executions.engine.retrying import retry
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import UNDER_WAY, State
-from executions.engine.timers import run_timers
-from flows.spec.plan import Plan
+from executions.engine.working_copy import WorkingCopy
+from flows.language.plan import TIMED_OUT, AgentStep, ApprovalStep, Plan, SleepStep, Step, WaitEventStep
+from flows.language.wording import in_words
 
 
-def decide(plan: Plan, before: Snapshot, now: datetime, news: Sequence[News] = ()) -> Decision:
+def decide(plan: Plan, before: Snapshot, now: datetime, events: Sequence[EngineEvent] = ()) -> EngineOutput:
     """Work out all that follows from the time and the news."""
-    draft = Draft(plan, before, now)
+    copy = WorkingCopy(plan, before, now)
     # Time comes first, so that a decision after its deadline is late even if nobody had looked yet.
     # But a call that times out must not be tried again before the engine hears what its child has done.
-    for item in filter(_has_acted, news):
-        _hear(draft, item)
-    run_timers(draft)
-    for item in news:
-        _hear(draft, item)
-    if draft.execution.state is State.PENDING and not draft.execution.held:
-        begin_or_queue(draft)
-    if draft.execution.state in UNDER_WAY:
-        advance_steps(draft)
-        conclude(draft)
-    return draft.decision()
+    for item in filter(_has_acted, events):
+        _hear(copy, item)
+    run_timers(copy)
+    for item in events:
+        _hear(copy, item)
+    if copy.execution.state is State.PENDING and not copy.execution.held:
+        begin_or_queue(copy)
+    if copy.execution.state in UNDER_WAY:
+        advance_steps(copy)
+        conclude(copy)
+    return copy.decision()
 
 
-def _hear(draft: Draft, item: News) -> None:
+def _hear(copy: WorkingCopy, item: EngineEvent) -> None:
     match item:
         case RetryAsked():
-            retry(draft, item)
-        case Admitted() if draft.execution.state is State.PENDING:
-            begin(draft)
-        case Cancel() if not draft.ended:
-            cancel(draft, item.reason)
-        case Abandoned() if not (draft.ended or draft.execution.abandoned):
-            abandon(draft, item)
-        case AttemptEnded() if _is_current(draft, item):
-            close_attempt(draft, draft.plan.by_id[item.step], item.result)
-        case AttemptUnderWay() if _is_current(draft, item):
-            follow_attempt(draft, item)
+            retry(copy, item)
+        case Admitted() if copy.execution.state is State.PENDING:
+            begin(copy)
+        case Cancel() if not copy.ended:
+            cancel(copy, item.reason)
+        case Abandoned() if not (copy.ended or copy.execution.abandoned):
+            abandon(copy, item)
+        case AttemptEnded() if _is_current(copy, item):
+            close_attempt(copy, copy.plan.by_id[item.step], item.result)
+        case AttemptUnderWay() if _is_current(copy, item):
+            follow_attempt(copy, item)
 
 
-def _has_acted(item: News) -> bool:
+def _has_acted(item: EngineEvent) -> bool:
     return isinstance(item, AttemptEnded) and isinstance(item.result, Failure) and item.result.has_acted
 
 
-def _is_current(draft: Draft, item: AttemptEnded | AttemptUnderWay) -> bool:
-    step = draft.steps[item.step]
+def _is_current(copy: WorkingCopy, item: AttemptEnded | AttemptUnderWay) -> bool:
+    step = copy.steps[item.step]
     return step.open and step.attempt == item.attempt
+
+
+def run_timers(copy: WorkingCopy) -> None:
+    deadline = copy.execution.deadline
+    # An attempt that was due first ends first, however late the engine looks.
+    horizon = min(copy.now, deadline or copy.now)
+    for step in copy.plan.steps:
+        current = copy.steps[step.id]
+        if current.open and current.due_at and current.due_at <= horizon:
+            _run_out(copy, step)
+    if deadline and deadline <= copy.now:
+        time_out(copy)
+        # For the handlers that outlive the deadline.
+        run_timers(copy)
+
+
+def _run_out(copy: WorkingCopy, step: Step) -> None:
+    if isinstance(step, AgentStep):
+        # Only its wait for decisions is over. The model is told so, and goes on.
+        follow_attempt(copy, AttemptUnderWay(step.id, copy.steps[step.id].attempt, State.PENDING))
+    else:
+        close_attempt(copy, step, _on_expiry(step))
+
+
+def _on_expiry(step: Step) -> Result:
+    seconds = time_limit(step) or 0
+    match step:
+        case SleepStep() if seconds == step.seconds:
+            return Success()
+        case ApprovalStep():
+            return Failure(f"Nobody decided within {in_words(seconds)}.", retryable=False)
+        case WaitEventStep():
+            reason = f"The event '{step.name}' did not come within {in_words(seconds)}."
+            goes_on = step.on_timeout == "continue"
+            return Success({TIMED_OUT: "true"}, reason) if goes_on else Failure(reason, retryable=False)
+    return timed_out(seconds)
+
+
+def follow_attempt(copy: WorkingCopy, item: AttemptUnderWay) -> None:
+    current = copy.steps[item.step]
+    state = State.WAITING if item.state is State.WAITING else State.RUNNING
+    if state is current.state:
+        return
+    # A child's time limit runs on while it waits. An agent's is kept by its worker.
+    due_at = None if item.state is State.PENDING else item.until or current.due_at
+    copy.changes.append(AttemptChanged(item.step, item.attempt, item.state))
+    copy.set_step(item.step, replace(current, state=state, reason=item.reason, due_at=due_at))

@@ -4,113 +4,111 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from executions.engine.closing import cancel_step
-from executions.engine.draft import Draft
-from executions.engine.news import Abandoned
+from executions.engine.events import Abandoned
 from executions.engine.result import timed_out
 from executions.engine.states import ENDED, UNDER_WAY, State
-from flows.spec.expressions.evaluation import EvaluationError
-from flows.spec.plan import Step
+from executions.engine.working_copy import WorkingCopy
+from flows.language.expressions.evaluation import EvaluationError
+from flows.language.plan import Step
 
 
-def cancel(draft: Draft, reason: str) -> None:
-    draft.execution = replace(draft.execution, abandoned="")
-    _stop_execution(draft, State.CANCELLED, reason, "the execution was cancelled")
+def cancel(copy: WorkingCopy, reason: str) -> None:
+    copy.execution = replace(copy.execution, abandoned="")
+    _stop_execution(copy, State.CANCELLED, reason, "the execution was cancelled")
 
 
-def abandon(draft: Draft, news: Abandoned) -> None:
+def abandon(copy: WorkingCopy, event: Abandoned) -> None:
     """Handlers run as they would if the steps stood in the caller. The execution then ends as cancelled."""
-    execution = replace(draft.execution, abandoned=news.reason)
+    execution = replace(copy.execution, abandoned=event.reason)
     if not execution.timed_out_at:
-        seconds = min(filter(None, (news.seconds, draft.plan.timeout_seconds)), default=None)
-        execution = replace(
-            execution, timed_out_at=draft.now if news.timed_out else None, deadline=draft.after(seconds)
-        )
-    draft.execution = execution
-    if execution.state in UNDER_WAY and _has_handlers_left(draft):
-        draft.move_execution(State.RUNNING, news.reason)
+        seconds = min(filter(None, (event.seconds, copy.plan.timeout_seconds)), default=None)
+        execution = replace(execution, timed_out_at=copy.now if event.timed_out else None, deadline=copy.after(seconds))
+    copy.execution = execution
+    if execution.state in UNDER_WAY and _has_handlers_left(copy):
+        copy.move_execution(State.RUNNING, event.reason)
     else:
-        _stop_execution(draft, State.CANCELLED, news.reason, _cause_of_stop(draft))
+        _stop_execution(copy, State.CANCELLED, event.reason, _cause_of_stop(copy))
 
 
-def _stop_execution(draft: Draft, state: State, reason: str, cause: str) -> None:
+def _stop_execution(copy: WorkingCopy, state: State, reason: str, cause: str) -> None:
     """End the execution now, handlers and all. `cause` tells each unfinished step why."""
-    _cancel_unfinished(draft, draft.plan.steps, cause)
-    draft.move_execution(state, reason)
+    _cancel_unfinished(copy, copy.plan.steps, cause)
+    copy.move_execution(state, reason)
 
 
-def must_stop(draft: Draft) -> bool:
+def must_stop(copy: WorkingCopy) -> bool:
     """Whether only handlers may go on."""
-    if draft.execution.timed_out_at or draft.execution.abandoned:
+    if copy.execution.timed_out_at or copy.execution.abandoned:
         return True
-    return draft.plan.on_failure == "stop" and State.FAILED in [step.state for step in draft.steps.values()]
+    return copy.plan.on_failure == "stop" and State.FAILED in [step.state for step in copy.steps.values()]
 
 
-def stop_all_but_handlers(draft: Draft) -> None:
-    _cancel_unfinished(draft, (step for step in draft.plan.steps if not step.is_handler), _cause_of_stop(draft))
+def stop_all_but_handlers(copy: WorkingCopy) -> None:
+    _cancel_unfinished(copy, (step for step in copy.plan.steps if not step.is_handler), _cause_of_stop(copy))
 
 
-def _cause_of_stop(draft: Draft) -> str:
-    execution = draft.execution
+def _cause_of_stop(copy: WorkingCopy) -> str:
+    execution = copy.execution
     if execution.abandoned:
         return "its caller no longer waits for it"
     return "the execution timed out" if execution.timed_out_at else f"step '{execution.first_failed()}' failed"
 
 
-def _cancel_unfinished(draft: Draft, steps: Iterable[Step], cause: str) -> None:
+def _cancel_unfinished(copy: WorkingCopy, steps: Iterable[Step], cause: str) -> None:
     for step in steps:
-        standing = draft.steps[step.id].state
+        standing = copy.steps[step.id].state
         if standing not in ENDED:
-            cancel_step(draft, step.id, f"{'Stopped' if standing in UNDER_WAY else 'Not started'}: {cause}.")
+            cancel_step(copy, step.id, f"{'Stopped' if standing in UNDER_WAY else 'Not started'}: {cause}.")
 
 
-def conclude(draft: Draft) -> None:
-    states = {step.state for step in draft.steps.values()}
+def conclude(copy: WorkingCopy) -> None:
+    states = {step.state for step in copy.steps.values()}
     if states <= ENDED:
-        _finish(draft)
+        _finish(copy)
     elif State.RUNNING in states:
-        draft.move_execution(State.RUNNING, f"Running handlers: {_cause_of_stop(draft)}." if must_stop(draft) else "")
+        copy.move_execution(State.RUNNING, f"Running handlers: {_cause_of_stop(copy)}." if must_stop(copy) else "")
     else:
-        waiting = draft.execution.foremost_wait()
+        waiting = copy.execution.foremost_wait()
         assert waiting
-        draft.move_execution(State.WAITING, f"{draft.steps[waiting].reason.removesuffix('.')} (step '{waiting}').")
+        copy.move_execution(State.WAITING, f"{copy.steps[waiting].reason.removesuffix('.')} (step '{waiting}').")
 
 
-def time_out(draft: Draft) -> None:
+def time_out(copy: WorkingCopy) -> None:
     """Handlers get as long again as the execution had, so that one which hangs cannot keep it open for ever."""
-    before = draft.execution
-    deadline = draft.after(draft.plan.timeout_seconds)
-    draft.execution = replace(before, timed_out_at=before.timed_out_at or draft.now, deadline=deadline)
+    before = copy.execution
+    deadline = copy.after(copy.plan.timeout_seconds)
+    copy.execution = replace(before, timed_out_at=before.timed_out_at or copy.now, deadline=deadline)
     if before.abandoned:
-        _stop_execution(draft, State.CANCELLED, before.abandoned, "the time for handlers ran out")
-    elif before.timed_out_at or not _has_handlers_left(draft):
-        _stop_execution(draft, State.FAILED, _timed_out(draft), "the execution timed out")
+        _stop_execution(copy, State.CANCELLED, before.abandoned, "the time for handlers ran out")
+    elif before.timed_out_at or not _has_handlers_left(copy):
+        _stop_execution(copy, State.FAILED, _timed_out(copy), "the execution timed out")
     else:
-        stop_all_but_handlers(draft)
+        stop_all_but_handlers(copy)
 
 
-def _has_handlers_left(draft: Draft) -> bool:
-    return any(draft.steps[step.id].state not in ENDED for step in draft.plan.handlers)
+def _has_handlers_left(copy: WorkingCopy) -> bool:
+    return any(copy.steps[step.id].state not in ENDED for step in copy.plan.handlers)
 
 
-def _timed_out(draft: Draft) -> str:
-    return timed_out(draft.plan.timeout_seconds or 0).reason
+def _timed_out(copy: WorkingCopy) -> str:
+    return timed_out(copy.plan.timeout_seconds or 0).reason
 
 
-def _finish(draft: Draft) -> None:
-    if draft.execution.abandoned:
-        draft.move_execution(State.CANCELLED, draft.execution.abandoned)
-    elif draft.execution.timed_out_at:
-        draft.move_execution(State.FAILED, _timed_out(draft))
-    elif failure := draft.execution.failure():
-        draft.move_execution(State.FAILED, failure)
+def _finish(copy: WorkingCopy) -> None:
+    if copy.execution.abandoned:
+        copy.move_execution(State.CANCELLED, copy.execution.abandoned)
+    elif copy.execution.timed_out_at:
+        copy.move_execution(State.FAILED, _timed_out(copy))
+    elif failure := copy.execution.failure():
+        copy.move_execution(State.FAILED, failure)
     else:
-        _succeed(draft)
+        _succeed(copy)
 
 
-def _succeed(draft: Draft) -> None:
+def _succeed(copy: WorkingCopy) -> None:
     try:
-        draft.execution = replace(draft.execution, outputs=draft.render_each(draft.plan.outputs))
+        copy.execution = replace(copy.execution, outputs=copy.render_each(copy.plan.outputs))
     except EvaluationError as error:
-        draft.move_execution(State.FAILED, f"The flow's outputs could not be computed. {error}")
+        copy.move_execution(State.FAILED, f"The flow's outputs could not be computed. {error}")
     else:
-        draft.move_execution(State.SUCCEEDED)
+        copy.move_execution(State.SUCCEEDED)

@@ -8,15 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, TypeVar
 
 from executions.engine.changes import StartItems
-from executions.engine.draft import Draft
 from executions.engine.result import Failure, Result, Success
 from executions.engine.states import State
-from flows.spec.expressions.evaluation import render_inputs
-from flows.spec.expressions.tree import Name
-from flows.spec.item_lists import fill_list, item_values, read_items
-from flows.spec.json_values import JsonError
-from flows.spec.plan import FAN_OUT_OUTPUTS, FlowStep, ForEach
-from flows.spec.wording import clipped
+from executions.engine.working_copy import WorkingCopy
+from flows.language.expressions.evaluation import render_inputs
+from flows.language.expressions.tree import Name
+from flows.language.json_values import JsonError, fill_list, item_values, read_items
+from flows.language.plan import FAN_OUT_OUTPUTS, FlowStep, ForEach
+from flows.language.wording import clipped
 
 _SHOWN_CHARACTERS = 60
 
@@ -37,13 +36,13 @@ class EndedItem(Protocol):
 Ended = TypeVar("Ended", bound=EndedItem)
 
 
-def fan_out_work(draft: Draft, step: FlowStep, for_each: ForEach) -> StartItems:
-    current, source = draft.steps[step.id], for_each.source
-    text = draft.render(source) if for_each.is_file else fill_list(source, draft.scope(source.names()))
+def fan_out_work(copy: WorkingCopy, step: FlowStep, for_each: ForEach) -> StartItems:
+    current, source = copy.steps[step.id], for_each.source
+    text = copy.render(source) if for_each.is_file else fill_list(source, copy.scope(source.names()))
     return StartItems(
         items=() if for_each.is_file else items_in(text, "`for_each`"),
         file=text if for_each.is_file else None,
-        scope=draft.scope(_names_read(step)),
+        scope=copy.scope(_names_read(step)),
         first_pass=current.first_pass or current.attempt + 1,
         is_automatic_retry=current.spent > 0,
     )

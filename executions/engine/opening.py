@@ -1,40 +1,54 @@
-"""Opening a step's next attempt."""
+"""Opening a step's next attempt.
+
+An execution's beginning, which `concurrency` can put off until it is admitted.
+"""
 
 from dataclasses import replace
 
 from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, StartItems, Work
 from executions.engine.closing import BEHIND_APPROVAL, give_up
-from executions.engine.draft import Draft
 from executions.engine.fan_out import NotAListError, fan_out_work
+from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
-from flows.spec.expressions.evaluation import EvaluationError, render_inputs
-from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, Step, WaitEventStep
+from executions.engine.working_copy import WorkingCopy
+from flows.language.expressions.evaluation import EvaluationError, render, render_inputs
+from flows.language.plan import (
+    AgentStep,
+    ApprovalStep,
+    FlowStep,
+    GateStep,
+    Plan,
+    RunStep,
+    SleepStep,
+    Step,
+    WaitEventStep,
+)
 
 # The inbox lists every question whole. This leaves room for the longest input.
 _LONGEST_QUESTION = 70_000
 
+_SHOWN_CHARACTERS = 80
 
-def open_attempt(draft: Draft, step: Step, note: str = "") -> None:
-    if (spent := draft.steps[step.id].spent) > draft.most_retries(step):
+
+def open_attempt(copy: WorkingCopy, step: Step, note: str = "") -> None:
+    if (spent := copy.steps[step.id].spent) > copy.most_retries(step):
         # The second is for a step that was backing off when its server was upgraded from 0.1.0.
-        give_up(draft, step, "Restarts have used them up." if spent > step.retry.max else BEHIND_APPROVAL)
+        give_up(copy, step, "Restarts have used them up." if spent > step.retry.max else BEHIND_APPROVAL)
         return
     try:
-        work = _work(draft, step, note)
+        work = _work(copy, step, note)
     except (EvaluationError, NotAListError) as error:
-        draft.refuse_step(step.id, str(error))
+        copy.refuse_step(step.id, str(error))
         return
-    current = draft.steps[step.id]
+    current = copy.steps[step.id]
     if isinstance(work, StartItems):
         current = replace(current, first_pass=work.first_pass)
     state, reason = _standing(step)
-    due_at = draft.after(time_limit(step))
+    due_at = copy.after(time_limit(step))
     attempt = current.attempt + 1
-    draft.set_step(step.id, replace(current, state=state, reason=reason, attempt=attempt, open=True, due_at=due_at))
+    copy.set_step(step.id, replace(current, state=state, reason=reason, attempt=attempt, open=True, due_at=due_at))
     # A program is queued until a worker claims it.
-    draft.changes.append(
-        AttemptOpened(step.id, attempt, State.PENDING if isinstance(work, RunProgram) else state, work)
-    )
+    copy.changes.append(AttemptOpened(step.id, attempt, State.PENDING if isinstance(work, RunProgram) else state, work))
 
 
 def time_limit(step: Step) -> int | None:
@@ -47,30 +61,30 @@ def time_limit(step: Step) -> int | None:
     return step.timeout_seconds
 
 
-def _work(draft: Draft, step: Step, note: str) -> Work:
-    current = draft.steps[step.id]
+def _work(copy: WorkingCopy, step: Step, note: str) -> Work:
+    current = copy.steps[step.id]
     match step:
         case RunStep():
             names = (name for template in step.program.templates() for name in template.names())
-            return RunProgram(draft.scope(names), current.feedback, current.feedback_from)
+            return RunProgram(copy.scope(names), current.feedback, current.feedback_from)
         case AgentStep():
-            return RunProgram(draft.scope(step.prompt.names()), current.feedback, current.feedback_from)
+            return RunProgram(copy.scope(step.prompt.names()), current.feedback, current.feedback_from)
         case ApprovalStep():
-            files = tuple(map(draft.render, step.files))
-            return AskApproval(_question(draft, step), note or current.note, draft.after(time_limit(step)), files)
+            files = tuple(map(copy.render, step.files))
+            return AskApproval(_question(copy, step), note or current.note, copy.after(time_limit(step)), files)
         case FlowStep() if step.for_each:
-            return fan_out_work(draft, step, step.for_each)
+            return fan_out_work(copy, step, step.for_each)
         case FlowStep():
             names = (name for template in step.inputs.values() for name in template.names())
-            return StartChild(render_inputs(step.inputs, draft.scope(names)))
+            return StartChild(render_inputs(step.inputs, copy.scope(names)))
         case WaitEventStep():
             return AwaitEvent(step.name)
         case SleepStep() | GateStep():
             return None
 
 
-def _question(draft: Draft, step: ApprovalStep) -> str:
-    target = draft.render(step.target)
+def _question(copy: WorkingCopy, step: ApprovalStep) -> str:
+    target = copy.render(step.target)
     if len(target) > _LONGEST_QUESTION:
         raise EvaluationError(f"The question has over {_LONGEST_QUESTION:,} characters. Show long text with `files`.")
     return target if target.strip() else f"Approve {step.id}?"
@@ -83,3 +97,23 @@ def _standing(step: Step) -> tuple[State, str]:
         case WaitEventStep():
             return State.WAITING, f"Waiting for the event '{step.name}'."
     return State.RUNNING, ""
+
+
+def key_of(plan: Plan, execution: Snapshot) -> str:
+    """Raises EvaluationError."""
+    assert plan.concurrency
+    return render(plan.concurrency.key, execution.scope(plan.concurrency.key.names()))
+
+
+def begin(copy: WorkingCopy) -> None:
+    copy.execution = replace(copy.execution, deadline=copy.after(copy.plan.timeout_seconds))
+    copy.move_execution(State.RUNNING)
+
+
+def begin_or_queue(copy: WorkingCopy) -> None:
+    if copy.plan.concurrency and copy.execution.obeys_concurrency:
+        key = key_of(copy.plan, copy.execution)[:_SHOWN_CHARACTERS]
+        which = f" for '{key}'" if key else ""
+        copy.move_execution(State.PENDING, f"Queued: the flow runs {copy.plan.concurrency.limit} at a time{which}.")
+    else:
+        begin(copy)

@@ -1,9 +1,19 @@
-"""How an attempt ended."""
+"""How an attempt ended.
 
-from collections.abc import Mapping
+The rules that a step's outputs follow, whatever its kind.
+
+How people's decision ends an approval step.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from flows.spec.durations import in_words
+from flows.language.text import is_storable
+from flows.language.wording import in_words
+
+MAX_OUTPUT_BYTES = 4096
+KEY = re.compile(r"[a-z0-9_]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +66,29 @@ def timed_out(seconds: int) -> Failure:
 def lost(cause: str) -> str:
     """The reason of an attempt that Sayso could not follow to its end."""
     return f"Lost: {cause}. Its outcome is unknown: it may have done none, some or all of its work."
+
+
+def outputs_problem(outputs: Mapping[str, str]) -> str | None:
+    for key, value in outputs.items():
+        if not KEY.fullmatch(key):
+            return f"The key {key[:64]!r} may hold only lowercase letters, digits and _."
+        if not is_storable(value):
+            return f"The value of {key[:64]!r} holds a NUL or invalid Unicode."
+    size = sum(len(key) + len(value.encode()) for key, value in outputs.items())
+    if size > MAX_OUTPUT_BYTES:
+        return f"The outputs take {size:,} bytes, over the limit of 4 KiB. Put larger data in a file under /flow."
+    return None
+
+
+def decision_outputs(voters: Sequence[str], comment: str, fields: Mapping[str, str]) -> dict[str, str]:
+    return {**fields, "decided_by": ",".join(voters), "comment": comment}
+
+
+def decision_result(verdict: str, voters: Sequence[str], comment: str, fields: Mapping[str, str]) -> Result:
+    """`voters` are all who approved, or the one who denied or asked for changes."""
+    outputs, who = decision_outputs(voters, comment, fields), ", ".join(voters)
+    if verdict == "approve":
+        return Success(outputs, f"Approved by {who}.")
+    if verdict == "deny":
+        return Failure(f"Denied by {who}" + (f": {comment}" if comment else "."), retryable=False)
+    return Restart(comment, f"{who} asked for changes: {comment}", outputs, grants_attempts=True)

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Self
 
 from executions.engine.states import State
-from flows.spec.expressions.evaluation import EvaluationError
-from flows.spec.expressions.tree import Name
+from flows.language.expressions.evaluation import EvaluationError
+from flows.language.expressions.tree import Name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,7 +63,7 @@ class Snapshot:
     # Whether it is a child of a step that is behind an approval.
     behind_approval: bool = False
     # Whether the flow's `concurrency` holds it back until it is admitted.
-    takes_turns: bool = False
+    obeys_concurrency: bool = False
     # It does not begin, nor join a queue, until someone releases it.
     held: bool = False
     deadline: datetime | None = None

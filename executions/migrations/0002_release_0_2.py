@@ -6,9 +6,9 @@ from django.db import migrations, models
 from django.db.migrations.state import StateApps
 from django.db.models.functions import Cast
 
-from flows.spec.documents import Document, Kind
-from flows.spec.plan import Plan
-from flows.spec.yaml_format.reader import read
+from flows.language.documents import Document, Kind
+from flows.language.plan import Plan
+from flows.language.yaml_format.reader import read
 
 
 def describe_drives(apps: StateApps, _editor: object) -> None:
@@ -32,7 +32,7 @@ def describe_drives(apps: StateApps, _editor: object) -> None:
 def describe_children(apps: StateApps, _editor: object) -> None:
     """None has a turn in its queue. One that is still under way may be behind its caller's approval."""
     children = apps.get_model("executions", "Execution").objects.filter(parent_attempt__isnull=False)
-    children.update(takes_turns=False)
+    children.update(obeys_concurrency=False)
     versions = apps.get_model("flows", "Version").objects
     for depth in (1, 2):
         unfinished = children.filter(depth=depth, finished_at=None)
@@ -78,6 +78,18 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        # Only the models' names change. Their tables stay as they are.
+        migrations.AlterModelTable(name="turn", table="executions_turn"),
+        migrations.AlterModelTable(name="turnstile", table="executions_turnstile"),
+        migrations.RenameModel(old_name="Turn", new_name="QueueEntry"),
+        migrations.RenameModel(old_name="Turnstile", new_name="QueueLock"),
+        migrations.AlterField(
+            model_name="queueentry",
+            name="execution",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="queue_entries", to="executions.execution"
+            ),
+        ),
         migrations.AddField(model_name="execution", name="held", field=models.BooleanField(default=False)),
         migrations.AddField(
             model_name="approval",
@@ -95,7 +107,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(model_name="drive", name="secrets", field=models.JSONField(default=list)),
         migrations.AddField(model_name="execution", name="behind_approval", field=models.BooleanField(default=False)),
-        migrations.AddField(model_name="execution", name="takes_turns", field=models.BooleanField(default=True)),
+        migrations.AddField(model_name="execution", name="obeys_concurrency", field=models.BooleanField(default=True)),
         migrations.AddField(model_name="execution", name="abandoned", field=models.TextField(blank=True)),
         migrations.AddField(model_name="attachment", name="is_used_up", field=models.BooleanField(default=False)),
         migrations.RemoveField(model_name="attempt", name="files_checked"),

@@ -3,12 +3,11 @@
 from executions.models.agents import Bookmark, CallState, Charge, EntryKind, Receipt, ToolCall, TranscriptEntry
 from executions.models.approvals import NEVER, Approval, Attachment, InboxEntry, Vote
 from executions.models.artifacts import Artifact, ArtifactRole, Upload
-from executions.models.attempts import Attempt, Drive
+from executions.models.attempts import Attempt, Drive, Item
+from executions.models.concurrency import QueueEntry, QueueLock, Standing
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
 from executions.models.firings import Firing, FiringOutcome
-from executions.models.items import Item
 from executions.models.notifications import Channel, Delivery
-from executions.models.turns import Standing, Turn, Turnstile
 
 __all__ = [
     "NEVER",
@@ -31,12 +30,12 @@ __all__ = [
     "InboxEntry",
     "Item",
     "JournalEntry",
+    "QueueEntry",
+    "QueueLock",
     "Receipt",
     "Standing",
     "ToolCall",
     "TranscriptEntry",
-    "Turn",
-    "Turnstile",
     "Upload",
     "Vote",
     "Wakeup",

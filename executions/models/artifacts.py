@@ -9,7 +9,7 @@ from django.utils import timezone
 from executions.content.store import Content
 from executions.models.attempts import Attempt
 from executions.models.executions import Execution
-from flows.spec.contract import ArtifactKind
+from flows.language.contract import ArtifactKind
 from flows.workspaces.models import Workspace
 
 

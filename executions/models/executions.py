@@ -30,7 +30,7 @@ class Execution(models.Model):
     # Whether the step that called it is behind an approval, in its own flow or through its callers.
     behind_approval = models.BooleanField(default=False)
     # False for a child that runs within the turn that one of its callers holds in the same queue.
-    takes_turns = models.BooleanField(default=True)
+    obeys_concurrency = models.BooleanField(default=True)
     # What expressions read as `execution.url` and `execution.started_by`, here so that no transition looks them up.
     url = models.TextField(blank=True)
     starter = models.CharField(max_length=150, blank=True)

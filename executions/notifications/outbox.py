@@ -1,18 +1,23 @@
-"""What is worth a notification. Messages are stored with the change that causes them, and sent after its commit."""
+"""What is worth a notification. Messages are stored with the change that causes them, and sent after its commit.
+
+Addresses in the console, for messages that leave it.
+"""
 
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
+from urllib.parse import quote
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from executions.alarm import alarm
-from executions.links import page_url
+from executions.files.paths import address_file
 from executions.models import NEVER, Approval, Channel, Delivery, Execution
-from executions.notifications.wording import inert
+from executions.notifications.services import inert
+from executions.runtime.dispatch import alarm
+from flows.language.wording import in_words
 from flows.models import Trigger
-from flows.spec.durations import in_words
 from flows.workspaces.models import Workspace
 
 _LONGEST_NOTICE = timedelta(hours=1)
@@ -81,3 +86,15 @@ def _post(
 def _roughly(time_left: timedelta) -> str:
     seconds = max(int(time_left.total_seconds()), 1)
     return in_words(seconds - seconds % 60 or seconds)
+
+
+def base_url() -> str:
+    """Empty where no server has said where it is."""
+    if settings.BASE_URL or not address_file().exists():
+        return settings.BASE_URL
+    return address_file().read_text()
+
+
+def page_url(workspace: Workspace, page: str, name: str) -> str:
+    """Only ever a page to read. Deciding takes a signed-in person's own click there."""
+    return f"{base_url()}/w/{workspace.name}/{page}/{quote(name)}"

@@ -5,12 +5,12 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from executions.alarm import alarm
 from executions.models import Channel, Delivery
 from executions.notifications.services import SendingError, send
+from executions.runtime.dispatch import alarm
+from flows.base.errors import ActionError
+from flows.base.write import release_connection, write
 from flows.workspaces.encryption import decrypt
-from flows.workspaces.errors import ActionError
-from flows.workspaces.write import release_connection, write
 
 # The pause after each failed try. After the last, the message is given up.
 PAUSES = tuple(timedelta(seconds=seconds) for seconds in (10, 60, 300, 1800, 7200, 21600))

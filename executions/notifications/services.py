@@ -1,13 +1,21 @@
-"""Reaching a service through apprise, which is imported on first use since it is large."""
+"""Reaching a service through apprise, which is imported on first use since it is large.
 
+Why a message did not get through. Apprise tells only its log, in words that repeat addresses, passwords and all.
+
+Text from a flow, made safe to put in a chat message or an email.
+"""
+
+import logging
+import re
+import smtplib
+import ssl
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from executions.notifications.causes import noting_causes
-from executions.notifications.wording import fitted
-from flows.workspaces.errors import InvalidError
-
-if TYPE_CHECKING:
-    from apprise import NotifyBase
+from flows.base.errors import InvalidError
 
 # A workspace's admin is not the machine's. Some of apprise's services and options reach this machine's files or
 # desktop, so only those known to do neither are allowed. `https` stands for the addresses that services hand out.
@@ -20,6 +28,26 @@ OPTIONS = (
     *("channel", "thread", "topic", "token", "auth", "priority", "tags", "region"),
     *("key", "sig", "sp", "sv", "api-version"),
 )
+
+_HTTP_STATUS = re.compile(r"error=(\d{3})\.$")
+_BY_EXCEPTION = (
+    (smtplib.SMTPAuthenticationError, "The mail server refused the username or the password."),
+    (smtplib.SMTPNotSupportedError, "The mail server does not offer that encryption, or takes no login without it."),
+    (ssl.SSLError, "A secure connection could not be made. Check the port, the encryption and the certificate."),
+    (OSError, "The service could not be reached."),
+)
+
+_noted: ContextVar[list[str]] = ContextVar("causes")
+
+_LONGEST = 1000
+_LOOK_ALIKES = str.maketrans(
+    {"<": "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}", ">": "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}"}
+)
+# What chat services read as calling everyone, as an entity, or as a link under another name.
+_MARKUP = re.compile(r"@(?=everyone|here|channel|all|room)|&(?=#?\w+;)|\](?=\()", re.IGNORECASE)
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
 
 
 class SendingError(Exception):
@@ -61,3 +89,47 @@ def send(url: str, title: str, body: str) -> None:
     with noting_causes() as causes:
         if not Apprise(service).notify(title=title, body=body, body_format=NotifyFormat.TEXT):
             raise SendingError(causes[0] if causes else "The service refused the message.")
+
+
+@contextmanager
+def noting_causes() -> Iterator[list[str]]:
+    """Gathers the causes of failures in its block, in our own words."""
+    causes: list[str] = []
+    token = _noted.set(causes)
+    try:
+        yield causes
+    finally:
+        _noted.reset(token)
+
+
+def _note_and_drop(record: logging.LogRecord) -> bool:
+    if record.levelno >= logging.WARNING and (cause := _cause_of(record)):
+        _noted.get([]).append(cause)
+    return False
+
+
+def _cause_of(record: logging.LogRecord) -> str | None:
+    if status := _HTTP_STATUS.search(record.getMessage()):
+        advice = " That is a redirect: give the channel the address that it leads to." if status[1][0] == "3" else ""
+        return f"The service answered with HTTP status {status[1]}.{advice}"
+    # Apprise warns while it handles the exception.
+    error = sys.exception()
+    return next((words for kind, words in _BY_EXCEPTION if isinstance(error, kind)), None)
+
+
+logging.getLogger("apprise").addFilter(_note_and_drop)
+
+
+def inert(text: str) -> str:
+    short = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+    return _MARKUP.sub("\\g<0>\N{ZERO WIDTH SPACE}", short.translate(_LOOK_ALIKES))
+
+
+def fitted(body: str, room: int) -> str:
+    """Shortens the text before the last paragraph, which is the link, or else leaves out whole lines from the end."""
+    if len(body) <= room:
+        return body
+    text, gap, link = body.rpartition("\n\n")
+    if (kept := room - len(f"…{gap}{link}")) > 0:
+        return f"{text[:kept]}…{gap}{link}"
+    return body[: room - 2].rsplit("\n", 1)[0] + "\n…"

@@ -5,23 +5,23 @@ from collections.abc import Mapping
 
 from django.db.models import QuerySet
 
-from executions.digests import digest_of
-from executions.drives import reserve_for_executions
-from executions.engine.queueing import key_of
+from executions.content.store import digest_of
+from executions.engine.opening import key_of
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
-from executions.links import base_url, page_url
+from executions.files.drives import reserve_for_executions
+from executions.files.paths import flow_folder, own_folder
 from executions.models import Execution
-from executions.paths import flow_folder, own_folder
+from executions.notifications.outbox import base_url, page_url
+from flows.base import rows
+from flows.base.errors import InvalidError
+from flows.base.rows import prepared
+from flows.base.write import reserve
 from flows.compiled import plan_of
-from flows.inputs import complete_inputs
-from flows.spec.expressions.evaluation import EvaluationError
-from flows.spec.names import new_execution_name
-from flows.spec.plan import Plan
-from flows.workspaces import rows
-from flows.workspaces.errors import InvalidError
-from flows.workspaces.prepared import prepared
-from flows.workspaces.write import reserve
+from flows.definitions.inputs import complete_inputs
+from flows.language.expressions.evaluation import EvaluationError
+from flows.language.names import new_execution_name
+from flows.language.plan import Plan
 
 
 def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
@@ -36,14 +36,14 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     execution.starter = execution.started_by.username
     execution.url = page_url(execution.workspace, "executions", execution.name) if base_url() else ""
     if plan.concurrency:
-        execution.takes_turns = not _is_within_a_turn(execution, _key_of(plan, execution))
+        execution.obeys_concurrency = not _caller_holds_place(execution, _key_of(plan, execution))
     rows.insert(execution)
 
 
-def _is_within_a_turn(execution: Execution, key: str) -> bool:
+def _caller_holds_place(execution: Execution, key: str) -> bool:
     """Through a child, a flow can call an earlier version of itself. That must not wait for its caller's turn."""
     callers = (call.execution for call in execution.calls_above() if call.execution.flow_id == execution.flow_id)
-    return any(caller.turns.filter(key=digest_of(key)).exists() for caller in callers)
+    return any(caller.queue_entries.filter(key=digest_of(key)).exists() for caller in callers)
 
 
 def _key_of(plan: Plan, execution: Execution) -> str:

@@ -6,7 +6,6 @@ from django.db.models import QuerySet
 
 from executions.approvals.approved_files import approved_files, tampering
 from executions.approvals.requests import close_request, open_request
-from executions.dispatch import Task, dispatch
 from executions.engine.changes import (
     AskApproval,
     AttemptChanged,
@@ -20,21 +19,22 @@ from executions.engine.changes import (
     StepChanged,
     Work,
 )
-from executions.engine.news import AttemptEnded, News
+from executions.engine.events import AttemptEnded, EngineEvent
 from executions.engine.result import Failure
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.models import Approval, Attempt, Execution
+from executions.models.journal import Journal
 from executions.notifications.outbox import announce_failure
+from executions.runtime.dispatch import Task, dispatch
+from executions.store.concurrency import follow_queue
 from executions.store.family import start_child, wake, wake_abandoned
 from executions.store.items import abandon_pass, begin_pass
-from executions.store.journal import Journal
 from executions.store.overlap import send_those_that_waited
 from executions.store.receipts import seal_receipt
-from executions.store.turns import follow_queue
+from flows.base import rows
+from flows.base.errors import ActionError
 from flows.compiled import plan_of
-from flows.spec.plan import AgentStep, ApprovalStep, FlowStep, RunStep
-from flows.workspaces import rows
-from flows.workspaces.errors import ActionError
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, RunStep
 
 
 class Effects:
@@ -46,7 +46,7 @@ class Effects:
         # New attempts that need a worker.
         self.queued: list[Attempt] = []
 
-    def apply(self, change: Change) -> News | None:
+    def apply(self, change: Change) -> EngineEvent | None:
         """Returns news for the engine if the change could not be carried out, or came to an end at once."""
         match change:
             case ExecutionChanged():
@@ -106,7 +106,7 @@ class Effects:
                 return name
         return ""
 
-    def _begin(self, attempt: Attempt, work: Work) -> News | None:
+    def _begin(self, attempt: Attempt, work: Work) -> EngineEvent | None:
         if attempt.state == State.PENDING:
             # Its worker compares the approved files, just before the program starts.
             self.queued.append(attempt)

@@ -7,18 +7,18 @@ from dataclasses import replace
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from executions.dispatch import Task, dispatch
-from executions.engine.news import Abandoned, AttemptEnded, AttemptUnderWay, Cancel, News
+from executions.engine.events import Abandoned, AttemptEnded, AttemptUnderWay, Cancel, EngineEvent
 from executions.engine.result import Failure, Result, Success, timed_out
 from executions.engine.states import DONE, ENDED, UNDER_WAY, State
 from executions.models import Attempt, Execution, Item, Wakeup
+from executions.models.snapshots import steps_of
+from executions.runtime.dispatch import Task, dispatch
 from executions.store.creation import create_execution
-from executions.store.snapshots import steps_of
+from flows.base import rows
 from flows.compiled import plan_of
+from flows.definitions.pins import pinned
+from flows.language.plan import FlowStep
 from flows.models import Version
-from flows.pins import pinned
-from flows.spec.plan import FlowStep
-from flows.workspaces import rows
 
 _CALL_COLUMNS = (
     *("state", "reason", "step"),
@@ -70,16 +70,16 @@ def wake_abandoned(execution: Execution) -> None:
             wake(child_id)
 
 
-def family_news(execution: Execution) -> list[News]:
+def family_events(execution: Execution) -> list[EngineEvent]:
     """Read at the start of every transition, so that a child starts nothing once any ancestor has let go of it."""
     if execution.state in ENDED:
         return []
     let_go = abandonment(execution)
-    news: list[News] = [let_go] if let_go else []
+    events: list[EngineEvent] = [let_go] if let_go else []
     plan = plan_of(execution.version_id)
     calls = {step.id: step for step in plan.steps_of(FlowStep) if not step.for_each}
     if not calls or isinstance(let_go, Cancel):
-        return news
+        return events
     open_calls = execution.attempts.filter(step__in=calls, state__in=UNDER_WAY)
     steps, now = steps_of(execution), timezone.now()
     for child in (
@@ -88,8 +88,8 @@ def family_news(execution: Execution) -> list[News]:
         call = child.parent_attempt
         assert call
         due_at = steps[call.step].due_at
-        news.append(_child_news(child, call, calls[call.step], is_late=due_at is not None and due_at <= now))
-    return news
+        events.append(_child_event(child, call, calls[call.step], is_late=due_at is not None and due_at <= now))
+    return events
 
 
 def abandonment(execution: Execution) -> Abandoned | Cancel | None:
@@ -113,7 +113,7 @@ def abandonment(execution: Execution) -> Abandoned | Cancel | None:
     )
 
 
-def _child_news(child: Execution, call: Attempt, step: FlowStep, *, is_late: bool) -> News:
+def _child_event(child: Execution, call: Attempt, step: FlowStep, *, is_late: bool) -> EngineEvent:
     if is_late and _has_acted(call):
         return AttemptEnded(call.step, call.n, replace(timed_out(step.timeout_seconds or 0), has_acted=True))
     if child.state in ENDED:

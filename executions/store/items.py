@@ -1,22 +1,32 @@
-"""Running the items of a `for_each`. A transition touches only those that are under way, however long the list."""
+"""Running the items of a `for_each`. A transition touches only those that are under way, however long the list.
 
+The files of a `for_each` under /flow: the list that it may read, and the results that it writes.
+"""
+
+import json
+import posixpath
+from collections.abc import Iterable
 from dataclasses import replace
 
 from django.db.models import Q, QuerySet
 
+from executions.approvals.approved_files import approved_files, change_in_words
+from executions.approvals.masking import mask_of
+from executions.content.folders import open_file, write_file
+from executions.content.store import digest_of
 from executions.engine.changes import StartItems
-from executions.engine.fan_out import NotAListError, inputs_for, kept_results, result_of_pass
-from executions.engine.news import AttemptEnded, AttemptUnderWay, News
+from executions.engine.events import AttemptEnded, AttemptUnderWay, EngineEvent
+from executions.engine.fan_out import NotAListError, inputs_for, items_in, kept_results, result_of_pass
 from executions.engine.result import Failure, Result
 from executions.engine.states import ENDED, UNDER_WAY, State
+from executions.files.paths import flow_folder
 from executions.models import Attempt, Execution, Item
+from executions.models.journal import Journal
 from executions.store.family import result_of, start_child, those_that_acted, wake
-from executions.store.item_files import items_in_file, write_results
-from executions.store.journal import Journal
+from flows.base.errors import ActionError
 from flows.compiled import plan_of
-from flows.spec.expressions.evaluation import EvaluationError
-from flows.spec.plan import FlowStep
-from flows.workspaces.errors import ActionError
+from flows.language.expressions.evaluation import EvaluationError
+from flows.language.plan import FlowStep
 
 # So that a high `max_parallel` does not hold the database for long.
 _MOST_STARTS_AT_ONCE = 3
@@ -24,8 +34,10 @@ _UNCHANGED = Q(state=State.RUNNING, child__state__in=(State.PENDING, State.RUNNI
     state=State.WAITING, child__state=State.WAITING
 )
 
+MAX_LIST_BYTES = 4 * 1024 * 1024
 
-def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> News:
+
+def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> EngineEvent:
     try:
         values = work.items if work.file is None else items_in_file(attempt, work.file)
     except NotAListError as error:
@@ -35,7 +47,7 @@ def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> News:
     return _advance(attempt, journal)
 
 
-def item_news(execution: Execution, journal: Journal) -> list[News]:
+def item_events(execution: Execution, journal: Journal) -> list[EngineEvent]:
     """Takes note of what the children have done, and starts those whose turn has come."""
     steps = [step.id for step in plan_of(execution.version_id).fan_outs]
     if not steps or execution.state in ENDED:
@@ -74,7 +86,7 @@ def _item(attempt: Attempt, n: int, value: str, kept: Item | None) -> Item:
     return Item(attempt=attempt, n=n, value=value, is_kept=kept is not None, **result)
 
 
-def _advance(attempt: Attempt, journal: Journal) -> News:
+def _advance(attempt: Attempt, journal: Journal) -> EngineEvent:
     under_way = attempt.items.filter(state__in=UNDER_WAY)
     for item in under_way.exclude(_UNCHANGED).select_related("child"):
         _follow_child(item, journal)
@@ -133,3 +145,44 @@ def _save(item: Item, journal: Journal) -> None:
     item.save(update_fields=["state", "reason", "final"])
     about = f"Number {item.n} of the list. {item.reason}".rstrip()
     journal.add("item", item.state, about, item.attempt.step, item.attempt.n)
+
+
+def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
+    name, inside = f"The file {path[:200]!r}", path.removeprefix("/flow/")
+    try:
+        with open_file(flow_folder(attempt.execution), inside) as file:
+            content = file.read(MAX_LIST_BYTES + 1)
+    except FileNotFoundError:
+        raise NotAListError(f"{name} should hold the list, but there is no such regular file under /flow.") from None
+    if len(content) > MAX_LIST_BYTES:
+        raise NotAListError(f"{name} is over 4 MiB. List names or paths, and let each child fetch the rest.")
+    # The very bytes that were read, since a program may be writing the file.
+    for approved in approved_files(attempt.execution, attempt.step):
+        if approved.path == posixpath.normpath(inside) and approved.digest != digest_of(content):
+            raise NotAListError(change_in_words(approved))
+    items, mask = items_in(content, name), mask_of(attempt.execution)
+    # Every member can read the items, and a masked one would be changed data.
+    if number := next((n for n, item in enumerate(items, 1) if mask.text(item) != item), None):
+        raise NotAListError(
+            f"{name} holds the value of a secret, in item {number}. Let the child read it in its `env`."
+        )
+    return items
+
+
+def write_results(attempt: Attempt) -> str | None:
+    """Returns the reason if they could not be written."""
+    rows = attempt.items.order_by("n").values_list("value", "child__name", "state", "child__outputs")
+    folder, path = flow_folder(attempt.execution), f"{attempt.step}/results.json"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_file(folder, path, ("[" + ",".join(_lines(rows)) + "\n]\n").encode())
+    except OSError as error:
+        return f"/flow/{path} could not be written: {error.strerror}."
+    return None
+
+
+def _lines(rows: Iterable[tuple[str, str | None, str, object]]) -> Iterable[str]:
+    """The item goes in as it was read, so that its numbers stay as they were typed."""
+    for item, execution, state, outputs in rows:
+        rest = {"execution": execution, "state": state, "outputs": outputs if state == State.SUCCEEDED else {}}
+        yield f'\n  {{"item": {item}, {json.dumps(rest, ensure_ascii=False)[1:]}'

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from django.db.models import Q
 
-from executions.dispatch import Task, dispatch
 from executions.engine.states import State
-from executions.models import Attempt, Execution, Turn
+from executions.models import Attempt, Execution, QueueEntry
+from executions.runtime.dispatch import Task, dispatch
+from executions.store.concurrency import send_queues_on
 from executions.store.family import abandonment, descendants_of
-from executions.store.turns import send_queues_on
+from flows.base import rows
 from flows.compiled import plan_of
-from flows.workspaces import rows
 
 
 def must_wait(attempt: Attempt) -> bool:
@@ -63,7 +63,7 @@ def send_those_that_waited(execution: Execution) -> None:
     queued = Attempt.objects.filter(family, state=State.PENDING)
     for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
         dispatch(Task.RUN_ATTEMPT, attempt_id)
-    send_queues_on(Turn.objects.filter(flow__workspace_id=execution.workspace_id))
+    send_queues_on(QueueEntry.objects.filter(flow__workspace_id=execution.workspace_id))
 
 
 def _is_handler(attempt: Attempt) -> bool:

@@ -7,13 +7,13 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 
-from executions.digests import digest_of
+from executions.content.store import digest_of
 from executions.models import Bookmark, CallState, Receipt, ToolCall
-from executions.store.transcripts import finish_call
-from executions.usage import Usage
+from executions.models.transcripts import finish_call
+from executions.models.usage import Usage
 from flows.compiled import agent_of, document_of
+from flows.language.agents import model_of
 from flows.models import DRAFT
-from flows.spec.agents import model_of
 from flows.workspaces import audit
 
 

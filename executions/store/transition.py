@@ -9,28 +9,27 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from executions.alarm import alarm
-from executions.approvals.blocks import follow_block
-from executions.broadcast import broadcast
-from executions.dispatch import Task, dispatch
-from executions.engine.changes import Decision, StepChanged
+from executions.approvals.requests import follow_block
+from executions.engine.changes import EngineOutput, StepChanged
 from executions.engine.decide import decide
-from executions.engine.news import Cancel, News
+from executions.engine.events import Cancel, EngineEvent
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.models import Attempt, Execution
-from executions.replay.notes import note_of
+from executions.models.journal import Journal
+from executions.models.snapshots import load_snapshot, store_snapshot
+from executions.runtime.broadcast import broadcast
+from executions.runtime.dispatch import Task, alarm, dispatch
+from executions.simulation.backtest.notes import note_of
 from executions.store.effects import Effects
-from executions.store.family import family_news, wake_parent
-from executions.store.items import item_news
-from executions.store.journal import Journal
-from executions.store.snapshots import load_snapshot, store_snapshot
+from executions.store.family import family_events, wake_parent
+from executions.store.items import item_events
+from flows.base import rows
+from flows.base.errors import NotFoundError
+from flows.base.rows import prepared
+from flows.base.write import write
 from flows.compiled import plan_of, reading_of
-from flows.workspaces import rows
-from flows.workspaces.errors import NotFoundError
 from flows.workspaces.models import User
-from flows.workspaces.prepared import prepared
-from flows.workspaces.write import write
 
 
 class Transition:
@@ -42,32 +41,32 @@ class Transition:
         self._state_before = execution.state
         self._columns: dict[str, Any] = {}
 
-    def tell(self, *news: News) -> None:
+    def apply(self, *events: EngineEvent) -> None:
         """Let the engine decide on the news, and carry out what it decides."""
         before = load_snapshot(self.execution)
         plan = plan_of(self.execution.version_id)
-        decision = decide(plan, before, self.now, news)
-        if decision.changes:
-            self.journal.note = note_of(plan, before, self.now, news, decision)
-        self._columns |= store_snapshot(self.execution, before, decision.after, self.now)
-        setbacks = [setback for change in decision.changes if (setback := self._effects.apply(change))]
-        self._follow_blocks(before, decision)
+        output = decide(plan, before, self.now, events)
+        if output.changes:
+            self.journal.note = note_of(plan, before, self.now, events, output)
+        self._columns |= store_snapshot(self.execution, before, output.after, self.now)
+        setbacks = [setback for change in output.changes if (setback := self._effects.apply(change))]
+        self._follow_blocks(before, output)
         if setbacks:
-            self.tell(*setbacks)
+            self.apply(*setbacks)
 
-    def _follow_blocks(self, before: Snapshot, decision: Decision) -> None:
-        for step_id in dict.fromkeys(change.step for change in decision.changes if isinstance(change, StepChanged)):
-            step = decision.after.steps[step_id]
+    def _follow_blocks(self, before: Snapshot, output: EngineOutput) -> None:
+        for step_id in dict.fromkeys(change.step for change in output.changes if isinstance(change, StepChanged)):
+            step = output.after.steps[step_id]
             if step.is_blocked or before.steps[step_id].is_blocked:
                 follow_block(self.execution, step_id, step, self.journal)
 
     def catch_up(self) -> None:
         """Apply what time and relatives have done, so that nobody acts on a state that is already over."""
-        news, due_at = family_news(self.execution), self.execution.due_at
-        if not (news and isinstance(news[0], Cancel)):
-            news += item_news(self.execution, self.journal)
-        if news or (due_at and due_at <= self.now):
-            self.tell(*news)
+        events, due_at = family_events(self.execution), self.execution.due_at
+        if not (events and isinstance(events[0], Cancel)):
+            events += item_events(self.execution, self.journal)
+        if events or (due_at and due_at <= self.now):
+            self.apply(*events)
 
     def take_queued(self) -> Attempt | None:
         """One new attempt, which the caller runs itself in place of a message being sent."""
@@ -89,7 +88,7 @@ class Transition:
 
 
 @contextmanager
-def transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
+def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
     if not connection.in_atomic_block:
         _read_ahead(execution_id)
     # What a person does also depends on their standing, which the row lock does not cover.
@@ -97,11 +96,11 @@ def transition(execution_id: int, actor: User | None = None) -> Iterator[Transit
         execution = rows.fetch(Execution, execution_id, lock=True)
         if execution is None:
             raise NotFoundError("The execution was deleted.")
-        door = Transition(execution)
-        door.catch_up()
-        door.journal.actor = actor.username if actor else ""
-        yield door
-        door.save()
+        transition = Transition(execution)
+        transition.catch_up()
+        transition.journal.actor = actor.username if actor else ""
+        yield transition
+        transition.save()
 
 
 @lru_cache(maxsize=4096)

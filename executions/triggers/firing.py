@@ -1,18 +1,25 @@
-"""What schedules and webhooks share: starting the flow, and the log. Call these while holding the trigger's lock."""
+"""What schedules and webhooks share: starting the flow, and the log. Call these while holding the trigger's lock.
+
+Acting on a schedule whose time has come.
+"""
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from executions.actions.holds import begin_held
-from executions.actions.start import begin
+from executions.actions.start import begin, begin_held
+from executions.engine.states import ENDED
 from executions.models import Execution, Firing, FiringOutcome
 from executions.notifications.outbox import announce_failure_to_start
+from executions.triggers.pausing import pause_orphans
+from flows.base.errors import ActionError, InvalidError
+from flows.base.write import write
 from flows.compiled import plan_of
+from flows.definitions.pins import pin_versions, read_ahead
+from flows.definitions.triggers import locked, written
+from flows.language.cron import latest_time, next_time
+from flows.language.expressions.evaluation import EvaluationError, Scope, render_inputs
+from flows.language.triggers import Schedule
 from flows.models import Trigger, Version
-from flows.pins import pin_versions
-from flows.spec.expressions.evaluation import EvaluationError, Scope, render_inputs
-from flows.triggers import written
-from flows.workspaces.errors import ActionError, InvalidError
-from flows.workspaces.write import write
 
 KEPT_ENTRIES = 200
 KEPT_REFUSALS = 50
@@ -79,3 +86,27 @@ def _new_execution(trigger: Trigger, idempotency_key: str | None) -> Execution:
         idempotency_key=idempotency_key,
         pins=pin_versions(root.definition.workspace, root),
     )
+
+
+def fire(trigger_id: int) -> None:
+    """The due time moves on in the transaction that starts the flow, so a second server finds nothing due."""
+    for version_id in Trigger.objects.filter(pk=trigger_id).values_list("version_id", flat=True):
+        read_ahead(version_id)
+    with write():
+        pause_orphans(Trigger.objects.filter(pk=trigger_id))
+        trigger, now = locked(trigger_id), timezone.now()
+        if not (trigger and trigger.due_at and trigger.due_at <= now):
+            return
+        schedule, first = written(trigger), trigger.due_at
+        assert isinstance(schedule, Schedule)
+        trigger.due_at = next_time(schedule, now)
+        trigger.save(update_fields=["due_at"])
+
+        entry = Firing(trigger=trigger, at=now, due_at=latest_time(schedule, first, now))
+        if entry.due_at != first:
+            entry.reason = f"The latest of the times that were missed since {first:%Y-%m-%d %H:%M} UTC."
+        last = Execution.objects.filter(workspace_id=trigger.flow.workspace_id, name=trigger.last_execution)
+        if last.exclude(state__in=ENDED).exists():
+            log(entry, FiringOutcome.SKIPPED, "Its last execution had not ended.", trigger.last_execution)
+        else:
+            start(entry, {})

@@ -6,17 +6,17 @@ from typing import Literal
 from django.db.models import Exists, OuterRef, QuerySet
 
 from executions.actions.control import cancel_execution
-from executions.actions.holds import release
+from executions.actions.start import release
 from executions.engine.states import State
 from executions.models import Execution
 from executions.notifications.outbox import announce_orphaned
+from flows.base.errors import InvalidError
+from flows.base.write import write
+from flows.definitions.triggers import access_trigger, locked, set_pause
 from flows.models import Trigger
-from flows.triggers import access_trigger, locked, set_pause
 from flows.workspaces import audit
-from flows.workspaces.errors import InvalidError
 from flows.workspaces.models import Member, User, Workspace
 from flows.workspaces.roles import Role
-from flows.workspaces.write import write
 
 HeldChoice = Literal["run", "cancel"]
 

@@ -1,6 +1,10 @@
-"""Taking a delivery to a webhook."""
+"""Taking a delivery to a webhook.
+
+How a webhook's caller shows that it knows the secret.
+"""
 
 import hashlib
+import hmac
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,14 +17,16 @@ from executions.models import Execution, Firing, FiringOutcome
 from executions.notifications.outbox import announce_failure_to_start
 from executions.triggers.firing import entries, log, start
 from executions.triggers.pausing import held_by, pause_orphans
-from executions.triggers.proofs import proof_problem
+from flows.base.errors import ActionError, ConflictError, InvalidError, TooLargeError, TooOftenError
+from flows.base.write import write
+from flows.definitions.pins import read_ahead
+from flows.definitions.triggers import access_trigger, locked, written
+from flows.language.expressions.evaluation import Scope, judge
+from flows.language.triggers import Webhook
 from flows.models import Trigger
-from flows.pins import read_ahead
-from flows.spec.expressions.evaluation import Scope, judge
-from flows.spec.triggers import Webhook
-from flows.triggers import locked, written
-from flows.workspaces.errors import ActionError, InvalidError, TooLargeError, TooOftenError
-from flows.workspaces.write import write
+from flows.workspaces import audit
+from flows.workspaces.models import Member
+from flows.workspaces.secrets import secret_values
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
 # Senders such as GitHub never try again, so these only stop a runaway. What starts nothing does not count.
@@ -57,7 +63,7 @@ def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
         raise _refusal(found, call, TooLargeError("The body is over the limit of 4 MiB."))
     if found is None:
         raise UnprovenError
-    if problem := proof_problem(found, call.body, call.signature, call.authorization):
+    if problem := authentication_problem(found, call.body, call.signature, call.authorization):
         raise _refusal(found, call, UnprovenError(), problem)
     try:
         return _take(found, call)
@@ -146,3 +152,55 @@ def _seconds_until_room(newest_first: QuerySet[Firing | Execution, datetime], a_
 def _entry(trigger: Trigger, call: WebhookCall) -> Firing:
     event, delivery = ("".join(filter(str.isprintable, text[:64])) for text in (call.event, call.key))
     return Firing(trigger=trigger, event=event, delivery=delivery)
+
+
+def authentication_problem(trigger: Trigger, body: bytes, signature: str, authorization: str) -> str | None:
+    """For the log. The caller is told no cause."""
+    try:
+        secret = _secret_of(trigger)
+    except ConflictError as error:
+        return str(error)
+    scheme, _, token = authorization.partition(" ")
+    has_token = scheme.lower() == "bearer"
+    if _same(signature.lower(), f"sha256={_digest(secret, body)}"):
+        return None
+    if has_token and any(_same(token.strip(), right) for right in (_token(trigger, secret), secret)):
+        return None
+    if signature:
+        return "Its X-Hub-Signature-256 was not made from this body with this secret."
+    return (
+        "Its bearer token was not made from this secret." if has_token else "It had no signature and no bearer token."
+    )
+
+
+def reveal_token(admin: Member, flow: str, trigger_id: int) -> str:
+    trigger = access_trigger(admin, flow, trigger_id)
+    token = _token(trigger, _secret_of(trigger))
+    with write():
+        audit.record(admin.workspace, admin.user, "trigger.reveal_token", flow, {trigger.kind: trigger.name})
+    return token
+
+
+def _secret_of(trigger: Trigger) -> str:
+    webhook = written(trigger)
+    if not isinstance(webhook, Webhook):
+        raise ConflictError("A schedule has no token. Only a webhook does.")
+    found = secret_values(trigger.flow.workspace_id, [webhook.secret])
+    if not found:
+        raise ConflictError(f"The secret {webhook.secret} is not set. An admin can set it under Settings, Secrets.")
+    # A value that came from a file ends in a line break, which neither a header nor GitHub's form can hold.
+    return found[webhook.secret].rstrip("\r\n") or found[webhook.secret]
+
+
+def _token(trigger: Trigger, secret: str) -> str:
+    """It opens one webhook, and does not tell the secret, which others may share."""
+    address = f"{trigger.flow.workspace.name}/{trigger.flow.name}/{trigger.name}"
+    return f"sayso_hook_{_digest(secret, f'token for {address}'.encode())}"
+
+
+def _digest(secret: str, message: bytes) -> str:
+    return hmac.new(secret.encode(), message, "sha256").hexdigest()
+
+
+def _same(given: str, right: str) -> bool:
+    return hmac.compare_digest(given.encode(), right.encode())

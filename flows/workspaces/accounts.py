@@ -1,16 +1,25 @@
-"""Making and finding people's accounts."""
+"""Making and finding people's accounts.
+
+Making workspaces.
+
+Accounts as a single sign-on provider knows them: by issuer and subject, and never by name or email.
+
+Accounts for programs. Each is named `WORKSPACE:NAME`, which no person and no approver can be.
+"""
+
+from dataclasses import dataclass
 
 from django.contrib.auth.hashers import make_password
+from django.db.models import QuerySet
 
-from flows.spec.names import USERNAME
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError, check_resource_name
+from flows.base.write import write
+from flows.language.names import USERNAME
 from flows.workspaces import audit
-from flows.workspaces.errors import InvalidError, NotFoundError
-from flows.workspaces.founding import ensure_workspace
 from flows.workspaces.members import DEFAULT_WORKSPACE, set_role
-from flows.workspaces.models import Member, User
+from flows.workspaces.models import Identity, Member, User, Workspace
 from flows.workspaces.passwords import hash_password, store_password
 from flows.workspaces.roles import Role
-from flows.workspaces.write import write
 
 OWNER = "admin"
 
@@ -58,3 +67,70 @@ def ensure_owner() -> Member | None:
             set_owner(add_user(OWNER, DEFAULT_WORKSPACE, Role.ADMIN).user, True)
     admins = Member.objects.filter(workspace__name=DEFAULT_WORKSPACE, role=Role.ADMIN, user__is_active=True)
     return admins.filter(user__username=OWNER).first()
+
+
+def create_workspace(user: User, name: str) -> Member:
+    """Its admin can run programs on the server and bring people in, out of every other admin's reach."""
+    if not user.is_owner:
+        raise ForbiddenError("Only an owner of this server may create a workspace.")
+    with write():
+        if Workspace.objects.filter(name=name).exists():
+            raise ConflictError(f"There is already a workspace '{name}'.")
+        return set_role(ensure_workspace(name, by=user), user, Role.ADMIN, by=user)
+
+
+def ensure_workspace(name: str, *, by: User | None) -> Workspace:
+    check_resource_name("workspace", name)
+    with write():
+        workspace, is_new = Workspace.objects.get_or_create(name=name)
+        if is_new:
+            audit.record(workspace, by, "workspace.create", name)
+    return workspace
+
+
+@dataclass(frozen=True)
+class Claims:
+    """What the provider vouches for."""
+
+    issuer: str
+    subject: str
+    # Empty unless the provider has verified it.
+    email: str
+    # Of the organisation that the person belongs to. Empty without an email, or if the provider shows none.
+    domain: str
+
+
+def account_of(claims: Claims) -> User | None:
+    return User.objects.filter(identities__issuer=claims.issuer, identities__subject=claims.subject).first()
+
+
+def connect_identity(user: User, claims: Claims) -> None:
+    """It takes the place of any that the account had."""
+    with write():
+        if account_of(claims) not in (None, user):
+            raise ConflictError("That identity already signs in to another account.")
+        user.identities.all().delete()
+        Identity.objects.create(user=user, issuer=claims.issuer, subject=claims.subject)
+        audit.record_for_account(user, user, "account.connect_sso", {"issuer": claims.issuer, "sub": claims.subject})
+
+
+def service_accounts_of(workspace: Workspace) -> QuerySet[Member]:
+    return workspace.members.filter(user__is_service=True).select_related("user")
+
+
+def access_service_account(admin: Member, username: str) -> User:
+    member = service_accounts_of(admin.workspace).filter(user__username=username).first()
+    if member is None:
+        raise NotFoundError(f"There is no service account '{username}' in this workspace.")
+    return member.user
+
+
+def create_service_account(admin: Member, name: str, role: Role) -> Member:
+    check_resource_name("service account", name)
+    fresh = {"is_service": True, "is_active": True, "password": make_password(None)}
+    with write():
+        # One that was removed still has its row, and none of its tokens.
+        user, _ = User.objects.update_or_create(username=f"{admin.workspace.name}:{name}", defaults=fresh)
+        if user.memberships.exists():
+            raise ConflictError(f"There is already a service account '{user.username}'.")
+        return set_role(admin.workspace, user, role, by=admin.user)

@@ -2,23 +2,22 @@
 
 from django.db.models import F
 
+from flows.base.write import write
 from flows.workspaces import audit
-from flows.workspaces.custody import access_member_in_custody
-from flows.workspaces.members import check_not_last_admin, end_standing
+from flows.workspaces.members import access_managed_member, check_not_last_admin, end_standing
 from flows.workspaces.models import Member, User, Workspace
-from flows.workspaces.write import write
 
 
 def disable_member(admin: Member, username: str) -> None:
     with write():
-        member = access_member_in_custody(admin, username)
+        member = access_managed_member(admin, username)
         check_not_last_admin(member)
         disable_user(member.user, by=admin.user)
 
 
 def enable_member(admin: Member, username: str) -> None:
     with write():
-        enable_user(access_member_in_custody(admin, username).user, by=admin.user)
+        enable_user(access_managed_member(admin, username).user, by=admin.user)
 
 
 def disable_user(user: User, *, by: User | None) -> None:

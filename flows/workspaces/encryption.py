@@ -6,7 +6,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
-from flows.workspaces.errors import ConflictError
+from flows.base.errors import ConflictError
 
 
 def encrypt(text: str) -> str:

@@ -1,17 +1,17 @@
-"""Links that each let one person into a workspace. `flows.joining` accepts them."""
+"""Links that each let one person into a workspace. `flows.definitions.joining` accepts them."""
 
 from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from flows.workspaces import audit, proofs
+from flows.base.errors import ConflictError, NotFoundError
+from flows.base.write import write
+from flows.workspaces import audit, credentials
 from flows.workspaces.accounts import check_username
 from flows.workspaces.disabling import disabled_leaver, enable_user
-from flows.workspaces.errors import ConflictError, NotFoundError
 from flows.workspaces.models import Invitation, Member, Workspace
 from flows.workspaces.roles import Role
-from flows.workspaces.write import write
 
 _GONE = "This invitation was already used, was withdrawn or has expired. Ask for a new one."
 
@@ -20,7 +20,7 @@ def invite(admin: Member, role: Role, username: str, days: int) -> tuple[Invitat
     """Returns the invitation and its text. It does the same whether or not `username` exists elsewhere."""
     if username:
         check_username(username)
-    text, expires_at = proofs.new_text(), timezone.now() + timedelta(days=days)
+    text, expires_at = credentials.new_text(), timezone.now() + timedelta(days=days)
     with write():
         if admin.workspace.members.filter(user__username=username).exists():
             raise ConflictError(f"'{username}' is already a member of this workspace.")
@@ -28,7 +28,7 @@ def invite(admin: Member, role: Role, username: str, days: int) -> tuple[Invitat
         if leaver := disabled_leaver(admin.workspace, username):
             enable_user(leaver, by=admin.user)
         invitation = admin.invitations.create(
-            digest=proofs.digest_of(text), expires_at=expires_at, role=role, username=username
+            digest=credentials.digest_of(text), expires_at=expires_at, role=role, username=username
         )
         record(invitation, admin, "invitation.create")
     return invitation, text
@@ -39,7 +39,7 @@ def invitations_to(workspace: Workspace) -> QuerySet[Invitation]:
 
 
 def access_invitation(text: str) -> Invitation:
-    invitation = proofs.find(_open(), text)
+    invitation = credentials.find(_open(), text)
     if invitation is None:
         raise NotFoundError(_GONE)
     return invitation
@@ -68,4 +68,4 @@ def record(invitation: Invitation, by: Member, action: str) -> None:
 
 def _open() -> QuerySet[Invitation]:
     invitations = Invitation.objects.filter(inviter__role=Role.ADMIN, inviter__user__is_active=True)
-    return proofs.unexpired(invitations).select_related("inviter__user", "inviter__workspace")
+    return credentials.unexpired(invitations).select_related("inviter__user", "inviter__workspace")

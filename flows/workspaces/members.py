@@ -1,16 +1,24 @@
-"""Who belongs to a workspace, and in what role."""
+"""Who belongs to a workspace, and in what role.
+
+Which accounts a workspace's admin may disable or reset: those whose whole power lies in that workspace.
+
+What the layers above must hear of, though this one cannot import them.
+"""
 
 from django.db.models import QuerySet
+from django.dispatch import Signal
 
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from flows.base.rows import prepared
+from flows.base.write import write
 from flows.workspaces import audit
-from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from flows.workspaces.models import Member, Token, User, Workspace
-from flows.workspaces.prepared import prepared
 from flows.workspaces.roles import Role
-from flows.workspaces.signals import standing_changed
-from flows.workspaces.write import write
 
 DEFAULT_WORKSPACE = "default"
+
+# Sent with `user` and `workspace`, inside the transaction, after a member is removed, changes role or is disabled.
+standing_changed = Signal()
 
 
 def access_member(user: User, workspace: str, role: Role = Role.VIEWER, token: Token | None = None) -> Member:
@@ -101,3 +109,17 @@ def _check_service_role(workspace: Workspace, user: User, role: Role) -> None:
     # An admin decides who may approve, which would be approving at one remove.
     if role is Role.ADMIN:
         raise InvalidError("A service account can be a viewer or an editor, but not an admin.")
+
+
+def is_managed_by(user: User, admin: Member) -> bool:
+    return not user.is_owner and list(user.memberships.values_list("workspace", flat=True)) == [admin.workspace_id]
+
+
+def access_managed_member(admin: Member, username: str) -> Member:
+    member = access_colleague(admin, username)
+    if not is_managed_by(member.user, admin):
+        raise ForbiddenError(
+            f"The account '{username}' reaches beyond this workspace, so only `sayso admin` on the server can "
+            "disable, enable or reset it. You can remove it from this workspace."
+        )
+    return member

@@ -46,7 +46,7 @@ class Member(models.Model):
         return role in Role(self.role).included()
 
 
-class Proof(models.Model):
+class Credential(models.Model):
     """A random text that lets its holder do something until it expires. Only its digest is kept."""
 
     digest = models.CharField(max_length=64, unique=True)
@@ -57,7 +57,7 @@ class Proof(models.Model):
         abstract = True
 
 
-class Token(Proof):
+class Token(Credential):
     """An API token. It acts as its user."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
@@ -67,7 +67,7 @@ class Token(Proof):
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
 
-class Invitation(Proof):
+class Invitation(Credential):
     """To the inviter's workspace."""
 
     inviter = models.ForeignKey(Member, models.CASCADE, related_name="invitations")
@@ -76,7 +76,7 @@ class Invitation(Proof):
     username = models.CharField(max_length=150)
 
 
-class PasswordLink(Proof):
+class PasswordLink(Credential):
     user = models.ForeignKey(User, models.CASCADE, related_name="password_links")
     # None if it was made on the server's command line.
     issuer = models.ForeignKey(Member, models.CASCADE, null=True, related_name="issued_links")

@@ -7,12 +7,12 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from flows.workspaces import audit, proofs
-from flows.workspaces.custody import access_member_in_custody, is_in_custody
-from flows.workspaces.errors import ConflictError, InvalidError
+from flows.base.errors import ConflictError, InvalidError
+from flows.base.write import write
+from flows.workspaces import audit, credentials
 from flows.workspaces.lifetimes import PASSWORD_LINK_DAYS
+from flows.workspaces.members import access_managed_member, is_managed_by
 from flows.workspaces.models import Member, PasswordLink, User
-from flows.workspaces.write import write
 
 
 def hash_password(password: str) -> str:
@@ -43,10 +43,10 @@ def password_link(user: User, base_url: str, issuer: Member | None = None) -> st
     if not user.is_active:
         raise ConflictError(f"'{user.username}' is disabled. Enable the account first.")
     # The page shows the name to password managers.
-    text, expires_at = f"{user.username}:{proofs.new_text()}", timezone.now() + timedelta(days=PASSWORD_LINK_DAYS)
+    text, expires_at = f"{user.username}:{credentials.new_text()}", timezone.now() + timedelta(days=PASSWORD_LINK_DAYS)
     with write():
         user.password_links.all().delete()
-        user.password_links.create(digest=proofs.digest_of(text), expires_at=expires_at, issuer=issuer)
+        user.password_links.create(digest=credentials.digest_of(text), expires_at=expires_at, issuer=issuer)
         audit.record_for_account(user, issuer.user if issuer else None, "password.create_link")
     # After the `#`, it reaches no access log.
     return f"{base_url}/set-password#{text}"
@@ -54,7 +54,7 @@ def password_link(user: User, base_url: str, issuer: Member | None = None) -> st
 
 def password_link_for_member(admin: Member, username: str, base_url: str) -> str:
     with write():
-        user = access_member_in_custody(admin, username).user
+        user = access_managed_member(admin, username).user
         # A password would get round whatever the provider demands, and outlast the person's account there.
         if user.identities.exists():
             raise ConflictError(f"'{username}' uses single sign-on, so only `sayso admin` can give them a password.")
@@ -75,9 +75,9 @@ def redeem_password_link(text: str, password: str) -> User:
 
 
 def access_password_link(text: str) -> PasswordLink:
-    link = proofs.find(PasswordLink.objects.all(), text)
+    link = credentials.find(PasswordLink.objects.all(), text)
     # The account may have joined another workspace since an admin made the link.
-    if link is None or (link.issuer and not is_in_custody(link.user, link.issuer)):
+    if link is None or (link.issuer and not is_managed_by(link.user, link.issuer)):
         raise InvalidError(
             "This link was already used, was replaced by a newer one or has expired. Ask an admin for a new one, "
             "or run `sayso admin reset-password`."

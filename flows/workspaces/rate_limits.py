@@ -9,9 +9,9 @@ from datetime import timedelta
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from flows.workspaces.errors import TooOftenError
+from flows.base.errors import TooOftenError
+from flows.base.write import write
 from flows.workspaces.models import Guess
-from flows.workspaces.write import write
 
 WINDOW = timedelta(minutes=15)
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from flows.spec.names import SECRET_NAME, SECRET_RULE
-from flows.spec.report import BOM
-from flows.spec.storable import is_storable
+from flows.base.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
+from flows.base.write import write
+from flows.language.names import SECRET_NAME, SECRET_RULE
+from flows.language.report import BOM
+from flows.language.text import is_storable
 from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
-from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import Member, PastSecret, Secret
 from flows.workspaces.roles import Role
-from flows.workspaces.write import write
 
 # A value travels in an environment variable, and Linux allows one of those 128 KiB.
 MAX_VALUE_BYTES = 64 * 1024

@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from flows.workspaces import audit, proofs
-from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
+from flows.base.errors import ConflictError, InvalidError, NotFoundError
+from flows.base.rows import prepared
+from flows.base.write import write
+from flows.workspaces import audit, credentials
 from flows.workspaces.lifetimes import TOKEN_DAYS
 from flows.workspaces.models import Token, User
-from flows.workspaces.prepared import prepared
-from flows.workspaces.write import write
 
 # Noting every use would put a synced write in every request.
 _USE_NOTED_EVERY = timedelta(minutes=5)
@@ -22,9 +22,9 @@ def issue_token(user: User, name: str, days: int = TOKEN_DAYS, *, by: User | Non
         raise InvalidError("A token needs a name of up to 100 characters, on one line.")
     if not user.is_active:
         raise ConflictError(f"'{user.username}' is disabled.")
-    text, expires_at = f"sayso_{proofs.new_text()}", timezone.now() + timedelta(days=days)
+    text, expires_at = f"sayso_{credentials.new_text()}", timezone.now() + timedelta(days=days)
     with write():
-        token = user.tokens.create(name=name, digest=proofs.digest_of(text), expires_at=expires_at, created_by=by)
+        token = user.tokens.create(name=name, digest=credentials.digest_of(text), expires_at=expires_at, created_by=by)
         audit.record_for_account(user, by, "token.create", {"name": name, "days": days})
     return token, text
 
@@ -41,7 +41,7 @@ def revoke_token(user: User, token_id: int, *, by: User) -> None:
 def find_token(text: str) -> Token | None:
     """The token, if it holds. This counts as a use."""
     now = timezone.now()
-    token = _holding.first(proofs.digest_of(text), now)
+    token = _holding.first(credentials.digest_of(text), now)
     if token and (token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY):
         with write():
             Token.objects.filter(pk=token.pk).update(last_used_at=now)
@@ -50,4 +50,4 @@ def find_token(text: str) -> Token | None:
 
 @prepared
 def _holding(digest: str, now: datetime) -> QuerySet[Token]:
-    return proofs.unexpired(Token.objects.select_related("user").filter(digest=digest, user__is_active=True), now)
+    return credentials.unexpired(Token.objects.select_related("user").filter(digest=digest, user__is_active=True), now)

@@ -5,8 +5,8 @@ from itertools import pairwise
 from statistics import mean
 
 from tests.benchmarks.timing import fresh_server, median_of, report
-from tests.flow_builders import agent
-from tests.model_server import Reply, model_server
+from tests.support.flow_builders import agent
+from tests.support.model_server import Reply, model_server
 
 TURNS = 20
 CALL = [("set_output", {"key": "note", "value": "seen"})]

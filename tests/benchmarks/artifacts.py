@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 from tests.benchmarks.timing import fresh_server, report
-from tests.client import body_of
-from tests.contract_builders import shell
-from tests.toml_builders import flow
+from tests.support.client import body_of
+from tests.support.contract_builders import shell
+from tests.support.toml_builders import flow
 
 MEGABYTES = 1024
 NODES = {

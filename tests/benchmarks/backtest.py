@@ -8,8 +8,8 @@ from contextlib import closing
 
 from tests.benchmarks.listings import multiply
 from tests.benchmarks.timing import fresh_server, median_of, report, seconds_of
-from tests.client import body_of
-from tests.flow_builders import flow_source, script
+from tests.support.client import body_of
+from tests.support.flow_builders import flow_source, script
 
 EXECUTIONS, STEPS = 1000, 20
 

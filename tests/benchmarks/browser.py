@@ -5,12 +5,12 @@ import shutil
 
 from playwright.sync_api import expect
 
-from flows.spec.yaml_format.language import MAX_STEPS
-from flows.spec.yaml_format.writer import write_document
+from flows.language.yaml_format.language import MAX_STEPS
+from flows.language.yaml_format.writer import write_document
 from tests.benchmarks.timing import fresh_server, median_of, report
 from tests.browser.chromium import DESKTOP, INSTALL, PROGRAM, launch, sign_in, source_editor
-from tests.client import body_of
-from tests.flow_builders import script
+from tests.support.client import body_of
+from tests.support.flow_builders import script
 
 RUNS = 20
 

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 from tests.benchmarks.engine import chain, run_all
 from tests.benchmarks.timing import CHAIN, disk_folder, median_of, report, seconds_of
-from tests.cluster import Cluster
-from tests.services import Services
+from tests.support.cluster import Cluster
+from tests.support.services import Services
 
 SLOTS, SLEEP_SECONDS, EXECUTIONS, STEPS = 4, 1, 4, 32
 

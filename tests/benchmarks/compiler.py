@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from flows.spec.toml_format.folder import ProjectFolder
-from flows.spec.toml_format.reader import read_project
+from flows.language.toml_format.project import ProjectFolder
+from flows.language.toml_format.reader import read_project
 from tests.benchmarks.timing import disk_folder, median_of, report, seconds_in_turn, seconds_of
 from tests.executions.engine.driver import Run
-from tests.toml_builders import action, call, flow, gate, write_project
+from tests.support.toml_builders import action, call, flow, gate, write_project
 
 MOST_SECONDS, MOST_GROWTH = 1, 15
 

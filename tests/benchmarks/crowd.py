@@ -8,8 +8,8 @@ from tests.benchmarks.footprint import idle_figures
 from tests.benchmarks.listings import copy_waiting
 from tests.benchmarks.sandbox import chaining
 from tests.benchmarks.timing import CHAIN, fresh_server, median_of, report, seconds_in_turn, seconds_of
-from tests.client import Client
-from tests.flow_builders import approval
+from tests.support.client import Client
+from tests.support.flow_builders import approval
 
 WAITING = 100_000
 CROWDED = {"SAYSO_SANDBOX": "off", "SAYSO_METRICS_TOKEN": secrets.token_hex(24)}

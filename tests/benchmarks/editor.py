@@ -2,11 +2,11 @@
 
 from itertools import count
 
-from flows.spec.yaml_format.language import MAX_STEPS
-from flows.spec.yaml_format.writer import write_document
+from flows.language.yaml_format.language import MAX_STEPS
+from flows.language.yaml_format.writer import write_document
 from tests.benchmarks.timing import fresh_server, median_of, report, seconds_of
-from tests.client import body_of
-from tests.flow_builders import agent, approval, script
+from tests.support.client import body_of
+from tests.support.flow_builders import agent, approval, script
 
 RUNS = 60
 AGENTS = [f"agent-{n}" for n in range(4)]

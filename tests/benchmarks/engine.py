@@ -6,8 +6,8 @@ from datetime import datetime
 from tests.benchmarks.floor import floor_seconds
 from tests.benchmarks.peers import peer_seconds
 from tests.benchmarks.timing import BURST, BURST_CHAIN, CHAIN, FAN, fresh_server, median_of, report, seconds_of
-from tests.client import body_of
-from tests.flow_builders import event
+from tests.support.client import body_of
+from tests.support.flow_builders import event
 
 LABELS = {
     "chain": f"chain of {CHAIN}",

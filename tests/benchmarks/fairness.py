@@ -7,9 +7,9 @@ from datetime import datetime
 
 from tests.benchmarks.engine import step
 from tests.benchmarks.timing import disk_folder, fresh_server, report
-from tests.cluster import Cluster
-from tests.flow_builders import call, script
-from tests.services import Services
+from tests.support.cluster import Cluster
+from tests.support.flow_builders import call, script
+from tests.support.services import Services
 
 SLEEPERS, ITEMS, PROBES = 16, 300, 15
 

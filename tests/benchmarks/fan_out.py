@@ -4,8 +4,8 @@ import json
 
 from tests.benchmarks.engine import step
 from tests.benchmarks.timing import fresh_server, median_of, report, seconds_of
-from tests.client import ENDED, body_of
-from tests.flow_builders import call
+from tests.support.client import ENDED, body_of
+from tests.support.flow_builders import call
 
 
 def run_to_end(client, flow):

@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 
 from tests.benchmarks.timing import disk_folder, fresh_server, median_of, report, seconds_of
-from tests.flow_builders import flow_document, script
-from tests.server import sayso
+from tests.support.flow_builders import flow_document, script
+from tests.support.server import sayso
 
 IDLE_SECONDS = 20
 

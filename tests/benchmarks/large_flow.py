@@ -5,12 +5,12 @@ import statistics
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
-from flows.spec.documents import MAX_SOURCE_BYTES
-from flows.spec.yaml_format.language import MAX_STEPS
-from flows.spec.yaml_format.writer import write_document
+from flows.language.documents import MAX_SOURCE_BYTES
+from flows.language.yaml_format.language import MAX_STEPS
+from flows.language.yaml_format.writer import write_document
 from tests.benchmarks.timing import fresh_server, report, seconds_of
-from tests.client import body_of
-from tests.flow_builders import event, script
+from tests.support.client import body_of
+from tests.support.flow_builders import event, script
 
 MOST_SLOWING = 3
 ROUNDS = 2

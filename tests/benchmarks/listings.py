@@ -7,8 +7,8 @@ import sqlite3
 from contextlib import closing
 
 from tests.benchmarks.timing import fresh_server, report, seconds_in_turn
-from tests.client import body_of
-from tests.flow_builders import approval, script
+from tests.support.client import body_of
+from tests.support.flow_builders import approval, script
 
 EXECUTIONS, OPEN_APPROVALS = 100_000, 10_000
 OWN = {"name": "name || copy", "created_at": "datetime('2001-01-01', copy || ' seconds')"}

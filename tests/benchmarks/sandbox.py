@@ -3,9 +3,9 @@
 import math
 import subprocess
 
-from executions.runners.bubblewrap import bare_command, find_bubblewrap
-from executions.runners.job import Limits
-from executions.runners.limits import bounding_script, shell_prefix
+from executions.worker.runners.bubblewrap import bare_command, find_bubblewrap
+from executions.worker.runners.job import Limits
+from executions.worker.runners.limits import bounding_script, shell_prefix
 from tests.benchmarks.engine import chain, run_all
 from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_in_turn
 

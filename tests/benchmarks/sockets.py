@@ -9,8 +9,8 @@ from contextlib import AsyncExitStack
 from websockets.asyncio.client import connect
 
 from tests.benchmarks.timing import fresh_server, report
-from tests.client import body_of
-from tests.flow_builders import event
+from tests.support.client import body_of
+from tests.support.flow_builders import event
 
 SOCKETS, CHANGES = 200, 20
 

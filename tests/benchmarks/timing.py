@@ -5,7 +5,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 
-from tests.server import Server
+from tests.support.server import Server
 
 CHAIN, FAN, BURST, BURST_CHAIN = 40, 62, 100, 3
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.server import PASSWORD
+from tests.support.server import PASSWORD
 
 # Chromium would otherwise call its maker's servers.
 FLAGS = [

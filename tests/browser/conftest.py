@@ -7,8 +7,8 @@ import pytest
 
 from tests.browser.chromium import DESKTOP, INSTALL, PROGRAM, launch, sign_in
 from tests.browser.editing import SavedFlow
-from tests.programs import require, unavailable
-from tests.server import Server
+from tests.support.programs import require, unavailable
+from tests.support.server import Server
 
 BUILT_CONSOLE = Path(__file__).parents[2] / "console" / "static" / "index.html"
 

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, source_editor
-from tests.client import body_of
-from tests.server import unique
+from tests.support.client import body_of
+from tests.support.server import unique
 
 SOURCE = """\
 metadata:

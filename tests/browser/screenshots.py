@@ -9,9 +9,9 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.chromium import DESKTOP, button, launch, node, sign_in, state_of
-from tests.client import body_of
-from tests.flow_builders import approval, call, script, sleep
-from tests.server import Server
+from tests.support.client import body_of
+from tests.support.flow_builders import approval, call, script, sleep
+from tests.support.server import Server
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 

@@ -5,8 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, source_editor
-from tests.client import body_of, until
-from tests.server import PASSWORD, unique
+from tests.support.client import body_of, until
+from tests.support.server import PASSWORD, unique
 
 DRAFTS = "Object.keys(localStorage).filter((key) => key.startsWith('sayso.draft'))"
 

@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests import mcp_server
 from tests.browser.chromium import PHONE, button, choose, dialog, region, row, source_editor, state_of
-from tests.client import body_of
-from tests.flow_builders import agent
-from tests.model_server import KEY, Reply, calls
+from tests.support import mcp_server
+from tests.support.client import body_of
+from tests.support.flow_builders import agent
+from tests.support.model_server import KEY, Reply, calls
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, open_tab, pick, region, state_of, timeline_row
-from tests.client import body_of
-from tests.contract_builders import commit_all, git, returns, shell, unzipped, zip_of
-from tests.server import unique
-from tests.toml_builders import flow, write_project
+from tests.support.client import body_of
+from tests.support.contract_builders import commit_all, git, returns, shell, unzipped, zip_of
+from tests.support.server import unique
+from tests.support.toml_builders import flow, write_project
 
 MENU_FLOW = """\
 name = "{name}"
@@ -116,7 +116,7 @@ def test_a_refused_upload_is_named_beside_its_field(page, menu_flow, expected_er
 
 
 def test_a_blocked_step_is_released_from_its_panel_and_from_the_inbox(api, page):
-    script = f'grep -q "back door" "$SAYSO_FEEDBACK_FILE" || {returns("blocked", summary="The door is locked.")}'
+    script = f'grep -q "back door" "$SAYSO_FEEDBACK_FILE" || {returns("blocked", summary="The transition is locked.")}'
     files = {"flow.toml": flow({"enter": shell(script)}, name=unique("door"))}
     execution = api.start(body_of(api.post("/flows", json={"entry": "flow.toml", "files": files}))["metadata"]["name"])
     page.goto(f"executions/{execution.name}?step=enter")

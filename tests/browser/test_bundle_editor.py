@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, node, pick, region
 from tests.browser.editing import confirm, save_as, tab
-from tests.client import body_of
-from tests.server import unique
+from tests.support.client import body_of
+from tests.support.server import unique
 
 OUTER = """\
 name = "{name}"

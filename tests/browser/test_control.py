@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, region, row, state_of, timeline_row
 from tests.browser.editing import field, save_as
-from tests.client import body_of
-from tests.flow_builders import approval, call, script, sleep
+from tests.support.client import body_of
+from tests.support.flow_builders import approval, call, script, sleep
 
 
 def test_a_queue_a_fan_out_and_a_handler_are_set_up_in_forms(api, page):

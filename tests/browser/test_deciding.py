@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import DESKTOP, PHONE, button, region, row, state_of, timeline_row
-from tests.client import body_of
-from tests.flow_builders import agent, approval, event, script
-from tests.model_server import calls
+from tests.support.client import body_of
+from tests.support.flow_builders import agent, approval, event, script
+from tests.support.model_server import calls
 
 TICKET = {"name": "ticket", "required": True}
 LONG_REPORT = r"""

@@ -4,9 +4,9 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, node, pick, row, source_editor, state_of
 from tests.browser.editing import SOURCE, append, field, save_as, tab
-from tests.client import body_of
-from tests.flow_builders import script
-from tests.server import unique
+from tests.support.client import body_of
+from tests.support.flow_builders import script
+from tests.support.server import unique
 
 
 def import_file(page, source):

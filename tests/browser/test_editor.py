@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, source_editor
 from tests.browser.editing import HeldRequests, SavedFlow, append, edge, field, point_at, save_as, tab
-from tests.client import body_of, until
+from tests.support.client import body_of, until
 
 
 def test_marks_fixes_and_graph_edits_are_exact_after_emoji_and_crlf(api, page):

@@ -4,9 +4,9 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, state_of
 from tests.browser.editing import edge, field, point_at, save_as
-from tests.client import Execution, body_of
-from tests.flow_builders import agent, approval
-from tests.server import unique
+from tests.support.client import Execution, body_of
+from tests.support.flow_builders import agent, approval
+from tests.support.server import unique
 
 
 def menu_item(page, name):

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, node
 from tests.browser.editing import SavedFlow, confirm, field, save_as
-from tests.client import body_of
-from tests.server import unique
+from tests.support.client import body_of
+from tests.support.server import unique
 
 
 def type_slowly(page, box, text):

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, node, pick, region, sign_in, source_editor
 from tests.browser.editing import SavedFlow, append, confirm, field, save_as, tab
-from tests.client import body_of
-from tests.server import unique
+from tests.support.client import body_of
+from tests.support.server import unique
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

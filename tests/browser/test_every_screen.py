@@ -6,12 +6,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import DESKTOP, PHONE, button
-from tests.client import body_of
-from tests.contract_builders import returns, shell
-from tests.flow_builders import agent, approval, call, script
-from tests.model_server import calls
-from tests.programs import unavailable
-from tests.toml_builders import flow
+from tests.support.client import body_of
+from tests.support.contract_builders import returns, shell
+from tests.support.flow_builders import agent, approval, call, script
+from tests.support.model_server import calls
+from tests.support.programs import unavailable
+from tests.support.toml_builders import flow
 
 AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
 NAME = "synchronise-the-customer-billing-ledger-with-the-warehouse-eu-1"

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import DESKTOP, button, node, open_tab, region, state_of, timeline_row
-from tests.flow_builders import SLOW_TO_STOP, call, event, script
+from tests.support.flow_builders import SLOW_TO_STOP, call, event, script
 
 # Prints, and goes on only once the step after the event has left its file.
 TALK = r"""

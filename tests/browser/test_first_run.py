@@ -6,8 +6,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, state_of
-from tests.flow_builders import approval
-from tests.server import PASSWORD, Server
+from tests.support.flow_builders import approval
+from tests.support.server import PASSWORD, Server
 
 
 def test_the_printed_link_leads_to_an_example_that_finishes_once_approved(open_page, tmp_path):

@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
-from flows.workspaces.disk import MIB
+from flows.base.disk import MIB
 from tests.browser.chromium import sign_in
 from tests.faults.test_full_disk import run_inside, server_on, small_disk
-from tests.server import PASSWORD
+from tests.support.server import PASSWORD
 
 
 def test_a_banner_says_what_is_stopped_until_there_is_room(open_page, tmp_path):

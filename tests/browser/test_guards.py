@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, choose, dialog, node, row
 from tests.browser.editing import field
-from tests.client import body_of
-from tests.flow_builders import approval, script
+from tests.support.client import body_of
+from tests.support.flow_builders import approval, script
 
 
 def test_a_weaker_approval_is_named_on_saving_and_refused_once_the_secret_is_protected(team, page_of):

@@ -5,9 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import PHONE, button, region, state_of
-from tests.client import body_of
-from tests.flow_builders import agent, approval, call, event, script
-from tests.server import unique
+from tests.support.client import body_of
+from tests.support.flow_builders import agent, approval, call, event, script
+from tests.support.server import unique
 
 PIXEL = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 WRITE_FILES = rf"""

@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, choose, dialog, row
-from tests.client import body_of
-from tests.flow_builders import approval
-from tests.server import PASSWORD, unique
+from tests.support.client import body_of
+from tests.support.flow_builders import approval
+from tests.support.server import PASSWORD, unique
 
 LOST_ACCESS = ["WebSocket", "status of 40[134]"]
 

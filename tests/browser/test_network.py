@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, sign_in
 from tests.browser.editing import field, save_as
-from tests.server import Server
+from tests.support.server import Server
 
 
 def test_a_form_lists_hosts_and_saving_warns_of_a_wider_list(page, flow):

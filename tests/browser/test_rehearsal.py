@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, region, source_editor, state_of
 from tests.browser.editing import confirm, field, save_as, tab
-from tests.client import body_of
-from tests.server import sayso, unique
+from tests.support.client import body_of
+from tests.support.server import sayso, unique
 
 SOURCE = """\
 metadata: {name: NAME}

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import PHONE, button, region, row, state_of, timeline_row
-from tests.flow_builders import approval, script
-from tests.server import PASSWORD, unique
+from tests.support.flow_builders import approval, script
+from tests.support.server import PASSWORD, unique
 
 STEPS = [
     script("draft", 'echo "${SAYSO_FEEDBACK:-Ten servers}" > plan.txt'),

@@ -5,9 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, sign_in, source_editor
-from tests.client import body_of
-from tests.flow_builders import agent, approval, script
-from tests.server import unique
+from tests.support.client import body_of
+from tests.support.flow_builders import agent, approval, script
+from tests.support.server import unique
 
 MARKUP = "<img src=/planted onerror=console.error(1)>"
 ANSWER = f"**Bold** {MARKUP} ![chart](/planted) [click](javascript:console.error(1))"

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, region
-from tests.client import body_of
-from tests.flow_builders import agent, approval, script
+from tests.support.client import body_of
+from tests.support.flow_builders import agent, approval, script
 
 ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
 EXPORT = r"""printf '\357\273\277name;key\r\nZoë;%s\r\n' "$KEY" | iconv -f UTF-8 -t UTF-16LE > pay.csv"""

@@ -7,10 +7,10 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import PHONE, button, choose, dialog, row
-from tests.client import body_of, until
-from tests.flow_builders import agent, approval, script
-from tests.mailboxes import mail_server, webhook_receiver
-from tests.server import unique
+from tests.support.client import body_of, until
+from tests.support.flow_builders import agent, approval, script
+from tests.support.mailboxes import mail_server, webhook_receiver
+from tests.support.server import unique
 
 
 def create_token(page, name):

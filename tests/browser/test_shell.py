@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import node, sign_in, state_of
-from tests.flow_builders import event, script
-from tests.server import Server
+from tests.support.flow_builders import event, script
+from tests.support.server import Server
 
 
 def test_the_keyboard_reaches_a_step_of_any_flow(api, page):

@@ -4,10 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, dialog, sign_in
-from tests.browser_session import BrowserSession
-from tests.client import body_of
-from tests.oidc_provider import Person, Provider, server_for
-from tests.server import PASSWORD
+from tests.support.browser_session import BrowserSession
+from tests.support.client import body_of
+from tests.support.oidc_provider import Person, Provider, server_for
+from tests.support.server import PASSWORD
 
 
 @pytest.fixture(scope="module")

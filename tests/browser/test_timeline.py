@@ -5,9 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.chromium import PHONE, button, region, row, sign_in, state_of, timeline_row
-from tests.client import until
-from tests.flow_builders import approval, call, event, script
-from tests.server import Server
+from tests.support.client import until
+from tests.support.flow_builders import approval, call, event, script
+from tests.support.server import Server
 
 
 def bars(page, step, title=""):

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, choose, dialog, region, row
 from tests.browser.editing import SavedFlow, field, tab
-from tests.client import body_of
-from tests.flow_builders import approval
+from tests.support.client import body_of
+from tests.support.flow_builders import approval
 
 
 def test_a_schedule_and_a_webhook_are_added_paused_and_called(team, page_of):

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from console.handler import Handler
+from console.http.handler import Handler
 
 
 def test_a_client_that_leaves_after_a_shutdown_cut_its_request_off_raises_nothing():

@@ -4,7 +4,7 @@ import pytest
 
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import save
-from tests.flow_builders import approval
+from tests.support.flow_builders import approval
 
 
 @pytest.mark.parametrize(("count", "status"), [(250_000, 202), (250_001, 422)])

@@ -11,11 +11,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from console.json_logs import JsonFormatter
-from executions.node.retention import delete_expired
+from console.operations.json_logs import JsonFormatter
+from executions.actions.deletion import delete_expired
 from tests.executions.by_hand import launch, work_until_idle
-from tests.flow_builders import approval, script, sleep
-from tests.server import Server
+from tests.support.flow_builders import approval, script, sleep
+from tests.support.server import Server
 
 TOKEN = "a-token-that-is-long-enough"
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from executions.runners.processes import descendants, kill_and_wait
-from flows.side_process import LARGE_BYTES
-from tests.client import body_of, refusal, until
-from tests.flow_builders import event, flow_source, script
-from tests.server import SAYSO, Server
+from executions.worker.runners.processes import descendants, kill_and_wait
+from flows.base.side_process import LARGE_BYTES
+from tests.support.client import body_of, refusal, until
+from tests.support.flow_builders import event, flow_source, script
+from tests.support.server import SAYSO, Server
 
 pytestmark = pytest.mark.skipif(not shutil.which("prlimit"), reason="Needs /proc, and prlimit from util-linux.")
 

@@ -1,13 +1,12 @@
 """Doing the workers' part by hand, one message at a time, so that a test can lose or repeat any of them."""
 
-from executions import tasks
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
+from executions.coordinator import claims, tasks
 from executions.models import Approval, Attempt, Wakeup
-from executions.node import claims
-from executions.store.transition import transition
-from flows.versions import save_version
-from tests.flow_builders import flow_source
+from executions.store.transition import begin_transition
+from flows.definitions.versions import save_version
+from tests.support.flow_builders import flow_source
 
 
 def save(member, *steps, **spec):
@@ -48,10 +47,10 @@ def decide(member, verdict="approve", step="ask", **details):
 
 
 def claim(attempt, token, confinement="none"):
-    with transition(attempt.execution_id) as door:
-        return claims.claim(door, attempt, token, confinement, [])
+    with begin_transition(attempt.execution_id) as transition:
+        return claims.claim(transition, attempt, token, confinement, [])
 
 
 def release(attempt, token, result):
-    with transition(attempt.execution_id) as door:
-        return claims.release(door, attempt, token, result)
+    with begin_transition(attempt.execution_id) as transition:
+        return claims.release(transition, attempt, token, result)

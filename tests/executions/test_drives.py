@@ -1,11 +1,11 @@
 import pytest
 
 from executions.actions.control import cancel_execution
-from executions.drives import mount_for
-from flows.spec.program import DriveMount
-from flows.workspaces.errors import ConflictError
+from executions.files.drives import mount_for
+from flows.base.errors import ConflictError
+from flows.language.program import DriveMount
 from tests.executions.by_hand import launch, queued
-from tests.flow_builders import approval, script
+from tests.support.flow_builders import approval, script
 
 WRITABLE = DriveMount(drive="shared", path="/data")
 

@@ -13,11 +13,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from tests.client import Client, until
 from tests.faults.promises import PROMISES, Evidence, no_attempt_runs_twice
 from tests.faults.set_ups import ClusterSetUp, EmbeddedSetUp
 from tests.faults.witness import Witness
 from tests.faults.workload import PAYMENTS, Driver, Ticket, eventually, tickets
+from tests.support.client import Client, until
 
 _TICKETS_A_FAULT = 25
 _DRIVERS = 32

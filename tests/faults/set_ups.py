@@ -11,11 +11,11 @@ from contextlib import ExitStack, closing, contextmanager
 import psycopg
 from celery import Celery
 
-from executions.runners.processes import descendants, pids_with_variable
-from tests.cluster import Cluster
+from executions.worker.runners.processes import descendants, pids_with_variable
 from tests.faults.witness import PAY
-from tests.server import Server
-from tests.services import Services
+from tests.support.cluster import Cluster
+from tests.support.server import Server
+from tests.support.services import Services
 
 LEASE_SECONDS = 6
 _SWEEP_SECONDS = 5

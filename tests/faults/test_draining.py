@@ -8,9 +8,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.client import until
-from tests.flow_builders import event, script
-from tests.server import Server
+from tests.support.client import until
+from tests.support.flow_builders import event, script
+from tests.support.server import Server
 
 UNTIL_TOLD = "touch begun; until [ -e go ]; do sleep 0.02; done"
 

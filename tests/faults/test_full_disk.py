@@ -8,11 +8,11 @@ from pathlib import Path
 import httpx
 import pytest
 
-from flows.workspaces.disk import MIB, disk_at
-from tests.client import body_of, refusal, until
-from tests.flow_builders import event, script
-from tests.mailboxes import webhook_receiver
-from tests.server import SAYSO, Server, clean_environment
+from flows.base.disk import MIB, disk_at
+from tests.support.client import body_of, refusal, until
+from tests.support.flow_builders import event, script
+from tests.support.mailboxes import webhook_receiver
+from tests.support.server import SAYSO, Server, clean_environment
 
 UNTIL_TOLD = "touch begun; until [ -e go ]; do sleep 0.02; done"
 RETRIED = {"retry": {"max": 3}}

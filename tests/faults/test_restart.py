@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.client import Execution, body_of, until
-from tests.flow_builders import approval, call, event, script, sleep
-from tests.server import SAYSO, Server, clean_environment
+from tests.support.client import Execution, body_of, until
+from tests.support.flow_builders import approval, call, event, script, sleep
+from tests.support.server import SAYSO, Server, clean_environment
 
 # The first attempt beats for as long as it lives. The second fails if it still hears it.
 HEARTBEAT = """

@@ -1,7 +1,7 @@
 """`sayso` with its fencing off: a claim or a result is stored whatever the attempt's state and whoever holds it."""
 
 from console.cli.main import main
-from flows.workspaces import rows
+from flows.base import rows
 
 _update = rows.update
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import httpx
 
-from tests.client import ENDED, body_of
 from tests.faults.witness import HELD, PAY, PROGRAM
-from tests.flow_builders import approval, call, event, flow_document, sleep
+from tests.support.client import ENDED, body_of
+from tests.support.flow_builders import approval, call, event, flow_document, sleep
 
 # Far more than the longest outage. It only keeps a broken run from hanging.
 PATIENCE_SECONDS = 240

@@ -5,17 +5,16 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from flows.approvers import naming
-from flows.joining import accept_as_newcomer, accept_invitation, join_uninvited
-from flows.versions import save_version
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from flows.definitions.joining import accept_as_newcomer, accept_invitation, join_uninvited, naming
+from flows.definitions.versions import save_version
 from flows.workspaces.accounts import add_user
 from flows.workspaces.disabling import disable_member, enable_member
-from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from flows.workspaces.invitations import access_invitation, invitations_to, invite, revoke_invitation
 from flows.workspaces.members import assign_role, remove_member
 from flows.workspaces.models import User
 from flows.workspaces.roles import Role
-from tests.flow_builders import approval, flow_source
+from tests.support.flow_builders import approval, flow_source
 
 
 def invitation_id(admin, username=""):

@@ -6,15 +6,15 @@ import pytest
 
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
+from executions.files.paths import flow_folder
 from executions.models import Approval, Execution
-from executions.paths import flow_folder
-from flows.inputs import complete_inputs
-from flows.references import diagnose
-from flows.spec.yaml_format.reader import read
-from flows.versions import save_version
-from flows.workspaces.errors import InvalidError
+from flows.base.errors import InvalidError
+from flows.definitions.inputs import complete_inputs
+from flows.definitions.references import diagnose
+from flows.definitions.versions import save_version
+from flows.language.yaml_format.reader import read
 from tests.executions.by_hand import fresh, launch, save, work_until_idle
-from tests.flow_builders import agent, approval, call, compile_flow, flow_document, script
+from tests.support.flow_builders import agent, approval, call, compile_flow, flow_document, script
 
 INPUTS = [
     {"name": "ticket", "required": True},

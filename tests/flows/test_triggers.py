@@ -2,11 +2,11 @@
 
 import pytest
 
-from flows.drafts import plan_of_draft
+from flows.definitions.drafts import plan_of_draft
+from flows.definitions.triggers import paused_in_draft, set_pause
 from flows.models import Trigger
-from flows.triggers import paused_in_draft, set_pause
 from tests.executions.by_hand import save
-from tests.flow_builders import approval, flow_source
+from tests.support.flow_builders import approval, flow_source
 
 NIGHTLY = {"cron": "0 2 * * *", "inputs": {"env": "test"}}
 

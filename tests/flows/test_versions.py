@@ -3,10 +3,10 @@
 import pytest
 
 from executions.actions.trials import try_draft
+from flows.base.errors import InvalidError
 from flows.compiled import plan_of
-from flows.versions import save_version
-from flows.workspaces.errors import InvalidError
-from tests.flow_builders import approval, flow_source
+from flows.definitions.versions import save_version
+from tests.support.flow_builders import approval, flow_source
 
 
 def test_a_version_that_was_rolled_back_lends_its_meaning_to_no_later_one(member):

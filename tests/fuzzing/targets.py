@@ -4,23 +4,23 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from console.cli.export import mermaid
 from executions.engine.result import Success
-from executions.runners.outputs_file import parse_outputs
-from flows.spec.expressions.evaluation import as_text, evaluate, is_true, judge, render
-from flows.spec.expressions.fields import parse_condition, parse_template
-from flows.spec.expressions.mistakes import ExpressionError
-from flows.spec.mermaid import mermaid
-from flows.spec.proof.weakenings import weakenings
-from flows.spec.storable import is_storable
-from flows.spec.toml_format.bundle import Bundle
-from flows.spec.toml_format.project import File
-from flows.spec.toml_format.reader import read_bundle
-from flows.spec.yaml_format.reader import read
+from executions.worker.runners.outputs_file import parse_outputs
+from flows.language.expressions.evaluation import as_text, evaluate, is_true, judge, render
+from flows.language.expressions.mistakes import ExpressionError
+from flows.language.expressions.parser import parse_condition, parse_template
+from flows.language.proof.weakenings import weakenings
+from flows.language.text import is_storable
+from flows.language.toml_format.bundle import Bundle
+from flows.language.toml_format.project import File
+from flows.language.toml_format.reader import read_bundle
+from flows.language.yaml_format.reader import read
 from tests.fuzzing import shell
-from tests.toml_builders import action, call, flow, process
+from tests.support.toml_builders import action, call, flow, process
 
 ROOT = Path(__file__).parents[2]
-BAD_PROJECTS = ROOT / "tests/flows/spec/toml_format/bad_projects"
+BAD_PROJECTS = ROOT / "tests/flows/language/toml_format/bad_projects"
 PARTS = {f"parts/{file.name}": File(file.read_bytes()) for file in (BAD_PROJECTS / "parts").iterdir()}
 PARTS["work.md"] = File(b"Work.")
 
@@ -95,6 +95,6 @@ TARGETS = {
     "expressions": (expressions, [b"!(a >= -1.5e3) && contains(b, 'o''k') || null\0009", b'x ${{ a != "}}" }}\0}}']),
     "shell": (shell.check, [bytes(range(start, start + 8)) for start in range(len(shell.SCRAPS))]),
     "outputs": (outputs, [b"\xef\xbb\xbfa=1\r\n\nb_2=x=y\na=\n"]),
-    "yaml": (yaml, _files("examples/**/*.yaml", "tests/flows/spec/yaml_format/bad_files/*.yaml")),
-    "toml": (toml, [_nested_flows(), *_files("tests/flows/spec/toml_format/bad_projects/*.toml")]),
+    "yaml": (yaml, _files("examples/**/*.yaml", "tests/flows/language/yaml_format/bad_files/*.yaml")),
+    "toml": (toml, [_nested_flows(), *_files("tests/flows/language/toml_format/bad_projects/*.toml")]),
 }

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.client import Client
-from tests.cluster import Cluster
-from tests.console.backup.conftest import original  # noqa: F401
-from tests.team import Team
+from tests.console.operations.conftest import original  # noqa: F401
+from tests.support.client import Client
+from tests.support.cluster import Cluster
+from tests.support.team import Team
 
 
 @pytest.fixture(scope="package")

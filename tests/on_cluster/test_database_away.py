@@ -8,9 +8,9 @@ import httpx
 from django.db import ConnectionHandler
 
 from console import cluster_settings, environment
-from tests.client import until
-from tests.cluster import Cluster
-from tests.services import Services
+from tests.support.client import until
+from tests.support.cluster import Cluster
+from tests.support.services import Services
 
 
 def test_requests_are_refused_while_it_is_away_and_answered_once_it_is_back(tmp_path):

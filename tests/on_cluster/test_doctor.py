@@ -1,8 +1,8 @@
 """What `sayso doctor` says of a cluster."""
 
-from tests.cluster import Cluster
 from tests.console.cli.test_doctor import examine, problems
-from tests.server import free_port
+from tests.support.cluster import Cluster
+from tests.support.server import free_port
 
 
 def test_a_cluster_needs_its_services_and_a_worker(services, tmp_path):

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.client import body_of, until
-from tests.cluster import Cluster
-from tests.flow_builders import approval, script
-from tests.server import refused
-from tests.services import PASSWORD, PgBouncer
+from tests.support.client import body_of, until
+from tests.support.cluster import Cluster
+from tests.support.flow_builders import approval, script
+from tests.support.server import refused
+from tests.support.services import PASSWORD, PgBouncer
 
 
 def through(bouncer, services):

@@ -8,10 +8,10 @@ from functools import partial
 
 import pytest
 
-from tests.browser_session import BrowserSession
-from tests.client import Client, body_of
-from tests.flow_builders import approval, event, flow_document
-from tests.server import PASSWORD, unique
+from tests.support.browser_session import BrowserSession
+from tests.support.client import Client, body_of
+from tests.support.flow_builders import approval, event, flow_document
+from tests.support.server import PASSWORD, unique
 
 
 def together(*requests):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.server import free_port, refused, sayso
-from tests.services import PASSWORD, Postgres, Redis
+from tests.support.server import free_port, refused, sayso
+from tests.support.services import PASSWORD, Postgres, Redis
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from console.cluster_settings import CONNECTIONS
-from tests.browser_session import BrowserSession
-from tests.client import Execution, body_of, refusal, until
 from tests.console.live.test_socket import open_socket, received
-from tests.flow_builders import agent, call, event, script
-from tests.server import unique
+from tests.support.browser_session import BrowserSession
+from tests.support.client import Execution, body_of, refusal, until
+from tests.support.flow_builders import agent, call, event, script
+from tests.support.server import unique
 
 UNTIL_STOPPED = "trap 'touch stopped; exit' TERM; echo begun; while :; do sleep 0.05; done"
 

@@ -3,14 +3,14 @@
 import signal
 import time
 
-from executions.node.queue import AGAIN, FIRST
-from executions.node.sweeper import PATIENCE
-from tests.client import body_of, until
-from tests.cluster import Cluster
+from executions.coordinator.queue import AGAIN, FIRST
+from executions.coordinator.sweeper import PATIENCE
 from tests.faults.test_draining import check_any_thread_can_take_the_signal, check_draining
-from tests.flow_builders import script
 from tests.on_cluster.test_sharing import UNTIL_STOPPED
-from tests.services import Services
+from tests.support.client import body_of, until
+from tests.support.cluster import Cluster
+from tests.support.flow_builders import script
+from tests.support.services import Services
 
 
 def test_a_worker_drains(services, tmp_path):

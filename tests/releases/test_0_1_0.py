@@ -16,12 +16,12 @@ import httpx
 import pytest
 from django.conf import settings
 
-from console.backup.layout import LAST_IDS
-from tests.browser_session import BrowserSession
-from tests.client import ENDED, Client, Execution, body_of, until
-from tests.cluster import Cluster
-from tests.model_server import KEY, model_server
-from tests.server import Server, clean_environment
+from console.operations.backup.layout import LAST_IDS
+from tests.support.browser_session import BrowserSession
+from tests.support.client import ENDED, Client, Execution, body_of, until
+from tests.support.cluster import Cluster
+from tests.support.model_server import KEY, model_server
+from tests.support.server import Server, clean_environment
 
 RELEASE = Path(__file__).with_name("0.1.0")
 FACTS = json.loads((RELEASE / "facts.json").read_text())

@@ -5,18 +5,18 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from executions import tasks
-from executions.actions.events import send_event
+from executions.actions.control import send_event
+from executions.coordinator import tasks
 from executions.models import Attachment, Attempt, Execution
+from flows.base.errors import ForbiddenError
 from flows.workspaces.accounts import add_user
-from flows.workspaces.errors import ForbiddenError
 from flows.workspaces.members import access_member, remove_member, set_role
 from flows.workspaces.models import Member, Token
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
 from flows.workspaces.tokens import issue_token
 from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, save, work_until_idle
-from tests.flow_builders import approval, call, event, plain, script
+from tests.support.flow_builders import approval, call, event, plain, script
 
 migration = import_module("executions.migrations.0002_release_0_2")
 workspaces_migration = import_module("flows.workspaces.migrations.0002_release_0_2")

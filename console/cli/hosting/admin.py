@@ -143,7 +143,7 @@ def _name_paused_triggers(user: "User") -> None:
 
 
 def _show_password_link(user: "User") -> None:
-    from executions.links import base_url
+    from executions.notifications.outbox import base_url
     from flows.workspaces.passwords import password_link
 
     say("This link sets the password. It works once, within a day:")

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from console.cli.errors import CommandError
 from console.cli.hosting.opening import open_data_folder
 from console.cli.terminal import say, show
+from flows.base.errors import CommandError
 
 app = typer.Typer(name="audit", help="Check the audit log, directly in the data folder.", no_args_is_help=True)
 
@@ -29,11 +29,11 @@ def verify(
     if head is not None and kept is None:
         raise CommandError("--head takes NUMBER:DIGEST, as this command prints it.")
     open_data_folder(runs_steps=False)
-    from flows.workspaces import audit_check
+    from flows.workspaces import audit
 
     try:
-        found = audit_check.verify(audit_check.Head(int(kept[1]), kept[2]) if kept else None)
-    except audit_check.BrokenChainError as error:
+        found = audit.verify(audit.Head(int(kept[1]), kept[2]) if kept else None)
+    except audit.BrokenChainError as error:
         say(f"The audit log is broken. {error}", "red")
         raise typer.Exit(1) from None
     if not found.number:

@@ -12,8 +12,8 @@ from typing import IO, Annotated
 import typer
 
 from console import environment
-from console.cli.errors import CommandError
-from console.cli.hosting.data_folder import (
+from console.cli.terminal import say
+from console.operations.data_folder import (
     CLUSTER_MARK,
     DATABASE,
     RESTORING,
@@ -23,7 +23,7 @@ from console.cli.hosting.data_folder import (
     set_up_django,
     tie_to_database,
 )
-from console.cli.terminal import say
+from flows.base.errors import CommandError
 
 _PIPE = Path("-")
 
@@ -39,7 +39,7 @@ def backup(
             raise CommandError(f"There is no Sayso data in {folder}. Set SAYSO_DATA_DIR to the server's data folder.")
         set_up_django()
         check_belongs_to_database(folder)
-        from console.backup.packing import pack
+        from console.operations.backup.packing import pack
 
         with _new_file(file, folder) as output:
             pack(output, partial(say, colour="yellow"))
@@ -48,14 +48,14 @@ def backup(
 
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="What `backup` made, or - for stdin.")]) -> None:
     """Fill an empty data folder, and a cluster's empty database, from a backup."""
-    from console.backup import layout
-    from console.backup.unpacking import unpack
+    from console.operations.backup import layout
+    from console.operations.backup.unpacking import unpack
 
     folder, cluster = environment.data_dir(), environment.cluster()
     with _failing_as(f"Cannot restore {'the backup' if file == _PIPE else file}"), ExitStack() as stack:
         source = _not_a_terminal(sys.stdin.buffer) if file == _PIPE else stack.enter_context(file.open("rb"))
         if cluster:
-            from console.cli.hosting.cluster_services import setting_up
+            from console.operations.cluster_services import setting_up
 
             if stack.enter_context(setting_up(cluster)):
                 raise CommandError("The database at SAYSO_DATABASE_URL already holds data. Restore into an empty one.")
@@ -65,7 +65,7 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="What `bac
             (unpacked / name).rename(folder / name)
         (folder / (CLUSTER_MARK if cluster else DATABASE)).touch(0o600)
         set_up_django()
-        from console.backup.loading import load
+        from console.operations.backup.loading import load
 
         made_at = load(unpacked)
         if cluster:
@@ -79,7 +79,7 @@ def _failing_as(failure: str) -> Iterator[None]:
 
     from django.db import DatabaseError
 
-    from console.backup.layout import BackupError
+    from console.operations.backup.layout import BackupError
 
     # So that what is half done is cleared away, as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -129,7 +129,7 @@ def _not_a_terminal(stream: IO[bytes]) -> IO[bytes]:
 @contextmanager
 def _filling(folder: Path) -> Iterator[Path]:
     """Yields a place to unpack in, which also keeps servers out. A failure leaves the data folder as it was."""
-    from executions.runners.folders import remove_tree
+    from executions.content.folders import remove_tree
 
     def content() -> list[Path]:
         return [each for each in folder.iterdir() if each.name != "lost+found"]

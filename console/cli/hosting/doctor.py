@@ -15,7 +15,7 @@ def doctor(as_json: JsonFlag = False) -> None:
 
     Run it as the server's account, with the server's settings.
     """
-    from console.checkup.examination import examine
+    from console.operations.doctor.examination import examine
 
     findings = []
     for check, finding in examine():

@@ -10,8 +10,8 @@ from django.db import connection
 from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
 
-from console.cli.errors import CommandError
-from console.cli.hosting.announcing import announce
+from console.cli.hosting.lifecycle import announce
+from flows.base.errors import CommandError
 
 
 def bring_up_to_date(folder: Path) -> None:

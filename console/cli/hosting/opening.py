@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from console import environment
-from console.cli.errors import CommandError
-from console.cli.hosting.data_folder import (
+from console.cli.terminal import say
+from console.operations.data_folder import (
     CLUSTER_MARK,
     DATABASE,
     check_belongs_to_database,
@@ -19,8 +19,8 @@ from console.cli.hosting.data_folder import (
     set_up_django,
     tie_to_database,
 )
-from console.cli.terminal import say
-from flows.workspaces.disk import NO_ROOM, disk_at, make_room
+from flows.base.disk import NO_ROOM, disk_at, make_room
+from flows.base.errors import CommandError
 
 
 def open_data_folder(*, runs_steps: bool) -> None:
@@ -78,7 +78,7 @@ def _open_embedded(folder: Path, runs_steps: bool) -> None:
 
 
 def _open_in_cluster(folder: Path, cluster: environment.Cluster) -> None:
-    from console.cli.hosting.cluster_services import setting_up
+    from console.operations.cluster_services import setting_up
 
     with setting_up(cluster) as is_in_use:
         if not (folder / CLUSTER_MARK).exists():

@@ -10,10 +10,9 @@ from typing import Annotated
 
 import typer
 
-from console.cli.errors import CommandError
-from console.cli.hosting.announcing import announce
-from console.cli.hosting.draining import drain
+from console.cli.hosting.lifecycle import announce, drain
 from console.cli.hosting.opening import explaining_a_full_disk, open_data_folder
+from flows.base.errors import CommandError
 
 
 def serve(
@@ -32,11 +31,11 @@ def serve(
         # Beyond loopback, people come by names that cannot be known here. No link is ever built from one.
         settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
 
-    from console.server import serve_http
-    from executions.node.disk_care import start_disk_care
-    from executions.paths import address_file
-    from executions.runners.cgroups import claim_group
-    from executions.runners.limits import raise_open_files_limit
+    from console.http.server import serve_http
+    from executions.coordinator.disk_care import start_disk_care
+    from executions.files.paths import address_file
+    from executions.worker.runners.cgroups import claim_group
+    from executions.worker.runners.limits import raise_open_files_limit
 
     raise_open_files_limit()
     claim_group()
@@ -54,13 +53,13 @@ def serve(
 def _running_engine() -> AbstractContextManager[object]:
     from django.conf import settings
 
-    from executions.node.embedded import running_engine
-    from flows.workspaces.write import release_connection
+    from executions.coordinator.embedded import running_engine
+    from flows.base.write import release_connection
 
     if not settings.CLUSTER:
         return running_engine()
 
-    from executions.node.cluster import running_node
+    from executions.coordinator.cluster import running_node
 
     release_connection()
     return running_node()
@@ -91,7 +90,7 @@ def _prepare_first_use(url: str, examples: bool) -> str:
     from django.conf import settings
 
     from console.cli.provider_variables import adopt_providers
-    from console.example_files import load_examples
+    from console.presenters.examples import load_examples
     from flows.workspaces.accounts import ensure_owner
     from flows.workspaces.models import User
     from flows.workspaces.passwords import can_sign_in, password_link

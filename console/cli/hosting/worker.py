@@ -5,11 +5,10 @@ import signal
 import time
 
 from console import environment
-from console.cli.errors import CommandError
-from console.cli.hosting.announcing import announce
-from console.cli.hosting.draining import drain
+from console.cli.hosting.lifecycle import announce, drain
 from console.cli.hosting.opening import open_data_folder
-from console.cli.signals import collect_signals
+from console.cli.terminal import collect_signals
+from flows.base.errors import CommandError
 
 _POLL_SECONDS = 0.2
 
@@ -25,12 +24,12 @@ def worker() -> None:
 
     from django.conf import settings
 
-    from executions.node.cluster import running_node
-    from executions.node.consuming import consuming
-    from executions.node.disk_care import start_disk_care
-    from executions.runners.cgroups import claim_group
-    from executions.runners.limits import raise_open_files_limit
-    from flows.workspaces.write import release_connection
+    from executions.coordinator.celery_worker import consuming
+    from executions.coordinator.cluster import running_node
+    from executions.coordinator.disk_care import start_disk_care
+    from executions.worker.runners.cgroups import claim_group
+    from executions.worker.runners.limits import raise_open_files_limit
+    from flows.base.write import release_connection
 
     raise_open_files_limit()
     claim_group()

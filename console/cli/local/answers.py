@@ -5,14 +5,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from console.cli.errors import CommandError
+from console.api.json_text import event_data
 from console.environment import as_meant
-from console.json_text import event_data
-from executions.engine.outputs import outputs_problem
-from flows.spec.agents import ModelAgent
-from flows.spec.documents import Document
-from flows.spec.plan import AgentStep, ApprovalStep, Plan, WaitEventStep
-from flows.workspaces.errors import InvalidError
+from executions.engine.result import outputs_problem
+from flows.base.errors import CommandError, InvalidError
+from flows.language.agents import ModelAgent
+from flows.language.documents import Document
+from flows.language.plan import AgentStep, ApprovalStep, Plan, WaitEventStep
 
 
 @dataclass(frozen=True)

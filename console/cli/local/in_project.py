@@ -7,7 +7,6 @@ from pathlib import Path
 import typer
 
 from console.cli.assets import Asset, members_of
-from console.cli.errors import CommandError
 from console.cli.local.answers import Answers
 from console.cli.local.kept_runs import KeptRun
 from console.cli.local.publishing import publish
@@ -16,20 +15,21 @@ from console.cli.terminal import Json, say
 from executions.actions.access import access_execution
 from executions.actions.control import resume_execution
 from executions.actions.start import start_execution
-from executions.artifacts.publication import published_tree
-from executions.artifacts.supplies import Supply, from_members
+from executions.content.folders import remove_tree
 from executions.engine.states import State
+from executions.files.artifacts import published_tree
+from executions.files.uploads import InputFile, from_members
 from executions.models import Execution
-from executions.runners.folders import remove_tree
+from flows.base.errors import CommandError
 from flows.compiled import document_of
+from flows.language.documents import Document
 from flows.models import Version
-from flows.spec.documents import Document
 from flows.workspaces.models import Member
 
 
 def start_in_project(run: KeptRun, member: Member, flow: str, assets: Mapping[str, Asset], answers: Answers) -> Json:
     def start() -> Execution:
-        inputs = {key: _supply(run.project, asset) for key, asset in assets.items()}
+        inputs = {key: _input_file(run.project, asset) for key, asset in assets.items()}
         execution = start_execution(member, flow, inputs, name=run.name)
         run.save()
         # Said now, since a run that is killed has no last words.
@@ -48,7 +48,7 @@ def saved_documents() -> list[Document]:
     return [document_of(version_id) for version_id in Version.objects.values_list("pk", flat=True)]
 
 
-def _supply(project: Path, asset: Asset) -> str | Supply:
+def _input_file(project: Path, asset: Asset) -> str | InputFile:
     if asset.kind == "text":
         return asset.value
     return from_members(asset.kind, (project / asset.value).name, members_of(project, asset))

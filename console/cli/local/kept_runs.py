@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from console import environment
-from console.cli.errors import CommandError
 from console.cli.local.publishing import publish_target
-from executions.runners.folders import remove_tree
-from flows.spec.names import new_execution_name
-from flows.spec.wording import listed, quoted
+from executions.content.folders import remove_tree
+from flows.base.errors import CommandError
+from flows.language.names import new_execution_name
+from flows.language.wording import listed, quoted
 
 _OPTIONS = "options.json"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]*")

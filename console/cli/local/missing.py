@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from console.cli.errors import CommandError
-from flows.spec.documents import Document, Reference
+from flows.base.errors import CommandError
+from flows.language.documents import Document, Reference
 
 # The providers that `adopt_providers` can make. The engine itself names the variable that each lacks.
 _PROVIDERS = ("openai", "anthropic")

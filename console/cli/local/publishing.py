@@ -4,9 +4,9 @@ import os
 import secrets
 from pathlib import Path
 
-from console.cli.errors import CommandError
-from executions.content.members import Member, write_out
-from executions.runners.folders import remove_tree
+from executions.content.folders import remove_tree
+from executions.content.members import TreeMember, write_out
+from flows.base.errors import CommandError
 
 
 def publish_target(wanted: Path) -> Path:
@@ -17,7 +17,7 @@ def publish_target(wanted: Path) -> Path:
     return target
 
 
-def publish(members: list[Member], target: Path) -> None:
+def publish(members: list[TreeMember], target: Path) -> None:
     """The files are put together beside the target, and take its place in one move."""
     if os.path.realpath(target) != str(target):
         # A step made it, and it could lead anywhere that the user may write.

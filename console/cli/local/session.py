@@ -8,28 +8,27 @@ from functools import partial
 
 from django.db.models import Q
 
-from console.api.schemas.items import ItemFilter
+from console.cli.following import Progress
 from console.cli.local.answers import Answers
 from console.cli.local.responder import Responder
-from console.cli.progress.following import Progress
 from console.cli.provider_variables import adopt_providers
-from console.cli.signals import collect_signals
-from console.cli.terminal import Json, say
+from console.cli.terminal import Json, collect_signals, say
 from console.presenters.executions import whole
 from console.presenters.items import item_page
+from console.schemas.executions import ItemFilter
 from executions.actions.access import access_attempt, access_execution, executions_of
 from executions.actions.control import cancel_execution
+from executions.coordinator.embedded import running_engine
 from executions.engine.states import State
-from executions.host import this_host
+from executions.files.paths import log_file
 from executions.models import Attempt, Execution, Standing
-from executions.node.embedded import running_engine
-from executions.paths import log_file
-from executions.runners.launch import sandbox_kind
-from flows.spec.documents import Document
-from flows.spec.toml_format.bundle import Bundle
-from flows.versions import save_version
+from executions.runtime.host import this_host
+from executions.worker.runners.launch import sandbox_kind
+from flows.base.errors import ConflictError
+from flows.definitions.versions import save_version
+from flows.language.documents import Document
+from flows.language.toml_format.bundle import Bundle
 from flows.workspaces.accounts import add_user
-from flows.workspaces.errors import ConflictError
 from flows.workspaces.members import DEFAULT_WORKSPACE
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
@@ -79,7 +78,7 @@ def _dead_end(member: Member, responder: Responder) -> str | None:
     if not reason or Attempt.objects.filter(Q(state=State.PENDING) | Q(lease_until__isnull=False)).exists():
         return None
     # A child that waits for its turn behind the one that asks gets no further, and nor do its callers.
-    queued = executions_of(member).filter(turns__standing=Standing.WAITING)
+    queued = executions_of(member).filter(queue_entries__standing=Standing.WAITING)
     stuck = [pk for each in queued for pk in (each.pk, *(call.execution_id for call in each.calls_above()))]
     busy = executions_of(member).filter(state__in=(State.PENDING, State.RUNNING)).exclude(pk__in=stuck)
     return None if busy.exists() else reason

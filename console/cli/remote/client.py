@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
-from console.cli.errors import CommandError
 from console.cli.terminal import Json
 from console.environment import setting
+from flows.base.errors import CommandError
 
 if TYPE_CHECKING:
     import httpx

@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from console.cli.documents import to_save
 from console.cli.options import JsonFlag, Limit, Project, Version
 from console.cli.remote import executions
 from console.cli.remote.client import Client, route
-from console.cli.sources import read_all
+from console.cli.sources import read_all, to_save
 from console.cli.terminal import say, show, show_json, show_table
 
 app = typer.Typer(name="flows", help="Save, read and start the flows on a server.", no_args_is_help=True)

@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from console.cli.assets import Asset, directory_asset, members_of, read_assets
-from console.cli.errors import CommandError
 from console.cli.remote.client import Client
 from console.cli.terminal import Json
 from executions.content.archives import MAX_UPLOAD_BYTES
-from executions.content.members import ContentError, Member, checked, lone_file, moved_to
-from executions.content.packs import write_pack
-from executions.content.scanning import scan
-from flows.spec.contract import AssetInput
-from flows.spec.plan import Plan
+from executions.content.members import ContentError, TreeMember, checked, lone_file, moved_to, scan
+from executions.content.store import write_pack
+from flows.base.errors import CommandError
+from flows.language.contract import AssetInput
+from flows.language.plan import Plan
 
 
 def upload_inputs(client: Client, flow: Json, project: Path, options: list[str] | None) -> dict[str, str | Json]:
@@ -37,7 +36,7 @@ def _as_input(client: Client, project: Path, asset: Asset) -> str | Json:
     return _upload(client, (project / asset.value).name, members_of(project, asset))
 
 
-def _upload(client: Client, name: str, found: Iterable[Member]) -> Json:
+def _upload(client: Client, name: str, found: Iterable[TreeMember]) -> Json:
     try:
         members = checked(found)
         if sum(member.size for member in members) > MAX_UPLOAD_BYTES:

@@ -9,13 +9,12 @@ from typing import BinaryIO
 
 from pydantic import Field
 
-from executions.agents.tools.excerpts import KEPT_BYTES
 from executions.agents.tools.outputs import Outputs
-from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
-from executions.runners import folders
-from executions.runners.filling import FLOW
-from executions.runners.job import SHARED, Job, Mount
-from executions.runners.masking import MASK, Masker, masked
+from executions.agents.tools.tool import KEPT_BYTES, Arguments, Tool, ToolError, own_tool
+from executions.content import folders
+from executions.worker.runners.filling import FLOW
+from executions.worker.runners.job import SHARED, Job, Mount
+from executions.worker.runners.masking import MASK, Masker, masked
 
 OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
 _MOST_LISTED = 500

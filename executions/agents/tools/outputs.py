@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
-from executions.engine.outputs import outputs_problem
-from executions.engine.result import Failure
-from executions.runners.outputs_file import parse_outputs
-from flows.spec.agents import SET_OUTPUT
+from executions.engine.result import Failure, outputs_problem
+from executions.worker.runners.outputs_file import parse_outputs
+from flows.language.agents import SET_OUTPUT
 
 
 class SetOutput(Arguments):

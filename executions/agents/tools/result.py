@@ -3,8 +3,8 @@
 from typing import get_args
 
 from executions.agents.tools.tool import Tool
-from executions.contracts.briefing import RESULT_TOOL
-from executions.contracts.reports import Status
+from executions.worker.contracts.briefing import RESULT_TOOL
+from executions.worker.contracts.reports import Status
 
 _TEXT = {"type": "string"}
 

@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 from executions.agents.endings import RunFailedError
 from executions.agents.narration import Narration
 from executions.agents.setup import ModelRun, shell_job
-from executions.agents.tools.excerpts import Excerpt
 from executions.agents.tools.outputs import Outputs
-from executions.agents.tools.tool import CALL_SECONDS, Arguments, Tool, ToolError, own_tool
+from executions.agents.tools.tool import CALL_SECONDS, Arguments, Excerpt, Tool, ToolError, own_tool
 from executions.engine.result import Failure
-from executions.runners.attempt import run_into
-from executions.runners.job import RefusalError
-from executions.runners.launch import prepare
-from executions.runners.stop import Stop
-from executions.runners.supervision import STOPPED
-from flows.spec.agents import SHELL
+from executions.worker.runners.attempt import run_into
+from executions.worker.runners.job import RefusalError, Stop
+from executions.worker.runners.launch import prepare
+from executions.worker.runners.supervision import STOPPED
+from flows.language.agents import SHELL
 
 
 class RunCommand(Arguments):

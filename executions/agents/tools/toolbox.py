@@ -9,21 +9,18 @@ from contextlib import ExitStack, contextmanager
 from pydantic import ValidationError
 from pydantic_ai.tools import ToolDefinition
 
-from executions.agents.background import Background
+from executions.agents.event_loop import Background
 from executions.agents.narration import Narration
 from executions.agents.scrubbing import Scrubber
 from executions.agents.setup import ModelRun, server_key
-from executions.agents.tools.arguments import canonical
-from executions.agents.tools.excerpts import excerpt_of
 from executions.agents.tools.files import Files
 from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.result import RESULT
 from executions.agents.tools.shell import Shell
-from executions.agents.tools.tool import Tool, ToolError
+from executions.agents.tools.tool import Tool, ToolError, canonical, excerpt_of
 from executions.models import CallState, ToolCall
-from executions.runners.job import RefusalError
-from executions.runners.stop import Stop
-from flows.spec.agents import SET_OUTPUT, ModelAgent
+from executions.worker.runners.job import RefusalError, Stop
+from flows.language.agents import SET_OUTPUT, ModelAgent
 
 # All that every provider accepts in a tool's name.
 _LONGEST_NAME = 64

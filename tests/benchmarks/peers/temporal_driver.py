@@ -20,8 +20,8 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from tests.benchmarks.peers.step import spawn
 from tests.benchmarks.peers.temporal_flows import Chain, Fan, Gated
 from tests.benchmarks.timing import BURST, BURST_CHAIN, CHAIN, disk_folder, median_of, seconds_of
-from tests.client import until
-from tests.server import free_port
+from tests.support.client import until
+from tests.support.server import free_port
 
 QUEUE = "peer"
 SETTINGS = ["frontend.enableServerVersionCheck=false", "history.transferProcessorMaxPollRPS=10000"]

@@ -6,13 +6,13 @@ import httpx
 import pytest
 
 from console.api.root import api
-from tests.browser_session import BrowserSession
-from tests.client import Client, body_of, refusal
-from tests.contract_builders import shell
-from tests.flow_builders import agent, approval, event, flow_document, flow_source, script
-from tests.programs import require
-from tests.server import unique
-from tests.toml_builders import flow as toml_flow
+from tests.support.browser_session import BrowserSession
+from tests.support.client import Client, body_of, refusal
+from tests.support.contract_builders import shell
+from tests.support.flow_builders import agent, approval, event, flow_document, flow_source, script
+from tests.support.programs import require
+from tests.support.server import unique
+from tests.support.toml_builders import flow as toml_flow
 
 ROLES = ("viewer", "editor", "admin")
 # The lowest role that may use each route. A new route fails the first test until it is listed here.

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.client import body_of, refusal
-from tests.flow_builders import approval, script
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval, script
 
 
 def test_a_role_includes_those_above_it_and_a_name_is_exact(admin, editor, viewer):

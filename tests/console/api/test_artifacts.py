@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.client import body_of, refusal
-from tests.contract_builders import returns, shell, unzipped, zip_of
-from tests.server import unique
-from tests.toml_builders import action, call, flow
+from tests.support.client import body_of, refusal
+from tests.support.contract_builders import returns, shell, unzipped, zip_of
+from tests.support.server import unique
+from tests.support.toml_builders import action, call, flow
 
 INPUTS = {"title": {"accepts": ["text"]}, "pages": {"accepts": ["directory"]}}
 

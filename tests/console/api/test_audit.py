@@ -7,10 +7,10 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from tests.client import body_of, refusal
-from tests.flow_builders import approval, script
-from tests.server import sayso
-from tests.team import Team
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval, script
+from tests.support.server import sayso
+from tests.support.team import Team
 
 
 def actions(entries):

@@ -5,8 +5,8 @@ import json
 import httpx
 import pytest
 
-from tests.client import body_of, refusal
-from tests.flow_builders import approval, flow_document, sleep
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval, flow_document, sleep
 
 
 def test_a_repeated_key_does_not_drop_an_approval(editor):

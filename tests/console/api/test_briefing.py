@@ -1,8 +1,8 @@
 """What an approver is shown."""
 
-from tests.client import body_of, refusal
-from tests.flow_builders import agent, approval, call, script
-from tests.server import unique
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import agent, approval, call, script
+from tests.support.server import unique
 
 DRAFT = """
 printf 'Title\\n%s\\n' "${SAYSO_FEEDBACK:-first draft}" > notes.md

@@ -4,8 +4,8 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from tests.client import body_of, refusal
-from tests.flow_builders import approval, call, script
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval, call, script
 
 
 def test_an_alert_reads_what_went_wrong_once_the_stopped_work_has_gone(admin):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.client import body_of, refusal
-from tests.flow_builders import agent, approval, flow_document, flow_source, sleep
-from tests.server import unique
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import agent, approval, flow_document, flow_source, sleep
+from tests.support.server import unique
 
 
 def test_a_source_is_kept_byte_for_byte(editor):

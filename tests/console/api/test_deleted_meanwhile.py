@@ -8,10 +8,10 @@ from django.db import connection
 
 from executions.actions.control import cancel_execution
 from executions.actions.deletion import delete_execution
-from flows.versions import save_version
+from flows.definitions.versions import save_version
 from flows.workspaces.tokens import issue_token
 from tests.executions.by_hand import decide, launch, open_request, work_until_idle
-from tests.flow_builders import agent, approval
+from tests.support.flow_builders import agent, approval
 
 STEPS = agent("a", "parrot", "Write it."), approval(needs=["a"], files=["a/answer.md"], restart_from="a")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.client import body_of
-from tests.flow_builders import agent, approval, call, script
+from tests.support.client import body_of
+from tests.support.flow_builders import agent, approval, call, script
 
 KEY = {"env": {"KEY": "${{ secrets.KEY }}"}}
 NOTHING = {"agents": [], "flows": [], "executions": 0}

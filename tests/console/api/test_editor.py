@@ -3,10 +3,10 @@ import json
 import httpx
 import pytest
 
-from flows.spec.yaml_format.json_schema import json_schema
-from tests.client import body_of, refusal
-from tests.flow_builders import approval, call, event, flow_source, sleep
-from tests.server import unique
+from flows.language.yaml_format.json_schema import json_schema
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval, call, event, flow_source, sleep
+from tests.support.server import unique
 
 SOURCE = """\
 metadata: {name: gated}

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.client import body_of, refusal, until
-from tests.flow_builders import agent, approval, call, event, script, sleep
-from tests.server import unique
+from tests.support.client import body_of, refusal, until
+from tests.support.flow_builders import agent, approval, call, event, script, sleep
+from tests.support.server import unique
 
 UNTIL_STOPPED = "trap 'echo stopped > ended; exit' TERM; touch began; while :; do sleep 0.05; done"
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.client import body_of, refusal, until
-from tests.flow_builders import event, script
-from tests.programs import require
-from tests.server import unique
+from tests.support.client import body_of, refusal, until
+from tests.support.flow_builders import event, script
+from tests.support.programs import require
+from tests.support.server import unique
 
 PLANT = """
 printf 0123456789

@@ -1,6 +1,6 @@
-from tests.client import body_of, refusal
-from tests.flow_builders import approval, flow_source, script
-from tests.server import sayso
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval, flow_source, script
+from tests.support.server import sayso
 
 ASK = approval(approvers=["role:admin"])
 DEPLOY = script("deploy", template={"env": {"KEY": "${{ secrets.PROD }}"}}, needs=["ask"])

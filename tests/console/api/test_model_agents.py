@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from tests.client import Execution, body_of, refusal, until
-from tests.flow_builders import agent, call, script
-from tests.model_server import KEY, Refusal, Reply, calls
-from tests.server import unique
+from tests.support.client import Execution, body_of, refusal, until
+from tests.support.flow_builders import agent, call, script
+from tests.support.model_server import KEY, Refusal, Reply, calls
+from tests.support.server import unique
 
 
 @pytest.fixture

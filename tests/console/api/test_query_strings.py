@@ -5,7 +5,7 @@ import re
 import pytest
 
 from console.api.root import api
-from tests.client import refusal
+from tests.support.client import refusal
 
 
 def test_every_route_that_takes_no_body_refuses_an_unknown_one(team):

@@ -5,15 +5,15 @@ import subprocess
 
 import pytest
 
-from tests.client import body_of, refusal, until
 from tests.console.api.test_artifacts import bundle
 from tests.console.api.test_secrets_in_steps import new_secret
-from tests.contract_builders import shell
-from tests.flow_builders import approval, event, script
-from tests.server import unique
+from tests.support.client import body_of, refusal, until
+from tests.support.contract_builders import shell
+from tests.support.flow_builders import approval, event, script
+from tests.support.server import unique
 
 
-def showing(admin, env, text, *files, **fields):
+def evidence(admin, env, text, *files, **fields):
     execution = admin.launch(script("make", text, {"env": env}), approval(needs=["make"], files=files, **fields))
     return execution, execution.approval()
 
@@ -26,7 +26,7 @@ def read(client, request, path):
 def test_a_file_is_masked_and_readable_in_any_encoding(server, admin, viewer, encoding):
     _, env = new_secret(admin, value := unique("s3crét"))
     make = rf"""printf '\357\273\277Zoë;%s\r\n' "$KEY" | iconv -f UTF-8 -t {encoding} > pay.csv; echo plain > other"""
-    execution, request = showing(admin, env, make, "pay.csv", "other")
+    execution, request = evidence(admin, env, make, "pay.csv", "other")
     real, shown = (f"\ufeffZoë;{each}\r\n".encode(encoding) for each in (value, "***"))
 
     assert (read(viewer, request, "pay.csv").content, admin.get(f"{execution.path}/files/pay.csv").content) == (

@@ -1,8 +1,8 @@
 """Secrets reach steps, and nothing else."""
 
-from tests.client import body_of, refusal
-from tests.flow_builders import agent, approval, call, script
-from tests.server import unique
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import agent, approval, call, script
+from tests.support.server import unique
 
 SPILL = """
 printf %s "${KEY:0:9}"; sleep 0.1; echo "${KEY:9}"

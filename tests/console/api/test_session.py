@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.browser_session import BrowserSession
-from tests.client import body_of, refusal
-from tests.server import PASSWORD, Server, unique
+from tests.support.browser_session import BrowserSession
+from tests.support.client import body_of, refusal
+from tests.support.server import PASSWORD, Server, unique
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tests.client import body_of, refusal
-from tests.flow_builders import approval
-from tests.server import PASSWORD, unique
-from tests.team import Team, token_in
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval
+from tests.support.server import PASSWORD, unique
+from tests.support.team import Team, token_in
 
 NEW_PASSWORD = "a new password for tests"
 

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tests.client import Execution, body_of, refusal, until
-from tests.flow_builders import approval, call
-from tests.server import sayso
+from tests.support.client import Execution, body_of, refusal, until
+from tests.support.flow_builders import approval, call
+from tests.support.server import sayso
 
 
 def test_a_delivery_that_comes_many_times_at_once_starts_one_execution(team):

@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from tests.client import body_of, refusal
-from tests.flow_builders import approval
-from tests.server import sayso
+from tests.support.client import body_of, refusal
+from tests.support.flow_builders import approval
+from tests.support.server import sayso
 
 
 def test_a_token_has_a_name_and_an_expiry(team):

@@ -5,11 +5,10 @@ import os
 import pytest
 
 from console.cli.assets import Asset, read_assets
-from console.cli.errors import CommandError
 from console.cli.remote.uploading import upload_worktree
-from flows.workspaces.errors import InvalidError
-from tests.contract_builders import git
-from tests.toml_builders import flow, plan_of, process, write_project
+from flows.base.errors import CommandError, InvalidError
+from tests.support.contract_builders import git
+from tests.support.toml_builders import flow, plan_of, process, write_project
 
 PLAN = plan_of(flow({"a": process()}, inputs={"it": {"accepts": ["text", "file", "directory"]}}))
 

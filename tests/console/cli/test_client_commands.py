@@ -7,10 +7,10 @@ from wsgiref.simple_server import make_server
 
 import pytest
 
-from tests.client import body_of
-from tests.flow_builders import SLOW_TO_STOP, agent, approval, call, event, flow_source, script
-from tests.server import SAYSO, Server, clean_environment, free_port, sayso, unique
-from tests.terminal import read_until
+from tests.support.client import body_of
+from tests.support.flow_builders import SLOW_TO_STOP, agent, approval, call, event, flow_source, script
+from tests.support.server import SAYSO, Server, clean_environment, free_port, sayso, unique
+from tests.support.terminal import read_until
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from console.checkup import machine
-from tests.client import body_of
-from tests.programs import require
-from tests.server import Server, free_port, sayso
+from console.operations.doctor import machine
+from tests.support.client import body_of
+from tests.support.programs import require
+from tests.support.server import Server, free_port, sayso
 
 
 def examine(env, **more):

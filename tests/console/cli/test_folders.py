@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from console.cli.rehearsing.finding import find_subjects
+from console.cli.case_files import find_subjects
 from console.cli.sources import read_all, read_files
-from tests.flow_builders import event, flow_source
-from tests.server import sayso
-from tests.toml_builders import flow, process, write_project
+from tests.support.flow_builders import event, flow_source
+from tests.support.server import sayso
+from tests.support.toml_builders import flow, process, write_project
 
 READ = ["a", "team/b", "team/deep/er/c", "inner/d"]
 SKIPPED = [".github/e", "team/.old/f", "build/g", "team/build/sub/h", "inner/drafts/i", ".via/runs/1/j"]

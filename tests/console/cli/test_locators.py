@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from tests.server import sayso
-from tests.toml_builders import action, call, flow, gate, process, write_project
+from tests.support.server import sayso
+from tests.support.toml_builders import action, call, flow, gate, process, write_project
 
 HOME = ".via/local/flows/notes"
 GIVEN = "--input", "log=text:a=b:c", "--input", "tree=directory:."

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 from django.db import ConnectionHandler, connection
 
-from tests.server import sayso
+from tests.support.server import sayso
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests import toml_builders as toml
-from tests.flow_builders import approval, flow_source, script
-from tests.server import sayso
+from tests.support import toml_builders as toml
+from tests.support.flow_builders import approval, flow_source, script
+from tests.support.server import sayso
 
 CASES = """\
 cases:

@@ -6,12 +6,12 @@ import subprocess
 
 import pytest
 
-from console.cli.errors import CommandError
 from console.cli.local.missing import check_nothing_is_missing
-from flows.spec.yaml_format.reader import read
-from tests.flow_builders import agent, approval, call, event, flow_source, script
-from tests.server import SAYSO, clean_environment, sayso
-from tests.terminal import read_until, run_at_terminal
+from flows.base.errors import CommandError
+from flows.language.yaml_format.reader import read
+from tests.support.flow_builders import agent, approval, call, event, flow_source, script
+from tests.support.server import SAYSO, clean_environment, sayso
+from tests.support.terminal import read_until, run_at_terminal
 
 
 @pytest.fixture

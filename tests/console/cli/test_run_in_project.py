@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.client import Execution, body_of
-from tests.contract_builders import commit_all, git, returns, shell, unzipped
-from tests.server import sayso
-from tests.terminal import read_until, run_at_terminal
-from tests.toml_builders import flow, write_project
+from tests.support.client import Execution, body_of
+from tests.support.contract_builders import commit_all, git, returns, shell, unzipped
+from tests.support.server import sayso
+from tests.support.terminal import read_until, run_at_terminal
+from tests.support.toml_builders import flow, write_project
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "reviewed-change"
 PUBLISHED = {"note": {"from": "make.note", "path": "notes/a.txt"}}

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from flows.spec.yaml_format.json_schema import json_schema
-from tests.flow_builders import approval, flow_source, script, sleep
-from tests.server import sayso
+from flows.language.yaml_format.json_schema import json_schema
+from tests.support.flow_builders import approval, flow_source, script, sleep
+from tests.support.server import sayso
 
 
 def test_the_schema_is_printed():
@@ -47,5 +47,5 @@ def test_what_is_no_valid_flow_is_not_drawn(source):
 @pytest.mark.parametrize("arguments", [["schema"], ["graph", "-"]])
 def test_neither_loads_django(arguments):
     done = sayso(*arguments, stdin=flow_source(sleep()), env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "flows.spec" in done.stderr
+    assert "flows.language" in done.stderr
     assert "django" not in done.stderr

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.server import free_port, refused, sayso
+from tests.support.server import free_port, refused, sayso
 
 
 def test_a_second_server_on_one_data_folder_names_the_first(server):

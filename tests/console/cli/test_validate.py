@@ -5,14 +5,14 @@ import sys
 import pytest
 import typer
 
-from console.cli.diagnostics import print_diagnostics
-from console.cli.errors import CommandError
+from console.cli.sources import print_diagnostics
 from console.cli.validate import validate
-from tests.flow_builders import approval, flow_source, script
-from tests.server import sayso
+from flows.base.errors import CommandError
+from tests.support.flow_builders import approval, flow_source, script
+from tests.support.server import sayso
 
 GOOD = "metadata: {name: sample}\nspec:\n  steps:\n    - {id: nap, kind: sleep, seconds: 1}\n"
-HEAVY = {"django", "rich", "httpx", "flows.spec.toml_format"}
+HEAVY = {"django", "rich", "httpx", "flows.language.toml_format"}
 BAD = GOOD.replace("seconds", "secnds")
 
 

@@ -2,11 +2,11 @@
 
 import json
 
-from tests.browser_session import BrowserSession
-from tests.client import body_of
-from tests.flow_builders import agent, approval, call, event, flow_source, script
-from tests.model_server import KEY
-from tests.server import PASSWORD, sayso, unique
+from tests.support.browser_session import BrowserSession
+from tests.support.client import body_of
+from tests.support.flow_builders import agent, approval, call, event, flow_source, script
+from tests.support.model_server import KEY
+from tests.support.server import PASSWORD, sayso, unique
 
 BOM = "\ufeff"
 SHOWING_KEY = script("show", 'echo "size=${#KEY}" >> "$SAYSO_OUTPUTS"', {"env": {"KEY": "${{ secrets.WINDOWS }}"}})

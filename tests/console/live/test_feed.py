@@ -12,7 +12,7 @@ from console.live.credentials import Credentials
 from console.live.feed import Feed
 from flows.workspaces.tokens import issue_token
 from tests.executions.by_hand import launch
-from tests.flow_builders import event
+from tests.support.flow_builders import event
 
 
 @pytest.mark.django_db(transaction=True)

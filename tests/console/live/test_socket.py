@@ -6,9 +6,9 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from tests.browser_session import BrowserSession
-from tests.client import body_of
-from tests.flow_builders import approval, event, script
+from tests.support.browser_session import BrowserSession
+from tests.support.client import body_of
+from tests.support.flow_builders import approval, event, script
 
 
 def open_socket(server, workspace="default", token=None, cookie=None, origin=None):

@@ -7,14 +7,14 @@ from django.http import HttpResponse
 from django.test import RequestFactory
 from django.utils import timezone
 
-from console.addresses import client_network
+from console.sign_in.addresses import client_network
 from console.sign_in.guessing import check_password
 from console.sign_in.sessions import remember_browser
+from flows.base.errors import InvalidError, TooOftenError
 from flows.workspaces.accounts import add_user
-from flows.workspaces.errors import InvalidError, TooOftenError
 from flows.workspaces.models import AuditEntry, Guess
 from flows.workspaces.roles import Role
-from tests.server import PASSWORD
+from tests.support.server import PASSWORD
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import sys
 import httpx
 import pytest
 
-from tests.browser_session import BrowserSession
-from tests.client import body_of, refusal
-from tests.oidc_provider import Person, Provider, new_key, server_for
-from tests.server import PASSWORD, free_port, unique
-from tests.team import Team
+from tests.support.browser_session import BrowserSession
+from tests.support.client import body_of, refusal
+from tests.support.oidc_provider import Person, Provider, new_key, server_for
+from tests.support.server import PASSWORD, free_port, unique
+from tests.support.team import Team
 
 
 @pytest.fixture(scope="module")

@@ -4,17 +4,17 @@ import pytest
 import executions.agents.tools.mcp
 import executions.agents.vendors.anthropic
 import executions.agents.vendors.openai  # noqa: F401
-from executions.agents import asking
-from executions.agents.clock import Clock
-from tests.client import until
+from executions.agents import model_requests
+from executions.agents.running import Clock
 from tests.executions.agents.desk import Desk
-from tests.programs import require
+from tests.support.client import until
+from tests.support.programs import require
 
 
 @pytest.fixture
 def desk(member, model, monkeypatch):
     """Speaks Chat Completions."""
-    monkeypatch.setattr(asking, "FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(model_requests, "FIRST_BACKOFF_SECONDS", 0)
     return Desk(member, model)
 
 

@@ -2,17 +2,17 @@
 
 import json
 
-from console.presenters import runs
+from console.presenters import receipts
 from executions.actions.decisions import Decision, decide_approval
 from executions.agents.clients import VENDORS
+from executions.files.paths import flow_folder, log_file
 from executions.models import Approval, Receipt
-from executions.paths import flow_folder, log_file
-from executions.store.snapshots import steps_of
-from flows.providers import set_provider
-from flows.versions import save_version
+from executions.models.snapshots import steps_of
+from flows.connections.providers import set_provider
+from flows.definitions.versions import save_version
 from tests.executions.by_hand import fresh, launch, work_until_idle
-from tests.flow_builders import agent
-from tests.model_server import KEY, PRICES
+from tests.support.flow_builders import agent
+from tests.support.model_server import KEY, PRICES
 
 
 class Desk:
@@ -71,11 +71,11 @@ class Run:
 
     @property
     def receipt(self):
-        return runs.receipt(Receipt.objects.get(attempt=self.attempt))
+        return receipts.receipt(Receipt.objects.get(attempt=self.attempt))
 
     @property
     def transcript(self):
-        return runs.transcript(Receipt.objects.get(attempt=self.attempt), 0, 500).items
+        return receipts.transcript(Receipt.objects.get(attempt=self.attempt), 0, 500).items
 
     @property
     def call_states(self):

@@ -8,22 +8,22 @@ import time_machine
 from django.utils import timezone
 
 from console.presenters import approvals as present
-from executions import dispatch, tasks
 from executions.actions.control import cancel_execution
 from executions.actions.decisions import Decision, decide_approval
 from executions.agents.ledger import Ledger
-from executions.dispatch import Task
+from executions.coordinator import sweeper, tasks
 from executions.engine.states import State
 from executions.models import Approval, Attempt, Bookmark
-from executions.node import sweeper
-from flows.approvers import is_ever_named
+from executions.runtime import dispatch
+from executions.runtime.dispatch import Task
+from flows.base.errors import ConflictError, ForbiddenError
+from flows.definitions.joining import is_ever_named
 from flows.workspaces.accounts import add_user
-from flows.workspaces.errors import ConflictError, ForbiddenError
 from flows.workspaces.roles import Role
 from tests.executions.agents.desk import Run
 from tests.executions.by_hand import decide, fresh, launch, open_request, queued, save, work_until_idle
-from tests.flow_builders import agent, approval, call, script
-from tests.model_server import Reply, calls
+from tests.support.flow_builders import agent, approval, call, script
+from tests.support.model_server import Reply, calls
 
 GATED = {"tools": ["files", "shell"], "approve_tools": ["shell"]}
 

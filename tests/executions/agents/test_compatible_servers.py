@@ -6,7 +6,7 @@ import pytest
 
 from executions.engine.states import State
 from tests.executions.by_hand import work_until_idle
-from tests.model_server import KEY, Refusal, Reply
+from tests.support.model_server import KEY, Refusal, Reply
 
 
 def ending_with(**choice):

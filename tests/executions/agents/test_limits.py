@@ -4,13 +4,13 @@ import pytest
 
 from executions.actions.control import retry_step
 from executions.engine.states import State
+from flows.base.errors import InvalidError
+from flows.connections.providers import Tokens, cost_of
+from flows.language import patterns
 from flows.models import Provider
-from flows.prices import Tokens, cost_of
-from flows.spec import patterns
-from flows.workspaces.errors import InvalidError
 from tests.executions.by_hand import work_until_idle
-from tests.flow_builders import script
-from tests.model_server import Refusal, Reply, calls
+from tests.support.flow_builders import script
+from tests.support.model_server import Refusal, Reply, calls
 
 LOOP = calls("list_files")
 RETRIED = {"retry": {"max": 2}}

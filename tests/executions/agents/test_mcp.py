@@ -8,14 +8,14 @@ import pytest
 
 from executions.agents import probes
 from executions.engine.states import State
-from executions.host import this_host
-from executions.runners.processes import pids_with_variable
-from flows.mcp_servers import Target, set_mcp_server
-from flows.workspaces.errors import ConflictError
-from tests import mcp_server
+from executions.runtime.host import this_host
+from executions.worker.runners.processes import pids_with_variable
+from flows.base.errors import ConflictError
+from flows.connections.mcp_servers import Target, set_mcp_server
 from tests.executions.by_hand import work_until_idle
-from tests.model_server import Reply, calls
-from tests.server import free_port, unique
+from tests.support import mcp_server
+from tests.support.model_server import Reply, calls
+from tests.support.server import free_port, unique
 
 TOKEN = unique("tracker-token")
 

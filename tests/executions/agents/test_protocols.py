@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from executions.agents.background import Background
+from executions.agents.event_loop import Background
 from executions.engine.states import State
-from flows.providers import set_provider
+from flows.connections.providers import set_provider
 from tests.executions.by_hand import work_until_idle
-from tests.model_server import KEY, Refusal, Reply, calls, model_server
-from tests.server import free_port
+from tests.support.model_server import KEY, Refusal, Reply, calls, model_server
+from tests.support.server import free_port
 
 
 def test_a_run_goes_through_a_tool_and_a_pause_to_its_answer(any_desk):

@@ -4,13 +4,13 @@ import os
 
 import pytest
 
-from executions.agents.tools.excerpts import MAX_RESULT_BYTES
+from executions.agents.tools.tool import MAX_RESULT_BYTES
 from executions.engine.states import State
-from executions.runners import launch
+from executions.worker.runners import launch
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import work_until_idle
-from tests.flow_builders import script
-from tests.model_server import KEY, Reply, calls
+from tests.support.flow_builders import script
+from tests.support.model_server import KEY, Reply, calls
 
 SECRET = 'p4ss"word-of-the-flow'
 

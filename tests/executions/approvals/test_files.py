@@ -2,16 +2,15 @@
 
 import pytest
 
-from executions import tasks
-from executions.actions.control import retry_step
-from executions.actions.events import send_event
+from executions.actions.control import retry_step, send_event
 from executions.approvals import attachments
+from executions.coordinator import tasks
 from executions.engine.result import Success
+from executions.files.paths import attachment_file, flow_folder
 from executions.models import Approval, Execution
-from executions.paths import attachment_file, flow_folder
-from flows.workspaces.errors import ConflictError
+from flows.base.errors import ConflictError
 from tests.executions.by_hand import claim, decide, fresh, launch, open_request, release, save, work_until_idle
-from tests.flow_builders import approval, call, event, script
+from tests.support.flow_builders import approval, call, event, script
 
 APPLY = "cp plan.txt applied"
 

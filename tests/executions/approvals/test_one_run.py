@@ -5,18 +5,17 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from executions import tasks
 from executions.actions.backtest import backtest
-from executions.actions.control import retry_step
-from executions.actions.events import send_event
-from executions.approvals.outlook import consequences
+from executions.actions.control import retry_step, send_event
+from executions.approvals.upcoming_steps import consequences
+from executions.coordinator import tasks
+from executions.coordinator.sweeper import recover
 from executions.models import Attempt
-from executions.node.sweeper import recover
 from flows.compiled import plan_of
+from flows.workspaces.accounts import create_service_account
 from flows.workspaces.roles import Role
-from flows.workspaces.service_accounts import create_service_account
 from tests.executions.by_hand import claim, decide, fresh, launch, open_request, queued, save, work_until_idle
-from tests.flow_builders import approval, call, event, plain, script
+from tests.support.flow_builders import approval, call, event, plain, script
 
 
 def starts(step="pay"):

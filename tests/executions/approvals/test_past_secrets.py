@@ -4,18 +4,18 @@ from importlib import import_module
 
 from django.apps import apps
 
-from executions.actions.approvals import why_files_are_closed
+from executions.actions.access import why_files_are_closed
 from executions.actions.control import cancel_execution
 from executions.actions.deletion import delete_execution
-from executions.approvals.releases import closure, closure_in_drive
-from executions.approvals.shown import mask_of
+from executions.approvals.masking import mask_of
+from executions.approvals.protection import closure, closure_in_drive
 from executions.models import Drive
 from flows.workspaces.accounts import add_user
 from flows.workspaces.models import PastSecret
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import delete_secret, set_secret
 from tests.executions.by_hand import launch, open_request, work_until_idle
-from tests.flow_builders import approval, script
+from tests.support.flow_builders import approval, script
 
 STEPS = (
     script("make", 'echo "$KEY" > conf', {"env": {"KEY": "${{ secrets.KEY }}"}}),

@@ -8,23 +8,23 @@ from executions.actions.access import access_artifact, access_drive, access_driv
 from executions.actions.control import cancel_execution
 from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
-from executions.approvals.releases import vouch_for
-from executions.artifacts.supplies import from_members
+from executions.approvals.protection import vouch_for
 from executions.content.members import member_holding
+from executions.coordinator.jobs import job_for
+from executions.files.uploads import from_members
 from executions.models import Artifact
-from executions.node.jobs import job_for
-from executions.runners.job import RefusalError
-from flows.drafts import read_one
+from executions.worker.runners.job import RefusalError
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError
+from flows.definitions.drafts import read_one
+from flows.definitions.versions import save_version
 from flows.protection import diagnose_protection
-from flows.versions import save_version
 from flows.workspaces.accounts import add_user
-from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import delete_secret, set_secret
-from tests.contract_builders import shell
 from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
-from tests.executions.contracts.running import save as save_toml
-from tests.flow_builders import agent, approval, call, flow_source, script
+from tests.executions.worker.contracts.running import save as save_toml
+from tests.support.contract_builders import shell
+from tests.support.flow_builders import agent, approval, call, flow_source, script
 
 ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
 ASK = approval(approvers=["role:admin"])

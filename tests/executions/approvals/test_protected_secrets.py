@@ -6,22 +6,22 @@ import pytest
 from executions.actions.control import retry_step
 from executions.actions.start import start_execution
 from executions.actions.trials import try_draft
-from executions.artifacts.supplies import from_members
 from executions.content.members import member_holding
+from executions.coordinator.jobs import job_for
+from executions.files.uploads import from_members
 from executions.models import Attempt
-from executions.node.jobs import job_for
-from flows.drafts import read_one
+from flows.base.errors import ForbiddenError, InvalidError
+from flows.definitions.drafts import read_one
+from flows.definitions.versions import save_version
 from flows.protection import diagnose_protection
-from flows.versions import save_version
 from flows.workspaces.accounts import add_user
-from flows.workspaces.errors import ForbiddenError, InvalidError
 from flows.workspaces.members import set_role
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
-from tests.contract_builders import shell
 from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
-from tests.executions.contracts.running import save as save_toml
-from tests.flow_builders import agent, approval, call, flow_source, script
+from tests.executions.worker.contracts.running import save as save_toml
+from tests.support.contract_builders import shell
+from tests.support.flow_builders import agent, approval, call, flow_source, script
 
 ENV = {"env": {"KEY": "${{ secrets.PROD }}"}}
 BY_ADMIN = approval(approvers=["role:admin"])

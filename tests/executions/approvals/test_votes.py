@@ -5,20 +5,20 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from executions.actions.approvals import waiting_for
+from executions.actions.access import waiting_for
 from executions.actions.control import retry_step
 from executions.actions.decisions import withdraw_vote
 from executions.approvals.eligibility import who_still_can
-from executions.approvals.outlook import consequences
+from executions.approvals.upcoming_steps import consequences
+from executions.files.paths import flow_folder
 from executions.models import Approval
-from executions.paths import flow_folder
-from flows.versions import save_version
-from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError
+from flows.definitions.versions import save_version
 from flows.workspaces.members import remove_member, set_role
 from flows.workspaces.models import AuditEntry
 from flows.workspaces.roles import Role
 from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, open_request, save, work_until_idle
-from tests.flow_builders import agent, approval, call, script
+from tests.support.flow_builders import agent, approval, call, script
 
 FORM = [{"name": "region", "required": True, "choices": ["eu", "us"]}, {"name": "share", "default": "10"}]
 

@@ -10,15 +10,14 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from executions.artifacts import uploads
-from executions.artifacts.supplies import from_upload
-from executions.artifacts.uploads import access_upload, clear_incoming, save_upload, store_of_upload
 from executions.content import members
+from executions.files import uploads
+from executions.files.paths import incoming_folder, store_of
+from executions.files.uploads import access_upload, clear_incoming, from_upload, save_upload, store_of_upload
 from executions.models import Upload
-from executions.paths import incoming_folder, store_of
-from flows.workspaces.errors import InvalidError, NotFoundError, TooLargeError
-from tests.contract_builders import shell, tar_of, zip_of
-from tests.executions.contracts.running import run
+from flows.base.errors import InvalidError, NotFoundError, TooLargeError
+from tests.executions.worker.contracts.running import run
+from tests.support.contract_builders import shell, tar_of, zip_of
 
 
 def zip_entry(mode):

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 from executions.engine.changes import AttemptOpened
 from executions.engine.decide import decide
-from executions.engine.news import AttemptEnded
+from executions.engine.events import AttemptEnded
 from executions.engine.result import Failure, Success
 from executions.engine.snapshot import Snapshot, StepState
-from tests.flow_builders import compile_flow
+from tests.support.flow_builders import compile_flow
 
 
 class Run:
@@ -29,25 +29,25 @@ class Run:
     def states(self):
         return {id: step.state for id, step in self.snapshot.steps.items()}
 
-    def tell(self, *news):
-        decision = decide(self.plan, self.snapshot, self.now, news)
-        self.snapshot = decision.after
-        self.changes += decision.changes
-        return decision.changes
+    def apply(self, *events):
+        output = decide(self.plan, self.snapshot, self.now, events)
+        self.snapshot = output.after
+        self.changes += output.changes
+        return output.changes
 
     def succeed(self, step, **outputs):
-        return self.tell(AttemptEnded(step, self[step].attempt, Success(outputs)))
+        return self.apply(AttemptEnded(step, self[step].attempt, Success(outputs)))
 
     def fail(self, step, reason="It broke.", retryable=True):
-        return self.tell(AttemptEnded(step, self[step].attempt, Failure(reason, retryable)))
+        return self.apply(AttemptEnded(step, self[step].attempt, Failure(reason, retryable)))
 
     def wait(self, seconds):
         self.now += timedelta(seconds=seconds)
-        return self.tell()
+        return self.apply()
 
     def send(self, name, **data):
         self.snapshot = self.snapshot.with_event(name, data)
-        return self.tell()
+        return self.apply()
 
     def work(self, step):
         """What the step's latest attempt was asked to do."""
@@ -59,5 +59,5 @@ def start(*steps, given=None, rules=None, **spec):
     if rules:
         plan = replace(plan, steps=tuple(replace(step, rules=rules) for step in plan.steps))
     run = Run(plan, given)
-    run.tell()
+    run.apply()
     return run

@@ -2,12 +2,12 @@
 
 import pytest
 
-from executions.engine.news import AttemptEnded, Cancel, RetryAsked
+from executions.engine.events import AttemptEnded, Cancel, RetryAsked
 from executions.engine.result import Success
 from executions.engine.retrying import retry_problem
-from flows.spec.plan import Rules
+from flows.language.plan import Rules
 from tests.executions.engine.driver import start
-from tests.flow_builders import approval, call, event, script, sleep
+from tests.support.flow_builders import approval, call, event, script, sleep
 
 
 def test_a_retry_waits_for_its_backoff():
@@ -46,7 +46,7 @@ def test_a_step_whose_until_never_holds_fails():
 def test_the_result_of_an_earlier_attempt_is_ignored():
     run = start(script("a", retry={"max": 1}))
     run.fail("a")
-    assert run.tell(AttemptEnded("a", 1, Success())) == ()
+    assert run.apply(AttemptEnded("a", 1, Success())) == ()
 
 
 def test_a_childs_oversized_outputs_fail_the_step_for_good():
@@ -93,7 +93,7 @@ def test_a_persons_retry_keeps_successes_and_starts_counts_and_deadline_afresh()
     run.fail("bad")
     run.fail("bad")
     run.wait(3600)
-    run.tell(RetryAsked("bad"))
+    run.apply(RetryAsked("bad"))
     assert run.states == {"good": "Succeeded", "bad": "Running", "cut": "Running"}
     run.fail("bad")
     assert (run["bad"].attempt, run["good"].outputs) == (4, {"kept": "yes"})
@@ -106,8 +106,8 @@ def test_only_a_broken_step_of_a_failed_execution_can_be_retried():
     run.succeed("good")
     run.fail("bad")
     assert "'good' is succeeded" in retry_problem(run.plan, run.snapshot, "good")
-    cancelled.tell(Cancel("Enough."))
-    assert cancelled.tell(RetryAsked("a")) == ()
+    cancelled.apply(Cancel("Enough."))
+    assert cancelled.apply(RetryAsked("a")) == ()
 
 
 @pytest.mark.parametrize(("age", "asked_again"), [(600, False), (601, True)])
@@ -117,7 +117,7 @@ def test_a_retry_asks_again_for_an_old_approval_even_further_up(age, asked_again
     run.succeed("stage")
     run.fail("deploy")
     run.wait(age)
-    run.tell(RetryAsked("deploy"))
+    run.apply(RetryAsked("deploy"))
     assert (run["ask"].state, run["deploy"].state) == (
         ("Waiting", "Pending") if asked_again else ("Succeeded", "Running")
     )
@@ -136,7 +136,7 @@ def test_an_approval_that_is_skipped_the_second_time_stops_the_retried_step():
     run.succeed("stage")
     run.fail("deploy")
     run.wait(61)
-    run.tell(RetryAsked("deploy"))
+    run.apply(RetryAsked("deploy"))
     run.succeed("check", due="false")
     assert run.states == {"check": "Succeeded", "ask": "Skipped", "stage": "Succeeded", "deploy": "Skipped"}
 
@@ -148,7 +148,7 @@ def test_denying_the_second_request_stops_the_retried_step():
     run.succeed("stage")
     run.fail("deploy")
     run.wait(61)
-    run.tell(RetryAsked("deploy"))
+    run.apply(RetryAsked("deploy"))
     run.fail("ask", retryable=False)
     assert (run.state, run["deploy"].state, run["deploy"].attempt) == ("Failed", "Cancelled", 1)
 
@@ -159,6 +159,6 @@ def test_a_format_can_count_every_attempt_and_block_when_they_are_spent():
     run.succeed("a")
     run.fail("a")
     assert (run.state, run.snapshot.reason[:7]) == ("Waiting", "Blocked")
-    run.tell(RetryAsked("a"))
+    run.apply(RetryAsked("a"))
     run.fail("a")
     assert (run["a"].state, run["a"].attempt) == ("Waiting", 3)

@@ -1,10 +1,10 @@
 """Gates, blocked steps, and the skips that spread through a flow of contracts."""
 
 from executions.engine.changes import AttemptOpened
-from executions.engine.news import AttemptEnded, RetryAsked
+from executions.engine.events import AttemptEnded, RetryAsked
 from executions.engine.result import Blocked, Restart, Success
 from tests.executions.engine.driver import Run
-from tests.toml_builders import action, call, flow, gate, plan_of, process
+from tests.support.toml_builders import action, call, flow, gate, plan_of, process
 
 REVIEWS = {
     "make": action(),
@@ -18,12 +18,12 @@ ONLY_IF_LONG = action("make", when=("make", "long"))
 
 def start(nodes, attempts=3, **nested):
     run = Run(plan_of(flow(nodes, attempts), **nested))
-    run.tell()
+    run.apply()
     return run
 
 
 def end(run, step, result):
-    return run.tell(AttemptEnded(step, run[step].attempt, result))
+    return run.apply(AttemptEnded(step, run[step].attempt, result))
 
 
 def review_round(run, **outcomes):
@@ -68,7 +68,7 @@ def test_endless_rejections_end_in_a_block_which_keeps_their_feedback():
     for _ in range(2):
         review_round(run, facts="approved", style="rejected")
     assert (run.state, run["make"].attempt, run.snapshot.reason[:7]) == ("Waiting", 2, "Blocked")
-    run.tell(RetryAsked("make", "Try a table."))
+    run.apply(RetryAsked("make", "Try a table."))
     assert run.work("make").feedback == "## facts: approved\n\n## style: rejected\n\nTry a table."
     assert run.work("make").feedback_from == {"facts": 2, "style": 2}
 
@@ -77,7 +77,7 @@ def test_a_skipped_review_blocks_the_gate_and_a_retry_asks_for_another_round():
     run = start(REVIEWS | {"style": ONLY_IF_LONG}, attempts=1)
     review_round(run, facts="approved")
     assert (run.state, run["gate"].reason[:36]) == ("Waiting", "Blocked. No review came from 'style'")
-    run.tell(RetryAsked("gate", "Make it long."))
+    run.apply(RetryAsked("gate", "Make it long."))
     assert (run["ship"].state, run.work("make").feedback_from) == ("Pending", {"facts": 1})
     assert run.work("make").feedback.endswith("Make it long.")
     run.succeed("make", outcome="long")
@@ -102,7 +102,7 @@ def test_a_blocked_review_leaves_the_gate_pending_and_costs_no_attempt():
     end(run, "style", Blocked("No style guide."))
     assert (run["gate"].state, run.snapshot.reason) == ("Pending", "Blocked. No style guide (step 'style').")
     assert run.snapshot.cause() == "style"
-    run.tell(RetryAsked("style", "Use the wiki."))
+    run.apply(RetryAsked("style", "Use the wiki."))
     run.fail("style")
     assert (run["style"].state, run["style"].attempt, run.work("style").feedback) == ("Running", 3, "Use the wiki.")
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from executions.engine.news import Cancel, RetryAsked
+from executions.engine.events import Cancel, RetryAsked
 from tests.executions.engine.driver import start
-from tests.flow_builders import approval, event, script, sleep
+from tests.support.flow_builders import approval, event, script, sleep
 
 each_policy = pytest.mark.parametrize("on_failure", ["stop", "continue"])
 
@@ -69,7 +69,7 @@ def test_a_timeout_runs_handlers_and_gives_them_as_long_again():
 
 def test_cancelling_runs_no_handler():
     run = start(script("work"), alert("work"), tidy("work"))
-    run.tell(Cancel("Enough."))
+    run.apply(Cancel("Enough."))
     assert [(run[id].state, run[id].attempt) for id in ("alert", "tidy")] == [("Cancelled", 0)] * 2
 
 
@@ -78,7 +78,7 @@ def test_a_retry_resets_every_handler_and_forgets_the_timeout():
     run.wait(60)
     run.succeed("alert")
     run.succeed("tidy")
-    run.tell(RetryAsked("work"))
+    run.apply(RetryAsked("work"))
     assert run.states == {"work": "Running", "alert": "Pending", "tidy": "Pending"}
     run.succeed("work")
     run.succeed("tidy")
@@ -90,9 +90,9 @@ def test_a_handler_can_be_retried_if_it_only_ended_too_late():
     run.succeed("work")
     run.wait(60)
     run.succeed("tidy")
-    run.tell(RetryAsked("work"))
+    run.apply(RetryAsked("work"))
     assert (run.state, run.states) == ("Failed", {"work": "Succeeded", "tidy": "Succeeded"})
-    run.tell(RetryAsked("tidy"))
+    run.apply(RetryAsked("tidy"))
     run.succeed("tidy")
     assert (run.state, run["work"].attempt, run["tidy"].attempt) == ("Succeeded", 1, 2)
 

@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 
 from executions.engine.changes import AttemptOpened, RunProgram
-from executions.engine.news import AttemptEnded, RetryAsked
+from executions.engine.events import AttemptEnded, RetryAsked
 from executions.engine.result import Blocked, Failure, Restart, Success
 from executions.engine.states import DONE, ENDED
-from flows.spec.plan import ApprovalStep
+from flows.language.plan import ApprovalStep
 from tests.executions.engine.test_properties import MOST_MOVES, CheckedRun
-from tests.toml_builders import action, call, flow, gate, read_flow
+from tests.support.toml_builders import action, call, flow, gate, read_flow
 
 OUTCOMES = ("approved", "rejected")
 FORK = flow({"left": action(), "right": action(), "join": action("left", "right")})
@@ -55,8 +55,8 @@ class LoopRun(CheckedRun):
         self.counted = Counter()
         self.grants = 0
 
-    def tell(self, *news):
-        changes = super().tell(*news)
+    def apply(self, *events):
+        changes = super().apply(*events)
         assert not any(step.unapproved for step in self.snapshot.steps.values())
         for each in self.plan.gates:
             if self[each.id].state == "Succeeded":
@@ -78,7 +78,7 @@ class LoopRun(CheckedRun):
 
     def end(self, step, result):
         self.counted[step.id] += not isinstance(result, Blocked)
-        return self.tell(AttemptEnded(step.id, self[step.id].attempt, result))
+        return self.apply(AttemptEnded(step.id, self[step.id].attempt, result))
 
     def send_back(self, step, by_a_person):
         feedback = f"From {step.id}, attempt {self[step.id].attempt}."
@@ -110,7 +110,7 @@ def answer_a_step(dice, run):
 def play(seed):
     dice = random.Random(seed)
     run, retries = LoopRun(random_plan(dice)), 8
-    run.tell()
+    run.apply()
     for _ in range(MOST_MOVES):
         if run.open:
             answer_a_step(dice, run)
@@ -119,7 +119,7 @@ def play(seed):
         else:
             assert run.snapshot.reason.startswith("Blocked")
             run.grants, retries = run.grants + 1, retries - 1
-            assert run.tell(RetryAsked(dice.choice([id for id in run.states if run[id].is_blocked])))
+            assert run.apply(RetryAsked(dice.choice([id for id in run.states if run[id].is_blocked])))
     assert not run.open, "a loop went on for ever"
     assert run.state != "Succeeded" or set(run.states.values()) <= DONE
     return run.state

@@ -2,12 +2,12 @@
 
 import pytest
 
-from executions.engine.news import AttemptEnded, AttemptUnderWay, Cancel
+from executions.engine.events import AttemptEnded, AttemptUnderWay, Cancel
 from executions.engine.result import Restart, Success
 from executions.engine.states import State
-from flows.spec.plan import Rules
+from flows.language.plan import Rules
 from tests.executions.engine.driver import start
-from tests.flow_builders import approval, call, event, script, sleep
+from tests.support.flow_builders import approval, call, event, script, sleep
 
 
 def test_a_step_starts_once_all_its_needs_are_done():
@@ -160,7 +160,7 @@ MASKED = "steps.build.outputs.image"
 def test_whatever_would_use_a_masked_output_fails_with_the_cause(later, spec):
     other = script("other", "echo ${{ steps.build.outputs.tag }}", needs="build")
     run = start(script("build"), other, later | {"needs": "other"}, **spec)
-    run.tell(AttemptEnded("build", 1, Success({"image": "web***:4", "tag": "4"}, masked=frozenset({"image"}))))
+    run.apply(AttemptEnded("build", 1, Success({"image": "web***:4", "tag": "4"}, masked=frozenset({"image"}))))
     run.succeed("other")
     run.succeed("use")
     assert (run.state, run["other"].state, run["build"].outputs["image"]) == ("Failed", "Succeeded", "web***:4")
@@ -180,7 +180,7 @@ def test_a_wait_that_is_sent_back_takes_no_event_that_a_later_one_had():
     run = start(event("first"), event("second", needs="first"), approval(needs="second", restart_from="first"))
     run.send("go")
     run.send("go")
-    run.tell(AttemptEnded("ask", 1, Restart("Again.", "Again.")))
+    run.apply(AttemptEnded("ask", 1, Restart("Again.", "Again.")))
     assert run["first"].state == "Waiting"
 
 
@@ -205,9 +205,9 @@ def test_the_execution_waits_only_while_nothing_runs():
     run = start(approval(), sleep(seconds=5), call("sub", "other"))
     run.wait(5)
     assert run.state == "Running"
-    run.tell(AttemptUnderWay("sub", 1, State.WAITING))
+    run.apply(AttemptUnderWay("sub", 1, State.WAITING))
     assert (run.state, run.snapshot.reason) == ("Waiting", "Waiting for a decision (step 'ask').")
-    run.tell(AttemptUnderWay("sub", 1, State.RUNNING))
+    run.apply(AttemptUnderWay("sub", 1, State.RUNNING))
     assert run.state == "Running"
 
 
@@ -247,7 +247,7 @@ def test_outputs_are_computed_on_success_alone():
     outputs = {"size": "${{ steps.a.outputs.size }}", "how": "${{ steps.a.state }} in ${{ execution.name }}"}
     good, cancelled = start(script("a"), outputs=outputs), start(script("a"), outputs=outputs)
     good.succeed("a", size="7")
-    cancelled.tell(Cancel("Enough."))
+    cancelled.apply(Cancel("Enough."))
     assert good.snapshot.outputs == {"size": "7", "how": "Succeeded in test-000000"}
     assert (cancelled.state, cancelled.snapshot.outputs) == ("Cancelled", {})
 

@@ -7,12 +7,12 @@ import pytest
 
 from executions.engine.changes import AttemptChanged, AttemptOpened, StartItems, StepChanged
 from executions.engine.decide import decide
-from executions.engine.news import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
+from executions.engine.events import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.result import Failure, Restart, Success
 from executions.engine.states import BROKEN, DONE, ENDED, UNDER_WAY, State
-from flows.spec.plan import ApprovalStep, FlowStep, SleepStep, WaitEventStep
+from flows.language.plan import ApprovalStep, FlowStep, SleepStep, WaitEventStep
 from tests.executions.engine.driver import Run
-from tests.flow_builders import agent, approval, call, compile_flow, event, script, sleep
+from tests.support.flow_builders import agent, approval, call, compile_flow, event, script, sleep
 
 MOST_MOVES = 3000
 
@@ -61,7 +61,7 @@ class CheckedRun(Run):
 
     def __init__(self, plan, behind_approval=False):
         super().__init__(plan)
-        self.snapshot = replace(self.snapshot, takes_turns=True, behind_approval=behind_approval)
+        self.snapshot = replace(self.snapshot, obeys_concurrency=True, behind_approval=behind_approval)
         self.announced = dict.fromkeys(plan.by_id, "Pending")
         self.numbers = dict.fromkeys(plan.by_id, 0)
         self.last_success = dict.fromkeys(plan.by_id, 0)
@@ -73,11 +73,11 @@ class CheckedRun(Run):
         self.released_by = {step.id: set() for step in plan.steps_of(WaitEventStep)}
         self.is_abandoned = self.is_cancelled = False
 
-    def tell(self, *news):
+    def apply(self, *events):
         before = self.snapshot
-        changes = super().tell(*news)
-        self.heard += news
-        for item in news:
+        changes = super().apply(*events)
+        self.heard += events
+        for item in events:
             self.hear(item, before)
         for change in changes:
             self.follow(change)
@@ -85,9 +85,9 @@ class CheckedRun(Run):
         assert self.open == {id for id in self.states if self[id].open}
         assert decide(self.plan, self.snapshot, self.now).changes == (), "it left something undone"
         assert (due := self.snapshot.next_due()) is None or due > self.now
-        if self.plan.concurrency and before.state not in UNDER_WAY and Admitted() not in news:
+        if self.plan.concurrency and before.state not in UNDER_WAY and Admitted() not in events:
             assert not self.open, "it started before its turn"
-        if before.state in ENDED and not any(isinstance(item, RetryAsked) for item in news):
+        if before.state in ENDED and not any(isinstance(item, RetryAsked) for item in events):
             assert (changes, self.snapshot) == ((), before)
         return changes
 
@@ -186,40 +186,40 @@ def answer_a_step(dice, run):
     elif isinstance(step, WaitEventStep):
         run.send(step.name, n=n)
     elif isinstance(step, FlowStep) and dice.random() < 0.4:
-        run.tell(AttemptUnderWay(step.id, attempt, dice.choice([State.WAITING, State.RUNNING])))
+        run.apply(AttemptUnderWay(step.id, attempt, dice.choice([State.WAITING, State.RUNNING])))
     elif step.restart_from and dice.random() < 0.3:
         before = {id: run[id] for id in run.states.keys() - {each.id for each in run.plan.segment(step.restart_from)}}
-        run.tell(AttemptEnded(step.id, attempt, Restart("Again.", "Sent back.", grants_attempts=True)))
+        run.apply(AttemptEnded(step.id, attempt, Restart("Again.", "Sent back.", grants_attempts=True)))
         assert run.state in ENDED or before == {id: run[id] for id in before}, "a restart reached past its segment"
     else:
         has_acted = isinstance(step, FlowStep) and dice.random() < 0.5
         failure = Failure("It broke.", retryable=dice.random() < 0.8, has_acted=has_acted)
         result = Success({"n": n}) if dice.random() < 0.85 else failure
-        run.tell(AttemptEnded(step.id, attempt, result))
+        run.apply(AttemptEnded(step.id, attempt, result))
 
 
 def abandon(dice, run):
-    news = Abandoned("Its caller has left.", timed_out=dice.random() < 0.5, seconds=dice.choice([None, 100]))
+    abandoned = Abandoned("Its caller has left.", timed_out=dice.random() < 0.5, seconds=dice.choice([None, 100]))
     left = [step.id for step in run.plan.handlers if run.state in UNDER_WAY and run[step.id].state not in ENDED]
-    run.tell(news)
+    run.apply(abandoned)
     assert all(run[id].state != "Cancelled" for id in left), "a caller that left stopped a handler"
     assert all(run[step.id].state in ENDED for step in run.plan.steps if not step.is_handler)
-    assert run.tell(news) == ()
+    assert run.apply(abandoned) == ()
 
 
 def make_a_move(dice, run):
     roll = dice.random()
     results = [item for item in run.heard if isinstance(item, AttemptEnded)]
     if roll < 0.01:
-        assert not any(isinstance(change, AttemptOpened) for change in run.tell(Cancel("Enough.")))
+        assert not any(isinstance(change, AttemptOpened) for change in run.apply(Cancel("Enough.")))
     elif roll < 0.03:
         abandon(dice, run)
     elif roll < 0.15 and results:
-        assert run.tell(dice.choice(results)) == (), "a repeated message changed something"
+        assert run.apply(dice.choice(results)) == (), "a repeated message changed something"
     elif roll < 0.25:
         run.send(dice.choice("xy"), n=dice.choice("01"))
     elif roll < 0.3 or run.state == "Pending":
-        run.tell(Admitted())
+        run.apply(Admitted())
     elif roll < 0.4 or not run.open:
         run.wait(dice.choice([1, 20, 70]))
     else:
@@ -244,7 +244,7 @@ def run_to_end(dice, run):
 def play(seed):
     dice = random.Random(seed)
     run = CheckedRun(random_plan(dice), behind_approval=dice.random() < 0.2)
-    run.tell()
+    run.apply()
     run_to_end(dice, run)
     for _ in range(3):
         for _ in range(5):
@@ -254,7 +254,7 @@ def play(seed):
             kept = [step.id for step in run.plan.steps if run[step.id].state in DONE and step.kind != "approval"]
             kept = [id for id in kept if not run.plan.by_id[id].is_handler]
             before = [run[id] for id in kept]
-            run.tell(RetryAsked(dice.choice(broken)))
+            run.apply(RetryAsked(dice.choice(broken)))
             assert [run[id] for id in kept] == before
             run_to_end(dice, run)
     return run.state

@@ -1,10 +1,10 @@
 """Sending work back."""
 
-from executions.engine.news import AttemptEnded, RetryAsked
+from executions.engine.events import AttemptEnded, RetryAsked
 from executions.engine.result import Restart
-from flows.spec.plan import Rules
+from flows.language.plan import Rules
 from tests.executions.engine.driver import start
-from tests.flow_builders import approval, script
+from tests.support.flow_builders import approval, script
 
 REVIEW = (
     script("setup"),
@@ -14,7 +14,7 @@ REVIEW = (
 
 
 def send_back(run, step="review", feedback="Shorter.", **options):
-    return run.tell(AttemptEnded(step, run[step].attempt, Restart(feedback, "Sent back.", **options)))
+    return run.apply(AttemptEnded(step, run[step].attempt, Restart(feedback, "Sent back.", **options)))
 
 
 def reach_review(*more, **options):
@@ -44,10 +44,10 @@ def test_feedback_lasts_through_retries_and_a_person_can_replace_it():
     run.fail("draft")
     assert run.work("draft").feedback == "Shorter."
     run.fail("draft")
-    run.tell(RetryAsked("draft"))
+    run.apply(RetryAsked("draft"))
     assert run.work("draft").feedback == "Shorter."
     run.fail("draft", retryable=False)
-    run.tell(RetryAsked("draft", feedback="Use the other server."))
+    run.apply(RetryAsked("draft", feedback="Use the other server."))
     assert run.work("draft").feedback == "Use the other server."
 
 
@@ -59,5 +59,5 @@ def test_where_every_attempt_counts_restarts_use_them_up_unless_a_person_asked()
     run.succeed("draft")
     send_back(run)
     assert (run["draft"].state, run["draft"].attempt, run.snapshot.reason[:7]) == ("Waiting", 3, "Blocked")
-    run.tell(RetryAsked("draft"))
+    run.apply(RetryAsked("draft"))
     assert (run["draft"].state, run["draft"].attempt) == ("Running", 4)

@@ -5,19 +5,19 @@ import pytest
 from apprise.plugins.pagerduty import PAGERDUTY_API_LOOKUP
 from django.utils import timezone
 
-from executions import tasks
 from executions.actions.channels import set_channel, try_channel
+from executions.coordinator import tasks
 from executions.models import Channel, Delivery
 from executions.notifications import sending
 from executions.notifications.outbox import Topic, announce_orphaned
 from executions.notifications.sending import PAUSES
-from flows.workspaces.errors import ConflictError, InvalidError
+from flows.base.errors import ConflictError, InvalidError
 from flows.workspaces.secrets import set_secret
-from tests.client import body_of, until
 from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
-from tests.flow_builders import approval, call, script
-from tests.mailboxes import LOGIN, mail_server, webhook_receiver, write_certificate
-from tests.server import Server, free_port
+from tests.support.client import body_of, until
+from tests.support.flow_builders import approval, call, script
+from tests.support.mailboxes import LOGIN, mail_server, webhook_receiver, write_certificate
+from tests.support.server import Server, free_port
 
 
 @pytest.fixture

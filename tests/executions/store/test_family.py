@@ -5,17 +5,16 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from executions import tasks
 from executions.actions.backtest import backtest
-from executions.actions.control import cancel_execution
+from executions.actions.control import cancel_execution, send_event
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.deletion import delete_execution
-from executions.actions.events import send_event
+from executions.coordinator import tasks
 from executions.models import Approval, Attempt, Execution
+from flows.base.errors import ConflictError
 from flows.compiled import plan_of
-from flows.workspaces.errors import ConflictError
 from tests.executions.by_hand import deliver_wakeups, fresh, launch, queued, save, work_until_idle
-from tests.flow_builders import approval, call, event, plain, script
+from tests.support.flow_builders import approval, call, event, plain, script
 
 
 def launch_three_deep(member, *steps):

@@ -6,17 +6,17 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from executions import tasks
 from executions.actions.control import cancel_execution, retry_step
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
+from executions.coordinator import tasks
+from executions.files.paths import flow_folder
 from executions.models import Approval, Execution, Item, Wakeup
-from executions.paths import flow_folder
-from executions.store.snapshots import steps_of
+from executions.models.snapshots import steps_of
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, save, work_until_idle
-from tests.flow_builders import approval, call, script
+from tests.support.flow_builders import approval, call, script
 
 ITEM = {"n": "${{ item }}"}
 ONCE = {"max": 0}

@@ -7,17 +7,17 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from executions import tasks
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
-from executions.engine.news import Cancel
+from executions.coordinator import tasks
+from executions.engine.events import Cancel
+from executions.files.paths import flow_folder
 from executions.models import Approval
-from executions.paths import flow_folder
 from executions.store import creation
-from executions.store.transition import transition
-from flows.workspaces.errors import ConflictError
+from executions.store.transition import begin_transition
+from flows.base.errors import ConflictError
 from tests.executions.by_hand import fresh, launch, queued, save, work_until_idle
-from tests.flow_builders import approval, script
+from tests.support.flow_builders import approval, script
 
 
 def test_a_step_costs_the_same_queries_however_long_the_flow_is(member):
@@ -55,8 +55,8 @@ def test_a_transition_that_fails_leaves_nothing_behind(member):
     execution = launch(member, approval())
 
     def cancel_and_crash():
-        with transition(execution.pk) as door:
-            door.tell(Cancel("Enough."))
+        with begin_transition(execution.pk) as transition:
+            transition.apply(Cancel("Enough."))
             raise RuntimeError
 
     with pytest.raises(RuntimeError):

@@ -5,7 +5,7 @@ import pytest
 
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import save
-from tests.flow_builders import approval
+from tests.support.flow_builders import approval
 
 SECRET = "a-long-random-value"
 

@@ -4,30 +4,28 @@ from datetime import timedelta
 
 import pytest
 
-from executions import tasks
-from executions.actions.approvals import waiting_for
+from executions.actions.access import waiting_for
 from executions.actions.backtest import backtest
 from executions.actions.channels import set_channel
-from executions.actions.control import cancel_execution
-from executions.actions.events import send_event
-from executions.models import Attempt, Delivery, Execution, Turn
-from executions.node.sweeper import recover, sweep
+from executions.actions.control import cancel_execution, send_event
+from executions.coordinator import tasks
+from executions.coordinator.sweeper import recover, sweep
+from executions.models import Attempt, Delivery, Execution, QueueEntry
 from executions.notifications.outbox import Topic
 from executions.triggers import pausing, webhooks
+from executions.triggers.firing import fire
 from executions.triggers.pausing import held_by, pause, resume, take_over_all
-from executions.triggers.schedules import fire
+from flows.base.errors import ForbiddenError
+from flows.base.write import write
 from flows.compiled import plan_of
 from flows.models import Trigger
-from flows.workspaces.accounts import add_user
+from flows.workspaces.accounts import add_user, create_service_account
 from flows.workspaces.disabling import disable_member, enable_member
-from flows.workspaces.errors import ForbiddenError
 from flows.workspaces.members import assign_role, remove_member
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
-from flows.workspaces.service_accounts import create_service_account
-from flows.workspaces.write import write
 from tests.executions.by_hand import decide, fresh, save, work_until_idle
-from tests.flow_builders import approval, call, event, script
+from tests.support.flow_builders import approval, call, event, script
 
 
 def push():
@@ -90,11 +88,11 @@ def test_held_deliveries_join_the_queue_in_order_and_only_on_release(member, hoo
     pause(member, "deploy", push().pk)
     names = [deliver().json()["execution"] for _ in range(5)]
     cancel_execution(member, names.pop(1))
-    assert not Turn.objects.exists()
+    assert not QueueEntry.objects.exists()
 
     resume(member, "deploy", push().pk)
     names.append(deliver().json()["execution"])
-    assert list(Turn.objects.order_by("pk").values_list("execution__name", flat=True)) == names
+    assert list(QueueEntry.objects.order_by("pk").values_list("execution__name", flat=True)) == names
     tasks.admit_next.run(Execution.objects.get(name=names[0]).pk)
     assert states() == ["Waiting", "Cancelled", "Pending", "Pending", "Pending", "Pending"]
 

@@ -2,18 +2,19 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from executions import dispatch, tasks
 from executions.actions.channels import set_channel
 from executions.actions.control import cancel_execution
+from executions.coordinator import tasks
+from executions.coordinator.sweeper import sweep
 from executions.models import Delivery, Execution, Firing
-from executions.node.sweeper import sweep
 from executions.notifications.outbox import Topic
+from executions.runtime import dispatch
 from executions.triggers.pausing import pause, resume
+from flows.base.errors import ForbiddenError
 from flows.models import Trigger
-from flows.workspaces.errors import ForbiddenError
 from flows.workspaces.models import AuditEntry
 from tests.executions.by_hand import decide, fresh, save, work_until_idle
-from tests.flow_builders import agent, approval, script
+from tests.support.flow_builders import agent, approval, script
 
 NOON = datetime(2026, 3, 27, 12, tzinfo=UTC)
 HOURLY = {"cron": "0 * * * *"}

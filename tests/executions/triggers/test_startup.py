@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 from django.conf import settings
 
-from tests.client import body_of, until
-from tests.flow_builders import approval
-from tests.server import Server
+from tests.support.client import body_of, until
+from tests.support.flow_builders import approval
+from tests.support.server import Server
 
 
 @pytest.mark.skipif(bool(settings.CLUSTER), reason="It edits an embedded server's database.")

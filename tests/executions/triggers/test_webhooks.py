@@ -5,14 +5,14 @@ import pytest
 
 from executions.actions.start import start_execution
 from executions.models import Attempt, Execution, Firing
-from executions.runners import launch
 from executions.triggers import firing, webhooks
-from executions.triggers.proofs import reveal_token
+from executions.triggers.webhooks import reveal_token
+from executions.worker.runners import launch
 from flows.models import Trigger
 from flows.workspaces.secrets import delete_secret, set_secret
 from tests.executions.by_hand import save, work_until_idle
 from tests.executions.triggers.conftest import SECRET, signature
-from tests.flow_builders import call, script
+from tests.support.flow_builders import call, script
 
 FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data; boundary=edge"

@@ -2,7 +2,7 @@ import pytest
 
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
-from tests.server import PASSWORD
+from tests.support.server import PASSWORD
 
 
 @pytest.fixture

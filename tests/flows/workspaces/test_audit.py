@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 import pytest
 from django.db.models import F
 
+from flows.base.errors import ConflictError
+from flows.base.write import write
 from flows.workspaces import audit
-from flows.workspaces.audit_check import BrokenChainError, verify
-from flows.workspaces.errors import ConflictError
+from flows.workspaces.audit import BrokenChainError, verify
 from flows.workspaces.models import AuditEntry, AuditHead
-from flows.workspaces.write import write
 
 entries = AuditEntry.objects
 

@@ -5,10 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from flows.workspaces.accounts import add_user, set_owner
+from flows.base.errors import ConflictError, InvalidError, NotFoundError
+from flows.workspaces.accounts import Claims, account_of, add_user, connect_identity, set_owner
 from flows.workspaces.disabling import disable_member, enable_member
-from flows.workspaces.errors import ConflictError, InvalidError, NotFoundError
-from flows.workspaces.identities import Claims, account_of, connect_identity
 from flows.workspaces.members import assign_role, remove_member
 from flows.workspaces.models import Token, User
 from flows.workspaces.passwords import password_link, password_link_for_member, redeem_password_link

@@ -2,16 +2,13 @@
 
 import pytest
 
-from flows.workspaces.accounts import add_user, ensure_owner, set_owner
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from flows.workspaces.accounts import add_user, create_service_account, create_workspace, ensure_owner, set_owner
 from flows.workspaces.disabling import disable_member, disable_user, enable_member
-from flows.workspaces.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
-from flows.workspaces.founding import create_workspace
-from flows.workspaces.members import assign_role, remove_member
+from flows.workspaces.members import assign_role, remove_member, standing_changed
 from flows.workspaces.models import User
 from flows.workspaces.passwords import password_link, password_link_for_member
 from flows.workspaces.roles import Role
-from flows.workspaces.service_accounts import create_service_account
-from flows.workspaces.signals import standing_changed
 from flows.workspaces.tokens import find_token, issue_token
 
 POWERS = [disable_member, enable_member, lambda admin, name: password_link_for_member(admin, name, "")]

@@ -2,8 +2,8 @@
 
 from datetime import timedelta, timezone
 
+from flows.base.rows import prepared
 from flows.workspaces.models import Member, Token
-from flows.workspaces.prepared import prepared
 from flows.workspaces.tokens import issue_token
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from flows.workspaces.errors import ActionError, InvalidError, NotFoundError, TooLargeError
+from flows.base.errors import ActionError, InvalidError, NotFoundError, TooLargeError
 from flows.workspaces.models import AuditEntry, Secret
 from flows.workspaces.secrets import MAX_VALUE_BYTES, delete_secret, secret_names, secret_values, set_secret
 

@@ -14,10 +14,10 @@ from pathlib import Path
 
 import httpx
 
-from tests.browser_session import BrowserSession
-from tests.client import Execution, body_of, until
-from tests.model_server import Reply, model_server
-from tests.server import PASSWORD, Server, clean_environment
+from tests.support.browser_session import BrowserSession
+from tests.support.client import Execution, body_of, until
+from tests.support.model_server import Reply, model_server
+from tests.support.server import PASSWORD, Server, clean_environment
 
 HERE = Path(__file__).parent
 SECRETS = {

@@ -1,0 +1,49 @@
+"""JSON from a request or a command line, as the text that flows work with."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from flows.base.errors import InvalidError
+from flows.language import json_values
+from flows.language.json_values import JsonError
+
+
+def parse_request(body: bytes | str) -> Any:
+    with _as_invalid():
+        return json_values.read_request(body)
+
+
+def parse_delivery(body: bytes | str) -> Any:
+    with _as_invalid():
+        return json_values.read_delivery(body)
+
+
+def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:
+    """Of a flow's inputs or an approval's form. Null stands for one that was left out."""
+    for name, value in inputs.items():
+        if isinstance(value, list | dict):
+            raise InvalidError(
+                f"The value of {name[:64]!r} must be text, a number or a boolean. Send JSON as a string."
+            )
+    return {name: as_text(value) for name, value in inputs.items() if value is not None}
+
+
+def event_data(body: bytes | str) -> dict[str, str]:
+    data = parse_request(body) if body.strip() else {}
+    if not isinstance(data, dict):
+        raise InvalidError('An event\'s data is a JSON object, such as {"amount": 12}, or nothing.')
+    return {key: as_text(value) for key, value in data.items()}
+
+
+def as_text(value: object) -> str:
+    with _as_invalid():
+        return json_values.as_text(value)
+
+
+@contextmanager
+def _as_invalid() -> Iterator[None]:
+    try:
+        yield
+    except JsonError as error:
+        raise InvalidError(str(error)) from None

@@ -1,0 +1,48 @@
+"""What a server or a worker says of itself, as it starts and stops.
+
+Between a signal to stop and the end of the process.
+"""
+
+import signal
+import time
+from collections.abc import Iterator
+
+from console.cli.terminal import collect_signals, say, show
+
+_POLL_SECONDS = 0.05
+
+
+def announce(text: str, colour: str | None = None) -> None:
+    """With a colour it is a remark, for standard error. Where the log is JSON, no line may be anything else."""
+    import logging
+
+    from django.conf import settings
+
+    if settings.LOG_FORMAT == "json":
+        logging.getLogger(__name__).info(text.strip())
+    elif colour:
+        say(text, colour)
+    else:
+        show(text)
+
+
+def drain() -> Iterator[float]:
+    """Start no more attempts, give the running ones their time, which another signal cuts short, and stop the rest.
+
+    It yields how long to pause, so that a server can go on serving meanwhile.
+    """
+    from django.conf import settings
+
+    from executions.coordinator.leases import leases
+
+    leases.closing = True
+    signals = collect_signals(signal.SIGINT, signal.SIGTERM)
+    deadline = time.monotonic() + settings.DRAIN_SECONDS
+    if settings.DRAIN_SECONDS and (running := len(leases.held())):
+        steps = "1 running step" if running == 1 else f"{running} running steps"
+        announce(f"Waiting up to {settings.DRAIN_SECONDS} s for {steps}. Press Ctrl-C to stop now.", "yellow")
+    while leases.held() and not signals and time.monotonic() < deadline:
+        yield _POLL_SECONDS
+    leases.close()
+    while leases.held():
+        yield _POLL_SECONDS

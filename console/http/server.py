@@ -1,0 +1,107 @@
+"""Daphne, as `sayso serve` runs it."""
+
+import asyncio
+import io
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.server import Server, twisted_loop
+from daphne.ws_protocol import WebSocketProtocol
+from twisted.internet.defer import Deferred
+
+from console.http.asgi import application
+from console.http.request_limits import LimitedChannel
+from console.live.hub import hub
+from executions.content.members import CHUNK_BYTES
+
+# Yields how long to pause, for as long as the server must go on serving.
+Drain = Callable[[], Iterator[float]]
+
+_BODY = "sayso.body"
+_LAST_ANSWERS_SECONDS = 1
+
+
+class _Valve(asyncio.Event):
+    """Set while a connection takes more bytes. Twisted calls these methods on what it knows as a producer."""
+
+    pauseProducing = asyncio.Event.clear
+    resumeProducing = stopProducing = asyncio.Event.set
+
+
+async def _with_body_from_disk(
+    scope: Any, receive: Callable[[], Awaitable[Any]], send: Callable[[Any], Awaitable[None]]
+) -> None:
+    if (body := scope.pop(_BODY, None)) is None:
+        await application(scope, receive, send)
+        return
+
+    async def receive_next() -> Any:
+        if not body.closed and (chunk := await asyncio.to_thread(body.read, CHUNK_BYTES)):
+            return {"type": "http.request", "body": chunk, "more_body": True}
+        body.close()
+        # Daphne's own message ends the body, with nothing more in it.
+        return await receive()
+
+    with body:
+        await application(scope, receive_next, send)
+
+
+class _Server(Server):  # type: ignore[misc]
+    def __init__(self, host: str, port: int, on_listening: Callable[[], None], drain: Drain) -> None:
+        endpoints = build_endpoint_description_strings(host=host, port=port)
+        super().__init__(_with_body_from_disk, endpoints, server_name="sayso")
+        self._on_listening, self._drain = on_listening, drain
+
+    def listen_success(self, port: object) -> None:
+        self.http_factory.protocol = LimitedChannel
+        self._on_listening()
+
+    def protocol_connected(self, protocol: Any) -> None:
+        # Twisted would read whatever calls itself a form into memory and parse it, for nobody.
+        protocol._parsePOSTFormSubmission = False
+        super().protocol_connected(protocol)
+
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        """Twisted puts a large body in a file. Daphne would queue all of that in memory, so it is given none."""
+        if scope["type"] == "http" and not isinstance(protocol.content, io.BytesIO):
+            scope[_BODY], protocol.content = protocol.content, io.BytesIO()
+        return super().create_application(protocol, scope)
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Daphne would otherwise take in a whole download at once, and hold it in memory for a slow reader."""
+        if not (message.get("more_body") and protocol.channel):
+            await super().handle_reply(protocol, message)
+            return
+        valve = _Valve()
+        valve.set()
+        protocol.registerProducer(valve, True)
+        try:
+            await super().handle_reply(protocol, message)
+            await valve.wait()
+        finally:
+            if protocol.channel:
+                protocol.unregisterProducer()
+
+    def kill_all_applications(self) -> Any:
+        """The loop runs, and the port stays open, until this has ended."""
+        return Deferred.fromFuture(twisted_loop.create_task(self._wind_down()))
+
+    async def _wind_down(self) -> None:
+        for pause in self._drain():
+            await asyncio.sleep(pause)
+        hub.close()
+        if requests := [task for protocol, task in self._running() if not isinstance(protocol, WebSocketProtocol)]:
+            await asyncio.wait(requests, timeout=_LAST_ANSWERS_SECONDS)
+        if cut_off := [task for _, task in self._running() if task.cancel()]:
+            await asyncio.wait(cut_off, timeout=_LAST_ANSWERS_SECONDS)
+
+    def _running(self) -> list[tuple[Any, asyncio.Task[None]]]:
+        tasks = ((protocol, details.get("application_instance")) for protocol, details in self.connections.items())
+        return [(protocol, task) for protocol, task in tasks if task and not task.done()]
+
+
+def serve_http(host: str, port: int, on_listening: Callable[[], None], drain: Drain) -> None:
+    """Returns after SIGINT or SIGTERM, and the drain that follows."""
+    hub.start(twisted_loop)
+    _Server(host, port, on_listening, drain).run()

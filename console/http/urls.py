@@ -1,0 +1,85 @@
+"""Every HTTP address.
+
+The few answers that are not the API's.
+"""
+
+import os
+
+from django.conf import settings
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import path, re_path
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_safe
+
+from console.api.root import api
+from console.http import webhooks
+from console.sign_in import sso
+from executions.coordinator.disk_care import full_place
+from executions.coordinator.leases import leases
+from flows.base.write import UNAVAILABLE
+
+
+@require_safe
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        connection.ensure_connection()
+    except UNAVAILABLE:
+        return _unhealthy("failing", "The database does not answer.")
+    if not os.access(settings.DATA_DIR, os.W_OK):
+        return _unhealthy("failing", "The data folder cannot be written.")
+    if place := full_place():
+        return _unhealthy("failing", f"There is no room {place}.")
+    if leases.closing:
+        return _unhealthy("draining", "The server is stopping. It serves until its running steps have ended.")
+    return JsonResponse({"status": "ok"})
+
+
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.METRICS_TOKEN:
+        return JsonResponse({"detail": "Metrics are off. Set SAYSO_METRICS_TOKEN."}, status=404)
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if not (scheme.lower() == "bearer" and constant_time_compare(token.strip(), settings.METRICS_TOKEN)):
+        detail = "Send SAYSO_METRICS_TOKEN as a bearer token."
+        return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+    from console.operations.metrics import exposition
+
+    return exposition()
+
+
+@require_safe
+def console_page(request: HttpRequest) -> HttpResponse:
+    """The front end routes by itself, so each of its addresses gets the same page."""
+    try:
+        return HttpResponse((settings.CONSOLE_DIR / "index.html").read_bytes())
+    except FileNotFoundError:
+        return HttpResponse("The console is not built. Run `make install`.", status=503, content_type="text/plain")
+
+
+urlpatterns = [
+    path("healthz", health),
+    path("metrics", metrics),
+    path("sso/callback", sso.callback),
+    re_path(r"^hooks/(?P<workspace>[\w.-]+)/(?P<flow>[\w.-]+)/(?P<name>[\w.-]+)/?$", webhooks.call_webhook),
+    path("api/v1/", api.urls),
+    re_path(r"^(?!api/|hooks/|ws/|assets/|static/)", console_page),
+]
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return JsonResponse({"detail": "There is no such route. /api/v1/docs lists them."}, status=404)
+
+
+handler404 = not_found
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"detail": "Sayso failed to handle this request. The server's log has the cause."}, status=500)
+
+
+handler500 = server_error
+
+
+def _unhealthy(status: str, detail: str) -> HttpResponse:
+    return JsonResponse({"status": status, "detail": detail}, status=503)

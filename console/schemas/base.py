@@ -1,0 +1,46 @@
+"""What all request and answer bodies share.
+
+What model agents have used.
+"""
+
+from datetime import UTC, datetime
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+T = TypeVar("T")
+# Bounded, since a time at the very edge of the calendar has no equivalent in UTC. PostgreSQL takes only some offsets.
+Moment = Annotated[
+    AwareDatetime,
+    Field(ge=datetime(1, 1, 2, tzinfo=UTC), le=datetime(9999, 12, 30, tzinfo=UTC)),
+    AfterValidator(lambda moment: moment.astimezone(UTC)),
+]
+
+
+class Body(BaseModel):
+    # A misspelt field would otherwise be dropped in silence.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(from_attributes=True, json_schema_serialization_defaults_required=True)
+
+
+class Page(Answer, Generic[T]):
+    items: list[T]
+    next: str | None
+
+
+class Usage(Answer):
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    usd: float | None = Field(description="The cost of the requests that have a price. Null if only others were made.")
+    estimated_requests: int = Field(description="How many have an estimate of their tokens: under way, or unreported.")
+    unpriced_requests: int = Field(description="How many went to a model with no known price, and so add no cost.")
+
+
+class FlowUsage(Answer):
+    since: datetime
+    executions: int = Field(description="How many were started since then.")
+    usage: Usage = Field(description="Theirs, with that of their children.")

@@ -1,0 +1,52 @@
+"""Listings, a page at a time. A cursor says where the last row stood, so neither new nor deleted rows shift a page."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from django.db.models import Model, Q, QuerySet
+from ninja import Schema
+from pydantic import Field
+
+from console.schemas.base import Page
+
+Row = TypeVar("Row", bound=Model)
+Item = TypeVar("Item")
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_LATEST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
+
+
+class Paging(Schema):
+    limit: int = Field(50, ge=1, le=500)
+    # An id and, where rows are sorted by a time, that time.
+    cursor: str = Field("", pattern=r"^([0-9]{1,18}(-[0-9]{1,18})?)?$", description="The `next` of the page before.")
+
+    def place(self) -> tuple[datetime, int] | None:
+        """The time and the id of the last row seen."""
+        pk, _, time = self.cursor.partition("-")
+        return (_EPOCH + min(int(time or 0), _LATEST) * _MICROSECOND, int(pk)) if pk else None
+
+    def newest_first(self, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
+        if place := self.place():
+            rows = rows.filter(pk__lt=place[1])
+        return self.page(rows.order_by("-pk"), present)
+
+    def latest_first(self, time: str, rows: QuerySet[Row], present: Callable[[Row], Item]) -> Page[Item]:
+        if place := self.place():
+            last_time, last_pk = place
+            rows = rows.filter(Q(**{f"{time}__lt": last_time}) | Q(pk__lt=last_pk), **{f"{time}__lte": last_time})
+        return self.page(rows.order_by(f"-{time}", "-pk"), present, time)
+
+    def page(self, ordered: QuerySet[Row], present: Callable[[Row], Item], time: str | None = None) -> Page[Item]:
+        """For rows that are already past the cursor, and sorted by id or by the column `time`."""
+        found = list(ordered[: self.limit + 1])
+        shown = found[: self.limit]
+        return Page(
+            items=[present(row) for row in shown], next=_cursor_at(shown[-1], time) if found[self.limit :] else None
+        )
+
+
+def _cursor_at(row: Model, time: str | None) -> str:
+    return f"{row.pk}-{(getattr(row, time) - _EPOCH) // _MICROSECOND}" if time else str(row.pk)

@@ -1,0 +1,31 @@
+"""Secrets. No answer holds a value."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, SecretStr
+
+from console.schemas.base import Answer, Body
+from flows.language.names import RESOURCE_NAME
+
+Approver = Literal["role:admin", "role:editor", "role:viewer"]
+FlowName = Annotated[str, Field(pattern=f"^{RESOURCE_NAME.pattern}$")]
+
+
+class ProtectionBody(Body):
+    requires_approval_by: Approver | None = Field(None, description="Whose approval a step must stand behind.")
+    flows: list[FlowName] | None = Field(None, max_length=100, description="The only flows that get it.")
+
+
+class SecretBody(ProtectionBody):
+    """A field that is left out stays as it is. Null lifts a protection."""
+
+    value: SecretStr | None = Field(None, description="Up to 64 KiB of text. A new secret needs one.")
+
+
+class Secret(Answer):
+    name: str
+    requires_approval_by: Approver | None
+    flows: list[str] | None
+    updated_by: str
+    updated_at: datetime

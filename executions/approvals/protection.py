@@ -1,0 +1,236 @@
+"""The checks on a protected secret that read what has happened: the votes, the drives, and who was given it."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import partial
+
+from django.db.models import Q
+
+from executions.engine.states import ApprovalState, State
+from executions.files.drives import locked_drive
+from executions.models import ArtifactRole, Attempt, Drive, Execution, Vote
+from executions.models.snapshots import steps_of
+from executions.worker.runners.job import RefusalError
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError
+from flows.base.write import write
+from flows.compiled import plan_of
+from flows.definitions.pins import Pins, claimants, flows_within, pinned, program_of, programs_of, secrets_within
+from flows.language.plan import AgentStep, ApprovalStep
+from flows.language.program import Program
+from flows.language.wording import quoted
+from flows.protection import Claimant, mounted_by, reserved_for_webhooks, saved_claimant, written_by
+from flows.workspaces import audit
+from flows.workspaces.models import Member
+from flows.workspaces.roles import Role
+from flows.workspaces.secrets import Protection, first_for_admins, people_who_count, protections
+
+
+def withholding(
+    execution: Execution, step_id: str, secrets: set[str], protected: Mapping[str, Protection]
+) -> str | None:
+    """Why the step may not have one of these now. It may have been protected since the execution started."""
+    reserved = reserved_for_webhooks(execution.workspace_id) if secrets else {}
+    if name := min(secrets & reserved.keys(), default=None):
+        return f"The secret {name} {reserved[name]}"
+    for name in sorted(secrets & protected.keys()):
+        claimant = _claimant(execution)
+        if problem := claimant.problem_with_flows(protected[name]):
+            return f"The secret {name} {problem}"
+        if protected[name].flows is not None and _works_on_a_non_admins_tree(execution):
+            return _no_worktree(name)
+        if problem := _problem_with_writers(claimant, protected, {name}):
+            return problem
+        if (role := protected[name].requires_approval_by) and not _stands_approved(execution, step_id, role):
+            return f"The secret {name} takes an approval by `{role}`, and no one who has that role now has given one."
+    return None
+
+
+def check_feedback(member: Member, execution: Execution, step_id: str, feedback: str) -> None:
+    """A retry's feedback joins an agent's prompt, where no approver has read it and no admin has saved it."""
+    step = plan_of(execution.version_id).by_id[step_id]
+    if not (feedback and isinstance(step, AgentStep)):
+        return
+    protected = protections(execution.workspace_id)
+    for name in sorted(program_of(step, execution.pins).secrets() & protected.keys()):
+        if not member.has_role(role := protected[name].role):
+            raise ForbiddenError(
+                f"This agent is given the protected secret {name}, so adding to its prompt takes the role {role}. "
+                "Retry it with no feedback."
+            )
+
+
+def check_worktree(member: Member, pins: Pins) -> None:
+    """A working tree can hold code, which an admin's flow would load beside the secret that only that flow may have."""
+    protected = protections(member.workspace_id)
+    kept = sorted(name for name in secrets_within(pins) & protected.keys() if protected[name].flows is not None)
+    if kept and not member.has_role(Role.ADMIN):
+        raise ForbiddenError(_no_worktree(kept[0]))
+
+
+def check_drives(workspace_id: int, pins: Pins) -> None:
+    """At the start, what `enter_drives` or `withholding` would refuse in the middle of the execution."""
+    every_program = (program for flow in flows_within(pins) for program in programs_of(flow, pins).values())
+    if not (mounted_by(every_program) or any(plan_of(flow).drive for flow in flows_within(pins))):
+        return
+    if problem := drive_problem(workspace_id, pins, protections(workspace_id)):
+        raise InvalidError(problem)
+
+
+def drive_problem(workspace_id: int, pins: Pins, protected: Mapping[str, Protection]) -> str | None:
+    for claimant in claimants(workspace_id, pins):
+        programs = [program for _, program in claimant.programs()]
+        secrets = {name for program in programs for name in program.secrets()}
+        if problem := _problem_with_use(claimant, programs, protected) or _problem_with_writers(
+            claimant, protected, secrets
+        ):
+            return f"The flow '{claimant.plan.name}' cannot start. {problem}"
+    return None
+
+
+def enter_drives(execution: Execution, program: Program) -> None:
+    """Before a step starts, note what it may do to its named drives. Raises RefusalError if it may not use them."""
+    plan, workspace_id = plan_of(execution.version_id), execution.workspace_id
+    written, mounted = written_by(plan, [program]), mounted_by([program])
+    if not (written or mounted):
+        return
+    with write(alone=False):
+        drives = {name: locked_drive(workspace_id, name) for name in sorted(written | mounted)}
+        claimant = _claimant(execution)
+        if problem := _problem_with_use(claimant, [program], protections(workspace_id)):
+            raise RefusalError(problem)
+        if claimant.advice_for_editors():
+            # One that holds executions is mounted read-only, whatever the step asks for.
+            writable = [name for name in written if name == plan.drive or not drives[name].holds_executions]
+            Drive.objects.filter(workspace_id=workspace_id, name__in=writable).update(unvouched_writer=plan.name)
+        if plan.drive:
+            _note_secrets(drives[plan.drive], program.secrets().union(*(drives[name].secrets for name in mounted)))
+
+
+def vouch_for(admin: Member, drive: Drive) -> None:
+    """The admin has read what editors' flows left on the drive, so a protected secret may be used with it."""
+    with write():
+        drive = locked_drive(drive.workspace_id, drive.name)
+        for execution, program in _editors_steps_under_way(drive.workspace_id):
+            if drive.name in written_by(plan_of(execution.version_id), [program]):
+                raise ConflictError(f"A step of {execution.name} can still write the drive. Cancel it, or let it end.")
+        drive.unvouched_writer = ""
+        drive.save(update_fields=["unvouched_writer"])
+        audit.record(admin.workspace, admin.user, "drive.vouch", drive.name)
+
+
+def closure(execution: Execution, before: datetime | None = None) -> str | None:
+    """Why only admins may open the execution's files, or the copies that were made of them at some time.
+
+    It goes by today's protections, so that a new one holds at once.
+    """
+    programs = programs_of(execution.version_id, execution.pins)
+    exposed = [step for step, program in programs.items() if program.mounts or program.secrets()]
+    if not exposed:
+        return None
+    # An attempt that was refused ran no program, and so has no confinement.
+    ran = execution.attempts.filter(Q(started_at__lte=before) if before else Q(), step__in=exposed)
+    given = [programs[step] for step in ran.exclude(confinement="").values_list("step", flat=True).distinct()]
+    secrets = {name for program in given for name in program.secrets()}
+    if secret := first_for_admins(execution.workspace_id, secrets, execution.created_at):
+        return f"A step of {execution.name} was given the protected secret {secret}, so only admins can open its files."
+    for drive, secret in _closed_drives(execution.workspace_id, mounted_by(given)):
+        return (
+            f"A step of {execution.name} mounted the drive '{drive}', which may hold the protected secret {secret}, "
+            "so only admins can open its files."
+        )
+    return None
+
+
+def closure_in_drive(drive: Drive, folder: str) -> str | None:
+    """Why only admins may open this folder at the top of the drive."""
+    execution = Execution.objects.filter(workspace_id=drive.workspace_id, name=folder).first()
+    if execution and plan_of(execution.version_id).drive == drive.name:
+        return closure(execution)
+    if secret := first_for_admins(drive.workspace_id, drive.secrets):
+        return f"This belongs to no execution now, and may hold the protected secret {secret}. Only admins can open it."
+    return None
+
+
+def _claimant(execution: Execution) -> Claimant:
+    return saved_claimant(execution.workspace_id, execution.version_id, partial(pinned, execution.pins))
+
+
+def _problem_with_use(claimant: Claimant, programs: list[Program], protected: Mapping[str, Protection]) -> str | None:
+    """Why these programs of the flow may not write, or read, the drives that they name."""
+    for drive, secret in _closed_drives(claimant.workspace_id, mounted_by(programs)):
+        if advice := claimant.advice_for_editors():
+            return (
+                f"The drive {quoted(drive)} holds the files of steps that were given the protected secret {secret}, "
+                f"so only versions that an admin saved can mount it. {advice}"
+            )
+    return claimant.problem_with_writing(written_by(claimant.plan, programs), protected)
+
+
+def _problem_with_writers(claimant: Claimant, protected: Mapping[str, Protection], secrets: set[str]) -> str | None:
+    """An editor's flow may have written a drive before it was guarded, or may still have it mounted."""
+    if secret := min((name for name in secrets & protected.keys() if protected[name].flows is not None), default=None):
+        mounted = mounted_by(program for _, program in claimant.programs())
+        drives = Drive.objects.filter(workspace_id=claimant.workspace_id, name__in=mounted)
+        if drive := drives.exclude(unvouched_writer="").first():
+            return (
+                f"The secret {secret} goes only to what an admin saved, and a version of "
+                f"{quoted(drive.unvouched_writer)} that no admin saved could write the drive {quoted(drive.name)}. "
+                "An admin can check its files and vouch for it under Settings, Drives."
+            )
+    return None
+
+
+def _closed_drives(workspace_id: int, names: set[str]) -> Iterator[tuple[str, str]]:
+    for drive in Drive.objects.filter(workspace_id=workspace_id, name__in=names).order_by("name"):
+        if secret := first_for_admins(workspace_id, drive.secrets):
+            yield drive.name, secret
+
+
+def _note_secrets(drive: Drive, secrets: set[str]) -> None:
+    """The step's /flow lies in this drive, where a step that mounted it earlier would see what it writes."""
+    if secret := first_for_admins(drive.workspace_id, secrets):
+        for execution, program in _editors_steps_under_way(drive.workspace_id):
+            if drive.name in mounted_by([program]):
+                raise RefusalError(
+                    f"A step of {execution.name}, which no admin saved, has the drive {quoted(drive.name)} mounted and "
+                    f"could read the protected secret {secret} there. Retry once it has ended."
+                )
+    if not secrets.issubset(drive.secrets):
+        drive.secrets = sorted(secrets.union(drive.secrets))
+        drive.save(update_fields=["secrets"])
+
+
+def _editors_steps_under_way(workspace_id: int) -> Iterator[tuple[Execution, Program]]:
+    """Of those that use a named drive. A queued one may have passed its checks already."""
+    live = Attempt.objects.filter(Q(state=State.PENDING) | Q(lease_until__isnull=False))
+    for attempt in live.filter(execution__workspace_id=workspace_id).select_related("execution"):
+        execution = attempt.execution
+        program = programs_of(execution.version_id, execution.pins).get(attempt.step)
+        uses_drive = program and (program.mounts or plan_of(execution.version_id).drive)
+        if program and uses_drive and _claimant(execution).advice_for_editors():
+            yield execution, program
+
+
+def _no_worktree(secret: str) -> str:
+    return f"The secret {secret} goes only to what an admin saved, so only an admin may give this flow a working tree."
+
+
+def _works_on_a_non_admins_tree(execution: Execution) -> bool:
+    admins = people_who_count(execution.workspace_id, "role:admin")
+    has_tree = execution.artifacts.filter(role=ArtifactRole.WORKTREE).exists()
+    return has_tree and not admins.filter(user=execution.started_by_id).exists()
+
+
+def _stands_approved(execution: Execution, step_id: str, role: str) -> bool:
+    """Only an approval's last attempt counts, so a vote from before a restart or a retry does not."""
+    plan, steps = plan_of(execution.version_id), steps_of(execution)
+    earlier = (step.id for step in plan.steps_of(ApprovalStep) if step.id in plan.ancestors[step_id])
+    standing = {(approval, steps[approval].attempt) for approval in earlier if steps[approval].state is State.SUCCEEDED}
+    votes = Vote.objects.filter(
+        approval__attempt__execution=execution,
+        approval__state=ApprovalState.APPROVED,
+        decision="approve",
+        lapsed=False,
+        user__in=people_who_count(execution.workspace_id, role).values("user"),
+    )
+    return not standing.isdisjoint(votes.values_list("approval__attempt__step", "approval__attempt__n"))

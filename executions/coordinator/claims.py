@@ -1,0 +1,123 @@
+"""Claiming an attempt, and giving it back with its result or paused. The lease's token fences both.
+
+A worker's part in the record of an agent's run.
+"""
+
+import socket
+
+from executions.agents.endings import Pause
+from executions.approvals.approved_files import reason_to_wait
+from executions.approvals.requests import TIME_TO_DECIDE, open_tool_requests
+from executions.content.store import digest_of
+from executions.coordinator.disk_care import reason_to_hold_back
+from executions.coordinator.jobs import program_step
+from executions.coordinator.leases import lease_end
+from executions.engine.events import AttemptEnded, AttemptUnderWay
+from executions.engine.result import Result
+from executions.engine.states import State
+from executions.files.paths import answer_file
+from executions.models import Attempt, Bookmark, Receipt
+from executions.models.snapshots import is_under_way
+from executions.models.usage import charge_upward
+from executions.store.overlap import is_still_awaited, must_wait, send_those_that_waited
+from executions.store.receipts import seal_receipt
+from executions.store.transition import Transition
+from executions.worker.runners.supervision import STOPPED
+from flows.base import rows
+from flows.compiled import agent_of, plan_of
+from flows.definitions.pins import pinned
+from flows.language.agents import ModelAgent
+from flows.language.plan import AgentStep
+
+_AFTER_STOPPED_WORK = "Waiting for work that was stopped to end, with any handlers of its children."
+
+
+def claim(transition: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:
+    """Returns whether the caller may start the program. Of any number of callers, at most one may."""
+    if not is_still_awaited(transition.execution):
+        return False
+    queued = {"id": attempt.pk, "state": State.PENDING}
+    if reason := _why_it_waits(transition, attempt):
+        if reason != attempt.reason and rows.update(Attempt, queued, reason=reason):
+            transition.journal.add("attempt", State.PENDING, reason, attempt.step, attempt.n)
+        return False
+    claimed = rows.update(
+        Attempt,
+        queued,
+        state=State.RUNNING,
+        reason="",
+        started_at=attempt.started_at or transition.now,
+        lease_token=token,
+        lease_until=lease_end(),
+        node=socket.gethostname(),
+        confinement=confinement,
+        command=command,
+    )
+    if claimed:
+        transition.journal.add("attempt", State.RUNNING, "", attempt.step, attempt.n)
+    return bool(claimed)
+
+
+def release(transition: Transition, attempt: Attempt, token: str, result: Result) -> bool:
+    """Returns whether the token still held the lease. If not, the result is dropped."""
+    if not _let_go(attempt, token):
+        return False
+    is_current = is_under_way(transition.execution, attempt)
+    if not is_current or _runs_steps_alone(attempt):
+        send_those_that_waited(transition.execution)
+    if is_current:
+        transition.apply(AttemptEnded(attempt.step, attempt.n, result))
+    if isinstance(program_step(attempt), AgentStep):
+        # For one that was cancelled while it ran. The engine's own changes seal any other.
+        seal_receipt(attempt.execution_id, attempt.step, attempt.n, transition.now)
+    return True
+
+
+def pause(transition: Transition, attempt: Attempt, token: str, paused: Pause) -> None:
+    """Give the attempt back to wait for people, unless it was cancelled on the way here."""
+    if not _let_go(attempt, token, state=State.RUNNING):
+        release(transition, attempt, token, STOPPED)
+        return
+    if _runs_steps_alone(attempt):
+        send_those_that_waited(transition.execution)
+    Bookmark.objects.filter(receipt_id=paused.bookmark.receipt_id).delete()
+    paused.bookmark.save()
+    until = transition.now + TIME_TO_DECIDE
+    transition.apply(
+        AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting for a decision on a tool call.", until)
+    )
+    open_tool_requests(attempt, paused.agent, paused.calls, until, transition.journal)
+
+
+def _why_it_waits(transition: Transition, attempt: Attempt) -> str:
+    if must_wait(attempt):
+        return _AFTER_STOPPED_WORK
+    return reason_to_wait(transition.execution, attempt) or reason_to_hold_back()
+
+
+def _runs_steps_alone(attempt: Attempt) -> bool:
+    return bool(plan_of(attempt.execution.version_id).approvals_with_files)
+
+
+def _let_go(attempt: Attempt, token: str, **only_if: object) -> bool:
+    held = {"id": attempt.pk, "lease_token": token, **only_if}
+    return bool(rows.update(Attempt, held, lease_token="", lease_until=None))
+
+
+def open_receipt(attempt: Attempt, step: AgentStep, prompt: str | None) -> None:
+    """Made with the first claim, so that a run which is lost or cancelled has one too."""
+    version_id = pinned(attempt.execution.pins, step)
+    facts = {
+        "run": attempt.name,
+        "agent_version_id": version_id,
+        "prompt_digest": "" if prompt is None else digest_of(prompt),
+    }
+    receipt, is_new = Receipt.objects.get_or_create(attempt=attempt, defaults=facts)
+    if is_new and isinstance(agent_of(version_id), ModelAgent):
+        charge_upward(receipt)
+
+
+def keep_answer(attempt: Attempt, token: str, answer: str) -> None:
+    """Before the lease is given back, which seals the receipt."""
+    if Receipt.objects.filter(attempt=attempt, attempt__lease_token=token).update(answer_digest=digest_of(answer)):
+        answer_file(attempt).write_bytes(answer.encode())

@@ -1,0 +1,62 @@
+"""The engine on one node of a cluster. Every node sweeps; attempts go through the queue, to any worker."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q
+
+from executions.coordinator.jobs import job_key
+from executions.coordinator.leases import leases
+from executions.coordinator.lost import give_up_lapsed
+from executions.coordinator.queue import Queue
+from executions.coordinator.sweeper import PATIENCE, sweep
+from executions.coordinator.threads import Chore, Pool, looping, sending_to
+from executions.worker.runners.launch import end_leftovers
+from executions.worker.runners.scratch import scratch_path
+from executions.worker.runners.unconfined import end_processes
+
+
+@contextmanager
+def running_node() -> Iterator[Queue]:
+    assert settings.CLUSTER
+    queue = Queue(settings.CLUSTER.redis_url)
+    chores: list[Chore] = [
+        (settings.LEASE_SECONDS / 6, leases.renew),
+        (settings.LEASE_SECONDS / 6, partial(give_up_lapsed, _has_lapsed)),
+        (settings.LEASE_SECONDS / 20, _end_unrenewed),
+    ]
+    with (
+        sending_to(Pool(queue.send, 1), Pool(queue.stop, 1)),
+        looping(partial(sweep, queue.resend), chores),
+    ):
+        yield queue
+
+
+def _has_lapsed(now: datetime) -> Q:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT now() - pg_postmaster_start_time()")
+        [uptime] = cursor.fetchone()
+    # No worker could renew a lease, or hand in a result, while the database was away.
+    if uptime < timedelta(seconds=settings.LEASE_SECONDS):
+        return Q(pk__in=[])
+    # A node on the same host goes first, since only it can end what a dead worker left running.
+    return Q(lease_until__lt=now) & (Q(node=socket.gethostname()) | Q(lease_until__lt=now - 2 * PATIENCE))
+
+
+def _end_unrenewed() -> None:
+    """A worker that is cut off ends its programs before another node may give them up and start them again."""
+    overdue = [lease for lease in leases.held() if lease.stop.is_overdue]
+    for lease in overdue:
+        lease.stop.request()
+    # The folder is there for as long as a program runs.
+    running = [key for lease in overdue if scratch_path(key := job_key(lease.token)).exists()]
+    # Plain processes first, as asking a container engine can take seconds.
+    for key in running:
+        end_processes(key)
+    for key in running:
+        end_leftovers(key, in_container=True)

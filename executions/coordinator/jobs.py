@@ -1,0 +1,86 @@
+"""Describing an attempt to the runners."""
+
+from executions.agents.setup import server_key
+from executions.approvals.protection import enter_drives, withholding
+from executions.files.drives import mount_for
+from executions.files.paths import flow_folder, log_file
+from executions.models import Attempt, Execution
+from executions.worker.runners.job import Job, RefusalError, Shared
+from flows.compiled import agent_of, plan_of
+from flows.definitions.pins import pinned, program_of, secrets_within
+from flows.language.agents import Agent, Guardrails, ModelAgent
+from flows.language.plan import AgentStep, RunStep
+from flows.language.program import SECRETS, Program
+from flows.models import McpServer
+from flows.workspaces.secrets import protections, secret_values, values_since
+
+
+def program_step(attempt: Attempt) -> RunStep | AgentStep:
+    step = plan_of(attempt.execution.version_id).by_id[attempt.step]
+    assert isinstance(step, RunStep | AgentStep)
+    return step
+
+
+def agent_behind(attempt: Attempt) -> Agent | None:
+    step = program_step(attempt)
+    return agent_of(pinned(attempt.execution.pins, step)) if isinstance(step, AgentStep) else None
+
+
+def jobs_of(attempt: Attempt) -> dict[str, bool]:
+    """The key of every program that the holder of its lease may have started, with whether that has an image."""
+    key, agent = job_key(attempt.lease_token), agent_behind(attempt)
+    servers = agent.mcp_servers if isinstance(agent, ModelAgent) else ()
+    with_image = McpServer.objects.filter(workspace_id=attempt.execution.workspace_id).exclude(image="")
+    return {
+        key: attempt.confinement in ("docker", "podman"),
+        **{server_key(key, place): with_image.filter(name=name).exists() for place, name in enumerate(servers)},
+    }
+
+
+def job_key(lease_token: str) -> str:
+    return f"attempt-{lease_token}"
+
+
+def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
+    execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
+    program = program_of(step, execution.pins)
+    named, secrets = secrets_within(execution.pins), _secrets_of(execution, program)
+    # After the values are read, so that none is given under a protection that is older than it.
+    protected = protections(execution.workspace_id) if named else {}
+    if reason := withholding(execution, step.id, program.secrets(), protected):
+        raise RefusalError(reason)
+    enter_drives(execution, program)
+    withheld = (named & protected.keys()) - program.secrets()
+    # All that its root can reach, and their earlier values: one step may print a file that another wrote.
+    hidden = values_since(execution.workspace_id, named, execution.created_at).known.union(secrets.values())
+    folder, log = flow_folder(execution), log_file(attempt)
+    for needed in (folder, log.parent):
+        if not needed.is_dir():
+            needed.mkdir(parents=True, exist_ok=True)
+    return Job(
+        key=job_key(lease_token),
+        execution=execution.name,
+        step=step.id,
+        attempt=attempt.n,
+        program=program,
+        scope=attempt.scope | {SECRETS + name: secrets[name] for name in program.secrets()},
+        folder=folder,
+        mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
+        shared=shared,
+        log=log,
+        timeout_seconds=step.timeout_seconds,
+        prompt=step.prompt if isinstance(step, AgentStep) else None,
+        answer_file=step.answer_file if isinstance(step, AgentStep) else None,
+        guardrails=agent.guardrails if agent else Guardrails(),
+        feedback=attempt.feedback,
+        secrets=tuple(hidden),
+        withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),
+    )
+
+
+def _secrets_of(execution: Execution, program: Program) -> dict[str, str]:
+    names = program.secrets()
+    values = secret_values(execution.workspace_id, names) if names else {}
+    if missing := sorted(names - values.keys()):
+        raise RefusalError(f"The secret {missing[0]} no longer exists. An admin can set it again.")
+    return values

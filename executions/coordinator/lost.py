@@ -1,0 +1,61 @@
+"""Giving up the attempts whose worker has gone, once what they left running is ended."""
+
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from executions.content.folders import remove_tree
+from executions.coordinator.claims import release
+from executions.coordinator.jobs import jobs_of
+from executions.coordinator.leases import leases
+from executions.engine.result import Failure, lost
+from executions.files.paths import handover_folder
+from executions.models import Attempt
+from executions.store.transition import begin_transition
+from executions.worker.runners.container import not_removed
+from executions.worker.runners.launch import end_leftovers
+from flows.base.write import UNAVAILABLE, release_connection
+
+logger = logging.getLogger(__name__)
+
+
+def give_up_lapsed(has_lapsed: Callable[[datetime], Q] = lambda now: Q(lease_until__lt=now)) -> None:
+    """A container engine can hang, so this has a thread of its own, apart from the sweeper's."""
+    lapsed = Attempt.objects.filter(has_lapsed(timezone.now()))
+    # This process knows that its own attempts are alive, even if it was suspended past their leases.
+    _give_up(lapsed.exclude(lease_token__in=[each.token for each in leases.held()]), lost("its worker went silent"))
+
+
+def give_up_all() -> None:
+    _give_up(Attempt.objects.filter(lease_until__isnull=False), lost("the server stopped while it ran"))
+
+
+def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
+    for attempt in attempts:
+        try:
+            _give_up_one(attempt, attempts, reason)
+        except UNAVAILABLE:
+            raise
+        except Exception:
+            # It would be met first every time, and hold up the lost attempts of every workspace.
+            logger.exception("%s could not be given up, which will be tried again.", attempt.name)
+
+
+def _give_up_one(attempt: Attempt, lapsed: QuerySet[Attempt], reason: str) -> None:
+    jobs = jobs_of(attempt)
+    release_connection()
+    stuck = [key for key, in_container in jobs.items() if not end_leftovers(key, in_container=in_container)]
+    # What runs on another host is out of reach in any case.
+    is_stuck_here = stuck and attempt.node == socket.gethostname()
+    failure = Failure(f"{reason} {not_removed(stuck[0])}", retryable=False) if is_stuck_here else Failure(reason)
+    with suppress(OSError):
+        remove_tree(handover_folder(attempt))
+    with begin_transition(attempt.execution_id) as transition:
+        # Unless its worker renewed the lease in the meantime.
+        if lapsed.filter(pk=attempt.pk, lease_token=attempt.lease_token).select_for_update(no_key=True).exists():
+            release(transition, attempt, attempt.lease_token, failure)

@@ -1,0 +1,54 @@
+"""What workers do. Each task takes a row's id, and is harmless when repeated."""
+
+from contextlib import suppress
+
+from celery import shared_task
+
+from executions.coordinator.admission import fill_queue
+from executions.coordinator.attempts import work_on
+from executions.coordinator.leases import leases
+from executions.coordinator.slots import execution_ticket, paced
+from executions.models import Wakeup
+from executions.notifications.sending import deliver
+from executions.runtime.dispatch import Task
+from executions.store.transition import begin_transition
+from executions.triggers.firing import fire
+from flows.base.errors import NotFoundError
+from flows.base.write import write
+
+
+@shared_task(name=Task.RUN_ATTEMPT.value)
+def run_attempt(attempt_id: int) -> None:
+    work_on(attempt_id)
+
+
+@shared_task(name=Task.STOP_ATTEMPT.value)
+def stop_attempt(attempt_id: int) -> None:
+    """Only a short cut: a worker that misses this finds out when it next renews the lease."""
+    leases.stop(attempt_id)
+
+
+@shared_task(name=Task.SEND_NOTIFICATION.value)
+def send_notification(delivery_id: int) -> None:
+    deliver(delivery_id)
+
+
+@shared_task(name=Task.FIRE_SCHEDULE.value)
+def fire_schedule(trigger_id: int) -> None:
+    fire(trigger_id)
+
+
+@shared_task(name=Task.ADMIT_NEXT.value)
+def admit_next(execution_id: int) -> None:
+    fill_queue(execution_id)
+
+
+@shared_task(name=Task.WAKE_EXECUTION.value)
+def wake_execution(execution_id: int) -> None:
+    if not (ticket := execution_ticket(execution_id)):
+        return
+    with suppress(NotFoundError), paced(ticket.workspace_id), write(alone=False):
+        # Before the transition reads the relatives, so that a wake-up left after that stays.
+        Wakeup.objects.filter(execution_id=execution_id).delete()
+        with begin_transition(execution_id) as transition:
+            transition.apply()

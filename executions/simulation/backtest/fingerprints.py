@@ -1,0 +1,164 @@
+"""A short digest of an attempt's work. A recorded result holds for a draft only where the two are the same.
+
+Digests are stored, so the text that is hashed for a flow must be the same in every release. It is made only of
+built-in values and of `FORMS`. A new term goes into it only for a step that uses the new feature.
+"""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import is_dataclass
+from typing import Any
+
+from executions.engine.changes import AskApproval, RunProgram, StartChild, StartItems, Work
+from executions.engine.stored_form import Key, StoredForm
+from executions.worker.runners.shell_text import is_plain
+from flows.language.contract import BoundInput, Contract, DeclaredOutput, Source
+from flows.language.expressions.evaluation import as_text, evaluate
+from flows.language.expressions.tree import (
+    Comparison,
+    Constant,
+    Contains,
+    Expression,
+    Logic,
+    Name,
+    Not,
+    Template,
+    names_in,
+    walk,
+)
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, RunStep, Step, WaitEventStep
+from flows.language.program import DriveMount
+
+# These get their values only after the engine has opened the attempt.
+_FILLED_LATER = ("secrets", "paths", "item")
+
+
+def _always(*names: str) -> list[Key]:
+    return [Key(name, always=True) for name in names]
+
+
+FORMS: tuple[StoredForm[Any], ...] = (
+    StoredForm(Constant, "Constant", *_always("value")),
+    StoredForm(DriveMount, "DriveMount", *_always("drive", "path", "read_only")),
+    StoredForm(Contract, "Contract", *_always("inputs", "outputs", "repair_attempts", "result_required", "outcomes")),
+    StoredForm(BoundInput, "BoundInput", *_always("key", "description", "source")),
+    StoredForm(DeclaredOutput, "DeclaredOutput", *_always("key", "description", "kind")),
+    StoredForm(Source, "Source", *_always("step", "key")),
+)
+_BY_KIND = {form.kind: form for form in FORMS}
+
+
+class Fingerprinter:
+    """For one step. All that is the same in every attempt is worked out once."""
+
+    def __init__(self, step: Step) -> None:
+        self._terms = repr(_stable((step.kind, _terms(step))))
+        self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
+        self._is_shell = isinstance(step, RunStep)
+
+    def of(self, work: Work) -> str:
+        filled: object
+        match work:
+            case RunProgram():
+                filled = self._filled(work.scope), work.feedback
+            case AskApproval():
+                filled = work.target, work.files
+            case StartChild():
+                filled = sorted(work.inputs.items())
+            case StartItems():
+                # Whether the pass keeps earlier results decides which of the items it runs.
+                filled = work.items, work.file, self._filled(work.scope), work.first_pass, work.is_automatic_retry
+            case _:
+                filled = None
+        return hashlib.blake2b(f"{self._terms}{filled!a}".encode(), digest_size=12).hexdigest()
+
+    def _filled(self, scope: Mapping[str, str]) -> list[str]:
+        return ["".join([self._text(part, scope) for part in parts]) for parts in self._templates]
+
+    def _text(self, part: str | Expression | list[object], scope: Mapping[str, str]) -> str:
+        """No text holds a NUL, so NULs mark what must not be taken for the flow's own."""
+        if isinstance(part, str):
+            return part
+        if isinstance(part, list):
+            return f"\0{[(each.path, scope.get(each.path)) if isinstance(each, Name) else each for each in part]}\0"
+        value = as_text(evaluate(part, scope))
+        # To a shell, `a; b` in a value is not what `a; b` in the script is.
+        return f"\0{value}\0" if self._is_shell and not is_plain(value) else value
+
+
+def _prepared(part: str | Expression) -> str | Expression | list[object]:
+    """An expression that cannot be evaluated yet stands for itself, as the list of its nodes."""
+    if isinstance(part, str) or not any(name.path.partition(".")[0] in _FILLED_LATER for name in names_in(part)):
+        return part
+    return [_node(node) for node in walk(part)]
+
+
+def _node(node: Expression) -> object:
+    match node:
+        case Name():
+            return node
+        case Constant():
+            return _stable(node)
+        case Comparison():
+            return node.operator
+        case Logic():
+            return node.operator, len(node.operands)
+        case Not():
+            return "Not"
+        case Contains():
+            return "Contains"
+
+
+class _Spelled:
+    """Stands for a dataclass in the hashed text, under the names of its stored form."""
+
+    def __init__(self, item: object) -> None:
+        form = _BY_KIND[type(item)]
+        values = ", ".join(f"{name}={_stable(value)!r}" for name, value in form.encode(item).items())
+        self._text = f"{form.name}({values})"
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+def _stable(value: object) -> object:
+    """The value, with a `repr` that owes nothing to the names of classes and fields."""
+    if isinstance(value, tuple):
+        return tuple(map(_stable, value))
+    if isinstance(value, list):
+        return list(map(_stable, value))
+    return _Spelled(value) if is_dataclass(value) else value
+
+
+def _terms(step: Step) -> object:
+    """What the work depends on, beside its templates. When and how often it runs is the engine's part."""
+    match step:
+        case RunStep(program=program):
+            shape = len(program.command), bool(program.script), sorted(program.env)
+            limits = program.cpu_cores, program.memory_bytes, program.network
+            return program.image, shape, program.mounts, limits, step.contract
+        case AgentStep():
+            return step.agent, step.version, step.contract
+        case ApprovalStep():
+            return (
+                sorted(step.approvers),
+                step.quorum,
+                step.self_approval,
+                [(each.name, each.required, each.default, each.choices) for each in step.fields],
+            )
+        case FlowStep():
+            return step.flow, step.version, sorted(step.inputs), step.for_each and step.for_each.max_parallel
+        case WaitEventStep():
+            return step.name
+    return None
+
+
+def _templates(step: Step) -> Iterator[Template]:
+    match step:
+        case RunStep(program=program):
+            yield from (*program.command, *program.args, *(program.env[name] for name in sorted(program.env)))
+            yield from [program.script] if program.script else []
+        case AgentStep():
+            yield step.prompt
+        case FlowStep():
+            yield from (step.inputs[name] for name in sorted(step.inputs))

@@ -1,0 +1,48 @@
+"""A case: what the world does in one rehearsal, and what should come of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from executions.engine.states import State
+
+
+class HaltError(Exception):
+    """The rehearsal cannot go on: the flow has come to something that only the case can give, or to a limit."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScriptedAttempt:
+    """How one attempt goes."""
+
+    result: str
+    seconds: int = 0
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    comment: str = ""
+    # Who decides an approval, and what they put on its form.
+    by: str = "approver"
+    fields: Mapping[str, str] = field(default_factory=dict)
+    # For a child that fails: whether it had started a step that runs only once.
+    acted: bool = False
+    # For a `for_each`: the JSON list that its file would hold, and the numbers of the items that fail.
+    items: str | None = None
+    failing: Sequence[int] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation:
+    state: State
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    # These three are by step.
+    states: Mapping[str, State] = field(default_factory=dict)
+    attempts: Mapping[str, int] = field(default_factory=dict)
+    contains: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    name: str
+    # With the defaults filled in.
+    inputs: Mapping[str, str]
+    # One turn for each attempt. The last stands for all further ones.
+    steps: Mapping[str, tuple[ScriptedAttempt, ...]] = field(default_factory=dict)
+    expect: Expectation | None = None

@@ -1,0 +1,65 @@
+"""What a case can set for each step of a flow. The cases file and the editor's form both follow this."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from flows.language.contract import OUTCOME
+from flows.language.expressions.tree import names_within
+from flows.language.plan import TIMED_OUT, AgentStep, ApprovalStep, FlowStep, Input, Plan, RunStep, Step, WaitEventStep
+
+_RESULTS_OF_WORK = ("succeed", "fail", "timeout")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Control:
+    step: str
+    # The first is what happens unless the case says otherwise.
+    results: tuple[str, ...]
+    # Only those that the flow reads, since any other would be a slip that changes nothing.
+    outputs: tuple[Input, ...] = ()
+    fields: tuple[Input, ...] = ()
+    calls_flow: bool = False
+    # Whether it has a `for_each`, and whether that reads its list from a file.
+    fans_out: bool = False
+    reads_list: bool = False
+    # None if a restart can send it round again.
+    most_attempts: int | None = None
+
+
+def controls_of(plan: Plan) -> dict[str, Control]:
+    """Sleeps and gates have none: the engine decides them."""
+    read = defaultdict[str, dict[str, None]](dict)
+    for name in names_within((plan.steps, plan.outputs)):
+        match name.path.split("."):
+            case ["steps", step_id, "outputs", key]:
+                read[step_id][key] = None
+    controls = (_control(step, tuple(Input(name=key) for key in read[step.id])) for step in plan.steps)
+    targets = {step.restart_from for step in plan.steps if step.restart_from}
+    restarted = {step.id for target in targets for step in plan.segment(target)}
+    limits = {step.id: plan.most_attempts(step) for step in plan.steps if step.id not in restarted}
+    return {control.step: replace(control, most_attempts=limits.get(control.step)) for control in controls if control}
+
+
+def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
+    match step:
+        case RunStep(contract=contract) | AgentStep(contract=contract) if contract:
+            if contract.outcomes:
+                outputs = (Input(name=OUTCOME, choices=contract.outcomes, default=contract.outcomes[0]),)
+            restart = ("restart",) if step.restart_from else ()
+            return Control(step=step.id, results=("succeed", "fail", "block", *restart), outputs=outputs)
+        case FlowStep(for_each=for_each) if for_each:
+            return Control(
+                step=step.id, results=_RESULTS_OF_WORK, calls_flow=True, fans_out=True, reads_list=for_each.is_file
+            )
+        case RunStep() | AgentStep() | FlowStep():
+            return Control(
+                step=step.id, results=_RESULTS_OF_WORK, outputs=outputs, calls_flow=isinstance(step, FlowStep)
+            )
+        case ApprovalStep():
+            restart = ("request_changes",) if step.restart_from else ()
+            return Control(step=step.id, results=("approve", "deny", *restart, "timeout"), fields=step.fields)
+        case WaitEventStep():
+            if step.on_timeout == "continue":
+                outputs = tuple(each for each in outputs if each.name != TIMED_OUT)
+            return Control(step=step.id, results=("arrive", "timeout"), outputs=outputs)
+    return None

@@ -1,0 +1,287 @@
+"""Running a case through the real engine, on a clock that jumps to whatever comes next.
+
+The passes of a `for_each` in a rehearsal. No child runs: the case says which items fail.
+
+What the world would tell the engine, if an attempt went as its turn says.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+from executions.engine.changes import AttemptOpened, RunProgram, StartItems, Work
+from executions.engine.decide import decide
+from executions.engine.events import AttemptEnded, EngineEvent
+from executions.engine.fan_out import inputs_for, items_in, kept_results, result_of_pass
+from executions.engine.result import Failure, Result, Success, decision_result, timed_out
+from executions.engine.snapshot import Snapshot, StepState
+from executions.engine.states import ENDED, State
+from executions.simulation.rehearsal.cases import Case, HaltError, ScriptedAttempt
+from executions.simulation.rehearsal.controls import controls_of
+from executions.simulation.rehearsal.record import Recorder, Rehearsal
+from executions.worker.contracts.acceptance import Accepted
+from executions.worker.contracts.reports import Report, Status
+from executions.worker.runners.command import Surroundings, build_command
+from executions.worker.runners.job import Job, RefusalError
+from flows.base.errors import InvalidError
+from flows.definitions.inputs import complete_form
+from flows.language.contract import OUTCOME
+from flows.language.expressions.evaluation import MAX_FILLED_TOGETHER, EvaluationError
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, Step, WaitEventStep
+from flows.language.preview import Detail, Room, shortened
+
+# With these, a rehearsal ends soon whatever the flow and the case.
+MOST_ATTEMPTS = 2500
+MOST_CHARACTERS = 8_000_000
+_START = datetime(2000, 1, 1, tzinfo=UTC)
+
+# Only the start of each item's inputs is kept, but all of them take time to fill in.
+_MOST_GIVEN = 256_000_000
+
+_STATUSES: dict[str, Status] = {"succeed": "complete", "restart": "restart", "block": "blocked"}
+# Nobody can ask for changes without saying which.
+_USUAL_COMMENTS = {"request_changes": "Change it."}
+
+
+def rehearse(plan: Plan, case: Case) -> Rehearsal:
+    """Raises InvalidError if the flow would not be started."""
+    if plan.refusals:
+        raise InvalidError(" ".join(plan.refusals))
+    return _Stage(plan, case).play()
+
+
+@dataclass(order=True, frozen=True)
+class _Cue:
+    """What is to end an attempt: news, or the data of an event."""
+
+    at: datetime
+    # Of two at the same time, the attempt that began first ends first.
+    number: int
+    opened: AttemptOpened = field(compare=False)
+    what: EngineEvent | Mapping[str, str] = field(compare=False)
+
+
+class _Stage:
+    def __init__(self, plan: Plan, case: Case) -> None:
+        self._plan = plan
+        self._case = case
+        self._controls = controls_of(plan)
+        self._now = _START
+        name, steps = f"{plan.name}-000000", dict.fromkeys(plan.by_id, StepState())
+        self._snapshot = Snapshot(
+            name=name, url=f"https://sayso.example/{name}", started_by="rehearsal", inputs=case.inputs, steps=steps
+        )
+        self._room = Room(MOST_CHARACTERS)
+        self._recorder = Recorder(plan, _START, self._room)
+        self._passes = Passes(self._room)
+        self._cues: list[_Cue] = []
+        self._numbers = count()
+        # Why it stopped short of its end.
+        self._halt = ""
+
+    def play(self) -> Rehearsal:
+        self._apply()
+        while self._snapshot.state not in ENDED and not self._halt:
+            self._go_on()
+        halt = "" if self._snapshot.state in ENDED else self._halt
+        return self._recorder.finish(self._snapshot, self._now, halt, self._controls.values())
+
+    def _go_on(self) -> None:
+        while self._cues and not self._is_open(self._cues[0].opened):
+            heapq.heappop(self._cues)
+        due = self._snapshot.next_due()
+        if limit := self._limit_passed():
+            self._halt = f"Stopped at attempt {self._recorder.attempt_count:,}, as a rehearsal holds at most {limit}."
+        elif due and not (self._cues and self._cues[0].at < due):
+            self._now = due
+            self._apply()
+        elif self._cues:
+            self._play(heapq.heappop(self._cues))
+        else:
+            stuck = next(id for id, step in self._snapshot.steps.items() if step.open or step.is_blocked)
+            needs = "a person's retry" if self._snapshot.steps[stuck].is_blocked else "a result, and has no time limit"
+            self._halt = f"Nothing more would happen: step '{stuck}' waits for {needs}."
+
+    def _limit_passed(self) -> str | None:
+        if self._room.is_full:
+            return f"{MOST_CHARACTERS / 1e6:g} MB of filled-in text"
+        return f"{MOST_ATTEMPTS:,} attempts" if self._recorder.attempt_count > MOST_ATTEMPTS else None
+
+    def _is_open(self, opened: AttemptOpened) -> bool:
+        step = self._snapshot.steps[opened.step]
+        return step.open and step.attempt == opened.attempt
+
+    def _play(self, cue: _Cue) -> None:
+        self._now = cue.at
+        if not isinstance(cue.what, Mapping):
+            return self._apply(cue.what)
+        step = self._plan.by_id[cue.opened.step]
+        assert isinstance(step, WaitEventStep)
+        self._snapshot = self._snapshot.with_event(step.name, cue.what)
+        return self._apply()
+
+    def _apply(self, *events: EngineEvent) -> None:
+        output = decide(self._plan, self._snapshot, self._now, events)
+        self._snapshot = output.after
+        self._recorder.note(output, self._now)
+        for change in output.changes:
+            if self._room.is_full:
+                return
+            if isinstance(change, AttemptOpened) and change.step in self._controls and self._is_open(change):
+                try:
+                    self._cue(change)
+                except HaltError as error:
+                    self._halt = str(error)
+
+    def _cue(self, opened: AttemptOpened) -> None:
+        step = self._plan.by_id[opened.step]
+        scripted = self._scripted_attempt(step, opened.attempt)
+        if isinstance(step, WaitEventStep):
+            if scripted.result == "arrive":
+                self._plan_for(opened, scripted.seconds, scripted.outputs)
+        elif ending := self._ending(step, opened, scripted):
+            self._plan_for(opened, ending[0], AttemptEnded(step.id, opened.attempt, ending[1]))
+
+    def _ending(self, step: Step, opened: AttemptOpened, scripted: ScriptedAttempt) -> tuple[int, Result] | None:
+        if not (isinstance(step, FlowStep) and isinstance(opened.work, StartItems)) or scripted.result == "timeout":
+            return ending_of(step, opened.work, scripted)
+        result, details = self._passes.make(step, opened.attempt, opened.work, scripted)
+        self._recorder.add_details(step.id, details)
+        return scripted.seconds if details else 0, result
+
+    def _plan_for(self, opened: AttemptOpened, seconds: int, what: EngineEvent | Mapping[str, str]) -> None:
+        heapq.heappush(self._cues, _Cue(self._now + timedelta(seconds=seconds), next(self._numbers), opened, what))
+
+    def _scripted_attempt(self, step: Step, attempt: int) -> ScriptedAttempt:
+        script = self._case.steps.get(step.id) or self._script_of_namesake(step)
+        if not script:
+            return self._usual_attempt(step)
+        if attempt > len(script) and script[-1].result == "request_changes":
+            # Saying it again each time would go round for ever.
+            raise HaltError(f"Step '{step.id}' asks again, and the case gives no further answer.")
+        return script[min(attempt, len(script)) - 1]
+
+    def _script_of_namesake(self, step: Step) -> tuple[ScriptedAttempt, ...]:
+        """Steps side by side share an event, so one that the case leaves alone must not send it early."""
+        if not isinstance(step, WaitEventStep):
+            return ()
+        namesakes = (other.id for other in self._plan.steps_of(WaitEventStep) if other.name == step.name)
+        beside = (each for each in namesakes if each not in self._plan.waits_in_line(step))
+        return next(filter(None, map(self._case.steps.get, beside)), ())
+
+    def _usual_attempt(self, step: Step) -> ScriptedAttempt:
+        try:
+            fields = complete_form(step.fields, {}) if isinstance(step, ApprovalStep) else {}
+        except InvalidError as error:
+            raise HaltError(f"The case must fill in the form of step '{step.id}'. {error}") from None
+        return ScriptedAttempt(result=self._controls[step.id].results[0], fields=fields)
+
+
+@dataclass
+class _Item:
+    value: str
+    state: str = State.SUCCEEDED
+    reason: str = ""
+    final: bool = False
+
+
+class Passes:
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        # By step, each with the attempt that it succeeded in.
+        self._succeeded: dict[str, list[tuple[int, _Item]]] = defaultdict(list)
+        self._given = 0
+
+    def make(
+        self, step: FlowStep, attempt: int, work: StartItems, scripted: ScriptedAttempt
+    ) -> tuple[Result, list[Detail]]:
+        """How the pass ends, and the items that it runs."""
+        values = _values(step, work, scripted)
+        earlier = (item for passed_in, item in self._succeeded[step.id] if passed_in >= work.first_pass)
+        items, details = [], []
+        for number, (value, item) in enumerate(zip(values, kept_results(values, earlier), strict=True), 1):
+            if item is None:
+                fails = scripted.result == "fail" and (number in scripted.failing or not scripted.failing)
+                item, inputs = _run(step, work, value, (scripted.comment or "Set to fail.") if fails else None)
+                self._count(MAX_FILLED_TOGETHER if item.final else len(inputs), f"item {number} of step '{step.id}'")
+                details.append(self._room.fact(f"Item {number}", shortened(inputs or value)))
+                self._succeeded[step.id] += [(attempt, item)] if item.state == State.SUCCEEDED else []
+            items.append(item)
+        result = result_of_pass(items)
+        return replace(result, has_acted=scripted.acted) if isinstance(result, Failure) else result, details
+
+    def _count(self, characters: int, place: str) -> None:
+        if self._given > _MOST_GIVEN:
+            limit = f"{_MOST_GIVEN / 1e6:g} MB"
+            raise HaltError(f"Stopped at {place}, as a rehearsal gives items at most {limit} of inputs.")
+        self._given += characters
+
+
+def _values(step: FlowStep, work: StartItems, scripted: ScriptedAttempt) -> tuple[str, ...]:
+    if work.file is None:
+        values = work.items
+    elif scripted.items is None:
+        raise HaltError(f"Step '{step.id}' reads its list from {work.file}, so the case must give its items.")
+    else:
+        values = items_in(scripted.items, "`items`")
+    if scripted.failing and max(scripted.failing) > len(values):
+        raise HaltError(f"Item {max(scripted.failing)} of step '{step.id}' is set to fail, but it has no such item.")
+    return values
+
+
+def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> tuple[_Item, str]:
+    """With what its child would be given."""
+    try:
+        inputs = ", ".join(f"{name}={text}" for name, text in inputs_for(step, work.scope, value).items())
+    except EvaluationError as error:
+        return _Item(value, State.FAILED, str(error), final=True), ""
+    return _Item(value, State.FAILED if failure else State.SUCCEEDED, failure or ""), inputs
+
+
+def ending_of(step: Step, work: Work, scripted: ScriptedAttempt) -> tuple[int, Result] | None:
+    """After how many seconds, and how. None if only one of the engine's own timers can end it."""
+    if refusal := _refusal(step, work):
+        return 0, refusal
+    # A program is timed by its runner, not by the engine.
+    limit = step.timeout_seconds if isinstance(work, RunProgram) else None
+    if limit and (scripted.result == "timeout" or scripted.seconds >= limit):
+        return limit, timed_out(limit)
+    return None if scripted.result == "timeout" else (scripted.seconds, _result(step, scripted))
+
+
+def _result(step: Step, scripted: ScriptedAttempt) -> Result:
+    if isinstance(step, ApprovalStep):
+        comment = scripted.comment or _USUAL_COMMENTS.get(scripted.result, "")
+        return decision_result(scripted.result, scripted.by.split(","), comment, scripted.fields)
+    if scripted.result == "fail":
+        return Failure(scripted.comment or "Set to fail.", has_acted=scripted.acted)
+    if isinstance(step, RunStep | AgentStep) and step.contract:
+        outcome = scripted.outputs.get(OUTCOME) or next(iter(step.contract.outcomes), "")
+        return Accepted(Report(_STATUSES[scripted.result], outcome, scripted.comment), {}, {}).result({})
+    return Success(scripted.outputs, scripted.comment)
+
+
+def _refusal(step: Step, work: Work) -> Failure | None:
+    """A runner refuses some commands before they start, such as one with a value in a here-document."""
+    if not (isinstance(step, RunStep) and isinstance(work, RunProgram)):
+        return None
+    nowhere = Path()
+    job = Job(
+        key="",
+        execution="",
+        step=step.id,
+        attempt=1,
+        program=step.program,
+        scope=work.scope,
+        folder=nowhere,
+        log=nowhere,
+    )
+    try:
+        build_command(job, Surroundings.mounted({}, lambda program: program))
+    except RefusalError as error:
+        return Failure(str(error), retryable=False)
+    return None

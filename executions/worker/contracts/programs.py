@@ -1,0 +1,65 @@
+"""Running a program under a contract. An agent is run again, inside the same attempt, to mend an invalid result."""
+
+import os
+from dataclasses import replace
+
+from executions.content.folders import open_file
+from executions.engine.result import Success
+from executions.worker.contracts.acceptance import Fulfilled, accept, unmended
+from executions.worker.contracts.briefing import shared_for
+from executions.worker.contracts.handover import RESULT, Handover
+from executions.worker.contracts.reports import MAX_REPORT_BYTES, BreachError, Report, parse_report
+from executions.worker.runners.attempt import RunResult, run
+from executions.worker.runners.job import Host, Job, Stop
+from executions.worker.runners.launch import Launch, prepare
+from executions.worker.runners.log import Log
+from executions.worker.runners.masking import masked
+
+
+def run_to_contract(handover: Handover, launch: Launch, host: Host, stop: Stop) -> RunResult:
+    job, repairs = launch.runner.job, 0
+    while True:
+        ran = run(launch, stop)
+        try:
+            return _judged(ran, handover, job, stop)
+        except BreachError as breach:
+            problem = masked(str(breach).encode(), job.secrets).decode()
+        if repairs == handover.contract.repair_attempts:
+            return RunResult(unmended(problem, repairs))
+        repairs += 1
+        with Log(job.log) as log:
+            log.write(f"\n[sayso: The result goes back to be mended. {problem}]\n".encode())
+        handover.forget_result()
+        launch = prepare(replace(job, shared=shared_for(handover, problem=problem)), host)
+
+
+def _judged(ran: RunResult, handover: Handover, job: Job, stop: Stop) -> RunResult:
+    if isinstance(ran.result, Success):
+        report, outputs = _report_of(handover, job), ran.result.outputs
+    elif not stop.requested and (explanation := _explanation_of_failure(handover, job)):
+        report, outputs = explanation, {}
+    else:
+        return ran
+    accepted = accept(handover, job.folder, report)
+    return Fulfilled(accepted.result(outputs), ran.answer or None, accepted=accepted)
+
+
+def _explanation_of_failure(handover: Handover, job: Job) -> Report | None:
+    """A test runner may well ask for a restart and exit with 1. But what failed is never taken for complete."""
+    try:
+        report = _report_of(handover, job)
+    except BreachError:
+        return None
+    return None if report.status == "complete" or handover.contract.result_required else report
+
+
+def _report_of(handover: Handover, job: Job) -> Report:
+    try:
+        with open_file(handover.folder, RESULT) as file:
+            return parse_report(file.read(MAX_REPORT_BYTES + 1), job.secrets)
+    except FileNotFoundError:
+        if os.path.lexists(handover.folder / RESULT):
+            raise BreachError("$SAYSO_RESULT is a symlink, or something else that is not a readable file.") from None
+    if handover.contract.result_required:
+        raise BreachError("No result was written to $SAYSO_RESULT.")
+    return Report("complete")

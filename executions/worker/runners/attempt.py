@@ -1,0 +1,178 @@
+"""Running one attempt from its start to its result.
+
+Holding text to an agent's guardrails.
+"""
+
+import errno
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
+
+from executions.content.folders import write_file
+from executions.engine.result import Failure, Result, Success
+from executions.worker.runners.disk_watch import WAY_OUT, DiskWatch
+from executions.worker.runners.job import Job, RefusalError, Stop
+from executions.worker.runners.launch import Launch
+from executions.worker.runners.limiter import start_limited
+from executions.worker.runners.log import Log
+from executions.worker.runners.masking import MASK, Masker
+from executions.worker.runners.outputs_file import read_outputs
+from executions.worker.runners.reasons import TOO_LONG, start_failure
+from executions.worker.runners.runner import Runner
+from executions.worker.runners.scratch import SCRIPT, fresh_scratch
+from executions.worker.runners.supervision import STOPPED, Sink, Supervisor
+from flows.base.disk import NO_ROOM
+from flows.language.agents import Guardrails
+from flows.language.patterns import first_match
+from flows.language.wording import quoted
+
+MAX_ANSWER_BYTES = 1024 * 1024
+
+Rule = Literal["deny_input", "deny_output", "deny_tool_args"]
+
+
+class Output(Protocol):
+    """Where a program's streams go."""
+
+    def write(self, chunk: bytes) -> None: ...
+
+    def last_words(self) -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
+class RunResult:
+    result: Result
+    # What an agent said, if it succeeded.
+    answer: str | None = None
+
+
+def run(launch: Launch, stop: Stop) -> RunResult:
+    """Block until the step and all its descendants have ended. A sandbox dies with the thread that calls this."""
+    try:
+        with Log(launch.runner.job.log) as log:
+            if launch.prompt is None:
+                return RunResult(run_into(log, launch, stop))
+            return _run_agent(log, launch, launch.prompt, stop)
+    except OSError as error:
+        return RunResult(system_failure(error, launch.shown))
+
+
+def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = None) -> Success | Failure:
+    """Standard output goes to `on_output`, if there is one, in place of the log."""
+    job = launch.runner.job
+    try:
+        with fresh_scratch(job.key) as scratch:
+            if stop.requested:
+                return STOPPED
+            if script := launch.runner.command.script:
+                (scratch / SCRIPT).write_bytes(script.encode())
+            if failure := _run_program(launch.runner, stop, log, on_output or log.write):
+                return failure
+            result = read_outputs(scratch, job.secrets)
+            return _after_the_work(result.reason) if isinstance(result, Failure) else result
+    except OSError as error:
+        return system_failure(error, launch.shown)
+    except RefusalError as refusal:
+        return Failure(str(refusal), retryable=False)
+
+
+def refused_prompt(job: Job, prompt: str) -> Failure | None:
+    return breach(job.guardrails, "deny_input", "the prompt", [prompt])
+
+
+def answered(job: Job, result: Success, answer: bytes) -> RunResult:
+    """The end of an agent's run that went well so far."""
+    outputs = [f"{key}={value}" for key, value in result.outputs.items()] + [*result.outputs.values()]
+    if failure := breach(job.guardrails, "deny_output", "an output", outputs) or _save_answer(job, answer):
+        return RunResult(failure)
+    if job.secrets and job.answer_file and MASK in answer:
+        result = replace(result, reason=f"/flow/{job.answer_file} holds ***, which is how a secret is masked in it.")
+    # PostgreSQL cannot store a NUL.
+    return RunResult(result, answer.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}"))
+
+
+def _run_agent(log: Log, launch: Launch, prompt: str, stop: Stop) -> RunResult:
+    job, answer = launch.runner.job, bytearray()
+    # What a guardrail may yet refuse stays out of the log.
+    holds_back = bool(job.guardrails.deny_output)
+
+    def collect(chunk: bytes) -> None:
+        answer.extend(chunk[: MAX_ANSWER_BYTES + 1 - len(answer)])
+        if not holds_back:
+            log.write(chunk)
+
+    result = refused_prompt(job, prompt) or run_into(log, launch, stop, collect)
+    if holds_back:
+        if refused := breach(job.guardrails, "deny_output", "the answer", [answer.decode(errors="replace")]):
+            return RunResult(refused)
+        log.write(bytes(answer))
+    return RunResult(result) if isinstance(result, Failure) else answered(job, result, bytes(answer))
+
+
+def system_failure(error: OSError, argv: Sequence[str]) -> Failure:
+    if error.errno == errno.E2BIG:
+        return TOO_LONG
+    if error.errno in NO_ROOM:
+        # The program may well have finished, with only its results left to store.
+        return Failure(f"The step's files could not be stored, since the disk is full. {WAY_OUT}", retryable=False)
+    if error.filename in argv[:1]:
+        return start_failure(error.filename, str(error.strerror))
+    subject = f" ({error.filename})" if error.filename else ""
+    return Failure(f"The step could not be run: {error.strerror}{subject}.")
+
+
+def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Failure | None:
+    prompt = runner.command.prompt
+    output = Masker(runner.job.secrets, on_output, runner.job.withheld)
+    errors = Masker(runner.job.secrets, log.write, runner.job.withheld)
+    with start_limited(runner, stop.deadline) as (child, limiter):
+        process = child.process
+        disk = DiskWatch(runner.job, child)
+        supervisor = Supervisor(runner.job, child, stop, [limiter.check, disk.check])
+        if process.stdout:
+            supervisor.copy(process.stdout, output.write)
+        if process.stderr:
+            supervisor.copy(process.stderr, errors.write)
+        if process.stdin and prompt is not None:
+            supervisor.feed(process.stdin, prompt.encode())
+        interruption = supervisor.watch()
+        output.finish()
+        errors.finish()
+        failure, no_room = interruption, None
+        if process.returncode and not interruption:
+            exited = child.failure(log.last_words())
+            no_room = disk.explained(exited, log.last_words())
+            failure = limiter.breach() or no_room or exited
+        # These have nothing to do with the network.
+        other_causes = (STOPPED, supervisor.breach, limiter.breach(), no_room) if failure else ()
+    for refusal in runner.network.refusals():
+        log.write(f"\n[sayso: {refusal}]\n".encode())
+    return runner.network.explained(failure) if failure and failure not in other_causes else failure
+
+
+def _save_answer(job: Job, answer: bytes) -> Failure | None:
+    if len(answer) > MAX_ANSWER_BYTES:
+        return _after_the_work(
+            "The answer is longer than 1 MiB; have the agent put large results in files under /flow."
+        )
+    if job.answer_file:
+        try:
+            write_file(job.folder, job.answer_file, answer)
+        except OSError as error:
+            return _after_the_work(f"The answer could not be written to /flow/{job.answer_file}: {error.strerror}.")
+    return None
+
+
+def _after_the_work(problem: str) -> Failure:
+    """The work is done and only its report is at fault. A retry would do it all again, such as pay twice."""
+    return Failure(f"{problem} The work itself was done, so it is not tried again.", retryable=False)
+
+
+def breach(guardrails: Guardrails, rule: Rule, subject: str, texts: list[str]) -> Failure | None:
+    """The reason names the pattern, and never repeats what it found."""
+    try:
+        pattern = first_match(getattr(guardrails, rule), texts)
+        finding = pattern and f"{quoted(pattern)} matches {subject}"
+    except TimeoutError as error:
+        finding = f"{quoted(str(error))} took too long over {subject}, which counts as a match. Simplify the pattern"
+    return Failure(f"Stopped by the guardrail {rule}: {finding}.", retryable=False) if finding else None

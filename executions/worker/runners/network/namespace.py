@@ -1,0 +1,135 @@
+"""Making a network namespace, and running programs in it.
+
+The addresses that no step may reach, through pasta or through the proxy.
+"""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Any
+
+from executions.worker.runners.reasons import last_line
+
+PATIENCE_SECONDS = 30
+_HOLDER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("holder.py")))
+_PACKAGES = {"pasta": "passt", "ip": "iproute2", "nsenter": "util-linux", "unshare": "util-linux"}
+
+# A command that runs the next one in a new network namespace, with the right to configure that.
+Maker = tuple[str, ...]
+
+
+Block = IPv4Network | IPv6Network
+
+# Clouds hand out a machine's credentials at link-local addresses, and at the last three.
+LINK_LOCAL = tuple(map(ip_network, ("169.254.0.0/16", "fe80::/10", "fd00:ec2::254", "fd20:ce::254", "100.100.100.200")))
+# A connection to the unspecified address goes to the loopback too. `::/80` also holds IPv4 written as IPv6.
+_LOOPBACK = tuple(map(ip_network, ("127.0.0.0/8", "0.0.0.0/8", "::/80")))
+
+
+class NetworkError(Exception):
+    """The message completes "There is no network, as …", and ends with the fix."""
+
+
+def tool(name: str) -> str:
+    # An ordinary user's PATH may lack the folders in which some systems keep `ip`.
+    if path := shutil.which(name) or shutil.which(name, path="/usr/sbin:/sbin"):
+        return path
+    raise NetworkError(f"{name} is not installed. Install the package {_PACKAGES[name]}.")
+
+
+def failed(what: str, said: bytes) -> NetworkError:
+    return NetworkError(f"{what}: {last_line(said.decode(errors='replace').strip()) or 'no reason was given'}.")
+
+
+def output_of(argv: Sequence[str], stdin: str = "") -> bytes:
+    done = subprocess.run(argv, input=stdin.encode(), capture_output=True, timeout=PATIENCE_SECONDS, check=False)
+    if done.returncode:
+        # `ip -batch` ends with the number of the line that failed, after the cause.
+        raise failed("it could not be configured", done.stderr.partition(b"\n")[0])
+    return done.stdout
+
+
+def plain_maker() -> Maker:
+    """For root, which must not make a user namespace: whoever owns one keeps every right in it, as a step would."""
+    return (tool("unshare"), "--net")
+
+
+def bubblewrap_maker(bwrap: str) -> Maker:
+    """Not `unshare`: where AppArmor restricts user namespaces, bubblewrap is the program that has been allowed them."""
+    if os.geteuid() == 0:
+        return plain_maker()
+    as_root = ("--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL")
+    return (bwrap, *as_root, "--unshare-net", "--dev-bind", "/", "/", "--")
+
+
+@dataclass(frozen=True, slots=True)
+class Namespace:
+    # Its holder's.
+    pid: int
+    process: subprocess.Popen[bytes]
+    # Listens inside it, if a port was asked for.
+    listener: socket.socket | None
+
+    @property
+    def path(self) -> str:
+        return f"/proc/{self.pid}/ns/net"
+
+    @property
+    def user_path(self) -> str | None:
+        """The user namespace that owns it, unless that is the server's own."""
+        return f"/proc/{self.pid}/ns/user" if os.geteuid() else None
+
+    @property
+    def is_held(self) -> bool:
+        return self.process.poll() is None
+
+    def entering_prefix(self) -> list[str]:
+        """A command that becomes the next one, as root of the namespace."""
+        user = [f"--user={self.user_path}", "--preserve-credentials"] if self.user_path else []
+        return [tool("nsenter"), *user, f"--net={self.path}", "--"]
+
+
+@contextmanager
+def new_namespace(maker: Maker, port: int | None = None) -> Iterator[Namespace]:
+    """It has a loopback and nothing else."""
+    ours, theirs = socket.socketpair()
+    argv = [*maker, *_HOLDER, *([str(port)] if port else [])]
+    with ours, theirs:
+        process = subprocess.Popen(
+            argv,
+            stdin=theirs.fileno(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            cwd="/",
+            start_new_session=True,
+        )
+        try:
+            theirs.close()
+            ours.settimeout(PATIENCE_SECONDS)
+            pid, enclosed, _, _ = socket.recv_fds(ours, 32, 1)
+            if not pid:
+                raise failed("no network namespace could be made", process.communicate(timeout=PATIENCE_SECONDS)[1])
+            yield Namespace(int(pid), process, socket.socket(fileno=enclosed[0]) if enclosed else None)
+        finally:
+            ours.close()
+            with process, suppress(ProcessLookupError):
+                process.kill()
+
+
+def host_routes() -> list[dict[str, Any]]:
+    return list(json.loads(output_of([tool("ip"), "-json", "route", "show", "table", "all"])))
+
+
+def own_addresses(routes: list[dict[str, Any]]) -> list[Block]:
+    """All that lead to this machine. What it sends to itself passes no firewall, so they count as its loopback."""
+    local = (each["dst"] for each in routes if each.get("type") == "local" and each.get("table") == "local")
+    others = {ip_network(text) for text in local if text != "default"}
+    return [*_LOOPBACK, *(block for block in others if not any(block[0] in each for each in _LOOPBACK))]

@@ -1,0 +1,60 @@
+"""Why an action was not carried out. Each message is written for the person who asked.
+
+Checking the name of something that an admin sets up.
+
+How a command fails.
+"""
+
+from collections.abc import Sequence
+
+from flows.language.diagnostics import Diagnostic
+from flows.language.names import RESOURCE_NAME, RESOURCE_RULE
+
+
+class ActionError(Exception):
+    pass
+
+
+class NotFoundError(ActionError):
+    """It does not exist, or not for this person: the two look the same."""
+
+
+class ForbiddenError(ActionError):
+    pass
+
+
+class ConflictError(ActionError):
+    """It is not in the state that the action needs."""
+
+
+class TooLargeError(ActionError):
+    pass
+
+
+class TooOftenError(ActionError):
+    def __init__(self, message: str, wait_seconds: int) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
+
+
+class UnreachableError(ActionError):
+    """Another server that the action depends on did not answer."""
+
+
+class InvalidError(ActionError):
+    def __init__(self, message: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
+        super().__init__(message)
+        self.diagnostics = diagnostics
+
+
+def check_resource_name(noun: str, name: str) -> None:
+    if not RESOURCE_NAME.fullmatch(name):
+        raise InvalidError(f"That cannot name a {noun}. {RESOURCE_RULE}")
+
+
+class CommandError(Exception):
+    """The command could not start. Its message is printed with no traceback, and the exit code is 2."""
+
+
+class NoConnectionError(CommandError):
+    """A cluster's service is away, or did not let this node in."""

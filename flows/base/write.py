@@ -1,0 +1,81 @@
+"""The `write` seam: how a change reaches the database."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.conf import settings
+from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
+
+from flows.base.disk import WAYS_TO_MAKE_ROOM, data_disk, make_room
+
+# The database is away, full or busy, or has ended the transaction. Trying again can help.
+UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
+
+# SQLite has one writer. Threads that queue here wait far less than in its busy timeout, which polls.
+_turn = threading.RLock()
+
+
+class DiskFullError(OperationalError):
+    """Like a full database, it passes once there is room. Its message is for whoever asked."""
+
+
+@contextmanager
+def write(*, alone: bool = True) -> Iterator[None]:
+    """One transaction, synced to disk when the outermost block ends.
+
+    Blocks take turns, across a whole cluster, so what one reads still holds when it writes. One that locks its own
+    rows says `alone=False`, and on PostgreSQL then runs beside any other.
+    """
+    with _on_postgresql(alone) if settings.CLUSTER else _on_sqlite():
+        make_room(settings.DATA_DIR)
+        yield
+
+
+@contextmanager
+def streaming() -> Iterator[None]:
+    """Around reading with `iterator()`. Behind PgBouncer, its cursor can be found only within one transaction."""
+    with transaction.atomic() if settings.CLUSTER else nullcontext():
+        yield
+
+
+def check_disk_is_not_full() -> None:
+    """Before taking on new work, which must not use up the room that the ballast gives."""
+    if data_disk(settings.DATA_DIR).is_full:
+        raise DiskFullError(f"The server's disk is full. {WAYS_TO_MAKE_ROOM}")
+
+
+def reserve(name: str) -> bool:
+    """Inside a `write()`, for a name that has no row to lock yet. False if a transaction beside this one has it."""
+    if not settings.CLUSTER:
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+        return bool(cursor.fetchone()[0])
+
+
+def release_connection() -> None:
+    """Call it before a long wait. A cluster's threads share a few connections."""
+    if settings.CLUSTER and not connection.in_atomic_block:
+        connection.close()
+
+
+@contextmanager
+def _on_sqlite() -> Iterator[None]:
+    with _turn, transaction.atomic():
+        yield
+
+
+@contextmanager
+def _on_postgresql(alone: bool) -> Iterator[None]:
+    statements = []
+    if not connection.in_atomic_block:
+        # A node that freezes must not keep its locks. Behind PgBouncer, a setting holds only for its transaction.
+        statements.append(f"SET LOCAL idle_in_transaction_session_timeout = '{max(settings.LEASE_SECONDS, 10)}s'")
+    if alone:
+        statements.append("SELECT pg_advisory_xact_lock(hashtext('sayso'))")
+    with transaction.atomic():
+        if statements:
+            with connection.cursor() as cursor:
+                cursor.execute("; ".join(statements))
+        yield

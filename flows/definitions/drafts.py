@@ -1,0 +1,87 @@
+"""Reading a source that is not saved yet, and refusing one that could not be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from flows.base.errors import InvalidError, TooLargeError
+from flows.compiled import read_files, read_source
+from flows.language.diagnostics import Diagnostic
+from flows.language.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
+from flows.language.plan import Plan
+from flows.language.toml_format.bundle import Bundle
+from flows.language.toml_format.project import ProjectError
+from flows.language.toml_format.reader import Compilation
+
+
+def check_size(source: str) -> None:
+    if len(source.encode()) > MAX_SOURCE_BYTES:
+        raise TooLargeError("The source is over the limit of 4 MiB.")
+
+
+def read_one(source: str, kind: Kind) -> Document:
+    check_size(source)
+    return only_document(read_source(source, kind), kind)
+
+
+def documents_of(source: str | Bundle, kind: Kind) -> list[Document]:
+    """The first of that kind, and then the others that would be saved with it. Refused if any has an error."""
+    if isinstance(source, Bundle):
+        compilation = compile_bundle(source)
+        readings = [compilation.reading, *(reading for _, reading in agents_beside(source, compilation))]
+    else:
+        check_size(source)
+        readings = [read_source(source, kind)]
+    refuse_errors(kind, [found for reading in readings for found in reading.diagnostics])
+    documents = [document for reading in readings for document in reading.documents]
+    own = next((document for document in documents if document.kind == kind), documents[0])
+    return [_of_kind(own, kind), *(document for document in documents if document is not own)]
+
+
+def agents_beside(bundle: Bundle, compilation: Compilation) -> Iterator[tuple[str, Reading]]:
+    """Each YAML file of the project that defines agents which its flow names, read for those agents alone."""
+    reading, reached = compilation
+    wanted = {each.name for flow in reading.documents for each in flow.references if each.kind == "Agent"}
+    for path, file in sorted(bundle.files.items()):
+        if not wanted or path in reached.files or not path.endswith((".yaml", ".yml")):
+            continue
+        found = read_source(file.content.decode(errors="surrogateescape"), "Flow")
+        if agents := [each for each in found.documents if each.kind == "Agent" and each.metadata.get("name") in wanted]:
+            wanted -= {agent.metadata["name"] for agent in agents}
+            diagnostics = (replace(each, span=replace(each.span, file=path), fix=None) for each in found.diagnostics)
+            yield path, Reading(tuple(agents), tuple(diagnostics))
+
+
+def plan_of_draft(source: str | Bundle) -> Plan:
+    """Of its first flow. Refused as saving it would be, if it has an error."""
+    plan = documents_of(source, "Flow")[0].compiled
+    assert isinstance(plan, Plan)
+    return plan
+
+
+def compile_bundle(bundle: Bundle) -> Compilation:
+    try:
+        return read_files(bundle)
+    except ProjectError as error:
+        raise InvalidError(str(error)) from None
+
+
+def only_document(reading: Reading, kind: Kind) -> Document:
+    refuse_errors(kind, reading.diagnostics)
+    if len(reading.documents) > 1:
+        raise InvalidError("The source holds several documents. Send the others as `also`, or use `sayso apply`.")
+    return _of_kind(reading.documents[0], kind)
+
+
+def _of_kind(document: Document, kind: Kind) -> Document:
+    if document.kind != kind:
+        raise InvalidError(f"The source has `kind: {document.kind}`. Save it under {document.kind.lower()}s.")
+    return document
+
+
+def refuse_errors(kind: Kind, diagnostics: Sequence[Diagnostic]) -> None:
+    if errors := [found for found in diagnostics if found.severity == "error"]:
+        first, *others = errors
+        more = f" (and {len(others)} more)" if others else ""
+        place = f"Line {first.span.line}" + (first.span.file and f" of {first.span.file}")
+        message = f"The {kind.lower()} is not valid. {place}: {first.message}{more}"
+        raise InvalidError(message, diagnostics)

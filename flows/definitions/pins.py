@@ -1,0 +1,148 @@
+"""Fixing the versions that an execution will use, and refusing a start that could not go through with them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache, partial
+
+from flows.base.errors import InvalidError, NotFoundError
+from flows.compiled import agent_of, document_of, plan_of
+from flows.connections.mcp_servers import access_mcp_server
+from flows.connections.providers import Tokens, access_provider, cost_of
+from flows.definitions.inputs import check_input_names
+from flows.definitions.versions import access_version
+from flows.language.agents import Agent, ModelAgent
+from flows.language.documents import Kind
+from flows.language.plan import MAX_DEPTH, AgentStep, FlowStep, RunStep
+from flows.language.program import Program
+from flows.models import Provider, Version
+from flows.protection import Claimant, reserved_for_webhooks, saved_claimant
+from flows.workspaces.models import Workspace
+from flows.workspaces.secrets import protections, secret_names
+
+# The version ids that an execution and its children use, by what their steps name.
+Pins = Mapping[str, int]
+
+
+def pinned(pins: Pins, step: AgentStep | FlowStep) -> int:
+    return pins[key_of_pin(step)]
+
+
+def program_of(step: RunStep | AgentStep, pins: Pins) -> Program:
+    return step.program if isinstance(step, RunStep) else agent_of(pinned(pins, step)).program
+
+
+def secrets_within(pins: Pins) -> set[str]:
+    """Those that a root flow names, or any flow or agent that it reaches."""
+    references = (reference for version_id in set(pins.values()) for reference in document_of(version_id).references)
+    return {reference.name for reference in references if reference.kind == "Secret"}
+
+
+def flows_within(pins: Pins) -> list[int]:
+    return sorted({version_id for key, version_id in pins.items() if not key.startswith("Agent/")})
+
+
+def claimants(workspace_id: int, pins: Pins) -> Iterator[Claimant]:
+    return (saved_claimant(workspace_id, version_id, partial(pinned, pins)) for version_id in flows_within(pins))
+
+
+def programs_of(version_id: int, pins: Pins) -> dict[str, Program]:
+    """By the id of their step."""
+    steps = plan_of(version_id).steps
+    return {step.id: program_of(step, pins) for step in steps if isinstance(step, RunStep | AgentStep)}
+
+
+def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:
+    provider = access_provider(workspace, agent.provider)
+    if agent.budget.usd and cost_of(provider, agent.model, Tokens()) is None:
+        raise InvalidError(
+            f"The agent '{agent.name}' has a budget in dollars, and the price of {agent.full_model} is not known. "
+            "An admin can set it under Settings, Providers."
+        )
+    return provider
+
+
+def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None) -> Pins:
+    """Fix every version that `root` can reach, so that what runs after an approval is what existed before it."""
+    pins = {"root": root.pk, **(chosen or {})}
+    level = {root.pk: [root.definition.name]}
+    while level:
+        below: dict[int, list[str]] = {}
+        for version_id, chain in level.items():
+            plan = plan_of(version_id)
+            for agent_step in plan.steps_of(AgentStep):
+                _pin(workspace, pins, agent_step, chain)
+                _check_agent(workspace, agent_of(pinned(pins, agent_step)), agent_step, chain)
+            for step in plan.steps_of(FlowStep):
+                _pin(workspace, pins, step, chain)
+                _check_call(step, pinned(pins, step), chain)
+                below[pinned(pins, step)] = [*chain, step.flow]
+        level = below
+    if needed := secrets_within(pins):
+        _check_secrets(workspace, needed, root.definition.name)
+        _check_protected(workspace, pins)
+    return pins
+
+
+@lru_cache(maxsize=512)
+def read_ahead(version_id: int) -> None:
+    """Before a `write()` that starts it, so that no other write waits while a large flow is read."""
+    root = Version.objects.select_related("definition__workspace").defer("source", "bundle").get(pk=version_id)
+    with suppress(InvalidError):
+        pin_versions(root.definition.workspace, root)
+
+
+def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: list[str]) -> None:
+    if not isinstance(agent, ModelAgent):
+        return
+    try:
+        usable_provider(workspace, agent)
+        for name in agent.mcp_servers:
+            access_mcp_server(workspace, name)
+    except (NotFoundError, InvalidError) as error:
+        raise _refusal(step, chain, error) from None
+
+
+def _check_secrets(workspace: Workspace, needed: set[str], flow: str) -> None:
+    if missing := needed - secret_names(workspace.pk):
+        raise InvalidError(f"The flow '{flow}' needs secrets that are not set: {', '.join(sorted(missing))}.")
+
+
+def _check_protected(workspace: Workspace, pins: Pins) -> None:
+    """Each flow stands on its own approvals. An old version, or a newer agent, was not checked on saving."""
+    protected, reserved = protections(workspace.pk), reserved_for_webhooks(workspace.pk)
+    for claimant in claimants(workspace.pk, pins) if protected or reserved else ():
+        if refusal := next(claimant.refusals(protected, reserved), None):
+            raise InvalidError(f"The flow '{claimant.plan.name}' cannot start. {refusal.message}")
+
+
+def _target(step: AgentStep | FlowStep) -> tuple[Kind, str]:
+    return ("Agent", step.agent) if isinstance(step, AgentStep) else ("Flow", step.flow)
+
+
+def key_of_pin(step: AgentStep | FlowStep) -> str:
+    kind, name = _target(step)
+    return f"{kind}/{name}/{step.version or 'current'}"
+
+
+def _pin(workspace: Workspace, pins: dict[str, int], step: AgentStep | FlowStep, chain: list[str]) -> None:
+    if key_of_pin(step) not in pins:
+        try:
+            pins[key_of_pin(step)] = access_version(workspace, *_target(step), step.version).pk
+        except NotFoundError as error:
+            raise _refusal(step, chain, error) from None
+
+
+def _check_call(step: FlowStep, child_version_id: int, chain: list[str]) -> None:
+    if len(chain) == MAX_DEPTH:
+        raise InvalidError(f"Flows go at most {MAX_DEPTH} deep, and this is deeper: {' → '.join([*chain, step.flow])}.")
+    if plan_of(child_version_id).contracts:
+        cause = InvalidError(f"The flow '{step.flow}' needs a working tree of its own, so it must be started directly.")
+        raise _refusal(step, chain, cause)
+    try:
+        check_input_names(plan_of(child_version_id), step.inputs)
+    except InvalidError as error:
+        raise _refusal(step, chain, error) from None
+
+
+def _refusal(step: AgentStep | FlowStep, chain: list[str], cause: Exception) -> InvalidError:
+    return InvalidError(f"Step '{step.id}' of '{chain[-1]}' cannot run. {cause}")

@@ -1,0 +1,60 @@
+"""Warning of what a document names and its workspace lacks."""
+
+from functools import cache, cached_property, partial
+
+from flows.base.errors import NotFoundError
+from flows.connections.mcp_servers import access_mcp_server
+from flows.connections.providers import access_provider
+from flows.definitions.versions import latest_numbers, version_absence
+from flows.language.diagnostics import Diagnostic
+from flows.language.documents import Reading, Reference, ReferenceKind
+from flows.workspaces.models import Workspace
+from flows.workspaces.secrets import secret_names
+
+
+def diagnose(workspace: Workspace, reading: Reading) -> list[Diagnostic]:
+    """The reader's diagnostics, and a warning for each thing named that does not exist yet."""
+    absence_of = cache(_Inventory(workspace).absence_of)
+    defined_here = {(document.kind, document.metadata.get("name")) for document in reading.documents}
+    warnings = [
+        _warning(each, absence)
+        for document in reading.documents
+        for each in document.references
+        if (each.kind, each.name) not in defined_here and (absence := absence_of(each.kind, each.name, each.version))
+    ]
+    return sorted([*reading.diagnostics, *warnings], key=lambda diagnostic: diagnostic.span)
+
+
+def _warning(reference: Reference, absence: str) -> Diagnostic:
+    effect = "They cannot decide until they join." if reference.kind == "Member" else "Nothing that needs it can start."
+    return Diagnostic("warning", f"missing-{reference.kind.lower()}", f"{absence} {effect}", reference.span)
+
+
+class _Inventory:
+    """The editor asks at every key, so each kind of name is read from the database only once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._latest_numbers = cache(partial(latest_numbers, workspace))
+
+    def absence_of(self, kind: ReferenceKind, name: str, version: int | None) -> str | None:
+        """A sentence that says what is not there, or None if it is."""
+        if kind in ("Secret", "Webhook-secret"):
+            return None if name in self._secrets else f"There is no secret {name} in this workspace."
+        if kind == "Member":
+            return None if name in self._members else f"'{name}' is not an active member of this workspace."
+        if kind in ("Flow", "Agent"):
+            return version_absence(kind, name, version, self._latest_numbers(kind))
+        try:
+            (access_provider if kind == "Provider" else access_mcp_server)(self._workspace, name)
+        except NotFoundError as error:
+            return str(error)
+        return None
+
+    @cached_property
+    def _secrets(self) -> set[str]:
+        return secret_names(self._workspace.pk)
+
+    @cached_property
+    def _members(self) -> set[str]:
+        return set(self._workspace.members.filter(user__is_active=True).values_list("user__username", flat=True))

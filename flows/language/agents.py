@@ -1,0 +1,78 @@
+"""What an agent is: a program of its own, or a model that Sayso drives."""
+
+from dataclasses import dataclass
+
+from flows.language.program import Program
+
+SHELL = "shell"
+SET_OUTPUT = "set_output"
+# What each word of `tools` gives.
+TOOL_SETS = {"files": ("read_file", "write_file", "list_files"), SHELL: (SHELL,)}
+# No MCP server may take one of these, so that a word of `approve_tools` has one meaning.
+OWN_NAMES = frozenset({SET_OUTPUT, *TOOL_SETS}).union(*TOOL_SETS.values())
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Guardrails:
+    """Patterns, any match of which fails the step."""
+
+    deny_input: tuple[str, ...] = ()
+    deny_output: tuple[str, ...] = ()
+    deny_tool_args: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Budget:
+    """What all the attempts of one step may use together."""
+
+    requests: int
+    tokens: int | None = None
+    usd: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CommandAgent:
+    """A program that reads a prompt on standard input and answers on standard output."""
+
+    name: str
+    description: str = ""
+    program: Program
+    guardrails: Guardrails = Guardrails()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelAgent:
+    name: str
+    description: str = ""
+    provider: str
+    model: str
+    instructions: str = ""
+    # Sayso's own tools, one by one.
+    tools: tuple[str, ...]
+    mcp_servers: tuple[str, ...] = ()
+    # Each is one of `tools`, an MCP server, or `server/tool`.
+    approve_tools: tuple[str, ...] = ()
+    approvers: tuple[str, ...]
+    budget: Budget
+    # Where its shell runs. The script comes with each call.
+    program: Program
+    guardrails: Guardrails = Guardrails()
+
+    @property
+    def full_model(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    def needs_approval(self, tool: str) -> bool:
+        return tool in self.approve_tools or tool.partition("/")[0] in self.approve_tools
+
+
+Agent = CommandAgent | ModelAgent
+
+
+def model_of(agent: Agent) -> str | None:
+    return agent.full_model if isinstance(agent, ModelAgent) else None
+
+
+def one_by_one(names: tuple[str, ...]) -> tuple[str, ...]:
+    """The same tools, with each set's members in its place."""
+    return tuple(dict.fromkeys(tool for name in names for tool in TOOL_SETS.get(name, (name,))))

@@ -1,0 +1,107 @@
+"""A place in a document, and what can be learnt from there.
+
+Something that can be written at a place in a document.
+
+What the editor's help needs to know beyond the text. Each thing is asked for only where it is of use.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Protocol
+
+from flows.language.documents import Kind
+from flows.language.editing.data import Steps
+from flows.language.plan import Plan
+from flows.language.yaml_format.paths import STEPS, Path, kind_of, shape_at, text_at, value_at
+from flows.language.yaml_format.shapes import Shape, Variants
+
+_STEP_DEPTH = len(STEPS) + 1
+
+OfferKind = Literal["field", "key", "value", "step", "agent", "flow", "drive", "approver", "name", "function"]
+
+
+class Facts(Protocol):
+    def definitions(self, kind: Kind) -> Collection[str]:
+        """The names of the workspace's flows or agents."""
+
+    def plan(self, flow: str, version: int | None) -> Plan | None: ...
+
+    def drives(self) -> Collection[str]: ...
+
+    def models(self) -> Mapping[str, Collection[str]]:
+        """Those that are known of each provider."""
+
+    def mcp_servers(self) -> Mapping[str, str]:
+        """The description of each, by name."""
+
+    def secrets(self) -> Collection[str]:
+        """Their names."""
+
+    def members(self) -> Mapping[str, str]:
+        """The role of each, by username."""
+
+    def recent_outputs(self, flow: str) -> Mapping[str, Collection[str]]:
+        """The keys that each step gave in the flow's latest executions."""
+
+
+@dataclass(frozen=True)
+class Spot:
+    document: Any
+    document_shape: Variants
+    path: Path
+    facts: Facts
+
+    @property
+    def shape(self) -> Shape | None:
+        return shape_at(self.document_shape, self.document, self.path)
+
+    @property
+    def value(self) -> Any:
+        return value_at(self.document, self.path)
+
+    @property
+    def is_in_flow(self) -> bool:
+        return kind_of(self.document_shape, self.document) == "Flow"
+
+    @property
+    def flow_name(self) -> str | None:
+        return text_at(self.document, ("metadata", "name"))
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps(self.document)
+
+    @property
+    def step(self) -> Any:
+        """The step that it is in, if any."""
+        is_in_step = self.path[: len(STEPS)] == STEPS and len(self.path) >= _STEP_DEPTH
+        return value_at(self.document, self.path[:_STEP_DEPTH]) if is_in_step else None
+
+    @property
+    def step_id(self) -> str | None:
+        return text_at(self.step, ("id",))
+
+    @property
+    def path_in_step(self) -> Path:
+        return self.path[_STEP_DEPTH:]
+
+    def earlier_steps(self) -> list[str]:
+        """What its step depends on, in the order written."""
+        found = self.steps.ancestors_of(self.step)
+        return [step_id for step_id in self.steps.by_id if step_id in found and step_id != self.step_id]
+
+    def child_of(self, step: Any) -> Plan | None:
+        """The flow that a step runs, if the workspace has it."""
+        name, version = text_at(step, ("flow",)), text_at(step, ("version",)) or ""
+        is_number = version.isdecimal() and len(version) <= 10
+        return self.facts.plan(name, int(version) if is_number else None) if name else None
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    label: str
+    kind: OfferKind
+    # A few words to show beside it, and sentences to show on request.
+    detail: str = ""
+    help: str = ""

@@ -1,0 +1,98 @@
+"""What a reader makes of a source file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from flows.language.agents import Agent
+from flows.language.diagnostics import Diagnostic, Span
+from flows.language.plan import Plan
+from flows.language.proof.guards import GuardGroup, Guards
+from flows.language.triggers import TriggerKind
+
+MAX_SOURCE_BYTES = 4 * 1024 * 1024
+# How a file of rehearsal cases is told from a flow's.
+CASES_SUFFIXES = (".cases.yaml", ".cases.yml", ".cases.json")
+
+Kind = Literal["Flow", "Agent"]
+ReferenceKind = Kind | Literal["Secret", "Webhook-secret", "Provider", "MCP-server", "Member"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reference:
+    """A place where a document names something, such as an agent or a secret, that only a workspace can confirm."""
+
+    kind: ReferenceKind
+    name: str
+    version: int | None
+    span: Span
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GraphNode:
+    id: str
+    # Empty if the step's kind cannot be read.
+    kind: str
+    # One line of what the step does.
+    summary: str
+    description: str
+    # Only those that exist, so that every edge can be drawn.
+    needs: tuple[str, ...]
+    when: str | None
+    # `retry.max` and `repeat.max`, where the step states them.
+    retry: int | None
+    repeat: int | None
+    # A node, or a call.
+    restart_from: str | None
+    span: Span
+    # The call of a nested flow that it is part of. The call `a/b` is itself part of the call `a`.
+    call: str | None = None
+    # `failure` or `always`, for a handler.
+    run_on: str | None = None
+    # Set for a step with `for_each`.
+    max_parallel: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GraphTrigger:
+    kind: TriggerKind
+    # A webhook's name, or a schedule's cron line and zone.
+    name: str
+    # A schedule in words, or a webhook's condition.
+    summary: str
+    span: Span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """One flow or agent, as far as it could be read."""
+
+    kind: Kind
+    # Its own part of the file, byte for byte: the whole file when that holds one document.
+    source: str
+    # Plain JSON data as the reader understood it: aliases expanded, text as typed, no defaults added.
+    metadata: Mapping[str, Any]
+    spec: Mapping[str, Any]
+    # None if the document has an error.
+    compiled: Plan | Agent | None
+    references: tuple[Reference, ...]
+    # Every step that has an id, errors or not.
+    graph: tuple[GraphNode, ...]
+    triggers: tuple[GraphTrigger, ...] = ()
+
+    @cached_property
+    def guards(self) -> list[GuardGroup] | None:
+        """None unless it is a flow with no errors."""
+        return Guards(self.compiled).groups() if isinstance(self.compiled, Plan) else None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    documents: tuple[Document, ...]
+    # In the order of their places.
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def valid(self) -> bool:
+        return all(diagnostic.severity != "error" for diagnostic in self.diagnostics)

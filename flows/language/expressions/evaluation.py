@@ -1,0 +1,212 @@
+"""What an expression is worth. Nothing here runs as code."""
+
+import json
+import operator
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from flows.language.expressions.tree import (
+    Comparison,
+    Condition,
+    Constant,
+    Contains,
+    Expression,
+    Logic,
+    Name,
+    Not,
+    Template,
+    Value,
+    names_in,
+)
+
+# Values by dotted name. A name that is absent is null.
+Scope = Mapping[str, str]
+
+NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?")
+MAX_FILLED_CHARACTERS = 1024 * 1024
+MAX_FILLED_TOGETHER = 4 * MAX_FILLED_CHARACTERS
+
+_FALSE: tuple[Value, ...] = (False, None, "", "false", "0")
+_SHOWN_CHARACTERS = 80
+# Nothing at all, or an amount as people write it: `12,000`, `€ 900`.
+_MEANT_AS_NUMBER = re.compile(r"\W{0,3}([0-9][0-9,.' ]*\W{0,3})?")
+# Text with a digit, or with no letter: `1,200`, `12k`, `EUR 900`, `-`.
+_LIKE_A_NUMBER = re.compile(r"\d|\A\W+\Z")
+# What stands between the thousands of a number.
+_GROUPING = re.compile(r"(?<=[0-9])[,'_\s](?=[0-9]{3})")
+# How people spell a switch, in lower case.
+_SWITCH = dict.fromkeys(("true", "t", "yes", "y", "on", "1", "enabled"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "off", "0", "0.0", "disabled", "none", "null", ""), False
+)
+_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class EvaluationError(Exception):
+    """An expression or a template cannot be used with these values. The message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class ConditionResult:
+    holds: bool
+    # The condition with the values it had, for a step's reason.
+    shown: str
+    # Set when a value may not mean what it was taken for. An approval is then asked.
+    doubt: str | None
+    # Set when the condition has no answer, so that `holds` must not be acted on.
+    error: str | None
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value or ""
+
+
+def is_true(value: Value) -> bool:
+    return value not in _FALSE and as_text(value).strip() not in ("false", "0")
+
+
+def evaluate(expression: Expression, scope: Scope) -> Value:
+    """It never raises, so it is for showing and comparing. What acts on a value gets it from `render` or `judge`."""
+    return _Evaluation(scope).value_of(expression)
+
+
+def render(template: Template, scope: Scope) -> str:
+    pieces = _pieces(template, scope)
+    if sum(map(len, pieces)) > MAX_FILLED_CHARACTERS:
+        raise EvaluationError("A template is longer than 1 MiB once its values are filled in.")
+    return "".join(pieces)
+
+
+def render_each(templates: Mapping[str, Template], scope: Scope) -> dict[str, str]:
+    check_together(templates.values(), scope)
+    return {key: render(template, scope) for key, template in templates.items()}
+
+
+def render_inputs(templates: Mapping[str, Template], scope: Scope) -> dict[str, str]:
+    """For a flow to start with. A template that holds only nulls is left out, so that its input keeps its default."""
+    return render_each({name: each for name, each in templates.items() if not _is_null(each, scope)}, scope)
+
+
+def _is_null(template: Template, scope: Scope) -> bool:
+    parts = [part for part in template.parts if not isinstance(part, str) or part.strip()]
+    return bool(parts) and all(not isinstance(part, str) and evaluate(part, scope) is None for part in parts)
+
+
+def check_together(templates: Iterable[Template], scope: Scope) -> None:
+    """Before any is joined, since a small flow can repeat a long value often enough to use up any memory."""
+    if sum(len(piece) for template in templates for piece in _pieces(template, scope)) > MAX_FILLED_TOGETHER:
+        raise EvaluationError("The templates add up to more than 4 MiB once their values are filled in.")
+
+
+def _pieces(template: Template, scope: Scope) -> list[str]:
+    evaluation = _Evaluation(scope)
+    pieces = [part if isinstance(part, str) else as_text(evaluation.value_of(part)) for part in template.parts]
+    if evaluation.error:
+        raise EvaluationError(evaluation.error)
+    return pieces
+
+
+def judge(condition: Condition, scope: Scope) -> ConditionResult:
+    evaluation = _Evaluation(scope)
+    holds = evaluation.holds(evaluation.value_of(condition.expression))
+    paths = dict.fromkeys(name.path for name in names_in(condition.expression))
+    values = ", ".join(f"{path} is {_quoted(scope.get(path))}" for path in paths)
+    source = " ".join(condition.source.split())
+    return ConditionResult(holds, f"{source} ({values})" if values else source, evaluation.doubt, evaluation.error)
+
+
+def _quoted(value: Value) -> str:
+    if isinstance(value, str) and len(value) > _SHOWN_CHARACTERS:
+        value = value[:_SHOWN_CHARACTERS] + "…"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def as_number(value: Value) -> Decimal | None:
+    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value.strip()) else None
+
+
+class _Evaluation:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.doubt: str | None = None
+        self.error: str | None = None
+
+    def holds(self, value: Value) -> bool:
+        if is_true(value) and _SWITCH.get(_folded(value)) is False:
+            self.doubt = f"{_quoted(value)} counts as true, since only false, 0 and empty text do not"
+        return is_true(value)
+
+    def value_of(self, expression: Expression) -> Value:
+        match expression:
+            case Constant(value):
+                return value
+            case Name(path):
+                return self.scope.get(path)
+            case Not(operand):
+                return not self.holds(self.value_of(operand))
+            case Contains(text, part):
+                return self._contains(as_text(self.value_of(text)), as_text(self.value_of(part)))
+            case Comparison(sign, left, right):
+                return self._compare(sign, self.value_of(left), self.value_of(right))
+            case Logic():
+                return self._deciding_operand(expression)
+
+    def _deciding_operand(self, logic: Logic) -> Value:
+        for operand in logic.operands:
+            value = self.value_of(operand)
+            if self.holds(value) == (logic.operator == "||"):
+                break
+        return value
+
+    def _contains(self, text: str, part: str) -> bool:
+        if part not in text and part.casefold() in text.casefold():
+            self.doubt = f"{_quoted(text)} holds {_quoted(part)} in another case"
+        return part in text
+
+    def _compare(self, sign: str, left: Value, right: Value) -> bool:
+        left_number, right_number = as_number(left), as_number(right)
+        if left_number is not None and right_number is not None:
+            return _COMPARE[sign](left_number, right_number)
+        if sign in ("==", "!="):
+            if _may_mean_the_same(left, right):
+                self.doubt = f"{_quoted(left)} is not spelt like {_quoted(right)}"
+            return _COMPARE[sign](as_text(left), as_text(right))
+        has_number = left_number is not None or right_number is not None
+        other = left if left_number is None else right
+        if has_number or all(_MEANT_AS_NUMBER.fullmatch(as_text(side)) for side in (left, right)):
+            self.doubt = f"{_quoted(other)} is not a number"
+        if left is None or right is None or (has_number and not as_text(other).strip()):
+            return False
+        if has_number and _LIKE_A_NUMBER.search(as_text(other)):
+            self.error = (
+                f"{_quoted(left)} {sign} {_quoted(right)} has no answer, as {_quoted(other)} is not a number. "
+                "Write it with digits alone, such as 1200 or 0.5."
+            )
+        return _COMPARE[sign](as_text(left), as_text(right))
+
+
+def _may_mean_the_same(left: Value, right: Value) -> bool:
+    """Whether two values that are not equal may differ only in their spelling, as `True` and `true` do."""
+    if as_text(left) == as_text(right) or not (as_text(left) and as_text(right)):
+        return False
+    first, second = _SWITCH.get(_folded(left)), _SWITCH.get(_folded(right))
+    if first is not None and second is not None:
+        return first == second
+    if isinstance(left, bool) or isinstance(right, bool):
+        return True
+    return _GROUPING.sub("", _folded(left)) == _GROUPING.sub("", _folded(right))
+
+
+def _folded(value: Value) -> str:
+    return as_text(value).removeprefix("\ufeff").strip().casefold()

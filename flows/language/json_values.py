@@ -1,0 +1,180 @@
+"""JSON as the text that flows work with. Numbers stay as they were typed.
+
+The list of a `for_each`, and what a child's inputs read of an item. An item travels as compact JSON.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
+
+import webencodings
+
+from flows.language.expressions.evaluation import Scope, render
+from flows.language.expressions.tree import Expression, Name, Template
+from flows.language.text import is_storable
+from flows.language.wording import printable, quoted
+
+MAX_NESTING = 100
+MAX_REQUEST_VALUES = 100_000
+# Other services write these, and 4 MiB of theirs can hold more.
+MAX_DELIVERY_VALUES = 250_000
+
+_NOT_UTF_8 = "The JSON holds invalid Unicode. Send it as UTF-8."
+# Outside strings, a comma or an opening bracket comes before each value.
+_UP_TO_A_VALUE = r"""(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]"""
+
+ITEM = "item"
+MAX_ITEMS = 1000
+
+_ESCAPED = re.compile(r"\\.", re.DOTALL)
+_SHOWN_CHARACTERS = 60
+
+
+class JsonError(Exception):
+    pass
+
+
+class _Number(float):
+    """`1.10` and `12345678901234567.89` would both come back from a float as something else."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def read_request(body: bytes | str) -> Any:
+    """Stricter, for JSON that was written for Sayso."""
+    return read_json(_counted(body, MAX_REQUEST_VALUES), _without_repeats)
+
+
+def read_delivery(body: bytes | str) -> Any:
+    return read_json(_counted(body, MAX_DELIVERY_VALUES))
+
+
+def read_json(text: bytes | str, make_object: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
+    try:
+        data = json.loads(
+            text,
+            parse_float=_Number,
+            parse_int=_whole_number,
+            parse_constant=_refuse_constant,
+            object_pairs_hook=make_object,
+        )
+        # Half of a surrogate pair parses, but can be neither stored nor sent back.
+        json.dumps(data, ensure_ascii=False).encode()
+    except UnicodeError:
+        raise JsonError(_NOT_UTF_8) from None
+    except RecursionError:
+        raise JsonError("The JSON is nested too deeply.") from None
+    except ValueError as error:
+        raise JsonError(f"This is not valid JSON: {error}.") from None
+    return data
+
+
+def value_within(data: Any, keys: Iterable[str]) -> Any:
+    """Follows keys of objects and places in lists. None for null, and where they lead nowhere."""
+    for key in keys:
+        if isinstance(data, list):
+            data = data[int(key)] if key.isdecimal() and len(key) < 10 and int(key) < len(data) else None
+        else:
+            data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else compact(value)
+
+
+def compact(value: object, depth: int = 0) -> str:
+    if depth > MAX_NESTING:
+        raise JsonError("The JSON is nested too deeply.")
+    match value:
+        case dict():
+            return "{" + ",".join(f"{compact(k, depth)}:{compact(v, depth + 1)}" for k, v in value.items()) + "}"
+        case list():
+            return "[" + ",".join(compact(item, depth + 1) for item in value) + "]"
+        case _Number():
+            return value.text
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _counted(body: bytes | str, most_values: int) -> str:
+    """The body as text, unless it has too many values: parsed, they take far more room."""
+    try:
+        text: str = body if isinstance(body, str) else webencodings.decode(body, "utf-8", errors="strict")[0]
+    except UnicodeError:
+        raise JsonError(_NOT_UTF_8) from None
+    if not is_storable(text):
+        raise JsonError(_NOT_UTF_8)
+    if re.match(f"(?:{_UP_TO_A_VALUE}){{{most_values + 1}}}+", text):
+        raise JsonError(f"The JSON holds more than {most_values:,} values, which is the limit.")
+    return text
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise JsonError(f"The JSON sets {quoted(key)} twice in one object. Keep one of the two.")
+    return fields
+
+
+def _whole_number(text: str) -> int | _Number:
+    """Python drops the sign of `-0`, and refuses thousands of digits."""
+    return int(text) if len(text) < 100 and text != "-0" else _Number(text)
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def is_item_name(path: str) -> bool:
+    return path.partition(".")[0] == ITEM
+
+
+def fill_list(template: Template, scope: Scope) -> str:
+    """A value between the template's own quotes stays inside that one string."""
+    parts: list[str | Expression] = []
+    is_quoted = False
+    for part in template.parts:
+        if isinstance(part, str):
+            is_quoted ^= _ESCAPED.sub("", part).count('"') % 2 == 1
+        elif is_quoted:
+            parts.append(json.dumps(render(Template("", (part,)), scope), ensure_ascii=False)[1:-1])
+            continue
+        parts.append(part)
+    return render(Template(template.source, tuple(parts)), scope)
+
+
+def read_items(text: str | bytes) -> tuple[str, ...]:
+    """Raises JsonError, with the cause."""
+    if not text.strip():
+        raise JsonError("It is empty. An empty list is `[]`.")
+    try:
+        data = read_json(text)
+    except JsonError as error:
+        raise JsonError(f"{error} It begins: {_beginning(text)}") from None
+    if not isinstance(data, list):
+        raise JsonError(f"It is {'an object' if isinstance(data, dict) else 'a single value'}: {_beginning(text)}")
+    if len(data) > MAX_ITEMS:
+        raise JsonError(f"It has {len(data):,} items, and the limit is {MAX_ITEMS:,}.")
+    return tuple(map(compact, data))
+
+
+def item_values(item: str, names: Iterable[Name]) -> dict[str, str]:
+    """Of those of the names that read the item, without those that are null."""
+    data = read_json(item)
+    found = {name.path: value_within(data, name.path.split(".")[1:]) for name in names if is_item_name(name.path)}
+    return {path: as_text(value) for path, value in found.items() if value is not None}
+
+
+def _beginning(text: str | bytes) -> str:
+    start = text[: _SHOWN_CHARACTERS + 1]
+    shown = start if isinstance(start, str) else start.decode(errors="replace")
+    return printable(shown[:_SHOWN_CHARACTERS]) + ("…" if len(text) > _SHOWN_CHARACTERS else "")

@@ -1,0 +1,290 @@
+"""The Plan: a flow as the engine sees it, whichever format it was written in.
+
+Where formats disagree on a rule, the rule is a plain field here, so nothing after a reader asks about the format.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import ClassVar, Literal, TypeVar
+
+from flows.language.contract import AssetInput, Contract, PublicOutput
+from flows.language.expressions.tree import Condition, Template
+from flows.language.program import Program
+from flows.language.triggers import Trigger
+
+T = TypeVar("T")
+
+# How many flows deep a chain of child flows may go, the root included.
+MAX_DEPTH = 3
+# The outputs that every approval has, beside those of its form.
+APPROVAL_OUTPUTS = ("decided_by", "comment")
+# The kinds of step whose outputs are known beforehand. An approval's form adds to its own.
+FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": ()}
+# The output of a wait that goes on without its event.
+TIMED_OUT = "timed_out"
+# The outputs of a flow step with `for_each`.
+FAN_OUT_OUTPUTS = ("total", "succeeded", "failed")
+MAX_INPUT_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Input:
+    """A value that a person gives: to start a flow, or on the form of an approval."""
+
+    name: str
+    description: str = ""
+    required: bool = False
+    default: str | None = None
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Retry:
+    # Attempts after the first.
+    max: int = 0
+    backoff_seconds: int = 0
+    # A format's default is no permission to repeat what was approved once. What the flow states is.
+    is_stated: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Repeat:
+    until: Condition
+    max: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ForEach:
+    # It gives a JSON list, or the path in the drive folder of a file that holds one.
+    source: Template
+    is_file: bool
+    max_parallel: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Concurrency:
+    """How many executions of the flow with the same key may be under way."""
+
+    key: Template
+    limit: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rules:
+    """The rules on which flow formats differ."""
+
+    # Whether the step is skipped when all of its needs were.
+    skip_spreads: bool = False
+    # What `retry.max` limits: the failures of one round, or every attempt over the whole execution.
+    retry_counts: Literal["failures", "attempts"] = "failures"
+    # With no attempts left, the step fails, or is blocked until a person grants one more.
+    when_spent: Literal["fail", "block"] = "fail"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Step:
+    kind: ClassVar[str]
+
+    # Any text, `/` included: whoever makes a path or a URL of it must allow for that.
+    id: str
+    description: str = ""
+    needs: tuple[str, ...] = ()
+    when: Condition | None = None
+    # Whether it runs when all before it went well, when something before it failed, or either way.
+    run_on: Literal["success", "failure", "always"] = "success"
+    retry: Retry = Retry()
+    repeat: Repeat | None = None
+    timeout_seconds: int | None = None
+    # Ancestors that it cannot do without: it is skipped if any of them was.
+    skipped_with: tuple[str, ...] = ()
+    # The ancestor, or the group of them, that runs again with all that follows it when this step sends the work back.
+    restart_from: str | None = None
+    rules: Rules = Rules()
+
+    @property
+    def is_handler(self) -> bool:
+        return self.run_on != "success"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunStep(_Step):
+    kind = "run"
+
+    program: Program
+    contract: Contract | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AgentStep(_Step):
+    kind = "agent"
+
+    agent: str
+    version: int | None = None
+    prompt: Template
+    # Where in the drive folder the answer goes, if anywhere.
+    answer_file: str | None = None
+    contract: Contract | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ApprovalStep(_Step):
+    kind = "approval"
+
+    target: Template
+    # Each is `role:<role>` or `user:<username>`. Never empty.
+    approvers: tuple[str, ...] = ("role:editor",)
+    # None never expires.
+    wait_seconds: int | None = None
+    # Whether its dependents may run when it is skipped by its own condition, or with the work that it would approve.
+    optional: bool = False
+    # How many different people must approve, and whether the one who started the execution may be among them.
+    quorum: int = 1
+    self_approval: bool = True
+    fields: tuple[Input, ...] = ()
+    # Paths in the drive folder, shown with the request.
+    files: tuple[Template, ...] = ()
+    # Whether the request shows its ancestors' artifacts, and how the working tree has changed.
+    shows_work: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GateStep(_Step):
+    """Succeeds when every reviewer approves, and sends the work back when one rejects it."""
+
+    kind = "gate"
+
+    # Its needs, except that a need may be the approval that follows a reviewer.
+    reviewers: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WaitEventStep(_Step):
+    kind = "wait_event"
+
+    name: str
+    on_timeout: Literal["fail", "continue"] = "fail"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SleepStep(_Step):
+    kind = "sleep"
+
+    seconds: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FlowStep(_Step):
+    kind = "flow"
+
+    flow: str
+    version: int | None = None
+    inputs: Mapping[str, Template] = field(default_factory=dict)
+    for_each: ForEach | None = None
+
+
+Step = RunStep | AgentStep | ApprovalStep | GateStep | WaitEventStep | SleepStep | FlowStep
+# The steps that act on the world.
+Working = RunStep | AgentStep | FlowStep
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    name: str
+    description: str = ""
+    inputs: tuple[Input, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
+    # In the order written. The needs exist and hold no cycle.
+    steps: tuple[Step, ...]
+    outputs: Mapping[str, Template] = field(default_factory=dict)
+    timeout_seconds: int | None = None
+    on_failure: Literal["stop", "continue"] = "stop"
+    drive: str | None = None
+    concurrency: Concurrency | None = None
+    assets: tuple[AssetInput, ...] = ()
+    public_outputs: tuple[PublicOutput, ...] = ()
+    # Names for runs of steps, each with the steps at which it begins. No step has a group's name.
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Why it must not be started, although it is valid.
+    refusals: tuple[str, ...] = ()
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Step]:
+        return {step.id: step for step in self.steps}
+
+    @cached_property
+    def ancestors(self) -> Mapping[str, frozenset[str]]:
+        """For each step, all that it depends on, directly or not."""
+        found: dict[str, frozenset[str]] = {}
+        for step in self.in_order:
+            found[step.id] = frozenset(step.needs).union(*(found[need] for need in step.needs))
+        return found
+
+    @cached_property
+    def behind_approval(self) -> frozenset[str]:
+        """The steps that have an approval among their ancestors."""
+        approvals = {step.id for step in self.steps_of(ApprovalStep)}
+        return frozenset(step.id for step in self.steps if not approvals.isdisjoint(self.ancestors[step.id]))
+
+    @cached_property
+    def in_order(self) -> tuple[Step, ...]:
+        """Every step after its needs."""
+        graph = TopologicalSorter({step.id: step.needs for step in self.steps})
+        return tuple(self.by_id[step_id] for step_id in graph.static_order())
+
+    @cached_property
+    def contracts(self) -> Mapping[str, Contract]:
+        programs = (step for step in self.steps if isinstance(step, RunStep | AgentStep))
+        return {step.id: step.contract for step in programs if step.contract}
+
+    @cached_property
+    def gates(self) -> tuple[GateStep, ...]:
+        return tuple(self.steps_of(GateStep))
+
+    @cached_property
+    def handlers(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if step.is_handler)
+
+    @cached_property
+    def approvals_with_files(self) -> tuple[ApprovalStep, ...]:
+        return tuple(step for step in self.steps_of(ApprovalStep) if step.files)
+
+    @cached_property
+    def fan_outs(self) -> tuple[FlowStep, ...]:
+        return tuple(step for step in self.steps_of(FlowStep) if step.for_each)
+
+    def most_retries(self, step: Step, called_behind_approval: bool = False) -> int:
+        """`called_behind_approval` is for a child execution, all of whose steps are behind its caller's approvals."""
+        is_behind = called_behind_approval or step.id in self.behind_approval
+        return 0 if is_behind and not step.retry.is_stated else step.retry.max
+
+    def most_attempts(self, step: Step) -> int:
+        """Through its own retries and rounds. A restart gives it as many again."""
+        return (self.most_retries(step) + 1) * (step.repeat.max if step.repeat else 1)
+
+    def runs_once(self, step: Step, called_behind_approval: bool) -> bool:
+        """Whether the step's start rules out running its whole flow again, unless the caller states a `retry`."""
+        is_behind = called_behind_approval or step.id in self.behind_approval
+        return isinstance(step, Working) and (is_behind or step.retry.max == 0)
+
+    def waits_in_line(self, wait: WaitEventStep) -> list[str]:
+        """It, and the waits for the same event before or after it. No event releases two of these."""
+        namesakes = (step.id for step in self.steps_of(WaitEventStep) if step.name == wait.name)
+        before = self.ancestors[wait.id] | {wait.id}
+        return [each for each in namesakes if each in before or wait.id in self.ancestors[each]]
+
+    def entries(self, name: str) -> tuple[str, ...]:
+        """The steps at which a step or a group begins."""
+        return self.groups.get(name, (name,))
+
+    def segment(self, first: str) -> list[Step]:
+        """A step or a group, and all that depend on it, each after its needs."""
+        reached = set(self.entries(first))
+        for step in self.in_order:
+            if not reached.isdisjoint(step.needs):
+                reached.add(step.id)
+        return [step for step in self.in_order if step.id in reached]
+
+    def steps_of(self, kind: type[T]) -> Iterator[T]:
+        return (step for step in self.steps if isinstance(step, kind))

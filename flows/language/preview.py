@@ -1,0 +1,132 @@
+"""A step's work as people are shown it before it runs: every known value filled in, and never a secret."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from flows.language.expressions.evaluation import as_text, evaluate
+from flows.language.expressions.tree import Expression, Template, names_in
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, RunStep, SleepStep, Step, WaitEventStep
+from flows.language.program import SECRETS, Program
+from flows.language.wording import in_words
+
+_LONGEST_VALUE = 2000
+# In JSON. A long list of short items is mostly this.
+_CHARACTERS_AROUND_A_PIECE = 80
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The flow's own `text`, a known `value`, the names that a `secret` or an `unknown` value reads, or a `cut`."""
+
+    kind: Literal["text", "value", "secret", "unknown", "cut"]
+    text: str
+
+
+_CUT = Piece("cut", "too long to show")
+
+
+@dataclass(frozen=True)
+class Detail:
+    label: str
+    # A command has one list of pieces for each of its words. Anything else has one.
+    words: list[list[Piece]]
+
+
+@dataclass
+class Room:
+    """How much more may be filled in. A small flow can repeat a long value often enough to use up any memory."""
+
+    characters: int
+
+    @property
+    def is_full(self) -> bool:
+        return self.characters <= 0
+
+    def take(self, pieces: Iterable[Piece]) -> list[Piece]:
+        taken: list[Piece] = []
+        for piece in pieces:
+            if self.is_full:
+                return [*taken, _CUT]
+            taken.append(piece)
+            self.characters -= len(piece.text) + _CHARACTERS_AROUND_A_PIECE
+        return taken
+
+    def fact(self, label: str, text: str) -> Detail:
+        return Detail(label, [self.take([Piece("text", text)])])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Known:
+    values: Mapping[str, str]
+    room: Room
+    # The steps that have ended. An output that one of them did not write is known to be null.
+    ended: Collection[str] = frozenset()
+
+    def knows(self, expression: Expression) -> bool:
+        return all(self._knows_name(name.path) for name in names_in(expression))
+
+    def _knows_name(self, path: str) -> bool:
+        return path.split(".")[1] in self.ended if path.startswith("steps.") else path in self.values
+
+    def fill(self, template: Template) -> list[Piece]:
+        parts = filter(None, template.parts)
+        return self.room.take(Piece("text", part) if isinstance(part, str) else self._piece(part) for part in parts)
+
+    def _piece(self, expression: Expression) -> Piece:
+        if self.knows(expression):
+            return Piece("value", shortened(as_text(evaluate(expression, self.values))))
+        paths = dict.fromkeys(name.path for name in names_in(expression) if not self._knows_name(name.path))
+        return Piece("secret" if any(path.startswith(SECRETS) for path in paths) else "unknown", ", ".join(paths))
+
+
+def step_details(step: Step, known: Known) -> Iterator[Detail]:
+    """All that the flow itself says. What an agent or a child flow is depends on its version."""
+    match step:
+        case RunStep():
+            yield from program_details(step.program, known)
+        case AgentStep():
+            yield Detail("Prompt", [known.fill(step.prompt)])
+        case FlowStep():
+            if for_each := step.for_each:
+                yield Detail("For each item in" if for_each.is_file else "For each of", [known.fill(for_each.source)])
+                yield known.room.fact("At a time", str(for_each.max_parallel))
+            yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
+        case ApprovalStep():
+            yield Detail("Asks", [known.fill(step.target)])
+        case WaitEventStep():
+            yield known.room.fact("Event", step.name)
+        case SleepStep():
+            yield known.room.fact("Pause", in_words(step.seconds))
+
+
+def program_details(program: Program, known: Known) -> Iterator[Detail]:
+    if program.image:
+        yield known.room.fact("Image", program.image)
+    if program.script:
+        yield Detail("Script", [known.fill(program.script)])
+    if words := [*program.command, *program.args]:
+        yield Detail("Command" if program.command else "Arguments", [known.fill(word) for word in words])
+    yield from (Detail(f"${name}", [known.fill(value)]) for name, value in program.env.items())
+    for mount in program.mounts:
+        access = "read-only" if mount.read_only else "writable"
+        yield known.room.fact("Drive", f"{mount.drive} at {mount.path}, {access}")
+    if program.network is not True:
+        yield known.room.fact("Network", f"Only {', '.join(program.network)}" if program.network else "None")
+
+
+def fact(label: str, text: str) -> Detail:
+    return Detail(label, [[Piece("text", text)]])
+
+
+def text_of(detail: Detail) -> str:
+    """What is not known stands as its name in angle brackets."""
+    words = (
+        "".join(each.text if each.kind in ("text", "value") else f"<{each.text}>" for each in word)
+        for word in detail.words
+    )
+    return " ".join(words)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}… ({len(text):,} characters in all)"

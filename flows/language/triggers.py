@@ -1,0 +1,43 @@
+"""What starts a flow when no person does."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from flows.language.expressions.tree import Condition, Template, names_in
+
+TriggerKind = Literal["schedule", "webhook"]
+
+# They prove who is calling, so no flow gets to store them as an input.
+HIDDEN_HEADERS = ("authorization", "proxy-authorization", "cookie", "x-hub-signature", "x-hub-signature-256")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Schedule:
+    kind: ClassVar[TriggerKind] = "schedule"
+
+    cron: str
+    timezone: str = "UTC"
+    inputs: Mapping[str, Template] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return " ".join([*self.cron.split(), self.timezone])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Webhook:
+    kind: ClassVar[TriggerKind] = "webhook"
+
+    name: str
+    # The name of the secret from which a caller makes its proof.
+    secret: str
+    when: Condition | None = None
+    inputs: Mapping[str, Template] = field(default_factory=dict)
+
+    def names_read(self) -> Iterator[str]:
+        yield from (name.path for name in (names_in(self.when.expression) if self.when else ()))
+        yield from (name.path for template in self.inputs.values() for name in template.names())
+
+
+Trigger = Schedule | Webhook

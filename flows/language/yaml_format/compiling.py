@@ -1,0 +1,217 @@
+"""From the values of a document that has no errors to what the engine runs.
+
+What a console shows of a flow even while it has errors: its graph, and the agents and flows that it names.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from flows.language.agents import SET_OUTPUT, Agent, Budget, CommandAgent, Guardrails, ModelAgent, one_by_one
+from flows.language.documents import GraphNode, Kind, Reference
+from flows.language.expressions.tree import Template
+from flows.language.names import RESOURCE_NAME
+from flows.language.plan import (
+    AgentStep,
+    ApprovalStep,
+    Concurrency,
+    FlowStep,
+    ForEach,
+    Input,
+    Plan,
+    Repeat,
+    Retry,
+    RunStep,
+    SleepStep,
+    Step,
+    WaitEventStep,
+)
+from flows.language.program import DriveMount, Program
+from flows.language.report import Report
+from flows.language.triggers import Schedule, Trigger, Webhook
+from flows.language.wording import in_short, one_line
+from flows.language.yaml_format.checked import Checked
+from flows.language.yaml_format.checking import defaults_of
+from flows.language.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
+from flows.language.yaml_format.program_rules import normal_path
+from flows.language.yaml_format.step_graph import StepGraph
+
+Values = Mapping[str, Any]
+
+_REFERRING_FIELDS: dict[str, Kind] = {"agent": "Agent", "flow": "Flow"}
+_SUMMARY_FIELDS = {"agent": "agent", "approval": "target", "wait_event": "name", "flow": "flow"}
+
+
+def compile_flow(name: str, spec: Values) -> Plan:
+    return Plan(
+        name=name,
+        description=spec["description"] or "",
+        inputs=tuple(map(_input, spec["inputs"])),
+        triggers=tuple(map(_trigger, spec["triggers"])),
+        steps=tuple(map(_step, spec["steps"])),
+        outputs=spec["outputs"],
+        timeout_seconds=spec["timeout_seconds"],
+        on_failure=spec["on_failure"],
+        drive=spec["drive"],
+        concurrency=_concurrency(spec["concurrency"]),
+    )
+
+
+def compile_agent(name: str, spec: Values) -> Agent:
+    command = tuple(map(Template.literal, spec["command"]))
+    common: Values = {
+        "name": name,
+        "description": spec["description"] or "",
+        "program": Program(image=spec["image"], command=command, env=spec["env"], network=spec["network"]),
+        "guardrails": Guardrails(**spec["guardrails"] or {}),
+    }
+    if command:
+        return CommandAgent(**common)
+    provider, _, model = spec["model"].partition("/")
+    return ModelAgent(
+        **common,
+        provider=provider,
+        model=model,
+        instructions=spec["instructions"] or "",
+        tools=one_by_one((*spec["tools"], SET_OUTPUT)),
+        mcp_servers=tuple(dict.fromkeys(spec["mcp_servers"])),
+        approve_tools=one_by_one(spec["approve_tools"]),
+        approvers=tuple(dict.fromkeys(spec["approvers"] or defaults_of(AGENT_SPEC)["approvers"])),
+        budget=Budget(**spec["budget"] or defaults_of(BUDGET)),
+    )
+
+
+def _input(declared: Values) -> Input:
+    return Input(
+        name=declared["name"],
+        description=declared["description"] or "",
+        required=declared["required"],
+        default=declared["default"],
+        choices=tuple(dict.fromkeys(declared["choices"])),
+    )
+
+
+def _trigger(trigger: Values) -> Trigger:
+    if trigger["cron"]:
+        return Schedule(cron=trigger["cron"], timezone=trigger["timezone"], inputs=trigger["inputs"])
+    return Webhook(name=trigger["webhook"], secret=trigger["secret"], when=trigger["when"], inputs=trigger["inputs"])
+
+
+def _step(step: Values) -> Step:
+    common = _common_fields(step)
+    match step["kind"]:
+        case "agent":
+            answer_file = f"{step['id']}/answer.md"
+            return AgentStep(
+                **common, agent=step["agent"], version=step["version"], prompt=step["input"], answer_file=answer_file
+            )
+        case "run":
+            return RunStep(**common, program=_program(step["template"]))
+        case "approval":
+            return ApprovalStep(
+                **common,
+                target=step["target"] or Template.literal(step["description"] or f"Approve {step['id']}?"),
+                approvers=step["approvers"] or defaults_of(STEP.by_kind["approval"])["approvers"],
+                wait_seconds=step["wait_seconds"],
+                optional=step["optional"],
+                quorum=step["quorum"],
+                self_approval=step["self_approval"],
+                fields=tuple(map(_input, step["fields"])),
+                files=step["files"],
+                restart_from=step["restart_from"],
+            )
+        case "wait_event":
+            return WaitEventStep(**common, name=step["name"], on_timeout=step["on_timeout"])
+        case "sleep":
+            return SleepStep(**common, seconds=step["seconds"])
+        case _:
+            return FlowStep(
+                **common, flow=step["flow"], version=step["version"], inputs=step["inputs"], for_each=_for_each(step)
+            )
+
+
+def _for_each(step: Values) -> ForEach | None:
+    if (stated := step["for_each"]) is None:
+        return None
+    is_file = not isinstance(stated, Template)
+    return ForEach(source=stated["file"] if is_file else stated, is_file=is_file, max_parallel=step["max_parallel"])
+
+
+def _concurrency(stated: Values | None) -> Concurrency | None:
+    return Concurrency(key=stated["key"] or Template.literal(""), limit=stated["limit"]) if stated else None
+
+
+def _common_fields(step: Values) -> Values:
+    retry = Retry(**step["retry"]) if step["retry"] else Retry(**defaults_of(RETRY), is_stated=False)
+    return {
+        "id": step["id"],
+        "description": step["description"] or "",
+        "needs": tuple(dict.fromkeys(step["needs"])),
+        "when": step["when"],
+        "run_on": step["run_on"],
+        "retry": retry if step["kind"] in RETRIED_KINDS else Retry(max=0),
+        "repeat": Repeat(**step["repeat"]) if step["repeat"] else None,
+        "timeout_seconds": step["timeout_seconds"],
+    }
+
+
+def _program(template: Values) -> Program:
+    resources: Values = template["requested_resources"] or defaults_of(RESOURCES)
+    return Program(
+        image=template["image"],
+        command=template["command"],
+        script=template["script"],
+        args=template["args"],
+        env=template["env"],
+        mounts=tuple(map(_mount, template["datavolume_refs"])),
+        cpu_cores=resources["cpu_cores"],
+        memory_bytes=resources["memory_bytes"],
+        network=template["network"],
+        grace_seconds=template["grace_seconds"],
+    )
+
+
+def _mount(mount: Values) -> DriveMount:
+    return DriveMount(drive=mount["name"], path=normal_path(mount["mount_path"]), read_only=mount["read_only"])
+
+
+def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
+    for step_id, step in graph.by_id.items():
+        yield GraphNode(
+            id=step_id,
+            kind=step["kind"].value or "",
+            summary=one_line(_summary(step)),
+            description=step["description"].value or "",
+            needs=tuple(graph.needs_of(step)),
+            when=step["when"].data,
+            retry=step["retry"]["max"].value,
+            repeat=step["repeat"]["max"].value,
+            restart_from=step["restart_from"].value if step["restart_from"].value in graph.by_id else None,
+            span=report.span(step.node),
+            run_on=None if step["run_on"].value == "success" else step["run_on"].value,
+            max_parallel=step.value["max_parallel"] if "for_each" in step else None,
+        )
+
+
+def references(report: Report, graph: StepGraph) -> Iterator[Reference]:
+    for step in graph.steps:
+        for field, kind in _REFERRING_FIELDS.items():
+            name = step[field]
+            if name.value and RESOURCE_NAME.fullmatch(name.value):
+                yield Reference(kind=kind, name=name.value, version=step["version"].value, span=report.span(name.node))
+        for approver in step["approvers"].items:
+            role_or_user, _, username = (approver.value or "").partition(":")
+            if role_or_user == "user":
+                yield Reference(kind="Member", name=username, version=None, span=report.span(approver.node))
+
+
+def _summary(step: Checked) -> str:
+    match step["kind"].value:
+        case "run":
+            template = step["template"]
+            words = [word.data for word in (*template["command"].items, *template["args"].items) if word.data]
+            return template["script"].data or " ".join(words) or template["image"].data or ""
+        case "sleep" if step["seconds"].value:
+            return in_short(step["seconds"].value)
+        case kind if kind in _SUMMARY_FIELDS:
+            return step[_SUMMARY_FIELDS[kind]].data or ""
+    return ""

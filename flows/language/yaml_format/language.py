@@ -1,0 +1,563 @@
+"""Every field of the format: its shape, limits, default and help. The reader checks documents against this."""
+
+import re
+
+from flows.language.agents import TOOL_SETS
+from flows.language.expressions.parser import MAX_FIELD_BYTES
+from flows.language.json_values import MAX_ITEMS
+from flows.language.names import (
+    IMAGE_NAME,
+    MODEL_NAME,
+    RESOURCE_NAME,
+    RESOURCE_RULE,
+    SECRET_NAME,
+    USERNAME,
+    VARIABLE,
+    VARIABLE_RULE,
+)
+from flows.language.plan import MAX_INPUT_BYTES
+from flows.language.program import HOST, HOST_RULE
+from flows.language.yaml_format import other_tools
+from flows.language.yaml_format.shapes import (
+    Boolean,
+    Choice,
+    Field,
+    Hint,
+    ListOf,
+    MapOf,
+    Name,
+    Number,
+    Record,
+    Text,
+    TextOr,
+    Variants,
+)
+
+MAX_STEPS = 64
+MAX_TRIGGERS = 20
+DAY = 24 * 60 * 60
+
+
+def _resource_name(noun: str, hint: Hint | None = None) -> Name:
+    return Name(RESOURCE_NAME, noun, RESOURCE_RULE, hint)
+
+
+def _value_name(noun: str, hint: Hint | None = None) -> Name:
+    return Name(re.compile(r"[a-z0-9_]{1,64}"), noun, "Use up to 64 lowercase letters, digits and `_`.", hint)
+
+
+def _template(hint: Hint | None = None) -> Text:
+    return Text(MAX_FIELD_BYTES, "template", hint)
+
+
+def _seconds(minimum: int, maximum: int) -> Number:
+    return Number(minimum, maximum, unit="seconds")
+
+
+TEMPLATE = _template()
+CONDITION = Text(MAX_FIELD_BYTES, "condition")
+STEP_ID = Name(
+    re.compile(r"[a-z][a-z0-9_-]{0,39}"),
+    "A step id",
+    "Use up to 40 lowercase letters, digits, `_` and `-`, starting with a letter.",
+)
+EVENT_NAME = Name(
+    re.compile(r"[a-z0-9_-]{1,63}"), "An event name", "Use up to 63 lowercase letters, digits, `_` and `-`."
+)
+INPUT_NAME = _value_name("An input name")
+DRIVE_NAME = _resource_name("A drive name", "drive")
+VARIABLE_NAME = Name(VARIABLE, "A variable name", VARIABLE_RULE)
+APPROVER = Name(
+    re.compile(rf"role:(?:admin|editor|viewer)|user:{USERNAME.pattern}"),
+    "An approver",
+    "Use `role:admin`, `role:editor`, `role:viewer`, or `user:` and a username in lowercase.",
+    "approver",
+)
+
+DESCRIPTION = Field("description", Text(4096), "What this is for, for people to read.")
+VERSION = Field("version", Number(1, 2**31 - 1), "The version to use; the current one if left out.")
+IMAGE = Field(
+    "image",
+    Name(
+        IMAGE_NAME, "An image name", "Write it like `debian:12`, with no spaces and starting with a letter or a digit."
+    ),
+    "A container image to run in, in place of the sandbox.",
+    mistaken_for=("container", "containerImage"),
+)
+ENV = Field(
+    "env",
+    MapOf(VARIABLE_NAME, _template("variable")),
+    "Environment variables.",
+    mistaken_for=("environment", "env_vars"),
+    label="Variables",
+)
+NETWORK = Field(
+    "network",
+    Boolean(only=ListOf(Name(HOST, "A host", HOST_RULE), min_items=1, max_items=100)),
+    "Whether the program can reach the network, or a list of the only hosts that it can reach.",
+    default=True,
+)
+
+RESOURCES = Record(
+    "`requested_resources`",
+    (
+        Field(
+            "cpu_cores",
+            Number(0.01, 4096, whole=False),
+            "How many cores it may use.",
+            mistaken_for=("cpu", "cpus"),
+            label="Cores",
+        ),
+        Field("memory_bytes", Number(1, 2**53, unit="bytes"), "How much memory it may use.", mistaken_for=("memory",)),
+    ),
+    is_open=True,
+)
+MOUNT = Record(
+    "a drive mount",
+    (
+        Field("name", DRIVE_NAME, "A drive of the workspace.", required=True),
+        Field("mount_path", Text(4096), "The absolute path where it appears.", required=True, mistaken_for=("path",)),
+        Field("read_only", Boolean(), "Whether the step is kept from changing it.", default=False),
+    ),
+    is_open=True,
+)
+PROGRAM = Record(
+    "`template`",
+    (
+        Field(
+            "command",
+            ListOf(TEMPLATE, lone_item="kept"),
+            "The program, or a list of the program and its arguments. No shell reads it. "
+            "It sets an output by adding a line `name=value` to the file that `$SAYSO_OUTPUTS` names.",
+            mistaken_for=("cmd", "entrypoint"),
+        ),
+        Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",), label="Arguments"),
+        Field(
+            "script",
+            _template("shell"),
+            "Shell text to run, in place of `command`. A `#!` line names another interpreter. "
+            'Set an output with `echo name=value >> "$SAYSO_OUTPUTS"`.',
+            mistaken_for=("run", "source", "bash_command"),
+        ),
+        IMAGE,
+        ENV,
+        NETWORK,
+        Field(
+            "grace_seconds", _seconds(0, DAY), "The time between SIGTERM and SIGKILL when it is stopped.", default=10
+        ),
+        Field("requested_resources", RESOURCES, "Limits on processor and memory.", mistaken_for=("resources",)),
+        Field(
+            "datavolume_refs",
+            ListOf(MOUNT),
+            "Other drives to mount.",
+            mistaken_for=("volumes", "mounts", "volumeMounts"),
+            label="Drives",
+        ),
+    ),
+    is_open=True,
+    advice=other_tools.IN_A_PROGRAM,
+)
+
+RETRY = Record(
+    "`retry`",
+    (
+        Field(
+            "max",
+            Number(0, 10),
+            "How many attempts may follow the first.",
+            default=2,
+            mistaken_for=("attempts", "limit", "retries"),
+        ),
+        Field(
+            "backoff_seconds",
+            _seconds(0, DAY),
+            "The pause before each.",
+            default=0,
+            mistaken_for=("backoff", "delay", "interval"),
+        ),
+    ),
+)
+REPEAT = Record(
+    "`repeat`",
+    (
+        Field("until", CONDITION, "The condition that ends the rounds, which may read this step.", required=True),
+        Field("max", Number(1, 20), "How many rounds there may be in all.", required=True),
+    ),
+)
+
+
+def _asked_value(noun: str, name_help: str, required_help: str) -> Record:
+    return Record(
+        noun,
+        (
+            Field(
+                "name",
+                _value_name(f"{noun.capitalize()} name", "value_name"),
+                name_help,
+                required=True,
+                mistaken_for=("id",),
+            ),
+            DESCRIPTION,
+            Field("required", Boolean(), required_help, default=False),
+            Field(
+                "default", Text(MAX_INPUT_BYTES), "Its value when none is given.", mistaken_for=("defaults", "value")
+            ),
+            Field(
+                "choices",
+                ListOf(Text(MAX_INPUT_BYTES)),
+                "The only values allowed.",
+                mistaken_for=("options", "enum", "values"),
+            ),
+        ),
+        advice=other_tools.IN_AN_INPUT,
+    )
+
+
+INPUT = _asked_value(
+    "an input", "The name that expressions read as `inputs.<name>`.", "Whether an execution is refused without it."
+)
+FORM_FIELD = _asked_value("a field", "Its key among the step's outputs.", "Whether it must be filled in to approve.")
+
+FOR_EACH = TextOr(
+    TEMPLATE,
+    Record(
+        "`for_each`", (Field("file", _template("file"), "A file under `/flow` that holds the list.", required=True),)
+    ),
+    ("List", "From a file"),
+)
+CONCURRENCY = Record(
+    "`concurrency`",
+    (
+        Field("key", TEMPLATE, "Only executions with the same key count. It may read inputs.", mistaken_for=("group",)),
+        Field("limit", Number(1, 1000), "How many may be under way at once.", default=1, mistaken_for=("max",)),
+    ),
+    advice=other_tools.IN_A_CONCURRENCY,
+)
+
+_STEP_KINDS = {
+    "agent": Record(
+        "an agent step",
+        (
+            Field("agent", _resource_name("An agent name", "agent"), "The agent to ask.", required=True),
+            VERSION,
+            Field("input", TEMPLATE, "The prompt.", required=True, mistaken_for=("prompt",)),
+        ),
+        help="Gives an agent a prompt, and keeps its answer.",
+    ),
+    "run": Record(
+        "a run step",
+        (Field("template", PROGRAM, "What to run, and how.", required=True),),
+        help="Runs a program or a script.",
+    ),
+    "approval": Record(
+        "an approval step",
+        (
+            Field("target", TEMPLATE, "The question that approvers read.", mistaken_for=("message", "prompt")),
+            Field("approvers", ListOf(APPROVER), "Who may decide.", default=("role:editor",)),
+            Field("wait_seconds", _seconds(60, 7 * DAY), "How long they have to decide.", default=DAY),
+            Field("optional", Boolean(), "Whether later steps run when `when` skips this one.", default=False),
+            Field("quorum", Number(1, 20), "How many different people must approve.", default=1),
+            Field("self_approval", Boolean(), "Whether whoever started the execution may approve.", default=True),
+            Field(
+                "fields",
+                ListOf(FORM_FIELD),
+                "A form for the approver, whose values become outputs.",
+                mistaken_for=("form", "inputs"),
+            ),
+            Field(
+                "files",
+                ListOf(_template("file"), max_items=20, lone_item="listed"),
+                "Files under `/flow` to show. The approval holds only while they stay unchanged.",
+                mistaken_for=("attachments",),
+            ),
+            Field(
+                "restart_from",
+                Text(hint="earlier_step"),
+                "Gives approvers Request changes, which runs this earlier step again.",
+            ),
+        ),
+        help="Waits until a person approves.",
+    ),
+    "wait_event": Record(
+        "a wait_event step",
+        (
+            Field("name", EVENT_NAME, "The event to wait for.", required=True, mistaken_for=("event",)),
+            Field(
+                "on_timeout",
+                Choice(("fail", "continue")),
+                "With `continue`, a wait that times out succeeds, with the output `timed_out`.",
+                default="fail",
+            ),
+        ),
+        help="Waits for an event that is sent to the execution.",
+    ),
+    "sleep": Record(
+        "a sleep step",
+        (Field("seconds", _seconds(1, 7 * DAY), "How long to pause.", required=True, mistaken_for=("duration",)),),
+        help="Pauses for a fixed time.",
+    ),
+    "flow": Record(
+        "a flow step",
+        (
+            Field(
+                "flow",
+                _resource_name("A flow name", "flow"),
+                "The flow to run as a child.",
+                required=True,
+                mistaken_for=("flowId", "uses", "workflow"),
+            ),
+            VERSION,
+            Field(
+                "inputs",
+                MapOf(INPUT_NAME, TEMPLATE, "child_inputs"),
+                "The child's inputs, by name.",
+                mistaken_for=("with", "arguments", "params"),
+            ),
+            Field(
+                "for_each",
+                FOR_EACH,
+                "A JSON list, with one child for each item. Inputs read it as `item`.",
+                mistaken_for=("foreach", "each", "items", "with_items", "matrix", "withParam"),
+            ),
+            Field(
+                "max_parallel",
+                Number(1, MAX_ITEMS),
+                "How many of those children may be under way at once.",
+                default=8,
+                mistaken_for=("parallel", "parallelism", "concurrency", "concurrencyLimit"),
+                label="At a time",
+            ),
+        ),
+        help="Runs another flow, and takes its outputs.",
+    ),
+}
+_EVERY_STEP = Record(
+    "a step",
+    (
+        Field("id", STEP_ID, "The name by which other steps know it.", required=True, mistaken_for=("name",)),
+        Field("kind", Choice(tuple(_STEP_KINDS)), "What sort of step it is.", required=True, mistaken_for=("type",)),
+        DESCRIPTION,
+        Field(
+            "needs",
+            ListOf(Text(hint="step"), lone_item="listed"),
+            "The steps that must be done before it starts.",
+            mistaken_for=("depends_on", "depends", "dependencies", "after", "requires", "upstream"),
+        ),
+        Field(
+            "run_on",
+            Choice(("success", "failure", "always")),
+            "Whether it runs when the steps before it went well, when one failed, or either way.",
+            default="success",
+            mistaken_for=("trigger_rule",),
+        ),
+        Field("when", CONDITION, "The step is skipped unless this holds.", mistaken_for=("if", "condition", "run_if")),
+        Field(
+            "retry",
+            RETRY,
+            "How a failed attempt is tried again. Without it: twice, but never behind an approval.",
+            mistaken_for=("retries", "retryStrategy"),
+        ),
+        Field("repeat", REPEAT, "Runs the step again until a condition holds.", mistaken_for=("loop",)),
+        Field(
+            "timeout_seconds",
+            _seconds(1, 30 * DAY),
+            "How long one attempt may take.",
+            mistaken_for=("timeout", "activeDeadlineSeconds"),
+        ),
+    ),
+    advice=other_tools.IN_A_STEP,
+)
+# The others wait for a person, an event or the clock, and only a person tries them again.
+RETRIED_KINDS = ("agent", "run", "flow")
+
+
+def _step(kind: str) -> Record:
+    own, without_effect = _STEP_KINDS[kind], () if kind in RETRIED_KINDS else ("retry",)
+    return Record(
+        own.noun,
+        _EVERY_STEP.fields + own.fields,
+        help=own.help,
+        advice=_EVERY_STEP.advice,
+        without_effect=without_effect,
+    )
+
+
+STEP = Variants(_EVERY_STEP, {kind: _step(kind) for kind in _STEP_KINDS})
+
+TRIGGER = Record(
+    "a trigger",
+    (
+        Field(
+            "cron",
+            Text(256, hint="cron"),
+            "When to start: minute, hour, day of month, month and day of week.",
+            mistaken_for=("schedule", "schedule_interval"),
+        ),
+        Field(
+            "timezone",
+            Text(64, hint="timezone"),
+            "The zone whose clock `cron` follows.",
+            default="UTC",
+            mistaken_for=("tz", "zone"),
+            label="Time zone",
+        ),
+        Field("webhook", _resource_name("A webhook name"), "The last part of its address.", mistaken_for=("hook",)),
+        Field(
+            "secret",
+            Name(SECRET_NAME, "A secret's name", "Write the name alone: up to 64 letters, digits and `_`.", "secret"),
+            "The secret with which callers prove themselves.",
+        ),
+        Field(
+            "when",
+            CONDITION,
+            "A delivery starts nothing unless this holds.",
+            mistaken_for=("if", "filter", "conditions"),
+        ),
+        Field(
+            "inputs", MapOf(INPUT_NAME, TEMPLATE, "own_inputs"), "The flow's inputs, by name.", mistaken_for=("with",)
+        ),
+    ),
+    advice=other_tools.IN_A_TRIGGER,
+)
+FLOW_SPEC = Record(
+    "a flow's `spec`",
+    (
+        DESCRIPTION,
+        Field(
+            "inputs",
+            ListOf(INPUT),
+            "The values that an execution starts with.",
+            mistaken_for=("params", "parameters", "arguments"),
+        ),
+        Field(
+            "triggers",
+            ListOf(TRIGGER, max_items=MAX_TRIGGERS),
+            "The schedules and webhooks that start it.",
+            mistaken_for=("on", "schedule", "cron", "schedules", "schedule_interval"),
+        ),
+        Field(
+            "steps", ListOf(STEP, 1, MAX_STEPS), "What the flow does.", required=True, mistaken_for=("jobs", "tasks")
+        ),
+        Field("outputs", MapOf(_value_name("An output name"), TEMPLATE), "The flow's results, by name."),
+        Field(
+            "timeout_seconds",
+            _seconds(60, 30 * DAY),
+            "How long an execution may take.",
+            mistaken_for=("timeout", "activeDeadlineSeconds"),
+        ),
+        Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
+        Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
+        Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),
+    ),
+    advice=other_tools.IN_A_FLOW,
+)
+BUDGET = Record(
+    "`budget`",
+    (
+        Field("requests", Number(1, 10_000), "How many requests may be sent to the model.", default=50),
+        Field("tokens", Number(1, 10**10), "How many tokens may be used, input and output together."),
+        Field(
+            "usd",
+            Number(0.0001, 100_000, whole=False),
+            "How many dollars may be spent.",
+            mistaken_for=("cost", "dollars"),
+            label="Dollars",
+        ),
+    ),
+)
+_PATTERNS = ListOf(Text(1024), max_items=50, lone_item="listed")
+GUARDRAILS = Record(
+    "`guardrails`",
+    (
+        Field("deny_input", _PATTERNS, "Regular expressions that the prompt and tools' results must not match."),
+        Field("deny_output", _PATTERNS, "Regular expressions that replies and outputs must not match."),
+        Field(
+            "deny_tool_args",
+            _PATTERNS,
+            "Regular expressions that a tool call's arguments must not match.",
+            label="Deny tool arguments",
+        ),
+    ),
+)
+AGENT_SPEC = Record(
+    "an agent's `spec`",
+    (
+        DESCRIPTION,
+        Field(
+            "model",
+            Name(
+                MODEL_NAME, "A model", "Write a provider's name, `/` and the model's, as in `ollama/qwen3:8b`.", "model"
+            ),
+            "The model to ask, as `provider/model`. An agent has this or a `command`.",
+        ),
+        Field(
+            "instructions",
+            Text(64 * 1024),
+            "What the model is told before each prompt.",
+            mistaken_for=("system", "system_prompt", "prompt"),
+        ),
+        Field(
+            "tools",
+            ListOf(Choice(tuple(TOOL_SETS)), lone_item="listed"),
+            "What the model can use, beside `set_output`.",
+            default=("files",),
+        ),
+        Field(
+            "mcp_servers",
+            ListOf(_resource_name("A server name", "mcp_server"), max_items=16, lone_item="listed"),
+            "MCP servers of the workspace, whose tools it can use too.",
+            mistaken_for=("mcp",),
+            label="MCP servers",
+        ),
+        Field(
+            "approve_tools",
+            ListOf(Text(256, hint="tool"), lone_item="listed"),
+            "Tools whose every call waits for a person: one of its own, an MCP server, or `server/tool`.",
+            label="Tools to approve",
+        ),
+        Field("approvers", ListOf(APPROVER), "Who may decide on its tool calls.", default=("role:editor",)),
+        Field("budget", BUDGET, "What all the attempts of a step may use together."),
+        Field("guardrails", GUARDRAILS, "Patterns that fail the step when they match."),
+        Field(
+            "command",
+            ListOf(Text(MAX_FIELD_BYTES), min_items=1, lone_item="kept"),
+            "The program, with its arguments, that reads the prompt on standard input and prints the answer.",
+            mistaken_for=("cmd",),
+        ),
+        IMAGE,
+        ENV,
+        NETWORK,
+    ),
+)
+
+METADATA = Record(
+    "`metadata`",
+    (
+        Field(
+            "name",
+            _resource_name("The name"),
+            "Its name in the workspace.",
+            required=True,
+            mistaken_for=("id", "dag_id", "generateName"),
+        ),
+        Field("labels", MapOf(Text(), Text()), "Keys and values of your own, to find it by."),
+    ),
+)
+_SPECS = {"Flow": FLOW_SPEC, "Agent": AGENT_SPEC}
+_EVERY_DOCUMENT = (
+    Field("apiVersion", Choice(("anemoi.astralyx/v1",)), "The version of the format.", label="API version"),
+    Field("kind", Choice(tuple(_SPECS)), "What the document defines."),
+    Field("metadata", METADATA, "Its name and labels.", required=True),
+)
+
+
+def _document(*fields: Field) -> Record:
+    # `$schema` is how a JSON file tells an editor of its schema.
+    return Record("a document", _EVERY_DOCUMENT + fields, ignored_prefixes=("x-", "$schema"))
+
+
+DOCUMENT = Variants(
+    _document(),
+    {kind: _document(Field("spec", spec, "The definition itself.", required=True)) for kind, spec in _SPECS.items()},
+    default_kind="Flow",
+)

@@ -1,0 +1,58 @@
+"""Which cgroup Sayso takes as its own. Under `systemd-run --scope -p Delegate=yes`, the tests of limits use it too."""
+
+import os
+
+import pytest
+
+from executions.worker.runners import cgroups
+from tests.executions.worker.runners.rig import under
+
+
+@pytest.fixture
+def group(tmp_path, monkeypatch):
+    """The files that are read of a group which is delegated to an ordinary user."""
+    own = tmp_path / "services/sayso"
+    own.mkdir(parents=True)
+    (own / "cgroup.controllers").write_text("cpu memory pids\n")
+    (own / "cgroup.procs").write_text(f"{os.getpid()}\n")
+    if not os.geteuid():
+        os.chown(own, 1234, 1234)
+    monkeypatch.setattr(cgroups, "_MOUNT", tmp_path)
+    monkeypatch.setattr(cgroups, "_own_group", lambda: own)
+    monkeypatch.setattr(os, "geteuid", lambda: own.stat().st_uid)
+    return own
+
+
+def test_a_delegated_group_is_taken(group):
+    assert cgroups.delegated_group() == group
+
+
+@pytest.mark.parametrize(("file", "text"), [("cgroup.controllers", "pids"), ("cgroup.procs", f"{os.getppid()}")])
+def test_a_group_that_lacks_a_controller_or_holds_other_programs_is_left_alone(group, file, text):
+    (group / file).write_text(text)
+
+    assert cgroups.delegated_group() is None
+
+
+@pytest.mark.skipif(not hasattr(os, "listxattr"), reason="Needs Linux.")
+@pytest.mark.parametrize("user", [0, 4321])
+def test_a_group_that_was_not_delegated_to_this_user_is_left_alone(group, monkeypatch, user):
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+
+    assert cgroups.delegated_group() is None
+
+
+def test_the_memory_is_the_least_that_a_group_above_allows(group):
+    (group / "memory.max").write_text("max\n")
+    (group.parent / "memory.max").write_text("268435456\n")
+
+    assert cgroups.machine_memory() == 268435456
+
+
+@under("none")
+def test_a_step_runs_in_a_group_that_goes_with_it(rig):
+    if not (own := cgroups.claim_group()):
+        pytest.skip("Needs a delegated cgroup: run the tests under `systemd-run --scope -p Delegate=yes`.")
+
+    assert rig.output_of("cat /proc/self/cgroup").endswith(f"/{own.name}/step-{rig.last_job.key}\n")
+    assert not (own / f"step-{rig.last_job.key}").exists()
