@@ -42,7 +42,7 @@ def get_session(request: HttpRequest) -> Session:
     return Session(
         username=user.username,
         workspaces=[Membership(name=name, role=role) for name, role in memberships],
-        unconfined=sandbox_kind(host) == "none" and (host.sandbox != "auto" or host.may_run_unconfined()),
+        unconfined=sandbox_kind(host) == "none" and (host.sandbox != "auto" or host.may_run_unconfined),
         network_problem=network_problem(host.network) if host.sandbox == "auto" else None,
         disk_problem=disk_problem(),
         is_owner=user.is_owner,

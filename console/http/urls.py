@@ -16,7 +16,7 @@ from console.api.root import api
 from console.http import webhooks
 from console.sign_in import sso
 from executions.coordinator.disk_care import full_place
-from executions.coordinator.leases import leases
+from executions.worker.leases import leases
 from flows.base.write import UNAVAILABLE
 
 

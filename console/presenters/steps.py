@@ -11,10 +11,10 @@ from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
 from console.schemas.executions import Attempt, Pause, Step, StepRetry
 from executions import models
-from executions.coordinator.leases import leases
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import BROKEN, ENDED, State
 from executions.models.usage import Usage, total
+from executions.worker.leases import leases
 from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.language.plan import AgentStep, FlowStep

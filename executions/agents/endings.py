@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from executions.engine.result import Failure
 from executions.models import Bookmark, ToolCall
+from executions.worker.protocol import Suspended
 from flows.language.agents import ModelAgent
 
 
@@ -14,7 +15,7 @@ class RunFailedError(Exception):
 
 
 @dataclass(frozen=True)
-class Pause:
+class Pause(Suspended):
     """People must decide these calls before the run can go on."""
 
     agent: ModelAgent

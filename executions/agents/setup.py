@@ -63,7 +63,7 @@ def shell_job(job: Job, command: str) -> Job:
 
 def for_models(host: Host) -> Host:
     """What a model chooses to run is never left unconfined merely because no sandbox works."""
-    return replace(host, may_run_unconfined=lambda: False)
+    return replace(host, may_run_unconfined=False)
 
 
 def server_key(job_key: str, place: int) -> str:

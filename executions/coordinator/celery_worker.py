@@ -15,10 +15,10 @@ from django.conf import settings
 from kombu.transport.redis import Channel
 
 from executions.coordinator import tasks
-from executions.coordinator.leases import leases
 from executions.coordinator.queue import AGAIN, FIRST, OFFER_TASK, SHARE_COMMAND, STOP_COMMAND, Queue
 from executions.coordinator.slots import Slots, Ticket, attempt_ticket
 from executions.runtime import broadcast
+from executions.worker.leases import leases
 
 # Celery would otherwise wait for Redis, if that is away.
 _SECONDS_TO_LEAVE = 5

@@ -4,6 +4,10 @@ A worker's part in the record of an agent's run.
 """
 
 import socket
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
 
 from executions.agents.endings import Pause
 from executions.approvals.approved_files import reason_to_wait
@@ -11,7 +15,6 @@ from executions.approvals.requests import TIME_TO_DECIDE, open_tool_requests
 from executions.content.store import digest_of
 from executions.coordinator.disk_care import reason_to_hold_back
 from executions.coordinator.jobs import program_step
-from executions.coordinator.leases import lease_end
 from executions.engine.events import AttemptEnded, AttemptUnderWay
 from executions.engine.result import Result
 from executions.engine.states import State
@@ -30,6 +33,10 @@ from flows.language.agents import ModelAgent
 from flows.language.plan import AgentStep
 
 _AFTER_STOPPED_WORK = "Waiting for work that was stopped to end, with any handlers of its children."
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
 def claim(transition: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:

@@ -10,12 +10,13 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Q
 
+from executions.coordinator.attempts import renew_leases
 from executions.coordinator.jobs import job_key
-from executions.coordinator.leases import leases
 from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.queue import Queue
 from executions.coordinator.sweeper import PATIENCE, sweep
 from executions.coordinator.threads import Chore, Pool, looping, sending_to
+from executions.worker.leases import leases
 from executions.worker.runners.launch import end_leftovers
 from executions.worker.runners.scratch import scratch_path
 from executions.worker.runners.unconfined import end_processes
@@ -26,7 +27,7 @@ def running_node() -> Iterator[Queue]:
     assert settings.CLUSTER
     queue = Queue(settings.CLUSTER.redis_url)
     chores: list[Chore] = [
-        (settings.LEASE_SECONDS / 6, leases.renew),
+        (settings.LEASE_SECONDS / 6, renew_leases),
         (settings.LEASE_SECONDS / 6, partial(give_up_lapsed, _has_lapsed)),
         (settings.LEASE_SECONDS / 20, _end_unrenewed),
     ]

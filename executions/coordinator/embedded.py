@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.conf import settings
 
 from executions.coordinator import tasks
-from executions.coordinator.leases import leases
+from executions.coordinator.attempts import renew_leases
 from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.slots import Slots, attempt_ticket
 from executions.coordinator.sweeper import recover, sweep
@@ -18,6 +18,6 @@ def running_engine() -> Iterator[None]:
     """Recover, then run executions until the block ends. The caller holds the data folder's lock."""
     with sending_to(Slots(tasks.run_attempt.run, settings.SLOTS, attempt_ticket), Pool(tasks.stop_attempt.run, 1)):
         recover()
-        chores = [(settings.LEASE_SECONDS / 3, leases.renew), (settings.LEASE_SECONDS / 6, give_up_lapsed)]
+        chores = [(settings.LEASE_SECONDS / 3, renew_leases), (settings.LEASE_SECONDS / 6, give_up_lapsed)]
         with looping(sweep, chores):
             yield

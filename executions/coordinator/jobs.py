@@ -5,7 +5,8 @@ from executions.approvals.protection import enter_drives, withholding
 from executions.files.drives import mount_for
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt, Execution
-from executions.worker.runners.job import Job, RefusalError, Shared
+from executions.runtime.host import is_trusted
+from executions.worker.runners.job import JobSpec, RefusalError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned, program_of, secrets_within
 from flows.language.agents import Agent, Guardrails, ModelAgent
@@ -41,7 +42,7 @@ def job_key(lease_token: str) -> str:
     return f"attempt-{lease_token}"
 
 
-def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
+def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
     execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
     named, secrets = secrets_within(execution.pins), _secrets_of(execution, program)
@@ -57,7 +58,7 @@ def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
     for needed in (folder, log.parent):
         if not needed.is_dir():
             needed.mkdir(parents=True, exist_ok=True)
-    return Job(
+    return JobSpec(
         key=job_key(lease_token),
         execution=execution.name,
         step=step.id,
@@ -66,9 +67,10 @@ def job_for(attempt: Attempt, lease_token: str, shared: Shared | None) -> Job:
         scope=attempt.scope | {SECRETS + name: secrets[name] for name in program.secrets()},
         folder=folder,
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
-        shared=shared,
         log=log,
         timeout_seconds=step.timeout_seconds,
+        workspace=execution.workspace_id,
+        is_trusted=is_trusted(execution),
         prompt=step.prompt if isinstance(step, AgentStep) else None,
         answer_file=step.answer_file if isinstance(step, AgentStep) else None,
         guardrails=agent.guardrails if agent else Guardrails(),

@@ -12,11 +12,11 @@ from django.utils import timezone
 from executions.content.folders import remove_tree
 from executions.coordinator.claims import release
 from executions.coordinator.jobs import jobs_of
-from executions.coordinator.leases import leases
 from executions.engine.result import Failure, lost
 from executions.files.paths import handover_folder
 from executions.models import Attempt
 from executions.store.transition import begin_transition
+from executions.worker.leases import leases
 from executions.worker.runners.container import not_removed
 from executions.worker.runners.launch import end_leftovers
 from flows.base.write import UNAVAILABLE, release_connection

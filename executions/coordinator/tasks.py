@@ -3,23 +3,26 @@
 from contextlib import suppress
 
 from celery import shared_task
+from django.conf import settings
 
 from executions.coordinator.admission import fill_queue
-from executions.coordinator.attempts import work_on
-from executions.coordinator.leases import leases
+from executions.coordinator.attempts import coordinator
 from executions.coordinator.slots import execution_ticket, paced
 from executions.models import Wakeup
 from executions.notifications.sending import deliver
 from executions.runtime.dispatch import Task
+from executions.runtime.host import configured_host
 from executions.store.transition import begin_transition
 from executions.triggers.firing import fire
+from executions.worker.leases import leases
+from executions.worker.loop import work_on
 from flows.base.errors import NotFoundError
 from flows.base.write import write
 
 
 @shared_task(name=Task.RUN_ATTEMPT.value)
 def run_attempt(attempt_id: int) -> None:
-    work_on(attempt_id)
+    work_on(coordinator, configured_host(), attempt_id, settings.SLOT_KEPT_SECONDS)
 
 
 @shared_task(name=Task.STOP_ATTEMPT.value)

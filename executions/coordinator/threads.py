@@ -10,13 +10,13 @@ from django.utils import timezone
 
 from executions.actions.deletion import RETENTION_SECONDS, delete_expired, finish_deletions
 from executions.coordinator import tasks
-from executions.coordinator.leases import leases
 from executions.coordinator.slots import Slots, execution_ticket
 from executions.coordinator.sweeper import PATIENCE
 from executions.files.uploads import clear_incoming
 from executions.runtime import dispatch
 from executions.runtime.dispatch import Task, alarm, logged
 from executions.triggers.pausing import pause_orphans
+from executions.worker.leases import leases
 from flows.models import Trigger
 
 # The seconds between its runs, and what it does.

@@ -56,7 +56,8 @@ class Blocked:
     reason: str
 
 
-Result = Success | Failure | Restart | Blocked
+# `Blocked` is first, since its JSON would also pass for a shorter form of the others.
+Result = Blocked | Success | Failure | Restart
 
 
 def timed_out(seconds: int) -> Failure:

@@ -7,27 +7,25 @@ from executions.worker.runners.job import Host, Limits, NetworkRules
 from flows.workspaces.models import User
 
 
-def this_host(execution: Execution | None = None) -> Host:
-    """As the steps of that execution may use it."""
-    is_alone = _serves_one_person() and not (execution and _came_by_webhook(execution))
-    network = NetworkRules(
-        is_private=settings.NETWORK == "private" and not is_alone,
-        local_ports=settings.LOCAL_PORTS,
-        workspace=execution.workspace_id if execution else None,
-    )
+def configured_host() -> Host:
+    """From the settings alone. It trusts no step."""
     return Host(
         data_dir=settings.DATA_DIR,
         sandbox=settings.SANDBOX,
         readable_paths=settings.SANDBOX_PATHS,
         limits=Limits(memory_bytes=settings.STEP_MEMORY_BYTES, processes=settings.STEP_PROCESSES),
-        network=network,
-        may_run_unconfined=lambda: is_alone,
+        network=NetworkRules(is_private=settings.NETWORK == "private", local_ports=settings.LOCAL_PORTS),
     )
 
 
-def _came_by_webhook(execution: Execution) -> bool:
-    """Its inputs are then a stranger's, though only one person has an account."""
-    return execution.trigger_kind == "webhook"
+def this_host() -> Host:
+    """For a program that belongs to no execution."""
+    return configured_host().for_steps_of(None, is_trusted=_serves_one_person())
+
+
+def is_trusted(execution: Execution) -> bool:
+    """A webhook's inputs are a stranger's, even where only one person has an account."""
+    return execution.trigger_kind != "webhook" and _serves_one_person()
 
 
 def _serves_one_person() -> bool:

@@ -33,7 +33,7 @@ def drain() -> Iterator[float]:
     """
     from django.conf import settings
 
-    from executions.coordinator.leases import leases
+    from executions.worker.leases import leases
 
     leases.closing = True
     signals = collect_signals(signal.SIGINT, signal.SIGTERM)

@@ -1,19 +1,40 @@
 """Running a program under a contract. An agent is run again, inside the same attempt, to mend an invalid result."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from executions.content.folders import open_file
-from executions.engine.result import Success
+from executions.content.members import ContentError
+from executions.engine.result import Failure, Success
 from executions.worker.contracts.acceptance import Fulfilled, accept, unmended
 from executions.worker.contracts.briefing import shared_for
 from executions.worker.contracts.handover import RESULT, Handover
 from executions.worker.contracts.reports import MAX_REPORT_BYTES, BreachError, Report, parse_report
-from executions.worker.runners.attempt import RunResult, run
+from executions.worker.runners.attempt import RunResult, run, system_failure
 from executions.worker.runners.job import Host, Job, Stop
 from executions.worker.runners.launch import Launch, prepare
 from executions.worker.runners.log import Log
 from executions.worker.runners.masking import masked
+
+Ended = TypeVar("Ended")
+
+
+def with_handover(handover: Handover, work: Callable[[], Ended], *, is_resumed: bool = False) -> Ended | RunResult:
+    """Lay the folder out, and clear it once there is a result. Work that is resumed finds it as it was left."""
+    ran: Ended | RunResult
+    try:
+        if not is_resumed:
+            handover.lay_out()
+        ran = work()
+    except ContentError as error:
+        ran = RunResult(Failure(str(error), retryable=False))
+    except OSError as error:
+        ran = RunResult(system_failure(error, ()))
+    if isinstance(ran, RunResult):
+        handover.clear()
+    return ran
 
 
 def run_to_contract(handover: Handover, launch: Launch, host: Host, stop: Stop) -> RunResult:

@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -64,8 +64,13 @@ class Host:
     readable_paths: tuple[Path, ...] = ()
     limits: Limits
     network: NetworkRules = NetworkRules()
-    # Asked only where no sandbox works.
-    may_run_unconfined: Callable[[], bool]
+    # Where no sandbox works.
+    may_run_unconfined: bool = False
+
+    def for_steps_of(self, workspace: int | None, *, is_trusted: bool) -> "Host":
+        """Trusted steps get the host's network, and run even where no sandbox works."""
+        network = replace(self.network, is_private=self.network.is_private and not is_trusted, workspace=workspace)
+        return replace(self, network=network, may_run_unconfined=is_trusted)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,7 +100,9 @@ class Shared:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Job:
+class JobSpec:
+    """One attempt's program, with all that its coordinator knows of how to run it. It is plain data."""
+
     # Unique to the attempt on this machine, in `[a-z0-9-]`. What the attempt leaves behind is found by it.
     key: str
     execution: str
@@ -106,14 +113,12 @@ class Job:
     # The execution's drive folder, which the step sees as /flow. It exists.
     folder: Path
     mounts: tuple[Mount, ...] = ()
-    shared: Shared | None = None
     # Takes both streams as they are written. Its folder exists.
     log: Path
     timeout_seconds: int | None = None
-    # `prepare` sets them, from the host's and the program's.
-    limits: Limits = field(default=Limits(memory_bytes=0, processes=0))
-    # `prepare` sets them too.
-    network: NetworkRules = NetworkRules()
+    workspace: int | None = None
+    # Whether it is the work of a person who uses Sayso alone.
+    is_trusted: bool = False
     # An agent's prompt, given on standard input; standard output is then also its answer.
     prompt: Template | None = None
     answer_file: str | None = None
@@ -124,6 +129,19 @@ class Job:
     secrets: tuple[str, ...] = field(default=(), repr=False)
     # Those of them that are protected, and that this step is not given.
     withheld: tuple[str, ...] = field(default=(), repr=False)
+
+    def as_job(self, shared: Shared | None) -> "Job":
+        return Job(**{each.name: getattr(self, each.name) for each in fields(JobSpec)}, shared=shared)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job(JobSpec):
+    """A spec, with what the worker's own machine adds."""
+
+    shared: Shared | None = None
+    # `prepare` sets these two, from the host's and the program's.
+    limits: Limits = field(default=Limits(memory_bytes=0, processes=0))
+    network: NetworkRules = NetworkRules()
 
     @property
     def all_mounts(self) -> tuple[Mount, ...]:

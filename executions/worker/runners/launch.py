@@ -6,6 +6,7 @@ Clearing up after an attempt whose worker died.
 from dataclasses import dataclass, replace
 from functools import partial
 
+from executions.engine.result import Failure
 from executions.worker.runners.bubblewrap import Bubblewrap, find_bubblewrap
 from executions.worker.runners.container import Container, container_name
 from executions.worker.runners.container_engine import find_engine
@@ -44,6 +45,13 @@ def prepare(job: Job, host: Host) -> Launch:
     return Launch(_runner_for(job, host))
 
 
+def refusal_of(error: Exception) -> Failure:
+    """For what went wrong while a job was put together or prepared."""
+    if isinstance(error, OSError):
+        return Failure(f"The step's folder could not be used: {error.strerror}.")
+    return Failure(str(error), retryable=False)
+
+
 def sandbox_kind(host: Host) -> Confinement:
     """What steps with no image get on this machine."""
     if host.sandbox != "auto":
@@ -70,10 +78,10 @@ def _runner_for(job: Job, host: Host) -> Runner:
     if bwrap := find_bubblewrap():
         return Bubblewrap(job, view_of(host), bwrap)
     if landlock_works():
-        if is_sealed() or host.may_run_unconfined():
+        if is_sealed() or host.may_run_unconfined:
             return Landlock(job, view_of(host))
         raise RefusalError(f"Under Landlock alone, a step could change the modes of the server's files. {SECCOMP_FIX}")
-    if host.may_run_unconfined():
+    if host.may_run_unconfined:
         return Unconfined(job, inherit=False)
     raise RefusalError(
         "No sandbox works on this machine. Install bubblewrap, give the step an image, "

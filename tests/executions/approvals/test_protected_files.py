@@ -56,7 +56,7 @@ def log_in(member, writer, **spec):
 
 
 def prepare_last():
-    return job_for(queued()[-1], "token", None)
+    return job_for(queued()[-1], "token")
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_its_mask_is_no_clue_for_a_step_that_is_not_given_it(member, writer, pro
     protect()
     launch(writer, script("early"), BY_ADMIN, DEPLOY)
     decide(member)
-    withheld = {attempt.step: job_for(attempt, "token", None).withheld for attempt in queued()}
+    withheld = {attempt.step: job_for(attempt, "token").withheld for attempt in queued()}
     assert withheld == {"early": ("prod-value",), "deploy": ()}
 
 

@@ -7,13 +7,14 @@ from django.utils import timezone
 
 from executions.actions.control import cancel_execution, retry_step
 from executions.coordinator import tasks
-from executions.coordinator.leases import leases
+from executions.coordinator.attempts import renew_leases
 from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.sweeper import PATIENCE, recover, sweep
 from executions.engine.result import Failure, Success
 from executions.files.paths import flow_folder
 from executions.runtime import dispatch
 from executions.runtime.dispatch import Task
+from executions.worker.leases import leases
 from executions.worker.runners.container_engine import find_engine
 from tests.executions.by_hand import (
     claim,
@@ -122,7 +123,7 @@ def test_a_process_that_was_suspended_keeps_its_own_attempts(member, time_machin
         claim(attempt, lease.token)
         time_machine.move_to(timezone.now() + timedelta(hours=8))
         give_up_lapsed()
-        leases.renew()
+        renew_leases()
     assert fresh(attempt).state == "Running"
     assert attempt.lease_until > timezone.now()
 
@@ -132,10 +133,10 @@ def test_a_worker_that_lost_its_lease_stops_its_program(member):
     [attempt] = queued()
     with leases.hold(attempt.pk) as lease:
         claim(attempt, lease.token)
-        leases.renew()
+        renew_leases()
         assert not lease.stop.requested
         recover()
-        leases.renew()
+        renew_leases()
         assert lease.stop.requested
 
 

@@ -37,7 +37,7 @@ class Rig:
     def __init__(self, data_dir, *, sandbox="auto", image=None):
         self.folder = data_dir / "drives" / "demo-0a1b2c"
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.host = Host(data_dir=data_dir, sandbox=sandbox, limits=LIMITS, may_run_unconfined=lambda: False)
+        self.host = Host(data_dir=data_dir, sandbox=sandbox, limits=LIMITS, may_run_unconfined=False)
         # That of a person alone. test_network.py tries the others.
         self.configure(network=NetworkRules(is_private=False))
         self.image = image

@@ -18,9 +18,7 @@ def without_sandbox(tmp_path, monkeypatch):
 
 
 @under(*ON_THE_HOST)
-def test_preparing_touches_nothing_and_asks_nobody(rig, runner):
-    rig.configure(may_run_unconfined=pytest.fail)
-
+def test_preparing_touches_nothing(rig, runner):
     prepared = rig.prepare(command=["echo", "${{ inputs.x }}"], args=["b c"], inputs={"x": "a'"}, memory_bytes=2**30)
 
     assert prepared.shown == ("echo", "a'", "b c")
@@ -37,7 +35,7 @@ def test_with_no_sandbox_a_step_is_refused(without_sandbox):
 
 def test_with_no_sandbox_a_person_alone_may_go_on(without_sandbox, monkeypatch):
     monkeypatch.setenv("LOGIN", "mine")
-    without_sandbox.configure(may_run_unconfined=lambda: True)
+    without_sandbox.configure(may_run_unconfined=True)
 
     assert without_sandbox.output_of('echo "${LOGIN:-none}"') == "none\n"
 

@@ -149,6 +149,6 @@ def test_without_libseccomp_landlock_is_for_a_person_alone(rig, monkeypatch):
     monkeypatch.setattr(landlock, "_filter", lambda: None)
     with pytest.raises(RefusalError, match="Install bubblewrap, or libseccomp"):
         rig.prepare("true")
-    rig.configure(may_run_unconfined=lambda: True)
+    rig.configure(may_run_unconfined=True)
 
     assert rig.output_of("touch mine; chmod +x mine; echo done") == "done\n"

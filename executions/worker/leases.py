@@ -2,20 +2,13 @@
 
 import secrets
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-
-from django.conf import settings
-from django.utils import timezone
 
 from executions.engine.result import lost
-from executions.engine.states import State
-from executions.models import Attempt
+from executions.worker.protocol import Coordinator
 from executions.worker.runners.job import Stop
-from flows.base.write import write
 
 
 @dataclass(frozen=True)
@@ -24,14 +17,10 @@ class Lease:
     token: str
     stop: Stop
 
-    def count_from(self, asked_at: float) -> None:
-        """In a cluster, others give the attempt up once its lease lapses. Its holder does so a little earlier."""
-        if settings.CLUSTER and not self.stop.is_overdue:
-            self.stop.deadline = asked_at + settings.LEASE_SECONDS * 0.9
-
-
-def lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
+    def extend(self, deadline: float | None) -> None:
+        """Once it is overdue, a lease is lost for good: others may already have given its attempt up."""
+        if deadline and not self.stop.is_overdue:
+            self.stop.deadline = deadline
 
 
 class Leases:
@@ -76,24 +65,17 @@ class Leases:
             return lost("its worker could not renew its lease")
         return lost("Sayso was shut down while it ran") if self.closed else None
 
-    def renew(self) -> None:
-        held = self.held()
-        if not held:
-            return
-        attempts = Attempt.objects.filter(pk__in=[lease.attempt_id for lease in held])
-        asked_at = time.time()
-        with write(alone=False):
-            # Waiting for one row would put every lease at risk, and could deadlock with a cancel.
-            ours = attempts.filter(lease_token__in=[lease.token for lease in held if not lease.stop.is_overdue])
-            free = dict(ours.select_for_update(skip_locked=True, no_key=True).values_list("pk", "lease_token"))
-            Attempt.objects.filter(pk__in=list(free)).update(lease_until=lease_end())
-            standing = {pk: (state, token) for pk, state, token in attempts.values_list("pk", "state", "lease_token")}
-        for lease in held:
-            if free.get(lease.attempt_id) == lease.token:
-                lease.count_from(asked_at)
-            # Unclaimed yet, or still ours. Anything else was cancelled, or given up for lost.
-            if standing.get(lease.attempt_id) not in ((State.PENDING, ""), (State.RUNNING, lease.token)):
-                lease.stop.request()
+    def renew(self, coordinator: Coordinator) -> None:
+        held = {lease.token: lease for lease in self.held()}
+        wanted = {token: lease.attempt_id for token, lease in held.items() if not lease.stop.is_overdue}
+        for token in held.keys() - wanted.keys():
+            held[token].stop.request()
+        if wanted:
+            renewal = coordinator.renew(wanted)
+            for token in renewal.renewed:
+                held[token].extend(renewal.deadline)
+            for token in renewal.revoked:
+                held[token].stop.request()
 
 
 leases = Leases()

@@ -1,0 +1,57 @@
+"""A worker's loop, from an attempt's id to its stored result. An embedded server and a cluster run the same one."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from executions.engine.result import Failure
+from executions.worker.contracts.briefing import shared_for
+from executions.worker.contracts.programs import run_to_contract, with_handover
+from executions.worker.leases import Lease, leases
+from executions.worker.protocol import Assignment, Coordinator, ServerWork, Start, Suspended
+from executions.worker.runners.attempt import RunResult, run
+from executions.worker.runners.job import Host, RefusalError, Stop
+from executions.worker.runners.launch import prepare, refusal_of
+
+_Run = Callable[[Stop], RunResult | Suspended]
+
+
+def work_on(coordinator: Coordinator, host: Host, attempt_id: int, keep_seconds: float = 0) -> None:
+    """Run the attempt and, for `keep_seconds`, each that the one before has queued. That saves a message a step."""
+    keep_until = time.monotonic() + keep_seconds
+    next_id: int | None = attempt_id
+    while next_id:
+        with leases.hold(next_id) as lease:
+            if leases.closing or (ran := _claim_and_run(coordinator, host, lease)) is None:
+                return
+            next_id = coordinator.finish(lease.token, ran, time.monotonic() < keep_until and not leases.closing)
+
+
+def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease) -> RunResult | Suspended | None:
+    if (work := coordinator.describe(lease.attempt_id, lease.token)) is None:
+        return None
+    start, run_it = _prepare(work, host)
+    if (claim := coordinator.claim(lease.token, start)) is None:
+        return None
+    lease.extend(claim.deadline)
+    match ran := RunResult(claim.refusal) if claim.refusal else run_it(lease.stop):
+        case RunResult(result=Failure(retryable=True)) if cause := leases.why_stopped(lease):
+            return RunResult(Failure(cause))
+    return ran
+
+
+def _prepare(work: Assignment | ServerWork | Failure, host: Host) -> tuple[Start, _Run]:
+    if isinstance(work, Failure):
+        return Start(), lambda _stop: RunResult(work)
+    if isinstance(work, ServerWork):
+        return work.start, work.run
+    spec, handover = work.spec, work.handover
+    host = host.for_steps_of(spec.workspace, is_trusted=spec.is_trusted)
+    try:
+        launch = prepare(spec.as_job(shared_for(handover) if handover else None), host)
+    except (RefusalError, OSError) as error:
+        return _prepare(refusal_of(error), host)
+    start = Start(launch.confinement, launch.shown, launch.prompt)
+    if handover is None:
+        return start, partial(run, launch)
+    return start, lambda stop: with_handover(handover, partial(run_to_contract, handover, launch, host, stop))

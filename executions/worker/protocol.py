@@ -1,0 +1,79 @@
+"""All that a worker and its coordinator say to each other. Every argument and answer can be sent as JSON.
+
+The exception is `ServerWork`, which a coordinator gives only to a worker in its own process. Logs, artifacts and
+`/flow` do not pass through here: a job names their folders, which the two sides share.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from executions.engine.result import Failure
+from executions.worker.contracts.acceptance import Fulfilled
+from executions.worker.contracts.handover import Handover
+from executions.worker.runners.attempt import RunResult
+from executions.worker.runners.job import JobSpec, Stop
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """A program for the worker to run."""
+
+    spec: JobSpec
+    # Only for a step with a contract.
+    handover: Handover | None
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    """What is put on record before anything runs."""
+
+    confinement: str = ""
+    command: tuple[str, ...] = ()
+    prompt: str | None = None
+
+
+@dataclass(frozen=True)
+class Suspended:
+    """The end of a stretch of `ServerWork`, after which its attempt waits and is queued again."""
+
+
+@dataclass(frozen=True, slots=True)
+class ServerWork:
+    """Work that needs the database as it goes, such as a model agent's loop."""
+
+    start: Start
+    run: Callable[[Stop], RunResult | Suspended]
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    # The `time.time()` by which the worker must have stopped, unless it renews. None if the lease cannot lapse.
+    deadline: float | None
+    # If set, nothing may run, and the worker finishes with this.
+    refusal: Failure | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Renewal:
+    deadline: float | None
+    # Tokens. One that is in neither list keeps its deadline.
+    renewed: tuple[str, ...]
+    # Those whose attempts were cancelled, or given up for lost.
+    revoked: tuple[str, ...]
+
+
+class Coordinator(Protocol):
+    """The worker makes up a `token` for each attempt that it takes on. Once claimed, the lease is held by it."""
+
+    def describe(self, attempt_id: int, token: str) -> Assignment | ServerWork | Failure | None:
+        """None if there is nothing to run. A failure is recorded by claiming the attempt and finishing with it."""
+
+    def claim(self, token: str, start: Start) -> Claim | None:
+        """Of any number of workers, at most one gets a claim. None if the attempt is another's, or must wait."""
+
+    def renew(self, attempt_ids: Mapping[str, int]) -> Renewal:
+        """`attempt_ids` are by token, and include those that are not claimed yet."""
+
+    def finish(self, token: str, ran: RunResult | Fulfilled | Suspended, wants_next: bool) -> int | None:
+        """Returns once the result is stored. With `wants_next`, it may give an attempt that the result has queued."""

@@ -1,0 +1,78 @@
+"""The worker's loop in a process that has no Django, against the coordinator in this one."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from pydantic import TypeAdapter
+
+from executions.actions.control import cancel_execution
+from executions.actions.start import start_execution
+from executions.coordinator.attempts import DatabaseCoordinator
+from executions.engine.result import Blocked, Failure, Restart, Result, Success
+from executions.files.paths import log_file
+from flows.workspaces.secrets import set_secret
+from tests.executions.by_hand import fresh, launch, queued
+from tests.executions.worker import far_worker
+from tests.executions.worker.contracts.running import save, texts
+from tests.support.contract_builders import shell
+from tests.support.flow_builders import script
+
+
+@contextmanager
+def calls_of_a_far_worker(settings):
+    command = [sys.executable, "-m", far_worker.__name__, settings.DATA_DIR, str(queued()[0].pk)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
+        calls = far_worker.serve(DatabaseCoordinator(), worker)
+        yield calls
+        list(calls)
+    assert worker.returncode == 0
+
+
+def test_it_passes_outputs_masks_secrets_and_retries(member, settings):
+    set_secret(member, "KEY", "s3cret-value")
+    env = {"KEY": "${{ secrets.KEY }}", "BIG": "${{ !(steps.a.outputs.n < 5) && contains('abc', 'b') }}"}
+    execution = launch(
+        member,
+        script("a", 'echo n=7 >> "$SAYSO_OUTPUTS"'),
+        script(
+            "b",
+            'echo "$KEY $BIG"; test -e once || { touch once; exit 3; }',
+            {"env": env},
+            needs=["a"],
+            retry={"max": 1},
+        ),
+    )
+    with calls_of_a_far_worker(settings) as calls:
+        assert [call for call in calls if call != "renew"] == ["describe", "claim", "finish"] * 3
+    _, failed, retried = execution.attempts.order_by("pk")
+    assert (failed.state, fresh(execution).state) == ("Failed", "Succeeded")
+    assert log_file(retried).read_text() == "*** true\n"
+
+
+def test_it_hands_over_artifacts(member, settings):
+    nodes = {
+        "make": shell('echo made > "$1"', makes=["page"]),
+        "copy": shell('cat "$1" "$1" > "$2"', "make", takes={"page": "make.page"}, makes=["twice"]),
+    }
+    execution = start_execution(member, save(member, nodes), {})
+    with calls_of_a_far_worker(settings):
+        pass
+    assert fresh(execution).state == "Succeeded"
+    assert texts(execution, "copy") == [{"twice": "made\nmade\n"}]
+
+
+def test_a_renewal_stops_a_cancelled_program(member, settings):
+    execution = launch(member, script("a", "sleep 600"))
+    with calls_of_a_far_worker(settings) as calls:
+        assert "claim" in calls
+        cancel_execution(member, execution.name)
+    attempt = execution.attempts.get()
+    assert (attempt.state, attempt.lease_token) == ("Cancelled", "")
+
+
+@pytest.mark.parametrize("result", [Success(), Failure("No."), Restart("More.", "Back."), Blocked("Why?")])
+def test_each_kind_of_result_is_itself_after_json(result):
+    adapter = TypeAdapter(Result)
+    assert adapter.validate_json(adapter.dump_json(result)) == result
