@@ -116,7 +116,7 @@ def test_a_refused_upload_is_named_beside_its_field(page, menu_flow, expected_er
 
 
 def test_a_blocked_step_is_released_from_its_panel_and_from_the_inbox(api, page):
-    script = f'grep -q "back door" "$SAYSO_FEEDBACK_FILE" || {returns("blocked", summary="The transition is locked.")}'
+    script = f'grep -q "back door" "$SAYSO_FEEDBACK_FILE" || {returns("blocked", summary="The door is locked.")}'
     files = {"flow.toml": flow({"enter": shell(script)}, name=unique("door"))}
     execution = api.start(body_of(api.post("/flows", json={"entry": "flow.toml", "files": files}))["metadata"]["name"])
     page.goto(f"executions/{execution.name}?step=enter")

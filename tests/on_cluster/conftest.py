@@ -1,6 +1,6 @@
 import pytest
 
-from tests.console.operations.conftest import original  # noqa: F401
+from tests.console.operations.backup.conftest import original  # noqa: F401
 from tests.support.client import Client
 from tests.support.cluster import Cluster
 from tests.support.team import Team

@@ -6,8 +6,8 @@ import tarfile
 from contextlib import closing
 from subprocess import PIPE, Popen
 
-from tests.console.operations.test_refusals import altered, without_workspaces
-from tests.console.operations.test_restoring import finish_the_work
+from tests.console.operations.backup.test_refusals import altered, without_workspaces
+from tests.console.operations.backup.test_restoring import finish_the_work
 from tests.support.client import Client
 from tests.support.cluster import Cluster
 from tests.support.server import SAYSO, Server, clean_environment, refused, sayso

@@ -1,6 +1,6 @@
 """What `sayso doctor` says of a cluster."""
 
-from tests.console.cli.test_doctor import examine, problems
+from tests.console.cli.hosting.test_doctor import examine, problems
 from tests.support.cluster import Cluster
 from tests.support.server import free_port
 

@@ -7,7 +7,7 @@ import tarfile
 from contextlib import closing
 from subprocess import PIPE, Popen
 
-from tests.console.operations.conftest import SECRET
+from tests.console.operations.backup.conftest import SECRET
 from tests.support.client import Client, Execution, body_of
 from tests.support.server import SAYSO, Server, clean_environment
 
