@@ -7,6 +7,7 @@ import hypothesis
 import pytest
 from django import conf
 
+from flows.base import fault_points
 from flows.compiled import reading_of
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
@@ -74,6 +75,12 @@ def outsider(server):
     """The admin of another workspace."""
     workspace = unique("other")
     return server.client(server.add_user("admin", workspace), workspace)
+
+
+@pytest.fixture
+def at(monkeypatch):
+    """`at(name, action)` has the action run each time that this process reaches the named fault point."""
+    return partial(monkeypatch.setitem, fault_points.hooks)
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ from executions.runtime.broadcast import broadcast
 from executions.store.transition import begin_transition
 from flows.base.disk import make_room
 from flows.base.errors import ConflictError, NotFoundError
+from flows.base.fault_points import fault_point
 from flows.base.write import write
 from flows.workspaces import audit
 from flows.workspaces.models import Member, User, Workspace
@@ -60,6 +61,7 @@ def delete_family(root_id: int, actor: User | None, ended_before: datetime | Non
         audit.record(root.workspace, actor, "execution.delete", root.name, {"seq": root.seq + 1})
         broadcast(root.workspace_id, root.pk, ended=True)
         marks = [_mark_for_deletion(each) for each in family]
+    fault_point("deletion: before files")
     for mark in marks:
         _delete_marked(mark)
 
@@ -105,7 +107,9 @@ def delete_expired(most: int = _BATCH) -> None:
     if settings.RETENTION_DAYS is None or settings.REACHED_FROM == "terminal":
         return
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
-    if deleted := sum(_deletes(root_id, cutoff) for root_id in _roots_ended_before(cutoff)[:most]):
+    batch = list(_roots_ended_before(cutoff)[:most])
+    fault_point("retention: batch chosen")
+    if deleted := sum(_deletes(root_id, cutoff) for root_id in batch):
         logger.info("Executions deleted, as they were older than SAYSO_RETENTION_DAYS: %d.", deleted)
 
 

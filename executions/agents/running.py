@@ -37,6 +37,7 @@ from executions.worker.runners.job import Job, RefusalError, Stop
 from executions.worker.runners.log import Log
 from executions.worker.runners.outputs_file import keys_with_mask
 from flows.base.errors import ActionError
+from flows.base.fault_points import fault_point
 from flows.workspaces.encryption import decrypt, encrypt
 
 
@@ -75,6 +76,7 @@ class Clock:
         return time.monotonic() - self._began
 
     def _ring(self, limit: int, stop: Stop) -> None:
+        fault_point("agent: before timeout")
         self.failure = timed_out(limit)
         stop.request()
 

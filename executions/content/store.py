@@ -21,6 +21,7 @@ from typing import IO
 from zipfile import ZipFile, ZipInfo
 
 from executions.content.members import CHUNK_BYTES, TOP, ContentError, MemberKind, TreeMember, lone_file
+from flows.base.fault_points import fault_point
 from flows.language.contract import ArtifactKind
 
 _TYPES: dict[MemberKind, int] = {"file": stat.S_IFREG, "folder": stat.S_IFDIR, "link": stat.S_IFLNK}
@@ -106,6 +107,7 @@ def _write(members: list[TreeMember], copy: IO[bytes]) -> None:
 
 
 def _digest_of(file: BufferedIOBase) -> str:
+    fault_point("content: before hashing")
     file.seek(0)
     return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
 

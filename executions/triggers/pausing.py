@@ -21,7 +21,7 @@ from flows.workspaces.roles import Role
 HeldChoice = Literal["run", "cancel"]
 
 # To a transaction, so that other writes get their turn while a long pause is made up for.
-_RELEASED_AT_ONCE = 25
+RELEASED_AT_ONCE = 25
 
 
 def held_by(trigger: Trigger) -> QuerySet[Execution]:
@@ -46,13 +46,13 @@ def resume(member: Member, flow: str, trigger_id: int, choice: HeldChoice = "run
             trigger = _lock(member, flow, trigger_id)
             if trigger.orphaned:
                 _take_over(trigger, member.user)
-            batch = list(held_by(trigger).only("name")[:_RELEASED_AT_ONCE])
+            batch = list(held_by(trigger).only("name")[:RELEASED_AT_ONCE])
             for execution in batch:
                 if choice == "run":
                     release(member, execution, trigger.starter)
                 else:
                     cancel_execution(member, execution.name)
-            if len(batch) == _RELEASED_AT_ONCE:
+            if len(batch) == RELEASED_AT_ONCE:
                 continue
             # A removed one has nothing to resume, and is still paused if it is restored.
             if trigger.paused_by_id and not trigger.removed:

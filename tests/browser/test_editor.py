@@ -71,13 +71,14 @@ def test_a_late_answer_does_not_overwrite_a_field_and_leaves_no_trace(page, flow
 
 
 def test_names_that_come_after_the_typing_are_still_offered(page, flow):
+    page.clock.install()
     page.goto(f"{flow.path}?step=ask")
     slow = HeldRequests(page, "offers")
     field(page, "Target").press("End")
     page.keyboard.type(" ${{ steps.bu")
     expect(page.get_by_role("complementary")).to_contain_text("is never closed")
     # Completion looks for names a moment after the last key.
-    page.wait_for_timeout(300)
+    page.clock.run_for(1000)
     slow.release()
     expect(page.get_by_role("option", name="steps.build.state")).to_be_visible()
 

@@ -26,6 +26,7 @@ from django.utils import timezone
 from console.operations.backup import layout, rows
 from executions.content import folders
 from executions.files.backup_lock import backing_up
+from flows.base.fault_points import fault_point
 
 # The folders that belong to one row.
 _OWNED = re.compile(rf"{layout.FILES}/[^/]+(/(executions|incoming)/[^/]+)?")
@@ -53,6 +54,7 @@ def pack(output: IO[bytes], warn: Callable[[str], None]) -> None:
         _add(archive, layout.MANIFEST, io.BytesIO(json.dumps(manifest).encode()))
         _add(archive, layout.ROWS, dumped)
         _add(archive, layout.KEY, io.BytesIO(settings.SECRET_KEY.encode()))
+        fault_point("backup: before files")
         _Tree(archive, Path(settings.DATA_DIR, layout.FILES).resolve(), warn).add(owners)
         _add(archive, layout.LAST_IDS, io.BytesIO(json.dumps(rows.last_ids(apps)).encode()))
 

@@ -21,8 +21,8 @@ from executions.worker.runners.launch import network_problem
 from flows.base.disk import data_disk, disk_at, in_mib
 from flows.base.errors import CommandError
 
-_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv")
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv")
 
 
 def data_folder() -> CheckResult:
@@ -137,9 +137,9 @@ def _why_no_bubblewrap() -> tuple[str, str]:
         return "bubblewrap needs Linux", "Give each step an `image`."
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed", "Install the package bubblewrap."
-    if any(Path(mark).exists() for mark in _CONTAINER_MARKS):
+    if any(Path(mark).exists() for mark in CONTAINER_MARKS):
         return "this container may not make namespaces", "If a flow needs more, see Docker in docs/deployment.md."
-    if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
+    if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
         return "AppArmor denies bubblewrap its namespaces", "Load the profile under AppArmor in docs/deployment.md."
     fix = "Allow user namespaces: see the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone."
     return "bubblewrap cannot make namespaces", fix

@@ -12,7 +12,7 @@ from pathlib import Path
 from executions.worker.runners.job import Limits
 from executions.worker.runners.processes import PROC, descendants
 
-_MOUNT = Path("/sys/fs/cgroup")
+MOUNT = Path("/sys/fs/cgroup")
 _CONTROLLERS = ("memory", "pids")
 # A group that hands its controllers down may hold no process itself.
 _SERVER = "server"
@@ -23,9 +23,9 @@ _setting_up = threading.Lock()
 def machine_memory() -> int:
     """What the server and its steps have between them, which in a container is less than the host has."""
     sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    own = _own_group() or _MOUNT
-    files = [group / "memory.max" for group in (own, *own.parents) if group.is_relative_to(_MOUNT)]
-    for file in (*files, _MOUNT / "memory/memory.limit_in_bytes"):
+    own = own_group() or MOUNT
+    files = [group / "memory.max" for group in (own, *own.parents) if group.is_relative_to(MOUNT)]
+    for file in (*files, MOUNT / "memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):
             sizes.append(int(file.read_text()))
     return min(sizes)
@@ -33,7 +33,7 @@ def machine_memory() -> int:
 
 def delegated_group() -> Path | None:
     """This process's group, if it may divide that. Changes nothing."""
-    if not (own := _own_group()):
+    if not (own := own_group()):
         return None
     with suppress(OSError):
         is_capable = set(_CONTROLLERS) <= set((own / "cgroup.controllers").read_text().split())
@@ -75,11 +75,11 @@ def count(group: Path, file: str, event: str) -> int:
     return int(dict(line.split() for line in (group / file).read_text().splitlines())[event])
 
 
-def _own_group() -> Path | None:
+def own_group() -> Path | None:
     with suppress(OSError):
         for line in (PROC / "self/cgroup").read_text().splitlines():
             if line.startswith("0::"):
-                return _MOUNT / line.removeprefix("0::/")
+                return MOUNT / line.removeprefix("0::/")
     return None
 
 

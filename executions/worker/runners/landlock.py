@@ -71,7 +71,7 @@ def landlock_works() -> bool:
 
 def is_sealed() -> bool:
     """Whether a step can be kept from the modes of the server's files, and from its socket files."""
-    return _filter() is not None
+    return seccomp_filter() is not None
 
 
 class Filter(NamedTuple):
@@ -82,7 +82,7 @@ class Filter(NamedTuple):
 
 
 @cache
-def _filter(*, network: bool = True) -> Filter | None:
+def seccomp_filter(*, network: bool = True) -> Filter | None:
     compiled = compile_filter(unix_sockets=landlock_version() >= SOCKETS_VERSION, network=network)
     return compiled if compiled and _starts(compiled) else None
 
@@ -108,7 +108,7 @@ class Landlock(Runner):
         self.command = build_command(job, Surroundings.in_place(job, env, view.find_program))
         self._view = view
         has_network = bool(job.program.network) and not needs_namespace(job)
-        self._seccomp = _filter() if has_network else _filter(network=False)
+        self._seccomp = seccomp_filter() if has_network else seccomp_filter(network=False)
         if not (has_network or self._seccomp):
             raise RefusalError(f"Under Landlock alone, a step cannot be kept from the host's network. {SECCOMP_FIX}")
 

@@ -122,10 +122,9 @@ def test_a_cancelled_child_fails_its_step_without_a_retry(editor):
 
 
 def test_a_timed_out_attempt_is_stopped_and_retried(editor):
-    # On a busy machine, a retry too can take more than its second.
-    step = script("a", f'[ "$SAYSO_ATTEMPT" != 1 ] && exit; {UNTIL_STOPPED}', timeout_seconds=1, retry={"max": 5})
-    first, *_, last = editor.launch(step).ended()["steps"]["a"]["attempts"]
-    assert (first["state"], last["state"]) == ("Failed", "Succeeded")
+    step = script("a", f'[ "$SAYSO_ATTEMPT" = 2 ] && exit; {UNTIL_STOPPED}', timeout_seconds=4, retry={"max": 1})
+    first, second = editor.launch(step).ended()["steps"]["a"]["attempts"]
+    assert (first["state"], second["state"]) == ("Failed", "Succeeded")
     assert "Timed out" in first["reason"]
 
 

@@ -1,3 +1,6 @@
+from contextlib import suppress
+from functools import partial
+
 import pytest
 
 # The libraries are loaded here, so that no test's time limit is spent on that.
@@ -5,7 +8,6 @@ import executions.agents.tools.mcp
 import executions.agents.vendors.anthropic
 import executions.agents.vendors.openai  # noqa: F401
 from executions.agents import model_requests
-from executions.agents.running import Clock
 from tests.executions.agents.desk import Desk
 from tests.support.client import until
 from tests.support.programs import require
@@ -29,20 +31,15 @@ def any_desk(request, desk, monkeypatch):
 
 
 @pytest.fixture
-def no_timeout_until(monkeypatch):
+def no_timeout_until(at):
     """On a busy machine, a short time limit could pass before the work that it is meant to interrupt has begun."""
-    ring = Clock._ring
 
-    def hold(has_begun):
-        def ring_late(*arguments):
-            try:
-                until(has_begun)
-            finally:
-                ring(*arguments)
+    def wait(has_begun):
+        # The limit must pass in any case, or the test would hang where it should fail.
+        with suppress(AssertionError):
+            until(has_begun)
 
-        monkeypatch.setattr(Clock, "_ring", ring_late)
-
-    return hold
+    return lambda has_begun: at("agent: before timeout", partial(wait, has_begun))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Old executions are deleted, and no others."""
 
+import sys
 from datetime import timedelta
 
 import pytest
@@ -71,12 +72,15 @@ def test_one_round_deletes_only_so_many(member):
     assert len(kept()) == 1
 
 
-def test_what_others_did_since_the_batch_was_chosen_is_respected(member, monkeypatch):
-    gone, retried, old = (long_ago(member, script("a", "false")) for _ in range(3))
-    monkeypatch.setattr(deletion, "_roots_ended_before", lambda _: [gone.pk, retried.pk, old.pk])
-    delete_execution(member, gone.name)
-    retry_step(member, retried.name, "a")
-    work_until_idle()
+def test_what_others_did_since_the_batch_was_chosen_is_respected(member, at):
+    gone, retried, _old = (long_ago(member, script("a", "false")) for _ in range(3))
+
+    def meddle():
+        delete_execution(member, gone.name)
+        retry_step(member, retried.name, "a")
+        work_until_idle()
+
+    at("retention: batch chosen", meddle)
     delete_expired()
     assert kept() == {retried}
 
@@ -92,10 +96,10 @@ def test_nothing_is_deleted_during_a_backup(member):
     assert kept() == set()
 
 
-def test_a_deletion_that_a_crash_cut_off_is_finished_only_if_it_was_committed(member, monkeypatch):
+def test_a_deletion_that_a_crash_cut_off_is_finished_only_if_it_was_committed(member, at):
     committed, undone = (long_ago(member, script("a", "echo kept > file")) for _ in range(2))
-    with monkeypatch.context() as crash:
-        crash.setattr(deletion, "_delete_marked", lambda mark: None)
+    at("deletion: before files", sys.exit)
+    with pytest.raises(SystemExit):
         delete_execution(member, committed.name)
     deletion_mark(undone).touch()
     assert own_folder(committed).exists()

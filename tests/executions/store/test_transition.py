@@ -28,7 +28,8 @@ def test_a_step_costs_the_same_queries_however_long_the_flow_is(member):
             tasks.run_attempt.run(first.pk)
         return len(queries)
 
-    assert queries_of_first_step(2) == queries_of_first_step(64)
+    # Two transitions, the claim and the result. Savepoints count, as they stand in for their commits.
+    assert queries_of_first_step(2) == queries_of_first_step(64) <= 16
 
 
 def test_the_journal_tells_the_whole_story_in_order(member):

@@ -12,9 +12,9 @@ from executions.coordinator import tasks
 from executions.coordinator.sweeper import recover, sweep
 from executions.models import Attempt, Delivery, Execution, QueueEntry
 from executions.notifications.outbox import Topic
-from executions.triggers import pausing, webhooks
+from executions.triggers import webhooks
 from executions.triggers.firing import fire
-from executions.triggers.pausing import held_by, pause, resume, take_over_all
+from executions.triggers.pausing import RELEASED_AT_ONCE, held_by, pause, resume, take_over_all
 from flows.base.errors import ForbiddenError
 from flows.base.write import write
 from flows.compiled import plan_of
@@ -82,11 +82,10 @@ def test_a_pause_holds_only_what_would_have_started(member, hook):
     assert held_by(push()).count() == 1
 
 
-def test_held_deliveries_join_the_queue_in_order_and_only_on_release(member, hook, monkeypatch):
-    monkeypatch.setattr(pausing, "_RELEASED_AT_ONCE", 2)
+def test_held_deliveries_join_the_queue_in_order_and_only_on_release(member, hook):
     deliver = hook(spec={"concurrency": {"limit": 1}})
     pause(member, "deploy", push().pk)
-    names = [deliver().json()["execution"] for _ in range(5)]
+    names = [deliver().json()["execution"] for _ in range(RELEASED_AT_ONCE + 3)]
     cancel_execution(member, names.pop(1))
     assert not QueueEntry.objects.exists()
 
@@ -94,7 +93,7 @@ def test_held_deliveries_join_the_queue_in_order_and_only_on_release(member, hoo
     names.append(deliver().json()["execution"])
     assert list(QueueEntry.objects.order_by("pk").values_list("execution__name", flat=True)) == names
     tasks.admit_next.run(Execution.objects.get(name=names[0]).pk)
-    assert states() == ["Waiting", "Cancelled", "Pending", "Pending", "Pending", "Pending"]
+    assert states() == ["Waiting", "Cancelled", *["Pending"] * (RELEASED_AT_ONCE + 2)]
 
 
 def test_resuming_can_cancel_what_was_held(member, hook):

@@ -75,8 +75,8 @@ def test_no_data_folder_is_made_and_a_wrong_setting_is_a_finding(tmp_path):
 def test_bubblewrap_that_cannot_start_is_explained(monkeypatch, settings, tmp_path, switch, fix):
     settings.SANDBOX = "auto"
     (tmp_path / "switch").write_text(switch)
-    monkeypatch.setattr(machine, "_APPARMOR_SWITCH", tmp_path / "switch")
-    monkeypatch.setattr(machine, "_CONTAINER_MARKS", ())
+    monkeypatch.setattr(machine, "APPARMOR_SWITCH", tmp_path / "switch")
+    monkeypatch.setattr(machine, "CONTAINER_MARKS", ())
     monkeypatch.setattr(machine, "find_bubblewrap", lambda: None)
     monkeypatch.setattr(shutil, "which", lambda name: f"/usr/bin/{name}")
     assert fix in machine.sandbox().fix

@@ -25,17 +25,16 @@ def packed():
     return archive, warnings
 
 
-def test_a_workspace_that_is_made_meanwhile_leaves_its_files_and_its_id_to_no_other(member, monkeypatch, tmp_path):
+def test_a_workspace_that_is_made_meanwhile_leaves_its_files_and_its_id_to_no_other(member, at, tmp_path):
     launch(member, script("a"))
     work_until_idle()
-    add_tree, late = packing._Tree.add, []
+    late = []
 
-    def add_after_a_newcomer(*arguments):
+    def add_a_newcomer():
         late.append(add_user("newcomer", "late", Role.ADMIN).workspace_id)
         drive_folder(late[0], "private").mkdir(parents=True)
-        add_tree(*arguments)
 
-    monkeypatch.setattr(packing._Tree, "add", add_after_a_newcomer)
+    at("backup: before files", add_a_newcomer)
     (target := tmp_path / "target").mkdir()
     unpack(packed()[0], target)
     assert [each.name for each in (target / "workspaces").iterdir()] == [str(member.workspace_id)]

@@ -80,7 +80,14 @@ def places_in(archive):
     return (*range(10, len(archive), len(archive) // 25), *range(len(archive) - 60, len(archive)))
 
 
-def content_of(archive):
+def unpacked(archive, target):
+    """The content of each file, or None if the archive is refused."""
+    with suppress(BackupError):
+        unpack(io.BytesIO(archive), target)
+        return {path.relative_to(target): path.read_bytes() for path in target.rglob("*") if path.is_file()}
+
+
+def inflated(archive):
     with suppress(zlib.error):
         return zlib.decompress(archive, wbits=31)
 
@@ -94,13 +101,13 @@ def test_a_backup_that_is_cut_short_is_refused(original, tmp_path_factory):
 
 def test_damage_is_noticed_wherever_it_is(original, tmp_path_factory):
     whole = original.archive.read_bytes()
-    changed = [whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :] for place in places_in(whole)]
-    # A few changes are no damage: deflate then copies a run of zeros from another place, to the same effect.
-    damaged = [each for each in changed if content_of(each) != content_of(whole)]
-    assert len(damaged) > len(changed) / 2
-    for each in damaged:
-        with pytest.raises(BackupError):
-            unpack(io.BytesIO(each), tmp_path_factory.mktemp("target"))
+    sound = unpacked(whole, tmp_path_factory.mktemp("target"))
+    assert sound
+    for place in places_in(whole):
+        changed = whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]
+        # After a few changes, deflate copies a run of zeros from another place, to the same effect.
+        is_harmless = inflated(changed) == inflated(whole)
+        assert unpacked(changed, tmp_path_factory.mktemp("target")) == (sound if is_harmless else None)
 
 
 def test_a_backup_without_its_last_entry_is_refused(original, tmp_path):

@@ -1,13 +1,12 @@
 """What steps are handed: inputs, feedback, and the artifacts of the steps around them."""
 
 import pytest
+from django.db import connection
 
 from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
-from executions.content import store
 from executions.files.artifacts import published
 from executions.files.paths import own_folder, store_of
-from flows.base import write
 from flows.base.errors import InvalidError
 from flows.definitions.versions import save_version
 from flows.language.toml_format.bundle import Bundle
@@ -97,9 +96,10 @@ def test_a_gate_sends_back_every_review_and_passes_supplemental_artifacts_on(mem
     assert log(execution, "ship") == "hard\n"
 
 
-def test_nothing_is_copied_or_hashed_inside_a_transaction(member, monkeypatch):
-    held, real = [], store._digest_of
-    monkeypatch.setattr(store, "_digest_of", lambda file: held.append(write._turn._is_owned()) or real(file))
+def test_nothing_is_copied_or_hashed_inside_a_transaction(member, at):
+    # The test itself runs inside a transaction.
+    held, own = [], len(connection.atomic_blocks)
+    at("content: before hashing", lambda: held.append(len(connection.atomic_blocks) > own))
     nodes = {"a": shell('cp "$1" "$2"; touch new', takes={"task": "$task"}, makes=["copy"], human_approval=True)}
     run(member, nodes, given={"task": "Go."}, inputs=TASK)
     assert set(held) == {False}

@@ -17,8 +17,8 @@ def group(tmp_path, monkeypatch):
     (own / "cgroup.procs").write_text(f"{os.getpid()}\n")
     if not os.geteuid():
         os.chown(own, 1234, 1234)
-    monkeypatch.setattr(cgroups, "_MOUNT", tmp_path)
-    monkeypatch.setattr(cgroups, "_own_group", lambda: own)
+    monkeypatch.setattr(cgroups, "MOUNT", tmp_path)
+    monkeypatch.setattr(cgroups, "own_group", lambda: own)
     monkeypatch.setattr(os, "geteuid", lambda: own.stat().st_uid)
     return own
 

@@ -130,7 +130,7 @@ def test_flags_cannot_be_set_on_a_file_that_may_be_read(rig, tmp_path):
 )
 def test_an_older_landlock_reaches_no_socket_file(rig, monkeypatch, kind, attempt):
     """The socket is in /flow, which Landlock itself allows, so only the filter stands in the way."""
-    monkeypatch.setattr(landlock, "_filter", lambda: landlock.compile_filter(unix_sockets=False))
+    monkeypatch.setattr(landlock, "seccomp_filter", lambda: landlock.compile_filter(unix_sockets=False))
     monkeypatch.chdir(rig.folder)
     code = f"from socket import *; path = 'service'; socketpair(); print('paired', flush=True); {attempt}"
     with socket.socket(socket.AF_UNIX, kind) as service:
@@ -146,7 +146,7 @@ def test_an_older_landlock_reaches_no_socket_file(rig, monkeypatch, kind, attemp
 
 @under("landlock")
 def test_without_libseccomp_landlock_is_for_a_person_alone(rig, monkeypatch):
-    monkeypatch.setattr(landlock, "_filter", lambda: None)
+    monkeypatch.setattr(landlock, "seccomp_filter", lambda: None)
     with pytest.raises(RefusalError, match="Install bubblewrap, or libseccomp"):
         rig.prepare("true")
     rig.configure(may_run_unconfined=True)

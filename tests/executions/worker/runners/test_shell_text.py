@@ -151,13 +151,17 @@ def may_substitute_bare(script):
 @given(before=st.lists(st.sampled_from(FRAGMENTS), max_size=6), after=st.lists(st.sampled_from(FRAGMENTS), max_size=4))
 def test_in_any_text_a_value_is_refused_or_acts_like_a_plain_one(output, shell, before, after):
     script = "".join(["printf '<%s>' ", *before, "§", *after])
+    # The output of a bare `$(…)` is split and matched against files, because the script says so.
+    value = re.sub(r"[\s*?\[\\]", "", NASTY) if may_substitute_bare(script) else NASTY
     try:
         printed = output(shell, script, f"%{NASTY}%")
     except RefusalError:
         return
-    # A process id differs from run to run, and the output of a bare `$(…)` is split because the script says so.
-    if "$$" not in script and not may_substitute_bare(script):
-        assert printed.replace(NASTY, "+") == output(shell, script, "%+%")
+    if value != NASTY:
+        printed = output(shell, script, f"%{value}%")
+    # A process id differs from run to run.
+    if "$$" not in script:
+        assert printed.replace(value, "+") == output(shell, script, "%+%")
 
 
 @pytest.mark.parametrize(
