@@ -13,6 +13,7 @@ from console.schemas.executions import Execution
 from console.schemas.paging import Paging
 from executions.actions.trials import try_draft, try_version
 from flows.base.errors import InvalidError
+from flows.definitions.references import Inventory
 from flows.definitions.versions import access_version, vouch_for_version
 from flows.models import Version
 
@@ -21,8 +22,8 @@ router = Router(tags=["Agents"])
 
 @router.get("/agents", response=Page[Definition], auth=VIEWERS)
 def list_agents(request: MemberRequest, paging: Query[Paging], q: str = "") -> Page[Definition]:
-    agents = definitions.search(request.auth, "Agent", q)
-    return paging.newest_first(agents, lambda agent: _present(request, definitions.current_of(agent)))
+    agents, inventory = definitions.search(request.auth, "Agent", q), Inventory(request.auth.workspace)
+    return paging.newest_first(agents, lambda agent: _present(request, definitions.current_of(agent), inventory))
 
 
 @router.post("/agents", response=Definition, auth=EDITORS)
@@ -31,7 +32,7 @@ def save_agent(request: MemberRequest, body: SaveBody) -> Definition:
     member, asked_at = request.auth, timezone.now()
     saved = definitions.save(member, "Agent", body)
     weakenings = definitions.weakenings_of(member, saved, asked_at)
-    return Definition(**definitions.fields_of(member, saved), weakenings=weakenings)
+    return Definition(**definitions.fields_of(Inventory(member.workspace), saved), weakenings=weakenings)
 
 
 @router.get("/agents/{name}", response=Definition, auth=VIEWERS)
@@ -81,5 +82,5 @@ def try_agent(request: MemberRequest, body: TrialBody) -> Execution:
     raise InvalidError("Send either `source`, or `agent` with an optional `version`.")
 
 
-def _present(request: MemberRequest, version: Version) -> Definition:
-    return Definition(**definitions.fields_of(request.auth, version))
+def _present(request: MemberRequest, version: Version, inventory: Inventory | None = None) -> Definition:
+    return Definition(**definitions.fields_of(inventory or Inventory(request.auth.workspace), version))

@@ -10,7 +10,7 @@ from console.schemas.definitions import BundleBody, DraftBody, SaveBody, Version
 from console.schemas.paging import Paging
 from flows.base.errors import InvalidError
 from flows.compiled import document_of, reading_of
-from flows.definitions.references import diagnose
+from flows.definitions.references import Inventory, diagnose
 from flows.definitions.versions import Save, access_version, save_versions, versions_in, weakened_by
 from flows.language.documents import Kind
 from flows.language.toml_format.bundle import Bundle
@@ -68,13 +68,13 @@ def draft_in(body: DraftBody) -> str | Bundle:
     return draft
 
 
-def fields_of(member: Member, version: Version) -> dict[str, Any]:
+def fields_of(inventory: Inventory, version: Version) -> dict[str, Any]:
     document = document_of(version.pk)
     return _summary(version) | {
         "metadata": document.metadata,
         "spec": document.spec,
         "source": document.source,
-        "diagnostics": [found.as_data() for found in diagnose(member.workspace, reading_of(version.pk))],
+        "diagnostics": [found.as_data() for found in diagnose(inventory, reading_of(version.pk))],
     }
 
 

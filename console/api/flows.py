@@ -1,8 +1,11 @@
 """Flows and their versions."""
 
+from collections import defaultdict
 from datetime import timedelta
+from itertools import chain
 from typing import Annotated, Any
 
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 from ninja import Query, Router
 
@@ -11,10 +14,13 @@ from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.presenters.analyses import graph_of
 from console.presenters.examples import example_documents
 from console.schemas.base import FlowUsage, Page
-from console.schemas.definitions import Example, Flow, ListedFlow, SaveFlowBody, VersionSummary
+from console.schemas.definitions import Example, Flow, ListedFlow, RecentResult, SaveFlowBody, VersionSummary
 from console.schemas.paging import Paging
+from executions.engine.states import State
+from executions.models import Execution
 from executions.models.usage import usage_since
 from flows.compiled import bundle_of, document_of, plan_of
+from flows.definitions.references import Inventory
 from flows.definitions.versions import access_version, vouch_for_version
 from flows.models import Definition, Version
 from flows.workspaces.models import Member
@@ -25,7 +31,11 @@ router = Router(tags=["Flows"])
 @router.get("/flows", response=Page[ListedFlow], auth=VIEWERS)
 def list_flows(request: MemberRequest, paging: Query[Paging], q: str = "") -> Page[ListedFlow]:
     """`q` holds words to find in names, descriptions and labels."""
-    return paging.newest_first(definitions.search(request.auth, "Flow", q), lambda flow: _listed(request.auth, flow))
+    page = paging.newest_first(definitions.search(request.auth, "Flow", q), lambda flow: flow)
+    recent, inventory = _recent_results(page.items), Inventory(request.auth.workspace)
+    versions = map(definitions.current_of, page.items)
+    items = [ListedFlow(**_fields(inventory, each), recent=recent[each.definition_id]) for each in versions]
+    return Page(items=items, next=page.next)
 
 
 @router.post("/flows", response=Flow, auth=EDITORS)
@@ -78,12 +88,12 @@ def list_examples(request: MemberRequest) -> Page[Example]:
 
 def _whole(member: Member, version: Version) -> Flow:
     bundle = bundle_of(version.pk)
-    return Flow(**_fields(member, version), bundle=bundle and bundle.as_data())
+    return Flow(**_fields(Inventory(member.workspace), version), bundle=bundle and bundle.as_data())
 
 
-def _fields(member: Member, version: Version) -> dict[str, Any]:
+def _fields(inventory: Inventory, version: Version) -> dict[str, Any]:
     plan = plan_of(version.pk)
-    return definitions.fields_of(member, version) | {
+    return definitions.fields_of(inventory, version) | {
         "inputs": plan.inputs,
         "assets": plan.assets,
         "takes_worktree": bool(plan.contracts),
@@ -91,6 +101,13 @@ def _fields(member: Member, version: Version) -> dict[str, Any]:
     }
 
 
-def _listed(member: Member, flow: Definition) -> ListedFlow:
-    recent = flow.executions.order_by("-created_at").values("name", "state", "created_at")[:10]
-    return ListedFlow(**_fields(member, definitions.current_of(flow)), recent=list(recent))
+def _recent_results(flows: list[Definition]) -> dict[int, list[RecentResult]]:
+    """Each flow's last ten. A subquery for each place reads ten entries of an index, where a window would read all."""
+    newest = Execution.objects.filter(flow=OuterRef("pk")).order_by("-created_at").values("pk")
+    places = (Subquery(newest[place : place + 1]) for place in range(10))
+    ids = Definition.objects.filter(pk__in=[flow.pk for flow in flows]).values_list(*places)
+    found = Execution.objects.filter(pk__in=[pk for pk in chain(*ids) if pk]).order_by("-created_at")
+    recent = defaultdict(list)
+    for flow_id, name, state, created_at in found.values_list("flow", "name", "state", "created_at"):
+        recent[flow_id].append(RecentResult(name=name, state=State(state), created_at=created_at))
+    return recent

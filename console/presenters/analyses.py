@@ -14,7 +14,7 @@ from console.schemas.editor import Analysis
 from flows.base.errors import NotFoundError
 from flows.compiled import plan_of
 from flows.definitions.drafts import agents_beside, compile_bundle
-from flows.definitions.references import diagnose
+from flows.definitions.references import Inventory, diagnose
 from flows.definitions.versions import access_version
 from flows.language.assistance.analysis import as_typed, subjects_of
 from flows.language.diagnostics import Diagnostic
@@ -67,7 +67,7 @@ def source_analysis(member: Member, draft: Draft) -> Analysis:
 
 
 def _diagnose(member: Member, reading: Reading) -> list[Diagnostic]:
-    found = diagnose(member.workspace, reading)
+    found = diagnose(Inventory(member.workspace), reading)
     found += (each for document in reading.documents for each in diagnose_protection(member, document))
     return sorted(found, key=lambda diagnostic: diagnostic.span)
 

@@ -12,9 +12,9 @@ from flows.workspaces.models import Workspace
 from flows.workspaces.secrets import secret_names
 
 
-def diagnose(workspace: Workspace, reading: Reading) -> list[Diagnostic]:
+def diagnose(inventory: "Inventory", reading: Reading) -> list[Diagnostic]:
     """The reader's diagnostics, and a warning for each thing named that does not exist yet."""
-    absence_of = cache(_Inventory(workspace).absence_of)
+    absence_of = inventory.absence_of
     defined_here = {(document.kind, document.metadata.get("name")) for document in reading.documents}
     warnings = [
         _warning(each, absence)
@@ -30,14 +30,15 @@ def _warning(reference: Reference, absence: str) -> Diagnostic:
     return Diagnostic("warning", f"missing-{reference.kind.lower()}", f"{absence} {effect}", reference.span)
 
 
-class _Inventory:
-    """The editor asks at every key, so each kind of name is read from the database only once."""
+class Inventory:
+    """The names that a workspace has. Each kind is read once, however many documents are checked against it."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._latest_numbers = cache(partial(latest_numbers, workspace))
+        self.absence_of = cache(self._absence_of)
 
-    def absence_of(self, kind: ReferenceKind, name: str, version: int | None) -> str | None:
+    def _absence_of(self, kind: ReferenceKind, name: str, version: int | None) -> str | None:
         """A sentence that says what is not there, or None if it is."""
         if kind in ("Secret", "Webhook-secret"):
             return None if name in self._secrets else f"There is no secret {name} in this workspace."

@@ -10,7 +10,7 @@ from executions.files.paths import flow_folder
 from executions.models import Approval, Execution
 from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_inputs
-from flows.definitions.references import diagnose
+from flows.definitions.references import Inventory, diagnose
 from flows.definitions.versions import save_version
 from flows.language.yaml_format.reader import read
 from tests.executions.by_hand import fresh, launch, save, work_until_idle
@@ -29,7 +29,7 @@ def test_checking_what_a_flow_names_takes_one_query_for_each_kind(member, django
     steps.append(approval(approvers=[f"user:nobody-{n}" for n in range(5)]))
     reading, workspace = read(json.dumps(flow_document(*steps))), member.workspace
     with django_assert_num_queries(2):
-        codes = [found.code for found in diagnose(workspace, reading)]
+        codes = [found.code for found in diagnose(Inventory(workspace), reading)]
     assert codes == ["missing-agent"] * 20 + ["missing-member"] * 5
 
 
