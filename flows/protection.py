@@ -15,7 +15,7 @@ from django.db.models import Max, Q, QuerySet
 from flows.compiled import agent_of, document_of, plan_of
 from flows.language.diagnostics import Diagnostic, Span
 from flows.language.documents import Document
-from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, RunStep
+from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, ProgramStep
 from flows.language.program import Program
 from flows.language.proof.guards import behind_any, beyond, way_round
 from flows.language.triggers import Webhook
@@ -29,7 +29,7 @@ _MOST_REFUSALS = 20
 
 
 class Refusal(NamedTuple):
-    step: RunStep | AgentStep
+    step: ProgramStep
     secret: str
     message: str
 
@@ -45,16 +45,16 @@ class Claimant:
     saved_by_admin: bool
     is_trial: bool = False
 
-    def programs(self) -> Iterator[tuple[RunStep | AgentStep, Program]]:
-        for step in self.plan.steps:
-            if isinstance(step, RunStep):
+    def programs(self) -> Iterator[tuple[ProgramStep, Program]]:
+        for step in self.plan.program_steps:
+            if not isinstance(step, AgentStep):
                 yield step, step.program
-            elif isinstance(step, AgentStep) and (version_id := self.agent_of_step(step)):
+            elif version_id := self.agent_of_step(step):
                 yield step, agent_of(version_id).program
 
     def refusals(self, protected: Mapping[str, Protection], reserved: Mapping[str, str]) -> Iterator[Refusal]:
         """`reserved` is what `reserved_for_webhooks` gives."""
-        users: dict[str, list[RunStep | AgentStep]] = defaultdict(list)
+        users: dict[str, list[ProgramStep]] = defaultdict(list)
         for step, program in self.programs():
             for secret in sorted(name for name in program.secrets() if name in protected or name in reserved):
                 users[secret].append(step)
@@ -99,9 +99,7 @@ class Claimant:
         agents = Version.objects.filter(pk__in=filter(None, map(self.agent_of_step, self.plan.steps_of(AgentStep))))
         return agents.filter(saved_by_admin=False).values_list("definition__name", flat=True).first()
 
-    def _unproven(
-        self, users: list[RunStep | AgentStep], protection: Protection
-    ) -> Iterator[tuple[RunStep | AgentStep, str]]:
+    def _unproven(self, users: list[ProgramStep], protection: Protection) -> Iterator[tuple[ProgramStep, str]]:
         if not (role := protection.requires_approval_by):
             return
         usernames = people_who_count(self.workspace_id, role).values_list("user__username", flat=True)
@@ -151,7 +149,7 @@ def guarded_drives(workspace_id: int, protected: Mapping[str, Protection]) -> It
     for secret, (_, flows) in sorted(protected.items()):
         holders = _versions(workspace_id, "Flow").filter(definition__name__in=flows or (), saved_by_admin=True)
         for plan in map(plan_of, holders.values_list("pk", flat=True)):
-            programs = [step.program for step in plan.steps_of(RunStep)]
+            programs = [step.program for step in plan.program_steps if not isinstance(step, AgentStep)]
             for step in plan.steps_of(AgentStep):
                 agents = _named(workspace_id, "Agent", step.agent, step.version).filter(saved_by_admin=True)
                 programs += (agent_of(pk).program for pk in agents.values_list("pk", flat=True))

@@ -10,15 +10,15 @@ from executions.worker.runners.job import JobSpec, RefusalError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned, program_of, secrets_within
 from flows.language.agents import Agent, Guardrails, ModelAgent
-from flows.language.plan import AgentStep, RunStep
+from flows.language.plan import AgentStep, ProgramStep
 from flows.language.program import SECRETS, Program
 from flows.models import McpServer
 from flows.workspaces.secrets import protections, secret_values, values_since
 
 
-def program_step(attempt: Attempt) -> RunStep | AgentStep:
+def program_step(attempt: Attempt) -> ProgramStep:
     step = plan_of(attempt.execution.version_id).by_id[attempt.step]
-    assert isinstance(step, RunStep | AgentStep)
+    assert isinstance(step, ProgramStep)
     return step
 
 

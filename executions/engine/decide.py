@@ -8,6 +8,7 @@ An open attempt that waits for people, or goes on again.
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import assert_never
 
 from executions.engine.advancing import advance_steps
 from executions.engine.changes import AttemptChanged, EngineOutput
@@ -20,7 +21,18 @@ from executions.engine.retrying import retry
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import UNDER_WAY, State
 from executions.engine.working_copy import WorkingCopy
-from flows.language.plan import TIMED_OUT, AgentStep, ApprovalStep, Plan, SleepStep, Step, WaitEventStep
+from flows.language.plan import (
+    TIMED_OUT,
+    AgentStep,
+    ApprovalStep,
+    FlowStep,
+    GateStep,
+    Plan,
+    RunStep,
+    SleepStep,
+    Step,
+    WaitEventStep,
+)
 from flows.language.wording import in_words
 
 
@@ -100,7 +112,10 @@ def _on_expiry(step: Step) -> Result:
             reason = f"The event '{step.name}' did not come within {in_words(seconds)}."
             goes_on = step.on_timeout == "continue"
             return Success({TIMED_OUT: "true"}, reason) if goes_on else Failure(reason, retryable=False)
-    return timed_out(seconds)
+        case RunStep() | AgentStep() | FlowStep() | GateStep() | SleepStep():
+            return timed_out(seconds)
+        case _:
+            assert_never(step)
 
 
 def follow_attempt(copy: WorkingCopy, item: AttemptUnderWay) -> None:

@@ -4,6 +4,7 @@ An execution's beginning, which `concurrency` can put off until it is admitted.
 """
 
 from dataclasses import replace
+from typing import assert_never
 
 from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, StartItems, Work
 from executions.engine.closing import BEHIND_APPROVAL, give_up
@@ -58,7 +59,10 @@ def time_limit(step: Step) -> int | None:
             return None
         case SleepStep(seconds=own) | ApprovalStep(wait_seconds=own):
             return min(filter(None, (own, step.timeout_seconds)), default=None)
-    return step.timeout_seconds
+        case FlowStep() | GateStep() | WaitEventStep():
+            return step.timeout_seconds
+        case _:
+            assert_never(step)
 
 
 def _work(copy: WorkingCopy, step: Step, note: str) -> Work:
@@ -81,6 +85,8 @@ def _work(copy: WorkingCopy, step: Step, note: str) -> Work:
             return AwaitEvent(step.name)
         case SleepStep() | GateStep():
             return None
+        case _:
+            assert_never(step)
 
 
 def _question(copy: WorkingCopy, step: ApprovalStep) -> str:
@@ -96,7 +102,10 @@ def _standing(step: Step) -> tuple[State, str]:
             return State.WAITING, "Waiting for a decision."
         case WaitEventStep():
             return State.WAITING, f"Waiting for the event '{step.name}'."
-    return State.RUNNING, ""
+        case RunStep() | AgentStep() | FlowStep() | GateStep() | SleepStep():
+            return State.RUNNING, ""
+        case _:
+            assert_never(step)
 
 
 def key_of(plan: Plan, execution: Snapshot) -> str:

@@ -1,6 +1,7 @@
 """Storing the engine's changes, and setting going what they ask for."""
 
 from dataclasses import replace
+from typing import assert_never
 
 from django.db.models import QuerySet
 
@@ -34,7 +35,15 @@ from executions.store.receipts import seal_receipt
 from flows.base import rows
 from flows.base.errors import ActionError
 from flows.compiled import plan_of
-from flows.language.plan import AgentStep, ApprovalStep, FlowStep, RunStep
+from flows.language.plan import (
+    AgentStep,
+    ApprovalStep,
+    FlowStep,
+    GateStep,
+    RunStep,
+    SleepStep,
+    WaitEventStep,
+)
 
 
 class Effects:
@@ -119,12 +128,18 @@ class Effects:
 
     def _begin_waiting(self, attempt: Attempt, work: Work) -> str | None:
         try:
-            match work, self._steps[attempt.step]:
-                case AskApproval() as question, _:
-                    open_request(attempt, question, self._journal)
-                case StartChild(inputs), FlowStep() as step:
+            match work:
+                case AskApproval():
+                    open_request(attempt, work, self._journal)
+                case StartChild(inputs):
+                    step = self._steps[attempt.step]
+                    assert isinstance(step, FlowStep)
                     attempt.name = start_child(attempt, step, inputs).name
                     attempt.save(update_fields=["name"])
+                case RunProgram() | StartItems() | AwaitEvent() | None:
+                    pass
+                case _:
+                    assert_never(work)
         except ActionError as error:
             return str(error)
         return None
@@ -152,7 +167,7 @@ class Effects:
 
     def _withdraw(self, attempt: QuerySet[Attempt], change: AttemptChanged) -> None:
         """End whatever a timed-out or cancelled attempt still has going."""
-        match self._steps[change.step]:
+        match step := self._steps[change.step]:
             case ApprovalStep():
                 state = ApprovalState.EXPIRED if change.state is State.FAILED else ApprovalState.CANCELLED
                 self._close_requests(attempt, state, change.reason)
@@ -166,3 +181,7 @@ class Effects:
                 self._close_requests(attempt, ApprovalState.CANCELLED, change.reason)
                 for attempt_id in attempt.filter(lease_until__isnull=False).values_list("pk", flat=True):
                     dispatch(Task.STOP_ATTEMPT, attempt_id)
+            case GateStep() | WaitEventStep() | SleepStep():
+                pass
+            case _:
+                assert_never(step)

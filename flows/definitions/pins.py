@@ -12,7 +12,7 @@ from flows.definitions.inputs import check_input_names
 from flows.definitions.versions import access_version
 from flows.language.agents import Agent, ModelAgent
 from flows.language.documents import Kind
-from flows.language.plan import MAX_DEPTH, AgentStep, FlowStep, RunStep
+from flows.language.plan import MAX_DEPTH, AgentStep, FlowStep, ProgramStep
 from flows.language.program import Program
 from flows.models import Provider, Version
 from flows.protection import Claimant, reserved_for_webhooks, saved_claimant
@@ -27,8 +27,8 @@ def pinned(pins: Pins, step: AgentStep | FlowStep) -> int:
     return pins[key_of_pin(step)]
 
 
-def program_of(step: RunStep | AgentStep, pins: Pins) -> Program:
-    return step.program if isinstance(step, RunStep) else agent_of(pinned(pins, step)).program
+def program_of(step: ProgramStep, pins: Pins) -> Program:
+    return agent_of(pinned(pins, step)).program if isinstance(step, AgentStep) else step.program
 
 
 def secrets_within(pins: Pins) -> set[str]:
@@ -47,8 +47,7 @@ def claimants(workspace_id: int, pins: Pins) -> Iterator[Claimant]:
 
 def programs_of(version_id: int, pins: Pins) -> dict[str, Program]:
     """By the id of their step."""
-    steps = plan_of(version_id).steps
-    return {step.id: program_of(step, pins) for step in steps if isinstance(step, RunStep | AgentStep)}
+    return {step.id: program_of(step, pins) for step in plan_of(version_id).program_steps}
 
 
 def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal, TypeVar, assert_never
 
 from flows.language.contract import AssetInput, Contract, PublicOutput
 from flows.language.expressions.tree import Condition, Template
@@ -184,9 +184,14 @@ class FlowStep(_Step):
     for_each: ForEach | None = None
 
 
-Step = RunStep | AgentStep | ApprovalStep | GateStep | WaitEventStep | SleepStep | FlowStep
+# Each kind joins one of these groups. The checks on secrets, drives, networks and approvals go by the groups.
+# The steps that a worker runs. Only these can be given a secret, a drive or the network.
+ProgramStep = RunStep | AgentStep
 # The steps that act on the world.
-Working = RunStep | AgentStep | FlowStep
+Working = ProgramStep | FlowStep
+# The steps that only wait or decide.
+Passive = ApprovalStep | GateStep | WaitEventStep | SleepStep
+Step = Working | Passive
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -234,9 +239,19 @@ class Plan:
         return tuple(self.by_id[step_id] for step_id in graph.static_order())
 
     @cached_property
+    def program_steps(self) -> tuple[ProgramStep, ...]:
+        """A kind that is in no group fails the type check here, so that it cannot miss the safety checks."""
+        found = []
+        for step in self.steps:
+            if isinstance(step, ProgramStep):
+                found.append(step)
+            elif not isinstance(step, FlowStep | Passive):
+                assert_never(step)
+        return tuple(found)
+
+    @cached_property
     def contracts(self) -> Mapping[str, Contract]:
-        programs = (step for step in self.steps if isinstance(step, RunStep | AgentStep))
-        return {step.id: step.contract for step in programs if step.contract}
+        return {step.id: step.contract for step in self.program_steps if step.contract}
 
     @cached_property
     def gates(self) -> tuple[GateStep, ...]:

@@ -2,11 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, assert_never
 
 from flows.language.expressions.evaluation import as_text, evaluate
 from flows.language.expressions.tree import Expression, Template, names_in
-from flows.language.plan import AgentStep, ApprovalStep, FlowStep, RunStep, SleepStep, Step, WaitEventStep
+from flows.language.plan import (
+    AgentStep,
+    ApprovalStep,
+    FlowStep,
+    GateStep,
+    RunStep,
+    SleepStep,
+    Step,
+    WaitEventStep,
+)
 from flows.language.program import SECRETS, Program
 from flows.language.wording import in_words
 
@@ -98,6 +107,10 @@ def step_details(step: Step, known: Known) -> Iterator[Detail]:
             yield known.room.fact("Event", step.name)
         case SleepStep():
             yield known.room.fact("Pause", in_words(step.seconds))
+        case GateStep():
+            pass
+        case _:
+            assert_never(step)
 
 
 def program_details(program: Program, known: Known) -> Iterator[Detail]:

@@ -7,9 +7,9 @@ built-in values and of `FORMS`. A new term goes into it only for a step that use
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import is_dataclass
-from typing import Any
+from typing import Any, assert_never
 
-from executions.engine.changes import AskApproval, RunProgram, StartChild, StartItems, Work
+from executions.engine.changes import AskApproval, AwaitEvent, RunProgram, StartChild, StartItems, Work
 from executions.engine.stored_form import Key, StoredForm
 from executions.worker.runners.shell_text import is_plain
 from flows.language.contract import BoundInput, Contract, DeclaredOutput, Source
@@ -26,7 +26,16 @@ from flows.language.expressions.tree import (
     names_in,
     walk,
 )
-from flows.language.plan import AgentStep, ApprovalStep, FlowStep, RunStep, Step, WaitEventStep
+from flows.language.plan import (
+    AgentStep,
+    ApprovalStep,
+    FlowStep,
+    GateStep,
+    RunStep,
+    SleepStep,
+    Step,
+    WaitEventStep,
+)
 from flows.language.program import DriveMount
 
 # These get their values only after the engine has opened the attempt.
@@ -68,8 +77,10 @@ class Fingerprinter:
             case StartItems():
                 # Whether the pass keeps earlier results decides which of the items it runs.
                 filled = work.items, work.file, self._filled(work.scope), work.first_pass, work.is_automatic_retry
-            case _:
+            case AwaitEvent() | None:
                 filled = None
+            case _:
+                assert_never(work)
         return hashlib.blake2b(f"{self._terms}{filled!a}".encode(), digest_size=12).hexdigest()
 
     def _filled(self, scope: Mapping[str, str]) -> list[str]:
@@ -150,7 +161,10 @@ def _terms(step: Step) -> object:
             return step.flow, step.version, sorted(step.inputs), step.for_each and step.for_each.max_parallel
         case WaitEventStep():
             return step.name
-    return None
+        case GateStep() | SleepStep():
+            return None
+        case _:
+            assert_never(step)
 
 
 def _templates(step: Step) -> Iterator[Template]:
@@ -162,3 +176,7 @@ def _templates(step: Step) -> Iterator[Template]:
             yield step.prompt
         case FlowStep():
             yield from (step.inputs[name] for name in sorted(step.inputs))
+        case ApprovalStep() | GateStep() | WaitEventStep() | SleepStep():
+            pass
+        case _:
+            assert_never(step)

@@ -31,7 +31,7 @@ from executions.simulation.backtest.history import Act, History, Received, Recor
 from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_inputs
 from flows.language.expressions.tree import names_within
-from flows.language.plan import AgentStep, GateStep, Plan, RunStep, SleepStep, Step, WaitEventStep, Working
+from flows.language.plan import GateStep, Plan, ProgramStep, SleepStep, Step, WaitEventStep, Working
 
 # When, in which call of the engine, and the step and number of the attempt.
 _Ending = tuple[datetime, float, str, int]
@@ -216,7 +216,7 @@ class _Replay:
         if isinstance(recorded.result, Restart) and not step.restart_from:
             yield "with no way to send the work back, as it did then"
         has_acted = isinstance(recorded.result, Failure) and recorded.result.has_acted
-        if (has_acted or isinstance(step, RunStep | AgentStep)) and not self._limit_is_idle(step, recorded):
+        if (has_acted or isinstance(step, ProgramStep)) and not self._limit_is_idle(step, recorded):
             yield "under a time limit that may change its result"
         if not isinstance(step, WaitEventStep) and (missed := self._missed_work(opened)):
             yield f"without the work that `{missed}` had done before it"

@@ -2,10 +2,23 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import assert_never
 
 from flows.language.contract import OUTCOME
 from flows.language.expressions.tree import names_within
-from flows.language.plan import TIMED_OUT, AgentStep, ApprovalStep, FlowStep, Input, Plan, RunStep, Step, WaitEventStep
+from flows.language.plan import (
+    TIMED_OUT,
+    AgentStep,
+    ApprovalStep,
+    FlowStep,
+    GateStep,
+    Input,
+    Plan,
+    RunStep,
+    SleepStep,
+    Step,
+    WaitEventStep,
+)
 
 _RESULTS_OF_WORK = ("succeed", "fail", "timeout")
 
@@ -62,4 +75,7 @@ def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
             if step.on_timeout == "continue":
                 outputs = tuple(each for each in outputs if each.name != TIMED_OUT)
             return Control(step=step.id, results=("arrive", "timeout"), outputs=outputs)
-    return None
+        case GateStep() | SleepStep():
+            return None
+        case _:
+            assert_never(step)

@@ -31,7 +31,7 @@ from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form
 from flows.language.contract import OUTCOME
 from flows.language.expressions.evaluation import MAX_FILLED_TOGETHER, EvaluationError
-from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, Step, WaitEventStep
+from flows.language.plan import ApprovalStep, FlowStep, Plan, ProgramStep, RunStep, Step, WaitEventStep
 from flows.language.preview import Detail, Room, shortened
 
 # With these, a rehearsal ends soon whatever the flow and the case.
@@ -259,7 +259,7 @@ def _result(step: Step, scripted: ScriptedAttempt) -> Result:
         return decision_result(scripted.result, scripted.by.split(","), comment, scripted.fields)
     if scripted.result == "fail":
         return Failure(scripted.comment or "Set to fail.", has_acted=scripted.acted)
-    if isinstance(step, RunStep | AgentStep) and step.contract:
+    if isinstance(step, ProgramStep) and step.contract:
         outcome = scripted.outputs.get(OUTCOME) or next(iter(step.contract.outcomes), "")
         return Accepted(Report(_STATUSES[scripted.result], outcome, scripted.comment), {}, {}).result({})
     return Success(scripted.outputs, scripted.comment)

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from flows.language.agents import SHELL, Agent, CommandAgent, ModelAgent
 from flows.language.expressions.implication import implies
-from flows.language.plan import AgentStep, ApprovalStep, Plan, RunStep, Step, Working
-from flows.language.program import Network, allows
+from flows.language.plan import AgentStep, ApprovalStep, Plan, Step, Working
+from flows.language.program import Network, Program, allows
 from flows.language.proof.guards import Guards, beyond, way_round
 from flows.language.wording import listed, quoted
 
@@ -80,11 +80,12 @@ class _Change:
 
     def _wider_networks(self) -> Iterator[str]:
         """A step that is renamed as it is widened has no heir, and is known by the rest of its program."""
-        runs, taken = {step.id: step for step in self._after.steps_of(RunStep)}, set(self._heirs.values())
-        added = {_apart_from_network(step): step for step in runs.values() if step.id not in taken}
-        for old in self._before.steps_of(RunStep):
-            if new := runs.get(self._heirs.get(old.id, "")) or added.get(_apart_from_network(old)):
-                yield from _wider_network(quoted(new.id), old.program.network, new.program.network)
+        programs, taken = _own_programs(self._after), set(self._heirs.values())
+        added = {_apart_from_network(each): step_id for step_id, each in programs.items() if step_id not in taken}
+        for old_id, old in _own_programs(self._before).items():
+            heir = self._heirs.get(old_id)
+            if new_id := heir if heir in programs else added.get(_apart_from_network(old)):
+                yield from _wider_network(quoted(new_id), old.network, programs[new_id].network)
 
     def _asked_earlier(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
         """Approvers would answer before the work is there to judge. Work that moved behind the approval is fine."""
@@ -191,8 +192,13 @@ def _renamed_inputs(before: Plan, after: Plan) -> dict[str, str]:
     }
 
 
-def _apart_from_network(step: RunStep) -> str:
-    return repr(replace(step.program, network=True))
+def _own_programs(plan: Plan) -> dict[str, Program]:
+    """The programs that the flow itself defines, by step id. An agent's is compared when the agent is saved."""
+    return {step.id: step.program for step in plan.program_steps if not isinstance(step, AgentStep)}
+
+
+def _apart_from_network(program: Program) -> str:
+    return repr(replace(program, network=True))
 
 
 def _wider_network(subject: str, old: Network, new: Network) -> Iterator[str]:

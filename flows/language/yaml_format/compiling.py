@@ -123,10 +123,11 @@ def _step(step: Values) -> Step:
             return WaitEventStep(**common, name=step["name"], on_timeout=step["on_timeout"])
         case "sleep":
             return SleepStep(**common, seconds=step["seconds"])
-        case _:
+        case "flow":
             return FlowStep(
                 **common, flow=step["flow"], version=step["version"], inputs=step["inputs"], for_each=_for_each(step)
             )
+    raise NotImplementedError(step["kind"])
 
 
 def _for_each(step: Values) -> ForEach | None:
