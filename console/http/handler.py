@@ -8,15 +8,25 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
-from typing import Any
+from io import BytesIO
+from typing import IO, Any
 
 from asgiref.sync import ThreadSensitiveContext, sync_to_async
+from django.contrib.auth.middleware import AuthenticationMiddleware
+from django.contrib.sessions.middleware import SessionMiddleware
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.db import connections
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse, QueryDict
+from django.urls import resolve
+from ninja.errors import AuthenticationError
 
+from console.api.auth import EDITORS
+from console.api.errors import respond
+from console.http.middleware import guard
 from console.live.hub import HAS_WAITED, Held, hub
+from flows.base.errors import ActionError
+from flows.base.write import UNAVAILABLE
 
 _MOST_IDLE_THREADS = 8
 
@@ -24,13 +34,16 @@ _MOST_IDLE_THREADS = 8
 class _Request(ASGIRequest):
     """Routes read their own bodies, as UTF-8. Django would parse forms and charsets, and fail on odd ones."""
 
+    def __init__(self, scope: Any, body: IO[bytes]) -> None:
+        others = [header for header in scope["headers"] if header[0] != b"content-type"]
+        super().__init__(scope | {"headers": others}, body)
+        if given := [value.decode("latin1") for name, value in scope["headers"] if name == b"content-type"]:
+            self.META["CONTENT_TYPE"] = ",".join(given)
+            self.content_type = self.META["CONTENT_TYPE"].partition(";")[0].strip().lower()
+
     @property
     def POST(self) -> QueryDict:  # type: ignore[override]
         return QueryDict()
-
-    def _set_content_type_params(self, meta: dict[str, str]) -> None:
-        self.content_type = meta.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
-        self.content_params = {}
 
 
 class _Thread(Executor):
@@ -71,7 +84,7 @@ class Handler(ASGIHandler):
         thread.give_back()
 
     async def listen_for_disconnect(self, receive: Any) -> None:
-        """Ending is enough to cancel the request. In one that a shutdown cut off, nobody would collect an exception."""
+        """Returning cancels the request just as raising does, and after a shutdown nobody would catch the exception."""
         with suppress(RequestAborted):
             await super().listen_for_disconnect(receive)
 
@@ -82,3 +95,22 @@ class Handler(ASGIHandler):
         await hub.wait_for_end(response, _thread.get().give_back)
         request.META[HAS_WAITED] = True
         return await sync_to_async(self.get_response)(request)
+
+
+def refusal_of_upload(path: str, headers: list[tuple[bytes, bytes]]) -> JsonResponse | None:
+    """Check the credentials of an upload whose body is still arriving. Return the error, if its sender is no editor."""
+    request = _Request({"method": "POST", "path": path, "headers": headers}, BytesIO())
+    request.resolver_match = resolve(path)
+    try:
+        response = guard(SessionMiddleware(AuthenticationMiddleware(_admit_editor)))(request)  # type: ignore[arg-type]
+    finally:
+        connections.close_all()
+    return response if isinstance(response, JsonResponse) else None
+
+
+def _admit_editor(request: HttpRequest) -> HttpResponse:
+    try:
+        is_admitted = any(authenticate(request) for authenticate in EDITORS)
+    except (ActionError, *UNAVAILABLE) as error:
+        return respond(request, error)
+    return HttpResponse() if is_admitted else respond(request, AuthenticationError())

@@ -5,19 +5,23 @@ Django sees a request only once Twisted has stored all of its body, and Twisted 
 
 import asyncio
 import json
+import logging
 import re
 import tempfile
+from functools import partial
 from http import HTTPStatus
-from typing import Any, cast
 
+from daphne.http_protocol import WebRequest
 from twisted.web.http import HTTPChannel
 from twisted.web.http_headers import Headers
 
-from console.http.asgi import application
+from console.http.handler import refusal_of_upload
 from executions.content.archives import MAX_UPLOAD_BYTES
 from executions.files.uploads import NO_ROOM_FOR_UPLOAD
 from flows.base.disk import disk_at
 from flows.language.names import RESOURCE_NAME
+
+logger = logging.getLogger(__name__)
 
 # Routes have lower limits of their own. A body that is only a little too large reaches them, and gets their answer.
 _MAX_BODY_BYTES = 32 * 1024 * 1024
@@ -26,57 +30,72 @@ _UPLOADS = re.compile(rf"/api/v1/workspaces/{RESOURCE_NAME.pattern}/uploads(\?.*
 _LINGER_SECONDS = 30
 # Twisted keeps a smaller body in memory.
 _IN_MEMORY_BYTES = 100_000
-_JSON = "application/json"
 
 
 class LimitedChannel(HTTPChannel):  # type: ignore[misc]
     """One HTTP connection. The methods in camel case are Twisted's."""
 
+    _address = b""
+    _head_bytes = 0
     _is_refused = False
     _is_upload = False
-    _vetting: asyncio.Task[None] | None = None
+    _auth_check: asyncio.Task[None] | None = None
+
+    def connectionMade(self) -> None:
+        # Twisted would read any body that calls itself a form into memory and parse it, and nothing uses the result.
+        self.requestFactory = partial(WebRequest, parsePOSTFormSubmission=False)
+        super().connectionMade()
 
     def dataReceived(self, data: bytes) -> None:
         if not self._is_refused:
             super().dataReceived(data)
 
     def lineReceived(self, line: bytes) -> None:
-        if self._receivedHeaderSize + len(line) > self.totalHeadersSize:
+        if self._head_bytes + len(line) > self.totalHeadersSize:
             self.lineLengthExceeded(line)
-        else:
-            super().lineReceived(line)
+            return
+        if not self._head_bytes:
+            # The first line is `METHOD ADDRESS VERSION`.
+            self._address = line.partition(b" ")[2].partition(b" ")[0]
+        self._head_bytes += len(line)
+        super().lineReceived(line)
 
     def lineLengthExceeded(self, line: bytes) -> None:
-        has_address = self._receivedHeaderSize > 0
-        status = HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE if has_address else HTTPStatus.REQUEST_URI_TOO_LONG
+        status = HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE if self._head_bytes else HTTPStatus.REQUEST_URI_TOO_LONG
         self._refuse(status, "A request's address and headers may take 16 KiB together.")
 
     def allHeadersReceived(self) -> None:
         headers = self.requests[-1].requestHeaders
-        # Daphne would let any caller move the application with this.
+        # With this header, Daphne would let any caller change the application's root path.
         headers.removeHeader(b"Daphne-Root-Path")
-        # It would also read the body of a WebSocket's first request into memory.
+        # Daphne would also read the body of a WebSocket's first request into memory.
         is_socket = headers.getRawHeaders(b"Upgrade", [b""])[0].lower() == b"websocket"
-        self._is_upload = bool(_UPLOADS.fullmatch(self._path)) and not is_socket
-        self._vetting = None
+        self._is_upload = bool(_UPLOADS.fullmatch(self._address)) and not is_socket
+        self._head_bytes, self._auth_check = 0, None
         if self._allows(self.length or 0):
             super().allHeadersReceived()
 
     def rawDataReceived(self, data: bytes) -> None:
         super().rawDataReceived(data)
-        # Zero once the body is whole. A chunked one declares no length.
+        # The length is zero once the body is whole, and None while a chunked body arrives.
         if self.length == 0:
             return
         stored = self.requests[-1].content.tell()
-        if self._allows(stored) and stored > _MAX_BODY_BYTES and not self._vetting:
-            self._networkProducer.pauseProducing()
-            self._vetting = asyncio.create_task(self._vet(self._path, self.requests[-1].requestHeaders))
+        if self._allows(stored) and stored > _MAX_BODY_BYTES and not self._auth_check:
+            self.transport.pauseProducing()
+            self._auth_check = asyncio.create_task(self._check_uploader(self.requests[-1].requestHeaders))
 
-    async def _vet(self, address: bytes, headers: Headers) -> None:
+    async def _check_uploader(self, headers: Headers) -> None:
         """Only someone who may upload gets more room than other requests have."""
-        if refusal := await _refusal_of_uploader(address, headers):
-            self._refuse(*refusal)
-        self._networkProducer.resumeProducing()
+        path = self._address.partition(b"?")[0].decode()
+        pairs = [(name.lower(), value) for name, values in headers.getAllRawHeaders() for value in values]
+        try:
+            if refusal := await asyncio.to_thread(refusal_of_upload, path, pairs):
+                self._refuse(HTTPStatus(refusal.status_code), json.loads(refusal.content)["detail"])
+        except Exception:
+            logger.exception("Could not check who is uploading")
+            self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, "The upload failed. The server's log has the cause.")
+        self.transport.resumeProducing()
 
     def _allows(self, body_bytes: int) -> bool:
         if body_bytes > (MAX_UPLOAD_BYTES if self._is_upload else _MAX_BODY_BYTES):
@@ -89,32 +108,16 @@ class LimitedChannel(HTTPChannel):  # type: ignore[misc]
         return not self._is_refused
 
     def _has_room(self, body_bytes: int) -> bool:
-        """For the copy that Django makes of Twisted's. Only uploads are kept out of the reserve."""
+        """Whether the disk can hold Django's copy of the body. Only uploads may not use the disk's reserve."""
         disk = disk_at(tempfile.gettempdir())
         return disk.has_room_for(body_bytes) if self._is_upload else not disk.size or disk.free > 2 * body_bytes
 
     def _refuse(self, status: HTTPStatus, detail: str) -> None:
         body = json.dumps({"detail": detail})
-        head = f"Content-Type: {_JSON}\r\nContent-Length: {len(body)}\r\nConnection: close"
+        head = f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\nConnection: close"
         if status is HTTPStatus.UNAUTHORIZED:
             head += "\r\nWWW-Authenticate: Bearer"
         self._is_refused = True
         self.clearLineBuffer()
         self.transport.write(f"HTTP/1.1 {status.value} {status.phrase}\r\n{head}\r\n\r\n{body}".encode())
         self.setTimeout(_LINGER_SECONDS)
-
-
-async def _refusal_of_uploader(address: bytes, headers: Headers) -> tuple[HTTPStatus, str] | None:
-    """Asks the route itself, with no query and no body. It misses the query only once it has admitted the caller."""
-    # Imported here, since few servers ever get this far.
-    import httpx
-
-    path = address.partition(b"?")[0].decode()
-    given = [(name, value) for name, values in headers.getAllRawHeaders() for value in values]
-    request = httpx.Request("POST", f"http://sayso{path}", headers=given)
-    in_process = httpx.ASGITransport(cast(Any, application), raise_app_exceptions=False)
-    answer = await in_process.handle_async_request(request)
-    await answer.aread()
-    if (status := HTTPStatus(answer.status_code)) is HTTPStatus.UNPROCESSABLE_ENTITY:
-        return None
-    return status, answer.json()["detail"] if answer.headers.get("Content-Type") == _JSON else status.phrase

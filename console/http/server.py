@@ -1,4 +1,4 @@
-"""Daphne, as `sayso serve` runs it."""
+"""Daphne, extended to stream large bodies in both directions and to drain before it stops."""
 
 import asyncio
 import io
@@ -22,8 +22,8 @@ _BODY = "sayso.body"
 _LAST_ANSWERS_SECONDS = 1
 
 
-class _Valve(asyncio.Event):
-    """Set while a connection takes more bytes. Twisted calls these methods on what it knows as a producer."""
+class _Writable(asyncio.Event):
+    """Set while a connection can take more bytes. The methods are those of a Twisted push producer."""
 
     pauseProducing = asyncio.Event.clear
     resumeProducing = stopProducing = asyncio.Event.set
@@ -57,11 +57,6 @@ class _Server(Server):  # type: ignore[misc]
         self.http_factory.protocol = LimitedChannel
         self._on_listening()
 
-    def protocol_connected(self, protocol: Any) -> None:
-        # Twisted would read whatever calls itself a form into memory and parse it, for nobody.
-        protocol._parsePOSTFormSubmission = False
-        super().protocol_connected(protocol)
-
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
         """Twisted puts a large body in a file. Daphne would queue all of that in memory, so it is given none."""
         if scope["type"] == "http" and not isinstance(protocol.content, io.BytesIO):
@@ -73,18 +68,18 @@ class _Server(Server):  # type: ignore[misc]
         if not (message.get("more_body") and protocol.channel):
             await super().handle_reply(protocol, message)
             return
-        valve = _Valve()
-        valve.set()
-        protocol.registerProducer(valve, True)
+        writable = _Writable()
+        writable.set()
+        protocol.registerProducer(writable, True)
         try:
             await super().handle_reply(protocol, message)
-            await valve.wait()
+            await writable.wait()
         finally:
             if protocol.channel:
                 protocol.unregisterProducer()
 
     def kill_all_applications(self) -> Any:
-        """The loop runs, and the port stays open, until this has ended."""
+        """Daphne calls this on shutdown. The loop runs, and the port stays open, until the drain has ended."""
         return Deferred.fromFuture(twisted_loop.create_task(self._wind_down()))
 
     async def _wind_down(self) -> None:
@@ -102,6 +97,6 @@ class _Server(Server):  # type: ignore[misc]
 
 
 def serve_http(host: str, port: int, on_listening: Callable[[], None], drain: Drain) -> None:
-    """Returns after SIGINT or SIGTERM, and the drain that follows."""
+    """Serve until SIGINT or SIGTERM, and return after the drain that follows."""
     hub.start(twisted_loop)
     _Server(host, port, on_listening, drain).run()
