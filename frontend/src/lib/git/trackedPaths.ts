@@ -1,4 +1,7 @@
-/** Reading a repository's index, as gitformat-index(5) describes it. */
+/**
+ * Reading the paths in a repository's index, as gitformat-index(5) describes it. isomorphic-git would do this, but it
+ * refuses an index of version 4 or of a SHA-256 repository, and its build for browsers takes over 200 kB.
+ */
 
 const HEADER_BYTES = 12;
 const STATUS_BYTES = 40;
