@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, F, Max, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
 from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
@@ -19,6 +19,9 @@ from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.language.plan import AgentStep, FlowStep
 
+_DERIVED = {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping"}
+_COLUMNS = ("pk", "step", "lease_until", "report", *(Attempt.model_fields.keys() - _DERIVED))
+
 
 def steps(
     execution: models.Execution,
@@ -27,10 +30,12 @@ def steps(
     artifacts: dict[int | None, list[models.Artifact]],
 ) -> dict[str, Step]:
     items, pauses, sent_back = item_counts(execution), _pauses(execution), restarts(execution)
-    plan, attempts = plan_of(execution.version_id), defaultdict(list)
+    plan = plan_of(execution.version_id)
+    attempts: dict[str, list[dict[str, Any]]] = defaultdict(list)
     why_queued, busy_calls = cache(partial(_why_queued, execution)), cache(partial(_busy_calls, execution))
-    for row in _attempts(execution.pk):
-        pk = row["pk"]
+    for values in _attempts(execution.pk):
+        row: dict[str, Any] = dict(zip(_COLUMNS, values, strict=True))
+        pk, row["result"] = row["pk"], row["report"]
         if row["state"] == State.PENDING and not row["reason"]:
             row["reason"] = why_queued()
         is_broken_call = row["state"] in BROKEN and isinstance(plan.by_id[row["step"]], FlowStep)
@@ -86,7 +91,4 @@ def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
 
 @prepared
 def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
-    columns = Attempt.model_fields.keys() - {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping"}
-    attempts = models.Attempt.objects.filter(execution=execution_id).order_by("n")
-    rows: QuerySet[models.Attempt, Any] = attempts.values("pk", "step", "lease_until", *columns, result=F("report"))
-    return rows
+    return models.Attempt.objects.filter(execution=execution_id).order_by("n").values_list(*_COLUMNS)

@@ -61,5 +61,5 @@ def _is_taken(execution: Execution) -> bool:
 
 
 @prepared
-def _namesakes(workspace_id: int, name: str) -> QuerySet[Execution, int]:
-    return Execution.objects.filter(workspace=workspace_id, name=name).values_list("pk", flat=True)
+def _namesakes(workspace_id: int, name: str) -> QuerySet[Execution, tuple[int]]:
+    return Execution.objects.filter(workspace=workspace_id, name=name).values_list("pk")

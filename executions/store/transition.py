@@ -106,14 +106,14 @@ def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[T
 @lru_cache(maxsize=4096)
 def _read_ahead(execution_id: int) -> None:
     """After a restart its versions are not yet read, and no other write should wait for a large one."""
-    for pins in _pins_of(execution_id):
+    for (pins,) in _pins_of(execution_id):
         for version_id in pins.values():
             reading_of(version_id)
 
 
 @prepared
-def _pins_of(execution_id: int) -> QuerySet[Execution, dict[str, int]]:
-    return Execution.objects.filter(pk=execution_id).values_list("pins", flat=True)
+def _pins_of(execution_id: int) -> QuerySet[Execution, tuple[dict[str, int]]]:
+    return Execution.objects.filter(pk=execution_id).values_list("pins")
 
 
 def _seen_from_parent(state: str) -> str:

@@ -1,14 +1,10 @@
-"""The few statements by id that every step and every start runs, with their SQL built once.
+"""The statements that every step or request runs, with their SQL built once. Everything else uses the ORM.
 
-The ORM takes several times longer to compile one of these than the database takes to run it, and a step runs a
-dozen. Everything else uses the ORM. Names come from the models alone, and values travel as parameters.
-
-Queries that most requests run, compiled once a thread.
-
-The ORM takes several times longer to build and compile a small query than the database takes to answer it.
+The ORM takes several times longer to build and compile a small query than the database takes to answer it, and has no
+way to keep the result. This is the only module that reads the ORM's compiler. Names in the SQL come from the models
+alone, and values travel as parameters.
 """
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
@@ -18,64 +14,60 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.base import ModelState
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 Row = TypeVar("Row", bound=Model)
+Values = ParamSpec("Values")
+Found = TypeVar("Found", bound=Model | tuple[Any, ...])
+# The place of a column in a row, the column, and what makes its stored value into a Python value.
+_Converters = list[tuple[int, Any, Callable[..., Any]]]
 
 _ROWS_A_STATEMENT = 16
 _PLAIN = (str, int, type(None))
 
-Values = ParamSpec("Values")
-Found = TypeVar("Found")
-
 
 def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
-    database, fields = connections[DEFAULT_DB_ALIAS], _fields(model)
-    with database.cursor() as cursor:
-        cursor.execute(_select_sql(model, lock), [pk])
-        found = cursor.fetchone()
-    if found is None:
+    found = _select(_select_sql(model, lock), [pk], _model_converters(model))
+    if not found:
         return None
-    values = list(found)
-    for place, column, convert in _converters(model):
-        values[place] = convert(values[place], column, database)
-    # As unpickling does it. `from_db` takes longer than the query.
+    # The instance is filled as unpickling does it, since `from_db` takes longer than the query.
     row = model.__new__(model)
-    row.__dict__.update(zip(fields, values, strict=True), _state=ModelState())
+    row.__dict__.update(zip(_fields(model), found[0], strict=True), _state=ModelState())
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
 
 def update(model: type[Model], where: Mapping[str, object], **values: object) -> int:
-    """Sets `values` in the rows that equal `where`, and returns how many there were."""
+    """Set `values` in the rows that equal `where`, and return how many there were."""
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
-        parameters = _prepared(database, model, values) + _prepared(database, model, where)
+        parameters = _for_database(database, model, values) + _for_database(database, model, where)
         cursor.execute(_update_sql(model, tuple(values), tuple(where)), parameters)
         return int(cursor.rowcount)
 
 
 def insert(row: Model) -> None:
-    """Saves a new row, and gives it an id if it has none."""
+    """Save a new row, and give it an id if it has none."""
     database, model = connections[DEFAULT_DB_ALIAS], type(row)
     values = {name: getattr(row, name) for name in _fields(model) if name != "id"}
     with database.cursor() as cursor:
-        cursor.execute(_insert_sql(model, tuple(values), 1) + _returning(model), _prepared(database, model, values))
+        cursor.execute(_insert_sql(model, tuple(values), 1) + _returning(model), _for_database(database, model, values))
         if row.pk is None:
             row.pk = cursor.fetchall()[0][0] if _returning(model) else cursor.lastrowid
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def insert_many(model: type[Model], rows: Sequence[Mapping[str, object]]) -> None:
-    """Each row gives the same fields, in the same order."""
+    """Insert rows that all have the same fields, in the same order."""
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             batch = rows[start : start + _ROWS_A_STATEMENT]
-            parameters = [value for row in batch for value in _prepared(database, model, row)]
+            parameters = [value for row in batch for value in _for_database(database, model, row)]
             cursor.execute(_insert_sql(model, tuple(rows[0]), len(batch)), parameters)
 
 
-def _prepared(database: BaseDatabaseWrapper, model: type[Model], values: Mapping[str, object]) -> list[Any]:
+def _for_database(database: BaseDatabaseWrapper, model: type[Model], values: Mapping[str, object]) -> list[Any]:
     fields = _fields(model)
     return [
         value if type(value) in _PLAIN else fields[name].get_db_prep_save(value, database)
@@ -88,15 +80,29 @@ def _fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
     return {field.attname: field for field in model._meta.concrete_fields}
 
 
-@cache
-def _converters(model: type[Model]) -> list[tuple[int, Any, Callable[..., Any]]]:
-    operations = connections[DEFAULT_DB_ALIAS].ops
-    columns = [field.cached_col for field in _fields(model).values()]
+def _select(sql: str, parameters: Sequence[Any], converters: _Converters) -> list[list[Any]]:
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        rows = [list(row) for row in cursor.fetchall()]
+    for row in rows:
+        for place, column, convert in converters:
+            row[place] = convert(row[place], column, database)
+    return rows
+
+
+def _converters(columns: Sequence[Any]) -> _Converters:
+    database = connections[DEFAULT_DB_ALIAS]
     return [
         (place, column, convert)
         for place, column in enumerate(columns)
-        for convert in operations.get_db_converters(column) + column.get_db_converters(operations.connection)
+        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
     ]
+
+
+@cache
+def _model_converters(model: type[Model]) -> _Converters:
+    return _converters([field.cached_col for field in _fields(model).values()])
 
 
 @cache
@@ -132,7 +138,29 @@ def _columns(model: type[Model], names: Sequence[str]) -> list[str]:
     return [f'"{_fields(model)[name].column}"' for name in names]
 
 
-class _Blank(Expression):
+def prepared(build: Callable[Values, QuerySet[Any, Found]]) -> "Prepared[Values, Found]":
+    """Decorate a function that builds a query for model instances or, with `values_list`, for tuples.
+
+    The function is called once, with placeholders, so it may only put its arguments in filters. The arguments are ids,
+    texts and times, given by position.
+    """
+    return Prepared(build)
+
+
+class Prepared(Generic[Values, Found]):
+    def __init__(self, build: Callable[..., QuerySet[Any, Found]]) -> None:
+        self._build = build
+        self._run: Callable[[Sequence[object]], list[Found]] | None = None
+
+    def __call__(self, *values: Values.args, **_: Values.kwargs) -> list[Found]:
+        self._run = self._run or _compile(self._build(*map(_Placeholder, range(len(values)))))
+        return self._run([_as_parameter(value) for value in values])
+
+    def first(self, *values: Values.args, **named: Values.kwargs) -> Found | None:
+        return next(iter(self(*values, **named)), None)
+
+
+class _Placeholder(Expression):
     """Stands for one argument in the query, and then among the parameters of its SQL."""
 
     def __init__(self, place: int) -> None:
@@ -143,42 +171,36 @@ class _Blank(Expression):
         return "%s", [self]
 
 
-class Prepared(Generic[Values, Found]):
-    def __init__(self, build: Callable[..., QuerySet[Any, Found]]) -> None:
-        self._build = build
-        self._per_thread = threading.local()
-
-    def __call__(self, *values: Values.args, **_: Values.kwargs) -> list[Found]:
-        if not hasattr(self._per_thread, "run"):
-            self._per_thread.run = _compiled(self._build(*map(_Blank, range(len(values)))))
-        return list(self._per_thread.run(tuple(map(_as_parameter, values))))
-
-    def first(self, *values: Values.args, **named: Values.kwargs) -> Found | None:
-        return next(iter(self(*values, **named)), None)
-
-
-def prepared(build: Callable[Values, QuerySet[Any, Found]]) -> Prepared[Values, Found]:
-    """`build` is called once, with blanks, so it may only put its arguments in filters.
-
-    They are ids, texts and times, given by position.
-    """
-    return Prepared(build)
-
-
 def _as_parameter(value: object) -> object:
     return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
 
 
-def _compiled(rows: Any) -> Callable[[tuple[object, ...]], Any]:
-    compiler = rows.query.get_compiler(using=rows.db)
+def _compile(queryset: QuerySet[Any, Any]) -> Callable[[Sequence[object]], list[Any]]:
+    compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
-    converters = compiler.get_converters([column for column, *_ in compiler.select])
-    compiler.get_converters = lambda _: converters
-    rows.query.get_compiler = lambda *_, **__: compiler
+    converters = _converters([column for column, *_ in compiler.select])
+    make = _instance_maker(compiler) if queryset.query.default_cols else tuple
 
-    def run(values: tuple[object, ...]) -> Any:
-        filled = [values[each.place] if isinstance(each, _Blank) else each for each in parameters]
-        compiler.as_sql = lambda: (sql, filled)
-        return rows._iterable_class(rows)
+    def run(values: Sequence[object]) -> list[Any]:
+        filled = [values[each.place] if isinstance(each, _Placeholder) else each for each in parameters]
+        return [make(row) for row in _select(sql, filled, converters)]
 
     return run
+
+
+def _instance_maker(compiler: Any) -> Callable[[list[Any]], Model]:
+    """Return a function that makes a row into an instance, with its annotations and `select_related` objects."""
+    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    names = [compiler.select[place][0].target.attname for place in places]
+    populators = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+    annotations = compiler.annotation_col_map
+
+    def make(row: list[Any]) -> Model:
+        instance: Model = model.from_db(DEFAULT_DB_ALIAS, names, [row[place] for place in places])
+        for populator in populators:
+            populator.populate(row, instance)
+        for name, place in annotations.items():
+            setattr(instance, name, row[place])
+        return instance
+
+    return make
