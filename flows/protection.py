@@ -1,31 +1,78 @@
-"""Whether a flow's steps may be given the secrets that they use, and may write the drives that they mount.
+"""The rule for protected secrets: which steps get one, and who may touch what such a step reads or leaves behind.
 
-This is the part that the saved sources decide. `executions.approvals.protection` adds what has happened since.
+- With `requires_approval_by`, a step gets the secret only behind an approval by that role.
+- With `flows`, only those flows get it, and only where all that they load is an admin's work: the version, its agents,
+  the drives that it mounts and its working tree.
+- Where an editor does not meet the protection, only admins may read the files that the secret may have reached.
+- A secret that opens the webhook of a flow with `self_approval: false` goes to no step.
+
+The rule is applied on saving, on starting and before each step. `executions.approvals.protection` supplies what has
+happened, such as the votes, and refuses a change to a drive that would race with a running step.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import Max, Q, QuerySet
 
+from flows.base.errors import ForbiddenError
 from flows.compiled import agent_of, document_of, plan_of
 from flows.language.diagnostics import Diagnostic, Span
 from flows.language.documents import Document
+from flows.language.names import Approver
 from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, ProgramStep
 from flows.language.program import Program
 from flows.language.proof.guards import behind_any, beyond, way_round
 from flows.language.triggers import Webhook
 from flows.language.wording import listed, quoted
 from flows.models import TRIAL, Trigger, Version
-from flows.workspaces.models import Member
+from flows.workspaces.models import Member, PastSecret, Secret
 from flows.workspaces.roles import Role
-from flows.workspaces.secrets import Protection, people_who_count, protections
 
 _MOST_REFUSALS = 20
+
+
+class Protection(NamedTuple):
+    requires_approval_by: str | None
+    flows: list[str] | None
+
+    @property
+    def approver(self) -> Approver | None:
+        return Approver(self.requires_approval_by) if self.requires_approval_by else None
+
+    @property
+    def role(self) -> Role:
+        """The lowest role that meets the protection."""
+        if self.flows is not None:
+            return Role.ADMIN
+        return Role(self.approver.role or Role.ADMIN) if self.approver else Role.VIEWER
+
+
+class UsedDrive(NamedTuple):
+    """What has been done to a named drive."""
+
+    name: str
+    # The secrets that its executions' folders may hold.
+    secrets: list[str]
+    # A flow that could write it in a version that no admin saved.
+    unvouched_writer: str
+
+
+class History(NamedTuple):
+    """What has happened before a step starts."""
+
+    claimant: "Claimant"
+    # The drives that any step of the flow mounts.
+    drives: list[UsedDrive]
+    has_worktree: bool
+    # User ids: the execution's starter, and everyone whose approval stands before the step.
+    started_by: int | None
+    approved_by: set[int]
 
 
 class Refusal(NamedTuple):
@@ -95,21 +142,33 @@ class Claimant:
                 )
         return None
 
+    def problem_with_use(
+        self, programs: list[Program], drives: list[UsedDrive], protected: Mapping[str, Protection]
+    ) -> str | None:
+        """Why these programs of the flow may not read the `drives` that they mount, or write those that they name."""
+        if (closed := closed_drive(self.workspace_id, drives)) and (advice := self.advice_for_editors()):
+            drive, secret = closed
+            return (
+                f"The drive {quoted(drive)} holds the files of steps that were given the protected secret {secret}, "
+                f"so only versions that an admin saved can mount it. {advice}"
+            )
+        return self.problem_with_writing(written_by(self.plan, programs), protected)
+
     def _editors_agent(self) -> str | None:
         agents = Version.objects.filter(pk__in=filter(None, map(self.agent_of_step, self.plan.steps_of(AgentStep))))
         return agents.filter(saved_by_admin=False).values_list("definition__name", flat=True).first()
 
     def _unproven(self, users: list[ProgramStep], protection: Protection) -> Iterator[tuple[ProgramStep, str]]:
-        if not (role := protection.requires_approval_by):
+        if not (role := protection.approver):
             return
-        usernames = people_who_count(self.workspace_id, role).values_list("user__username", flat=True)
-        allowed = {role, *(f"user:{name}" for name in usernames)}
+        usernames = _people_who_count(self.workspace_id, role).values_list("user__username", flat=True)
+        allowed = {role, *map(Approver.for_user, usernames)}
         others = {step.id: beyond(step.approvers, allowed) for step in self.plan.steps_of(ApprovalStep)}
         proven = behind_any(self.plan, [approval for approval, wider in others.items() if not wider])
         for step in (step for step in users if step.id not in proven):
             yield step, f"takes an approval by `{role}`. {self._why_unproven(step.id, role, others)}"
 
-    def _why_unproven(self, step_id: str, role: str, others: Mapping[str, list[str]]) -> str:
+    def _why_unproven(self, step_id: str, role: str, others: Mapping[str, list[Approver]]) -> str:
         if self.is_trial:
             return "A trial has no approval, so run the agent in a flow that has one."
         before = [step for step in self.plan.steps_of(ApprovalStep) if step.id in self.plan.ancestors[step_id]]
@@ -118,6 +177,109 @@ class Claimant:
         if before:
             return f"{quoted(before[-1].id)} can be given by {listed(others[before[-1].id])}. Narrow its `approvers`."
         return f"Let it need an approval of this flow that has `approvers: [{role}]`."
+
+
+def protections(workspace_id: int) -> dict[str, Protection]:
+    """The workspace's protected secrets, by name."""
+    secrets = Secret.objects.filter(workspace_id=workspace_id)
+    protected = secrets.filter(Q(requires_approval_by__isnull=False) | Q(flows__isnull=False))
+    return {name: Protection(*terms) for name, *terms in protected.values_list("name", *Protection._fields)}
+
+
+def why_withheld(
+    workspace_id: int, secrets: set[str], protected: Mapping[str, Protection], read_history: Callable[[], History]
+) -> str | None:
+    """Why a step may not have one of its secrets now. One may have been protected since the execution started."""
+    reserved = reserved_for_webhooks(workspace_id) if secrets else {}
+    if name := min(secrets & reserved.keys(), default=None):
+        return f"The secret {name} {reserved[name]}"
+    if secrets.isdisjoint(protected):
+        return None
+    history = read_history()
+    admins = _people_who_count(workspace_id, Approver.for_role(Role.ADMIN))
+    has_foreign_tree = history.has_worktree and not admins.filter(user=history.started_by).exists()
+    for name in sorted(secrets & protected.keys()):
+        if problem := history.claimant.problem_with_flows(protected[name]):
+            return f"The secret {name} {problem}"
+        if has_foreign_tree and (problem := problem_with_worktree({name}, protected)):
+            return problem
+        if problem := problem_with_writers({name}, history.drives, protected):
+            return problem
+        role = protected[name].approver
+        if role and not _people_who_count(workspace_id, role).filter(user__in=history.approved_by).exists():
+            return f"The secret {name} takes an approval by `{role}`, and no one who has that role now has given one."
+    return None
+
+
+def problem_with_worktree(secrets: set[str], protected: Mapping[str, Protection]) -> str | None:
+    """Why only an admin may give a flow with these secrets a working tree, from which it could load code."""
+    if name := _first_with_flows(secrets, protected):
+        return (
+            f"The secret {name} goes only to what an admin saved, so only an admin may give this flow a working tree."
+        )
+    return None
+
+
+def problem_with_writers(secrets: set[str], drives: list[UsedDrive], protected: Mapping[str, Protection]) -> str | None:
+    """An editor's flow may have written a drive before it was guarded, or may still have it mounted."""
+    drive = next((each for each in drives if each.unvouched_writer), None)
+    if drive and (secret := _first_with_flows(secrets, protected)):
+        return (
+            f"The secret {secret} goes only to what an admin saved, and a version of "
+            f"{quoted(drive.unvouched_writer)} that no admin saved could write the drive {quoted(drive.name)}. "
+            "An admin can check its files and vouch for it under Settings, Drives."
+        )
+    return None
+
+
+def check_prompt_addition(member: Member, agent: Program) -> None:
+    """A retry's feedback joins an agent's prompt, where no approver has read it and no admin has saved it."""
+    protected = protections(member.workspace_id)
+    for name in sorted(agent.secrets() & protected.keys()):
+        if not member.has_role(role := protected[name].role):
+            raise ForbiddenError(
+                f"This agent is given the protected secret {name}, so adding to its prompt takes the role {role}. "
+                "Retry it with no feedback."
+            )
+
+
+def first_for_admins(workspace_id: int, names: Collection[str], since: datetime | None = None) -> str | None:
+    """The first of these secrets with a value, now or since then, whose protection an editor does not meet."""
+    if not names:
+        return None
+    own, columns = Q(workspace_id=workspace_id, name__in=names), ("name", *Protection._fields)
+    past = PastSecret.objects.filter(own, Q(retired_at__gte=since) if since else Q())
+    rows = Secret.objects.filter(own).values_list(*columns).union(past.values_list(*columns), all=True)
+    return min((name for name, *terms in rows if Protection(*terms).role is Role.ADMIN), default=None)
+
+
+def closed_drive(workspace_id: int, drives: list[UsedDrive]) -> tuple[str, str] | None:
+    """The first of these drives that only admins may read, and the secret that it may hold."""
+    held = ((drive.name, first_for_admins(workspace_id, drive.secrets)) for drive in drives)
+    return next(((drive, secret) for drive, secret in held if secret), None)
+
+
+def why_only_admins_read(workspace_id: int, secrets: set[str], drives: list[UsedDrive], since: datetime) -> str | None:
+    """Why editors may not read what steps with these secrets and drives wrote. The words complete "A step …".
+
+    It goes by today's protections, so that a new one holds at once.
+    """
+    if secret := first_for_admins(workspace_id, secrets, since):
+        return f"was given the protected secret {secret}"
+    if closed := closed_drive(workspace_id, drives):
+        return f"mounted the drive '{closed[0]}', which may hold the protected secret {closed[1]}"
+    return None
+
+
+def _first_with_flows(secrets: set[str], protected: Mapping[str, Protection]) -> str | None:
+    """The first of these secrets that lists its `flows`, and so goes only to an admin's work."""
+    return min((name for name in secrets & protected.keys() if protected[name].flows is not None), default=None)
+
+
+def _people_who_count(workspace_id: int, required: Approver) -> QuerySet[Member]:
+    """The members who have the role that a secret requires, or a higher one."""
+    roles = [role for role in Role if required.includes(Approver.for_role(role))]
+    return Member.objects.filter(workspace_id=workspace_id, role__in=roles, user__is_active=True)
 
 
 def saved_claimant(workspace_id: int, version_id: int, agent_of_step: Callable[[AgentStep], int]) -> Claimant:
@@ -248,7 +410,7 @@ def _agent_warnings(
     for use in (use for use in document.references if use.kind == "Secret"):
         if use.name in reserved:
             yield Diagnostic("warning", "protected-secret", f"{use.name} {reserved[use.name]}", use.span)
-        elif use.name in protected and protected[use.name].flows is not None:
+        elif _first_with_flows({use.name}, protected):
             message = f"{use.name} goes only to agents that an admin saved. No flow can start this version until then."
             yield Diagnostic("warning", "protected-secret", message, use.span)
 

@@ -13,8 +13,7 @@ from console.schemas.paging import Paging
 from executions import models
 from executions.actions.access import access_drive, access_drive_folder
 from executions.approvals.protection import vouch_for
-from flows.protection import guarded_drives
-from flows.workspaces.secrets import protections
+from flows.protection import guarded_drives, protections
 
 router = Router(tags=["Logs and files"], auth=EDITORS)
 

@@ -8,6 +8,7 @@ from console.schemas.connections import Dependents
 from console.schemas.paging import Paging
 from console.schemas.secrets import ProtectionBody, Secret, SecretBody
 from executions.actions.dependents import broken_by_deleting, broken_by_protecting
+from flows.protection import Protection
 from flows.workspaces import models, secrets
 
 router = Router(tags=["Secrets"])
@@ -39,7 +40,7 @@ def get_secret_dependents(request: MemberRequest, name: str) -> Dependents:
 def preview_protection(request: MemberRequest, name: str, body: ProtectionBody) -> Dependents:
     """What would break if the secret had just this protection. Changes nothing."""
     secrets.access_secret(request.auth, name)
-    protection = secrets.Protection(body.requires_approval_by, body.flows)
+    protection = Protection(body.requires_approval_by, body.flows)
     return Dependents.model_validate(broken_by_protecting(request.auth.workspace, name, protection))
 
 

@@ -16,6 +16,7 @@ from executions.approvals.evidence import answer_digest, changes_between, eviden
 from executions.approvals.masking import Mask, mask_of, shown
 from executions.approvals.requests import terms_of
 from executions.approvals.upcoming_steps import Consequence, consequences
+from executions.models import ApprovalKind
 from flows.base.errors import NotFoundError
 from flows.compiled import agent_of, plan_of
 from flows.language.preview import Piece
@@ -61,7 +62,7 @@ def request(member: Member, approval: models.Approval) -> Approval:
         step=approval.attempt.step,
         target=view.target,
         tool_call=approval.tool_call and _requested(approval.tool_call, view.mask),
-        blocked=approval.is_for_block,
+        blocked=approval.kind == ApprovalKind.BLOCK,
         note=view.note,
         state=approval.state,
         digest=view.digest,
@@ -98,7 +99,7 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
     mask = mask_of(execution)
     inputs, shown_ahead = (
         _masked(execution.inputs, mask),
-        [_consequence(each, mask, is_call=bool(approval.tool_call_id)) for each in ahead],
+        [_consequence(each, mask, is_call=approval.kind == ApprovalKind.TOOL_CALL) for each in ahead],
     )
     evidence = [_evidence(attempt, mask) for attempt in attempts]
     hides_outputs = any(each.outputs != attempt.outputs for each, attempt in zip(evidence, attempts, strict=True))

@@ -81,7 +81,7 @@ def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
     """By the id of their attempt. Calls that were asked about together make one, which lasts until all are decided."""
     found: dict[int, list[Pause]] = defaultdict(list)
     if any(plan_of(execution.version_id).steps_of(AgentStep)):
-        requests = models.Approval.objects.filter(attempt__execution=execution, tool_call__isnull=False)
+        requests = models.Approval.objects.filter(attempt__execution=execution, kind=models.ApprovalKind.TOOL_CALL)
         together = requests.values_list("attempt_id", "created_at").order_by("created_at")
         undecided = Count("pk", filter=Q(closed_at=None))
         for attempt_id, began, last, still_open in together.annotate(last=Max("closed_at"), still_open=undecided):

@@ -8,12 +8,12 @@ from pydantic import Field, SecretStr
 from console.schemas.base import Answer, Body
 from flows.language.names import RESOURCE_NAME
 
-Approver = Literal["role:admin", "role:editor", "role:viewer"]
+RoleApprover = Literal["role:admin", "role:editor", "role:viewer"]
 FlowName = Annotated[str, Field(pattern=f"^{RESOURCE_NAME.pattern}$")]
 
 
 class ProtectionBody(Body):
-    requires_approval_by: Approver | None = Field(None, description="Whose approval a step must stand behind.")
+    requires_approval_by: RoleApprover | None = Field(None, description="Whose approval a step must stand behind.")
     flows: list[FlowName] | None = Field(None, max_length=100, description="The only flows that get it.")
 
 
@@ -25,7 +25,7 @@ class SecretBody(ProtectionBody):
 
 class Secret(Answer):
     name: str
-    requires_approval_by: Approver | None
+    requires_approval_by: RoleApprover | None
     flows: list[str] | None
     updated_by: str
     updated_at: datetime

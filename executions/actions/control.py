@@ -18,7 +18,7 @@ from executions.engine.events import Cancel, RetryAsked
 from executions.engine.result import outputs_problem
 from executions.engine.retrying import reset_by_retry, retry_problem
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
-from executions.models import Approval, Event, Execution
+from executions.models import Approval, ApprovalKind, Event, Execution
 from executions.models.snapshots import load_snapshot, steps_of
 from executions.store.transition import begin_transition
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
@@ -121,9 +121,7 @@ def used_approvals(member: Member, execution: Execution, again: Iterable[str]) -
     """Those on which one of these steps has already started, unless this member could give them alone."""
     plan, steps, used = plan_of(execution.version_id), steps_of(execution), set()
     working = [step for step_id in again if isinstance(step := plan.by_id[step_id], Working)]
-    given = Approval.objects.filter(
-        attempt__execution=execution, state=ApprovalState.APPROVED, tool_call=None, is_for_block=False
-    )
+    given = Approval.objects.filter(attempt__execution=execution, state=ApprovalState.APPROVED, kind=ApprovalKind.STEP)
     for approval in given.select_related("attempt"):
         step_id = approval.attempt.step
         stands = (steps[step_id].state, steps[step_id].attempt) == (State.SUCCEEDED, approval.attempt.n)

@@ -15,7 +15,7 @@ from executions.approvals.requests import close_request, replace_request, terms_
 from executions.engine.events import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.result import Failure, Result, decision_outputs, decision_result, outputs_problem
 from executions.engine.states import DONE, ApprovalState, State
-from executions.models import Approval, Execution, Vote
+from executions.models import Approval, ApprovalKind, Execution, Vote
 from executions.models.snapshots import steps_of
 from executions.store.transition import Transition, begin_transition
 from flows.base.errors import ConflictError, InvalidError
@@ -104,7 +104,7 @@ def _ask_again(transition: Transition, approval: Approval, path: str) -> str:
 
 
 def _vote(transition: Transition, approval: Approval, member: Member, decision: Decision, view: ShownRequest) -> None:
-    if approval.is_for_block and decision.verdict == "approve":
+    if approval.kind == ApprovalKind.BLOCK and decision.verdict == "approve":
         check_feedback(member, transition.execution, approval.attempt.step, decision.comment)
     earlier = standing_votes(approval)
     fields = agreed_fields(transition.execution, approval, decision.fields) if decision.verdict == "approve" else {}
@@ -146,9 +146,9 @@ def _audit_detail(vote: Vote, view: ShownRequest) -> audit.Detail:
 def _act_on(transition: Transition, approval: Approval, result: Result, comment: str) -> None:
     """A blocked step is retried, and an approval step ends. An agent goes on once none of its calls is undecided."""
     attempt = approval.attempt
-    if approval.is_for_block:
+    if approval.kind == ApprovalKind.BLOCK:
         transition.apply(Cancel(result.reason) if isinstance(result, Failure) else RetryAsked(attempt.step, comment))
-    elif not approval.tool_call_id:
+    elif approval.kind == ApprovalKind.STEP:
         transition.apply(AttemptEnded(attempt.step, attempt.n, result))
     elif not attempt.approvals.filter(state=ApprovalState.PENDING).exists():
         transition.apply(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))

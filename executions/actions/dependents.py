@@ -16,12 +16,13 @@ from flows.definitions.joining import naming
 from flows.definitions.pins import Pins, claimants, pin_versions
 from flows.definitions.triggers import written
 from flows.language.documents import ReferenceKind
+from flows.language.names import Approver
 from flows.language.plan import MAX_DEPTH
 from flows.language.triggers import Webhook
 from flows.models import Trigger, Version
+from flows.protection import Protection, protections
 from flows.workspaces.credentials import unexpired
 from flows.workspaces.models import AuditEntry, Member, Token, Workspace
-from flows.workspaces.secrets import Protection, protections
 
 _MOST_REQUESTS = 50
 
@@ -92,7 +93,7 @@ def _open_requests(member: Member) -> Iterator[OpenRequest]:
     for name, approvers, quorum, *barred in pending.order_by("pk").values_list(*columns).iterator():
         counts = not own.isdisjoint(approvers) and member.user_id not in barred
         stranded = counts and len(people_for(*approvers) - set(barred)) < quorum
-        if stranded or name in voted or f"user:{member.user.username}" in approvers:
+        if stranded or name in voted or Approver.for_user(member.user.username) in approvers:
             yield OpenRequest(name, stranded)
 
 

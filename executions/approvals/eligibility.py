@@ -8,20 +8,21 @@ from executions.approvals.requests import terms_of
 from executions.engine.states import ApprovalState
 from executions.models import Approval, Vote
 from flows.base.errors import ConflictError, ForbiddenError
+from flows.language.names import Approver
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
 
 Verdict = Literal["approve", "deny", "request_changes"]
 
-_ROLES_IN_WORDS = {"role:admin": "an admin", "role:editor": "an editor or admin", "role:viewer": "any member"}
+_ROLES_IN_WORDS = {"admin": "an admin", "editor": "an editor or admin", "viewer": "any member"}
 _CLOSED_IN_WORDS = {ApprovalState.CHANGES_REQUESTED.value: "sent back for changes"}
 
 
-def approver_keys(member: Member) -> set[str]:
+def approver_keys(member: Member) -> set[Approver]:
     """Every way in which a request can name this member."""
     if member.user.is_service or not member.user.is_active:
         return set()
-    return {f"user:{member.user.username}", *(f"role:{role}" for role in Role(member.role).included())}
+    return {Approver.for_user(member.user.username), *map(Approver.for_role, Role(member.role).included())}
 
 
 def standing_votes(approval: Approval) -> list[Vote]:
@@ -39,7 +40,7 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
     if member.user.is_service:
         return ForbiddenError("A service account cannot decide. That takes a person.")
     if approver_keys(member).isdisjoint(approval.approvers):
-        who = " or ".join(_ROLES_IN_WORDS.get(key, key.removeprefix("user:")) for key in approval.approvers)
+        who = " or ".join(_in_words(Approver(each)) for each in approval.approvers)
         return ForbiddenError(f"Only {who} may decide this request.")
     if approval.state != ApprovalState.PENDING:
         return ConflictError(f"This request is already {_CLOSED_IN_WORDS.get(approval.state, approval.state.lower())}.")
@@ -55,6 +56,10 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
     return None
 
 
+def _in_words(approver: Approver) -> str:
+    return _ROLES_IN_WORDS[approver.role] if approver.role else approver.username or approver
+
+
 def could_give_alone(member: Member, approval: Approval) -> bool:
     is_barred = member.user_id in (approval.barred_id, approval.barred_author_id)
     return approval.quorum == 1 and not is_barred and not approver_keys(member).isdisjoint(approval.approvers)
@@ -62,8 +67,9 @@ def could_give_alone(member: Member, approval: Approval) -> bool:
 
 def named_members(approval: Approval) -> QuerySet[Member]:
     """The people whom the request names, by role or by name, as things stand."""
-    roles = [role for role in Role if any(f"role:{each}" in approval.approvers for each in role.included())]
-    names = [key.removeprefix("user:") for key in approval.approvers if key.startswith("user:")]
+    approvers = list(map(Approver, approval.approvers))
+    roles = [role for role in Role if any(each.includes(Approver.for_role(role)) for each in approvers)]
+    names = [each.username for each in approvers if each.username]
     people = Member.objects.filter(workspace_id=approval.workspace_id, user__is_active=True, user__is_service=False)
     return people.filter(Q(role__in=roles) | Q(user__username__in=names))
 

@@ -9,7 +9,7 @@ from executions.approvals.masking import Mask
 from executions.content.comparing import diffs
 from executions.content.members import TreeMember, member_holding
 from executions.files.paths import answer_file
-from executions.models import Approval, Attempt
+from executions.models import Approval, ApprovalKind, Attempt
 from flows.compiled import plan_of
 
 
@@ -50,7 +50,7 @@ def _skipped_before(approval: Approval) -> set[str]:
 
 def requests_of_same_step(approval: Approval) -> list[Approval]:
     """Oldest first, with this one among them. A tool call or a block is asked about only once."""
-    if approval.tool_call_id or approval.is_for_block:
+    if approval.kind != ApprovalKind.STEP:
         return [approval]
     same_step = Approval.objects.filter(
         attempt__execution=approval.attempt.execution, attempt__step=approval.attempt.step

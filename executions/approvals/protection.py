@@ -1,6 +1,6 @@
-"""The checks on a protected secret that read what has happened: the votes, the drives, and who was given it."""
+"""Records and reads what the rule in `flows.protection` needs: the votes, the drives, and who was given a secret."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
 
@@ -18,53 +18,51 @@ from flows.definitions.pins import Pins, claimants, flows_within, pinned, progra
 from flows.language.plan import AgentStep, ApprovalStep
 from flows.language.program import Program
 from flows.language.wording import quoted
-from flows.protection import Claimant, mounted_by, reserved_for_webhooks, saved_claimant, written_by
+from flows.protection import (
+    Claimant,
+    History,
+    Protection,
+    UsedDrive,
+    check_prompt_addition,
+    first_for_admins,
+    mounted_by,
+    problem_with_worktree,
+    problem_with_writers,
+    protections,
+    saved_claimant,
+    why_only_admins_read,
+    why_withheld,
+    written_by,
+)
 from flows.workspaces import audit
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
-from flows.workspaces.secrets import Protection, first_for_admins, people_who_count, protections
 
 
 def withholding(
     execution: Execution, step_id: str, secrets: set[str], protected: Mapping[str, Protection]
 ) -> str | None:
-    """Why the step may not have one of these now. It may have been protected since the execution started."""
-    reserved = reserved_for_webhooks(execution.workspace_id) if secrets else {}
-    if name := min(secrets & reserved.keys(), default=None):
-        return f"The secret {name} {reserved[name]}"
-    for name in sorted(secrets & protected.keys()):
+    """Why the step may not have one of these secrets now."""
+
+    def read_history() -> History:
         claimant = _claimant(execution)
-        if problem := claimant.problem_with_flows(protected[name]):
-            return f"The secret {name} {problem}"
-        if protected[name].flows is not None and _works_on_a_non_admins_tree(execution):
-            return _no_worktree(name)
-        if problem := _problem_with_writers(claimant, protected, {name}):
-            return problem
-        if (role := protected[name].requires_approval_by) and not _stands_approved(execution, step_id, role):
-            return f"The secret {name} takes an approval by `{role}`, and no one who has that role now has given one."
-    return None
+        drives = _drives(execution.workspace_id, (program for _, program in claimant.programs()))
+        has_worktree = execution.artifacts.filter(role=ArtifactRole.WORKTREE).exists()
+        return History(claimant, drives, has_worktree, execution.started_by_id, _approved_by(execution, step_id))
+
+    return why_withheld(execution.workspace_id, secrets, protected, read_history)
 
 
 def check_feedback(member: Member, execution: Execution, step_id: str, feedback: str) -> None:
-    """A retry's feedback joins an agent's prompt, where no approver has read it and no admin has saved it."""
     step = plan_of(execution.version_id).by_id[step_id]
-    if not (feedback and isinstance(step, AgentStep)):
-        return
-    protected = protections(execution.workspace_id)
-    for name in sorted(program_of(step, execution.pins).secrets() & protected.keys()):
-        if not member.has_role(role := protected[name].role):
-            raise ForbiddenError(
-                f"This agent is given the protected secret {name}, so adding to its prompt takes the role {role}. "
-                "Retry it with no feedback."
-            )
+    if feedback and isinstance(step, AgentStep):
+        check_prompt_addition(member, program_of(step, execution.pins))
 
 
 def check_worktree(member: Member, pins: Pins) -> None:
-    """A working tree can hold code, which an admin's flow would load beside the secret that only that flow may have."""
-    protected = protections(member.workspace_id)
-    kept = sorted(name for name in secrets_within(pins) & protected.keys() if protected[name].flows is not None)
-    if kept and not member.has_role(Role.ADMIN):
-        raise ForbiddenError(_no_worktree(kept[0]))
+    problem = problem_with_worktree(secrets_within(pins), protections(member.workspace_id))
+    if problem and not member.has_role(Role.ADMIN):
+        raise ForbiddenError(problem)
 
 
 def check_drives(workspace_id: int, pins: Pins) -> None:
@@ -80,9 +78,9 @@ def drive_problem(workspace_id: int, pins: Pins, protected: Mapping[str, Protect
     for claimant in claimants(workspace_id, pins):
         programs = [program for _, program in claimant.programs()]
         secrets = {name for program in programs for name in program.secrets()}
-        if problem := _problem_with_use(claimant, programs, protected) or _problem_with_writers(
-            claimant, protected, secrets
-        ):
+        drives = _drives(workspace_id, programs)
+        problem = claimant.problem_with_use(programs, drives, protected)
+        if problem := problem or problem_with_writers(secrets, drives, protected):
             return f"The flow '{claimant.plan.name}' cannot start. {problem}"
     return None
 
@@ -96,7 +94,7 @@ def enter_drives(execution: Execution, program: Program) -> None:
     with write(alone=False):
         drives = {name: locked_drive(workspace_id, name) for name in sorted(written | mounted)}
         claimant = _claimant(execution)
-        if problem := _problem_with_use(claimant, [program], protections(workspace_id)):
+        if problem := claimant.problem_with_use([program], _drives(workspace_id, [program]), protections(workspace_id)):
             raise RefusalError(problem)
         if claimant.advice_for_editors():
             # One that holds executions is mounted read-only, whatever the step asks for.
@@ -119,10 +117,7 @@ def vouch_for(admin: Member, drive: Drive) -> None:
 
 
 def closure(execution: Execution, before: datetime | None = None) -> str | None:
-    """Why only admins may open the execution's files, or the copies that were made of them at some time.
-
-    It goes by today's protections, so that a new one holds at once.
-    """
+    """Why only admins may open the execution's files, or the copies that were made of them at some time."""
     programs = programs_of(execution.version_id, execution.pins)
     exposed = [step for step, program in programs.items() if program.mounts or program.secrets()]
     if not exposed:
@@ -131,13 +126,9 @@ def closure(execution: Execution, before: datetime | None = None) -> str | None:
     ran = execution.attempts.filter(Q(started_at__lte=before) if before else Q(), step__in=exposed)
     given = [programs[step] for step in ran.exclude(confinement="").values_list("step", flat=True).distinct()]
     secrets = {name for program in given for name in program.secrets()}
-    if secret := first_for_admins(execution.workspace_id, secrets, execution.created_at):
-        return f"A step of {execution.name} was given the protected secret {secret}, so only admins can open its files."
-    for drive, secret in _closed_drives(execution.workspace_id, mounted_by(given)):
-        return (
-            f"A step of {execution.name} mounted the drive '{drive}', which may hold the protected secret {secret}, "
-            "so only admins can open its files."
-        )
+    drives = _drives(execution.workspace_id, given)
+    if cause := why_only_admins_read(execution.workspace_id, secrets, drives, execution.created_at):
+        return f"A step of {execution.name} {cause}, so only admins can open its files."
     return None
 
 
@@ -155,35 +146,10 @@ def _claimant(execution: Execution) -> Claimant:
     return saved_claimant(execution.workspace_id, execution.version_id, partial(pinned, execution.pins))
 
 
-def _problem_with_use(claimant: Claimant, programs: list[Program], protected: Mapping[str, Protection]) -> str | None:
-    """Why these programs of the flow may not write, or read, the drives that they name."""
-    for drive, secret in _closed_drives(claimant.workspace_id, mounted_by(programs)):
-        if advice := claimant.advice_for_editors():
-            return (
-                f"The drive {quoted(drive)} holds the files of steps that were given the protected secret {secret}, "
-                f"so only versions that an admin saved can mount it. {advice}"
-            )
-    return claimant.problem_with_writing(written_by(claimant.plan, programs), protected)
-
-
-def _problem_with_writers(claimant: Claimant, protected: Mapping[str, Protection], secrets: set[str]) -> str | None:
-    """An editor's flow may have written a drive before it was guarded, or may still have it mounted."""
-    if secret := min((name for name in secrets & protected.keys() if protected[name].flows is not None), default=None):
-        mounted = mounted_by(program for _, program in claimant.programs())
-        drives = Drive.objects.filter(workspace_id=claimant.workspace_id, name__in=mounted)
-        if drive := drives.exclude(unvouched_writer="").first():
-            return (
-                f"The secret {secret} goes only to what an admin saved, and a version of "
-                f"{quoted(drive.unvouched_writer)} that no admin saved could write the drive {quoted(drive.name)}. "
-                "An admin can check its files and vouch for it under Settings, Drives."
-            )
-    return None
-
-
-def _closed_drives(workspace_id: int, names: set[str]) -> Iterator[tuple[str, str]]:
-    for drive in Drive.objects.filter(workspace_id=workspace_id, name__in=names).order_by("name"):
-        if secret := first_for_admins(workspace_id, drive.secrets):
-            yield drive.name, secret
+def _drives(workspace_id: int, programs: Iterable[Program]) -> list[UsedDrive]:
+    """The drives that these programs mount, in the order of their names."""
+    rows = Drive.objects.filter(workspace_id=workspace_id, name__in=mounted_by(programs)).order_by("name")
+    return [UsedDrive(*row) for row in rows.values_list(*UsedDrive._fields)]
 
 
 def _note_secrets(drive: Drive, secrets: set[str]) -> None:
@@ -211,26 +177,13 @@ def _editors_steps_under_way(workspace_id: int) -> Iterator[tuple[Execution, Pro
             yield execution, program
 
 
-def _no_worktree(secret: str) -> str:
-    return f"The secret {secret} goes only to what an admin saved, so only an admin may give this flow a working tree."
-
-
-def _works_on_a_non_admins_tree(execution: Execution) -> bool:
-    admins = people_who_count(execution.workspace_id, "role:admin")
-    has_tree = execution.artifacts.filter(role=ArtifactRole.WORKTREE).exists()
-    return has_tree and not admins.filter(user=execution.started_by_id).exists()
-
-
-def _stands_approved(execution: Execution, step_id: str, role: str) -> bool:
+def _approved_by(execution: Execution, step_id: str) -> set[int]:
     """Only an approval's last attempt counts, so a vote from before a restart or a retry does not."""
     plan, steps = plan_of(execution.version_id), steps_of(execution)
     earlier = (step.id for step in plan.steps_of(ApprovalStep) if step.id in plan.ancestors[step_id])
     standing = {(approval, steps[approval].attempt) for approval in earlier if steps[approval].state is State.SUCCEEDED}
     votes = Vote.objects.filter(
-        approval__attempt__execution=execution,
-        approval__state=ApprovalState.APPROVED,
-        decision="approve",
-        lapsed=False,
-        user__in=people_who_count(execution.workspace_id, role).values("user"),
+        approval__attempt__execution=execution, approval__state=ApprovalState.APPROVED, decision="approve", lapsed=False
     )
-    return not standing.isdisjoint(votes.values_list("approval__attempt__step", "approval__attempt__n"))
+    rows = votes.values_list("user", "approval__attempt__step", "approval__attempt__n")
+    return {user for user, step, attempt in rows if (step, attempt) in standing}

@@ -16,12 +16,23 @@ from executions.content.store import digest_of
 from executions.engine.changes import AskApproval
 from executions.engine.snapshot import StepState
 from executions.engine.states import ApprovalState
-from executions.models import NEVER, Approval, Attachment, Attempt, EntryKind, Execution, InboxEntry, ToolCall
+from executions.models import (
+    NEVER,
+    Approval,
+    ApprovalKind,
+    Attachment,
+    Attempt,
+    EntryKind,
+    Execution,
+    InboxEntry,
+    ToolCall,
+)
 from executions.models.journal import Journal
 from executions.models.transcripts import add_call_entry
 from executions.notifications.outbox import announce_request
 from flows.compiled import plan_of
 from flows.language.agents import ModelAgent
+from flows.language.names import EDITORS
 from flows.language.plan import ApprovalStep, Input
 
 TIME_TO_DECIDE = timedelta(days=1)
@@ -36,7 +47,7 @@ class Terms:
 
 
 def terms_of(approval: Approval) -> Terms:
-    if approval.tool_call_id or approval.is_for_block:
+    if approval.kind != ApprovalKind.STEP:
         return Terms()
     step = _step_of(approval.attempt)
     return Terms(step.fields, step.restart_from)
@@ -127,7 +138,7 @@ def _step_of(attempt: Attempt) -> ApprovalStep:
 
 def follow_block(execution: Execution, step_id: str, step: StepState, journal: Journal) -> None:
     """For a step that has just changed, and was blocked before that or is now."""
-    earlier = Approval.objects.filter(attempt__execution=execution, attempt__step=step_id, is_for_block=True)
+    earlier = Approval.objects.filter(attempt__execution=execution, attempt__step=step_id, kind=ApprovalKind.BLOCK)
     for request in earlier.filter(state=ApprovalState.PENDING):
         close_request(request, ApprovalState.CANCELLED, "The step is no longer blocked.", journal)
     if not step.is_blocked:
@@ -136,9 +147,9 @@ def follow_block(execution: Execution, step_id: str, step: StepState, journal: J
     target = f"Step '{step_id}' is blocked. Retry it?\n\n{_explanation(attempt.report) or step.reason}"
     request = Approval(
         attempt=attempt,
-        is_for_block=True,
+        kind=ApprovalKind.BLOCK,
         name=execution.name_within(step_id, f"blocked-{earlier.count() + 1}"),
-        approvers=["role:editor"],
+        approvers=[EDITORS],
         digest=digest_of(target),
         target=target,
         note="A retry grants one more attempt, with your comment as feedback. Refusing it cancels the execution.",
@@ -160,6 +171,7 @@ def open_tool_requests(
         target = f"The agent {agent.name} asks to call {call.tool} with:\n{call.arguments}"
         request = Approval(
             attempt=attempt,
+            kind=ApprovalKind.TOOL_CALL,
             tool_call=call,
             name=f"{attempt.name}.call-{call.n}",
             expires_at=expires_at,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from executions.engine.consent import holds_back
 from executions.engine.states import DONE, ENDED
-from executions.models import Approval, Attempt, ToolCall
+from executions.models import Approval, ApprovalKind, Attempt, ToolCall
 from executions.models.snapshots import load_snapshot
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import Pins, pinned
@@ -63,7 +63,7 @@ def consequences(approval: Approval) -> tuple[list[Consequence], bool]:
     if approval.tool_call:
         return [_the_call(approval.attempt, approval.tool_call)], False
     room, shown = Room(_MOST_CHARACTERS), []
-    ahead = _after(approval.attempt, room, level=0, runs_again=approval.is_for_block)
+    ahead = _after(approval.attempt, room, level=0, runs_again=approval.kind == ApprovalKind.BLOCK)
     for each in ahead:
         shown.append(each)
         if len(shown) == _MOST_STEPS or room.is_full:

@@ -13,7 +13,8 @@ from flows.language.agents import Agent, Guardrails, ModelAgent
 from flows.language.plan import AgentStep, ProgramStep
 from flows.language.program import SECRETS, Program
 from flows.models import McpServer
-from flows.workspaces.secrets import protections, secret_values, values_since
+from flows.protection import protections
+from flows.workspaces.secrets import secret_values, values_since
 
 
 def program_step(attempt: Attempt) -> ProgramStep:

@@ -63,6 +63,14 @@ def mark_changed_data(apps: StateApps, _editor: object) -> None:
     files.filter(models.Exists(later), approval__attempt__execution__in=executions).update(is_used_up=True)
 
 
+def name_request_kinds(apps: StateApps, _editor: object) -> None:
+    """The column was a flag for a blocked step's request. As text, SQLite spells that `1` and PostgreSQL `true`."""
+    requests = apps.get_model("executions", "Approval").objects
+    requests.filter(kind__in=("1", "true")).update(kind="block")
+    requests.filter(tool_call__isnull=False).update(kind="tool_call")
+    requests.exclude(kind__in=("block", "tool_call")).update(kind="step")
+
+
 def _documents(versions: models.QuerySet[Any], kind: Kind) -> list[Document]:
     return [read(source, default_kind=kind).documents[0] for source in versions.values_list("source", flat=True)]
 
@@ -111,8 +119,13 @@ class Migration(migrations.Migration):
         migrations.AddField(model_name="execution", name="abandoned", field=models.TextField(blank=True)),
         migrations.AddField(model_name="attachment", name="is_used_up", field=models.BooleanField(default=False)),
         migrations.RemoveField(model_name="attempt", name="files_checked"),
+        migrations.RenameField(model_name="approval", old_name="is_for_block", new_name="kind"),
+        migrations.AlterField(
+            model_name="approval", name="kind", field=models.CharField(default="step", max_length=16)
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),
         migrations.RunPython(describe_drives, migrations.RunPython.noop),
+        migrations.RunPython(name_request_kinds),
     ]

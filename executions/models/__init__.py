@@ -1,7 +1,7 @@
 """Django finds an app's models here, so this package alone has something in its `__init__`."""
 
 from executions.models.agents import Bookmark, CallState, Charge, EntryKind, Receipt, ToolCall, TranscriptEntry
-from executions.models.approvals import NEVER, Approval, Attachment, InboxEntry, Vote
+from executions.models.approvals import NEVER, Approval, ApprovalKind, Attachment, InboxEntry, Vote
 from executions.models.artifacts import Artifact, ArtifactRole, Upload
 from executions.models.attempts import Attempt, Drive, Item
 from executions.models.concurrency import QueueEntry, QueueLock, Standing
@@ -12,6 +12,7 @@ from executions.models.notifications import Channel, Delivery
 __all__ = [
     "NEVER",
     "Approval",
+    "ApprovalKind",
     "Artifact",
     "ArtifactRole",
     "Attachment",

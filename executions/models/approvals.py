@@ -1,6 +1,7 @@
 """Requests for a person's decision."""
 
 from datetime import UTC, datetime
+from enum import StrEnum
 
 from django.db import models
 from django.db.models import Index, Q, UniqueConstraint
@@ -14,12 +15,21 @@ from flows.workspaces.models import User, Workspace
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 
 
+class ApprovalKind(StrEnum):
+    # Whether an approval step succeeds.
+    STEP = "step"
+    # Whether a model agent may make one call.
+    TOOL_CALL = "tool_call"
+    # Whether to retry a blocked step. The request belongs to that step's last attempt.
+    BLOCK = "block"
+
+
 class Approval(models.Model):
     """What a request asks never changes. When something that it shows does, another takes its place."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="approvals")
     attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="approvals")
-    # Set if it asks about one call of a model agent, rather than for an approval step.
+    kind = models.CharField(max_length=16, default=ApprovalKind.STEP.value)
     tool_call = models.OneToOneField(ToolCall, models.CASCADE, null=True, related_name="approval")
     name = models.TextField()
     state = models.CharField(max_length=24, default=ApprovalState.PENDING.value)
@@ -27,9 +37,7 @@ class Approval(models.Model):
     expires_at = models.DateTimeField(default=NEVER)
     closed_at = models.DateTimeField(null=True)
 
-    # It asks whether to retry a blocked step, whose last attempt it belongs to.
-    is_for_block = models.BooleanField(default=False)
-
+    # The text of each `Approver`.
     approvers = models.JSONField()
     quorum = models.PositiveSmallIntegerField(default=1)
     # The starter, where `self_approval` is false.

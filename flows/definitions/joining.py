@@ -11,6 +11,7 @@ from flows.base.write import write
 from flows.compiled import document_of
 from flows.language.agents import ModelAgent
 from flows.language.documents import Kind
+from flows.language.names import Approver
 from flows.language.plan import ApprovalStep, Plan
 from flows.models import Version
 from flows.workspaces import invitations
@@ -88,13 +89,13 @@ def is_ever_named(workspace: Workspace, username: str) -> bool:
 
 
 def _mentioning(workspace: Workspace, username: str) -> QuerySet[Version]:
-    return Version.objects.filter(definition__workspace=workspace, source__contains=f"user:{username}")
+    return Version.objects.filter(definition__workspace=workspace, source__contains=Approver.for_user(username))
 
 
 def _names(version_id: int, username: str) -> bool:
     match document_of(version_id).compiled:
         case Plan() as plan:
-            return any(f"user:{username}" in step.approvers for step in plan.steps_of(ApprovalStep))
+            return any(Approver.for_user(username) in step.approvers for step in plan.steps_of(ApprovalStep))
         case ModelAgent(approvers=approvers):
-            return f"user:{username}" in approvers
+            return Approver.for_user(username) in approvers
     return False

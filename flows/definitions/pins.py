@@ -15,9 +15,9 @@ from flows.language.documents import Kind
 from flows.language.plan import MAX_DEPTH, AgentStep, FlowStep, ProgramStep
 from flows.language.program import Program
 from flows.models import Provider, Version
-from flows.protection import Claimant, reserved_for_webhooks, saved_claimant
+from flows.protection import Claimant, protections, reserved_for_webhooks, saved_claimant
 from flows.workspaces.models import Workspace
-from flows.workspaces.secrets import protections, secret_names
+from flows.workspaces.secrets import secret_names
 
 # The version ids that an execution and its children use, by what their steps name.
 Pins = Mapping[str, int]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from flows.language.names import Approver
 from flows.language.program import Program
 
 SHELL = "shell"
@@ -52,7 +53,7 @@ class ModelAgent:
     mcp_servers: tuple[str, ...] = ()
     # Each is one of `tools`, an MCP server, or `server/tool`.
     approve_tools: tuple[str, ...] = ()
-    approvers: tuple[str, ...]
+    approvers: tuple[Approver, ...]
     budget: Budget
     # Where its shell runs. The script comes with each call.
     program: Program

@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import Self
 
 # Flows, agents, drives and workspaces.
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
@@ -15,6 +16,39 @@ SECRET_RULE = "A secret's name has up to 64 letters, digits and `_`, and no digi
 MODEL_NAME = re.compile(rf"{RESOURCE_NAME.pattern}/[!-~]{{1,200}}")
 # The first character keeps a container engine from reading the name as a flag.
 IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}")
+# From the most people to the fewest.
+_ROLES = ("viewer", "editor", "admin")
+
+
+class Approver(str):
+    """Who may decide a request: `role:ROLE` or `user:USERNAME`. It is stored, hashed and shown as that text."""
+
+    __slots__ = ()
+
+    @classmethod
+    def for_role(cls, role: str) -> Self:
+        return cls(f"role:{role}")
+
+    @classmethod
+    def for_user(cls, username: str) -> Self:
+        return cls(f"user:{username}")
+
+    @property
+    def role(self) -> str | None:
+        return self.removeprefix("role:") if self.startswith("role:") else None
+
+    @property
+    def username(self) -> str | None:
+        return self.removeprefix("user:") if self.startswith("user:") else None
+
+    def includes(self, other: "Approver") -> bool:
+        """Whether this one names everyone whom `other` names, whoever has which role."""
+        if self.role and other.role:
+            return _ROLES.index(self.role) <= _ROLES.index(other.role)
+        return self == other or self.role == _ROLES[0]
+
+
+EDITORS = Approver.for_role("editor")
 
 
 def new_execution_name(flow: str) -> str:

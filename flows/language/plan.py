@@ -11,6 +11,7 @@ from typing import ClassVar, Literal, TypeVar, assert_never
 
 from flows.language.contract import AssetInput, Contract, PublicOutput
 from flows.language.expressions.tree import Condition, Template
+from flows.language.names import EDITORS, Approver
 from flows.language.program import Program
 from flows.language.triggers import Trigger
 
@@ -133,8 +134,8 @@ class ApprovalStep(_Step):
     kind = "approval"
 
     target: Template
-    # Each is `role:<role>` or `user:<username>`. Never empty.
-    approvers: tuple[str, ...] = ("role:editor",)
+    # Never empty.
+    approvers: tuple[Approver, ...] = (EDITORS,)
     # None never expires.
     wait_seconds: int | None = None
     # Whether its dependents may run when it is skipped by its own condition, or with the work that it would approve.

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from flows.base.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
@@ -16,21 +16,9 @@ from flows.language.text import is_storable
 from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
 from flows.workspaces.models import Member, PastSecret, Secret
-from flows.workspaces.roles import Role
 
 # A value travels in an environment variable, and Linux allows one of those 128 KiB.
 MAX_VALUE_BYTES = 64 * 1024
-
-
-class Protection(NamedTuple):
-    requires_approval_by: str | None
-    flows: list[str] | None
-
-    @property
-    def role(self) -> Role:
-        """The lowest role that meets it."""
-        approver = self.requires_approval_by or "role:viewer"
-        return Role(approver.removeprefix("role:")) if self.flows is None else Role.ADMIN
 
 
 class Values(NamedTuple):
@@ -102,33 +90,9 @@ def erase_past_values(workspace_id: int, before: datetime) -> None:
     PastSecret.objects.filter(workspace_id=workspace_id, retired_at__lt=before).update(encrypted="")
 
 
-def first_for_admins(workspace_id: int, names: Collection[str], since: datetime | None = None) -> str | None:
-    """The first of these secrets with a value, now or since then, whose protection an editor does not meet."""
-    if not names:
-        return None
-    own, columns = Q(workspace_id=workspace_id, name__in=names), ("name", *Protection._fields)
-    past = PastSecret.objects.filter(own, Q(retired_at__gte=since) if since else Q())
-    rows = Secret.objects.filter(own).values_list(*columns).union(past.values_list(*columns), all=True)
-    return min((name for name, *terms in rows if Protection(*terms).role is Role.ADMIN), default=None)
-
-
-def protections(workspace_id: int) -> dict[str, Protection]:
-    """Of the secrets that have any."""
-    secrets = Secret.objects.filter(workspace_id=workspace_id)
-    protected = secrets.filter(Q(requires_approval_by__isnull=False) | Q(flows__isnull=False))
-    rows = protected.values_list("name", "requires_approval_by", "flows")
-    return {name: Protection(role, flows) for name, role, flows in rows}
-
-
-def people_who_count(workspace_id: int, required: str) -> QuerySet[Member]:
-    """Those who have the role that a secret requires, or a higher one."""
-    roles = [role for role in Role if Role(required.removeprefix("role:")) in role.included()]
-    return Member.objects.filter(workspace_id=workspace_id, role__in=roles, user__is_active=True)
-
-
 def _retire(secret: Secret) -> None:
-    kept = {field: getattr(secret, field) for field in ("workspace_id", "name", "encrypted", *Protection._fields)}
-    PastSecret.objects.create(**kept, retired_at=timezone.now())
+    kept = ("workspace_id", "name", "encrypted", "requires_approval_by", "flows")
+    PastSecret.objects.create(**{field: getattr(secret, field) for field in kept}, retired_at=timezone.now())
 
 
 def _readable(encrypted: str) -> str | None:

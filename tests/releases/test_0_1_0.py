@@ -132,6 +132,14 @@ def test_a_failed_execution_can_be_retried(admin):
     assert execution.outcome() == "Succeeded"
 
 
+def test_each_request_learns_its_kind(upgraded, admin):
+    show = "from executions.models import Approval; print(*Approval.objects.values_list('name', 'kind'), sep='\\n')"
+    environment = clean_environment(**upgraded.env, DJANGO_SETTINGS_MODULE="console.settings")
+    rows = subprocess.check_output([sys.executable, "-m", "django", "shell", "-c", show], env=environment, text=True)
+    for role, kind in {"checkpoint": "step", "blocked": "block", "tool-call": "tool_call"}.items():
+        assert repr((under_way(admin, role).approval()["name"], kind)) in rows
+
+
 @pytest.mark.parametrize("role", ["checkpoint", "blocked"])
 def test_a_toml_flow_goes_on_and_publishes(admin, role):
     execution = under_way(admin, role)

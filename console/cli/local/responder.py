@@ -21,9 +21,10 @@ from executions.approvals.masking import mask_of
 from executions.approvals.requests import terms_of
 from executions.engine.states import ApprovalState, State
 from executions.files.paths import answer_file, attachment_file
-from executions.models import Approval, Attempt
+from executions.models import Approval, ApprovalKind, Attempt
 from flows.base.errors import ConflictError, InvalidError
 from flows.compiled import plan_of
+from flows.language.names import Approver
 from flows.language.plan import WaitEventStep
 from flows.workspaces.accounts import add_user
 from flows.workspaces.models import Member
@@ -52,7 +53,7 @@ class Responder:
 
     def _is_answered(self, approval: Approval) -> bool:
         # An option would release a step that blocks again and again, without end.
-        return not approval.is_for_block and approval.attempt.step in self._answers.verdicts
+        return approval.kind != ApprovalKind.BLOCK and approval.attempt.step in self._answers.verdicts
 
     def _answer_from_options(self, approval: Approval) -> str | None:
         step, given = approval.attempt.step, self._answers.fields
@@ -71,7 +72,7 @@ class Responder:
             return None
         if not self._can_ask:
             step = requests[0].attempt.step
-            if requests[0].is_for_block:
+            if requests[0].kind == ApprovalKind.BLOCK:
                 return f"Step '{step}' is blocked, and nobody can release it. Run at a terminal."
             return f"Nobody can decide step '{step}'. Run at a terminal, or pass --approve {step} or --deny {step}."
         prompt = self._prompt = self._prompt or Prompt(self._member, requests[0], self._answers.fields)
@@ -94,7 +95,7 @@ class Responder:
     def _stand_in(self, approval: Approval) -> Member:
         workspace = self._member.workspace
         present = set(workspace.members.values_list("user__username", flat=True))
-        named = {key.removeprefix("user:") for key in approval.approvers if key.startswith("user:")} - present
+        named = {name for each in approval.approvers if (name := Approver(each).username)} - present
         return add_user(min(named, default=f"local-{len(present) + 1}"), workspace.name, Role.ADMIN)
 
     def _send_events(self) -> str | None:
@@ -147,10 +148,10 @@ class Prompt:
 
     def _question(self) -> str:
         step = self.approval.attempt.step
-        if self.approval.is_for_block:
+        if self.approval.kind == ApprovalKind.BLOCK:
             return f"Retry step '{step}'? [y/n, then optional feedback]"
         changes = ", or c to ask for changes" if self._terms.restart_from else ""
-        subject = "this call of step" if self.approval.tool_call_id else "step"
+        subject = "this call of step" if self.approval.kind == ApprovalKind.TOOL_CALL else "step"
         return f"Approve {subject} '{step}'? [y/n{changes}, then an optional comment]"
 
     def _form(self) -> dict[str, str]:

@@ -11,6 +11,7 @@ from flows.language import cron
 from flows.language.agents import SET_OUTPUT, TOOL_SETS, one_by_one
 from flows.language.assistance.forms import summary_of
 from flows.language.assistance.spot import Offer, Spot
+from flows.language.names import Approver
 from flows.language.yaml_format.language import AGENT_SPEC
 from flows.language.yaml_format.paths import items_at, record_of, shape_at, text_at, value_at
 from flows.language.yaml_format.shapes import Boolean, Choice, Hint, ListOf, MapOf, Name, Shape, Text, TextOr, Variants
@@ -79,8 +80,9 @@ def _hinted(spot: Spot, hint: Hint) -> list[Offer]:
         case "drive":
             return [Offer(name, "drive", "drive") for name in spot.facts.drives()]
         case "approver":
-            roles = [Offer(f"role:{role}", "approver", "role", who) for role, who in _ROLES.items()]
-            return [*roles, *(Offer(f"user:{name}", "approver", role) for name, role in spot.facts.members().items())]
+            roles = [Offer(Approver.for_role(role), "approver", "role", who) for role, who in _ROLES.items()]
+            people = spot.facts.members().items()
+            return [*roles, *(Offer(Approver.for_user(name), "approver", role) for name, role in people)]
     offers = _BY_HINT.get(hint)
     return offers(spot) if offers else []
 

@@ -13,11 +13,9 @@ from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
+from flows.language.names import Approver
 from flows.language.plan import ApprovalStep, GateStep, Plan, Step
 from flows.language.wording import quoted
-
-# Each takes in those before it.
-_ROLES = ("role:admin", "role:editor", "role:viewer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -197,8 +195,6 @@ def way_round(plan: Plan, step_id: str, approval: ApprovalStep) -> str:
     return f"{name} can be skipped, and another need then leads round it"
 
 
-def beyond(approvers: Collection[str], allowed: Collection[str]) -> list[str]:
-    """Those approvers who may be someone that `allowed` does not name."""
-    widest = max((_ROLES.index(key) for key in allowed if key in _ROLES), default=-1)
-    is_everyone = widest == len(_ROLES) - 1
-    return [key for key in approvers if not is_everyone and key not in (*allowed, *_ROLES[: widest + 1])]
+def beyond(approvers: Collection[Approver], allowed: Collection[Approver]) -> list[Approver]:
+    """The approvers who may be someone that `allowed` does not name."""
+    return [approver for approver in approvers if not any(each.includes(approver) for each in allowed)]

@@ -9,7 +9,7 @@ from typing import Any
 from flows.language.agents import SET_OUTPUT, Agent, Budget, CommandAgent, Guardrails, ModelAgent, one_by_one
 from flows.language.documents import GraphNode, Kind, Reference
 from flows.language.expressions.tree import Template
-from flows.language.names import RESOURCE_NAME
+from flows.language.names import RESOURCE_NAME, Approver
 from flows.language.plan import (
     AgentStep,
     ApprovalStep,
@@ -75,7 +75,7 @@ def compile_agent(name: str, spec: Values) -> Agent:
         tools=one_by_one((*spec["tools"], SET_OUTPUT)),
         mcp_servers=tuple(dict.fromkeys(spec["mcp_servers"])),
         approve_tools=one_by_one(spec["approve_tools"]),
-        approvers=tuple(dict.fromkeys(spec["approvers"] or defaults_of(AGENT_SPEC)["approvers"])),
+        approvers=tuple(dict.fromkeys(map(Approver, spec["approvers"] or defaults_of(AGENT_SPEC)["approvers"]))),
         budget=Budget(**spec["budget"] or defaults_of(BUDGET)),
     )
 
@@ -110,7 +110,7 @@ def _step(step: Values) -> Step:
             return ApprovalStep(
                 **common,
                 target=step["target"] or Template.literal(step["description"] or f"Approve {step['id']}?"),
-                approvers=step["approvers"] or defaults_of(STEP.by_kind["approval"])["approvers"],
+                approvers=tuple(map(Approver, step["approvers"] or defaults_of(STEP.by_kind["approval"])["approvers"])),
                 wait_seconds=step["wait_seconds"],
                 optional=step["optional"],
                 quorum=step["quorum"],
@@ -200,8 +200,7 @@ def references(report: Report, graph: StepGraph) -> Iterator[Reference]:
             if name.value and RESOURCE_NAME.fullmatch(name.value):
                 yield Reference(kind=kind, name=name.value, version=step["version"].value, span=report.span(name.node))
         for approver in step["approvers"].items:
-            role_or_user, _, username = (approver.value or "").partition(":")
-            if role_or_user == "user":
+            if username := Approver(approver.value or "").username:
                 yield Reference(kind="Member", name=username, version=None, span=report.span(approver.node))
 
 

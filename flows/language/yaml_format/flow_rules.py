@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 
 from flows.language.expressions.tree import Template
 from flows.language.json_values import JsonError, is_item_name, read_items
+from flows.language.names import Approver
 from flows.language.plan import APPROVAL_OUTPUTS
 from flows.language.program import leaves_drive
 from flows.language.report import Report
@@ -153,7 +154,7 @@ def check_approvals_are_needed(report: Report, graph: StepGraph) -> None:
 
 def _check_quorum(report: Report, step: Checked) -> None:
     approvers, quorum = {item.value for item in step["approvers"].items}, step["quorum"].value
-    only_people = approvers and all(approver and approver.startswith("user:") for approver in approvers)
+    only_people = approvers and all(approver and Approver(approver).username for approver in approvers)
     if quorum and only_people and quorum > len(approvers):
         message = f"{quorum} people must approve, and `approvers` names only {len(approvers)}. Name more, or a role."
         report.error("out-of-range", message, step["quorum"].node)

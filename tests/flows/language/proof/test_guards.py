@@ -1,6 +1,8 @@
 import pytest
 
-from flows.language.proof.guards import GuardGroup, Guards, behind_any
+from flows.language.names import Approver
+from flows.language.proof.guards import GuardGroup, Guards, behind_any, beyond
+from flows.workspaces.roles import Role
 from tests.support.flow_builders import approval, compile_flow, script
 from tests.support.toml_builders import action, flow, gate, read_flow
 
@@ -86,3 +88,17 @@ def test_a_checkpoint_on_a_branch(nodes, is_guarded):
     reading = read_flow(flow(BRANCHES | nodes))
     assert reading.valid, reading.diagnostics
     assert Guards(reading.documents[0].compiled).of("last") == ["fix/approval"] * is_guarded
+
+
+@pytest.mark.parametrize(
+    ("allowed", "outside"),
+    [
+        ("role:viewer", []),
+        ("role:editor", ["role:viewer", "user:ada"]),
+        ("role:admin", ["role:viewer", "role:editor", "user:ada"]),
+        ("user:ada", ["role:viewer", "role:editor", "role:admin"]),
+    ],
+)
+def test_an_approver_includes_only_those_whom_it_names_for_certain(allowed, outside):
+    everyone = [*map(Approver.for_role, Role), Approver.for_user("ada")]
+    assert beyond(everyone, [Approver(allowed)]) == outside
