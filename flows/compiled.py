@@ -29,7 +29,7 @@ def read_source(source: str, default_kind: Kind) -> Reading:
 
 @lru_cache(maxsize=2)
 def _read_large(source: str, default_kind: Kind) -> Reading:
-    """Kept for the threads that waited to read the same, and for a save, which also reads the version before."""
+    """Large versions are cached for threads that waited for the same, and for a save, which reads the one before."""
     return _reader.call(read, source, default_kind=default_kind)
 
 
@@ -49,13 +49,13 @@ def reading_of(version_id: int) -> Reading:
 
 
 def bundle_of(version_id: int) -> Bundle | None:
-    """Not cached, since it can be large and is seldom needed."""
+    """A version's bundle. It is not cached, since it can be large and is seldom needed."""
     data = Version.objects.values_list("bundle", flat=True).get(pk=version_id)
     return Bundle.from_data(**data) if data else None
 
 
 def files_of(version_id: int) -> Mapping[str, File]:
-    """Those that the working tree starts with."""
+    """The version's files, with which the working tree starts."""
     return bundle.files if (bundle := bundle_of(version_id)) else {}
 
 

@@ -100,7 +100,7 @@ class Claimant:
                 yield step, agent_of(version_id).program
 
     def refusals(self, protected: Mapping[str, Protection], reserved: Mapping[str, str]) -> Iterator[Refusal]:
-        """`reserved` is what `reserved_for_webhooks` gives."""
+        """Why steps may not have their secrets. `reserved` is what `reserved_for_webhooks` gives."""
         users: dict[str, list[ProgramStep]] = defaultdict(list)
         for step, program in self.programs():
             for secret in sorted(name for name in program.secrets() if name in protected or name in reserved):
@@ -125,13 +125,13 @@ class Claimant:
         return None
 
     def advice_for_editors(self) -> str | None:
-        """How the flow can become an admin's work. None if it is already, agents and all."""
+        """How the flow can become an admin's work. None if it is already, with its agents."""
         if name := self._editors_agent() if self.saved_by_admin else self.plan.name:
             return f"An admin can vouch for {quoted(name)} on its page."
         return None
 
     def problem_with_writing(self, drives: set[str], protected: Mapping[str, Protection]) -> str | None:
-        """Why it may not write one of these: what a protected secret is used with must be an admin's work too."""
+        """Why the flow may not write one of these drives: what a protected secret meets must be an admin's work."""
         if not (drives and (advice := self.advice_for_editors())):
             return None
         for drive, flow, secret in guarded_drives(self.workspace_id, protected):
@@ -344,7 +344,7 @@ def reserved_for_webhooks(workspace_id: int, saving: Claimant | None = None) -> 
 
 
 def _bars_its_starter(workspace_id: int, root: Plan) -> bool:
-    """Itself or in a child flow, which has the same starter."""
+    """Whether the flow, or a child flow, which has the same starter, has an approval with `self_approval: false`."""
     level = [root]
     for _ in range(MAX_DEPTH):
         if any(not step.self_approval for plan in level for step in plan.steps_of(ApprovalStep)):
@@ -363,13 +363,13 @@ def _versions(workspace_id: int, kind: str) -> QuerySet[Version]:
 
 
 def _named(workspace_id: int, kind: str, name: str, number: int | None) -> QuerySet[Version]:
-    """Newest first."""
+    """The versions of that name, newest first, or only the one with that number."""
     versions = _versions(workspace_id, kind).filter(definition__name=name).order_by("-number")
     return versions.filter(number=number) if number else versions
 
 
 def _last_by_admins(versions: QuerySet[Version]) -> QuerySet[Version, Any]:
-    """The ids, one for each flow. A later version always has a higher id."""
+    """The id of each flow's last version by an admin. A later version always has a higher id."""
     return versions.filter(saved_by_admin=True).order_by().values("definition").annotate(last=Max("pk")).values("last")
 
 
@@ -418,7 +418,7 @@ def _agent_warnings(
 def _drive_warnings(
     document: Document, claimant: Claimant, protected: Mapping[str, Protection]
 ) -> Iterator[Diagnostic]:
-    """At the first step that writes such a drive."""
+    """Warn at the first step that writes a drive which only an admin's versions may write."""
     steps = {frozenset(written_by(claimant.plan, [program])): step for step, program in list(claimant.programs())[::-1]}
     for drives, step in steps.items():
         if problem := claimant.problem_with_writing(set(drives), protected):

@@ -1,7 +1,4 @@
-"""Finding an execution and its parts, always through a member of its workspace.
-
-Finding approval requests.
-"""
+"""Finding executions, their parts and their approval requests, always through a member of the workspace."""
 
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -63,7 +60,7 @@ def access_attempt(member: Member, name: str, step: str, number: int | None) -> 
 
 
 def access_files(member: Member, name: str) -> Execution:
-    """The execution, for an editor who wants its folder or its artifacts."""
+    """Return the execution, if this member may open its folder and its artifacts."""
     execution = access_execution(member, name)
     _check_open(member, closure(execution))
     return execution
@@ -77,7 +74,7 @@ def access_drive(member: Member, name: str) -> Drive:
 
 
 def access_drive_folder(member: Member, name: str, path: str) -> Path:
-    """The drive's top, in which `path` may be opened."""
+    """Return the drive's top folder, if this member may open `path` in it."""
     drive, parts = access_drive(member, name), PurePosixPath(path).parts
     if parts and drive.holds_executions:
         _check_open(member, closure_in_drive(drive, storable(parts[0])))
@@ -113,7 +110,7 @@ def approvals_of(member: Member) -> QuerySet[Approval]:
 
 
 def approvals_in(execution_id: int) -> QuerySet[Approval]:
-    """For an execution that the caller has already found through a member."""
+    """The requests of an execution that the caller has already found through a member."""
     return Approval.objects.filter(attempt__execution_id=execution_id)
 
 
@@ -125,7 +122,10 @@ def access_approval(member: Member, name: str) -> Approval:
 
 
 def why_files_are_closed(member: Member, approval: Approval, mask: Mask) -> str | None:
-    """A step's `files` were chosen to be shown, and its approvers must read them. Masking misses an encoded value."""
+    """Why this member may not open a request's files. Its approvers may read the `files` that its step chose to show.
+
+    Masking is not enough by itself, since it misses a secret that was encoded.
+    """
     if member.has_role(Role.ADMIN):
         return None
     execution, is_editor = approval.attempt.execution, member.has_role(Role.EDITOR)

@@ -50,14 +50,14 @@ def backtest(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
 
 
 def histories_of(executions: list[Execution]) -> Iterator[History]:
-    """Newest first. The notes and events are streamed, since together they can be large."""
+    """The executions' histories, newest first. Their notes and events are streamed, since they can be large."""
     by_id = {execution.pk: execution for execution in executions}
     events = _events_by_execution(by_id)
     upcoming = next(events, None)
     entries = JournalEntry.objects.filter(execution__in=by_id, note__isnull=False).order_by("-execution_id", "-seq")
     for owner, rows in groupby(entries.values_list("execution", "seq", "note").iterator(), itemgetter(0)):
         execution = by_id[owner]
-        # A retry may have reopened it since its row was read.
+        # A retry may have reopened the execution since its row was read.
         notes = [note for _, seq, note in rows if note and seq <= execution.seq][::-1]
         while upcoming and upcoming[0] > owner:
             upcoming = next(events, None)
@@ -80,7 +80,7 @@ def _bare_history(execution: Execution) -> History:
         started_by=execution.starter,
         inputs=execution.inputs,
         steps={},
-        # Only one that queued has an admission on record.
+        # Only an execution that queued has an admission on record.
         obeys_concurrency=plan.concurrency is not None and execution.obeys_concurrency,
         behind_approval=execution.behind_approval,
     )

@@ -1,9 +1,4 @@
-"""Cancelling and retrying an execution.
-
-Sending an event to an execution.
-
-Which approvals a person's retry must ask again, since they do not cover the steps that it would run.
-"""
+"""Cancelling an execution, retrying its steps and sending it events."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -60,7 +55,7 @@ def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Exec
 
 
 def resume_execution(member: Member, name: str) -> Execution:
-    """For a local run, however it stopped. What succeeded is kept, and the rest starts afresh."""
+    """Resume a local run, however it stopped. What succeeded is kept, and the rest starts afresh."""
     with begin_transition(access_execution(member, name).pk, member.user) as transition:
         transition.apply(Cancel("Sayso was stopped."))
         if broken := next((id for id, step in steps_of(transition.execution).items() if step.state in BROKEN), None):
@@ -112,13 +107,13 @@ def _check_event(execution: Execution, name: str, data: Mapping[str, str]) -> No
 
 
 def outdated_approvals(execution: Execution, again: Iterable[str]) -> frozenset[str]:
-    """Those for which one of these steps would find other files."""
+    """The approvals that a retry must ask again, since one of these steps would find other files than they showed."""
     files = {file for step_id in again for file in approved_files(execution, step_id)}
     return frozenset(file.approval.attempt.step for file in changed_files(execution, files))
 
 
 def used_approvals(member: Member, execution: Execution, again: Iterable[str]) -> frozenset[str]:
-    """Those on which one of these steps has already started, unless this member could give them alone."""
+    """The approvals on which one of these steps has already started, unless this member could give them alone."""
     plan, steps, used = plan_of(execution.version_id), steps_of(execution), set()
     working = [step for step_id in again if isinstance(step := plan.by_id[step_id], Working)]
     given = Approval.objects.filter(attempt__execution=execution, state=ApprovalState.APPROVED, kind=ApprovalKind.STEP)

@@ -1,7 +1,4 @@
-"""Deciding a request.
-
-The values on an approval's form. All that acts on an approval acts on the same ones.
-"""
+"""Deciding an approval request: the votes, the values on its form, and what follows for its step."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -37,7 +34,7 @@ class Decision:
     verdict: Verdict
     comment: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
-    # Of the request as the person read it.
+    # The digest of the request as the person read it.
     digest: str | None = None
 
 
@@ -63,7 +60,7 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
 
 
 def withdraw_vote(member: Member, name: str) -> None:
-    """The journal and the audit log keep that it was given."""
+    """Take back this member's vote. The journal and the audit log still show that it was given."""
     approval = access_approval(member, name)
     with begin_transition(approval.attempt.execution_id, member.user) as transition:
         approval.refresh_from_db(fields=["state"])
@@ -78,7 +75,7 @@ def withdraw_vote(member: Member, name: str) -> None:
 
 
 def lapse_votes_of(user: User, workspace: Workspace, **_: object) -> None:
-    """Runs when someone is removed, disabled or given another role."""
+    """Void the open votes of someone who is no longer an approver, after a removal, a disabling or a change of role."""
     votes = user.votes.filter(lapsed=False, approval__workspace=workspace, approval__state=ApprovalState.PENDING)
     for vote in votes.select_related("approval__attempt").order_by("approval__attempt__execution_id"):
         with begin_transition(vote.approval.attempt.execution_id) as transition:
@@ -155,7 +152,7 @@ def _act_on(transition: Transition, approval: Approval, result: Result, comment:
 
 
 def _outcome(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
-    """What follows if this vote is the last. Raises InvalidError if it could not be."""
+    """The request's state and the attempt's result, if this vote is the last. Raises InvalidError if it cannot be."""
     username, comment = vote.user.username, vote.comment
     voters = [each.user.username for each in (*earlier, vote)] if vote.decision == "approve" else [username]
     if outputs_problem(decision_outputs(voters, comment, vote.fields)):

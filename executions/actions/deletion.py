@@ -1,7 +1,4 @@
-"""Deleting an execution: its rows first, then its files.
-
-Deleting the executions that ended more than SAYSO_RETENTION_DAYS ago. Several nodes may do so at once.
-"""
+"""Deleting executions, by hand or when their retention ends: the rows first, then the files."""
 
 import logging
 from datetime import datetime, timedelta
@@ -67,7 +64,7 @@ def delete_family(root_id: int, actor: User | None, ended_before: datetime | Non
 
 
 def finish_deletions() -> None:
-    """Those that a crash cut off between the rows and the files."""
+    """Delete the files of executions whose deletion a crash cut off after the rows."""
     for mark in deletion_marks():
         # After any deletion that is still to be committed, or that never was.
         with write():
@@ -89,7 +86,7 @@ def _delete_marked(mark: Path) -> None:
         remove_tree(folder_marked_by(mark))
         mark.unlink(missing_ok=True)
     except OSError as error:
-        # Another thread or node may be at the same folder. In any case the mark stays, and the others have their turn.
+        # Another thread or node may be at the same folder. In any case the mark stays, and the other folders are tried.
         logger.warning("The files of %s could not all be deleted, which will be tried again: %s", mark.name, error)
 
 
@@ -102,7 +99,10 @@ def _with_descendants(root: Execution) -> list[Execution]:
 
 
 def delete_expired(most: int = _BATCH) -> None:
-    """Each in a transaction of its own, so that other work gets its turn in between."""
+    """Delete the executions that ended more than SAYSO_RETENTION_DAYS ago. Several nodes may do so at once.
+
+    Each has a transaction of its own, so that other writes can run in between.
+    """
     # `sayso run` is there for one execution.
     if settings.RETENTION_DAYS is None or settings.REACHED_FROM == "terminal":
         return

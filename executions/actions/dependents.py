@@ -79,7 +79,7 @@ def dependents_of_member(member: Member) -> MemberDependents:
 
 
 def _open_requests(member: Member) -> Iterator[OpenRequest]:
-    """Those that name the person, that have their vote, or that cannot be approved without them."""
+    """The open requests that name the person, that have their vote, or that cannot be approved without them."""
     others = member.workspace.members.exclude(user=member.user).select_related("user")
     keys = {other.user_id: approver_keys(other) for other in others}
     own, pending = approver_keys(member), member.workspace.approvals.filter(state=ApprovalState.PENDING)
@@ -98,7 +98,7 @@ def _open_requests(member: Member) -> Iterator[OpenRequest]:
 
 
 def _revealed_webhooks(member: Member) -> Iterator[RevealedWebhook]:
-    """Those whose token the person was shown, unless its secret has been replaced since."""
+    """The webhooks whose token the person was shown, unless its secret has been replaced since."""
     workspace = member.workspace
     entries = AuditEntry.objects.filter(workspace=workspace.name, actor=member.user.username)
     revealed = entries.filter(action="trigger.reveal_token").order_by("number")

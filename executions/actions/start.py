@@ -1,10 +1,4 @@
-"""Starting a flow.
-
-Holding a new execution, and releasing it.
-
-A held execution is `Pending`, with no deadline and no place in a queue. The engine first changes it when it is
-released or cancelled, so that is where a backtest begins.
-"""
+"""Starting a flow, at once or held until someone releases it."""
 
 from collections.abc import Mapping
 
@@ -57,7 +51,7 @@ def start_execution(
 def start_version(
     member: Member, root: Version, pins: Pins, inputs: Mapping[str, str], idempotency_key: str = "", name: str = ""
 ) -> Execution:
-    """Inside the `write()` that chose the pins."""
+    """Start a version whose pins are chosen. Call it inside the `write()` that chose them."""
     execution = Execution(
         workspace=member.workspace,
         name=name,
@@ -71,7 +65,7 @@ def start_version(
 
 
 def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -> Execution:
-    """Save a root execution and set it going. No one does that for a trigger."""
+    """Save a root execution and start it. An execution that a trigger starts has no acting person."""
     check_disk_is_not_full()
     check_drives(execution.workspace_id, execution.pins)
     create_execution(execution, inputs)
@@ -84,7 +78,7 @@ def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -
 
 
 def _assets(plan: Plan, inputs: Mapping[str, str | InputFile]) -> dict[str, InputFile]:
-    """All that can be refused before any file is copied is refused here."""
+    """Check the flow's assets, so that all that can be refused before any file is copied is refused here."""
     if plan.refusals:
         raise InvalidError(" ".join(plan.refusals))
     if not plan.assets:
@@ -106,7 +100,10 @@ def _check_same_request(
 
 
 def begin_held(execution: Execution, inputs: Mapping[str, str], reason: str, *, by: User | None) -> Execution:
-    """Inside a `write()`, in place of `begin`."""
+    """Like `begin`, but the execution stays `Pending`, with no deadline and no queue entry. Call it in a `write()`.
+
+    The engine first changes it when it is released or cancelled, so that is where a backtest begins.
+    """
     execution.held, execution.reason = True, reason
     with begin_transition(begin(execution, inputs, by=by).pk, by) as transition:
         transition.journal.add("execution", State.PENDING, reason)
@@ -114,7 +111,7 @@ def begin_held(execution: Execution, inputs: Mapping[str, str], reason: str, *, 
 
 
 def release(member: Member, execution: Execution, starter: User) -> None:
-    """Inside the `write()` that found it held. It begins, or joins its flow's queue."""
+    """Let a held execution begin, or join its flow's queue. Call it inside the `write()` that found it held."""
     Execution.objects.filter(pk=execution.pk).update(held=False, started_by=starter, starter=starter.username)
     with begin_transition(execution.pk, member.user) as transition:
         transition.apply()

@@ -1,8 +1,6 @@
 """Trying an agent out. A trial is a real execution of one step, so every rule that holds for a step holds for it.
 
-What is stored in order to try an agent: a flow of one step, and the agent's draft if it is not saved.
-
-Both are versions like any other, under kinds of their own, so no listing shows them and no flow can name them.
+Its flow, and the agent's draft, are stored as versions of special kinds, which no listing shows and no flow can name.
 """
 
 from executions.actions.start import start_version

@@ -54,7 +54,7 @@ class Chat:
         self._messages.append(replace(response, parts=[self._scrubbed(part) for part in response.parts]))
 
     def add_results(self, calls: Iterable[ToolCall]) -> None:
-        """Of the last reply's calls, in their order."""
+        """Add the results of the last reply's tool calls, in the order of the calls."""
         last = self._messages[-1]
         assert isinstance(last, ModelResponse)
         returns = [

@@ -37,7 +37,7 @@ async def connect(provider: Provider, key: str) -> AsyncIterator[Connection]:
 
 @cache
 def trusted_roots() -> ssl.SSLContext:
-    """Loading them takes longer than a whole turn."""
+    """The trusted certificates. They are cached, since loading them takes longer than a whole turn."""
     return ssl.create_default_context()
 
 

@@ -1,9 +1,4 @@
-"""A model agent's loop: ask the model, make its calls, tell it the results, until it answers.
-
-Carrying out the tool calls of one reply, in their order.
-
-What a call would make part of the step's outputs or result, which a guardrail must see before the call is kept.
-"""
+"""A model agent's loop: ask the model, make its tool calls in order, send it the results, until it answers."""
 
 import json
 from dataclasses import dataclass
@@ -39,7 +34,7 @@ class Caller:
     narration: Narration
 
     def carry_out(self, calls: list[ToolCall]) -> list[ToolCall]:
-        """Stops at the first call that people have not been asked about yet, and then returns all such calls."""
+        """Make the calls in order. Stop at the first that needs an approval request, and return all such calls."""
         pending = [call for call in calls if call.state == CallState.PENDING]
         gated = [call for call in pending if self.agent.needs_approval(call.tool)]
         unasked = [call for call in gated if not hasattr(call, "approval")]
@@ -80,7 +75,7 @@ class Conversation:
         self.chat.begin(instructions, self.run.prompt)
 
     def carry_on(self, calls: list[ToolCall]) -> str | list[ToolCall]:
-        """From the last reply's calls, if any. Returns the answer or the result, or the calls that await people."""
+        """Continue from the last reply's calls. Returns the answer or the result, or the calls that await people."""
         while True:
             if calls:
                 if undecided := self.caller.carry_out(calls):
@@ -93,7 +88,7 @@ class Conversation:
                 return text
 
     def tell(self, text: str) -> None:
-        """Sayso's own word to the model."""
+        """Add a message from Sayso itself to the conversation."""
         self.ledger.write(EntryKind.PROMPT, text)
         self.chat.add_prompt(text)
 
@@ -172,6 +167,7 @@ def _refusal(approval: Approval) -> tuple[CallState, str]:
 
 
 def said_in(call: ToolCall) -> list[str]:
+    """What a call would add to the step's outputs or result, which a guardrail must see before the call is kept."""
     if call.state == CallState.INVALID:
         return [call.arguments] if call.tool in (SET_OUTPUT, RESULT_TOOL) else []
     given = json.loads(call.arguments)

@@ -28,7 +28,7 @@ class Background:
         self._stopped = portal.start_task_soon(anyio.wait_readable, stop.fileno())
 
     def call(self, work: Callable[[], Awaitable[T]], seconds: float | None = None) -> T:
-        """Raises TimeoutError after that many seconds."""
+        """Run asynchronous work and wait for its result. Raises TimeoutError after that many seconds."""
         task = self._portal.start_task_soon(work)
         try:
             return self._first_of([task], seconds)
@@ -40,7 +40,7 @@ class Background:
 
     @contextmanager
     def entered(self, manager: AbstractAsyncContextManager[T], seconds: float | None = None) -> Iterator[T]:
-        """One task enters and leaves it, as task groups require."""
+        """Enter an asynchronous context manager. One task enters and leaves it, as task groups require."""
         value: Future[T] = Future()
         leave = self._portal.call(anyio.Event)
 

@@ -1,7 +1,4 @@
-"""The commits of a model agent's run. Each is fenced by the lease, so a worker that lost it changes nothing.
-
-Whether a step may send another request.
-"""
+"""The commits of a model agent's run, and its budget. The lease fences each, so a worker without it changes nothing."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -39,7 +36,7 @@ class Ledger:
             transcripts.add_text(self.receipt_id, kind, text, now)
 
     def count_request(self, budget: Budget, estimate: Usage) -> None:
-        """Before it is sent. If the worker dies, the estimate stands."""
+        """Count a request before it is sent. If the worker dies, the estimate stands."""
         fail_if(exhaustion(budget, self._used_earlier + self._used))
         with self._held(to_act=True):
             self._add(estimate)
@@ -59,7 +56,7 @@ class Ledger:
         return list(calls.select_related("approval"))
 
     def start_call(self, call: ToolCall) -> None:
-        """Returns at most once for any call, and never once the attempt has been cancelled."""
+        """Mark a tool call as started. It succeeds at most once a call, and never once the attempt is cancelled."""
         with self._held(to_act=True) as now:
             unstarted = {"id": call.pk, "state": CallState.PENDING}
             if not rows.update(ToolCall, unstarted, state=CallState.RUNNING, started_at=now):

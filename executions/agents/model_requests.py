@@ -22,14 +22,14 @@ from flows.language.wording import in_words
 
 MOST_TRIES = 4
 FIRST_BACKOFF_SECONDS = 1.0
-# The wait holds a worker.
+# Kept short, since waiting to send again holds a worker.
 _LONGEST_WAIT_SECONDS = 120
 _MOST_TOKENS = 10**8
 
 
 @dataclass(frozen=True)
 class Answered:
-    """The ledger still holds the estimate, so that the caller can settle it in one commit with the reply."""
+    """A reply whose request is still counted by its estimate, so that one commit can settle it and store the reply."""
 
     response: ModelResponse
     estimate: Usage

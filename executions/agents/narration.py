@@ -14,7 +14,7 @@ class Narration:
         self._is_mid_line = False
 
     def write(self, chunk: bytes) -> None:
-        """For what is masked already."""
+        """Write text that is already masked."""
         if chunk:
             self._log.write(chunk)
             self._is_mid_line = not chunk.endswith(b"\n")

@@ -37,7 +37,7 @@ def models_of(provider: Provider) -> list[str]:
 
 
 def answer_of(provider: Provider, model: str) -> str:
-    """One short request, made as an agent's would be."""
+    """Send the model one short request, as an agent would, and return its answer."""
     scrub, progress = _scrubber(provider), ReplyProgress()
     with _connected(provider) as (network, connection):
         try:

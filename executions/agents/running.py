@@ -1,10 +1,6 @@
 """One stretch of a model agent's run, from a worker's claim to an answer, a failure or a pause.
 
 Importing this module loads the agent libraries, which takes seconds.
-
-An attempt's time limit, which counts only while the run holds a worker.
-
-Holding a model's result to its step's contract. An invalid one goes back in the same conversation.
 """
 
 import threading
@@ -56,6 +52,8 @@ def run_model(run: ModelRun, ledger: Ledger, stop: Stop, handover: Handover | No
 
 
 class Clock:
+    """An attempt's time limit, which counts only while the run holds a worker."""
+
     def __init__(self, limit: int | None, seconds_run: float, stop: Stop) -> None:
         self._began = time.monotonic() - seconds_run
         self._timer = threading.Timer(limit - seconds_run, self._ring, [limit, stop]) if limit else None
@@ -121,12 +119,14 @@ def _open(stack: ExitStack, run: ModelRun, ledger: Ledger, stop: Stop, outputs: 
 
 @dataclass
 class Judge:
+    """Checks a model's result against its step's contract. An invalid one goes back in the same conversation."""
+
     job: Job
     handover: Handover
     repairs: int
 
     def judge(self, given: str, outputs: Mapping[str, str]) -> RunResult | str:
-        """How the attempt ends, or else what to tell the model."""
+        """How the attempt ends, or else the message to send the model."""
         try:
             return self._accept(given, outputs)
         except BreachError as error:

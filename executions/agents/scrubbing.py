@@ -26,7 +26,7 @@ class Scrubber:
 
 
 def credentials_in(values: Iterable[str]) -> tuple[str, ...]:
-    """Each value, and the token of one like `Bearer TOKEN`."""
+    """The texts to mask: each value, and the token in one like `Bearer TOKEN`."""
     parts = (part for value in values for part in (value, value.rpartition(" ")[2]))
     return tuple({part for part in parts if len(part) >= _SHORTEST_CREDENTIAL})
 

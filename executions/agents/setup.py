@@ -26,7 +26,7 @@ class ModelRun:
     key: str = field(repr=False)
     servers: list[McpServer]
     prompt: str
-    # That of its shell, if it has one.
+    # How the agent's shell is confined, if it has one.
     confinement: str
 
     @property
@@ -35,7 +35,7 @@ class ModelRun:
 
 
 def set_up(agent: ModelAgent, job: Job, host: Host, workspace: Workspace) -> ModelRun:
-    """Raises RefusalError or ActionError. Admins may have changed anything since the execution started."""
+    """Gather what the run needs, as admins have it set now. Raises RefusalError or ActionError."""
     provider = usable_provider(workspace, agent)
     key = key_of(provider)
     servers = [access_mcp_server(workspace, name) for name in agent.mcp_servers]

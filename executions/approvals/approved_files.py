@@ -16,7 +16,7 @@ from flows.language.plan import Working
 
 
 def approved_files(execution: Execution, step_id: str) -> list[Attachment]:
-    """A file that approved work rewrote counts as the next approval showed it, if one did."""
+    """The step's approved files. One that approved work rewrote counts as a later approval showed it."""
     guards = _guards(execution, step_id)
     if not guards:
         return []
@@ -44,7 +44,7 @@ def mark_used_up(files: Iterable[Attachment]) -> None:
 
 
 def reason_to_wait(execution: Execution, attempt: Attempt) -> str | None:
-    """Under the execution's lock, which every claim takes."""
+    """Why the step must wait, so that it runs alone with approved files. Call it under the execution's lock."""
     if not plan_of(execution.version_id).approvals_with_files:
         return None
     for other in (

@@ -17,7 +17,7 @@ MAX_BYTES = 32 * 1024 * 1024
 
 
 def copy_files(attempt: Attempt, paths: Iterable[str]) -> list[Attachment]:
-    """Returns rows that are not saved yet. Raises InvalidError if a file cannot be shown."""
+    """Copy the files, and return unsaved rows. Raises InvalidError if a file cannot be shown."""
     execution, attachments, room = attempt.execution, [], MAX_BYTES
     earlier = Attachment.objects.filter(approval__attempt__execution=execution, approval__attempt__step=attempt.step)
     for path in dict.fromkeys(posixpath.normpath(path.removeprefix("/flow/")) for path in paths):
@@ -38,14 +38,14 @@ def copy_files(attempt: Attempt, paths: Iterable[str]) -> list[Attachment]:
 
 
 def attachment_of(execution: Execution, file: TreeMember, *, is_watched: bool = False) -> Attachment:
-    """A row that is not saved yet. Its copy is on the disk before the request that names it is committed."""
+    """An unsaved attachment. Its copy is on the disk before the request that names it is committed."""
     copy = store_of(execution).put([replace(file, path=TOP)])
     kind = display_of(file.path, file)
     return Attachment(path=file.path, kind=kind, size=copy.size, digest=copy.digest, is_watched=is_watched)
 
 
 def changed_files(execution: Execution, files: Iterable[Attachment]) -> list[Attachment]:
-    """Those that are no longer in the drive as they were shown. Approved work may have deleted one."""
+    """The attachments that are no longer in the drive as they were shown. Approved work may have deleted one."""
     watched = (file for file in files if file.is_watched and not _was_deleted(execution, file))
     return [file for file in watched if not _is_unchanged(execution, file)]
 

@@ -27,7 +27,7 @@ _LARGEST_FILE_BYTES = 8 * 1024 * 1024
 @dataclass(frozen=True)
 class CheckpointEvidence:
     attachments: list[Attachment]
-    # What is missing from them, and why.
+    # What is missing from the attachments, and why.
     notes: list[str]
 
 
@@ -82,7 +82,7 @@ def _add_artifacts(evidence: CheckpointEvidence, attempt: Attempt) -> None:
 
 
 def _artifacts_before(attempt: Attempt) -> Iterator[tuple[str, Artifact]]:
-    """Those of the latest step come first."""
+    """The artifacts of the steps before the request, those of the latest step first."""
     plan, standing = plan_of(attempt.execution.version_id), standing_attempts(attempt.execution)
     makers = plan.ancestors[attempt.step] & standing.keys() & plan.contracts.keys()
     for step in (step.id for step in reversed(plan.in_order) if step.id in makers):

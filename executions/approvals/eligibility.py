@@ -30,7 +30,7 @@ def standing_votes(approval: Approval) -> list[Vote]:
 
 
 def open_vote_of(member: Member, approval: Approval) -> Vote | None:
-    """Their approval of a request that still waits for the rest of its quorum."""
+    """The member's vote to approve a request that still waits for the rest of its quorum."""
     own = (vote for vote in standing_votes(approval) if vote.user_id == member.user_id)
     return next(own, None) if approval.state == ApprovalState.PENDING else None
 

@@ -29,7 +29,7 @@ class _Exhibit:
 
 
 def evidence_of(approval: Approval) -> list[Attempt]:
-    """The latest attempt, at that time, of each step before it. Skipped steps made none."""
+    """The latest attempt of each step before the request, as of when it was made. Skipped steps made none."""
     execution = approval.attempt.execution
     plan = plan_of(execution.version_id)
     ancestors = plan.ancestors[approval.attempt.step]
@@ -49,7 +49,7 @@ def _skipped_before(approval: Approval) -> set[str]:
 
 
 def requests_of_same_step(approval: Approval) -> list[Approval]:
-    """Oldest first, with this one among them. A tool call or a block is asked about only once."""
+    """The step's requests, oldest first, with this one among them. A tool call or a block is asked about only once."""
     if approval.kind != ApprovalKind.STEP:
         return [approval]
     same_step = Approval.objects.filter(

@@ -93,7 +93,7 @@ def shown(approval: Approval) -> ShownRequest:
 
 @lru_cache(maxsize=4096)
 def _size_if_masked(copy: Path, secrets: frozenset[str]) -> int | None:
-    """None if it holds none of them. A copy never changes, so a listing need not read it each time."""
+    """The file's size once masked, or None if it holds no secret. A copy never changes, so the answer is cached."""
     content = copy.read_bytes()
     hidden = masked_file(content, secrets)
     return None if hidden == content else len(hidden)

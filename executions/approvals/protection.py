@@ -167,7 +167,7 @@ def _note_secrets(drive: Drive, secrets: set[str]) -> None:
 
 
 def _editors_steps_under_way(workspace_id: int) -> Iterator[tuple[Execution, Program]]:
-    """Of those that use a named drive. A queued one may have passed its checks already."""
+    """The live steps of editors' versions that use a named drive. A queued one may have passed its checks already."""
     live = Attempt.objects.filter(Q(state=State.PENDING) | Q(lease_until__isnull=False))
     for attempt in live.filter(execution__workspace_id=workspace_id).select_related("execution"):
         execution = attempt.execution
@@ -178,7 +178,7 @@ def _editors_steps_under_way(workspace_id: int) -> Iterator[tuple[Execution, Pro
 
 
 def _approved_by(execution: Execution, step_id: str) -> set[int]:
-    """Only an approval's last attempt counts, so a vote from before a restart or a retry does not."""
+    """The ids of those whose approval stands before the step. A vote from before a restart or a retry does not."""
     plan, steps = plan_of(execution.version_id), steps_of(execution)
     earlier = (step.id for step in plan.steps_of(ApprovalStep) if step.id in plan.ancestors[step_id])
     standing = {(approval, steps[approval].attempt) for approval in earlier if steps[approval].state is State.SUCCEEDED}

@@ -1,9 +1,4 @@
-"""Opening and closing requests, inside a transition.
-
-A blocked step has a request in the inbox for as long as it is blocked. Approving that is a retry.
-
-Asking people about a model agent's tool calls, inside a transition.
-"""
+"""Opening and closing requests, inside a transition: for approval steps, blocked steps and agents' tool calls."""
 
 import json
 from collections.abc import Sequence
@@ -56,7 +51,7 @@ def terms_of(approval: Approval) -> Terms:
 def open_request(
     attempt: Attempt, question: AskApproval, journal: Journal, gathered: Sequence[Attachment] = ()
 ) -> Approval:
-    """It takes the attempt's name. Raises InvalidError, having stored nothing, if one of its files cannot be shown."""
+    """Open an approval step's request. Raises InvalidError, having stored nothing, if a file cannot be shown."""
     step, execution = _step_of(attempt), attempt.execution
     attachments = [*gathered, *copy_files(attempt, question.files)]
     deleted = [
@@ -137,7 +132,7 @@ def _step_of(attempt: Attempt) -> ApprovalStep:
 
 
 def follow_block(execution: Execution, step_id: str, step: StepState, journal: Journal) -> None:
-    """For a step that has just changed, and was blocked before that or is now."""
+    """Keep a request open for as long as the step is blocked, and no longer. Approving that request is a retry."""
     earlier = Approval.objects.filter(attempt__execution=execution, attempt__step=step_id, kind=ApprovalKind.BLOCK)
     for request in earlier.filter(state=ApprovalState.PENDING):
         close_request(request, ApprovalState.CANCELLED, "The step is no longer blocked.", journal)

@@ -44,7 +44,7 @@ class Consequence:
 
 @dataclass(frozen=True)
 class _Knowledge(Known):
-    """What is settled in one execution, or in one that does not exist yet."""
+    """The values that are already known in an execution, or in a child that does not exist yet."""
 
     plan: Plan
     pins: Pins
@@ -59,7 +59,7 @@ class _Knowledge(Known):
 
 
 def consequences(approval: Approval) -> tuple[list[Consequence], bool]:
-    """As many as can be shown, and whether more follow."""
+    """The steps that would run after the request is approved, as many as can be shown, and whether more follow."""
     if approval.tool_call:
         return [_the_call(approval.attempt, approval.tool_call)], False
     room, shown = Room(_MOST_CHARACTERS), []
@@ -72,7 +72,7 @@ def consequences(approval: Approval) -> tuple[list[Consequence], bool]:
 
 
 def _the_call(attempt: Attempt, call: ToolCall) -> Consequence:
-    """Only the call hangs on the decision. The agent, and the steps after it, go on either way."""
+    """Describe a tool call. Only the call hangs on the decision: the agent, and later steps, go on either way."""
     plan = plan_of(attempt.execution.version_id)
     step = plan.by_id[attempt.step]
     return Consequence(

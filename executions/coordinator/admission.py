@@ -44,9 +44,9 @@ def fill_queue(execution_id: int) -> None:
 
 
 def break_deadlock() -> None:
-    """Cancel one child that waits for its turn behind an execution which, through other queues, waits for it."""
+    """Cancel one queued child that waits behind an execution which, through other queues, waits for that child."""
     waiting = QueueEntry.objects.filter(standing=Standing.WAITING, execution__parent_attempt__isnull=False)
-    # By queue: the turns in it that wait for children, each with those children's turns.
+    # By queue: the entries in it that wait for children, each with those children's entries.
     held: dict[_Queue, dict[int, list[QueueEntry]]] = defaultdict(lambda: defaultdict(list))
     callers = (
         "execution__parent_attempt__execution",
@@ -90,10 +90,10 @@ def _queue(entry: QueueEntry) -> _Queue:
 
 
 def _next_due(queue: QuerySet[QueueEntry]) -> QueueEntry | None:
-    """It counts those inside, since a turn with a lower id can be committed after one with a higher was admitted."""
+    """The queue entry to admit next, if any. It counts those inside, since ids need not be committed in their order."""
     waiting = queue.filter(standing=Standing.WAITING).select_related("execution").order_by("pk")
     first = waiting.first()
-    # A child that cannot start yet must not take the turn that a handler before it needs.
+    # A child that cannot start yet must not take the place that a handler before it needs.
     while first and handlers_come_first(first.execution.calls_above()):
         first = waiting.filter(pk__gt=first.pk).first()
     inside = queue.filter(standing__in=(Standing.HOLDING, Standing.LEAVING))
@@ -105,6 +105,6 @@ def _admit(entry: QueueEntry) -> None:
         entries = transition.execution.queue_entries
         # Unless it was cancelled before its lock was ours.
         if entries.filter(pk=entry.pk, standing=Standing.WAITING).update(standing=Standing.HOLDING):
-            # From here on, this turn covers whatever is left of its earlier try.
+            # From here on, this entry covers whatever is left of its earlier try.
             entries.filter(standing=Standing.LEAVING).delete()
             transition.apply(Admitted())

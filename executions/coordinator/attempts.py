@@ -1,4 +1,4 @@
-"""The coordinator that works on the database: what it tells a worker of an attempt, and how it records the result."""
+"""The coordinator that works on the database: it describes attempts to workers, and records their results."""
 
 import logging
 import time
@@ -104,7 +104,7 @@ class DatabaseCoordinator:
         return Renewal(deadline, tuple(free.values()), tuple(revoked))
 
     def finish(self, token: str, ran: RunResult | Suspended, wants_next: bool) -> int | None:
-        """The work is done and must not be repeated, so a full disk or a busy database is waited out."""
+        """Record the result. The work must not be repeated, so a full disk or a busy database is waited out."""
         taken = self._taken.pop(token)
         attempt, used_up = taken.attempt, changed_files(taken.attempt.execution, taken.approved)
         while True:

@@ -32,7 +32,7 @@ def _stop_attempt(_state: object, attempt_id: int) -> None:
 
 
 class Consumer:
-    """On a thread of its own, which leaves signals to the caller."""
+    """Celery's consumer, on a thread of its own, which leaves signals to the caller."""
 
     def __init__(self, queue: Queue, on_ready: Callable[[], None]) -> None:
         self._slots = slots = Slots(tasks.run_attempt.run, settings.SLOTS, attempt_ticket)
@@ -68,7 +68,7 @@ class Consumer:
         return not self._thread.is_alive()
 
     def take_no_more(self) -> None:
-        """It still hears of cancelled attempts."""
+        """Stop taking attempts. Messages that stop a cancelled attempt still arrive."""
         self._slots.take_no_more()
         for name in (FIRST, AGAIN):
             self._worker.consumer.call_soon(self._worker.consumer.cancel_task_queue, name)

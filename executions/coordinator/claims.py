@@ -1,7 +1,4 @@
-"""Claiming an attempt, and giving it back with its result or paused. The lease's token fences both.
-
-A worker's part in the record of an agent's run.
-"""
+"""Claiming an attempt, giving it back ended or paused, and opening its receipt. The lease's token fences each."""
 
 import socket
 from datetime import datetime, timedelta
@@ -112,7 +109,7 @@ def _let_go(attempt: Attempt, token: str, **only_if: object) -> bool:
 
 
 def open_receipt(attempt: Attempt, step: AgentStep, prompt: str | None) -> None:
-    """Made with the first claim, so that a run which is lost or cancelled has one too."""
+    """Make an agent's receipt with the first claim, so that a run which is lost or cancelled has one too."""
     version_id = pinned(attempt.execution.pins, step)
     facts = {
         "run": attempt.name,
@@ -125,6 +122,6 @@ def open_receipt(attempt: Attempt, step: AgentStep, prompt: str | None) -> None:
 
 
 def keep_answer(attempt: Attempt, token: str, answer: str) -> None:
-    """Before the lease is given back, which seals the receipt."""
+    """Store an agent's answer. Call it before the lease is given back, which seals the receipt."""
     if Receipt.objects.filter(attempt=attempt, attempt__lease_token=token).update(answer_digest=digest_of(answer)):
         answer_file(attempt).write_bytes(answer.encode())

@@ -19,7 +19,7 @@ _LOOK_SECONDS = 1
 
 
 def start_disk_care() -> None:
-    """For a server or a worker, before it runs a step. `sayso run` keeps no ballast, and has nobody to notify."""
+    """Start watching the disks before any step runs. `sayso run` keeps no ballast and notifies nobody."""
     with logged():
         keep_ballast(settings.DATA_DIR)
     threading.Thread(target=_keep_looking, daemon=True).start()
@@ -49,7 +49,7 @@ def _look() -> None:
 
 
 def disk_problem() -> str | None:
-    """For a banner, since a workspace need not have a channel to be notified through."""
+    """What is wrong with the disks, for a banner, since a workspace need not have a notification channel."""
     if place := full_place():
         return f"There is no room {place}, so nothing new starts. {WAYS_TO_MAKE_ROOM}"
     if data_disk(settings.DATA_DIR).is_low:
@@ -58,7 +58,7 @@ def disk_problem() -> str | None:
 
 
 def reason_to_hold_back() -> str:
-    """A step that began now would fail, and use up the room that results are recorded in."""
+    """Why no step may start now: it would fail, and use up the disk space that results are recorded in."""
     return f"Waiting for room {place}." if (place := full_place()) else ""
 
 

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def give_up_lapsed(has_lapsed: Callable[[datetime], Q] = lambda now: Q(lease_until__lt=now)) -> None:
-    """A container engine can hang, so this has a thread of its own, apart from the sweeper's."""
+    """Give up the attempts whose lease has lapsed. A container engine can hang, so this runs apart from the sweeper."""
     lapsed = Attempt.objects.filter(has_lapsed(timezone.now()))
     # This process knows that its own attempts are alive, even if it was suspended past their leases.
     _give_up(lapsed.exclude(lease_token__in=[each.token for each in leases.held()]), lost("its worker went silent"))

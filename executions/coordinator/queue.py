@@ -62,17 +62,17 @@ class Queue:
             self.app.send_task(OFFER_TASK, [attempt_id], queue=FIRST)
 
     def share(self, ticket: Ticket) -> None:
-        """For an attempt that a worker has no slot for. Every worker queues it, and the first with a slot claims it."""
+        """Offer an attempt that this worker has no slot for to all workers. The first with a free slot claims it."""
         with _unless_redis_is_away():
             self.app.control.broadcast(SHARE_COMMAND, {"ticket": list(ticket)})
 
     def stop(self, attempt_id: int) -> None:
-        """Every worker hears this, even with all its slots taken."""
+        """Ask every worker to stop the attempt. The message arrives even where all slots are taken."""
         with _unless_redis_is_away():
             self.app.control.broadcast(STOP_COMMAND, {"attempt_id": attempt_id})
 
     def resend(self, sent_before: datetime) -> None:
-        """Only the oldest, by one node, and once the last batch is gone: a backlog must not multiply in Redis."""
+        """Resend the oldest attempts, from one node, once the last batch is gone, so that no backlog multiplies."""
         attempt_ids = list(unanswered(sent_before)[:_RESENT_AT_ONCE])
         with _unless_redis_is_away():
             if attempt_ids and not self._redis.llen(AGAIN) and self._redis.set(_RESENDING_TURN, 1, PATIENCE, nx=True):

@@ -25,7 +25,7 @@ _paces: dict[int, threading.Semaphore] = {}
 
 
 class Ticket(NamedTuple):
-    """A row that waits for a slot, with whose it is."""
+    """A row that waits for a slot, with its workspace and its root execution."""
 
     row_id: int
     workspace_id: int
@@ -34,7 +34,7 @@ class Ticket(NamedTuple):
 
 
 def attempt_ticket(attempt_id: int) -> Ticket | None:
-    """None unless it is still queued."""
+    """The attempt's ticket, or None if it is no longer queued."""
     row = _queued_attempt.first(attempt_id)
     return Ticket(*row) if row else None
 
@@ -62,7 +62,7 @@ def _owners(execution: str) -> tuple[Any, ...]:
 
 @contextmanager
 def paced(workspace_id: int) -> Iterator[None]:
-    """Take turns at starting and recording a workspace's steps, so that another workspace waits behind few of them."""
+    """Limit how many of a workspace's steps are started or recorded at once, so that other workspaces wait little."""
     pace = _paces.setdefault(workspace_id, threading.Semaphore(2 if settings.CLUSTER else 1))
     # One that waits for a row's lock must not hold up the workspace's other executions.
     is_in = pace.acquire(timeout=_LONGEST_PAUSE_SECONDS)

@@ -32,7 +32,7 @@ def _resend_attempts(sent_before: datetime) -> None:
 
 
 def sweep(resend_attempts: Callable[[datetime], None] = _resend_attempts) -> datetime:
-    """Returns when to sweep again. A cluster has its own way to make up for a lost message."""
+    """Act on all that is due, and return when to sweep again. A cluster makes up for lost messages in its own way."""
     now = timezone.now()
     _resend_wakeups(now - PATIENCE)
     resend_attempts(now - PATIENCE)
@@ -46,14 +46,14 @@ def sweep(resend_attempts: Callable[[datetime], None] = _resend_attempts) -> dat
 
 
 def recover() -> None:
-    """For the only process on its data folder, at its start: no lease can be alive, and no message on its way."""
+    """Recover when the only process on a data folder starts: no lease can be alive, and no message on its way."""
     give_up_all()
     _resend_wakeups(timezone.now())
     _resend_attempts(timezone.now())
 
 
 def _send_due(rows: QuerySet[Execution | Delivery | Trigger], task: Task, now: datetime) -> datetime:
-    """Returns when to look at these rows again."""
+    """Dispatch the rows that are due, and return when to look at them again."""
     in_order = rows.order_by("due_at")
     due = in_order.filter(due_at__lte=now).values_list("pk", flat=True)[:_BATCH]
     for row_id in due:

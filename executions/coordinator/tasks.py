@@ -27,7 +27,7 @@ def run_attempt(attempt_id: int) -> None:
 
 @shared_task(name=Task.STOP_ATTEMPT.value)
 def stop_attempt(attempt_id: int) -> None:
-    """Only a short cut: a worker that misses this finds out when it next renews the lease."""
+    """Stop a cancelled attempt at once. A worker that misses this finds out when it next renews the lease."""
     leases.stop(attempt_id)
 
 

@@ -55,7 +55,7 @@ class Pool:
 
 @contextmanager
 def sending_to(run_attempt: Pool | Slots, stop_attempt: Pool) -> Iterator[None]:
-    """Steps can fill every slot, so no other task waits for one. Those run in the process that sends them."""
+    """Route tasks to pools. Steps can fill every slot, so other tasks have their own threads in this process."""
     pools: dict[Task, Pool | Slots] = {
         Task.RUN_ATTEMPT: run_attempt,
         Task.STOP_ATTEMPT: stop_attempt,

@@ -1,7 +1,4 @@
-"""Starting, skipping or giving up each step whose turn has come.
-
-A skipped checkpoint lets the other branch of a join go on, but approves nothing on its own branch.
-"""
+"""Starting, skipping or giving up each step whose needs have ended."""
 
 from dataclasses import replace
 
@@ -137,7 +134,10 @@ def _take_event(copy: WorkingCopy, step: Step) -> bool:
 
 
 def bypassed_checkpoint(copy: WorkingCopy, step: Step) -> str | None:
-    """One that the step would get round merely by also needing work from before it."""
+    """A skipped checkpoint that the step would get round merely by also needing work from before it.
+
+    Such a checkpoint lets the other branch of a join go on, but approves nothing on its own branch.
+    """
     ran = {need for need in step.needs if copy.steps[need].state is not State.SKIPPED}
     if step.id not in copy.plan.contracts or ran.issuperset(step.needs):
         return None

@@ -41,7 +41,7 @@ class StartItems:
     scope: Mapping[str, str]
     # What succeeded in the attempts from this one on is not run again.
     first_pass: int
-    # Nor, unless a person asked, is what failed for good.
+    # An automatic retry does not run the items that failed for good. A person's retry does.
     is_automatic_retry: bool
 
 

@@ -1,7 +1,4 @@
-"""Closing an attempt, and what follows for its step: done, another round, a retry, a restart, a block or failure.
-
-Sending the work back: a step, and everything after it, runs again.
-"""
+"""Closing an attempt, and what follows for its step: done, another round, a retry, a restart, a block or failure."""
 
 from dataclasses import replace
 
@@ -33,7 +30,7 @@ def close_attempt(copy: WorkingCopy, step: Step, result: Result) -> None:
 
 
 def give_up(copy: WorkingCopy, step: Step, reason: str) -> None:
-    """For a step with no attempts left."""
+    """Fail or block a step that has no attempts left."""
     spent = copy.steps[step.id].spent
     copy.steps[step.id] = replace(copy.steps[step.id], due_at=None)
     if step.rules.when_spent == "block":
@@ -120,7 +117,7 @@ def _try_again(copy: WorkingCopy, step: Step, seconds: int, reason: str) -> None
 
 
 def restart(copy: WorkingCopy, restarter: Step, result: Restart) -> None:
-    """The restarter's attempt has succeeded. Its step goes back to `Pending` with the rest of the segment."""
+    """Send the work back: an earlier step, and all that follows it, goes back to `Pending`, the sender included."""
     assert restarter.restart_from
     own = copy.steps[restarter.id]
     copy.changes.append(AttemptChanged(restarter.id, own.attempt, State.SUCCEEDED, result.reason, result.outputs))

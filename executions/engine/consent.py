@@ -21,7 +21,7 @@ def missing_approval(copy: WorkingCopy, step: Step) -> str:
 
 
 def pass_on_missing_approval(copy: WorkingCopy, step: Step) -> None:
-    """For a step that a retry has kept: the approval that it once ran behind may be skipped this time."""
+    """Note on a step that a retry has kept that the approval which it once ran behind was skipped this time."""
     kept = copy.steps[step.id]
     if kept.state in DONE and not kept.unapproved and (approval := missing_approval(copy, step)):
         copy.steps[step.id] = replace(kept, unapproved=approval)

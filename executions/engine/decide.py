@@ -1,9 +1,4 @@
-"""The engine's one entry point. It is pure: no database, no clock, no processes.
-
-What the passing of time does.
-
-An open attempt that waits for people, or goes on again.
-"""
+"""The engine's one entry point: it applies the time and engine events. It is pure, with no database and no clock."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,7 +32,7 @@ from flows.language.wording import in_words
 
 
 def decide(plan: Plan, before: Snapshot, now: datetime, events: Sequence[EngineEvent] = ()) -> EngineOutput:
-    """Work out all that follows from the time and the news."""
+    """Work out all that follows from the time and the engine events."""
     copy = WorkingCopy(plan, before, now)
     # Time comes first, so that a decision after its deadline is late even if nobody had looked yet.
     # But a call that times out must not be tried again before the engine hears what its child has done.
@@ -119,6 +114,7 @@ def _on_expiry(step: Step) -> Result:
 
 
 def follow_attempt(copy: WorkingCopy, item: AttemptUnderWay) -> None:
+    """Note that an open attempt now waits for people, or goes on again."""
     current = copy.steps[item.step]
     state = State.WAITING if item.state is State.WAITING else State.RUNNING
     if state is current.state:

@@ -18,7 +18,7 @@ def cancel(copy: WorkingCopy, reason: str) -> None:
 
 
 def abandon(copy: WorkingCopy, event: Abandoned) -> None:
-    """Handlers run as they would if the steps stood in the caller. The execution then ends as cancelled."""
+    """Stop a child that its caller no longer waits for. Its handlers run, and it then ends as cancelled."""
     execution = replace(copy.execution, abandoned=event.reason)
     if not execution.timed_out_at:
         seconds = min(filter(None, (event.seconds, copy.plan.timeout_seconds)), default=None)
@@ -31,7 +31,7 @@ def abandon(copy: WorkingCopy, event: Abandoned) -> None:
 
 
 def _stop_execution(copy: WorkingCopy, state: State, reason: str, cause: str) -> None:
-    """End the execution now, handlers and all. `cause` tells each unfinished step why."""
+    """End the execution now, handlers and all. `cause` is each unfinished step's reason."""
     _cancel_unfinished(copy, copy.plan.steps, cause)
     copy.move_execution(state, reason)
 

@@ -1,4 +1,4 @@
-"""What the engine can be told. News that comes late, or twice, changes nothing."""
+"""Engine events: what the engine can be told. One that comes late, or twice, changes nothing."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -55,7 +55,7 @@ class RetryAsked:
 
 @dataclass(frozen=True, slots=True)
 class Admitted:
-    """Its turn has come, under the flow's `concurrency`."""
+    """The execution has reached the front of its `concurrency` queue, and may begin."""
 
 
 EngineEvent = Abandoned | Admitted | AttemptEnded | AttemptUnderWay | Cancel | RetryAsked

@@ -56,7 +56,7 @@ def items_in(text: str | bytes, source: str) -> tuple[str, ...]:
 
 
 def inputs_for(step: FlowStep, scope: Mapping[str, str], item: str) -> dict[str, str]:
-    """Raises EvaluationError."""
+    """The inputs of one item's child. Raises EvaluationError."""
     values = {**scope, **item_values(item, _names_read(step))}
     return render_inputs(step.inputs, values)
 

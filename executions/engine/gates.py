@@ -10,7 +10,7 @@ from flows.language.plan import GateStep
 
 
 def decide_gates(copy: WorkingCopy) -> bool:
-    """Whether any gate was due."""
+    """Decide each gate that is due, and return whether there was any."""
     decided = False
     for gate in copy.plan.gates:
         if _is_due(copy, gate):
@@ -20,7 +20,7 @@ def decide_gates(copy: WorkingCopy) -> bool:
 
 
 def release_gate(copy: WorkingCopy, gate: GateStep, feedback: str) -> None:
-    """A person cannot stand in for a missing review, so their retry asks for another round."""
+    """Retry a blocked gate. A person cannot stand in for a missing review, so this asks for another round."""
     told = "\n\n".join(filter(None, (_reviews(copy, gate), feedback)))
     _record(copy, gate, Restart(told, "A person asked for another round.", grants_attempts=True))
 

@@ -1,7 +1,4 @@
-"""Opening a step's next attempt.
-
-An execution's beginning, which `concurrency` can put off until it is admitted.
-"""
+"""Beginning an execution, which `concurrency` can put off, and opening a step's next attempt."""
 
 from dataclasses import replace
 from typing import assert_never
@@ -109,7 +106,7 @@ def _standing(step: Step) -> tuple[State, str]:
 
 
 def key_of(plan: Plan, execution: Snapshot) -> str:
-    """Raises EvaluationError."""
+    """The execution's `concurrency` key. Raises EvaluationError."""
     assert plan.concurrency
     return render(plan.concurrency.key, execution.scope(plan.concurrency.key.names()))
 

@@ -1,9 +1,4 @@
-"""How an attempt ended.
-
-The rules that a step's outputs follow, whatever its kind.
-
-How people's decision ends an approval step.
-"""
+"""The results that an attempt can end with, the rules for its outputs, and the result of a person's decision."""
 
 import re
 from collections.abc import Mapping, Sequence

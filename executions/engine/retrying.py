@@ -46,7 +46,7 @@ def retry(copy: WorkingCopy, asked: RetryAsked) -> None:
 
 def _release(copy: WorkingCopy, step: Step, feedback: str) -> None:
     current = copy.steps[step.id]
-    # It may have been blocked before it could read what a restart told it.
+    # It may have been blocked before it could read a restart's feedback.
     told = "\n\n".join(filter(None, (current.feedback, feedback)))
     spent = min(current.spent, step.retry.max)
     copy.set_step(step.id, replace(current, state=State.RUNNING, spent=spent, feedback=told, due_at=copy.now))

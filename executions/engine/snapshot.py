@@ -32,7 +32,7 @@ class StepState:
     first_pass: int = 0
     # For an approval, why a person's retry asks it again.
     note: str = ""
-    # What a restart or a person's retry told it.
+    # The feedback from a restart or a person's retry.
     feedback: str = ""
     # The attempts, by step, whose artifacts come with that feedback.
     feedback_from: Mapping[str, int] = field(default_factory=dict)
@@ -92,7 +92,7 @@ class Snapshot:
         return min(waits, key=lambda step_id: not self.steps[step_id].is_blocked, default=None)
 
     def cause(self) -> str | None:
-        """The step that the execution's reason tells of. A timeout tells of none, though a step may have failed too."""
+        """The step that the execution's reason is about. A timeout is about none, though a step may have failed too."""
         if self.state is State.WAITING:
             return self.foremost_wait()
         return self.first_failed() if self.state is State.FAILED and self.reason == self.failure() else None
@@ -106,7 +106,7 @@ class Snapshot:
         return f"Step '{step_id}' failed. {step.reason}" if step else self.abandoned or None
 
     def has_failed_among(self, steps: Iterable[str]) -> bool:
-        """A timeout counts against them all."""
+        """Whether any of these steps has failed. The execution's timeout counts against them all."""
         return self.timed_out_at is not None or any(self.steps[each].state is State.FAILED for each in steps)
 
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
@@ -114,7 +114,7 @@ class Snapshot:
         return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
 
     def usable_scope(self, names: Iterable[Name]) -> dict[str, str]:
-        """The same, for acting on. Raises EvaluationError for a value that masking has changed."""
+        """Like `scope`, for values that will be acted on. Raises EvaluationError for one that masking has changed."""
         scope = self.scope(names)
         for path in scope:
             match path.split("."):

@@ -50,7 +50,7 @@ class WorkingCopy:
             self.changes.append(StepChanged(step_id, new.state, new.reason))
 
     def refuse_step(self, step_id: str, reason: str) -> None:
-        """Fail it for a value that it cannot use. Running the flow again would come to the same."""
+        """Fail the step for a value that it cannot use. Running the flow again would come to the same."""
         self.steps[step_id] = replace(self.steps[step_id], final=True)
         self.move_step(step_id, State.FAILED, reason)
 
@@ -67,7 +67,7 @@ class WorkingCopy:
         return self.execution.usable_scope(names)
 
     def judge(self, condition: Condition) -> ConditionResult:
-        """Raises EvaluationError if it reads a masked output."""
+        """Evaluate a condition. Raises EvaluationError if it reads a masked output."""
         return judge(condition, self.scope(names_in(condition.expression)))
 
     def render(self, template: Template) -> str:

@@ -1,7 +1,4 @@
-"""Making and finding an execution's artifacts.
-
-What an execution publishes. Artifacts never change, so the transition that ends it publishes all of them at once.
-"""
+"""Making and finding an execution's artifacts, and those that it publishes."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -45,7 +42,7 @@ def artifact_from(execution: Execution, source: Source, standing: Mapping[str, i
 
 
 def published(execution: Execution) -> list[tuple[PublicOutput, Artifact]]:
-    """Nothing unless it has succeeded, and nothing of a step that was skipped."""
+    """The artifacts that a succeeded execution publishes. They never change, so its end publishes all at once."""
     outputs = plan_of(execution.version_id).public_outputs
     standing = standing_attempts(execution) if outputs and execution.state == State.SUCCEEDED else {}
     made = (output for output in outputs if output.source.step in standing)

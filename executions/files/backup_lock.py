@@ -13,7 +13,7 @@ from flows.base.errors import ConflictError
 
 @contextmanager
 def backing_up() -> Iterator[None]:
-    """Waits for deletions that have begun, and for another backup."""
+    """Keep deletions out for the block. It waits for those that have begun, and for another backup."""
     with _lock_file() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

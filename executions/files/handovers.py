@@ -17,7 +17,7 @@ _SUPPLEMENTAL = ".supplemental"
 
 
 def handover_for(attempt: Attempt) -> Handover | None:
-    """None for a step with no contract. No file is touched yet."""
+    """What the attempt is handed, or None for a step with no contract. No file is touched yet."""
     execution = attempt.execution
     plan = plan_of(execution.version_id)
     if (contract := plan.contracts.get(attempt.step)) is None:
@@ -36,7 +36,7 @@ def handover_for(attempt: Attempt) -> Handover | None:
 
 
 def keep(attempt: Attempt, lease_token: str, accepted: Accepted) -> None:
-    """In the transaction that ends the attempt, unless it was cancelled or lost. The content is stored already."""
+    """Record what was accepted from an attempt, in the transaction that ends it. The content is stored already."""
     report, store = accepted.report, store_of(attempt.execution)
     said = {"status": report.status, "outcome": report.outcome, "summary": report.summary, "feedback": report.feedback}
     if not Attempt.objects.filter(pk=attempt.pk, lease_token=lease_token, state=State.RUNNING).update(report=said):

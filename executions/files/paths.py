@@ -23,14 +23,14 @@ def own_folder(execution: Execution) -> Path:
 
 
 def flow_folder(execution: Execution) -> Path:
-    """What its steps see as /flow."""
+    """The folder that the execution's steps see as /flow."""
     if drive := plan_of(execution.version_id).drive:
         return drive_folder(execution.workspace_id, drive) / execution.name
     return settings.WORKING_TREE or own_folder(execution) / FLOW_FOLDER
 
 
 def store_of(execution: Execution) -> Store:
-    """Its artifacts, and the files that its requests show."""
+    """The store of the execution's artifacts, and of the files that its requests show."""
     return Store(own_folder(execution) / STORE_FOLDER)
 
 
@@ -39,7 +39,7 @@ def history_folder(execution: Execution) -> Path:
 
 
 def handover_folder(attempt: Attempt) -> Path:
-    """Not in the scratch folder, which may be held in memory."""
+    """Where an attempt's handover lies. That is not the scratch folder, which may be held in memory."""
     return own_folder(attempt.execution) / f"{attempt.pk}.handover"
 
 
@@ -74,7 +74,7 @@ def log_file(attempt: Attempt) -> Path:
 
 
 def answer_file(attempt: Attempt) -> Path:
-    """The answer as given. The copy under /flow is for later steps, which can change it."""
+    """The file with an agent's answer as given. The copy under /flow is for later steps, which can change it."""
     return own_folder(attempt.execution) / f"{attempt.pk}.md"
 
 

@@ -1,7 +1,4 @@
-"""Getting an execution's files ready before it exists, since nothing large may be copied inside a transaction.
-
-A clone's settings often hold its owner's token. Every editor can read a working tree, so that is taken out.
-"""
+"""Getting an execution's files ready before it exists, since nothing large may be copied inside a transaction."""
 
 import re
 import secrets
@@ -37,7 +34,7 @@ _SECRET_SETTING = re.compile(
 
 @dataclass(frozen=True)
 class Stage:
-    """What becomes the execution's own folder."""
+    """A folder that is being filled, and becomes the execution's own folder."""
 
     folder: Path | None = None
     artifacts: list[Artifact] = field(default_factory=list)
@@ -51,7 +48,7 @@ class Stage:
             self.folder.rename(own_folder(execution))
 
     def matches(self, execution: Execution) -> bool:
-        """Whether that was started with the same files."""
+        """Whether that execution was started with the same files."""
         given = execution.artifacts.filter(attempt=None).values_list("role", "key", "digest")
         return set(given) == {(each.role, each.key, each.digest) for each in self.artifacts}
 
@@ -124,7 +121,7 @@ def _keep_out_of_commits(paths: Iterable[str], repository: Path) -> None:
 
 
 def without_credentials(member: TreeMember) -> TreeMember:
-    """The same member if it holds none."""
+    """Take tokens out of a clone's settings, as every editor can read a working tree. Other files pass unchanged."""
     if not (member.kind == "file" and member.size <= _LARGEST_BYTES and _SETTINGS_FILE.fullmatch(member.path)):
         return member
     with member.open() as file:

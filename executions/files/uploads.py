@@ -1,7 +1,4 @@
-"""Files and directories that wait to be given to an execution.
-
-The files and directories that a start is given, wherever they come from.
-"""
+"""Uploads, which wait to be given to an execution, and the input files of a start, wherever they come from."""
 
 import secrets
 import tempfile
@@ -91,7 +88,7 @@ def _receive(store: Store, kind: ArtifactKind, body: IO[bytes]) -> Content:
 
 
 def _check_room(store: Store, size: int) -> None:
-    """For the copy that the store is about to make."""
+    """Check that there is disk space for the copy that the store is about to make."""
     if not disk_at(store.folder.parent).has_room_for(size):
         raise DiskFullError(NO_ROOM_FOR_UPLOAD)
 

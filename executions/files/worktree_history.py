@@ -64,7 +64,7 @@ git -c core.quotePath=false diff --cached --patch-with-stat --output="$KEPT/$SAY
 
 
 def record_start(folder: Path, tree: Path, *, is_project: bool) -> None:
-    """A failure does not stop the execution. Its checkpoints then say that they have no diff."""
+    """Record the working tree as it starts. If that fails, the execution goes on, and its checkpoints have no diff."""
     # A user's folder that git has no rules for could hold anything, of any size.
     if is_project and not any((above / ".git").exists() for above in (tree, *tree.parents)):
         return
@@ -81,7 +81,7 @@ def record_start(folder: Path, tree: Path, *, is_project: bool) -> None:
 
 
 def diff_since_start(folder: Path, tree: Path, stop: Stop) -> bytes:
-    """One byte more than MAX_DIFF_BYTES at most. Raises ContentError."""
+    """The working tree's diff, cut one byte past MAX_DIFF_BYTES. Raises ContentError."""
     if not folder.exists():
         raise ContentError("The project is not in a git work tree.")
     key = _new_key()

@@ -104,6 +104,6 @@ class TranscriptEntry(models.Model):
     at = models.DateTimeField()
     kind = models.CharField(max_length=16)
     tool_call = models.ForeignKey(ToolCall, models.CASCADE, null=True, related_name="+")
-    # Of the request that a reply answers.
+    # The usage of the request that a reply answers.
     usage = models.JSONField(null=True)
     text = models.TextField(blank=True)

@@ -1,7 +1,4 @@
-"""One try at a step, and what it used.
-
-The items of a `for_each`.
-"""
+"""Attempts at steps, the drives that they use, and the items of a `for_each`."""
 
 from django.db import models
 from django.db.models import Index, Q, UniqueConstraint
@@ -71,7 +68,7 @@ class Item(models.Model):
     is_kept = models.BooleanField(default=False)
     final = models.BooleanField(default=False)
     reason = models.TextField(blank=True)
-    # As compact JSON.
+    # The item, as compact JSON.
     value = models.TextField()
 
     class Meta:

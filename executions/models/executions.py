@@ -29,7 +29,7 @@ class Execution(models.Model):
     depth = models.PositiveSmallIntegerField(default=0)
     # Whether the step that called it is behind an approval, in its own flow or through its callers.
     behind_approval = models.BooleanField(default=False)
-    # False for a child that runs within the turn that one of its callers holds in the same queue.
+    # False for a child that runs under the entry that one of its callers holds in the same queue.
     obeys_concurrency = models.BooleanField(default=True)
     # What expressions read as `execution.url` and `execution.started_by`, here so that no transition looks them up.
     url = models.TextField(blank=True)
@@ -86,7 +86,7 @@ class Execution(models.Model):
             call = call.execution.parent_attempt
 
     def name_within(self, step_id: str, suffix: int | str) -> str:
-        """Of an attempt or a request. It has no `/`, so that it fits in one segment of a URL."""
+        """The name of an attempt or a request. It has no `/`, so that it fits in one segment of a URL."""
         return f"{self.name}.{step_id.replace('/', '~')}.{suffix}"
 
 
@@ -122,7 +122,7 @@ class JournalEntry(models.Model):
 
 
 class Wakeup(models.Model):
-    """An execution's parent or child changed, and it has not looked yet."""
+    """A mark that an execution's parent or child has changed, and that the execution has not looked yet."""
 
     execution = models.ForeignKey(Execution, models.CASCADE, related_name="wakeups")
     created_at = models.DateTimeField(default=timezone.now)

@@ -43,7 +43,7 @@ class Journal:
         self.note = None
 
     def flush(self) -> bool:
-        """Returns whether there was anything to write."""
+        """Write the entries, and return whether there were any."""
         if self._entries:
             rows.insert_many(JournalEntry, self._entries)
         return bool(self._entries)

@@ -1,4 +1,4 @@
-"""Where a workspace is told of things, and what is still to be sent."""
+"""A workspace's notification channels, and the messages that are still to be sent."""
 
 from django.db import models
 from django.db.models import UniqueConstraint

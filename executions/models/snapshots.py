@@ -58,7 +58,7 @@ def load_snapshot(execution: Execution) -> Snapshot:
 
 
 def snapshot_of(execution: Execution, events: Mapping[str, list[Mapping[str, str]]]) -> Snapshot:
-    """From the row alone, with no query."""
+    """Build the snapshot from the row alone, with no query."""
     return Snapshot(
         name=execution.name,
         inputs=execution.inputs,

@@ -1,7 +1,4 @@
-"""What model agents have used.
-
-Adding up what model agents have used, with children counted in the steps that called them.
-"""
+"""Adding up what model agents have used, with children counted in the steps that called them."""
 
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, fields
@@ -42,7 +39,7 @@ class Usage:
 
     @property
     def usd(self) -> float | None:
-        """None where zero would only mean that the price is unknown."""
+        """The cost in dollars, or None where zero would only mean that the price is unknown."""
         return None if self.unpriced_requests and not self.nanodollars else self.nanodollars / NANODOLLARS
 
     def as_data(self) -> dict[str, float | None]:
@@ -53,7 +50,7 @@ COUNTS = tuple(field.name for field in fields(Usage))
 
 
 def total(parts: Iterable[Usage | None]) -> Usage | None:
-    """None if no model agent ran in any part."""
+    """The sum of the parts, or None if no model agent ran in any."""
     present = [part for part in parts if part]
     return sum(present, Usage()) if present else None
 
@@ -69,7 +66,7 @@ def charge_upward(receipt: Receipt) -> None:
 
 
 def usage_by_execution(executions: QuerySet[Execution]) -> dict[str, Usage]:
-    """By name. Those that ran no model agent are left out."""
+    """The usage of each execution, by name. Those that ran no model agent are left out."""
     return _by_key(_grouped(Charge.objects.filter(execution__in=executions), "execution__name"))
 
 
@@ -78,12 +75,12 @@ def usage_by_attempt(execution: Execution) -> dict[int, Usage]:
 
 
 def usage_of_step(attempt: Attempt) -> Usage:
-    """Over all the attempts of this one's step."""
+    """The usage of all the attempts at this attempt's step."""
     return _total(Charge.objects.filter(execution_id=attempt.execution_id, attempt__step=attempt.step))
 
 
 def usage_since(executions: QuerySet[Execution], since: datetime) -> tuple[int, Usage]:
-    """How many of them began after that time, and what those used."""
+    """How many of the executions began after that time, and what those used."""
     recent = executions.filter(created_at__gte=since)
     return recent.count(), _total(Charge.objects.filter(execution__in=recent))
 

@@ -1,7 +1,4 @@
-"""What is worth a notification. Messages are stored with the change that causes them, and sent after its commit.
-
-Addresses in the console, for messages that leave it.
-"""
+"""What is worth a notification. Messages are stored with the change that causes them, and sent after its commit."""
 
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -30,7 +27,7 @@ class Topic(StrEnum):
 
 
 def announce_request(approval: Approval, question: str) -> None:
-    """`question` has its secrets masked."""
+    """Notify people of a new request. The caller has masked the secrets in `question`."""
     channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
     if not channels:
         return
@@ -66,7 +63,7 @@ def announce_orphaned(workspace: Workspace, starter: str, flows: list[str]) -> N
 
 
 def announce_low_disk(room: str) -> None:
-    """To every workspace, since any admin may have something to delete."""
+    """Notify every workspace, since any admin may have something to delete."""
     body = f"{room} Steps that write are stopped. Delete executions, or enlarge the disk."
     title = "The server's disk is nearly full"
     _post(list(Channel.objects.all()), Topic.EXECUTION_FAILED, timezone.now(), title, body, None)
@@ -89,12 +86,12 @@ def _roughly(time_left: timedelta) -> str:
 
 
 def base_url() -> str:
-    """Empty where no server has said where it is."""
+    """The console's address, for links in messages. It is empty where no server has said where it is."""
     if settings.BASE_URL or not address_file().exists():
         return settings.BASE_URL
     return address_file().read_text()
 
 
 def page_url(workspace: Workspace, page: str, name: str) -> str:
-    """Only ever a page to read. Deciding takes a signed-in person's own click there."""
+    """A link to a page of the console. No link decides anything: that takes a signed-in person's own click."""
     return f"{base_url()}/w/{workspace.name}/{page}/{quote(name)}"

@@ -23,7 +23,7 @@ _busy_lock = threading.Lock()
 
 
 def deliver(delivery_id: int) -> None:
-    """One message to a channel at a time, so that a service that hangs holds one thread, and delays no other."""
+    """Send one message to a channel at a time, so that a service that hangs holds one thread, and delays no other."""
     channel_id = Delivery.objects.filter(pk=delivery_id).values_list("channel_id", flat=True).first()
     with _busy_lock:
         if channel_id is None or channel_id in _busy:
@@ -53,7 +53,7 @@ def _try_to_send(delivery_id: int) -> None:
 
 
 def send_to(channel: Channel, title: str, body: str) -> str | None:
-    """Returns what went wrong, which the channel also remembers."""
+    """Send a message and return what went wrong, which the channel also remembers."""
     release_connection()
     try:
         send(decrypt(channel.url), title, body)

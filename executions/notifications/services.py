@@ -1,9 +1,4 @@
-"""Reaching a service through apprise, which is imported on first use since it is large.
-
-Why a message did not get through. Apprise tells only its log, in words that repeat addresses, passwords and all.
-
-Text from a flow, made safe to put in a chat message or an email.
-"""
+"""Sending a flow's text safely to chat or mail, through apprise, which is large and so is imported on first use."""
 
 import logging
 import re
@@ -55,7 +50,7 @@ class SendingError(Exception):
 
 
 def service_at(url: str) -> "NotifyBase":
-    """Raises InvalidError, in words that never repeat the address."""
+    """The service at this address. Raises InvalidError, in words that never repeat the address."""
     from apprise import Apprise, AppriseAsset
     from apprise.utils.parse import parse_qsd
 
@@ -93,7 +88,7 @@ def send(url: str, title: str, body: str) -> None:
 
 @contextmanager
 def noting_causes() -> Iterator[list[str]]:
-    """Gathers the causes of failures in its block, in our own words."""
+    """Gather the causes of failures in Sayso's own words. Apprise only logs them, with addresses and passwords."""
     causes: list[str] = []
     token = _noted.set(causes)
     try:
@@ -121,6 +116,7 @@ logging.getLogger("apprise").addFilter(_note_and_drop)
 
 
 def inert(text: str) -> str:
+    """Text from a flow, made safe to put in a chat message or an email."""
     short = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
     return _MARKUP.sub("\\g<0>\N{ZERO WIDTH SPACE}", short.translate(_LOOK_ALIKES))
 

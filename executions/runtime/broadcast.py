@@ -1,6 +1,6 @@
 """The `broadcast` seam: how open pages learn that an execution changed.
 
-A nudge can be lost or late, so it carries no news of its own. Listeners read the journal.
+A nudge can be lost or late, so it says only which execution changed. Listeners read the journal.
 """
 
 import asyncio

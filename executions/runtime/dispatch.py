@@ -1,10 +1,6 @@
-"""The `dispatch` seam: how a task reaches a worker.
+"""The `dispatch` seam: how a task reaches a worker, and how the sweeper is woken.
 
 A message only says "look at this row". The sweeper sends it again if it is lost, and a repeat does no harm.
-
-Tells this process's sweeper when to look next.
-
-What surrounds each piece of background work.
 """
 
 import logging
@@ -48,6 +44,8 @@ def dispatch(task: Task, row_id: int) -> None:
 
 
 class Alarm:
+    """Wakes this process's sweeper when something is due."""
+
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._at: datetime | None = None
@@ -71,7 +69,7 @@ alarm = Alarm()
 
 @contextmanager
 def logged() -> Iterator[None]:
-    """A fault ends no thread. The row that it concerns is still there, and the sweeper comes back to it."""
+    """Log a fault in background work, so that it ends no thread. The sweeper comes back to the row that it concerns."""
     try:
         yield
     except UNAVAILABLE as error:

@@ -8,7 +8,7 @@ from flows.workspaces.models import User
 
 
 def configured_host() -> Host:
-    """From the settings alone. It trusts no step."""
+    """This machine as the settings alone describe it, trusting no step."""
     return Host(
         data_dir=settings.DATA_DIR,
         sandbox=settings.SANDBOX,
@@ -19,7 +19,7 @@ def configured_host() -> Host:
 
 
 def this_host() -> Host:
-    """For a program that belongs to no execution."""
+    """This machine, for a program that belongs to no execution."""
     return configured_host().for_steps_of(None, is_trusted=_serves_one_person())
 
 

@@ -37,7 +37,7 @@ def follow_queue(execution: Execution, state: State) -> None:
 
 
 def send_queues_on(entries: QuerySet[QueueEntry]) -> None:
-    """Those that may have room, because a message was lost or a stopped program has gone."""
+    """Look again at the queues that may have room, because a message was lost or a stopped program has gone."""
     queues = entries.values("flow_id", "key").annotate(
         holding=Count("pk", filter=Q(standing=Standing.HOLDING)),
         leaving=Count("pk", filter=Q(standing=Standing.LEAVING)),

@@ -41,7 +41,7 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
 
 
 def _caller_holds_place(execution: Execution, key: str) -> bool:
-    """Through a child, a flow can call an earlier version of itself. That must not wait for its caller's turn."""
+    """Through a child, a flow can call an earlier version of itself. That must not queue behind its caller."""
     callers = (call.execution for call in execution.calls_above() if call.execution.flow_id == execution.flow_id)
     return any(caller.queue_entries.filter(key=digest_of(key)).exists() for caller in callers)
 

@@ -1,4 +1,4 @@
-"""Storing the engine's changes, and setting going what they ask for."""
+"""Storing the engine's changes, and starting what they ask for."""
 
 from dataclasses import replace
 from typing import assert_never
@@ -56,7 +56,7 @@ class Effects:
         self.queued: list[Attempt] = []
 
     def apply(self, change: Change) -> EngineEvent | None:
-        """Returns news for the engine if the change could not be carried out, or came to an end at once."""
+        """Store a change. Returns an engine event if it could not be carried out, or came to an end at once."""
         match change:
             case ExecutionChanged():
                 self._journal.add("execution", change.state, change.reason)
@@ -85,7 +85,7 @@ class Effects:
                 send_those_that_waited(execution)
 
     def _shows_work(self, step_id: str) -> bool:
-        """Such a request is queued for a worker, which gathers what it shows and then opens it."""
+        """Whether the step's request shows the work so far. A worker gathers that, and then opens the request."""
         step = self._steps[step_id]
         return isinstance(step, ApprovalStep) and step.shows_work
 

@@ -63,7 +63,7 @@ def descendants_of(calls: QuerySet[Attempt]) -> QuerySet[Execution]:
 
 
 def wake_abandoned(execution: Execution) -> None:
-    """For one that a person has cancelled, which also ends the handlers that are still running below it."""
+    """Wake the abandoned children of a cancelled execution, which ends the handlers that they still run."""
     if any(plan_of(execution.version_id).steps_of(FlowStep)):
         unfinished = descendants_of(execution.attempts.all()).filter(finished_at=None).exclude(abandoned="")
         for child_id in unfinished.values_list("pk", flat=True):
@@ -71,7 +71,7 @@ def wake_abandoned(execution: Execution) -> None:
 
 
 def family_events(execution: Execution) -> list[EngineEvent]:
-    """Read at the start of every transition, so that a child starts nothing once any ancestor has let go of it."""
+    """Engine events from relatives. Each transition reads them first, so an abandoned child starts nothing."""
     if execution.state in ENDED:
         return []
     let_go = abandonment(execution)
@@ -93,7 +93,7 @@ def family_events(execution: Execution) -> list[EngineEvent]:
 
 
 def abandonment(execution: Execution) -> Abandoned | Cancel | None:
-    """What it has yet to hear from above: that a person cancelled a caller, or that one has stopped waiting."""
+    """The engine event that a child has yet to apply, if a caller above it was cancelled or has stopped waiting."""
     found, is_within_handler, limits = None, False, []
     attempt_id = execution.parent_attempt_id
     while attempt_id:

@@ -1,7 +1,4 @@
-"""Running the items of a `for_each`. A transition touches only those that are under way, however long the list.
-
-The files of a `for_each` under /flow: the list that it may read, and the results that it writes.
-"""
+"""Running the items of a `for_each`, with its files under /flow. A transition touches only the items under way."""
 
 import json
 import posixpath
@@ -48,7 +45,7 @@ def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> EngineEv
 
 
 def item_events(execution: Execution, journal: Journal) -> list[EngineEvent]:
-    """Takes note of what the children have done, and starts those whose turn has come."""
+    """Record what the items' children have done, and start as many more as there is room for."""
     steps = [step.id for step in plan_of(execution.version_id).fan_outs]
     if not steps or execution.state in ENDED:
         return []
@@ -56,7 +53,7 @@ def item_events(execution: Execution, journal: Journal) -> list[EngineEvent]:
 
 
 def abandon_pass(attempt: Attempt) -> None:
-    """For one that timed out or was cancelled. Its children find out by themselves."""
+    """End a pass that timed out or was cancelled. Its children find out by themselves."""
     unfinished = attempt.items.exclude(state__in=ENDED)
     if unfinished.update(state=State.CANCELLED, reason="Its step was stopped."):
         write_results(attempt)
@@ -118,7 +115,7 @@ def _follow_child(item: Item, journal: Journal) -> None:
 
 
 def _start_more(attempt: Attempt, under_way: int, journal: Journal) -> bool:
-    """Returns whether more is to come of it. If so, a wake-up follows."""
+    """Start further items, and return whether any were due. A wake-up follows if more is to be done."""
     step = _step_of(attempt)
     assert step.for_each
     room = step.for_each.max_parallel - under_way
@@ -170,7 +167,7 @@ def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
 
 
 def write_results(attempt: Attempt) -> str | None:
-    """Returns the reason if they could not be written."""
+    """Write the items' results under /flow. Returns the reason if that fails."""
     rows = attempt.items.order_by("n").values_list("value", "child__name", "state", "child__outputs")
     folder, path = flow_folder(attempt.execution), f"{attempt.step}/results.json"
     try:

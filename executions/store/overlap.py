@@ -42,21 +42,21 @@ def handlers_come_first(attempts: Iterable[Attempt]) -> bool:
 
 
 def has_work_running(ended: Execution) -> bool:
-    """A program that was stopped, or a child's handler."""
+    """Whether a program that was stopped, or a child's handler, is still running."""
     below = descendants_of(ended.attempts.all())
     leased = Attempt.objects.filter(Q(execution=ended) | Q(execution__in=below), lease_until__isnull=False)
     return leased.exists() or below.filter(finished_at=None).exists()
 
 
 def is_still_awaited(execution: Execution) -> bool:
-    """It locks the calls above it, so that none can be stopped and replaced while a claim is on its way to the disk."""
+    """Whether the callers still wait for this child. It locks their attempts, so none is replaced during a claim."""
     return all(rows.fetch(Attempt, call.pk, lock=True) for call in execution.calls_above()) and not abandonment(
         execution
     )
 
 
 def send_those_that_waited(execution: Execution) -> None:
-    """For when stopped work has gone. Sending an attempt that waited for something else does no harm."""
+    """Dispatch queued attempts again once stopped work has gone. One that waited for something else is not harmed."""
     root = [execution.pk, *(call.execution_id for call in execution.calls_above())][-1]
     family = Q(execution=root) | Q(execution__parent_attempt__execution=root)
     family |= Q(execution__parent_attempt__execution__parent_attempt__execution=root)

@@ -18,7 +18,7 @@ from flows.workspaces import audit
 
 
 def seal_receipt(execution_id: int, step: str, number: int, now: datetime) -> None:
-    """Does nothing until the attempt has ended and its worker has let go, whichever comes last."""
+    """Seal the receipt once the attempt has ended and its worker has let go. Until then this does nothing."""
     receipts = Receipt.objects.filter(attempt__execution_id=execution_id, attempt__step=step, attempt__n=number)
     settled = receipts.filter(digest="", attempt__finished_at__isnull=False, attempt__lease_until=None)
     for receipt in for_contents(settled):
@@ -39,7 +39,7 @@ def for_contents(receipts: QuerySet[Receipt]) -> QuerySet[Receipt]:
 
 
 def contents_of(receipt: Receipt) -> dict[str, Any]:
-    """All that its digest covers, exactly as the API gives it."""
+    """All that a receipt's digest covers, exactly as the API gives it."""
     attempt, version = receipt.attempt, receipt.agent_version
     agent = agent_of(version.pk)
     calls = receipt.tool_calls.select_related("approval").prefetch_related("approval__votes__user")

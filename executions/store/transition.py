@@ -1,4 +1,4 @@
-"""The one door: every change to an execution is one transaction under its row lock."""
+"""The transition: every change to an execution is one transaction under its row lock."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,7 +42,7 @@ class Transition:
         self._columns: dict[str, Any] = {}
 
     def apply(self, *events: EngineEvent) -> None:
-        """Let the engine decide on the news, and carry out what it decides."""
+        """Let the engine decide on the engine events, and carry out what it decides."""
         before = load_snapshot(self.execution)
         plan = plan_of(self.execution.version_id)
         output = decide(plan, before, self.now, events)
@@ -69,7 +69,7 @@ class Transition:
             self.apply(*events)
 
     def take_queued(self) -> Attempt | None:
-        """One new attempt, which the caller runs itself in place of a message being sent."""
+        """Take one new attempt, which the caller runs itself in place of a message being sent."""
         return self._effects.queued.pop(0) if self._effects.queued else None
 
     def save(self) -> None:
@@ -105,7 +105,7 @@ def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[T
 
 @lru_cache(maxsize=4096)
 def _read_ahead(execution_id: int) -> None:
-    """After a restart its versions are not yet read, and no other write should wait for a large one."""
+    """Compile the execution's versions before the lock is taken, so that no other write waits for a large one."""
     for (pins,) in _pins_of(execution_id):
         for version_id in pins.values():
             reading_of(version_id)

@@ -1,7 +1,4 @@
-"""What schedules and webhooks share: starting the flow, and the log. Call these while holding the trigger's lock.
-
-Acting on a schedule whose time has come.
-"""
+"""Firing a trigger: starting its flow and logging that, under the trigger's lock."""
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -55,7 +52,7 @@ def log(entry: Firing, outcome: FiringOutcome, reason: str, execution: str = "")
 
 
 def entries(trigger: Trigger, *outcomes: FiringOutcome) -> QuerySet[Firing]:
-    """Newest first."""
+    """The trigger's log, newest first."""
     return trigger.firings.filter(outcome__in=outcomes).order_by("-pk")
 
 
@@ -89,7 +86,7 @@ def _new_execution(trigger: Trigger, idempotency_key: str | None) -> Execution:
 
 
 def fire(trigger_id: int) -> None:
-    """The due time moves on in the transaction that starts the flow, so a second server finds nothing due."""
+    """Fire a due schedule. Its due time moves on in the same transaction, so a second server finds nothing due."""
     for version_id in Trigger.objects.filter(pk=trigger_id).values_list("version_id", flat=True):
         read_ahead(version_id)
     with write():

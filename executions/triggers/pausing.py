@@ -20,12 +20,12 @@ from flows.workspaces.roles import Role
 
 HeldChoice = Literal["run", "cancel"]
 
-# To a transaction, so that other writes get their turn while a long pause is made up for.
+# How many held executions one transaction releases, so that other writes can run in between.
 RELEASED_AT_ONCE = 25
 
 
 def held_by(trigger: Trigger) -> QuerySet[Execution]:
-    """The deliveries that came during its pause, oldest first."""
+    """The deliveries that came during the trigger's pause, oldest first."""
     held = Execution.objects.filter(flow=trigger.flow_id, state=State.PENDING, held=True)
     return held.filter(trigger_kind=trigger.kind, trigger_name=trigger.name).order_by("pk")
 
@@ -68,7 +68,7 @@ def started_as(user: User, workspace: Workspace) -> QuerySet[Trigger]:
 
 
 def take_over_all(admin: Member, leaver: User) -> None:
-    """Inside the `write()` that removes or disables the leaver, and before that. A paused trigger stays paused."""
+    """Give the leaver's triggers to the admin, in the `write()` that removes them and before that. Pauses stay."""
     if leaver == admin.user:
         raise InvalidError("You cannot take over your own triggers. Another editor can, by resuming them.")
     for trigger in started_as(leaver, admin.workspace):
@@ -76,7 +76,7 @@ def take_over_all(admin: Member, leaver: User) -> None:
 
 
 def pause_triggers_of(user: User, workspace: Workspace, **_: object) -> None:
-    """Runs when someone is removed, disabled or given another role."""
+    """Pause the triggers of someone who may no longer start flows, after a removal, a disabling or a change of role."""
     pause_orphans(Trigger.objects.filter(flow__workspace=workspace, starter=user))
 
 

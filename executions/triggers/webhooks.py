@@ -1,7 +1,4 @@
-"""Taking a delivery to a webhook.
-
-How a webhook's caller shows that it knows the secret.
-"""
+"""Taking a delivery to a webhook, and checking that its caller knows the secret."""
 
 import hashlib
 import hmac
@@ -44,7 +41,7 @@ class UnprovenError(ActionError):
 
 @dataclass(frozen=True, kw_only=True)
 class WebhookCall:
-    # Cut off just past the limit.
+    # The body is cut off just past the size limit.
     body: bytes
     signature: str
     authorization: str
@@ -56,7 +53,7 @@ class WebhookCall:
 
 
 def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
-    """Raises for a call that is refused. That takes no lock, unless it is among the few that are logged."""
+    """Take a delivery, or raise if it is refused. A refusal takes no lock, unless it is one of the few logged."""
     webhooks = Trigger.objects.filter(kind="webhook", removed=False, flow__workspace__name=workspace, flow__name=flow)
     found = webhooks.filter(name=name).select_related("flow__workspace").first()
     if len(call.body) > MAX_BODY_BYTES:
@@ -125,7 +122,7 @@ def _hold(entry: Firing, scope: Scope, key: str | None) -> Firing:
 
 
 def _check_rate(trigger: Trigger) -> None:
-    """Counted in the database, so that the limit holds across restarts and servers."""
+    """Apply the rate limit. It is counted in the database, so that it holds across restarts and servers."""
     recent = Execution.objects.filter(flow=trigger.flow_id, created_at__gt=timezone.now() - timedelta(minutes=1))
     own = recent.filter(trigger_kind=trigger.kind, trigger_name=trigger.name, depth=0).order_by("-created_at")
     if seconds := _seconds_until_room(own.values_list("created_at", flat=True), STARTS_A_MINUTE):
@@ -155,7 +152,7 @@ def _entry(trigger: Trigger, call: WebhookCall) -> Firing:
 
 
 def authentication_problem(trigger: Trigger, body: bytes, signature: str, authorization: str) -> str | None:
-    """For the log. The caller is told no cause."""
+    """Why the call is not authentic, for the trigger's log. The caller is given no cause."""
     try:
         secret = _secret_of(trigger)
     except ConflictError as error:
@@ -193,7 +190,7 @@ def _secret_of(trigger: Trigger) -> str:
 
 
 def _token(trigger: Trigger, secret: str) -> str:
-    """It opens one webhook, and does not tell the secret, which others may share."""
+    """The webhook's token. It opens only that webhook, and does not reveal the secret, which others may share."""
     address = f"{trigger.flow.workspace.name}/{trigger.flow.name}/{trigger.name}"
     return f"sayso_hook_{_digest(secret, f'token for {address}'.encode())}"
 

@@ -1,8 +1,6 @@
-"""The services that models are reached through. Keys go in through admins, and come out only for a request.
+"""The services that models are reached through, and their prices. Keys come out only for a request to a model.
 
-What a request to a model costs. Sums are kept in billionths of a dollar, so that they add up exactly.
-
-Checking the addresses that admins give for providers and MCP servers.
+Costs are kept in billionths of a dollar, so that they add up exactly.
 """
 
 import re
@@ -95,7 +93,7 @@ def nanodollars(dollars: float | Decimal) -> int:
 
 
 def cost_of(provider: Provider, model: str, tokens: Tokens) -> int | None:
-    """None if the price is not known. Another server's model may have a public one's name, but not its price."""
+    """The cost, or None if the price is unknown. Another server's model may share only its name with a public one."""
     if price := provider.prices.get(model):
         charged = tokens.input * nanodollars(price["input"]) + tokens.output * nanodollars(price["output"])
         return charged // _PRICED_TOKENS
@@ -119,7 +117,7 @@ def _list_price(vendor: str, model: str, tokens: Tokens) -> int | None:
 
 
 def check_address(field: str, address: str) -> None:
-    """An address is shown again and appears in errors, so it may hold no credentials. Nor is it repeated here."""
+    """Check a provider's or an MCP server's address. It is shown again, so it may hold no credentials."""
     # Only now, as it takes a quarter of the time in which a command or a server starts.
     import httpx
 

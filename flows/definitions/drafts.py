@@ -24,7 +24,7 @@ def read_one(source: str, kind: Kind) -> Document:
 
 
 def documents_of(source: str | Bundle, kind: Kind) -> list[Document]:
-    """The first of that kind, and then the others that would be saved with it. Refused if any has an error."""
+    """The draft's first document of that kind, then those that would be saved with it. An error refuses all."""
     if isinstance(source, Bundle):
         compilation = compile_bundle(source)
         readings = [compilation.reading, *(reading for _, reading in agents_beside(source, compilation))]
@@ -52,7 +52,7 @@ def agents_beside(bundle: Bundle, compilation: Compilation) -> Iterator[tuple[st
 
 
 def plan_of_draft(source: str | Bundle) -> Plan:
-    """Of its first flow. Refused as saving it would be, if it has an error."""
+    """The Plan of the draft's first flow. A draft with an error is refused, as saving it would be."""
     plan = documents_of(source, "Flow")[0].compiled
     assert isinstance(plan, Plan)
     return plan

@@ -1,7 +1,4 @@
-"""People letting themselves into a workspace. None may come in under a name that its flows trust, unless asked to.
-
-Which flows and agents name a person as an approver.
-"""
+"""People letting themselves into a workspace. None may take an approver's name, unless invited to."""
 
 from django.contrib.auth.hashers import make_password
 from django.db.models import QuerySet
@@ -49,7 +46,7 @@ def accept_as_newcomer(invitation_id: int, username: str, hashed_password: str |
 
 
 def join_uninvited(workspace_name: str, username: str) -> Member:
-    """For a newcomer whom the server's settings let in."""
+    """Add a newcomer whom the server's settings let in."""
     with write():
         workspace = Workspace.objects.filter(name=workspace_name).first()
         if workspace is None:
@@ -84,7 +81,7 @@ def naming(workspace: Workspace, kind: Kind, username: str) -> list[str]:
 
 
 def is_ever_named(workspace: Workspace, username: str) -> bool:
-    """An old version counts: it can still be started, and its requests may still be open."""
+    """Whether any version names this approver. An old one can still be started, and its requests may still be open."""
     return any(_names(pk, username) for pk in _mentioning(workspace, username).values_list("pk", flat=True))
 
 

@@ -32,7 +32,7 @@ def program_of(step: ProgramStep, pins: Pins) -> Program:
 
 
 def secrets_within(pins: Pins) -> set[str]:
-    """Those that a root flow names, or any flow or agent that it reaches."""
+    """The secrets that a root flow names, or any flow or agent that it reaches."""
     references = (reference for version_id in set(pins.values()) for reference in document_of(version_id).references)
     return {reference.name for reference in references if reference.kind == "Secret"}
 
@@ -46,7 +46,7 @@ def claimants(workspace_id: int, pins: Pins) -> Iterator[Claimant]:
 
 
 def programs_of(version_id: int, pins: Pins) -> dict[str, Program]:
-    """By the id of their step."""
+    """The programs of a flow's steps, by step id."""
     return {step.id: program_of(step, pins) for step in plan_of(version_id).program_steps}
 
 
@@ -84,7 +84,7 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
 
 @lru_cache(maxsize=512)
 def read_ahead(version_id: int) -> None:
-    """Before a `write()` that starts it, so that no other write waits while a large flow is read."""
+    """Compile a flow before the `write()` that starts it, so that no other write waits while a large one is read."""
     root = Version.objects.select_related("definition__workspace").defer("source", "bundle").get(pk=version_id)
     with suppress(InvalidError):
         pin_versions(root.definition.workspace, root)

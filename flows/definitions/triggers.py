@@ -32,12 +32,12 @@ def access_trigger(member: Member, flow: str, trigger_id: int) -> Trigger:
 
 
 def locked(trigger_id: int) -> Trigger | None:
-    """Inside a `write()`. Whoever fires, pauses or replaces a trigger holds this lock."""
+    """Lock the trigger, inside a `write()`. Whoever fires, pauses or replaces a trigger holds this lock."""
     return Trigger.objects.select_for_update().filter(pk=trigger_id).first()
 
 
 def follow_version(version: Version, triggers: Sequence[spec.Trigger]) -> None:
-    """Inside the `write()` that makes the version current."""
+    """Update the flow's trigger rows, inside the `write()` that makes the version current."""
     rows = version.definition.triggers.select_for_update().order_by("position")
     kept = _matched(list(rows), triggers)
     dropped = rows.exclude(pk__in=[row.pk for row in kept.values()])
@@ -61,7 +61,7 @@ def paused_in_draft(member: Member, draft: Plan) -> list[int]:
 
 
 def set_pause(trigger: Trigger, by: User | None) -> None:
-    """Under the trigger's lock. None ends the pause."""
+    """Pause the trigger, under its lock. None ends the pause."""
     trigger.paused_by = by
     trigger.due_at = _due_at(trigger, written(trigger))
     trigger.save(update_fields=["paused_by", "due_at"])

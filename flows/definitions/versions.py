@@ -73,7 +73,7 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
 
 
 def save_versions(member: Member, saves: Sequence[Save]) -> list[Version]:
-    """All of them or none."""
+    """Save all of these versions, or none."""
     savings = [_Saving(member, save) for save in saves]
     if len({(saving.kind, saving.name) for saving in savings}) < len(savings):
         raise InvalidError("Two of the documents have the same kind and name. Rename or remove one.")
@@ -84,7 +84,7 @@ def save_versions(member: Member, saves: Sequence[Save]) -> list[Version]:
 
 
 class _Saving:
-    """Making one reads and compares other versions, which no other write should have to wait for."""
+    """A version that is ready to save. Making one reads other versions, which no write should have to wait for."""
 
     def __init__(self, member: Member, save: Save) -> None:
         self._member, self.kind, self._base_version = member, save.kind, save.base_version
@@ -124,7 +124,7 @@ class _Saving:
 
 
 def vouch_for_version(admin: Member, version: Version) -> None:
-    """From now on it counts as saved by an admin."""
+    """Make the version count as saved by an admin."""
     with write():
         if Version.objects.filter(pk=version.pk, saved_by_admin=False).update(saved_by_admin=True):
             definition = version.definition
@@ -134,7 +134,7 @@ def vouch_for_version(admin: Member, version: Version) -> None:
 
 
 def weakened_by(workspace: Workspace, document: Document, number: int | None = None) -> list[str]:
-    """What the document asks people less than that version of its name does: the current one, unless one is given."""
+    """How the document weakens the safeguards of a version of its name: the current one, unless one is given."""
     versions = versions_in(workspace.pk, document.kind).filter(definition__name=document.metadata.get("name"))
     base = (versions if number is None else versions.filter(number=number)).order_by("-number").first()
     return weakenings(document_of(base.pk).compiled, document.compiled) if base else []
@@ -143,7 +143,7 @@ def weakened_by(workspace: Workspace, document: Document, number: int | None = N
 def add_version(
     member: Member, definition: Definition, source: str, search_text: str = "", bundle: dict[str, Any] | None = None
 ) -> Version:
-    """Inside a `write()` that has locked the definition."""
+    """Add a version, inside a `write()` that has locked the definition."""
     check_disk_is_not_full()
     number = definition.current.number + 1 if definition.current else 1
     definition.current = definition.versions.create(

@@ -276,7 +276,7 @@ class Plan:
         return 0 if is_behind and not step.retry.is_stated else step.retry.max
 
     def most_attempts(self, step: Step) -> int:
-        """Through its own retries and rounds. A restart gives it as many again."""
+        """The most attempts that the step's own retries and rounds allow. A restart gives it as many again."""
         return (self.most_retries(step) + 1) * (step.repeat.max if step.repeat else 1)
 
     def runs_once(self, step: Step, called_behind_approval: bool) -> bool:
@@ -285,7 +285,7 @@ class Plan:
         return isinstance(step, Working) and (is_behind or step.retry.max == 0)
 
     def waits_in_line(self, wait: WaitEventStep) -> list[str]:
-        """It, and the waits for the same event before or after it. No event releases two of these."""
+        """This wait, and those for the same event before or after it. No event releases two of these."""
         namesakes = (step.id for step in self.steps_of(WaitEventStep) if step.name == wait.name)
         before = self.ancestors[wait.id] | {wait.id}
         return [each for each in namesakes if each in before or wait.id in self.ancestors[each]]

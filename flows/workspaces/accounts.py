@@ -1,11 +1,4 @@
-"""Making and finding people's accounts.
-
-Making workspaces.
-
-Accounts as a single sign-on provider knows them: by issuer and subject, and never by name or email.
-
-Accounts for programs. Each is named `WORKSPACE:NAME`, which no person and no approver can be.
-"""
+"""Making and finding workspaces and accounts: people's, those of single sign-on, and service accounts."""
 
 from dataclasses import dataclass
 
@@ -70,7 +63,7 @@ def ensure_owner() -> Member | None:
 
 
 def create_workspace(user: User, name: str) -> Member:
-    """Its admin can run programs on the server and bring people in, out of every other admin's reach."""
+    """Make a workspace. Its admin can run programs on the server and bring people in, beyond other admins' reach."""
     if not user.is_owner:
         raise ForbiddenError("Only an owner of this server may create a workspace.")
     with write():
@@ -90,7 +83,7 @@ def ensure_workspace(name: str, *, by: User | None) -> Workspace:
 
 @dataclass(frozen=True)
 class Claims:
-    """What the provider vouches for."""
+    """What a single sign-on provider vouches for."""
 
     issuer: str
     subject: str
@@ -101,11 +94,12 @@ class Claims:
 
 
 def account_of(claims: Claims) -> User | None:
+    """Find the account by the provider's issuer and subject, and never by name or email."""
     return User.objects.filter(identities__issuer=claims.issuer, identities__subject=claims.subject).first()
 
 
 def connect_identity(user: User, claims: Claims) -> None:
-    """It takes the place of any that the account had."""
+    """Connect a single sign-on identity to the account, in place of any that it had."""
     with write():
         if account_of(claims) not in (None, user):
             raise ConflictError("That identity already signs in to another account.")
@@ -126,6 +120,7 @@ def access_service_account(admin: Member, username: str) -> User:
 
 
 def create_service_account(admin: Member, name: str, role: Role) -> Member:
+    """Make an account for a program. Its name is `WORKSPACE:NAME`, which no person and no approver can have."""
     check_resource_name("service account", name)
     fresh = {"is_service": True, "is_active": True, "password": make_password(None)}
     with write():

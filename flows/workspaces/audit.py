@@ -1,7 +1,4 @@
-"""Writing the audit log: one chain for the whole server, in which each entry's digest covers the one before.
-
-Checking the audit log's chain.
-"""
+"""Writing and checking the audit log: one chain for the whole server, in which each digest covers the one before."""
 
 import hashlib
 import json
@@ -23,7 +20,7 @@ Detail = Mapping[str, object]
 def record(
     workspace: Workspace | None, actor: User | None, action: str, subject: str, detail: Detail | None = None
 ) -> None:
-    """Call it inside the change's own `write()`, and last: the head stays locked until the commit."""
+    """Add an entry. Call it inside the change's own `write()`, and last: the head stays locked until the commit."""
     head = rows.fetch(AuditHead, 1, lock=True) or AuditHead.objects.select_for_update().get_or_create(pk=1)[0]
     entry = AuditEntry(
         number=head.number + 1,
@@ -40,7 +37,7 @@ def record(
 
 
 def record_for_account(user: User, actor: User | None, action: str, detail: Detail | None = None) -> None:
-    """What happens to an account is told to each workspace that it belongs to at that moment, and to no later one."""
+    """Record a change to an account in each workspace that it belongs to now, and in no later one."""
     workspaces: list[Workspace | None] = list(Workspace.objects.filter(members__user=user))
     for workspace in workspaces or [None]:
         record(workspace, actor, action, user.username, detail)
@@ -89,12 +86,12 @@ class Head:
 
 
 class BrokenChainError(Exception):
-    """Its message names the first entry that cannot be trusted."""
+    """The audit log was altered. The message names the first entry that cannot be trusted."""
 
 
 @streaming()
 def verify(kept: Head | None = None) -> Head:
-    """Returns the head. Whoever can write the database can rewrite the chain, which only a `kept` head reveals."""
+    """Check the chain and return its head. Whoever can write the database can rewrite it, which only `kept` reveals."""
     # In this order, what a running server appends meanwhile cannot look inserted.
     last = AuditEntry.objects.order_by("-number").values_list("number", flat=True).first() or 0
     stored = AuditHead.objects.first() or AuditHead()

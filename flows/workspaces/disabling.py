@@ -21,7 +21,7 @@ def enable_member(admin: Member, username: str) -> None:
 
 
 def disable_user(user: User, *, by: User | None) -> None:
-    """It keeps its roles and its password. Its sign-ins, tokens and links end for good."""
+    """Disable an account. It keeps its roles and its password. Its sign-ins, tokens and links end for good."""
     with write():
         active = User.objects.filter(pk=user.pk, is_active=True)
         if not active.update(is_active=False, times_disabled=F("times_disabled") + 1):

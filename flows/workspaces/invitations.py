@@ -24,7 +24,7 @@ def invite(admin: Member, role: Role, username: str, days: int) -> tuple[Invitat
     with write():
         if admin.workspace.members.filter(user__username=username).exists():
             raise ConflictError(f"'{username}' is already a member of this workspace.")
-        # It must sign in to accept.
+        # The account is enabled again, since it must sign in to accept.
         if leaver := disabled_leaver(admin.workspace, username):
             enable_user(leaver, by=admin.user)
         invitation = admin.invitations.create(
@@ -46,7 +46,7 @@ def access_invitation(text: str) -> Invitation:
 
 
 def use_up(invitation_id: int) -> Invitation:
-    """Of two people with the same link, only one deletes its row."""
+    """Spend the invitation. Of two people with the same link, only one deletes its row."""
     with write():
         invitation = _open().filter(pk=invitation_id).first()
         if invitation is None or not Invitation.objects.filter(pk=invitation_id).delete()[0]:

@@ -1,9 +1,4 @@
-"""Who belongs to a workspace, and in what role.
-
-Which accounts a workspace's admin may disable or reset: those whose whole power lies in that workspace.
-
-What the layers above must hear of, though this one cannot import them.
-"""
+"""Who belongs to a workspace, in what role, and which accounts its admins manage."""
 
 from django.db.models import QuerySet
 from django.dispatch import Signal
@@ -88,7 +83,7 @@ def check_not_last_admin(member: Member) -> None:
 
 
 def end_standing(member: Member) -> None:
-    """After a change of role, or a disabling: their invitations, password links and open votes lapse."""
+    """End a member's invitations, password links and open votes, after a change of role or a disabling."""
     member.invitations.all().delete()
     member.issued_links.all().delete()
     standing_changed.send(Member, user=member.user, workspace=member.workspace)
@@ -112,6 +107,7 @@ def _check_service_role(workspace: Workspace, user: User, role: Role) -> None:
 
 
 def is_managed_by(user: User, admin: Member) -> bool:
+    """A workspace's admin may disable or reset only an account whose whole power lies in that workspace."""
     return not user.is_owner and list(user.memberships.values_list("workspace", flat=True)) == [admin.workspace_id]
 
 

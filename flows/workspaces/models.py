@@ -68,7 +68,7 @@ class Token(Credential):
 
 
 class Invitation(Credential):
-    """To the inviter's workspace."""
+    """An invitation to the inviter's workspace."""
 
     inviter = models.ForeignKey(Member, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=16)
@@ -127,7 +127,7 @@ class PastSecret(models.Model):
 
 
 class AuditEntry(models.Model):
-    """It holds names, not keys, so that its digest covers all that it says."""
+    """One entry of the audit log. It holds names, not keys, so that its digest covers all that it says."""
 
     number = models.BigIntegerField(primary_key=True)
     at = models.DateTimeField()

@@ -16,7 +16,7 @@ from flows.workspaces.models import Member, PasswordLink, User
 
 
 def hash_password(password: str) -> str:
-    """Slow on purpose, so call it before `write()`."""
+    """Hashing is slow on purpose, so call this before `write()`."""
     try:
         validate_password(password)
     except ValidationError as error:
@@ -25,7 +25,7 @@ def hash_password(password: str) -> str:
 
 
 def store_password(user: User, hashed: str, *, by: User | None) -> None:
-    """This ends the account's sign-ins."""
+    """Store the password, which ends the account's sign-ins."""
     with write():
         user.password = hashed
         user.save(update_fields=["password"])

@@ -28,7 +28,7 @@ class Values(NamedTuple):
 
 
 def set_secret(member: Member, name: str, value: str | None, **protection: str | list[str] | None) -> Secret:
-    """What is left out stays as it is, so a new value never lifts a protection."""
+    """Set a secret's value or protection. What is left out stays as it is, so a new value never lifts a protection."""
     _check_name(name)
     stored = {**protection, "updated_by": member.user, "updated_at": timezone.now()}
     if value is not None:
@@ -70,7 +70,7 @@ def secret_names(workspace_id: int) -> set[str]:
 
 
 def secret_values(workspace_id: int, names: Collection[str]) -> dict[str, str]:
-    """A name with no secret is left out."""
+    """The secrets' values, by name. A name with no secret is left out."""
     found = Secret.objects.filter(workspace_id=workspace_id, name__in=names)
     return {name: decrypt(encrypted) for name, encrypted in found.values_list("name", "encrypted")}
 
@@ -96,7 +96,7 @@ def _retire(secret: Secret) -> None:
 
 
 def _readable(encrypted: str) -> str | None:
-    """None for a value that was erased, or was encrypted under another `secret-key`."""
+    """The decrypted value, or None if it was erased or was encrypted under another `secret-key`."""
     with suppress(ConflictError):
         return decrypt(encrypted)
     return None

@@ -39,7 +39,7 @@ def revoke_token(user: User, token_id: int, *, by: User) -> None:
 
 
 def find_token(text: str) -> Token | None:
-    """The token, if it holds. This counts as a use."""
+    """The token with this text, if it is still valid. Finding it counts as a use."""
     now = timezone.now()
     token = _holding.first(credentials.digest_of(text), now)
     if token and (token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY):

@@ -1,7 +1,4 @@
-"""The tools of an MCP server.
-
-An MCP server that is a program: confined as a step is, and spoken to through its standard streams.
-"""
+"""The tools of an MCP server, reached at an address or started as a program."""
 
 import asyncio
 import json
@@ -86,7 +83,7 @@ class Servers:
         return Tool(name, description, listed.input_schema, partial(self._call, client, listed.name))
 
     def _call(self, client: Client, name: str, arguments: dict[str, Any]) -> str:
-        """Never sent twice: a call that got no answer may still have been carried out."""
+        """Send a tool call, and never twice: one that got no answer may still have been carried out."""
         try:
             result = self.background.call(partial(client.call_tool, name, arguments), CALL_SECONDS)
         except RunFailedError:
@@ -109,7 +106,7 @@ async def _over_http(url: str, headers: dict[str, str]) -> AsyncIterator[Any]:
 
 
 async def _listed_tools(client: Client) -> list[types.Tool]:
-    """An empty cursor is a cursor. A server that means the end by it starts over, or refuses it."""
+    """List every page of tools. An empty cursor is followed: a server that means the end by it repeats or refuses."""
     tools: dict[str, types.Tool] = {}
     cursor, followed = None, set[str]()
     while True:
@@ -158,6 +155,8 @@ def _innermost(error: BaseException) -> BaseException:
 
 @dataclass(frozen=True)
 class ServerProcess:
+    """An MCP server that is a program: confined as a step is, and spoken to through its standard streams."""
+
     child: Child
     limiter: Limiter
     network: Access
@@ -197,7 +196,7 @@ class ServerProcess:
 
 @contextmanager
 def started(server: McpServer, key: str, host: Host) -> Iterator[ServerProcess]:
-    """Its /flow is an empty folder. In the drive, a model could plant code for it to load, and so read its secrets."""
+    """Run the server with an empty /flow. In the drive, a model could plant code for it, and read its secrets."""
     program = Program(
         image=server.image or None,
         command=tuple(map(Template.literal, server.command)),

@@ -1,9 +1,4 @@
-"""What a tool is.
-
-A call's arguments, in the one form that is stored, shown, matched and run.
-
-Keeping a tool's result small enough for a model to read.
-"""
+"""What a tool is, with its arguments in one canonical form and its result cut to a size that a model can read."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -16,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from executions.agents.scrubbing import Scrubber
 from executions.worker.runners.supervision import Sink
 
-# For one call of the shell or of an MCP server.
+# The time limit for one call of the shell or of an MCP server.
 CALL_SECONDS = 30 * 60
 
 MAX_RESULT_BYTES = 32 * 1024
@@ -26,7 +21,7 @@ _HALF = KEPT_BYTES // 2
 
 
 class ToolError(Exception):
-    """The model is told this, and the run goes on."""
+    """A tool call failed. The model is sent the message, and the run goes on."""
 
 
 class Arguments(BaseModel):
@@ -55,7 +50,10 @@ def own_tool(name: str, arguments: type[Given], run: Callable[[Given], str]) -> 
 
 
 def canonical(sent: str, scrub: Scrubber) -> str:
-    """Raises ValueError unless it is a JSON object. A character that an approver could not see is escaped."""
+    """The arguments in the one form that is stored, shown, matched and run. Raises ValueError unless a JSON object.
+
+    A character that an approver could not see is escaped.
+    """
     try:
         given = json.loads(sent)
         text = json.dumps(_scrubbed(given, scrub), indent=2, ensure_ascii=False, allow_nan=False)
@@ -67,7 +65,7 @@ def canonical(sent: str, scrub: Scrubber) -> str:
 
 
 def texts_in(arguments: str) -> list[str]:
-    """The whole as JSON, and each string as the tool gets it, so that no escape hides a match."""
+    """The arguments as JSON, and each string as the tool gets it, so that no escape hides a match."""
     with suppress(ValueError, RecursionError):
         return [arguments, *_strings(json.loads(arguments))]
     return [arguments]

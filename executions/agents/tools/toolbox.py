@@ -40,7 +40,7 @@ class Toolbox:
         ]
 
     def read(self, alias: str, sent: str) -> ToolCall:
-        """A row for what the model asked. A call that could not work is finished already, and nobody is asked."""
+        """Make the row for a call that the model asked for. An invalid one is finished at once, and nobody is asked."""
         tool = self._by_alias.get(alias)
         if tool is None:
             return self._invalid(alias, sent, f"There is no such tool. There are: {', '.join(self._by_alias)}.")

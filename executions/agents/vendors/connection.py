@@ -1,4 +1,4 @@
-"""What a vendor's module gives."""
+"""The connection that each vendor's module returns."""
 
 from collections.abc import AsyncIterable, Callable
 from dataclasses import dataclass
@@ -16,5 +16,5 @@ PLACEHOLDER_KEY = "unused"
 @dataclass(frozen=True)
 class Connection:
     model: Callable[[str], Model]
-    # Each has an `id`.
+    # Each model that it lists has an `id`.
     list_models: Callable[[], AsyncIterable[Any]]

@@ -1,12 +1,4 @@
-"""OpenAI's protocols: Responses for OpenAI itself, and Chat Completions for every other server.
-
-Chat Completions as servers other than OpenAI's speak it, each with its own departures.
-
-Noticing that Ollama answered without reading the whole conversation.
-
-Past its context length it drops the oldest messages, the task first, and says nothing. Chat Completions can neither
-forbid that nor set the length, so Ollama's own API is asked afterwards.
-"""
+"""OpenAI's protocols: Responses for OpenAI itself, and Chat Completions, with its variations, for other servers."""
 
 import json
 from collections.abc import AsyncIterator
@@ -129,6 +121,10 @@ def _add_reasoning(blocks: list[dict[str, Any]], piece: dict[str, Any]) -> None:
 
 
 async def check_nothing_was_dropped(client: AsyncOpenAI, request: dict[str, Any], usage: RequestUsage) -> None:
+    """Past its context length, Ollama silently drops the oldest messages, the task first.
+
+    Chat Completions can neither forbid that nor set the length, so Ollama's own API is asked afterwards.
+    """
     # Such a model is passed on to a hosted service, which charges for every request.
     if request["model"].endswith((":cloud", "-cloud")):
         return
@@ -147,7 +143,7 @@ async def check_nothing_was_dropped(client: AsyncOpenAI, request: dict[str, Any]
 
 
 async def _context_length(client: AsyncOpenAI, model: str) -> int | None:
-    """Known only while the model is loaded."""
+    """The model's context length, which Ollama knows only while the model is loaded."""
     with suppress(APIStatusError):
         match await client.get(str(client.base_url.join("../api/ps")), cast_to=object):
             case {"models": list(loaded)}:

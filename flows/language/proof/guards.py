@@ -2,8 +2,6 @@
 
 It follows the engine's rules for starting and skipping, and takes any `when` to be able to go either way. So it may
 miss a guard, but never claims one too many. Sets of approvals are bits of an integer, and each need is visited once.
-
-Why an approval is no guard of a step, and who may give one.
 """
 
 from collections import defaultdict
@@ -40,7 +38,7 @@ class Guards:
             self._nearest[self._masks[step_id]] = self._masks[step_id], nearest
 
     def of(self, step_id: str) -> list[str]:
-        """Each after those that guard it."""
+        """The approvals that guard the step, each after those that guard it."""
         mask = self._masks[step_id]
         return [approval for place, approval in enumerate(self._approvals) if mask >> place & 1]
 
@@ -129,7 +127,7 @@ class _Prover:
         return started & self._before[step.id]
 
     def _handler_guards(self, handler: Step) -> int:
-        """It runs past every approval but those of its own needs that are handlers too."""
+        """A handler runs past every approval but those of its own needs that are handlers too."""
         binding = (
             approval
             for approval in self._approvals_needed(handler)
@@ -181,12 +179,12 @@ def _common(masks: Iterable[int]) -> int:
 
 
 def _each(flags: Iterable[bool]) -> bool:
-    """Unlike `all`, false of none."""
+    """Like `all`, but false when there are none."""
     return set(flags) == {True}
 
 
 def way_round(plan: Plan, step_id: str, approval: ApprovalStep) -> str:
-    """A clause, for an approval that comes before the step and does not guard it."""
+    """A clause that says how the step can start without an approval that comes before it."""
     name = quoted(approval.id)
     if plan.by_id[step_id].is_handler and not (approval.is_handler and approval.id in plan.by_id[step_id].needs):
         return f"`run_on: {plan.by_id[step_id].run_on}` runs whether or not {name} was given"

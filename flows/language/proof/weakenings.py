@@ -1,4 +1,4 @@
-"""What a new version asks people less, or lets its programs reach more, than the last one did, in words."""
+"""Describing how a new version weakens the last: it asks people less, or lets its programs reach more."""
 
 import re
 from collections import defaultdict
