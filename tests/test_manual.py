@@ -109,3 +109,9 @@ def test_every_field_is_in_it():
 def test_every_setting_is_in_it():
     source = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("console/**/*.py"))
     assert set(re.findall(r'"(SAYSO_[A-Z_]+)"', source)) - set(re.findall(r"SAYSO_[A-Z_]+", TEXT)) == set()
+
+
+def test_every_file_that_the_architecture_names_exists():
+    files = [str(path) for folder in ("console", "executions", "flows") for path in (ROOT / folder).rglob("*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text())
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
