@@ -30,7 +30,7 @@ class Asset:
 
 
 def read_assets(plan: Plan, project: Path, options: list[str] | None) -> dict[str, Asset]:
-    """One for each that the flow declares, in its order."""
+    """Read an asset for each input that the flow declares, in the flow's order."""
     given = {key: _split(key, text) for key, text in named_values("--input", options).items()}
     check_assets(plan, {key: kind for key, (kind, _) in given.items()})
     folder, assets = ProjectFolder(project), {}
@@ -43,7 +43,7 @@ def read_assets(plan: Plan, project: Path, options: list[str] | None) -> dict[st
 
 
 def directory_asset(folder: Path) -> Asset:
-    """All of a folder, as a project of its own."""
+    """Take a whole folder as an asset, treating it as a project of its own."""
     try:
         return Asset("directory", ".", tuple(sorted(_files_in(ProjectFolder(folder), "."))))
     except ProjectError as error:
@@ -80,7 +80,7 @@ def _asset(project: ProjectFolder, kind: AssetKind, value: str) -> Asset:
 
 
 def _files_in(project: ProjectFolder, top: str) -> Iterator[str]:
-    """git names a submodule or a repository inside another as one entry, which is then listed in its turn."""
+    """git lists a submodule or a nested repository as one entry, so its files are listed separately."""
     folders = [top]
     while folders:
         folder = folders.pop()

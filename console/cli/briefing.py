@@ -1,7 +1,4 @@
-"""What the inbox shows beside a request, as lines for the terminal: the evidence, its files, and what runs after it.
-
-A step's work and a request's files, as lines for the terminal.
-"""
+"""An approval request as lines for the terminal: its evidence, its files, and what runs after it."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -11,18 +8,18 @@ from flows.language.preview import Detail, Piece, text_of
 
 _MARGIN = "  "
 
-# Gives some content, and where a person finds the whole of it.
+# Returns some content, and where a person finds the whole of it.
 Reader = Callable[[Json], tuple[bytes, str]]
 
 _MOST_LINES, _MOST_DIFF_LINES, _LONGEST_LINE = 200, 2000, 1000
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
-# With its colour.
+# A line's text and its colour.
 Line = tuple[str, str | None]
 
 
 def briefing_lines(approval: Json, briefing: Json, read_answer: Reader, read_file: Reader) -> Iterator[Line]:
-    """Takes both in the API's shape. The readers take an item of the `evidence`, and one of the `files`."""
+    """The request and its briefing are in the API's shape. The readers take an item of `evidence` and of `files`."""
     yield from _values("Inputs", briefing["inputs"])
     for earlier in briefing["evidence"]:
         yield from _values(f"Outputs of {earlier['step']}", earlier["outputs"])
@@ -85,7 +82,7 @@ def detail_lines(details: Iterable[Detail], margin: str) -> Iterator[str]:
 
 
 def file_lines(content: bytes, kind: str, place: str) -> Iterator[Line]:
-    """`place` says where the whole of it is."""
+    """Show the start of a file. `place` says where a person finds the whole file."""
     lines, is_diff = decoded(content).splitlines(), kind == "diff"
     shown = [line[:_LONGEST_LINE] for line in lines[: _MOST_DIFF_LINES if is_diff else _MOST_LINES]]
     yield from ((line, _DIFF_COLOURS.get(line[:1]) if is_diff else None) for line in shown)

@@ -44,7 +44,7 @@ def find_subjects(arguments: list[str], cases: Path | None, project: Path | None
 
 
 def read_subject(subject: Subject) -> tuple[tuple[Case, ...], SourceFile]:
-    """Its cases, and their file with its problems."""
+    """Read a flow's cases. Return them, and their file with its problems."""
     if subject.cases is None:
         raise CommandError(f"{subject.name} has no cases beside it. Write a .cases.yaml, or name one with --cases.")
     name, content = str(subject.cases), content_of(subject.cases)

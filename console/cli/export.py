@@ -1,11 +1,4 @@
-"""`sayso graph`: a flow's steps as a Mermaid flowchart.
-
-`sayso schema`: the JSON Schema of flows and agents.
-
-`sayso compile`: a TOML flow's whole graph, written out.
-
-A flow's graph as a Mermaid flowchart.
-"""
+"""The commands that write a flow or the language out: `sayso graph`, `sayso schema` and `sayso compile`."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -34,7 +27,7 @@ _SHAPES = {
     "agent": "(%s)",
     "gate": "{%s}",
 }
-# All else may mean something to Mermaid, or to the Markdown and HTML that it allows in a label.
+# Any other character may mean something to Mermaid, or to the Markdown and HTML that it allows in a label.
 _NOT_PLAIN = re.compile(r"[^\w ,.?=/'-]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -127,7 +120,7 @@ def _boxes(nodes: Iterable[GraphNode], names: Mapping[str, str], depth: int = 0)
 
 
 def _calls_around(node: GraphNode) -> list[str]:
-    """The outermost first."""
+    """The calls of nested flows that a node is part of, outermost first."""
     return list(accumulate(node.call.split("/"), "{}/{}".format)) if node.call else []
 
 

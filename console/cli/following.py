@@ -1,11 +1,4 @@
-"""Live progress on the terminal: each step's changes and its log, for an execution and its children.
-
-Printing a step's log as it grows, each line behind the step's name.
-
-Where an execution's work was sent back, as its body in the API tells it.
-
-How the state of an execution or a step is put on the terminal.
-"""
+"""Showing an execution on the terminal: its state, its steps' changes and their logs, live and for its children too."""
 
 import re
 from collections import defaultdict
@@ -34,7 +27,7 @@ _MARKS = {
 
 
 class Progress:
-    """Takes executions in the API's shape, so that it serves a local run and a server alike."""
+    """Prints what has changed. It takes executions in the API's shape, so it serves local runs and servers alike."""
 
     def __init__(
         self,
@@ -42,7 +35,7 @@ class Progress:
         read_log: Callable[[str, str, int, int], Iterable[bytes]],
         read_items: Callable[[str, str, int, int], Json],
     ) -> None:
-        """The two readers take an execution, a step, an attempt, and how much to pass over."""
+        """The two readers take an execution, a step, an attempt, and how much to skip."""
         self._fetch = fetch
         self._read_log = read_log
         self._read_items = read_items
@@ -53,7 +46,7 @@ class Progress:
         self._restarts: set[tuple[str, int]] = set()
 
     def pass_over(self, execution: Json) -> None:
-        """What ended before a run was resumed has been shown already."""
+        """Skip the attempts that ended before a run was resumed, since they have been shown already."""
         self._finished |= {attempt["name"] for _, attempt in ended_attempts(execution)}
         self._restarts |= {(node["id"], attempt["n"]) for node, attempt in restarts(execution)}
 
@@ -92,7 +85,7 @@ class Progress:
                 if end_of(attempt) <= end_of(restart):
                     self._follow(execution["metadata"]["name"], earlier, attempt, prefix + earlier["id"])
             say(f"↺ {prefix}{node['id']}  {restart['reason']}", "yellow")
-            # The next round says of each step again that it runs.
+            # In the next round, each step is announced as running again.
             for step_id in (id for id, step in execution["steps"].items() if step["state"] not in ENDED):
                 self._lines.pop(prefix + step_id, None)
 
@@ -164,12 +157,12 @@ def _print_lines(label: str, data: bytes) -> None:
 
 
 def end_of(attempt: Json) -> datetime:
-    """Times do not sort as text, since one on a whole second has no fraction."""
+    """When an attempt ended. Times do not sort as text, since one on a whole second has no fraction."""
     return datetime.fromisoformat(attempt["finished_at"])
 
 
 def ended_attempts(execution: Json) -> list[tuple[Json, Json]]:
-    """Each with its node, in the order in which they ended."""
+    """Return each ended attempt with its node, in the order in which they ended."""
     nodes, steps = execution["graph"]["nodes"], execution["steps"]
     ended = ((node, each) for node in nodes for each in steps[node["id"]]["attempts"] if each["finished_at"])
     return sorted(ended, key=lambda pair: end_of(pair[1]))
@@ -191,7 +184,7 @@ def step_line(label: str, step: Json, duration: str = "") -> str:
 
 
 def queued_line(label: str, step: Json) -> str | None:
-    """For a step that counts as running, though no worker has taken its attempt."""
+    """Return the line for a step that counts as running though no worker has claimed its attempt, or else None."""
     if step["state"] == State.RUNNING and step["attempts"] and (last := step["attempts"][-1])["state"] == State.PENDING:
         return f"{_MARKS[State.PENDING][0]} {label}  Queued: {last['reason']}"
     return None

@@ -20,7 +20,7 @@ def find_project(chosen: Path | None) -> Path:
 
 
 def path_in(project: Path, written: str) -> str:
-    """From the working directory's point of view to the project's. No symlink is resolved, so that none is hidden."""
+    """Make a path relative to the project. No symlink is resolved, so that none is hidden."""
     path = os.path.relpath(written, project)
     if path.split("/")[0] == "..":
         raise CommandError(f"{written} is outside the project {project}. Move it in, or name another with --project.")

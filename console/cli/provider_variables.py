@@ -10,7 +10,7 @@ from flows.workspaces.models import Member
 
 
 def adopt_providers(member: Member) -> list[str]:
-    """Returns their names. A key goes only to the address that was set beside it."""
+    """Make the providers and return their names. A key goes only to the address that was set beside it."""
     adopted = []
     for kind in get_args(ProviderKind):
         key, base_url = (setting(f"{kind.upper()}_{part}") for part in ("API_KEY", "BASE_URL"))

@@ -1,9 +1,4 @@
-"""One rehearsal, set up with options.
-
-Running saved cases, and reporting on them to a person or to CI.
-
-A rehearsal as text: its path, with what each attempt was given.
-"""
+"""Running one rehearsal from options, or the saved cases, and reporting to a person or to CI."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
@@ -36,7 +31,7 @@ _MARGIN = " " * 13
 def rehearse_by_hand(
     plan: Plan, inputs: Mapping[str, str], results: Mapping[str, str], outputs: Mapping[str, str], *, as_json: bool
 ) -> bool:
-    """Returns whether the execution succeeded."""
+    """Rehearse once, as the options say. Returns whether the execution succeeded."""
     rehearsal = rehearse(plan, case_from({"inputs": inputs, "steps": _scripted_attempts(plan, results, outputs)}, plan))
     if as_json:
         show_json(asdict(rehearsal))
@@ -76,7 +71,7 @@ class _CaseResult:
 
 
 def check_suites(subjects: list[Subject], only: str | None, junit: Path | None, *, as_json: bool) -> bool:
-    """Returns whether every case passed."""
+    """Run the saved cases. Returns whether every case passed."""
     checked_cases = [_judge(*each) for each in _chosen(_read_all(subjects, as_json), only)]
     failed = sum(not checked.passed for checked in checked_cases)
     if junit:

@@ -1,11 +1,4 @@
-"""Reading the flows and agents that a command is given.
-
-From the files that a command has read to the flows and agents that it works on.
-
-Showing a file's problems on the terminal, each under its source line.
-
-The files that a folder stands for on the command line, and asking git which it ignores.
-"""
+"""Finding and reading the flows and agents that a command is given, and showing their problems on the terminal."""
 
 import os
 import subprocess
@@ -47,7 +40,7 @@ class SourceFile:
 
     name: str
     reading: Reading
-    # By the names that they are shown under.
+    # The files' texts, by the names that they are shown under.
     contents: Mapping[str, bytes]
     project: Path | None = None
     bundle: "Bundle | None" = None
@@ -58,7 +51,7 @@ class SourceFile:
         return cls(name, compilation.reading, contents, project, compilation.bundle)
 
     def diagnostics(self) -> list[dict[str, Any]]:
-        """Each names its file as seen from the working directory."""
+        """The diagnostics, each naming its file as seen from the working directory."""
         return [
             found.as_data() | {"file": os.path.relpath(self.project / found.span.file) if self.project else self.name}
             for found in self.reading.diagnostics
@@ -78,7 +71,7 @@ def is_cases_file(name: str) -> bool:
 
 
 def read_argument(argument: str, chosen_project: Path | None) -> SourceFile:
-    """A YAML or JSON file, `-` for standard input, or the locator of a TOML flow."""
+    """Read a YAML or JSON file, `-` for standard input, or the locator of a TOML flow."""
     if not is_locator(argument):
         return _read_file(Path(argument))
     project = find_project(chosen_project)
@@ -86,7 +79,7 @@ def read_argument(argument: str, chosen_project: Path | None) -> SourceFile:
 
 
 def read_found(file: Path, chosen_project: Path | None) -> SourceFile:
-    """A file that was found in a folder. That may hold several projects, which no one `--project` could name."""
+    """Read a file found in a folder. The folder may hold several projects, which no one `--project` could name."""
     around = next((folder.parent for folder in file.parents if folder.name == ".via"), None)
     # With no `./`, a TOML flow's path could be taken for `package/name`.
     argument = f"./{file}" if file.suffix == ".toml" and not file.is_absolute() else str(file)
@@ -105,7 +98,7 @@ def read_files(paths: Iterable[Path]) -> list[SourceFile]:
 
 
 def read_all(arguments: Iterable[str], chosen_project: Path | None) -> Iterator[SourceFile]:
-    """Files, locators and folders. A folder stands for the flows and agents below it, of both formats."""
+    """Read files, locators and folders. A folder stands for the flows and agents below it, of both formats."""
     for argument in arguments:
         path = Path(argument)
         if files := _without_cases(sources_below(path)):
@@ -231,7 +224,7 @@ def _excerpt(line: str, start: int, end: int) -> tuple[str, str, str]:
 
 
 def files_below(top: Path) -> list[Path]:
-    """All but hidden ones, and those in folders that git ignores. A project's `.via/` is read, without its `runs/`."""
+    """List files, except hidden ones and those in folders that git ignores. `.via/` is read, without its `runs/`."""
     # Whoever names an ignored folder means all of it.
     asks_git = (top / ".git").exists() or not _ignored(top, ["."])
     files, folders, seen = [], deque([top]), {top.resolve()}
@@ -270,7 +263,7 @@ def _ignored(folder: Path, names: list[str]) -> set[str]:
     if not (names and is_in_work_tree(folder.resolve())):
         return set()
     answer = git(folder, "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(names)))
-    # It exits with 1 if it ignores none.
+    # git exits with 1 if it ignores none of them.
     if answer.returncode > 1:
         raise CommandError(f"git cannot tell what it ignores in {folder}: {os.fsdecode(answer.stderr).strip()}")
     return set(filter(None, os.fsdecode(answer.stdout).split("\0")))

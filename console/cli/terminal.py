@@ -1,7 +1,4 @@
-"""Writing to the terminal. Text from flows and logs is shown, never acted on.
-
-Noting signals, for a loop that must choose its own moment to stop.
-"""
+"""Writing to the terminal, and collecting signals. Text from flows and logs is shown, never acted on."""
 
 import json
 import os
@@ -17,7 +14,7 @@ Json = dict[str, Any]
 
 
 def say(text: str, colour: str | None = None) -> None:
-    """To standard error, which leaves standard output to the result."""
+    """Print to standard error, which leaves standard output to the result."""
     typer.echo(styled(harmless_lines(text), colour), err=True)
 
 
@@ -30,7 +27,7 @@ def show_json(data: object) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """One line a row, never wrapped, so that `grep` and `awk` can read it."""
+    """Print one line a row, never wrapped, so that `grep` and `awk` can read it."""
     cells = [[harmless(" ".join(str(cell).split())) for cell in row] for row in (headings, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for number, row in enumerate(cells):
@@ -60,7 +57,7 @@ def _shown(char: str) -> str:
 
 
 def collect_signals(*numbers: signal.Signals) -> list[int]:
-    """The list grows as they arrive. A handler that took a lock could wait for the code that it interrupted."""
+    """Return a list that grows as signals arrive. A handler that took a lock could wait for the code it interrupted."""
     received: list[int] = []
     for number in numbers:
         signal.signal(number, lambda arrived, _frame: received.append(arrived))

@@ -42,7 +42,7 @@ def _read(argument: str, project: Path | None) -> list[SourceFile]:
         if is_cases_file(file.name):
             sources.append(_read_cases(file, project))
         elif file in (path, path / "flow.toml"):
-            # As it was typed, since it may be a locator.
+            # The argument as it was typed, since it may be a locator.
             sources.append(read_argument(argument, project))
         else:
             sources.append(read_found(file, project))
@@ -70,7 +70,7 @@ def _guards(source: SourceFile) -> Iterator[dict[str, object]]:
 
 
 def _guards_in_words(source: SourceFile) -> Iterator[str]:
-    """For each flow that has an approval."""
+    """Describe the guards of each flow that has an approval."""
     for document in source.reading.documents:
         plan, groups = document.compiled, document.guards or ()
         if not (isinstance(plan, Plan) and any(plan.steps_of(ApprovalStep))):

@@ -17,14 +17,14 @@ from flows.base.errors import CommandError, NoConnectionError
 _SETUP_LOCK = "SELECT pg_advisory_xact_lock(hashtext('sayso'), 1)"
 # Not `to_regclass`, which may answer from what the session knew before the wait for that lock.
 _IS_IN_USE = "SELECT count(*) > 0 FROM pg_class WHERE relname = 'django_migrations' AND pg_table_is_visible(oid)"
-# The client hangs up as soon as it is asked for any proof, so no failed sign-in is logged.
+# The client hangs up as soon as it is asked to authenticate, so no failed sign-in is logged.
 _NO_PROOF = {"require_auth": "none", "sslcertmode": "disable", "channel_binding": "disable", "sslrootcert": ""}
 _WHY = "Any step that can reach it could take it over."
 
 
 @contextmanager
 def setting_up(cluster: Cluster) -> Iterator[bool]:
-    """One node at a time gets here. Yields whether the database is already in use."""
+    """Let one node at a time set the database up. Yields whether the database is already in use."""
     with checked_postgresql(cluster) as connection:
         check_redis(cluster.redis_url)
         # Behind PgBouncer, a session's lock would stay with whichever client got that session next.
@@ -66,7 +66,7 @@ def _check_postgresql_wants_a_password(connection: psycopg.Connection[Any], opti
 def _tcp_hosts(connection: psycopg.Connection[Any]) -> list[str]:
     if not connection.info.host.startswith(("/", "@")):
         return [connection.info.host]
-    # Reached by a Unix socket, it runs on this host, and may listen on TCP as well.
+    # A server that is reached by a Unix socket runs on this host, and may listen on TCP as well.
     listening = [each.strip() for each in _value(connection, "SHOW listen_addresses").split(",")]
     return ["localhost" if each in ("*", "0.0.0.0", "::") else each for each in listening if each]
 

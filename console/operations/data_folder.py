@@ -20,7 +20,7 @@ def holds_data(folder: Path) -> bool:
 
 
 def check_can_be_opened(folder: Path) -> None:
-    """For a command that only reads the folder, and so neither sets it up nor migrates it."""
+    """Check the folder for a command that only reads it, and so neither sets it up nor migrates it."""
     check_is_whole(folder)
     check_kind(folder, environment.cluster())
     if holds_data(folder):
@@ -28,7 +28,7 @@ def check_can_be_opened(folder: Path) -> None:
 
 
 def check_belongs_to_database(folder: Path) -> None:
-    """Once Django is set up. Another cluster's folder has another key, and other teams' drives under the same ids."""
+    """Call after Django is set up. Another cluster's folder has another key, and other drives under the same ids."""
     mark = folder / CLUSTER_MARK
     if mark.exists() and (noted := mark.read_text()) and _database_birth() not in (noted, ""):
         raise CommandError(f"{folder} is another cluster's data folder. See SAYSO_DATA_DIR and SAYSO_DATABASE_URL.")
@@ -50,7 +50,7 @@ def set_up_django() -> None:
 
 
 def _database_birth() -> str:
-    """A dump or a replica of the database has the same. Empty if it has not been set up."""
+    """When the database was first set up, or empty. A dump or a replica of it gives the same answer."""
     from django.db import connection
     from django.db.migrations.recorder import MigrationRecorder
 

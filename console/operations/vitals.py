@@ -39,17 +39,17 @@ def unsent_notifications() -> int:
 
 
 def failing_channels() -> list[Channel]:
-    """Those whose last message did not get through. One with no topics is paused, and is left out."""
+    """Count the channels whose last message did not get through. One with no topics is paused, and is left out."""
     return [each for each in Channel.objects.exclude(last_error="").select_related("workspace") if each.topics]
 
 
 def queue_wait_seconds() -> float:
-    """Of the attempt that has waited longest for a slot."""
+    """The wait of the attempt that has waited longest for a slot."""
     return _seconds_since(_queue().order_by("queued_at").values_list("queued_at", flat=True).first())
 
 
 def timer_delay_seconds() -> float:
-    """Of the sleep, deadline or schedule that is most overdue."""
+    """The delay of the sleep, deadline or schedule that is most overdue."""
     overdue = (rows.filter(due_at__lte=timezone.now()) for rows in (Execution.objects.all(), Trigger.objects.all()))
     return max(_seconds_since(rows.order_by("due_at").values_list("due_at", flat=True).first()) for rows in overdue)
 

@@ -16,10 +16,10 @@ from executions.content.store import members_of, plain_path
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
 _MOST_GROWTH = 200
-# Below this, an archive may grow as much as it likes.
+# Below this unpacked size, an archive may have any compression ratio.
 _HARMLESS_BYTES = 64 * 1024**2
 _MOST_HEADER_BYTES = 32 * 1024**2
-# Those of an ordinary tar entry, of which the limit on entries allows only so many.
+# The header bytes of an ordinary tar entry. The limit on entries allows only so many.
 _SMALL_HEADER_BYTES = 1024
 _ENCRYPTED = 0x1
 _DAMAGE = (BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, RuntimeError)
@@ -31,7 +31,7 @@ class OversizeError(ContentError):
 
 @contextmanager
 def opened_archive(file: IO[bytes]) -> Iterator[list[TreeMember]]:
-    """A zip, a tar or a gzipped tar. Damage that shows only while it is read also raises ContentError."""
+    """Open a zip, a tar or a gzipped tar. Damage that shows only while it is read also raises ContentError."""
     room = min(max(file.seek(0, os.SEEK_END) * _MOST_GROWTH, _HARMLESS_BYTES), MAX_UPLOAD_BYTES)
     file.seek(0)
     try:
@@ -91,7 +91,7 @@ def _kind_of(entry: tarfile.TarInfo) -> MemberKind:
 
 
 def _within(room: int, members: Iterable[TreeMember]) -> Iterator[TreeMember]:
-    """Stops at the header that says too much, before a tar is read past it."""
+    """Stop at the first header that goes over the size limit, before a tar is read past it."""
     for member in members:
         if (room := room - abs(member.size)) < 0:
             raise OversizeError(
@@ -101,7 +101,7 @@ def _within(room: int, members: Iterable[TreeMember]) -> Iterator[TreeMember]:
 
 
 class _Wary(io.BufferedIOBase):
-    """Both libraries keep every header in memory, however long it claims to be."""
+    """Limits what is read as headers: zipfile and tarfile keep each in memory, however long it claims to be."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file

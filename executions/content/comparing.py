@@ -11,7 +11,7 @@ from executions.content.members import CHUNK_BYTES, TreeMember, member_holding
 
 # Comparing takes time that grows with the square of the lines.
 _MOST_BYTES, _MOST_LINES = 512 * 1024, 3000
-# For all the diffs of one answer.
+# The limit for all the diffs of one answer.
 _MOST_BYTES_READ, _MOST_LINES_READ, _MOST_LINES_SHOWN = 4_000_000, 100_000, 20_000
 
 # A file before and after. None stands for one that may not be read as text.
@@ -27,7 +27,7 @@ class FileChange:
 
 
 def diffs(pairs: Sequence[Pair]) -> list[str | None]:
-    """Unified, without file headers. None for what is not text, is too long, or is left once enough has been compared.
+    """Return unified diffs without file headers, or None for a pair that is not text or is over a limit.
 
     The smallest go first, so that bulk cannot hide a small change.
     """
@@ -47,7 +47,7 @@ def diffs(pairs: Sequence[Pair]) -> list[str | None]:
 
 
 def changes(old: Iterable[TreeMember], new: Iterable[TreeMember], most: int) -> list[FileChange]:
-    """The first ones, by path."""
+    """List the first changes between two trees, in the order of their paths."""
     changed = list(islice(_changed_files(old, new), most))
     return [
         FileChange(path, "added" if was is NOTHING else "removed" if now is NOTHING else "changed", diff)

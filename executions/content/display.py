@@ -32,7 +32,7 @@ def display_of(name: str, file: TreeMember) -> Display:
 
 
 def decoded(content: bytes) -> str:
-    """As a browser reads it: UTF-8, unless it starts with the byte order mark of UTF-16."""
+    """Decode as a browser does: UTF-8, unless the content starts with the byte order mark of UTF-16."""
     text: str = webencodings.decode(content, "utf-8")[0]
     return text
 

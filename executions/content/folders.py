@@ -77,7 +77,7 @@ def names_in(root: Path, path: str) -> list[str]:
 
 
 def status_of(root: Path, path: str) -> os.stat_result:
-    """Of a link itself, not of its target."""
+    """Return the status of a path, which for a link is the link's own."""
     *parents, name = _names(path) or ["."]
     with _out_of_reach_as_missing(path), _opened_folder(root, parents) as folder:
         return os.lstat(name, dir_fd=folder)
@@ -107,7 +107,7 @@ def remove_tree(path: Path) -> None:
 
 
 def _dissolve(name: str, top: int) -> list[str]:
-    """Delete a folder of `top` by moving its subfolders up beside it, so that no tree is too deep. Name those."""
+    """Delete a folder of `top` by moving its subfolders up beside it, so no tree is too deep. Return their names."""
     folder = os.open(name, _FOLDER, dir_fd=top)
     try:
         new_names = {subfolder: secrets.token_hex(16) for subfolder in _delete_files(folder)}
@@ -120,7 +120,7 @@ def _dissolve(name: str, top: int) -> list[str]:
 
 
 def _delete_files(folder: int) -> list[str]:
-    """Delete everything but the subfolders, and name those."""
+    """Delete everything but the subfolders, and return their names."""
     subfolders = []
     for item in list(os.scandir(folder)):
         if item.is_dir(follow_symlinks=False):

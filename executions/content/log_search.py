@@ -19,14 +19,14 @@ _OVERDRAWN = re.compile(r"^.*\r(?=[^\r\n])", re.MULTILINE)
 @dataclass(frozen=True)
 class Match:
     line: int
-    # Of the line's first byte.
+    # The offset of the line's first byte.
     offset: int
     excerpt: str
 
 
 def search_log(log: IO[bytes], text: str, wanted: range) -> tuple[int, list[Match]]:
     """How many lines hold the text, in any case, and those of them whose index is `wanted`."""
-    # It takes the rest of the line too, so that each line counts once.
+    # The pattern takes the rest of the line too, so that each line counts once.
     pattern = re.compile(f"({re.escape(text)}).*", re.IGNORECASE)
     total, line, offset, matches = 0, 1, 0, []
     while block := log.read(_BLOCK_BYTES):

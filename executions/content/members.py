@@ -1,7 +1,4 @@
-"""A tree of files as a list, whether it lies in a folder, in an archive or in the store.
-
-The members of a folder that steps can write. No link is followed.
-"""
+"""A tree of files as a list of members, whether it lies in a folder, in an archive or in the store."""
 
 import io
 import os
@@ -48,7 +45,7 @@ def member_holding(content: bytes, path: str = TOP, *, executable: bool = False)
 
 
 def checked(members: Iterable[TreeMember]) -> list[TreeMember]:
-    """Raises ContentError unless they are regular files and folders that can all be written inside one folder."""
+    """List the members. Raises ContentError unless all are regular files and folders that fit inside one folder."""
     found: dict[str, TreeMember] = {}
     for member in members:
         if problem := _problem_with(member):
@@ -96,7 +93,7 @@ def children(members: Iterable[TreeMember]) -> list[TreeMember]:
 
 
 def write_out(members: Iterable[TreeMember], target: Path, *, read_only: bool = False) -> None:
-    """For checked members, and a target that no step can reach meanwhile."""
+    """Write members that `check_members` accepted into a target that no step can reach meanwhile."""
     for member in members:
         path = target / member.path
         (path if member.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
@@ -122,7 +119,7 @@ def _problem_with(member: TreeMember) -> str | None:
 
 
 def scan(root: Path, path: str = TOP) -> Iterator[TreeMember]:
-    """Whatever is at `path` inside `root`, then all that is in it, always in the same order.
+    """Yield whatever is at `path` inside `root`, then all that is in it, in a fixed order. No link is followed.
 
     Raises FileNotFoundError if nothing is there, or if a link is on the way to it.
     """
@@ -135,7 +132,7 @@ def scan(root: Path, path: str = TOP) -> Iterator[TreeMember]:
 
 
 def pick(root: Path, folder: str, paths: Iterable[str]) -> Iterator[TreeMember]:
-    """A folder with only these of its files."""
+    """Return a folder as a tree with only these of its files."""
     return (_member(root, folder, path) for path in (TOP, *paths))
 
 

@@ -1,9 +1,4 @@
-"""Immutable content, by digest. A file is kept as it is, and a directory as one zip.
-
-Trees as zip files, which is how a directory is stored, uploaded and downloaded.
-
-Digests of what was asked, shown and answered.
-"""
+"""Immutable content, by digest. A file is kept as it is. A directory is stored, uploaded and downloaded as one zip."""
 
 import hashlib
 import os
@@ -47,7 +42,7 @@ class Store:
         return self.folder / digest.partition(":")[2]
 
     def put(self, members: list[TreeMember]) -> Content:
-        """For checked members. They are streamed, and are on the disk when this returns."""
+        """Store members that `check_members` accepted. They are streamed, and are on the disk when this returns."""
         file = lone_file(members)
         with self._draft() as draft:
             with draft.open("w+b") as copy:
@@ -74,7 +69,7 @@ class Store:
                 yield [TreeMember(TOP, "folder"), *members_of(pack)]
 
     def verify(self, content: Content) -> None:
-        """Only a step with no sandbox could reach the store. What it changes there is never passed on."""
+        """Check content against its digest, since a step with no sandbox could have changed it."""
         with self.path(content.digest).open("rb") as file:
             if _digest_of(file) != content.digest:
                 raise ContentError(f"The stored copy of {content.digest} no longer has that digest.")
@@ -113,13 +108,13 @@ def _digest_of(file: BufferedIOBase) -> str:
 
 
 def write_pack(members: Iterable[TreeMember], target: IO[bytes]) -> None:
-    """Uncompressed and without times, so that the same members always give the same bytes."""
+    """Write a zip, uncompressed and without times, so that the same members always give the same bytes."""
     with ZipFile(target, "w") as pack:
         for member in (member for member in members if member.path != TOP):
             entry = ZipInfo(member.path + "/" * (member.kind == "folder"))
             rights = 0o644 if member.kind == "file" and not member.executable else 0o755
             entry.external_attr = (_TYPES[member.kind] | rights) << _MODE_SHIFT
-            # By this it knows beforehand whether the entry needs 64-bit sizes.
+            # From the size, zipfile knows beforehand whether the entry needs 64-bit fields.
             entry.file_size = member.size
             with member.open() as source, pack.open(entry, "w") as copy:
                 copyfileobj(source, copy, CHUNK_BYTES)

@@ -18,7 +18,7 @@ class Lease:
     stop: Stop
 
     def extend(self, deadline: float | None) -> None:
-        """Once it is overdue, a lease is lost for good: others may already have given its attempt up."""
+        """Move the deadline. An overdue lease is lost for good: others may already have given its attempt up."""
         if deadline and not self.stop.is_overdue:
             self.stop.deadline = deadline
 
@@ -60,7 +60,7 @@ class Leases:
             lease.stop.request()
 
     def why_stopped(self, lease: Lease) -> str | None:
-        """If the cause lies with this process, and not with the step."""
+        """Return why an attempt was stopped, if the cause lies with this process and not with the step."""
         if lease.stop.is_overdue:
             return lost("its worker could not renew its lease")
         return lost("Sayso was shut down while it ran") if self.closed else None

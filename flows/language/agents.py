@@ -7,15 +7,15 @@ from flows.language.program import Program
 
 SHELL = "shell"
 SET_OUTPUT = "set_output"
-# What each word of `tools` gives.
+# The tools that each word of `tools` stands for.
 TOOL_SETS = {"files": ("read_file", "write_file", "list_files"), SHELL: (SHELL,)}
-# No MCP server may take one of these, so that a word of `approve_tools` has one meaning.
+# No MCP server may have one of these names, so that a word of `approve_tools` has one meaning.
 OWN_NAMES = frozenset({SET_OUTPUT, *TOOL_SETS}).union(*TOOL_SETS.values())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Guardrails:
-    """Patterns, any match of which fails the step."""
+    """Patterns that fail the step when one of them matches."""
 
     deny_input: tuple[str, ...] = ()
     deny_output: tuple[str, ...] = ()
@@ -75,5 +75,5 @@ def model_of(agent: Agent) -> str | None:
 
 
 def one_by_one(names: tuple[str, ...]) -> tuple[str, ...]:
-    """The same tools, with each set's members in its place."""
+    """Return the same tools, with each set replaced by its members."""
     return tuple(dict.fromkeys(tool for name in names for tool in TOOL_SETS.get(name, (name,))))

@@ -51,11 +51,11 @@ class Contract:
 
     inputs: tuple[BoundInput, ...] = ()
     outputs: tuple[DeclaredOutput, ...] = ()
-    # How often an invalid result is sent back to be mended, inside one attempt.
+    # How often an invalid result is sent back for repair, inside one attempt.
     repair_attempts: int = 0
-    # Where it is not, a program that exits with 0 and writes no result is complete.
+    # Where no result is required, a program that exits with 0 and writes none is complete.
     result_required: bool = False
-    # A complete result must have one of these. Empty allows any outcome, or none.
+    # A complete result must have one of these outcomes. Empty allows any outcome, or none.
     outcomes: tuple[str, ...] = ()
 
 
@@ -63,7 +63,7 @@ class Contract:
 class PublicOutput:
     key: str
     description: str = ""
-    # Always a step's.
+    # Always a step's output, never an input of the flow.
     source: Source
     kind: ArtifactKind
     # Relative and canonical; `.` only for a directory. No path of a flow is, or lies in, another.

@@ -46,7 +46,7 @@ def next_time(schedule: Schedule, moment: datetime) -> datetime | None:
 
 
 def latest_time(schedule: Schedule, due: datetime, now: datetime) -> datetime:
-    """The last time that has come, given one that has. It takes no longer after a year than after a minute."""
+    """Return the latest due time that has passed, given one that has. A long gap takes no longer than a short one."""
     backwards = CronSim(_five_fields(schedule.cron), now.astimezone(ZoneInfo(schedule.timezone)), reverse=True)
     latest = max(due, next((time for local in backwards if (time := local.astimezone(UTC)) <= now), due))
     # Going back from the second of two equal hours passes over the rest of the first.
@@ -101,7 +101,7 @@ def nearest_zone(name: str) -> str | None:
 
 @cache
 def zones() -> tuple[str, ...]:
-    """From the package, so that a flow is valid on every machine or on none."""
+    """The time zones. They come from a package, so that a flow is valid on every machine or on none."""
     return tuple(sorted(Path(tzdata.__file__).with_name("zones").read_text(encoding="utf-8").split()))
 
 

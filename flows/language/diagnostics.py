@@ -6,9 +6,12 @@ from typing import Literal
 
 @dataclass(frozen=True, slots=True, order=True)
 class Span:
-    """Lines and columns count from 1, in code points. The end is just past the last character."""
+    """A range of a source file.
 
-    # Its path in the project, where a flow has several files.
+    Lines and columns count from 1, in code points. The end is just past the last character.
+    """
+
+    # The file's path in the project, where a flow has several files.
     file: str = field(default="", kw_only=True)
     line: int
     column: int

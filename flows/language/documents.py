@@ -12,7 +12,7 @@ from flows.language.proof.guards import GuardGroup, Guards
 from flows.language.triggers import TriggerKind
 
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
-# How a file of rehearsal cases is told from a flow's.
+# The ending that tells a file of rehearsal cases from a flow's.
 CASES_SUFFIXES = (".cases.yaml", ".cases.yml", ".cases.json")
 
 Kind = Literal["Flow", "Agent"]
@@ -37,16 +37,16 @@ class GraphNode:
     # One line of what the step does.
     summary: str
     description: str
-    # Only those that exist, so that every edge can be drawn.
+    # Only needs that exist, so that every edge can be drawn.
     needs: tuple[str, ...]
     when: str | None
     # `retry.max` and `repeat.max`, where the step states them.
     retry: int | None
     repeat: int | None
-    # A node, or a call.
+    # Whether this is a single node or the call of a nested flow.
     restart_from: str | None
     span: Span
-    # The call of a nested flow that it is part of. The call `a/b` is itself part of the call `a`.
+    # The call of a nested flow that this node is part of. The call `a/b` is itself part of the call `a`.
     call: str | None = None
     # `failure` or `always`, for a handler.
     run_on: str | None = None
@@ -69,7 +69,7 @@ class Document:
     """One flow or agent, as far as it could be read."""
 
     kind: Kind
-    # Its own part of the file, byte for byte: the whole file when that holds one document.
+    # The document's part of the file, byte for byte: the whole file when that holds one document.
     source: str
     # Plain JSON data as the reader understood it: aliases expanded, text as typed, no defaults added.
     metadata: Mapping[str, Any]
@@ -83,14 +83,14 @@ class Document:
 
     @cached_property
     def guards(self) -> list[GuardGroup] | None:
-        """None unless it is a flow with no errors."""
+        """The approvals that guard each step. None unless the document is a flow with no errors."""
         return Guards(self.compiled).groups() if isinstance(self.compiled, Plan) else None
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     documents: tuple[Document, ...]
-    # In the order of their places.
+    # In the order of their positions in the source.
     diagnostics: tuple[Diagnostic, ...]
 
     @property

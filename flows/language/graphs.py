@@ -1,7 +1,4 @@
-"""Finding steps that wait for each other.
-
-Who comes before whom in a graph with no cycle.
-"""
+"""Graphs of steps: finding cycles, and which steps come before which."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -18,7 +15,7 @@ class Cycle(NamedTuple):
 
 
 def cycles(needs: Mapping[str, Mapping[str, object]]) -> Iterator[Cycle]:
-    """One for each tangle. With no needs left to the steps that are blamed, the graph has none."""
+    """Find one cycle for each tangle of steps. Without the needs of the steps that are blamed, the graph has none."""
     left = dict(needs)
     while cycle := _find_cycle(left):
         # Blame the step written first: its need points down the file, which is the unusual direction.
@@ -44,13 +41,13 @@ def _find_cycle(needs: Mapping[str, Mapping[str, object]]) -> list[str]:
 
 
 class Ancestry:
-    """A set of nodes is an integer with a bit for each, so that a chain of a thousand takes no quadratic time."""
+    """Who comes before whom in a graph with no cycle. A set of nodes is a bit mask, so long chains stay quick."""
 
     def __init__(self, needs: Mapping[str, Collection[str]]) -> None:
         # Every node after its needs.
         self.order = tuple(TopologicalSorter(needs).static_order())
         self._bit = {node: 1 << index for index, node in enumerate(self.order)}
-        # Each of these includes the node itself.
+        # Each node's set includes the node itself.
         self._above, self._below = dict(self._bit), dict(self._bit)
         for node in self.order:
             for need in needs[node]:
@@ -63,11 +60,11 @@ class Ancestry:
         return earlier != later and bool(self._above[later] & self._bit[earlier])
 
     def onward_from(self, nodes: Iterable[str]) -> Iterator[str]:
-        """These nodes, and all that depend on one of them."""
+        """Return these nodes, and all that depend on one of them."""
         return self._members(self._onward(nodes))
 
     def beside(self, node: str, *, onward_from: Iterable[str]) -> Iterator[str]:
-        """Those from these nodes onward that come neither before the node nor after it."""
+        """Return the nodes, from these onward, that come neither before the given node nor after it."""
         return self._members(self._onward(onward_from) & ~(self._above[node] | self._below[node]))
 
     def _onward(self, nodes: Iterable[str]) -> int:

@@ -1,7 +1,4 @@
-"""JSON as the text that flows work with. Numbers stay as they were typed.
-
-The list of a `for_each`, and what a child's inputs read of an item. An item travels as compact JSON.
-"""
+"""JSON as the text that flows work with, including the items of a `for_each`. Numbers stay as they were typed."""
 
 import json
 import re
@@ -18,7 +15,7 @@ from flows.language.wording import printable, quoted
 
 MAX_NESTING = 100
 MAX_REQUEST_VALUES = 100_000
-# Other services write these, and 4 MiB of theirs can hold more.
+# Other services write webhook deliveries, and 4 MiB of their JSON can hold more values.
 MAX_DELIVERY_VALUES = 250_000
 
 _NOT_UTF_8 = "The JSON holds invalid Unicode. Send it as UTF-8."
@@ -37,7 +34,7 @@ class JsonError(Exception):
 
 
 class _Number(float):
-    """`1.10` and `12345678901234567.89` would both come back from a float as something else."""
+    """A number as typed. `1.10` and `12345678901234567.89` would both come back from a float as something else."""
 
     __slots__ = ("text",)
 
@@ -49,7 +46,7 @@ class _Number(float):
 
 
 def read_request(body: bytes | str) -> Any:
-    """Stricter, for JSON that was written for Sayso."""
+    """Read JSON that was written for Sayso, more strictly than a webhook's delivery."""
     return read_json(_counted(body, MAX_REQUEST_VALUES), _without_repeats)
 
 
@@ -78,7 +75,7 @@ def read_json(text: bytes | str, make_object: Callable[[list[tuple[str, Any]]], 
 
 
 def value_within(data: Any, keys: Iterable[str]) -> Any:
-    """Follows keys of objects and places in lists. None for null, and where they lead nowhere."""
+    """Follow keys of objects and indexes of lists. None for null, and where the path leads nowhere."""
     for key in keys:
         if isinstance(data, list):
             data = data[int(key)] if key.isdecimal() and len(key) < 10 and int(key) < len(data) else None
@@ -105,7 +102,7 @@ def compact(value: object, depth: int = 0) -> str:
 
 
 def _counted(body: bytes | str, most_values: int) -> str:
-    """The body as text, unless it has too many values: parsed, they take far more room."""
+    """Return the body as text, unless it has too many values: parsed, they take far more room."""
     try:
         text: str = body if isinstance(body, str) else webencodings.decode(body, "utf-8", errors="strict")[0]
     except UnicodeError:
@@ -153,7 +150,7 @@ def fill_list(template: Template, scope: Scope) -> str:
 
 
 def read_items(text: str | bytes) -> tuple[str, ...]:
-    """Raises JsonError, with the cause."""
+    """Return the items of a `for_each` list, each as compact JSON. Raises JsonError."""
     if not text.strip():
         raise JsonError("It is empty. An empty list is `[]`.")
     try:
@@ -168,7 +165,7 @@ def read_items(text: str | bytes) -> tuple[str, ...]:
 
 
 def item_values(item: str, names: Iterable[Name]) -> dict[str, str]:
-    """Of those of the names that read the item, without those that are null."""
+    """Return the values of the names that read the item, leaving out those that are null."""
     data = read_json(item)
     found = {name.path: value_within(data, name.path.split(".")[1:]) for name in names if is_item_name(name.path)}
     return {path: as_text(value) for path, value in found.items() if value is not None}

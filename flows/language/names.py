@@ -4,7 +4,7 @@ import os
 import re
 from typing import Self
 
-# Flows, agents, drives and workspaces.
+# The names of flows, agents, drives and workspaces.
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
 RESOURCE_RULE = "Use up to 63 lowercase letters, digits, `.`, `_` and `-`, starting with a letter or a digit."
 USERNAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,149}")

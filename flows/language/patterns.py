@@ -12,7 +12,7 @@ MATCH_SECONDS = 2.0
 
 # Compiling writes a counted repeat out in full, so counts inside counts multiply.
 _LARGEST = 20_000
-# For one file, since each is compiled to check it.
+# The limits for one file, since each pattern is compiled to check it.
 _MOST_PATTERNS, _LARGEST_TOGETHER = 500, 100_000
 _COUNT = re.compile(r"([)}?*+]?)\{(\d+)")
 # Spaces and comments could hide a count.
@@ -28,14 +28,14 @@ def pattern_problem(pattern: str) -> str | None:
         return "it is too large once its counted repeats are written out"
     try:
         matches_anything = regex.compile(pattern).search("", timeout=MATCH_SECONDS)
-    # Its parser lets several kinds of error through, beside its own.
+    # The `regex` parser lets several kinds of error through, beside its own.
     except Exception as error:
         return str(error)
     return "it matches even empty text" if matches_anything else None
 
 
 def excess_of(patterns: Collection[str]) -> str | None:
-    """What a file with these has too much of."""
+    """Say which limit a file with these patterns exceeds, if any."""
     if len(patterns) > _MOST_PATTERNS:
         return f"over {_MOST_PATTERNS} guardrail patterns"
     if sum(size for size in map(_size_written_out, patterns) if size <= _LARGEST) > _LARGEST_TOGETHER:
@@ -50,7 +50,7 @@ def first_match(patterns: Iterable[str], texts: list[str]) -> str | None:
 
 
 def _size_written_out(pattern: str) -> int:
-    """An upper bound, which takes every repeated group to hold all the rest."""
+    """An upper bound on a pattern's compiled size, which takes every repeated group to hold all the rest."""
     counts = [(bool(follows_group), max(int(count), 1)) for follows_group, count in _COUNT.findall(pattern)]
     inner = len(pattern) + sum(count for follows_group, count in counts if not follows_group)
     return inner * math.prod(count for follows_group, count in counts if follows_group)

@@ -20,7 +20,7 @@ from flows.language.program import SECRETS, Program
 from flows.language.wording import in_words
 
 _LONGEST_VALUE = 2000
-# In JSON. A long list of short items is mostly this.
+# What each piece adds to the JSON. A long list of short items is mostly this.
 _CHARACTERS_AROUND_A_PIECE = 80
 
 
@@ -90,7 +90,7 @@ class Known:
 
 
 def step_details(step: Step, known: Known) -> Iterator[Detail]:
-    """All that the flow itself says. What an agent or a child flow is depends on its version."""
+    """Describe a step by what the flow itself says. What an agent or a child flow is depends on its version."""
     match step:
         case RunStep():
             yield from program_details(step.program, known)
@@ -133,7 +133,7 @@ def fact(label: str, text: str) -> Detail:
 
 
 def text_of(detail: Detail) -> str:
-    """What is not known stands as its name in angle brackets."""
+    """Join the pieces. What is not known stands as its name in angle brackets."""
     words = (
         "".join(each.text if each.kind in ("text", "value") else f"<{each.text}>" for each in word)
         for word in detail.words

@@ -1,9 +1,4 @@
-"""What a run step or an agent runs.
-
-The hosts that `network` may list: a name, an IP address, or `*.` and a name for every name under that.
-
-Where a flow's own text names `/flow`, the execution's folder.
-"""
+"""What a run step or an agent runs: its command or script, its mounts, and the hosts that it may reach."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,7 +16,7 @@ _UNDER = rf"\*\.(?:{_LABEL}\.)*(?=[A-Za-z]){_LABEL}"
 HOST = re.compile(rf"{_NAME}|{_UNDER}|(?:[0-9A-Fa-f]{{0,4}}:){{2,7}}[0-9A-Fa-f]{{0,4}}")
 HOST_RULE = 'Write a host such as `api.github.com` or `"*.example.com"`, with no `https://`, port or path.'
 
-# All of it, none, or the listed hosts.
+# The whole network, none, or the listed hosts. A host is a name, an IP address, or `*.` and a name.
 Network = bool | tuple[str, ...]
 
 # What stands before `/flow` in `a/flow`, `./flow`, `${DIR}/flow` and `"$DIR"/flow`.
@@ -69,7 +64,7 @@ class Program:
 
 
 def allows(listed: Iterable[str], host: str) -> bool:
-    """`host` may itself start with `*.`, and is then allowed if every name under it is."""
+    """Whether the list allows the host. One that starts with `*.` is allowed if every name under it is."""
     name = host.lower().removesuffix(".")
     return any(name.endswith(each[1:]) if each.startswith("*.") else name == each for each in map(str.lower, listed))
 

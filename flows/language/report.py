@@ -99,7 +99,7 @@ class Report:
         self.file = file
         self.error_count = 0
         self._added = 0
-        # A set in order: text that aliases repeat is checked many times and reported once.
+        # An ordered set: text that aliases repeat is checked many times and reported once.
         self._found: dict[Diagnostic, None] = {}
 
     @property
@@ -141,7 +141,7 @@ class Report:
         return Range(start, following - (2 if self.source.endswith("\r\n", start, following) else 1))
 
     def offset(self, line: int, column: int) -> int:
-        """A position past the end of its line, or of the file, stands for that end."""
+        """Convert a position to an offset. A position past the end of its line, or of the file, stands for that end."""
         if line > len(self._line_starts):
             return len(self.source)
         start, end = self.line_at(self._line_starts[line - 1])
@@ -164,7 +164,7 @@ class Report:
 
 
 def line_starts(source: str) -> Sequence[int]:
-    """Packed, since a file may have millions. No editor shows a byte order mark, so the first line starts after it."""
+    """Where each line starts, packed, since a file may have millions. The first starts after any byte order mark."""
     starts = array("I", [len(BOM) if source.startswith(BOM) else 0])
     starts.extend(line_end.end() for line_end in LINE_END.finditer(source))
     return starts

@@ -29,12 +29,12 @@ class Shebang:
 
 
 def is_shell(program: str) -> bool:
-    """Whether values can be quoted for it."""
+    """Whether the program is a shell, for which values can be quoted."""
     return basename(program) in _SHELLS
 
 
 def shebang_of(script: Template) -> Shebang | None:
-    """Raises ShebangError."""
+    """Read a script's `#!` line. Raises ShebangError."""
     start = script.parts[0] if script.parts else ""
     if not isinstance(start, str) or not (line := _LINE.match(start)):
         return None

@@ -5,12 +5,12 @@ from itertools import islice, zip_longest
 
 # A guess is a courtesy, and not worth a long search.
 _MAX_CHOICES = 256
-# For one file. With more than this wrong, the cause is no slip of the hand.
+# The limit for one file. With more words than this wrong, the cause is not a typo.
 MAX_GUESSES = 50
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that is fewest slips of the hand away from the word, if any is close. Case, `-` and `_` are free."""
+    """The choice that is the fewest typos away from the word, if any is close. Case, `-` and `_` do not count."""
     typed = _folded(word)
     candidates = [(choice, _folded(choice)) for choice in islice(choices, _MAX_CHOICES)]
     for edits in range(_edits_allowed(typed) + 1):

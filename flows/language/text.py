@@ -1,9 +1,4 @@
-"""From a file's content to text that a reader can work on.
-
-Which text can be kept and passed on.
-
-What comes along with text that is pasted or merged, in a file of any format. Each pattern's group is the culprit.
-"""
+"""Decoding a source file, and finding characters that cannot be stored or that were pasted in by accident."""
 
 import re
 
@@ -41,5 +36,5 @@ def is_storable(text: str) -> bool:
 
 
 def storable(text: str) -> str:
-    """For text that cannot be refused."""
+    """Replace the characters that cannot be stored, in text that cannot be refused."""
     return NOT_STORABLE.sub("\N{REPLACEMENT CHARACTER}", text)

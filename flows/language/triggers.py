@@ -8,7 +8,7 @@ from flows.language.expressions.tree import Condition, Template, names_in
 
 TriggerKind = Literal["schedule", "webhook"]
 
-# They prove who is calling, so no flow gets to store them as an input.
+# These headers authenticate the caller, so no flow gets to store them as an input.
 HIDDEN_HEADERS = ("authorization", "proxy-authorization", "cookie", "x-hub-signature", "x-hub-signature-256")
 
 
@@ -30,7 +30,7 @@ class Webhook:
     kind: ClassVar[TriggerKind] = "webhook"
 
     name: str
-    # The name of the secret from which a caller makes its proof.
+    # The name of the secret with which a caller authenticates.
     secret: str
     when: Condition | None = None
     inputs: Mapping[str, Template] = field(default_factory=dict)

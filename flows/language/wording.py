@@ -1,7 +1,4 @@
-"""How messages show names and values.
-
-Lengths of time, as messages write them: in the largest unit that fits exactly.
-"""
+"""How messages show names, values and lengths of time."""
 
 from collections.abc import Iterable
 
@@ -13,7 +10,7 @@ _UNITS = ((86400, "day", "d"), (3600, "hour", "h"), (60, "minute", "min"), (1, "
 
 
 def quoted(text: str) -> str:
-    """Text from a file, made short and visible."""
+    """Quote text from a file, shortened and with its invisible characters shown."""
     shown = text[:_QUOTED_CHARACTERS]
     if not shown.isprintable():
         shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)
@@ -44,7 +41,7 @@ def clipped(text: str, most: int) -> str:
 
 
 def printable(text: str) -> str:
-    """With a space for each line end or control character."""
+    """Replace each line end or control character with a space."""
     return "".join(char if char.isprintable() else " " for char in text)
 
 
@@ -53,7 +50,7 @@ def did_you_mean(guess: str | None, otherwise: str) -> str:
 
 
 def in_words(seconds: int) -> str:
-    """7200 is "2 hours", and 90 is "90 seconds"."""
+    """Write seconds in the largest unit that fits exactly: 7200 is "2 hours", and 90 is "90 seconds"."""
     count, unit, _ = _measured(seconds)
     return f"{count} {unit}" if count == 1 else f"{count} {unit}s"
 

@@ -94,7 +94,7 @@ def _failing_as(failure: str) -> Iterator[None]:
 
 @contextmanager
 def _new_file(file: Path, data_folder: Path) -> Iterator[IO[bytes]]:
-    """It gets its name only once it is whole and on the disk."""
+    """Open a file that gets its name only once it is whole and on the disk."""
     import tempfile
 
     if file == _PIPE:

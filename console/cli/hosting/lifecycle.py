@@ -1,7 +1,4 @@
-"""What a server or a worker says of itself, as it starts and stops.
-
-Between a signal to stop and the end of the process.
-"""
+"""Starting and stopping a server or a worker: its announcements, and draining after a signal."""
 
 import signal
 import time
@@ -13,7 +10,7 @@ _POLL_SECONDS = 0.05
 
 
 def announce(text: str, colour: str | None = None) -> None:
-    """With a colour it is a remark, for standard error. Where the log is JSON, no line may be anything else."""
+    """Print a line, to standard error if it has a colour. Where the log is JSON, the line is JSON too."""
     import logging
 
     from django.conf import settings

@@ -29,7 +29,7 @@ def bring_up_to_date(folder: Path) -> None:
 
 
 def _create_tables(executor: MigrationExecutor, migrations: Iterable[Migration]) -> None:
-    """Straight from the models. Replaying the migrations would take half the time of a short `sayso run`."""
+    """Create tables straight from the models. Replaying migrations would take half the time of a short `sayso run`."""
     executor.recorder.ensure_schema()
     with connection.schema_editor() as editor:
         for model in apps.get_models():
@@ -39,7 +39,7 @@ def _create_tables(executor: MigrationExecutor, migrations: Iterable[Migration])
 
 
 def _copy_database(copy: Path) -> None:
-    """Named for the migration, so one that fails at every start does not fill the disk."""
+    """Copy the database, named for the migration so that one which fails at every start does not fill the disk."""
     draft = copy.with_suffix(".part")
     draft.unlink(missing_ok=True)
     draft.touch(0o600)

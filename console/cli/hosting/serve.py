@@ -28,7 +28,7 @@ def serve(
 
     settings.REACHED_FROM = "loopback" if address.is_loopback else "network"
     if not settings.PUBLIC_URL:
-        # Beyond loopback, people come by names that cannot be known here. No link is ever built from one.
+        # Beyond loopback, people use host names that cannot be known here. No link is ever built from one.
         settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
 
     from console.http.server import serve_http
@@ -66,7 +66,7 @@ def _running_engine() -> AbstractContextManager[object]:
 
 
 def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    """Daphne would only log that it cannot listen, after the engine has started."""
+    """Check the address early: Daphne would only log that it cannot listen, after the engine has started."""
     try:
         family, *_, where = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         socket.create_server(where, family=family).close()

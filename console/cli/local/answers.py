@@ -29,7 +29,7 @@ class Answers:
         fields: Mapping[str, str],
         events: list[str],
     ) -> "Answers":
-        """Checked before anything runs, since a misspelt name would only show once the run got that far."""
+        """The options are checked before anything runs, since a misspelt name would otherwise show only much later."""
         plans = [document.compiled for document in documents if isinstance(document.compiled, Plan)]
         approvals = {step.id for plan in plans for step in plan.steps_of(ApprovalStep)}
         agents = (document.compiled for document in documents if isinstance(document.compiled, ModelAgent))

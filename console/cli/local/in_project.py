@@ -32,7 +32,7 @@ def start_in_project(run: KeptRun, member: Member, flow: str, assets: Mapping[st
         inputs = {key: _input_file(run.project, asset) for key, asset in assets.items()}
         execution = start_execution(member, flow, inputs, name=run.name)
         run.save()
-        # Said now, since a run that is killed has no last words.
+        # Printed now, since a run that is killed prints nothing more.
         say(f"Started in {run.project}. If it is stopped, go on with: {run.resume_command}")
         return execution
 

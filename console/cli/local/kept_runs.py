@@ -19,7 +19,7 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9._-]*")
 
 @dataclass(frozen=True)
 class KeptRun:
-    # That of its execution.
+    # The name of the run's execution.
     name: str
     project: Path
     publish: Path
@@ -62,7 +62,7 @@ class KeptRun:
             remove_tree(self.folder)
 
     def save(self) -> None:
-        """From here on it can be resumed."""
+        """Write the run's state, after which it can be resumed."""
         options = {"project": str(self.project), "publish": str(self.publish), "no_sandbox": self.no_sandbox}
         (self.folder / _OPTIONS).write_text(json.dumps(options))
 

@@ -10,7 +10,7 @@ from flows.base.errors import CommandError
 
 
 def publish_target(wanted: Path) -> Path:
-    """Its real path. Checked before anything runs, so that no work is done for a folder that cannot take it."""
+    """Check the folder and return its real path, before any work is done for a folder that cannot take it."""
     target = Path(os.path.realpath(wanted))
     if os.path.lexists(target) and not (target.is_dir() and next(target.iterdir(), None) is None):
         raise CommandError(f"Outputs are published to a new or empty folder, and {wanted} is neither.")

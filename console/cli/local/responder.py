@@ -1,7 +1,4 @@
-"""Answering the waits of a local run: from its options, or by asking at the terminal.
-
-Asking for a decision at the terminal, without holding up the run's progress.
-"""
+"""Answering the waits of a local run: from its options, or by asking at the terminal while the run goes on."""
 
 import select
 import sys
@@ -87,7 +84,7 @@ class Responder:
         return None
 
     def _decide(self, approval: Approval, decision: Decision) -> None:
-        """There is only the person at the terminal, who stands in for everyone whom the request needs."""
+        """Record a decision. The person at the terminal stands in for every approver that the request needs."""
         while approval.state == ApprovalState.PENDING:
             decide_approval(who_still_can(approval).first() or self._stand_in(approval), approval.name, decision)
             approval.refresh_from_db(fields=["state"])
@@ -115,12 +112,12 @@ class Responder:
 
 
 def _goes_on(wait: WaitEventStep) -> bool:
-    """Without its event, once its time is up."""
+    """Whether the step goes on without its event once its time is up."""
     return wait.on_timeout == "continue" and wait.timeout_seconds is not None
 
 
 class Prompt:
-    """One request on the screen. A reply goes to it and to no other."""
+    """One request on the screen. A typed reply goes to this request and to no other."""
 
     def __init__(self, member: Member, approval: Approval, given_fields: Mapping[str, str]) -> None:
         self.approval = approval
@@ -136,7 +133,7 @@ class Prompt:
         say(self._question(), "yellow")
 
     def reply(self) -> Decision | None:
-        """None until a whole answer has been typed. Raises EOFError when none can come."""
+        """Return the decision, or None until a whole answer has been typed. Raises EOFError when none can come."""
         if not select.select([sys.stdin], [], [], 0)[0]:
             return None
         word, _, comment = _read_line().strip().partition(" ")

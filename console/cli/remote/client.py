@@ -66,7 +66,7 @@ class Client:
         return self._json("GET", path, params={name: value for name, value in query.items() if value is not None})
 
     def post(self, path: str, body: str | Json = "") -> Json:
-        """A text body goes as it is."""
+        """Send a POST request. A body that is text is sent as it is."""
         content = body if isinstance(body, str) else json.dumps(body)
         return self._json("POST", path, content=content.encode(errors="surrogateescape"))
 

@@ -146,7 +146,7 @@ def _report(client: Client, execution: Json, follow: bool, as_json: bool) -> Non
 
 
 def _follow(client: Client, execution: Json, as_json: bool) -> None:
-    """An execution outlives a restart of its server, so this waits one out."""
+    """Show progress until the end. An execution outlives a restart of its server, so this waits for the server."""
     name, silent_seconds = execution["metadata"]["name"], 0
     progress = Progress(lambda child: client.get(route("flow-executions", child)), client.log, client.items)
     while True:

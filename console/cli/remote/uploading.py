@@ -16,13 +16,13 @@ from flows.language.plan import Plan
 
 
 def upload_inputs(client: Client, flow: Json, project: Path, options: list[str] | None) -> dict[str, str | Json]:
-    """All are checked against what the flow declares before any is sent."""
+    """Upload input files. All are checked against what the flow declares before any is sent."""
     plan = Plan(name=flow["metadata"]["name"], steps=(), assets=tuple(AssetInput(**each) for each in flow["assets"]))
     return {key: _as_input(client, project, asset) for key, asset in read_assets(plan, project, options).items()}
 
 
 def upload_worktree(client: Client, folder: Path) -> Json:
-    """The files that git does not ignore, and the repository itself, so that steps can commit."""
+    """Upload the files that git does not ignore, and the repository itself, so that steps can commit."""
     if not folder.is_dir():
         raise CommandError(f"--worktree takes a folder, and {folder} is not one.")
     root = folder.resolve()

@@ -20,11 +20,11 @@ _WRITABLE_BY_STEPS = re.compile(
 
 
 class BackupError(Exception):
-    """Its message is the cause, to follow a colon."""
+    """A backup cannot be made or restored. The message is the cause, to follow a colon."""
 
 
 def may_be_link(path: str) -> bool:
-    """Only where steps can write does the server take care to follow none."""
+    """Links are allowed only where steps can write, since only there does the server take care to follow none."""
     return bool(_WRITABLE_BY_STEPS.fullmatch(path))
 
 

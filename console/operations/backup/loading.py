@@ -46,7 +46,7 @@ def _load(unpacked: Path) -> datetime:
         rows.load(apps, lines)
     rows.continue_ids(apps, last_ids)
     if connection.vendor == "postgresql":
-        # It alters no table while checks of its keys are put off, as they would be once a migration had updated rows.
+        # PostgreSQL alters no table while checks of its keys are deferred, as they are once a migration updates rows.
         connection.cursor().execute("SET CONSTRAINTS ALL IMMEDIATE")
     migrated = MigrationExecutor(connection).migrate(executor.loader.graph.leaf_nodes())
     # To alter a table, SQLite makes it anew, and forgets its last id.

@@ -89,11 +89,11 @@ class _Tree:
             name = waiting.pop()
             if name in owners or not _OWNED.fullmatch(name):
                 waiting += (f"{name}/{inside}" for inside in sorted(self._add_one(name), reverse=True))
-            # It would remember every entry.
+            # tarfile would remember every entry.
             self._archive.members.clear()  # type: ignore[attr-defined]
 
     def _add_one(self, name: str) -> list[str]:
-        """Returns the names inside it."""
+        """Add one entry to the backup. If it is a folder, return the names inside it."""
         if len(os.fsencode(name)) > layout.MOST_PATH_BYTES:
             self._warn(f"{name[:200]}… is left out: its path is too long.")
             return []
@@ -107,7 +107,7 @@ class _Tree:
             return []
 
     def _add_by_kind(self, name: str, path: str, status: os.stat_result) -> list[str]:
-        """FIFOs and sockets hold nothing."""
+        """Add a file, a folder or a link. FIFOs and sockets hold nothing, and are left out."""
         entry = tarfile.TarInfo(name)
         entry.mode, entry.mtime = status.st_mode & 0o777, int(status.st_mtime)
         if stat.S_ISDIR(status.st_mode):
@@ -149,7 +149,7 @@ class _Tree:
 
 
 class _Padded:
-    """An entry's size is written before its content."""
+    """Reads a file that may have shrunk, padded to the size that was written before its content."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file

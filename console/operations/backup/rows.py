@@ -24,7 +24,7 @@ _quoted = connection.ops.quote_name
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Reads see one moment, and hold up no writer. `atomic` would take SQLite's write lock."""
+    """Read the database as of one moment, holding up no writer. `atomic` would take SQLite's write lock."""
     is_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         cursor.execute("BEGIN DEFERRED" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -45,7 +45,7 @@ def dump(apps: Apps, file: IO[bytes]) -> None:
 
 
 def load(apps: Apps, lines: Iterable[bytes]) -> None:
-    """Into a database that was just migrated to `apps`."""
+    """Load rows into a database that was just migrated to `apps`."""
     tables = _tables(apps)
     with connection.constraint_checks_disabled(), transaction.atomic():
         if connection.vendor == "postgresql":
@@ -61,7 +61,7 @@ def load(apps: Apps, lines: Iterable[bytes]) -> None:
 
 
 def last_ids(apps: Apps) -> dict[str, int]:
-    """With those of deleted rows, and of rows that were added since the snapshot."""
+    """The last id given out in each table, counting deleted rows and rows that were added since the snapshot."""
     with connection.cursor() as cursor:
         return {table: _last_id(cursor, table, column) for table, column in _counted_columns(apps)}
 
@@ -102,7 +102,10 @@ def _write_line(file: IO[bytes], value: object) -> None:
 
 
 def _as_text(value: object) -> str:
-    """As a field's `to_python` reads it. Django's own encoder would cut the microseconds that digests cover."""
+    """Write a value as a field's `to_python` reads it.
+
+    Django's encoder would cut the microseconds that digests cover.
+    """
     return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 

@@ -21,7 +21,7 @@ _OWN_FILES = (layout.MANIFEST, layout.ROWS, layout.KEY, layout.LAST_IDS)
 
 
 def unpack(source: IO[bytes], target: Path) -> None:
-    """Into an empty folder, which the caller deletes if this raises."""
+    """Unpack into an empty folder, which the caller deletes if this raises."""
     try:
         with _Bounded(fileobj=source, mode="rb") as stream, tarfile.TarFile(fileobj=stream) as archive:
             _Unpacker(archive, target).unpack()
@@ -38,7 +38,7 @@ def unpack(source: IO[bytes], target: Path) -> None:
 
 
 class _Bounded(gzip.GzipFile):
-    """tarfile reads a header into memory whole, however long it claims to be."""
+    """Limits each read, since tarfile reads a header into memory whole, however long it claims to be."""
 
     def read(self, size: int | None = -1) -> bytes:
         if size is None or not 0 <= size <= CHUNK_BYTES:
@@ -49,7 +49,7 @@ class _Bounded(gzip.GzipFile):
 class _Unpacker:
     def __init__(self, archive: tarfile.TarFile, target: Path) -> None:
         self._archive, self._target = archive, target
-        # Nothing is written but directly into one of these, and nothing is replaced. So no link is written through.
+        # Entries are written only directly into these folders, and replace nothing. So no link is written through.
         self._folders: dict[str, tarfile.TarInfo] = {}
 
     def unpack(self) -> None:

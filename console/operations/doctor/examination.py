@@ -1,4 +1,4 @@
-"""Every check in turn. One that rests on another is left out when that has failed."""
+"""Running the checks in order. One that depends on another is left out when that has failed."""
 
 from collections.abc import Callable, Iterator
 

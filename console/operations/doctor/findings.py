@@ -18,7 +18,7 @@ def fine(text: str) -> CheckResult:
 
 
 def warning(text: str, fix: str) -> CheckResult:
-    """Sayso works, but less safely or less fully than it could."""
+    """Report that Sayso works, but less safely or less fully than it could."""
     return CheckResult("warning", text, fix)
 
 
@@ -27,7 +27,7 @@ def problem(text: str, fix: str) -> CheckResult:
 
 
 def refused(error: Exception) -> CheckResult:
-    """Sayso's refusals give the cause in their first sentence, and then the fix."""
+    """Report an error as a problem. Its first sentence gives the cause, and the rest the fix."""
     cause, _, fix = str(error).partition(". ")
     if isinstance(error, NoConnectionError):
         cause, fix = str(error), "Start that service, and check the host, the port and the password in its address."

@@ -76,7 +76,7 @@ def sandbox() -> CheckResult:
 
 
 def network() -> CheckResult:
-    """As steps have it once more than one person uses the server."""
+    """Check the network that steps get once more than one person uses the server."""
     if settings.NETWORK == "host" or settings.SANDBOX != "auto":
         fix = "Unless the whole server is confined, as in Sayso's image, unset SAYSO_NETWORK and SAYSO_SANDBOX."
         return warning("Steps share the host's, so any editor's step can reach its local services.", fix)
@@ -88,7 +88,7 @@ def network() -> CheckResult:
 
 
 def step_limits() -> CheckResult:
-    """A server has a cgroup of its own, of which this command can tell only if it is started in the same way."""
+    """Check how steps are limited. This sees a server's cgroup only if it is started in the same way as the server."""
     if sys.platform != "linux":
         return warning("Only a container limits a step's memory and processes here.", "Give each step an `image`.")
     most = f"A step may hold {in_mib(settings.STEP_MEMORY_BYTES)} and {settings.STEP_PROCESSES:,} processes."

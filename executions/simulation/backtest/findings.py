@@ -16,7 +16,7 @@ _ENDINGS = {State.SUCCEEDED: "succeeded", State.FAILED: "failed", State.CANCELLE
 
 class Finding(NamedTuple):
     text: str
-    # Whether it is a difference. If not, it says where the record stops telling.
+    # Whether this is a difference. If not, it says what the record cannot answer.
     certain: bool
     # Work would have started without an approval that stood before it then.
     unasked: bool = False
@@ -83,7 +83,10 @@ class Differences:
         return refused and f"although `{refused}` was not given"
 
     def _was_asked_before(self, approval: str, step_id: str) -> bool:
-        """One that was asked only in a later round did not stand before the step's first attempt."""
+        """Whether an approval came before the step's first attempt.
+
+        One that was asked only in a later round did not.
+        """
         history = self._history
         first = history.attempts.get((step_id, 1))
         is_earlier = first is None or history.attempts[approval, 1].opened_at < first.opened_at

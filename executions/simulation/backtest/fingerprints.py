@@ -58,7 +58,7 @@ _BY_KIND = {form.kind: form for form in FORMS}
 
 
 class Fingerprinter:
-    """For one step. All that is the same in every attempt is worked out once."""
+    """Digests the work of one step. All that is the same in every attempt is worked out once."""
 
     def __init__(self, step: Step) -> None:
         self._terms = repr(_stable((step.kind, _terms(step))))
@@ -133,7 +133,7 @@ class _Spelled:
 
 
 def _stable(value: object) -> object:
-    """The value, with a `repr` that owes nothing to the names of classes and fields."""
+    """Return the value with a `repr` that does not depend on the names of classes and fields."""
     if isinstance(value, tuple):
         return tuple(map(_stable, value))
     if isinstance(value, list):

@@ -15,7 +15,7 @@ from flows.language.plan import Plan, Step
 
 
 class Received(NamedTuple):
-    """An event."""
+    """An event that was sent to the execution."""
 
     name: str
     data: Mapping[str, str]
@@ -23,9 +23,9 @@ class Received(NamedTuple):
 
 
 class Act(NamedTuple):
-    """What came from outside, and was no attempt's result: a cancellation, a retry, an event."""
+    """What came from outside, other than an attempt's result: a cancellation, a retry or an event."""
 
-    # The number of the engine's call. What had the same number was heard together.
+    # The number of the engine's call. Acts with the same number were applied together.
     order: float
     at: datetime
     what: EngineEvent | Received
@@ -33,20 +33,20 @@ class Act(NamedTuple):
 
 @dataclass(slots=True)
 class Recorded:
-    """An attempt."""
+    """An attempt, as the journal recorded it."""
 
     fingerprint: str
     opened_at: datetime
     closed_at: datetime
     order: float = 0
-    # None if the engine closed it, so that all that is known is how long it went without one.
+    # None if the engine closed the attempt, so all that is known is how long it went without a result.
     result: Result | None = None
 
 
 @dataclass(kw_only=True)
 class History:
     plan: Plan
-    # As it was before it began, but with no steps.
+    # The execution as it was before it began, but with no steps.
     origin: Snapshot
     state: State
     outputs: Mapping[str, str]
@@ -61,7 +61,7 @@ class History:
     turned: set[tuple[str, str]] = field(default_factory=set)
 
     def has(self, step: Step) -> bool:
-        """Whether a draft's step was in the flow. One of another kind only has the same id."""
+        """Whether a draft's step was in the recorded flow. A step of another kind with the same id does not count."""
         return type(self.plan.by_id.get(step.id)) is type(step)
 
     def ran(self, step_id: str) -> bool:

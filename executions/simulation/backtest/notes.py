@@ -51,7 +51,7 @@ def note_of(plan: Plan, before: Snapshot, now: datetime, events: Sequence[Engine
         ],
         # With no result, the engine closed it: by a timer, an event or a stop.
         "closed": [(*attempt, _encoded(told[attempt]) if attempt in told else None) for attempt in closed],
-        # Whether an attempt runs or waits changes no outcome.
+        # Whether an attempt runs or waits changes nothing in a replay.
         "acts": [_encoded(item) for item in events if not isinstance(item, AttemptEnded | AttemptUnderWay)],
         "timers": [due.isoformat() for due in timers if due and due <= now],
         "turned": [
@@ -64,7 +64,7 @@ def note_of(plan: Plan, before: Snapshot, now: datetime, events: Sequence[Engine
 
 
 def decoded(data: Sequence[Any]) -> Any:
-    """News or a result."""
+    """Decode a stored engine event or result."""
     name, values = data
     return _BY_NAME[name].decode(values)
 

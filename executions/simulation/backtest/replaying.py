@@ -1,12 +1,10 @@
-"""A draft through the real engine, told what one execution was told.
+"""Replaying one execution's engine events under a draft, through the real engine.
 
 Each attempt takes as long as it took and ends as it ended. Under an unchanged flow, that makes the very same calls of
 the engine at the very same times. The replay stops at the first thing that the record cannot answer.
 
 An execution of an earlier version is first replayed under the current one, which takes its recorded results on trust.
 The draft is trusted as far where it does the same work, and answers only for what the current version did not show.
-
-The inputs with which a draft would have been started.
 """
 
 import heapq
@@ -56,7 +54,7 @@ class Replayer:
         self.fingerprinters = {step.id: Fingerprinter(step) for step in draft.steps}
 
     def findings(self, history: History) -> list[Finding]:
-        """Empty if the execution would have gone as it did."""
+        """Replay an execution. There are no findings if it would have gone as it did."""
         current = self._current
         if current is None or current.draft == history.plan:
             inputs = inputs_for_draft(self.draft, history.plan, history)
@@ -109,7 +107,7 @@ class _Replay:
         return self._comparison.conclude(self._snapshot)
 
     def _go_on(self) -> bool:
-        """Plays whatever comes next, and returns whether there was anything."""
+        """Play whatever comes next, and return whether there was anything."""
         endings = self._endings
         while endings and not self._is_open(*endings[0][2:]):
             heapq.heappop(endings)
@@ -131,14 +129,14 @@ class _Replay:
         return step.open and step.attempt == number
 
     def _next_timer(self) -> tuple[datetime, float] | None:
-        """One that the record has too is as late as it was then, since that may have decided a race."""
+        """A timer that the record has too fires as late as it did then, since that may have decided a race."""
         if (due := self._snapshot.next_due()) is None:
             return None
         at, order = self._history.timers.get(due - self._shift, (due - self._shift, -1))
         return max(at + self._shift, self._now), order
 
     def _next_act(self) -> tuple[datetime, float] | None:
-        """It waits for the results that came before it, and a retry also for something to retry."""
+        """An act waits for the results that came before it, and a retry also for something to retry."""
         if not self._acts:
             return None
         act = self._acts[0]
@@ -238,9 +236,10 @@ class _Replay:
 
 
 def inputs_for_draft(draft: Plan, current: Plan, history: History) -> Mapping[str, str] | Finding:
-    """The record has defaults filled in, so a value that equals the default may or may not have been given.
+    """Return the inputs with which a draft would have been started.
 
-    An input that the draft leaves as the `current` version has it keeps its recorded value.
+    The record has defaults filled in, so a value that equals the default may or may not have been given. An input that
+    the draft leaves as the `current` version has it keeps its recorded value.
     """
     if draft.refusals:
         return Finding(f"would have been refused: {draft.refusals[0]}", certain=True)

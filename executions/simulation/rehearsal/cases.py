@@ -12,7 +12,7 @@ class HaltError(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class ScriptedAttempt:
-    """How one attempt goes."""
+    """How one attempt goes in a rehearsal."""
 
     result: str
     seconds: int = 0
@@ -41,8 +41,8 @@ class Expectation:
 @dataclass(frozen=True, kw_only=True)
 class Case:
     name: str
-    # With the defaults filled in.
+    # The flow's inputs, with the defaults filled in.
     inputs: Mapping[str, str]
-    # One turn for each attempt. The last stands for all further ones.
+    # By step, how each attempt goes. The last stands for all further ones.
     steps: Mapping[str, tuple[ScriptedAttempt, ...]] = field(default_factory=dict)
     expect: Expectation | None = None

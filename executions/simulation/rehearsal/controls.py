@@ -26,21 +26,21 @@ _RESULTS_OF_WORK = ("succeed", "fail", "timeout")
 @dataclass(frozen=True, kw_only=True)
 class Control:
     step: str
-    # The first is what happens unless the case says otherwise.
+    # The first result is what happens unless the case says otherwise.
     results: tuple[str, ...]
-    # Only those that the flow reads, since any other would be a slip that changes nothing.
+    # Only the outputs that the flow reads, since any other would be a slip that changes nothing.
     outputs: tuple[Input, ...] = ()
     fields: tuple[Input, ...] = ()
     calls_flow: bool = False
-    # Whether it has a `for_each`, and whether that reads its list from a file.
+    # Whether the step has a `for_each`, and whether that reads its list from a file.
     fans_out: bool = False
     reads_list: bool = False
-    # None if a restart can send it round again.
+    # None if a restart can run the step again.
     most_attempts: int | None = None
 
 
 def controls_of(plan: Plan) -> dict[str, Control]:
-    """Sleeps and gates have none: the engine decides them."""
+    """Return what a case can set for each step. Sleeps and gates have no controls: the engine decides them."""
     read = defaultdict[str, dict[str, None]](dict)
     for name in names_within((plan.steps, plan.outputs)):
         match name.path.split("."):

@@ -1,7 +1,4 @@
-"""Holding a rehearsal to what its case expects.
-
-A cases file for one case, which expects what the case has just done.
-"""
+"""Comparing a rehearsal with what its case expects, and writing those expectations down."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -41,7 +38,7 @@ def _step_mismatches(expect: Expectation, step_id: str, step: RehearsedStep, hal
 
 
 def cases_file(case: Mapping[str, Any], rehearsal: Rehearsal) -> str:
-    """`case` is the data that was rehearsed."""
+    """Write a cases file that expects what the rehearsal did. `case` is the data that was rehearsed."""
     expect = {
         "state": rehearsal.state.value,
         "outputs": dict(rehearsal.outputs),

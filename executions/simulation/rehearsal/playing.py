@@ -1,9 +1,4 @@
-"""Running a case through the real engine, on a clock that jumps to whatever comes next.
-
-The passes of a `for_each` in a rehearsal. No child runs: the case says which items fail.
-
-What the world would tell the engine, if an attempt went as its turn says.
-"""
+"""Running a case through the real engine, on a clock that jumps to whatever comes next."""
 
 import heapq
 from collections import defaultdict
@@ -34,7 +29,7 @@ from flows.language.expressions.evaluation import MAX_FILLED_TOGETHER, Evaluatio
 from flows.language.plan import ApprovalStep, FlowStep, Plan, ProgramStep, RunStep, Step, WaitEventStep
 from flows.language.preview import Detail, Room, shortened
 
-# With these, a rehearsal ends soon whatever the flow and the case.
+# With these limits, a rehearsal ends soon whatever the flow and the case.
 MOST_ATTEMPTS = 2500
 MOST_CHARACTERS = 8_000_000
 _START = datetime(2000, 1, 1, tzinfo=UTC)
@@ -48,7 +43,7 @@ _USUAL_COMMENTS = {"request_changes": "Change it."}
 
 
 def rehearse(plan: Plan, case: Case) -> Rehearsal:
-    """Raises InvalidError if the flow would not be started."""
+    """Play a case. Raises InvalidError if the flow would not be started."""
     if plan.refusals:
         raise InvalidError(" ".join(plan.refusals))
     return _Stage(plan, case).play()
@@ -56,7 +51,7 @@ def rehearse(plan: Plan, case: Case) -> Rehearsal:
 
 @dataclass(order=True, frozen=True)
 class _Cue:
-    """What is to end an attempt: news, or the data of an event."""
+    """What is going to end an attempt: an engine event, or the data of an event."""
 
     at: datetime
     # Of two at the same time, the attempt that began first ends first.
@@ -80,7 +75,7 @@ class _Stage:
         self._passes = Passes(self._room)
         self._cues: list[_Cue] = []
         self._numbers = count()
-        # Why it stopped short of its end.
+        # Why the rehearsal stopped short of its end.
         self._halt = ""
 
     def play(self) -> Rehearsal:
@@ -161,7 +156,7 @@ class _Stage:
         if not script:
             return self._usual_attempt(step)
         if attempt > len(script) and script[-1].result == "request_changes":
-            # Saying it again each time would go round for ever.
+            # Asking for changes again each time would never end.
             raise HaltError(f"Step '{step.id}' asks again, and the case gives no further answer.")
         return script[min(attempt, len(script)) - 1]
 
@@ -190,6 +185,8 @@ class _Item:
 
 
 class Passes:
+    """The passes of a `for_each` in a rehearsal. No child runs: the case says which items fail."""
+
     def __init__(self, room: Room) -> None:
         self._room = room
         # By step, each with the attempt that it succeeded in.
@@ -199,7 +196,7 @@ class Passes:
     def make(
         self, step: FlowStep, attempt: int, work: StartItems, scripted: ScriptedAttempt
     ) -> tuple[Result, list[Detail]]:
-        """How the pass ends, and the items that it runs."""
+        """Return how the pass ends, and the items that it runs."""
         values = _values(step, work, scripted)
         earlier = (item for passed_in, item in self._succeeded[step.id] if passed_in >= work.first_pass)
         items, details = [], []
@@ -234,7 +231,7 @@ def _values(step: FlowStep, work: StartItems, scripted: ScriptedAttempt) -> tupl
 
 
 def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> tuple[_Item, str]:
-    """With what its child would be given."""
+    """Return a rehearsed item, with the inputs that its child would be given."""
     try:
         inputs = ", ".join(f"{name}={text}" for name, text in inputs_for(step, work.scope, value).items())
     except EvaluationError as error:
@@ -243,7 +240,7 @@ def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> t
 
 
 def ending_of(step: Step, work: Work, scripted: ScriptedAttempt) -> tuple[int, Result] | None:
-    """After how many seconds, and how. None if only one of the engine's own timers can end it."""
+    """When, in seconds, and how a scripted attempt ends. None if only one of the engine's timers can end it."""
     if refusal := _refusal(step, work):
         return 0, refusal
     # A program is timed by its runner, not by the engine.

@@ -1,7 +1,4 @@
-"""Reading cases, and checking them against their flow. Nothing in a case is ever ignored.
-
-The shape of a cases file for one flow. Its steps, inputs and outputs are fields, so no other name gets through.
-"""
+"""Reading cases, and checking them against their flow. Nothing in a case is ever ignored."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +26,7 @@ from flows.language.yaml_format.reader import parse
 from flows.language.yaml_format.shapes import Boolean, Choice, Field, ListOf, Number, Record, Shape, Text
 from flows.language.yaml_format.tree_builder import Size
 
-# The results with which a field of a turn counts for something.
+# For each field of a scripted attempt, the results with which it has an effect.
 _COUNTS_WITH = {
     "outputs": ("succeed", "restart", "arrive"),
     "fields": ("approve",),
@@ -167,7 +164,7 @@ def _stated(written: Checked) -> dict[str, Any]:
 
 @contextmanager
 def _reported(report: Report, values: Checked, owner: Checked) -> Iterator[dict[str, str] | None]:
-    """Gives the values to check, or None if a slip among them is reported already, and reports a refusal."""
+    """Yield the values to check, or None if one of them is reported already. A refusal is reported."""
     is_readable = not any(part.unreadable for part in values.walk())
     try:
         yield _stated(values) if is_readable else None
@@ -178,6 +175,7 @@ def _reported(report: Report, values: Checked, owner: Checked) -> Iterator[dict[
 
 
 def file_shape(plan: Plan) -> Record:
+    """The shape of a flow's cases file. Its steps, inputs and outputs are fields, so no other name gets through."""
     cases = ListOf(case_shape(plan, must_expect=True), min_items=1, max_items=MOST_CASES)
     return Record("a cases file", (Field("cases", cases, "A list of cases.", required=True),), ignored_prefixes=("x-",))
 

@@ -37,7 +37,7 @@ class RehearsedStep:
     reason: str
     outputs: Mapping[str, str]
     attempts: list[RehearsedAttempt]
-    # Outputs that the flow reads and that it did not give, although it succeeded. They were read as null.
+    # Outputs that the flow reads and that the step did not give, although it succeeded. They were read as null.
     unset: list[str]
 
 
@@ -56,7 +56,7 @@ class Moment:
 class Rehearsal:
     state: State
     reason: str
-    # Why it stopped, if the execution had not ended.
+    # Why the rehearsal stopped, if the execution had not ended.
     halt: str
     seconds: int
     inputs: Mapping[str, str]
@@ -89,7 +89,7 @@ class Recorder:
                     self._add(at, change.step, None, change.state, change.reason)
 
     def add_details(self, step_id: str, details: list[Detail]) -> None:
-        """To its latest attempt."""
+        """Add details to the step's latest attempt."""
         self._attempts[step_id][-1].details += details
 
     def finish(self, snapshot: Snapshot, now: datetime, halt: str, controls: Iterable[Control]) -> Rehearsal:

@@ -1,4 +1,4 @@
-"""Holding a result to its contract. Nothing is stored until all of it has passed."""
+"""Checking a result against its contract. Nothing is stored until all of it has passed."""
 
 import posixpath
 from collections.abc import Iterator, Mapping
@@ -23,7 +23,7 @@ from flows.language.wording import listed, one_line, quoted
 @dataclass(frozen=True, slots=True)
 class Accepted:
     report: Report
-    # By key, and by path.
+    # The stored outputs by key, and other stored files by path.
     outputs: Mapping[str, Content]
     supplemental: Mapping[str, Content]
 
@@ -50,7 +50,7 @@ def unmended(problem: str, repairs: int) -> Failure:
 
 
 def accept(handover: Handover, tree: Path, report: Report) -> Accepted:
-    """Raises BreachError with every problem that it finds. A blocked step owes no outputs."""
+    """Check a report and store its files. Raises BreachError with every problem. A blocked step owes no outputs."""
     problems = list(_status_problems(handover, report))
     outputs: dict[str, list[TreeMember]] = {}
     supplemental: dict[str, list[TreeMember]] = {}
@@ -95,7 +95,10 @@ def _add_supplemental(found: dict[str, list[TreeMember]], handover: Handover, tr
 
 
 def _locate(path: PurePosixPath, handover: Handover, tree: Path) -> tuple[Path, str, str]:
-    """A folder that no step can replace, a folder in that, and the path in there. Real or mounted names will do."""
+    """Split a path into a folder that no step can replace, a folder in that, and the rest.
+
+    It may be real or mounted.
+    """
     places = [(FLOW, tree, TOP), (SHARED, handover.folder, EXTRAS), (SHARED, handover.folder, OUTPUTS)]
     for mounted, root, folder in places:
         for shown in (PurePosixPath(root, folder), PurePosixPath(mounted, folder)):

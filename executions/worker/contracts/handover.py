@@ -26,7 +26,7 @@ class Handover:
     store: Store
     contract: Contract
     restart_from: str | None = None
-    # By key.
+    # The inputs, by key.
     inputs: Mapping[str, Content] = field(default_factory=dict)
     # The other two are by their paths in their folder.
     supplemental: Mapping[str, Content] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Handover:
         }
 
     def lay_out(self) -> None:
-        """A step gets copies, so that not even one with no sandbox alters an artifact by writing to its input."""
+        """Make the folder. Inputs are copies, so that not even a step with no sandbox can alter an artifact."""
         directories = (f"{OUTPUTS}/{each.key}" for each in self.contract.outputs if each.kind == "directory")
         for path in (INPUTS, FEEDBACK, SUPPLEMENTAL, OUTPUTS, EXTRAS, *directories):
             (self.folder / path).mkdir(parents=True)

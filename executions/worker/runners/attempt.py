@@ -1,7 +1,4 @@
-"""Running one attempt from its start to its result.
-
-Holding text to an agent's guardrails.
-"""
+"""Running one attempt's program from its start to its result, within an agent's guardrails."""
 
 import errno
 from collections.abc import Sequence
@@ -58,7 +55,7 @@ def run(launch: Launch, stop: Stop) -> RunResult:
 
 
 def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = None) -> Success | Failure:
-    """Standard output goes to `on_output`, if there is one, in place of the log."""
+    """Run the program. Standard output goes to `on_output`, if there is one, in place of the log."""
     job = launch.runner.job
     try:
         with fresh_scratch(job.key) as scratch:
@@ -81,7 +78,7 @@ def refused_prompt(job: Job, prompt: str) -> Failure | None:
 
 
 def answered(job: Job, result: Success, answer: bytes) -> RunResult:
-    """The end of an agent's run that went well so far."""
+    """Finish an agent's successful run: check its outputs against the guardrails, and save its answer."""
     outputs = [f"{key}={value}" for key, value in result.outputs.items()] + [*result.outputs.values()]
     if failure := breach(job.guardrails, "deny_output", "an output", outputs) or _save_answer(job, answer):
         return RunResult(failure)
@@ -143,7 +140,7 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
             exited = child.failure(log.last_words())
             no_room = disk.explained(exited, log.last_words())
             failure = limiter.breach() or no_room or exited
-        # These have nothing to do with the network.
+        # These failures have nothing to do with the network.
         other_causes = (STOPPED, supervisor.breach, limiter.breach(), no_room) if failure else ()
     for refusal in runner.network.refusals():
         log.write(f"\n[sayso: {refusal}]\n".encode())
@@ -169,7 +166,7 @@ def _after_the_work(problem: str) -> Failure:
 
 
 def breach(guardrails: Guardrails, rule: Rule, subject: str, texts: list[str]) -> Failure | None:
-    """The reason names the pattern, and never repeats what it found."""
+    """Check texts against a guardrail. The reason names the pattern, and never repeats what it found."""
     try:
         pattern = first_match(getattr(guardrails, rule), texts)
         finding = pattern and f"{quoted(pattern)} matches {subject}"

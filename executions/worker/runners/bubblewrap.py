@@ -57,13 +57,13 @@ _FIRST_PROCESS = (
 
 @cache
 def find_bubblewrap() -> str | None:
-    """Its path, if it is installed and the system lets it make namespaces."""
+    """Return bubblewrap's path, if it is installed and the system lets it make namespaces."""
     bwrap = shutil.which("bwrap")
     return bwrap if bwrap and succeeds([*bare_command(bwrap), "/bin/sh", "-c", ":"]) else None
 
 
 def bare_command(bwrap: str) -> list[str]:
-    """The sandbox with nothing of a step in it. A program follows."""
+    """The command for a sandbox with nothing of a step in it. A program is to be appended."""
     return [bwrap, *_ISOLATION, *_view_options(build_view((), ())), *_KERNEL_FOLDERS, "--"]
 
 

@@ -21,7 +21,7 @@ _setting_up = threading.Lock()
 
 
 def machine_memory() -> int:
-    """What the server and its steps have between them, which in a container is less than the host has."""
+    """The memory that the server and its steps share, which in a container is less than the host has."""
     sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     own = own_group() or MOUNT
     files = [group / "memory.max" for group in (own, *own.parents) if group.is_relative_to(MOUNT)]
@@ -46,7 +46,7 @@ def delegated_group() -> Path | None:
 
 
 def step_group(key: str) -> Path | None:
-    """Where the group of that attempt goes, if steps get groups here."""
+    """The path of an attempt's cgroup, if steps get cgroups here."""
     parent = claim_group()
     return parent / f"step-{key}" if parent else None
 
@@ -93,7 +93,7 @@ def _divided_group() -> Path | None:
         return None
     try:
         (own / _SERVER).mkdir(exist_ok=True)
-        # A process may fork while it waits for its turn.
+        # A process may fork before it is moved.
         for _ in range(10):
             for pid in _members(own):
                 with suppress(ProcessLookupError):
@@ -105,7 +105,7 @@ def _divided_group() -> Path | None:
 
 
 def _remove(group: Path) -> None:
-    """A group that stays goes with the service."""
+    """Remove a group. One that cannot be removed goes when the service stops."""
     deadline = time.monotonic() + _REMOVAL_SECONDS
     while time.monotonic() < deadline:
         try:

@@ -17,12 +17,12 @@ from flows.language.shebang import BOM, Shebang, ShebangError, is_shell, shebang
 KEY_VARIABLE = "SAYSO_ATTEMPT_KEY"
 BASH_OPTIONS = ("-euo", "pipefail")
 SH_OPTIONS = ("-eu",)
-# Only their later versions have pipefail, and the others exit when it is asked for.
+# Only later versions of these shells have pipefail, and earlier ones exit when it is asked for.
 _SMALL_SHELLS = ("sh", "dash", "ash")
 _TRY_PIPEFAIL = "(set -o pipefail) 2>/dev/null && set -o pipefail; "
 # What could end a string, or be expanded inside one, in some language.
 _UNSAFE_IN_CODE = re.compile(r"""["'`\\$\n]""")
-# At four bytes each, these still fit in one variable. A gate can pass on more.
+# At four bytes each, this many characters still fit in one variable. A gate can pass on more.
 _FEEDBACK_CHARACTERS = 30_000
 
 FindProgram = Callable[[str], str | None]

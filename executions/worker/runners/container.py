@@ -1,11 +1,4 @@
-"""Running a step in a container, through the Docker or Podman client.
-
-Getting a step's variables into a container, past the engine's client.
-
-In the client's arguments anyone could read them, and in its environment names like DOCKER_HOST or LD_PRELOAD would
-steer it. So they go in an env file. That holds one short line a variable; any other value travels in the client's
-environment under a name of Sayso's own, and a shell in the container gives it its real name.
-"""
+"""Running a step in a container, through the Docker or Podman client."""
 
 import json
 import math
@@ -81,7 +74,7 @@ def container_name(key: str) -> str:
 
 
 def not_removed(key: str) -> str:
-    """Why there is no retry, which could overlap the container."""
+    """The failure when a container cannot be removed. A retry could overlap the container, so there is none."""
     return f"The container {container_name(key)} could not be removed, and may still run. Remove it, then retry."
 
 
@@ -103,7 +96,7 @@ class Container(Runner):
         self._options = [*self._isolation(), *self._limits(), *self._volumes()]
 
     def cgroup(self) -> None:
-        """The new process is only the engine's client."""
+        """The step gets no cgroup from Sayso, since the new process is only the engine's client."""
 
     def preamble(self) -> str:
         return ""
@@ -288,6 +281,12 @@ class EnvDelivery:
 
 
 def plan_delivery(env: Mapping[str, str]) -> EnvDelivery:
+    """Get a step's variables into a container, past the engine's client.
+
+    In the client's arguments anyone could read them, and in its environment names like DOCKER_HOST or LD_PRELOAD would
+    steer it. So they go in an env file. That holds one short line a variable; any other value travels in the client's
+    environment under a name of Sayso's own, and a shell in the container gives it its real name.
+    """
     lines, through_client, aliases = [], {}, {}
     for name, value in env.items():
         line = f"{name}={value}".encode()
@@ -314,7 +313,7 @@ def without_proxies(engine: Engine) -> Iterator[tuple[dict[str, str], list[int]]
     if not config.pop("proxies", None):
         yield {}, []
         return
-    # It holds the passwords of registries, so it gets no name on the disk.
+    # The configuration holds the passwords of registries, so it gets no name on the disk.
     with TemporaryDirectory(prefix="sayso-docker-") as folder, handed_over(json.dumps(config).encode()) as descriptor:
         for entry in own.iterdir():
             Path(folder, entry.name).symlink_to(f"/dev/fd/{descriptor}" if entry.name == _CONFIG else entry)

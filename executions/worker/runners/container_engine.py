@@ -1,4 +1,4 @@
-"""Finding Docker or Podman, and giving it short orders."""
+"""Finding Docker or Podman, and running its short commands."""
 
 import json
 import shutil
@@ -20,19 +20,22 @@ class Engine:
     client: str
     # Whether root in a container is the server's user outside it.
     rootless: bool
-    # Whether it can limit memory and processes, which without root takes a delegated cgroup.
+    # Whether the engine can limit memory and processes, which without root takes a delegated cgroup.
     has_cgroups: bool
 
     def state_of(self, container: str) -> dict[str, Any]:
-        """Empty if there is no such container."""
+        """Return a container's state, which is empty if there is no such container."""
         return _ask(self.client, "container", "inspect", "--format", "{{json .State}}", container)
 
     def signal(self, container: str, name: str) -> bool:
-        """Signal its first process. Returns whether the container was running."""
+        """Signal a container's first process. Returns whether the container was running."""
         return not _run(self.client, "kill", f"--signal={name}", container).returncode
 
     def remove(self, container: str) -> bool:
-        """Whether it is gone. With `--force`, both engines count one that was never there as removed."""
+        """Remove a container, and return whether it is gone.
+
+        With `--force`, one that never existed counts as removed.
+        """
         at_once = ("--time", "0") if self.kind == "podman" else ()
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while (done := _run(self.client, "rm", "--force", "--volumes", *at_once, container)).returncode:
@@ -57,7 +60,7 @@ def find_engine(first: Literal["docker", "podman"] = "docker") -> Engine:
 
 
 def _engine_behind(client: str) -> Engine | None:
-    """Told by the answer, not by the name: `docker` is often Podman under another name."""
+    """Identify the engine by its answer, not by its name: `docker` is often Podman under another name."""
     info = _ask(client, "info", "--format", "{{json .}}")
     if "host" in info:
         host, rootless = info["host"], info["host"]["security"]["rootless"]

@@ -23,7 +23,7 @@ _STAMP_SECONDS = 0.02
 
 
 class DiskWatch:
-    """While there is room, a look costs a `statvfs` for each folder.
+    """Checks the disk while a step runs. While there is room, a check costs a `statvfs` for each folder.
 
     Once there is not, a step counts as writing if both its files and its processes show it. Its files alone would not
     do, since the steps of an execution share /flow. Nor would its processes, whose count includes pipes.
@@ -58,7 +58,7 @@ class DiskWatch:
         return Failure(f"Stopped, since it was writing while {_shortage(disk)} {WAY_OUT}", retryable=False)
 
     def explained(self, failure: Failure, last_words: str) -> Failure | None:
-        """A fast writer meets the end of the disk between two looks, and fails by itself. None if this one did not."""
+        """Explain the failure of a step that filled the disk between two checks. None if that was not the cause."""
         if not (low := self._low_places()):
             return None
         disk = min(low.values(), key=lambda each: each.free)
@@ -79,7 +79,7 @@ class DiskWatch:
 
 
 def _allowance(disk: Disk) -> int:
-    """A step may still print a few lines, and leave a small file."""
+    """How much a step may still write to a full disk: a few lines of log, and a small file."""
     return min(MIB, disk.headroom // 8)
 
 
@@ -90,7 +90,7 @@ def _shortage(disk: Disk) -> str:
 
 
 def _bytes_written(pids: Iterable[int]) -> int | None:
-    """With what their ended children wrote. None where the system does not tell."""
+    """What the processes and their ended children have written. None where the system does not tell."""
     counts = []
     for pid in pids:
         try:
@@ -103,7 +103,7 @@ def _bytes_written(pids: Iterable[int]) -> int | None:
                 if (PROC / str(pid) / "cmdline").read_bytes():
                     return None
             continue
-        # The first leaves out mapped files, and the second file systems in memory.
+        # The first counter leaves out mapped files, and the second file systems in memory.
         counts.append(max(int(fields[b"wchar"]), int(fields[b"write_bytes"])))
     return sum(counts) if counts else None
 
@@ -122,7 +122,7 @@ def _has_written(places: Iterable[Path], pids: Iterable[int], since: float, size
 
 
 def _files(places: Iterable[Path], pids: Iterable[int]) -> Iterator[os.stat_result]:
-    """First those that are open for writing, which may have no name. No link in a folder is followed."""
+    """The step's files, first those open for writing, which may have no name. No link in a folder is followed."""
     for pid in pids:
         with suppress(OSError):
             for link in (PROC / str(pid) / "fd").iterdir():

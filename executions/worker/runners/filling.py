@@ -25,7 +25,10 @@ class Piece:
 
 
 def fill(template: Template, scope: Scope, flow_dir: str) -> list[Piece]:
-    """Where the step's folder is not at /flow, each `/flow` that starts a path becomes one more value."""
+    """Fill in a template.
+
+    Where the step's folder is not at /flow, each `/flow` that starts a path is one more value.
+    """
     whole = _checked_text(template, scope)
     pieces: list[Piece] = []
     start = 0

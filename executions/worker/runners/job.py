@@ -1,7 +1,4 @@
-"""What a runner is given, and what it gives back.
-
-How another thread asks a running attempt to end.
-"""
+"""What a runner is given: the job, what the host allows, and a flag by which another thread stops the attempt."""
 
 import math
 import os
@@ -49,7 +46,7 @@ class NetworkRules:
     # Otherwise a step that asks for the network gets the host's.
     is_private: bool = True
     local_ports: tuple[range, ...] = ()
-    # Its steps share a private network. A job of no workspace gets one to itself.
+    # A workspace's steps share a private network. A job of no workspace gets one to itself.
     workspace: int | None = None
 
 
@@ -64,7 +61,7 @@ class Host:
     readable_paths: tuple[Path, ...] = ()
     limits: Limits
     network: NetworkRules = NetworkRules()
-    # Where no sandbox works.
+    # Whether steps may run unconfined where no sandbox works.
     may_run_unconfined: bool = False
 
     def for_steps_of(self, workspace: int | None, *, is_trusted: bool) -> "Host":
@@ -85,10 +82,10 @@ class Shared:
     """A folder through which Sayso and a step pass files. Unlike a drive, every runner can give it."""
 
     folder: Path
-    # Paths in it: by the variables that hold them, and by the names that templates read.
+    # Paths in the folder: by the variables that hold them, and by the names that templates read.
     variables: Mapping[str, str]
     names: Mapping[str, str] = field(default_factory=dict)
-    # Given where the step finds the folder, all that follows its prompt.
+    # Given where the step finds the folder, returns the text that follows its prompt.
     briefing: Callable[[str], str] | None = None
 
     @property
@@ -127,7 +124,7 @@ class JobSpec:
     feedback: str = ""
     # Values to hide in the log, the outputs and the answer.
     secrets: tuple[str, ...] = field(default=(), repr=False)
-    # Those of them that are protected, and that this step is not given.
+    # Those of the secrets that are protected, and that this step is not given.
     withheld: tuple[str, ...] = field(default=(), repr=False)
 
     def as_job(self, shared: Shared | None) -> "Job":

@@ -1,7 +1,4 @@
-"""Running a step under Landlock, where bubblewrap cannot start.
-
-The seccomp filter that closes what Landlock leaves open, compiled by the system's libseccomp.
-"""
+"""Running a step under Landlock, where bubblewrap cannot start. A seccomp filter closes what Landlock leaves open."""
 
 import ctypes
 import errno
@@ -76,7 +73,7 @@ def is_sealed() -> bool:
 
 class Filter(NamedTuple):
     program: bytes
-    # The number of the call that installs it, and the names of those that it hands to the launcher.
+    # The number of the call that installs the filter, and the names of the calls that it hands to the launcher.
     seccomp_call: int
     brokered: dict[int, str]
 
@@ -137,7 +134,7 @@ def _order(
     writable: Sequence[Path],
     seccomp: Filter | None,
 ) -> bytes:
-    """What the launcher is to do, in the format that costs it no import."""
+    """The launcher's instructions, in a format that it can read with no import."""
     return marshal.dumps(
         (
             os.getpid(),
@@ -200,7 +197,7 @@ def _is_given(argument: int) -> _Comparison:
 
 
 def compile_filter(*, unix_sockets: bool, network: bool = True) -> Filter | None:
-    """None without libseccomp 2.5, and on a 32-bit system, whose calls the launcher cannot read."""
+    """Compile the filter. None without libseccomp 2.5, or on a 32-bit system, whose calls the launcher cannot read."""
     if sys.maxsize < 2**32:
         return None
     try:

@@ -47,7 +47,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 
 def serve(listener: int, wait_for_call: Callable[[int], bool], names: dict[int, str], writable: list[bytes]) -> None:
-    """The thread must have no capability that the step lacks."""
+    """Answer one call that the filter has handed over. The thread must have no capability that the step lacks."""
     while wait_for_call(listener):
         received = ctypes.create_string_buffer(NOTIFICATION.size)
         if libc.ioctl(listener, ctypes.c_ulong(RECEIVE), received) < 0:
@@ -129,7 +129,7 @@ def apply(path: str, change: str, values: list[int], memory: int) -> None:
 
 
 def times_at(memory: int, address: int, unit: str) -> bytes:
-    """As `utimensat` takes them."""
+    """Read a step's times, in the form that `utimensat` takes."""
     if unit == "seconds":
         read, written = struct.unpack("=2q", bytes_at(memory, address, 16))
         return struct.pack("=4q", read, 0, written, 0)

@@ -119,7 +119,7 @@ def confine(ruleset: int) -> None:
 
 
 def drop_capabilities() -> None:
-    """Those of the calling thread only."""
+    """Drop the capabilities of the calling thread only."""
     call("capset", struct.pack("=Ii", CAPABILITY_VERSION, 0), bytes(24))
 
 
@@ -147,7 +147,7 @@ def broker(step: _socket.socket, names: dict[int, str], writable: list[bytes]) -
 
 
 def wait_for_call(listener: int) -> bool:
-    """False once the step's last process has gone."""
+    """Wait for the filter to hand a call over. Return False once the step's last process has gone."""
     poll = select.poll()
     poll.register(listener, select.POLLIN)
     return poll.poll() == [(listener, select.POLLIN)]
@@ -167,7 +167,7 @@ def spare_this_process() -> None:
 
 
 def become(argv: list[bytes], env: dict[bytes, bytes]) -> int:
-    """Return only if the program cannot be run, with the error's number."""
+    """Execute the step's program. Return only if the program cannot be run, with the error's number."""
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())

@@ -1,7 +1,4 @@
-"""Choosing how a step runs.
-
-Clearing up after an attempt whose worker died.
-"""
+"""Choosing how a step runs, and clearing up after an attempt whose worker died."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -46,14 +43,14 @@ def prepare(job: Job, host: Host) -> Launch:
 
 
 def refusal_of(error: Exception) -> Failure:
-    """For what went wrong while a job was put together or prepared."""
+    """Return the failure for an error that was raised while a job was put together or prepared."""
     if isinstance(error, OSError):
         return Failure(f"The step's folder could not be used: {error.strerror}.")
     return Failure(str(error), retryable=False)
 
 
 def sandbox_kind(host: Host) -> Confinement:
-    """What steps with no image get on this machine."""
+    """The confinement that steps with no image get on this machine."""
     if host.sandbox != "auto":
         return "none"
     if find_bubblewrap():
@@ -99,7 +96,7 @@ def end_leftovers(key: str, *, in_container: bool) -> bool:
 
 def _remove_container(key: str) -> bool:
     try:
-        # Which of two engines ran it depended on its network.
+        # Which of two engines ran the container depended on its network.
         removed = [engine.remove(container_name(key)) for engine in {find_engine(), find_engine("podman")}]
     except RefusalError:
         return False

@@ -1,7 +1,4 @@
-"""Holding a running step to its limits on memory and processes: by a cgroup, or else by measuring it.
-
-Measuring what a step's processes hold, from /proc.
-"""
+"""Holding a running step to its limits on memory and processes: by a cgroup, or else by measuring it in /proc."""
 
 import math
 import os
@@ -20,7 +17,7 @@ from executions.worker.runners.reasons import MACHINE_OUT_OF_MEMORY, out_of_memo
 from executions.worker.runners.runner import Child, Runner
 from executions.worker.runners.scratch import scratch_path
 
-# The next look comes before a step that takes memory this fast could reach its limit.
+# The next check comes before a step that takes memory this fast could reach its limit.
 _BYTES_A_SECOND = 4 * 2**30
 _LONGEST_PAUSE_SECONDS = 0.2
 _ASKING_SECONDS = 0.05
@@ -44,7 +41,7 @@ class Limiter:
         self._look_at = 0.0
 
     def check(self) -> Failure | None:
-        """For a supervisor to ask, again and again."""
+        """Return the failure if the step is over a limit. A supervisor calls this repeatedly."""
         if self._group:
             return self.breach()
         if not (self._breach or self._runner.is_limited_by_engine) and time.monotonic() >= self._look_at:
@@ -125,7 +122,7 @@ def measure(pids: Sequence[int], scratch: Path, exact_above: int) -> Consumption
 
 
 def _total(sizes: Sequence[tuple[int, int]], files: int) -> int:
-    """Mapped shared memory is mostly those same files."""
+    """Add up the processes' memory and the files in memory. Mapped shared memory is mostly those same files."""
     return sum(private for private, _ in sizes) + max(sum(shared for _, shared in sizes), files)
 
 
@@ -147,7 +144,7 @@ def _shares(sizes: dict[int, tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def _figures(pid: int, file: str) -> dict[bytes, int]:
-    """None of a process that is gone."""
+    """Read the numbers in a process's /proc file. There are none if the process is gone."""
     with suppress(OSError), open(f"{PROC}/{pid}/{file}", "rb", buffering=0) as text:  # noqa: PTH123 (twice as quick)
         return {name: int(number) for name, number in _FIGURE.findall(text.readall())}
     return {}

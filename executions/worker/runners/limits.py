@@ -33,7 +33,7 @@ _OPEN_FILES_OF_SERVER = 65_536
 
 
 def raise_open_files_limit() -> None:
-    """Each connection takes a descriptor."""
+    """Raise the server's limit on open files, since each connection takes one."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _OPEN_FILES_OF_SERVER
     if 0 <= soft < wanted:
@@ -49,7 +49,7 @@ def bounding_script(limits: Limits, cgroup: Path | None) -> str:
     script += f"echo {FIRST_TO_BE_KILLED} 2>/dev/null > /proc/self/oom_score_adj\n"
     if cgroup:
         return script + f"echo 0 > {shlex.quote(str(cgroup))}/cgroup.procs || exit\n"
-    # Processes can multiply between two looks. The kernel's limit counts all of the user's, and does not bind root.
+    # Processes can multiply between two checks. The kernel's limit counts all of the user's, and does not bind root.
     most = int(load.read_text().split()[3].partition("/")[2]) + limits.processes + _PROCESSES_OF_OTHERS
     # Bash and dash name it differently, and in bash -p is something that cannot be set.
     return script + f"ulimit -u {most} 2>/dev/null || ulimit -p {most} 2>/dev/null\n"
@@ -76,6 +76,6 @@ def limiting_prefix(program: Program) -> list[str]:
 
 
 def _some_cores(wanted: float) -> list[int]:
-    """Drawn at random, so that steps do not all crowd the first core."""
+    """Pick cores at random, so that steps do not all crowd the first core."""
     cores = list(os.sched_getaffinity(0))
     return random.sample(cores, min(math.ceil(wanted), len(cores)))

@@ -18,7 +18,7 @@ class Log:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        # Not made for a step that prints nothing: a new file slows the database's next sync on the same disk.
+        # The file is made only once a step prints: a new file slows the database's next sync on the same disk.
         self._file: BinaryIO | None = None
         self._received = 0
         self._tail = bytearray()

@@ -67,7 +67,7 @@ def masked(data: bytes, secrets: Collection[str], encoding: str = "utf-8") -> by
 
 
 def masked_file(content: bytes, secrets: Collection[str]) -> bytes:
-    """In each encoding that Sayso shows as text. A file that two programs wrote can mix them."""
+    """Mask a file in each encoding that Sayso shows as text. A file that two programs wrote can mix them."""
     for encoding in ("utf-16-le", "utf-16-be", "utf-8"):
         content = masked(content, secrets, encoding)
     return content
@@ -78,7 +78,7 @@ def _needles_of(secrets: Collection[str], encoding: str) -> set[bytes]:
 
 
 def _parts_of(secret: str) -> set[str]:
-    """The whole, with either kind of line break, and each line that is long enough to tell something by itself."""
+    """The whole secret, with either kind of line break, and each line that is long enough to give something away."""
     lines = secret.strip().splitlines()
     telling = {line for line in map(str.strip, lines) if len(line) >= _SHORTEST_LINE and any(map(str.isalnum, line))}
     whole = secret.strip()
@@ -87,7 +87,7 @@ def _parts_of(secret: str) -> set[str]:
 
 
 def _encoded_forms(secret: str) -> Iterator[str]:
-    """As tools write it into a plan, a manifest, an address or a shell's trace."""
+    """A secret as tools write it into a plan, a manifest, an address or a shell's trace."""
     in_json = json.dumps(secret, ensure_ascii=False)[1:-1]
     yield from (in_json, in_json.translate(_GO_ESCAPES), json.dumps(secret)[1:-1])
     yield from (quote(secret, safe=""), quote_plus(secret), secret.replace("'", "'\\''"))

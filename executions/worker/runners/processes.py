@@ -42,7 +42,7 @@ def send_signal(pid: int, number: signal.Signals) -> None:
 
 
 def terminate_groups(pids: Iterable[int]) -> None:
-    """Send SIGTERM once to the group of each, since a process that is being forked cannot slip past that."""
+    """Send SIGTERM once to each process's group, since a process that is being forked cannot slip past that."""
     groups = []
     for pid in pids:
         with suppress(ProcessLookupError, PermissionError):
@@ -98,7 +98,7 @@ def session_of(pid: int) -> int | None:
 
 
 def descendants(ancestor: int) -> list[int]:
-    """Parents come before their children."""
+    """List a process's descendants, parents before their children."""
     children = defaultdict(list)
     for pid in listed_pids():
         if fields := _stat(pid):
@@ -110,7 +110,7 @@ def descendants(ancestor: int) -> list[int]:
 
 
 def family(ancestor: int) -> list[int]:
-    """It and its descendants, without reading all of /proc. One whose sibling ends meanwhile can be missed."""
+    """A process and its descendants, without reading all of /proc. One whose sibling ends meanwhile can be missed."""
     if not (PROC / "thread-self/children").exists():
         return [ancestor, *descendants(ancestor)]
     found = [ancestor]
@@ -123,7 +123,7 @@ def family(ancestor: int) -> list[int]:
 
 
 def age_of_fork(pid: int) -> float:
-    """For how many seconds it has been a copy of its parent. Infinite once it runs a program of its own."""
+    """For how many seconds a process has been a copy of its parent. Infinite once it runs a program of its own."""
     fields = _stat(pid)
     if not (fields and int(fields[_FLAGS]) & _FORKED_WITHOUT_EXEC):
         return math.inf
@@ -131,7 +131,7 @@ def age_of_fork(pid: int) -> float:
 
 
 def is_alive(pid: int) -> bool:
-    """A zombie is not, and stays for good where nothing collects orphans."""
+    """Whether a process is alive. A zombie is not, and stays for good where nothing collects orphans."""
     fields = _stat(pid)
     return bool(fields) and fields[_STATE] != b"Z"
 
@@ -170,7 +170,7 @@ def _stat(pid: int) -> list[bytes]:
 
 
 def _pidfd(pid: int) -> int | None:
-    """None if the process is gone, and on systems without pidfds, such as macOS."""
+    """Open a pidfd. None if the process is gone, and on systems without pidfds, such as macOS."""
     try:
         return os.pidfd_open(pid)
     except (AttributeError, OSError):

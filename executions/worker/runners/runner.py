@@ -1,7 +1,4 @@
-"""What the ways of running a step have in common.
-
-A shell that stays behind a step's program, where the end of the first process would end all the others at once.
-"""
+"""What all the runners have in common."""
 
 import errno
 import math
@@ -156,7 +153,7 @@ def report_pipe() -> Iterator[tuple[BinaryIO, BinaryIO]]:
 
 
 def succeeds(argv: Sequence[str], pass_fds: Sequence[int] = ()) -> bool:
-    """Try a sandbox out."""
+    """Run a command to try a sandbox out, and return whether it worked."""
     try:
         subprocess.run(argv, env={}, input=b"", capture_output=True, pass_fds=pass_fds, timeout=30, check=True)
     except (OSError, subprocess.SubprocessError):
@@ -182,7 +179,10 @@ def check_mount_paths(job: Job) -> None:
 
 
 def lingering(then: str = "") -> str:
-    """Shell text that runs its arguments, lets the log drain, does `then`, and exits as the program did."""
+    """Shell text that runs its arguments, lets the log drain, does `then`, and exits as the program did.
+
+    It stays behind a step's program where the end of the first process would end all the others at once.
+    """
     return f"{_RUN}; {OTHERS_REMAIN} || exit $code{_DRAIN}{then}\nexit $code"
 
 

@@ -1,14 +1,8 @@
 """Putting values into shell text so that they stay text.
 
-Finding how each value's place in a script is quoted.
-
-The scanner follows what POSIX shells and bash agree on. After anything that they read differently, it trusts no place.
-
-Words of a script that the shell reads a second time, as code, however well they are quoted.
-
-Bash runs the command in `a[$(command)]` wherever it takes that text for arithmetic or for a variable's name.
-
-Telling which argument of a command is a shell's script.
+A scanner finds how each value's place is quoted. It follows what POSIX shells and bash agree on, and trusts no place
+after anything that they read differently. Words that the shell reads a second time, as code, are refused however well
+they are quoted: bash runs the command in `a[$(command)]` wherever it takes that for arithmetic or a variable's name.
 """
 
 import re
@@ -76,7 +70,7 @@ def shell_text(pieces: Sequence[Piece]) -> tuple[str, dict[str, str]]:
 
 
 def is_plain(value: str) -> bool:
-    """Whether it goes into shell text as it is."""
+    """Whether a value can go into shell text as it is."""
     return bool(_PLAIN.fullmatch(value))
 
 
@@ -120,7 +114,7 @@ class _Commands:
     open_parentheses: int = 0
     words: list[str] = field(default_factory=list)
     command_start: int = 0
-    # Announced on the current line; their text starts on the next.
+    # Here-documents that were announced on the current line; their text starts on the next.
     here_documents: list[_HereDocument] = field(default_factory=list)
 
     def end_command(self) -> None:
@@ -179,7 +173,7 @@ class _Scanner:
         self._check_subscript()
         word = self._word()
         if word == "case" and state.nested:
-            # Its patterns end in a `)` that closes nothing.
+            # The patterns of a `case` end in a `)` that closes nothing.
             self._distrust_the_rest("a case statement inside $(…)")
         state.words.append(word)
 
@@ -397,7 +391,7 @@ def _forbid(words: Sequence[str], place: str) -> None:
 
 
 def script_index(argv: Sequence[str]) -> int | None:
-    """The script is the first argument after the options, if `-c` is among them. It need not follow `-c` itself."""
+    """Find a shell's script: the first argument after the options, if `-c` is among them. It need not follow `-c`."""
     if not argv or not is_shell(argv[0]):
         return None
     index, takes_script = 1, False

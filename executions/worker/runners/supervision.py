@@ -14,7 +14,7 @@ from executions.worker.runners.job import Job, Stop
 from executions.worker.runners.runner import DRAIN_SECONDS, Child
 
 Sink = Callable[[bytes], None]
-# Asked again and again while a step runs. If it gives a failure, the step is killed at once, with no time of grace.
+# Called repeatedly while a step runs. If it returns a failure, the step is killed at once, with no grace period.
 Check = Callable[[], Failure | None]
 
 STOPPED = Failure("Stopped on request.")

@@ -68,7 +68,7 @@ class _Session(Child):
         self._found: list[int] = []
 
     def pids(self) -> list[int]:
-        """With those whose parent has gone."""
+        """The step's processes, including those whose parent has gone."""
         return [self.process.pid, *filter(self._is_ours, pids_after(self.process.pid, self._began))]
 
     def terminate(self) -> None:

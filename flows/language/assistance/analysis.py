@@ -1,7 +1,4 @@
-"""Which step and which field a diagnostic is about.
-
-A document's data for forms, which must show a wrong value so that it can be put right.
-"""
+"""What the editor's forms need from a document: the field that each diagnostic is about, and the values as typed."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -18,19 +15,19 @@ from flows.language.yaml_format.paths import Path, record_of, shape_at, split_at
 class Subject(NamedTuple):
     # The path starts at the step or, with none, at the document.
     step: str | None
-    # None for what is about no field of this document.
+    # None for a diagnostic that is about no field of this document.
     path: Path | None
 
 
 def subjects_of(draft: Draft, diagnostics: Sequence[Diagnostic]) -> list[Subject]:
-    """A text that aliases repeat counts as the first field that uses it."""
+    """Find each diagnostic's step and field. A text that aliases repeat counts as the first field that uses it."""
     if not diagnostics or draft.root is None or not isinstance(draft.root.node, MapNode):
         return [Subject(None, None)] * len(diagnostics)
     root, report = draft.root.node, Report(draft.source)
     paths: dict[Range, Path] = {}
     for place, path in _places(root, (), draft.shape.common.ignored_prefixes):
         paths.setdefault(place, path)
-    # Of those that start together, the widest comes first.
+    # Of the places that start together, the widest comes first.
     places = sorted(paths, key=lambda place: (place.start, -place.end))
 
     def subject(diagnostic: Diagnostic) -> Subject:
@@ -67,7 +64,7 @@ def _nearest(places: list[Range], marked: Range) -> Range:
 
 
 def _with_missing(draft: Draft, path: Path, diagnostic: Diagnostic) -> Path:
-    """The lack of a field is marked at the key of its map, or at that map's first entry."""
+    """A missing field is marked at the key of its map, or at that map's first entry."""
     name = diagnostic.missing_field
     if name is None:
         return path
@@ -78,7 +75,7 @@ def _with_missing(draft: Draft, path: Path, diagnostic: Diagnostic) -> Path:
 
 
 def as_typed(draft: Draft, section: str) -> dict[str, Any]:
-    """`metadata` or `spec` as the reader understood it, with all that it could not understand as text."""
+    """Return `metadata` or `spec` as read, keeping each wrong value as text so that a form can show it for repair."""
     if draft.root is None:
         return {}
     understood = draft.root[section].data

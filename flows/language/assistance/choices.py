@@ -1,9 +1,4 @@
-"""The keys and the values that can be written at a spot.
-
-The values that can be written in the fields of a model agent.
-
-The values that can be written in a trigger, and the names that its expressions read.
-"""
+"""The keys and values that completion offers at a spot in a document."""
 
 from collections.abc import Iterator
 
@@ -19,7 +14,7 @@ from flows.language.yaml_format.shapes import Boolean, Choice, Hint, ListOf, Map
 _ROLES = {"admin": "Admins.", "editor": "Editors and admins.", "viewer": "Every member of the workspace."}
 
 _TRIGGERS = ("spec", "triggers")
-# None starts with `*`, which YAML would take for an alias.
+# No line here starts with `*`, which YAML would take for an alias.
 _COMMON_LINES = ("0 * * * *", "0,15,30,45 * * * *", "30 2 * * *", "0 9 * * MON-FRI", "0 9 * * MON", "0 0 1 * *")
 _NAMES_OF_A_DELIVERY = (
     Offer("body.", "name", "the request's body", "Add the path to a value, as in `body.commits.0.id`."),
@@ -29,7 +24,7 @@ _NAMES_OF_A_DELIVERY = (
 
 
 def keys_at(spot: Spot) -> Iterator[Offer]:
-    """For the map that is at the spot."""
+    """Offer the keys of the map at the spot."""
     shape = spot.shape
     if record := record_of(shape, spot.value):
         for field in record.fields:
@@ -44,7 +39,7 @@ def keys_at(spot: Spot) -> Iterator[Offer]:
 
 
 def values_at(spot: Spot) -> Iterator[Offer]:
-    """For a list, those of its items."""
+    """Offer the values that fit the spot or, for a list, the values of its items."""
     match innermost(spot.shape):
         case Choice(values):
             yield from (Offer(value, "value", help=_help_on_kind(spot, value)) for value in values)
@@ -55,7 +50,7 @@ def values_at(spot: Spot) -> Iterator[Offer]:
 
 
 def innermost(shape: Shape | None) -> Shape | None:
-    """What a list or a map holds, or the shape itself."""
+    """Return the shape of what a list or a map holds, or else the shape itself."""
     match shape:
         case ListOf(inner) | MapOf(_, inner) | TextOr(inner):
             return innermost(inner)
@@ -97,7 +92,7 @@ def _step(spot: Spot, step_id: str) -> Offer:
 
 
 def _models(spot: Spot) -> list[Offer]:
-    """Where none of a provider's models is known, its name is a start."""
+    """Offer the known models. For a provider with none, offer its name as a start."""
     known = spot.facts.models()
     return [
         Offer(f"{provider}/{model}", "value", "model" if model else "add a model's name")
@@ -111,7 +106,7 @@ def _mcp_servers(spot: Spot) -> list[Offer]:
 
 
 def _tools(spot: Spot) -> list[Offer]:
-    """Those that the agent has. What an MCP server offers is known only once it runs."""
+    """Offer the agent's own tools. What an MCP server offers is known only once it runs."""
     sets = tuple(name for name in _listed(spot, "tools") if name in TOOL_SETS)
     own = dict.fromkeys((*sets, *one_by_one(sets), SET_OUTPUT))
     return [

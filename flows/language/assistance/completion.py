@@ -32,7 +32,7 @@ _COLON = re.compile(r"""["']?[ \t]*:""")
 @dataclass(frozen=True, slots=True)
 class Completion:
     offer: Offer
-    # What to write in the place of the span.
+    # The text that replaces the span.
     text: str
 
 
@@ -75,7 +75,7 @@ class _Word(NamedTuple):
 
 
 def complete(source: str, kind: Kind, line: int, column: int, facts: Facts) -> Completions:
-    """All that fits the place, whatever has been typed of the word."""
+    """Offer everything that fits the position, whatever has been typed of the word."""
     report = Report(source)
     offset = report.offset(line, column)
     word = _word_at(report, kind, offset, facts)
@@ -97,7 +97,7 @@ def hover(source: str, kind: Kind, line: int, column: int, facts: Facts) -> Hove
 
 
 def offers_for_field(draft: Draft, step_id: str | None, path: Path, facts: Facts) -> FieldOffers:
-    """The field need not be set. Raises EditError if there is no such step."""
+    """Return a form's offers for a field, which need not be set. Raises EditError if there is no such step."""
     start = () if step_id is None else Steps(draft.data).path_of(step_id)
     spot = Spot(draft.data, draft.shape, (*start, *path), facts)
     held = innermost(spot.shape)
@@ -144,14 +144,14 @@ def _expects_a_name(before: str, shape: Text) -> bool:
 
 
 def _present(word: _Word) -> list[object]:
-    """The other keys of its map, or the other items of its list."""
+    """Return the other keys of the cursor's map, or the other items of its list."""
     if word.cursor.holder:
         return [entry.key.text for entry in word.cursor.holder.entries]
     return items_at(word.spot.document, word.spot.path[:-1]) if word.role == "value" else []
 
 
 def _form(source: str, word: _Word) -> str:
-    """How an offer is written there, with `{}` for its label."""
+    """Return the pattern in which an offer is inserted, with `{}` for its label."""
     if word.cursor.is_quoted:
         return "{}"
     if word.role == "key":

@@ -22,7 +22,7 @@ from flows.language.yaml_format.tree_builder import Size
 
 # Characters for private use, which YAML takes for letters.
 _MARK = "\ue000\uf8ff"
-# Other lines that cannot be parsed are passed over, and each costs a few more parses.
+# Other lines that cannot be parsed are skipped, and each costs a few more parses.
 _MAX_BROKEN_LINES = 3
 _PIECE = re.compile(
     r"""(?P<comment>(?<!\S)\#.*) | "(?:[^"\\]|\\.)*+" | '(?:[^']|'')*+' | (?P<open_quote>["']).*
@@ -36,18 +36,18 @@ _CLOSING = {"[": "]", "{": "}"}
 class Cursor:
     # The document as plain data.
     document: Any
-    # Of the value that it is in or, in a key, of that key's map.
+    # The path of the value that the cursor is in or, in a key, of that key's map.
     path: Path
-    # The map whose key it is in.
+    # The map whose key the cursor is in.
     holder: MapNode | None
-    # The text of that key or value on each side of it.
+    # The text of that key or value on each side of the cursor.
     before: str
     after: str
     is_quoted: bool
 
 
 def find_cursor(source: str, offset: int) -> Cursor | None:
-    """None in a comment, and where the text around it makes no sense."""
+    """Locate a position in the document. None in a comment, and where the text around it cannot be parsed."""
     if len(source) > MAX_SOURCE_BYTES or not is_storable(source):
         return None
     start, end = Report(source).line_at(offset)
@@ -85,7 +85,7 @@ def _finishings(line: str) -> list[str]:
 
 
 def _blanked(text: str, index: int) -> str:
-    """With spaces for one of its lines, so that every offset stays true."""
+    """Return the text with one line replaced by spaces, so that no offset changes."""
     lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)
     lines[index] = re.sub(r"[^\r\n]", " ", lines[index])
     return "".join(lines)

@@ -1,7 +1,4 @@
-"""The language as JSON data, from which a console makes its forms.
-
-Fields and shapes in a few words.
-"""
+"""The language as JSON data, from which the console makes its forms, with a label and a summary for each field."""
 
 import json
 from typing import Any

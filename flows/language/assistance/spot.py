@@ -1,9 +1,4 @@
-"""A place in a document, and what can be learnt from there.
-
-Something that can be written at a place in a document.
-
-What the editor's help needs to know beyond the text. Each thing is asked for only where it is of use.
-"""
+"""A place in a document, the facts that completion can look up from there, and what it offers."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -22,6 +17,8 @@ OfferKind = Literal["field", "key", "value", "step", "agent", "flow", "drive", "
 
 
 class Facts(Protocol):
+    """What completion needs to know beyond the text. Each fact is asked for only where it is of use."""
+
     def definitions(self, kind: Kind) -> Collection[str]:
         """The names of the workspace's flows or agents."""
 
@@ -30,19 +27,19 @@ class Facts(Protocol):
     def drives(self) -> Collection[str]: ...
 
     def models(self) -> Mapping[str, Collection[str]]:
-        """Those that are known of each provider."""
+        """The known models of each provider."""
 
     def mcp_servers(self) -> Mapping[str, str]:
-        """The description of each, by name."""
+        """The description of each MCP server, by name."""
 
     def secrets(self) -> Collection[str]:
-        """Their names."""
+        """The names of the workspace's secrets."""
 
     def members(self) -> Mapping[str, str]:
-        """The role of each, by username."""
+        """The role of each member, by username."""
 
     def recent_outputs(self, flow: str) -> Mapping[str, Collection[str]]:
-        """The keys that each step gave in the flow's latest executions."""
+        """The output keys that each step gave in the flow's latest executions."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ class Spot:
 
     @property
     def step(self) -> Any:
-        """The step that it is in, if any."""
+        """The step that the spot is in, if any."""
         is_in_step = self.path[: len(STEPS)] == STEPS and len(self.path) >= _STEP_DEPTH
         return value_at(self.document, self.path[:_STEP_DEPTH]) if is_in_step else None
 
@@ -87,7 +84,7 @@ class Spot:
         return self.path[_STEP_DEPTH:]
 
     def earlier_steps(self) -> list[str]:
-        """What its step depends on, in the order written."""
+        """The steps that the spot's step depends on, in the order written."""
         found = self.steps.ancestors_of(self.step)
         return [step_id for step_id in self.steps.by_id if step_id in found and step_id != self.step_id]
 
@@ -102,6 +99,6 @@ class Spot:
 class Offer:
     label: str
     kind: OfferKind
-    # A few words to show beside it, and sentences to show on request.
+    # A few words to show beside the offer, and sentences to show on request.
     detail: str = ""
     help: str = ""

@@ -1,8 +1,6 @@
 """What a document means, as plain data: maps, lists and text. An absent field is not in its map.
 
-Changing it makes a new one that shares all the rest, so comparing the two is quick.
-
-The steps of a flow's plain data, however unfinished they are.
+A change makes a new value that shares all the rest, so comparing the two is quick.
 """
 
 from collections.abc import Iterator, Set
@@ -59,7 +57,7 @@ def _converted(value: Any, depth: int, numbers: Iterator[int]) -> Any:
 
 
 def with_value(data: Any, path: Path, value: Any, depth: int = 0) -> Any:
-    """Missing parents are made, and the index just past a list's end appends. None removes."""
+    """Return a copy with the value set, or removed if it is None. Parents are made, and a list's next index appends."""
     if depth == len(path):
         return value
     key = path[depth]
@@ -78,6 +76,8 @@ def with_value(data: Any, path: Path, value: Any, depth: int = 0) -> Any:
 
 
 class Steps:
+    """The steps of a flow's plain data, however unfinished they are."""
+
     def __init__(self, document: Any) -> None:
         self.items = items_at(document, STEPS)
         self._ids = [text_at(step, ("id",)) for step in self.items]
@@ -108,7 +108,7 @@ class Steps:
         return self._ancestors[step_id]
 
     def ancestors_of(self, step: Any) -> set[str]:
-        """Also for a step that has no id yet."""
+        """Like `ancestors`, but it also works for a step that has no id yet."""
         found: set[str] = set()
         waiting = self._existing_needs(step)
         while waiting:

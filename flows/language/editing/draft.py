@@ -25,7 +25,7 @@ _UNPARSED = (
 
 
 class Draft:
-    """The document is the first of the kind asked for or, if there is none, the first of the file."""
+    """A draft's document is the first of the kind asked for or, if there is none, the first of the file."""
 
     def __init__(self, source: str, kind: Kind = "Flow") -> None:
         self.source = source

@@ -1,7 +1,4 @@
-"""Editing a source: work out what it should mean, splice its text, and read that again to confirm it.
-
-Writing a step's new id wherever the old one is, and nothing else.
-"""
+"""Editing a source: work out what it should mean, splice its text, and read that again to confirm it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -24,8 +21,8 @@ from flows.language.yaml_format.paths import Key, Path, dotted, split_at_step
 
 
 def edited(draft: Draft, edits: Sequence[Edit]) -> Draft:
-    """All of the edits, one after another, or an EditError."""
-    # Each edit has the whole text read again.
+    """Apply all the edits in order, or raise EditError."""
+    # After each edit, the whole text is read again.
     if len(edits) * len(draft.source) > MAX_SOURCE_BYTES:
         raise EditError("These are too many edits at once for a text of this size. Send fewer.")
     for edit in edits:
@@ -73,7 +70,7 @@ def _check_needs(before: Steps, after: Steps) -> None:
 
 
 def _spellings(draft: Draft, root: MapNode, edit: Edit, wanted: Any) -> Iterator[str]:
-    """The edited source, in the best way first. Where a block of text ends depends on what follows it."""
+    """Yield ways to write the edited source, best first. Where a block of text ends depends on what follows it."""
     lines = Lines(draft.source)
     habits = Habits(lines, root)
     if isinstance(edit, RenameStep):
@@ -128,7 +125,7 @@ def _first_difference(one: Any, other: Any) -> Path:
 
 
 def renaming(lines: Lines, habits: Habits, root: MapNode, document: Any, edit: RenameStep) -> set[Splice]:
-    """A set, since a text that aliases repeat is written once, at its anchor."""
+    """Return the splices that rename a step: a set, since text that aliases repeat is written once, at its anchor."""
     alone = on_one_line(edit.to, in_brackets=True, style="", usual_quote=habits.quote)
     splices = set()
     for mention in uses_of(document, edit.id):

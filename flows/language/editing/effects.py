@@ -50,7 +50,7 @@ class Removal:
 
 
 def removal_of(document: Any, edits: Sequence[Edit]) -> Removal | None:
-    """Both ways, whichever the edits ask for. None if they remove no step and no need."""
+    """Work out a removal both with and without reconnecting. None if the edits remove no step and no need."""
     if not any(isinstance(edit, RemoveStep | Disconnect) for edit in edits):
         return None
     before = Steps(_under_new_names(document, edits))

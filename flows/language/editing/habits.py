@@ -16,17 +16,17 @@ class Habits:
 
     @cached_property
     def indent(self) -> int:
-        """Of a block map under its key."""
+        """The indentation of a block map under its key."""
         return next(self._indents(MapNode), None) or next(self._indents(ListNode), None) or 2
 
     @cached_property
     def dash_indent(self) -> int:
-        """Of a block list under its key."""
+        """The indentation of a block list under its key."""
         return next(self._indents(ListNode), self.indent)
 
     @cached_property
     def dash(self) -> str:
-        """With the spaces that follow it."""
+        """A list item's dash, with the spaces that follow it."""
         for _, node in self._collections():
             if isinstance(node, ListNode) and not node.inline:
                 lead = self._lines.source[node.start : node.items[0].start]
@@ -36,7 +36,7 @@ class Habits:
 
     @cached_property
     def bracket_indent(self) -> str:
-        """Of the members inside brackets that span several lines."""
+        """The indentation of members inside brackets that span several lines."""
         for _, node in self._collections():
             if node.inline and self._lines.are_apart(node.start, first := members_of(self._lines, node)[0].start):
                 outer, inner = (self._lines.indentation(self._lines.number(at)) for at in (node.start, first))
@@ -45,7 +45,7 @@ class Habits:
 
     @cached_property
     def space(self) -> str:
-        """After a colon or a comma. Only JSON can do without."""
+        """The space after a colon or a comma. Only JSON can do without."""
         first = self._root.entries[:1]
         return "" if self.is_json and first and first[0].value.start == first[0].key.end + 1 else " "
 
@@ -55,7 +55,7 @@ class Habits:
         return next((style for style in styles if style in ("'", '"')), '"')
 
     def padding(self, sort: type[Collection]) -> str:
-        """Inside the brackets of a list or a map on one line."""
+        """The space inside the brackets of a list or a map on one line."""
         example = self._flat_examples.get(sort)
         return " " if example and self._lines.source[example.start + 1] == " " else ""
 
@@ -63,7 +63,7 @@ class Habits:
         return isinstance(node, Collection) and node.inline and not self._lines.are_apart(node.start, node.end)
 
     def example_of(self, name: str, sort: type[Collection]) -> Collection | None:
-        """A list or a map that some field of this name has."""
+        """Find a list or a map that some field of this name has."""
         return self._examples.get((name, sort))
 
     @cached_property
@@ -89,7 +89,7 @@ class Habits:
                 yield self._lines.column(node.start) - self._lines.column(key.start)
 
     def _collections(self) -> Iterator[tuple[Scalar | None, Collection]]:
-        """An empty one shows no habit."""
+        """The lists and maps that have members. An empty one shows nothing of the author's style."""
         for key, node in _walk(None, self._root):
             if (isinstance(node, MapNode) and node.entries) or (isinstance(node, ListNode) and node.items):
                 yield key, node

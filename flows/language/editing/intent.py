@@ -46,7 +46,7 @@ def intended(document: Any, edit: Edit) -> Any:
 
 
 def uses_of(document: Any, step_id: str) -> list[Mention]:
-    """The step's own `id`, and every mention of it."""
+    """Find the step's own `id`, and every mention of it."""
     own = Mention((*Steps(document).path_of(step_id), "id"), 0, step_id, "field")
     return [own, *(mention for mention in mentions_in(document) if mention.step_id == step_id)]
 

@@ -24,12 +24,12 @@ class Layout(ABC):
         """Put `new` in the place of `members[start:stop]`. One of the two may be empty."""
 
     def margin_of(self, member: YamlMember) -> str | None:
-        """The indentation of its line, if it may take several lines."""
+        """The indentation of the member's line, if the member may take several lines."""
         return self.lines.indentation(self.lines.number(member.start))
 
 
 def layout_of(lines: Lines, pen: Pen, collection: Collection) -> Layout:
-    """For a collection that has members."""
+    """Return the layout of a collection that has members."""
     members = members_of(lines, collection)
     if not collection.inline:
         return Block(lines, pen, members)
@@ -39,11 +39,11 @@ def layout_of(lines: Lines, pen: Pen, collection: Collection) -> Layout:
 
 
 class _Stacked(Layout):
-    """Each member has lines of its own."""
+    """A layout in which each member has lines of its own."""
 
     @abstractmethod
     def _written(self, new: Sequence[New], *, is_last: bool) -> list[str]:
-        """The lines of each."""
+        """The lines of each new member."""
 
     def replace(self, start: int, stop: int, new: Sequence[New]) -> Iterator[Splice]:
         if not new:
@@ -67,7 +67,7 @@ class _Stacked(Layout):
         return range(lines_of(self.lines, self.members[start]).start, lines_of(self.lines, self.members[stop - 1]).stop)
 
     def _with_spare_blanks(self, start: int, stop: int) -> range:
-        """Of the gaps on the two sides of what is removed, one is enough."""
+        """Widen a removal over blank lines: of the gaps on its two sides, one is enough."""
         own = self._lines_of(start, stop)
         first, end = own.start, own.stop
         if stop == len(self.members):
@@ -133,7 +133,7 @@ class _StackedInBrackets(_Stacked):
 
 
 class _Running(Layout):
-    """In brackets, with members that share a line with each other or with a bracket."""
+    """A layout in brackets, with members that share a line with each other or with a bracket."""
 
     def margin_of(self, member: YamlMember) -> str | None:
         spreads = member.key is None and self.lines.are_apart(member.start, member.end)
@@ -160,7 +160,7 @@ class _Running(Layout):
         return "," if is_tight else f",{self.pen.habits.space}"
 
     def _removal(self, start: int, stop: int) -> Splice:
-        """With the comma on one side, so that lines and comments stay as they are where they can."""
+        """Remove members with the comma on one side, so that lines and comments stay as they are where they can."""
         first, last = self.members[start], self.members[stop - 1]
         previous_end = self.members[start - 1].end if start else None
         if previous_end and not self.lines.are_apart(previous_end, first.start):

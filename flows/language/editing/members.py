@@ -1,7 +1,4 @@
-"""The entries of a map and the items of a list, with the text that belongs to each.
-
-A source as lines, and changes to it.
-"""
+"""A source as lines, and the text in it that belongs to each entry of a map or item of a list."""
 
 import re
 from bisect import bisect_right
@@ -14,12 +11,12 @@ from flows.language.yaml_format.nodes import ListNode, MapNode, Node, Scalar
 Collection = ListNode | MapNode
 
 _BETWEEN_MEMBERS = re.compile(r"(?:[\s,]|#[^\r\n]*)*+")
-# Not a remark on what follows it, but a field or an item that is switched off.
+# A comment that is a field or an item switched off, and so no remark on what follows it.
 _COMMENTED_OUT = re.compile(r"\s*#\s*(?:- |[a-z_]+:(?: |$))")
 
 
 class YamlMember(NamedTuple):
-    # At its key, its dash or its anchor, whichever comes first.
+    # The member starts at its key, its dash or its anchor, whichever comes first.
     start: int
     key: Scalar | None
     value: Node
@@ -32,12 +29,12 @@ class YamlMember(NamedTuple):
 class Splice(NamedTuple):
     start: int
     end: int
-    # Its lines end in `\n`, whatever the file's do.
+    # The new text's lines end in `\n`, whatever the file's do.
     text: str = ""
 
 
 class Lines:
-    """Lines and columns count from 0. The last line is given a line end if it has none, so that all are alike."""
+    """A source by lines and columns, from 0. The last line gets a line end if it has none, so that all are alike."""
 
     def __init__(self, source: str) -> None:
         first_end = LINE_END.search(source)
@@ -59,7 +56,7 @@ class Lines:
         return self._starts[number]
 
     def before(self, offset: int) -> str:
-        """The part of its line that comes before the offset."""
+        """The part of a line that comes before the offset."""
         return self.source[self.start(self.number(offset)) : offset]
 
     def after(self, offset: int) -> str:
@@ -83,7 +80,7 @@ class Lines:
         return self.number(one) != self.number(other)
 
     def spliced(self, splices: Iterable[Splice]) -> str:
-        """Insertions at one place keep their order."""
+        """Return the text with the splices made. Insertions at one place keep their order."""
         pieces, offset = [], 0
         for splice in sorted(splices, key=lambda splice: splice[:2]):
             pieces += [self.source[offset : splice.start], splice.text.replace("\n", self.line_end)]
@@ -108,7 +105,7 @@ def members_of(lines: Lines, collection: Collection) -> list[YamlMember]:
 
 
 def lines_of(lines: Lines, member: YamlMember) -> range:
-    """With the comments just above it, and those indented under it."""
+    """Return a member's lines, with the comments just above it and those indented under it."""
     first, column = lines.number(member.start), lines.column(member.start)
     # What stands above a document's first field is about the whole file.
     heads_the_file = column == 0 and all(lines.is_blank(n) or lines.is_comment(n) for n in range(first))
@@ -123,7 +120,7 @@ def lines_of(lines: Lines, member: YamlMember) -> range:
 
 
 def last_line(lines: Lines, node: Node) -> int:
-    """A block of text may end in blank lines, which its range leaves out."""
+    """Return a node's last line. A block of text may end in blank lines, which its range leaves out."""
     block = final_block(node)
     blank_tail = block.text[len(block.text.rstrip(" \n")) :].removesuffix("\n") if block else ""
     return lines.number(node.end) + blank_tail.count("\n")

@@ -19,7 +19,7 @@ Way = Literal["field", "expression", "folder"]
 
 
 class Mention(NamedTuple):
-    # The text that holds it, and where the id starts in that text.
+    # The text that holds the mention, and where the id starts in that text.
     path: Path
     start: int
     step_id: str
@@ -31,14 +31,14 @@ class Mention(NamedTuple):
 
 
 def mentions_in(document: Any) -> Iterator[Mention]:
-    """In the order written. An expression counts even if it has a mistake in it."""
+    """Find the mentions of steps, in the order written. An expression counts even if it has a mistake in it."""
     for path, text, shape in texts_in(DOCUMENT, document):
         for start, step_id, way in _mentions(text, shape):
             yield Mention(path, start, step_id, way)
 
 
 def readings_of(document: Any, name: str) -> Iterator[tuple[Path, int]]:
-    """Each text whose expressions read the dotted name, with where the name starts. In the order written."""
+    """Find each text whose expressions read the dotted name, and where the name starts, in the order written."""
     for path, text, shape in texts_in(DOCUMENT, document):
         if isinstance(shape, Text) and shape.syntax != "literal" and name in text:
             for stretch in stretches_of(text, is_condition=shape.syntax == "condition"):

@@ -14,7 +14,7 @@ class EditError(Exception):
 @dataclass(frozen=True, slots=True)
 class AddStep:
     step: Mapping[str, Any]
-    # The step that it is written below; the last one by default.
+    # The step that the new one is written below; the last one by default.
     after: str | None = None
 
 
@@ -28,7 +28,7 @@ class DuplicateStep:
 @dataclass(frozen=True, slots=True)
 class RemoveStep:
     id: str
-    # Whether its dependents inherit its needs.
+    # Whether the removed step's dependents inherit its needs.
     reconnect: bool = False
 
 
@@ -40,7 +40,7 @@ class RenameStep:
 
 @dataclass(frozen=True, slots=True)
 class RenameValue:
-    """An input of the flow or, with an `id`, a field of that approval's form."""
+    """Rename an input of the flow or, with an `id`, a field of that approval's form."""
 
     id: str | None
     name: str
@@ -64,7 +64,7 @@ class SetValue:
     # The step at which the path starts; with none, it starts at the document.
     id: str | None
     path: Path
-    # None removes.
+    # None removes the field.
     value: Any
 
 

@@ -1,4 +1,4 @@
-"""Writing new values in the habits of a document."""
+"""Writing new values in the style of the document that they go into."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ class New(NamedTuple):
     key: str | None
     value: Any
     shape: Shape | None
-    # What it replaces or stands beside, and should resemble.
+    # The node that this replaces or stands beside, and should resemble.
     like: Node | None = None
 
     @property
@@ -33,7 +33,7 @@ class New(NamedTuple):
         return isinstance(self.value, dict | list) and bool(self.value)
 
     def members(self) -> Iterator["New"]:
-        """Fields come in the order of the language."""
+        """Return the members of a new list or map. Fields come in the order of the language."""
         if isinstance(self.value, list):
             beside = self.like.items[0] if isinstance(self.like, ListNode) and self.like.items else None
             return (New(None, item, shape_within(self.shape, self.value, 0), beside) for item in self.value)
@@ -101,7 +101,7 @@ class Pen:
             return "null"
         if self.habits.is_json and not isinstance(text, Bare):
             return in_double_quotes(text)
-        # An empty text cannot go without quotes, so they show no preference.
+        # An empty text cannot go without quotes, so its quotes show no preference.
         style = like.style if isinstance(like, Scalar) and like.text else ""
         return on_one_line(text, in_brackets=in_brackets, style=style, usual_quote=self.habits.quote)
 

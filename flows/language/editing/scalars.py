@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flows.language.editing.data import Bare
 from flows.language.yaml_format.writer import is_misread_bare
 
-# What only an escape in double quotes can hold.
+# The characters that only an escape in double quotes can hold.
 _ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NOT_PLAIN = re.compile(r"""\A(?:[\s?:,\[\]{}#&*!|>'"%@`]|-(?!\S)|---|\.\.\.)|:\s|\s#|[:\s]\Z|[\t\n]""")
 _NOT_PLAIN_IN_BRACKETS = re.compile(r"[?:,\[\]{}]")
@@ -21,7 +21,7 @@ class Written(NamedTuple):
 
 
 def on_one_line(text: str, *, in_brackets: bool, style: str, usual_quote: str) -> str:
-    """`style` is that of the text which it replaces or stands beside."""
+    """Write the text on one line. `style` is that of the text which it replaces or stands beside."""
     is_quoted = style in ("'", '"')
     if isinstance(text, Bare) or (not is_quoted and _can_be_plain(text, in_brackets)):
         return text
@@ -33,7 +33,7 @@ def on_one_line(text: str, *, in_brackets: bool, style: str, usual_quote: str) -
 
 
 def in_double_quotes(text: str) -> str:
-    """Valid as JSON too."""
+    """Write the text in double quotes, in a form that is valid JSON too."""
     return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
@@ -42,7 +42,7 @@ def fits_a_block(text: str) -> bool:
 
 
 def literal_block(text: str, column: int, indent: int) -> Written:
-    """For a key or a dash at `column`."""
+    """Write the text as a `|` block, for a key or a dash at `column`."""
     # A reader takes the indentation from the first line that has any text, unless the header states it.
     stated = str(indent) if text.lstrip("\n")[0] in " \t" else ""
     lines = text.removesuffix("\n").split("\n")
@@ -50,7 +50,7 @@ def literal_block(text: str, column: int, indent: int) -> Written:
 
 
 def folded_block(text: str, old_lines: list[str], margin: int) -> Written | None:
-    """A paragraph, broken where it was as far as it begins and ends the same. None for any other text."""
+    """Write a paragraph as a `>` block, keeping the old line breaks where it is unchanged. None for other text."""
     paragraph = text.removesuffix("\n")
     if "\n" in paragraph or paragraph != " ".join(paragraph.split()):
         return None

@@ -1,7 +1,4 @@
-"""The smallest changes to a document's text that give it another meaning.
-
-Replacing the whole value of an entry or an item, while its key, its anchor and its comment stay.
-"""
+"""The smallest changes to a document's text that give it another meaning."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -62,12 +59,12 @@ class Splicer:
                 yield from rewrite(layout, member, new._replace(like=resolved(node)))
 
     def _follows(self, node: Node, value: Any) -> bool:
-        """Whether it is an alias whose anchor has already been changed to this value."""
+        """Whether the node is an alias whose anchor has already been changed to this value."""
         content = id(resolved(node))
         return content in self._changed and self._changed[content] == value
 
     def _has_own_brackets_or_lines(self, node: MapNode) -> bool:
-        """The map in `[a: b]` has neither."""
+        """Whether the collection has brackets or lines of its own. The map in `[a: b]` has neither."""
         return not node.inline or self._lines.source[node.start] == "{"
 
     def _rearrange(self, collection: Collection, plan: Sequence[_Kept | New]) -> Iterator[Splice]:
@@ -163,6 +160,7 @@ def _can_become(old: Any, new: Any) -> bool:
 
 
 def rewrite(layout: Layout, member: YamlMember, new: New) -> Iterator[Splice]:
+    """Replace the whole value of an entry or an item, while its key, its anchor and its comment stay."""
     return _in_block(layout, member, new) if isinstance(layout, Block) else _in_brackets(layout, member, new)
 
 

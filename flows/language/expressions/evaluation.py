@@ -1,4 +1,4 @@
-"""What an expression is worth. Nothing here runs as code."""
+"""Evaluating expressions and templates. Nothing here runs as code."""
 
 import json
 import operator
@@ -58,7 +58,7 @@ class EvaluationError(Exception):
 @dataclass(frozen=True, slots=True)
 class ConditionResult:
     holds: bool
-    # The condition with the values it had, for a step's reason.
+    # The condition with its values filled in, for a step's reason.
     shown: str
     # Set when a value may not mean what it was taken for. An approval is then asked.
     doubt: str | None
@@ -77,7 +77,7 @@ def is_true(value: Value) -> bool:
 
 
 def evaluate(expression: Expression, scope: Scope) -> Value:
-    """It never raises, so it is for showing and comparing. What acts on a value gets it from `render` or `judge`."""
+    """Evaluate without ever raising, for showing and comparing. To act on a value, use `render` or `judge`."""
     return _Evaluation(scope).value_of(expression)
 
 
@@ -94,7 +94,7 @@ def render_each(templates: Mapping[str, Template], scope: Scope) -> dict[str, st
 
 
 def render_inputs(templates: Mapping[str, Template], scope: Scope) -> dict[str, str]:
-    """For a flow to start with. A template that holds only nulls is left out, so that its input keeps its default."""
+    """Render a flow's inputs. A template that holds only nulls is left out, so that its input keeps its default."""
     return render_each({name: each for name, each in templates.items() if not _is_null(each, scope)}, scope)
 
 
@@ -104,7 +104,7 @@ def _is_null(template: Template, scope: Scope) -> bool:
 
 
 def check_together(templates: Iterable[Template], scope: Scope) -> None:
-    """Before any is joined, since a small flow can repeat a long value often enough to use up any memory."""
+    """Check the total size before joining: a small flow can repeat a long value often enough to use up any memory."""
     if sum(len(piece) for template in templates for piece in _pieces(template, scope)) > MAX_FILLED_TOGETHER:
         raise EvaluationError("The templates add up to more than 4 MiB once their values are filled in.")
 

@@ -11,7 +11,7 @@ from flows.language.expressions.tree import Comparison, Constant, Contains, Expr
 Renaming = Callable[[str], str]
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
-# Each part of one condition may be held against each part of the other.
+# Each part of one condition may be compared with each part of the other.
 _MOST_COMPARISONS = 10_000
 
 
@@ -50,7 +50,7 @@ def implies(first: Expression, second: Expression, renamed: Renaming = str) -> b
 
 
 def _comparable(expression: Expression, renamed: Renaming) -> Expression:
-    """Without the places of its names, so that two which differ only in their spacing are equal."""
+    """Drop the offsets of names, so that two expressions which differ only in their spacing are equal."""
     match expression:
         case Constant():
             return expression

@@ -1,4 +1,4 @@
-"""The words of an expression."""
+"""The tokens of an expression."""
 
 import re
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Token(NamedTuple):
 
 
 def token_at(source: str, offset: int) -> Token:
-    """The first token at or after the offset. Whatever is no word of the language is a `stray`."""
+    """The first token at or after the offset. Text that is no token of the language has the kind `stray`."""
     match = _TOKEN.match(source, offset)
     assert match
     assert match.lastgroup

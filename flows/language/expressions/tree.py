@@ -94,7 +94,7 @@ class Template:
 
     @property
     def is_fixed(self) -> bool:
-        """Whether it is text with no expression in it, not even one that failed to parse."""
+        """Whether the template is text with no expression in it, not even one that failed to parse."""
         return self.parts == (self.source,)
 
     def names(self) -> Iterator[Name]:

@@ -1,7 +1,4 @@
-"""What the conditions of a graph prove about which steps run.
-
-Restarts that could undo each other. Only the whole graph shows them, since a segment runs through nested flows.
-"""
+"""What the conditions of a graph prove about which steps run, and which restarts could undo each other."""
 
 from functools import reduce
 
@@ -35,7 +32,7 @@ class Branches:
         return not certain.issuperset(step.needs) and (not certain or self._may_lack_approval(step, certain))
 
     def _may_lack_approval(self, step: Placed, certain: set[str]) -> bool:
-        """Whether all its needs that are certain to run come before a checkpoint of its own that is not."""
+        """Whether all the step's needs that are certain to run come before a checkpoint of its own that is not."""
         precedes = self._graph.ancestry.precedes
         return any(
             precedes(other, step.id) and all(precedes(need, other) for need in certain)
@@ -44,7 +41,7 @@ class Branches:
         )
 
     def _premises_of(self, step: Placed) -> _Premises:
-        """Some need ran, as did every step whose output it takes and the one whose outcome it asks for."""
+        """What holds if the step runs: some need ran, as did each step whose output it takes or whose outcome it tests."""
         found = reduce(_either, map(self._premises.__getitem__, step.needs)) if step.needs else {}
         for producer in step.skipped_with:
             found = _both(found, self._premises.get(producer, {}))
@@ -62,6 +59,7 @@ def _both(one: _Premises, other: _Premises) -> _Premises:
 
 
 def check_restarts(graph: Graph, branches: Branches) -> None:
+    """Report restarts that could undo each other. This takes the whole graph: a segment runs through nested flows."""
     # A checkpoint adds no case: it restarts either what its node may, or only what waits for it.
     restarters = {step.id: step for step in graph.steps.values() if step.restart_written}
     blamed: set[tuple[str, str]] = set()

@@ -28,7 +28,7 @@ class Bundle:
         return self.files.get(path)
 
     def as_data(self) -> dict[str, Any]:
-        """JSON data, the same for the same files: text in `files`, and other content as base64 in `binaries`."""
+        """The bundle as JSON, the same for the same files: text in `files`, other content as base64 in `binaries`."""
         texts, binaries = {}, {}
         for path, file in sorted(self.files.items()):
             if is_storable(text := file.content.decode(errors="surrogateescape")):

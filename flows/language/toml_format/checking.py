@@ -1,7 +1,4 @@
-"""Checking parsed TOML against the language, which gives its values their places.
-
-The one warning that a file gets for all its unknown fields.
-"""
+"""Checking parsed TOML against the language, and giving each value its position in the file."""
 
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -29,7 +26,7 @@ _MAX_LISTED = 20
 
 
 def check_file(report: Report) -> tuple[Value, list[str]] | None:
-    """The file's root, and its reasons not to start. None if it is not TOML."""
+    """Return the file's root value, and any reasons not to start the flow. None if it is not TOML."""
     tokens = tokens_within_limits(report)
     data = parse(report)
     if data is None:
@@ -124,7 +121,7 @@ def _is_allowed(value: Value, path: KeyPath, data: Any, shape: Shape) -> bool:
 
 
 def _mended(data: Any, shape: Shape) -> list[str] | None:
-    """A lone word, where a list belongs."""
+    """Suggest a list for a lone word that stands where a list belongs."""
     return [data] if isinstance(shape, ListOf) and isinstance(data, str) and data.split() == [data] else None
 
 
@@ -139,7 +136,7 @@ def _dotted(path: KeyPath) -> str:
 
 
 class UnknownField(NamedTuple):
-    # The dotted name of the table that holds it.
+    # The dotted name of the table that holds the field.
     table: str
     name: str
     data: object
@@ -148,7 +145,7 @@ class UnknownField(NamedTuple):
 
 
 def report_unknown_fields(report: Report, fields: list[UnknownField]) -> list[str]:
-    """Gives a reason not to start for each that looks like a guarding field."""
+    """Warn once of all unknown fields. Return a reason not to start for each that looks like a guarding field."""
     if not fields:
         return []
     fields = sorted(fields, key=lambda field: field.key)

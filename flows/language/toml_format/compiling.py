@@ -1,7 +1,4 @@
-"""From the graph of a flow that has no errors to what the engine runs.
-
-What a console shows of a flow even while it has errors: its graph, and the agents and secrets that it names.
-"""
+"""Compiling a valid TOML flow to a Plan. Its graph and its references are listed even while it has errors."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -51,7 +48,7 @@ def compile_flow(flow: Flow, graph: Graph, skippable: Collection[str], refusals:
 
 
 def resource_name(name: str) -> str:
-    """The format allows any name, and a workspace does not."""
+    """Make a name that a workspace accepts, since the format allows any."""
     plain = re.sub(r"[^a-z0-9._-]+", "-", name.lower().replace("/", "."))
     return plain.lstrip("._-")[:_MAX_NAME_CHARACTERS] or "flow"
 
@@ -73,7 +70,7 @@ def _step(step: Placed, is_reviewer: bool, is_skippable: bool) -> Step:
     node = step.node
     common: dict[str, Any] = {"id": step.id, "needs": step.needs, "restart_from": step.restart_from}
     if step.is_checkpoint:
-        # It is skipped only with all the work that it would show, and then must not hold up the branch that did run.
+        # A checkpoint is skipped only with all the work it would show, and must not hold up the branch that ran.
         target = Template.literal(question_of(step))
         return ApprovalStep(**common, rules=_JUDGING_RULES, target=target, optional=is_skippable, shows_work=True)
     if node.resource == "gate":
@@ -137,7 +134,7 @@ def graph_nodes(graph: Graph) -> Iterator[GraphNode]:
 
 
 def references(graph: Graph) -> Iterator[Reference]:
-    """Each once, although a nested flow may be used many times."""
+    """List the agents and secrets that the flow names, each once, although a nested flow may be used many times."""
     for node in dict.fromkeys(step.node for step in graph.steps.values()):
         yield from _references_of(node)
 
@@ -152,7 +149,7 @@ def _references_of(node: Node) -> Iterator[Reference]:
 
 
 def _place(step: Placed) -> Range:
-    """All of a node's lines, by which an editor tells whose a problem or the cursor is."""
+    """The range of all a node's lines, by which an editor finds the node of a problem or of the cursor."""
     value = step.node.value["human_approval"] if step.is_checkpoint else step.node.value
     return Range(min(each.key.start for each in (value, *value.entries)), value.end)
 

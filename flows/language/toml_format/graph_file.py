@@ -13,7 +13,7 @@ from flows.language.toml_format.bundle import Bundle
 
 
 def graph_file(plan: Plan, bundle: Bundle, given: Mapping[str, object]) -> bytes:
-    """It holds no time and no place outside the project, so the same files always give the same bytes."""
+    """The text holds no time and no path outside the project, so the same files always give the same bytes."""
     digests = {path: f"sha256:{sha256(file.content).hexdigest()}" for path, file in bundle.files.items()}
     data = _plain(plan) | {"entry": bundle.entry, "given": given, "files": digests}
     data["steps"] = [{"id": step.id, "kind": step.kind} | _plain(step) for step in plan.steps]

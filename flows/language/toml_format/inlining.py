@@ -18,7 +18,7 @@ class Placed:
 
     id: str
     node: Node
-    # The id of the call that it is part of.
+    # The id of the call that this node is part of.
     call: str | None
     is_checkpoint: bool = False
     needs: tuple[str, ...]
@@ -28,7 +28,7 @@ class Placed:
     # Where that is written, which may be on a call.
     restart_written: Value | None = None
     sources: Mapping[str, Source] = field(default_factory=dict)
-    # The limits set on it or on the calls around it, and those of its own flow.
+    # The limits set on the node or on the calls around it, and those of its own flow.
     overrides: Mapping[str, int] = field(default_factory=dict)
     defaults: Mapping[str, int] = field(default_factory=dict)
     reviewers: tuple[str, ...] = ()

@@ -1,7 +1,4 @@
-"""The fields of a flow's file.
-
-The terms in which `language.py` describes a flow's file.
-"""
+"""The fields of a TOML flow's file, and the shapes in which they are described."""
 
 from __future__ import annotations
 
@@ -19,7 +16,7 @@ MAX_CALL_DEPTH = 32
 _MAX_ATTEMPTS = 1_000_000
 # The last part of a checkpoint's id.
 CHECKPOINT = "approval"
-# A slip in one of these would let work start early, or unasked.
+# A typo in one of these fields would let work start early, or without approval.
 GUARDING_FIELDS = ("human_approval", "needs", "if")
 _LIMITS_EXAMPLE = "limits = {node_attempts = 3, contract_repair_attempts = 1}"
 
@@ -95,7 +92,7 @@ Shape = Text | Name | Count | Flag | ListOf | MapOf | Record
 @dataclass(frozen=True, slots=True)
 class Field:
     shape: Shape
-    # How it might be written, for messages.
+    # An example of the field, for messages.
     example: str
     required: bool = False
     # The one resource whose nodes have this field. In any other node it is unknown.

@@ -23,7 +23,7 @@ _MAX_ACTION_BYTES = 512 * 1024
 
 
 class Loader:
-    """A limit on the whole raises ReadingStoppedError. Any other problem leaves the rest to be read."""
+    """Reads each file once. A limit on the whole raises ReadingStoppedError; after other problems, reading goes on."""
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
@@ -36,11 +36,11 @@ class Loader:
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        """File by file, in the order in which they were reached."""
+        """The diagnostics of each file, in the order in which the files were reached."""
         return tuple(found for report in self._reports for found in report.diagnostics)
 
     def flow(self, path: str) -> Flow | None:
-        """None if it has no nodes to speak of."""
+        """Load a flow's file. None if it has no usable nodes."""
         if path not in self._flows:
             root = self._root_of(path)
             self._callers.append(path)

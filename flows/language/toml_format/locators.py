@@ -36,7 +36,7 @@ class Finder:
         return self._first([self._path_locator(locator, folder)], "action")
 
     def program(self, written: str, folder: str) -> str:
-        """Beside the flow, as with a locator, or else from the project's root, where it will run."""
+        """Find a program beside the flow, as with a locator, or else from the project's root, where it will run."""
         beside, from_root = self._inside(written, folder), _joined(".", written)
         path = self._first([beside, from_root] if is_canonical(from_root) else [beside], "program")
         if not self.files[path].executable:

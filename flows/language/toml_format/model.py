@@ -1,7 +1,4 @@
-"""One flow's file, as far as it could be understood. The ids here are those inside that flow.
-
-What a `from` names.
-"""
+"""One flow's file, as far as it could be understood. The ids here are those inside that flow."""
 
 from __future__ import annotations
 
@@ -17,7 +14,7 @@ from flows.language.wording import quoted
 
 
 class Outcome(NamedTuple):
-    """What an `if` asks for."""
+    """What an `if` asks for: that a node has this outcome."""
 
     of: str
     text: str
@@ -39,7 +36,7 @@ class Flow:
 
     @cached_property
     def depth(self) -> int:
-        """Of its longest chain of nested flows, itself included."""
+        """The length of the flow's longest chain of nested flows, itself included."""
         return 1 + max((node.callee.depth for node in self.nodes.values() if node.callee), default=0)
 
     @cached_property
@@ -54,7 +51,7 @@ class Flow:
 
 @dataclass(eq=False)
 class Node:
-    """The rules fill in each field once they have found it sound, and only then is a property read."""
+    """One node of a flow. The rules fill in each field once it is found valid, and only then is a property read."""
 
     id: str
     value: Value
@@ -63,41 +60,41 @@ class Node:
     prompt: Template | None = None
     callee: Flow | None = None
     program: Program | None = None
-    # Stated or implied, each with the value that names it.
+    # The node's needs, stated or implied, each with the value that names it.
     needs: dict[str, Value] = field(default_factory=dict)
     bindings: dict[str, Source] = field(default_factory=dict)
     condition: Outcome | None = None
     restart_from: str | None = None
-    # The id of the approval that follows it.
+    # The id of the approval that follows the node.
     checkpoint: str | None = None
 
     @property
     def size(self) -> int:
-        """How many steps it becomes."""
+        """How many steps the node becomes."""
         return (self.callee.size if self.callee else 1) + bool(self.checkpoint)
 
     @cached_property
     def entries(self) -> tuple[str, ...]:
-        """The steps with which its work begins."""
+        """The steps with which the node's work begins."""
         if self.callee is None:
             return (self.id,)
         return tuple(f"{self.id}/{step}" for node in self.callee.entries for step in node.entries)
 
     @cached_property
     def ends(self) -> tuple[str, ...]:
-        """The steps with which its work ends."""
+        """The steps with which the node's work ends."""
         if self.callee is None:
             return (self.id,)
         return tuple(f"{self.id}/{step}" for node in self.callee.terminals for step in node.exits)
 
     @property
     def exits(self) -> tuple[str, ...]:
-        """The steps that its dependents wait for."""
+        """The steps that the node's dependents wait for."""
         return (self.checkpoint,) if self.checkpoint else self.ends
 
     @cached_property
     def terminal_chain(self) -> tuple[Node, ...]:
-        """Itself, the terminal of the flow that it calls, and so on inwards. Empty where a flow has several."""
+        """The node, the terminal of the flow that it calls, and so on inwards. Empty where a flow has several."""
         if self.callee is None:
             return (self,)
         terminal, *others = self.callee.terminals
@@ -105,11 +102,11 @@ class Node:
 
     @property
     def speaker(self) -> str:
-        """The step whose outcome is its own."""
+        """The step whose outcome counts as the node's."""
         return "/".join(node.id for node in self.terminal_chain)
 
     def producer(self, key: str) -> Source | None:
-        """The step that really makes one of its outputs, and under which key."""
+        """The step that really makes one of the node's outputs, and under which key."""
         if self.callee is None:
             return Source(self.id, key)
         inner = self.callee.published.get(key)
@@ -117,7 +114,7 @@ class Node:
 
 
 def read_source(flow: Flow, written: Value) -> Source | None:
-    """`$input` or `node.output`. None if it names nothing."""
+    """Read a `from`, which is `$input` or `node.output`. None if it names nothing."""
     if written.data is None:
         return None
     if written.data.startswith("$"):

@@ -1,9 +1,4 @@
-"""The rules between the fields of one node.
-
-The contract between a node and the nested flow that it calls.
-
-The arguments and the environment of a process node.
-"""
+"""The rules for one node: its fields, its contract with a nested flow, and a process's arguments and environment."""
 
 import re
 from collections.abc import Iterator

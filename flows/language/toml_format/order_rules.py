@@ -4,7 +4,7 @@ from flows.language.graphs import Ancestry, cycles
 from flows.language.toml_format.model import Flow, Node, Outcome, find_node, read_source
 from flows.language.wording import listed, quoted
 
-# Finding each takes another search of the whole graph.
+# Finding each cycle takes another search of the whole graph.
 _MAX_CYCLES = 20
 
 
@@ -30,7 +30,7 @@ def check_order(flow: Flow) -> None:
 
 
 def _read_needs(flow: Flow, node: Node) -> bool:
-    """Whether all of them could be read."""
+    """Read a node's needs, and return whether all of them could be read."""
     stated, inputs = node.value["needs"], node.value["inputs"]
     for need in stated.items:
         if need.data and find_node(flow, need, need.data):

@@ -15,7 +15,7 @@ def check_outputs(flow: Flow) -> None:
 
 
 def check_collisions(flow: Flow) -> None:
-    """Only for the root flow, since no other publishes."""
+    """Report outputs whose paths collide. Only the root flow publishes, so only it is checked."""
     files: dict[str, str] = {}
     folders: dict[str, str] = {}
     for output in flow.root["outputs"].entries:

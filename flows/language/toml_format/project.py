@@ -1,7 +1,4 @@
-"""All that the compiler asks of a project, whether that is a folder or a bundle in memory.
-
-A project on disk.
-"""
+"""The files of a project as the compiler reads them, from a folder on disk or from a bundle in memory."""
 
 import posixpath
 import stat
@@ -29,7 +26,7 @@ class File(NamedTuple):
 class Project(Protocol):
     @property
     def root(self) -> str | None:
-        """Its absolute path, if that is known."""
+        """The project's absolute path, if that is known."""
 
     def read(self, path: str) -> File | None:
         """The file at a canonical path; None for a folder or nothing. It may be cut once past MAX_PROJECT_BYTES."""
@@ -48,7 +45,7 @@ def is_canonical(path: str) -> bool:
 
 
 def folders_above(path: str) -> list[str]:
-    """Those that a canonical path lies in, from `.` inwards."""
+    """The folders that a canonical path lies in, from `.` inwards."""
     return [] if path == "." else [".", *accumulate(path.split("/")[:-1], "{}/{}".format)]
 
 
@@ -68,7 +65,7 @@ class ProjectFolder:
             raise unreadable(path, error) from error
 
     def mode_of(self, path: str) -> int | None:
-        """Of a regular file or a folder; None if nothing is there. Anything else, there or on the way, is refused."""
+        """The mode of a regular file or a folder, or None if nothing is there. Other kinds on the path are refused."""
         for part in (*folders_above(path), path):
             try:
                 mode = (self.path / part).lstat().st_mode

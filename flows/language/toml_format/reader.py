@@ -17,7 +17,7 @@ from flows.language.toml_format.project import Project
 
 
 class Compilation(NamedTuple):
-    # It has one document, or none if the flow's own file shows no nodes or a limit was passed.
+    # The reading has one document, or none if the flow's own file shows no nodes or a limit was passed.
     reading: Reading
     # Every file that was reached, and no other.
     bundle: Bundle

@@ -1,8 +1,7 @@
-"""Parsing a file with `tomllib`, and saying how to mend what it refuses.
+"""Parsing TOML with `tomllib`, explaining what it refuses, and finding where each key and value is written.
 
-Where each key and value is written, which `tomllib` does not tell. Only text that it has accepted gets here.
-
-Cutting TOML into strings, words and punctuation. It judges only size and depth: `tomllib` does the rest.
+`tomllib` gives no positions, so a second walk finds them in text that it has accepted. The tokenizer here judges only
+size and depth.
 """
 
 import re
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 from flows.language.report import BOM, Code, Range, Report
 from flows.language.text import LEFTOVERS
 
-# Each one takes another parse of the whole file.
+# Each mistake takes another parse of the whole file.
 _MAX_MISTAKES = 10
 _REFUSAL = re.compile(
     r"(?P<reason>.*) \(at (?:line (?P<line>\d+), column (?P<column>\d+)|end of document)\)", re.DOTALL
@@ -75,7 +74,7 @@ _SLIPS = (
 
 
 def parse(report: Report) -> dict[str, Any] | None:
-    """None if the file is not TOML."""
+    """Parse the file. None if it is not TOML."""
     text = report.source
     for _ in range(_MAX_MISTAKES):
         try:
@@ -91,7 +90,7 @@ def parse(report: Report) -> dict[str, Any] | None:
 
 
 def _report_refusal(report: Report, refusal: str) -> Range:
-    """Gives the line that was refused."""
+    """Report `tomllib`'s error, and return the line that was refused."""
     found = _REFUSAL.fullmatch(refusal)
     # Only a number of thousands of digits is refused with no position, and `tokens_within_limits` lets none by.
     assert found
@@ -108,7 +107,7 @@ def _slip(reason: str, following: str) -> _Slip:
 
 
 def _is_wrong_by_itself(line: str) -> bool:
-    """Whether it is one whole, bad `key = value`, without which the lines after it mean what they did."""
+    """Whether the line is one whole, bad `key = value`, without which the lines after it mean what they did."""
     marks = [token[0] for token in tokens_of(line)]
     opens_more = marks.count("[") + marks.count("{") != marks.count("]") + marks.count("}")
     if "=" not in marks or marks[0] in "[{" or opens_more or '"""' in line or "'''" in line:
@@ -127,7 +126,7 @@ class Places(NamedTuple):
 
 
 def places_of(tokens: list[Token]) -> dict[KeyPath, Places]:
-    """The tables of a `[[list]]` are not told apart: no field of a flow is one."""
+    """Find each key and value. The tables of a `[[list]]` are not told apart: no field of a flow is one."""
     return _Walk(tokens).document()
 
 
@@ -194,7 +193,7 @@ class _Walk:
         return self._tokens[self._index - 1]
 
     def _skip(self, *marks: str) -> str:
-        """Gives the token that follows them, which is empty at the end of the file."""
+        """Skip these tokens, and return the next one, which is empty at the end of the file."""
         while (following := self._next) in marks:
             self._index += 1
         return following
@@ -205,13 +204,13 @@ def _key_text(written: str) -> str:
 
 
 def tokens_of(text: str) -> Iterator[Token]:
-    """Without comments and spaces. A line end is a token."""
+    """The text's tokens, without comments and spaces. A line end is a token."""
     start = len(BOM) if text.startswith(BOM) else 0
     return (token for token in _TOKEN.finditer(text, start) if not token[0].startswith("#"))
 
 
 def tokens_within_limits(report: Report) -> list[Token]:
-    """`tomllib` recurses into brackets, takes quadratic time over a dotted key, and memory for each digit."""
+    """Limits are needed: `tomllib` recurses into brackets, is quadratic in a dotted key, and stores each digit."""
     tokens: list[Token] = []
     brackets = dots = 0
     for token in tokens_of(report.source):

@@ -16,7 +16,7 @@ from flows.language.wording import did_you_mean, listed, quoted
 @dataclass(eq=False, slots=True)
 class Value:
     report: Report
-    # Its own key, and where that is written.
+    # The value's own key, and where that is written.
     name: str
     key: Range
     place: Range
@@ -43,7 +43,7 @@ class Value:
 
     @property
     def end(self) -> int:
-        """Of the last thing that is written for it, in whichever table."""
+        """The end of the last thing that is written for this value, in whichever table."""
         return max([self.place.end, *(entry.end for entry in self.entries)])
 
     def error(self, code: Code, message: str, mended: str | list[str] | None = None) -> None:

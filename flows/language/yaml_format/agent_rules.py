@@ -34,7 +34,7 @@ def check_agent(report: Report, spec: Checked) -> None:
 
 
 def count_patterns(report: Report, spec: Checked, in_file: list[str]) -> None:
-    """Add this document's to those of its file, and stop before too many are compiled."""
+    """Add this document's patterns to those of its file, and stop before too many are compiled."""
     if own := _patterns_in(spec):
         in_file += (pattern.value for pattern in own)
         if excess := excess_of(in_file):

@@ -24,7 +24,7 @@ class Checked:
     key: Scalar | None = None
 
     def __getitem__(self, name: str) -> Checked:
-        """A field. One that is not stated has no value, no fields and no items."""
+        """Return a field. One that is not stated has no value, no fields and no items."""
         return self.fields.get(name, _NOT_STATED)
 
     def __contains__(self, name: str) -> bool:
@@ -32,12 +32,12 @@ class Checked:
 
     @property
     def unreadable(self) -> bool:
-        """Whether it is there but has been reported, so that nothing should be concluded from it."""
+        """Whether the value is there but has been reported, so that nothing should be concluded from it."""
         return self.value is None and self is not _NOT_STATED
 
     @property
     def heading(self) -> Place:
-        """A short place that stands for the whole of it."""
+        """A short range that stands for the whole value in a diagnostic."""
         return self.key or self.node
 
     @property
@@ -47,7 +47,7 @@ class Checked:
         return content
 
     def walk(self) -> Iterator[Checked]:
-        """Itself and all that is in it, in the order written."""
+        """Yield this value and all that is in it, in the order written."""
         waiting = [self]
         while waiting:
             yield (checked := waiting.pop())

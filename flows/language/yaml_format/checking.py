@@ -1,7 +1,4 @@
-"""Checking a node tree against the shapes of `language`, reporting every problem once.
-
-Working out what a field that a record does not have was meant to be.
-"""
+"""Checking a node tree against the shapes of `language`, reporting every problem once."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -239,8 +236,8 @@ def report_unknown_field(
         return synonym
 
     is_error = bool(misspelt) or not record.is_open or _is_a_known_field_astray(name, record, surroundings)
-    # Another tool's word is no slip of the hand, so `if` is not `id`. It stands for a field only while that is
-    # missing: `name` beside an `id` is something else.
+    # Another tool's word is not a typo, so `if` is not `id`. It stands for a field only while that is missing: `name`
+    # beside an `id` is something else.
     is_foreign = synonym or same_word(name, record.advice)
     guess = (synonym if synonym not in stated else None) if is_foreign else misspelt
     meant, advice = (guess, f"Did you mean `{guess}`?") if guess else _find_its_place(name, record, surroundings)
@@ -256,7 +253,7 @@ def _our_word(name: str, record: Record) -> str | None:
 
 
 def _is_a_known_field_astray(name: str, record: Record, surroundings: Surroundings) -> bool:
-    """Indented too far, or typed with no space after its colon. To ignore a `needs` would drop an approval."""
+    """Whether it is indented too far, or has no space after its colon. Ignoring a `needs` would drop an approval."""
     return name.partition(":")[0] in {*record.by_name, *(surroundings.parent.by_name if surroundings.parent else ())}
 
 

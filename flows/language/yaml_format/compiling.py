@@ -1,7 +1,4 @@
-"""From the values of a document that has no errors to what the engine runs.
-
-What a console shows of a flow even while it has errors: its graph, and the agents and flows that it names.
-"""
+"""Compiling a valid document to a Plan or an agent. Its graph and references are listed even while it has errors."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -58,7 +58,7 @@ def doubt_script(report: Report, scalar: Scalar) -> None:
 
 
 def doubt_env(report: Report, env: Checked) -> None:
-    """Only of the first, which tells of the rest. A value of several lines is likely a script or a file's content."""
+    """Warn of the first doubtful variable only. A value of several lines is likely a script or a file's content."""
     for value in env.fields.values():
         if not isinstance(value.value, Template) or "\n" in value.data.strip():
             continue
@@ -86,7 +86,7 @@ def doubt_choices(report: Report, choices: Checked) -> None:
 
 
 def doubt_cron(report: Report, line: Checked) -> None:
-    """For a valid line. `*/90` is meant as every 90 minutes, and is due every hour."""
+    """Warn of a valid cron line that misleads: `*/90` is meant as every 90 minutes, and is due every hour."""
     for field, size in zip(line.value.split(), _CRON_SIZES, strict=False):
         for term in _CRON_STEP.finditer(field):
             first, last, step = term.groups()
@@ -115,7 +115,7 @@ def _own_text(template: Template) -> str:
 
 
 def _tests_in(expression: Expression) -> Iterator[Expression]:
-    """The parts that count only as true or false."""
+    """The parts of an expression that count only as true or false."""
     match expression:
         case Logic(_, operands):
             for operand in operands:

@@ -1,9 +1,4 @@
-"""The rules of a flow that involve more than one field.
-
-The rules between the fields of an approval step.
-
-The rules of handlers, `on_timeout`, `for_each` and `concurrency`.
-"""
+"""The rules that involve several fields of a flow: its inputs, steps, approvals, handlers and `for_each`."""
 
 from collections.abc import Collection, Iterable
 

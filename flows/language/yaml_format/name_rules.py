@@ -1,7 +1,4 @@
-"""Which names an expression may read, given where it stands.
-
-Where a secret may be read: only in a value of `env`, from which it reaches no stored command or prompt.
-"""
+"""Which names an expression may read, given where it stands."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -46,7 +43,7 @@ class _Problem(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class FlowScope:
-    # None if the declarations could not all be read.
+    # None if the declared inputs could not all be read.
     inputs: Collection[str] | None
     graph: StepGraph
     # The steps that may be named here, and the one that holds the expression, if any.
@@ -58,7 +55,7 @@ class FlowScope:
 
 
 def check_names(report: Report, within: Checked, scope: FlowScope | None) -> None:
-    """Check every expression at or below a value. An agent's have no scope."""
+    """Check every expression at or below a value. An agent's expressions have no scope."""
     for field in within.walk():
         for part in _parts_of(field.value):
             match part:
@@ -99,7 +96,7 @@ def _state_problem(compared_with: str) -> _Problem:
 
 def _problem_with(path: str, scope: FlowScope | None) -> _Problem | None:
     if path.startswith(SECRETS):
-        # `secret_rules` checks these.
+        # `check_secrets` checks these.
         return None
     if scope is None:
         return _Problem("unknown-name", f"An agent cannot read {quoted(path)}. Pass it in the step's `input`.")
@@ -198,7 +195,7 @@ def _well_formed(path: str) -> str | None:
 
 
 def check_secrets(report: Report, spec: Checked) -> Iterator[Reference]:
-    """Reports each misplaced secret, and gives the others."""
+    """Report secrets outside `env` values, where they could reach a stored command or prompt. Return the others."""
     programs = (spec, *(step["template"] for step in spec["steps"].items))
     allowed = {id(value) for program in programs for value in program["env"].fields.values()}
     for field in (each for each in spec.walk() if isinstance(each.data, str) and SECRETS in each.data):

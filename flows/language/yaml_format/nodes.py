@@ -17,7 +17,7 @@ Style = Literal["", "'", '"', "|", ">"]
 class Scalar(NamedTuple):
     start: int
     end: int
-    # As typed: no scalar is taken for a number, a boolean or a date here.
+    # The text as typed: no scalar is taken for a number, a boolean or a date here.
     text: str
     style: Style = ""
     is_null: bool = False
@@ -47,7 +47,7 @@ class Entry(NamedTuple):
 class MapNode:
     start: int
     end: int
-    # As written, `<<` included. `entries_of` gives what they amount to.
+    # The entries as written, `<<` included. `entries_of` gives what they amount to.
     entries: tuple[Entry, ...]
     inline: bool
     anchor: str | None = None

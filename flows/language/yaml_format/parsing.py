@@ -1,6 +1,6 @@
-"""The node tree of a YAML document, from libyaml's events.
+"""Parsing a YAML or JSON document into a node tree.
 
-The node tree of a JSON document. A YAML parser would refuse some valid JSON, such as a surrogate pair.
+YAML comes from libyaml's events. JSON has its own parser, since libyaml refuses some, such as a surrogate pair.
 """
 
 import json
@@ -20,7 +20,7 @@ _MAX_REREAD_CHARACTERS = 512 * 1024
 
 _NOT_YAML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ANCHOR_AND_TAG = re.compile(r"(?:(?:&[\w-]+|!\S*)(?:\s|#[^\r\n]*)*+)*+")
-# It would run on into the value after it. `//host/share` and `/*.log` are paths.
+# A comment of another language would run on into the value after it. `//host/share` and `/*.log` are paths.
 _FOREIGN_COMMENT = re.compile(r'/[/*](?:\s|.*\s")')
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TEXT_TAG = "tag:yaml.org,2002:str"
@@ -76,7 +76,7 @@ class _Parse:
         return None
 
     def _misreading(self, event: Any) -> ParseFailure | None:
-        """What is valid YAML but never what its writer meant."""
+        """Report what is valid YAML but never what its writer meant."""
         start = event.start_mark.index
         tag = getattr(event, "tag", None)
         if tag is not None and tag not in _HARMLESS_TAGS:
@@ -137,7 +137,7 @@ def is_json(text: str) -> bool:
 
 
 def json_tree(report: Report, body: Range, size: Size) -> Tree:
-    """The body is known to be valid JSON, so its commas and colons need no reading."""
+    """Parse a body that is known to be valid JSON, so its commas and colons need no reading."""
     builder = TreeBuilder(report, body.start, size)
     for token in _TOKEN.finditer(report.source, *body):
         match text := token[0]:

@@ -31,7 +31,7 @@ def document_shape(default_kind: Kind) -> Variants:
 
 
 def value_at(data: Any, path: Path) -> Any:
-    """None where the path leads nowhere."""
+    """The value at a path, or None where the path leads nowhere."""
     for key in path:
         if isinstance(data, dict):
             data = data.get(key)
@@ -111,5 +111,5 @@ def split_at_step(data: Any, path: Path) -> tuple[str | None, Path]:
 
 
 def dotted(path: Path) -> str:
-    """As messages write it: `template.args[0]`."""
+    """Write a path as messages do: `template.args[0]`."""
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")

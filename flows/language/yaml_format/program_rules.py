@@ -75,7 +75,7 @@ def _check_shell_text(report: Report, script: Checked) -> None:
 
 
 def _folded_lines(report: Report, script: Checked) -> str:
-    """As written. A value that starts beside its key was wrapped for its length, as YAML writers do."""
+    """The lines that YAML folds into one. A value that starts beside its key was only wrapped for its length."""
     scalar = script.scalar
     written = report.source[scalar.start : scalar.end]
     if scalar.style == ">":

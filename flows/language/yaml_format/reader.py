@@ -34,12 +34,12 @@ class Examination(NamedTuple):
 
 
 def read(source: str | bytes, *, default_kind: Kind = "Flow") -> Reading:
-    """Every problem becomes a diagnostic. A part of the file whose YAML cannot be parsed gives no document."""
+    """Read a source. Every problem becomes a diagnostic, and a part that cannot be parsed gives no document."""
     return _examine(source, default_kind).reading
 
 
 def examine(source: str, default_kind: Kind) -> Examination:
-    """An editor asks about one text several times, and the result of an edit is the source of the next."""
+    """Cached: an editor asks about one text several times, and the result of an edit is the source of the next."""
     return (_examine if len(source) > _MAX_REMEMBERED_CHARACTERS else _remembered)(source, default_kind)
 
 

@@ -37,7 +37,7 @@ Hint = Literal[
 @dataclass(frozen=True, slots=True)
 class Text:
     max_bytes: int | None = None
-    # How expressions are read in it: not at all, inside `${{ }}`, or as the whole of it.
+    # How expressions are read in the text: not at all, inside `${{ }}`, or as the whole of it.
     syntax: Literal["literal", "template", "condition"] = "literal"
     hint: Hint | None = None
 
@@ -45,14 +45,14 @@ class Text:
 @dataclass(frozen=True, slots=True)
 class Name:
     pattern: re.Pattern[str]
-    # What it is, and the pattern in words: "A step id", "Use lowercase letters…".
+    # What the text is, and its pattern in words: "A step id", "Use lowercase letters…".
     noun: str
     rule: str
     hint: Hint | None = None
 
     @property
     def whole_pattern(self) -> str:
-        """For those who search with it, as JSON Schema and JavaScript do."""
+        """The pattern with anchors, for JSON Schema and JavaScript, which search with it."""
         return f"^(?:{self.pattern.pattern})$"
 
 
@@ -66,7 +66,7 @@ class Number:
 
 @dataclass(frozen=True, slots=True)
 class Boolean:
-    # What may stand in its place, to say "yes, but only these".
+    # A list that may stand in place of `true`, to say "yes, but only these".
     only: ListOf | None = None
 
 
@@ -102,15 +102,15 @@ class Field:
     _: KW_ONLY
     required: bool = False
     default: str | int | bool | tuple[str, ...] | None = None
-    # What people write in its place, coming from other tools. Case, `-` and `_` do not count.
+    # What people who know other tools write for this field. Case, `-` and `_` do not count.
     mistaken_for: tuple[str, ...] = ()
-    # What a form calls it, where its name would not do.
+    # What a form calls the field, where its name would not do.
     label: str | None = None
 
 
 @dataclass(frozen=True)
 class Record:
-    # As it reads in a sentence: "a sleep step".
+    # The record's name in a sentence: "a sleep step".
     noun: str
     fields: tuple[Field, ...]
     _: KW_ONLY
@@ -149,7 +149,7 @@ class TextOr:
 
     text: Text
     record: Record
-    # What a form calls the one and the other.
+    # What a form calls the text and the record.
     labels: tuple[str, str]
 
 

@@ -38,7 +38,7 @@ class ParseFailure:
     # In libyaml's words.
     problem: str
     context: str
-    # Where it gave up, and where the thing that it was reading began.
+    # Where the parser gave up, and where the thing that it was reading began.
     at: int
     since: int
     inside_brackets: bool
@@ -87,7 +87,7 @@ def _report_pasted(report: Report, failure: ParseFailure) -> bool:
 
 
 def _explain_token(report: Report, failure: ParseFailure) -> tuple[Code, str, Range] | None:
-    """Failures inside one token, which quoting would not mend."""
+    """Explain a failure inside one token, which quoting would not mend."""
     if failure.context == "while parsing a quoted scalar":
         backslash = report.source.rfind("\\", failure.since, failure.at + 1)
         escape = report.source[backslash : backslash + 2]

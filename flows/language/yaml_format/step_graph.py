@@ -26,7 +26,7 @@ class StepGraph:
 
     @cached_property
     def known_outputs(self) -> dict[str, Collection[str]]:
-        """The keys of each step whose outputs the flow's own text settles."""
+        """The output keys of each step whose outputs the flow's own text settles."""
         known: dict[str, Collection[str]] = {}
         for step_id, step in self.by_id.items():
             if (kind := step["kind"].value) in FIXED_OUTPUTS:

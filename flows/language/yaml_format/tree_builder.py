@@ -26,7 +26,7 @@ TOO_DEEP = f"The document nests more than {MAX_NESTING} deep. Make it flatter."
 
 
 class Size(NamedTuple):
-    """With aliases expanded."""
+    """The size of a node, with aliases expanded."""
 
     nodes: int = 0
     characters: int = 0
@@ -34,7 +34,7 @@ class Size(NamedTuple):
 
 class Tree(NamedTuple):
     root: Node
-    # Of the file so far: its documents share the limits.
+    # The size of the file so far: its documents share the limits.
     size: Size
 
 

@@ -21,7 +21,7 @@ _FOREIGN_FIELDS = {"cron": ("secret", "when"), "webhook": ("timezone",)}
 
 
 def check_triggers(report: Report, spec: Checked) -> Iterator[GraphTrigger]:
-    """Reports their problems, and gives those that can be drawn."""
+    """Report the triggers' problems, and return the triggers that can be drawn."""
     for trigger in spec["triggers"].items[:MAX_TRIGGERS]:
         if trigger.unreadable or not _is_of_one_kind(report, trigger):
             continue
@@ -52,7 +52,7 @@ def _is_of_one_kind(report: Report, trigger: Checked) -> bool:
 
 
 def _schedule(report: Report, trigger: Checked) -> GraphTrigger:
-    # Only now, so that a flow with no schedule is read without the calendar and the zones.
+    # Imported here, so that a flow with no schedule is read without the calendar and the zones.
     from flows.language import cron
 
     line, zone = trigger["cron"].value, trigger["timezone"].value
@@ -105,7 +105,7 @@ def _check_names(report: Report, trigger: Checked) -> None:
     is_webhook = "webhook" in trigger
     for field in (trigger if is_webhook else trigger["inputs"]).walk():
         for name in names_read(field.value):
-            # `secret_rules` checks secrets.
+            # `check_secrets` checks secrets.
             if not name.path.startswith(SECRETS) and (problem := _name_problem(name.path, is_webhook)):
                 report.error("unknown-name", problem, locate(report.source, field.scalar, name.start, name.end))
 

@@ -28,7 +28,7 @@ def write_document(kind: Kind, metadata: object, spec: object) -> str:
 
 
 def write_data(data: dict[str, object]) -> str:
-    """Raises ValueError if the data nests deeper, or has far more nodes, than a file may."""
+    """Write data as YAML. Raises ValueError if the data nests deeper, or has far more nodes, than a file may."""
     document = list(islice(_events(data, depth=1), _MAX_EVENTS + 1))
     if len(document) > _MAX_EVENTS:
         raise ValueError(f"The document holds more than {MAX_NODES:,} nodes. Split it up.")

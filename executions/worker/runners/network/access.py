@@ -1,7 +1,4 @@
-"""Which network a step gets, and what it is told when that is the cause of a failure.
-
-The private networks that are open in this process. Starting one takes too long to do it for each step.
-"""
+"""Which network a step gets, and how a failure that it causes is explained. Steps share private networks."""
 
 import errno
 import logging
@@ -40,7 +37,7 @@ class Link:
 
     namespace: Namespace | None = None
     is_hosts: bool = False
-    # A file to show it in place of the host's.
+    # A resolv.conf to show the step in place of the host's.
     resolv_conf: Path | None = None
 
 
@@ -54,7 +51,7 @@ def proxy_variables(job: Job) -> dict[str, str]:
 
 
 def trial(maker: Callable[[], Maker], local_ports: tuple[range, ...]) -> str | None:
-    """Why no private network can be made, and the fix."""
+    """Try to make a private network. If that fails, return the cause and the fix."""
     try:
         check_installed()
         _try_once(maker(), local_ports)
@@ -77,7 +74,7 @@ class Access:
         self._job = job
         hosts = job.program.network
         self._proxy = proxy.Proxy(hosts, job.network.local_ports) if isinstance(hosts, tuple) else None
-        # Why it has none, though it did not ask for that.
+        # Why the step has no network, though it asked for one.
         self.problem: str | None = None
 
     @contextmanager
@@ -113,7 +110,7 @@ class Access:
         return Link(namespace, resolv_conf=file)
 
     def refusals(self) -> list[str]:
-        """A sentence for each. The step chose the names in them, so they are masked as its output is."""
+        """A sentence for each connection that the proxy refused. The step chose the host names, so they are masked."""
         if not (self._proxy and self._proxy.refusals):
             return []
         masked = bytearray()
@@ -135,7 +132,7 @@ class _Key:
 
 
 class _Network:
-    """A thread makes it, starts pasta again if that dies, and closes it once no step has used it for a while."""
+    """A private network. Its thread makes it, restarts pasta if that dies, and closes it once it has been idle."""
 
     def __init__(self, key: _Key, idle_seconds: float) -> None:
         self.ready: Future[tuple[Namespace, Uplink]] = Future()
@@ -148,7 +145,7 @@ class _Network:
 
     @property
     def is_broken(self) -> bool:
-        """Then the steps that are in it stay, and the next gets a new one."""
+        """Whether the network has failed. The steps that are in it stay, and the next gets a new one."""
         if not self.ready.done():
             return False
         if self.ready.exception() or not self.ready.result()[0].is_held:
@@ -197,7 +194,10 @@ _networks: dict[_Key, _Network] = {}
 def private_network(
     owner: str, maker: Maker, local_ports: Sequence[range], *, keep: bool
 ) -> Iterator[tuple[Namespace, Uplink]]:
-    """Those who give the same owner share one. With `keep`, it stays open for a while, for the next of them."""
+    """Open or join the owner's network.
+
+    Starting one is slow, so with `keep` it stays open a while for the next step.
+    """
     key = _Key(owner, maker, tuple(local_ports))
     with _lock:
         network = _networks.get(key)

@@ -1,7 +1,4 @@
-"""Making a network namespace, and running programs in it.
-
-The addresses that no step may reach, through pasta or through the proxy.
-"""
+"""Making a network namespace, running programs in it, and the addresses that no step may reach."""
 
 import json
 import os
@@ -58,7 +55,7 @@ def output_of(argv: Sequence[str], stdin: str = "") -> bytes:
 
 
 def plain_maker() -> Maker:
-    """For root, which must not make a user namespace: whoever owns one keeps every right in it, as a step would."""
+    """The maker for root, which must not make a user namespace: its owner keeps every right in it, as a step would."""
     return (tool("unshare"), "--net")
 
 
@@ -72,10 +69,10 @@ def bubblewrap_maker(bwrap: str) -> Maker:
 
 @dataclass(frozen=True, slots=True)
 class Namespace:
-    # Its holder's.
+    # The id of the process that holds the namespace open.
     pid: int
     process: subprocess.Popen[bytes]
-    # Listens inside it, if a port was asked for.
+    # A socket that listens inside the namespace, if a port was asked for.
     listener: socket.socket | None
 
     @property
@@ -84,7 +81,7 @@ class Namespace:
 
     @property
     def user_path(self) -> str | None:
-        """The user namespace that owns it, unless that is the server's own."""
+        """The user namespace that owns this one, unless that is the server's own."""
         return f"/proc/{self.pid}/ns/user" if os.geteuid() else None
 
     @property
@@ -99,7 +96,7 @@ class Namespace:
 
 @contextmanager
 def new_namespace(maker: Maker, port: int | None = None) -> Iterator[Namespace]:
-    """It has a loopback and nothing else."""
+    """Make a namespace that has a loopback and nothing else."""
     ours, theirs = socket.socketpair()
     argv = [*maker, *_HOLDER, *([str(port)] if port else [])]
     with ours, theirs:
@@ -129,7 +126,7 @@ def host_routes() -> list[dict[str, Any]]:
 
 
 def own_addresses(routes: list[dict[str, Any]]) -> list[Block]:
-    """All that lead to this machine. What it sends to itself passes no firewall, so they count as its loopback."""
+    """This machine's addresses. What it sends to itself passes no firewall, so they count as its loopback."""
     local = (each["dst"] for each in routes if each.get("type") == "local" and each.get("table") == "local")
     others = {ip_network(text) for text in local if text != "default"}
     return [*_LOOPBACK, *(block for block in others if not any(block[0] in each for each in _LOOPBACK))]

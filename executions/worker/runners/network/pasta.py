@@ -43,7 +43,7 @@ class _Family:
     resolver: str
 
 
-# By IP version. From blocks that are set aside, so that they hide no real machine.
+# Addresses by IP version. They come from reserved blocks, so that they hide no real machine.
 _FAMILIES = {
     4: _Family("192.0.0.34", 29, "192.0.0.33", "192.0.0.35"),
     6: _Family("fd5a:7950::2", 64, "fd5a:7950::1", "fd5a:7950::3"),
@@ -101,7 +101,7 @@ class Uplink:
             yield f"route replace unreachable {block}"
 
     def resolv_conf(self) -> bytes | None:
-        """The host's, with pasta in place of each resolver that a step cannot reach. None if it can reach all."""
+        """The host's resolv.conf, with pasta for each resolver that a step cannot reach. None if it can reach all."""
         lines = os.fsdecode(HOSTS_RESOLV_CONF.read_bytes()).split("\n") if HOSTS_RESOLV_CONF.exists() else []
         changed = [self._resolver_line(line) for line in lines]
         return None if changed == lines else os.fsencode("\n".join(changed))
@@ -116,7 +116,7 @@ class Uplink:
 
     @contextmanager
     def connected(self, namespace: Namespace) -> Iterator[subprocess.Popen[bytes]]:
-        """Pasta, once it is ready."""
+        """Start pasta, and yield once it is ready."""
         # Listening on ::1 too, it would take a connection to `localhost` that a service on 127.0.0.1 alone then lacks.
         hides_loopback = self.local_ports and 6 in self.versions
         if hides_loopback:
@@ -143,7 +143,7 @@ class Uplink:
                 while not pid_file.read():
                     if process.poll() is not None or time.monotonic() > deadline:
                         said.seek(0)
-                        # Where there is no system log, it says so after each line.
+                        # Where there is no system log, pasta says so after each line.
                         raise failed("pasta did not start", b"".join(each for each in said if b"syslog" not in each))
                     time.sleep(_POLL_SECONDS)
                 pid_file.close()

@@ -19,7 +19,7 @@ _URL = f"http://127.0.0.1:{PORT}"
 _NAMES = ("http_proxy", "https_proxy", "all_proxy")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
-# Each takes two of the server's descriptors. More wait their turn.
+# Each connection takes two of the server's descriptors. Further connections wait.
 _MOST_CONNECTIONS = 128
 _MOST_REFUSALS = 20
 _CONNECT_SECONDS = 15
@@ -35,7 +35,7 @@ def variables(hosts: Sequence[str]) -> dict[str, str]:
     """A step reaches the servers that it starts directly. A loopback name in its list means the host's."""
     own = ",".join(name for name in _LOOPBACK if not allows(hosts, name))
     values = dict.fromkeys(_NAMES, _URL) | {"no_proxy": own}
-    # Node reads the others only when it is told to.
+    # Node reads the proxy variables only when it is told to.
     return values | {name.upper(): value for name, value in values.items()} | {"NODE_USE_ENV_PROXY": "1"}
 
 
@@ -111,7 +111,7 @@ class Proxy:
         objections = {str(each[4][0]): self.objection(str(each[4][0]), port) for each in found}
         if all(objections.values()):
             raise self._refusal(f"The host {host} was refused, as {next(iter(objections.values()))}.")
-        # By the address that was checked: a second lookup could give another.
+        # Connect to the address that was checked: a second lookup could give another.
         for address in (address for address, objection in objections.items() if not objection):
             with suppress(OSError):
                 return await asyncio.wait_for(asyncio.open_connection(address, port), _CONNECT_SECONDS)
@@ -138,7 +138,7 @@ class Proxy:
 
 
 def _read_request(head: bytes) -> tuple[str, int, bytes | None]:
-    """The host, the port, and the request as that is to get it. A tunnel has none."""
+    """Return the host, the port, and the request to pass on. A tunnel has no request."""
     line, *headers = head.removesuffix(b"\r\n\r\n").split(b"\r\n")
     with suppress(ValueError):
         if request := _REQUEST_LINE.fullmatch(line):
