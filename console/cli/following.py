@@ -39,13 +39,13 @@ class Progress:
         self._fetch = fetch
         self._read_log = read_log
         self._read_items = read_items
-        self._items_over: defaultdict[tuple[str, str, int], set[int]] = defaultdict(set)
+        self._ended_items: defaultdict[tuple[str, str, int], set[int]] = defaultdict(set)
         self._lines: dict[str, str] = {}
         self._log_offsets: dict[str, int] = {}
         self._finished: set[str] = set()
         self._restarts: set[tuple[str, int]] = set()
 
-    def pass_over(self, execution: Json) -> None:
+    def skip_ended(self, execution: Json) -> None:
         """Skip the attempts that ended before a run was resumed, since they have been shown already."""
         self._finished |= {attempt["name"] for _, attempt in ended_attempts(execution)}
         self._restarts |= {(node["id"], attempt["n"]) for node, attempt in restarts(execution)}
@@ -104,7 +104,7 @@ class Progress:
             self._finished.add(name)
 
     def _follow_items(self, attempt: tuple[str, str, int], total: int, label: str) -> None:
-        over = self._items_over[attempt]
+        over = self._ended_items[attempt]
         after = next((n for n in range(total) if n + 1 not in over), total)
         while after < total and (items := self._read_items(*attempt, after)["items"]):
             for item in (item for item in items if item["n"] not in over):
@@ -122,6 +122,62 @@ class Progress:
         if item["state"] in ENDED and (item["execution"] or item["state"] == State.FAILED):
             line = state_line(f"{label} of {total:,}, {one_line(item['item'])}", item["state"], item["reason"])
             say_state(line, item["state"])
+
+
+def headline(execution: Json) -> str:
+    return state_line(execution["metadata"]["name"], execution["status"]["state"], execution["status"]["reason"])
+
+
+def state_line(label: str, state: State, reason: str, duration: str = "") -> str:
+    standing = reason if reason.startswith(state) else f"{state}{duration}" + (f": {reason}" if reason else "")
+    return f"{_MARKS[state][0]} {label}  {standing}"
+
+
+def step_line(label: str, step: Json, duration: str = "") -> str:
+    if is_stopping(step):
+        return f"{_MARKS[step['state']][0]} {label}  Stopping: its program has not exited yet."
+    return state_line(label, step["state"], step["reason"], duration)
+
+
+def queued_line(label: str, step: Json) -> str | None:
+    """Return the line for a step that counts as running though no worker has claimed its attempt, or else None."""
+    if step["state"] == State.RUNNING and step["attempts"] and (last := step["attempts"][-1])["state"] == State.PENDING:
+        return f"{_MARKS[State.PENDING][0]} {label}  Queued: {last['reason']}"
+    return None
+
+
+def is_stopping(step: Json) -> bool:
+    return any(attempt["stopping"] for attempt in step["attempts"][-1:])
+
+
+def say_state(line: str, state: State) -> None:
+    say(line, _MARKS[state][1])
+
+
+def output_lines(outputs: Mapping[str, object]) -> list[str]:
+    return [f"{name}={value}" for name, value in outputs.items()]
+
+
+def conclude(execution: Json, as_json: bool) -> None:
+    """Print how an execution ended, and exit 1 unless it succeeded."""
+    state = execution["status"]["state"]
+    say_state(headline(execution), state)
+    if usage := execution["usage"]:
+        say(_usage_line(usage))
+    if as_json:
+        show_json(execution)
+    else:
+        for line in output_lines(execution["outputs"]):
+            show(line)
+    if state != State.SUCCEEDED:
+        raise typer.Exit(1)
+
+
+def _usage_line(usage: Json) -> str:
+    cost = "" if usage["usd"] is None else f", cost: ${usage['usd']:.4f}"
+    doubt = " (in part estimated)" if usage["estimated_requests"] else ""
+    tokens = usage["input_tokens"] + usage["output_tokens"]
+    return f"Model requests: {usage['requests']:,}, tokens: {tokens:,}{cost}{doubt}"
 
 
 def _queue_line(execution: Json, queue: Json) -> str:
@@ -170,59 +226,3 @@ def ended_attempts(execution: Json) -> list[tuple[Json, Json]]:
 
 def restarts(execution: Json) -> list[tuple[Json, Json]]:
     return [(node, attempt) for node, attempt in ended_attempts(execution) if attempt["sent_back"]]
-
-
-def state_line(label: str, state: State, reason: str, duration: str = "") -> str:
-    standing = reason if reason.startswith(state) else f"{state}{duration}" + (f": {reason}" if reason else "")
-    return f"{_MARKS[state][0]} {label}  {standing}"
-
-
-def step_line(label: str, step: Json, duration: str = "") -> str:
-    if is_stopping(step):
-        return f"{_MARKS[step['state']][0]} {label}  Stopping: its program has not exited yet."
-    return state_line(label, step["state"], step["reason"], duration)
-
-
-def queued_line(label: str, step: Json) -> str | None:
-    """Return the line for a step that counts as running though no worker has claimed its attempt, or else None."""
-    if step["state"] == State.RUNNING and step["attempts"] and (last := step["attempts"][-1])["state"] == State.PENDING:
-        return f"{_MARKS[State.PENDING][0]} {label}  Queued: {last['reason']}"
-    return None
-
-
-def is_stopping(step: Json) -> bool:
-    return any(attempt["stopping"] for attempt in step["attempts"][-1:])
-
-
-def headline(execution: Json) -> str:
-    return state_line(execution["metadata"]["name"], execution["status"]["state"], execution["status"]["reason"])
-
-
-def say_state(line: str, state: State) -> None:
-    say(line, _MARKS[state][1])
-
-
-def output_lines(outputs: Mapping[str, object]) -> list[str]:
-    return [f"{name}={value}" for name, value in outputs.items()]
-
-
-def conclude(execution: Json, as_json: bool) -> None:
-    """Print how an execution ended, and exit 1 unless it succeeded."""
-    state = execution["status"]["state"]
-    say_state(headline(execution), state)
-    if usage := execution["usage"]:
-        say(_usage_line(usage))
-    if as_json:
-        show_json(execution)
-    else:
-        for line in output_lines(execution["outputs"]):
-            show(line)
-    if state != State.SUCCEEDED:
-        raise typer.Exit(1)
-
-
-def _usage_line(usage: Json) -> str:
-    cost = "" if usage["usd"] is None else f", cost: ${usage['usd']:.4f}"
-    doubt = " (in part estimated)" if usage["estimated_requests"] else ""
-    tokens = usage["input_tokens"] + usage["output_tokens"]
-    return f"Model requests: {usage['requests']:,}, tokens: {tokens:,}{cost}{doubt}"

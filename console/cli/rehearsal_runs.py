@@ -28,7 +28,7 @@ _GIVE_OUTPUTS = ("succeed", "restart", "arrive", "approve")
 _MARGIN = " " * 13
 
 
-def rehearse_by_hand(
+def rehearse_once(
     plan: Plan, inputs: Mapping[str, str], results: Mapping[str, str], outputs: Mapping[str, str], *, as_json: bool
 ) -> bool:
     """Rehearse once, as the options say. Returns whether the execution succeeded."""
@@ -36,7 +36,7 @@ def rehearse_by_hand(
     if as_json:
         show_json(asdict(rehearsal))
     else:
-        show(story(plan.name, rehearsal))
+        show(rehearsal_text(plan.name, rehearsal))
     return rehearsal.state is State.SUCCEEDED
 
 
@@ -50,13 +50,11 @@ def _scripted_attempts(
         step, _, key = name.rpartition(".")
         if not step:
             raise CommandError(f"--output takes STEP.KEY=VALUE, and {name[:64]!r} names no step.")
-        script = steps.setdefault(step, [{}])
+        attempts = steps.setdefault(step, [{}])
         field = "fields" if isinstance(plan.by_id.get(step), ApprovalStep) else "outputs"
         # If no attempt can take it, the last one does, and the reader says what is wrong with that.
-        for scripted in [
-            scripted for scripted in script if scripted.get("result", "succeed") in _GIVE_OUTPUTS
-        ] or script[-1:]:
-            scripted.setdefault(field, {})[key] = value
+        for attempt in [each for each in attempts if each.get("result", "succeed") in _GIVE_OUTPUTS] or attempts[-1:]:
+            attempt.setdefault(field, {})[key] = value
     return steps
 
 
@@ -72,15 +70,15 @@ class _CaseResult:
 
 def check_suites(subjects: list[Subject], only: str | None, junit: Path | None, *, as_json: bool) -> bool:
     """Run the saved cases. Returns whether every case passed."""
-    checked_cases = [_judge(*each) for each in _chosen(_read_all(subjects, as_json), only)]
-    failed = sum(not checked.passed for checked in checked_cases)
+    results = [_check_case(*each) for each in _chosen(_read_all(subjects, as_json), only)]
+    failed = sum(not result.passed for result in results)
     if junit:
-        _write_junit(checked_cases, junit)
+        _write_junit(results, junit)
     if as_json:
-        show_json({"passed": not failed, "diagnostics": [], "cases": list(map(asdict, checked_cases))})
+        show_json({"passed": not failed, "diagnostics": [], "cases": list(map(asdict, results))})
     else:
-        _show(checked_cases, with_path=only is not None)
-        show(f"{len(checked_cases) - failed} passed, {failed} failed")
+        _show(results, with_path=only is not None)
+        show(f"{len(results) - failed} passed, {failed} failed")
     return not failed
 
 
@@ -104,35 +102,35 @@ def _chosen(cases: list[tuple[str, Plan, Case]], only: str | None) -> list[tuple
     return [each for each in cases if only in (None, each[2].name)]
 
 
-def _judge(file: str, plan: Plan, case: Case) -> _CaseResult:
+def _check_case(file: str, plan: Plan, case: Case) -> _CaseResult:
     assert case.expect
     rehearsal = rehearse(plan, case)
     problems = list(mismatches(case.expect, rehearsal))
     return _CaseResult(file, plan.name, case.name, not problems, problems, rehearsal)
 
 
-def _show(checked_cases: list[_CaseResult], with_path: bool) -> None:
-    for file, group in groupby(checked_cases, attrgetter("file")):
+def _show(results: list[_CaseResult], with_path: bool) -> None:
+    for file, group in groupby(results, attrgetter("file")):
         show(file)
-        for checked in group:
+        for result in group:
             if with_path:
-                show(story(checked.flow, checked.rehearsal))
-            show(f"  {'✓' if checked.passed else '✗'} {checked.name}")
-            for problem in checked.mismatches:
+                show(rehearsal_text(result.flow, result.rehearsal))
+            show(f"  {'✓' if result.passed else '✗'} {result.name}")
+            for problem in result.mismatches:
                 show(f"      {problem}")
 
 
-def _write_junit(checked_cases: list[_CaseResult], target: Path) -> None:
-    root = ElementTree.Element("testsuites", _counts(checked_cases))
-    for file, group in groupby(checked_cases, attrgetter("file")):
+def _write_junit(results: list[_CaseResult], target: Path) -> None:
+    root = ElementTree.Element("testsuites", _counts(results))
+    for file, group in groupby(results, attrgetter("file")):
         cases = list(group)
         suite = ElementTree.SubElement(root, "testsuite", _counts(cases), name=harmless(file))
-        for checked in cases:
-            names = {"classname": checked.flow, "name": harmless(checked.name), "file": harmless(file)}
+        for result in cases:
+            names = {"classname": result.flow, "name": harmless(result.name), "file": harmless(file)}
             element = ElementTree.SubElement(suite, "testcase", names)
-            if not checked.passed:
-                failure = ElementTree.SubElement(element, "failure", message=harmless(checked.mismatches[0]))
-                text = "\n".join([*checked.mismatches, "", story(checked.flow, checked.rehearsal)])
+            if not result.passed:
+                failure = ElementTree.SubElement(element, "failure", message=harmless(result.mismatches[0]))
+                text = "\n".join([*result.mismatches, "", rehearsal_text(result.flow, result.rehearsal)])
                 # XML cannot hold control characters, even escaped.
                 failure.text = harmless_lines(text)
     ElementTree.indent(root)
@@ -143,16 +141,16 @@ def _write_junit(checked_cases: list[_CaseResult], target: Path) -> None:
         raise CommandError(f"Cannot write {target}: {error.strerror}.") from error
 
 
-def _counts(checked_cases: list[_CaseResult]) -> dict[str, str]:
+def _counts(results: list[_CaseResult]) -> dict[str, str]:
     return {
-        "tests": str(len(checked_cases)),
-        "failures": str(sum(not each.passed for each in checked_cases)),
+        "tests": str(len(results)),
+        "failures": str(sum(not each.passed for each in results)),
         "errors": "0",
     }
 
 
-def story(flow: str, rehearsal: Rehearsal) -> str:
-    lines = [line for moment in rehearsal.path for line in _told(moment, rehearsal)]
+def rehearsal_text(flow: str, rehearsal: Rehearsal) -> str:
+    lines = [line for moment in rehearsal.path for line in _moment_text(moment, rehearsal)]
     lines.append(
         f"{_clock(rehearsal.seconds)}  {state_line(flow, rehearsal.state, rehearsal.halt or rehearsal.reason)}"
     )
@@ -162,7 +160,7 @@ def story(flow: str, rehearsal: Rehearsal) -> str:
     return "\n".join(lines)
 
 
-def _told(moment: Moment, rehearsal: Rehearsal) -> Iterator[str]:
+def _moment_text(moment: Moment, rehearsal: Rehearsal) -> Iterator[str]:
     attempts = rehearsal.steps[moment.step].attempts
     label = f"{moment.step} #{moment.attempt}" if moment.attempt and len(attempts) > 1 else moment.step
     yield f"{_clock(moment.at)}  {state_line(label, moment.state, moment.reason)}"

@@ -36,7 +36,7 @@ def rehearse(
     """
     # Imported here, so that other commands do not wait for the engine.
     from console.cli.case_files import find_subjects
-    from console.cli.rehearsal_runs import check_suites, rehearse_by_hand
+    from console.cli.rehearsal_runs import check_suites, rehearse_once
 
     given = named_values("--input", inputs), named_values("--result", results), named_values("--output", outputs)
     if any(given) and (cases or case or junit):
@@ -47,7 +47,7 @@ def rehearse(
     if len(subjects) > 1 and any(given):
         raise CommandError("--input, --result and --output are for one flow. Name only one.")
     if any(given) or not (subjects[0].cases or subjects[1:] or case or junit):
-        went_well = rehearse_by_hand(subjects[0].plan, *given, as_json=as_json)
+        went_well = rehearse_once(subjects[0].plan, *given, as_json=as_json)
     else:
         went_well = check_suites(subjects, case, junit, as_json=as_json)
     if not went_well:

@@ -39,7 +39,7 @@ def unsent_notifications() -> int:
 
 
 def failing_channels() -> list[Channel]:
-    """Count the channels whose last message did not get through. One with no topics is paused, and is left out."""
+    """List the channels whose last message did not get through. One with no topics is paused, and is left out."""
     return [each for each in Channel.objects.exclude(last_error="").select_related("workspace") if each.topics]
 
 

@@ -144,8 +144,8 @@ class Judge:
         said = [report.outcome, report.summary, report.feedback]
         if refused := breach(self.job.guardrails, "deny_output", "the result", said):
             return RunResult(refused)
-        ran = answered(self.job, Success(outputs), report.summary.encode())
-        if isinstance(ran.result, Failure):
-            return ran
+        run_result = answered(self.job, Success(outputs), report.summary.encode())
+        if isinstance(run_result.result, Failure):
+            return run_result
         accepted = accept(self.handover, self.job.folder, report)
-        return Fulfilled(accepted.result(outputs), ran.answer or None, accepted=accepted)
+        return Fulfilled(accepted.result(outputs), run_result.answer or None, accepted=accepted)

@@ -11,7 +11,7 @@ from functools import partial
 from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from executions.content.members import TOP, ContentError, MemberKind, TreeMember, checked
+from executions.content.members import TOP, ContentError, MemberKind, TreeMember, check_members
 from executions.content.store import members_of, plain_path
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
@@ -36,11 +36,11 @@ def opened_archive(file: IO[bytes]) -> Iterator[list[TreeMember]]:
     file.seek(0)
     try:
         with ExitStack() as stack:
-            wary = _Wary(_without_gzip(file, stack))
-            members = checked(_within(room, _members_in(wary, stack)))
+            limited = _HeaderLimit(_without_gzip(file, stack))
+            members = check_members(_within(room, _members_in(limited, stack)))
             if any(member.path == TOP and member.kind == "file" for member in members):
                 raise ContentError("The archive holds a file with no name.")
-            wary.is_reading_headers = False
+            limited.is_reading_headers = False
             yield members
     except _DAMAGE as error:
         raise ContentError(f"This is not a whole zip, tar or gzipped tar archive: {error}.") from error
@@ -52,10 +52,10 @@ def _without_gzip(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
     return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")))
 
 
-def _members_in(wary: "_Wary", stack: ExitStack) -> Iterator[TreeMember]:
-    if not isinstance(wary.file, gzip.GzipFile) and _starts_with(wary.file, b"PK\x03\x04", b"PK\x05\x06"):
-        return _zip_members(stack.enter_context(ZipFile(wary)))
-    return _tar_members(stack.enter_context(tarfile.TarFile(fileobj=wary)))
+def _members_in(limited: "_HeaderLimit", stack: ExitStack) -> Iterator[TreeMember]:
+    if not isinstance(limited.file, gzip.GzipFile) and _starts_with(limited.file, b"PK\x03\x04", b"PK\x05\x06"):
+        return _zip_members(stack.enter_context(ZipFile(limited)))
+    return _tar_members(stack.enter_context(tarfile.TarFile(fileobj=limited)))
 
 
 def _starts_with(file: IO[bytes], *signatures: bytes) -> bool:
@@ -100,7 +100,7 @@ def _within(room: int, members: Iterable[TreeMember]) -> Iterator[TreeMember]:
         yield member
 
 
-class _Wary(io.BufferedIOBase):
+class _HeaderLimit(io.BufferedIOBase):
     """Limits what is read as headers: zipfile and tarfile keep each in memory, however long it claims to be."""
 
     def __init__(self, file: IO[bytes]) -> None:

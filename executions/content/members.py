@@ -44,7 +44,7 @@ def member_holding(content: bytes, path: str = TOP, *, executable: bool = False)
     return TreeMember(path, "file", len(content), executable, lambda: io.BytesIO(content))
 
 
-def checked(members: Iterable[TreeMember]) -> list[TreeMember]:
+def check_members(members: Iterable[TreeMember]) -> list[TreeMember]:
     """List the members. Raises ContentError unless all are regular files and folders that fit inside one folder."""
     found: dict[str, TreeMember] = {}
     for member in members:
@@ -58,6 +58,21 @@ def checked(members: Iterable[TreeMember]) -> list[TreeMember]:
         if folder in found and found[folder].kind != "folder":
             raise ContentError(f"{quoted(folder)} is both a file and a folder.")
     return list(found.values())
+
+
+def _problem_with(member: TreeMember) -> str | None:
+    path, names = member.path, member.path.split("/")
+    if member.kind == "link":
+        return "is a link, and only regular files and folders are taken"
+    if member.kind == "other":
+        return "is a device, a FIFO or a socket, and only regular files and folders are taken"
+    if path.startswith("/") or ".." in names:
+        return "leads outside its folder"
+    if not is_storable(path) or path != posixpath.normpath(path):
+        return "is not a plain path in UTF-8"
+    if len(path.encode()) > _MAX_PATH_BYTES or max(len(name.encode()) for name in names) > _MAX_NAME_BYTES:
+        return "is too long for a path"
+    return None
 
 
 def folders_above(path: str) -> Iterator[str]:
@@ -101,21 +116,6 @@ def write_out(members: Iterable[TreeMember], target: Path, *, read_only: bool = 
             with member.open() as source, path.open("wb") as copy:
                 copyfileobj(source, copy, CHUNK_BYTES)
             path.chmod((0o755 if member.executable else 0o644) & (0o555 if read_only else 0o777))
-
-
-def _problem_with(member: TreeMember) -> str | None:
-    path, names = member.path, member.path.split("/")
-    if member.kind == "link":
-        return "is a link, and only regular files and folders are taken"
-    if member.kind == "other":
-        return "is a device, a FIFO or a socket, and only regular files and folders are taken"
-    if path.startswith("/") or ".." in names:
-        return "leads outside its folder"
-    if not is_storable(path) or path != posixpath.normpath(path):
-        return "is not a plain path in UTF-8"
-    if len(path.encode()) > _MAX_PATH_BYTES or max(len(name.encode()) for name in names) > _MAX_NAME_BYTES:
-        return "is too long for a path"
-    return None
 
 
 def scan(root: Path, path: str = TOP) -> Iterator[TreeMember]:

@@ -103,7 +103,7 @@ class DatabaseCoordinator:
         )
         return Renewal(deadline, tuple(free.values()), tuple(revoked))
 
-    def finish(self, token: str, ran: RunResult | Suspended, wants_next: bool) -> int | None:
+    def finish(self, token: str, run_result: RunResult | Suspended, wants_next: bool) -> int | None:
         """Record the result. The work must not be repeated, so a full disk or a busy database is waited out."""
         taken = self._taken.pop(token)
         attempt, used_up = taken.attempt, changed_files(taken.attempt.execution, taken.approved)
@@ -111,7 +111,7 @@ class DatabaseCoordinator:
             try:
                 with paced(attempt.execution.workspace_id), begin_transition(attempt.execution_id) as transition:
                     mark_used_up(used_up)
-                    _give_back(transition, attempt, token, ran)
+                    _give_back(transition, attempt, token, run_result)
                     queued = transition.take_queued() if wants_next else None
                 return queued.pk if queued else None
             except (*UNAVAILABLE, OSError) as error:
@@ -171,16 +171,16 @@ def _model_work(
     return ServerWork(Start(model_run.confinement, prompt=model_run.prompt), run)
 
 
-def _give_back(transition: Transition, attempt: Attempt, token: str, ran: RunResult | Suspended) -> None:
-    if isinstance(ran, Pause):
-        pause(transition, attempt, token, ran)
+def _give_back(transition: Transition, attempt: Attempt, token: str, run_result: RunResult | Suspended) -> None:
+    if isinstance(run_result, Pause):
+        pause(transition, attempt, token, run_result)
         return
-    assert isinstance(ran, RunResult)
-    if ran.answer is not None:
-        keep_answer(attempt, token, ran.answer)
-    if isinstance(ran, Fulfilled):
-        keep(attempt, token, ran.accepted)
-    release(transition, attempt, token, ran.result)
+    assert isinstance(run_result, RunResult)
+    if run_result.answer is not None:
+        keep_answer(attempt, token, run_result.answer)
+    if isinstance(run_result, Fulfilled):
+        keep(attempt, token, run_result.accepted)
+    release(transition, attempt, token, run_result.result)
 
 
 def _open_checkpoint(attempt: Attempt, step: ApprovalStep, token: str) -> None:

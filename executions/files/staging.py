@@ -10,7 +10,7 @@ from pathlib import Path
 from django.conf import settings
 
 from executions.content.folders import remove_tree
-from executions.content.members import ContentError, TreeMember, checked, member_holding, write_out
+from executions.content.members import ContentError, TreeMember, check_members, member_holding, write_out
 from executions.content.store import Content, Store
 from executions.files.artifacts import new_artifact
 from executions.files.paths import FLOW_FOLDER, HISTORY_FOLDER, STORE_FOLDER, incoming_folder, own_folder
@@ -93,7 +93,7 @@ def _take_worktree(store: Store, input_file: InputFile) -> Artifact:
     content = given = input_file.put_in(store)
     with store.opened(given) as members:
         if (cleaned := list(map(without_credentials, members))) != members:
-            content = store.put(checked(cleaned))
+            content = store.put(check_members(cleaned))
             store.path(given.digest).unlink()
     return new_artifact(store, content, ArtifactRole.WORKTREE, "", input_file.name)
 
@@ -106,7 +106,7 @@ def _lay_out(tree: Path, version: Version, store: Store, base: Content | None) -
         write_out(own, tree)
         return
     with store.opened(base) as members:
-        write_out(checked([*(member for member in members if member.path not in saved), *own]), tree)
+        write_out(check_members([*(member for member in members if member.path not in saved), *own]), tree)
     if (tree / ".git").is_dir():
         _keep_out_of_commits(saved, tree / ".git")
 

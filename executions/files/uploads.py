@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from executions.content.archives import MAX_UPLOAD_BYTES, OversizeError, opened_archive
 from executions.content.folders import remove_tree
-from executions.content.members import CHUNK_BYTES, TOP, ContentError, TreeMember, checked, member_holding
+from executions.content.members import CHUNK_BYTES, TOP, ContentError, TreeMember, check_members, member_holding
 from executions.content.store import Content, Store
 from executions.files.paths import incoming_folder, incoming_folders, store_of
 from executions.models import Artifact, Upload
@@ -105,7 +105,7 @@ def from_text(text: str) -> InputFile:
 
 
 def from_members(kind: ArtifactKind, name: str, members: Iterable[TreeMember]) -> InputFile:
-    return InputFile(kind, name, lambda store: store.put(checked(members)))
+    return InputFile(kind, name, lambda store: store.put(check_members(members)))
 
 
 def from_upload(upload: Upload) -> InputFile:

@@ -22,9 +22,9 @@ def work_on(coordinator: Coordinator, host: Host, attempt_id: int, keep_seconds:
     next_id: int | None = attempt_id
     while next_id:
         with leases.hold(next_id) as lease:
-            if leases.closing or (ran := _claim_and_run(coordinator, host, lease)) is None:
+            if leases.closing or (run_result := _claim_and_run(coordinator, host, lease)) is None:
                 return
-            next_id = coordinator.finish(lease.token, ran, time.monotonic() < keep_until and not leases.closing)
+            next_id = coordinator.finish(lease.token, run_result, time.monotonic() < keep_until and not leases.closing)
 
 
 def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease) -> RunResult | Suspended | None:
@@ -34,10 +34,10 @@ def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease) -> RunRes
     if (claim := coordinator.claim(lease.token, start)) is None:
         return None
     lease.extend(claim.deadline)
-    match ran := RunResult(claim.refusal) if claim.refusal else run_it(lease.stop):
+    match run_result := RunResult(claim.refusal) if claim.refusal else run_it(lease.stop):
         case RunResult(result=Failure(retryable=True)) if cause := leases.why_stopped(lease):
             return RunResult(Failure(cause))
-    return ran
+    return run_result
 
 
 def _prepare(work: Assignment | ServerWork | Failure, host: Host) -> tuple[Start, _Run]:

@@ -75,5 +75,5 @@ class Coordinator(Protocol):
     def renew(self, attempt_ids: Mapping[str, int]) -> Renewal:
         """`attempt_ids` are by token, and include those that are not claimed yet."""
 
-    def finish(self, token: str, ran: RunResult | Fulfilled | Suspended, wants_next: bool) -> int | None:
+    def finish(self, token: str, run_result: RunResult | Fulfilled | Suspended, wants_next: bool) -> int | None:
         """Returns once the result is stored. With `wants_next`, it may give an attempt that the result has queued."""

@@ -12,7 +12,7 @@ from flows.language.proof.guards import GuardGroup, Guards
 from flows.language.triggers import TriggerKind
 
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
-# The ending that tells a file of rehearsal cases from a flow's.
+# The endings that tell a file of rehearsal cases from a flow's.
 CASES_SUFFIXES = (".cases.yaml", ".cases.yml", ".cases.json")
 
 Kind = Literal["Flow", "Agent"]
@@ -43,7 +43,7 @@ class GraphNode:
     # `retry.max` and `repeat.max`, where the step states them.
     retry: int | None
     repeat: int | None
-    # Whether this is a single node or the call of a nested flow.
+    # The id of a node, or of a call of a nested flow.
     restart_from: str | None
     span: Span
     # The call of a nested flow that this node is part of. The call `a/b` is itself part of the call `a`.

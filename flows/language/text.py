@@ -8,6 +8,7 @@ from flows.language.wording import quoted
 
 NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 
+# What comes along with pasted or merged text. Each pattern's group is what to point at.
 LEFTOVERS = {
     re.compile(r"(?<![^\r\n\ufeff])(```\w*)"): "This is Markdown's code fence. Remove it, and the other one.",
     re.compile(r"(?<![^\r\n\ufeff])(<{7} )"): "A merge conflict starts here. Keep one side, and remove the marks.",

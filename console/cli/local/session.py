@@ -57,7 +57,7 @@ def run_to_end(member: Member, begin: Callable[[], Execution], answers: Answers)
     responder = Responder(member, answers)
     # First, so that the engine takes up nothing of a killed run that resuming it would only stop again.
     name = begin().name
-    progress.pass_over(_fetch(member, name))
+    progress.skip_ended(_fetch(member, name))
     with running_engine():
         # The root comes first, and a child may outlast it to run its handlers.
         while unfinished := executions_of(member).filter(finished_at=None).order_by("pk").first():

@@ -8,7 +8,7 @@ from console.cli.assets import Asset, directory_asset, members_of, read_assets
 from console.cli.remote.client import Client
 from console.cli.terminal import Json
 from executions.content.archives import MAX_UPLOAD_BYTES
-from executions.content.members import ContentError, TreeMember, checked, lone_file, moved_to, scan
+from executions.content.members import ContentError, TreeMember, check_members, lone_file, moved_to, scan
 from executions.content.store import write_pack
 from flows.base.errors import CommandError
 from flows.language.contract import AssetInput
@@ -38,7 +38,7 @@ def _as_input(client: Client, project: Path, asset: Asset) -> str | Json:
 
 def _upload(client: Client, name: str, found: Iterable[TreeMember]) -> Json:
     try:
-        members = checked(found)
+        members = check_members(found)
         if sum(member.size for member in members) > MAX_UPLOAD_BYTES:
             raise CommandError(f"Cannot upload {name}. An upload may hold {MAX_UPLOAD_BYTES // 1024**3} GiB.")
         file = lone_file(members)

@@ -29,8 +29,8 @@ def database() -> CheckResult:
         return warning("There is none yet.", "`sayso serve` makes it.")
     _read_only(Path(connection.settings_dict["NAME"]))
     with connection.cursor() as cursor:
-        if (verdict := cursor.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            return problem(f"It is damaged: {' '.join(verdict.split())}.", "Restore a backup.")
+        if (answer := cursor.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            return problem(f"It is damaged: {' '.join(answer.split())}.", "Restore a backup.")
     return _schema()
 
 

@@ -44,7 +44,8 @@ class Differences:
             self._differs(f"would have {_did(step)}, which {self._fate(step.id)}")
 
     def step_changed(self, change: StepChanged) -> None:
-        if change.state not in (State.SKIPPED, State.FAILED) or (change.step, change.state) in self._history.turned:
+        is_on_record = (change.step, change.state) in self._history.skipped_or_failed
+        if is_on_record or change.state not in (State.SKIPPED, State.FAILED):
             return
         if change.state is State.FAILED:
             self._differs(f"would have failed at `{change.step}`")

@@ -58,7 +58,7 @@ class History:
     # For each timer that ran out, when the engine got to it and in which call.
     timers: dict[datetime, tuple[datetime, float]] = field(default_factory=dict)
     # The steps that were skipped or failed at any time, each with that state.
-    turned: set[tuple[str, str]] = field(default_factory=set)
+    skipped_or_failed: set[tuple[str, str]] = field(default_factory=set)
 
     def has(self, step: Step) -> bool:
         """Whether a draft's step was in the recorded flow. A step of another kind with the same id does not count."""
@@ -87,4 +87,4 @@ class History:
         for due in note.get("timers", ()):
             self.timers[datetime.fromisoformat(due)] = at, order
         for step, state in note.get("turned", ()):
-            self.turned.add((step, state))
+            self.skipped_or_failed.add((step, state))

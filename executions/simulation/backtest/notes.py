@@ -38,7 +38,7 @@ _BY_KIND = {form.kind: form for form in FORMS}
 
 
 def note_of(plan: Plan, before: Snapshot, now: datetime, events: Sequence[EngineEvent], output: EngineOutput) -> Note:
-    told = {(item.step, item.attempt): item.result for item in events if isinstance(item, AttemptEnded)}
+    results = {(item.step, item.attempt): item.result for item in events if isinstance(item, AttemptEnded)}
     changes = output.changes
     closed = [(each.step, each.attempt) for each in changes if isinstance(each, AttemptChanged) and each.state in ENDED]
     timers = (before.deadline, *(step.due_at for step in before.steps.values()))
@@ -50,7 +50,7 @@ def note_of(plan: Plan, before: Snapshot, now: datetime, events: Sequence[Engine
             if isinstance(each, AttemptOpened)
         ],
         # With no result, the engine closed it: by a timer, an event or a stop.
-        "closed": [(*attempt, _encoded(told[attempt]) if attempt in told else None) for attempt in closed],
+        "closed": [(*attempt, _encoded(results[attempt]) if attempt in results else None) for attempt in closed],
         # Whether an attempt runs or waits changes nothing in a replay.
         "acts": [_encoded(item) for item in events if not isinstance(item, AttemptEnded | AttemptUnderWay)],
         "timers": [due.isoformat() for due in timers if due and due <= now],

@@ -90,7 +90,7 @@ class _Replay:
         self._history = history
         self._is_excused = is_excused
         self._results: dict[tuple[str, int], Result | None] = {}
-        self._comparison = Differences(self._draft, history)
+        self._differences = Differences(self._draft, history)
         self._snapshot = replace(history.origin, inputs=inputs, steps=dict.fromkeys(self._draft.by_id, StepState()))
         self._now = history.began
         # How much later than in the record the last attempt began. People and timers follow by as much.
@@ -102,9 +102,9 @@ class _Replay:
     def run(self) -> list[Finding]:
         # A child can be cancelled before it has begun.
         self._apply(*self._take_act() if self._acts and self._acts[0].order == 0 else ())
-        while not self._comparison.is_lost and self._go_on():
+        while not self._differences.is_lost and self._go_on():
             pass
-        return self._comparison.conclude(self._snapshot)
+        return self._differences.conclude(self._snapshot)
 
     def _go_on(self) -> bool:
         """Play whatever comes next, and return whether there was anything."""
@@ -118,7 +118,7 @@ class _Replay:
             return bool(self._acts and self._acts.popleft())
         self._now = moment[0]
         if moment[1] == math.inf:
-            self._comparison.outlasted(self._draft.by_id[endings[0][2]])
+            self._differences.outlasted(self._draft.by_id[endings[0][2]])
             return True
         events = self._results_at(moment)
         self._apply(*events, *(self._take_act() if act == moment else ()))
@@ -173,13 +173,13 @@ class _Replay:
             if isinstance(change, AttemptOpened):
                 self._follow(change)
             elif isinstance(change, StepChanged):
-                self._comparison.step_changed(change)
+                self._differences.step_changed(change)
 
     def _follow(self, opened: AttemptOpened) -> None:
         step, key = self._draft.by_id[opened.step], (opened.step, opened.attempt)
         recorded = self._history.attempts.get(key) if self._history.has(step) else None
         if opened.attempt == 1:
-            self._comparison.began(step, self._snapshot)
+            self._differences.began(step, self._snapshot)
         if recorded:
             self._shift = self._now - recorded.opened_at
         if self._is_open(*key) and not isinstance(step, SleepStep | GateStep):
@@ -196,12 +196,12 @@ class _Replay:
         if recorded is None:
             is_added = isinstance(step, Working) and not self._history.has(step)
             if not is_added or stands("with no result") or step.id not in self._replayer.unread:
-                self._comparison.unrecorded(step, opened.attempt)
+                self._differences.unrecorded(step, opened.attempt)
             else:
                 self._results[key] = Success()
                 heapq.heappush(self._endings, (self._now, -1, *key))
         elif doubt := next(filter(stands, self._doubts(step, opened, fingerprint, recorded)), None):
-            self._comparison.doubted(step, doubt)
+            self._differences.doubted(step, doubt)
         else:
             self._results[key] = recorded.result
             order = recorded.order if recorded.result else math.inf

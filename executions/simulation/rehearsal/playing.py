@@ -46,11 +46,11 @@ def rehearse(plan: Plan, case: Case) -> Rehearsal:
     """Play a case. Raises InvalidError if the flow would not be started."""
     if plan.refusals:
         raise InvalidError(" ".join(plan.refusals))
-    return _Stage(plan, case).play()
+    return _Player(plan, case).play()
 
 
 @dataclass(order=True, frozen=True)
-class _Cue:
+class _PlannedEnding:
     """What is going to end an attempt: an engine event, or the data of an event."""
 
     at: datetime
@@ -60,7 +60,7 @@ class _Cue:
     what: EngineEvent | Mapping[str, str] = field(compare=False)
 
 
-class _Stage:
+class _Player:
     def __init__(self, plan: Plan, case: Case) -> None:
         self._plan = plan
         self._case = case
@@ -73,7 +73,7 @@ class _Stage:
         self._room = Room(MOST_CHARACTERS)
         self._recorder = Recorder(plan, _START, self._room)
         self._passes = Passes(self._room)
-        self._cues: list[_Cue] = []
+        self._planned: list[_PlannedEnding] = []
         self._numbers = count()
         # Why the rehearsal stopped short of its end.
         self._halt = ""
@@ -86,16 +86,16 @@ class _Stage:
         return self._recorder.finish(self._snapshot, self._now, halt, self._controls.values())
 
     def _go_on(self) -> None:
-        while self._cues and not self._is_open(self._cues[0].opened):
-            heapq.heappop(self._cues)
+        while self._planned and not self._is_open(self._planned[0].opened):
+            heapq.heappop(self._planned)
         due = self._snapshot.next_due()
         if limit := self._limit_passed():
             self._halt = f"Stopped at attempt {self._recorder.attempt_count:,}, as a rehearsal holds at most {limit}."
-        elif due and not (self._cues and self._cues[0].at < due):
+        elif due and not (self._planned and self._planned[0].at < due):
             self._now = due
             self._apply()
-        elif self._cues:
-            self._play(heapq.heappop(self._cues))
+        elif self._planned:
+            self._play(heapq.heappop(self._planned))
         else:
             stuck = next(id for id, step in self._snapshot.steps.items() if step.open or step.is_blocked)
             needs = "a person's retry" if self._snapshot.steps[stuck].is_blocked else "a result, and has no time limit"
@@ -110,13 +110,13 @@ class _Stage:
         step = self._snapshot.steps[opened.step]
         return step.open and step.attempt == opened.attempt
 
-    def _play(self, cue: _Cue) -> None:
-        self._now = cue.at
-        if not isinstance(cue.what, Mapping):
-            return self._apply(cue.what)
-        step = self._plan.by_id[cue.opened.step]
+    def _play(self, planned: _PlannedEnding) -> None:
+        self._now = planned.at
+        if not isinstance(planned.what, Mapping):
+            return self._apply(planned.what)
+        step = self._plan.by_id[planned.opened.step]
         assert isinstance(step, WaitEventStep)
-        self._snapshot = self._snapshot.with_event(step.name, cue.what)
+        self._snapshot = self._snapshot.with_event(step.name, planned.what)
         return self._apply()
 
     def _apply(self, *events: EngineEvent) -> None:
@@ -149,18 +149,20 @@ class _Stage:
         return scripted.seconds if details else 0, result
 
     def _plan_for(self, opened: AttemptOpened, seconds: int, what: EngineEvent | Mapping[str, str]) -> None:
-        heapq.heappush(self._cues, _Cue(self._now + timedelta(seconds=seconds), next(self._numbers), opened, what))
+        heapq.heappush(
+            self._planned, _PlannedEnding(self._now + timedelta(seconds=seconds), next(self._numbers), opened, what)
+        )
 
     def _scripted_attempt(self, step: Step, attempt: int) -> ScriptedAttempt:
-        script = self._case.steps.get(step.id) or self._script_of_namesake(step)
-        if not script:
+        attempts = self._case.steps.get(step.id) or self._attempts_for_same_event(step)
+        if not attempts:
             return self._usual_attempt(step)
-        if attempt > len(script) and script[-1].result == "request_changes":
+        if attempt > len(attempts) and attempts[-1].result == "request_changes":
             # Asking for changes again each time would never end.
             raise HaltError(f"Step '{step.id}' asks again, and the case gives no further answer.")
-        return script[min(attempt, len(script)) - 1]
+        return attempts[min(attempt, len(attempts)) - 1]
 
-    def _script_of_namesake(self, step: Step) -> tuple[ScriptedAttempt, ...]:
+    def _attempts_for_same_event(self, step: Step) -> tuple[ScriptedAttempt, ...]:
         """Steps side by side share an event, so one that the case leaves alone must not send it early."""
         if not isinstance(step, WaitEventStep):
             return ()

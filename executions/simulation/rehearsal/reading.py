@@ -101,10 +101,10 @@ def _case(report: Report, written: Checked, plan: Plan) -> Case | None:
     steps = {
         step_id: tuple(
             _scripted_attempt(report, scripted, plan.by_id[step_id])
-            for scripted in script.items
+            for scripted in attempts.items
             if not scripted.unreadable
         )
-        for step_id, script in written["steps"].fields.items()
+        for step_id, attempts in written["steps"].fields.items()
         if step_id in plan.by_id
     }
     expect = _expectation(report, written["expect"])
@@ -183,7 +183,7 @@ def file_shape(plan: Plan) -> Record:
 def case_shape(plan: Plan, *, must_expect: bool) -> Record:
     flow = f"the flow `{plan.name}`"
     controls = controls_of(plan)
-    script = {
+    step_shapes = {
         step_id: ListOf(_attempt_shape(control), min_items=1, lone_item="kept") for step_id, control in controls.items()
     }
     decided = {
@@ -194,7 +194,7 @@ def case_shape(plan: Plan, *, must_expect: bool) -> Record:
     fields = (
         Field("name", Text(max_bytes=200), "What the case shows.", required=must_expect),
         Field("inputs", _named("an input", flow, {each.name: _TEXT for each in plan.inputs}), "The flow's inputs."),
-        Field("steps", _named("a step", flow, script, decided), "How each step goes."),
+        Field("steps", _named("a step", flow, step_shapes, decided), "How each step goes."),
         Field(
             "expect",
             _expectation_shape(plan, flow),

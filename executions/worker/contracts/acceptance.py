@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
-from executions.content.members import TOP, ContentError, TreeMember, checked, folders_above, lone_file, scan
+from executions.content.members import TOP, ContentError, TreeMember, check_members, folders_above, lone_file, scan
 from executions.content.store import Content
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.worker.contracts.handover import EXTRAS, OUTPUTS, Handover
@@ -23,7 +23,7 @@ from flows.language.wording import listed, one_line, quoted
 @dataclass(frozen=True, slots=True)
 class Accepted:
     report: Report
-    # The stored outputs by key, and other stored files by path.
+    # The stored outputs by key, and the supplemental artifacts by path.
     outputs: Mapping[str, Content]
     supplemental: Mapping[str, Content]
 
@@ -117,7 +117,7 @@ def _members_at(root: Path, path: str) -> list[TreeMember]:
         top = next(members)
         if top.kind not in ("file", "folder"):
             raise ContentError(f"It is {'a symlink' if top.kind == 'link' else 'not a regular file or a directory'}.")
-        return checked(chain([top], members))
+        return check_members(chain([top], members))
     except FileNotFoundError:
         raise ContentError("It is missing or unreadable, or lies behind a symlink.") from None
 

@@ -23,26 +23,26 @@ Ended = TypeVar("Ended")
 
 def with_handover(handover: Handover, work: Callable[[], Ended], *, is_resumed: bool = False) -> Ended | RunResult:
     """Lay the folder out, and clear it once there is a result. Work that is resumed finds it as it was left."""
-    ran: Ended | RunResult
+    run_result: Ended | RunResult
     try:
         if not is_resumed:
             handover.lay_out()
-        ran = work()
+        run_result = work()
     except ContentError as error:
-        ran = RunResult(Failure(str(error), retryable=False))
+        run_result = RunResult(Failure(str(error), retryable=False))
     except OSError as error:
-        ran = RunResult(system_failure(error, ()))
-    if isinstance(ran, RunResult):
+        run_result = RunResult(system_failure(error, ()))
+    if isinstance(run_result, RunResult):
         handover.clear()
-    return ran
+    return run_result
 
 
 def run_to_contract(handover: Handover, launch: Launch, host: Host, stop: Stop) -> RunResult:
     job, repairs = launch.runner.job, 0
     while True:
-        ran = run(launch, stop)
+        run_result = run(launch, stop)
         try:
-            return _judged(ran, handover, job, stop)
+            return _judged(run_result, handover, job, stop)
         except BreachError as breach:
             problem = masked(str(breach).encode(), job.secrets).decode()
         if repairs == handover.contract.repair_attempts:
@@ -54,15 +54,15 @@ def run_to_contract(handover: Handover, launch: Launch, host: Host, stop: Stop) 
         launch = prepare(replace(job, shared=shared_for(handover, problem=problem)), host)
 
 
-def _judged(ran: RunResult, handover: Handover, job: Job, stop: Stop) -> RunResult:
-    if isinstance(ran.result, Success):
-        report, outputs = _report_of(handover, job), ran.result.outputs
+def _judged(run_result: RunResult, handover: Handover, job: Job, stop: Stop) -> RunResult:
+    if isinstance(run_result.result, Success):
+        report, outputs = _report_of(handover, job), run_result.result.outputs
     elif not stop.requested and (explanation := _explanation_of_failure(handover, job)):
         report, outputs = explanation, {}
     else:
-        return ran
+        return run_result
     accepted = accept(handover, job.folder, report)
-    return Fulfilled(accepted.result(outputs), ran.answer or None, accepted=accepted)
+    return Fulfilled(accepted.result(outputs), run_result.answer or None, accepted=accepted)
 
 
 def _explanation_of_failure(handover: Handover, job: Job) -> Report | None:

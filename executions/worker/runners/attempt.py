@@ -73,51 +73,6 @@ def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = N
         return Failure(str(refusal), retryable=False)
 
 
-def refused_prompt(job: Job, prompt: str) -> Failure | None:
-    return breach(job.guardrails, "deny_input", "the prompt", [prompt])
-
-
-def answered(job: Job, result: Success, answer: bytes) -> RunResult:
-    """Finish an agent's successful run: check its outputs against the guardrails, and save its answer."""
-    outputs = [f"{key}={value}" for key, value in result.outputs.items()] + [*result.outputs.values()]
-    if failure := breach(job.guardrails, "deny_output", "an output", outputs) or _save_answer(job, answer):
-        return RunResult(failure)
-    if job.secrets and job.answer_file and MASK in answer:
-        result = replace(result, reason=f"/flow/{job.answer_file} holds ***, which is how a secret is masked in it.")
-    # PostgreSQL cannot store a NUL.
-    return RunResult(result, answer.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}"))
-
-
-def _run_agent(log: Log, launch: Launch, prompt: str, stop: Stop) -> RunResult:
-    job, answer = launch.runner.job, bytearray()
-    # What a guardrail may yet refuse stays out of the log.
-    holds_back = bool(job.guardrails.deny_output)
-
-    def collect(chunk: bytes) -> None:
-        answer.extend(chunk[: MAX_ANSWER_BYTES + 1 - len(answer)])
-        if not holds_back:
-            log.write(chunk)
-
-    result = refused_prompt(job, prompt) or run_into(log, launch, stop, collect)
-    if holds_back:
-        if refused := breach(job.guardrails, "deny_output", "the answer", [answer.decode(errors="replace")]):
-            return RunResult(refused)
-        log.write(bytes(answer))
-    return RunResult(result) if isinstance(result, Failure) else answered(job, result, bytes(answer))
-
-
-def system_failure(error: OSError, argv: Sequence[str]) -> Failure:
-    if error.errno == errno.E2BIG:
-        return TOO_LONG
-    if error.errno in NO_ROOM:
-        # The program may well have finished, with only its results left to store.
-        return Failure(f"The step's files could not be stored, since the disk is full. {WAY_OUT}", retryable=False)
-    if error.filename in argv[:1]:
-        return start_failure(error.filename, str(error.strerror))
-    subject = f" ({error.filename})" if error.filename else ""
-    return Failure(f"The step could not be run: {error.strerror}{subject}.")
-
-
 def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Failure | None:
     prompt = runner.command.prompt
     output = Masker(runner.job.secrets, on_output, runner.job.withheld)
@@ -147,6 +102,61 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
     return runner.network.explained(failure) if failure and failure not in other_causes else failure
 
 
+def system_failure(error: OSError, argv: Sequence[str]) -> Failure:
+    if error.errno == errno.E2BIG:
+        return TOO_LONG
+    if error.errno in NO_ROOM:
+        # The program may well have finished, with only its results left to store.
+        return Failure(f"The step's files could not be stored, since the disk is full. {WAY_OUT}", retryable=False)
+    if error.filename in argv[:1]:
+        return start_failure(error.filename, str(error.strerror))
+    subject = f" ({error.filename})" if error.filename else ""
+    return Failure(f"The step could not be run: {error.strerror}{subject}.")
+
+
+def _run_agent(log: Log, launch: Launch, prompt: str, stop: Stop) -> RunResult:
+    job, answer = launch.runner.job, bytearray()
+    # What a guardrail may yet refuse stays out of the log.
+    holds_back = bool(job.guardrails.deny_output)
+
+    def collect(chunk: bytes) -> None:
+        answer.extend(chunk[: MAX_ANSWER_BYTES + 1 - len(answer)])
+        if not holds_back:
+            log.write(chunk)
+
+    result = refused_prompt(job, prompt) or run_into(log, launch, stop, collect)
+    if holds_back:
+        if refused := breach(job.guardrails, "deny_output", "the answer", [answer.decode(errors="replace")]):
+            return RunResult(refused)
+        log.write(bytes(answer))
+    return RunResult(result) if isinstance(result, Failure) else answered(job, result, bytes(answer))
+
+
+def refused_prompt(job: Job, prompt: str) -> Failure | None:
+    return breach(job.guardrails, "deny_input", "the prompt", [prompt])
+
+
+def answered(job: Job, result: Success, answer: bytes) -> RunResult:
+    """Finish an agent's successful run: check its outputs against the guardrails, and save its answer."""
+    outputs = [f"{key}={value}" for key, value in result.outputs.items()] + [*result.outputs.values()]
+    if failure := breach(job.guardrails, "deny_output", "an output", outputs) or _save_answer(job, answer):
+        return RunResult(failure)
+    if job.secrets and job.answer_file and MASK in answer:
+        result = replace(result, reason=f"/flow/{job.answer_file} holds ***, which is how a secret is masked in it.")
+    # PostgreSQL cannot store a NUL.
+    return RunResult(result, answer.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}"))
+
+
+def breach(guardrails: Guardrails, rule: Rule, subject: str, texts: list[str]) -> Failure | None:
+    """Check texts against a guardrail. The reason names the pattern, and never repeats what it found."""
+    try:
+        pattern = first_match(getattr(guardrails, rule), texts)
+        finding = pattern and f"{quoted(pattern)} matches {subject}"
+    except TimeoutError as error:
+        finding = f"{quoted(str(error))} took too long over {subject}, which counts as a match. Simplify the pattern"
+    return Failure(f"Stopped by the guardrail {rule}: {finding}.", retryable=False) if finding else None
+
+
 def _save_answer(job: Job, answer: bytes) -> Failure | None:
     if len(answer) > MAX_ANSWER_BYTES:
         return _after_the_work(
@@ -163,13 +173,3 @@ def _save_answer(job: Job, answer: bytes) -> Failure | None:
 def _after_the_work(problem: str) -> Failure:
     """The work is done and only its report is at fault. A retry would do it all again, such as pay twice."""
     return Failure(f"{problem} The work itself was done, so it is not tried again.", retryable=False)
-
-
-def breach(guardrails: Guardrails, rule: Rule, subject: str, texts: list[str]) -> Failure | None:
-    """Check texts against a guardrail. The reason names the pattern, and never repeats what it found."""
-    try:
-        pattern = first_match(getattr(guardrails, rule), texts)
-        finding = pattern and f"{quoted(pattern)} matches {subject}"
-    except TimeoutError as error:
-        finding = f"{quoted(str(error))} took too long over {subject}, which counts as a match. Simplify the pattern"
-    return Failure(f"Stopped by the guardrail {rule}: {finding}.", retryable=False) if finding else None

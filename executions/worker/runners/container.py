@@ -74,7 +74,7 @@ def container_name(key: str) -> str:
 
 
 def not_removed(key: str) -> str:
-    """The failure when a container cannot be removed. A retry could overlap the container, so there is none."""
+    """The reason to give when a container cannot be removed. A retry could overlap it, so there is none."""
     return f"The container {container_name(key)} could not be removed, and may still run. Remove it, then retry."
 
 

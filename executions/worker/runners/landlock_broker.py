@@ -47,7 +47,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 
 def serve(listener: int, wait_for_call: Callable[[int], bool], names: dict[int, str], writable: list[bytes]) -> None:
-    """Answer one call that the filter has handed over. The thread must have no capability that the step lacks."""
+    """Answer the calls that the filter hands over. The thread must have no capability that the step lacks."""
     while wait_for_call(listener):
         received = ctypes.create_string_buffer(NOTIFICATION.size)
         if libc.ioctl(listener, ctypes.c_ulong(RECEIVE), received) < 0:

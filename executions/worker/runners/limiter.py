@@ -98,13 +98,13 @@ def start_limited(runner: Runner, deadline: float = math.inf) -> Iterator[tuple[
 
 
 @dataclass(frozen=True, slots=True)
-class Consumption:
+class ResourceUsage:
     memory_bytes: int
     # Threads count, as they do for the kernel.
     processes: int
 
 
-def measure(pids: Sequence[int], scratch: Path, exact_above: int) -> Consumption:
+def measure(pids: Sequence[int], scratch: Path, exact_above: int) -> ResourceUsage:
     """Memory is what the kernel cannot drop, so cached and mapped files of a disk are left out.
 
     A page that processes share is counted for each, which is quick, unless that comes to more than `exact_above`.
@@ -118,7 +118,7 @@ def measure(pids: Sequence[int], scratch: Path, exact_above: int) -> Consumption
         # Shares grow as other processes end, so one pass can count a page more than once.
         passes = (_total(_shares(sizes), files) for _ in range(2))
         memory = largest if largest > exact_above else min(passes)
-    return Consumption(memory, sum(status.get(b"Threads", 0) for status in statuses.values()))
+    return ResourceUsage(memory, sum(status.get(b"Threads", 0) for status in statuses.values()))
 
 
 def _total(sizes: Sequence[tuple[int, int]], files: int) -> int:

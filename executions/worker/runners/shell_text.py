@@ -47,6 +47,10 @@ _LONG_OPTION = re.compile(r"--[a-z][a-z-]*")
 _LONG_OPTIONS_WITH_VALUE = {"--rcfile", "--init-file", "--emulate"}
 
 
+class UncertainPlaceError(Exception):
+    """A value stands where no quoting is sure to keep it text. The message says where, as in "in backticks"."""
+
+
 class Quoting(Enum):
     BARE = auto()
     SINGLE = auto()
@@ -346,10 +350,6 @@ class _Scanner:
         found = self._take(pattern)
         assert found
         return found
-
-
-class UncertainPlaceError(Exception):
-    """A value stands where no quoting is sure to keep it text. The message says where, as in "in backticks"."""
 
 
 def check_command(words: Sequence[str]) -> None:

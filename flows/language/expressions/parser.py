@@ -1,13 +1,9 @@
-"""Parsing one expression, by recursive descent.
+"""Parsing expressions by recursive descent, and the conditions and templates that hold them.
 
 either     = both ("||" both)*
 both       = comparison ("&&" comparison)*
 comparison = operand (("==" | "!=" | "<" | "<=" | ">" | ">=") operand)?
 operand    = "!" operand | "(" either ")" | "contains" "(" either "," either ")" | name | literal
-
-Parsing the two kinds of field that hold expressions: conditions and templates.
-
-Telling a field's expressions from its text by their words alone, so that a half-written one counts too.
 """
 
 import re
@@ -40,7 +36,7 @@ KEYWORDS: dict[str, Value] = {"true": True, "false": False, "null": None}
 _COMPARISONS = get_args(ComparisonOperator)
 
 OPEN, CLOSE = "${{", "}}"
-# Of one template or condition.
+# The limit for one template or condition.
 MAX_FIELD_BYTES = 16 * 1024
 
 # An expression in braces, with any quotes that were put round it to make it text.
@@ -225,6 +221,7 @@ class Stretch(NamedTuple):
 
 
 def stretches_of(text: str, *, is_condition: bool) -> Iterator[Stretch]:
+    """Split a field into text and expressions by their tokens alone, so that a half-written expression counts too."""
     if is_condition:
         yield Stretch(0, len(text), is_expression=True)
         return

@@ -41,7 +41,7 @@ class Branches:
         )
 
     def _premises_of(self, step: Placed) -> _Premises:
-        """What holds if the step runs: some need ran, as did each step whose output it takes or whose outcome it tests."""
+        """If a step runs, some need ran, as did each step whose output it takes or whose outcome it tests."""
         found = reduce(_either, map(self._premises.__getitem__, step.needs)) if step.needs else {}
         for producer in step.skipped_with:
             found = _both(found, self._premises.get(producer, {}))

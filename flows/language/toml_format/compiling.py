@@ -23,7 +23,7 @@ from flows.language.plan import AgentStep, ApprovalStep, GateStep, Plan, Retry, 
 from flows.language.program import secrets_in
 from flows.language.report import Range
 from flows.language.toml_format.inlining import Graph, Placed
-from flows.language.toml_format.model import Flow, Node, Outcome
+from flows.language.toml_format.model import Flow, Node, OutcomeTest
 from flows.language.toml_format.values import Value
 from flows.language.wording import one_line
 
@@ -53,7 +53,7 @@ def resource_name(name: str) -> str:
     return plain.lstrip("._-")[:_MAX_NAME_CHARACTERS] or "flow"
 
 
-def condition_of(asked: Outcome) -> Condition:
+def condition_of(asked: OutcomeTest) -> Condition:
     path = f"steps.{asked.of}.outputs.{OUTCOME}"
     actual, wanted = Name(path, 0, len(path)), Constant(asked.text)
     # `==` would take the outcomes `1.1` and `1.10` for the same number.

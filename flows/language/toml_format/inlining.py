@@ -8,7 +8,7 @@ from functools import cached_property
 
 from flows.language.contract import Source
 from flows.language.graphs import Ancestry
-from flows.language.toml_format.model import Flow, Node, Outcome
+from flows.language.toml_format.model import Flow, Node, OutcomeTest
 from flows.language.toml_format.values import Value
 
 
@@ -23,7 +23,7 @@ class Placed:
     is_checkpoint: bool = False
     needs: tuple[str, ...]
     skipped_with: tuple[str, ...] = ()
-    condition: Outcome | None = None
+    condition: OutcomeTest | None = None
     restart_from: str | None = None
     # Where that is written, which may be on a call.
     restart_written: Value | None = None
@@ -89,7 +89,7 @@ class _Scope:
             call=self.call.id if self.call else None,
             needs=self.ids(step for need in node.needs for step in nodes[need].exits),
             skipped_with=tuple(dict.fromkeys(source.step for source in sources.values() if source.step)),
-            condition=asked and Outcome(self.id(nodes[asked.of].speaker), asked.text),
+            condition=asked and OutcomeTest(self.id(nodes[asked.of].outcome_step), asked.text),
             restart_from=node.restart_from and self.id(node.restart_from),
             restart_written=node.value["restart_from"] if node.restart_from else None,
             sources=sources,

@@ -13,7 +13,7 @@ from flows.language.toml_format.values import Value
 from flows.language.wording import quoted
 
 
-class Outcome(NamedTuple):
+class OutcomeTest(NamedTuple):
     """What an `if` asks for: that a node has this outcome."""
 
     of: str
@@ -63,7 +63,7 @@ class Node:
     # The node's needs, stated or implied, each with the value that names it.
     needs: dict[str, Value] = field(default_factory=dict)
     bindings: dict[str, Source] = field(default_factory=dict)
-    condition: Outcome | None = None
+    condition: OutcomeTest | None = None
     restart_from: str | None = None
     # The id of the approval that follows the node.
     checkpoint: str | None = None
@@ -101,7 +101,7 @@ class Node:
         return () if others or not terminal.terminal_chain else (self, *terminal.terminal_chain)
 
     @property
-    def speaker(self) -> str:
+    def outcome_step(self) -> str:
         """The step whose outcome counts as the node's."""
         return "/".join(node.id for node in self.terminal_chain)
 

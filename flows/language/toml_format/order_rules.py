@@ -1,7 +1,7 @@
 """How the nodes of one flow depend on each other: needs, conditions, gates and restarts."""
 
 from flows.language.graphs import Ancestry, cycles
-from flows.language.toml_format.model import Flow, Node, Outcome, find_node, read_source
+from flows.language.toml_format.model import Flow, Node, OutcomeTest, find_node, read_source
 from flows.language.wording import listed, quoted
 
 # Finding each cycle takes another search of the whole graph.
@@ -56,7 +56,7 @@ def _read_condition(flow: Flow, node: Node, is_certain: bool) -> None:
     elif not subject.terminal_chain:
         written.error("bad-call", _several_terminals(subject, "no one outcome"))
     elif outcome:
-        node.condition = Outcome(subject.id, outcome)
+        node.condition = OutcomeTest(subject.id, outcome)
 
 
 def _read_restart(flow: Flow, node: Node, ancestry: Ancestry, is_certain: bool) -> None:

@@ -76,7 +76,7 @@ class _Parse:
         return None
 
     def _misreading(self, event: Any) -> ParseFailure | None:
-        """Report what is valid YAML but never what its writer meant."""
+        """Return a failure for what is valid YAML but never what its writer meant."""
         start = event.start_mark.index
         tag = getattr(event, "tag", None)
         if tag is not None and tag not in _HARMLESS_TAGS:

@@ -88,7 +88,7 @@ def test_a_retry_goes_to_the_back_and_the_deadline_starts_on_admission(member, s
     assert (third.deadline - third.started_at).total_seconds() == 600
 
 
-def test_a_turn_that_shows_up_late_does_not_pass_the_limit(member, swept):
+def test_a_queue_entry_that_shows_up_late_does_not_pass_the_limit(member, swept):
     """As with several processes, where ids are not committed in their order."""
     start = starter(member)
     slow, quick = start(), start()
@@ -136,7 +136,7 @@ def settle(swept):
     deliver_wakeups()
 
 
-def test_a_flow_that_reaches_an_earlier_version_of_itself_lends_its_turn(member, swept):
+def test_a_flow_that_reaches_an_earlier_version_of_itself_lends_its_place(member, swept):
     name = save(member, approval(), concurrency={"limit": 1})
     between = save(member, call("old", name, version=1))
     first, second = (launch(member, call("sub", between), name=name, concurrency={"limit": 1}) for _ in "12")
@@ -148,7 +148,7 @@ def test_a_flow_that_reaches_an_earlier_version_of_itself_lends_its_turn(member,
 
 
 @pytest.mark.parametrize(("limit", "states"), [(1, ["Succeeded", "Failed"]), (2, ["Succeeded", "Succeeded"])])
-def test_flows_that_wait_for_each_others_turns_do_not_wait_for_ever(member, swept, limit, states):
+def test_flows_that_wait_for_each_others_queue_entries_do_not_wait_for_ever(member, swept, limit, states):
     spec = {"concurrency": {"limit": limit}}
     names = [save(member, script("a", when="false"), **spec) for _ in "12"]
     calls = [call("other", name, version=1, needs="ask") for name in reversed(names)]
@@ -161,7 +161,7 @@ def test_flows_that_wait_for_each_others_turns_do_not_wait_for_ever(member, swep
     assert ("Its turn would never come" in roots[1].reason) == (limit == 1)
 
 
-def test_a_retried_child_leaves_the_turn_to_the_last_ones_handler(member, swept, time_machine):
+def test_a_retried_child_leaves_its_queue_entry_to_the_last_ones_handler(member, swept, time_machine):
     deploy = save(member, approval(), concurrency={"limit": 1})
     between = approval("confirm", needs="work", run_on="always")
     child = save(member, call("work", deploy), between, call("undo", deploy, needs="confirm", run_on="always"))

@@ -1,4 +1,4 @@
-"""What the door stores, and what it costs."""
+"""What a transition stores, and what it costs."""
 
 from datetime import timedelta
 

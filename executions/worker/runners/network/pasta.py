@@ -77,7 +77,7 @@ class Uplink:
 
     @property
     def versions(self) -> tuple[int, ...]:
-        """The local ports need IPv4 in any case."""
+        """The IP versions to set up. The local ports need IPv4 in any case."""
         return (4, 6) if 6 in self.interfaces else (4,)
 
     def configure(self, namespace: Namespace) -> None:

@@ -61,7 +61,7 @@ def test_all_that_a_note_may_hold_has_a_form():
 
 
 @pytest.mark.parametrize(("item", "name", "data"), NOTED, ids=[name for _, name, _ in NOTED])
-def test_news_and_results_keep_their_form(item, name, data):
+def test_engine_events_and_results_keep_their_form(item, name, data):
     [form] = [form for form in notes.FORMS if form.name == name]
     assert form.encode(item) == data
     assert notes.decoded([name, data]) == item

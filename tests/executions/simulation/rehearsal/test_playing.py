@@ -57,7 +57,7 @@ def test_durations_decide_what_a_failure_stops():
     assert states(play(plan, slow={"seconds": 9}, bad=bad))["slow"] == "Succeeded"
 
 
-def test_each_round_takes_its_own_turn_and_the_last_repeats():
+def test_each_round_takes_its_own_scripted_attempt_and_the_last_repeats():
     plan = compile_flow(script("poll", repeat={"until": "steps.poll.outputs.left == 0", "max": 5}))
     left = [{"outputs": {"left": n}} for n in (2, 1, 0)]
     assert (len(play(plan, poll=left).steps["poll"].attempts), play(plan, poll=left).state) == (3, "Succeeded")

@@ -10,9 +10,9 @@ from tests.executions.worker.runners.rig import under
 def test_a_later_step_reads_the_answer(rig):
     agent = ["sh", "-c", 'echo thinking >&2; tr a-z A-Z; echo verdict=fine >> "$ASTRAEUS_OUTPUTS"']
 
-    outcome = rig.run(command=agent, prompt="check ${{ inputs.x }}", inputs={"x": "it's done"})
+    run_result = rig.run(command=agent, prompt="check ${{ inputs.x }}", inputs={"x": "it's done"})
 
-    assert outcome == RunResult(Success({"verdict": "fine"}), answer="CHECK IT'S DONE")
+    assert run_result == RunResult(Success({"verdict": "fine"}), answer="CHECK IT'S DONE")
     assert "thinking" in rig.log
     assert "CHECK IT'S DONE" in rig.log
     assert rig.output_of(command=["cat", "/flow/work/answer.md"]) == "CHECK IT'S DONE"
@@ -38,19 +38,19 @@ def test_an_agent_need_not_read_its_prompt(rig, text):
 
 @under("none")
 def test_a_failed_agent_leaves_no_answer(rig):
-    outcome = rig.run(command=["sh", "-c", "echo half; exit 3"], prompt="go")
+    run_result = rig.run(command=["sh", "-c", "echo half; exit 3"], prompt="go")
 
-    assert outcome == RunResult(Failure("Exited with code 3."))
+    assert run_result == RunResult(Failure("Exited with code 3."))
     assert not list(rig.folder.iterdir())
 
 
 @under("none")
 def test_an_answer_is_bounded(rig):
-    outcome = rig.run(command=["head", "-c", "1048577", "/dev/zero"], prompt="go")
+    run_result = rig.run(command=["head", "-c", "1048577", "/dev/zero"], prompt="go")
 
-    assert outcome.result.reason.startswith("The answer is longer than 1 MiB")
-    assert not outcome.result.retryable
-    assert outcome.answer is None
+    assert run_result.result.reason.startswith("The answer is longer than 1 MiB")
+    assert not run_result.result.retryable
+    assert run_result.answer is None
 
 
 @under("none")
@@ -61,8 +61,8 @@ def test_an_answer_that_is_not_text_can_still_be_stored(rig):
 
 @under("none")
 def test_the_answer_is_not_written_through_a_link(rig):
-    outcome = rig.run(command=["ln", "-s", str(rig.host.data_dir), "work"], prompt="go")
+    run_result = rig.run(command=["ln", "-s", str(rig.host.data_dir), "work"], prompt="go")
 
-    assert outcome.result.reason.startswith("The answer could not be written to /flow/work/answer.md")
-    assert not outcome.result.retryable
+    assert run_result.result.reason.startswith("The answer could not be written to /flow/work/answer.md")
+    assert not run_result.result.retryable
     assert not (rig.host.data_dir / "answer.md").exists()

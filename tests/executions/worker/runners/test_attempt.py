@@ -13,9 +13,9 @@ from tests.executions.worker.runners.rig import ON_THE_HOST, under
 
 
 def test_a_step_gives_its_log_its_files_and_its_outputs(rig, runner):
-    outcome = rig.run('echo out; echo err >&2; echo made > /flow/file; echo "size=3" >> "$ASTRAEUS_OUTPUTS"')
+    run_result = rig.run('echo out; echo err >&2; echo made > /flow/file; echo "size=3" >> "$ASTRAEUS_OUTPUTS"')
 
-    assert outcome == attempt.RunResult(Success({"size": "3"}))
+    assert run_result == attempt.RunResult(Success({"size": "3"}))
     assert sorted(rig.log.split()) == ["err", "out"]
     assert [(path.name, path.read_text(), path.stat().st_uid) for path in rig.folder.iterdir()] == [
         ("file", "made\n", os.geteuid())

@@ -59,8 +59,8 @@ def test_without_pasta_steps_run_with_no_network_and_are_told_what_to_install(ri
 @under("landlock")
 def test_a_step_that_a_limit_stopped_is_told_nothing_of_the_network(rig):
     rig.configure(network=NetworkRules())
-    outcome = rig.run("text=$(head -c 64M /dev/zero | tr -c a a); sleep 60", memory_bytes=32 * 2**20)
-    assert outcome.result.reason.endswith("raise the step's requested_resources.memory_bytes.")
+    run_result = rig.run("text=$(head -c 64M /dev/zero | tr -c a a); sleep 60", memory_bytes=32 * 2**20)
+    assert run_result.result.reason.endswith("raise the step's requested_resources.memory_bytes.")
 
 
 @under("landlock")
