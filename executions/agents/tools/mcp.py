@@ -184,7 +184,7 @@ class ServerProcess:
         if not self.has_exited() or not self.child.process.returncode:
             return None
         said = self.errors.last_words()
-        failure = self.network.explained(self.limiter.breach() or self.child.failure(said))
+        failure = self.limiter.breach() or self.network.explained(self.child.failure(said))
         return f"{failure.reason} {last_line(said)}"
 
     def has_exited(self) -> bool:

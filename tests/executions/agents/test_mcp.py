@@ -1,7 +1,9 @@
 """Tools of a real MCP server, over HTTP and as a program."""
 
 import json
+import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from executions.agents import probes
 from executions.engine.states import State
 from executions.runtime.host import this_host
+from executions.worker.runners.job import NetworkRules
 from executions.worker.runners.processes import pids_with_variable
 from flows.base.errors import ConflictError
 from flows.connections.mcp_servers import Target, set_mcp_server
@@ -106,6 +109,23 @@ def test_a_program_that_does_not_start_is_explained(desk, settings, sandbox, com
     set_mcp_server(desk.member, "tracker", "", Target("", command, ""), {"TRACKER_TOKEN": TOKEN})
     reason = desk.run(mcp_servers=["tracker"]).step.reason
     assert ("The MCP server 'tracker' cannot be used" in reason, cause in reason) == (True, True), reason
+
+
+@pytest.mark.usefixtures("sandboxed")
+@pytest.mark.parametrize(
+    ("script", "cause", "blames_network"),
+    [("exit 7", "code 7", True), ("text=$(head -c 64M /dev/zero | tr -c a a); sleep 60", "out of memory", False)],
+)
+def test_a_missing_network_is_blamed_unless_a_limit_killed_the_program(
+    member, monkeypatch, script, cause, blames_network
+):
+    which, host = shutil.which, this_host()
+    monkeypatch.setattr(shutil, "which", lambda name, **options: None if name == "pasta" else which(name, **options))
+    host = replace(host, network=NetworkRules(), limits=replace(host.limits, memory_bytes=32 * 2**20))
+    server = set_mcp_server(member, "tracker", "", Target("", ["bash", "-c", script], ""), None)
+    with pytest.raises(ConflictError, match=cause) as refusal:
+        probes.tools_of(server, host)
+    assert ("It had no network" in str(refusal.value)) == blames_network
 
 
 def test_a_silent_program_is_stopped_by_the_timeout(desk):
