@@ -1,6 +1,7 @@
 """Showing an execution on the terminal: its state, its steps' changes and their logs, live and for its children too."""
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
@@ -14,6 +15,8 @@ from flows.language.wording import one_line
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _LONGEST_HELD_LINE = 64 * 1024
+# Every attempt is queued for a moment, which is not worth a line.
+_BRIEFLY_QUEUED_SECONDS = 1
 
 _MARKS = {
     State.PENDING: ("·", None),
@@ -41,6 +44,7 @@ class Progress:
         self._read_items = read_items
         self._ended_items: defaultdict[tuple[str, str, int], set[int]] = defaultdict(set)
         self._lines: dict[str, str] = {}
+        self._queued_since: dict[str, float] = {}
         self._log_offsets: dict[str, int] = {}
         self._finished: set[str] = set()
         self._restarts: set[tuple[str, int]] = set()
@@ -60,7 +64,7 @@ class Progress:
         nodes = {node["id"]: node for node in execution["graph"]["nodes"]}
         for step_id in TopologicalSorter({id: node["needs"] for id, node in nodes.items()}).static_order():
             step, label = execution["steps"][step_id], prefix + step_id
-            if step["state"] == State.RUNNING and label not in self._lines:
+            if step["state"] == State.RUNNING and (label not in self._lines or label in self._queued_since):
                 self._announce(label, step)
             for attempt in step["attempts"]:
                 self._follow(execution["metadata"]["name"], nodes[step_id], attempt, label)
@@ -68,7 +72,11 @@ class Progress:
                 self._announce(label, step)
 
     def _announce(self, label: str, step: Json) -> None:
-        self._say_once(label, step["state"], step_line(label, step, _duration(step)))
+        if not (line := queued_line(label, step)):
+            self._queued_since.pop(label, None)
+            self._say_once(label, step["state"], step_line(label, step, _duration(step)))
+        elif time.monotonic() - self._queued_since.setdefault(label, time.monotonic()) >= _BRIEFLY_QUEUED_SECONDS:
+            self._say_once(label, State.PENDING, line)
 
     def _say_once(self, label: str, state: State, line: str) -> None:
         if self._lines.get(label) != line:

@@ -7,7 +7,7 @@ from wsgiref.simple_server import make_server
 
 import pytest
 
-from tests.support.client import body_of
+from tests.support.client import body_of, until
 from tests.support.flow_builders import SLOW_TO_STOP, agent, approval, call, event, flow_source, script
 from tests.support.server import SAYSO, Server, clean_environment, free_port, sayso, unique
 from tests.support.terminal import read_until
@@ -145,3 +145,20 @@ def test_a_step_that_has_no_slot_is_shown_as_queued(tmp_path):
         execution = admin.start(admin.save_flow(script("a", "sleep 30"), script("b", "sleep 30")))
         shown = sayso("executions", "get", execution.name, env=admin.cli_env).stdout
         assert "b  Queued: Waiting for a free slot." in shown
+
+
+def test_a_followed_step_is_shown_as_queued_until_it_has_a_slot(tmp_path):
+    with Server(tmp_path, SAYSO_SLOTS="1", SAYSO_DRAIN_SECONDS="1") as server:
+        admin = server.client()
+        ahead = admin.start(admin.save_flow(script("a", "sleep 30")))
+        until(lambda: "a  Running" in sayso("executions", "get", ahead.name, env=admin.cli_env).stdout)
+        execution = admin.start(admin.save_flow(script("b", "echo begun; sleep 30")))
+        command = [SAYSO, "executions", "get", execution.name, "--follow"]
+        env = clean_environment(**admin.cli_env)
+        with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as follower:
+            try:
+                assert "b  Queued: Waiting for a free slot." in read_until(follower.stderr, "b  ")
+                sayso("executions", "cancel", ahead.name, env=admin.cli_env)
+                assert "b  Running" in read_until(follower.stderr, "begun")
+            finally:
+                follower.kill()
