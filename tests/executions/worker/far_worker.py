@@ -21,7 +21,7 @@ from executions.worker.runners.attempt import RunResult
 from executions.worker.runners.job import Host, Limits
 
 # Without `ServerWork` and its end, which never leave the coordinator's process.
-SENT = {"describe": {"return": Assignment | Failure | None}, "finish": {"ran": RunResult | Fulfilled}}
+SENT = {"describe": {"return": Assignment | Failure | None}, "finish": {"run_result": RunResult | Fulfilled}}
 
 
 @cache

@@ -113,12 +113,12 @@ class TestLifetime:
     def test_a_running_step_gets_its_network_back_when_pasta_dies(self, rig):
         pasta = started_by(lambda: rig.output_of("true"))["pasta"]
         script = f"touch began; until test -e go && curl -sm1 {NEIGHBOUR}; do sleep 0.05; done"
-        with rig.running(script, timeout_seconds=60) as (run_result, _):
+        with rig.running(script, timeout_seconds=60) as (future, _):
             until((rig.folder / "began").exists)
             os.kill(pasta, signal.SIGKILL)
             until(lambda: not is_alive(pasta))
             (rig.folder / "go").touch()
-            assert isinstance(run_result.result().result, Success)
+            assert isinstance(future.result().result, Success)
 
     @pytest.mark.parametrize("kind", ["holder", "pasta"])
     def test_the_next_step_has_a_network_when_a_helper_has_died(self, rig, kind):
@@ -132,11 +132,11 @@ class TestLifetime:
     def test_an_idle_network_is_closed(self, rig, monkeypatch):
         monkeypatch.setattr(access, "IDLE_SECONDS", 0)
         before = helpers()
-        with rig.running("touch began; until test -e go; do sleep 0.05; done") as (run_result, _):
+        with rig.running("touch began; until test -e go; do sleep 0.05; done") as (future, _):
             until((rig.folder / "began").exists)
             own = [pid for kind, pids in helpers().items() for pid in pids - before[kind]]
             (rig.folder / "go").touch()
-            run_result.result()
+            future.result()
 
         assert len(own) == 2
         until(lambda: not any(map(is_alive, own)))

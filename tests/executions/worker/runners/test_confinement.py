@@ -147,7 +147,7 @@ def test_a_steps_variables_show_nowhere_outside_and_steer_nothing(rig, ending):
     secret = secrets.token_hex(8)
     names = ["DOCKER_HOST", "CONTAINERS_CONF", "PYTHONHOME", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR"]
     env = dict.fromkeys(names, f"/{secret}{ending}") | {"PATH": f"/bin:/usr/bin:/{secret}{ending}"}
-    with rig.running('echo "$DOCKER_HOST"; until test -e go; do sleep 0.01; done', env=env) as (run_result, _):
+    with rig.running('echo "$DOCKER_HOST"; until test -e go; do sleep 0.01; done', env=env) as (future, _):
         until(lambda: rig.log == f"/{secret}{ending}\n")
 
         assert secret not in str(list(command_lines()))
@@ -155,7 +155,7 @@ def test_a_steps_variables_show_nowhere_outside_and_steer_nothing(rig, ending):
         given = dict(item.partition("=")[::2] for item in (wrapper / "environ").read_text().split("\0"))
         assert not [name for name in env if secret in given.get(name, "")]
         (rig.folder / "go").touch()
-        assert run_result.result().result == Success()
+        assert future.result().result == Success()
 
 
 @under("bubblewrap")

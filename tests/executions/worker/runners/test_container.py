@@ -57,10 +57,10 @@ def test_a_missing_program_is_named_behind_such_values_too(rig):
 def test_a_stop_reaches_the_program_in_an_image_with_no_shell(rig, podman):
     image = podman.import_busybox("localhost/no-shell:1", without={"sh"})
     script = "trap 'echo tidied; exit' TERM; sleep 100 & echo ready; wait"
-    with rig.running(command=["busybox", "ash", "-c", script], image=image, grace_seconds=600) as (run_result, stop):
+    with rig.running(command=["busybox", "ash", "-c", script], image=image, grace_seconds=600) as (future, stop):
         until(lambda: rig.log == "ready\n")
         stop.request()
-        run_result.result(timeout=60)
+        future.result(timeout=60)
 
     assert rig.log == "ready\ntidied\n"
 

@@ -41,11 +41,11 @@ Rig(Path(data_dir), sandbox="off" if runner == "none" else "auto", image=image o
 def test_a_stop_reaches_the_programs_trap_and_the_log_is_live(rig):
     nap = unique_duration()
     script = f"trap 'echo tidied; exit 0' TERM; sleep {nap} & echo ready; wait"
-    with rig.running(script, grace_seconds=600) as (run_result, stop):
+    with rig.running(script, grace_seconds=600) as (future, stop):
         until(lambda: rig.log == "ready\n")
         stop.request()
 
-        assert run_result.result().result == STOPPED
+        assert future.result().result == STOPPED
     assert rig.log == "ready\ntidied\n"
     assert not is_sleeping(nap)
 
@@ -64,21 +64,21 @@ TOOL = "trap 'sleep 0.3; rm lock; exit 1' TERM; sleep 100 & touch lock; wait"
     ids=["not last", "piped", "daemon", "command"],
 )
 def test_every_process_gets_the_signal_and_the_grace_though_the_shell_exits_at_once(rig, step):
-    with rig.running(**step, env={"TOOL": TOOL}, grace_seconds=600) as (run_result, stop):
+    with rig.running(**step, env={"TOOL": TOOL}, grace_seconds=600) as (future, stop):
         until((rig.folder / "lock").exists)
         stop.request()
 
-        assert run_result.result(timeout=60).result == STOPPED
+        assert future.result(timeout=60).result == STOPPED
     assert not list(rig.folder.iterdir())
 
 
 def test_what_outlives_the_shell_is_killed_when_the_grace_is_over(rig):
     nap = unique_duration()
-    with rig.running(f"(trap '' TERM; setsid sleep {nap}); true", grace_seconds=1) as (run_result, stop):
+    with rig.running(f"(trap '' TERM; setsid sleep {nap}); true", grace_seconds=1) as (future, stop):
         until(lambda: is_sleeping(nap))
         stop.request()
 
-        assert run_result.result(timeout=60).result == STOPPED
+        assert future.result(timeout=60).result == STOPPED
     assert not is_sleeping(nap)
 
 
@@ -105,30 +105,30 @@ def test_a_script_may_signal_its_own_group(rig):
 
 def test_a_program_with_no_trap_needs_no_grace(rig):
     nap = unique_duration()
-    with rig.running(command=["sleep", nap], grace_seconds=600) as (run_result, stop):
+    with rig.running(command=["sleep", nap], grace_seconds=600) as (future, stop):
         until(lambda: is_sleeping(nap))
         stop.request()
 
-        assert run_result.result(timeout=60).result == STOPPED
+        assert future.result(timeout=60).result == STOPPED
 
 
 def test_a_program_that_ignores_the_signal_is_killed_with_its_descendants(rig):
     naps = unique_duration(), unique_duration()
-    with rig.running("trap '' TERM; setsid sleep {} & sleep {}".format(*naps), grace_seconds=0) as (run_result, stop):
+    with rig.running("trap '' TERM; setsid sleep {} & sleep {}".format(*naps), grace_seconds=0) as (future, stop):
         until(lambda: all(map(is_sleeping, naps)))
         stop.request()
 
-        assert run_result.result(timeout=60).result == STOPPED
+        assert future.result(timeout=60).result == STOPPED
     assert not any(map(is_sleeping, naps))
 
 
 def test_a_stop_in_the_middle_of_the_start(rig):
     nap = unique_duration()
-    with rig.running(command=["sleep", nap], grace_seconds=1) as (run_result, stop):
+    with rig.running(command=["sleep", nap], grace_seconds=1) as (future, stop):
         until(scratch_path(rig.last_job.key).exists)
         stop.request()
 
-        assert run_result.result(timeout=60).result == STOPPED
+        assert future.result(timeout=60).result == STOPPED
     assert not is_sleeping(nap)
 
 
@@ -194,11 +194,11 @@ def test_the_longest_timeout_can_be_waited_for(rig):
 def test_what_is_left_in_the_background_ends_with_the_step(rig):
     naps = [unique_duration() for _ in range(3)]
     script = "sleep {} & env -i sleep {} & (setsid sleep {} >/dev/null 2>&1 &); until test -e go; do sleep 0.01; done"
-    with rig.running(script.format(*naps)) as (run_result, _):
+    with rig.running(script.format(*naps)) as (future, _):
         until(lambda: all(map(is_sleeping, naps)))
         (rig.folder / "go").touch()
 
-        assert run_result.result().result == Success()
+        assert future.result().result == Success()
     assert not any(map(is_sleeping, naps))
 
 
