@@ -113,7 +113,7 @@ def _vote(transition: Transition, approval: Approval, member: Member, decision: 
         fields=fields,
         at=transition.now,
     )
-    state, result = _outcome(vote, earlier)
+    state, result = _effect_of(vote, earlier)
     vote.save()
     audit.record(member.workspace, member.user, f"approval.{vote.decision}", approval.name, _audit_detail(vote, view))
 
@@ -151,7 +151,7 @@ def _act_on(transition: Transition, approval: Approval, result: Result, comment:
         transition.apply(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))
 
 
-def _outcome(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
+def _effect_of(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
     """The request's state and the attempt's result, if this vote is the last. Raises InvalidError if it cannot be."""
     username, comment = vote.user.username, vote.comment
     voters = [each.user.username for each in (*earlier, vote)] if vote.decision == "approve" else [username]

@@ -87,7 +87,7 @@ class Conversation:
             if not calls:
                 return text
 
-    def tell(self, text: str) -> None:
+    def add_user_message(self, text: str) -> None:
         """Add a message from Sayso itself to the conversation."""
         self.ledger.write(EntryKind.PROMPT, text)
         self.chat.add_prompt(text)
@@ -100,7 +100,7 @@ class Conversation:
     def _next_reply(self) -> tuple[str, list[ToolCall]]:
         for tries in range(_MOST_EMPTY_REPLIES):
             if tries:
-                self.tell(_REMINDER)
+                self.add_user_message(_REMINDER)
             text, calls = self._reply()
             if calls or text.strip():
                 return text, calls

@@ -93,7 +93,7 @@ def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover:
             verdict = judge.judge(reached, outputs.values)
             if isinstance(verdict, RunResult):
                 return verdict
-            conversation.tell(verdict)
+            conversation.add_user_message(verdict)
             reached = conversation.carry_on([])
     if isinstance(reached, str):
         return answered(run.job, Success(outputs.values, masked=keys_with_mask(outputs.values)), reached.encode())

@@ -36,11 +36,11 @@ def decide(plan: Plan, before: Snapshot, now: datetime, events: Sequence[EngineE
     copy = WorkingCopy(plan, before, now)
     # Time comes first, so that a decision after its deadline is late even if nobody had looked yet.
     # But a call that times out must not be tried again before the engine hears what its child has done.
-    for item in filter(_has_acted, events):
-        _hear(copy, item)
+    for event in filter(_has_acted, events):
+        _apply(copy, event)
     run_timers(copy)
-    for item in events:
-        _hear(copy, item)
+    for event in events:
+        _apply(copy, event)
     if copy.execution.state is State.PENDING and not copy.execution.held:
         begin_or_queue(copy)
     if copy.execution.state in UNDER_WAY:
@@ -49,29 +49,29 @@ def decide(plan: Plan, before: Snapshot, now: datetime, events: Sequence[EngineE
     return copy.decision()
 
 
-def _hear(copy: WorkingCopy, item: EngineEvent) -> None:
-    match item:
+def _apply(copy: WorkingCopy, event: EngineEvent) -> None:
+    match event:
         case RetryAsked():
-            retry(copy, item)
+            retry(copy, event)
         case Admitted() if copy.execution.state is State.PENDING:
             begin(copy)
         case Cancel() if not copy.ended:
-            cancel(copy, item.reason)
+            cancel(copy, event.reason)
         case Abandoned() if not (copy.ended or copy.execution.abandoned):
-            abandon(copy, item)
-        case AttemptEnded() if _is_current(copy, item):
-            close_attempt(copy, copy.plan.by_id[item.step], item.result)
-        case AttemptUnderWay() if _is_current(copy, item):
-            follow_attempt(copy, item)
+            abandon(copy, event)
+        case AttemptEnded() if _is_current(copy, event):
+            close_attempt(copy, copy.plan.by_id[event.step], event.result)
+        case AttemptUnderWay() if _is_current(copy, event):
+            follow_attempt(copy, event)
 
 
-def _has_acted(item: EngineEvent) -> bool:
-    return isinstance(item, AttemptEnded) and isinstance(item.result, Failure) and item.result.has_acted
+def _has_acted(event: EngineEvent) -> bool:
+    return isinstance(event, AttemptEnded) and isinstance(event.result, Failure) and event.result.has_acted
 
 
-def _is_current(copy: WorkingCopy, item: AttemptEnded | AttemptUnderWay) -> bool:
-    step = copy.steps[item.step]
-    return step.open and step.attempt == item.attempt
+def _is_current(copy: WorkingCopy, event: AttemptEnded | AttemptUnderWay) -> bool:
+    step = copy.steps[event.step]
+    return step.open and step.attempt == event.attempt
 
 
 def run_timers(copy: WorkingCopy) -> None:
@@ -113,13 +113,13 @@ def _on_expiry(step: Step) -> Result:
             assert_never(step)
 
 
-def follow_attempt(copy: WorkingCopy, item: AttemptUnderWay) -> None:
+def follow_attempt(copy: WorkingCopy, event: AttemptUnderWay) -> None:
     """Note that an open attempt now waits for people, or goes on again."""
-    current = copy.steps[item.step]
-    state = State.WAITING if item.state is State.WAITING else State.RUNNING
+    current = copy.steps[event.step]
+    state = State.WAITING if event.state is State.WAITING else State.RUNNING
     if state is current.state:
         return
     # A child's time limit runs on while it waits. An agent's is kept by its worker.
-    due_at = None if item.state is State.PENDING else item.until or current.due_at
-    copy.changes.append(AttemptChanged(item.step, item.attempt, item.state))
-    copy.set_step(item.step, replace(current, state=state, reason=item.reason, due_at=due_at))
+    due_at = None if event.state is State.PENDING else event.until or current.due_at
+    copy.changes.append(AttemptChanged(event.step, event.attempt, event.state))
+    copy.set_step(event.step, replace(current, state=state, reason=event.reason, due_at=due_at))

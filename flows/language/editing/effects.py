@@ -54,7 +54,7 @@ def removal_of(document: Any, edits: Sequence[Edit]) -> Removal | None:
     if not any(isinstance(edit, RemoveStep | Disconnect) for edit in edits):
         return None
     before = Steps(_under_new_names(document, edits))
-    cut, joined = (_outcome(document, edits, reconnect=reconnect) for reconnect in (False, True))
+    cut, joined = (_edited(document, edits, reconnect=reconnect) for reconnect in (False, True))
     # The two differ only in their needs, and a need cannot be what breaks.
     mentions = [(*split_at_step(cut, mention.path), mention) for mention in mentions_in(cut)]
     return Removal(_effects(before, cut, mentions), None if joined == cut else _effects(before, joined, mentions))
@@ -67,7 +67,7 @@ def _under_new_names(document: Any, edits: Sequence[Edit]) -> Any:
     return document
 
 
-def _outcome(document: Any, edits: Sequence[Edit], *, reconnect: bool) -> Any:
+def _edited(document: Any, edits: Sequence[Edit], *, reconnect: bool) -> Any:
     for edit in edits:
         document = intended(document, replace(edit, reconnect=reconnect) if isinstance(edit, RemoveStep) else edit)
     return document
