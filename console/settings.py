@@ -33,7 +33,7 @@ METRICS_TOKEN = environment.token("SAYSO_METRICS_TOKEN")
 LOG_FORMAT = environment.choice("SAYSO_LOG_FORMAT", ("text", "json"))
 # For work on the front end: the built files are looked up afresh on each request.
 RELOAD_CONSOLE = environment.choice("SAYSO_DEBUG", ("0", "1")) == "1"
-# Who can reach this process. The command that starts it knows, and sets this.
+# Who can reach this process. `sayso serve` and `sayso run` each give their own value.
 REACHED_FROM: Literal["network", "loopback", "terminal"] = "network"
 # The project, where `sayso run` works in one. No request and no variable can set this.
 WORKING_TREE: Path | None = None

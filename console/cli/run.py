@@ -155,15 +155,12 @@ def _from_environment(names: list[str]) -> dict[str, str]:
 
 
 def _open(folder: Path, no_sandbox: bool, working_tree: Path | None = None) -> None:
-    from django.conf import settings
-
+    overrides = {"REACHED_FROM": "terminal", "WORKING_TREE": working_tree}
+    if no_sandbox:
+        overrides["SANDBOX"] = "inherit"
     callers_environment = dict(os.environ)
     os.environ.update(dict.fromkeys(CLUSTER_VARIABLES, ""), SAYSO_DATA_DIR=str(folder))
-    open_data_folder(runs_steps=True)
+    open_data_folder(runs_steps=True, **overrides)
     # Steps may inherit the environment, and must find in it what the caller had.
     os.environ.clear()
     os.environ.update(callers_environment)
-    settings.REACHED_FROM = "terminal"
-    settings.WORKING_TREE = working_tree
-    if no_sandbox:
-        settings.SANDBOX = "inherit"

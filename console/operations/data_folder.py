@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import time
 from pathlib import Path
 
 from console import environment
@@ -39,11 +40,20 @@ def tie_to_database(folder: Path) -> None:
         mark.write_text(_database_birth())
 
 
-def set_up_django() -> None:
+def set_up_django(**overrides: object) -> None:
+    """Start Django with `console.settings`. The overrides are settings that no variable can give."""
     import django
+    from django.conf import settings
     from django.db import connections
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
+    if overrides:
+        from console import settings as usual
+
+        settings.configure(**{name: value for name, value in vars(usual).items() if name.isupper()} | overrides)
+        # Django does this only for settings that it loads from a module itself.
+        os.environ["TZ"] = settings.TIME_ZONE
+        time.tzset()
     django.setup()
     # The last to close an SQLite database folds its side files back in.
     atexit.register(connections.close_all)

@@ -23,7 +23,7 @@ from flows.base.disk import NO_ROOM, disk_at, make_room
 from flows.base.errors import CommandError
 
 
-def open_data_folder(*, runs_steps: bool) -> None:
+def open_data_folder(*, runs_steps: bool, **overrides: object) -> None:
     """Set Django up on a migrated database. Outside a cluster, only one process at a time may run steps on a folder."""
     from django.db import DatabaseError
 
@@ -37,7 +37,7 @@ def open_data_folder(*, runs_steps: bool) -> None:
             if cluster:
                 _open_in_cluster(folder, cluster)
             else:
-                _open_embedded(folder, runs_steps)
+                _open_embedded(folder, runs_steps, **overrides)
     except OSError as error:
         raise CommandError(f"Cannot use {folder} as the data folder: {error.strerror}. See SAYSO_DATA_DIR.") from error
     except DatabaseError as error:
@@ -62,7 +62,7 @@ def explaining_a_full_disk() -> Iterator[None]:
         ) from error
 
 
-def _open_embedded(folder: Path, runs_steps: bool) -> None:
+def _open_embedded(folder: Path, runs_steps: bool, **overrides: object) -> None:
     if runs_steps:
         _take_over(folder)
     elif not (folder / DATABASE).exists():
@@ -74,7 +74,7 @@ def _open_embedded(folder: Path, runs_steps: bool) -> None:
         # The folder may have been made by someone else, open to all. SQLite's side files take the database's mode.
         _ensure_key(folder)
         (folder / DATABASE).touch(0o600)
-        _set_up(folder)
+        _set_up(folder, **overrides)
 
 
 def _open_in_cluster(folder: Path, cluster: environment.Cluster) -> None:
@@ -120,12 +120,12 @@ def _ensure_key(folder: Path) -> None:
             os.fsync(file.fileno())
 
 
-def _set_up(folder: Path) -> None:
+def _set_up(folder: Path, **overrides: object) -> None:
     from console.cli.hosting.migrating import bring_up_to_date
 
     (folder / "workspaces").mkdir(0o700, exist_ok=True)
     # Made now, or a backup that root runs would make one that the server cannot open.
     (folder / "backup.lock").touch(0o600)
-    set_up_django()
+    set_up_django(**overrides)
     check_belongs_to_database(folder)
     bring_up_to_date(folder)
