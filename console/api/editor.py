@@ -23,6 +23,7 @@ from console.schemas.editor import (
     Hover,
     Language,
     PositionBody,
+    ProjectLayout,
     SavedDocument,
     SourceBody,
     Weakenings,
@@ -40,12 +41,21 @@ from flows.language.editing.editor import edited
 from flows.language.editing.effects import removal_of
 from flows.language.editing.operations import EditError
 from flows.language.toml_format.bundle import Bundle
+from flows.language.toml_format.project import MAX_PROJECT_BYTES, RUNS_FOLDER, VIA_FOLDER
 from flows.language.yaml_format.json_schema import json_schema
 from flows.language.yaml_format.language import DOCUMENT, STEP
 from flows.workspaces.models import Member
 
 router = Router(tags=["Editor"], auth=VIEWERS)
 public_router = Router(tags=["Editor"], auth=None)
+
+_PROJECT_LAYOUT = ProjectLayout(
+    kept_folders=[VIA_FOLDER],
+    skipped_folders=[".git", ".venv", "node_modules", RUNS_FOLDER],
+    flow_pattern=r"^\s*(\[\s*)?nodes\s*[.=\]]",
+    agent_pattern=r"""^kind:\s*["']?agent\b""",
+    max_bytes=MAX_PROJECT_BYTES,
+)
 
 _side_process = SideProcess("import django; django.setup()")
 
@@ -132,7 +142,7 @@ def edit(request: MemberRequest, body: EditBody) -> Edited:
 @router.get("/editor/language", response=Language)
 def get_language(request: MemberRequest) -> Language:
     """Every field of documents and of steps, to make forms from. It changes only with Sayso's version."""
-    return Language(documents=describe_kinds(DOCUMENT), steps=describe_kinds(STEP))
+    return Language(documents=describe_kinds(DOCUMENT), steps=describe_kinds(STEP), project=_PROJECT_LAYOUT)
 
 
 @router.post("/editor/complete", response=Completions)

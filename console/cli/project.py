@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flows.base.errors import CommandError
+from flows.language.toml_format.project import VIA_FOLDER
 
 if TYPE_CHECKING:
     from flows.language.toml_format.reader import Compilation
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 def find_project(chosen: Path | None) -> Path:
     if chosen is None:
         here = Path.cwd()
-        return next((folder for folder in (here, *here.parents) if (folder / ".via").is_dir()), here)
+        return next((folder for folder in (here, *here.parents) if (folder / VIA_FOLDER).is_dir()), here)
     if not chosen.is_dir():
         raise CommandError(f"--project takes a folder, and {chosen} is not one.")
     return chosen.resolve()

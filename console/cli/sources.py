@@ -19,6 +19,7 @@ from flows.base.errors import CommandError
 from flows.language.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Document, Reading
 from flows.language.plan import Plan
 from flows.language.report import BOM, LINE_END
+from flows.language.toml_format.project import RUNS_FOLDER, VIA_FOLDER
 from flows.language.yaml_format.reader import read
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -80,7 +81,7 @@ def read_argument(argument: str, chosen_project: Path | None) -> SourceFile:
 
 def read_found(file: Path, chosen_project: Path | None) -> SourceFile:
     """Read a file found in a folder. The folder may hold several projects, which no one `--project` could name."""
-    around = next((folder.parent for folder in file.parents if folder.name == ".via"), None)
+    around = next((folder.parent for folder in file.parents if folder.name == VIA_FOLDER), None)
     # With no `./`, a TOML flow's path could be taken for `package/name`.
     argument = f"./{file}" if file.suffix == ".toml" and not file.is_absolute() else str(file)
     return read_argument(argument, chosen_project or around)
@@ -169,7 +170,7 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> subprocess.Complet
 
 
 def _is_hidden(path: Path) -> bool:
-    return (path.name.startswith(".") and path.name != ".via") or path.parts[-2:] == (".via", "runs")
+    return (path.name.startswith(".") and path.name != VIA_FOLDER) or path.match(RUNS_FOLDER)
 
 
 def _ignored(folder: Path, names: list[str]) -> set[str]:

@@ -42,7 +42,7 @@ def bundle_analysis(member: Member, bundle: Bundle) -> Analysis:
     diagnostics = _diagnose(member, Reading(reading.documents + agents, reading.diagnostics + problems))
     return Analysis(
         name=document and document.metadata.get("name"),
-        diagnostics=[found.as_data() | {"step": None, "path": None} for found in diagnostics],
+        diagnostics=[_shown(found, step=None, path=None) for found in diagnostics],
         graph=document and graph_of(document),
         metadata=document.metadata if document else {},
         spec=document.spec if document else {},
@@ -58,7 +58,7 @@ def source_analysis(member: Member, draft: Draft) -> Analysis:
     metadata = as_typed(draft, "metadata")
     return Analysis(
         name=text_at(metadata, ("name",)),
-        diagnostics=[found.as_data() | about._asdict() for found, about in zip(diagnostics, subjects, strict=True)],
+        diagnostics=[_shown(found, **about._asdict()) for found, about in zip(diagnostics, subjects, strict=True)],
         graph=graph_of(draft.document) if draft.document else None,
         metadata=metadata,
         spec=as_typed(draft, "spec"),
@@ -70,6 +70,10 @@ def _diagnose(member: Member, reading: Reading) -> list[Diagnostic]:
     found = diagnose(Inventory(member.workspace), reading)
     found += (each for document in reading.documents for each in diagnose_protection(member, document))
     return sorted(found, key=lambda diagnostic: diagnostic.span)
+
+
+def _shown(diagnostic: Diagnostic, **subject: object) -> dict[str, object]:
+    return diagnostic.as_data() | subject | {"missing_name": diagnostic.missing_name}
 
 
 def graph_of(document: Document) -> dict[str, Any]:

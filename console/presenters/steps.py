@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from functools import cache, partial
-from typing import Any
+from typing import Any, assert_never
 
 from django.conf import settings
 from django.db.models import Count, Max, Q, QuerySet
 
 from console.presenters.items import item_counts
 from console.presenters.rounds import restarts
-from console.schemas.executions import Attempt, Pause, Step, StepRetry
+from console.schemas.executions import Attempt, Pause, Phase, Step, StepRetry
 from executions import models
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import BROKEN, ENDED, State
@@ -17,9 +17,10 @@ from executions.models.usage import Usage, total
 from executions.worker.leases import leases
 from flows.base.rows import prepared
 from flows.compiled import plan_of
-from flows.language.plan import AgentStep, FlowStep
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, WaitEventStep
+from flows.language.plan import Step as PlannedStep
 
-_DERIVED = {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping"}
+_DERIVED = {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping", "backs_off"}
 _COLUMNS = ("pk", "step", "lease_until", "report", *(Attempt.model_fields.keys() - _DERIVED))
 
 
@@ -42,23 +43,50 @@ def steps(
         row["stopping"] = pk in busy_calls() if is_broken_call else row["state"] in ENDED and bool(row["lease_until"])
         related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
         attempts[row["step"]].append(row | related | {"sent_back": pk in sent_back})
-    return {
-        step_id: Step(
+    shown = {}
+    for step_id, step in snapshot.steps.items():
+        planned = plan.by_id[step_id]
+        most = plan.most_retries(planned, execution.behind_approval)
+        retry = StepRetry(max=most, backoff_seconds=planned.retry.backoff_seconds)
+        _mark_backoffs(attempts[step_id], retry, step.state)
+        shown[step_id] = Step(
             state=step.state,
             reason=step.reason,
             blocked=step.is_blocked,
             due_at=step.due_at,
-            retry=StepRetry(
-                max=plan.most_retries(plan.by_id[step_id], execution.behind_approval),
-                backoff_seconds=plan.by_id[step_id].retry.backoff_seconds,
-            ),
+            retry=retry,
+            phase=_phase(planned),
             outputs=step.outputs,
             masked=sorted(step.masked),
             attempts=attempts[step_id],
             usage=total(attempt["usage"] for attempt in attempts[step_id]),
         )
-        for step_id, step in snapshot.steps.items()
-    }
+    return shown
+
+
+def _phase(step: PlannedStep) -> Phase:
+    match step:
+        case RunStep() | AgentStep() | GateStep():
+            return "running"
+        case ApprovalStep():
+            return "person"
+        case WaitEventStep():
+            return "event"
+        case SleepStep():
+            return "sleep"
+        case FlowStep():
+            return "child"
+        case _:
+            assert_never(step)
+
+
+def _mark_backoffs(attempts: list[dict[str, Any]], retry: StepRetry, step_state: State) -> None:
+    failures = 0
+    for attempt in attempts:
+        # After the last retry, a gap is the wait for a person's Retry, which starts the count afresh.
+        failures = (failures + 1) % (retry.max + 1) if attempt["state"] == State.FAILED else 0
+        is_followed = attempt is not attempts[-1] or step_state == State.RUNNING
+        attempt["backs_off"] = failures > 0 and retry.backoff_seconds > 0 and is_followed
 
 
 def _why_queued(execution: models.Execution) -> str:

@@ -143,6 +143,7 @@ class GraphNode(Answer):
     call: str | None = Field(description="The call of a nested flow that it is part of. `a/b` is itself part of `a`.")
     run_on: Literal["failure", "always"] | None = Field(description="Set for a handler.")
     max_parallel: int | None = Field(description="Set for a step with `for_each`.")
+    tried_once: bool = Field(description="A YAML flow's step that is behind an approval and states no `retry`.")
 
 
 class GraphTrigger(Answer):

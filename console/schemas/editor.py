@@ -39,6 +39,7 @@ class FieldDiagnostic(Diagnostic):
         description="The field that it concerns, which may be missing or unknown: from the step or, with no step, "
         "from the document, as in a `set` edit. Empty for the whole step; null for what is no part of the document."
     )
+    missing_name: str | None = Field(description="For `missing-agent` and the like: the name that the workspace lacks.")
 
 
 class Analysis(Answer):
@@ -342,8 +343,19 @@ class FormKind(Answer):
     fields: list[FormField]
 
 
+class ProjectLayout(Answer):
+    """How to pick the files of a TOML flow's project out of a whole repository."""
+
+    kept_folders: list[str] = Field(description="At the project's root. Every file in them is needed.")
+    skipped_folders: list[str] = Field(description="At any depth, even in a kept folder.")
+    flow_pattern: str = Field(description="A regular expression that a line of a TOML file matches if it is a flow.")
+    agent_pattern: str = Field(description="The same for a YAML file that holds an agent. Ignore case.")
+    max_bytes: int
+
+
 class Language(Answer):
     """Fields are in the order in which they are written. `editor/offers` fills the picker that a hint calls for."""
 
     documents: list[FormKind]
     steps: list[FormKind]
+    project: ProjectLayout

@@ -16,6 +16,7 @@ from executions.engine.states import State
 from flows.language.triggers import TriggerKind
 
 Used = Annotated[Usage | None, Field(description="By model agents, those of child flows included. Null if none ran.")]
+Phase = Literal["running", "person", "event", "sleep", "child"]
 
 
 class StartBody(Body):
@@ -104,6 +105,7 @@ class Attempt(Answer):
     started_at: datetime | None
     finished_at: datetime | None
     pauses: list[Pause] = Field(description="When its agent waited for decisions on tool calls, in order.")
+    backs_off: bool = Field(description="It failed, and its step's backoff runs from its end to the next attempt.")
     outputs: dict[str, str]
     feedback: str = Field(description="What a request for changes, or a person's retry, told it.")
     feedback_from: dict[str, int] | None = Field(description="The attempts, by step, whose artifacts came with that.")
@@ -129,6 +131,7 @@ class Step(Answer):
     blocked: bool = Field(description="It is `Waiting` for a person to grant it another attempt.")
     due_at: datetime | None = Field(description="When its sleep, backoff or wait runs out.")
     retry: StepRetry
+    phase: Phase = Field(description="What its attempts do, or wait for, between their start and their end.")
     attempts: list[Attempt]
     outputs: dict[str, str]
     masked: list[str] = Field(description="The outputs in which a secret was masked. Whatever would use one fails.")

@@ -27,7 +27,8 @@ def diagnose(inventory: "Inventory", reading: Reading) -> list[Diagnostic]:
 
 def _warning(reference: Reference, absence: str) -> Diagnostic:
     effect = "They cannot decide until they join." if reference.kind == "Member" else "Nothing that needs it can start."
-    return Diagnostic("warning", f"missing-{reference.kind.lower()}", f"{absence} {effect}", reference.span)
+    code = f"missing-{reference.kind.lower()}"
+    return Diagnostic("warning", code, f"{absence} {effect}", reference.span, missing_name=reference.name)
 
 
 class Inventory:

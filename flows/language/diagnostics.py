@@ -37,6 +37,8 @@ class Diagnostic:
     fix: Fix | None = None
     # A field that is not there has no place of its own: the span stands for the map that lacks it.
     missing_field: str | None = None
+    # The name of the agent, flow or other thing that the source refers to and the workspace lacks.
+    missing_name: str | None = None
 
     def as_data(self) -> dict[str, object]:
         """The flat shape that the API and `--json` give."""

@@ -52,6 +52,8 @@ class GraphNode:
     run_on: str | None = None
     # Set for a step with `for_each`.
     max_parallel: int | None = None
+    # True for a step of a YAML flow that is behind an approval and states no `retry`.
+    tried_once: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

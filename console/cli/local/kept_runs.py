@@ -11,6 +11,7 @@ from console.cli.local.publishing import publish_target
 from executions.content.folders import remove_tree
 from flows.base.errors import CommandError
 from flows.language.names import new_execution_name
+from flows.language.toml_format.project import RUNS_FOLDER
 from flows.language.wording import listed, quoted
 
 _OPTIONS = "options.json"
@@ -43,7 +44,7 @@ class KeptRun:
         name = new_execution_name(flow)
         while (_all_runs() / name).exists():
             name = new_execution_name(flow)
-        return cls(name, project, publish_target(publish or project / ".via" / "runs" / name), no_sandbox)
+        return cls(name, project, publish_target(publish or project / RUNS_FOLDER / name), no_sandbox)
 
     @classmethod
     def find(cls, name: str) -> Self:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from flows.language.toml_format.bundle import Bundle, check_size
-from flows.language.toml_format.project import File, Project, ProjectError, is_canonical
+from flows.language.toml_format.project import VIA_FOLDER, File, Project, ProjectError, is_canonical
 from flows.language.wording import listed, quoted
 
 NAMESPACED = re.compile(r"([A-Za-z0-9_-]+)/([A-Za-z0-9_-]+)")
@@ -81,7 +81,7 @@ class Finder:
 
 
 def _home(namespace: str) -> str:
-    return ".via/local" if namespace == "local" else f".via/packages/{namespace}"
+    return f"{VIA_FOLDER}/local" if namespace == "local" else f"{VIA_FOLDER}/packages/{namespace}"
 
 
 def _joined(folder: str, path: str) -> str:

@@ -173,7 +173,9 @@ def _mount(mount: Values) -> DriveMount:
 
 
 def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
+    approvals = {step_id for step_id, step in graph.by_id.items() if step["kind"].value == "approval"}
     for step_id, step in graph.by_id.items():
+        is_behind_approval = bool(approvals) and not approvals.isdisjoint(graph.ancestors_of(step))
         yield GraphNode(
             id=step_id,
             kind=step["kind"].value or "",
@@ -187,6 +189,7 @@ def graph_nodes(report: Report, graph: StepGraph) -> Iterator[GraphNode]:
             span=report.span(step.node),
             run_on=None if step["run_on"].value == "success" else step["run_on"].value,
             max_parallel=step.value["max_parallel"] if "for_each" in step else None,
+            tried_once=is_behind_approval and not step["retry"].value,
         )
 
 

@@ -1,6 +1,6 @@
 /** The editor asks the server about its text, as an IDE asks a language server. */
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useWorkspace } from "@/workspace";
 import { bodyOf } from "./bundles";
@@ -18,6 +18,7 @@ export type Edit = NonNullable<Schemas["EditBody"]["edit"]>;
 export type Edited = Schemas["Edited"];
 export type FieldDiagnostic = Schemas["FieldDiagnostic"];
 export type FormField = Schemas["FormField"];
+export type ProjectLayout = Schemas["ProjectLayout"];
 export type FormKind = Schemas["FormKind"];
 export type Language = Schemas["Language"];
 export type Offer = Schemas["Offer"];
@@ -113,8 +114,15 @@ export function useWeakenings(collection: Collection, source: string, over: numb
 }
 
 export function useLanguage() {
-  const { workspace } = useWorkspace();
-  return useQuery({
+  return useQuery(languageQuery(useWorkspace().workspace));
+}
+
+export async function projectLayout(workspace: string): Promise<ProjectLayout> {
+  return (await queryClient.ensureQueryData(languageQuery(workspace))).project;
+}
+
+function languageQuery(workspace: string) {
+  return queryOptions({
     queryKey: ["language"],
     queryFn: () => body(api.GET(`${WS}/editor/language`, { params: { path: { workspace } } })),
     staleTime: Number.POSITIVE_INFINITY,

@@ -2520,6 +2520,11 @@ export interface components {
              * @description Set for a step with `for_each`.
              */
             max_parallel: number | null;
+            /**
+             * Tried Once
+             * @description A YAML flow's step that is behind an approval and states no `retry`.
+             */
+            tried_once: boolean;
         };
         /** GraphTrigger */
         GraphTrigger: {
@@ -3035,6 +3040,11 @@ export interface components {
              * @description When its agent waited for decisions on tool calls, in order.
              */
             pauses: components["schemas"]["Pause"][];
+            /**
+             * Backs Off
+             * @description It failed, and its step's backoff runs from its end to the next attempt.
+             */
+            backs_off: boolean;
             /** Outputs */
             outputs: {
                 [key: string]: string;
@@ -3318,6 +3328,12 @@ export interface components {
              */
             due_at: string | null;
             retry: components["schemas"]["StepRetry"];
+            /**
+             * Phase
+             * @description What its attempts do, or wait for, between their start and their end.
+             * @enum {string}
+             */
+            phase: "running" | "person" | "event" | "sleep" | "child";
             /** Attempts */
             attempts: components["schemas"]["Attempt"][];
             /** Outputs */
@@ -3435,6 +3451,11 @@ export interface components {
              * @description The field that it concerns, which may be missing or unknown: from the step or, with no step, from the document, as in a `set` edit. Empty for the whole step; null for what is no part of the document.
              */
             path: (string | number)[] | null;
+            /**
+             * Missing Name
+             * @description For `missing-agent` and the like: the name that the workspace lacks.
+             */
+            missing_name: string | null;
         };
         /**
          * AnalyzeBody
@@ -3826,6 +3847,7 @@ export interface components {
             documents: components["schemas"]["FormKind"][];
             /** Steps */
             steps: components["schemas"]["FormKind"][];
+            project: components["schemas"]["ProjectLayout"];
         };
         /** ListShape */
         ListShape: {
@@ -3895,6 +3917,34 @@ export interface components {
             maximum: number;
             /** Whole */
             whole: boolean;
+        };
+        /**
+         * ProjectLayout
+         * @description How to pick the files of a TOML flow's project out of a whole repository.
+         */
+        ProjectLayout: {
+            /**
+             * Kept Folders
+             * @description At the project's root. Every file in them is needed.
+             */
+            kept_folders: string[];
+            /**
+             * Skipped Folders
+             * @description At any depth, even in a kept folder.
+             */
+            skipped_folders: string[];
+            /**
+             * Flow Pattern
+             * @description A regular expression that a line of a TOML file matches if it is a flow.
+             */
+            flow_pattern: string;
+            /**
+             * Agent Pattern
+             * @description The same for a YAML file that holds an agent. Ignore case.
+             */
+            agent_pattern: string;
+            /** Max Bytes */
+            max_bytes: number;
         };
         /** RecordShape */
         RecordShape: {

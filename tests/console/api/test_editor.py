@@ -46,6 +46,18 @@ def test_an_edit_answers_with_the_whole_analysis(viewer):
         ("missing-agent", "write", ["agent"]),
         ("wrong-type", "rest", ["seconds"]),
     ]
+    assert [found["missing_name"] for found in answer["diagnostics"]] == [None, "absent", None]
+
+
+def test_a_draft_with_errors_still_says_which_steps_are_tried_once(viewer):
+    steps = [
+        {"id": "before", "kind": "run"},
+        {"id": "ask", "kind": "approval", "needs": ["before"]},
+        {"id": "stated", "kind": "run", "needs": ["ask"], "retry": {"backoff_seconds": 1}},
+        {"id": "later", "kind": "run", "needs": ["stated"]},
+    ]
+    nodes = body_of(ask(viewer, "analyze", flow_source(*steps)))["graph"]["nodes"]
+    assert [node["id"] for node in nodes if node["tried_once"]] == ["later"]
 
 
 def test_a_removal_says_what_it_does(viewer):

@@ -128,6 +128,16 @@ def test_a_timed_out_attempt_is_stopped_and_retried(editor):
     assert "Timed out" in first["reason"]
 
 
+def test_the_wait_for_a_persons_retry_is_no_backoff(editor):
+    flaky = script("a", '[ "$SAYSO_ATTEMPT" = 3 ]', retry={"max": 1, "backoff_seconds": 1})
+    execution = editor.launch(flaky, sleep("nap", needs=["a"]))
+    assert execution.outcome() == "Failed"
+    body_of(execution.post("steps/a/retry"))
+    steps = execution.ended()["steps"]
+    assert [attempt["backs_off"] for attempt in steps["a"]["attempts"]] == [True, False, False]
+    assert (steps["a"]["phase"], steps["nap"]["phase"]) == ("running", "sleep")
+
+
 def test_a_person_retries_a_failed_step_in_the_same_folder(editor):
     flaky = script("flaky", 'echo "try $SAYSO_ATTEMPT"; [ "$SAYSO_ATTEMPT" = 2 ]', needs=["once"])
     execution = editor.launch(script("once", "echo ran >> count"), flaky, event(needs=["flaky"]))

@@ -1,34 +1,32 @@
 /** A bundle from a folder, and back to one. */
 import { type Bundle, type BundleFile, textFile } from "@/api/bundles";
+import type { ProjectLayout } from "@/api/editor";
 import { folderName, type PackedFile, pathInFolder, readPicked, zipOf } from "@/lib/folders";
 
-const MAX_BYTES = 32 * 1024 * 1024;
-const NOT_OF_THE_PROJECT = /(^|\/)(\.git|\.venv|node_modules|\.via\/runs)\//;
-const HAS_NODES = /^\s*(\[\s*)?nodes\s*[.=\]]/m;
-const HAS_AGENT = /^kind:\s*["']?agent\b/im;
-
 /** Of a whole repository it takes only what a flow may need: flows, agents, packages, and the files that flows name. */
-export async function readProject(picked: File[]): Promise<Bundle> {
-  const all = new Map(
-    picked.map((file) => [pathInFolder(file), file] as const).filter(([path]) => !NOT_OF_THE_PROJECT.test(path)),
-  );
+export async function readProject(picked: File[], layout: ProjectLayout): Promise<Bundle> {
+  const isSkipped = (path: string) => layout.skipped_folders.some((folder) => `/${path}`.includes(`/${folder}/`));
+  const isKept = (path: string) => layout.kept_folders.some((folder) => path.startsWith(`${folder}/`));
+  const all = new Map(picked.map((file) => [pathInFolder(file), file] as const).filter(([path]) => !isSkipped(path)));
   const flows = new Map<string, string>();
   const agents = new Set<string>();
   for (const [path, file] of all) {
-    const text = /\.(toml|ya?ml)$/.test(path) && file.size <= MAX_BYTES ? await file.text() : "";
+    const text = /\.(toml|ya?ml)$/.test(path) && file.size <= layout.max_bytes ? await file.text() : "";
     if (path.endsWith(".toml")) {
-      if (HAS_NODES.test(text)) flows.set(path, text);
-    } else if (HAS_AGENT.test(text)) agents.add(path);
+      if (new RegExp(layout.flow_pattern, "m").test(text)) flows.set(path, text);
+    } else if (new RegExp(layout.agent_pattern, "im").test(text)) agents.add(path);
   }
   const [entry] = [...flows.keys()].sort((a, b) => rank(a) - rank(b) || a.localeCompare(b));
   if (!entry) throw new Error(`${folderName(picked)} holds no TOML flow.`);
 
   const texts = [...flows.values()].join("\n");
   const wanted = [...all].filter(
-    ([path, { name }]) => flows.has(path) || agents.has(path) || path.startsWith(".via/") || texts.includes(name),
+    ([path, { name }]) => flows.has(path) || agents.has(path) || isKept(path) || texts.includes(name),
   );
-  if (wanted.reduce((sum, [, { size }]) => sum + size, 0) > MAX_BYTES) {
-    throw new Error(`The flows in ${folderName(picked)} and their files are larger than 32 MiB.`);
+  if (wanted.reduce((sum, [, { size }]) => sum + size, 0) > layout.max_bytes) {
+    throw new Error(
+      `The flows in ${folderName(picked)} and their files are larger than ${layout.max_bytes / 2 ** 20} MiB.`,
+    );
   }
   const files = new Map<string, BundleFile>();
   for (const [path, file] of wanted) files.set(path, bundleFileOf(await readPicked(file)));

@@ -17,7 +17,7 @@ export function useRemedies({ write, queue }: Editing) {
     const { fix } = problem;
     const mended = () => fix && write(rewriteFile(analysis.source, fix.file, (text) => withFix(text, fix)));
     const edit = analysis.editable ? editFor(problem, analysis) : undefined;
-    const agent = problem.code === "missing-agent" && /no agent '([^']+)'/.exec(problem.message)?.[1];
+    const agent = problem.code === "missing-agent" && problem.missing_name;
     const addAgent = () => void navigate(`${paths.newAgent}?name=${agent}`);
     return [
       ...(fix ? [{ title: fix.title, apply: mended }] : []),

@@ -3,20 +3,22 @@ import { restartsOf } from "../attempts";
 import { ran, sketch, timeAt } from "../sketches";
 import { barsOf } from "./bars";
 
-const RETRY_ONCE = { max: 1, backoff_seconds: 1 };
-
 function stretches({ execution, node }: ReturnType<typeof sketch>, id: string) {
   return barsOf(execution, node(id)).map(({ phase, from, to }) => `${phase} ${from}-${to}`);
 }
 
 test("an attempt is queued, runs, and backs off until the next", () => {
-  const flow = sketch({ a: { retry: RETRY_ONCE, state: "Running", attempts: [ran(0, 5, 20, "Failed")] } });
+  const flow = sketch({ a: { state: "Running", attempts: [{ ...ran(0, 5, 20, "Failed"), backs_off: true }] } });
   expect(stretches(flow, "a")).toEqual(["queued 0-5", "running 5-20", "backoff 20-Infinity"]);
 });
 
 test("the wait for a person's retry is no backoff", () => {
-  const attempts = [ran(0, 0, 10, "Failed"), ran(1010, 1010, 1020, "Failed"), ran(9000, 9000, 9010)];
-  expect(stretches(sketch({ a: { retry: RETRY_ONCE, attempts } }), "a")).toEqual([
+  const attempts = [
+    { ...ran(0, 0, 10, "Failed"), backs_off: true },
+    ran(1010, 1010, 1020, "Failed"),
+    ran(9000, 9000, 9010),
+  ];
+  expect(stretches(sketch({ a: { attempts } }), "a")).toEqual([
     "running 0-10",
     "backoff 10-1010",
     "running 1010-1020",

@@ -17,15 +17,11 @@ export type Phase = keyof typeof PHASES;
 /** One stretch of an attempt, in milliseconds. `to` is infinite while it lasts. */
 export type Bar = { attempt: number; phase: Phase; outcome: AnyState; from: number; to: number; goesOn?: boolean };
 
-const PHASE_OF_KIND: Record<string, Phase> = { approval: "person", wait_event: "event", sleep: "sleep", flow: "child" };
-
 export const timeOf = (time: string | null | undefined) => (time ? Date.parse(time) : Number.POSITIVE_INFINITY);
 
 /** How a step's time was spent, in order. */
 export function barsOf(execution: Execution, node: GraphNode): Bar[] {
-  const retry = execution.steps[node.id]?.retry ?? { max: 0, backoff_seconds: 0 };
   const attempts = attemptsOf(execution, node.id);
-  let failures = 0;
 
   return attempts.flatMap((attempt, index) => {
     const queued = timeOf(attempt.queued_at);
@@ -36,17 +32,12 @@ export function barsOf(execution: Execution, node: GraphNode): Bar[] {
 
     const bars: Bar[] = [];
     if (started > queued) bars.push(bar("queued", queued, Math.min(started, finished)));
-    for (const [phase, from, to] of stretchesOf(attempt, PHASE_OF_KIND[node.kind] ?? "running")) {
+    for (const [phase, from, to] of stretchesOf(attempt, execution.steps[node.id]?.phase ?? "running")) {
       const goesOn = to < finished;
       bars.push({ ...bar(phase, from, to), goesOn, outcome: goesOn && outcome === "Waiting" ? "Running" : outcome });
     }
 
-    // After the last retry, a gap is the wait for a person's Retry, which starts the count afresh.
-    failures = attempt.state === "Failed" ? (failures + 1) % (retry.max + 1) : 0;
-    const next = attempts[index + 1];
-    if (failures > 0 && retry.backoff_seconds > 0 && (next || execution.steps[node.id]?.state === "Running")) {
-      bars.push(bar("backoff", finished, timeOf(next?.queued_at)));
-    }
+    if (attempt.backs_off) bars.push(bar("backoff", finished, timeOf(attempts[index + 1]?.queued_at)));
     return bars;
   });
 }

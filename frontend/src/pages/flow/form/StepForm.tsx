@@ -6,7 +6,6 @@ import { entriesOf } from "@/components/form/entries";
 import { FormBody } from "@/components/form/FormBody";
 import { focusStep } from "@/components/graph/elements";
 import { GuardLine } from "@/components/guards/GuardLine";
-import { stepsBefore } from "@/lib/steps";
 import type { FlowEditing } from "../useFlowEditing";
 import { StepHeader } from "./StepHeader";
 
@@ -25,11 +24,9 @@ export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: Graph
   // A step whose kind is unknown still has the fields of every step.
   const fields =
     kinds.find(({ kind }) => kind === node.kind)?.fields ?? kinds[0]?.fields.filter(({ common }) => common) ?? [];
-  const isTriedOnce =
-    !flow.dataOf(node.id).retry && stepsBefore(flow.nodes, node.id).some(({ kind }) => kind === "approval");
   const below = fields
     .filter(({ name }) => name !== "id" && name !== "kind")
-    .map((field) => (isTriedOnce ? withNoRetries(field) : field));
+    .map((field) => (node.tried_once ? withNoRetries(field) : field));
 
   function close() {
     focusStep(node.id);
