@@ -8,9 +8,9 @@ import type { Artifact } from "./types";
 export type ArtifactEntry = components["schemas"]["Entry"];
 export type Reference = NonNullable<components["schemas"]["StartBody"]["worktree"]>;
 /** A file or a folder that the server holds, and that a start can name. */
-export type Supply = Pick<Artifact, "kind" | "name" | "size"> & { reference: Reference };
+export type InputFile = Pick<Artifact, "kind" | "name" | "size"> & { reference: Reference };
 /** A folder's content is an archive, which may take a while to make. */
-export type Parcel = Pick<Artifact, "kind" | "name"> & { content: () => Blob | Promise<Blob> };
+export type PendingUpload = Pick<Artifact, "kind" | "name"> & { content: () => Blob | Promise<Blob> };
 
 const NEVER_CHANGES = { staleTime: Number.POSITIVE_INFINITY };
 
@@ -44,7 +44,7 @@ export function useUpload() {
   const { workspace } = useWorkspace();
   return useMutation({
     ...UPLOADS,
-    async mutationFn({ kind, name, content }: Parcel): Promise<Supply> {
+    async mutationFn({ kind, name, content }: PendingUpload): Promise<InputFile> {
       const bytes = await content();
       const { upload, size } = await body(
         api.POST(`${WS}/uploads`, {

@@ -12,7 +12,7 @@ import type { Collection } from "./types";
 
 type Schemas = components["schemas"];
 
-/** It trails the typing, so it names the source that it is about. */
+/** An analysis lags behind the typing, so it names the source that it is about. */
 export type Analysis = Schemas["Analysis"] & { source: string };
 export type Edit = NonNullable<Schemas["EditBody"]["edit"]>;
 export type Edited = Schemas["Edited"];

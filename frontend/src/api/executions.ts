@@ -51,7 +51,7 @@ export function useExecution(name: string) {
 
 const loadedOnes = (queries: { data?: Execution }[]) => queries.flatMap(({ data }) => data ?? []);
 
-/** Those of the named executions that have loaded so far. */
+/** Gives the named executions that have loaded so far. */
 export function useExecutionsNamed(names: string[]): Execution[] {
   const { workspace } = useWorkspace();
   return useQueries({ queries: names.map((name) => executionQuery(workspace, name)), combine: loadedOnes });
@@ -115,7 +115,7 @@ export function useCancelExecution(name: string) {
   return useAction(name, (path) => api.POST(`${EXECUTIONS}/{name}/cancel`, { params: { path } }));
 }
 
-/** `leave` runs even if the socket has brought the news first, and the button has gone. */
+/** `leave` runs even if the socket has reported the change first, and the button has gone. */
 export function useDeleteExecution(name: string, leave: () => void) {
   const { workspace } = useWorkspace();
   return useMutation({

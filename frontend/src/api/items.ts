@@ -30,7 +30,7 @@ export function useItems(wanted: ItemsWanted) {
 
 const loadedOnes = (queries: { data?: ItemPage }[]) => queries.flatMap(({ data }) => data ?? []);
 
-/** Those of the pages that have loaded so far. */
+/** Gives the wanted pages of items that have loaded so far. */
 export function useItemPages(wanted: ItemsWanted[]): ItemPage[] {
   const { workspace } = useWorkspace();
   return useQueries({ queries: wanted.map((each) => itemsQuery(workspace, each)), combine: loadedOnes });

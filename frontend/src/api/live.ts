@@ -9,7 +9,7 @@ import type { JournalEntry } from "./types";
 const PAUSE_MS = 80;
 
 function touchedBy(workspace: string, entry: JournalEntry): QueryKey[] {
-  // Its children and its requests have gone too.
+  // A deleted execution's children and approval requests are deleted too.
   if (entry.state === "Deleted") return [keys.workspace(workspace)];
   const touched = [keys.execution(workspace, entry.execution), keys.executionLists(workspace)];
   if (entry.type === "approval") touched.push(keys.approvals(workspace));

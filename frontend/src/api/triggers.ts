@@ -8,7 +8,7 @@ import type { PauseBody } from "./types";
 const TRIGGER = `${WS}/flows/{name}/triggers/{trigger}`;
 // The socket tells only of executions, and many a delivery starts none.
 const POLLED = { refetchInterval: 5000 };
-// All that the server keeps.
+// This is as many firings as the server keeps.
 const WHOLE_LOG = { limit: 500 };
 
 function triggersKey(workspace: string, flow: string) {
@@ -74,7 +74,7 @@ export function useWebhookToken(name: string, trigger: number) {
   });
 }
 
-/** When a line that is being written would be due. Ask only about one in which the analysis found no fault. */
+/** The next times of a cron line that is being edited. Call it only for a line that the analysis accepts. */
 export function useSchedulePreview(cron: string, timezone: string) {
   const { workspace } = useWorkspace();
   return useQuery({

@@ -19,7 +19,7 @@ function nameOf({ item }: Pick<Item, "item">): string {
   }
 }
 
-/** For a narrow place. Objects in one list share their keys, so only their values tell them apart. */
+/** A short label for an item. Objects in one list share their keys, so only their values tell them apart. */
 export function shortNameOf(each: Pick<Item, "item">): string {
   if (!each.item.startsWith("{")) return nameOf(each);
   const values = each.item.matchAll(/"(?:[^"\\]|\\.)*"(:)?|[^",{}[\]]+/g);

@@ -14,7 +14,7 @@ function subscribe(listener: () => void) {
   return () => listeners.delete(listener);
 }
 
-/** Text or a verdict that depends on the time. The component renders again only when that changes. */
+/** Text or a boolean that depends on the time. The component renders again only when that changes. */
 export function useNow<Shown extends string | boolean>(describe: (now: number) => Shown): Shown {
   return useSyncExternalStore(subscribe, () => describe(now));
 }

@@ -15,9 +15,9 @@ import { type Answer, useAnswer } from "./useAnswer";
 
 type Props = {
   approval: Approval;
-  /** A way on, shown once there is nothing more to decide here. */
+  /** A link to the next thing to do, shown once there is nothing more to decide here. */
   onward?: ReactNode;
-  /** Whether it shares a narrow panel with the evidence. */
+  /** Whether the buttons share a narrow panel with the evidence. */
   narrow?: boolean;
 };
 
@@ -40,12 +40,12 @@ export function Decision({ approval, onward, narrow }: Props) {
       {isOpen && !approval.can_withdraw ? (
         <DecisionForm approval={approval} answer={answer} decide={decide} narrow={narrow} />
       ) : (
-        // On a phone the way on lies above, so that a second tap on it cannot meet the next request's buttons.
+        // On a phone the onward link lies above, so that a second tap on it cannot meet the next request's buttons.
         <Group gap={10} justify="space-between" wrap="wrap-reverse">
           {isOpen ? (
             <Text size="sm" fw={550} py={7} role="status">
               You approved. It needs {missing} more.{" "}
-              {/* It comes where Approve was, so the second half of a double click must not reach it. */}
+              {/* This button appears where Approve was, so the second half of a double click must not reach it. */}
               <Button
                 variant="subtle"
                 size="compact-sm"

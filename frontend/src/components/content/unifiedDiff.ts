@@ -1,7 +1,7 @@
 export type PatchLine = {
   kind: "header" | "hunk" | "added" | "removed" | "same";
   text: string;
-  /** Its number in the old file and in the new one, where it is in them. */
+  /** The line's number in the old file and in the new one, for each file that has the line. */
   before?: number;
   after?: number;
 };

@@ -5,7 +5,7 @@ const CloseContext = createContext<(() => void) | null>(null);
 
 type Props = { title: string; opened: boolean; onClose: () => void; children: ReactNode };
 
-/** Its content exists only while it is open, so a form in it starts afresh each time. */
+/** A dialog's content exists only while the dialog is open, so a form in it starts afresh each time. */
 export function Dialog({ children, ...modal }: Props) {
   return (
     // A stray click must not lose a half-filled form, or a token that is shown once.

@@ -8,7 +8,7 @@ import classes from "./DialogForm.module.css";
 export type DialogFormProps<Answer, Values> = {
   /** The words on the button. */
   action: string;
-  /** Those on the other button, where "Cancel" would mislead. */
+  /** The label of the button that closes the dialog, where "Cancel" would mislead. */
   dismissal?: string;
   mutation: UseMutationResult<Answer, Error, Values>;
   values: NoInfer<Values>;

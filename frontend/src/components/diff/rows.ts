@@ -10,7 +10,7 @@ const CONTEXT = 3;
 /** Past this, the texts count as wholly different, so that no pair of them can freeze the page. */
 const EFFORT = { maxEditLength: 2000 };
 
-/** Each with its line end, so that joining them gives the text back. */
+/** Splits a text into lines that keep their line ends, so that joining them gives the text back. */
 export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }

@@ -3,14 +3,14 @@ import { IconWand } from "@tabler/icons-react";
 import type { FieldDiagnostic } from "@/api/editor";
 import { Message } from "@/components/content/Message";
 import { SEVERITIES } from "@/components/state/severities";
+import { lacksOnlySteps } from "./AnalysisStatus";
 import classes from "./editor.module.css";
 import type { Editing } from "./state/useEditing";
 import { useRemedies } from "./useRemedies";
-import { lacksOnlySteps } from "./Verdict";
 
 type Props = { editing: Editing; onReveal: (problem: FieldDiagnostic) => void };
 
-/** With its folder, since many flows are called flow.toml. */
+/** The file's name with its folder, since many flows are called flow.toml. */
 function shortPath(path: string): string {
   return path.split("/").slice(-2).join("/");
 }

@@ -27,7 +27,7 @@ export function useRemedies({ write, queue }: Editing) {
   };
 }
 
-/** For what is put right somewhere else than where it is marked. */
+/** The edit for a problem that is fixed somewhere other than where it is marked. */
 function editFor(problem: FieldDiagnostic, { source, spec }: Analysis): { title: string; edit: Edit } | undefined {
   const { code, step, path } = problem;
   if (code === "unknown-field" && path) return { title: "Remove it", edit: { op: "set", id: step, path, value: null } };

@@ -15,7 +15,7 @@ type Props = {
 
 const ICONS: Partial<Record<Tone, TablerIcon>> = { danger: IconAlertTriangle, success: IconCheck };
 
-/** Its text is read as a message, with `names` in backticks. */
+/** A notice's text is shown as a message, with `names` in backticks. */
 export function Notice({ tone = "neutral", icon, banner, actions, children }: Props) {
   const Icon = icon ?? ICONS[tone] ?? IconInfoCircle;
   return (

@@ -14,7 +14,7 @@ async function copyFrom(field: HTMLInputElement): Promise<boolean> {
   }
 }
 
-/** It takes the focus, unless it is `quiet`: one thing among others on a page. */
+/** A value to copy. The field takes the focus unless it is `quiet`, which suits a page with other content. */
 export function CopyField({ label, value, quiet }: { label: string; value: string; quiet?: boolean }) {
   const field = useRef<HTMLInputElement>(null);
   const [copied, setCopied] = useState<boolean>();

@@ -14,7 +14,7 @@ import { pathIn, usePlace } from "./places";
 type Props = {
   /** What the top folder is called. */
   root: string;
-  /** Of the folder that `usePlace` names. */
+  /** The entries of the folder that `usePlace` names. */
   listing: UseQueryResult<FolderEntry[]>;
   urlOf: (path: string) => string;
   action?: ReactNode;

@@ -35,7 +35,7 @@ export function formOf({ editing, good, stale }: Subject, step?: Step) {
     /** As `set`, for one of the values that a field passes through while someone types in it. */
     type: (path: Path, value: unknown) =>
       editing.queue.apply([{ op: "set", id, path, value }], { burst: JSON.stringify([id, path]) }),
-    /** Those at `path` or under it, but for any that the fields at `shownElsewhere` show. */
+    /** The problems at `path` or under it, except any that the fields at `shownElsewhere` show. */
     problemsAt: (path: Path, shownElsewhere: Path[] = []): FieldDiagnostic[] =>
       problems.filter(
         ({ path: at }) => startsWith(at ?? [], path) && !shownElsewhere.some((other) => startsWith(at ?? [], other)),

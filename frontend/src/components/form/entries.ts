@@ -23,7 +23,7 @@ export function entriesOf(fields: FormField[], path: Path = []): Entry[] {
   });
 }
 
-/** Those of a whole document. The fields with one possible value, which say what the file is, are no settings. */
+/** The form entries of a whole document. Fields with one possible value only say what the file is, and are left out. */
 export function documentEntries({ documents }: Language, kind: "Flow" | "Agent"): Entry[] {
   const fields = documents.find((document) => document.kind === kind)?.fields ?? [];
   return entriesOf(fields.filter(({ shape }) => shape.type === "record"));

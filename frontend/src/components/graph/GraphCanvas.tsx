@@ -57,7 +57,7 @@ export default function GraphCanvas(props: GraphProps) {
 
 function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, edits }: GraphProps) {
   const ordered = inRunOrder(graph.nodes);
-  const { layout, turn } = useLayout(withTriggers(ordered, graph.triggers));
+  const { layout, rotate } = useLayout(withTriggers(ordered, graph.triggers));
   const { nodes, edges } = useMemo(() => elementsOf(layout), [layout]);
 
   const guards = useMemo(() => nearestGuards(graph.guards), [graph.guards]);
@@ -124,7 +124,7 @@ function Canvas({ graph, steps, selected, onSelect, onOpen, problems, dimmed, ed
         >
           <Background gap={20} />
           <CallFrames calls={layout.calls} />
-          <ZoomControls direction={layout.direction} onTurn={turn} onZoom={take} />
+          <ZoomControls direction={layout.direction} onRotate={rotate} onZoom={take} />
           {overflows && (
             <MiniMap
               className={classes.minimap}

@@ -6,10 +6,10 @@ import type { Direction } from "./layout";
 
 const SMOOTHLY = { duration: 150 };
 
-type Props = { direction: Direction; onZoom: () => void; onTurn: () => void };
+type Props = { direction: Direction; onZoom: () => void; onRotate: () => void };
 
-export function ZoomControls({ direction, onZoom, onTurn }: Props) {
-  const [TurnIcon, turn] =
+export function ZoomControls({ direction, onZoom, onRotate }: Props) {
+  const [RotateIcon, rotateLabel] =
     direction === "down" ? [IconArrowsHorizontal, "Lay out sideways"] : [IconArrowsVertical, "Lay out downward"];
   const { zoomIn, zoomOut, fitView } = useReactFlow();
 
@@ -33,8 +33,8 @@ export function ZoomControls({ direction, onZoom, onTurn }: Props) {
       >
         <IconFocusCentered size={15} />
       </ActionIcon>
-      <ActionIcon aria-label={turn} title={turn} onClick={onTurn}>
-        <TurnIcon size={15} />
+      <ActionIcon aria-label={rotateLabel} title={rotateLabel} onClick={onRotate}>
+        <RotateIcon size={15} />
       </ActionIcon>
     </Panel>
   );

@@ -15,7 +15,7 @@ function zoomToFit(graph: Size, canvas: Size): number {
   return Math.min(1, ...zoomsToFit(graph, canvas));
 }
 
-/** Where it can, it leaves only one direction to pan in. */
+/** Where possible, the view leaves only one direction to pan in. */
 function zoomToPan(graph: Size, canvas: Size): number {
   return Math.min(PANNING_ZOOM, ...zoomsToFit(graph, canvas).filter((zoom) => zoom >= SMALLEST_LEGIBLE_ZOOM));
 }

@@ -1,29 +1,29 @@
 import { Button, CloseButton, Group, Input, Loader, Textarea } from "@mantine/core";
 import { IconFile, IconFileZip, IconFolder, type TablerIcon } from "@tabler/icons-react";
-import { type Parcel, type Supply, useUpload } from "@/api/artifacts";
+import { type InputFile, type PendingUpload, useUpload } from "@/api/artifacts";
 import type { AssetInput } from "@/api/types";
 import { formatBytes } from "@/lib/bytes";
 import { usePicker } from "@/lib/usePicker";
 import classes from "./AssetField.module.css";
-import { fileParcel, folderParcel } from "./parcels";
+import { fileUpload, folderUpload } from "./uploads";
 import { WORKTREE } from "./useRunValues";
 
 type Props = {
   asset: AssetInput;
   required?: boolean;
-  /** Whether Start was pressed while this was empty. */
+  /** Whether Start was pressed while this field was empty. */
   missed?: boolean;
-  value: string | Supply;
-  onChange: (value: string | Supply) => void;
+  value: string | InputFile;
+  onChange: (value: string | InputFile) => void;
 };
 
 /** An input that takes text, a file or a folder. What is picked is uploaded at once. */
 export function AssetField({ asset: { key, description, accepts }, required, missed, value, onChange }: Props) {
   const upload = useUpload();
-  const send = (parcel: Parcel) => upload.mutate(parcel, { onSuccess: onChange });
-  const pickFile = usePicker({}, ([file]) => send(fileParcel("file", file)));
-  const pickFolder = usePicker({ directory: true }, (files) => send(folderParcel(files, key === WORKTREE.key)));
-  const pickArchive = usePicker({ accept: ".zip,.tar,.tgz,.gz" }, ([file]) => send(fileParcel("directory", file)));
+  const send = (pending: PendingUpload) => upload.mutate(pending, { onSuccess: onChange });
+  const pickFile = usePicker({}, ([file]) => send(fileUpload("file", file)));
+  const pickFolder = usePicker({ directory: true }, (files) => send(folderUpload(files, key === WORKTREE.key)));
+  const pickArchive = usePicker({ accept: ".zip,.tar,.tgz,.gz" }, ([file]) => send(fileUpload("directory", file)));
   const failure = upload.error && `${upload.variables?.name} was not uploaded. ${upload.error.message}`;
 
   function control() {
@@ -82,13 +82,13 @@ function Pick({ icon: Icon, label, onClick }: { icon: TablerIcon; label: string;
   );
 }
 
-/** It has no size while it is on its way. */
+/** The chosen file or folder. Its size is unknown while it uploads. */
 function Chosen({
   kind,
   name,
   size,
   onRemove,
-}: Pick<Supply, "kind" | "name"> & { size?: number; onRemove: () => void }) {
+}: Pick<InputFile, "kind" | "name"> & { size?: number; onRemove: () => void }) {
   const Icon = kind === "file" ? IconFile : IconFolder;
   return (
     <div className={classes.chosen}>

@@ -1,8 +1,8 @@
 import { useState } from "react";
-import type { Supply } from "@/api/artifacts";
+import type { InputFile } from "@/api/artifacts";
 import type { Artifact, AssetInput, Execution, Flow, Input } from "@/api/types";
 
-/** It is asked for like an input. No input's key has a space. */
+/** The working tree is asked for like an input. No input's key has a space, so this key cannot clash. */
 export const WORKTREE: AssetInput = {
   key: "Working tree",
   description: "Optional. The steps work in a copy of this folder, such as a checkout of your repository.",
@@ -28,7 +28,7 @@ export function useRunValues(flow: Flow, earlier: Execution["spec"] | undefined)
   function changes(): string[] {
     if (!earlier || earlier.version === flow.version) return [];
     const given = valuesOf(earlier);
-    const said = (value: string | Supply) =>
+    const said = (value: string | InputFile) =>
       (typeof value === "string" ? value && `\`${value}\`` : value.name) || "empty";
     const assets = flow.takes_worktree ? [...flow.assets, WORKTREE] : flow.assets;
     const added = flow.inputs
@@ -48,7 +48,7 @@ export function useRunValues(flow: Flow, earlier: Execution["spec"] | undefined)
     ];
   }
 
-  function assetFor({ key, accepts }: AssetInput): string | Supply {
+  function assetFor({ key, accepts }: AssetInput): string | InputFile {
     const value = values.get(key) ?? "";
     return accepts.includes(kindOf(value)) ? value : "";
   }
@@ -65,29 +65,29 @@ export function useRunValues(flow: Flow, earlier: Execution["spec"] | undefined)
     return { flow: flow.metadata.name, version: flow.version, inputs, worktree, key };
   }
 
-  function set(name: string, value: string | Supply) {
+  function set(name: string, value: string | InputFile) {
     setForm((form) => ({ values: new Map(form.values).set(name, value), key: randomKey() }));
   }
 
   return { textFor, isUnsettled, changes, assetFor, asStart, set };
 }
 
-function takesText({ choices, default: fallback }: Input, value: string | Supply): boolean {
+function takesText({ choices, default: fallback }: Input, value: string | InputFile): boolean {
   return typeof value === "string" && (choices.length === 0 || choices.includes(value) || !(value || fallback));
 }
 
-function kindOf(value: string | Supply) {
+function kindOf(value: string | InputFile) {
   return typeof value === "string" ? "text" : value.kind;
 }
 
-function valuesOf(earlier: Execution["spec"] | undefined): Map<string, string | Supply> {
-  const values = new Map<string, string | Supply>(Object.entries(earlier?.inputs ?? {}));
-  for (const [name, artifact] of Object.entries(earlier?.assets ?? {})) values.set(name, supplyOf(artifact));
-  if (earlier?.worktree) values.set(WORKTREE.key, supplyOf(earlier.worktree));
+function valuesOf(earlier: Execution["spec"] | undefined): Map<string, string | InputFile> {
+  const values = new Map<string, string | InputFile>(Object.entries(earlier?.inputs ?? {}));
+  for (const [name, artifact] of Object.entries(earlier?.assets ?? {})) values.set(name, inputFileOf(artifact));
+  if (earlier?.worktree) values.set(WORKTREE.key, inputFileOf(earlier.worktree));
   return values;
 }
 
-function supplyOf({ id, kind, key, name, size }: Artifact): Supply {
+function inputFileOf({ id, kind, key, name, size }: Artifact): InputFile {
   return { kind, name: name || key, size, reference: { artifact: id } };
 }
 

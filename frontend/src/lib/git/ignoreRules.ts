@@ -16,8 +16,8 @@ export function rulesIn(text: string, folder: string): Rules {
 
 /** For a path whose folder is not ignored. The innermost file that speaks of it decides. */
 export function isIgnoredBy(outermostFirst: Rules[], path: string): boolean {
-  const verdicts = outermostFirst.map((rules) => rules(path));
-  return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+  const matches = outermostFirst.map((rules) => rules(path));
+  return matches.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
 
 /** The library would ignore all below a folder that a file names, even where a file further in takes that back. */

@@ -9,7 +9,7 @@ import { useWorkspace } from "@/workspace";
 /** Whom an execution waits for, while its flow's `concurrency` holds it back. */
 export function QueueNotice({ queue }: Pick<Execution, "queue">) {
   const { paths } = useWorkspace();
-  // With nobody inside, it is being let in at this moment.
+  // If no execution holds a place, this one is being admitted right now.
   if (!queue || queue.holders.length === 0) return null;
   const link = (name: string) => (
     <Anchor component={Link} to={paths.execution(name)} inherit>

@@ -28,7 +28,7 @@ export function InboxPage() {
   const pathOf = (name: string) => paths.request(name) + view.search;
 
   const place = requests?.findIndex(({ name }) => name === open) ?? -1;
-  // Those below come first, and then any that were passed over.
+  // The requests below this one come first, and then any above it.
   const others = requests ? [...requests.slice(place + 1), ...requests.slice(0, Math.max(place, 0))] : [];
   const waiting = others.find(({ can_decide }) => can_decide);
 

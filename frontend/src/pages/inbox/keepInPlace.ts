@@ -5,7 +5,7 @@ export function keepInPlace<Item extends Named>(shown: Item[], fresh: Item[], op
   const index = shown.findIndex(({ name }) => name === open);
   const kept = shown[index];
   if (!kept || fresh.some(({ name }) => name === open)) return fresh;
-  // Its place is told by its neighbours, since others above it may have dropped out too.
+  // The request's place is found from its neighbours, since others above it may have left the list too.
   const above = new Set(shown.slice(0, index).map(({ name }) => name));
   return fresh.toSpliced(fresh.findLastIndex(({ name }) => above.has(name)) + 1, 0, kept);
 }

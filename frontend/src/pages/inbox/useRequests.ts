@@ -11,7 +11,7 @@ export function useRequests(view: View, open: string | undefined) {
   // The rest follow once all of the leading ones are there.
   const listing = view.leading && (!leading.data || leading.hasNextPage) ? leading : rest;
   const fresh = useMemo(() => {
-    // One that closes between the two answers is in both.
+    // A request that closes between the two answers is in both.
     const isNew = ({ name }: Approval) => !listing.data?.some((request) => request.name === name);
     return listing.data && [...(leading.data?.filter(isNew) ?? []), ...listing.data];
   }, [leading.data, listing.data]);
@@ -20,7 +20,7 @@ export function useRequests(view: View, open: string | undefined) {
   const shown = fresh && keepInPlace((last.view === view && last.shown) || [], fresh, open);
   if (last.view !== view || last.fresh !== fresh) setLast({ view, fresh, shown });
 
-  // The list no longer brings news of a request that has left it.
+  // The list no longer updates a request that has left it.
   const current = useApproval(open).data;
   return { listing, requests: shown?.map((request) => (request.name === current?.name ? current : request)) };
 }

@@ -9,7 +9,7 @@ export type Finding = {
   words: string;
   hasAnswer?: boolean;
   outputs: Record<string, string>;
-  /** Its own request, if it is an approval. */
+  /** The step's own request, if the step is an approval. */
   request?: string;
 };
 
@@ -36,8 +36,8 @@ export function findingsBefore(execution: Execution, approval: string, evidence:
 
 /** The reason already says who decided. */
 function formOf(outputs: Record<string, string>): Record<string, string> {
-  const isNews = ([key, value]: [string, string]) => key !== "decided_by" && (key !== "comment" || value);
-  return Object.fromEntries(Object.entries(outputs).filter(isNews));
+  const isWorthShowing = ([key, value]: [string, string]) => key !== "decided_by" && (key !== "comment" || value);
+  return Object.fromEntries(Object.entries(outputs).filter(isWorthShowing));
 }
 
 export function isBare({ state, words, hasAnswer, outputs }: Finding): boolean {

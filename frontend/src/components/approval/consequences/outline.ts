@@ -4,9 +4,9 @@ export type Entry = {
   step: Consequence;
   /** How many calls deep it lies. */
   depth: number;
-  /** Whether it is the first step of a flow that called the one before. */
+  /** Whether this step is the first shown of the flow that called the previous step's flow. */
   entersCaller: boolean;
-  /** Whether it is known not to run: its own condition is false, or that of a call around it. */
+  /** Whether the step is known not to run: its own condition is false, or that of a call around it. */
   skipped: boolean;
 };
 

@@ -4,10 +4,10 @@ import { Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { TimeAgo } from "@/components/Time";
 import { useWorkspace } from "@/workspace";
+import { AnalysisStatus } from "../AnalysisStatus";
 import classes from "../editor.module.css";
 import { LossDialog } from "../LossDialog";
 import type { Editing } from "../state/useEditing";
-import { Verdict } from "../Verdict";
 import { VouchButton } from "../versions/VouchButton";
 import { SaveDialog } from "./SaveDialog";
 
@@ -44,7 +44,7 @@ export function SaveBar({ editing, pathOf }: { editing: Editing; pathOf: (name: 
         </Notice>
       )}
       <footer className={classes.footer}>
-        <Verdict analysis={editing.analysis} error={editing.analysisError} />
+        <AnalysisStatus analysis={editing.analysis} error={editing.analysisError} />
         <Group gap={8} ml="auto">
           <Text size="xs" c="dimmed" mr={4} visibleFrom="sm">
             {changed && "Draft kept in this browser"}

@@ -54,7 +54,7 @@ export function useEditing({ collection, saved, template }: Subject) {
   const write = useCallbackRef((next: string, burst?: string) => replace({ ...newest(), source: next }, burst));
   const [queue] = useState(() => {
     const made = new EditQueue({ read: () => newest().source, write, edit: server.edit });
-    // Its edits go on waiting after the editor is left.
+    // The queue's edits go on waiting after the editor is closed.
     made.subscribe(() => noteAwaitingEdits(made, made.getState().isCutOff));
     return made;
   });

@@ -32,7 +32,7 @@ export function describeEntry(
   }
   if (type === "attempt" && state === "Pending") return { state, words: `Attempt ${attempt} was queued` };
   if (type === "item") return { state, words: `An item ${VERBS[state]}` };
-  // It was running already, and only its reason is new.
+  // The step was running already, and only its reason is new.
   if (type !== "attempt" && state === "Running" && reason) return { state, words: `The ${type} goes on` };
 
   const subject = type === "attempt" ? `Attempt ${attempt}` : `The ${type === "approval" ? "request" : type}`;

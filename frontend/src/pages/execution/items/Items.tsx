@@ -26,7 +26,7 @@ export function Items({ attempt: { execution, step, n }, counts }: Props) {
   const next = query.isPlaceholderData ? null : query.data?.next;
   const countOf = (each: State | undefined) => (each ? (counts[each] ?? 0) : totalOf(counts));
 
-  function turn(page: number) {
+  function showPage(page: number) {
     show({ state, starts: page < starts.length ? starts.slice(0, page + 1) : [...starts, Number(next)] });
   }
 
@@ -46,7 +46,7 @@ export function Items({ attempt: { execution, step, n }, counts }: Props) {
           </button>
         ))}
         {(next || starts.length > 1 || query.isPlaceholderData) && (
-          <Pager page={starts.length - 1} total={countOf(state)} hasNext={Boolean(next)} onTurn={turn} />
+          <Pager page={starts.length - 1} total={countOf(state)} hasNext={Boolean(next)} onPage={showPage} />
         )}
       </div>
       <Loaded query={query}>

@@ -3,12 +3,12 @@ import { ITEMS_A_PAGE } from "@/api/items";
 import { IconButton } from "@/components/editor/IconButton";
 import classes from "./items.module.css";
 
-type Props = { page: number; total: number; hasNext: boolean; onTurn: (page: number) => void };
+type Props = { page: number; total: number; hasNext: boolean; onPage: (page: number) => void };
 
 const number = (value: number) => value.toLocaleString("en");
 
 /** Pages count from 0. */
-export function Pager({ page, total, hasNext, onTurn }: Props) {
+export function Pager({ page, total, hasNext, onPage }: Props) {
   const first = Math.min(page * ITEMS_A_PAGE + 1, total);
   return (
     <div className={classes.pager}>
@@ -17,7 +17,7 @@ export function Pager({ page, total, hasNext, onTurn }: Props) {
         icon={IconChevronLeft}
         label="Earlier items"
         disabled={page === 0}
-        onClick={() => onTurn(page - 1)}
+        onClick={() => onPage(page - 1)}
       />
       <span>
         {number(first)}–{number(Math.min((page + 1) * ITEMS_A_PAGE, total))} of {number(total)}
@@ -27,7 +27,7 @@ export function Pager({ page, total, hasNext, onTurn }: Props) {
         icon={IconChevronRight}
         label="Later items"
         disabled={!hasNext}
-        onClick={() => onTurn(page + 1)}
+        onClick={() => onPage(page + 1)}
       />
     </div>
   );

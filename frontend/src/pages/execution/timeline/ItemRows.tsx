@@ -47,7 +47,7 @@ export function PagerRow({ row: { of, total, depth }, folding }: { row: PagerRow
           page={Math.floor(of.after / ITEMS_A_PAGE)}
           total={total}
           hasNext={of.after + ITEMS_A_PAGE < total}
-          onTurn={(page) => folding.turn({ ...of, after: page * ITEMS_A_PAGE })}
+          onPage={(page) => folding.showPage({ ...of, after: page * ITEMS_A_PAGE })}
         />
       </div>
     </li>

@@ -9,7 +9,7 @@ type Stretch = Span & { isWork: boolean };
 
 // A wait shorter than this is never compressed, however little work there is beside it.
 const SHORTEST_CAP_MS = 300;
-// What a child execution does is not known here. After this long with no news, it is taken to be waiting.
+// What a child execution does is not known here. After this long with no activity, it is taken to be waiting.
 const LONGEST_CHILD_WORK_MS = 60_000;
 // How much wider a compressed wait is for being ten times as long.
 const GROWTH = 0.25;

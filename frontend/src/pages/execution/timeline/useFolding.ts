@@ -18,7 +18,7 @@ export function useFolding() {
     lists: useMemo(() => listsIn(url.unfold), [url.unfold]),
     isOpen,
     toggle: (name: string) => setUrl({ unfold: (isOpen(name) ? others(name) : [...entries, name]).join(",") }),
-    turn({ execution, step, after }: ItemsWanted) {
+    showPage({ execution, step, after }: ItemsWanted) {
       const name = listName(execution, step);
       setUrl({ unfold: [...others(name), `${name}@${after}`].join(",") });
     },

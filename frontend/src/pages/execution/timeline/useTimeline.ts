@@ -26,11 +26,11 @@ export function useTimeline(execution: Execution) {
   const activities = rows.flatMap(({ bars }) => bars);
   const start = timeOf(execution.status.created_at);
   // This browser's clock may be behind the server's.
-  const lastNews = activities.reduce(
+  const lastActivity = activities.reduce(
     (last, { from, to }) => Math.max(last, Number.isFinite(to) ? to : from),
     start + 1,
   );
-  const end = Math.max(lastNews, execution.status.finished_at ? timeOf(execution.status.finished_at) : now);
+  const end = Math.max(lastActivity, execution.status.finished_at ? timeOf(execution.status.finished_at) : now);
 
   return {
     rows,

@@ -61,8 +61,8 @@ function Stage({ source, graph, form }: { source: string; graph: Graph; form: Ca
           step={own(rehearsal?.steps, node.id)}
           error={error}
           control={form.steps.find((control) => control.step === node.id)}
-          turns={own(typed.steps, node.id) ?? [{}]}
-          onChange={(turns) => setTyped({ ...typed, steps: { ...typed.steps, [node.id]: turns } })}
+          scripted={own(typed.steps, node.id) ?? [{}]}
+          onChange={(scripted) => setTyped({ ...typed, steps: { ...typed.steps, [node.id]: scripted } })}
           onClose={() => select(null)}
         />
       ) : (

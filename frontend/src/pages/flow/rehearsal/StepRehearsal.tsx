@@ -11,29 +11,29 @@ import { BoxedList } from "@/components/list/BoxedList";
 import { LOOKS } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { StateIcon } from "@/components/state/StateIcon";
-import type { Turn } from "./cases";
+import type { ScriptedAttempt } from "./cases";
 import { elapsed } from "./Path";
 import classes from "./rehearsal.module.css";
-import { TurnForm } from "./TurnForm";
+import { ScriptedAttemptForm } from "./ScriptedAttemptForm";
 
 type Props = {
   node: GraphNode;
   step: RehearsedStep | undefined;
   error: Error | null;
   control: StepControl | undefined;
-  turns: Turn[];
-  onChange: (turns: Turn[]) => void;
+  scripted: ScriptedAttempt[];
+  onChange: (scripted: ScriptedAttempt[]) => void;
   onClose: () => void;
 };
 
 /** How a step is set to go, and what came of that. */
-export function StepRehearsal({ node, step, error, control, turns, onChange, onClose }: Props) {
+export function StepRehearsal({ node, step, error, control, scripted, onChange, onClose }: Props) {
   return (
     <>
       <StepHeading node={node} badge={step && <StateBadge state={step.state} of="Step" />} onClose={onClose} />
       <PanelBody>
         {control ? (
-          <Turns control={control} turns={turns} onChange={onChange} />
+          <ScriptedAttempts control={control} scripted={scripted} onChange={onChange} />
         ) : (
           <Text size="sm" c="dimmed">
             The engine decides this step by itself.
@@ -49,31 +49,35 @@ export function StepRehearsal({ node, step, error, control, turns, onChange, onC
   );
 }
 
-function Turns({ control, turns, onChange }: Pick<Props, "turns" | "onChange"> & { control: StepControl }) {
-  const hasNext = turns.length < (control.most_attempts ?? Number.POSITIVE_INFINITY);
+function ScriptedAttempts({
+  control,
+  scripted,
+  onChange,
+}: Pick<Props, "scripted" | "onChange"> & { control: StepControl }) {
+  const hasNext = scripted.length < (control.most_attempts ?? Number.POSITIVE_INFINITY);
   function titleOf(place: number): string {
-    if (turns.length === 1) return hasNext ? "Every attempt" : "Its only attempt";
-    return `Attempt ${place + 1}${hasNext && place === turns.length - 1 ? " and later" : ""}`;
+    if (scripted.length === 1) return hasNext ? "Every attempt" : "Its only attempt";
+    return `Attempt ${place + 1}${hasNext && place === scripted.length - 1 ? " and later" : ""}`;
   }
   return (
     <Section title="How it goes">
-      <div className={classes.turns}>
-        {turns.map((turn, place) => (
-          <TurnForm
-            // biome-ignore lint/suspicious/noArrayIndexKey: a turn is known only by its place
+      <div className={classes.script}>
+        {scripted.map((attempt, place) => (
+          <ScriptedAttemptForm
+            // biome-ignore lint/suspicious/noArrayIndexKey: a scripted attempt is known only by its place
             key={place}
             title={titleOf(place)}
             control={control}
-            turn={turn}
-            onChange={(changed) => onChange(turns.with(place, changed))}
-            onRemove={turns.length > 1 ? () => onChange(turns.toSpliced(place, 1)) : undefined}
+            attempt={attempt}
+            onChange={(changed) => onChange(scripted.with(place, changed))}
+            onRemove={scripted.length > 1 ? () => onChange(scripted.toSpliced(place, 1)) : undefined}
           />
         ))}
         {hasNext && (
           <Button
             variant="subtle"
             leftSection={<IconPlus size={14} aria-hidden />}
-            onClick={() => onChange([...turns, { ...turns.at(-1), result: undefined }])}
+            onClick={() => onChange([...scripted, { ...scripted.at(-1), result: undefined }])}
           >
             Let the next attempt differ
           </Button>

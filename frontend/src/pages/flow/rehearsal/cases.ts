@@ -5,18 +5,18 @@ import { amountOf, PLAIN } from "@/components/form/controls/units";
 type Named = Record<string, string>;
 
 /** How one attempt goes, as typed. It keeps what another result would use, so that switching loses nothing. */
-export type Turn = {
+export type ScriptedAttempt = {
   result?: string;
   seconds?: string;
   comment?: string;
-  /** Its outputs, or an approval's form. */
+  /** The attempt's outputs, or the values of an approval's form. */
   values?: Named;
   items?: string;
   failing?: string;
   acted?: boolean;
 };
 
-export type Case = { inputs: Named; steps: Record<string, Turn[]> };
+export type Case = { inputs: Named; steps: Record<string, ScriptedAttempt[]> };
 
 export const NO_CASE: Case = { inputs: {}, steps: {} };
 
@@ -42,11 +42,11 @@ export function own<Value>(named: Record<string, Value> | undefined, name: strin
 }
 
 /** The draft may have changed since the result was chosen. */
-export function resultOf(turn: Turn, { results }: StepControl): string {
-  return results.find((result) => result === turn.result) ?? results[0] ?? "";
+export function resultOf(attempt: ScriptedAttempt, { results }: StepControl): string {
+  return results.find((result) => result === attempt.result) ?? results[0] ?? "";
 }
 
-export function secondsOf({ seconds = "" }: Turn): number | string {
+export function secondsOf({ seconds = "" }: ScriptedAttempt): number | string {
   return amountOf(seconds, PLAIN) ?? 0;
 }
 
@@ -77,25 +77,25 @@ export function listIn(text: string): unknown[] | undefined {
 /** The case as a cases file has it: only what this draft can use, and nothing that goes without saying. */
 export function written(typed: Case, form: CaseForm): Record<string, unknown> {
   const steps = form.steps.flatMap((control) => {
-    const turns = (own(typed.steps, control.step) ?? [{}]).map((turn) => writtenTurn(turn, control));
-    const says = turns.length > 1 || Object.keys(turns[0] ?? {}).length > 0;
-    return says ? [[control.step, turns.length > 1 ? turns : turns[0]] as const] : [];
+    const scripted = (own(typed.steps, control.step) ?? [{}]).map((attempt) => writtenAttempt(attempt, control));
+    const says = scripted.length > 1 || Object.keys(scripted[0] ?? {}).length > 0;
+    return says ? [[control.step, scripted.length > 1 ? scripted : scripted[0]] as const] : [];
   });
   return { inputs: writtenValues(form.inputs, typed.inputs) ?? {}, steps: Object.fromEntries(steps) };
 }
 
-function writtenTurn(turn: Turn, control: StepControl): Record<string, unknown> {
-  const result = resultOf(turn, control);
+function writtenAttempt(attempt: ScriptedAttempt, control: StepControl): Record<string, unknown> {
+  const result = resultOf(attempt, control);
   const ends = result !== "timeout";
-  const failing = turn.failing?.split(/[\s,]+/).filter(Boolean) ?? [];
+  const failing = attempt.failing?.split(/[\s,]+/).filter(Boolean) ?? [];
   const fields = {
     result: result !== control.results[0] && result,
-    seconds: ends && secondsOf(turn),
-    comment: takesComment(result, control) && turn.comment,
-    [result === "approve" ? "fields" : "outputs"]: writtenValues(valuesWith(result, control), turn.values),
-    items: control.reads_list && (listIn(turn.items ?? "") ? turn.items : "[]"),
+    seconds: ends && secondsOf(attempt),
+    comment: takesComment(result, control) && attempt.comment,
+    [result === "approve" ? "fields" : "outputs"]: writtenValues(valuesWith(result, control), attempt.values),
+    items: control.reads_list && (listIn(attempt.items ?? "") ? attempt.items : "[]"),
     failing: control.fans_out && result === "fail" && failing.length > 0 && failing,
-    acted: control.calls_flow && result === "fail" && turn.acted,
+    acted: control.calls_flow && result === "fail" && attempt.acted,
   };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
 }

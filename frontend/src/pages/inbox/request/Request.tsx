@@ -96,7 +96,7 @@ function Onward({ to }: { to: string }) {
       size="sm"
       w={{ base: "100%", sm: "auto" }}
       rightSection={<IconArrowRight size={16} aria-hidden />}
-      // It comes where the buttons were, and the second half of a double click must not hide the outcome.
+      // This link appears where the buttons were, and the second half of a double click must not hide the outcome.
       onClick={(event) => event.detail > 1 && event.preventDefault()}
     >
       Next request

@@ -26,10 +26,14 @@ export function ServerRow({ server }: { server: McpServer }) {
       <code>{[url, image, ...command].filter(Boolean).join(" ")}</code>
     </>
   );
-  const verdict = test.data ? <ToolList tools={test.data.tools} /> : test.error && <FailureNotice error={test.error} />;
+  const testResult = test.data ? (
+    <ToolList tools={test.data.tools} />
+  ) : (
+    test.error && <FailureNotice error={test.error} />
+  );
 
   return (
-    <CardRow emblem={url ? IconWorld : IconTerminal2} title={title} about={about} below={verdict}>
+    <CardRow emblem={url ? IconWorld : IconTerminal2} title={title} about={about} below={testResult}>
       <ConnectionControls
         name={name}
         isTesting={test.isPending}

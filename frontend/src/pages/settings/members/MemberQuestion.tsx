@@ -17,8 +17,8 @@ type Props<Answer> = {
   action: string;
   mutation: UseMutationResult<Answer, Error, void>;
   danger?: boolean;
-  /** Whether it acts on the whole account, which an admin may do only if that lies within their workspace. */
-  needsCustody?: boolean;
+  /** Whether the action affects the whole account. An admin may do that only to a `manageable` account. */
+  affectsAccount?: boolean;
   /** The choice of what becomes of their triggers. */
   handover?: ComponentProps<typeof LeaverTriggers>["handover"];
   outcome?: (answer: Answer) => ReactNode;
@@ -26,9 +26,9 @@ type Props<Answer> = {
 };
 
 /** Asks before acting on a member. It cannot be answered until what relies on them is on screen. */
-export function MemberQuestion<Answer>({ username, needsCustody, handover, children, ...form }: Props<Answer>) {
+export function MemberQuestion<Answer>({ username, affectsAccount, handover, children, ...form }: Props<Answer>) {
   const { data: detail, error } = useMemberDetail(username);
-  const isRefused = needsCustody && detail?.manageable === false;
+  const isRefused = affectsAccount && detail?.manageable === false;
   return (
     <DialogForm {...form} values={undefined} disabled={!detail || isRefused}>
       {isRefused ? (

@@ -38,7 +38,7 @@ export function DisableForm({ member: { username, is_service } }: Props) {
   const handover = useHandover();
   const disable = useDisableMember(username, handover.value === "take-over");
   return (
-    <MemberQuestion username={username} action="Disable" mutation={disable} handover={handover} danger needsCustody>
+    <MemberQuestion username={username} action="Disable" mutation={disable} handover={handover} danger affectsAccount>
       {is_service
         ? "Its tokens are revoked for good. It keeps its name and role, and can be enabled again."
         : "They are signed out and cannot sign in. Their tokens, their invitations and their votes on open requests end for good. They keep their role, and can be enabled again."}
@@ -48,7 +48,7 @@ export function DisableForm({ member: { username, is_service } }: Props) {
 
 export function EnableForm({ member: { username, is_service } }: Props) {
   return (
-    <MemberQuestion username={username} action="Enable" mutation={useEnableMember(username)} needsCustody>
+    <MemberQuestion username={username} action="Enable" mutation={useEnableMember(username)} affectsAccount>
       {is_service ? "It can be given new tokens." : "They can sign in as before. Their old tokens stay revoked."}
     </MemberQuestion>
   );
@@ -60,7 +60,7 @@ export function PasswordLinkForm({ member: { username } }: Props) {
       username={username}
       action="Create link"
       mutation={useCreatePasswordLink(username)}
-      needsCustody
+      affectsAccount
       outcome={({ url }) => (
         <ShownOnce label="Password link" value={url}>
           {`Send this to ${username} and nobody else. It works once, within a day.`}

@@ -11,7 +11,7 @@ import { ConnectionControls } from "../parts/ConnectionControls";
 import { ChannelForm } from "./ChannelForm";
 import { TOPICS } from "./topics";
 
-// By apprise's name for the service.
+// The keys are apprise's names for the services.
 const SERVICES: Record<string, { label: string; icon: TablerIcon }> = {
   "E-Mail": { label: "Email", icon: IconMail },
   Slack: { label: "Slack", icon: IconBrandSlack },
@@ -37,14 +37,14 @@ export function ChannelRow({ channel }: { channel: Channel }) {
   );
   // A 409 is the service's refusal, which the channel remembers until it gets a new address.
   const failure = (!hasStatus(test.error, 409) && test.error?.message) || last_error;
-  const verdict = failure ? (
+  const testResult = failure ? (
     <Notice tone="danger">The last message failed. {failure}</Notice>
   ) : (
     test.isSuccess && <Notice tone="success">The test message was accepted. See that it arrived.</Notice>
   );
 
   return (
-    <CardRow emblem={icon} title={title} about={about} below={verdict}>
+    <CardRow emblem={icon} title={title} about={about} below={testResult}>
       <ConnectionControls
         name={name}
         isTesting={test.isPending}

@@ -12,10 +12,10 @@ type RowProps = {
   emblem: TablerIcon | string;
   title: ReactNode;
   about?: ReactNode;
-  /** Whether it is out of use: disabled, or expired. */
+  /** Whether the thing shown is out of use: disabled, or expired. */
   faded?: boolean;
   below?: ReactNode;
-  /** Its controls. */
+  /** The row's controls. */
   children?: ReactNode;
 };
 

@@ -27,7 +27,7 @@ export function ProviderRow({ provider }: { provider: Provider }) {
     </>
   );
   const about = [base_url, has_key ? "Key stored" : "No key", priced > 0 && plural(priced, "price")];
-  const verdict = test.data ? (
+  const testResult = test.data ? (
     <Notice tone="success">
       It answers, and offers {listOf(test.data.models, MOST_NAMED) || "no model yet"}.
       {base_url && has_key && " Some servers tell that to anyone, so to prove the key, choose Ask a model."}
@@ -41,7 +41,7 @@ export function ProviderRow({ provider }: { provider: Provider }) {
       emblem={base_url ? IconServer : IconCloud}
       title={title}
       about={about.filter(Boolean).join(" · ")}
-      below={verdict}
+      below={testResult}
     >
       <ConnectionControls
         name={name}

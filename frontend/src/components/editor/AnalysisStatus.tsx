@@ -8,10 +8,10 @@ import classes from "./editor.module.css";
 type Props = { analysis: Analysis | undefined; error: Error | null };
 
 /** The outcome of checking the text, in a few words. */
-export function Verdict(props: Props) {
+export function AnalysisStatus(props: Props) {
   const { icon: Icon, tone, text } = verdictOf(props);
   return (
-    <output className={classes.verdict} data-tone={tone}>
+    <output className={classes.analysisStatus} data-tone={tone}>
       <Icon size={15} aria-hidden />
       <Message>{text}</Message>
     </output>

@@ -2,27 +2,36 @@ import { CloseButton, NativeSelect, Switch, Textarea, TextInput } from "@mantine
 import type { ChangeEvent } from "react";
 import type { StepControl } from "@/api/rehearsals";
 import { InputField } from "@/components/run/InputField";
-import { labelOfResult, listIn, resultOf, secondsOf, shownValue, type Turn, takesComment, valuesWith } from "./cases";
+import {
+  labelOfResult,
+  listIn,
+  resultOf,
+  type ScriptedAttempt,
+  secondsOf,
+  shownValue,
+  takesComment,
+  valuesWith,
+} from "./cases";
 import classes from "./rehearsal.module.css";
 
 type Props = {
   title: string;
   control: StepControl;
-  turn: Turn;
-  onChange: (turn: Turn) => void;
+  attempt: ScriptedAttempt;
+  onChange: (attempt: ScriptedAttempt) => void;
   onRemove: (() => void) | undefined;
 };
 
-export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
-  const result = resultOf(turn, control);
+export function ScriptedAttemptForm({ title, control, attempt, onChange, onRemove }: Props) {
+  const result = resultOf(attempt, control);
   const values = valuesWith(result, control);
-  const bound = (name: Exclude<keyof Turn, "values" | "acted">) => ({
-    value: turn[name] ?? "",
-    onChange: (event: ChangeEvent<{ value: string }>) => onChange({ ...turn, [name]: event.currentTarget.value }),
+  const bound = (name: Exclude<keyof ScriptedAttempt, "values" | "acted">) => ({
+    value: attempt[name] ?? "",
+    onChange: (event: ChangeEvent<{ value: string }>) => onChange({ ...attempt, [name]: event.currentTarget.value }),
   });
 
   return (
-    <fieldset className={classes.turn} aria-label={title}>
+    <fieldset className={classes.scriptedAttempt} aria-label={title}>
       <NativeSelect label={title} {...bound("result")} value={result}>
         {control.results.map((each) => (
           <option key={each} value={each}>
@@ -35,7 +44,7 @@ export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
           label="After seconds"
           inputMode="numeric"
           placeholder="0"
-          error={!Number.isInteger(secondsOf(turn)) && "Whole seconds only."}
+          error={!Number.isInteger(secondsOf(attempt)) && "Whole seconds only."}
           {...bound("seconds")}
         />
       )}
@@ -48,7 +57,7 @@ export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
             placeholder="[]"
             autosize
             maxRows={8}
-            error={turn.items?.trim() && !listIn(turn.items) && "This is not a JSON list, so it counts as empty."}
+            error={attempt.items?.trim() && !listIn(attempt.items) && "This is not a JSON list, so it counts as empty."}
             {...bound("items")}
           />
         )}
@@ -63,8 +72,8 @@ export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
         {control.calls_flow && result === "fail" && (
           <Switch
             label="After a step that runs only once has started"
-            checked={turn.acted ?? false}
-            onChange={(event) => onChange({ ...turn, acted: event.currentTarget.checked })}
+            checked={attempt.acted ?? false}
+            onChange={(event) => onChange({ ...attempt, acted: event.currentTarget.checked })}
           />
         )}
         {values.length > 0 && <small>{result === "approve" ? "Its form" : "Outputs that the flow reads"}</small>}
@@ -72,8 +81,8 @@ export function TurnForm({ title, control, turn, onChange, onRemove }: Props) {
           <InputField
             key={input.name}
             input={input}
-            value={shownValue(input, turn.values)}
-            onChange={(value) => onChange({ ...turn, values: { ...turn.values, [input.name]: value } })}
+            value={shownValue(input, attempt.values)}
+            onChange={(value) => onChange({ ...attempt, values: { ...attempt.values, [input.name]: value } })}
           />
         ))}
         {takesComment(result, control) && (

@@ -1,4 +1,4 @@
-import type { Parcel } from "@/api/artifacts";
+import type { PendingUpload } from "@/api/artifacts";
 import { folderName, type PackedFile, pathInFolder, readPicked, zipOf } from "@/lib/folders";
 import { unignored } from "@/lib/git/unignored";
 
@@ -7,7 +7,7 @@ const MAX_UPLOAD_BYTES = 2 * 1024 ** 3;
 const MAX_FOLDER = { bytes: 512 * 1024 ** 2, files: 65_535 };
 
 /** A file as itself or, if it is an archive, as the directory that it holds. */
-export function fileParcel(kind: Parcel["kind"], file: File): Parcel {
+export function fileUpload(kind: PendingUpload["kind"], file: File): PendingUpload {
   function content() {
     if (file.size > MAX_UPLOAD_BYTES) throw new Error("It is over the limit of 2 GiB.");
     return file;
@@ -16,7 +16,7 @@ export function fileParcel(kind: Parcel["kind"], file: File): Parcel {
 }
 
 /** As at the command line, what git ignores stays here, since that is where keys and installed packages lie. */
-export function folderParcel(picked: File[], withRepository: boolean): Parcel {
+export function folderUpload(picked: File[], withRepository: boolean): PendingUpload {
   async function content() {
     const files = await unignored(new Map(picked.map((file) => [pathInFolder(file), file])), withRepository);
     if (files.length === 0)
