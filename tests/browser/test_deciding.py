@@ -177,8 +177,9 @@ def test_a_vote_waits_under_decided_and_can_be_withdrawn(team, admin, page_of):
     expect(page).to_have_url(re.compile(rf"{request['name']}\?view=decided"))
     listed = row(page.get_by_role("list", name="Requests"), "Question 0?")
     expect(listed).to_contain_text("1 of 2 · You approved")
-    button(page, "Withdraw").click()
+    button(page, "Withdraw").press("Enter")
     expect(page.get_by_role("status", name="Quorum")).to_have_text("0 of 2 approvals")
+    expect(page.get_by_role("group", name="Decision")).to_be_focused()
     expect(page.get_by_label("Comment")).to_have_value("Too soon?")
     expect(page.get_by_label("ticket")).to_have_value("T-7")
 
@@ -186,6 +187,15 @@ def test_a_vote_waits_under_decided_and_can_be_withdrawn(team, admin, page_of):
     page.reload()
     expect(listed).to_contain_text(f"Denied by {second.name}")
     expect(listed).not_to_contain_text(admin.name)
+
+
+def test_the_focus_stays_at_the_decision_after_approving_by_keyboard(api, page):
+    api.launch(approval()).approval()
+    page.goto("inbox")
+    expect(button(page, "Approve")).to_be_enabled()
+    button(page, "Approve").press("Enter")
+    expect(page.get_by_role("group", name="Decision")).to_contain_text("Approved")
+    expect(page.get_by_role("group", name="Decision")).to_be_focused()
 
 
 def test_a_barred_starter_can_only_deny(api, page):

@@ -2966,7 +2966,7 @@ export interface components {
         };
         /**
          * Artifact
-         * @description It never changes. Editors read it under `artifacts/{id}/…`.
+         * @description A stored file or directory, which never changes. Editors read it under `artifacts/{id}/…`.
          */
         Artifact: {
             /** Id */
@@ -3615,7 +3615,7 @@ export interface components {
         };
         /**
          * Removal
-         * @description Both outcomes, whichever `reconnect` was sent.
+         * @description What removing a step does with and without reconnecting, whichever `reconnect` was sent.
          */
         Removal: {
             without_reconnecting: components["schemas"]["Effects"];

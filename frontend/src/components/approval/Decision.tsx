@@ -1,5 +1,5 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { useBriefing, useDecide, useWithdrawVote } from "@/api/approvals";
 import type { Approval } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
@@ -32,12 +32,22 @@ export function Decision({ approval, onward, narrow }: Props) {
   });
   const isOpen = approval.state === "Pending";
   const missing = approval.quorum - standingApprovals(approval).length;
+  const showsForm = isOpen && !approval.can_withdraw;
+
+  // The pressed button goes away. Its focus passes to this box, not to a button that a second Enter would press.
+  const box = useRef<HTMLDivElement>(null);
+  const isAnswered = !(decide.isIdle && withdraw.isIdle) && !decide.isPending && !withdraw.isPending;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the buttons can change after the answer has come
+  useEffect(() => {
+    if (isAnswered && document.activeElement === document.body) box.current?.focus({ preventScroll: true });
+  }, [isAnswered, showsForm]);
+
   return (
-    <Stack gap={10} className={classes.decision}>
+    <Stack ref={box} tabIndex={-1} role="group" aria-label="Decision" gap={10} className={classes.decision}>
       <FailureNotice error={(decide.submittedAt > withdraw.submittedAt ? decide : withdraw).error} />
       {!isOpen && <NextRequest approval={approval} />}
       {approval.decisions.length === 0 && !own && !decide.isPending && <Unsent approval={approval} answer={answer} />}
-      {isOpen && !approval.can_withdraw ? (
+      {showsForm ? (
         <DecisionForm approval={approval} answer={answer} decide={decide} narrow={narrow} />
       ) : (
         // On a phone the onward link lies above, so that a second tap on it cannot meet the next request's buttons.
