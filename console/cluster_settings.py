@@ -18,7 +18,7 @@ def connection_options(cluster: Cluster) -> dict[str, Any]:
     try:
         options = conninfo_to_dict(cluster.database_url)
     except ProgrammingError:
-        # Its message may quote the password.
+        # The parser's message may quote the password.
         raise SettingError("SAYSO_DATABASE_URL cannot be read. Percent-encode any symbols in its password.") from None
     if not options.get("dbname"):
         raise SettingError("SAYSO_DATABASE_URL must end in the name of a database, as in …:5432/sayso.")

@@ -11,7 +11,7 @@ import platformdirs
 
 Word = TypeVar("Word", bound=str)
 
-# Each takes a socket in every private network.
+# Each port takes a socket in every private network.
 _MOST_PORTS = 1000
 
 
@@ -45,7 +45,7 @@ CLUSTER_VARIABLES = ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL", "SAYSO_DATABASE_UR
 
 
 def cluster() -> Cluster | None:
-    """No message repeats either address, as each holds a password."""
+    """Read the cluster's two addresses. No error repeats either, since each holds a password."""
     database_url, redis_url = secret("SAYSO_DATABASE_URL"), secret("SAYSO_REDIS_URL")
     if not (database_url or redis_url):
         return None
@@ -63,7 +63,7 @@ def cluster() -> Cluster | None:
 
 
 def secret(name: str) -> str:
-    """Given in the variable, or in the file that NAME_FILE names, as Docker and systemd hand secrets over."""
+    """Read a secret from the variable, or from the file that NAME_FILE names, as Docker and systemd provide it."""
     text, file = setting(name), setting(f"{name}_FILE")
     if not file:
         return text
@@ -103,7 +103,7 @@ def days(name: str) -> int | None:
 
 
 def choice(name: str, choices: tuple[Word, ...]) -> Word:
-    """The first choice is the default."""
+    """Read a variable that must be one of the choices. The first is the default."""
     text = setting(name).lower() or choices[0]
     if text not in choices:
         raise SettingError(f"{name} is {text!r}, and must be one of: {', '.join(choices)}.")
@@ -119,7 +119,7 @@ def folders(name: str) -> tuple[Path, ...]:
 
 
 def ports(name: str) -> tuple[range, ...]:
-    """Each port is in one range only, as pasta requires."""
+    """Read a list of ports as ranges that do not overlap, as pasta requires."""
     numbers: set[int] = set()
     for text in filter(None, map(str.strip, setting(name).split(","))):
         ends = re.fullmatch(r"([0-9]{1,5})(?: *- *([0-9]{1,5}))?", text)
@@ -171,7 +171,7 @@ def is_loopback(url: str) -> bool:
 
 
 def _parts_of(url: str) -> SplitResult:
-    """All are empty if it cannot be read."""
+    """Split a URL. All parts are empty if it cannot be read."""
     try:
         return urlsplit(url)
     except ValueError:
@@ -183,5 +183,5 @@ def setting(name: str) -> str:
 
 
 def as_meant(text: str) -> str:
-    """An argument or a variable, without what `$(cat FILE)` or `source .env` leaves of a file saved on Windows."""
+    """Strip what `$(cat FILE)` or `source .env` leaves in an argument or a variable of a file saved on Windows."""
     return text.removeprefix("\ufeff").removesuffix("\r")

@@ -18,13 +18,13 @@ OIDC = environment.oidc(PUBLIC_URL)
 BASE_URL = PUBLIC_URL
 SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX", ("auto", "off"))
 SANDBOX_PATHS = environment.folders("SAYSO_SANDBOX_PATHS")
-# The least catches a number that was meant as megabytes.
+# The lower limit catches a number that was meant as megabytes.
 STEP_MEMORY_BYTES = environment.count("SAYSO_STEP_MEMORY_BYTES", machine_memory() * 3 // 4, least=2**24, most=2**53)
 STEP_PROCESSES = environment.count("SAYSO_STEP_PROCESSES", 4096, least=16, most=2**22)
 NETWORK = environment.choice("SAYSO_NETWORK", ("private", "host"))
 LOCAL_PORTS = environment.ports("SAYSO_LOCAL_PORTS")
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
-# How long a worker goes on with one execution's steps before others that wait get their turn.
+# How long a worker goes on with one execution's steps before it lets others that wait have the slot.
 SLOT_KEPT_SECONDS = 0.25
 LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
 DRAIN_SECONDS = environment.count("SAYSO_DRAIN_SECONDS", 30, least=0, most=86400)
@@ -111,7 +111,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # A refused request has been told why, and is not the operator's concern.
-    # What an MCP server does wrong is told to the run, with its secrets masked.
+    # What an MCP server does wrong is reported to the run, with its secrets masked.
     # A cluster's libraries would log a traceback a second while a service is away. Sayso logs a line instead.
     "loggers": {
         "console": {"level": "INFO"},

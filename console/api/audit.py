@@ -1,7 +1,4 @@
-"""Reading the audit log.
-
-CSV that is safe to open in a spreadsheet.
-"""
+"""Reading the audit log, and exporting it as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
@@ -54,7 +51,7 @@ def export_audit(request: MemberRequest, filters: Query[AuditFilter]) -> Streami
 
 
 async def _csv_chunks(entries: QuerySet[models.AuditEntry]) -> AsyncIterator[str]:
-    """A query for each batch, so that a slow reader holds no cursor open."""
+    """Yield the CSV with one query for each batch, so that a slow reader holds no cursor open."""
     yield csv_text([_COLUMNS])
     last = 0
     while batch := [entry async for entry in entries.filter(number__gt=last).order_by("number")[:_BATCH]]:

@@ -35,7 +35,7 @@ class ApiToken(HttpBearer):
 
 
 class SignInCookie(AuthBase):
-    """Ninja's own checks CSRF first, and so answers 403 where there are no credentials at all."""
+    """Sign-in by cookie. Ninja's class checks CSRF first, and so answers 403 to a request with no credentials."""
 
     openapi_type = "apiKey"
     openapi_in = "cookie"
@@ -62,13 +62,13 @@ def require_csrf(request: HttpRequest) -> None:
 
 
 def _asker(request: HttpRequest, user: User, role: Role | None, token: Token | None = None) -> Member | User:
-    """A route with no role lies outside any workspace."""
+    """Return the caller as a member of the workspace, or as a user if the route has no role and so no workspace."""
     assert request.resolver_match
     return access_member(user, request.resolver_match.kwargs["workspace"], role, token) if role else user
 
 
 VIEWERS, EDITORS, ADMINS = ([ApiToken(role), SignInCookie(role)] for role in Role)
 ACCOUNTS = [ApiToken(None), SignInCookie(None)]
-# For whatever gives a way in. A leaked token could otherwise make one that outlasts it.
+# For routes that make credentials. A leaked token could otherwise make one that outlasts it.
 SIGNED_IN_ADMINS = [ApiToken(Role.ADMIN, is_enough=False), SignInCookie(Role.ADMIN)]
 SIGNED_IN_ACCOUNTS = [ApiToken(None, is_enough=False), SignInCookie(None)]

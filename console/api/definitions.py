@@ -44,13 +44,13 @@ def save(member: Member, kind: Kind, body: SaveBody, bundle: Bundle | None = Non
 
 
 def weakenings_of(member: Member, saved: Version, asked_at: datetime) -> list[str]:
-    """None if the save made no new version."""
+    """List what the saved version asks people less than the one before. Empty if the save made no new version."""
     is_new = saved.saved_at >= asked_at
     return weakened_by(member.workspace, document_of(saved.pk), saved.number - 1) if is_new else []
 
 
 def bundle_in(body: BundleBody, *other_forms: object) -> Bundle | None:
-    """None if the body takes another form."""
+    """Return the TOML project in the body, or None if the body takes another form."""
     if body.entry is None and body.files is None:
         return None
     if body.entry is None or body.files is None or any(form is not None for form in other_forms):

@@ -61,7 +61,7 @@ _side_process = SideProcess("import django; django.setup()")
 
 
 def _aside_if_large(route: Callable[..., Any]) -> Callable[..., Any]:
-    """All of the work on a large text is done in another process, down to the JSON of the answer."""
+    """Run the route in another process if its text is large, including the encoding of the answer."""
 
     @wraps(route)
     def routed(request: MemberRequest, body: Any) -> Any:

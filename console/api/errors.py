@@ -43,7 +43,7 @@ def handle_errors(api: NinjaAPI) -> None:
 
 
 def _reading_again(view: Callable[..., Any]) -> Callable[..., Any]:
-    """A read holds no lock, so a row or a file can be deleted under it. A second reading answers for what is left."""
+    """Run a GET once more if a row or a file was deleted under it, which can happen since reads hold no lock."""
 
     @wraps(view)
     def read(request: HttpRequest, **arguments: Any) -> Any:

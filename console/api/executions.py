@@ -1,7 +1,4 @@
-"""Starting, watching and steering executions.
-
-The inputs of a start, with each reference to a file or a directory looked up.
-"""
+"""Starting, watching and steering executions."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any

@@ -23,7 +23,7 @@ _CHUNK_BYTES = 256 * 1024
 
 
 def send_file(request: HttpRequest, file: IO[bytes], content_type: str, size: int | None = None) -> HttpResponseBase:
-    """Takes the file over, and closes it. Bytes appended from here on are left for the next request."""
+    """Send the file and close it. Bytes appended after this call are left for the next request."""
     # Seeking to the end of a file in a zip would read all of it.
     size = file.seek(0, os.SEEK_END) if size is None else size
     wanted = _wanted(request.headers.get("Range", ""), size) if size else None
@@ -43,12 +43,12 @@ def send_file(request: HttpRequest, file: IO[bytes], content_type: str, size: in
 
 
 def as_inert(request: HttpRequest, file: IO[bytes], path: str, size: int | None = None) -> HttpResponseBase:
-    """Plain text, or a kind of image that can hold no script."""
+    """Send the file as plain text, or as a kind of image that can hold no script."""
     return send_file(request, file, IMAGE_TYPES.get(suffix_of(path), TEXT), size)
 
 
 def send_tree(request: HttpRequest, members: list[TreeMember], path: str) -> HttpResponseBase:
-    """A download: a file as it is, and a folder as a zip."""
+    """Send a download: a file as it is, and a folder as a zip."""
     if file := lone_file(members):
         return as_download(request, file.open(), path, file.size)
     return as_zip(request, members, path)
@@ -68,7 +68,7 @@ def as_download(request: HttpRequest, file: IO[bytes], path: str, size: int | No
 
 
 def _wanted(header: str, size: int) -> range | None:
-    """None for a header that is absent or not one valid range, which HTTP says to ignore."""
+    """Parse a `Range` header. Return None if it is absent or not one valid range, which HTTP says to ignore."""
     match = _ONE_RANGE.fullmatch(header)
     first, last = match.groups() if match else ("", "")
     if not first:

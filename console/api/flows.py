@@ -102,7 +102,7 @@ def _fields(inventory: Inventory, version: Version) -> dict[str, Any]:
 
 
 def _recent_results(flows: list[Definition]) -> dict[int, list[RecentResult]]:
-    """Each flow's last ten. A subquery for each place reads ten entries of an index, where a window would read all."""
+    """Find each flow's last ten executions. Ten subqueries read ten index entries, where a window would read all."""
     newest = Execution.objects.filter(flow=OuterRef("pk")).order_by("-created_at").values("pk")
     places = (Subquery(newest[place : place + 1]) for place in range(10))
     ids = Definition.objects.filter(pk__in=[flow.pk for flow in flows]).values_list(*places)

@@ -20,7 +20,7 @@ def parse_delivery(body: bytes | str) -> Any:
 
 
 def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:
-    """Of a flow's inputs or an approval's form. Null stands for one that was left out."""
+    """Turn a flow's inputs, or an approval's form, into text. A null counts as left out."""
     for name, value in inputs.items():
         if isinstance(value, list | dict):
             raise InvalidError(

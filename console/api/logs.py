@@ -1,4 +1,4 @@
-"""What an attempt said: its log, and an agent's answer."""
+"""An attempt's log, and an agent's answer."""
 
 import io
 from typing import IO, Annotated

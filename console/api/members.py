@@ -99,7 +99,7 @@ def create_service_account(request: MemberRequest, body: ServiceAccountBody) -> 
 
 @contextmanager
 def _leaving(admin: models.Member, username: str, take_over_triggers: bool) -> Iterator[models.Member]:
-    """One transaction, so that nothing is taken over from someone who cannot be let go."""
+    """Hand over a member's triggers in the transaction that removes or disables them, so both happen or neither."""
     with write():
         leaver = members.access_colleague(admin, username)
         if take_over_triggers:

@@ -15,7 +15,7 @@ from flows.language.wording import did_you_mean, listed, quoted
 
 
 def with_strict_queries(router: Router) -> Router:
-    """The check comes after the route's auth, and before it does anything."""
+    """Make each route check its query string, after its auth and before it does anything."""
     for path in router.path_operations.values():
         for operation in path.operations:
             operation.view_func = _checking(operation)

@@ -1,7 +1,4 @@
-"""What holds for every request that reaches Django.
-
-What every answer tells the browser, be it Django's or a built file.
-"""
+"""The middleware around every request to Django, and the safety headers that built files get too."""
 
 from collections.abc import Callable
 
@@ -36,12 +33,14 @@ SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+if settings.USES_TLS:
+    SAFETY_HEADERS["Strict-Transport-Security"] = "max-age=31536000"
 
 
 def guard(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponseBase:
         response = _refuse_unknown_host(request) or get_response(request)
-        # Sending the answer takes as long as its reader likes.
+        # A slow reader can make sending take long, so the connection is given back first.
         release_connection()
         if isinstance(response, HttpResponseNotAllowed):
             allowed = response["Allow"]
@@ -64,7 +63,3 @@ def _refuse_unknown_host(request: HttpRequest) -> JsonResponse | None:
         detail = "Sayso does not answer to this host name. Set SAYSO_PUBLIC_URL to the address that people use."
         return JsonResponse({"detail": detail}, status=400)
     return None
-
-
-if settings.USES_TLS:
-    SAFETY_HEADERS["Strict-Transport-Security"] = "max-age=31536000"

@@ -1,7 +1,4 @@
-"""Every HTTP address.
-
-The few answers that are not the API's.
-"""
+"""Every HTTP address, and the few views that are not part of the API."""
 
 import os
 

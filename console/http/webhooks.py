@@ -87,7 +87,7 @@ def _decoded(data: bytes) -> str:
 
 
 def _multipart_fields(content_type: str, body: bytes) -> list[tuple[str, bytes]]:
-    """Django's parser would replace bytes that are not UTF-8, and set aside a field that was sent as a file."""
+    """Parse a multipart form. Django would replace bytes that are not UTF-8, and set aside fields sent as files."""
     parser, head = BytesParser(policy=HTTP), f"Content-Type: {content_type}\r\n\r\n".encode()
     try:
         _check_field_count(body.count(f"--{parser.parsebytes(head).get_boundary()}".encode()) - 1)

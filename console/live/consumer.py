@@ -1,7 +1,4 @@
-"""The WebSocket of a workspace. It only sends.
-
-Every WebSocket address.
-"""
+"""The WebSocket of a workspace, which only sends, and the routing of WebSocket addresses."""
 
 from contextlib import suppress
 from typing import Any, cast

@@ -1,4 +1,4 @@
-"""What a socket was opened with. It outlives any request, so the proof is checked again before each send."""
+"""The credentials that a socket was opened with. A socket lives long, so they are checked again before each send."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from flows.workspaces.tokens import find_token
 @dataclass(frozen=True)
 class Credentials:
     member: Member
-    # One of the two is set.
+    # Either the token or the session is set.
     token_id: int | None = None
     session_key: str | None = None
 
@@ -40,7 +40,7 @@ def admit(scope: Mapping[str, Any]) -> Credentials | None:
 
 
 def still_valid(held: Collection[Credentials]) -> set[Credentials]:
-    """Three queries at most, however many sockets there are."""
+    """Check the credentials of any number of sockets, in three queries at most."""
     members = Member.objects.filter(pk__in=[each.member.pk for each in held], user__is_active=True)
     accounts = {pk: mark for pk, *mark in members.values_list("pk", "user__password", "user__times_disabled")}
     tokens = Token.objects.filter(pk__in=[each.token_id for each in held if each.token_id])
@@ -59,7 +59,7 @@ def still_valid(held: Collection[Credentials]) -> set[Credentials]:
 
 
 def _is_own_page(headers: Mapping[str, str]) -> bool:
-    """A browser sends its cookie for any page that opens the socket, even one on another port of this host."""
+    """Whether the console opened the socket. A browser sends its cookie for any page, even one on another port."""
     origin, host = headers.get("origin", ""), headers.get("host", "")
     if origin and origin == settings.PUBLIC_URL:
         return True

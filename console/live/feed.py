@@ -19,7 +19,7 @@ from executions.models import Execution, JournalEntry
 
 logger = logging.getLogger(__name__)
 
-# How often the feed looks for changes whose nudge was lost, and how far back it allows for a slow commit.
+# How often the feed looks for changes whose broadcast was lost, and how far back it allows for a slow commit.
 _POLL_SECONDS = 3
 _SLACK = timedelta(seconds=30)
 _BATCH = 200
@@ -44,7 +44,7 @@ class Feed:
         self._opened = self._polled = timezone.now()
         # The last entry sent of each execution that changed lately. Of any other, all before `_floor` is settled.
         self._sent: dict[int, JournalEntry] = {}
-        # It starts a little early, for a change that was under way while the feed opened.
+        # The feed starts a little early, for a change that was under way while the feed opened.
         self._floor = self._opened - timedelta(seconds=1)
         self._deletions = Deletions(workspace_id, self._floor)
 
@@ -53,7 +53,7 @@ class Feed:
         self._woken.set()
 
     async def run(self) -> None:
-        """Ends when the last socket has gone."""
+        """Send changes until the last socket has gone."""
         while self.sockets:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._woken.wait(), _POLL_SECONDS)
@@ -77,7 +77,7 @@ class Feed:
         changed = sorted(nudged | self._unsent() if is_poll else nudged)
         found = [pair for start in range(0, len(changed), _BATCH) for pair in self._after(changed[start:][:_BATCH])]
         messages = [journal_entry(name, entry) for name, entry in found]
-        # A nudge with nothing in the journal may be a deletion's.
+        # A broadcast with nothing new in the journal may be about a deletion.
         if is_poll or nudged - {entry.execution_id for _, entry in found}:
             messages += self._deletions.unsent()
         self._sent |= {entry.execution_id: entry for _, entry in found}

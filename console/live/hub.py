@@ -1,4 +1,4 @@
-"""This process's one listener for nudges. It passes them to feeds, and to requests that wait for an ending."""
+"""This process's one listener for broadcasts. It passes them to feeds, and to requests that wait for an execution."""
 
 import asyncio
 import contextvars
@@ -19,7 +19,7 @@ from flows.base.write import UNAVAILABLE, release_connection
 
 logger = logging.getLogger(__name__)
 
-# The awaited executions are also looked up this often, in case a nudge is lost.
+# The awaited executions are also looked up this often, in case a broadcast is lost.
 _RECHECK_SECONDS = 2
 # The layer drops a group's members after a day.
 _REJOIN_SECONDS = 3600
@@ -28,7 +28,7 @@ HAS_WAITED = "sayso.has_waited"
 
 
 class Held(HttpResponse):
-    """A route's way to say: ask me again once the execution has ended, or the time is up. It is never sent."""
+    """A response that is never sent. The handler calls the route again when the execution ends or time is up."""
 
     def __init__(self, execution_id: int, seconds: float) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class Hub:
             feed.sockets.discard(socket)
 
     async def wait_for_end(self, held: Held, on_waiting: Callable[[], None]) -> None:
-        """From `on_waiting` on, it needs no thread. A client that hangs up cancels it."""
+        """Wait for the execution to end. No thread is needed once `on_waiting` is called. A disconnect cancels this."""
         woken, waiters = asyncio.Event(), self._waiters[held.execution_id]
         waiters.add(woken)
         try:
@@ -76,7 +76,7 @@ class Hub:
                 del self._waiters[held.execution_id]
 
     def close(self) -> None:
-        """Lets every waiting request go."""
+        """Stop the wait of every held request, so that each is answered now."""
         self._is_closed = True
         self._wake(self._waiters)
 
@@ -93,7 +93,7 @@ class Hub:
                     self._wake(set(awaited) - await asyncio.to_thread(_under_way, awaited))
 
     def _keep(self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, None]) -> None:
-        # In a context of its own, as it outlives the request that began it. The loop holds tasks only weakly.
+        # The task gets its own context, as it outlives the request that began it. The loop holds tasks only weakly.
         task = loop.create_task(work, context=contextvars.Context())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

@@ -1,9 +1,4 @@
-"""A draft as the editor shows it: its problems, its graph and its data.
-
-A flow as the console draws it.
-
-What a workspace holds, for the editor's completion.
-"""
+"""What the editor shows: a draft's problems, graph and data, and the workspace's names for completion."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -36,7 +31,7 @@ def bundle_analysis(member: Member, bundle: Bundle) -> Analysis:
     reading, reached = compilation = compile_bundle(bundle)
     document = next(iter(reading.documents), None)
     beside = dict(agents_beside(bundle, compilation))
-    # The places of their references name no file, so what they lack is left for their own pages to say.
+    # The spans of these agents' references name no file, so missing references are left to the agents' own pages.
     agents = tuple(replace(agent, references=()) for each in beside.values() for agent in each.documents)
     problems = tuple(found for each in beside.values() for found in each.diagnostics)
     diagnostics = _diagnose(member, Reading(reading.documents + agents, reading.diagnostics + problems))

@@ -124,7 +124,7 @@ def _masked(values: Mapping[str, str], mask: Mask) -> dict[str, str]:
 
 
 def _consequence(step: Consequence, mask: Mask, *, is_call: bool) -> Consequence:
-    """Only values are masked. A flow's own text is open to every member, and an approver must read all of it."""
+    """Show a step to come, masking only its values. A flow's text is open to members, and an approver must see it."""
 
     def piece(each: Piece) -> Piece:
         return replace(each, text=mask.text(each.text)) if is_call or each.kind == "value" else each

@@ -10,7 +10,7 @@ from flows.language.documents import CASES_SUFFIXES, Document
 from flows.language.yaml_format.reader import read
 from flows.workspaces.models import Member
 
-# The one that is started, so that a new inbox has something in it.
+# The example that is started, so that a new inbox has something in it.
 FIRST_EXAMPLE = "expense-report"
 
 
@@ -22,7 +22,7 @@ def example_documents() -> list[Document]:
 
 
 def load_examples(member: Member) -> None:
-    """Add those that the workspace lacks. One that it has may have been edited, and is left alone."""
+    """Add the examples that the workspace lacks. One that it has may have been edited, and is left alone."""
     with write():
         present = set(member.workspace.definitions.values_list("kind", "name"))
         for document in example_documents():

@@ -1,7 +1,4 @@
-"""Execution rows as the API, the WebSocket and `sayso run --json` show them.
-
-Why an execution is `Pending`, and behind whom.
-"""
+"""Execution rows as the API, the WebSocket and `sayso run --json` show them."""
 
 from collections import defaultdict
 from typing import Any
@@ -67,7 +64,7 @@ def summary(execution: models.Execution) -> ExecutionSummary:
 
 
 def with_usage(page: Page[ExecutionSummary], workspace: Workspace) -> Page[ExecutionSummary]:
-    """One query for the whole page."""
+    """Add each execution's model usage, in one query for the whole page."""
     used = usage_by_execution(workspace.executions.filter(name__in=[item.metadata.name for item in page.items]))
     for item in page.items:
         if usage := used.get(item.metadata.name):
@@ -81,7 +78,7 @@ def whole(execution_id: int) -> Execution:
         raise NotFoundError("The execution was deleted.")
     document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
     used, artifacts = usage_by_attempt(execution), _artifacts(execution)
-    # Only deciding what runs next needs its events.
+    # A snapshot's events are needed only to decide what runs next.
     snapshot = snapshot_of(execution, events={})
     given = {(each.role, each.key): each for each in artifacts[None] if each.key not in execution.inputs}
     return Execution(
@@ -135,7 +132,7 @@ def journal_entry(execution: str, entry: models.JournalEntry) -> JournalEntry:
 
 
 def _with_names(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
-    """One column of each related row, where `select_related` would load whole sources and step tables."""
+    """Annotate one column of each related row, where `select_related` would load whole sources and step tables."""
     return rows.annotate(**{f"shown_{field}": F(lookup) for field, lookup in _NAMES.items()})
 
 
@@ -145,7 +142,7 @@ def _names(execution: models.Execution) -> dict[str, object]:
 
 
 def _artifacts(execution: models.Execution) -> dict[int | None, list[models.Artifact]]:
-    """By the id of their attempt. Those that were given at the start have none."""
+    """Group the execution's artifacts by the id of their attempt. Input files are under None."""
     found = defaultdict(list)
     for artifact in execution.artifacts.all() if plan_of(execution.version_id).contracts else ():
         found[artifact.attempt_id].append(artifact)
@@ -190,6 +187,7 @@ def _receipt_rows(execution_id: int) -> QuerySet[models.Receipt, Any]:
 
 
 def queue(execution: models.Execution) -> Queue | None:
+    """Say why the flow's `concurrency` keeps the execution `Pending`, and behind which executions."""
     own = (
         execution.queue_entries.filter(standing=Standing.WAITING).first() if execution.state == State.PENDING else None
     )

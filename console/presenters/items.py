@@ -16,7 +16,7 @@ _OF_THE_CHILD = {"execution": "name", "started_at": "created_at", "finished_at":
 
 
 def item_counts(execution: models.Execution) -> dict[int, dict[str, int]]:
-    """By the id of their attempt, and then by state."""
+    """Count the execution's items by the id of their attempt, and then by state."""
     counts: dict[int, dict[str, int]] = defaultdict(dict)
     if plan_of(execution.version_id).fan_outs:
         items = models.Item.objects.filter(attempt__execution=execution)

@@ -11,7 +11,7 @@ def receipt(row: models.Receipt) -> Receipt:
 
 
 def transcript(row: models.Receipt, after: int, limit: int) -> Transcript:
-    """The receipt was read first, so if it was sealed then no entry can be missing."""
+    """Show a run's transcript. The receipt is read first, so a sealed one cannot lack entries."""
     entries = row.transcript.filter(pk__gt=after).order_by("pk").select_related("tool_call__approval")
     found = list(entries.prefetch_related("tool_call__approval__votes__user")[: limit + 1])
     shown, has_more = found[:limit], len(found) > limit

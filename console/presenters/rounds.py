@@ -11,7 +11,7 @@ from flows.language.plan import GateStep, Step
 
 
 def restarts(execution: Execution) -> dict[int, datetime]:
-    """When each attempt that sent the work back ended, by its id."""
+    """Return the end time of each attempt that sent the work back, by the attempt's id."""
     senders = {step.id: step for step in plan_of(execution.version_id).in_order if step.restart_from}
     if not senders:
         return {}

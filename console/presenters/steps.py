@@ -90,7 +90,7 @@ def _mark_backoffs(attempts: list[dict[str, Any]], retry: StepRetry, step_state:
 
 
 def _why_queued(execution: models.Execution) -> str:
-    """It tells nothing of other workspaces' work."""
+    """Say why an attempt is still queued, revealing nothing of other workspaces' work."""
     if leases.closing and not settings.CLUSTER:
         return "Waiting for the server, which is stopping, to start again."
     running = models.Attempt.objects.filter(lease_until__isnull=False, execution__workspace=execution.workspace_id)
@@ -106,7 +106,7 @@ def _busy_calls(execution: models.Execution) -> set[int]:
 
 
 def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
-    """By the id of their attempt. Calls that were asked about together make one, which lasts until all are decided."""
+    """Return each attempt's waits for decisions on tool calls. Calls that were asked about together make one wait."""
     found: dict[int, list[Pause]] = defaultdict(list)
     if any(plan_of(execution.version_id).steps_of(AgentStep)):
         requests = models.Approval.objects.filter(attempt__execution=execution, kind=models.ApprovalKind.TOOL_CALL)

@@ -1,7 +1,4 @@
-"""Uploads, and the files and directories that pass through an execution.
-
-Drives, and the folders that steps write.
-"""
+"""Uploads, artifacts, drives, and the folders that steps write."""
 
 from datetime import datetime
 from typing import Literal
@@ -37,7 +34,7 @@ Reference = UploadReference | ArtifactReference
 
 
 class Artifact(Answer):
-    """It never changes. Editors read it under `artifacts/{id}/…`."""
+    """A stored file or directory, which never changes. Editors read it under `artifacts/{id}/…`."""
 
     id: int
     role: ArtifactRole = Field(description="An `output` was declared; a `supplemental` one was added by the result.")

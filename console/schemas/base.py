@@ -1,7 +1,4 @@
-"""What all request and answer bodies share.
-
-What model agents have used.
-"""
+"""What the bodies of requests and answers share: base classes, pages, times and model usage."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Generic, TypeVar

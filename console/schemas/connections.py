@@ -1,7 +1,4 @@
-"""Providers and MCP servers.
-
-Notification channels.
-"""
+"""Providers, MCP servers and notification channels."""
 
 from datetime import datetime
 from typing import Annotated

@@ -1,6 +1,6 @@
-"""Flows and agents.
+"""Flows and agents, with their diagnostics and graphs.
 
-Diagnostics and graphs. Lines and columns count from 1, in code points; an end is just past the last character.
+Lines and columns count from 1, in code points. An end is just past the last character.
 """
 
 from datetime import datetime

@@ -192,7 +192,7 @@ class Effects(Answer):
 
 
 class Removal(Answer):
-    """Both outcomes, whichever `reconnect` was sent."""
+    """What removing a step does with and without reconnecting, whichever `reconnect` was sent."""
 
     without_reconnecting: Effects
     with_reconnecting: Effects | None = Field(description="Null where reconnecting would change nothing.")

@@ -1,7 +1,4 @@
-"""Executions, with their steps, attempts and history.
-
-The items of a step with `for_each`.
-"""
+"""Executions, with their steps, attempts, items and history."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal

@@ -24,7 +24,7 @@ class Paging(Schema):
     cursor: str = Field("", pattern=r"^([0-9]{1,18}(-[0-9]{1,18})?)?$", description="The `next` of the page before.")
 
     def place(self) -> tuple[datetime, int] | None:
-        """The time and the id of the last row seen."""
+        """Return the time and the id of the last row seen, from the cursor."""
         pk, _, time = self.cursor.partition("-")
         return (_EPOCH + min(int(time or 0), _LATEST) * _MICROSECOND, int(pk)) if pk else None
 
@@ -40,7 +40,7 @@ class Paging(Schema):
         return self.page(rows.order_by(f"-{time}", "-pk"), present, time)
 
     def page(self, ordered: QuerySet[Row], present: Callable[[Row], Item], time: str | None = None) -> Page[Item]:
-        """For rows that are already past the cursor, and sorted by id or by the column `time`."""
+        """Make a page of rows that are already past the cursor, and sorted by id or by the column `time`."""
         found = list(ordered[: self.limit + 1])
         shown = found[: self.limit]
         return Page(

@@ -1,7 +1,4 @@
-"""The members of a workspace, and the invitations to it.
-
-The audit log.
-"""
+"""A workspace's members, invitations and audit log."""
 
 from datetime import datetime
 from typing import Any

@@ -1,7 +1,4 @@
-"""Signing in, and one's own account.
-
-API tokens.
-"""
+"""Signing in, one's own account, and API tokens."""
 
 from datetime import datetime
 from typing import Annotated

@@ -8,12 +8,12 @@ from django.http import HttpRequest
 
 
 def base_url(request: HttpRequest) -> str:
-    """For a link that goes back to whoever asked, and to nobody else: without the setting, they chose the host."""
+    """Return this server's address, only for a link sent back to the caller, who may have chosen the host."""
     return str(settings.PUBLIC_URL or f"http://{request.get_host()}")
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each proxy appends the address that it saw. Whatever stands before those, the client wrote."""
+    """Return the caller's address. Each proxy appends the one that it saw, and the client wrote any before those."""
     forwarded = [part.strip() for part in request.headers.get("X-Forwarded-For", "").split(",")]
     hops = [*forwarded, request.META["REMOTE_ADDR"]]
     try:
@@ -24,11 +24,11 @@ def client_address(request: HttpRequest) -> str:
 
 
 def client_network(request: HttpRequest) -> str:
-    """One IPv6 customer has a whole /64 to pick addresses from."""
+    """Return the caller's network, since one IPv6 customer has a whole /64 to pick addresses from."""
     address = client_address(request)
     return str(ipaddress.ip_network((address, 64), strict=False)) if ":" in address else address
 
 
 def _without_port(hop: str) -> str:
-    """Some proxies write `192.0.2.1:50000` or `[2001:db8::1]:50000`."""
+    """Drop the port that some proxies add, as in `192.0.2.1:50000` or `[2001:db8::1]:50000`."""
     return (urlsplit(f"//{hop}").hostname or "") if hop.startswith("[") or hop.count(":") == 1 else hop

@@ -30,7 +30,7 @@ def check_password(request: HttpRequest, username: str, password: str) -> User:
 
 
 def confirm_password(request: HttpRequest, user: User, password: str) -> None:
-    """Before a change that a stolen cookie must not be enough for."""
+    """Check a signed-in person's password, before a change that a stolen cookie must not be enough for."""
     try:
         check_password(request, user.username, password)
     except InvalidError:
@@ -42,7 +42,7 @@ def address_limit(request: HttpRequest) -> Limit:
 
 
 def inviter_limit(inviter: str) -> Limit:
-    """A refused sign-up tells that a name is taken, so an inviter gets only so many, however many links they make."""
+    """Limit refused sign-ups by inviter, across all their links, since a refusal reveals that a name is taken."""
     return Limit(("inviter", inviter), failures=20)
 
 

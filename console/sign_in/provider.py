@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def authorization_url(request: HttpRequest) -> str:
-    """Keeps the state, the nonce and the PKCE verifier in the browser's session."""
+    """Return the provider's sign-in address, and keep the state, nonce and PKCE verifier in the browser's session."""
     with _explained():
         return _client().authorize_redirect(request, f"{settings.PUBLIC_URL}/sso/callback").url
 
@@ -44,13 +44,13 @@ def _verified_email(claims: Mapping[str, Any]) -> str:
 
 
 def _user_info(token: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Authelia and Zitadel give the email only there. Authlib checks that it is about the ID token's subject."""
+    """Fetch the user info, where alone Authelia and Zitadel give the email. Authlib checks its subject."""
     if "userinfo_endpoint" not in _client().load_server_metadata():
         return {}
     try:
         return dict(_client().userinfo(token=token))
     except (RequestException, AuthlibBaseError, JoseError) as error:
-        # Those who have an account need no email, and must not be locked out.
+        # People who have an account need no email, and must not be locked out.
         logger.warning("The single sign-on provider's UserInfo cannot be used: %.300r", str(error))
         return {}
 
@@ -69,7 +69,7 @@ def _client() -> DjangoOAuth2App:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    """The cause goes to the log, as anyone can write a callback's error text."""
+    """Turn a failure into a fixed message. Its cause goes to the log, as anyone can write a callback's error text."""
     try:
         yield
     except RequestException as error:

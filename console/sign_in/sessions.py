@@ -1,4 +1,4 @@
-"""Beginning and ending a browser's sign-in, by whatever means the person was proven."""
+"""Beginning and ending a browser's sign-in, by password or by single sign-on."""
 
 from typing import Literal
 
@@ -54,7 +54,7 @@ def remember_browser(response: HttpResponse, user: User) -> None:
 
 
 def is_known_browser(request: HttpRequest, user: User) -> bool:
-    """Whether it has signed in to this account since the password last changed."""
+    """Whether this browser has signed in to the account since the password last changed."""
     return constant_time_compare(request.COOKIES.get(_KNOWN_BROWSER_COOKIE, ""), _mark(user))
 
 

@@ -36,7 +36,7 @@ class Intent:
 
 
 def start(request: HttpRequest, intent: Intent) -> str:
-    """Returns where to send the browser."""
+    """Begin single sign-on, and return where to send the browser."""
     _configured()
     is_path = intent.next.startswith("/") and intent.next.isprintable()
     if not (is_path and url_has_allowed_host_and_scheme(intent.next, allowed_hosts=None)):
@@ -59,7 +59,7 @@ def callback(request: HttpRequest) -> HttpResponse:
     try:
         return _finish(request, intent)
     except ActionError as error:
-        # Not in the address, where anyone could put their own words on the sign-in page.
+        # The message is not put in the address, where anyone could put their own words on the sign-in page.
         request.session[_FAILURE] = str(error)
         return HttpResponseRedirect(_page_for_failure(request, intent))
 

@@ -21,7 +21,7 @@ class Disk:
 
     @property
     def reserve(self) -> int:
-        """A twentieth of the disk, between 64 MiB and 1 GiB, and never more than an eighth."""
+        """The room to keep free: a twentieth of the disk, between 64 MiB and 1 GiB, and never more than an eighth."""
         return min(max(self.size // 20, 64 * MIB), 1024 * MIB, self.size // 8)
 
     @property
@@ -30,17 +30,17 @@ class Disk:
 
     @property
     def headroom(self) -> int:
-        """Enough for any one transaction."""
+        """The room that is enough for any one transaction."""
         return self.ballast // 8
 
     @property
     def is_low(self) -> bool:
-        """Steps that write are stopped, and uploads refused."""
+        """Whether room is so short that steps which write are stopped, and uploads refused."""
         return not self.has_room_for(0)
 
     @property
     def is_full(self) -> bool:
-        """Nothing new begins. A file system that reports no size is never full."""
+        """Whether no new work may begin. A file system that reports no size is never full."""
         return self.free - self.borrowed < self.headroom
 
     def has_room_for(self, size: int) -> bool:

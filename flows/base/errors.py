@@ -1,9 +1,4 @@
-"""Why an action was not carried out. Each message is written for the person who asked.
-
-Checking the name of something that an admin sets up.
-
-How a command fails.
-"""
+"""The errors of actions and commands. Each message is written for the person who asked."""
 
 from collections.abc import Sequence
 
@@ -16,7 +11,7 @@ class ActionError(Exception):
 
 
 class NotFoundError(ActionError):
-    """It does not exist, or not for this person: the two look the same."""
+    """The thing does not exist, or this person may not see it. The two look the same."""
 
 
 class ForbiddenError(ActionError):
@@ -24,7 +19,7 @@ class ForbiddenError(ActionError):
 
 
 class ConflictError(ActionError):
-    """It is not in the state that the action needs."""
+    """The thing is not in the state that the action needs."""
 
 
 class TooLargeError(ActionError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-# By name. Only tests add any.
+# What to do at each fault point, by its name. Only tests add any.
 hooks: dict[str, Callable[[], object]] = {}
 
 

@@ -23,7 +23,7 @@ _is_side_process = False
 
 
 class SideProcess:
-    """Takes one call at a time. It starts with the first, and ends when it is idle or this process has gone."""
+    """A process that takes one call at a time. It starts on demand, and ends when idle or when its parent has gone."""
 
     def __init__(self, setting_up: str = "pass") -> None:
         self._command = [sys.executable, "-P", "-c", f"{setting_up}; from {__name__} import serve; serve()"]
@@ -54,14 +54,14 @@ class SideProcess:
     def _ask(self, question: bytes) -> Any:
         if not self._process or self._process.poll() is not None:
             self._end()
-            # In a session of its own, so that Ctrl-C leaves it to serve through a drain.
+            # The process gets its own session, so that Ctrl-C leaves it to serve through a drain.
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, start_new_session=True)
         assert self._process.stdin
         assert self._process.stdout
         self._process.stdin.write(question)
         self._process.stdin.flush()
-        # From a pipe, the answer comes in pieces, between which other threads have their turn.
+        # From a pipe, the answer comes in pieces, between which other threads can run.
         return pickle.load(self._process.stdout)
 
     def _end(self) -> None:

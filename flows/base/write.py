@@ -1,4 +1,4 @@
-"""The `write` seam: how a change reaches the database."""
+"""Transactions, locks and connections, behind one interface for SQLite and PostgreSQL."""
 
 import threading
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _turn = threading.RLock()
 
 
 class DiskFullError(OperationalError):
-    """Like a full database, it passes once there is room. Its message is for whoever asked."""
+    """The disk has no room for new work. Trying again helps once there is room. The message is for whoever asked."""
 
 
 @contextmanager
@@ -34,19 +34,19 @@ def write(*, alone: bool = True) -> Iterator[None]:
 
 @contextmanager
 def streaming() -> Iterator[None]:
-    """Around reading with `iterator()`. Behind PgBouncer, its cursor can be found only within one transaction."""
+    """Wrap a read that uses `iterator()`. Behind PgBouncer, its cursor can be found only within one transaction."""
     with transaction.atomic() if settings.CLUSTER else nullcontext():
         yield
 
 
 def check_disk_is_not_full() -> None:
-    """Before taking on new work, which must not use up the room that the ballast gives."""
+    """Refuse new work on a full disk, since it must not use up the room that the ballast gives."""
     if data_disk(settings.DATA_DIR).is_full:
         raise DiskFullError(f"The server's disk is full. {WAYS_TO_MAKE_ROOM}")
 
 
 def reserve(name: str) -> bool:
-    """Inside a `write()`, for a name that has no row to lock yet. False if a transaction beside this one has it."""
+    """Lock a name that has no row yet, until this `write()` ends. Return False if another transaction has it."""
     if not settings.CLUSTER:
         return True
     with connection.cursor() as cursor:
@@ -55,7 +55,7 @@ def reserve(name: str) -> bool:
 
 
 def release_connection() -> None:
-    """Call it before a long wait. A cluster's threads share a few connections."""
+    """Give this thread's connection back before a long wait, since a cluster's threads share a few."""
     if settings.CLUSTER and not connection.in_atomic_block:
         connection.close()
 

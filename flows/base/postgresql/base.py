@@ -1,4 +1,4 @@
-"""Django's PostgreSQL backend, made to keep whatever SQLite keeps, so that nothing above it asks which it is on."""
+"""Django's PostgreSQL backend, changed to store whatever SQLite stores, so that other code need not know which."""
 
 import json
 import threading
@@ -21,14 +21,14 @@ _line = threading.Lock()
 
 
 class _TextDumper(StrDumperUnknown):
-    """A NUL would fail the statement: a lookup with an error, and a step's result every time it was stored."""
+    """Sends a NUL in text as U+FFFD. PostgreSQL would refuse it, and a step's result could never be stored."""
 
     def dump(self, obj: str) -> Buffer:
         return storable(obj).encode()
 
 
 class _ExplainedConnection(Connection[Any]):
-    """The pool connects in threads of its own, and tells those who wait only that it could not."""
+    """Keeps the cause of a failure to connect. The pool connects in its own threads, and reports only a timeout."""
 
     last_failure = ""
 
@@ -64,7 +64,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return params
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        """After a restart every pooled connection is dead. The pool's own check sleeps longer after each."""
+        """Skip the dead connections that a restart leaves pooled. The pool's own check sleeps longer after each."""
         if not self.pool:
             return super().get_new_connection(conn_params)
         while not _answers(connection := self._from_pool(self.pool, conn_params)):
