@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.browser_session import BrowserSession
+
 MIB = 1024 * 1024
 UPLOADS = "/api/v1/workspaces/default/uploads?kind=file"
 
@@ -72,3 +74,11 @@ def test_only_someone_who_may_upload_gets_that_room(request, connection, who, st
 )
 def test_an_address_and_headers_take_16_kib(connection, path, headers, status):
     assert answer(connection, "GET", path, headers=headers)[0] == status
+
+
+@pytest.mark.parametrize(("headers", "status"), [({}, 200), ({"X-CSRFToken": ""}, 403)], ids=["console", "no token"])
+def test_a_large_upload_with_a_cookie_needs_the_csrf_token(server, editor, headers, status):
+    with BrowserSession(server.url) as browser:
+        browser.sign_in(editor.name)
+        response = browser.post(UPLOADS.removeprefix("/api/v1"), content=b"a" * 33 * MIB, headers=headers)
+    assert response.status_code == status
