@@ -92,7 +92,8 @@ def _select(sql: str, parameters: Sequence[Any], converters: _Converters) -> lis
 
 
 def _converters(columns: Sequence[Any]) -> _Converters:
-    database = connections[DEFAULT_DB_ALIAS]
+    # Converters are kept for good, and refer to their connection. This one is never opened, so it needs no closing.
+    database = connections.create_connection(DEFAULT_DB_ALIAS)
     return [
         (place, column, convert)
         for place, column in enumerate(columns)
