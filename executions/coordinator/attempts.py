@@ -45,6 +45,9 @@ from flows.language.plan import AgentStep, ApprovalStep
 
 logger = logging.getLogger(__name__)
 
+# The checkpoints whose evidence this process is gathering, by attempt.
+_gathering: dict[int, Stop] = {}
+
 
 @dataclass
 class _Taken:
@@ -56,6 +59,8 @@ class _Taken:
 
 
 class DatabaseCoordinator:
+    """One serves one call of the worker's loop, so what it remembers of an attempt goes with that."""
+
     def __init__(self) -> None:
         self._taken: dict[str, _Taken] = {}
 
@@ -63,8 +68,7 @@ class DatabaseCoordinator:
         if (attempt := _queued(attempt_id)) is None:
             return None
         if isinstance(step := plan_of(attempt.execution.version_id).by_id[attempt.step], ApprovalStep):
-            _open_checkpoint(attempt, step, token)
-            return None
+            return ServerWork(None, partial(_open_checkpoint, attempt, step))
         with paced(attempt.execution.workspace_id):
             work = _work_of(attempt, token)
         self._taken[token] = _Taken(attempt)
@@ -122,11 +126,8 @@ class DatabaseCoordinator:
                 time.sleep(1)
 
 
-coordinator = DatabaseCoordinator()
-
-
 def renew_leases() -> None:
-    leases.renew(coordinator)
+    leases.renew(DatabaseCoordinator())
 
 
 def _deadline() -> float | None:
@@ -183,14 +184,16 @@ def _give_back(transition: Transition, attempt: Attempt, token: str, run_result:
     release(transition, attempt, token, run_result.result)
 
 
-def _open_checkpoint(attempt: Attempt, step: ApprovalStep, token: str) -> None:
+def _open_checkpoint(attempt: Attempt, step: ApprovalStep, stop: Stop) -> None:
     """Open a request that shows the work so far. That only reads, so it needs no claim and can be repeated."""
-    lease = next(each for each in leases.held() if each.attempt_id == attempt.pk)
     # The sweeper sends the message again while git works on a large tree.
-    if lease.token != token:
+    if _gathering.setdefault(attempt.pk, stop) is not stop:
         return
-    evidence = gather(attempt, lease.stop)
-    if lease.stop.requested:
+    try:
+        evidence = gather(attempt, stop)
+    finally:
+        del _gathering[attempt.pk]
+    if stop.requested:
         return
     with begin_transition(attempt.execution_id) as transition:
         if rows.update(

@@ -6,7 +6,7 @@ from celery import shared_task
 from django.conf import settings
 
 from executions.coordinator.admission import fill_queue
-from executions.coordinator.attempts import coordinator
+from executions.coordinator.attempts import DatabaseCoordinator
 from executions.coordinator.slots import execution_ticket, paced
 from executions.models import Wakeup
 from executions.notifications.sending import deliver
@@ -22,7 +22,7 @@ from flows.base.write import write
 
 @shared_task(name=Task.RUN_ATTEMPT.value)
 def run_attempt(attempt_id: int) -> None:
-    work_on(coordinator, configured_host(), attempt_id, settings.SLOT_KEPT_SECONDS)
+    work_on(DatabaseCoordinator(), configured_host(), attempt_id, settings.SLOT_KEPT_SECONDS)
 
 
 @shared_task(name=Task.STOP_ATTEMPT.value)

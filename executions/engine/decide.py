@@ -38,7 +38,7 @@ def decide(plan: Plan, before: Snapshot, now: datetime, events: Sequence[EngineE
     # But a call that times out must not be tried again before the engine hears what its child has done.
     for event in filter(_has_acted, events):
         _apply(copy, event)
-    run_timers(copy)
+    _run_timers(copy)
     for event in events:
         _apply(copy, event)
     if copy.execution.state is State.PENDING and not copy.execution.held:
@@ -62,7 +62,7 @@ def _apply(copy: WorkingCopy, event: EngineEvent) -> None:
         case AttemptEnded() if _is_current(copy, event):
             close_attempt(copy, copy.plan.by_id[event.step], event.result)
         case AttemptUnderWay() if _is_current(copy, event):
-            follow_attempt(copy, event)
+            _follow_attempt(copy, event)
 
 
 def _has_acted(event: EngineEvent) -> bool:
@@ -74,7 +74,7 @@ def _is_current(copy: WorkingCopy, event: AttemptEnded | AttemptUnderWay) -> boo
     return step.open and step.attempt == event.attempt
 
 
-def run_timers(copy: WorkingCopy) -> None:
+def _run_timers(copy: WorkingCopy) -> None:
     deadline = copy.execution.deadline
     # An attempt that was due first ends first, however late the engine looks.
     horizon = min(copy.now, deadline or copy.now)
@@ -85,13 +85,13 @@ def run_timers(copy: WorkingCopy) -> None:
     if deadline and deadline <= copy.now:
         time_out(copy)
         # For the handlers that outlive the deadline.
-        run_timers(copy)
+        _run_timers(copy)
 
 
 def _run_out(copy: WorkingCopy, step: Step) -> None:
     if isinstance(step, AgentStep):
         # Only its wait for decisions is over. The model is told so, and goes on.
-        follow_attempt(copy, AttemptUnderWay(step.id, copy.steps[step.id].attempt, State.PENDING))
+        _follow_attempt(copy, AttemptUnderWay(step.id, copy.steps[step.id].attempt, State.PENDING))
     else:
         close_attempt(copy, step, _on_expiry(step))
 
@@ -113,7 +113,7 @@ def _on_expiry(step: Step) -> Result:
             assert_never(step)
 
 
-def follow_attempt(copy: WorkingCopy, event: AttemptUnderWay) -> None:
+def _follow_attempt(copy: WorkingCopy, event: AttemptUnderWay) -> None:
     """Note that an open attempt now waits for people, or goes on again."""
     current = copy.steps[event.step]
     state = State.WAITING if event.state is State.WAITING else State.RUNNING

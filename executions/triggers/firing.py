@@ -25,7 +25,7 @@ _TRIES = (FiringOutcome.STARTED, FiringOutcome.HELD, FiringOutcome.FAILED)
 
 
 def start(entry: Firing, scope: Scope, idempotency_key: str | None = None, *, held_because: str = "") -> Firing:
-    """Start the entry's flow, or hold its execution, and log what came of that."""
+    """Start the trigger's flow, or hold its execution, and save `entry` in the trigger's log with the result."""
     trigger = entry.trigger
     try:
         inputs = _inputs(trigger, scope)

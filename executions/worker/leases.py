@@ -1,5 +1,6 @@
 """The attempts that this process is running. It renews their leases, and stops those that it no longer holds."""
 
+import math
 import secrets
 import threading
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from executions.engine.result import lost
 from executions.worker.protocol import Coordinator
 from executions.worker.runners.job import Stop
 
+_extending = threading.Lock()
+
 
 @dataclass(frozen=True)
 class Lease:
@@ -19,8 +22,10 @@ class Lease:
 
     def extend(self, deadline: float | None) -> None:
         """Move the deadline. An overdue lease is lost for good: others may already have given its attempt up."""
-        if deadline and not self.stop.is_overdue:
-            self.stop.deadline = deadline
+        with _extending:
+            # The answer to a slow claim can come after that to a later renewal.
+            if deadline and not self.stop.is_overdue and not deadline < self.stop.deadline < math.inf:
+                self.stop.deadline = deadline
 
 
 class Leases:

@@ -13,7 +13,7 @@ from executions.worker.runners.attempt import RunResult, run
 from executions.worker.runners.job import Host, RefusalError, Stop
 from executions.worker.runners.launch import prepare, refusal_of
 
-_Run = Callable[[Stop], RunResult | Suspended]
+_Run = Callable[[Stop], RunResult | Suspended | None]
 
 
 def work_on(coordinator: Coordinator, host: Host, attempt_id: int, keep_seconds: float = 0) -> None:
@@ -31,6 +31,8 @@ def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease) -> RunRes
     if (work := coordinator.describe(lease.attempt_id, lease.token)) is None:
         return None
     start, run_it = _prepare(work, host)
+    if start is None:
+        return run_it(lease.stop)
     if (claim := coordinator.claim(lease.token, start)) is None:
         return None
     lease.extend(claim.deadline)
@@ -40,7 +42,7 @@ def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease) -> RunRes
     return run_result
 
 
-def _prepare(work: Assignment | ServerWork | Failure, host: Host) -> tuple[Start, _Run]:
+def _prepare(work: Assignment | ServerWork | Failure, host: Host) -> tuple[Start | None, _Run]:
     if isinstance(work, Failure):
         return Start(), lambda _stop: RunResult(work)
     if isinstance(work, ServerWork):

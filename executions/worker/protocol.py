@@ -42,8 +42,9 @@ class Suspended:
 class ServerWork:
     """Work that needs the database as it goes, such as a model agent's loop."""
 
-    start: Start
-    run: Callable[[Stop], RunResult | Suspended]
+    # None for work that only reads and can be repeated. That is neither claimed nor finished.
+    start: Start | None
+    run: Callable[[Stop], RunResult | Suspended | None]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from executions.engine.states import State
 
 
 class HaltError(Exception):
-    """The rehearsal cannot go on: the flow has come to something that only the case can give, or to a limit."""
+    """The rehearsal cannot go on: the case lacks a value that the flow needs, or the flow ran too long."""
 
 
 @dataclass(frozen=True, kw_only=True)

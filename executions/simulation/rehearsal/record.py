@@ -43,7 +43,7 @@ class RehearsedStep:
 
 @dataclass(frozen=True, kw_only=True)
 class Moment:
-    """An attempt began or ended or, with no attempt, a step ended in a way that none of its attempts tells."""
+    """One line of a rehearsal's timeline: an attempt's start or end, or a step's end that had no attempt."""
 
     at: int
     step: str

@@ -22,7 +22,9 @@ def _seconds(requirements, driver, prefix=()):
 def peer_seconds():
     """By engine, then by workload. Temporal is left out unless its `temporal` command is on PATH."""
     found = {
-        "Restate": _seconds(RESTATE, "restate_driver", ["npx", "--yes", "--package", RESTATE_SERVER, "--"]),
+        "Restate": _seconds(
+            RESTATE, "restate_driver", ["npx", "--yes", "--ignore-scripts", "--package", RESTATE_SERVER, "--"]
+        ),
         "DBOS": _seconds(DBOS, "dbos_driver"),
     }
     if shutil.which("temporal"):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -12,6 +13,7 @@ from executions.actions.start import start_execution
 from executions.coordinator.attempts import DatabaseCoordinator
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.files.paths import log_file
+from executions.worker.leases import leases
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import fresh, launch, queued
 from tests.executions.worker import far_worker
@@ -76,3 +78,11 @@ def test_a_renewal_stops_a_cancelled_program(member, settings):
 def test_each_kind_of_result_is_itself_after_json(result):
     adapter = TypeAdapter(Result)
     assert adapter.validate_json(adapter.dump_json(result)) == result
+
+
+def test_a_late_answer_does_not_shorten_a_lease():
+    now = time.time()
+    with leases.hold(1) as lease:
+        lease.extend(now + 60)
+        lease.extend(now - 1)
+        assert lease.stop.deadline == now + 60
