@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from django.db.models import QuerySet
+
 from executions.actions.access import access_execution, check_step
 from executions.approvals.approved_files import approved_files
 from executions.approvals.attachments import changed_files
@@ -16,7 +18,9 @@ from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.models import Approval, ApprovalKind, Event, Execution
 from executions.models.snapshots import load_snapshot, steps_of
 from executions.store.transition import begin_transition
+from flows.base import rows
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
+from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.language.plan import WaitEventStep, Working
 from flows.workspaces import audit
@@ -79,15 +83,14 @@ def check_is_root(execution: Execution, advice: str) -> None:
 
 def send_event(member: Member, execution: str, name: str, data: Mapping[str, str], idempotency_key: str = "") -> Event:
     with begin_transition(access_execution(member, execution).pk, member.user) as transition:
-        events = transition.execution.events
-        if idempotency_key and (earlier := events.filter(name=name, idempotency_key=idempotency_key).first()):
+        if idempotency_key and (earlier := _sent_with_key.first(transition.execution.pk, name, idempotency_key)):
             if earlier.data != data:
                 raise ConflictError("This Idempotency-Key already sent the event, with different data.")
             return earlier
         _check_event(transition.execution, name, data)
-        event = events.create(
-            name=name, data=data, sent_by=member.user, at=transition.now, idempotency_key=idempotency_key
-        )
+        event = Event(execution=transition.execution, name=name, data=data, idempotency_key=idempotency_key)
+        event.sent_by, event.at = member.user, transition.now
+        rows.insert(event)
         transition.journal.add("event", reason=f"Received the event '{name}'.")
         transition.apply()
         audit.record(member.workspace, member.user, "execution.event", execution, {"event": name})
@@ -102,8 +105,18 @@ def _check_event(execution: Execution, name: str, data: Mapping[str, str]) -> No
         raise InvalidError(f"No step of {execution.name} waits for an event '{name}'. {advice}")
     if problem := outputs_problem(data):
         raise InvalidError(f"An event's data become a step's outputs. {problem}")
-    if execution.events.count() >= MAX_EVENTS:
+    if len(_event_ids(execution.pk)) >= MAX_EVENTS:
         raise ConflictError(f"{execution.name} has received {MAX_EVENTS:,} events, which is the limit.")
+
+
+@prepared
+def _sent_with_key(execution_id: int, name: str, key: str) -> QuerySet[Event]:
+    return Event.objects.filter(execution=execution_id, name=name, idempotency_key=key)
+
+
+@prepared
+def _event_ids(execution_id: int) -> QuerySet[Event, tuple[int]]:
+    return Event.objects.filter(execution=execution_id).values_list("pk")
 
 
 def outdated_approvals(execution: Execution, again: Iterable[str]) -> frozenset[str]:
