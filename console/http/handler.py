@@ -4,18 +4,20 @@ Django's own starts a thread, and so opens a database connection, for every requ
 the event loop a dozen times on the way through the middleware. Here threads are kept, and a request crosses once.
 """
 
-from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
-from contextvars import ContextVar
+import asyncio
+import time
+from collections.abc import Awaitable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from typing import IO, Any
 
-from asgiref.sync import ThreadSensitiveContext, sync_to_async
+from asgiref.sync import ThreadSensitiveContext
 from django.contrib.auth.middleware import AuthenticationMiddleware
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
+from django.core.signals import request_started
 from django.db import connections
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse, QueryDict
 from django.urls import resolve
@@ -46,30 +48,6 @@ class _Request(ASGIRequest):
         return QueryDict()
 
 
-class _Thread(Executor):
-    """A request's own thread, so that a slow one holds up no other. It is taken at the first call that needs it."""
-
-    def __init__(self, idle: list[ThreadPoolExecutor]) -> None:
-        self._idle = idle
-        self._taken: ThreadPoolExecutor | None = None
-
-    def submit(self, call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        self._taken = self._taken or (self._idle.pop() if self._idle else ThreadPoolExecutor(1))
-        return self._taken.submit(call, *args, **kwargs)
-
-    def give_back(self) -> None:
-        thread, self._taken = self._taken, None
-        if thread and len(self._idle) < _MOST_IDLE_THREADS:
-            self._idle.append(thread)
-        elif thread:
-            # Left to the garbage collector, its connection's files could stay open for a long time.
-            thread.submit(connections.close_all)
-            thread.shutdown(wait=False)
-
-
-_thread: ContextVar[_Thread] = ContextVar("thread")
-
-
 class Handler(ASGIHandler):
     request_class = _Request
 
@@ -78,23 +56,74 @@ class Handler(ASGIHandler):
         self._idle: list[ThreadPoolExecutor] = []
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        _thread.set(thread := _Thread(self._idle))
-        async with ThreadSensitiveContext(executor=thread):
-            await self.handle(scope, receive, send)
-        thread.give_back()
+        with suppress(RequestAborted), await self.read_body(receive) as body:
+            request, refusal = self.create_request(scope, body)
+            response = await self._answer(request, receive) if request else refusal
+            assert response
+            if response.streaming:
+                await _while_connected(self._stream(response, send), receive)
+            else:
+                await self.send_response(response, send)
 
-    async def listen_for_disconnect(self, receive: Any) -> None:
-        """Returning cancels the request just as raising does, and after a shutdown nobody would catch the exception."""
-        with suppress(RequestAborted):
-            await super().listen_for_disconnect(receive)
+    async def _stream(self, response: HttpResponseBase, send: Any) -> None:
+        """A stream may query the database as it goes. Closing it on the same thread gives that connection back."""
+        with self._own_thread() as thread:
+            try:
+                async with ThreadSensitiveContext(executor=thread):
+                    await self.send_response(response, send)
+            finally:
+                await asyncio.wrap_future(thread.submit(response.close))
 
-    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        response = await sync_to_async(self.get_response)(request)
+    async def _answer(self, request: ASGIRequest, receive: Any) -> HttpResponseBase:
+        began = time.monotonic()
+        response = await self._respond_in_thread(request)
         if not isinstance(response, Held):
             return response
-        await hub.wait_for_end(response, _thread.get().give_back)
+        await _while_connected(hub.wait_for_end(response, began), receive)
         request.META[HAS_WAITED] = True
-        return await sync_to_async(self.get_response)(request)
+        return await self._respond_in_thread(request)
+
+    async def _respond_in_thread(self, request: ASGIRequest) -> HttpResponseBase:
+        with self._own_thread() as thread:
+            return await asyncio.wrap_future(thread.submit(self._respond, request))
+
+    def _respond(self, request: ASGIRequest) -> HttpResponseBase:
+        """Django's signals at a request's start and end look after this thread's database connection."""
+        request_started.send(sender=type(self), scope=request.scope)
+        response = self.get_response(request)
+        if not (response.streaming or isinstance(response, Held)):
+            response.close()
+        return response
+
+    @contextmanager
+    def _own_thread(self) -> Iterator[ThreadPoolExecutor]:
+        """Lend a thread to one request, so that a slow one holds up no other."""
+        thread = self._idle.pop() if self._idle else ThreadPoolExecutor(1)
+        is_free = False
+        try:
+            yield thread
+            # A request that is cancelled may leave it busy.
+            is_free = True
+        finally:
+            if is_free and len(self._idle) < _MOST_IDLE_THREADS:
+                self._idle.append(thread)
+            else:
+                # Left to the garbage collector, its connection's files could stay open for a long time.
+                thread.submit(connections.close_all)
+                thread.shutdown(wait=False)
+
+
+async def _while_connected(work: Awaitable[None], receive: Any) -> None:
+    """Do the work, unless the client leaves first. After the body, that is the only message which can come."""
+    working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(receive())
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        working.cancel()
+        leaving.cancel()
+    if not working.done():
+        raise RequestAborted
+    working.result()
 
 
 def refusal_of_upload(path: str, headers: list[tuple[bytes, bytes]]) -> JsonResponse | None:

@@ -3,12 +3,12 @@
 import asyncio
 import contextvars
 import logging
+import time
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Coroutine, Iterable
 from contextlib import suppress
 from typing import Any, cast
 
-from asgiref.sync import sync_to_async
 from channels.layers import BaseChannelLayer, get_channel_layer
 from django.http import HttpResponse
 
@@ -39,6 +39,8 @@ class Hub:
     def __init__(self) -> None:
         self._feeds: dict[int, Feed] = {}
         self._waiters: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
+        # When each recent end was heard, for a request that is on its way from its route to its wait.
+        self._just_ended: dict[int, float] = {}
         self._is_closed = False
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -57,19 +59,16 @@ class Hub:
         for feed in self._feeds.values():
             feed.sockets.discard(socket)
 
-    async def wait_for_end(self, held: Held, on_waiting: Callable[[], None]) -> None:
-        """Wait for the execution to end. No thread is needed once `on_waiting` is called. A disconnect cancels this."""
+    async def wait_for_end(self, held: Held, since: float) -> None:
+        """Wait for the end of an execution that the route found under way, at some monotonic time after `since`."""
+        if self._is_closed or self._just_ended.get(held.execution_id, 0) >= since:
+            return
         woken, waiters = asyncio.Event(), self._waiters[held.execution_id]
         waiters.add(woken)
         try:
-            # The execution may have ended since the route looked.
-            if not self._is_closed and await sync_to_async(_under_way)([held.execution_id]):
-                on_waiting()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(woken.wait(), held.seconds)
-        except UNAVAILABLE:
-            # The route is asked again, and answers for that.
-            return
+            with suppress(TimeoutError):
+                async with asyncio.timeout(held.seconds):
+                    await woken.wait()
         finally:
             waiters.discard(woken)
             if not waiters:
@@ -87,7 +86,9 @@ class Hub:
 
     async def _keep_rechecking(self) -> None:
         while True:
+            began = time.monotonic()
             await asyncio.sleep(_RECHECK_SECONDS)
+            self._just_ended = {pk: heard for pk, heard in self._just_ended.items() if heard >= began}
             if awaited := list(self._waiters):
                 with suppress(*UNAVAILABLE):
                     self._wake(set(awaited) - await asyncio.to_thread(_under_way, awaited))
@@ -127,6 +128,7 @@ class Hub:
             if feed := self._feeds.get(workspace_id):
                 feed.nudge(execution_id)
             if nudge["ended"]:
+                self._just_ended[execution_id] = time.monotonic()
                 self._wake([execution_id])
 
 
