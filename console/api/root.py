@@ -1,14 +1,19 @@
 """The API: its routers, and what they share."""
 
+from datetime import datetime
 from importlib.metadata import version
+from types import MappingProxyType
 from typing import Any
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.http import HttpRequest
 from ninja import NinjaAPI
 from ninja.openapi.docs import Swagger
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 from ninja.parser import Parser
+from ninja.renderers import JSONRenderer
+from ninja.responses import NinjaJSONEncoder
 
 from console.api import (
     account,
@@ -52,6 +57,18 @@ class _JsonParser(Parser):
         return parse_request(request.body)
 
 
+class _Encoder(NinjaJSONEncoder):
+    def default(self, value: Any) -> Any:
+        """An execution has hundreds of times, and ninja would first try each as four other types."""
+        return DjangoJSONEncoder.default(self, value) if isinstance(value, datetime) else super().default(value)
+
+
+class _JsonRenderer(JSONRenderer):
+    encoder_class = _Encoder
+    # Answers are trees.
+    json_dumps_params = MappingProxyType({"check_circular": False})
+
+
 class _Api(NinjaAPI):
     def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__
@@ -76,6 +93,7 @@ api = _Api(
     # A route that forgets to name a role is closed to all but admins.
     auth=ADMINS,
     parser=_JsonParser(),
+    renderer=_JsonRenderer(),
     # Swagger would otherwise send the document's address to an outside validator.
     docs=Swagger(settings={"validatorUrl": None}),
 )

@@ -34,6 +34,7 @@ from flows.base.errors import NotFoundError
 from flows.base.rows import prepared
 from flows.compiled import agent_of, document_of, plan_of
 from flows.language.agents import model_of
+from flows.language.plan import AgentStep, FlowStep, WaitEventStep
 from flows.language.preview import shortened
 from flows.models import TRIAL
 from flows.workspaces.models import Workspace
@@ -76,8 +77,12 @@ def whole(execution_id: int) -> Execution:
     execution = _row.first(execution_id)
     if execution is None:
         raise NotFoundError("The execution was deleted.")
-    document, drive = document_of(execution.version_id), plan_of(execution.version_id).drive
-    used, artifacts = usage_by_attempt(execution), _artifacts(execution)
+    document, plan = document_of(execution.version_id), plan_of(execution.version_id)
+    # No query asks for what the flow cannot have.
+    has_agents = any(plan.steps_of(AgentStep))
+    used = usage_by_attempt(execution) if has_agents or any(plan.steps_of(FlowStep)) else {}
+    events = _events(execution_id) if any(plan.steps_of(WaitEventStep)) else []
+    artifacts = _artifacts(execution)
     # A snapshot's events are needed only to decide what runs next.
     snapshot = snapshot_of(execution, events={})
     given = {(each.role, each.key): each for each in artifacts[None] if each.key not in execution.inputs}
@@ -88,8 +93,8 @@ def whole(execution_id: int) -> Execution:
             assets={key: each for (role, key), each in given.items() if role == models.ArtifactRole.INPUT},
             worktree=given.get((models.ArtifactRole.WORKTREE, "")),
             flow_spec=document.spec,
-            drive=drive or execution.name,
-            drive_path=execution.name if drive else ".",
+            drive=plan.drive or execution.name,
+            drive_path=execution.name if plan.drive else ".",
             depth=execution.depth,
             **_names(execution),
         ),
@@ -102,8 +107,8 @@ def whole(execution_id: int) -> Execution:
         outputs=execution.outputs,
         published=_published(execution),
         files_closed=closure(execution),
-        events=[event(each) for each in _events(execution_id)],
-        receipts=_receipts(execution),
+        events=[event(each) for each in events],
+        receipts=_receipts(execution) if has_agents else [],
         graph=graph_of(document),
         seq=execution.seq,
     )

@@ -93,16 +93,19 @@ def _why_queued(execution: models.Execution) -> str:
     """Say why an attempt is still queued, revealing nothing of other workspaces' work."""
     if leases.closing and not settings.CLUSTER:
         return "Waiting for the server, which is stopping, to start again."
-    running = models.Attempt.objects.filter(lease_until__isnull=False, execution__workspace=execution.workspace_id)
-    count = running.count()
+    count = len(_running_in(execution.workspace_id))
     return "Waiting for a free slot." + (f" This workspace is using {count}." if count else "")
 
 
 def _busy_calls(execution: models.Execution) -> set[int]:
     """The ids of the workspace's attempts below which a program runs, in a child or a child's child."""
-    running = models.Attempt.objects.filter(lease_until__isnull=False, execution__workspace=execution.workspace_id)
-    callers = running.values_list("execution__parent_attempt", "execution__parent_attempt__execution__parent_attempt")
-    return {pk for pair in callers for pk in pair if pk}
+    return {pk for callers in _running_in(execution.workspace_id) for pk in callers if pk}
+
+
+def _running_in(workspace_id: int) -> list[list[int | None]]:
+    """For each of the workspace's running attempts, the ids of the attempts one and two calls above it."""
+    # Given the workspace, SQLite would go through its whole history. Those that run are few, and have an index.
+    return [callers for workspace, *callers in _running() if workspace == workspace_id]
 
 
 def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
@@ -120,3 +123,10 @@ def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
 @prepared
 def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
     return models.Attempt.objects.filter(execution=execution_id).order_by("n").values_list(*_COLUMNS)
+
+
+@prepared
+def _running() -> QuerySet[models.Attempt, Any]:
+    caller = "execution__parent_attempt"
+    running = models.Attempt.objects.filter(lease_until__isnull=False)
+    return running.values_list("execution__workspace", caller, f"{caller}__{caller}")
