@@ -15,10 +15,11 @@ from executions.approvals.approved_files import approved_files, mark_used_up, ta
 from executions.approvals.attachments import changed_files
 from executions.approvals.checkpoints import gather
 from executions.approvals.requests import open_request
-from executions.coordinator.claims import claim, keep_answer, lease_end, open_receipt, pause, release
+from executions.coordinator.batches import in_shared_transition
+from executions.coordinator.claims import claim, hand_in, keep_answer, lease_end, open_receipt, pause
 from executions.coordinator.jobs import agent_behind, job_for, program_step
-from executions.coordinator.slots import paced
 from executions.engine.changes import AskApproval
+from executions.engine.events import AttemptEnded
 from executions.engine.result import Failure
 from executions.engine.states import State
 from executions.files.handovers import handover_for, keep
@@ -63,27 +64,27 @@ class DatabaseCoordinator:
 
     def __init__(self) -> None:
         self._taken: dict[str, _Taken] = {}
+        # The attempt that `finish` last gave out, which need not be read again.
+        self._next: Attempt | None = None
 
     def describe(self, attempt_id: int, token: str) -> Assignment | ServerWork | Failure | None:
-        if (attempt := _queued(attempt_id)) is None:
+        attempt = self._next if self._next and self._next.pk == attempt_id else _queued(attempt_id)
+        # A restart can come between the reading of its row and of its execution's.
+        if not (attempt and is_under_way(attempt.execution, attempt)):
             return None
         if isinstance(step := plan_of(attempt.execution.version_id).by_id[attempt.step], ApprovalStep):
             return ServerWork(None, partial(_open_checkpoint, attempt, step))
-        with paced(attempt.execution.workspace_id):
-            work = _work_of(attempt, token)
+        work = _work_of(attempt, token)
         self._taken[token] = _Taken(attempt)
         return work
 
     def claim(self, token: str, start: Start) -> Claim | None:
         attempt = self._taken.pop(token).attempt
-        with paced(attempt.execution.workspace_id), begin_transition(attempt.execution_id) as transition:
-            deadline = _deadline()
-            if not claim(transition, attempt, token, start.confinement or attempt.confinement, list(start.command)):
-                return None
-            if isinstance(step := program_step(attempt), AgentStep):
-                open_receipt(attempt, step, start.prompt)
-            files = approved_files(transition.execution, attempt.step)
+        claimed = in_shared_transition(attempt.execution, partial(_claim, attempt, token, start))
         release_connection()
+        if claimed is None:
+            return None
+        deadline, files = claimed
         # An agent that goes on after a pause may have used a file up itself.
         approved = [each for each in files if not (attempt.started_at and each.is_used_up)]
         # Only now that it is claimed does no other program run that could change them.
@@ -113,11 +114,12 @@ class DatabaseCoordinator:
         attempt, used_up = taken.attempt, changed_files(taken.attempt.execution, taken.approved)
         while True:
             try:
-                with paced(attempt.execution.workspace_id), begin_transition(attempt.execution_id) as transition:
-                    mark_used_up(used_up)
-                    _give_back(transition, attempt, token, run_result)
-                    queued = transition.take_queued() if wants_next else None
-                return queued.pk if queued else None
+                self._next = in_shared_transition(
+                    attempt.execution,
+                    before=partial(_give_back, attempt, token, run_result, used_up),
+                    after=lambda transition: transition.take_queued() if wants_next else None,
+                )
+                return self._next.pk if self._next else None
             except (*UNAVAILABLE, OSError) as error:
                 if leases.closed:
                     raise
@@ -139,8 +141,7 @@ def _queued(attempt_id: int) -> Attempt | None:
     attempt = rows.fetch(Attempt, attempt_id)
     if attempt and attempt.state == State.PENDING and (execution := rows.fetch(Execution, attempt.execution_id)):
         attempt.execution = execution
-        # A restart can come between the reading of the two rows.
-        return attempt if is_under_way(execution, attempt) else None
+        return attempt
     return None
 
 
@@ -172,16 +173,31 @@ def _model_work(
     return ServerWork(Start(model_run.confinement, prompt=model_run.prompt), run)
 
 
-def _give_back(transition: Transition, attempt: Attempt, token: str, run_result: RunResult | Suspended) -> None:
+def _claim(
+    attempt: Attempt, token: str, start: Start, transition: Transition
+) -> tuple[float | None, list[Attachment]] | None:
+    """Returns the worker's deadline and the step's approved files, or None if it may not start."""
+    deadline = _deadline()
+    if not claim(transition, attempt, token, start.confinement or attempt.confinement, list(start.command)):
+        return None
+    if isinstance(step := program_step(attempt), AgentStep):
+        open_receipt(attempt, step, start.prompt)
+    return deadline, approved_files(transition.execution, attempt.step)
+
+
+def _give_back(
+    attempt: Attempt, token: str, run_result: RunResult | Suspended, used_up: list[Attachment], transition: Transition
+) -> list[AttemptEnded]:
+    mark_used_up(used_up)
     if isinstance(run_result, Pause):
         pause(transition, attempt, token, run_result)
-        return
+        return []
     assert isinstance(run_result, RunResult)
     if run_result.answer is not None:
         keep_answer(attempt, token, run_result.answer)
     if isinstance(run_result, Fulfilled):
         keep(attempt, token, run_result.accepted)
-    release(transition, attempt, token, run_result.result)
+    return hand_in(transition, attempt, token, run_result.result) or []
 
 
 def _open_checkpoint(attempt: Attempt, step: ApprovalStep, stop: Stop) -> None:

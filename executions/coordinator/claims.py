@@ -63,18 +63,24 @@ def claim(transition: Transition, attempt: Attempt, token: str, confinement: str
 
 
 def release(transition: Transition, attempt: Attempt, token: str, result: Result) -> bool:
-    """Returns whether the token still held the lease. If not, the result is dropped."""
+    """Give the attempt back with its result. Returns whether the token still held the lease."""
+    events = hand_in(transition, attempt, token, result)
+    if events:
+        transition.apply(*events)
+    return events is not None
+
+
+def hand_in(transition: Transition, attempt: Attempt, token: str, result: Result) -> list[AttemptEnded] | None:
+    """End the lease, and return what the engine must be told. None if the token is stale, which drops the result."""
     if not _let_go(attempt, token):
-        return False
+        return None
     is_current = is_under_way(transition.execution, attempt)
     if not is_current or _runs_steps_alone(attempt):
         send_those_that_waited(transition.execution)
-    if is_current:
-        transition.apply(AttemptEnded(attempt.step, attempt.n, result))
-    if isinstance(program_step(attempt), AgentStep):
-        # For one that was cancelled while it ran. The engine's own changes seal any other.
+    if not is_current and isinstance(program_step(attempt), AgentStep):
+        # It was cancelled while it ran. The engine's own changes seal any other.
         seal_receipt(attempt.execution_id, attempt.step, attempt.n, transition.now)
-    return True
+    return [AttemptEnded(attempt.step, attempt.n, result)] if is_current else []
 
 
 def pause(transition: Transition, attempt: Attempt, token: str, paused: Pause) -> None:

@@ -16,6 +16,7 @@ from executions.store.transition import begin_transition
 from executions.triggers.firing import fire
 from executions.worker.leases import leases
 from executions.worker.loop import work_on
+from flows.base import rows
 from flows.base.errors import NotFoundError
 from flows.base.write import write
 
@@ -52,6 +53,6 @@ def wake_execution(execution_id: int) -> None:
         return
     with suppress(NotFoundError), paced(ticket.workspace_id), write(alone=False):
         # Before the transition reads the relatives, so that a wake-up left after that stays.
-        Wakeup.objects.filter(execution_id=execution_id).delete()
+        rows.delete(Wakeup, {"execution_id": execution_id})
         with begin_transition(execution_id) as transition:
             transition.apply()

@@ -36,7 +36,7 @@ class Execution(models.Model):
     starter = models.CharField(max_length=150, blank=True)
 
     state = models.CharField(max_length=16, default=State.PENDING.value)
-    # While it is `Pending`, this keeps it from beginning: see `actions.holds`.
+    # While it is `Pending`, this keeps it from beginning: see `actions.start.begin_held`.
     held = models.BooleanField(default=False)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -58,7 +58,7 @@ class Execution(models.Model):
     pins = models.JSONField(default=dict)
     inputs = models.JSONField(default=dict)
     outputs = models.JSONField(default=dict)
-    # Every step's state, which a transition reads and writes as one: see `store.snapshots`.
+    # Every step's state, which a transition reads and writes as one: see `snapshots.py`.
     steps = models.JSONField(default=dict)
 
     class Meta:
@@ -114,7 +114,7 @@ class JournalEntry(models.Model):
     attempt = models.PositiveIntegerField(null=True)
     state = models.CharField(max_length=24, blank=True)
     reason = models.TextField(blank=True)
-    # On the first entry that a call of the engine caused: what it takes to replay that call. See `replay.notes`.
+    # On the first entry that a call of the engine caused: what it takes to replay that call. See `backtest.notes`.
     note = models.JSONField(null=True)
 
     class Meta:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
@@ -43,9 +44,19 @@ STEP_FORM = StoredForm(
 
 def steps_of(execution: Execution) -> dict[str, StepState]:
     """Every step, in the order written. The row holds only what differs from a step that has not begun."""
-    stored = execution.steps
-    ids = plan_of(execution.version_id).by_id
-    return {step_id: STEP_FORM.decode(stored[step_id]) if step_id in stored else _UNTOUCHED for step_id in ids}
+    stored, decoded = execution.steps, _decoded_steps(execution.pk)
+    steps = dict.fromkeys(plan_of(execution.version_id).by_id, _UNTOUCHED)
+    for step_id, data in stored.items():
+        if (known := decoded.get(step_id)) is None or known[0] != data:
+            known = decoded[step_id] = data, STEP_FORM.decode(data)
+        steps[step_id] = known[1]
+    return steps
+
+
+@lru_cache(maxsize=64)
+def _decoded_steps(_execution_id: int) -> dict[str, tuple[Any, StepState]]:
+    """The steps as they were last read, stored and decoded. Few change from one transition to the next."""
+    return {}
 
 
 def is_under_way(execution: Execution, attempt: Attempt) -> bool:

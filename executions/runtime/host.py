@@ -1,9 +1,11 @@
 """Describing this machine to the runners."""
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from executions.models import Execution
 from executions.worker.runners.job import Host, Limits, NetworkRules
+from flows.base.rows import prepared
 from flows.workspaces.models import User
 
 
@@ -30,4 +32,9 @@ def is_trusted(execution: Execution) -> bool:
 
 def _serves_one_person() -> bool:
     is_private = settings.REACHED_FROM == "loopback" and not settings.PUBLIC_URL
-    return settings.REACHED_FROM == "terminal" or (is_private and User.objects.count() == 1)
+    return settings.REACHED_FROM == "terminal" or (is_private and len(_two_users()) == 1)
+
+
+@prepared
+def _two_users() -> QuerySet[User, tuple[int]]:
+    return User.objects.values_list("pk")[:2]

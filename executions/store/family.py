@@ -15,19 +15,20 @@ from executions.models.snapshots import steps_of
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.creation import create_execution
 from flows.base import rows
+from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.definitions.pins import pinned
 from flows.language.plan import FlowStep
 from flows.models import Version
 
 _CALL_COLUMNS = (
-    *("state", "reason", "step"),
+    *("state", "reason", "step", "n"),
     *(f"execution__{each}" for each in ("name", "state", "version", "parent_attempt", "timed_out_at", "abandoned")),
 )
 
 
 def wake(execution_id: int) -> None:
-    Wakeup.objects.create(execution_id=execution_id)
+    rows.insert(Wakeup(execution_id=execution_id))
     dispatch(Task.WAKE_EXECUTION, execution_id)
 
 
@@ -36,7 +37,7 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
     version_id = pinned(parent.pins, step)
     child = Execution(
         workspace=parent.workspace,
-        flow_id=Version.objects.values_list("definition_id", flat=True).get(pk=version_id),
+        flow_id=_flow_of(version_id)[0][0],
         version_id=version_id,
         started_by=parent.started_by,
         trigger_kind=parent.trigger_kind,
@@ -53,7 +54,30 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
 
 def wake_parent(child: Execution) -> None:
     if child.parent_attempt_id:
-        wake(Attempt.objects.values_list("execution_id", flat=True).get(pk=child.parent_attempt_id))
+        wake(_call(child.parent_attempt_id).execution_id)
+
+
+def callers_of(execution: Execution) -> list[Attempt]:
+    """Like `calls_above`, as they are now, with few columns and one query a level."""
+    calls, attempt_id = [], execution.parent_attempt_id
+    while attempt_id:
+        calls.append(call := _call(attempt_id))
+        attempt_id = call.execution.parent_attempt_id
+    return calls
+
+
+def _call(attempt_id: int) -> Attempt:
+    return _calls_by_id(attempt_id)[0]
+
+
+@prepared
+def _calls_by_id(attempt_id: int) -> QuerySet[Attempt]:
+    return Attempt.objects.select_related("execution").only(*_CALL_COLUMNS).filter(pk=attempt_id)
+
+
+@prepared
+def _flow_of(version_id: int) -> QuerySet[Version, tuple[int]]:
+    return Version.objects.filter(pk=version_id).values_list("definition_id")
 
 
 def descendants_of(calls: QuerySet[Attempt]) -> QuerySet[Execution]:
@@ -95,9 +119,7 @@ def family_events(execution: Execution) -> list[EngineEvent]:
 def abandonment(execution: Execution) -> Abandoned | Cancel | None:
     """The engine event that a child has yet to apply, if a caller above it was cancelled or has stopped waiting."""
     found, is_within_handler, limits = None, False, []
-    attempt_id = execution.parent_attempt_id
-    while attempt_id:
-        call = Attempt.objects.select_related("execution").only(*_CALL_COLUMNS).get(pk=attempt_id)
+    for call in callers_of(execution):
         caller, plan = call.execution, plan_of(call.execution.version_id)
         if caller.state == State.CANCELLED and not caller.abandoned:
             return Cancel(f"{caller.name} no longer waits for it. Stopped: the execution was cancelled.")
@@ -107,7 +129,6 @@ def abandonment(execution: Execution) -> Abandoned | Cancel | None:
             found = Abandoned(f"{caller.name} no longer waits for it. {call.reason}", timed_out)
         is_within_handler |= plan.by_id[call.step].is_handler
         limits.append(plan.timeout_seconds)
-        attempt_id = caller.parent_attempt_id
     return (
         replace(found, seconds=min(filter(None, limits), default=None)) if found and not execution.abandoned else None
     )

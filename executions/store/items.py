@@ -20,7 +20,9 @@ from executions.files.paths import flow_folder
 from executions.models import Attempt, Execution, Item
 from executions.models.journal import Journal
 from executions.store.family import result_of, start_child, those_that_acted, wake
+from flows.base import rows
 from flows.base.errors import ActionError
+from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.language.expressions.evaluation import EvaluationError
 from flows.language.plan import FlowStep
@@ -46,10 +48,32 @@ def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> EngineEv
 
 def item_events(execution: Execution, journal: Journal) -> list[EngineEvent]:
     """Record what the items' children have done, and start as many more as there is room for."""
-    steps = [step.id for step in plan_of(execution.version_id).fan_outs]
-    if not steps or execution.state in ENDED:
-        return []
-    return [_advance(each, journal) for each in execution.attempts.filter(step__in=steps, state__in=UNDER_WAY)]
+    steps = () if execution.state in ENDED else plan_of(execution.version_id).fan_outs
+    passes = [each for step in steps for each in _open_passes(execution.pk, step.id)]
+    for each in passes:
+        each.execution = execution
+    return [_advance(each, journal) for each in passes]
+
+
+@prepared
+def _open_passes(execution_id: int, step_id: str) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(execution=execution_id, step=step_id, state__in=UNDER_WAY)
+
+
+@prepared
+def _changed_items(attempt_id: int) -> QuerySet[Item]:
+    under_way = Item.objects.filter(attempt=attempt_id, state__in=UNDER_WAY)
+    return under_way.exclude(_UNCHANGED).select_related("child")
+
+
+@prepared
+def _states_under_way(attempt_id: int) -> QuerySet[Item, tuple[str]]:
+    return Item.objects.filter(attempt=attempt_id, state__in=UNDER_WAY).values_list("state")
+
+
+@prepared
+def _next_items(attempt_id: int) -> QuerySet[Item]:
+    return Item.objects.filter(attempt=attempt_id, state=State.PENDING).order_by("n")[:_MOST_STARTS_AT_ONCE]
 
 
 def abandon_pass(attempt: Attempt) -> None:
@@ -84,10 +108,10 @@ def _item(attempt: Attempt, n: int, value: str, kept: Item | None) -> Item:
 
 
 def _advance(attempt: Attempt, journal: Journal) -> EngineEvent:
-    under_way = attempt.items.filter(state__in=UNDER_WAY)
-    for item in under_way.exclude(_UNCHANGED).select_related("child"):
+    for item in _changed_items(attempt.pk):
+        item.attempt = attempt
         _follow_child(item, journal)
-    states = list(under_way.values_list("state", flat=True))
+    states = [state for (state,) in _states_under_way(attempt.pk)]
     if _start_more(attempt, len(states), journal) or State.RUNNING in states:
         return AttemptUnderWay(attempt.step, attempt.n, State.RUNNING)
     if states:
@@ -119,8 +143,9 @@ def _start_more(attempt: Attempt, under_way: int, journal: Journal) -> bool:
     step = _step_of(attempt)
     assert step.for_each
     room = step.for_each.max_parallel - under_way
-    due = list(attempt.items.filter(state=State.PENDING).order_by("n")[: min(room, _MOST_STARTS_AT_ONCE)])
+    due = _next_items(attempt.pk)[:room] if room > 0 else []
     for item in due:
+        item.attempt = attempt
         _start(item, step, journal)
     if len(due) == _MOST_STARTS_AT_ONCE or any(item.child is None for item in due):
         wake(attempt.execution_id)
@@ -135,11 +160,11 @@ def _start(item: Item, step: FlowStep, journal: Journal) -> None:
         _save(item, journal)
     else:
         item.state = State.RUNNING
-        item.save(update_fields=["state", "child"])
+        rows.update(Item, {"id": item.pk}, state=item.state, child_id=item.child.pk)
 
 
 def _save(item: Item, journal: Journal) -> None:
-    item.save(update_fields=["state", "reason", "final"])
+    rows.update(Item, {"id": item.pk}, state=item.state, reason=item.reason, final=item.final)
     about = f"Number {item.n} of the list. {item.reason}".rstrip()
     journal.add("item", item.state, about, item.attempt.step, item.attempt.n)
 

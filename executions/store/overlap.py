@@ -8,16 +8,16 @@ from executions.engine.states import State
 from executions.models import Attempt, Execution, QueueEntry
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import send_queues_on
-from executions.store.family import abandonment, descendants_of
+from executions.store.family import abandonment, callers_of, descendants_of
 from flows.base import rows
 from flows.compiled import plan_of
 
 
 def must_wait(attempt: Attempt) -> bool:
-    # A first attempt of a root execution replaces nothing, though a handler may have to clear up after something.
-    if attempt.n == 1 and not attempt.execution.parent_attempt_id and not _is_handler(attempt):
+    chain = (attempt, *callers_of(attempt.execution))
+    # A first attempt replaces nothing, though a handler may have to clear up after something.
+    if all(each.n == 1 and not _is_handler(each) for each in chain):
         return False
-    chain = (attempt, *attempt.execution.calls_above())
     stopped = Q(execution_id=attempt.execution_id, finished_at__isnull=False)
     for each in chain:
         earlier = Attempt.objects.filter(execution_id=each.execution_id, finished_at__isnull=False).exclude(pk=each.pk)
@@ -50,9 +50,8 @@ def has_work_running(ended: Execution) -> bool:
 
 def is_still_awaited(execution: Execution) -> bool:
     """Whether the callers still wait for this child. It locks their attempts, so none is replaced during a claim."""
-    return all(rows.fetch(Attempt, call.pk, lock=True) for call in execution.calls_above()) and not abandonment(
-        execution
-    )
+    is_locked = all(rows.fetch(Attempt, call.pk, lock=True) for call in callers_of(execution))
+    return is_locked and not abandonment(execution)
 
 
 def send_those_that_waited(execution: Execution) -> None:

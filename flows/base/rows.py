@@ -5,14 +5,15 @@ way to keep the result. This is the only module that reads the ORM's compiler. N
 alone, and values travel as parameters.
 """
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache, partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import DateTimeField, Expression, Field, JSONField, Model, QuerySet
 from django.db.models.base import ModelState
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
@@ -41,7 +42,7 @@ def update(model: type[Model], where: Mapping[str, object], **values: object) ->
     """Set `values` in the rows that equal `where`, and return how many there were."""
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
-        parameters = _for_database(database, model, values) + _for_database(database, model, where)
+        parameters = _for_database(model, values) + _for_database(model, where)
         cursor.execute(_update_sql(model, tuple(values), tuple(where)), parameters)
         return int(cursor.rowcount)
 
@@ -51,7 +52,7 @@ def insert(row: Model) -> None:
     database, model = connections[DEFAULT_DB_ALIAS], type(row)
     values = {name: getattr(row, name) for name in _fields(model) if name != "id"}
     with database.cursor() as cursor:
-        cursor.execute(_insert_sql(model, tuple(values), 1) + _returning(model), _for_database(database, model, values))
+        cursor.execute(_insert_sql(model, tuple(values), 1) + _returning(model), _for_database(model, values))
         if row.pk is None:
             row.pk = cursor.fetchall()[0][0] if _returning(model) else cursor.lastrowid
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
@@ -63,16 +64,42 @@ def insert_many(model: type[Model], rows: Sequence[Mapping[str, object]]) -> Non
     with database.cursor() as cursor:
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             batch = rows[start : start + _ROWS_A_STATEMENT]
-            parameters = [value for row in batch for value in _for_database(database, model, row)]
+            parameters = [value for row in batch for value in _for_database(model, row)]
             cursor.execute(_insert_sql(model, tuple(rows[0]), len(batch)), parameters)
 
 
-def _for_database(database: BaseDatabaseWrapper, model: type[Model], values: Mapping[str, object]) -> list[Any]:
-    fields = _fields(model)
-    return [
-        value if type(value) in _PLAIN else fields[name].get_db_prep_save(value, database)
-        for name, value in values.items()
-    ]
+def delete(model: type[Model], where: Mapping[str, object]) -> None:
+    """Delete the rows that equal `where`. Nothing cascades, so it is for rows that no other refers to."""
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        sql = f'DELETE FROM "{model._meta.db_table}" WHERE {_equalities(model, tuple(where), " AND ")}'
+        cursor.execute(sql, _for_database(model, where))
+
+
+def _for_database(model: type[Model], values: Mapping[str, object]) -> list[Any]:
+    encoders = _encoders(model)
+    return [value if type(value) in _PLAIN else encoders[name](value) for name, value in values.items()]
+
+
+@cache
+def _encoders(model: type[Model]) -> dict[str, Callable[[Any], Any]]:
+    def encoder(field: "Field[Any, Any]") -> Callable[[Any], Any]:
+        # Both databases hold JSON as text.
+        if isinstance(field, JSONField):
+            return json.dumps
+        return (
+            _as_parameter
+            if isinstance(field, DateTimeField)
+            else partial(field.get_db_prep_save, connection=_unopened())
+        )
+
+    return {name: encoder(field) for name, field in _fields(model).items()}
+
+
+@cache
+def _unopened() -> BaseDatabaseWrapper:
+    """A connection for the encoders and converters that are kept for good. It is never opened, so needs no closing."""
+    return connections.create_connection(DEFAULT_DB_ALIAS)
 
 
 @cache
@@ -92,8 +119,7 @@ def _select(sql: str, parameters: Sequence[Any], converters: _Converters) -> lis
 
 
 def _converters(columns: Sequence[Any]) -> _Converters:
-    # Converters are kept for good, and refer to their connection. This one is never opened, so it needs no closing.
-    database = connections.create_connection(DEFAULT_DB_ALIAS)
+    database = _unopened()
     return [
         (place, column, convert)
         for place, column in enumerate(columns)
@@ -118,9 +144,12 @@ def _select_sql(model: type[Model], lock: bool) -> str:
 
 @cache
 def _update_sql(model: type[Model], changed: Sequence[str], matched: Sequence[str]) -> str:
-    assignments = ", ".join(f"{column} = %s" for column in _columns(model, changed))
-    conditions = " AND ".join(f"{column} = %s" for column in _columns(model, matched))
+    assignments, conditions = _equalities(model, changed, ", "), _equalities(model, matched, " AND ")
     return f'UPDATE "{model._meta.db_table}" SET {assignments} WHERE {conditions}'
+
+
+def _equalities(model: type[Model], names: Sequence[str], separator: str) -> str:
+    return separator.join(f"{column} = %s" for column in _columns(model, names))
 
 
 @cache
@@ -173,7 +202,13 @@ class _Placeholder(Expression):
 
 
 def _as_parameter(value: object) -> object:
-    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+    return _stored_time(value) if isinstance(value, datetime) else value
+
+
+# A transition writes the same time to a dozen columns.
+@lru_cache(maxsize=16)
+def _stored_time(value: datetime) -> object:
+    return _unopened().ops.adapt_datetimefield_value(value)
 
 
 def _compile(queryset: QuerySet[Any, Any]) -> Callable[[Sequence[object]], list[Any]]:
