@@ -79,10 +79,10 @@ def _in_words(function):
     return function.__name__.replace("_", " ")
 
 
-def _set_up(mode, folder, luck):
+def _set_up(mode, folder, luck, witness):
     if mode == "embedded":
-        return EmbeddedSetUp(folder, luck)
-    set_up = ClusterSetUp(folder, luck, fenced=mode == "cluster")
+        return EmbeddedSetUp(folder, luck, witness.port)
+    set_up = ClusterSetUp(folder, luck, witness.port, fenced=mode == "cluster")
     if mode == "unfenced":
         set_up.faults = [set_up.repeat_messages] * 3
     return set_up
@@ -98,7 +98,7 @@ def main():
     folder = tempfile.mkdtemp(prefix="sayso-faults-", dir="/var/tmp")
     luck, began = random.Random(options.seed), time.time()
     print(f"{options.mode}, seed {options.seed}. If this fails, the logs stay in {folder}", flush=True)
-    with Witness(options.seed) as witness, _set_up(options.mode, folder, luck) as set_up:
+    with Witness(options.seed) as witness, _set_up(options.mode, folder, luck, witness) as set_up:
         set_up.start()
         broken = judge(gather(set_up, witness, tickets(options.executions, options.seed), luck))
         set_up.server.run("audit", "verify")

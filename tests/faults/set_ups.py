@@ -19,14 +19,23 @@ from tests.support.services import Services
 
 LEASE_SECONDS = 6
 _SWEEP_SECONDS = 5
-_SETTINGS = {"SAYSO_LEASE_SECONDS": str(LEASE_SECONDS), "SAYSO_DRAIN_SECONDS": "1"}
 # What a program leaves behind differs with its sandbox.
 _SANDBOXES = ("auto", "off")
 
 
+def _settings(witness_port):
+    """A step with a private network reaches the witness only through a listed port."""
+    return {
+        "SAYSO_LEASE_SECONDS": str(LEASE_SECONDS),
+        "SAYSO_DRAIN_SECONDS": "1",
+        "SAYSO_LOCAL_PORTS": str(witness_port),
+    }
+
+
 class ClusterSetUp(ExitStack):
-    def __init__(self, folder, luck, fenced=True):
+    def __init__(self, folder, luck, witness_port, fenced=True):
         super().__init__()
+        self._settings = _settings(witness_port)
         self._folder, self._luck, self._fenced = folder, luck, fenced
         self.faults = [
             *(self.kill_a_worker, self.kill_a_server, self.freeze_a_worker, self.drain_a_worker),
@@ -35,7 +44,7 @@ class ClusterSetUp(ExitStack):
 
     def start(self):
         self._services = self.enter_context(Services())
-        self.server = Cluster(self._services, self._folder, servers=2, workers=3, SAYSO_SLOTS="4", **_SETTINGS)
+        self.server = Cluster(self._services, self._folder, servers=2, workers=3, SAYSO_SLOTS="4", **self._settings)
         for n, worker in enumerate(self.server.workers):
             worker.env = worker.env | {"SAYSO_SANDBOX": _SANDBOXES[n % 2]}
             if not self._fenced:
@@ -107,10 +116,10 @@ class ClusterSetUp(ExitStack):
 class EmbeddedSetUp(ExitStack):
     """Needs a mount namespace of its own, in which the data folder is a small tmpfs."""
 
-    def __init__(self, folder, luck):
+    def __init__(self, folder, luck, witness_port):
         super().__init__()
         self._luck = luck
-        self.server = Server(folder, SAYSO_SLOTS="8", **_SETTINGS)
+        self.server = Server(folder, SAYSO_SLOTS="8", **_settings(witness_port))
         self.servers = [self.server]
         self.faults = [self.kill_the_server, self.fill_the_disk, self.kill_on_a_full_disk, self.drain_the_server]
 
