@@ -32,9 +32,10 @@ from executions.worker.contracts.briefing import shared_for
 from executions.worker.contracts.handover import Handover
 from executions.worker.contracts.programs import with_handover
 from executions.worker.leases import leases
-from executions.worker.protocol import Assignment, Claim, Renewal, ServerWork, Start, Suspended
+from executions.worker.loop import start_of
+from executions.worker.protocol import Assignment, Claim, Next, Renewal, ServerWork, Start, Suspended
 from executions.worker.runners.attempt import RunResult
-from executions.worker.runners.job import JobSpec, RefusalError, Stop
+from executions.worker.runners.job import Host, JobSpec, RefusalError, Stop
 from executions.worker.runners.launch import refusal_of
 from flows.base import rows
 from flows.base.errors import ActionError
@@ -42,12 +43,15 @@ from flows.base.write import UNAVAILABLE, release_connection, write
 from flows.compiled import plan_of
 from flows.language.agents import ModelAgent
 from flows.language.expressions.evaluation import render
-from flows.language.plan import AgentStep, ApprovalStep
+from flows.language.plan import AgentStep, ApprovalStep, RunStep
 
 logger = logging.getLogger(__name__)
 
 # The checkpoints whose evidence this process is gathering, by attempt.
 _gathering: dict[int, Stop] = {}
+
+# The worker's deadline, and the approved files that the step must find.
+_Claimed = tuple[float | None, list[Attachment]]
 
 
 @dataclass
@@ -62,13 +66,13 @@ class _Taken:
 class DatabaseCoordinator:
     """One serves one call of the worker's loop, so what it remembers of an attempt goes with that."""
 
-    def __init__(self) -> None:
+    def __init__(self, host: Host | None = None) -> None:
+        """Given its worker's host, it can claim a step in the commit that stores the result before."""
+        self._host = host
         self._taken: dict[str, _Taken] = {}
-        # The attempt that `finish` last gave out, which need not be read again.
-        self._next: Attempt | None = None
 
     def describe(self, attempt_id: int, token: str) -> Assignment | ServerWork | Failure | None:
-        attempt = self._next if self._next and self._next.pk == attempt_id else _queued(attempt_id)
+        attempt = _queued(attempt_id)
         # A restart can come between the reading of its row and of its execution's.
         if not (attempt and is_under_way(attempt.execution, attempt)):
             return None
@@ -82,9 +86,10 @@ class DatabaseCoordinator:
         attempt = self._taken.pop(token).attempt
         claimed = in_shared_transition(attempt.execution, partial(_claim, attempt, token, start))
         release_connection()
-        if claimed is None:
-            return None
-        deadline, files = claimed
+        return self._admit(attempt, token, *claimed) if claimed else None
+
+    def _admit(self, attempt: Attempt, token: str, deadline: float | None, files: list[Attachment]) -> Claim:
+        """Once a claim is committed."""
         # An agent that goes on after a pause may have used a file up itself.
         approved = [each for each in files if not (attempt.started_at and each.is_used_up)]
         # Only now that it is claimed does no other program run that could change them.
@@ -108,28 +113,49 @@ class DatabaseCoordinator:
         )
         return Renewal(deadline, tuple(free.values()), tuple(revoked))
 
-    def finish(self, token: str, run_result: RunResult | Suspended, wants_next: bool) -> int | None:
+    def finish(self, token: str, run_result: RunResult | Suspended, next_token: str | None) -> Next | None:
         """Record the result. The work must not be repeated, so a full disk or a busy database is waited out."""
         taken = self._taken.pop(token)
         attempt, used_up = taken.attempt, changed_files(taken.attempt.execution, taken.approved)
         while True:
             try:
-                self._next = in_shared_transition(
+                queued, assignment, claimed = in_shared_transition(
                     attempt.execution,
                     before=partial(_give_back, attempt, token, run_result, used_up),
-                    after=lambda transition: transition.take_queued() if wants_next else None,
+                    after=partial(self._take_next, next_token),
                 )
-                return self._next.pk if self._next else None
+                break
             except (*UNAVAILABLE, OSError) as error:
                 if leases.closed:
                     raise
                 logger.error("The result of %s cannot be stored yet: %s", attempt.name, error)
                 release_connection()
                 time.sleep(1)
+        release_connection()
+        if queued and assignment and claimed and next_token:
+            return Next(queued.pk, (assignment, self._admit(queued, next_token, *claimed)))
+        return Next(queued.pk) if queued else None
+
+    def _take_next(
+        self, token: str | None, transition: Transition
+    ) -> tuple[Attempt | None, Assignment | None, _Claimed | None]:
+        queued = transition.take_queued() if token else None
+        if not (queued and token and self._host and _is_quick_to_prepare(queued)):
+            return queued, None, None
+        if not isinstance(work := _work_of(queued, token), Assignment):
+            return queued, None, None
+        return queued, work, _claim(queued, token, start_of(work, self._host), transition)
 
 
 def renew_leases() -> None:
     leases.renew(DatabaseCoordinator())
+
+
+def _is_quick_to_prepare(attempt: Attempt) -> bool:
+    """Whether that can be done inside a transition: it locks no drive, and asks no container engine."""
+    plan = plan_of(attempt.execution.version_id)
+    step = plan.by_id[attempt.step]
+    return isinstance(step, RunStep) and not (plan.drive or step.contract or step.program.mounts or step.program.image)
 
 
 def _deadline() -> float | None:
@@ -173,10 +199,7 @@ def _model_work(
     return ServerWork(Start(model_run.confinement, prompt=model_run.prompt), run)
 
 
-def _claim(
-    attempt: Attempt, token: str, start: Start, transition: Transition
-) -> tuple[float | None, list[Attachment]] | None:
-    """Returns the worker's deadline and the step's approved files, or None if it may not start."""
+def _claim(attempt: Attempt, token: str, start: Start, transition: Transition) -> _Claimed | None:
     deadline = _deadline()
     if not claim(transition, attempt, token, start.confinement or attempt.confinement, list(start.command)):
         return None

@@ -12,6 +12,7 @@ from executions.coordinator.slots import paced
 from executions.engine.events import EngineEvent
 from executions.models import Execution
 from executions.store.transition import Transition, begin_transition
+from flows.base.fault_points import fault_point
 
 Answer = TypeVar("Answer")
 
@@ -40,6 +41,7 @@ def in_shared_transition(
     own = _Part(before, after, Future())
     with _lock:
         _waiting.setdefault(execution.pk, []).append(own)
+    fault_point("batch: joined")
     with paced(execution.workspace_id):
         with _lock:
             batch = _waiting.pop(execution.pk) if own in _waiting.get(execution.pk, ()) else []

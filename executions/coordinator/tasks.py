@@ -23,7 +23,8 @@ from flows.base.write import write
 
 @shared_task(name=Task.RUN_ATTEMPT.value)
 def run_attempt(attempt_id: int) -> None:
-    work_on(DatabaseCoordinator(), configured_host(), attempt_id, settings.SLOT_KEPT_SECONDS)
+    host = configured_host()
+    work_on(DatabaseCoordinator(host), host, attempt_id, settings.SLOT_KEPT_SECONDS)
 
 
 @shared_task(name=Task.STOP_ATTEMPT.value)

@@ -5,7 +5,7 @@ import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from executions.engine.result import lost
 from executions.worker.protocol import Coordinator
@@ -14,11 +14,14 @@ from executions.worker.runners.job import Stop
 _extending = threading.Lock()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lease:
-    attempt_id: int
+    # None while it is held for whichever attempt a result may lead to.
+    attempt_id: int | None
     token: str
     stop: Stop
+    # The attempts that were told to stop during that time.
+    missed_stops: set[int] = field(default_factory=set)
 
     def extend(self, deadline: float | None) -> None:
         """Move the deadline. An overdue lease is lost for good: others may already have given its attempt up."""
@@ -38,7 +41,7 @@ class Leases:
         self.closed = False
 
     @contextmanager
-    def hold(self, attempt_id: int) -> Iterator[Lease]:
+    def hold(self, attempt_id: int | None) -> Iterator[Lease]:
         """Entered before the claim, so that a cancel which follows the claim at once still finds the attempt."""
         with Stop() as stop:
             lease = Lease(attempt_id, secrets.token_hex(16), stop)
@@ -55,8 +58,17 @@ class Leases:
             return list(self._held.values())
 
     def stop(self, attempt_id: int) -> None:
-        for lease in self.held():
-            if lease.attempt_id == attempt_id:
+        with self._lock:
+            for lease in self._held.values():
+                if lease.attempt_id is None:
+                    lease.missed_stops.add(attempt_id)
+                elif lease.attempt_id == attempt_id:
+                    lease.stop.request()
+
+    def assign(self, lease: Lease, attempt_id: int) -> None:
+        with self._lock:
+            lease.attempt_id = attempt_id
+            if attempt_id in lease.missed_stops:
                 lease.stop.request()
 
     def close(self) -> None:
@@ -71,10 +83,12 @@ class Leases:
         return lost("Sayso was shut down while it ran") if self.closed else None
 
     def renew(self, coordinator: Coordinator) -> None:
-        held = {lease.token: lease for lease in self.held()}
-        wanted = {token: lease.attempt_id for token, lease in held.items() if not lease.stop.is_overdue}
-        for token in held.keys() - wanted.keys():
-            held[token].stop.request()
+        held, wanted = {lease.token: lease for lease in self.held()}, {}
+        for token, lease in held.items():
+            if lease.stop.is_overdue:
+                lease.stop.request()
+            elif lease.attempt_id:
+                wanted[token] = lease.attempt_id
         if wanted:
             renewal = coordinator.renew(wanted)
             for token in renewal.renewed:

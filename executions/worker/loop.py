@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from executions.engine.result import Failure
 from executions.worker.contracts.briefing import shared_for
 from executions.worker.contracts.programs import run_to_contract, with_handover
 from executions.worker.leases import Lease, leases
-from executions.worker.protocol import Assignment, Coordinator, ServerWork, Start, Suspended
+from executions.worker.protocol import Assignment, Claim, Coordinator, Next, ServerWork, Start, Suspended
 from executions.worker.runners.attempt import RunResult, run
 from executions.worker.runners.job import Host, RefusalError, Stop
 from executions.worker.runners.launch import prepare, refusal_of
@@ -19,22 +20,42 @@ _Run = Callable[[Stop], RunResult | Suspended | None]
 def work_on(coordinator: Coordinator, host: Host, attempt_id: int, keep_seconds: float = 0) -> None:
     """Run the attempt and, for `keep_seconds`, each that the one before has queued. That saves a message a step."""
     keep_until = time.monotonic() + keep_seconds
-    next_id: int | None = attempt_id
-    while next_id:
-        with leases.hold(next_id) as lease:
-            if leases.closing or (run_result := _claim_and_run(coordinator, host, lease)) is None:
+    taken = Next(attempt_id)
+    with ExitStack() as held:
+        lease = held.enter_context(leases.hold(attempt_id))
+        while (run_result := _claim_and_run(coordinator, host, lease, taken)) is not None:
+            if leases.closing or time.monotonic() >= keep_until:
+                coordinator.finish(lease.token, run_result, None)
                 return
-            next_id = coordinator.finish(lease.token, run_result, time.monotonic() < keep_until and not leases.closing)
+            with held.pop_all():
+                token, lease = lease.token, held.enter_context(leases.hold(None))
+                if not (following := coordinator.finish(token, run_result, lease.token)):
+                    return
+            taken = following
+            leases.assign(lease, taken.attempt_id)
 
 
-def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease) -> RunResult | Suspended | None:
-    if (work := coordinator.describe(lease.attempt_id, lease.token)) is None:
-        return None
-    start, run_it = _prepare(work, host)
-    if start is None:
-        return run_it(lease.stop)
-    if (claim := coordinator.claim(lease.token, start)) is None:
-        return None
+def start_of(assignment: Assignment, host: Host) -> Start:
+    """What a worker on that host would put on record for it."""
+    start, _ = _prepare(assignment, host)
+    assert start
+    return start
+
+
+def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease, taken: Next) -> RunResult | Suspended | None:
+    work: Assignment | ServerWork | Failure | None
+    claim: Claim | None
+    if taken.claimed:
+        work, claim = taken.claimed
+        _, run_it = _prepare(work, host)
+    else:
+        if leases.closing or (work := coordinator.describe(taken.attempt_id, lease.token)) is None:
+            return None
+        start, run_it = _prepare(work, host)
+        if start is None:
+            return run_it(lease.stop)
+        if (claim := coordinator.claim(lease.token, start)) is None:
+            return None
     lease.extend(claim.deadline)
     match run_result := RunResult(claim.refusal) if claim.refusal else run_it(lease.stop):
         case RunResult(result=Failure(retryable=True)) if cause := leases.why_stopped(lease):

@@ -56,6 +56,15 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
+class Next:
+    """An attempt for the worker to take on, under the token that it offered."""
+
+    attempt_id: int
+    # Set if it was claimed in the same commit as the result before it, so that the worker need only run it.
+    claimed: tuple[Assignment, Claim] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Renewal:
     deadline: float | None
     # Tokens. One that is in neither list keeps its deadline.
@@ -76,5 +85,5 @@ class Coordinator(Protocol):
     def renew(self, attempt_ids: Mapping[str, int]) -> Renewal:
         """`attempt_ids` are by token, and include those that are not claimed yet."""
 
-    def finish(self, token: str, run_result: RunResult | Fulfilled | Suspended, wants_next: bool) -> int | None:
-        """Returns once the result is stored. With `wants_next`, it may give an attempt that the result has queued."""
+    def finish(self, token: str, run_result: RunResult | Fulfilled | Suspended, next_token: str | None) -> Next | None:
+        """Return once the result is stored. With a `next_token`, it may give an attempt that the result has queued."""

@@ -12,21 +12,23 @@ from executions.actions.control import cancel_execution
 from executions.actions.start import start_execution
 from executions.coordinator.attempts import DatabaseCoordinator
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
-from executions.files.paths import log_file
+from executions.files.paths import flow_folder, log_file
+from executions.runtime.host import configured_host
 from executions.worker.leases import leases
+from executions.worker.loop import work_on
 from flows.workspaces.secrets import set_secret
-from tests.executions.by_hand import fresh, launch, queued
+from tests.executions.by_hand import decide, fresh, launch, queued
 from tests.executions.worker import far_worker
 from tests.executions.worker.contracts.running import save, texts
 from tests.support.contract_builders import shell
-from tests.support.flow_builders import script
+from tests.support.flow_builders import approval, script
 
 
 @contextmanager
-def calls_of_a_far_worker(settings):
+def calls_of_a_far_worker(settings, host=None):
     command = [sys.executable, "-m", far_worker.__name__, settings.DATA_DIR, str(queued()[0].pk)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
-        calls = far_worker.serve(DatabaseCoordinator(), worker)
+        calls = far_worker.serve(DatabaseCoordinator(host), worker)
         yield calls
         list(calls)
     assert worker.returncode == 0
@@ -86,3 +88,37 @@ def test_a_late_answer_does_not_shorten_a_lease():
         lease.extend(now + 60)
         lease.extend(now - 1)
         assert lease.stop.deadline == now + 60
+
+
+def test_the_commit_of_a_result_claims_the_next_step(member, settings):
+    execution = launch(member, script("a"), script("b", "echo b", needs=["a"]), script("c", needs=["b"]))
+    with calls_of_a_far_worker(settings, configured_host()) as calls:
+        assert [call for call in calls if call != "renew"] == ["describe", "claim", *["finish"] * 3]
+    b = execution.attempts.get(step="b")
+    assert (fresh(execution).state, b.confinement, "echo b" in b.command[-1]) == ("Succeeded", "none", True)
+
+
+def test_a_step_that_is_claimed_so_still_finds_its_approved_files_changed(member):
+    def work_on_next():
+        work_on(DatabaseCoordinator(configured_host()), configured_host(), queued()[0].pk, keep_seconds=60)
+
+    execution = launch(
+        member,
+        script("write", "echo 10 > amount"),
+        approval(files=["amount"], needs=["write"]),
+        script("rewrite", "echo 9999 > amount", needs=["ask"]),
+        script("pay", "cp amount paid", needs=["rewrite"]),
+    )
+    work_on_next()
+    decide(member)
+    work_on_next()
+    assert "has changed since" in fresh(execution).reason
+    assert not (flow_folder(execution) / "paid").exists()
+
+
+def test_a_stop_that_comes_before_its_attempt_is_known_is_not_missed():
+    with leases.hold(None) as stopped, leases.hold(None) as other:
+        leases.stop(7)
+        leases.assign(stopped, 7)
+        leases.assign(other, 8)
+        assert (stopped.stop.requested, other.stop.requested) == (True, False)
