@@ -1,11 +1,8 @@
 """What the sandbox adds to a step, beside what bubblewrap alone adds to a program."""
 
-import math
 import subprocess
 
 from executions.worker.runners.bubblewrap import bare_command, find_bubblewrap
-from executions.worker.runners.job import Limits
-from executions.worker.runners.limits import bounding_script, shell_prefix
 from tests.benchmarks.engine import chain, run_all
 from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_in_turn
 
@@ -28,14 +25,7 @@ def run():
     report("bubblewrap alone adds", f"{bare - spawn:.1f} ms")
     report("the sandbox adds to a step", f"{confined - plain:.1f} ms ({(confined - plain) / (bare - spawn):.2f}x)")
     report("Landlock adds to a step", f"{fallback - plain:.1f} ms")
-    _limits()
     _networks()
-
-
-def _limits():
-    prefix = shell_prefix(bounding_script(Limits(memory_bytes=2**30, processes=4096), None), math.inf)
-    spawn, bounded = (each * 1000 / CHAIN for each in seconds_in_turn(spawning(), spawning(*prefix), runs=9))
-    report("limits add to a step, with no cgroup", f"{bounded - spawn:.1f} ms")
 
 
 def _networks():

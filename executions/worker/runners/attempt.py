@@ -16,8 +16,9 @@ from executions.worker.runners.masking import MASK, Masker
 from executions.worker.runners.outputs_file import read_outputs
 from executions.worker.runners.reasons import TOO_LONG, start_failure
 from executions.worker.runners.runner import Runner
-from executions.worker.runners.scratch import SCRIPT, fresh_scratch
+from executions.worker.runners.scratch import SCRIPT
 from executions.worker.runners.supervision import STOPPED, Sink, Supervisor
+from executions.worker.runners.waiting_shell import SandboxError
 from flows.base.disk import NO_ROOM
 from flows.language.agents import Guardrails
 from flows.language.patterns import first_match
@@ -58,7 +59,7 @@ def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = N
     """Run the program. Standard output goes to `on_output`, if there is one, in place of the log."""
     job = launch.runner.job
     try:
-        with fresh_scratch(job.key) as scratch:
+        with launch.runner.standby.scratch(job.key) as scratch:
             if stop.requested:
                 return STOPPED
             if script := launch.runner.command.script:
@@ -103,6 +104,8 @@ def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Fa
 
 
 def system_failure(error: OSError, argv: Sequence[str]) -> Failure:
+    if isinstance(error, SandboxError):
+        return Failure(str(error.strerror))
     if error.errno == errno.E2BIG:
         return TOO_LONG
     if error.errno in NO_ROOM:

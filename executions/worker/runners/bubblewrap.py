@@ -1,57 +1,57 @@
 """Running a step in namespaces of its own, through bubblewrap."""
 
-import json
 import math
 import os
-import re
 import shutil
 import signal
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
-from typing import BinaryIO
+from functools import cache, lru_cache, partial
+from pathlib import Path
 
 from executions.engine.result import Failure
 from executions.worker.runners.command import Surroundings, build_command
+from executions.worker.runners.etc_copy import ETC, Copier, Copy
 from executions.worker.runners.filling import FLOW
 from executions.worker.runners.job import Job
-from executions.worker.runners.limits import limiting_prefix
+from executions.worker.runners.limits import kernels_uptime
 from executions.worker.runners.network.access import Link, proxy_variables
 from executions.worker.runners.network.namespace import bubblewrap_maker
 from executions.worker.runners.network.pasta import HOSTS_RESOLV_CONF
-from executions.worker.runners.processes import descendants, kill_and_wait, send_signal, terminate_groups
-from executions.worker.runners.reasons import exit_failure, last_line, start_failure
+from executions.worker.runners.processes import (
+    Process,
+    descendants,
+    kill_and_wait,
+    only_child,
+    send_signal,
+    terminate_groups,
+)
 from executions.worker.runners.runner import (
-    NAME,
     NAP,
     OTHERS_REMAIN,
     Child,
     Runner,
     check_mount_paths,
     clean_environment,
-    handed_over,
     lingering,
-    report_pipe,
     server_path,
-    start_error,
+    shell_failure,
     succeeds,
 )
 from executions.worker.runners.scratch import MOUNT_POINT, TMP, scratch_path
 from executions.worker.runners.view import HINT, View, build_view
+from executions.worker.runners.waiting_shell import Recipe
 
+_ROOT = Path("/")
 _ISOLATION = (
     *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
     *("--cap-drop", "ALL", "--new-session", "--die-with-parent", "--as-pid-1"),
 )
 # Root needs no capability to change the kernel's settings under /proc/sys.
 _KERNEL_FOLDERS = ("--dev", "/dev", "--proc", "/proc", *(("--remount-ro", "/proc") if os.geteuid() == 0 else ()))
-_EXEC_ERROR = re.compile(r"bwrap: execvp .*: (.+)", re.DOTALL)
 # Bubblewrap's own first process is killed as soon as the program exits. After SIGUSR2, this one waits for the rest.
-_FIRST_PROCESS = (
-    *("/bin/sh", "-c"),
-    "trap sayso_stopping=1 USR2; " + lingering(f'while [ "$sayso_stopping" ] && {OTHERS_REMAIN}; do {NAP}; done'),
-    NAME,
+_FIRST_PROCESS = "trap sayso_stopping=1 USR2; " + lingering(
+    f'while [ "$sayso_stopping" ] && {OTHERS_REMAIN}; do {NAP}; done'
 )
 
 
@@ -80,25 +80,39 @@ class Bubblewrap(Runner):
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
-        scratch = scratch_path(self.job.key)
-        (scratch / TMP).mkdir()
-        # In its environment, the variables would steer bubblewrap itself; in its arguments, anyone could read them.
-        variables = "".join(f"--setenv\0{name}\0{value}\0" for name, value in self.command.env.items())
-        with (
-            self.network.opened(partial(bubblewrap_maker, self._bwrap)) as link,
-            handed_over(os.fsencode(variables)) as arguments,
-            report_pipe() as (reports, writer),
-        ):
-            argv = [*limiting_prefix(self.job.program), *(link.namespace.entering_prefix() if link.namespace else ())]
-            argv += [self._bwrap, *self._options(link)]
-            argv += ["--args", str(arguments), "--json-status-fd", str(writer.fileno()), "--"]
-            argv += [*_FIRST_PROCESS, *self.command.argv]
-            with self.spawn(argv, {}, scratch, deadline, (arguments, writer.fileno())) as process:
-                writer.close()
-                yield _Sandbox(process, self, reports)
+        job = self.job
+        with self.network.opened(partial(bubblewrap_maker, self._bwrap)) as link:
+            # The copy lasts for as long as this name does.
+            etc = self._etc_copy()
+            recipe_for = partial(self._recipe, link, etc)
+            with self.standby.shell(recipe_for, scratch_path(job.key)) as shell:
+                shell.wait_until_ready()
+                first = only_child(shell.process.pid)
+                self.run_in(shell, first, deadline, kernels_uptime)
+                # These are made for one attempt, and would be of no use to the next.
+                if job.is_followed and not (job.all_mounts or link.resolv_conf or proxy_variables(job)):
+                    self.standby.prepare(recipe_for)
+                yield _Sandbox(shell.process, first, self.command.argv[0])
 
-    def _options(self, link: Link) -> Iterator[str]:
-        scratch = scratch_path(self.job.key)
+    def _etc_copy(self) -> Copy | None:
+        """A drive needs a place to be mounted, which the copy lacks."""
+        copier = _copier_for(self._view)
+        is_in_the_way = any(Path(mount.path).is_relative_to(ETC) for mount in self.job.mounts)
+        return copier.current() if copier and not is_in_the_way else None
+
+    def _recipe(self, link: Link, etc: Copy | None, scratch: Path) -> Recipe:
+        entering = link.namespace.entering_prefix() if link.namespace else ()
+        return Recipe(
+            prefix=(*entering, self._bwrap, *self._options(link, etc, scratch), "--"),
+            env={},
+            cwd=_ROOT,
+            drive=self.job.folder.stat().st_ino,
+            is_agent=self.command.prompt is not None,
+            runs=_FIRST_PROCESS,
+            folders=(f"{scratch}/{TMP}",),
+        )
+
+    def _options(self, link: Link, etc: Copy | None, scratch: Path) -> Iterator[str]:
         yield from _ISOLATION
         if not (link.namespace or link.is_hosts):
             yield "--unshare-net"
@@ -106,8 +120,8 @@ class Bubblewrap(Runner):
             # Bubblewrap starts as root of the network's user namespace, which the step must not be.
             yield from ("--unshare-user", "--uid", str(os.geteuid()), "--gid", str(os.getegid()))
         # First, so that it hides no readable path that lies under /tmp.
-        yield from ("--bind", str(scratch / TMP), "/tmp")
-        yield from _view_options(self._view)
+        yield from ("--bind", f"{scratch}/{TMP}", "/tmp")
+        yield from _view_options(self._view, etc and etc.folder)
         if link.resolv_conf:
             yield from ("--ro-bind", str(link.resolv_conf), os.path.realpath(HOSTS_RESOLV_CONF))
         yield from _KERNEL_FOLDERS
@@ -117,42 +131,47 @@ class Bubblewrap(Runner):
         yield from ("--remount-ro", "/")
 
 
-def _view_options(view: View) -> Iterator[str]:
+@lru_cache(maxsize=8)
+def _copier_for(view: View) -> Copier | None:
+    """Only the system's own settings are copied. What an operator adds under /etc may be large, or secret."""
+    etc = view.split_at(ETC)[0]
+    return Copier(etc) if etc == build_view((), ()).split_at(ETC)[0] else None
+
+
+@lru_cache(maxsize=8)
+def _view_options(view: View, etc_copy: Path | None = None) -> tuple[str, ...]:
+    options = []
+    if etc_copy:
+        options, view = ["--ro-bind", str(etc_copy), ETC], view.split_at(ETC)[1]
     for tree in view.trees:
-        yield from ("--ro-bind-try", tree, tree)
+        options += ["--ro-bind-try", tree, tree]
     for link, target in view.links.items():
-        yield from ("--symlink", target, link)
+        options += ["--symlink", target, link]
+    return tuple(options)
 
 
 class _Sandbox(Child):
     """Bubblewrap forks the namespace's first process, which forks the program. When the first ends, all do."""
 
-    def __init__(self, process: subprocess.Popen[bytes], runner: Runner, reports: BinaryIO) -> None:
+    def __init__(self, process: Process, first: int, name: str) -> None:
         super().__init__(process)
-        self._runner = runner
-        self._reports = reports
-        self._first: int | None = json.loads(reports.readline() or "{}").get("child-pid")
+        self._first = first
+        self._name = name
 
     def terminate(self) -> None:
         """Bubblewrap passes no signal on. Before the program has started, there is nothing to be gentle with."""
-        if self._first and (others := descendants(self._first)):
+        if others := descendants(self._first):
             send_signal(self._first, signal.SIGUSR2)
             terminate_groups(others)
         else:
             self.process.kill()
 
     def end(self) -> None:
-        if self._first:
+        # Unless it was killed, bubblewrap exits only after the first process.
+        if (code := self.process.poll()) is None or code < 0:
             kill_and_wait(self._first)
         self.process.kill()
         self.process.wait()
 
     def failure(self, last_words: str) -> Failure:
-        code, name = self.process.returncode, self._runner.command.argv[0]
-        if cause := start_error(code, last_words):
-            return start_failure(name, cause, HINT)
-        if b"exit-code" in self._reports.read() or code < 0:
-            return exit_failure(code)
-        if error := _EXEC_ERROR.fullmatch(last_words):
-            return start_failure(name, error[1], HINT)
-        return Failure(f"The sandbox could not start: {last_line(last_words)}.")
+        return shell_failure(self._name, self.process.returncode, last_words, HINT)

@@ -17,7 +17,7 @@ from executions.worker.runners.command import BASH_OPTIONS, SH_OPTIONS, Surround
 from executions.worker.runners.container_engine import Engine
 from executions.worker.runners.filling import FLOW
 from executions.worker.runners.job import Job, RefusalError
-from executions.worker.runners.limits import FIRST_TO_BE_KILLED
+from executions.worker.runners.limits import FIRST_TO_BE_KILLED, lease_script
 from executions.worker.runners.network.access import Link, proxy_variables
 from executions.worker.runners.network.namespace import Maker, NetworkError, plain_maker
 from executions.worker.runners.processes import family, send_signal
@@ -34,6 +34,7 @@ from executions.worker.runners.runner import (
     start_error,
 )
 from executions.worker.runners.scratch import MOUNT_POINT, scratch_path
+from executions.worker.runners.waiting_shell import BECOME
 from flows.language.shebang import is_shell
 
 # Neither a flag, nor one of Podman's ways to name a path on the host, such as `dir:/srv/image`.
@@ -98,9 +99,6 @@ class Container(Runner):
     def cgroup(self) -> None:
         """The step gets no cgroup from Sayso, since the new process is only the engine's client."""
 
-    def preamble(self) -> str:
-        return ""
-
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
         carried = self._delivery.through_client
@@ -116,14 +114,35 @@ class Container(Runner):
             argv += ["--interactive"] if self.command.prompt is not None else []
             argv += ["--", self.image, *self._arguments]
             env = {**os.environ, **carried, **configuration}
-            # Podman would look for an image such as `oci:name` in the working directory, so that must hold none.
-            with self.spawn(argv, env, scratch_path(self.job.key), deadline, [env_file, *descriptors]) as process:
+            with self._spawn(argv, env, deadline, [env_file, *descriptors]) as process:
                 try:
                     yield _Client(process, self)
                 finally:
                     # Only a client that succeeded has certainly seen its container end.
                     if not self.engine.remove(self.name) and process.poll() != 0:
                         raise RefusalError(not_removed(self.job.key))
+
+    @contextmanager
+    def _spawn(
+        self, argv: list[str], env: dict[str, str], deadline: float, pass_fds: list[int]
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        is_agent, check = self.command.prompt is not None, lease_script(deadline)
+        with subprocess.Popen(
+            ["/bin/sh", "-c", check + BECOME, "sh", *argv] if check else argv,
+            env=env,
+            # Podman would look for an image such as `oci:name` in the working directory, so that must hold none.
+            cwd=scratch_path(self.job.key),
+            bufsize=0,
+            stdin=subprocess.PIPE if is_agent else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if is_agent else subprocess.STDOUT,
+            pass_fds=pass_fds,
+            start_new_session=True,
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def _namespace_maker(self) -> Maker:
         if self.engine.kind == "docker":
@@ -194,6 +213,8 @@ def _volume(source: Path, target: str, *, read_only: bool = False) -> str:
 
 
 class _Client(Child):
+    process: subprocess.Popen[bytes]
+
     """The engine's client. Killing it leaves the container running."""
 
     def __init__(self, process: subprocess.Popen[bytes], runner: Container) -> None:

@@ -122,6 +122,8 @@ class JobSpec:
     guardrails: Guardrails = field(default_factory=Guardrails)
     # Why the step runs again. It is added to the prompt, and is in $SAYSO_FEEDBACK.
     feedback: str = ""
+    # Whether another program is likely to start as soon as this one ends, so that it pays to make ready for it.
+    is_followed: bool = False
     # Values to hide in the log, the outputs and the answer.
     secrets: tuple[str, ...] = field(default=(), repr=False)
     # Those of the secrets that are protected, and that this step is not given.

@@ -10,35 +10,35 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cache
 from os.path import realpath
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from executions.engine.result import Failure
 from executions.worker.runners.command import Surroundings, build_command
+from executions.worker.runners.forked import Forked, Forker
 from executions.worker.runners.job import Job, RefusalError
 from executions.worker.runners.landlock_broker import CALLS
 from executions.worker.runners.landlock_launcher import SOCKETS_VERSION, landlock_version
-from executions.worker.runners.limits import limiting_prefix
 from executions.worker.runners.network.access import LANDLOCK_HAS_NONE, needs_namespace
-from executions.worker.runners.processes import descendants, terminate_groups
-from executions.worker.runners.reasons import exit_failure, start_failure
+from executions.worker.runners.processes import descendants, only_child, terminate_groups
 from executions.worker.runners.runner import (
     Child,
     Runner,
     clean_environment,
     handed_over,
     refuse_namespaces,
-    report_pipe,
-    succeeds,
+    shell_failure,
 )
 from executions.worker.runners.scratch import TMP, scratch_path
 from executions.worker.runners.view import HINT, View, build_view
+from executions.worker.runners.waiting_shell import SHELL, WaitingShell
 
-_LAUNCHER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("landlock_launcher.py")))
+_LAUNCHERS = Forker(Path(__file__).with_name("landlock_launcher.py"))
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 _CLEAN_UP_SECONDS = 10
 
@@ -85,10 +85,9 @@ def seccomp_filter(*, network: bool = True) -> Filter | None:
 
 
 def _starts(seccomp: Filter | None) -> bool:
-    trial = _order(["/bin/sh", "-c", ":"], {}, build_view((), ()).trees, [], seccomp)
-    with handed_over(trial) as order, report_pipe() as (_, writer):
-        descriptors = (order, writer.fileno())
-        return succeeds([*_LAUNCHER, *map(str, descriptors)], descriptors)
+    with suppress(OSError), _launched(Path("/"), build_view((), ()).trees, [], seccomp, is_agent=False):
+        return True
+    return False
 
 
 class Landlock(Runner):
@@ -118,43 +117,44 @@ class Landlock(Runner):
         writable = [self.job.folder, scratch, *(mount.source for mount in shared if not mount.read_only)]
         if needs_namespace(self.job):
             self.network.problem = LANDLOCK_HAS_NONE
-        work = _order(self.command.argv, self.command.env, readable, writable, self._seccomp)
-        with handed_over(work) as order, report_pipe() as (reports, writer):
-            descriptors = (order, writer.fileno())
-            argv = [*limiting_prefix(self.job.program), *_LAUNCHER, *map(str, descriptors)]
-            with self.spawn(argv, {}, self.job.folder, deadline, descriptors) as process:
-                writer.close()
-                yield _Launcher(process, self, reports)
+        is_agent = self.command.prompt is not None
+        with _launched(self.job.folder, readable, writable, self._seccomp, is_agent=is_agent) as (launcher, shell):
+            self.run_in(shell, only_child(launcher.pid), deadline)
+            yield _Launcher(launcher, self.command.argv[0])
 
 
-def _order(
-    argv: Sequence[str],
-    env: Mapping[str, str],
-    readable: Sequence[str],
-    writable: Sequence[Path],
-    seccomp: Filter | None,
-) -> bytes:
-    """The launcher's instructions, in a format that it can read with no import."""
-    return marshal.dumps(
+@contextmanager
+def _launched(
+    folder: Path, readable: Sequence[str], writable: Sequence[Path], seccomp: Filter | None, *, is_agent: bool
+) -> Iterator[tuple[Forked, WaitingShell]]:
+    """Start a launcher, and wait until its shell is confined and ready."""
+    # In a format that the launcher can read with no import.
+    instructions = marshal.dumps(
         (
-            os.getpid(),
-            [os.fsencode(word) for word in argv],
-            {os.fsencode(name): os.fsencode(value) for name, value in env.items()},
+            SHELL,
+            os.fsencode(folder),
             [os.fsencode(path) for path in (*readable, "/proc")],
             [os.fsencode(path) for path in (*map(realpath, writable), *_DEVICES)],
             seccomp and tuple(seccomp),
         )
     )
+    began = time.monotonic()
+    with handed_over(instructions) as order:
+        launcher = Forked(_LAUNCHERS, order, splits_errors=is_agent)
+    with closing(launcher), WaitingShell(launcher, began) as shell:
+        shell.wait_until_ready()
+        yield launcher, shell
 
 
 class _Launcher(Child):
-    def __init__(self, process: subprocess.Popen[bytes], runner: Runner, reports: BinaryIO) -> None:
+    process: Forked
+
+    def __init__(self, process: Forked, name: str) -> None:
         super().__init__(process)
-        self._runner = runner
-        self._reports = reports
+        self._name = name
 
     def program_exit(self) -> AbstractContextManager[int]:
-        return nullcontext(self._reports.fileno())
+        return nullcontext(self.process.reports.fileno())
 
     def terminate(self) -> None:
         """Before the program has started, there is nothing to be gentle with."""
@@ -171,9 +171,7 @@ class _Launcher(Child):
         self.process.wait()
 
     def failure(self, last_words: str) -> Failure:
-        if error_number := self._reports.read():
-            return start_failure(self._runner.command.argv[0], os.strerror(int(error_number)), HINT)
-        return exit_failure(self.process.returncode)
+        return shell_failure(self._name, self.process.returncode, last_words, HINT)
 
 
 class _Comparison(ctypes.Structure):

@@ -1,6 +1,6 @@
 """A program that runs one step under Landlock, and outlives it to end its descendants.
 
-It is run by path, as `python -I -S landlock_launcher.py ORDER_FD REPORT_FD`, and imports little, to start quickly.
+Each launcher is a copy that `forker.py` makes. It imports little, since a small process is quicker to copy.
 Only its child is confined, so the step cannot trace or signal the launcher.
 """
 
@@ -15,7 +15,6 @@ import select
 import signal
 import stat
 import struct
-import sys
 
 # From <linux/landlock.h>, <linux/prctl.h>, <linux/seccomp.h> and <linux/capability.h>.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
@@ -40,19 +39,24 @@ RIGHTS_OF_A_FILE = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV | RES
 # SIGHUP, from the server or from its death, ends everything. SIGTERM is only for the step's processes.
 AWAITED = {signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP}
 
+# The process that imported this, and of which each launcher is a copy.
+HELPER = os.getpid()
+
 libc = ctypes.CDLL(None, use_errno=True)
 
 
-def main() -> int:
-    order_fd, report_fd = map(int, sys.argv[1:])
-    with os.fdopen(order_fd, "rb") as file:
-        server, argv, env, readable, writable, seccomp = marshal.load(file)
-    os.set_inheritable(report_fd, False)
+def main(descriptors: list[int]) -> int:
+    order_fd, report_fd = descriptors
     signal.pthread_sigmask(signal.SIG_BLOCK, AWAITED)
     call("prctl", SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    # The helper ends with the server.
     call("prctl", SET_PDEATHSIG, signal.SIGHUP, 0, 0, 0)
-    if os.getppid() != server:
+    if os.getppid() != HELPER:
         return 1
+    os.write(report_fd, struct.pack("i", os.getpid()))
+    with open(order_fd, "rb") as file:
+        shell, folder, readable, writable, seccomp = marshal.loads(file.read())
+    os.chdir(folder)
     ruleset = make_ruleset(readable, writable)
     ours, theirs = _socket.socketpair()
     program = os.fork()
@@ -60,16 +64,15 @@ def main() -> int:
         confine(ruleset)
         if seccomp:
             install_filter(seccomp[0], seccomp[1], theirs)
-        os.write(report_fd, str(become(argv, env)).encode())
-        return 1
+        become(shell)
     try:
         theirs.close()
-        spare_this_process()
         if seccomp:
             _thread.start_new_thread(broker, (ours, seccomp[2], writable))
-        return wait_for_all(program, report_fd)
+        wait_for_all(program, report_fd)
     finally:
         end_descendants()
+    return 0
 
 
 def call(function: str, *arguments: int | bytes | None) -> int:
@@ -87,7 +90,7 @@ def landlock_version() -> int:
 def make_ruleset(readable: list[bytes], writable: list[bytes]) -> int:
     version = landlock_version()
     if version < OLDEST_VERSION:
-        sys.exit(f"Landlock version {version} is too old.")
+        raise OSError(f"Landlock version {version} is too old.")
     everything = sum(rights for since, rights in RIGHTS.items() if version >= since)
     scopes = SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS if version >= SCOPES_VERSION else 0
     attributes = struct.pack("=QQQ", everything, 0, scopes)
@@ -137,7 +140,6 @@ def broker(step: _socket.socket, names: dict[int, str], writable: list[bytes]) -
         try:
             # Most steps make no such call, and are spared the import.
             if wait_for_call(listener):
-                sys.path.append(__file__.rpartition("/")[0])
                 serve = __import__("landlock_broker").serve
                 drop_capabilities()
                 serve(listener, wait_for_call, names, writable)
@@ -153,42 +155,23 @@ def wait_for_call(listener: int) -> bool:
     return poll.poll() == [(listener, select.POLLIN)]
 
 
-def spare_this_process() -> None:
-    """When memory runs out, the kernel must pick the step, which only this process can clear up after."""
-    try:
-        with (
-            open(f"/proc/{os.getppid()}/oom_score_adj", "rb") as servers,
-            open("/proc/self/oom_score_adj", "wb") as own,
-        ):
-            own.write(servers.read())
-    except OSError:
-        # A server that is protected from the kernel cannot always pass that on.
-        return
-
-
-def become(argv: list[bytes], env: dict[bytes, bytes]) -> int:
-    """Execute the step's program. Return only if the program cannot be run, with the error's number."""
+def become(shell: tuple[str, ...]) -> None:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    os.environb.clear()
-    os.environb.update(env)
-    # Not os.execvp, which imports a module that can no longer be read.
-    libc.execvp(argv[0], (ctypes.c_char_p * (len(argv) + 1))(*argv))
-    return ctypes.get_errno()
+    os.execve(shell[0], shell, {})
 
 
-def wait_for_all(program: int, report_fd: int) -> int:
-    """The program's exit code, as a shell would report it. The server decides how long the rest may outlive it."""
-    code = -signal.SIGKILL
+def wait_for_all(program: int, report_fd: int) -> None:
+    """Report the program's exit code, as a shell would. The server decides how long the rest may outlive it."""
     while has_children() and signal.sigwait(AWAITED) != signal.SIGHUP:
         while has_children() and (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == program:
                 code, program = os.waitstatus_to_exitcode(ended[1]), 0
+                os.write(report_fd, struct.pack("i", code if code >= 0 else 128 - code))
                 # The server sees that the program has ended, and then whether anything else holds its streams.
                 for descriptor in (0, 1, 2, report_fd):
                     os.close(descriptor)
-    return code if code >= 0 else 128 - code
 
 
 def end_descendants() -> None:
@@ -218,8 +201,3 @@ def can_wait_for(kind: int, pid: int) -> bool:
     except ChildProcessError:
         return False
     return True
-
-
-if __name__ == "__main__":
-    # Not sys.exit: there is nothing to flush, and Python's own shutdown is slow.
-    os._exit(main())

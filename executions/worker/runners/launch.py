@@ -13,6 +13,7 @@ from executions.worker.runners.network.access import LANDLOCK_HAS_NONE, needs_na
 from executions.worker.runners.network.namespace import bubblewrap_maker
 from executions.worker.runners.runner import Runner
 from executions.worker.runners.scratch import remove_scratch
+from executions.worker.runners.standby import Standby
 from executions.worker.runners.unconfined import Unconfined, end_processes
 from executions.worker.runners.view import view_of
 
@@ -36,10 +37,13 @@ class Launch:
         return self.runner.command.prompt
 
 
-def prepare(job: Job, host: Host) -> Launch:
+def prepare(job: Job, host: Host, standby: Standby | None = None) -> Launch:
     """Choose the runner and fill in the templates, touching nothing. Raises RefusalError."""
     job = replace(job, limits=host.limits.lowered_by(job.program), network=host.network)
-    return Launch(_runner_for(job, host))
+    runner = _runner_for(job if standby else replace(job, is_followed=False), host)
+    if standby:
+        runner.standby = standby
+    return Launch(runner)
 
 
 def refusal_of(error: Exception) -> Failure:

@@ -1,5 +1,6 @@
 """Finding, killing and waiting for processes."""
 
+import errno
 import math
 import os
 import select
@@ -11,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, Protocol
 
 PROC = Path("/proc")
 # A process stuck in the kernel, on a dead network mount say, must not hold a worker for ever.
@@ -18,12 +20,42 @@ _DEATH_MILLISECONDS = 10_000
 _EXEC_MILLISECONDS = 20
 _MOMENT_SECONDS = 0.1
 _FEW_PIDS = 100
+_PAGE_BYTES = 4096
 _STATE, _PARENT, _FLAGS, _START_TICK = 0, 1, 6, 19
 _FORKED_WITHOUT_EXEC = 0x40
 
 
+class Process(Protocol):
+    """What is used of a `subprocess.Popen`."""
+
+    pid: int
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+    stderr: IO[bytes] | None
+
+    @property
+    def returncode(self) -> int | None: ...
+
+    def poll(self) -> int | None: ...
+
+    def wait(self, timeout: float | None = None) -> int: ...
+
+    def send_signal(self, number: int, /) -> None: ...
+
+    def kill(self) -> None: ...
+
+
+def read_proc(name: str) -> bytes:
+    """Read a file of /proc that fits one page, in a fifth of the time that pathlib takes."""
+    descriptor = os.open(f"{PROC}/{name}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, _PAGE_BYTES)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
-def exit_descriptor(process: subprocess.Popen[bytes]) -> Iterator[int]:
+def exit_descriptor(process: Process) -> Iterator[int]:
     """A descriptor that becomes readable when the process ends."""
     descriptor = _pidfd(process.pid)
     if descriptor is None:
@@ -82,7 +114,7 @@ def pids_after(first: int, began: float) -> set[int]:
     """At least every process made after `first`, which was itself made after `began` on the monotonic clock."""
     # Ids are given out in order, and cannot go all the way round in a moment. Listing /proc takes far longer.
     with suppress(OSError):
-        last = int((PROC / "sys/kernel/ns_last_pid").read_bytes())
+        last = int(read_proc("sys/kernel/ns_last_pid"))
         if time.monotonic() - began < _MOMENT_SECONDS and first <= last < first + _FEW_PIDS:
             # An id is given out a little before its process can be seen, and must not count as examined until then.
             return {pid for pid in range(first + 1, last + 1) if session_of(pid) is not None}
@@ -122,12 +154,22 @@ def family(ancestor: int) -> list[int]:
     return list(dict.fromkeys(found))
 
 
+def only_child(pid: int) -> int:
+    try:
+        children = [int(child) for child in read_proc(f"{pid}/task/{pid}/children").split()]
+    except FileNotFoundError:
+        children = descendants(pid)
+    if not children:
+        raise ProcessLookupError(errno.ESRCH, os.strerror(errno.ESRCH))
+    return children[0]
+
+
 def age_of_fork(pid: int) -> float:
     """For how many seconds a process has been a copy of its parent. Infinite once it runs a program of its own."""
     fields = _stat(pid)
     if not (fields and int(fields[_FLAGS]) & _FORKED_WITHOUT_EXEC):
         return math.inf
-    return float((PROC / "uptime").read_bytes().split()[0]) - int(fields[_START_TICK]) / os.sysconf("SC_CLK_TCK")
+    return float(read_proc("uptime").split()[0]) - int(fields[_START_TICK]) / os.sysconf("SC_CLK_TCK")
 
 
 def is_alive(pid: int) -> bool:
@@ -164,7 +206,7 @@ def _start_tick(pid: int) -> int:
 def _stat(pid: int) -> list[bytes]:
     """The fields of /proc/PID/stat that follow the name; none if the process is gone."""
     try:
-        return (PROC / str(pid) / "stat").read_bytes().rpartition(b")")[2].split()
+        return read_proc(f"{pid}/stat").rpartition(b")")[2].split()
     except OSError:
         return []
 
@@ -177,6 +219,6 @@ def _pidfd(pid: int) -> int | None:
         return None
 
 
-def _close_on_exit(process: subprocess.Popen[bytes], descriptor: int) -> None:
+def _close_on_exit(process: Process, descriptor: int) -> None:
     process.wait()
     os.close(descriptor)

@@ -5,23 +5,26 @@ import math
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
 
 from executions.engine.result import Failure
 from executions.worker.runners.cgroups import step_group
 from executions.worker.runners.command import Command
 from executions.worker.runners.filling import FLOW
 from executions.worker.runners.job import Confinement, Job, RefusalError
-from executions.worker.runners.limits import bounding_script, shell_prefix
+from executions.worker.runners.limits import bind_process, bounding_script, hosts_uptime, lease_script
 from executions.worker.runners.network.access import Access
-from executions.worker.runners.processes import exit_descriptor, family
+from executions.worker.runners.processes import Process, exit_descriptor, family
+from executions.worker.runners.reasons import exit_failure, start_failure
 from executions.worker.runners.scratch import HOME, MOUNT_POINT
+from executions.worker.runners.standby import Standby
+from executions.worker.runners.waiting_shell import SHELL, WaitingShell
 
 # How long a process that still holds the log, such as the filter of `exec > >(filter)`, may outlive the program.
 DRAIN_SECONDS = 2
@@ -46,13 +49,13 @@ log_is_held() {{
 naps={round(DRAIN_SECONDS / _NAP_SECONDS)}
 while [ $((naps -= 1)) -ge 0 ] && log_is_held; do {NAP}; done
 """
-_START_ERROR = re.compile(rf"{NAME}:.*: (.+)\Z")
+_START_ERROR = re.compile(rf"(?:{NAME}|{re.escape(SHELL[0])}):.*: (.+)\Z")
 
 
 class Child(ABC):
     """A started step. `process` is its program, or the sandbox or engine client around that."""
 
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+    def __init__(self, process: Process) -> None:
         self.process = process
 
     def program_exit(self) -> AbstractContextManager[int]:
@@ -89,6 +92,11 @@ class Runner(ABC):
     is_limited_by_engine = False
 
     @cached_property
+    def standby(self) -> Standby:
+        """A worker that goes on to further steps sets its own."""
+        return Standby()
+
+    @cached_property
     def network(self) -> Access:
         return Access(self.job)
 
@@ -96,35 +104,17 @@ class Runner(ABC):
         """The group that the step joins, if it gets one. It must be made before the start."""
         return step_group(self.job.key)
 
-    def preamble(self) -> str:
-        """Shell text for the new process to run first."""
-        return bounding_script(self.job.limits, self.cgroup())
-
     @abstractmethod
     def start(self, deadline: float = math.inf) -> AbstractContextManager[Child]:
         """Start the step, once its scratch folder exists. After the `time.time()` of `deadline`, it fails instead."""
 
-    @contextmanager
-    def spawn(
-        self, argv: Sequence[str], env: Mapping[str, str], cwd: Path, deadline: float, pass_fds: Sequence[int] = ()
-    ) -> Iterator[subprocess.Popen[bytes]]:
-        is_agent = self.command.prompt is not None
-        with subprocess.Popen(
-            [*shell_prefix(self.preamble(), deadline), *argv],
-            env=env,
-            cwd=cwd,
-            bufsize=0,
-            stdin=subprocess.PIPE if is_agent else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            # One pipe keeps the two streams in order, but an agent's answer must be told apart.
-            stderr=subprocess.PIPE if is_agent else subprocess.STDOUT,
-            pass_fds=pass_fds,
-            start_new_session=True,
-        ) as process:
-            try:
-                yield process
-            finally:
-                process.kill()
+    def run_in(
+        self, shell: WaitingShell, pid: int, deadline: float, uptime: Callable[[], float] = hosts_uptime
+    ) -> None:
+        """Put the shell, which is ready and has this id, under the step's limits, and then have it run the program."""
+        group = self.cgroup()
+        bind_process(pid, self.job.program, group)
+        shell.run(bounding_script(self.job.limits, group) + lease_script(deadline, uptime), self.command)
 
 
 def server_path() -> str:
@@ -138,24 +128,16 @@ def clean_environment(scratch_dir: str) -> dict[str, str]:
 @contextmanager
 def handed_over(data: bytes) -> Iterator[int]:
     """A descriptor from which a child can read what must show neither in its arguments nor in its environment."""
-    with tempfile.TemporaryFile() as file:
+    with os.fdopen(os.memfd_create("sayso"), "r+b") if sys.platform == "linux" else tempfile.TemporaryFile() as file:
         file.write(data)
         file.seek(0)
         yield file.fileno()
 
 
-@contextmanager
-def report_pipe() -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """The two ends of a pipe on which a sandbox says how the start went."""
-    reader, writer = os.pipe()
-    with os.fdopen(reader, "rb") as reports, os.fdopen(writer, "wb") as sink:
-        yield reports, sink
-
-
-def succeeds(argv: Sequence[str], pass_fds: Sequence[int] = ()) -> bool:
+def succeeds(argv: Sequence[str]) -> bool:
     """Run a command to try a sandbox out, and return whether it worked."""
     try:
-        subprocess.run(argv, env={}, input=b"", capture_output=True, pass_fds=pass_fds, timeout=30, check=True)
+        subprocess.run(argv, env={}, input=b"", capture_output=True, timeout=30, check=True)
     except (OSError, subprocess.SubprocessError):
         return False
     return True
@@ -184,6 +166,13 @@ def lingering(then: str = "") -> str:
     It stays behind a step's program where the end of the first process would end all the others at once.
     """
     return f"{_RUN}; {OTHERS_REMAIN} || exit $code{_DRAIN}{then}\nexit $code"
+
+
+def shell_failure(name: str, code: int | None, last_words: str, hint: str = "") -> Failure:
+    """Why a program that a shell was to start has failed."""
+    assert code is not None
+    cause = start_error(code, last_words)
+    return start_failure(name, cause, hint) if cause else exit_failure(code)
 
 
 def start_error(code: int, last_words: str) -> str | None:

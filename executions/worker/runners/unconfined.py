@@ -1,20 +1,17 @@
 """Running a step as a plain child of the server."""
 
-import errno
 import math
 import os
 import shutil
 import signal
-import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from executions.engine.result import Failure
 from executions.worker.runners.command import KEY_VARIABLE, Surroundings, build_command
 from executions.worker.runners.job import Job
-from executions.worker.runners.limits import limiting_prefix
 from executions.worker.runners.processes import (
+    Process,
     group_exists,
     has_variable,
     is_alive,
@@ -25,9 +22,16 @@ from executions.worker.runners.processes import (
     session_of,
     terminate_groups,
 )
-from executions.worker.runners.reasons import exit_failure
-from executions.worker.runners.runner import Child, Runner, clean_environment, refuse_namespaces, server_path
+from executions.worker.runners.runner import (
+    Child,
+    Runner,
+    clean_environment,
+    refuse_namespaces,
+    server_path,
+    shell_failure,
+)
 from executions.worker.runners.scratch import scratch_path
+from executions.worker.runners.waiting_shell import Recipe
 
 
 class Unconfined(Runner):
@@ -41,28 +45,26 @@ class Unconfined(Runner):
             env |= os.environ
         self.job = job
         self.command = build_command(job, Surroundings.in_place(job, env, shutil.which))
+        # A process with no environment looks like one in the middle of `exec`, and takes long to examine.
+        self._shells_env = dict(os.environ) if inherit else {"PATH": server_path()}
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
-        prefix = limiting_prefix(self.job.program)
-        # Behind a prefix, a missing program would look like any other failure.
-        self._check_runnable(self.command.argv[0])
-        began = time.monotonic()
-        with self.spawn([*prefix, *self.command.argv], self.command.env, self.job.folder, deadline) as process:
-            yield _Session(process, self.job, began)
-
-    def _check_runnable(self, name: str) -> None:
-        folders = [""] if "/" in name else self.command.env["PATH"].split(":")
-        found = [path for folder in folders if (path := self.job.folder / folder / name).exists()]
-        if not any(path.is_file() and os.access(path, os.X_OK) for path in found):
-            number = errno.EACCES if found else errno.ENOENT
-            raise OSError(number, os.strerror(number), name)
+        job, is_agent = self.job, self.command.prompt is not None
+        recipe = Recipe(env=self._shells_env, cwd=job.folder, drive=job.folder.stat().st_ino, is_agent=is_agent)
+        with self.standby.shell(lambda _: recipe, scratch_path(job.key)) as shell:
+            shell.wait_until_ready()
+            self.run_in(shell, shell.process.pid, deadline)
+            if job.is_followed:
+                self.standby.prepare(lambda _: recipe)
+            yield _Session(shell.process, self, shell.began)
 
 
 class _Session(Child):
-    def __init__(self, process: subprocess.Popen[bytes], job: Job, began: float) -> None:
+    def __init__(self, process: Process, runner: Runner, began: float) -> None:
         super().__init__(process)
-        self._job = job
+        self._job = runner.job
+        self._name = runner.command.argv[0]
         self._began = began
         self._examined: set[int] = set()
         self._found: list[int] = []
@@ -97,7 +99,7 @@ class _Session(Child):
                 kill_and_wait(pid)
 
     def failure(self, last_words: str) -> Failure:
-        return exit_failure(self.process.returncode)
+        return shell_failure(self._name, self.process.returncode, last_words)
 
     def _survivors(self) -> list[int]:
         """Descendants that are still dying, or that left the process group. Only new processes need a look."""

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from os.path import realpath
 from pathlib import Path
@@ -30,7 +30,18 @@ class View:
     # Real paths, each readable with all that is under it.
     trees: tuple[str, ...]
     # Links that lie outside the trees, such as /bin, with their targets.
-    links: Mapping[str, str]
+    links: Mapping[str, str] = field(hash=False)
+
+    def split_at(self, folder: str) -> tuple["View", "View"]:
+        """The part that lies in this folder, and the rest."""
+        inside, outside = (
+            View(
+                tuple(tree for tree in self.trees if _within(tree, [folder]) == is_inside),
+                {link: target for link, target in self.links.items() if _within(link, [folder]) == is_inside},
+            )
+            for is_inside in (True, False)
+        )
+        return inside, outside
 
     def search_path(self) -> str:
         """The server's PATH without the folders that the step cannot read."""

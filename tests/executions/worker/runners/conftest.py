@@ -1,6 +1,6 @@
 import pytest
 
-from executions.worker.runners import bubblewrap, container_engine, landlock, launch
+from executions.worker.runners import bubblewrap, container_engine, etc_copy, landlock, launch
 from tests.executions.worker.runners.rig import ON_THE_HOST, Rig
 from tests.support.containers import BUSYBOX
 from tests.support.programs import require, unavailable
@@ -11,6 +11,7 @@ def runner(request, monkeypatch):
     """Make this machine look like one on which Sayso picks the named runner."""
     if request.param == "bubblewrap":
         require("bwrap", "apt-get install bubblewrap")
+        monkeypatch.setattr(etc_copy, "USES_BEFORE_COPYING", 0)
         if not bubblewrap.find_bubblewrap():
             unavailable("bubblewrap may not make namespaces here.")
     elif request.param == "landlock":

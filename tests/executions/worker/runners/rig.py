@@ -42,13 +42,15 @@ class Rig:
         self.configure(network=NetworkRules(is_private=False))
         self.image = image
         self.last_job = None
+        self.standby = None
 
     def configure(self, **settings):
         self.host = replace(self.host, **settings)
 
     def job(self, script=None, *, command=(), args=(), env=None, inputs=None, prompt=None, **fields):
         """`fields` are those of a Job and of its Program."""
-        job_fields = {name: fields.pop(name) for name in ("mounts", "timeout_seconds", "key") if name in fields}
+        of_the_job = ("mounts", "timeout_seconds", "key", "is_followed")
+        job_fields = {name: fields.pop(name) for name in of_the_job if name in fields}
         key = job_fields.pop("key", f"test-{secrets.token_hex(6)}")
         program = Program(
             script=template(script) if script else None,
@@ -73,7 +75,7 @@ class Rig:
         return self.last_job
 
     def prepare(self, script=None, **fields):
-        return prepare(self.job(script, **fields), self.host)
+        return prepare(self.job(script, **fields), self.host, self.standby)
 
     def run(self, script=None, **fields):
         with Stop() as stop:

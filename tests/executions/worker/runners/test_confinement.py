@@ -151,9 +151,12 @@ def test_a_steps_variables_show_nowhere_outside_and_steer_nothing(rig, ending):
         until(lambda: rig.log == f"/{secret}{ending}\n")
 
         assert secret not in str(list(command_lines()))
-        [wrapper] = own_children()
-        given = dict(item.partition("=")[::2] for item in (wrapper / "environ").read_text().split("\0"))
-        assert not [name for name in env if secret in given.get(name, "")]
+        # One may be the helper of which Landlock's launchers are copies.
+        wrappers = own_children()
+        assert wrappers
+        for wrapper in wrappers:
+            given = dict(item.partition("=")[::2] for item in (wrapper / "environ").read_text().split("\0"))
+            assert not [name for name in env if secret in given.get(name, "")]
         (rig.folder / "go").touch()
         assert future.result().result == Success()
 

@@ -16,6 +16,7 @@ from executions.worker.runners.attempt import run
 from executions.worker.runners.job import Stop
 from executions.worker.runners.launch import end_leftovers
 from executions.worker.runners.scratch import scratch_path
+from executions.worker.runners.waiting_shell import WaitingShell
 from tests.executions.worker.runners.rig import ON_THE_HOST, is_sleeping, under, unique_duration
 from tests.support.client import until
 from tests.support.programs import require
@@ -141,13 +142,19 @@ def test_a_stop_before_the_start_runs_nothing(rig):
 
 
 def test_a_worker_that_is_frozen_at_the_spawn_starts_nothing_after_its_lease(rig, monkeypatch):
-    launch, spawn = rig.prepare("touch ran"), subprocess.Popen
+    launch = rig.prepare("touch ran")
 
-    def frozen_spawn(*arguments, **options):
-        until(lambda: time.time() > stop.deadline + 0.02)
-        return spawn(*arguments, **options)
+    def frozen(start):
+        def start_late(*arguments, **options):
+            until(lambda: time.time() > stop.deadline + 0.02)
+            return start(*arguments, **options)
 
-    monkeypatch.setattr(subprocess, "Popen", frozen_spawn)
+        return start_late
+
+    if rig.image:
+        monkeypatch.setattr(subprocess, "Popen", frozen(subprocess.Popen))
+    else:
+        monkeypatch.setattr(WaitingShell, "run", frozen(WaitingShell.run))
     # Every check of the worker's own comes before the freeze.
     monkeypatch.setattr(Stop, "is_overdue", False)
     with Stop() as stop:

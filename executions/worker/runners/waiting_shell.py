@@ -1,0 +1,140 @@
+"""The shell that becomes a step's program. It starts first, is given the step's limits, and then reads what to run.
+
+The command and the variables come on its standard input, so they show in no arguments and steer no sandbox.
+"""
+
+import errno
+import os
+import select
+import shlex
+import subprocess
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from executions.worker.runners.command import Command
+from executions.worker.runners.processes import Process
+from executions.worker.runners.reasons import last_line
+from flows.language.names import VARIABLE
+
+# Its errors start with this spelling, which tells them from those of a step's own shell.
+SHELL = ("/bin/./sh", "-s")
+BECOME = 'exec "$@"'
+
+_SAY_READY, _READY = r"printf '\0'", b"\0"
+_PATIENCE_MILLISECONDS = 60_000
+_CHUNK_BYTES = 4096
+
+
+class SandboxError(OSError):
+    """The shell never started. `strerror` is a whole sentence."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Recipe:
+    """All that a shell is started with. It will do for any step whose recipe is equal."""
+
+    # The sandbox around the shell.
+    prefix: tuple[str, ...] = ()
+    env: Mapping[str, str]
+    cwd: Path
+    # The drive folder's inode, since another folder may take its name.
+    drive: int
+    is_agent: bool
+    # Shell text that runs its arguments.
+    runs: str = BECOME
+    # Folders that the sandbox needs made.
+    folders: tuple[str, ...] = ()
+
+    def start(self) -> "WaitingShell":
+        for folder in self.folders:
+            with suppress(FileExistsError):
+                os.mkdir(folder)  # noqa: PTH102
+        began = time.monotonic()
+        process = subprocess.Popen(
+            (*self.prefix, *SHELL),
+            env=self.env,
+            cwd=self.cwd,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # One pipe keeps the two streams in order, but an agent's answer must be told apart.
+            stderr=subprocess.PIPE if self.is_agent else subprocess.STDOUT,
+            start_new_session=True,
+        )
+        return WaitingShell(process, began, self.runs)
+
+
+class WaitingShell:
+    """`process` is the shell, or the sandbox around it. If the server dies first, the shell reads nothing and exits."""
+
+    def __init__(self, process: Process, began: float, runs: str = BECOME) -> None:
+        assert process.stdin
+        assert process.stdout
+        self.process, self._input, self._output = process, process.stdin, process.stdout
+        # On the monotonic clock, a moment before the process was made.
+        self.began = began
+        self._is_ready = self._has_run = False
+        self._send(f"sayso_run() {{ {runs}\n}}; {_SAY_READY}\n")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def wait_until_ready(self) -> None:
+        """Wait for the sandbox to be built. Raises SandboxError."""
+        if not self._is_ready:
+            self._await_word()
+            self._is_ready = True
+
+    def run(self, preamble: str, command: Command) -> None:
+        variables = (f"{name}={shlex.quote(value)}" for name, value in command.env.items() if VARIABLE.fullmatch(name))
+        streams = "exec </dev/null" if command.prompt is None else _SAY_READY
+        self._has_run = True
+        # In braces, no part runs before the whole has come. `command` outlives a variable that the shell reserves.
+        self._send(
+            f"{{ {streams}\n{preamble}command export {' '.join(variables)}\nsayso_run {shlex.join(command.argv)}\n}}\n"
+        )
+        if command.prompt is None:
+            self._input.close()
+        else:
+            # A shell reads ahead, and would take the start of an input that came any sooner.
+            self._await_word()
+
+    def close(self) -> None:
+        self._input.close()
+        if not self._has_run:
+            # Killed while it builds, bubblewrap could leave its child waiting for ever.
+            with suppress(SandboxError):
+                self.wait_until_ready()
+        self.process.kill()
+        self.process.wait()
+        for stream in filter(None, (self._output, self.process.stderr)):
+            stream.close()
+
+    def _send(self, text: str) -> None:
+        data = memoryview(os.fsencode(text))
+        # Why a shell has gone is learnt from its output.
+        with suppress(BrokenPipeError):
+            while data:
+                data = data[self._input.write(data) :]
+
+    def _await_word(self) -> None:
+        poll, said = select.poll(), b""
+        poll.register(self._output, select.POLLIN)
+        while poll.poll(_PATIENCE_MILLISECONDS):
+            # One byte at a time, since the program's own output follows.
+            if (byte := self._output.read(1)) == _READY:
+                return
+            if not byte:
+                said = self.process.stderr.read(_CHUNK_BYTES) if self.process.stderr else said
+                cause = last_line(said.decode(errors="replace").strip()) or "no reason was given"
+                raise SandboxError(errno.EIO, f"The sandbox could not start: {cause}.")
+            said += byte
+        self.process.kill()
+        raise SandboxError(errno.ETIMEDOUT, "The sandbox took too long to start.")

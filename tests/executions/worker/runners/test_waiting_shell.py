@@ -1,0 +1,43 @@
+"""What reaches a program through the shell that waits for it, and the helper that makes Landlock's launchers."""
+
+import os
+import signal
+
+import pytest
+
+from executions.worker.runners import landlock
+from executions.worker.runners.processes import is_alive
+from tests.executions.worker.runners.rig import ON_THE_HOST, is_sleeping, under, unique_duration
+from tests.support.client import until
+
+AWKWARD = "'\"\\ $(touch ran) `touch ran`\n}\ntouch ran\n" + "".join(map(chr, range(1, 256))) + "ぁ\n\n"
+
+
+@under(*ON_THE_HOST)
+@pytest.mark.parametrize("value", ["", AWKWARD, AWKWARD * 200], ids=["empty", "awkward", "longer than a pipe holds"])
+def test_arguments_variables_and_the_prompt_arrive_unchanged(rig, value):
+    given = "${{ inputs.x }}"
+    script = 'printf "%s|%s|" "$1" "$V"; cat'
+
+    answer = rig.run(script, args=[given], env={"V": given}, prompt=f"exit 3\n{given}", inputs={"x": value}).answer
+
+    assert answer == f"{value}|{value}|exit 3\n{value}"
+    assert not (rig.folder / "ran").exists()
+
+
+@under(*ON_THE_HOST)
+def test_a_program_has_no_input(rig):
+    assert rig.output_of("test /dev/stdin -ef /dev/null; cat") == ""
+
+
+@under("landlock")
+def test_steps_end_with_the_helper_and_the_next_gets_a_new_one(rig):
+    nap = unique_duration()
+    with rig.running(command=["sleep", nap]) as (future, _):
+        until(lambda: is_sleeping(nap))
+        os.kill(helper := landlock._LAUNCHERS._helper[0].pid, signal.SIGKILL)
+
+        assert future.result(timeout=60).result.retryable
+    assert not is_sleeping(nap)
+    until(lambda: not is_alive(helper))
+    assert rig.output_of("echo fine") == "fine\n"
