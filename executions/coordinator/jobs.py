@@ -76,6 +76,7 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         answer_file=step.answer_file if isinstance(step, AgentStep) else None,
         guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
+        is_followed=step.id in plan_of(execution.version_id).followed_by_program,
         secrets=tuple(hidden),
         withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),
     )

@@ -13,6 +13,7 @@ from executions.worker.protocol import Assignment, Claim, Coordinator, Next, Ser
 from executions.worker.runners.attempt import RunResult, run
 from executions.worker.runners.job import Host, RefusalError, Stop
 from executions.worker.runners.launch import prepare, refusal_of
+from executions.worker.runners.standby import Standby
 
 _Run = Callable[[Stop], RunResult | Suspended | None]
 
@@ -21,9 +22,9 @@ def work_on(coordinator: Coordinator, host: Host, attempt_id: int, keep_seconds:
     """Run the attempt and, for `keep_seconds`, each that the one before has queued. That saves a message a step."""
     keep_until = time.monotonic() + keep_seconds
     taken = Next(attempt_id)
-    with ExitStack() as held:
+    with Standby() as standby, ExitStack() as held:
         lease = held.enter_context(leases.hold(attempt_id))
-        while (run_result := _claim_and_run(coordinator, host, lease, taken)) is not None:
+        while (run_result := _claim_and_run(coordinator, host, lease, taken, standby)) is not None:
             if leases.closing or time.monotonic() >= keep_until:
                 coordinator.finish(lease.token, run_result, None)
                 return
@@ -42,16 +43,18 @@ def start_of(assignment: Assignment, host: Host) -> Start:
     return start
 
 
-def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease, taken: Next) -> RunResult | Suspended | None:
+def _claim_and_run(
+    coordinator: Coordinator, host: Host, lease: Lease, taken: Next, standby: Standby
+) -> RunResult | Suspended | None:
     work: Assignment | ServerWork | Failure | None
     claim: Claim | None
     if taken.claimed:
         work, claim = taken.claimed
-        _, run_it = _prepare(work, host)
+        _, run_it = _prepare(work, host, standby)
     else:
         if leases.closing or (work := coordinator.describe(taken.attempt_id, lease.token)) is None:
             return None
-        start, run_it = _prepare(work, host)
+        start, run_it = _prepare(work, host, standby)
         if start is None:
             return run_it(lease.stop)
         if (claim := coordinator.claim(lease.token, start)) is None:
@@ -63,7 +66,9 @@ def _claim_and_run(coordinator: Coordinator, host: Host, lease: Lease, taken: Ne
     return run_result
 
 
-def _prepare(work: Assignment | ServerWork | Failure, host: Host) -> tuple[Start | None, _Run]:
+def _prepare(
+    work: Assignment | ServerWork | Failure, host: Host, standby: Standby | None = None
+) -> tuple[Start | None, _Run]:
     if isinstance(work, Failure):
         return Start(), lambda _stop: RunResult(work)
     if isinstance(work, ServerWork):
@@ -71,7 +76,7 @@ def _prepare(work: Assignment | ServerWork | Failure, host: Host) -> tuple[Start
     spec, handover = work.spec, work.handover
     host = host.for_steps_of(spec.workspace, is_trusted=spec.is_trusted)
     try:
-        launch = prepare(spec.as_job(shared_for(handover) if handover else None), host)
+        launch = prepare(spec.as_job(shared_for(handover) if handover else None), host, standby)
     except (RefusalError, OSError) as error:
         return _prepare(refusal_of(error), host)
     start = Start(launch.confinement, launch.shown, launch.prompt)

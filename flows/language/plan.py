@@ -228,6 +228,12 @@ class Plan:
         return found
 
     @cached_property
+    def followed_by_program(self) -> frozenset[str]:
+        """The steps on whose success a `run` step starts with no more to wait for."""
+        plain = (step for step in self.steps_of(RunStep) if not step.is_handler)
+        return frozenset(step.needs[0] for step in plain if len(step.needs) == 1)
+
+    @cached_property
     def behind_approval(self) -> frozenset[str]:
         """The steps that have an approval among their ancestors."""
         approvals = {step.id for step in self.steps_of(ApprovalStep)}
