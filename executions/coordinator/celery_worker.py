@@ -28,14 +28,14 @@ _RECEIVING_THREADS = 8
 
 @control_command(name=STOP_COMMAND)
 def _stop_attempt(_state: object, attempt_id: int) -> None:
-    tasks.stop_attempt.run(attempt_id)
+    tasks.stop_attempt(attempt_id)
 
 
 class Consumer:
     """Celery's consumer, on a thread of its own, which leaves signals to the caller."""
 
     def __init__(self, queue: Queue, on_ready: Callable[[], None]) -> None:
-        self._slots = slots = Slots(tasks.run_attempt.run, settings.SLOTS, attempt_ticket)
+        self._slots = slots = Slots(tasks.run_attempt, settings.SLOTS, attempt_ticket)
 
         @queue.app.task(name=OFFER_TASK, shared=False)
         def offer_attempt(attempt_id: int) -> None:

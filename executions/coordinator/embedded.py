@@ -16,7 +16,7 @@ from executions.coordinator.threads import Pool, looping, sending_to
 @contextmanager
 def running_engine() -> Iterator[None]:
     """Recover, then run executions until the block ends. The caller holds the data folder's lock."""
-    with sending_to(Slots(tasks.run_attempt.run, settings.SLOTS, attempt_ticket), Pool(tasks.stop_attempt.run, 1)):
+    with sending_to(Slots(tasks.run_attempt, settings.SLOTS, attempt_ticket), Pool(tasks.stop_attempt, 1)):
         recover()
         chores = [(settings.LEASE_SECONDS / 3, renew_leases), (settings.LEASE_SECONDS / 6, give_up_lapsed)]
         with looping(sweep, chores):

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from celery import shared_task
 from django.conf import settings
 
 from executions.coordinator.admission import fill_queue
@@ -10,7 +9,6 @@ from executions.coordinator.attempts import DatabaseCoordinator
 from executions.coordinator.slots import execution_ticket, paced
 from executions.models import Wakeup
 from executions.notifications.sending import deliver
-from executions.runtime.dispatch import Task
 from executions.runtime.host import configured_host
 from executions.store.transition import begin_transition
 from executions.triggers.firing import fire
@@ -21,34 +19,28 @@ from flows.base.errors import NotFoundError
 from flows.base.write import write
 
 
-@shared_task(name=Task.RUN_ATTEMPT.value)
 def run_attempt(attempt_id: int) -> None:
     host = configured_host()
     work_on(DatabaseCoordinator(host), host, attempt_id, settings.SLOT_KEPT_SECONDS)
 
 
-@shared_task(name=Task.STOP_ATTEMPT.value)
 def stop_attempt(attempt_id: int) -> None:
     """Stop a cancelled attempt at once. A worker that misses this finds out when it next renews the lease."""
     leases.stop(attempt_id)
 
 
-@shared_task(name=Task.SEND_NOTIFICATION.value)
 def send_notification(delivery_id: int) -> None:
     deliver(delivery_id)
 
 
-@shared_task(name=Task.FIRE_SCHEDULE.value)
 def fire_schedule(trigger_id: int) -> None:
     fire(trigger_id)
 
 
-@shared_task(name=Task.ADMIT_NEXT.value)
 def admit_next(execution_id: int) -> None:
     fill_queue(execution_id)
 
 
-@shared_task(name=Task.WAKE_EXECUTION.value)
 def wake_execution(execution_id: int) -> None:
     if not (ticket := execution_ticket(execution_id)):
         return

@@ -59,10 +59,10 @@ def sending_to(run_attempt: Pool | Slots, stop_attempt: Pool) -> Iterator[None]:
     pools: dict[Task, Pool | Slots] = {
         Task.RUN_ATTEMPT: run_attempt,
         Task.STOP_ATTEMPT: stop_attempt,
-        Task.SEND_NOTIFICATION: Pool(tasks.send_notification.run, 4),
-        Task.ADMIT_NEXT: Pool(tasks.admit_next.run, 1),
-        Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule.run, 1),
-        Task.WAKE_EXECUTION: Slots(tasks.wake_execution.run, 1, execution_ticket),
+        Task.SEND_NOTIFICATION: Pool(tasks.send_notification, 4),
+        Task.ADMIT_NEXT: Pool(tasks.admit_next, 1),
+        Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule, 1),
+        Task.WAKE_EXECUTION: Slots(tasks.wake_execution, 1, execution_ticket),
     }
     dispatch.senders.append(lambda task, row_id: pools[task].submit(row_id))
     try:

@@ -23,13 +23,13 @@ def queued():
 
 def deliver_wakeups():
     while wakeup := Wakeup.objects.first():
-        tasks.wake_execution.run(wakeup.execution_id)
+        tasks.wake_execution(wakeup.execution_id)
 
 
 def work_until_idle():
     deliver_wakeups()
     while attempts := queued():
-        tasks.run_attempt.run(attempts[0].pk)
+        tasks.run_attempt(attempts[0].pk)
         deliver_wakeups()
 
 

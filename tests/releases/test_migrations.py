@@ -71,7 +71,7 @@ def test_an_approved_step_that_was_about_to_be_retried_is_not_and_says_why(membe
     root.steps["pay"] = {"state": "Running", "attempt": 1, "spent": 1, "due_at": due_at.isoformat()}
     root.due_at = due_at
     root.save()
-    tasks.wake_execution.run(root.pk)
+    tasks.wake_execution(root.pk)
     assert (fresh(root).state, "as it is behind an approval" in root.reason) == ("Failed", True)
 
 

@@ -85,7 +85,7 @@ def test_an_approval_covers_one_call_however_often_the_message_comes(desk):
     started_at = run.attempt.started_at
     run.decide()
     for _ in range(3):
-        tasks.run_attempt.run(run.attempt.pk)
+        tasks.run_attempt(run.attempt.pk)
     assert (done(run), len(run.requests), run.attempt.started_at) == (["one"], 1, started_at)
 
 
@@ -102,7 +102,7 @@ def test_a_cancel_withdraws_the_call(desk, paused, is_approved):
     if is_approved:
         paused.decide()
     cancel_execution(desk.member, paused.execution.name)
-    tasks.run_attempt.run(paused.attempt.pk)
+    tasks.run_attempt(paused.attempt.pk)
     assert (done(paused), paused.requests, paused.call_states) == ([], [], ["Cancelled"])
     assert paused.receipt.digest
 
@@ -124,7 +124,7 @@ def test_a_childs_call_does_not_run_once_its_parent_is_cancelled(desk):
     assert fresh(parent).state == "Waiting"
     child.decide()
     cancel_execution(desk.member, parent.name)
-    tasks.run_attempt.run(child.attempt.pk)
+    tasks.run_attempt(child.attempt.pk)
     assert (done(child), child.step.state) == ([], State.CANCELLED)
 
 
@@ -133,7 +133,7 @@ def test_a_worker_that_was_given_up_changes_nothing_and_its_call_is_asked_again(
     run.decide()
     with monkeypatch.context() as patch:
         after(patch, "start_call", sweeper.recover)
-        tasks.run_attempt.run(run.attempt.pk)
+        tasks.run_attempt(run.attempt.pk)
     lost = run.execution.attempts.get(n=1).receipt
     assert ([each.state for each in lost.tool_calls.all()], lost.requests, bool(lost.digest)) == (
         ["Interrupted"],
@@ -160,7 +160,7 @@ def test_a_call_expires_after_a_day_and_the_wait_is_not_timed(desk):
     with time_machine.travel(timezone.now() + timedelta(days=1)):
         with pytest.raises(ConflictError, match="expired"):
             run.decide()
-        tasks.wake_execution.run(run.execution.pk)
+        tasks.wake_execution(run.execution.pk)
         work_until_idle()
     assert (run.step.state, run.call_states, done(run)) == (State.SUCCEEDED, ["Succeeded", "Expired"], ["one"])
     assert "Nobody decided" in desk.last_told

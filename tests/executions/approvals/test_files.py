@@ -176,7 +176,7 @@ def test_no_program_runs_beside_a_step_that_works_on_approved_files(member, firs
     send_event(member, execution.name, "go", {})
     running, waiting = (execution.attempts.get(step=step) for step in (first, second))
     assert claim(running, "token")
-    tasks.run_attempt.run(waiting.pk)
+    tasks.run_attempt(waiting.pk)
     assert (fresh(waiting).state, waiting.reason.startswith(f"Waiting for step '{first}' to end")) == ("Pending", True)
     release(running, "token", Success())
     work_until_idle()

@@ -94,7 +94,7 @@ def test_the_same_holds_when_the_call_times_out(member, time_machine, for_each, 
     root = launch(member, within(member, 1, *steps, timeout_seconds=60, **for_each))
     work_until_idle()
     time_machine.move_to(timezone.now() + timedelta(seconds=61))
-    tasks.wake_execution.run(root.pk)
+    tasks.wake_execution(root.pk)
     work_until_idle()
     assert (starts(), fresh(root).state) == (pays, "Failed" if pays == 1 else "Waiting")
     assert backtest(member, root.flow.name, plan_of(root.version_id), 10).same == (pays == 1)

@@ -23,7 +23,7 @@ def swept(django_capture_on_commit_callbacks):
 
     def send(task, row_id):
         if task is Task.ADMIT_NEXT:
-            tasks.admit_next.run(row_id)
+            tasks.admit_next(row_id)
 
     def states(*executions):
         with django_capture_on_commit_callbacks(execute=True):
@@ -168,7 +168,7 @@ def test_a_retried_child_leaves_its_queue_entry_to_the_last_ones_handler(member,
     root = launch(member, call("sub", child, timeout_seconds=60, retry={"max": 1}))
     settle(swept)
     time_machine.move_to(timezone.now() + timedelta(seconds=61))
-    tasks.wake_execution.run(root.pk)
+    tasks.wake_execution(root.pk)
     settle(swept)
     answer(member, root.attempts.get(n=1).children.get())
     settle(swept)

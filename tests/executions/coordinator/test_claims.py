@@ -45,8 +45,8 @@ def sent_by(monkeypatch, django_capture_on_commit_callbacks):
 def test_a_message_delivered_twice_runs_the_step_once(member):
     execution = launch(member, script("a", "echo ran >> count"))
     [attempt] = queued()
-    tasks.run_attempt.run(attempt.pk)
-    tasks.run_attempt.run(attempt.pk)
+    tasks.run_attempt(attempt.pk)
+    tasks.run_attempt(attempt.pk)
     assert (flow_folder(execution) / "count").read_text() == "ran\n"
 
 
@@ -55,7 +55,7 @@ def test_a_worker_goes_on_with_one_next_step_for_a_while(member, settings, sent_
     settings.SLOT_KEPT_SECONDS = seconds
     first, *others = (script(id, f"echo {id} >> ran", needs=needs) for id, needs in [("a", []), ("b", "a"), ("c", "a")])
     execution = launch(member, first, *others, approval("ask", needs="b"), script("d", needs="ask"))
-    sent = sent_by(lambda: tasks.run_attempt.run(queued()[0].pk))
+    sent = sent_by(lambda: tasks.run_attempt(queued()[0].pk))
     assert (flow_folder(execution) / "ran").read_text() == ran
     assert [attempt.step for attempt in queued()] == left
     assert sent == [(Task.RUN_ATTEMPT, attempt.pk) for attempt in queued()]
@@ -157,7 +157,7 @@ def test_the_next_attempt_waits_until_the_last_ones_program_has_gone(member, sen
 
 def test_work_that_was_sent_back_waits_until_the_steps_stopped_for_it_have_gone(member):
     launch(member, script("draft"), script("lint", needs=["draft"]), approval(needs=["draft"], restart_from="draft"))
-    tasks.run_attempt.run(queued()[0].pk)
+    tasks.run_attempt(queued()[0].pk)
     [lint] = queued()
     claim(lint, "lint")
     decide(member, "request_changes", comment="Again.")
@@ -174,7 +174,7 @@ def test_a_retried_child_waits_until_the_last_ones_programs_have_gone(member, ti
     [first] = queued()
     claim(first, "first")
     time_machine.move_to(timezone.now() + timedelta(seconds=5))
-    tasks.wake_execution.run(root.pk)
+    tasks.wake_execution(root.pk)
     deliver_wakeups()
     [second] = queued()
     assert not claim(second, "early")

@@ -33,7 +33,7 @@ def send_after(time_machine):
     def send(**time):
         time_machine.move_to(timezone.now() + timedelta(**time), tick=False)
         for delivery_id in [*Delivery.objects.values_list("pk", flat=True)] * 2:
-            tasks.send_notification.run(delivery_id)
+            tasks.send_notification(delivery_id)
 
     return send
 
@@ -202,8 +202,8 @@ def test_a_channel_is_sent_one_message_at_a_time(member, hook, monkeypatch):
     for _ in range(2):
         launch(member, approval())
     first, second = Delivery.objects.filter(title__contains="needed").values_list("pk", flat=True)
-    monkeypatch.setattr(sending, "send", lambda *_: tasks.send_notification.run(second))
-    tasks.send_notification.run(first)
+    monkeypatch.setattr(sending, "send", lambda *_: tasks.send_notification(second))
+    tasks.send_notification(first)
     assert [Delivery.objects.filter(pk=pk).exists() for pk in (first, second)] == [False, True]
 
 

@@ -27,7 +27,7 @@ def test_a_grandchild_starts_nothing_once_the_root_is_cancelled(member):
     root = launch_three_deep(member, script("deploy"))
     [attempt] = queued()
     cancel_execution(member, root.name)
-    tasks.run_attempt.run(attempt.pk)
+    tasks.run_attempt(attempt.pk)
     assert (fresh(attempt).state, attempt.started_at) == ("Cancelled", None)
 
 
@@ -71,7 +71,7 @@ def cleaning_up(member, first=None):
 
 def time_passes(time_machine, root, seconds=61):
     time_machine.move_to(timezone.now() + timedelta(seconds=seconds))
-    tasks.wake_execution.run(root.pk)
+    tasks.wake_execution(root.pk)
 
 
 def states_in(flow):
@@ -132,7 +132,7 @@ def test_the_callers_handlers_and_retries_wait_for_the_childs_handlers(member, t
     time_passes(time_machine, root)
     deliver_wakeups()
     [second_lock] = queued()
-    tasks.run_attempt.run(second_lock.pk)
+    tasks.run_attempt(second_lock.pk)
     assert fresh(second_lock).state == "Pending"
     send_event(member, root.attempts.get(n=1).name, "done", {})
     work_until_idle()

@@ -193,7 +193,7 @@ def test_cancelling_stops_the_children_and_starts_no_more(member):
     deliver_wakeups()
     attempts = queued()
     cancel_execution(member, root.name)
-    tasks.run_attempt.run(attempts[0].pk)
+    tasks.run_attempt(attempts[0].pk)
     deliver_wakeups()
     assert [child.state for child in children()] == ["Cancelled"] * 2
     assert [result["state"] for result in results(root)] == ["Cancelled"] * 3
@@ -203,7 +203,7 @@ def test_cancelling_stops_the_children_and_starts_no_more(member):
 def test_a_repeated_wake_up_starts_nothing_twice(member):
     root = launch(member, each(member, json.dumps(list(range(40))), approval(), max_parallel=35))
     for _ in range(15):
-        tasks.wake_execution.run(root.pk)
+        tasks.wake_execution(root.pk)
     assert given() == [str(n) for n in range(35)]
 
 
@@ -211,9 +211,9 @@ def test_an_item_costs_the_same_however_long_the_list(member):
     def cost(length):
         root = launch(member, each(member, json.dumps(list(range(length))), script("a"), max_parallel=1))
         deliver_wakeups()
-        tasks.run_attempt.run(queued()[-1].pk)
+        tasks.run_attempt(queued()[-1].pk)
         with CaptureQueriesContext(connection) as queries:
-            tasks.wake_execution.run(Wakeup.objects.get().execution_id)
+            tasks.wake_execution(Wakeup.objects.get().execution_id)
         assert Item.objects.filter(attempt__execution=root, state="Succeeded").count() == 1
         Wakeup.objects.all().delete()
         return len(queries), len(json.dumps(fresh(root).steps))

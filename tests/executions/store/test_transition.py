@@ -25,7 +25,7 @@ def test_a_step_costs_the_same_queries_however_long_the_flow_is(member):
         launch(member, script("s0"), *(script(f"s{n}", needs=[f"s{n - 1}"]) for n in range(1, length)))
         first = queued()[-1]
         with CaptureQueriesContext(connection) as queries:
-            tasks.run_attempt.run(first.pk)
+            tasks.run_attempt(first.pk)
         return len(queries)
 
     # Two transitions, the claim and the result. Savepoints count, as they stand in for their commits.
@@ -70,7 +70,7 @@ def test_an_expired_request_cannot_be_decided_even_before_the_sweeper_comes(memb
     time_machine.move_to(timezone.now() + timedelta(seconds=60))
     with pytest.raises(ConflictError, match="already expired"):
         decide_approval(member, Approval.objects.get().name, Decision("approve"))
-    tasks.wake_execution.run(execution.pk)
+    tasks.wake_execution(execution.pk)
     assert (fresh(execution).state, Approval.objects.get().state) == ("Failed", "Expired")
 
 

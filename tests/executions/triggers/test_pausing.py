@@ -62,7 +62,7 @@ def test_a_held_delivery_starts_nothing_and_its_time_counts_from_its_release(mem
     time_machine.shift(timedelta(days=1))
     recover()
     sweep()
-    tasks.wake_execution.run(held.pk)
+    tasks.wake_execution(held.pk)
     assert (fresh(held).state, held.reason, held.deadline) == ("Pending", "Held: the webhook 'push' is paused.", None)
     assert not Attempt.objects.exists()
 
@@ -92,7 +92,7 @@ def test_held_deliveries_join_the_queue_in_order_and_only_on_release(member, hoo
     resume(member, "deploy", push().pk)
     names.append(deliver().json()["execution"])
     assert list(QueueEntry.objects.order_by("pk").values_list("execution__name", flat=True)) == names
-    tasks.admit_next.run(Execution.objects.get(name=names[0]).pk)
+    tasks.admit_next(Execution.objects.get(name=names[0]).pk)
     assert states() == ["Waiting", "Cancelled", *["Pending"] * (RELEASED_AT_ONCE + 2)]
 
 

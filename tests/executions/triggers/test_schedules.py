@@ -34,7 +34,7 @@ def clock(time_machine, monkeypatch, django_capture_on_commit_callbacks):
             _, next_look = sweep(), sweep()
         for task, row_id in sent:
             if task is dispatch.Task.FIRE_SCHEDULE:
-                tasks.fire_schedule.run(row_id)
+                tasks.fire_schedule(row_id)
         return next_look
 
     return move

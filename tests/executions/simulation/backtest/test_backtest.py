@@ -30,7 +30,7 @@ def wait(member):
         def move_on(seconds):
             clock.shift(timedelta(seconds=seconds))
             for execution in Execution.objects.filter(due_at__lte=timezone.now()):
-                tasks.wake_execution.run(execution.pk)
+                tasks.wake_execution(execution.pk)
             work_until_idle()
 
         yield move_on
@@ -69,7 +69,7 @@ class TestAnUnchangedFlowReplaysWithNoDifference:
 
     def test_cancelled(self, member):
         execution = launch(member, script("a"), script("b", needs=["a"]), approval())
-        tasks.run_attempt.run(queued()[0].pk)
+        tasks.run_attempt(queued()[0].pk)
         cancel_execution(member, execution.name)
         replays_as(member, execution, "Cancelled")
 
@@ -86,7 +86,7 @@ class TestAnUnchangedFlowReplaysWithNoDifference:
     @pytest.mark.parametrize("first", [0, 1])
     def test_failed_in_parallel(self, member, first):
         execution = launch(member, script("good"), script("bad", "false"), script("next", needs=["good"]))
-        tasks.run_attempt.run(queued()[first].pk)
+        tasks.run_attempt(queued()[first].pk)
         replays_as(member, execution, "Failed")
 
     def test_events_and_a_child(self, member):
@@ -116,7 +116,7 @@ class TestAnUnchangedFlowReplaysWithNoDifference:
         executions = [start_execution(member, flow, {}) for _ in range(3)]
         cancel_execution(member, executions[2].name)
         for execution in executions:
-            tasks.admit_next.run(execution.pk)
+            tasks.admit_next(execution.pk)
             work_until_idle()
         assert [fresh(each).state for each in executions] == ["Succeeded", "Succeeded", "Cancelled"]
         assert backtest(member, flow, plan_of(executions[0].version_id), 10).same == 3
@@ -319,7 +319,7 @@ def test_a_queued_fan_out_replays_and_another_list_is_unknown(member):
     each = call("each", child, for_each="[1, 2]", inputs={"n": "${{ item }}"})
     alert = script("alert", "echo ${{ steps.each.outputs.failed }}", needs="each", run_on="failure")
     execution = launch(member, each, alert, concurrency={"limit": 1})
-    tasks.admit_next.run(execution.pk)
+    tasks.admit_next(execution.pk)
     replays_as(member, execution, "Failed")
     for change in ({"for_each": "[1, 3]"}, {"inputs": {"n": "${{ item.n }}"}}):
         draft = compile_flow(each | change, alert, name=execution.flow.name)

@@ -109,12 +109,12 @@ def test_a_checkpoint_says_what_it_cannot_show(member, monkeypatch):
 @pytest.mark.parametrize(("is_cancelled", "requests"), [(False, 1), (True, 0)])
 def test_a_repeated_or_late_message_opens_no_further_request(member, is_cancelled, requests):
     execution = start_execution(member, save(member, {"a": shell("true", human_approval=True)}), {})
-    tasks.run_attempt.run(queued()[0].pk)
+    tasks.run_attempt(queued()[0].pk)
     [checkpoint] = queued()
     if is_cancelled:
         cancel_execution(member, execution.name)
     for _ in range(2):
-        tasks.run_attempt.run(checkpoint.pk)
+        tasks.run_attempt(checkpoint.pk)
     assert Approval.objects.count() == requests
 
 
