@@ -101,6 +101,8 @@ class Claimant:
 
     def refusals(self, protected: Mapping[str, Protection], reserved: Mapping[str, str]) -> Iterator[Refusal]:
         """Why steps may not have their secrets. `reserved` is what `reserved_for_webhooks` gives."""
+        if not (protected or reserved):
+            return
         users: dict[str, list[ProgramStep]] = defaultdict(list)
         for step, program in self.programs():
             for secret in sorted(name for name in program.secrets() if name in protected or name in reserved):

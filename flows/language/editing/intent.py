@@ -48,7 +48,7 @@ def intended(document: Any, edit: Edit) -> Any:
 def uses_of(document: Any, step_id: str) -> list[Mention]:
     """Find the step's own `id`, and every mention of it."""
     own = Mention((*Steps(document).path_of(step_id), "id"), 0, step_id, "field")
-    return [own, *(mention for mention in mentions_in(document) if mention.step_id == step_id)]
+    return [own, *mentions_in(document, step_id)]
 
 
 def _add(document: Any, steps: Steps, edit: AddStep) -> Any:

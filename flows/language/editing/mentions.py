@@ -30,17 +30,18 @@ class Mention(NamedTuple):
         return self.start + len(self.step_id)
 
 
-def mentions_in(document: Any) -> Iterator[Mention]:
-    """Find the mentions of steps, in the order written. An expression counts even if it has a mistake in it."""
-    for path, text, shape in texts_in(DOCUMENT, document):
+def mentions_in(document: Any, only: str | None = None) -> Iterator[Mention]:
+    """Find the mentions of steps, or of one, in the order written. An expression with a mistake in it counts too."""
+    for path, text, shape in texts_in(DOCUMENT, document, only or ""):
         for start, step_id, way in _mentions(text, shape):
-            yield Mention(path, start, step_id, way)
+            if only in (None, step_id):
+                yield Mention(path, start, step_id, way)
 
 
 def readings_of(document: Any, name: str) -> Iterator[tuple[Path, int]]:
     """Find each text whose expressions read the dotted name, and where the name starts, in the order written."""
-    for path, text, shape in texts_in(DOCUMENT, document):
-        if isinstance(shape, Text) and shape.syntax != "literal" and name in text:
+    for path, text, shape in texts_in(DOCUMENT, document, name):
+        if isinstance(shape, Text) and shape.syntax != "literal":
             for stretch in stretches_of(text, is_condition=shape.syntax == "condition"):
                 tokens = tokens_in(text, stretch) if stretch.is_expression else ()
                 yield from ((path, token.start) for token in tokens if token.kind == "name" and token.text == name)

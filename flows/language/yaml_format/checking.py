@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flows.language.report import Place, Range, Report
 from flows.language.suggestions import nearest, same_word
@@ -43,10 +43,6 @@ from flows.language.yaml_format.slips import in_quotes
 
 def check(report: Report, root: Node, shape: Shape) -> Checked:
     return _Checker(report).check(root, shape, "A document")
-
-
-def defaults_of(record: Record) -> dict[str, Any]:
-    return {field.name: _default(field) for field in record.fields}
 
 
 class _Checker:
@@ -133,7 +129,7 @@ class _Checker:
         for field in record.fields:
             if field.required and field.name not in fields:
                 self._report_missing(field, record, entries.get(field.name), key or _first_entry(content))
-        values = defaults_of(record) | {name: field.value for name, field in fields.items()}
+        values = record.defaults | {name: field.value for name, field in fields.items()}
         return Checked(node, values, data, fields)
 
     def _report_missing(self, field: Field, record: Record, empty: Entry | None, place: Place) -> None:
@@ -180,17 +176,13 @@ def _variant(shape: Variants, kind: Entry | None) -> Record:
 
 def _strays(entries: dict[str, Entry], record: Record, shape: Record | Variants) -> list[Entry]:
     """The entries that the record has no field for. While the kind is in doubt, a field of any kind may be right."""
+    if entries.keys() <= record.by_name.keys():
+        return []
     known = set(record.by_name)
     if isinstance(shape, Variants) and record is shape.common:
         known.update(*(variant.by_name for variant in shape.by_kind.values()))
     ignored = record.ignored_prefixes
     return [entry for name, entry in entries.items() if name not in known and not name.startswith(ignored)]
-
-
-def _default(field: Field) -> object:
-    if field.default is None and isinstance(field.shape, ListOf | MapOf):
-        return () if isinstance(field.shape, ListOf) else {}
-    return field.default
 
 
 def _first_entry(content: MapNode) -> Place:

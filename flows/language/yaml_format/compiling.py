@@ -27,7 +27,6 @@ from flows.language.report import Report
 from flows.language.triggers import Schedule, Trigger, Webhook
 from flows.language.wording import in_short, one_line
 from flows.language.yaml_format.checked import Checked
-from flows.language.yaml_format.checking import defaults_of
 from flows.language.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
 from flows.language.yaml_format.program_rules import normal_path
 from flows.language.yaml_format.step_graph import StepGraph
@@ -72,8 +71,8 @@ def compile_agent(name: str, spec: Values) -> Agent:
         tools=one_by_one((*spec["tools"], SET_OUTPUT)),
         mcp_servers=tuple(dict.fromkeys(spec["mcp_servers"])),
         approve_tools=one_by_one(spec["approve_tools"]),
-        approvers=tuple(dict.fromkeys(map(Approver, spec["approvers"] or defaults_of(AGENT_SPEC)["approvers"]))),
-        budget=Budget(**spec["budget"] or defaults_of(BUDGET)),
+        approvers=tuple(dict.fromkeys(map(Approver, spec["approvers"] or AGENT_SPEC.defaults["approvers"]))),
+        budget=Budget(**spec["budget"] or BUDGET.defaults),
     )
 
 
@@ -107,7 +106,7 @@ def _step(step: Values) -> Step:
             return ApprovalStep(
                 **common,
                 target=step["target"] or Template.literal(step["description"] or f"Approve {step['id']}?"),
-                approvers=tuple(map(Approver, step["approvers"] or defaults_of(STEP.by_kind["approval"])["approvers"])),
+                approvers=tuple(map(Approver, step["approvers"] or STEP.by_kind["approval"].defaults["approvers"])),
                 wait_seconds=step["wait_seconds"],
                 optional=step["optional"],
                 quorum=step["quorum"],
@@ -139,7 +138,7 @@ def _concurrency(stated: Values | None) -> Concurrency | None:
 
 
 def _common_fields(step: Values) -> Values:
-    retry = Retry(**step["retry"]) if step["retry"] else Retry(**defaults_of(RETRY), is_stated=False)
+    retry = Retry(**step["retry"]) if step["retry"] else Retry(**RETRY.defaults, is_stated=False)
     return {
         "id": step["id"],
         "description": step["description"] or "",
@@ -153,7 +152,7 @@ def _common_fields(step: Values) -> Values:
 
 
 def _program(template: Values) -> Program:
-    resources: Values = template["requested_resources"] or defaults_of(RESOURCES)
+    resources: Values = template["requested_resources"] or RESOURCES.defaults
     return Program(
         image=template["image"],
         command=template["command"],

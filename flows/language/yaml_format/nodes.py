@@ -94,6 +94,8 @@ def entries_of(node: MapNode) -> dict[str, Entry]:
     for entry in node.entries:
         if not entry.is_merge:
             entries.setdefault(entry.key.text, entry)
+    if len(entries) == len(node.entries):
+        return entries
     for source in _merged_into(node):
         if isinstance(source, MapNode):
             entries |= {key: entry for key, entry in entries_of(source).items() if key not in entries}

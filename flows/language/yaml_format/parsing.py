@@ -85,7 +85,7 @@ class _Parse:
         plain = event.value if isinstance(event, yaml.ScalarEvent) and not event.style else ""
         if plain.startswith("\xa0"):
             return self._failure("found a no-break space", "", start, start)
-        if self.builder.inside_brackets and _FOREIGN_COMMENT.match(plain):
+        if plain.startswith("/") and self.builder.inside_brackets and _FOREIGN_COMMENT.match(plain):
             return self._failure("found a comment", "", start, start)
         # libyaml also ends a line at U+0085, U+2028 and U+2029, where the file was not cut.
         if isinstance(event, yaml.DocumentStartEvent) and self.has_ended:

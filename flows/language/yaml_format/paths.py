@@ -92,15 +92,16 @@ def shape_at(shape: Shape | None, data: Any, path: Path) -> Shape | None:
     return shape
 
 
-def texts_in(shape: Shape | None, data: Any, path: Path = ()) -> Iterator[tuple[Path, str, Text | Name]]:
-    """Every text that the language knows, with its path and its shape."""
+def texts_in(shape: Shape | None, data: Any, part: str, path: Path = ()) -> Iterator[tuple[Path, str, Text | Name]]:
+    """Every text that the language knows and that holds this part, with its path and its shape."""
     if isinstance(data, str):
         own = lone_shape(shape)
         if isinstance(own, Text | Name):
             yield path, data, own
     elif shape and isinstance(data, dict | list):
         for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from texts_in(shape_within(shape, data, key), value, (*path, key))
+            if not isinstance(value, str) or part in value:
+                yield from texts_in(shape_within(shape, data, key), value, part, (*path, key))
 
 
 def split_at_step(data: Any, path: Path) -> tuple[str | None, Path]:

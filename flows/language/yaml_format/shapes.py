@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 # What a value stands for, which tells the editor what to offer for it and what a step's new name must reach.
 Hint = Literal[
@@ -131,6 +131,17 @@ class Record:
     @cached_property
     def by_name(self) -> Mapping[str, Field]:
         return {field.name: field for field in self.fields}
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """Each field's value where it is not stated. These are shared, so nothing may change them."""
+        return {field.name: _default(field) for field in self.fields}
+
+
+def _default(field: Field) -> object:
+    if field.default is None and isinstance(field.shape, ListOf | MapOf):
+        return () if isinstance(field.shape, ListOf) else {}
+    return field.default
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,6 +42,10 @@ class StepGraph:
 
     def ancestors_of(self, step: Checked) -> Set[str]:
         """What the step depends on. With a mistake among the needs on the way, that might be any step."""
+        step_id = step["id"].value
+        is_named = self.by_id.get(step_id) is step
+        if is_named and step_id in self._ancestors:
+            return self._ancestors[step_id]
         found: set[str] = set()
         waiting = [step]
         while waiting:
@@ -55,8 +59,8 @@ class StepGraph:
                 else:
                     waiting.append(self.by_id[need])
             found |= needs
-        if self.by_id.get(step["id"].value) is step:
-            self._ancestors[step["id"].value] = found
+        if is_named:
+            self._ancestors[step_id] = found
         return found
 
     def explain_unknown(self, step_id: str, asker: str | None) -> tuple[str, str | None]:

@@ -74,26 +74,28 @@ class TreeBuilder:
         return bool(self._open) and self._open[-1].inline
 
     def scalar(self, node: Scalar, *, broken: bool = False) -> None:
-        size = Size(1, len(node.text))
-        self._count(size, 0, node)
+        self._count(1, len(node.text), 0, node)
         if NOT_STORABLE.search(node.text):
             message = "This text holds a NUL or half a surrogate pair, which no program can be given. Remove it."
             self._report.error("bad-character", message, node)
             broken = True
-        self._finish(Broken(node.start, node.end) if broken else node, size, 0, node.anchor)
+        content = Broken(node.start, node.end) if broken else node
+        if node.anchor:
+            self._anchors[node.anchor] = _Anchored(content, Size(1, len(node.text)), 0)
+        self._attach(content, 0)
 
     def alias(self, name: str, place: Range) -> None:
         if anchored := self._anchors.get(name):
-            self._count(anchored.size, anchored.height, place)
+            self._count(*anchored.size, anchored.height, place)
             self._attach(Alias(*place, name, anchored.content), anchored.height)
         else:
-            self._count(Size(1), 0, place)
+            self._count(1, 0, 0, place)
             self._report_unknown_alias(name, place)
             self._attach(Broken(*place), 0)
 
     def open(self, start: int, *, is_map: bool, inline: bool, anchor: str | None = None) -> None:
         size_before = Size(self._nodes, self._characters)
-        self._count(Size(1), 1, Range(start, start + 1))
+        self._count(1, 0, 1, Range(start, start + 1))
         self._open.append(_Collection(is_map, start, inline, anchor, size_before))
         if anchor:
             self._anchors.pop(anchor, None)
@@ -106,26 +108,24 @@ class TreeBuilder:
             content = self._map(collection, place)
         else:
             content = ListNode(*place, tuple(collection.children), collection.inline, collection.anchor)
-        before = collection.size_before
-        size = Size(self._nodes - before.nodes, self._characters - before.characters)
-        self._finish(content, size, collection.height, collection.anchor)
-
-    def _finish(self, content: Content, size: Size, height: int, anchor: str | None) -> None:
-        if anchor:
-            self._anchors[anchor] = _Anchored(content, size, height)
-        self._attach(content, height)
+        if collection.anchor:
+            before = collection.size_before
+            size = Size(self._nodes - before.nodes, self._characters - before.characters)
+            self._anchors[collection.anchor] = _Anchored(content, size, collection.height)
+        self._attach(content, collection.height)
 
     def _attach(self, node: Node, height: int) -> None:
         if self._open:
             parent = self._open[-1]
             parent.children.append(node)
-            parent.height = max(parent.height, height + 1)
+            if height >= parent.height:
+                parent.height = height + 1
         else:
             self._root = node
 
-    def _count(self, size: Size, height: int, place: Place) -> None:
-        self._nodes += size.nodes
-        self._characters += size.characters
+    def _count(self, nodes: int, characters: int, height: int, place: Place) -> None:
+        self._nodes += nodes
+        self._characters += characters
         if len(self._open) + height > MAX_NESTING:
             self._report.stop("too-deep", TOO_DEEP, place)
         if self._nodes > MAX_NODES:
