@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 import typer
 
-from console.cli.main import app
+from console.cli.main import build_app
 from executions.simulation.rehearsal.expectations import mismatches
 from executions.simulation.rehearsal.playing import rehearse
 from executions.simulation.rehearsal.reading import read_cases
@@ -84,7 +84,7 @@ def test_the_commands_and_options_that_it_shows_exist():
     lines = re.findall(r"(?<![/\w])sayso ([a-z][^#|;)\n]*)", "\n".join(spans + shell).replace("\\\n", ""))
     assert len(lines) > 50
     for line in lines:
-        command, words = typer.main.get_command(app), line.split()
+        command, words = typer.main.get_command(build_app()), line.split()
         while words and words[0].islower() and hasattr(command, "commands"):
             assert words[0] in command.commands, line
             command = command.commands[words.pop(0)]

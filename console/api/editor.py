@@ -40,8 +40,9 @@ from flows.language.editing.draft import Draft
 from flows.language.editing.editor import edited
 from flows.language.editing.effects import removal_of
 from flows.language.editing.operations import EditError
+from flows.language.names import RUNS_FOLDER, VIA_FOLDER
 from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import MAX_PROJECT_BYTES, RUNS_FOLDER, VIA_FOLDER
+from flows.language.toml_format.project import MAX_PROJECT_BYTES
 from flows.language.yaml_format.json_schema import json_schema
 from flows.language.yaml_format.language import DOCUMENT, STEP
 from flows.workspaces.models import Member

@@ -1,4 +1,4 @@
-"""Trying a draft. Nothing here is run or stored."""
+"""Trying a draft. Nothing here is run or stored, and the simulations are loaded only once someone asks for one."""
 
 from ninja import Router
 
@@ -7,10 +7,6 @@ from console.api.definitions import draft_in
 from console.schemas.definitions import DraftBody
 from console.schemas.rehearsals import Backtest, BacktestBody, BacktestFinding, CaseForm, Rehearsal, RehearseBody
 from executions.actions.backtest import backtest
-from executions.simulation.rehearsal import playing
-from executions.simulation.rehearsal.controls import controls_of
-from executions.simulation.rehearsal.expectations import cases_file
-from executions.simulation.rehearsal.reading import case_from
 from flows.definitions.drafts import plan_of_draft
 
 router = Router(tags=["Editor"], auth=VIEWERS)
@@ -19,6 +15,8 @@ router = Router(tags=["Editor"], auth=VIEWERS)
 @router.post("/editor/case-form", response=CaseForm)
 def get_case_form(request: MemberRequest, body: DraftBody) -> CaseForm:
     """What a case for this draft can set."""
+    from executions.simulation.rehearsal.controls import controls_of
+
     plan = plan_of_draft(draft_in(body))
     return CaseForm(name=plan.name, inputs=plan.inputs, steps=list(controls_of(plan).values()))
 
@@ -26,6 +24,10 @@ def get_case_form(request: MemberRequest, body: DraftBody) -> CaseForm:
 @router.post("/editor/rehearse", response=Rehearsal)
 def rehearse(request: MemberRequest, body: RehearseBody) -> Rehearsal:
     """The draft through the engine on a virtual clock, with each step going as the case says."""
+    from executions.simulation.rehearsal import playing
+    from executions.simulation.rehearsal.expectations import cases_file
+    from executions.simulation.rehearsal.reading import case_from
+
     plan = plan_of_draft(draft_in(body))
     rehearsal = playing.rehearse(plan, case_from(body.case, plan))
     return Rehearsal(**vars(rehearsal), cases_file=cases_file(body.case, rehearsal))

@@ -1,41 +1,55 @@
-"""The `sayso` command. Commands import Django and httpx only when they run, so that `validate` starts at once."""
+"""The `sayso` command. Only the command that is named is loaded, and it imports Django or httpx only when it runs."""
 
 import atexit
 import gc
 import sys
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from console.cli.export import compile, graph, schema
-from console.cli.hosting import admin, audit
-from console.cli.hosting.doctor import doctor
-from console.cli.hosting.serve import serve
-from console.cli.hosting.worker import worker
-from console.cli.rehearse import rehearse
-from console.cli.remote import approvals, executions, flows, triggers
-from console.cli.run import run
 from console.cli.terminal import say
-from console.cli.validate import validate
 from console.environment import SettingError
 from flows.base.errors import ActionError, CommandError
 
 _LOCAL, _HOSTING, _REMOTE = "With no server", "On the server's machine", "Against a server"
 _SETTINGS = "Set SAYSO_TOKEN to an API token. SAYSO_URL and SAYSO_WORKSPACE say where to go."
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
-for command in (validate, run, rehearse, graph, compile, schema):
-    app.command(rich_help_panel=_LOCAL)(command)
-for command in (serve, worker, doctor):
-    app.command(rich_help_panel=_HOSTING)(command)
-for group in (admin, audit):
-    app.add_typer(group.app, rich_help_panel=_HOSTING)
-app.command(rich_help_panel=_REMOTE, epilog=_SETTINGS)(flows.apply)
-for group in (flows, triggers, executions, approvals):
-    app.add_typer(group.app, rich_help_panel=_REMOTE, epilog=_SETTINGS)
+# Each command or group of commands, with its panel in the help and its place in this package.
+_COMMANDS = {
+    "validate": (_LOCAL, "validate:validate"),
+    "run": (_LOCAL, "run:run"),
+    "rehearse": (_LOCAL, "rehearse:rehearse"),
+    "graph": (_LOCAL, "export:graph"),
+    "compile": (_LOCAL, "export:compile"),
+    "schema": (_LOCAL, "export:schema"),
+    "serve": (_HOSTING, "hosting.serve:serve"),
+    "worker": (_HOSTING, "hosting.worker:worker"),
+    "doctor": (_HOSTING, "hosting.doctor:doctor"),
+    "admin": (_HOSTING, "hosting.admin:app"),
+    "audit": (_HOSTING, "hosting.audit:app"),
+    "apply": (_REMOTE, "remote.flows:apply"),
+    "flows": (_REMOTE, "remote.flows:app"),
+    "triggers": (_REMOTE, "remote.triggers:app"),
+    "executions": (_REMOTE, "remote.executions:app"),
+    "approvals": (_REMOTE, "remote.approvals:app"),
+}
 
 
-@app.callback(invoke_without_command=True)
+def build_app(first_argument: str = "") -> typer.Typer:
+    """The app with only the command of this name. If there is none, it has them all, for the help or a suggestion."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+    app.callback(invoke_without_command=True)(_sayso)
+    for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
+        panel, place = _COMMANDS[name]
+        command, epilog = resolve_name(f"console.cli.{place}"), _SETTINGS if panel == _REMOTE else None
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, rich_help_panel=panel, epilog=epilog)
+        else:
+            app.command(rich_help_panel=panel, epilog=epilog)(command)
+    return app
+
+
 def _sayso(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
     """Run flows of AI agents, programs and human approvals."""
     if version:
@@ -51,7 +65,7 @@ def main() -> None:
     # Python would search them all once more on its way out, which takes a third of a short command's time.
     atexit.register(gc.freeze)
     try:
-        app()
+        build_app(*sys.argv[1:2])()
     except (CommandError, ActionError, SettingError) as error:
         say(f"error: {error}", "red")
         sys.exit(2)

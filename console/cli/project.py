@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flows.base.errors import CommandError
-from flows.language.toml_format.project import VIA_FOLDER
+from flows.language.names import VIA_FOLDER
 
 if TYPE_CHECKING:
     from flows.language.toml_format.reader import Compilation

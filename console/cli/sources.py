@@ -17,9 +17,9 @@ from console.cli.project import find_project, read_locator
 from console.cli.terminal import harmless, styled
 from flows.base.errors import CommandError
 from flows.language.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Document, Reading
+from flows.language.names import RUNS_FOLDER, VIA_FOLDER
 from flows.language.plan import Plan
 from flows.language.report import BOM, LINE_END
-from flows.language.toml_format.project import RUNS_FOLDER, VIA_FOLDER
 from flows.language.yaml_format.reader import read
 
 _SUFFIXES = (".yaml", ".yml", ".json")

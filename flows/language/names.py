@@ -4,6 +4,10 @@ import os
 import re
 from typing import Self
 
+# In a TOML flow's project.
+VIA_FOLDER = ".via"
+RUNS_FOLDER = f"{VIA_FOLDER}/runs"
+
 # The names of flows, agents, drives and workspaces.
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
 RESOURCE_RULE = "Use up to 63 lowercase letters, digits, `.`, `_` and `-`, starting with a letter or a digit."

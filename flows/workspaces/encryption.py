@@ -1,12 +1,15 @@
 """Encrypting what must not be readable from the database alone."""
 
 from base64 import urlsafe_b64encode
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from flows.base.errors import ConflictError
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 
 def encrypt(text: str) -> str:
@@ -14,6 +17,8 @@ def encrypt(text: str) -> str:
 
 
 def decrypt(stored: str) -> str:
+    from cryptography.fernet import InvalidToken
+
     try:
         return _cipher().decrypt(stored).decode()
     except InvalidToken:
@@ -23,7 +28,10 @@ def decrypt(stored: str) -> str:
         ) from None
 
 
-def _cipher() -> Fernet:
+def _cipher() -> "Fernet":
+    # Imported here, since it takes 6 MB and many servers keep no secret.
+    from cryptography.fernet import Fernet
+
     # Derived, so that it is not the key that signs cookies.
     key = salted_hmac("sayso.encryption", "", settings.SECRET_KEY, algorithm="sha256").digest()
     return Fernet(urlsafe_b64encode(key))

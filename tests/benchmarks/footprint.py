@@ -1,4 +1,4 @@
-"""How fast `sayso validate` answers, and what an idle server takes. Linux only."""
+"""How fast commands answer, and what an idle server takes. Linux only."""
 
 import os
 import time
@@ -22,12 +22,16 @@ def long_flow():
     return yaml.safe_dump(flow_document(script("s0"), *steps, inputs=[{"name": "last"}]), sort_keys=False)
 
 
+def command_seconds(*arguments, env=None):
+    assert sayso(*arguments, env=env).returncode == 0
+    return median_of(lambda: seconds_of(lambda: sayso(*arguments, env=env)), runs=11)
+
+
 def validate_seconds():
     with disk_folder() as folder:
         file = Path(folder, "flow.yaml")
         file.write_text(long_flow())
-        assert sayso("validate", file).returncode == 0
-        return median_of(lambda: seconds_of(lambda: sayso("validate", file)), runs=11)
+        return command_seconds("validate", file)
 
 
 def usage(pid):
@@ -47,5 +51,10 @@ def idle_figures(server):
 def run():
     report("sayso validate, 64 steps, whole process", f"{validate_seconds():.3f} s")
     with fresh_server() as server:
-        assert server.client().launch(script("a")).outcome() == "Succeeded"
+        client = server.client()
+        execution = client.launch(script("a"))
+        assert execution.outcome() == "Succeeded"
         report("idle server, after one execution", idle_figures(server))
+        for command in (["flows", "list"], ["executions", "get", execution.name]):
+            seconds = command_seconds(*command, env=client.cli_env)
+            report(f"sayso {' '.join(command[:2])}, whole process", f"{seconds:.3f} s")

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from typer.testing import CliRunner
 
-from console.cli.main import app
+from console.cli.main import build_app
 
 _FORKS = multiprocessing.get_context("forkserver")
 # None of these reads Django's settings, which differ from one command to the next.
@@ -27,6 +27,6 @@ def output_of(arguments, env, stdin=""):
 def _run(arguments, env, stdin):
     os.environ.clear()
     os.environ.update(env)
-    done = CliRunner().invoke(app, arguments, stdin, catch_exceptions=False)
+    done = CliRunner().invoke(build_app(), arguments, stdin, catch_exceptions=False)
     assert done.exit_code == 0, done.stderr
     return done.stdout.strip()

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from console import environment
+from console.cli.imports import leaving_out
 from console.cli.terminal import say
 from console.operations.data_folder import (
     CLUSTER_MARK,
@@ -121,11 +122,15 @@ def _ensure_key(folder: Path) -> None:
 
 
 def _set_up(folder: Path, **overrides: object) -> None:
+    from django.core import signals
+
     from console.cli.hosting.migrating import bring_up_to_date
 
     (folder / "workspaces").mkdir(0o700, exist_ok=True)
     # Made now, or a backup that root runs would make one that the server cannot open.
     (folder / "backup.lock").touch(0o600)
-    set_up_django(**overrides)
+    # For one signal that Django's core has too, ninja would load all of Django's tools for tests.
+    with leaving_out("django.test.signals", instead=signals):
+        set_up_django(**overrides)
     check_belongs_to_database(folder)
     bring_up_to_date(folder)

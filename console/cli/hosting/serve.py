@@ -12,6 +12,7 @@ import typer
 
 from console.cli.hosting.lifecycle import announce, drain
 from console.cli.hosting.opening import explaining_a_full_disk, open_data_folder
+from console.cli.imports import leaving_out, put_off
 from flows.base.errors import CommandError
 
 
@@ -31,6 +32,7 @@ def serve(
         # Beyond loopback, people use host names that cannot be known here. No link is ever built from one.
         settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
 
+    _import_daphne()
     from console.http.server import serve_http
     from executions.coordinator.disk_care import start_disk_care
     from executions.files.paths import address_file
@@ -48,6 +50,13 @@ def serve(
             serve_http(str(address), port, lambda: announce(greeting), drain)
     # Only collecting garbage closes the database connections of the threads that have ended.
     atexit.unregister(gc.freeze)
+
+
+def _import_daphne() -> None:
+    """Sayso needs neither Twisted's TLS nor Autobahn's colours, CBOR and WAMP sign-in, which take 17 MB."""
+    with leaving_out("OpenSSL", "click", "cbor2"):
+        put_off("autobahn.wamp.auth")
+        import daphne.server  # noqa: F401
 
 
 def _running_engine() -> AbstractContextManager[object]:

@@ -10,8 +10,7 @@ from console import environment
 from console.cli.local.publishing import publish_target
 from executions.content.folders import remove_tree
 from flows.base.errors import CommandError
-from flows.language.names import new_execution_name
-from flows.language.toml_format.project import RUNS_FOLDER
+from flows.language.names import RUNS_FOLDER, new_execution_name
 from flows.language.wording import listed, quoted
 
 _OPTIONS = "options.json"

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
+from console.cli.imports import leaving_out
 from console.cli.terminal import Json
 from console.environment import setting
 from flows.base.errors import CommandError
@@ -45,7 +46,11 @@ class UnreachableError(CommandError):
 
 class Client:
     def __init__(self) -> None:
-        import httpx
+        import ssl
+
+        # httpx would load a command line of its own, which takes longer than the rest of it.
+        with leaving_out("httpx._main"):
+            import httpx
 
         self.url = server_url()
         self.workspace = setting("SAYSO_WORKSPACE") or "default"
@@ -55,8 +60,10 @@ class Client:
                 "Set SAYSO_TOKEN to an API token. Make one in the console's Settings, or with `sayso admin token NAME`."
             )
         _check_url(self.url)
+        # Loading the trusted certificates is slow. Plain HTTP needs none, so it gets a context that trusts nobody.
+        verify = urlsplit(self.url).scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         try:
-            self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=70)
+            self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=70, verify=verify)
         except (OSError, ImportError, ValueError, httpx.InvalidURL) as error:
             raise CommandError(
                 f"The proxy or SSL_CERT_ variables in your environment cannot be used: {error}"

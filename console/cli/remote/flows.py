@@ -8,7 +8,6 @@ import typer
 from console.cli.options import JsonFlag, Limit, Project, Version
 from console.cli.remote import executions
 from console.cli.remote.client import Client, route
-from console.cli.sources import read_all, to_save
 from console.cli.terminal import say, show, show_json, show_table
 
 app = typer.Typer(name="flows", help="Save, read and start the flows on a server.", no_args_is_help=True)
@@ -25,6 +24,8 @@ def apply(
     as_json: JsonFlag = False,
 ) -> None:
     """Save flows and agents on a server. If any is invalid, none is saved."""
+    from console.cli.sources import read_all, to_save
+
     documents, client, saved = to_save(list(read_all(files, project))), Client(), []
     for document, source in documents:
         kind = document.kind.lower()

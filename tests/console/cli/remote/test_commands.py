@@ -114,7 +114,8 @@ def test_a_wrong_address_or_token_is_named(command, server):
     assert "no workspace 'absent'" in command("flows", "list", code=2, SAYSO_WORKSPACE="absent").stderr
     assert "Cannot reach" in command("flows", "list", code=2, SAYSO_URL=f"http://127.0.0.1:{free_port()}").stderr
     assert "SAYSO_URL is" in command("flows", "list", code=2, SAYSO_URL="127.0.0.1").stderr
-    assert "SSL_CERT_" in command("flows", "list", code=2, SSL_CERT_FILE="/absent").stderr
+    with_tls = server.url.replace("http:", "https:")
+    assert "SSL_CERT_" in command("flows", "list", code=2, SAYSO_URL=with_tls, SSL_CERT_FILE="/absent").stderr
     assert "not as Sayso does" in command("flows", "list", code=2, SAYSO_URL=f"{server.url}/w/default").stderr
 
 
