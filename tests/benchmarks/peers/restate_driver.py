@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
+from signal import SIGKILL
 from uuid import uuid4
 
 import httpx
@@ -52,6 +53,7 @@ def ingress():
     node, admin, entry = (f"127.0.0.1:{free_port()}" for _ in range(3))
     settings = {"BIND_ADDRESS": node, "ADVERTISED_ADDRESS": f"http://{node}", "LISTEN_MODE": "tcp"}
     settings |= {"ADMIN__BIND_ADDRESS": admin, "INGRESS__BIND_ADDRESS": entry, "DISABLE_TELEMETRY": "true"}
+    settings |= {"ADMIN__DISABLE_WEB_UI": "true"}
     env, service = os.environ | {f"RESTATE_{name}": value for name, value in settings.items()}, serve_stages()
 
     def is_deployed():
@@ -60,14 +62,15 @@ def ingress():
 
     with (
         disk_folder() as folder,
-        subprocess.Popen(["restate-server"], cwd=folder, env=env, stdout=subprocess.DEVNULL) as server,
+        subprocess.Popen(["restate-server"], cwd=folder, env=env, stdout=subprocess.DEVNULL, process_group=0) as server,
         httpx.Client(base_url=f"http://{entry}", timeout=60, trust_env=False) as client,
     ):
         try:
             until(is_deployed, "Restate")
             yield client
         finally:
-            server.terminate()
+            # Asked politely, it waits for the service's connection to close.
+            os.killpg(server.pid, SIGKILL)
 
 
 def start(client, widths):
