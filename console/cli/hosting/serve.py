@@ -6,13 +6,14 @@ import gc
 import ipaddress
 import socket
 from contextlib import AbstractContextManager
+from types import SimpleNamespace
 from typing import Annotated
 
 import typer
 
 from console.cli.hosting.lifecycle import announce, drain
 from console.cli.hosting.opening import explaining_a_full_disk, open_data_folder
-from console.cli.imports import leaving_out, put_off
+from console.cli.imports import leaving_out
 from flows.base.errors import CommandError
 
 
@@ -53,9 +54,9 @@ def serve(
 
 
 def _import_daphne() -> None:
-    """Sayso needs neither Twisted's TLS nor Autobahn's colours, CBOR and WAMP sign-in, which take 17 MB."""
-    with leaving_out("OpenSSL", "click", "cbor2"):
-        put_off("autobahn.wamp.auth")
+    """Sayso needs neither Twisted's TLS nor Autobahn's colours, CBOR and WAMP client, which take 18 MB."""
+    no_client = SimpleNamespace(ApplicationSession=None)
+    with leaving_out("OpenSSL", "click", "cbor2"), leaving_out("autobahn.twisted.wamp", instead=no_client):
         import daphne.server  # noqa: F401
 
 

@@ -6,13 +6,13 @@ from importlib import import_module
 
 import pytest
 
-from console.cli.imports import leaving_out, put_off
+from console.cli.imports import leaving_out
 
 
 @pytest.fixture
 def package(tmp_path, monkeypatch):
     (tmp_path / "library").mkdir()
-    (tmp_path / "library/extra.py").write_text("import library\nlibrary.has_run = value = True\n")
+    (tmp_path / "library/extra.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     yield import_module("library")
     for name in ("library", "library.extra"):
@@ -26,14 +26,6 @@ def test_a_module_is_left_out_only_within_the_block_and_only_if_it_is_not_loaded
     with leaving_out("library.extra"):
         assert import_module("library.extra") is extra
     assert sys.modules["library.extra"] is extra
-
-
-def test_a_module_that_is_put_off_runs_when_it_is_first_used(package):
-    put_off("library.extra")
-    from library import extra
-
-    assert not hasattr(package, "has_run")
-    assert extra.value
 
 
 @pytest.mark.parametrize("command", ["flows", "executions", "approvals", "triggers"])
