@@ -120,14 +120,17 @@ def _dissolve(name: str, top: int) -> list[str]:
 
 
 def _delete_files(folder: int) -> list[str]:
-    """Delete everything but the subfolders, and return their names."""
+    """Delete everything but the subfolders that hold something, and return their names."""
     subfolders = []
     for item in list(os.scandir(folder)):
-        if item.is_dir(follow_symlinks=False):
+        if not item.is_dir(follow_symlinks=False):
+            os.unlink(item.name, dir_fd=folder)
+            continue
+        try:
+            os.rmdir(item.name, dir_fd=folder)
+        except OSError:
             _unlock(item.name, item.stat(follow_symlinks=False), folder)
             subfolders.append(item.name)
-        else:
-            os.unlink(item.name, dir_fd=folder)
     return subfolders
 
 

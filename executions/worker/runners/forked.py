@@ -25,28 +25,52 @@ _SERVE = "import sys; sys.path += sys.argv[2:]; __import__('forker').serve(__imp
 class Forker:
     """Starts the helper when it is first needed, and again if it has died."""
 
-    def __init__(self, program: Path) -> None:
+    def __init__(self, program: Path, prefix: Sequence[str] = ()) -> None:
         folders = map(str, (program.parent, Path(__file__).parent))
-        self._argv = (sys.executable, "-I", "-S", "-c", _SERVE, program.stem, *folders)
+        self._argv = (*prefix, sys.executable, "-I", "-S", "-c", _SERVE, program.stem, *folders)
+        # A container engine needs the server's settings.
+        self._env: dict[str, str] | None = None if prefix else {}
         self._lock = threading.Lock()
         self._helper: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
     def fork(self, descriptors: Sequence[int]) -> None:
         with self._lock:
-            if self._helper is None or self._helper[0].poll() is not None:
-                self._helper = self._start()
-            socket.send_fds(self._helper[1], [b"!"], descriptors)
+            if self._helper and self._helper[0].poll() is None:
+                socket.send_fds(self._helper[1], [b"!"], descriptors)
+                return
+            self.close()
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs, ExitStack() as on_error:
+                on_error.enter_context(ours)
+                socket.send_fds(ours, [b"!"], descriptors)
+                self._helper = self._start(theirs.fileno()), ours
+                on_error.pop_all()
 
-    def _start(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+    def _start(self, requests: int) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            self._argv,
+            env=self._env,
+            cwd="/",
+            stdin=requests,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+
+    def close(self) -> None:
         if self._helper:
-            self._helper[1].close()
-        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            quiet = subprocess.DEVNULL
-            helper = subprocess.Popen(
-                self._argv, env={}, cwd="/", stdin=theirs.fileno(), stdout=quiet, stderr=quiet, start_new_session=True
-            )
-        return helper, ours
+            (process, requests), self._helper = self._helper, None
+            requests.close()
+            with process:
+                process.kill()
+
+    def last_words(self) -> bytes:
+        """What the helper has printed, which is why it could not start."""
+        with self._lock:
+            if not (self._helper and (errors := self._helper[0].stderr)):
+                return b""
+            os.set_blocking(errors.fileno(), False)
+            return errors.read() or b""
 
 
 class Forked:

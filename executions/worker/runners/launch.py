@@ -39,8 +39,8 @@ class Launch:
 
 def prepare(job: Job, host: Host, standby: Standby | None = None) -> Launch:
     """Choose the runner and fill in the templates, touching nothing. Raises RefusalError."""
-    job = replace(job, limits=host.limits.lowered_by(job.program), network=host.network)
-    runner = _runner_for(job if standby else replace(job, is_followed=False), host)
+    limits, is_followed = host.limits.lowered_by(job.program), job.is_followed and standby is not None
+    runner = _runner_for(replace(job, limits=limits, network=host.network, is_followed=is_followed), host)
     if standby:
         runner.standby = standby
     return Launch(runner)

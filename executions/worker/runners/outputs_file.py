@@ -20,6 +20,8 @@ def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
             data = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         return Failure("The outputs file was deleted, or replaced by something that is not a readable file.")
+    if not data:
+        return Success()
     if len(data) > MAX_FILE_BYTES:
         return Failure("The outputs file is over 1 MiB, and outputs may take only 4 KiB.")
     # A long secret is masked even in a key or a broken line. One as short as `1` would mangle keys like `sha1`.

@@ -181,7 +181,9 @@ def is_alive(pid: int) -> bool:
 def has_variable(pid: int, assignment: str) -> bool:
     for _ in range(_EXEC_MILLISECONDS):
         try:
-            if environment := (PROC / str(pid) / "environ").read_bytes():
+            with open(f"{PROC}/{pid}/environ", "rb", buffering=0) as file:  # noqa: PTH123 (twice as quick)
+                environment = file.readall()
+            if environment:
                 return assignment.encode() in environment.split(b"\0")
             (PROC / str(pid) / "exe").readlink()
         except OSError:

@@ -40,7 +40,7 @@ def scratch_path(key: str) -> Path:
 
 @lru_cache(maxsize=256)
 def _joined(folder: str | Path, name: str) -> Path:
-    return Path(folder, name)
+    return folder / name if isinstance(folder, Path) else Path(folder, name)
 
 
 @contextmanager
@@ -82,7 +82,7 @@ def kept_folder() -> Path:
     """Make a folder that belongs to no attempt. It goes with this process or, after a crash, when another needs one."""
     owner = os.getpid(), _private_root()
     with _making_store:
-        if owner not in _stores or not _stores[owner].exists():
+        if owner not in _stores or not os.access(_stores[owner], os.F_OK):
             _stores[owner] = _new_store(owner[1])
     folder = _stores[owner] / os.urandom(8).hex()
     os.mkdir(folder)

@@ -2,21 +2,24 @@
 
 import json
 import os
+import select
 import shutil
 import socket
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 
+from executions.worker.runners.forked import Forker
 from executions.worker.runners.reasons import last_line
 
 PATIENCE_SECONDS = 30
-_HOLDER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("holder.py")))
+_HOLDER = Path(__file__).with_name("holder.py")
+_ANSWER_BYTES = 512
 _PACKAGES = {"pasta": "passt", "ip": "iproute2", "nsenter": "util-linux", "unshare": "util-linux"}
 
 # A command that runs the next one in a new network namespace, with the right to configure that.
@@ -71,7 +74,8 @@ def bubblewrap_maker(bwrap: str) -> Maker:
 class Namespace:
     # The id of the process that holds the namespace open.
     pid: int
-    process: subprocess.Popen[bytes]
+    # The holder lives until this is closed, and sends nothing more on it.
+    line: socket.socket
     # A socket that listens inside the namespace, if a port was asked for.
     listener: socket.socket | None
 
@@ -86,7 +90,11 @@ class Namespace:
 
     @property
     def is_held(self) -> bool:
-        return self.process.poll() is None
+        poll = select.poll()
+        with suppress(ValueError):
+            poll.register(self.line, select.POLLIN)
+            return not poll.poll(0)
+        return False
 
     def entering_prefix(self) -> list[str]:
         """A command that becomes the next one, as root of the namespace."""
@@ -94,31 +102,39 @@ class Namespace:
         return [tool("nsenter"), *user, f"--net={self.path}", "--"]
 
 
+@cache
+def _kept_forker(maker: Maker) -> Forker:
+    return Forker(_HOLDER, maker)
+
+
 @contextmanager
-def new_namespace(maker: Maker, port: int | None = None) -> Iterator[Namespace]:
+def new_namespace(maker: Maker, port: int = 0) -> Iterator[Namespace]:
     """Make a namespace that has a loopback and nothing else."""
-    ours, theirs = socket.socketpair()
-    argv = [*maker, *_HOLDER, *([str(port)] if port else [])]
-    with ours, theirs:
-        process = subprocess.Popen(
-            argv,
-            stdin=theirs.fileno(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            cwd="/",
-            start_new_session=True,
-        )
-        try:
-            theirs.close()
-            ours.settimeout(PATIENCE_SECONDS)
-            pid, enclosed, _, _ = socket.recv_fds(ours, 32, 1)
-            if not pid:
-                raise failed("no network namespace could be made", process.communicate(timeout=PATIENCE_SECONDS)[1])
-            yield Namespace(int(pid), process, socket.socket(fileno=enclosed[0]) if enclosed else None)
-        finally:
-            ours.close()
-            with process, suppress(ProcessLookupError):
-                process.kill()
+    # One with a port is made for each step, so its helper stays. Not Podman's, whose user namespace can be replaced.
+    is_kept = port and maker[1] != "unshare"
+    with ExitStack() as stack:
+        forker = _kept_forker(maker) if is_kept else stack.enter_context(closing(Forker(_HOLDER, maker)))
+        ours, theirs = socket.socketpair()
+        stack.enter_context(ours)
+        with theirs:
+            ours.sendall(b"%d" % port)
+            forker.fork([theirs.fileno()] * 3)
+        ours.settimeout(PATIENCE_SECONDS)
+        said, enclosed = b"", list[int]()
+        with suppress(ConnectionResetError):
+            said, enclosed, _, _ = socket.recv_fds(ours, _ANSWER_BYTES, 1)
+        if not said.isdigit():
+            raise failed("no network namespace could be made", said or forker.last_words())
+        if not is_kept:
+            stack.callback(_release, ours)
+        yield Namespace(int(said), ours, socket.socket(fileno=enclosed[0]) if enclosed else None)
+
+
+def _release(line: socket.socket) -> None:
+    """Wait for a holder to exit, so that its helper is still there to collect it."""
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_WR)
+        line.recv(1)
 
 
 def host_routes() -> list[dict[str, Any]]:

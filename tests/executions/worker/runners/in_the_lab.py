@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,6 +46,14 @@ def page(rig, url, **fields):
     return rig.log.strip() if isinstance(result, Success) else None
 
 
+def _is_a_copy(pid):
+    """A holder has the arguments of the helper that forked it."""
+    with suppress(OSError):
+        parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1]
+        return Path(f"/proc/{parent}/cmdline").read_bytes() == Path(f"/proc/{pid}/cmdline").read_bytes()
+    return False
+
+
 def helpers(ancestor=None):
     """The holders and pastas that this process has started, by kind."""
     found = {"holder": set(), "pasta": set()}
@@ -52,7 +61,7 @@ def helpers(ancestor=None):
         words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
         if Path(words[0]).name.startswith("pasta"):
             found["pasta"].add(pid)
-        elif Path(words[0]).name.startswith("python") and any(word.endswith("holder.py") for word in words):
+        elif Path(words[0]).name.startswith("python") and "holder" in words and _is_a_copy(pid):
             found["holder"].add(pid)
     return found
 

@@ -14,10 +14,12 @@ from executions.engine.result import Failure, Success
 from executions.worker.runners import disk_watch, launch
 from executions.worker.runners.job import NetworkRules
 from executions.worker.runners.launch import network_problem
+from executions.worker.runners.network.namespace import NetworkError, new_namespace
 from executions.worker.runners.network.proxy import Proxy
 from flows.base.disk import WAYS_TO_MAKE_ROOM, Disk
 from tests.executions.worker.runners import lab
 from tests.executions.worker.runners.rig import under
+from tests.support.client import until
 from tests.support.flow_builders import script
 from tests.support.programs import require, unavailable
 from tests.support.server import Server
@@ -118,3 +120,24 @@ def test_a_server_shares_its_network_only_while_one_person_uses_it(tmp_path):
             assert reached() == {"listed", "other"}
             server.add_user("editor")
             assert reached() == {"listed"}
+
+
+@under("bubblewrap")
+def test_each_step_with_a_list_has_a_network_of_its_own(rig):
+    listed = {"network": ("example.com",)}
+    script = "readlink /proc/self/ns/net"
+    with rig.running(f"{script} > first; until test -e go; do sleep 0.01; done", **listed) as (future, _):
+        until(lambda: (rig.folder / "first").exists() and (rig.folder / "first").read_text())
+        second = rig.output_of(f"{script}; cat /proc/net/tcp > sockets; touch go", **listed)
+        future.result()
+
+    assert second != (rig.folder / "first").read_text()
+    # A heading, and its own proxy.
+    assert len((rig.folder / "sockets").read_text().splitlines()) == 2
+
+
+def test_a_helper_that_cannot_start_says_why():
+    maker = ("/bin/sh", "-c", "echo Not allowed >&2; exit 1")
+
+    with pytest.raises(NetworkError, match="could be made: Not allowed"), new_namespace(maker):
+        pass
