@@ -49,7 +49,8 @@ log_is_held() {{
 naps={round(DRAIN_SECONDS / _NAP_SECONDS)}
 while [ $((naps -= 1)) -ge 0 ] && log_is_held; do {NAP}; done
 """
-_START_ERROR = re.compile(rf"(?:{NAME}|{re.escape(SHELL[0])}):.*: (.+)\Z")
+# After some errors, bash adds a line that says "Success".
+_START_ERROR = re.compile(rf"(?:{NAME}|{re.escape(SHELL[0])}):.*: (.+)(?:\n.*: Success)?\Z")
 
 
 class Child(ABC):

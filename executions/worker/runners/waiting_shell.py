@@ -78,7 +78,8 @@ class WaitingShell:
         # On the monotonic clock, a moment before the process was made.
         self.began = began
         self._is_ready = self._has_run = False
-        self._send(f"sayso_run() {{ {runs}\n}}; {_SAY_READY}\n")
+        self._runs = runs
+        self._send(f"{_SAY_READY}\n")
 
     def __enter__(self) -> Self:
         return self
@@ -95,11 +96,11 @@ class WaitingShell:
     def run(self, preamble: str, command: Command) -> None:
         variables = (f"{name}={shlex.quote(value)}" for name, value in command.env.items() if VARIABLE.fullmatch(name))
         streams = "exec </dev/null" if command.prompt is None else _SAY_READY
+        # `command` outlives a variable that the shell reserves.
+        setting = f"command export {' '.join(variables)}\nset -- {shlex.join(command.argv)}"
         self._has_run = True
-        # In braces, no part runs before the whole has come. `command` outlives a variable that the shell reserves.
-        self._send(
-            f"{{ {streams}\n{preamble}command export {' '.join(variables)}\nsayso_run {shlex.join(command.argv)}\n}}\n"
-        )
+        # In braces, no part runs before the whole has come.
+        self._send(f"{{ {streams}\n{preamble}{setting}\n{self._runs}\n}}\n")
         if command.prompt is None:
             self._input.close()
         else:

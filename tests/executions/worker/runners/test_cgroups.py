@@ -4,8 +4,11 @@ import os
 
 import pytest
 
+from executions.engine.result import Success
 from executions.worker.runners import cgroups
-from tests.executions.worker.runners.rig import under
+from executions.worker.runners.processes import family, read_proc
+from tests.executions.worker.runners.rig import ON_THE_HOST, under
+from tests.support.client import until
 
 
 @pytest.fixture
@@ -56,3 +59,22 @@ def test_a_step_runs_in_a_group_that_goes_with_it(rig):
 
     assert rig.output_of("cat /proc/self/cgroup").endswith(f"/{own.name}/step-{rig.last_job.key}\n")
     assert not (own / f"step-{rig.last_job.key}").exists()
+
+
+@under(*ON_THE_HOST)
+def test_a_program_starts_only_once_it_has_joined_its_group(rig, monkeypatch):
+    (group := rig.folder / "group").mkdir()
+    (group / "memory.events").write_text("oom_kill 0\n")
+    (group / "pids.events").write_text("max 0\n")
+    monkeypatch.setattr("executions.worker.runners.runner.step_group", lambda _: group)
+
+    assert "cgroup.procs" in rig.run("touch ran").result.reason
+    assert not (rig.folder / "ran").exists()
+
+    (group / "cgroup.procs").touch()
+    with rig.running("cat group/cgroup.procs; until test -e go; do sleep 0.01; done") as (future, _):
+        until(lambda: rig.log)
+        # The process that joined is the program or its parent.
+        assert any(b"cat group" in read_proc(f"{pid}/cmdline") for pid in family(int(rig.log)))
+        (rig.folder / "go").touch()
+        assert future.result().result == Success()
