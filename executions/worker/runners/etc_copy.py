@@ -35,6 +35,11 @@ class Copy:
                 _copy(tree, self._place_for(tree))
         for link, target in view.links.items():
             self._place_for(link).symlink_to(target)
+        self._stamps = list(_stamps(str(self.folder)))
+
+    def is_whole(self) -> bool:
+        """Some cleaners of temporary folders heed no lock, and delete the files that have not been read for a time."""
+        return list(_stamps(str(self.folder))) == self._stamps
 
     def _place_for(self, path: str) -> Path:
         place = self.folder / Path(path).relative_to(ETC)
@@ -67,7 +72,7 @@ class Copier:
     def _look(self) -> None:
         # The stamps come first, so that a change in the middle of copying is seen at the next look.
         stamps = [stamp for tree in self._view.trees for stamp in _stamps(tree)]
-        if stamps != self._stamps:
+        if stamps != self._stamps or (self._copy and not self._copy.is_whole()):
             self._stamps, self._copy = stamps, None
             with suppress(OSError):
                 self._copy = Copy(self._view)

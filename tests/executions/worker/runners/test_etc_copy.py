@@ -46,6 +46,12 @@ def test_one_that_was_cleaned_away_is_made_again(copier):
     assert (copier.current().folder / "ssl/certs/bundle").exists()
 
 
+def test_one_that_lost_a_file_is_made_again(copier):
+    (copier.current().folder / "ssl/certs/bundle").unlink()
+
+    assert (copier.current().folder / "ssl/certs/bundle").exists()
+
+
 def test_a_private_file_of_another_user_is_not_copied(etc, copier):
     (private := etc / "ssl/certs/bundle").chmod(0o600)
     if os.geteuid():
