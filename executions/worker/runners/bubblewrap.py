@@ -40,7 +40,7 @@ from executions.worker.runners.runner import (
 )
 from executions.worker.runners.scratch import MOUNT_POINT, TMP, scratch_path
 from executions.worker.runners.view import HINT, View, build_view
-from executions.worker.runners.waiting_shell import Recipe
+from executions.worker.runners.waiting_shell import Recipe, starting_variables
 
 _ROOT = Path("/")
 _ISOLATION = (
@@ -104,7 +104,7 @@ class Bubblewrap(Runner):
         entering = link.namespace.entering_prefix() if link.namespace else ()
         return Recipe(
             prefix=(*entering, self._bwrap, *self._options(link, etc, scratch), "--"),
-            env={},
+            env=starting_variables(self.command),
             cwd=_ROOT,
             drive=self.job.folder.stat().st_ino,
             is_agent=self.command.prompt is not None,

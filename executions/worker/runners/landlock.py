@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cache
 from os.path import realpath
@@ -36,7 +36,7 @@ from executions.worker.runners.runner import (
 )
 from executions.worker.runners.scratch import TMP, scratch_path
 from executions.worker.runners.view import HINT, View, build_view
-from executions.worker.runners.waiting_shell import SHELL, WaitingShell
+from executions.worker.runners.waiting_shell import SHELL, WaitingShell, starting_variables
 
 _LAUNCHERS = Forker(Path(__file__).with_name("landlock_launcher.py"))
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
@@ -85,7 +85,7 @@ def seccomp_filter(*, network: bool = True) -> Filter | None:
 
 
 def _starts(seccomp: Filter | None) -> bool:
-    with suppress(OSError), _launched(Path("/"), build_view((), ()).trees, [], seccomp, is_agent=False):
+    with suppress(OSError), _launched(Path("/"), build_view((), ()).trees, [], seccomp, {}, is_agent=False):
         return True
     return False
 
@@ -117,21 +117,28 @@ class Landlock(Runner):
         writable = [self.job.folder, scratch, *(mount.source for mount in shared if not mount.read_only)]
         if needs_namespace(self.job):
             self.network.problem = LANDLOCK_HAS_NONE
-        is_agent = self.command.prompt is not None
-        with _launched(self.job.folder, readable, writable, self._seccomp, is_agent=is_agent) as (launcher, shell):
+        env, is_agent = starting_variables(self.command), self.command.prompt is not None
+        with _launched(self.job.folder, readable, writable, self._seccomp, env, is_agent=is_agent) as (launcher, shell):
             self.run_in(shell, only_child(launcher.pid), deadline)
             yield _Launcher(launcher, self.command.argv[0])
 
 
 @contextmanager
 def _launched(
-    folder: Path, readable: Sequence[str], writable: Sequence[Path], seccomp: Filter | None, *, is_agent: bool
+    folder: Path,
+    readable: Sequence[str],
+    writable: Sequence[Path],
+    seccomp: Filter | None,
+    env: Mapping[str, str],
+    *,
+    is_agent: bool,
 ) -> Iterator[tuple[Forked, WaitingShell]]:
     """Start a launcher, and wait until its shell is confined and ready."""
     # In a format that the launcher can read with no import.
     instructions = marshal.dumps(
         (
             SHELL,
+            {os.fsencode(name): os.fsencode(value) for name, value in env.items()},
             os.fsencode(folder),
             [os.fsencode(path) for path in (*readable, "/proc")],
             [os.fsencode(path) for path in (*map(realpath, writable), *_DEVICES)],

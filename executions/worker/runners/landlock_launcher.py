@@ -55,7 +55,7 @@ def main(descriptors: list[int]) -> int:
         return 1
     os.write(report_fd, struct.pack("i", os.getpid()))
     with open(order_fd, "rb") as file:
-        shell, folder, readable, writable, seccomp = marshal.loads(file.read())
+        shell, env, folder, readable, writable, seccomp = marshal.loads(file.read())
     os.chdir(folder)
     ruleset = make_ruleset(readable, writable)
     ours, theirs = _socket.socketpair()
@@ -64,7 +64,7 @@ def main(descriptors: list[int]) -> int:
         confine(ruleset)
         if seccomp:
             install_filter(seccomp[0], seccomp[1], theirs)
-        become(shell)
+        become(shell, env)
     try:
         theirs.close()
         if seccomp:
@@ -155,11 +155,11 @@ def wait_for_call(listener: int) -> bool:
     return poll.poll() == [(listener, select.POLLIN)]
 
 
-def become(shell: tuple[str, ...]) -> None:
+def become(shell: tuple[str, ...], env: dict[bytes, bytes]) -> None:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    os.execve(shell[0], shell, {})
+    os.execve(shell[0], shell, env)
 
 
 def wait_for_all(program: int, report_fd: int) -> None:

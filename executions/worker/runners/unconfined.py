@@ -31,7 +31,7 @@ from executions.worker.runners.runner import (
     shell_failure,
 )
 from executions.worker.runners.scratch import scratch_path
-from executions.worker.runners.waiting_shell import Recipe
+from executions.worker.runners.waiting_shell import Recipe, starting_variables
 
 
 class Unconfined(Runner):
@@ -47,6 +47,7 @@ class Unconfined(Runner):
         self.command = build_command(job, Surroundings.in_place(job, env, shutil.which))
         # A process with no environment looks like one in the middle of `exec`, and takes long to examine.
         self._shells_env = dict(os.environ) if inherit else {"PATH": server_path()}
+        self._shells_env |= starting_variables(self.command)
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:

@@ -28,9 +28,34 @@ _SAY_READY, _READY = r"printf '\0'", b"\0"
 _PATIENCE_MILLISECONDS = 60_000
 _CHUNK_BYTES = 4096
 
+# Bash, which is sh on some systems, passes these on only if it was started with them.
+_GIVEN_AT_START = ("UID", "EUID", "GROUPS", "SECONDS")
+# It refuses to set these, or takes the value for arithmetic, in which it would run commands.
+_KEPT_BY_BASH = {
+    *_GIVEN_AT_START,
+    *("PPID", "BASHPID", "RANDOM", "SRANDOM", "HISTCMD", "SHELLOPTS", "BASHOPTS", "BASH_VERSINFO"),
+}
+_KEPT_BY_EVERY_SHELL = {"OPTIND"}
+
 
 class SandboxError(OSError):
     """The shell never started. `strerror` is a whole sentence."""
+
+
+def starting_variables(command: Command) -> dict[str, str]:
+    """Those of the step's variables that must be in the shell's own environment."""
+    return {name: command.env[name] for name in _GIVEN_AT_START if name in command.env}
+
+
+def _exports(env: Mapping[str, str]) -> str:
+    def export(names: list[str]) -> str:
+        return " ".join(["export", *(f"{name}={shlex.quote(env[name])}" for name in names)])
+
+    names = [name for name in env if VARIABLE.fullmatch(name) and name not in _KEPT_BY_EVERY_SHELL]
+    text = export([name for name in names if name not in _KEPT_BY_BASH])
+    if kept := [name for name in names if name in _KEPT_BY_BASH]:
+        return f'[ "$BASH_VERSION" ] || {export(kept)}\n{text}'
+    return text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,10 +119,8 @@ class WaitingShell:
             self._is_ready = True
 
     def run(self, preamble: str, command: Command) -> None:
-        variables = (f"{name}={shlex.quote(value)}" for name, value in command.env.items() if VARIABLE.fullmatch(name))
         streams = "exec </dev/null" if command.prompt is None else _SAY_READY
-        # `command` outlives a variable that the shell reserves.
-        setting = f"command export {' '.join(variables)}\nset -- {shlex.join(command.argv)}"
+        setting = f"{_exports(command.env)}\nset -- {shlex.join(command.argv)}"
         self._has_run = True
         # In braces, no part runs before the whole has come.
         self._send(f"{{ {streams}\n{preamble}{setting}\n{self._runs}\n}}\n")

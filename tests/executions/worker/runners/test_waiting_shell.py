@@ -1,11 +1,13 @@
 """What reaches a program through the shell that waits for it, and the helper that makes Landlock's launchers."""
 
 import os
+import shutil
 import signal
+import subprocess
 
 import pytest
 
-from executions.worker.runners import landlock
+from executions.worker.runners import landlock, waiting_shell
 from executions.worker.runners.processes import is_alive
 from tests.executions.worker.runners.rig import ON_THE_HOST, is_sleeping, under, unique_duration
 from tests.support.client import until
@@ -22,6 +24,33 @@ def test_arguments_variables_and_the_prompt_arrive_unchanged(rig, value):
     answer = rig.run(script, args=[given], env={"V": given}, prompt=f"exit 3\n{given}", inputs={"x": value}).answer
 
     assert answer == f"{value}|{value}|exit 3\n{value}"
+    assert not (rig.folder / "ran").exists()
+
+
+@pytest.fixture(params=["sh", "bash"])
+def any_sh(request, monkeypatch):
+    """Bash is sh on Fedora and macOS."""
+    if request.param == "bash":
+        for module in (waiting_shell, landlock):
+            monkeypatch.setattr(module, "SHELL", (shutil.which("bash", path=os.defpath), "--posix", "-s"))
+
+
+@under(*ON_THE_HOST)
+@pytest.mark.usefixtures("any_sh")
+def test_a_step_can_set_uid(rig):
+    assert rig.output_of(command=["printenv", "UID"], env={"UID": "1234"}) == "1234\n"
+
+
+@under(*ON_THE_HOST)
+@pytest.mark.usefixtures("any_sh")
+@pytest.mark.parametrize("value", ["a b", "a[$(echo > ran)]"])
+def test_a_name_that_a_shell_reserves_costs_no_other_variable_and_runs_nothing(rig, value):
+    names = subprocess.check_output(["bash", "-c", "compgen -v"], env={"PATH": os.defpath}, text=True).split()
+    env = dict.fromkeys({*names, "OPTIND"} - {"PATH"}, value) | {"LAST": "here"}
+
+    answer = rig.run(command=["printenv", "LAST"], env=env, prompt="echo > ran\n").answer
+
+    assert answer.strip() == "here"
     assert not (rig.folder / "ran").exists()
 
 
