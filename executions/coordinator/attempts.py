@@ -18,6 +18,7 @@ from executions.approvals.requests import open_request
 from executions.coordinator.batches import in_shared_transition
 from executions.coordinator.claims import claim, hand_in, keep_answer, lease_end, open_receipt, pause
 from executions.coordinator.jobs import agent_behind, job_for, program_step
+from executions.coordinator.slots import paced
 from executions.engine.changes import AskApproval
 from executions.engine.events import AttemptEnded
 from executions.engine.result import Failure
@@ -78,7 +79,8 @@ class DatabaseCoordinator:
             return None
         if isinstance(step := plan_of(attempt.execution.version_id).by_id[attempt.step], ApprovalStep):
             return ServerWork(None, partial(_open_checkpoint, attempt, step))
-        work = _work_of(attempt, token)
+        with paced(attempt.execution.workspace_id):
+            work = _work_of(attempt, token)
         self._taken[token] = _Taken(attempt)
         return work
 

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.db.models import BigIntegerField, Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 
@@ -63,7 +62,7 @@ def _owners(execution: str) -> tuple[Any, ...]:
 @contextmanager
 def paced(workspace_id: int) -> Iterator[None]:
     """Limit how many of a workspace's steps are started or recorded at once, so that other workspaces wait little."""
-    pace = _paces.setdefault(workspace_id, threading.Semaphore(2 if settings.CLUSTER else 1))
+    pace = _paces.setdefault(workspace_id, threading.Semaphore())
     # One that waits for a row's lock must not hold up the workspace's other executions.
     is_in = pace.acquire(timeout=_LONGEST_PAUSE_SECONDS)
     try:
