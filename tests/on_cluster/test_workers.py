@@ -4,7 +4,6 @@ import signal
 import time
 
 from executions.coordinator.queue import AGAIN, FIRST
-from executions.coordinator.sweeper import PATIENCE
 from tests.faults.test_draining import check_any_thread_can_take_the_signal, check_draining
 from tests.on_cluster.test_sharing import UNTIL_STOPPED
 from tests.support.client import body_of, until
@@ -23,12 +22,18 @@ def test_a_worker_stops_whichever_thread_takes_the_signal(services, tmp_path):
         check_any_thread_can_take_the_signal(cluster.workers[0])
 
 
+def sweeps_seen_by(redis):
+    """While attempts go unanswered, each sweep asks once for the length of a list."""
+    return redis.info("commandstats")["cmdstat_llen"]["calls"]
+
+
 def test_a_backlog_does_not_multiply_in_redis_and_outlasts_its_loss(services, tmp_path):
     with Cluster(services, tmp_path) as cluster, services.redis.connect(cluster.redis_database) as redis:
         cluster.workers[0].stop()
         execution = cluster.client().launch(script("a"), script("b"))
         until(lambda: redis.llen(AGAIN) == 2, "the sweeper")
-        time.sleep(PATIENCE.seconds * 2 + 1)
+        enough = sweeps_seen_by(redis) + 3
+        until(lambda: sweeps_seen_by(redis) >= enough, "two more whole sweeps")
         assert (redis.llen(FIRST), redis.llen(AGAIN)) == (2, 2)
 
         redis.flushdb()
