@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 
 from executions.engine.events import Admitted, Cancel
 from executions.models import Execution, QueueEntry, QueueLock, Standing
+from executions.models.attempts import callers_of
 from executions.store.concurrency import queue_of
 from executions.store.overlap import handlers_come_first, has_work_running
 from executions.store.transition import begin_transition
@@ -94,7 +95,7 @@ def _next_due(queue: QuerySet[QueueEntry]) -> QueueEntry | None:
     waiting = queue.filter(standing=Standing.WAITING).select_related("execution").order_by("pk")
     first = waiting.first()
     # A child that cannot start yet must not take the place that a handler before it needs.
-    while first and handlers_come_first(first.execution.calls_above()):
+    while first and handlers_come_first(callers_of(first.execution)):
         first = waiting.filter(pk__gt=first.pk).first()
     inside = queue.filter(standing__in=(Standing.HOLDING, Standing.LEAVING))
     return first if first and inside.count() < first.limit else None

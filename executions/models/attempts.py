@@ -1,11 +1,20 @@
 """Attempts at steps, the drives that they use, and the items of a `for_each`."""
 
 from django.db import models
-from django.db.models import Index, Q, UniqueConstraint
+from django.db.models import Index, Q, QuerySet, UniqueConstraint
 
 from executions.engine.states import State
 from executions.models.executions import Execution
+from flows.base.rows import prepared
 from flows.workspaces.models import Workspace
+
+_CALL_COLUMNS = (
+    *("state", "reason", "step", "n"),
+    *(
+        f"execution__{each}"
+        for each in ("name", "state", "flow", "version", "parent_attempt", "timed_out_at", "abandoned")
+    ),
+)
 
 
 class Attempt(models.Model):
@@ -74,3 +83,22 @@ class Item(models.Model):
     class Meta:
         constraints = (UniqueConstraint(fields=["attempt", "n"], name="one_item_a_number"),)
         indexes = (Index(fields=["attempt", "state", "n"], name="items_by_state"),)
+
+
+def callers_of(execution: Execution) -> list[Attempt]:
+    """The attempt that started it, then the one that started that attempt's execution, up to the root."""
+    calls, attempt_id = [], execution.parent_attempt_id
+    while attempt_id:
+        calls.append(call := call_by_id(attempt_id))
+        attempt_id = call.execution.parent_attempt_id
+    return calls
+
+
+def call_by_id(attempt_id: int) -> Attempt:
+    """An attempt that started a child, with the few columns of it and its execution that the child reads."""
+    return _calls_by_id(attempt_id)[0]
+
+
+@prepared
+def _calls_by_id(attempt_id: int) -> QuerySet[Attempt]:
+    return Attempt.objects.select_related("execution").only(*_CALL_COLUMNS).filter(pk=attempt_id)

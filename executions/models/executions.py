@@ -1,8 +1,5 @@
 """An execution, and what belongs to it as a whole."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
 from django.db import models
 from django.db.models import Index, Q, UniqueConstraint
 from django.utils import timezone
@@ -10,9 +7,6 @@ from django.utils import timezone
 from executions.engine.states import State
 from flows.models import Definition, Version
 from flows.workspaces.models import User, Workspace
-
-if TYPE_CHECKING:
-    from executions.models.attempts import Attempt
 
 
 class Execution(models.Model):
@@ -77,13 +71,6 @@ class Execution(models.Model):
             Index(fields=["workspace", "changed_at"], name="executions_by_change"),
             Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="executions_due"),
         )
-
-    def calls_above(self) -> Iterator["Attempt"]:
-        """The attempt that started it, then the one that started that attempt's execution, up to the root."""
-        call = self.parent_attempt
-        while call:
-            yield call
-            call = call.execution.parent_attempt
 
     def name_within(self, step_id: str, suffix: int | str) -> str:
         """The name of an attempt or a request. It has no `/`, so that it fits in one segment of a URL."""

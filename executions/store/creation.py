@@ -12,6 +12,7 @@ from executions.engine.states import State
 from executions.files.drives import reserve_for_executions
 from executions.files.paths import flow_folder, own_folder
 from executions.models import Execution
+from executions.models.attempts import callers_of
 from executions.notifications.outbox import base_url, page_url
 from flows.base import rows
 from flows.base.errors import InvalidError
@@ -42,7 +43,7 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
 
 def _caller_holds_place(execution: Execution, key: str) -> bool:
     """Through a child, a flow can call an earlier version of itself. That must not queue behind its caller."""
-    callers = (call.execution for call in execution.calls_above() if call.execution.flow_id == execution.flow_id)
+    callers = (call.execution for call in callers_of(execution) if call.execution.flow_id == execution.flow_id)
     return any(caller.queue_entries.filter(key=digest_of(key)).exists() for caller in callers)
 
 

@@ -11,6 +11,7 @@ from executions.engine.events import Abandoned, AttemptEnded, AttemptUnderWay, C
 from executions.engine.result import Failure, Result, Success, timed_out
 from executions.engine.states import DONE, ENDED, UNDER_WAY, State
 from executions.models import Attempt, Execution, Item, Wakeup
+from executions.models.attempts import call_by_id, callers_of
 from executions.models.snapshots import steps_of
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.creation import create_execution
@@ -20,11 +21,6 @@ from flows.compiled import plan_of
 from flows.definitions.pins import pinned
 from flows.language.plan import FlowStep
 from flows.models import Version
-
-_CALL_COLUMNS = (
-    *("state", "reason", "step", "n"),
-    *(f"execution__{each}" for each in ("name", "state", "version", "parent_attempt", "timed_out_at", "abandoned")),
-)
 
 
 def wake(execution_id: int) -> None:
@@ -54,25 +50,7 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
 
 def wake_parent(child: Execution) -> None:
     if child.parent_attempt_id:
-        wake(_call(child.parent_attempt_id).execution_id)
-
-
-def callers_of(execution: Execution) -> list[Attempt]:
-    """Like `calls_above`, as they are now, with few columns and one query a level."""
-    calls, attempt_id = [], execution.parent_attempt_id
-    while attempt_id:
-        calls.append(call := _call(attempt_id))
-        attempt_id = call.execution.parent_attempt_id
-    return calls
-
-
-def _call(attempt_id: int) -> Attempt:
-    return _calls_by_id(attempt_id)[0]
-
-
-@prepared
-def _calls_by_id(attempt_id: int) -> QuerySet[Attempt]:
-    return Attempt.objects.select_related("execution").only(*_CALL_COLUMNS).filter(pk=attempt_id)
+        wake(call_by_id(child.parent_attempt_id).execution_id)
 
 
 @prepared

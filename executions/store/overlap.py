@@ -6,9 +6,10 @@ from django.db.models import Q
 
 from executions.engine.states import State
 from executions.models import Attempt, Execution, QueueEntry
+from executions.models.attempts import callers_of
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import send_queues_on
-from executions.store.family import abandonment, callers_of, descendants_of
+from executions.store.family import abandonment, descendants_of
 from flows.base import rows
 from flows.compiled import plan_of
 
@@ -56,7 +57,7 @@ def is_still_awaited(execution: Execution) -> bool:
 
 def send_those_that_waited(execution: Execution) -> None:
     """Dispatch queued attempts again once stopped work has gone. One that waited for something else is not harmed."""
-    root = [execution.pk, *(call.execution_id for call in execution.calls_above())][-1]
+    root = [execution.pk, *(call.execution_id for call in callers_of(execution))][-1]
     family = Q(execution=root) | Q(execution__parent_attempt__execution=root)
     family |= Q(execution__parent_attempt__execution__parent_attempt__execution=root)
     queued = Attempt.objects.filter(family, state=State.PENDING)

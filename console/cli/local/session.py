@@ -22,6 +22,7 @@ from executions.coordinator.embedded import running_engine
 from executions.engine.states import State
 from executions.files.paths import log_file
 from executions.models import Attempt, Execution, Standing
+from executions.models.attempts import callers_of
 from executions.runtime.host import this_host
 from executions.worker.runners.launch import sandbox_kind
 from flows.base.errors import ConflictError
@@ -79,7 +80,7 @@ def _dead_end(member: Member, responder: Responder) -> str | None:
         return None
     # A child that waits for its turn behind the one that asks gets no further, and nor do its callers.
     queued = executions_of(member).filter(queue_entries__standing=Standing.WAITING)
-    stuck = [pk for each in queued for pk in (each.pk, *(call.execution_id for call in each.calls_above()))]
+    stuck = [pk for each in queued for pk in (each.pk, *(call.execution_id for call in callers_of(each)))]
     busy = executions_of(member).filter(state__in=(State.PENDING, State.RUNNING)).exclude(pk__in=stuck)
     return None if busy.exists() else reason
 
