@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.api.json_text import event_data, input_texts
+from console.api.logs import AttemptNumber, ItemNumber
 from console.live.hub import HAS_WAITED, Held
 from console.presenters import executions as present
 from console.presenters.items import item_page
@@ -20,6 +21,7 @@ from console.schemas.executions import (
     ExecutionSummary,
     Item,
     ItemFilter,
+    ItemRun,
     JournalEntry,
     RetryBody,
     StartBody,
@@ -35,7 +37,7 @@ from executions.actions.access import (
 )
 from executions.actions.start import start_execution
 from executions.files.uploads import InputFile, access_upload, from_artifact, from_upload
-from flows.base.errors import InvalidError
+from flows.base.errors import InvalidError, NotFoundError
 from flows.workspaces.models import Member
 
 router = Router(tags=["Executions"])
@@ -108,6 +110,17 @@ def retry(request: MemberRequest, name: str, step: str, body: RetryBody = _NO_FE
 def list_items(request: MemberRequest, name: str, step: str, query: Query[ItemFilter]) -> Page[Item]:
     """The items of a step with `for_each`, in the list's order."""
     return item_page(access_attempt(request.auth, name, step, query.attempt), query)
+
+
+@router.get("/flow-executions/{name}/steps/{path:step}/item-run", response=ItemRun, auth=VIEWERS)
+def get_item_run(
+    request: MemberRequest, name: str, step: str, item: ItemNumber, attempt: AttemptNumber = None
+) -> ItemRun:
+    """How the step's program ran for one item. Its log and its answer take `item` too."""
+    run = access_attempt(request.auth, name, step, attempt, item)
+    if not (run and run.item):
+        raise NotFoundError(f"Step '{step}' has run no program for that item.")
+    return present.item_run(run)
 
 
 @router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=_ANY_OBJECT)

@@ -35,10 +35,10 @@ class Progress:
     def __init__(
         self,
         fetch: Callable[[str], Json],
-        read_log: Callable[[str, str, int, int], Iterable[bytes]],
+        read_log: Callable[[str, str, int, int, int | None], Iterable[bytes]],
         read_items: Callable[[str, str, int, int], Json],
     ) -> None:
-        """The two readers take an execution, a step, an attempt, and how much to skip."""
+        """The two readers take an execution, a step, an attempt, and how much to skip. A log's also takes an item."""
         self._fetch = fetch
         self._read_log = read_log
         self._read_items = read_items
@@ -106,10 +106,13 @@ class Progress:
         if node["kind"] == "flow":
             self.update(self._fetch(name), f"{label}/")
         elif attempt["confinement"]:
-            chunks = self._read_log(execution, node["id"], attempt["n"], self._log_offsets.get(name, 0))
-            self._log_offsets[name] = self._log_offsets.get(name, 0) + print_log(label, chunks, ended)
+            self._follow_log((execution, node["id"], attempt["n"]), None, name, label, ended)
         if ended:
             self._finished.add(name)
+
+    def _follow_log(self, attempt: tuple[str, str, int], item: int | None, run: str, label: str, ended: bool) -> None:
+        offset = self._log_offsets.get(run, 0)
+        self._log_offsets[run] = offset + print_log(label, self._read_log(*attempt, offset, item), ended)
 
     def _follow_items(self, attempt: tuple[str, str, int], total: int, label: str) -> None:
         over = self._ended_items[attempt]
@@ -119,15 +122,17 @@ class Progress:
                 if item["state"] == State.PENDING:
                     return
                 if not item["is_kept"]:
-                    self._follow_item(item, f"{label}[{item['n']}]", total)
+                    self._follow_item(attempt, item, f"{label}[{item['n']}]", total)
                 if item["state"] in ENDED:
                     over.add(item["n"])
             after = items[-1]["n"]
 
-    def _follow_item(self, item: Json, label: str, total: int) -> None:
+    def _follow_item(self, attempt: tuple[str, str, int], item: Json, label: str, total: int) -> None:
         if item["execution"]:
             self.update(self._fetch(item["execution"]), f"{label}/")
-        if item["state"] in ENDED and (item["execution"] or item["state"] == State.FAILED):
+        elif item["started_at"]:
+            self._follow_log(attempt, item["n"], item["run_name"], label, item["state"] in ENDED)
+        if item["state"] in ENDED and (item["started_at"] or item["state"] == State.FAILED):
             line = state_line(f"{label} of {total:,}, {one_line(item['item'])}", item["state"], item["reason"])
             say_state(line, item["state"])
 
@@ -144,7 +149,8 @@ def state_line(label: str, state: State, reason: str, duration: str = "") -> str
 def step_line(label: str, step: Json, duration: str = "") -> str:
     if is_stopping(step):
         return f"{_MARKS[step['state']][0]} {label}  Stopping: its program has not exited yet."
-    return state_line(label, step["state"], step["reason"], duration)
+    allowed = " `allow_failure` lets the execution go on." if step["excused"] else ""
+    return state_line(label, step["state"], step["reason"] + allowed, duration)
 
 
 def queued_line(label: str, step: Json) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from console.presenters.analyses import graph_of
-from console.presenters.steps import steps
+from console.presenters.steps import item_attempt, steps
 from console.schemas import base as schemas
 from console.schemas.artifacts import Published
 from console.schemas.base import Page
@@ -16,6 +16,7 @@ from console.schemas.executions import (
     ExecutionMetadata,
     ExecutionSpec,
     ExecutionSummary,
+    ItemRun,
     JournalEntry,
     Queue,
     ReceiptLink,
@@ -161,7 +162,12 @@ def _published(execution: models.Execution) -> list[Published]:
     ]
 
 
-def _receipts(execution: models.Execution) -> list[ReceiptLink]:
+def item_run(run: models.Attempt) -> ItemRun:
+    receipts = (each for each in _receipts(run.execution, run.item) if each.run == run.name)
+    return ItemRun(attempt=item_attempt(run), receipt=next(receipts, None))
+
+
+def _receipts(execution: models.Execution, item: int = 0) -> list[ReceiptLink]:
     return [
         ReceiptLink(
             step=step,
@@ -171,7 +177,7 @@ def _receipts(execution: models.Execution) -> list[ReceiptLink]:
             run=run,
             has_answer=bool(answer),
         )
-        for step, n, version, run, answer in _receipt_rows(execution.pk)
+        for step, n, version, run, answer in _receipt_rows(execution.pk, item)
     ]
 
 
@@ -186,8 +192,8 @@ def _events(execution_id: int) -> QuerySet[models.Event]:
 
 
 @prepared
-def _receipt_rows(execution_id: int) -> QuerySet[models.Receipt, Any]:
-    receipts = models.Receipt.objects.filter(attempt__execution=execution_id).order_by("pk")
+def _receipt_rows(execution_id: int, item: int) -> QuerySet[models.Receipt, Any]:
+    receipts = models.Receipt.objects.filter(attempt__execution=execution_id, attempt__item=item).order_by("pk")
     return receipts.values_list("attempt__step", "attempt__n", "agent_version_id", "run", "answer_digest")
 
 

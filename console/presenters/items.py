@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.db.models import Count, F
-from django.db.models.functions import Left
+from django.db.models.functions import Coalesce, Left
 
 from console.schemas.base import Page
 from console.schemas.executions import Item, ItemFilter
@@ -12,14 +12,20 @@ from executions import models
 from flows.compiled import plan_of
 
 _SHOWN_CHARACTERS = 500
-_OF_THE_CHILD = {"execution": "name", "started_at": "created_at", "finished_at": "finished_at", "outputs": "outputs"}
+_OF_ITS_WORK = {
+    "execution": F("child__name"),
+    "run_name": F("run__name"),
+    "started_at": Coalesce("child__created_at", "run__started_at"),
+    "finished_at": Coalesce("child__finished_at", "run__finished_at"),
+    "outputs": Coalesce("child__outputs", "run__outputs"),
+}
 
 
 def item_counts(execution: models.Execution) -> dict[int, dict[str, int]]:
     """Count the execution's items by the id of their attempt, and then by state."""
     counts: dict[int, dict[str, int]] = defaultdict(dict)
     if plan_of(execution.version_id).fan_outs:
-        items = models.Item.objects.filter(attempt__execution=execution)
+        items = models.Item.objects.filter(attempt__execution=execution, attempt__item=0)
         for attempt_id, state, count in items.values_list("attempt_id", "state").annotate(Count("pk")):
             counts[attempt_id][state] = count
     return counts
@@ -32,8 +38,7 @@ def item_page(attempt: models.Attempt | None, query: ItemFilter) -> Page[Item]:
     items = attempt.items.filter(n__gt=place[1] if place else 0).order_by("n")
     if query.state:
         items = items.filter(state__in=query.state)
-    joined = {name: F(f"child__{column}") for name, column in _OF_THE_CHILD.items()}
-    rows: Any = items.values("n", "state", "reason", "is_kept", item=Left("value", _SHOWN_CHARACTERS), **joined)
+    rows: Any = items.values("n", "state", "reason", "is_kept", item=Left("value", _SHOWN_CHARACTERS), **_OF_ITS_WORK)
     found = [Item.model_validate({**row, "outputs": row["outputs"] or {}}) for row in rows[: query.limit + 1]]
     shown = found[: query.limit]
     return Page(items=shown, next=str(shown[-1].n) if found[query.limit :] else None)

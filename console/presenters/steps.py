@@ -13,7 +13,7 @@ from console.schemas.executions import Attempt, Pause, Phase, Step, StepRetry
 from executions import models
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import BROKEN, ENDED, State
-from executions.models.usage import Usage, total
+from executions.models.usage import Usage, total, usage_of_attempt
 from executions.worker.leases import leases
 from flows.base.rows import prepared
 from flows.compiled import plan_of
@@ -39,8 +39,11 @@ def steps(
         pk, row["result"] = row["pk"], row["report"]
         if row["state"] == State.PENDING and not row["reason"]:
             row["reason"] = why_queued()
-        is_broken_call = row["state"] in BROKEN and isinstance(plan.by_id[row["step"]], FlowStep)
-        row["stopping"] = pk in busy_calls() if is_broken_call else row["state"] in ENDED and bool(row["lease_until"])
+        planned, row["stopping"] = plan.by_id[row["step"]], row["state"] in ENDED and bool(row["lease_until"])
+        if row["state"] in BROKEN and isinstance(planned, FlowStep):
+            row["stopping"] = pk in busy_calls()
+        elif row["state"] in BROKEN and planned.for_each:
+            row["stopping"] = execution.attempts.filter(step=planned.id, n=row["n"], lease_until__isnull=False).exists()
         related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
         attempts[row["step"]].append(row | related | {"sent_back": pk in sent_back})
     shown = {}
@@ -53,6 +56,7 @@ def steps(
             state=step.state,
             reason=step.reason,
             blocked=step.is_blocked,
+            excused=step.is_excused,
             due_at=step.due_at,
             retry=retry,
             phase=_phase(planned),
@@ -62,6 +66,17 @@ def steps(
             usage=total(attempt["usage"] for attempt in attempts[step_id]),
         )
     return shown
+
+
+def item_attempt(run: models.Attempt) -> Attempt:
+    row = {name: getattr(run, name) for name in _COLUMNS}
+    return Attempt.model_validate(
+        row
+        | {"reason": run.reason or (_why_queued(run.execution) if run.state == State.PENDING else "")}
+        | {"usage": usage_of_attempt(run), "pauses": _pauses(run.execution, run.item)[run.pk]}
+        | {"stopping": run.state in ENDED and bool(run.lease_until)}
+        | {"artifacts": [], "result": None, "items": None, "sent_back": False, "backs_off": False}
+    )
 
 
 def _phase(step: PlannedStep) -> Phase:
@@ -108,11 +123,13 @@ def _running_in(workspace_id: int) -> list[list[int | None]]:
     return [callers for workspace, *callers in _running() if workspace == workspace_id]
 
 
-def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
+def _pauses(execution: models.Execution, item: int = 0) -> dict[int, list[Pause]]:
     """Return each attempt's waits for decisions on tool calls. Calls that were asked about together make one wait."""
     found: dict[int, list[Pause]] = defaultdict(list)
     if any(plan_of(execution.version_id).steps_of(AgentStep)):
-        requests = models.Approval.objects.filter(attempt__execution=execution, kind=models.ApprovalKind.TOOL_CALL)
+        requests = models.Approval.objects.filter(
+            attempt__execution=execution, attempt__item=item, kind=models.ApprovalKind.TOOL_CALL
+        )
         together = requests.values_list("attempt_id", "created_at").order_by("created_at")
         undecided = Count("pk", filter=Q(closed_at=None))
         for attempt_id, began, last, still_open in together.annotate(last=Max("closed_at"), still_open=undecided):
@@ -122,7 +139,7 @@ def _pauses(execution: models.Execution) -> dict[int, list[Pause]]:
 
 @prepared
 def _attempts(execution_id: int) -> QuerySet[models.Attempt, Any]:
-    return models.Attempt.objects.filter(execution=execution_id).order_by("n").values_list(*_COLUMNS)
+    return models.Attempt.objects.filter(execution=execution_id, item=0).order_by("n").values_list(*_COLUMNS)
 
 
 @prepared

@@ -126,6 +126,7 @@ class Step(Answer):
     state: State
     reason: str
     blocked: bool = Field(description="It is `Waiting` for a person to grant it another attempt.")
+    excused: bool = Field(description="It is `Failed`, and its `allow_failure` let the execution go on.")
     due_at: datetime | None = Field(description="When its sleep, backoff or wait runs out.")
     retry: StepRetry
     phase: Phase = Field(description="What its attempts do, or wait for, between their start and their end.")
@@ -215,7 +216,15 @@ class Item(Answer):
     state: State
     reason: str
     execution: str | None = Field(description="Its child, once that has been started.")
+    run_name: str | None = Field(description="For a step that is no `flow`: the run of its program, once queued.")
     is_kept: bool = Field(description="Its result comes from an earlier attempt.")
     started_at: datetime | None
     finished_at: datetime | None
     outputs: dict[str, str]
+
+
+class ItemRun(Answer):
+    """The run of a step's program for one item."""
+
+    attempt: Attempt
+    receipt: ReceiptLink | None

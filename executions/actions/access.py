@@ -47,16 +47,19 @@ def check_step(execution: Execution, step: str) -> None:
         raise NotFoundError(f"{execution.name} has no step '{step}'. Its steps are: {', '.join(steps)}.")
 
 
-def access_attempt(member: Member, name: str, step: str, number: int | None) -> Attempt | None:
-    """The step's last attempt unless a number is given; None if it has made none."""
+def access_attempt(member: Member, name: str, step: str, number: int | None, item: int | None = None) -> Attempt | None:
+    """The step's last attempt unless a number is given, or the one that ran an item of it. None before there is one."""
     execution = access_execution(member, name)
     check_step(execution, step)
-    attempts = execution.attempts.filter(step=step).order_by("-n")
-    if number is None:
-        return attempts.first()
-    if attempt := attempts.filter(n=number).first():
+    attempts = execution.attempts.filter(item=0, step=step).order_by("-n")
+    attempt = (attempts.filter(n=number) if number else attempts).first()
+    if number and not attempt:
+        raise NotFoundError(f"Step '{step}' has no attempt {number}.")
+    if not (attempt and item):
         return attempt
-    raise NotFoundError(f"Step '{step}' has no attempt {number}.")
+    if found := attempt.items.filter(n=item).select_related("run__execution").first():
+        return found.run
+    raise NotFoundError(f"Attempt {attempt.n} of step '{step}' has no item {item}.")
 
 
 def access_files(member: Member, name: str) -> Execution:

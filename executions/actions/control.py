@@ -14,7 +14,7 @@ from executions.engine.consent import holds_back
 from executions.engine.events import Cancel, RetryAsked
 from executions.engine.result import outputs_problem
 from executions.engine.retrying import reset_by_retry, retry_problem
-from executions.engine.states import BROKEN, ENDED, ApprovalState, State
+from executions.engine.states import ENDED, ApprovalState, State
 from executions.models import Approval, ApprovalKind, Event, Execution
 from executions.models.snapshots import load_snapshot, steps_of
 from executions.store.transition import begin_transition
@@ -62,7 +62,7 @@ def resume_execution(member: Member, name: str) -> Execution:
     """Resume a local run, however it stopped. What succeeded is kept, and the rest starts afresh."""
     with begin_transition(access_execution(member, name).pk, member.user) as transition:
         transition.apply(Cancel("Sayso was stopped."))
-        if broken := next((id for id, step in steps_of(transition.execution).items() if step.state in BROKEN), None):
+        if broken := next((id for id, step in steps_of(transition.execution).items() if step.is_broken), None):
             transition.apply(replace(_retry(member, transition.execution, broken), even_if_cancelled=True))
     return transition.execution
 

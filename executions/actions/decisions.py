@@ -11,7 +11,7 @@ from executions.approvals.protection import check_feedback
 from executions.approvals.requests import close_request, replace_request, terms_of
 from executions.engine.events import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.result import Failure, Result, decision_outputs, decision_result, outputs_problem
-from executions.engine.states import DONE, ApprovalState, State
+from executions.engine.states import ApprovalState, State
 from executions.models import Approval, ApprovalKind, Execution, Vote
 from executions.models.snapshots import steps_of
 from executions.store.transition import Transition, begin_transition
@@ -148,7 +148,7 @@ def _act_on(transition: Transition, approval: Approval, result: Result, comment:
     elif approval.kind == ApprovalKind.STEP:
         transition.apply(AttemptEnded(attempt.step, attempt.n, result))
     elif not attempt.approvals.filter(state=ApprovalState.PENDING).exists():
-        transition.apply(AttemptUnderWay(attempt.step, attempt.n, State.PENDING))
+        transition.apply(transition.report(attempt, AttemptUnderWay(attempt.step, attempt.n, State.PENDING)))
 
 
 def _effect_of(vote: Vote, earlier: list[Vote]) -> tuple[ApprovalState, Result]:
@@ -183,7 +183,7 @@ def agreed_fields(execution: Execution, approval: Approval, given: Mapping[str, 
 def _kept_step(execution: Execution, approval: Approval) -> str | None:
     """A retry can ask an approval again while it keeps the steps that followed the first answer."""
     steps, (_, *later) = steps_of(execution), plan_of(execution.version_id).segment(approval.attempt.step)
-    return next((step.id for step in later if steps[step.id].state in DONE), None)
+    return next((step.id for step in later if steps[step.id].is_done), None)
 
 
 def _check_same(fields: Mapping[str, str], vote: Vote, advice: str) -> None:

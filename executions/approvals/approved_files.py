@@ -47,9 +47,9 @@ def reason_to_wait(execution: Execution, attempt: Attempt) -> str | None:
     """Why the step must wait, so that it runs alone with approved files. Call it under the execution's lock."""
     if not plan_of(execution.version_id).approvals_with_files:
         return None
-    for other in (
-        execution.attempts.filter(lease_until__isnull=False).exclude(pk=attempt.pk).values_list("step", flat=True)
-    ):
+    # The items of one pass are one step, as a program's own processes are.
+    running = execution.attempts.filter(lease_until__isnull=False).exclude(step=attempt.step, n=attempt.n)
+    for other in running.values_list("step", flat=True):
         if _guards(execution, attempt.step):
             return f"Waiting for step '{other}' to end, since that could change the approved files."
         if _guards(execution, other):

@@ -33,7 +33,9 @@ def evidence_of(approval: Approval) -> list[Attempt]:
     execution = approval.attempt.execution
     plan = plan_of(execution.version_id)
     ancestors = plan.ancestors[approval.attempt.step]
-    earlier = execution.attempts.filter(step__in=ancestors, pk__lt=approval.attempt_id).select_related("receipt")
+    earlier = execution.attempts.filter(item=0, step__in=ancestors, pk__lt=approval.attempt_id).select_related(
+        "receipt"
+    )
     latest = {
         attempt.step: attempt
         for attempt in earlier.defer("scope", "command").prefetch_related("artifacts").order_by("n")

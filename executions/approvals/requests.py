@@ -138,7 +138,7 @@ def follow_block(execution: Execution, step_id: str, step: StepState, journal: J
         close_request(request, ApprovalState.CANCELLED, "The step is no longer blocked.", journal)
     if not step.is_blocked:
         return
-    attempt = execution.attempts.get(step=step_id, n=step.attempt)
+    attempt = execution.attempts.get(item=0, step=step_id, n=step.attempt)
     target = f"Step '{step_id}' is blocked. Retry it?\n\n{_explanation(attempt.report) or step.reason}"
     request = Approval(
         attempt=attempt,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from executions.engine.consent import holds_back
-from executions.engine.states import DONE, ENDED
+from executions.engine.states import ENDED
 from executions.models import Approval, ApprovalKind, Attempt, ToolCall
 from executions.models.snapshots import load_snapshot
 from flows.compiled import agent_of, plan_of
@@ -100,8 +100,8 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
     if attempt.finished_at is None:
         # A retry keeps the steps that had followed an earlier answer.
         # It asks a handler again, so that one's answer covers no step that is cancelled now.
-        over = ENDED if own.is_handler else DONE
-        following = [step for step in following if snapshot.steps[step.id].state not in over]
+        over = {id for id, step in snapshot.steps.items() if (step.state in ENDED if own.is_handler else step.is_done)}
+        following = [step for step in following if step.id not in over]
     ahead = {step.id for step in (own, *following)}
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
     after_failure = frozenset(step.id for step in following if snapshot.has_failed_among(plan.ancestors[step.id]))
@@ -129,7 +129,7 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
         also_needs=[
             each.id for each in known.plan.steps_of(ApprovalStep) if each.id in waits_for and holds_back(each, step)
         ],
-        per_item=known.per_item,
+        per_item=known.per_item or bool(step.for_each and not isinstance(step, FlowStep)),
         most_attempts=known.plan.most_retries(step, known.behind_approval) + 1,
         most_rounds=step.repeat.max if step.repeat else 1,
         details=list(_details(step, known)),

@@ -20,7 +20,7 @@ from executions.coordinator.claims import claim, hand_in, keep_answer, lease_end
 from executions.coordinator.jobs import agent_behind, job_for, program_step
 from executions.coordinator.slots import paced
 from executions.engine.changes import AskApproval
-from executions.engine.events import AttemptEnded
+from executions.engine.events import EngineEvent
 from executions.engine.result import Failure
 from executions.engine.states import State
 from executions.files.handovers import handover_for, keep
@@ -212,7 +212,7 @@ def _claim(attempt: Attempt, token: str, start: Start, transition: Transition) -
 
 def _give_back(
     attempt: Attempt, token: str, run_result: RunResult | Suspended, used_up: list[Attachment], transition: Transition
-) -> list[AttemptEnded]:
+) -> list[EngineEvent]:
     mark_used_up(used_up)
     if isinstance(run_result, Pause):
         pause(transition, attempt, token, run_result)

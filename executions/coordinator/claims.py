@@ -12,13 +12,14 @@ from executions.approvals.requests import TIME_TO_DECIDE, open_tool_requests
 from executions.content.store import digest_of
 from executions.coordinator.disk_care import reason_to_hold_back
 from executions.coordinator.jobs import program_step
-from executions.engine.events import AttemptEnded, AttemptUnderWay
+from executions.engine.events import AttemptEnded, AttemptUnderWay, EngineEvent
 from executions.engine.result import Result
 from executions.engine.states import State
 from executions.files.paths import answer_file
 from executions.models import Attempt, Bookmark, Receipt
 from executions.models.snapshots import is_under_way
 from executions.models.usage import charge_upward
+from executions.store.items import WAITING_FOR_TOOL_CALL
 from executions.store.overlap import is_still_awaited, must_wait, send_those_that_waited
 from executions.store.receipts import seal_receipt
 from executions.store.transition import Transition
@@ -43,7 +44,7 @@ def claim(transition: Transition, attempt: Attempt, token: str, confinement: str
     queued = {"id": attempt.pk, "state": State.PENDING}
     if reason := _why_it_waits(transition, attempt):
         if reason != attempt.reason and rows.update(Attempt, queued, reason=reason):
-            transition.journal.add("attempt", State.PENDING, reason, attempt.step, attempt.n)
+            transition.journal.add_attempt(State.PENDING, reason, attempt.step, attempt.n, attempt.item)
         return False
     claimed = rows.update(
         Attempt,
@@ -58,7 +59,7 @@ def claim(transition: Transition, attempt: Attempt, token: str, confinement: str
         command=command,
     )
     if claimed:
-        transition.journal.add("attempt", State.RUNNING, "", attempt.step, attempt.n)
+        transition.journal.add_attempt(State.RUNNING, "", attempt.step, attempt.n, attempt.item)
     return bool(claimed)
 
 
@@ -70,7 +71,7 @@ def release(transition: Transition, attempt: Attempt, token: str, result: Result
     return events is not None
 
 
-def hand_in(transition: Transition, attempt: Attempt, token: str, result: Result) -> list[AttemptEnded] | None:
+def hand_in(transition: Transition, attempt: Attempt, token: str, result: Result) -> list[EngineEvent] | None:
     """End the lease, and return what the engine must be told. None if the token is stale, which drops the result."""
     if not _let_go(attempt, token):
         return None
@@ -79,8 +80,8 @@ def hand_in(transition: Transition, attempt: Attempt, token: str, result: Result
         send_those_that_waited(transition.execution)
     if not is_current and isinstance(program_step(attempt), AgentStep):
         # It was cancelled while it ran. The engine's own changes seal any other.
-        seal_receipt(attempt.execution_id, attempt.step, attempt.n, transition.now)
-    return [AttemptEnded(attempt.step, attempt.n, result)] if is_current else []
+        seal_receipt(attempt.execution_id, attempt.step, attempt.n, attempt.item, transition.now)
+    return [transition.report(attempt, AttemptEnded(attempt.step, attempt.n, result))] if is_current else []
 
 
 def pause(transition: Transition, attempt: Attempt, token: str, paused: Pause) -> None:
@@ -93,9 +94,8 @@ def pause(transition: Transition, attempt: Attempt, token: str, paused: Pause) -
     Bookmark.objects.filter(receipt_id=paused.bookmark.receipt_id).delete()
     paused.bookmark.save()
     until = transition.now + TIME_TO_DECIDE
-    transition.apply(
-        AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting for a decision on a tool call.", until)
-    )
+    waits = AttemptUnderWay(attempt.step, attempt.n, State.WAITING, WAITING_FOR_TOOL_CALL, until)
+    transition.apply(transition.report(attempt, waits))
     open_tool_requests(attempt, paused.agent, paused.calls, until, transition.journal)
 
 

@@ -6,6 +6,7 @@ from executions.files.drives import mount_for
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt, Execution
 from executions.runtime.host import is_trusted
+from executions.store.items import scope_of
 from executions.worker.runners.job import JobSpec, RefusalError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned, program_of, secrets_within
@@ -65,7 +66,7 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         step=step.id,
         attempt=attempt.n,
         program=program,
-        scope=attempt.scope | {SECRETS + name: secrets[name] for name in program.secrets()},
+        scope=scope_of(attempt) | {SECRETS + name: secrets[name] for name in program.secrets()},
         folder=folder,
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
         log=log,
@@ -73,10 +74,10 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         workspace=execution.workspace_id,
         is_trusted=is_trusted(execution),
         prompt=step.prompt if isinstance(step, AgentStep) else None,
-        answer_file=step.answer_file if isinstance(step, AgentStep) else None,
+        answer_file=step.answer_path(attempt.item) if isinstance(step, AgentStep) else None,
         guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
-        is_followed=step.id in plan_of(execution.version_id).followed_by_program,
+        is_followed=bool(attempt.item) or step.id in plan_of(execution.version_id).followed_by_program,
         secrets=tuple(hidden),
         withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),
     )

@@ -11,6 +11,7 @@ from executions.engine.result import Success
 from executions.engine.states import BROKEN, ENDED, UNDER_WAY, State
 from executions.engine.working_copy import WorkingCopy
 from flows.language.expressions.evaluation import EvaluationError
+from flows.language.expressions.tree import names_in
 from flows.language.plan import ApprovalStep, GateStep, Step, WaitEventStep
 
 
@@ -42,9 +43,10 @@ def _advance_each(copy: WorkingCopy, *, is_stopped: bool = False) -> None:
             pass_on_missing_approval(copy, step)
         state = state if state in ENDED else _advance(copy, step, ready, culprit)
         after_a_skipped_approval |= state is State.SKIPPED and isinstance(step, ApprovalStep)
-        if state is State.FAILED and copy.plan.on_failure == "stop" and not is_stopped:
+        is_broken = state in BROKEN and not copy.steps[step.id].is_excused
+        if is_broken and state is State.FAILED and copy.plan.on_failure == "stop" and not is_stopped:
             return
-        if culprit or state in BROKEN:
+        if culprit or is_broken:
             culprits[step.id] = culprit or step.id
         if ready and state in ENDED:
             settled.add(step.id)
@@ -96,12 +98,22 @@ def _open_if_it_applies(copy: WorkingCopy, step: Step) -> None:
         return
     if verdict is None or (verdict.holds and not verdict.error):
         open_attempt(copy, step)
-    elif verdict.doubt and isinstance(step, ApprovalStep):
-        open_attempt(copy, step, note=f"Asked because {verdict.doubt}, so this cannot be judged: {verdict.shown}.")
+    elif isinstance(step, ApprovalStep) and (doubt := verdict.doubt or _missing_result(copy, step)):
+        open_attempt(copy, step, note=f"Asked because {doubt}, so this cannot be judged: {verdict.shown}.")
     elif verdict.error:
         copy.refuse_step(step.id, f"Its condition cannot be judged: {verdict.shown}. {verdict.error}")
     else:
         copy.move_step(step.id, State.SKIPPED, f"Its condition does not hold: {verdict.shown}.")
+
+
+def _missing_result(copy: WorkingCopy, step: Step) -> str | None:
+    """A check that failed, and was allowed to, has not shown that the approval can be left out."""
+    assert step.when
+    for name in names_in(step.when.expression):
+        match name.path.split("."):
+            case ["steps", step_id, "outputs" | "json", *_] if copy.steps[step_id].is_excused:
+                return f"step '{step_id}' failed"
+    return None
 
 
 def _spreading_skip(copy: WorkingCopy, step: Step) -> str | None:

@@ -37,12 +37,13 @@ class StartItems:
     # Each is compact JSON. With a `file`, they are still to be read from there.
     items: tuple[str, ...]
     file: str | None
-    # The values that the children's inputs read, beside their item.
+    # The values that the step's templates read, beside the item.
     scope: Mapping[str, str]
     # What succeeded in the attempts from this one on is not run again.
     first_pass: int
     # An automatic retry does not run the items that failed for good. A person's retry does.
     is_automatic_retry: bool
+    feedback: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,8 @@ class AttemptOpened:
     attempt: int
     state: State
     work: Work
+    # The number of the item that it runs, within that attempt at a `for_each`. The engine knows no items.
+    item: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,7 @@ class AttemptChanged:
     state: State
     reason: str = ""
     outputs: Mapping[str, str] = field(default_factory=dict)
+    item: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from executions.engine.changes import AttemptChanged
+from executions.engine.fan_out import is_tolerated
 from executions.engine.result import Blocked, Failure, Restart, Result, Success, outputs_problem
 from executions.engine.snapshot import StepState
 from executions.engine.states import State
@@ -23,6 +24,8 @@ def close_attempt(copy: WorkingCopy, step: Step, result: Result) -> None:
             _succeed(copy, step, result)
         case Restart():
             restart(copy, step, result)
+        case Failure() if is_tolerated(step, result) and not _is_tried_again(copy, step, result):
+            _succeed(copy, step, Success(result.outputs, f"{result.reason} `max_failed` allows that."))
         case Failure():
             _fail(copy, step, result)
         case Blocked():
@@ -81,8 +84,13 @@ def _unmet(copy: WorkingCopy, repeat: Repeat | None) -> str | None:
     return verdict.shown if verdict and not verdict.holds else None
 
 
+def _is_tried_again(copy: WorkingCopy, step: Step, result: Failure) -> bool:
+    may_repeat = result.retryable and (step.retry.is_stated or not result.has_acted)
+    return may_repeat and copy.steps[step.id].spent < copy.most_retries(step)
+
+
 def _fail(copy: WorkingCopy, step: Step, result: Failure) -> None:
-    current = copy.steps[step.id]
+    current, is_tried_again = copy.steps[step.id], _is_tried_again(copy, step, result)
     copy.changes.append(AttemptChanged(step.id, current.attempt, State.FAILED, result.reason, result.outputs))
     spent, outputs = current.spent + 1, result.outputs or current.outputs
     copy.steps[step.id] = replace(
@@ -94,7 +102,7 @@ def _fail(copy: WorkingCopy, step: Step, result: Failure) -> None:
     elif result.has_acted and copy.most_retries(step) and not step.retry.is_stated:
         # The child's reason may already say so of its own child.
         give_up(copy, step, f"{result.reason.removesuffix(f' {_CHILD_HAS_ACTED}')} {_CHILD_HAS_ACTED}")
-    elif spent <= copy.most_retries(step):
+    elif is_tried_again:
         backoff = step.retry.backoff_seconds
         _try_again(
             copy, step, backoff, f"{result.reason} Trying again{f' after {in_words(backoff)}' if backoff else ''}."

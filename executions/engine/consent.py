@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from executions.engine.states import DONE, State
+from executions.engine.states import State
 from executions.engine.working_copy import WorkingCopy
 from flows.language.plan import ApprovalStep, Step
 
@@ -23,7 +23,7 @@ def missing_approval(copy: WorkingCopy, step: Step) -> str:
 def pass_on_missing_approval(copy: WorkingCopy, step: Step) -> None:
     """Note on a step that a retry has kept that the approval which it once ran behind was skipped this time."""
     kept = copy.steps[step.id]
-    if kept.state in DONE and not kept.unapproved and (approval := missing_approval(copy, step)):
+    if kept.is_done and not kept.unapproved and (approval := missing_approval(copy, step)):
         copy.steps[step.id] = replace(kept, unapproved=approval)
 
 

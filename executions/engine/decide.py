@@ -89,7 +89,10 @@ def _run_timers(copy: WorkingCopy) -> None:
 
 
 def _run_out(copy: WorkingCopy, step: Step) -> None:
-    if isinstance(step, AgentStep):
+    if isinstance(step, AgentStep) and step.for_each:
+        # The wait of one of its items is over, which whoever keeps the items has seen to.
+        copy.steps[step.id] = replace(copy.steps[step.id], due_at=None)
+    elif isinstance(step, AgentStep):
         # Only its wait for decisions is over. The model is told so, and goes on.
         _follow_attempt(copy, AttemptUnderWay(step.id, copy.steps[step.id].attempt, State.PENDING))
     else:
@@ -118,6 +121,8 @@ def _follow_attempt(copy: WorkingCopy, event: AttemptUnderWay) -> None:
     current = copy.steps[event.step]
     state = State.WAITING if event.state is State.WAITING else State.RUNNING
     if state is current.state:
+        if event.until:
+            copy.steps[event.step] = replace(current, due_at=event.until)
         return
     # A child's time limit runs on while it waits. An agent's is kept by its worker.
     due_at = None if event.state is State.PENDING else event.until or current.due_at

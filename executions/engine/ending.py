@@ -40,7 +40,7 @@ def must_stop(copy: WorkingCopy) -> bool:
     """Whether only handlers may go on."""
     if copy.execution.timed_out_at or copy.execution.abandoned:
         return True
-    return copy.plan.on_failure == "stop" and State.FAILED in [step.state for step in copy.steps.values()]
+    return copy.plan.on_failure == "stop" and copy.execution.first_failed() is not None
 
 
 def stop_all_but_handlers(copy: WorkingCopy) -> None:

@@ -1,4 +1,4 @@
-"""A flow step with `for_each`. One attempt is one pass over the list, with a child for each item.
+"""A step with `for_each`. One attempt is one pass over the list, with a child or a program for each item.
 
 The items are no part of the snapshot, which every transition rewrites. Whoever keeps them asks these functions.
 """
@@ -9,14 +9,14 @@ from typing import Protocol, TypeVar
 
 from executions.engine.changes import StartItems
 from executions.engine.result import Failure, Result, Success
-from executions.engine.states import State
+from executions.engine.states import BROKEN, State
 from executions.engine.working_copy import WorkingCopy
 from flows.language.expressions.evaluation import render_inputs
-from flows.language.expressions.tree import Name
 from flows.language.json_values import JsonError, fill_list, item_values, read_items
-from flows.language.plan import FAN_OUT_OUTPUTS, FlowStep, ForEach
+from flows.language.plan import FAN_OUT_OUTPUTS, FlowStep, ForEach, Step, Working, names_read
 from flows.language.wording import clipped
 
+NOT_STARTED = "Not started: more items failed than `max_failed` allows."
 _SHOWN_CHARACTERS = 60
 
 
@@ -36,15 +36,16 @@ class EndedItem(Protocol):
 Ended = TypeVar("Ended", bound=EndedItem)
 
 
-def fan_out_work(copy: WorkingCopy, step: FlowStep, for_each: ForEach) -> StartItems:
+def fan_out_work(copy: WorkingCopy, step: Working, for_each: ForEach) -> StartItems:
     current, source = copy.steps[step.id], for_each.source
     text = copy.render(source) if for_each.is_file else fill_list(source, copy.scope(source.names()))
     return StartItems(
         items=() if for_each.is_file else items_in(text, "`for_each`"),
         file=text if for_each.is_file else None,
-        scope=copy.scope(_names_read(step)),
+        scope=copy.scope(names_read(step)),
         first_pass=current.first_pass or current.attempt + 1,
         is_automatic_retry=current.spent > 0,
+        feedback="" if isinstance(step, FlowStep) else current.feedback,
     )
 
 
@@ -55,10 +56,13 @@ def items_in(text: str | bytes, source: str) -> tuple[str, ...]:
         raise NotAListError(f"{source} gives no usable JSON list. {error}") from None
 
 
+def scope_for(step: Working, scope: Mapping[str, str], item: str) -> dict[str, str]:
+    return {**scope, **item_values(item, names_read(step))}
+
+
 def inputs_for(step: FlowStep, scope: Mapping[str, str], item: str) -> dict[str, str]:
     """The inputs of one item's child. Raises EvaluationError."""
-    values = {**scope, **item_values(item, _names_read(step))}
-    return render_inputs(step.inputs, values)
+    return render_inputs(step.inputs, scope_for(step, scope, item))
 
 
 def kept_results(items: Iterable[str], earlier: Iterable[Ended]) -> list[Ended | None]:
@@ -69,20 +73,25 @@ def kept_results(items: Iterable[str], earlier: Iterable[Ended]) -> list[Ended |
     return [unused[item].popleft() if unused[item] else None for item in items]
 
 
+def has_too_many_failed(for_each: ForEach, failed: int) -> bool:
+    return for_each.max_failed is not None and failed > for_each.max_failed
+
+
+def is_tolerated(step: Step, result: Failure) -> bool:
+    """Whether the pass ran to its end, with no more failed items than `max_failed`."""
+    if not (step.for_each and step.for_each.max_failed and result.outputs):
+        return False
+    return not has_too_many_failed(step.for_each, int(result.outputs["failed"]))
+
+
 def result_of_pass(items: Sequence[EndedItem]) -> Result:
-    failed = [(number, item) for number, item in enumerate(items, 1) if item.state != State.SUCCEEDED]
-    outputs = counts_of(len(items), len(failed))
+    failed = [(number, item) for number, item in enumerate(items, 1) if item.state in BROKEN]
+    succeeded = sum(item.state == State.SUCCEEDED for item in items)
+    outputs = dict(zip(FAN_OUT_OUTPUTS, map(str, (len(items), succeeded, len(failed))), strict=True))
     if not failed:
         return Success(outputs, "" if items else "The list is empty.")
     number, first = failed[0]
-    value = clipped(first.value, _SHOWN_CHARACTERS)
-    reason = f"{len(failed):,} of {len(items):,} items failed. Item {number} ({value}): {first.reason}"
+    value, left_out = clipped(first.value, _SHOWN_CHARACTERS), len(items) - succeeded - len(failed)
+    stopped = f", so {left_out:,} did not start" if left_out else ""
+    reason = f"{len(failed):,} of {len(items):,} items failed{stopped}. Item {number} ({value}): {first.reason}"
     return Failure(reason, retryable=not all(item.final for _, item in failed), outputs=outputs)
-
-
-def counts_of(total: int, failed: int) -> dict[str, str]:
-    return dict(zip(FAN_OUT_OUTPUTS, map(str, (total, total - failed, failed)), strict=True))
-
-
-def _names_read(step: FlowStep) -> list[Name]:
-    return [name for template in step.inputs.values() for name in template.names()]

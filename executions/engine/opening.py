@@ -20,6 +20,7 @@ from flows.language.plan import (
     SleepStep,
     Step,
     WaitEventStep,
+    names_read,
 )
 
 # The inbox lists every question whole. This leaves room for the longest input.
@@ -65,19 +66,15 @@ def time_limit(step: Step) -> int | None:
 def _work(copy: WorkingCopy, step: Step, note: str) -> Work:
     current = copy.steps[step.id]
     match step:
-        case RunStep():
-            names = (name for template in step.program.templates() for name in template.names())
-            return RunProgram(copy.scope(names), current.feedback, current.feedback_from)
-        case AgentStep():
-            return RunProgram(copy.scope(step.prompt.names()), current.feedback, current.feedback_from)
+        case RunStep() | AgentStep() | FlowStep() if step.for_each:
+            return fan_out_work(copy, step, step.for_each)
+        case RunStep() | AgentStep():
+            return RunProgram(copy.scope(names_read(step)), current.feedback, current.feedback_from)
         case ApprovalStep():
             files = tuple(map(copy.render, step.files))
             return AskApproval(_question(copy, step), note or current.note, copy.after(time_limit(step)), files)
-        case FlowStep() if step.for_each:
-            return fan_out_work(copy, step, step.for_each)
         case FlowStep():
-            names = (name for template in step.inputs.values() for name in template.names())
-            return StartChild(render_inputs(step.inputs, copy.scope(names)))
+            return StartChild(render_inputs(step.inputs, copy.scope(names_read(step))))
         case WaitEventStep():
             return AwaitEvent(step.name)
         case SleepStep() | GateStep():

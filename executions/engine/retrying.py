@@ -7,7 +7,7 @@ from datetime import timedelta
 from executions.engine.events import RetryAsked
 from executions.engine.gates import release_gate
 from executions.engine.snapshot import Snapshot, StepState
-from executions.engine.states import BROKEN, DONE, State
+from executions.engine.states import BROKEN, State
 from executions.engine.working_copy import WorkingCopy
 from flows.language.plan import ApprovalStep, GateStep, Plan, Step
 
@@ -20,14 +20,18 @@ def retry_problem(plan: Plan, execution: Snapshot, step_id: str) -> str | None:
     if execution.state is not State.FAILED:
         return f"Only a step of a failed execution can be retried, and this one is {execution.state.lower()}."
     # A deadline that passes while only handlers remain fails the execution, and none of its steps.
-    is_last_resort = plan.by_id[step_id].is_handler and all(each.state in DONE for each in execution.steps.values())
+    is_last_resort = plan.by_id[step_id].is_handler and all(each.is_done for each in execution.steps.values())
+    if step.is_excused and not is_last_resort:
+        return (
+            f"Step '{step_id}' was allowed to fail, and the steps after it went on. Retry the step that ended the run."
+        )
     if step.state not in BROKEN and not is_last_resort:
         return f"Only a failed or cancelled step can be retried, and '{step_id}' is {step.state.lower()}."
     return None
 
 
 def reset_by_retry(plan: Plan, steps: Mapping[str, StepState]) -> list[str]:
-    return [step.id for step in plan.steps if step.is_handler or steps[step.id].state in BROKEN]
+    return [step.id for step in plan.steps if step.is_handler or steps[step.id].is_broken]
 
 
 def retry(copy: WorkingCopy, asked: RetryAsked) -> None:

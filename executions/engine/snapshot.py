@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
-from executions.engine.states import State
+from executions.engine.states import BROKEN, DONE, State
 from flows.language.expressions.evaluation import EvaluationError
 from flows.language.expressions.tree import Name
 
@@ -44,6 +44,16 @@ class StepState:
     final: bool = False
     # Its place among the steps that have failed, since the clock cannot order those of one moment.
     failure_rank: int = 0
+    # It is `Failed`, and its `allow_failure` lets the execution go on.
+    is_excused: bool = False
+
+    @property
+    def is_done(self) -> bool:
+        return self.state in DONE or self.is_excused
+
+    @property
+    def is_broken(self) -> bool:
+        return self.state in BROKEN and not self.is_excused
 
     @property
     def is_blocked(self) -> bool:
@@ -83,7 +93,7 @@ class Snapshot:
         return min([*times, self.deadline] if self.deadline else times, default=None)
 
     def first_failed(self) -> str | None:
-        failed = [step_id for step_id, step in self.steps.items() if step.state is State.FAILED]
+        failed = [step_id for step_id, step in self.steps.items() if step.state is State.FAILED and not step.is_excused]
         return min(failed, key=lambda step_id: self.steps[step_id].failure_rank, default=None)
 
     def foremost_wait(self) -> str | None:
@@ -107,7 +117,8 @@ class Snapshot:
 
     def has_failed_among(self, steps: Iterable[str]) -> bool:
         """Whether any of these steps has failed. The execution's timeout counts against them all."""
-        return self.timed_out_at is not None or any(self.steps[each].state is State.FAILED for each in steps)
+        states = (self.steps[each] for each in steps)
+        return self.timed_out_at is not None or any(each.state is State.FAILED and each.is_broken for each in states)
 
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
         """The values of these names, without those that are null."""

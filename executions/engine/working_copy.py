@@ -44,7 +44,8 @@ class WorkingCopy:
     def _put(self, step_id: str, new: StepState) -> None:
         old = self.steps[step_id]
         if new.state is State.FAILED:
-            new = replace(new, failure_rank=1 + max(step.failure_rank for step in self.steps.values()))
+            rank = 1 + max(step.failure_rank for step in self.steps.values())
+            new = replace(new, failure_rank=rank, is_excused=self.plan.by_id[step_id].allow_failure)
         self.steps[step_id] = new
         if (new.state, new.reason) != (old.state, old.reason):
             self.changes.append(StepChanged(step_id, new.state, new.reason))

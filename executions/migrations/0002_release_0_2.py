@@ -123,6 +123,19 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="approval", name="kind", field=models.CharField(default="step", max_length=16)
         ),
+        migrations.AddField(model_name="attempt", name="item", field=models.PositiveIntegerField(default=0)),
+        migrations.RemoveConstraint(model_name="attempt", name="one_attempt_a_number"),
+        migrations.AddConstraint(
+            model_name="attempt",
+            constraint=models.UniqueConstraint(fields=("execution", "item", "step", "n"), name="one_attempt_a_number"),
+        ),
+        migrations.AddField(
+            model_name="item",
+            name="run",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.attempt"
+            ),
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

@@ -21,6 +21,8 @@ class Attempt(models.Model):
     execution = models.ForeignKey(Execution, models.CASCADE, related_name="attempts", db_index=False)
     step = models.TextField()
     n = models.PositiveIntegerField()
+    # 0 for the step's own attempt. Otherwise it runs the program for this item of that attempt's `for_each`.
+    item = models.PositiveIntegerField(default=0)
     name = models.TextField(blank=True)
     state = models.CharField(max_length=16)
     reason = models.TextField(blank=True)
@@ -44,7 +46,7 @@ class Attempt(models.Model):
     report = models.JSONField(null=True)
 
     class Meta:
-        constraints = (UniqueConstraint(fields=["execution", "step", "n"], name="one_attempt_a_number"),)
+        constraints = (UniqueConstraint(fields=["execution", "item", "step", "n"], name="one_attempt_a_number"),)
         indexes = (
             Index(fields=["queued_at"], condition=Q(state="Pending"), name="attempts_queued"),
             Index(fields=["lease_until"], condition=Q(lease_until__isnull=False), name="attempts_leased"),
@@ -72,7 +74,9 @@ class Item(models.Model):
     # Its place in the list, from 1.
     n = models.PositiveIntegerField()
     state = models.CharField(max_length=16, default=State.PENDING.value)
+    # Once it has started, one of these does its work.
     child = models.ForeignKey(Execution, models.CASCADE, null=True, related_name="+")
+    run = models.ForeignKey(Attempt, models.CASCADE, null=True, related_name="+")
     # Its result comes from an earlier pass.
     is_kept = models.BooleanField(default=False)
     final = models.BooleanField(default=False)
@@ -83,6 +87,18 @@ class Item(models.Model):
     class Meta:
         constraints = (UniqueConstraint(fields=["attempt", "n"], name="one_item_a_number"),)
         indexes = (Index(fields=["attempt", "state", "n"], name="items_by_state"),)
+
+
+def pass_of(run: Attempt) -> Attempt:
+    """The step's own attempt, given one that runs an item of it."""
+    [found] = _own_attempt(run.execution_id, run.step, run.n)
+    found.execution = run.execution
+    return found
+
+
+@prepared
+def _own_attempt(execution_id: int, step: str, n: int) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(execution=execution_id, item=0, step=step, n=n)
 
 
 def callers_of(execution: Execution) -> list[Attempt]:

@@ -42,6 +42,12 @@ class Journal:
         )
         self.note = None
 
+    def add_attempt(self, state: str, reason: str, step: str, attempt: int, item: int) -> None:
+        if item:
+            self.add("item", state, f"Number {item} of the list. {reason}".rstrip(), step, attempt)
+        else:
+            self.add("attempt", state, reason, step, attempt)
+
     def flush(self) -> bool:
         """Write the entries, and return whether there were any."""
         if self._entries:

@@ -39,6 +39,7 @@ STEP_FORM = StoredForm(
     Key("unapproved"),
     Key("final"),
     Key("failure_rank"),
+    Key("is_excused"),
 )
 
 

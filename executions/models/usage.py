@@ -9,6 +9,7 @@ from typing import Any, Self
 from django.db.models import QuerySet, Sum
 
 from executions.models import Attempt, Charge, Execution, Receipt
+from executions.models.attempts import pass_of
 from flows.base.rows import prepared
 from flows.connections.providers import NANODOLLARS
 
@@ -59,7 +60,7 @@ _SUMS = {name: Sum(f"receipt__{name}", default=0) for name in COUNTS}
 
 
 def charge_upward(receipt: Receipt) -> None:
-    attempt: Attempt | None = receipt.attempt
+    attempt: Attempt | None = pass_of(receipt.attempt) if receipt.attempt.item else receipt.attempt
     while attempt:
         Charge.objects.create(receipt=receipt, attempt=attempt, execution_id=attempt.execution_id)
         attempt = attempt.execution.parent_attempt
@@ -74,9 +75,16 @@ def usage_by_attempt(execution: Execution) -> dict[int, Usage]:
     return _by_key(_grouped_by_attempt(execution.pk))
 
 
+def usage_of_attempt(attempt: Attempt) -> Usage | None:
+    """What the attempt's own model agent used, if it ran one."""
+    charge = Charge.objects.filter(receipt__attempt=attempt).select_related("receipt").first()
+    return Usage.of(charge.receipt) if charge else None
+
+
 def usage_of_step(attempt: Attempt) -> Usage:
-    """The usage of all the attempts at this attempt's step."""
-    return _total(Charge.objects.filter(execution_id=attempt.execution_id, attempt__step=attempt.step))
+    """The usage of all the attempts at this attempt's step, or at its item of a `for_each`."""
+    alike = Attempt.objects.filter(execution=attempt.execution_id, item=attempt.item, step=attempt.step)
+    return Usage(**alike.aggregate(**_SUMS))
 
 
 def usage_since(executions: QuerySet[Execution], since: datetime) -> tuple[int, Usage]:

@@ -29,7 +29,7 @@ from executions.notifications.outbox import announce_failure
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import follow_queue
 from executions.store.family import start_child, wake, wake_abandoned
-from executions.store.items import abandon_pass, begin_pass
+from executions.store.items import Pass
 from executions.store.overlap import send_those_that_waited
 from executions.store.receipts import seal_receipt
 from flows.base import rows
@@ -64,14 +64,19 @@ class Effects:
             case StepChanged():
                 self._journal.add("step", change.state, change.reason, change.step)
             case AttemptChanged():
-                self._journal.add("attempt", change.state, change.reason, change.step, change.attempt)
+                self._journal.add_attempt(change.state, change.reason, change.step, change.attempt, change.item)
                 self._update_attempt(change)
             case AttemptOpened():
                 if self._shows_work(change.step):
                     change = replace(change, state=State.PENDING)
                 self._journal.add("attempt", change.state, "", change.step, change.attempt)
-                return self._begin(self._create_attempt(change), change.work)
+                return self._begin(self.create_attempt(change), change.work)
         return None
+
+    def pass_over(self, attempt: Attempt) -> Pass:
+        """The items of an attempt at a `for_each`."""
+        attempt.execution = self._execution
+        return Pass(attempt, self._journal, self)
 
     def _follow_execution(self, state: State) -> None:
         execution = self._execution
@@ -89,11 +94,12 @@ class Effects:
         step = self._steps[step_id]
         return isinstance(step, ApprovalStep) and step.shows_work
 
-    def _create_attempt(self, change: AttemptOpened) -> Attempt:
+    def create_attempt(self, change: AttemptOpened) -> Attempt:
         attempt = Attempt(
             execution=self._execution,
             step=change.step,
             n=change.attempt,
+            item=change.item,
             name=self._name_for(change),
             state=change.state,
             queued_at=self._now,
@@ -103,12 +109,16 @@ class Effects:
             attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
             attempt.feedback_from = change.work.feedback_from or None
         elif isinstance(change.work, StartItems):
-            attempt.scope = change.work.scope
+            attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
         rows.insert(attempt)
+        if attempt.state == State.PENDING:
+            self.queued.append(attempt)
         return attempt
 
     def _name_for(self, change: AttemptOpened) -> str:
         match change.work:
+            case RunProgram() if change.item:
+                return self._execution.name_within(change.step, f"{change.attempt}.{change.item}")
             case RunProgram() | AskApproval():
                 return self._execution.name_within(change.step, change.attempt)
             case AwaitEvent(name):
@@ -118,12 +128,11 @@ class Effects:
     def _begin(self, attempt: Attempt, work: Work) -> EngineEvent | None:
         if attempt.state == State.PENDING:
             # Its worker compares the approved files, just before the program starts.
-            self.queued.append(attempt)
             return None
         files = approved_files(self._execution, attempt.step)
         problem = tampering(self._execution, files) or self._begin_waiting(attempt, work)
         if isinstance(work, StartItems) and not problem:
-            return begin_pass(attempt, work, self._journal)
+            return self.pass_over(attempt).begin(work)
         return AttemptEnded(attempt.step, attempt.n, Failure(problem, retryable=False)) if problem else None
 
     def _begin_waiting(self, attempt: Attempt, work: Work) -> str | None:
@@ -145,7 +154,7 @@ class Effects:
         return None
 
     def _update_attempt(self, change: AttemptChanged) -> None:
-        which = {"execution_id": self._execution.pk, "step": change.step, "n": change.attempt}
+        which = {"execution_id": self._execution.pk, "item": change.item, "step": change.step, "n": change.attempt}
         finished_at = self._now if change.state in ENDED else None
         rows.update(
             Attempt, which, state=change.state, reason=change.reason, outputs=change.outputs, finished_at=finished_at
@@ -155,7 +164,7 @@ class Effects:
         elif change.state is State.PENDING:
             self._resume(Attempt.objects.filter(**which))
         if change.state in ENDED and isinstance(self._steps[change.step], AgentStep):
-            seal_receipt(self._execution.pk, change.step, change.attempt, self._now)
+            seal_receipt(self._execution.pk, change.step, change.attempt, change.item, self._now)
 
     def _resume(self, attempt: QuerySet[Attempt]) -> None:
         self._close_requests(attempt, ApprovalState.EXPIRED, "Nobody decided in time.")
@@ -167,13 +176,14 @@ class Effects:
 
     def _withdraw(self, attempt: QuerySet[Attempt], change: AttemptChanged) -> None:
         """End whatever a timed-out or cancelled attempt still has going."""
-        match step := self._steps[change.step]:
+        step = self._steps[change.step]
+        if step.for_each and not change.item:
+            self.pass_over(attempt.get()).abandon(change.reason)
+        match step:
             case ApprovalStep():
                 state = ApprovalState.EXPIRED if change.state is State.FAILED else ApprovalState.CANCELLED
                 self._close_requests(attempt, state, change.reason)
-            case FlowStep(for_each=for_each):
-                if for_each:
-                    abandon_pass(attempt.get())
+            case FlowStep():
                 unfinished = Execution.objects.filter(parent_attempt__in=attempt, finished_at=None)
                 for child_id in unfinished.values_list("pk", flat=True):
                     wake(child_id)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from executions.engine.events import Abandoned, AttemptEnded, AttemptUnderWay, Cancel, EngineEvent
 from executions.engine.result import Failure, Result, Success, timed_out
-from executions.engine.states import DONE, ENDED, UNDER_WAY, State
+from executions.engine.states import ENDED, UNDER_WAY, State
 from executions.models import Attempt, Execution, Item, Wakeup
 from executions.models.attempts import call_by_id, callers_of
 from executions.models.snapshots import steps_of
@@ -67,7 +67,7 @@ def descendants_of(calls: QuerySet[Attempt]) -> QuerySet[Execution]:
 def wake_abandoned(execution: Execution) -> None:
     """Wake the abandoned children of a cancelled execution, which ends the handlers that they still run."""
     if any(plan_of(execution.version_id).steps_of(FlowStep)):
-        unfinished = descendants_of(execution.attempts.all()).filter(finished_at=None).exclude(abandoned="")
+        unfinished = descendants_of(execution.attempts.filter(item=0)).filter(finished_at=None).exclude(abandoned="")
         for child_id in unfinished.values_list("pk", flat=True):
             wake(child_id)
 
@@ -82,7 +82,7 @@ def family_events(execution: Execution) -> list[EngineEvent]:
     calls = {step.id: step for step in plan.steps_of(FlowStep) if not step.for_each}
     if not calls or isinstance(let_go, Cancel):
         return events
-    open_calls = execution.attempts.filter(step__in=calls, state__in=UNDER_WAY)
+    open_calls = execution.attempts.filter(item=0, step__in=calls, state__in=UNDER_WAY)
     steps, now = steps_of(execution), timezone.now()
     for child in (
         Execution.objects.filter(parent_attempt__in=open_calls).select_related("parent_attempt").order_by("pk")
@@ -157,9 +157,7 @@ def result_of(child: Execution) -> Result:
         return Failure(f"{child.name} was cancelled. {child.reason}", retryable=False)
     steps = steps_of(child).values()
     # With no step at fault, it is the flow's outputs that could not be filled in.
-    is_final = any(step.final for step in steps) or (
-        all(step.state in DONE for step in steps) and not child.timed_out_at
-    )
+    is_final = any(step.final for step in steps) or (all(step.is_done for step in steps) and not child.timed_out_at)
     # A `for_each` may try its other items again, but running the whole child again would repeat these too.
     is_final = is_final or Item.objects.filter(attempt__execution=child, final=True).exists()
     return Failure(f"{child.name} failed. {child.reason}", retryable=not is_final)

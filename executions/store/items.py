@@ -4,20 +4,32 @@ import json
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
+from typing import Protocol
 
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from executions.approvals.approved_files import approved_files, change_in_words
 from executions.approvals.masking import mask_of
 from executions.content.folders import open_file, write_file
 from executions.content.store import digest_of
-from executions.engine.changes import StartItems
+from executions.engine.changes import AttemptChanged, AttemptOpened, Change, RunProgram, StartItems
 from executions.engine.events import AttemptEnded, AttemptUnderWay, EngineEvent
-from executions.engine.fan_out import NotAListError, inputs_for, items_in, kept_results, result_of_pass
-from executions.engine.result import Failure, Result
-from executions.engine.states import ENDED, UNDER_WAY, State
+from executions.engine.fan_out import (
+    NOT_STARTED,
+    NotAListError,
+    has_too_many_failed,
+    inputs_for,
+    items_in,
+    kept_results,
+    result_of_pass,
+    scope_for,
+)
+from executions.engine.result import Failure, Result, Success, outputs_problem
+from executions.engine.states import BROKEN, ENDED, UNDER_WAY, ApprovalState, State
 from executions.files.paths import flow_folder
-from executions.models import Attempt, Execution, Item
+from executions.models import Approval, Attempt, Execution, Item
 from executions.models.journal import Journal
 from executions.store.family import result_of, start_child, those_that_acted, wake
 from flows.base import rows
@@ -25,39 +37,219 @@ from flows.base.errors import ActionError
 from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.language.expressions.evaluation import EvaluationError
-from flows.language.plan import FlowStep
+from flows.language.plan import AgentStep, FlowStep, Working
+
+MAX_LIST_BYTES = 4 * 1024 * 1024
+WAITING_FOR_TOOL_CALL = "Waiting for a decision on a tool call."
 
 # So that a high `max_parallel` does not hold the database for long.
-_MOST_STARTS_AT_ONCE = 3
+_MOST_CHILDREN_AT_ONCE = 3
 _UNCHANGED = Q(state=State.RUNNING, child__state__in=(State.PENDING, State.RUNNING)) | Q(
     state=State.WAITING, child__state=State.WAITING
 )
-
-MAX_LIST_BYTES = 4 * 1024 * 1024
-
-
-def begin_pass(attempt: Attempt, work: StartItems, journal: Journal) -> EngineEvent:
-    try:
-        values = work.items if work.file is None else items_in_file(attempt, work.file)
-    except NotAListError as error:
-        return AttemptEnded(attempt.step, attempt.n, Failure(str(error), retryable=False))
-    pairs = zip(values, kept_results(values, _standing_results(attempt, work)), strict=True)
-    Item.objects.bulk_create(_item(attempt, n, value, kept) for n, (value, kept) in enumerate(pairs, 1))
-    return _advance(attempt, journal)
+_UNSTARTED = Item()
 
 
-def item_events(execution: Execution, journal: Journal) -> list[EngineEvent]:
-    """Record what the items' children have done, and start as many more as there is room for."""
+class AttemptStore(Protocol):
+    """An item's program is an attempt like any other, and is stored, stopped and resumed by the same code."""
+
+    def create_attempt(self, change: AttemptOpened) -> Attempt: ...
+
+    def apply(self, change: Change) -> EngineEvent | None: ...
+
+
+class Pass:
+    """One attempt at a step with `for_each`, within a transition. Its methods return what the engine must hear."""
+
+    def __init__(self, attempt: Attempt, journal: Journal, attempts: AttemptStore) -> None:
+        self._attempt, self._journal, self._attempts = attempt, journal, attempts
+        self._step = _step_of(attempt)
+        assert self._step.for_each
+        self._for_each = self._step.for_each
+
+    def begin(self, work: StartItems) -> EngineEvent:
+        attempt = self._attempt
+        try:
+            values = work.items if work.file is None else items_in_file(attempt, work.file)
+        except NotAListError as error:
+            return self._ended(Failure(str(error), retryable=False))
+        pairs = zip(values, kept_results(values, self._standing_results(work)), strict=True)
+        rows.insert_many(Item, [_new_item(attempt, n, value, kept) for n, (value, kept) in enumerate(pairs, 1)])
+        self._stop_if_too_many_failed()
+        return self._advance()
+
+    def catch_up(self) -> EngineEvent:
+        """Record what the items' children have done, or end their agents' waits that have run out."""
+        if isinstance(self._step, FlowStep):
+            for item in _changed_items(self._attempt.pk):
+                self._follow_child(item)
+        else:
+            overdue = self._open_requests().filter(expires_at__lte=self._journal.now)
+            for number in set(overdue.values_list("attempt__item", flat=True)):
+                self._move_run(number, State.PENDING)
+        return self._advance()
+
+    def follow_run(self, number: int, event: AttemptEnded | AttemptUnderWay) -> EngineEvent:
+        """Record that an item's program has ended, waits for people, or goes on."""
+        if isinstance(event, AttemptUnderWay):
+            self._move_run(number, event.state, event.reason)
+            return self._advance(new_deadline=event.until)
+        result = event.result
+        if isinstance(result, Success) and (problem := outputs_problem(result.outputs)):
+            result = Failure(problem, retryable=False)
+        assert isinstance(result, Success | Failure)
+        is_failed = isinstance(result, Failure)
+        state, final = (
+            State.FAILED if is_failed else State.SUCCEEDED,
+            isinstance(result, Failure) and not result.retryable,
+        )
+        self._attempts.apply(AttemptChanged(event.step, event.attempt, state, result.reason, result.outputs, number))
+        self._update(number, state=state, reason=result.reason, final=final)
+        if is_failed:
+            self._stop_if_too_many_failed()
+        return self._advance()
+
+    def abandon(self, reason: str) -> None:
+        """End a pass that timed out or was cancelled. Its children find out by themselves."""
+        unfinished = self._attempt.items.exclude(state__in=ENDED)
+        self._cancel_runs(unfinished.filter(run__isnull=False), reason)
+        if unfinished.update(state=State.CANCELLED, reason="Its step was stopped."):
+            write_results(self._attempt)
+
+    def _standing_results(self, work: StartItems) -> list[Item]:
+        stands = Q(state=State.SUCCEEDED, is_kept=False)
+        passes = self._passes().filter(n__gte=work.first_pass, n__lt=self._attempt.n)
+        if work.is_automatic_retry:
+            acted = () if self._step.retry.is_stated else those_that_acted(passes)
+            is_settled = Q(final=True) | Q(child__in=acted)
+            stands |= Q(attempt__n=self._attempt.n - 1) & ~Q(state=State.SUCCEEDED) & is_settled
+        return list(Item.objects.filter(stands, attempt__in=passes).order_by("n"))
+
+    def _passes(self) -> QuerySet[Attempt]:
+        return self._attempt.execution.attempts.filter(item=0, step=self._step.id)
+
+    def _advance(self, new_deadline: datetime | None = None) -> EngineEvent:
+        """Start as many more items as there is room for, and say how the pass stands."""
+        attempt = self._attempt
+        states = [state for (state,) in _states_under_way(attempt.pk)]
+        is_running = self._start_more(self._for_each.max_parallel - len(states)) or State.RUNNING in states
+        if not (is_running or states):
+            problem = write_results(attempt)
+            return self._ended(Failure(problem) if problem else self._result())
+        until, waits_for = None, "Waiting on its child executions."
+        if State.WAITING in states and isinstance(self._step, AgentStep):
+            until = self._open_requests().aggregate(first=Min("expires_at"))["first"] or new_deadline
+            waits_for = WAITING_FOR_TOOL_CALL
+        if is_running:
+            return AttemptUnderWay(attempt.step, attempt.n, State.RUNNING, until=until)
+        return AttemptUnderWay(attempt.step, attempt.n, State.WAITING, waits_for, until)
+
+    def _ended(self, result: Result) -> AttemptEnded:
+        return AttemptEnded(self._step.id, self._attempt.n, result)
+
+    def _result(self) -> Result:
+        items = list(self._attempt.items.order_by("n"))
+        result = result_of_pass(items)
+        if not (isinstance(result, Failure) and result.retryable and isinstance(self._step, FlowStep)):
+            return result
+        to_try_again = {item.child_id for item in items if item.state in BROKEN and not item.final}
+        return replace(result, has_acted=to_try_again <= those_that_acted(self._passes()))
+
+    def _start_more(self, room: int) -> bool:
+        """Start further items, and return whether any were due. A wake-up follows if more is to be done."""
+        if room <= 0:
+            return False
+        attempt, step = self._attempt, self._step
+        if not isinstance(step, FlowStep):
+            due = (
+                _next_items(attempt.pk)[:room] if room <= _MOST_CHILDREN_AT_ONCE else list(_pending(attempt.pk)[:room])
+            )
+            for item in due:
+                work = RunProgram({}, attempt.feedback, {})
+                run = self._attempts.create_attempt(AttemptOpened(step.id, attempt.n, State.PENDING, work, item.n))
+                self._update(item.n, state=State.RUNNING, run_id=run.pk)
+            return bool(due)
+        due = _next_items(attempt.pk)[:room]
+        is_all_started = all(self._start_child(item, step) for item in due)
+        if len(due) == _MOST_CHILDREN_AT_ONCE or not is_all_started:
+            wake(attempt.execution_id)
+        return bool(due)
+
+    def _start_child(self, item: Item, step: FlowStep) -> bool:
+        try:
+            child = start_child(self._attempt, step, inputs_for(step, self._attempt.scope, item.value))
+        except (ActionError, EvaluationError) as error:
+            self._note_child(item, State.FAILED, str(error), final=True)
+            return False
+        self._update(item.n, state=State.RUNNING, child_id=child.pk)
+        return True
+
+    def _follow_child(self, item: Item) -> None:
+        child = item.child
+        assert child
+        if child.state in ENDED and isinstance(result := result_of(child), Failure):
+            self._note_child(item, child.state, result.reason, final=not result.retryable)
+        else:
+            self._note_child(item, child.state, child.reason)
+
+    def _note_child(self, item: Item, state: str, reason: str, *, final: bool = False) -> None:
+        self._update(item.n, state=state, reason=reason, final=final)
+        self._journal.add_attempt(state, reason, self._step.id, self._attempt.n, item.n)
+        if state in BROKEN:
+            self._stop_if_too_many_failed()
+
+    def _move_run(self, number: int, state: State, reason: str = "") -> None:
+        self._attempts.apply(AttemptChanged(self._step.id, self._attempt.n, state, item=number))
+        self._update(number, state=State.WAITING if state is State.WAITING else State.RUNNING, reason=reason)
+
+    def _stop_if_too_many_failed(self) -> None:
+        """Programs that have started may finish. Those that are only queued may not start."""
+        items = self._attempt.items
+        if self._for_each.max_failed is None:
+            return
+        if has_too_many_failed(self._for_each, items.filter(state__in=BROKEN).count()):
+            queued = items.filter(state=State.RUNNING, run__isnull=False, run__started_at=None)
+            self._cancel_runs(queued, NOT_STARTED)
+            for unstarted in (queued, items.filter(state=State.PENDING)):
+                unstarted.update(state=State.SKIPPED, reason=NOT_STARTED, run=None)
+
+    def _cancel_runs(self, items: QuerySet[Item], reason: str) -> None:
+        for number in items.values_list("n", flat=True):
+            self._attempts.apply(AttemptChanged(self._step.id, self._attempt.n, State.CANCELLED, reason, item=number))
+
+    def _open_requests(self) -> QuerySet[Approval]:
+        waiting = self._attempt.items.filter(state=State.WAITING)
+        return Approval.objects.filter(attempt__in=waiting.values("run"), state=ApprovalState.PENDING)
+
+    def _update(self, number: int, **values: object) -> None:
+        rows.update(Item, {"attempt_id": self._attempt.pk, "n": number}, **values)
+
+
+def passes_to_look_at(execution: Execution, now: datetime) -> list[Attempt]:
+    """The open passes that can change with no worker to report it: by their children, or by a wait that runs out."""
     steps = () if execution.state in ENDED else plan_of(execution.version_id).fan_outs
-    passes = [each for step in steps for each in _open_passes(execution.pk, step.id)]
-    for each in passes:
-        each.execution = execution
-    return [_advance(each, journal) for each in passes]
+    is_due = execution.due_at is not None and execution.due_at <= now
+    watched = (step for step in steps if isinstance(step, FlowStep) or (is_due and isinstance(step, AgentStep)))
+    return [each for step in watched for each in _open_passes(execution.pk, step.id)]
+
+
+def scope_of(attempt: Attempt) -> dict[str, str]:
+    """The values that an attempt's program reads. A pass keeps those that all of its items share."""
+    if not attempt.item:
+        return dict(attempt.scope)
+    [(shared, value)] = _values_of_run(attempt.execution_id, attempt.step, attempt.n, attempt.item)
+    return scope_for(_step_of(attempt), shared, value)
+
+
+@prepared
+def _values_of_run(execution_id: int, step_id: str, n: int, item: int) -> QuerySet[Item, tuple[dict[str, str], str]]:
+    of_pass = Q(attempt__execution=execution_id, attempt__item=0, attempt__step=step_id, attempt__n=n)
+    return Item.objects.filter(of_pass, n=item).values_list("attempt__scope", "value")
 
 
 @prepared
 def _open_passes(execution_id: int, step_id: str) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(execution=execution_id, step=step_id, state__in=UNDER_WAY)
+    return Attempt.objects.filter(execution=execution_id, item=0, step=step_id, state__in=UNDER_WAY)
 
 
 @prepared
@@ -71,102 +263,24 @@ def _states_under_way(attempt_id: int) -> QuerySet[Item, tuple[str]]:
     return Item.objects.filter(attempt=attempt_id, state__in=UNDER_WAY).values_list("state")
 
 
+def _pending(attempt_id: int) -> QuerySet[Item]:
+    return Item.objects.filter(attempt=attempt_id, state=State.PENDING).order_by("n")
+
+
 @prepared
 def _next_items(attempt_id: int) -> QuerySet[Item]:
-    return Item.objects.filter(attempt=attempt_id, state=State.PENDING).order_by("n")[:_MOST_STARTS_AT_ONCE]
+    return _pending(attempt_id)[:_MOST_CHILDREN_AT_ONCE]
 
 
-def abandon_pass(attempt: Attempt) -> None:
-    """End a pass that timed out or was cancelled. Its children find out by themselves."""
-    unfinished = attempt.items.exclude(state__in=ENDED)
-    if unfinished.update(state=State.CANCELLED, reason="Its step was stopped."):
-        write_results(attempt)
-
-
-def _standing_results(attempt: Attempt, work: StartItems) -> list[Item]:
-    stands = Q(state=State.SUCCEEDED, is_kept=False)
-    passes = _passes(attempt).filter(n__gte=work.first_pass, n__lt=attempt.n)
-    if work.is_automatic_retry:
-        acted = () if _step_of(attempt).retry.is_stated else those_that_acted(passes)
-        stands |= Q(attempt__n=attempt.n - 1) & ~Q(state=State.SUCCEEDED) & (Q(final=True) | Q(child__in=acted))
-    return list(Item.objects.filter(stands, attempt__in=passes).order_by("n"))
-
-
-def _passes(attempt: Attempt) -> QuerySet[Attempt]:
-    return attempt.execution.attempts.filter(step=attempt.step)
-
-
-def _step_of(attempt: Attempt) -> FlowStep:
+def _step_of(attempt: Attempt) -> Working:
     step = plan_of(attempt.execution.version_id).by_id[attempt.step]
-    assert isinstance(step, FlowStep)
+    assert isinstance(step, Working)
     return step
 
 
-def _item(attempt: Attempt, n: int, value: str, kept: Item | None) -> Item:
-    result = {name: getattr(kept, name) for name in ("state", "reason", "final", "child_id")} if kept else {}
-    return Item(attempt=attempt, n=n, value=value, is_kept=kept is not None, **result)
-
-
-def _advance(attempt: Attempt, journal: Journal) -> EngineEvent:
-    for item in _changed_items(attempt.pk):
-        item.attempt = attempt
-        _follow_child(item, journal)
-    states = [state for (state,) in _states_under_way(attempt.pk)]
-    if _start_more(attempt, len(states), journal) or State.RUNNING in states:
-        return AttemptUnderWay(attempt.step, attempt.n, State.RUNNING)
-    if states:
-        return AttemptUnderWay(attempt.step, attempt.n, State.WAITING, "Waiting on its child executions.")
-    problem = write_results(attempt)
-    return AttemptEnded(attempt.step, attempt.n, Failure(problem) if problem else _result(attempt))
-
-
-def _result(attempt: Attempt) -> Result:
-    items = list(attempt.items.order_by("n"))
-    result = result_of_pass(items)
-    if not (isinstance(result, Failure) and result.retryable):
-        return result
-    to_try_again = {item.child_id for item in items if item.state != State.SUCCEEDED and not item.final}
-    return replace(result, has_acted=to_try_again <= those_that_acted(_passes(attempt)))
-
-
-def _follow_child(item: Item, journal: Journal) -> None:
-    assert item.child
-    item.state = item.child.state
-    item.reason = item.child.reason
-    if item.state in ENDED and isinstance(result := result_of(item.child), Failure):
-        item.reason, item.final = result.reason, not result.retryable
-    _save(item, journal)
-
-
-def _start_more(attempt: Attempt, under_way: int, journal: Journal) -> bool:
-    """Start further items, and return whether any were due. A wake-up follows if more is to be done."""
-    step = _step_of(attempt)
-    assert step.for_each
-    room = step.for_each.max_parallel - under_way
-    due = _next_items(attempt.pk)[:room] if room > 0 else []
-    for item in due:
-        item.attempt = attempt
-        _start(item, step, journal)
-    if len(due) == _MOST_STARTS_AT_ONCE or any(item.child is None for item in due):
-        wake(attempt.execution_id)
-    return bool(due)
-
-
-def _start(item: Item, step: FlowStep, journal: Journal) -> None:
-    try:
-        item.child = start_child(item.attempt, step, inputs_for(step, item.attempt.scope, item.value))
-    except (ActionError, EvaluationError) as error:
-        item.state, item.reason, item.final = State.FAILED, str(error), True
-        _save(item, journal)
-    else:
-        item.state = State.RUNNING
-        rows.update(Item, {"id": item.pk}, state=item.state, child_id=item.child.pk)
-
-
-def _save(item: Item, journal: Journal) -> None:
-    rows.update(Item, {"id": item.pk}, state=item.state, reason=item.reason, final=item.final)
-    about = f"Number {item.n} of the list. {item.reason}".rstrip()
-    journal.add("item", item.state, about, item.attempt.step, item.attempt.n)
+def _new_item(attempt: Attempt, n: int, value: str, kept: Item | None) -> dict[str, object]:
+    result = {name: getattr(kept or _UNSTARTED, name) for name in ("state", "reason", "final", "child_id", "run_id")}
+    return {"attempt_id": attempt.pk, "n": n, "value": value, "is_kept": kept is not None, **result}
 
 
 def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
@@ -177,7 +291,7 @@ def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
     except FileNotFoundError:
         raise NotAListError(f"{name} should hold the list, but there is no such regular file under /flow.") from None
     if len(content) > MAX_LIST_BYTES:
-        raise NotAListError(f"{name} is over 4 MiB. List names or paths, and let each child fetch the rest.")
+        raise NotAListError(f"{name} is over 4 MiB. List names or paths, and let each item fetch the rest.")
     # The very bytes that were read, since a program may be writing the file.
     for approved in approved_files(attempt.execution, attempt.step):
         if approved.path == posixpath.normpath(inside) and approved.digest != digest_of(content):
@@ -186,25 +300,27 @@ def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
     # Every member can read the items, and a masked one would be changed data.
     if number := next((n for n, item in enumerate(items, 1) if mask.text(item) != item), None):
         raise NotAListError(
-            f"{name} holds the value of a secret, in item {number}. Let the child read it in its `env`."
+            f"{name} holds the value of a secret, in item {number}. Let the program read it in its `env`."
         )
     return items
 
 
 def write_results(attempt: Attempt) -> str | None:
     """Write the items' results under /flow. Returns the reason if that fails."""
-    rows = attempt.items.order_by("n").values_list("value", "child__name", "state", "child__outputs")
+    results = attempt.items.order_by("n").values_list(
+        "value", "child__name", "state", Coalesce("child__outputs", "run__outputs")
+    )
     folder, path = flow_folder(attempt.execution), f"{attempt.step}/results.json"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        write_file(folder, path, ("[" + ",".join(_lines(rows)) + "\n]\n").encode())
+        write_file(folder, path, ("[" + ",".join(_lines(results)) + "\n]\n").encode())
     except OSError as error:
         return f"/flow/{path} could not be written: {error.strerror}."
     return None
 
 
-def _lines(rows: Iterable[tuple[str, str | None, str, object]]) -> Iterable[str]:
+def _lines(results: Iterable[tuple[str, str | None, str, object]]) -> Iterable[str]:
     """The item goes in as it was read, so that its numbers stay as they were typed."""
-    for item, execution, state, outputs in rows:
+    for item, execution, state, outputs in results:
         rest = {"execution": execution, "state": state, "outputs": outputs if state == State.SUCCEEDED else {}}
         yield f'\n  {{"item": {item}, {json.dumps(rest, ensure_ascii=False)[1:]}'

@@ -21,9 +21,10 @@ def must_wait(attempt: Attempt) -> bool:
         return False
     stopped = Q(execution_id=attempt.execution_id, finished_at__isnull=False)
     for each in chain:
-        earlier = Attempt.objects.filter(execution_id=each.execution_id, finished_at__isnull=False).exclude(pk=each.pk)
+        ended = Q(execution_id=each.execution_id, finished_at__isnull=False)
+        earlier = Attempt.objects.filter(ended, item=0).exclude(pk=each.pk)
         if _is_handler(each):
-            stopped |= Q(pk__in=earlier)
+            stopped |= ended
         else:
             earlier = earlier.filter(step=each.step)
         stopped |= Q(execution__parent_attempt__in=earlier)
@@ -36,7 +37,7 @@ def handlers_come_first(attempts: Iterable[Attempt]) -> bool:
     for each in attempts:
         if each.n > 1 or _is_handler(each):
             steps = plan_of(each.execution.version_id).ancestors[each.step] | {each.step}
-            earlier = Attempt.objects.filter(execution_id=each.execution_id, step__in=steps, pk__lt=each.pk)
+            earlier = Attempt.objects.filter(execution_id=each.execution_id, item=0, step__in=steps, pk__lt=each.pk)
             if descendants_of(earlier).filter(finished_at=None).exists():
                 return True
     return False

@@ -17,9 +17,11 @@ from flows.models import DRAFT
 from flows.workspaces import audit
 
 
-def seal_receipt(execution_id: int, step: str, number: int, now: datetime) -> None:
+def seal_receipt(execution_id: int, step: str, number: int, item: int, now: datetime) -> None:
     """Seal the receipt once the attempt has ended and its worker has let go. Until then this does nothing."""
-    receipts = Receipt.objects.filter(attempt__execution_id=execution_id, attempt__step=step, attempt__n=number)
+    receipts = Receipt.objects.filter(
+        attempt__execution_id=execution_id, attempt__item=item, attempt__step=step, attempt__n=number
+    )
     settled = receipts.filter(digest="", attempt__finished_at__isnull=False, attempt__lease_until=None)
     for receipt in for_contents(settled):
         for call in receipt.tool_calls.filter(finished_at=None):

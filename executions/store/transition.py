@@ -12,10 +12,11 @@ from django.utils import timezone
 from executions.approvals.requests import follow_block
 from executions.engine.changes import EngineOutput, StepChanged
 from executions.engine.decide import decide
-from executions.engine.events import Cancel, EngineEvent
+from executions.engine.events import AttemptEnded, AttemptUnderWay, Cancel, EngineEvent
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.models import Attempt, Execution
+from executions.models.attempts import pass_of
 from executions.models.journal import Journal
 from executions.models.snapshots import load_snapshot, store_snapshot
 from executions.runtime.broadcast import broadcast
@@ -23,7 +24,7 @@ from executions.runtime.dispatch import Task, alarm, dispatch
 from executions.simulation.backtest.notes import note_of
 from executions.store.effects import Effects
 from executions.store.family import family_events, wake_parent
-from executions.store.items import item_events
+from executions.store.items import passes_to_look_at
 from flows.base import rows
 from flows.base.errors import NotFoundError
 from flows.base.rows import prepared
@@ -64,9 +65,13 @@ class Transition:
         """Apply what time and relatives have done, so that nobody acts on a state that is already over."""
         events, due_at = family_events(self.execution), self.execution.due_at
         if not (events and isinstance(events[0], Cancel)):
-            events += item_events(self.execution, self.journal)
+            events += [self._effects.pass_over(each).catch_up() for each in passes_to_look_at(self.execution, self.now)]
         if events or (due_at and due_at <= self.now):
             self.apply(*events)
+
+    def report(self, attempt: Attempt, event: AttemptEnded | AttemptUnderWay) -> EngineEvent:
+        """Return what the engine must hear of an attempt. The run of an item is recorded here, as part of its pass."""
+        return self._effects.pass_over(pass_of(attempt)).follow_run(attempt.item, event) if attempt.item else event
 
     def take_queued(self) -> Attempt | None:
         """Take one new attempt, which the caller runs itself in place of a message being sent."""

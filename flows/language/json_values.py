@@ -23,7 +23,7 @@ _NOT_UTF_8 = "The JSON holds invalid Unicode. Send it as UTF-8."
 _UP_TO_A_VALUE = r"""(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]"""
 
 ITEM = "item"
-MAX_ITEMS = 1000
+MAX_ITEMS = 10_000
 
 _ESCAPED = re.compile(r"\\.", re.DOTALL)
 _SHOWN_CHARACTERS = 60

@@ -10,7 +10,7 @@ from graphlib import TopologicalSorter
 from typing import ClassVar, Literal, TypeVar, assert_never
 
 from flows.language.contract import AssetInput, Contract, PublicOutput
-from flows.language.expressions.tree import Condition, Template
+from flows.language.expressions.tree import Condition, Name, Template
 from flows.language.names import EDITORS, Approver
 from flows.language.program import Program
 from flows.language.triggers import Trigger
@@ -25,7 +25,7 @@ APPROVAL_OUTPUTS = ("decided_by", "comment")
 FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": ()}
 # The output of a wait that goes on without its event.
 TIMED_OUT = "timed_out"
-# The outputs of a flow step with `for_each`.
+# The outputs of a step with `for_each`.
 FAN_OUT_OUTPUTS = ("total", "succeeded", "failed")
 MAX_INPUT_BYTES = 64 * 1024
 
@@ -62,6 +62,9 @@ class ForEach:
     source: Template
     is_file: bool
     max_parallel: int
+    # The step succeeds with up to this many failed items, and starts no more items once there are more.
+    # With None, every item runs and one failure fails the step.
+    max_failed: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -98,6 +101,10 @@ class _Step:
     retry: Retry = Retry()
     repeat: Repeat | None = None
     timeout_seconds: int | None = None
+    # Only for a step that acts on the world.
+    for_each: ForEach | None = None
+    # Whether the execution goes on past its failure. Never for an approval.
+    allow_failure: bool = False
     # Ancestors that it cannot do without: it is skipped if any of them was.
     skipped_with: tuple[str, ...] = ()
     # The ancestor, or the group of them, that runs again with all that follows it when this step sends the work back.
@@ -127,6 +134,9 @@ class AgentStep(_Step):
     # Where in the drive folder the answer goes, if anywhere.
     answer_file: str | None = None
     contract: Contract | None = None
+
+    def answer_path(self, item: int) -> str | None:
+        return f"{self.id}/{item}/answer.md" if item else self.answer_file
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -182,7 +192,6 @@ class FlowStep(_Step):
     flow: str
     version: int | None = None
     inputs: Mapping[str, Template] = field(default_factory=dict)
-    for_each: ForEach | None = None
 
 
 # Each kind joins one of these groups. The checks on secrets, drives, networks and approvals go by the groups.
@@ -193,6 +202,18 @@ Working = ProgramStep | FlowStep
 # The steps that only wait or decide.
 Passive = ApprovalStep | GateStep | WaitEventStep | SleepStep
 Step = Working | Passive
+
+
+def names_read(step: Working) -> list[Name]:
+    """The names in what the step runs, or passes to its child."""
+    match step:
+        case RunStep():
+            templates = list(step.program.templates())
+        case AgentStep():
+            templates = [step.prompt]
+        case FlowStep():
+            templates = list(step.inputs.values())
+    return [name for template in templates for name in template.names()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -273,8 +294,8 @@ class Plan:
         return tuple(step for step in self.steps_of(ApprovalStep) if step.files)
 
     @cached_property
-    def fan_outs(self) -> tuple[FlowStep, ...]:
-        return tuple(step for step in self.steps_of(FlowStep) if step.for_each)
+    def fan_outs(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if step.for_each)
 
     def most_retries(self, step: Step, called_behind_approval: bool = False) -> int:
         """`called_behind_approval` is for a child execution, all of whose steps are behind its caller's approvals."""

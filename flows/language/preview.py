@@ -91,15 +91,27 @@ class Known:
 
 def step_details(step: Step, known: Known) -> Iterator[Detail]:
     """Describe a step by what the flow itself says. What an agent or a child flow is depends on its version."""
+    yield from _control_details(step, known)
+    yield from _work_details(step, known)
+
+
+def _control_details(step: Step, known: Known) -> Iterator[Detail]:
+    if for_each := step.for_each:
+        yield Detail("For each item in" if for_each.is_file else "For each of", [known.fill(for_each.source)])
+        yield known.room.fact("At a time", str(for_each.max_parallel))
+        if for_each.max_failed is not None:
+            yield known.room.fact("Items that may fail", f"{for_each.max_failed:,}")
+    if step.allow_failure:
+        yield known.room.fact("If it fails", "The execution goes on")
+
+
+def _work_details(step: Step, known: Known) -> Iterator[Detail]:
     match step:
         case RunStep():
             yield from program_details(step.program, known)
         case AgentStep():
             yield Detail("Prompt", [known.fill(step.prompt)])
         case FlowStep():
-            if for_each := step.for_each:
-                yield Detail("For each item in" if for_each.is_file else "For each of", [known.fill(for_each.source)])
-                yield known.room.fact("At a time", str(for_each.max_parallel))
             yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
         case ApprovalStep():
             yield Detail("Asks", [known.fill(step.target)])

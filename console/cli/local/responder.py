@@ -164,7 +164,7 @@ class Prompt:
         return values
 
     def _read_answer(self, earlier: Json) -> tuple[bytes, str]:
-        path = answer_file(self._execution.attempts.get(step=earlier["step"], n=earlier["attempt"]))
+        path = answer_file(self._execution.attempts.get(item=0, step=earlier["step"], n=earlier["attempt"]))
         return path.read_bytes(), str(path)
 
     def _read_file(self, shown: Json) -> tuple[bytes, str]:

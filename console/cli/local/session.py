@@ -94,8 +94,8 @@ def _read_items(member: Member, execution: str, step: str, number: int, after: i
     return item_page(access_attempt(member, execution, step, number), query).model_dump(mode="json")
 
 
-def _read_log(member: Member, execution: str, step: str, number: int, offset: int) -> Iterator[bytes]:
-    attempt = access_attempt(member, execution, step, number)
+def _read_log(member: Member, execution: str, step: str, number: int, offset: int, item: int | None) -> Iterator[bytes]:
+    attempt = access_attempt(member, execution, step, number, item)
     if attempt and log_file(attempt).exists():
         with log_file(attempt).open("rb") as file:
             file.seek(offset)

@@ -100,9 +100,11 @@ class Client:
             page = {"items": page["items"] + more["items"], "next": more["next"]}
         return page
 
-    def log(self, execution: str, step: str, attempt: int | None, offset: int = 0) -> Iterator[bytes]:
+    def log(
+        self, execution: str, step: str, attempt: int | None, offset: int = 0, item: int | None = None
+    ) -> Iterator[bytes]:
         path = route("flow-executions", execution, "steps", step, "logs")
-        query = {"attempt": attempt} if attempt else {}
+        query = {name: number for name, number in (("attempt", attempt), ("item", item)) if number}
         with self._request("GET", path, params=query, headers={"Range": f"bytes={offset}-"}) as response:
             yield from response.iter_bytes()
 

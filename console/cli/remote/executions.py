@@ -91,9 +91,10 @@ def logs(
     name: Name,
     step: Step,
     attempt: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: the last one.")] = None,
+    item: Annotated[int | None, typer.Option(min=1, metavar="N", help="For a step with for_each: which item.")] = None,
 ) -> None:
     """Print a step's log so far."""
-    for chunk in Client().log(name, step, attempt):
+    for chunk in Client().log(name, step, attempt, item=item):
         sys.stdout.buffer.write(chunk)
 
 

@@ -61,7 +61,7 @@ class Fingerprinter:
     """Digests the work of one step. All that is the same in every attempt is worked out once."""
 
     def __init__(self, step: Step) -> None:
-        self._terms = repr(_stable((step.kind, _terms(step))))
+        self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step))))
         self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
         self._is_shell = isinstance(step, RunStep)
 
@@ -77,6 +77,7 @@ class Fingerprinter:
             case StartItems():
                 # Whether the pass keeps earlier results decides which of the items it runs.
                 filled = work.items, work.file, self._filled(work.scope), work.first_pass, work.is_automatic_retry
+                filled = (filled, work.feedback) if work.feedback else filled
             case AwaitEvent() | None:
                 filled = None
             case _:
@@ -165,6 +166,12 @@ def _terms(step: Step) -> object:
             return None
         case _:
             assert_never(step)
+
+
+def _fan_out_terms(step: Step) -> tuple[int, ...]:
+    """How a pass ends depends on when it stops starting items."""
+    for_each = step.for_each
+    return (for_each.max_failed, for_each.max_parallel) if for_each and for_each.max_failed is not None else ()
 
 
 def _templates(step: Step) -> Iterator[Template]:

@@ -60,10 +60,11 @@ def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
                 outputs = (Input(name=OUTCOME, choices=contract.outcomes, default=contract.outcomes[0]),)
             restart = ("restart",) if step.restart_from else ()
             return Control(step=step.id, results=("succeed", "fail", "block", *restart), outputs=outputs)
-        case FlowStep(for_each=for_each) if for_each:
-            return Control(
-                step=step.id, results=_RESULTS_OF_WORK, calls_flow=True, fans_out=True, reads_list=for_each.is_file
-            )
+        case RunStep() | AgentStep() | FlowStep() if step.for_each:
+            calls_flow, reads_list = isinstance(step, FlowStep), step.for_each.is_file
+            # A program's time limit is that of one item, which then fails like any other.
+            results = _RESULTS_OF_WORK if calls_flow else ("succeed", "fail")
+            return Control(step=step.id, results=results, calls_flow=calls_flow, fans_out=True, reads_list=reads_list)
         case RunStep() | AgentStep() | FlowStep():
             return Control(
                 step=step.id, results=_RESULTS_OF_WORK, outputs=outputs, calls_flow=isinstance(step, FlowStep)

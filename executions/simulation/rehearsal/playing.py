@@ -11,7 +11,14 @@ from pathlib import Path
 from executions.engine.changes import AttemptOpened, RunProgram, StartItems, Work
 from executions.engine.decide import decide
 from executions.engine.events import AttemptEnded, EngineEvent
-from executions.engine.fan_out import inputs_for, items_in, kept_results, result_of_pass
+from executions.engine.fan_out import (
+    NOT_STARTED,
+    has_too_many_failed,
+    inputs_for,
+    items_in,
+    kept_results,
+    result_of_pass,
+)
 from executions.engine.result import Failure, Result, Success, decision_result, timed_out
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
@@ -26,7 +33,7 @@ from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form
 from flows.language.contract import OUTCOME
 from flows.language.expressions.evaluation import MAX_FILLED_TOGETHER, EvaluationError
-from flows.language.plan import ApprovalStep, FlowStep, Plan, ProgramStep, RunStep, Step, WaitEventStep
+from flows.language.plan import ApprovalStep, FlowStep, Plan, ProgramStep, RunStep, Step, WaitEventStep, Working
 from flows.language.preview import Detail, Room, shortened
 
 # With these limits, a rehearsal ends soon whatever the flow and the case.
@@ -142,7 +149,7 @@ class _Player:
             self._plan_for(opened, ending[0], AttemptEnded(step.id, opened.attempt, ending[1]))
 
     def _ending(self, step: Step, opened: AttemptOpened, scripted: ScriptedAttempt) -> tuple[int, Result] | None:
-        if not (isinstance(step, FlowStep) and isinstance(opened.work, StartItems)) or scripted.result == "timeout":
+        if not (isinstance(step, Working) and isinstance(opened.work, StartItems)) or scripted.result == "timeout":
             return ending_of(step, opened.work, scripted)
         result, details = self._passes.make(step, opened.attempt, opened.work, scripted)
         self._recorder.add_details(step.id, details)
@@ -187,7 +194,7 @@ class _Item:
 
 
 class Passes:
-    """The passes of a `for_each` in a rehearsal. No child runs: the case says which items fail."""
+    """The passes of a `for_each` in a rehearsal. Nothing runs: the case says which items fail."""
 
     def __init__(self, room: Room) -> None:
         self._room = room
@@ -196,20 +203,24 @@ class Passes:
         self._given = 0
 
     def make(
-        self, step: FlowStep, attempt: int, work: StartItems, scripted: ScriptedAttempt
+        self, step: Working, attempt: int, work: StartItems, scripted: ScriptedAttempt
     ) -> tuple[Result, list[Detail]]:
         """Return how the pass ends, and the items that it runs."""
         values = _values(step, work, scripted)
         earlier = (item for passed_in, item in self._succeeded[step.id] if passed_in >= work.first_pass)
-        items, details = [], []
+        items, details, failed = [], [], 0
+        assert step.for_each
         for number, (value, item) in enumerate(zip(values, kept_results(values, earlier), strict=True), 1):
-            if item is None:
+            if item is None and has_too_many_failed(step.for_each, failed):
+                item = _Item(value, State.SKIPPED, NOT_STARTED)
+            elif item is None:
                 fails = scripted.result == "fail" and (number in scripted.failing or not scripted.failing)
                 item, inputs = _run(step, work, value, (scripted.comment or "Set to fail.") if fails else None)
                 self._count(MAX_FILLED_TOGETHER if item.final else len(inputs), f"item {number} of step '{step.id}'")
                 details.append(self._room.fact(f"Item {number}", shortened(inputs or value)))
                 self._succeeded[step.id] += [(attempt, item)] if item.state == State.SUCCEEDED else []
             items.append(item)
+            failed += item.state == State.FAILED
         result = result_of_pass(items)
         return replace(result, has_acted=scripted.acted) if isinstance(result, Failure) else result, details
 
@@ -220,7 +231,7 @@ class Passes:
         self._given += characters
 
 
-def _values(step: FlowStep, work: StartItems, scripted: ScriptedAttempt) -> tuple[str, ...]:
+def _values(step: Working, work: StartItems, scripted: ScriptedAttempt) -> tuple[str, ...]:
     if work.file is None:
         values = work.items
     elif scripted.items is None:
@@ -232,12 +243,13 @@ def _values(step: FlowStep, work: StartItems, scripted: ScriptedAttempt) -> tupl
     return values
 
 
-def _run(step: FlowStep, work: StartItems, value: str, failure: str | None) -> tuple[_Item, str]:
+def _run(step: Working, work: StartItems, value: str, failure: str | None) -> tuple[_Item, str]:
     """Return a rehearsed item, with the inputs that its child would be given."""
     try:
-        inputs = ", ".join(f"{name}={text}" for name, text in inputs_for(step, work.scope, value).items())
+        given = inputs_for(step, work.scope, value) if isinstance(step, FlowStep) else {}
     except EvaluationError as error:
         return _Item(value, State.FAILED, str(error), final=True), ""
+    inputs = ", ".join(f"{name}={text}" for name, text in given.items())
     return _Item(value, State.FAILED if failure else State.SUCCEEDED, failure or ""), inputs
 
 

@@ -14,7 +14,7 @@ from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form, complete_inputs
 from flows.language.diagnostics import Diagnostic
 from flows.language.json_values import MAX_ITEMS
-from flows.language.plan import MAX_INPUT_BYTES, ApprovalStep, FlowStep, Input, Plan, Step
+from flows.language.plan import MAX_INPUT_BYTES, ApprovalStep, Input, Plan, Step
 from flows.language.report import FILE_START, Place, Range, ReadingStoppedError, Report
 from flows.language.text import check_text, report_on
 from flows.language.wording import quoted
@@ -125,7 +125,7 @@ def _scripted_attempt(report: Report, written: Checked, step: Step) -> ScriptedA
     result = written.value["result"]
     for name, results in _COUNTS_WITH.items():
         # A `for_each` has its counts also when it fails.
-        are_counts = (name, result) == ("outputs", "fail") and isinstance(step, FlowStep) and step.for_each
+        are_counts = (name, result) == ("outputs", "fail") and step.for_each
         if result and name in stated and result not in results and not are_counts:
             message = f"`{name}` counts for nothing when the result is `{result}`. Remove it."
             report.error("no-effect", message, written[name].heading)

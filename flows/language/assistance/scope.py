@@ -6,6 +6,7 @@ from flows.language.assistance.choices import innermost, is_in_trigger, names_in
 from flows.language.assistance.spot import Offer, Spot
 from flows.language.plan import FAN_OUT_OUTPUTS, FIXED_OUTPUTS, TIMED_OUT
 from flows.language.program import SECRETS
+from flows.language.yaml_format.language import FILLED_FOR_EACH_ITEM
 from flows.language.yaml_format.name_rules import EXECUTION_NAMES
 from flows.language.yaml_format.paths import items_at, text_at, value_at
 from flows.language.yaml_format.shapes import Text
@@ -31,8 +32,8 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
     if spot.path[:2] == ("spec", "concurrency"):
         yield Offer("execution.started_by", "name", "execution", EXECUTION_NAMES["started_by"])
         return
-    if spot.path_in_step[:1] == ("inputs",) and _fans_out(spot.step):
-        yield Offer("item", "name", "item", "This child's item of the list: text as it is, anything else as JSON.")
+    if spot.path_in_step and spot.path_in_step[0] in FILLED_FOR_EACH_ITEM and _fans_out(spot.step):
+        yield Offer("item", "name", "item", "The item of the list: text as it is, anything else as JSON.")
         yield Offer("item.", "name", "part of the item", "Add a key of an object, or a place in a list, from 0.")
     readable = _readable_steps(spot)
     seen = spot.facts.recent_outputs(spot.flow_name) if readable and spot.flow_name else {}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from flows.language.agents import SHELL, Agent, CommandAgent, ModelAgent
 from flows.language.expressions.implication import implies
-from flows.language.plan import AgentStep, ApprovalStep, Plan, Step, Working
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step, Working
 from flows.language.program import Network, Program, allows
 from flows.language.proof.guards import Guards, beyond, way_round
 from flows.language.wording import listed, quoted
@@ -74,7 +74,14 @@ class _Change:
     def _more_runs(self) -> Iterator[str]:
         for old, new in self._heirs.items():
             before, after = _most_runs(self._before, old), _most_runs(self._after, new)
-            if after > before and self._old_guards.of(old) and self._new_guards.of(new):
+            old_step, step = self._before.by_id[old], self._after.by_id[new]
+            if _lets_denial_pass(step) and not _lets_denial_pass(old_step):
+                yield f"The execution now goes on if a child of {quoted(new)} fails, or is denied."
+            if not (self._old_guards.of(old) and self._new_guards.of(new)):
+                continue
+            if step.for_each and not old_step.for_each:
+                yield f"{quoted(new)} can now run for each item of a list, on one approval."
+            if after > before:
                 was = "once" if before == 1 else f"up to {before} times"
                 yield f"{quoted(new)} can now run up to {after} times on one approval. It ran {was}."
 
@@ -175,7 +182,9 @@ def _originals(before: Plan, after: Plan, heirs: dict[str, str], guards: Guards)
 def _work_of(step: Step) -> str:
     """The same for two steps that differ only in their name and in when they run."""
     step = replace(step, answer_file=None) if isinstance(step, AgentStep) else step
-    return _OFFSETS.sub("", repr(replace(step, id="", description="", needs=(), when=None, run_on="success")))
+    return _OFFSETS.sub(
+        "", repr(replace(step, id="", description="", needs=(), when=None, run_on="success", allow_failure=False))
+    )
 
 
 def _with_ids(text: str, ids: Mapping[str, str]) -> str:
@@ -215,6 +224,10 @@ def _most_runs(plan: Plan, step_id: str) -> int:
     step = plan.by_id[step_id]
     rounds = step.repeat.max if step.repeat else 1
     return (plan.most_retries(step) + 1) * rounds if isinstance(step, Working) else 1
+
+
+def _lets_denial_pass(step: Step) -> bool:
+    return isinstance(step, FlowStep) and bool(step.allow_failure or (step.for_each and step.for_each.max_failed))
 
 
 def _does_work(step: Step) -> bool:

@@ -120,17 +120,16 @@ def _step(step: Values) -> Step:
         case "sleep":
             return SleepStep(**common, seconds=step["seconds"])
         case "flow":
-            return FlowStep(
-                **common, flow=step["flow"], version=step["version"], inputs=step["inputs"], for_each=_for_each(step)
-            )
+            return FlowStep(**common, flow=step["flow"], version=step["version"], inputs=step["inputs"])
     raise NotImplementedError(step["kind"])
 
 
 def _for_each(step: Values) -> ForEach | None:
-    if (stated := step["for_each"]) is None:
+    if (stated := step.get("for_each")) is None:
         return None
     is_file = not isinstance(stated, Template)
-    return ForEach(source=stated["file"] if is_file else stated, is_file=is_file, max_parallel=step["max_parallel"])
+    source = stated["file"] if is_file else stated
+    return ForEach(source=source, is_file=is_file, max_parallel=step["max_parallel"], max_failed=step["max_failed"])
 
 
 def _concurrency(stated: Values | None) -> Concurrency | None:
@@ -148,6 +147,8 @@ def _common_fields(step: Values) -> Values:
         "retry": retry if step["kind"] in RETRIED_KINDS else Retry(max=0),
         "repeat": Repeat(**step["repeat"]) if step["repeat"] else None,
         "timeout_seconds": step["timeout_seconds"],
+        "for_each": _for_each(step),
+        "allow_failure": step.get("allow_failure", False),
     }
 
 

@@ -11,7 +11,7 @@ from flows.language.report import Report
 from flows.language.wording import listed, quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.doubts import doubt_choices
-from flows.language.yaml_format.language import MAX_STEPS, RETRIED_KINDS
+from flows.language.yaml_format.language import FILLED_FOR_EACH_ITEM, MAX_STEPS, RETRIED_KINDS
 from flows.language.yaml_format.name_rules import FlowScope, check_names, names_read
 from flows.language.yaml_format.program_rules import check_template
 from flows.language.yaml_format.step_graph import StepGraph, check_needs
@@ -91,7 +91,7 @@ def _check_expressions(report: Report, spec: Checked, graph: StepGraph) -> None:
         ancestors = graph.ancestors_of(step) - {own_id}
         for name, field in step.fields.items():
             readable = ancestors | {own_id} if name == "repeat" else ancestors
-            has_item = name == "inputs" and "for_each" in step
+            has_item = name in FILLED_FOR_EACH_ITEM and "for_each" in step
             check_names(report, field, FlowScope(inputs, graph, readable, own_id, has_item=has_item))
 
 
@@ -163,9 +163,10 @@ def check_control(report: Report, step: Checked) -> None:
     if "for_each" in step:
         _check_list(report, step["for_each"])
         _check_item_is_read(report, step)
-    elif "max_parallel" in step:
-        message = "`max_parallel` does nothing here: the step runs one child. Add `for_each`, or remove this."
-        report.warning("no-effect", message, step["max_parallel"].heading)
+        return
+    for name in (name for name in ("max_parallel", "max_failed") if name in step):
+        message = f"`{name}` does nothing here: the step has no items. Add `for_each`, or remove this."
+        report.warning("no-effect", message, step[name].heading)
 
 
 def _check_handler(report: Report, step: Checked) -> None:
@@ -195,8 +196,8 @@ def _check_list(report: Report, for_each: Checked) -> None:
 
 
 def _check_item_is_read(report: Report, step: Checked) -> None:
-    inputs = list(step["inputs"].walk())
+    inputs = [field for name in FILLED_FOR_EACH_ITEM for field in step[name].walk()]
     names = (name.path for field in inputs for name in names_read(field.value))
     if not any(field.unreadable for field in inputs) and not any(map(is_item_name, names)):
-        message = "No input reads `item`, so every child gets the same. Pass `${{ item }}` under `inputs`."
+        message = "Nothing reads `item`, so the step does the same for every item. Pass it `${{ item }}`."
         report.warning("no-effect", message, step["for_each"].heading)

@@ -313,20 +313,6 @@ _STEP_KINDS = {
                 "The child's inputs, by name.",
                 mistaken_for=("with", "arguments", "params"),
             ),
-            Field(
-                "for_each",
-                FOR_EACH,
-                "A JSON list, with one child for each item. Inputs read it as `item`.",
-                mistaken_for=("foreach", "each", "items", "with_items", "matrix", "withParam"),
-            ),
-            Field(
-                "max_parallel",
-                Number(1, MAX_ITEMS),
-                "How many of those children may be under way at once.",
-                default=8,
-                mistaken_for=("parallel", "parallelism", "concurrency", "concurrencyLimit"),
-                label="At a time",
-            ),
         ),
         help="Runs another flow, and takes its outputs.",
     ),
@@ -369,13 +355,47 @@ _EVERY_STEP = Record(
 )
 # The others wait for a person, an event or the clock, and only a person tries them again.
 RETRIED_KINDS = ("agent", "run", "flow")
+_FAN_OUT = (
+    Field(
+        "for_each",
+        FOR_EACH,
+        "A JSON list. The step runs once for each item, which it reads as `item`.",
+        mistaken_for=("foreach", "each", "items", "with_items", "withItems", "matrix", "withParam"),
+    ),
+    Field(
+        "max_parallel",
+        Number(1, 1000),
+        "How many items may be under way at once.",
+        default=8,
+        mistaken_for=("parallel", "parallelism", "concurrency", "concurrencyLimit"),
+        label="At a time",
+    ),
+    Field(
+        "max_failed",
+        Number(0, MAX_ITEMS),
+        "The step still succeeds if this many items fail. Once more have failed, no other item starts.",
+        mistaken_for=("max_failures", "tolerated_failures"),
+        label="Items that may fail",
+    ),
+)
+_ALLOW_FAILURE = Field(
+    "allow_failure",
+    Boolean(),
+    "Whether the execution goes on, and can still succeed, when this step fails.",
+    default=False,
+    mistaken_for=("continue-on-error", "continue_on_error", "continueOn", "ignore_errors"),
+)
+# The fields that are filled in for each item of a `for_each`.
+FILLED_FOR_EACH_ITEM = ("inputs", "input", "template")
 
 
 def _step(kind: str) -> Record:
     own, without_effect = _STEP_KINDS[kind], () if kind in RETRIED_KINDS else ("retry",)
+    fan_out = _FAN_OUT if kind in RETRIED_KINDS else ()
+    leniency = () if kind == "approval" else (_ALLOW_FAILURE,)
     return Record(
         own.noun,
-        _EVERY_STEP.fields + own.fields,
+        _EVERY_STEP.fields + own.fields + fan_out + leniency,
         help=own.help,
         advice=_EVERY_STEP.advice,
         without_effect=without_effect,

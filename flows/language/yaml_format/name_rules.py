@@ -111,7 +111,9 @@ def _problem_in_flow(path: str, scope: FlowScope) -> _Problem | None:
         case ["item", *keys] if scope.has_item and all(keys):
             return None
         case ["item", *keys] if not scope.has_item and (keys or "item" not in (scope.inputs or ())):
-            return _Problem("unknown-name", "Only the `inputs` of a flow step with `for_each` can read `item`.")
+            return _Problem(
+                "unknown-name", "Only a step with `for_each` can read `item`, in what it runs or passes on."
+            )
         case ["execution", word] if word in EXECUTION_NAMES:
             return None
         case ["inputs", name]:

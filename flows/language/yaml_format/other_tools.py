@@ -35,10 +35,10 @@ IN_A_STEP = _by_word(
         "uses templateRef": "Write `kind: run` to run a program, or `kind: flow` to run another flow.",
         "with arguments params": "A program takes values in `args` or `env`, and a child flow in `inputs`.",
         "strategy matrix for_each withItems withParam expand": (
-            "To run once for each item, write `kind: flow` with `for_each`, and put the work in that flow."
+            "To run once for each item, give a step that runs a program, an agent or a flow a `for_each`."
         ),
-        "continue-on-error continueOn allowFailure": (
-            "A failed step fails the execution. End its `script` with `|| true`, or give later steps `run_on: always`."
+        "continue-on-error continueOn allowFailure allow_failure": (
+            "Nothing goes on past an approval that was not given. To act on a denial, use `run_on: failure`."
         ),
         "retry_delay": "Write `backoff_seconds` under `retry`.",
         "outputs": 'A program sets its outputs itself, as in `echo "key=value" >> "$SAYSO_OUTPUTS"`.',

@@ -5,8 +5,8 @@ import type { AttemptId } from "./types";
 export function useContentUrls() {
   const { workspace } = useWorkspace();
   const url = (...parts: string[]) => `/api/v1/workspaces/${[workspace, ...parts].map(encodeURIComponent).join("/")}`;
-  const ofAttempt = ({ execution, step, n }: AttemptId, part: string) =>
-    `${url("flow-executions", execution, "steps", step, part)}?attempt=${n}`;
+  const ofAttempt = ({ execution, step, n, item }: AttemptId, part: string) =>
+    `${url("flow-executions", execution, "steps", step, part)}?attempt=${n}${item ? `&item=${item}` : ""}`;
 
   return {
     log: (attempt: AttemptId) => ofAttempt(attempt, "logs"),

@@ -2,7 +2,7 @@ import { keepPreviousData, queryOptions, useQueries, useQuery } from "@tanstack/
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
-import type { Item, State } from "./types";
+import type { AttemptId, Item, State } from "./types";
 
 export const ITEMS_A_PAGE = 20;
 
@@ -26,6 +26,15 @@ function itemsQuery(workspace: string, wanted: ItemsWanted) {
 
 export function useItems(wanted: ItemsWanted) {
   return useQuery({ ...itemsQuery(useWorkspace().workspace, wanted), placeholderData: keepPreviousData });
+}
+
+export function useItemRun({ execution: name, step, n: attempt, item }: AttemptId) {
+  const { workspace } = useWorkspace();
+  const params = { path: { workspace, name, step }, query: { attempt, item } };
+  return useQuery({
+    queryKey: [...keys.execution(workspace, name), "item-run", step, attempt, item],
+    queryFn: () => body(api.GET(`${WS}/flow-executions/{name}/steps/{step}/item-run`, { params })),
+  });
 }
 
 const loadedOnes = (queries: { data?: ItemPage }[]) => queries.flatMap(({ data }) => data ?? []);

@@ -33,10 +33,10 @@ export function useLog(attempt: AttemptId, place: LogPlace, live: boolean) {
 }
 
 /** How many lines of the whole log hold `text`, and the one of them at `index`. */
-export function useLogMatch({ execution, step, n }: AttemptId, text: string, index: number, live: boolean) {
+export function useLogMatch({ execution, step, n, item }: AttemptId, text: string, index: number, live: boolean) {
   const { workspace } = useWorkspace();
   const path = { workspace, name: execution, step };
-  const query = { q: text, attempt: n, skip: index - (index % MATCHES_A_PAGE), limit: MATCHES_A_PAGE };
+  const query = { q: text, attempt: n, item, skip: index - (index % MATCHES_A_PAGE), limit: MATCHES_A_PAGE };
   const { data, error, isPlaceholderData } = useQuery({
     // A search reads the whole log, so it is not under the execution's key, which each change refreshes.
     queryKey: [...keys.workspace(workspace), "log-matches", path, query, live],

@@ -987,6 +987,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/item-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Item Run
+         * @description How the step's program ran for one item. Its log and its answer take `item` too.
+         */
+        get: operations["get_item_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions/{name}/events/{event}": {
         parameters: {
             query?: never;
@@ -3323,6 +3343,11 @@ export interface components {
              */
             blocked: boolean;
             /**
+             * Excused
+             * @description It is `Failed`, and its `allow_failure` let the execution go on.
+             */
+            excused: boolean;
+            /**
              * Due At
              * @description When its sleep, backoff or wait runs out.
              */
@@ -4765,6 +4790,11 @@ export interface components {
              */
             execution: string | null;
             /**
+             * Run Name
+             * @description For a step that is no `flow`: the run of its program, once queued.
+             */
+            run_name: string | null;
+            /**
              * Is Kept
              * @description Its result comes from an earlier attempt.
              */
@@ -4784,6 +4814,14 @@ export interface components {
             items: components["schemas"]["Item"][];
             /** Next */
             next: string | null;
+        };
+        /**
+         * ItemRun
+         * @description The run of a step's program for one item.
+         */
+        ItemRun: {
+            attempt: components["schemas"]["Attempt"];
+            receipt: components["schemas"]["ReceiptLink"] | null;
         };
         /**
          * JournalEntry
@@ -8079,6 +8117,44 @@ export interface operations {
             };
         };
     };
+    get_item_run: {
+        parameters: {
+            query?: {
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemRun"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     send_event: {
         parameters: {
             query?: never;
@@ -8159,6 +8235,8 @@ export interface operations {
             query?: {
                 /** @description The last attempt by default. */
                 attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
             };
             header?: never;
             path: {
@@ -8197,6 +8275,8 @@ export interface operations {
                 q: string;
                 /** @description The last attempt by default. */
                 attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
                 /** @description How many matches to pass over. */
                 skip?: number;
                 limit?: number;
@@ -8236,6 +8316,8 @@ export interface operations {
             query?: {
                 /** @description The last attempt by default. */
                 attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
             };
             header?: never;
             path: {

@@ -67,4 +67,5 @@ export type Webhook = Schemas["Webhook"];
 /** Flows and agents are both versioned definitions, read and saved in the same way. */
 export type Collection = "flows" | "agents";
 
-export type AttemptId = { execution: string; step: string; n: number };
+/** With `item`, it is the run of the program for that item of the attempt's `for_each`. */
+export type AttemptId = { execution: string; step: string; n: number; item?: number };

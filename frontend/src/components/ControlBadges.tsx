@@ -21,7 +21,7 @@ export function HandlerBadge({ node: { run_on } }: { node: GraphNode }) {
 export function FanOutBadge({ node, items }: { node: GraphNode; items: Attempt["items"] | undefined }) {
   if (!node.max_parallel) return null;
   return (
-    <span className={classes.badge} title={`One child for each item, ${node.max_parallel} at a time`}>
+    <span className={classes.badge} title={`Once for each item, ${node.max_parallel} at a time`}>
       <IconStack2 size={14} aria-hidden />
       {items && (endedOf(items) < totalOf(items) ? `${endedOf(items)}/${totalOf(items)}` : totalOf(items))}
     </span>

@@ -6,8 +6,8 @@ export function totalOf(counts: Counts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
 
-export function endedOf({ Succeeded = 0, Failed = 0, Cancelled = 0 }: Counts): number {
-  return Succeeded + Failed + Cancelled;
+export function endedOf({ Succeeded = 0, Failed = 0, Cancelled = 0, Skipped = 0 }: Counts): number {
+  return Succeeded + Failed + Cancelled + Skipped;
 }
 
 /** An item as people know it: a string needs no quotes. One that was cut short is no longer JSON. */

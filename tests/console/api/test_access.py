@@ -22,6 +22,7 @@ LOWEST_ROLE = {
         analyze edit get_language complete hover list_offers get_case_form rehearse
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
+        get_item_run
         get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents
     """,
@@ -98,6 +99,7 @@ def world(server, admin):
         agent("a", helper),
         approval(needs=["a"], approvers=["role:viewer"], files=["a/answer.md"]),
         event(),
+        script("each", "echo ${{ item }}", for_each="[1]"),
         triggers=[{"webhook": "push", "secret": "ACCESS"}],
     )
     request, stored = execution.approval(), execution.read()
@@ -112,6 +114,7 @@ def world(server, admin):
     return {
         "artifact": artifact,
         "for": {name: {"name": published["metadata"]["name"]} for name in ("get_published", "download_published")}
+        | {"get_item_run": {"step": "each"}}
         | {"get_drive_file": {"path": f"{in_drive}/note"}},
         "drives": drive,
         "providers": "access",
@@ -148,6 +151,7 @@ def signed_in(server, viewer, editor):
 def address(world, operation, **names):
     _, path = ROUTES[operation]
     path += "?since={artifact}" * (operation == "compare_artifacts") + "?q=a" * (operation == "list_log_matches")
+    path += "?item=1" * (operation == "get_item_run")
     return path.format_map(world | {"name": world.get(path.split("/")[1])} | world["for"].get(operation, {}) | names)
 
 

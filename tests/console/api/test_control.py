@@ -44,6 +44,17 @@ def test_items_are_counted_in_the_execution_and_listed_by_the_page(admin):
     assert len(json.loads(execution.file("each/results.json"))) == 3
 
 
+def test_an_items_program_has_its_own_record_and_log(admin):
+    execution = admin.launch(script("each", "echo saw ${{ item }}", for_each='["eu", "us"]'))
+    [attempt] = execution.ended()["steps"]["each"]["attempts"]
+    step = f"{execution.path}/steps/each"
+    _, second = body_of(admin.get(f"{step}/items"))["items"]
+    run = body_of(admin.get(f"{step}/item-run", params={"item": 2}))["attempt"]
+    assert (attempt["items"], run["name"], run["state"]) == ({"Succeeded": 2}, second["run_name"], "Succeeded")
+    assert admin.get(f"{step}/logs", params={"item": 2}).text == "saw us\n"
+    assert "no item 3" in refusal(admin.get(f"{step}/logs", params={"item": 3}), 404)
+
+
 def test_a_burst_of_starts_runs_one_at_a_time(admin):
     flow = admin.save_flow(script("a"), concurrency={"limit": 1})
     with ThreadPoolExecutor(4) as threads:

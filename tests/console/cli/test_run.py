@@ -147,6 +147,14 @@ def test_a_secret_comes_from_the_environment_and_is_masked(write):
     assert "hunter2" not in sayso("run", flow, "--secret", "TOKEN=hunter2").stderr
 
 
+def test_progress_shows_the_log_of_each_items_program_and_a_failure_that_is_allowed(write):
+    each = script("each", "echo hi ${{ item }}; [ ${{ item }} = 1 ]", for_each="[1, 2]", allow_failure=True)
+    done = sayso("run", write(each))
+    assert done.returncode == 0
+    for line in ("each[1] │ hi 1", "✗ each[2] of 2, 2", "`allow_failure` lets the execution go on."):
+        assert line in done.stderr
+
+
 def test_progress_follows_each_item_and_a_wait_goes_on_by_itself(write):
     greet = script("greet", "echo hello ${{ inputs.n }}; [ ${{ inputs.n }} != us ]")
     child = write(greet, inputs=[{"name": "n"}], name="child", file="child.json")

@@ -8,12 +8,13 @@ import time_machine
 from django.utils import timezone
 
 from console.presenters import approvals as present
+from console.presenters.executions import whole
 from executions.actions.control import cancel_execution
 from executions.actions.decisions import Decision, decide_approval
 from executions.agents.ledger import Ledger
 from executions.coordinator import sweeper, tasks
 from executions.engine.states import State
-from executions.models import Approval, Attempt, Bookmark
+from executions.models import Approval, Attempt, Bookmark, Receipt
 from executions.runtime import dispatch
 from executions.runtime.dispatch import Task
 from flows.base.errors import ConflictError, ForbiddenError
@@ -220,3 +221,31 @@ def test_what_runs_is_what_was_shown_when_a_key_is_repeated(desk):
     run.decide()
     work_until_idle()
     assert (done(run), Attempt.objects.count()) == (["b"], 1)
+
+
+EACH = {"for_each": "[1, 2]", "input": "Do ${{ item }}."}
+
+
+def test_each_item_of_an_agent_asks_for_itself_and_has_its_own_receipt_and_answer(desk):
+    replies = Reply(calls=[append("one")]), Reply(calls=[append("two")]), "First.", "Second."
+    run = desk.run(*replies, step=EACH, budget={"requests": 2}, **GATED)
+    assert (fresh(run.execution).state, len(run.requests)) == ("Waiting", 2)
+    run.decide()
+    work_until_idle()
+    assert (fresh(run.execution).state, done(run)) == ("Waiting", ["one"])
+    run.decide("deny")
+    work_until_idle()
+    assert (fresh(run.execution).state, done(run)) == ("Succeeded", ["one"])
+    assert [(run.folder / f"a/{n}/answer.md").read_text() for n in (1, 2)] == ["First.", "Second."]
+    assert (Receipt.objects.exclude(digest="").count(), whole(run.execution.pk).steps["a"].usage.requests) == (2, 4)
+
+
+def test_the_waits_of_an_agents_items_run_out(desk):
+    run = desk.run(Reply(calls=[append("one")]), Reply(calls=[append("two")]), "Done.", step=EACH, **GATED)
+    for request in run.requests:
+        assert fresh(run.execution).due_at == request.expires_at
+        with time_machine.travel(request.expires_at, tick=False):
+            tasks.wake_execution(run.execution.pk)
+            work_until_idle()
+        assert fresh(request).state == "Expired"
+    assert (fresh(run.execution).state, done(run)) == ("Succeeded", [])

@@ -162,3 +162,25 @@ def test_a_format_can_count_every_attempt_and_block_when_they_are_spent():
     run.apply(RetryAsked("a"))
     run.fail("a")
     assert (run["a"].state, run["a"].attempt) == ("Waiting", 3)
+
+
+def test_an_allowed_failure_is_retried_and_then_stops_nothing():
+    run = start(
+        script("lint", allow_failure=True, retry={"max": 1}),
+        script("next", needs=["lint"], when="steps.lint.state == 'Failed'"),
+        script("alert", needs=["lint"], run_on="failure"),
+    )
+    run.fail("lint")
+    assert run.states["next"] == "Pending"
+    run.fail("lint")
+    run.succeed("next")
+    assert (run.state, run.states) == ("Succeeded", {"lint": "Failed", "next": "Succeeded", "alert": "Skipped"})
+    assert run.snapshot.failure() is None
+
+
+def test_a_check_that_failed_cannot_waive_an_approval():
+    gate = approval(needs=["scan"], when="steps.scan.outputs.risky == 'true'", optional=True)
+    run = start(script("scan", allow_failure=True), gate, script("ship", needs=["ask"]))
+    run.fail("scan", retryable=False)
+    assert (run.states["ask"], run.states["ship"]) == ("Waiting", "Pending")
+    assert run.work("ask").note.startswith("Asked because step 'scan' failed")

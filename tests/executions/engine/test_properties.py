@@ -44,6 +44,8 @@ def random_step(dice, id, earlier):
         step["repeat"] = {"until": f"steps.{id}.outputs.n == 1", "max": dice.randint(1, 3)}
     if dice.random() < 0.15:
         step["timeout_seconds"] = dice.randint(100, 200)
+    if step["kind"] != "approval" and dice.random() < 0.15:
+        step["allow_failure"] = True
     return step
 
 
@@ -145,8 +147,13 @@ class CheckedRun(Run):
                 if change.state in ENDED:
                     self.open.remove(change.step)
 
+    def standing(self, id):
+        """To the steps after it, a failure that is allowed is as good as a success."""
+        is_allowed = self.announced[id] == "Failed" and self.plan.by_id[id].allow_failure
+        return "Succeeded" if is_allowed else self.announced[id]
+
     def check_handler_may_start(self, step):
-        before = {self.announced[ancestor] for ancestor in self.plan.ancestors[step.id]}
+        before = {self.standing(ancestor) for ancestor in self.plan.ancestors[step.id]}
         assert before <= ENDED
         assert step.run_on == "always" or "Failed" in before or self.snapshot.timed_out_at
         for need in map(self.plan.by_id.get, step.needs):
@@ -170,12 +177,12 @@ class CheckedRun(Run):
         assert not self.snapshot.timed_out_at
         assert not self.is_abandoned
         assert not self.is_behind_a_skipped_approval(step)
-        assert all(self.announced[ancestor] in DONE for ancestor in self.plan.ancestors[step.id])
+        assert all(self.standing(ancestor) in DONE for ancestor in self.plan.ancestors[step.id])
         for need in map(self.plan.by_id.get, step.needs):
             if isinstance(need, ApprovalStep) and not need.optional:
                 assert self.announced[need.id] == "Succeeded"
         if self.plan.on_failure == "stop":
-            assert "Failed" not in self.announced.values()
+            assert "Failed" not in map(self.standing, self.announced)
 
 
 def answer_a_step(dice, run):
@@ -235,7 +242,7 @@ def run_to_end(dice, run):
     assert run.state in ENDED
     assert set(run.states.values()) <= ENDED
     assert not run.open
-    assert run.state != "Succeeded" or set(run.states.values()) <= DONE
+    assert run.state != "Succeeded" or set(map(run.standing, run.states)) <= DONE
     assert (run.state == "Cancelled") == (run.is_abandoned or run.is_cancelled)
     if not (run.is_cancelled or run.snapshot.timed_out_at):
         assert all(run[step.id].state != "Cancelled" for step in run.plan.handlers), "a failure stopped a handler"
@@ -249,9 +256,9 @@ def play(seed):
     for _ in range(3):
         for _ in range(5):
             make_a_move(dice, run)
-        broken = [id for id, state in run.states.items() if state in BROKEN]
+        broken = [id for id in run.states if run.standing(id) in BROKEN]
         if run.state == "Failed" and broken:
-            kept = [step.id for step in run.plan.steps if run[step.id].state in DONE and step.kind != "approval"]
+            kept = [step.id for step in run.plan.steps if run.standing(step.id) in DONE and step.kind != "approval"]
             kept = [id for id in kept if not run.plan.by_id[id].is_handler]
             before = [run[id] for id in kept]
             run.apply(RetryAsked(dice.choice(broken)))

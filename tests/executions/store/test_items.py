@@ -123,7 +123,7 @@ def test_an_empty_list_succeeds(member):
         ("a, b", "This is not valid JSON"),
         ("[NaN]", "NaN is not a JSON value"),
         ("[" * 5000, "nested too deeply"),
-        (json.dumps([0] * 1001), "It has 1,001 items, and the limit is 1,000."),
+        (json.dumps([0] * 10_001), "It has 10,001 items, and the limit is 10,000."),
     ],
     ids=range(7),
 )

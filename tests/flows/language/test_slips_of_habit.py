@@ -121,8 +121,8 @@ def test_a_program_saved_on_windows_is_refused_before_it_runs(tmp_path, content)
         ("name", "`description`", None),
         ("run", "`script` under `template`", None),
         ("volumeMounts", "Write `datavolume_refs` under `template`.", None),
-        ("continue-on-error", "`run_on: always`", None),
-        ("withItems", "`kind: flow` with `for_each`", None),
+        ("continue-on-error", "Did you mean `allow_failure`?", "allow_failure"),
+        ("strategy", "a `for_each`", None),
         ("on_failure_callback", "`run_on: failure`", None),
     ],
 )

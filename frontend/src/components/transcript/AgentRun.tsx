@@ -6,10 +6,10 @@ import { mayStillPrint } from "@/components/state/looks";
 import { Receipt } from "./Receipt";
 import { Transcript } from "./Transcript";
 
-type Props = { execution: string; attempt: Attempt; receipt: ReceiptLink };
+type Props = { execution: string; attempt: Attempt; receipt: ReceiptLink; item?: number };
 
 /** The records of an agent's run, of which the address names one. Only a model has a transcript. */
-export function AgentRun({ execution, attempt, receipt: { run, step, agent, model } }: Props) {
+export function AgentRun({ execution, attempt, item, receipt: { run, step, agent, model } }: Props) {
   const params = new URLSearchParams(useLocation().search);
   const records = model ? ["Transcript", "Log", "Receipt"] : ["Log", "Receipt"];
   const shown = records.find((record) => record.toLowerCase() === params.get("record")) ?? records[0];
@@ -23,7 +23,7 @@ export function AgentRun({ execution, attempt, receipt: { run, step, agent, mode
       {shown === "Transcript" && (
         <Transcript execution={execution} run={run} agent={agent} paused={attempt.state === "Waiting"} />
       )}
-      {shown === "Log" && <LogViewer attempt={{ execution, step, n: attempt.n }} live={mayStillPrint(attempt)} />}
+      {shown === "Log" && <LogViewer attempt={{ execution, step, n: attempt.n, item }} live={mayStillPrint(attempt)} />}
       {shown === "Receipt" && <Receipt execution={execution} run={run} />}
     </>
   );

@@ -6,7 +6,7 @@ export function attemptsOf({ steps }: Execution, id: string): Attempt[] {
   return steps[id]?.attempts ?? [];
 }
 
-const isBroken = ({ state }: Step) => state === "Failed" || state === "Cancelled";
+const isBroken = ({ state, excused }: Step) => (state === "Failed" && !excused) || state === "Cancelled";
 
 /** A deadline that passes while only handlers remain breaks no step. They can then be retried. */
 export function offersRetry({ status, steps }: Execution, node: GraphNode, step: Step): boolean {
@@ -16,7 +16,7 @@ export function offersRetry({ status, steps }: Execution, node: GraphNode, step:
 
 /** A timeout has no cause, but a step may have failed before it. */
 export function failedStep({ cause, graph, steps }: Execution): GraphNode | undefined {
-  return graph.nodes.find(({ id }) => (cause ? id === cause : steps[id]?.state === "Failed"));
+  return graph.nodes.find(({ id }) => (cause ? id === cause : steps[id]?.state === "Failed" && !steps[id].excused));
 }
 
 /** A retry of any broken step takes the others along, but only this one gets the feedback. */

@@ -29,6 +29,8 @@ def yaml_plan(dice):
             step["restart_from"] = dice.choice(needs)
         if dice.random() < (0.5 if step["kind"] == "approval" else 0.15):
             step["when"] = f"steps.{dice.choice(needs)}.outputs.n != 0" if needs else "inputs.n != 0"
+        if step["kind"] != "approval" and dice.random() < 0.3:
+            step["allow_failure"] = True
         steps.append(step)
     deadline = {"timeout_seconds": 60} if dice.random() < 0.1 else {}
     return compile_flow(*steps, inputs=[{"name": "n"}], on_failure=dice.choice(["stop", "continue"]), **deadline)

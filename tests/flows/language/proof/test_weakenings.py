@@ -4,7 +4,7 @@ import pytest
 
 from flows.language.proof.weakenings import weakenings
 from flows.language.yaml_format.reader import read
-from tests.support.flow_builders import approval, compile_flow, script
+from tests.support.flow_builders import approval, call, compile_flow, script
 
 TERMS = {"approvers": ["role:admin"], "quorum": 2, "self_approval": False, "files": ["plan.txt"]}
 BUILD, ASK, DEPLOY = script("build", "make"), approval(needs="build", **TERMS), script("deploy", "ship", needs="ask")
@@ -149,3 +149,13 @@ def test_asking_more_often_weakens_nothing_and_asking_less_does(narrow, wide):
 @pytest.mark.parametrize("when", ["inputs.amount < 1000", "inputs.env > 10", "inputs.amount != 500"])
 def test_another_condition_may_ask_less(when):
     assert len(weakenings(sometimes("inputs.amount > 100"), sometimes(when))) == 1
+
+
+def test_a_list_behind_an_approval_and_going_on_past_a_child_are_named():
+    assert said(BUILD, ASK, DEPLOY | {"for_each": "[1, 2]"}) == [
+        "`deploy` can now run for each item of a list, on one approval."
+    ]
+    child = call("check", "sign-off")
+    assert said(child | {"allow_failure": True}, before=[child]) == [
+        "The execution now goes on if a child of `check` fails, or is denied."
+    ]

@@ -43,7 +43,9 @@ export function RootCause({ execution: name, through }: Props) {
   );
 }
 
-function InFirstFailedItem({ attempt: { execution, step, n }, through }: { attempt: AttemptId; through: string[] }) {
+function InFirstFailedItem({ attempt, through }: { attempt: AttemptId; through: string[] }) {
+  const { execution, step, n } = attempt;
   const [item] = useItems({ execution, step, attempt: n, state: "Failed", after: 0 }).data?.items ?? [];
+  if (item?.run_name) return <LogTail attempt={{ ...attempt, item: item.n }} />;
   return item?.execution && <RootCause execution={item.execution} through={[...through, shortNameOf(item)]} />;
 }

@@ -11,7 +11,7 @@ import { ItemDetails } from "./ItemDetails";
 import classes from "./items.module.css";
 import { Pager } from "./Pager";
 
-const FILTERS: State[] = ["Failed", "Waiting", "Running", "Succeeded", "Cancelled", "Pending"];
+const FILTERS: State[] = ["Failed", "Waiting", "Running", "Succeeded", "Cancelled", "Skipped", "Pending"];
 
 type Props = { attempt: AttemptId; counts: Record<string, number> };
 
@@ -53,7 +53,7 @@ export function Items({ attempt: { execution, step, n }, counts }: Props) {
         {({ items }) => (
           <BoxedList className={classes.items}>
             {items.map((item) => (
-              <ItemDetails key={item.n} item={item} />
+              <ItemDetails key={item.n} item={item} of={{ execution, step, n }} />
             ))}
             {items.length === 0 && <li className={classes.none}>None at the moment.</li>}
           </BoxedList>

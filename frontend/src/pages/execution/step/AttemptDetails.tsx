@@ -1,17 +1,13 @@
 import { Anchor } from "@mantine/core";
 import { Link } from "react-router";
 import type { Attempt, GraphNode, ReceiptLink, Step } from "@/api/types";
-import { AgentAnswer } from "@/components/content/AgentAnswer";
 import { CodeBlock } from "@/components/content/CodeBlock";
 import { Message } from "@/components/content/Message";
 import { Prose } from "@/components/content/Prose";
 import { ValuesSection } from "@/components/content/Values";
 import { Fact, Facts } from "@/components/layout/Facts";
 import { Section } from "@/components/layout/Section";
-import { LogViewer } from "@/components/log/LogViewer";
-import { mayStillPrint } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
-import { AgentRun } from "@/components/transcript/AgentRun";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import { UsageFacts } from "@/components/usage/UsageFacts";
 import { listOf } from "@/lib/lists";
@@ -20,7 +16,7 @@ import { RootCause } from "../failure/RootCause";
 import { Items } from "../items/Items";
 import { ApprovalCard } from "./ApprovalCard";
 import { AttemptArtifacts } from "./AttemptArtifacts";
-import { Command } from "./Command";
+import { ProgramRun } from "./ProgramRun";
 
 type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt; receipt: ReceiptLink | undefined };
 
@@ -48,14 +44,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
       )}
       {attempt.items && <Items attempt={id} counts={attempt.items} />}
       <AttemptArtifacts execution={execution} step={step} attempt={attempt} />
-      {receipt?.has_answer && !receipt.model && (
-        <Section title="Answer">
-          <AgentAnswer attempt={id} />
-        </Section>
-      )}
-      {attempt.command.length > 0 && <Command words={attempt.command} />}
-      {receipt && <AgentRun execution={execution} attempt={attempt} receipt={receipt} />}
-      {hasLog && !receipt && attempt.started_at && <LogViewer attempt={id} live={mayStillPrint(attempt)} />}
+      {hasLog && !node.max_parallel && <ProgramRun id={id} attempt={attempt} receipt={receipt} />}
     </>
   );
 }

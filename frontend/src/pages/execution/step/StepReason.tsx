@@ -20,8 +20,9 @@ export function StepReason({ execution, node, step }: Props) {
     step.due_at && <TimeLeft until={step.due_at} />
   );
   return (
-    <Notice tone={LOOKS[stepState(step)].tone} actions={aside}>
+    <Notice tone={step.excused ? "attention" : LOOKS[stepState(step)].tone} actions={aside}>
       {reason || (step.state === "Succeeded" ? "It succeeded, but the execution did not." : step.state)}
+      {step.excused && " The step is allowed to fail, so the execution went on."}
     </Notice>
   );
 }

@@ -49,7 +49,7 @@ function itemRows(of: ItemsWanted, attempt: Attempt, unfolded: Unfolded, depth: 
   return total > ITEMS_A_PAGE ? [{ kind: "pager", key: `${key} pager`, of, total, depth, bars: [] }, ...rows] : rows;
 }
 
-function barsOfItem({ started_at, finished_at, state }: Item, attempt: Attempt): Bar[] {
+function barsOfItem({ started_at, finished_at, state, execution }: Item, attempt: Attempt): Bar[] {
   const [from, to] = [timeOf(started_at), timeOf(finished_at ?? attempt.finished_at)];
-  return started_at ? [{ attempt: attempt.n, phase: "child", outcome: state, from, to }] : [];
+  return started_at ? [{ attempt: attempt.n, phase: execution ? "child" : "running", outcome: state, from, to }] : [];
 }
