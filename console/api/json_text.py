@@ -36,6 +36,11 @@ def event_data(body: bytes | str) -> dict[str, str]:
     return {key: as_text(value) for key, value in data.items()}
 
 
+def scope_of(values: Mapping[str, object]) -> dict[str, str]:
+    with _as_invalid():
+        return json_values.scope_of(values)
+
+
 def as_text(value: object) -> str:
     with _as_invalid():
         return json_values.as_text(value)

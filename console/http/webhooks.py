@@ -14,7 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from console.api.errors import respond
-from console.api.json_text import as_text, parse_delivery
+from console.api.json_text import parse_delivery, scope_of
 from executions.models import FiringOutcome
 from executions.triggers.webhooks import MAX_BODY_BYTES, WebhookCall, receive
 from flows.base.errors import ActionError, InvalidError
@@ -59,7 +59,7 @@ def _values(request: HttpRequest, body: bytes, names: Iterable[str]) -> Scope:
         name: value_within(data, keys) if root == "body" else request.headers.get(keys[0])
         for name, (root, *keys) in paths.items()
     }
-    return {name: as_text(value) for name, value in values.items() if value is not None}
+    return scope_of(values)
 
 
 def _data_in(request: HttpRequest, body: bytes, paths: list[list[str]]) -> Any:

@@ -8,6 +8,7 @@ from operator import attrgetter, itemgetter
 
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
+from executions.engine.step_json import JSON_FORM, StepJson
 from executions.models import Event, Execution, JournalEntry
 from executions.simulation.backtest.findings import Finding
 from executions.simulation.backtest.history import History, Received
@@ -15,6 +16,7 @@ from executions.simulation.backtest.replaying import Replayer
 from flows.base.write import streaming
 from flows.compiled import plan_of
 from flows.definitions.versions import access_version
+from flows.language.json_values import compact
 from flows.language.plan import Plan
 from flows.workspaces.models import Member
 
@@ -69,7 +71,12 @@ def histories_of(executions: list[Execution]) -> Iterator[History]:
 def _events_by_execution(ids: Iterable[int]) -> Iterator[tuple[int, list[Received]]]:
     events = Event.objects.filter(execution__in=ids).order_by("-execution_id", "pk")
     for owner, own in groupby(events.iterator(), attrgetter("execution_id")):
-        yield owner, [Received(event.name, event.data, event.at) for event in own]
+        yield owner, [Received(event.name, event.data, event.at, _json_of(event)) for event in own]
+
+
+def _json_of(event: Event) -> StepJson:
+    """Of an event that the first release stored, only the text of each value is known."""
+    return JSON_FORM.decode(event.json) if event.json else StepJson.whole(compact(event.data).encode())
 
 
 def _bare_history(execution: Execution) -> History:
@@ -78,6 +85,8 @@ def _bare_history(execution: Execution) -> History:
         name=execution.name,
         url=execution.url,
         started_by=execution.starter,
+        scheduled_at=execution.scheduled_at,
+        load=execution.load,
         inputs=execution.inputs,
         steps={},
         # Only an execution that queued has an admission on record.

@@ -105,7 +105,7 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
     ahead = {step.id for step in (own, *following)}
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
     after_failure = frozenset(step.id for step in following if snapshot.has_failed_among(plan.ancestors[step.id]))
-    values = snapshot.settled_values(ended)
+    values = snapshot.settled_values(ended, plan.json_reads)
     known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, room=room, ended=ended)
     known = replace(known, behind_approval=execution.behind_approval)
     for step in (own, *following) if runs_again else following:

@@ -15,7 +15,7 @@ from shutil import copyfileobj
 from typing import IO
 from zipfile import ZipFile, ZipInfo
 
-from executions.content.members import CHUNK_BYTES, TOP, ContentError, MemberKind, TreeMember, lone_file
+from executions.content.members import CHUNK_BYTES, TOP, ContentError, MemberKind, TreeMember, lone_file, member_holding
 from flows.base.fault_points import fault_point
 from flows.language.contract import ArtifactKind
 
@@ -52,6 +52,10 @@ class Store:
                 os.fsync(copy.fileno())
             self._link(draft, digest)
         return Content("file" if file else "directory", digest, size, bool(file and file.executable))
+
+    def put_bytes(self, content: bytes) -> str:
+        """Store a file's content, and return its digest."""
+        return self.put([member_holding(content)]).digest
 
     def adopt(self, other: "Store", content: Content) -> Content:
         """Share what another store holds, without copying it. Either can then be deleted."""

@@ -77,6 +77,8 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         answer_file=step.answer_path(attempt.item) if isinstance(step, AgentStep) else None,
         guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
+        store=None if step.contract else execution.store.folder,
+        json_reads=() if attempt.item else plan_of(execution.version_id).json_reads.get(step.id, ()),
         is_followed=bool(attempt.item) or step.id in plan_of(execution.version_id).followed_by_program,
         secrets=tuple(hidden),
         withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),

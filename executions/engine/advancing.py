@@ -7,7 +7,6 @@ from executions.engine.consent import missing_approval, pass_on_missing_approval
 from executions.engine.ending import must_stop, stop_all_but_handlers
 from executions.engine.gates import decide_gates
 from executions.engine.opening import open_attempt
-from executions.engine.result import Success
 from executions.engine.states import BROKEN, ENDED, UNDER_WAY, State
 from executions.engine.working_copy import WorkingCopy
 from flows.language.expressions.evaluation import EvaluationError
@@ -141,7 +140,7 @@ def _take_event(copy: WorkingCopy, step: Step) -> bool:
     unread = copy.execution.events.get(step.name, [])[taken:]
     if unread:
         copy.steps[step.id] = replace(current, events_taken=taken + 1)
-        close_attempt(copy, step, Success(unread[0]))
+        close_attempt(copy, step, unread[0])
     return bool(unread)
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
+from executions.engine.step_json import StepJson
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,7 @@ class AttemptChanged:
     state: State
     reason: str = ""
     outputs: Mapping[str, str] = field(default_factory=dict)
+    json: StepJson | None = None
     item: int = 0
 
 

@@ -25,7 +25,9 @@ def close_attempt(copy: WorkingCopy, step: Step, result: Result) -> None:
         case Restart():
             restart(copy, step, result)
         case Failure() if is_tolerated(step, result) and not _is_tried_again(copy, step, result):
-            _succeed(copy, step, Success(result.outputs, f"{result.reason} `max_failed` allows that."))
+            _succeed(
+                copy, step, Success(result.outputs, f"{result.reason} `max_failed` allows that.", json=result.json)
+            )
         case Failure():
             _fail(copy, step, result)
         case Blocked():
@@ -53,11 +55,13 @@ def cancel_step(copy: WorkingCopy, step_id: str, reason: str) -> None:
 
 def _succeed(copy: WorkingCopy, step: Step, result: Success) -> None:
     current = copy.steps[step.id]
-    copy.changes.append(AttemptChanged(step.id, current.attempt, State.SUCCEEDED, result.reason, result.outputs))
+    copy.changes.append(
+        AttemptChanged(step.id, current.attempt, State.SUCCEEDED, result.reason, result.outputs, result.json)
+    )
     spent = current.spent + 1 if step.rules.retry_counts == "attempts" else 0
     # Not announced yet: `until` reads the step as succeeded, and may still send it round again.
     done = replace(current, open=False, spent=spent, rounds=current.rounds + 1, first_pass=0)
-    done = replace(done, outputs=result.outputs, masked=result.masked)
+    done = replace(done, outputs=result.outputs, masked=result.masked, json=result.json)
     if any(step.id in gate.reviewers for gate in copy.plan.gates):
         done = replace(done, remarks="\n\n".join(filter(None, (result.summary, result.feedback))))
     if step.repeat:
@@ -91,10 +95,18 @@ def _is_tried_again(copy: WorkingCopy, step: Step, result: Failure) -> bool:
 
 def _fail(copy: WorkingCopy, step: Step, result: Failure) -> None:
     current, is_tried_again = copy.steps[step.id], _is_tried_again(copy, step, result)
-    copy.changes.append(AttemptChanged(step.id, current.attempt, State.FAILED, result.reason, result.outputs))
-    spent, outputs = current.spent + 1, result.outputs or current.outputs
+    copy.changes.append(
+        AttemptChanged(step.id, current.attempt, State.FAILED, result.reason, result.outputs, result.json)
+    )
+    spent, given = current.spent + 1, result if result.outputs else current
     copy.steps[step.id] = replace(
-        current, open=False, due_at=None, spent=spent, final=not result.retryable, outputs=outputs
+        current,
+        open=False,
+        due_at=None,
+        spent=spent,
+        final=not result.retryable,
+        outputs=given.outputs,
+        json=given.json,
     )
 
     if not result.retryable:
@@ -103,7 +115,7 @@ def _fail(copy: WorkingCopy, step: Step, result: Failure) -> None:
         # The child's reason may already say so of its own child.
         give_up(copy, step, f"{result.reason.removesuffix(f' {_CHILD_HAS_ACTED}')} {_CHILD_HAS_ACTED}")
     elif is_tried_again:
-        backoff = step.retry.backoff_seconds
+        backoff = max(step.retry.backoff_seconds, result.retry_after)
         _try_again(
             copy, step, backoff, f"{result.reason} Trying again{f' after {in_words(backoff)}' if backoff else ''}."
         )

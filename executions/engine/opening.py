@@ -109,7 +109,9 @@ def key_of(plan: Plan, execution: Snapshot) -> str:
 
 
 def begin(copy: WorkingCopy) -> None:
-    copy.execution = replace(copy.execution, deadline=copy.after(copy.plan.timeout_seconds))
+    copy.execution = replace(
+        copy.execution, deadline=copy.after(copy.plan.timeout_seconds), started_at=copy.execution.started_at or copy.now
+    )
     copy.move_execution(State.RUNNING)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from executions.engine.step_json import StepJson
 from flows.language.text import is_storable
 from flows.language.wording import in_words
 
@@ -20,6 +21,7 @@ class Success:
     feedback: str = ""
     # The keys of the outputs in which a secret was masked. They are for the record, and nothing may use them.
     masked: frozenset[str] = frozenset()
+    json: StepJson | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +29,13 @@ class Failure:
     reason: str
     # False when another attempt cannot go differently.
     retryable: bool = True
-    # Only a `for_each` has any when it fails: its counts.
+    # What is known although it failed, such as the counts of a `for_each` or the status of a response.
     outputs: Mapping[str, str] = field(default_factory=dict)
     # In its child, a step that runs only once has started. So it is tried again only if it states a `retry`.
     has_acted: bool = False
+    json: StepJson | None = None
+    # The seconds that a server asked to be left alone for.
+    retry_after: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,18 @@
 """All that the engine knows of one execution."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
 
+from executions.engine.result import Success
 from executions.engine.states import BROKEN, DONE, State
-from flows.language.expressions.evaluation import EvaluationError
-from flows.language.expressions.tree import Name
+from executions.engine.step_json import Load, StepJson
+from flows.language.expressions.evaluation import EvaluationError, in_scope
+from flows.language.expressions.tree import LENGTH, Name
+from flows.language.plan import JSON_NAME
+from flows.language.raw_json import value_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +22,7 @@ class StepState:
     outputs: Mapping[str, str] = field(default_factory=dict)
     # The keys of the outputs in which a secret was masked.
     masked: frozenset[str] = frozenset()
+    json: StepJson | None = None
     # The number of its latest attempt, and whether that is still under way.
     # Without an open attempt, a `Running` step is backing off and a `Waiting` one is blocked.
     attempt: int = 0
@@ -60,6 +66,10 @@ class StepState:
         return self.state is State.WAITING and not self.open
 
 
+def _nothing_stored(digest: str) -> bytes:
+    raise FileNotFoundError(digest)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Snapshot:
     name: str
@@ -70,6 +80,8 @@ class Snapshot:
     outputs: Mapping[str, str] = field(default_factory=dict)
     url: str = ""
     started_by: str = ""
+    started_at: datetime | None = None
+    scheduled_at: datetime | None = None
     # Whether it is a child of a step that is behind an approval.
     behind_approval: bool = False
     # Whether the flow's `concurrency` holds it back until it is admitted.
@@ -81,11 +93,13 @@ class Snapshot:
     timed_out_at: datetime | None = None
     # Why its caller no longer waits for it. Only handlers go on after that, too.
     abandoned: str = ""
-    # The data of the events received, by name, oldest first.
-    events: Mapping[str, list[Mapping[str, str]]] = field(default_factory=dict)
+    # The events received, by name, oldest first. Each is the result of the wait that takes it.
+    events: Mapping[str, list[Success]] = field(default_factory=dict)
+    # Stored content never changes, so reading it leaves the engine's answers the same for the same snapshot.
+    load: Load = field(default=_nothing_stored, compare=False, repr=False)
 
-    def with_event(self, name: str, data: Mapping[str, str]) -> Self:
-        return replace(self, events={**self.events, name: [*self.events.get(name, []), data]})
+    def with_event(self, name: str, data: Mapping[str, str], json: StepJson | None = None) -> Self:
+        return replace(self, events={**self.events, name: [*self.events.get(name, []), Success(data, json=json)]})
 
     def next_due(self) -> datetime | None:
         """When time alone will next change this execution."""
@@ -121,24 +135,47 @@ class Snapshot:
         return self.timed_out_at is not None or any(each.state is State.FAILED and each.is_broken for each in states)
 
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
-        """The values of these names, without those that are null."""
-        return {name.path: value for name in names if (value := self._value_of(name.path)) is not None}
+        """The values of these names, without those that are null. Raises EvaluationError if JSON cannot be read."""
+        scope: dict[str, str] = {}
+        for path, is_counted in dict.fromkeys((name.path, name.is_counted) for name in names):
+            if in_json := JSON_NAME.fullmatch(path):
+                scope |= self._from_json(path + LENGTH * is_counted, in_json[1], in_json[2] + LENGTH * is_counted)
+            elif (value := self._value_of(path)) is not None:
+                scope[path] = value
+        return scope
+
+    def _from_json(self, name: str, step_id: str, read: str) -> dict[str, str]:
+        json = self.steps[step_id].json
+        try:
+            return in_scope(name, value_of(json.at(read, self.load))) if json else {}
+        except (FileNotFoundError, ValueError) as error:
+            cause = error if isinstance(error, ValueError) else "It is no longer in the data folder."
+            raise EvaluationError(f"The JSON of step '{step_id}' cannot be read. {cause}") from None
 
     def usable_scope(self, names: Iterable[Name]) -> dict[str, str]:
         """Like `scope`, for values that will be acted on. Raises EvaluationError for one that masking has changed."""
         scope = self.scope(names)
-        for path in scope:
-            match path.split("."):
-                case ["steps", step_id, "outputs", key] if key in self.steps[step_id].masked:
-                    raise EvaluationError(
-                        f"{path} cannot be used: it held the value of a secret, which was masked. "
-                        "Pass it in a file, or keep no secret whose value is such ordinary text."
-                    )
+        for path, value in scope.items():
+            if self._is_masked(path, value):
+                raise EvaluationError(
+                    f"{path} cannot be used: it held the value of a secret, which was masked. "
+                    "Pass it in a file, or keep no secret whose value is such ordinary text."
+                )
+            if "\0" in value:
+                raise EvaluationError(f"{path} cannot be used: it holds a NUL.")
         return scope
 
-    def settled_values(self, ended: Iterable[str]) -> dict[str, str]:
-        """Every name that has a value, among the inputs and these steps."""
-        paths = [f"execution.{word}" for word in ("name", "url", "started_by", "failure")]
+    def _is_masked(self, path: str, value: str) -> bool:
+        match path.split("."):
+            case ["steps", step_id, "outputs", key]:
+                return key in self.steps[step_id].masked
+            case ["steps", step_id, "json", *_] if json := self.steps[step_id].json:
+                return json.is_masked and "***" in value
+        return False
+
+    def settled_values(self, ended: Collection[str], json_reads: Mapping[str, Iterable[str]]) -> dict[str, str]:
+        """Every name that has a value, among the inputs and these steps. Of their JSON, only what the flow reads."""
+        paths = [f"execution.{word}" for word in ("name", "url", "started_by", "started_at", "scheduled_at", "failure")]
         paths += [f"inputs.{name}" for name in self.inputs]
         for step_id in ended:
             paths += [
@@ -146,7 +183,13 @@ class Snapshot:
                 f"steps.{step_id}.reason",
                 *(f"steps.{step_id}.outputs.{key}" for key in self.steps[step_id].outputs),
             ]
-        return self.scope(Name(path, 0, 0) for path in paths)
+        scope = self.scope(Name(path, 0, 0) for path in paths)
+        for step_id in ended:
+            for read in json_reads.get(step_id, ()):
+                # A step that reads such a value fails before it starts.
+                with suppress(EvaluationError):
+                    scope |= self._from_json(f"steps.{step_id}.json{read}", step_id, read)
+        return scope
 
     def _value_of(self, path: str) -> str | None:
         match path.split("."):
@@ -158,12 +201,11 @@ class Snapshot:
                 return self.steps[step_id].reason
             case ["steps", step_id, "outputs", key]:
                 return self.steps[step_id].outputs.get(key)
-            case ["execution", "name"]:
-                return self.name
-            case ["execution", "url"]:
-                return self.url
-            case ["execution", "started_by"]:
-                return self.started_by
+            case ["execution", "name" | "url" | "started_by" as word]:
+                return str(getattr(self, word))
+            case ["execution", "started_at" | "scheduled_at" as word]:
+                moment: datetime | None = getattr(self, word)
+                return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment else None
             case ["execution", "failure"]:
                 return self.failure()
             case ["secrets", _] | ["paths", _, _] | ["item", *_]:

@@ -7,19 +7,19 @@ from django.conf import settings
 
 from executions.content.store import Store
 from executions.models import Attempt, Execution
+from executions.models.executions import workspace_folder
 from flows.compiled import plan_of
 
 # In an execution's own folder.
-FLOW_FOLDER, STORE_FOLDER, HISTORY_FOLDER = "flow", "store", "history"
+FLOW_FOLDER, HISTORY_FOLDER = "flow", "history"
 
 
 def drive_folder(workspace_id: int, drive: str) -> Path:
-    return _workspace_folder(workspace_id) / "drives" / drive
+    return workspace_folder(workspace_id) / "drives" / drive
 
 
 def own_folder(execution: Execution) -> Path:
-    """What is deleted with the execution: its logs, answers and artifacts, and its drive if it names none."""
-    return _workspace_folder(execution.workspace_id) / "executions" / execution.name
+    return execution.own_folder
 
 
 def flow_folder(execution: Execution) -> Path:
@@ -30,8 +30,7 @@ def flow_folder(execution: Execution) -> Path:
 
 
 def store_of(execution: Execution) -> Store:
-    """The store of the execution's artifacts, and of the files that its requests show."""
-    return Store(own_folder(execution) / STORE_FOLDER)
+    return execution.store
 
 
 def history_folder(execution: Execution) -> Path:
@@ -45,7 +44,7 @@ def handover_folder(attempt: Attempt) -> Path:
 
 def incoming_folder(workspace_id: int) -> Path:
     """What belongs to no execution yet: uploads, and starts that are being made ready."""
-    return _workspace_folder(workspace_id) / "incoming"
+    return workspace_folder(workspace_id) / "incoming"
 
 
 def incoming_folders() -> Iterator[Path]:
@@ -54,7 +53,7 @@ def incoming_folders() -> Iterator[Path]:
 
 def deletion_mark(execution: Execution) -> Path:
     """An empty file that is there while the execution is being deleted."""
-    return _workspace_folder(execution.workspace_id) / "deleting" / execution.name
+    return workspace_folder(execution.workspace_id) / "deleting" / execution.name
 
 
 def deletion_marks() -> Iterator[Path]:
@@ -85,7 +84,3 @@ def attachment_file(execution: Execution, digest: str) -> Path:
 def address_file() -> Path:
     """Where a server leaves its address, for the links that workers and `sayso admin` write."""
     return Path(settings.DATA_DIR, "address")
-
-
-def _workspace_folder(workspace_id: int) -> Path:
-    return Path(settings.DATA_DIR, "workspaces", str(workspace_id))

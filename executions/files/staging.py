@@ -13,10 +13,11 @@ from executions.content.folders import remove_tree
 from executions.content.members import ContentError, TreeMember, check_members, member_holding, write_out
 from executions.content.store import Content, Store
 from executions.files.artifacts import new_artifact
-from executions.files.paths import FLOW_FOLDER, HISTORY_FOLDER, STORE_FOLDER, incoming_folder, own_folder
+from executions.files.paths import FLOW_FOLDER, HISTORY_FOLDER, incoming_folder, own_folder
 from executions.files.uploads import InputFile
 from executions.files.worktree_history import as_pattern, record_start
 from executions.models import Artifact, ArtifactRole, Execution
+from executions.models.executions import STORE_FOLDER
 from flows.base.errors import InvalidError
 from flows.compiled import files_of, plan_of
 from flows.language.plan import ApprovalStep

@@ -136,6 +136,9 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.attempt"
             ),
         ),
+        migrations.AddField(model_name="attempt", name="json", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="event", name="json", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="execution", name="scheduled_at", field=models.DateTimeField(null=True)),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

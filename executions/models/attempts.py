@@ -27,6 +27,8 @@ class Attempt(models.Model):
     state = models.CharField(max_length=16)
     reason = models.TextField(blank=True)
     outputs = models.JSONField(default=dict)
+    # Its `StepJson`, if it gave any.
+    json = models.JSONField(null=True)
     queued_at = models.DateTimeField()
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)

@@ -1,12 +1,22 @@
 """An execution, and what belongs to it as a whole."""
 
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 from django.db.models import Index, Q, UniqueConstraint
 from django.utils import timezone
 
+from executions.content.store import Store
 from executions.engine.states import State
 from flows.models import Definition, Version
 from flows.workspaces.models import User, Workspace
+
+STORE_FOLDER = "store"
+
+
+def workspace_folder(workspace_id: int) -> Path:
+    return Path(settings.DATA_DIR, "workspaces", str(workspace_id))
 
 
 class Execution(models.Model):
@@ -34,6 +44,8 @@ class Execution(models.Model):
     held = models.BooleanField(default=False)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # The time for which a schedule started it, or its root.
+    scheduled_at = models.DateTimeField(null=True)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     deadline = models.DateTimeField(null=True)
@@ -72,6 +84,19 @@ class Execution(models.Model):
             Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="executions_due"),
         )
 
+    @property
+    def own_folder(self) -> Path:
+        """What is deleted with it: its logs, answers, JSON and artifacts, and its drive if it names none."""
+        return workspace_folder(self.workspace_id) / "executions" / self.name
+
+    @property
+    def store(self) -> Store:
+        """The store of its artifacts, its steps' JSON and the files that its requests show."""
+        return Store(self.own_folder / STORE_FOLDER)
+
+    def load(self, digest: str) -> bytes:
+        return self.store.path(digest).read_bytes()
+
     def name_within(self, step_id: str, suffix: int | str) -> str:
         """The name of an attempt or a request. It has no `/`, so that it fits in one segment of a URL."""
         return f"{self.name}.{step_id.replace('/', '~')}.{suffix}"
@@ -80,7 +105,9 @@ class Execution(models.Model):
 class Event(models.Model):
     execution = models.ForeignKey(Execution, models.CASCADE, related_name="events")
     name = models.CharField(max_length=63)
+    # The outputs and the JSON of the wait that takes it.
     data = models.JSONField()
+    json = models.JSONField(null=True)
     sent_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     at = models.DateTimeField()
     idempotency_key = models.CharField(max_length=255, blank=True)

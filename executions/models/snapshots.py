@@ -8,8 +8,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from executions.engine.result import Success
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
+from executions.engine.step_json import JSON_FORM, JSON_KEY
 from executions.engine.stored_form import Key, StoredForm, set_key
 from executions.models import Attempt, Event, Execution
 from flows.base.rows import prepared
@@ -24,6 +26,7 @@ STEP_FORM = StoredForm(
     Key("reason"),
     Key("outputs"),
     set_key("masked"),
+    JSON_KEY,
     Key("attempt"),
     Key("open"),
     Key("due_at", encode=datetime.isoformat, decode=datetime.fromisoformat),
@@ -69,7 +72,7 @@ def load_snapshot(execution: Execution) -> Snapshot:
     return snapshot_of(execution, _events_of(execution))
 
 
-def snapshot_of(execution: Execution, events: Mapping[str, list[Mapping[str, str]]]) -> Snapshot:
+def snapshot_of(execution: Execution, events: Mapping[str, list[Success]]) -> Snapshot:
     """Build the snapshot from the row alone, with no query."""
     return Snapshot(
         name=execution.name,
@@ -80,6 +83,8 @@ def snapshot_of(execution: Execution, events: Mapping[str, list[Mapping[str, str
         outputs=execution.outputs,
         url=execution.url,
         started_by=execution.starter,
+        started_at=execution.started_at,
+        scheduled_at=execution.scheduled_at,
         behind_approval=execution.behind_approval,
         obeys_concurrency=execution.obeys_concurrency,
         held=execution.held,
@@ -87,6 +92,7 @@ def snapshot_of(execution: Execution, events: Mapping[str, list[Mapping[str, str
         timed_out_at=execution.timed_out_at,
         abandoned=execution.abandoned,
         events=events,
+        load=execution.load,
     )
 
 
@@ -114,14 +120,14 @@ def store_snapshot(execution: Execution, before: Snapshot, after: Snapshot, now:
     return columns
 
 
-def _events_of(execution: Execution) -> dict[str, list[Mapping[str, str]]]:
-    events: dict[str, list[Mapping[str, str]]] = defaultdict(list)
+def _events_of(execution: Execution) -> dict[str, list[Success]]:
+    events: dict[str, list[Success]] = defaultdict(list)
     if any(plan_of(execution.version_id).steps_of(WaitEventStep)):
-        for name, data in _event_rows(execution.pk):
-            events[name].append(data)
+        for name, data, json in _event_rows(execution.pk):
+            events[name].append(Success(data, json=json and JSON_FORM.decode(json)))
     return events
 
 
 @prepared
-def _event_rows(execution_id: int) -> QuerySet[Event, tuple[str, Any]]:
-    return Event.objects.filter(execution=execution_id).values_list("name", "data")
+def _event_rows(execution_id: int) -> QuerySet[Event, tuple[str, Any, Any]]:
+    return Event.objects.filter(execution=execution_id).values_list("name", "data", "json")

@@ -23,6 +23,7 @@ from executions.engine.changes import (
 from executions.engine.events import AttemptEnded, EngineEvent
 from executions.engine.result import Failure
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
+from executions.engine.step_json import JSON_FORM
 from executions.models import Approval, Attempt, Execution
 from executions.models.journal import Journal
 from executions.notifications.outbox import announce_failure
@@ -156,9 +157,8 @@ class Effects:
     def _update_attempt(self, change: AttemptChanged) -> None:
         which = {"execution_id": self._execution.pk, "item": change.item, "step": change.step, "n": change.attempt}
         finished_at = self._now if change.state in ENDED else None
-        rows.update(
-            Attempt, which, state=change.state, reason=change.reason, outputs=change.outputs, finished_at=finished_at
-        )
+        given = {"outputs": change.outputs} | ({"json": JSON_FORM.encode(change.json)} if change.json else {})
+        rows.update(Attempt, which, state=change.state, reason=change.reason, finished_at=finished_at, **given)
         if change.state in BROKEN:
             self._withdraw(Attempt.objects.filter(**which), change)
         elif change.state is State.PENDING:

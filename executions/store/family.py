@@ -38,6 +38,7 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         started_by=parent.started_by,
         trigger_kind=parent.trigger_kind,
         trigger_name=parent.trigger_name,
+        scheduled_at=parent.scheduled_at,
         parent_attempt=attempt,
         depth=parent.depth + 1,
         behind_approval=parent.behind_approval or step.id in plan_of(parent.version_id).behind_approval,

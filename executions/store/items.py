@@ -103,7 +103,9 @@ class Pass:
             State.FAILED if is_failed else State.SUCCEEDED,
             isinstance(result, Failure) and not result.retryable,
         )
-        self._attempts.apply(AttemptChanged(event.step, event.attempt, state, result.reason, result.outputs, number))
+        self._attempts.apply(
+            AttemptChanged(event.step, event.attempt, state, result.reason, result.outputs, result.json, number)
+        )
         self._update(number, state=state, reason=result.reason, final=final)
         if is_failed:
             self._stop_if_too_many_failed()

@@ -32,6 +32,7 @@ def start(entry: Firing, scope: Scope, idempotency_key: str | None = None, *, he
         # A block of its own, so that a refusal undoes the start and keeps the entry.
         with write():
             new = _new_execution(trigger, idempotency_key)
+            new.scheduled_at = entry.due_at
             execution = begin_held(new, inputs, held_because, by=None) if held_because else begin(new, inputs, by=None)
     except (ActionError, EvaluationError) as error:
         return log(entry, FiringOutcome.FAILED, str(error))

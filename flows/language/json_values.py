@@ -3,13 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
 import webencodings
 
-from flows.language.expressions.evaluation import Scope, render
-from flows.language.expressions.tree import Expression, Name, Template
+from flows.language.expressions.evaluation import Scope, in_scope, render, whole_value
+from flows.language.expressions.tree import Json, Name, Template
+from flows.language.raw_json import member_at
 from flows.language.text import is_storable
 from flows.language.wording import printable, quoted
 
@@ -77,15 +78,18 @@ def read_json(text: bytes | str, make_object: Callable[[list[tuple[str, Any]]], 
 def value_within(data: Any, keys: Iterable[str]) -> Any:
     """Follow keys of objects and indexes of lists. None for null, and where the path leads nowhere."""
     for key in keys:
-        if isinstance(data, list):
-            data = data[int(key)] if key.isdecimal() and len(key) < 10 and int(key) < len(data) else None
-        else:
-            data = data.get(key) if isinstance(data, dict) else None
+        data = member_at(data, key)
     return data
 
 
 def as_text(value: object) -> str:
     return value if isinstance(value, str) else compact(value)
+
+
+def scope_of(values: Mapping[str, object]) -> dict[str, str]:
+    """Values of parsed JSON as expressions read them, by name. Those that are null are left out."""
+    held = {path: each if isinstance(each, str | None) else Json(compact(each)) for path, each in values.items()}
+    return {key: text for path, value in held.items() for key, text in in_scope(path, value).items()}
 
 
 def compact(value: object, depth: int = 0) -> str:
@@ -137,8 +141,11 @@ def is_item_name(path: str) -> bool:
 
 def fill_list(template: Template, scope: Scope) -> str:
     """A value between the template's own quotes stays inside that one string."""
-    parts: list[str | Expression] = []
-    is_quoted = False
+    parts = [part for part in template.parts if not isinstance(part, str) or part.strip()]
+    if len(parts) == 1 and not isinstance(parts[0], str) and isinstance(whole := whole_value(parts[0], scope), Json):
+        # A list from a step's JSON may be longer than a template.
+        return whole
+    parts, is_quoted = [], False
     for part in template.parts:
         if isinstance(part, str):
             is_quoted ^= _ESCAPED.sub("", part).count('"') % 2 == 1
@@ -168,7 +175,7 @@ def item_values(item: str, names: Iterable[Name]) -> dict[str, str]:
     """Return the values of the names that read the item, leaving out those that are null."""
     data = read_json(item)
     found = {name.path: value_within(data, name.path.split(".")[1:]) for name in names if is_item_name(name.path)}
-    return {path: as_text(value) for path, value in found.items() if value is not None}
+    return scope_of(found)
 
 
 def _beginning(text: str | bytes) -> str:

@@ -3,6 +3,7 @@
 Where formats disagree on a rule, the rule is a plain field here, so nothing after a reader asks about the format.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ from graphlib import TopologicalSorter
 from typing import ClassVar, Literal, TypeVar, assert_never
 
 from flows.language.contract import AssetInput, Contract, PublicOutput
-from flows.language.expressions.tree import Condition, Name, Template
+from flows.language.expressions.tree import LENGTH, Condition, Name, Template, names_within
 from flows.language.names import EDITORS, Approver
 from flows.language.program import Program
 from flows.language.triggers import Trigger
@@ -28,6 +29,8 @@ TIMED_OUT = "timed_out"
 # The outputs of a step with `for_each`.
 FAN_OUT_OUTPUTS = ("total", "succeeded", "failed")
 MAX_INPUT_BYTES = 64 * 1024
+# A name that reads a step's JSON: the step, and the path.
+JSON_NAME = re.compile(r"steps\.([^.]+)\.json((?:\.[^.]+)*)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -296,6 +299,15 @@ class Plan:
     @cached_property
     def fan_outs(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.for_each)
+
+    @cached_property
+    def json_reads(self) -> Mapping[str, tuple[str, ...]]:
+        """For each step whose JSON is read, all that follows its `steps.<id>.json`, such as `.ids` or `.ids:length`."""
+        found: dict[str, dict[str, None]] = {}
+        for name in names_within((self.steps, self.outputs), holding=".json"):
+            if path := JSON_NAME.fullmatch(name.path):
+                found.setdefault(path[1], {})[path[2] + LENGTH * name.is_counted] = None
+        return {step_id: tuple(reads) for step_id, reads in found.items()}
 
     def most_retries(self, step: Step, called_behind_approval: bool = False) -> int:
         """`called_behind_approval` is for a child execution, all of whose steps are behind its caller's approvals."""

@@ -15,6 +15,8 @@ from executions.worker.runners.shell_text import is_plain
 from flows.language.contract import BoundInput, Contract, DeclaredOutput, Source
 from flows.language.expressions.evaluation import as_text, evaluate
 from flows.language.expressions.tree import (
+    LENGTH,
+    Call,
     Comparison,
     Constant,
     Contains,
@@ -47,7 +49,7 @@ def _always(*names: str) -> list[Key]:
 
 
 FORMS: tuple[StoredForm[Any], ...] = (
-    StoredForm(Constant, "Constant", *_always("value")),
+    StoredForm(Constant, "Constant", *_always("value"), unstored=("is_number",)),
     StoredForm(DriveMount, "DriveMount", *_always("drive", "path", "read_only")),
     StoredForm(Contract, "Contract", *_always("inputs", "outputs", "repair_attempts", "result_required", "outcomes")),
     StoredForm(BoundInput, "BoundInput", *_always("key", "description", "source")),
@@ -92,10 +94,14 @@ class Fingerprinter:
         if isinstance(part, str):
             return part
         if isinstance(part, list):
-            return f"\0{[(each.path, scope.get(each.path)) if isinstance(each, Name) else each for each in part]}\0"
+            return f"\0{[_named(each, scope) if isinstance(each, Name) else each for each in part]}\0"
         value = as_text(evaluate(part, scope))
         # To a shell, `a; b` in a value is not what `a; b` in the script is.
         return f"\0{value}\0" if self._is_shell and not is_plain(value) else value
+
+
+def _named(name: Name, scope: Mapping[str, str]) -> tuple[str, str | None]:
+    return name.path, scope.get(name.path, scope.get(name.path + LENGTH))
 
 
 def _prepared(part: str | Expression) -> str | Expression | list[object]:
@@ -119,6 +125,8 @@ def _node(node: Expression) -> object:
             return "Not"
         case Contains():
             return "Contains"
+        case Call():
+            return node.function, len(node.arguments), node.keys
 
 
 class _Spelled:

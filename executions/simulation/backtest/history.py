@@ -10,6 +10,7 @@ from executions.engine.events import EngineEvent
 from executions.engine.result import Result
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
+from executions.engine.step_json import StepJson
 from executions.simulation.backtest.notes import Note, decoded
 from flows.language.plan import Plan, Step
 
@@ -20,6 +21,7 @@ class Received(NamedTuple):
     name: str
     data: Mapping[str, str]
     at: datetime
+    json: StepJson | None = None
 
 
 class Act(NamedTuple):

@@ -9,6 +9,7 @@ from executions.engine.events import Abandoned, Admitted, AttemptEnded, AttemptU
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
+from executions.engine.step_json import JSON_KEY
 from executions.engine.stored_form import Key, StoredForm, set_key
 from executions.simulation.backtest.fingerprints import Fingerprinter
 from flows.language.plan import Plan
@@ -16,8 +17,19 @@ from flows.language.plan import Plan
 Note = dict[str, Any]
 
 FORMS: tuple[StoredForm[Any], ...] = (
-    StoredForm(Success, "Success", Key("outputs"), Key("reason"), Key("summary"), Key("feedback"), set_key("masked")),
-    StoredForm(Failure, "Failure", Key("reason"), Key("retryable"), Key("outputs"), Key("has_acted")),
+    StoredForm(
+        Success, "Success", Key("outputs"), Key("reason"), Key("summary"), Key("feedback"), set_key("masked"), JSON_KEY
+    ),
+    StoredForm(
+        Failure,
+        "Failure",
+        Key("reason"),
+        Key("retryable"),
+        Key("outputs"),
+        Key("has_acted"),
+        JSON_KEY,
+        Key("retry_after"),
+    ),
     StoredForm(Restart, "Restart", Key("feedback"), Key("reason"), Key("outputs"), Key("grants_attempts")),
     StoredForm(Blocked, "Blocked", Key("reason")),
     StoredForm(Abandoned, "Abandoned", Key("reason"), Key("timed_out"), Key("seconds")),

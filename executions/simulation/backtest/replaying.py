@@ -76,10 +76,10 @@ class Replayer:
 
     @cached_property
     def unread(self) -> set[str]:
-        """The steps whose outputs nothing reads."""
+        """The steps whose outputs and JSON nothing reads."""
         paths = (name.path.split(".") for name in names_within((self.draft.steps, self.draft.outputs)))
         read = {path[1] for path in paths if path[0] == "steps" and "outputs" in path[2:]}
-        return self.draft.by_id.keys() - read
+        return self.draft.by_id.keys() - read - self.draft.json_reads.keys()
 
 
 class _Replay:
@@ -163,7 +163,7 @@ class _Replay:
         what = self._acts.popleft().what
         if not isinstance(what, Received):
             return [what]
-        self._snapshot = self._snapshot.with_event(what.name, what.data)
+        self._snapshot = self._snapshot.with_event(what.name, what.data, what.json)
         return []
 
     def _apply(self, *events: EngineEvent) -> None:

@@ -3,12 +3,14 @@
 import errno
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, Protocol
 
 from executions.content.folders import write_file
 from executions.engine.result import Failure, Result, Success
 from executions.worker.runners.disk_watch import WAY_OUT, DiskWatch
 from executions.worker.runners.job import Job, RefusalError, Stop
+from executions.worker.runners.json_file import GivenJson, read_json_file
 from executions.worker.runners.launch import Launch
 from executions.worker.runners.limiter import start_limited
 from executions.worker.runners.log import Log
@@ -67,11 +69,26 @@ def run_into(log: Output, launch: Launch, stop: Stop, on_output: Sink | None = N
             if failure := _run_program(launch.runner, stop, log, on_output or log.write):
                 return failure
             result = read_outputs(scratch, job.secrets)
-            return _after_the_work(result.reason) if isinstance(result, Failure) else result
+            return after_the_work(result.reason) if isinstance(result, Failure) else _with_json(job, result, scratch)
     except OSError as error:
         return system_failure(error, launch.shown)
     except RefusalError as refusal:
         return Failure(str(refusal), retryable=False)
+
+
+def _with_json(job: Job, result: Success, scratch: Path) -> Success | Failure:
+    try:
+        given = read_json_file(scratch, job.secrets) if job.store else None
+        if given is None:
+            return result
+        return _refused_json(job, given) or replace(result, json=given.kept(job))
+    except ValueError as error:
+        return after_the_work(f"$SAYSO_JSON cannot be used. {error}")
+
+
+def _refused_json(job: Job, given: GivenJson) -> Failure | None:
+    texts = [given.compact.decode()] if job.guardrails.deny_output else []
+    return breach(job.guardrails, "deny_output", "the JSON", texts)
 
 
 def _run_program(runner: Runner, stop: Stop, log: Output, on_output: Sink) -> Failure | None:
@@ -162,17 +179,15 @@ def breach(guardrails: Guardrails, rule: Rule, subject: str, texts: list[str]) -
 
 def _save_answer(job: Job, answer: bytes) -> Failure | None:
     if len(answer) > MAX_ANSWER_BYTES:
-        return _after_the_work(
-            "The answer is longer than 1 MiB; have the agent put large results in files under /flow."
-        )
+        return after_the_work("The answer is longer than 1 MiB; have the agent put large results in files under /flow.")
     if job.answer_file:
         try:
             write_file(job.folder, job.answer_file, answer)
         except OSError as error:
-            return _after_the_work(f"The answer could not be written to /flow/{job.answer_file}: {error.strerror}.")
+            return after_the_work(f"The answer could not be written to /flow/{job.answer_file}: {error.strerror}.")
     return None
 
 
-def _after_the_work(problem: str) -> Failure:
+def after_the_work(problem: str) -> Failure:
     """The work is done and only its report is at fault. A retry would do it all again, such as pay twice."""
     return Failure(f"{problem} The work itself was done, so it is not tried again.", retryable=False)

@@ -7,7 +7,7 @@ from typing import Self
 
 from executions.worker.runners.filling import FLOW, Piece, check_size, fill, joined
 from executions.worker.runners.job import SHARED, Job, RefusalError
-from executions.worker.runners.scratch import MOUNT_POINT, OUTPUTS, SCRIPT, scratch_path
+from executions.worker.runners.scratch import JSON, MOUNT_POINT, OUTPUTS, SCRIPT, scratch_path
 from executions.worker.runners.shell_text import script_index, shell_text
 from flows.language.expressions.tree import Template
 from flows.language.names import VARIABLE, VARIABLE_RULE
@@ -147,6 +147,7 @@ def _sayso_variables(job: Job, surroundings: Surroundings) -> dict[str, str]:
     return {
         "ASTRAEUS_OUTPUTS": outputs,
         "SAYSO_OUTPUTS": outputs,
+        **({"SAYSO_JSON": f"{surroundings.scratch_dir}/{JSON}"} if job.store else {}),
         "SAYSO_FLOW_DIR": surroundings.flow_dir,
         "SAYSO_EXECUTION": job.execution,
         "SAYSO_STEP": job.step,

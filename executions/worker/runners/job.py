@@ -122,6 +122,9 @@ class JobSpec:
     guardrails: Guardrails = field(default_factory=Guardrails)
     # Why the step runs again. It is added to the prompt, and is in $SAYSO_FEEDBACK.
     feedback: str = ""
+    # The store for the step's JSON, if it may give any, and what the flow reads of that.
+    store: Path | None = None
+    json_reads: tuple[str, ...] = ()
     # Whether another program is likely to start as soon as this one ends, so that it pays to make ready for it.
     is_followed: bool = False
     # Values to hide in the log, the outputs and the answer.

@@ -1,8 +1,10 @@
 """Hiding secrets in what a step prints, however the stream is cut into chunks."""
 
 import json
+import re
 from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
 MASK = b"***"
@@ -64,6 +66,12 @@ def masked(data: bytes, secrets: Collection[str], encoding: str = "utf-8") -> by
         masker.write(data[start : start + _CHUNK_BYTES])
     masker.finish()
     return bytes(result)
+
+
+def masker_for(secrets: Collection[str]) -> Callable[[bytes], bytes]:
+    """Like `masked`, for very many short texts of which few hold a secret."""
+    pattern = re.compile(b"|".join(map(re.escape, _needles_of(secrets, "utf-8"))) or b"(?!)")
+    return lru_cache(maxsize=256)(lambda text: masked(text, secrets) if pattern.search(text) else text)
 
 
 def masked_file(content: bytes, secrets: Collection[str]) -> bytes:

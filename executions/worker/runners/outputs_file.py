@@ -1,6 +1,6 @@
-"""Reading the `key=value` lines that a step wrote to $ASTRAEUS_OUTPUTS."""
+"""Reading the `key=value` lines and `key<<END` blocks that a step wrote to $SAYSO_OUTPUTS."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from executions.worker.runners.scratch import OUTPUTS
 
 # Far above the limit on outputs, since a key may be written many times and only its last value counts.
 MAX_FILE_BYTES = 1024 * 1024
-_TELLING_LENGTH = 8
+TELLING_LENGTH = 8
 
 
 def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
@@ -25,13 +25,15 @@ def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
     if len(data) > MAX_FILE_BYTES:
         return Failure("The outputs file is over 1 MiB, and outputs may take only 4 KiB.")
     # A long secret is masked even in a key or a broken line. One as short as `1` would mangle keys like `sha1`.
-    long = [secret for secret in secrets if len(secret) >= _TELLING_LENGTH]
-    lines = (line.partition(b"=") for line in masked(data, long).split(b"\n"))
-    short = set(secrets) - set(long)
-    result = parse_outputs(b"\n".join(key + equals + (value and masked(value, short)) for key, equals, value in lines))
+    long = [secret for secret in secrets if len(secret) >= TELLING_LENGTH]
+    result = parse_outputs(masked(data, long), set(secrets) - set(long))
     if isinstance(result, Failure) or not secrets:
         return result
-    written = {key: value for key, _, value in (line.partition("=") for line in _lines(data.decode(errors="replace")))}
+    try:
+        written = dict(_entries(data))
+    except ValueError:
+        # A secret of several lines has become one mask.
+        return replace(result, masked=keys_with_mask(result.outputs))
     return replace(result, masked=frozenset(key for key, value in result.outputs.items() if value != written.get(key)))
 
 
@@ -40,23 +42,44 @@ def keys_with_mask(outputs: Mapping[str, str]) -> frozenset[str]:
     return frozenset(key for key, value in outputs.items() if MASK.decode() in value)
 
 
-def _lines(text: str) -> list[str]:
-    return [line.removeprefix("\ufeff").removesuffix("\r") for line in text.split("\n")]
+def parse_outputs(data: bytes, secrets: Collection[str] = ()) -> Success | Failure:
+    try:
+        outputs = {key: masked(value.encode(), secrets).decode() for key, value in dict(_entries(data)).items()}
+    except ValueError as error:
+        return Failure(str(error))
+    problem = outputs_problem(outputs)
+    return Failure(problem) if problem else Success(outputs)
 
 
-def parse_outputs(data: bytes) -> Success | Failure:
-    outputs = {}
+def _entries(data: bytes) -> Iterator[tuple[str, str]]:
+    lines = _lines(data)
+    for number, line in lines:
+        key, equals, value = line.partition("=")
+        if "<<" in key:
+            key, _, end = line.partition("<<")
+            yield key, "\n".join(_up_to(end, lines, number))
+        elif equals:
+            yield key, value
+        elif line.strip():
+            raise ValueError(f"Line {number} of the outputs file is not key=value.")
+
+
+def _up_to(end: str, lines: Iterator[tuple[int, str]], opening: int) -> Iterator[str]:
+    for _, line in lines:
+        if end and line == end:
+            return
+        yield line
+    raise ValueError(
+        f"Line {opening} of the outputs file starts a value with `<<`, and no line ends it with the same word."
+    )
+
+
+def _lines(data: bytes) -> Iterator[tuple[int, str]]:
     for number, raw in enumerate(data.split(b"\n"), start=1):
         try:
             line = raw.decode("utf-8-sig").removesuffix("\r")
         except UnicodeDecodeError:
-            return Failure(f"Line {number} of the outputs file is not valid UTF-8.")
+            raise ValueError(f"Line {number} of the outputs file is not valid UTF-8.") from None
         if "\0" in line:
-            return Failure(f"Line {number} of the outputs file holds a NUL.")
-        key, separator, value = line.partition("=")
-        if separator:
-            outputs[key] = value
-        elif line.strip():
-            return Failure(f"Line {number} of the outputs file is not key=value.")
-    problem = outputs_problem(outputs)
-    return Failure(problem) if problem else Success(outputs)
+            raise ValueError(f"Line {number} of the outputs file holds a NUL.")
+        yield number, line

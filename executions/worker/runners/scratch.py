@@ -19,6 +19,7 @@ from executions.content.folders import remove_tree
 HOME = "home"
 TMP = "tmp"
 OUTPUTS = "outputs"
+JSON = "json"
 SCRIPT = "script"
 RESOLV_CONF = "resolv.conf"
 # Where a runner that can mount shows the folder.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from flows.language.assistance.choices import innermost, keys_at, values_at
 from flows.language.assistance.cursor import Cursor, find_cursor
-from flows.language.assistance.scope import CONTAINS, names_in_scope
+from flows.language.assistance.scope import FUNCTION_OFFERS, names_in_scope
 from flows.language.assistance.spot import Facts, Offer, Spot
 from flows.language.diagnostics import Span
 from flows.language.documents import Kind
@@ -71,7 +71,7 @@ class _Word(NamedTuple):
             case "value":
                 return list(values_at(self.spot))
             case "expression":
-                return [*names_in_scope(self.spot), CONTAINS]
+                return [*names_in_scope(self.spot), *FUNCTION_OFFERS]
 
 
 def complete(source: str, kind: Kind, line: int, column: int, facts: Facts) -> Completions:

@@ -4,14 +4,15 @@ from collections.abc import Collection, Iterator, Mapping
 
 from flows.language.assistance.choices import innermost, is_in_trigger, names_in_trigger
 from flows.language.assistance.spot import Offer, Spot
+from flows.language.expressions.functions import FUNCTIONS
 from flows.language.plan import FAN_OUT_OUTPUTS, FIXED_OUTPUTS, TIMED_OUT
 from flows.language.program import SECRETS
 from flows.language.yaml_format.language import FILLED_FOR_EACH_ITEM
-from flows.language.yaml_format.name_rules import EXECUTION_NAMES
+from flows.language.yaml_format.name_rules import EXECUTION_NAMES, gives_json
 from flows.language.yaml_format.paths import items_at, text_at, value_at
 from flows.language.yaml_format.shapes import Text
 
-CONTAINS = Offer("contains", "function", "contains(text, part)", "Whether the text holds the part, in the same case.")
+FUNCTION_OFFERS = [Offer(name, "function", each.signature, each.help) for name, each in FUNCTIONS.items()]
 
 
 def names_in_scope(spot: Spot) -> Iterator[Offer]:
@@ -39,6 +40,9 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
     seen = spot.facts.recent_outputs(spot.flow_name) if readable and spot.flow_name else {}
     for step_id in readable:
         yield from _outputs(spot, step_id, seen)
+        if gives_json(spot.steps.kind_of(step_id), fans_out=_fans_out(spot.steps.by_id[step_id])):
+            help = "Add a path, such as `lines.0.sku`. One that leads nowhere is `null`."
+            yield Offer(f"steps.{step_id}.json.", "name", "its JSON", help)
         yield Offer(f"steps.{step_id}.state", "name", "state", "How it ended, such as `Succeeded` or `Skipped`.")
         yield Offer(f"steps.{step_id}.reason", "name", "reason", "Why it failed, was skipped or was cancelled.")
     for word, meaning in EXECUTION_NAMES.items():

@@ -8,12 +8,18 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from flows.language.expressions import functions
+from flows.language.expressions.functions import MAX_FILLED_CHARACTERS
 from flows.language.expressions.tree import (
+    IS_JSON,
+    LENGTH,
+    Call,
     Comparison,
     Condition,
     Constant,
     Contains,
     Expression,
+    Json,
     Logic,
     Name,
     Not,
@@ -21,16 +27,17 @@ from flows.language.expressions.tree import (
     Value,
     names_in,
 )
+from flows.language.expressions.tree import as_text as as_text
 
 # Values by dotted name. A name that is absent is null.
 Scope = Mapping[str, str]
 
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?")
-MAX_FILLED_CHARACTERS = 1024 * 1024
 MAX_FILLED_TOGETHER = 4 * MAX_FILLED_CHARACTERS
 
 _FALSE: tuple[Value, ...] = (False, None, "", "false", "0")
 _SHOWN_CHARACTERS = 80
+_AS_TEXT = re.compile(r"item\b|body\b")
 # Nothing at all, or an amount as people write it: `12,000`, `€ 900`.
 _MEANT_AS_NUMBER = re.compile(r"\W{0,3}([0-9][0-9,.' ]*\W{0,3})?")
 # Text with a digit, or with no letter: `1,200`, `12k`, `EUR 900`, `-`.
@@ -66,10 +73,11 @@ class ConditionResult:
     error: str | None
 
 
-def as_text(value: Value) -> str:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return value or ""
+def in_scope(path: str, value: Value) -> dict[str, str]:
+    """What a scope holds for a name with this value."""
+    if value is None:
+        return {}
+    return {path: str(as_text(value))} | ({path + IS_JSON: ""} if isinstance(value, Json | bool) else {})
 
 
 def is_true(value: Value) -> bool:
@@ -88,6 +96,15 @@ def render(template: Template, scope: Scope) -> str:
     return "".join(pieces)
 
 
+def whole_value(expression: Expression, scope: Scope) -> Value:
+    """A value to act on, of any size. Raises EvaluationError."""
+    evaluation = _Evaluation(scope)
+    value = evaluation.value_of(expression)
+    if evaluation.error:
+        raise EvaluationError(evaluation.error)
+    return value
+
+
 def render_each(templates: Mapping[str, Template], scope: Scope) -> dict[str, str]:
     check_together(templates.values(), scope)
     return {key: render(template, scope) for key, template in templates.items()}
@@ -100,7 +117,7 @@ def render_inputs(templates: Mapping[str, Template], scope: Scope) -> dict[str, 
 
 def _is_null(template: Template, scope: Scope) -> bool:
     parts = [part for part in template.parts if not isinstance(part, str) or part.strip()]
-    return bool(parts) and all(not isinstance(part, str) and evaluate(part, scope) is None for part in parts)
+    return bool(parts) and all(not isinstance(part, str) and whole_value(part, scope) is None for part in parts)
 
 
 def check_together(templates: Iterable[Template], scope: Scope) -> None:
@@ -110,20 +127,22 @@ def check_together(templates: Iterable[Template], scope: Scope) -> None:
 
 
 def _pieces(template: Template, scope: Scope) -> list[str]:
-    evaluation = _Evaluation(scope)
-    pieces = [part if isinstance(part, str) else as_text(evaluation.value_of(part)) for part in template.parts]
-    if evaluation.error:
-        raise EvaluationError(evaluation.error)
-    return pieces
+    return [part if isinstance(part, str) else as_text(whole_value(part, scope)) for part in template.parts]
 
 
 def judge(condition: Condition, scope: Scope) -> ConditionResult:
     evaluation = _Evaluation(scope)
     holds = evaluation.holds(evaluation.value_of(condition.expression))
     paths = dict.fromkeys(name.path for name in names_in(condition.expression))
-    values = ", ".join(f"{path} is {_quoted(scope.get(path))}" for path in paths)
+    values = ", ".join(_shown(path, scope) for path in paths)
     source = " ".join(condition.source.split())
     return ConditionResult(holds, f"{source} ({values})" if values else source, evaluation.doubt, evaluation.error)
+
+
+def _shown(path: str, scope: Scope) -> str:
+    if path + LENGTH in scope:
+        return f"length({path}) is {scope[path + LENGTH]}"
+    return f"{path} is {_quoted(scope.get(path))}"
 
 
 def _quoted(value: Value) -> str:
@@ -149,14 +168,16 @@ class _Evaluation:
 
     def value_of(self, expression: Expression) -> Value:
         match expression:
-            case Constant(value):
-                return value
+            case Constant(value, is_number):
+                return Json(value) if is_number else value
             case Name(path):
-                return self.scope.get(path)
+                return Json(self.scope[path]) if path + IS_JSON in self.scope else self.scope.get(path)
             case Not(operand):
                 return not self.holds(self.value_of(operand))
             case Contains(text, part):
-                return self._contains(as_text(self.value_of(text)), as_text(self.value_of(part)))
+                return self._search(text, as_text(self.value_of(part)))
+            case Call():
+                return self._call(expression)
             case Comparison(sign, left, right):
                 return self._compare(sign, self.value_of(left), self.value_of(right))
             case Logic():
@@ -169,10 +190,42 @@ class _Evaluation:
                 break
         return value
 
-    def _contains(self, text: str, part: str) -> bool:
-        if part not in text and part.casefold() in text.casefold():
+    def _call(self, call: Call) -> Value:
+        match call:
+            case Call("length", (Name(path),)) if path + LENGTH in self.scope:
+                return Json(self.scope[path + LENGTH])
+        arguments = [self.value_of(argument) for argument in call.arguments]
+        if call.function == "length" and arguments[0] is None:
+            self.doubt = "the value whose length is asked for is null"
+        if call.function in ("startsWith", "endsWith"):
+            return self._in_same_case(call.function, *map(as_text, arguments))
+        try:
+            return functions.apply(call.function, arguments, call.keys)
+        except ValueError as error:
+            subject = f"`{call.function}` has no answer" if call.function.isalpha() else "A value cannot be used"
+            self.error = self.error or f"{subject}. {error}"
+            return None
+
+    def _search(self, searched: Expression, part: str) -> bool:
+        value = self.value_of(searched)
+        # Flows of the first release search the lists in an item or a webhook's body as text.
+        is_text = not isinstance(searched, Call) and any(_AS_TEXT.match(name.path) for name in names_in(searched))
+        try:
+            items = None if is_text else functions.items_of(value)
+        except ValueError as error:
+            self.error = f"`contains` has no answer. {error}"
+            return False
+        if items is None:
+            return self._in_same_case("contains", as_text(value), part)
+        if part not in items and part.casefold() in map(str.casefold, items):
+            self.doubt = f"the list holds {_quoted(part)} in another case"
+        return part in items
+
+    def _in_same_case(self, function: str, text: str, part: str) -> bool:
+        holds = bool(functions.apply(function, (text, part)))
+        if not holds and functions.apply(function, (text.casefold(), part.casefold())):
             self.doubt = f"{_quoted(text)} holds {_quoted(part)} in another case"
-        return part in text
+        return holds
 
     def _compare(self, sign: str, left: Value, right: Value) -> bool:
         left_number, right_number = as_number(left), as_number(right)

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from flows.language.expressions.evaluation import as_number
-from flows.language.expressions.tree import Comparison, Constant, Contains, Expression, Logic, Name, Not
+from flows.language.expressions.tree import Call, Comparison, Constant, Contains, Expression, Logic, Name, Not
 
 # Gives what a dotted name of the first condition is called in the second.
 Renaming = Callable[[str], str]
@@ -62,6 +62,8 @@ def _comparable(expression: Expression, renamed: Renaming) -> Expression:
             return Comparison(operator, _comparable(left, renamed), _comparable(right, renamed))
         case Contains(text, part):
             return Contains(_comparable(text, renamed), _comparable(part, renamed))
+        case Call(function, arguments, keys):
+            return Call(function, tuple(_comparable(argument, renamed) for argument in arguments), keys)
         case Logic(operator, operands):
             return Logic(operator, tuple(_comparable(operand, renamed) for operand in operands))
 

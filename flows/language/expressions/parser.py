@@ -3,18 +3,22 @@
 either     = both ("||" both)*
 both       = comparison ("&&" comparison)*
 comparison = operand (("==" | "!=" | "<" | "<=" | ">" | ">=") operand)?
-operand    = "!" operand | "(" either ")" | "contains" "(" either "," either ")" | name | literal
+operand    = "!" operand | "(" either ")" | call | name | literal
+call       = function "(" either ("," either)* ")" ("." key)*
 """
 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, cast, get_args
 
+from flows.language.expressions.functions import FUNCTIONS
 from flows.language.expressions.mistakes import ExpressionError, unexpected
 from flows.language.expressions.tokens import Token, token_at
 from flows.language.expressions.tree import (
+    Call,
     Comparison,
     ComparisonOperator,
     Condition,
@@ -28,12 +32,13 @@ from flows.language.expressions.tree import (
     Value,
 )
 from flows.language.suggestions import nearest
-from flows.language.wording import quoted
+from flows.language.wording import did_you_mean, listed, quoted
 
 MAX_NESTING = 64
 KEYWORDS: dict[str, Value] = {"true": True, "false": False, "null": None}
 
 _COMPARISONS = get_args(ComparisonOperator)
+_KEYS = re.compile(r"(?:\.[\w-]+)+")
 
 OPEN, CLOSE = "${{", "}}"
 # The limit for one template or condition.
@@ -87,7 +92,8 @@ class _Parser:
             case Token("text", text):
                 return Constant(text[1:-1].replace(text[0] * 2, text[0]))
             case Token("number", text):
-                return Constant(text)
+                # JSON has no numbers such as `007`.
+                return Constant(text, is_number=not re.match("-?0[0-9]", text))
             case Token("name"):
                 return self._named(token)
             case Token("sign", "!"):
@@ -108,15 +114,35 @@ class _Parser:
         return Name(word.text, word.start, word.end)
 
     def _call(self, function: Token) -> Expression:
-        if function.text != "contains":
-            advice = "The only one is `contains(text, part)`."
-            if function.text in ("success", "failure", "always"):
-                advice = f"Give the step `run_on: {function.text}` instead."
-            message = f"There is no function {quoted(function.text)}. {advice}"
-            raise ExpressionError(message, function.start, function.end, nearest(function.text, ["contains"]))
+        name = function.text
+        if name not in FUNCTIONS:
+            guess = nearest(name, FUNCTIONS)
+            advice = did_you_mean(guess, f"Use {listed(FUNCTIONS)}.")
+            if name in ("success", "failure", "always"):
+                advice = f"Give the step `run_on: {name}` instead."
+            raise ExpressionError(f"There is no function {quoted(name)}. {advice}", function.start, function.end, guess)
         with self._nested(self._advance()):
-            text = self._closed_by(",", "`,` and the second argument of `contains`")
-            return Contains(text, self._closed_by(")", "the `)` of `contains(text, part)`"))
+            arguments = self._arguments(name)
+        keys = _KEYS.match(self.source, self.token.end) if name == "fromJSON" else None
+        self.token = token_at(self.source, keys.end() if keys else self.token.end)
+        match name, arguments:
+            case "contains", [text, part]:
+                return Contains(text, part)
+            case "length", [Name() as counted]:
+                return Call(name, (replace(counted, is_counted=True),))
+        return Call(name, tuple(arguments), tuple(keys[0].split(".")[1:]) if keys else ())
+
+    def _arguments(self, name: str) -> list[Expression]:
+        """Read up to the closing parenthesis."""
+        function, arguments = FUNCTIONS[name], [self.either()]
+        while self.token.text == "," and len(arguments) < function.arities[-1]:
+            self._advance()
+            arguments.append(self.either())
+        if len(arguments) not in function.arities:
+            raise unexpected(self.token, f"`,` and the second argument of `{name}`")
+        if self.token.text != ")":
+            raise unexpected(self.token, f"the `)` of `{function.signature}`")
+        return arguments
 
     def _closed_by(self, sign: str, expected: str) -> Expression:
         expression = self.either()

@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Literal
 
 Value = str | bool | None
 ComparisonOperator = Literal["==", "!=", "<", "<=", ">", ">="]
+# After a name, in a scope: the value's length, and a mark that the value is `Json`. No name holds a colon.
+LENGTH, IS_JSON = ":length", ":json"
+
+
+class Json(str):
+    """A number, a boolean, a list or an object, as compact JSON. It acts as that text, except in some functions."""
+
+    __slots__ = ()
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value or ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +29,7 @@ class Constant:
     """A literal. A number is kept as the text that was typed."""
 
     value: Value
+    is_number: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +39,8 @@ class Name:
     path: str
     start: int
     end: int
+    # Whether only its length is read, for which a large value need not be loaded.
+    is_counted: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +69,15 @@ class Contains:
     part: Expression
 
 
-Expression = Constant | Name | Not | Comparison | Logic | Contains
+@dataclass(frozen=True, slots=True)
+class Call:
+    function: str
+    arguments: tuple[Expression, ...]
+    # The path that follows it, as in `fromJSON(text).a.b`.
+    keys: tuple[str, ...] = ()
+
+
+Expression = Constant | Name | Not | Comparison | Logic | Contains | Call
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
@@ -64,7 +89,7 @@ def walk(expression: Expression) -> Iterator[Expression]:
         case Comparison(_, left, right) | Contains(left, right):
             yield from walk(left)
             yield from walk(right)
-        case Logic(_, operands):
+        case Logic(_, operands) | Call(_, operands):
             for operand in operands:
                 yield from walk(operand)
 
@@ -103,12 +128,14 @@ class Template:
                 yield from names_in(part)
 
 
-def names_within(part: object) -> Iterator[Name]:
-    """Each name that is read anywhere in a plan, or in a part of one."""
+def names_within(part: object, holding: str = "") -> Iterator[Name]:
+    """Each name that is read anywhere in a plan, or in a part of one. `holding` passes over texts that lack it."""
     if isinstance(part, Name):
         yield part
+    elif isinstance(part, Template | Condition) and holding not in part.source:
+        return
     elif is_dataclass(part):
-        yield from names_within(tuple(getattr(part, each.name) for each in fields(part)))
+        yield from names_within(tuple(getattr(part, each.name) for each in fields(part)), holding)
     elif isinstance(part, tuple | Mapping):
         for member in part.values() if isinstance(part, Mapping) else part:
-            yield from names_within(member)
+            yield from names_within(member, holding)

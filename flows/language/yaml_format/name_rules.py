@@ -19,16 +19,18 @@ from flows.language.yaml_format.inside_text import locate, replacing
 from flows.language.yaml_format.nodes import Scalar
 from flows.language.yaml_format.step_graph import StepGraph
 
-_FORMS = "`inputs.<name>`, `steps.<id>.outputs.<key>`, `steps.<id>.state` or `execution.name`"
+_FORMS = "`inputs.<name>`, `steps.<id>.outputs.<key>`, `steps.<id>.json.<path>`, `steps.<id>.state` or `execution.name`"
 _OUTPUT_KEY = re.compile(r"[a-z0-9_]+")
 _STATE_NAME = re.compile(r"steps\.[^.]+\.state")
 _STATES = ("Pending", "Running", "Waiting", "Succeeded", "Failed", "Skipped", "Cancelled")
-_ONCE_BEGUN = re.compile(r"steps\..*|execution\.(?:name|url|failure)")
+_ONCE_BEGUN = re.compile(r"steps\..*|execution\.(?:name|url|failure|started_at|scheduled_at)")
 # What follows `execution.`, and what it holds.
 EXECUTION_NAMES = {
     "name": "The name of this execution.",
     "url": "The address of this execution's page.",
     "started_by": "The username of whoever started it.",
+    "started_at": "When it began, in UTC, such as `2026-01-31T09:00:02Z`.",
+    "scheduled_at": "The time for which a schedule started it, in UTC. Otherwise `null`.",
     "failure": "The first step that failed and why, or that the execution timed out. Otherwise `null`.",
 }
 
@@ -122,6 +124,8 @@ def _problem_in_flow(path: str, scope: FlowScope) -> _Problem | None:
             return _step_problem(step_id, word, scope)
         case ["steps", step_id, "outputs", key]:
             return _step_problem(step_id, f"outputs.{key}", scope) or _output_problem(step_id, key, scope)
+        case ["steps", step_id, "json", *keys] if all(keys):
+            return _step_problem(step_id, ".".join(["json", *keys]), scope) or _json_problem(step_id, scope)
         case [word]:
             return _bare_word_problem(word, scope)
     guess = _well_formed(path)
@@ -166,6 +170,20 @@ def _output_problem(step_id: str, key: str, scope: FlowScope) -> _Problem | None
     advice = did_you_mean(guess, f"Read {listed(keys)}." if keys else "Read its `state`, or another step.")
     message = f"The {kind} step {quoted(step_id)} never has an output {quoted(key)}, so this is always null. {advice}"
     return _Problem("always-null", message, guess and prefix + guess, "warning")
+
+
+def _json_problem(step_id: str, scope: FlowScope) -> _Problem | None:
+    step = scope.graph.by_id.get(step_id)
+    if step is None or gives_json(step["kind"].value, fans_out="for_each" in step):
+        return None
+    message = (
+        f"The {step['kind'].value} step {quoted(step_id)} gives no JSON, so this is always null. Read its `outputs`."
+    )
+    return _Problem("always-null", message, severity="warning")
+
+
+def gives_json(kind: str | None, *, fans_out: bool) -> bool:
+    return fans_out or kind not in ("approval", "sleep", "flow")
 
 
 def _bare_word_problem(word: str, scope: FlowScope) -> _Problem:

@@ -2,6 +2,7 @@ import pytest
 
 from flows.language.assistance.completion import offers_for_field
 from flows.language.editing.draft import Draft
+from flows.language.expressions.functions import FUNCTIONS
 from tests.flows.language.assistance.asking import Workspace, completions_at, hover_at, labels_at
 from tests.flows.language.yaml_format.samples import NEWSLETTER, offsets_of, text_at
 
@@ -89,6 +90,7 @@ def test_an_expression_is_offered_the_names_in_scope(lines):
         "inputs.topic",
         "steps.draft.outputs.words",
         "steps.draft.outputs.",
+        "steps.draft.json.",
         "steps.draft.state",
         "steps.draft.reason",
         "steps.send.outputs.sent",
@@ -112,7 +114,7 @@ def test_only_until_reads_its_own_step_and_only_the_outputs_read_all():
 def test_secrets_are_for_variables_and_are_all_that_an_agent_reads():
     assert "secrets.TOKEN" in labels_at(flow("template:", "  env:", "    A: ${{ ‸"))
     assert "secrets.TOKEN" not in labels_at(flow("template:", "  script: ${{ ‸"))
-    assert labels_at("kind: Agent\nspec:\n  env:\n    A: ${{ ‸") == ["secrets.TOKEN", "contains"]
+    assert labels_at("kind: Agent\nspec:\n  env:\n    A: ${{ ‸") == ["secrets.TOKEN", *FUNCTIONS]
 
 
 def test_an_approval_gives_the_values_of_its_form():
@@ -181,4 +183,4 @@ def test_only_the_inputs_of_a_fan_out_are_offered_its_item():
 
 def test_a_key_is_offered_only_what_is_known_while_queued():
     text = flow("kind: sleep") + "  concurrency:\n    key: ${{ ‸\n"
-    assert labels_at(text) == ["inputs.topic", "execution.started_by", "contains"]
+    assert labels_at(text) == ["inputs.topic", "execution.started_by", *FUNCTIONS]

@@ -1,0 +1,86 @@
+"""Taking the JSON that a step gives: checked, with secrets masked, and stored."""
+
+import json
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from executions.content.folders import open_file
+from executions.content.store import Store
+from executions.engine.step_json import MAX_JSON_BYTES, StepJson, kept_json
+from executions.worker.runners.job import JobSpec
+from executions.worker.runners.masking import masked, masker_for
+from executions.worker.runners.outputs_file import TELLING_LENGTH
+from executions.worker.runners.scratch import JSON
+from flows.language.raw_json import compacted
+
+TOO_LARGE = "It is over the limit of 32 MiB."
+# A string, with the colon that makes it a key; or a number, `true`, `false` or `null`.
+_SCALAR = re.compile(rb'("(?:[^"\\]++|\\.)*+")(:?)|[^\[\]{},"]++')
+
+
+class GivenJson(NamedTuple):
+    compact: bytes
+    is_masked: bool = False
+
+    def kept(self, job: JobSpec) -> StepJson:
+        """Raises ValueError if the flow reads too much of it."""
+        assert job.store
+        return kept_json(self.compact, job.json_reads, Store(job.store).put_bytes, is_masked=self.is_masked)
+
+
+def read_json_file(scratch: Path, secrets: Collection[str]) -> GivenJson | None:
+    """What the program wrote to $SAYSO_JSON, if anything. Raises ValueError."""
+    try:
+        with open_file(scratch, JSON) as file:
+            data = file.read(MAX_JSON_BYTES + 1)
+    except FileNotFoundError:
+        if (scratch / JSON).is_symlink() or (scratch / JSON).exists():
+            raise ValueError("It is a link, or something else that is not a readable file.") from None
+        return None
+    return given_json(data, secrets) if data.strip() else None
+
+
+def given_json(data: bytes, secrets: Collection[str]) -> GivenJson:
+    """Raises ValueError, with a sentence that says what is wrong with the JSON."""
+    if len(data) > MAX_JSON_BYTES:
+        raise ValueError(TOO_LARGE)
+    compact = compacted(data)
+    # A secret that is JSON itself, such as a key file, may have lost its blanks by now.
+    spellings = {*secrets, *(each for secret in secrets for each in _compact_spelling(secret))}
+    held = [each for each in spellings if masked(compact, {each, _escaped(each)}) != compact]
+    hidden = _without(compact, held) if held else compact
+    return GivenJson(hidden, is_masked=hidden != compact)
+
+
+def _compact_spelling(secret: str) -> list[str]:
+    try:
+        return [compacted(secret.encode()).decode()] if secret.lstrip().startswith(("{", "[")) else []
+    except ValueError:
+        return []
+
+
+def _escaped(secret: str) -> str:
+    return json.dumps(secret, ensure_ascii=False)[1:-1]
+
+
+def _without(compact: bytes, secrets: Collection[str]) -> bytes:
+    """Mask each value by itself, so that the whole is still JSON. As in outputs, a short secret spares the keys."""
+    long = [secret for secret in secrets if len(secret) >= TELLING_LENGTH]
+    hide = {b"": masker_for(secrets), b":": masker_for(long)}
+
+    def replacement(found: re.Match[bytes]) -> bytes:
+        colon = found[2] or b""
+        text = (
+            json.loads(found[1]).encode()
+            if found[1] and b"\\" in found[1]
+            else found[0].removesuffix(colon).strip(b'"')
+        )
+        hidden = hide[colon](text)
+        return found[0] if hidden == text else b'"%b"%b' % (_escaped(hidden.decode()).encode(), colon)
+
+    hidden = _SCALAR.sub(replacement, compact)
+    if masked(hidden, long) != hidden:
+        raise ValueError("It holds the value of a secret, spread over several values, so that it cannot be masked.")
+    return hidden

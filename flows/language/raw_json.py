@@ -1,0 +1,95 @@
+"""Reading JSON without building its values, so that a large document is cheap and its numbers keep every digit.
+
+msgspec is imported where it is used, so that checking a flow does not wait for it. Mistakes raise ValueError.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import webencodings
+
+from flows.language.expressions.tree import Json, Value
+
+if TYPE_CHECKING:
+    from msgspec import Raw
+
+Members: TypeAlias = "Mapping[str, Raw] | Sequence[Raw]"
+
+NULL = b"null"
+# Writers differ in which characters they escape. An escaped backslash is matched only to be passed over.
+_ESCAPES = re.compile(rb"(?:\\u[0-9a-fA-F]{4})++|\\[\\/]")
+
+
+def compacted(data: bytes) -> bytes:
+    """Check JSON, and return it in UTF-8 with no blanks and no needless escapes."""
+    import msgspec
+
+    try:
+        data = webencodings.decode(data, "utf-8", errors="strict")[0].encode()
+    except UnicodeError:
+        raise ValueError("It is not UTF-8.") from None
+    with _explained():
+        data = msgspec.json.format(data, indent=-1)
+    return _ESCAPES.sub(_respelt, data) if b"\\u" in data or b"\\/" in data else data
+
+
+def _respelt(escapes: re.Match[bytes]) -> bytes:
+    return json.dumps(json.loads(b'"%b"' % escapes[0]), ensure_ascii=False)[1:-1].encode()
+
+
+def members_of(compact: bytes) -> "Members | None":
+    """The members of an object or a list, each still as JSON. None for any other value."""
+    import msgspec
+
+    if not compact.startswith((b"{", b"[")):
+        return None
+    with _explained():
+        members: Members = msgspec.json.decode(compact, type=dict[str, msgspec.Raw] | list[msgspec.Raw])
+    return members
+
+
+class Picker:
+    """Finds values in compact JSON. Each object or list on the way is split once, for all the paths through it."""
+
+    def __init__(self, compact: bytes) -> None:
+        self._whole = compact
+        self._members: dict[tuple[str, ...], Members | None] = {}
+
+    def at(self, keys: Sequence[str]) -> bytes:
+        """Follow keys of objects and indexes of lists. Where the path leads nowhere, the value is null."""
+        found: bytes | Raw = self._whole
+        for depth, key in enumerate(keys):
+            if (above := tuple(keys[:depth])) not in self._members:
+                self._members[above] = members_of(bytes(found))
+            if (member := member_at(self._members[above], key)) is None:
+                return NULL
+            found = member
+        return bytes(found)
+
+
+def member_at(holder: object, key: str) -> Any:
+    if isinstance(holder, list):
+        return holder[int(key)] if key.isdecimal() and len(key) < 10 and int(key) < len(holder) else None
+    return holder.get(key) if isinstance(holder, dict) else None
+
+
+def value_of(compact: bytes) -> Value:
+    """JSON as expressions hold it."""
+    if compact.startswith(b'"'):
+        return str(json.loads(compact))
+    return None if compact == NULL else Json(compact.decode())
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    import msgspec
+
+    try:
+        yield
+    except msgspec.DecodeError as error:
+        raise ValueError(f"{error}.") from None
+    except RecursionError:
+        raise ValueError("It is nested too deeply.") from None
