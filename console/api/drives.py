@@ -13,7 +13,8 @@ from console.schemas.paging import Paging
 from executions import models
 from executions.actions.access import access_drive, access_drive_folder
 from executions.approvals.protection import vouch_for
-from flows.protection import guarded_drives, protections
+from flows.protection.claims import protections
+from flows.protection.rule import guarded_drives
 
 router = Router(tags=["Logs and files"], auth=EDITORS)
 

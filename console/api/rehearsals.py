@@ -8,6 +8,9 @@ from console.schemas.definitions import DraftBody
 from console.schemas.rehearsals import Backtest, BacktestBody, BacktestFinding, CaseForm, Rehearsal, RehearseBody
 from executions.actions.backtest import backtest
 from flows.definitions.drafts import plan_of_draft
+from flows.language.environments import variables_for
+from flows.language.plan import Input
+from flows.workspaces.environments import variable_values
 
 router = Router(tags=["Editor"], auth=VIEWERS)
 
@@ -18,7 +21,10 @@ def get_case_form(request: MemberRequest, body: DraftBody) -> CaseForm:
     from executions.simulation.rehearsal.controls import controls_of
 
     plan = plan_of_draft(draft_in(body))
-    return CaseForm(name=plan.name, inputs=plan.inputs, steps=list(controls_of(plan).values()))
+    read = sorted(plan.variables_read({}))
+    values = variables_for(read, variable_values(request.auth.workspace_id) if read else {})
+    variables = [Input(name=name, default=values.get(name)) for name in read]
+    return CaseForm(name=plan.name, inputs=plan.inputs, vars=variables, steps=list(controls_of(plan).values()))
 
 
 @router.post("/editor/rehearse", response=Rehearsal)

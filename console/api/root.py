@@ -23,6 +23,7 @@ from console.api import (
     audit,
     drives,
     editor,
+    environments,
     executions,
     files,
     flows,
@@ -105,6 +106,6 @@ for router in (editor.public_router, account.router, tokens.own_router, invitati
 for resource in (
     *(flows, agents, editor, rehearsals, triggers),
     *(executions, logs, files, drives, artifacts, receipts, approvals),
-    *(members, invitations, tokens, secrets, providers, mcp_servers, notifications, audit),
+    *(members, invitations, tokens, secrets, environments, providers, mcp_servers, notifications, audit),
 ):
     api.add_router("/workspaces/{workspace}", with_strict_queries(resource.router))

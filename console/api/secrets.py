@@ -8,7 +8,7 @@ from console.schemas.connections import Dependents
 from console.schemas.paging import Paging
 from console.schemas.secrets import ProtectionBody, Secret, SecretBody
 from executions.actions.dependents import broken_by_deleting, broken_by_protecting
-from flows.protection import Protection
+from flows.protection.claims import Protection
 from flows.workspaces import models, secrets
 
 router = Router(tags=["Secrets"])
@@ -17,7 +17,8 @@ router = Router(tags=["Secrets"])
 @router.get("/secrets", response=Page[Secret], auth=EDITORS)
 def list_secrets(request: MemberRequest, paging: Query[Paging]) -> Page[Secret]:
     """The names that flows can use, as `${{ secrets.NAME }}`."""
-    return paging.newest_first(request.auth.workspace.secrets.select_related("updated_by").defer("encrypted"), _present)
+    own = request.auth.workspace.secrets.exclude(name__contains="/")
+    return paging.newest_first(own.select_related("updated_by").defer("encrypted"), _present)
 
 
 @router.put("/secrets/{name}", response=Secret, auth=ADMINS)

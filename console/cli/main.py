@@ -31,6 +31,8 @@ _COMMANDS = {
     "apply": (_REMOTE, "remote.flows:apply"),
     "flows": (_REMOTE, "remote.flows:app"),
     "triggers": (_REMOTE, "remote.triggers:app"),
+    "secrets": (_REMOTE, "remote.values:secrets_app"),
+    "vars": (_REMOTE, "remote.values:vars_app"),
     "executions": (_REMOTE, "remote.executions:app"),
     "approvals": (_REMOTE, "remote.approvals:app"),
 }

@@ -12,6 +12,10 @@ Inputs = Annotated[list[str] | None, typer.Option("--input", "-i", metavar="NAME
 Fields = Annotated[
     list[str] | None, typer.Option("--field", metavar="NAME=VALUE", help="A field of an approval's form. Repeatable.")
 ]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option("--var", metavar="NAME=VALUE", help="A variable. ENV/NAME is an environment's. Repeatable."),
+]
 Project = Annotated[
     Path | None,
     typer.Option("--project", metavar="DIR", help="A TOML flow's project. Default: the nearest folder with .via/."),

@@ -29,10 +29,17 @@ _MARGIN = " " * 13
 
 
 def rehearse_once(
-    plan: Plan, inputs: Mapping[str, str], results: Mapping[str, str], outputs: Mapping[str, str], *, as_json: bool
+    plan: Plan,
+    inputs: Mapping[str, str],
+    variables: Mapping[str, str],
+    results: Mapping[str, str],
+    outputs: Mapping[str, str],
+    *,
+    as_json: bool,
 ) -> bool:
     """Rehearse once, as the options say. Returns whether the execution succeeded."""
-    rehearsal = rehearse(plan, case_from({"inputs": inputs, "steps": _scripted_attempts(plan, results, outputs)}, plan))
+    case = {"inputs": inputs, "vars": variables, "steps": _scripted_attempts(plan, results, outputs)}
+    rehearsal = rehearse(plan, case_from(case, plan))
     if as_json:
         show_json(asdict(rehearsal))
     else:

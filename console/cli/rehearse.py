@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from console.cli.options import Inputs, JsonFlag, Project, named_values
+from console.cli.options import Inputs, JsonFlag, Project, Variables, named_values
 from flows.base.errors import CommandError
 
 
@@ -14,6 +14,7 @@ def rehearse(
         list[str], typer.Argument(metavar="FILE...", help="Flows, their .cases.yaml files, or folders of those.")
     ],
     inputs: Inputs = None,
+    variables: Variables = None,
     results: Annotated[
         list[str] | None,
         typer.Option("--result", metavar="STEP=RESULT", help="How it ends: deny, or fail,succeed. Repeatable."),
@@ -32,20 +33,21 @@ def rehearse(
 ) -> None:
     """Show what a flow would do, without running any step.
 
-    If the flow has saved cases and you give no --input, --result or --output, check those cases.
+    If the flow has saved cases and you give no --input, --var, --result or --output, check those cases.
     """
     # Imported here, so that other commands do not wait for the engine.
     from console.cli.case_files import find_subjects
     from console.cli.rehearsal_runs import check_suites, rehearse_once
 
-    given = named_values("--input", inputs), named_values("--result", results), named_values("--output", outputs)
+    options = {"--input": inputs, "--var": variables, "--result": results, "--output": outputs}
+    given = [named_values(option, texts) for option, texts in options.items()]
     if any(given) and (cases or case or junit):
         raise CommandError(
-            "--input, --result and --output make a case of their own. Give no --cases, --case or --junit."
+            "--input, --var, --result and --output make a case of their own. Give no --cases, --case or --junit."
         )
     subjects = find_subjects(files, cases, project)
     if len(subjects) > 1 and any(given):
-        raise CommandError("--input, --result and --output are for one flow. Name only one.")
+        raise CommandError("--input, --var, --result and --output are for one flow. Name only one.")
     if any(given) or not (subjects[0].cases or subjects[1:] or case or junit):
         went_well = rehearse_once(subjects[0].plan, *given, as_json=as_json)
     else:

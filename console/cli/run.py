@@ -14,7 +14,7 @@ from console.cli.following import conclude
 from console.cli.hosting.opening import open_data_folder
 from console.cli.local.answers import Answers
 from console.cli.local.missing import check_nothing_is_missing
-from console.cli.options import Fields, Inputs, JsonFlag, Project, named_values
+from console.cli.options import Fields, Inputs, JsonFlag, Project, Variables, named_values
 from console.cli.sources import SourceFile, main_plan, read_argument, read_files, to_save
 from console.cli.terminal import Json
 from console.environment import CLUSTER_VARIABLES, as_meant
@@ -29,6 +29,7 @@ class _Options:
     # They can be checked only against the flows and agents.
     answers_for: Callable[[list[Document]], Answers]
     secrets: dict[str, str]
+    variables: dict[str, str]
     publish: Path | None
     no_sandbox: bool
 
@@ -53,6 +54,7 @@ def run(
     secret: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Take this secret from the environment. Repeatable.")
     ] = None,
+    variables: Variables = None,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run steps as you, with your environment and logins.")
     ] = False,
@@ -73,7 +75,8 @@ def run(
         fields=named_values("--field", fields),
         events=event or [],
     )
-    options = _Options(inputs, answers_for, _from_environment(secret or []), publish, no_sandbox)
+    values = _from_environment(secret or []), named_values("--var", variables)
+    options = _Options(inputs, answers_for, *values, publish, no_sandbox)
     if resume:
         if file or inputs or others or project:
             raise CommandError("A resumed run keeps its flow, project, agents and inputs. Leave those out.")
@@ -100,7 +103,7 @@ def _in_throwaway(files: list[SourceFile], options: _Options) -> Json:
         from console.cli.local.session import run_to_end, set_up_workspace
         from executions.actions.start import start_execution
 
-        member = set_up_workspace(saved, options.secrets)
+        member = set_up_workspace(saved, options.secrets, options.variables)
         return run_to_end(member, partial(start_execution, member, flow, given), answers)
     finally:
         remove_tree(folder)
@@ -140,7 +143,7 @@ def _resume(name: str, options: _Options) -> Json:
 
 
 def _checked_answers(flow: str, documents: list[Document], options: _Options) -> Answers:
-    check_nothing_is_missing(flow, documents, options.secrets)
+    check_nothing_is_missing(flow, documents, options.secrets, options.variables)
     return options.answers_for(documents)
 
 

@@ -18,7 +18,8 @@ from flows.language.editing.draft import Draft
 from flows.language.plan import Plan
 from flows.language.toml_format.bundle import Bundle
 from flows.language.yaml_format.paths import text_at
-from flows.protection import diagnose_protection
+from flows.protection.diagnostics import diagnose_protection
+from flows.workspaces.environments import environment_names, variable_values
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import secret_names
@@ -105,6 +106,12 @@ class WorkspaceFacts:
 
     def secrets(self) -> Collection[str]:
         return sorted(secret_names(self.workspace.pk))[:_MAX_NAMES] if self.member.has_role(Role.EDITOR) else []
+
+    def variables(self) -> Collection[str]:
+        return sorted(variable_values(self.workspace.pk))[:_MAX_NAMES]
+
+    def environments(self) -> Collection[str]:
+        return sorted(environment_names(self.workspace.pk))[:_MAX_NAMES]
 
     def members(self) -> Mapping[str, str]:
         found = self.workspace.members.filter(user__is_active=True).order_by("user__username")

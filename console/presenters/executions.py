@@ -91,6 +91,7 @@ def whole(execution_id: int) -> Execution:
         metadata=ExecutionMetadata(name=execution.name),
         spec=ExecutionSpec(
             inputs=execution.inputs,
+            vars=execution.variables,
             assets={key: each for (role, key), each in given.items() if role == models.ArtifactRole.INPUT},
             worktree=given.get((models.ArtifactRole.WORKTREE, "")),
             flow_spec=document.spec,

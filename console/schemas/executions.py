@@ -74,6 +74,7 @@ class ExecutionSpec(Answer):
     flow: str
     version: int
     inputs: dict[str, str]
+    vars: dict[str, str] = Field(description="Fixed at the start. An environment's are named as `production/REGION`.")
     assets: dict[str, Artifact] = Field(description="The inputs that were given as files or directories.")
     worktree: Artifact | None = Field(description="What the working tree started from.")
     started_by: str

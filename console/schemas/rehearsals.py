@@ -12,7 +12,7 @@ from executions.engine.states import State
 
 
 class RehearseBody(DraftBody):
-    case: dict[str, Any] = Field(default_factory=dict, description="The `inputs` and `steps` of a case in a file.")
+    case: dict[str, Any] = Field(default_factory=dict, description="A case's `inputs`, `vars` and `steps`.")
 
 
 class StepControl(Answer):
@@ -29,6 +29,7 @@ class StepControl(Answer):
 class CaseForm(Answer):
     name: str
     inputs: list[Input]
+    vars: list[Input] = Field(description="Those that the flow reads. Each default is the value that it has now.")
     steps: list[StepControl] = Field(description="Sleeps and gates have none.")
 
 

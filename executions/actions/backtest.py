@@ -88,6 +88,7 @@ def _bare_history(execution: Execution) -> History:
         scheduled_at=execution.scheduled_at,
         load=execution.load,
         inputs=execution.inputs,
+        variables=execution.variables,
         steps={},
         # Only an execution that queued has an admission on record.
         obeys_concurrency=plan.concurrency is not None and execution.obeys_concurrency,

@@ -16,13 +16,16 @@ from flows.definitions.joining import naming
 from flows.definitions.pins import Pins, claimants, pin_versions
 from flows.definitions.triggers import written
 from flows.language.documents import ReferenceKind
+from flows.language.environments import qualified
 from flows.language.names import Approver
 from flows.language.plan import MAX_DEPTH
 from flows.language.triggers import Webhook
 from flows.models import Trigger, Version
-from flows.protection import Protection, protections
+from flows.protection.claims import Protection, protections
 from flows.workspaces.credentials import unexpired
+from flows.workspaces.environments import variable_values
 from flows.workspaces.models import AuditEntry, Member, Token, Workspace
+from flows.workspaces.secrets import secret_names
 
 _MOST_REQUESTS = 50
 
@@ -111,8 +114,13 @@ def _revealed_webhooks(member: Member) -> Iterator[RevealedWebhook]:
 
 
 def broken_by_deleting(workspace: Workspace, kind: ReferenceKind, name: str) -> Dependents:
+    existing = variable_values(workspace.pk) if kind == "Variable" else secret_names(workspace.pk)
+    own = set(existing) - {name}
+
     def names_it(version_id: int, *kinds: ReferenceKind) -> bool:
-        return any(each.name == name and each.kind in kinds for each in document_of(version_id).references)
+        uses = (each for each in document_of(version_id).references if each.name == name and each.kind in kinds)
+        # A step does not miss the workspace's value if each environment that it can have has its own.
+        return any(qualified(each, name) not in own for use in uses for each in use.environments or [""])
 
     def breakage(pins: Pins) -> str | None:
         if any(names_it(version_id, kind) for version_id in pins.values()):
@@ -125,13 +133,14 @@ def broken_by_deleting(workspace: Workspace, kind: ReferenceKind, name: str) -> 
     return Dependents(
         agents=[agent for pk, agent in agents.values_list("pk", "definition__name") if names_it(pk, kind)],
         flows=_broken_flows(workspace, [name], breakage),
-        executions=_count_under_way(workspace, lambda pins: breakage(pins) == ""),
+        # An execution keeps the variables that it started with.
+        executions=0 if kind == "Variable" else _count_under_way(workspace, lambda pins: breakage(pins) == ""),
     )
 
 
-def broken_by_protecting(workspace: Workspace, name: str, protection: Protection) -> Dependents:
+def broken_by_protecting(workspace: Workspace, claim: str, protection: Protection) -> Dependents:
     before = protections(workspace.pk)
-    after = {secret: terms for secret, terms in (before | {name: protection}).items() if terms != (None, None)}
+    after = {each: terms for each, terms in (before | {claim: protection}).items() if terms != (None, None)}
 
     def refusal(pins: Pins, protected: dict[str, Protection]) -> str | None:
         for claimant in claimants(workspace.pk, pins):
@@ -142,6 +151,7 @@ def broken_by_protecting(workspace: Workspace, name: str, protection: Protection
     def breakage(pins: Pins) -> str | None:
         return None if refusal(pins, before) else refusal(pins, after)
 
+    name = claim.removesuffix("/")
     # Naming the flows that get a secret also closes the drives that those mount.
     words = [name, "drive", "datavolume_refs"] if protection.flows else [name]
     return Dependents(

@@ -15,20 +15,19 @@ from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.base.write import write
 from flows.compiled import plan_of
 from flows.definitions.pins import Pins, claimants, flows_within, pinned, program_of, programs_of, secrets_within
-from flows.language.plan import AgentStep, ApprovalStep
+from flows.language.plan import AgentStep, ApprovalStep, ProgramStep
 from flows.language.program import Program
 from flows.language.wording import quoted
-from flows.protection import (
+from flows.protection.claims import Protection, claims_of, protections, secrets_of
+from flows.protection.rule import (
     Claimant,
     History,
-    Protection,
     UsedDrive,
     check_prompt_addition,
     first_for_admins,
     mounted_by,
     problem_with_worktree,
     problem_with_writers,
-    protections,
     saved_claimant,
     why_only_admins_read,
     why_withheld,
@@ -39,24 +38,31 @@ from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
 
 
-def withholding(
-    execution: Execution, step_id: str, secrets: set[str], protected: Mapping[str, Protection]
-) -> str | None:
-    """Why the step may not have one of these secrets now."""
+def secrets_given(execution: Execution, step: ProgramStep) -> set[str]:
+    """The qualified names of the secrets that the step has in this execution."""
+    return secrets_of(step, program_of(step, execution.pins), execution.inputs, execution.environment_secrets)
+
+
+def _claims(execution: Execution, step: ProgramStep) -> set[str]:
+    return claims_of(step, program_of(step, execution.pins), execution.inputs, execution.environment_secrets)
+
+
+def withholding(execution: Execution, step: ProgramStep, protected: Mapping[str, Protection]) -> str | None:
+    """Why the step may not have its environment, or one of its secrets, now."""
 
     def read_history() -> History:
         claimant = _claimant(execution)
         drives = _drives(execution.workspace_id, (program for _, program in claimant.programs()))
         has_worktree = execution.artifacts.filter(role=ArtifactRole.WORKTREE).exists()
-        return History(claimant, drives, has_worktree, execution.started_by_id, _approved_by(execution, step_id))
+        return History(claimant, drives, has_worktree, execution.started_by_id, _approved_by(execution, step.id))
 
-    return why_withheld(execution.workspace_id, secrets, protected, read_history)
+    return why_withheld(execution.workspace_id, _claims(execution, step), protected, read_history)
 
 
 def check_feedback(member: Member, execution: Execution, step_id: str, feedback: str) -> None:
     step = plan_of(execution.version_id).by_id[step_id]
     if feedback and isinstance(step, AgentStep):
-        check_prompt_addition(member, program_of(step, execution.pins))
+        check_prompt_addition(member, _claims(execution, step))
 
 
 def check_worktree(member: Member, pins: Pins) -> None:
@@ -77,15 +83,15 @@ def check_drives(workspace_id: int, pins: Pins) -> None:
 def drive_problem(workspace_id: int, pins: Pins, protected: Mapping[str, Protection]) -> str | None:
     for claimant in claimants(workspace_id, pins):
         programs = [program for _, program in claimant.programs()]
-        secrets = {name for program in programs for name in program.secrets()}
+        claims = {claim for step, program in claimant.programs() for claim in claimant.claims(step, program)}
         drives = _drives(workspace_id, programs)
         problem = claimant.problem_with_use(programs, drives, protected)
-        if problem := problem or problem_with_writers(secrets, drives, protected):
+        if problem := problem or problem_with_writers(claims, drives, protected):
             return f"The flow '{claimant.plan.name}' cannot start. {problem}"
     return None
 
 
-def enter_drives(execution: Execution, program: Program) -> None:
+def enter_drives(execution: Execution, program: Program, secrets: set[str]) -> None:
     """Before a step starts, note what it may do to its named drives. Raises RefusalError if it may not use them."""
     plan, workspace_id = plan_of(execution.version_id), execution.workspace_id
     written, mounted = written_by(plan, [program]), mounted_by([program])
@@ -101,7 +107,7 @@ def enter_drives(execution: Execution, program: Program) -> None:
             writable = [name for name in written if name == plan.drive or not drives[name].holds_executions]
             Drive.objects.filter(workspace_id=workspace_id, name__in=writable).update(unvouched_writer=plan.name)
         if plan.drive:
-            _note_secrets(drives[plan.drive], program.secrets().union(*(drives[name].secrets for name in mounted)))
+            _note_secrets(drives[plan.drive], secrets.union(*(drives[name].secrets for name in mounted)))
 
 
 def vouch_for(admin: Member, drive: Drive) -> None:
@@ -124,9 +130,10 @@ def closure(execution: Execution, before: datetime | None = None) -> str | None:
         return None
     # An attempt that was refused ran no program, and so has no confinement.
     ran = execution.attempts.filter(Q(started_at__lte=before) if before else Q(), step__in=exposed)
-    given = [programs[step] for step in ran.exclude(confinement="").values_list("step", flat=True).distinct()]
-    secrets = {name for program in given for name in program.secrets()}
-    drives = _drives(execution.workspace_id, given)
+    given = set(ran.exclude(confinement="").values_list("step", flat=True).distinct())
+    steps = (step for step in plan_of(execution.version_id).program_steps if step.id in given)
+    secrets = {name for step in steps for name in secrets_given(execution, step)}
+    drives = _drives(execution.workspace_id, (programs[step_id] for step_id in given))
     if cause := why_only_admins_read(execution.workspace_id, secrets, drives, execution.created_at):
         return f"A step of {execution.name} {cause}, so only admins can open its files."
     return None

@@ -13,7 +13,16 @@ from flows.definitions.pins import Pins, pinned
 from flows.language.agents import ModelAgent
 from flows.language.expressions.evaluation import EvaluationError, judge, render_inputs
 from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step
-from flows.language.preview import Detail, Known, Room, fact, program_details, shortened, step_details
+from flows.language.preview import (
+    Detail,
+    Known,
+    Room,
+    environment_details,
+    fact,
+    program_details,
+    shortened,
+    step_details,
+)
 from flows.models import Version
 
 _MOST_STEPS, _MOST_CHARACTERS = 200, 4_000_000
@@ -107,7 +116,7 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
     after_failure = frozenset(step.id for step in following if snapshot.has_failed_among(plan.ancestors[step.id]))
     values = snapshot.settled_values(ended, plan.json_reads)
     known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, room=room, ended=ended)
-    known = replace(known, behind_approval=execution.behind_approval)
+    known = replace(known, behind_approval=execution.behind_approval, variables=execution.variables)
     for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
@@ -115,6 +124,7 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
 
 
 def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Consequence]:
+    known = known.seen_by(step)
     waits_for = known.plan.ancestors[step.id].difference(known.ended, given)
     yield Consequence(
         flow=known.plan.name,
@@ -161,10 +171,12 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
     inputs = {f"inputs.{name}": value for name, value in values.items()}
     per_item = known.per_item or bool(call.for_each)
     inside = _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)
-    return replace(inside, behind_approval=known.behind_approval or call.id in known.plan.behind_approval)
+    is_behind = known.behind_approval or call.id in known.plan.behind_approval
+    return replace(inside, behind_approval=is_behind, variables=known.variables)
 
 
 def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
+    yield from environment_details(step, known)
     match step:
         case AgentStep():
             yield fact("Agent", f"{step.agent}, version {_pinned_number(step, known)}")

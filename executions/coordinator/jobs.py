@@ -1,7 +1,7 @@
 """Describing an attempt to the runners."""
 
 from executions.agents.setup import server_key
-from executions.approvals.protection import enter_drives, withholding
+from executions.approvals.protection import enter_drives, secrets_given, withholding
 from executions.files.drives import mount_for
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt, Execution
@@ -11,10 +11,12 @@ from executions.worker.runners.job import JobSpec, RefusalError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned, program_of, secrets_within
 from flows.language.agents import Agent, Guardrails, ModelAgent
+from flows.language.environments import unqualified
 from flows.language.plan import AgentStep, ProgramStep
-from flows.language.program import SECRETS, Program
+from flows.language.program import SECRETS
 from flows.models import McpServer
-from flows.protection import protections
+from flows.protection.claims import protections
+from flows.workspaces.environments import environment_names
 from flows.workspaces.secrets import secret_values, values_since
 
 
@@ -47,13 +49,13 @@ def job_key(lease_token: str) -> str:
 def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
     execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
-    named, secrets = secrets_within(execution.pins), _secrets_of(execution, program)
+    named, secrets = secrets_within(execution.pins), _secrets_of(execution, step)
     # After the values are read, so that none is given under a protection that is older than it.
-    protected = protections(execution.workspace_id) if named else {}
-    if reason := withholding(execution, step.id, program.secrets(), protected):
+    protected = protections(execution.workspace_id) if named or step.environment else {}
+    if reason := withholding(execution, step, protected) or _lost_environment(execution, step):
         raise RefusalError(reason)
-    enter_drives(execution, program)
-    withheld = (named & protected.keys()) - program.secrets()
+    enter_drives(execution, program, set(secrets))
+    withheld = (named & protected.keys()) - secrets.keys()
     # All that its root can reach, and their earlier values: one step may print a file that another wrote.
     hidden = values_since(execution.workspace_id, named, execution.created_at).known.union(secrets.values())
     folder, log = flow_folder(execution), log_file(attempt)
@@ -66,7 +68,7 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         step=step.id,
         attempt=attempt.n,
         program=program,
-        scope=scope_of(attempt) | {SECRETS + name: secrets[name] for name in program.secrets()},
+        scope=scope_of(attempt) | {SECRETS + unqualified(name): value for name, value in secrets.items()},
         folder=folder,
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
         log=log,
@@ -85,8 +87,15 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
     )
 
 
-def _secrets_of(execution: Execution, program: Program) -> dict[str, str]:
-    names = program.secrets()
+def _lost_environment(execution: Execution, step: ProgramStep) -> str | None:
+    """Its protection went with it, so the variables that the execution has kept must not be used."""
+    name = step.environment.chosen(execution.inputs) if step.environment else None
+    is_lost = name and name not in environment_names(execution.workspace_id)
+    return f"The environment '{name}' no longer exists. An admin can make it again." if is_lost else None
+
+
+def _secrets_of(execution: Execution, step: ProgramStep) -> dict[str, str]:
+    names = secrets_given(execution, step)
     values = secret_values(execution.workspace_id, names) if names else {}
     if missing := sorted(names - values.keys()):
         raise RefusalError(f"The secret {missing[0]} no longer exists. An admin can set it again.")

@@ -9,6 +9,7 @@ from typing import Self
 from executions.engine.result import Success
 from executions.engine.states import BROKEN, DONE, State
 from executions.engine.step_json import Load, StepJson
+from flows.language.environments import VARS, Environment, environments_of, qualified
 from flows.language.expressions.evaluation import EvaluationError, in_scope
 from flows.language.expressions.tree import LENGTH, Name
 from flows.language.plan import JSON_NAME
@@ -75,6 +76,8 @@ class Snapshot:
     name: str
     inputs: Mapping[str, str]
     steps: Mapping[str, StepState]
+    # By their qualified names.
+    variables: Mapping[str, str] = field(default_factory=dict)
     state: State = State.PENDING
     reason: str = ""
     outputs: Mapping[str, str] = field(default_factory=dict)
@@ -137,10 +140,10 @@ class Snapshot:
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
         """The values of these names, without those that are null. Raises EvaluationError if JSON cannot be read."""
         scope: dict[str, str] = {}
-        for path, is_counted in dict.fromkeys((name.path, name.is_counted) for name in names):
+        for path, is_counted, environment in dict.fromkeys((n.path, n.is_counted, n.environment) for n in names):
             if in_json := JSON_NAME.fullmatch(path):
                 scope |= self._from_json(path + LENGTH * is_counted, in_json[1], in_json[2] + LENGTH * is_counted)
-            elif (value := self._value_of(path)) is not None:
+            elif (value := self._read(path, environment)) is not None:
                 scope[path] = value
         return scope
 
@@ -190,6 +193,12 @@ class Snapshot:
                 with suppress(EvaluationError):
                     scope |= self._from_json(f"steps.{step_id}.json{read}", step_id, read)
         return scope
+
+    def _read(self, path: str, environment: Environment | None) -> str | None:
+        if not path.startswith(VARS):
+            return self._value_of(path)
+        [chosen] = environments_of(environment, self.inputs)
+        return self.variables.get(qualified(chosen, path.removeprefix(VARS)))
 
     def _value_of(self, path: str) -> str | None:
         match path.split("."):

@@ -139,6 +139,8 @@ class Migration(migrations.Migration):
         migrations.AddField(model_name="attempt", name="json", field=models.JSONField(null=True)),
         migrations.AddField(model_name="event", name="json", field=models.JSONField(null=True)),
         migrations.AddField(model_name="execution", name="scheduled_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="execution", name="variables", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="execution", name="environment_secrets", field=models.JSONField(default=list)),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

@@ -77,6 +77,7 @@ def snapshot_of(execution: Execution, events: Mapping[str, list[Success]]) -> Sn
     return Snapshot(
         name=execution.name,
         inputs=execution.inputs,
+        variables=execution.variables,
         steps=steps_of(execution),
         state=State(execution.state),
         reason=execution.reason,

@@ -20,6 +20,7 @@ from flows.base.rows import prepared
 from flows.base.write import reserve
 from flows.compiled import plan_of
 from flows.definitions.inputs import complete_inputs
+from flows.definitions.values import fix_values
 from flows.language.expressions.evaluation import EvaluationError
 from flows.language.names import new_execution_name
 from flows.language.plan import Plan
@@ -29,6 +30,9 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     """Check the inputs, then name and save the row. It starts when a transition first opens it."""
     plan = plan_of(execution.version_id)
     execution.inputs = complete_inputs(plan, inputs)
+    if not execution.parent_attempt_id:
+        fixed = fix_values(execution.workspace_id, execution.pins, execution.inputs)
+        execution.variables, execution.environment_secrets = fixed
     execution.step_counts = {State.PENDING.value: len(plan.steps)}
     if plan.drive:
         reserve_for_executions(execution.workspace_id, plan.drive)
@@ -48,7 +52,13 @@ def _caller_holds_place(execution: Execution, key: str) -> bool:
 
 
 def _key_of(plan: Plan, execution: Execution) -> str:
-    known = Snapshot(name=execution.name, inputs=execution.inputs, steps={}, started_by=execution.starter)
+    known = Snapshot(
+        name=execution.name,
+        inputs=execution.inputs,
+        variables=execution.variables,
+        steps={},
+        started_by=execution.starter,
+    )
     try:
         return key_of(plan, known)
     except EvaluationError as error:

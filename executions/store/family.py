@@ -43,6 +43,8 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         depth=parent.depth + 1,
         behind_approval=parent.behind_approval or step.id in plan_of(parent.version_id).behind_approval,
         pins=parent.pins,
+        variables=parent.variables,
+        environment_secrets=parent.environment_secrets,
     )
     create_execution(child, inputs)
     wake(child.pk)

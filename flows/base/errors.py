@@ -44,7 +44,7 @@ class InvalidError(ActionError):
 
 def check_resource_name(noun: str, name: str) -> None:
     if not RESOURCE_NAME.fullmatch(name):
-        raise InvalidError(f"That cannot name a {noun}. {RESOURCE_RULE}")
+        raise InvalidError(f"That cannot name {'an' if noun[0] in 'aeiou' else 'a'} {noun}. {RESOURCE_RULE}")
 
 
 class CommandError(Exception):

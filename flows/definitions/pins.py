@@ -11,11 +11,13 @@ from flows.connections.providers import Tokens, access_provider, cost_of
 from flows.definitions.inputs import check_input_names
 from flows.definitions.versions import access_version
 from flows.language.agents import Agent, ModelAgent
-from flows.language.documents import Kind
+from flows.language.documents import Kind, ReferenceKind
+from flows.language.environments import qualified
 from flows.language.plan import MAX_DEPTH, AgentStep, FlowStep, ProgramStep
 from flows.language.program import Program
 from flows.models import Provider, Version
-from flows.protection import Claimant, protections, reserved_for_webhooks, saved_claimant
+from flows.protection.claims import protections
+from flows.protection.rule import Claimant, reserved_for_webhooks, saved_claimant
 from flows.workspaces.models import Workspace
 from flows.workspaces.secrets import secret_names
 
@@ -32,9 +34,14 @@ def program_of(step: ProgramStep, pins: Pins) -> Program:
 
 
 def secrets_within(pins: Pins) -> set[str]:
-    """The secrets that a root flow names, or any flow or agent that it reaches."""
+    """The secrets that a root flow names, or any flow or agent that it reaches, in every environment that they name."""
+    secrets, environments = _named_within(pins, "Secret"), _named_within(pins, "Environment")
+    return {qualified(environment, name) for name in secrets for environment in ("", *environments)}
+
+
+def _named_within(pins: Pins, kind: ReferenceKind) -> set[str]:
     references = (reference for version_id in set(pins.values()) for reference in document_of(version_id).references)
-    return {reference.name for reference in references if reference.kind == "Secret"}
+    return {reference.name for reference in references if reference.kind == kind}
 
 
 def flows_within(pins: Pins) -> list[int]:
@@ -76,8 +83,8 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
                 _check_call(step, pinned(pins, step), chain)
                 below[pinned(pins, step)] = [*chain, step.flow]
         level = below
-    if needed := secrets_within(pins):
-        _check_secrets(workspace, needed, root.definition.name)
+    if secrets_within(pins) or _named_within(pins, "Environment"):
+        _check_secrets(workspace, pins, root.definition.name)
         _check_protected(workspace, pins)
     return pins
 
@@ -101,9 +108,16 @@ def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: lis
         raise _refusal(step, chain, error) from None
 
 
-def _check_secrets(workspace: Workspace, needed: set[str], flow: str) -> None:
-    if missing := needed - secret_names(workspace.pk):
-        raise InvalidError(f"The flow '{flow}' needs secrets that are not set: {', '.join(sorted(missing))}.")
+def _check_secrets(workspace: Workspace, pins: Pins, flow: str) -> None:
+    """Those of a step with an environment are checked with the inputs, which may choose that."""
+    steps = (step for each in flows_within(pins) for step in plan_of(each).program_steps if not step.environment)
+    needed = {name for step in steps for name in program_of(step, pins).secrets()}
+    refuse_missing(flow, "secrets that are not set", needed - secret_names(workspace.pk))
+
+
+def refuse_missing(flow: str, what: str, missing: set[str]) -> None:
+    if missing:
+        raise InvalidError(f"The flow '{flow}' needs {what}: {', '.join(sorted(missing))}.")
 
 
 def _check_protected(workspace: Workspace, pins: Pins) -> None:

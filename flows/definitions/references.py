@@ -7,20 +7,21 @@ from flows.connections.mcp_servers import access_mcp_server
 from flows.connections.providers import access_provider
 from flows.definitions.versions import latest_numbers, version_absence
 from flows.language.diagnostics import Diagnostic
-from flows.language.documents import Reading, Reference, ReferenceKind
+from flows.language.documents import Document, Reading, Reference, ReferenceKind
+from flows.language.environments import qualified, resolved, unqualified
+from flows.workspaces.environments import environment_names, variable_values
 from flows.workspaces.models import Workspace
 from flows.workspaces.secrets import secret_names
 
 
 def diagnose(inventory: "Inventory", reading: Reading) -> list[Diagnostic]:
     """The reader's diagnostics, and a warning for each thing named that does not exist yet."""
-    absence_of = inventory.absence_of
     defined_here = {(document.kind, document.metadata.get("name")) for document in reading.documents}
     warnings = [
         _warning(each, absence)
         for document in reading.documents
         for each in document.references
-        if (each.kind, each.name) not in defined_here and (absence := absence_of(each.kind, each.name, each.version))
+        if (each.kind, each.name) not in defined_here and (absence := inventory.absence_in(document, each))
     ]
     return sorted([*reading.diagnostics, *warnings], key=lambda diagnostic: diagnostic.span)
 
@@ -39,12 +40,29 @@ class Inventory:
         self._latest_numbers = cache(partial(latest_numbers, workspace))
         self.absence_of = cache(self._absence_of)
 
+    def absence_in(self, document: Document, reference: Reference) -> str | None:
+        """Like `absence_of`, but an environment's value counts for a step that has that environment."""
+        kind, name = reference.kind, reference.name
+        if kind in ("Secret", "Variable"):
+            existing = self._secrets if kind == "Secret" else self._variables
+            # An agent has the environment of whichever step asks it.
+            if document.kind == "Agent" and name in map(unqualified, existing):
+                return None
+            for environment in reference.environments:
+                if resolved(qualified(environment, name), existing) not in existing:
+                    return (
+                        f"There is no {kind.lower()} {name} in the environment '{environment}', nor in the workspace."
+                    )
+            if reference.environments:
+                return None
+        return self.absence_of(kind, name, reference.version)
+
     def _absence_of(self, kind: ReferenceKind, name: str, version: int | None) -> str | None:
         """A sentence that says what is not there, or None if it is."""
         if kind in ("Secret", "Webhook-secret"):
             return None if name in self._secrets else f"There is no secret {name} in this workspace."
-        if kind == "Member":
-            return None if name in self._members else f"'{name}' is not an active member of this workspace."
+        if kind in ("Variable", "Environment", "Member"):
+            return self._absence_among_names(kind, name)
         if kind in ("Flow", "Agent"):
             return version_absence(kind, name, version, self._latest_numbers(kind))
         try:
@@ -52,6 +70,21 @@ class Inventory:
         except NotFoundError as error:
             return str(error)
         return None
+
+    def _absence_among_names(self, kind: ReferenceKind, name: str) -> str | None:
+        if kind == "Variable":
+            return None if name in self._variables else f"There is no variable {name} in this workspace."
+        if kind == "Environment":
+            return None if name in self._environments else f"There is no environment '{name}' in this workspace."
+        return None if name in self._members else f"'{name}' is not an active member of this workspace."
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        return set(variable_values(self._workspace.pk))
+
+    @cached_property
+    def _environments(self) -> set[str]:
+        return environment_names(self._workspace.pk)
 
     @cached_property
     def _secrets(self) -> set[str]:

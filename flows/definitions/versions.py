@@ -18,7 +18,7 @@ from flows.language.proof.weakenings import weakenings
 from flows.language.suggestions import nearest
 from flows.language.toml_format.bundle import Bundle
 from flows.models import Definition, Version
-from flows.protection import diagnose_protection
+from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces import audit
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.roles import Role

@@ -16,7 +16,9 @@ MAX_SOURCE_BYTES = 4 * 1024 * 1024
 CASES_SUFFIXES = (".cases.yaml", ".cases.yml", ".cases.json")
 
 Kind = Literal["Flow", "Agent"]
-ReferenceKind = Kind | Literal["Secret", "Webhook-secret", "Provider", "MCP-server", "Member"]
+ReferenceKind = (
+    Kind | Literal["Secret", "Webhook-secret", "Variable", "Environment", "Provider", "MCP-server", "Member"]
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,6 +29,8 @@ class Reference:
     name: str
     version: int | None
     span: Span
+    # For a secret or a variable: the environments that its step can have.
+    environments: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,6 +16,7 @@ VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 VARIABLE_RULE = "Use letters, digits and `_`, not starting with a digit."
 SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 SECRET_RULE = "A secret's name has up to 64 letters, digits and `_`, and no digit first."
+VARS_RULE = "A variable's name has up to 64 letters, digits and `_`, and no digit first."
 # A provider, and its own name for the model.
 MODEL_NAME = re.compile(rf"{RESOURCE_NAME.pattern}/[!-~]{{1,200}}")
 # The first character keeps a container engine from reading the name as a flag.

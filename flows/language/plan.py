@@ -11,6 +11,7 @@ from graphlib import TopologicalSorter
 from typing import ClassVar, Literal, TypeVar, assert_never
 
 from flows.language.contract import AssetInput, Contract, PublicOutput
+from flows.language.environments import VARS, Environment, environments_of, qualified
 from flows.language.expressions.tree import LENGTH, Condition, Name, Template, names_within
 from flows.language.names import EDITORS, Approver
 from flows.language.program import Program
@@ -113,6 +114,8 @@ class _Step:
     # The ancestor, or the group of them, that runs again with all that follows it when this step sends the work back.
     restart_from: str | None = None
     rules: Rules = Rules()
+    # Only a step that a worker runs has one.
+    environment: Environment | None = None
 
     @property
     def is_handler(self) -> bool:
@@ -308,6 +311,23 @@ class Plan:
             if path := JSON_NAME.fullmatch(name.path):
                 found.setdefault(path[1], {})[path[2] + LENGTH * name.is_counted] = None
         return {step_id: tuple(reads) for step_id, reads in found.items()}
+
+    @cached_property
+    def environments(self) -> frozenset[Environment]:
+        return frozenset(step.environment for step in self.steps if step.environment)
+
+    @cached_property
+    def _variables(self) -> tuple[Name, ...]:
+        names = names_within((self.steps, self.outputs, self.concurrency), holding=VARS)
+        return tuple(name for name in names if name.path.startswith(VARS))
+
+    def variables_read(self, inputs: Mapping[str, str]) -> set[str]:
+        """The qualified names of the variables that it can read, as far as these inputs choose its environments."""
+        return {
+            qualified(environment, name.path.removeprefix(VARS))
+            for name in self._variables
+            for environment in environments_of(name.environment, inputs)
+        }
 
     def most_retries(self, step: Step, called_behind_approval: bool = False) -> int:
         """`called_behind_approval` is for a child execution, all of whose steps are behind its caller's approvals."""

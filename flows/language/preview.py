@@ -1,9 +1,10 @@
 """A step's work as people are shown it before it runs: every known value filled in, and never a secret."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Literal, assert_never
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, assert_never
 
+from flows.language.environments import VARS, within
 from flows.language.expressions.evaluation import as_text, evaluate
 from flows.language.expressions.tree import Expression, Template, names_in
 from flows.language.plan import (
@@ -71,6 +72,22 @@ class Known:
     room: Room
     # The steps that have ended. An output that one of them did not write is known to be null.
     ended: Collection[str] = frozenset()
+    # The execution's variables, by their qualified names.
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def environment_of(self, step: Step) -> str | None:
+        """The name of the step's environment: empty if it has none, and None while that is not known."""
+        if not step.environment:
+            return ""
+        chooser = step.environment.input
+        return self.values.get(f"inputs.{chooser}") if chooser else step.environment.names[0]
+
+    def seen_by(self, step: Step) -> Self:
+        """The same, with the variables as this step reads them."""
+        environment = self.environment_of(step)
+        names = {} if environment is None else within(environment, self.variables)
+        values = {VARS + own: self.variables[name] for own, name in names.items()}
+        return replace(self, values={**self.values, **values}) if values else self
 
     def knows(self, expression: Expression) -> bool:
         return all(self._knows_name(name.path) for name in names_in(expression))
@@ -123,6 +140,19 @@ def _work_details(step: Step, known: Known) -> Iterator[Detail]:
             pass
         case _:
             assert_never(step)
+
+
+def environment_details(step: Step, known: Known) -> Iterator[Detail]:
+    """The step's environment, with its variables. While an input has yet to choose it, each one that it can be."""
+    if not step.environment:
+        return
+    chosen = known.environment_of(step)
+    piece = Piece("text", chosen) if chosen else Piece("unknown", " or ".join(step.environment.names))
+    yield Detail("Environment", [known.room.take([piece])])
+    for environment in [chosen] if chosen else step.environment.names:
+        for own, name in sorted(within(environment, known.variables).items()):
+            value = Piece("value", shortened(known.variables[name]))
+            yield Detail(VARS + own + ("" if chosen else f" in {environment}"), [known.room.take([value])])
 
 
 def program_details(program: Program, known: Known) -> Iterator[Detail]:

@@ -102,7 +102,8 @@ class Guess(models.Model):
 
 class Secret(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="secrets")
-    name = models.CharField(max_length=64)
+    # An environment's secret has a qualified name, such as `production/KEY`, and a copy of its protection.
+    name = models.CharField(max_length=128)
     encrypted = models.TextField()
     # Its protection: a role such as `role:admin`, and the only flows that get it. Null for none, and for any.
     requires_approval_by = models.CharField(max_length=16, null=True)
@@ -118,12 +119,38 @@ class PastSecret(models.Model):
     """A value that was replaced or deleted. The files of an execution that was given it may still hold it."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="past_secrets")
-    name = models.CharField(max_length=64)
+    name = models.CharField(max_length=128)
     # Empty if it is not known: 0.1.0 kept none, and one is erased with the last execution that could have had it.
     encrypted = models.TextField(blank=True)
     requires_approval_by = models.CharField(max_length=16, null=True)
     flows = models.JSONField(null=True)
     retired_at = models.DateTimeField()
+
+
+class Variable(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="variables", db_index=False)
+    name = models.CharField(max_length=64)
+    value = models.TextField(blank=True)
+    updated_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    updated_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_variable_a_name"),)
+
+
+class Environment(models.Model):
+    """Variables and secrets that a step reads before the workspace's. It is protected as a secret is."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="environments", db_index=False)
+    name = models.CharField(max_length=63)
+    variables = models.JSONField(default=dict)
+    requires_approval_by = models.CharField(max_length=16, null=True)
+    flows = models.JSONField(null=True)
+    updated_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    updated_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_environment_a_name"),)
 
 
 class AuditEntry(models.Model):

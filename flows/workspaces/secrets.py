@@ -1,6 +1,6 @@
 """A workspace's secrets. Values go in through admins, and come out only for steps."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -29,25 +29,37 @@ class Values(NamedTuple):
 
 def set_secret(member: Member, name: str, value: str | None, **protection: str | list[str] | None) -> Secret:
     """Set a secret's value or protection. What is left out stays as it is, so a new value never lifts a protection."""
-    _check_name(name)
+    check_secret_name(name)
+    with write():
+        if value is None:
+            member.workspace.past_secrets.filter(name=name).update(**protection)
+        secret = store_secret(member, name, value, protection)
+        audit.record(
+            member.workspace, member.user, "secret.protect" if value is None else "secret.set", name, protection
+        )
+    return secret
+
+
+def store_secret(member: Member, name: str, value: str | None, protection: Mapping[str, object]) -> Secret:
+    """Store a secret of the workspace or of an environment, inside a `write()`."""
     stored = {**protection, "updated_by": member.user, "updated_at": timezone.now()}
+    old = member.workspace.secrets.filter(name=name).first()
     if value is not None:
         # A value that was read from a file saved on Windows may begin with a byte order mark.
         value = value.removeprefix(BOM)
         _check_value(value)
         stored["encrypted"] = encrypt(value)
-    with write():
-        if value is None:
-            member.workspace.past_secrets.filter(name=name).update(**protection)
-        elif (old := member.workspace.secrets.filter(name=name).first()) and _readable(old.encrypted) != value:
+        if old and _readable(old.encrypted) != value:
             _retire(old)
-        secret, is_new = Secret.objects.update_or_create(workspace=member.workspace, name=name, defaults=stored)
-        if is_new and value is None:
-            raise InvalidError("A new secret needs a `value`.")
-        audit.record(
-            member.workspace, member.user, "secret.protect" if value is None else "secret.set", name, protection
-        )
-    return secret
+    elif old is None:
+        raise InvalidError("A new secret needs a `value`.")
+    return Secret.objects.update_or_create(workspace=member.workspace, name=name, defaults=stored)[0]
+
+
+def remove_secret(secret: Secret) -> None:
+    """Delete a secret inside a `write()`, and keep its value for masking."""
+    _retire(secret)
+    secret.delete()
 
 
 def access_secret(member: Member, name: str) -> Secret:
@@ -59,13 +71,12 @@ def access_secret(member: Member, name: str) -> Secret:
 
 def delete_secret(member: Member, name: str) -> None:
     with write():
-        secret = access_secret(member, name)
-        _retire(secret)
-        secret.delete()
+        remove_secret(access_secret(member, name))
         audit.record(member.workspace, member.user, "secret.delete", name)
 
 
 def secret_names(workspace_id: int) -> set[str]:
+    """Those of environments are among them, by their qualified names."""
     return set(Secret.objects.filter(workspace_id=workspace_id).values_list("name", flat=True))
 
 
@@ -102,7 +113,7 @@ def _readable(encrypted: str) -> str | None:
     return None
 
 
-def _check_name(name: str) -> None:
+def check_secret_name(name: str) -> None:
     # The name is not repeated either, in case the two were swapped.
     if not SECRET_NAME.fullmatch(name):
         raise InvalidError(SECRET_RULE)

@@ -28,8 +28,10 @@ from executions.worker.runners.launch import sandbox_kind
 from flows.base.errors import ConflictError
 from flows.definitions.versions import save_version
 from flows.language.documents import Document
+from flows.language.environments import within
 from flows.language.toml_format.bundle import Bundle
 from flows.workspaces.accounts import add_user
+from flows.workspaces.environments import set_environment, set_variable
 from flows.workspaces.members import DEFAULT_WORKSPACE
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
@@ -38,14 +40,25 @@ from flows.workspaces.secrets import set_secret
 _POLL_SECONDS = 0.05
 
 
-def set_up_workspace(saved: Iterable[tuple[Document, str | Bundle]], secrets: Mapping[str, str]) -> Member:
-    """Give the run's database its one account, with the providers, secrets, flows and agents."""
+def set_up_workspace(
+    saved: Iterable[tuple[Document, str | Bundle]],
+    secrets: Mapping[str, str],
+    variables: Mapping[str, str] | None = None,
+) -> Member:
+    """Give the run's database its one account, with the providers, values, environments, flows and agents."""
     member = add_user("local", DEFAULT_WORKSPACE, Role.ADMIN)
     adopt_providers(member)
     for secret, value in secrets.items():
         set_secret(member, secret, value)
+    variables, environments = variables or {}, set[str]()
     for document, source in saved:
         save_version(member, document.kind, source)
+        environments.update(each.name for each in document.references if each.kind == "Environment")
+    for name in within("", variables):
+        set_variable(member, name, variables[name])
+    for environment in environments:
+        own = {name: variables[full] for name, full in within(environment, variables).items()}
+        set_environment(member, environment, own, {})
     return member
 
 

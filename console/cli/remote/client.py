@@ -77,6 +77,9 @@ class Client:
         content = body if isinstance(body, str) else json.dumps(body)
         return self._json("POST", path, content=content.encode(errors="surrogateescape"))
 
+    def put(self, path: str, body: Json) -> Json:
+        return self._json("PUT", path, content=json.dumps(body))
+
     def patch(self, path: str, body: Json) -> Json:
         return self._json("PATCH", path, json=body)
 

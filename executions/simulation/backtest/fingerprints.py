@@ -63,7 +63,8 @@ class Fingerprinter:
     """Digests the work of one step. All that is the same in every attempt is worked out once."""
 
     def __init__(self, step: Step) -> None:
-        self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step))))
+        environment = [step.environment.input or step.environment.names] if step.environment else []
+        self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step), *environment)))
         self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
         self._is_shell = isinstance(step, RunStep)
 

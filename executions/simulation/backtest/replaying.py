@@ -100,6 +100,8 @@ class _Replay:
         self._unplayed = dict.fromkeys(history.attempts)
 
     def run(self) -> list[Finding]:
+        if unknown := self._draft.variables_read(self._snapshot.inputs) - self._snapshot.variables.keys():
+            return [Finding(f"has no record of the variable `{min(unknown)}`, which the draft reads", certain=False)]
         # A child can be cancelled before it has begun.
         self._apply(*self._take_act() if self._acts and self._acts[0].order == 0 else ())
         while not self._differences.is_lost and self._go_on():

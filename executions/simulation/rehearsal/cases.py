@@ -43,6 +43,8 @@ class Case:
     name: str
     # The flow's inputs, with the defaults filled in.
     inputs: Mapping[str, str]
+    # The variables that the flow reads, by their qualified names.
+    variables: Mapping[str, str] = field(default_factory=dict)
     # By step, how each attempt goes. The last stands for all further ones.
     steps: Mapping[str, tuple[ScriptedAttempt, ...]] = field(default_factory=dict)
     expect: Expectation | None = None

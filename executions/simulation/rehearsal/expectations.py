@@ -48,6 +48,7 @@ def cases_file(case: Mapping[str, Any], rehearsal: Rehearsal) -> str:
     written = {
         "name": case.get("name") or "first case",
         "inputs": case.get("inputs"),
+        "vars": case.get("vars"),
         "steps": case.get("steps"),
         "expect": _without_empty(expect),
     }

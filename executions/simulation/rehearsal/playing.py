@@ -75,7 +75,12 @@ class _Player:
         self._now = _START
         name, steps = f"{plan.name}-000000", dict.fromkeys(plan.by_id, StepState())
         self._snapshot = Snapshot(
-            name=name, url=f"https://sayso.example/{name}", started_by="rehearsal", inputs=case.inputs, steps=steps
+            name=name,
+            url=f"https://sayso.example/{name}",
+            started_by="rehearsal",
+            inputs=case.inputs,
+            variables=case.variables,
+            steps=steps,
         )
         self._room = Room(MOST_CHARACTERS)
         self._recorder = Recorder(plan, _START, self._room)

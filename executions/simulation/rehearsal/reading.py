@@ -13,6 +13,7 @@ from executions.simulation.rehearsal.controls import Control, controls_of
 from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form, complete_inputs
 from flows.language.diagnostics import Diagnostic
+from flows.language.environments import unqualified, variables_for
 from flows.language.json_values import MAX_ITEMS
 from flows.language.plan import MAX_INPUT_BYTES, ApprovalStep, Input, Plan, Step
 from flows.language.report import FILE_START, Place, Range, ReadingStoppedError, Report
@@ -108,7 +109,19 @@ def _case(report: Report, written: Checked, plan: Plan) -> Case | None:
         if step_id in plan.by_id
     }
     expect = _expectation(report, written["expect"])
-    return Case(name=written["name"].value or "", inputs=inputs, steps=steps, expect=expect)
+    variables: Mapping[str, str] = {}
+    with _reported(report, written["vars"], written) as given:
+        # Inputs that were refused have chosen no environment.
+        variables = _variables(plan, inputs, given) if given is not None and (inputs or not plan.inputs) else {}
+    return Case(name=written["name"].value or "", inputs=inputs, variables=variables, steps=steps, expect=expect)
+
+
+def _variables(plan: Plan, inputs: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    wanted = plan.variables_read(inputs)
+    values = variables_for(wanted, given)
+    if missing := sorted(wanted - values.keys()):
+        raise InvalidError(f"The flow reads variables that the case does not give under `vars`: {', '.join(missing)}.")
+    return values
 
 
 def _check_none_is_empty(report: Report, case: Checked) -> None:
@@ -191,9 +204,11 @@ def case_shape(plan: Plan, *, must_expect: bool) -> Record:
         for step in plan.steps
         if step.id not in controls
     }
+    variables = {each: _TEXT for name in sorted(plan.variables_read({})) for each in (unqualified(name), name)}
     fields = (
         Field("name", Text(max_bytes=200), "What the case shows.", required=must_expect),
         Field("inputs", _named("an input", flow, {each.name: _TEXT for each in plan.inputs}), "The flow's inputs."),
+        Field("vars", _named("a variable", flow, variables), "Its variables.", mistaken_for=("variables",)),
         Field("steps", _named("a step", flow, step_shapes, decided), "How each step goes."),
         Field(
             "expect",

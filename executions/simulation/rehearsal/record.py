@@ -144,6 +144,8 @@ def _details(step: Step, opened: AttemptOpened, snapshot: Snapshot, room: Room) 
     # No rehearsal has a secret, so the engine's values hold none.
     values = work.scope if isinstance(work, RunProgram) else snapshot.scope(names_within(step))
     details = list(step_details(step, Known(values=values, room=room, ended=snapshot.steps.keys())))
+    if step.environment:
+        details.insert(0, room.fact("Environment", step.environment.chosen(snapshot.inputs) or ""))
     if isinstance(work, RunProgram) and work.feedback:
         details.append(room.fact("Feedback", shortened(work.feedback)))
     return details

@@ -139,7 +139,12 @@ def _zones(spot: Spot) -> list[Offer]:
 
 
 def _secrets(spot: Spot) -> list[Offer]:
-    return [Offer(name, "value", "secret") for name in spot.facts.secrets()]
+    return [Offer(name, "value", "secret") for name in spot.visible(spot.facts.secrets())]
+
+
+def _environments(spot: Spot) -> list[Offer]:
+    chosen = [Offer(read, "value", " or ".join(choices)) for read, choices in spot.choices_of_inputs().items()]
+    return [*(Offer(name, "value", "environment") for name in spot.facts.environments()), *chosen]
 
 
 _BY_HINT = {
@@ -149,4 +154,5 @@ _BY_HINT = {
     "cron": _lines,
     "timezone": _zones,
     "secret": _secrets,
+    "environment": _environments,
 }

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from flows.language.assistance.choices import innermost, is_in_trigger, names_in_trigger
 from flows.language.assistance.spot import Offer, Spot
+from flows.language.environments import VARS
 from flows.language.expressions.functions import FUNCTIONS
 from flows.language.plan import FAN_OUT_OUTPUTS, FIXED_OUTPUTS, TIMED_OUT
 from flows.language.program import SECRETS
@@ -22,7 +23,7 @@ def names_in_scope(spot: Spot) -> Iterator[Offer]:
         yield from _names_of_the_flow(spot)
     held = innermost(spot.shape)
     if isinstance(held, Text) and held.hint == "variable":
-        for name in spot.facts.secrets():
+        for name in spot.visible(spot.facts.secrets()):
             yield Offer(SECRETS + name, "name", "secret", "Its value is masked in logs and outputs.")
 
 
@@ -30,6 +31,8 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
     for declared in items_at(spot.document, ("spec", "inputs")):
         if name := text_at(declared, ("name",)):
             yield Offer(f"inputs.{name}", "name", "input", text_at(declared, ("description",)) or "")
+    for name in spot.visible(spot.facts.variables()):
+        yield Offer(VARS + name, "name", "variable", "Its value is fixed when the execution starts.")
     if spot.path[:2] == ("spec", "concurrency"):
         yield Offer("execution.started_by", "name", "execution", EXECUTION_NAMES["started_by"])
         return

@@ -7,8 +7,9 @@ from typing import Any, Literal, Protocol
 
 from flows.language.documents import Kind
 from flows.language.editing.data import Steps
+from flows.language.environments import within
 from flows.language.plan import Plan
-from flows.language.yaml_format.paths import STEPS, Path, kind_of, shape_at, text_at, value_at
+from flows.language.yaml_format.paths import STEPS, Path, items_at, kind_of, shape_at, text_at, value_at
 from flows.language.yaml_format.shapes import Shape, Variants
 
 _STEP_DEPTH = len(STEPS) + 1
@@ -33,7 +34,12 @@ class Facts(Protocol):
         """The description of each MCP server, by name."""
 
     def secrets(self) -> Collection[str]:
-        """The names of the workspace's secrets."""
+        """The qualified names of the secrets of the workspace and its environments."""
+
+    def variables(self) -> Collection[str]:
+        """The qualified names of the variables of the workspace and its environments."""
+
+    def environments(self) -> Collection[str]: ...
 
     def members(self) -> Mapping[str, str]:
         """The role of each member, by username."""
@@ -82,6 +88,20 @@ class Spot:
     @property
     def path_in_step(self) -> Path:
         return self.path[_STEP_DEPTH:]
+
+    def choices_of_inputs(self) -> dict[str, list[str]]:
+        """The choices of each input that has any, by the template that reads that input."""
+        declared = items_at(self.document, ("spec", "inputs"))
+        found = {text_at(each, ("name",)): items_at(each, ("choices",)) for each in declared}
+        return {f"${{{{ inputs.{name} }}}}": list(map(str, each)) for name, each in found.items() if name and each}
+
+    def visible(self, names: Collection[str]) -> list[str]:
+        """Of these qualified names, those that the spot's step can read, each by its own name."""
+        stated = " ".join(
+            (text_at(self.step, ("environment",)) or "").replace("{{", "{{ ").replace("}}", " }}").split()
+        )
+        environments = ["", *self.choices_of_inputs().get(stated, [stated])]
+        return sorted({own for environment in environments for own in within(environment, names)})
 
     def earlier_steps(self) -> list[str]:
         """The steps that the spot's step depends on, in the order written."""

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Literal
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any, Literal
+
+from flows.language.environments import Environment
 
 Value = str | bool | None
 ComparisonOperator = Literal["==", "!=", "<", "<=", ">", ">="]
@@ -39,6 +41,8 @@ class Name:
     path: str
     start: int
     end: int
+    # For a variable: the environment of the step that reads it.
+    environment: Environment | None = field(default=None, repr=False)
     # Whether only its length is read, for which a large value need not be loaded.
     is_counted: bool = field(default=False, compare=False, repr=False)
 
@@ -139,3 +143,14 @@ def names_within(part: object, holding: str = "") -> Iterator[Name]:
     elif isinstance(part, tuple | Mapping):
         for member in part.values() if isinstance(part, Mapping) else part:
             yield from names_within(member, holding)
+
+
+def with_names(part: Any, change: Callable[[Name], Expression]) -> Any:
+    """Return a part of a plan with each name in it replaced."""
+    if isinstance(part, Name):
+        return change(part)
+    if is_dataclass(part) and not isinstance(part, type):
+        return replace(part, **{each.name: with_names(getattr(part, each.name), change) for each in fields(part)})
+    if isinstance(part, Mapping):
+        return {key: with_names(member, change) for key, member in part.items()}
+    return tuple(with_names(member, change) for member in part) if type(part) is tuple else part

@@ -246,7 +246,10 @@ def _our_word(name: str, record: Record) -> str | None:
 
 def _is_a_known_field_astray(name: str, record: Record, surroundings: Surroundings) -> bool:
     """Whether it is indented too far, or has no space after its colon. Ignoring a `needs` would drop an approval."""
-    return name.partition(":")[0] in {*record.by_name, *(surroundings.parent.by_name if surroundings.parent else ())}
+    word = name.partition(":")[0]
+    # Other tools call `env` so, and flows were saved with that word before a step had a field of that name.
+    is_the_parents = surroundings.parent is not None and word in surroundings.parent.by_name and word != "environment"
+    return word in record.by_name or is_the_parents
 
 
 def _find_its_place(name: str, record: Record, surroundings: Surroundings) -> tuple[str | None, str]:

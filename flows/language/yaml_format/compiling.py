@@ -1,11 +1,13 @@
 """Compiling a valid document to a Plan or an agent. Its graph and references are listed even while it has errors."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from flows.language.agents import SET_OUTPUT, Agent, Budget, CommandAgent, Guardrails, ModelAgent, one_by_one
 from flows.language.documents import GraphNode, Kind, Reference
-from flows.language.expressions.tree import Template
+from flows.language.environments import VARS, Environment
+from flows.language.expressions.tree import Template, Name, with_names
 from flows.language.names import RESOURCE_NAME, Approver
 from flows.language.plan import (
     AgentStep,
@@ -37,13 +39,13 @@ _REFERRING_FIELDS: dict[str, Kind] = {"agent": "Agent", "flow": "Flow"}
 _SUMMARY_FIELDS = {"agent": "agent", "approval": "target", "wait_event": "name", "flow": "flow"}
 
 
-def compile_flow(name: str, spec: Values) -> Plan:
+def compile_flow(name: str, spec: Values, environments: Mapping[str, Environment]) -> Plan:
     return Plan(
         name=name,
         description=spec["description"] or "",
         inputs=tuple(map(_input, spec["inputs"])),
         triggers=tuple(map(_trigger, spec["triggers"])),
-        steps=tuple(map(_step, spec["steps"])),
+        steps=tuple(_placed(_step(step), environments.get(step["id"])) for step in spec["steps"]),
         outputs=spec["outputs"],
         timeout_seconds=spec["timeout_seconds"],
         on_failure=spec["on_failure"],
@@ -122,6 +124,15 @@ def _step(step: Values) -> Step:
         case "flow":
             return FlowStep(**common, flow=step["flow"], version=step["version"], inputs=step["inputs"])
     raise NotImplementedError(step["kind"])
+
+
+def _placed(step: Step, environment: Environment | None) -> Step:
+    """Each variable that the step reads is told its environment too, so that nothing can read it without."""
+
+    def placed(name: Name) -> Name:
+        return replace(name, environment=environment) if name.path.startswith(VARS) else name
+
+    return replace(with_names(step, placed), environment=environment) if environment else step
 
 
 def _for_each(step: Values) -> ForEach | None:

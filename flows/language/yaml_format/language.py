@@ -98,6 +98,12 @@ NETWORK = Field(
     default=True,
 )
 
+ENVIRONMENT = Field(
+    "environment",
+    _template("environment"),
+    "The environment whose variables and secrets it reads first: a name, or an input that has `choices`.",
+)
+
 RESOURCES = Record(
     "`requested_resources`",
     (
@@ -241,12 +247,13 @@ _STEP_KINDS = {
             Field("agent", _resource_name("An agent name", "agent"), "The agent to ask.", required=True),
             VERSION,
             Field("input", TEMPLATE, "The prompt.", required=True, mistaken_for=("prompt",)),
+            ENVIRONMENT,
         ),
         help="Gives an agent a prompt, and keeps its answer.",
     ),
     "run": Record(
         "a run step",
-        (Field("template", PROGRAM, "What to run, and how.", required=True),),
+        (Field("template", PROGRAM, "What to run, and how.", required=True), ENVIRONMENT),
         help="Runs a program or a script.",
     ),
     "approval": Record(

@@ -1,15 +1,16 @@
 """Which names an expression may read, given where it stands."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from flows.language.documents import Reference
+from flows.language.environments import Environment
 from flows.language.expressions.mistakes import as_literal
 from flows.language.expressions.parser import KEYWORDS
 from flows.language.expressions.tree import Comparison, Condition, Constant, Expression, Name, Template, walk
-from flows.language.names import SECRET_NAME, SECRET_RULE
+from flows.language.names import SECRET_NAME, SECRET_RULE, VARS_RULE
 from flows.language.program import SECRETS
 from flows.language.report import Code, Place, Report, Severity
 from flows.language.suggestions import nearest
@@ -120,6 +121,8 @@ def _problem_in_flow(path: str, scope: FlowScope) -> _Problem | None:
             return None
         case ["inputs", name]:
             return _input_problem(name, scope)
+        case ["vars", name]:
+            return None if SECRET_NAME.fullmatch(name) else _Problem("bad-name", VARS_RULE)
         case ["steps", step_id, "state" | "reason" as word]:
             return _step_problem(step_id, word, scope)
         case ["steps", step_id, "outputs", key]:
@@ -200,7 +203,9 @@ def _bare_word_problem(word: str, scope: FlowScope) -> _Problem:
 def _well_formed(path: str) -> str | None:
     """The name with its fixed words put right, if they are nearly so."""
     root, *rest = path.split(".")
-    match nearest(root, ("inputs", "steps", "needs", "execution")), rest:
+    match nearest(root, ("inputs", "steps", "needs", "execution", "vars", "variables")), rest:
+        case "vars" | "variables", [name]:
+            return f"vars.{name}"
         case "inputs", [name]:
             return f"inputs.{name}"
         case "execution", [word] if meant := nearest(word, EXECUTION_NAMES):
@@ -214,15 +219,18 @@ def _well_formed(path: str) -> str | None:
     return None
 
 
-def check_secrets(report: Report, spec: Checked) -> Iterator[Reference]:
+def check_secrets(report: Report, spec: Checked, environments: Mapping[str, Environment]) -> Iterator[Reference]:
     """Report secrets outside `env` values, where they could reach a stored command or prompt. Return the others."""
     programs = (spec, *(step["template"] for step in spec["steps"].items))
     allowed = {id(value) for program in programs for value in program["env"].fields.values()}
+    placed = (step for step in spec["steps"].items if step["id"].value in environments)
+    read_in = {id(field): environments[step["id"].value].names for step in placed for field in step.walk()}
     for field in (each for each in spec.walk() if isinstance(each.data, str) and SECRETS in each.data):
         for name in names_read(field.value):
             if name.path.startswith(SECRETS):
                 place = locate(report.source, field.scalar, name.start, name.end)
-                yield from _check_use(report, name.path.removeprefix(SECRETS), place, id(field) in allowed)
+                uses = _check_use(report, name.path.removeprefix(SECRETS), place, id(field) in allowed)
+                yield from (replace(use, environments=read_in.get(id(field), ())) for use in uses)
 
 
 def _check_use(report: Report, name: str, place: Place, is_in_env: bool) -> Iterator[Reference]:

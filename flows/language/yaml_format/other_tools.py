@@ -43,7 +43,6 @@ IN_A_STEP = _by_word(
         "retry_delay": "Write `backoff_seconds` under `retry`.",
         "outputs": 'A program sets its outputs itself, as in `echo "key=value" >> "$SAYSO_OUTPUTS"`.',
         "artifacts inputFiles outputFiles": "Steps share the folder `/flow`, so a later one finds the files there.",
-        "environment": "Variables go in `env` under `template`. For a reviewer, let the step need an approval step.",
         "suspend": "Write `kind: approval` to wait for a person, or `kind: sleep` to wait for a time.",
         "steps tasks": "Steps do not nest. List them all under `spec.steps`, and order them with `needs`.",
         "disabled": "Write `when: false`.",
@@ -55,7 +54,7 @@ IN_A_FLOW = _by_word(
     | _HANDLER
     | {
         "env variables defaults default_args pluginDefaults": (
-            "Each step has its own settings. Share them with a YAML anchor, or declare `inputs` with a `default`."
+            "Each step has its own settings. Share them with a YAML anchor, or read the workspace's as `vars.NAME`."
         ),
         "entrypoint templates dag": "List the work under `steps`, and order it with `needs`.",
         "max_active_runs synchronization": "Write `limit` under `concurrency`.",

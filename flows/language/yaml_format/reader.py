@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from flows.language.documents import Document, Kind, Reading
@@ -13,6 +13,7 @@ from flows.language.yaml_format.agent_rules import agent_references, check_agent
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.checking import check
 from flows.language.yaml_format.compiling import compile_agent, compile_flow, graph_nodes, references
+from flows.language.yaml_format.environment_rules import check_environments, value_references
 from flows.language.yaml_format.flow_rules import check_flow
 from flows.language.yaml_format.name_rules import check_names, check_secrets
 from flows.language.yaml_format.parsing import is_json, json_tree, yaml_tree
@@ -97,15 +98,17 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
         check_agent(report, spec)
         check_names(report, spec, scope=None)
     triggers = tuple(check_triggers(report, spec))
-    secrets = [*check_secrets(report, spec), *webhook_secrets(report, spec)]
-    compile_spec = compile_flow if kind == "Flow" else compile_agent
+    environments = check_environments(report, spec)
+    values = [*check_secrets(report, spec, environments), *webhook_secrets(report, spec)]
+    values += value_references(report, spec, environments)
+    compile_spec = partial(compile_flow, environments=environments) if kind == "Flow" else compile_agent
     return Document(
         kind=kind,
         source=source,
         metadata=root["metadata"].data or {},
         spec=spec.data or {},
         compiled=compile_spec(name, spec.value) if report.error_count == errors_before else None,
-        references=(*references(report, graph), *agent_references(report, spec), *secrets),
+        references=(*references(report, graph), *agent_references(report, spec), *values),
         graph=tuple(graph_nodes(report, graph)),
         triggers=triggers,
     )

@@ -25,6 +25,7 @@ Hint = Literal[
     "cron",
     "timezone",
     "secret",
+    "environment",
     # The value of an environment variable, which may read secrets.
     "variable",
     # A path that starts at `/flow` unless it is absolute.

@@ -1,4 +1,5 @@
 import json
+from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
@@ -36,6 +37,16 @@ def note_token_creators(apps: StateApps, _editor: object) -> None:
         tokens.filter(user=users[subject], created_at__lte=at).update(created_by=users.get(actor))
 
 
+def setting_fields(related_name: str) -> list[tuple[str, Any]]:
+    """The columns that variables and environments share."""
+    return [
+        ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+        ("workspace", models.ForeignKey("workspaces.workspace", models.CASCADE, related_name, db_index=False)),
+        ("updated_by", models.ForeignKey("workspaces.user", models.PROTECT, "+", db_index=False)),
+        ("updated_at", models.DateTimeField()),
+    ]
+
+
 class Migration(migrations.Migration):
     dependencies = [("workspaces", "0001_initial")]
 
@@ -44,7 +55,7 @@ class Migration(migrations.Migration):
             name="PastSecret",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=64)),
+                ("name", models.CharField(max_length=128)),
                 ("encrypted", models.TextField(blank=True)),
                 ("requires_approval_by", models.CharField(max_length=16, null=True)),
                 ("flows", models.JSONField(null=True)),
@@ -74,6 +85,31 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="auditentry",
             index=models.Index(fields=["workspace", "actor", "number"], name="audit_of_an_actor"),
+        ),
+        migrations.AlterField(model_name="secret", name="name", field=models.CharField(max_length=128)),
+        migrations.CreateModel(
+            name="Variable",
+            fields=[
+                *setting_fields("variables"),
+                ("name", models.CharField(max_length=64)),
+                ("value", models.TextField(blank=True)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("workspace", "name"), name="one_variable_a_name")]
+            },
+        ),
+        migrations.CreateModel(
+            name="Environment",
+            fields=[
+                *setting_fields("environments"),
+                ("name", models.CharField(max_length=63)),
+                ("variables", models.JSONField(default=dict)),
+                ("requires_approval_by", models.CharField(max_length=16, null=True)),
+                ("flows", models.JSONField(null=True)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("workspace", "name"), name="one_environment_a_name")]
+            },
         ),
         migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
         migrations.RunPython(note_removals, migrations.RunPython.noop),

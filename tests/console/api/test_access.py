@@ -24,13 +24,13 @@ LOWEST_ROLE = {
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
         get_item_run
         get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
-        list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents
+        list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
     """,
     "editor": """
         backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
         upload list_entries view_artifact download_artifact compare_artifacts
         get_published download_published download_working_tree pause_trigger
-        list_drives list_drive_files get_drive_file
+        list_drives list_drive_files get_drive_file list_environments get_environment
     """,
     "admin": """
         delete_execution set_member remove_member
@@ -42,6 +42,8 @@ LOWEST_ROLE = {
         list_audit_actors get_provider_dependents get_mcp_server_dependents get_secret_dependents preview_protection
         list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
         reveal_webhook_token vouch_for_drive vouch_for_flow vouch_for_agent
+        set_variable delete_variable get_variable_dependents
+        set_environment delete_environment get_environment_dependents preview_environment_protection
     """,
 }
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}
@@ -105,6 +107,8 @@ def world(server, admin):
     request, stored = execution.approval(), execution.read()
     service = body_of(admin.post("/service-accounts", json={"name": unique("ci"), "role": "viewer"}))
     body_of(admin.put("/secrets/ACCESS", json={"value": unique("value")}))
+    body_of(admin.put("/vars/ACCESS", json={"value": "plain"}))
+    body_of(admin.put("/environments/access", json={}))
     body_of(admin.put("/providers/access", json={"kind": "openai", "base_url": server.url}))
     body_of(admin.put("/mcp-servers/access", json={"command": ["true"]}))
     published = publishing_execution(admin)
@@ -121,6 +125,8 @@ def world(server, admin):
         "mcp-servers": "access",
         "account": service["username"],
         "secrets": "ACCESS",
+        "vars": "ACCESS",
+        "environments": "access",
         "id": 0,
         "trigger": body_of(admin.get(f"/flows/{stored['spec']['flow']}/triggers"))["items"][0]["id"],
         "flows": stored["spec"]["flow"],
@@ -210,6 +216,7 @@ def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
         "create_service_token": {"name": "mine"},
         "pause_trigger": {"paused": True},
         "preview_protection": {},
+        "preview_environment_protection": {},
     }.get(operation)
     assert team.owner.request(method, team.path + path, json=body).status_code == 404
 

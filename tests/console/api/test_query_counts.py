@@ -52,6 +52,8 @@ def grow(send, member, size):
         create_service_account(member, f"s{name}", Role.VIEWER)
         issue_token(User.objects.get(username=f"default:sn{size}-0"), name)
         send("PUT", f"/secrets/{name.upper().replace('-', '_')}", {"value": "a long value"})
+        send("PUT", f"/vars/{name.upper().replace('-', '_')}", {"value": "plain"})
+        send("PUT", f"/environments/{name}", {"vars": {"REGION": "eu"}, "secrets": {"KEY": "a long value"}})
         send("PUT", f"/providers/{name}", {"kind": "openai", "base_url": "http://model.test"})
         send("PUT", f"/mcp-servers/{name}", {"command": ["true"]})
         send("PUT", f"/notifications/{name}", {"url": "json://hook.test", "topics": []})

@@ -17,7 +17,7 @@ from executions.worker.runners.job import RefusalError
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.definitions.drafts import read_one
 from flows.definitions.versions import save_version
-from flows.protection import diagnose_protection
+from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import delete_secret, set_secret

@@ -13,7 +13,7 @@ from executions.models import Attempt
 from flows.base.errors import ForbiddenError, InvalidError
 from flows.definitions.drafts import read_one
 from flows.definitions.versions import save_version
-from flows.protection import diagnose_protection
+from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces.accounts import add_user
 from flows.workspaces.members import set_role
 from flows.workspaces.roles import Role

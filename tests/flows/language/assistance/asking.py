@@ -29,7 +29,13 @@ class Workspace:
         return {"tracker": "Our tickets"}
 
     def secrets(self):
-        return ["TOKEN"]
+        return ["TOKEN", "production/DEPLOY_KEY"]
+
+    def variables(self):
+        return ["production/REGION"]
+
+    def environments(self):
+        return ["production"]
 
     def members(self):
         return {"desk": "viewer"}

@@ -1,4 +1,4 @@
-"""The rule for protected secrets: which steps get one, and who may touch what such a step reads or leaves behind.
+"""The rule for protected secrets and environments: which steps get one, and who may touch what such a step uses.
 
 - With `requires_approval_by`, a step gets the secret only behind an approval by that role.
 - With `flows`, only those flows get it, and only where all that they load is an admin's work: the version, its agents,
@@ -14,16 +14,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
-from itertools import islice
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Max, Q, QuerySet
 
 from flows.base.errors import ForbiddenError
-from flows.compiled import agent_of, document_of, plan_of
-from flows.language.diagnostics import Diagnostic, Span
-from flows.language.documents import Document
+from flows.compiled import agent_of, plan_of
 from flows.language.names import Approver
 from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, ProgramStep
 from flows.language.program import Program
@@ -31,26 +28,18 @@ from flows.language.proof.guards import behind_any, beyond, way_round
 from flows.language.triggers import Webhook
 from flows.language.wording import listed, quoted
 from flows.models import TRIAL, Trigger, Version
+from flows.protection.claims import (
+    Protection,
+    claims_of,
+    described,
+    first_with_flows,
+    is_covered_by_environment,
+    protections,
+    settings_page,
+)
 from flows.workspaces.models import Member, PastSecret, Secret
 from flows.workspaces.roles import Role
-
-_MOST_REFUSALS = 20
-
-
-class Protection(NamedTuple):
-    requires_approval_by: str | None
-    flows: list[str] | None
-
-    @property
-    def approver(self) -> Approver | None:
-        return Approver(self.requires_approval_by) if self.requires_approval_by else None
-
-    @property
-    def role(self) -> Role:
-        """The lowest role that meets the protection."""
-        if self.flows is not None:
-            return Role.ADMIN
-        return Role(self.approver.role or Role.ADMIN) if self.approver else Role.VIEWER
+from flows.workspaces.secrets import secret_names
 
 
 class UsedDrive(NamedTuple):
@@ -77,7 +66,9 @@ class History(NamedTuple):
 
 class Refusal(NamedTuple):
     step: ProgramStep
-    secret: str
+    claim: str
+    # The agent through which the step makes the claim, if it does.
+    agent: str | None
     message: str
 
 
@@ -99,27 +90,38 @@ class Claimant:
             elif version_id := self.agent_of_step(step):
                 yield step, agent_of(version_id).program
 
+    def claims(self, step: ProgramStep, program: Program) -> set[str]:
+        """All that the step could ask for, whatever the inputs."""
+        return claims_of(step, program, {}, self._secret_names if step.environment else ())
+
+    @cached_property
+    def _secret_names(self) -> set[str]:
+        return secret_names(self.workspace_id)
+
     def refusals(self, protected: Mapping[str, Protection], reserved: Mapping[str, str]) -> Iterator[Refusal]:
         """Why steps may not have their secrets. `reserved` is what `reserved_for_webhooks` gives."""
         if not (protected or reserved):
             return
         users: dict[str, list[ProgramStep]] = defaultdict(list)
         for step, program in self.programs():
-            for secret in sorted(name for name in program.secrets() if name in protected or name in reserved):
-                users[secret].append(step)
-        for secret, steps in users.items():
-            problem = reserved.get(secret) or self.problem_with_flows(protected[secret])
-            for step, cause in [(steps[0], problem)] if problem else self._unproven(steps, protected[secret]):
-                through = f", through the agent {quoted(step.agent)}," if isinstance(step, AgentStep) else ""
-                yield Refusal(step, secret, f"Step {quoted(step.id)} uses{through} the secret {secret}, which {cause}")
+            for claim in sorted(self.claims(step, program)):
+                if (claim in protected or claim in reserved) and not is_covered_by_environment(claim):
+                    users[claim].append(step)
+        for claim, steps in users.items():
+            problem = reserved.get(claim) or self.problem_with_flows(claim, protected[claim])
+            for step, cause in [(steps[0], problem)] if problem else self._unproven(steps, protected[claim]):
+                agent = step.agent if isinstance(step, AgentStep) and "/" not in claim else None
+                through = f", through the agent {quoted(agent)}," if agent else ""
+                message = f"Step {quoted(step.id)} uses{through} the {described(claim)}, which {cause}"
+                yield Refusal(step, claim, agent, message)
 
-    def problem_with_flows(self, protection: Protection) -> str | None:
-        """Why the secret's `flows` rule this one out. The words complete "… uses the secret NAME, which"."""
+    def problem_with_flows(self, claim: str, protection: Protection) -> str | None:
+        """Why the protection's `flows` rule this one out. The words complete "… uses the secret NAME, which"."""
         if protection.flows is None:
             return None
         if self.is_trial or self.plan.name not in protection.flows:
             kept = f"is only for {listed(protection.flows, 'and')}" if protection.flows else "is for no flow"
-            return f"{kept}. An admin can change that under Settings, Secrets."
+            return f"{kept}. An admin can change that under Settings, {settings_page(claim)}."
         if not self.saved_by_admin:
             return "goes only to versions that an admin saved. An admin can vouch for this one on its page."
         if name := self._editors_agent():
@@ -139,8 +141,9 @@ class Claimant:
         for drive, flow, secret in guarded_drives(self.workspace_id, protected):
             if drive in drives:
                 return (
-                    f"The drive {quoted(drive)} is mounted by {quoted(flow)}, which has the protected secret {secret}, "
-                    f"so only versions that an admin saved can write it. {advice} Or mount it with `read_only: true`."
+                    f"The drive {quoted(drive)} is mounted by {quoted(flow)}, which has the protected "
+                    f"{described(secret)}, so only versions that an admin saved can write it. {advice} "
+                    "Or mount it with `read_only: true`."
                 )
         return None
 
@@ -181,67 +184,63 @@ class Claimant:
         return f"Let it need an approval of this flow that has `approvers: [{role}]`."
 
 
-def protections(workspace_id: int) -> dict[str, Protection]:
-    """The workspace's protected secrets, by name."""
-    secrets = Secret.objects.filter(workspace_id=workspace_id)
-    protected = secrets.filter(Q(requires_approval_by__isnull=False) | Q(flows__isnull=False))
-    return {name: Protection(*terms) for name, *terms in protected.values_list("name", *Protection._fields)}
-
-
 def why_withheld(
-    workspace_id: int, secrets: set[str], protected: Mapping[str, Protection], read_history: Callable[[], History]
+    workspace_id: int, claims: set[str], protected: Mapping[str, Protection], read_history: Callable[[], History]
 ) -> str | None:
-    """Why a step may not have one of its secrets now. One may have been protected since the execution started."""
-    reserved = reserved_for_webhooks(workspace_id) if secrets else {}
-    if name := min(secrets & reserved.keys(), default=None):
+    """Why a step may not have one of its claims now. One may have been protected since the execution started."""
+    reserved = reserved_for_webhooks(workspace_id) if claims else {}
+    if name := min(claims & reserved.keys(), default=None):
         return f"The secret {name} {reserved[name]}"
-    if secrets.isdisjoint(protected):
+    if claims.isdisjoint(protected):
         return None
     history = read_history()
     admins = _people_who_count(workspace_id, Approver.for_role(Role.ADMIN))
     has_foreign_tree = history.has_worktree and not admins.filter(user=history.started_by).exists()
-    for name in sorted(secrets & protected.keys()):
-        if problem := history.claimant.problem_with_flows(protected[name]):
-            return f"The secret {name} {problem}"
+    for name in sorted(claims & protected.keys()):
+        if problem := history.claimant.problem_with_flows(name, protected[name]):
+            return f"The {described(name)} {problem}"
         if has_foreign_tree and (problem := problem_with_worktree({name}, protected)):
             return problem
         if problem := problem_with_writers({name}, history.drives, protected):
             return problem
         role = protected[name].approver
         if role and not _people_who_count(workspace_id, role).filter(user__in=history.approved_by).exists():
-            return f"The secret {name} takes an approval by `{role}`, and no one who has that role now has given one."
+            return (
+                f"The {described(name)} takes an approval by `{role}`, and no one who has that role now has given one."
+            )
     return None
 
 
-def problem_with_worktree(secrets: set[str], protected: Mapping[str, Protection]) -> str | None:
-    """Why only an admin may give a flow with these secrets a working tree, from which it could load code."""
-    if name := _first_with_flows(secrets, protected):
+def problem_with_worktree(claims: set[str], protected: Mapping[str, Protection]) -> str | None:
+    """Why only an admin may give a flow with these claims a working tree, from which it could load code."""
+    if name := first_with_flows(claims, protected):
         return (
-            f"The secret {name} goes only to what an admin saved, so only an admin may give this flow a working tree."
+            f"The {described(name)} goes only to what an admin saved, "
+            "so only an admin may give this flow a working tree."
         )
     return None
 
 
-def problem_with_writers(secrets: set[str], drives: list[UsedDrive], protected: Mapping[str, Protection]) -> str | None:
+def problem_with_writers(claims: set[str], drives: list[UsedDrive], protected: Mapping[str, Protection]) -> str | None:
     """An editor's flow may have written a drive before it was guarded, or may still have it mounted."""
     drive = next((each for each in drives if each.unvouched_writer), None)
-    if drive and (secret := _first_with_flows(secrets, protected)):
+    if drive and (secret := first_with_flows(claims, protected)):
         return (
-            f"The secret {secret} goes only to what an admin saved, and a version of "
+            f"The {described(secret)} goes only to what an admin saved, and a version of "
             f"{quoted(drive.unvouched_writer)} that no admin saved could write the drive {quoted(drive.name)}. "
             "An admin can check its files and vouch for it under Settings, Drives."
         )
     return None
 
 
-def check_prompt_addition(member: Member, agent: Program) -> None:
+def check_prompt_addition(member: Member, claims: set[str]) -> None:
     """A retry's feedback joins an agent's prompt, where no approver has read it and no admin has saved it."""
     protected = protections(member.workspace_id)
-    for name in sorted(agent.secrets() & protected.keys()):
+    for name in sorted(claims & protected.keys()):
         if not member.has_role(role := protected[name].role):
             raise ForbiddenError(
-                f"This agent is given the protected secret {name}, so adding to its prompt takes the role {role}. "
-                "Retry it with no feedback."
+                f"This agent is given the protected {described(name)}, so adding to its prompt takes the role "
+                f"{role}. Retry it with no feedback."
             )
 
 
@@ -271,11 +270,6 @@ def why_only_admins_read(workspace_id: int, secrets: set[str], drives: list[Used
     if closed := closed_drive(workspace_id, drives):
         return f"mounted the drive '{closed[0]}', which may hold the protected secret {closed[1]}"
     return None
-
-
-def _first_with_flows(secrets: set[str], protected: Mapping[str, Protection]) -> str | None:
-    """The first of these secrets that lists its `flows`, and so goes only to an admin's work."""
-    return min((name for name in secrets & protected.keys() if protected[name].flows is not None), default=None)
 
 
 def _people_who_count(workspace_id: int, required: Approver) -> QuerySet[Member]:
@@ -311,14 +305,17 @@ def guarded_drives(workspace_id: int, protected: Mapping[str, Protection]) -> It
     Every version that could get the secret counts, since an editor can replace the current one or start an old one.
     """
     for secret, (_, flows) in sorted(protected.items()):
-        holders = _versions(workspace_id, "Flow").filter(definition__name__in=flows or (), saved_by_admin=True)
+        holders = versions_of_kind(workspace_id, "Flow").filter(definition__name__in=flows or (), saved_by_admin=True)
         for plan in map(plan_of, holders.values_list("pk", flat=True)):
-            programs = [step.program for step in plan.program_steps if not isinstance(step, AgentStep)]
+            programs: list[tuple[ProgramStep, Program]] = [
+                (step, step.program) for step in plan.program_steps if not isinstance(step, AgentStep)
+            ]
             for step in plan.steps_of(AgentStep):
-                agents = _named(workspace_id, "Agent", step.agent, step.version).filter(saved_by_admin=True)
-                programs += (agent_of(pk).program for pk in agents.values_list("pk", flat=True))
-            if any(secret in program.secrets() for program in programs):
-                yield from ((drive, plan.name, secret) for drive in sorted(mounted_by(programs)))
+                agents = versions_named(workspace_id, "Agent", step.agent, step.version).filter(saved_by_admin=True)
+                programs += ((step, agent_of(pk).program) for pk in agents.values_list("pk", flat=True))
+            if any(secret in claims_of(step, program, {}, ()) for step, program in programs):
+                drives = mounted_by(program for _, program in programs)
+                yield from ((drive, plan.name, secret) for drive in sorted(drives))
 
 
 def reserved_for_webhooks(workspace_id: int, saving: Claimant | None = None) -> dict[str, str]:
@@ -327,7 +324,7 @@ def reserved_for_webhooks(workspace_id: int, saving: Claimant | None = None) -> 
     With one, an editor's step could call the webhook, and the editor could then approve as if another had started it.
     A flow's last version by an admin counts beside its current one, so an editor cannot lift the rule for a while.
     """
-    flows = _versions(workspace_id, "Flow")
+    flows = versions_of_kind(workspace_id, "Flow")
     current = Q(pk__in=Trigger.objects.filter(flow__workspace_id=workspace_id, kind="webhook").values("version"))
     by_admins = Q(pk__in=_last_by_admins(flows), source__contains="webhook")
     if saving:
@@ -354,95 +351,22 @@ def _bars_its_starter(workspace_id: int, root: Plan) -> bool:
         calls = {(step.flow, step.version) for plan in level for step in plan.steps_of(FlowStep)}
         level = []
         for flow, number in calls:
-            named = _named(workspace_id, "Flow", flow, number)
+            named = versions_named(workspace_id, "Flow", flow, number)
             in_force = Q() if number else Q(current_of__isnull=False) | Q(pk__in=_last_by_admins(named))
             level += map(plan_of, named.filter(in_force).values_list("pk", flat=True))
     return False
 
 
-def _versions(workspace_id: int, kind: str) -> QuerySet[Version]:
+def versions_of_kind(workspace_id: int, kind: str) -> QuerySet[Version]:
     return Version.objects.filter(definition__workspace_id=workspace_id, definition__kind=kind)
 
 
-def _named(workspace_id: int, kind: str, name: str, number: int | None) -> QuerySet[Version]:
+def versions_named(workspace_id: int, kind: str, name: str, number: int | None) -> QuerySet[Version]:
     """The versions of that name, newest first, or only the one with that number."""
-    versions = _versions(workspace_id, kind).filter(definition__name=name).order_by("-number")
+    versions = versions_of_kind(workspace_id, kind).filter(definition__name=name).order_by("-number")
     return versions.filter(number=number) if number else versions
 
 
 def _last_by_admins(versions: QuerySet[Version]) -> QuerySet[Version, Any]:
     """The id of each flow's last version by an admin. A later version always has a higher id."""
     return versions.filter(saved_by_admin=True).order_by().values("definition").annotate(last=Max("pk")).values("last")
-
-
-def diagnose_protection(member: Member, document: Document, *, is_changed: bool = False) -> list[Diagnostic]:
-    """What would keep this member from saving the document, or keep it from starting once they have."""
-    if not document.compiled:
-        return []
-    workspace_id, protected = member.workspace_id, protections(member.workspace_id)
-    current = _versions(workspace_id, document.kind).filter(current_of__name=document.compiled.name)
-    by_admin = member.has_role(Role.ADMIN) or (
-        not is_changed and current.filter(source=document.source, saved_by_admin=True).exists()
-    )
-    if not isinstance(document.compiled, Plan):
-        return list(_agent_warnings(document, {} if by_admin else protected, reserved_for_webhooks(workspace_id)))
-
-    @cache
-    def version_of(agent: str, number: int | None) -> int | None:
-        return _named(workspace_id, "Agent", agent, number).values_list("pk", flat=True).first()
-
-    claimant = Claimant(
-        workspace_id=workspace_id,
-        plan=document.compiled,
-        agent_of_step=lambda step: version_of(step.agent, step.version),
-        saved_by_admin=by_admin,
-    )
-    found = list(_drive_warnings(document, claimant, protected)) if protected else []
-    if any(each.kind in ("Secret", "Agent", "Webhook-secret") for each in document.references):
-        reserved = reserved_for_webhooks(workspace_id, claimant)
-        for refusal in islice(claimant.refusals(protected, reserved), _MOST_REFUSALS):
-            found.append(Diagnostic("error", "protected-secret", refusal.message, _place_of(document, refusal)))
-        found += _webhook_warnings(document, workspace_id, reserved)
-    return found
-
-
-def _agent_warnings(
-    document: Document, protected: Mapping[str, Protection], reserved: Mapping[str, str]
-) -> Iterator[Diagnostic]:
-    for use in (use for use in document.references if use.kind == "Secret"):
-        if use.name in reserved:
-            yield Diagnostic("warning", "protected-secret", f"{use.name} {reserved[use.name]}", use.span)
-        elif _first_with_flows({use.name}, protected):
-            message = f"{use.name} goes only to agents that an admin saved. No flow can start this version until then."
-            yield Diagnostic("warning", "protected-secret", message, use.span)
-
-
-def _drive_warnings(
-    document: Document, claimant: Claimant, protected: Mapping[str, Protection]
-) -> Iterator[Diagnostic]:
-    """Warn at the first step that writes a drive which only an admin's versions may write."""
-    steps = {frozenset(written_by(claimant.plan, [program])): step for step, program in list(claimant.programs())[::-1]}
-    for drives, step in steps.items():
-        if problem := claimant.problem_with_writing(set(drives), protected):
-            span = next(node.span for node in document.graph if node.id == step.id)
-            yield Diagnostic("warning", "protected-drive", f"This version cannot start. {problem}", span)
-
-
-def _webhook_warnings(document: Document, workspace_id: int, reserved: Mapping[str, str]) -> Iterator[Diagnostic]:
-    """Saving the webhook takes its secret away from others, who may have read it already."""
-    current = Version.objects.filter(definition__workspace_id=workspace_id, current_of__kind__in=("Flow", "Agent"))
-    others = current.exclude(definition__kind=document.kind, definition__name=document.metadata["name"])
-    for hook in (each for each in document.references if each.kind == "Webhook-secret" and each.name in reserved):
-        for other in map(document_of, others.filter(source__contains=hook.name).values_list("pk", flat=True)):
-            if any((each.kind, each.name) == ("Secret", hook.name) for each in other.references):
-                message = f"{quoted(other.metadata['name'])} uses {hook.name}, which {reserved[hook.name]}"
-                yield Diagnostic("warning", "protected-secret", message, hook.span)
-                break
-
-
-def _place_of(document: Document, refusal: Refusal) -> Span:
-    """Where the step names the secret or its agent. Through an alias it names neither, and stands for them."""
-    step = next(node.span for node in document.graph if node.id == refusal.step.id)
-    name = refusal.step.agent if isinstance(refusal.step, AgentStep) else refusal.secret
-    places = (each.span for each in document.references if each.name == name and each.span.file == step.file)
-    return next((place for place in places if step.line <= place.line <= step.end_line), step)

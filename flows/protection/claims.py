@@ -1,0 +1,79 @@
+"""What can be protected, and which of it a step asks for.
+
+A claim is a text that names one such thing: `KEY` for a secret, `production/` for an environment, and `production/KEY`
+for that environment's secret. The rule knows only claims and their protections.
+"""
+
+from collections.abc import Container, Mapping
+from typing import NamedTuple
+
+from django.db.models import Q, Value
+from django.db.models.functions import Concat
+
+from flows.language.environments import environments_of, qualified, resolved, unqualified
+from flows.language.names import Approver
+from flows.language.plan import ProgramStep
+from flows.language.program import Program
+from flows.language.wording import quoted
+from flows.workspaces.models import Environment, Secret
+from flows.workspaces.roles import Role
+
+
+class Protection(NamedTuple):
+    requires_approval_by: str | None
+    flows: list[str] | None
+
+    @property
+    def approver(self) -> Approver | None:
+        return Approver(self.requires_approval_by) if self.requires_approval_by else None
+
+    @property
+    def role(self) -> Role:
+        """The lowest role that meets the protection."""
+        if self.flows is not None:
+            return Role.ADMIN
+        return Role(self.approver.role or Role.ADMIN) if self.approver else Role.VIEWER
+
+
+def protections(workspace_id: int) -> dict[str, Protection]:
+    """All that the workspace protects, by claim."""
+    is_protected = Q(workspace_id=workspace_id) & (Q(requires_approval_by__isnull=False) | Q(flows__isnull=False))
+    secrets = Secret.objects.filter(is_protected).values_list("name", *Protection._fields)
+    environments = Environment.objects.filter(is_protected).annotate(claim=Concat("name", Value("/")))
+    rows = secrets.union(environments.values_list("claim", *Protection._fields), all=True)
+    return {claim: Protection(*terms) for claim, *terms in rows}
+
+
+def environment_claim(name: str) -> str:
+    return qualified(name, "")
+
+
+def secrets_of(step: ProgramStep, program: Program, inputs: Mapping[str, str], existing: Container[str]) -> set[str]:
+    """The qualified names of the secrets that a step can be given. An environment's own must be among `existing`."""
+    environments = environments_of(step.environment, inputs)
+    return {resolved(qualified(each, name), existing) for each in environments for name in program.secrets()}
+
+
+def claims_of(step: ProgramStep, program: Program, inputs: Mapping[str, str], existing: Container[str]) -> set[str]:
+    """What the step asks for. While its environment's input is not known, that is all that it could ask for."""
+    environments = filter(None, environments_of(step.environment, inputs))
+    return secrets_of(step, program, inputs, existing).union(map(environment_claim, environments))
+
+
+def is_covered_by_environment(claim: str) -> bool:
+    """An environment's secret has the environment's protection, and is never claimed without it."""
+    return "/" in claim and bool(unqualified(claim))
+
+
+def described(claim: str) -> str:
+    """The words that follow "the" in a message."""
+    return f"secret {claim}" if unqualified(claim) else f"environment {quoted(claim.removesuffix('/'))}"
+
+
+def settings_page(claim: str) -> str:
+    return "Environments" if "/" in claim else "Secrets"
+
+
+def first_with_flows(claims: set[str], protected: Mapping[str, Protection]) -> str | None:
+    """The first of these claims that lists its `flows`, and so goes only to an admin's work."""
+    return min((name for name in claims & protected.keys() if protected[name].flows is not None), default=None)
