@@ -7,7 +7,7 @@ from ninja import Query, Router
 
 from console.api.auth import VIEWERS, MemberRequest
 from console.api.file_responses import as_download, as_inert
-from console.api.json_text import input_texts
+from console.api.json_text import input_texts, json_names
 from console.presenters import approvals as present
 from console.schemas.approvals import Approval, ApprovalFilter, Briefing, DecisionBody, Inbox
 from console.schemas.base import Page
@@ -21,6 +21,7 @@ from executions.actions.access import (
 )
 from executions.actions.decisions import Decision, decide_approval, withdraw_vote
 from executions.approvals.masking import mask_of
+from executions.approvals.requests import terms_of
 from flows.base.errors import ForbiddenError, NotFoundError
 
 router = Router(tags=["Approvals"])
@@ -82,7 +83,10 @@ def get_shown_file(request: MemberRequest, name: str, path: str) -> HttpResponse
 # Open to viewers, since a request can name one. The action checks who may decide.
 @router.post("/approvals/{name}/decision", response=Approval, auth=VIEWERS)
 def decide(request: MemberRequest, name: str, body: DecisionBody) -> Approval:
-    decision = Decision(body.decision, body.comment or "", input_texts(body.fields or {}), body.digest)
+    form = terms_of(access_approval(request.auth, name)).fields if body.fields else ()
+    decision = Decision(
+        body.decision, body.comment or "", input_texts(body.fields or {}, json_names(form)), body.digest
+    )
     decide_approval(request.auth, name, decision)
     return get_approval(request, name)
 

@@ -1,13 +1,12 @@
 """Starting, watching and steering executions."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any
 
 from ninja import Header, Query, Router
 from pydantic import TypeAdapter, ValidationError
 
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
-from console.api.json_text import event_data, input_texts
+from console.api.json_text import event_data, input_texts, json_names
 from console.api.logs import AttemptNumber, ItemNumber
 from console.live.hub import HAS_WAITED, Held
 from console.presenters import executions as present
@@ -38,6 +37,8 @@ from executions.actions.access import (
 from executions.actions.start import start_execution
 from executions.files.uploads import InputFile, access_upload, from_artifact, from_upload
 from flows.base.errors import InvalidError, NotFoundError
+from flows.compiled import plan_of
+from flows.definitions.versions import access_version
 from flows.workspaces.models import Member
 
 router = Router(tags=["Executions"])
@@ -69,7 +70,7 @@ def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Pa
 @router.post("/flow-executions", response=Execution, auth=EDITORS)
 def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> Execution:
     """Start a flow. With an `Idempotency-Key`, the request is safe to repeat."""
-    inputs = inputs_of(request.auth, body.inputs or {})
+    inputs = inputs_of(request.auth, body)
     worktree = input_file_of(request.auth, body.worktree) if body.worktree else None
     execution = start_execution(request.auth, body.flow, inputs, body.version, key, worktree=worktree)
     return present.whole(execution.pk)
@@ -135,11 +136,14 @@ def list_history(request: MemberRequest, name: str, paging: Query[Paging]) -> Pa
     return paging.newest_first(journal, lambda entry: present.journal_entry(name, entry))
 
 
-def inputs_of(member: Member, given: Mapping[str, Any]) -> dict[str, str | InputFile]:
-    files = {
-        key: input_file_of(member, _reference(key, value)) for key, value in given.items() if isinstance(value, dict)
-    }
-    return {**input_texts({key: value for key, value in given.items() if key not in files}), **files}
+def inputs_of(member: Member, start: StartBody) -> dict[str, str | InputFile]:
+    """An object is the value of an input whose type is `json`. For any other, it names a file."""
+    given, as_json = start.inputs or {}, set[str]()
+    if any(isinstance(value, list | dict) for value in given.values()):
+        as_json = json_names(plan_of(access_version(member.workspace, "Flow", start.flow, start.version).pk).inputs)
+    references = {key: value for key, value in given.items() if isinstance(value, dict) and key not in as_json}
+    files = {key: input_file_of(member, _reference(key, value)) for key, value in references.items()}
+    return {**input_texts({key: value for key, value in given.items() if key not in files}, as_json), **files}
 
 
 def input_file_of(member: Member, reference: Reference) -> InputFile:

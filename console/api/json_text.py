@@ -1,12 +1,13 @@
 """JSON from a request or a command line, as the text that flows work with."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from flows.base.errors import InvalidError
 from flows.language import json_values
 from flows.language.json_values import JsonError
+from flows.language.plan import Input
 
 
 def parse_request(body: bytes | str) -> Any:
@@ -19,10 +20,14 @@ def parse_delivery(body: bytes | str) -> Any:
         return json_values.read_delivery(body)
 
 
-def input_texts(inputs: Mapping[str, Any]) -> dict[str, str]:
+def json_names(declared: Iterable[Input]) -> set[str]:
+    return {each.name for each in declared if each.type == "json"}
+
+
+def input_texts(inputs: Mapping[str, Any], json_inputs: Collection[str] = ()) -> dict[str, str]:
     """Turn a flow's inputs, or an approval's form, into text. A null counts as left out."""
     for name, value in inputs.items():
-        if isinstance(value, list | dict):
+        if isinstance(value, list | dict) and name not in json_inputs:
             raise InvalidError(
                 f"The value of {name[:64]!r} must be text, a number or a boolean. Send JSON as a string."
             )

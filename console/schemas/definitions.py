@@ -11,6 +11,7 @@ from pydantic import Field
 from console.schemas.base import Answer, Body
 from executions.engine.states import State
 from flows.language.contract import AssetKind
+from flows.language.plan import InputType
 from flows.language.triggers import TriggerKind
 
 
@@ -90,6 +91,10 @@ class Input(Answer):
     required: bool
     default: str | None
     choices: list[str]
+    type: InputType
+    min: str | None = Field(description="For text, a number of characters.")
+    max: str | None
+    pattern: str | None
 
 
 class Span(Answer):

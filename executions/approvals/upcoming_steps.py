@@ -1,7 +1,6 @@
 """What runs if a request is approved, with every value filled in that is already known."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from executions.engine.consent import holds_back
@@ -9,6 +8,7 @@ from executions.engine.states import ENDED
 from executions.models import Approval, ApprovalKind, Attempt, ToolCall
 from executions.models.snapshots import load_snapshot
 from flows.compiled import agent_of, plan_of
+from flows.definitions.inputs import known_inputs
 from flows.definitions.pins import Pins, pinned
 from flows.language.agents import ModelAgent
 from flows.language.expressions.evaluation import EvaluationError, judge, render_inputs
@@ -164,10 +164,10 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
         for name, template in call.inputs.items()
         if all(known.knows(part) for part in template.parts if not isinstance(part, str))
     }
-    values = {each.name: each.default or "" for each in plan.inputs if each.name not in call.inputs}
-    with suppress(EvaluationError):
-        defaults = {each.name: each.default or "" for each in plan.inputs if each.name in settled}
-        values |= defaults | render_inputs(settled, known.values)
+    try:
+        values = known_inputs(plan, render_inputs(settled, known.values), call.inputs.keys() - settled.keys())
+    except EvaluationError:
+        values = known_inputs(plan, {}, call.inputs)
     inputs = {f"inputs.{name}": value for name, value in values.items()}
     per_item = known.per_item or bool(call.for_each)
     inside = _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)

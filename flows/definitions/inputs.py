@@ -1,21 +1,34 @@
 """Checking the values that people give: the inputs of a flow, and the form of an approval."""
 
+import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from flows.base.errors import InvalidError
 from flows.language.contract import AssetKind
+from flows.language.input_types import UnfitError, checked
 from flows.language.plan import MAX_INPUT_BYTES, Input, Plan
 from flows.language.suggestions import nearest
 from flows.language.text import is_storable
 
 _MOST_PROBLEMS = 10
+# For all the patterns of one form. Other writes wait meanwhile.
+_MATCH_SECONDS = 1.0
 
 
 def complete_inputs(plan: Plan, given: Mapping[str, str]) -> dict[str, str]:
     """An asset that is given as text is held to the same limits."""
     as_text = tuple(Input(name=asset.key) for asset in plan.assets if asset.key in given)
     return replace(_inputs_of(plan), declared=plan.inputs + as_text).complete(given)
+
+
+def known_inputs(plan: Plan, given: Mapping[str, str], unknown: Collection[str]) -> dict[str, str]:
+    """What a child would start with, but for its `unknown` inputs. Values that it would refuse stay as they are."""
+    form = replace(_inputs_of(plan), declared=tuple(each for each in plan.inputs if each.name not in unknown))
+    with suppress(InvalidError):
+        return form.complete(given)
+    return {each.name: given.get(each.name, each.default or "") for each in form.declared}
 
 
 def check_input_names(plan: Plan, given: Collection[str]) -> None:
@@ -45,9 +58,15 @@ class _Form:
     declared: tuple[Input, ...]
 
     def complete(self, given: Mapping[str, str]) -> dict[str, str]:
-        """Every value, with the defaults filled in."""
-        _refuse(self.name_problems(given) + self._value_problems(given))
-        return {each.name: given.get(each.name, each.default or "") for each in self.declared}
+        """Every value in its canonical spelling, with the defaults filled in."""
+        values, problems, deadline = {}, self.name_problems(given), time.monotonic() + _MATCH_SECONDS
+        for each in self.declared:
+            try:
+                values[each.name] = _value_of(each, given.get(each.name), deadline)
+            except UnfitError as error:
+                problems.append(f"The {self.noun} '{each.name}' {error}.")
+        _refuse(problems)
+        return values
 
     def name_problems(self, given: Collection[str]) -> list[str]:
         names = [each.name for each in self.declared]
@@ -57,10 +76,6 @@ class _Form:
             *(f"{self.owner} has no {self.noun} {name!r}. {_advice(name, names)}" for name in unknown),
             *(f"{self.owner} needs the {self.noun} '{name}'." for name in missing if name not in given),
         ]
-
-    def _value_problems(self, given: Mapping[str, str]) -> list[str]:
-        problems = ((each.name, _value_problem(each, given[each.name])) for each in self.declared if each.name in given)
-        return [f"The {self.noun} '{name}' {problem}." for name, problem in problems if problem]
 
 
 def _inputs_of(plan: Plan) -> _Form:
@@ -78,14 +93,23 @@ def _advice(name: str, declared: list[str]) -> str:
     return f"It takes: {', '.join(declared)}." if declared else "It takes none."
 
 
-def _value_problem(declared: Input, value: str) -> str | None:
+def _value_of(declared: Input, given: str | None, deadline: float) -> str:
+    """The canonical value, or the default. Raises UnfitError, whose message completes "The input 'x' …"."""
+    value = (declared.default or "") if given is None else given
     if not is_storable(value):
-        return "holds a NUL or invalid Unicode"
+        raise UnfitError("holds a NUL or invalid Unicode")
     if len(value.encode()) > MAX_INPUT_BYTES:
-        return "is over the limit of 64 KiB"
-    if declared.required and not value.strip() and not (value and value in declared.choices):
-        return "is required, and cannot be empty or only blanks"
+        raise UnfitError("is over the limit of 64 KiB")
+    if given is not None and declared.required and not value.strip() and not (value and value in declared.choices):
+        raise UnfitError("is required, and cannot be empty or only blanks")
+    if declared.type != "text" and not value.strip():
+        value = declared.default or ""
     # An optional input with no default is "" when left out, so "" given again means the same.
-    if declared.choices and value not in declared.choices and (value or declared.default):
-        return f"is {value[:64]!r}, and must be one of: {', '.join(declared.choices)}"
-    return None
+    if not (value or declared.default):
+        return ""
+    try:
+        return checked(declared, value, deadline)
+    except UnfitError as error:
+        raise UnfitError(f"is {value[:64]!r}, and {error}") from None
+    except TimeoutError:
+        raise UnfitError("takes too long to compare with its pattern. Shorten it, or simplify the pattern") from None

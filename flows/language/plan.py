@@ -18,6 +18,7 @@ from flows.language.program import Program
 from flows.language.triggers import Trigger
 
 T = TypeVar("T")
+InputType = Literal["text", "number", "integer", "boolean", "date", "json"]
 
 # How many flows deep a chain of child flows may go, the root included.
 MAX_DEPTH = 3
@@ -43,6 +44,11 @@ class Input:
     required: bool = False
     default: str | None = None
     choices: tuple[str, ...] = ()
+    type: InputType = "text"
+    # Canonical values of its type. For text, they count characters.
+    min: str | None = None
+    max: str | None = None
+    pattern: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -157,7 +157,8 @@ class Prompt:
             if field.name in self._given_fields:
                 values[field.name] = self._given_fields[field.name]
                 continue
-            hints = [field.description, " / ".join(field.choices), field.default and f"default {field.default}"]
+            allowed = " / ".join(field.choices) or (field.type if field.type != "text" else "")
+            hints = [field.description, allowed, field.default and f"default {field.default}"]
             say(" - ".join(filter(None, [field.name, *hints])) + ":", "yellow")
             if typed := _read_line():
                 values[field.name] = typed

@@ -33,6 +33,7 @@ from flows.language.plan import (
     ApprovalStep,
     FlowStep,
     GateStep,
+    Input,
     RunStep,
     SleepStep,
     Step,
@@ -165,7 +166,7 @@ def _terms(step: Step) -> object:
                 sorted(step.approvers),
                 step.quorum,
                 step.self_approval,
-                [(each.name, each.required, each.default, each.choices) for each in step.fields],
+                [(each.name, each.required, each.default, each.choices, *_type_terms(each)) for each in step.fields],
             )
         case FlowStep():
             return step.flow, step.version, sorted(step.inputs), step.for_each and step.for_each.max_parallel
@@ -175,6 +176,11 @@ def _terms(step: Step) -> object:
             return None
         case _:
             assert_never(step)
+
+
+def _type_terms(field: Input) -> tuple[str | None, ...]:
+    terms = field.type, field.min, field.max, field.pattern
+    return () if terms == ("text", None, None, None) else terms
 
 
 def _fan_out_terms(step: Step) -> tuple[int, ...]:

@@ -262,7 +262,7 @@ def _expectation_shape(plan: Plan, flow: str) -> Record:
 
 
 def _values(declared: Iterable[Input]) -> dict[str, Shape]:
-    return {each.name: Choice(each.choices) if each.choices else _TEXT for each in declared}
+    return {each.name: Choice(each.choices) if each.choices and each.type == "text" else _TEXT for each in declared}
 
 
 def _named(member: str, noun: str, shapes: Mapping[str, Shape], unsupported: Mapping[str, str] | None = None) -> Record:

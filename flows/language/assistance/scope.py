@@ -31,6 +31,8 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
     for declared in items_at(spot.document, ("spec", "inputs")):
         if name := text_at(declared, ("name",)):
             yield Offer(f"inputs.{name}", "name", "input", text_at(declared, ("description",)) or "")
+            if (text_at(declared, ("type",)) or "").lower() == "json":
+                yield Offer(f"inputs.{name}.", "name", "part of the input", "Add a key, or a place in a list, from 0.")
     for name in spot.visible(spot.facts.variables()):
         yield Offer(VARS + name, "name", "variable", "Its value is fixed when the execution starts.")
     if spot.path[:2] == ("spec", "concurrency"):

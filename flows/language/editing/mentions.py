@@ -44,7 +44,8 @@ def readings_of(document: Any, name: str) -> Iterator[tuple[Path, int]]:
         if isinstance(shape, Text) and shape.syntax != "literal":
             for stretch in stretches_of(text, is_condition=shape.syntax == "condition"):
                 tokens = tokens_in(text, stretch) if stretch.is_expression else ()
-                yield from ((path, token.start) for token in tokens if token.kind == "name" and token.text == name)
+                names = (token for token in tokens if token.kind == "name")
+                yield from ((path, token.start) for token in names if f"{token.text}.".startswith(f"{name}."))
 
 
 def _mentions(text: str, shape: Text | Name) -> Iterator[tuple[int, str, Way]]:

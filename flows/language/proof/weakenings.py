@@ -63,7 +63,7 @@ class _Change:
         if hidden := sorted({path.source for path in old.files if self._renamed(path.source) not in shown}):
             yield f"{name} no longer shows and holds {listed(hidden, 'and')}."
         was, now = old.optional and old.when, new.optional and new.when
-        if was and now and not implies(was.expression, now.expression, self._renamed):
+        if was and now and was.source != now.source and not implies(was.expression, now.expression, self._renamed):
             yield f"{name} is now asked only when {quoted(now.source)}. It was asked when {quoted(was.source)}."
 
     def _renamed(self, text: str) -> str:

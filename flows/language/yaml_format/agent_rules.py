@@ -35,10 +35,12 @@ def check_agent(report: Report, spec: Checked) -> None:
 
 def count_patterns(report: Report, spec: Checked, in_file: list[str]) -> None:
     """Add this document's patterns to those of its file, and stop before too many are compiled."""
-    if own := _patterns_in(spec):
+    asked = (*spec["inputs"].items, *(field for step in spec["steps"].items for field in step["fields"].items))
+    if own := [*_patterns_in(spec), *(each["pattern"] for each in asked if each["pattern"].value)]:
         in_file += (pattern.value for pattern in own)
         if excess := excess_of(in_file):
-            report.stop("too-large", f"The file has {excess}. Use fewer.", spec["guardrails"].heading)
+            place = spec["guardrails"] if "guardrails" in spec else own[-1]
+            report.stop("too-large", f"The file has {excess}. Use fewer.", place.heading)
 
 
 def agent_references(report: Report, spec: Checked) -> Iterator[Reference]:

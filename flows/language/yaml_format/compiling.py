@@ -7,7 +7,8 @@ from typing import Any
 from flows.language.agents import SET_OUTPUT, Agent, Budget, CommandAgent, Guardrails, ModelAgent, one_by_one
 from flows.language.documents import GraphNode, Kind, Reference
 from flows.language.environments import VARS, Environment
-from flows.language.expressions.tree import Template, Name, with_names
+from flows.language.expressions.tree import Call, Expression, Name, Template, with_names
+from flows.language.input_types import JSON_TYPES
 from flows.language.names import RESOURCE_NAME, Approver
 from flows.language.plan import (
     AgentStep,
@@ -15,7 +16,6 @@ from flows.language.plan import (
     Concurrency,
     FlowStep,
     ForEach,
-    Input,
     Plan,
     Repeat,
     Retry,
@@ -29,6 +29,7 @@ from flows.language.report import Report
 from flows.language.triggers import Schedule, Trigger, Webhook
 from flows.language.wording import in_short, one_line
 from flows.language.yaml_format.checked import Checked
+from flows.language.yaml_format.input_rules import input_of
 from flows.language.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
 from flows.language.yaml_format.program_rules import normal_path
 from flows.language.yaml_format.step_graph import StepGraph
@@ -40,10 +41,10 @@ _SUMMARY_FIELDS = {"agent": "agent", "approval": "target", "wait_event": "name",
 
 
 def compile_flow(name: str, spec: Values, environments: Mapping[str, Environment]) -> Plan:
-    return Plan(
+    plan = Plan(
         name=name,
         description=spec["description"] or "",
-        inputs=tuple(map(_input, spec["inputs"])),
+        inputs=tuple(map(input_of, spec["inputs"])),
         triggers=tuple(map(_trigger, spec["triggers"])),
         steps=tuple(_placed(_step(step), environments.get(step["id"])) for step in spec["steps"]),
         outputs=spec["outputs"],
@@ -52,6 +53,24 @@ def compile_flow(name: str, spec: Values, environments: Mapping[str, Environment
         drive=spec["drive"],
         concurrency=_concurrency(spec["concurrency"]),
     )
+    return _with_types(plan)
+
+
+def _with_types(plan: Plan) -> Plan:
+    """A typed input or field is stored as text, and read through `fromJSON`, so that it has its type and its parts."""
+    declared = {f"inputs.{each.name}": each for each in plan.inputs}
+    declared |= {
+        f"steps.{step.id}.outputs.{each.name}": each for step in plan.steps_of(ApprovalStep) for each in step.fields
+    }
+    typed = {path for path, each in declared.items() if each.type in JSON_TYPES}
+
+    def read(name: Name) -> Expression:
+        words = name.path.split(".")
+        path, keys = (".".join(words[:2]), words[2:]) if words[0] == "inputs" else (name.path, [])
+        return Call("fromJSON", (Name(path, name.start, name.end),), tuple(keys)) if path in typed else name
+
+    typed_plan: Plan = with_names(plan, read) if typed else plan
+    return typed_plan
 
 
 def compile_agent(name: str, spec: Values) -> Agent:
@@ -75,16 +94,6 @@ def compile_agent(name: str, spec: Values) -> Agent:
         approve_tools=one_by_one(spec["approve_tools"]),
         approvers=tuple(dict.fromkeys(map(Approver, spec["approvers"] or AGENT_SPEC.defaults["approvers"]))),
         budget=Budget(**spec["budget"] or BUDGET.defaults),
-    )
-
-
-def _input(declared: Values) -> Input:
-    return Input(
-        name=declared["name"],
-        description=declared["description"] or "",
-        required=declared["required"],
-        default=declared["default"],
-        choices=tuple(dict.fromkeys(declared["choices"])),
     )
 
 
@@ -113,7 +122,7 @@ def _step(step: Values) -> Step:
                 optional=step["optional"],
                 quorum=step["quorum"],
                 self_approval=step["self_approval"],
-                fields=tuple(map(_input, step["fields"])),
+                fields=tuple(map(input_of, step["fields"])),
                 files=step["files"],
                 restart_from=step["restart_from"],
             )

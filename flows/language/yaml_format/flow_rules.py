@@ -1,6 +1,6 @@
 """The rules that involve several fields of a flow: its inputs, steps, approvals, handlers and `for_each`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
 from flows.language.expressions.tree import Template
 from flows.language.json_values import JsonError, is_item_name, read_items
@@ -10,7 +10,7 @@ from flows.language.program import leaves_drive
 from flows.language.report import Report
 from flows.language.wording import listed, quoted
 from flows.language.yaml_format.checked import Checked
-from flows.language.yaml_format.doubts import doubt_choices
+from flows.language.yaml_format.input_rules import check_input
 from flows.language.yaml_format.language import FILLED_FOR_EACH_ITEM, MAX_STEPS, RETRIED_KINDS
 from flows.language.yaml_format.name_rules import FlowScope, check_names, names_read
 from flows.language.yaml_format.program_rules import check_template
@@ -51,15 +51,7 @@ def _report_duplicates(report: Report, records: Iterable[Checked], field: str, n
 def _check_asked_values(report: Report, declared: Checked, noun: str) -> None:
     _report_duplicates(report, declared.items, "name", noun)
     for each in declared.items:
-        _check_default(report, each)
-        doubt_choices(report, each["choices"])
-
-
-def _check_default(report: Report, declared: Checked) -> None:
-    default, choices = declared["default"], declared["choices"].value
-    if choices and None not in choices and default.value is not None and default.value not in choices:
-        message = f"The default {quoted(default.value)} is not among the `choices`. Use {listed(choices)}."
-        report.error("bad-choice", message, default.node)
+        check_input(report, each)
 
 
 def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
@@ -77,13 +69,13 @@ def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
         _check_asked_values(report, step["fields"], "a field")
 
 
-def _input_names(inputs: Checked) -> Collection[str] | None:
-    names = dict.fromkeys(declared["name"].value for declared in inputs.items)
+def _input_types(inputs: Checked) -> Mapping[str, str | None] | None:
+    names = {declared["name"].value: declared["type"].value for declared in inputs.items}
     return None if inputs.unreadable or None in names else names
 
 
 def _check_expressions(report: Report, spec: Checked, graph: StepGraph) -> None:
-    inputs = _input_names(spec["inputs"])
+    inputs = _input_types(spec["inputs"])
     check_names(report, spec["outputs"], FlowScope(inputs, graph, readable=graph.by_id))
     check_names(report, spec["concurrency"], FlowScope(inputs, graph, readable=(), has_begun=False))
     for step in graph.steps:

@@ -1,6 +1,7 @@
 """Every field of the format: its shape, limits, default and help. The reader checks documents against this."""
 
 import re
+from typing import get_args
 
 from flows.language.agents import TOOL_SETS
 from flows.language.expressions.parser import MAX_FIELD_BYTES
@@ -15,7 +16,7 @@ from flows.language.names import (
     VARIABLE,
     VARIABLE_RULE,
 )
-from flows.language.plan import MAX_INPUT_BYTES
+from flows.language.plan import MAX_INPUT_BYTES, InputType
 from flows.language.program import HOST, HOST_RULE
 from flows.language.yaml_format import other_tools
 from flows.language.yaml_format.shapes import (
@@ -204,6 +205,7 @@ def _asked_value(noun: str, name_help: str, required_help: str) -> Record:
                 mistaken_for=("id",),
             ),
             DESCRIPTION,
+            Field("type", Choice(get_args(InputType)), "What sort of value it is.", default="text"),
             Field("required", Boolean(), required_help, default=False),
             Field(
                 "default", Text(MAX_INPUT_BYTES), "Its value when none is given.", mistaken_for=("defaults", "value")
@@ -214,8 +216,19 @@ def _asked_value(noun: str, name_help: str, required_help: str) -> Record:
                 "The only values allowed.",
                 mistaken_for=("options", "enum", "values"),
             ),
+            Field(
+                "min", Text(256), "The lowest number, the first date or the shortest length.", mistaken_for=("minimum",)
+            ),
+            Field(
+                "max", Text(256), "The highest number, the last date or the longest length.", mistaken_for=("maximum",)
+            ),
+            Field(
+                "pattern",
+                Text(1024),
+                "A regular expression that the whole text must match.",
+                mistaken_for=("regex", "validator"),
+            ),
         ),
-        advice=other_tools.IN_AN_INPUT,
     )
 
 

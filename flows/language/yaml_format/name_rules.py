@@ -46,8 +46,8 @@ class _Problem(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class FlowScope:
-    # None if the declared inputs could not all be read.
-    inputs: Collection[str] | None
+    # The stated type of each input. None if the declared inputs could not all be read.
+    inputs: Mapping[str, str | None] | None
     graph: StepGraph
     # The steps that may be named here, and the one that holds the expression, if any.
     readable: Collection[str]
@@ -119,7 +119,7 @@ def _problem_in_flow(path: str, scope: FlowScope) -> _Problem | None:
             )
         case ["execution", word] if word in EXECUTION_NAMES:
             return None
-        case ["inputs", name]:
+        case ["inputs", name, *keys] if not keys or (all(keys) and (scope.inputs or {}).get(name) == "json"):
             return _input_problem(name, scope)
         case ["vars", name]:
             return None if SECRET_NAME.fullmatch(name) else _Problem("bad-name", VARS_RULE)

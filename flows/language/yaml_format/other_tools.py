@@ -62,12 +62,21 @@ IN_A_FLOW = _by_word(
         "catchup start_date": "A schedule begins when it is saved. Of the times that it misses, only the latest runs.",
     }
 )
-IN_AN_INPUT = _by_word({"type": "Every value is text. To allow only some, list them in `choices`."})
 IN_A_CONCURRENCY = _by_word({"cancel-in-progress behavior": "Later executions always wait for their turn."})
 IN_A_TRIGGER = _by_word(
     {
         "push pull_request": "Write a `webhook` name with a `secret`, and choose the events with `when`.",
         "workflow_dispatch": "Every flow can be started by hand, with no trigger.",
         "type id": "A trigger is a schedule if it has `cron`, and a webhook if it has `webhook`.",
+    }
+)
+# Values of a choice, such as an input's `type`.
+OUR_VALUES = _by_word(
+    {
+        "string str choice select": "text",
+        "int": "integer",
+        "float decimal": "number",
+        "bool": "boolean",
+        "object array list": "json",
     }
 )

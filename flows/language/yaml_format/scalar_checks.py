@@ -10,6 +10,7 @@ from flows.language.expressions.tree import Condition, Template
 from flows.language.report import Report
 from flows.language.suggestions import nearest
 from flows.language.wording import did_you_mean, listed, quoted
+from flows.language.yaml_format import other_tools
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.doubts import doubt_condition, doubt_template, doubt_text
 from flows.language.yaml_format.inside_text import locate, replacing
@@ -117,7 +118,8 @@ class _ScalarCheck:
     def choice(self, shape: Choice) -> str | None:
         value = chosen(self.typed, shape)
         if value is None:
-            guess = nearest(self.typed, shape.values)
+            ours = other_tools.OUR_VALUES.get(self.typed.lower())
+            guess = ours if ours in shape.values else nearest(self.typed, shape.values)
             message = (
                 f"{self.label} cannot be {quoted(self.typed)}. {did_you_mean(guess, f'Use {listed(shape.values)}.')}"
             )

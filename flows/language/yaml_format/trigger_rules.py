@@ -9,9 +9,10 @@ from flows.language.program import SECRETS
 from flows.language.report import Report
 from flows.language.suggestions import nearest
 from flows.language.triggers import HIDDEN_HEADERS, Schedule
-from flows.language.wording import did_you_mean, listed, quoted
+from flows.language.wording import did_you_mean, quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.doubts import doubt_cron
+from flows.language.yaml_format.input_rules import check_given
 from flows.language.yaml_format.inside_text import locate
 from flows.language.yaml_format.language import MAX_TRIGGERS
 from flows.language.yaml_format.name_rules import names_read
@@ -84,7 +85,8 @@ def _check_inputs(report: Report, trigger: Checked, inputs: Checked) -> None:
         return
     for name, value in given.fields.items():
         if name in declared:
-            _check_choice(report, value, declared[name]["choices"].value)
+            if isinstance(value.value, Template) and value.value.is_fixed:
+                check_given(report, "The value", value, declared[name])
         else:
             advice = did_you_mean(nearest(name, declared), "Declare it under the flow's `inputs`.")
             report.error("unknown-name", f"The flow has no input {quoted(name)}. {advice}", value.heading)
@@ -92,13 +94,6 @@ def _check_inputs(report: Report, trigger: Checked, inputs: Checked) -> None:
         if each["required"].value and "default" not in each and name not in given:
             message = f"The flow requires the input {quoted(name)}. Give it under this trigger's `inputs`."
             report.missing("inputs", message, trigger["cron" if "cron" in trigger else "webhook"].heading)
-
-
-def _check_choice(report: Report, given: Checked, choices: tuple[str, ...] | None) -> None:
-    is_fixed = isinstance(given.value, Template) and given.value.is_fixed
-    if is_fixed and choices and None not in choices and given.data not in choices:
-        message = f"{quoted(given.data)} is not among the input's `choices`. Use {listed(choices)}."
-        report.error("bad-choice", message, given.node)
 
 
 def _check_names(report: Report, trigger: Checked) -> None:
