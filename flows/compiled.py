@@ -8,6 +8,7 @@ from flows.base.side_process import LARGE_BYTES, SideProcess
 from flows.base.write import release_connection
 from flows.language.agents import Agent
 from flows.language.documents import Document, Kind, Reading
+from flows.language.own_files import with_own_files
 from flows.language.plan import Plan
 from flows.language.toml_format.bundle import Bundle
 from flows.language.toml_format.project import File
@@ -34,6 +35,10 @@ def _read_large(source: str, default_kind: Kind) -> Reading:
 
 
 def read_files(bundle: Bundle) -> Compilation:
+    if not bundle.entry:
+        reading, files = with_own_files(read_source(bundle.source, "Flow"), bundle)
+        reached = {path: file for each in files for path, file in each.items()}
+        return Compilation(reading, Bundle("", reached, source=bundle.source))
     if sum(len(file.content) for path, file in bundle.files.items() if path.endswith(".toml")) <= LARGE_BYTES:
         return read_bundle(bundle)
     release_connection()
@@ -50,12 +55,12 @@ def reading_of(version_id: int) -> Reading:
 
 def bundle_of(version_id: int) -> Bundle | None:
     """A version's bundle. It is not cached, since it can be large and is seldom needed."""
-    data = Version.objects.values_list("bundle", flat=True).get(pk=version_id)
-    return Bundle.from_data(**data) if data else None
+    found = Version.objects.filter(pk=version_id, bundle__isnull=False).values_list("bundle", "source").first()
+    return Bundle.from_data(**found[0], source=found[1]) if found and found[0] else None
 
 
 def files_of(version_id: int) -> Mapping[str, File]:
-    """The version's files, with which the working tree starts."""
+    """The version's files: a YAML flow's own, or those with which a TOML flow's working tree starts."""
     return bundle.files if (bundle := bundle_of(version_id)) else {}
 
 

@@ -30,11 +30,24 @@ class Version(models.Model):
     # Copied from the source, for searching.
     search_text = models.TextField()
     source = models.TextField()
-    # For a flow of several files, all of them, as `Bundle.as_data` gives them. `source` is then its entry.
+    # For a flow of several files, all of them, as `Bundle.as_data` gives them. `source` is a TOML flow's entry.
     bundle = models.JSONField(null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["definition", "number"], name="one_version_a_number"),)
+
+
+class PackageLock(models.Model):
+    """The exact packages that a version's Python steps get, as they were resolved when the first of them ran."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+", db_index=False)
+    # The digest of what the steps ask for.
+    wanted = models.CharField(max_length=71)
+    # In the format of a requirements file.
+    text = models.TextField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["version", "wanted"], name="one_lock_a_need"),)
 
 
 class Provider(models.Model):

@@ -1,5 +1,6 @@
 """What the routes for flows and for agents share."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -39,8 +40,12 @@ def list_versions(member: Member, kind: Kind, name: str, paging: Paging) -> Page
 
 
 def save(member: Member, kind: Kind, body: SaveBody, bundle: Bundle | None = None) -> Version:
-    own = Save(kind, bundle or _source_of(kind, body), body.base_version)
-    return save_versions(member, [own, *(Save(each.kind, each.source, each.base_version) for each in body.also)])[0]
+    def with_files(kind: Kind, source: str) -> str | Bundle:
+        return replace(bundle, source=source) if bundle and not bundle.entry and kind == "Flow" else source
+
+    own = bundle if bundle and bundle.entry else with_files(kind, _source_of(kind, body))
+    others = (Save(each.kind, with_files(each.kind, each.source), each.base_version) for each in body.also)
+    return save_versions(member, [Save(kind, own, body.base_version), *others])[0]
 
 
 def weakenings_of(member: Member, saved: Version, asked_at: datetime) -> list[str]:
@@ -50,13 +55,14 @@ def weakenings_of(member: Member, saved: Version, asked_at: datetime) -> list[st
 
 
 def bundle_in(body: BundleBody, *other_forms: object) -> Bundle | None:
-    """Return the TOML project in the body, or None if the body takes another form."""
-    if body.entry is None and body.files is None:
+    """Return the files in the body, if it has any: a TOML project, or those beside a YAML flow in another form."""
+    if body.entry is None and body.files is None and body.binaries is None:
         return None
-    if body.entry is None or body.files is None or any(form is not None for form in other_forms):
+    is_yaml = any(form is not None for form in other_forms)
+    if bool(body.entry) == is_yaml or (body.entry and body.files is None):
         raise InvalidError("Send `entry` and `files` together, and no other form of the flow beside them.")
     try:
-        return Bundle.from_data(body.entry, body.files, body.binaries, body.executables, body.root)
+        return Bundle.from_data(body.entry or "", body.files or {}, body.binaries, body.executables, body.root)
     except ProjectError as error:
         raise InvalidError(str(error)) from None
 
@@ -65,7 +71,7 @@ def draft_in(body: DraftBody) -> str | Bundle:
     draft = bundle_in(body, body.source) or body.source
     if draft is None:
         raise InvalidError("Send either `source`, or `entry` and `files`.")
-    return draft
+    return replace(draft, source=body.source or "") if isinstance(draft, Bundle) else draft
 
 
 def fields_of(inventory: Inventory, version: Version) -> dict[str, Any]:

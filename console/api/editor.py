@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Router
 
 from console.api.auth import VIEWERS, MemberRequest
-from console.api.definitions import draft_in
+from console.api.definitions import bundle_in, draft_in
 from console.presenters.analyses import WorkspaceFacts, bundle_analysis, source_analysis
 from console.schemas.editor import (
     Analysis,
@@ -31,7 +31,7 @@ from console.schemas.editor import (
 from flows.base.errors import InvalidError
 from flows.base.side_process import LARGE_BYTES, SideProcess
 from flows.base.write import release_connection
-from flows.definitions.drafts import check_size, compile_bundle, documents_of
+from flows.definitions.drafts import check_size, documents_of, read_draft
 from flows.definitions.versions import latest_numbers, weakened_by
 from flows.language.assistance import completion
 from flows.language.assistance.forms import describe_kinds
@@ -89,20 +89,18 @@ def _answer(routed: Any, member: Member, body: Any) -> bytes:
 def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
     """The problems, the graph and the data of a source. For TOML, a diagnostic has a `file` and no `step`."""
     draft = draft_in(body)
-    if isinstance(draft, Bundle):
-        return bundle_analysis(request.auth, draft)
-    return source_analysis(request.auth, _draft(SourceBody(source=draft, kind=body.kind)))
+    files = draft if isinstance(draft, Bundle) else None
+    if files and files.entry:
+        return bundle_analysis(request.auth, files)
+    return source_analysis(request.auth, _draft(SourceBody(source=body.source, kind=body.kind)), files)
 
 
 @router.post("/editor/weakenings", response=Weakenings)
 @_aside_if_large
 def list_weakenings(request: MemberRequest, body: AnalyzeBody) -> Weakenings:
     """What saving the source would ask people less than the current version does. Nothing, while it has errors."""
-    draft = draft_in(body)
-    if isinstance(draft, Bundle):
-        document = next(iter(compile_bundle(draft).reading.documents), None)
-    else:
-        document = _draft(SourceBody(source=draft, kind=body.kind)).document
+    documents = read_draft(draft_in(body), body.kind).reading.documents
+    document = next((each for each in documents if each.kind == body.kind), None)
     return Weakenings(weakenings=weakened_by(request.auth.workspace, document) if document else [])
 
 
@@ -137,7 +135,8 @@ def edit(request: MemberRequest, body: EditBody) -> Edited:
         result, removal = edited(draft, edits), removal_of(draft.data, edits)
     except EditError as error:
         raise InvalidError(str(error)) from None
-    return Edited(**dict(source_analysis(request.auth, result)), source=result.source, removal=removal)
+    analysis = source_analysis(request.auth, result, bundle_in(body, body.source))
+    return Edited(**dict(analysis), source=result.source, removal=removal)
 
 
 @router.get("/editor/language", response=Language)

@@ -38,6 +38,11 @@ def briefing_lines(approval: Json, briefing: Json, read_answer: Reader, read_fil
         yield f"\nAfter it: {step['step']}{flow}", "cyan"
         yield from ((_MARGIN + proviso, None) for proviso in _provisos(step))
         yield from ((line, None) for line in detail_lines(map(_detail, step["details"]), _MARGIN))
+        if files := step["files"]:
+            yield (
+                f"{_MARGIN}Files: the {files['count']:,} saved with version {files['version']} of {step['flow']}",
+                None,
+            )
     if briefing["has_more_consequences"]:
         yield "\nMore steps follow than are shown.", "red"
     if briefing["masked"]:

@@ -4,9 +4,9 @@ import os
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,8 +18,10 @@ from console.cli.terminal import harmless, styled
 from flows.base.errors import CommandError
 from flows.language.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Document, Reading
 from flows.language.names import RUNS_FOLDER, VIA_FOLDER
+from flows.language.own_files import Files, is_left_out, with_own_files
 from flows.language.plan import Plan
 from flows.language.report import BOM, LINE_END
+from flows.language.toml_format.project import ProjectFolder, unreadable
 from flows.language.yaml_format.reader import read
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -45,6 +47,8 @@ class SourceFile:
     contents: Mapping[str, bytes]
     project: Path | None = None
     bundle: "Bundle | None" = None
+    # For a YAML file, the own files of each of its documents.
+    own_files: Sequence[Files] = ()
 
     @classmethod
     def of_project(cls, name: str, project: Path, compilation: "Compilation") -> Self:
@@ -94,7 +98,7 @@ def read_files(paths: Iterable[Path]) -> list[SourceFile]:
         files = [file for file in _without_cases(sources_below(path)) if file.name != _TOML_FLOW]
         if path.is_dir() and not files:
             raise CommandError(f"{path} holds no .yaml, .yml or .json file.")
-        sources += map(_read_file, files or [path])
+        sources += without_own_files(map(_read_file, files or [path]))
     return sources
 
 
@@ -103,7 +107,7 @@ def read_all(arguments: Iterable[str], chosen_project: Path | None) -> Iterator[
     for argument in arguments:
         path = Path(argument)
         if files := _without_cases(sources_below(path)):
-            yield from (read_found(file, chosen_project) for file in files)
+            yield from without_own_files(read_found(file, chosen_project) for file in files)
         elif path.exists() and path.suffix.lower() != ".toml":
             yield from read_files([path])
         else:
@@ -116,6 +120,13 @@ def sources_below(path: Path) -> list[Path]:
     return [file for file in files if file.suffix.lower() in _SUFFIXES or file.name == _TOML_FLOW]
 
 
+def without_own_files(found: Iterable[SourceFile]) -> list[SourceFile]:
+    """Of a folder's files, leave out the YAML and JSON that only travels with one of its flows."""
+    sources = list(found)
+    own = {Path(source.name).parent / path for source in sources for files in source.own_files for path in files}
+    return [source for source in sources if source.reading.valid or Path(source.name) not in own]
+
+
 def _without_cases(files: list[Path]) -> list[Path]:
     return [file for file in files if not is_cases_file(file.name)]
 
@@ -124,7 +135,28 @@ def _read_file(file: Path) -> SourceFile:
     if is_cases_file(file.name):
         raise CommandError(f"{file} holds cases, not a flow. Give it to `sayso rehearse`.")
     name, content = "<stdin>" if str(file) == "-" else str(file), content_of(file)
-    return SourceFile(name, read(content), {name: content})
+    reading, own_files = with_own_files(read(content), _FlowFolder(file.parent))
+    return SourceFile(name, reading, {name: content}, own_files=own_files)
+
+
+class _FlowFolder(ProjectFolder):
+    def paths_in(self, folder: str) -> Iterator[str]:
+        """What git ignores, such as a file of passwords, stays behind, unless that is the whole folder."""
+        if self.mode_of(folder) is None:
+            return
+        waiting, asks_git = [self.path / folder], not _ignored(self.path / folder, ["."])
+        while waiting:
+            inside = waiting.pop()
+            try:
+                entries = {f"./{each.name}": each for each in sorted(inside.iterdir()) if not is_left_out(each.name)}
+            except OSError as error:
+                raise unreadable(str(inside.relative_to(self.path)), error) from error
+            ignored = _ignored(inside, list(entries)) if asks_git else set()
+            for entry in (entry for name, entry in entries.items() if name not in ignored):
+                if entry.is_dir() and not entry.is_symlink():
+                    waiting.append(entry)
+                else:
+                    yield str(entry.relative_to(self.path))
 
 
 def content_of(file: Path) -> bytes:
@@ -185,8 +217,14 @@ def _ignored(folder: Path, names: list[str]) -> set[str]:
 
 def to_save(files: list[SourceFile]) -> list[tuple[Document, "str | Bundle"]]:
     """The valid documents, each with what a version of it holds."""
+    from flows.language.toml_format.bundle import Bundle
+
     documents = valid_documents(files)
-    bundles = {id(document): file.bundle for file in files for document in file.reading.documents}
+    bundles = {
+        id(document): Bundle("", own, source=document.source) if own else file.bundle
+        for file in files
+        for document, own in zip_longest(file.reading.documents, file.own_files)
+    }
     return [(document, bundles[id(document)] or document.source) for document in documents]
 
 
@@ -199,12 +237,17 @@ def valid_documents(files: list[SourceFile]) -> list[Document]:
     by_name: dict[tuple[str, str], Document] = {}
     for document in (document for file in files for document in file.reading.documents):
         name = document.metadata["name"]
-        if by_name.setdefault((document.kind, name), document).source != document.source:
+        first = by_name.setdefault((document.kind, name), document)
+        if (first.source, _files_digest(first)) != (document.source, _files_digest(document)):
             raise CommandError(f"The {document.kind.lower()} '{name}' is defined twice, differently.")
     ordered: list[Document] = []
     while by_name:
         _move_with_references(next(iter(by_name)), by_name, ordered)
     return ordered
+
+
+def _files_digest(document: Document) -> str:
+    return document.compiled.files_digest if isinstance(document.compiled, Plan) else ""
 
 
 def main_plan(file: SourceFile) -> Plan:

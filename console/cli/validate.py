@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from console.cli.options import JsonFlag, Project
-from console.cli.sources import SourceFile, is_cases_file, read_argument, read_found, sources_below
+from console.cli.sources import SourceFile, is_cases_file, read_argument, read_found, sources_below, without_own_files
 from console.cli.terminal import harmless, show_json
 from flows.language.plan import ApprovalStep, Plan
 
@@ -46,7 +46,7 @@ def _read(argument: str, project: Path | None) -> list[SourceFile]:
             sources.append(read_argument(argument, project))
         else:
             sources.append(read_found(file, project))
-    return sources
+    return without_own_files(sources)
 
 
 def _read_cases(file: Path, project: Path | None) -> SourceFile:

@@ -15,6 +15,7 @@ from flows.language.assistance.analysis import as_typed, subjects_of
 from flows.language.diagnostics import Diagnostic
 from flows.language.documents import Document, Kind, Reading
 from flows.language.editing.draft import Draft
+from flows.language.own_files import with_own_files
 from flows.language.plan import Plan
 from flows.language.toml_format.bundle import Bundle
 from flows.language.yaml_format.paths import text_at
@@ -48,8 +49,9 @@ def bundle_analysis(member: Member, bundle: Bundle) -> Analysis:
     )
 
 
-def source_analysis(member: Member, draft: Draft) -> Analysis:
-    diagnostics = _diagnose(member, draft.reading)
+def source_analysis(member: Member, draft: Draft, files: Bundle | None = None) -> Analysis:
+    reading, reached = with_own_files(draft.reading, files or Bundle("", {}))
+    diagnostics = _diagnose(member, reading)
     subjects = subjects_of(draft, diagnostics)
     metadata = as_typed(draft, "metadata")
     return Analysis(
@@ -59,6 +61,7 @@ def source_analysis(member: Member, draft: Draft) -> Analysis:
         metadata=metadata,
         spec=as_typed(draft, "spec"),
         editable=draft.syntax_error is None,
+        reached=sorted({path for each in reached for path in each}),
     )
 
 

@@ -112,6 +112,14 @@ class Detail(Answer):
     words: list[list[Piece]] = Field(description="One item for each word of a command, and otherwise just one.")
 
 
+class OwnFiles(Answer):
+    """Read them in the `bundle` of that version of the step's flow."""
+
+    version: int
+    count: int
+    named: list[str] = Field(description="The paths of those that the step itself names.")
+
+
 class Consequence(Answer):
     flow: str
     step: str
@@ -127,6 +135,7 @@ class Consequence(Answer):
     most_attempts: int = Field(description="In each round.")
     most_rounds: int
     details: list[Detail]
+    files: OwnFiles | None = Field(description="The flow's own files, if the step can read them.")
 
 
 class Change(Answer):

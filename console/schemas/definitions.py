@@ -16,17 +16,17 @@ from flows.language.triggers import TriggerKind
 
 
 class BundleBody(Body):
-    """A TOML flow, as the files of its project. Paths are relative to the project's root."""
+    """A flow's files. Paths start at a TOML flow's project, or at the folder that holds a YAML flow."""
 
-    entry: str | None = Field(None, description="The flow's own file.")
+    entry: str | None = Field(None, description="A TOML flow's own file.")
     files: dict[str, str] | None = Field(None, description="Text, by path.")
     binaries: dict[str, str] | None = Field(None, description="Files that are not UTF-8, in base64.")
-    executables: list[str] = Field(default_factory=list, description="The paths that a process node may run.")
+    executables: list[str] = Field(default_factory=list, description="The paths that a step may run.")
     root: str | None = Field(None, description="Where the project was, if a flow names a file by its absolute path.")
 
 
 class DraftBody(BundleBody):
-    """Either `source`, or for TOML `entry` with `files`."""
+    """Either `source` with any `files`, or for TOML `entry` with `files`."""
 
     source: str | None = None
 
@@ -52,13 +52,13 @@ class SaveBody(Body):
 
 
 class SaveFlowBody(SaveBody, BundleBody):
-    """`source`, or `metadata` with `spec`, or for TOML `entry` with `files`, of which only those reached are kept."""
+    """`source`, or `metadata` with `spec`, or for TOML `entry`. Of `files`, only those that the flow uses are kept."""
 
 
 class Bundle(Answer):
-    """Send these same fields to save it again, or to analyze it."""
+    """Send these same fields to save it again, or to analyze it. A YAML flow needs its `source` too."""
 
-    entry: str
+    entry: str = Field(description="Empty for a YAML flow.")
     files: dict[str, str]
     binaries: dict[str, str]
     executables: list[str]
@@ -179,7 +179,7 @@ class FlowOutline(Definition):
 
 
 class Flow(FlowOutline):
-    bundle: Bundle | None = Field(description="Set for a TOML flow. `source` is then the text of its entry.")
+    bundle: Bundle | None = Field(description="Set for a flow with files. A TOML flow's `source` is its entry.")
 
 
 class ListedFlow(FlowOutline):

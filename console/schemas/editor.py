@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StrictInt, StrictStr
 
 from console.schemas.base import Answer, Body
-from console.schemas.definitions import Diagnostic, DraftBody, Graph, Span
+from console.schemas.definitions import BundleBody, Diagnostic, DraftBody, Graph, Span
 from flows.language.assistance.spot import OfferKind
 from flows.language.editing import operations
 from flows.language.yaml_format.shapes import Hint
@@ -30,7 +30,7 @@ class SourceBody(_KindBody):
 
 
 class AnalyzeBody(_KindBody, DraftBody):
-    """Either `source`, or for TOML `entry` with `files`."""
+    """Either `source` with any `files`, or for TOML `entry` with `files`."""
 
 
 class FieldDiagnostic(Diagnostic):
@@ -55,7 +55,7 @@ class Analysis(Answer):
         description="False for TOML and while the text has a syntax error, when every edit is refused."
     )
     reached: list[str] = Field(
-        default_factory=list, description="Of a TOML flow's files, those that it reaches. Saving keeps only these."
+        default_factory=list, description="Of the flow's files, those that it uses. Saving keeps only these."
     )
     agent_files: list[str] = Field(
         default_factory=list, description="Of a TOML flow's other files, those that define agents which it names."
@@ -162,7 +162,7 @@ Edit = Annotated[
 ]
 
 
-class EditBody(SourceBody):
+class EditBody(SourceBody, BundleBody):
     """Either `edit` or `edits`."""
 
     edit: Edit | None = None

@@ -54,7 +54,8 @@ def withholding(execution: Execution, step: ProgramStep, protected: Mapping[str,
         claimant = _claimant(execution)
         drives = _drives(execution.workspace_id, (program for _, program in claimant.programs()))
         has_worktree = execution.artifacts.filter(role=ArtifactRole.WORKTREE).exists()
-        return History(claimant, drives, has_worktree, execution.started_by_id, _approved_by(execution, step.id))
+        approved_by, givers = _approved_by(execution, step.id), [_claimant(each) for each, _ in _givers(execution)]
+        return History(claimant, drives, has_worktree, execution.started_by_id, approved_by, givers)
 
     return why_withheld(execution.workspace_id, _claims(execution, step), protected, read_history)
 
@@ -124,6 +125,18 @@ def vouch_for(admin: Member, drive: Drive) -> None:
 
 def closure(execution: Execution, before: datetime | None = None) -> str | None:
     """Why only admins may open the execution's files, or the copies that were made of them at some time."""
+    holders = [(execution, before), *_givers(execution)]
+    return next(filter(None, (_own_closure(*each) for each in holders)), None)
+
+
+def _givers(execution: Execution) -> Iterator[tuple[Execution, datetime]]:
+    """The callers whose files have been handed down to the execution, each with the time when they were."""
+    while execution.handed_files and (call := execution.parent_attempt):
+        yield call.execution, execution.created_at
+        execution = call.execution
+
+
+def _own_closure(execution: Execution, before: datetime | None) -> str | None:
     programs = programs_of(execution.version_id, execution.pins)
     exposed = [step for step, program in programs.items() if program.mounts or program.secrets()]
     if not exposed:

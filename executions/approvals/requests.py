@@ -59,6 +59,8 @@ def open_request(
         for each in attachments
         if each.is_used_up
     ]
+    covered = [question.target, *([each.path, each.digest] for each in attachments)]
+    covered += filter(None, [plan_of(execution.version_id).files_digest])
     approval = Approval(
         attempt=attempt,
         name=attempt.name,
@@ -67,7 +69,7 @@ def open_request(
         quorum=step.quorum,
         barred_id=None if step.self_approval else execution.started_by_id,
         barred_author_id=None if step.self_approval else _trigger_author(execution),
-        digest=digest_of(json.dumps([question.target, *([each.path, each.digest] for each in attachments)])),
+        digest=digest_of(json.dumps(covered)),
         note=" ".join(filter(None, (question.note, *deleted))),
         target=question.target,
     )

@@ -7,12 +7,12 @@ from executions.engine.consent import holds_back
 from executions.engine.states import ENDED
 from executions.models import Approval, ApprovalKind, Attempt, ToolCall
 from executions.models.snapshots import load_snapshot
-from flows.compiled import agent_of, plan_of
+from flows.compiled import agent_of, document_of, plan_of
 from flows.definitions.inputs import known_inputs
 from flows.definitions.pins import Pins, pinned
 from flows.language.agents import ModelAgent
 from flows.language.expressions.evaluation import EvaluationError, judge, render_inputs
-from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Plan, RunStep, Step
 from flows.language.preview import (
     Detail,
     Known,
@@ -26,6 +26,16 @@ from flows.language.preview import (
 from flows.models import Version
 
 _MOST_STEPS, _MOST_CHARACTERS = 200, 4_000_000
+
+
+@dataclass(frozen=True)
+class OwnFiles:
+    """The files that were saved with the version of a step's flow."""
+
+    version: int
+    count: int
+    # Those that the step itself names.
+    named: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,7 @@ class Consequence:
     most_attempts: int
     most_rounds: int
     details: list[Detail]
+    files: OwnFiles | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,7 @@ class _Knowledge(Known):
     per_item: bool = False
     # Whether the call that starts the execution is behind an approval.
     behind_approval: bool = False
+    version_id: int = 0
 
 
 def consequences(approval: Approval) -> tuple[list[Consequence], bool]:
@@ -117,6 +129,7 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
     values = snapshot.settled_values(ended, plan.json_reads)
     known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, room=room, ended=ended)
     known = replace(known, behind_approval=execution.behind_approval, variables=execution.variables)
+    known = replace(known, version_id=execution.version_id)
     for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
@@ -143,11 +156,24 @@ def _describe(step: Step, known: _Knowledge, given: set[str]) -> Iterator[Conseq
         most_attempts=known.plan.most_retries(step, known.behind_approval) + 1,
         most_rounds=step.repeat.max if step.repeat else 1,
         details=list(_details(step, known)),
+        files=_own_files(step, known),
     )
     if isinstance(step, FlowStep):
         inside = _inside(step, known)
         for each in inside.plan.in_order:
             yield from _describe(each, inside, given=set())
+
+
+def _own_files(step: Step, known: _Knowledge) -> OwnFiles | None:
+    if not known.plan.files:
+        return None
+    document = document_of(known.version_id)
+    named = dict.fromkeys(use.path for use in document.file_uses if use.step == step.id)
+    if not (named or isinstance(step, RunStep | AgentStep)):
+        return None
+    return OwnFiles(
+        _number_of(known.version_id), len(document.files), [path for path in named if path in document.files]
+    )
 
 
 def _when_holds(step: Step, known: _Knowledge) -> bool | None:
@@ -172,7 +198,7 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
     per_item = known.per_item or bool(call.for_each)
     inside = _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)
     is_behind = known.behind_approval or call.id in known.plan.behind_approval
-    return replace(inside, behind_approval=is_behind, variables=known.variables)
+    return replace(inside, behind_approval=is_behind, variables=known.variables, version_id=pinned(known.pins, call))
 
 
 def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
@@ -208,4 +234,8 @@ def _model_details(agent: ModelAgent) -> Iterator[Detail]:
 
 
 def _pinned_number(step: AgentStep | FlowStep, known: _Knowledge) -> int:
-    return Version.objects.values_list("number", flat=True).get(pk=pinned(known.pins, step))
+    return _number_of(pinned(known.pins, step))
+
+
+def _number_of(version_id: int) -> int:
+    return Version.objects.values_list("number", flat=True).get(pk=version_id)

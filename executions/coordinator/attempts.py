@@ -1,8 +1,11 @@
 """The coordinator that works on the database: it describes attempts to workers, and records their results."""
 
+import errno
 import logging
 import time
-from collections.abc import Mapping
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -19,6 +22,7 @@ from executions.coordinator.batches import in_shared_transition
 from executions.coordinator.claims import claim, hand_in, keep_answer, lease_end, open_receipt, pause
 from executions.coordinator.jobs import agent_behind, job_for, program_step
 from executions.coordinator.slots import paced
+from executions.coordinator.supplies import lock_of, pack_with
 from executions.engine.changes import AskApproval
 from executions.engine.events import EngineEvent
 from executions.engine.result import Failure
@@ -38,10 +42,12 @@ from executions.worker.protocol import Assignment, Claim, Next, Renewal, ServerW
 from executions.worker.runners.attempt import RunResult
 from executions.worker.runners.job import Host, JobSpec, RefusalError, Stop
 from executions.worker.runners.launch import refusal_of
+from executions.worker.supplies import with_places, with_supplies
 from flows.base import rows
 from flows.base.errors import ActionError
 from flows.base.write import UNAVAILABLE, release_connection, write
 from flows.compiled import plan_of
+from flows.definitions.pins import program_of
 from flows.language.agents import ModelAgent
 from flows.language.expressions.evaluation import render
 from flows.language.plan import AgentStep, ApprovalStep, RunStep
@@ -115,6 +121,15 @@ class DatabaseCoordinator:
         )
         return Renewal(deadline, tuple(free.values()), tuple(revoked))
 
+    def fetch(self, token: str, digest: str) -> str:
+        return b64encode(_pack(self._taken[token].attempt, digest)).decode()
+
+    def settle_lock(self, token: str, offered: str | None) -> str | None:
+        attempt = self._taken[token].attempt
+        with _while_running():
+            program = program_of(program_step(attempt), attempt.execution.pins)
+            return lock_of(attempt.execution.version_id, program, offered)
+
     def finish(self, token: str, run_result: RunResult | Suspended, next_token: str | None) -> Next | None:
         """Record the result. The work must not be repeated, so a full disk or a busy database is waited out."""
         taken = self._taken.pop(token)
@@ -153,11 +168,29 @@ def renew_leases() -> None:
     leases.renew(DatabaseCoordinator())
 
 
+@contextmanager
+def _while_running() -> Iterator[None]:
+    """Use the database for a worker, which knows nothing of its errors and then goes on for a long time."""
+    try:
+        yield
+    except UNAVAILABLE as error:
+        raise OSError(errno.EAGAIN, "the database did not answer") from error
+    finally:
+        release_connection()
+
+
+def _pack(attempt: Attempt, digest: str) -> bytes:
+    with _while_running():
+        return pack_with(attempt.execution, digest)
+
+
 def _is_quick_to_prepare(attempt: Attempt) -> bool:
-    """Whether that can be done inside a transition: it locks no drive, and asks no container engine."""
+    """Whether that can be done inside a transition: it locks no drive, packs no files and asks no container engine."""
     plan = plan_of(attempt.execution.version_id)
     step = plan.by_id[attempt.step]
-    return isinstance(step, RunStep) and not (plan.drive or step.contract or step.program.mounts or step.program.image)
+    return isinstance(step, RunStep) and not (
+        plan.drive or plan.files or step.contract or step.program.mounts or step.program.image
+    )
 
 
 def _deadline() -> float | None:
@@ -189,6 +222,7 @@ def _model_work(
 ) -> ServerWork:
     job = spec.as_job(shared_for(handover, by_tool=True) if handover else None)
     host = configured_host().for_steps_of(spec.workspace, is_trusted=spec.is_trusted)
+    job = with_places(job, host)
     model_run = set_up(agent, job, host, attempt.execution.workspace)
 
     def run(stop: Stop) -> RunResult | Suspended:
@@ -196,7 +230,9 @@ def _model_work(
         from executions.agents.running import run_model
 
         work = partial(run_model, model_run, Ledger(attempt, token, stop), stop, handover)
-        return with_handover(handover, work, is_resumed=bool(attempt.started_at)) if handover else work()
+        if handover:
+            return with_handover(handover, work, is_resumed=bool(attempt.started_at))
+        return with_supplies(job, host, partial(_pack, attempt), work) if job.packs else work()
 
     return ServerWork(Start(model_run.confinement, prompt=model_run.prompt), run)
 

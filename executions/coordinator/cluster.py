@@ -11,9 +11,9 @@ from django.db import connection
 from django.db.models import Q
 
 from executions.coordinator.attempts import renew_leases
-from executions.coordinator.jobs import job_key
 from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.queue import Queue
+from executions.coordinator.supplies import job_key
 from executions.coordinator.sweeper import PATIENCE, sweep
 from executions.coordinator.threads import Chore, Pool, looping, sending_to
 from executions.worker.leases import leases

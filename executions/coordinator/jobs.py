@@ -2,6 +2,7 @@
 
 from executions.agents.setup import server_key
 from executions.approvals.protection import enter_drives, secrets_given, withholding
+from executions.coordinator.supplies import job_key, lock_of, packs_of
 from executions.files.drives import mount_for
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt, Execution
@@ -42,10 +43,6 @@ def jobs_of(attempt: Attempt) -> dict[str, bool]:
     }
 
 
-def job_key(lease_token: str) -> str:
-    return f"attempt-{lease_token}"
-
-
 def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
     execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
@@ -71,6 +68,8 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         scope=scope_of(attempt) | {SECRETS + unqualified(name): value for name, value in secrets.items()},
         folder=folder,
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
+        packs=packs_of(execution),
+        lock=lock_of(execution.version_id, program),
         log=log,
         timeout_seconds=step.timeout_seconds,
         workspace=execution.workspace_id,

@@ -11,6 +11,7 @@ from django.utils import timezone
 from executions.actions.deletion import RETENTION_SECONDS, delete_expired, finish_deletions
 from executions.coordinator import tasks
 from executions.coordinator.slots import Slots, execution_ticket
+from executions.coordinator.supplies import clear_caches
 from executions.coordinator.sweeper import PATIENCE
 from executions.files.uploads import clear_incoming
 from executions.runtime import dispatch
@@ -22,7 +23,7 @@ from flows.models import Trigger
 # The seconds between its runs, and what it does.
 Chore = tuple[float, Callable[[], None]]
 
-_TIDYING = ((600, clear_incoming), (600, finish_deletions), (RETENTION_SECONDS, delete_expired))
+_TIDYING = ((600, clear_incoming), (600, finish_deletions), (600, clear_caches), (RETENTION_SECONDS, delete_expired))
 
 
 class Pool:

@@ -98,6 +98,9 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="queue_entries", to="executions.execution"
             ),
         ),
+        migrations.AddField(
+            model_name="execution", name="handed_files", field=models.CharField(blank=True, max_length=71)
+        ),
         migrations.AddField(model_name="execution", name="held", field=models.BooleanField(default=False)),
         migrations.AddField(
             model_name="approval",

@@ -33,6 +33,8 @@ class Execution(models.Model):
     depth = models.PositiveSmallIntegerField(default=0)
     # Whether the step that called it is behind an approval, in its own flow or through its callers.
     behind_approval = models.BooleanField(default=False)
+    # The digest of the zip of files that its caller handed to it, which is in the caller's store.
+    handed_files = models.CharField(max_length=71, blank=True)
     # False for a child that runs under the entry that one of its callers holds in the same queue.
     obeys_concurrency = models.BooleanField(default=True)
     # What expressions read as `execution.url` and `execution.started_by`, here so that no transition looks them up.

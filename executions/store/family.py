@@ -15,6 +15,7 @@ from executions.models.attempts import call_by_id, callers_of
 from executions.models.snapshots import steps_of
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.creation import create_execution
+from executions.store.handed_files import hand_files
 from flows.base import rows
 from flows.base.rows import prepared
 from flows.compiled import plan_of
@@ -45,6 +46,7 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         pins=parent.pins,
         variables=parent.variables,
         environment_secrets=parent.environment_secrets,
+        handed_files=hand_files(attempt, step),
     )
     create_execution(child, inputs)
     wake(child.pk)

@@ -1,6 +1,7 @@
 """A worker's loop, from an attempt's id to its stored result. An embedded server and a cluster run the same one."""
 
 import time
+from base64 import b64decode
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -9,13 +10,15 @@ from executions.engine.result import Failure
 from executions.worker.contracts.briefing import shared_for
 from executions.worker.contracts.programs import run_to_contract, with_handover
 from executions.worker.leases import Lease, leases
+from executions.worker.packages import run_with_packages
 from executions.worker.protocol import Assignment, Claim, Coordinator, Next, ServerWork, Start, Suspended
 from executions.worker.runners.attempt import RunResult, run
-from executions.worker.runners.job import Host, RefusalError, Stop
-from executions.worker.runners.launch import prepare, refusal_of
+from executions.worker.runners.job import Host, RefusalError
+from executions.worker.runners.launch import Launch, prepare, refusal_of
 from executions.worker.runners.standby import Standby
+from executions.worker.supplies import with_places, with_supplies
 
-_Run = Callable[[Stop], RunResult | Suspended | None]
+_Run = Callable[[Coordinator, Lease], RunResult | Suspended | None]
 
 
 def work_on(coordinator: Coordinator, host: Host, attempt_id: int, keep_seconds: float = 0) -> None:
@@ -56,11 +59,11 @@ def _claim_and_run(
             return None
         start, run_it = _prepare(work, host, standby)
         if start is None:
-            return run_it(lease.stop)
+            return run_it(coordinator, lease)
         if (claim := coordinator.claim(lease.token, start)) is None:
             return None
     lease.extend(claim.deadline)
-    match run_result := RunResult(claim.refusal) if claim.refusal else run_it(lease.stop):
+    match run_result := RunResult(claim.refusal) if claim.refusal else run_it(coordinator, lease):
         case RunResult(result=Failure(retryable=True)) if cause := leases.why_stopped(lease):
             return RunResult(Failure(cause))
     return run_result
@@ -70,16 +73,30 @@ def _prepare(
     work: Assignment | ServerWork | Failure, host: Host, standby: Standby | None = None
 ) -> tuple[Start | None, _Run]:
     if isinstance(work, Failure):
-        return Start(), lambda _stop: RunResult(work)
+        return Start(), lambda _coordinator, _lease: RunResult(work)
     if isinstance(work, ServerWork):
-        return work.start, work.run
+        return work.start, lambda _coordinator, lease: work.run(lease.stop)
     spec, handover = work.spec, work.handover
     host = host.for_steps_of(spec.workspace, is_trusted=spec.is_trusted)
     try:
-        launch = prepare(spec.as_job(shared_for(handover) if handover else None), host, standby)
+        launch = prepare(with_places(spec.as_job(shared_for(handover) if handover else None), host), host, standby)
     except (RefusalError, OSError) as error:
         return _prepare(refusal_of(error), host)
     start = Start(launch.confinement, launch.shown, launch.prompt)
-    if handover is None:
-        return start, partial(run, launch)
-    return start, lambda stop: with_handover(handover, partial(run_to_contract, handover, launch, host, stop))
+    if handover:
+        fulfil = partial(run_to_contract, handover, launch, host)
+        return start, lambda _coordinator, lease: with_handover(handover, partial(fulfil, lease.stop))
+    return start, partial(_run_supplied, launch, host, standby)
+
+
+def _run_supplied(
+    launch: Launch, host: Host, standby: Standby | None, coordinator: Coordinator, lease: Lease
+) -> RunResult:
+    job = launch.runner.job
+    if job.program.python and job.program.python.needs_packages:
+        work = partial(run_with_packages, job, host, partial(coordinator.settle_lock, lease.token), standby, lease.stop)
+    elif job.packs:
+        work = partial(run, launch, lease.stop)
+    else:
+        return run(launch, lease.stop)
+    return with_supplies(job, host, lambda digest: b64decode(coordinator.fetch(lease.token, digest)), work)

@@ -85,5 +85,11 @@ class Coordinator(Protocol):
     def renew(self, attempt_ids: Mapping[str, int]) -> Renewal:
         """`attempt_ids` are by token, and include those that are not claimed yet."""
 
+    def fetch(self, token: str, digest: str) -> str:
+        """One of the claimed job's `packs`, in base64. Raises OSError."""
+
+    def settle_lock(self, token: str, offered: str | None) -> str | None:
+        """The claimed job's `lock` as it is now. If there is none yet, the one offered becomes it. Raises OSError."""
+
     def finish(self, token: str, run_result: RunResult | Fulfilled | Suspended, next_token: str | None) -> Next | None:
         """Return once the result is stored. With a `next_token`, it may give an attempt that the result has queued."""

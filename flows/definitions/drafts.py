@@ -7,6 +7,7 @@ from flows.base.errors import InvalidError, TooLargeError
 from flows.compiled import read_files, read_source
 from flows.language.diagnostics import Diagnostic
 from flows.language.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
+from flows.language.own_files import with_own_files
 from flows.language.plan import Plan
 from flows.language.toml_format.bundle import Bundle
 from flows.language.toml_format.project import ProjectError
@@ -18,19 +19,20 @@ def check_size(source: str) -> None:
         raise TooLargeError("The source is over the limit of 4 MiB.")
 
 
-def read_one(source: str, kind: Kind) -> Document:
+def read_draft(source: str | Bundle, kind: Kind) -> Compilation:
+    """A flow that comes as text alone has no files, which is an error if it lists any."""
+    if isinstance(source, Bundle):
+        return compile_bundle(source)
     check_size(source)
-    return only_document(read_source(source, kind), kind)
+    nothing = Bundle("", {}, source=source)
+    return Compilation(with_own_files(read_source(source, kind), nothing)[0], nothing)
 
 
 def documents_of(source: str | Bundle, kind: Kind) -> list[Document]:
     """The draft's first document of that kind, then those that would be saved with it. An error refuses all."""
-    if isinstance(source, Bundle):
-        compilation = compile_bundle(source)
-        readings = [compilation.reading, *(reading for _, reading in agents_beside(source, compilation))]
-    else:
-        check_size(source)
-        readings = [read_source(source, kind)]
+    compilation = read_draft(source, kind)
+    beside = agents_beside(source, compilation) if isinstance(source, Bundle) and source.entry else ()
+    readings = [compilation.reading, *(reading for _, reading in beside)]
     refuse_errors(kind, [found for reading in readings for found in reading.diagnostics])
     documents = [document for reading in readings for document in reading.documents]
     own = next((document for document in documents if document.kind == kind), documents[0])
@@ -59,6 +61,7 @@ def plan_of_draft(source: str | Bundle) -> Plan:
 
 
 def compile_bundle(bundle: Bundle) -> Compilation:
+    check_size(bundle.source)
     try:
         return read_files(bundle)
     except ProjectError as error:

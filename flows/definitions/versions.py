@@ -10,7 +10,7 @@ from flows.base.errors import ConflictError, InvalidError, NotFoundError
 from flows.base.rows import prepared
 from flows.base.write import check_disk_is_not_full, write
 from flows.compiled import document_of
-from flows.definitions.drafts import compile_bundle, only_document, read_one, refuse_errors
+from flows.definitions.drafts import only_document, read_draft, refuse_errors
 from flows.definitions.triggers import follow_version
 from flows.language.documents import Document, Kind
 from flows.language.plan import Plan
@@ -88,12 +88,9 @@ class _Saving:
 
     def __init__(self, member: Member, save: Save) -> None:
         self._member, self.kind, self._base_version = member, save.kind, save.base_version
-        self._bundle: dict[str, Any] | None = None
-        if isinstance(save.source, Bundle):
-            reading, reached = compile_bundle(save.source)
-            self._document, self._bundle = only_document(reading, save.kind), reached.as_data()
-        else:
-            self._document = read_one(save.source, save.kind)
+        reading, reached = read_draft(save.source, save.kind)
+        self._document = only_document(reading, save.kind)
+        self._bundle = reached.as_data() if reached.files else None
         self.name: str = self._document.metadata["name"]
         self._compared_with = last.number if (last := _current.first(member.workspace_id, self.kind, self.name)) else 0
         self._weakened = weakened_by(member.workspace, self._document, self._compared_with)

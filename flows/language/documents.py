@@ -19,6 +19,7 @@ Kind = Literal["Flow", "Agent"]
 ReferenceKind = (
     Kind | Literal["Secret", "Webhook-secret", "Variable", "Environment", "Provider", "MCP-server", "Member"]
 )
+FileRole = Literal["listed", "python", "requirements", "command", "mentioned", "handed"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +32,16 @@ class Reference:
     span: Span
     # For a secret or a variable: the environments that its step can have.
     environments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileUse:
+    """A place where a YAML flow names one of its own files, or a folder of them."""
+
+    role: FileRole
+    path: str
+    step: str | None
+    span: Span
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -86,6 +97,9 @@ class Document:
     # Every step that has an id, errors or not.
     graph: tuple[GraphNode, ...]
     triggers: tuple[GraphTrigger, ...] = ()
+    file_uses: tuple[FileUse, ...] = ()
+    # The paths of its own files, once `with_own_files` has gathered them.
+    files: tuple[str, ...] = ()
 
     @cached_property
     def guards(self) -> list[GuardGroup] | None:

@@ -204,6 +204,8 @@ class FlowStep(_Step):
     flow: str
     version: int | None = None
     inputs: Mapping[str, Template] = field(default_factory=dict)
+    # As written. See `handed_path`.
+    files: tuple[str, ...] = ()
 
 
 # Each kind joins one of these groups. The checks on secrets, drives, networks and approvals go by the groups.
@@ -240,6 +242,9 @@ class Plan:
     timeout_seconds: int | None = None
     on_failure: Literal["stop", "continue"] = "stop"
     drive: str | None = None
+    # The files and folders that `spec.files` lists, and a digest of all that is in them.
+    files: tuple[str, ...] = ()
+    files_digest: str = ""
     concurrency: Concurrency | None = None
     assets: tuple[AssetInput, ...] = ()
     public_outputs: tuple[PublicOutput, ...] = ()

@@ -130,6 +130,8 @@ def _work_details(step: Step, known: Known) -> Iterator[Detail]:
             yield Detail("Prompt", [known.fill(step.prompt)])
         case FlowStep():
             yield from (Detail(f"Input {name}", [known.fill(value)]) for name, value in step.inputs.items())
+            if step.files:
+                yield known.room.fact("Hands over", ", ".join(step.files))
         case ApprovalStep():
             yield Detail("Asks", [known.fill(step.target)])
         case WaitEventStep():
@@ -160,6 +162,10 @@ def program_details(program: Program, known: Known) -> Iterator[Detail]:
         yield known.room.fact("Image", program.image)
     if program.script:
         yield Detail("Script", [known.fill(program.script)])
+    if python := program.python:
+        yield known.room.fact("Python", python.path or python.text or "")
+        if python.requirements:
+            yield known.room.fact("Packages", ", ".join(python.requirements))
     if words := [*program.command, *program.args]:
         yield Detail("Command" if program.command else "Arguments", [known.fill(word) for word in words])
     yield from (Detail(f"${name}", [known.fill(value)]) for name, value in program.env.items())

@@ -1,13 +1,17 @@
 """What a run step or an agent runs: its command or script, its mounts, and the hosts that it may reach."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from flows.language.expressions.tree import Template
+from flows.language.python import Python
 
 # How an expression names a secret.
 SECRETS = "secrets."
+# The variables that hold the folders of a flow's own files, and of those that its caller handed to it.
+SOURCE, HANDED = "SAYSO_SOURCE", "SAYSO_FILES"
 
 _LABEL = r"[A-Za-z0-9_](?:[A-Za-z0-9_-]{0,61}[A-Za-z0-9_])?"
 _NAME = rf"{_LABEL}(?:\.{_LABEL})*"
@@ -40,12 +44,13 @@ class DriveMount:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Program:
-    """There is a `command`, a `script` or an `image`; never both a `command` and a `script`."""
+    """There is at most one of `command`, `script` and `python`. With none of them, there is an `image`."""
 
     image: str | None = None
     # The program, then any arguments given with it. With an image it replaces the entrypoint.
     command: tuple[Template, ...] = ()
     script: Template | None = None
+    python: Python | None = None
     args: tuple[Template, ...] = ()
     env: Mapping[str, Template] = field(default_factory=dict)
     mounts: tuple[DriveMount, ...] = ()
@@ -78,3 +83,20 @@ def leaves_drive(typed: str) -> bool:
     """Whether a path, which starts at `/flow` unless it is absolute, names no file inside that folder."""
     path = typed.removeprefix("/flow/")
     return not path.strip() or path.startswith("/") or ".." in path.split("/")
+
+
+def own_path(written: str) -> str:
+    """The plain form of a path among a flow's own files."""
+    return posixpath.normpath(written.strip().removeprefix(f"${SOURCE}/"))
+
+
+def handed_path(written: str, listed: Iterable[str]) -> tuple[str, bool]:
+    """The plain form of one of a `flow` step's `files`, and whether it is among the flow's own and not under /flow."""
+    if written.startswith("/flow/"):
+        return posixpath.normpath(written.removeprefix("/flow/")), False
+    path = own_path(written)
+    return path, written.startswith(f"${SOURCE}/") or any(is_within(path, each) for each in listed)
+
+
+def is_within(path: str, top: str) -> bool:
+    return f"{path}/".startswith(f"{top}/")

@@ -49,6 +49,7 @@ Code = Literal[
     "bad-command",
     "bad-mount",
     "bad-path",
+    "bad-requirement",
     "bad-pattern",
     "unknown-tool",
     # Triggers

@@ -32,6 +32,24 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="PackageLock",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("wanted", models.CharField(max_length=71)),
+                ("text", models.TextField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="flows.version",
+                    ),
+                ),
+            ],
+            options={"constraints": [models.UniqueConstraint(fields=("version", "wanted"), name="one_lock_a_need")]},
+        ),
         migrations.AddField(model_name="trigger", name="orphaned", field=models.BooleanField(default=False)),
         migrations.AddField(model_name="trigger", name="removed", field=models.BooleanField(default=False)),
         migrations.AddField(model_name="trigger", name="starter", field=starter(null=True)),

@@ -2,7 +2,7 @@
 
 - With `requires_approval_by`, a step gets the secret only behind an approval by that role.
 - With `flows`, only those flows get it, and only where all that they load is an admin's work: the version, its agents,
-  the drives that it mounts and its working tree.
+  the drives that it mounts, its working tree and the flows that hand files to it.
 - Where an editor does not meet the protection, only admins may read the files that the secret may have reached.
 - A secret that opens the webhook of a flow with `self_approval: false` goes to no step.
 
@@ -62,6 +62,8 @@ class History(NamedTuple):
     # User ids: the execution's starter, and everyone whose approval stands before the step.
     started_by: int | None
     approved_by: set[int]
+    # The callers whose files have been handed down to it.
+    givers: "list[Claimant]"
 
 
 class Refusal(NamedTuple):
@@ -201,6 +203,11 @@ def why_withheld(
             return f"The {described(name)} {problem}"
         if has_foreign_tree and (problem := problem_with_worktree({name}, protected)):
             return problem
+        advice = next(filter(None, (giver.advice_for_editors() for giver in history.givers)), None)
+        if advice and protected[name].flows is not None:
+            return (
+                f"The secret {name} goes only to an admin's work, and an editor's flow handed this one files. {advice}"
+            )
         if problem := problem_with_writers({name}, history.drives, protected):
             return problem
         role = protected[name].approver

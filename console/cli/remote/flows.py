@@ -1,6 +1,7 @@
 """`sayso flows`: the flows on a server."""
 
 import sys
+from base64 import b64decode
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from console.cli.options import JsonFlag, Limit, Project, Version
 from console.cli.remote import executions
 from console.cli.remote.client import Client, route
 from console.cli.terminal import say, show, show_json, show_table
+from flows.base.errors import CommandError
 
 app = typer.Typer(name="flows", help="Save, read and start the flows on a server.", no_args_is_help=True)
 app.command()(executions.start)
@@ -29,7 +31,9 @@ def apply(
     documents, client, saved = to_save(list(read_all(files, project))), Client(), []
     for document, source in documents:
         kind = document.kind.lower()
-        body = {"source": source} if isinstance(source, str) else source.as_data()
+        body = {} if isinstance(source, str) else source.as_data()
+        if not body.get("entry"):
+            body["source"] = document.source
         saved.append(answer := client.post(route(f"{kind}s"), body))
         if not as_json:
             show(f"The {kind} '{document.metadata['name']}' is at version {answer['version']}.")
@@ -70,11 +74,18 @@ def list_flows(limit: Limit = 100, as_json: JsonFlag = False) -> None:
 def get(
     name: executions.Flow,
     version: Version = None,
+    file: Annotated[str | None, typer.Option(metavar="PATH", help="Print this one of the flow's files.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Print a flow's source, byte for byte."""
     flow = Client().flow(name, version)
     if as_json:
         show_json(flow)
+    elif file:
+        texts, binaries = ((flow["bundle"] or {}).get(sort, {}) for sort in ("files", "binaries"))
+        if file not in texts and file not in binaries:
+            paths = ", ".join(sorted([*texts, *binaries])) or "none"
+            raise CommandError(f"Version {flow['version']} has no file {file}. It has: {paths}.")
+        sys.stdout.buffer.write(texts[file].encode() if file in texts else b64decode(binaries[file]))
     else:
         sys.stdout.buffer.write(flow["source"].encode())

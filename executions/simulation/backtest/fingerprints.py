@@ -63,9 +63,10 @@ _BY_KIND = {form.kind: form for form in FORMS}
 class Fingerprinter:
     """Digests the work of one step. All that is the same in every attempt is worked out once."""
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: Step, files_digest: str = "") -> None:
         environment = [step.environment.input or step.environment.names] if step.environment else []
-        self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step), *environment)))
+        files = _file_terms(step, files_digest)
+        self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step), *environment, *files)))
         self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
         self._is_shell = isinstance(step, RunStep)
 
@@ -187,6 +188,16 @@ def _fan_out_terms(step: Step) -> tuple[int, ...]:
     """How a pass ends depends on when it stops starting items."""
     for_each = step.for_each
     return (for_each.max_failed, for_each.max_parallel) if for_each and for_each.max_failed is not None else ()
+
+
+def _file_terms(step: Step, files_digest: str) -> Iterator[object]:
+    """No one can tell which of its flow's files a program reads, so all of them count."""
+    if isinstance(step, RunStep) and (python := step.program.python):
+        yield python.path, python.text, python.requirements, python.versions
+    if isinstance(step, FlowStep) and step.files:
+        yield sorted(step.files), files_digest
+    if isinstance(step, RunStep | AgentStep) and files_digest:
+        yield files_digest
 
 
 def _templates(step: Step) -> Iterator[Template]:

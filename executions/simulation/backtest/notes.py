@@ -57,7 +57,7 @@ def note_of(plan: Plan, before: Snapshot, now: datetime, events: Sequence[Engine
     note = {
         "at": now.isoformat(),
         "opened": [
-            (each.step, each.attempt, Fingerprinter(plan.by_id[each.step]).of(each.work))
+            (each.step, each.attempt, Fingerprinter(plan.by_id[each.step], plan.files_digest).of(each.work))
             for each in changes
             if isinstance(each, AttemptOpened)
         ],

@@ -51,7 +51,7 @@ class Replayer:
     def __init__(self, draft: Plan, current: Plan | None = None) -> None:
         self.draft = draft
         self._current = Replayer(current) if current else None
-        self.fingerprinters = {step.id: Fingerprinter(step) for step in draft.steps}
+        self.fingerprinters = {step.id: Fingerprinter(step, draft.files_digest) for step in draft.steps}
 
     def findings(self, history: History) -> list[Finding]:
         """Replay an execution. There are no findings if it would have gone as it did."""

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from executions.worker.runners.filling import FLOW, Piece, check_size, fill, joined
-from executions.worker.runners.job import SHARED, Job, RefusalError
+from executions.worker.runners.job import HANDED_FILES, OWN_FILES, PACKAGES, SHARED, Job, RefusalError
 from executions.worker.runners.scratch import JSON, MOUNT_POINT, OUTPUTS, SCRIPT, scratch_path
 from executions.worker.runners.shell_text import script_index, shell_text
 from flows.language.expressions.tree import Template
 from flows.language.names import VARIABLE, VARIABLE_RULE
+from flows.language.program import HANDED, SOURCE
+from flows.language.python import Python
 from flows.language.shebang import BOM, Shebang, ShebangError, is_shell, shebang_of
 
 # Every process of an attempt inherits this variable, and can be found by it.
@@ -24,6 +26,7 @@ _TRY_PIPEFAIL = "(set -o pipefail) 2>/dev/null && set -o pipefail; "
 _UNSAFE_IN_CODE = re.compile(r"""["'`\\$\n]""")
 # At four bytes each, this many characters still fit in one variable. A gate can pass on more.
 _FEEDBACK_CHARACTERS = 30_000
+_SUPPLY_VARIABLES = {OWN_FILES: SOURCE, HANDED_FILES: HANDED}
 
 FindProgram = Callable[[str], str | None]
 
@@ -67,14 +70,25 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
         job = replace(job, scope={**job.scope, **_inside(surroundings.shared_dir, job.shared.names)})
     program = job.program
     check_size(program.templates(), job.scope)
-    words = [fill(template, job.scope, flow_dir) for template in (*program.command, *program.args)]
-    if program.script is None:
+    supplies = {name: f"{SHARED}/{name}" if flow_dir == FLOW else str(path) for name, path in job.supplies.items()}
+    folders = {variable: supplies[name] for name, variable in _SUPPLY_VARIABLES.items() if name in supplies}
+    words = [_from_folder(fill(each, job.scope, flow_dir), folders) for each in (*program.command, *program.args)]
+    surroundings = replace(surroundings, env={**surroundings.env, **_python_variables(job, supplies, surroundings)})
+    if program.python:
+        command = _python_command(program.python, [joined(word) for word in words], supplies, surroundings)
+    elif program.script is None:
         command = _plain_command(words)
     else:
         command = _script_command(program.script, [joined(word) for word in words], job, surroundings)
     return replace(
         command,
-        env={**surroundings.env, **_own_variables(job, flow_dir), **command.env, **_sayso_variables(job, surroundings)},
+        env={
+            **surroundings.env,
+            **_own_variables(job, flow_dir),
+            **command.env,
+            **folders,
+            **_sayso_variables(job, surroundings),
+        },
         prompt=prompt_of(job, flow_dir, surroundings.shared_dir),
     )
 
@@ -86,6 +100,38 @@ def prompt_of(job: Job, flow_dir: str, shared_dir: str) -> str | None:
     if job.shared and job.shared.briefing:
         return f"{prompt.rstrip()}\n\n{job.shared.briefing(shared_dir)}"
     return f"{prompt}\n\nFeedback on your earlier work:\n\n{job.feedback}" if job.feedback else prompt
+
+
+def _from_folder(word: list[Piece], folders: Mapping[str, str]) -> list[Piece]:
+    """No shell reads a command, so Sayso itself fills in a `$SAYSO_SOURCE/` with which the flow starts a word."""
+    for variable, folder in folders.items():
+        if word and not word[0].is_value and word[0].text.startswith(f"${variable}/"):
+            rest = Piece(word[0].text.removeprefix(f"${variable}"), is_value=False)
+            return [Piece(folder, is_value=True), rest, *word[1:]]
+    return word
+
+
+def _python_command(
+    python: Python, arguments: list[str], supplies: Mapping[str, str], surroundings: Surroundings
+) -> Command:
+    interpreter = f"{supplies[PACKAGES]}/bin/python3" if PACKAGES in supplies else "python3"
+    if python.path:
+        return Command(argv=(interpreter, f"{supplies.get(OWN_FILES, '')}/{python.path}", *arguments), env={})
+    path = f"{surroundings.scratch_dir}/{SCRIPT}"
+    return Command(argv=(interpreter, path, *arguments), env={}, script=python.text, script_path=path)
+
+
+def _python_variables(job: Job, supplies: Mapping[str, str], surroundings: Surroundings) -> dict[str, str]:
+    if not job.program.python:
+        return {}
+    # So that the log can be followed, and no step tries to write among the flow's files.
+    variables = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    if OWN_FILES in supplies:
+        variables["PYTHONPATH"] = supplies[OWN_FILES]
+    # Only a container knows its image's PATH.
+    if PACKAGES in supplies and "PATH" in surroundings.env:
+        variables["PATH"] = f"{supplies[PACKAGES]}/bin:{surroundings.env['PATH']}"
+    return variables
 
 
 def _plain_command(words: list[list[Piece]]) -> Command:

@@ -156,7 +156,7 @@ class Container(Runner):
         renaming = self._delivery.renaming_script()
         if self.command.takes_any_shell:
             return _SHELL, ("-c", renaming + _PICK_SHELL + lingering(), NAME, *argv[1 + len(BASH_OPTIONS) :])
-        has_program = program.command or program.script
+        has_program = program.command or program.script or program.python
         if renaming and not has_program:
             name = next(iter(self._delivery.aliases))
             raise RefusalError(f"{name} is very long or has several lines, so this step needs a command or a script.")

@@ -19,6 +19,8 @@ Confinement = Literal["bubblewrap", "landlock", "docker", "podman", "none"]
 # Where a runner that can mount shows a shared folder, and the two folders in that.
 SHARED = "/sayso"
 READABLE, WRITABLE = "in", "out"
+# The read-only folders that it shows beside those two.
+OWN_FILES, HANDED_FILES, PACKAGES = "source", "files", "python"
 
 
 class RefusalError(Exception):
@@ -110,6 +112,10 @@ class JobSpec:
     # The execution's drive folder, which the step sees as /flow. It exists.
     folder: Path
     mounts: tuple[Mount, ...] = ()
+    # The digests of the zips to give it, under `OWN_FILES` and `HANDED_FILES`.
+    packs: Mapping[str, str] = field(default_factory=dict)
+    # The exact packages of a Python program, if its version has resolved them already.
+    lock: str | None = field(default=None, repr=False)
     # Takes both streams as they are written. Its folder exists.
     log: Path
     timeout_seconds: int | None = None
@@ -141,13 +147,16 @@ class Job(JobSpec):
     """A spec, with what the worker's own machine adds."""
 
     shared: Shared | None = None
+    # Where its packs and its packages lie.
+    supplies: Mapping[str, Path] = field(default_factory=dict)
     # `prepare` sets these two, from the host's and the program's.
     limits: Limits = field(default=Limits(memory_bytes=0, processes=0))
     network: NetworkRules = NetworkRules()
 
     @property
     def all_mounts(self) -> tuple[Mount, ...]:
-        return self.mounts + self.shared.mounts if self.shared else self.mounts
+        supplied = (Mount(source=path, path=f"{SHARED}/{name}", read_only=True) for name, path in self.supplies.items())
+        return (*self.mounts, *supplied, *(self.shared.mounts if self.shared else ()))
 
 
 class Stop:

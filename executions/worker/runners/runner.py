@@ -17,7 +17,7 @@ from executions.engine.result import Failure
 from executions.worker.runners.cgroups import step_group
 from executions.worker.runners.command import Command
 from executions.worker.runners.filling import FLOW
-from executions.worker.runners.job import Confinement, Job, RefusalError
+from executions.worker.runners.job import SHARED, Confinement, Job, RefusalError
 from executions.worker.runners.limits import bind_process, bounding_script, hosts_uptime, lease_script
 from executions.worker.runners.network.access import Access
 from executions.worker.runners.processes import Process, exit_descriptor, family
@@ -153,7 +153,7 @@ def refuse_namespaces(job: Job, situation: str, *, can_drop_network: bool = Fals
 
 def check_mount_paths(job: Job) -> None:
     """A mount inside another would be placed by following that drive's links, which steps control."""
-    taken = [Path(path) for path in (FLOW, MOUNT_POINT, "/proc", "/sys", "/dev")]
+    taken = [Path(path) for path in (FLOW, MOUNT_POINT, "/proc", "/sys", "/dev", *([SHARED] if job.supplies else []))]
     for path in (Path(mount.path) for mount in job.mounts):
         for other in taken:
             if path.is_relative_to(other) or other.is_relative_to(path):

@@ -1,7 +1,7 @@
 """A project in memory: a flow with the files that it reaches."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -19,13 +19,18 @@ from flows.language.wording import quoted
 
 @dataclass(frozen=True, slots=True)
 class Bundle:
+    # Empty for a YAML flow, whose text is `source` and is not among the files.
     entry: str
     files: Mapping[str, File]
     # Where the project was. Set only if a flow names a file by its absolute path.
     root: str | None = None
+    source: str = ""
 
     def read(self, path: str) -> File | None:
         return self.files.get(path)
+
+    def paths_in(self, folder: str) -> Iterator[str]:
+        return (path for path in self.files if path.startswith(f"{folder}/"))
 
     def as_data(self) -> dict[str, Any]:
         """The bundle as JSON, the same for the same files: text in `files`, other content as base64 in `binaries`."""
@@ -52,6 +57,7 @@ class Bundle:
         binaries: Mapping[str, str] | None = None,
         executables: Collection[str] = (),
         root: str | None = None,
+        source: str = "",
     ) -> Self:
         """The reverse of `as_data`. Raises ProjectError for files that no folder could hold."""
         # A lone surrogate becomes bytes that are not UTF-8, which the reader then points out.
@@ -62,10 +68,10 @@ class Bundle:
             contents[path] = _decoded(path, encoded)
         check_size(len(contents), sum(map(len, contents.values())))
         _check_paths(contents)
-        if entry not in contents:
+        if entry and entry not in contents:
             raise ProjectError(f"The entry {quoted(entry)} is not among the files. Name the flow's own file.")
         runnable = set(executables)
-        return cls(entry, {path: File(content, path in runnable) for path, content in contents.items()}, root)
+        return cls(entry, {path: File(content, path in runnable) for path, content in contents.items()}, root, source)
 
 
 def check_size(files: int, size: int) -> None:

@@ -24,11 +24,12 @@ from flows.language.plan import (
     Step,
     WaitEventStep,
 )
-from flows.language.program import DriveMount, Program
+from flows.language.program import DriveMount, Program, own_path
 from flows.language.report import Report
 from flows.language.triggers import Schedule, Trigger, Webhook
 from flows.language.wording import in_short, one_line
 from flows.language.yaml_format.checked import Checked
+from flows.language.yaml_format.file_rules import python_of
 from flows.language.yaml_format.input_rules import input_of
 from flows.language.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
 from flows.language.yaml_format.program_rules import normal_path
@@ -51,6 +52,7 @@ def compile_flow(name: str, spec: Values, environments: Mapping[str, Environment
         timeout_seconds=spec["timeout_seconds"],
         on_failure=spec["on_failure"],
         drive=spec["drive"],
+        files=tuple(map(own_path, spec["files"])),
         concurrency=_concurrency(spec["concurrency"]),
     )
     return _with_types(plan)
@@ -131,7 +133,9 @@ def _step(step: Values) -> Step:
         case "sleep":
             return SleepStep(**common, seconds=step["seconds"])
         case "flow":
-            return FlowStep(**common, flow=step["flow"], version=step["version"], inputs=step["inputs"])
+            return FlowStep(
+                **common, flow=step["flow"], version=step["version"], inputs=step["inputs"], files=step["files"]
+            )
     raise NotImplementedError(step["kind"])
 
 
@@ -178,6 +182,7 @@ def _program(template: Values) -> Program:
         image=template["image"],
         command=template["command"],
         script=template["script"],
+        python=python_of(template["python"], template["requirements"]) if template["python"] else None,
         args=template["args"],
         env=template["env"],
         mounts=tuple(map(_mount, template["datavolume_refs"])),
@@ -229,7 +234,7 @@ def _summary(step: Checked) -> str:
         case "run":
             template = step["template"]
             words = [word.data for word in (*template["command"].items, *template["args"].items) if word.data]
-            return template["script"].data or " ".join(words) or template["image"].data or ""
+            return template["script"].data or template["python"].data or " ".join(words) or template["image"].data or ""
         case "sleep" if step["seconds"].value:
             return in_short(step["seconds"].value)
         case kind if kind in _SUMMARY_FIELDS:

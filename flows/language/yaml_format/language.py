@@ -18,6 +18,7 @@ from flows.language.names import (
 )
 from flows.language.plan import MAX_INPUT_BYTES, InputType
 from flows.language.program import HOST, HOST_RULE
+from flows.language.python import MAX_REQUIREMENTS
 from flows.language.yaml_format import other_tools
 from flows.language.yaml_format.shapes import (
     Boolean,
@@ -56,6 +57,7 @@ def _seconds(minimum: int, maximum: int) -> Number:
 
 
 TEMPLATE = _template()
+PATHS = ListOf(Text(1024), max_items=100, lone_item="listed")
 CONDITION = Text(MAX_FIELD_BYTES, "condition")
 STEP_ID = Name(
     re.compile(r"[a-z][a-z0-9_-]{0,39}"),
@@ -145,6 +147,17 @@ PROGRAM = Record(
             "Shell text to run, in place of `command`. A `#!` line names another interpreter. "
             'Set an output with `echo name=value >> "$SAYSO_OUTPUTS"`.',
             mistaken_for=("run", "source", "bash_command"),
+        ),
+        Field(
+            "python",
+            Text(64 * 1024, hint="python"),
+            "A Python program, in place of `command`: a path among the flow's files, or the code itself. "
+            "It reads values from `env` and `args`.",
+        ),
+        Field(
+            "requirements",
+            ListOf(Text(1024), max_items=MAX_REQUIREMENTS, lone_item="listed"),
+            "Packages for `python`, such as `httpx>=0.28`, or a `.txt` among the flow's files that lists them.",
         ),
         IMAGE,
         ENV,
@@ -333,6 +346,11 @@ _STEP_KINDS = {
                 "The child's inputs, by name.",
                 mistaken_for=("with", "arguments", "params"),
             ),
+            Field(
+                "files",
+                PATHS,
+                "Files and folders, under `/flow` or among the flow's own, that the child reads at `$SAYSO_FILES`.",
+            ),
         ),
         help="Runs another flow, and takes its outputs.",
     ),
@@ -486,6 +504,7 @@ FLOW_SPEC = Record(
             mistaken_for=("timeout", "activeDeadlineSeconds"),
         ),
         Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
+        Field("files", PATHS, "Files and folders beside the flow, saved with it. Steps read them at `$SAYSO_SOURCE`."),
         Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
         Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),
     ),

@@ -19,13 +19,16 @@ def check_template(report: Report, template: Checked) -> None:
     if template.value is None:
         return
     has_command = template["command"].unreadable or bool(template["command"].items)
+    has_python = template["python"].unreadable or bool(template["python"].value)
     if template["command"].items and template["script"].value:
         message = "A step runs a `command` or a `script`, not both. Remove one."
         report.error("conflicting-fields", message, template["script"].heading)
-    elif not (has_command or "script" in template or "image" in template):
-        report.error(
-            "missing-field", "There is nothing to run. Add a `command`, a `script` or an `image`.", template.heading
-        )
+    elif template["python"].value and (template["command"].items or template["script"].value):
+        message = "`python` stands in place of a `command` or a `script`. Remove one, and put arguments in `args`."
+        report.error("conflicting-fields", message, template["python"].heading)
+    elif not (has_command or has_python or "script" in template or "image" in template):
+        message = "There is nothing to run. Add a `command`, a `script`, `python` or an `image`."
+        report.error("missing-field", message, template.heading)
     check_command(report, template["command"])
     _check_script(report, template["script"])
     doubt_env(report, template["env"])

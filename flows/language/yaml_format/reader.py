@@ -14,6 +14,7 @@ from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.checking import check
 from flows.language.yaml_format.compiling import compile_agent, compile_flow, graph_nodes, references
 from flows.language.yaml_format.environment_rules import check_environments, value_references
+from flows.language.yaml_format.file_rules import check_files
 from flows.language.yaml_format.flow_rules import check_flow
 from flows.language.yaml_format.name_rules import check_names, check_secrets
 from flows.language.yaml_format.parsing import is_json, json_tree, yaml_tree
@@ -97,6 +98,7 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
     else:
         check_agent(report, spec)
         check_names(report, spec, scope=None)
+    file_uses = check_files(report, spec, graph)
     triggers = tuple(check_triggers(report, spec))
     environments = check_environments(report, spec)
     values = [*check_secrets(report, spec, environments), *webhook_secrets(report, spec)]
@@ -111,4 +113,5 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
         references=(*references(report, graph), *agent_references(report, spec), *values),
         graph=tuple(graph_nodes(report, graph)),
         triggers=triggers,
+        file_uses=file_uses,
     )

@@ -22,6 +22,7 @@ Hint = Literal[
     "mcp_server",
     "tool",
     "shell",
+    "python",
     "cron",
     "timezone",
     "secret",

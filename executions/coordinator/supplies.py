@@ -1,0 +1,83 @@
+"""What a worker asks for beside its job: files by digest, and the versions of a Python step's packages."""
+
+import io
+import time
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+
+from executions.content.folders import remove_tree
+from executions.content.members import member_holding
+from executions.content.store import digest_of, write_pack
+from executions.files.paths import store_of
+from executions.models import Attempt, Execution
+from executions.worker.packages import wanted_by
+from executions.worker.runners.job import HANDED_FILES, OWN_FILES
+from executions.worker.supplies import CACHE
+from flows.base.write import write
+from flows.compiled import files_of, plan_of
+from flows.language.program import Program
+from flows.models import PackageLock
+
+UNUSED_SECONDS = 31 * 24 * 60 * 60
+_ATTEMPT = "attempt-"
+
+
+def job_key(lease_token: str) -> str:
+    return _ATTEMPT + lease_token
+
+
+def packs_of(execution: Execution) -> dict[str, str]:
+    """The digests of the zips that the execution's steps are given."""
+    own = _own_digest(execution.version_id) if plan_of(execution.version_id).files else ""
+    return {name: digest for name, digest in ((OWN_FILES, own), (HANDED_FILES, execution.handed_files)) if digest}
+
+
+def pack_with(execution: Execution, digest: str) -> bytes:
+    """One of the execution's own zips, and never another, whatever the digest."""
+    if digest == execution.handed_files:
+        caller = Execution.objects.only("workspace", "name").get(attempts=execution.parent_attempt_id)
+        return store_of(caller).path(digest).read_bytes()
+    return _own_pack(execution.version_id)
+
+
+@lru_cache(maxsize=512)
+def _own_digest(version_id: int) -> str:
+    return digest_of(_own_pack(version_id))
+
+
+def _own_pack(version_id: int) -> bytes:
+    files, pack = sorted(files_of(version_id).items()), io.BytesIO()
+    write_pack((member_holding(file.content, path, executable=file.executable) for path, file in files), pack)
+    return pack.getvalue()
+
+
+def lock_of(version_id: int, program: Program, offered: str | None = None) -> str | None:
+    """The version's lock for a program. If it has none yet, the one that is offered becomes it."""
+    if not (program.python and program.python.requirements):
+        return None
+    which = {"version_id": version_id, "wanted": wanted_by(program)}
+    if offered is None:
+        return PackageLock.objects.filter(**which).values_list("text", flat=True).first()
+    with write():
+        return PackageLock.objects.get_or_create(**which, defaults={"text": offered})[0].text
+
+
+def clear_caches() -> None:
+    """Delete what no step has used for a month, and what attempts that were lost have left."""
+    entries = list(Path(settings.DATA_DIR, CACHE).glob("*/*"))
+    if not entries:
+        return
+    # After the listing: an attempt makes its folder only once it holds its lease.
+    held = set(map(job_key, Attempt.objects.filter(lease_until__isnull=False).values_list("lease_token", flat=True)))
+    for entry in entries:
+        # Another node may be at the same entry.
+        with suppress(OSError):
+            if entry.name.startswith(_ATTEMPT):
+                if entry.name not in held:
+                    remove_tree(entry)
+            elif entry.lstat().st_mtime < time.time() - UNUSED_SECONDS:
+                # Under its own name, half an entry would be taken for a whole one.
+                remove_tree(entry.rename(entry.with_name(job_key(entry.name))))

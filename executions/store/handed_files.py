@@ -1,0 +1,64 @@
+"""Copying the files that a `flow` step hands to its children."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
+
+from executions.approvals.approved_files import approved_files, change_in_words
+from executions.content.members import TOP, ContentError, TreeMember, check_members, member_holding, scan
+from executions.content.store import digest_of
+from executions.files.paths import flow_folder, store_of
+from executions.models import Attempt, Execution
+from flows.base.errors import InvalidError
+from flows.compiled import files_of, plan_of
+from flows.language.plan import FlowStep
+from flows.language.program import handed_path, is_within
+from flows.language.wording import quoted
+
+MAX_BYTES = 32 * 1024 * 1024
+MAX_FILES = 1000
+
+
+def hand_files(attempt: Attempt, step: FlowStep) -> str:
+    """Return the digest of a zip in the caller's store. An attempt's children all get one. Raises InvalidError."""
+    if not step.files:
+        return ""
+    if digest := attempt.children.values_list("handed_files", flat=True).first():
+        return digest
+    execution = attempt.execution
+    approved = {file.path: file for file in approved_files(execution, attempt.step)}
+    members: dict[str, TreeMember] = {}
+    room = MAX_BYTES
+    try:
+        for written in step.files:
+            path, is_own = handed_path(written, plan_of(execution.version_id).files)
+            for member in _own(execution, path) if is_own else _in_drive(execution, path):
+                if member.kind == "file" and member.path not in members:
+                    with member.open() as file:
+                        content = file.read(room + 1)
+                    room -= len(content)
+                    # The very bytes that were read, since a program may be writing the file.
+                    if not is_own and (shown := approved.get(member.path)) and shown.digest != digest_of(content):
+                        raise ContentError(change_in_words(shown))
+                    member = member_holding(content, member.path, executable=member.executable)
+                members.setdefault(member.path, member)
+                if room < 0 or len(members) > MAX_FILES:
+                    raise ContentError(f"They may number {MAX_FILES:,} and take 32 MiB. Pass more through a drive.")
+        return store_of(execution).put(check_members([TreeMember(TOP, "folder"), *members.values()])).digest
+    except (ContentError, OSError) as error:
+        cause = f"{error.strerror}." if isinstance(error, OSError) else error
+        raise InvalidError(f"The step's `files` cannot be handed over. {cause}") from None
+
+
+def _own(execution: Execution, top: str) -> Iterator[TreeMember]:
+    for path, file in files_of(execution.version_id).items():
+        if is_within(path, top):
+            yield member_holding(file.content, path, executable=file.executable)
+
+
+def _in_drive(execution: Execution, top: str) -> Iterator[TreeMember]:
+    try:
+        for member in scan(flow_folder(execution), top):
+            yield replace(member, path=posixpath.normpath(f"{top}/{member.path}"))
+    except FileNotFoundError:
+        raise ContentError(f"There is no {quoted(top)} under /flow. Have an earlier step write it.") from None
