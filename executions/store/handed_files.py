@@ -1,14 +1,14 @@
 """Copying the files that a `flow` step hands to its children."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from executions.approvals.approved_files import approved_files, change_in_words
 from executions.content.members import TOP, ContentError, TreeMember, check_members, member_holding, scan
 from executions.content.store import digest_of
 from executions.files.paths import flow_folder, store_of
-from executions.models import Attempt, Execution
+from executions.models import Attachment, Attempt, Execution
 from flows.base.errors import InvalidError
 from flows.compiled import files_of, plan_of
 from flows.language.plan import FlowStep
@@ -27,27 +27,42 @@ def hand_files(attempt: Attempt, step: FlowStep) -> str:
         return digest
     execution = attempt.execution
     approved = {file.path: file for file in approved_files(execution, attempt.step)}
-    members: dict[str, TreeMember] = {}
-    room = MAX_BYTES
     try:
-        for written in step.files:
-            path, is_own = handed_path(written, plan_of(execution.version_id).files)
-            for member in _own(execution, path) if is_own else _in_drive(execution, path):
-                if member.kind == "file" and member.path not in members:
-                    with member.open() as file:
-                        content = file.read(room + 1)
-                    room -= len(content)
-                    # The very bytes that were read, since a program may be writing the file.
-                    if not is_own and (shown := approved.get(member.path)) and shown.digest != digest_of(content):
-                        raise ContentError(change_in_words(shown))
-                    member = member_holding(content, member.path, executable=member.executable)
-                members.setdefault(member.path, member)
-                if room < 0 or len(members) > MAX_FILES:
-                    raise ContentError(f"They may number {MAX_FILES:,} and take 32 MiB. Pass more through a drive.")
-        return store_of(execution).put(check_members([TreeMember(TOP, "folder"), *members.values()])).digest
+        members = [
+            _copied(member, None if is_own else approved.get(member.path))
+            for member, is_own in _listed(execution, step)
+        ]
+        return store_of(execution).put(check_members([TreeMember(TOP, "folder"), *members])).digest
     except (ContentError, OSError) as error:
         cause = f"{error.strerror}." if isinstance(error, OSError) else error
         raise InvalidError(f"The step's `files` cannot be handed over. {cause}") from None
+
+
+def _listed(execution: Execution, step: FlowStep) -> Iterable[tuple[TreeMember, bool]]:
+    """Each member, with whether it is one of the flow's own. Too many are refused before any is read."""
+    found: dict[str, tuple[TreeMember, bool]] = {}
+    size = 0
+    for written in step.files:
+        path, is_own = handed_path(written, plan_of(execution.version_id).files)
+        for member in _own(execution, path) if is_own else _in_drive(execution, path):
+            size += 0 if member.path in found else member.size
+            found.setdefault(member.path, (member, is_own))
+            if size > MAX_BYTES or len(found) > MAX_FILES:
+                raise ContentError(f"They may number {MAX_FILES:,} and take 32 MiB. Pass more through a drive.")
+    return found.values()
+
+
+def _copied(member: TreeMember, approved: Attachment | None) -> TreeMember:
+    """A program may be writing the file, so it is the very bytes that were read which are checked."""
+    if member.kind != "file":
+        return member
+    with member.open() as file:
+        content = file.read(member.size + 1)
+    if approved and approved.digest != digest_of(content):
+        raise ContentError(change_in_words(approved))
+    if len(content) != member.size:
+        raise ContentError(f"{quoted(member.path)} is still being written. Let this step need the one that writes it.")
+    return member_holding(content, member.path, executable=member.executable)
 
 
 def _own(execution: Execution, top: str) -> Iterator[TreeMember]:

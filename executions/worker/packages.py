@@ -149,8 +149,8 @@ class _Installer:
     def _install(self, lock: str, entry: Path) -> None:
         self._say(f"Installing {', '.join(_PIN.findall(lock)) or 'an empty environment'}.")
         self._run_uv("installed", _INSTALL, _LOCK, lock)
-        # This starts the packages' own code, so it has no network and nothing of the index.
-        self._run_stage("compiled", Program(script=Template.literal(_COMPILE), network=False))
+        # This starts the packages' own code, so it is not told of the index.
+        self._run_stage("compiled", Program(script=Template.literal(_COMPILE)))
         # A link in its place would have the server mount whatever that leads to.
         if not stat.S_ISDIR(status_of(self._folder, _ENVIRONMENT).st_mode):
             raise RefusalError("One of the step's packages replaced its environment while it was installed.")

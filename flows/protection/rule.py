@@ -206,7 +206,8 @@ def why_withheld(
         advice = next(filter(None, (giver.advice_for_editors() for giver in history.givers)), None)
         if advice and protected[name].flows is not None:
             return (
-                f"The secret {name} goes only to an admin's work, and an editor's flow handed this one files. {advice}"
+                f"The {described(name)} goes only to an admin's work, and an editor's flow handed this one files. "
+                f"{advice}"
             )
         if problem := problem_with_writers({name}, history.drives, protected):
             return problem

@@ -7,6 +7,7 @@ BENCHMARKS = [
     "engine",
     "cluster",
     "sandbox",
+    "scripts",
     "crowd",
     "fan_out",
     "fairness",

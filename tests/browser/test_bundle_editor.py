@@ -1,10 +1,11 @@
-"""The editor of a TOML flow."""
+"""The editor of a TOML flow, and of a YAML flow's own files."""
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, dialog, node, pick, region
-from tests.browser.editing import confirm, save_as, tab
+from tests.browser.chromium import button, dialog, node, pick, region, source_editor
+from tests.browser.editing import confirm, field, save_as, tab
 from tests.support.client import body_of
+from tests.support.flow_builders import approval
 from tests.support.server import unique
 
 OUTER = """\
@@ -137,3 +138,37 @@ def test_a_viewer_reads_the_files_and_changes_nothing(team, page_of):
     expect(text_of(page, "flow.toml")).to_have_attribute("aria-readonly", "true")
     for action in ("Add a file", "Rename the file", "Save"):
         expect(button(page, action)).to_be_disabled()
+
+
+def test_a_yaml_flow_gains_a_script_that_its_approver_reads_and_that_then_runs(api, page):
+    name = api.save_flow(approval(), {"id": "job", "kind": "run", "needs": "ask", "template": {"python": "print(0)"}})
+    page.goto(f"flows/{name}/files")
+    button(page, "Add a file").click()
+    give_path(page, "Add", "scripts/job.py")
+    text_of(page, "scripts/job.py").press_sequentially("from words import WORD\nprint(WORD)")
+    pick(page, button(page, "Upload a file"), {"name": "words.py", "mimeType": "text/plain", "buffer": b"WORD = 'hi'"})
+    expect(text_of(page, "scripts/words.py")).to_have_text("WORD = 'hi'")
+
+    tab(page, "Graph").click()
+    node(page, "job").click()
+    field(page, "Python").fill("scripts/jbo.py")
+    expect(page.get_by_role("complementary")).to_contain_text("Did you mean scripts/job.py?")
+    tab(page, "Files").click()
+    tree_row(page, "job.py").click()
+    page.get_by_role("list", name="Problems").get_by_role("button", name="jbo.py").click()
+    expect(source_editor(page)).to_contain_text("scripts/jbo.py")
+    source_editor(page).fill(source_editor(page).inner_text().replace("jbo", "job"))
+    page.reload()
+    button(page, "Save").click()
+    expect(region(page, "scripts/job.py (new)")).to_be_visible()
+    confirm(page, 2)
+    assert list(stored(api, f"flows/{name}")["files"]) == ["scripts/job.py", "scripts/words.py"]
+
+    execution = api.start(name)
+    page.goto(f"inbox/{execution.approval()['name']}")
+    button(page, "Read scripts/job.py").click()
+    expect(page.get_by_role("article", name="Request")).to_contain_text("from words import WORD")
+    page.get_by_role("link", name="All 2 files of version 2").click()
+    expect(region(page, "scripts/words.py (new)")).to_contain_text("WORD = 'hi'")
+    body_of(api.decide(execution.approval()))
+    assert (execution.outcome(), execution.log("job")) == ("Succeeded", "hi\n")

@@ -1,7 +1,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
-import { bodyOf, isBundle, sourceOf } from "./bundles";
+import { bodyOf, sourceOf, withYaml } from "./bundles";
 import { api, body, WS } from "./client";
 import { languageServer, type SavedDocument } from "./editor";
 import { keys } from "./keys";
@@ -108,7 +108,7 @@ export function useSaveDefinition(collection: Collection) {
         const base_version = reviewed.find((each) => each.kind === kind && each.name === name)?.version ?? 0;
         return { kind, source, base_version };
       });
-      const text = others.length === 0 || isBundle(source) ? source : own.source;
+      const text = others.length === 0 ? source : withYaml(source, own.source);
       const base_version = own.name === name ? baseVersion : 0;
       return body(
         api.POST(`${WS}/${collection}`, {

@@ -3,7 +3,7 @@
 import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useWorkspace } from "@/workspace";
-import { bodyOf } from "./bundles";
+import { bodyOf, withYaml, yamlOf } from "./bundles";
 import { api, body, isOutage, WS } from "./client";
 import { keys } from "./keys";
 import { queryClient } from "./queryClient";
@@ -54,7 +54,9 @@ export function languageServer(workspace: string, collection: Collection) {
     },
     /** The answer holds the analysis of the new source, which so needs no request of its own. */
     async edit(source: string, edits: Edit[]): Promise<Edited> {
-      const edited = await body(api.POST(`${WS}/editor/edit`, { params, body: { source, kind, edits } }));
+      const asked = { ...bodyOf(source), source: yamlOf(source), kind, edits };
+      const answer = await body(api.POST(`${WS}/editor/edit`, { params, body: asked }));
+      const edited = { ...answer, source: withYaml(source, answer.source) };
       queryClient.setQueryData(analysisKey(workspace, collection, edited.source), edited);
       return edited;
     },
@@ -142,7 +144,7 @@ export function useFieldOffers(
       body(
         api.POST(`${WS}/editor/offers`, {
           params: { path: { workspace } },
-          body: { ...field, kind: KINDS[collection] },
+          body: { ...field, source: yamlOf(field.source), kind: KINDS[collection] },
         }),
       ),
     enabled,

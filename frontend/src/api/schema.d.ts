@@ -1867,6 +1867,149 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/vars": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Variables
+         * @description The workspace's own, which flows read as `${{ vars.NAME }}`.
+         */
+        get: operations["list_variables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/vars/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Variable
+         * @description Executions that have started keep the value that they started with.
+         */
+        put: operations["set_variable"];
+        post?: never;
+        /** Delete Variable */
+        delete: operations["delete_variable"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/vars/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Variable Dependents
+         * @description What deleting it would break.
+         */
+        get: operations["get_variable_dependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/environments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Environments */
+        get: operations["list_environments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/environments/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Environment */
+        get: operations["get_environment"];
+        /**
+         * Set Environment
+         * @description Make an environment, or change its variables, its secrets or its protection.
+         */
+        put: operations["set_environment"];
+        post?: never;
+        /**
+         * Delete Environment
+         * @description Delete it with its variables and secrets.
+         */
+        delete: operations["delete_environment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/environments/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Environment Dependents
+         * @description What deleting it would break.
+         */
+        get: operations["get_environment_dependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/environments/{name}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Environment Protection
+         * @description What would break if the environment had just this protection. Changes nothing.
+         */
+        post: operations["preview_environment_protection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/providers": {
         parameters: {
             query?: never;
@@ -2587,6 +2730,20 @@ export interface components {
             default: string | null;
             /** Choices */
             choices: string[];
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "text" | "number" | "integer" | "boolean" | "date" | "json";
+            /**
+             * Min
+             * @description For text, a number of characters.
+             */
+            min: string | null;
+            /** Max */
+            max: string | null;
+            /** Pattern */
+            pattern: string | null;
         };
         /** ListedFlow */
         ListedFlow: {
@@ -2684,10 +2841,13 @@ export interface components {
         State: "Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled";
         /**
          * Bundle
-         * @description Send these same fields to save it again, or to analyze it.
+         * @description Send these same fields to save it again, or to analyze it. A YAML flow needs its `source` too.
          */
         Bundle: {
-            /** Entry */
+            /**
+             * Entry
+             * @description Empty for a YAML flow.
+             */
             entry: string;
             /** Files */
             files: {
@@ -2745,7 +2905,7 @@ export interface components {
              */
             takes_worktree: boolean;
             graph: components["schemas"]["Graph"];
-            /** @description Set for a TOML flow. `source` is then the text of its entry. */
+            /** @description Set for a flow with files. A TOML flow's `source` is its entry. */
             bundle: components["schemas"]["Bundle"] | null;
         };
         /** AlsoSaved */
@@ -2762,12 +2922,12 @@ export interface components {
         };
         /**
          * SaveFlowBody
-         * @description `source`, or `metadata` with `spec`, or for TOML `entry` with `files`, of which only those reached are kept.
+         * @description `source`, or `metadata` with `spec`, or for TOML `entry`. Of `files`, only those that the flow uses are kept.
          */
         SaveFlowBody: {
             /**
              * Entry
-             * @description The flow's own file.
+             * @description A TOML flow's own file.
              */
             entry?: string | null;
             /**
@@ -2786,7 +2946,7 @@ export interface components {
             } | null;
             /**
              * Executables
-             * @description The paths that a process node may run.
+             * @description The paths that a step may run.
              */
             executables?: string[];
             /**
@@ -3189,6 +3349,13 @@ export interface components {
                 [key: string]: string;
             };
             /**
+             * Vars
+             * @description Fixed at the start. An environment's are named as `production/REGION`.
+             */
+            vars: {
+                [key: string]: string;
+            };
+            /**
              * Assets
              * @description The inputs that were given as files or directories.
              */
@@ -3432,7 +3599,7 @@ export interface components {
             editable: boolean;
             /**
              * Reached
-             * @description Of a TOML flow's files, those that it reaches. Saving keeps only these.
+             * @description Of the flow's files, those that it uses. Saving keeps only these.
              */
             reached: string[];
             /**
@@ -3484,12 +3651,12 @@ export interface components {
         };
         /**
          * AnalyzeBody
-         * @description Either `source`, or for TOML `entry` with `files`.
+         * @description Either `source` with any `files`, or for TOML `entry` with `files`.
          */
         AnalyzeBody: {
             /**
              * Entry
-             * @description The flow's own file.
+             * @description A TOML flow's own file.
              */
             entry?: string | null;
             /**
@@ -3508,7 +3675,7 @@ export interface components {
             } | null;
             /**
              * Executables
-             * @description The paths that a process node may run.
+             * @description The paths that a step may run.
              */
             executables?: string[];
             /**
@@ -3606,7 +3773,7 @@ export interface components {
             editable: boolean;
             /**
              * Reached
-             * @description Of a TOML flow's files, those that it reaches. Saving keeps only these.
+             * @description Of the flow's files, those that it uses. Saving keeps only these.
              */
             reached: string[];
             /**
@@ -3702,6 +3869,35 @@ export interface components {
          * @description Either `edit` or `edits`.
          */
         EditBody: {
+            /**
+             * Entry
+             * @description A TOML flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a step may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
             /**
              * Kind
              * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
@@ -3901,7 +4097,7 @@ export interface components {
              */
             type: "map";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "variable" | "file" | "value_name") | null;
             /** Key */
             key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
             /** Value */
@@ -3915,7 +4111,7 @@ export interface components {
              */
             type: "name";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "variable" | "file" | "value_name") | null;
             /** Pattern */
             pattern: string;
             /**
@@ -4003,7 +4199,7 @@ export interface components {
              */
             type: "expression" | "template" | "text";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "cron" | "timezone" | "secret" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "variable" | "file" | "value_name") | null;
             /** Max Bytes */
             max_bytes: number | null;
         };
@@ -4150,6 +4346,11 @@ export interface components {
             /** Inputs */
             inputs: components["schemas"]["Input"][];
             /**
+             * Vars
+             * @description Those that the flow reads. Each default is the value that it has now.
+             */
+            vars: components["schemas"]["Input"][];
+            /**
              * Steps
              * @description Sleeps and gates have none.
              */
@@ -4188,12 +4389,12 @@ export interface components {
         };
         /**
          * DraftBody
-         * @description Either `source`, or for TOML `entry` with `files`.
+         * @description Either `source` with any `files`, or for TOML `entry` with `files`.
          */
         DraftBody: {
             /**
              * Entry
-             * @description The flow's own file.
+             * @description A TOML flow's own file.
              */
             entry?: string | null;
             /**
@@ -4212,7 +4413,7 @@ export interface components {
             } | null;
             /**
              * Executables
-             * @description The paths that a process node may run.
+             * @description The paths that a step may run.
              */
             executables?: string[];
             /**
@@ -4332,7 +4533,7 @@ export interface components {
         RehearseBody: {
             /**
              * Entry
-             * @description The flow's own file.
+             * @description A TOML flow's own file.
              */
             entry?: string | null;
             /**
@@ -4351,7 +4552,7 @@ export interface components {
             } | null;
             /**
              * Executables
-             * @description The paths that a process node may run.
+             * @description The paths that a step may run.
              */
             executables?: string[];
             /**
@@ -4363,7 +4564,7 @@ export interface components {
             source?: string | null;
             /**
              * Case
-             * @description The `inputs` and `steps` of a case in a file.
+             * @description A case's `inputs`, `vars` and `steps`.
              */
             case?: {
                 [key: string]: unknown;
@@ -4417,7 +4618,7 @@ export interface components {
         BacktestBody: {
             /**
              * Entry
-             * @description The flow's own file.
+             * @description A TOML flow's own file.
              */
             entry?: string | null;
             /**
@@ -4436,7 +4637,7 @@ export interface components {
             } | null;
             /**
              * Executables
-             * @description The paths that a process node may run.
+             * @description The paths that a step may run.
              */
             executables?: string[];
             /**
@@ -5535,6 +5736,8 @@ export interface components {
             most_rounds: number;
             /** Details */
             details: components["schemas"]["Detail"][];
+            /** @description The flow's own files, if the step can read them. */
+            files: components["schemas"]["OwnFiles"] | null;
         };
         /** Evidence */
         Evidence: {
@@ -5560,6 +5763,21 @@ export interface components {
              * @description Their files are among the request's, unless too large or too many.
              */
             artifacts: components["schemas"]["Artifact"][];
+        };
+        /**
+         * OwnFiles
+         * @description Read them in the `bundle` of that version of the step's flow.
+         */
+        OwnFiles: {
+            /** Version */
+            version: number;
+            /** Count */
+            count: number;
+            /**
+             * Named
+             * @description The paths of those that the step itself names.
+             */
+            named: string[];
         };
         /** DecisionBody */
         DecisionBody: {
@@ -5913,6 +6131,91 @@ export interface components {
              * @description The only flows that get it.
              */
             flows?: string[] | null;
+        };
+        /** Page[Variable] */
+        Page_Variable_: {
+            /** Items */
+            items: components["schemas"]["Variable"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Variable */
+        Variable: {
+            /** Name */
+            name: string;
+            /** Value */
+            value: string;
+            /** Updated By */
+            updated_by: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
+        /** VariableBody */
+        VariableBody: {
+            /**
+             * Value
+             * @description Up to 4 KiB of text, which every member can read.
+             */
+            value: string;
+        };
+        /** Environment */
+        Environment: {
+            /** Name */
+            name: string;
+            /** Vars */
+            vars: {
+                [key: string]: string;
+            };
+            /**
+             * Secrets
+             * @description Their names.
+             */
+            secrets: string[];
+            /** Requires Approval By */
+            requires_approval_by: ("role:admin" | "role:editor" | "role:viewer") | null;
+            /** Flows */
+            flows: string[] | null;
+            /** Updated By */
+            updated_by: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
+        /** Page[Environment] */
+        Page_Environment_: {
+            /** Items */
+            items: components["schemas"]["Environment"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * EnvironmentBody
+         * @description A field, a variable or a secret that is left out stays as it is. Null removes it.
+         */
+        EnvironmentBody: {
+            /**
+             * Requires Approval By
+             * @description Whose approval a step must stand behind.
+             */
+            requires_approval_by?: ("role:admin" | "role:editor" | "role:viewer") | null;
+            /**
+             * Flows
+             * @description The only flows that get it.
+             */
+            flows?: string[] | null;
+            /** Vars */
+            vars?: {
+                [key: string]: string | null;
+            } | null;
+            /** Secrets */
+            secrets?: {
+                [key: string]: string | null;
+            } | null;
         };
         /** Page[Provider] */
         Page_Provider_: {
@@ -9792,6 +10095,340 @@ export interface operations {
         };
     };
     preview_protection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProtectionBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_variables: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Variable_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_variable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VariableBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Variable"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_variable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_variable_dependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_environments: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Environment_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Environment"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Environment"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_environment_dependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_environment_protection: {
         parameters: {
             query?: never;
             header?: never;

@@ -1,5 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
+import { yamlOf } from "./bundles";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { refresh } from "./queryClient";
@@ -57,7 +58,7 @@ export function useResumeTrigger(name: string, trigger: number) {
 /** The places of a draft's triggers that would be paused once it is saved. */
 export function usePausedInDraft(source: string) {
   const { workspace } = useWorkspace();
-  const request = { params: { path: { workspace } }, body: { kind: "Flow" as const, source } };
+  const request = { params: { path: { workspace } }, body: { kind: "Flow" as const, source: yamlOf(source) } };
   return useQuery({
     queryKey: [...keys.workspace(workspace), "paused-triggers", source],
     queryFn: async () => (await body(api.POST(`${WS}/editor/paused-triggers`, request))).positions,

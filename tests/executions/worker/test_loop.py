@@ -16,12 +16,16 @@ from executions.files.paths import flow_folder, log_file
 from executions.runtime.host import configured_host
 from executions.worker.leases import leases
 from executions.worker.loop import work_on
+from flows.definitions.versions import save_version
+from flows.language.toml_format.bundle import Bundle
+from flows.models import PackageLock
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import decide, fresh, launch, queued
 from tests.executions.worker import far_worker
 from tests.executions.worker.contracts.running import save, texts
 from tests.support.contract_builders import shell
-from tests.support.flow_builders import approval, script
+from tests.support.flow_builders import approval, flow_source, script
+from tests.support.packages import add_wheel
 
 
 @contextmanager
@@ -65,6 +69,22 @@ def test_it_hands_over_artifacts(member, settings):
         pass
     assert fresh(execution).state == "Succeeded"
     assert texts(execution, "copy") == [{"twice": "made\nmade\n"}]
+
+
+def test_it_fetches_a_flows_files_and_settles_its_packages(member, settings, tmp_path, monkeypatch):
+    add_wheel(tmp_path / "index/ledger", "ledger", "1.0")
+    monkeypatch.setenv("UV_DEFAULT_INDEX", (tmp_path / "index").as_uri())
+    (tmp_path / "index/ledger/index.html").write_text('<a href="ledger-1.0-py3-none-any.whl">1.0</a>')
+    step = {"id": "job", "kind": "run", "template": {"python": "job.py", "requirements": ["ledger"]}}
+    source = flow_source(step, name="far", files=["job.py"])
+    save_version(
+        member, "Flow", Bundle.from_data("", {"job.py": "import ledger; print(ledger.VERSION)"}, source=source)
+    )
+    execution = start_execution(member, "far", {})
+    with calls_of_a_far_worker(settings) as calls:
+        assert {"fetch", "settle_lock"} <= set(calls)
+    assert log_file(execution.attempts.get()).read_text().endswith("]\n1.0\n")
+    assert PackageLock.objects.get().text.startswith("ledger==1.0 \\\n    --hash=sha256:")
 
 
 def test_a_renewal_stops_a_cancelled_program(member, settings):

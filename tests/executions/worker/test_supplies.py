@@ -9,6 +9,7 @@ import pytest
 from executions.coordinator.supplies import UNUSED_SECONDS, clear_caches
 from tests.support.client import body_of, refusal
 from tests.support.flow_builders import agent, approval, call, flow_document, flow_source, script
+from tests.support.model_server import calls
 from tests.support.server import sayso, unique
 
 JOB = {"id": "job", "kind": "run", "template": {"python": "scripts/job.py", "args": ["${{ execution.name }}; x"]}}
@@ -38,6 +39,13 @@ def test_steps_read_the_files_and_cannot_change_them(editor):
     assert execution.log("job") == f"near far ['{execution.name}; x']\n"
     assert execution.log("tool").split() == ["00", "ff"]
     assert execution.log("reader") == "WORD = 'far'\n"
+
+
+def test_a_models_shell_reads_them_too(admin, model):
+    model.script(calls("shell", command='cat "$SAYSO_SOURCE/rules.txt"'), "Done.")
+    reader = admin.save_model_agent(admin.add_provider(model), tools=["shell"])
+    assert launch(admin, agent("read", reader), files={"rules.txt": "Be brief."}).outcome() == "Succeeded"
+    assert "Be brief." in model.requests[1].text
 
 
 def test_a_changed_script_is_a_new_version_and_what_was_approved_is_what_runs(admin, editor, viewer):

@@ -9,7 +9,7 @@ import {
   IconUpload,
 } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
-import { isBundle } from "@/api/bundles";
+import { isToml, withYaml } from "@/api/bundles";
 import { Notice } from "@/components/feedback/Notice";
 import { Toolbar } from "@/components/layout/Toolbar";
 import { downloadSource } from "./files";
@@ -31,7 +31,10 @@ type Props = {
 export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
   const { readOnlyReason, refusal, isCutOff, canUndo, canRedo } = editing;
   const [imported, setImported] = useState<string>();
-  const importing = useImport(editing.hasDraft ? setImported : editing.overwrite);
+  // A YAML file takes the place of the flow's text, and leaves its files.
+  const take = (source: string) =>
+    editing.overwrite(isToml(source) ? source : withYaml(editing.newest().source, source));
+  const importing = useImport(editing.hasDraft ? setImported : take);
   const cannotTravel = readOnlyReason ?? (isCutOff ? "Wait until the server is back." : null);
   const name = editing.analysis?.name ?? editing.saved?.metadata.name ?? "draft";
 
@@ -71,7 +74,7 @@ export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
             blocked={cannotTravel ?? (canRedo ? null : "Nothing to redo.")}
             onClick={editing.redo}
           />
-          {isBundle(editing.source) ? (
+          {isToml(editing.source) ? (
             <IconButton
               icon={IconUpload}
               label="Import a folder"
@@ -103,7 +106,7 @@ export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
         action="Replace the draft"
         opened={imported !== undefined}
         onClose={() => setImported(undefined)}
-        onConfirm={() => imported !== undefined && editing.overwrite(imported)}
+        onConfirm={() => imported !== undefined && take(imported)}
       >
         What you import takes the place of your unsaved changes.
       </LossDialog>

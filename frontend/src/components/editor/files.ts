@@ -1,4 +1,5 @@
-import { isBundle, unpack } from "@/api/bundles";
+import { isBundle, unpack, YAML, yamlOf } from "@/api/bundles";
+import { renamed } from "./bundleFiles";
 import { zipProject } from "./projects";
 
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -18,8 +19,9 @@ export async function readSource(file: File): Promise<string> {
 
 /** A bundle goes as a zip of its project. */
 export async function downloadSource(name: string, source: string) {
-  if (isBundle(source)) download(`${name}.zip`, await zipProject(unpack(source)));
-  else download(`${name}.${source.trimStart().startsWith("{") ? "json" : "yaml"}`, new Blob([source]));
+  const file = `${name}.${yamlOf(source).trimStart().startsWith("{") ? "json" : "yaml"}`;
+  if (isBundle(source)) download(`${name}.zip`, await zipProject(renamed(unpack(source), YAML, file)));
+  else download(file, new Blob([source]));
 }
 
 export function download(name: string, content: Blob) {

@@ -42,7 +42,7 @@ function rank(path: string): number {
   return 2 * path.split("/").length + Number(!/(^|\/)flow\.toml$/.test(path));
 }
 
-function bundleFileOf({ bytes, executable }: PackedFile): BundleFile {
+export function bundleFileOf({ bytes, executable }: PackedFile): BundleFile {
   const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
   const encoded = new TextEncoder().encode(text);
   const isText =

@@ -1,5 +1,5 @@
 import { useNavigate } from "react-router";
-import { rewriteFile } from "@/api/bundles";
+import { rewriteFile, yamlOf } from "@/api/bundles";
 import type { Analysis, Edit, FieldDiagnostic } from "@/api/editor";
 import { itemsOf } from "@/components/form/data";
 import { useWorkspace } from "@/workspace";
@@ -33,7 +33,7 @@ function editFor(problem: FieldDiagnostic, { source, spec }: Analysis): { title:
   if (code === "unknown-field" && path) return { title: "Remove it", edit: { op: "set", id: step, path, value: null } };
   if (code !== "unknown-name" && code !== "not-a-dependency") return;
 
-  const [root, name, ...rest] = textAt(source, problem).split(".");
+  const [root, name, ...rest] = textAt(yamlOf(source), problem).split(".");
   if (root === "inputs" && name && rest.length === 0 && (step || path?.[1] === "outputs")) {
     const next = ["spec", "inputs", itemsOf(spec.inputs).length];
     return { title: `Add the input \`${name}\``, edit: { op: "set", path: next, value: { name, required: true } } };

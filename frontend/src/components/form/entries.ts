@@ -31,7 +31,9 @@ export function documentEntries({ documents }: Language, kind: "Flow" | "Agent")
 
 /** Whether the server has values to choose from. */
 export function hasPicker(shape: Shape): boolean {
-  return (shape.type === "name" || shape.type === "text") && ![null, "shell", "value_name"].includes(shape.hint);
+  return (
+    (shape.type === "name" || shape.type === "text") && ![null, "shell", "python", "value_name"].includes(shape.hint)
+  );
 }
 
 export function isTrigger(item: Shape): item is Shape & { type: "record" } {

@@ -1,6 +1,7 @@
 import { lazy, Suspense } from "react";
-import { useParams } from "react-router";
-import { isBundle } from "@/api/bundles";
+import { useLocation, useNavigate, useParams } from "react-router";
+import { isToml } from "@/api/bundles";
+import type { FieldDiagnostic } from "@/api/editor";
 import { EditorFrame } from "@/components/editor/EditorFrame";
 import { EditorTabs, tabPath } from "@/components/editor/EditorTabs";
 import { type Subject, useEditing } from "@/components/editor/state/useEditing";
@@ -21,6 +22,7 @@ const YAML_VIEWS = [
   { path: "", label: "Graph" },
   { path: "yaml", label: "YAML" },
   { path: "split", label: "Split" },
+  { path: "files", label: "Files" },
 ];
 // A TOML flow's graph cannot be edited, so its editor opens with the files beside it.
 const TOML_VIEWS = [
@@ -41,17 +43,22 @@ export function FlowEditor(subject: Subject) {
   const { paths } = useWorkspace();
   const editing = useEditing(subject);
   const { saved } = subject;
-  const isToml = isBundle(editing.source);
-  const records = isToml ? RECORDS : [TRIGGERS, ...RECORDS];
-  const views = [...(isToml ? TOML_VIEWS : YAML_VIEWS), REHEARSE];
+  const inToml = isToml(editing.source);
+  const records = inToml ? RECORDS : [TRIGGERS, ...RECORDS];
+  const views = [...(inToml ? TOML_VIEWS : YAML_VIEWS), REHEARSE];
+
+  const home = saved ? paths.flow(saved.metadata.name) : paths.newFlow;
+  const navigate = useNavigate();
+  const { search } = useLocation();
+
+  function revealInYaml({ step }: FieldDiagnostic) {
+    const params = new URLSearchParams(search);
+    if (step) params.set("step", step);
+    void navigate(`${tabPath(home, "yaml")}?${params}`);
+  }
 
   const tabs = (
-    <EditorTabs
-      home={saved ? paths.flow(saved.metadata.name) : paths.newFlow}
-      tabs={saved ? [...views, ...records] : views}
-      current={tab}
-      hasDraft={editing.changed}
-    />
+    <EditorTabs home={home} tabs={saved ? [...views, ...records] : views} current={tab} hasDraft={editing.changed} />
   );
 
   const pathOf = (name: string) => tabPath(paths.flow(name), tab);
@@ -64,9 +71,14 @@ export function FlowEditor(subject: Subject) {
           <Suspense fallback={<Loading />}>
             <RehearsalView editing={editing} />
           </Suspense>
-        ) : isToml ? (
+        ) : inToml || tab === "files" ? (
           <Suspense fallback={<Loading />}>
-            <BundleViews editing={editing} text={tab !== "graph"} graph={tab !== "files"} />
+            <BundleViews
+              editing={editing}
+              text={tab !== "graph"}
+              graph={tab !== "files"}
+              onRevealInYaml={revealInYaml}
+            />
           </Suspense>
         ) : (
           <FlowViews editing={editing} text={tab !== ""} graph={tab !== "yaml"} />

@@ -1,11 +1,11 @@
 import { useState } from "react";
-import { isBundle } from "@/api/bundles";
+import { isToml } from "@/api/bundles";
 import { type Analysis, useAnalysis } from "@/api/editor";
 import type { Editing } from "@/components/editor/state/useEditing";
 
 /** Steps that are missing for any other reason than an empty list are taken to be half typed. */
 function hasGraph({ source, editable, graph, spec }: Analysis): boolean {
-  if (isBundle(source)) return graph !== null;
+  if (isToml(source)) return graph !== null;
   const emptied = Array.isArray(spec.steps) && spec.steps.length === 0;
   return editable && graph !== null && (graph.nodes.length > 0 || emptied);
 }

@@ -5,6 +5,7 @@ import { kindLook } from "@/components/kinds";
 import { listOf } from "@/lib/lists";
 import classes from "./consequences.module.css";
 import { Details } from "./Details";
+import { OwnFiles } from "./OwnFiles";
 import type { Entry } from "./outline";
 
 const INDENT = 20;
@@ -49,6 +50,7 @@ export function PlannedStep({ step, depth, skipped }: Entry) {
         </p>
       )}
       <Details details={step.details} />
+      {step.files && <OwnFiles flow={step.flow} files={step.files} />}
     </details>
   );
 }

@@ -1,6 +1,6 @@
 import { Button, FocusTrap, Group, Stack } from "@mantine/core";
 import { useNavigate } from "react-router";
-import { isBundle, pack, sourceOf, unpack } from "@/api/bundles";
+import { isBundle, pack, sourceOf, unpack, withYaml, YAML } from "@/api/bundles";
 import { ApiError, hasStatus } from "@/api/client";
 import { useSaveDefinition } from "@/api/definitions";
 import { type Analysis, useDocuments, useWeakenings } from "@/api/editor";
@@ -39,7 +39,8 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
   const failure = error ?? taken ?? explain(saving.error ?? documents.error);
 
   const weakenings = useWeakenings(collection, source, newName ? undefined : saved?.version);
-  const kept = keptOf(own && others.length > 0 && !isBundle(source) ? own.source : source, analysis);
+  const kept = keptOf(source, analysis);
+  const after = own && others.length > 0 ? withYaml(kept.source, own.source) : kept.source;
 
   function whyBlocked(): string | null {
     if (isCutOff) return "Wait until the server is back.";
@@ -96,7 +97,7 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
         <SourceDiff
           label="Your changes"
           before={saved ? editing.original : ""}
-          after={kept.source}
+          after={after}
           maxHeight={others.length > 0 ? "30dvh" : "58dvh"}
         />
         {others.map((each) => (
@@ -119,7 +120,7 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
 function keptOf(source: string, analysis: Analysis | undefined): { source: string; leftOut: string[] } {
   if (!isBundle(source) || analysis?.source !== source || !analysis.graph) return { source, leftOut: [] };
   const bundle = unpack(source);
-  const reached = new Set(analysis.reached);
+  const reached = new Set([YAML, ...(analysis.reached ?? [])]);
   return {
     source: pack(withOnly(bundle, (path) => reached.has(path))),
     leftOut: [...bundle.files.keys()].filter((path) => !reached.has(path) && !analysis.agent_files?.includes(path)),

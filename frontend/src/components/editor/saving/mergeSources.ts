@@ -1,4 +1,4 @@
-import { type BundleFile, isBundle, pack, unpack } from "@/api/bundles";
+import { type BundleFile, isToml, pack, unpack } from "@/api/bundles";
 import { type Clash, merge, resolve, type Side } from "./merge";
 
 type Sides = ReadonlyMap<Clash, Side>;
@@ -11,7 +11,7 @@ type SourceMerge = {
 
 /** Merges file by file. Null if one side is YAML and the other TOML. */
 export function mergeSources(baseSource: string, theirSource: string, mySource: string): SourceMerge | null {
-  if (isBundle(theirSource) !== isBundle(mySource)) return null;
+  if (isToml(theirSource) !== isToml(mySource)) return null;
   const [base, theirs, mine] = [unpack(baseSource), unpack(theirSource), unpack(mySource)];
   const merges = [...new Set([...theirs.files.keys(), ...mine.files.keys()])].flatMap((path) => {
     const merged = mergeFile(base.files.get(path), theirs.files.get(path), mine.files.get(path));
@@ -29,7 +29,6 @@ export function mergeSources(baseSource: string, theirSource: string, mySource: 
         if (content === undefined) return undefined;
         files.set(path, { ...file, content });
       }
-      if (!isBundle(mySource)) return files.get("")?.content;
       return pack({
         entry: changedOne(base.entry, theirs.entry, mine.entry),
         root: changedOne(base.root, theirs.root, mine.root),

@@ -1,16 +1,19 @@
 import { yaml } from "@codemirror/lang-yaml";
 import { EditorView } from "@codemirror/view";
+import { YAML } from "@/api/bundles";
 import type { Editing } from "../state/useEditing";
+import { useFileEditing } from "../state/useFileEditing";
 import { yamlAssistance } from "./assistance";
 import { CodeEditor, type CodeEditorProps } from "./CodeEditor";
 import { textEditing } from "./extensions";
 
 export default function YamlEditor(props: Omit<CodeEditorProps, "extensions"> & { editing: Editing }) {
+  const editing = useFileEditing(props.editing, YAML);
   const extensions = () => [
     yaml(),
     textEditing,
     yamlAssistance(props.editing.server),
     EditorView.contentAttributes.of({ "aria-label": "YAML source" }),
   ];
-  return <CodeEditor {...props} extensions={extensions} />;
+  return <CodeEditor {...props} editing={editing} extensions={extensions} />;
 }

@@ -5,13 +5,21 @@ import type { ControlProps } from "../entries";
 import { NameInput } from "./NameInput";
 import { useText } from "./useText";
 
+const AS_CODE = { input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 12.5 } };
+
 export function TextControl({ shape, label, ...field }: ControlProps) {
   const { onChange, ...text } = useText(field);
   const props = { ...text, "aria-label": label, spellCheck: false };
   return shape.type === "name" ? (
     <TextInput {...props} autoComplete="off" onChange={(event) => onChange(event.currentTarget.value)} />
   ) : (
-    <Textarea {...props} autosize maxRows={10} onChange={(event) => onChange(event.currentTarget.value)} />
+    <Textarea
+      {...props}
+      styles={"hint" in shape && shape.hint === "python" ? AS_CODE : undefined}
+      autosize
+      maxRows={10}
+      onChange={(event) => onChange(event.currentTarget.value)}
+    />
   );
 }
 

@@ -1,5 +1,5 @@
 import { IconFlag, IconPencil, IconTerminal2, IconTrash } from "@tabler/icons-react";
-import type { BundleFile } from "@/api/bundles";
+import { type BundleFile, YAML } from "@/api/bundles";
 import { Revealed } from "@/components/content/Revealed";
 import { Tag } from "@/components/content/Tag";
 import { renamed, withFile, withOnly } from "@/components/editor/bundleFiles";
@@ -13,7 +13,8 @@ export function FileBar({ project, file }: { project: BundleEditing; file: Bundl
   const { bundle, path, editing, change, go } = project;
   const blocked = editing.readOnlyReason;
   const isEntry = path === bundle.entry;
-  const isFlow = path.endsWith(".toml");
+  const isYaml = bundle.entry === YAML;
+  const isFlow = !isYaml && path.endsWith(".toml");
   const others = withOnly(bundle, (each) => each !== path);
 
   function rename(to: string) {
@@ -50,7 +51,8 @@ export function FileBar({ project, file }: { project: BundleEditing; file: Bundl
         label="Rename the file"
         action="Rename"
         initial={path}
-        taken={[...others.files.keys()]}
+        isYaml={isYaml}
+        taken={project.paths.filter((each) => each !== path)}
         blocked={blocked}
         onDone={rename}
       />

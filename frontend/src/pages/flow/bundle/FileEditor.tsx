@@ -1,6 +1,6 @@
 import { IconBinary } from "@tabler/icons-react";
-import { useMemo } from "react";
-import { type BundleFile, rewriteFile, unpack } from "@/api/bundles";
+import type { BundleFile } from "@/api/bundles";
+import { useFileEditing } from "@/components/editor/state/useFileEditing";
 import { CodeEditor, type CodeEditorProps } from "@/components/editor/text/CodeEditor";
 import { EmptyState } from "@/components/feedback/EmptyState";
 import { extensionsFor } from "./languages";
@@ -8,27 +8,8 @@ import type { BundleEditing } from "./useBundle";
 
 type Props = Pick<CodeEditorProps, "ref" | "chosen" | "onCursor"> & { project: BundleEditing; file: BundleFile };
 
-/** The open file, as if it were the whole source. */
 export function FileEditor({ project: { editing, path }, file, ...editor }: Props) {
-  const whole = editing.analysis;
-  const analysis = useMemo(() => {
-    const analyzed = whole && unpack(whole.source).files.get(path);
-    return (
-      analyzed && {
-        ...whole,
-        source: analyzed.content,
-        diagnostics: whole.diagnostics.filter((each) => each.file === path),
-      }
-    );
-  }, [whole, path]);
-
-  function write(text: string, burst?: string) {
-    editing.write(
-      rewriteFile(editing.newest().source, path, () => text),
-      burst && `${burst} ${path}`,
-    );
-  }
-
+  const opened = useFileEditing(editing, path);
   if (file.binary) {
     return (
       <EmptyState icon={IconBinary} title="This file is not text">
@@ -36,11 +17,5 @@ export function FileEditor({ project: { editing, path }, file, ...editor }: Prop
       </EmptyState>
     );
   }
-  return (
-    <CodeEditor
-      {...editor}
-      editing={{ ...editing, source: file.content, analysis, write }}
-      extensions={() => extensionsFor(path)}
-    />
-  );
+  return <CodeEditor {...editor} editing={opened} extensions={() => extensionsFor(path)} />;
 }

@@ -5,42 +5,61 @@ import {
   IconFile,
   IconFilePlus,
   IconFileText,
+  IconFileUpload,
   IconSitemap,
   IconTerminal2,
 } from "@tabler/icons-react";
-import { textFile } from "@/api/bundles";
+import { useMutation } from "@tanstack/react-query";
+import { textFile, YAML } from "@/api/bundles";
 import { Revealed } from "@/components/content/Revealed";
-import { withFile } from "@/components/editor/bundleFiles";
+import { whyNotAt } from "@/components/editor/bundleFiles";
+import { IconButton } from "@/components/editor/IconButton";
+import { bundleFileOf } from "@/components/editor/projects";
+import { FailureNotice } from "@/components/feedback/Notice";
 import { SEVERITIES } from "@/components/state/severities";
+import { readPicked } from "@/lib/folders";
 import { plural } from "@/lib/plural";
+import { usePicker } from "@/lib/usePicker";
 import classes from "./bundle.module.css";
 import { PathButton } from "./PathButton";
 import { type Branch, treeOf } from "./tree";
 import type { BundleEditing } from "./useBundle";
 
-export function FileTree({ project }: { project: BundleEditing }) {
-  const { bundle, path, editing, change, go } = project;
-  const paths = [...bundle.files.keys()];
+const MAX_UPLOAD_BYTES = 8 * 1024 * 1024;
 
-  function add(file: string) {
-    change(withFile(bundle, file, textFile("")));
-    go({ file, step: null });
-  }
+export function FileTree({ project }: { project: BundleEditing }) {
+  const { bundle, path, paths, editing, add } = project;
+  const folder = path.replace(/[^/]*$/, "");
+
+  // It goes beside the open file. One of the same name is replaced, which undo takes back.
+  const uploading = useMutation({
+    async mutationFn(file: File) {
+      const to = folder + file.name;
+      const others = paths.filter((each) => each !== to);
+      const refusal = file.size > MAX_UPLOAD_BYTES ? `${file.name} is larger than 8 MiB.` : whyNotAt(to, others);
+      if (refusal) throw new Error(refusal);
+      add(to, bundleFileOf(await readPicked(file)));
+    },
+  });
+  const upload = usePicker({}, ([file]) => uploading.mutate(file));
 
   return (
     <nav className={classes.tree} aria-label="Files">
       <header className={classes.bar}>
         <strong>Files</strong>
+        <IconButton icon={IconFileUpload} label="Upload a file" blocked={editing.readOnlyReason} onClick={upload} />
         <PathButton
+          isYaml={bundle.entry === YAML}
           icon={IconFilePlus}
           label="Add a file"
           action="Add"
-          initial={path.replace(/[^/]*$/, "")}
+          initial={folder}
           taken={paths}
           blocked={editing.readOnlyReason}
-          onDone={add}
+          onDone={(file) => add(file, textFile(""))}
         />
       </header>
+      <FailureNotice error={uploading.error} />
       <Branches project={project} branches={treeOf(paths)} />
     </nav>
   );

@@ -8,7 +8,7 @@ import { whyNotAt } from "@/components/editor/bundleFiles";
 import { IconButton } from "@/components/editor/IconButton";
 import { VERBATIM } from "@/components/fields/verbatim";
 
-type FormProps = { action: string; initial: string; taken: string[]; onDone: (path: string) => void };
+type FormProps = { action: string; initial: string; isYaml: boolean; taken: string[]; onDone: (path: string) => void };
 type Props = FormProps & { icon: TablerIcon; label: string; blocked: string | null };
 
 /** Asks where a file is to go. */
@@ -24,7 +24,7 @@ export function PathButton({ icon, label, blocked, ...form }: Props) {
   );
 }
 
-function PathForm({ action, initial, taken, onDone }: FormProps) {
+function PathForm({ action, initial, isYaml, taken, onDone }: FormProps) {
   const [path, setPath] = useInputState(initial);
   const placing = useMutation({
     async mutationFn(chosen: string) {
@@ -37,7 +37,11 @@ function PathForm({ action, initial, taken, onDone }: FormProps) {
     <DialogForm action={action} mutation={placing} values={path.trim()}>
       <TextInput
         label="Path"
-        description="From the project's root. A flow names the file by a locator, such as ./review.md."
+        description={
+          isYaml
+            ? "Such as scripts/job.py. Steps find it under $SAYSO_SOURCE."
+            : "From the project's root. A flow names the file by a locator, such as ./review.md."
+        }
         data-autofocus
         {...VERBATIM}
         value={path}

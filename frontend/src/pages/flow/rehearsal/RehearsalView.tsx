@@ -1,7 +1,7 @@
 import { useSessionStorage } from "@mantine/hooks";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useMemo } from "react";
-import { isBundle } from "@/api/bundles";
+import { isToml } from "@/api/bundles";
 import { type CaseForm, useCaseForm, useRehearsal } from "@/api/rehearsals";
 import type { Graph } from "@/api/types";
 import { Message } from "@/components/content/Message";
@@ -68,7 +68,7 @@ function Stage({ source, graph, form }: { source: string; graph: Graph; form: Ca
       ) : (
         <Overview
           form={form}
-          fileName={`${isBundle(source) ? "flow" : form.name}.cases.yaml`}
+          fileName={`${isToml(source) ? "flow" : form.name}.cases.yaml`}
           typed={typed}
           rehearsal={rehearsal}
           isCurrent={!isPlaceholderData}
