@@ -196,7 +196,9 @@ class _Installer:
         )
         # `inherit` would pass on the whole environment of whoever started Sayso.
         sandbox = "off" if host.sandbox == "inherit" else host.sandbox
-        host = replace(host, sandbox=sandbox, readable_paths=host.readable_paths + readable)
+        # A network of its own, since a workspace's steps can reach each other's ports.
+        network = replace(host.network, workspace=None)
+        host = replace(host, sandbox=sandbox, network=network, readable_paths=host.readable_paths + readable)
         with Log(step.log) as log:
             result = run_into(log, prepare(job, host), self._stop)
         if result is STOPPED:
