@@ -7,11 +7,11 @@ from functools import lru_cache
 from flows.base.side_process import LARGE_BYTES, SideProcess
 from flows.base.write import release_connection
 from flows.language.agents import Agent
+from flows.language.bundle import Bundle
 from flows.language.documents import Document, Kind, Reading
 from flows.language.own_files import with_own_files
 from flows.language.plan import Plan
-from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import File
+from flows.language.project import File
 from flows.language.toml_format.reader import Compilation, read_bundle
 from flows.language.yaml_format.reader import read
 from flows.models import DRAFT, Version

@@ -11,7 +11,7 @@ from console.cli.main import build_app
 from executions.simulation.rehearsal.expectations import mismatches
 from executions.simulation.rehearsal.playing import rehearse
 from executions.simulation.rehearsal.reading import read_cases
-from flows.language.toml_format.bundle import Bundle
+from flows.language.bundle import Bundle
 from flows.language.toml_format.reader import read_bundle
 from flows.language.yaml_format.language import DOCUMENT
 from flows.language.yaml_format.reader import read

@@ -13,9 +13,9 @@ from flows.base.errors import InvalidError
 from flows.compiled import document_of, reading_of
 from flows.definitions.references import Inventory, diagnose
 from flows.definitions.versions import Save, access_version, save_versions, versions_in, weakened_by
+from flows.language.bundle import Bundle
 from flows.language.documents import Kind
-from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import ProjectError
+from flows.language.project import ProjectError
 from flows.language.yaml_format.writer import write_document
 from flows.models import Definition, Version
 from flows.workspaces.models import Member

@@ -35,14 +35,14 @@ from flows.definitions.drafts import check_size, documents_of, read_draft
 from flows.definitions.versions import latest_numbers, weakened_by
 from flows.language.assistance import completion
 from flows.language.assistance.forms import describe_kinds
+from flows.language.bundle import Bundle
 from flows.language.documents import Document
 from flows.language.editing.draft import Draft
 from flows.language.editing.editor import edited
 from flows.language.editing.effects import removal_of
 from flows.language.editing.operations import EditError
 from flows.language.names import RUNS_FOLDER, VIA_FOLDER
-from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import MAX_PROJECT_BYTES
+from flows.language.project import MAX_PROJECT_BYTES
 from flows.language.yaml_format.json_schema import json_schema
 from flows.language.yaml_format.language import DOCUMENT, STEP
 from flows.workspaces.models import Member

@@ -15,8 +15,8 @@ from flows.base.errors import CommandError
 from flows.definitions.inputs import check_assets
 from flows.language.contract import AssetKind
 from flows.language.plan import Plan
+from flows.language.project import ProjectError, ProjectFolder, unreadable
 from flows.language.text import is_storable
-from flows.language.toml_format.project import ProjectError, ProjectFolder, unreadable
 from flows.language.wording import quoted
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from flows.base.errors import CommandError
 from flows.language.names import VIA_FOLDER
+from flows.language.project import ProjectError, ProjectFolder
 
 if TYPE_CHECKING:
     from flows.language.toml_format.reader import Compilation
@@ -32,7 +33,6 @@ def read_locator(project: Path, locator: str) -> "Compilation":
     """At a terminal, a path that cannot be mistaken for `package/name` needs no `./`."""
     # Imported here, so that commands on YAML files do not wait for it.
     from flows.language.toml_format.locators import NAMESPACED
-    from flows.language.toml_format.project import ProjectError, ProjectFolder
     from flows.language.toml_format.reader import read_project
 
     is_namespaced = bool(NAMESPACED.fullmatch(locator))

@@ -16,12 +16,13 @@ import typer
 from console.cli.project import find_project, read_locator
 from console.cli.terminal import harmless, styled
 from flows.base.errors import CommandError
+from flows.language.bundle import Bundle
 from flows.language.documents import CASES_SUFFIXES, MAX_SOURCE_BYTES, Document, Reading
 from flows.language.names import RUNS_FOLDER, VIA_FOLDER
 from flows.language.own_files import Files, is_left_out, with_own_files
 from flows.language.plan import Plan
+from flows.language.project import ProjectFolder, unreadable
 from flows.language.report import BOM, LINE_END
-from flows.language.toml_format.project import ProjectFolder, unreadable
 from flows.language.yaml_format.reader import read
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -33,7 +34,6 @@ _LEAD = 40
 _COLOURS = {"error": "red", "warning": "yellow"}
 
 if TYPE_CHECKING:
-    from flows.language.toml_format.bundle import Bundle
     from flows.language.toml_format.reader import Compilation
 
 
@@ -46,7 +46,7 @@ class SourceFile:
     # The files' contents, by the names that they are shown under.
     contents: Mapping[str, bytes]
     project: Path | None = None
-    bundle: "Bundle | None" = None
+    bundle: Bundle | None = None
     # For a YAML file, the own files of each of its documents.
     own_files: Sequence[Files] = ()
 
@@ -215,10 +215,8 @@ def _ignored(folder: Path, names: list[str]) -> set[str]:
     return set(filter(None, os.fsdecode(answer.stdout).split("\0")))
 
 
-def to_save(files: list[SourceFile]) -> list[tuple[Document, "str | Bundle"]]:
+def to_save(files: list[SourceFile]) -> list[tuple[Document, str | Bundle]]:
     """The valid documents, each with what a version of it holds."""
-    from flows.language.toml_format.bundle import Bundle
-
     documents = valid_documents(files)
     bundles = {
         id(document): Bundle("", own, source=document.source) if own else file.bundle

@@ -12,12 +12,12 @@ from flows.definitions.drafts import agents_beside, compile_bundle
 from flows.definitions.references import Inventory, diagnose
 from flows.definitions.versions import access_version
 from flows.language.assistance.analysis import as_typed, subjects_of
+from flows.language.bundle import Bundle
 from flows.language.diagnostics import Diagnostic
 from flows.language.documents import Document, Kind, Reading
 from flows.language.editing.draft import Draft
 from flows.language.own_files import with_own_files
 from flows.language.plan import Plan
-from flows.language.toml_format.bundle import Bundle
 from flows.language.yaml_format.paths import text_at
 from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces.environments import environment_names, variable_values

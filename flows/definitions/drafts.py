@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from flows.base.errors import InvalidError, TooLargeError
 from flows.compiled import read_files, read_source
+from flows.language.bundle import Bundle
 from flows.language.diagnostics import Diagnostic
 from flows.language.documents import MAX_SOURCE_BYTES, Document, Kind, Reading
 from flows.language.own_files import with_own_files
 from flows.language.plan import Plan
-from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import ProjectError
+from flows.language.project import ProjectError
 from flows.language.toml_format.reader import Compilation
 
 

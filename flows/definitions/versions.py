@@ -12,11 +12,11 @@ from flows.base.write import check_disk_is_not_full, write
 from flows.compiled import document_of
 from flows.definitions.drafts import only_document, read_draft, refuse_errors
 from flows.definitions.triggers import follow_version
+from flows.language.bundle import Bundle
 from flows.language.documents import Document, Kind
 from flows.language.plan import Plan
 from flows.language.proof.weakenings import weakenings
 from flows.language.suggestions import nearest
-from flows.language.toml_format.bundle import Bundle
 from flows.models import Definition, Version
 from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces import audit

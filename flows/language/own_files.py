@@ -9,10 +9,10 @@ from flows.language.diagnostics import Diagnostic
 from flows.language.documents import Document, FileUse, Reading
 from flows.language.plan import Plan, RunStep, Step
 from flows.language.program import is_within
+from flows.language.project import File, ProjectError, is_canonical
 from flows.language.python import DependencyError, Python, requirements_in
 from flows.language.report import Code, Severity
 from flows.language.suggestions import nearest
-from flows.language.toml_format.project import File, ProjectError, is_canonical
 from flows.language.wording import did_you_mean, quoted
 
 # As base64, this much still fits in one request.

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from flows.language.toml_format.project import ProjectFolder
+from flows.language.project import ProjectFolder
 from flows.language.toml_format.reader import read_project
 from tests.benchmarks.timing import disk_folder, median_of, report, seconds_in_turn, seconds_of
 from tests.executions.engine.driver import Run

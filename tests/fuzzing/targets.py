@@ -7,13 +7,13 @@ from pathlib import Path
 from console.cli.export import mermaid
 from executions.engine.result import Success
 from executions.worker.runners.outputs_file import parse_outputs
+from flows.language.bundle import Bundle
 from flows.language.expressions.evaluation import as_text, evaluate, is_true, judge, render
 from flows.language.expressions.mistakes import ExpressionError
 from flows.language.expressions.parser import parse_condition, parse_template
+from flows.language.project import File
 from flows.language.proof.weakenings import weakenings
 from flows.language.text import is_storable
-from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import File
 from flows.language.toml_format.reader import read_bundle
 from flows.language.yaml_format.reader import read
 from tests.fuzzing import shell

@@ -2,7 +2,7 @@
 
 import tomli_w
 
-from flows.language.toml_format.bundle import Bundle
+from flows.language.bundle import Bundle
 from flows.language.toml_format.reader import read_bundle
 
 

@@ -27,9 +27,9 @@ from executions.runtime.host import this_host
 from executions.worker.runners.launch import sandbox_kind
 from flows.base.errors import ConflictError
 from flows.definitions.versions import save_version
+from flows.language.bundle import Bundle
 from flows.language.documents import Document
 from flows.language.environments import within
-from flows.language.toml_format.bundle import Bundle
 from flows.workspaces.accounts import add_user
 from flows.workspaces.environments import set_environment, set_variable
 from flows.workspaces.members import DEFAULT_WORKSPACE

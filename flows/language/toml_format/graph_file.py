@@ -7,9 +7,9 @@ from typing import Any
 
 import tomli_w
 
+from flows.language.bundle import Bundle
 from flows.language.expressions.tree import Condition, Template
 from flows.language.plan import Plan
-from flows.language.toml_format.bundle import Bundle
 
 
 def graph_file(plan: Plan, bundle: Bundle, given: Mapping[str, object]) -> bytes:

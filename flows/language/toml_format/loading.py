@@ -6,6 +6,7 @@ from contextlib import suppress
 from flows.language.diagnostics import Diagnostic
 from flows.language.documents import MAX_SOURCE_BYTES
 from flows.language.expressions.tree import Template
+from flows.language.project import ProjectError
 from flows.language.report import BOM, FILE_START, ReadingStoppedError, Report
 from flows.language.text import check_text, report_on
 from flows.language.toml_format.checking import check_file
@@ -15,7 +16,6 @@ from flows.language.toml_format.model import Flow, Node
 from flows.language.toml_format.node_rules import check_calls, read_node, read_program
 from flows.language.toml_format.order_rules import check_order
 from flows.language.toml_format.output_rules import check_outputs
-from flows.language.toml_format.project import ProjectError
 from flows.language.toml_format.values import Value
 
 # Half of what a filled template may hold, which leaves room for all that follows an action in its prompt.

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from flows.language.bundle import Bundle, check_size
 from flows.language.names import VIA_FOLDER
-from flows.language.toml_format.bundle import Bundle, check_size
-from flows.language.toml_format.project import File, Project, ProjectError, is_canonical
+from flows.language.project import File, Project, ProjectError, is_canonical
 from flows.language.wording import listed, quoted
 
 NAMESPACED = re.compile(r"([A-Za-z0-9_-]+)/([A-Za-z0-9_-]+)")

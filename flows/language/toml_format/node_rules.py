@@ -8,10 +8,10 @@ from flows.language.expressions.parser import MAX_FIELD_BYTES, parse_template
 from flows.language.expressions.tree import Expression, Name, Template
 from flows.language.names import SECRET_NAME
 from flows.language.program import SECRETS, Program
+from flows.language.project import ProjectError
 from flows.language.toml_format.language import CHECKPOINT, USES
 from flows.language.toml_format.locators import Finder
 from flows.language.toml_format.model import Flow, Node, kind_of
-from flows.language.toml_format.project import ProjectError
 from flows.language.toml_format.values import Value
 from flows.language.wording import listed, quoted
 

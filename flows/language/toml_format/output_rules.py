@@ -2,8 +2,8 @@
 
 import posixpath
 
+from flows.language.project import folders_above, is_canonical
 from flows.language.toml_format.model import Flow, kind_of, read_source
-from flows.language.toml_format.project import folders_above, is_canonical
 from flows.language.toml_format.values import Value
 from flows.language.wording import quoted
 

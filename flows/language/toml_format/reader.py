@@ -3,17 +3,17 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from flows.language.bundle import Bundle
 from flows.language.documents import Document, Reading
+from flows.language.project import Project
 from flows.language.report import ReadingStoppedError
 from flows.language.toml_format.branches import Branches, check_restarts
-from flows.language.toml_format.bundle import Bundle
 from flows.language.toml_format.compiling import compile_flow, graph_nodes, references, resource_name
 from flows.language.toml_format.inlining import Graph
 from flows.language.toml_format.loading import Loader
 from flows.language.toml_format.locators import Finder
 from flows.language.toml_format.model import Flow
 from flows.language.toml_format.output_rules import check_collisions
-from flows.language.toml_format.project import Project
 
 
 class Compilation(NamedTuple):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from flows.language.documents import FileRole, FileUse
 from flows.language.expressions.parser import OPEN
 from flows.language.program import SOURCE, handed_path, is_within, own_path
+from flows.language.project import is_canonical
 from flows.language.python import DependencyError, Python, is_path, is_requirements_file
 from flows.language.report import Report
 from flows.language.shebang import ShebangError, is_shell, shebang_of
-from flows.language.toml_format.project import is_canonical
 from flows.language.wording import one_line, quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.flow_rules import MAX_FOLLOWED_STEPS

@@ -17,7 +17,7 @@ from executions.runtime.host import configured_host
 from executions.worker.leases import leases
 from executions.worker.loop import work_on
 from flows.definitions.versions import save_version
-from flows.language.toml_format.bundle import Bundle
+from flows.language.bundle import Bundle
 from flows.models import PackageLock
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import decide, fresh, launch, queued

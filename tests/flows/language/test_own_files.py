@@ -2,8 +2,8 @@
 
 import pytest
 
+from flows.language.bundle import Bundle
 from flows.language.own_files import MAX_BYTES, MAX_FILES, with_own_files
-from flows.language.toml_format.bundle import Bundle
 from flows.language.yaml_format.reader import read
 from tests.flows.language.yaml_format.samples import with_fix
 from tests.support.flow_builders import flow_source, script

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from flows.language.toml_format.project import ProjectFolder
+from flows.language.project import ProjectFolder
 from flows.language.toml_format.reader import read_project
 from flows.language.yaml_format.reader import read
 from tests.flows.language.yaml_format.samples import document_of, flow_json, flow_yaml, text_at

@@ -3,7 +3,7 @@
 from executions.actions.start import start_execution
 from executions.files.paths import attachment_file, log_file, store_of
 from flows.definitions.versions import save_version
-from flows.language.toml_format.bundle import Bundle
+from flows.language.bundle import Bundle
 from tests.executions.by_hand import fresh, work_until_idle
 from tests.support.contract_builders import agent_source
 from tests.support.toml_builders import flow

@@ -9,7 +9,7 @@ from executions.files.artifacts import published
 from executions.files.paths import own_folder, store_of
 from flows.base.errors import InvalidError
 from flows.definitions.versions import save_version
-from flows.language.toml_format.bundle import Bundle
+from flows.language.bundle import Bundle
 from tests.executions import by_hand
 from tests.executions.worker.contracts.running import attempts, log, run, save, shown, texts
 from tests.executions.worker.runners.conftest import runner  # noqa: F401

@@ -8,7 +8,7 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flows.language.toml_format.bundle import Bundle
+from flows.language.bundle import Bundle
 from flows.language.toml_format.reader import read_bundle
 from flows.language.toml_format.syntax import places_of, tokens_of
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from flows.language.toml_format.project import ProjectFolder
+from flows.language.project import ProjectFolder
 from flows.language.toml_format.reader import read_bundle, read_project
 from tests.flows.language.messages import code_of, messages_of
 

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from flows.language.bundle import Bundle
 from flows.language.contract import AssetInput, BoundInput, Contract, DeclaredOutput, PublicOutput, Source
 from flows.language.expressions.evaluation import judge, render
 from flows.language.plan import ApprovalStep
-from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import File
+from flows.language.project import File
 from flows.language.toml_format.reader import read_bundle
 from tests.support.toml_builders import action, flow, gate, plan_of, process, read_flow
 

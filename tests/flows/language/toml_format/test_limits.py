@@ -2,8 +2,8 @@
 
 import pytest
 
-from flows.language.toml_format.bundle import Bundle
-from flows.language.toml_format.project import ProjectFolder
+from flows.language.bundle import Bundle
+from flows.language.project import ProjectFolder
 from flows.language.toml_format.reader import read_bundle, read_project
 from tests.support.toml_builders import action, call, codes_of, flow, plan_of, process, write_project
 

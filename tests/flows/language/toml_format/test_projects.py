@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from flows.language.toml_format.bundle import Bundle
+from flows.language.bundle import Bundle
+from flows.language.project import ProjectError, ProjectFolder
 from flows.language.toml_format.graph_file import graph_file
-from flows.language.toml_format.project import ProjectError, ProjectFolder
 from flows.language.toml_format.reader import read_bundle, read_project
 from tests.support.toml_builders import action, call, flow, process, write_project
 

@@ -1,12 +1,11 @@
-"""A project in memory: a flow with the files that it reaches."""
+"""A flow with its files, in memory: a TOML project, or a YAML flow with its own files."""
 
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from flows.language.text import is_storable
-from flows.language.toml_format.project import (
+from flows.language.project import (
     MAX_FILES,
     MAX_PROJECT_BYTES,
     File,
@@ -14,6 +13,7 @@ from flows.language.toml_format.project import (
     folders_above,
     is_canonical,
 )
+from flows.language.text import is_storable
 from flows.language.wording import quoted
 
 
