@@ -24,6 +24,7 @@ from console.schemas.executions import (
     JournalEntry,
     RetryBody,
     StartBody,
+    StartedExecution,
 )
 from console.schemas.paging import Paging
 from executions.actions import control, deletion
@@ -36,6 +37,7 @@ from executions.actions.access import (
 )
 from executions.actions.start import start_execution
 from executions.files.uploads import InputFile, access_upload, from_artifact, from_upload
+from executions.store.creation import AlreadyStartedError
 from flows.base.errors import InvalidError, NotFoundError
 from flows.compiled import plan_of
 from flows.definitions.versions import access_version
@@ -46,7 +48,7 @@ router = Router(tags=["Executions"])
 MAX_WAIT_SECONDS = 60
 IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", max_length=255)]
 _NO_FEEDBACK = RetryBody(feedback=None)
-_ANY_OBJECT = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
+ANY_OBJECT = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
 
 _REFERENCE = TypeAdapter[Reference](Reference)
 
@@ -67,13 +69,19 @@ def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Pa
     return present.with_usage(page, request.auth.workspace)
 
 
-@router.post("/flow-executions", response=Execution, auth=EDITORS)
-def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> Execution:
+@router.post("/flow-executions", response=StartedExecution, auth=EDITORS)
+def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> StartedExecution:
     """Start a flow. With an `Idempotency-Key`, the request is safe to repeat."""
     inputs = inputs_of(request.auth, body)
     worktree = input_file_of(request.auth, body.worktree) if body.worktree else None
-    execution = start_execution(request.auth, body.flow, inputs, body.version, key, worktree=worktree)
-    return present.whole(execution.pk)
+    try:
+        execution, is_earlier = (
+            start_execution(request.auth, body.flow, inputs, body.version, key, worktree=worktree),
+            False,
+        )
+    except AlreadyStartedError as error:
+        execution, is_earlier = error.first, True
+    return StartedExecution.model_construct(**vars(present.whole(execution.pk)), already_started=is_earlier)
 
 
 @router.get("/flow-executions/{name}", response=Execution, auth=VIEWERS)
@@ -124,7 +132,7 @@ def get_item_run(
     return present.item_run(run)
 
 
-@router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=_ANY_OBJECT)
+@router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=ANY_OBJECT)
 def send_event(request: MemberRequest, name: str, event: str, key: IdempotencyKey = "") -> Event:
     """The body, a JSON object or nothing, becomes the outputs of the step that waits for the event."""
     return present.event(control.send_event(request.auth, name, event, event_data(request.body), key))

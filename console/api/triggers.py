@@ -22,7 +22,7 @@ from console.schemas.triggers import (
 )
 from console.sign_in.addresses import base_url
 from executions.actions.access import executions_of
-from executions.triggers.pausing import held_by, pause, resume
+from executions.triggers.pausing import held_count, pause, resume
 from executions.triggers.webhooks import reveal_token
 from flows import models
 from flows.base.errors import InvalidError
@@ -94,7 +94,7 @@ def _present(request: MemberRequest, flow: str, row: models.Trigger) -> Trigger:
         paused_by=row.paused_by.username if row.paused_by else None,
         starter=row.starter.username,
         orphaned=row.orphaned,
-        held=held_by(row).count() if row.paused_by else 0,
+        held=held_count(row) if row.paused_by else 0,
         removed=row.removed,
     )
 
@@ -110,5 +110,8 @@ def _webhook(request: MemberRequest, flow: str, webhook: spec.Webhook) -> Webhoo
         url=f"{base_url(request)}/hooks/{request.auth.workspace.name}/{flow}/{webhook.name}",
         secret=webhook.secret,
         secret_is_set=webhook.secret in secret_names(request.auth.workspace_id),
+        verify=webhook.verify,
+        event=webhook.event,
+        key=webhook.key.source if webhook.key else None,
         when=webhook.when.source if webhook.when else None,
     )

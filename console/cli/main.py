@@ -34,6 +34,7 @@ _COMMANDS = {
     "secrets": (_REMOTE, "remote.values:secrets_app"),
     "vars": (_REMOTE, "remote.values:vars_app"),
     "executions": (_REMOTE, "remote.executions:app"),
+    "events": (_REMOTE, "remote.events:app"),
     "approvals": (_REMOTE, "remote.approvals:app"),
 }
 

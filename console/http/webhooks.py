@@ -22,7 +22,7 @@ from flows.base.write import UNAVAILABLE
 from flows.language.expressions.evaluation import Scope
 from flows.language.json_values import value_within
 
-_STATUS = {FiringOutcome.STARTED: 202, FiringOutcome.HELD: 202, FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
+_STATUS = {FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
 _MOST_FIELDS = 1000
 _NOT_MULTIPART = "This is not a valid multipart form. It needs its boundary, and a name for each part."
 
@@ -30,21 +30,17 @@ _NOT_MULTIPART = "This is not a valid multipart form. It needs its boundary, and
 @csrf_exempt
 @require_POST
 def call_webhook(request: HttpRequest, workspace: str, flow: str, name: str) -> HttpResponse:
-    body, headers = request.read(MAX_BODY_BYTES + 1), request.headers
-    call = WebhookCall(
-        body=body,
-        signature=headers.get("X-Hub-Signature-256", ""),
-        authorization=headers.get("Authorization", ""),
-        event=headers.get("X-GitHub-Event", ""),
-        key=headers.get("X-GitHub-Delivery") or headers.get("Idempotency-Key", ""),
-        read=partial(_values, request, body),
-    )
+    body = request.read(MAX_BODY_BYTES + 1)
+    call = WebhookCall(body=body, headers=request.headers, read=partial(_values, request, body))
     try:
-        entry = receive(workspace, flow, name, call)
+        entry, challenge, must_be_ok = receive(workspace, flow, name, call)
     except (ActionError, *UNAVAILABLE) as error:
         return respond(request, error)
+    if challenge is not None:
+        return JsonResponse({"challenge": challenge})
     answer = {"outcome": entry.outcome, "detail": entry.reason, "execution": entry.execution or None}
-    return JsonResponse(answer, status=_STATUS[FiringOutcome(entry.outcome)])
+    status = _STATUS.get(FiringOutcome(entry.outcome), 200 if must_be_ok else 202)
+    return JsonResponse(answer, status=status)
 
 
 def _values(request: HttpRequest, body: bytes, names: Iterable[str]) -> Scope:

@@ -181,6 +181,10 @@ class Execution(Answer):
     seq: int = Field(description="The last journal entry that this answer reflects.")
 
 
+class StartedExecution(Execution):
+    already_started: bool = Field(description="Nothing was started: this earlier execution has the `unique_key`.")
+
+
 class JournalEntry(Answer):
     """One recorded change. The WebSocket sends the same shape."""
 

@@ -8,7 +8,7 @@ from console.schemas.base import Answer, Body
 from executions.engine.states import State
 from executions.models import FiringOutcome
 from executions.triggers.pausing import HeldChoice
-from flows.language.triggers import TriggerKind
+from flows.language.triggers import Scheme, TriggerKind
 
 
 class PauseBody(Body):
@@ -37,6 +37,9 @@ class Webhook(Answer):
     url: str
     secret: str = Field(description="The secret's name.")
     secret_is_set: bool
+    verify: Scheme
+    event: str | None = Field(description="The event that it sends, in place of starting the flow.")
+    key: str | None
     when: str | None
 
 
@@ -47,11 +50,11 @@ class Firing(Answer):
     at: datetime
     outcome: FiringOutcome
     reason: str
-    execution: str = Field(description="The one that it made, or that kept it from making one. Else empty.")
+    execution: str = Field(description="The one that it made, that took its event, or that kept it from making one.")
     state: State | None = Field(description="That execution's, unless it has been deleted.")
     due_at: datetime | None = Field(description="The schedule's time.")
-    event: str = Field(description="The delivery's `X-GitHub-Event`.")
-    delivery: str = Field(description="Its `X-GitHub-Delivery` or `Idempotency-Key`.")
+    event: str = Field(description="What its sender says happened, such as its `X-GitHub-Event`.")
+    delivery: str = Field(description="Its id, such as its `X-GitHub-Delivery` or `Idempotency-Key`.")
 
 
 class Trigger(Answer):

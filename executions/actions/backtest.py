@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
+from executions.engine.opening import business_key
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.engine.step_json import JSON_FORM, StepJson
 from executions.models import Event, Execution, JournalEntry
 from executions.simulation.backtest.findings import Finding
 from executions.simulation.backtest.history import History, Received
-from executions.simulation.backtest.replaying import Replayer
+from executions.simulation.backtest.replaying import Replayer, inputs_for_draft
 from flows.base.write import streaming
 from flows.compiled import plan_of
 from flows.definitions.versions import access_version
+from flows.language.expressions.evaluation import EvaluationError
 from flows.language.json_values import compact
 from flows.language.plan import Plan
 from flows.workspaces.models import Member
@@ -38,8 +40,10 @@ def backtest(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
     current = access_version(member.workspace, "Flow", flow)
     ended = current.definition.executions.filter(state__in=ENDED)
     replayer, result = Replayer(draft, plan_of(current.pk)), Backtest()
-    for history in histories_of(list(ended.order_by("-created_at").defer("pins")[:limit])):
-        findings = replayer.findings(history)
+    executions = list(ended.order_by("-created_at").defer("pins")[:limit])
+    unstarted = _kept_from_starting(draft, plan_of(current.pk), executions) if draft.unique_key else {}
+    for history in histories_of(executions):
+        findings = unstarted.get(history.origin.name) or replayer.findings(history)
         for finding in findings:
             result.findings[finding].append(history.origin.name)
         if not findings:
@@ -49,6 +53,29 @@ def backtest(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
         else:
             result.unknown += 1
     return result
+
+
+def _kept_from_starting(draft: Plan, current: Plan, newest_first: list[Execution]) -> dict[str, list[Finding]]:
+    """The executions that the draft's `unique_key` would not have let start, by name."""
+    assert draft.unique_key
+    found, seen = {}, set()
+    for history in map(_bare_history, reversed(newest_first)):
+        inputs = inputs_for_draft(draft, current, history)
+        # The replay says what is wrong with these.
+        if isinstance(inputs, Finding) or draft.variables_read(inputs) - history.origin.variables.keys():
+            continue
+        try:
+            key = business_key(draft.unique_key, replace(history.origin, inputs=inputs))
+        except EvaluationError:
+            found[history.origin.name] = [
+                Finding("would have been refused: its `unique_key` is not usable", certain=True)
+            ]
+            continue
+        if key in seen and draft.unique_key != history.plan.unique_key:
+            text = "would not have started, as an earlier execution has its `unique_key`"
+            found[history.origin.name] = [Finding(text, certain=True)]
+        seen.add(key)
+    return found
 
 
 def histories_of(executions: list[Execution]) -> Iterator[History]:

@@ -32,7 +32,7 @@ def start_execution(
     worktree: InputFile | None = None,
     name: str = "",
 ) -> Execution:
-    """Start the flow, or return the execution that this key already started."""
+    """Start the flow, or return the execution that this Idempotency-Key started. Raises AlreadyStartedError."""
     root = access_version(member.workspace, "Flow", flow, version)
     read_ahead(root.pk)
     texts = {key: value for key, value in inputs.items() if isinstance(value, str)}

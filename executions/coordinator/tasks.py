@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
+from executions.actions.keyed_events import look_again
 from executions.coordinator.admission import fill_queue
 from executions.coordinator.attempts import DatabaseCoordinator
 from executions.coordinator.slots import execution_ticket, paced
@@ -35,6 +36,10 @@ def send_notification(delivery_id: int) -> None:
 
 def fire_schedule(trigger_id: int) -> None:
     fire(trigger_id)
+
+
+def match_wait(wait_id: int) -> None:
+    look_again(wait_id)
 
 
 def admit_next(execution_id: int) -> None:

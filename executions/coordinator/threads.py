@@ -9,6 +9,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from executions.actions.deletion import RETENTION_SECONDS, delete_expired, finish_deletions
+from executions.actions.keyed_events import delete_expired_events
 from executions.coordinator import tasks
 from executions.coordinator.slots import Slots, execution_ticket
 from executions.coordinator.supplies import clear_caches
@@ -23,7 +24,13 @@ from flows.models import Trigger
 # The seconds between its runs, and what it does.
 Chore = tuple[float, Callable[[], None]]
 
-_TIDYING = ((600, clear_incoming), (600, finish_deletions), (600, clear_caches), (RETENTION_SECONDS, delete_expired))
+_TIDYING = (
+    (600, clear_incoming),
+    (600, finish_deletions),
+    (600, delete_expired_events),
+    (600, clear_caches),
+    (RETENTION_SECONDS, delete_expired),
+)
 
 
 class Pool:
@@ -62,6 +69,7 @@ def sending_to(run_attempt: Pool | Slots, stop_attempt: Pool) -> Iterator[None]:
         Task.STOP_ATTEMPT: stop_attempt,
         Task.SEND_NOTIFICATION: Pool(tasks.send_notification, 4),
         Task.ADMIT_NEXT: Pool(tasks.admit_next, 1),
+        Task.MATCH_WAIT: Pool(tasks.match_wait, 1),
         Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule, 1),
         Task.WAKE_EXECUTION: Slots(tasks.wake_execution, 1, execution_ticket),
     }

@@ -50,6 +50,8 @@ class StartItems:
 @dataclass(frozen=True, slots=True)
 class AwaitEvent:
     name: str
+    # Empty for a wait that takes only what is sent to its execution.
+    key: str = ""
 
 
 # A sleep or a gate needs no work: the engine itself ends it.

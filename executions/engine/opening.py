@@ -10,6 +10,8 @@ from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
 from executions.engine.working_copy import WorkingCopy
 from flows.language.expressions.evaluation import EvaluationError, render, render_inputs
+from flows.language.expressions.tree import Template
+from flows.language.names import key_problem
 from flows.language.plan import (
     AgentStep,
     ApprovalStep,
@@ -42,7 +44,7 @@ def open_attempt(copy: WorkingCopy, step: Step, note: str = "") -> None:
     current = copy.steps[step.id]
     if isinstance(work, StartItems):
         current = replace(current, first_pass=work.first_pass)
-    state, reason = _standing(step)
+    state, reason = _standing(step, work)
     due_at = copy.after(time_limit(step))
     attempt = current.attempt + 1
     copy.set_step(step.id, replace(current, state=state, reason=reason, attempt=attempt, open=True, due_at=due_at))
@@ -76,7 +78,7 @@ def _work(copy: WorkingCopy, step: Step, note: str) -> Work:
         case FlowStep():
             return StartChild(render_inputs(step.inputs, copy.scope(names_read(step))))
         case WaitEventStep():
-            return AwaitEvent(step.name)
+            return AwaitEvent(step.name, business_key(step.key, copy.execution, "Its key") if step.key else "")
         case SleepStep() | GateStep():
             return None
         case _:
@@ -90,12 +92,13 @@ def _question(copy: WorkingCopy, step: ApprovalStep) -> str:
     return target if target.strip() else f"Approve {step.id}?"
 
 
-def _standing(step: Step) -> tuple[State, str]:
+def _standing(step: Step, work: Work) -> tuple[State, str]:
     match step:
         case ApprovalStep():
             return State.WAITING, "Waiting for a decision."
         case WaitEventStep():
-            return State.WAITING, f"Waiting for the event '{step.name}'."
+            which = f" with the key '{work.key}'" if isinstance(work, AwaitEvent) and work.key else ""
+            return State.WAITING, f"Waiting for the event '{step.name}'{which}."
         case RunStep() | AgentStep() | FlowStep() | GateStep() | SleepStep():
             return State.RUNNING, ""
         case _:
@@ -106,6 +109,14 @@ def key_of(plan: Plan, execution: Snapshot) -> str:
     """The execution's `concurrency` key. Raises EvaluationError."""
     assert plan.concurrency
     return render(plan.concurrency.key, execution.scope(plan.concurrency.key.names()))
+
+
+def business_key(key: Template, execution: Snapshot, subject: str = "The flow's `unique_key`") -> str:
+    """Fill in a wait's `key` or a flow's `unique_key`. Raises EvaluationError."""
+    text = render(key, execution.usable_scope(key.names())).strip()
+    if problem := key_problem(text):
+        raise EvaluationError(f"{subject} {problem}. It is written as `{key.source.strip()}`.")
+    return text
 
 
 def begin(copy: WorkingCopy) -> None:

@@ -79,6 +79,69 @@ def _named(documents: list[Document], kind: str) -> list[str]:
     return sorted({each.name for document in documents for each in document.references if each.kind == kind})
 
 
+def table(name: str, fields: dict[str, Any], **options: list[Any]) -> migrations.CreateModel:
+    key: Any = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+    return migrations.CreateModel(name, [("id", key), *fields.items()], options)
+
+
+def business_keys() -> list[migrations.CreateModel]:
+    def flow() -> Any:
+        return models.ForeignKey("flows.definition", models.CASCADE, "+", db_index=False)
+
+    event: dict[str, Any] = {
+        "workspace": models.ForeignKey("workspaces.workspace", models.CASCADE, "keyed_events"),
+        "name": models.CharField(max_length=63),
+        "key": models.CharField(max_length=256),
+        "at": models.DateTimeField(),
+        "expires_at": models.DateTimeField(null=True, db_index=True),
+        "sent_by": models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, "+", null=True, db_index=False),
+        "trigger": models.ForeignKey("flows.trigger", models.SET_NULL, "events", null=True, db_index=False),
+        "idempotency_key": models.CharField(max_length=255, null=True),
+        "body": models.TextField(),
+    }
+    taking = {
+        "event": models.ForeignKey("executions.keyedevent", models.CASCADE, "takings", db_index=False),
+        "flow": flow(),
+        "execution": models.CharField(max_length=70),
+        "step": models.TextField(),
+    }
+    wait = {
+        "attempt": models.OneToOneField("executions.attempt", models.CASCADE, related_name="+"),
+        "workspace": models.ForeignKey("workspaces.workspace", models.CASCADE, "+", db_index=False),
+        "flow": flow(),
+        "name": models.CharField(max_length=63),
+        "key": models.CharField(max_length=256),
+        "due_at": models.DateTimeField(null=True),
+    }
+    unique_key = {
+        "flow": flow(),
+        "key": models.CharField(max_length=256),
+        "execution": models.ForeignKey("executions.execution", models.CASCADE, "+", null=True),
+    }
+    unique, index = models.UniqueConstraint, models.Index
+    return [
+        table(
+            "KeyedEvent",
+            event,
+            constraints=[unique(fields=("workspace", "idempotency_key"), name="one_keyed_event_a_key")],
+            indexes=[
+                index(fields=["workspace", "name", "key"], name="keyed_events_by_key"),
+                index(fields=["trigger", "at"], name="keyed_events_by_trigger"),
+            ],
+        ),
+        table("Taking", taking, constraints=[unique(fields=("event", "flow"), name="one_taking_a_flow")]),
+        table(
+            "KeyedWait",
+            wait,
+            indexes=[
+                index(fields=["workspace", "name", "key"], name="keyed_waits_by_key"),
+                index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="keyed_waits_due"),
+            ],
+        ),
+        table("UniqueKey", unique_key, constraints=[unique(fields=("flow", "key"), name="one_execution_a_unique_key")]),
+    ]
+
+
 class Migration(migrations.Migration):
     dependencies = [
         ("executions", "0001_initial"),
@@ -144,6 +207,7 @@ class Migration(migrations.Migration):
         migrations.AddField(model_name="execution", name="scheduled_at", field=models.DateTimeField(null=True)),
         migrations.AddField(model_name="execution", name="variables", field=models.JSONField(default=dict)),
         migrations.AddField(model_name="execution", name="environment_secrets", field=models.JSONField(default=list)),
+        *business_keys(),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

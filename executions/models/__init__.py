@@ -7,6 +7,7 @@ from executions.models.attempts import Attempt, Drive, Item
 from executions.models.concurrency import QueueEntry, QueueLock, Standing
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
 from executions.models.firings import Firing, FiringOutcome
+from executions.models.keys import KeyedEvent, KeyedWait, Taking, UniqueKey
 from executions.models.notifications import Channel, Delivery
 
 __all__ = [
@@ -31,12 +32,16 @@ __all__ = [
     "InboxEntry",
     "Item",
     "JournalEntry",
+    "KeyedEvent",
+    "KeyedWait",
     "QueueEntry",
     "QueueLock",
     "Receipt",
     "Standing",
+    "Taking",
     "ToolCall",
     "TranscriptEntry",
+    "UniqueKey",
     "Upload",
     "Vote",
     "Wakeup",

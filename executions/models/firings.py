@@ -10,7 +10,9 @@ from flows.models import Trigger
 
 class FiringOutcome(StrEnum):
     STARTED = "started"
-    # It made an execution, which begins when the webhook is resumed.
+    # It sent its event.
+    SENT = "sent"
+    # It made an execution or an event, which waits until the webhook is resumed.
     HELD = "held"
     # Nothing is wrong, and nothing was to start.
     SKIPPED = "skipped"

@@ -23,6 +23,7 @@ class Task(StrEnum):
     RUN_ATTEMPT = "executions.run_attempt"
     STOP_ATTEMPT = "executions.stop_attempt"
     SEND_NOTIFICATION = "executions.send_notification"
+    MATCH_WAIT = "executions.match_wait"
     ADMIT_NEXT = "executions.admit_next"
     WAKE_EXECUTION = "executions.wake_execution"
 

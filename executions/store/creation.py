@@ -6,24 +6,31 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 
 from executions.content.store import digest_of
-from executions.engine.opening import key_of
+from executions.engine.opening import business_key, key_of
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
 from executions.files.drives import reserve_for_executions
 from executions.files.paths import flow_folder, own_folder
-from executions.models import Execution
+from executions.models import Execution, UniqueKey
 from executions.models.attempts import callers_of
 from executions.notifications.outbox import base_url, page_url
 from flows.base import rows
-from flows.base.errors import InvalidError
+from flows.base.errors import ConflictError, InvalidError
 from flows.base.rows import prepared
 from flows.base.write import reserve
 from flows.compiled import plan_of
 from flows.definitions.inputs import complete_inputs
 from flows.definitions.values import fix_values
 from flows.language.expressions.evaluation import EvaluationError
+from flows.language.expressions.tree import Template
 from flows.language.names import new_execution_name
 from flows.language.plan import Plan
+
+
+class AlreadyStartedError(ConflictError):
+    def __init__(self, first: Execution, key: str) -> None:
+        super().__init__(f"The flow has one execution for each key, and {first.name} already has the key '{key}'.")
+        self.first = first
 
 
 def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
@@ -42,7 +49,12 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     execution.url = page_url(execution.workspace, "executions", execution.name) if base_url() else ""
     if plan.concurrency:
         execution.obeys_concurrency = not _caller_holds_place(execution, _key_of(plan, execution))
+    # Last, so that nothing refuses the start once it has the key.
+    unique_key = _take_unique_key(plan.unique_key, execution) if plan.unique_key else None
     rows.insert(execution)
+    if unique_key:
+        unique_key.execution = execution
+        unique_key.save(update_fields=["execution"])
 
 
 def _caller_holds_place(execution: Execution, key: str) -> bool:
@@ -51,18 +63,38 @@ def _caller_holds_place(execution: Execution, key: str) -> bool:
     return any(caller.queue_entries.filter(key=digest_of(key)).exists() for caller in callers)
 
 
-def _key_of(plan: Plan, execution: Execution) -> str:
-    known = Snapshot(
-        name=execution.name,
-        inputs=execution.inputs,
-        variables=execution.variables,
-        steps={},
-        started_by=execution.starter,
+def _before_beginning(execution: Execution) -> Snapshot:
+    """What a key can read."""
+    return Snapshot(
+        name="", inputs=execution.inputs, variables=execution.variables, steps={}, started_by=execution.starter
     )
+
+
+def _key_of(plan: Plan, execution: Execution) -> str:
     try:
-        return key_of(plan, known)
+        return key_of(plan, _before_beginning(execution))
     except EvaluationError as error:
         raise InvalidError(f"The key of `concurrency` cannot be computed. {error}") from None
+
+
+def _take_unique_key(template: Template, execution: Execution) -> UniqueKey:
+    """Of two starts at once, the second waits here until the first has committed, and then finds its row."""
+    try:
+        key = business_key(template, _before_beginning(execution))
+    except EvaluationError as error:
+        raise InvalidError(str(error)) from None
+    taken, _ = UniqueKey.objects.get_or_create(flow_id=execution.flow_id, key=key)
+    if taken.execution and not _takes_over(execution, taken.execution):
+        raise AlreadyStartedError(taken.execution, key)
+    return taken
+
+
+def _takes_over(child: Execution, holder: Execution) -> bool:
+    """A step that tries its child again gives the key to the new one, as the old one cannot be retried by itself."""
+    call, earlier = child.parent_attempt, holder.parent_attempt
+    if not (call and earlier) or holder.state == State.SUCCEEDED:
+        return False
+    return (earlier.execution_id, earlier.step) == (call.execution_id, call.step) and earlier.n < call.n
 
 
 def _is_taken(execution: Execution) -> bool:

@@ -26,11 +26,13 @@ from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.engine.step_json import JSON_FORM
 from executions.models import Approval, Attempt, Execution
 from executions.models.journal import Journal
+from executions.models.snapshots import is_under_way
 from executions.notifications.outbox import announce_failure
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import follow_queue
 from executions.store.family import start_child, wake, wake_abandoned
 from executions.store.items import Pass
+from executions.store.keyed_waits import close_wait, open_wait
 from executions.store.overlap import send_those_that_waited
 from executions.store.receipts import seal_receipt
 from flows.base import rows
@@ -134,6 +136,9 @@ class Effects:
         problem = tampering(self._execution, files) or self._begin_waiting(attempt, work)
         if isinstance(work, StartItems) and not problem:
             return self.pass_over(attempt).begin(work)
+        # The engine may have ended the attempt as it opened it, and then an event would be taken for nothing.
+        if isinstance(work, AwaitEvent) and work.key and is_under_way(self._execution, attempt):
+            return open_wait(attempt, work.key, self._journal)
         return AttemptEnded(attempt.step, attempt.n, Failure(problem, retryable=False)) if problem else None
 
     def _begin_waiting(self, attempt: Attempt, work: Work) -> str | None:
@@ -163,7 +168,10 @@ class Effects:
             self._withdraw(Attempt.objects.filter(**which), change)
         elif change.state is State.PENDING:
             self._resume(Attempt.objects.filter(**which))
-        if change.state in ENDED and isinstance(self._steps[change.step], AgentStep):
+        step = self._steps[change.step]
+        if change.state in ENDED and isinstance(step, WaitEventStep) and step.key:
+            close_wait(Attempt.objects.filter(**which))
+        if change.state in ENDED and isinstance(step, AgentStep):
             seal_receipt(self._execution.pk, change.step, change.attempt, change.item, self._now)
 
     def _resume(self, attempt: QuerySet[Attempt]) -> None:

@@ -1,6 +1,6 @@
 """The transition: every change to an execution is one transaction under its row lock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any
@@ -44,6 +44,12 @@ class Transition:
 
     def apply(self, *events: EngineEvent) -> None:
         """Let the engine decide on the engine events, and carry out what it decides."""
+        more = self._decide(events)
+        while more:
+            more = self._decide(more)
+
+    def _decide(self, events: Sequence[EngineEvent]) -> list[EngineEvent]:
+        """Returns the engine events that carrying out the changes led to."""
         before = load_snapshot(self.execution)
         plan = plan_of(self.execution.version_id)
         output = decide(plan, before, self.now, events)
@@ -52,8 +58,7 @@ class Transition:
         self._columns |= store_snapshot(self.execution, before, output.after, self.now)
         setbacks = [setback for change in output.changes if (setback := self._effects.apply(change))]
         self._follow_blocks(before, output)
-        if setbacks:
-            self.apply(*setbacks)
+        return setbacks
 
     def _follow_blocks(self, before: Snapshot, output: EngineOutput) -> None:
         for step_id in dict.fromkeys(change.step for change in output.changes if isinstance(change, StepChanged)):

@@ -7,6 +7,7 @@ from executions.actions.start import begin, begin_held
 from executions.engine.states import ENDED
 from executions.models import Execution, Firing, FiringOutcome
 from executions.notifications.outbox import announce_failure_to_start
+from executions.store.creation import AlreadyStartedError
 from executions.triggers.pausing import pause_orphans
 from flows.base.errors import ActionError, InvalidError
 from flows.base.write import write
@@ -21,7 +22,7 @@ from flows.models import Trigger, Version
 KEPT_ENTRIES = 200
 KEPT_REFUSALS = 50
 
-_TRIES = (FiringOutcome.STARTED, FiringOutcome.HELD, FiringOutcome.FAILED)
+_TRIES = (FiringOutcome.STARTED, FiringOutcome.SENT, FiringOutcome.HELD, FiringOutcome.FAILED)
 
 
 def start(entry: Firing, scope: Scope, idempotency_key: str | None = None, *, held_because: str = "") -> Firing:
@@ -34,6 +35,8 @@ def start(entry: Firing, scope: Scope, idempotency_key: str | None = None, *, he
             new = _new_execution(trigger, idempotency_key)
             new.scheduled_at = entry.due_at
             execution = begin_held(new, inputs, held_because, by=None) if held_because else begin(new, inputs, by=None)
+    except AlreadyStartedError as error:
+        return log(entry, FiringOutcome.SKIPPED, "Its `unique_key` already has an execution.", error.first.name)
     except (ActionError, EvaluationError) as error:
         return log(entry, FiringOutcome.FAILED, str(error))
     Trigger.objects.filter(pk=trigger.pk).update(last_execution=execution.name)

@@ -6,9 +6,10 @@ from typing import Literal
 from django.db.models import Exists, OuterRef, QuerySet
 
 from executions.actions.control import cancel_execution
+from executions.actions.keyed_events import delete_event, release_event
 from executions.actions.start import release
 from executions.engine.states import State
-from executions.models import Execution
+from executions.models import Execution, KeyedEvent
 from executions.notifications.outbox import announce_orphaned
 from flows.base.errors import InvalidError
 from flows.base.write import write
@@ -30,6 +31,14 @@ def held_by(trigger: Trigger) -> QuerySet[Execution]:
     return held.filter(trigger_kind=trigger.kind, trigger_name=trigger.name).order_by("pk")
 
 
+def _held_events(trigger: Trigger) -> QuerySet[KeyedEvent]:
+    return trigger.events.filter(expires_at=None).defer("body").order_by("pk")
+
+
+def held_count(trigger: Trigger) -> int:
+    return held_by(trigger).count() + _held_events(trigger).count()
+
+
 def pause(member: Member, flow: str, trigger_id: int) -> Trigger:
     with write():
         trigger = _lock(member, flow, trigger_id)
@@ -46,6 +55,8 @@ def resume(member: Member, flow: str, trigger_id: int, choice: HeldChoice = "run
             trigger = _lock(member, flow, trigger_id)
             if trigger.orphaned:
                 _take_over(trigger, member.user)
+            if _let_events_go(member, trigger, choice):
+                continue
             batch = list(held_by(trigger).only("name")[:RELEASED_AT_ONCE])
             for execution in batch:
                 if choice == "run":
@@ -59,6 +70,17 @@ def resume(member: Member, flow: str, trigger_id: int, choice: HeldChoice = "run
                 set_pause(trigger, None)
                 _record(trigger, member.user, "trigger.resume")
             return trigger
+
+
+def _let_events_go(member: Member, trigger: Trigger, choice: HeldChoice) -> bool:
+    """Send or delete a batch of the events that the webhook holds. Returns whether there were any."""
+    batch = list(_held_events(trigger)[:RELEASED_AT_ONCE])
+    for event in batch:
+        if choice == "run":
+            release_event(event)
+        else:
+            delete_event(member, event.name, event.pk)
+    return bool(batch)
 
 
 def started_as(user: User, workspace: Workspace) -> QuerySet[Trigger]:

@@ -1,24 +1,30 @@
 """Taking a delivery to a webhook, and checking that its caller knows the secret."""
 
 import hashlib
-import hmac
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from executions.models import Execution, Firing, FiringOutcome
+from executions.actions.keyed_events import sent_before, store_event
+from executions.models import Execution, Firing, FiringOutcome, KeyedEvent
 from executions.notifications.outbox import announce_failure_to_start
 from executions.triggers.firing import entries, log, start
-from executions.triggers.pausing import held_by, pause_orphans
+from executions.triggers.pausing import held_count, pause_orphans
+from executions.triggers.signatures import SENDERS, Headers, hex_digest, is_among
 from flows.base.errors import ActionError, ConflictError, InvalidError, TooLargeError, TooOftenError
 from flows.base.write import write
 from flows.definitions.pins import read_ahead
 from flows.definitions.triggers import access_trigger, locked, written
-from flows.language.expressions.evaluation import Scope, judge
+from flows.language.expressions.evaluation import EvaluationError, Scope, judge, render, whole_value
+from flows.language.expressions.functions import to_json
+from flows.language.expressions.tree import Name
 from flows.language.triggers import Webhook
 from flows.models import Trigger
 from flows.workspaces import audit
@@ -43,16 +49,28 @@ class UnprovenError(ActionError):
 class WebhookCall:
     # The body is cut off just past the size limit.
     body: bytes
-    signature: str
-    authorization: str
-    event: str
-    # The same whenever its sender repeats it. Empty if it has none.
-    key: str
-    # The values of these names. It raises InvalidError, and is asked only once the call is proven.
+    headers: Headers
+    # The values of these names. It raises InvalidError, and is asked about the body only once the call is proven.
     read: Callable[[Iterable[str]], Scope]
 
 
-def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
+class Reply(NamedTuple):
+    entry: Firing
+    # Slack checks a new address by asking for this text back.
+    challenge: str | None = None
+    # Slack shows its user an error if a command is answered with any status but 200.
+    must_be_ok: bool = False
+
+
+class _Label(NamedTuple):
+    """What a delivery says of itself."""
+
+    kind: str
+    # The same whenever its sender repeats it. Empty if it has none.
+    id: str
+
+
+def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Reply:
     """Take a delivery, or raise if it is refused. A refusal takes no lock, unless it is one of the few logged."""
     webhooks = Trigger.objects.filter(kind="webhook", removed=False, flow__workspace__name=workspace, flow__name=flow)
     found = webhooks.filter(name=name).select_related("flow__workspace").first()
@@ -60,7 +78,7 @@ def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
         raise _refusal(found, call, TooLargeError("The body is over the limit of 4 MiB."))
     if found is None:
         raise UnprovenError
-    if problem := authentication_problem(found, call.body, call.signature, call.authorization):
+    if problem := authentication_problem(found, call):
         raise _refusal(found, call, UnprovenError(), problem)
     try:
         return _take(found, call)
@@ -68,10 +86,11 @@ def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Firing:
         raise _refusal(found, call, error) from None
 
 
-def _take(proven: Trigger, call: WebhookCall) -> Firing:
+def _take(proven: Trigger, call: WebhookCall) -> Reply:
     read_ahead(proven.version_id)
-    webhook = written(proven)
-    assert isinstance(webhook, Webhook)
+    webhook, label = _webhook_of(proven), _label(proven, call, is_proven=True)
+    is_slack = webhook.verify == "slack"
+    is_ping = (webhook.verify, label.kind) in (("github", "ping"), ("slack", "url_verification"))
     try:
         scope: Scope | InvalidError = call.read(webhook.names_read())
     except InvalidError as error:
@@ -82,19 +101,24 @@ def _take(proven: Trigger, call: WebhookCall) -> Firing:
         if trigger is None or trigger.removed:
             raise UnprovenError
         if trigger.version_id == proven.version_id:
-            return _act(_entry(trigger, call), webhook, call, scope)
+            entry = _entry(trigger, label)
+            if is_ping:
+                log(entry, FiringOutcome.SKIPPED, "A ping. The address and the secret are right.")
+                return Reply(entry, call.read(["body.challenge"]).get("body.challenge") if is_slack else None)
+            is_command = is_slack and not call.body.startswith(b"{")
+            return Reply(_act(entry, webhook, label.id, scope), must_be_ok=is_command)
     # A save came between, and its webhook may have another secret or read other names.
     return receive(proven.flow.workspace.name, proven.flow.name, proven.name, call)
 
 
-def _act(entry: Firing, webhook: Webhook, call: WebhookCall, scope: Scope | InvalidError) -> Firing:
+def _act(entry: Firing, webhook: Webhook, delivery: str, scope: Scope | InvalidError) -> Firing:
     trigger = entry.trigger
-    if call.event == "ping":
-        return log(entry, FiringOutcome.SKIPPED, "A ping. The address and the secret are right.")
-    key = f"hook:{trigger.flow_id}:{trigger.name}:{hashlib.sha256(call.key.encode()).hexdigest()}" if call.key else None
+    key = f"hook:{trigger.flow_id}:{trigger.name}:{hashlib.sha256(delivery.encode()).hexdigest()}" if delivery else None
     earlier = Execution.objects.filter(workspace_id=trigger.flow.workspace_id, idempotency_key=key)
     if key and (name := earlier.values_list("name", flat=True).first()):
         return log(entry, FiringOutcome.SKIPPED, "It repeats a delivery that already has an execution.", name)
+    if webhook.event and sent_before(trigger.flow.workspace_id, key):
+        return log(entry, FiringOutcome.SKIPPED, "It repeats a delivery that has already sent its event.")
     if isinstance(scope, InvalidError):
         return log(entry, FiringOutcome.FAILED, str(scope))
     verdict = judge(webhook.when, scope) if webhook.when else None
@@ -102,31 +126,57 @@ def _act(entry: Firing, webhook: Webhook, call: WebhookCall, scope: Scope | Inva
         return log(entry, FiringOutcome.FAILED, f"In `when`, {verdict.error}")
     if verdict and not verdict.holds:
         return log(entry, FiringOutcome.SKIPPED, f"Its condition was false: {verdict.shown}")
+    act = partial(_send, entry, webhook, scope, key) if webhook.event else partial(start, entry, scope, key)
     if trigger.paused_by_id:
-        return _hold(entry, scope, key)
-    _check_rate(trigger)
-    return start(entry, scope, key)
+        return _hold(entry, act)
+    _check_rate(trigger, webhook)
+    return act()
 
 
-def _hold(entry: Firing, scope: Scope, key: str | None) -> Firing:
+def _send(entry: Firing, webhook: Webhook, scope: Scope, idempotency_key: str | None, held_because: str = "") -> Firing:
+    """Send the webhook's event, or hold it, and save `entry` in the trigger's log with the result."""
+    assert webhook.event
+    assert webhook.key
+    trigger, body = entry.trigger, whole_value(Name("body", 0, 0), scope)
+    event = KeyedEvent(workspace_id=trigger.flow.workspace_id, name=webhook.event, trigger=trigger)
+    event.idempotency_key, event.body = idempotency_key, "{}" if body is None else to_json(body)
+    try:
+        event.key = render(webhook.key, scope).strip()
+        store_event(event, is_held=bool(held_because))
+    except (InvalidError, TooLargeError, EvaluationError) as error:
+        return log(entry, FiringOutcome.FAILED, str(error))
+    what = f"The event '{event.name}' with the key '{event.key}'"
+    if held_because:
+        return log(entry, FiringOutcome.HELD, f"{what} came while the webhook was paused.")
+    if taker := event.takings.order_by("pk").values_list("execution", flat=True).first():
+        return log(entry, FiringOutcome.SENT, f"{what} was taken.", taker)
+    return log(entry, FiringOutcome.SENT, f"{what} came before any step waited for it.")
+
+
+def _hold(entry: Firing, act: Callable[..., Firing]) -> Firing:
     trigger = entry.trigger
     full = f"The webhook is paused and holds {MOST_HELD:,} deliveries, so it refuses more until it is resumed."
-    room = MOST_HELD - held_by(trigger).count()
+    room = MOST_HELD - held_count(trigger)
     if room <= 0:
         raise TooOftenError(full, 60)
     entry.reason = "The webhook was paused."
-    start(entry, scope, key, held_because=f"Held: the webhook '{trigger.name}' is paused.")
+    act(held_because=f"Held: the webhook '{trigger.name}' is paused.")
     if room == 1 and entry.outcome is FiringOutcome.HELD:
         announce_failure_to_start(trigger, full, entry.at)
     return entry
 
 
-def _check_rate(trigger: Trigger) -> None:
+def _check_rate(trigger: Trigger, webhook: Webhook) -> None:
     """Apply the rate limit. It is counted in the database, so that it holds across restarts and servers."""
-    recent = Execution.objects.filter(flow=trigger.flow_id, created_at__gt=timezone.now() - timedelta(minutes=1))
+    since = timezone.now() - timedelta(minutes=1)
+    recent = Execution.objects.filter(flow=trigger.flow_id, created_at__gt=since)
     own = recent.filter(trigger_kind=trigger.kind, trigger_name=trigger.name, depth=0).order_by("-created_at")
-    if seconds := _seconds_until_room(own.values_list("created_at", flat=True), STARTS_A_MINUTE):
-        raise TooOftenError(f"The webhook starts at most {STARTS_A_MINUTE:,} executions a minute.", seconds)
+    sent = trigger.events.filter(at__gt=since).order_by("-at").values_list("at", flat=True)
+    if seconds := _seconds_until_room(
+        sent if webhook.event else own.values_list("created_at", flat=True), STARTS_A_MINUTE
+    ):
+        verb, noun = ("sends", "events") if webhook.event else ("starts", "executions")
+        raise TooOftenError(f"The webhook {verb} at most {STARTS_A_MINUTE:,} {noun} a minute.", seconds)
 
 
 def _refusal_times(trigger: Trigger) -> QuerySet[Firing, datetime]:
@@ -137,34 +187,46 @@ def _refusal(trigger: Trigger | None, call: WebhookCall, error: ActionError, rea
     if trigger and not _seconds_until_room(_refusal_times(trigger), LOGGED_REFUSALS_A_MINUTE):
         with write():
             if locked(trigger.pk):
-                log(_entry(trigger, call), FiringOutcome.REFUSED, reason or str(error))
+                log(
+                    _entry(trigger, _label(trigger, call, is_proven=False)), FiringOutcome.REFUSED, reason or str(error)
+                )
     return error
 
 
-def _seconds_until_room(newest_first: QuerySet[Firing | Execution, datetime], a_minute: int) -> int:
+def _seconds_until_room(newest_first: QuerySet[Firing | Execution | KeyedEvent, datetime], a_minute: int) -> int:
     oldest = newest_first[a_minute - 1 :].first()
     return max(0, math.ceil((oldest + timedelta(minutes=1) - timezone.now()).total_seconds())) if oldest else 0
 
 
-def _entry(trigger: Trigger, call: WebhookCall) -> Firing:
-    event, delivery = ("".join(filter(str.isprintable, text[:64])) for text in (call.event, call.key))
+def _label(trigger: Trigger, call: WebhookCall, *, is_proven: bool) -> _Label:
+    sender, values = SENDERS[_webhook_of(trigger).verify], dict[str, str]()
+    for place in ("headers.", "body.") if is_proven else ("headers.",):
+        with suppress(InvalidError):
+            values.update(call.read(name for name in (sender.kind, *sender.ids) if name.startswith(place)))
+    return _Label(values.get(sender.kind, ""), next(filter(None, map(values.get, sender.ids)), ""))
+
+
+def _entry(trigger: Trigger, label: _Label) -> Firing:
+    event, delivery = ("".join(filter(str.isprintable, text[:64])) for text in label)
     return Firing(trigger=trigger, event=event, delivery=delivery)
 
 
-def authentication_problem(trigger: Trigger, body: bytes, signature: str, authorization: str) -> str | None:
+def authentication_problem(trigger: Trigger, call: WebhookCall) -> str | None:
     """Why the call is not authentic, for the trigger's log. The caller is given no cause."""
     try:
         secret = _secret_of(trigger)
     except ConflictError as error:
         return str(error)
-    scheme, _, token = authorization.partition(" ")
+    verify = _webhook_of(trigger).verify
+    problem = SENDERS[verify].problem(secret, call.headers, call.body)
+    if not problem or verify != "github":
+        return problem
+    scheme, _, token = call.headers.get("Authorization", "").partition(" ")
     has_token = scheme.lower() == "bearer"
-    if _same(signature.lower(), f"sha256={_digest(secret, body)}"):
+    if has_token and is_among(token.strip(), (_token(trigger, secret), secret)):
         return None
-    if has_token and any(_same(token.strip(), right) for right in (_token(trigger, secret), secret)):
-        return None
-    if signature:
-        return "Its X-Hub-Signature-256 was not made from this body with this secret."
+    if call.headers.get("X-Hub-Signature-256"):
+        return problem
     return (
         "Its bearer token was not made from this secret." if has_token else "It had no signature and no bearer token."
     )
@@ -172,16 +234,23 @@ def authentication_problem(trigger: Trigger, body: bytes, signature: str, author
 
 def reveal_token(admin: Member, flow: str, trigger_id: int) -> str:
     trigger = access_trigger(admin, flow, trigger_id)
+    if (verify := _webhook_of(trigger).verify) != "github":
+        raise ConflictError(f"This webhook takes only what `verify: {verify}` says, so it has no token.")
     token = _token(trigger, _secret_of(trigger))
     with write():
         audit.record(admin.workspace, admin.user, "trigger.reveal_token", flow, {trigger.kind: trigger.name})
     return token
 
 
-def _secret_of(trigger: Trigger) -> str:
+def _webhook_of(trigger: Trigger) -> Webhook:
     webhook = written(trigger)
     if not isinstance(webhook, Webhook):
         raise ConflictError("A schedule has no token. Only a webhook does.")
+    return webhook
+
+
+def _secret_of(trigger: Trigger) -> str:
+    webhook = _webhook_of(trigger)
     found = secret_values(trigger.flow.workspace_id, [webhook.secret])
     if not found:
         raise ConflictError(f"The secret {webhook.secret} is not set. An admin can set it under Settings, Secrets.")
@@ -192,12 +261,4 @@ def _secret_of(trigger: Trigger) -> str:
 def _token(trigger: Trigger, secret: str) -> str:
     """The webhook's token. It opens only that webhook, and does not reveal the secret, which others may share."""
     address = f"{trigger.flow.workspace.name}/{trigger.flow.name}/{trigger.name}"
-    return f"sayso_hook_{_digest(secret, f'token for {address}'.encode())}"
-
-
-def _digest(secret: str, message: bytes) -> str:
-    return hmac.new(secret.encode(), message, "sha256").hexdigest()
-
-
-def _same(given: str, right: str) -> bool:
-    return hmac.compare_digest(given.encode(), right.encode())
+    return f"sayso_hook_{hex_digest(secret, f'token for {address}'.encode())}"

@@ -24,6 +24,19 @@ IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}")
 # From the most people to the fewest.
 _ROLES = ("viewer", "editor", "admin")
 
+EVENT_NAME = re.compile(r"[a-z0-9_-]{1,63}")
+EVENT_RULE = "Use up to 63 lowercase letters, digits, `_` and `-`."
+MAX_KEY_CHARACTERS = 256
+
+
+def key_problem(key: str) -> str | None:
+    """Why a text cannot be a business key. The words complete "The key …"."""
+    if not key.strip():
+        return "is empty"
+    if len(key) > MAX_KEY_CHARACTERS:
+        return f"is over the limit of {MAX_KEY_CHARACTERS} characters"
+    return None if key.isprintable() else "holds a line break or another character that cannot be seen"
+
 
 class Approver(str):
     """Who may decide a request: `role:ROLE` or `user:USERNAME`. It is stored, hashed and shown as that text."""

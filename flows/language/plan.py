@@ -188,6 +188,8 @@ class WaitEventStep(_Step):
 
     name: str
     on_timeout: Literal["fail", "continue"] = "fail"
+    # With a key, it also takes an event that is sent to the workspace.
+    key: Template | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -246,6 +248,7 @@ class Plan:
     files: tuple[str, ...] = ()
     files_digest: str = ""
     concurrency: Concurrency | None = None
+    unique_key: Template | None = None
     assets: tuple[AssetInput, ...] = ()
     public_outputs: tuple[PublicOutput, ...] = ()
     # Names for runs of steps, each with the steps at which it begins. No step has a group's name.
@@ -329,7 +332,7 @@ class Plan:
 
     @cached_property
     def _variables(self) -> tuple[Name, ...]:
-        names = names_within((self.steps, self.outputs, self.concurrency), holding=VARS)
+        names = names_within((self.steps, self.outputs, self.concurrency, self.unique_key), holding=VARS)
         return tuple(name for name in names if name.path.startswith(VARS))
 
     def variables_read(self, inputs: Mapping[str, str]) -> set[str]:

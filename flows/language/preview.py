@@ -136,6 +136,7 @@ def _work_details(step: Step, known: Known) -> Iterator[Detail]:
             yield Detail("Asks", [known.fill(step.target)])
         case WaitEventStep():
             yield known.room.fact("Event", step.name)
+            yield from [Detail("Key", [known.fill(step.key)])] if step.key else []
         case SleepStep():
             yield known.room.fact("Pause", in_words(step.seconds))
         case GateStep():

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.browser_session import BrowserSession
 from tests.support.client import Client, body_of
-from tests.support.flow_builders import approval, event, flow_document
+from tests.support.flow_builders import approval, event, flow_document, script
 from tests.support.server import PASSWORD, unique
 
 
@@ -96,3 +96,22 @@ def test_guesses_sent_together_gain_nothing(browsers):
     one_by_one = allowed([each.sign_in(first) for each in browsers])
 
     assert allowed(together(*(partial(each.sign_in, second) for each in browsers))) == one_by_one < len(browsers)
+
+
+def test_waits_and_events_that_come_together_each_find_one_another(admins):
+    name = unique("paid")
+    # Behind a program, so that a worker opens the wait, beside the sender and not in turn with it.
+    steps = script("a"), event(name=name, key="${{ inputs.order }}", needs=["a"])
+    flow = admins[0].save_flow(*steps, inputs=[{"name": "order"}])
+    starts = [partial(admins[n % 2].start, flow, order=str(n % 3)) for n in range(9)]
+    sends = [partial(admins[n % 2].post, f"/events/{name}", params={"key": n % 3}, json={"n": n}) for n in range(9)]
+    executions = together(*starts, *sends)[:9]
+
+    taken = [int(each.ended()["steps"]["wait"]["outputs"]["n"]) for each in executions]
+    assert (sorted(taken), [n % 3 for n in taken]) == (list(range(9)), [0, 1, 2] * 3)
+
+
+def test_starts_with_one_unique_key_make_one_execution(admins):
+    flow = admins[0].save_flow(event(), inputs=[{"name": "order"}], unique_key="${{ inputs.order }}")
+    started = together(*(partial(admins[n % 2].start, flow, order="A") for n in range(8)))
+    assert len({each.name for each in started}) == 1

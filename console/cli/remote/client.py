@@ -72,10 +72,10 @@ class Client:
     def get(self, path: str, **query: object) -> Json:
         return self._json("GET", path, params={name: value for name, value in query.items() if value is not None})
 
-    def post(self, path: str, body: str | Json = "") -> Json:
+    def post(self, path: str, body: str | Json = "", **query: str) -> Json:
         """Send a POST request. A body that is text is sent as it is."""
         content = body if isinstance(body, str) else json.dumps(body)
-        return self._json("POST", path, content=content.encode(errors="surrogateescape"))
+        return self._json("POST", path, content=content.encode(errors="surrogateescape"), params=query)
 
     def put(self, path: str, body: Json) -> Json:
         return self._json("PUT", path, content=json.dumps(body))

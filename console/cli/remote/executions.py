@@ -51,7 +51,8 @@ def start(
     body = {"flow": flow, "version": saved["version"], "inputs": given, "worktree": tree}
     execution = client.post("/flow-executions", body)
     name = execution["metadata"]["name"]
-    say(f"Started {client.page_url('executions', name)}")
+    verb = "Not started, as this execution has the same unique_key:" if execution["already_started"] else "Started"
+    say(f"{verb} {client.page_url('executions', name)}")
     if follow:
         _follow(client, execution, as_json)
     elif as_json:

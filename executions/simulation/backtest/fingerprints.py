@@ -83,7 +83,9 @@ class Fingerprinter:
                 # Whether the pass keeps earlier results decides which of the items it runs.
                 filled = work.items, work.file, self._filled(work.scope), work.first_pass, work.is_automatic_retry
                 filled = (filled, work.feedback) if work.feedback else filled
-            case AwaitEvent() | None:
+            case AwaitEvent():
+                filled = work.key or None
+            case None:
                 filled = None
             case _:
                 assert_never(work)

@@ -19,6 +19,7 @@ from executions.engine.fan_out import (
     kept_results,
     result_of_pass,
 )
+from executions.engine.opening import business_key
 from executions.engine.result import Failure, Result, Success, decision_result, timed_out
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
@@ -91,6 +92,11 @@ class _Player:
         self._halt = ""
 
     def play(self) -> Rehearsal:
+        if self._plan.unique_key:
+            try:
+                business_key(self._plan.unique_key, self._snapshot)
+            except EvaluationError as error:
+                raise InvalidError(str(error)) from None
         self._apply()
         while self._snapshot.state not in ENDED and not self._halt:
             self._go_on()
@@ -176,7 +182,7 @@ class _Player:
 
     def _attempts_for_same_event(self, step: Step) -> tuple[ScriptedAttempt, ...]:
         """Steps side by side share an event, so one that the case leaves alone must not send it early."""
-        if not isinstance(step, WaitEventStep):
+        if not isinstance(step, WaitEventStep) or step.key:
             return ()
         namesakes = (other.id for other in self._plan.steps_of(WaitEventStep) if other.name == step.name)
         beside = (each for each in namesakes if each not in self._plan.waits_in_line(step))

@@ -35,7 +35,7 @@ def _names_of_the_flow(spot: Spot) -> Iterator[Offer]:
                 yield Offer(f"inputs.{name}.", "name", "part of the input", "Add a key, or a place in a list, from 0.")
     for name in spot.visible(spot.facts.variables()):
         yield Offer(VARS + name, "name", "variable", "Its value is fixed when the execution starts.")
-    if spot.path[:2] == ("spec", "concurrency"):
+    if spot.path[:2] in (("spec", "concurrency"), ("spec", "unique_key")):
         yield Offer("execution.started_by", "name", "execution", EXECUTION_NAMES["started_by"])
         return
     if spot.path_in_step and spot.path_in_step[0] in FILLED_FOR_EACH_ITEM and _fans_out(spot.step):

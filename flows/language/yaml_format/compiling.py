@@ -54,6 +54,7 @@ def compile_flow(name: str, spec: Values, environments: Mapping[str, Environment
         drive=spec["drive"],
         files=tuple(map(own_path, spec["files"])),
         concurrency=_concurrency(spec["concurrency"]),
+        unique_key=spec["unique_key"],
     )
     return _with_types(plan)
 
@@ -102,7 +103,8 @@ def compile_agent(name: str, spec: Values) -> Agent:
 def _trigger(trigger: Values) -> Trigger:
     if trigger["cron"]:
         return Schedule(cron=trigger["cron"], timezone=trigger["timezone"], inputs=trigger["inputs"])
-    return Webhook(name=trigger["webhook"], secret=trigger["secret"], when=trigger["when"], inputs=trigger["inputs"])
+    terms = {name: trigger[name] for name in ("secret", "verify", "when", "inputs", "event", "key")}
+    return Webhook(name=trigger["webhook"], **terms)
 
 
 def _step(step: Values) -> Step:
@@ -129,7 +131,7 @@ def _step(step: Values) -> Step:
                 restart_from=step["restart_from"],
             )
         case "wait_event":
-            return WaitEventStep(**common, name=step["name"], on_timeout=step["on_timeout"])
+            return WaitEventStep(**common, name=step["name"], on_timeout=step["on_timeout"], key=step["key"])
         case "sleep":
             return SleepStep(**common, seconds=step["seconds"])
         case "flow":

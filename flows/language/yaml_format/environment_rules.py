@@ -63,8 +63,8 @@ def value_references(report: Report, spec: Checked, environments: dict[str, Envi
     """The environments and the variables that the flow names."""
     if not environments and VARS not in str(spec.data):
         return
-    yield from _variables(report, spec["outputs"], ())
-    yield from _variables(report, spec["concurrency"], ())
+    for field in ("outputs", "concurrency", "unique_key"):
+        yield from _variables(report, spec[field], ())
     for step in spec["steps"].items:
         names = environment.names if (environment := environments.get(step["id"].value)) else ()
         for name in names:

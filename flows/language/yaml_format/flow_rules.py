@@ -24,6 +24,9 @@ def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph
     _check_asked_values(report, spec["inputs"], "an input")
     _report_duplicates(report, graph.steps, "id", "a step")
     _report_duplicates(report, spec["triggers"].items, "webhook", "a webhook")
+    if isinstance(key := spec["unique_key"].value, Template) and key.is_fixed:
+        message = "This key never changes, so the flow can run only once. Read an input, as in `${{ inputs.order }}`."
+        report.warning("bad-expression", message, spec["unique_key"].node)
     for step in graph.steps:
         _check_step(report, step, name)
     if len(graph.steps) <= MAX_FOLLOWED_STEPS:
@@ -77,7 +80,8 @@ def _input_types(inputs: Checked) -> Mapping[str, str | None] | None:
 def _check_expressions(report: Report, spec: Checked, graph: StepGraph) -> None:
     inputs = _input_types(spec["inputs"])
     check_names(report, spec["outputs"], FlowScope(inputs, graph, readable=graph.by_id))
-    check_names(report, spec["concurrency"], FlowScope(inputs, graph, readable=(), has_begun=False))
+    for key in (spec["concurrency"], spec["unique_key"]):
+        check_names(report, key, FlowScope(inputs, graph, readable=(), has_begun=False))
     for step in graph.steps:
         own_id = step["id"].value
         ancestors = graph.ancestors_of(step) - {own_id}

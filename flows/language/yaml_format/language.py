@@ -7,6 +7,8 @@ from flows.language.agents import TOOL_SETS
 from flows.language.expressions.parser import MAX_FIELD_BYTES
 from flows.language.json_values import MAX_ITEMS
 from flows.language.names import (
+    EVENT_NAME,
+    EVENT_RULE,
     IMAGE_NAME,
     MODEL_NAME,
     RESOURCE_NAME,
@@ -19,6 +21,7 @@ from flows.language.names import (
 from flows.language.plan import MAX_INPUT_BYTES, InputType
 from flows.language.program import HOST, HOST_RULE
 from flows.language.python import MAX_REQUIREMENTS
+from flows.language.triggers import Scheme
 from flows.language.yaml_format import other_tools
 from flows.language.yaml_format.shapes import (
     Boolean,
@@ -64,9 +67,7 @@ STEP_ID = Name(
     "A step id",
     "Use up to 40 lowercase letters, digits, `_` and `-`, starting with a letter.",
 )
-EVENT_NAME = Name(
-    re.compile(r"[a-z0-9_-]{1,63}"), "An event name", "Use up to 63 lowercase letters, digits, `_` and `-`."
-)
+EVENT = Name(EVENT_NAME, "An event name", EVENT_RULE)
 INPUT_NAME = _value_name("An input name")
 DRIVE_NAME = _resource_name("A drive name", "drive")
 VARIABLE_NAME = Name(VARIABLE, "A variable name", VARIABLE_RULE)
@@ -314,7 +315,13 @@ _STEP_KINDS = {
     "wait_event": Record(
         "a wait_event step",
         (
-            Field("name", EVENT_NAME, "The event to wait for.", required=True, mistaken_for=("event",)),
+            Field("name", EVENT, "The event to wait for.", required=True, mistaken_for=("event",)),
+            Field(
+                "key",
+                TEMPLATE,
+                "With a key, such as an order's number, it also takes an event that is sent to the workspace.",
+                mistaken_for=("correlation_id", "correlation_key", "match"),
+            ),
             Field(
                 "on_timeout",
                 Choice(("fail", "continue")),
@@ -322,7 +329,7 @@ _STEP_KINDS = {
                 default="fail",
             ),
         ),
-        help="Waits for an event that is sent to the execution.",
+        help="Waits for an event that is sent to the execution, or by key.",
     ),
     "sleep": Record(
         "a sleep step",
@@ -466,6 +473,15 @@ TRIGGER = Record(
             "The secret with which callers prove themselves.",
         ),
         Field(
+            "verify",
+            Choice(get_args(Scheme)),
+            "Whose way of signing deliveries the caller uses.",
+            default="github",
+            mistaken_for=("signature", "provider"),
+        ),
+        Field("event", EVENT, "A delivery sends this event, in place of starting the flow."),
+        Field("key", TEMPLATE, "The event's key, such as `${{ body.order_id }}`."),
+        Field(
             "when",
             CONDITION,
             "A delivery starts nothing unless this holds.",
@@ -506,6 +522,12 @@ FLOW_SPEC = Record(
         Field("on_failure", Choice(("stop", "continue")), "Whether other steps go on after one fails.", default="stop"),
         Field("files", PATHS, "Files and folders beside the flow, saved with it. Steps read them at `$SAYSO_SOURCE`."),
         Field("drive", DRIVE_NAME, "The drive that holds each execution's `/flow` folder."),
+        Field(
+            "unique_key",
+            TEMPLATE,
+            "A second start with the same key gives the first execution. It may read inputs.",
+            mistaken_for=("idempotency_key", "business_key", "dedupe_key"),
+        ),
         Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),
     ),
     advice=other_tools.IN_A_FLOW,

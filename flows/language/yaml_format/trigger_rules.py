@@ -8,7 +8,7 @@ from flows.language.names import SECRET_NAME
 from flows.language.program import SECRETS
 from flows.language.report import Report
 from flows.language.suggestions import nearest
-from flows.language.triggers import HIDDEN_HEADERS, Schedule
+from flows.language.triggers import HIDDEN_HEADERS, SCHEME_HEADERS, Schedule
 from flows.language.wording import did_you_mean, quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.doubts import doubt_cron
@@ -18,7 +18,7 @@ from flows.language.yaml_format.language import MAX_TRIGGERS
 from flows.language.yaml_format.name_rules import names_read
 
 # The fields that each kind has no use for, by the field that makes it that kind.
-_FOREIGN_FIELDS = {"cron": ("secret", "when"), "webhook": ("timezone",)}
+_FOREIGN_FIELDS = {"cron": ("secret", "when", "verify", "event", "key"), "webhook": ("timezone",)}
 
 
 def check_triggers(report: Report, spec: Checked) -> Iterator[GraphTrigger]:
@@ -26,7 +26,10 @@ def check_triggers(report: Report, spec: Checked) -> Iterator[GraphTrigger]:
     for trigger in spec["triggers"].items[:MAX_TRIGGERS]:
         if trigger.unreadable or not _is_of_one_kind(report, trigger):
             continue
-        _check_inputs(report, trigger, spec["inputs"])
+        if "webhook" in trigger and ("event" in trigger or "key" in trigger):
+            _check_event(report, trigger)
+        else:
+            _check_inputs(report, trigger, spec["inputs"])
         _check_names(report, trigger)
         yield _schedule(report, trigger) if "cron" in trigger else _webhook(report, trigger)
 
@@ -76,7 +79,21 @@ def _webhook(report: Report, trigger: Checked) -> GraphTrigger:
         message = "A webhook needs a `secret`, or anyone could start the flow. Name one of the workspace's secrets."
         report.missing("secret", message, trigger["webhook"].heading)
     name, summary = trigger["webhook"].value or "", trigger["when"].data or ""
+    if event := trigger["event"].value:
+        summary = f"Sends {event}" + (f" if {summary}" if summary else "")
     return GraphTrigger(kind="webhook", name=name, summary=summary, span=report.span(trigger.node))
+
+
+def _check_event(report: Report, trigger: Checked) -> None:
+    if "key" not in trigger:
+        message = "An event finds its step by a `key`. Add one, such as `${{ body.order_id }}`."
+        report.missing("key", message, trigger["event"].heading)
+    elif "event" not in trigger:
+        message = "A `key` belongs to an event. Name that in `event`, or for one start a key use `spec.unique_key`."
+        report.missing("event", message, trigger["key"].heading)
+    elif trigger["inputs"].fields:
+        message = "A webhook with `event` starts nothing, and sends the whole body. Remove its `inputs`."
+        report.error("conflicting-fields", message, trigger["inputs"].heading)
 
 
 def _check_inputs(report: Report, trigger: Checked, inputs: Checked) -> None:
@@ -97,19 +114,19 @@ def _check_inputs(report: Report, trigger: Checked, inputs: Checked) -> None:
 
 
 def _check_names(report: Report, trigger: Checked) -> None:
-    is_webhook = "webhook" in trigger
+    is_webhook, hidden = "webhook" in trigger, SCHEME_HEADERS.get(trigger["verify"].value, ())
     for field in (trigger if is_webhook else trigger["inputs"]).walk():
         for name in names_read(field.value):
             # `check_secrets` checks secrets.
-            if not name.path.startswith(SECRETS) and (problem := _name_problem(name.path, is_webhook)):
+            if not name.path.startswith(SECRETS) and (problem := _name_problem(name.path, is_webhook, hidden)):
                 report.error("unknown-name", problem, locate(report.source, field.scalar, name.start, name.end))
 
 
-def _name_problem(path: str, is_webhook: bool) -> str | None:
+def _name_problem(path: str, is_webhook: bool, hidden: tuple[str, ...]) -> str | None:
     if not is_webhook:
         return f"A schedule has nothing to read {quoted(path)} from. Give the input a fixed value."
     match path.split("."):
-        case ["headers", name] if name.lower() in HIDDEN_HEADERS:
+        case ["headers", name] if name.lower() in HIDDEN_HEADERS or name.lower().replace("_", "-") in hidden:
             return f"The header {quoted(name)} holds a caller's credentials, so no flow can read it. Remove it."
         case ["headers", name] if name:
             return None

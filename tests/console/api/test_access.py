@@ -25,12 +25,14 @@ LOWEST_ROLE = {
         get_item_run
         get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
+        list_keyed_events
     """,
     "editor": """
         backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
         upload list_entries view_artifact download_artifact compare_artifacts
         get_published download_published download_working_tree pause_trigger
         list_drives list_drive_files get_drive_file list_environments get_environment
+        send_keyed_event delete_keyed_event
     """,
     "admin": """
         delete_execution set_member remove_member
@@ -127,6 +129,7 @@ def world(server, admin):
         "secrets": "ACCESS",
         "vars": "ACCESS",
         "environments": "access",
+        "events": "paid",
         "id": 0,
         "trigger": body_of(admin.get(f"/flows/{stored['spec']['flow']}/triggers"))["items"][0]["id"],
         "flows": stored["spec"]["flow"],
@@ -206,8 +209,11 @@ def test_a_token_makes_no_credentials(server, admin, world, operation):
         assert "A token cannot" in refusal(attempt(client, world, operation), 403)
 
 
-# A PUT may make what its path names.
-@pytest.mark.parametrize("operation", [name for name in NEEDS if "{" in ROUTES[name][1] and ROUTES[name][0] != "put"])
+# A PUT may make what its path names, and any workspace may be sent an event of any name.
+@pytest.mark.parametrize(
+    "operation",
+    [name for name in NEEDS if "{" in ROUTES[name][1] and ROUTES[name][0] != "put" and name != "send_keyed_event"],
+)
 def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
     method, path = ROUTES[operation][0], address(world, operation)
     body = {
