@@ -16,6 +16,8 @@ export function pathsIn(workspace: string) {
     agents: `${root}/agents`,
     agent: (name: string) => `${root}/agents/${segment(name)}`,
     executions: `${root}/executions`,
+    // Under /executions, so that the navigation shows where it belongs. No execution has such a name.
+    events: `${root}/executions/events`,
     execution: (name: string) => `${root}/executions/${segment(name)}`,
     step: (execution: string, id: string, attempt?: number) =>
       `${root}/executions/${segment(execution)}?step=${segment(id)}${attempt ? `&attempt=${attempt}` : ""}`,

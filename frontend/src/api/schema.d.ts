@@ -1044,6 +1044,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Keyed Events
+         * @description The events of the last 7 days that were sent by key.
+         */
+        get: operations["list_keyed_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/events/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Keyed Event
+         * @description In each flow, the oldest step that waits for this name and key takes it. It is kept for 7 days.
+         */
+        post: operations["send_keyed_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/events/{name}/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Keyed Event
+         * @description No step can take it from now on. One that has taken it keeps it.
+         */
+        delete: operations["delete_keyed_event"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/logs": {
         parameters: {
             query?: never;
@@ -4738,6 +4798,18 @@ export interface components {
             secret: string;
             /** Secret Is Set */
             secret_is_set: boolean;
+            /**
+             * Verify
+             * @enum {string}
+             */
+            verify: "github" | "stripe" | "slack" | "gitlab" | "standard-webhooks";
+            /**
+             * Event
+             * @description The event that it sends, in place of starting the flow.
+             */
+            event: string | null;
+            /** Key */
+            key: string | null;
             /** When */
             when: string | null;
         };
@@ -4770,7 +4842,7 @@ export interface components {
             reason: string;
             /**
              * Execution
-             * @description The one that it made, or that kept it from making one. Else empty.
+             * @description The one that it made, that took its event, or that kept it from making one.
              */
             execution: string;
             /** @description That execution's, unless it has been deleted. */
@@ -4782,12 +4854,12 @@ export interface components {
             due_at: string | null;
             /**
              * Event
-             * @description The delivery's `X-GitHub-Event`.
+             * @description What its sender says happened, such as its `X-GitHub-Event`.
              */
             event: string;
             /**
              * Delivery
-             * @description Its `X-GitHub-Delivery` or `Idempotency-Key`.
+             * @description Its id, such as its `X-GitHub-Delivery` or `Idempotency-Key`.
              */
             delivery: string;
         };
@@ -4795,7 +4867,7 @@ export interface components {
          * FiringOutcome
          * @enum {string}
          */
-        FiringOutcome: "started" | "held" | "skipped" | "failed" | "refused";
+        FiringOutcome: "started" | "sent" | "held" | "skipped" | "failed" | "refused";
         /** Page[Firing] */
         Page_Firing_: {
             /** Items */
@@ -4904,6 +4976,58 @@ export interface components {
             items: components["schemas"]["ExecutionSummary"][];
             /** Next */
             next: string | null;
+        };
+        /** StartedExecution */
+        StartedExecution: {
+            metadata: components["schemas"]["ExecutionMetadata"];
+            spec: components["schemas"]["ExecutionSpec"];
+            status: components["schemas"]["Status"];
+            /**
+             * Cause
+             * @description The step that made it `Failed` or `Waiting`. A timeout has none.
+             */
+            cause: string | null;
+            /**
+             * Held
+             * @description It is `Pending` until what its reason names is resumed.
+             */
+            held: boolean;
+            queue: components["schemas"]["Queue"] | null;
+            /** Steps */
+            steps: {
+                [key: string]: components["schemas"]["Step"];
+            };
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /**
+             * Published
+             * @description Empty until it has succeeded.
+             */
+            published: components["schemas"]["Published"][];
+            /**
+             * Files Closed
+             * @description Why only admins can open its files and artifacts, if that is so.
+             */
+            files_closed: string | null;
+            /** Events */
+            events: components["schemas"]["Event"][];
+            /** Receipts */
+            receipts: components["schemas"]["ReceiptLink"][];
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+            graph: components["schemas"]["Graph"];
+            /**
+             * Seq
+             * @description The last journal entry that this answer reflects.
+             */
+            seq: number;
+            /**
+             * Already Started
+             * @description Nothing was started: this earlier execution has the `unique_key`.
+             */
+            already_started: boolean;
         };
         /**
          * ArtifactReference
@@ -5060,6 +5184,89 @@ export interface components {
             items: components["schemas"]["JournalEntry"][];
             /** Next */
             next: string | null;
+        };
+        /** KeyedEventFilter */
+        KeyedEventFilter: {
+            /**
+             * Limit
+             * @default 50
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             * @default
+             */
+            cursor?: string;
+            /**
+             * Unmatched
+             * @description Only those that no step has taken.
+             * @default false
+             */
+            unmatched?: boolean;
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Key
+             * @default
+             */
+            key?: string;
+        };
+        /** KeyedEvent */
+        KeyedEvent: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Key */
+            key: string;
+            /**
+             * Body
+             * @description Its JSON, cut to 2,000 characters.
+             */
+            body: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Expires At
+             * @description Null while its webhook is paused and holds it.
+             */
+            expires_at: string | null;
+            /**
+             * Sent By
+             * @description Null if a webhook sent it.
+             */
+            sent_by: string | null;
+            /**
+             * Webhook
+             * @description As `flow/name`, while that webhook exists.
+             */
+            webhook: string | null;
+            /**
+             * Taken By
+             * @description At most one step of each flow.
+             */
+            taken_by: components["schemas"]["Taking"][];
+        };
+        /** Page[KeyedEvent] */
+        Page_KeyedEvent_: {
+            /** Items */
+            items: components["schemas"]["KeyedEvent"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Taking */
+        Taking: {
+            /** Execution */
+            execution: string;
+            /** Step */
+            step: string;
         };
         /** LogMatch */
         LogMatch: {
@@ -8232,7 +8439,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Execution"];
+                    "application/json": components["schemas"]["StartedExecution"];
                 };
             };
             /** @description An error */
@@ -8521,6 +8728,116 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Page_JournalEntry_"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_keyed_events: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                /** @description Only those that no step has taken. */
+                unmatched?: boolean;
+                name?: string;
+                key?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_KeyedEvent_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_keyed_event: {
+        parameters: {
+            query: {
+                key: string;
+            };
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyedEvent"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_keyed_event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {

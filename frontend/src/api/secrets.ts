@@ -1,10 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
+import { changeEnvironment } from "./environments";
 import { useSettingsChange, useSettingsList } from "./settings";
 import type { Secret } from "./types";
 
 export type Protection = Pick<Secret, "requires_approval_by" | "flows">;
+export type Protectable = "secrets" | "environments";
 
 const SECRET = `${WS}/secrets/{name}`;
 
@@ -13,9 +15,12 @@ export function useSecrets() {
 }
 
 /** What is left out stays as it is. */
-export function useSetSecret() {
-  return useSettingsChange((path, { name, ...change }: { name: string; value?: string } & Partial<Protection>) =>
-    api.PUT(SECRET, { params: { path: { ...path, name } }, body: change }),
+export function useSetSecret(environment?: string) {
+  return useSettingsChange<unknown, { name: string; value?: string } & Partial<Protection>>(
+    (path, { name, ...change }) =>
+      environment
+        ? changeEnvironment(path, environment, { secrets: { [name]: change.value ?? "" } })
+        : api.PUT(SECRET, { params: { path: { ...path, name } }, body: change }),
   );
 }
 
@@ -23,12 +28,13 @@ export function useDeleteSecret(name: string) {
   return useSettingsChange((path) => api.DELETE(SECRET, { params: { path: { ...path, name } } }));
 }
 
-/** What would break if the secret had this protection. */
-export function useProtectionPreview(name: string, protection: Protection) {
+/** What would break if the secret or the environment had this protection. */
+export function useProtectionPreview(kind: Protectable, name: string, protection: Protection) {
   const { workspace } = useWorkspace();
   return useQuery({
-    queryKey: ["dependents", workspace, "protection", name, protection],
-    queryFn: () => body(api.POST(`${SECRET}/preview`, { params: { path: { workspace, name } }, body: protection })),
+    queryKey: ["dependents", workspace, "protection", kind, name, protection],
+    queryFn: () =>
+      body(api.POST(`${WS}/${kind}/{name}/preview`, { params: { path: { workspace, name } }, body: protection })),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });

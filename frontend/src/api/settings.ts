@@ -10,7 +10,7 @@ import { refresh } from "./queryClient";
 const LIMIT = 500;
 const POLL_MS = 5000;
 
-type Path = { workspace: string };
+export type Path = { workspace: string };
 type ListParams = { path: Path; query: { limit: number; cursor: string | undefined } };
 
 export function useSettingsList<Item>(
@@ -34,7 +34,7 @@ export function useSettingsChange<Answer, Values = void>(change: (path: Path, va
   });
 }
 
-export type Deletable = "secrets" | "providers" | "mcp-servers";
+export type Deletable = "secrets" | "vars" | "environments" | "providers" | "mcp-servers";
 
 /** What deleting it would break. It is read afresh for each question, and not again after the act. */
 export function useDependents(kind: Deletable, name: string) {

@@ -14,6 +14,8 @@ export const SETTINGS_TABS = [
   { tab: "members", label: "Members", group: "Workspace" },
   { tab: "service-accounts", label: "Service accounts", group: "Workspace" },
   { tab: "secrets", label: "Secrets", group: "Workspace" },
+  { tab: "variables", label: "Variables", group: "Workspace" },
+  { tab: "environments", label: "Environments", group: "Workspace" },
   { tab: "providers", label: "Providers", group: "Workspace" },
   { tab: "mcp-servers", label: "MCP servers", group: "Workspace" },
   { tab: "notifications", label: "Notifications", group: "Workspace" },

@@ -19,3 +19,9 @@ export function NameField({ description = RULE, ...props }: TextInputProps & { d
     />
   );
 }
+
+/** The name of a secret or a variable. */
+export function ValueNameField(props: Omit<TextInputProps, "description">) {
+  const rule = "Letters, digits and underscores, with no digit first.";
+  return <NameField description={rule} pattern="[A-Za-z_]\w*" maxLength={64} {...props} />;
+}

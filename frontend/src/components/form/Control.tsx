@@ -26,6 +26,7 @@ export function Control({ shape, ...props }: ControlProps) {
       if (shape.hint === "value_name") return <ValueNameControl shape={shape} {...props} />;
       return hasPicker(shape) ? <Picker shape={shape} {...props} /> : <TextControl shape={shape} {...props} />;
     case "template":
+      if (shape.hint === "environment") return <Picker shape={shape} {...props} />;
       return <TemplateControl shape={shape} {...props} />;
     case "expression":
       return <ConditionControl shape={shape} {...props} />;

@@ -1,6 +1,6 @@
-import { Button, FocusTrap, Group, Stack, Text } from "@mantine/core";
+import { Anchor, Button, FocusTrap, Group, Stack, Text } from "@mantine/core";
 import { type SubmitEvent, useState } from "react";
-import { useNavigate } from "react-router";
+import { Link, useNavigate } from "react-router";
 import { useIsUploading } from "@/api/artifacts";
 import { useStartExecution } from "@/api/executions";
 import type { Execution, Flow } from "@/api/types";
@@ -36,7 +36,9 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
     event.preventDefault();
     setTried(true);
     if (blocked || missing.length > 0) return;
-    start.mutate(form.asStart(), { onSuccess: ({ metadata }) => navigate(paths.execution(metadata.name)) });
+    start.mutate(form.asStart(), {
+      onSuccess: ({ metadata, already_started }) => already_started || navigate(paths.execution(metadata.name)),
+    });
   }
 
   return (
@@ -74,6 +76,15 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
             />
           ))}
           <FailureNotice error={start.error} />
+          {start.data?.already_started && (
+            <Notice tone="attention">
+              Nothing was started. The flow has one execution for each key, and this key has{" "}
+              <Anchor component={Link} to={paths.execution(start.data.metadata.name)} inherit>
+                {start.data.metadata.name}
+              </Anchor>
+              .
+            </Notice>
+          )}
           <Group gap={8} mt={4}>
             <Text size="xs" c="dimmed" flex={1}>
               Version {flow.version}

@@ -11,6 +11,7 @@ export function ExecutionValues({ execution }: { execution: Execution }) {
       {status.state === "Failed" && <Failure execution={execution} />}
       <Published execution={execution} />
       <ValuesSection title="Inputs" values={spec.inputs} />
+      <ValuesSection title="Variables" values={spec.vars} />
       <GivenFiles execution={execution} />
       <ValuesSection title="Outputs" values={outputs} />
     </>

@@ -11,6 +11,8 @@ import { useWorkspace } from "@/workspace";
 import { AccountTab } from "./account/AccountTab";
 import { AuditTab } from "./audit/AuditTab";
 import { DrivesTab } from "./drives/DrivesTab";
+import { EnvironmentsTab } from "./environments/EnvironmentsTab";
+import { VariablesTab } from "./environments/VariablesTab";
 import { McpServersTab } from "./mcp-servers/McpServersTab";
 import { MembersTab } from "./members/MembersTab";
 import { NotificationsTab } from "./notifications/NotificationsTab";
@@ -25,6 +27,8 @@ const CONTENT: Record<SettingsTab, ComponentType> = {
   members: MembersTab,
   "service-accounts": ServiceAccountsTab,
   secrets: SecretsTab,
+  variables: VariablesTab,
+  environments: EnvironmentsTab,
   providers: ProvidersTab,
   "mcp-servers": McpServersTab,
   notifications: NotificationsTab,
@@ -46,6 +50,7 @@ export function SettingsPage() {
   const locks: Partial<Record<SettingsTab, string | null>> = {
     "service-accounts": needsAdmin("manage service accounts"),
     secrets: needsEditor("see the names of secrets"),
+    environments: needsEditor("see environments, since those name secrets"),
     providers: needsAdmin("manage providers"),
     "mcp-servers": needsAdmin("manage MCP servers"),
     notifications: needsAdmin("manage notifications"),

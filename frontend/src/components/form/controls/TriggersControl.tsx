@@ -13,7 +13,7 @@ import { Row, Rows } from "./Rows";
 
 /** The fields that each kind always shows, and those that it has no use for. The first makes it that kind. */
 const KINDS = {
-  schedule: { shown: ["cron", "timezone"], foreign: ["webhook", "secret", "when"] },
+  schedule: { shown: ["cron", "timezone"], foreign: ["webhook", "secret", "verify", "event", "key", "when"] },
   webhook: { shown: ["webhook", "secret"], foreign: ["cron", "timezone"] },
 };
 

@@ -12,6 +12,11 @@ import { StateBadge } from "@/components/state/StateBadge";
 import { type Case, NO_CASE, shownValue } from "./cases";
 import { elapsed, Path } from "./Path";
 
+const GIVEN = [
+  { part: "inputs", title: "Inputs" },
+  { part: "vars", title: "Variables" },
+] as const;
+
 type Props = {
   form: CaseForm;
   /** What a file of its cases is called. */
@@ -26,7 +31,7 @@ type Props = {
 };
 
 export function Overview({ form, fileName, typed, rehearsal, isCurrent, error, onChange, onSelect }: Props) {
-  const isUntouched = Object.keys({ ...typed.inputs, ...typed.steps }).length === 0;
+  const isUntouched = Object.keys({ ...typed.inputs, ...typed.vars, ...typed.steps }).length === 0;
   return (
     <>
       <PanelHeader>
@@ -55,20 +60,20 @@ export function Overview({ form, fileName, typed, rehearsal, isCurrent, error, o
         <Text size="sm" c="dimmed">
           Nothing is run. Choose a step to set how it goes.
         </Text>
-        {form.inputs.length > 0 && (
-          <Section title="Inputs">
+        {GIVEN.filter(({ part }) => form[part].length > 0).map(({ part, title }) => (
+          <Section key={part} title={title}>
             <Stack gap={10}>
-              {form.inputs.map((input) => (
+              {form[part].map((input) => (
                 <InputField
                   key={input.name}
                   input={input}
-                  value={shownValue(input, typed.inputs)}
-                  onChange={(value) => onChange({ ...typed, inputs: { ...typed.inputs, [input.name]: value } })}
+                  value={shownValue(input, typed[part])}
+                  onChange={(value) => onChange({ ...typed, [part]: { ...typed[part], [input.name]: value } })}
                 />
               ))}
             </Stack>
           </Section>
-        )}
+        ))}
         <FailureNotice error={error} />
         {rehearsal && <Outcome rehearsal={rehearsal} onSelect={onSelect} />}
       </PanelBody>

@@ -8,11 +8,16 @@ const input = (name: string, more = {}) => ({
   required: false,
   default: null,
   choices: [],
+  type: "text" as const,
+  min: null,
+  max: null,
+  pattern: null,
   ...more,
 });
 const plain = { outputs: [], fields: [], calls_flow: false, fans_out: false, reads_list: false, most_attempts: null };
 const FORM: CaseForm = {
   name: "ship",
+  vars: [],
   inputs: [input("version", { required: true }), input("channel", { default: "beta", choices: ["beta", "stable"] })],
   steps: [
     { ...plain, step: "constructor", results: ["succeed", "fail"], outputs: [input("size")] },

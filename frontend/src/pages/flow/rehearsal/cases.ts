@@ -16,7 +16,7 @@ export type ScriptedAttempt = {
   acted?: boolean;
 };
 
-export type Case = { inputs: Named; steps: Record<string, ScriptedAttempt[]> };
+export type Case = { inputs: Named; vars?: Named; steps: Record<string, ScriptedAttempt[]> };
 
 export const NO_CASE: Case = { inputs: {}, steps: {} };
 
@@ -61,7 +61,13 @@ export function shownValue(input: Input, typed: Named | undefined): string {
   const value = own(typed, input.name);
   const isStale = value && input.choices.length > 0 && !input.choices.includes(value);
   if (value !== undefined && !isStale) return value;
-  return input.default ?? (input.required ? (input.choices[0] ?? "example") : "");
+  return input.default ?? (input.required ? sampleOf(input) : "");
+}
+
+const SAMPLES = { text: "example", number: "1", integer: "1", boolean: "false", date: "2000-01-01", json: "{}" };
+
+function sampleOf({ choices, type, min, max }: Input): string {
+  return choices[0] ?? (type === "text" ? null : (min ?? max)) ?? SAMPLES[type];
 }
 
 /** The list that the text holds, if it holds one. */
@@ -81,7 +87,13 @@ export function written(typed: Case, form: CaseForm): Record<string, unknown> {
     const says = scripted.length > 1 || Object.keys(scripted[0] ?? {}).length > 0;
     return says ? [[control.step, scripted.length > 1 ? scripted : scripted[0]] as const] : [];
   });
-  return { inputs: writtenValues(form.inputs, typed.inputs) ?? {}, steps: Object.fromEntries(steps) };
+  // A case file stands alone, so it gives every variable, also one that has the workspace's value.
+  const vars = Object.fromEntries(form.vars.map((each) => [each.name, shownValue(each, typed.vars)]));
+  return {
+    inputs: writtenValues(form.inputs, typed.inputs) ?? {},
+    ...(form.vars.length > 0 && { vars }),
+    steps: Object.fromEntries(steps),
+  };
 }
 
 function writtenAttempt(attempt: ScriptedAttempt, control: StepControl): Record<string, unknown> {

@@ -14,6 +14,7 @@ import classes from "./triggers.module.css";
 const AT_FIRST = 6;
 const OUTCOMES: Record<Firing["outcome"], { label: string; looksLike: State }> = {
   started: { label: "Started", looksLike: "Succeeded" },
+  sent: { label: "Sent", looksLike: "Succeeded" },
   held: { label: "Held", looksLike: "Pending" },
   skipped: { label: "Skipped", looksLike: "Skipped" },
   failed: { label: "Not started", looksLike: "Failed" },

@@ -14,6 +14,11 @@ const CHOICES = [
   { value: "cancel", label: "Cancel them", about: "Nothing runs. Each stays on record with its inputs." },
 ] as const;
 
+const CHOICES_FOR_EVENTS = [
+  { value: "run", label: "Run them", about: "Their events are sent, oldest first." },
+  { value: "cancel", label: "Cancel them", about: "Their events are deleted." },
+] as const;
+
 export function deliveries(count: number): string {
   return `${count.toLocaleString("en")} ${count === 1 ? "delivery" : "deliveries"}`;
 }
@@ -37,7 +42,12 @@ export function ResumeForm({ flow, trigger }: { flow: string; trigger: Trigger }
         </Prose>
       )}
       {held > 0 && (
-        <OneOf label={`It holds ${deliveries(held)}`} options={CHOICES} value={choice} onChange={setChoice} />
+        <OneOf
+          label={`It holds ${deliveries(held)}`}
+          options={trigger.webhook?.event ? CHOICES_FOR_EVENTS : CHOICES}
+          value={choice}
+          onChange={setChoice}
+        />
       )}
     </DialogForm>
   );

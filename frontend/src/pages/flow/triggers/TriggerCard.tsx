@@ -14,6 +14,14 @@ import { FiringLog } from "./FiringLog";
 import { deliveries, ResumeForm } from "./ResumeForm";
 import classes from "./triggers.module.css";
 
+const SENDERS: Record<Webhook["verify"], string> = {
+  github: "GitHub's signature, or a bearer token",
+  stripe: "Stripe's signature",
+  slack: "Slack's signature",
+  gitlab: "GitLab's token or signature",
+  "standard-webhooks": "A Standard Webhooks signature",
+};
+
 export function TriggerCard({ flow, trigger }: { flow: string; trigger: Trigger }) {
   const { id, kind, schedule, webhook, inputs, paused_by, removed, starter } = trigger;
   const { needsEditor, needsAdmin } = useWorkspace();
@@ -33,7 +41,7 @@ export function TriggerCard({ flow, trigger }: { flow: string; trigger: Trigger 
       <header>
         <Icon size={18} aria-hidden />
         <h2>{title}</h2>
-        {webhook && !removed && (
+        {webhook?.verify === "github" && !removed && (
           <DialogButton label="Token" title="Bearer token" variant="default" blocked={needsAdmin("see tokens")}>
             <TokenForm flow={flow} trigger={id} secret={webhook.secret} />
           </DialogButton>
@@ -118,7 +126,7 @@ function ScheduleTerms({ schedule, isPaused }: { schedule: Schedule; isPaused: b
   );
 }
 
-function WebhookTerms({ webhook: { url, secret, when } }: { webhook: Webhook }) {
+function WebhookTerms({ webhook: { url, secret, verify, event, key, when } }: { webhook: Webhook }) {
   return (
     <>
       <dt className={classes.besideField}>Address</dt>
@@ -129,6 +137,16 @@ function WebhookTerms({ webhook: { url, secret, when } }: { webhook: Webhook }) 
       <dd>
         <code>{secret}</code>
       </dd>
+      <dt>Takes</dt>
+      <dd>{SENDERS[verify]}</dd>
+      {event && (
+        <>
+          <dt>Sends</dt>
+          <dd>
+            <code>{`${event}, with the key ${key}`}</code>
+          </dd>
+        </>
+      )}
       {when && (
         <>
           <dt>Only when</dt>

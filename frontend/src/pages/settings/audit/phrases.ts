@@ -13,6 +13,10 @@ const PHRASES: Record<string, string> = {
   "approval.request_changes": "requested changes to",
   "approval.withdraw": "withdrew their approval of",
   "drive.vouch": "vouched for the files of the drive",
+  "environment.delete": "deleted the environment",
+  "environment.set": "saved the environment",
+  "event.delete": "deleted an event",
+  "event.send": "sent the event",
   "execution.cancel": "cancelled",
   "execution.delete": "deleted the execution",
   "execution.event": "sent an event to",
@@ -49,6 +53,8 @@ const PHRASES: Record<string, string> = {
   "trigger.resume": "resumed a trigger of",
   "trigger.reveal_token": "saw the token of a webhook of",
   "trigger.take_over": "took over a trigger of",
+  "variable.delete": "deleted the variable",
+  "variable.set": "set the variable",
   "workspace.create": "created the workspace",
 };
 

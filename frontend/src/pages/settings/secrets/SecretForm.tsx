@@ -4,35 +4,28 @@ import { useState } from "react";
 import { type Protection, useSetSecret } from "@/api/secrets";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
-import { NameField } from "@/components/fields/NameField";
+import { ValueNameField } from "@/components/fields/NameField";
 import { CODE } from "@/components/fields/verbatim";
 import { useIsTaken } from "../parts/useIsTaken";
 import { ProtectionFields } from "./ProtectionFields";
 
+type Props = { replacing?: string; taken?: string[]; environment?: string };
+
 /** A new secret beside those whose names are `taken`, or a new value for the one that it is `replacing`. */
-export function SecretForm({ replacing, taken }: { replacing?: string; taken?: string[] }) {
+export function SecretForm({ replacing, taken, environment }: Props) {
   const [name, setName] = useInputState(replacing ?? "");
   const [value, setValue] = useInputState("");
   const isTaken = useIsTaken(name, taken);
   const [protection, setProtection] = useState<Protection>({ requires_approval_by: null, flows: null });
-  // A secret that is there already keeps its protection.
+  // A secret that is there already keeps its protection, and one in an environment has that environment's.
   const isNew = !replacing && !isTaken;
   return (
     <DialogForm
       action={isNew ? "Save" : "Replace"}
-      mutation={useSetSecret()}
+      mutation={useSetSecret(environment)}
       values={{ name, value, ...(isNew && protection) }}
     >
-      {!replacing && (
-        <NameField
-          description="Letters, digits and underscores, with no digit first."
-          pattern="[A-Za-z_]\w*"
-          maxLength={64}
-          placeholder="DEPLOY_KEY"
-          value={name}
-          onChange={setName}
-        />
-      )}
+      {!replacing && <ValueNameField placeholder="DEPLOY_KEY" value={name} onChange={setName} />}
       <Textarea
         label="Value"
         description="Kept exactly as it is here, line breaks included."
@@ -44,7 +37,7 @@ export function SecretForm({ replacing, taken }: { replacing?: string; taken?: s
         value={value}
         onChange={setValue}
       />
-      {isNew && <ProtectionFields value={protection} onChange={setProtection} />}
+      {isNew && !environment && <ProtectionFields value={protection} onChange={setProtection} />}
       {isTaken && <Notice tone="attention">There is already a secret named {name}. Its value will be lost.</Notice>}
     </DialogForm>
   );

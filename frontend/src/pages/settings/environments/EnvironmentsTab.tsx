@@ -1,0 +1,58 @@
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { useEnvironments, useSetEnvironment } from "@/api/environments";
+import type { Protection } from "@/api/secrets";
+import { DialogForm } from "@/components/dialog/DialogForm";
+import { NameField } from "@/components/fields/NameField";
+import { useWorkspace } from "@/workspace";
+import { AddButton } from "../parts/AddButton";
+import { CardList } from "../parts/CardList";
+import { Panel } from "../parts/Panel";
+import { useIsTaken } from "../parts/useIsTaken";
+import { ProtectionFields } from "../secrets/ProtectionFields";
+import { EnvironmentRow } from "./EnvironmentRow";
+
+export function EnvironmentsTab() {
+  const environments = useEnvironments();
+  const about = (
+    <>
+      A step with <code>environment: production</code> reads that environment's variables and secrets before the
+      workspace's. Protect one to make an approval binding.
+    </>
+  );
+  const add = (
+    <AddButton label="New environment" blocked={useWorkspace().needsAdmin("add environments")}>
+      <EnvironmentForm taken={environments.data?.map(({ name }) => name)} />
+    </AddButton>
+  );
+  return (
+    <Panel title="Environments" about={about} action={add}>
+      <CardList listing={environments} empty="There are none yet. Most teams begin with staging and production.">
+        {(all) =>
+          all
+            .toSorted((one, other) => one.name.localeCompare(other.name))
+            .map((environment) => <EnvironmentRow key={environment.name} environment={environment} />)
+        }
+      </CardList>
+    </Panel>
+  );
+}
+
+function EnvironmentForm({ taken }: { taken?: string[] }) {
+  const [name, setName] = useInputState("");
+  const [protection, setProtection] = useState<Protection>({ requires_approval_by: null, flows: null });
+  const isTaken = useIsTaken(name, taken);
+  // Only what was chosen is sent, so that this lifts no protection of a namesake that someone has just made.
+  const chosen = Object.fromEntries(Object.entries(protection).filter(([, value]) => value !== null));
+  return (
+    <DialogForm action="Save" mutation={useSetEnvironment()} values={{ name, ...chosen }} disabled={isTaken}>
+      <NameField
+        placeholder="production"
+        value={name}
+        onChange={setName}
+        error={isTaken && "There is already an environment of that name."}
+      />
+      <ProtectionFields value={protection} onChange={setProtection} />
+    </DialogForm>
+  );
+}
