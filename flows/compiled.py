@@ -13,7 +13,7 @@ from flows.language.own_files import with_own_files
 from flows.language.plan import Plan
 from flows.language.project import File
 from flows.language.toml_format.reader import Compilation, read_bundle
-from flows.language.yaml_format.reader import read
+from flows.language.yaml_format.reader import read, read_old
 from flows.models import DRAFT, Version
 
 _reader = SideProcess()
@@ -50,7 +50,9 @@ def reading_of(version_id: int) -> Reading:
     if bundle := bundle_of(version_id):
         return read_files(bundle).reading
     source, kind = Version.objects.values_list("source", "definition__kind").get(pk=version_id)
-    return read_source(source, "Agent" if kind in ("Agent", DRAFT) else "Flow")
+    default_kind: Kind = "Agent" if kind in ("Agent", DRAFT) else "Flow"
+    reading = read_source(source, default_kind)
+    return reading if reading.valid else read_old(source, default_kind)
 
 
 def bundle_of(version_id: int) -> Bundle | None:

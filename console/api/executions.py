@@ -134,7 +134,7 @@ def get_item_run(
 
 @router.post("/flow-executions/{name}/events/{event}", response=Event, auth=EDITORS, openapi_extra=ANY_OBJECT)
 def send_event(request: MemberRequest, name: str, event: str, key: IdempotencyKey = "") -> Event:
-    """The body, a JSON object or nothing, becomes the outputs of the step that waits for the event."""
+    """The body, a JSON object or nothing, becomes the outputs and the JSON of the step that waits for the event."""
     return present.event(control.send_event(request.auth, name, event, event_data(request.body), key))
 
 

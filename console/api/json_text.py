@@ -34,11 +34,11 @@ def input_texts(inputs: Mapping[str, Any], json_inputs: Collection[str] = ()) ->
     return {name: as_text(value) for name, value in inputs.items() if value is not None}
 
 
-def event_data(body: bytes | str) -> dict[str, str]:
+def event_data(body: bytes | str) -> dict[str, Any]:
     data = parse_request(body) if body.strip() else {}
     if not isinstance(data, dict):
         raise InvalidError('An event\'s data is a JSON object, such as {"amount": 12}, or nothing.')
-    return {key: as_text(value) for key, value in data.items()}
+    return data
 
 
 def scope_of(values: Mapping[str, object]) -> dict[str, str]:

@@ -38,6 +38,7 @@ from console.api import (
     rehearsals,
     secrets,
     session,
+    step_json,
     tokens,
     triggers,
 )
@@ -106,7 +107,7 @@ for router in (editor.public_router, account.router, tokens.own_router, invitati
     api.add_router("", with_strict_queries(router))
 for resource in (
     *(flows, agents, editor, rehearsals, triggers),
-    *(executions, keyed_events, logs, files, drives, artifacts, receipts, approvals),
+    *(executions, keyed_events, logs, step_json, files, drives, artifacts, receipts, approvals),
     *(members, invitations, tokens, secrets, environments, providers, mcp_servers, notifications, audit),
 ):
     api.add_router("/workspaces/{workspace}", with_strict_queries(resource.router))

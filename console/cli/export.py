@@ -25,6 +25,7 @@ _SHAPES = {
     "sleep": "([%s])",
     "flow": "[[%s]]",
     "agent": "(%s)",
+    "http": "[/%s/]",
     "gate": "{%s}",
 }
 # Any other character may mean something to Mermaid, or to the Markdown and HTML that it allows in a label.

@@ -61,7 +61,10 @@ def _scripted_attempts(
         field = "fields" if isinstance(plan.by_id.get(step), ApprovalStep) else "outputs"
         # If no attempt can take it, the last one does, and the reader says what is wrong with that.
         for attempt in [each for each in attempts if each.get("result", "succeed") in _GIVE_OUTPUTS] or attempts[-1:]:
-            attempt.setdefault(field, {})[key] = value
+            if key == "json" and step in plan.json_reads:
+                attempt["json"] = value
+            else:
+                attempt.setdefault(field, {})[key] = value
     return steps
 
 

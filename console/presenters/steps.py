@@ -13,6 +13,7 @@ from console.schemas.executions import Attempt, Pause, Phase, Step, StepRetry
 from executions import models
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import BROKEN, ENDED, State
+from executions.engine.step_json import JSON_FORM
 from executions.models.usage import Usage, total, usage_of_attempt
 from executions.worker.leases import leases
 from flows.base.rows import prepared
@@ -20,8 +21,8 @@ from flows.compiled import plan_of
 from flows.language.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, WaitEventStep
 from flows.language.plan import Step as PlannedStep
 
-_DERIVED = {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping", "backs_off"}
-_COLUMNS = ("pk", "step", "lease_until", "report", *(Attempt.model_fields.keys() - _DERIVED))
+_DERIVED = {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping", "backs_off", "json_bytes"}
+_COLUMNS = ("pk", "step", "lease_until", "report", "json", *(Attempt.model_fields.keys() - _DERIVED))
 
 
 def steps(
@@ -45,7 +46,7 @@ def steps(
         elif row["state"] in BROKEN and planned.for_each:
             row["stopping"] = execution.attempts.filter(step=planned.id, n=row["n"], lease_until__isnull=False).exists()
         related = {"usage": used.get(pk), "artifacts": artifacts[pk], "items": items.get(pk), "pauses": pauses[pk]}
-        attempts[row["step"]].append(row | related | {"sent_back": pk in sent_back})
+        attempts[row["step"]].append(row | related | {"sent_back": pk in sent_back} | _json_size(row))
     shown = {}
     for step_id, step in snapshot.steps.items():
         planned = plan.by_id[step_id]
@@ -72,11 +73,16 @@ def item_attempt(run: models.Attempt) -> Attempt:
     row = {name: getattr(run, name) for name in _COLUMNS}
     return Attempt.model_validate(
         row
+        | _json_size(row)
         | {"reason": run.reason or (_why_queued(run.execution) if run.state == State.PENDING else "")}
         | {"usage": usage_of_attempt(run), "pauses": _pauses(run.execution, run.item)[run.pk]}
         | {"stopping": run.state in ENDED and bool(run.lease_until)}
         | {"artifacts": [], "result": None, "items": None, "sent_back": False, "backs_off": False}
     )
+
+
+def _json_size(row: dict[str, Any]) -> dict[str, int | None]:
+    return {"json_bytes": JSON_FORM.decode(row["json"]).size if row["json"] else None}
 
 
 def _phase(step: PlannedStep) -> Phase:

@@ -305,6 +305,13 @@ class EitherShape(Answer):
     labels: list[str] = Field(description="What to call the text, and the record.")
 
 
+class JsonShape(Answer):
+    """Any JSON. It can also be set as one `text` that holds it."""
+
+    type: Literal["json"]
+    text: TextShape
+
+
 class StepShape(Answer):
     """One of the language's `steps`."""
 
@@ -321,6 +328,7 @@ Shape = Annotated[
     | MapShape
     | RecordShape
     | EitherShape
+    | JsonShape
     | StepShape,
     Field(discriminator="type"),
 ]

@@ -105,6 +105,7 @@ class Attempt(Answer):
     pauses: list[Pause] = Field(description="When its agent waited for decisions on tool calls, in order.")
     backs_off: bool = Field(description="It failed, and its step's backoff runs from its end to the next attempt.")
     outputs: dict[str, str]
+    json_bytes: int | None = Field(description="The size of its JSON, if it gave any.")
     feedback: str = Field(description="What a request for changes, or a person's retry, told it.")
     feedback_from: dict[str, int] | None = Field(description="The attempts, by step, whose artifacts came with that.")
     result: Report | None = Field(description="For a step of a TOML flow.")
@@ -112,7 +113,7 @@ class Attempt(Answer):
     artifacts: list[Artifact]
     command: list[str] = Field(description="The program and its arguments, as run.")
     confinement: str = Field(
-        description="`bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program."
+        description="`bubblewrap`, `landlock`, `docker`, `podman`, `none` or `http`; empty for no program."
     )
     items: dict[str, int] | None = Field(description="For a step with `for_each`: how many items are in each state.")
     usage: Used

@@ -20,6 +20,7 @@ class StepControl(Answer):
     results: list[str] = Field(description="The first is what happens unless the case says otherwise.")
     outputs: list[Input] = Field(description="Those that the flow reads.")
     fields: list[Input]
+    takes_json: bool = Field(description="The flow reads its JSON.")
     calls_flow: bool
     fans_out: bool
     reads_list: bool = Field(description="Its `for_each` reads a file, so the case gives the `items`.")

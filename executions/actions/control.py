@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -17,6 +18,7 @@ from executions.engine.retrying import reset_by_retry, retry_problem
 from executions.engine.states import ENDED, ApprovalState, State
 from executions.models import Approval, ApprovalKind, Event, Execution
 from executions.models.snapshots import load_snapshot, steps_of
+from executions.store.event_rows import holds, new_event
 from executions.store.transition import begin_transition
 from flows.base import rows
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
@@ -81,15 +83,16 @@ def check_is_root(execution: Execution, advice: str) -> None:
         raise ConflictError(f"{execution.name} is a child of {execution.parent_attempt.execution.name}. {advice}.")
 
 
-def send_event(member: Member, execution: str, name: str, data: Mapping[str, str], idempotency_key: str = "") -> Event:
+def send_event(member: Member, execution: str, name: str, data: Mapping[str, Any], idempotency_key: str = "") -> Event:
+    """`data` is a parsed JSON object."""
     with begin_transition(access_execution(member, execution).pk, member.user) as transition:
         if idempotency_key and (earlier := _sent_with_key.first(transition.execution.pk, name, idempotency_key)):
-            if earlier.data != data:
+            if not holds(earlier, data):
                 raise ConflictError("This Idempotency-Key already sent the event, with different data.")
             return earlier
-        _check_event(transition.execution, name, data)
-        event = Event(execution=transition.execution, name=name, data=data, idempotency_key=idempotency_key)
-        event.sent_by, event.at = member.user, transition.now
+        _check_event(transition.execution, name)
+        event = new_event(transition.execution, name, data)
+        event.sent_by, event.at, event.idempotency_key = member.user, transition.now, idempotency_key
         rows.insert(event)
         transition.journal.add("event", reason=f"Received the event '{name}'.")
         transition.apply()
@@ -97,14 +100,12 @@ def send_event(member: Member, execution: str, name: str, data: Mapping[str, str
     return event
 
 
-def _check_event(execution: Execution, name: str, data: Mapping[str, str]) -> None:
+def _check_event(execution: Execution, name: str) -> None:
     check_not_ended(execution)
     awaited = sorted({step.name for step in plan_of(execution.version_id).steps_of(WaitEventStep)})
     if name not in awaited:
         advice = f"Its events are: {', '.join(awaited)}." if awaited else "It has no wait_event step."
         raise InvalidError(f"No step of {execution.name} waits for an event '{name}'. {advice}")
-    if problem := outputs_problem(data):
-        raise InvalidError(f"An event's data become a step's outputs. {problem}")
     if len(_event_ids(execution.pk)) >= MAX_EVENTS:
         raise ConflictError(f"{execution.name} has received {MAX_EVENTS:,} events, which is the limit.")
 

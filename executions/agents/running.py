@@ -28,13 +28,22 @@ from executions.worker.contracts.acceptance import Fulfilled, accept, unmended
 from executions.worker.contracts.briefing import RESULT_TOOL, repair_request
 from executions.worker.contracts.handover import Handover
 from executions.worker.contracts.reports import BreachError, parse_report
-from executions.worker.runners.attempt import RunResult, answered, breach, refused_prompt, system_failure
+from executions.worker.runners.attempt import (
+    RunResult,
+    answered,
+    breach,
+    refused_prompt,
+    system_failure,
+    unusable_answer,
+)
 from executions.worker.runners.job import Job, RefusalError, Stop
 from executions.worker.runners.log import Log
 from executions.worker.runners.outputs_file import keys_with_mask
 from flows.base.errors import ActionError
 from flows.base.fault_points import fault_point
 from flows.workspaces.encryption import decrypt, encrypt
+
+MOST_JSON_REPAIRS = 2
 
 
 def run_model(run: ModelRun, ledger: Ledger, stop: Stop, handover: Handover | None = None) -> RunResult | Pause:
@@ -81,7 +90,7 @@ class Clock:
 
 def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover: Handover | None) -> RunResult | Pause:
     outputs = Outputs(ledger.bookmark.outputs if ledger.bookmark else {})
-    judge = handover and Judge(run.job, handover, ledger.bookmark.repairs if ledger.bookmark else 0)
+    judge = Judge(run.job, handover, ledger.bookmark.repairs if ledger.bookmark else 0)
     with ExitStack() as stack:
         conversation = _open(stack, run, ledger, stop, outputs)
         if ledger.bookmark:
@@ -89,19 +98,17 @@ def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover:
         else:
             conversation.begin()
         reached = conversation.carry_on(ledger.latest_calls())
-        while judge and isinstance(reached, str):
+        while isinstance(reached, str):
             verdict = judge.judge(reached, outputs.values)
             if isinstance(verdict, RunResult):
                 return verdict
             conversation.add_user_message(verdict)
             reached = conversation.carry_on([])
-    if isinstance(reached, str):
-        return answered(run.job, Success(outputs.values, masked=keys_with_mask(outputs.values)), reached.encode())
     bookmark = Bookmark(
         receipt_id=ledger.receipt_id,
         seconds_run=clock.seconds_run,
         outputs=outputs.values,
-        repairs=judge.repairs if judge else 0,
+        repairs=judge.repairs,
         messages=encrypt(conversation.chat.dump()),
     )
     return Pause(run.agent, reached, bookmark)
@@ -119,16 +126,18 @@ def _open(stack: ExitStack, run: ModelRun, ledger: Ledger, stop: Stop, outputs: 
 
 @dataclass
 class Judge:
-    """Checks a model's result against its step's contract. An invalid one goes back in the same conversation."""
+    """Checks a model's result against its contract or its schema. An invalid one goes back in the same conversation."""
 
     job: Job
-    handover: Handover
+    handover: Handover | None
     repairs: int
 
     def judge(self, given: str, outputs: Mapping[str, str]) -> RunResult | str:
         """How the attempt ends, or else the message to send the model."""
+        if self.handover is None:
+            return self._judge_answer(given, outputs)
         try:
-            return self._accept(given, outputs)
+            return self._accept(self.handover, given, outputs)
         except BreachError as error:
             problem = Scrubber(self.job.secrets)(str(error))
         if self.repairs == self.handover.contract.repair_attempts:
@@ -136,7 +145,16 @@ class Judge:
         self.repairs += 1
         return repair_request(problem)
 
-    def _accept(self, given: str, outputs: Mapping[str, str]) -> RunResult:
+    def _judge_answer(self, answer: str, outputs: Mapping[str, str]) -> RunResult | str:
+        try:
+            return answered(self.job, Success(outputs, masked=keys_with_mask(outputs)), answer.encode())
+        except ValueError as misfit:
+            if self.repairs == MOST_JSON_REPAIRS:
+                return RunResult(unusable_answer(misfit))
+            self.repairs += 1
+            return f"Your answer cannot be used. {misfit} Answer again, with only the JSON."
+
+    def _accept(self, handover: Handover, given: str, outputs: Mapping[str, str]) -> RunResult:
         # Some small models write the object as their reply, and that will do.
         if not given.lstrip().startswith("{"):
             raise BreachError(f"No result was returned. End by calling `{RESULT_TOOL}`.")
@@ -147,5 +165,5 @@ class Judge:
         run_result = answered(self.job, Success(outputs), report.summary.encode())
         if isinstance(run_result.result, Failure):
             return run_result
-        accepted = accept(self.handover, self.job.folder, report)
+        accepted = accept(handover, self.job.folder, report)
         return Fulfilled(accepted.result(outputs), run_result.answer or None, accepted=accepted)

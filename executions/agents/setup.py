@@ -58,7 +58,9 @@ def set_up(agent: ModelAgent, job: Job, host: Host, workspace: Workspace) -> Mod
 
 
 def shell_job(job: Job, command: str) -> Job:
-    return replace(job, program=replace(job.program, script=Template.literal(command)), prompt=None, store=None)
+    return replace(
+        job, program=replace(job.program, script=Template.literal(command)), prompt=None, store=None, output_schema=None
+    )
 
 
 def for_models(host: Host) -> Host:

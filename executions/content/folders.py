@@ -48,15 +48,22 @@ def open_file(root: Path, path: str) -> BinaryIO:
 
 def write_file(root: Path, path: str, data: bytes) -> None:
     """Put a file in the place of whatever has that name, making its folders. An obstacle raises OSError."""
+    with new_file(root, path) as file:
+        file.write(data)
+
+
+@contextmanager
+def new_file(root: Path, path: str) -> Iterator[BinaryIO]:
+    """Like `write_file`, for content that comes in pieces. The file gets its name only once it is whole."""
     parents, name = _parents_and_name(path)
     draft = f".sayso-{secrets.token_hex(8)}"
     with _opened_folder(root, parents, create=True) as folder:
         descriptor = os.open(draft, _NEW_FILE, 0o666, dir_fd=folder)
         try:
             with os.fdopen(descriptor, "wb") as file:
-                file.write(data)
+                yield file
             os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
-        except OSError:
+        except BaseException:
             os.unlink(draft, dir_fd=folder)
             raise
 

@@ -1,13 +1,17 @@
 """Describing an attempt to the runners."""
 
+import json
+import uuid
+
 from executions.agents.setup import server_key
 from executions.approvals.protection import enter_drives, secrets_given, withholding
 from executions.coordinator.supplies import job_key, lock_of, packs_of
 from executions.files.drives import mount_for
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt, Execution
+from executions.models.snapshots import steps_of
 from executions.runtime.host import is_trusted
-from executions.store.items import scope_of
+from executions.store.items import identity_of, scope_of
 from executions.worker.runners.job import JobSpec, RefusalError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned, program_of, secrets_within
@@ -80,6 +84,8 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         feedback=attempt.feedback,
         store=None if step.contract else execution.store.folder,
         json_reads=() if attempt.item else plan_of(execution.version_id).json_reads.get(step.id, ()),
+        output_schema=agent.output_schema if agent and not step.contract else None,
+        idempotency_key=_idempotency_key(attempt, step) if program.request else "",
         is_followed=bool(attempt.item) or step.id in plan_of(execution.version_id).followed_by_program,
         secrets=tuple(hidden),
         withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),
@@ -91,6 +97,13 @@ def _lost_environment(execution: Execution, step: ProgramStep) -> str | None:
     name = step.environment.chosen(execution.inputs) if step.environment else None
     is_lost = name and name not in environment_names(execution.workspace_id)
     return f"The environment '{name}' no longer exists. An admin can make it again." if is_lost else None
+
+
+def _idempotency_key(attempt: Attempt, step: ProgramStep) -> str:
+    """The same for every attempt of a step, or of an item, in one round. A name can be used again, so time counts."""
+    execution = attempt.execution
+    which = (execution.name, execution.created_at.timestamp(), step.id, steps_of(execution)[step.id].first_pass)
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([*which, identity_of(attempt) if attempt.item else None])))
 
 
 def _secrets_of(execution: Execution, step: ProgramStep) -> dict[str, str]:

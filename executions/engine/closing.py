@@ -98,7 +98,7 @@ def _fail(copy: WorkingCopy, step: Step, result: Failure) -> None:
     copy.changes.append(
         AttemptChanged(step.id, current.attempt, State.FAILED, result.reason, result.outputs, result.json)
     )
-    spent, given = current.spent + 1, result if result.outputs else current
+    spent, given = current.spent + 1, result if result.outputs or result.json else current
     copy.steps[step.id] = replace(
         current,
         open=False,

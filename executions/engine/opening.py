@@ -17,6 +17,7 @@ from flows.language.plan import (
     ApprovalStep,
     FlowStep,
     GateStep,
+    HttpStep,
     Plan,
     RunStep,
     SleepStep,
@@ -44,6 +45,8 @@ def open_attempt(copy: WorkingCopy, step: Step, note: str = "") -> None:
     current = copy.steps[step.id]
     if isinstance(work, StartItems):
         current = replace(current, first_pass=work.first_pass)
+    elif isinstance(step, HttpStep):
+        current = replace(current, first_pass=current.first_pass or current.attempt + 1)
     state, reason = _standing(step, work)
     due_at = copy.after(time_limit(step))
     attempt = current.attempt + 1

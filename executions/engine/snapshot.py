@@ -35,7 +35,7 @@ class StepState:
     spent: int = 0
     rounds: int = 0
     events_taken: int = 0
-    # For `for_each`, the attempt that began the list which it has yet to finish.
+    # For a `for_each` or a request, the attempt that began the round which it has yet to finish.
     first_pass: int = 0
     # For an approval, why a person's retry asks it again.
     note: str = ""

@@ -208,6 +208,7 @@ class Migration(migrations.Migration):
         migrations.AddField(model_name="execution", name="variables", field=models.JSONField(default=dict)),
         migrations.AddField(model_name="execution", name="environment_secrets", field=models.JSONField(default=list)),
         *business_keys(),
+        migrations.AddField(model_name="item", name="retry_at", field=models.DateTimeField(null=True)),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

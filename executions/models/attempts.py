@@ -82,6 +82,8 @@ class Item(models.Model):
     # Its result comes from an earlier pass.
     is_kept = models.BooleanField(default=False)
     final = models.BooleanField(default=False)
+    # The time before which a server has asked not to get its request again.
+    retry_at = models.DateTimeField(null=True)
     reason = models.TextField(blank=True)
     # The item, as compact JSON.
     value = models.TextField()

@@ -1,10 +1,11 @@
 """Running the items of a `for_each`, with its files under /flow. A transition touches only the items under way."""
 
 import json
+import math
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Protocol
 
 from django.db.models import Min, Q, QuerySet
@@ -107,6 +108,8 @@ class Pass:
             AttemptChanged(event.step, event.attempt, state, result.reason, result.outputs, result.json, number)
         )
         self._update(number, state=state, reason=result.reason, final=final)
+        if isinstance(result, Failure) and result.retry_after:
+            self._update(number, retry_at=self._journal.now + timedelta(seconds=result.retry_after))
         if is_failed:
             self._stop_if_too_many_failed()
         return self._advance()
@@ -152,8 +155,11 @@ class Pass:
     def _result(self) -> Result:
         items = list(self._attempt.items.order_by("n"))
         result = result_of_pass(items)
-        if not (isinstance(result, Failure) and result.retryable and isinstance(self._step, FlowStep)):
+        if not (isinstance(result, Failure) and result.retryable):
             return result
+        if not isinstance(self._step, FlowStep):
+            waits = ((item.retry_at - self._journal.now).total_seconds() for item in items if item.retry_at)
+            return replace(result, retry_after=math.ceil(max([0, *waits])))
         to_try_again = {item.child_id for item in items if item.state in BROKEN and not item.final}
         return replace(result, has_acted=to_try_again <= those_that_acted(self._passes()))
 
@@ -241,6 +247,16 @@ def scope_of(attempt: Attempt) -> dict[str, str]:
         return dict(attempt.scope)
     [(shared, value)] = _values_of_run(attempt.execution_id, attempt.step, attempt.n, attempt.item)
     return scope_for(_step_of(attempt), shared, value)
+
+
+def identity_of(run: Attempt) -> tuple[str, int]:
+    """What tells an item from the others in every pass. A file may list them in another order the next time."""
+    for_each = _step_of(run).for_each
+    [(_, value)] = _values_of_run(run.execution_id, run.step, run.n, run.item)
+    if not (for_each and for_each.is_file):
+        return value, run.item
+    of_pass = run.execution.attempts.filter(item=0, step=run.step, n=run.n)
+    return value, Item.objects.filter(attempt__in=of_pass, n__lt=run.item, value=value).count()
 
 
 @prepared

@@ -7,6 +7,7 @@ each other, since neither is committed yet. So each new wait is looked at once m
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from executions.engine.event_data import those_read
 from executions.engine.events import AttemptEnded
 from executions.engine.result import Failure, Result, Success, outputs_problem
 from executions.engine.step_json import kept_json
@@ -15,7 +16,6 @@ from executions.models.journal import Journal
 from executions.runtime.dispatch import Task, dispatch
 from flows.base.fault_points import fault_point
 from flows.compiled import plan_of
-from flows.language.expressions.tree import names_within
 from flows.language.json_values import JsonError, as_text, read_json
 
 
@@ -78,7 +78,4 @@ def _result_of(attempt: Attempt, body: str) -> Result:
         json = kept_json(body.encode(), plan.json_reads.get(attempt.step, ()), attempt.execution.store.put_bytes)
     except (JsonError, ValueError) as error:
         return Failure(f"The event's data cannot be used. {error}", retryable=False)
-    if outputs_problem(outputs):
-        read = {name.path for name in names_within((plan.steps, plan.outputs), holding=".outputs.")}
-        outputs = {key: text for key, text in outputs.items() if f"steps.{attempt.step}.outputs.{key}" in read}
-    return Success(outputs, json=json)
+    return Success(those_read(plan, [attempt.step], outputs) if outputs_problem(outputs) else outputs, json=json)

@@ -9,11 +9,12 @@ from functools import partial
 from executions.engine.result import Failure
 from executions.worker.contracts.briefing import shared_for
 from executions.worker.contracts.programs import run_to_contract, with_handover
+from executions.worker.http.filling import FilledRequest, fill_request, hidden_in
 from executions.worker.leases import Lease, leases
 from executions.worker.packages import run_with_packages
 from executions.worker.protocol import Assignment, Claim, Coordinator, Next, ServerWork, Start, Suspended
 from executions.worker.runners.attempt import RunResult, run
-from executions.worker.runners.job import Host, RefusalError
+from executions.worker.runners.job import Host, JobSpec, RefusalError
 from executions.worker.runners.launch import Launch, prepare, refusal_of
 from executions.worker.runners.standby import Standby
 from executions.worker.supplies import with_places, with_supplies
@@ -79,6 +80,8 @@ def _prepare(
     spec, handover = work.spec, work.handover
     host = host.for_steps_of(spec.workspace, is_trusted=spec.is_trusted)
     try:
+        if spec.program.request:
+            return _prepare_request(spec, fill_request(spec.program.request, spec.scope), host)
         launch = prepare(with_places(spec.as_job(shared_for(handover) if handover else None), host), host, standby)
     except (RefusalError, OSError) as error:
         return _prepare(refusal_of(error), host)
@@ -87,6 +90,16 @@ def _prepare(
         fulfil = partial(run_to_contract, handover, launch, host)
         return start, lambda _coordinator, lease: with_handover(handover, partial(fulfil, lease.stop))
     return start, partial(_run_supplied, launch, host, standby)
+
+
+def _prepare_request(spec: JobSpec, filled: FilledRequest, host: Host) -> tuple[Start, _Run]:
+    def run_it(_coordinator: Coordinator, lease: Lease) -> RunResult:
+        # Only now, so that a server which sends no request never loads the library.
+        from executions.worker.http.sending import send
+
+        return send(spec, filled, host, lease.stop)
+
+    return Start("http", (filled.method, hidden_in(filled.url, spec))), run_it
 
 
 def _run_supplied(

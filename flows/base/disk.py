@@ -47,7 +47,8 @@ class Disk:
         return not self.size or self.free - self.borrowed - size >= self.reserve
 
 
-def disk_at(folder: Path | str) -> Disk:
+def disk_at(folder: Path | str | int) -> Disk:
+    """The disk that holds a folder, or an open file."""
     status = os.statvfs(folder)
     return Disk(status.f_blocks * status.f_frsize, status.f_bavail * status.f_frsize)
 

@@ -39,6 +39,8 @@ class CommandAgent:
     description: str = ""
     program: Program
     guardrails: Guardrails = Guardrails()
+    # A JSON Schema, as JSON, that the step's JSON must fit.
+    output_schema: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,6 +60,7 @@ class ModelAgent:
     # Where its shell runs. The script comes with each call.
     program: Program
     guardrails: Guardrails = Guardrails()
+    output_schema: str | None = None
 
     @property
     def full_model(self) -> str:

@@ -3,13 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
 import webencodings
 
 from flows.language.expressions.evaluation import Scope, in_scope, render, whole_value
-from flows.language.expressions.tree import Json, Name, Template
+from flows.language.expressions.functions import IN_JSON_STRING
+from flows.language.expressions.tree import Call, Expression, Json, Name, Template
 from flows.language.raw_json import member_at
 from flows.language.text import is_storable
 from flows.language.wording import printable, quoted
@@ -145,15 +146,20 @@ def fill_list(template: Template, scope: Scope) -> str:
     if len(parts) == 1 and not isinstance(parts[0], str) and isinstance(whole := whole_value(parts[0], scope), Json):
         # A list from a step's JSON may be longer than a template.
         return whole
-    parts, is_quoted = [], False
+    placed = with_quoting(template)
+    escaped = (
+        Call(IN_JSON_STRING, (part,)) if is_quoted and not isinstance(part, str) else part for part, is_quoted in placed
+    )
+    return render(Template(template.source, tuple(escaped)), scope)
+
+
+def with_quoting(template: Template) -> Iterator[tuple[str | Expression, bool]]:
+    """Each part of a template of JSON, with whether it ends inside one of the template's own strings."""
+    is_quoted = False
     for part in template.parts:
         if isinstance(part, str):
             is_quoted ^= _ESCAPED.sub("", part).count('"') % 2 == 1
-        elif is_quoted:
-            parts.append(json.dumps(render(Template("", (part,)), scope), ensure_ascii=False)[1:-1])
-            continue
-        parts.append(part)
-    return render(Template(template.source, tuple(parts)), scope)
+        yield part, is_quoted
 
 
 def read_items(text: str | bytes) -> tuple[str, ...]:

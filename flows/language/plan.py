@@ -12,9 +12,10 @@ from typing import ClassVar, Literal, TypeVar, assert_never
 
 from flows.language.contract import AssetInput, Contract, PublicOutput
 from flows.language.environments import VARS, Environment, environments_of, qualified
-from flows.language.expressions.tree import LENGTH, Condition, Name, Template, names_within
+from flows.language.expressions.tree import IS_JSON, LENGTH, Condition, Name, Template, names_within
 from flows.language.names import EDITORS, Approver
 from flows.language.program import Program
+from flows.language.requests import STATUS
 from flows.language.triggers import Trigger
 
 T = TypeVar("T")
@@ -25,7 +26,7 @@ MAX_DEPTH = 3
 # The outputs that every approval has, beside those of its form.
 APPROVAL_OUTPUTS = ("decided_by", "comment")
 # The kinds of step whose outputs are known beforehand. An approval's form adds to its own.
-FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": ()}
+FIXED_OUTPUTS = {"approval": APPROVAL_OUTPUTS, "sleep": (), "http": (STATUS,)}
 # The output of a wait that goes on without its event.
 TIMED_OUT = "timed_out"
 # The outputs of a step with `for_each`.
@@ -134,6 +135,13 @@ class RunStep(_Step):
 
     program: Program
     contract: Contract | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HttpStep(RunStep):
+    """Its program is a `request`, so every rule for what a step may run, read and reach holds for it too."""
+
+    kind = "http"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -271,7 +279,7 @@ class Plan:
     @cached_property
     def followed_by_program(self) -> frozenset[str]:
         """The steps on whose success a `run` step starts with no more to wait for."""
-        plain = (step for step in self.steps_of(RunStep) if not step.is_handler)
+        plain = (step for step in self.steps_of(RunStep) if not (step.is_handler or step.program.request))
         return frozenset(step.needs[0] for step in plain if len(step.needs) == 1)
 
     @cached_property
@@ -342,6 +350,18 @@ class Plan:
             for name in self._variables
             for environment in environments_of(name.environment, inputs)
         }
+
+    @cached_property
+    def json_typed(self) -> frozenset[str]:
+        """The names of the inputs and the fields of forms whose text is JSON, such as a number."""
+        declared = {f"inputs.{each.name}": each for each in self.inputs}
+        declared |= {
+            f"steps.{step.id}.outputs.{f.name}": f for step in self.steps_of(ApprovalStep) for f in step.fields
+        }
+        return frozenset(path for path, each in declared.items() if each.type not in ("text", "date"))
+
+    def with_types(self, scope: Mapping[str, str]) -> dict[str, str]:
+        return {**scope, **{path + IS_JSON: "" for path in self.json_typed if path in scope}}
 
     def most_retries(self, step: Step, called_behind_approval: bool = False) -> int:
         """`called_behind_approval` is for a child execution, all of whose steps are behind its caller's approvals."""

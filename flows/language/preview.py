@@ -18,6 +18,7 @@ from flows.language.plan import (
     WaitEventStep,
 )
 from flows.language.program import SECRETS, Program
+from flows.language.requests import Request
 from flows.language.wording import in_words
 
 _LONGEST_VALUE = 2000
@@ -159,6 +160,8 @@ def environment_details(step: Step, known: Known) -> Iterator[Detail]:
 
 
 def program_details(program: Program, known: Known) -> Iterator[Detail]:
+    if program.request:
+        yield from _request_details(program.request, known)
     if program.image:
         yield known.room.fact("Image", program.image)
     if program.script:
@@ -170,11 +173,24 @@ def program_details(program: Program, known: Known) -> Iterator[Detail]:
     if words := [*program.command, *program.args]:
         yield Detail("Command" if program.command else "Arguments", [known.fill(word) for word in words])
     yield from (Detail(f"${name}", [known.fill(value)]) for name, value in program.env.items())
+    if program.working_dir:
+        yield Detail("Starts in", [known.fill(program.working_dir)])
     for mount in program.mounts:
         access = "read-only" if mount.read_only else "writable"
         yield known.room.fact("Drive", f"{mount.drive} at {mount.path}, {access}")
     if program.network is not True:
         yield known.room.fact("Network", f"Only {', '.join(program.network)}" if program.network else "None")
+
+
+def _request_details(request: Request, known: Known) -> Iterator[Detail]:
+    yield Detail("Request", [[Piece("text", f"{request.method} "), *known.fill(request.url)]])
+    for noun, fields in (("Query", request.query), ("Header", request.headers), ("Form", request.form)):
+        yield from (Detail(f"{noun} {name}", [known.fill(value)]) for name, value in fields.items())
+    for label, template in (("JSON", request.json), ("Body", request.body), ("Saves to", request.save_to)):
+        if template:
+            yield Detail(label, [known.fill(template)])
+    if request.expect:
+        yield known.room.fact("Also accepts", ", ".join(map(str, request.expect)))
 
 
 def fact(label: str, text: str) -> Detail:

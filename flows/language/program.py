@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from flows.language.expressions.tree import Template
 from flows.language.python import Python
+from flows.language.requests import Request
 
 # How an expression names a secret.
 SECRETS = "secrets."
@@ -58,14 +59,19 @@ class Program:
     memory_bytes: int | None = None
     network: Network = True
     grace_seconds: int = 10
+    # Where it starts: absolute, or under /flow.
+    working_dir: Template | None = None
+    # In place of all the rest but `network`. The worker sends it itself.
+    request: Request | None = None
 
     def templates(self) -> Iterator[Template]:
         yield from (*self.command, *self.args, *self.env.values())
-        if self.script:
-            yield self.script
+        yield from filter(None, (self.script, self.working_dir))
+        if self.request:
+            yield from self.request.templates()
 
     def secrets(self) -> set[str]:
-        return set[str]().union(*map(secrets_in, self.env.values()))
+        return set[str]().union(*map(secrets_in, self.request.templates() if self.request else self.env.values()))
 
 
 def allows(listed: Iterable[str], host: str) -> bool:

@@ -51,6 +51,8 @@ Code = Literal[
     "bad-path",
     "bad-requirement",
     "bad-pattern",
+    "bad-url",
+    "bad-schema",
     "unknown-tool",
     # Triggers
     "bad-cron",

@@ -10,6 +10,7 @@ BENCHMARKS = [
     "scripts",
     "crowd",
     "fan_out",
+    "data",
     "fairness",
     "compiler",
     "agents",

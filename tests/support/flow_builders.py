@@ -19,6 +19,10 @@ def plain(id, text="true", **fields):
     return {"id": id, "kind": "run", "template": {"script": text}} | fields
 
 
+def http(url, id="call", **fields):
+    return {"id": id, "kind": "http", "url": url} | fields
+
+
 def approval(id="ask", **fields):
     return {"id": id, "kind": "approval", "target": "May it run?"} | fields
 

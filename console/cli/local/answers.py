@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from console.api.json_text import event_data
 from console.environment import as_meant
-from executions.engine.result import outputs_problem
+from executions.engine.event_data import event_outputs
 from flows.base.errors import CommandError, InvalidError
 from flows.language.agents import ModelAgent
 from flows.language.documents import Document
@@ -18,7 +18,7 @@ from flows.language.plan import AgentStep, ApprovalStep, Plan, WaitEventStep
 class Answers:
     verdicts: Mapping[str, Literal["approve", "deny"]]
     fields: Mapping[str, str]
-    events: Mapping[str, list[dict[str, str]]]
+    events: Mapping[str, list[dict[str, Any]]]
 
     @classmethod
     def from_options(
@@ -51,7 +51,7 @@ class Answers:
         data = defaultdict(list)
         for name, _, text in (event.partition("=") for event in events):
             _check_known("awaited event", name, awaited)
-            data[name].append(_data_of(name, text))
+            data[name].append(_data_of(name, text, plans))
         return cls(verdicts, fields, dict(data))
 
 
@@ -61,11 +61,12 @@ def _check_known(what: str, name: str, known: Collection[str]) -> None:
         raise CommandError(f"There is no {what} '{name}'. {advice}")
 
 
-def _data_of(name: str, text: str) -> dict[str, str]:
+def _data_of(name: str, text: str, plans: list[Plan]) -> dict[str, Any]:
     try:
         data = event_data(as_meant(text))
+        for plan in plans:
+            if any(step.name == name for step in plan.steps_of(WaitEventStep)):
+                event_outputs(plan, name, data)
     except InvalidError as error:
         raise CommandError(f"--event {name}: {error}") from error
-    if problem := outputs_problem(data):
-        raise CommandError(f"--event {name}: {problem}")
     return data

@@ -39,7 +39,8 @@ from flows.language.plan import (
     Step,
     WaitEventStep,
 )
-from flows.language.program import DriveMount
+from flows.language.program import DriveMount, Program
+from flows.language.requests import Request
 
 # These get their values only after the engine has opened the attempt.
 _FILLED_LATER = ("secrets", "paths", "item")
@@ -68,7 +69,7 @@ class Fingerprinter:
         files = _file_terms(step, files_digest)
         self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step), *environment, *files)))
         self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
-        self._is_shell = isinstance(step, RunStep)
+        self._is_shell = isinstance(step, RunStep) and not step.program.request
 
     def of(self, work: Work) -> str:
         filled: object
@@ -158,8 +159,12 @@ def _stable(value: object) -> object:
 def _terms(step: Step) -> object:
     """What the work depends on, beside its templates. When and how often it runs is the engine's part."""
     match step:
+        case RunStep(program=Program(request=Request() as request) as program):
+            names = [sorted(fields) for fields in (request.query, request.headers, request.form)]
+            parts = [bool(each) for each in (request.json, request.body, request.save_to)]
+            return request.method, names, parts, sorted(request.expect), program.network
         case RunStep(program=program):
-            shape = len(program.command), bool(program.script), sorted(program.env)
+            shape = len(program.command), bool(program.script), sorted(program.env), *["in"] * bool(program.working_dir)
             limits = program.cpu_cores, program.memory_bytes, program.network
             return program.image, shape, program.mounts, limits, step.contract
         case AgentStep():
@@ -204,9 +209,12 @@ def _file_terms(step: Step, files_digest: str) -> Iterator[object]:
 
 def _templates(step: Step) -> Iterator[Template]:
     match step:
+        case RunStep(program=Program(request=Request() as request)):
+            yield from filter(None, (request.url, request.json, request.body, request.save_to))
+            yield from (each[name] for each in (request.query, request.headers, request.form) for name in sorted(each))
         case RunStep(program=program):
             yield from (*program.command, *program.args, *(program.env[name] for name in sorted(program.env)))
-            yield from [program.script] if program.script else []
+            yield from filter(None, (program.script, program.working_dir))
         case AgentStep():
             yield step.prompt
         case FlowStep():

@@ -17,6 +17,8 @@ class ScriptedAttempt:
     result: str
     seconds: int = 0
     outputs: Mapping[str, str] = field(default_factory=dict)
+    # Its JSON, as compact text.
+    json: str | None = None
     comment: str = ""
     # Who decides an approval, and what they put on its form.
     by: str = "approver"

@@ -12,6 +12,7 @@ from flows.language.plan import (
     ApprovalStep,
     FlowStep,
     GateStep,
+    HttpStep,
     Input,
     Plan,
     RunStep,
@@ -19,8 +20,11 @@ from flows.language.plan import (
     Step,
     WaitEventStep,
 )
+from flows.language.requests import STATUS
+from flows.language.yaml_format.name_rules import gives_json
 
 _RESULTS_OF_WORK = ("succeed", "fail", "timeout")
+USUAL_STATUS = "200"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +35,8 @@ class Control:
     # Only the outputs that the flow reads, since any other would be a slip that changes nothing.
     outputs: tuple[Input, ...] = ()
     fields: tuple[Input, ...] = ()
+    # Whether the flow reads the step's JSON.
+    takes_json: bool = False
     calls_flow: bool = False
     # Whether the step has a `for_each`, and whether that reads its list from a file.
     fans_out: bool = False
@@ -50,7 +56,15 @@ def controls_of(plan: Plan) -> dict[str, Control]:
     targets = {step.restart_from for step in plan.steps if step.restart_from}
     restarted = {step.id for target in targets for step in plan.segment(target)}
     limits = {step.id: plan.most_attempts(step) for step in plan.steps if step.id not in restarted}
-    return {control.step: replace(control, most_attempts=limits.get(control.step)) for control in controls if control}
+    return {
+        each.step: replace(each, most_attempts=limits.get(each.step), takes_json=_takes_json(plan, each))
+        for each in controls
+        if each
+    }
+
+
+def _takes_json(plan: Plan, control: Control) -> bool:
+    return control.step in plan.json_reads and gives_json(plan.by_id[control.step].kind, fans_out=control.fans_out)
 
 
 def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
@@ -65,6 +79,9 @@ def _control(step: Step, outputs: tuple[Input, ...]) -> Control | None:
             # A program's time limit is that of one item, which then fails like any other.
             results = _RESULTS_OF_WORK if calls_flow else ("succeed", "fail")
             return Control(step=step.id, results=results, calls_flow=calls_flow, fans_out=True, reads_list=reads_list)
+        case HttpStep():
+            status = (replace(each, default=USUAL_STATUS) for each in outputs if each.name == STATUS)
+            return Control(step=step.id, results=_RESULTS_OF_WORK, outputs=tuple(status))
         case RunStep() | AgentStep() | FlowStep():
             return Control(
                 step=step.id, results=_RESULTS_OF_WORK, outputs=outputs, calls_flow=isinstance(step, FlowStep)

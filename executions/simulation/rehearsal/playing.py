@@ -2,7 +2,6 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -23,19 +22,34 @@ from executions.engine.opening import business_key
 from executions.engine.result import Failure, Result, Success, decision_result, timed_out
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
+from executions.engine.step_json import StepJson
 from executions.simulation.rehearsal.cases import Case, HaltError, ScriptedAttempt
-from executions.simulation.rehearsal.controls import controls_of
+from executions.simulation.rehearsal.controls import USUAL_STATUS, controls_of
 from executions.simulation.rehearsal.record import Recorder, Rehearsal
 from executions.worker.contracts.acceptance import Accepted
 from executions.worker.contracts.reports import Report, Status
+from executions.worker.http.filling import fill_request
 from executions.worker.runners.command import Surroundings, build_command
 from executions.worker.runners.job import Job, RefusalError
 from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form
 from flows.language.contract import OUTCOME
 from flows.language.expressions.evaluation import MAX_FILLED_TOGETHER, EvaluationError
-from flows.language.plan import ApprovalStep, FlowStep, Plan, ProgramStep, RunStep, Step, WaitEventStep, Working
+from flows.language.json_values import compact
+from flows.language.plan import (
+    ApprovalStep,
+    FlowStep,
+    HttpStep,
+    Plan,
+    ProgramStep,
+    RunStep,
+    Step,
+    WaitEventStep,
+    Working,
+)
 from flows.language.preview import Detail, Room, shortened
+from flows.language.program import secrets_in
+from flows.language.requests import STATUS
 
 # With these limits, a rehearsal ends soon whatever the flow and the case.
 MOST_ATTEMPTS = 2500
@@ -65,7 +79,7 @@ class _PlannedEnding:
     # Of two at the same time, the attempt that began first ends first.
     number: int
     opened: AttemptOpened = field(compare=False)
-    what: EngineEvent | Mapping[str, str] = field(compare=False)
+    what: EngineEvent | Success = field(compare=False)
 
 
 class _Player:
@@ -130,11 +144,11 @@ class _Player:
 
     def _play(self, planned: _PlannedEnding) -> None:
         self._now = planned.at
-        if not isinstance(planned.what, Mapping):
+        if not isinstance(planned.what, Success):
             return self._apply(planned.what)
         step = self._plan.by_id[planned.opened.step]
         assert isinstance(step, WaitEventStep)
-        self._snapshot = self._snapshot.with_event(step.name, planned.what)
+        self._snapshot = self._snapshot.with_event(step.name, planned.what.outputs, planned.what.json)
         return self._apply()
 
     def _apply(self, *events: EngineEvent) -> None:
@@ -155,7 +169,8 @@ class _Player:
         scripted = self._scripted_attempt(step, opened.attempt)
         if isinstance(step, WaitEventStep):
             if scripted.result == "arrive":
-                self._plan_for(opened, scripted.seconds, scripted.outputs)
+                json = _json_of(scripted) or StepJson.whole(compact(dict(scripted.outputs)).encode())
+                self._plan_for(opened, scripted.seconds, Success(scripted.outputs, json=json))
         elif ending := self._ending(step, opened, scripted):
             self._plan_for(opened, ending[0], AttemptEnded(step.id, opened.attempt, ending[1]))
 
@@ -164,9 +179,10 @@ class _Player:
             return ending_of(step, opened.work, scripted)
         result, details = self._passes.make(step, opened.attempt, opened.work, scripted)
         self._recorder.add_details(step.id, details)
-        return scripted.seconds if details else 0, result
+        assert isinstance(result, Success | Failure)
+        return scripted.seconds if details else 0, replace(result, json=_json_of(scripted) or result.json)
 
-    def _plan_for(self, opened: AttemptOpened, seconds: int, what: EngineEvent | Mapping[str, str]) -> None:
+    def _plan_for(self, opened: AttemptOpened, seconds: int, what: EngineEvent | Success) -> None:
         heapq.heappush(
             self._planned, _PlannedEnding(self._now + timedelta(seconds=seconds), next(self._numbers), opened, what)
         )
@@ -280,11 +296,16 @@ def _result(step: Step, scripted: ScriptedAttempt) -> Result:
         comment = scripted.comment or _USUAL_COMMENTS.get(scripted.result, "")
         return decision_result(scripted.result, scripted.by.split(","), comment, scripted.fields)
     if scripted.result == "fail":
-        return Failure(scripted.comment or "Set to fail.", has_acted=scripted.acted)
+        return Failure(scripted.comment or "Set to fail.", has_acted=scripted.acted, json=_json_of(scripted))
     if isinstance(step, ProgramStep) and step.contract:
         outcome = scripted.outputs.get(OUTCOME) or next(iter(step.contract.outcomes), "")
         return Accepted(Report(_STATUSES[scripted.result], outcome, scripted.comment), {}, {}).result({})
-    return Success(scripted.outputs, scripted.comment)
+    usual = {STATUS: USUAL_STATUS} if isinstance(step, HttpStep) else {}
+    return Success({**usual, **scripted.outputs}, scripted.comment, json=_json_of(scripted))
+
+
+def _json_of(scripted: ScriptedAttempt) -> StepJson | None:
+    return None if scripted.json is None else StepJson.whole(scripted.json.encode())
 
 
 def _refusal(step: Step, work: Work) -> Failure | None:
@@ -303,7 +324,11 @@ def _refusal(step: Step, work: Work) -> Failure | None:
         log=nowhere,
     )
     try:
-        build_command(job, Surroundings.mounted({}, lambda program: program))
+        if not (request := step.program.request):
+            build_command(job, Surroundings.mounted({}, lambda program: program))
+        # A rehearsal has no secrets, so it cannot judge an address that is made from one.
+        elif not secrets_in(request.url):
+            fill_request(request, work.scope)
     except RefusalError as error:
         return Failure(str(error), retryable=False)
     return None

@@ -14,22 +14,24 @@ from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form, complete_inputs
 from flows.language.diagnostics import Diagnostic
 from flows.language.environments import unqualified, variables_for
-from flows.language.json_values import MAX_ITEMS
+from flows.language.json_values import MAX_ITEMS, compact, read_json
 from flows.language.plan import MAX_INPUT_BYTES, ApprovalStep, Input, Plan, Step
 from flows.language.report import FILE_START, Place, Range, ReadingStoppedError, Report
 from flows.language.text import check_text, report_on
 from flows.language.wording import quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.checking import check
+from flows.language.yaml_format.json_fields import json_text
 from flows.language.yaml_format.nodes import MapNode, entries_of, is_absent, resolved
 from flows.language.yaml_format.parts import parts_of
 from flows.language.yaml_format.reader import parse
-from flows.language.yaml_format.shapes import Boolean, Choice, Field, ListOf, Number, Record, Shape, Text
+from flows.language.yaml_format.shapes import AnyJson, Boolean, Choice, Field, ListOf, Number, Record, Shape, Text
 from flows.language.yaml_format.tree_builder import Size
 
 # For each field of a scripted attempt, the results with which it has an effect.
 _COUNTS_WITH = {
     "outputs": ("succeed", "restart", "arrive"),
+    "json": ("succeed", "fail", "arrive"),
     "fields": ("approve",),
     "failing": ("fail",),
     "acted": ("fail",),
@@ -126,7 +128,9 @@ def _variables(plan: Plan, inputs: Mapping[str, str], given: Mapping[str, str]) 
 
 def _check_none_is_empty(report: Report, case: Checked) -> None:
     """In a flow, a key with nothing after it is left out. Here that would drop a check without a word."""
-    maps = (resolved(part.node) for part in case.walk() if not part.unreadable)
+    attempts = (attempt for listed in case["steps"].fields.values() for attempt in listed.items)
+    in_json = {id(part) for attempt in attempts for part in attempt["json"].walk()}
+    maps = (resolved(part.node) for part in case.walk() if not (part.unreadable or id(part) in in_json))
     for entry in (entry for node in maps if isinstance(node, MapNode) for entry in entries_of(node).values()):
         if is_absent(entry.value) and entry.key.text not in ("name", "expect", "state"):
             message = f'{quoted(entry.key.text)} has no value. Fill it in or remove it. Empty text is written `""`.'
@@ -145,6 +149,8 @@ def _scripted_attempt(report: Report, written: Checked, step: Step) -> ScriptedA
     if isinstance(step, ApprovalStep) and result == "approve":
         with _reported(report, written["fields"], written) as given:
             stated["fields"] = complete_form(step.fields, given) if given is not None else {}
+    if "json" in stated:
+        stated["json"] = compact(read_json(json_text(written["json"].value)))
     if "items" in stated:
         try:
             items_in(stated["items"], "`items`")
@@ -231,6 +237,8 @@ def _attempt_shape(control: Control) -> Record:
     ]
     if "arrive" not in results:
         fields.append(Field("comment", _TEXT, "What is said with it.", mistaken_for=("reason", "feedback", "summary")))
+    if control.takes_json:
+        fields.append(Field("json", AnyJson(Text()), "Its JSON.", mistaken_for=("response", "body")))
     if control.calls_flow:
         fields.append(Field("acted", Boolean(), "Whether the child had started a step that runs only once."))
     if "approve" in results:

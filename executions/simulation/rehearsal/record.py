@@ -16,7 +16,7 @@ from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.simulation.rehearsal.controls import Control
 from flows.language.expressions.tree import names_within
-from flows.language.plan import Plan, Step
+from flows.language.plan import Plan
 from flows.language.preview import Detail, Known, Room, shortened, step_details
 
 
@@ -97,6 +97,7 @@ class Recorder:
         for control in controls:
             if (step := snapshot.steps[control.step]).state is State.SUCCEEDED:
                 unset[control.step] = [each.name for each in control.outputs if each.name not in step.outputs]
+                unset[control.step] += ["json"] * (control.takes_json and not step.json)
         steps = {
             id: RehearsedStep(
                 state=step.state, reason=step.reason, outputs=step.outputs, attempts=self._attempts[id], unset=unset[id]
@@ -115,7 +116,7 @@ class Recorder:
         )
 
     def _open(self, opened: AttemptOpened, snapshot: Snapshot, at: int) -> None:
-        details = _details(self._plan.by_id[opened.step], opened, snapshot, self._room)
+        details = _details(self._plan, opened, snapshot, self._room)
         state = State.RUNNING if opened.state is State.PENDING else opened.state
         self._attempts[opened.step].append(RehearsedAttempt(n=opened.attempt, state=state, began=at, details=details))
         self._add(
@@ -139,10 +140,10 @@ class Recorder:
         return int((now - self._start).total_seconds())
 
 
-def _details(step: Step, opened: AttemptOpened, snapshot: Snapshot, room: Room) -> list[Detail]:
-    work = opened.work
+def _details(plan: Plan, opened: AttemptOpened, snapshot: Snapshot, room: Room) -> list[Detail]:
+    step, work = plan.by_id[opened.step], opened.work
     # No rehearsal has a secret, so the engine's values hold none.
-    values = work.scope if isinstance(work, RunProgram) else snapshot.scope(names_within(step))
+    values = work.scope if isinstance(work, RunProgram) else plan.with_types(snapshot.scope(names_within(step)))
     details = list(step_details(step, Known(values=values, room=room, ended=snapshot.steps.keys())))
     if step.environment:
         details.insert(0, room.fact("Environment", step.environment.chosen(snapshot.inputs) or ""))

@@ -10,7 +10,7 @@ from executions.content.folders import write_file
 from executions.engine.result import Failure, Result, Success
 from executions.worker.runners.disk_watch import WAY_OUT, DiskWatch
 from executions.worker.runners.job import Job, RefusalError, Stop
-from executions.worker.runners.json_file import GivenJson, read_json_file
+from executions.worker.runners.json_file import GivenJson, json_of_answer, read_json_file
 from executions.worker.runners.launch import Launch
 from executions.worker.runners.limiter import start_limited
 from executions.worker.runners.log import Log
@@ -149,7 +149,14 @@ def _run_agent(log: Log, launch: Launch, prompt: str, stop: Stop) -> RunResult:
         if refused := breach(job.guardrails, "deny_output", "the answer", [answer.decode(errors="replace")]):
             return RunResult(refused)
         log.write(bytes(answer))
-    return RunResult(result) if isinstance(result, Failure) else answered(job, result, bytes(answer))
+    try:
+        return RunResult(result) if isinstance(result, Failure) else answered(job, result, bytes(answer))
+    except ValueError as misfit:
+        return RunResult(unusable_answer(misfit))
+
+
+def unusable_answer(misfit: ValueError) -> Failure:
+    return after_the_work(f"The answer cannot be used as JSON. {misfit}")
 
 
 def refused_prompt(job: Job, prompt: str) -> Failure | None:
@@ -157,7 +164,15 @@ def refused_prompt(job: Job, prompt: str) -> Failure | None:
 
 
 def answered(job: Job, result: Success, answer: bytes) -> RunResult:
-    """Finish an agent's successful run: check its outputs against the guardrails, and save its answer."""
+    """Finish an agent's successful run: check its outputs against the guardrails, and save its answer.
+
+    Raises ValueError if the answer must be JSON that fits a schema, and is not.
+    """
+    if job.output_schema and not result.json and len(answer) <= MAX_ANSWER_BYTES:
+        given = json_of_answer(answer, job.secrets)
+        if refused := _refused_json(job, given):
+            return RunResult(refused)
+        result = replace(result, json=given.kept(job))
     outputs = [f"{key}={value}" for key, value in result.outputs.items()] + [*result.outputs.values()]
     if failure := breach(job.guardrails, "deny_output", "an output", outputs) or _save_answer(job, answer):
         return RunResult(failure)

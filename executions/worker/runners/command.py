@@ -1,5 +1,6 @@
 """What a step runs, with its templates filled in."""
 
+import posixpath
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from executions.worker.runners.scratch import JSON, MOUNT_POINT, OUTPUTS, SCRIPT
 from executions.worker.runners.shell_text import script_index, shell_text
 from flows.language.expressions.tree import Template
 from flows.language.names import VARIABLE, VARIABLE_RULE
+from flows.language.output_schemas import request_for
 from flows.language.program import HANDED, SOURCE
 from flows.language.python import Python
 from flows.language.shebang import BOM, Shebang, ShebangError, is_shell, shebang_of
@@ -57,6 +59,8 @@ class Command:
     argv: tuple[str, ...]
     env: Mapping[str, str]
     prompt: str | None = None
+    # An absolute path, if the program does not start in /flow.
+    working_dir: str | None = None
     # A script that is not for a shell, and its path in `argv`. It is to be written to the scratch folder.
     script: str | None = None
     script_path: str | None = None
@@ -80,6 +84,7 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
         command = _plain_command(words)
     else:
         command = _script_command(program.script, [joined(word) for word in words], job, surroundings)
+    start = fill(program.working_dir, job.scope, flow_dir) if program.working_dir else []
     return replace(
         command,
         env={
@@ -89,6 +94,7 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
             **folders,
             **_sayso_variables(job, surroundings),
         },
+        working_dir=posixpath.join(flow_dir, joined(_from_folder(start, folders))) if start else None,
         prompt=prompt_of(job, flow_dir, surroundings.shared_dir),
     )
 
@@ -99,7 +105,9 @@ def prompt_of(job: Job, flow_dir: str, shared_dir: str) -> str | None:
     prompt = joined(fill(job.prompt, job.scope, flow_dir))
     if job.shared and job.shared.briefing:
         return f"{prompt.rstrip()}\n\n{job.shared.briefing(shared_dir)}"
-    return f"{prompt}\n\nFeedback on your earlier work:\n\n{job.feedback}" if job.feedback else prompt
+    if job.feedback:
+        prompt += f"\n\nFeedback on your earlier work:\n\n{job.feedback}"
+    return f"{prompt}\n\n{request_for(job.output_schema)}" if job.output_schema else prompt
 
 
 def _from_folder(word: list[Piece], folders: Mapping[str, str]) -> list[Piece]:

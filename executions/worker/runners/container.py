@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import posixpath
 import re
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from executions.content.folders import status_of
 from executions.engine.result import Failure
 from executions.worker.runners.command import BASH_OPTIONS, SH_OPTIONS, Surroundings, build_command
 from executions.worker.runners.container_engine import Engine
@@ -34,7 +36,7 @@ from executions.worker.runners.runner import (
     start_error,
 )
 from executions.worker.runners.scratch import MOUNT_POINT, scratch_path
-from executions.worker.runners.waiting_shell import BECOME
+from executions.worker.runners.waiting_shell import BECOME, NO_WORKING_DIR
 from flows.language.shebang import is_shell
 
 # Neither a flag, nor one of Podman's ways to name a path on the host, such as `dir:/srv/image`.
@@ -101,6 +103,7 @@ class Container(Runner):
 
     @contextmanager
     def start(self, deadline: float = math.inf) -> Iterator[Child]:
+        self._check_working_dir()
         carried = self._delivery.through_client
         with (
             self.network.opened(self._namespace_maker) as link,
@@ -144,6 +147,14 @@ class Container(Runner):
             finally:
                 process.kill()
 
+    def _check_working_dir(self) -> None:
+        """An engine would make a missing folder, which under /flow could then belong to root."""
+        if (folder := posixpath.normpath(self.command.working_dir or FLOW)).startswith(f"{FLOW}/"):
+            try:
+                status_of(self.job.folder, folder.removeprefix(f"{FLOW}/"))
+            except FileNotFoundError:
+                raise RefusalError(f"The program could not be run: {NO_WORKING_DIR}.") from None
+
     def _namespace_maker(self) -> Maker:
         if self.engine.kind == "docker":
             raise NetworkError("Docker cannot join a private one. Install Podman, which is then used for such steps.")
@@ -173,7 +184,12 @@ class Container(Runner):
     def _isolation(self) -> Iterator[str]:
         # As process 1, the program would ignore SIGTERM unless it had a handler.
         yield "--init"
-        yield from ("--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none", f"--workdir={FLOW}")
+        yield from (
+            "--cap-drop=ALL",
+            "--security-opt=no-new-privileges",
+            "--log-driver=none",
+            f"--workdir={self.command.working_dir or FLOW}",
+        )
         yield "--user=0:0" if self.engine.rootless else f"--user={os.geteuid()}:{os.getegid()}"
         if self.engine.kind == "podman":
             yield "--http-proxy=false"  # It would copy the server's proxy settings, which can hold a password.

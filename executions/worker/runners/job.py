@@ -131,6 +131,10 @@ class JobSpec:
     # The store for the step's JSON, if it may give any, and what the flow reads of that.
     store: Path | None = None
     json_reads: tuple[str, ...] = ()
+    # A JSON Schema that the step's JSON must fit.
+    output_schema: str | None = None
+    # For a request: the same in every attempt that repeats it.
+    idempotency_key: str = ""
     # Whether another program is likely to start as soon as this one ends, so that it pays to make ready for it.
     is_followed: bool = False
     # Values to hide in the log, the outputs and the answer.

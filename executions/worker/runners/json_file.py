@@ -10,14 +10,16 @@ from executions.content.folders import open_file
 from executions.content.store import Store
 from executions.engine.step_json import MAX_JSON_BYTES, StepJson, kept_json
 from executions.worker.runners.job import JobSpec
-from executions.worker.runners.masking import masked, masker_for
+from executions.worker.runners.masking import MASK, masked, masker_for
 from executions.worker.runners.outputs_file import TELLING_LENGTH
 from executions.worker.runners.scratch import JSON
+from flows.language.output_schemas import check_fit
 from flows.language.raw_json import compacted
 
 TOO_LARGE = "It is over the limit of 32 MiB."
 # A string, with the colon that makes it a key; or a number, `true`, `false` or `null`.
 _SCALAR = re.compile(rb'("(?:[^"\\]++|\\.)*+")(:?)|[^\[\]{},"]++')
+_CODE_BLOCK = re.compile(rb"^```(?:json)?[ \r]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 
 
 class GivenJson(NamedTuple):
@@ -25,8 +27,10 @@ class GivenJson(NamedTuple):
     is_masked: bool = False
 
     def kept(self, job: JobSpec) -> StepJson:
-        """Raises ValueError if the flow reads too much of it."""
+        """Raises ValueError if it does not fit the job's schema, or the flow reads too much of it."""
         assert job.store
+        if job.output_schema:
+            check_fit(job.output_schema, self.compact)
         return kept_json(self.compact, job.json_reads, Store(job.store).put_bytes, is_masked=self.is_masked)
 
 
@@ -40,6 +44,17 @@ def read_json_file(scratch: Path, secrets: Collection[str]) -> GivenJson | None:
             raise ValueError("It is a link, or something else that is not a readable file.") from None
         return None
     return given_json(data, secrets) if data.strip() else None
+
+
+def json_of_answer(answer: bytes, secrets: Collection[str]) -> GivenJson:
+    """An answer is masked already. Models often put JSON in a Markdown block, also with words around it."""
+    try:
+        given = given_json(answer, secrets)
+    except ValueError:
+        if len(blocks := _CODE_BLOCK.findall(answer)) != 1:
+            raise
+        given = given_json(blocks[0], secrets)
+    return given._replace(is_masked=bool(secrets) and MASK in given.compact)
 
 
 def given_json(data: bytes, secrets: Collection[str]) -> GivenJson:

@@ -25,6 +25,9 @@ SHELL = ("/bin/./sh", "-s")
 BECOME = 'exec "$@"'
 
 _SAY_READY, _READY = r"printf '\0'", b"\0"
+NO_WORKING_DIR = "its working_dir is not a folder that it can enter"
+# In the form of the shell's own errors, from which the step's reason is made.
+_NO_FOLDER = f"{{ echo '{SHELL[0]}: cd: {NO_WORKING_DIR}' >&2; exit 126; }}"
 _PATIENCE_MILLISECONDS = 60_000
 _CHUNK_BYTES = 4096
 
@@ -121,6 +124,8 @@ class WaitingShell:
     def run(self, preamble: str, command: Command) -> None:
         streams = "exec </dev/null" if command.prompt is None else _SAY_READY
         setting = f"{_exports(command.env)}\nset -- {shlex.join(command.argv)}"
+        if command.working_dir:
+            preamble += f"cd {shlex.quote(command.working_dir)} 2>/dev/null || {_NO_FOLDER}\n"
         self._has_run = True
         # In braces, no part runs before the whole has come.
         self._send(f"{{ {streams}\n{preamble}{setting}\n{self._runs}\n}}\n")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from flows.language.diagnostics import Diagnostic
 from flows.language.editing.draft import Draft
 from flows.language.report import Range, Report
+from flows.language.yaml_format.json_fields import JsonObject
 from flows.language.yaml_format.nodes import Alias, ListNode, MapNode, Node, entries_of
 from flows.language.yaml_format.paths import Path, record_of, shape_at, split_at_step, value_at
 
@@ -84,6 +85,8 @@ def as_typed(draft: Draft, section: str) -> dict[str, Any]:
 
 
 def _overlaid(written: Any, understood: Any) -> Any:
+    if isinstance(understood, JsonObject | str):
+        return understood
     if isinstance(written, dict):
         return {key: _overlaid(value, value_at(understood, (key,))) for key, value in written.items()}
     if isinstance(written, list):

@@ -9,7 +9,19 @@ from flows.language.assistance.spot import Offer, Spot
 from flows.language.names import Approver
 from flows.language.yaml_format.language import AGENT_SPEC
 from flows.language.yaml_format.paths import items_at, record_of, shape_at, text_at, value_at
-from flows.language.yaml_format.shapes import Boolean, Choice, Hint, ListOf, MapOf, Name, Shape, Text, TextOr, Variants
+from flows.language.yaml_format.shapes import (
+    AnyJson,
+    Boolean,
+    Choice,
+    Hint,
+    ListOf,
+    MapOf,
+    Name,
+    Shape,
+    Text,
+    TextOr,
+    Variants,
+)
 
 _ROLES = {"admin": "Admins.", "editor": "Editors and admins.", "viewer": "Every member of the workspace."}
 
@@ -52,7 +64,7 @@ def values_at(spot: Spot) -> Iterator[Offer]:
 def innermost(shape: Shape | None) -> Shape | None:
     """Return the shape of what a list or a map holds, or else the shape itself."""
     match shape:
-        case ListOf(inner) | MapOf(_, inner) | TextOr(inner):
+        case ListOf(inner) | MapOf(_, inner) | TextOr(inner) | AnyJson(inner):
             return innermost(inner)
     return shape
 

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from flows.language.yaml_format.shapes import (
+    AnyJson,
     Boolean,
     Choice,
     Field,
@@ -59,7 +60,7 @@ def _shape(shape: Shape) -> dict[str, Any]:
             return {"type": "boolean", "only": only and _holder(only)}
         case Choice():
             return {"type": "choice", "choices": shape.values}
-    return _holder(shape)
+    return {"type": "json", "text": _shape(shape.text)} if isinstance(shape, AnyJson) else _holder(shape)
 
 
 def _holder(shape: ListOf | MapOf | Record | TextOr | Variants) -> dict[str, Any]:
@@ -111,4 +112,4 @@ def _in_words(shape: Shape) -> str:
             return "list"
         case TextOr(text):
             return f"{_in_words(text)} or map"
-    return "map"
+    return "JSON" if isinstance(shape, AnyJson) else "map"

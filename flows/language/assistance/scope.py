@@ -67,7 +67,7 @@ def _readable_steps(spot: Spot) -> list[str]:
 
 def _outputs(spot: Spot, step_id: str, seen: Mapping[str, Collection[str]]) -> Iterator[Offer]:
     prefix, step, kind = f"steps.{step_id}.outputs.", spot.steps.by_id[step_id], spot.steps.kind_of(step_id)
-    if kind in FIXED_OUTPUTS:
+    if kind in FIXED_OUTPUTS and not _fans_out(step):
         asked = filter(None, (text_at(field, ("name",)) for field in items_at(step, ("fields",))))
         for key in (*FIXED_OUTPUTS[kind], *asked):
             yield Offer(prefix + key, "name", "output", f"An output of this {kind} step.")

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from flows.language.agents import SET_OUTPUT, SHELL, one_by_one
 from flows.language.documents import Reference
 from flows.language.names import MODEL_NAME, RESOURCE_NAME
+from flows.language.output_schemas import schema_problem
 from flows.language.patterns import excess_of, pattern_problem
 from flows.language.report import Report
 from flows.language.suggestions import nearest
 from flows.language.wording import did_you_mean, listed, quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.doubts import doubt_env
+from flows.language.yaml_format.json_fields import json_text
 from flows.language.yaml_format.program_rules import check_command
 
 _ONLY_WITH_MODEL = ("instructions", "tools", "mcp_servers", "approve_tools", "approvers", "budget")
@@ -28,6 +30,8 @@ def check_agent(report: Report, spec: Checked) -> None:
     else:
         report.error("missing-field", "There is nothing to ask. Add a `model` or a `command`.", spec.heading)
     doubt_env(report, spec["env"])
+    if (schema := spec["output_schema"]).value is not None and (flaw := schema_problem(json_text(schema.value))):
+        report.error("bad-schema", f"This JSON Schema cannot be used. {flaw}", schema.heading)
     for pattern in _patterns_in(spec):
         if problem := pattern_problem(pattern.value):
             report.error("bad-pattern", f"This pattern cannot be used: {problem}.", pattern.node)

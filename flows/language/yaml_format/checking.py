@@ -9,6 +9,7 @@ from flows.language.suggestions import nearest, same_word
 from flows.language.wording import listed, quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.inside_text import replacing
+from flows.language.yaml_format.json_fields import check_json
 from flows.language.yaml_format.nodes import (
     Broken,
     Content,
@@ -25,6 +26,7 @@ from flows.language.yaml_format.nodes import (
 )
 from flows.language.yaml_format.scalar_checks import check_scalar, chosen
 from flows.language.yaml_format.shapes import (
+    AnyJson,
     Boolean,
     Choice,
     Field,
@@ -41,13 +43,15 @@ from flows.language.yaml_format.shapes import (
 from flows.language.yaml_format.slips import in_quotes
 
 
-def check(report: Report, root: Node, shape: Shape) -> Checked:
-    return _Checker(report).check(root, shape, "A document")
+def check(report: Report, root: Node, shape: Shape, *, is_old: bool = False) -> Checked:
+    """In a source that `is_old`, an open record ignores what it did not know in the first release."""
+    return _Checker(report, is_old).check(root, shape, "A document")
 
 
 class _Checker:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, is_old: bool) -> None:
         self.report = report
+        self.is_old = is_old
         # The records being checked, outermost first.
         self.records: list[Record] = []
 
@@ -79,7 +83,11 @@ class _Checker:
         return Checked(node)
 
     def _entry(self, entry: Entry, shape: Shape) -> Checked:
-        checked = self.check(entry.value, shape, quoted(entry.key.text), entry.key)
+        label = quoted(entry.key.text)
+        if isinstance(shape, AnyJson):
+            checked = check_json(self.report, entry.value, shape, label)
+        else:
+            checked = self.check(entry.value, shape, label, entry.key)
         checked.key = entry.key
         return checked
 
@@ -106,6 +114,8 @@ class _Checker:
         entries = entries_of(content)
         record = shape if isinstance(shape, Record) else _variant(shape, entries.get("kind"))
         known = record.by_name
+        if self.is_old and record.is_open:
+            entries = {name: entry for name, entry in entries.items() if name in known and not known[name].is_new}
         self.records.append(record)
         fields = {
             name: self._entry(entry, known[name].shape)
@@ -227,7 +237,9 @@ def report_unknown_field(
         report.error("unsupported", record.unsupported[name], key)
         return synonym
 
-    is_error = bool(misspelt) or not record.is_open or _is_a_known_field_astray(name, record, surroundings)
+    # Flows of the first release may hold a word that is near a newer field.
+    is_slip = misspelt is not None and not record.by_name[misspelt].is_new
+    is_error = is_slip or not record.is_open or _is_a_known_field_astray(name, record, surroundings)
     # Another tool's word is not a typo, so `if` is not `id`. It stands for a field only while that is missing: `name`
     # beside an `id` is something else.
     is_foreign = synonym or same_word(name, record.advice)

@@ -16,6 +16,7 @@ from flows.language.plan import (
     Concurrency,
     FlowStep,
     ForEach,
+    HttpStep,
     Plan,
     Repeat,
     Retry,
@@ -30,7 +31,9 @@ from flows.language.triggers import Schedule, Trigger, Webhook
 from flows.language.wording import in_short, one_line
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.file_rules import python_of
+from flows.language.yaml_format.http_rules import compile_request
 from flows.language.yaml_format.input_rules import input_of
+from flows.language.yaml_format.json_fields import json_text
 from flows.language.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
 from flows.language.yaml_format.program_rules import normal_path
 from flows.language.yaml_format.step_graph import StepGraph
@@ -83,6 +86,7 @@ def compile_agent(name: str, spec: Values) -> Agent:
         "description": spec["description"] or "",
         "program": Program(image=spec["image"], command=command, env=spec["env"], network=spec["network"]),
         "guardrails": Guardrails(**spec["guardrails"] or {}),
+        "output_schema": None if spec["output_schema"] is None else json_text(spec["output_schema"]),
     }
     if command:
         return CommandAgent(**common)
@@ -117,6 +121,8 @@ def _step(step: Values) -> Step:
             )
         case "run":
             return RunStep(**common, program=_program(step["template"]))
+        case "http":
+            return HttpStep(**common, program=Program(request=compile_request(step), network=step["network"]))
         case "approval":
             return ApprovalStep(
                 **common,
@@ -192,6 +198,7 @@ def _program(template: Values) -> Program:
         memory_bytes=resources["memory_bytes"],
         network=template["network"],
         grace_seconds=template["grace_seconds"],
+        working_dir=template["working_dir"],
     )
 
 
@@ -237,6 +244,8 @@ def _summary(step: Checked) -> str:
             template = step["template"]
             words = [word.data for word in (*template["command"].items, *template["args"].items) if word.data]
             return template["script"].data or template["python"].data or " ".join(words) or template["image"].data or ""
+        case "http":
+            return f"{step['method'].value or 'GET'} {step['url'].data or ''}"
         case "sleep" if step["seconds"].value:
             return in_short(step["seconds"].value)
         case kind if kind in _SUMMARY_FIELDS:

@@ -10,6 +10,7 @@ from flows.language.program import leaves_drive
 from flows.language.report import Report
 from flows.language.wording import listed, quoted
 from flows.language.yaml_format.checked import Checked
+from flows.language.yaml_format.http_rules import check_request
 from flows.language.yaml_format.input_rules import check_input
 from flows.language.yaml_format.language import FILLED_FOR_EACH_ITEM, MAX_STEPS, RETRIED_KINDS
 from flows.language.yaml_format.name_rules import FlowScope, check_names, names_read
@@ -67,6 +68,8 @@ def _check_step(report: Report, step: Checked, flow_name: str | None) -> None:
         message = f"`retry` does nothing here: only a person tries a failed {kind} step again. Remove it."
         report.warning("no-effect", message, step["retry"].heading)
     check_control(report, step)
+    if kind == "http":
+        check_request(report, step)
     if kind == "approval":
         check_approval(report, step)
         _check_asked_values(report, step["fields"], "a field")

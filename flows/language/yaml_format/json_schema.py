@@ -7,6 +7,7 @@ from typing import Any
 
 from flows.language.yaml_format.language import DOCUMENT
 from flows.language.yaml_format.shapes import (
+    AnyJson,
     Boolean,
     Choice,
     Field,
@@ -49,7 +50,7 @@ def _schema(shape: Shape) -> Schema:
             return {"anyOf": [{"type": "boolean"}, _list(only)]} if only else {"type": "boolean"}
         case Choice():
             return {"enum": list(shape.values)}
-    return _holder(shape)
+    return {} if isinstance(shape, AnyJson) else _holder(shape)
 
 
 def _holder(shape: ListOf | MapOf | Record | TextOr | Variants) -> Schema:

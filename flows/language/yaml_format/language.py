@@ -1,6 +1,7 @@
 """Every field of the format: its shape, limits, default and help. The reader checks documents against this."""
 
 import re
+from dataclasses import replace
 from typing import get_args
 
 from flows.language.agents import TOOL_SETS
@@ -21,9 +22,11 @@ from flows.language.names import (
 from flows.language.plan import MAX_INPUT_BYTES, InputType
 from flows.language.program import HOST, HOST_RULE
 from flows.language.python import MAX_REQUIREMENTS
+from flows.language.requests import METHODS
 from flows.language.triggers import Scheme
 from flows.language.yaml_format import other_tools
 from flows.language.yaml_format.shapes import (
+    AnyJson,
     Boolean,
     Choice,
     Field,
@@ -154,11 +157,21 @@ PROGRAM = Record(
             Text(64 * 1024, hint="python"),
             "A Python program, in place of `command`: a path among the flow's files, or the code itself. "
             "It reads values from `env` and `args`.",
+            is_new=True,
         ),
         Field(
             "requirements",
             ListOf(Text(1024), max_items=MAX_REQUIREMENTS, lone_item="listed"),
             "Packages for `python`, such as `httpx>=0.28`, or a `.txt` among the flow's files that lists them.",
+            is_new=True,
+        ),
+        Field(
+            "working_dir",
+            _template("file"),
+            "The folder in which it starts: under `/flow`, or an absolute path.",
+            mistaken_for=("working-directory", "workdir", "cwd", "dir"),
+            label="Working folder",
+            is_new=True,
         ),
         IMAGE,
         ENV,
@@ -267,6 +280,43 @@ CONCURRENCY = Record(
     advice=other_tools.IN_A_CONCURRENCY,
 )
 
+_SENT = _template("variable")
+_HEADER_NAME = Name(re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}"), "A header's name", "Use letters, digits and `-`.")
+_REQUEST = (
+    Field("method", Choice(METHODS), "What the request asks for.", default="GET", mistaken_for=("verb",)),
+    Field(
+        "url",
+        _SENT,
+        "Where it goes. Each value is percent-encoded, except one at the very start.",
+        required=True,
+        mistaken_for=("uri", "endpoint"),
+        label="Address",
+    ),
+    Field("query", MapOf(Text(1024), _SENT), "Parameters to add to the address.", mistaken_for=("params",)),
+    Field("headers", MapOf(_HEADER_NAME, _SENT), "Its headers, which may read secrets."),
+    Field(
+        "json",
+        AnyJson(_SENT),
+        "A JSON body. A string that is exactly one `${{ }}` keeps that value's type.",
+        mistaken_for=("payload",),
+        label="JSON",
+    ),
+    Field("form", MapOf(Text(1024), _SENT), "A body of form fields.", mistaken_for=("formData",)),
+    Field("body", _SENT, "A body of any other text.", mistaken_for=("data", "content")),
+    Field(
+        "expect",
+        ListOf(Number(200, 599), max_items=50, lone_item="listed"),
+        "Statuses that succeed, beside 200 to 299.",
+        mistaken_for=("status_code", "expected_status"),
+        label="Also accept",
+    ),
+    Field("save_to", _template("file"), "A file under `/flow` for the response's body.", mistaken_for=("dest",)),
+    replace(NETWORK, help="A list of the only hosts that the request and its redirects can reach."),
+    ENVIRONMENT,
+)
+# The seconds that one request may take, unless its step says otherwise.
+HTTP_TIMEOUT = 30
+
 _STEP_KINDS = {
     "agent": Record(
         "an agent step",
@@ -283,6 +333,7 @@ _STEP_KINDS = {
         (Field("template", PROGRAM, "What to run, and how.", required=True), ENVIRONMENT),
         help="Runs a program or a script.",
     ),
+    "http": Record("an http step", _REQUEST, help="Sends an HTTP request, and keeps the response as JSON."),
     "approval": Record(
         "an approval step",
         (
@@ -399,7 +450,7 @@ _EVERY_STEP = Record(
     advice=other_tools.IN_A_STEP,
 )
 # The others wait for a person, an event or the clock, and only a person tries them again.
-RETRIED_KINDS = ("agent", "run", "flow")
+RETRIED_KINDS = ("agent", "run", "http", "flow")
 _FAN_OUT = (
     Field(
         "for_each",
@@ -431,16 +482,18 @@ _ALLOW_FAILURE = Field(
     mistaken_for=("continue-on-error", "continue_on_error", "continueOn", "ignore_errors"),
 )
 # The fields that are filled in for each item of a `for_each`.
-FILLED_FOR_EACH_ITEM = ("inputs", "input", "template")
+FILLED_FOR_EACH_ITEM = ("inputs", "input", "template", "url", "query", "headers", "json", "form", "body", "save_to")
 
 
 def _step(kind: str) -> Record:
     own, without_effect = _STEP_KINDS[kind], () if kind in RETRIED_KINDS else ("retry",)
     fan_out = _FAN_OUT if kind in RETRIED_KINDS else ()
     leniency = () if kind == "approval" else (_ALLOW_FAILURE,)
+    defaults = {"timeout_seconds": HTTP_TIMEOUT} if kind == "http" else {}
+    common = tuple(replace(each, default=defaults.get(each.name, each.default)) for each in _EVERY_STEP.fields)
     return Record(
         own.noun,
-        _EVERY_STEP.fields + own.fields + fan_out + leniency,
+        common + own.fields + fan_out + leniency,
         help=own.help,
         advice=_EVERY_STEP.advice,
         without_effect=without_effect,
@@ -599,6 +652,12 @@ AGENT_SPEC = Record(
         Field("approvers", ListOf(APPROVER), "Who may decide on its tool calls.", default=("role:editor",)),
         Field("budget", BUDGET, "What all the attempts of a step may use together."),
         Field("guardrails", GUARDRAILS, "Patterns that fail the step when they match."),
+        Field(
+            "output_schema",
+            AnyJson(Text(64 * 1024)),
+            "A JSON Schema. The agent then answers with JSON that fits it, which later steps read by path.",
+            mistaken_for=("schema", "response_format", "json_schema", "output_type"),
+        ),
         Field(
             "command",
             ListOf(Text(MAX_FIELD_BYTES), min_items=1, lone_item="kept"),

@@ -16,6 +16,7 @@ from flows.language.report import Code, Place, Report, Severity
 from flows.language.suggestions import nearest
 from flows.language.wording import did_you_mean, listed, quoted
 from flows.language.yaml_format.checked import Checked
+from flows.language.yaml_format.http_rules import SENT_FIELDS
 from flows.language.yaml_format.inside_text import locate, replacing
 from flows.language.yaml_format.nodes import Scalar
 from flows.language.yaml_format.step_graph import StepGraph
@@ -179,9 +180,7 @@ def _json_problem(step_id: str, scope: FlowScope) -> _Problem | None:
     step = scope.graph.by_id.get(step_id)
     if step is None or gives_json(step["kind"].value, fans_out="for_each" in step):
         return None
-    message = (
-        f"The {step['kind'].value} step {quoted(step_id)} gives no JSON, so this is always null. Read its `outputs`."
-    )
+    message = f"The {step['kind'].value} step {quoted(step_id)} gives no JSON, so this is always null."
     return _Problem("always-null", message, severity="warning")
 
 
@@ -220,9 +219,10 @@ def _well_formed(path: str) -> str | None:
 
 
 def check_secrets(report: Report, spec: Checked, environments: Mapping[str, Environment]) -> Iterator[Reference]:
-    """Report secrets outside `env` values, where they could reach a stored command or prompt. Return the others."""
+    """Report secrets outside `env` and requests, where they could reach a stored command. Return the others."""
     programs = (spec, *(step["template"] for step in spec["steps"].items))
     allowed = {id(value) for program in programs for value in program["env"].fields.values()}
+    allowed |= {id(part) for step in spec["steps"].items for name in SENT_FIELDS for part in step[name].walk()}
     placed = (step for step in spec["steps"].items if step["id"].value in environments)
     read_in = {id(field): environments[step["id"].value].names for step in placed for field in step.walk()}
     for field in (each for each in spec.walk() if isinstance(each.data, str) and SECRETS in each.data):

@@ -16,7 +16,7 @@ _HANDLER = {
     "finally onExit post": "Add a step with `run_on: always` that needs the steps before it.",
 }
 _ANY_PLACE = {
-    "working-directory workingDir workdir cwd dir": "A program starts in `/flow`. Begin its `script` with `cd FOLDER`.",
+    "working-directory workingDir workdir cwd dir": "Write `working_dir` under the `template` of a run step.",
     "shell interpreter": "A `script` runs in bash. For another program, give it a `#!` line, or use `command`.",
     "runs-on taskRunner nodeSelector queue pool": "Any worker may run a step. For its tools, name an `image`.",
     "secrets envFrom": "A step reads a secret in its `env`, as in `KEY: ${{ secrets.KEY }}`.",

@@ -8,6 +8,7 @@ from flows.language.documents import Kind
 from flows.language.yaml_format.language import DOCUMENT
 from flows.language.yaml_format.scalar_checks import chosen
 from flows.language.yaml_format.shapes import (
+    AnyJson,
     Boolean,
     Choice,
     ListOf,
@@ -70,11 +71,13 @@ def record_of(shape: Shape | None, data: Any) -> Record | None:
 
 def lone_shape(shape: Shape | None) -> Shape | None:
     """The shape of a single value that stands where this one belongs."""
-    return shape.item if isinstance(shape, ListOf) else shape.text if isinstance(shape, TextOr) else shape
+    return shape.item if isinstance(shape, ListOf) else shape.text if isinstance(shape, TextOr | AnyJson) else shape
 
 
 def shape_within(shape: Shape | None, data: Any, key: Key) -> Shape | None:
     """The shape of `data[key]`. A field of another kind still has its shape, since the kind may be what is wrong."""
+    if isinstance(shape, AnyJson):
+        return shape
     if isinstance(key, int):
         shape = shape.only if isinstance(shape, Boolean) else shape
         return shape.item if isinstance(shape, ListOf) else None

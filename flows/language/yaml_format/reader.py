@@ -40,6 +40,11 @@ def read(source: str | bytes, *, default_kind: Kind = "Flow") -> Reading:
     return _examine(source, default_kind).reading
 
 
+def read_old(source: str, default_kind: Kind) -> Reading:
+    """Read a source that the first release saved, with a field under `template` that it ignored and is now an error."""
+    return _examine(source, default_kind, is_old=True).reading
+
+
 def examine(source: str, default_kind: Kind) -> Examination:
     """Cached: an editor asks about one text several times, and the result of an edit is the source of the next."""
     return (_examine if len(source) > _MAX_REMEMBERED_CHARACTERS else _remembered)(source, default_kind)
@@ -49,12 +54,12 @@ def parse(report: Report, body: Range, size: Size) -> Tree | None:
     return (json_tree if is_json(report.source[body.start : body.end]) else yaml_tree)(report, body, size)
 
 
-def _examine(source: str | bytes, default_kind: Kind) -> Examination:
+def _examine(source: str | bytes, default_kind: Kind, *, is_old: bool = False) -> Examination:
     report = report_on(source)
     documents, roots = [], []
     with suppress(ReadingStoppedError):
         check_text(report, source)
-        for document, root in _documents(report, default_kind):
+        for document, root in _documents(report, default_kind, is_old):
             documents.append(document)
             roots.append(root)
     return Examination(Reading(tuple(documents), report.diagnostics), tuple(roots))
@@ -63,7 +68,7 @@ def _examine(source: str | bytes, default_kind: Kind) -> Examination:
 _remembered = lru_cache(maxsize=8)(_examine)
 
 
-def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, Checked]]:
+def _documents(report: Report, default_kind: Kind, is_old: bool) -> Iterator[tuple[Document, Checked]]:
     size = Size()
     names: dict[tuple[Kind, str], Checked] = {}
     patterns: list[str] = []
@@ -72,7 +77,7 @@ def _documents(report: Report, default_kind: Kind) -> Iterator[tuple[Document, C
         errors_before = report.error_count
         if tree := parse(report, part.body, size):
             size = tree.size
-            root = check(report, tree.root, document_shape(default_kind))
+            root = check(report, tree.root, document_shape(default_kind), is_old=is_old)
             kind = root["kind"].value or default_kind
             _check_name_is_new(report, kind, root["metadata"]["name"], names)
             count_patterns(report, root["spec"], patterns)

@@ -27,7 +27,7 @@ Hint = Literal[
     "timezone",
     "secret",
     "environment",
-    # The value of an environment variable, which may read secrets.
+    # The value of an environment variable, or a part of a request, which may read secrets.
     "variable",
     # A path that starts at `/flow` unless it is absolute.
     "file",
@@ -108,6 +108,8 @@ class Field:
     mistaken_for: tuple[str, ...] = ()
     # What a form calls the field, where its name would not do.
     label: str | None = None
+    # In an open record: a source that the first release stored may hold anything under this name.
+    is_new: bool = False
 
 
 @dataclass(frozen=True)
@@ -166,5 +168,13 @@ class TextOr:
     labels: tuple[str, str]
 
 
+@dataclass(frozen=True, slots=True)
+class AnyJson:
+    """Any JSON as a field's value, written as maps and lists or as one text."""
+
+    # The shape of that text, and of each string.
+    text: Text
+
+
 ScalarShape = Text | Name | Number | Boolean | Choice
-Shape = ScalarShape | ListOf | MapOf | Record | Variants | TextOr
+Shape = ScalarShape | ListOf | MapOf | Record | Variants | TextOr | AnyJson

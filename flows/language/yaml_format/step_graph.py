@@ -29,7 +29,7 @@ class StepGraph:
         """The output keys of each step whose outputs the flow's own text settles."""
         known: dict[str, Collection[str]] = {}
         for step_id, step in self.by_id.items():
-            if (kind := step["kind"].value) in FIXED_OUTPUTS:
+            if (kind := step["kind"].value) in FIXED_OUTPUTS and "for_each" not in step:
                 asked = filter(None, (field["name"].value for field in step["fields"].items))
                 known[step_id] = dict.fromkeys((*FIXED_OUTPUTS[kind], *asked))
             elif "for_each" in step:

@@ -11,6 +11,7 @@ export function useContentUrls() {
   return {
     log: (attempt: AttemptId) => ofAttempt(attempt, "logs"),
     answer: (attempt: AttemptId) => ofAttempt(attempt, "answer"),
+    json: (attempt: AttemptId) => ofAttempt(attempt, "json"),
     driveFile: (drive: string, path: string) => url("drives", drive, "files", ...path.split("/")),
     flowFile: (execution: string, path: string) => url("flow-executions", execution, "files", ...path.split("/")),
     workingTree: (execution: string) => url("flow-executions", execution, "files.zip"),

@@ -1018,7 +1018,7 @@ export interface paths {
         put?: never;
         /**
          * Send Event
-         * @description The body, a JSON object or nothing, becomes the outputs of the step that waits for the event.
+         * @description The body, a JSON object or nothing, becomes the outputs and the JSON of the step that waits for the event.
          */
         post: operations["send_event"];
         delete?: never;
@@ -1156,6 +1156,46 @@ export interface paths {
          * @description An agent's answer as it gave it, whatever later steps did to the copy under /flow.
          */
         get: operations["get_answer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Json
+         * @description An attempt's whole JSON, with no blanks and with secrets masked.
+         */
+        get: operations["get_json"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/json-value": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Json Value
+         * @description One value of an attempt's JSON, with some of its members.
+         */
+        get: operations["get_json_value"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3290,6 +3330,11 @@ export interface components {
                 [key: string]: string;
             };
             /**
+             * Json Bytes
+             * @description The size of its JSON, if it gave any.
+             */
+            json_bytes: number | null;
+            /**
              * Feedback
              * @description What a request for changes, or a person's retry, told it.
              */
@@ -3317,7 +3362,7 @@ export interface components {
             command: string[];
             /**
              * Confinement
-             * @description `bubblewrap`, `landlock`, `docker`, `podman` or `none`; empty for no program.
+             * @description `bubblewrap`, `landlock`, `docker`, `podman`, `none` or `http`; empty for no program.
              */
             confinement: string;
             /**
@@ -4106,7 +4151,7 @@ export interface components {
              */
             common: boolean;
             /** Shape */
-            shape: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
+            shape: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["JsonShape"] | components["schemas"]["StepShape"];
         };
         /** FormKind */
         FormKind: {
@@ -4118,6 +4163,18 @@ export interface components {
             help: string;
             /** Fields */
             fields: components["schemas"]["FormField"][];
+        };
+        /**
+         * JsonShape
+         * @description Any JSON. It can also be set as one `text` that holds it.
+         */
+        JsonShape: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "json";
+            text: components["schemas"]["TextShape"];
         };
         /**
          * Language
@@ -4138,7 +4195,7 @@ export interface components {
              */
             type: "list";
             /** Item */
-            item: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
+            item: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["JsonShape"] | components["schemas"]["StepShape"];
             /** Min Items */
             min_items: number;
             /** Max Items */
@@ -4159,9 +4216,9 @@ export interface components {
             /** Hint */
             hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "variable" | "file" | "value_name") | null;
             /** Key */
-            key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
+            key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["JsonShape"] | components["schemas"]["StepShape"];
             /** Value */
-            value: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["StepShape"];
+            value: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["JsonShape"] | components["schemas"]["StepShape"];
         };
         /** NameShape */
         NameShape: {
@@ -4432,6 +4489,11 @@ export interface components {
             outputs: components["schemas"]["Input"][];
             /** Fields */
             fields: components["schemas"]["Input"][];
+            /**
+             * Takes Json
+             * @description The flow reads its JSON.
+             */
+            takes_json: boolean;
             /** Calls Flow */
             calls_flow: boolean;
             /** Fans Out */
@@ -5295,6 +5357,49 @@ export interface components {
             total: number;
             /** Items */
             items: components["schemas"]["LogMatch"][];
+        };
+        /** JsonMember */
+        JsonMember: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "object" | "list" | "string" | "number" | "boolean" | "null";
+            /**
+             * Text
+             * @description Its JSON, cut to 500 characters. As text, a number keeps every digit.
+             */
+            text: string;
+            /**
+             * Length
+             * @description How many members an object or a list has.
+             */
+            length: number | null;
+            /**
+             * Key
+             * @description In a list, its place from 0.
+             */
+            key: string;
+        };
+        /** JsonValue */
+        JsonValue: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "object" | "list" | "string" | "number" | "boolean" | "null";
+            /**
+             * Text
+             * @description Its JSON, cut to 500 characters. As text, a number keeps every digit.
+             */
+            text: string;
+            /**
+             * Length
+             * @description How many members an object or a list has.
+             */
+            length: number | null;
+            /** Members */
+            members: components["schemas"]["JsonMember"][];
         };
         /** Folder */
         Folder: {
@@ -8956,6 +9061,87 @@ export interface operations {
                 };
                 content: {
                     "text/plain": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_json: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_json_value: {
+        parameters: {
+            query?: {
+                /** @description The path, one key or index each. */
+                key?: string[] | null;
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+                /** @description How many members to pass over. */
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JsonValue"];
                 };
             };
             /** @description An error */

@@ -7,6 +7,7 @@ import {
   IconSparkles,
   IconTerminal2,
   IconUserCheck,
+  IconWorld,
   type TablerIcon,
 } from "@tabler/icons-react";
 
@@ -14,6 +15,7 @@ type KindLook = { icon: TablerIcon; label: string };
 
 const KINDS = new Map<string, KindLook>([
   ["run", { icon: IconTerminal2, label: "Run" }],
+  ["http", { icon: IconWorld, label: "HTTP" }],
   ["agent", { icon: IconSparkles, label: "Agent" }],
   ["approval", { icon: IconUserCheck, label: "Approval" }],
   ["gate", { icon: IconChecks, label: "Gate" }],

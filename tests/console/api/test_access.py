@@ -22,6 +22,7 @@ LOWEST_ROLE = {
         analyze edit get_language complete hover list_offers get_case_form rehearse
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
+        get_json get_json_value
         get_item_run
         get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
@@ -98,7 +99,7 @@ def publishing_execution(client):
 @pytest.fixture(scope="module")
 def world(server, admin):
     """Real things for the routes' paths to name, so that a refusal is never a mere miss."""
-    helper = admin.save_agent(unique("agent"), "echo Done.")
+    helper = admin.save_agent(unique("agent"), "echo Done.; echo [1] > $SAYSO_JSON")
     execution = admin.launch(
         agent("a", helper),
         approval(needs=["a"], approvers=["role:viewer"], files=["a/answer.md"]),

@@ -141,3 +141,13 @@ def test_a_timeout_stops_a_running_command(desk, no_timeout_until):
 def test_a_flood_of_calls_is_refused(desk):
     run = desk.run(Reply(calls=[("list_files", {})] * 65), approve_tools=["files"])
     assert ("more than 64" in run.step.reason, run.requests) == (True, [])
+
+
+@pytest.mark.parametrize(("last", "state"), [('{"code": "AB"}', State.SUCCEEDED), ('{"code": "ab"}', State.FAILED)])
+def test_an_answer_goes_back_twice_until_it_fits_the_schema(desk, last, state):
+    schema = {"type": "object", "required": ["code"], "properties": {"code": {"pattern": "^[A-Z]+$"}}}
+    run = desk.run("It is AB.", "{}", last, output_schema=schema, step={"retry": {"max": 1}})
+    assert "must fit this JSON Schema" in desk.last_told
+    assert "is a required property" in desk.last_told
+    assert (run.step.state, len(desk.model.requests)) == (state, 3)
+    assert (run.step.json and run.step.json.text) == ('{"code":"AB"}' if state is State.SUCCEEDED else None)

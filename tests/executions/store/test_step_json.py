@@ -3,16 +3,24 @@
 import json
 
 import pytest
+import time_machine
 
 from executions.actions.backtest import backtest
-from executions.actions.control import retry_step
+from executions.actions.control import retry_step, send_event
+from executions.actions.start import start_execution
 from executions.content.folders import write_file
 from executions.files.paths import flow_folder
 from executions.models import Execution, Item
 from executions.models.snapshots import steps_of
+from executions.triggers.firing import fire
+from flows.base.errors import ConflictError, InvalidError
+from flows.compiled import reading_of
+from flows.definitions.versions import save_version
+from flows.language.json_values import read_json
+from flows.models import Trigger, Version
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import fresh, launch, open_request, save, work_until_idle
-from tests.support.flow_builders import approval, call, compile_flow, script, sleep
+from tests.support.flow_builders import agent, approval, call, compile_flow, event, flow_source, script, sleep
 
 GIVES = 'cp given "$SAYSO_JSON"'
 LARGE = json.dumps({"pad": "x" * 100_000, "ids": list(range(900)), "total": 7, "lines": [{"sku": "é"}]})
@@ -100,3 +108,68 @@ def test_a_backtest_reads_paths_that_the_flow_did_not(member):
 
     assert findings("steps.a.json.total == 7 && execution.started_at") == []
     assert findings("length(steps.a.json.ids) < 900") == ["would have skipped `b`"]
+
+
+def test_a_wait_gives_its_event_which_need_not_fit_outputs(member):
+    data = read_json(f'{{"id": "e1", "paidAt": "07", "sum": {{"due": 1.10}}, "pad": "{"x" * 9000}"}}')
+    outputs = reading("toJSON(steps.wait.json.paidAt)", "toJSON(steps.wait.json.sum.due)", "steps.wait.outputs.id")
+    execution = launch(member, event(), outputs=outputs)
+    first = send_event(member, execution.name, "go", data, "key")
+    assert list(fresh(execution).outputs.values()) == ['"07"', "1.10", "e1"]
+    assert send_event(member, execution.name, "go", data, "key") == first
+    with pytest.raises(ConflictError):
+        send_event(member, execution.name, "go", data | {"paidAt": "08"}, "key")
+    with pytest.raises(InvalidError, match="unless the flow reads its `json`"):
+        send_event(member, launch(member, event()).name, "go", data)
+
+
+@pytest.mark.parametrize(
+    ("says", "reason"),
+    [
+        ("""grep -q '"maximum": 5' && echo '{"n": 3}'""", ""),
+        ("""printf 'Here:\\n```json\\n{"n": 3}\\n```\\n'""", ""),
+        ("""echo Done.; echo '{"n": 3}' > "$SAYSO_JSON" """, ""),
+        ("""echo '{"n": 9}'""", "At `n`: 9 is greater than the maximum of 5."),
+        ("""echo '{}' > "$SAYSO_JSON" """, "'n' is a required property."),
+        ("echo Three.", "The answer cannot be used as JSON."),
+    ],
+)
+def test_a_command_agent_gives_json_that_fits(member, says, reason):
+    schema = {"type": "object", "required": ["n"], "properties": {"n": {"maximum": 5}}}
+    spec = {"command": ["sh", "-c", says], "output_schema": schema}
+    save_version(member, "Agent", json.dumps({"kind": "Agent", "metadata": {"name": "counter"}, "spec": spec}))
+    execution = launch(member, agent("a", "counter"), outputs=reading("steps.a.json.n"))
+    work_until_idle()
+    assert fresh(execution).outputs == ({} if reason else {"o0": "3"})
+    assert reason in execution.reason
+
+
+def test_a_program_starts_in_its_working_dir_and_writes_several_lines(member):
+    lines = """printf 'at<<END\\n%s\\n\\nb=c\\nEND\\nn=1\\n' "${PWD##*/}" > "$SAYSO_OUTPUTS" """
+    inside = script("b", lines, {"working_dir": "${{ 'a b' }}"}, needs="a")
+    lost = script("c", "true", {"working_dir": "/flow/gone"}, needs="b", retry={"max": 2})
+    steps = steps_of(run_with(member, "", inside, lost, giver=script("a", "mkdir 'a b'")))
+    assert steps["b"].outputs == {"at": "a b\n\nb=c", "n": "1"}
+    assert "its working_dir is not a folder that it can enter" in steps["c"].reason
+    assert steps["c"].attempt == 1
+
+
+def test_a_version_whose_template_had_ignored_fields_still_runs(member):
+    name = save(member, script("a"))
+    old = script(
+        "a", "true", {"working_dir": "${{ github.workspace }}", "workingDir": "x", "python": [3], "environment": {}}
+    )
+    Version.objects.update(source=flow_source(old, name=name))
+    reading_of.cache_clear()
+    execution = start_execution(member, name, {})
+    work_until_idle()
+    assert fresh(execution).state == "Succeeded"
+
+
+def test_a_schedule_gives_its_time(member):
+    outputs = reading("execution.scheduled_at", "execution.started_at")
+    with time_machine.travel("2031-03-04T08:00:00Z", tick=False) as clock:
+        save(member, sleep(when="false"), triggers=[{"cron": "0 9 * * *"}], outputs=outputs)
+        clock.shift(3725)
+        fire(Trigger.objects.get().pk)
+    assert list(Execution.objects.get().outputs.values()) == ["2031-03-04T09:00:00Z", "2031-03-04T09:02:05Z"]

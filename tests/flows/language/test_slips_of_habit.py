@@ -117,7 +117,7 @@ def test_a_program_saved_on_windows_is_refused_before_it_runs(tmp_path, content)
         ("activeDeadlineSeconds", "Did you mean `timeout_seconds`?", "timeout_seconds"),
         # To rename it would turn minutes into seconds.
         ("timeout-minutes", "give the time in seconds", None),
-        ("working-directory", "`cd FOLDER`", None),
+        ("working-directory", "`working_dir`", None),
         ("name", "`description`", None),
         ("run", "`script` under `template`", None),
         ("volumeMounts", "Write `datavolume_refs` under `template`.", None),
@@ -131,7 +131,7 @@ def test_another_tools_word_is_answered_with_ours(word, answer, fix):
     assert (answer in found.message, found.fix and found.fix.text) == (True, fix)
 
 
-@pytest.mark.parametrize(("word", "answer"), [("workingDir", "`cd FOLDER`"), ("if", "Write `when` further out")])
+@pytest.mark.parametrize(("word", "answer"), [("workingDir", "`working_dir`"), ("if", "Write `when` further out")])
 def test_under_template_it_stays_a_warning_since_such_flows_have_been_saved(word, answer):
     found = only_problem(with_template("command: ls", f"{word}: x"))
     assert (found.severity, answer in found.message) == ("warning", True)

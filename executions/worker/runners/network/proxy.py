@@ -6,12 +6,10 @@ import socket
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property
 from http import HTTPStatus
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from executions.worker.runners.network.namespace import LINK_LOCAL, Block, host_routes, own_addresses
+from executions.worker.runners.network.destinations import CONNECT_SECONDS, Destinations, RefusedError
 from flows.language.program import allows
 
 PORT = 3128
@@ -22,7 +20,6 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # Each connection takes two of the server's descriptors. Further connections wait.
 _MOST_CONNECTIONS = 128
 _MOST_REFUSALS = 20
-_CONNECT_SECONDS = 15
 _CHUNK_BYTES = 64 * 1024
 _REQUEST_LINE = re.compile(rb"([A-Z-]+) ([!-~]+) (HTTP/1\.[01])")
 _AUTHORITY = re.compile(r"([\w.-]{1,254}|\[[0-9A-Fa-f:.]{2,45}\])(?::([0-9]{1,5}))?", re.ASCII)
@@ -47,8 +44,7 @@ class _RequestError(Exception):
 
 class Proxy:
     def __init__(self, hosts: Sequence[str], local_ports: Sequence[range]) -> None:
-        self._hosts = hosts
-        self._local_ports = local_ports
+        self._destinations = Destinations(hosts, local_ports)
         # A sentence for each thing that was refused, in order.
         self.refusals: list[str] = []
 
@@ -101,35 +97,17 @@ class Proxy:
                 tasks.create_task(_copy(reader, client[1]))
 
     async def _connect(self, host: str, port: int) -> Streams:
-        """A name that is not listed is never looked up, since a lookup can itself carry data out."""
-        if not allows(self._hosts, host):
-            raise self._refusal(f"The host {host} was refused, as `network` does not list it.")
         try:
-            found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            addresses = await self._destinations.addresses_of(host, port)
+        except RefusedError as error:
+            raise self._refusal(str(error)) from None
         except (OSError, UnicodeError):
             raise _RequestError(HTTPStatus.BAD_GATEWAY, f"The host {host} was not found.") from None
-        objections = {str(each[4][0]): self.objection(str(each[4][0]), port) for each in found}
-        if all(objections.values()):
-            raise self._refusal(f"The host {host} was refused, as {next(iter(objections.values()))}.")
         # Connect to the address that was checked: a second lookup could give another.
-        for address in (address for address, objection in objections.items() if not objection):
+        for address in addresses:
             with suppress(OSError):
-                return await asyncio.wait_for(asyncio.open_connection(address, port), _CONNECT_SECONDS)
+                return await asyncio.wait_for(asyncio.open_connection(address, port), CONNECT_SECONDS)
         raise _RequestError(HTTPStatus.BAD_GATEWAY, f"The host {host} does not answer on port {port}.")
-
-    def objection(self, text: str, port: int) -> str | None:
-        """Why no host may be reached at this address."""
-        address = ip_address(text)
-        address = getattr(address, "ipv4_mapped", None) or address
-        if any(address in block for block in LINK_LOCAL):
-            return "its address is link-local"
-        if any(address in block for block in self._own) and not any(port in each for each in self._local_ports):
-            return f"it is the server's own machine, and SAYSO_LOCAL_PORTS does not list port {port}"
-        return None
-
-    @cached_property
-    def _own(self) -> list[Block]:
-        return own_addresses(host_routes())
 
     def _refusal(self, text: str) -> _RequestError:
         if text not in self.refusals and len(self.refusals) < _MOST_REFUSALS:

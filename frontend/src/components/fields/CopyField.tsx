@@ -1,17 +1,12 @@
 import { Button, Group, TextInput } from "@mantine/core";
 import { IconCheck, IconCopy } from "@tabler/icons-react";
 import { useRef, useState } from "react";
+import { copyText } from "./copying";
 import { CODE } from "./verbatim";
 
-async function copyFrom(field: HTMLInputElement): Promise<boolean> {
+function copyFrom(field: HTMLInputElement): Promise<boolean> {
   field.select();
-  try {
-    await navigator.clipboard.writeText(field.value);
-    return true;
-  } catch {
-    // Plain http has no clipboard object, and a browser may refuse it elsewhere.
-    return document.execCommand("copy");
-  }
+  return copyText(field.value);
 }
 
 /** A value to copy. The field takes the focus unless it is `quiet`, which suits a page with other content. */

@@ -28,6 +28,8 @@ export function Control({ shape, ...props }: ControlProps) {
     case "template":
       if (shape.hint === "environment") return <Picker shape={shape} {...props} />;
       return <TemplateControl shape={shape} {...props} />;
+    case "json":
+      return <TemplateControl shape={shape} {...props} />;
     case "expression":
       return <ConditionControl shape={shape} {...props} />;
     case "number":

@@ -8,6 +8,7 @@ import { stepsAfter } from "@/lib/steps";
 /** Enough for a new step to run as it is, where that takes no choice of the person's. */
 const STARTERS = new Map<string, Data>([
   ["run", { template: { script: 'echo "Hello from $SAYSO_STEP"' } }],
+  ["http", { method: "GET", url: "https://example.com/" }],
   ["approval", { target: "May the flow go on?" }],
   ["wait_event", { name: "go" }],
   ["sleep", { seconds: 60 }],

@@ -10,7 +10,7 @@ from executions.simulation.rehearsal.reading import case_from, read_cases
 from flows.base.errors import InvalidError
 from flows.language.preview import text_of
 from tests.support import toml_builders as toml
-from tests.support.flow_builders import agent, approval, call, compile_flow, event, script, sleep
+from tests.support.flow_builders import agent, approval, call, compile_flow, event, http, script, sleep
 
 
 def play(plan, inputs=None, **steps):
@@ -201,3 +201,20 @@ def test_every_kind_of_expectation_can_fail():
             "Step `b` never started, so nothing of it contains `x`. Its condition does not hold: false.",
         ],
     ]
+
+
+def test_a_case_gives_json_and_a_request_is_filled_in():
+    body = {"amount": "${{ steps.look.json.total }}", "paid": "${{ steps.wait.json.sum }}"}
+    url = "https://pay.example/${{ steps.look.json.id }}"
+    plan = compile_flow(
+        http("${{ secrets.SHOP }}", "look"),
+        event(needs="look"),
+        http(url, needs="wait", method="POST", json=body, when="steps.look.outputs.status == 200"),
+    )
+    rehearsal = play(plan, look={"json": {"id": "a/b", "total": 1.5, "note": None}}, wait={"json": '{"sum": [2.50]}'})
+    assert work(rehearsal, "call") == {
+        "Request": "POST https://pay.example/a%2Fb",
+        "JSON": '{"amount": 1.5, "paid": [2.50]}',
+    }
+    unset = play(plan)
+    assert (unset.steps["look"].unset, unset.steps["call"].state) == (["json"], "Failed")

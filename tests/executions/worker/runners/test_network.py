@@ -14,8 +14,8 @@ from executions.engine.result import Failure, Success
 from executions.worker.runners import disk_watch, launch
 from executions.worker.runners.job import NetworkRules
 from executions.worker.runners.launch import network_problem
+from executions.worker.runners.network.destinations import Destinations
 from executions.worker.runners.network.namespace import NetworkError, new_namespace
-from executions.worker.runners.network.proxy import Proxy
 from flows.base.disk import WAYS_TO_MAKE_ROOM, Disk
 from tests.executions.worker.runners import lab
 from tests.executions.worker.runners.rig import under
@@ -38,7 +38,7 @@ def test_in_the_lab():
 
 @pytest.mark.parametrize("address", ["169.254.169.254", "::ffff:169.254.169.254", "fe80::1%lo", "fd00:ec2::254"])
 def test_the_proxy_objects_to_link_local_addresses_at_listed_ports_too(address):
-    assert Proxy((address,), [range(80, 81)]).objection(address, 80) == "its address is link-local"
+    assert Destinations((address,), [range(80, 81)]).objection(address, 80) == "its address is link-local"
 
 
 def knock(rig, **fields):

@@ -45,7 +45,7 @@ def test_fields_are_those_of_the_kind_that_are_not_there_yet(line):
         (flow("retry: ‸"), []),
         (flow("kind: flow", "flow: mailer", "inputs:", "  cc: x", "  ‸"), ["to"]),
         (flow("kind: flow", "flow: mailer", "version: 9", "inputs: {‸}"), []),
-        (flow("kind: ‸"), ["agent", "run", "approval", "wait_event", "sleep", "flow"]),
+        (flow("kind: ‸"), ["agent", "run", "http", "approval", "wait_event", "sleep", "flow"]),
         (flow("kind: approval", "optional: ‸"), ["true", "false"]),
         (flow("needs: ‸"), ["draft", "send", "ask", "aside"]),
         (flow("needs: [send, ‸"), ["draft", "ask", "aside"]),

@@ -63,4 +63,4 @@ def test_text_that_cannot_be_parsed_has_no_data():
 
 def test_retry_is_offered_only_where_it_does_something():
     offering = [kind["kind"] for kind in describe_kinds(STEP) if "retry" in (field["name"] for field in kind["fields"])]
-    assert offering == ["agent", "run", "flow"]
+    assert offering == ["agent", "run", "http", "flow"]

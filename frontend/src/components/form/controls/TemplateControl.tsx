@@ -5,7 +5,8 @@ import { IconBraces } from "@tabler/icons-react";
 import { useEffect, useRef, useState } from "react";
 import { textOf } from "@/components/editor/text/sourceText";
 import { useCodeMirror } from "@/components/editor/text/useCodeMirror";
-import { useOffers } from "../context";
+import { useForm, useOffers } from "../context";
+import { isMap } from "../data";
 import type { ControlProps } from "../entries";
 import classes from "./controls.module.css";
 import { OfferLine } from "./Pickers";
@@ -14,7 +15,10 @@ import { useText } from "./useText";
 
 /** Text that can hold values of the flow, which are completed as they are typed or picked from a menu. */
 export function TemplateControl({ shape, label, ...field }: ControlProps) {
-  const { value, readOnly, onChange } = useText(field);
+  const { value: text, readOnly, onChange } = useText(field);
+  // JSON that is written as a map is shown as the text which means the same, and is saved so once it is changed.
+  const written = useForm().get(field.path);
+  const value = shape.type === "json" && isMap(written) ? JSON.stringify(written, null, 2) : text;
   const { ref, focused } = useFocusWithin<HTMLDivElement>();
   const [picking, setPicking] = useState(false);
   const offers = useOffers(field.path, focused || picking)?.names ?? [];
@@ -50,11 +54,11 @@ export function TemplateControl({ shape, label, ...field }: ControlProps) {
     view.focus();
   }
 
-  const isCode = bare || ("hint" in shape && shape.hint === "shell");
+  const isCode = bare || shape.type === "json" || ("hint" in shape && shape.hint === "shell");
   return (
     <div ref={ref} className={classes.template} data-code={isCode || undefined}>
       <div ref={parent} />
-      {!readOnly && (
+      {!readOnly && !(shape.type === "json" && shape.text.type === "text") && (
         <Menu opened={picking} onChange={setPicking} position="bottom-end" returnFocus={false}>
           <Menu.Target>
             <ActionIcon size="sm" aria-label={`Insert a value into ${label}`} title="Insert a value">

@@ -15,6 +15,7 @@ import { Duration } from "@/components/Time";
 import { shortNameOf } from "@/lib/items";
 import { useWorkspace } from "@/workspace";
 import { RootCause } from "../failure/RootCause";
+import { JsonTree } from "../step/JsonTree";
 import { ProgramRun } from "../step/ProgramRun";
 import classes from "./items.module.css";
 
@@ -57,7 +58,12 @@ export function ItemDetails({ item, of }: { item: Item; of: AttemptId }) {
 function ItemRun({ id }: { id: AttemptId }) {
   return (
     <Loaded query={useItemRun(id)}>
-      {({ attempt, receipt }) => <ProgramRun id={id} attempt={attempt} receipt={receipt ?? undefined} />}
+      {({ attempt, receipt }) => (
+        <>
+          {attempt.json_bytes !== null && <JsonTree id={id} bytes={attempt.json_bytes} />}
+          <ProgramRun id={id} attempt={attempt} receipt={receipt ?? undefined} />
+        </>
+      )}
     </Loaded>
   );
 }

@@ -16,13 +16,14 @@ import { RootCause } from "../failure/RootCause";
 import { Items } from "../items/Items";
 import { ApprovalCard } from "./ApprovalCard";
 import { AttemptArtifacts } from "./AttemptArtifacts";
+import { JsonTree } from "./JsonTree";
 import { ProgramRun } from "./ProgramRun";
 
 type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt; receipt: ReceiptLink | undefined };
 
 export function AttemptDetails({ execution, node, step, attempt, receipt }: Props) {
   const id = { execution, step: node.id, n: attempt.n };
-  const hasLog = node.kind === "run" || node.kind === "agent";
+  const hasLog = ["run", "http", "agent"].includes(node.kind);
   return (
     <>
       <AttemptFacts node={node} step={step} attempt={attempt} receipt={receipt} />
@@ -37,6 +38,7 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
       {attempt.n === step.attempts.length && step.masked.length > 0 && (
         <Prose>{`A secret was masked in ${listOf(step.masked, 4)}, so no step, condition or output can use it.`}</Prose>
       )}
+      {attempt.json_bytes !== null && <JsonTree key={`${node.id} ${attempt.n}`} id={id} bytes={attempt.json_bytes} />}
       {attempt.result?.feedback && (
         <Section title="Feedback that it gave">
           <CodeBlock>{attempt.result.feedback}</CodeBlock>
@@ -70,7 +72,7 @@ function AttemptFacts({ node, step, attempt, receipt }: Omit<Props, "execution">
           <Cost usage={step.usage} />
         </Fact>
       )}
-      {attempt.confinement && <Fact label="Confinement">{attempt.confinement}</Fact>}
+      {attempt.confinement && node.kind !== "http" && <Fact label="Confinement">{attempt.confinement}</Fact>}
       {node.kind === "flow" && attempt.name && (
         <Fact label="Child execution">
           <Anchor component={Link} to={paths.execution(attempt.name)} inherit>

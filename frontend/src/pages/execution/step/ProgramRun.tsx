@@ -17,7 +17,7 @@ export function ProgramRun({ id, attempt, receipt }: Props) {
           <AgentAnswer attempt={id} />
         </Section>
       )}
-      {attempt.command.length > 0 && <Command words={attempt.command} />}
+      {attempt.command.length > 0 && attempt.confinement !== "http" && <Command words={attempt.command} />}
       {receipt && <AgentRun execution={id.execution} item={id.item} attempt={attempt} receipt={receipt} />}
       {!receipt && attempt.started_at && <LogViewer attempt={id} live={mayStillPrint(attempt)} />}
     </>

@@ -1,8 +1,10 @@
 import { CloseButton, NativeSelect, Switch, Textarea, TextInput } from "@mantine/core";
 import type { ChangeEvent } from "react";
 import type { StepControl } from "@/api/rehearsals";
+import { CODE } from "@/components/fields/verbatim";
 import { InputField } from "@/components/run/InputField";
 import {
+  isJson,
   labelOfResult,
   listIn,
   resultOf,
@@ -10,6 +12,7 @@ import {
   secondsOf,
   shownValue,
   takesComment,
+  takesJson,
   valuesWith,
 } from "./cases";
 import classes from "./rehearsal.module.css";
@@ -50,6 +53,17 @@ export function ScriptedAttemptForm({ title, control, attempt, onChange, onRemov
       )}
       {onRemove && <CloseButton size="sm" aria-label={`Remove ${title.toLowerCase()}`} onClick={onRemove} />}
       <div className={classes.more}>
+        {takesJson(result, control) && (
+          <Textarea
+            label="Its JSON"
+            placeholder="{}"
+            autosize
+            maxRows={12}
+            {...CODE}
+            error={attempt.json?.trim() && !isJson(attempt.json) && "This is not JSON, so the step gives none."}
+            {...bound("json")}
+          />
+        )}
         {control.reads_list && (
           <Textarea
             label="Items"

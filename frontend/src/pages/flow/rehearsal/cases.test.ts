@@ -14,7 +14,15 @@ const input = (name: string, more = {}) => ({
   pattern: null,
   ...more,
 });
-const plain = { outputs: [], fields: [], calls_flow: false, fans_out: false, reads_list: false, most_attempts: null };
+const plain = {
+  outputs: [],
+  fields: [],
+  takes_json: false,
+  calls_flow: false,
+  fans_out: false,
+  reads_list: false,
+  most_attempts: null,
+};
 const FORM: CaseForm = {
   name: "ship",
   vars: [],

@@ -11,6 +11,7 @@ export type ScriptedAttempt = {
   comment?: string;
   /** The attempt's outputs, or the values of an approval's form. */
   values?: Named;
+  json?: string;
   items?: string;
   failing?: string;
   acted?: boolean;
@@ -70,14 +71,22 @@ function sampleOf({ choices, type, min, max }: Input): string {
   return choices[0] ?? (type === "text" ? null : (min ?? max)) ?? SAMPLES[type];
 }
 
-/** The list that the text holds, if it holds one. */
-export function listIn(text: string): unknown[] | undefined {
+function parsed(text: string): unknown {
   try {
-    const data: unknown = JSON.parse(text);
-    return Array.isArray(data) ? data : undefined;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+export function isJson(text: string): boolean {
+  return parsed(text) !== undefined;
+}
+
+/** The list that the text holds, if it holds one. */
+export function listIn(text: string): unknown[] | undefined {
+  const data = parsed(text);
+  return Array.isArray(data) ? data : undefined;
 }
 
 /** The case as a cases file has it: only what this draft can use, and nothing that goes without saying. */
@@ -105,11 +114,16 @@ function writtenAttempt(attempt: ScriptedAttempt, control: StepControl): Record<
     seconds: ends && secondsOf(attempt),
     comment: takesComment(result, control) && attempt.comment,
     [result === "approve" ? "fields" : "outputs"]: writtenValues(valuesWith(result, control), attempt.values),
+    json: takesJson(result, control) && isJson(attempt.json ?? "") && attempt.json,
     items: control.reads_list && (listIn(attempt.items ?? "") ? attempt.items : "[]"),
     failing: control.fans_out && result === "fail" && failing.length > 0 && failing,
     acted: control.calls_flow && result === "fail" && attempt.acted,
   };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+}
+
+export function takesJson(result: string, control: StepControl): boolean {
+  return control.takes_json && result !== "timeout";
 }
 
 export function takesComment(result: string, control: StepControl): boolean {
