@@ -150,7 +150,9 @@ def get_language(request: MemberRequest) -> Language:
 def complete(request: MemberRequest, body: PositionBody) -> Completions:
     """What can be written at a position. The text may be half typed."""
     check_size(body.source)
-    found = completion.complete(body.source, body.kind, body.line, body.column, WorkspaceFacts(request.auth))
+    found = completion.complete(
+        body.source, body.kind, body.line, body.column, WorkspaceFacts(request.auth, body.paths)
+    )
     return Completions(span=found.span, items=[asdict(item.offer) | {"text": item.text} for item in found.items])
 
 

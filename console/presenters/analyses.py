@@ -82,6 +82,7 @@ def graph_of(document: Document) -> dict[str, Any]:
 @dataclass(frozen=True)
 class WorkspaceFacts:
     member: Member
+    paths: Collection[str] = ()
 
     @property
     def workspace(self) -> Workspace:
@@ -96,6 +97,9 @@ class WorkspaceFacts:
             return plan_of(access_version(self.workspace, "Flow", flow, version).pk)
         except NotFoundError:
             return None
+
+    def own_files(self) -> Collection[str]:
+        return self.paths
 
     def drives(self) -> Collection[str]:
         return list(self.workspace.drives.order_by("name").values_list("name", flat=True)[:_MAX_NAMES])

@@ -206,6 +206,7 @@ class Edited(Analysis):
 class PositionBody(SourceBody):
     line: int = Field(ge=1)
     column: int = Field(ge=1, description="In code points. Column 1 is before the line's first character.")
+    paths: list[str] = Field(default_factory=list, description="Of the flow's own files, to offer for `python`.")
 
 
 class Offer(Answer):

@@ -157,7 +157,12 @@ def test_a_yaml_flow_gains_a_script_that_its_approver_reads_and_that_then_runs(a
     tree_row(page, "job.py").click()
     page.get_by_role("list", name="Problems").get_by_role("button", name="jbo.py").click()
     expect(source_editor(page)).to_contain_text("scripts/jbo.py")
-    source_editor(page).fill(source_editor(page).inner_text().replace("jbo", "job"))
+    source_editor(page).get_by_text("scripts/jbo.py").click()
+    page.keyboard.press("End")
+    for _ in "bo.py":
+        page.keyboard.press("Backspace")
+    page.keyboard.type("o")
+    page.get_by_role("option", name="scripts/job.py").click()
     page.reload()
     button(page, "Save").click()
     expect(region(page, "scripts/job.py (new)")).to_be_visible()

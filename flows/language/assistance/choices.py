@@ -159,7 +159,12 @@ def _environments(spot: Spot) -> list[Offer]:
     return [*(Offer(name, "value", "environment") for name in spot.facts.environments()), *chosen]
 
 
+def _python_files(spot: Spot) -> list[Offer]:
+    return [Offer(path, "value", "file") for path in spot.facts.own_files() if path.endswith(".py")]
+
+
 _BY_HINT = {
+    "python": _python_files,
     "model": _models,
     "mcp_server": _mcp_servers,
     "tool": _tools,

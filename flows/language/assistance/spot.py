@@ -25,6 +25,9 @@ class Facts(Protocol):
 
     def plan(self, flow: str, version: int | None) -> Plan | None: ...
 
+    def own_files(self) -> Collection[str]:
+        """The paths of the files that are being edited with the text."""
+
     def drives(self) -> Collection[str]: ...
 
     def models(self) -> Mapping[str, Collection[str]]:

@@ -62,8 +62,8 @@ export function languageServer(workspace: string, collection: Collection) {
     },
     documents: (source: string) =>
       body(api.POST(`${WS}/editor/documents`, { params, body: { ...bodyOf(source), kind } })),
-    complete: (source: string, position: Position) =>
-      body(api.POST(`${WS}/editor/complete`, { params, body: { source, kind, ...position } })),
+    complete: (source: string, position: Position, paths: string[] = []) =>
+      body(api.POST(`${WS}/editor/complete`, { params, body: { source, kind, paths, ...position } })),
     hover: (source: string, position: Position) =>
       body(api.POST(`${WS}/editor/hover`, { params, body: { source, kind, ...position } })),
   };

@@ -4373,6 +4373,11 @@ export interface components {
              * @description In code points. Column 1 is before the line's first character.
              */
             column: number;
+            /**
+             * Paths
+             * @description Of the flow's own files, to offer for `python`.
+             */
+            paths?: string[];
         };
         /** Help */
         Help: {

@@ -5,6 +5,7 @@ import pytest
 from flows.language.bundle import Bundle
 from flows.language.own_files import MAX_BYTES, MAX_FILES, with_own_files
 from flows.language.yaml_format.reader import read
+from tests.flows.language.assistance.asking import labels_at
 from tests.flows.language.yaml_format.samples import with_fix
 from tests.support.flow_builders import flow_source, script
 
@@ -60,3 +61,7 @@ def test_a_program_that_cannot_be_in_flow_draws_a_warning_with_its_fix(template)
     source = flow_source(run(**template), files=["x.py"])
     [found] = read(source).diagnostics
     assert read(with_fix(source, found.fix)).diagnostics == ()
+
+
+def test_completion_offers_the_python_files():
+    assert labels_at("spec:\n  steps:\n    - kind: run\n      template:\n        python: ‸") == ["bin/job.py"]

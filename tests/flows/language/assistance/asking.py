@@ -19,6 +19,9 @@ class Workspace:
     def plan(self, flow, version):
         return CHILD if flow == "mailer" and version is None else None
 
+    def own_files(self):
+        return ["bin/job.py", "bin/notes.md"]
+
     def drives(self):
         return ["shared"]
 
