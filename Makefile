@@ -23,7 +23,7 @@ run: .venv/bin/uv
 
 install: .venv/bin/uv
 	$(SYNC)
-	@$(BIN)/python -m compileall -q console executions flows
+	@$(BIN)/python -m compileall -q client console executions flows
 
 test: install $(NODE_MODULES)
 	$(NPM) test

@@ -7,6 +7,8 @@ from flows.workspaces.models import User, Workspace
 
 # The kinds beside `Flow` and `Agent`: an agent that was tried without being saved, and the flow that tries an agent.
 DRAFT, TRIAL = "Draft", "Trial"
+# The flow of requests that come from outside.
+ASK = "Ask"
 
 
 class Definition(models.Model):

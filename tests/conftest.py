@@ -11,6 +11,7 @@ from flows.base import fault_points
 from flows.compiled import reading_of
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
+from tests.support.asking import Inbox
 from tests.support.cluster import Cluster
 from tests.support.containers import podman  # noqa: F401
 from tests.support.model_server import model_server
@@ -87,6 +88,11 @@ def at(monkeypatch):
 def team(server):
     with Team(server) as team:
         yield team
+
+
+@pytest.fixture
+def inbox(team):
+    return Inbox(team)
 
 
 @pytest.fixture

@@ -84,6 +84,8 @@ def test_the_commands_and_options_that_it_shows_exist():
     lines = re.findall(r"(?<![/\w])sayso ([a-z][^#|;)\n]*)", "\n".join(spans + shell).replace("\\\n", ""))
     assert len(lines) > 50
     for line in lines:
+        # What follows `--` is another program's.
+        line = line.partition(" -- ")[0]
         command, words = typer.main.get_command(build_app()), line.split()
         while words and words[0].islower() and hasattr(command, "commands"):
             assert words[0] in command.commands, line
@@ -112,6 +114,8 @@ def test_every_setting_is_in_it():
 
 
 def test_every_file_that_the_architecture_names_exists():
-    files = [str(path) for folder in ("console", "executions", "flows") for path in (ROOT / folder).rglob("*.py")]
+    files = [
+        str(path) for folder in ("client", "console", "executions", "flows") for path in (ROOT / folder).rglob("*.py")
+    ]
     named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text())
     assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []

@@ -5,12 +5,15 @@ from functools import partial
 from django.http import HttpResponseBase
 from ninja import Query, Router
 
-from console.api.auth import VIEWERS, MemberRequest
+from console.api.auth import ASKERS, VIEWERS, MemberRequest
+from console.api.executions import IdempotencyKey, Wait
 from console.api.file_responses import as_download, as_inert
-from console.api.json_text import input_texts, json_names
+from console.api.json_text import as_text, input_texts, json_names
+from console.live.hub import HAS_WAITED, Held
 from console.presenters import approvals as present
-from console.schemas.approvals import Approval, ApprovalFilter, Briefing, DecisionBody, Inbox
+from console.schemas.approvals import Approval, ApprovalFilter, AskBody, Briefing, DecisionBody, Inbox
 from console.schemas.base import Page
+from executions.actions import asks
 from executions.actions.access import (
     access_approval,
     approvals_in,
@@ -19,14 +22,18 @@ from executions.actions.access import (
     waiting_for,
     why_files_are_closed,
 )
+from executions.actions.asks import Ask
 from executions.actions.decisions import Decision, decide_approval, withdraw_vote
 from executions.approvals.masking import mask_of
 from executions.approvals.requests import terms_of
-from flows.base.errors import ForbiddenError, NotFoundError
+from flows.base.errors import ForbiddenError, InvalidError, NotFoundError
+from flows.language.bundle import Bundle
+from flows.language.project import ProjectError
 
 router = Router(tags=["Approvals"])
 
 MOST_COUNTED = 100
+_TERMS = ("approvers", "exclude", "quorum", "fields", "wait_seconds")
 
 
 @router.get("/inbox", response=Inbox, auth=VIEWERS)
@@ -53,9 +60,34 @@ def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page
     return query.newest_first(present.for_requests(rows), show)
 
 
-@router.get("/approvals/{name}", response=Approval, auth=VIEWERS)
-def get_approval(request: MemberRequest, name: str) -> Approval:
-    return present.request(request.auth, access_approval(request.auth, name))
+@router.post("/approvals", response=Approval, auth=ASKERS)
+def ask(request: MemberRequest, body: AskBody, key: IdempotencyKey = "") -> Approval:
+    """Ask a person, with no flow. With an `Idempotency-Key`, the request is safe to repeat."""
+    details = {"details": body.details} if isinstance(body.details, str) else body.details
+    try:
+        files = {path: file.content for path, file in Bundle.from_data("", body.files, body.binaries).files.items()}
+    except ProjectError as error:
+        raise InvalidError(str(error)) from None
+    terms = {name: value for name in _TERMS if (value := getattr(body, name)) not in (None, [])}
+    terms |= {"escalate": [each.model_dump() for each in body.escalate]} if body.escalate else {}
+    asked = Ask(body.target, {name: as_text(value) for name, value in details.items()}, body.labels, files, terms)
+    return present.request(request.auth, asks.ask(request.auth, asked, key))
+
+
+@router.get("/approvals/{name}", response=Approval, auth=ASKERS)
+def get_approval(request: MemberRequest, name: str, wait: Wait = 0) -> Approval | Held:
+    """With `wait`, the answer is held for up to that many seconds, until the request closes."""
+    approval = access_approval(request.auth, name)
+    if wait and not approval.closed_at and HAS_WAITED not in request.META:
+        return Held(approval.attempt.execution_id, wait)
+    return present.request(request.auth, approval)
+
+
+@router.post("/approvals/{name}/cancel", response=Approval, auth=ASKERS)
+def cancel_ask(request: MemberRequest, name: str) -> Approval:
+    """Withdraw a request that came from outside."""
+    asks.cancel_ask(request.auth, name)
+    return _current(request, name)
 
 
 @router.get("/approvals/{name}/briefing", response=Briefing, auth=VIEWERS)
@@ -88,11 +120,15 @@ def decide(request: MemberRequest, name: str, body: DecisionBody) -> Approval:
         body.decision, body.comment or "", input_texts(body.fields or {}, json_names(form)), body.digest
     )
     decide_approval(request.auth, name, decision)
-    return get_approval(request, name)
+    return _current(request, name)
 
 
 @router.delete("/approvals/{name}/vote", response=Approval, auth=VIEWERS)
 def withdraw(request: MemberRequest, name: str) -> Approval:
     """Take back your approval, while the request still waits for the rest of its quorum."""
     withdraw_vote(request.auth, name)
-    return get_approval(request, name)
+    return _current(request, name)
+
+
+def _current(request: MemberRequest, name: str) -> Approval:
+    return present.request(request.auth, access_approval(request.auth, name))

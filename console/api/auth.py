@@ -9,8 +9,8 @@ from ninja.utils import check_csrf
 from flows.base.errors import ForbiddenError
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, Token, User
-from flows.workspaces.roles import Role
-from flows.workspaces.tokens import find_token
+from flows.workspaces.roles import Role, Scope
+from flows.workspaces.tokens import ONLY_ASKS, find_token
 
 
 class MemberRequest(HttpRequest):
@@ -22,13 +22,15 @@ class AccountRequest(HttpRequest):
 
 
 class ApiToken(HttpBearer):
-    def __init__(self, role: Role | None, *, is_enough: bool = True) -> None:
+    def __init__(self, role: Role | None, *, is_enough: bool = True, is_for_asking: bool = False) -> None:
         super().__init__()
-        self.role, self.is_enough = role, is_enough
+        self.role, self.is_enough, self.is_for_asking = role, is_enough, is_for_asking
 
     def authenticate(self, request: HttpRequest, token: str) -> Member | User | None:
         found = find_token(token.strip())
         asker = _asker(request, found.user, self.role, found) if found else None
+        if found and found.scope == Scope.ASK and not self.is_for_asking:
+            raise ForbiddenError(ONLY_ASKS)
         if asker and not self.is_enough:
             raise ForbiddenError("A token cannot make or change credentials. Sign in to the console for this.")
         return asker
@@ -68,6 +70,8 @@ def _asker(request: HttpRequest, user: User, role: Role | None, token: Token | N
 
 
 VIEWERS, EDITORS, ADMINS = ([ApiToken(role), SignInCookie(role)] for role in Role)
+# Every member, also with a token that can only ask.
+ASKERS = [ApiToken(Role.VIEWER, is_for_asking=True), SignInCookie(Role.VIEWER)]
 ACCOUNTS = [ApiToken(None), SignInCookie(None)]
 # For routes that make credentials. A leaked token could otherwise make one that outlasts it.
 SIGNED_IN_ADMINS = [ApiToken(Role.ADMIN, is_enough=False), SignInCookie(Role.ADMIN)]

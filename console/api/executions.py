@@ -46,6 +46,7 @@ from flows.workspaces.models import Member
 router = Router(tags=["Executions"])
 
 MAX_WAIT_SECONDS = 60
+Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)]
 IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", max_length=255)]
 _NO_FEEDBACK = RetryBody(feedback=None)
 ANY_OBJECT = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
@@ -85,9 +86,7 @@ def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> 
 
 
 @router.get("/flow-executions/{name}", response=Execution, auth=VIEWERS)
-def get_execution(
-    request: MemberRequest, name: str, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0
-) -> Execution | Held:
+def get_execution(request: MemberRequest, name: str, wait: Wait = 0) -> Execution | Held:
     """With `wait`, the answer is held for up to that many seconds, until the execution ends."""
     execution = access_execution(request.auth, name)
     if wait and not execution.finished_at and HAS_WAITED not in request.META:

@@ -49,5 +49,5 @@ def revoke_service_token(request: MemberRequest, account: str, id: int) -> None:
 
 
 def _issue(user: User, body: TokenBody, by: User) -> NewToken:
-    token, text = tokens.issue_token(user, body.name, body.days, by=by)
+    token, text = tokens.issue_token(user, body.name, body.days, by=by, scope=body.scope, approvers=body.approvers)
     return NewToken(**dict(Token.model_validate(token)), token=text)

@@ -11,9 +11,10 @@ import typer
 from console.cli.terminal import say
 from console.environment import SettingError
 from flows.base.errors import ActionError, CommandError
+from sayso_client import SaysoError
 
 _LOCAL, _HOSTING, _REMOTE = "With no server", "On the server's machine", "Against a server"
-_SETTINGS = "Set SAYSO_TOKEN to an API token. SAYSO_URL and SAYSO_WORKSPACE say where to go."
+_SETTINGS = "`sayso login` says where to go, and with which token. So do SAYSO_URL, SAYSO_WORKSPACE and SAYSO_TOKEN."
 
 # Each command or group of commands, with its panel in the help and its place in this package.
 _COMMANDS = {
@@ -28,6 +29,11 @@ _COMMANDS = {
     "doctor": (_HOSTING, "hosting.doctor:doctor"),
     "admin": (_HOSTING, "hosting.admin:app"),
     "audit": (_HOSTING, "hosting.audit:app"),
+    "login": (_REMOTE, "asking.login:login"),
+    "logout": (_REMOTE, "asking.login:logout"),
+    "ask": (_REMOTE, "asking.ask:ask"),
+    "hook": (_REMOTE, "asking.hook:app"),
+    "mcp": (_REMOTE, "asking.mcp:mcp"),
     "apply": (_REMOTE, "remote.flows:apply"),
     "flows": (_REMOTE, "remote.flows:app"),
     "triggers": (_REMOTE, "remote.triggers:app"),
@@ -69,7 +75,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         build_app(*sys.argv[1:2])()
-    except (CommandError, ActionError, SettingError) as error:
+    except (CommandError, ActionError, SettingError, SaysoError) as error:
         say(f"error: {error}", "red")
         sys.exit(2)
     except OSError as error:

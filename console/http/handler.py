@@ -75,13 +75,14 @@ class Handler(ASGIHandler):
                 await asyncio.wrap_future(thread.submit(response.close))
 
     async def _answer(self, request: ASGIRequest, receive: Any) -> HttpResponseBase:
-        began = time.monotonic()
-        response = await self._respond_in_thread(request)
-        if not isinstance(response, Held):
-            return response
-        await _while_connected(hub.wait_for_end(response, began), receive)
-        request.META[HAS_WAITED] = True
-        return await self._respond_in_thread(request)
+        began = asked = time.monotonic()
+        while isinstance(response := await self._respond_in_thread(request), Held):
+            deadline = began + response.seconds
+            await _while_connected(hub.wait_for_end(response.execution_id, asked, deadline), receive)
+            asked = time.monotonic()
+            if asked >= deadline or hub.is_closed:
+                request.META[HAS_WAITED] = True
+        return response
 
     async def _respond_in_thread(self, request: ASGIRequest) -> HttpResponseBase:
         with self._own_thread() as thread:

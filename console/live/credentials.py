@@ -14,6 +14,7 @@ from flows.base.errors import ForbiddenError, NotFoundError
 from flows.workspaces.credentials import unexpired
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, Token
+from flows.workspaces.roles import Scope
 from flows.workspaces.tokens import find_token
 
 
@@ -30,7 +31,7 @@ def admit(scope: Mapping[str, Any]) -> Credentials | None:
     workspace = scope["url_route"]["kwargs"]["workspace"]
     scheme, _, secret = headers.get("authorization", "").partition(" ")
     try:
-        if scheme.lower() == "bearer" and (token := find_token(secret.strip())):
+        if scheme.lower() == "bearer" and (token := find_token(secret.strip())) and token.scope == Scope.ALL:
             return Credentials(access_member(token.user, workspace, token=token), token_id=token.pk)
         if scope["user"].is_authenticated and _is_own_page(headers):
             return Credentials(access_member(scope["user"], workspace), session_key=scope["session"].session_key)

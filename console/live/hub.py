@@ -28,7 +28,7 @@ HAS_WAITED = "sayso.has_waited"
 
 
 class Held(HttpResponse):
-    """A response that is never sent. The handler calls the route again when the execution ends or time is up."""
+    """A response that is never sent. The handler calls the route again when there may be news, or time is up."""
 
     def __init__(self, execution_id: int, seconds: float) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class Hub:
         self._waiters: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
         # When each recent end was heard, for a request that is on its way from its route to its wait.
         self._just_ended: dict[int, float] = {}
-        self._is_closed = False
+        self.is_closed = False
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -59,24 +59,24 @@ class Hub:
         for feed in self._feeds.values():
             feed.sockets.discard(socket)
 
-    async def wait_for_end(self, held: Held, since: float) -> None:
-        """Wait for the end of an execution that the route found under way, at some monotonic time after `since`."""
-        if self._is_closed or self._just_ended.get(held.execution_id, 0) >= since:
+    async def wait_for_end(self, execution_id: int, since: float, deadline: float) -> None:
+        """Wait until the execution, or one of its requests, ends after `since`. Both times are monotonic."""
+        if self.is_closed or self._just_ended.get(execution_id, 0) >= since:
             return
-        woken, waiters = asyncio.Event(), self._waiters[held.execution_id]
+        woken, waiters = asyncio.Event(), self._waiters[execution_id]
         waiters.add(woken)
         try:
             with suppress(TimeoutError):
-                async with asyncio.timeout(held.seconds):
+                async with asyncio.timeout(deadline - time.monotonic()):
                     await woken.wait()
         finally:
             waiters.discard(woken)
             if not waiters:
-                del self._waiters[held.execution_id]
+                del self._waiters[execution_id]
 
     def close(self) -> None:
         """Stop the wait of every held request, so that each is answered now."""
-        self._is_closed = True
+        self.is_closed = True
         self._wake(self._waiters)
 
     def _wake(self, execution_ids: Iterable[int]) -> None:

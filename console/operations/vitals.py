@@ -18,7 +18,7 @@ def unfinished_executions() -> dict[str, int]:
 
 def executions_ended_within(period: timedelta) -> dict[str, int]:
     # The states are picked afterwards. Named in the query, they would lead it through all that have ever ended.
-    changed = _executions().filter(changed_at__gte=timezone.now() - period)
+    changed = _executions().filter(changed_at__gte=timezone.now() - period, is_ask=False)
     return _by_state(changed, ENDED - {State.SKIPPED})
 
 

@@ -11,6 +11,7 @@ from console.presenters.rounds import round_at
 from console.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
 from executions import models
 from executions.actions.access import why_files_are_closed
+from executions.actions.asks import may_cancel
 from executions.approvals.eligibility import Verdict, obstacle, open_vote_of, who_still_can
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
 from executions.approvals.masking import Mask, mask_of, shown
@@ -57,10 +58,12 @@ def request(member: Member, approval: models.Approval) -> Approval:
     closed = why_files_are_closed(member, approval, view.mask) if view.files else None
     return Approval(
         name=approval.name,
-        execution=execution.name,
-        flow=plan_of(execution.version_id).name,
-        step=approval.attempt.step,
+        execution="" if approval.is_ask else execution.name,
+        flow="" if approval.is_ask else plan_of(execution.version_id).name,
+        step="" if approval.is_ask else approval.attempt.step,
         target=view.target,
+        details=approval.details,
+        labels=approval.labels,
         tool_call=approval.tool_call and _requested(approval.tool_call, view.mask),
         blocked=approval.kind == ApprovalKind.BLOCK,
         note=view.note,
@@ -84,6 +87,7 @@ def request(member: Member, approval: models.Approval) -> Approval:
         cannot_decide_reason=hindrance and str(hindrance),
         decisions=[verdict for verdict in get_args(Verdict) if not obstacle(member, approval, verdict)],
         can_withdraw=open_vote_of(member, approval) is not None,
+        can_cancel=approval.is_ask and approval.closed_at is None and may_cancel(member, approval),
     )
 
 
@@ -96,9 +100,9 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
     ahead, has_more = consequences(approval)
     people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
     execution, attempts = approval.attempt.execution, evidence_of(approval)
-    mask = mask_of(execution)
+    mask, given = mask_of(execution), {} if approval.is_ask else execution.inputs
     inputs, shown_ahead = (
-        _masked(execution.inputs, mask),
+        _masked(given, mask),
         [_consequence(each, mask, is_call=approval.kind == ApprovalKind.TOOL_CALL) for each in ahead],
     )
     evidence = [_evidence(attempt, mask) for attempt in attempts]
@@ -108,7 +112,7 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
         inputs=inputs,
         evidence=evidence,
         consequences=shown_ahead,
-        masked=hides_outputs or inputs != execution.inputs or shown_ahead != ahead,
+        masked=hides_outputs or inputs != given or shown_ahead != ahead,
         has_more_consequences=has_more,
         still_can=list(people[:_MOST_NAMED]),
         still_can_count=people.count(),

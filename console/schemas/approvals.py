@@ -29,6 +29,27 @@ class DecisionBody(Body):
     digest: str | None = Field(None, description="The digest of the request that was read: 409 if it is not current.")
 
 
+class Escalation(Body):
+    after_seconds: int
+    to: list[str]
+
+
+class AskBody(Body):
+    target: str = Field(description="The question, in up to 64 KiB.")
+    details: dict[str, Any] | str = Field(
+        {}, description="Facts to show, in up to 64 KiB. A `command` is shown as a command, and a `diff` as a diff."
+    )
+    files: dict[str, str] = Field({}, description="Text by path. With `binaries`, up to 20 files and 8 MiB.")
+    binaries: dict[str, str] = Field({}, description="Base64 by path.")
+    approvers: list[str] | None = Field(None, description="Editors and admins, unless the token has its own.")
+    exclude: list[str] | None = None
+    escalate: list[Escalation] | None = None
+    quorum: int | None = None
+    fields: list[dict[str, Any]] | None = Field(None, description="A form, as an approval step has it.")
+    wait_seconds: int | None = Field(None, ge=1, description="Until it expires: a day by default, and a week at most.")
+    labels: dict[str, str] = Field({}, max_length=20)
+
+
 class Vote(Answer):
     by: str
     decision: Verdict
@@ -56,10 +77,12 @@ class RequestedCall(Answer):
 
 class Approval(Answer):
     name: str
-    execution: str
+    execution: str = Field(description="Empty for a request from outside, as `flow` and `step` are.")
     flow: str
     step: str
     target: str
+    details: dict[str, str] | None = Field(description="Null unless it is from outside. What is no string is JSON.")
+    labels: dict[str, str]
     tool_call: RequestedCall | None = Field(description="Set if it is a model agent that asks, about one call.")
     blocked: bool = Field(
         description="It is about a blocked step: approving retries that, with the comment as feedback, "
@@ -67,7 +90,7 @@ class Approval(Answer):
     )
     note: str = Field(description="Why it is asked, where that is not plain, and where a secret is masked.")
     state: ApprovalState
-    digest: str = Field(description="Covers the target and the files.")
+    digest: str = Field(description="Covers the target, the details and the files.")
     approvers: list[str]
     quorum: int
     self_approval: bool
@@ -86,6 +109,7 @@ class Approval(Answer):
     cannot_decide_reason: str | None
     decisions: list[Verdict] = Field(description="All that the caller can do now. A barred starter can still deny.")
     can_withdraw: bool = Field(description="The caller has approved it, and it still waits for the rest of its quorum.")
+    can_cancel: bool = Field(description="It is open and from outside, and the caller can withdraw it.")
 
 
 class Inbox(Answer):

@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from console.schemas.base import Answer, Body
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
-from flows.workspaces.roles import Role
+from flows.workspaces.roles import Role, Scope
 
 Username = Annotated[
     str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=150, pattern=r"^[^\x00]*$")
@@ -84,11 +84,15 @@ class WorkspaceBody(Body):
 class TokenBody(Body):
     name: str = Field(description="What it is for, in up to 100 characters.")
     days: int = Field(TOKEN_DAYS, ge=1, le=LONGEST_TOKEN_DAYS, description="Until it expires.")
+    scope: Scope = Field(Scope.ALL, description="With `ask`, it can only make requests, and read and withdraw those.")
+    approvers: list[str] = Field([], max_length=50, description="With `ask`: the only approvers that it can name.")
 
 
 class Token(Answer):
     id: int
     name: str
+    scope: Scope
+    approvers: list[str]
     created_at: datetime
     expires_at: datetime
     last_used_at: datetime | None = Field(description="To within five minutes.")

@@ -17,11 +17,12 @@ from flows.compiled import plan_of
 from flows.language.plan import ApprovalStep
 from flows.language.text import storable
 from flows.workspaces.models import Member
-from flows.workspaces.roles import Role
+from flows.workspaces.roles import Role, Scope
+from flows.workspaces.tokens import ONLY_ASKS
 
 
 def executions_of(member: Member) -> QuerySet[Execution]:
-    return Execution.objects.filter(workspace=member.workspace)
+    return Execution.objects.filter(workspace=member.workspace, is_ask=False)
 
 
 def executions_of_flow(member: Member, name: str) -> QuerySet[Execution]:
@@ -38,7 +39,7 @@ def access_execution(member: Member, name: str) -> Execution:
 
 @prepared
 def _named(workspace_id: int, name: str) -> QuerySet[Execution]:
-    return Execution.objects.filter(workspace=workspace_id, name=name)
+    return Execution.objects.filter(workspace=workspace_id, name=name, is_ask=False)
 
 
 def check_step(execution: Execution, step: str) -> None:
@@ -119,6 +120,8 @@ def approvals_in(execution_id: int) -> QuerySet[Approval]:
 
 def access_approval(member: Member, name: str) -> Approval:
     approval = approvals_of(member).select_related("attempt__execution").filter(name=name).first()
+    if member.token and member.token.scope == Scope.ASK and not (approval and approval.token_id == member.token.pk):
+        raise ForbiddenError(ONLY_ASKS)
     if approval is None:
         raise NotFoundError(f"There is no approval '{name}' in this workspace.")
     return approval
@@ -154,6 +157,10 @@ def waiting_for(
     entries = InboxEntry.objects.filter(~Exists(voted), workspace=member.workspace).exclude(
         Q(approval__barred=member.user) | Q(approval__barred_author=member.user)
     )
+    if member.token:
+        entries = entries.exclude(
+            approval__attempt__execution__is_ask=True, approval__attempt__execution__started_by=member.user
+        )
     if after:
         deadline, last_id = after
         entries = entries.filter(Q(expires_at__gt=deadline) | Q(approval_id__gt=last_id), expires_at__gte=deadline)

@@ -46,7 +46,9 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
     with begin_transition(approval.attempt.execution_id, member.user) as transition:
         approval.refresh_from_db(fields=["state"])
         _lapse_votes(transition, approval)
-        if error := obstacle(access_member(member.user, member.workspace.name), approval, decision.verdict):
+        if error := obstacle(
+            access_member(member.user, member.workspace.name, token=member.token), approval, decision.verdict
+        ):
             raise error
         if decision.digest not in (None, view.digest):
             raise ConflictError("This is not the request that you read: its digest differs. Read it again.")
@@ -134,6 +136,8 @@ def _audit_detail(vote: Vote, view: ShownRequest) -> audit.Detail:
         "fields": {name: mask.text(value) for name, value in vote.fields.items()},
         "digest": view.digest,
     }
+    if vote.approval.is_ask:
+        detail |= {"flow": "", "details": vote.approval.details}
     if call := vote.approval.tool_call:
         agent = agent_of(call.receipt.agent_version_id).name
         detail["tool_call"] = {"agent": agent, "tool": call.tool, "arguments": mask.text(call.arguments)}

@@ -33,7 +33,7 @@ def try_draft(member: Member, source: str, prompt: str) -> Execution:
 
 def keep_draft(member: Member, source: str) -> Version:
     agent = documents_of(source, "Agent")[0]
-    return _keep(member, DRAFT, agent.metadata["name"], agent.source)
+    return keep_hidden(member, DRAFT, agent.metadata["name"], agent.source)
 
 
 def trial_flow(member: Member, agent: str) -> Version:
@@ -41,10 +41,10 @@ def trial_flow(member: Member, agent: str) -> Version:
     prompt = f"${{{{ inputs.{PROMPT_INPUT} }}}}"
     step = {"id": "agent", "kind": "agent", "agent": agent, "input": prompt, "retry": {"max": 0}}
     spec = {"inputs": [{"name": PROMPT_INPUT, "required": True}], "steps": [step]}
-    return _keep(member, TRIAL, name, write_document("Flow", {"name": name}, spec))
+    return keep_hidden(member, TRIAL, name, write_document("Flow", {"name": name}, spec))
 
 
-def _keep(member: Member, kind: str, name: str, source: str) -> Version:
+def keep_hidden(member: Member, kind: str, name: str, source: str) -> Version:
     definitions = Definition.objects.select_for_update()
     definition, _ = definitions.get_or_create(workspace=member.workspace, kind=kind, name=name)
     current = definition.current

@@ -39,6 +39,9 @@ def obstacle(member: Member, approval: Approval, verdict: Verdict = "approve") -
     """What keeps this member from this decision now, if anything."""
     if member.user.is_service:
         return ForbiddenError("A service account cannot decide. That takes a person.")
+    # Whatever asks may be able to read the account's other tokens too.
+    if member.token and approval.is_ask and approval.attempt.execution.started_by_id == member.user_id:
+        return ForbiddenError("No token can decide a request that its own account asked. Sign in to the console.")
     if approver_keys(member).isdisjoint(approval.approvers):
         who = " or ".join(_in_words(Approver(each)) for each in approval.approvers)
         return ForbiddenError(f"Only {who} may decide this request.")

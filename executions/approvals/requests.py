@@ -61,6 +61,8 @@ def open_request(
     ]
     covered = [question.target, *([each.path, each.digest] for each in attachments)]
     covered += filter(None, [plan_of(execution.version_id).files_digest])
+    asked = {name: json.loads(execution.inputs[name]) for name in ("details", "labels")} if execution.is_ask else {}
+    covered += asked.values()
     approval = Approval(
         attempt=attempt,
         name=attempt.name,
@@ -72,6 +74,7 @@ def open_request(
         digest=digest_of(json.dumps(covered)),
         note=" ".join(filter(None, (question.note, *deleted))),
         target=question.target,
+        **asked,
     )
     publish_request(approval, attachments, journal)
     return approval
@@ -107,6 +110,7 @@ def close_request(approval: Approval, state: ApprovalState, reason: str, journal
     approval.save(update_fields=["state", "closed_at"])
     approval.inbox_entries.all().delete()
     approval.deliveries.all().delete()
+    journal.has_closed_request = True
     journal.add("approval", state, reason, approval.attempt.step, approval.attempt.n)
 
 

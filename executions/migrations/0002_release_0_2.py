@@ -209,6 +209,48 @@ class Migration(migrations.Migration):
         migrations.AddField(model_name="execution", name="environment_secrets", field=models.JSONField(default=list)),
         *business_keys(),
         migrations.AddField(model_name="item", name="retry_at", field=models.DateTimeField(null=True)),
+        migrations.RemoveIndex(
+            model_name="execution",
+            name="root_executions_by_time",
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="details",
+            field=models.JSONField(null=True),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="labels",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="token",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="workspaces.token"
+            ),
+        ),
+        migrations.AddField(
+            model_name="execution",
+            name="is_ask",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(
+                condition=models.Q(("depth", 0), ("is_ask", False)),
+                fields=["workspace", "created_at"],
+                name="root_executions_by_time",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="execution",
+            index=models.Index(
+                condition=models.Q(("is_ask", True)),
+                fields=["workspace", "started_by", "finished_at"],
+                name="asks_by_account",
+            ),
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

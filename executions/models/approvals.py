@@ -9,7 +9,7 @@ from django.db.models import Index, Q, UniqueConstraint
 from executions.engine.states import ApprovalState
 from executions.models.agents import ToolCall
 from executions.models.attempts import Attempt
-from flows.workspaces.models import User, Workspace
+from flows.workspaces.models import Token, User, Workspace
 
 # Stands for "no deadline" where rows are sorted by theirs.
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
@@ -48,6 +48,10 @@ class Approval(models.Model):
     digest = models.CharField(max_length=71)
     note = models.TextField(blank=True)
     target = models.TextField()
+    # For a request from outside: the facts that it shows, its labels, and the token that made it, if that still exists.
+    details = models.JSONField(null=True)
+    labels = models.JSONField(default=dict)
+    token = models.ForeignKey(Token, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = (UniqueConstraint(fields=["workspace", "name"], name="one_approval_a_name"),)
@@ -55,6 +59,10 @@ class Approval(models.Model):
             Index(fields=["workspace", "state"], name="approvals_by_state"),
             Index(fields=["workspace", "closed_at"], name="approvals_by_closing"),
         )
+
+    @property
+    def is_ask(self) -> bool:
+        return self.details is not None
 
 
 class InboxEntry(models.Model):

@@ -31,6 +31,8 @@ class Execution(models.Model):
     idempotency_key = models.CharField(max_length=255, null=True)
     parent_attempt = models.ForeignKey("Attempt", models.CASCADE, null=True, related_name="children")
     depth = models.PositiveSmallIntegerField(default=0)
+    # It only holds a request that came from outside, and is shown nowhere as an execution.
+    is_ask = models.BooleanField(default=False)
     # Whether the step that called it is behind an approval, in its own flow or through its callers.
     behind_approval = models.BooleanField(default=False)
     # The digest of the zip of files that its caller handed to it, which is in the caller's store.
@@ -80,13 +82,16 @@ class Execution(models.Model):
         indexes = (
             # One for each filter of the listing, which is sorted by time.
             Index(fields=["workspace", "created_at"], name="executions_by_time"),
-            Index(fields=["workspace", "created_at"], condition=Q(depth=0), name="root_executions_by_time"),
+            Index(
+                fields=["workspace", "created_at"], condition=Q(depth=0, is_ask=False), name="root_executions_by_time"
+            ),
             Index(fields=["workspace", "state", "created_at"], name="executions_by_state"),
             Index(fields=["workspace", "started_by", "created_at"], name="executions_by_starter"),
             Index(fields=["flow", "created_at"], name="executions_by_flow"),
             Index(fields=["flow", "state", "created_at"], name="executions_by_flow_state"),
             Index(fields=["workspace", "changed_at"], name="executions_by_change"),
             Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="executions_due"),
+            Index(fields=["workspace", "started_by", "finished_at"], condition=Q(is_ask=True), name="asks_by_account"),
         )
 
     @property
@@ -104,7 +109,7 @@ class Execution(models.Model):
 
     def name_within(self, step_id: str, suffix: int | str) -> str:
         """The name of an attempt or a request. It has no `/`, so that it fits in one segment of a URL."""
-        return f"{self.name}.{step_id.replace('/', '~')}.{suffix}"
+        return self.name if self.is_ask else f"{self.name}.{step_id.replace('/', '~')}.{suffix}"
 
 
 class Event(models.Model):

@@ -21,6 +21,8 @@ class Journal:
         self.actor = ""
         # It goes with the next entry, and so costs no statement of its own.
         self.note: Note | None = None
+        # A caller may be waiting for that, as for the execution's end.
+        self.has_closed_request = False
 
     def add(
         self, type: EntryType, state: str = "", reason: str = "", step: str = "", attempt: int | None = None

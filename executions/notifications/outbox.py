@@ -32,7 +32,11 @@ def announce_request(approval: Approval, question: str) -> None:
     if not channels:
         return
     execution = approval.attempt.execution
-    subject = f"{execution.name}, step {approval.attempt.step}"
+    subject = (
+        f"{execution.name}, from {inert(execution.starter)}"
+        if approval.is_ask
+        else f"{execution.name}, step {approval.attempt.step}"
+    )
     body = f"{inert(question)}\n\n{page_url(execution.workspace, 'inbox', approval.name)}"
     _post(channels, Topic.APPROVAL_REQUESTED, approval.created_at, f"Approval needed: {subject}", body, approval)
     if approval.expires_at != NEVER:

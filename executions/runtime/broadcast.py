@@ -19,6 +19,7 @@ class Nudge(TypedDict):
     type: Literal["nudge"]
     # Each is a workspace's id and an execution's.
     changed: list[tuple[int, int]]
+    # The execution has ended, or one of its requests has.
     ended: bool
 
 

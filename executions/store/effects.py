@@ -84,7 +84,7 @@ class Effects:
     def _follow_execution(self, state: State) -> None:
         execution = self._execution
         follow_queue(execution, state)
-        if state is State.FAILED and not execution.parent_attempt_id:
+        if state is State.FAILED and not (execution.parent_attempt_id or execution.is_ask):
             announce_failure(execution, self._now)
         elif state is State.CANCELLED:
             if not execution.abandoned:

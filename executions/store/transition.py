@@ -88,7 +88,9 @@ class Transition:
             dispatch(Task.RUN_ATTEMPT, attempt.pk)
         if self.journal.flush():
             self._columns |= {"seq": execution.seq, "changed_at": self.now}
-            broadcast(execution.workspace_id, execution.pk, ended=execution.state in ENDED)
+            broadcast(
+                execution.workspace_id, execution.pk, ended=execution.state in ENDED or self.journal.has_closed_request
+            )
         if self._columns:
             rows.update(Execution, {"id": execution.pk}, **self._columns)
         if due_at := self._columns.get("due_at"):

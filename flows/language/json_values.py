@@ -17,6 +17,8 @@ from flows.language.wording import printable, quoted
 
 MAX_NESTING = 100
 MAX_REQUEST_VALUES = 100_000
+# The files of a request from outside, which travel inside its JSON.
+MAX_ASKED_FILE_BYTES = 8 * 1024 * 1024
 # Other services write webhook deliveries, and 4 MiB of their JSON can hold more values.
 MAX_DELIVERY_VALUES = 250_000
 

@@ -25,7 +25,7 @@ def access_member(user: User, workspace: str, role: Role = Role.VIEWER, token: T
         raise ForbiddenError(f"This token was made before you were removed from '{workspace}'. Make a new one.")
     if not member.has_role(role):
         raise ForbiddenError(f"This takes the {role} role, and yours is {member.role}.")
-    member.user = user
+    member.user, member.token = user, token
     return member
 
 

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from flows.workspaces.roles import Role
+from flows.workspaces.roles import Role, Scope
 
 
 class User(AbstractBaseUser):
@@ -38,6 +38,8 @@ class Member(models.Model):
     role = models.CharField(max_length=16)
     # When the account was last removed from this workspace. Its tokens from before then stay shut out.
     removed_at = models.DateTimeField(null=True)
+    # No column: the token with which the member is acting, unless they have signed in.
+    token: "Token | None" = None
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["workspace", "user"], name="one_role_a_workspace"),)
@@ -62,6 +64,9 @@ class Token(Credential):
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
+    scope = models.CharField(max_length=16, default=Scope.ALL.value)
+    # The only approvers that its requests can name. Empty for any.
+    approvers = models.JSONField(default=list)
     last_used_at = models.DateTimeField(null=True)
     # None if it was made on the server's command line.
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)

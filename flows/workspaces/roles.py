@@ -12,3 +12,11 @@ class Role(StrEnum):
         """This role and those below it."""
         ranks = list(Role)
         return ranks[: ranks.index(self) + 1]
+
+
+class Scope(StrEnum):
+    """What a token may do, within its account's role."""
+
+    ALL = "all"
+    # Only make requests for approval, and read and withdraw those.
+    ASK = "ask"

@@ -1,5 +1,6 @@
 """API tokens."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
@@ -8,24 +9,41 @@ from django.utils import timezone
 from flows.base.errors import ConflictError, InvalidError, NotFoundError
 from flows.base.rows import prepared
 from flows.base.write import write
+from flows.language.yaml_format.language import APPROVER
 from flows.workspaces import audit, credentials
 from flows.workspaces.lifetimes import TOKEN_DAYS
 from flows.workspaces.models import Token, User
+from flows.workspaces.roles import Scope
 
+ONLY_ASKS = "This token can only ask for approval, and read and withdraw its own requests."
 # Noting every use would put a synced write in every request.
 _USE_NOTED_EVERY = timedelta(minutes=5)
 
 
-def issue_token(user: User, name: str, days: int = TOKEN_DAYS, *, by: User | None = None) -> tuple[Token, str]:
+def issue_token(
+    user: User,
+    name: str,
+    days: int = TOKEN_DAYS,
+    *,
+    by: User | None = None,
+    scope: Scope = Scope.ALL,
+    approvers: Sequence[str] = (),
+) -> tuple[Token, str]:
     """Returns the token and its text, which cannot be had again."""
     if not (name.strip() and name.isprintable() and len(name) <= 100):
         raise InvalidError("A token needs a name of up to 100 characters, on one line.")
+    if approvers and scope != Scope.ASK:
+        raise InvalidError("Only a token with the scope `ask` can have fixed approvers.")
+    if wrong := [each for each in approvers if not APPROVER.pattern.fullmatch(each)]:
+        raise InvalidError(f"{wrong[0][:160]!r} is not an approver. {APPROVER.rule}")
     if not user.is_active:
         raise ConflictError(f"'{user.username}' is disabled.")
     text, expires_at = f"sayso_{credentials.new_text()}", timezone.now() + timedelta(days=days)
+    limits = {"scope": scope.value, "approvers": list(dict.fromkeys(approvers))} if scope != Scope.ALL else {}
     with write():
-        token = user.tokens.create(name=name, digest=credentials.digest_of(text), expires_at=expires_at, created_by=by)
-        audit.record_for_account(user, by, "token.create", {"name": name, "days": days})
+        digest = credentials.digest_of(text)
+        token = user.tokens.create(name=name, digest=digest, expires_at=expires_at, created_by=by, **limits)
+        audit.record_for_account(user, by, "token.create", {"name": name, "days": days, **limits})
     return token, text
 
 

@@ -21,6 +21,7 @@ BENCHMARKS = [
     "sockets",
     "artifacts",
     "backtest",
+    "asking",
 ]
 
 for name in sys.argv[1:] or BENCHMARKS:

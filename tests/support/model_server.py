@@ -95,16 +95,19 @@ def _messages(reply, serial):
 def _responses(reply, serial):
     response = {"id": f"resp_{serial}", "object": "response", "created_at": 1, "model": "small", "output": []}
     body = [{"type": "response.created", "response": response | {"status": "in_progress"}}]
-    place = {"item_id": f"msg_{serial}", "output_index": 0, "content_index": 0}
+    place, items = {"item_id": f"msg_{serial}", "output_index": 0, "content_index": 0}, []
     body += [{"type": "response.output_text.delta", "delta": piece, **place} for piece in reply.pieces]
     for n, (name, arguments) in enumerate(reply.sent_calls, start=1):
         ids = {"id": f"fc_{serial}_{n}", "call_id": f"call_{serial}_{n}"}
         item = {"type": "function_call", "name": name, "arguments": "", **ids}
         body.append({"type": "response.output_item.added", "output_index": n, "item": item})
+        items.append(item | {"arguments": arguments})
         delta = {"item_id": ids["id"], "output_index": n, "delta": arguments}
         body.append({"type": "response.function_call_arguments.delta", **delta})
     status = "incomplete" if reply.ending == "length" else "completed"
-    ended = response | {"status": status}
+    content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+    message = {"type": "message", "id": place["item_id"], "role": "assistant", "status": status, "content": content}
+    ended = response | {"status": status, "output": [message] * bool(reply.text) + items}
     if reply.ending == "length":
         ended["incomplete_details"] = {"reason": "max_output_tokens"}
     if reply.usage:

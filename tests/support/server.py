@@ -41,7 +41,8 @@ def clean_environment(**variables):
     """With a contributor's own keys left in, a test could reach a real provider."""
     left_out = ("SAYSO_", "DJANGO_", "OPENAI_", "ANTHROPIC_")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
-    return inherited | variables
+    # Nor may a test use the token that `sayso login` stored.
+    return inherited | {"XDG_CONFIG_HOME": os.devnull} | variables
 
 
 def sayso(*arguments, env=None, stdin="", cwd=None):

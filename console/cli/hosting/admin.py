@@ -7,11 +7,11 @@ import typer
 
 from console.cli.hosting.backups import backup, restore
 from console.cli.hosting.opening import open_data_folder
-from console.cli.remote.client import server_url
 from console.cli.terminal import say, show
 from console.environment import as_meant
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
-from flows.workspaces.roles import Role
+from flows.workspaces.roles import Role, Scope
+from sayso_client.login import find_login
 
 if TYPE_CHECKING:
     from flows.workspaces.models import User
@@ -53,12 +53,16 @@ def token(
     days: Annotated[
         int, typer.Option(min=1, max=LONGEST_TOKEN_DAYS, metavar="N", help="Days until it expires.")
     ] = TOKEN_DAYS,
+    scope: Annotated[Scope, typer.Option(help="With ask, it can only make, read and withdraw requests.")] = Scope.ALL,
+    approvers: Annotated[
+        list[str] | None, typer.Option("--approver", metavar="WHO", help="With --scope ask: whom it asks. Repeatable.")
+    ] = None,
 ) -> None:
     """Print a new API token that acts as this account."""
     user = _open_account(name)
     from flows.workspaces.tokens import issue_token
 
-    _, text = issue_token(user, label, days)
+    _, text = issue_token(user, label, days, scope=scope, approvers=approvers or ())
     show(text)
 
 
@@ -147,4 +151,4 @@ def _show_password_link(user: "User") -> None:
     from flows.workspaces.passwords import password_link
 
     say("This link sets the password. It works once, within a day:")
-    show(password_link(user, base_url() or server_url()))
+    show(password_link(user, base_url() or find_login().url))

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from console.cli.options import Fields, JsonFlag, Limit, named_values
-from console.cli.remote.client import Client, route
+from console.cli.remote.client import Client
 from console.cli.terminal import Json, say, show, show_json, show_table
+from sayso_client.login import route
 
 app = typer.Typer(name="approvals", help="Read and decide approval requests on a server.", no_args_is_help=True)
 
@@ -69,6 +70,12 @@ def withdraw(name: Name, as_json: JsonFlag = False) -> None:
     _report(Client().delete(route("approvals", name, "vote")), as_json)
 
 
+@app.command()
+def cancel(name: Name, as_json: JsonFlag = False) -> None:
+    """Withdraw a request that `sayso ask` or a program made."""
+    _report(Client().withdraw(name).data, as_json)
+
+
 def _show_briefing(client: Client, approval: Json) -> None:
     from console.cli.briefing import briefing_lines
 
@@ -94,6 +101,8 @@ def _report(approval: Json, as_json: bool) -> None:
         return
     show(f"{approval['name']}: {approval['state']}\n\n{approval['target']}\n")
     facts = {
+        **{f"  {name}": value for name, value in (approval["details"] or {}).items()},
+        "Labels": ", ".join(f"{name}={value}" for name, value in approval["labels"].items()),
         "Note": approval["note"],
         "Started by": approval["started_by"],
         "Approvers": ", ".join(approval["approvers"]),

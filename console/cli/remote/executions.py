@@ -10,10 +10,12 @@ import typer
 from console.cli.following import Progress, conclude, headline, is_stopping, output_lines, queued_line, step_line
 from console.cli.options import Inputs, JsonFlag, Limit, Project, Version, named_values
 from console.cli.project import find_project
-from console.cli.remote.client import Client, UnreachableError, route
+from console.cli.remote.client import Client
 from console.cli.terminal import Json, say, show, show_json, show_table
 from executions.engine.states import ENDED, State
 from flows.base.errors import CommandError
+from sayso_client import UnreachableError
+from sayso_client.login import route
 
 app = typer.Typer(name="executions", help="Start, watch and steer executions on a server.", no_args_is_help=True)
 

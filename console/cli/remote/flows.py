@@ -8,9 +8,10 @@ import typer
 
 from console.cli.options import JsonFlag, Limit, Project, Version
 from console.cli.remote import executions
-from console.cli.remote.client import Client, route
+from console.cli.remote.client import Client
 from console.cli.terminal import say, show, show_json, show_table
 from flows.base.errors import CommandError
+from sayso_client.login import route
 
 app = typer.Typer(name="flows", help="Save, read and start the flows on a server.", no_args_is_help=True)
 app.command()(executions.start)

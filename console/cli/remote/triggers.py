@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from console.cli.options import JsonFlag
-from console.cli.remote.client import Client, route
+from console.cli.remote.client import Client
 from console.cli.remote.executions import Flow
 from console.cli.terminal import Json, show, show_json, show_table
+from sayso_client.login import route
 
 app = typer.Typer(name="triggers", help="List, pause and resume a flow's triggers on a server.", no_args_is_help=True)
 

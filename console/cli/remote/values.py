@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from console.cli.options import JsonFlag
-from console.cli.remote.client import Client, route
+from console.cli.remote.client import Client
 from console.cli.terminal import Json, show, show_json, show_table
 from console.environment import as_meant
 from executions.content.display import decoded
 from flows.base.errors import CommandError
+from sayso_client.login import route
 
 secrets_app = typer.Typer(name="secrets", help="Set, list and delete secrets on a server.", no_args_is_help=True)
 vars_app = typer.Typer(name="vars", help="Set, list and delete variables on a server.", no_args_is_help=True)
@@ -80,7 +81,7 @@ def _set(kind: str, name: str, value: str, environment: str | None) -> None:
         # A misspelt name would otherwise make an environment that has no protection.
         client.get(route("environments", environment))
         client.put(route("environments", environment), {kind: {name: value}})
-    show(f"Set {name} in {environment or client.workspace}.")
+    show(f"Set {name} in {environment or client.login.workspace}.")
 
 
 def _delete(kind: str, name: str, environment: str | None) -> None:
@@ -91,7 +92,7 @@ def _delete(kind: str, name: str, environment: str | None) -> None:
         client.put(route("environments", environment), {kind: {name: None}})
     else:
         raise CommandError(f"The environment '{environment}' has no {name}.")
-    show(f"Deleted {name} from {environment or client.workspace}.")
+    show(f"Deleted {name} from {environment or client.login.workspace}.")
 
 
 def _list(kind: str, environment: str | None, as_json: bool, *columns: str) -> None:

@@ -111,6 +111,16 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("workspace", "name"), name="one_environment_a_name")]
             },
         ),
+        migrations.AddField(
+            model_name="token",
+            name="approvers",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="token",
+            name="scope",
+            field=models.CharField(default="all", max_length=16),
+        ),
         migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
         migrations.RunPython(note_removals, migrations.RunPython.noop),
         migrations.RunPython(note_token_creators, migrations.RunPython.noop),

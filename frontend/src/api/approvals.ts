@@ -68,6 +68,14 @@ export function useWithdrawVote({ name, execution }: Approval, onSuccess: () => 
   });
 }
 
+export function useCancelAsk({ name }: Approval) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: () => api.POST(`${WS}/approvals/{name}/cancel`, { params: { path: { workspace, name } } }),
+    onSettled: () => refresh(keys.approvals(workspace)),
+  });
+}
+
 function refreshAfterVote(workspace: string, execution: string) {
   return Promise.all([refresh(keys.approvals(workspace)), refresh(keys.execution(workspace, execution))]);
 }

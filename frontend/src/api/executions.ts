@@ -45,8 +45,9 @@ function executionQuery(workspace: string, name: string) {
   });
 }
 
+/** A request from outside names no execution, so nothing is loaded for an empty name. */
 export function useExecution(name: string) {
-  return useQuery(executionQuery(useWorkspace().workspace, name));
+  return useQuery({ ...executionQuery(useWorkspace().workspace, name), enabled: Boolean(name) });
 }
 
 const loadedOnes = (queries: { data?: Execution }[]) => queries.flatMap(({ data }) => data ?? []);

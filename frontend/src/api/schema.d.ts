@@ -1573,7 +1573,11 @@ export interface paths {
         /** List Approvals */
         get: operations["list_approvals"];
         put?: never;
-        post?: never;
+        /**
+         * Ask
+         * @description Ask a person, with no flow. With an `Idempotency-Key`, the request is safe to repeat.
+         */
+        post: operations["ask"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1587,10 +1591,33 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Approval */
+        /**
+         * Get Approval
+         * @description With `wait`, the answer is held for up to that many seconds, until the request closes.
+         */
         get: operations["get_approval"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Ask
+         * @description Withdraw a request that came from outside.
+         */
+        post: operations["cancel_ask"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2570,12 +2597,21 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /**
+         * Scope
+         * @description What a token may do, within its account's role.
+         * @enum {string}
+         */
+        Scope: "all" | "ask";
         /** Token */
         Token: {
             /** Id */
             id: number;
             /** Name */
             name: string;
+            scope: components["schemas"]["Scope"];
+            /** Approvers */
+            approvers: string[];
             /**
              * Created At
              * Format: date-time
@@ -2598,6 +2634,9 @@ export interface components {
             id: number;
             /** Name */
             name: string;
+            scope: components["schemas"]["Scope"];
+            /** Approvers */
+            approvers: string[];
             /**
              * Created At
              * Format: date-time
@@ -2632,6 +2671,17 @@ export interface components {
              * @default 90
              */
             days?: number;
+            /**
+             * @description With `ask`, it can only make requests, and read and withdraw those.
+             * @default all
+             */
+            scope?: components["schemas"]["Scope"];
+            /**
+             * Approvers
+             * @description With `ask`: the only approvers that it can name.
+             * @default []
+             */
+            approvers?: string[];
         };
         /** InvitationPreview */
         InvitationPreview: {
@@ -5782,7 +5832,10 @@ export interface components {
         Approval: {
             /** Name */
             name: string;
-            /** Execution */
+            /**
+             * Execution
+             * @description Empty for a request from outside, as `flow` and `step` are.
+             */
             execution: string;
             /** Flow */
             flow: string;
@@ -5790,6 +5843,17 @@ export interface components {
             step: string;
             /** Target */
             target: string;
+            /**
+             * Details
+             * @description Null unless it is from outside. What is no string is JSON.
+             */
+            details: {
+                [key: string]: string;
+            } | null;
+            /** Labels */
+            labels: {
+                [key: string]: string;
+            };
             /** @description Set if it is a model agent that asks, about one call. */
             tool_call: components["schemas"]["RequestedCall"] | null;
             /**
@@ -5805,7 +5869,7 @@ export interface components {
             state: components["schemas"]["ApprovalState"];
             /**
              * Digest
-             * @description Covers the target and the files.
+             * @description Covers the target, the details and the files.
              */
             digest: string;
             /** Approvers */
@@ -5861,6 +5925,11 @@ export interface components {
              * @description The caller has approved it, and it still waits for the rest of its quorum.
              */
             can_withdraw: boolean;
+            /**
+             * Can Cancel
+             * @description It is open and from outside, and the caller can withdraw it.
+             */
+            can_cancel: boolean;
         };
         /** File */
         File: {
@@ -5941,6 +6010,75 @@ export interface components {
              * @description The voter stopped being an approver while the request was open.
              */
             lapsed: boolean;
+        };
+        /** AskBody */
+        AskBody: {
+            /**
+             * Target
+             * @description The question, in up to 64 KiB.
+             */
+            target: string;
+            /**
+             * Details
+             * @description Facts to show, in up to 64 KiB. A `command` is shown as a command, and a `diff` as a diff.
+             * @default {}
+             */
+            details?: {
+                [key: string]: unknown;
+            } | string;
+            /**
+             * Files
+             * @description Text by path. With `binaries`, up to 20 files and 8 MiB.
+             * @default {}
+             */
+            files?: {
+                [key: string]: string;
+            };
+            /**
+             * Binaries
+             * @description Base64 by path.
+             * @default {}
+             */
+            binaries?: {
+                [key: string]: string;
+            };
+            /**
+             * Approvers
+             * @description Editors and admins, unless the token has its own.
+             */
+            approvers?: string[] | null;
+            /** Exclude */
+            exclude?: string[] | null;
+            /** Escalate */
+            escalate?: components["schemas"]["Escalation"][] | null;
+            /** Quorum */
+            quorum?: number | null;
+            /**
+             * Fields
+             * @description A form, as an approval step has it.
+             */
+            fields?: {
+                [key: string]: unknown;
+            }[] | null;
+            /**
+             * Wait Seconds
+             * @description Until it expires: a day by default, and a week at most.
+             */
+            wait_seconds?: number | null;
+            /**
+             * Labels
+             * @default {}
+             */
+            labels?: {
+                [key: string]: string;
+            };
+        };
+        /** Escalation */
+        Escalation: {
+            /** After Seconds */
+            after_seconds: number;
+            /** To */
+            to: string[];
         };
         /**
          * Briefing
@@ -9798,7 +9936,78 @@ export interface operations {
             };
         };
     };
+    ask: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AskBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_approval: {
+        parameters: {
+            query?: {
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_ask: {
         parameters: {
             query?: never;
             header?: never;

@@ -1,5 +1,6 @@
 import { api, body, WS } from "./client";
 import { useSettingsChange, useSettingsList } from "./settings";
+import type { Token } from "./types";
 
 const OWN = "/api/v1/account/tokens";
 const OF_SERVICE = `${WS}/service-accounts/{account}/tokens`;
@@ -17,7 +18,7 @@ export function useTokens(account?: string) {
 }
 
 export function useCreateToken(account?: string) {
-  return useSettingsChange((path, form: { name: string; days: number }) =>
+  return useSettingsChange((path, form: Pick<Token, "name" | "scope" | "approvers"> & { days: number }) =>
     body(
       account
         ? api.POST(OF_SERVICE, { params: { path: { ...path, account } }, body: form })

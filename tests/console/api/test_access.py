@@ -23,7 +23,7 @@ LOWEST_ROLE = {
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
         get_json get_json_value
-        get_item_run
+        get_item_run ask cancel_ask
         get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
         list_keyed_events

@@ -39,7 +39,7 @@ export function DecisionForm({ approval, answer, decide, narrow }: Props) {
   function whyNot(decision: Decision): string | null {
     if (!decisions.includes(decision)) return cannot_decide_reason ?? "You cannot decide this request.";
     if (decision !== "approve") return null;
-    if (!isBriefed && !approval.tool_call) return "What it would run has not loaded yet.";
+    if (!isBriefed && !approval.tool_call && !approval.details) return "What it would run has not loaded yet.";
     return form.disagrees ? "First take over the values that were approved." : null;
   }
 

@@ -40,7 +40,8 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
     if (current) item.current?.scrollIntoView({ block: "nearest" });
   }, [current]);
 
-  const { state, target, tool_call, flow, quorum, expires_at, closed_at, can_withdraw } = request;
+  const { state, target, tool_call, quorum, expires_at, closed_at, can_withdraw } = request;
+  const flow = request.flow || "outside";
   return (
     <li ref={item}>
       <Link to={to} className={classes.row} aria-current={current || undefined}>

@@ -14,6 +14,7 @@ import { ScrollPane } from "@/components/layout/ScrollPane";
 import { requestState } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
+import { AskParticulars, WithdrawButton } from "./AskParticulars";
 import { Particulars } from "./Particulars";
 import classes from "./Request.module.css";
 
@@ -44,26 +45,31 @@ export function Request({ name, backTo, nextTo }: Props) {
 }
 
 function Standing({ approval }: { approval: Approval }) {
+  const { paths } = useWorkspace();
   return (
     <>
       <StateBadge state={requestState(approval.state)} of="Request" />
       {approval.state === "Pending" && <Quorum approval={approval} />}
-      <Button
-        component={Link}
-        to={useWorkspace().paths.step(approval.execution, approval.step)}
-        variant="default"
-        ml="auto"
-        rightSection={<IconArrowUpRight size={14} aria-hidden />}
-      >
-        Execution
-      </Button>
+      {approval.can_cancel && <WithdrawButton approval={approval} />}
+      {approval.execution && (
+        <Button
+          component={Link}
+          to={paths.step(approval.execution, approval.step)}
+          variant="default"
+          ml="auto"
+          rightSection={<IconArrowUpRight size={14} aria-hidden />}
+        >
+          Execution
+        </Button>
+      )}
     </>
   );
 }
 
 /** The buttons come with what there is to read, and never before it. */
 function Body({ approval, nextTo }: { approval: Approval; nextTo: string | undefined }) {
-  const isLoading = [useBriefing(approval), useExecution(approval.execution)].some(({ isPending }) => isPending);
+  const isBriefing = [useBriefing(approval), useExecution(approval.execution)].some(({ isPending }) => isPending);
+  const isLoading = isBriefing && !approval.details;
   return (
     <>
       {/* A decision scrolls back to the top, where the execution goes on. */}
@@ -71,6 +77,8 @@ function Body({ approval, nextTo }: { approval: Approval; nextTo: string | undef
         <div className={`${classes.column} ${classes.particulars}`}>
           {approval.tool_call ? (
             <CallParticulars approval={approval} call={approval.tool_call} />
+          ) : approval.details ? (
+            <AskParticulars approval={approval} details={approval.details} />
           ) : (
             <Particulars approval={approval} />
           )}

@@ -21,10 +21,12 @@ export function RequestFacts({ approval, isTrial, briefing, onJump }: Props) {
   const isOpen = approval.state === "Pending";
   return (
     <Facts>
-      <Fact label="Flow">
-        {isTrial ? "None: a trial" : <Link to={paths.flow(approval.flow)}>{approval.flow}</Link>}
-      </Fact>
-      <Fact label="Started by">
+      {approval.flow && (
+        <Fact label="Flow">
+          {isTrial ? "None: a trial" : <Link to={paths.flow(approval.flow)}>{approval.flow}</Link>}
+        </Fact>
+      )}
+      <Fact label={approval.flow ? "Started by" : "Asked by"}>
         <Starter of={approval} />
       </Fact>
       <Fact label="Asked">

@@ -9,6 +9,8 @@ const PHRASES: Record<string, string> = {
   "agent.save": "saved the agent",
   "agent.vouch": "vouched for a version of the agent",
   "approval.approve": "approved",
+  "approval.ask": "asked for approval in",
+  "approval.cancel": "withdrew the request",
   "approval.deny": "denied",
   "approval.request_changes": "requested changes to",
   "approval.withdraw": "withdrew their approval of",

@@ -1,4 +1,4 @@
-import { TextInput } from "@mantine/core";
+import { Checkbox, TagsInput, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useCreateToken } from "@/api/tokens";
@@ -10,14 +10,16 @@ import { ShownOnce } from "../parts/ShownOnce";
 export function TokenForm({ account }: { account?: string }) {
   const [name, setName] = useInputState("");
   const [days, setDays] = useState(90);
+  const [onlyAsks, setOnlyAsks] = useInputState(false);
+  const [approvers, setApprovers] = useState<string[]>([]);
   return (
     <DialogForm
       action="Create token"
       mutation={useCreateToken(account)}
-      values={{ name, days }}
+      values={{ name, days, scope: onlyAsks ? "ask" : "all", approvers: onlyAsks ? approvers : [] }}
       outcome={({ token }) => (
         <ShownOnce label="Token" value={token}>
-          Set it as SAYSO_TOKEN, or send it as a bearer token.
+          Give it to sayso login, set it as SAYSO_TOKEN, or send it as a bearer token.
         </ShownOnce>
       )}
     >
@@ -32,6 +34,23 @@ export function TokenForm({ account }: { account?: string }) {
         value={name}
         onChange={setName}
       />
+      <Checkbox
+        label="It can only ask for approval"
+        description="For an agent or a pipeline. It makes requests, reads their answers, and sees nothing else."
+        checked={onlyAsks}
+        onChange={setOnlyAsks}
+      />
+      {onlyAsks && (
+        <TagsInput
+          label="Whom it asks (optional)"
+          description="Such as role:admin, group:sre or user:NAME. It can then name nobody else."
+          placeholder={approvers.length > 0 ? undefined : "Whomever each request names"}
+          data={["role:admin", "role:editor"]}
+          splitChars={[",", " "]}
+          value={approvers}
+          onChange={setApprovers}
+        />
+      )}
       <LifetimeField choices={[7, 30, 90, 365, 730]} value={days} onChange={setDays} />
     </DialogForm>
   );

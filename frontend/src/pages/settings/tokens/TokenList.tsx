@@ -20,10 +20,11 @@ export function TokenList({ account, empty }: { account?: string; empty: string 
 type Props = { token: Token; account: string | undefined };
 
 function TokenRow({ token, account }: Props) {
-  const { name, last_used_at, expires_at } = token;
+  const { name, last_used_at, expires_at, scope, approvers } = token;
   const hasExpired = useNow((now) => Date.parse(expires_at) <= now);
   const about = (
     <>
+      {scope === "ask" && `Only asks ${approvers.join(", ")}`.trim().concat(" · ")}
       {last_used_at ? "Last used " : "Never used"}
       {last_used_at && <TimeAgo at={last_used_at} />} · {hasExpired && "Expired "}
       {hasExpired ? <TimeAgo at={expires_at} /> : <TimeLeft until={expires_at} />}

@@ -7,7 +7,7 @@ export function TokensTab() {
   const about = (
     <>
       A token lets the <code>sayso</code> command or a script act as you in all your workspaces, approving included. For
-      CI, use a service account.
+      an agent, make one that can only ask. For CI, use a service account.
     </>
   );
   const add = (

@@ -1,0 +1,60 @@
+import { useCancelAsk } from "@/api/approvals";
+import type { Approval } from "@/api/types";
+import { Attachments } from "@/components/approval/briefing/Attachments";
+import { Question } from "@/components/approval/Question";
+import { standingApprovals } from "@/components/approval/tally";
+import { Votes } from "@/components/approval/Votes";
+import { CodeBlock } from "@/components/content/CodeBlock";
+import files from "@/components/content/file.module.css";
+import { PatchView } from "@/components/content/PatchView";
+import { ValuesSection } from "@/components/content/Values";
+import { Confirmation } from "@/components/dialog/Confirmation";
+import { DialogButton } from "@/components/dialog/DialogButton";
+import { Section } from "@/components/layout/Section";
+import { RequestFacts } from "./RequestFacts";
+
+/** All that there is to read about a request that a program made from outside. */
+export function AskParticulars({ approval, details }: { approval: Approval; details: Record<string, string> }) {
+  const { command, diff, ...others } = details;
+  return (
+    <>
+      <Question approval={approval} size="xl" />
+      <RequestFacts approval={approval} />
+      <Votes approval={approval} />
+      {!approval.can_decide && (
+        <ValuesSection title="The form, as it was filled in" values={standingApprovals(approval)[0]?.fields ?? {}} />
+      )}
+      {command !== undefined && (
+        <Section title="Command">
+          <CodeBlock>{command}</CodeBlock>
+        </Section>
+      )}
+      {diff !== undefined && (
+        <Section title="Change">
+          <div className={files.card}>
+            <PatchView>{diff}</PatchView>
+          </div>
+        </Section>
+      )}
+      <ValuesSection title="Details" values={others} />
+      <Attachments approval={approval} />
+      <ValuesSection title="Labels" values={approval.labels} />
+    </>
+  );
+}
+
+export function WithdrawButton({ approval }: { approval: Approval }) {
+  return (
+    <DialogButton label="Withdraw" title="Withdraw this request?" variant="default" ml="auto">
+      <WithdrawForm approval={approval} />
+    </DialogButton>
+  );
+}
+
+function WithdrawForm({ approval }: { approval: Approval }) {
+  return (
+    <Confirmation action="Withdraw it" mutation={useCancelAsk(approval)}>
+      Nobody can decide it afterwards. The program that asked is told that it is not approved.
+    </Confirmation>
+  );
+}

@@ -1,0 +1,34 @@
+"""Requests from outside in the inbox, and the token that makes them."""
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import button, region
+from tests.support.client import Client, body_of
+
+DIFF = "--- app/limits.py\n+++ app/limits.py\n@@ -1,2 +1,2 @@\n TIMEOUT = 30\n-RETRIES = 3\n+RETRIES = 5\n"
+
+
+def test_a_token_from_settings_asks_and_its_person_decides(server, page):
+    page.goto("settings/tokens")
+    button(page, "New token").click()
+    page.get_by_label("Name").fill("coding agent")
+    page.get_by_label("It can only ask for approval").check()
+    page.get_by_role("combobox", name="Whom it asks").press_sequentially("role:editor,")
+    page.get_by_label("Name").click()
+    button(page, "Create token").click()
+    asker = Client(server.url, "editor", page.get_by_text("sayso_").inner_text())
+    assert asker.get("/flows").status_code == 403
+
+    details = {"command": "make migrate && make deploy", "diff": DIFF, "description": "Raise the limit, then ship"}
+    asked = {"target": "Claude Code asks to run: make migrate", "details": details, "labels": {"directory": "/srv/app"}}
+    first, second = (body_of(asker.post("/approvals", json=asked))["name"] for _ in range(2))
+    page.goto(f"inbox/{first}")
+    expect(region(page, "Command")).to_contain_text("make migrate && make deploy")
+    expect(region(page, "Change").locator("ins")).to_have_text("RETRIES = 5")
+    button(page, "Approve").click()
+    assert body_of(asker.get(f"/approvals/{first}", params={"wait": 30}))["state"] == "Approved"
+
+    page.goto(f"inbox/{second}")
+    button(page, "Withdraw").click()
+    button(page, "Withdraw it").click()
+    assert body_of(asker.get(f"/approvals/{second}", params={"wait": 30}))["state"] == "Cancelled"
