@@ -116,9 +116,13 @@ def _counted(body: bytes | str, most_values: int) -> str:
         raise JsonError(_NOT_UTF_8) from None
     if not is_storable(text):
         raise JsonError(_NOT_UTF_8)
-    if re.match(f"(?:{_UP_TO_A_VALUE}){{{most_values + 1}}}+", text):
+    if has_more_values(text, most_values):
         raise JsonError(f"The JSON holds more than {most_values:,} values, which is the limit.")
     return text
+
+
+def has_more_values(text: str, most: int) -> bool:
+    return sum(map(text.count, ",[{")) > most and bool(re.match(f"(?:{_UP_TO_A_VALUE}){{{most + 1}}}+", text))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

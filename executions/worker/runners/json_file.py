@@ -13,10 +13,12 @@ from executions.worker.runners.job import JobSpec
 from executions.worker.runners.masking import MASK, masked, masker_for
 from executions.worker.runners.outputs_file import TELLING_LENGTH
 from executions.worker.runners.scratch import JSON
+from flows.language.json_values import has_more_values
 from flows.language.output_schemas import check_fit
 from flows.language.raw_json import compacted
 
-TOO_LARGE = "It is over the limit of 32 MiB."
+# To follow a path, each member of a list is held in memory.
+MAX_VALUES = 5_000_000
 # A string, with the colon that makes it a key; or a number, `true`, `false` or `null`.
 _SCALAR = re.compile(rb'("(?:[^"\\]++|\\.)*+")(:?)|[^\[\]{},"]++')
 _CODE_BLOCK = re.compile(rb"^```(?:json)?[ \r]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
@@ -60,8 +62,10 @@ def json_of_answer(answer: bytes, secrets: Collection[str]) -> GivenJson:
 def given_json(data: bytes, secrets: Collection[str]) -> GivenJson:
     """Raises ValueError, with a sentence that says what is wrong with the JSON."""
     if len(data) > MAX_JSON_BYTES:
-        raise ValueError(TOO_LARGE)
+        raise ValueError("It is over the limit of 32 MiB.")
     compact = compacted(data)
+    if len(compact) > MAX_VALUES and has_more_values(compact.decode(), MAX_VALUES):
+        raise ValueError(f"It holds more than {MAX_VALUES:,} values, which is the limit.")
     # A secret that is JSON itself, such as a key file, may have lost its blanks by now.
     spellings = {*secrets, *(each for secret in secrets for each in _compact_spelling(secret))}
     held = [each for each in spellings if masked(compact, {each, _escaped(each)}) != compact]

@@ -9,7 +9,7 @@ from typing import Any
 
 from flows.language.editing.operations import EditError
 from flows.language.wording import quoted
-from flows.language.yaml_format.language import STEP
+from flows.language.yaml_format.language import JSON_FIELDS, STEP
 from flows.language.yaml_format.nodes import ListNode, MapNode, Node, Scalar, entries_of, is_absent, resolved
 from flows.language.yaml_format.paths import STEPS, Path, dotted, items_at, kind_of, text_at, value_at
 from flows.language.yaml_format.tree_builder import MAX_NESTING, TOO_DEEP
@@ -22,15 +22,19 @@ class Bare(str):
     """Text that is written without quotes, such as a number. The reader takes it for the same text in quotes."""
 
 
-def data_of(node: Node) -> Any:
+def data_of(node: Node, *, is_json: bool = False) -> Any:
+    """In a field that holds any JSON, a null is a value."""
     content = resolved(node)
     if isinstance(content, Scalar):
         if content.is_null and not content.text:
-            return None
+            return Bare("null") if is_json else None
         return Bare(content.text) if not content.style and is_misread_bare(content.text) else content.text
     if isinstance(content, MapNode):
-        return {key: data_of(entry.value) for key, entry in entries_of(content).items() if not is_absent(entry.value)}
-    return [data_of(item) for item in content.items] if isinstance(content, ListNode) else None
+        entries = (
+            (key, each.value) for key, each in entries_of(content).items() if is_json or not is_absent(each.value)
+        )
+        return {key: data_of(value, is_json=is_json or key in JSON_FIELDS) for key, value in entries}
+    return [data_of(item, is_json=is_json) for item in content.items] if isinstance(content, ListNode) else None
 
 
 def from_json(value: Any) -> Any:

@@ -670,6 +670,8 @@ AGENT_SPEC = Record(
     ),
 )
 
+JSON_FIELDS = frozenset(each.name for each in (*_REQUEST, *AGENT_SPEC.fields) if isinstance(each.shape, AnyJson))
+
 METADATA = Record(
     "`metadata`",
     (

@@ -13,6 +13,7 @@ from executions.files.paths import flow_folder
 from executions.models import Execution, Item
 from executions.models.snapshots import steps_of
 from executions.triggers.firing import fire
+from executions.worker.runners import json_file
 from flows.base.errors import ConflictError, InvalidError
 from flows.compiled import reading_of
 from flows.definitions.versions import save_version
@@ -75,6 +76,14 @@ def test_bad_json_fails_the_step_once(member, content, cause):
     assert (step.state, step.attempt) == ("Failed", 1)
     assert step.reason.startswith("$SAYSO_JSON cannot be used.")
     assert cause in step.reason
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"), [("MAX_JSON_BYTES", "over the limit"), ("MAX_VALUES", "more than 4 values")]
+)
+def test_json_past_a_limit_fails_the_step(member, monkeypatch, limit, cause):
+    monkeypatch.setattr(json_file, limit, 4)
+    assert cause in run_with(member, "[1,2,3,4,5]").reason
 
 
 def test_a_secret_is_masked_and_only_what_held_it_cannot_be_used(member):

@@ -13,16 +13,20 @@ from urllib.parse import parse_qsl
 import pytest
 import time_machine
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from executions.actions.backtest import backtest
 from executions.actions.control import retry_step
 from executions.actions.start import start_execution
 from executions.approvals.upcoming_steps import consequences
+from executions.coordinator.jobs import job_for
 from executions.files.paths import flow_folder, log_file
 from executions.models.snapshots import steps_of
 from executions.store.transition import begin_transition
 from executions.worker.http import responses, sending
+from executions.worker.http.filling import fill_request
 from executions.worker.leases import leases
+from executions.worker.runners.job import JobSpec
 from flows.base.errors import ActionError
 from flows.language.preview import text_of
 from flows.workspaces.secrets import set_secret
@@ -340,3 +344,13 @@ def test_a_backtest_notices_another_request(member, run, service):
     name = run(step).flow.name
     drafts = step, step | {"json": {"n": "1"}}, step | {"method": "PUT"}
     assert [backtest(member, name, compile_flow(each, name=name), 9).same for each in drafts] == [1, 0, 0]
+
+
+def test_its_job_can_be_sent_as_json(member, service):
+    body = {"n": "${{ fromJSON(inputs.v).n || 5 }}", "text": "of ${{ length(inputs.v) }}"}
+    step = http(service.url + "/${{ inputs.v }}", method="POST", json=body, expect=[404], network=["127.0.0.1"])
+    execution = start_execution(member, save(member, step, inputs=[{"name": "v"}]), {"v": "{}"})
+    spec, adapter = job_for(execution.attempts.get(), "token"), TypeAdapter(JobSpec)
+    sent = adapter.validate_json(adapter.dump_json(spec, warnings="error"))
+    assert sent == spec
+    assert fill_request(sent.program.request, sent.scope).content == b'{"n": 5, "text": "of 2"}'

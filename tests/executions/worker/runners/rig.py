@@ -49,7 +49,7 @@ class Rig:
 
     def job(self, script=None, *, command=(), args=(), env=None, inputs=None, prompt=None, **fields):
         """`fields` are those of a Job and of its Program."""
-        of_the_job = ("mounts", "timeout_seconds", "key", "is_followed")
+        of_the_job = ("mounts", "timeout_seconds", "key", "is_followed", "store")
         job_fields = {name: fields.pop(name) for name in of_the_job if name in fields}
         key = job_fields.pop("key", f"test-{secrets.token_hex(6)}")
         program = Program(

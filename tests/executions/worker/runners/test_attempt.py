@@ -9,7 +9,7 @@ import pytest
 from executions.engine.result import Failure, Success
 from executions.worker.runners import attempt, log
 from executions.worker.runners.scratch import scratch_path
-from tests.executions.worker.runners.rig import ON_THE_HOST, under
+from tests.executions.worker.runners.rig import ON_THE_HOST, template, under
 
 
 def test_a_step_gives_its_log_its_files_and_its_outputs(rig, runner):
@@ -22,6 +22,15 @@ def test_a_step_gives_its_log_its_files_and_its_outputs(rig, runner):
     ]
     assert not scratch_path(rig.last_job.key).exists()
     assert rig.prepare("true").confinement == runner
+
+
+def test_a_step_starts_in_its_working_dir_and_gives_json(rig):
+    (rig.folder / "a b").mkdir()
+    script, store = """echo "[\\"${PWD##*/}\\"]" > "$SAYSO_JSON" """, rig.host.data_dir / "store"
+
+    assert rig.run(script, working_dir=template("/flow/a b"), store=store).result.json.text == '["a b"]'
+    failure = rig.run(script, working_dir=template("gone"), store=store).result
+    assert ("working_dir is not a folder" in failure.reason, failure.retryable) == (True, False)
 
 
 def test_the_environment_is_the_steps_own(rig, runner, monkeypatch):
