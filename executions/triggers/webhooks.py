@@ -58,7 +58,7 @@ class Reply(NamedTuple):
     entry: Firing
     # Slack checks a new address by asking for this text back.
     challenge: str | None = None
-    # Slack shows its user an error if a command is answered with any status but 200.
+    # Slack asks for the status 200.
     must_be_ok: bool = False
 
 
@@ -105,8 +105,7 @@ def _take(proven: Trigger, call: WebhookCall) -> Reply:
             if is_ping:
                 log(entry, FiringOutcome.SKIPPED, "A ping. The address and the secret are right.")
                 return Reply(entry, call.read(["body.challenge"]).get("body.challenge") if is_slack else None)
-            is_command = is_slack and not call.body.startswith(b"{")
-            return Reply(_act(entry, webhook, label.id, scope), must_be_ok=is_command)
+            return Reply(_act(entry, webhook, label.id, scope), must_be_ok=is_slack)
     # A save came between, and its webhook may have another secret or read other names.
     return receive(proven.flow.workspace.name, proven.flow.name, proven.name, call)
 

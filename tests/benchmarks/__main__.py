@@ -12,6 +12,7 @@ BENCHMARKS = [
     "fan_out",
     "data",
     "fairness",
+    "keys",
     "compiler",
     "agents",
     "editor",

@@ -170,7 +170,11 @@ class _Player:
         if isinstance(step, WaitEventStep):
             if scripted.result == "arrive":
                 json = _json_of(scripted) or StepJson.whole(compact(dict(scripted.outputs)).encode())
-                self._plan_for(opened, scripted.seconds, Success(scripted.outputs, json=json))
+                event = Success(scripted.outputs, json=json)
+                # An event by key goes to one step alone.
+                self._plan_for(
+                    opened, scripted.seconds, AttemptEnded(step.id, opened.attempt, event) if step.key else event
+                )
         elif ending := self._ending(step, opened, scripted):
             self._plan_for(opened, ending[0], AttemptEnded(step.id, opened.attempt, ending[1]))
 

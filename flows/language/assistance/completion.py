@@ -131,7 +131,11 @@ def _role(shape: Shape | None, cursor: Cursor, line_before: str) -> Role | None:
         return "key" if _ROOM_FOR_A_KEY.fullmatch(line_before.removesuffix(cursor.before)) else None
     held = lone_shape(shape)
     if isinstance(held, Text) and held.syntax != "literal":
-        return "expression" if _expects_a_name(cursor.before, held) else None
+        if _expects_a_name(cursor.before, held):
+            return "expression"
+        # Of the templates, only this one is usually a name.
+        if held.hint != "environment":
+            return None
     return "value" if _WORDS["value"].fullmatch(cursor.before) else None
 
 

@@ -94,7 +94,7 @@ IMAGE = Field(
 ENV = Field(
     "env",
     MapOf(VARIABLE_NAME, _template("variable")),
-    "Environment variables.",
+    "The variables that the program starts with.",
     mistaken_for=("environment", "env_vars"),
     label="Variables",
 )

@@ -8,9 +8,11 @@ from executions.actions.dependents import broken_by_deleting, broken_by_protecti
 from executions.actions.start import start_execution
 from executions.approvals.protection import closure
 from executions.approvals.upcoming_steps import consequences
+from executions.coordinator.jobs import job_for
 from executions.files.paths import log_file
 from executions.simulation.rehearsal.playing import rehearse
 from executions.simulation.rehearsal.reading import case_from
+from executions.worker.http.filling import fill_request
 from flows.base.errors import ForbiddenError, InvalidError, TooLargeError
 from flows.definitions.references import Inventory, diagnose
 from flows.definitions.versions import save_version
@@ -22,7 +24,7 @@ from flows.workspaces.environments import delete_environment, set_environment, s
 from flows.workspaces.models import AuditEntry
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import secret_values, set_secret
-from tests.executions.by_hand import decide, fresh, launch, open_request, save, work_until_idle
+from tests.executions.by_hand import decide, fresh, launch, open_request, queued, save, work_until_idle
 from tests.support.flow_builders import agent, approval, call, compile_flow, flow_source, script
 
 BY_ADMIN = approval(approvers=["role:admin"])
@@ -93,6 +95,21 @@ def test_the_step_runs_with_the_values_that_the_request_showed(member, writer, i
     assert "seen=eu core" in before["Script"]
     decide(member)
     assert seen(execution) == "eu core prod"
+
+
+def test_each_item_of_an_http_step_has_the_environments_values_and_typed_inputs(writer):
+    request = {
+        "url": "https://example.com/${{ item }}",
+        "method": "POST",
+        "headers": {"Authorization": "Bearer ${{ secrets.KEY }}"},
+        "json": {"lines": [{"region": "${{ vars.REGION }}", "n": "${{ inputs.n }}"}]},
+    }
+    step = {"id": "a", "kind": "http", "environment": "production", "for_each": "[1]"} | request
+    launch(writer, step, inputs=[{"name": "n", "type": "integer", "default": 7}])
+    job = job_for(queued()[0], "token")
+    filled = fill_request(job.program.request, job.scope)
+    assert dict(filled.headers)["Authorization"] == "Bearer prod-value"
+    assert json.loads(filled.content) == {"lines": [{"region": "eu", "n": 7}]}
 
 
 def test_a_request_shows_each_environment_that_is_still_possible(writer):

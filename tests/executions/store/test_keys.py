@@ -176,8 +176,9 @@ def test_a_backtest_and_a_rehearsal_follow_keys(member):
     assert counts(WAIT) == (2, 0, 0)
     assert counts(WAIT | {"key": f"x{ORDER}"}) == (0, 0, 2)
     assert counts(WAIT, unique_key=ORDER) == (1, 1, 0)
-    plan = compile_flow(WAIT, inputs=INPUTS)
-    assert rehearse(plan, case_from({"inputs": {"order": "A"}}, plan)).state == "Succeeded"
+    plan = compile_flow(WAIT, event("other", "paid", key="B"), inputs=INPUTS)
+    steps = rehearse(plan, case_from({"inputs": {"order": "A"}, "steps": {"other": {"result": "timeout"}}}, plan)).steps
+    assert (steps["wait"].state, steps["other"].state) == ("Succeeded", "Waiting")
 
 
 def test_a_unique_key_holds_across_versions_and_spellings_until_its_execution_is_deleted(member, client):

@@ -54,7 +54,7 @@ def test_only_a_fresh_signature_of_this_body_is_taken_and_only_once(signed, veri
     ):
         assert deliver(BODY, proof=proof).status_code == 401
     assert "more than 5 minutes" in Firing.objects.earliest("pk").reason
-    assert deliver(BODY, proof=sign(BODY, now - 200)).status_code == 202
+    assert deliver(BODY, proof=sign(BODY, now - 200)).json()["outcome"] == "started"
     assert deliver(BODY, proof=sign(BODY, now)).json()["outcome"] == "skipped"
     assert Execution.objects.count() == 1
 

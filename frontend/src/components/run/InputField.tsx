@@ -1,4 +1,4 @@
-import { Checkbox, NativeSelect, Textarea, TextInput } from "@mantine/core";
+import { NativeSelect, Switch, Textarea, TextInput } from "@mantine/core";
 import type { ChangeEvent, KeyboardEvent, WheelEvent } from "react";
 import type { Input } from "@/api/types";
 import { CODE } from "@/components/fields/verbatim";
@@ -26,7 +26,7 @@ export function InputField({ input, value, unsettled, onChange }: Props) {
     if (input.default === null) return <NativeSelect {...field} data={YES_OR_NO} />;
     const toggle = (event: ChangeEvent<HTMLInputElement>) => onChange(String(event.currentTarget.checked));
     const isOn = (value || input.default) === "true";
-    return <Checkbox {...field} required={false} checked={isOn} onChange={toggle} />;
+    return <Switch {...field} required={false} checked={isOn} onChange={toggle} />;
   }
   if (input.choices.length === 0 && input.type !== "text" && input.type !== "json") {
     const limits = { min: input.min ?? undefined, max: input.max ?? undefined };

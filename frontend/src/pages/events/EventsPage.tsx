@@ -39,8 +39,8 @@ export function EventsPage() {
           <SendForm />
         </DialogButton>
       </PageHeader>
-      <LinkTabs label="Events" tabs={tabs} />
       <Toolbar>
+        <LinkTabs label="Events" tabs={tabs} />
         <SearchField label="Find a key" value={key} onChange={(typed) => setUrl({ key: typed })} />
       </Toolbar>
       <ScrollPane>

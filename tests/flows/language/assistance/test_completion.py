@@ -184,3 +184,11 @@ def test_only_the_inputs_of_a_fan_out_are_offered_its_item():
 def test_a_key_is_offered_only_what_is_known_while_queued():
     text = flow("kind: sleep") + "  concurrency:\n    key: ${{ ‸\n"
     assert labels_at(text) == ["inputs.topic", "execution.started_by", *FUNCTIONS]
+
+
+def test_an_environments_values_are_offered_only_in_its_steps():
+    reading = "kind: run", "template: {env: {A: '${{ ‸ }}'}}"
+    own = {"vars.REGION", "secrets.DEPLOY_KEY"}
+    assert own <= set(labels_at(flow("environment: production", *reading)))
+    assert own.isdisjoint(labels_at(flow(*reading)))
+    assert "production" in labels_at(flow("kind: run", "environment: ‸"))
