@@ -25,6 +25,8 @@ Flow = Annotated[str, typer.Argument(metavar="FLOW", help="The flow's name.")]
 Name = Annotated[str, typer.Argument(metavar="EXECUTION", help="The execution's name, such as release-3f2a9c.")]
 Step = Annotated[str, typer.Argument(metavar="STEP", help="The step's id.")]
 Follow = Annotated[bool, typer.Option("--follow", help="Show its progress until it ends, and exit 1 if it fails.")]
+AttemptNumber = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: the last one.")]
+ItemNumber = Annotated[int | None, typer.Option(min=1, metavar="N", help="For a step with for_each: which item.")]
 
 
 @app.command()
@@ -90,15 +92,17 @@ def get(name: Name, follow: Follow = False, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def logs(
-    name: Name,
-    step: Step,
-    attempt: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: the last one.")] = None,
-    item: Annotated[int | None, typer.Option(min=1, metavar="N", help="For a step with for_each: which item.")] = None,
-) -> None:
+def logs(name: Name, step: Step, attempt: AttemptNumber = None, item: ItemNumber = None) -> None:
     """Print a step's log so far."""
     for chunk in Client().log(name, step, attempt, item=item):
         sys.stdout.buffer.write(chunk)
+
+
+@app.command("json")
+def step_json(name: Name, step: Step, attempt: AttemptNumber = None, item: ItemNumber = None) -> None:
+    """Print the JSON that a step gave."""
+    query = {key: number for key, number in (("attempt", attempt), ("item", item)) if number}
+    sys.stdout.buffer.write(Client().download(route("flow-executions", name, "steps", step, "json"), **query) + b"\n")
 
 
 @app.command()

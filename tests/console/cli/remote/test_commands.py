@@ -79,6 +79,7 @@ def test_an_execution_is_steered_from_start_to_end(command, editor):
     followed = command("executions", "get", name, "--follow")
     assert (followed.stdout, "a │ né" in followed.stderr) == ("n=2.50\n", True)
     assert command("executions", "logs", name, "a").stdout == "né\n"
+    assert command("executions", "json", name, "wait").stdout == '{"n":2.50}\n'
     assert name in command("executions", "list", "--flow", flow, "--state", "succeeded").stdout
     assert "already ended" in command("executions", "cancel", name, code=2).stderr
 
