@@ -110,11 +110,16 @@ def test_each_round_takes_an_event_of_its_own(member):
     assert (got(execution), Taking.objects.count()) == ({"n": "1"}, 2)
 
 
-def test_a_large_event_is_read_as_json(member):
+@pytest.mark.parametrize("is_early", [False, True])
+def test_a_large_event_is_read_as_json(member, is_early):
     outputs = {"sku": "${{ steps.wait.json.Lines.0.sku }}", "id": "${{ steps.wait.outputs.id }}"}
-    execution = launch(member, event(name="paid", key="A"), outputs=outputs)
-    send(member, id=7, pad="x" * 50_000, Lines=[{"sku": "A-1"}])
-    assert fresh(execution).outputs == {"sku": "A-1", "id": "7"}
+    acts = [
+        lambda: launch(member, event(name="paid", key="A"), outputs=outputs),
+        lambda: send(member, id=7, pad="x" * 50_000, Lines=[{"sku": "A-1"}]),
+    ]
+    for act in reversed(acts) if is_early else acts:
+        act()
+    assert Execution.objects.get().outputs == {"sku": "A-1", "id": "7"}
 
 
 def test_a_send_that_is_cut_off_leaves_nothing_and_a_repeat_sends_once(member, start, at):
