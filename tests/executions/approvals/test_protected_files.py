@@ -15,7 +15,7 @@ from executions.files.uploads import from_members
 from executions.models import Artifact
 from executions.worker.runners.job import RefusalError
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
-from flows.definitions.drafts import read_one
+from flows.definitions.drafts import documents_of
 from flows.definitions.versions import save_version
 from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces.accounts import add_user
@@ -148,7 +148,7 @@ def test_only_an_admins_version_writes_the_drive_of_a_flow_that_alone_has_a_secr
     save(writer, approval(), name="release")
 
     cause = "`tools` is mounted by `release`"
-    [warning] = diagnose_protection(writer, read_one(flow_source(WRITE), "Flow"))
+    [warning] = diagnose_protection(writer, documents_of(flow_source(WRITE), "Flow")[0])
     assert cause in warning.message
     for start in (
         lambda: launch(writer, WRITE),

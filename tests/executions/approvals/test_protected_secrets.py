@@ -11,7 +11,7 @@ from executions.coordinator.jobs import job_for
 from executions.files.uploads import from_members
 from executions.models import Attempt
 from flows.base.errors import ForbiddenError, InvalidError
-from flows.definitions.drafts import read_one
+from flows.definitions.drafts import documents_of
 from flows.definitions.versions import save_version
 from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces.accounts import add_user
@@ -227,5 +227,5 @@ def test_saving_a_webhook_tells_who_else_uses_its_secret(member, writer):
     with pytest.raises(InvalidError, match="goes to no step"):
         save(member, FOUR_EYES, DEPLOY, triggers=HOOK)
     save(member, approval(), DEPLOY, name="user", triggers=HOOK)
-    [warning] = diagnose_protection(member, read_one(flow_source(FOUR_EYES, triggers=HOOK), "Flow"))
+    [warning] = diagnose_protection(member, documents_of(flow_source(FOUR_EYES, triggers=HOOK), "Flow")[0])
     assert (warning.severity, warning.message[:16]) == ("warning", "`user` uses PROD")
