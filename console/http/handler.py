@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from io import BytesIO
 from typing import IO, Any
 
@@ -31,6 +31,7 @@ from flows.base.errors import ActionError
 from flows.base.write import UNAVAILABLE
 
 _MOST_IDLE_THREADS = 8
+_THREADS_FOR_WAITING_CALLERS = 2
 
 
 class _Request(ASGIRequest):
@@ -54,6 +55,7 @@ class Handler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         self._idle: list[ThreadPoolExecutor] = []
+        self._waiting_callers = asyncio.Semaphore(_THREADS_FOR_WAITING_CALLERS)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         with suppress(RequestAborted), await self.read_body(receive) as body:
@@ -76,13 +78,18 @@ class Handler(ASGIHandler):
 
     async def _answer(self, request: ASGIRequest, receive: Any) -> HttpResponseBase:
         began = asked = time.monotonic()
-        while isinstance(response := await self._respond_in_thread(request), Held):
+        while isinstance(response := await self._respond_in_turn(request), Held):
             deadline = began + response.seconds
             await _while_connected(hub.wait_for_end(response.execution_id, asked, deadline), receive)
             asked = time.monotonic()
             if asked >= deadline or hub.is_closed:
                 request.META[HAS_WAITED] = True
         return response
+
+    async def _respond_in_turn(self, request: ASGIRequest) -> HttpResponseBase:
+        """Callers that wait come in crowds, as after a restart. A thread for each would leave much memory behind."""
+        async with self._waiting_callers if "wait=" in request.META["QUERY_STRING"] else nullcontext():
+            return await self._respond_in_thread(request)
 
     async def _respond_in_thread(self, request: ASGIRequest) -> HttpResponseBase:
         with self._own_thread() as thread:

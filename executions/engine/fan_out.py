@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, TypeVar
 
 from executions.engine.changes import StartItems
-from executions.engine.result import Failure, Result, Success
+from executions.engine.result import Failure, Success
 from executions.engine.states import BROKEN, State
 from executions.engine.working_copy import WorkingCopy
 from flows.language.expressions.evaluation import render_inputs
-from flows.language.json_values import JsonError, fill_list, item_values, read_items
+from flows.language.json_values import JsonError, compact, fill_list, item_values, read_items
 from flows.language.plan import FAN_OUT_OUTPUTS, FlowStep, ForEach, Step, Working, names_read
 from flows.language.wording import clipped
 
@@ -84,7 +84,13 @@ def is_tolerated(step: Step, result: Failure) -> bool:
     return not has_too_many_failed(step.for_each, int(result.outputs["failed"]))
 
 
-def result_of_pass(items: Sequence[EndedItem]) -> Result:
+def result_line(item: str, child: str | None, state: str, outputs: Mapping[str, str] | None, json: str | None) -> str:
+    """One entry of a pass's results. The item and its JSON go in as they were read, so that numbers stay as typed."""
+    rest = {"execution": child, "state": state, "outputs": dict(outputs or {}) if state == State.SUCCEEDED else {}}
+    return f'{{"item":{item},{compact(rest)[1:-1]}' + (f',"json":{json}}}' if json else "}")
+
+
+def result_of_pass(items: Sequence[EndedItem]) -> Success | Failure:
     failed = [(number, item) for number, item in enumerate(items, 1) if item.state in BROKEN]
     succeeded = sum(item.state == State.SUCCEEDED for item in items)
     outputs = dict(zip(FAN_OUT_OUTPUTS, map(str, (len(items), succeeded, len(failed))), strict=True))

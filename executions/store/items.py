@@ -1,9 +1,8 @@
 """Running the items of a `for_each`, with its files under /flow. A transition touches only the items under way."""
 
-import json
 import math
 import posixpath
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Protocol
@@ -24,19 +23,23 @@ from executions.engine.fan_out import (
     inputs_for,
     items_in,
     kept_results,
+    result_line,
     result_of_pass,
     scope_for,
 )
 from executions.engine.result import Failure, Result, Success, outputs_problem
 from executions.engine.states import BROKEN, ENDED, UNDER_WAY, ApprovalState, State
+from executions.engine.step_json import JSON_FORM, MAX_JSON_BYTES, StepJson, kept_json
 from executions.files.paths import flow_folder
 from executions.models import Approval, Attempt, Execution, Item
 from executions.models.journal import Journal
 from executions.store.family import result_of, start_child, those_that_acted, wake
+from executions.worker.runners.masking import MASK
 from flows.base import rows
 from flows.base.errors import ActionError
 from flows.base.rows import prepared
 from flows.compiled import plan_of
+from flows.definitions.pins import secrets_within
 from flows.language.expressions.evaluation import EvaluationError
 from flows.language.plan import AgentStep, FlowStep, Working
 
@@ -119,7 +122,8 @@ class Pass:
         unfinished = self._attempt.items.exclude(state__in=ENDED)
         self._cancel_runs(unfinished.filter(run__isnull=False), reason)
         if unfinished.update(state=State.CANCELLED, reason="Its step was stopped."):
-            write_results(self._attempt)
+            with suppress(ValueError):
+                keep_results(self._attempt)
 
     def _standing_results(self, work: StartItems) -> list[Item]:
         stands = Q(state=State.SUCCEEDED, is_kept=False)
@@ -139,8 +143,11 @@ class Pass:
         states = [state for (state,) in _states_under_way(attempt.pk)]
         is_running = self._start_more(self._for_each.max_parallel - len(states)) or State.RUNNING in states
         if not (is_running or states):
-            problem = write_results(attempt)
-            return self._ended(Failure(problem) if problem else self._result())
+            try:
+                results = keep_results(attempt)
+            except ValueError as error:
+                return self._ended(Failure(str(error)))
+            return self._ended(replace(self._result(), json=results))
         until, waits_for = None, "Waiting on its child executions."
         if State.WAITING in states and isinstance(self._step, AgentStep):
             until = self._open_requests().aggregate(first=Min("expires_at"))["first"] or new_deadline
@@ -152,7 +159,7 @@ class Pass:
     def _ended(self, result: Result) -> AttemptEnded:
         return AttemptEnded(self._step.id, self._attempt.n, result)
 
-    def _result(self) -> Result:
+    def _result(self) -> Success | Failure:
         items = list(self._attempt.items.order_by("n"))
         result = result_of_pass(items)
         if not (isinstance(result, Failure) and result.retryable):
@@ -323,22 +330,23 @@ def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
     return items
 
 
-def write_results(attempt: Attempt) -> str | None:
-    """Write the items' results under /flow. Returns the reason if that fails."""
-    results = attempt.items.order_by("n").values_list(
-        "value", "child__name", "state", Coalesce("child__outputs", "run__outputs")
-    )
-    folder, path = flow_folder(attempt.execution), f"{attempt.step}/results.json"
+def keep_results(attempt: Attempt) -> StepJson:
+    """Write the items' results under /flow, and store them as the step's JSON. Raises ValueError with the cause."""
+    execution, path = attempt.execution, f"{attempt.step}/results.json"
+    columns = ("value", "child__name", "state", Coalesce("child__outputs", "run__outputs"), "run__json")
+    found = [(*row, own and JSON_FORM.decode(own)) for *row, own in attempt.items.order_by("n").values_list(*columns)]
+    reads = plan_of(execution.version_id).json_reads.get(attempt.step)
+    fits = sum(own.size for *_, own in found if own) <= MAX_JSON_BYTES
+    if reads and not fits:
+        raise ValueError("The items' JSON takes more than 32 MiB together. Let each give less, and write a file.")
+    lines = [
+        result_line(item, child, state, outputs, own.content(execution.load).decode() if own and fits else None)
+        for item, child, state, outputs, own in found
+    ]
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        write_file(folder, path, ("[" + ",".join(_lines(results)) + "\n]\n").encode())
+        flow_folder(execution).mkdir(parents=True, exist_ok=True)
+        write_file(flow_folder(execution), path, ("[" + ",".join(f"\n  {line}" for line in lines) + "\n]\n").encode())
     except OSError as error:
-        return f"/flow/{path} could not be written: {error.strerror}."
-    return None
-
-
-def _lines(results: Iterable[tuple[str, str | None, str, object]]) -> Iterable[str]:
-    """The item goes in as it was read, so that its numbers stay as they were typed."""
-    for item, execution, state, outputs in results:
-        rest = {"execution": execution, "state": state, "outputs": outputs if state == State.SUCCEEDED else {}}
-        yield f'\n  {{"item": {item}, {json.dumps(rest, ensure_ascii=False)[1:]}'
+        raise ValueError(f"/flow/{path} could not be written: {error.strerror}.") from None
+    whole, may_be_masked = f"[{','.join(lines)}]".encode(), bool(secrets_within(execution.pins))
+    return kept_json(whole, reads or (), execution.store.put_bytes, is_masked=may_be_masked and MASK in whole)

@@ -16,7 +16,7 @@ def test_a_token_from_settings_asks_and_its_person_decides(server, page):
     page.get_by_role("combobox", name="Whom it asks").press_sequentially("role:editor,")
     page.get_by_label("Name").click()
     button(page, "Create token").click()
-    asker = Client(server.url, "editor", page.get_by_text("sayso_").inner_text())
+    asker = Client(server.url, "editor", page.get_by_label("Token", exact=True).input_value())
     assert asker.get("/flows").status_code == 403
 
     details = {"command": "make migrate && make deploy", "diff": DIFF, "description": "Raise the limit, then ship"}

@@ -16,6 +16,7 @@ from executions.engine.fan_out import (
     inputs_for,
     items_in,
     kept_results,
+    result_line,
     result_of_pass,
 )
 from executions.engine.opening import business_key
@@ -252,7 +253,8 @@ class Passes:
                 self._succeeded[step.id] += [(attempt, item)] if item.state == State.SUCCEEDED else []
             items.append(item)
             failed += item.state == State.FAILED
-        result = result_of_pass(items)
+        lines = (result_line(item.value, None, item.state, {}, None) for item in items)
+        result = replace(result_of_pass(items), json=StepJson.whole(f"[{','.join(lines)}]".encode()))
         return replace(result, has_acted=scripted.acted) if isinstance(result, Failure) else result, details
 
     def _count(self, characters: int, place: str) -> None:

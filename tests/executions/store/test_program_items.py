@@ -46,6 +46,16 @@ def test_items_share_the_folder_and_only_the_failed_one_is_retried(member):
     assert (Attempt.objects.count(), Item.objects.count()) == (0, 0)
 
 
+def test_the_results_are_the_steps_json_and_can_feed_another_list(member):
+    give = """printf '{"half": %s.50, "pad": "%05000d"}' ${{ item }} 0 > "$SAYSO_JSON"; [ ${{ item }} != 2 ]"""
+    after = script("after", "echo ${{ item.state }} >> states", needs=["each"], for_each="${{ steps.each.json }}")
+    outputs = {"third": "${{ steps.each.json.2.json.half }}"}
+    execution = launch(member, each([1, 2, 3], give, max_failed=1), after, outputs=outputs)
+    work_until_idle()
+    assert fresh(execution).outputs == {"third": "3.50"}
+    assert (flow_folder(execution) / "states").read_text().split() == ["Succeeded", "Failed", "Succeeded"]
+
+
 def test_no_more_are_queued_than_max_parallel_and_a_cancel_ends_them_all(member):
     execution = launch(member, each(range(9), max_parallel=5))
     first, *others = queued()
