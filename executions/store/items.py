@@ -334,14 +334,15 @@ def keep_results(attempt: Attempt) -> StepJson:
     """Write the items' results under /flow, and store them as the step's JSON. Raises ValueError with the cause."""
     execution, path = attempt.execution, f"{attempt.step}/results.json"
     columns = ("value", "child__name", "state", Coalesce("child__outputs", "run__outputs"), "run__json")
-    found = [(*row, own and JSON_FORM.decode(own)) for *row, own in attempt.items.order_by("n").values_list(*columns)]
+    stored = attempt.items.order_by("n").values_list(*columns)
+    found = [(row[:-1], JSON_FORM.decode(row[-1]) if row[-1] else None) for row in stored]
     reads = plan_of(execution.version_id).json_reads.get(attempt.step)
-    fits = sum(own.size for *_, own in found if own) <= MAX_JSON_BYTES
+    fits = sum(own.size for _, own in found if own) <= MAX_JSON_BYTES
     if reads and not fits:
         raise ValueError("The items' JSON takes more than 32 MiB together. Let each give less, and write a file.")
     lines = [
         result_line(item, child, state, outputs, own.content(execution.load).decode() if own and fits else None)
-        for item, child, state, outputs, own in found
+        for (item, child, state, outputs), own in found
     ]
     try:
         flow_folder(execution).mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-import { Checkbox, TagsInput, TextInput } from "@mantine/core";
+import { Switch, TagsInput, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useCreateToken } from "@/api/tokens";
@@ -34,7 +34,7 @@ export function TokenForm({ account }: { account?: string }) {
         value={name}
         onChange={setName}
       />
-      <Checkbox
+      <Switch
         label="It can only ask for approval"
         description="For an agent or a pipeline. It makes requests, reads their answers, and sees nothing else."
         checked={onlyAsks}
