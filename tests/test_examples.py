@@ -54,7 +54,7 @@ def test_none_starts_by_itself_until_its_schedule_is_switched_on():
 
 def test_every_kind_of_step_has_an_example():
     kinds = {node.kind for document in example_documents() for node in document.graph}
-    assert kinds == {"run", "agent", "approval", "wait_event", "sleep", "flow"}
+    assert kinds == {"run", "http", "agent", "approval", "wait_event", "sleep", "flow"}
 
 
 def test_loading_them_again_adds_nothing(member):

@@ -25,10 +25,10 @@ def _metadata(name, version, needs=()):
     return "\n".join(lines) + "\n"
 
 
-def _wheel(name, version, needs=()):
+def _wheel(name, version, needs=(), code=""):
     info, content = f"{name}-{version}.dist-info", io.BytesIO()
     files = {
-        f"{name}.py": f"VERSION = {version!r}\n",
+        f"{name}.py": f"VERSION = {version!r}\n{code}",
         f"{info}/METADATA": _metadata(name, version, needs),
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
@@ -39,9 +39,9 @@ def _wheel(name, version, needs=()):
     return f"{name}-{version}-py3-none-any.whl", content.getvalue()
 
 
-def add_wheel(folder, name, version, needs=()):
-    """Its one module has a `VERSION`."""
-    file, content = _wheel(name, version, needs)
+def add_wheel(folder, name, version, needs=(), code=""):
+    """Its one module has a `VERSION`, and the code."""
+    file, content = _wheel(name, version, needs, code)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / file).write_bytes(content)
 

@@ -1,0 +1,78 @@
+"""The examples that talk to a service run from end to end, on a server, against the pretend shop."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+from tests.support.client import body_of
+from tests.support.manual import ROOT
+from tests.support.packages import add_wheel
+from tests.support.server import Server, clean_environment, sayso
+
+EXAMPLES = ROOT / "examples"
+
+
+@contextmanager
+def pretend_shop(**env):
+    """Gives its address."""
+    command = [sys.executable, EXAMPLES / "shop.py", "0"]
+    with subprocess.Popen(command, env=clean_environment(**env), stdout=subprocess.PIPE, text=True) as shop:
+        try:
+            yield shop.stdout.readline().split()[-1]
+        finally:
+            shop.kill()
+
+
+@pytest.fixture(scope="module")
+def owner(tmp_path_factory):
+    """The one person on a server, whose steps can therefore reach this machine."""
+    folder = tmp_path_factory.mktemp("examples")
+    add_wheel(folder / "wheels", "tabulate", "0.9", code="def tabulate(rows, headings): return f'{len(rows)} rows'")
+    with Server(folder, UV_FIND_LINKS=str(folder / "wheels"), UV_OFFLINE="1") as server:
+        yield server.client()
+
+
+@pytest.fixture(scope="module")
+def shop(owner):
+    with pretend_shop(**owner.cli_env) as url:
+        body_of(owner.put("/vars/SHOP", json={"value": url}))
+        yield url
+
+
+def apply(owner, path):
+    done = sayso("apply", "-f", EXAMPLES / path, env=owner.cli_env)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_refund_is_looked_up_approved_paid_once_and_confirmed_by_its_order(owner, shop):
+    body_of(owner.put("/secrets/SHOP_KEY", json={"value": "key-of-the-shop"}))
+    apply(owner, "refund.yaml")
+    execution = owner.start("refund", order="A-17")
+    assert execution.approval()["target"] == "Refund 120.5 euros to Example Ltd?"
+    body_of(owner.decide(execution.approval()))
+    assert execution.ended()["outputs"] == {"refund": "R-1", "approved_by": "admin"}
+    assert owner.start("refund", order="A-17").name == execution.name
+    assert httpx.get(f"{shop}/refunds").json() == [{"id": "R-1", "order": "A-17", "amount": 120.5}]
+
+
+def test_a_python_job_with_a_dependency_fans_out_over_300_items_of_a_large_document(owner, shop):
+    apply(owner, "stock-check")
+    ended = (execution := owner.start("stock-check")).ended()
+    assert ended["outputs"] == {"checked": "15000", "reordered": "300"}
+    assert ended["steps"]["sort"]["attempts"][0]["json_bytes"] > 5_000_000
+    assert execution.file("orders/P-14950.txt") == "Please send 40 of P-14950.\n"
+
+
+def test_a_plan_reaches_staging_and_only_on_a_yes_production(owner, shop):
+    for name, protection in (("staging", None), ("production", "role:admin")):
+        values = {"vars": {"TARGET": f"{shop}/{name}"}, "secrets": {"DEPLOY_KEY": f"key-of-{name}"}}
+        body_of(owner.put(f"/environments/{name}", json=values | {"requires_approval_by": protection}))
+    apply(owner, "plan-and-apply.yaml")
+    execution = owner.start("plan-and-apply", replicas=3)
+    request = execution.approval()
+    assert [httpx.get(f"{shop}/{name}/settings").json()["replicas"] for name in ("staging", "production")] == [3, 1]
+    body_of(owner.decide(request))
+    assert execution.ended()["outputs"] == {"production": '{"image":"shop:2.4","replicas":3}'}
