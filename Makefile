@@ -37,7 +37,7 @@ test-browser: install
 test-cluster: install
 	$(BIN)/pytest $(IN_PARALLEL) --ds tests.support.cluster_settings tests/on_cluster $(addprefix tests/console/,api live sign_in) \
 		tests/executions tests/flows tests/releases \
-		$(addprefix --ignore tests/,executions/engine executions/worker/runners flows/language)
+		$(addprefix --ignore tests/,executions/engine executions/worker/programs flows/language)
 
 # The embedded run fills a tmpfs, which it mounts in a namespace of its own.
 faults: install

@@ -5,7 +5,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from console import environment
-from executions.worker.runners.cgroups import machine_memory
+from executions.worker.programs.cgroups import machine_memory
 
 DATA_DIR = environment.data_dir()
 CLUSTER = environment.cluster()

@@ -22,7 +22,7 @@ from console.sign_in import sessions, sso
 from console.sign_in.guessing import check_password
 from executions.coordinator.disk_care import disk_problem
 from executions.runtime.host import this_host
-from executions.worker.runners.launch import network_problem, sandbox_kind
+from executions.worker.programs.launch import network_problem, sandbox_kind
 from flows.workspaces.invitations import access_invitation
 from flows.workspaces.passwords import access_password_link, redeem_password_link
 

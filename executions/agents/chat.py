@@ -12,7 +12,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from executions.agents.scrubbing import Scrubber
 from executions.models import CallState, ToolCall
-from executions.worker.runners.attempt import MAX_ANSWER_BYTES
+from executions.worker.programs.attempt import MAX_ANSWER_BYTES
 from flows.connections.providers import Tokens
 
 # For estimates. English takes about four bytes a token, so this errs toward the budget's side.

@@ -18,7 +18,7 @@ from executions.engine.result import Failure
 from executions.engine.states import ApprovalState
 from executions.models import Approval, CallState, EntryKind, ToolCall
 from executions.worker.contracts.briefing import RESULT_TOOL
-from executions.worker.runners.attempt import Rule, breach
+from executions.worker.programs.attempt import Rule, breach
 from flows.language.agents import SET_OUTPUT, ModelAgent
 
 MOST_CALLS_A_REPLY = 64

@@ -13,8 +13,8 @@ import anyio
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from executions.agents.endings import RunFailedError
-from executions.worker.runners.job import Stop
-from executions.worker.runners.supervision import STOPPED
+from executions.worker.programs.job import Stop
+from executions.worker.programs.supervision import STOPPED
 from flows.base.write import release_connection
 
 T = TypeVar("T")

@@ -11,8 +11,8 @@ from executions.engine.states import State
 from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall, transcripts
 from executions.models.usage import Usage, usage_of_step
 from executions.store.transition import begin_transition
-from executions.worker.runners.job import Stop
-from executions.worker.runners.supervision import STOPPED
+from executions.worker.programs.job import Stop
+from executions.worker.programs.supervision import STOPPED
 from flows.base import rows
 from flows.base.write import release_connection
 from flows.connections.providers import NANODOLLARS, nanodollars

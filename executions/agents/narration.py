@@ -1,8 +1,8 @@
 """A model agent's log: its text as it comes, with a line for each thing that Sayso does."""
 
-from executions.worker.runners.job import Job
-from executions.worker.runners.log import Log
-from executions.worker.runners.masking import Masker
+from executions.worker.programs.job import Job
+from executions.worker.programs.log import Log
+from executions.worker.programs.masking import Masker
 
 _LONGEST_LINE = 500
 

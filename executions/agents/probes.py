@@ -15,7 +15,7 @@ from executions.agents.setup import for_models
 from executions.agents.tools.mcp import Servers
 from executions.agents.tools.tool import Tool
 from executions.agents.vendors.connection import Connection
-from executions.worker.runners.job import Host, RefusalError, Stop
+from executions.worker.programs.job import Host, RefusalError, Stop
 from flows.base.errors import ConflictError
 from flows.connections.mcp_servers import secrets_of
 from flows.connections.providers import key_of

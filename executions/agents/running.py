@@ -28,7 +28,7 @@ from executions.worker.contracts.acceptance import Fulfilled, accept, unmended
 from executions.worker.contracts.briefing import RESULT_TOOL, repair_request
 from executions.worker.contracts.handover import Handover
 from executions.worker.contracts.reports import BreachError, parse_report
-from executions.worker.runners.attempt import (
+from executions.worker.programs.attempt import (
     RunResult,
     answered,
     breach,
@@ -36,9 +36,9 @@ from executions.worker.runners.attempt import (
     system_failure,
     unusable_answer,
 )
-from executions.worker.runners.job import Job, RefusalError, Stop
-from executions.worker.runners.log import Log
-from executions.worker.runners.outputs_file import keys_with_mask
+from executions.worker.programs.job import Job, RefusalError, Stop
+from executions.worker.programs.log import Log
+from executions.worker.programs.outputs_file import keys_with_mask
 from flows.base.errors import ActionError
 from flows.base.fault_points import fault_point
 from flows.workspaces.encryption import decrypt, encrypt

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from executions.worker.runners.masking import masked
+from executions.worker.programs.masking import masked
 from flows.language.text import NOT_STORABLE
 
 # A shorter one is a setting or a placeholder, such as `1` or `ollama`, and hiding it would garble ordinary text.

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from executions.agents.scrubbing import Scrubber, also_as_json, credentials_in
-from executions.worker.runners.command import prompt_of
-from executions.worker.runners.filling import FLOW
-from executions.worker.runners.job import SHARED, Host, Job
-from executions.worker.runners.launch import prepare
+from executions.worker.programs.command import prompt_of
+from executions.worker.programs.filling import FLOW
+from executions.worker.programs.job import SHARED, Host, Job
+from executions.worker.programs.launch import prepare
 from flows.connections.mcp_servers import access_mcp_server, secrets_of
 from flows.connections.providers import key_of
 from flows.definitions.pins import usable_provider
@@ -42,7 +42,7 @@ def set_up(agent: ModelAgent, job: Job, host: Host, workspace: Workspace) -> Mod
     credentials = credentials_in([key, *(value for server in servers for value in secrets_of(server).values())])
     job = replace(job, secrets=also_as_json(job.secrets + credentials), withheld=also_as_json(job.withheld))
     host = for_models(host)
-    confinement = prepare(shell_job(job, ":"), host).confinement if SHELL in agent.tools else ""
+    confinement = prepare(shell_job(job, ":"), host).confinement.kind if SHELL in agent.tools else ""
     # The file tools take either name of the folder, but a shell without mounts knows only the real one.
     shared_dir = str(job.shared.folder) if job.shared and confinement in ("landlock", "none") else SHARED
     return ModelRun(

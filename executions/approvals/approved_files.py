@@ -1,7 +1,7 @@
 """What runs is what was shown: a step behind an approval finds the approved files as they were, or does not start.
 
 The files are compared before every such program, and no other program of the execution runs beside it. That holds under
-every runner, where a read-only mount would not, and it leaves the step free to delete the file.
+every confinement, where a read-only mount would not, and it leaves the step free to delete the file.
 """
 
 from collections.abc import Iterable

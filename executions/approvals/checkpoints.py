@@ -13,7 +13,7 @@ from executions.files.paths import flow_folder, history_folder, store_of
 from executions.files.worktree_history import MAX_DIFF_BYTES, diff_since_start
 from executions.models import Artifact, Attachment, Attempt
 from executions.models.snapshots import steps_of
-from executions.worker.runners.job import Stop
+from executions.worker.programs.job import Stop
 from flows.compiled import plan_of
 from flows.language.plan import Working
 from flows.language.wording import listed

@@ -15,7 +15,7 @@ from django.utils.crypto import salted_hmac
 from executions.content.store import digest_of
 from executions.files.paths import attachment_file
 from executions.models import Approval, Attachment, Execution
-from executions.worker.runners.masking import masked, masked_file
+from executions.worker.programs.masking import masked, masked_file
 from flows.definitions.pins import secrets_within
 from flows.workspaces.secrets import Values, values_since
 

@@ -10,7 +10,7 @@ from executions.engine.states import ApprovalState, State
 from executions.files.drives import locked_drive
 from executions.models import ArtifactRole, Attempt, Drive, Execution, Vote
 from executions.models.snapshots import steps_of
-from executions.worker.runners.job import RefusalError
+from executions.worker.programs.job import RefusalError
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.base.write import write
 from flows.compiled import plan_of

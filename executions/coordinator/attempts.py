@@ -38,10 +38,10 @@ from executions.worker.contracts.handover import Handover
 from executions.worker.contracts.programs import with_handover
 from executions.worker.leases import leases
 from executions.worker.loop import start_of
+from executions.worker.programs.attempt import RunResult
+from executions.worker.programs.job import Host, JobSpec, RefusalError, Stop
+from executions.worker.programs.launch import refusal_of
 from executions.worker.protocol import Assignment, Claim, Next, Renewal, ServerWork, Start, Suspended
-from executions.worker.runners.attempt import RunResult
-from executions.worker.runners.job import Host, JobSpec, RefusalError, Stop
-from executions.worker.runners.launch import refusal_of
 from executions.worker.supplies import with_places, with_supplies
 from flows.base import rows
 from flows.base.errors import ActionError

@@ -23,7 +23,7 @@ from executions.store.items import WAITING_FOR_TOOL_CALL
 from executions.store.overlap import is_still_awaited, must_wait, send_those_that_waited
 from executions.store.receipts import seal_receipt
 from executions.store.transition import Transition
-from executions.worker.runners.supervision import STOPPED
+from executions.worker.programs.supervision import STOPPED
 from flows.base import rows
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned

@@ -17,9 +17,9 @@ from executions.coordinator.supplies import job_key
 from executions.coordinator.sweeper import PATIENCE, sweep
 from executions.coordinator.threads import Chore, Pool, looping, sending_to
 from executions.worker.leases import leases
-from executions.worker.runners.launch import end_leftovers
-from executions.worker.runners.scratch import scratch_path
-from executions.worker.runners.unconfined import end_processes
+from executions.worker.programs.launch import end_leftovers
+from executions.worker.programs.scratch import scratch_path
+from executions.worker.programs.unconfined import end_processes
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Describing an attempt to the runners."""
+"""Describing an attempt to a worker."""
 
 import json
 import uuid
@@ -12,7 +12,7 @@ from executions.models import Attempt, Execution
 from executions.models.snapshots import steps_of
 from executions.runtime.host import is_trusted
 from executions.store.items import identity_of, scope_of
-from executions.worker.runners.job import JobSpec, RefusalError
+from executions.worker.programs.job import JobSpec, RefusalError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned, program_of, secrets_within
 from flows.language.agents import Agent, Guardrails, ModelAgent

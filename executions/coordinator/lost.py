@@ -17,8 +17,8 @@ from executions.files.paths import handover_folder
 from executions.models import Attempt
 from executions.store.transition import begin_transition
 from executions.worker.leases import leases
-from executions.worker.runners.container import not_removed
-from executions.worker.runners.launch import end_leftovers
+from executions.worker.programs.container import not_removed
+from executions.worker.programs.launch import end_leftovers
 from flows.base.write import UNAVAILABLE, release_connection
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from executions.content.store import digest_of, write_pack
 from executions.files.paths import store_of
 from executions.models import Attempt, Execution
 from executions.worker.packages import wanted_by
-from executions.worker.runners.job import HANDED_FILES, OWN_FILES
+from executions.worker.programs.job import HANDED_FILES, OWN_FILES
 from executions.worker.supplies import CACHE
 from flows.base.write import write
 from flows.compiled import files_of, plan_of

@@ -11,7 +11,7 @@ from executions.engine.step_json import StepJson
 
 @dataclass(frozen=True, slots=True)
 class RunProgram:
-    # The values that the step's templates read. The runner fills them in, as it knows how to quote them.
+    # The values that the step's templates read. The worker fills them in, as it knows how to quote them.
     scope: Mapping[str, str]
     feedback: str
     # The attempts, by step, whose artifacts come with the feedback.

@@ -56,7 +56,7 @@ def open_attempt(copy: WorkingCopy, step: Step, note: str = "") -> None:
 
 
 def time_limit(step: Step) -> int | None:
-    """The seconds after which the engine ends an attempt. Programs are timed by their runner, from their start."""
+    """The seconds after which the engine ends an attempt. Programs are timed by their worker, from their start."""
     match step:
         case RunStep() | AgentStep():
             return None

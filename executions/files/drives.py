@@ -1,6 +1,6 @@
 """Named drives. Each is made on first use.
 
-A step that can write a drive could swap an execution's folder in it for a link, which a runner would then mount.
+A step that can write a drive could swap an execution's folder in it for a link, which a sandbox would then mount.
 So a drive either holds executions' folders or is mounted writable, never both at once.
 """
 
@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from executions.files.paths import drive_folder
 from executions.models import Attempt, Drive
-from executions.worker.runners.job import Mount
+from executions.worker.programs.job import Mount
 from flows.base.errors import ConflictError
 from flows.base.write import write
 from flows.language.program import DriveMount

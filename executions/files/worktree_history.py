@@ -15,10 +15,10 @@ from executions.content.folders import open_file
 from executions.content.members import ContentError
 from executions.engine.result import Failure
 from executions.runtime.host import this_host
-from executions.worker.runners.attempt import run
-from executions.worker.runners.job import READABLE, WRITABLE, Job, RefusalError, Shared, Stop
-from executions.worker.runners.launch import prepare
-from executions.worker.runners.reasons import last_line
+from executions.worker.programs.attempt import run
+from executions.worker.programs.job import READABLE, WRITABLE, Job, RefusalError, Shared, Stop
+from executions.worker.programs.launch import prepare
+from executions.worker.programs.reasons import last_line
 from flows.language.expressions.tree import Template
 from flows.language.program import Program
 

@@ -1,10 +1,10 @@
-"""Describing this machine to the runners."""
+"""Describing this machine to the worker."""
 
 from django.conf import settings
 from django.db.models import QuerySet
 
 from executions.models import Execution
-from executions.worker.runners.job import Host, Limits, NetworkRules
+from executions.worker.programs.job import Host, Limits, NetworkRules
 from flows.base.rows import prepared
 from flows.workspaces.models import User
 

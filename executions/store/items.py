@@ -34,7 +34,7 @@ from executions.files.paths import flow_folder
 from executions.models import Approval, Attempt, Execution, Item
 from executions.models.journal import Journal
 from executions.store.family import result_of, start_child, those_that_acted, wake
-from executions.worker.runners.masking import MASK
+from executions.worker.programs.masking import MASK
 from flows.base import rows
 from flows.base.errors import ActionError
 from flows.base.rows import prepared

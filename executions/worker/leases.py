@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from executions.engine.result import lost
+from executions.worker.programs.job import Stop
 from executions.worker.protocol import Coordinator
-from executions.worker.runners.job import Stop
 
 _extending = threading.Lock()
 

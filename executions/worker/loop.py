@@ -12,11 +12,11 @@ from executions.worker.contracts.programs import run_to_contract, with_handover
 from executions.worker.http.filling import FilledRequest, fill_request, hidden_in
 from executions.worker.leases import Lease, leases
 from executions.worker.packages import run_with_packages
+from executions.worker.programs.attempt import RunResult, run
+from executions.worker.programs.job import Host, JobSpec, RefusalError
+from executions.worker.programs.launch import Launch, prepare, refusal_of
+from executions.worker.programs.standby import Standby
 from executions.worker.protocol import Assignment, Claim, Coordinator, Next, ServerWork, Start, Suspended
-from executions.worker.runners.attempt import RunResult, run
-from executions.worker.runners.job import Host, JobSpec, RefusalError
-from executions.worker.runners.launch import Launch, prepare, refusal_of
-from executions.worker.runners.standby import Standby
 from executions.worker.supplies import with_places, with_supplies
 
 _Run = Callable[[Coordinator, Lease], RunResult | Suspended | None]
@@ -85,7 +85,7 @@ def _prepare(
         launch = prepare(with_places(spec.as_job(shared_for(handover) if handover else None), host), host, standby)
     except (RefusalError, OSError) as error:
         return _prepare(refusal_of(error), host)
-    start = Start(launch.confinement, launch.shown, launch.prompt)
+    start = Start(launch.confinement.kind, launch.shown, launch.prompt)
     if handover:
         fulfil = partial(run_to_contract, handover, launch, host)
         return start, lambda _coordinator, lease: with_handover(handover, partial(fulfil, lease.stop))
@@ -105,7 +105,7 @@ def _prepare_request(spec: JobSpec, filled: FilledRequest, host: Host) -> tuple[
 def _run_supplied(
     launch: Launch, host: Host, standby: Standby | None, coordinator: Coordinator, lease: Lease
 ) -> RunResult:
-    job = launch.runner.job
+    job = launch.confinement.job
     if job.program.python and job.program.python.needs_packages:
         work = partial(run_with_packages, job, host, partial(coordinator.settle_lock, lease.token), standby, lease.stop)
     elif job.packs:

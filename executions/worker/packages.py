@@ -23,13 +23,13 @@ from uv import find_uv_bin
 from executions.content.folders import open_file, remove_tree, status_of
 from executions.content.store import digest_of
 from executions.engine.result import Failure
-from executions.worker.runners.attempt import RunResult, run, run_into
-from executions.worker.runners.job import PACKAGES, Host, Job, Mount, RefusalError, Stop
-from executions.worker.runners.launch import prepare, refusal_of
-from executions.worker.runners.log import Log
-from executions.worker.runners.standby import Standby
-from executions.worker.runners.supervision import STOPPED
-from executions.worker.runners.view import view_of
+from executions.worker.programs.attempt import RunResult, run, run_into
+from executions.worker.programs.job import PACKAGES, Host, Job, Mount, RefusalError, Stop
+from executions.worker.programs.launch import prepare, refusal_of
+from executions.worker.programs.log import Log
+from executions.worker.programs.standby import Standby
+from executions.worker.programs.supervision import STOPPED
+from executions.worker.programs.view import view_of
 from executions.worker.supplies import attempt_folder, entry_of, is_ready, keep
 from flows.language.expressions.tree import Template
 from flows.language.program import Program

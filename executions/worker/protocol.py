@@ -11,8 +11,8 @@ from typing import Protocol
 from executions.engine.result import Failure
 from executions.worker.contracts.acceptance import Fulfilled
 from executions.worker.contracts.handover import Handover
-from executions.worker.runners.attempt import RunResult
-from executions.worker.runners.job import JobSpec, Stop
+from executions.worker.programs.attempt import RunResult
+from executions.worker.programs.job import JobSpec, Stop
 
 
 @dataclass(frozen=True, slots=True)

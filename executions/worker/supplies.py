@@ -18,9 +18,9 @@ from executions.content.folders import remove_tree
 from executions.content.members import ContentError, check_members, write_out
 from executions.content.store import digest_of, members_of
 from executions.engine.result import Failure
-from executions.worker.runners.attempt import RunResult, system_failure
-from executions.worker.runners.job import HANDED_FILES, OWN_FILES, Host, Job
-from executions.worker.runners.launch import sandbox_kind
+from executions.worker.programs.attempt import RunResult, system_failure
+from executions.worker.programs.job import HANDED_FILES, OWN_FILES, Host, Job
+from executions.worker.programs.launch import sandbox_kind
 
 CACHE = "cache"
 

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from executions.worker.runners.bubblewrap import bare_command, find_bubblewrap
+from executions.worker.programs.bubblewrap import bare_command, find_bubblewrap
 from tests.benchmarks.engine import chain, run_all
 from tests.benchmarks.timing import CHAIN, fresh_server, report, seconds_in_turn
 

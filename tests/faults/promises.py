@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from executions.worker.runners.processes import pids_with_variable
+from executions.worker.programs.processes import pids_with_variable
 from tests.faults.witness import PAY, Witness
 from tests.faults.workload import KINDS, PAYMENTS, Ticket
 

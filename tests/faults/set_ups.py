@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing, contextmanager
 import psycopg
 from celery import Celery
 
-from executions.worker.runners.processes import descendants, pids_with_variable
+from executions.worker.programs.processes import descendants, pids_with_variable
 from tests.faults.witness import PAY
 from tests.support.cluster import Cluster
 from tests.support.server import Server

@@ -9,9 +9,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from executions.worker.runners.filling import Piece
-from executions.worker.runners.job import RefusalError
-from executions.worker.runners.shell_text import shell_text
+from executions.worker.programs.filling import Piece
+from executions.worker.programs.job import RefusalError
+from executions.worker.programs.shell_text import shell_text
 
 SCRAPS = [
     *"§§§§  \n\n\t''\"\"\\`$#;(){}[]=x:",

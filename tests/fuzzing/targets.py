@@ -6,7 +6,7 @@ from pathlib import Path
 
 from console.cli.export import mermaid
 from executions.engine.result import Success
-from executions.worker.runners.outputs_file import parse_outputs
+from executions.worker.programs.outputs_file import parse_outputs
 from flows.language.bundle import Bundle
 from flows.language.expressions.evaluation import as_text, evaluate, is_true, judge, render
 from flows.language.expressions.mistakes import ExpressionError

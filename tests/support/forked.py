@@ -14,7 +14,7 @@ _FORKS.set_forkserver_preload(
     [
         __name__,
         *("django.contrib.auth.hashers", "django.db.migrations.executor", "django.test", "pydantic.main"),
-        *("flows.language.documents", "executions.engine.decide", "executions.worker.runners.launch"),
+        *("flows.language.documents", "executions.engine.decide", "executions.worker.programs.launch"),
     ]
 )
 

@@ -37,8 +37,8 @@ def serve(
     from console.http.server import serve_http
     from executions.coordinator.disk_care import start_disk_care
     from executions.files.paths import address_file
-    from executions.worker.runners.cgroups import claim_group
-    from executions.worker.runners.limits import raise_open_files_limit
+    from executions.worker.programs.cgroups import claim_group
+    from executions.worker.programs.limits import raise_open_files_limit
 
     raise_open_files_limit()
     claim_group()

@@ -27,8 +27,8 @@ def worker() -> None:
     from executions.coordinator.celery_worker import consuming
     from executions.coordinator.cluster import running_node
     from executions.coordinator.disk_care import start_disk_care
-    from executions.worker.runners.cgroups import claim_group
-    from executions.worker.runners.limits import raise_open_files_limit
+    from executions.worker.programs.cgroups import claim_group
+    from executions.worker.programs.limits import raise_open_files_limit
     from flows.base.write import release_connection
 
     raise_open_files_limit()

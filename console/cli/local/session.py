@@ -24,7 +24,7 @@ from executions.files.paths import log_file
 from executions.models import Attempt, Execution, Standing
 from executions.models.attempts import callers_of
 from executions.runtime.host import this_host
-from executions.worker.runners.launch import sandbox_kind
+from executions.worker.programs.launch import sandbox_kind
 from flows.base.errors import ConflictError
 from flows.definitions.versions import save_version
 from flows.language.bundle import Bundle

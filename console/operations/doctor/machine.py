@@ -12,12 +12,12 @@ from django.conf import settings
 from console.environment import is_loopback
 from console.operations.data_folder import check_can_be_opened, holds_data
 from console.operations.doctor.findings import CheckResult, fine, problem, refused, warning
-from executions.worker.runners.bubblewrap import find_bubblewrap
-from executions.worker.runners.cgroups import delegated_group
-from executions.worker.runners.container_engine import find_engine
-from executions.worker.runners.job import NetworkRules, RefusalError
-from executions.worker.runners.landlock import SECCOMP_FIX, is_sealed, landlock_works
-from executions.worker.runners.launch import network_problem
+from executions.worker.programs.bubblewrap import find_bubblewrap
+from executions.worker.programs.cgroups import delegated_group
+from executions.worker.programs.container_engine import find_engine
+from executions.worker.programs.job import NetworkRules, RefusalError
+from executions.worker.programs.landlock import SECCOMP_FIX, is_sealed, landlock_works
+from executions.worker.programs.launch import network_problem
 from flows.base.disk import data_disk, disk_at, in_mib
 from flows.base.errors import CommandError
 

@@ -70,8 +70,8 @@ def backlog() -> CheckResult:
         return problem(f"A timer is {delay:.0f} s overdue.", "Start `sayso serve`. If it runs, its log has the cause.")
     running, queued, wait = vitals.running_attempts(), vitals.queued_attempts(), vitals.queue_wait_seconds()
     if wait > _LATE_SECONDS:
-        runner = "`sayso worker`" if settings.CLUSTER else "`sayso serve`"
-        fix = "Raise SAYSO_SLOTS, or add a worker to a cluster." if running else f"Start {runner}."
+        command = "`sayso worker`" if settings.CLUSTER else "`sayso serve`"
+        fix = "Raise SAYSO_SLOTS, or add a worker to a cluster." if running else f"Start {command}."
         return warning(f"A step has waited {wait:.0f} s for a slot. Running: {running}. Queued: {queued}.", fix)
     return fine(f"Nothing is late. Steps running: {running}. Queued: {queued}.")
 

@@ -12,9 +12,9 @@ from pydantic import Field
 from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.tool import KEPT_BYTES, Arguments, Tool, ToolError, own_tool
 from executions.content import folders
-from executions.worker.runners.filling import FLOW
-from executions.worker.runners.job import SHARED, Job, Mount
-from executions.worker.runners.masking import MASK, Masker, masked
+from executions.worker.programs.filling import FLOW
+from executions.worker.programs.job import SHARED, Job, Mount
+from executions.worker.programs.masking import MASK, Masker, masked
 
 OUTPUTS_PATHS = ("$ASTRAEUS_OUTPUTS", "$SAYSO_OUTPUTS")
 _MOST_LISTED = 500

@@ -25,13 +25,13 @@ from executions.agents.event_loop import Background
 from executions.agents.scrubbing import Scrubber
 from executions.agents.tools.tool import CALL_SECONDS, Excerpt, Tool, ToolError
 from executions.engine.result import Failure
-from executions.worker.runners.job import Host, Job, RefusalError
-from executions.worker.runners.launch import prepare
-from executions.worker.runners.limiter import Limiter, start_limited
-from executions.worker.runners.network.access import Access
-from executions.worker.runners.reasons import last_line
-from executions.worker.runners.runner import Child
-from executions.worker.runners.scratch import fresh_scratch
+from executions.worker.programs.confinement import Child
+from executions.worker.programs.job import Host, Job, RefusalError
+from executions.worker.programs.launch import prepare
+from executions.worker.programs.limiter import Limiter, start_limited
+from executions.worker.programs.network.access import Access
+from executions.worker.programs.reasons import last_line
+from executions.worker.programs.scratch import fresh_scratch
 from flows.connections.mcp_servers import secrets_of
 from flows.language.expressions.tree import Template
 from flows.language.program import Program
@@ -217,11 +217,11 @@ def started(server: McpServer, key: str, host: Host) -> Iterator[ServerProcess]:
             log=scratch / "log",
             prompt=Template.literal(""),
         )
-        runner = prepare(job, host).runner
-        child, limiter = stack.enter_context(start_limited(runner))
+        confinement = prepare(job, host).confinement
+        child, limiter = stack.enter_context(start_limited(confinement))
         stack.callback(child.end)
         stack.enter_context(limiter.watching())
-        process = ServerProcess(child, limiter, runner.network, Excerpt())
+        process = ServerProcess(child, limiter, confinement.network, Excerpt())
         yield process
         process.has_exited()
 

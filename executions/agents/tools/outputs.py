@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
 from executions.engine.result import Failure, outputs_problem
-from executions.worker.runners.outputs_file import parse_outputs
+from executions.worker.programs.outputs_file import parse_outputs
 from flows.language.agents import SET_OUTPUT
 
 

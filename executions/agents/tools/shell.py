@@ -8,10 +8,10 @@ from executions.agents.setup import ModelRun, shell_job
 from executions.agents.tools.outputs import Outputs
 from executions.agents.tools.tool import CALL_SECONDS, Arguments, Excerpt, Tool, ToolError, own_tool
 from executions.engine.result import Failure
-from executions.worker.runners.attempt import run_into
-from executions.worker.runners.job import RefusalError, Stop
-from executions.worker.runners.launch import prepare
-from executions.worker.runners.supervision import STOPPED
+from executions.worker.programs.attempt import run_into
+from executions.worker.programs.job import RefusalError, Stop
+from executions.worker.programs.launch import prepare
+from executions.worker.programs.supervision import STOPPED
 from flows.language.agents import SHELL
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from executions.agents.scrubbing import Scrubber
-from executions.worker.runners.supervision import Sink
+from executions.worker.programs.supervision import Sink
 
 # The time limit for one call of the shell or of an MCP server.
 CALL_SECONDS = 30 * 60

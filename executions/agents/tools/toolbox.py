@@ -19,7 +19,7 @@ from executions.agents.tools.result import RESULT
 from executions.agents.tools.shell import Shell
 from executions.agents.tools.tool import Tool, ToolError, canonical, excerpt_of
 from executions.models import CallState, ToolCall
-from executions.worker.runners.job import RefusalError, Stop
+from executions.worker.programs.job import RefusalError, Stop
 from flows.language.agents import SET_OUTPUT, ModelAgent
 
 # All that every provider accepts in a tool's name.

@@ -11,7 +11,7 @@ from typing import Any, assert_never
 
 from executions.engine.changes import AskApproval, AwaitEvent, RunProgram, StartChild, StartItems, Work
 from executions.engine.stored_form import Key, StoredForm
-from executions.worker.runners.shell_text import is_plain
+from executions.worker.programs.shell_text import is_plain
 from flows.language.contract import BoundInput, Contract, DeclaredOutput, Source
 from flows.language.expressions.evaluation import as_text, evaluate
 from flows.language.expressions.tree import (

@@ -30,8 +30,8 @@ from executions.simulation.rehearsal.record import Recorder, Rehearsal
 from executions.worker.contracts.acceptance import Accepted
 from executions.worker.contracts.reports import Report, Status
 from executions.worker.http.filling import fill_request
-from executions.worker.runners.command import Surroundings, build_command
-from executions.worker.runners.job import Job, RefusalError
+from executions.worker.programs.command import Surroundings, build_command
+from executions.worker.programs.job import Job, RefusalError
 from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form
 from flows.language.contract import OUTCOME
@@ -290,7 +290,7 @@ def ending_of(step: Step, work: Work, scripted: ScriptedAttempt) -> tuple[int, R
     """When, in seconds, and how a scripted attempt ends. None if only one of the engine's timers can end it."""
     if refusal := _refusal(step, work):
         return 0, refusal
-    # A program is timed by its runner, not by the engine.
+    # A program is timed by its worker, not by the engine.
     limit = step.timeout_seconds if isinstance(work, RunProgram) else None
     if limit and (scripted.result == "timeout" or scripted.seconds >= limit):
         return limit, timed_out(limit)
@@ -315,7 +315,7 @@ def _json_of(scripted: ScriptedAttempt) -> StepJson | None:
 
 
 def _refusal(step: Step, work: Work) -> Failure | None:
-    """A runner refuses some commands before they start, such as one with a value in a here-document."""
+    """A worker refuses some commands before they start, such as one with a value in a here-document."""
     if not (isinstance(step, RunStep) and isinstance(work, RunProgram)):
         return None
     nowhere = Path()

@@ -12,10 +12,10 @@ from executions.content.store import Content
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.worker.contracts.handover import EXTRAS, OUTPUTS, Handover
 from executions.worker.contracts.reports import BreachError, Report
-from executions.worker.runners.attempt import RunResult
-from executions.worker.runners.filling import FLOW
-from executions.worker.runners.job import SHARED
-from executions.worker.runners.outputs_file import keys_with_mask
+from executions.worker.programs.attempt import RunResult
+from executions.worker.programs.filling import FLOW
+from executions.worker.programs.job import SHARED
+from executions.worker.programs.outputs_file import keys_with_mask
 from flows.language.contract import OUTCOME, DeclaredOutput
 from flows.language.wording import listed, one_line, quoted
 

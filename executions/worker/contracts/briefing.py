@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from executions.content.store import Content
 from executions.worker.contracts.handover import EXTRAS, FEEDBACK, INPUTS, OUTPUTS, RESULT, SUPPLEMENTAL, Handover
-from executions.worker.runners.job import Shared
+from executions.worker.programs.job import Shared
 from flows.language.wording import listed
 
 # The tool through which a model returns its result.

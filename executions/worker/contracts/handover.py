@@ -8,7 +8,7 @@ from pathlib import Path
 from executions.content.folders import remove_tree
 from executions.content.members import write_out
 from executions.content.store import Content, Store
-from executions.worker.runners.job import READABLE, WRITABLE
+from executions.worker.programs.job import READABLE, WRITABLE
 from flows.language.contract import INPUT_PATH, OUTPUT_PATH, Contract, variable_suffix
 
 INPUTS = f"{READABLE}/inputs"

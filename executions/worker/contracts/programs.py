@@ -12,11 +12,11 @@ from executions.worker.contracts.acceptance import Fulfilled, accept, unmended
 from executions.worker.contracts.briefing import shared_for
 from executions.worker.contracts.handover import RESULT, Handover
 from executions.worker.contracts.reports import MAX_REPORT_BYTES, BreachError, Report, parse_report
-from executions.worker.runners.attempt import RunResult, run, system_failure
-from executions.worker.runners.job import Host, Job, Stop
-from executions.worker.runners.launch import Launch, prepare
-from executions.worker.runners.log import Log
-from executions.worker.runners.masking import masked
+from executions.worker.programs.attempt import RunResult, run, system_failure
+from executions.worker.programs.job import Host, Job, Stop
+from executions.worker.programs.launch import Launch, prepare
+from executions.worker.programs.log import Log
+from executions.worker.programs.masking import masked
 
 Ended = TypeVar("Ended")
 
@@ -38,7 +38,7 @@ def with_handover(handover: Handover, work: Callable[[], Ended], *, is_resumed: 
 
 
 def run_to_contract(handover: Handover, launch: Launch, host: Host, stop: Stop) -> RunResult:
-    job, repairs = launch.runner.job, 0
+    job, repairs = launch.confinement.job, 0
     while True:
         run_result = run(launch, stop)
         try:
@@ -66,7 +66,7 @@ def _judged(run_result: RunResult, handover: Handover, job: Job, stop: Stop) -> 
 
 
 def _explanation_of_failure(handover: Handover, job: Job) -> Report | None:
-    """A test runner may well ask for a restart and exit with 1. But what failed is never taken for complete."""
+    """A test suite may well ask for a restart and exit with 1. But what failed is never taken for complete."""
     try:
         report = _report_of(handover, job)
     except BreachError:

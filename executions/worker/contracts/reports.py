@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args
 
-from executions.worker.runners.masking import masked
+from executions.worker.programs.masking import masked
 from flows.language.text import is_storable
 from flows.language.wording import listed, quoted
 

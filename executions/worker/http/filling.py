@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlencode
 
-from executions.worker.runners.job import JobSpec, RefusalError
-from executions.worker.runners.masking import masked
+from executions.worker.programs.job import JobSpec, RefusalError
+from executions.worker.programs.masking import masked
 from flows.language.expressions.evaluation import EvaluationError, Scope, check_together, render, render_inputs
 from flows.language.expressions.tree import Template
 from flows.language.program import leaves_drive

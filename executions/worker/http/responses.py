@@ -16,11 +16,11 @@ import webencodings
 from executions.content.folders import new_file
 from executions.engine.result import Failure, Success
 from executions.engine.step_json import MAX_JSON_BYTES
-from executions.worker.runners.attempt import after_the_work
-from executions.worker.runners.job import JobSpec
-from executions.worker.runners.json_file import GivenJson, given_json
-from executions.worker.runners.log import Log
-from executions.worker.runners.masking import masked
+from executions.worker.programs.attempt import after_the_work
+from executions.worker.programs.job import JobSpec
+from executions.worker.programs.json_file import GivenJson, given_json
+from executions.worker.programs.log import Log
+from executions.worker.programs.masking import masked
 from flows.base.disk import NO_ROOM, disk_at
 from flows.language.requests import STATUS
 from flows.language.text import is_storable

@@ -14,13 +14,13 @@ import httpx
 from executions.engine.result import Failure, Success, timed_out
 from executions.worker.http.filling import FilledRequest, hidden_in
 from executions.worker.http.responses import result_of
-from executions.worker.runners.attempt import RunResult, system_failure
-from executions.worker.runners.job import Host, JobSpec, RefusalError, Stop
-from executions.worker.runners.log import Log
-from executions.worker.runners.masking import masked
-from executions.worker.runners.network.destinations import CONNECT_SECONDS, Destinations, RefusedError
-from executions.worker.runners.network.namespace import NetworkError
-from executions.worker.runners.supervision import STOPPED
+from executions.worker.programs.attempt import RunResult, system_failure
+from executions.worker.programs.job import Host, JobSpec, RefusalError, Stop
+from executions.worker.programs.log import Log
+from executions.worker.programs.masking import masked
+from executions.worker.programs.network.destinations import CONNECT_SECONDS, Destinations, RefusedError
+from executions.worker.programs.network.namespace import NetworkError
+from executions.worker.programs.supervision import STOPPED
 from flows.language.program import SECRETS, secrets_in
 from flows.language.requests import Request
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from executions.worker.runners.processes import descendants, kill_and_wait
+from executions.worker.programs.processes import descendants, kill_and_wait
 from flows.base.side_process import LARGE_BYTES
 from tests.support.client import body_of, refusal, until
 from tests.support.flow_builders import event, flow_source, script

@@ -11,8 +11,8 @@ import pytest
 from executions.agents import probes
 from executions.engine.states import State
 from executions.runtime.host import this_host
-from executions.worker.runners.job import NetworkRules
-from executions.worker.runners.processes import pids_with_variable
+from executions.worker.programs.job import NetworkRules
+from executions.worker.programs.processes import pids_with_variable
 from flows.base.errors import ConflictError
 from flows.connections.mcp_servers import Target, set_mcp_server
 from tests.executions.by_hand import work_until_idle

@@ -6,7 +6,7 @@ import pytest
 
 from executions.agents.tools.tool import MAX_RESULT_BYTES
 from executions.engine.states import State
-from executions.worker.runners import launch
+from executions.worker.programs import launch
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import work_until_idle
 from tests.support.flow_builders import script

@@ -13,7 +13,7 @@ from executions.content.members import member_holding
 from executions.coordinator.jobs import job_for
 from executions.files.uploads import from_members
 from executions.models import Artifact
-from executions.worker.runners.job import RefusalError
+from executions.worker.programs.job import RefusalError
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.definitions.drafts import documents_of
 from flows.definitions.versions import save_version

@@ -15,7 +15,7 @@ from executions.files.paths import flow_folder
 from executions.runtime import dispatch
 from executions.runtime.dispatch import Task
 from executions.worker.leases import leases
-from executions.worker.runners.container_engine import find_engine
+from executions.worker.programs.container_engine import find_engine
 from tests.executions.by_hand import (
     claim,
     decide,

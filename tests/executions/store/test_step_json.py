@@ -13,7 +13,7 @@ from executions.files.paths import flow_folder
 from executions.models import Execution, Item
 from executions.models.snapshots import steps_of
 from executions.triggers.firing import fire
-from executions.worker.runners import json_file
+from executions.worker.programs import json_file
 from flows.base.errors import ConflictError, InvalidError
 from flows.compiled import reading_of
 from flows.definitions.versions import save_version

@@ -7,7 +7,7 @@ from executions.actions.start import start_execution
 from executions.models import Attempt, Execution, Firing
 from executions.triggers import firing, webhooks
 from executions.triggers.webhooks import reveal_token
-from executions.worker.runners import launch
+from executions.worker.programs import launch
 from flows.models import Trigger
 from flows.workspaces.secrets import delete_secret, set_secret
 from tests.executions.by_hand import save, work_until_idle

@@ -16,9 +16,9 @@ from executions.engine.result import Failure
 from executions.worker.contracts.acceptance import Fulfilled
 from executions.worker.leases import leases
 from executions.worker.loop import work_on
+from executions.worker.programs.attempt import RunResult
+from executions.worker.programs.job import Host, Limits
 from executions.worker.protocol import Assignment, Coordinator
-from executions.worker.runners.attempt import RunResult
-from executions.worker.runners.job import Host, Limits
 
 # Without `ServerWork` and its end, which never leave the coordinator's process.
 SENT = {"describe": {"return": Assignment | Failure | None}, "finish": {"run_result": RunResult | Fulfilled}}

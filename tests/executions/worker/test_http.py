@@ -26,7 +26,7 @@ from executions.store.transition import begin_transition
 from executions.worker.http import responses, sending
 from executions.worker.http.filling import fill_request
 from executions.worker.leases import leases
-from executions.worker.runners.job import JobSpec
+from executions.worker.programs.job import JobSpec
 from flows.base.errors import ActionError
 from flows.language.preview import text_of
 from flows.workspaces.secrets import set_secret

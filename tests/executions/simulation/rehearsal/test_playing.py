@@ -115,7 +115,7 @@ def test_a_list_in_a_file_comes_from_the_case():
         play(plan, each={"items": "[1,"})
 
 
-def test_a_command_that_a_runner_would_refuse_fails():
+def test_a_command_that_a_worker_would_refuse_fails():
     plan = compile_flow(script("note", "cat <<END\n${{ inputs.text }}\nEND"), inputs=[{"name": "text"}])
     assert play(plan, {"text": "plain"}).state == "Succeeded"
     assert "Pass it in env" in play(plan, {"text": "two words"}).reason

@@ -12,7 +12,7 @@ from flows.definitions.versions import save_version
 from flows.language.bundle import Bundle
 from tests.executions import by_hand
 from tests.executions.worker.contracts.running import attempts, log, run, save, shown, texts
-from tests.executions.worker.runners.conftest import runner  # noqa: F401
+from tests.executions.worker.programs.conftest import confinement  # noqa: F401
 from tests.support.containers import BUSYBOX
 from tests.support.contract_builders import agent_source, by, returns, shell
 from tests.support.flow_builders import call
@@ -21,15 +21,17 @@ from tests.support.toml_builders import flow, gate
 TASK = {"task": {"accepts": ["text"]}}
 
 
-def test_every_runner_hands_over_artifacts_and_none_lets_a_step_alter_one(member, settings, tmp_path, runner):  # noqa: F811
-    settings.DATA_DIR, settings.SANDBOX = tmp_path / "app data", "off" if runner == "none" else "auto"
+def test_every_confinement_hands_over_artifacts_and_none_lets_a_step_alter_one(member, settings, tmp_path, confinement):  # noqa: F811
+    settings.DATA_DIR, settings.SANDBOX = tmp_path / "app data", "off" if confinement == "none" else "auto"
     settings.DATA_DIR.mkdir()
     meddle = """
         chmod -R u+w "$SAYSO_INPUT_SITE"; echo altered > "$SAYSO_INPUT_SITE/css/page"; cat > "$SAYSO_OUTPUT_PROMPT"
         echo "$SAYSO_INPUT_SITE" > "$SAYSO_ARTIFACTS_DIR/path"; cp "$SAYSO_INPUT_SITE/css/page" seen
         echo '{"status": "complete", "artifacts": ["seen", "'"$SAYSO_ARTIFACTS_DIR"'/path"]}' > "$SAYSO_RESULT"
     """
-    save_version(member, "Agent", agent_source("meddler", meddle, **{"image": BUSYBOX} if runner == "podman" else {}))
+    save_version(
+        member, "Agent", agent_source("meddler", meddle, **{"image": BUSYBOX} if confinement == "podman" else {})
+    )
     nodes = {
         "make": shell('mkdir "$2/css"; cp "$1" "$2/css/page"', takes={"task": "$task"}, folders=["site"]),
         "meddle": by("meddler", takes={"site": "make.site"}, makes=["prompt"]),
@@ -37,9 +39,9 @@ def test_every_runner_hands_over_artifacts_and_none_lets_a_step_alter_one(member
     }
     execution = run(member, nodes, given={"task": "as made"}, inputs=TASK)
     [made] = texts(execution, "meddle")
-    assert (attempts(execution, "meddle")[0].confinement, log(execution, "read")) == (runner, "as made")
+    assert (attempts(execution, "meddle")[0].confinement, log(execution, "read")) == (confinement, "as made")
     assert f"- `{made['path'].strip()}` (directory)" in made["prompt"]
-    assert made["seen"] == ("altered\n" if runner == "none" else "as made")
+    assert made["seen"] == ("altered\n" if confinement == "none" else "as made")
     assert "+++ b/seen" in shown(by_hand.open_request("read/approval"))["changes.diff"]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from executions.models import ToolCall
-from executions.worker.runners.job import SHARED
+from executions.worker.programs.job import SHARED
 from tests.executions.agents.conftest import desk  # noqa: F401
 from tests.executions.by_hand import decide, fresh, work_until_idle
 from tests.executions.worker.contracts.running import attempts, run, texts

@@ -1,0 +1,138 @@
+"""An attempt's own folder, outside /flow: its home, its temporary files and its outputs file."""
+
+# ruff: noqa: PTH102, PTH104 (every step passes through here, and pathlib would double the time)
+
+import atexit
+import errno
+import fcntl
+import os
+import stat
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from executions.content.folders import remove_tree
+
+HOME = "home"
+TMP = "tmp"
+OUTPUTS = "outputs"
+JSON = "json"
+SCRIPT = "script"
+RESOLV_CONF = "resolv.conf"
+# Where a confinement that can mount shows the folder.
+MOUNT_POINT = "/.sayso"
+
+# No attempt's key has a dot.
+_STORE_PREFIX = "process."
+_stores: dict[tuple[int, Path], Path] = {}
+_making_store = threading.Lock()
+
+
+def scratch_root() -> Path:
+    return _joined(tempfile.gettempdir(), f"sayso-{os.geteuid()}")
+
+
+def scratch_path(key: str) -> Path:
+    return _joined(scratch_root(), key)
+
+
+@lru_cache(maxsize=256)
+def _joined(folder: str | Path, name: str) -> Path:
+    return folder / name if isinstance(folder, Path) else Path(folder, name)
+
+
+@contextmanager
+def fresh_scratch(key: str, spare: Path | None = None) -> Iterator[Path]:
+    _private_root()
+    scratch = scratch_path(key)
+    remove_tree(scratch)
+    try:
+        if spare:
+            os.rename(spare, scratch)
+        else:
+            os.mkdir(scratch)
+            _furnish(scratch)
+        yield scratch
+    finally:
+        remove_scratch(key)
+
+
+def spare_scratch() -> Path:
+    """Make a scratch folder for an attempt whose key is not known yet."""
+    scratch = kept_folder()
+    _furnish(scratch)
+    return scratch
+
+
+def _furnish(scratch: Path) -> None:
+    os.mkdir(f"{scratch}/{HOME}")
+    os.close(os.open(f"{scratch}/{OUTPUTS}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666))
+
+
+def remove_scratch(key: str) -> None:
+    # What cannot be deleted is left to the system's own cleaning, and is no reason to fail a step.
+    with suppress(OSError):
+        _private_root()
+        remove_tree(scratch_path(key))
+
+
+def kept_folder() -> Path:
+    """Make a folder that belongs to no attempt. It goes with this process or, after a crash, when another needs one."""
+    owner = os.getpid(), _private_root()
+    with _making_store:
+        if owner not in _stores or not os.access(_stores[owner], os.F_OK):
+            _stores[owner] = _new_store(owner[1])
+    folder = _stores[owner] / os.urandom(8).hex()
+    os.mkdir(folder)
+    return folder
+
+
+def _new_store(root: Path) -> Path:
+    """A store is locked while its process lives, which also keeps systemd's cleaning out of it."""
+    # With the root locked, no other process finds a new store before it is locked too.
+    turn = _locked(root)
+    try:
+        for other in root.glob(f"{_STORE_PREFIX}*"):
+            with suppress(OSError):
+                os.close(_locked(other, fcntl.LOCK_NB))
+                remove_tree(other)
+        store = Path(tempfile.mkdtemp(prefix=_STORE_PREFIX, dir=root))
+        _locked(store)
+        return store
+    finally:
+        os.close(turn)
+
+
+def _locked(folder: Path, flags: int = 0) -> int:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | flags)
+    except OSError:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+@atexit.register
+def _remove_stores() -> None:
+    for (pid, _), store in _stores.items():
+        if pid == os.getpid():
+            with suppress(OSError):
+                remove_tree(store)
+
+
+def _private_root() -> Path:
+    """The name is predictable and its parent is shared, so another user could have made it first."""
+    root = scratch_root()
+    try:
+        status = os.lstat(root)
+    except FileNotFoundError:
+        with suppress(FileExistsError):
+            os.mkdir(root, 0o700)
+        status = os.lstat(root)
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.geteuid() or status.st_mode & 0o077:
+        raise PermissionError(errno.EACCES, "Not a private folder of this user", str(root))
+    return root
