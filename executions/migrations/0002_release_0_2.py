@@ -145,6 +145,7 @@ def business_keys() -> list[migrations.CreateModel]:
 class Migration(migrations.Migration):
     dependencies = [
         ("executions", "0001_initial"),
+        ("workspaces", "0002_release_0_2"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -250,6 +251,131 @@ class Migration(migrations.Migration):
                 fields=["workspace", "started_by", "finished_at"],
                 name="asks_by_account",
             ),
+        ),
+        migrations.CreateModel(
+            name="RequestText",
+            fields=[
+                (
+                    "approval",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="search_text",
+                        serialize=False,
+                        to="executions.approval",
+                    ),
+                ),
+                ("text", models.TextField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="contact",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workspaces.contact"
+            ),
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="gathers_until",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="kind",
+            field=models.CharField(default="channel", max_length=16),
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="topic",
+            field=models.CharField(blank=True, max_length=32),
+        ),
+        migrations.AlterField(
+            model_name="delivery",
+            name="channel",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="deliveries",
+                to="executions.channel",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("topic", models.CharField(max_length=32)),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.approval"
+                    ),
+                ),
+                (
+                    "delivery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="mentions", to="executions.delivery"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SlackPost",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("conversation", models.CharField(max_length=64)),
+                ("ts", models.CharField(max_length=32)),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="slack_posts",
+                        to="executions.approval",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="slack_post",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.slackpost"
+            ),
+        ),
+        migrations.CreateModel(
+            name="SearchValue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=8)),
+                ("name", models.TextField()),
+                ("value", models.TextField()),
+                (
+                    "execution",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="search_values",
+                        to="executions.execution",
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["workspace", "kind", "name", "value", "execution"], name="executions_by_value")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("execution", "kind", "name"), name="one_search_value_a_name")
+                ],
+            },
         ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),

@@ -8,7 +8,8 @@ from executions.models.concurrency import QueueEntry, QueueLock, Standing
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
 from executions.models.firings import Firing, FiringOutcome
 from executions.models.keys import KeyedEvent, KeyedWait, Taking, UniqueKey
-from executions.models.notifications import Channel, Delivery
+from executions.models.notifications import Channel, Delivery, DeliveryKind, Mention, SlackPost
+from executions.models.search import RequestText, SearchValue
 
 __all__ = [
     "NEVER",
@@ -23,6 +24,7 @@ __all__ = [
     "Channel",
     "Charge",
     "Delivery",
+    "DeliveryKind",
     "Drive",
     "EntryKind",
     "Event",
@@ -34,9 +36,13 @@ __all__ = [
     "JournalEntry",
     "KeyedEvent",
     "KeyedWait",
+    "Mention",
     "QueueEntry",
     "QueueLock",
     "Receipt",
+    "RequestText",
+    "SearchValue",
+    "SlackPost",
     "Standing",
     "Taking",
     "ToolCall",

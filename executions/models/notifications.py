@@ -1,10 +1,12 @@
-"""A workspace's notification channels, and the messages that are still to be sent."""
+"""A workspace's notification channels, the messages that are still to be sent, and those posted to Slack."""
+
+from enum import StrEnum
 
 from django.db import models
 from django.db.models import UniqueConstraint
 
 from executions.models.approvals import Approval
-from flows.workspaces.models import Workspace
+from flows.workspaces.models import Contact, Workspace
 
 
 class Channel(models.Model):
@@ -22,13 +24,46 @@ class Channel(models.Model):
         constraints = (UniqueConstraint(fields=["workspace", "name"], name="one_channel_a_name"),)
 
 
+class SlackPost(models.Model):
+    """A request as it was posted to Slack, which is updated when the request closes."""
+
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="slack_posts")
+    # Slack knows a message by these two.
+    conversation = models.CharField(max_length=64)
+    ts = models.CharField(max_length=32)
+
+
+class DeliveryKind(StrEnum):
+    CHANNEL = "channel"
+    # News of a request. Who hears it is worked out when it is due, and each of them gets one of the next two.
+    PEOPLE = "people"
+    EMAIL = "email"
+    SLACK = "slack"
+    SLACK_UPDATE = "slack_update"
+
+
 class Delivery(models.Model):
     """A message that is due to be sent. It is deleted once it has been, or has been given up."""
 
-    channel = models.ForeignKey(Channel, models.CASCADE, related_name="deliveries")
+    kind = models.CharField(max_length=16, default=DeliveryKind.CHANNEL.value)
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="deliveries")
+    contact = models.ForeignKey(Contact, models.CASCADE, null=True, related_name="+")
+    slack_post = models.ForeignKey(SlackPost, models.CASCADE, null=True, related_name="+")
     # A message about a request goes when that closes.
     approval = models.ForeignKey(Approval, models.CASCADE, null=True, related_name="deliveries")
+    topic = models.CharField(max_length=32, blank=True)
     due_at = models.DateTimeField(db_index=True)
+    # While a message to a person can take more mentions: the latest time to which they may put it off.
+    gathers_until = models.DateTimeField(null=True)
     tries = models.PositiveSmallIntegerField(default=0)
+    # Only a channel's message is worded beforehand.
     title = models.TextField()
     body = models.TextField()
+
+
+class Mention(models.Model):
+    """A request that a message to a person is to tell of."""
+
+    delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="mentions")
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="+")
+    topic = models.CharField(max_length=32)

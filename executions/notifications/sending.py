@@ -42,7 +42,7 @@ def _try_to_send(delivery_id: int) -> None:
     with write(alone=False):
         claimed = row.filter(due_at__lte=now).update(due_at=now + _CLAIM)
         delivery = row.select_related("channel").first()
-    if not (claimed and delivery):
+    if not (claimed and delivery and delivery.channel):
         return
     error = send_to(delivery.channel, delivery.title, delivery.body)
     with write(alone=False):

@@ -98,6 +98,31 @@ class Identity(models.Model):
         constraints = (models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_an_identity"),)
 
 
+class Contact(models.Model):
+    """One way in which messages reach a person, in all their workspaces, with what they chose to hear there."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="contacts", db_index=False)
+    medium = models.CharField(max_length=16)
+    # Who they are in Slack. Mail goes to the account's email.
+    slack_id = models.CharField(max_length=64, null=True, unique=True)
+    topics = models.JSONField()
+    last_sent_at = models.DateTimeField(null=True)
+    # Empty once a later message got through.
+    last_error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["user", "medium"], name="one_contact_a_medium"),)
+
+
+class ContactCode(Credential):
+    """A code that shows that a mailbox or a Slack account is this person's."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="contact_codes")
+    medium = models.CharField(max_length=16)
+    # The address to which it was mailed.
+    email = models.CharField(max_length=254, blank=True)
+
+
 class Guess(models.Model):
     """A try that counts against a rate limit."""
 

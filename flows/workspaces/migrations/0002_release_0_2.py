@@ -2,6 +2,8 @@ import json
 from typing import Any
 
 import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 from django.db.migrations.state import StateApps
 
@@ -120,6 +122,51 @@ class Migration(migrations.Migration):
             model_name="token",
             name="scope",
             field=models.CharField(default="all", max_length=16),
+        ),
+        migrations.CreateModel(
+            name="ContactCode",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("expires_at", models.DateTimeField()),
+                ("medium", models.CharField(max_length=16)),
+                ("email", models.CharField(blank=True, max_length=254)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="contact_codes",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Contact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("medium", models.CharField(max_length=16)),
+                ("slack_id", models.CharField(max_length=64, null=True, unique=True)),
+                ("topics", models.JSONField()),
+                ("last_sent_at", models.DateTimeField(null=True)),
+                ("last_error", models.TextField(blank=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="contacts",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("user", "medium"), name="one_contact_a_medium")],
+            },
         ),
         migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
         migrations.RunPython(note_removals, migrations.RunPython.noop),
