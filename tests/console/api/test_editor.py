@@ -119,7 +119,9 @@ def test_completion_knows_the_outputs_of_this_workspace_alone(admin, viewer, out
     position = {"line": 5, "column": len(lines[-1]) + 1}
     ours, theirs = (body_of(ask(one, "complete", "\r\n".join(lines), **position)) for one in (viewer, outsider))
     assert ours["span"] == {"file": "", "line": 5, "column": 14, "end_line": 5, "end_column": 20}
-    assert set(labels(ours["items"])) - set(labels(theirs["items"])) == {"steps.wait.outputs.amount"}
+    ours_alone = set(labels(ours["items"])) - set(labels(theirs["items"]))
+    # Other tests give this workspace variables.
+    assert {name for name in ours_alone if not name.startswith("vars.")} == {"steps.wait.outputs.amount"}
 
 
 def test_pickers_offer_what_the_workspace_has(admin, viewer):

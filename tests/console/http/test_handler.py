@@ -7,7 +7,7 @@ import pytest
 from django.http import HttpResponse, StreamingHttpResponse
 
 from console.http import handler
-from console.live.hub import HAS_WAITED, Held, Hub
+from console.live.hub import Held, Hub
 
 pytestmark = pytest.mark.django_db
 
@@ -59,8 +59,9 @@ def test_a_client_that_leaves_after_a_shutdown_cut_its_request_off_raises_nothin
 
 def test_an_end_that_comes_between_the_route_and_the_wait_is_not_missed(hub):
     def route(request):
-        if HAS_WAITED in request.META:
+        if request.META.setdefault("calls", []):
             return HttpResponse("ended")
+        request.META["calls"].append(1)
         hub._pass_on(END)
         return Held(7, 3600)
 
