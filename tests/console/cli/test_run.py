@@ -54,9 +54,9 @@ def test_what_a_flow_reaches_and_lacks_is_named_with_the_option_that_gives_it(st
         {kind: Agent, metadata: {name: keyed}, spec: {command: cat, env: {KEY: "${{ secrets.KEY }}"}}}"""
     sources = [*agents.strip().splitlines(), flow_source(step, name="main"), flow_source(event(), name="other")]
     documents = [read(source).documents[0] for source in sources]
-    check_nothing_is_missing("other", documents, ())
+    check_nothing_is_missing("other", documents, (), ())
     with pytest.raises(CommandError, match=advice):
-        check_nothing_is_missing("main", documents, ())
+        check_nothing_is_missing("main", documents, (), ())
 
 
 def test_options_answer_a_child_and_a_request_that_names_someone_else(write):
