@@ -28,6 +28,9 @@ class Oidc:
     # Someone with a verified email at one of these needs no invitation to become a viewer of that workspace.
     join_domains: tuple[str, ...]
     join_workspace: str
+    groups_claim: str = ""
+    # Beside `openid` and `email`.
+    scopes: tuple[str, ...] = ()
 
     @property
     def is_google(self) -> bool:
@@ -163,6 +166,8 @@ def oidc(public_url: str) -> Oidc | None:
         name=setting("SAYSO_OIDC_NAME") or "single sign-on",
         join_domains=tuple(setting("SAYSO_OIDC_JOIN_DOMAINS").lower().replace(",", " ").split()),
         join_workspace=setting("SAYSO_OIDC_JOIN_WORKSPACE") or "default",
+        groups_claim=setting("SAYSO_OIDC_GROUPS_CLAIM"),
+        scopes=tuple(setting("SAYSO_OIDC_SCOPES").replace(",", " ").split()),
     )
 
 

@@ -5,13 +5,13 @@ from functools import partial
 from django.http import HttpResponseBase
 from ninja import Query, Router
 
-from console.api.auth import ASKERS, VIEWERS, MemberRequest
+from console.api.auth import ADMINS, ASKERS, VIEWERS, MemberRequest
 from console.api.executions import IdempotencyKey, Wait
 from console.api.file_responses import as_download, as_inert
 from console.api.json_text import as_text, input_texts, json_names
 from console.live.hub import HAS_WAITED, Held
 from console.presenters import approvals as present
-from console.schemas.approvals import Approval, ApprovalFilter, AskBody, Briefing, DecisionBody, Inbox
+from console.schemas.approvals import Approval, ApprovalFilter, AskBody, Briefing, DecisionBody, Inbox, ReassignBody
 from console.schemas.base import Page
 from executions.actions import asks
 from executions.actions.access import (
@@ -23,9 +23,10 @@ from executions.actions.access import (
     why_files_are_closed,
 )
 from executions.actions.asks import Ask
-from executions.actions.decisions import Decision, decide_approval, withdraw_vote
+from executions.actions.decisions import Decision, decide_approval, reassign_approval, withdraw_vote
 from executions.approvals.masking import mask_of
 from executions.approvals.requests import terms_of
+from executions.approvals.voters import voter_of
 from flows.base.errors import ForbiddenError, InvalidError, NotFoundError
 from flows.language.bundle import Bundle
 from flows.language.project import ProjectError
@@ -43,7 +44,7 @@ def get_inbox(request: MemberRequest) -> Inbox:
 
 @router.get("/approvals", response=Page[Approval], auth=VIEWERS)
 def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page[Approval]:
-    member, show = request.auth, partial(present.request, request.auth)
+    member, show = request.auth, partial(present.request, request.auth, voter=voter_of(request.auth))
     rows, execution_id = approvals_of(member), None
     if query.execution:
         execution_id = executions_of(member).filter(name=query.execution).values_list("pk", flat=True).first()
@@ -127,6 +128,13 @@ def decide(request: MemberRequest, name: str, body: DecisionBody) -> Approval:
 def withdraw(request: MemberRequest, name: str) -> Approval:
     """Take back your approval, while the request still waits for the rest of its quorum."""
     withdraw_vote(request.auth, name)
+    return _current(request, name)
+
+
+@router.post("/approvals/{name}/reassign", response=Approval, auth=ADMINS)
+def reassign(request: MemberRequest, name: str, body: ReassignBody) -> Approval:
+    """Add approvers to a request that too few people can approve. Its bans and protections hold for them too."""
+    reassign_approval(request.auth, name, body.to)
     return _current(request, name)
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.utils import timezone
 from ninja import Query, Router
 
 from console.api.auth import ADMINS, SIGNED_IN_ADMINS, VIEWERS, MemberRequest
 from console.schemas.base import Page
 from console.schemas.paging import Paging
 from console.schemas.people import (
+    Cover,
+    CoverBody,
     Link,
     Member,
     MemberDependents,
@@ -20,9 +23,10 @@ from console.schemas.people import (
 )
 from console.sign_in.addresses import base_url
 from executions.actions.dependents import dependents_of_member
+from executions.approvals.voters import Voter, voter_of
 from executions.triggers.pausing import started_as, take_over_all
 from flows.base.write import write
-from flows.workspaces import accounts, disabling, members, models
+from flows.workspaces import accounts, disabling, members, models, people
 from flows.workspaces.members import is_managed_by
 from flows.workspaces.passwords import password_link_for_member
 
@@ -32,7 +36,7 @@ router = Router(tags=["Members"])
 @router.get("/members", response=Page[Member], auth=VIEWERS)
 def list_members(request: MemberRequest, paging: Query[Paging]) -> Page[Member]:
     """People and service accounts."""
-    return paging.newest_first(request.auth.workspace.members.select_related("user"), _present)
+    return paging.newest_first(request.auth.workspace.members.select_related("user", "delegate__user"), _present)
 
 
 @router.get("/members/{username}", response=MemberDetail, auth=ADMINS)
@@ -59,8 +63,21 @@ def remove_member(request: MemberRequest, username: str, take_over_triggers: boo
     Their triggers are paused, unless the caller takes them over.
     """
     with _leaving(request.auth, username, take_over_triggers) as leaver:
+        voter = voter_of(leaver)
         members.remove_member(request.auth, username)
-    return _dependents(leaver)
+    return _dependents(leaver, voter)
+
+
+@router.put("/members/{username}/delegate", response=Member, auth=VIEWERS)
+def set_delegate(request: MemberRequest, username: str, body: CoverBody) -> Member:
+    """Say who covers for someone who is away. It takes that person or an admin."""
+    return _present(people.set_cover(request.auth, username, body.to, body.until))
+
+
+@router.delete("/members/{username}/delegate", response={204: None}, auth=VIEWERS)
+def delete_delegate(request: MemberRequest, username: str) -> None:
+    """End the cover early. The votes that the delegate gave for them on open requests lapse."""
+    people.end_cover(request.auth, username)
 
 
 @router.post("/members/{username}/disable", response=MemberDetail, auth=ADMINS)
@@ -107,8 +124,8 @@ def _leaving(admin: models.Member, username: str, take_over_triggers: bool) -> I
         yield leaver
 
 
-def _dependents(member: models.Member) -> MemberDependents:
-    found, triggers = dependents_of_member(member), started_as(member.user, member.workspace)
+def _dependents(member: models.Member, voter: Voter | None = None) -> MemberDependents:
+    found, triggers = dependents_of_member(member, voter), started_as(member.user, member.workspace)
     return MemberDependents(
         flows=found.flows,
         agents=found.agents,
@@ -121,5 +138,12 @@ def _dependents(member: models.Member) -> MemberDependents:
 
 
 def _present(member: models.Member) -> Member:
-    user = member.user
-    return Member(username=user.username, role=member.role, is_service=user.is_service, disabled=not user.is_active)
+    user, delegate, until = member.user, member.delegate, member.away_until
+    cover = Cover(to=delegate.user.username, until=until) if delegate and until and until > timezone.now() else None
+    return Member(
+        username=user.username,
+        role=member.role,
+        is_service=user.is_service,
+        disabled=not user.is_active,
+        delegate=cover,
+    )

@@ -27,6 +27,7 @@ from console.api import (
     executions,
     files,
     flows,
+    groups,
     invitations,
     keyed_events,
     logs,
@@ -108,6 +109,6 @@ for router in (editor.public_router, account.router, tokens.own_router, invitati
 for resource in (
     *(flows, agents, editor, rehearsals, triggers),
     *(executions, keyed_events, logs, step_json, files, drives, artifacts, receipts, approvals),
-    *(members, invitations, tokens, secrets, environments, providers, mcp_servers, notifications, audit),
+    *(members, groups, invitations, tokens, secrets, environments, providers, mcp_servers, notifications, audit),
 ):
     api.add_router("/workspaces/{workspace}", with_strict_queries(resource.router))

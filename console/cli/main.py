@@ -41,6 +41,8 @@ _COMMANDS = {
     "vars": (_REMOTE, "remote.values:vars_app"),
     "executions": (_REMOTE, "remote.executions:app"),
     "events": (_REMOTE, "remote.events:app"),
+    "groups": (_REMOTE, "remote.people:groups_app"),
+    "cover": (_REMOTE, "remote.people:cover_app"),
     "approvals": (_REMOTE, "remote.approvals:app"),
 }
 

@@ -21,6 +21,7 @@ from flows.language.plan import Plan
 from flows.language.yaml_format.paths import text_at
 from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces.environments import environment_names, variable_values
+from flows.workspaces.groups import group_names
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import secret_names
@@ -123,6 +124,9 @@ class WorkspaceFacts:
     def members(self) -> Mapping[str, str]:
         found = self.workspace.members.filter(user__is_active=True).order_by("user__username")
         return dict(found.values_list("user__username", "role")[:_MAX_NAMES])
+
+    def groups(self) -> Collection[str]:
+        return group_names(self.workspace.pk)
 
     def recent_outputs(self, flow: str) -> Mapping[str, Collection[str]]:
         definition = self.workspace.definitions.filter(kind="Flow", name=flow).first()

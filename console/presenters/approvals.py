@@ -1,22 +1,24 @@
 """Approval rows as the API shows them."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from typing import get_args
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from console.presenters.executions import starting_trigger
 from console.presenters.rounds import round_at
-from console.schemas.approvals import Approval, Briefing, Evidence, RequestedCall, Vote
+from console.schemas.approvals import Approval, Briefing, ComingEscalation, Evidence, RequestedCall, Vote
 from executions import models
 from executions.actions.access import why_files_are_closed
 from executions.actions.asks import may_cancel
-from executions.approvals.eligibility import Verdict, obstacle, open_vote_of, who_still_can
+from executions.approvals.eligibility import Verdict, is_stranded, obstacle, open_vote_of, who_still_can, why_asked
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
 from executions.approvals.masking import Mask, mask_of, shown
 from executions.approvals.requests import terms_of
 from executions.approvals.upcoming_steps import Consequence, consequences
+from executions.approvals.voters import Voter, voter_of
 from executions.models import ApprovalKind
 from flows.base.errors import NotFoundError
 from flows.compiled import agent_of, plan_of
@@ -46,16 +48,21 @@ def for_requests(rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
     return (
         rows.select_related("attempt__execution__started_by")
         .only(*_OWN_COLUMNS, *_RELATED_COLUMNS)
-        .prefetch_related(
-            Prefetch("votes", models.Vote.objects.select_related("user")), "attachments", "tool_call__receipt"
-        )
+        .prefetch_related(_votes(), "attachments", "tool_call__receipt")
     )
 
 
-def request(member: Member, approval: models.Approval) -> Approval:
-    execution, terms, hindrance = approval.attempt.execution, terms_of(approval), obstacle(member, approval)
+def request(member: Member, approval: models.Approval, voter: Voter | None = None) -> Approval:
+    """A listing reads the member's `voter` once, for all its rows."""
+    if voter is None:
+        # A copy, since the caller's row would otherwise keep these votes for good.
+        voter, approval = voter_of(member), copy(approval)
+        prefetch_related_objects([approval], _votes())
+    execution, terms = approval.attempt.execution, terms_of(approval)
+    hindrances = {verdict: obstacle(member, approval, verdict, voter) for verdict in get_args(Verdict)}
+    hindrance = hindrances["approve"]
     view = shown(approval)
-    closed = why_files_are_closed(member, approval, view.mask) if view.files else None
+    closed = why_files_are_closed(member, approval, view.mask, voter) if view.files else None
     return Approval(
         name=approval.name,
         execution="" if approval.is_ask else execution.name,
@@ -70,6 +77,9 @@ def request(member: Member, approval: models.Approval) -> Approval:
         state=approval.state,
         digest=view.digest,
         approvers=approval.approvers,
+        excluded=list(map(view.mask.text, approval.excluded)),
+        escalations=[] if approval.closed_at else _coming(approval),
+        why_you=why_asked(voter, approval),
         quorum=approval.quorum,
         self_approval=approval.barred_id is None,
         restart_from=terms.restart_from,
@@ -85,10 +95,19 @@ def request(member: Member, approval: models.Approval) -> Approval:
         votes=[_vote(vote) for vote in approval.votes.all()],
         can_decide=hindrance is None,
         cannot_decide_reason=hindrance and str(hindrance),
-        decisions=[verdict for verdict in get_args(Verdict) if not obstacle(member, approval, verdict)],
+        decisions=[verdict for verdict, error in hindrances.items() if not error],
         can_withdraw=open_vote_of(member, approval) is not None,
         can_cancel=approval.is_ask and approval.closed_at is None and may_cancel(member, approval),
     )
+
+
+def _votes() -> "Prefetch[str]":
+    return Prefetch("votes", models.Vote.objects.select_related("user", "on_behalf_of"))
+
+
+def _coming(approval: models.Approval) -> list[ComingEscalation]:
+    levels = map(ComingEscalation.model_validate, approval.escalations)
+    return [level for level in levels if level.at < approval.expires_at]
 
 
 def briefing(member: Member, approval: models.Approval) -> Briefing:
@@ -116,6 +135,7 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
         has_more_consequences=has_more,
         still_can=list(people[:_MOST_NAMED]),
         still_can_count=people.count(),
+        stranded=is_stranded(approval),
         round=round_at(execution, approval.created_at),
         previous=previous and request(member, previous),
         changes=changes_between(previous, approval, mask, opens_files=opens_files) if previous else [],
@@ -146,6 +166,7 @@ def _requested(call: models.ToolCall, mask: Mask) -> RequestedCall:
 def _vote(vote: models.Vote) -> Vote:
     return Vote(
         by=vote.user.username,
+        on_behalf_of=vote.on_behalf_of and vote.on_behalf_of.username,
         decision=vote.decision,
         comment=vote.comment,
         fields=vote.fields,

@@ -34,6 +34,10 @@ class Escalation(Body):
     to: list[str]
 
 
+class ReassignBody(Body):
+    to: list[str] = Field(min_length=1, max_length=50, description="The approvers to add.")
+
+
 class AskBody(Body):
     target: str = Field(description="The question, in up to 64 KiB.")
     details: dict[str, Any] | str = Field(
@@ -50,8 +54,14 @@ class AskBody(Body):
     labels: dict[str, str] = Field({}, max_length=20)
 
 
+class ComingEscalation(Answer):
+    at: datetime
+    to: list[str]
+
+
 class Vote(Answer):
     by: str
+    on_behalf_of: str | None = Field(description="The absent approver for whom the voter covered.")
     decision: Verdict
     comment: str
     fields: dict[str, str]
@@ -91,7 +101,10 @@ class Approval(Answer):
     note: str = Field(description="Why it is asked, where that is not plain, and where a secret is masked.")
     state: ApprovalState
     digest: str = Field(description="Covers the target, the details and the files.")
-    approvers: list[str]
+    approvers: list[str] = Field(description="As they are now: computed, escalated and reassigned ones included.")
+    excluded: list[str]
+    escalations: list[ComingEscalation] = Field(description="Those still to come, the next first.")
+    why_you: str | None = Field(description="How it came to the caller, if it did.")
     quorum: int
     self_approval: bool
     restart_from: str | None = Field(description="The step that `request_changes` sends the work back to.")
@@ -177,6 +190,7 @@ class Briefing(Answer):
     masked: bool = Field(description="A secret is shown as `***` in the inputs, the evidence or the consequences.")
     still_can: list[str] = Field(description="Up to 50 of the people who can still approve.")
     still_can_count: int
+    stranded: bool = Field(description="Too few people are left to approve it, so an admin can reassign it.")
     round: int = Field(description="The execution's round, from 1. Each sending back of the work begins one.")
     previous: Approval | None
     changes: list[Change] = Field(description="What differs from the previous request.")

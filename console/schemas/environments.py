@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field, SecretStr
 
 from console.schemas.base import Answer, Body
-from console.schemas.secrets import ProtectionBody, RoleApprover
+from console.schemas.secrets import ProtectionBody, RoleOrGroup
 
 
 class VariableBody(Body):
@@ -30,7 +30,7 @@ class Environment(Answer):
     name: str
     vars: dict[str, str]
     secrets: list[str] = Field(description="Their names.")
-    requires_approval_by: RoleApprover | None
+    requires_approval_by: RoleOrGroup | None
     flows: list[str] | None
     updated_by: str
     updated_at: datetime

@@ -11,6 +11,7 @@ from console.schemas.base import Answer, Body, Moment
 from console.schemas.session import NewPassword, Username
 from flows.language.triggers import TriggerKind
 from flows.workspaces.audit import about_flow
+from flows.workspaces.groups import MOST_IN_A_GROUP
 from flows.workspaces.lifetimes import INVITATION_DAYS, LONGEST_INVITATION_DAYS
 from flows.workspaces.roles import Role
 
@@ -26,11 +27,37 @@ class ServiceAccountBody(Body):
     role: Role = Field(description="Viewer or editor.")
 
 
+class CoverBody(Body):
+    to: Username = Field(description="The delegate, who decides the requests that name this person.")
+    until: Moment = Field(description="Within a year.")
+
+
+class Cover(Answer):
+    to: str
+    until: datetime
+
+
+class GroupBody(Body):
+    """A field that is left out stays as it is."""
+
+    members: list[str] | None = Field(None, max_length=MOST_IN_A_GROUP, description="The usernames of all its people.")
+    sso_group: str | None = Field(
+        None, max_length=255, pattern=_NO_NUL, description="The provider's group that it follows. Empty for none."
+    )
+
+
+class Group(Answer):
+    name: str
+    members: list[str]
+    sso_group: str
+
+
 class Member(Answer):
     username: str
     role: Role
     is_service: bool
     disabled: bool
+    delegate: Cover | None = Field(description="Who covers for them now.")
 
 
 class MemberTrigger(Answer):

@@ -1,19 +1,19 @@
 """Secrets. No answer holds a value."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, SecretStr
 
 from console.schemas.base import Answer, Body
 from flows.language.names import RESOURCE_NAME
 
-RoleApprover = Literal["role:admin", "role:editor", "role:viewer"]
+RoleOrGroup = Annotated[str, Field(pattern=f"^(role:(admin|editor|viewer)|group:{RESOURCE_NAME.pattern})$")]
 FlowName = Annotated[str, Field(pattern=f"^{RESOURCE_NAME.pattern}$")]
 
 
 class ProtectionBody(Body):
-    requires_approval_by: RoleApprover | None = Field(None, description="Whose approval a step must stand behind.")
+    requires_approval_by: RoleOrGroup | None = Field(None, description="Whose approval a step must stand behind.")
     flows: list[FlowName] | None = Field(None, max_length=100, description="The only flows that get it.")
 
 
@@ -25,7 +25,7 @@ class SecretBody(ProtectionBody):
 
 class Secret(Answer):
     name: str
-    requires_approval_by: RoleApprover | None
+    requires_approval_by: RoleOrGroup | None
     flows: list[str] | None
     updated_by: str
     updated_at: datetime

@@ -36,7 +36,15 @@ def proven_claims(request: HttpRequest) -> Claims:
     email = _verified_email(claims if {"email", "email_verified"} <= claims.keys() else _user_info(token))
     # Google verifies any address that a personal account was once opened with. `hd` names who manages the account.
     domain = claims.get("hd", "") if settings.OIDC and settings.OIDC.is_google else email.partition("@")[2]
-    return Claims(issuer=claims["iss"], subject=claims["sub"], email=email, domain=domain.lower() if email else "")
+    return Claims(claims["iss"], claims["sub"], email, domain.lower() if email else "", _groups(token))
+
+
+def _groups(token: Mapping[str, Any]) -> frozenset[str] | None:
+    """Providers leave the claim out for someone who is in no group, so its absence means none."""
+    if not (name := settings.OIDC and settings.OIDC.groups_claim):
+        return None
+    value = (token["userinfo"] if name in token["userinfo"] else _user_info(token)).get(name)
+    return frozenset(each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str))
 
 
 def _verified_email(claims: Mapping[str, Any]) -> str:
@@ -58,12 +66,13 @@ def _user_info(token: Mapping[str, Any]) -> Mapping[str, Any]:
 @cache
 def _client() -> DjangoOAuth2App:
     assert settings.OIDC
+    scope = " ".join(("openid", "email", *settings.OIDC.scopes))
     return OAuth().register(
         "sso",
         client_id=settings.OIDC.client_id,
         client_secret=settings.OIDC.client_secret,
         server_metadata_url=f"{settings.OIDC.issuer}/.well-known/openid-configuration",
-        client_kwargs={"scope": "openid email", "code_challenge_method": "S256", "default_timeout": 10},
+        client_kwargs={"scope": scope, "code_challenge_method": "S256", "default_timeout": 10},
     )
 
 

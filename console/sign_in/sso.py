@@ -15,6 +15,7 @@ from flows.base.errors import ActionError, ForbiddenError, InvalidError, NotFoun
 from flows.base.write import write
 from flows.definitions import joining
 from flows.workspaces.accounts import Claims, account_of, connect_identity
+from flows.workspaces.groups import follow_provider
 from flows.workspaces.models import User
 from flows.workspaces.rate_limits import limited
 
@@ -82,6 +83,8 @@ def _finish(request: HttpRequest, intent: Intent) -> HttpResponse:
     except ActionError:
         sessions.record_failure(request, account_of(claims), "sso", claims.email or claims.subject)
         raise
+    if claims.groups is not None:
+        follow_provider(user, claims.groups)
     response = HttpResponseRedirect(intent.next)
     sessions.begin(request, response, user, "sso")
     return response

@@ -5,9 +5,10 @@ from pathlib import Path, PurePosixPath
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from executions.approvals.eligibility import approver_keys
+from executions.approvals.eligibility import is_askers_token
 from executions.approvals.masking import Mask
 from executions.approvals.protection import closure, closure_in_drive
+from executions.approvals.voters import COLUMNS, Voter, free_seat, seat_of, voter_of, who_has_voted
 from executions.files.paths import drive_folder
 from executions.models import Approval, Artifact, Attempt, Drive, Execution, InboxEntry, Receipt, Vote
 from executions.store.receipts import for_contents
@@ -19,6 +20,8 @@ from flows.language.text import storable
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role, Scope
 from flows.workspaces.tokens import ONLY_ASKS
+
+_LARGEST_BATCH = 2000
 
 
 def executions_of(member: Member) -> QuerySet[Execution]:
@@ -127,7 +130,7 @@ def access_approval(member: Member, name: str) -> Approval:
     return approval
 
 
-def why_files_are_closed(member: Member, approval: Approval, mask: Mask) -> str | None:
+def why_files_are_closed(member: Member, approval: Approval, mask: Mask, voter: Voter | None = None) -> str | None:
     """Why this member may not open a request's files. Its approvers may read the `files` that its step chose to show.
 
     Masking is not enough by itself, since it misses a secret that was encoded.
@@ -138,7 +141,7 @@ def why_files_are_closed(member: Member, approval: Approval, mask: Mask) -> str 
     step = plan_of(execution.version_id).by_id[approval.attempt.step]
     if not is_editor and isinstance(step, ApprovalStep) and step.shows_work:
         return "Only editors and admins can open a checkpoint's files, since they are all of the work."
-    is_approver = not approver_keys(member).isdisjoint(approval.approvers)
+    is_approver = seat_of(voter or voter_of(member), approval) is not None
     if (mask.values.lost or not is_approver) and (reason := closure(execution, before=approval.created_at)):
         return reason
     if mask.values.lost and not is_editor:
@@ -153,20 +156,47 @@ def waiting_for(
     member: Member, limit: int, after: tuple[datetime, int] | None = None, execution_id: int | None = None
 ) -> list[int]:
     """The ids of the open requests that this member can approve, soonest deadline first."""
-    voted = Vote.objects.filter(approval_id=OuterRef("approval_id"), user=member.user, lapsed=False)
-    entries = InboxEntry.objects.filter(~Exists(voted), workspace=member.workspace).exclude(
-        Q(approval__barred=member.user) | Q(approval__barred_author=member.user)
-    )
-    if member.token:
-        entries = entries.exclude(
-            approval__attempt__execution__is_ask=True, approval__attempt__execution__started_by=member.user
-        )
-    if after:
-        deadline, last_id = after
-        entries = entries.filter(Q(expires_at__gt=deadline) | Q(approval_id__gt=last_id), expires_at__gte=deadline)
+    voter = voter_of(member)
+    entries = _entries_for(member, voter)
     if execution_id:
         entries = entries.filter(approval__attempt__execution_id=execution_id)
-    # One short walk of the index for each way of being named, where an OR would sort every match.
     in_order = entries.order_by("expires_at", "approval_id").values_list("expires_at", "approval_id")
-    found = {row for key in approver_keys(member) for row in in_order.filter(approver=key)[:limit]}
-    return [approval_id for _, approval_id in sorted(found)[:limit]]
+    found: list[int] = []
+    size = limit + limit // 4
+    while True:
+        later = Q(Q(expires_at__gt=after[0]) | Q(approval_id__gt=after[1]), expires_at__gte=after[0]) if after else Q()
+        batch = list(in_order.filter(later)[:size])
+        found += _open_to(member, voter, [approval_id for _, approval_id in batch])
+        if len(found) >= limit or len(batch) < size:
+            return found[:limit]
+        after, size = batch[-1], min(size * 4, _LARGEST_BATCH)
+
+
+def _entries_for(member: Member, voter: Voter) -> QuerySet[InboxEntry]:
+    """The entries that name the member, less the many that they could have voted on or started.
+
+    With no join, SQLite walks its index for each name only as far as a page needs.
+    """
+    own = Q(barred=member.user_id) | Q(barred_author=member.user_id)
+    if member.token:
+        own |= Q(attempt__execution__is_ask=True, attempt__execution__started_by=member.user_id)
+    return InboxEntry.objects.filter(
+        ~Exists(Vote.objects.filter(approval_id=OuterRef("approval_id"), user=member.user_id, lapsed=False)),
+        ~Exists(Approval.objects.filter(own, pk=OuterRef("approval_id"))),
+        workspace=member.workspace_id,
+        approver__in=voter.names,
+    )
+
+
+def _open_to(member: Member, voter: Voter, ids: list[int]) -> list[int]:
+    """Those of the requests in which the voter has a free seat, in the same order."""
+    requests = Approval.objects.filter(pk__in=ids).only(*COLUMNS)
+    if not (voter.covered or voter.person.delegate_id):
+        free = {each.pk for each in requests if free_seat(voter, each)}
+    else:
+        whole = requests.only(*COLUMNS, "details", "attempt__execution__started_by").select_related(
+            "attempt__execution"
+        )
+        seats = ((each, free_seat(voter, each, who_has_voted(each))) for each in whole.prefetch_related("votes"))
+        free = {each.pk for each, seat in seats if seat and not is_askers_token(member, each, seat.user_id)}
+    return [each for each in dict.fromkeys(ids) if each in free]

@@ -31,6 +31,7 @@ from flows.language.text import is_storable
 from flows.models import ASK, Version
 from flows.workspaces import audit
 from flows.workspaces.models import Member
+from flows.workspaces.people import check_approvers
 from flows.workspaces.roles import Role
 
 # Each is for one account in one workspace.
@@ -97,9 +98,10 @@ def _token_id(member: Member) -> int | None:
 
 
 def _within_token(member: Member, terms: Mapping[str, Any]) -> Mapping[str, Any]:
+    named = {*terms.get("approvers", ()), *(each for level in terms.get("escalate", ()) for each in level["to"])}
+    check_approvers([*sorted(named), *terms.get("exclude", ())])
     if not (member.token and (fixed := member.token.approvers)):
         return terms
-    named = {*terms.get("approvers", ()), *(each for level in terms.get("escalate", ()) for each in level["to"])}
     if others := named.difference(fixed):
         raise ForbiddenError(f"This token asks only {', '.join(fixed)}, so it cannot name {min(others)[:160]}.")
     return {"approvers": fixed, **terms}

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from django.db.models import Count, Q, QuerySet
 
-from executions.approvals.eligibility import approver_keys
 from executions.approvals.protection import drive_problem
+from executions.approvals.voters import COLUMNS, Voter, free_seat, voter_of, voters_among
 from executions.engine.states import ENDED, ApprovalState
+from executions.models import Approval
 from flows.base.errors import InvalidError
 from flows.compiled import document_of
 from flows.definitions.joining import naming
@@ -25,6 +25,7 @@ from flows.protection.claims import Protection, protections
 from flows.workspaces.credentials import unexpired
 from flows.workspaces.environments import variable_values
 from flows.workspaces.models import AuditEntry, Member, Token, Workspace
+from flows.workspaces.people import people_in
 from flows.workspaces.secrets import secret_names
 
 _MOST_REQUESTS = 50
@@ -67,9 +68,10 @@ class Dependents:
     executions: int
 
 
-def dependents_of_member(member: Member) -> MemberDependents:
+def dependents_of_member(member: Member, voter: Voter | None = None) -> MemberDependents:
+    """For someone who has just been removed, give the `voter` that they were."""
     workspace, user = member.workspace, member.user
-    requests = sorted(_open_requests(member), key=lambda request: not request.stranded)
+    requests = sorted(_open_requests(member, voter or voter_of(member)), key=lambda request: not request.stranded)
     made = Token.objects.filter(created_by=user, user__is_service=True, user__memberships__workspace=workspace)
     return MemberDependents(
         flows=naming(workspace, "Flow", user.username),
@@ -81,23 +83,23 @@ def dependents_of_member(member: Member) -> MemberDependents:
     )
 
 
-def _open_requests(member: Member) -> Iterator[OpenRequest]:
+def _open_requests(member: Member, voter: Voter) -> Iterator[OpenRequest]:
     """The open requests that name the person, that have their vote, or that cannot be approved without them."""
-    others = member.workspace.members.exclude(user=member.user).select_related("user")
-    keys = {other.user_id: approver_keys(other) for other in others}
-    own, pending = approver_keys(member), member.workspace.approvals.filter(state=ApprovalState.PENDING)
+    others = voters_among(people_in(member.workspace_id, ~Q(user=member.user)))
+    pending = member.workspace.approvals.filter(state=ApprovalState.PENDING)
     voted = set(pending.filter(votes__user=member.user, votes__lapsed=False).values_list("name", flat=True))
+    seats_left: dict[str, int] = {}
 
-    @cache
-    def people_for(*approvers: str) -> set[int]:
-        return {user_id for user_id, names in keys.items() if not names.isdisjoint(approvers)}
+    def is_stranded(approval: Approval) -> bool:
+        terms = repr([getattr(approval, column) for column in COLUMNS])
+        if terms not in seats_left:
+            seats_left[terms] = len({free_seat(other, approval) for other in others} - {None})
+        return seats_left[terms] < approval.quorum
 
-    columns = ("name", "approvers", "quorum", "barred", "barred_author")
-    for name, approvers, quorum, *barred in pending.order_by("pk").values_list(*columns).iterator():
-        counts = not own.isdisjoint(approvers) and member.user_id not in barred
-        stranded = counts and len(people_for(*approvers) - set(barred)) < quorum
-        if stranded or name in voted or Approver.for_user(member.user.username) in approvers:
-            yield OpenRequest(name, stranded)
+    for approval in pending.order_by("pk").only("name", "workspace", "quorum", *COLUMNS).iterator():
+        stranded = free_seat(voter, approval) is not None and is_stranded(approval)
+        if stranded or approval.name in voted or Approver.for_user(member.user.username) in approval.approvers:
+            yield OpenRequest(approval.name, stranded)
 
 
 def _revealed_webhooks(member: Member) -> Iterator[RevealedWebhook]:

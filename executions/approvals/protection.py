@@ -14,7 +14,17 @@ from executions.worker.programs.job import RefusalError
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.base.write import write
 from flows.compiled import plan_of
-from flows.definitions.pins import Pins, claimants, flows_within, pinned, program_of, programs_of, secrets_within
+from flows.definitions.pins import (
+    Pins,
+    can_claim,
+    claimants,
+    flows_within,
+    pinned,
+    program_of,
+    programs_of,
+    secrets_within,
+)
+from flows.language.names import Approver
 from flows.language.plan import AgentStep, ApprovalStep, ProgramStep
 from flows.language.program import Program
 from flows.language.wording import quoted
@@ -58,6 +68,11 @@ def withholding(execution: Execution, step: ProgramStep, protected: Mapping[str,
         return History(claimant, drives, has_worktree, execution.started_by_id, approved_by, givers)
 
     return why_withheld(execution.workspace_id, _claims(execution, step), protected, read_history)
+
+
+def protections_resting_on(execution: Execution, approval: ApprovalStep) -> list[Approver]:
+    protected = protections(execution.workspace_id) if can_claim(execution.pins) else {}
+    return _claimant(execution).resting_on(approval, protected) if protected else []
 
 
 def check_feedback(member: Member, execution: Execution, step_id: str, feedback: str) -> None:
@@ -206,4 +221,6 @@ def _approved_by(execution: Execution, step_id: str) -> set[int]:
         approval__attempt__execution=execution, approval__state=ApprovalState.APPROVED, decision="approve", lapsed=False
     )
     rows = votes.values_list("user", "approval__attempt__step", "approval__attempt__n")
-    return {user for user, step, attempt in rows if (step, attempt) in standing}
+    own = {user for user, step, attempt in rows if (step, attempt) in standing}
+    call = execution.parent_attempt if plan.guarded_by_caller else None
+    return own | _approved_by(call.execution, call.step) if call else own

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from executions.approvals.attachments import copy_files
 from executions.approvals.masking import mask_of
+from executions.approvals.protection import protections_resting_on
+from executions.approvals.routing import ROUTE, enter_inboxes, route
 from executions.content.store import digest_of
 from executions.engine.changes import AskApproval
 from executions.engine.snapshot import StepState
@@ -19,7 +22,6 @@ from executions.models import (
     Attempt,
     EntryKind,
     Execution,
-    InboxEntry,
     ToolCall,
 )
 from executions.models.journal import Journal
@@ -49,9 +51,13 @@ def terms_of(approval: Approval) -> Terms:
 
 
 def open_request(
-    attempt: Attempt, question: AskApproval, journal: Journal, gathered: Sequence[Attachment] = ()
+    attempt: Attempt,
+    question: AskApproval,
+    journal: Journal,
+    gathered: Sequence[Attachment] = (),
+    replacing: Approval | None = None,
 ) -> Approval:
-    """Open an approval step's request. Raises InvalidError, having stored nothing, if a file cannot be shown."""
+    """Open an approval step's request. Raises InvalidError, storing nothing, if it lacks a file or an approver."""
     step, execution = _step_of(attempt), attempt.execution
     attachments = [*gathered, *copy_files(attempt, question.files)]
     deleted = [
@@ -67,7 +73,7 @@ def open_request(
         attempt=attempt,
         name=attempt.name,
         expires_at=question.expires_at or NEVER,
-        approvers=list(dict.fromkeys(step.approvers)),
+        workspace_id=execution.workspace_id,
         quorum=step.quorum,
         barred_id=None if step.self_approval else execution.started_by_id,
         barred_author_id=None if step.self_approval else _trigger_author(execution),
@@ -76,6 +82,12 @@ def open_request(
         target=question.target,
         **asked,
     )
+    if replacing:
+        for column in ROUTE:
+            setattr(approval, column, getattr(replacing, column))
+    else:
+        approval.required = protections_resting_on(execution, step)
+        route(approval, step, question.names, journal.now)
     publish_request(approval, attachments, journal)
     return approval
 
@@ -97,17 +109,14 @@ def publish_request(approval: Approval, attachments: list[Attachment], journal: 
     for attachment in attachments:
         attachment.approval = approval
     Attachment.objects.bulk_create(attachments)
-    InboxEntry.objects.bulk_create(
-        InboxEntry(approval=approval, workspace_id=approval.workspace_id, approver=key, expires_at=approval.expires_at)
-        for key in approval.approvers
-    )
+    enter_inboxes(approval, approval.approvers)
     journal.add("approval", ApprovalState.PENDING, approval.note, attempt.step, attempt.n)
     announce_request(approval, mask_of(attempt.execution).text(approval.target))
 
 
 def close_request(approval: Approval, state: ApprovalState, reason: str, journal: Journal) -> None:
-    approval.state, approval.closed_at = state, journal.now
-    approval.save(update_fields=["state", "closed_at"])
+    approval.state, approval.closed_at, approval.due_at = state, journal.now, None
+    approval.save(update_fields=["state", "closed_at", "due_at"])
     approval.inbox_entries.all().delete()
     approval.deliveries.all().delete()
     journal.has_closed_request = True
@@ -115,8 +124,8 @@ def close_request(approval: Approval, state: ApprovalState, reason: str, journal
 
 
 def replace_request(old: Approval, changed_path: str, journal: Journal) -> Approval:
-    """Ask the same question about the files as they are now. The deadline stays, and the votes do not."""
-    attempt = old.attempt
+    """Ask the same question about the files as they are now. The deadline and approvers stay, and the votes do not."""
+    attempt, still_open = old.attempt, copy(old)
     close_request(old, ApprovalState.CANCELLED, f"The file '{changed_path}' has changed.", journal)
     first_name, _, _ = attempt.name.partition("+")
     attempt.name = f"{first_name}+{attempt.approvals.count()}"
@@ -126,7 +135,7 @@ def replace_request(old: Approval, changed_path: str, journal: Journal) -> Appro
         expires_at=old.expires_at,
         files=tuple(each.path for each in old.attachments.all()),
     )
-    new = open_request(attempt, question, journal)
+    new = open_request(attempt, question, journal, replacing=still_open)
     attempt.save(update_fields=["name"])
     return new
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from executions.coordinator.admission import break_deadlock
 from executions.coordinator.lost import give_up_all
 from executions.engine.states import State
-from executions.models import Attempt, Delivery, Execution, KeyedWait, QueueEntry, Wakeup
+from executions.models import Approval, Attempt, Delivery, Execution, KeyedWait, QueueEntry, Wakeup
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import send_queues_on
 from flows.models import Trigger
@@ -40,6 +40,7 @@ def sweep(resend_attempts: Callable[[datetime], None] = _resend_attempts) -> dat
     break_deadlock()
     timers = _send_due(KeyedWait.objects.all(), Task.MATCH_WAIT, now)
     timers = min(timers, _send_due(Execution.objects.all(), Task.WAKE_EXECUTION, now))
+    timers = min(timers, _send_due(Approval.objects.all(), Task.ESCALATE_REQUEST, now))
     # `sayso run` is there for one execution, and starts no other.
     if settings.REACHED_FROM != "terminal":
         timers = min(timers, _send_due(Trigger.objects.all(), Task.FIRE_SCHEDULE, now))
@@ -53,7 +54,9 @@ def recover() -> None:
     _resend_attempts(timezone.now())
 
 
-def _send_due(rows: QuerySet[Execution | Delivery | Trigger | KeyedWait], task: Task, now: datetime) -> datetime:
+def _send_due(
+    rows: QuerySet[Execution | Delivery | Trigger | KeyedWait | Approval], task: Task, now: datetime
+) -> datetime:
     """Dispatch the rows that are due, and return when to look at them again."""
     in_order = rows.order_by("due_at")
     due = in_order.filter(due_at__lte=now).values_list("pk", flat=True)[:_BATCH]

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
+from executions.actions.decisions import escalate_approval
 from executions.actions.keyed_events import look_again
 from executions.coordinator.admission import fill_queue
 from executions.coordinator.attempts import DatabaseCoordinator
@@ -40,6 +41,11 @@ def fire_schedule(trigger_id: int) -> None:
 
 def match_wait(wait_id: int) -> None:
     look_again(wait_id)
+
+
+def escalate_request(approval_id: int) -> None:
+    with suppress(NotFoundError):
+        escalate_approval(approval_id)
 
 
 def admit_next(execution_id: int) -> None:

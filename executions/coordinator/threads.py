@@ -70,6 +70,7 @@ def sending_to(run_attempt: Pool | Slots, stop_attempt: Pool) -> Iterator[None]:
         Task.SEND_NOTIFICATION: Pool(tasks.send_notification, 4),
         Task.ADMIT_NEXT: Pool(tasks.admit_next, 1),
         Task.MATCH_WAIT: Pool(tasks.match_wait, 1),
+        Task.ESCALATE_REQUEST: Pool(tasks.escalate_request, 1),
         Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule, 1),
         Task.WAKE_EXECUTION: Slots(tasks.wake_execution, 1, execution_ticket),
     }

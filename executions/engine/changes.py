@@ -24,6 +24,8 @@ class AskApproval:
     note: str
     expires_at: datetime | None
     files: tuple[str, ...]
+    # What each computed approver or exclusion came to, by its source.
+    names: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

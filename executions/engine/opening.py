@@ -9,6 +9,7 @@ from executions.engine.fan_out import NotAListError, fan_out_work
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
 from executions.engine.working_copy import WorkingCopy
+from flows.language.approvers import excluded_by, nobody_in, one_name
 from flows.language.expressions.evaluation import EvaluationError, render, render_inputs
 from flows.language.expressions.tree import Template
 from flows.language.names import key_problem
@@ -23,6 +24,7 @@ from flows.language.plan import (
     SleepStep,
     Step,
     WaitEventStep,
+    fixed_in,
     names_read,
 )
 
@@ -76,8 +78,8 @@ def _work(copy: WorkingCopy, step: Step, note: str) -> Work:
         case RunStep() | AgentStep():
             return RunProgram(copy.scope(names_read(step)), current.feedback, current.feedback_from)
         case ApprovalStep():
-            files = tuple(map(copy.render, step.files))
-            return AskApproval(_question(copy, step), note or current.note, copy.after(time_limit(step)), files)
+            files, expires_at = tuple(map(copy.render, step.files)), copy.after(time_limit(step))
+            return AskApproval(_question(copy, step), note or current.note, expires_at, files, _names(copy, step))
         case FlowStep():
             return StartChild(render_inputs(step.inputs, copy.scope(names_read(step))))
         case WaitEventStep():
@@ -93,6 +95,16 @@ def _question(copy: WorkingCopy, step: ApprovalStep) -> str:
     if len(target) > _LONGEST_QUESTION:
         raise EvaluationError(f"The question has over {_LONGEST_QUESTION:,} characters. Show long text with `files`.")
     return target if target.strip() else f"Approve {step.id}?"
+
+
+def _names(copy: WorkingCopy, step: ApprovalStep) -> dict[str, str]:
+    """Whether a name is a member's is for whoever opens the request to say."""
+    named = (*step.named, *step.exclude)
+    values = copy.render_each({each.source: each for each in named if isinstance(each, Template)})
+    excluded_by(step.exclude, values)
+    if not (fixed_in(step.named) or any(one_name(values[each.source]) for each in step.computed)):
+        raise EvaluationError(nobody_in(step, values))
+    return values
 
 
 def _standing(step: Step, work: Work) -> tuple[State, str]:

@@ -85,9 +85,11 @@ def decision_outputs(voters: Sequence[str], comment: str, fields: Mapping[str, s
     return {**fields, "decided_by": ",".join(voters), "comment": comment}
 
 
-def decision_result(verdict: str, voters: Sequence[str], comment: str, fields: Mapping[str, str]) -> Result:
-    """`voters` are all who approved, or the one who denied or asked for changes."""
-    outputs, who = decision_outputs(voters, comment, fields), ", ".join(voters)
+def decision_result(
+    verdict: str, voters: Sequence[str], comment: str, fields: Mapping[str, str], who: str = ""
+) -> Result:
+    """`voters` are all who approved, or the one who denied or asked for changes. `who` says that in other words."""
+    outputs, who = decision_outputs(voters, comment, fields), who or ", ".join(voters)
     if verdict == "approve":
         return Success(outputs, f"Approved by {who}.")
     if verdict == "deny":

@@ -377,6 +377,54 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.AddField(
+            model_name="approval",
+            name="added",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="computed",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="due_at",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="escalations",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="excluded",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="required",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="approval",
+            name="within",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="vote",
+            name="on_behalf_of",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(
+                condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="approvals_to_escalate"
+            ),
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

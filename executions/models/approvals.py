@@ -37,8 +37,18 @@ class Approval(models.Model):
     expires_at = models.DateTimeField(default=NEVER)
     closed_at = models.DateTimeField(null=True)
 
-    # The text of each `Approver`.
+    # The text of each `Approver`. Escalation and reassignment add to them, and `added` says which did, by approver.
     approvers = models.JSONField()
+    added = models.JSONField(default=dict)
+    # The approvers that were computed. They count only while they are among `within`, unless that is empty.
+    computed = models.JSONField(default=list)
+    within = models.JSONField(default=list)
+    excluded = models.JSONField(default=list)
+    # The protections that rest on this approval. Whoever approves must be among each of these.
+    required = models.JSONField(default=list)
+    # The escalations to come, in order, each with `at` and `to`. The first is due at `due_at`.
+    escalations = models.JSONField(default=list)
+    due_at = models.DateTimeField(null=True)
     quorum = models.PositiveSmallIntegerField(default=1)
     # The starter, where `self_approval` is false.
     barred = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -58,6 +68,7 @@ class Approval(models.Model):
         indexes = (
             Index(fields=["workspace", "state"], name="approvals_by_state"),
             Index(fields=["workspace", "closed_at"], name="approvals_by_closing"),
+            Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="approvals_to_escalate"),
         )
 
     @property
@@ -97,6 +108,8 @@ class Attachment(models.Model):
 class Vote(models.Model):
     approval = models.ForeignKey(Approval, models.CASCADE, related_name="votes")
     user = models.ForeignKey(User, models.PROTECT, related_name="votes")
+    # The absent approver, if the voter covers for one.
+    on_behalf_of = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decision = models.CharField(max_length=24)
     comment = models.TextField(blank=True)
     fields = models.JSONField(default=dict)

@@ -1,5 +1,6 @@
 """What is worth a notification. Messages are stored with the change that causes them, and sent after its commit."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
@@ -31,18 +32,36 @@ def announce_request(approval: Approval, question: str) -> None:
     channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
     if not channels:
         return
-    execution = approval.attempt.execution
-    subject = (
-        f"{execution.name}, from {inert(execution.starter)}"
-        if approval.is_ask
-        else f"{execution.name}, step {approval.attempt.step}"
-    )
-    body = f"{inert(question)}\n\n{page_url(execution.workspace, 'inbox', approval.name)}"
+    subject, body = _about(approval, question)
     _post(channels, Topic.APPROVAL_REQUESTED, approval.created_at, f"Approval needed: {subject}", body, approval)
     if approval.expires_at != NEVER:
         notice = min((approval.expires_at - approval.created_at) / 4, _LONGEST_NOTICE)
         title = f"Approval expires in {_roughly(notice)}: {subject}"
         _post(channels, Topic.APPROVAL_EXPIRING, approval.expires_at - notice, title, body, approval)
+
+
+def announce_added(approval: Approval, _approvers: Sequence[str], news: str, question: str, now: datetime) -> None:
+    """Tell those whom an escalation or a reassignment has added. `news` says which it was, and to whom."""
+    if channels := list(Channel.objects.filter(workspace_id=approval.workspace_id)):
+        subject, body = _about(approval, question)
+        _post(
+            channels,
+            Topic.APPROVAL_REQUESTED,
+            now,
+            f"Approval needed: {subject}",
+            f"{inert(news)}.\n\n{body}",
+            approval,
+        )
+
+
+def _about(approval: Approval, question: str) -> tuple[str, str]:
+    """The subject and the body of a message about a request."""
+    execution = approval.attempt.execution
+    source = f"from {inert(execution.starter)}" if approval.is_ask else f"step {approval.attempt.step}"
+    return (
+        f"{execution.name}, {source}",
+        f"{inert(question)}\n\n{page_url(execution.workspace, 'inbox', approval.name)}",
+    )
 
 
 def announce_failure(execution: Execution, now: datetime) -> None:

@@ -24,6 +24,7 @@ class Task(StrEnum):
     STOP_ATTEMPT = "executions.stop_attempt"
     SEND_NOTIFICATION = "executions.send_notification"
     MATCH_WAIT = "executions.match_wait"
+    ESCALATE_REQUEST = "executions.escalate_request"
     ADMIT_NEXT = "executions.admit_next"
     WAKE_EXECUTION = "executions.wake_execution"
 

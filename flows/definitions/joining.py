@@ -92,7 +92,7 @@ def _mentioning(workspace: Workspace, username: str) -> QuerySet[Version]:
 def _names(version_id: int, username: str) -> bool:
     match document_of(version_id).compiled:
         case Plan() as plan:
-            return any(Approver.for_user(username) in step.approvers for step in plan.steps_of(ApprovalStep))
+            return any(Approver.for_user(username) in step.widest for step in plan.steps_of(ApprovalStep))
         case ModelAgent(approvers=approvers):
             return Approver.for_user(username) in approvers
     return False

@@ -11,9 +11,9 @@ from flows.connections.providers import Tokens, access_provider, cost_of
 from flows.definitions.inputs import check_input_names
 from flows.definitions.versions import access_version
 from flows.language.agents import Agent, ModelAgent
-from flows.language.documents import Kind, ReferenceKind
+from flows.language.documents import ReferenceKind
 from flows.language.environments import qualified
-from flows.language.plan import MAX_DEPTH, AgentStep, FlowStep, ProgramStep
+from flows.language.plan import MAX_DEPTH, AgentStep, FlowStep, ProgramStep, target_of
 from flows.language.program import Program
 from flows.models import Provider, Version
 from flows.protection.claims import protections
@@ -37,6 +37,11 @@ def secrets_within(pins: Pins) -> set[str]:
     """The secrets that a root flow names, or any flow or agent that it reaches, in every environment that they name."""
     secrets, environments = _named_within(pins, "Secret"), _named_within(pins, "Environment")
     return {qualified(environment, name) for name in secrets for environment in ("", *environments)}
+
+
+def can_claim(pins: Pins) -> bool:
+    """Whether anything is named that could be protected."""
+    return bool(secrets_within(pins) or _named_within(pins, "Environment"))
 
 
 def _named_within(pins: Pins, kind: ReferenceKind) -> set[str]:
@@ -69,6 +74,11 @@ def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:
 
 def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None) -> Pins:
     """Fix every version that `root` can reach, so that what runs after an approval is what existed before it."""
+    if plan_of(root.pk).guarded_by_caller:
+        raise InvalidError(
+            f"The flow '{root.definition.name}' has `guarded_by_caller`, so it runs only as a child. "
+            "Start a flow that calls it."
+        )
     pins = {"root": root.pk, **(chosen or {})}
     level = {root.pk: [root.definition.name]}
     while level:
@@ -83,7 +93,7 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
                 _check_call(step, pinned(pins, step), chain)
                 below[pinned(pins, step)] = [*chain, step.flow]
         level = below
-    if secrets_within(pins) or _named_within(pins, "Environment"):
+    if can_claim(pins):
         _check_secrets(workspace, pins, root.definition.name)
         _check_protected(workspace, pins)
     return pins
@@ -121,26 +131,22 @@ def refuse_missing(flow: str, what: str, missing: set[str]) -> None:
 
 
 def _check_protected(workspace: Workspace, pins: Pins) -> None:
-    """Each flow stands on its own approvals. An old version, or a newer agent, was not checked on saving."""
+    """An old version, or a newer agent or child, was not checked on saving."""
     protected, reserved = protections(workspace.pk), reserved_for_webhooks(workspace.pk)
     for claimant in claimants(workspace.pk, pins) if protected or reserved else ():
         if refusal := next(claimant.refusals(protected, reserved), None):
             raise InvalidError(f"The flow '{claimant.plan.name}' cannot start. {refusal.message}")
 
 
-def _target(step: AgentStep | FlowStep) -> tuple[Kind, str]:
-    return ("Agent", step.agent) if isinstance(step, AgentStep) else ("Flow", step.flow)
-
-
 def key_of_pin(step: AgentStep | FlowStep) -> str:
-    kind, name = _target(step)
+    kind, name = target_of(step)
     return f"{kind}/{name}/{step.version or 'current'}"
 
 
 def _pin(workspace: Workspace, pins: dict[str, int], step: AgentStep | FlowStep, chain: list[str]) -> None:
     if key_of_pin(step) not in pins:
         try:
-            pins[key_of_pin(step)] = access_version(workspace, *_target(step), step.version).pk
+            pins[key_of_pin(step)] = access_version(workspace, *target_of(step), step.version).pk
         except NotFoundError as error:
             raise _refusal(step, chain, error) from None
 

@@ -10,8 +10,11 @@ from flows.language.diagnostics import Diagnostic
 from flows.language.documents import Document, Reading, Reference, ReferenceKind
 from flows.language.environments import qualified, resolved, unqualified
 from flows.workspaces.environments import environment_names, variable_values
+from flows.workspaces.groups import group_names
 from flows.workspaces.models import Workspace
 from flows.workspaces.secrets import secret_names
+
+_EFFECTS = {"Member": "They cannot decide until they join.", "Group": "It stands for nobody until an admin makes it."}
 
 
 def diagnose(inventory: "Inventory", reading: Reading) -> list[Diagnostic]:
@@ -27,7 +30,7 @@ def diagnose(inventory: "Inventory", reading: Reading) -> list[Diagnostic]:
 
 
 def _warning(reference: Reference, absence: str) -> Diagnostic:
-    effect = "They cannot decide until they join." if reference.kind == "Member" else "Nothing that needs it can start."
+    effect = _EFFECTS.get(reference.kind, "Nothing that needs it can start.")
     code = f"missing-{reference.kind.lower()}"
     return Diagnostic("warning", code, f"{absence} {effect}", reference.span, missing_name=reference.name)
 
@@ -61,7 +64,7 @@ class Inventory:
         """A sentence that says what is not there, or None if it is."""
         if kind in ("Secret", "Webhook-secret"):
             return None if name in self._secrets else f"There is no secret {name} in this workspace."
-        if kind in ("Variable", "Environment", "Member"):
+        if kind in ("Variable", "Environment", "Member", "Group"):
             return self._absence_among_names(kind, name)
         if kind in ("Flow", "Agent"):
             return version_absence(kind, name, version, self._latest_numbers(kind))
@@ -76,6 +79,8 @@ class Inventory:
             return None if name in self._variables else f"There is no variable {name} in this workspace."
         if kind == "Environment":
             return None if name in self._environments else f"There is no environment '{name}' in this workspace."
+        if kind == "Group":
+            return None if name in self._groups else f"There is no group '{name}' in this workspace."
         return None if name in self._members else f"'{name}' is not an active member of this workspace."
 
     @cached_property
@@ -89,6 +94,10 @@ class Inventory:
     @cached_property
     def _secrets(self) -> set[str]:
         return secret_names(self._workspace.pk)
+
+    @cached_property
+    def _groups(self) -> set[str]:
+        return set(group_names(self._workspace.pk))
 
     @cached_property
     def _members(self) -> set[str]:

@@ -78,8 +78,8 @@ def save_versions(member: Member, saves: Sequence[Save]) -> list[Version]:
     if len({(saving.kind, saving.name) for saving in savings}) < len(savings):
         raise InvalidError("Two of the documents have the same kind and name. Rename or remove one.")
     with write():
-        # Whether a flow may use a protected secret depends on its agents.
-        saved = {saving: saving.commit() for saving in sorted(savings, key=lambda saving: saving.kind != "Agent")}
+        # Whether a flow may use a protected secret depends on its agents, and on the children that it guards.
+        saved = {saving: saving.commit() for saving in sorted(savings, key=lambda saving: saving.turn)}
     return [saved[saving] for saving in savings]
 
 
@@ -91,6 +91,8 @@ class _Saving:
         reading, reached = read_draft(save.source, save.kind)
         self._document = only_document(reading, save.kind)
         self._bundle = reached.as_data() if reached.files else None
+        compiled = self._document.compiled
+        self.turn = (1 if compiled.guarded_by_caller else 2) if isinstance(compiled, Plan) else 0
         self.name: str = self._document.metadata["name"]
         self._compared_with = last.number if (last := _current.first(member.workspace_id, self.kind, self.name)) else 0
         self._weakened = weakened_by(member.workspace, self._document, self._compared_with)

@@ -17,7 +17,7 @@ CASES_SUFFIXES = (".cases.yaml", ".cases.yml", ".cases.json")
 
 Kind = Literal["Flow", "Agent"]
 ReferenceKind = (
-    Kind | Literal["Secret", "Webhook-secret", "Variable", "Environment", "Provider", "MCP-server", "Member"]
+    Kind | Literal["Secret", "Webhook-secret", "Variable", "Environment", "Provider", "MCP-server", "Member", "Group"]
 )
 FileRole = Literal["listed", "python", "requirements", "command", "mentioned", "handed"]
 

@@ -22,7 +22,8 @@ MODEL_NAME = re.compile(rf"{RESOURCE_NAME.pattern}/[!-~]{{1,200}}")
 # The first character keeps a container engine from reading the name as a flag.
 IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,511}")
 # From the most people to the fewest.
-_ROLES = ("viewer", "editor", "admin")
+_ROLES_IN_WORDS = {"viewer": "any member", "editor": "an editor or admin", "admin": "an admin"}
+_ROLES = tuple(_ROLES_IN_WORDS)
 
 EVENT_NAME = re.compile(r"[a-z0-9_-]{1,63}")
 EVENT_RULE = "Use up to 63 lowercase letters, digits, `_` and `-`."
@@ -39,7 +40,7 @@ def key_problem(key: str) -> str | None:
 
 
 class Approver(str):
-    """Who may decide a request: `role:ROLE` or `user:USERNAME`. It is stored, hashed and shown as that text."""
+    """Who may decide a request: `role:ROLE`, `group:NAME` or `user:USERNAME`. It is stored and shown as that text."""
 
     __slots__ = ()
 
@@ -51,6 +52,14 @@ class Approver(str):
     def for_user(cls, username: str) -> Self:
         return cls(f"user:{username}")
 
+    @classmethod
+    def for_group(cls, name: str) -> Self:
+        return cls(f"group:{name}")
+
+    @property
+    def group(self) -> str | None:
+        return self.removeprefix("group:") if self.startswith("group:") else None
+
     @property
     def role(self) -> str | None:
         return self.removeprefix("role:") if self.startswith("role:") else None
@@ -59,14 +68,21 @@ class Approver(str):
     def username(self) -> str | None:
         return self.removeprefix("user:") if self.startswith("user:") else None
 
+    @property
+    def in_words(self) -> str:
+        """One of the people whom it names."""
+        if self.group:
+            return f"someone in the group {self.group}"
+        return _ROLES_IN_WORDS[self.role] if self.role else self.username or self
+
     def includes(self, other: "Approver") -> bool:
-        """Whether this one names everyone whom `other` names, whoever has which role."""
+        """Whether this one names everyone whom `other` names, whoever has which role or group."""
         if self.role and other.role:
             return _ROLES.index(self.role) <= _ROLES.index(other.role)
         return self == other or self.role == _ROLES[0]
 
 
-EDITORS = Approver.for_role("editor")
+EDITORS, EVERYONE = Approver.for_role("editor"), Approver.for_role("viewer")
 
 
 def new_execution_name(flow: str) -> str:

@@ -4,7 +4,7 @@ Where formats disagree on a rule, the rule is a plain field here, so nothing aft
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -13,7 +13,7 @@ from typing import ClassVar, Literal, TypeVar, assert_never
 from flows.language.contract import AssetInput, Contract, PublicOutput
 from flows.language.environments import VARS, Environment, environments_of, qualified
 from flows.language.expressions.tree import IS_JSON, LENGTH, Condition, Name, Template, names_within
-from flows.language.names import EDITORS, Approver
+from flows.language.names import EDITORS, EVERYONE, Approver
 from flows.language.program import Program
 from flows.language.requests import STATUS
 from flows.language.triggers import Trigger
@@ -84,6 +84,25 @@ class Concurrency:
 
     key: Template
     limit: int
+
+
+# An approver as written: fixed, or `user:` and a name that is computed when the request opens.
+Named = Approver | Template
+
+
+def fixed_in(named: Iterable[Named]) -> list[Approver]:
+    return [each for each in named if isinstance(each, Approver)]
+
+
+def as_written(named: Iterable[Named]) -> list[str]:
+    return [each.source if isinstance(each, Template) else each for each in named]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Escalation:
+    # Counted from when the request opens.
+    after_seconds: int
+    to: tuple[Named, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -165,7 +184,12 @@ class ApprovalStep(_Step):
 
     target: Template
     # Never empty.
-    approvers: tuple[Approver, ...] = (EDITORS,)
+    approvers: tuple[Named, ...] = (EDITORS,)
+    # A computed approver must be one of these, unless there are none.
+    within: tuple[Approver, ...] = ()
+    exclude: tuple[Named, ...] = ()
+    # The soonest first.
+    escalate: tuple[Escalation, ...] = ()
     # None never expires.
     wait_seconds: int | None = None
     # Whether its dependents may run when it is skipped by its own condition, or with the work that it would approve.
@@ -178,6 +202,20 @@ class ApprovalStep(_Step):
     files: tuple[Template, ...] = ()
     # Whether the request shows its ancestors' artifacts, and how the working tree has changed.
     shows_work: bool = False
+
+    @property
+    def named(self) -> tuple[Named, ...]:
+        """Its approvers, and all that an escalation can add."""
+        return (*self.approvers, *(each for level in self.escalate for each in level.to))
+
+    @property
+    def computed(self) -> list[Template]:
+        return [each for each in self.named if isinstance(each, Template)]
+
+    @property
+    def widest(self) -> list[Approver]:
+        """Everyone whom it could ever name. The proof and protection go by this."""
+        return list(dict.fromkeys((*fixed_in(self.named), *((self.within or (EVERYONE,)) if self.computed else ()))))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -228,6 +266,11 @@ Passive = ApprovalStep | GateStep | WaitEventStep | SleepStep
 Step = Working | Passive
 
 
+def target_of(step: AgentStep | FlowStep) -> tuple[Literal["Agent", "Flow"], str]:
+    """The kind and the name of the definition that the step runs."""
+    return ("Agent", step.agent) if isinstance(step, AgentStep) else ("Flow", step.flow)
+
+
 def names_read(step: Working) -> list[Name]:
     """The names in what the step runs, or passes to its child."""
     match step:
@@ -257,6 +300,8 @@ class Plan:
     files_digest: str = ""
     concurrency: Concurrency | None = None
     unique_key: Template | None = None
+    # It runs only as a child, and its caller's approvals count for its protected secrets and environments.
+    guarded_by_caller: bool = False
     assets: tuple[AssetInput, ...] = ()
     public_outputs: tuple[PublicOutput, ...] = ()
     # Names for runs of steps, each with the steps at which it begins. No step has a group's name.

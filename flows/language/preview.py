@@ -135,6 +135,7 @@ def _work_details(step: Step, known: Known) -> Iterator[Detail]:
                 yield known.room.fact("Hands over", ", ".join(step.files))
         case ApprovalStep():
             yield Detail("Asks", [known.fill(step.target)])
+            yield from _routing_details(step, known)
         case WaitEventStep():
             yield known.room.fact("Event", step.name)
             yield from [Detail("Key", [known.fill(step.key)])] if step.key else []
@@ -144,6 +145,17 @@ def _work_details(step: Step, known: Known) -> Iterator[Detail]:
             pass
         case _:
             assert_never(step)
+
+
+def _routing_details(step: ApprovalStep, known: Known) -> Iterator[Detail]:
+    if not (step.computed or step.exclude or step.escalate):
+        return
+    lists = [("Approvers", step.approvers), ("Within", step.within), ("Excludes", step.exclude)]
+    for label, named in (*lists, *((f"After {in_words(level.after_seconds)}", level.to) for level in step.escalate)):
+        if named:
+            yield Detail(
+                label, [known.fill(Template.literal(each) if isinstance(each, str) else each) for each in named]
+            )
 
 
 def environment_details(step: Step, known: Known) -> Iterator[Detail]:

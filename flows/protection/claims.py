@@ -29,7 +29,7 @@ class Protection(NamedTuple):
 
     @property
     def role(self) -> Role:
-        """The lowest role that meets the protection."""
+        """The lowest role that may read what the protection covers. For a group, which is no role, it is admin."""
         if self.flows is not None:
             return Role.ADMIN
         return Role(self.approver.role or Role.ADMIN) if self.approver else Role.VIEWER

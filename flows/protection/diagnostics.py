@@ -7,7 +7,7 @@ from itertools import islice
 from flows.compiled import document_of
 from flows.language.diagnostics import Diagnostic, Span
 from flows.language.documents import Document
-from flows.language.plan import Plan
+from flows.language.plan import Plan, target_of
 from flows.language.wording import quoted
 from flows.models import Version
 from flows.protection.claims import Protection, first_with_flows, protections
@@ -31,17 +31,17 @@ def diagnose_protection(member: Member, document: Document, *, is_changed: bool 
         return list(_agent_warnings(document, {} if by_admin else protected, reserved_for_webhooks(workspace_id)))
 
     @cache
-    def version_of(agent: str, number: int | None) -> int | None:
-        return versions_named(workspace_id, "Agent", agent, number).values_list("pk", flat=True).first()
+    def version_named(kind: str, name: str, number: int | None) -> int | None:
+        return versions_named(workspace_id, kind, name, number).values_list("pk", flat=True).first()
 
     claimant = Claimant(
         workspace_id=workspace_id,
         plan=document.compiled,
-        agent_of_step=lambda step: version_of(step.agent, step.version),
+        version_of=lambda step: version_named(*target_of(step), step.version),
         saved_by_admin=by_admin,
     )
     found = list(_drive_warnings(document, claimant, protected)) if protected else []
-    if any(each.kind in ("Secret", "Environment", "Agent", "Webhook-secret") for each in document.references):
+    if any(each.kind in ("Secret", "Environment", "Agent", "Flow", "Webhook-secret") for each in document.references):
         reserved = reserved_for_webhooks(workspace_id, claimant)
         for refusal in islice(claimant.refusals(protected, reserved), _MOST_REFUSALS):
             found.append(Diagnostic("error", "protected-secret", refusal.message, _place_of(document, refusal)))
@@ -84,8 +84,8 @@ def _webhook_warnings(document: Document, workspace_id: int, reserved: Mapping[s
 
 
 def _place_of(document: Document, refusal: Refusal) -> Span:
-    """Where the step names what it claims, or its agent. Through an alias it names neither, and stands for them."""
+    """Where the step names its claim, agent or child. Through an alias it names none, and stands for them."""
     step = next(node.span for node in document.graph if node.id == refusal.step.id)
-    name = refusal.agent or refusal.claim.removesuffix("/")
+    name = refusal.through or refusal.claim.removesuffix("/")
     places = (each.span for each in document.references if each.name == name and each.span.file == step.file)
     return next((place for place in places if step.line <= place.line <= step.end_line), step)

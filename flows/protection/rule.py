@@ -1,6 +1,7 @@
 """The rule for protected secrets and environments: which steps get one, and who may touch what such a step uses.
 
-- With `requires_approval_by`, a step gets the secret only behind an approval by that role.
+- With `requires_approval_by`, a step gets the secret only behind an approval by that role or group. In a flow with
+  `guarded_by_caller`, what its own approvals leave unproven is owed by the step that calls it.
 - With `flows`, only those flows get it, and only where all that they load is an admin's work: the version, its agents,
   the drives that it mounts, its working tree and the flows that hand files to it.
 - Where an editor does not meet the protection, only admins may read the files that the secret may have reached.
@@ -11,10 +12,10 @@ happened, such as the votes, and refuses a change to a drive that would race wit
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Max, Q, QuerySet
@@ -22,7 +23,7 @@ from django.db.models import Max, Q, QuerySet
 from flows.base.errors import ForbiddenError
 from flows.compiled import agent_of, plan_of
 from flows.language.names import Approver
-from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, ProgramStep
+from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, ProgramStep, Working
 from flows.language.program import Program
 from flows.language.proof.guards import behind_any, beyond, way_round
 from flows.language.triggers import Webhook
@@ -38,6 +39,7 @@ from flows.protection.claims import (
     settings_page,
 )
 from flows.workspaces.models import Member, PastSecret, Secret
+from flows.workspaces.people import named_by
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import secret_names
 
@@ -67,10 +69,10 @@ class History(NamedTuple):
 
 
 class Refusal(NamedTuple):
-    step: ProgramStep
+    step: Working
     claim: str
-    # The agent through which the step makes the claim, if it does.
-    agent: str | None
+    # The agent or the child flow through which the step makes the claim, if it does.
+    through: str | None
     message: str
 
 
@@ -81,7 +83,7 @@ class Claimant:
     workspace_id: int
     plan: Plan
     # The id of the version that a step would run, if there is one.
-    agent_of_step: Callable[[AgentStep], int | None]
+    version_of: Callable[[AgentStep | FlowStep], int | None]
     saved_by_admin: bool
     is_trial: bool = False
 
@@ -89,7 +91,7 @@ class Claimant:
         for step in self.plan.program_steps:
             if not isinstance(step, AgentStep):
                 yield step, step.program
-            elif version_id := self.agent_of_step(step):
+            elif version_id := self.version_of(step):
                 yield step, agent_of(version_id).program
 
     def claims(self, step: ProgramStep, program: Program) -> set[str]:
@@ -104,18 +106,50 @@ class Claimant:
         """Why steps may not have their secrets. `reserved` is what `reserved_for_webhooks` gives."""
         if not (protected or reserved):
             return
-        users: dict[str, list[ProgramStep]] = defaultdict(list)
+        for claim, steps in self._own_users(protected.keys() | reserved.keys()).items():
+            if problem := reserved.get(claim) or self.problem_with_flows(claim, protected[claim]):
+                yield _refusal(steps[0], claim, problem)
+            elif not self.plan.guarded_by_caller:
+                yield from self._unproven(claim, steps, protected[claim])
+        for claim, calls in self._calls_that_owe(protected).items() if not self.plan.guarded_by_caller else ():
+            yield from self._unproven(claim, calls, protected[claim])
+
+    def resting_on(self, approval: ApprovalStep, protected: Mapping[str, Protection]) -> list[Approver]:
+        """The `requires_approval_by` of each protection that this approval is there to meet."""
+        required = {
+            protected[claim].approver
+            for claim, steps in self._users(protected).items()
+            if any(approval.id in self.plan.ancestors[step.id] for step in steps)
+        }
+        return sorted(each for each in required if each and not self._others(each)[approval.id])
+
+    def _own_users(self, wanted: Container[str]) -> dict[str, list[Working]]:
+        users: dict[str, list[Working]] = defaultdict(list)
         for step, program in self.programs():
             for claim in sorted(self.claims(step, program)):
-                if (claim in protected or claim in reserved) and not is_covered_by_environment(claim):
+                if claim in wanted and not is_covered_by_environment(claim):
                     users[claim].append(step)
-        for claim, steps in users.items():
-            problem = reserved.get(claim) or self.problem_with_flows(claim, protected[claim])
-            for step, cause in [(steps[0], problem)] if problem else self._unproven(steps, protected[claim]):
-                agent = step.agent if isinstance(step, AgentStep) and "/" not in claim else None
-                through = f", through the agent {quoted(agent)}," if agent else ""
-                message = f"Step {quoted(step.id)} uses{through} the {described(claim)}, which {cause}"
-                yield Refusal(step, claim, agent, message)
+        return users
+
+    def _calls_that_owe(self, protected: Mapping[str, Protection], depth: int = 1) -> dict[str, list[Working]]:
+        """By claim, the steps that call a flow which leaves the approval of that claim to its caller."""
+
+        @cache
+        def owed_to(version_id: int) -> list[str]:
+            child = saved_claimant(self.workspace_id, version_id, self.version_of)
+            users = child._users(protected, depth + 1)
+            return [claim for claim, steps in users.items() if any(child._unproven(claim, steps, protected[claim]))]
+
+        calls: dict[str, list[Working]] = defaultdict(list)
+        for step in self.plan.steps_of(FlowStep) if protected and depth < MAX_DEPTH else ():
+            if (version_id := self.version_of(step)) and plan_of(version_id).guarded_by_caller:
+                for claim in owed_to(version_id):
+                    calls[claim].append(step)
+        return calls
+
+    def _users(self, protected: Mapping[str, Protection], depth: int = 1) -> dict[str, list[Working]]:
+        own, calls = self._own_users(protected), self._calls_that_owe(protected, depth)
+        return {claim: own[claim] + calls[claim] for claim in sorted(own.keys() | calls.keys())}
 
     def problem_with_flows(self, claim: str, protection: Protection) -> str | None:
         """Why the protection's `flows` rule this one out. The words complete "… uses the secret NAME, which"."""
@@ -162,18 +196,23 @@ class Claimant:
         return self.problem_with_writing(written_by(self.plan, programs), protected)
 
     def _editors_agent(self) -> str | None:
-        agents = Version.objects.filter(pk__in=filter(None, map(self.agent_of_step, self.plan.steps_of(AgentStep))))
+        agents = Version.objects.filter(pk__in=filter(None, map(self.version_of, self.plan.steps_of(AgentStep))))
         return agents.filter(saved_by_admin=False).values_list("definition__name", flat=True).first()
 
-    def _unproven(self, users: list[ProgramStep], protection: Protection) -> Iterator[tuple[ProgramStep, str]]:
-        if not (role := protection.approver):
+    def _others(self, required: Approver) -> dict[str, list[Approver]]:
+        """For each approval, those who could give it and may not meet the requirement."""
+        usernames = _people_who_count(self.workspace_id, required).values_list("user__username", flat=True)
+        allowed = {required, *map(Approver.for_user, usernames)}
+        return {step.id: beyond(step.widest, allowed) for step in self.plan.steps_of(ApprovalStep)}
+
+    def _unproven(self, claim: str, users: list[Working], protection: Protection) -> Iterator[Refusal]:
+        if not (required := protection.approver):
             return
-        usernames = _people_who_count(self.workspace_id, role).values_list("user__username", flat=True)
-        allowed = {role, *map(Approver.for_user, usernames)}
-        others = {step.id: beyond(step.approvers, allowed) for step in self.plan.steps_of(ApprovalStep)}
+        others = self._others(required)
         proven = behind_any(self.plan, [approval for approval, wider in others.items() if not wider])
         for step in (step for step in users if step.id not in proven):
-            yield step, f"takes an approval by `{role}`. {self._why_unproven(step.id, role, others)}"
+            cause = self._why_unproven(step.id, required, others)
+            yield _refusal(step, claim, f"takes an approval by `{required}`. {cause}")
 
     def _why_unproven(self, step_id: str, role: str, others: Mapping[str, list[Approver]]) -> str:
         if self.is_trial:
@@ -182,8 +221,17 @@ class Claimant:
         if fitting := [approval for approval in before if not others[approval.id]]:
             return f"It could start without one: {way_round(self.plan, step_id, fitting[-1])}."
         if before:
-            return f"{quoted(before[-1].id)} can be given by {listed(others[before[-1].id])}. Narrow its `approvers`."
+            last = before[-1]
+            fields = ["approvers", *["within"] * bool(last.computed), *["escalate"] * bool(last.escalate)]
+            return f"{quoted(last.id)} can be given by {listed(others[last.id])}. Narrow its {listed(fields)}."
         return f"Let it need an approval of this flow that has `approvers: [{role}]`."
+
+
+def _refusal(step: Working, claim: str, cause: str) -> Refusal:
+    name = step.flow if isinstance(step, FlowStep) else None
+    name = step.agent if isinstance(step, AgentStep) and "/" not in claim else name
+    through = f", through the {step.kind} {quoted(name)}," if name else ""
+    return Refusal(step, claim, name, f"Step {quoted(step.id)} uses{through} the {described(claim)}, which {cause}")
 
 
 def why_withheld(
@@ -213,9 +261,8 @@ def why_withheld(
             return problem
         role = protected[name].approver
         if role and not _people_who_count(workspace_id, role).filter(user__in=history.approved_by).exists():
-            return (
-                f"The {described(name)} takes an approval by `{role}`, and no one who has that role now has given one."
-            )
+            who = "is in that group" if role.group else "has that role"
+            return f"The {described(name)} takes an approval by `{role}`, and no one who {who} now has given one."
     return None
 
 
@@ -245,11 +292,14 @@ def check_prompt_addition(member: Member, claims: set[str]) -> None:
     """A retry's feedback joins an agent's prompt, where no approver has read it and no admin has saved it."""
     protected = protections(member.workspace_id)
     for name in sorted(claims & protected.keys()):
-        if not member.has_role(role := protected[name].role):
-            raise ForbiddenError(
-                f"This agent is given the protected {described(name)}, so adding to its prompt takes the role "
-                f"{role}. Retry it with no feedback."
-            )
+        admins = Approver.for_role(Role.ADMIN) if protected[name].flows is not None else None
+        for required in filter(None, (admins, protected[name].approver)):
+            if not _people_who_count(member.workspace_id, required).filter(pk=member.pk).exists():
+                what = f"the role {required.role}" if required.role else required.in_words
+                raise ForbiddenError(
+                    f"This agent is given the protected {described(name)}, so adding to its prompt takes {what}. "
+                    "Retry it with no feedback."
+                )
 
 
 def first_for_admins(workspace_id: int, names: Collection[str], since: datetime | None = None) -> str | None:
@@ -281,17 +331,18 @@ def why_only_admins_read(workspace_id: int, secrets: set[str], drives: list[Used
 
 
 def _people_who_count(workspace_id: int, required: Approver) -> QuerySet[Member]:
-    """The members who have the role that a secret requires, or a higher one."""
-    roles = [role for role in Role if required.includes(Approver.for_role(role))]
-    return Member.objects.filter(workspace_id=workspace_id, role__in=roles, user__is_active=True)
+    """The members who are in the group that a secret requires, or have its role or a higher one."""
+    return Member.objects.filter(named_by([required]), workspace_id=workspace_id, user__is_active=True)
 
 
-def saved_claimant(workspace_id: int, version_id: int, agent_of_step: Callable[[AgentStep], int]) -> Claimant:
+def saved_claimant(
+    workspace_id: int, version_id: int, version_of: Callable[[AgentStep | FlowStep], int | None]
+) -> Claimant:
     by_admin, kind = Version.objects.values_list("saved_by_admin", "definition__kind").get(pk=version_id)
     return Claimant(
         workspace_id=workspace_id,
         plan=plan_of(version_id),
-        agent_of_step=agent_of_step,
+        version_of=version_of,
         saved_by_admin=by_admin,
         is_trial=kind == TRIAL,
     )

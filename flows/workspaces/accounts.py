@@ -91,6 +91,8 @@ class Claims:
     email: str
     # Of the organisation that the person belongs to. Empty without an email, or if the provider shows none.
     domain: str
+    # The person's groups there. None unless the server reads them.
+    groups: frozenset[str] | None = None
 
 
 def account_of(claims: Claims) -> User | None:

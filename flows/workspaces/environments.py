@@ -12,6 +12,7 @@ from flows.language.names import SECRET_NAME, VARS_RULE
 from flows.language.report import BOM
 from flows.language.text import is_storable
 from flows.workspaces import audit
+from flows.workspaces.groups import check_group_of_protection
 from flows.workspaces.models import Environment, Member, Secret, Variable
 from flows.workspaces.secrets import check_secret_name, remove_secret, store_secret
 
@@ -52,6 +53,7 @@ def set_environment(
     changes = {own: None if value is None else _checked(own, value) for own, value in variables.items()}
     stored = {**protection, "updated_by": member.user, "updated_at": timezone.now()}
     with write():
+        check_group_of_protection(member, protection.get("requires_approval_by"))
         environment, is_new = member.workspace.environments.update_or_create(name=name, defaults=stored)
         merged = environment.variables | changes
         environment.variables = {own: merged[own] for own in sorted(merged) if merged[own] is not None}

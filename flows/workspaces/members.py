@@ -14,6 +14,8 @@ DEFAULT_WORKSPACE = "default"
 
 # Sent with `user` and `workspace`, inside the transaction, after a member is removed, changes role or is disabled.
 standing_changed = Signal()
+# Sent with `user_ids` and `workspace`, inside the transaction, after their groups or their cover have changed.
+approvers_changed = Signal()
 
 
 def access_member(user: User, workspace: str, role: Role = Role.VIEWER, token: Token | None = None) -> Member:

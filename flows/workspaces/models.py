@@ -12,6 +12,8 @@ class User(AbstractBaseUser):
     """Never deleted nor renamed, so a name in a flow or in the audit log always means the same account."""
 
     username = models.CharField(max_length=150, unique=True)
+    # In lowercase. Empty unless it has been verified.
+    email = models.CharField(max_length=254, default="")
     is_active = models.BooleanField(default=True)
     # For programs: it has no password, belongs to one workspace, and cannot approve.
     is_service = models.BooleanField(default=False)
@@ -22,6 +24,9 @@ class User(AbstractBaseUser):
     objects = BaseUserManager()
 
     USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["email"], condition=~models.Q(email=""), name="one_email_each"),)
 
     def get_session_auth_hash(self) -> str:
         """A sign-in lasts while this stays the same, so enabling an account again revives none."""
@@ -38,6 +43,9 @@ class Member(models.Model):
     role = models.CharField(max_length=16)
     # When the account was last removed from this workspace. Its tokens from before then stay shut out.
     removed_at = models.DateTimeField(null=True)
+    # Who covers for this member, and until when. The delegate stays after that time, so that their votes stand.
+    delegate = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    away_until = models.DateTimeField(null=True)
     # No column: the token with which the member is acting, unless they have signed in.
     token: "Token | None" = None
 
@@ -46,6 +54,24 @@ class Member(models.Model):
 
     def has_role(self, role: Role) -> bool:
         return role in Role(self.role).included()
+
+
+class Group(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="groups", db_index=False)
+    name = models.CharField(max_length=63)
+    # The group of the single sign-on provider that this one follows, if any.
+    sso_group = models.CharField(max_length=255, default="")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_group_a_name"),)
+
+
+class GroupMember(models.Model):
+    group = models.ForeignKey(Group, models.CASCADE, related_name="places", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="places")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["group", "member"], name="once_in_a_group"),)
 
 
 class Credential(models.Model):
@@ -135,8 +161,8 @@ class Secret(models.Model):
     # An environment's secret has a qualified name, such as `production/KEY`, and a copy of its protection.
     name = models.CharField(max_length=128)
     encrypted = models.TextField()
-    # Its protection: a role such as `role:admin`, and the only flows that get it. Null for none, and for any.
-    requires_approval_by = models.CharField(max_length=16, null=True)
+    # Its protection: `role:admin` or `group:sre`, say, and the only flows that get it. Null for none, and for any.
+    requires_approval_by = models.CharField(max_length=80, null=True)
     flows = models.JSONField(null=True)
     updated_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     updated_at = models.DateTimeField()
@@ -152,7 +178,7 @@ class PastSecret(models.Model):
     name = models.CharField(max_length=128)
     # Empty if it is not known: 0.1.0 kept none, and one is erased with the last execution that could have had it.
     encrypted = models.TextField(blank=True)
-    requires_approval_by = models.CharField(max_length=16, null=True)
+    requires_approval_by = models.CharField(max_length=80, null=True)
     flows = models.JSONField(null=True)
     retired_at = models.DateTimeField()
 
@@ -174,7 +200,7 @@ class Environment(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="environments", db_index=False)
     name = models.CharField(max_length=63)
     variables = models.JSONField(default=dict)
-    requires_approval_by = models.CharField(max_length=16, null=True)
+    requires_approval_by = models.CharField(max_length=80, null=True)
     flows = models.JSONField(null=True)
     updated_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     updated_at = models.DateTimeField()

@@ -15,6 +15,7 @@ from flows.language.report import BOM
 from flows.language.text import is_storable
 from flows.workspaces import audit
 from flows.workspaces.encryption import decrypt, encrypt
+from flows.workspaces.groups import check_group_of_protection
 from flows.workspaces.models import Member, PastSecret, Secret
 
 # A value travels in an environment variable, and Linux allows one of those 128 KiB.
@@ -31,6 +32,7 @@ def set_secret(member: Member, name: str, value: str | None, **protection: str |
     """Set a secret's value or protection. What is left out stays as it is, so a new value never lifts a protection."""
     check_secret_name(name)
     with write():
+        check_group_of_protection(member, protection.get("requires_approval_by"))
         if value is None:
             member.workspace.past_secrets.filter(name=name).update(**protection)
         secret = store_secret(member, name, value, protection)

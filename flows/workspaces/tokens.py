@@ -9,10 +9,10 @@ from django.utils import timezone
 from flows.base.errors import ConflictError, InvalidError, NotFoundError
 from flows.base.rows import prepared
 from flows.base.write import write
-from flows.language.yaml_format.language import APPROVER
 from flows.workspaces import audit, credentials
 from flows.workspaces.lifetimes import TOKEN_DAYS
 from flows.workspaces.models import Token, User
+from flows.workspaces.people import check_approvers
 from flows.workspaces.roles import Scope
 
 ONLY_ASKS = "This token can only ask for approval, and read and withdraw its own requests."
@@ -34,8 +34,7 @@ def issue_token(
         raise InvalidError("A token needs a name of up to 100 characters, on one line.")
     if approvers and scope != Scope.ASK:
         raise InvalidError("Only a token with the scope `ask` can have fixed approvers.")
-    if wrong := [each for each in approvers if not APPROVER.pattern.fullmatch(each)]:
-        raise InvalidError(f"{wrong[0][:160]!r} is not an approver. {APPROVER.rule}")
+    check_approvers(approvers)
     if not user.is_active:
         raise ConflictError(f"'{user.username}' is disabled.")
     text, expires_at = f"sayso_{credentials.new_text()}", timezone.now() + timedelta(days=days)

@@ -1,11 +1,16 @@
 """Doing the workers' part by hand, one message at a time, so that a test can lose or repeat any of them."""
 
+from datetime import timedelta
+
+from django.utils import timezone
+
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
 from executions.coordinator import claims, tasks
 from executions.models import Approval, Attempt, Wakeup
 from executions.store.transition import begin_transition
 from flows.definitions.versions import save_version
+from flows.workspaces.people import set_cover
 from tests.support.flow_builders import flow_source
 
 
@@ -44,6 +49,11 @@ def open_request(step="ask"):
 
 def decide(member, verdict="approve", step="ask", **details):
     decide_approval(member, open_request(step).name, Decision(verdict, **details))
+
+
+def cover(absent, delegate):
+    """For an hour."""
+    set_cover(absent, absent.user.username, delegate.user.username, timezone.now() + timedelta(hours=1))
 
 
 def claim(attempt, token, confinement="none"):

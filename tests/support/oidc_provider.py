@@ -20,6 +20,7 @@ CLIENT_ID, CLIENT_SECRET = "sayso", "a client secret for tests"
 def server_for(folder, issuer):
     server = Server(folder)
     oidc = {"ISSUER": issuer, "CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": CLIENT_SECRET, "JOIN_DOMAINS": "staff.test"}
+    oidc |= {"GROUPS_CLAIM": "groups", "SCOPES": "groups"}
     server.env |= {"SAYSO_PUBLIC_URL": server.url} | {f"SAYSO_OIDC_{name}": value for name, value in oidc.items()}
     return server
 

@@ -19,12 +19,12 @@ from executions.approvals.requests import terms_of
 from executions.engine.states import ApprovalState, State
 from executions.files.paths import answer_file, attachment_file
 from executions.models import Approval, ApprovalKind, Attempt
-from flows.base.errors import ConflictError, InvalidError
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.compiled import plan_of
 from flows.language.names import Approver
 from flows.language.plan import WaitEventStep
 from flows.workspaces.accounts import add_user
-from flows.workspaces.models import Member
+from flows.workspaces.models import GroupMember, Member
 from flows.workspaces.roles import Role
 
 _REPLIES: dict[str, Verdict] = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny", "c": "request_changes"}
@@ -59,6 +59,8 @@ class Responder:
             self._decide(approval, Decision(self._answers.verdicts[step], fields=fields))
         except InvalidError as error:
             return f"Step '{step}' cannot be approved. {error} See --field."
+        except ForbiddenError as error:
+            return f"Nobody can decide step '{step}'. {error}"
         return None
 
     def _ask(self, requests: list[Approval]) -> str | None:
@@ -79,7 +81,7 @@ class Responder:
                 self._decide(prompt.approval, decision)
         except EOFError:
             self._can_ask = False
-        except (InvalidError, ConflictError) as error:
+        except (InvalidError, ConflictError, ForbiddenError) as error:
             say(str(error), "red")
         return None
 
@@ -92,8 +94,13 @@ class Responder:
     def _stand_in(self, approval: Approval) -> Member:
         workspace = self._member.workspace
         present = set(workspace.members.values_list("user__username", flat=True))
-        named = {name for each in approval.approvers if (name := Approver(each).username)} - present
-        return add_user(min(named, default=f"local-{len(present) + 1}"), workspace.name, Role.ADMIN)
+        wanted = [Approver(each) for each in (*approval.approvers, *approval.within) if each not in approval.excluded]
+        named = {each.username for each in wanted if each.username and each in approval.approvers} - present
+        role = max((Role(each.role) for each in wanted if each.role), key=list(Role).index, default=Role.VIEWER)
+        member = add_user(min(named, default=f"local-{len(present) + 1}"), workspace.name, role)
+        for name in {each.group for each in wanted if each.group}:
+            GroupMember.objects.create(group=workspace.groups.get_or_create(name=name)[0], member=member)
+        return member
 
     def _send_events(self) -> str | None:
         stuck = None

@@ -76,6 +76,16 @@ def cancel(name: Name, as_json: JsonFlag = False) -> None:
     _report(Client().withdraw(name).data, as_json)
 
 
+@app.command()
+def reassign(
+    name: Name,
+    to: Annotated[list[str], typer.Option(metavar="WHO", help="user:NAME, group:NAME or role:NAME. Repeatable.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """As an admin, add approvers to a request that too few people can approve."""
+    _report(Client().post(route("approvals", name, "reassign"), {"to": to}), as_json)
+
+
 def _show_briefing(client: Client, approval: Json) -> None:
     from console.cli.briefing import briefing_lines
 
@@ -106,6 +116,9 @@ def _report(approval: Json, as_json: bool) -> None:
         "Note": approval["note"],
         "Started by": approval["started_by"],
         "Approvers": ", ".join(approval["approvers"]),
+        "Excluded": ", ".join(approval["excluded"]),
+        "Escalates": "; ".join(f"to {', '.join(each['to'])} at {each['at']}" for each in approval["escalations"]),
+        "Why you": approval["why_you"],
         "Quorum": approval["quorum"] > 1 and approval["quorum"],
         "Form": ", ".join(field["name"] for field in approval["fields"]),
         "Files": ", ".join(file["path"] for file in approval["files"]),
@@ -118,6 +131,7 @@ def _report(approval: Json, as_json: bool) -> None:
     for vote in approval["votes"]:
         show(
             f"{vote['by']} chose to {vote['decision'].replace('_', ' ')}"
+            + (f" for {vote['on_behalf_of']}" if vote["on_behalf_of"] else "")
             + (" (lapsed)" if vote["lapsed"] else "")
             + (f": {vote['comment']}" if vote["comment"] else ".")
         )

@@ -34,10 +34,12 @@ from flows.language.plan import (
     FlowStep,
     GateStep,
     Input,
+    Named,
     RunStep,
     SleepStep,
     Step,
     WaitEventStep,
+    fixed_in,
 )
 from flows.language.program import DriveMount, Program
 from flows.language.requests import Request
@@ -69,6 +71,7 @@ class Fingerprinter:
         files = _file_terms(step, files_digest)
         self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step), *environment, *files)))
         self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]
+        self._named = _lists_of_people(step)
         self._is_shell = isinstance(step, RunStep) and not step.program.request
 
     def of(self, work: Work) -> str:
@@ -77,7 +80,7 @@ class Fingerprinter:
             case RunProgram():
                 filled = self._filled(work.scope), work.feedback
             case AskApproval():
-                filled = work.target, work.files
+                filled = work.target, work.files, *self._names(work.names)
             case StartChild():
                 filled = sorted(work.inputs.items())
             case StartItems():
@@ -91,6 +94,10 @@ class Fingerprinter:
             case _:
                 assert_never(work)
         return hashlib.blake2b(f"{self._terms}{filled!a}".encode(), digest_size=12).hexdigest()
+
+    def _names(self, values: Mapping[str, str]) -> Iterator[object]:
+        for named in self._named:
+            yield sorted(each if isinstance(each, str) else values[each.source] for each in named)
 
     def _filled(self, scope: Mapping[str, str]) -> list[str]:
         return ["".join([self._text(part, scope) for part in parts]) for parts in self._templates]
@@ -171,10 +178,12 @@ def _terms(step: Step) -> object:
             return step.agent, step.version, step.contract
         case ApprovalStep():
             return (
-                sorted(step.approvers),
+                sorted(fixed_in(step.approvers)),
                 step.quorum,
                 step.self_approval,
                 [(each.name, each.required, each.default, each.choices, *_type_terms(each)) for each in step.fields],
+                *sorted(step.within),
+                *(level.after_seconds for level in step.escalate),
             )
         case FlowStep():
             return step.flow, step.version, sorted(step.inputs), step.for_each and step.for_each.max_parallel
@@ -184,6 +193,12 @@ def _terms(step: Step) -> object:
             return None
         case _:
             assert_never(step)
+
+
+def _lists_of_people(step: Step) -> list[tuple[Named, ...]]:
+    if not (isinstance(step, ApprovalStep) and (step.computed or step.exclude or step.escalate)):
+        return []
+    return [step.approvers, step.exclude, *(level.to for level in step.escalate)]
 
 
 def _type_terms(field: Input) -> tuple[str | None, ...]:

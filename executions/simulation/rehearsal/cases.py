@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from executions.engine.states import State
 
+USUAL_DECIDER = "approver"
+
 
 class HaltError(Exception):
     """The rehearsal cannot go on: the case lacks a value that the flow needs, or the flow ran too long."""
@@ -21,7 +23,7 @@ class ScriptedAttempt:
     json: str | None = None
     comment: str = ""
     # Who decides an approval, and what they put on its form.
-    by: str = "approver"
+    by: str = USUAL_DECIDER
     fields: Mapping[str, str] = field(default_factory=dict)
     # For a child that fails: whether it had started a step that runs only once.
     acted: bool = False

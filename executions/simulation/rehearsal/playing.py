@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
-from executions.engine.changes import AttemptOpened, RunProgram, StartItems, Work
+from executions.engine.changes import AskApproval, AttemptOpened, RunProgram, StartItems, Work
 from executions.engine.decide import decide
 from executions.engine.events import AttemptEnded, EngineEvent
 from executions.engine.fan_out import (
@@ -24,7 +24,7 @@ from executions.engine.result import Failure, Result, Success, decision_result, 
 from executions.engine.snapshot import Snapshot, StepState
 from executions.engine.states import ENDED, State
 from executions.engine.step_json import StepJson
-from executions.simulation.rehearsal.cases import Case, HaltError, ScriptedAttempt
+from executions.simulation.rehearsal.cases import USUAL_DECIDER, Case, HaltError, ScriptedAttempt
 from executions.simulation.rehearsal.controls import USUAL_STATUS, controls_of
 from executions.simulation.rehearsal.record import Recorder, Rehearsal
 from executions.worker.contracts.acceptance import Accepted
@@ -34,9 +34,11 @@ from executions.worker.programs.command import Surroundings, build_command
 from executions.worker.programs.job import Job, RefusalError
 from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_form
+from flows.language.approvers import excluded_by
 from flows.language.contract import OUTCOME
 from flows.language.expressions.evaluation import MAX_FILLED_TOGETHER, EvaluationError
 from flows.language.json_values import compact
+from flows.language.names import Approver
 from flows.language.plan import (
     ApprovalStep,
     FlowStep,
@@ -168,6 +170,8 @@ class _Player:
     def _cue(self, opened: AttemptOpened) -> None:
         step = self._plan.by_id[opened.step]
         scripted = self._scripted_attempt(step, opened.attempt)
+        if isinstance(step, ApprovalStep) and isinstance(opened.work, AskApproval):
+            _check_not_excluded(step, opened.work, scripted)
         if isinstance(step, WaitEventStep):
             if scripted.result == "arrive":
                 json = _json_of(scripted) or StepJson.whole(compact(dict(scripted.outputs)).encode())
@@ -262,6 +266,14 @@ class Passes:
             limit = f"{_MOST_GIVEN / 1e6:g} MB"
             raise HaltError(f"Stopped at {place}, as a rehearsal gives items at most {limit} of inputs.")
         self._given += characters
+
+
+def _check_not_excluded(step: ApprovalStep, work: AskApproval, scripted: ScriptedAttempt) -> None:
+    """Only a `by` that the case states is judged, since the usual one decides every approval."""
+    deciders = scripted.by.split(",") if scripted.by != USUAL_DECIDER else []
+    excluded = excluded_by(step.exclude, work.names)
+    if barred := [name for name in deciders if Approver.for_user(name) in excluded]:
+        raise HaltError(f"Step '{step.id}' excludes {barred[0]}, who cannot decide it. Give it another `by`.")
 
 
 def _values(step: Working, work: StartItems, scripted: ScriptedAttempt) -> tuple[str, ...]:

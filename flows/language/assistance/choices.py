@@ -89,7 +89,8 @@ def _hinted(spot: Spot, hint: Hint) -> list[Offer]:
         case "approver":
             roles = [Offer(Approver.for_role(role), "approver", "role", who) for role, who in _ROLES.items()]
             people = spot.facts.members().items()
-            return [*roles, *(Offer(Approver.for_user(name), "approver", role) for name, role in people)]
+            groups = [Offer(Approver.for_group(name), "approver", "group") for name in spot.facts.groups()]
+            return [*roles, *groups, *(Offer(Approver.for_user(name), "approver", role) for name, role in people)]
     offers = _BY_HINT.get(hint)
     return offers(spot) if offers else []
 

@@ -133,8 +133,8 @@ def _role(shape: Shape | None, cursor: Cursor, line_before: str) -> Role | None:
     if isinstance(held, Text) and held.syntax != "literal":
         if _expects_a_name(cursor.before, held):
             return "expression"
-        # Of the templates, only this one is usually a name.
-        if held.hint != "environment":
+        # Of the templates, only these are usually a name.
+        if held.hint not in ("environment", "approver"):
             return None
     return "value" if _WORDS["value"].fullmatch(cursor.before) else None
 

@@ -47,6 +47,8 @@ class Facts(Protocol):
     def members(self) -> Mapping[str, str]:
         """The role of each member, by username."""
 
+    def groups(self) -> Collection[str]: ...
+
     def recent_outputs(self, flow: str) -> Mapping[str, Collection[str]]:
         """The output keys that each step gave in the flow's latest executions."""
 

@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from flows.language.agents import SHELL, Agent, CommandAgent, ModelAgent
 from flows.language.expressions.implication import implies
-from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Plan, Step, Working
+from flows.language.expressions.tree import Template
+from flows.language.names import EVERYONE, Approver
+from flows.language.plan import AgentStep, ApprovalStep, FlowStep, Named, Plan, Step, Working, as_written, fixed_in
 from flows.language.program import Network, Program, allows
 from flows.language.proof.guards import Guards, beyond, way_round
 from flows.language.wording import listed, quoted
@@ -46,6 +49,8 @@ class _Change:
 
     def in_words(self) -> list[str]:
         found = [*self._lost_guards(), *self._more_runs(), *self._wider_networks()]
+        if self._before.guarded_by_caller and not self._after.guarded_by_caller:
+            found.append("The flow can now be started directly. It ran only as the child of another.")
         for old in self._before.steps_of(ApprovalStep):
             if new := self._heir_of(old.id):
                 found += [*self._asked_earlier(old, new), *self._looser_terms(old, new)]
@@ -53,8 +58,7 @@ class _Change:
 
     def _looser_terms(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
         name = f"The approval {quoted(new.id)}"
-        if added := beyond(new.approvers, old.approvers):
-            yield f"{name} can now be given by {listed(added)}. It took {listed(old.approvers)}."
+        yield from (f"{name} {change}" for change in self._wider_circle(old, new))
         if new.quorum < old.quorum:
             yield f"{name} now takes {new.quorum} {'person' if new.quorum == 1 else 'people'}. It took {old.quorum}."
         if new.self_approval and not old.self_approval:
@@ -65,6 +69,35 @@ class _Change:
         was, now = old.optional and old.when, new.optional and new.when
         if was and now and was.source != now.source and not implies(was.expression, now.expression, self._renamed):
             yield f"{name} is now asked only when {quoted(now.source)}. It was asked when {quoted(was.source)}."
+
+    def _wider_circle(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
+        if added := beyond(new.widest, old.widest):
+            yield f"can now be given by {listed(added)}. It took {listed(old.widest)}."
+        elif sooner := self._asked_sooner(old, new):
+            yield f"can now be given by {listed(sooner)} at a time when it could not before."
+        if freed := [each for each in old.exclude if not self._is_among(each, new.exclude, is_old=True)]:
+            yield f"no longer excludes {listed(as_written(freed), 'and')}."
+
+    def _asked_sooner(self, old: ApprovalStep, new: ApprovalStep) -> list[str]:
+        """Those who had to wait longer for an escalation, or to be chosen by an expression, or by another."""
+        found = []
+        for seconds, named in [(0, new.approvers), *((level.after_seconds, level.to) for level in new.escalate)]:
+            due = (level.to for level in old.escalate if level.after_seconds <= seconds)
+            then = [*old.approvers, *chain.from_iterable(due)]
+            is_open = not beyond(new.within or [EVERYONE], fixed_in(then))
+            found += [
+                each
+                for each in named
+                if not (self._is_among(each, then, is_old=False) or (is_open and isinstance(each, Template)))
+            ]
+        return as_written(found)
+
+    def _is_among(self, one: Named, others: Sequence[Named], *, is_old: bool) -> bool:
+        """`one` is of the old version or of the new, and the `others` are of the other."""
+        if isinstance(one, Approver):
+            return not beyond([one], fixed_in(others))
+        texts = as_written(others)
+        return self._renamed(one.source) in texts if is_old else one.source in map(self._renamed, texts)
 
     def _renamed(self, text: str) -> str:
         """A text of the old version, under the new names of the steps and inputs that it mentions."""

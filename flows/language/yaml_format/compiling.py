@@ -1,7 +1,8 @@
 """Compiling a valid document to a Plan or an agent. Its graph and references are listed even while it has errors."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 from flows.language.agents import SET_OUTPUT, Agent, Budget, CommandAgent, Guardrails, ModelAgent, one_by_one
@@ -9,14 +10,16 @@ from flows.language.documents import GraphNode, Kind, Reference
 from flows.language.environments import VARS, Environment
 from flows.language.expressions.tree import Call, Expression, Name, Template, with_names
 from flows.language.input_types import JSON_TYPES
-from flows.language.names import RESOURCE_NAME, Approver
+from flows.language.names import EDITORS, RESOURCE_NAME, Approver
 from flows.language.plan import (
     AgentStep,
     ApprovalStep,
     Concurrency,
+    Escalation,
     FlowStep,
     ForEach,
     HttpStep,
+    Named,
     Plan,
     Repeat,
     Retry,
@@ -31,10 +34,11 @@ from flows.language.triggers import Schedule, Trigger, Webhook
 from flows.language.wording import in_short, one_line
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.file_rules import python_of
+from flows.language.yaml_format.flow_rules import is_computed, named_in
 from flows.language.yaml_format.http_rules import compile_request
 from flows.language.yaml_format.input_rules import input_of
 from flows.language.yaml_format.json_fields import json_text
-from flows.language.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY, STEP
+from flows.language.yaml_format.language import AGENT_SPEC, BUDGET, RESOURCES, RETRIED_KINDS, RETRY
 from flows.language.yaml_format.program_rules import normal_path
 from flows.language.yaml_format.step_graph import StepGraph
 
@@ -58,6 +62,7 @@ def compile_flow(name: str, spec: Values, environments: Mapping[str, Environment
         files=tuple(map(own_path, spec["files"])),
         concurrency=_concurrency(spec["concurrency"]),
         unique_key=spec["unique_key"],
+        guarded_by_caller=spec["guarded_by_caller"],
     )
     return _with_types(plan)
 
@@ -127,7 +132,13 @@ def _step(step: Values) -> Step:
             return ApprovalStep(
                 **common,
                 target=step["target"] or Template.literal(step["description"] or f"Approve {step['id']}?"),
-                approvers=tuple(map(Approver, step["approvers"] or STEP.by_kind["approval"].defaults["approvers"])),
+                approvers=_named(step["approvers"] or [EDITORS]),
+                within=tuple(map(Approver, step["within"])),
+                exclude=_named(step["exclude"]),
+                escalate=tuple(
+                    Escalation(after_seconds=level["after_seconds"], to=_named(level["to"]))
+                    for level in sorted(step["escalate"], key=itemgetter("after_seconds"))
+                ),
                 wait_seconds=step["wait_seconds"],
                 optional=step["optional"],
                 quorum=step["quorum"],
@@ -145,6 +156,12 @@ def _step(step: Values) -> Step:
                 **common, flow=step["flow"], version=step["version"], inputs=step["inputs"], files=step["files"]
             )
     raise NotImplementedError(step["kind"])
+
+
+def _named(stated: Iterable[Template | str]) -> tuple[Named, ...]:
+    """A default is plain text."""
+    templates = (Template.literal(each) if isinstance(each, str) else each for each in stated)
+    return tuple(Approver(each.source) if each.is_fixed else each for each in templates)
 
 
 def _placed(step: Step, environment: Environment | None) -> Step:
@@ -233,9 +250,12 @@ def references(report: Report, graph: StepGraph) -> Iterator[Reference]:
             name = step[field]
             if name.value and RESOURCE_NAME.fullmatch(name.value):
                 yield Reference(kind=kind, name=name.value, version=step["version"].value, span=report.span(name.node))
-        for approver in step["approvers"].items:
-            if username := Approver(approver.value or "").username:
-                yield Reference(kind="Member", name=username, version=None, span=report.span(approver.node))
+        for item in (*named_in(step), *step["within"].items, *step["exclude"].items):
+            approver, span = Approver("" if is_computed(item) else item.data), report.span(item.node)
+            if approver.group:
+                yield Reference(kind="Group", name=approver.group, version=None, span=span)
+            elif approver.username and item not in step["exclude"].items:
+                yield Reference(kind="Member", name=approver.username, version=None, span=span)
 
 
 def _summary(step: Checked) -> str:

@@ -8,7 +8,7 @@ from flows.language.names import Approver
 from flows.language.plan import APPROVAL_OUTPUTS
 from flows.language.program import leaves_drive
 from flows.language.report import Report
-from flows.language.wording import listed, quoted
+from flows.language.wording import in_words, listed, quoted
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.http_rules import check_request
 from flows.language.yaml_format.input_rules import check_input
@@ -28,6 +28,11 @@ def check_flow(report: Report, name: str | None, spec: Checked, graph: StepGraph
     if isinstance(key := spec["unique_key"].value, Template) and key.is_fixed:
         message = "This key never changes, so the flow can run only once. Read an input, as in `${{ inputs.order }}`."
         report.warning("bad-expression", message, spec["unique_key"].node)
+    if spec["guarded_by_caller"].value and any("event" not in trigger for trigger in spec["triggers"].items):
+        message = (
+            "A flow with `guarded_by_caller` runs only as a child, so no trigger can start it. Move them to its caller."
+        )
+        report.error("conflicting-fields", message, spec["triggers"].heading)
     for step in graph.steps:
         _check_step(report, step, name)
     if len(graph.steps) <= MAX_FOLLOWED_STEPS:
@@ -102,6 +107,7 @@ def check_approval(report: Report, step: Checked) -> None:
         )
         report.warning("skippable-approval", message, step["when"].heading)
     _check_quorum(report, step)
+    _check_routing(report, step)
     for field in step["fields"].items:
         if field["name"].value in APPROVAL_OUTPUTS:
             message = f"Every approval has an output {quoted(field['name'].value)}. Give this field another `name`."
@@ -146,9 +152,30 @@ def check_approvals_are_needed(report: Report, graph: StepGraph) -> None:
             report.warning("no-effect", message, step["id"].node)
 
 
+def named_in(step: Checked) -> list[Checked]:
+    """An approval's approvers, and all that its escalations add."""
+    return [*step["approvers"].items, *(item for level in step["escalate"].items for item in level["to"].items)]
+
+
+def is_computed(approver: Checked) -> bool:
+    return isinstance(approver.value, Template) and not approver.value.is_fixed
+
+
+def _check_routing(report: Report, step: Checked) -> None:
+    if step["within"].items and not any(item.unreadable or is_computed(item) for item in named_in(step)):
+        # Someone who wrote it expects it to narrow the approvers, and it would not.
+        message = "`within` limits only computed approvers, and this step has none. List these under `approvers`."
+        report.error("conflicting-fields", message, step["within"].heading)
+    limit = min(filter(None, (step.value["wait_seconds"], step["timeout_seconds"].value)), default=None)
+    for after in (level["after_seconds"] for level in step["escalate"].items):
+        if limit and after.value and after.value >= limit:
+            message = f"The request expires after {in_words(limit)}, before this escalation. Raise `wait_seconds`."
+            report.warning("no-effect", message, after.node)
+
+
 def _check_quorum(report: Report, step: Checked) -> None:
-    approvers, quorum = {item.value for item in step["approvers"].items}, step["quorum"].value
-    only_people = approvers and all(approver and Approver(approver).username for approver in approvers)
+    approvers, quorum = {item.data for item in named_in(step)}, step["quorum"].value
+    only_people = step["approvers"].items and all(Approver(approver).username for approver in approvers)
     if quorum and only_people and quorum > len(approvers):
         message = f"{quorum} people must approve, and `approvers` names only {len(approvers)}. Name more, or a role."
         report.error("out-of-range", message, step["quorum"].node)

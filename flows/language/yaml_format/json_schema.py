@@ -39,6 +39,8 @@ def json_schema() -> Schema:
 
 def _schema(shape: Shape) -> Schema:
     match shape:
+        case Text(name=Name() as name):
+            return _schema(name)
         case Text():
             # Characters are all that a schema can count, and none takes less than a byte.
             return {"type": _TEXT} | ({"maxLength": shape.max_bytes} if shape.max_bytes else {})

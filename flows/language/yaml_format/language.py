@@ -75,10 +75,29 @@ INPUT_NAME = _value_name("An input name")
 DRIVE_NAME = _resource_name("A drive name", "drive")
 VARIABLE_NAME = Name(VARIABLE, "A variable name", VARIABLE_RULE)
 APPROVER = Name(
-    re.compile(rf"role:(?:admin|editor|viewer)|user:{USERNAME.pattern}"),
+    re.compile(rf"role:(?:admin|editor|viewer)|group:{RESOURCE_NAME.pattern}|user:{USERNAME.pattern}"),
     "An approver",
-    "Use `role:admin`, `role:editor`, `role:viewer`, or `user:` and a username in lowercase.",
+    "Use `role:admin`, `role:editor`, `role:viewer`, or `group:` or `user:` and a name in lowercase.",
     "approver",
+)
+_NAMED = replace(
+    _template("approver"),
+    name=replace(APPROVER, pattern=re.compile(APPROVER.pattern.pattern + r"|user:[^$]*\$\{\{[\s\S]*")),
+)
+ESCALATION = Record(
+    "an escalation",
+    (
+        Field(
+            "after_seconds",
+            _seconds(1, 7 * DAY),
+            "How long after the request opens.",
+            required=True,
+            mistaken_for=("after", "seconds"),
+        ),
+        Field(
+            "to", ListOf(_NAMED, 1, 50), "Who may also decide from then on.", required=True, mistaken_for=("approvers",)
+        ),
+    ),
 )
 
 DESCRIPTION = Field("description", Text(4096), "What this is for, for people to read.")
@@ -338,7 +357,20 @@ _STEP_KINDS = {
         "an approval step",
         (
             Field("target", TEMPLATE, "The question that approvers read.", mistaken_for=("message", "prompt")),
-            Field("approvers", ListOf(APPROVER), "Who may decide.", default=("role:editor",)),
+            Field("approvers", ListOf(_NAMED), "Who may decide.", default=("role:editor",)),
+            Field("within", ListOf(APPROVER, 1, 50), "A computed approver must be one of these."),
+            Field(
+                "exclude",
+                ListOf(_NAMED, max_items=50),
+                "Who may not decide, such as the author of a change.",
+                mistaken_for=("except", "excluded"),
+            ),
+            Field(
+                "escalate",
+                ListOf(ESCALATION, max_items=10),
+                "Adds approvers to a request that is still open after a time.",
+                mistaken_for=("escalation", "escalations"),
+            ),
             Field("wait_seconds", _seconds(60, 7 * DAY), "How long they have to decide.", default=DAY),
             Field("optional", Boolean(), "Whether later steps run when `when` skips this one.", default=False),
             Field("quorum", Number(1, 20), "How many different people must approve.", default=1),
@@ -580,6 +612,12 @@ FLOW_SPEC = Record(
             TEMPLATE,
             "A second start with the same key gives the first execution. It may read inputs.",
             mistaken_for=("idempotency_key", "business_key", "dedupe_key"),
+        ),
+        Field(
+            "guarded_by_caller",
+            Boolean(),
+            "Whether it runs only as a child, with its caller's approval counting for protected secrets.",
+            default=False,
         ),
         Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),
     ),

@@ -76,6 +76,9 @@ class _ScalarCheck:
             message = f"{self.label} takes {size:,} bytes. Shorten it to {shape.max_bytes:,} or fewer."
             self.report.error("too-long", message, self.node)
             return None
+        if shape.name and not shape.name.pattern.fullmatch(self.typed):
+            self.name(shape.name, "Only a person can be computed, as in `user:${{ inputs.manager }}`.")
+            return None
         doubt_text(self.report, self.scalar)
         match shape.syntax:
             case "literal":
@@ -85,10 +88,10 @@ class _ScalarCheck:
             case "condition":
                 return self._condition()
 
-    def name(self, shape: Name) -> str:
+    def name(self, shape: Name, on_expressions: str = "Expressions are not filled in here.") -> str:
         """A bad name is still a name, so that what refers to it raises no second complaint."""
         if not shape.pattern.fullmatch(self.typed):
-            advice = "Expressions are not filled in here." if OPEN in self.typed else shape.rule
+            advice = on_expressions if OPEN in self.typed else shape.rule
             self.report.error("bad-name", f"{shape.noun} cannot be {quoted(self.typed)}. {advice}", self.node)
         return self.typed
 

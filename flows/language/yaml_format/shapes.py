@@ -42,6 +42,8 @@ class Text:
     # How expressions are read in the text: not at all, inside `${{ }}`, or as the whole of it.
     syntax: Literal["literal", "template", "condition"] = "literal"
     hint: Hint | None = None
+    # For a template that stands for a name: how it must be written.
+    name: Name | None = None
 
 
 @dataclass(frozen=True, slots=True)

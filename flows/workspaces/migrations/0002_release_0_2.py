@@ -168,6 +168,93 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("user", "medium"), name="one_contact_a_medium")],
             },
         ),
+        migrations.CreateModel(
+            name="Group",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=63)),
+                ("sso_group", models.CharField(default="", max_length=255)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GroupMember",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+            ],
+        ),
+        migrations.AddField(
+            model_name="member",
+            name="away_until",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="member",
+            name="delegate",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="workspaces.member"
+            ),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="email",
+            field=models.CharField(default="", max_length=254),
+        ),
+        migrations.AlterField(
+            model_name="environment",
+            name="requires_approval_by",
+            field=models.CharField(max_length=80, null=True),
+        ),
+        migrations.AlterField(
+            model_name="pastsecret",
+            name="requires_approval_by",
+            field=models.CharField(max_length=80, null=True),
+        ),
+        migrations.AlterField(
+            model_name="secret",
+            name="requires_approval_by",
+            field=models.CharField(max_length=80, null=True),
+        ),
+        migrations.AddConstraint(
+            model_name="user",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("email", ""), _negated=True), fields=("email",), name="one_email_each"
+            ),
+        ),
+        migrations.AddField(
+            model_name="group",
+            name="workspace",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="groups",
+                to="workspaces.workspace",
+            ),
+        ),
+        migrations.AddField(
+            model_name="groupmember",
+            name="group",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="places",
+                to="workspaces.group",
+            ),
+        ),
+        migrations.AddField(
+            model_name="groupmember",
+            name="member",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="places", to="workspaces.member"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="group",
+            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_group_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="groupmember",
+            constraint=models.UniqueConstraint(fields=("group", "member"), name="once_in_a_group"),
+        ),
         migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
         migrations.RunPython(note_removals, migrations.RunPython.noop),
         migrations.RunPython(note_token_creators, migrations.RunPython.noop),

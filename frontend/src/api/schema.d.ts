@@ -1701,6 +1701,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/reassign": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reassign
+         * @description Add approvers to a request that too few people can approve. Its bans and protections hold for them too.
+         */
+        post: operations["reassign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/members": {
         parameters: {
             query?: never;
@@ -1746,6 +1766,30 @@ export interface paths {
          *     Their triggers are paused, unless the caller takes them over.
          */
         delete: operations["remove_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/members/{username}/delegate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Delegate
+         * @description Say who covers for someone who is away. It takes that person or an admin.
+         */
+        put: operations["set_delegate"];
+        post?: never;
+        /**
+         * Delete Delegate
+         * @description End the cover early. The votes that the delegate gave for them on open requests lapse.
+         */
+        delete: operations["delete_delegate"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1826,6 +1870,48 @@ export interface paths {
          */
         post: operations["create_service_account"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Groups */
+        get: operations["list_groups"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/groups/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Group */
+        get: operations["get_group"];
+        /**
+         * Set Group
+         * @description Make a group, or change it. The open votes of those who leave it lapse, where they rested on it.
+         */
+        put: operations["set_group"];
+        post?: never;
+        /**
+         * Delete Group
+         * @description It is refused while a secret or an environment takes the group's approval.
+         */
+        delete: operations["delete_group"];
         options?: never;
         head?: never;
         patch?: never;
@@ -5872,8 +5958,23 @@ export interface components {
              * @description Covers the target, the details and the files.
              */
             digest: string;
-            /** Approvers */
+            /**
+             * Approvers
+             * @description As they are now: computed, escalated and reassigned ones included.
+             */
             approvers: string[];
+            /** Excluded */
+            excluded: string[];
+            /**
+             * Escalations
+             * @description Those still to come, the next first.
+             */
+            escalations: components["schemas"]["ComingEscalation"][];
+            /**
+             * Why You
+             * @description How it came to the caller, if it did.
+             */
+            why_you: string | null;
             /** Quorum */
             quorum: number;
             /** Self Approval */
@@ -5930,6 +6031,16 @@ export interface components {
              * @description It is open and from outside, and the caller can withdraw it.
              */
             can_cancel: boolean;
+        };
+        /** ComingEscalation */
+        ComingEscalation: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** To */
+            to: string[];
         };
         /** File */
         File: {
@@ -5989,6 +6100,11 @@ export interface components {
         Vote: {
             /** By */
             by: string;
+            /**
+             * On Behalf Of
+             * @description The absent approver for whom the voter covered.
+             */
+            on_behalf_of: string | null;
             /**
              * Decision
              * @enum {string}
@@ -6113,6 +6229,11 @@ export interface components {
             still_can: string[];
             /** Still Can Count */
             still_can_count: number;
+            /**
+             * Stranded
+             * @description Too few people are left to approve it, so an admin can reassign it.
+             */
+            stranded: boolean;
             /**
              * Round
              * @description The execution's round, from 1. Each sending back of the work begins one.
@@ -6259,6 +6380,24 @@ export interface components {
              */
             digest?: string | null;
         };
+        /** ReassignBody */
+        ReassignBody: {
+            /**
+             * To
+             * @description The approvers to add.
+             */
+            to: string[];
+        };
+        /** Cover */
+        Cover: {
+            /** To */
+            to: string;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+        };
         /** Member */
         Member: {
             /** Username */
@@ -6268,6 +6407,8 @@ export interface components {
             is_service: boolean;
             /** Disabled */
             disabled: boolean;
+            /** @description Who covers for them now. */
+            delegate: components["schemas"]["Cover"] | null;
         };
         /** Page[Member] */
         Page_Member_: {
@@ -6317,6 +6458,8 @@ export interface components {
             is_service: boolean;
             /** Disabled */
             disabled: boolean;
+            /** @description Who covers for them now. */
+            delegate: components["schemas"]["Cover"] | null;
             /**
              * Manageable
              * @description Whether admins here may disable, enable and reset the account: not if it reaches beyond this workspace.
@@ -6406,6 +6549,20 @@ export interface components {
              */
             webhooks: components["schemas"]["MemberWebhook"][];
         };
+        /** CoverBody */
+        CoverBody: {
+            /**
+             * To
+             * @description The delegate, who decides the requests that name this person.
+             */
+            to: string;
+            /**
+             * Until
+             * Format: date-time
+             * @description Within a year.
+             */
+            until: string;
+        };
         /** Link */
         Link: {
             /**
@@ -6423,6 +6580,38 @@ export interface components {
             name: string;
             /** @description Viewer or editor. */
             role: components["schemas"]["Role"];
+        };
+        /** Group */
+        Group: {
+            /** Name */
+            name: string;
+            /** Members */
+            members: string[];
+            /** Sso Group */
+            sso_group: string;
+        };
+        /** Page[Group] */
+        Page_Group_: {
+            /** Items */
+            items: components["schemas"]["Group"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * GroupBody
+         * @description A field that is left out stays as it is.
+         */
+        GroupBody: {
+            /**
+             * Members
+             * @description The usernames of all its people.
+             */
+            members?: string[] | null;
+            /**
+             * Sso Group
+             * @description The provider's group that it follows. Empty for none.
+             */
+            sso_group?: string | null;
         };
         /** Invitation */
         Invitation: {
@@ -6514,7 +6703,7 @@ export interface components {
             /** Name */
             name: string;
             /** Requires Approval By */
-            requires_approval_by: ("role:admin" | "role:editor" | "role:viewer") | null;
+            requires_approval_by: string | null;
             /** Flows */
             flows: string[] | null;
             /** Updated By */
@@ -6534,7 +6723,7 @@ export interface components {
              * Requires Approval By
              * @description Whose approval a step must stand behind.
              */
-            requires_approval_by?: ("role:admin" | "role:editor" | "role:viewer") | null;
+            requires_approval_by?: string | null;
             /**
              * Flows
              * @description The only flows that get it.
@@ -6580,7 +6769,7 @@ export interface components {
              * Requires Approval By
              * @description Whose approval a step must stand behind.
              */
-            requires_approval_by?: ("role:admin" | "role:editor" | "role:viewer") | null;
+            requires_approval_by?: string | null;
             /**
              * Flows
              * @description The only flows that get it.
@@ -6630,7 +6819,7 @@ export interface components {
              */
             secrets: string[];
             /** Requires Approval By */
-            requires_approval_by: ("role:admin" | "role:editor" | "role:viewer") | null;
+            requires_approval_by: string | null;
             /** Flows */
             flows: string[] | null;
             /** Updated By */
@@ -6657,7 +6846,7 @@ export interface components {
              * Requires Approval By
              * @description Whose approval a step must stand behind.
              */
-            requires_approval_by?: ("role:admin" | "role:editor" | "role:viewer") | null;
+            requires_approval_by?: string | null;
             /**
              * Flows
              * @description The only flows that get it.
@@ -10170,6 +10359,42 @@ export interface operations {
             };
         };
     };
+    reassign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReassignBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_members: {
         parameters: {
             query?: {
@@ -10295,6 +10520,72 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["MemberDependents"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_delegate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                username: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CoverBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_delegate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                username: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {
@@ -10463,6 +10754,139 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Member"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_groups: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Group_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroupBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {

@@ -26,7 +26,7 @@ LOWEST_ROLE = {
         get_item_run ask cancel_ask
         get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
-        list_keyed_events
+        list_keyed_events list_groups get_group set_delegate delete_delegate
     """,
     "editor": """
         backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
@@ -36,7 +36,7 @@ LOWEST_ROLE = {
         send_keyed_event delete_keyed_event
     """,
     "admin": """
-        delete_execution set_member remove_member
+        delete_execution set_member remove_member set_group delete_group reassign
         list_providers set_provider delete_provider try_provider
         list_mcp_servers set_mcp_server delete_mcp_server try_mcp_server
         list_channels set_channel delete_channel try_channel
@@ -112,6 +112,7 @@ def world(server, admin):
     body_of(admin.put("/secrets/ACCESS", json={"value": unique("value")}))
     body_of(admin.put("/vars/ACCESS", json={"value": "plain"}))
     body_of(admin.put("/environments/access", json={}))
+    body_of(admin.put("/groups/access", json={}))
     body_of(admin.put("/providers/access", json={"kind": "openai", "base_url": server.url}))
     body_of(admin.put("/mcp-servers/access", json={"command": ["true"]}))
     published = publishing_execution(admin)
@@ -130,6 +131,7 @@ def world(server, admin):
         "secrets": "ACCESS",
         "vars": "ACCESS",
         "environments": "access",
+        "groups": "access",
         "events": "paid",
         "id": 0,
         "trigger": body_of(admin.get(f"/flows/{stored['spec']['flow']}/triggers"))["items"][0]["id"],
@@ -223,6 +225,7 @@ def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
         "create_service_token": {"name": "mine"},
         "pause_trigger": {"paused": True},
         "preview_protection": {},
+        "reassign": {"to": ["role:admin"]},
         "preview_environment_protection": {},
     }.get(operation)
     assert team.owner.request(method, team.path + path, json=body).status_code == 404

@@ -54,6 +54,7 @@ def grow(send, member, size):
         send("PUT", f"/secrets/{name.upper().replace('-', '_')}", {"value": "a long value"})
         send("PUT", f"/vars/{name.upper().replace('-', '_')}", {"value": "plain"})
         send("PUT", f"/environments/{name}", {"vars": {"REGION": "eu"}, "secrets": {"KEY": "a long value"}})
+        send("PUT", f"/groups/{name}", {"members": [name, member.user.username]})
         send("POST", f"/events/paid?key={name}", {})
         send("PUT", f"/providers/{name}", {"kind": "openai", "base_url": "http://model.test"})
         send("PUT", f"/mcp-servers/{name}", {"command": ["true"]})

@@ -164,3 +164,11 @@ def test_progress_follows_each_item_and_a_wait_goes_on_by_itself(write):
     assert done.returncode == 1
     for line in ("each[1]/greet │ hello eu", '✓ each[1] of 2, "eu"', '✗ each[2] of 2, "us"', "1 of 2 items failed"):
         assert line in done.stderr
+
+
+def test_the_terminal_stands_in_for_groups_and_computed_approvers(write):
+    chosen = approval(approvers=["user:${{ 'ana' }}"], within=["group:managers"], exclude=["role:admin"])
+    done = sayso(
+        "run", write(chosen, approval("two", approvers=["group:sre"], quorum=2)), "--approve", "ask", "--approve", "two"
+    )
+    assert done.returncode == 0, done.stderr

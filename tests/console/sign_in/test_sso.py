@@ -204,3 +204,23 @@ def test_it_leads_back_only_to_this_server(team, target):
 def test_a_provider_that_is_down_is_said_to_be(tmp_path):
     with server_for(tmp_path, f"http://127.0.0.1:{free_port()}") as server, BrowserSession(server.url) as browser:
         assert "cannot be reached" in refusal(browser.post("/session/sso", json={}), 502)
+
+
+def test_a_group_follows_the_providers_claim_at_each_sign_in(team, sign_on):
+    def members():
+        return [body_of(team.owner.get(f"{team.path}/groups/{group}"))["members"] for group in ("sre", "by-hand")]
+
+    identity, name = Person({"groups": ["Ops", "by-hand"]}), unique("newcomer")
+    body_of(team.owner.put(f"{team.path}/groups/sre", json={"sso_group": "Ops"}))
+    body_of(team.owner.put(f"{team.path}/groups/by-hand", json={}))
+    sign_on(team.browser(), identity, invitation=team.invite(), username=name)
+    assert members() == [[name], []]
+
+    body_of(team.owner.put(f"{team.path}/groups/by-hand", json={"members": [name]}))
+    identity.claims = {}
+    sign_on(team.browser(), identity)
+    assert members() == [[], [name]]
+    identity.info = {"groups": ["Ops"]}
+    sign_on(team.browser(), identity)
+    assert members() == [[name], [name]]
+    assert [entry["detail"] for entry in team.audit(action="group.follow_sso")][1] == {"removed": [name]}

@@ -363,3 +363,17 @@ class TestAnExecutionOfAnEarlierVersion:
         current = [script("lint"), build, self.ASK, self.DEPLOY]
         [finding] = told(current, current)
         assert finding.startswith("ran an earlier version")
+
+
+def test_a_decision_holds_only_for_a_draft_that_would_have_asked_the_same_people(member):
+    spec = {"inputs": [{"name": "boss", "default": "owner"}, {"name": "other", "default": "ana"}]}
+    asked = approval(approvers=["user:${{ inputs.boss }}"])
+    execution = launch(member, asked, **spec)
+    decide(member)
+
+    def is_same(**terms):
+        return backtest(member, execution.flow.name, compile_flow(asked | terms, **spec), 10).same == 1
+
+    assert is_same(approvers=["user:${{ execution.started_by }}"])
+    assert not is_same(approvers=["user:${{ inputs.other }}"])
+    assert not is_same(exclude=["user:${{ inputs.boss }}"])

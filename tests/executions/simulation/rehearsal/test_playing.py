@@ -218,3 +218,11 @@ def test_a_case_gives_json_and_a_request_is_filled_in():
     }
     unset = play(plan)
     assert (unset.steps["look"].unset, unset.steps["call"].state) == (["json"], "Failed")
+
+
+def test_computed_approvers_are_shown_and_exclusions_hold():
+    terms = {"approvers": ["user:${{ inputs.boss }}"], "exclude": ["user:${{ inputs.author }}"]}
+    plan = compile_flow(approval(**terms), inputs=[{"name": "boss"}, {"name": "author", "default": "ben"}])
+    assert work(play(plan, {"boss": "ana"}), "ask")["Approvers"] == "user:ana"
+    assert "Nobody can approve" in play(plan).reason
+    assert "excludes ben" in play(plan, {"boss": "ana"}, ask={"by": "ben"}).halt

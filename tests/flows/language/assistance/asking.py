@@ -40,6 +40,9 @@ class Workspace:
     def environments(self):
         return ["production"]
 
+    def groups(self):
+        return ["sre"]
+
     def members(self):
         return {"desk": "viewer"}
 

@@ -52,7 +52,11 @@ def test_fields_are_those_of_the_kind_that_are_not_there_yet(line):
         (flow("needs:", "- ask", "- ‸"), ["draft", "send", "aside"]),
         (flow("kind: agent", "agent: w‸"), ["writer"]),
         (flow("kind: flow", "flow: '‸"), ["mailer"]),
-        (flow("kind: approval", 'approvers: ["role:admin", "‸'), ["role:editor", "role:viewer", "user:desk"]),
+        (
+            flow("kind: approval", 'approvers: ["role:admin", "‸'),
+            ["role:editor", "role:viewer", "group:sre", "user:desk"],
+        ),
+        (flow("kind: approval", "escalate:", "  - {‸}"), ["after_seconds", "to"]),
         (flow("description: ‸"), []),
         (flow("# kind: ‸"), []),
         (flow("when", "b: 'c' d", "retry: {‸}", "- e"), ["max", "backoff_seconds"]),

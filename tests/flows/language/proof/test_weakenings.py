@@ -159,3 +159,37 @@ def test_a_list_behind_an_approval_and_going_on_past_a_child_are_named():
     assert said(child | {"allow_failure": True}, before=[child]) == [
         "The execution now goes on if a child of `check` fails, or is denied."
     ]
+
+
+ROUTED = {
+    "approvers": ["user:${{ steps.build.outputs.boss }}"],
+    "within": ["group:managers"],
+    "exclude": ["user:${{ steps.build.outputs.author }}"],
+    "escalate": [{"after_seconds": 600, "to": ["group:finance"]}],
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (
+            {"within": ["role:editor"]},
+            "can now be given by `role:editor`. It took `group:finance` or `group:managers`.",
+        ),
+        ({"escalate": [{"after_seconds": 600, "to": ["user:ana"]}]}, "can now be given by `user:ana`."),
+        ({"escalate": [{"after_seconds": 1, "to": ["group:finance"]}]}, "`group:finance` at a time when it could not"),
+        ({"approvers": ["user:${{ inputs.amount }}"]}, "`user:${{ inputs.amount }}` at a time when it could not"),
+        ({"exclude": []}, "no longer excludes `user:${{ steps.build.outputs.author }}`."),
+        ({"escalate": [{"after_seconds": 900, "to": ["group:finance"]}]}, None),
+    ],
+)
+def test_everyone_whom_an_approval_could_add_counts(change, words):
+    before = (BUILD, approval(needs="build", **ROUTED), DEPLOY)
+    renamed = json.loads(json.dumps(before[1] | change).replace("build", "make"))
+    for after in ((BUILD, before[1] | change), (BUILD | {"id": "make"}, renamed)):
+        assert [words in each for each in said(*after, DEPLOY, before=before)] == ([True] if words else [])
+
+
+def test_a_child_that_can_now_be_started_directly_is_weaker():
+    [found] = weakenings(compile_flow(BUILD, guarded_by_caller=True), compile_flow(BUILD))
+    assert "started directly" in found
