@@ -28,10 +28,11 @@ export function useApproval(name: string | undefined) {
 }
 
 /** What there is to decide a request by. It changes with the execution, so its key is under the execution's. */
-export function useBriefing({ name, execution }: Approval) {
+export function useBriefing({ name, execution, approvers }: Approval) {
   const { workspace } = useWorkspace();
   return useQuery({
-    queryKey: [...keys.execution(workspace, execution), "briefing", name],
+    // A request from outside has no execution whose changes would tell of an escalation.
+    queryKey: [...keys.execution(workspace, execution), "briefing", name, execution ? null : approvers],
     queryFn: () => body(api.GET(`${WS}/approvals/{name}/briefing`, { params: { path: { workspace, name } } })),
   });
 }
@@ -64,6 +65,15 @@ export function useWithdrawVote({ name, execution }: Approval, onSuccess: () => 
   return useMutation({
     mutationFn: () => api.DELETE(`${WS}/approvals/{name}/vote`, { params: { path: { workspace, name } } }),
     onSuccess,
+    onSettled: () => refreshAfterVote(workspace, execution),
+  });
+}
+
+export function useReassign({ name, execution }: Approval) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: (to: string[]) =>
+      api.POST(`${WS}/approvals/{name}/reassign`, { params: { path: { workspace, name } }, body: { to } }),
     onSettled: () => refreshAfterVote(workspace, execution),
   });
 }

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
 import { useSettingsChange, useSettingsList } from "./settings";
@@ -9,6 +10,21 @@ const MEMBER = `${WS}/members/{username}`;
 /** People and service accounts. */
 export function useMembers() {
   return useSettingsList("members", (params) => body(api.GET(`${WS}/members`, { params })));
+}
+
+/** All of them, however many pages that takes. */
+export function useEveryMember() {
+  const { data, hasNextPage, isFetching, isError, fetchNextPage } = useMembers();
+  useEffect(() => {
+    if (hasNextPage && !isFetching && !isError) void fetchNextPage();
+  }, [hasNextPage, isFetching, isError, fetchNextPage]);
+  return data;
+}
+
+/** The usernames of those who could decide a request, in order. */
+export function usePeople(): string[] {
+  const able = useEveryMember()?.filter(({ is_service, disabled }) => !is_service && !disabled) ?? [];
+  return able.map(({ username }) => username).sort();
 }
 
 /** What to know before acting on someone. It is read afresh for each question, and not again after the act. */
@@ -41,6 +57,16 @@ export function useDisableMember(username: string, take_over_triggers: boolean) 
 
 export function useEnableMember(username: string) {
   return useSettingsChange((path) => api.POST(`${MEMBER}/enable`, { params: { path: { ...path, username } } }));
+}
+
+export function useSetCover(username: string) {
+  return useSettingsChange((path, cover: { to: string; until: string }) =>
+    api.PUT(`${MEMBER}/delegate`, { params: { path: { ...path, username } }, body: cover }),
+  );
+}
+
+export function useEndCover(username: string) {
+  return useSettingsChange((path) => api.DELETE(`${MEMBER}/delegate`, { params: { path: { ...path, username } } }));
 }
 
 export function useCreatePasswordLink(username: string) {

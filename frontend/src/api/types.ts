@@ -23,6 +23,7 @@ export type Fix = Schemas["Fix"];
 export type Flow = Schemas["Flow"];
 export type FolderEntry = Schemas["FolderEntry"];
 export type Graph = Schemas["Graph"];
+export type Group = Schemas["Group"];
 export type GraphNode = Schemas["GraphNode"];
 export type GraphTrigger = Schemas["GraphTrigger"];
 export type Input = Schemas["Input"];

@@ -19,6 +19,10 @@ export function TimeLeft({ until }: { until: string }) {
   return <Moment at={until} format={formatLeft} />;
 }
 
+export function TimeUntil({ at }: { at: string }) {
+  return <Moment at={at} format={(_, now) => formatLeft(at, now).replace(/^(.*) left$/, "in $1")} />;
+}
+
 type Period = { started_at: string | null; finished_at: string | null };
 
 /** How long something took, or has taken so far. */

@@ -12,6 +12,7 @@ export const SECTIONS = [
 /** The tabs of Settings, by the last part of their address. */
 export const SETTINGS_TABS = [
   { tab: "members", label: "Members", group: "Workspace" },
+  { tab: "groups", label: "Groups", group: "Workspace" },
   { tab: "service-accounts", label: "Service accounts", group: "Workspace" },
   { tab: "secrets", label: "Secrets", group: "Workspace" },
   { tab: "variables", label: "Variables", group: "Workspace" },

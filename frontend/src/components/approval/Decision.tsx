@@ -54,7 +54,7 @@ export function Decision({ approval, onward, narrow }: Props) {
         <Group gap={10} justify="space-between" wrap="wrap-reverse">
           {isOpen ? (
             <Text size="sm" fw={550} py={7} role="status">
-              You approved. It needs {missing} more.{" "}
+              {own ? "You" : "Your delegate"} approved. It needs {missing} more.{" "}
               {/* This button appears where Approve was, so the second half of a double click must not reach it. */}
               <Button
                 variant="subtle"

@@ -4,11 +4,11 @@ import { Prose } from "@/components/content/Prose";
 import { Notice } from "@/components/feedback/Notice";
 import type { AnyState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
-import { TimeAgo } from "@/components/Time";
+import { TimeAgo, TimeUntil } from "@/components/Time";
 import { listOf } from "@/lib/lists";
 import classes from "./approval.module.css";
-import { describeApprovers } from "./approvers";
-import { standingApprovals } from "./tally";
+import { allOf, describeApprovers } from "./approvers";
+import { ReassignButton } from "./ReassignButton";
 
 const MOST_NAMED = 8;
 
@@ -30,13 +30,15 @@ export function Votes({ approval, ofEarlier = false }: { approval: Approval; ofE
   );
 }
 
-function VoteItem({ vote: { by, decision, comment, at, lapsed }, isOvertaken }: { vote: Vote; isOvertaken: boolean }) {
+function VoteItem({ vote, isOvertaken }: { vote: Vote; isOvertaken: boolean }) {
+  const { by, on_behalf_of, decision, comment, at, lapsed } = vote;
   const { state, verb } = VERDICTS[decision];
   return (
     <li data-lapsed={lapsed || undefined}>
       <StateIcon state={lapsed || isOvertaken ? "Expired" : state} decorative />
       <div>
-        <strong>{by}</strong> {verb} <TimeAgo at={at} />
+        <strong>{by}</strong> {verb} {on_behalf_of && `for ${on_behalf_of} `}
+        <TimeAgo at={at} />
         {lapsed && ". The vote has lapsed, as they stopped being an approver."}
         {!lapsed && isOvertaken && ". That was the last round, and does not count in this one."}
         <Prose>{comment}</Prose>
@@ -47,7 +49,7 @@ function VoteItem({ vote: { by, decision, comment, at, lapsed }, isOvertaken }: 
 
 function StillCan({ approval }: { approval: Approval }) {
   const briefing = useBriefing(approval).data;
-  const missing = approval.quorum - standingApprovals(approval).length;
+  const [next] = approval.escalations;
   const who = briefing && (listOf(briefing.still_can, MOST_NAMED, briefing.still_can_count) || "Nobody");
   const isAllSaid = approval.approvers.every((each) => briefing?.still_can.some((name) => each === `user:${name}`));
   return (
@@ -60,8 +62,21 @@ function StillCan({ approval }: { approval: Approval }) {
           </>
         )}
         {!isAllSaid && describeApprovers(approval)}
-        {briefing && briefing.still_can_count < missing && (
-          <Notice tone="attention">That is too few to approve it. An admin can add members, or change roles.</Notice>
+        {approval.excluded.length > 0 && ` It excludes ${allOf(approval.excluded)}.`}
+        {(approval.why_you || next) && (
+          <div>
+            {approval.why_you}{" "}
+            {next && (
+              <>
+                Next, it also goes to {allOf(next.to)}, <TimeUntil at={next.at} />.
+              </>
+            )}
+          </div>
+        )}
+        {briefing?.stranded && (
+          <Notice tone="attention" actions={<ReassignButton approval={approval} />}>
+            That is too few to approve it.
+          </Notice>
         )}
       </div>
     </li>

@@ -15,6 +15,8 @@ function decidingVotes(approval: Approval): Vote[] {
 
 /** How a request closed, naming up to `most` of those who closed it. */
 export function outcomeOf(approval: Approval, most: number): string {
-  const deciders = decidingVotes(approval).map((vote) => vote.by);
+  const deciders = decidingVotes(approval).map(({ by, on_behalf_of }) =>
+    on_behalf_of ? `${by} for ${on_behalf_of}` : by,
+  );
   return `${labelOf(approval.state)} ${deciders.length > 0 ? `by ${listOf(deciders, most)}` : "before it was decided"}`;
 }

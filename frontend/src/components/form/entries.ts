@@ -31,6 +31,7 @@ export function documentEntries({ documents }: Language, kind: "Flow" | "Agent")
 
 /** Whether the server has values to choose from. */
 export function hasPicker(shape: Shape): boolean {
+  if (shape.type === "template") return shape.hint === "approver";
   return (
     (shape.type === "name" || shape.type === "text") && ![null, "shell", "python", "value_name"].includes(shape.hint)
   );
@@ -40,7 +41,9 @@ export function isTrigger(item: Shape): item is Shape & { type: "record" } {
   return item.type === "record" && item.fields.some(({ shape }) => "hint" in shape && shape.hint === "cron");
 }
 
-function isProminent({ required, shape }: FormField): boolean {
+function isProminent({ required, shape, default: fallback }: FormField): boolean {
+  // Of an approval's lists of people, the one with a default is its approvers, and the others refine that.
+  if (shape.type === "list" && "hint" in shape.item && shape.item.hint === "approver") return required || !!fallback;
   if (shape.type === "list") return required || hasPicker(shape.item) || isTrigger(shape.item);
   return required || (shape.type === "map" && shape.hint !== null);
 }

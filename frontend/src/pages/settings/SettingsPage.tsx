@@ -13,6 +13,7 @@ import { AuditTab } from "./audit/AuditTab";
 import { DrivesTab } from "./drives/DrivesTab";
 import { EnvironmentsTab } from "./environments/EnvironmentsTab";
 import { VariablesTab } from "./environments/VariablesTab";
+import { GroupsTab } from "./groups/GroupsTab";
 import { McpServersTab } from "./mcp-servers/McpServersTab";
 import { MembersTab } from "./members/MembersTab";
 import { NotificationsTab } from "./notifications/NotificationsTab";
@@ -25,6 +26,7 @@ import { TokensTab } from "./tokens/TokensTab";
 
 const CONTENT: Record<SettingsTab, ComponentType> = {
   members: MembersTab,
+  groups: GroupsTab,
   "service-accounts": ServiceAccountsTab,
   secrets: SecretsTab,
   variables: VariablesTab,

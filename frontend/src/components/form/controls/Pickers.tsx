@@ -8,6 +8,9 @@ import type { ControlProps } from "../entries";
 import classes from "./controls.module.css";
 import { useText } from "./useText";
 
+// biome-ignore lint/suspicious/noTemplateCurlyInString: it is an expression of a flow
+const COMPUTED_HINT = "To compute a person, type as in user:${{ inputs.manager }}";
+
 export function OfferLine({ label, offers }: { label: string; offers: Offer[] }) {
   const offer = offers.find((candidate) => candidate.label === label);
   const note = offer?.detail === "role" ? offer.help : offer?.detail;
@@ -61,6 +64,8 @@ export function ManyPicker({ shape: { item }, path, label, fallback }: ControlPr
   const [focused, setFocused] = useState(false);
   const offers = useOffers(path, focused)?.values ?? [];
   const chosen = [...new Set(itemsOf(get(path)).map(textFor))];
+  const [typed, setTyped] = useState("");
+  const computed = item.type === "template" && /^user:.*\$\{\{.*\}\}/.test(typed) ? [typed] : [];
   const needsOf = "hint" in item && item.hint === "step" ? step : undefined;
 
   function change(next: string[]) {
@@ -78,8 +83,10 @@ export function ManyPicker({ shape: { item }, path, label, fallback }: ControlPr
       selectFirstOptionOnChange
       openOnFocus={false}
       placeholder={chosen.length === 0 ? unset : undefined}
-      nothingFoundMessage="Nothing to choose"
-      data={[...new Set([...offers.map((offer) => offer.label), ...chosen])]}
+      searchValue={typed}
+      onSearchChange={setTyped}
+      nothingFoundMessage={item.type === "template" ? COMPUTED_HINT : "Nothing to choose"}
+      data={[...new Set([...offers.map((offer) => offer.label), ...computed, ...chosen])]}
       renderOption={({ option }) => <OfferLine label={option.value} offers={offers} />}
       hidePickedOptions
       value={chosen}

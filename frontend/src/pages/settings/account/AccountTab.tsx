@@ -1,10 +1,12 @@
-import { IconPassword, IconShieldLock } from "@tabler/icons-react";
+import { IconBeach, IconPassword, IconShieldLock } from "@tabler/icons-react";
+import { useEveryMember } from "@/api/members";
 import { useSession } from "@/api/session";
 import { Tag } from "@/components/content/Tag";
 import { DialogButton } from "@/components/dialog/DialogButton";
 import { Loaded } from "@/components/feedback/Loaded";
 import { SsoFailure } from "@/pages/sign-in/SsoFailure";
 import { A_ROLE, useWorkspace } from "@/workspace";
+import { CoverForm, describeCover, EndCoverForm } from "../members/CoverForm";
 import { Card, CardRow } from "../parts/Card";
 import { Panel } from "../parts/Panel";
 import { ConnectSsoForm } from "./ConnectSsoForm";
@@ -35,6 +37,7 @@ export function AccountTab() {
                 <PasswordForm />
               </DialogButton>
             </CardRow>
+            <CoverRow />
             {sso && (
               <CardRow
                 emblem={IconShieldLock}
@@ -55,5 +58,28 @@ export function AccountTab() {
         </Panel>
       )}
     </Loaded>
+  );
+}
+
+function CoverRow() {
+  const { username, workspace } = useWorkspace();
+  const me = useEveryMember()?.find((member) => member.username === username);
+  if (!me) return null;
+  const about = describeCover(me) ?? "While you are away, a colleague can decide the requests that name you.";
+  return (
+    <CardRow emblem={IconBeach} title={`Cover in ${workspace}`} about={about}>
+      {me.delegate && (
+        <DialogButton label="End cover" title="End your cover?" variant="default">
+          <EndCoverForm member={me} />
+        </DialogButton>
+      )}
+      <DialogButton
+        label={me.delegate ? "Change cover" : "Set cover"}
+        title={`Cover for ${username}`}
+        variant="default"
+      >
+        <CoverForm member={me} />
+      </DialogButton>
+    </CardRow>
   );
 }

@@ -10,6 +10,7 @@ import { AddButton } from "../parts/AddButton";
 import { CardRow } from "../parts/Card";
 import { CardList } from "../parts/CardList";
 import { Panel } from "../parts/Panel";
+import { describeCover } from "./CoverForm";
 import { InviteForm } from "./InviteForm";
 import { memberActions } from "./memberActions";
 import { RoleButton } from "./RoleButton";
@@ -48,20 +49,20 @@ export function People() {
 function Person({ person }: { person: Member }) {
   const { username, needsAdmin } = useWorkspace();
   const isMe = person.username === username;
-  const { resetPassword, switchAccess, remove, leave } = memberActions(person);
+  const { cover, resetPassword, switchAccess, remove, leave } = memberActions(person);
   const title = (
     <>
       {person.username} {isMe && <Tag>You</Tag>} {person.disabled && <Tag>Disabled</Tag>}
     </>
   );
-  const onAnother = person.disabled ? [switchAccess, remove] : [resetPassword, switchAccess, remove];
+  const onAnother = person.disabled ? [switchAccess, remove] : [...cover, resetPassword, switchAccess, remove];
   return (
-    <CardRow emblem={person.username} title={title} faded={person.disabled}>
+    <CardRow emblem={person.username} title={title} about={describeCover(person)} faded={person.disabled}>
       <RoleButton member={person} />
       <DialogMenu
         subject={person.username}
         blocked={needsAdmin("manage members")}
-        actions={isMe ? [leave] : onAnother}
+        actions={isMe ? [...cover, leave] : onAnother}
       />
     </CardRow>
   );

@@ -1,14 +1,11 @@
-import { TagsInput } from "@mantine/core";
+import { Select, TagsInput } from "@mantine/core";
 import { useFlows } from "@/api/definitions";
+import { useGroups } from "@/api/groups";
 import type { Protection } from "@/api/secrets";
 import { OneOf } from "@/components/fields/Options";
 
 const NO_ONE = "none";
-export const APPROVERS = {
-  "role:admin": "an admin",
-  "role:editor": "an editor or admin",
-  "role:viewer": "any member",
-} as const;
+const A_GROUP = "group";
 const OPTIONS = [
   { value: NO_ONE, label: "No one" },
   { value: "role:viewer", label: "Any member" },
@@ -22,14 +19,29 @@ const SCOPES = [
 
 export function ProtectionFields({ value, onChange }: { value: Protection; onChange: (value: Protection) => void }) {
   const known = useFlows().data?.map(({ metadata }) => metadata.name);
+  const groups = useGroups().data?.map(({ name }) => ({ value: `group:${name}`, label: name })) ?? [];
+  const required = value.requires_approval_by;
+  const isGroup = required?.startsWith("group:");
+  const takes = (who: string | null | undefined) => onChange({ ...value, requires_approval_by: who ?? null });
   return (
     <>
       <OneOf
         label="Who must approve before a step gets it"
-        options={OPTIONS}
-        value={value.requires_approval_by ?? NO_ONE}
-        onChange={(who) => onChange({ ...value, requires_approval_by: who === NO_ONE ? null : who })}
+        options={groups.length > 0 || isGroup ? [...OPTIONS, { value: A_GROUP, label: "A group" }] : OPTIONS}
+        value={isGroup ? A_GROUP : (required ?? NO_ONE)}
+        onChange={(who) => takes(who === NO_ONE ? null : who === A_GROUP ? (groups[0]?.value ?? required) : who)}
       />
+      {isGroup && (
+        <Select
+          label="Group"
+          description="An admin's approval counts only if they are in it."
+          searchable
+          allowDeselect={false}
+          data={groups}
+          value={required}
+          onChange={takes}
+        />
+      )}
       <OneOf
         label="Which flows get it"
         options={SCOPES}

@@ -1,15 +1,16 @@
 import { useState } from "react";
 import { useSetEnvironment } from "@/api/environments";
 import { type Protectable, type Protection, useProtectionPreview, useSetSecret } from "@/api/secrets";
+import { oneOf } from "@/components/approval/approvers";
 import { Prose } from "@/components/content/Prose";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { listOf } from "@/lib/lists";
 import { Breakage } from "../parts/Dependents";
-import { APPROVERS, ProtectionFields } from "./ProtectionFields";
+import { ProtectionFields } from "./ProtectionFields";
 
 export function termsOf({ requires_approval_by: who, flows }: Protection): string[] {
   const only = flows && (flows.length > 0 ? `Only for ${listOf(flows, 4)}` : "For no flow");
-  return [who && `Takes an approval by ${APPROVERS[who]}`, only].filter((term) => term !== null);
+  return [who && `Takes an approval by ${oneOf(who)}`, only].filter((term) => term !== null);
 }
 
 type Props = { kind: Protectable; of: Protection & { name: string } };

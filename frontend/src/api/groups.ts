@@ -1,0 +1,20 @@
+import { api, body, WS } from "./client";
+import { useSettingsChange, useSettingsList } from "./settings";
+import type { Group } from "./types";
+
+const GROUP = `${WS}/groups/{name}`;
+
+export function useGroups() {
+  return useSettingsList("groups", (params) => body(api.GET(`${WS}/groups`, { params })));
+}
+
+/** What is left out stays as it is. */
+export function useSetGroup() {
+  return useSettingsChange((path, { name, ...change }: Partial<Group> & { name: string }) =>
+    api.PUT(GROUP, { params: { path: { ...path, name } }, body: change }),
+  );
+}
+
+export function useDeleteGroup(name: string) {
+  return useSettingsChange((path) => api.DELETE(GROUP, { params: { path: { ...path, name } } }));
+}

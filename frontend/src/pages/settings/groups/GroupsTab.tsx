@@ -1,0 +1,122 @@
+import { TagsInput, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { IconUsersGroup } from "@tabler/icons-react";
+import { useState } from "react";
+import { useDeleteGroup, useGroups, useSetGroup } from "@/api/groups";
+import { usePeople } from "@/api/members";
+import { useSession } from "@/api/session";
+import type { Group } from "@/api/types";
+import { Tag } from "@/components/content/Tag";
+import { Confirmation } from "@/components/dialog/Confirmation";
+import { DialogForm } from "@/components/dialog/DialogForm";
+import { DialogMenu } from "@/components/dialog/DialogMenu";
+import { NameField } from "@/components/fields/NameField";
+import { VERBATIM } from "@/components/fields/verbatim";
+import { listOf } from "@/lib/lists";
+import { useWorkspace } from "@/workspace";
+import { AddButton } from "../parts/AddButton";
+import { CardRow } from "../parts/Card";
+import { CardList } from "../parts/CardList";
+import { Panel } from "../parts/Panel";
+import { useIsTaken } from "../parts/useIsTaken";
+
+const MOST_NAMED = 12;
+
+export function GroupsTab() {
+  const groups = useGroups();
+  const about = (
+    <>
+      An approval or a protection can name one, as in <code>group:sre</code>. Being an admin is not being in a group.
+    </>
+  );
+  const add = (
+    <AddButton label="New group" blocked={useWorkspace().needsAdmin("add groups")}>
+      <GroupForm taken={groups.data?.map(({ name }) => name)} />
+    </AddButton>
+  );
+  return (
+    <Panel title="Groups" about={about} action={add}>
+      <CardList listing={groups} empty="There are none yet. Make one for each team that approves something.">
+        {(all) =>
+          all
+            .toSorted((one, other) => one.name.localeCompare(other.name))
+            .map((group) => <GroupRow key={group.name} group={group} />)
+        }
+      </CardList>
+    </Panel>
+  );
+}
+
+function GroupRow({ group }: { group: Group }) {
+  const { name, members, sso_group } = group;
+  const title = (
+    <>
+      {name} {sso_group && <Tag>{`Follows ${sso_group}`}</Tag>}
+    </>
+  );
+  return (
+    <CardRow emblem={IconUsersGroup} title={title} about={listOf(members, MOST_NAMED) || "Nobody is in it."}>
+      <DialogMenu
+        subject={name}
+        blocked={useWorkspace().needsAdmin("change groups")}
+        actions={[
+          { label: "Edit", title: `Edit ${name}`, dialog: <GroupForm group={group} /> },
+          { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
+        ]}
+      />
+    </CardRow>
+  );
+}
+
+function GroupForm({ group, taken }: { group?: Group; taken?: string[] }) {
+  const [name, setName] = useInputState(group?.name ?? "");
+  const [members, setMembers] = useState<string[]>();
+  const [followed, setFollowed] = useState<string>();
+  const isTaken = useIsTaken(name, taken);
+  const sso = useSession().data?.sso;
+  return (
+    // Only what was changed is sent, so that this undoes nothing that a sign-in has done meanwhile.
+    <DialogForm
+      action="Save"
+      mutation={useSetGroup()}
+      values={{ name, members, sso_group: followed }}
+      disabled={isTaken}
+    >
+      {!group && (
+        <NameField
+          placeholder="sre"
+          value={name}
+          onChange={setName}
+          error={isTaken && "There is already a group of that name."}
+        />
+      )}
+      <TagsInput
+        label="People"
+        description={group && "Someone who leaves loses the open votes that they gave for this group."}
+        placeholder="Choose or type a username"
+        data={usePeople()}
+        limit={50}
+        splitChars={[",", " "]}
+        value={members ?? group?.members ?? []}
+        onChange={setMembers}
+      />
+      {(sso || group?.sso_group) && (
+        <TextInput
+          label="Follows this group of single sign-on (optional)"
+          description="People join or leave each time that they sign in that way."
+          {...VERBATIM}
+          value={followed ?? group?.sso_group ?? ""}
+          onChange={(event) => setFollowed(event.currentTarget.value)}
+        />
+      )}
+    </DialogForm>
+  );
+}
+
+function DeleteForm({ name }: { name: string }) {
+  return (
+    <Confirmation action="Delete" mutation={useDeleteGroup(name)}>
+      In flows and open requests that name it, it will stand for nobody. The open votes that rest on it lapse.
+    </Confirmation>
+  );
+}
