@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 import platformdirs
 
@@ -41,6 +41,25 @@ class Oidc:
 class Cluster:
     database_url: str = field(repr=False)
     redis_url: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class MailServer:
+    host: str
+    port: int
+    username: str
+    password: str = field(repr=False)
+    # At most one is true: TLS from the start, or after STARTTLS.
+    use_ssl: bool
+    use_tls: bool
+    sender: str
+
+
+@dataclass(frozen=True)
+class SlackApp:
+    bot_token: str = field(repr=False)
+    app_token: str = field(repr=False)
+    api_url: str
 
 
 GOOGLE_ISSUER = "https://accounts.google.com"
@@ -156,9 +175,7 @@ def oidc(public_url: str) -> Oidc | None:
             "Single sign-on needs all of SAYSO_OIDC_ISSUER, SAYSO_OIDC_CLIENT_ID, SAYSO_OIDC_CLIENT_SECRET "
             "and SAYSO_PUBLIC_URL."
         )
-    parts = _parts_of(issuer)
-    if not ((parts.scheme == "https" and parts.hostname) or (parts.scheme == "http" and is_loopback(issuer))):
-        raise SettingError(f"SAYSO_OIDC_ISSUER is {issuer!r}, and must be an https:// address.")
+    _check_https("SAYSO_OIDC_ISSUER", issuer)
     return Oidc(
         issuer=issuer.rstrip("/"),
         client_id=client_id,
@@ -169,6 +186,59 @@ def oidc(public_url: str) -> Oidc | None:
         groups_claim=setting("SAYSO_OIDC_GROUPS_CLAIM"),
         scopes=tuple(setting("SAYSO_OIDC_SCOPES").replace(",", " ").split()),
     )
+
+
+def mail_server(public_url: str) -> MailServer | None:
+    """Read SAYSO_EMAIL_URL. No error repeats it, since it holds a password."""
+    if not (url := secret("SAYSO_EMAIL_URL")):
+        return None
+    parts = _parts_of(url)
+    options = dict(parse_qsl(parts.query.replace("+", "%2B"), keep_blank_values=True))
+    try:
+        port = parts.port
+    except ValueError:
+        port = 0
+    if parts.scheme not in ("smtp", "smtps") or not parts.hostname or port == 0 or parts.path[1:] or parts.fragment:
+        raise SettingError(
+            "SAYSO_EMAIL_URL must be like smtp://USER:PASSWORD@HOST:587?from=sayso@example.com, or smtps:// for TLS "
+            "from the start. Percent-encode any symbols in its password."
+        )
+    use_ssl, username = parts.scheme == "smtps", unquote(parts.username or "")
+    tls = options.pop("tls", "off" if is_loopback(url) else "on")
+    fallback = username if "@" in username else f"sayso@{urlsplit(public_url).hostname or 'localhost'}"
+    sender = options.pop("from", fallback)
+    if options or tls not in ("on", "off") or not re.fullmatch(r"[\w.+'-]+@[\w.-]+", sender, re.ASCII):
+        raise SettingError("SAYSO_EMAIL_URL takes only `from=ADDRESS`, and `tls=on` or `tls=off`, after its `?`.")
+    if parts.password and not (use_ssl or tls == "on" or is_loopback(url)):
+        raise SettingError("SAYSO_EMAIL_URL would send its password unencrypted. Remove `tls=off`, or the password.")
+    return MailServer(
+        host=parts.hostname,
+        port=port or (465 if use_ssl else 587 if tls == "on" else 25),
+        username=username,
+        password=unquote(parts.password or ""),
+        use_ssl=use_ssl,
+        use_tls=tls == "on" and not use_ssl,
+        sender=sender,
+    )
+
+
+def slack_app() -> SlackApp | None:
+    bot_token, app_token = secret("SAYSO_SLACK_BOT_TOKEN"), secret("SAYSO_SLACK_APP_TOKEN")
+    if not (bot_token or app_token):
+        return None
+    if not (re.fullmatch("xoxb-[!-~]+", bot_token) and re.fullmatch("xapp-[!-~]+", app_token)):
+        raise SettingError(
+            "Slack needs both SAYSO_SLACK_BOT_TOKEN, which starts with xoxb-, and SAYSO_SLACK_APP_TOKEN, which starts "
+            "with xapp-."
+        )
+    _check_https("SAYSO_SLACK_API_URL", api_url := setting("SAYSO_SLACK_API_URL") or "https://slack.com/api/")
+    return SlackApp(bot_token, app_token, api_url.rstrip("/") + "/")
+
+
+def _check_https(name: str, url: str) -> None:
+    parts = _parts_of(url)
+    if not ((parts.scheme == "https" and parts.hostname) or (parts.scheme == "http" and is_loopback(url))):
+        raise SettingError(f"{name} is {url!r}, and must be an https:// address.")
 
 
 def is_loopback(url: str) -> bool:

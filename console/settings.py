@@ -14,6 +14,8 @@ USES_TLS = PUBLIC_URL.startswith("https:")
 # Sayso speaks no TLS, so an https address means that a proxy stands in front.
 PROXIES = environment.count("SAYSO_PROXIES", int(USES_TLS), least=0, most=10)
 OIDC = environment.oidc(PUBLIC_URL)
+MAIL_SERVER = environment.mail_server(PUBLIC_URL)
+SLACK_APP = environment.slack_app()
 # Where the links in notifications lead. Without a public URL, `sayso serve` puts its own address here.
 BASE_URL = PUBLIC_URL
 SANDBOX: Literal["auto", "off", "inherit"] = environment.choice("SAYSO_SANDBOX", ("auto", "off"))

@@ -32,7 +32,9 @@ class Login:
         raise SaysoError(f"SAYSO_URL is {self.url!r}, and must be an address like {DEFAULT_URL}.")
 
     def api_url(self, path: str) -> str:
-        return f"{self.url}/api/v1/workspaces{route(self.workspace)}{path}"
+        """The address of a route of the workspace, or of one under `/account/`, which belongs to none."""
+        within = "" if path.startswith("/account/") else f"/workspaces{route(self.workspace)}"
+        return f"{self.url}/api/v1{within}{path}"
 
     def page_url(self, page: str, name: str) -> str:
         return f"{self.url}/w{route(self.workspace, page, name)}"

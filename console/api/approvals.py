@@ -1,7 +1,9 @@
 """The inbox: approval requests and decisions."""
 
+from collections.abc import Iterator
 from functools import partial
 
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from ninja import Query, Router
 
@@ -11,8 +13,20 @@ from console.api.file_responses import as_download, as_inert
 from console.api.json_text import as_text, input_texts, json_names
 from console.live.hub import HAS_WAITED, Held
 from console.presenters import approvals as present
-from console.schemas.approvals import Approval, ApprovalFilter, AskBody, Briefing, DecisionBody, Inbox, ReassignBody
+from console.schemas.approvals import (
+    Approval,
+    ApprovalFilter,
+    AskBody,
+    Briefing,
+    DecisionBody,
+    DecisionResult,
+    Decisions,
+    DecisionsBody,
+    Inbox,
+    ReassignBody,
+)
 from console.schemas.base import Page
+from executions import models
 from executions.actions import asks
 from executions.actions.access import (
     access_approval,
@@ -23,13 +37,15 @@ from executions.actions.access import (
     why_files_are_closed,
 )
 from executions.actions.asks import Ask
-from executions.actions.decisions import Decision, decide_approval, reassign_approval, withdraw_vote
+from executions.actions.decisions import Decision, decide_approval, decide_together, reassign_approval, withdraw_vote
 from executions.approvals.masking import mask_of
 from executions.approvals.requests import terms_of
+from executions.approvals.search import Search, named_values
 from executions.approvals.voters import voter_of
 from flows.base.errors import ForbiddenError, InvalidError, NotFoundError
 from flows.language.bundle import Bundle
 from flows.language.project import ProjectError
+from flows.workspaces.models import Member
 
 router = Router(tags=["Approvals"])
 
@@ -45,20 +61,51 @@ def get_inbox(request: MemberRequest) -> Inbox:
 @router.get("/approvals", response=Page[Approval], auth=VIEWERS)
 def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page[Approval]:
     member, show = request.auth, partial(present.request, request.auth, voter=voter_of(request.auth))
-    rows, execution_id = approvals_of(member), None
+    values = named_values(_pairs("input", query.input), _pairs("label", query.label))
+    search = Search(tuple(dict.fromkeys(query.q.casefold().split())), values)
+    everything = approvals_of(member)
+    rows = search.narrow(_filtered(member, query, everything), member.workspace_id)
+    if query.mine:
+        waiting = _waiting(member, query, None if rows is everything else rows)
+        return query.page(filter(search.holds_for, waiting), show, "expires_at")
+    if query.closed:
+        closed = present.for_requests(rows.filter(closed_at__isnull=False))
+        return query.latest_first("closed_at", closed, show, search.holds_for)
+    return query.newest_first(present.for_requests(rows), show, search.holds_for)
+
+
+def _filtered(member: Member, query: ApprovalFilter, rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
     if query.execution:
         execution_id = executions_of(member).filter(name=query.execution).values_list("pk", flat=True).first()
         rows = approvals_in(execution_id) if execution_id else rows.none()
     if query.state:
         rows = rows.filter(state=query.state)
-    if query.voted:
-        rows = rows.filter(votes__user=member.user, votes__lapsed=False)
-    if query.mine:
-        mine = rows.filter(pk__in=waiting_for(member, query.limit + 1, query.place(), execution_id))
-        return query.page(present.for_requests(mine).order_by("expires_at", "pk"), show, "expires_at")
-    if query.closed:
-        return query.latest_first("closed_at", present.for_requests(rows.filter(closed_at__isnull=False)), show)
-    return query.newest_first(present.for_requests(rows), show)
+    if query.flow:
+        rows = rows.filter(attempt__execution__flow__kind="Flow", attempt__execution__flow__name=query.flow)
+    for voter in filter(None, (query.voted and member.user.username, query.decided_by)):
+        rows = rows.filter(votes__user__username=voter, votes__lapsed=False)
+    return rows
+
+
+def _pairs(parameter: str, texts: list[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for name, equals, value in (text.partition("=") for text in texts):
+        if not equals or pairs.setdefault(name, value) != value:
+            raise InvalidError(f"`{parameter}` takes NAME=VALUE, with one value for each name.")
+    return pairs
+
+
+def _waiting(
+    member: Member, query: ApprovalFilter, among: QuerySet[models.Approval] | None
+) -> Iterator[models.Approval]:
+    after = query.place()
+    while True:
+        ids = waiting_for(member, query.limit + 1, after, among)
+        batch = list(present.for_requests(models.Approval.objects.filter(pk__in=ids)).order_by("expires_at", "pk"))
+        yield from batch
+        if len(ids) <= query.limit or not batch:
+            return
+        after = batch[-1].expires_at, batch[-1].pk
 
 
 @router.post("/approvals", response=Approval, auth=ASKERS)
@@ -122,6 +169,14 @@ def decide(request: MemberRequest, name: str, body: DecisionBody) -> Approval:
     )
     decide_approval(request.auth, name, decision)
     return _current(request, name)
+
+
+@router.post("/decisions", response=Decisions, auth=VIEWERS)
+def decide_several(request: MemberRequest, body: DecisionsBody) -> Decisions:
+    """Decide up to 100 requests, each against its own digest. One that is refused does not stop the others."""
+    digests = [(each.name, each.digest) for each in body.requests]
+    refusals = zip(body.requests, decide_together(request.auth, body.decision, body.comment, digests), strict=True)
+    return Decisions(items=[DecisionResult(name=each.name, refusal=refusal) for each, refusal in refusals])
 
 
 @router.delete("/approvals/{name}/vote", response=Approval, auth=VIEWERS)

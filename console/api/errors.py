@@ -67,7 +67,7 @@ def respond(request: HttpRequest, error: Any) -> HttpResponse:
         case TooOftenError():
             return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": str(error.wait_seconds)})
         case ActionError():
-            return _problem(_STATUS[type(error)], str(error))
+            return _problem(next(status for kind, status in _STATUS.items() if isinstance(error, kind)), str(error))
         case RequestDataTooBig():
             return _problem(413, "The request's body is over the limit of 13 MiB.")
         case TooManyFieldsSent():

@@ -1,10 +1,10 @@
 """An approval request as lines for the terminal: its evidence, its files, and what runs after it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from console.cli.terminal import Json
 from executions.content.display import decoded
-from flows.language.preview import Detail, Piece, text_of
+from flows.language.preview import consequence_lines, consequence_title, labelled
 
 _MARGIN = "  "
 
@@ -34,15 +34,8 @@ def briefing_lines(approval: Json, briefing: Json, read_answer: Reader, read_fil
         if approval["can_open_files"] and file["kind"] not in ("image", "binary"):
             yield from _text(*read_file(file), file["kind"])
     for step in briefing["consequences"]:
-        flow = f" of {step['flow']}" if step["level"] else ""
-        yield f"\nAfter it: {step['step']}{flow}", "cyan"
-        yield from ((_MARGIN + proviso, None) for proviso in _provisos(step))
-        yield from ((line, None) for line in detail_lines(map(_detail, step["details"]), _MARGIN))
-        if files := step["files"]:
-            yield (
-                f"{_MARGIN}Files: the {files['count']:,} saved with version {files['version']} of {step['flow']}",
-                None,
-            )
+        yield f"\n{consequence_title(step)}", "cyan"
+        yield from ((line, None) for line in consequence_lines(step, _MARGIN))
     if briefing["has_more_consequences"]:
         yield "\nMore steps follow than are shown.", "red"
     if briefing["masked"]:
@@ -57,33 +50,6 @@ def _values(heading: str, values: dict[str, str]) -> Iterator[Line]:
 
 def _text(content: bytes, place: str, kind: str) -> Iterator[Line]:
     return ((_MARGIN + line, colour) for line, colour in file_lines(content, kind, place))
-
-
-def _provisos(step: Json) -> Iterator[str]:
-    if step["when"]:
-        yield f"Only if {' '.join(step['when'].split())}"
-    if step["only_on_failure"]:
-        yield "Only if a step before it fails" + (", or you deny." if step["even_if_denied"] else ".")
-    elif step["even_if_denied"]:
-        yield "Whether you approve or deny."
-    if step["also_needs"]:
-        yield f"Only after the approval of {', '.join(step['also_needs'])} too."
-
-
-def _detail(data: Json) -> Detail:
-    return Detail(data["label"], [[Piece(**piece) for piece in word] for word in data["words"]])
-
-
-def labelled(label: str, text: str, margin: str) -> Iterator[str]:
-    """Several lines go below the label, so that none can pass for a label itself."""
-    first, *others = text.strip("\n").split("\n")
-    yield f"{margin}{label}:" + ("" if others else f" {first}")
-    yield from (f"{margin}  {line}" for line in (first, *others) if others)
-
-
-def detail_lines(details: Iterable[Detail], margin: str) -> Iterator[str]:
-    for detail in details:
-        yield from labelled(detail.label, text_of(detail), margin)
 
 
 def file_lines(content: bytes, kind: str, place: str) -> Iterator[Line]:

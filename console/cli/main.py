@@ -44,6 +44,7 @@ _COMMANDS = {
     "groups": (_REMOTE, "remote.people:groups_app"),
     "cover": (_REMOTE, "remote.people:cover_app"),
     "approvals": (_REMOTE, "remote.approvals:app"),
+    "messages": (_REMOTE, "remote.messages:app"),
 }
 
 

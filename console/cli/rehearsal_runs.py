@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from console.cli.briefing import detail_lines
 from console.cli.case_files import Subject, read_subject
 from console.cli.following import output_lines, state_line
 from console.cli.terminal import harmless, harmless_lines, show, show_json
@@ -20,6 +19,7 @@ from executions.simulation.rehearsal.reading import case_from
 from executions.simulation.rehearsal.record import Moment, Rehearsal
 from flows.base.errors import CommandError
 from flows.language.plan import ApprovalStep, Plan
+from flows.language.preview import detail_lines
 from flows.language.suggestions import nearest
 from flows.language.wording import did_you_mean, listed, quoted
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import islice
 from typing import get_args
 
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
@@ -17,12 +18,14 @@ from executions.approvals.eligibility import Verdict, is_stranded, obstacle, ope
 from executions.approvals.evidence import answer_digest, changes_between, evidence_of, requests_of_same_step
 from executions.approvals.masking import Mask, mask_of, shown
 from executions.approvals.requests import terms_of
+from executions.approvals.search import shown_inputs
 from executions.approvals.upcoming_steps import Consequence, consequences
 from executions.approvals.voters import Voter, voter_of
 from executions.models import ApprovalKind
 from flows.base.errors import NotFoundError
 from flows.compiled import agent_of, plan_of
 from flows.language.preview import Piece
+from flows.language.wording import clipped
 from flows.workspaces.models import Member
 
 _MOST_NAMED = 50
@@ -36,6 +39,7 @@ _RELATED_COLUMNS = [
         "execution__workspace",
         "execution__created_at",
         "execution__pins",
+        "execution__inputs",
         "execution__started_by__username",
         "execution__trigger_kind",
         "execution__trigger_name",
@@ -71,6 +75,7 @@ def request(member: Member, approval: models.Approval, voter: Voter | None = Non
         target=view.target,
         details=approval.details,
         labels=approval.labels,
+        glance={name: clipped(text, 80) for name, text in islice(shown_inputs(approval, view.mask).items(), 20)},
         tool_call=approval.tool_call and _requested(approval.tool_call, view.mask),
         blocked=approval.kind == ApprovalKind.BLOCK,
         note=view.note,

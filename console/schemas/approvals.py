@@ -20,6 +20,15 @@ class ApprovalFilter(Paging):
     mine: bool = Field(False, description="Only open requests that the caller can approve, soonest deadline first.")
     voted: bool = Field(False, description="Only requests on which the caller has a vote that counts.")
     closed: bool = Field(False, description="Only requests that are no longer open, the latest to close first.")
+    q: str = Field(
+        "", max_length=200, description="Words that are all in its name, question, inputs, details or labels."
+    )
+    flow: str = Field("", max_length=200)
+    input: list[str] = Field([], max_length=10, description="`NAME=VALUE`: an input, or a detail of one from outside.")
+    label: list[str] = Field([], max_length=10, description="`NAME=VALUE`: its own label, or its flow's.")
+    decided_by: str = Field(
+        "", max_length=150, description="Only requests on which this person has a vote that counts."
+    )
 
 
 class DecisionBody(Body):
@@ -27,6 +36,26 @@ class DecisionBody(Body):
     comment: str | None = Field(None, description="Required for `request_changes`.")
     fields: dict[str, Any] | None = Field(None, description="The form, for approving. A quorum must agree on it.")
     digest: str | None = Field(None, description="The digest of the request that was read: 409 if it is not current.")
+
+
+class ReadRequest(Body):
+    name: str
+    digest: str = Field(description="As it was read. The request is refused if this is not current.")
+
+
+class DecisionsBody(Body):
+    decision: Literal["approve", "deny"]
+    comment: str = ""
+    requests: list[ReadRequest] = Field(min_length=1, max_length=100)
+
+
+class DecisionResult(Answer):
+    name: str
+    refusal: str | None = Field(description="Why this one was not decided. Null if it was.")
+
+
+class Decisions(Answer):
+    items: list[DecisionResult]
 
 
 class Escalation(Body):
@@ -93,6 +122,7 @@ class Approval(Answer):
     target: str
     details: dict[str, str] | None = Field(description="Null unless it is from outside. What is no string is JSON.")
     labels: dict[str, str]
+    glance: dict[str, str] = Field(description="Up to 20 of its inputs or details, each cut to 80 characters.")
     tool_call: RequestedCall | None = Field(description="Set if it is a model agent that asks, about one call.")
     blocked: bool = Field(
         description="It is about a blocked step: approving retries that, with the comment as feedback, "

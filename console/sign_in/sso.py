@@ -15,6 +15,7 @@ from flows.base.errors import ActionError, ForbiddenError, InvalidError, NotFoun
 from flows.base.write import write
 from flows.definitions import joining
 from flows.workspaces.accounts import Claims, account_of, connect_identity
+from flows.workspaces.contacts import adopt_email
 from flows.workspaces.groups import follow_provider
 from flows.workspaces.models import User
 from flows.workspaces.rate_limits import limited
@@ -85,6 +86,9 @@ def _finish(request: HttpRequest, intent: Intent) -> HttpResponse:
         raise
     if claims.groups is not None:
         follow_provider(user, claims.groups)
+    # With no domain, nobody answers for the address still being this person's.
+    if claims.domain:
+        adopt_email(user, claims.email)
     response = HttpResponseRedirect(intent.next)
     sessions.begin(request, response, user, "sso")
     return response

@@ -153,13 +153,13 @@ def why_files_are_closed(member: Member, approval: Approval, mask: Mask, voter: 
 
 
 def waiting_for(
-    member: Member, limit: int, after: tuple[datetime, int] | None = None, execution_id: int | None = None
+    member: Member, limit: int, after: tuple[datetime, int] | None = None, among: QuerySet[Approval] | None = None
 ) -> list[int]:
     """The ids of the open requests that this member can approve, soonest deadline first."""
     voter = voter_of(member)
     entries = _entries_for(member, voter)
-    if execution_id:
-        entries = entries.filter(approval__attempt__execution_id=execution_id)
+    if among is not None:
+        entries = entries.filter(Exists(among.filter(pk=OuterRef("approval_id"))))
     in_order = entries.order_by("expires_at", "approval_id").values_list("expires_at", "approval_id")
     found: list[int] = []
     size = limit + limit // 4

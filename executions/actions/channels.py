@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from executions.models import Channel
+from executions.notifications import slack
 from executions.notifications.outbox import Topic
 from executions.notifications.sending import send_to
 from executions.notifications.services import service_at
-from flows.base.errors import ConflictError, InvalidError, NotFoundError, check_resource_name
+from flows.base.errors import InvalidError, NotFoundError, check_resource_name
 from flows.base.write import write
 from flows.workspaces import audit
 from flows.workspaces.encryption import encrypt
@@ -25,7 +26,7 @@ def set_channel(member: Member, name: str, url: str | None, topics: Collection[T
     check_resource_name("channel", name)
     values: dict[str, object] = {"topics": [topic.value for topic in Topic if topic in topics]}
     if url := (url or "").strip():
-        values |= {"service": str(service_at(url).service_name), "url": encrypt(url), "last_error": ""}
+        values |= {"service": _service_name(url), "url": encrypt(url), "last_error": ""}
     with write():
         if not (url or member.workspace.channels.filter(name=name).exists()):
             raise InvalidError("A new channel needs a `url`.")
@@ -42,5 +43,12 @@ def delete_channel(member: Member, name: str) -> None:
 
 def try_channel(member: Member, name: str) -> None:
     body = f"{member.user.username} sent this from the workspace {member.workspace.name}."
-    if error := send_to(access_channel(member, name), "A test from Sayso", body):
-        raise ConflictError(error)
+    send_to(access_channel(member, name), "A test from Sayso", body)
+
+
+def _service_name(url: str) -> str:
+    if not url.startswith(slack.SCHEME):
+        return str(service_at(url).service_name)
+    slack.check_slack_is_set_up()
+    slack.conversation_at(url)
+    return slack.SERVICE

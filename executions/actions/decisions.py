@@ -19,7 +19,7 @@ from executions.engine.states import ApprovalState, State
 from executions.models import Approval, ApprovalKind, Execution, Vote
 from executions.models.snapshots import steps_of
 from executions.store.transition import Transition, begin_transition
-from flows.base.errors import ConflictError, ForbiddenError, InvalidError
+from flows.base.errors import ActionError, ConflictError, ForbiddenError, InvalidError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.inputs import complete_form
 from flows.workspaces import audit
@@ -42,6 +42,8 @@ class Decision:
     fields: Mapping[str, str] = field(default_factory=dict)
     # The digest of the request as the person read it.
     digest: str | None = None
+    # For the audit log, if it came neither from the console nor from the API.
+    through: str = ""
 
 
 def decide_approval(member: Member, name: str, decision: Decision) -> None:
@@ -66,6 +68,23 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
     # Outside the transition, so that the new request is committed.
     if path:
         raise ConflictError(f"The file '{path}' changed after this request was made, so nothing was decided. {advice}")
+
+
+def decide_together(
+    member: Member, verdict: Verdict, comment: str, digests: Sequence[tuple[str, str]]
+) -> list[str | None]:
+    """Decide each named request by itself, against its own digest. Returns why each was refused, if it was."""
+
+    def refusal(name: str, digest: str) -> str | None:
+        try:
+            if verdict == "approve" and terms_of(access_approval(member, name)).fields:
+                return "This request has a form, so approve it by itself."
+            decide_approval(member, name, Decision(verdict, comment, digest=digest))
+        except ActionError as error:
+            return str(error)
+        return None
+
+    return [refusal(name, digest) for name, digest in digests]
 
 
 def withdraw_vote(member: Member, name: str) -> None:
@@ -168,7 +187,8 @@ def _vote(
     )
     state, result = _effect_of(vote, earlier)
     vote.save()
-    audit.record(member.workspace, member.user, f"approval.{vote.decision}", approval.name, _audit_detail(vote, view))
+    detail = {**_audit_detail(vote, view), **({"through": decision.through} if decision.through else {})}
+    audit.record(member.workspace, member.user, f"approval.{vote.decision}", approval.name, detail)
 
     if decision.verdict == "approve" and len(earlier) + 1 < approval.quorum:
         _note(transition, approval, f"Approved by {_signature(vote)}: {len(earlier) + 1} of {approval.quorum}.")

@@ -10,6 +10,7 @@ from executions.approvals.attachments import copy_files
 from executions.approvals.masking import mask_of
 from executions.approvals.protection import protections_resting_on
 from executions.approvals.routing import ROUTE, enter_inboxes, route
+from executions.approvals.search import index_request
 from executions.content.store import digest_of
 from executions.engine.changes import AskApproval
 from executions.engine.snapshot import StepState
@@ -26,7 +27,7 @@ from executions.models import (
 )
 from executions.models.journal import Journal
 from executions.models.transcripts import add_call_entry
-from executions.notifications.outbox import announce_request
+from executions.notifications.outbox import announce_closing, announce_denial, announce_request
 from flows.compiled import plan_of
 from flows.language.agents import ModelAgent
 from flows.language.names import EDITORS
@@ -111,14 +112,19 @@ def publish_request(approval: Approval, attachments: list[Attachment], journal: 
     Attachment.objects.bulk_create(attachments)
     enter_inboxes(approval, approval.approvers)
     journal.add("approval", ApprovalState.PENDING, approval.note, attempt.step, attempt.n)
-    announce_request(approval, mask_of(attempt.execution).text(approval.target))
+    mask = mask_of(attempt.execution)
+    index_request(approval, mask)
+    announce_request(approval, mask.text(approval.target))
 
 
 def close_request(approval: Approval, state: ApprovalState, reason: str, journal: Journal) -> None:
     approval.state, approval.closed_at, approval.due_at = state, journal.now, None
     approval.save(update_fields=["state", "closed_at", "due_at"])
     approval.inbox_entries.all().delete()
-    approval.deliveries.all().delete()
+    announce_closing(approval, journal.now)
+    if state is ApprovalState.DENIED:
+        words = f"Denied by {journal.actor}{': ' if reason else '.'}{reason}\n\n{approval.target}"
+        announce_denial(approval, mask_of(approval.attempt.execution).text(words), journal.now)
     journal.has_closed_request = True
     journal.add("approval", state, reason, approval.attempt.step, approval.attempt.n)
 

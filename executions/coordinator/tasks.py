@@ -6,6 +6,7 @@ from django.conf import settings
 
 from executions.actions.decisions import escalate_approval
 from executions.actions.keyed_events import look_again
+from executions.approvals.messages import send_delivery
 from executions.coordinator.admission import fill_queue
 from executions.coordinator.attempts import DatabaseCoordinator
 from executions.coordinator.slots import execution_ticket, paced
@@ -32,7 +33,7 @@ def stop_attempt(attempt_id: int) -> None:
 
 
 def send_notification(delivery_id: int) -> None:
-    deliver(delivery_id)
+    deliver(delivery_id, send_delivery)
 
 
 def fire_schedule(trigger_id: int) -> None:

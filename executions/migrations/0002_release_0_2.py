@@ -1,3 +1,6 @@
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import django.db.models.deletion
@@ -6,9 +9,13 @@ from django.db import migrations, models
 from django.db.migrations.state import StateApps
 from django.db.models.functions import Cast
 
+from executions.approvals.search import columns_of, named_values, words_of
+from executions.worker.programs.masking import masked
+from flows.base.errors import ConflictError
 from flows.language.documents import Document, Kind
 from flows.language.plan import Plan
 from flows.language.yaml_format.reader import read
+from flows.workspaces.encryption import decrypt
 
 
 def describe_drives(apps: StateApps, _editor: object) -> None:
@@ -69,6 +76,34 @@ def name_request_kinds(apps: StateApps, _editor: object) -> None:
     requests.filter(kind__in=("1", "true")).update(kind="block")
     requests.filter(tool_call__isnull=False).update(kind="tool_call")
     requests.exclude(kind__in=("block", "tool_call")).update(kind="step")
+
+
+def index_requests(apps: StateApps, _editor: object) -> None:
+    """Make requests searchable. Any of its workspace's secrets is masked in each, since 0.1.0 kept no earlier ones."""
+    text_row, value_row = (apps.get_model("executions", name) for name in ("RequestText", "SearchValue"))
+    secrets: dict[int, set[str]] = defaultdict(set)
+    for workspace_id, stored in apps.get_model("workspaces", "Secret").objects.values_list("workspace", "encrypted"):
+        with suppress(ConflictError):
+            secrets[workspace_id].add(decrypt(stored))
+
+    @cache
+    def labels_of(version_id: int) -> dict[str, str]:
+        flows = apps.get_model("flows", "Version").objects.filter(pk=version_id, bundle__isnull=True)
+        return next((each.metadata.get("labels", {}) for each in _documents(flows, "Flow")), {})
+
+    requests = apps.get_model("executions", "Approval").objects.select_related("attempt__execution").order_by("pk")
+    last = 0
+    while batch := list(requests.filter(pk__gt=last)[:500]):
+        texts, rows, last = [], [], batch[-1].pk
+        for request in batch:
+            execution, known = request.attempt.execution, frozenset(secrets[request.workspace_id])
+            inputs = {name: masked(text.encode(), known).decode() for name, text in execution.inputs.items()}
+            values = named_values(inputs, labels_of(execution.version_id))
+            question = masked(request.target.encode(), known).decode()
+            texts.append(text_row(approval=request, text=words_of(request.name, question, values)))
+            rows += [value_row(**columns) for columns in columns_of(execution, values)]
+        text_row.objects.bulk_create(texts, ignore_conflicts=True)
+        value_row.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def _documents(versions: models.QuerySet[Any], kind: Kind) -> list[Document]:
@@ -430,4 +465,5 @@ class Migration(migrations.Migration):
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),
         migrations.RunPython(describe_drives, migrations.RunPython.noop),
         migrations.RunPython(name_request_kinds),
+        migrations.RunPython(index_requests, migrations.RunPython.noop),
     ]

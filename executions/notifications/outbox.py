@@ -1,6 +1,6 @@
 """What is worth a notification. Messages are stored with the change that causes them, and sent after its commit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
@@ -10,13 +10,16 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from executions.engine.states import ApprovalState, State
 from executions.files.paths import address_file
-from executions.models import NEVER, Approval, Channel, Delivery, Execution
+from executions.models import NEVER, Approval, ApprovalKind, Channel, Delivery, DeliveryKind, Execution, SlackPost
+from executions.models.snapshots import steps_of
 from executions.notifications.services import inert
 from executions.runtime.dispatch import alarm
 from flows.language.wording import in_words
 from flows.models import Trigger
 from flows.workspaces.models import Workspace
+from flows.workspaces.topics import Medium, PersonalTopic
 
 _LONGEST_NOTICE = timedelta(hours=1)
 
@@ -24,34 +27,55 @@ _LONGEST_NOTICE = timedelta(hours=1)
 class Topic(StrEnum):
     APPROVAL_REQUESTED = "approval_requested"
     APPROVAL_EXPIRING = "approval_expiring"
+    APPROVAL_DENIED = "approval_denied"
     EXECUTION_FAILED = "execution_failed"
 
 
 def announce_request(approval: Approval, question: str) -> None:
     """Notify people of a new request. The caller has masked the secrets in `question`."""
     channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
-    if not channels:
+    if not (channels or media_in_use()):
         return
     subject, body = _about(approval, question)
-    _post(channels, Topic.APPROVAL_REQUESTED, approval.created_at, f"Approval needed: {subject}", body, approval)
+    _post_request(channels, approval, PersonalTopic.REQUEST, approval.created_at, f"Approval needed: {subject}", body)
     if approval.expires_at != NEVER:
         notice = min((approval.expires_at - approval.created_at) / 4, _LONGEST_NOTICE)
         title = f"Approval expires in {_roughly(notice)}: {subject}"
-        _post(channels, Topic.APPROVAL_EXPIRING, approval.expires_at - notice, title, body, approval)
+        _post_request(channels, approval, PersonalTopic.REMINDER, approval.expires_at - notice, title, body)
 
 
-def announce_added(approval: Approval, _approvers: Sequence[str], news: str, question: str, now: datetime) -> None:
-    """Tell those whom an escalation or a reassignment has added. `news` says which it was, and to whom."""
+def announce_added(approval: Approval, approvers: Sequence[str], news: str, question: str, now: datetime) -> None:
+    """Tell of an escalation or a reassignment. `news` says which it was, and to whom."""
+    channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
+    subject, body = _about(approval, question)
+    is_reassigned = any(approval.added.get(each) == "reassignment" for each in approvers)
+    topic = PersonalTopic.REQUEST if is_reassigned else PersonalTopic.ESCALATION
+    _post_request(channels, approval, topic, now, f"Approval needed: {subject}", f"{inert(news)}.\n\n{body}")
+
+
+def announce_closing(approval: Approval, now: datetime) -> None:
+    """Drop what was still to be said of an open request, update it in Slack, and tell its starter."""
+    approval.deliveries.all().delete()
+    if settings.SLACK_APP:
+        update_slack_posts(approval.slack_posts.all())
+    if approval.state != ApprovalState.CANCELLED:
+        _post_to_people(approval, PersonalTopic.DECISION, now)
+
+
+def announce_denial(approval: Approval, words: str, now: datetime) -> None:
+    """The caller has masked the secrets in `words`."""
     if channels := list(Channel.objects.filter(workspace_id=approval.workspace_id)):
-        subject, body = _about(approval, question)
-        _post(
-            channels,
-            Topic.APPROVAL_REQUESTED,
-            now,
-            f"Approval needed: {subject}",
-            f"{inert(news)}.\n\n{body}",
-            approval,
-        )
+        subject, body = _about(approval, words)
+        _post(channels, Topic.APPROVAL_DENIED, now, f"Denied: {subject}", body)
+
+
+def update_slack_posts(posts: Iterable[SlackPost]) -> None:
+    _store([Delivery(kind=DeliveryKind.SLACK_UPDATE, slack_post=post, due_at=timezone.now()) for post in posts])
+
+
+def media_in_use() -> list[Medium]:
+    set_ups = {Medium.EMAIL: settings.MAIL_SERVER, Medium.SLACK: settings.SLACK_APP}
+    return [medium for medium, set_up in set_ups.items() if set_up]
 
 
 def _about(approval: Approval, question: str) -> tuple[str, str]:
@@ -65,16 +89,17 @@ def _about(approval: Approval, question: str) -> tuple[str, str]:
 
 
 def announce_failure(execution: Execution, now: datetime) -> None:
-    if channels := list(Channel.objects.filter(workspace_id=execution.workspace_id)):
+    channels = list(Channel.objects.filter(workspace_id=execution.workspace_id))
+    if channels and not _was_denied(execution):
         body = f"{inert(execution.reason)}\n\n{page_url(execution.workspace, 'executions', execution.name)}"
-        _post(channels, Topic.EXECUTION_FAILED, now, f"Failed: {execution.name}", body, None)
+        _post(channels, Topic.EXECUTION_FAILED, now, f"Failed: {execution.name}", body)
 
 
 def announce_failure_to_start(trigger: Trigger, reason: str, now: datetime) -> None:
     flow = trigger.flow
     if channels := list(Channel.objects.filter(workspace_id=flow.workspace_id)):
         body = f"{inert(reason)}\n\n{page_url(flow.workspace, 'flows', flow.name)}/triggers"
-        _post(channels, Topic.EXECUTION_FAILED, now, f"Not started: {flow.name}, by its {trigger.kind}", body, None)
+        _post(channels, Topic.EXECUTION_FAILED, now, f"Not started: {flow.name}, by its {trigger.kind}", body)
 
 
 def announce_orphaned(workspace: Workspace, starter: str, flows: list[str]) -> None:
@@ -82,25 +107,55 @@ def announce_orphaned(workspace: Workspace, starter: str, flows: list[str]) -> N
         pages = "\n".join(f"{page_url(workspace, 'flows', flow)}/triggers" for flow in flows)
         body = f"They start nothing until an editor resumes them, and so becomes their starter.\n\n{pages}"
         title = f"Triggers paused: {inert(starter)} is no longer an editor"
-        _post(channels, Topic.EXECUTION_FAILED, timezone.now(), title, body, None)
+        _post(channels, Topic.EXECUTION_FAILED, timezone.now(), title, body)
 
 
 def announce_low_disk(room: str) -> None:
     """Notify every workspace, since any admin may have something to delete."""
     body = f"{room} Steps that write are stopped. Delete executions, or enlarge the disk."
     title = "The server's disk is nearly full"
-    _post(list(Channel.objects.all()), Topic.EXECUTION_FAILED, timezone.now(), title, body, None)
+    _post(list(Channel.objects.all()), Topic.EXECUTION_FAILED, timezone.now(), title, body)
 
 
-def _post(
-    channels: list[Channel], topic: Topic, due_at: datetime, title: str, body: str, approval: Approval | None
+def _post_request(
+    channels: list[Channel], approval: Approval, topic: PersonalTopic, due_at: datetime, title: str, body: str
 ) -> None:
-    wanted = [channel for channel in channels if topic in channel.topics]
-    Delivery.objects.bulk_create(
-        Delivery(channel=channel, approval=approval, due_at=due_at, title=title, body=body) for channel in wanted
-    )
-    if wanted:
-        transaction.on_commit(partial(alarm.set_by, due_at))
+    of_channels = Topic.APPROVAL_EXPIRING if topic is PersonalTopic.REMINDER else Topic.APPROVAL_REQUESTED
+    _post(channels, of_channels, due_at, title, body, approval=approval, topic=topic)
+    _post_to_people(approval, topic, due_at)
+
+
+def _post_to_people(approval: Approval, topic: PersonalTopic, due_at: datetime) -> None:
+    """One row, however many people will hear it, so that the transition stays short."""
+    if media_in_use():
+        _store([Delivery(kind=DeliveryKind.PEOPLE, approval=approval, topic=topic, due_at=due_at)])
+
+
+def _post(channels: list[Channel], wanted: Topic, due_at: datetime, title: str, body: str, **about: object) -> None:
+    wanting = (channel for channel in channels if wanted in channel.topics)
+    _store([Delivery(channel=channel, due_at=due_at, title=title, body=body, **about) for channel in wanting])
+
+
+def _store(deliveries: list[Delivery]) -> None:
+    if deliveries:
+        Delivery.objects.bulk_create(deliveries)
+        transaction.on_commit(partial(alarm.set_by, deliveries[0].due_at))
+
+
+def _was_denied(execution: Execution) -> bool:
+    """Whether nothing but a denial made the execution fail, in one of its own steps or in a child."""
+    failed = {
+        id: step for id, step in steps_of(execution).items() if step.state is State.FAILED and not step.is_excused
+    }
+    if execution.timed_out_at or not failed:
+        return False
+    for step_id, step in failed.items():
+        attempts = execution.attempts.filter(step=step_id, n=step.attempt)
+        children = Execution.objects.filter(parent_attempt__in=attempts, state=State.FAILED)
+        denials = Approval.objects.filter(attempt__in=attempts, kind=ApprovalKind.STEP, state=ApprovalState.DENIED)
+        if not (denials.exists() or (children and all(map(_was_denied, children)))):
+            return False
+    return True
 
 
 def _roughly(time_left: timedelta) -> str:

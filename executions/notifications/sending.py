@@ -1,66 +1,100 @@
 """Sending a stored message, and trying again while its service is down."""
 
+import logging
 import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.utils import timezone
 
-from executions.models import Channel, Delivery
+from executions.models import Channel, Delivery, DeliveryKind
+from executions.notifications import slack
 from executions.notifications.services import SendingError, send
 from executions.runtime.dispatch import alarm
 from flows.base.errors import ActionError
 from flows.base.write import release_connection, write
 from flows.workspaces.encryption import decrypt
+from flows.workspaces.models import Contact
+
+logger = logging.getLogger(__name__)
 
 # The pause after each failed try. After the last, the message is given up.
 PAUSES = tuple(timedelta(seconds=seconds) for seconds in (10, 60, 300, 1800, 7200, 21600))
 # Longer than any one try. A process that dies while sending leaves the message to be sent again after this.
 _CLAIM = timedelta(minutes=2)
+# A message to each of a thousand people would otherwise take a sweep each.
+_RUN_SECONDS = 2
 
-# The channels that this process is sending to.
-_busy: set[int] = set()
+Sender = Callable[[Delivery], None]
+
+# The services that this process is sending to: a kind of delivery, with the channel if it has one.
+_busy: set[tuple[str, int | None]] = set()
 _busy_lock = threading.Lock()
 
 
-def deliver(delivery_id: int) -> None:
-    """Send one message to a channel at a time, so that a service that hangs holds one thread, and delays no other."""
-    channel_id = Delivery.objects.filter(pk=delivery_id).values_list("channel_id", flat=True).first()
+def deliver(delivery_id: int, sender: Sender) -> None:
+    """Send one message to a service at a time, so that a service that hangs holds one thread, and delays no other."""
+    service = Delivery.objects.filter(pk=delivery_id).values_list("kind", "channel_id").first()
     with _busy_lock:
-        if channel_id is None or channel_id in _busy:
+        if service is None or service in _busy:
             return
-        _busy.add(channel_id)
+        _busy.add(service)
     try:
-        _try_to_send(delivery_id)
+        kind, until = service[0], time.monotonic() + _RUN_SECONDS
+        _try_to_send(delivery_id, sender)
+        due = Delivery.objects.filter(kind=kind, due_at__lte=timezone.now()).order_by("due_at")
+        while kind != DeliveryKind.CHANNEL and time.monotonic() < until and (following := due.first()):
+            _try_to_send(following.pk, sender)
     finally:
-        _busy.discard(channel_id)
-        # For the channel's other messages, which were turned away meanwhile.
+        _busy.discard(service)
+        # For the service's other messages, which were turned away meanwhile.
         alarm.set_by(timezone.now())
 
 
-def _try_to_send(delivery_id: int) -> None:
+def _try_to_send(delivery_id: int, sender: Sender) -> None:
     now, row = timezone.now(), Delivery.objects.filter(pk=delivery_id)
     with write(alone=False):
-        claimed = row.filter(due_at__lte=now).update(due_at=now + _CLAIM)
-        delivery = row.select_related("channel").first()
-    if not (claimed and delivery and delivery.channel):
+        claimed = row.filter(due_at__lte=now).update(due_at=now + _CLAIM, gathers_until=None)
+        delivery = row.select_related("channel", "contact__user", "slack_post").first()
+    if not (claimed and delivery):
         return
-    error = send_to(delivery.channel, delivery.title, delivery.body)
+    pause, tries = None, delivery.tries
+    try:
+        sender(delivery)
+    except ActionError as error:
+        if isinstance(error, SendingError) and error.wait_seconds:
+            pause = timedelta(seconds=error.wait_seconds)
+        elif tries < len(PAUSES):
+            pause, tries = PAUSES[tries], tries + 1
+        else:
+            logger.warning("A message (%s) was given up. %s", delivery.kind, error)
     with write(alone=False):
-        if error and delivery.tries < len(PAUSES):
-            row.update(due_at=timezone.now() + PAUSES[delivery.tries], tries=delivery.tries + 1)
+        if pause:
+            row.update(due_at=timezone.now() + pause, tries=tries)
         else:
             row.delete()
 
 
-def send_to(channel: Channel, title: str, body: str) -> str | None:
-    """Send a message and return what went wrong, which the channel also remembers."""
-    release_connection()
+@contextmanager
+def noting_result(destination: Channel | Contact) -> Iterator[None]:
+    """Have the destination remember whether the block got its message through."""
+    row = type(destination).objects.filter(pk=destination.pk)
     try:
-        send(decrypt(channel.url), title, body)
-    except (SendingError, ActionError) as error:
-        outcome: dict[str, object] = {"last_error": str(error)}
-    else:
-        outcome = {"last_error": "", "last_sent_at": timezone.now()}
+        yield
+    except ActionError as error:
+        with write(alone=False):
+            row.update(last_error=str(error))
+        raise
     with write(alone=False):
-        Channel.objects.filter(pk=channel.pk).update(**outcome)
-    return str(outcome["last_error"]) or None
+        row.update(last_error="", last_sent_at=timezone.now())
+
+
+def send_to(channel: Channel, title: str, body: str) -> None:
+    release_connection()
+    with noting_result(channel):
+        if channel.service == slack.SERVICE:
+            slack.post_text(slack.conversation_at(decrypt(channel.url)), title, body)
+        else:
+            send(decrypt(channel.url), title, body)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from flows.base.errors import InvalidError
+from flows.base.errors import ConflictError, InvalidError
 
 # A workspace's admin is not the machine's. Some of apprise's services and options reach this machine's files or
 # desktop, so only those known to do neither are allowed. `https` stands for the addresses that services hand out.
@@ -28,6 +28,9 @@ _HTTP_STATUS = re.compile(r"error=(\d{3})\.$")
 _BY_EXCEPTION = (
     (smtplib.SMTPAuthenticationError, "The mail server refused the username or the password."),
     (smtplib.SMTPNotSupportedError, "The mail server does not offer that encryption, or takes no login without it."),
+    (smtplib.SMTPSenderRefused, "The mail server refused the sender. Check the `from` address, and the login."),
+    (smtplib.SMTPRecipientsRefused, "The mail server refused the recipient's address."),
+    (smtplib.SMTPDataError, "The mail server refused the message."),
     (ssl.SSLError, "A secure connection could not be made. Check the port, the encryption and the certificate."),
     (OSError, "The service could not be reached."),
 )
@@ -45,8 +48,11 @@ if TYPE_CHECKING:
     from apprise import NotifyBase
 
 
-class SendingError(Exception):
-    pass
+class SendingError(ConflictError):
+    def __init__(self, message: str, wait_seconds: int = 0) -> None:
+        super().__init__(message)
+        # Set by a service that is well, and asks only for a slower pace.
+        self.wait_seconds = wait_seconds
 
 
 def service_at(url: str) -> "NotifyBase":
@@ -108,7 +114,10 @@ def _cause_of(record: logging.LogRecord) -> str | None:
         advice = " That is a redirect: give the channel the address that it leads to." if status[1][0] == "3" else ""
         return f"The service answered with HTTP status {status[1]}.{advice}"
     # Apprise warns while it handles the exception.
-    error = sys.exception()
+    return cause_in_words(sys.exception())
+
+
+def cause_in_words(error: BaseException | None) -> str | None:
     return next((words for kind, words in _BY_EXCEPTION if isinstance(error, kind)), None)
 
 
@@ -119,6 +128,14 @@ def inert(text: str) -> str:
     """Text from a flow, made safe to put in a chat message or an email."""
     short = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
     return _MARKUP.sub("\\g<0>\N{ZERO WIDTH SPACE}", short.translate(_LOOK_ALIKES))
+
+
+def revealed(text: str) -> str:
+    """Spell out each character that a reader would not see, or that would reorder its neighbours, as in U+202E."""
+    import regex
+
+    hidden = r"(?![ \t\n]|\r\n)[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]"
+    return str(regex.sub(hidden, lambda found: f"U+{ord(found[0]):04X}", text))
 
 
 def fitted(body: str, room: int) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self, assert_never
+from typing import Any, Literal, Self, assert_never
 
 from flows.language.environments import VARS, within
 from flows.language.expressions.evaluation import as_text, evaluate
@@ -216,6 +216,43 @@ def text_of(detail: Detail) -> str:
         for word in detail.words
     )
     return " ".join(words)
+
+
+def labelled(label: str, text: str, margin: str) -> Iterator[str]:
+    """Several lines go below the label, so that none can pass for a label itself."""
+    first, *others = text.strip("\n").split("\n")
+    yield f"{margin}{label}:" + ("" if others else f" {first}")
+    yield from (f"{margin}  {line}" for line in (first, *others) if others)
+
+
+def detail_lines(details: Iterable[Detail], margin: str) -> Iterator[str]:
+    for detail in details:
+        yield from labelled(detail.label, text_of(detail), margin)
+
+
+def consequence_title(step: Mapping[str, Any]) -> str:
+    """`step` is one that runs after a request, in the API's shape."""
+    return f"After it: {step['step']}" + (f" of {step['flow']}" if step["level"] else "")
+
+
+def consequence_lines(step: Mapping[str, Any], margin: str) -> Iterator[str]:
+    yield from (margin + proviso for proviso in _provisos(step))
+    for detail in step["details"]:
+        words = [[Piece(**piece) for piece in word] for word in detail["words"]]
+        yield from detail_lines([Detail(detail["label"], words)], margin)
+    if files := step["files"]:
+        yield f"{margin}Files: the {files['count']:,} saved with version {files['version']} of {step['flow']}"
+
+
+def _provisos(step: Mapping[str, Any]) -> Iterator[str]:
+    if step["when"]:
+        yield f"Only if {' '.join(step['when'].split())}"
+    if step["only_on_failure"]:
+        yield "Only if a step before it fails" + (", or you deny." if step["even_if_denied"] else ".")
+    elif step["even_if_denied"]:
+        yield "Whether you approve or deny."
+    if step["also_needs"]:
+        yield f"Only after the approval of {', '.join(step['also_needs'])} too."
 
 
 def shortened(text: str) -> str:

@@ -4,8 +4,10 @@ from django.db.models import F
 
 from flows.base.write import write
 from flows.workspaces import audit
+from flows.workspaces.contacts import remove_contact
 from flows.workspaces.members import access_managed_member, check_not_last_admin, end_standing
 from flows.workspaces.models import Member, User, Workspace
+from flows.workspaces.topics import Medium
 
 
 def disable_member(admin: Member, username: str) -> None:
@@ -29,6 +31,7 @@ def disable_user(user: User, *, by: User | None) -> None:
         user.refresh_from_db()
         user.tokens.all().delete()
         user.password_links.all().delete()
+        remove_contact(user, Medium.SLACK, by=by)
         for member in user.memberships.select_related("workspace"):
             end_standing(member)
         audit.record_for_account(user, by, "account.disable")

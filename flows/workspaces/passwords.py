@@ -10,9 +10,11 @@ from django.utils import timezone
 from flows.base.errors import ConflictError, InvalidError
 from flows.base.write import write
 from flows.workspaces import audit, credentials
+from flows.workspaces.contacts import remove_contact
 from flows.workspaces.lifetimes import PASSWORD_LINK_DAYS
 from flows.workspaces.members import access_managed_member, is_managed_by
 from flows.workspaces.models import Member, PasswordLink, User
+from flows.workspaces.topics import Medium
 
 
 def hash_password(password: str) -> str:
@@ -70,6 +72,7 @@ def redeem_password_link(text: str, password: str) -> User:
         if can_sign_in(user):
             user.tokens.all().delete()
             user.identities.all().delete()
+            remove_contact(user, Medium.SLACK, by=user)
         store_password(user, hashed, by=user)
     return user
 

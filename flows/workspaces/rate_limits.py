@@ -30,14 +30,19 @@ class Limit:
 @contextmanager
 def limited(*limits: Limit) -> Iterator[None]:
     """A block that raises counts as a failure. It is counted beforehand, so that tries sent together gain nothing."""
-    with write():
-        Guess.objects.filter(at__lte=timezone.now() - WINDOW).delete()
-        if seconds := max(map(_seconds_to_wait, limits)):
-            raise TooOftenError(f"Too many failed tries. Try again in {math.ceil(seconds / 60)} min.", seconds)
-        guesses = Guess.objects.bulk_create(Guess(bucket=limit.bucket) for limit in limits)
+    guesses = count_try("failed tries", *limits)
     yield
     with write():
         Guess.objects.filter(pk__in=[guess.pk for guess in guesses]).delete()
+
+
+def count_try(what: str, *limits: Limit) -> list[Guess]:
+    """Count one more against each limit, or refuse, saying that there were too many of `what`."""
+    with write():
+        Guess.objects.filter(at__lte=timezone.now() - WINDOW).delete()
+        if seconds := max(map(_seconds_to_wait, limits)):
+            raise TooOftenError(f"Too many {what}. Try again in {math.ceil(seconds / 60)} min.", seconds)
+        return Guess.objects.bulk_create(Guess(bucket=limit.bucket) for limit in limits)
 
 
 def _seconds_to_wait(limit: Limit) -> int:

@@ -15,6 +15,9 @@ OWN = {"name": "name || copy", "created_at": "datetime('2001-01-01', copy || ' s
 QUERIES = {
     "inbox count": ("/inbox", {}),
     "inbox": ("/approvals", {"mine": True}),
+    "inbox, by a word that none holds": ("/approvals", {"mine": True, "q": "absent"}),
+    "inbox, by a word that all hold": ("/approvals", {"mine": True, "q": "run"}),
+    "inbox, by an input": ("/approvals", {"mine": True, "input": "order=4321"}),
     "open approvals": ("/approvals", {"state": "Pending"}),
     "decided approvals": ("/approvals", {"closed": True}),
     "executions": ("/flow-executions", {}),
@@ -29,7 +32,7 @@ QUERIES = {
 def multiply(database, table, where, count, first_id, **changed):
     """Adds `count` copies of one row. The SQL in `changed` may read `copy`, which is the new row's id."""
     columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info(executions_{table})")]
-    values = ", ".join((changed | {"id": "copy"}).get(name, f'"{name}"') for name in columns)
+    values = ", ".join(({"id": "copy"} | changed).get(name, f'"{name}"') for name in columns)
     database.execute(
         f"WITH RECURSIVE ids(copy) AS (SELECT {first_id} UNION ALL SELECT copy + 1 FROM ids LIMIT {count}) "
         f"INSERT INTO executions_{table} SELECT {values} FROM ids, executions_{table} WHERE {where}"
@@ -42,10 +45,12 @@ def copy_waiting(database, count):
     multiply(database, "attempt", "id = 1", count, 10, execution_id="copy")
     multiply(database, "approval", "id = 1", count, 10, attempt_id="copy", **OWN)
     multiply(database, "inboxentry", "id = 1", count, 10, approval_id="copy")
+    multiply(database, "requesttext", "approval_id = 1", count, 10, approval_id="copy")
+    multiply(database, "searchvalue", "id = 1", count, 10, execution_id="copy", value="copy")
 
 
 def fill(server, client, executions, approvals):
-    client.launch(approval(), name="ask").approval()
+    client.launch(approval(), name="ask", inputs=[{"name": "order", "default": "1"}]).approval()
     client.launch(script("a"), name="work").ended()
     with closing(sqlite3.connect(server.data / "sayso.sqlite3")) as database, database:
         copy_waiting(database, approvals)

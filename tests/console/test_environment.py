@@ -53,3 +53,43 @@ def test_a_doubtful_public_url_is_refused(monkeypatch, text):
     monkeypatch.setenv("SAYSO_PUBLIC_URL", text)
     with pytest.raises(environment.SettingError, match="an address with no path"):
         environment.origin("SAYSO_PUBLIC_URL")
+
+
+@pytest.mark.parametrize(
+    ("url", "port", "use_tls", "use_ssl"),
+    [
+        ("smtp://me:hunter2@mail.test", 587, True, False),
+        ("smtps://me:hunter2@mail.test", 465, False, True),
+        ("smtp://mail.test?tls=off&from=a+b@x.test", 25, False, False),
+        ("smtp://localhost:1025", 1025, False, False),
+    ],
+)
+def test_mail_is_encrypted_unless_it_stays_here_or_is_told_not_to_be(monkeypatch, url, port, use_tls, use_ssl):
+    monkeypatch.setenv("SAYSO_EMAIL_URL", url)
+    server = environment.mail_server("")
+    assert (server.port, server.use_tls, server.use_ssl) == (port, use_tls, use_ssl)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mailto://me:hunter2@mail.test",
+        "smtp://me:hunter2/x@mail.test",
+        "smtp://me:hunter2@mail.test?tls=off",
+        "smtp://me:hunter2@mail.test?form=a@x.test",
+        "smtp://me:hunter2@mail.test?from=nobody",
+    ],
+)
+def test_a_doubtful_mail_server_is_refused_without_being_repeated(monkeypatch, url):
+    monkeypatch.setenv("SAYSO_EMAIL_URL", url)
+    with pytest.raises(environment.SettingError, match="SAYSO_EMAIL_URL") as refusal:
+        environment.mail_server("")
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("fault", [{"APP_TOKEN": ""}, {"BOT_TOKEN": "xapp-1"}, {"API_URL": "http://slack.test/api/"}])
+def test_half_a_slack_app_or_an_unencrypted_one_is_refused(monkeypatch, fault):
+    for name, value in ({"BOT_TOKEN": "xoxb-1", "APP_TOKEN": "xapp-1"} | fault).items():
+        monkeypatch.setenv(f"SAYSO_SLACK_{name}", value)
+    with pytest.raises(environment.SettingError, match="SAYSO_SLACK_"):
+        environment.slack_app()

@@ -1,20 +1,26 @@
 """Local stand-ins for the services that notifications go to."""
 
 import json
-import socketserver
+import logging
 import ssl
 import threading
-from base64 import b64decode
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
 
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
+from tests.support.server import free_port
+
+# Tests read the log for what Sayso itself wrote.
+logging.getLogger("mail.log").disabled = True
 
 LOGIN = ("sayso@x.test", "p@ss/w:rd&1")
 
@@ -36,51 +42,27 @@ class _Webhook(BaseHTTPRequestHandler):
         pass
 
 
-class _Smtp(socketserver.StreamRequestHandler):
-    """Takes LOGIN, and only over TLS."""
+class _Mailbox:
+    """What aiosmtpd hands its mail to. It takes LOGIN, and only over TLS."""
 
-    is_secure = False
+    def __init__(self, mode):
+        self.mode, self.port, self.received, self.answer = mode, free_port(), [], "250 OK"
 
-    def handle(self):
-        # A client that does not trust the certificate hangs up.
-        with suppress(OSError):
-            if self.server.mode == "ssl":
-                self._start_tls()
-            self._say("220 ready")
-            while line := self.rfile.readline():
-                self._answer(*line.decode().split())
+    async def handle_DATA(self, _server, _session, envelope):
+        if self.answer.startswith("2"):
+            self.received.append(message_from_bytes(envelope.content, policy=policy.default))
+        return self.answer
 
-    def _answer(self, verb="", *arguments):
-        offers_tls = self.server.mode == "starttls" and not self.is_secure
-        match verb.upper():
-            case "EHLO":
-                self._say("250-hello", *["250-STARTTLS"] * offers_tls, "250 AUTH PLAIN")
-            case "STARTTLS":
-                self._say("220 go on")
-                self._start_tls()
-            case "AUTH":
-                is_known = self.is_secure and tuple(b64decode(arguments[1]).decode().split("\0")[1:]) == LOGIN
-                self._say("235 welcome" if is_known else "535 no such account")
-            case "DATA":
-                self._say("354 go on")
-                text = b"".join(iter(self.rfile.readline, b".\r\n"))
-                self.server.received.append(message_from_bytes(text, policy=policy.default))
-                self._say("250 ok")
-            case _:
-                self._say("250 ok")
+    def authenticate(self, server, _session, _envelope, _mechanism, login):
+        is_secure = server.transport.get_extra_info("ssl_object") is not None
+        return AuthResult(success=is_secure and tuple(each.decode() for each in login) == LOGIN, handled=False)
 
-    def _say(self, *lines):
-        self.wfile.write("".join(f"{line}\r\n" for line in lines).encode())
+    def to(self, address):
+        return [mail for mail in self.received if mail["To"] == address]
 
-    def _start_tls(self):
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(self.server.certificate)
-        self.request, self.is_secure = context.wrap_socket(self.request, server_side=True), True
-        self.setup()
 
-    def finish(self):
-        super().finish()
-        self.request.close()
+def text_of(mail):
+    return mail.get_content().replace("\r\n", "\n")
 
 
 def write_certificate(path, address="127.0.0.1"):
@@ -95,7 +77,7 @@ def write_certificate(path, address="127.0.0.1"):
 
 
 @contextmanager
-def _serving(server):
+def serving(server):
     server.received, server.status, server.port = [], 200, server.server_address[1]
     with server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -104,11 +86,21 @@ def _serving(server):
 
 
 def webhook_receiver():
-    return _serving(ThreadingHTTPServer(("127.0.0.1", 0), _Webhook))
+    return serving(ThreadingHTTPServer(("127.0.0.1", 0), _Webhook))
 
 
+@contextmanager
 def mail_server(mode=None, certificate=None):
     """`mode` is "starttls" or "ssl"."""
-    server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Smtp)
-    server.mode, server.certificate = mode, certificate
-    return _serving(server)
+    mailbox, tls = _Mailbox(mode), {}
+    if mode:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate)
+        tls = {"tls_context" if mode == "starttls" else "ssl_context": context}
+    options = {"authenticator": mailbox.authenticate, "auth_require_tls": False, "server_hostname": "mail.test"}
+    server = Controller(mailbox, "127.0.0.1", mailbox.port, ready_timeout=60, **options, **tls)
+    server.start()
+    try:
+        yield mailbox
+    finally:
+        server.stop()

@@ -11,6 +11,7 @@ from console.cli.terminal import say, show
 from console.environment import as_meant
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
 from flows.workspaces.roles import Role, Scope
+from flows.workspaces.topics import Medium
 from sayso_client.login import find_login
 
 if TYPE_CHECKING:
@@ -70,6 +71,27 @@ def token(
 def reset_password(name: Username) -> None:
     """Print a one-time link for setting this account's password."""
     _show_password_link(_open_account(name))
+
+
+@app.command()
+def email(
+    name: Username,
+    address: Annotated[
+        str | None, typer.Argument(metavar="[ADDRESS]", help="Leave it out to see the current one.")
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Leave the account with no email.")] = False,
+) -> None:
+    """Show or set an account's email. One that you set counts as verified."""
+    if address and remove:
+        raise typer.BadParameter("Give an address or --remove, not both.")
+    user = _open_account(name)
+    from flows.workspaces import contacts
+
+    if remove:
+        contacts.remove_contact(user, Medium.EMAIL, by=None)
+    elif address is not None:
+        contacts.set_email(user, address, by=None)
+    show(f"'{name}' has the email {user.email}." if user.email else f"'{name}' has no email.")
 
 
 @app.command()

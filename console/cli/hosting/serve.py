@@ -5,7 +5,7 @@ import errno
 import gc
 import ipaddress
 import socket
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Annotated
 
@@ -47,7 +47,7 @@ def serve(
         address_file().write_text(url)
         greeting = _prepare_first_use(url, examples)
         start_disk_care()
-        with _running_engine():
+        with _running_engine(), _listening_to_slack():
             serve_http(str(address), port, lambda: announce(greeting), drain)
     # Only collecting garbage closes the database connections of the threads that have ended.
     atexit.unregister(gc.freeze)
@@ -73,6 +73,17 @@ def _running_engine() -> AbstractContextManager[object]:
 
     release_connection()
     return running_node()
+
+
+def _listening_to_slack() -> AbstractContextManager[None]:
+    from django.conf import settings
+
+    if not settings.SLACK_APP:
+        return nullcontext()
+
+    from console.slack import listening
+
+    return listening()
 
 
 def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:

@@ -7,6 +7,7 @@ import typer
 from console.cli.options import Fields, JsonFlag, Limit, named_values
 from console.cli.remote.client import Client
 from console.cli.terminal import Json, say, show, show_json, show_table
+from flows.base.errors import CommandError
 from sayso_client.login import route
 
 app = typer.Typer(name="approvals", help="Read and decide approval requests on a server.", no_args_is_help=True)
@@ -22,15 +23,40 @@ Digest = Annotated[
 def list_approvals(
     execution: Annotated[str | None, typer.Option(metavar="NAME", help="Only those of this execution.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Also those that are no longer open.")] = False,
+    mine: Annotated[
+        bool, typer.Option("--mine", help="Only those that you can approve, soonest deadline first.")
+    ] = False,
+    search: Annotated[str | None, typer.Option(metavar="WORDS", help="Only those that hold all these words.")] = None,
+    flow: Annotated[str | None, typer.Option(metavar="NAME", help="Only those of this flow.")] = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", metavar="NAME=VALUE", help="Only those with this input or detail. Repeatable."),
+    ] = None,
+    labels: Annotated[
+        list[str] | None, typer.Option("--label", metavar="NAME=VALUE", help="Only those with this label. Repeatable.")
+    ] = None,
+    decided_by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those on which this person voted, open or not.")
+    ] = None,
     limit: Limit = 50,
     as_json: JsonFlag = False,
 ) -> None:
     """List the open requests, newest first."""
-    page = Client().listing("/approvals", limit, execution=execution, state=None if everything else "Pending")
+    filters = {"execution": execution, "flow": flow, "input": inputs, "label": labels, "decided_by": decided_by}
+    state = None if everything or decided_by else "Pending"
+    page = Client().listing("/approvals", limit, state=state, mine=mine or None, q=search, **filters)
     if as_json:
         return show_json(page)
-    rows = ((item["name"], item["state"], item["target"][:80]) for item in page["items"])
-    return show_table(("NAME", "STATE", "QUESTION"), rows)
+    items = page["items"]
+    rows = ((item["name"], item["state"], item["target"][:80], _apart(item, items)) for item in items)
+    return show_table(("NAME", "STATE", "QUESTION", "WITH"), rows)
+
+
+def _apart(request: Json, listed: list[Json]) -> str:
+    """The first few values in which a request differs from others of its flow."""
+    alike = [each["glance"] for each in listed if each["flow"] == request["flow"]]
+    own = [(name, value) for name, value in request["glance"].items() if any(each.get(name) != value for each in alike)]
+    return ", ".join(f"{name}={value}" for name, value in own[:3])
 
 
 @app.command()
@@ -42,6 +68,30 @@ def get(name: Name, as_json: JsonFlag = False) -> None:
     if not as_json:
         _show_briefing(client, approval)
         say(f"\nIn the inbox: {client.page_url('inbox', name)}")
+
+
+@app.command()
+def review(
+    names: Annotated[list[str], typer.Argument(metavar="REQUEST...", help="Up to 100 requests.")], comment: Comment = ""
+) -> None:
+    """Show several requests, and then ask for one decision on them all, as they were shown."""
+    client, digests = Client(), dict.fromkeys(names, "")
+    if len(digests) > 100:
+        raise CommandError("Up to 100 requests can be decided together. Name fewer.")
+    for name in digests:
+        approval = client.get(route("approvals", name))
+        digests[name] = approval["digest"]
+        _report(approval, as_json=False)
+        _show_briefing(client, approval)
+        show("\n" + "─" * 40 + "\n")
+    verdict = typer.prompt(f"Type approve or deny, for all {len(digests)}", err=True).strip().lower()
+    if verdict not in ("approve", "deny"):
+        raise CommandError("That is neither approve nor deny, so nothing was decided.")
+    requests = [{"name": name, "digest": digest} for name, digest in digests.items()]
+    results = client.post("/decisions", {"decision": verdict, "comment": comment, "requests": requests})["items"]
+    show_table(("NAME", "RESULT"), ((each["name"], each["refusal"] or f"You chose to {verdict}.") for each in results))
+    if any(each["refusal"] for each in results):
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { queryOptions, skipToken, useMutation, useQueries, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
 import { keys } from "./keys";
@@ -6,7 +6,8 @@ import { useListing } from "./listing";
 import { refresh } from "./queryClient";
 import type { Approval, ApprovalState, Decision } from "./types";
 
-export type ApprovalFilter = { mine?: boolean; closed?: boolean; voted?: boolean; state?: ApprovalState };
+export type Search = { q?: string; flow?: string; input?: string[]; decided_by?: string };
+export type ApprovalFilter = Search & { mine?: boolean; closed?: boolean; voted?: boolean; state?: ApprovalState };
 
 export function useApprovals(filter: ApprovalFilter | undefined) {
   const { workspace } = useWorkspace();
@@ -18,8 +19,16 @@ export function useApprovals(filter: ApprovalFilter | undefined) {
 }
 
 export function useApproval(name: string | undefined) {
+  return useQuery(approvalQuery(useWorkspace().workspace, name));
+}
+
+export function useSeveralApprovals(names: string[]) {
   const { workspace } = useWorkspace();
-  return useQuery({
+  return useQueries({ queries: names.map((name) => approvalQuery(workspace, name)) });
+}
+
+function approvalQuery(workspace: string, name: string | undefined) {
+  return queryOptions({
     queryKey: [...keys.approvals(workspace), "one", name],
     queryFn: name
       ? () => body(api.GET(`${WS}/approvals/{name}`, { params: { path: { workspace, name } } }))
@@ -57,6 +66,18 @@ export function useDecide({ name, digest, execution }: Approval, onSuccess: () =
       api.POST(`${WS}/approvals/{name}/decision`, { params: { path: { workspace, name } }, body: { ...vote, digest } }),
     onSuccess,
     onSettled: () => refreshAfterVote(workspace, execution),
+  });
+}
+
+/** Decides each request as it was shown. The answer says which were refused, and why. */
+export function useDecideTogether() {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: ({ shown, ...vote }: { decision: "approve" | "deny"; comment: string; shown: Approval[] }) => {
+      const requests = shown.map(({ name, digest }) => ({ name, digest }));
+      return body(api.POST(`${WS}/decisions`, { params: { path: { workspace } }, body: { ...vote, requests } }));
+    },
+    onSettled: () => refresh(keys.approvals(workspace)),
   });
 }
 

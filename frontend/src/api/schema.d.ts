@@ -169,6 +169,127 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/account/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Contacts
+         * @description Your email and your Slack account, and what you are sent at each.
+         */
+        get: operations["get_contacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/email": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mail Email Code
+         * @description Mail a code to this address. Your email stays as it is until you send the code back. Needs a sign-in.
+         */
+        post: operations["mail_email_code"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/email/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Verify Email
+         * @description Needs a sign-in.
+         */
+        post: operations["verify_email"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/slack": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin Slack Link
+         * @description The Slack account that sends the command decides as you from then on. Needs a sign-in.
+         */
+        post: operations["begin_slack_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/messages/{medium}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Choose Topics */
+        put: operations["choose_topics"];
+        post?: never;
+        /**
+         * Remove Contact
+         * @description Remove your email, or unlink your Slack account. Needs a sign-in.
+         */
+        delete: operations["remove_contact"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/messages/{medium}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Test Message
+         * @description Send yourself a message now. 409 says why it did not get through.
+         */
+        post: operations["send_test_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/account/tokens": {
         parameters: {
             query?: never;
@@ -1681,6 +1802,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Decide Several
+         * @description Decide up to 100 requests, each against its own digest. One that is refused does not stop the others.
+         */
+        post: operations["decide_several"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/approvals/{name}/vote": {
         parameters: {
             query?: never;
@@ -2661,6 +2802,83 @@ export interface components {
              * @description Lowercase letters, digits, `.`, `_` and `-`.
              */
             name: string;
+        };
+        /** Contact */
+        Contact: {
+            medium: components["schemas"]["Medium"];
+            /**
+             * Available
+             * @description Whether this server is set up to send that way.
+             */
+            available: boolean;
+            /**
+             * Address
+             * @description The verified email, or the ID in Slack. Null while there is none.
+             */
+            address: string | null;
+            /**
+             * Awaits Code
+             * @description An address to which a code was mailed, while that code works.
+             */
+            awaits_code: string | null;
+            /** Topics */
+            topics: components["schemas"]["PersonalTopic"][];
+            /** Last Sent At */
+            last_sent_at: string | null;
+            /**
+             * Last Error
+             * @description Why the latest message did not get through. Empty if it did.
+             */
+            last_error: string;
+        };
+        /** Contacts */
+        Contacts: {
+            /** Items */
+            items: components["schemas"]["Contact"][];
+        };
+        /**
+         * Medium
+         * @description How a message reaches a person.
+         * @enum {string}
+         */
+        Medium: "email" | "slack";
+        /**
+         * PersonalTopic
+         * @description What a person can choose to hear. An approver hears the first three, and a starter the last.
+         * @enum {string}
+         */
+        PersonalTopic: "request" | "reminder" | "escalation" | "decision";
+        /** EmailBody */
+        EmailBody: {
+            /** Address */
+            address: string;
+        };
+        /** CodeBody */
+        CodeBody: {
+            /** Code */
+            code: string;
+        };
+        /** SlackCode */
+        SlackCode: {
+            /**
+             * Command
+             * @description Send this in Slack within 15 minutes. It works once.
+             */
+            command: string;
+        };
+        /** LinkSlackBody */
+        LinkSlackBody: {
+            /**
+             * Password
+             * @description Your current password, if you have one.
+             * @default
+             */
+            password?: string;
+        };
+        /** TopicsBody */
+        TopicsBody: {
+            /** Topics */
+            topics: components["schemas"]["PersonalTopic"][];
         };
         /** Paging */
         Paging: {
@@ -5908,6 +6126,35 @@ export interface components {
              * @default false
              */
             closed?: boolean;
+            /**
+             * Q
+             * @description Words that are all in its name, question, inputs, details or labels.
+             * @default
+             */
+            q?: string;
+            /**
+             * Flow
+             * @default
+             */
+            flow?: string;
+            /**
+             * Input
+             * @description `NAME=VALUE`: an input, or a detail of one from outside.
+             * @default []
+             */
+            input?: string[];
+            /**
+             * Label
+             * @description `NAME=VALUE`: its own label, or its flow's.
+             * @default []
+             */
+            label?: string[];
+            /**
+             * Decided By
+             * @description Only requests on which this person has a vote that counts.
+             * @default
+             */
+            decided_by?: string;
         };
         /**
          * ApprovalState
@@ -5938,6 +6185,13 @@ export interface components {
             } | null;
             /** Labels */
             labels: {
+                [key: string]: string;
+            };
+            /**
+             * Glance
+             * @description Up to 20 of its inputs or details, each cut to 80 characters.
+             */
+            glance: {
                 [key: string]: string;
             };
             /** @description Set if it is a model agent that asks, about one call. */
@@ -6379,6 +6633,46 @@ export interface components {
              * @description The digest of the request that was read: 409 if it is not current.
              */
             digest?: string | null;
+        };
+        /** DecisionResult */
+        DecisionResult: {
+            /** Name */
+            name: string;
+            /**
+             * Refusal
+             * @description Why this one was not decided. Null if it was.
+             */
+            refusal: string | null;
+        };
+        /** Decisions */
+        Decisions: {
+            /** Items */
+            items: components["schemas"]["DecisionResult"][];
+        };
+        /** DecisionsBody */
+        DecisionsBody: {
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "approve" | "deny";
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /** Requests */
+            requests: components["schemas"]["ReadRequest"][];
+        };
+        /** ReadRequest */
+        ReadRequest: {
+            /** Name */
+            name: string;
+            /**
+             * Digest
+             * @description As it was read. The request is refused if this is not current.
+             */
+            digest: string;
         };
         /** ReassignBody */
         ReassignBody: {
@@ -7058,7 +7352,7 @@ export interface components {
          * Topic
          * @enum {string}
          */
-        Topic: "approval_requested" | "approval_expiring" | "execution_failed";
+        Topic: "approval_requested" | "approval_expiring" | "approval_denied" | "execution_failed";
         /** ChannelBody */
         ChannelBody: {
             /**
@@ -7071,6 +7365,7 @@ export interface components {
              * @default [
              *       "approval_requested",
              *       "approval_expiring",
+             *       "approval_denied",
              *       "execution_failed"
              *     ]
              */
@@ -7477,6 +7772,228 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Membership"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_contacts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Contacts"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mail_email_code: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EmailBody"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    verify_email: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CodeBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Contacts"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_slack_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkSlackBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SlackCode"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    choose_topics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description How a message reaches a person. */
+                medium: "email" | "slack";
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TopicsBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Contacts"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_contact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description How a message reaches a person. */
+                medium: "email" | "slack";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_test_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description How a message reaches a person. */
+                medium: "email" | "slack";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {
@@ -10096,6 +10613,15 @@ export interface operations {
                 voted?: boolean;
                 /** @description Only requests that are no longer open, the latest to close first. */
                 closed?: boolean;
+                /** @description Words that are all in its name, question, inputs, details or labels. */
+                q?: string;
+                flow?: string;
+                /** @description `NAME=VALUE`: an input, or a detail of one from outside. */
+                input?: string[];
+                /** @description `NAME=VALUE`: its own label, or its flow's. */
+                label?: string[];
+                /** @description Only requests on which this person has a vote that counts. */
+                decided_by?: string;
             };
             header?: never;
             path: {
@@ -10314,6 +10840,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_several: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DecisionsBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Decisions"];
                 };
             };
             /** @description An error */

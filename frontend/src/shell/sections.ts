@@ -23,6 +23,7 @@ export const SETTINGS_TABS = [
   { tab: "drives", label: "Drives", group: "Workspace" },
   { tab: "audit", label: "Audit log", group: "Workspace" },
   { tab: "account", label: "Account", group: "Personal" },
+  { tab: "messages", label: "Messages", group: "Personal" },
   { tab: "tokens", label: "Tokens", group: "Personal" },
 ] as const;
 

@@ -24,7 +24,7 @@ LOWEST_ROLE = {
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
         get_json get_json_value
         get_item_run ask cancel_ask
-        get_inbox list_approvals get_approval get_briefing get_shown_file decide withdraw list_members
+        get_inbox list_approvals get_approval get_briefing get_shown_file decide decide_several withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
         list_keyed_events list_groups get_group set_delegate delete_delegate
     """,
@@ -68,6 +68,8 @@ FOR_ANY_ACCOUNT = {
     "change_password",
     "connect_sso",
     "create_workspace",
+    *("get_contacts", "choose_topics", "send_test_message"),
+    *("mail_email_code", "verify_email", "begin_slack_link", "remove_contact"),
     "accept_invitation",
 }
 NO_WORKSPACE = OPEN_TO_ALL | FOR_ANY_ACCOUNT
@@ -77,6 +79,7 @@ NEED_A_SIGN_IN = {
     "change_password",
     "connect_sso",
     "accept_invitation",
+    *("mail_email_code", "verify_email", "begin_slack_link", "remove_contact"),
     "create_invitation",
     "create_password_link",
     "create_service_token",
@@ -145,6 +148,7 @@ def world(server, admin):
         "path": "a/answer.md",
         "event": "go",
         "n": 1,
+        "medium": "email",
     }
 
 

@@ -24,7 +24,12 @@ LISTINGS = {
     for path, methods in api.get_openapi_schema()["paths"].items()
     if methods.get("get", {}).get("operationId", "").startswith("list_") and path.startswith(WORKSPACE)
 }
-VARIANTS = ("/approvals?mine=true", "/approvals?closed=true", "/flow-executions?state=Waiting")
+VARIANTS = (
+    "/approvals?mine=true&q=run",
+    "/approvals?mine=true",
+    "/approvals?closed=true",
+    "/flow-executions?state=Waiting",
+)
 MOST_QUERIES = 10
 
 

@@ -224,3 +224,17 @@ def test_a_group_follows_the_providers_claim_at_each_sign_in(team, sign_on):
     sign_on(team.browser(), identity)
     assert members() == [[name], [name]]
     assert [entry["detail"] for entry in team.audit(action="group.follow_sso")][1] == {"removed": [name]}
+
+
+def test_a_verified_email_follows_the_provider_unless_another_account_has_it(team, sign_on):
+    def email_after(person, **claims):
+        person.claims |= claims
+        sign_on(browser := team.browser(), person)
+        return body_of(browser.get("/account/messages"))["items"][0]["address"]
+
+    first, second, moved = (f"{unique('someone')}@staff.test" for _ in range(3))
+    one, other = (Person({"email": email, "email_verified": True}) for email in (first, second))
+    assert (email_after(one), email_after(other)) == (first, second)
+    assert email_after(one, email=second) == first
+    assert email_after(one, email=moved, email_verified=False) == first
+    assert email_after(one, email_verified=True) == moved

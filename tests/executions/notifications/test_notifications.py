@@ -1,9 +1,7 @@
-from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
 from apprise.plugins.pagerduty import PAGERDUTY_API_LOOKUP
-from django.utils import timezone
 
 from executions.actions.channels import set_channel, try_channel
 from executions.coordinator import tasks
@@ -26,16 +24,6 @@ def hook(member, settings):
     with webhook_receiver() as receiver:
         set_channel(member, "hook", f"json://127.0.0.1:{receiver.port}/in?+X-Key=k3y&-code=a%2Bb", list(Topic))
         yield receiver
-
-
-@pytest.fixture
-def send_after(time_machine):
-    def send(**time):
-        time_machine.move_to(timezone.now() + timedelta(**time), tick=False)
-        for delivery_id in [*Delivery.objects.values_list("pk", flat=True)] * 2:
-            tasks.send_notification(delivery_id)
-
-    return send
 
 
 def titles(receiver):
@@ -76,6 +64,26 @@ def test_a_failure_is_announced_for_the_root_alone_and_only_where_it_is_wanted(m
     work_until_idle()
     send_after(seconds=0)
     assert titles(hook) == [f"Failed: {root.name}"]
+
+
+@pytest.mark.parametrize("is_in_child", [False, True])
+def test_a_denial_is_its_own_topic_and_no_failure(member, hook, send_after, is_in_child):
+    launch(member, call("sub", save(member, approval())) if is_in_child else approval())
+    work_until_idle()
+    decide(member, "deny", comment="Too much.")
+    work_until_idle()
+    send_after(seconds=0)
+    [message] = hook.received
+    assert message["title"].startswith("Denied: ")
+    assert message["message"].startswith("Denied by owner: Too much.\n\nMay it run?")
+
+
+def test_a_handler_that_fails_after_a_denial_is_a_failure(member, hook, send_after):
+    launch(member, approval(), script("tidy", "false", needs="ask", run_on="failure"))
+    decide(member, "deny")
+    work_until_idle()
+    send_after(seconds=0)
+    assert [title.partition(":")[0] for title in titles(hook)] == ["Denied", "Failed"]
 
 
 def test_a_service_that_is_down_is_tried_again_and_holds_nothing_up(member, hook, send_after):

@@ -1,5 +1,5 @@
 import { Kbd } from "@mantine/core";
-import { useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "react-router";
 import type { Approval } from "@/api/types";
 import { outcomeOf, standingApprovals } from "@/components/approval/tally";
@@ -11,18 +11,50 @@ import { gistOf } from "@/components/transcript/callArguments";
 import { Starter } from "@/components/triggers/Starter";
 import { questionAbout } from "./questionAbout";
 import classes from "./RequestList.module.css";
+import { tellingApart } from "./tellingApart";
 
 // More than its two lines can hold.
 const LONGEST_QUESTION = 300;
 
-type Props = { requests: Approval[]; open: string | undefined; pathOf: (name: string) => string };
+type Props = {
+  requests: Approval[];
+  open: string | undefined;
+  pathOf: (name: string) => string;
+  selected: string[];
+  onSelect: (names: string[]) => void;
+};
 
-export function RequestList({ requests, open, pathOf }: Props) {
+/** A form takes values of its own, and a blocked step has other choices than Approve and Deny. */
+export function canBeSelected({ can_decide, fields, blocked }: Approval): boolean {
+  return can_decide && fields.length === 0 && !blocked;
+}
+
+export function RequestList({ requests, open, pathOf, selected, onSelect }: Props) {
+  const offersSelection = requests.filter(canBeSelected).length > 1 || selected.length > 0;
+  const toggle = (name: string) =>
+    onSelect(selected.includes(name) ? selected.filter((each) => each !== name) : [...selected, name]);
   return (
     <>
       <ul className={classes.list} aria-label="Requests">
         {requests.map((request) => (
-          <Row key={request.name} request={request} to={pathOf(request.name)} current={request.name === open} />
+          <Row
+            key={request.name}
+            request={request}
+            apart={tellingApart(request, requests)}
+            to={pathOf(request.name)}
+            current={request.name === open}
+          >
+            {offersSelection && canBeSelected(request) && (
+              <label className={classes.select}>
+                <input
+                  type="checkbox"
+                  aria-label={`Select ${request.name}`}
+                  checked={selected.includes(request.name)}
+                  onChange={() => toggle(request.name)}
+                />
+              </label>
+            )}
+          </Row>
         ))}
       </ul>
       {requests.length > 1 && (
@@ -34,7 +66,9 @@ export function RequestList({ requests, open, pathOf }: Props) {
   );
 }
 
-function Row({ request, to, current }: { request: Approval; to: string; current: boolean }) {
+type RowProps = { request: Approval; apart: [string, string][]; to: string; current: boolean; children: ReactNode };
+
+function Row({ request, apart, to, current, children }: RowProps) {
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (current) item.current?.scrollIntoView({ block: "nearest" });
@@ -54,6 +88,18 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
             </code>
           )}
         </strong>
+        {apart.length > 0 && !tool_call && (
+          <small>
+            {apart.map(([name, value]) => (
+              <span key={name}>
+                <Revealed>{name}</Revealed>{" "}
+                <b>
+                  <Revealed>{value}</Revealed>
+                </b>
+              </span>
+            ))}
+          </small>
+        )}
         <span>
           {closed_at ? (
             `${outcomeOf(request, 2)} · ${flow}`
@@ -72,6 +118,7 @@ function Row({ request, to, current }: { request: Approval; to: string; current:
         </span>
         {closed_at ? <TimeAgo at={closed_at} /> : expires_at && <TimeLeft until={expires_at} />}
       </Link>
+      {children}
     </li>
   );
 }

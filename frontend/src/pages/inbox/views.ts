@@ -1,7 +1,8 @@
 import type { ApprovalFilter } from "@/api/approvals";
 
 export type View = {
-  search: string;
+  /** What `view` is in the address. */
+  name: string;
   label: string;
   filter: ApprovalFilter;
   /** Requests that are listed above the others. */
@@ -10,7 +11,7 @@ export type View = {
 };
 
 export const FOR_ME: View = {
-  search: "",
+  name: "",
   label: "For me",
   filter: { mine: true },
   empty: { title: "Nothing waits for you", advice: "When a flow needs your say, its request appears here at once." },
@@ -19,13 +20,13 @@ export const FOR_ME: View = {
 export const VIEWS: View[] = [
   FOR_ME,
   {
-    search: "?view=all",
+    name: "all",
     label: "All",
     filter: {},
     empty: { title: "No requests yet", advice: "Add an approval step to a flow, and it will stop there to ask." },
   },
   {
-    search: "?view=decided",
+    name: "decided",
     label: "Decided",
     filter: { closed: true },
     leading: { voted: true, state: "Pending" },

@@ -16,6 +16,7 @@ import { VariablesTab } from "./environments/VariablesTab";
 import { GroupsTab } from "./groups/GroupsTab";
 import { McpServersTab } from "./mcp-servers/McpServersTab";
 import { MembersTab } from "./members/MembersTab";
+import { MessagesTab } from "./messages/MessagesTab";
 import { NotificationsTab } from "./notifications/NotificationsTab";
 import { ProvidersTab } from "./providers/ProvidersTab";
 import { SettingsNavigation } from "./SettingsNavigation";
@@ -37,6 +38,7 @@ const CONTENT: Record<SettingsTab, ComponentType> = {
   drives: DrivesTab,
   audit: AuditTab,
   account: AccountTab,
+  messages: MessagesTab,
   tokens: TokensTab,
 };
 

@@ -29,3 +29,9 @@ def test_disabling_an_account_and_enabling_it_again(team):
 def test_a_password_link_leads_to_the_port_that_the_server_took(team):
     done = sayso("admin", "reset-password", team.join("viewer").name, env=team.server.env | {"SAYSO_URL": ""})
     assert done.stdout.startswith(f"{team.server.url}/")
+
+
+def test_the_operator_sets_and_removes_an_email(server):
+    name = server.add_user("viewer")
+    assert server.set_up("email", name, f"{name}@X.test") == f"'{name}' has the email {name}@x.test."
+    assert server.set_up("email", name, "--remove") == f"'{name}' has no email."

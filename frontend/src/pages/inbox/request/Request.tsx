@@ -75,13 +75,7 @@ function Body({ approval, nextTo }: { approval: Approval; nextTo: string | undef
       {/* A decision scrolls back to the top, where the execution goes on. */}
       <ScrollPane key={approval.state}>
         <div className={`${classes.column} ${classes.particulars}`}>
-          {approval.tool_call ? (
-            <CallParticulars approval={approval} call={approval.tool_call} />
-          ) : approval.details ? (
-            <AskParticulars approval={approval} details={approval.details} />
-          ) : (
-            <Particulars approval={approval} />
-          )}
+          <WhatIsAsked approval={approval} />
         </div>
       </ScrollPane>
       {!isLoading && (
@@ -92,6 +86,16 @@ function Body({ approval, nextTo }: { approval: Approval; nextTo: string | undef
         </footer>
       )}
     </>
+  );
+}
+
+export function WhatIsAsked({ approval }: { approval: Approval }) {
+  return approval.tool_call ? (
+    <CallParticulars approval={approval} call={approval.tool_call} />
+  ) : approval.details ? (
+    <AskParticulars approval={approval} details={approval.details} />
+  ) : (
+    <Particulars approval={approval} />
   );
 }
 

@@ -2,10 +2,15 @@ import type { AuditEntry } from "@/api/types";
 
 /** What the actor did, in words that the subject follows. */
 const PHRASES: Record<string, string> = {
+  "account.choose_messages": "chose the messages for",
   "account.connect_sso": "connected single sign-on for",
   "account.disable": "disabled",
   "account.enable": "enabled",
+  "account.link_slack": "linked a Slack account to",
+  "account.remove_email": "removed the email of",
+  "account.set_email": "set the email of",
   "account.set_owner": "changed the server ownership of",
+  "account.unlink_slack": "unlinked the Slack account of",
   "agent.save": "saved the agent",
   "agent.vouch": "vouched for a version of the agent",
   "approval.approve": "approved",
@@ -68,7 +73,12 @@ const PHRASES: Record<string, string> = {
 
 /** The same, for what people do to their own accounts. No subject follows. */
 const OWN_PHRASES: Record<string, string> = {
+  "account.choose_messages": "chose their messages",
   "account.connect_sso": "connected single sign-on",
+  "account.link_slack": "linked their Slack account",
+  "account.remove_email": "removed their email",
+  "account.set_email": "verified their email",
+  "account.unlink_slack": "unlinked their Slack account",
   "member.add": "joined",
   "member.end_cover": "ended their cover",
   "member.remove": "left",

@@ -15,6 +15,7 @@ import { TOPICS } from "./topics";
 const SERVICES: Record<string, { label: string; icon: TablerIcon }> = {
   "E-Mail": { label: "Email", icon: IconMail },
   Slack: { label: "Slack", icon: IconBrandSlack },
+  "Slack app": { label: "Slack app", icon: IconBrandSlack },
   JSON: { label: "Webhook", icon: IconWebhook },
 };
 

@@ -15,7 +15,7 @@ export function NotificationsTab() {
   return (
     <Panel
       title="Notifications"
-      about="The channels in which Sayso tells the team about requests and failures. A message only links to the page, so deciding still takes a sign-in."
+      about="The channels in which Sayso tells the team about requests and failures. Each person chooses their own under Messages."
       action={add}
     >
       <CardList

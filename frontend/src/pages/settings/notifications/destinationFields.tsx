@@ -1,5 +1,6 @@
 import { Group, PasswordInput, TextInput } from "@mantine/core";
 import { type ChangeEvent, useState } from "react";
+import { useContacts } from "@/api/contacts";
 import { OneOf } from "@/components/fields/Options";
 import { VERBATIM } from "@/components/fields/verbatim";
 import { type Email, emailAddress, type Webhook, webhookAddress } from "./addresses";
@@ -12,6 +13,11 @@ const ENCRYPTIONS = [
   { value: "starttls", label: "STARTTLS" },
   { value: "ssl", label: "TLS" },
   { value: "insecure", label: "None" },
+] as const;
+
+const SLACK_WAYS = [
+  { value: "app", label: "Sayso's app, with buttons" },
+  { value: "webhook", label: "A webhook" },
 ] as const;
 
 function useFields<Values extends Record<string, string>>(initial: Values, onChange: (values: Values) => void) {
@@ -55,7 +61,33 @@ export function EmailFields({ onChange }: Props) {
   );
 }
 
+/** Where the server has a Slack app, a channel can get requests through that, with their buttons. */
 export function SlackFields({ onChange }: Props) {
+  const hasApp = useContacts().data?.some(({ medium, available }) => medium === "slack" && available);
+  const [way, setWay] = useState<"app" | "webhook">("app");
+  const Fields = hasApp && way === "app" ? SlackAppFields : SlackWebhookFields;
+  return (
+    <>
+      {hasApp && <OneOf label="Through" options={SLACK_WAYS} value={way} onChange={setWay} />}
+      <Fields onChange={onChange} />
+    </>
+  );
+}
+
+function SlackAppFields({ onChange }: Props) {
+  const { field } = useFields({ id: "" }, ({ id }) => onChange(`slack-app://${id.trim()}`));
+  return (
+    <TextInput
+      label="Channel ID"
+      description="It is under the channel's details in Slack. Invite Sayso's app there. Everyone in the channel sees each request's values and what will run."
+      placeholder="C0123ABCD"
+      required
+      {...field("id")}
+    />
+  );
+}
+
+function SlackWebhookFields({ onChange }: Props) {
   const { field } = useFields({ url: "" }, ({ url }) => onChange(url));
   return (
     <TextInput
