@@ -41,7 +41,7 @@ def post_request(conversation: str, approval: Approval, topic: str) -> None:
             raise
         conversation, ts = slack.post(conversation, title, _in_brief(approval, topic, _TOO_LONG))
     fault_point("slack: posted")
-    with write():
+    with write(alone=False):
         # Under the lock of its execution, so that a request which closes meanwhile cannot miss this message.
         if Execution.objects.filter(pk=approval.attempt.execution_id).select_for_update().values_list("pk"):
             post = SlackPost.objects.create(approval=approval, conversation=conversation, ts=ts)

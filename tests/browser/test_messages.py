@@ -84,6 +84,8 @@ def test_similar_requests_are_told_apart_found_and_decided_together(team, page_o
 
     page.get_by_label("Search requests").press_sequentially("a-2 REFUND")
     expect(rows).to_have_count(1)
+    expect(rows).to_contain_text("order A-2")
+    expect(page.get_by_role("article", name="Request")).to_contain_text("Refunding 30 for A-2")
     page.get_by_label("Search requests").clear()
     button(page, "Filter").click()
     page.get_by_label("Input", exact=True).first.press_sequentially("order=A-3")

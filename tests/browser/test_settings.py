@@ -119,7 +119,7 @@ def test_the_channel_form_writes_addresses_that_deliver(team, page_of, expected_
         choose(page, "team", "Edit")
         page.get_by_role("checkbox", name="about to expire").uncheck()
         button(page, "Save").click()
-        expect(row(page, "team")).to_contain_text("Requests, Failures")
+        expect(row(page, "team")).to_contain_text("Requests, Denials, Failures")
         hook.status = 200
         button(page, "Test").click()
         expect(page.get_by_text("The test message was accepted")).to_be_visible()

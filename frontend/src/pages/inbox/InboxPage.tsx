@@ -58,6 +58,12 @@ export function InboxPage() {
   const others = requests ? [...requests.slice(place + 1), ...requests.slice(0, Math.max(place, 0))] : [];
   const waiting = others.find(({ can_decide }) => can_decide);
 
+  // A search closes a request that it does not find, which could be taken for the similar one that it does find.
+  const searchKey = JSON.stringify(search);
+  const [openedWith, setOpenedWith] = useState({ open, searchKey });
+  if (openedWith.open !== open) setOpenedWith({ open, searchKey });
+  const isLeftBehind = open && openedWith.searchKey !== searchKey && requests && !listing.isFetching && place < 0;
+
   function move(by: 1 | -1) {
     const next = requests?.[place + by];
     if (next && !together) void navigate(pathOf(next.name), { replace: true });
@@ -81,11 +87,16 @@ export function InboxPage() {
   return (
     <div className={classes.inbox} data-open={isOpen} data-empty={isEmpty}>
       {!isOpen && !isPhone && first && <Navigate to={pathOf(first.name)} replace />}
+      {isLeftBehind && <Navigate to={backTo} replace />}
       <div className={classes.list}>
         <PageHeader title="Inbox">
           <LinkTabs label="Views of the inbox" tabs={tabs} />
         </PageHeader>
-        <Filters values={url} set={set} />
+        <Filters
+          values={url}
+          // What someone has decided seldom still waits.
+          set={(changes) => set(changes.decided_by && view === FOR_ME ? { ...changes, view: "all" } : changes)}
+        />
         <ScrollPane>
           <Loaded query={{ ...listing, data: requests }}>
             {(shown) =>
@@ -93,6 +104,7 @@ export function InboxPage() {
                 <RequestList
                   requests={shown}
                   open={open}
+                  isSearch={isSearching}
                   pathOf={pathOf}
                   selected={namesOf(selected)}
                   onSelect={select}

@@ -20,6 +20,7 @@ type Props = {
   requests: Approval[];
   open: string | undefined;
   pathOf: (name: string) => string;
+  isSearch: boolean;
   selected: string[];
   onSelect: (names: string[]) => void;
 };
@@ -29,7 +30,7 @@ export function canBeSelected({ can_decide, fields, blocked }: Approval): boolea
   return can_decide && fields.length === 0 && !blocked;
 }
 
-export function RequestList({ requests, open, pathOf, selected, onSelect }: Props) {
+export function RequestList({ requests, open, pathOf, isSearch, selected, onSelect }: Props) {
   const offersSelection = requests.filter(canBeSelected).length > 1 || selected.length > 0;
   const toggle = (name: string) =>
     onSelect(selected.includes(name) ? selected.filter((each) => each !== name) : [...selected, name]);
@@ -40,7 +41,7 @@ export function RequestList({ requests, open, pathOf, selected, onSelect }: Prop
           <Row
             key={request.name}
             request={request}
-            apart={tellingApart(request, requests)}
+            apart={tellingApart(request, requests, isSearch)}
             to={pathOf(request.name)}
             current={request.name === open}
           >

@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Checkbox, Group, Stack, Text, Textarea } from "@mantine/core";
+import { ActionIcon, Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { IconArrowLeft, IconCheck, IconX } from "@tabler/icons-react";
 import { type MouseEvent, type ReactNode, Suspense, useEffect, useState } from "react";
 import { Link } from "react-router";
@@ -64,17 +64,20 @@ export default function Together({ names, backTo }: { names: string[]; backTo: s
                   refusal={results.find(({ name }) => name === approval.name)?.refusal}
                   onBriefed={() => setBriefed((all) => (all.includes(approval.name) ? all : [...all, approval.name]))}
                 >
-                  <Checkbox
-                    label={`${place + 1} of ${names.length}`}
-                    aria-label={`Include ${approval.name}`}
-                    disabled={!canBeSelected(approval)}
-                    checked={shown.includes(approval)}
-                    onChange={({ currentTarget: { checked } }) =>
-                      setLeftOut(
-                        checked ? leftOut.filter((each) => each !== approval.name) : [...leftOut, approval.name],
-                      )
-                    }
-                  />
+                  <label>
+                    <input
+                      type="checkbox"
+                      aria-label={`Include ${approval.name}`}
+                      disabled={!canBeSelected(approval)}
+                      checked={shown.includes(approval)}
+                      onChange={({ currentTarget: { checked } }) =>
+                        setLeftOut(
+                          checked ? leftOut.filter((each) => each !== approval.name) : [...leftOut, approval.name],
+                        )
+                      }
+                    />
+                    {place + 1} of {names.length}
+                  </label>
                 </Card>
               )}
             </Loaded>
@@ -82,7 +85,7 @@ export default function Together({ names, backTo }: { names: string[]; backTo: s
         </div>
       </ScrollPane>
       <footer>
-        <Stack gap={10} className={`${classes.column} ${form.decision}`}>
+        <Stack gap={10} className={`${classes.column} ${form.form}`}>
           <FailureNotice error={decide.error} />
           {decide.isSuccess && (
             <Notice tone={refused ? "attention" : "success"}>

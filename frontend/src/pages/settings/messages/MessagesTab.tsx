@@ -19,7 +19,7 @@ const TOPICS: Option<PersonalTopic>[] = [
   { value: "request", label: "A request needs my decision" },
   { value: "reminder", label: "It is about to expire" },
   { value: "escalation", label: "It is escalated" },
-  { value: "decision", label: "A request of something that I started is decided" },
+  { value: "decision", label: "Something that I started is decided" },
 ];
 
 const MEDIA = {
