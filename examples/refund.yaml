@@ -1,4 +1,4 @@
-# Looks an order up, asks, pays its money back once, and waits until the shop confirms that.
+# Looks an order up, asks its manager, pays its money back once, and waits until the shop confirms that.
 # It needs the variable SHOP and the secret SHOP_KEY. To try it with a pretend shop:
 #
 #   python examples/shop.py &
@@ -24,6 +24,9 @@ spec:
       kind: approval
       needs: look
       target: Refund ${{ steps.look.json.total }} euros to ${{ steps.look.json.customer }}?
+      approvers: ["user:${{ steps.look.json.manager }}"] # The shop knows who manages the account.
+      escalate: # After four hours, or at once if that manager is no member here.
+        - {after_seconds: 14400, to: ["role:admin"]}
     - id: pay
       kind: http
       needs: review

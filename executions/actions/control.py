@@ -134,7 +134,8 @@ def used_approvals(member: Member, execution: Execution, again: Iterable[str]) -
     for approval in given.select_related("attempt"):
         step_id = approval.attempt.step
         stands = (steps[step_id].state, steps[step_id].attempt) == (State.SUCCEEDED, approval.attempt.n)
-        if stands and not could_give_alone(member, approval):
+        is_one_of_two = any(step_id in pair for pair in plan.kept_apart)
+        if stands and (is_one_of_two or not could_give_alone(member, approval)):
             behind = (step for step in working if step_id in plan.ancestors[step.id])
             allowed = [step.id for step in behind if holds_back(plan.by_id[step_id], step)]
             if execution.attempts.filter(

@@ -1,6 +1,6 @@
 """To whom a request goes: its approvers are fixed when it opens, and grow by escalation and reassignment."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
@@ -12,11 +12,13 @@ from django.db.models import Q
 from executions.approvals.masking import mask_of
 from executions.approvals.voters import votes_to_be_had
 from executions.engine.states import ApprovalState
-from executions.models import Approval, InboxEntry
+from executions.models import Approval, Execution, InboxEntry
 from executions.models.journal import Journal
+from executions.models.snapshots import steps_of
 from executions.notifications.outbox import announce_added
 from executions.runtime.dispatch import alarm
 from flows.base.errors import InvalidError
+from flows.compiled import plan_of
 from flows.language.approvers import excluded_by, nobody_in, one_name
 from flows.language.names import USERNAME, Approver
 from flows.language.plan import ApprovalStep, Named, fixed_in
@@ -39,8 +41,8 @@ def route(approval: Approval, step: ApprovalStep, values: Mapping[str, str], now
 
     # By username as well, so that a change of email lifts no ban.
     by_email = (Approver.for_user(each.username) for each in people if Approver.for_user(each.email) in excluded)
-    approval.excluded = list(dict.fromkeys((*excluded, *by_email)))
-    approval.approvers, approval.within = chosen(step.approvers), list(step.within)
+    approval.excluded = list(dict.fromkeys((*excluded, *by_email, *_later_deciders(approval.attempt.execution, step))))
+    approval.approvers, approval.within = chosen(step.approvers), [] if _is_local() else list(step.within)
     approval.computed = [each for each in chosen(step.computed) if each not in fixed_in(step.named)]
     levels = ((now + timedelta(seconds=level.after_seconds), chosen(level.to)) for level in step.escalate)
     _plan(approval, [{"at": at.isoformat(), "to": to} for at, to in levels if to])
@@ -48,6 +50,13 @@ def route(approval: Approval, step: ApprovalStep, values: Mapping[str, str], now
         _widen(approval, _next_level(approval), "escalation")
     if any(not isinstance(each, str) for each in step.approvers) and not _reach(approval):
         raise InvalidError(nobody_in(step, values))
+
+
+def _later_deciders(execution: Execution, step: ApprovalStep) -> Iterator[Approver]:
+    """A retry can ask the first of two approvals again and keep the second, which must stay someone else's."""
+    for first, second in sorted(plan_of(execution.version_id).kept_apart):
+        if first == step.id and (names := steps_of(execution)[second].outputs.get("decided_by")):
+            yield from map(Approver.for_user, names.split(","))
 
 
 def _is_local() -> bool:

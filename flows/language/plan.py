@@ -367,6 +367,14 @@ class Plan:
         return tuple(step for step in self.steps_of(ApprovalStep) if step.files)
 
     @cached_property
+    def kept_apart(self) -> frozenset[tuple[str, str]]:
+        """Pairs of approvals that take different people, since the second excludes the first's `decided_by`."""
+        approvals = list(self.steps_of(ApprovalStep))
+        deciders = {f"steps.{step.id}.outputs.decided_by": step.id for step in approvals}
+        reads = ((name.path, step.id) for step in approvals for name in names_within(step.exclude))
+        return frozenset((deciders[path], second) for path, second in reads if path in deciders)
+
+    @cached_property
     def fan_outs(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.for_each)
 

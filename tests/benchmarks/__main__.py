@@ -19,6 +19,7 @@ BENCHMARKS = [
     "browser",
     "footprint",
     "listings",
+    "inbox",
     "sockets",
     "artifacts",
     "backtest",

@@ -29,13 +29,13 @@ QUERIES = {
 }
 
 
-def multiply(database, table, where, count, first_id, **changed):
+def multiply(database, table, where, count, first_id, app="executions", **changed):
     """Adds `count` copies of one row. The SQL in `changed` may read `copy`, which is the new row's id."""
-    columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info(executions_{table})")]
+    columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info({app}_{table})")]
     values = ", ".join(({"id": "copy"} | changed).get(name, f'"{name}"') for name in columns)
     database.execute(
         f"WITH RECURSIVE ids(copy) AS (SELECT {first_id} UNION ALL SELECT copy + 1 FROM ids LIMIT {count}) "
-        f"INSERT INTO executions_{table} SELECT {values} FROM ids, executions_{table} WHERE {where}"
+        f"INSERT INTO {app}_{table} SELECT {values} FROM ids, {app}_{table} WHERE {where}"
     )
 
 

@@ -143,7 +143,7 @@ class Keys:
         self.reach(node(self.page, step))
         self.press("+")
         expect(menu_item(self.page, "Gives an agent")).to_be_focused()
-        for _ in range(["agent", "run", "approval"].index(kind)):
+        for _ in range(["agent", "run", "http", "approval"].index(kind)):
             self.press("ArrowDown")
         self.press("Enter")
         self.name_step(kind, id)

@@ -94,8 +94,8 @@ class Responder:
     def _stand_in(self, approval: Approval) -> Member:
         workspace = self._member.workspace
         present = set(workspace.members.values_list("user__username", flat=True))
-        wanted = [Approver(each) for each in (*approval.approvers, *approval.within) if each not in approval.excluded]
-        named = {each.username for each in wanted if each.username and each in approval.approvers} - present
+        wanted = [Approver(each) for each in approval.approvers if each not in approval.excluded]
+        named = {each.username for each in wanted if each.username} - present
         role = max((Role(each.role) for each in wanted if each.role), key=list(Role).index, default=Role.VIEWER)
         member = add_user(min(named, default=f"local-{len(present) + 1}"), workspace.name, role)
         for name in {each.group for each in wanted if each.group}:

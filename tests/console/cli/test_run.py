@@ -167,8 +167,13 @@ def test_progress_follows_each_item_and_a_wait_goes_on_by_itself(write):
 
 
 def test_the_terminal_stands_in_for_groups_and_computed_approvers(write):
-    chosen = approval(approvers=["user:${{ 'ana' }}"], within=["group:managers"], exclude=["role:admin"])
+    chosen = approval(approvers=["user:${{ execution.started_by }}"], within=["group:managers"], exclude=["user:ana"])
     done = sayso(
-        "run", write(chosen, approval("two", approvers=["group:sre"], quorum=2)), "--approve", "ask", "--approve", "two"
+        "run",
+        write(chosen, approval("two", approvers=["group:sre", "user:${{ 'ana' }}"], quorum=3)),
+        "--approve",
+        "ask",
+        "--approve",
+        "two",
     )
     assert done.returncode == 0, done.stderr

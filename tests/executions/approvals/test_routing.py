@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from executions.actions.access import waiting_for
 from executions.actions.asks import Ask, ask
+from executions.actions.control import retry_step
 from executions.actions.decisions import escalate_approval, reassign_approval, withdraw_vote
 from executions.actions.start import start_execution
 from executions.approvals.eligibility import who_still_can, why_asked
@@ -22,7 +23,7 @@ from flows.workspaces.people import end_cover, set_cover
 from flows.workspaces.roles import Role, Scope
 from flows.workspaces.tokens import issue_token
 from tests.executions.by_hand import cover, decide, fresh, launch, open_request, save, work_until_idle
-from tests.support.flow_builders import approval, script
+from tests.support.flow_builders import approval, event, script
 
 WHO = "user:${{ inputs.who }}"
 
@@ -117,6 +118,27 @@ def test_everyone_who_gave_an_earlier_approval_can_be_excluded(member, team):
     assert (can_approve("again"), waiting_for(team[0], 9)) == ({"owner", "third"}, [])
     with pytest.raises(ForbiddenError, match="excludes you"):
         decide(team[1], "deny", step="again")
+
+
+def test_a_retry_lets_nobody_stand_for_both_of_two_approvals(member, team):
+    second = approval("again", needs=["ask"], exclude=["user:${{ steps.ask.outputs.decided_by }}"])
+    execution = launch(member, approval(), second, script("pay", "false", needs=["again"]))
+    decide(team[0])
+    decide(team[1], step="again")
+    work_until_idle()
+    retry_step(team[1], execution.name, "pay")
+    decide(team[1])
+    assert can_approve("again") == {"owner", "first", "third"}
+
+
+def test_nor_does_one_that_asks_only_the_first_again(member, team, time_machine):
+    second = approval("again", needs=["ask"], exclude=["user:${{ steps.ask.outputs.decided_by }}"])
+    execution = launch(member, approval(wait_seconds=60), second, event(needs=["again"], timeout_seconds=60))
+    decide(team[0])
+    decide(team[1], step="again")
+    time_machine.move_to(timezone.now() + timedelta(seconds=61))
+    retry_step(team[1], execution.name, "wait")
+    assert can_approve() == {"owner", "first", "third"}
 
 
 def test_no_change_of_email_lifts_an_exclusion(member, team):

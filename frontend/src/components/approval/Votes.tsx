@@ -75,7 +75,7 @@ function StillCan({ approval }: { approval: Approval }) {
         )}
         {briefing?.stranded && (
           <Notice tone="attention" actions={<ReassignButton approval={approval} />}>
-            That is too few to approve it.
+            That is too few to approve it. An admin can add approvers.
           </Notice>
         )}
       </div>

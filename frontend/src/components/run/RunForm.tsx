@@ -27,6 +27,7 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
   const unsettled = flow.inputs.find(form.isUnsettled);
   const blocked =
     needsEditor("run flows") ??
+    (flow.spec.guarded_by_caller ? "It runs only as a child. Run a flow that calls it." : null) ??
     (unsettled && `Choose a value for ${unsettled.name}.`) ??
     (uploading ? "Wait for the upload to finish." : null);
   const changes = form.changes();
