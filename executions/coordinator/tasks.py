@@ -6,7 +6,6 @@ from django.conf import settings
 
 from executions.actions.decisions import escalate_approval
 from executions.actions.keyed_events import look_again
-from executions.approvals.messages import send_delivery
 from executions.coordinator.admission import fill_queue
 from executions.coordinator.attempts import DatabaseCoordinator
 from executions.coordinator.slots import execution_ticket, paced
@@ -33,6 +32,9 @@ def stop_attempt(attempt_id: int) -> None:
 
 
 def send_notification(delivery_id: int) -> None:
+    # Here, so that a server that never sends anything does not load it.
+    from executions.approvals.messages import send_delivery
+
     deliver(delivery_id, send_delivery)
 
 

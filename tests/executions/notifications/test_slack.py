@@ -22,10 +22,12 @@ from flows.workspaces.passwords import password_link, redeem_password_link
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
 from flows.workspaces.topics import Medium
+from tests.executions.agents.desk import Desk
 from tests.executions.by_hand import decide, launch, open_request, save, work_until_idle
 from tests.support.client import body_of, refusal, until
 from tests.support.cluster import Cluster
 from tests.support.flow_builders import approval, script
+from tests.support.model_server import calls
 from tests.support.server import PASSWORD, Server, sayso
 from tests.support.slack_server import CHANNEL, click_on, slack_server
 from tests.support.team import Team
@@ -122,6 +124,16 @@ def test_a_request_from_outside_shows_its_details_as_text_and_can_be_denied(memb
     assert ("<!" in post["text"], "mrkdwn" in json.dumps(post["blocks"])) == (False, False)
     click("approver", post, "Deny")
     assert request.votes.get().decision == "deny"
+
+
+def test_an_agents_call_is_shown_with_its_arguments(member, model, slack, send_all):
+    linked("approver")
+    run = Desk(member, model).run(calls("shell", command="make clean"), tools=["shell"], approve_tools=["shell"])
+    send_all()
+    [post] = slack.posts
+    assert '"command": "make clean"' in post.words
+    click("approver", post)
+    assert run.requests[0].votes.get().decision == "approve"
 
 
 def test_a_burst_is_one_list(member, slack, send_all):
