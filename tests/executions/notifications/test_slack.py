@@ -128,12 +128,12 @@ def test_a_request_from_outside_shows_its_details_as_text_and_can_be_denied(memb
 
 def test_an_agents_call_is_shown_with_its_arguments(member, model, slack, send_all):
     linked("approver")
-    run = Desk(member, model).run(calls("shell", command="make clean"), tools=["shell"], approve_tools=["shell"])
+    Desk(member, model).run(calls("shell", command="make clean"), tools=["shell"], approve_tools=["shell"])
     send_all()
     [post] = slack.posts
     assert '"command": "make clean"' in post.words
     click("approver", post)
-    assert run.requests[0].votes.get().decision == "approve"
+    assert Vote.objects.get().decision == "approve"
 
 
 def test_a_burst_is_one_list(member, slack, send_all):
