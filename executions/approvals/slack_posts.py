@@ -8,7 +8,7 @@ from executions.approvals import headlines
 from executions.approvals.evidence import answer_digest, evidence_of
 from executions.approvals.masking import ShownRequest, shown
 from executions.approvals.requests import terms_of
-from executions.approvals.upcoming_steps import consequences
+from executions.approvals.upcoming_steps import Consequence, consequences
 from executions.engine.states import ApprovalState
 from executions.models import Approval, ApprovalKind, Execution, SlackPost
 from executions.notifications import slack
@@ -17,7 +17,7 @@ from executions.notifications.services import inert, revealed
 from executions.notifications.slack import Block, SlackRefusalError, code_block, link, paragraph, rich, text
 from flows.base.fault_points import fault_point
 from flows.base.write import write
-from flows.language.preview import consequence_lines, consequence_title, labelled
+from flows.language.preview import consequence_lines, consequence_title, labelled, text_of
 from flows.language.wording import clipped
 
 # A preview shortens a longer value, so a part of this length has lost nothing.
@@ -68,12 +68,11 @@ def _blocks(approval: Approval, topic: str) -> list[Block]:
     ahead, has_more = consequences(approval)
     parts = list(_parts(approval))
     # A tool call's question already holds all that runs.
-    for step in [] if approval.tool_call else map(asdict, ahead):
-        parts.append((consequence_title(step), "\n".join(consequence_lines(step, "")) or step["kind"]))
+    parts += [] if approval.tool_call else map(_step_part, ahead)
     texts = [approval.target, approval.note, *(content for _, content in parts)]
     if has_more or any(len(revealed(each)) > _LONGEST_PART for each in texts):
         return _in_brief(approval, topic, _TOO_LONG)
-    if _holds_secret(approval, view, texts):
+    if _holds_secret(approval, view, texts, ahead):
         return _in_brief(approval, topic, "It holds a secret, which the console shows masked.")
     shown_parts = [
         each for label, content in parts for each in (paragraph(text(label, bold=True)), code_block(content))
@@ -111,10 +110,20 @@ def _parts(approval: Approval) -> Iterator[tuple[str, str]]:
             yield label, "\n".join(line for name, value in values.items() for line in labelled(name, value, ""))
 
 
-def _holds_secret(approval: Approval, view: ShownRequest, texts: list[str]) -> bool:
+def _step_part(step: Consequence) -> tuple[str, str]:
+    counts = {"attempts": step.most_attempts, "rounds": step.most_rounds}
+    how_often = [f"up to {count} {noun}" for noun, count in counts.items() if count > 1] + [
+        "for each item"
+    ] * step.per_item
+    data = asdict(step)
+    return ", ".join([consequence_title(data), *how_often]), "\n".join(consequence_lines(data, "")) or step.kind
+
+
+def _holds_secret(approval: Approval, view: ShownRequest, texts: list[str], ahead: list[Consequence]) -> bool:
     """Values are also looked at as they are stored, since indenting one would hide a secret of several lines."""
     stored = (value for _, values in _values(approval) for value in values.values())
-    return any(view.mask.text(each) != each for each in (*texts, *stored))
+    filled_in = (text_of(detail) for step in ahead for detail in step.details)
+    return any(view.mask.text(each) != each for each in (*texts, *stored, *filled_in))
 
 
 def _in_brief(approval: Approval, topic: str, remark: str) -> list[Block]:

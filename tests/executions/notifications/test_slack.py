@@ -32,7 +32,7 @@ from tests.support.server import PASSWORD, Server, sayso
 from tests.support.slack_server import CHANNEL, click_on, slack_server
 from tests.support.team import Team
 
-PAY = script("pay", "pay --order ${{ inputs.order }}", needs="ask")
+PAY = script("pay", "pay --order ${{ inputs.order }}", needs="ask", retry={"max": 1})
 ORDER = [{"name": "order", "default": "A-17"}]
 
 
@@ -55,7 +55,9 @@ def test_a_request_shows_what_will_run_and_every_copy_is_updated_once_a_click_de
     send_all()
     [shared], [direct] = slack.to(CHANNEL), slack.to("UAPPROVER")
     for post in (shared, direct):
-        assert all(words in post.words for words in ("May it run?", "order: A-17", "Script: pay --order A-17"))
+        assert all(
+            words in post.words for words in ("May it run?", "order: A-17", "2 attempts\nScript: pay --order A-17")
+        )
         assert post.links == [f"https://sayso.test/w/default/inbox/{request.name}"]
     as_shown = deepcopy(direct)
     assert click("approver", direct) is None
