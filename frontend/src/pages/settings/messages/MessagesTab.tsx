@@ -1,5 +1,6 @@
 import { Button, Stack } from "@mantine/core";
 import { IconBrandSlack, IconMail } from "@tabler/icons-react";
+import { useState } from "react";
 import { hasStatus } from "@/api/client";
 import { useChooseTopics, useContacts, useRemoveContact, useTestContact } from "@/api/contacts";
 import type { Contact, PersonalTopic } from "@/api/types";
@@ -73,6 +74,12 @@ function ContactRow({ contact }: { contact: Contact }) {
   const { name, icon, Form, ...words } = MEDIA[medium];
   const test = useTestContact(medium);
   const choose = useChooseTopics(medium);
+  const [unsaved, setUnsaved] = useState<PersonalTopic[]>();
+
+  function change(topics: PersonalTopic[]) {
+    setUnsaved(topics);
+    choose.mutate(topics, { onSettled: () => setUnsaved(undefined) });
+  }
 
   const title = (
     <>
@@ -94,8 +101,8 @@ function ContactRow({ contact }: { contact: Contact }) {
       <SomeOf
         label={`Send by ${medium === "email" ? "email" : name} when`}
         options={TOPICS}
-        value={choose.isPending ? choose.variables : contact.topics}
-        onChange={choose.mutate}
+        value={unsaved ?? contact.topics}
+        onChange={change}
       />
       <FailureNotice error={choose.error} />
       {failure ? (
