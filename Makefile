@@ -39,10 +39,11 @@ test-cluster: install
 		tests/executions tests/flows tests/releases \
 		$(addprefix --ignore tests/,executions/engine executions/worker/programs flows/language)
 
-# The embedded run fills a tmpfs, which it mounts in a namespace of its own.
+# The embedded run fills a tmpfs, which it mounts in a namespace of its own. The runners' has its own networks.
 faults: install
 	$(BIN)/python -m tests.faults cluster --executions $(EXECUTIONS) --seed $(SEED)
 	unshare --map-root-user --mount $(BIN)/python -m tests.faults embedded --executions $(EXECUTIONS) --seed $(SEED)
+	unshare --map-root-user --net $(BIN)/python -m tests.faults runners --executions $(EXECUTIONS) --seed $(SEED)
 	$(BIN)/python -m tests.faults unfenced --executions 26 --seed $(SEED)
 
 # atheris is large and not built for every platform, so it is kept apart from the locked packages.

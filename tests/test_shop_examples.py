@@ -8,8 +8,11 @@ import httpx
 import pytest
 
 from tests.support.client import body_of
+from tests.support.flow_builders import http
+from tests.support.http_service import http_service
 from tests.support.manual import ROOT
 from tests.support.packages import add_wheel
+from tests.support.runners import Runner
 from tests.support.server import Server, clean_environment, sayso
 
 EXAMPLES = ROOT / "examples"
@@ -76,3 +79,31 @@ def test_a_plan_reaches_staging_and_only_on_a_yes_production(owner, shop):
     assert [httpx.get(f"{shop}/{name}/settings").json()["replicas"] for name in ("staging", "production")] == [3, 1]
     body_of(owner.decide(request))
     assert execution.ended()["outputs"] == {"production": '{"image":"shop:2.4","replicas":3}'}
+
+
+def test_the_plan_is_applied_on_a_runner_that_alone_can_reach_production(team, tmp_path):
+    """The shop's port is closed to the server's steps, and production's key is only on the runner."""
+    admin = team.client(team.owner)
+    with pretend_shop() as shop, http_service() as staging:
+        staging.replies = [(200, {"image": "shop:2.3", "replicas": 1})]
+        ports = {"staging": str(staging.server_port), "production": shop.rpartition(":")[2]}
+        near = Runner(admin, tmp_path, SAYSO_LOCAL_PORTS=ports["staging"])
+        own = {"SAYSO_LOCAL_PORTS": ports["production"], "DEPLOY_KEY": "key-of-production"}
+        far = Runner(admin, tmp_path, "--secret", "DEPLOY_KEY", terms={"requires_approval_by": "role:admin"}, **own)
+        values = {"vars": {"TARGET": staging.url}, "secrets": {"DEPLOY_KEY": "key-of-staging"}}
+        body_of(admin.put("/environments/staging", json=values | {"runner": near.label}))
+        body_of(
+            admin.put("/environments/production", json={"vars": {"TARGET": f"{shop}/production"}, "runner": far.label})
+        )
+        apply(admin, "plan-and-apply.yaml")
+        with near, far:
+            for elsewhere in ({}, {"runner": near.label}):
+                refused = admin.launch(http(f"{shop}/production/settings", **elsewhere)).ended()
+                assert "SAYSO_LOCAL_PORTS does not list" in refused["status"]["reason"]
+            execution = admin.start("plan-and-apply", replicas=3)
+            request = execution.approval()
+            assert f"a runner with the label {far.label}" in admin.get(f"/approvals/{request['name']}/briefing").text
+            body_of(admin.decide(request))
+            ended = execution.ended()
+        assert ended["steps"]["production"]["attempts"][0]["runner"] == far.name
+        assert httpx.get(f"{shop}/production/settings").json() == {"image": "shop:2.4", "replicas": 3}

@@ -65,9 +65,9 @@ class Client:
             return _body_of(self._http.request(method, self.login.api_url(path), **options), self.login)
 
     @contextmanager
-    def stream(self, path: str, **options: Any) -> Iterator["httpx.Response"]:
+    def stream(self, path: str, method: str = "GET", **options: Any) -> Iterator["httpx.Response"]:
         """Read a log or a file, or the `Range` of it that the headers name."""
-        with _reaching(self.login), self._http.stream("GET", self.login.api_url(path), **options) as response:
+        with _reaching(self.login), self._http.stream(method, self.login.api_url(path), **options) as response:
             # 416 is a log with nothing new in it.
             if not response.is_success and response.status_code != 416:
                 response.read()

@@ -57,10 +57,10 @@ def get_environment(request: MemberRequest, name: str) -> Environment:
 
 @router.put("/environments/{name}", response=Environment, auth=ADMINS)
 def set_environment(request: MemberRequest, name: str, body: EnvironmentBody) -> Environment:
-    """Make an environment, or change its variables, its secrets or its protection."""
+    """Make an environment, or change its variables, its secrets, its runner or its protection."""
     secrets = {own: None if value is None else value.get_secret_value() for own, value in (body.secrets or {}).items()}
-    protection = body.model_dump(exclude_unset=True, exclude={"vars", "secrets"})
-    environment = environments.set_environment(request.auth, name, body.vars or {}, secrets, **protection)
+    terms = body.model_dump(exclude_unset=True, exclude={"vars", "secrets"})
+    environment = environments.set_environment(request.auth, name, body.vars or {}, secrets, **terms)
     return _environment(secret_names(request.auth.workspace_id), environment)
 
 
@@ -94,6 +94,7 @@ def _environment(secrets: Collection[str], row: models.Environment) -> Environme
         name=row.name,
         vars=row.variables,
         secrets=sorted(within(row.name, secrets)),
+        runner=row.runner,
         requires_approval_by=row.requires_approval_by,
         flows=row.flows,
         updated_by=row.updated_by.username,

@@ -37,6 +37,7 @@ from console.api import (
     providers,
     receipts,
     rehearsals,
+    runners,
     secrets,
     session,
     step_json,
@@ -109,6 +110,18 @@ for router in (editor.public_router, account.router, tokens.own_router, invitati
 for resource in (
     *(flows, agents, editor, rehearsals, triggers),
     *(executions, keyed_events, logs, step_json, files, drives, artifacts, receipts, approvals),
-    *(members, groups, invitations, tokens, secrets, environments, providers, mcp_servers, notifications, audit),
+    *(
+        members,
+        groups,
+        invitations,
+        tokens,
+        secrets,
+        environments,
+        runners,
+        providers,
+        mcp_servers,
+        notifications,
+        audit,
+    ),
 ):
     api.add_router("/workspaces/{workspace}", with_strict_queries(resource.router))

@@ -29,6 +29,7 @@ _COMMANDS = {
     "doctor": (_HOSTING, "hosting.doctor:doctor"),
     "admin": (_HOSTING, "hosting.admin:app"),
     "audit": (_HOSTING, "hosting.audit:app"),
+    "runner": (_REMOTE, "hosting.runner:runner"),
     "login": (_REMOTE, "asking.login:login"),
     "logout": (_REMOTE, "asking.login:logout"),
     "ask": (_REMOTE, "asking.ask:ask"),
@@ -54,7 +55,10 @@ def build_app(first_argument: str = "") -> typer.Typer:
     app.callback(invoke_without_command=True)(_sayso)
     for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
         panel, place = _COMMANDS[name]
-        command, epilog = resolve_name(f"console.cli.{place}"), _SETTINGS if panel == _REMOTE else None
+        command, epilog = (
+            resolve_name(f"console.cli.{place}"),
+            _SETTINGS if panel == _REMOTE and name != "runner" else None,
+        )
         if isinstance(command, typer.Typer):
             app.add_typer(command, rich_help_panel=panel, epilog=epilog)
         else:

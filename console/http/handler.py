@@ -80,7 +80,7 @@ class Handler(ASGIHandler):
         began = asked = time.monotonic()
         while isinstance(response := await self._respond_in_turn(request), Held):
             deadline = began + response.seconds
-            await _while_connected(hub.wait_for_end(response.execution_id, asked, deadline), receive)
+            await _while_connected(hub.wait_for(response.topics, asked, deadline), receive)
             asked = time.monotonic()
             if asked >= deadline or hub.is_closed:
                 request.META[HAS_WAITED] = True

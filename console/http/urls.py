@@ -10,7 +10,7 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 
 from console.api.root import api
-from console.http import webhooks
+from console.http import runners, webhooks
 from console.sign_in import sso
 from executions.coordinator.disk_care import full_place
 from executions.worker.leases import leases
@@ -59,6 +59,7 @@ urlpatterns = [
     path("metrics", metrics),
     path("sso/callback", sso.callback),
     re_path(r"^hooks/(?P<workspace>[\w.-]+)/(?P<flow>[\w.-]+)/(?P<name>[\w.-]+)/?$", webhooks.call_webhook),
+    path("api/runner/<call>", runners.answer_runner),
     path("api/v1/", api.urls),
     re_path(r"^(?!api/|hooks/|ws/|assets/|static/)", console_page),
 ]

@@ -1,18 +1,20 @@
-"""This process's one listener for broadcasts. It passes them to feeds, and to requests that wait for an execution."""
+"""This process's one listener for broadcasts. It passes them to feeds, and to the requests that are held."""
 
 import asyncio
 import contextvars
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine, Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any, cast
 
 from channels.layers import BaseChannelLayer, get_channel_layer
 from django.http import HttpResponse
 
 from console.live.feed import Feed, Socket
+from executions.coordinator.runners import queued_by_topic
 from executions.models import Execution
 from executions.runtime import broadcast
 from flows.base.write import UNAVAILABLE, release_connection
@@ -26,21 +28,26 @@ _REJOIN_SECONDS = 3600
 # In the META of a request that was held, and must now be answered.
 HAS_WAITED = "sayso.has_waited"
 
+# An execution's id, for its end or that of one of its requests. A text is the topic of a call to runners.
+Topic = int | str
+
 
 class Held(HttpResponse):
     """A response that is never sent. The handler calls the route again when there may be news, or time is up."""
 
-    def __init__(self, execution_id: int, seconds: float) -> None:
+    def __init__(self, awaited: int | Sequence[str], seconds: float) -> None:
         super().__init__()
-        self.execution_id, self.seconds = execution_id, seconds
+        self.topics: Sequence[Topic] = [awaited] if isinstance(awaited, int) else awaited
+        self.seconds = seconds
 
 
 class Hub:
     def __init__(self) -> None:
         self._feeds: dict[int, Feed] = {}
-        self._waiters: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
-        # When each recent end was heard, for a request that is on its way from its route to its wait.
-        self._just_ended: dict[int, float] = {}
+        # Each in the order in which they came.
+        self._waiters: defaultdict[Topic, dict[asyncio.Event, None]] = defaultdict(dict)
+        # When each recent topic was heard, for a request that is on its way from its route to its wait.
+        self._just_heard: dict[Topic, float] = {}
         self.is_closed = False
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -59,38 +66,44 @@ class Hub:
         for feed in self._feeds.values():
             feed.sockets.discard(socket)
 
-    async def wait_for_end(self, execution_id: int, since: float, deadline: float) -> None:
-        """Wait until the execution, or one of its requests, ends after `since`. Both times are monotonic."""
-        if self.is_closed or self._just_ended.get(execution_id, 0) >= since:
+    async def wait_for(self, topics: Sequence[Topic], since: float, deadline: float) -> None:
+        """Wait until one of the topics has news from after `since`. Both times are monotonic."""
+        if self.is_closed or any(self._just_heard.get(topic, 0) >= since for topic in topics):
             return
-        woken, waiters = asyncio.Event(), self._waiters[execution_id]
-        waiters.add(woken)
+        woken = asyncio.Event()
+        for topic in topics:
+            self._waiters[topic][woken] = None
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(deadline - time.monotonic()):
                     await woken.wait()
         finally:
-            waiters.discard(woken)
-            if not waiters:
-                del self._waiters[execution_id]
+            for topic in topics:
+                del self._waiters[topic][woken]
+                if not self._waiters[topic]:
+                    del self._waiters[topic]
 
     def close(self) -> None:
         """Stop the wait of every held request, so that each is answered now."""
         self.is_closed = True
         self._wake(self._waiters)
 
-    def _wake(self, execution_ids: Iterable[int]) -> None:
-        for execution_id in execution_ids:
-            for waiter in self._waiters.get(execution_id, ()):
+    def _wake(self, topics: Iterable[Topic], most: int | None = None) -> None:
+        for topic in topics:
+            for waiter in islice((each for each in self._waiters.get(topic, ()) if not each.is_set()), most):
                 waiter.set()
 
     async def _keep_rechecking(self) -> None:
         while True:
             began = time.monotonic()
             await asyncio.sleep(_RECHECK_SECONDS)
-            self._just_ended = {pk: heard for pk, heard in self._just_ended.items() if heard >= began}
-            if awaited := list(self._waiters):
-                with suppress(*UNAVAILABLE):
+            self._just_heard = {pk: heard for pk, heard in self._just_heard.items() if heard >= began}
+            awaited = [topic for topic in self._waiters if isinstance(topic, int)]
+            with suppress(*UNAVAILABLE):
+                if len(awaited) < len(self._waiters):
+                    for topic, count in (await asyncio.to_thread(_queued)).items():
+                        self._wake([topic], count)
+                if awaited:
                     self._wake(set(awaited) - await asyncio.to_thread(_under_way, awaited))
 
     def _keep(self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, None]) -> None:
@@ -120,21 +133,32 @@ class Hub:
         with suppress(TimeoutError):
             async with asyncio.timeout(_REJOIN_SECONDS):
                 while True:
-                    self._pass_on(cast(broadcast.Nudge, await layer.receive(channel)))
+                    self._pass_on(cast(broadcast.Nudge | broadcast.Call, await layer.receive(channel)))
         await layer.group_discard(broadcast.GROUP, channel)
 
-    def _pass_on(self, nudge: broadcast.Nudge) -> None:
+    def _pass_on(self, nudge: broadcast.Nudge | broadcast.Call) -> None:
+        if nudge["type"] == "call":
+            self._just_heard[nudge["topic"]] = time.monotonic()
+            self._wake([nudge["topic"]], 1)
+            return
         for workspace_id, execution_id in nudge["changed"]:
             if feed := self._feeds.get(workspace_id):
                 feed.nudge(execution_id)
             if nudge["ended"]:
-                self._just_ended[execution_id] = time.monotonic()
+                self._just_heard[execution_id] = time.monotonic()
                 self._wake([execution_id])
 
 
 def _under_way(execution_ids: list[int]) -> set[int]:
     try:
         return set(Execution.objects.filter(pk__in=execution_ids, finished_at=None).values_list("pk", flat=True))
+    finally:
+        release_connection()
+
+
+def _queued() -> dict[str, int]:
+    try:
+        return queued_by_topic()
     finally:
         release_connection()
 

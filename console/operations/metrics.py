@@ -40,6 +40,11 @@ def _from_database() -> Iterator[Gauge]:
     yield Gauge("sayso_attempts_running", "Attempts that hold a slot.", vitals.running_attempts())
     yield Gauge("sayso_attempts_queued", "Attempts that wait for a slot.", vitals.queued_attempts())
     yield Gauge("sayso_queue_wait_seconds", "How long the oldest of those has waited.", vitals.queue_wait_seconds())
+    yield _by_state("sayso_runners", "Runners that have a token.", vitals.runners())
+    queues = vitals.runner_queues()
+    yield Gauge("sayso_runner_attempts_queued", "Attempts that wait for a runner.", sum(q.attempts for q in queues))
+    longest = queues[0].wait_seconds if queues else 0
+    yield Gauge("sayso_runner_queue_wait_seconds", "How long the oldest of those has waited.", longest)
     yield Gauge("sayso_timer_delay_seconds", "How overdue the most overdue timer is.", vitals.timer_delay_seconds())
     yield Gauge("sayso_approvals_open", "Requests that wait for a decision.", vitals.open_approvals())
     yield Gauge("sayso_notifications_unsent", "Notifications still to be sent.", vitals.unsent_notifications())

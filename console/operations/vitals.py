@@ -2,14 +2,23 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
 
 from executions.engine.states import ENDED, UNDER_WAY, ApprovalState, State
 from executions.models import Approval, Attempt, Channel, Delivery, Execution
 from flows.models import Trigger
-from flows.workspaces.models import Workspace
+from flows.workspaces.models import Runner, Workspace
+
+
+class RunnerQueue(NamedTuple):
+    workspace_id: int
+    workspace: str
+    label: str
+    attempts: int
+    wait_seconds: float
 
 
 def unfinished_executions() -> dict[str, int]:
@@ -28,6 +37,19 @@ def running_attempts() -> int:
 
 def queued_attempts() -> int:
     return _queue().count()
+
+
+def runners() -> dict[str, int]:
+    online = Runner.objects.filter(online_until__gt=timezone.now()).count()
+    return {"online": online, "offline": Runner.objects.count() - online}
+
+
+def runner_queues() -> list[RunnerQueue]:
+    """The labels for which attempts wait, with the longest wait first."""
+    queued = Attempt.objects.filter(state=State.PENDING, queued_at__lte=timezone.now()).exclude(label="")
+    labels = queued.values_list("execution__workspace", "execution__workspace__name", "label")
+    rows = labels.annotate(count=Count("pk"), since=Min("queued_at")).order_by("since")
+    return [RunnerQueue(pk, name, label, count, _seconds_since(since)) for pk, name, label, count, since in rows]
 
 
 def open_approvals() -> int:
@@ -55,7 +77,7 @@ def timer_delay_seconds() -> float:
 
 
 def _queue() -> QuerySet[Attempt]:
-    return Attempt.objects.filter(state=State.PENDING, queued_at__lte=timezone.now())
+    return Attempt.objects.filter(state=State.PENDING, queued_at__lte=timezone.now(), label="")
 
 
 def _executions() -> QuerySet[Execution]:

@@ -24,6 +24,7 @@ from flows.workspaces.environments import environment_names, variable_values
 from flows.workspaces.groups import group_names
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.roles import Role
+from flows.workspaces.runners import runner_labels
 from flows.workspaces.secrets import secret_names
 
 _MAX_NAMES = 1000
@@ -120,6 +121,9 @@ class WorkspaceFacts:
 
     def environments(self) -> Collection[str]:
         return sorted(environment_names(self.workspace.pk))[:_MAX_NAMES]
+
+    def runner_labels(self) -> Collection[str]:
+        return sorted(runner_labels(self.workspace.pk))[:_MAX_NAMES]
 
     def members(self) -> Mapping[str, str]:
         found = self.workspace.members.filter(user__is_active=True).order_by("user__username")

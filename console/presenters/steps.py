@@ -20,6 +20,7 @@ from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.language.plan import AgentStep, ApprovalStep, FlowStep, GateStep, RunStep, SleepStep, WaitEventStep
 from flows.language.plan import Step as PlannedStep
+from flows.workspaces.runners import runner_labels
 
 _DERIVED = {"usage", "artifacts", "result", "items", "pauses", "sent_back", "stopping", "backs_off", "json_bytes"}
 _COLUMNS = ("pk", "step", "lease_until", "report", "json", *(Attempt.model_fields.keys() - _DERIVED))
@@ -39,7 +40,7 @@ def steps(
         row: dict[str, Any] = dict(zip(_COLUMNS, values, strict=True))
         pk, row["result"] = row["pk"], row["report"]
         if row["state"] == State.PENDING and not row["reason"]:
-            row["reason"] = why_queued()
+            row["reason"] = why_queued(row["label"])
         planned, row["stopping"] = plan.by_id[row["step"]], row["state"] in ENDED and bool(row["lease_until"])
         if row["state"] in BROKEN and isinstance(planned, FlowStep):
             row["stopping"] = pk in busy_calls()
@@ -74,7 +75,7 @@ def item_attempt(run: models.Attempt) -> Attempt:
     return Attempt.model_validate(
         row
         | _json_size(row)
-        | {"reason": run.reason or (_why_queued(run.execution) if run.state == State.PENDING else "")}
+        | {"reason": run.reason or (_why_queued(run.execution, run.label) if run.state == State.PENDING else "")}
         | {"usage": usage_of_attempt(run), "pauses": _pauses(run.execution, run.item)[run.pk]}
         | {"stopping": run.state in ENDED and bool(run.lease_until)}
         | {"artifacts": [], "result": None, "items": None, "sent_back": False, "backs_off": False}
@@ -110,8 +111,11 @@ def _mark_backoffs(attempts: list[dict[str, Any]], retry: StepRetry, step_state:
         attempt["backs_off"] = failures > 0 and retry.backoff_seconds > 0 and is_followed
 
 
-def _why_queued(execution: models.Execution) -> str:
+def _why_queued(execution: models.Execution, label: str) -> str:
     """Say why an attempt is still queued, revealing nothing of other workspaces' work."""
+    if label:
+        is_online = label in runner_labels(execution.workspace_id, only_online=True)
+        return f"Waiting for a runner with the label '{label}'" + (" to take it." if is_online else ". None is online.")
     if leases.closing and not settings.CLUSTER:
         return "Waiting for the server, which is stopping, to start again."
     count = len(_running_in(execution.workspace_id))

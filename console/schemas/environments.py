@@ -24,12 +24,14 @@ class EnvironmentBody(ProtectionBody):
 
     vars: dict[str, str | None] | None = Field(None, max_length=200)
     secrets: dict[str, SecretStr | None] | None = Field(None, max_length=200)
+    runner: str | None = Field(None, description="The label of the runners on which its steps run.")
 
 
 class Environment(Answer):
     name: str
     vars: dict[str, str]
     secrets: list[str] = Field(description="Their names.")
+    runner: str | None
     requires_approval_by: RoleOrGroup | None
     flows: list[str] | None
     updated_by: str

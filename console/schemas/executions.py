@@ -99,6 +99,8 @@ class Attempt(Answer):
     reason: str
     stopping: bool = Field(description="It has ended, but its program, or one of a child, has yet to exit.")
     node: str
+    label: str = Field(description="The label of the runners that may take it. Empty if it runs on the server.")
+    runner: str = Field(description="The name of the runner that took it.")
     queued_at: datetime
     started_at: datetime | None
     finished_at: datetime | None

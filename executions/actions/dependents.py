@@ -21,10 +21,10 @@ from flows.language.names import Approver
 from flows.language.plan import MAX_DEPTH
 from flows.language.triggers import Webhook
 from flows.models import Trigger, Version
-from flows.protection.claims import Protection, protections
+from flows.protection.claims import Protection, claims_on, named_in_flows, protections
 from flows.workspaces.credentials import unexpired
-from flows.workspaces.environments import variable_values
-from flows.workspaces.models import AuditEntry, Member, Token, Workspace
+from flows.workspaces.environments import environment_labels, variable_values
+from flows.workspaces.models import AuditEntry, Member, Runner, Token, Workspace
 from flows.workspaces.people import people_in
 from flows.workspaces.secrets import secret_names
 
@@ -141,8 +141,23 @@ def broken_by_deleting(workspace: Workspace, kind: ReferenceKind, name: str) -> 
 
 
 def broken_by_protecting(workspace: Workspace, claim: str, protection: Protection) -> Dependents:
+    return _broken_by_protecting(workspace, [claim], protection, [named_in_flows(claim)])
+
+
+def broken_by_protecting_runner(runner: Runner, protection: Protection) -> Dependents:
+    placed = [name for name, label in environment_labels(runner.workspace_id).items() if label in runner.labels]
+    claims = claims_on(runner.name, runner.labels)
+    return _broken_by_protecting(runner.workspace, claims, protection, [*runner.labels, *placed])
+
+
+def _broken_by_protecting(
+    workspace: Workspace, claims: list[str], protection: Protection, names: list[str]
+) -> Dependents:
+    """`names` are the words by which a flow can come to these claims."""
     before = protections(workspace.pk)
-    after = {each: terms for each, terms in (before | {claim: protection}).items() if terms != (None, None)}
+    after = {
+        each: terms for each, terms in (before | dict.fromkeys(claims, protection)).items() if terms != (None, None)
+    }
 
     def refusal(pins: Pins, protected: dict[str, Protection]) -> str | None:
         for claimant in claimants(workspace.pk, pins):
@@ -153,9 +168,8 @@ def broken_by_protecting(workspace: Workspace, claim: str, protection: Protectio
     def breakage(pins: Pins) -> str | None:
         return None if refusal(pins, before) else refusal(pins, after)
 
-    name = claim.removesuffix("/")
     # Naming the flows that get a secret also closes the drives that those mount.
-    words = [name, "drive", "datavolume_refs"] if protection.flows else [name]
+    words = [*names, "drive", "datavolume_refs"] if protection.flows else names
     return Dependents(
         agents=[],
         flows=_broken_flows(workspace, words, breakage),

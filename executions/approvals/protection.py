@@ -28,7 +28,7 @@ from flows.language.names import Approver
 from flows.language.plan import AgentStep, ApprovalStep, ProgramStep
 from flows.language.program import Program
 from flows.language.wording import quoted
-from flows.protection.claims import Protection, claims_of, protections, secrets_of
+from flows.protection.claims import Protection, claims_of, protections, runner_claims, secrets_of
 from flows.protection.rule import (
     Claimant,
     History,
@@ -53,12 +53,13 @@ def secrets_given(execution: Execution, step: ProgramStep) -> set[str]:
     return secrets_of(step, program_of(step, execution.pins), execution.inputs, execution.environment_secrets)
 
 
-def _claims(execution: Execution, step: ProgramStep) -> set[str]:
-    return claims_of(step, program_of(step, execution.pins), execution.inputs, execution.environment_secrets)
+def _claims(execution: Execution, step: ProgramStep, protected: Mapping[str, Protection]) -> set[str]:
+    own = claims_of(step, program_of(step, execution.pins), execution.inputs, execution.environment_secrets)
+    return own | runner_claims(step.labels(execution.inputs, execution.runners), protected)
 
 
 def withholding(execution: Execution, step: ProgramStep, protected: Mapping[str, Protection]) -> str | None:
-    """Why the step may not have its environment, or one of its secrets, now."""
+    """Why the step may not have its environment, its runner or one of its secrets, now."""
 
     def read_history() -> History:
         claimant = _claimant(execution)
@@ -67,7 +68,7 @@ def withholding(execution: Execution, step: ProgramStep, protected: Mapping[str,
         approved_by, givers = _approved_by(execution, step.id), [_claimant(each) for each, _ in _givers(execution)]
         return History(claimant, drives, has_worktree, execution.started_by_id, approved_by, givers)
 
-    return why_withheld(execution.workspace_id, _claims(execution, step), protected, read_history)
+    return why_withheld(execution.workspace_id, _claims(execution, step, protected), protected, read_history)
 
 
 def protections_resting_on(execution: Execution, approval: ApprovalStep) -> list[Approver]:
@@ -78,7 +79,7 @@ def protections_resting_on(execution: Execution, approval: ApprovalStep) -> list
 def check_feedback(member: Member, execution: Execution, step_id: str, feedback: str) -> None:
     step = plan_of(execution.version_id).by_id[step_id]
     if feedback and isinstance(step, AgentStep):
-        check_prompt_addition(member, _claims(execution, step))
+        check_prompt_addition(member, _claims(execution, step, protections(member.workspace_id)))
 
 
 def check_worktree(member: Member, pins: Pins) -> None:
@@ -99,7 +100,7 @@ def check_drives(workspace_id: int, pins: Pins) -> None:
 def drive_problem(workspace_id: int, pins: Pins, protected: Mapping[str, Protection]) -> str | None:
     for claimant in claimants(workspace_id, pins):
         programs = [program for _, program in claimant.programs()]
-        claims = {claim for step, program in claimant.programs() for claim in claimant.claims(step, program)}
+        claims = {claim for step, program in claimant.programs() for claim in claimant.claims(step, program, protected)}
         drives = _drives(workspace_id, programs)
         problem = claimant.problem_with_use(programs, drives, protected)
         if problem := problem or problem_with_writers(claims, drives, protected):

@@ -1,7 +1,7 @@
 """What runs if a request is approved, with every value filled in that is already known."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from executions.engine.consent import holds_back
 from executions.engine.states import ENDED
@@ -77,6 +77,8 @@ class _Knowledge(Known):
     # Whether the call that starts the execution is behind an approval.
     behind_approval: bool = False
     version_id: int = 0
+    # The labels of the environments that have a runner.
+    runners: Mapping[str, str] = field(default_factory=dict)
 
 
 def consequences(approval: Approval) -> tuple[list[Consequence], bool]:
@@ -129,7 +131,7 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
     values = plan.with_types(snapshot.settled_values(ended, plan.json_reads))
     known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, room=room, ended=ended)
     known = replace(known, behind_approval=execution.behind_approval, variables=execution.variables)
-    known = replace(known, version_id=execution.version_id)
+    known = replace(known, version_id=execution.version_id, runners=execution.runners)
     for step in (own, *following) if runs_again else following:
         yield from _describe(step, known, given={own.id})
     if execution.parent_attempt:
@@ -197,11 +199,13 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
     inputs = plan.with_types({f"inputs.{name}": value for name, value in values.items()})
     per_item = known.per_item or bool(call.for_each)
     inside = _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)
+    inside = replace(inside, runners=known.runners)
     is_behind = known.behind_approval or call.id in known.plan.behind_approval
     return replace(inside, behind_approval=is_behind, variables=known.variables, version_id=pinned(known.pins, call))
 
 
 def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
+    yield from _place_details(step, known)
     yield from environment_details(step, known)
     match step:
         case AgentStep():
@@ -213,6 +217,15 @@ def _details(step: Step, known: _Knowledge) -> Iterator[Detail]:
         agent = agent_of(pinned(known.pins, step))
         yield from _model_details(agent) if isinstance(agent, ModelAgent) else ()
         yield from program_details(agent.program, known)
+
+
+def _place_details(step: Step, known: _Knowledge) -> Iterator[Detail]:
+    chosen = known.environment_of(step)
+    environments = step.environment.names if step.environment and chosen is None else [chosen or ""]
+    labels = dict.fromkeys(known.runners.get(each) or step.runner for each in environments)
+    if any(labels):
+        places = (f"a runner with the label {label}" if label else "the server" for label in labels)
+        yield fact("Runs on", " or ".join(places))
 
 
 def _model_details(agent: ModelAgent) -> Iterator[Detail]:

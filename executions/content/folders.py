@@ -37,8 +37,8 @@ class Entry:
 
 def open_file(root: Path, path: str) -> BinaryIO:
     """Open a regular file inside `root`. Anything else raises FileNotFoundError."""
-    parents, name = _parents_and_name(path)
-    with _out_of_reach_as_missing(path), _opened_folder(root, parents) as folder:
+    parents, name = parents_and_name(path)
+    with _out_of_reach_as_missing(path), opened_folder(root, parents) as folder:
         descriptor = os.open(name, _EXISTING_FILE, dir_fd=folder)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
@@ -55,9 +55,9 @@ def write_file(root: Path, path: str, data: bytes) -> None:
 @contextmanager
 def new_file(root: Path, path: str) -> Iterator[BinaryIO]:
     """Like `write_file`, for content that comes in pieces. The file gets its name only once it is whole."""
-    parents, name = _parents_and_name(path)
+    parents, name = parents_and_name(path)
     draft = f".sayso-{secrets.token_hex(8)}"
-    with _opened_folder(root, parents, create=True) as folder:
+    with opened_folder(root, parents, create=True) as folder:
         descriptor = os.open(draft, _NEW_FILE, 0o666, dir_fd=folder)
         try:
             with os.fdopen(descriptor, "wb") as file:
@@ -71,7 +71,7 @@ def new_file(root: Path, path: str) -> Iterator[BinaryIO]:
 def list_folder(root: Path, path: str, limit: int) -> list[Entry]:
     """The first `limit` entries by name. What is not a folder inside `root` raises FileNotFoundError."""
     entries = []
-    with _out_of_reach_as_missing(path), _opened_folder(root, _names(path)) as folder, os.scandir(folder) as found:
+    with _out_of_reach_as_missing(path), opened_folder(root, _names(path)) as folder, os.scandir(folder) as found:
         for item in heapq.nsmallest(limit, found, key=lambda item: item.name):
             with suppress(FileNotFoundError):  # A running step may have just deleted it.
                 entries.append(_describe(item))
@@ -79,20 +79,20 @@ def list_folder(root: Path, path: str, limit: int) -> list[Entry]:
 
 
 def names_in(root: Path, path: str) -> list[str]:
-    with _out_of_reach_as_missing(path), _opened_folder(root, _names(path)) as folder:
+    with _out_of_reach_as_missing(path), opened_folder(root, _names(path)) as folder:
         return os.listdir(folder)  # noqa: PTH208 (pathlib takes no descriptor)
 
 
 def status_of(root: Path, path: str) -> os.stat_result:
     """Return the status of a path, which for a link is the link's own."""
     *parents, name = _names(path) or ["."]
-    with _out_of_reach_as_missing(path), _opened_folder(root, parents) as folder:
+    with _out_of_reach_as_missing(path), opened_folder(root, parents) as folder:
         return os.lstat(name, dir_fd=folder)
 
 
 def link_target(root: Path, path: str) -> str:
-    parents, name = _parents_and_name(path)
-    with _out_of_reach_as_missing(path), _opened_folder(root, parents) as folder:
+    parents, name = parents_and_name(path)
+    with _out_of_reach_as_missing(path), opened_folder(root, parents) as folder:
         return os.readlink(name, dir_fd=folder)
 
 
@@ -106,7 +106,7 @@ def remove_tree(path: Path) -> None:
         path.unlink()
         return
     _unlock(str(path), status)
-    with _opened_folder(path, ()) as top:
+    with opened_folder(path, ()) as top:
         waiting = _delete_files(top)
         while waiting:
             waiting += _dissolve(waiting.pop(), top)
@@ -157,7 +157,7 @@ def _describe(item: os.DirEntry[str]) -> Entry:
 
 
 @contextmanager
-def _opened_folder(root: Path, names: Sequence[str], *, create: bool = False) -> Iterator[int]:
+def opened_folder(root: Path, names: Sequence[str], *, create: bool = False) -> Iterator[int]:
     folder = os.open(root, _FOLDER)
     try:
         for name in names:
@@ -178,7 +178,7 @@ def _names(path: str) -> list[str]:
     return names
 
 
-def _parents_and_name(path: str) -> tuple[list[str], str]:
+def parents_and_name(path: str) -> tuple[list[str], str]:
     names = _names(path)
     if not names:
         raise _missing(path)

@@ -61,11 +61,16 @@ def check_members(members: Iterable[TreeMember]) -> list[TreeMember]:
 
 
 def _problem_with(member: TreeMember) -> str | None:
-    path, names = member.path, member.path.split("/")
     if member.kind == "link":
         return "is a link, and only regular files and folders are taken"
     if member.kind == "other":
         return "is a device, a FIFO or a socket, and only regular files and folders are taken"
+    return path_problem(member.path)
+
+
+def path_problem(path: str) -> str | None:
+    """Why a path cannot name something inside a folder. The words follow the path."""
+    names = path.split("/")
     if path.startswith("/") or ".." in names:
         return "leads outside its folder"
     if not is_storable(path) or path != posixpath.normpath(path):

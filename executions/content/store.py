@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from io import BufferedIOBase
 from pathlib import Path
 from shutil import copyfileobj
-from typing import IO
+from typing import IO, BinaryIO
 from zipfile import ZipFile, ZipInfo
 
 from executions.content.members import CHUNK_BYTES, TOP, ContentError, MemberKind, TreeMember, lone_file, member_holding
@@ -47,7 +46,7 @@ class Store:
         with self._draft() as draft:
             with draft.open("w+b") as copy:
                 _write(members, copy)
-                size, digest = copy.tell(), _digest_of(copy)
+                size, digest = copy.tell(), digest_of_file(copy)
                 os.fchmod(copy.fileno(), 0o400)
                 os.fsync(copy.fileno())
             self._link(draft, digest)
@@ -75,7 +74,7 @@ class Store:
     def verify(self, content: Content) -> None:
         """Check content against its digest, since a step with no sandbox could have changed it."""
         with self.path(content.digest).open("rb") as file:
-            if _digest_of(file) != content.digest:
+            if digest_of_file(file) != content.digest:
                 raise ContentError(f"The stored copy of {content.digest} no longer has that digest.")
 
     @contextmanager
@@ -105,10 +104,13 @@ def _write(members: list[TreeMember], copy: IO[bytes]) -> None:
         write_pack(members, copy)
 
 
-def _digest_of(file: BufferedIOBase) -> str:
+def digest_of_file(file: BinaryIO) -> str:
     fault_point("content: before hashing")
     file.seek(0)
-    return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+    digest = hashlib.sha256()
+    while chunk := file.read(CHUNK_BYTES):
+        digest.update(chunk)
+    return f"sha256:{digest.hexdigest()}"
 
 
 def write_pack(members: Iterable[TreeMember], target: IO[bytes]) -> None:

@@ -4,9 +4,10 @@ import errno
 import logging
 import time
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
 
 from django.conf import settings
@@ -79,9 +80,9 @@ class DatabaseCoordinator:
         self._taken: dict[str, _Taken] = {}
 
     def describe(self, attempt_id: int, token: str) -> Assignment | ServerWork | Failure | None:
-        attempt = _queued(attempt_id)
+        attempt = queued_attempt(attempt_id)
         # A restart can come between the reading of its row and of its execution's.
-        if not (attempt and is_under_way(attempt.execution, attempt)):
+        if not (attempt and is_under_way(attempt.execution, attempt)) or attempt.label:
             return None
         if isinstance(step := plan_of(attempt.execution.version_id).by_id[attempt.step], ApprovalStep):
             return ServerWork(None, partial(_open_checkpoint, attempt, step))
@@ -92,7 +93,7 @@ class DatabaseCoordinator:
 
     def claim(self, token: str, start: Start) -> Claim | None:
         attempt = self._taken.pop(token).attempt
-        claimed = in_shared_transition(attempt.execution, partial(_claim, attempt, token, start))
+        claimed = in_shared_transition(attempt.execution, partial(claim_with_receipt, attempt, token, start))
         release_connection()
         return self._admit(attempt, token, *claimed) if claimed else None
 
@@ -106,20 +107,7 @@ class DatabaseCoordinator:
         return Claim(deadline, Failure(problem, retryable=False) if problem else None)
 
     def renew(self, attempt_ids: Mapping[str, int]) -> Renewal:
-        attempts, deadline = Attempt.objects.filter(pk__in=attempt_ids.values()), _deadline()
-        with write(alone=False):
-            # Waiting for one row would put every lease at risk, and could deadlock with a cancel.
-            ours = attempts.filter(lease_token__in=attempt_ids).select_for_update(skip_locked=True, no_key=True)
-            free = dict(ours.values_list("pk", "lease_token"))
-            Attempt.objects.filter(pk__in=list(free)).update(lease_until=lease_end())
-            found = {pk: (state, token) for pk, state, token in attempts.values_list("pk", "state", "lease_token")}
-        # An attempt is still the worker's while it is unclaimed, or runs under its token.
-        revoked = (
-            token
-            for token, pk in attempt_ids.items()
-            if found.get(pk) not in ((State.PENDING, ""), (State.RUNNING, token))
-        )
-        return Renewal(deadline, tuple(free.values()), tuple(revoked))
+        return Renewal(_deadline(), *renew_held(attempt_ids, lease_end))
 
     def fetch(self, token: str, digest: str) -> str:
         return b64encode(_pack(self._taken[token].attempt, digest)).decode()
@@ -138,7 +126,7 @@ class DatabaseCoordinator:
             try:
                 queued, assignment, claimed = in_shared_transition(
                     attempt.execution,
-                    before=partial(_give_back, attempt, token, run_result, used_up),
+                    before=partial(give_back, attempt, token, run_result, used_up),
                     after=partial(self._take_next, next_token),
                 )
                 break
@@ -161,7 +149,25 @@ class DatabaseCoordinator:
             return queued, None, None
         if not isinstance(work := _work_of(queued, token), Assignment):
             return queued, None, None
-        return queued, work, _claim(queued, token, start_of(work, self._host), transition)
+        return queued, work, claim_with_receipt(queued, token, start_of(work, self._host), transition)
+
+
+def renew_held(
+    attempt_ids: Mapping[str, int], until: Callable[[], datetime]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Returns the tokens that were renewed, and those that are revoked."""
+    attempts = Attempt.objects.filter(pk__in=attempt_ids.values())
+    with write(alone=False):
+        # Waiting for one row would put every lease at risk, and could deadlock with a cancel.
+        ours = attempts.filter(lease_token__in=attempt_ids).select_for_update(skip_locked=True, no_key=True)
+        free = dict(ours.values_list("pk", "lease_token"))
+        Attempt.objects.filter(pk__in=list(free)).update(lease_until=until())
+        found = {pk: (state, token) for pk, state, token in attempts.values_list("pk", "state", "lease_token")}
+    # An attempt is still the worker's while it is unclaimed, or runs under its token.
+    revoked = (
+        token for token, pk in attempt_ids.items() if found.get(pk) not in ((State.PENDING, ""), (State.RUNNING, token))
+    )
+    return tuple(free.values()), tuple(revoked)
 
 
 def renew_leases() -> None:
@@ -198,7 +204,7 @@ def _deadline() -> float | None:
     return time.time() + settings.LEASE_SECONDS * 0.9 if settings.CLUSTER else None
 
 
-def _queued(attempt_id: int) -> Attempt | None:
+def queued_attempt(attempt_id: int) -> Attempt | None:
     attempt = rows.fetch(Attempt, attempt_id)
     if attempt and attempt.state == State.PENDING and (execution := rows.fetch(Execution, attempt.execution_id)):
         attempt.execution = execution
@@ -237,16 +243,18 @@ def _model_work(
     return ServerWork(Start(model_run.confinement, prompt=model_run.prompt), run)
 
 
-def _claim(attempt: Attempt, token: str, start: Start, transition: Transition) -> _Claimed | None:
+def claim_with_receipt(
+    attempt: Attempt, token: str, start: Start, transition: Transition, **holder: object
+) -> _Claimed | None:
     deadline = _deadline()
-    if not claim(transition, attempt, token, start.confinement or attempt.confinement, list(start.command)):
+    if not claim(transition, attempt, token, start.confinement or attempt.confinement, list(start.command), **holder):
         return None
     if isinstance(step := program_step(attempt), AgentStep):
         open_receipt(attempt, step, start.prompt)
     return deadline, approved_files(transition.execution, attempt.step)
 
 
-def _give_back(
+def give_back(
     attempt: Attempt, token: str, run_result: RunResult | Suspended, used_up: list[Attachment], transition: Transition
 ) -> list[EngineEvent]:
     mark_used_up(used_up)

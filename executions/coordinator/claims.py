@@ -31,14 +31,25 @@ from flows.language.agents import ModelAgent
 from flows.language.plan import AgentStep
 
 _AFTER_STOPPED_WORK = "Waiting for work that was stopped to end, with any handlers of its children."
+# As multiples of the lease. A runner may be cut off just before a renewal, and must then still outlast a whole lease.
+RUNNER_GOES_ON, _RUNNER_IS_LOST = 1.2, 1.35
 
 
 def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
-def claim(transition: Transition, attempt: Attempt, token: str, confinement: str, command: list[str]) -> bool:
-    """Returns whether the caller may start the program. Of any number of callers, at most one may."""
+def runner_lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS * _RUNNER_IS_LOST)
+
+
+def claim(
+    transition: Transition, attempt: Attempt, token: str, confinement: str, command: list[str], **holder: object
+) -> bool:
+    """Returns whether the caller may start the program. Of any number of callers, at most one may.
+
+    `holder` has the columns that say where it runs, and until when, if that is not in this process.
+    """
     if not is_still_awaited(transition.execution):
         return False
     queued = {"id": attempt.pk, "state": State.PENDING}
@@ -53,10 +64,9 @@ def claim(transition: Transition, attempt: Attempt, token: str, confinement: str
         reason="",
         started_at=attempt.started_at or transition.now,
         lease_token=token,
-        lease_until=lease_end(),
-        node=socket.gethostname(),
         confinement=confinement,
         command=command,
+        **holder or {"node": socket.gethostname(), "lease_until": lease_end()},
     )
     if claimed:
         transition.journal.add_attempt(State.RUNNING, "", attempt.step, attempt.n, attempt.item)

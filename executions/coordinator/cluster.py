@@ -13,13 +13,9 @@ from django.db.models import Q
 from executions.coordinator.attempts import renew_leases
 from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.queue import Queue
-from executions.coordinator.supplies import job_key
 from executions.coordinator.sweeper import PATIENCE, sweep
 from executions.coordinator.threads import Chore, Pool, looping, sending_to
 from executions.worker.leases import leases
-from executions.worker.programs.launch import end_leftovers
-from executions.worker.programs.scratch import scratch_path
-from executions.worker.programs.unconfined import end_processes
 
 
 @contextmanager
@@ -29,7 +25,7 @@ def running_node() -> Iterator[Queue]:
     chores: list[Chore] = [
         (settings.LEASE_SECONDS / 6, renew_leases),
         (settings.LEASE_SECONDS / 6, partial(give_up_lapsed, _has_lapsed)),
-        (settings.LEASE_SECONDS / 20, _end_unrenewed),
+        (settings.LEASE_SECONDS / 20, leases.end_overdue),
     ]
     with (
         sending_to(Pool(queue.send, 1), Pool(queue.stop, 1)),
@@ -46,18 +42,5 @@ def _has_lapsed(now: datetime) -> Q:
     if uptime < timedelta(seconds=settings.LEASE_SECONDS):
         return Q(pk__in=[])
     # A node on the same host goes first, since only it can end what a dead worker left running.
-    return Q(lease_until__lt=now) & (Q(node=socket.gethostname()) | Q(lease_until__lt=now - 2 * PATIENCE))
-
-
-def _end_unrenewed() -> None:
-    """A worker that is cut off ends its programs before another node may give them up and start them again."""
-    overdue = [lease for lease in leases.held() if lease.stop.is_overdue]
-    for lease in overdue:
-        lease.stop.request()
-    # The folder is there for as long as a program runs.
-    running = [key for lease in overdue if scratch_path(key := job_key(lease.token)).exists()]
-    # Plain processes first, as asking a container engine can take seconds.
-    for key in running:
-        end_processes(key)
-    for key in running:
-        end_leftovers(key, in_container=True)
+    is_ours = Q(node=socket.gethostname()) | ~Q(runner="")
+    return Q(lease_until__lt=now) & (is_ours | Q(lease_until__lt=now - 2 * PATIENCE))

@@ -2,16 +2,19 @@
 
 import json
 import uuid
+from collections.abc import Collection
 
 from executions.agents.setup import server_key
 from executions.approvals.protection import enter_drives, secrets_given, withholding
-from executions.coordinator.supplies import job_key, lock_of, packs_of
+from executions.coordinator.supplies import lock_of, packs_of
 from executions.files.drives import mount_for
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt, Execution
+from executions.models.attempts import label_for
 from executions.models.snapshots import steps_of
 from executions.runtime.host import is_trusted
 from executions.store.items import identity_of, scope_of
+from executions.worker.leases import job_key
 from executions.worker.programs.job import JobSpec, RefusalError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.pins import pinned, program_of, secrets_within
@@ -47,18 +50,17 @@ def jobs_of(attempt: Attempt) -> dict[str, bool]:
     }
 
 
-def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
+def job_for(attempt: Attempt, lease_token: str, on_runner: Collection[str] = ()) -> JobSpec:
+    """`on_runner` names the secrets that its runner has of its own."""
     execution, step, agent = attempt.execution, program_step(attempt), agent_behind(attempt)
     program = program_of(step, execution.pins)
-    named, secrets = secrets_within(execution.pins), _secrets_of(execution, step)
+    named, secrets = secrets_within(execution.pins), _secrets_of(execution, step, on_runner)
     # After the values are read, so that none is given under a protection that is older than it.
-    protected = protections(execution.workspace_id) if named or step.environment else {}
+    protected = protections(execution.workspace_id) if named or step.environment or attempt.label else {}
     if reason := withholding(execution, step, protected) or _lost_environment(execution, step):
         raise RefusalError(reason)
     enter_drives(execution, program, set(secrets))
     withheld = (named & protected.keys()) - secrets.keys()
-    # All that its root can reach, and their earlier values: one step may print a file that another wrote.
-    hidden = values_since(execution.workspace_id, named, execution.created_at).known.union(secrets.values())
     folder, log = flow_folder(execution), log_file(attempt)
     for needed in (folder, log.parent):
         if not needed.is_dir():
@@ -73,7 +75,7 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         folder=folder,
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
         packs=packs_of(execution),
-        lock=lock_of(execution.version_id, program),
+        lock=lock_of(execution.version_id, program, label=attempt.label),
         log=log,
         timeout_seconds=step.timeout_seconds,
         workspace=execution.workspace_id,
@@ -83,13 +85,22 @@ def job_for(attempt: Attempt, lease_token: str) -> JobSpec:
         guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
         store=None if step.contract else execution.store.folder,
-        json_reads=() if attempt.item else plan_of(execution.version_id).json_reads.get(step.id, ()),
+        json_reads=json_reads_of(attempt),
         output_schema=agent.output_schema if agent and not step.contract else None,
         idempotency_key=_idempotency_key(attempt, step) if program.request else "",
         is_followed=bool(attempt.item) or step.id in plan_of(execution.version_id).followed_by_program,
-        secrets=tuple(hidden),
+        secrets=tuple(secrets_to_hide(execution).union(secrets.values())),
         withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),
     )
+
+
+def secrets_to_hide(execution: Execution) -> frozenset[str]:
+    """All that its root can reach, and their earlier values: one step may print a file that another wrote."""
+    return values_since(execution.workspace_id, secrets_within(execution.pins), execution.created_at).known
+
+
+def json_reads_of(attempt: Attempt) -> tuple[str, ...]:
+    return () if attempt.item else plan_of(attempt.execution.version_id).json_reads.get(attempt.step, ())
 
 
 def _lost_environment(execution: Execution, step: ProgramStep) -> str | None:
@@ -106,9 +117,12 @@ def _idempotency_key(attempt: Attempt, step: ProgramStep) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([*which, identity_of(attempt) if attempt.item else None])))
 
 
-def _secrets_of(execution: Execution, step: ProgramStep) -> dict[str, str]:
-    names = secrets_given(execution, step)
+def _secrets_of(execution: Execution, step: ProgramStep, on_runner: Collection[str]) -> dict[str, str]:
+    names = {name for name in secrets_given(execution, step) if unqualified(name) not in on_runner}
     values = secret_values(execution.workspace_id, names) if names else {}
     if missing := sorted(names - values.keys()):
+        if label_for(execution, step):
+            advice = f"An admin can set it, or start the runner with `--secret {unqualified(missing[0])}`."
+            raise RefusalError(f"Neither the workspace nor the runner has the secret {missing[0]}. {advice}")
         raise RefusalError(f"The secret {missing[0]} no longer exists. An admin can set it again.")
     return values

@@ -10,16 +10,16 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from executions.content.folders import remove_tree
-from executions.coordinator.claims import release
+from executions.coordinator.claims import release, runner_lease_end
 from executions.coordinator.jobs import jobs_of
 from executions.engine.result import Failure, lost
-from executions.files.paths import handover_folder
+from executions.files.paths import handover_folder, parcel_file
 from executions.models import Attempt
 from executions.store.transition import begin_transition
 from executions.worker.leases import leases
 from executions.worker.programs.container import not_removed
 from executions.worker.programs.launch import end_leftovers
-from flows.base.write import UNAVAILABLE, release_connection
+from flows.base.write import UNAVAILABLE, release_connection, write
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,11 @@ def give_up_lapsed(has_lapsed: Callable[[datetime], Q] = lambda now: Q(lease_unt
 
 
 def give_up_all() -> None:
-    _give_up(Attempt.objects.filter(lease_until__isnull=False), lost("the server stopped while it ran"))
+    """But for those on runners, which could not renew their leases while the server was away."""
+    leased = Attempt.objects.filter(lease_until__isnull=False)
+    with write():
+        leased.exclude(runner="").update(lease_until=runner_lease_end())
+    _give_up(leased.filter(runner=""), lost("the server stopped while it ran"))
 
 
 def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
@@ -47,14 +51,15 @@ def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
 
 
 def _give_up_one(attempt: Attempt, lapsed: QuerySet[Attempt], reason: str) -> None:
-    jobs = jobs_of(attempt)
+    jobs = {} if attempt.runner else jobs_of(attempt)
+    reason = lost(f"its runner '{attempt.runner}' went silent, or was revoked") if attempt.runner else reason
     release_connection()
     stuck = [key for key, in_container in jobs.items() if not end_leftovers(key, in_container=in_container)]
     # What runs on another host is out of reach in any case.
     is_stuck_here = stuck and attempt.node == socket.gethostname()
     failure = Failure(f"{reason} {not_removed(stuck[0])}", retryable=False) if is_stuck_here else Failure(reason)
     with suppress(OSError):
-        remove_tree(handover_folder(attempt))
+        remove_tree(parcel_file(attempt) if attempt.runner else handover_folder(attempt))
     with begin_transition(attempt.execution_id) as transition:
         # Unless its worker renewed the lease in the meantime.
         if lapsed.filter(pk=attempt.pk, lease_token=attempt.lease_token).select_for_update(no_key=True).exists():

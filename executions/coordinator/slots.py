@@ -45,7 +45,8 @@ def execution_ticket(execution_id: int) -> Ticket | None:
 
 @prepared
 def _queued_attempt(attempt_id: int) -> QuerySet[Attempt, Any]:
-    return Attempt.objects.filter(pk=attempt_id, state=State.PENDING).values_list("pk", *_owners("execution__"))
+    queued = Attempt.objects.filter(pk=attempt_id, state=State.PENDING, label="")
+    return queued.values_list("pk", *_owners("execution__"))
 
 
 @prepared

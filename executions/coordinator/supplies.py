@@ -1,32 +1,22 @@
 """What a worker asks for beside its job: files by digest, and the versions of a Python step's packages."""
 
 import io
-import time
-from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 
 from django.conf import settings
 
-from executions.content.folders import remove_tree
 from executions.content.members import member_holding
 from executions.content.store import digest_of, write_pack
 from executions.files.paths import store_of
 from executions.models import Attempt, Execution
+from executions.worker.leases import job_key
 from executions.worker.packages import wanted_by
 from executions.worker.programs.job import HANDED_FILES, OWN_FILES
-from executions.worker.supplies import CACHE
+from executions.worker.supplies import clear_cache
 from flows.base.write import write
 from flows.compiled import files_of, plan_of
 from flows.language.program import Program
 from flows.models import PackageLock
-
-UNUSED_SECONDS = 31 * 24 * 60 * 60
-_ATTEMPT = "attempt-"
-
-
-def job_key(lease_token: str) -> str:
-    return _ATTEMPT + lease_token
 
 
 def packs_of(execution: Execution) -> dict[str, str]:
@@ -54,11 +44,15 @@ def _own_pack(version_id: int) -> bytes:
     return pack.getvalue()
 
 
-def lock_of(version_id: int, program: Program, offered: str | None = None) -> str | None:
-    """The version's lock for a program. If it has none yet, the one that is offered becomes it."""
+def lock_of(version_id: int, program: Program, offered: str | None = None, label: str = "") -> str | None:
+    """The version's lock for a program. If it has none yet, the one that is offered becomes it.
+
+    Each label of runners has its own, so that no runner chooses the packages of a step that runs elsewhere.
+    """
     if not (program.python and program.python.requirements):
         return None
-    which = {"version_id": version_id, "wanted": wanted_by(program)}
+    wanted = digest_of(wanted_by(program) + label) if label else wanted_by(program)
+    which = {"version_id": version_id, "wanted": wanted}
     if offered is None:
         return PackageLock.objects.filter(**which).values_list("text", flat=True).first()
     with write():
@@ -66,18 +60,5 @@ def lock_of(version_id: int, program: Program, offered: str | None = None) -> st
 
 
 def clear_caches() -> None:
-    """Delete what no step has used for a month, and what attempts that were lost have left."""
-    entries = list(Path(settings.DATA_DIR, CACHE).glob("*/*"))
-    if not entries:
-        return
-    # After the listing: an attempt makes its folder only once it holds its lease.
-    held = set(map(job_key, Attempt.objects.filter(lease_until__isnull=False).values_list("lease_token", flat=True)))
-    for entry in entries:
-        # Another node may be at the same entry.
-        with suppress(OSError):
-            if entry.name.startswith(_ATTEMPT):
-                if entry.name not in held:
-                    remove_tree(entry)
-            elif entry.lstat().st_mtime < time.time() - UNUSED_SECONDS:
-                # Under its own name, half an entry would be taken for a whole one.
-                remove_tree(entry.rename(entry.with_name(job_key(entry.name))))
+    leased = Attempt.objects.filter(lease_until__isnull=False).values_list("lease_token", flat=True)
+    clear_cache(settings.DATA_DIR, lambda: set(map(job_key, leased)))

@@ -1,4 +1,4 @@
-"""A person's retry: the one thing that reopens an execution."""
+"""A retry, by a person or for a runner's late result: the one thing that reopens an execution."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -35,10 +35,14 @@ def reset_by_retry(plan: Plan, steps: Mapping[str, StepState]) -> list[str]:
 
 
 def retry(copy: WorkingCopy, asked: RetryAsked) -> None:
+    if (current := copy.steps[asked.step]).state is State.RUNNING and not current.open:
+        # No person may ask this. A result that came late does, and ends the backoff.
+        copy.steps[asked.step] = replace(current, due_at=copy.now)
+        return
     is_resumed = asked.even_if_cancelled and copy.execution.state is State.CANCELLED
     if retry_problem(copy.plan, copy.execution, asked.step) and not is_resumed:
         return
-    step, current = copy.plan.by_id[asked.step], copy.steps[asked.step]
+    step = copy.plan.by_id[asked.step]
     if not current.is_blocked:
         copy.steps[step.id] = replace(current, feedback=asked.feedback or current.feedback)
         _reopen(copy, asked)

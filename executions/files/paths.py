@@ -42,6 +42,11 @@ def handover_folder(attempt: Attempt) -> Path:
     return own_folder(attempt.execution) / f"{attempt.pk}.handover"
 
 
+def parcel_file(attempt: Attempt) -> Path:
+    """What a runner has sent of an attempt's files and JSON, until its result is stored."""
+    return own_folder(attempt.execution) / f"{attempt.runner_token}.parcel"
+
+
 def incoming_folder(workspace_id: int) -> Path:
     """What belongs to no execution yet: uploads, and starts that are being made ready."""
     return workspace_folder(workspace_id) / "incoming"

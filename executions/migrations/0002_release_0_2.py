@@ -460,6 +460,32 @@ class Migration(migrations.Migration):
                 condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="approvals_to_escalate"
             ),
         ),
+        migrations.AddField(
+            model_name="attempt",
+            name="label",
+            field=models.CharField(blank=True, max_length=63),
+        ),
+        migrations.AddField(
+            model_name="attempt",
+            name="runner",
+            field=models.CharField(blank=True, max_length=63),
+        ),
+        migrations.AddField(
+            model_name="attempt",
+            name="runner_token",
+            field=models.CharField(max_length=32, null=True),
+        ),
+        migrations.AddField(
+            model_name="execution",
+            name="runners",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(
+                condition=models.Q(("runner_token__isnull", False)), fields=["runner_token"], name="attempts_on_runners"
+            ),
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

@@ -1,11 +1,13 @@
 """Attempts at steps, the drives that they use, and the items of a `for_each`."""
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Index, Q, QuerySet, UniqueConstraint
 
 from executions.engine.states import State
 from executions.models.executions import Execution
 from flows.base.rows import prepared
+from flows.language.plan import Step
 from flows.workspaces.models import Workspace
 
 _CALL_COLUMNS = (
@@ -37,6 +39,11 @@ class Attempt(models.Model):
     lease_token = models.CharField(max_length=32, blank=True)
     lease_until = models.DateTimeField(null=True)
     node = models.TextField(blank=True)
+    # The label of the runners that may take it, and the name of the one that did. Both are empty on the server.
+    label = models.CharField(max_length=63, blank=True)
+    runner = models.CharField(max_length=63, blank=True)
+    # The lease's token, until the runner has delivered its result. That can be after the lease was lost.
+    runner_token = models.CharField(max_length=32, null=True)
     confinement = models.CharField(max_length=16, blank=True)
     command = models.JSONField(default=list)
     # The values that its program's templates, or its items' inputs, read.
@@ -52,6 +59,7 @@ class Attempt(models.Model):
         indexes = (
             Index(fields=["queued_at"], condition=Q(state="Pending"), name="attempts_queued"),
             Index(fields=["lease_until"], condition=Q(lease_until__isnull=False), name="attempts_leased"),
+            Index(fields=["runner_token"], condition=Q(runner_token__isnull=False), name="attempts_on_runners"),
         )
 
 
@@ -91,6 +99,13 @@ class Item(models.Model):
     class Meta:
         constraints = (UniqueConstraint(fields=["attempt", "n"], name="one_item_a_number"),)
         indexes = (Index(fields=["attempt", "state", "n"], name="items_by_state"),)
+
+
+def label_for(execution: Execution, step: Step) -> str:
+    """The label of the runners on which the step runs, or empty. `sayso run` has none, and runs every step itself."""
+    if not (step.runner or execution.runners) or settings.REACHED_FROM == "terminal":
+        return ""
+    return next(iter(step.labels(execution.inputs, execution.runners)), "")
 
 
 def pass_of(run: Attempt) -> Attempt:

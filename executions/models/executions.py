@@ -64,11 +64,12 @@ class Execution(models.Model):
     step_counts = models.JSONField(default=dict)
 
     # The large columns come last, so that a listing never reads past them.
-    LARGE_COLUMNS = ("pins", "inputs", "outputs", "steps", "variables", "environment_secrets")
+    LARGE_COLUMNS = ("pins", "inputs", "outputs", "steps", "variables", "environment_secrets", "runners")
     pins = models.JSONField(default=dict)
     # Fixed when its root starts: see `flows.definitions.values`.
     variables = models.JSONField(default=dict)
     environment_secrets = models.JSONField(default=list)
+    runners = models.JSONField(default=dict)
     inputs = models.JSONField(default=dict)
     outputs = models.JSONField(default=dict)
     # Every step's state, which a transition reads and writes as one: see `snapshots.py`.

@@ -1,4 +1,4 @@
-"""The `broadcast` seam: how open pages learn that an execution changed.
+"""The `broadcast` seam: how open pages learn that an execution changed, and runners that there is work.
 
 A nudge can be lost or late, so it says only which execution changed. Listeners read the journal.
 """
@@ -23,6 +23,21 @@ class Nudge(TypedDict):
     ended: bool
 
 
+class Call(TypedDict):
+    """Wakes one of the runners that wait on the topic."""
+
+    type: Literal["call"]
+    topic: str
+
+
+def label_topic(workspace_id: int, label: str) -> str:
+    return f"{workspace_id}/{label}"
+
+
+def runner_topic(runner_id: int) -> str:
+    return f"runner {runner_id}"
+
+
 class _Sender:
     """Sends a change at once, and gathers those that follow it closely. An end never waits."""
 
@@ -34,10 +49,9 @@ class _Sender:
         self._gathered: set[tuple[int, int]] | None = None
 
     def add(self, change: tuple[int, int], ended: bool) -> None:
-        if not (self.loop and self.loop.is_running()):
-            return
         if ended:
-            asyncio.run_coroutine_threadsafe(_send([change], ended=True), self.loop)
+            self.send_now(Nudge(type="nudge", changed=[change], ended=True))
+        if ended or not (self.loop and self.loop.is_running()):
             return
         with self._lock:
             if self._gathered is None:
@@ -45,10 +59,15 @@ class _Sender:
                 asyncio.run_coroutine_threadsafe(self._keep_sending(), self.loop)
             self._gathered.add(change)
 
+    def send_now(self, message: Nudge | Call) -> None:
+        if self.loop and self.loop.is_running():
+            asyncio.run_coroutine_threadsafe(_send(message), self.loop)
+
     async def _keep_sending(self) -> None:
         while changes := self._take():
+            nudge = Nudge(type="nudge", changed=changes, ended=False)
             # A layer that is away must not end this loop.
-            await asyncio.gather(_send(changes, ended=False), asyncio.sleep(_GATHERING_SECONDS), return_exceptions=True)
+            await asyncio.gather(_send(nudge), asyncio.sleep(_GATHERING_SECONDS), return_exceptions=True)
 
     def _take(self) -> list[tuple[int, int]]:
         with self._lock:
@@ -57,9 +76,9 @@ class _Sender:
         return changes
 
 
-async def _send(changes: list[tuple[int, int]], *, ended: bool) -> None:
+async def _send(message: Nudge | Call) -> None:
     if layer := get_channel_layer():
-        await layer.group_send(GROUP, dict(Nudge(type="nudge", changed=changes, ended=ended)))
+        await layer.group_send(GROUP, dict(message))
 
 
 _sender = _Sender()
@@ -72,3 +91,8 @@ def send_on(loop: asyncio.AbstractEventLoop) -> None:
 def broadcast(workspace_id: int, execution_id: int, *, ended: bool) -> None:
     """Nudge every listener once the current transaction has committed."""
     transaction.on_commit(lambda: _sender.add((workspace_id, execution_id), ended), robust=True)
+
+
+def call_runner(topic: str) -> None:
+    """Once the current transaction has committed. Each server also looks for waiting attempts every few seconds."""
+    transaction.on_commit(lambda: _sender.send_now(Call(type="call", topic=topic)), robust=True)

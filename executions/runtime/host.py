@@ -4,20 +4,13 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from executions.models import Execution
-from executions.worker.programs.job import Host, Limits, NetworkRules
+from executions.worker.programs.job import Host, host_from
 from flows.base.rows import prepared
 from flows.workspaces.models import User
 
 
 def configured_host() -> Host:
-    """This machine as the settings alone describe it, trusting no step."""
-    return Host(
-        data_dir=settings.DATA_DIR,
-        sandbox=settings.SANDBOX,
-        readable_paths=settings.SANDBOX_PATHS,
-        limits=Limits(memory_bytes=settings.STEP_MEMORY_BYTES, processes=settings.STEP_PROCESSES),
-        network=NetworkRules(is_private=settings.NETWORK == "private", local_ports=settings.LOCAL_PORTS),
-    )
+    return host_from(settings, settings.DATA_DIR)
 
 
 def this_host() -> Host:

@@ -39,7 +39,7 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     execution.inputs = complete_inputs(plan, inputs)
     if not execution.parent_attempt_id:
         fixed = fix_values(execution.workspace_id, execution.pins, execution.inputs)
-        execution.variables, execution.environment_secrets = fixed
+        execution.variables, execution.environment_secrets, execution.runners = fixed
     execution.step_counts = {State.PENDING.value: len(plan.steps)}
     if plan.drive:
         reserve_for_executions(execution.workspace_id, plan.drive)

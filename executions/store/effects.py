@@ -25,6 +25,7 @@ from executions.engine.result import Failure
 from executions.engine.states import BROKEN, ENDED, ApprovalState, State
 from executions.engine.step_json import JSON_FORM
 from executions.models import Approval, Attempt, Execution
+from executions.models.attempts import label_for
 from executions.models.journal import Journal
 from executions.models.snapshots import is_under_way
 from executions.notifications.outbox import announce_failure
@@ -111,6 +112,7 @@ class Effects:
         if isinstance(change.work, RunProgram):
             attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
             attempt.feedback_from = change.work.feedback_from or None
+            attempt.label = label_for(self._execution, self._steps[change.step])
         elif isinstance(change.work, StartItems):
             attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
         rows.insert(attempt)

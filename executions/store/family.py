@@ -46,6 +46,7 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         pins=parent.pins,
         variables=parent.variables,
         environment_secrets=parent.environment_secrets,
+        runners=parent.runners,
         handed_files=hand_files(attempt, step),
     )
     create_execution(child, inputs)

@@ -7,6 +7,7 @@ from django.db.models import Q
 from executions.engine.states import State
 from executions.models import Attempt, Execution, QueueEntry
 from executions.models.attempts import callers_of
+from executions.runtime.broadcast import call_runner, label_topic
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import send_queues_on
 from executions.store.family import abandonment, descendants_of
@@ -56,14 +57,21 @@ def is_still_awaited(execution: Execution) -> bool:
     return is_locked and not abandonment(execution)
 
 
+def send_queued(workspace_id: int, attempt_id: int, label: str) -> None:
+    if label:
+        call_runner(label_topic(workspace_id, label))
+    else:
+        dispatch(Task.RUN_ATTEMPT, attempt_id)
+
+
 def send_those_that_waited(execution: Execution) -> None:
     """Dispatch queued attempts again once stopped work has gone. One that waited for something else is not harmed."""
     root = [execution.pk, *(call.execution_id for call in callers_of(execution))][-1]
     family = Q(execution=root) | Q(execution__parent_attempt__execution=root)
     family |= Q(execution__parent_attempt__execution__parent_attempt__execution=root)
     queued = Attempt.objects.filter(family, state=State.PENDING)
-    for attempt_id in queued.order_by("queued_at").values_list("pk", flat=True):
-        dispatch(Task.RUN_ATTEMPT, attempt_id)
+    for attempt_id, label in queued.order_by("queued_at").values_list("pk", "label"):
+        send_queued(execution.workspace_id, attempt_id, label)
     send_queues_on(QueueEntry.objects.filter(flow__workspace_id=execution.workspace_id))
 
 

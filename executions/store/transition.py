@@ -20,11 +20,12 @@ from executions.models.attempts import pass_of
 from executions.models.journal import Journal
 from executions.models.snapshots import load_snapshot, store_snapshot
 from executions.runtime.broadcast import broadcast
-from executions.runtime.dispatch import Task, alarm, dispatch
+from executions.runtime.dispatch import alarm
 from executions.simulation.backtest.notes import note_of
 from executions.store.effects import Effects
 from executions.store.family import family_events, wake_parent
 from executions.store.items import passes_to_look_at
+from executions.store.overlap import send_queued
 from flows.base import rows
 from flows.base.errors import NotFoundError
 from flows.base.rows import prepared
@@ -80,12 +81,13 @@ class Transition:
 
     def take_queued(self) -> Attempt | None:
         """Take one new attempt, which the caller runs itself in place of a message being sent."""
-        return self._effects.queued.pop(0) if self._effects.queued else None
+        queued = self._effects.queued
+        return next((queued.pop(place) for place, each in enumerate(queued) if not each.label), None)
 
     def save(self) -> None:
         execution = self.execution
         for attempt in self._effects.queued:
-            dispatch(Task.RUN_ATTEMPT, attempt.pk)
+            send_queued(execution.workspace_id, attempt.pk, attempt.label)
         if self.journal.flush():
             self._columns |= {"seq": execution.seq, "changed_at": self.now}
             broadcast(

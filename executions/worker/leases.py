@@ -9,9 +9,18 @@ from dataclasses import dataclass, field
 
 from executions.engine.result import lost
 from executions.worker.programs.job import Stop
+from executions.worker.programs.launch import end_leftovers
+from executions.worker.programs.scratch import scratch_path
+from executions.worker.programs.unconfined import end_processes
 from executions.worker.protocol import Coordinator
 
+JOB_PREFIX = "attempt-"
+
 _extending = threading.Lock()
+
+
+def job_key(lease_token: str) -> str:
+    return JOB_PREFIX + lease_token
 
 
 @dataclass
@@ -41,10 +50,10 @@ class Leases:
         self.closed = False
 
     @contextmanager
-    def hold(self, attempt_id: int | None) -> Iterator[Lease]:
+    def hold(self, attempt_id: int | None, token: str = "") -> Iterator[Lease]:
         """Entered before the claim, so that a cancel which follows the claim at once still finds the attempt."""
         with Stop() as stop:
-            lease = Lease(attempt_id, secrets.token_hex(16), stop)
+            lease = Lease(attempt_id, token or secrets.token_hex(16), stop)
             with self._lock:
                 self._held[lease.token] = lease
             try:
@@ -56,6 +65,9 @@ class Leases:
     def held(self) -> list[Lease]:
         with self._lock:
             return list(self._held.values())
+
+    def is_stopped(self, token: str) -> bool:
+        return self._held[token].stop.requested
 
     def stop(self, attempt_id: int) -> None:
         with self._lock:
@@ -95,6 +107,19 @@ class Leases:
                 held[token].extend(renewal.deadline)
             for token in renewal.revoked:
                 held[token].stop.request()
+
+    def end_overdue(self) -> None:
+        """A worker that is cut off ends its programs before others may give them up and start them again."""
+        overdue = [lease for lease in self.held() if lease.stop.is_overdue]
+        for lease in overdue:
+            lease.stop.request()
+        # The folder is there for as long as a program runs.
+        running = [key for lease in overdue if scratch_path(key := job_key(lease.token)).exists()]
+        # Plain processes first, as asking a container engine can take seconds.
+        for key in running:
+            end_processes(key)
+        for key in running:
+            end_leftovers(key, in_container=True)
 
 
 leases = Leases()

@@ -1,7 +1,7 @@
 """All that a worker and its coordinator say to each other. Every argument and answer can be sent as JSON.
 
-The exception is `ServerWork`, which a coordinator gives only to a worker in its own process. Logs, artifacts and
-`/flow` do not pass through here: a job names their folders, which the two sides share.
+The exception is `ServerWork`, which a coordinator gives only to a worker in its own process. A job names the
+folders of its log and `/flow`. On a runner those are copies, which its coordinator carries by `remote/calls.py`.
 """
 
 from collections.abc import Callable, Mapping

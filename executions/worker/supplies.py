@@ -7,6 +7,7 @@ each workspace, of which a step sees only its own entries.
 import io
 import os
 import stat
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -18,11 +19,13 @@ from executions.content.folders import remove_tree
 from executions.content.members import ContentError, check_members, write_out
 from executions.content.store import digest_of, members_of
 from executions.engine.result import Failure
+from executions.worker.leases import JOB_PREFIX, job_key
 from executions.worker.programs.attempt import RunResult, system_failure
 from executions.worker.programs.job import HANDED_FILES, OWN_FILES, Host, Job
 from executions.worker.programs.launch import sandbox_kind
 
 CACHE = "cache"
+UNUSED_SECONDS = 31 * 24 * 60 * 60
 
 # Given a digest, returns the zip that has it.
 Fetch = Callable[[str], bytes]
@@ -117,3 +120,21 @@ def _unpack(pack: bytes, digest: str, folder: Path) -> None:
     folder.mkdir(parents=True)
     with ZipFile(io.BytesIO(pack)) as opened:
         write_out(check_members(members_of(opened)), folder)
+
+
+def clear_cache(data_dir: Path, keys_held: Callable[[], set[str]]) -> None:
+    """Delete what no step has used for a month, and what attempts that were lost have left."""
+    entries = list(Path(data_dir, CACHE).glob("*/*"))
+    if not entries:
+        return
+    # After the listing: an attempt makes its folder only once it holds its lease.
+    held = keys_held()
+    for entry in entries:
+        # Another node may be at the same entry.
+        with suppress(OSError):
+            if entry.name.startswith(JOB_PREFIX):
+                if entry.name not in held:
+                    remove_tree(entry)
+            elif entry.lstat().st_mtime < time.time() - UNUSED_SECONDS:
+                # Under its own name, half an entry would be taken for a whole one.
+                remove_tree(entry.rename(entry.with_name(job_key(entry.name))))

@@ -41,7 +41,7 @@ def secrets_within(pins: Pins) -> set[str]:
 
 def can_claim(pins: Pins) -> bool:
     """Whether anything is named that could be protected."""
-    return bool(secrets_within(pins) or _named_within(pins, "Environment"))
+    return bool(secrets_within(pins) or _named_within(pins, "Environment") or _named_within(pins, "Runner"))
 
 
 def _named_within(pins: Pins, kind: ReferenceKind) -> set[str]:
@@ -119,8 +119,9 @@ def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: lis
 
 
 def _check_secrets(workspace: Workspace, pins: Pins, flow: str) -> None:
-    """Those of a step with an environment are checked with the inputs, which may choose that."""
-    steps = (step for each in flows_within(pins) for step in plan_of(each).program_steps if not step.environment)
+    """Those of a step with an environment or a runner are checked with the inputs, which may choose that."""
+    every = (step for each in flows_within(pins) for step in plan_of(each).program_steps)
+    steps = (step for step in every if not (step.environment or step.runner))
     needed = {name for step in steps for name in program_of(step, pins).secrets()}
     refuse_missing(flow, "secrets that are not set", needed - secret_names(workspace.pk))
 

@@ -12,9 +12,14 @@ from flows.language.environments import qualified, resolved, unqualified
 from flows.workspaces.environments import environment_names, variable_values
 from flows.workspaces.groups import group_names
 from flows.workspaces.models import Workspace
+from flows.workspaces.runners import OfferedSecrets, runner_labels
 from flows.workspaces.secrets import secret_names
 
-_EFFECTS = {"Member": "They cannot decide until they join.", "Group": "It stands for nobody until an admin makes it."}
+_EFFECTS = {
+    "Member": "They cannot decide until they join.",
+    "Group": "It stands for nobody until an admin makes it.",
+    "Runner": "The step waits until there is one.",
+}
 
 
 def diagnose(inventory: "Inventory", reading: Reading) -> list[Diagnostic]:
@@ -41,12 +46,15 @@ class Inventory:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._latest_numbers = cache(partial(latest_numbers, workspace))
+        self._offered = OfferedSecrets(workspace.pk)
         self.absence_of = cache(self._absence_of)
 
     def absence_in(self, document: Document, reference: Reference) -> str | None:
         """Like `absence_of`, but an environment's value counts for a step that has that environment."""
         kind, name = reference.kind, reference.name
         if kind in ("Secret", "Variable"):
+            if kind == "Secret" and name not in self._secrets and self._offered.has(name):
+                return None
             existing = self._secrets if kind == "Secret" else self._variables
             # An agent has the environment of whichever step asks it.
             if document.kind == "Agent" and name in map(unqualified, existing):
@@ -64,7 +72,7 @@ class Inventory:
         """A sentence that says what is not there, or None if it is."""
         if kind in ("Secret", "Webhook-secret"):
             return None if name in self._secrets else f"There is no secret {name} in this workspace."
-        if kind in ("Variable", "Environment", "Member", "Group"):
+        if kind in ("Variable", "Environment", "Member", "Group", "Runner"):
             return self._absence_among_names(kind, name)
         if kind in ("Flow", "Agent"):
             return version_absence(kind, name, version, self._latest_numbers(kind))
@@ -79,6 +87,8 @@ class Inventory:
             return None if name in self._variables else f"There is no variable {name} in this workspace."
         if kind == "Environment":
             return None if name in self._environments else f"There is no environment '{name}' in this workspace."
+        if kind == "Runner":
+            return None if name in self._labels else f"No runner of this workspace has the label '{name}'."
         if kind == "Group":
             return None if name in self._groups else f"There is no group '{name}' in this workspace."
         return None if name in self._members else f"'{name}' is not an active member of this workspace."
@@ -94,6 +104,10 @@ class Inventory:
     @cached_property
     def _secrets(self) -> set[str]:
         return secret_names(self._workspace.pk)
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return runner_labels(self._workspace.pk)
 
     @cached_property
     def _groups(self) -> set[str]:

@@ -16,9 +16,9 @@ MAX_SOURCE_BYTES = 4 * 1024 * 1024
 CASES_SUFFIXES = (".cases.yaml", ".cases.yml", ".cases.json")
 
 Kind = Literal["Flow", "Agent"]
-ReferenceKind = (
-    Kind | Literal["Secret", "Webhook-secret", "Variable", "Environment", "Provider", "MCP-server", "Member", "Group"]
-)
+ReferenceKind = Literal[
+    Kind, "Secret", "Webhook-secret", "Variable", "Environment", "Runner", "Provider", "MCP-server", "Member", "Group"
+]
 FileRole = Literal["listed", "python", "requirements", "command", "mentioned", "handed"]
 
 

@@ -140,12 +140,18 @@ class _Step:
     # The ancestor, or the group of them, that runs again with all that follows it when this step sends the work back.
     restart_from: str | None = None
     rules: Rules = Rules()
-    # Only a step that a worker runs has one.
+    # Only a step that a worker runs has these. The second is the label of the runners on which it runs.
     environment: Environment | None = None
+    runner: str | None = None
 
     @property
     def is_handler(self) -> bool:
         return self.run_on != "success"
+
+    def labels(self, inputs: Mapping[str, str], by_environment: Mapping[str, str]) -> set[str]:
+        """The labels of the runners on which it can run. Once the inputs are known, there is at most one."""
+        found = (by_environment.get(each) or self.runner for each in environments_of(self.environment, inputs))
+        return set(filter(None, found))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

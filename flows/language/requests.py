@@ -8,6 +8,7 @@ from flows.language.expressions.tree import Template
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 STATUS = "status"
+LONGEST_RETRY_AFTER = 24 * 60 * 60
 # The start of an address, up to where nothing more can change its host or port.
 PAST_THE_HOST = re.compile(r"https?://[^/?#]+[/?#]", re.IGNORECASE)
 VALUE_IN_HOST = (

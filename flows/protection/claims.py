@@ -1,10 +1,11 @@
 """What can be protected, and which of it a step asks for.
 
-A claim is a text that names one such thing: `KEY` for a secret, `production/` for an environment, and `production/KEY`
-for that environment's secret. The rule knows only claims and their protections.
+A claim is a text that names one such thing: `KEY` for a secret, `production/` for an environment, `production/KEY`
+for that environment's secret, and `linux@prod-1` for a runner that a step can reach by that label. The rule knows only
+claims and their protections.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q, Value
@@ -15,7 +16,7 @@ from flows.language.names import Approver
 from flows.language.plan import ProgramStep
 from flows.language.program import Program
 from flows.language.wording import quoted
-from flows.workspaces.models import Environment, Secret
+from flows.workspaces.models import Environment, Runner, Secret
 from flows.workspaces.roles import Role
 
 
@@ -41,7 +42,24 @@ def protections(workspace_id: int) -> dict[str, Protection]:
     secrets = Secret.objects.filter(is_protected).values_list("name", *Protection._fields)
     environments = Environment.objects.filter(is_protected).annotate(claim=Concat("name", Value("/")))
     rows = secrets.union(environments.values_list("claim", *Protection._fields), all=True)
-    return {claim: Protection(*terms) for claim, *terms in rows}
+    runners = Runner.objects.filter(is_protected).values_list("name", "labels", *Protection._fields)
+    by_label = {claim: Protection(*terms) for name, labels, *terms in runners for claim in claims_on(name, labels)}
+    return {claim: Protection(*terms) for claim, *terms in rows} | by_label
+
+
+def claims_on(runner: str, labels: Iterable[str]) -> list[str]:
+    return [f"{label}@{runner}" for label in labels]
+
+
+def runner_claims(labels: Collection[str], protected: Mapping[str, Protection]) -> set[str]:
+    """Any runner with one of these labels could take the step. Of those protected alike, one stands for all."""
+    reached = (claim for claim in (protected if labels else ()) if "@" in claim and named_in_flows(claim) in labels)
+    return set({repr(protected[claim]): claim for claim in sorted(reached, reverse=True)}.values())
+
+
+def named_in_flows(claim: str) -> str:
+    """The word by which a flow makes the claim."""
+    return claim.partition("@")[0].removesuffix("/")
 
 
 def environment_claim(name: str) -> str:
@@ -67,11 +85,13 @@ def is_covered_by_environment(claim: str) -> bool:
 
 def described(claim: str) -> str:
     """The words that follow "the" in a message."""
+    if "@" in claim:
+        return f"runner {quoted(claim.partition('@')[2])}"
     return f"secret {claim}" if unqualified(claim) else f"environment {quoted(claim.removesuffix('/'))}"
 
 
 def settings_page(claim: str) -> str:
-    return "Environments" if "/" in claim else "Secrets"
+    return "Runners" if "@" in claim else "Environments" if "/" in claim else "Secrets"
 
 
 def first_with_flows(claims: set[str], protected: Mapping[str, Protection]) -> str | None:

@@ -10,7 +10,7 @@ from flows.language.documents import Document
 from flows.language.plan import Plan, target_of
 from flows.language.wording import quoted
 from flows.models import Version
-from flows.protection.claims import Protection, first_with_flows, protections
+from flows.protection.claims import Protection, first_with_flows, named_in_flows, protections
 from flows.protection.rule import Claimant, Refusal, reserved_for_webhooks, versions_named, versions_of_kind, written_by
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
@@ -41,7 +41,10 @@ def diagnose_protection(member: Member, document: Document, *, is_changed: bool 
         saved_by_admin=by_admin,
     )
     found = list(_drive_warnings(document, claimant, protected)) if protected else []
-    if any(each.kind in ("Secret", "Environment", "Agent", "Flow", "Webhook-secret") for each in document.references):
+    if any(
+        each.kind in ("Secret", "Environment", "Runner", "Agent", "Flow", "Webhook-secret")
+        for each in document.references
+    ):
         reserved = reserved_for_webhooks(workspace_id, claimant)
         for refusal in islice(claimant.refusals(protected, reserved), _MOST_REFUSALS):
             found.append(Diagnostic("error", "protected-secret", refusal.message, _place_of(document, refusal)))
@@ -86,6 +89,6 @@ def _webhook_warnings(document: Document, workspace_id: int, reserved: Mapping[s
 def _place_of(document: Document, refusal: Refusal) -> Span:
     """Where the step names its claim, agent or child. Through an alias it names none, and stands for them."""
     step = next(node.span for node in document.graph if node.id == refusal.step.id)
-    name = refusal.through or refusal.claim.removesuffix("/")
+    name = refusal.through or named_in_flows(refusal.claim)
     places = (each.span for each in document.references if each.name == name and each.span.file == step.file)
     return next((place for place in places if step.line <= place.line <= step.end_line), step)

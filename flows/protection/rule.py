@@ -1,4 +1,4 @@
-"""The rule for protected secrets and environments: which steps get one, and who may touch what such a step uses.
+"""The rule for protected secrets, environments and runners: which steps get one, and who may touch what they use.
 
 - With `requires_approval_by`, a step gets the secret only behind an approval by that role or group. In a flow with
   `guarded_by_caller`, what its own approvals leave unproven is owed by the step that calls it.
@@ -35,9 +35,12 @@ from flows.protection.claims import (
     described,
     first_with_flows,
     is_covered_by_environment,
+    named_in_flows,
     protections,
+    runner_claims,
     settings_page,
 )
+from flows.workspaces.environments import environment_labels
 from flows.workspaces.models import Member, PastSecret, Secret
 from flows.workspaces.people import named_by
 from flows.workspaces.roles import Role
@@ -94,9 +97,15 @@ class Claimant:
             elif version_id := self.version_of(step):
                 yield step, agent_of(version_id).program
 
-    def claims(self, step: ProgramStep, program: Program) -> set[str]:
+    def claims(self, step: ProgramStep, program: Program, protected: Mapping[str, Protection]) -> set[str]:
         """All that the step could ask for, whatever the inputs."""
-        return claims_of(step, program, {}, self._secret_names if step.environment else ())
+        labels = step.labels({}, self._environment_labels if step.environment else {})
+        own = claims_of(step, program, {}, self._secret_names if step.environment else ())
+        return own | runner_claims(labels, protected)
+
+    @cached_property
+    def _environment_labels(self) -> dict[str, str]:
+        return environment_labels(self.workspace_id)
 
     @cached_property
     def _secret_names(self) -> set[str]:
@@ -106,7 +115,7 @@ class Claimant:
         """Why steps may not have their secrets. `reserved` is what `reserved_for_webhooks` gives."""
         if not (protected or reserved):
             return
-        for claim, steps in self._own_users(protected.keys() | reserved.keys()).items():
+        for claim, steps in self._own_users(protected, reserved).items():
             if problem := reserved.get(claim) or self.problem_with_flows(claim, protected[claim]):
                 yield _refusal(steps[0], claim, problem)
             elif not self.plan.guarded_by_caller:
@@ -123,11 +132,13 @@ class Claimant:
         }
         return sorted(each for each in required if each and not self._others(each)[approval.id])
 
-    def _own_users(self, wanted: Container[str]) -> dict[str, list[Working]]:
+    def _own_users(
+        self, protected: Mapping[str, Protection], reserved: Container[str] = ()
+    ) -> dict[str, list[Working]]:
         users: dict[str, list[Working]] = defaultdict(list)
         for step, program in self.programs():
-            for claim in sorted(self.claims(step, program)):
-                if claim in wanted and not is_covered_by_environment(claim):
+            for claim in sorted(self.claims(step, program, protected)):
+                if (claim in protected or claim in reserved) and not is_covered_by_environment(claim):
                     users[claim].append(step)
         return users
 
@@ -229,7 +240,7 @@ class Claimant:
 
 def _refusal(step: Working, claim: str, cause: str) -> Refusal:
     name = step.flow if isinstance(step, FlowStep) else None
-    name = step.agent if isinstance(step, AgentStep) and "/" not in claim else name
+    name = step.agent if isinstance(step, AgentStep) and claim.isidentifier() else name
     through = f", through the {step.kind} {quoted(name)}," if name else ""
     return Refusal(step, claim, name, f"Step {quoted(step.id)} uses{through} the {described(claim)}, which {cause}")
 
@@ -363,6 +374,7 @@ def guarded_drives(workspace_id: int, protected: Mapping[str, Protection]) -> It
 
     Every version that could get the secret counts, since an editor can replace the current one or start an old one.
     """
+    placed = environment_labels(workspace_id) if any("@" in claim for claim in protected) else {}
     for secret, (_, flows) in sorted(protected.items()):
         holders = versions_of_kind(workspace_id, "Flow").filter(definition__name__in=flows or (), saved_by_admin=True)
         for plan in map(plan_of, holders.values_list("pk", flat=True)):
@@ -372,7 +384,9 @@ def guarded_drives(workspace_id: int, protected: Mapping[str, Protection]) -> It
             for step in plan.steps_of(AgentStep):
                 agents = versions_named(workspace_id, "Agent", step.agent, step.version).filter(saved_by_admin=True)
                 programs += ((step, agent_of(pk).program) for pk in agents.values_list("pk", flat=True))
-            if any(secret in claims_of(step, program, {}, ()) for step, program in programs):
+            labels = {label for step in plan.program_steps for label in step.labels({}, placed)}
+            is_reached = "@" in secret and named_in_flows(secret) in labels
+            if is_reached or any(secret in claims_of(step, program, {}, ()) for step, program in programs):
                 drives = mounted_by(program for _, program in programs)
                 yield from ((drive, plan.name, secret) for drive in sorted(drives))
 

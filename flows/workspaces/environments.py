@@ -46,12 +46,15 @@ def delete_variable(member: Member, name: str) -> None:
 
 
 def set_environment(
-    member: Member, name: str, variables: Changes, secrets: Changes, **protection: str | list[str] | None
+    member: Member, name: str, variables: Changes, secrets: Changes, **terms: str | list[str] | None
 ) -> Environment:
     """Make an environment, or change it. What is left out stays as it is, so no change lifts a protection unasked."""
     check_resource_name("environment", name)
     changes = {own: None if value is None else _checked(own, value) for own, value in variables.items()}
-    stored = {**protection, "updated_by": member.user, "updated_at": timezone.now()}
+    if isinstance(label := terms.get("runner"), str):
+        check_resource_name("label", label)
+    protection = {field: value for field, value in terms.items() if field != "runner"}
+    stored = {**terms, "updated_by": member.user, "updated_at": timezone.now()}
     with write():
         check_group_of_protection(member, protection.get("requires_approval_by"))
         environment, is_new = member.workspace.environments.update_or_create(name=name, defaults=stored)
@@ -66,7 +69,7 @@ def set_environment(
             raise InvalidError(f"An environment has at most {MOST_IN_AN_ENVIRONMENT} variables, and as many secrets.")
         detail = {f"vars.{own}": value for own, value in changes.items()}
         detail |= {f"secrets.{own}": None if value is None else "***" for own, value in secrets.items()}
-        audit.record(member.workspace, member.user, "environment.set", name, {**detail, **protection})
+        audit.record(member.workspace, member.user, "environment.set", name, {**detail, **terms})
     return environment
 
 
@@ -99,6 +102,12 @@ def delete_environment(member: Member, name: str) -> None:
 
 def environment_names(workspace_id: int) -> set[str]:
     return set(Environment.objects.filter(workspace_id=workspace_id).values_list("name", flat=True))
+
+
+def environment_labels(workspace_id: int) -> dict[str, str]:
+    """The label of the runners of each environment that has one."""
+    placed = Environment.objects.filter(workspace_id=workspace_id).values_list("name", "runner")
+    return {name: label for name, label in placed if label}
 
 
 def variable_values(workspace_id: int) -> dict[str, str]:

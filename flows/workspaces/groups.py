@@ -42,7 +42,8 @@ def delete_group(admin: Member, name: str) -> None:
     """A group that a protection names stays, so that no later group of that name inherits what it guarded."""
     with write():
         group, workspace = access_group(admin, name), admin.workspace
-        for noun, rows in (("environment", workspace.environments), ("secret", workspace.secrets)):
+        for noun in ("environment", "secret", "runner"):
+            rows = getattr(workspace, f"{noun}s")
             if held := rows.filter(requires_approval_by=Approver.for_group(name)).order_by("name").first():
                 raise ConflictError(f"The {noun} '{held.name}' takes this group's approval. Change that first.")
         change = _move(group, added=set(), removed=_members_of(group))

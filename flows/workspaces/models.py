@@ -200,6 +200,8 @@ class Environment(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="environments", db_index=False)
     name = models.CharField(max_length=63)
     variables = models.JSONField(default=dict)
+    # The label of the runners on which its steps run. Null for the server.
+    runner = models.CharField(max_length=63, null=True)
     requires_approval_by = models.CharField(max_length=80, null=True)
     flows = models.JSONField(null=True)
     updated_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
@@ -207,6 +209,34 @@ class Environment(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_environment_a_name"),)
+
+
+class Runner(models.Model):
+    """A machine that takes the workspace's steps which name one of its labels. It is protected as a secret is."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="runners", db_index=False)
+    name = models.CharField(max_length=63)
+    labels = models.JSONField()
+    # Of its token.
+    digest = models.CharField(max_length=64, unique=True)
+    requires_approval_by = models.CharField(max_length=80, null=True)
+    flows = models.JSONField(null=True)
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    seen_at = models.DateTimeField(null=True)
+    online_until = models.DateTimeField(null=True)
+    # What it last said of itself. It has no slots until it has asked for work.
+    version = models.CharField(max_length=40, blank=True)
+    slots = models.PositiveIntegerField(default=0)
+    secrets = models.JSONField(default=list)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["workspace", "name"], name="one_runner_a_name"),)
+
+    @property
+    def is_online(self) -> bool:
+        return bool(self.online_until and self.online_until > timezone.now())
 
 
 class AuditEntry(models.Model):

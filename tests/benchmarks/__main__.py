@@ -6,6 +6,7 @@ import sys
 BENCHMARKS = [
     "engine",
     "cluster",
+    "runners",
     "sandbox",
     "scripts",
     "crowd",

@@ -1,4 +1,4 @@
-"""`python -m tests.faults cluster|embedded|unfenced` runs a mix of executions through faults, and checks the promises.
+"""`python -m tests.faults SET_UP` runs a mix of executions through faults, and checks the promises.
 
 The seed fixes the mix, the order of the faults and each step's luck, but not how processes interleave.
 """
@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from tests.faults.promises import PROMISES, Evidence, no_attempt_runs_twice
+from tests.faults.runners import WITNESS_ADDRESS, RunnersSetUp, prepare_network
 from tests.faults.set_ups import ClusterSetUp, EmbeddedSetUp
 from tests.faults.witness import Witness
 from tests.faults.workload import PAYMENTS, Driver, Ticket, eventually, tickets
@@ -27,7 +28,7 @@ def gather(set_up, witness, mix, luck):
     """Each fault strikes while its own share of the executions, and one more payment, is under way."""
     token = set_up.server.admin("token", "admin")
     driver = Driver([set_up.enter_context(Client(each.url, "admin", token)) for each in set_up.servers], witness)
-    driver.set_up()
+    driver.set_up(set_up.label)
     rounds = max(len(mix) // _TICKETS_A_FAULT, len(set_up.faults))
     shuffled = (fault for _ in itertools.count() for fault in luck.sample(set_up.faults, len(set_up.faults)))
     payments = [Ticket(f"p{n}", luck.choice(PAYMENTS)) for n in range(rounds)]
@@ -43,14 +44,22 @@ def gather(set_up, witness, mix, luck):
         for each in driven:
             each.result()
     driver.stop_the_clock()
-    for ticket in mix + payments:
-        driver.ended(ticket.execution)
+    # The second time, after any late result has let an execution go on.
+    for _ in range(2):
+        for ticket in mix + payments:
+            driver.ended(ticket.execution)
+        eventually(set_up.has_settled, "results to be delivered")
     names = [each["metadata"]["name"] for each in driver.all("/flow-executions")]
     executions = {name: driver.ended(name) for name in names}
     # A cancelled program is stopped after its execution has ended.
     with suppress(AssertionError):
         until(lambda: not witness.alive())
-    return Evidence(mix + payments, witness, executions)
+    evidence = Evidence(mix + payments, witness, executions)
+    for run in witness.runs if set_up.label else ():
+        if (evidence.stored(run) or {}).get("state") == "Succeeded":
+            path = f"/flow-executions/{run.execution}/steps/{run.step}/logs"
+            evidence.logs.append((run, driver.ask("GET", path, params={"attempt": run.attempt}).text))
+    return evidence
 
 
 def _wait_until_begun(witness, share, count):
@@ -80,6 +89,8 @@ def _in_words(function):
 
 
 def _set_up(mode, folder, luck, witness):
+    if mode == "runners":
+        return RunnersSetUp(folder, luck)
     if mode == "embedded":
         return EmbeddedSetUp(folder, luck, witness.port)
     set_up = ClusterSetUp(folder, luck, witness.port, fenced=mode == "cluster")
@@ -90,7 +101,7 @@ def _set_up(mode, folder, luck, witness):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
-    parser.add_argument("mode", choices=["cluster", "embedded", "unfenced"])
+    parser.add_argument("mode", choices=["cluster", "embedded", "runners", "unfenced"])
     parser.add_argument("--executions", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -98,7 +109,10 @@ def main():
     folder = tempfile.mkdtemp(prefix="sayso-faults-", dir="/var/tmp")
     luck, began = random.Random(options.seed), time.time()
     print(f"{options.mode}, seed {options.seed}. If this fails, the logs stay in {folder}", flush=True)
-    with Witness(options.seed) as witness, _set_up(options.mode, folder, luck, witness) as set_up:
+    if has_runners := options.mode == "runners":
+        prepare_network()
+    witness = Witness(options.seed, WITNESS_ADDRESS if has_runners else "127.0.0.1")
+    with witness, _set_up(options.mode, folder, luck, witness) as set_up:
         set_up.start()
         broken = judge(gather(set_up, witness, tickets(options.executions, options.seed), luck))
         set_up.server.run("audit", "verify")

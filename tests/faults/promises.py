@@ -2,11 +2,11 @@
 
 import itertools
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from executions.worker.programs.processes import pids_with_variable
-from tests.faults.witness import PAY, Witness
+from tests.faults.witness import PAY, Run, Witness
 from tests.faults.workload import KINDS, PAYMENTS, Ticket
 
 # Why a program that succeeded may count as failed: its result never reached the database.
@@ -19,6 +19,8 @@ class Evidence:
     witness: Witness
     # By name, as the API gives them once they have ended.
     executions: dict[str, dict]
+    # Each run that is on record as a success, with its log, where those have travelled.
+    logs: list[tuple[Run, str]] = field(default_factory=list)
 
     def __post_init__(self):
         self.by_step = defaultdict(list)
@@ -27,7 +29,7 @@ class Evidence:
         self._payments = defaultdict(list)
         for execution in self.executions.values():
             if PAY in execution["steps"]:
-                self._payments[execution["spec"]["inputs"]["ticket"]] += execution["steps"][PAY]["attempts"]
+                self._payments[execution["spec"]["inputs"]["ticket"]] += _as_run(execution["steps"][PAY]["attempts"])
 
     def payments(self, ticket):
         """The stored attempts of its approved step, in whichever executions."""
@@ -45,6 +47,12 @@ class Evidence:
 
     def repeated_after_success(self):
         return [run for runs in self.by_step.values() for run in runs[:-1] if run.succeeded]
+
+
+def _as_run(attempts):
+    """A lost attempt, and the one that took its late result, are one run."""
+    late = {each["n"] - 1 for each in attempts if "delivered late" in each["reason"]}
+    return [each for each in attempts if each["n"] not in late]
 
 
 def all_that_was_accepted_is_kept(evidence):
@@ -131,9 +139,18 @@ def fan_outs_and_queues_keep_their_counts(evidence):
     yield from (f"{name} did not have its turn to itself" for name, count in turns.items() if count > 1)
 
 
+def files_and_logs_arrive_whole(evidence):
+    """Each program writes its attempt's number to its log and to a file, which the steps after it compare."""
+    for run, log in evidence.logs:
+        if log != "".join(f"Attempt {run.attempt}, line {n}\n" for n in (1, 2)):
+            yield f"{run} has the log {log!r}"
+    for run in evidence.witness.runs:
+        yield from (f"{run} did not find the file of {each}" for each in run.saw if each.startswith("lacks:"))
+
+
 def no_process_is_left(evidence):
     yield from (f"{run} still runs" for run in evidence.witness.alive())
-    yield from (f"process {pid} is left" for pid in pids_with_variable(f"WITNESS={evidence.witness.port}"))
+    yield from (f"process {pid} is left" for pid in pids_with_variable(f"WITNESS={evidence.witness.place}"))
 
 
 PROMISES = [
@@ -144,5 +161,6 @@ PROMISES = [
     nothing_runs_past_an_approval_or_a_cancel,
     no_approved_step_starts_twice,
     fan_outs_and_queues_keep_their_counts,
+    files_and_logs_arrive_whole,
     no_process_is_left,
 ]

@@ -1,4 +1,4 @@
-"""The two set-ups, and what can go wrong in each. A fault returns once what it broke is running again."""
+"""Two set-ups, and what can go wrong in each. A fault returns once what it broke is running again."""
 
 import errno
 import signal
@@ -32,7 +32,15 @@ def _settings(witness_port):
     }
 
 
-class ClusterSetUp(ExitStack):
+class SetUp(ExitStack):
+    # That of the runners on which all steps run.
+    label = None
+
+    def has_settled(self):
+        return True
+
+
+class ClusterSetUp(SetUp):
     def __init__(self, folder, luck, witness_port, fenced=True):
         super().__init__()
         self._settings = _settings(witness_port)
@@ -52,24 +60,16 @@ class ClusterSetUp(ExitStack):
         self.servers = [self.enter_context(self.server), *self.server.others]
 
     def kill_a_worker(self):
-        _kill_and_start(self._some_worker())
+        kill_and_start(self._some_worker())
 
     def kill_a_server(self):
-        _kill_and_start(self._luck.choice(self.servers))
+        kill_and_start(self._luck.choice(self.servers))
 
     def drain_a_worker(self):
-        worker = self._some_worker()
-        worker.stop()
-        assert worker.process.returncode == 0, worker.log.read_text()
-        worker.start()
+        drain_and_start(self._some_worker())
 
     def freeze_a_worker(self):
-        process = self._some_worker().process
-        process.send_signal(signal.SIGSTOP)
-        try:
-            time.sleep(LEASE_SECONDS + _SWEEP_SECONDS + 2)
-        finally:
-            process.send_signal(signal.SIGCONT)
+        freeze(self._some_worker(), LEASE_SECONDS + _SWEEP_SECONDS + 2)
 
     def restart_redis(self):
         self._restart(self._services.redis, signal.SIGKILL)
@@ -102,10 +102,7 @@ class ClusterSetUp(ExitStack):
                 time.sleep(0.2)
 
     def _some_worker(self):
-        """One that is running a payment, if any is."""
-        paying = set(pids_with_variable(f"SAYSO_STEP={PAY}"))
-        workers = self.server.workers
-        return self._luck.choice([each for each in workers if paying & {*descendants(each.process.pid)}] or workers)
+        return one_that_pays(self.server.workers, self._luck)
 
     def _restart(self, service, number):
         service.stop(number)
@@ -113,7 +110,7 @@ class ClusterSetUp(ExitStack):
         service.start()
 
 
-class EmbeddedSetUp(ExitStack):
+class EmbeddedSetUp(SetUp):
     """Needs a mount namespace of its own, in which the data folder is a small tmpfs."""
 
     def __init__(self, folder, luck, witness_port):
@@ -131,12 +128,10 @@ class EmbeddedSetUp(ExitStack):
 
     def kill_the_server(self):
         self.server.env["SAYSO_SANDBOX"] = self._luck.choice(_SANDBOXES)
-        _kill_and_start(self.server)
+        kill_and_start(self.server)
 
     def drain_the_server(self):
-        self.server.stop()
-        assert self.server.process.returncode == 0, self.server.log.read_text()
-        self.server.start()
+        drain_and_start(self.server)
 
     def fill_the_disk(self):
         with self._full_disk():
@@ -167,6 +162,26 @@ class EmbeddedSetUp(ExitStack):
             filler.unlink()
 
 
-def _kill_and_start(node):
+def kill_and_start(node):
     node.kill()
     node.start()
+
+
+def one_that_pays(nodes, luck):
+    """One that is running a payment, if any is."""
+    paying = set(pids_with_variable(f"SAYSO_STEP={PAY}"))
+    return luck.choice([each for each in nodes if paying & {*descendants(each.process.pid)}] or nodes)
+
+
+def drain_and_start(node):
+    node.stop()
+    assert node.process.returncode == 0, node.log.read_text()
+    node.start()
+
+
+def freeze(node, seconds):
+    node.process.send_signal(signal.SIGSTOP)
+    try:
+        time.sleep(seconds)
+    finally:
+        node.process.send_signal(signal.SIGCONT)

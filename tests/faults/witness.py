@@ -15,10 +15,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 PROGRAM = """
-exec 3<>"/dev/tcp/127.0.0.1/$WITNESS"
+exec 3<>"/dev/tcp/$WITNESS"
+for handed in $SAW; do
+  if [ -n "$CHECKS_FILES" ] && [ "${handed%=*}" != event ] && [ "$(cat "${handed%=*}")" != "${handed#*=}" ]; then
+    SAW="$SAW lacks:$handed"
+  fi
+done
 echo "$TICKET $SAYSO_EXECUTION $SAYSO_STEP $SAYSO_ATTEMPT $SAW" >&3
-echo "Attempt $SAYSO_ATTEMPT"
+echo "Attempt $SAYSO_ATTEMPT, line 1"
 read -r status <&3
+echo "Attempt $SAYSO_ATTEMPT, line 2"
+if [ -n "$CHECKS_FILES" ]; then echo "$SAYSO_ATTEMPT" > "$SAYSO_STEP"; fi
 echo "attempt=$SAYSO_ATTEMPT" >> "$SAYSO_OUTPUTS"
 echo "$status" >&3
 exit "$status"
@@ -59,9 +66,11 @@ class Witness(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, seed):
-        super().__init__(("127.0.0.1", 0), _Visit)
+    def __init__(self, seed, host="127.0.0.1"):
+        super().__init__((host, 0), _Visit)
         self.seed, self.port = seed, self.server_address[1]
+        # As bash's /dev/tcp takes it.
+        self.place = f"{host}/{self.port}"
         self.runs, self.by_ticket, self.released = [], defaultdict(list), set()
         self.suspended = set()
         self._alive, self._lock = [], threading.Lock()

@@ -56,15 +56,18 @@ class Ticket:
         return f"/flow-executions/{self.execution}"
 
 
-def flows(witness_port):
+def flows(witness, runner):
     """Each comes after those that it calls."""
+
+    placed = {"runner": runner} if runner else {}
 
     def step(id, *needs, saw=None):
         handed = " ".join(f"{need}=${{{{ steps.{need}.outputs.attempt }}}}" for need in needs) if saw is None else saw
-        env = {"WITNESS": str(witness_port), "TICKET": "${{ inputs.ticket }}", "SAW": handed}
+        env = {"WITNESS": witness.place, "TICKET": "${{ inputs.ticket }}", "SAW": handed}
+        env |= {"CHECKS_FILES": "yes"} if runner else {}
         template = {"command": ["bash", "-c", PROGRAM], "env": env, "grace_seconds": 1}
         retry = {"max": 10, "backoff_seconds": 1}
-        return {"id": id, "kind": "run", "needs": list(needs), "template": template, "retry": retry}
+        return {"id": id, "kind": "run", "needs": list(needs), "template": template, "retry": retry} | placed
 
     def flow(name, *steps, **spec):
         return flow_document(*steps, name=name, inputs=[{"name": "ticket", "required": True}], **spec)
@@ -118,9 +121,9 @@ class Driver:
     def __init__(self, clients, witness):
         self._clients, self._witness = clients, witness
 
-    def set_up(self):
+    def set_up(self, runner):
         body_of(self.ask("PUT", "/secrets/HOOK", json={"value": _HOOK_SECRET}))
-        for document in flows(self._witness.port):
+        for document in flows(self._witness, runner):
             body_of(self.ask("POST", "/flows", json=document))
 
     def stop_the_clock(self):

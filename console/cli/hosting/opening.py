@@ -65,7 +65,7 @@ def explaining_a_full_disk() -> Iterator[None]:
 
 def _open_embedded(folder: Path, runs_steps: bool, **overrides: object) -> None:
     if runs_steps:
-        _take_over(folder)
+        take_over(folder, "server", "Stop it, or set SAYSO_DATA_DIR to another folder.")
     elif not (folder / DATABASE).exists():
         say(f"There is no Sayso data in {folder} yet, so it is being set up. See SAYSO_DATA_DIR.", "yellow")
     with (folder / "setup.lock").open("w") as lock:
@@ -96,16 +96,15 @@ def _open_in_cluster(folder: Path, cluster: environment.Cluster) -> None:
         tie_to_database(folder)
 
 
-def _take_over(folder: Path) -> None:
+def take_over(folder: Path, kind: str, advice: str) -> None:
     # Never closed: the system frees the lock when this process ends, however it ends.
-    lock = os.open(folder / "server.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    lock = os.open(folder / f"{kind}.lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         holder = os.read(lock, 20).decode()
         raise CommandError(
-            f"Another Sayso server (process {holder}) is using the data folder {folder}. "
-            "Stop it, or set SAYSO_DATA_DIR to another folder."
+            f"Another Sayso {kind} (process {holder}) is using the data folder {folder}. {advice}"
         ) from None
     os.ftruncate(lock, 0)
     os.write(lock, str(os.getpid()).encode())

@@ -24,6 +24,7 @@ def examine() -> Iterator[tuple[str, CheckResult]]:
         if database.level == "ok":
             yield "key", _result_of(stored.key)
             yield "backlog", _result_of(stored.backlog)
+            yield "runners", _result_of(stored.runners)
             yield "notifications", _result_of(stored.notifications)
     if settings.CLUSTER:
         yield "Redis", (redis := _result_of(stored.redis))

@@ -9,10 +9,12 @@ from django.db.migrations.executor import MigrationExecutor
 from console.operations import vitals
 from console.operations.data_folder import check_belongs_to_database, holds_data
 from console.operations.doctor.findings import CheckResult, fine, problem, warning
+from executions.worker.remote.calls import own_version
 from flows.base.errors import ConflictError
 from flows.models import Provider
 from flows.workspaces.encryption import decrypt
-from flows.workspaces.models import Secret
+from flows.workspaces.models import Runner, Secret
+from flows.workspaces.runners import runner_labels
 
 # Far more than the sweeper's five seconds.
 _LATE_SECONDS = 60
@@ -74,6 +76,18 @@ def backlog() -> CheckResult:
         fix = "Raise SAYSO_SLOTS, or add a worker to a cluster." if running else f"Start {command}."
         return warning(f"A step has waited {wait:.0f} s for a slot. Running: {running}. Queued: {queued}.", fix)
     return fine(f"Nothing is late. Steps running: {running}. Queued: {queued}.")
+
+
+def runners() -> CheckResult:
+    version = own_version()
+    if others := Runner.objects.exclude(version__in=("", version)).values_list("workspace__name", "name"):
+        names = ", ".join(sorted("/".join(each) for each in others))
+        return warning(f"These were last of another version, and get no work: {names}.", f"Install {version} on them.")
+    for queue in vitals.runner_queues():
+        if queue.label not in runner_labels(queue.workspace_id, only_online=True):
+            wait = f"A step of {queue.workspace} has waited {queue.wait_seconds:.0f} s for the label '{queue.label}'."
+            return warning(f"{wait} No runner that has it is online.", "Start one with `sayso runner`.")
+    return fine("Online: {online}. Offline: {offline}.".format_map(vitals.runners()))
 
 
 def notifications() -> CheckResult:

@@ -68,6 +68,7 @@ class Fingerprinter:
 
     def __init__(self, step: Step, files_digest: str = "") -> None:
         environment = [step.environment.input or step.environment.names] if step.environment else []
+        environment += [("runner", step.runner)] if step.runner else []
         files = _file_terms(step, files_digest)
         self._terms = repr(_stable((step.kind, _terms(step), *_fan_out_terms(step), *environment, *files)))
         self._templates = [[_prepared(part) for part in template.parts] for template in _templates(step)]

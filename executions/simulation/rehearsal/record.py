@@ -145,6 +145,8 @@ def _details(plan: Plan, opened: AttemptOpened, snapshot: Snapshot, room: Room) 
     # No rehearsal has a secret, so the engine's values hold none.
     values = work.scope if isinstance(work, RunProgram) else plan.with_types(snapshot.scope(names_within(step)))
     details = list(step_details(step, Known(values=values, room=room, ended=snapshot.steps.keys())))
+    if step.runner:
+        details.insert(0, room.fact("Runner", step.runner))
     if step.environment:
         details.insert(0, room.fact("Environment", step.environment.chosen(snapshot.inputs) or ""))
     if isinstance(work, RunProgram) and work.feedback:

@@ -22,11 +22,9 @@ from executions.worker.programs.json_file import GivenJson, given_json
 from executions.worker.programs.log import Log
 from executions.worker.programs.masking import masked
 from flows.base.disk import NO_ROOM, disk_at
-from flows.language.requests import STATUS
+from flows.language.requests import LONGEST_RETRY_AFTER, STATUS
 from flows.language.text import is_storable
 from flows.language.wording import clipped, printable
-
-LONGEST_RETRY_AFTER = 24 * 60 * 60
 
 _LOGGED_BYTES = 4096
 _QUOTED_CHARACTERS = 200

@@ -206,3 +206,10 @@ def _save_answer(job: Job, answer: bytes) -> Failure | None:
 def after_the_work(problem: str) -> Failure:
     """The work is done and only its report is at fault. A retry would do it all again, such as pay twice."""
     return Failure(f"{problem} The work itself was done, so it is not tried again.", retryable=False)
+
+
+def with_problem(result: Result, problem: str) -> Failure:
+    """The result of a program whose files or JSON could not be kept."""
+    if isinstance(result, Failure):
+        return replace(result, reason=f"{result.reason} {problem}", json=None)
+    return after_the_work(problem)

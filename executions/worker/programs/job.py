@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from flows.language.agents import Guardrails
 from flows.language.expressions.evaluation import Scope
@@ -70,6 +70,17 @@ class Host:
         """Trusted steps get the host's network, and run even where no sandbox works."""
         network = replace(self.network, is_private=self.network.is_private and not is_trusted, workspace=workspace)
         return replace(self, network=network, may_run_unconfined=is_trusted)
+
+
+def host_from(settings: Any, data_dir: Path) -> Host:
+    """This machine as Sayso's settings alone describe it, trusting no step."""
+    return Host(
+        data_dir=data_dir,
+        sandbox=settings.SANDBOX,
+        readable_paths=settings.SANDBOX_PATHS,
+        limits=Limits(memory_bytes=settings.STEP_MEMORY_BYTES, processes=settings.STEP_PROCESSES),
+        network=NetworkRules(is_private=settings.NETWORK == "private", local_ports=settings.LOCAL_PORTS),
+    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
@@ -29,6 +29,7 @@ class Masker:
         sink: Callable[[bytes], None],
         withheld: Collection[str] = (),
         encoding: str = "utf-8",
+        covered: int = 0,
     ) -> None:
         self._needles, unknown = _needles_of(secrets, encoding), _needles_of(withheld, encoding)
         self._mask = MASK.decode().encode(encoding)
@@ -37,7 +38,12 @@ class Masker:
         self._sink = sink
         self._held = b""
         # How many of the held bytes a mask already stands for. They are kept, as another secret may overlap them.
-        self._covered = 0
+        self.covered = covered
+
+    @property
+    def held_bytes(self) -> int:
+        """Another masker can go on from here, given these last bytes again and `covered`."""
+        return len(self._held)
 
     def write(self, chunk: bytes) -> None:
         text = self._held + chunk
@@ -48,14 +54,14 @@ class Masker:
         self._pass_on(self._held, len(self._held))
 
     def _pass_on(self, text: bytes, until: int) -> None:
-        pieces, done = [], self._covered
+        pieces, done = [], self.covered
         for start, end in sorted(span for needle in self._needles for span in _spans(text, needle)):
             if start >= until:
                 break
             if start >= done:
                 pieces += [text[done:start], self._mask]
             done = max(done, end)
-        self._held, self._covered = text[until:], max(done - until, 0)
+        self._held, self.covered = text[until:], max(done - until, 0)
         self._sink(b"".join([*pieces, text[done:until]]))
 
 
@@ -79,6 +85,18 @@ def masked_file(content: bytes, secrets: Collection[str]) -> bytes:
     for encoding in ("utf-16-le", "utf-16-be", "utf-8"):
         content = masked(content, secrets, encoding)
     return content
+
+
+def holds_a_secret(chunks: Iterable[bytes], secrets: Collection[str]) -> bool:
+    """Only a whole secret counts, and no short one: a line of a key file may well be in other files too."""
+    long = [whole for secret in secrets if len(whole := secret.strip()) >= _SHORTEST_LINE]
+    needles = {form.encode() for secret in long for form in (secret, *_encoded_forms(secret))}
+    text, longest = b"", max(map(len, needles), default=0)
+    for chunk in chunks if needles else ():
+        text = text[-longest:] + chunk
+        if any(needle in text for needle in needles):
+            return True
+    return False
 
 
 def _needles_of(secrets: Collection[str], encoding: str) -> set[bytes]:

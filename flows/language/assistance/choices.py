@@ -160,6 +160,10 @@ def _environments(spot: Spot) -> list[Offer]:
     return [*(Offer(name, "value", "environment") for name in spot.facts.environments()), *chosen]
 
 
+def _runners(spot: Spot) -> list[Offer]:
+    return [Offer(label, "value", "label") for label in spot.facts.runner_labels()]
+
+
 def _python_files(spot: Spot) -> list[Offer]:
     return [Offer(path, "value", "file") for path in spot.facts.own_files() if path.endswith(".py")]
 
@@ -173,4 +177,5 @@ _BY_HINT = {
     "timezone": _zones,
     "secret": _secrets,
     "environment": _environments,
+    "runner": _runners,
 }

@@ -44,6 +44,8 @@ class Facts(Protocol):
 
     def environments(self) -> Collection[str]: ...
 
+    def runner_labels(self) -> Collection[str]: ...
+
     def members(self) -> Mapping[str, str]:
         """The role of each member, by username."""
 

@@ -48,7 +48,7 @@ class _Change:
         self._renamed_inputs = _renamed_inputs(before, after)
 
     def in_words(self) -> list[str]:
-        found = [*self._lost_guards(), *self._more_runs(), *self._wider_networks()]
+        found = [*self._lost_guards(), *self._more_runs(), *self._wider_networks(), *self._new_runners()]
         if self._before.guarded_by_caller and not self._after.guarded_by_caller:
             found.append("The flow can now be started directly. It ran only as the child of another.")
         for old in self._before.steps_of(ApprovalStep):
@@ -126,6 +126,11 @@ class _Change:
             heir = self._heirs.get(old_id)
             if new_id := heir if heir in programs else added.get(_apart_from_network(old)):
                 yield from _wider_network(quoted(new_id), old.network, programs[new_id].network)
+
+    def _new_runners(self) -> Iterator[str]:
+        for old, new in self._heirs.items():
+            if (label := self._after.by_id[new].runner) not in (None, self._before.by_id[old].runner):
+                yield f"{quoted(new)} now runs on runners with the label {quoted(label or '')}, in their network."
 
     def _asked_earlier(self, old: ApprovalStep, new: ApprovalStep) -> Iterator[str]:
         """Approvers would answer before the work is there to judge. Work that moved behind the approval is fine."""

@@ -198,6 +198,7 @@ def _common_fields(step: Values) -> Values:
         "timeout_seconds": step["timeout_seconds"],
         "for_each": _for_each(step),
         "allow_failure": step.get("allow_failure", False),
+        "runner": step.get("runner"),
     }
 
 

@@ -1,4 +1,4 @@
-"""The rules of a step's `environment`, and the places where a flow names an environment or a variable."""
+"""The rules of a step's `environment` and `runner`, and the places where a flow names those or a variable."""
 
 from collections.abc import Iterator
 
@@ -57,6 +57,14 @@ def _named(report: Report, stated: Checked, environment: Environment) -> Environ
             report.error("bad-name", f"An environment cannot be called {quoted(name)}. {RESOURCE_RULE}", stated.node)
             return None
     return environment
+
+
+def check_runners(report: Report, spec: Checked) -> Iterator[Reference]:
+    for step in (step for step in spec["steps"].items if step["runner"].value):
+        if (mounts := step["template"]["datavolume_refs"]).items:
+            message = "Drives are on the server, so a step on a runner can mount none. Pass the files through /flow."
+            report.error("conflicting-fields", message, mounts.node)
+        yield Reference(kind="Runner", name=step["runner"].value, version=None, span=report.span(step["runner"].node))
 
 
 def value_references(report: Report, spec: Checked, environments: dict[str, Environment]) -> Iterator[Reference]:

@@ -129,6 +129,11 @@ ENVIRONMENT = Field(
     _template("environment"),
     "The environment whose variables and secrets it reads first: a name, or an input that has `choices`.",
 )
+RUNNER = Field(
+    "runner",
+    _resource_name("A runner's label", "runner"),
+    "The label of the runners on which it runs, in place of the server.",
+)
 
 RESOURCES = Record(
     "`requested_resources`",
@@ -332,6 +337,7 @@ _REQUEST = (
     Field("save_to", _template("file"), "A file under `/flow` for the response's body.", mistaken_for=("dest",)),
     replace(NETWORK, help="A list of the only hosts that the request and its redirects can reach."),
     ENVIRONMENT,
+    RUNNER,
 )
 # The seconds that one request may take, unless its step says otherwise.
 HTTP_TIMEOUT = 30
@@ -344,12 +350,13 @@ _STEP_KINDS = {
             VERSION,
             Field("input", TEMPLATE, "The prompt.", required=True, mistaken_for=("prompt",)),
             ENVIRONMENT,
+            RUNNER,
         ),
         help="Gives an agent a prompt, and keeps its answer.",
     ),
     "run": Record(
         "a run step",
-        (Field("template", PROGRAM, "What to run, and how.", required=True), ENVIRONMENT),
+        (Field("template", PROGRAM, "What to run, and how.", required=True), ENVIRONMENT, RUNNER),
         help="Runs a program or a script.",
     ),
     "http": Record("an http step", _REQUEST, help="Sends an HTTP request, and keeps the response as JSON."),

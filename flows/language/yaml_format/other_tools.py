@@ -18,7 +18,7 @@ _HANDLER = {
 _ANY_PLACE = {
     "working-directory workingDir workdir cwd dir": "Write `working_dir` under the `template` of a run step.",
     "shell interpreter": "A `script` runs in bash. For another program, give it a `#!` line, or use `command`.",
-    "runs-on taskRunner nodeSelector queue pool": "Any worker may run a step. For its tools, name an `image`.",
+    "runs-on taskRunner nodeSelector queue pool": "Give a step a `runner` to run it on another machine.",
     "secrets envFrom": "A step reads a secret in its `env`, as in `KEY: ${{ secrets.KEY }}`.",
     "permissions": "Roles say who may start a flow. To hold a step back, let it need an approval step.",
 }

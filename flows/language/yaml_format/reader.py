@@ -13,7 +13,7 @@ from flows.language.yaml_format.agent_rules import agent_references, check_agent
 from flows.language.yaml_format.checked import Checked
 from flows.language.yaml_format.checking import check
 from flows.language.yaml_format.compiling import compile_agent, compile_flow, graph_nodes, references
-from flows.language.yaml_format.environment_rules import check_environments, value_references
+from flows.language.yaml_format.environment_rules import check_environments, check_runners, value_references
 from flows.language.yaml_format.file_rules import check_files
 from flows.language.yaml_format.flow_rules import check_flow
 from flows.language.yaml_format.name_rules import check_names, check_secrets
@@ -107,7 +107,7 @@ def _document(report: Report, root: Checked, kind: Kind, source: str, errors_bef
     triggers = tuple(check_triggers(report, spec))
     environments = check_environments(report, spec)
     values = [*check_secrets(report, spec, environments), *webhook_secrets(report, spec)]
-    values += value_references(report, spec, environments)
+    values += (*value_references(report, spec, environments), *check_runners(report, spec))
     compile_spec = partial(compile_flow, environments=environments) if kind == "Flow" else compile_agent
     return Document(
         kind=kind,

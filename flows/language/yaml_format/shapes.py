@@ -27,6 +27,7 @@ Hint = Literal[
     "timezone",
     "secret",
     "environment",
+    "runner",
     # The value of an environment variable, or a part of a request, which may read secrets.
     "variable",
     # A path that starts at `/flow` unless it is absolute.

@@ -2310,7 +2310,7 @@ export interface paths {
         get: operations["get_environment"];
         /**
          * Set Environment
-         * @description Make an environment, or change its variables, its secrets or its protection.
+         * @description Make an environment, or change its variables, its secrets, its runner or its protection.
          */
         put: operations["set_environment"];
         post?: never;
@@ -2358,6 +2358,69 @@ export interface paths {
          * @description What would break if the environment had just this protection. Changes nothing.
          */
         post: operations["preview_environment_protection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/runners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Runners */
+        get: operations["list_runners"];
+        put?: never;
+        /** Create Runner */
+        post: operations["create_runner"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/runners/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Runner */
+        get: operations["get_runner"];
+        put?: never;
+        post?: never;
+        /**
+         * Revoke Runner
+         * @description Its token stops working, and it stops its steps.
+         */
+        delete: operations["revoke_runner"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Runner
+         * @description Change its labels or its protection. Its token stays.
+         */
+        patch: operations["change_runner"];
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/runners/{name}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Runner Protection
+         * @description What would break if the runner had just this protection. Changes nothing.
+         */
+        post: operations["preview_runner_protection"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3661,6 +3724,16 @@ export interface components {
             /** Node */
             node: string;
             /**
+             * Label
+             * @description The label of the runners that may take it. Empty if it runs on the server.
+             */
+            label: string;
+            /**
+             * Runner
+             * @description The name of the runner that took it.
+             */
+            runner: string;
+            /**
              * Queued At
              * Format: date-time
              */
@@ -4568,7 +4641,7 @@ export interface components {
              */
             type: "map";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "runner" | "variable" | "file" | "value_name") | null;
             /** Key */
             key: components["schemas"]["TextShape"] | components["schemas"]["NameShape"] | components["schemas"]["NumberShape"] | components["schemas"]["BooleanShape"] | components["schemas"]["ChoiceShape"] | components["schemas"]["ListShape"] | components["schemas"]["MapShape"] | components["schemas"]["RecordShape"] | components["schemas"]["EitherShape"] | components["schemas"]["JsonShape"] | components["schemas"]["StepShape"];
             /** Value */
@@ -4582,7 +4655,7 @@ export interface components {
              */
             type: "name";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "runner" | "variable" | "file" | "value_name") | null;
             /** Pattern */
             pattern: string;
             /**
@@ -4670,7 +4743,7 @@ export interface components {
              */
             type: "expression" | "template" | "text";
             /** Hint */
-            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "variable" | "file" | "value_name") | null;
+            hint: ("step" | "earlier_step" | "agent" | "flow" | "child_inputs" | "own_inputs" | "approver" | "drive" | "model" | "mcp_server" | "tool" | "shell" | "python" | "cron" | "timezone" | "secret" | "environment" | "runner" | "variable" | "file" | "value_name") | null;
             /** Max Bytes */
             max_bytes: number | null;
         };
@@ -7112,6 +7185,8 @@ export interface components {
              * @description Their names.
              */
             secrets: string[];
+            /** Runner */
+            runner: string | null;
             /** Requires Approval By */
             requires_approval_by: string | null;
             /** Flows */
@@ -7154,6 +7229,153 @@ export interface components {
             secrets?: {
                 [key: string]: string | null;
             } | null;
+            /**
+             * Runner
+             * @description The label of the runners on which its steps run.
+             */
+            runner?: string | null;
+        };
+        /** Page[Runner] */
+        Page_Runner_: {
+            /** Items */
+            items: components["schemas"]["Runner"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Runner */
+        Runner: {
+            /** Name */
+            name: string;
+            /** Labels */
+            labels: string[];
+            /** Requires Approval By */
+            requires_approval_by: string | null;
+            /** Flows */
+            flows: string[] | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "online" | "offline" | "wrong_version";
+            /**
+             * Seen At
+             * @description Its last call, to within a minute. Null until its first.
+             */
+            seen_at: string | null;
+            /** Version */
+            version: string;
+            /** Slots */
+            slots: number;
+            /**
+             * Secrets
+             * @description The names of those that it has of its own.
+             */
+            secrets: string[];
+            /** Running */
+            running: components["schemas"]["RunningStep"][];
+            /** Created By */
+            created_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** RunningStep */
+        RunningStep: {
+            /** Execution */
+            execution: string;
+            /** Step */
+            step: string;
+            /** Item */
+            item: number | null;
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+        };
+        /** NewRunner */
+        NewRunner: {
+            /** Name */
+            name: string;
+            /** Labels */
+            labels: string[];
+            /** Requires Approval By */
+            requires_approval_by: string | null;
+            /** Flows */
+            flows: string[] | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "online" | "offline" | "wrong_version";
+            /**
+             * Seen At
+             * @description Its last call, to within a minute. Null until its first.
+             */
+            seen_at: string | null;
+            /** Version */
+            version: string;
+            /** Slots */
+            slots: number;
+            /**
+             * Secrets
+             * @description The names of those that it has of its own.
+             */
+            secrets: string[];
+            /** Running */
+            running: components["schemas"]["RunningStep"][];
+            /** Created By */
+            created_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Token
+             * @description For SAYSO_TOKEN. It cannot be had again.
+             */
+            token: string;
+        };
+        /** RunnerBody */
+        RunnerBody: {
+            /**
+             * Requires Approval By
+             * @description Whose approval a step must stand behind.
+             */
+            requires_approval_by?: string | null;
+            /**
+             * Flows
+             * @description The only flows that get it.
+             */
+            flows?: string[] | null;
+            /** Name */
+            name: string;
+            /**
+             * Labels
+             * @description What steps name in `runner`. From 1 to 20.
+             */
+            labels: string[];
+        };
+        /**
+         * RunnerChange
+         * @description A field that is left out stays as it is. Null lifts a protection.
+         */
+        RunnerChange: {
+            /**
+             * Requires Approval By
+             * @description Whose approval a step must stand behind.
+             */
+            requires_approval_by?: string | null;
+            /**
+             * Flows
+             * @description The only flows that get it.
+             */
+            flows?: string[] | null;
+            /** Labels */
+            labels?: string[] | null;
         };
         /** Page[Provider] */
         Page_Provider_: {
@@ -12131,6 +12353,210 @@ export interface operations {
         };
     };
     preview_environment_protection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProtectionBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dependents"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_runners: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Runner_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_runner: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunnerBody"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewRunner"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_runner: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Runner"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_runner: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_runner: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunnerChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Runner"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_runner_protection: {
         parameters: {
             query?: never;
             header?: never;

@@ -6,7 +6,7 @@ import { useSettingsChange, useSettingsList } from "./settings";
 import type { Secret } from "./types";
 
 export type Protection = Pick<Secret, "requires_approval_by" | "flows">;
-export type Protectable = "secrets" | "environments";
+export type Protectable = "secrets" | "environments" | "runners";
 
 const SECRET = `${WS}/secrets/{name}`;
 
@@ -28,7 +28,7 @@ export function useDeleteSecret(name: string) {
   return useSettingsChange((path) => api.DELETE(SECRET, { params: { path: { ...path, name } } }));
 }
 
-/** What would break if the secret or the environment had this protection. */
+/** What would break if the secret, the environment or the runner had this protection. */
 export function useProtectionPreview(kind: Protectable, name: string, protection: Protection) {
   const { workspace } = useWorkspace();
   return useQuery({

@@ -53,6 +53,7 @@ export type ReceiptLink = Schemas["ReceiptLink"];
 export type ReceiptedCall = Schemas["ReceiptedCall"];
 export type RequestedCall = Schemas["RequestedCall"];
 export type Role = Schemas["Role"];
+export type Runner = Schemas["Runner"];
 export type Schedule = Schemas["Schedule"];
 export type Secret = Schemas["Secret"];
 export type Session = Schemas["Session"];

@@ -17,6 +17,7 @@ export const SETTINGS_TABS = [
   { tab: "secrets", label: "Secrets", group: "Workspace" },
   { tab: "variables", label: "Variables", group: "Workspace" },
   { tab: "environments", label: "Environments", group: "Workspace" },
+  { tab: "runners", label: "Runners", group: "Workspace" },
   { tab: "providers", label: "Providers", group: "Workspace" },
   { tab: "mcp-servers", label: "MCP servers", group: "Workspace" },
   { tab: "notifications", label: "Notifications", group: "Workspace" },

@@ -32,7 +32,7 @@ LOWEST_ROLE = {
         backtest_flow save_flow save_agent try_agent start cancel retry send_event list_files get_file list_secrets
         upload list_entries view_artifact download_artifact compare_artifacts
         get_published download_published download_working_tree pause_trigger
-        list_drives list_drive_files get_drive_file list_environments get_environment
+        list_drives list_drive_files get_drive_file list_environments get_environment list_runners get_runner
         send_keyed_event delete_keyed_event
     """,
     "admin": """
@@ -47,6 +47,7 @@ LOWEST_ROLE = {
         reveal_webhook_token vouch_for_drive vouch_for_flow vouch_for_agent
         set_variable delete_variable get_variable_dependents
         set_environment delete_environment get_environment_dependents preview_environment_protection
+        create_runner change_runner revoke_runner preview_runner_protection
     """,
 }
 NEEDS = {operation: role for role, operations in LOWEST_ROLE.items() for operation in operations.split()}
@@ -115,6 +116,7 @@ def world(server, admin):
     body_of(admin.put("/secrets/ACCESS", json={"value": unique("value")}))
     body_of(admin.put("/vars/ACCESS", json={"value": "plain"}))
     body_of(admin.put("/environments/access", json={}))
+    body_of(admin.post("/runners", json={"name": "access", "labels": ["access"]}))
     body_of(admin.put("/groups/access", json={}))
     body_of(admin.put("/providers/access", json={"kind": "openai", "base_url": server.url}))
     body_of(admin.put("/mcp-servers/access", json={"command": ["true"]}))
@@ -135,6 +137,7 @@ def world(server, admin):
         "vars": "ACCESS",
         "environments": "access",
         "groups": "access",
+        "runners": "access",
         "events": "paid",
         "id": 0,
         "trigger": body_of(admin.get(f"/flows/{stored['spec']['flow']}/triggers"))["items"][0]["id"],
@@ -229,6 +232,8 @@ def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
         "create_service_token": {"name": "mine"},
         "pause_trigger": {"paused": True},
         "preview_protection": {},
+        "preview_runner_protection": {},
+        "change_runner": {},
         "reassign": {"to": ["role:admin"]},
         "preview_environment_protection": {},
     }.get(operation)

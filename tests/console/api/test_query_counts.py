@@ -58,6 +58,7 @@ def grow(send, member, size):
         issue_token(User.objects.get(username=f"default:sn{size}-0"), name)
         send("PUT", f"/secrets/{name.upper().replace('-', '_')}", {"value": "a long value"})
         send("PUT", f"/vars/{name.upper().replace('-', '_')}", {"value": "plain"})
+        send("POST", "/runners", {"name": name, "labels": [name]})
         send("PUT", f"/environments/{name}", {"vars": {"REGION": "eu"}, "secrets": {"KEY": "a long value"}})
         send("PUT", f"/groups/{name}", {"members": [name, member.user.username]})
         send("POST", f"/events/paid?key={name}", {})

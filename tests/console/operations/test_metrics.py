@@ -43,13 +43,16 @@ def test_metrics_count_the_work_and_name_none_of_it(scrape, member):
         launch(member, step)
     work_until_idle()
     launch(member, script("a"), name="payroll")
+    launch(member, script("a", runner="payroll"))
     with time_machine.travel(timezone.now() + timedelta(seconds=100)):
         response = scrape()
     found = figures(response)
     assert (found["sayso_executions Waiting"], found["sayso_executions_recently_ended Failed"]) == (1, 1)
-    assert found["sayso_executions Running"] + found["sayso_executions Pending"] == 2
+    assert found["sayso_executions Running"] + found["sayso_executions Pending"] == 3
     assert (found["sayso_attempts_queued"], found["sayso_approvals_open"], found["sayso_database_up"]) == (1, 1, 1)
     assert found["sayso_queue_wait_seconds"] >= 100
+    assert (found["sayso_runner_attempts_queued"], found["sayso_runners online"]) == (1, 0)
+    assert found["sayso_runner_queue_wait_seconds"] >= 100
     assert found["sayso_timer_delay_seconds"] >= 90
     assert not any(name in response.content.decode() for name in ("payroll", "default", "owner"))
     with time_machine.travel(timezone.now() + timedelta(minutes=6)):
@@ -70,7 +73,7 @@ def test_neither_metrics_nor_retention_read_all_of_the_history(scrape, settings)
         ]
     # Channels and unsent messages are no history.
     reads = [line for line in plans if "executions_" in line and "delivery" not in line and "channel" not in line]
-    assert len(reads) == 8
+    assert len(reads) == 10
     assert [line for line in reads if line.startswith("SCAN") or line.endswith("(workspace_id=?)")] == []
 
 

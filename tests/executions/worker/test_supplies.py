@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from executions.coordinator.supplies import UNUSED_SECONDS, clear_caches
+from executions.coordinator.supplies import clear_caches
+from executions.worker.supplies import UNUSED_SECONDS
 from tests.support.client import body_of, refusal
 from tests.support.flow_builders import agent, approval, call, flow_document, flow_source, script
 from tests.support.model_server import calls

@@ -19,6 +19,7 @@ import { MembersTab } from "./members/MembersTab";
 import { MessagesTab } from "./messages/MessagesTab";
 import { NotificationsTab } from "./notifications/NotificationsTab";
 import { ProvidersTab } from "./providers/ProvidersTab";
+import { RunnersTab } from "./runners/RunnersTab";
 import { SettingsNavigation } from "./SettingsNavigation";
 import classes from "./SettingsPage.module.css";
 import { SecretsTab } from "./secrets/SecretsTab";
@@ -32,6 +33,7 @@ const CONTENT: Record<SettingsTab, ComponentType> = {
   secrets: SecretsTab,
   variables: VariablesTab,
   environments: EnvironmentsTab,
+  runners: RunnersTab,
   providers: ProvidersTab,
   "mcp-servers": McpServersTab,
   notifications: NotificationsTab,
@@ -55,6 +57,7 @@ export function SettingsPage() {
     "service-accounts": needsAdmin("manage service accounts"),
     secrets: needsEditor("see the names of secrets"),
     environments: needsEditor("see environments, since those name secrets"),
+    runners: needsEditor("see runners, since those name secrets"),
     providers: needsAdmin("manage providers"),
     "mcp-servers": needsAdmin("manage MCP servers"),
     notifications: needsAdmin("manage notifications"),

@@ -40,6 +40,9 @@ class Workspace:
     def environments(self):
         return ["production"]
 
+    def runner_labels(self):
+        return ["private"]
+
     def groups(self):
         return ["sre"]
 

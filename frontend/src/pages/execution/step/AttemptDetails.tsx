@@ -72,6 +72,7 @@ function AttemptFacts({ node, step, attempt, receipt }: Omit<Props, "execution">
           <Cost usage={step.usage} />
         </Fact>
       )}
+      {attempt.runner && <Fact label="Runner">{attempt.runner}</Fact>}
       {attempt.confinement && node.kind !== "http" && <Fact label="Confinement">{attempt.confinement}</Fact>}
       {node.kind === "flow" && attempt.name && (
         <Fact label="Child execution">

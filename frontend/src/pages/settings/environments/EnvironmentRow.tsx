@@ -9,16 +9,18 @@ import { useWorkspace } from "@/workspace";
 import { AddButton } from "../parts/AddButton";
 import { Card, CardRow } from "../parts/Card";
 import { DeletionForm } from "../parts/Dependents";
+import { PlaceForm } from "../runners/runnerForms";
 import { ProtectionForm, termsOf } from "../secrets/ProtectionForm";
 import { SecretForm } from "../secrets/SecretForm";
 import { VariableForm } from "./VariableForm";
 import { VariableRow } from "./VariableRow";
 
 export function EnvironmentRow({ environment }: { environment: Environment }) {
-  const { name, updated_by, updated_at } = environment;
+  const { name, runner, updated_by, updated_at } = environment;
   const terms = termsOf(environment);
   const about = (
     <>
+      {runner && `Runs on runners with the label ${runner} · `}
       {terms.join(" · ") || "Not protected"} · Changed by {updated_by} <TimeAgo at={updated_at} />
     </>
   );
@@ -35,6 +37,7 @@ export function EnvironmentRow({ environment }: { environment: Environment }) {
         blocked={useWorkspace().needsAdmin("change environments")}
         actions={[
           { label: "Change protection", title: `Protect ${name}`, dialog: protect },
+          { label: "Change runner", title: `Where ${name} runs`, dialog: <PlaceForm environment={environment} /> },
           { label: "Delete", title: `Delete ${name}?`, danger: true, dialog: <DeleteForm name={name} /> },
         ]}
       />

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { useSetEnvironment } from "@/api/environments";
+import { useChangeRunner } from "@/api/runners";
 import { type Protectable, type Protection, useProtectionPreview, useSetSecret } from "@/api/secrets";
 import { oneOf } from "@/components/approval/approvers";
 import { Prose } from "@/components/content/Prose";
@@ -18,7 +19,7 @@ type Props = { kind: Protectable; of: Protection & { name: string } };
 export function ProtectionForm({ kind, of: { name, requires_approval_by, flows } }: Props) {
   const [protection, setProtection] = useState<Protection>({ requires_approval_by, flows });
   const preview = useProtectionPreview(kind, name, protection);
-  const save = { secrets: useSetSecret(), environments: useSetEnvironment() }[kind];
+  const save = { secrets: useSetSecret(), environments: useSetEnvironment(), runners: useChangeRunner() }[kind];
   const isChanged = protection.requires_approval_by !== requires_approval_by || protection.flows !== flows;
   const isAsking = preview.isPending || preview.isPlaceholderData;
   return (

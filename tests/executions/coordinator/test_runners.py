@@ -1,0 +1,291 @@
+"""The server's side of runners, with the runner's part done by hand."""
+
+import secrets
+from datetime import timedelta
+
+import msgspec
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from console.operations.doctor import stored
+from console.presenters.executions import whole
+from executions.actions.control import cancel_execution
+from executions.actions.dependents import broken_by_protecting_runner
+from executions.actions.start import start_execution
+from executions.content.mirroring import Change, PathState, framed
+from executions.content.store import digest_of
+from executions.coordinator import tasks
+from executions.coordinator.lost import give_up_all, give_up_lapsed
+from executions.coordinator.runners import NotHeldError, RunnerCoordinator, queued_by_topic
+from executions.engine.result import Failure, Success
+from executions.files.paths import flow_folder, log_file
+from executions.models import Attempt
+from executions.worker.remote.calls import Ending, LogPlace
+from flows.base.errors import ConflictError, InvalidError
+from flows.definitions.versions import save_version
+from flows.protection.claims import Protection
+from flows.workspaces.accounts import add_user
+from flows.workspaces.environments import set_environment
+from flows.workspaces.groups import delete_group
+from flows.workspaces.roles import Role
+from flows.workspaces.runners import change_runner, create_runner, note_offer
+from flows.workspaces.secrets import set_secret
+from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
+from tests.support.flow_builders import approval, flow_source, plain, script
+
+
+def far(id="far", text="true", template=None, **fields):
+    return script(id, text, template, runner="private", **fields)
+
+
+def reading(*names):
+    return {"env": {name: f"${{{{ secrets.{name} }}}}" for name in names}}
+
+
+class Hand(RunnerCoordinator):
+    def __init__(self, member, name="one", labels=("private",), **protection):
+        self.row, _ = create_runner(member, name, labels, **protection)
+        super().__init__(self.row)
+
+    def start(self, attempt=None):
+        self.token = secrets.token_hex(16)
+        return self.take((attempt or queued()[0]).pk, self.token)
+
+    def end(self, result=None, changes=(), contents=(), json=b"", **fields):
+        encoded = msgspec.json.encode(changes)
+        parcel = b"".join(map(framed, (encoded, json, *contents)))
+        assert self.append_parcel(self.token, 0, parcel) == len(parcel)
+        parts = {"changes": digest_of(encoded), "json": digest_of(json) if json else "", "parcel_bytes": len(parcel)}
+        return self.finish(self.token, Ending(result or Success(), **parts | fields))
+
+    def lose(self):
+        Attempt.objects.exclude(lease_until=None).update(lease_until=timezone.now() - timedelta(seconds=1))
+        give_up_lapsed()
+
+
+def written(path, text):
+    return Change(path, None, PathState("file", 0o644, digest_of(text), len(text)))
+
+
+@pytest.fixture
+def hand(member):
+    return Hand(member)
+
+
+def test_a_step_waits_for_its_label_and_no_worker_takes_it(member, hand):
+    execution = launch(member, far())
+    tasks.run_attempt(queued()[0].pk)
+    [attempt] = whole(execution.pk).steps["far"].attempts
+    assert (attempt.state, attempt.reason) == (
+        "Pending",
+        "Waiting for a runner with the label 'private'. None is online.",
+    )
+    assert "for the label 'private'" in str(stored.runners())
+    assert hand.offers(1, (), 1, ()) == (queued()[0].pk,)
+    assert hand.offers(1, (), 1, (queued()[0].pk,)) == ()
+
+
+def test_a_runner_reaches_only_its_own_labels_workspace_and_attempts(member, hand):
+    launch(member, far(), script("here"))
+    remote, local = sorted(queued(), key=lambda each: each.step)
+    stranger, other = Hand(add_user("other", "elsewhere", Role.ADMIN)), Hand(member, "two", ["public"])
+    for runner in (stranger, other):
+        assert (runner.offers(1, (), 1, ()), runner.start(remote), runner.start(local)) == ((), None, None)
+    twin = Hand(member, "twin")
+    assert hand.start(remote)
+    assert twin.take(remote.pk, hand.token) is None
+    assert twin.renew({hand.token: remote.pk})[0].revoked == (hand.token,)
+    for call in (lambda: twin.list_files(hand.token), lambda: twin.finish(hand.token, Ending(Success()))):
+        with pytest.raises(NotHeldError):
+            call()
+
+
+def test_a_take_whose_answer_was_lost_is_answered_again_unless_it_was_cancelled(member, hand):
+    execution = launch(member, far())
+    attempt, first = queued()[0], hand.start()
+    assert hand.take(attempt.pk, hand.token) == first
+    cancel_execution(member, execution.name)
+    assert not hand.begin(hand.token, "none", (), "")
+    assert (hand.take(attempt.pk, hand.token), fresh(attempt).lease_token) == (None, "")
+
+
+def test_it_gets_only_its_steps_secrets_and_the_server_masks_the_others(member, hand):
+    for name in ("MINE", "OTHER", "OWN"):
+        set_secret(member, name, f"value-of-{name}")
+    execution = launch(member, far(template=reading("MINE", "OWN")), script("b", "true", reading("OTHER"), needs="far"))
+    hand.row.secrets = ["OWN"]
+    spec = hand.start().spec
+    assert (spec.secrets, spec.withheld, list(spec.scope.values())) == (("value-of-MINE",), (), ["value-of-MINE"])
+
+    text, place = b"one\nsaw value-of-OTHER there\nend", LogPlace()
+    for end in range(1, len(text) + 1):
+        # Each piece comes twice.
+        [place] = {hand.append_log(hand.token, place, end == len(text), text[place.read : end]) for _ in range(2)}
+    hand.end(Success({"seen": "value-of-OTHER"}), json=b'{"seen": "value-of-OTHER"}')
+    attempt = execution.attempts.get(step="far")
+    assert log_file(attempt).read_text() == "one\nsaw *** there\nend"
+    assert (attempt.outputs, attempt.json["text"]) == ({"seen": "***"}, '{"seen":"***"}')
+
+
+def test_a_log_whose_end_the_server_has_lost_is_sent_again(member, hand):
+    launch(member, far())
+    hand.start()
+    assert hand.append_log(hand.token, LogPlace(5, 5), False, b"later") == LogPlace()
+
+
+@pytest.mark.parametrize(
+    ("sent", "said"),
+    [
+        ({"changes": [written("../out", "x")], "contents": [b"x"]}, "leads outside its folder"),
+        ({"changes": [written("a", "x")], "contents": [b"y"]}, "does not have the digest"),
+        ({"json": b"{"}, "cannot be used"),
+        ({"result": Success({"a": "x" * 5000})}, "over the limit of 4 KiB"),
+        ({"result": Failure("x" * 10**5)}, "x…"),
+    ],
+)
+def test_what_a_runner_sends_is_checked(member, hand, sent, said):
+    execution = launch(member, far())
+    hand.start()
+    assert hand.end(**sent)
+    assert (fresh(execution).state, said in execution.reason) == ("Failed", True)
+    assert {each.name for each in execution.own_folder.rglob("*")} <= {"flow", "runners.lock"}
+
+
+def test_a_parcel_that_is_not_whole_is_asked_for_again(member, hand):
+    execution = launch(member, far())
+    hand.start()
+    assert (hand.append_parcel(hand.token, 7, b"gap"), hand.end(parcel_bytes=999)) == (0, False)
+    assert fresh(execution).state == "Running"
+
+
+def test_of_two_steps_that_change_one_file_the_later_fails(member, hand):
+    execution, other = launch(member, far("a"), far("b")), Hand(member, "two")
+    hand.start(), other.start()
+    hand.end(changes=[written("both", "a")], contents=[b"a"])
+    other.end(changes=[written("both", "b"), written("own", "b")], contents=[b"b"])
+    assert "Another step changed `both`" in fresh(execution).reason
+    assert {each.name: each.read_text() for each in flow_folder(execution).iterdir()} == {"both": "a", "own": "b"}
+
+
+def test_approved_files_go_with_their_digests_and_a_changed_one_stops_the_step(member, hand):
+    for is_changed in (False, True):
+        steps = script("a", "echo 1 > plan"), approval(files=["plan"], needs="a"), far(needs="ask")
+        execution = launch(member, *steps)
+        work_until_idle()
+        decide(member)
+        if is_changed:
+            (flow_folder(execution) / "plan").write_text("2")
+            assert (hand.start(), "has changed since" in fresh(execution).reason) == (None, True)
+        else:
+            assert hand.start().approved == {"plan": digest_of("1\n")}
+
+
+def test_a_restart_of_the_server_gives_up_nothing_on_a_runner(member, hand):
+    execution = launch(member, far())
+    hand.start()
+    Attempt.objects.update(lease_until=timezone.now() - timedelta(hours=1))
+    give_up_all()
+    give_up_lapsed()
+    hand.end()
+    assert [each.state for each in execution.attempts.all()] == ["Succeeded"]
+
+
+@pytest.mark.parametrize(
+    "retry", [{}, {"retry": {"max": 1, "backoff_seconds": 0}}, {"retry": {"max": 1, "backoff_seconds": 99}}]
+)
+def test_a_late_success_is_used_and_nothing_runs_again(member, hand, retry):
+    step = plain("far", runner="private", needs="ask", **retry)
+    execution = launch(member, approval(), step, script("after", "grep x made", needs="far"))
+    decide(member)
+    hand.start()
+    hand.lose()
+    assert hand.end(Success({"n": "1"}), [written("made", "x")], [b"x"])
+    assert hand.offers(1, (), 1, ()) == ()
+    work_until_idle()
+    lost, late = execution.attempts.filter(step="far").order_by("n")
+    assert (fresh(execution).state, late.outputs) == ("Succeeded", {"n": "1"})
+    assert (lost.reason[:5], "delivered late" in late.reason) == ("Lost:", True)
+
+
+@pytest.mark.parametrize("meanwhile", ["retried", "handled", "started again", "queued", "cancelled"])
+def test_a_late_success_is_only_noted_once_something_has_taken_its_place(member, hand, meanwhile):
+    handlers = [script("undo", needs="far", run_on="failure")] * (meanwhile == "handled")
+    step = far(retry={"max": int(meanwhile in ("retried", "cancelled")), "backoff_seconds": 0})
+    execution = launch(member, step, *handlers, **{"concurrency": {"limit": 1}} if meanwhile == "queued" else {})
+    if meanwhile == "queued":
+        tasks.admit_next(execution.pk)
+    hand.start()
+    hand.lose()
+    match meanwhile:
+        case "retried":
+            assert Hand(member, "two").start()
+        case "handled":
+            work_until_idle()
+        case "started again":
+            start_execution(member, execution.flow.name, {})
+        case "cancelled":
+            cancel_execution(member, execution.name)
+    before = fresh(execution).state, execution.seq
+    assert hand.end(changes=[written("made", "x")], contents=[b"x"])
+    assert ((fresh(execution).state, execution.seq), list(flow_folder(execution).iterdir())) == (before, [])
+    assert "too late" in log_file(execution.attempts.get(step="far", n=1)).read_text()
+
+
+def test_a_protected_runner_takes_only_steps_behind_its_approval(member):
+    Hand(member, "open")
+    Hand(member, "guarded", ["other", "private"], requires_approval_by="role:admin")
+    set_environment(member, "production", {}, {}, runner="private")
+    for step in (far(), script("far", environment="production")):
+        with pytest.raises(InvalidError) as refusal:
+            save(member, step)
+        assert "the runner `guarded`, which takes an approval by `role:admin`" in refusal.value.diagnostics[0].message
+        save(member, approval(approvers=["role:admin"]), step | {"needs": "ask"})
+
+
+@pytest.mark.parametrize("protection", [{"requires_approval_by": "role:admin"}, {"flows": ["another"]}])
+def test_a_protection_holds_for_executions_that_have_started(member, hand, protection):
+    set_environment(member, "production", {}, {}, runner="private")
+    execution = launch(member, script("far", environment="production"))
+    broken = broken_by_protecting_runner(hand.row, Protection(**dict.fromkeys(Protection._fields) | protection))
+    assert ([each.name for each in broken.flows], broken.executions) == ([execution.flow.name], 1)
+    set_environment(member, "production", {}, {}, runner=None)
+    change_runner(member, "one", **protection)
+    assert (hand.start(), "The runner `one`" in fresh(execution).reason) == (None, True)
+
+
+def test_a_group_that_guards_a_runner_stays(member):
+    member.workspace.groups.create(name="sre")
+    Hand(member, requires_approval_by="group:sre")
+    with pytest.raises(ConflictError, match="The runner 'one'"):
+        delete_group(member, "sre")
+
+
+def test_a_step_that_cannot_run_on_its_runner_does_not_start(member, hand):
+    set_environment(member, "production", {}, {}, runner="elsewhere")
+    note_offer(hand.row, 1, ["OWN"])
+    mount = {"datavolume_refs": [{"name": "data", "mount_path": "/data"}]}
+    for step, said in [
+        (far(environment="production"), "would take that environment's secrets elsewhere"),
+        (script("a", "true", mount, environment="production"), "drives are on the server"),
+        (far(template=reading("OWN", "TYPO")), "secrets that are not set: TYPO"),
+    ]:
+        with pytest.raises(InvalidError, match=said):
+            launch(member, step)
+    with pytest.raises(InvalidError) as refusal:
+        save_version(member, "Flow", flow_source(far(template=mount)))
+    assert "Drives are on the server" in refusal.value.diagnostics[0].message
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL rightly reads a small table whole.")
+def test_no_call_of_a_runner_reads_all_of_the_history(member, hand):
+    launch(member, far())
+    attempt = queued()[0]
+    with CaptureQueriesContext(connection) as queries:
+        queued_by_topic(), hand.offers(1, (), 1, ()), hand.start(attempt), hand.renew({hand.token: attempt.pk})
+    with connection.cursor() as cursor:
+        selects = [each["sql"] for each in queries if each["sql"].startswith("SELECT")]
+        plans = [row[-1] for sql in selects for row in cursor.execute(f"EXPLAIN QUERY PLAN {sql}")]
+    wide = [line for line in plans if line.startswith("SCAN") or line.endswith("(workspace_id=?)")]
+    assert [line for line in wide if "executions_" in line and "attempts_queued" not in line] == []
