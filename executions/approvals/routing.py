@@ -22,6 +22,7 @@ from flows.compiled import plan_of
 from flows.language.approvers import excluded_by, nobody_in, one_name
 from flows.language.names import USERNAME, Approver
 from flows.language.plan import ApprovalStep, Named, fixed_in
+from flows.workspaces.models import VerifiedEmail
 from flows.workspaces.people import Person, people_in
 
 How = Literal["escalation", "reassignment"]
@@ -41,7 +42,8 @@ def route(approval: Approval, step: ApprovalStep, values: Mapping[str, str], now
 
     # By username as well, so that a change of email lifts no ban.
     by_email = (Approver.for_user(each.username) for each in people if Approver.for_user(each.email) in excluded)
-    approval.excluded = list(dict.fromkeys((*excluded, *by_email, *_later_deciders(approval.attempt.execution, step))))
+    others = (*_once_had(approval.workspace_id, excluded), *_later_deciders(approval.attempt.execution, step))
+    approval.excluded = list(dict.fromkeys((*excluded, *by_email, *others)))
     approval.approvers, approval.within = chosen(step.approvers), [] if _is_local() else list(step.within)
     approval.computed = [each for each in chosen(step.computed) if each not in fixed_in(step.named)]
     levels = ((now + timedelta(seconds=level.after_seconds), chosen(level.to)) for level in step.escalate)
@@ -57,6 +59,13 @@ def _later_deciders(execution: Execution, step: ApprovalStep) -> Iterator[Approv
     for first, second in sorted(plan_of(execution.version_id).kept_apart):
         if first == step.id and (names := steps_of(execution)[second].outputs.get("decided_by")):
             yield from map(Approver.for_user, names.split(","))
+
+
+def _once_had(workspace_id: int, excluded: Iterable[Approver]) -> list[Approver]:
+    """An author could otherwise give up their address before the request opens, and then approve it."""
+    emails = [each.username for each in excluded if each.username]
+    members = VerifiedEmail.objects.filter(email__in=emails, user__memberships__workspace=workspace_id)
+    return list(map(Approver.for_user, members.values_list("user__username", flat=True)))
 
 
 def _is_local() -> bool:

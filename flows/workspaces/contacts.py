@@ -39,6 +39,7 @@ def set_email(user: User, email: str, *, by: User | None) -> None:
         _set_contact(user, Medium.EMAIL)
         if User.objects.filter(pk=user.pk).exclude(email=email).update(email=email):
             user.email = email
+            user.verified_emails.get_or_create(email=email)
             audit.record_for_account(user, by, "account.set_email", {"email": email})
 
 

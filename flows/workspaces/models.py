@@ -140,6 +140,13 @@ class Contact(models.Model):
         constraints = (models.UniqueConstraint(fields=["user", "medium"], name="one_contact_a_medium"),)
 
 
+class VerifiedEmail(models.Model):
+    """An address that an account has or once had. A request that excludes the address excludes the account."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="verified_emails")
+    email = models.CharField(max_length=254, db_index=True)
+
+
 class ContactCode(Credential):
     """A code that shows that a mailbox or a Slack account is this person's."""
 

@@ -13,7 +13,7 @@ from executions.worker.remote.calls import own_version
 from flows.base.errors import ConflictError
 from flows.models import Provider
 from flows.workspaces.encryption import decrypt
-from flows.workspaces.models import Runner, Secret
+from flows.workspaces.models import Contact, Runner, Secret
 from flows.workspaces.runners import runner_labels
 
 # Far more than the sweeper's five seconds.
@@ -94,6 +94,9 @@ def notifications() -> CheckResult:
     if failing := [f"{each.workspace.name}/{each.name}" for each in vitals.failing_channels()]:
         fix = "An admin of the workspace finds the cause, and a test, under Settings, Notifications."
         return warning(f"The last message failed for {', '.join(sorted(failing))}.", fix)
+    if failed := Contact.objects.exclude(last_error="").select_related("user").first():
+        fix = "Check the server's mail and Slack settings. That person can send a test under Settings, Messages."
+        return warning(f"The last message to {failed.user.username} failed. {failed.last_error}", fix)
     return fine("No channel is failing.")
 
 

@@ -298,6 +298,21 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("workspace", "name"), name="one_runner_a_name")],
             },
         ),
+        migrations.CreateModel(
+            name="VerifiedEmail",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("email", models.CharField(db_index=True, max_length=254)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verified_emails",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
         migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
         migrations.RunPython(note_removals, migrations.RunPython.noop),
         migrations.RunPython(note_token_creators, migrations.RunPython.noop),

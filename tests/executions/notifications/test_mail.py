@@ -7,12 +7,13 @@ import pytest
 from django.utils import timezone
 
 from console import environment
+from console.operations.doctor import stored
 from executions.actions.asks import Ask, ask
 from executions.actions.contacts import MOST_SENT, mail_code, try_contact
 from executions.actions.decisions import escalate_approval
 from executions.actions.start import start_execution
 from executions.models import Delivery
-from flows.base.errors import ConflictError, InvalidError, TooOftenError
+from flows.base.errors import ConflictError, ForbiddenError, InvalidError, TooOftenError
 from flows.workspaces.accounts import add_user
 from flows.workspaces.contacts import choose_topics, remove_contact, set_email, verify_email
 from flows.workspaces.members import remove_member
@@ -129,6 +130,7 @@ def test_a_request_from_outside_is_mailed_and_again_after_the_server_refused_it(
     mailbox.answer = "451 Try later"
     send_all()
     assert approver.user.contacts.get().last_error == "The mail server refused the message."
+    assert "to approver failed. The mail server refused" in stored.notifications().text
     mailbox.answer = "250 OK"
     send_all()
     [mail] = mailbox.received
@@ -160,6 +162,14 @@ def test_an_address_counts_only_once_its_own_code_comes_back(member, mailbox, ti
 def test_what_is_no_single_address_is_refused(member, mailbox, address):
     with pytest.raises(InvalidError, match="not an email address"):
         mail_code(member.user, address)
+
+
+def test_giving_up_an_address_lifts_no_exclusion(member):
+    author = person("author")
+    remove_contact(author.user, Medium.EMAIL, by=author.user)
+    launch(member, approval(exclude=["user:author@x.test"]))
+    with pytest.raises(ForbiddenError, match="excludes you"):
+        decide(author)
 
 
 def test_an_account_cannot_flood_a_mailbox(member, mailbox):
