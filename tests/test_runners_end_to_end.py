@@ -10,7 +10,7 @@ from tests.support.flow_builders import agent, approval, call, flow_document, ht
 from tests.support.http_service import http_service
 from tests.support.packages import add_wheel
 from tests.support.runners import Line, Runner, certificate_for
-from tests.support.server import Server, refused, unique
+from tests.support.server import Server, refused, sayso, unique
 
 OWN_KEY = "the-runners-own-key"
 
@@ -164,6 +164,23 @@ def test_a_result_outlasts_a_cut_a_restart_of_the_server_and_one_of_the_runner(t
             [attempt] = execution.ended()["steps"]["a"]["attempts"]
         assert (attempt["outputs"], execution.log("a"), execution.file("go")) == ({"n": "1"}, "one\ntwo\n", "")
         assert body_of(admin.get(f"/runners/{runner.name}"))["state"] == "offline"
+
+
+def test_commands_add_list_and_revoke_one(admin):
+    name = unique("runner")
+    added = sayso("runners", "add", name, "--label", "a", "--label", "b", "--flow", "ship", env=admin.cli_env)
+    assert (added.stdout[:13], body_of(admin.get(f"/runners/{name}"))["flows"]) == ("sayso_runner_", ["ship"])
+    listed = sayso("runners", "list", env=admin.cli_env).stdout.splitlines()
+    assert [name, "offline", "a,b", "-", "0"] in [line.split() for line in listed]
+    assert sayso("runners", "revoke", name, env=admin.cli_env).returncode == 0
+    audited = body_of(admin.get("/audit"))["items"]
+    assert [each["action"] for each in audited if each["subject"] == name] == ["runner.revoke", "runner.create"]
+
+
+def test_a_local_run_has_no_runners_and_runs_the_step_itself(tmp_path):
+    (tmp_path / "flow.json").write_text(json.dumps(flow_document(script("a", "echo ran here", runner="private"))))
+    done = sayso("run", tmp_path / "flow.json", env={"SAYSO_DATA_DIR": str(tmp_path / "data")})
+    assert (done.returncode, "ran here" in done.stdout + done.stderr) == (0, True)
 
 
 def test_it_refuses_plain_http_beyond_this_machine():

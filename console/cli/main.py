@@ -40,6 +40,7 @@ _COMMANDS = {
     "triggers": (_REMOTE, "remote.triggers:app"),
     "secrets": (_REMOTE, "remote.values:secrets_app"),
     "vars": (_REMOTE, "remote.values:vars_app"),
+    "runners": (_REMOTE, "remote.runners:app"),
     "executions": (_REMOTE, "remote.executions:app"),
     "events": (_REMOTE, "remote.events:app"),
     "groups": (_REMOTE, "remote.people:groups_app"),

@@ -65,7 +65,9 @@ def _check_version(runner: Runner, version: str, call: str) -> None:
 def _answer(request: HttpRequest, runner: Runner, call: str) -> HttpResponseBase:
     if call not in CALLS:
         raise NotFoundError("Runners have no such call.")
-    shape, (line, _, data) = shape_of(call), request.body.partition(b"\n")
+    shape = shape_of(call)
+    # A request keeps its `body` until the garbage collector finds it, by when hundreds of pieces may have come.
+    line, _, data = (request.read() if shape.has_data else request.body).partition(b"\n")
     try:
         arguments = shape.arguments.validate_json(line)
     except ValidationError as error:

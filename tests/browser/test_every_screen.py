@@ -147,6 +147,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         ("settings/members", "Expires after", "Invite"),
         ("settings/service-accounts", "It has no token yet"),
         ("settings/secrets", "Which flows get it", "New secret"),
+        ("settings/runners", "Steps ask for a label", "New runner"),
         ("settings/providers", "Key stored"),
         ("settings/mcp-servers", "Reached as", "New server"),
         ("settings/notifications", "Send when", "New channel"),

@@ -76,7 +76,9 @@ class Connection(Client):
     def _send(self, name: str, body: bytes) -> Iterator[bytes]:
         query = {"wait": WAIT_SECONDS} if name == "offers" else None
         timeout = httpx.Timeout(_SECONDS.get(name, WAIT_SECONDS + 20), connect=3)
-        with self._noting_failure(), self.stream(name, "POST", content=body, params=query, timeout=timeout) as response:
+        # Given as bytes, the body would stay with its response until the garbage collector finds that.
+        sent = {"content": iter([body]), "headers": {"Content-Length": str(len(body))}}
+        with self._noting_failure(), self.stream(name, "POST", **sent, params=query, timeout=timeout) as response:
             if self._is_away:
                 self._is_away = False
                 logger.info("The server answers again.")

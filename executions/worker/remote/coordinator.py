@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import msgspec
 
@@ -24,7 +24,7 @@ from executions.worker.programs.launch import end_leftovers
 from executions.worker.programs.supervision import STOPPED
 from executions.worker.protocol import Assignment, Claim, Renewal, Start, Suspended
 from executions.worker.remote.calls import Ending, Taken
-from executions.worker.remote.connection import Connection
+from executions.worker.remote.connection import Answer, Connection
 from executions.worker.remote.flow_folders import FlowFolders
 from executions.worker.remote.outbox import Outbox, check_for_secrets
 from flows.language.program import SECRETS
@@ -32,8 +32,6 @@ from flows.language.wording import quoted
 from sayso_client.errors import RefusedError, SaysoError, UnreachableError
 
 logger = logging.getLogger(__name__)
-
-Answer = TypeVar("Answer")
 
 
 @dataclass

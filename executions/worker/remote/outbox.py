@@ -3,11 +3,10 @@
 import logging
 import os
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from http import HTTPStatus
 from pathlib import Path
 
 import msgspec
@@ -19,10 +18,10 @@ from executions.content.mirroring import Change, framed, framed_files
 from executions.content.store import Store, digest_of
 from executions.engine.result import Failure, Success
 from executions.worker.leases import leases
-from executions.worker.programs.attempt import RunResult, after_the_work
+from executions.worker.programs.attempt import RunResult, with_problem
 from executions.worker.programs.masking import holds_a_secret
 from executions.worker.remote.calls import Ending, LogPlace
-from executions.worker.remote.connection import Connection
+from executions.worker.remote.connection import Answer, Connection
 from flows.language.wording import quoted
 from sayso_client.errors import RefusedError, SaysoError, UnreachableError
 
@@ -111,30 +110,31 @@ class Outbox:
     def deliver(self, ending: Ending) -> None:
         """Return once the server has it all. If the runner stops first, it stays for the next start."""
         try:
+            with suppress(RefusedError):
+                self._persistently(self._send_log, is_last=True)
             try:
-                self._deliver(ending)
+                self._send(ending)
             except RefusedError as error:
-                if error.status in (HTTPStatus.GONE, HTTPStatus.UNAUTHORIZED):
-                    raise
-                self._log_sent, self._place = 0, replace(self._place, read=2**61)
-                self._deliver(Ending(after_the_work(f"The server refused the step's result. {error}")))
+                self._send(Ending(with_problem(ending.result, f"The server refused the step's files. {error}")))
         except UnreachableError:
             logger.warning("A result is kept in %s, and is delivered when the runner starts again.", self._folder)
             return
         except RefusedError:
+            # The attempt is finished already, or deleted, or the runner is revoked.
             pass
         remove_tree(self._folder)
 
-    def _deliver(self, ending: Ending) -> None:
-        persistently = partial(self._connection.persistently, gives_up=lambda: leases.closed)
-        persistently(partial(self._send_log, is_last=True))
+    def _persistently(self, call: Callable[..., Answer], *arguments: object, **named: object) -> Answer:
+        return self._connection.persistently(partial(call, *arguments, **named), lambda: leases.closed)
+
+    def _send(self, ending: Ending) -> None:
         while True:
             sent = 0
             while sent < ending.parcel_bytes:
                 with self._parcel.open("rb") as file:
                     file.seek(sent)
-                    sent = persistently(partial(self._server.append_parcel, self.token, sent, file.read(_SENT_AT_ONCE)))
-            if persistently(partial(self._server.finish, self.token, ending)):
+                    sent = self._persistently(self._server.append_parcel, self.token, sent, file.read(_SENT_AT_ONCE))
+            if self._persistently(self._server.finish, self.token, ending):
                 return
 
 

@@ -94,7 +94,7 @@ class Service:
 
     def _renew(self) -> None:
         with suppress(SaysoError):
-            leases.renew(self._coordinator)
+            self._connection.persistently(partial(leases.renew, self._coordinator), lambda: False)
 
     def _tidy(self) -> None:
         self._coordinator.folders.tidy()

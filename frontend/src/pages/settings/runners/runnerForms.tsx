@@ -5,6 +5,7 @@ import { useSetEnvironment } from "@/api/environments";
 import { useChangeRunner, useCreateRunner, useRunners } from "@/api/runners";
 import type { Protection } from "@/api/secrets";
 import type { Environment, Runner } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { CopyField } from "@/components/fields/CopyField";
 import { NameField } from "@/components/fields/NameField";
@@ -27,8 +28,9 @@ export function RunnerForm({ taken }: { taken?: string[] }) {
       outcome={({ token }) => (
         <>
           <ShownOnce label="Token" value={token}>
-            On the runner's machine, put this token in `SAYSO_TOKEN`, and run the command.
+            Set this token as SAYSO_TOKEN on the runner's machine.
           </ShownOnce>
+          <Prose>Then start the runner there. It shows as online within seconds.</Prose>
           <CopyField label="Command" value={`SAYSO_URL=${window.location.origin} sayso runner`} />
         </>
       )}
