@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from flows.workspaces.models import User, Workspace
+from flows.workspaces.models import Member, User, Workspace
 
 # The kinds beside `Flow` and `Agent`: an agent that was tried without being saved, and the flow that tries an agent.
 DRAFT, TRIAL = "Draft", "Trial"
@@ -17,6 +17,13 @@ class Definition(models.Model):
     name = models.CharField(max_length=63)
     # Null only inside the transaction that saves the first version.
     current = models.OneToOneField("Version", models.RESTRICT, null=True, related_name="current_of")
+    # While a flow is paused, its new executions are held.
+    paused_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    archived_at = models.DateTimeField(null=True)
+    # The name under which `sayso apply --source` manages it, its file in that repository, and the version applied last.
+    origin = models.CharField(max_length=63, blank=True)
+    origin_path = models.TextField(blank=True)
+    origin_version = models.PositiveIntegerField(null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["workspace", "kind", "name"], name="one_definition_a_name"),)
@@ -29,6 +36,9 @@ class Version(models.Model):
     # At that time. An admin who saves the same source again makes it so.
     saved_by_admin = models.BooleanField(default=False)
     saved_at = models.DateTimeField(default=timezone.now)
+    # As whoever applied it stated them.
+    commit = models.TextField(blank=True)
+    author = models.TextField(blank=True)
     # Copied from the source, for searching.
     search_text = models.TextField()
     source = models.TextField()
@@ -37,6 +47,17 @@ class Version(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["definition", "number"], name="one_version_a_number"),)
+
+
+class VouchingRight(models.Model):
+    """What a service account saves under this name counts as saved by an admin."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="vouching_rights", db_index=False)
+    kind = models.CharField(max_length=16)
+    name = models.CharField(max_length=63)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["member", "kind", "name"], name="one_right_a_name"),)
 
 
 class PackageLock(models.Model):

@@ -1,4 +1,5 @@
 import gc
+import json
 import sys
 import tempfile
 from functools import partial
@@ -113,3 +114,21 @@ def member(db):
     # A test can stop the clock, from which versions take their ids.
     reading_of.cache_clear()
     return add_user("owner", "default", Role.ADMIN)
+
+
+@pytest.fixture
+def send(client, member):
+    """Calls the API in this process, as `member` or as `by`. Returns the body, or an error's detail."""
+    signed_in = []
+
+    def send(method, path, body=None, *, by=member, status=None):
+        if signed_in != [by]:
+            signed_in[:] = [by]
+            client.force_login(by.user)
+        response = client.generic(
+            method, f"/api/v1/workspaces/default{path}", json.dumps(body or {}), "application/json"
+        )
+        assert response.status_code == status if status else response.status_code < 300, (path, response.content)
+        return response.json()["detail"] if status else response.content and response.json()
+
+    return send

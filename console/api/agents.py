@@ -1,5 +1,7 @@
 """Agents, their versions, and trying them out."""
 
+from typing import Literal
+
 from django.utils import timezone
 from ninja import Query, Router
 
@@ -8,12 +10,14 @@ from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.presenters.executions import whole
 from console.schemas.agents import AgentChoices, ProviderChoice, TrialBody
 from console.schemas.base import Page
-from console.schemas.definitions import Definition, SaveBody, VersionSummary
+from console.schemas.definitions import Callers, Definition, RenameBody, SaveBody, VersionSummary
 from console.schemas.executions import Execution
 from console.schemas.paging import Paging
 from executions.actions.trials import try_draft, try_version
 from flows.base.errors import InvalidError
+from flows.definitions.archiving import archive, unarchive
 from flows.definitions.references import Inventory
+from flows.definitions.renaming import rename
 from flows.definitions.versions import access_version, vouch_for_version
 from flows.models import Version
 
@@ -21,8 +25,13 @@ router = Router(tags=["Agents"])
 
 
 @router.get("/agents", response=Page[Definition], auth=VIEWERS)
-def list_agents(request: MemberRequest, paging: Query[Paging], q: str = "") -> Page[Definition]:
-    agents, inventory = definitions.search(request.auth, "Agent", q), Inventory(request.auth.workspace)
+def list_agents(
+    request: MemberRequest, paging: Query[Paging], q: str = "", show: Literal["archived"] | None = None
+) -> Page[Definition]:
+    agents, inventory = (
+        definitions.search(request.auth, "Agent", q, archived=bool(show)),
+        Inventory(request.auth.workspace),
+    )
     return paging.newest_first(agents, lambda agent: _present(request, definitions.current_of(agent), inventory))
 
 
@@ -54,6 +63,30 @@ def get_agent_version(request: MemberRequest, name: str, n: int) -> Definition:
 def vouch_for_agent(request: MemberRequest, name: str, n: int) -> None:
     """Let a version that an editor saved count as an admin's, for protected secrets and the drives used with them."""
     vouch_for_version(request.auth, access_version(request.auth.workspace, "Agent", name, n))
+
+
+@router.get("/agents/{name}/callers", response=Callers, auth=VIEWERS)
+def get_agent_callers(request: MemberRequest, name: str) -> Callers:
+    return definitions.callers_of(request.auth, "Agent", name)
+
+
+@router.post("/agents/{name}/archive", response=Callers, auth=EDITORS)
+def archive_agent(request: MemberRequest, name: str) -> Callers:
+    """Keep its history, and let nothing new ask it. The flows in the answer can no longer start."""
+    archive(request.auth, "Agent", name)
+    return get_agent_callers(request, name)
+
+
+@router.post("/agents/{name}/unarchive", response={204: None}, auth=EDITORS)
+def unarchive_agent(request: MemberRequest, name: str) -> None:
+    unarchive(request.auth, "Agent", name)
+
+
+@router.post("/agents/{name}/rename", response=Definition, auth=EDITORS)
+def rename_agent(request: MemberRequest, name: str, body: RenameBody) -> Definition:
+    """Save a version with the new name, and one of each flow that calls it."""
+    rename(request.auth, "Agent", name, body.to)
+    return get_agent(request, body.to)
 
 
 @router.get("/agent-choices", response=AgentChoices, auth=VIEWERS)

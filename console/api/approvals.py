@@ -11,6 +11,7 @@ from console.api.auth import ADMINS, ASKERS, VIEWERS, MemberRequest
 from console.api.executions import IdempotencyKey, Wait
 from console.api.file_responses import as_download, as_inert
 from console.api.json_text import as_text, input_texts, json_names
+from console.api.query_strings import pairs_in
 from console.live.hub import HAS_WAITED, Held
 from console.presenters import approvals as present
 from console.schemas.approvals import (
@@ -61,7 +62,7 @@ def get_inbox(request: MemberRequest) -> Inbox:
 @router.get("/approvals", response=Page[Approval], auth=VIEWERS)
 def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page[Approval]:
     member, show = request.auth, partial(present.request, request.auth, voter=voter_of(request.auth))
-    values = named_values(_pairs("input", query.input), _pairs("label", query.label))
+    values = named_values(pairs_in("input", query.input), pairs_in("label", query.label))
     search = Search(tuple(dict.fromkeys(query.q.casefold().split())), values)
     everything = approvals_of(member)
     rows = search.narrow(_filtered(member, query, everything), member.workspace_id)
@@ -85,14 +86,6 @@ def _filtered(member: Member, query: ApprovalFilter, rows: QuerySet[models.Appro
     for voter in filter(None, (query.voted and member.user.username, query.decided_by)):
         rows = rows.filter(votes__user__username=voter, votes__lapsed=False)
     return rows
-
-
-def _pairs(parameter: str, texts: list[str]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for name, equals, value in (text.partition("=") for text in texts):
-        if not equals or pairs.setdefault(name, value) != value:
-            raise InvalidError(f"`{parameter}` takes NAME=VALUE, with one value for each name.")
-    return pairs
 
 
 def _waiting(

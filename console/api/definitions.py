@@ -1,17 +1,21 @@
 """What the routes for flows and for agents share."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from console.schemas.base import Page
-from console.schemas.definitions import BundleBody, DraftBody, SaveBody, VersionSummary
+from console.schemas.definitions import BundleBody, Callers, DraftBody, Origin, SaveBody, VersionSummary
 from console.schemas.paging import Paging
 from flows.base.errors import InvalidError
 from flows.compiled import document_of, reading_of
+from flows.definitions.archiving import calling
+from flows.definitions.drafts import documents_of
 from flows.definitions.references import Inventory, diagnose
+from flows.definitions.renaming import rename
 from flows.definitions.versions import Save, access_version, save_versions, versions_in, weakened_by
 from flows.language.bundle import Bundle
 from flows.language.documents import Kind
@@ -21,15 +25,19 @@ from flows.models import Definition, Version
 from flows.workspaces.models import Member
 
 
-def search(member: Member, kind: Kind, words: str) -> QuerySet[Definition]:
-    found = member.workspace.definitions.filter(kind=kind).select_related("current__saved_by")
-    for word in words.casefold().split()[:10]:
-        found = found.filter(current__search_text__contains=word)
+def search(member: Member, kind: Kind, words: str, *, archived: bool) -> QuerySet[Definition]:
+    found = member.workspace.definitions.filter(kind=kind, archived_at__isnull=not archived)
+    found = found.select_related("current__saved_by", "paused_by")
+    # A label is shown as `name: value`, and stored as `name=value`.
+    for word in re.findall(r"\S+:\s+\S+|\S+", words.casefold())[:10]:
+        as_words = Q(*(Q(current__search_text__contains=part) for part in word.split()))
+        found = found.filter(as_words | Q(current__search_text__contains=re.sub(r":\s*", "=", word, count=1)))
     return found.defer("current__source", "current__bundle", "current__search_text")
 
 
 def current_of(definition: Definition) -> Version:
     assert definition.current
+    definition.current.definition = definition
     return definition.current
 
 
@@ -45,7 +53,15 @@ def save(member: Member, kind: Kind, body: SaveBody, bundle: Bundle | None = Non
 
     own = bundle if bundle and bundle.entry else with_files(kind, _source_of(kind, body))
     others = (Save(each.kind, with_files(each.kind, each.source), each.base_version) for each in body.also)
-    return save_versions(member, [Save(kind, own, body.base_version), *others])[0]
+    saves = [Save(kind, own, body.base_version), *others]
+    if body.renames:
+        return rename(member, kind, body.renames, documents_of(own, kind)[0].metadata["name"], saves)
+    return save_versions(member, saves)[0]
+
+
+def callers_of(member: Member, kind: Kind, name: str) -> Callers:
+    definition = access_version(member.workspace, kind, name).definition
+    return Callers(flows=[each.definition.name for each in calling(definition)])
 
 
 def weakenings_of(member: Member, saved: Version, asked_at: datetime) -> list[str]:
@@ -75,8 +91,10 @@ def draft_in(body: DraftBody) -> str | Bundle:
 
 
 def fields_of(inventory: Inventory, version: Version) -> dict[str, Any]:
-    document = document_of(version.pk)
+    document, row = document_of(version.pk), version.definition
     return _summary(version) | {
+        "archived_at": row.archived_at,
+        "origin": Origin(name=row.origin, path=row.origin_path, version=row.origin_version) if row.origin else None,
         "metadata": document.metadata,
         "spec": document.spec,
         "source": document.source,
@@ -90,6 +108,8 @@ def _summary(version: Version) -> dict[str, Any]:
         "saved_by": version.saved_by.username,
         "saved_at": version.saved_at,
         "vouched": version.saved_by_admin,
+        "commit": version.commit,
+        "author": version.author,
     }
 
 

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.api.json_text import event_data, input_texts, json_names
 from console.api.logs import AttemptNumber, ItemNumber
+from console.api.query_strings import pairs_in
 from console.live.hub import HAS_WAITED, Held
 from console.presenters import executions as present
 from console.presenters.items import item_page
@@ -25,16 +26,17 @@ from console.schemas.executions import (
     RetryBody,
     StartBody,
     StartedExecution,
+    Wanted,
 )
 from console.schemas.paging import Paging
+from executions import models
 from executions.actions import control, deletion
 from executions.actions.access import (
     access_artifact,
     access_attempt,
     access_execution,
-    executions_of,
-    executions_of_flow,
 )
+from executions.actions.finding import Filter, matching
 from executions.actions.start import start_execution
 from executions.files.uploads import InputFile, access_upload, from_artifact, from_upload
 from executions.store.creation import AlreadyStartedError
@@ -56,17 +58,9 @@ _REFERENCE = TypeAdapter[Reference](Reference)
 
 @router.get("/flow-executions", response=Page[ExecutionSummary], auth=VIEWERS)
 def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Page[ExecutionSummary]:
-    rows = executions_of_flow(request.auth, query.flow) if query.flow else executions_of(request.auth)
-    wanted = {
-        "state": query.state,
-        "started_by__username": query.started_by,
-        "created_at__gte": query.since,
-        "created_at__lt": query.until,
-    }
-    rows = rows.filter(**{lookup: value for lookup, value in wanted.items() if value})
-    if not query.children:
-        rows = rows.filter(depth=0)
-    page = query.latest_first("created_at", present.for_summaries(rows), present.summary)
+    ids = matching(request.auth, filter_of(query), query.limit + 1, query.place())
+    rows = present.for_summaries(models.Execution.objects.filter(pk__in=ids)).order_by("-created_at", "-pk")
+    page = query.page(iter(rows), present.summary, "created_at")
     return present.with_usage(page, request.auth.workspace)
 
 
@@ -105,6 +99,17 @@ def cancel(request: MemberRequest, name: str) -> Execution:
     return present.whole(control.cancel_execution(request.auth, name).pk)
 
 
+@router.post("/flow-executions/{name}/pause", response=Execution, auth=EDITORS)
+def pause_execution(request: MemberRequest, name: str) -> Execution:
+    """Programs that are running finish, and no other starts, in its children either. Time limits run on."""
+    return present.whole(control.pause_execution(request.auth, name).pk)
+
+
+@router.post("/flow-executions/{name}/resume", response=Execution, auth=EDITORS)
+def resume_execution(request: MemberRequest, name: str) -> Execution:
+    return present.whole(control.end_pause(request.auth, name).pk)
+
+
 @router.post("/flow-executions/{name}/steps/{path:step}/retry", response=Execution, auth=EDITORS)
 def retry(request: MemberRequest, name: str, step: str, body: RetryBody = _NO_FEEDBACK) -> Execution:
     """Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again.
@@ -141,6 +146,11 @@ def send_event(request: MemberRequest, name: str, event: str, key: IdempotencyKe
 def list_history(request: MemberRequest, name: str, paging: Query[Paging]) -> Page[JournalEntry]:
     journal = access_execution(request.auth, name).journal.all()
     return paging.newest_first(journal, lambda entry: present.journal_entry(name, entry))
+
+
+def filter_of(wanted: Wanted) -> Filter:
+    plain = {name: getattr(wanted, name) for name in Wanted.model_fields.keys() - {"input", "label"}}
+    return Filter(**plain, inputs=pairs_in("input", wanted.input), labels=pairs_in("label", wanted.label))
 
 
 def inputs_of(member: Member, start: StartBody) -> dict[str, str | InputFile]:

@@ -44,3 +44,11 @@ def _check(query: QueryDict, known: Collection[str], lists: Collection[str]) -> 
             )
         if name not in lists and len(set(values)) > 1:
             raise InvalidError(f"The query parameter {quoted(name)} takes one value, and has several. Keep one.")
+
+
+def pairs_in(parameter: str, texts: list[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for name, equals, value in (text.partition("=") for text in texts):
+        if not equals or pairs.setdefault(name, value) != value:
+            raise InvalidError(f"`{parameter}` takes NAME=VALUE, with one value for each name.")
+    return pairs

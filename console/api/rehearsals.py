@@ -9,8 +9,9 @@ from console.schemas.rehearsals import Backtest, BacktestBody, BacktestFinding, 
 from executions.actions.backtest import backtest
 from flows.definitions.drafts import plan_of_draft
 from flows.language.environments import variables_for
-from flows.language.plan import Input
+from flows.language.plan import Input, Plan
 from flows.workspaces.environments import variable_values
+from flows.workspaces.models import Member
 
 router = Router(tags=["Editor"], auth=VIEWERS)
 
@@ -42,7 +43,11 @@ def rehearse(request: MemberRequest, body: RehearseBody) -> Rehearsal:
 @router.post("/flows/{name}/backtest", response=Backtest, auth=EDITORS)
 def backtest_flow(request: MemberRequest, name: str, body: BacktestBody) -> Backtest:
     """Which of the flow's last executions would have gone differently under the draft, by their recorded results."""
-    result = backtest(request.auth, name, plan_of_draft(draft_in(body)), body.limit)
+    return backtest_of(request.auth, name, plan_of_draft(draft_in(body)), body.limit)
+
+
+def backtest_of(member: Member, flow: str, draft: Plan, limit: int) -> Backtest:
+    result = backtest(member, flow, draft, limit)
     findings = [
         BacktestFinding(**finding._asdict(), count=len(names), executions=names[:50])
         for finding, names in result.findings.items()

@@ -18,9 +18,11 @@ from ninja.responses import NinjaJSONEncoder
 from console.api import (
     account,
     agents,
+    applying,
     approvals,
     artifacts,
     audit,
+    bulk,
     drives,
     editor,
     environments,
@@ -108,7 +110,7 @@ api.add_router("/session", with_strict_queries(session.router))
 for router in (editor.public_router, account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", with_strict_queries(router))
 for resource in (
-    *(flows, agents, editor, rehearsals, triggers),
+    *(flows, agents, editor, rehearsals, triggers, applying, bulk),
     *(executions, keyed_events, logs, step_json, files, drives, artifacts, receipts, approvals),
     *(
         members,

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
-from itertools import islice
 from typing import get_args
 
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
-from console.presenters.executions import starting_trigger
+from console.presenters.executions import glance, starting_trigger
 from console.presenters.rounds import round_at
 from console.schemas.approvals import Approval, Briefing, ComingEscalation, Evidence, RequestedCall, Vote
 from executions import models
@@ -25,7 +24,6 @@ from executions.models import ApprovalKind
 from flows.base.errors import NotFoundError
 from flows.compiled import agent_of, plan_of
 from flows.language.preview import Piece
-from flows.language.wording import clipped
 from flows.workspaces.models import Member
 
 _MOST_NAMED = 50
@@ -75,7 +73,7 @@ def request(member: Member, approval: models.Approval, voter: Voter | None = Non
         target=view.target,
         details=approval.details,
         labels=approval.labels,
-        glance={name: clipped(text, 80) for name, text in islice(shown_inputs(approval, view.mask).items(), 20)},
+        glance=glance(shown_inputs(approval, view.mask)),
         tool_call=approval.tool_call and _requested(approval.tool_call, view.mask),
         blocked=approval.kind == ApprovalKind.BLOCK,
         note=view.note,

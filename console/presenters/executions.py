@@ -1,6 +1,8 @@
 """Execution rows as the API, the WebSocket and `sayso run --json` show them."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -37,6 +39,7 @@ from flows.compiled import agent_of, document_of, plan_of
 from flows.language.agents import model_of
 from flows.language.plan import AgentStep, FlowStep, WaitEventStep
 from flows.language.preview import shortened
+from flows.language.wording import clipped
 from flows.models import TRIAL
 from flows.workspaces.models import Workspace
 
@@ -52,17 +55,22 @@ _MOST_HOLDERS = 10
 
 
 def for_summaries(rows: QuerySet[models.Execution]) -> QuerySet[models.Execution]:
-    return _with_names(rows).defer(*models.Execution.LARGE_COLUMNS)
+    return _with_names(rows).defer(*(column for column in models.Execution.LARGE_COLUMNS if column != "inputs"))
 
 
 def summary(execution: models.Execution) -> ExecutionSummary:
     return ExecutionSummary(
         metadata=ExecutionMetadata(name=execution.name),
         status=Status.model_validate(execution),
+        glance=glance(execution.inputs),
         step_counts=execution.step_counts,
         usage=None,
         **_names(execution),
     )
+
+
+def glance(inputs: Mapping[str, str]) -> dict[str, str]:
+    return {name: clipped(text, 80) for name, text in islice(inputs.items(), 20)}
 
 
 def with_usage(page: Page[ExecutionSummary], workspace: Workspace) -> Page[ExecutionSummary]:
@@ -87,6 +95,7 @@ def whole(execution_id: int) -> Execution:
     # A snapshot's events are needed only to decide what runs next.
     snapshot = snapshot_of(execution, events={})
     given = {(each.role, each.key): each for each in artifacts[None] if each.key not in execution.inputs}
+    hold = execution.held if execution.state == State.PENDING else ""
     return Execution(
         metadata=ExecutionMetadata(name=execution.name),
         spec=ExecutionSpec(
@@ -102,7 +111,9 @@ def whole(execution_id: int) -> Execution:
         ),
         status=Status.model_validate(execution),
         cause=snapshot.cause(),
-        held=execution.held and execution.state == State.PENDING,
+        held=bool(hold),
+        held_for=hold or None,
+        paused_by=execution.paused_by or None,
         queue=queue(execution),
         steps=steps(execution, snapshot, used, artifacts),
         usage=total(used.values()),

@@ -46,6 +46,7 @@ class SaveBody(Body):
     metadata: Any = None
     spec: Any = None
     base_version: int | None = None
+    renames: str | None = Field(None, description="The flow or agent that takes this source's name, with its history.")
     also: list[AlsoSaved] = Field(
         default_factory=list, max_length=100, description="Other flows and agents. All are saved, or none."
     )
@@ -83,6 +84,8 @@ class VersionSummary(Answer):
     saved_by: str
     saved_at: datetime
     vouched: bool = Field(description="Whether an admin saved it or has vouched for it, as protected secrets may ask.")
+    commit: str = Field(description="With `author`, as whoever applied it stated them. Empty for other saves.")
+    author: str
 
 
 class Input(Answer):
@@ -117,7 +120,29 @@ class Diagnostic(Span):
     fix: Fix | None
 
 
+class Origin(Answer):
+    """The repository that manages a flow or an agent."""
+
+    name: str = Field(description="As given to `sayso apply --source`.")
+    path: str = Field(description="Its file there.")
+    version: int = Field(description="The one that was applied last. Any later one is not in the repository.")
+
+
+class RenameBody(Body):
+    to: str
+
+
+class Callers(Answer):
+    flows: list[str] = Field(description="Those whose current version names it in a step, and that are not archived.")
+
+
+class ResumeBody(Body):
+    held: Literal["run", "cancel"] = "run"
+
+
 class Definition(VersionSummary):
+    archived_at: datetime | None
+    origin: Origin | None
     metadata: Metadata
     spec: dict[str, Any]
     source: str
@@ -176,15 +201,19 @@ class FlowOutline(Definition):
     assets: list[AssetInput] = Field(description="The inputs of a TOML flow.")
     takes_worktree: bool = Field(description="Whether the Run form should offer a folder to start the work from.")
     graph: Graph
+    paused_by: str | None
 
 
 class Flow(FlowOutline):
+    held: int = Field(description="How many executions its pause holds.")
     bundle: Bundle | None = Field(description="Set for a flow with files. A TOML flow's `source` is its entry.")
 
 
 class ListedFlow(FlowOutline):
     # The last ten, newest first.
     recent: list[RecentResult]
+    scheduled: bool = Field(description="It has a schedule that is not paused.")
+    failing: bool = Field(description="Of its executions that succeeded or failed, the newest failed.")
 
 
 class Example(Answer):

@@ -3,13 +3,15 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from ninja import Schema
+from pydantic import ConfigDict, Field
 
 from console.schemas.artifacts import Artifact, Published, Reference, Report
 from console.schemas.base import Answer, Body, Moment, Usage
 from console.schemas.definitions import Graph
 from console.schemas.paging import Paging
 from executions.engine.states import State
+from executions.models.executions import Hold
 from flows.language.triggers import TriggerKind
 
 Used = Annotated[Usage | None, Field(description="By model agents, those of child flows included. Null if none ran.")]
@@ -29,13 +31,27 @@ class RetryBody(Body):
     feedback: str | None = Field(None, description="Added to an agent's prompt; `$SAYSO_FEEDBACK` for a run step.")
 
 
-class ExecutionFilter(Paging):
+class Wanted(Schema):
+    """A filter of executions. All that is given must hold."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    q: str = Field("", max_length=200, description="Whole words, each in its name, inputs, keys or reason.")
+    name: str = ""
     flow: str = ""
     state: State | None = None
+    input: list[str] = Field([], max_length=10, description="`NAME=VALUE`, exactly.")
+    label: list[str] = Field([], max_length=10, description="`NAME=VALUE`: a label of the version that it ran.")
     started_by: str = ""
+    trigger: str = Field("", description="`schedule`, `webhook`, `manual`, or a trigger's name.")
+    failed_step: str = Field("", description="The id of a step that is `Failed` in it.")
     since: Moment | None = None
     until: Moment | None = None
     children: bool = Field(True, description="With `false`, those that another execution started are left out.")
+
+
+class ExecutionFilter(Wanted, Paging):
+    pass
 
 
 class ExecutionMetadata(Answer):
@@ -65,6 +81,7 @@ class ExecutionSummary(Answer):
     trigger: StartingTrigger | None
     parent: str | None
     trial: bool = Field(description="It tries an agent. No flow of its name exists, so it cannot be started again.")
+    glance: dict[str, str] = Field(description="Its first 20 inputs, each cut to 80 characters.")
     status: Status
     step_counts: dict[str, int]
     usage: Used
@@ -172,6 +189,8 @@ class Execution(Answer):
     status: Status
     cause: str | None = Field(description="The step that made it `Failed` or `Waiting`. A timeout has none.")
     held: bool = Field(description="It is `Pending` until what its reason names is resumed.")
+    held_for: Hold | None = Field(description="Whose pause that is.")
+    paused_by: str | None = Field(description="Who paused it. No step starts until it is resumed.")
     queue: Queue | None
     steps: dict[str, Step]
     outputs: dict[str, str]

@@ -1,4 +1,4 @@
-"""Cancelling an execution, retrying its steps and sending it events."""
+"""Cancelling or pausing an execution, retrying its steps and sending it events."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -12,13 +12,14 @@ from executions.approvals.attachments import changed_files
 from executions.approvals.eligibility import could_give_alone
 from executions.approvals.protection import check_feedback
 from executions.engine.consent import holds_back
-from executions.engine.events import Cancel, RetryAsked
+from executions.engine.events import Cancel, Paused, Resumed, RetryAsked
 from executions.engine.result import outputs_problem
 from executions.engine.retrying import reset_by_retry, retry_problem
 from executions.engine.states import ENDED, ApprovalState, State
 from executions.models import Approval, ApprovalKind, Event, Execution
 from executions.models.snapshots import load_snapshot, steps_of
 from executions.store.event_rows import holds, new_event
+from executions.store.overlap import send_those_that_waited
 from executions.store.transition import begin_transition
 from flows.base import rows
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
@@ -42,6 +43,39 @@ def cancel_execution(member: Member, name: str, reason: str = "") -> Execution:
         transition.apply(Cancel(reason or f"Cancelled by {member.user.username}."))
         audit.record(member.workspace, member.user, "execution.cancel", name)
     return transition.execution
+
+
+def pause_execution(member: Member, name: str) -> Execution:
+    with begin_transition(access_execution(member, name).pk, member.user) as transition:
+        check_not_ended(transition.execution)
+        if transition.execution.state == State.PENDING:
+            raise ConflictError(f"{name} has not begun. Pause it once it has, or cancel it.")
+        if not transition.execution.paused_by:
+            transition.apply(Paused(member.user.username))
+            audit.record(member.workspace, member.user, "execution.pause", name)
+    return transition.execution
+
+
+def end_pause(member: Member, name: str) -> Execution:
+    with begin_transition(access_execution(member, name).pk, member.user) as transition:
+        check_not_ended(transition.execution)
+        if transition.execution.held:
+            raise ConflictError(f"{name} is held by a paused {transition.execution.held}. Resume that.")
+        if transition.execution.paused_by:
+            transition.apply(Resumed())
+            send_those_that_waited(transition.execution)
+            audit.record(member.workspace, member.user, "execution.resume", name)
+    return transition.execution
+
+
+def retry_what_failed(member: Member, name: str) -> Execution:
+    """A retry of any broken step takes the others along. A timeout may have broken none, and left only handlers."""
+    execution = access_execution(member, name)
+    plan, snapshot = plan_of(execution.version_id), load_snapshot(execution)
+    able = (step.id for step in plan.in_order if not retry_problem(plan, snapshot, step.id))
+    if step := snapshot.first_failed() or next(able, None):
+        return retry_step(member, name, step)
+    raise ConflictError(f"{name} has no step to retry. Run it again.")
 
 
 def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Execution:

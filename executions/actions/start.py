@@ -8,16 +8,19 @@ from executions.engine.states import State
 from executions.files.staging import Stage, staged
 from executions.files.uploads import InputFile, from_text
 from executions.models import Execution
-from executions.store.creation import create_execution
+from executions.models.executions import Hold
+from executions.store.creation import create_execution, hold_for_flow
 from executions.store.transition import begin_transition
 from flows.base.errors import ConflictError, InvalidError
 from flows.base.write import check_disk_is_not_full, write
 from flows.compiled import plan_of
 from flows.definitions.inputs import check_assets, complete_inputs
 from flows.definitions.pins import Pins, pin_versions, read_ahead
-from flows.definitions.versions import access_version
+from flows.definitions.triggers import written
+from flows.definitions.versions import access_version, check_not_archived
+from flows.language.expressions.evaluation import Scope, render_inputs
 from flows.language.plan import Plan
-from flows.models import Version
+from flows.models import Trigger, Version
 from flows.workspaces import audit
 from flows.workspaces.models import Member, User
 
@@ -70,11 +73,39 @@ def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -
     check_drives(execution.workspace_id, execution.pins)
     create_execution(execution, inputs)
     with begin_transition(execution.pk, by) as transition:
+        # The engine first changes a held one when it is released or cancelled, so that is where a backtest begins.
+        if execution.held:
+            transition.journal.add("execution", State.PENDING, execution.reason)
         transition.apply()
     trigger = {execution.trigger_kind: execution.trigger_name} if execution.trigger_kind else {}
     detail = {"version": execution.version.number, **trigger}
     audit.record(execution.workspace, by, "execution.start", execution.name, detail)
     return transition.execution
+
+
+def inputs_from(trigger: Trigger, scope: Scope) -> dict[str, str]:
+    templates = written(trigger).inputs
+    inputs = render_inputs(templates, scope)
+    for each in plan_of(trigger.version_id).inputs:
+        if each.required and each.default is None and each.name in templates.keys() - inputs.keys():
+            source = templates[each.name].source.strip()
+            raise InvalidError(f"The input '{each.name}' is required, and the delivery has nothing for `{source}`.")
+    return inputs
+
+
+def execution_for(trigger: Trigger, idempotency_key: str | None = None) -> Execution:
+    root = Version.objects.select_related("definition__workspace").defer("source").get(pk=trigger.version_id)
+    return Execution(
+        workspace=root.definition.workspace,
+        flow=root.definition,
+        version=root,
+        # So `self_approval: false` cannot be got round by adding a trigger.
+        started_by_id=trigger.starter_id,
+        trigger_kind=trigger.kind,
+        trigger_name=trigger.name,
+        idempotency_key=idempotency_key,
+        pins=pin_versions(root.definition.workspace, root),
+    )
 
 
 def _assets(plan: Plan, inputs: Mapping[str, str | InputFile]) -> dict[str, InputFile]:
@@ -99,20 +130,21 @@ def _check_same_request(
         raise ConflictError(f"This Idempotency-Key already started {earlier.name}, from a different request.")
 
 
-def begin_held(execution: Execution, inputs: Mapping[str, str], reason: str, *, by: User | None) -> Execution:
-    """Like `begin`, but the execution stays `Pending`, with no deadline and no queue entry. Call it in a `write()`.
-
-    The engine first changes it when it is released or cancelled, so that is where a backtest begins.
-    """
-    execution.held, execution.reason = True, reason
-    with begin_transition(begin(execution, inputs, by=by).pk, by) as transition:
-        transition.journal.add("execution", State.PENDING, reason)
-    return transition.execution
-
-
 def release(member: Member, execution: Execution, starter: User) -> None:
-    """Let a held execution begin, or join its flow's queue. Call it inside the `write()` that found it held."""
-    Execution.objects.filter(pk=execution.pk).update(held=False, started_by=starter, starter=starter.username)
+    """Let a held execution begin, or join its flow's queue. Call it inside the `write()` that found it held.
+
+    One that its webhook held goes on being held if its flow is paused.
+    """
+    check_not_archived(execution.flow)
     with begin_transition(execution.pk, member.user) as transition:
+        released = transition.execution
+        # A child may turn out to have been cancelled with its caller.
+        if released.state != State.PENDING:
+            return
+        was_held_by, released.held, released.reason = released.held, "", ""
+        released.started_by, released.starter = starter, starter.username
+        if was_held_by == Hold.WEBHOOK and hold_for_flow(released):
+            transition.journal.add("execution", State.PENDING, released.reason)
+        released.save(update_fields=["held", "reason", "started_by", "starter"])
         transition.apply()
     audit.record(member.workspace, member.user, "execution.release", execution.name)

@@ -9,7 +9,7 @@ from flows.base.write import write
 from flows.compiled import plan_of
 from flows.definitions.drafts import documents_of
 from flows.definitions.pins import key_of_pin, pin_versions
-from flows.definitions.versions import add_version
+from flows.definitions.versions import add_version, check_not_archived
 from flows.language.plan import AgentStep
 from flows.language.yaml_format.writer import write_document
 from flows.models import DRAFT, TRIAL, Definition, Version
@@ -19,6 +19,7 @@ PROMPT_INPUT = "prompt"
 
 
 def try_version(member: Member, agent: Version, prompt: str) -> Execution:
+    check_not_archived(agent.definition)
     with write():
         flow = trial_flow(member, agent.definition.name)
         [step] = plan_of(flow.pk).steps_of(AgentStep)

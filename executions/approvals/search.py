@@ -1,6 +1,6 @@
 """Finding requests by their words, and by the inputs and labels of their executions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from executions.approvals.masking import Mask, mask_of
 from executions.content.store import digest_of
 from executions.models import Approval, Execution, RequestText, SearchValue
+from flows.base.rows import insert_many
 from flows.compiled import document_of
 from flows.language.text import storable
 
@@ -17,7 +18,7 @@ SEARCHED_OF_EACH, SEARCHED_IN_ALL = 4000, 16_000
 # PostgreSQL indexes rows of up to 2,700 bytes.
 _LONGEST_INDEXED = 200
 
-Kind = Literal["input", "label"]
+Kind = Literal["input", "label", "word", "trigger", "failed"]
 Values = Mapping[tuple[Kind, str], str]
 
 
@@ -32,8 +33,7 @@ class Search:
         for word in self.words:
             rows = rows.filter(search_text__text__contains=storable(word))
         for (kind, name), value in self.values.items():
-            having = SearchValue.objects.filter(workspace=workspace_id, kind=kind, name=_key(name), value=_key(value))
-            rows = rows.filter(attempt__execution__in=having.values("execution"))
+            rows = rows.filter(attempt__execution__in=having(workspace_id, kind, name, value).values("execution"))
         return rows
 
     def holds_for(self, approval: Approval) -> bool:
@@ -51,15 +51,26 @@ class Search:
 def index_request(approval: Approval, mask: Mask) -> None:
     values = _values_of(approval, mask)
     RequestText.objects.bulk_create([RequestText(approval=approval, text=_text_of(approval, mask, values))])
-    # An execution's values never change, so its later requests add nothing.
-    rows = (SearchValue(**columns) for columns in columns_of(approval.attempt.execution, values))
-    SearchValue.objects.bulk_create(rows, ignore_conflicts=True)
+    # Any other execution's values were indexed when it was made.
+    if approval.attempt.execution.is_ask:
+        add_values(approval.attempt.execution, values)
 
 
-def columns_of(execution: Execution, values: Values) -> Iterator[dict[str, object]]:
+def having(workspace_id: int, kind: Kind, name: str, value: str) -> QuerySet[SearchValue]:
+    return SearchValue.objects.filter(workspace=workspace_id, kind=kind, name=_key(name), value=_key(value))
+
+
+def add_values(execution: Execution, values: Values, *, follows_state: bool = False) -> None:
+    insert_many(SearchValue, columns_of(execution, values, follows_state=follows_state), ignore_conflicts=True)
+
+
+def columns_of(execution: Execution, values: Values, *, follows_state: bool = False) -> list[dict[str, object]]:
     """The `SearchValue` rows of an execution, given its masked values."""
-    owner = {"execution_id": execution.pk, "workspace_id": execution.workspace_id}
-    return ({**owner, "kind": kind, "name": _key(name), "value": _key(text)} for (kind, name), text in values.items())
+    owner = {"execution_id": execution.pk, "workspace_id": execution.workspace_id, "created_at": execution.created_at}
+    return [
+        {**owner, "kind": kind, "name": _key(name), "value": _key(text), "follows_state": follows_state}
+        for (kind, name), text in values.items()
+    ]
 
 
 def _key(text: str) -> str:

@@ -17,6 +17,7 @@ from executions.engine.result import Result
 from executions.engine.states import State
 from executions.files.paths import answer_file
 from executions.models import Attempt, Bookmark, Receipt
+from executions.models.attempts import callers_of
 from executions.models.snapshots import is_under_way
 from executions.models.usage import charge_upward
 from executions.store.items import WAITING_FOR_TOOL_CALL
@@ -110,6 +111,10 @@ def pause(transition: Transition, attempt: Attempt, token: str, paused: Pause) -
 
 
 def _why_it_waits(transition: Transition, attempt: Attempt) -> str:
+    family = (transition.execution, *(call.execution for call in callers_of(transition.execution)))
+    # An agent that comes back from waiting for a decision is a running step.
+    if not attempt.started_at and (paused := next((each for each in family if each.paused_by), None)):
+        return f"Waiting until {paused.name} is resumed."
     if must_wait(attempt):
         return _AFTER_STOPPED_WORK
     return reason_to_wait(transition.execution, attempt) or reason_to_hold_back()

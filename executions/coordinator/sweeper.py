@@ -10,7 +10,7 @@ from django.utils import timezone
 from executions.coordinator.admission import break_deadlock
 from executions.coordinator.lost import give_up_all
 from executions.engine.states import State
-from executions.models import Approval, Attempt, Delivery, Execution, KeyedWait, QueueEntry, Wakeup
+from executions.models import Approval, Attempt, BulkAction, Delivery, Execution, KeyedWait, QueueEntry, Wakeup
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import send_queues_on
 from flows.models import Trigger
@@ -44,6 +44,7 @@ def sweep(resend_attempts: Callable[[datetime], None] = _resend_attempts) -> dat
     # `sayso run` is there for one execution, and starts no other.
     if settings.REACHED_FROM != "terminal":
         timers = min(timers, _send_due(Trigger.objects.all(), Task.FIRE_SCHEDULE, now))
+        timers = min(timers, _send_due(BulkAction.objects.all(), Task.RUN_BULK_ACTION, now))
     return min(timers, _send_due(Delivery.objects.all(), Task.SEND_NOTIFICATION, now))
 
 
@@ -55,7 +56,7 @@ def recover() -> None:
 
 
 def _send_due(
-    rows: QuerySet[Execution | Delivery | Trigger | KeyedWait | Approval], task: Task, now: datetime
+    rows: QuerySet[Execution | Delivery | Trigger | KeyedWait | Approval | BulkAction], task: Task, now: datetime
 ) -> datetime:
     """Dispatch the rows that are due, and return when to look at them again."""
     in_order = rows.order_by("due_at")

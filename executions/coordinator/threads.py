@@ -8,6 +8,8 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from executions.actions.bulk.proposals import delete_old_bulk_actions
+from executions.actions.bulk.working import work_through
 from executions.actions.deletion import RETENTION_SECONDS, delete_expired, finish_deletions
 from executions.actions.keyed_events import delete_expired_events
 from executions.coordinator import tasks
@@ -28,6 +30,7 @@ _TIDYING = (
     (600, clear_incoming),
     (600, finish_deletions),
     (600, delete_expired_events),
+    (600, delete_old_bulk_actions),
     (600, clear_caches),
     (RETENTION_SECONDS, delete_expired),
 )
@@ -72,6 +75,7 @@ def sending_to(run_attempt: Pool | Slots, stop_attempt: Pool) -> Iterator[None]:
         Task.MATCH_WAIT: Pool(tasks.match_wait, 1),
         Task.ESCALATE_REQUEST: Pool(tasks.escalate_request, 1),
         Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule, 1),
+        Task.RUN_BULK_ACTION: Pool(work_through, 1),
         Task.WAKE_EXECUTION: Slots(tasks.wake_execution, 1, execution_ticket),
     }
     dispatch.senders.append(lambda task, row_id: pools[task].submit(row_id))

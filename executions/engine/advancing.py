@@ -52,6 +52,7 @@ def _advance_each(copy: WorkingCopy, *, is_stopped: bool = False) -> None:
 
 
 def _advance(copy: WorkingCopy, step: Step, ready: bool, culprit: str | None) -> State:
+    ready = ready and not copy.execution.paused_by
     if copy.steps[step.id].state is State.PENDING:
         if step.is_handler:
             if ready:
@@ -127,9 +128,10 @@ def _spreading_skip(copy: WorkingCopy, step: Step) -> str | None:
 def _end_backoff(copy: WorkingCopy, step: Step) -> bool:
     current = copy.steps[step.id]
     is_over = not current.open and current.due_at is not None and current.due_at <= copy.now
-    if is_over:
-        open_attempt(copy, step)
-    return is_over
+    if not is_over or copy.execution.paused_by:
+        return False
+    open_attempt(copy, step)
+    return True
 
 
 def _take_event(copy: WorkingCopy, step: Step) -> bool:

@@ -9,7 +9,17 @@ from executions.engine.advancing import advance_steps
 from executions.engine.changes import AttemptChanged, EngineOutput
 from executions.engine.closing import close_attempt
 from executions.engine.ending import abandon, cancel, conclude, time_out
-from executions.engine.events import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, EngineEvent, RetryAsked
+from executions.engine.events import (
+    Abandoned,
+    Admitted,
+    AttemptEnded,
+    AttemptUnderWay,
+    Cancel,
+    EngineEvent,
+    Paused,
+    Resumed,
+    RetryAsked,
+)
 from executions.engine.opening import begin, begin_or_queue, time_limit
 from executions.engine.result import Failure, Result, Success, timed_out
 from executions.engine.retrying import retry
@@ -59,6 +69,10 @@ def _apply(copy: WorkingCopy, event: EngineEvent) -> None:
             cancel(copy, event.reason)
         case Abandoned() if not (copy.ended or copy.execution.abandoned):
             abandon(copy, event)
+        case Paused() if copy.execution.state in UNDER_WAY:
+            copy.execution = replace(copy.execution, paused_by=event.by)
+        case Resumed():
+            copy.execution = replace(copy.execution, paused_by="")
         case AttemptEnded() if _is_current(copy, event):
             close_attempt(copy, copy.plan.by_id[event.step], event.result)
         case AttemptUnderWay() if _is_current(copy, event):

@@ -65,6 +65,9 @@ def conclude(copy: WorkingCopy) -> None:
     states = {step.state for step in copy.steps.values()}
     if states <= ENDED:
         _finish(copy)
+    elif copy.execution.paused_by:
+        is_running = any(step.open and step.state is State.RUNNING for step in copy.steps.values())
+        copy.move_execution(State.RUNNING if is_running else State.WAITING, f"Paused by {copy.execution.paused_by}.")
     elif State.RUNNING in states:
         copy.move_execution(State.RUNNING, f"Running handlers: {_cause_of_stop(copy)}." if must_stop(copy) else "")
     else:

@@ -58,4 +58,14 @@ class Admitted:
     """The execution has reached the front of its `concurrency` queue, and may begin."""
 
 
-EngineEvent = Abandoned | Admitted | AttemptEnded | AttemptUnderWay | Cancel | RetryAsked
+@dataclass(frozen=True, slots=True)
+class Paused:
+    by: str
+
+
+@dataclass(frozen=True, slots=True)
+class Resumed:
+    pass
+
+
+EngineEvent = Abandoned | Admitted | AttemptEnded | AttemptUnderWay | Cancel | Paused | Resumed | RetryAsked

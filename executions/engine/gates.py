@@ -26,7 +26,7 @@ def release_gate(copy: WorkingCopy, gate: GateStep, feedback: str) -> None:
 
 
 def _is_due(copy: WorkingCopy, gate: GateStep) -> bool:
-    if copy.steps[gate.id].state is not State.PENDING:
+    if copy.steps[gate.id].state is not State.PENDING or copy.execution.paused_by:
         return False
     states = {copy.steps[need].state for need in gate.needs}
     return states <= DONE and State.SUCCEEDED in states

@@ -91,6 +91,8 @@ class Snapshot:
     obeys_concurrency: bool = False
     # It does not begin, nor join a queue, until someone releases it.
     held: bool = False
+    # Who has paused it, if anyone. No attempt opens meanwhile.
+    paused_by: str = ""
     deadline: datetime | None = None
     # When the deadline passed. Only handlers go on after that.
     timed_out_at: datetime | None = None
@@ -106,7 +108,7 @@ class Snapshot:
 
     def next_due(self) -> datetime | None:
         """When time alone will next change this execution."""
-        times = [step.due_at for step in self.steps.values() if step.due_at]
+        times = [step.due_at for step in self.steps.values() if step.due_at and (step.open or not self.paused_by)]
         return min([*times, self.deadline] if self.deadline else times, default=None)
 
     def first_failed(self) -> str | None:

@@ -57,8 +57,9 @@ class WorkingCopy:
 
     def move_execution(self, state: State, reason: str = "") -> None:
         if (state, reason) != (self.execution.state, self.execution.reason):
-            deadline = None if state in ENDED else self.execution.deadline
-            self.execution = replace(self.execution, state=state, reason=reason, deadline=deadline)
+            self.execution = replace(self.execution, state=state, reason=reason)
+            if state in ENDED:
+                self.execution = replace(self.execution, deadline=None, paused_by="")
             self.changes.append(ExecutionChanged(state, reason))
 
     def decision(self) -> EngineOutput:

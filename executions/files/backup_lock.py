@@ -11,6 +11,10 @@ from django.conf import settings
 from flows.base.errors import ConflictError
 
 
+class BackingUpError(ConflictError):
+    pass
+
+
 @contextmanager
 def backing_up() -> Iterator[None]:
     """Keep deletions out for the block. It waits for those that have begun, and for another backup."""
@@ -25,7 +29,7 @@ def unless_backing_up() -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ConflictError("A backup is being made. Delete the execution once that has ended.") from None
+            raise BackingUpError("A backup is being made. Delete the execution once that has ended.") from None
         yield
 
 

@@ -1,17 +1,21 @@
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import django.db.models.deletion
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 from django.db.migrations.state import StateApps
 from django.db.models.functions import Cast
 
 from executions.approvals.search import columns_of, named_values, words_of
+from executions.store.indexing import Condition, fixed_values
 from executions.worker.programs.masking import masked
 from flows.base.errors import ConflictError
+from flows.base.rows import insert_many
 from flows.language.documents import Document, Kind
 from flows.language.plan import Plan
 from flows.language.yaml_format.reader import read
@@ -78,8 +82,8 @@ def name_request_kinds(apps: StateApps, _editor: object) -> None:
     requests.exclude(kind__in=("block", "tool_call")).update(kind="step")
 
 
-def index_requests(apps: StateApps, _editor: object) -> None:
-    """Make requests searchable. Any of its workspace's secrets is masked in each, since 0.1.0 kept no earlier ones."""
+def index_for_search(apps: StateApps, _editor: object) -> None:
+    """Index executions and requests. Any secret of its workspace is masked in each, as 0.1.0 kept no earlier ones."""
     text_row, value_row = (apps.get_model("executions", name) for name in ("RequestText", "SearchValue"))
     secrets: dict[int, set[str]] = defaultdict(set)
     for workspace_id, stored in apps.get_model("workspaces", "Secret").objects.values_list("workspace", "encrypted"):
@@ -91,19 +95,36 @@ def index_requests(apps: StateApps, _editor: object) -> None:
         flows = apps.get_model("flows", "Version").objects.filter(pk=version_id, bundle__isnull=True)
         return next((each.metadata.get("labels", {}) for each in _documents(flows, "Flow")), {})
 
-    requests = apps.get_model("executions", "Approval").objects.select_related("attempt__execution").order_by("pk")
-    last = 0
-    while batch := list(requests.filter(pk__gt=last)[:500]):
-        texts, rows, last = [], [], batch[-1].pk
+    def hidden(execution: Any, text: str) -> str:
+        return masked(text.encode(), frozenset(secrets[execution.workspace_id])).decode()
+
+    def inputs_of(execution: Any) -> dict[str, str]:
+        return {name: hidden(execution, text) for name, text in execution.inputs.items()}
+
+    for batch in _batches(apps.get_model("executions", "Execution").objects.defer("pins", "outputs")):
+        rows = []
+        for execution in batch:
+            rows += columns_of(
+                execution, fixed_values(execution, inputs_of(execution), labels_of(execution.version_id))
+            )
+            rows += columns_of(execution, Condition.of(execution).values(), follows_state=True)
+        insert_many(value_row, rows, ignore_conflicts=True)
+    for batch in _batches(apps.get_model("executions", "Approval").objects.select_related("attempt__execution")):
+        texts = []
         for request in batch:
-            execution, known = request.attempt.execution, frozenset(secrets[request.workspace_id])
-            inputs = {name: masked(text.encode(), known).decode() for name, text in execution.inputs.items()}
-            values = named_values(inputs, labels_of(execution.version_id))
-            question = masked(request.target.encode(), known).decode()
-            texts.append(text_row(approval=request, text=words_of(request.name, question, values)))
-            rows += [value_row(**columns) for columns in columns_of(execution, values)]
+            execution = request.attempt.execution
+            values = named_values(inputs_of(execution), labels_of(execution.version_id))
+            texts.append(
+                text_row(approval=request, text=words_of(request.name, hidden(execution, request.target), values))
+            )
         text_row.objects.bulk_create(texts, ignore_conflicts=True)
-        value_row.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _batches(rows: models.QuerySet[Any]) -> Iterator[list[Any]]:
+    last = 0
+    while batch := list(rows.filter(pk__gt=last).order_by("pk")[:500]):
+        yield batch
+        last = batch[-1].pk
 
 
 def _documents(versions: models.QuerySet[Any], kind: Kind) -> list[Document]:
@@ -200,7 +221,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="execution", name="handed_files", field=models.CharField(blank=True, max_length=71)
         ),
-        migrations.AddField(model_name="execution", name="held", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="execution", name="held", field=models.CharField(blank=True, max_length=8)),
         migrations.AddField(
             model_name="approval",
             name="barred_author",
@@ -384,6 +405,8 @@ class Migration(migrations.Migration):
                 ("kind", models.CharField(max_length=8)),
                 ("name", models.TextField()),
                 ("value", models.TextField()),
+                ("created_at", models.DateTimeField()),
+                ("follows_state", models.BooleanField(default=False)),
                 (
                     "execution",
                     models.ForeignKey(
@@ -405,7 +428,10 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["workspace", "kind", "name", "value", "execution"], name="executions_by_value")
+                    models.Index(
+                        fields=["workspace", "kind", "name", "value", "created_at", "execution"],
+                        name="executions_by_value",
+                    )
                 ],
                 "constraints": [
                     models.UniqueConstraint(fields=("execution", "kind", "name"), name="one_search_value_a_name")
@@ -486,10 +512,75 @@ class Migration(migrations.Migration):
                 condition=models.Q(("runner_token__isnull", False)), fields=["runner_token"], name="attempts_on_runners"
             ),
         ),
+        migrations.AddField(
+            model_name="execution",
+            name="paused_by",
+            field=models.CharField(blank=True, max_length=150),
+        ),
+        migrations.CreateModel(
+            name="BulkAction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("token_id", models.BigIntegerField(null=True)),
+                ("kind", models.CharField(max_length=16)),
+                ("terms", models.JSONField()),
+                ("trigger_id", models.BigIntegerField(null=True)),
+                ("at_once", models.PositiveSmallIntegerField(default=1)),
+                ("state", models.CharField(default="proposed", max_length=16)),
+                ("reason", models.TextField(blank=True)),
+                ("total", models.PositiveIntegerField()),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("refused", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("due_at", models.DateTimeField(db_index=True, null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="bulk_actions",
+                        to="workspaces.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BulkTarget",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("execution_id", models.BigIntegerField(null=True)),
+                ("execution", models.CharField(blank=True, max_length=70)),
+                ("scheduled_at", models.DateTimeField(null=True)),
+                ("outcome", models.CharField(default="pending", max_length=16)),
+                ("reason", models.TextField(blank=True)),
+                ("started", models.CharField(blank=True, max_length=70)),
+                (
+                    "action",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="targets",
+                        to="executions.bulkaction",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["action", "outcome", "id"], name="targets_by_outcome")],
+            },
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),
         migrations.RunPython(describe_drives, migrations.RunPython.noop),
         migrations.RunPython(name_request_kinds),
-        migrations.RunPython(index_requests, migrations.RunPython.noop),
+        migrations.RunPython(index_for_search, migrations.RunPython.noop),
     ]

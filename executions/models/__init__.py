@@ -4,6 +4,7 @@ from executions.models.agents import Bookmark, CallState, Charge, EntryKind, Rec
 from executions.models.approvals import NEVER, Approval, ApprovalKind, Attachment, InboxEntry, Vote
 from executions.models.artifacts import Artifact, ArtifactRole, Upload
 from executions.models.attempts import Attempt, Drive, Item
+from executions.models.bulk import BulkAction, BulkKind, BulkState, BulkTarget, TargetOutcome
 from executions.models.concurrency import QueueEntry, QueueLock, Standing
 from executions.models.executions import Event, Execution, JournalEntry, Wakeup
 from executions.models.firings import Firing, FiringOutcome
@@ -20,6 +21,10 @@ __all__ = [
     "Attachment",
     "Attempt",
     "Bookmark",
+    "BulkAction",
+    "BulkKind",
+    "BulkState",
+    "BulkTarget",
     "CallState",
     "Channel",
     "Charge",
@@ -45,6 +50,7 @@ __all__ = [
     "SlackPost",
     "Standing",
     "Taking",
+    "TargetOutcome",
     "ToolCall",
     "TranscriptEntry",
     "UniqueKey",

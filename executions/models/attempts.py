@@ -14,7 +14,7 @@ _CALL_COLUMNS = (
     *("state", "reason", "step", "n"),
     *(
         f"execution__{each}"
-        for each in ("name", "state", "flow", "version", "parent_attempt", "timed_out_at", "abandoned")
+        for each in ("name", "state", "flow", "version", "parent_attempt", "timed_out_at", "abandoned", "paused_by")
     ),
 )
 

@@ -1,5 +1,6 @@
 """An execution, and what belongs to it as a whole."""
 
+from enum import StrEnum
 from pathlib import Path
 
 from django.conf import settings
@@ -17,6 +18,13 @@ STORE_FOLDER = "store"
 
 def workspace_folder(workspace_id: int) -> Path:
     return Path(settings.DATA_DIR, "workspaces", str(workspace_id))
+
+
+class Hold(StrEnum):
+    """Whose pause holds an execution."""
+
+    WEBHOOK = "webhook"
+    FLOW = "flow"
 
 
 class Execution(models.Model):
@@ -44,8 +52,10 @@ class Execution(models.Model):
     starter = models.CharField(max_length=150, blank=True)
 
     state = models.CharField(max_length=16, default=State.PENDING.value)
-    # While it is `Pending`, this keeps it from beginning: see `actions.start.begin_held`.
-    held = models.BooleanField(default=False)
+    # A `Hold` keeps it `Pending`, with no deadline and no queue entry.
+    held = models.CharField(max_length=8, blank=True)
+    # The username of whoever paused it after it had begun.
+    paused_by = models.CharField(max_length=150, blank=True)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     # The time for which a schedule started it, or its root.

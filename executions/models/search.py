@@ -9,7 +9,7 @@ from flows.workspaces.models import Workspace
 
 
 class SearchValue(models.Model):
-    """An input or a label of an execution. The details of a request from outside count as its inputs."""
+    """An input, a label, a word, the trigger or a failed step of an execution. An ask's details count as inputs."""
 
     execution = models.ForeignKey(Execution, models.CASCADE, related_name="search_values", db_index=False)
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)
@@ -17,10 +17,16 @@ class SearchValue(models.Model):
     # Each is replaced by its digest if it is too long for an index.
     name = models.TextField()
     value = models.TextField()
+    # The execution's, so that the index has its matches in the order of the listing.
+    created_at = models.DateTimeField()
+    # It comes from the execution's state, and is replaced when that changes.
+    follows_state = models.BooleanField(default=False)
 
     class Meta:
         constraints = (UniqueConstraint(fields=["execution", "kind", "name"], name="one_search_value_a_name"),)
-        indexes = (Index(fields=["workspace", "kind", "name", "value", "execution"], name="executions_by_value"),)
+        indexes = (
+            Index(fields=["workspace", "kind", "name", "value", "created_at", "execution"], name="executions_by_value"),
+        )
 
 
 class RequestText(models.Model):

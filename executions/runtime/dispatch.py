@@ -26,6 +26,7 @@ class Task(StrEnum):
     MATCH_WAIT = "executions.match_wait"
     ESCALATE_REQUEST = "executions.escalate_request"
     ADMIT_NEXT = "executions.admit_next"
+    RUN_BULK_ACTION = "executions.run_bulk_action"
     WAKE_EXECUTION = "executions.wake_execution"
 
 

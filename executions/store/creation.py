@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from datetime import datetime
 
 from django.db.models import QuerySet
 
@@ -13,7 +14,9 @@ from executions.files.drives import reserve_for_executions
 from executions.files.paths import flow_folder, own_folder
 from executions.models import Execution, UniqueKey
 from executions.models.attempts import callers_of
+from executions.models.executions import Hold
 from executions.notifications.outbox import base_url, page_url
+from executions.store.indexing import index_execution
 from flows.base import rows
 from flows.base.errors import ConflictError, InvalidError
 from flows.base.rows import prepared
@@ -21,10 +24,12 @@ from flows.base.write import reserve
 from flows.compiled import plan_of
 from flows.definitions.inputs import complete_inputs
 from flows.definitions.values import fix_values
+from flows.definitions.versions import archived_notice
 from flows.language.expressions.evaluation import EvaluationError
 from flows.language.expressions.tree import Template
 from flows.language.names import new_execution_name
 from flows.language.plan import Plan
+from flows.models import Definition
 
 
 class AlreadyStartedError(ConflictError):
@@ -36,6 +41,12 @@ class AlreadyStartedError(ConflictError):
 def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     """Check the inputs, then name and save the row. It starts when a transition first opens it."""
     plan = plan_of(execution.version_id)
+    [(name, archived_at, paused_by)] = _standing_of(execution.flow_id)
+    # A child was pinned when its root started, and an execution that has started goes on to its end.
+    if archived_at and not execution.parent_attempt_id:
+        raise ConflictError(f"{archived_notice('Flow', name)} Unarchive it to start it.")
+    if paused_by and not execution.held:
+        hold_for_flow(execution)
     execution.inputs = complete_inputs(plan, inputs)
     if not execution.parent_attempt_id:
         fixed = fix_values(execution.workspace_id, execution.pins, execution.inputs)
@@ -55,6 +66,21 @@ def create_execution(execution: Execution, inputs: Mapping[str, str]) -> None:
     if unique_key:
         unique_key.execution = execution
         unique_key.save(update_fields=["execution"])
+    if not execution.is_ask:
+        index_execution(execution, unique_key.key if unique_key else "")
+
+
+def hold_for_flow(execution: Execution) -> bool:
+    """Mark the execution as held if its flow is paused. With the flow locked, no resume can miss it."""
+    paused = Definition.objects.select_for_update(no_key=True).filter(pk=execution.flow_id, paused_by__isnull=False)
+    if name := paused.values_list("name", flat=True).first():
+        execution.held, execution.reason = Hold.FLOW, f"Held: the flow '{name}' is paused."
+    return bool(name)
+
+
+@prepared
+def _standing_of(flow_id: int) -> QuerySet[Definition, tuple[str, datetime | None, int | None]]:
+    return Definition.objects.filter(pk=flow_id).values_list("name", "archived_at", "paused_by")
 
 
 def _caller_holds_place(execution: Execution, key: str) -> bool:

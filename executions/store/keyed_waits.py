@@ -14,6 +14,7 @@ from executions.engine.step_json import kept_json
 from executions.models import Attempt, KeyedEvent, KeyedWait, Taking
 from executions.models.journal import Journal
 from executions.runtime.dispatch import Task, dispatch
+from executions.store.indexing import index_key
 from flows.base.fault_points import fault_point
 from flows.compiled import plan_of
 from flows.language.json_values import JsonError, as_text, read_json
@@ -30,6 +31,7 @@ def open_wait(attempt: Attempt, key: str, journal: Journal) -> AttemptEnded | No
         key=key,
         due_at=journal.now,
     )
+    index_key(execution, key)
     is_oldest = not waits_for(wait.workspace_id, wait.name, key).filter(flow=wait.flow_id, pk__lt=wait.pk).exists()
     # Whoever has the event's lock may be waiting for this execution's.
     ending = take_event(wait, journal, skip_locked=True) if is_oldest else None

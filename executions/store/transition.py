@@ -24,6 +24,7 @@ from executions.runtime.dispatch import alarm
 from executions.simulation.backtest.notes import note_of
 from executions.store.effects import Effects
 from executions.store.family import family_events, wake_parent
+from executions.store.indexing import Condition, follow_state
 from executions.store.items import passes_to_look_at
 from executions.store.overlap import send_queued
 from flows.base import rows
@@ -41,6 +42,7 @@ class Transition:
         self.journal = Journal(execution, self.now)
         self._effects = Effects(execution, self.journal)
         self._state_before = execution.state
+        self._condition_before = Condition.of(execution)
         self._columns: dict[str, Any] = {}
 
     def apply(self, *events: EngineEvent) -> None:
@@ -95,6 +97,7 @@ class Transition:
             )
         if self._columns:
             rows.update(Execution, {"id": execution.pk}, **self._columns)
+        follow_state(execution, self._condition_before)
         if due_at := self._columns.get("due_at"):
             transaction.on_commit(partial(alarm.set_by, due_at))
         if _seen_from_parent(execution.state) != _seen_from_parent(self._state_before):

@@ -3,21 +3,21 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from executions.actions.start import begin, begin_held
+from executions.actions.start import begin, execution_for, inputs_from
 from executions.engine.states import ENDED
 from executions.models import Execution, Firing, FiringOutcome
+from executions.models.executions import Hold
 from executions.notifications.outbox import announce_failure_to_start
 from executions.store.creation import AlreadyStartedError
 from executions.triggers.pausing import pause_orphans
-from flows.base.errors import ActionError, InvalidError
+from flows.base.errors import ActionError
 from flows.base.write import write
-from flows.compiled import plan_of
-from flows.definitions.pins import pin_versions, read_ahead
+from flows.definitions.pins import read_ahead
 from flows.definitions.triggers import locked, written
 from flows.language.cron import latest_time, next_time
-from flows.language.expressions.evaluation import EvaluationError, Scope, render_inputs
+from flows.language.expressions.evaluation import EvaluationError, Scope
 from flows.language.triggers import Schedule
-from flows.models import Trigger, Version
+from flows.models import Trigger
 
 KEPT_ENTRIES = 200
 KEPT_REFUSALS = 50
@@ -29,18 +29,20 @@ def start(entry: Firing, scope: Scope, idempotency_key: str | None = None, *, he
     """Start the trigger's flow, or hold its execution, and save `entry` in the trigger's log with the result."""
     trigger = entry.trigger
     try:
-        inputs = _inputs(trigger, scope)
+        inputs = inputs_from(trigger, scope)
         # A block of its own, so that a refusal undoes the start and keeps the entry.
         with write():
-            new = _new_execution(trigger, idempotency_key)
+            new = execution_for(trigger, idempotency_key)
             new.scheduled_at = entry.due_at
-            execution = begin_held(new, inputs, held_because, by=None) if held_because else begin(new, inputs, by=None)
+            if held_because:
+                new.held, new.reason = Hold.WEBHOOK, held_because
+            execution = begin(new, inputs, by=None)
     except AlreadyStartedError as error:
         return log(entry, FiringOutcome.SKIPPED, "Its `unique_key` already has an execution.", error.first.name)
     except (ActionError, EvaluationError) as error:
         return log(entry, FiringOutcome.FAILED, str(error))
     Trigger.objects.filter(pk=trigger.pk).update(last_execution=execution.name)
-    return log(entry, FiringOutcome.HELD if held_because else FiringOutcome.STARTED, entry.reason, execution.name)
+    return log(entry, FiringOutcome.HELD if execution.held else FiringOutcome.STARTED, entry.reason, execution.name)
 
 
 def log(entry: Firing, outcome: FiringOutcome, reason: str, execution: str = "") -> Firing:
@@ -62,31 +64,6 @@ def entries(trigger: Trigger, *outcomes: FiringOutcome) -> QuerySet[Firing]:
 
 def _was_failing(trigger: Trigger) -> bool:
     return entries(trigger, *_TRIES).values_list("outcome", flat=True).first() == FiringOutcome.FAILED
-
-
-def _inputs(trigger: Trigger, scope: Scope) -> dict[str, str]:
-    templates = written(trigger).inputs
-    inputs = render_inputs(templates, scope)
-    for each in plan_of(trigger.version_id).inputs:
-        if each.required and each.default is None and each.name in templates.keys() - inputs.keys():
-            source = templates[each.name].source.strip()
-            raise InvalidError(f"The input '{each.name}' is required, and the delivery has nothing for `{source}`.")
-    return inputs
-
-
-def _new_execution(trigger: Trigger, idempotency_key: str | None) -> Execution:
-    root = Version.objects.select_related("definition__workspace").defer("source").get(pk=trigger.version_id)
-    return Execution(
-        workspace=root.definition.workspace,
-        flow=root.definition,
-        version=root,
-        # So `self_approval: false` cannot be got round by adding a trigger.
-        started_by_id=trigger.starter_id,
-        trigger_kind=trigger.kind,
-        trigger_name=trigger.name,
-        idempotency_key=idempotency_key,
-        pins=pin_versions(root.definition.workspace, root),
-    )
 
 
 def fire(trigger_id: int) -> None:

@@ -1,4 +1,4 @@
-"""Pausing and resuming triggers: by hand, and when the person whose executions they start leaves."""
+"""Pausing and resuming flows and triggers. A trigger is also paused when its starter leaves."""
 
 from collections import defaultdict
 from typing import Literal
@@ -10,11 +10,14 @@ from executions.actions.keyed_events import delete_event, release_event
 from executions.actions.start import release
 from executions.engine.states import State
 from executions.models import Execution, KeyedEvent
+from executions.models.executions import Hold
 from executions.notifications.outbox import announce_orphaned
+from executions.store.transition import begin_transition
 from flows.base.errors import InvalidError
 from flows.base.write import write
+from flows.definitions.archiving import lock_definition
 from flows.definitions.triggers import access_trigger, locked, set_pause
-from flows.models import Trigger
+from flows.models import Definition, Trigger
 from flows.workspaces import audit
 from flows.workspaces.models import Member, User, Workspace
 from flows.workspaces.roles import Role
@@ -27,8 +30,53 @@ RELEASED_AT_ONCE = 25
 
 def held_by(trigger: Trigger) -> QuerySet[Execution]:
     """The deliveries that came during the trigger's pause, oldest first."""
-    held = Execution.objects.filter(flow=trigger.flow_id, state=State.PENDING, held=True)
-    return held.filter(trigger_kind=trigger.kind, trigger_name=trigger.name).order_by("pk")
+    return held_in(trigger.flow_id, Hold.WEBHOOK).filter(trigger_kind=trigger.kind, trigger_name=trigger.name)
+
+
+def held_in(flow_id: int, hold: Hold) -> QuerySet[Execution]:
+    return Execution.objects.filter(flow=flow_id, state=State.PENDING, held=hold).order_by("created_at", "pk")
+
+
+def pause_flow(member: Member, name: str) -> None:
+    with write():
+        flow = lock_definition(member, "Flow", name)
+        if not flow.paused_by_id:
+            _set_flow_pause(member, flow, member.user, "flow.pause")
+
+
+def resume_flow(member: Member, name: str, choice: HeldChoice = "run") -> None:
+    """As with a webhook, the pause ends last."""
+    while True:
+        with write():
+            flow = lock_definition(member, "Flow", name)
+            if _let_executions_go(member, held_in(flow.pk, Hold.FLOW), choice):
+                continue
+            if flow.paused_by_id:
+                _set_flow_pause(member, flow, None, "flow.resume")
+            return
+
+
+def _set_flow_pause(member: Member, flow: Definition, by: User | None, action: str) -> None:
+    flow.paused_by = by
+    flow.save(update_fields=["paused_by"])
+    audit.record(member.workspace, member.user, action, flow.name)
+
+
+def _let_executions_go(
+    member: Member, held: QuerySet[Execution], choice: HeldChoice, starter: User | None = None
+) -> bool:
+    """Release or cancel a batch. Returns whether more may be held."""
+    batch = list(held.select_related("flow", "started_by").defer(*Execution.LARGE_COLUMNS)[:RELEASED_AT_ONCE])
+    for execution in batch:
+        if choice == "run":
+            release(member, execution, starter or execution.started_by)
+        else:
+            # A child may turn out to have been cancelled with its caller, which must then be stored first.
+            with begin_transition(execution.pk) as transition:
+                is_held = transition.execution.state == State.PENDING
+            if is_held:
+                cancel_execution(member, execution.name)
+    return len(batch) == RELEASED_AT_ONCE
 
 
 def _held_events(trigger: Trigger) -> QuerySet[KeyedEvent]:
@@ -57,13 +105,7 @@ def resume(member: Member, flow: str, trigger_id: int, choice: HeldChoice = "run
                 _take_over(trigger, member.user)
             if _let_events_go(member, trigger, choice):
                 continue
-            batch = list(held_by(trigger).only("name")[:RELEASED_AT_ONCE])
-            for execution in batch:
-                if choice == "run":
-                    release(member, execution, trigger.starter)
-                else:
-                    cancel_execution(member, execution.name)
-            if len(batch) == RELEASED_AT_ONCE:
+            if _let_executions_go(member, held_by(trigger), choice, trigger.starter):
                 continue
             # A removed one has nothing to resume, and is still paused if it is restored.
             if trigger.paused_by_id and not trigger.removed:

@@ -73,7 +73,7 @@ class _Label(NamedTuple):
 def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Reply:
     """Take a delivery, or raise if it is refused. A refusal takes no lock, unless it is one of the few logged."""
     webhooks = Trigger.objects.filter(kind="webhook", removed=False, flow__workspace__name=workspace, flow__name=flow)
-    found = webhooks.filter(name=name).select_related("flow__workspace").first()
+    found = webhooks.filter(name=name, flow__archived_at=None).select_related("flow__workspace").first()
     if len(call.body) > MAX_BODY_BYTES:
         raise _refusal(found, call, TooLargeError("The body is over the limit of 4 MiB."))
     if found is None:
@@ -98,7 +98,7 @@ def _take(proven: Trigger, call: WebhookCall) -> Reply:
     with write():
         pause_orphans(Trigger.objects.filter(pk=proven.pk))
         trigger = locked(proven.pk)
-        if trigger is None or trigger.removed:
+        if trigger is None or trigger.removed or trigger.flow.archived_at:
             raise UnprovenError
         if trigger.version_id == proven.version_id:
             entry = _entry(trigger, label)

@@ -58,14 +58,15 @@ def insert(row: Model) -> None:
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
-def insert_many(model: type[Model], rows: Sequence[Mapping[str, object]]) -> None:
+def insert_many(model: type[Model], rows: Sequence[Mapping[str, object]], *, ignore_conflicts: bool = False) -> None:
     """Insert rows that all have the same fields, in the same order."""
+    ending = " ON CONFLICT DO NOTHING" if ignore_conflicts else ""
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             batch = rows[start : start + _ROWS_A_STATEMENT]
             parameters = [value for row in batch for value in _for_database(model, row)]
-            cursor.execute(_insert_sql(model, tuple(rows[0]), len(batch)), parameters)
+            cursor.execute(_insert_sql(model, tuple(rows[0]), len(batch)) + ending, parameters)
 
 
 def delete(model: type[Model], where: Mapping[str, object]) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
 
-from flows.base.errors import InvalidError, NotFoundError
+from flows.base.errors import ConflictError, InvalidError, NotFoundError
 from flows.compiled import agent_of, document_of, plan_of
 from flows.connections.mcp_servers import access_mcp_server
 from flows.connections.providers import Tokens, access_provider, cost_of
 from flows.definitions.inputs import check_input_names
-from flows.definitions.versions import access_version
+from flows.definitions.versions import access_version, check_not_archived
 from flows.language.agents import Agent, ModelAgent
 from flows.language.documents import ReferenceKind
 from flows.language.environments import qualified
@@ -147,9 +147,11 @@ def key_of_pin(step: AgentStep | FlowStep) -> str:
 def _pin(workspace: Workspace, pins: dict[str, int], step: AgentStep | FlowStep, chain: list[str]) -> None:
     if key_of_pin(step) not in pins:
         try:
-            pins[key_of_pin(step)] = access_version(workspace, *target_of(step), step.version).pk
-        except NotFoundError as error:
+            version = access_version(workspace, *target_of(step), step.version)
+            check_not_archived(version.definition)
+        except (NotFoundError, ConflictError) as error:
             raise _refusal(step, chain, error) from None
+        pins[key_of_pin(step)] = version.pk
 
 
 def _check_call(step: FlowStep, child_version_id: int, chain: list[str]) -> None:

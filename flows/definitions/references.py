@@ -1,11 +1,11 @@
 """Warning of what a document names and its workspace lacks."""
 
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 from flows.base.errors import NotFoundError
 from flows.connections.mcp_servers import access_mcp_server
 from flows.connections.providers import access_provider
-from flows.definitions.versions import latest_numbers, version_absence
+from flows.definitions.versions import archived_notice, version_absence
 from flows.language.diagnostics import Diagnostic
 from flows.language.documents import Document, Reading, Reference, ReferenceKind
 from flows.language.environments import qualified, resolved, unqualified
@@ -45,7 +45,7 @@ class Inventory:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._latest_numbers = cache(partial(latest_numbers, workspace))
+        self._definitions = cache(self._read_definitions)
         self._offered = OfferedSecrets(workspace.pk)
         self.absence_of = cache(self._absence_of)
 
@@ -75,7 +75,8 @@ class Inventory:
         if kind in ("Variable", "Environment", "Member", "Group", "Runner"):
             return self._absence_among_names(kind, name)
         if kind in ("Flow", "Agent"):
-            return version_absence(kind, name, version, self._latest_numbers(kind))
+            numbers, archived = self._definitions(kind)
+            return archived_notice(kind, name) if name in archived else version_absence(kind, name, version, numbers)
         try:
             (access_provider if kind == "Provider" else access_mcp_server)(self._workspace, name)
         except NotFoundError as error:
@@ -92,6 +93,11 @@ class Inventory:
         if kind == "Group":
             return None if name in self._groups else f"There is no group '{name}' in this workspace."
         return None if name in self._members else f"'{name}' is not an active member of this workspace."
+
+    def _read_definitions(self, kind: str) -> tuple[dict[str, int], set[str]]:
+        """The latest number of each, and the names of the archived ones."""
+        rows = self._workspace.definitions.filter(kind=kind).values_list("name", "current__number", "archived_at")
+        return {name: number for name, number, _ in rows}, {name for name, _, archived_at in rows if archived_at}
 
     @cached_property
     def _variables(self) -> set[str]:

@@ -12,7 +12,7 @@ from flows.compiled import plan_of
 from flows.language import triggers as spec
 from flows.language.cron import next_time, time_and_days
 from flows.language.plan import Plan
-from flows.models import Trigger, Version
+from flows.models import Definition, Trigger, Version
 from flows.workspaces.models import Member, User
 
 
@@ -67,6 +67,12 @@ def set_pause(trigger: Trigger, by: User | None) -> None:
     trigger.save(update_fields=["paused_by", "due_at"])
 
 
+def follow_archiving(flow: Definition) -> None:
+    """Stop the schedules of a flow that has been archived, or go on from now with those of one that is back."""
+    for row in flow.triggers.select_for_update():
+        set_pause(row, row.paused_by)
+
+
 def _matched(rows: list[Trigger], triggers: Sequence[spec.Trigger]) -> dict[int, Trigger]:
     """The rows that go on, by their new positions. The surest matches are made first."""
     kept: dict[int, Trigger] = {}
@@ -97,4 +103,5 @@ def _is_edited(row: Trigger, new: spec.Trigger) -> bool:
 
 
 def _due_at(row: Trigger, trigger: spec.Trigger) -> datetime | None:
-    return next_time(trigger, timezone.now()) if isinstance(trigger, spec.Schedule) and not row.paused_by_id else None
+    is_stopped = row.paused_by_id or row.flow.archived_at
+    return next_time(trigger, timezone.now()) if isinstance(trigger, spec.Schedule) and not is_stopped else None

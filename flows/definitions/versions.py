@@ -19,6 +19,7 @@ from flows.language.proof.weakenings import weakenings
 from flows.language.suggestions import nearest
 from flows.models import Definition, Version
 from flows.protection.diagnostics import diagnose_protection
+from flows.protection.vouching import may_vouch
 from flows.workspaces import audit
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.roles import Role
@@ -46,6 +47,15 @@ def _current(workspace_id: int, kind: Kind, name: str) -> QuerySet[Version]:
     return versions_in(workspace_id, kind).filter(definition__name=name).order_by("-number")[:1]
 
 
+def archived_notice(kind: str, name: str) -> str:
+    return f"The {kind.lower()} '{name}' is archived."
+
+
+def check_not_archived(definition: Definition) -> None:
+    if definition.archived_at:
+        raise ConflictError(f"{archived_notice(definition.kind, definition.name)} Unarchive it first.")
+
+
 def latest_numbers(workspace: Workspace, kind: Kind) -> dict[str, int]:
     return dict(workspace.definitions.filter(kind=kind).values_list("name", "current__number"))
 
@@ -65,6 +75,10 @@ class Save(NamedTuple):
     source: str | Bundle
     # Guards against overwriting.
     base_version: int | None = None
+    commit: str = ""
+    author: str = ""
+    # False for text that the member has not read, which their saving must not vouch for.
+    vouches: bool = True
 
 
 def save_version(member: Member, kind: Kind, source: str | Bundle, base_version: int | None = None) -> Version:
@@ -74,50 +88,63 @@ def save_version(member: Member, kind: Kind, source: str | Bundle, base_version:
 
 def save_versions(member: Member, saves: Sequence[Save]) -> list[Version]:
     """Save all of these versions, or none."""
-    savings = [_Saving(member, save) for save in saves]
+    return commit_all(prepare_all(member, saves))
+
+
+def prepare_all(member: Member, saves: Sequence[Save]) -> "list[Saving]":
+    savings = [Saving(member, save) for save in saves]
     if len({(saving.kind, saving.name) for saving in savings}) < len(savings):
         raise InvalidError("Two of the documents have the same kind and name. Rename or remove one.")
+    return savings
+
+
+def commit_all(savings: "list[Saving]") -> list[Version]:
     with write():
         # Whether a flow may use a protected secret depends on its agents, and on the children that it guards.
         saved = {saving: saving.commit() for saving in sorted(savings, key=lambda saving: saving.turn)}
     return [saved[saving] for saving in savings]
 
 
-class _Saving:
+class Saving:
     """A version that is ready to save. Making one reads other versions, which no write should have to wait for."""
 
     def __init__(self, member: Member, save: Save) -> None:
-        self._member, self.kind, self._base_version = member, save.kind, save.base_version
+        self._member, self.kind, self._save = member, save.kind, save
         reading, reached = read_draft(save.source, save.kind)
-        self._document = only_document(reading, save.kind)
+        self.document = only_document(reading, save.kind)
+        self.files = reached.files
         self._bundle = reached.as_data() if reached.files else None
-        compiled = self._document.compiled
+        compiled = self.document.compiled
         self.turn = (1 if compiled.guarded_by_caller else 2) if isinstance(compiled, Plan) else 0
-        self.name: str = self._document.metadata["name"]
+        self.name: str = self.document.metadata["name"]
         self._compared_with = last.number if (last := _current.first(member.workspace_id, self.kind, self.name)) else 0
-        self._weakened = weakened_by(member.workspace, self._document, self._compared_with)
-        diagnose_protection(member, self._document)
+        self._weakened = weakened_by(member.workspace, self.document, self._compared_with)
+        diagnose_protection(member, self.document)
 
     def commit(self) -> Version:
-        member, document = self._member, self._document
+        member, document = self._member, self.document
         definitions = Definition.objects.select_for_update(no_key=True)
         definition, _ = definitions.get_or_create(workspace=member.workspace, kind=self.kind, name=self.name)
-        current = definition.current
+        check_not_archived(definition)
+        current, save = definition.current, self._save
+        vouches = save.vouches and may_vouch(member, self.kind, self.name)
         is_same = current is not None and (current.source, current.bundle) == (document.source, self._bundle)
         refuse_errors(self.kind, diagnose_protection(member, document, is_changed=not is_same))
         if current and is_same:
-            if member.has_role(Role.ADMIN):
+            if vouches:
                 vouch_for_version(member, current)
             return current
-        if self._base_version is not None:
-            _check_base(definition, self._base_version)
-        version = add_version(member, definition, document.source, _search_text(document), self._bundle)
+        if save.base_version is not None:
+            _check_base(definition, save.base_version)
+        facts = {"saved_by_admin": vouches, "commit": save.commit, "author": save.author, "bundle": self._bundle}
+        version = add_version(member, definition, document.source, search_text=_search_text(document), **facts)
         if isinstance(document.compiled, Plan):
             follow_version(version, document.compiled.triggers)
         weakened = self._weakened
         if self._compared_with != version.number - 1:
             weakened = weakened_by(member.workspace, document, version.number - 1)
-        detail = {"version": version.number} | ({"weakened": " ".join(weakened)} if weakened else {})
+        notes = {"weakened": " ".join(weakened), "commit": save.commit}
+        detail = {"version": version.number} | {key: note for key, note in notes.items() if note}
         audit.record(member.workspace, member.user, f"{self.kind.lower()}.save", self.name, detail)
         return version
 
@@ -139,20 +166,13 @@ def weakened_by(workspace: Workspace, document: Document, number: int | None = N
     return weakenings(document_of(base.pk).compiled, document.compiled) if base else []
 
 
-def add_version(
-    member: Member, definition: Definition, source: str, search_text: str = "", bundle: dict[str, Any] | None = None
-) -> Version:
+def add_version(member: Member, definition: Definition, source: str, **columns: Any) -> Version:
     """Add a version, inside a `write()` that has locked the definition."""
     check_disk_is_not_full()
     number = definition.current.number + 1 if definition.current else 1
+    columns.setdefault("saved_by_admin", member.has_role(Role.ADMIN))
     definition.current = definition.versions.create(
-        pk=_unused_id(),
-        number=number,
-        saved_by=member.user,
-        saved_by_admin=member.has_role(Role.ADMIN),
-        search_text=search_text,
-        source=source,
-        bundle=bundle,
+        pk=_unused_id(), number=number, saved_by=member.user, source=source, **columns
     )
     definition.save(update_fields=["current"])
     return definition.current

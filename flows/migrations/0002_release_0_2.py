@@ -53,6 +53,67 @@ class Migration(migrations.Migration):
         migrations.AddField(model_name="trigger", name="orphaned", field=models.BooleanField(default=False)),
         migrations.AddField(model_name="trigger", name="removed", field=models.BooleanField(default=False)),
         migrations.AddField(model_name="trigger", name="starter", field=starter(null=True)),
+        migrations.AddField(
+            model_name="definition",
+            name="archived_at",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="definition",
+            name="origin",
+            field=models.CharField(blank=True, max_length=63),
+        ),
+        migrations.AddField(
+            model_name="definition",
+            name="origin_path",
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name="definition",
+            name="origin_version",
+            field=models.PositiveIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="definition",
+            name="paused_by",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="version",
+            name="author",
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name="version",
+            name="commit",
+            field=models.TextField(blank=True),
+        ),
+        migrations.CreateModel(
+            name="VouchingRight",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=16)),
+                ("name", models.CharField(max_length=63)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="vouching_rights",
+                        to="workspaces.member",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("member", "kind", "name"), name="one_right_a_name")],
+            },
+        ),
         migrations.RunPython(name_starters, migrations.RunPython.noop),
         migrations.AlterField(model_name="trigger", name="starter", field=starter()),
     ]

@@ -12,8 +12,8 @@ from flows.language.wording import quoted
 from flows.models import Version
 from flows.protection.claims import Protection, first_with_flows, named_in_flows, protections
 from flows.protection.rule import Claimant, Refusal, reserved_for_webhooks, versions_named, versions_of_kind, written_by
+from flows.protection.vouching import may_vouch
 from flows.workspaces.models import Member
-from flows.workspaces.roles import Role
 
 _MOST_REFUSALS = 20
 
@@ -24,7 +24,7 @@ def diagnose_protection(member: Member, document: Document, *, is_changed: bool 
         return []
     workspace_id, protected = member.workspace_id, protections(member.workspace_id)
     current = versions_of_kind(workspace_id, document.kind).filter(current_of__name=document.compiled.name)
-    by_admin = member.has_role(Role.ADMIN) or (
+    by_admin = may_vouch(member, document.kind, document.compiled.name) or (
         not is_changed and current.filter(source=document.source, saved_by_admin=True).exists()
     )
     if not isinstance(document.compiled, Plan):

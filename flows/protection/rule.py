@@ -89,6 +89,8 @@ class Claimant:
     version_of: Callable[[AgentStep | FlowStep], int | None]
     saved_by_admin: bool
     is_trial: bool = False
+    # The flow's name today, which a version from before a rename does not state.
+    current_name: str = ""
 
     def programs(self) -> Iterator[tuple[ProgramStep, Program]]:
         for step in self.plan.program_steps:
@@ -166,7 +168,7 @@ class Claimant:
         """Why the protection's `flows` rule this one out. The words complete "… uses the secret NAME, which"."""
         if protection.flows is None:
             return None
-        if self.is_trial or self.plan.name not in protection.flows:
+        if self.is_trial or (self.current_name or self.plan.name) not in protection.flows:
             kept = f"is only for {listed(protection.flows, 'and')}" if protection.flows else "is for no flow"
             return f"{kept}. An admin can change that under Settings, {settings_page(claim)}."
         if not self.saved_by_admin:
@@ -349,13 +351,15 @@ def _people_who_count(workspace_id: int, required: Approver) -> QuerySet[Member]
 def saved_claimant(
     workspace_id: int, version_id: int, version_of: Callable[[AgentStep | FlowStep], int | None]
 ) -> Claimant:
-    by_admin, kind = Version.objects.values_list("saved_by_admin", "definition__kind").get(pk=version_id)
+    columns = "saved_by_admin", "definition__kind", "definition__name"
+    by_admin, kind, name = Version.objects.values_list(*columns).get(pk=version_id)
     return Claimant(
         workspace_id=workspace_id,
         plan=plan_of(version_id),
         version_of=version_of,
         saved_by_admin=by_admin,
         is_trial=kind == TRIAL,
+        current_name=name,
     )
 
 

@@ -24,6 +24,10 @@ class Client(sayso_client.Client):
         content = body if isinstance(body, str) else json.dumps(body)
         return self.call("POST", path, content=content.encode(errors="surrogateescape"), params=query)
 
+    def post_slowly(self, path: str, body: Json) -> Json:
+        """For work that the server may take long over."""
+        return self.call("POST", path, content=json.dumps(body), timeout=600)
+
     def put(self, path: str, body: Json) -> Json:
         return self.call("PUT", path, content=json.dumps(body))
 

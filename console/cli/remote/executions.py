@@ -2,6 +2,7 @@
 
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -10,19 +11,24 @@ import typer
 from console.cli.following import Progress, conclude, headline, is_stopping, output_lines, queued_line, step_line
 from console.cli.options import Inputs, JsonFlag, Limit, Project, Version, named_values
 from console.cli.project import find_project
+from console.cli.remote import bulk
+from console.cli.remote.bulk import Yes
 from console.cli.remote.client import Client
+from console.cli.remote.filters import with_filter
 from console.cli.terminal import Json, say, show, show_json, show_table
-from executions.engine.states import ENDED, State
+from executions.engine.states import ENDED
 from flows.base.errors import CommandError
 from sayso_client import UnreachableError
 from sayso_client.login import route
 
 app = typer.Typer(name="executions", help="Start, watch and steer executions on a server.", no_args_is_help=True)
+app.add_typer(bulk.app)
 
 _PATIENCE_SECONDS = 300
 
 Flow = Annotated[str, typer.Argument(metavar="FLOW", help="The flow's name.")]
 Name = Annotated[str, typer.Argument(metavar="EXECUTION", help="The execution's name, such as release-3f2a9c.")]
+OneOrMany = Annotated[str | None, typer.Argument(metavar="[EXECUTION]", help="Leave it out to choose by options.")]
 Step = Annotated[str, typer.Argument(metavar="STEP", help="The step's id.")]
 Follow = Annotated[bool, typer.Option("--follow", help="Show its progress until it ends, and exit 1 if it fails.")]
 AttemptNumber = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: the last one.")]
@@ -66,22 +72,35 @@ def start(
 
 
 @app.command("list")
-def list_executions(
-    flow: Annotated[str | None, typer.Option(metavar="NAME", help="Only those of this flow.")] = None,
-    state: Annotated[State | None, typer.Option(case_sensitive=False, help="Only those in this state.")] = None,
-    limit: Limit = 50,
-    as_json: JsonFlag = False,
-) -> None:
+@with_filter
+def list_executions(wanted: Json, limit: Limit = 50, as_json: JsonFlag = False) -> None:
     """List executions, newest first."""
-    page = Client().listing("/flow-executions", limit, flow=flow, state=state)
+    page = Client().listing("/flow-executions", limit, **wanted)
     if as_json:
         return show_json(page)
+    items = page["items"]
     rows = (
-        (item["metadata"]["name"], status["state"], _starter(item), status["created_at"], status["reason"][:80])
-        for item in page["items"]
+        (
+            item["metadata"]["name"],
+            status["state"],
+            _starter(item),
+            status["created_at"],
+            _apart(item, items),
+            status["reason"][:80],
+        )
+        for item in items
         if (status := item["status"])
     )
-    return show_table(("NAME", "STATE", "STARTED BY", "AT", "REASON"), rows)
+    return show_table(("NAME", "STATE", "STARTED BY", "AT", "WITH", "REASON"), rows)
+
+
+def _apart(summary: Json, listed: list[Json]) -> str:
+    """The first inputs in which it differs from the flow's other executions in the list."""
+    others = [each["glance"] for each in listed if each["flow"] == summary["flow"] and each is not summary] or [{}]
+    telling = (
+        (name, value) for name, value in summary["glance"].items() if any(each.get(name) != value for each in others)
+    )
+    return " ".join(f"{name}={value[:24]}" for name, value in islice(telling, 3))
 
 
 @app.command()
@@ -106,24 +125,66 @@ def step_json(name: Name, step: Step, attempt: AttemptNumber = None, item: ItemN
 
 
 @app.command()
-def cancel(name: Name, as_json: JsonFlag = False) -> None:
-    """Cancel an execution, with its children and open approvals."""
-    client = Client()
-    _report(client, client.post(route("flow-executions", name, "cancel")), False, as_json)
+def pause(name: Name, as_json: JsonFlag = False) -> None:
+    """Let the running steps finish, and start no other."""
+    _steer(name, "pause", as_json)
 
 
 @app.command()
+def resume(name: Name, as_json: JsonFlag = False) -> None:
+    """Let a paused execution go on."""
+    _steer(name, "resume", as_json)
+
+
+@app.command()
+@with_filter
+def cancel(wanted: Json, name: OneOrMany = None, yes: Yes = False, as_json: JsonFlag = False) -> None:
+    """Cancel an execution, or all that match, with their children and open approvals."""
+    if name and not wanted:
+        _steer(name, "cancel", as_json)
+    else:
+        bulk.act_on("cancel", name, wanted, yes=yes, as_json=as_json)
+
+
+@app.command()
+@with_filter
 def retry(
-    name: Name,
-    step: Step,
+    wanted: Json,
+    name: OneOrMany = None,
+    step: Annotated[str | None, typer.Argument(metavar="[STEP]", help="The step's id. Default: what failed.")] = None,
     feedback: Annotated[str | None, typer.Option(metavar="TEXT", help="Given to the step when it runs again.")] = None,
     follow: Follow = False,
+    yes: Yes = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Retry a failed or blocked step. Steps that succeeded keep their results."""
+    """Retry a failed or blocked step, or what failed in all that match. Steps that succeeded keep their results."""
+    if name and step and not wanted:
+        client = Client()
+        execution = client.post(route("flow-executions", name, "steps", step, "retry"), {"feedback": feedback})
+        _report(client, execution, follow, as_json)
+    elif feedback or follow:
+        raise CommandError("--feedback and --follow are for one step. Name its execution and its id.")
+    else:
+        bulk.act_on("retry", name, wanted, yes=yes, as_json=as_json)
+
+
+@app.command()
+@with_filter
+def run_again(wanted: Json, name: OneOrMany = None, yes: Yes = False, as_json: JsonFlag = False) -> None:
+    """Start the flow's current version with the inputs of an ended execution, or of all that match."""
+    bulk.act_on("run_again", name, wanted, yes=yes, as_json=as_json)
+
+
+@app.command()
+@with_filter
+def delete(wanted: Json, name: OneOrMany = None, yes: Yes = False, as_json: JsonFlag = False) -> None:
+    """As an admin, delete an ended execution, or all that match, with their children, logs and files."""
+    bulk.act_on("delete", name, wanted, yes=yes, as_json=as_json)
+
+
+def _steer(name: str, action: str, as_json: bool) -> None:
     client = Client()
-    execution = client.post(route("flow-executions", name, "steps", step, "retry"), {"feedback": feedback})
-    _report(client, execution, follow, as_json)
+    _report(client, client.post(route("flow-executions", name, action)), False, as_json)
 
 
 @app.command()

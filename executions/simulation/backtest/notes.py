@@ -5,7 +5,17 @@ from datetime import datetime
 from typing import Any
 
 from executions.engine.changes import AttemptChanged, AttemptOpened, EngineOutput, StepChanged
-from executions.engine.events import Abandoned, Admitted, AttemptEnded, AttemptUnderWay, Cancel, EngineEvent, RetryAsked
+from executions.engine.events import (
+    Abandoned,
+    Admitted,
+    AttemptEnded,
+    AttemptUnderWay,
+    Cancel,
+    EngineEvent,
+    Paused,
+    Resumed,
+    RetryAsked,
+)
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
@@ -35,6 +45,8 @@ FORMS: tuple[StoredForm[Any], ...] = (
     StoredForm(Abandoned, "Abandoned", Key("reason"), Key("timed_out"), Key("seconds")),
     StoredForm(Admitted, "Admitted"),
     StoredForm(Cancel, "Cancel", Key("reason")),
+    StoredForm(Paused, "Paused", Key("by")),
+    StoredForm(Resumed, "Resumed"),
     StoredForm(
         RetryAsked,
         "RetryAsked",

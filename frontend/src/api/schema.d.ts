@@ -400,7 +400,7 @@ export interface paths {
         };
         /**
          * List Flows
-         * @description `q` holds words to find in names, descriptions and labels.
+         * @description `q` holds words to find in names, descriptions and labels. Archived flows are left out unless `show` asks.
          */
         get: operations["list_flows"];
         put?: never;
@@ -480,6 +480,120 @@ export interface paths {
          * @description Let a version that an editor saved count as an admin's, for protected secrets and the drives used with them.
          */
         post: operations["vouch_for_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pause Flow
+         * @description Hold each new execution as `Pending`, whoever starts it. Those that are under way go on.
+         */
+        post: operations["pause_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Flow
+         * @description Run what is held, oldest first, or cancel it.
+         */
+        post: operations["resume_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/callers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Flow Callers */
+        get: operations["get_flow_callers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Archive Flow
+         * @description Stop its triggers and new starts, and keep its history. The flows in the answer can no longer start.
+         */
+        post: operations["archive_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/unarchive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Unarchive Flow */
+        post: operations["unarchive_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rename Flow
+         * @description Save a version with the new name, and one of each flow that calls it. Its webhooks get new addresses.
+         */
+        post: operations["rename_flow"];
         delete?: never;
         options?: never;
         head?: never;
@@ -612,6 +726,80 @@ export interface paths {
          * @description Let a version that an editor saved count as an admin's, for protected secrets and the drives used with them.
          */
         post: operations["vouch_for_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/agents/{name}/callers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Agent Callers */
+        get: operations["get_agent_callers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/agents/{name}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Archive Agent
+         * @description Keep its history, and let nothing new ask it. The flows in the answer can no longer start.
+         */
+        post: operations["archive_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/agents/{name}/unarchive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Unarchive Agent */
+        post: operations["unarchive_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/agents/{name}/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rename Agent
+         * @description Save a version with the new name, and one of each flow that calls it.
+         */
+        post: operations["rename_agent"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1004,6 +1192,170 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/apply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Apply
+         * @description Save all these flows and agents, and archive what is pruned, or do nothing at all.
+         */
+        post: operations["apply"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/service-accounts/{account}/vouching": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Vouching Rights */
+        get: operations["get_vouching_rights"];
+        /**
+         * Set Vouching Rights
+         * @description What the account saves under these names counts as saved by an admin, as protected secrets may ask.
+         */
+        put: operations["set_vouching_rights"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/bulk-actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Bulk Actions
+         * @description Those that were confirmed. Each is kept for 30 days after its end.
+         */
+        get: operations["list_bulk_actions"];
+        put?: never;
+        /**
+         * Propose Bulk Action
+         * @description Fix and count the matches to which the action applies. Nothing is done until it is confirmed, within an hour.
+         *
+         *     Deleting takes an admin.
+         */
+        post: operations["propose_bulk_action"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flows/{name}/backfills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Propose Backfill
+         * @description Fix and count a schedule's past times. They start once this bulk action is confirmed.
+         */
+        post: operations["propose_backfill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/bulk-actions/{bulk}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Bulk Action */
+        get: operations["get_bulk_action"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/bulk-actions/{bulk}/targets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Bulk Targets
+         * @description What became of each execution or time, newest first.
+         */
+        get: operations["list_bulk_targets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/bulk-actions/{bulk}/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Confirm Bulk Action
+         * @description Begin the work, in the background. Only the account that proposed it can.
+         */
+        post: operations["confirm_bulk_action"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/bulk-actions/{bulk}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop Bulk Action
+         * @description What has been done stays done, and the rest stays `pending`.
+         */
+        post: operations["stop_bulk_action"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flow-executions": {
         parameters: {
             query?: never;
@@ -1060,6 +1412,43 @@ export interface paths {
         put?: never;
         /** Cancel */
         post: operations["cancel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pause Execution
+         * @description Programs that are running finish, and no other starts, in its children either. Time limits run on.
+         */
+        post: operations["pause_execution"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume Execution */
+        post: operations["resume_execution"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3278,6 +3667,16 @@ export interface components {
              * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
              */
             vouched: boolean;
+            /**
+             * Commit
+             * @description With `author`, as whoever applied it stated them. Empty for other saves.
+             */
+            commit: string;
+            /** Author */
+            author: string;
+            /** Archived At */
+            archived_at: string | null;
+            origin: components["schemas"]["Origin"] | null;
             metadata: components["schemas"]["Metadata"];
             /** Spec */
             spec: {
@@ -3305,8 +3704,20 @@ export interface components {
              */
             takes_worktree: boolean;
             graph: components["schemas"]["Graph"];
+            /** Paused By */
+            paused_by: string | null;
             /** Recent */
             recent: components["schemas"]["RecentResult"][];
+            /**
+             * Scheduled
+             * @description It has a schedule that is not paused.
+             */
+            scheduled: boolean;
+            /**
+             * Failing
+             * @description Of its executions that succeeded or failed, the newest failed.
+             */
+            failing: boolean;
         };
         /** Metadata */
         Metadata: {
@@ -3316,6 +3727,27 @@ export interface components {
             labels: {
                 [key: string]: string;
             };
+        };
+        /**
+         * Origin
+         * @description The repository that manages a flow or an agent.
+         */
+        Origin: {
+            /**
+             * Name
+             * @description As given to `sayso apply --source`.
+             */
+            name: string;
+            /**
+             * Path
+             * @description Its file there.
+             */
+            path: string;
+            /**
+             * Version
+             * @description The one that was applied last. Any later one is not in the repository.
+             */
+            version: number;
         };
         /** Page[ListedFlow] */
         Page_ListedFlow_: {
@@ -3395,6 +3827,16 @@ export interface components {
              * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
              */
             vouched: boolean;
+            /**
+             * Commit
+             * @description With `author`, as whoever applied it stated them. Empty for other saves.
+             */
+            commit: string;
+            /** Author */
+            author: string;
+            /** Archived At */
+            archived_at: string | null;
+            origin: components["schemas"]["Origin"] | null;
             metadata: components["schemas"]["Metadata"];
             /** Spec */
             spec: {
@@ -3422,6 +3864,13 @@ export interface components {
              */
             takes_worktree: boolean;
             graph: components["schemas"]["Graph"];
+            /** Paused By */
+            paused_by: string | null;
+            /**
+             * Held
+             * @description How many executions its pause holds.
+             */
+            held: number;
             /** @description Set for a flow with files. A TOML flow's `source` is its entry. */
             bundle: components["schemas"]["Bundle"] | null;
         };
@@ -3484,6 +3933,11 @@ export interface components {
             /** Base Version */
             base_version?: number | null;
             /**
+             * Renames
+             * @description The flow or agent that takes this source's name, with its history.
+             */
+            renames?: string | null;
+            /**
              * Also
              * @description Other flows and agents. All are saved, or none.
              */
@@ -3512,6 +3966,35 @@ export interface components {
              * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
              */
             vouched: boolean;
+            /**
+             * Commit
+             * @description With `author`, as whoever applied it stated them. Empty for other saves.
+             */
+            commit: string;
+            /** Author */
+            author: string;
+        };
+        /** ResumeBody */
+        ResumeBody: {
+            /**
+             * Held
+             * @default run
+             * @enum {string}
+             */
+            held?: "run" | "cancel";
+        };
+        /** Callers */
+        Callers: {
+            /**
+             * Flows
+             * @description Those whose current version names it in a step, and that are not archived.
+             */
+            flows: string[];
+        };
+        /** RenameBody */
+        RenameBody: {
+            /** To */
+            to: string;
         };
         /** FlowUsage */
         FlowUsage: {
@@ -3584,6 +4067,16 @@ export interface components {
              * @description Whether an admin saved it or has vouched for it, as protected secrets may ask.
              */
             vouched: boolean;
+            /**
+             * Commit
+             * @description With `author`, as whoever applied it stated them. Empty for other saves.
+             */
+            commit: string;
+            /** Author */
+            author: string;
+            /** Archived At */
+            archived_at: string | null;
+            origin: components["schemas"]["Origin"] | null;
             metadata: components["schemas"]["Metadata"];
             /** Spec */
             spec: {
@@ -3623,6 +4116,11 @@ export interface components {
             spec?: unknown;
             /** Base Version */
             base_version?: number | null;
+            /**
+             * Renames
+             * @description The flow or agent that takes this source's name, with its history.
+             */
+            renames?: string | null;
             /**
              * Also
              * @description Other flows and agents. All are saved, or none.
@@ -3833,6 +4331,13 @@ export interface components {
              * @description It is `Pending` until what its reason names is resumed.
              */
             held: boolean;
+            /** @description Whose pause that is. */
+            held_for: components["schemas"]["Hold"] | null;
+            /**
+             * Paused By
+             * @description Who paused it. No step starts until it is resumed.
+             */
+            paused_by: string | null;
             queue: components["schemas"]["Queue"] | null;
             /** Steps */
             steps: {
@@ -3917,6 +4422,12 @@ export interface components {
              */
             trial: boolean;
         };
+        /**
+         * Hold
+         * @description Whose pause holds an execution.
+         * @enum {string}
+         */
+        Hold: "webhook" | "flow";
         /** Pause */
         Pause: {
             /**
@@ -5404,6 +5915,331 @@ export interface components {
             /** Source */
             source: string;
         };
+        /** Applied */
+        Applied: {
+            /** Changes */
+            changes: components["schemas"]["Change"][];
+            /**
+             * Items
+             * @description Each document as it is now. Empty for a dry run.
+             */
+            items: (components["schemas"]["Flow"] | components["schemas"]["Definition"])[];
+        };
+        /** Change */
+        Change: {
+            /** Subject */
+            subject: string;
+            /**
+             * Diff
+             * @description Unified hunks. Null for what is not text, or is too long to compare.
+             */
+            diff: string | null;
+        };
+        /** FileDiff */
+        FileDiff: {
+            /** Path */
+            path: string;
+            /**
+             * Diff
+             * @description Unified, with no file header. Null for what is not text, or is too large.
+             */
+            diff: string | null;
+        };
+        /** AppliedDocument */
+        AppliedDocument: {
+            /**
+             * Entry
+             * @description A TOML flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a step may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
+            /** Source */
+            source?: string | null;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "Flow" | "Agent";
+            /**
+             * Path
+             * @description Its file, from the top of the repository.
+             * @default
+             */
+            path?: string;
+        };
+        /** ApplyBody */
+        ApplyBody: {
+            /** Documents */
+            documents: components["schemas"]["AppliedDocument"][];
+            /**
+             * Origin
+             * @description A name for the repository, which then manages these flows and agents.
+             * @default
+             */
+            origin?: string;
+            /**
+             * Prune
+             * @description Archive what the origin applied before and no longer has.
+             * @default false
+             */
+            prune?: boolean;
+            /**
+             * Dry Run
+             * @description Store nothing, and add diffs and backtests to the answer.
+             * @default false
+             */
+            dry_run?: boolean;
+            /**
+             * As Account
+             * @description For a dry run: check it as this service account would be.
+             * @default
+             */
+            as_account?: string;
+            /**
+             * Commit
+             * @default
+             */
+            commit?: string;
+            /**
+             * Author
+             * @default
+             */
+            author?: string;
+        };
+        /** VouchingRights */
+        VouchingRights: {
+            /**
+             * Flows
+             * @default []
+             */
+            flows?: string[];
+            /**
+             * Agents
+             * @default []
+             */
+            agents?: string[];
+        };
+        /** BulkAction */
+        BulkAction: {
+            /** Id */
+            id: number;
+            kind: components["schemas"]["BulkKind"];
+            /**
+             * Terms
+             * @description Its filter, or the backfill's schedule and period.
+             */
+            terms: {
+                [key: string]: unknown;
+            };
+            /** By */
+            by: string;
+            state: components["schemas"]["BulkState"];
+            /**
+             * Reason
+             * @description Why it stopped.
+             */
+            reason: string;
+            /** Total */
+            total: number;
+            /** Done */
+            done: number;
+            /** Refused */
+            refused: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Finished At */
+            finished_at: string | null;
+        };
+        /**
+         * BulkKind
+         * @enum {string}
+         */
+        BulkKind: "retry" | "run_again" | "cancel" | "delete" | "backfill";
+        /**
+         * BulkState
+         * @enum {string}
+         */
+        BulkState: "proposed" | "running" | "finished" | "stopped";
+        /** BulkBody */
+        BulkBody: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "retry" | "run_again" | "cancel" | "delete";
+            filter: components["schemas"]["Wanted"];
+        };
+        /**
+         * Wanted
+         * @description A filter of executions. All that is given must hold.
+         */
+        Wanted: {
+            /**
+             * Q
+             * @description Whole words, each in its name, inputs, keys or reason.
+             * @default
+             */
+            q?: string;
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Flow
+             * @default
+             */
+            flow?: string;
+            state?: components["schemas"]["State"] | null;
+            /**
+             * Input
+             * @description `NAME=VALUE`, exactly.
+             * @default []
+             */
+            input?: string[];
+            /**
+             * Label
+             * @description `NAME=VALUE`: a label of the version that it ran.
+             * @default []
+             */
+            label?: string[];
+            /**
+             * Started By
+             * @default
+             */
+            started_by?: string;
+            /**
+             * Trigger
+             * @description `schedule`, `webhook`, `manual`, or a trigger's name.
+             * @default
+             */
+            trigger?: string;
+            /**
+             * Failed Step
+             * @description The id of a step that is `Failed` in it.
+             * @default
+             */
+            failed_step?: string;
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+            /**
+             * Children
+             * @description With `false`, those that another execution started are left out.
+             * @default true
+             */
+            children?: boolean;
+        };
+        /** Page[BulkAction] */
+        Page_BulkAction_: {
+            /** Items */
+            items: components["schemas"]["BulkAction"][];
+            /** Next */
+            next: string | null;
+        };
+        /** BackfillBody */
+        BackfillBody: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * @description This time itself is left out. Now, by default.
+             */
+            until?: string | null;
+            /**
+             * Trigger
+             * @description The schedule's id, if the flow has several.
+             */
+            trigger?: number | null;
+            /**
+             * At Once
+             * @description How many of its executions may be under way together.
+             * @default 1
+             */
+            at_once?: number;
+            /**
+             * Again
+             * @description Also start the times that have an execution already.
+             * @default false
+             */
+            again?: boolean;
+        };
+        /** TargetFilter */
+        TargetFilter: {
+            /**
+             * Limit
+             * @default 50
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             * @default
+             */
+            cursor?: string;
+            outcome?: components["schemas"]["TargetOutcome"] | null;
+        };
+        /**
+         * TargetOutcome
+         * @enum {string}
+         */
+        TargetOutcome: "pending" | "done" | "refused";
+        /** BulkTarget */
+        BulkTarget: {
+            /**
+             * Execution
+             * @description Empty in a backfill.
+             */
+            execution: string;
+            /** Scheduled At */
+            scheduled_at: string | null;
+            /** @description `done` says that the action was taken, not how the execution ends. */
+            outcome: components["schemas"]["TargetOutcome"];
+            /** Reason */
+            reason: string;
+            /**
+             * Started
+             * @description The execution that running again or a backfill started.
+             */
+            started: string;
+        };
+        /** Page[BulkTarget] */
+        Page_BulkTarget_: {
+            /** Items */
+            items: components["schemas"]["BulkTarget"][];
+            /** Next */
+            next: string | null;
+        };
         /** ExecutionFilter */
         ExecutionFilter: {
             /**
@@ -5418,16 +6254,51 @@ export interface components {
              */
             cursor?: string;
             /**
+             * Q
+             * @description Whole words, each in its name, inputs, keys or reason.
+             * @default
+             */
+            q?: string;
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
              * Flow
              * @default
              */
             flow?: string;
             state?: components["schemas"]["State"] | null;
             /**
+             * Input
+             * @description `NAME=VALUE`, exactly.
+             * @default []
+             */
+            input?: string[];
+            /**
+             * Label
+             * @description `NAME=VALUE`: a label of the version that it ran.
+             * @default []
+             */
+            label?: string[];
+            /**
              * Started By
              * @default
              */
             started_by?: string;
+            /**
+             * Trigger
+             * @description `schedule`, `webhook`, `manual`, or a trigger's name.
+             * @default
+             */
+            trigger?: string;
+            /**
+             * Failed Step
+             * @description The id of a step that is `Failed` in it.
+             * @default
+             */
+            failed_step?: string;
             /** Since */
             since?: string | null;
             /** Until */
@@ -5456,6 +6327,13 @@ export interface components {
              * @description It tries an agent. No flow of its name exists, so it cannot be started again.
              */
             trial: boolean;
+            /**
+             * Glance
+             * @description Its first 20 inputs, each cut to 80 characters.
+             */
+            glance: {
+                [key: string]: string;
+            };
             status: components["schemas"]["Status"];
             /** Step Counts */
             step_counts: {
@@ -5486,6 +6364,13 @@ export interface components {
              * @description It is `Pending` until what its reason names is resumed.
              */
             held: boolean;
+            /** @description Whose pause that is. */
+            held_for: components["schemas"]["Hold"] | null;
+            /**
+             * Paused By
+             * @description Who paused it. No step starts until it is resumed.
+             */
+            paused_by: string | null;
             queue: components["schemas"]["Queue"] | null;
             /** Steps */
             steps: {
@@ -6577,16 +7462,6 @@ export interface components {
              * @description The request that followed this one, if any.
              */
             next: string | null;
-        };
-        /** Change */
-        Change: {
-            /** Subject */
-            subject: string;
-            /**
-             * Diff
-             * @description Unified hunks. Null for what is not text, or is too long to compare.
-             */
-            diff: string | null;
         };
         /** Consequence */
         Consequence: {
@@ -8429,6 +9304,7 @@ export interface operations {
                 /** @description The `next` of the page before. */
                 cursor?: string;
                 q?: string;
+                show?: ("scheduled" | "paused" | "failing" | "archived") | null;
             };
             header?: never;
             path: {
@@ -8625,6 +9501,204 @@ export interface operations {
             };
         };
     };
+    pause_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ResumeBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_flow_callers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Callers"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    archive_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Callers"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unarchive_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_flow_usage: {
         parameters: {
             query?: {
@@ -8697,6 +9771,7 @@ export interface operations {
                 /** @description The `next` of the page before. */
                 cursor?: string;
                 q?: string;
+                show?: "archived" | null;
             };
             header?: never;
             path: {
@@ -8881,6 +9956,136 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_agent_callers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Callers"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    archive_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Callers"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unarchive_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Definition"];
+                };
             };
             /** @description An error */
             default: {
@@ -9550,15 +10755,368 @@ export interface operations {
             };
         };
     };
+    apply: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApplyBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Applied"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_vouching_rights: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                account: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VouchingRights"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_vouching_rights: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                account: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VouchingRights"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VouchingRights"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_bulk_actions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_BulkAction_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    propose_bulk_action: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkAction"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    propose_backfill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackfillBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkAction"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_bulk_action: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                bulk: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkAction"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_bulk_targets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                outcome?: components["schemas"]["TargetOutcome"] | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                bulk: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_BulkTarget_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    confirm_bulk_action: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                bulk: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkAction"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_bulk_action: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                bulk: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkAction"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_executions: {
         parameters: {
             query?: {
                 limit?: number;
                 /** @description The `next` of the page before. */
                 cursor?: string;
+                /** @description Whole words, each in its name, inputs, keys or reason. */
+                q?: string;
+                name?: string;
                 flow?: string;
                 state?: components["schemas"]["State"] | null;
+                /** @description `NAME=VALUE`, exactly. */
+                input?: string[];
+                /** @description `NAME=VALUE`: a label of the version that it ran. */
+                label?: string[];
                 started_by?: string;
+                /** @description `schedule`, `webhook`, `manual`, or a trigger's name. */
+                trigger?: string;
+                /** @description The id of a step that is `Failed` in it. */
+                failed_step?: string;
                 since?: string | null;
                 until?: string | null;
                 /** @description With `false`, those that another execution started are left out. */
@@ -9694,6 +11252,70 @@ export interface operations {
         };
     };
     cancel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause_execution: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_execution: {
         parameters: {
             query?: never;
             header?: never;

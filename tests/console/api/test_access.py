@@ -22,7 +22,7 @@ LOWEST_ROLE = {
         analyze edit get_language complete hover list_offers get_case_form rehearse
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
-        get_json get_json_value
+        get_json get_json_value get_flow_callers get_agent_callers list_bulk_actions get_bulk_action list_bulk_targets
         get_item_run ask cancel_ask
         get_inbox list_approvals get_approval get_briefing get_shown_file decide decide_several withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
@@ -34,6 +34,9 @@ LOWEST_ROLE = {
         get_published download_published download_working_tree pause_trigger
         list_drives list_drive_files get_drive_file list_environments get_environment list_runners get_runner
         send_keyed_event delete_keyed_event
+        pause_flow resume_flow pause_execution resume_execution apply
+        archive_flow unarchive_flow rename_flow archive_agent unarchive_agent rename_agent
+        propose_bulk_action propose_backfill confirm_bulk_action stop_bulk_action
     """,
     "admin": """
         delete_execution set_member remove_member set_group delete_group reassign
@@ -44,7 +47,7 @@ LOWEST_ROLE = {
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
         list_audit_actors get_provider_dependents get_mcp_server_dependents get_secret_dependents preview_protection
         list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
-        reveal_webhook_token vouch_for_drive vouch_for_flow vouch_for_agent
+        reveal_webhook_token vouch_for_drive vouch_for_flow vouch_for_agent get_vouching_rights set_vouching_rights
         set_variable delete_variable get_variable_dependents
         set_environment delete_environment get_environment_dependents preview_environment_protection
         create_runner change_runner revoke_runner preview_runner_protection
@@ -140,6 +143,7 @@ def world(server, admin):
         "runners": "access",
         "events": "paid",
         "id": 0,
+        "bulk": body_of(admin.post("/bulk-actions", json={"kind": "retry", "filter": {"name": "none"}}))["id"],
         "trigger": body_of(admin.get(f"/flows/{stored['spec']['flow']}/triggers"))["items"][0]["id"],
         "flows": stored["spec"]["flow"],
         "agents": helper,
@@ -193,7 +197,7 @@ def test_each_role_gets_as_far_as_it_should(request, world, signed_in, operation
         elif ROUTES[operation][0] == "get":
             assert attempt(client, world, operation).status_code == 200
         else:
-            assert attempt(client, world, operation, name="absent", username="absent").status_code in (404, 422)
+            assert attempt(client, world, operation, name="absent", username="absent", bulk=0).status_code in (404, 422)
 
 
 @pytest.mark.parametrize("operation", NEEDS)
@@ -231,6 +235,9 @@ def test_a_name_from_another_workspace_does_not_exist(team, world, operation):
         "decide": {"decision": "approve"},
         "create_service_token": {"name": "mine"},
         "pause_trigger": {"paused": True},
+        "rename_flow": {"to": "mine"},
+        "rename_agent": {"to": "mine"},
+        "propose_backfill": {"since": "2020-01-01T00:00:00Z"},
         "preview_protection": {},
         "preview_runner_protection": {},
         "change_runner": {},

@@ -91,7 +91,7 @@ def test_the_migration_indexes_as_a_new_request_is(refunds):
     before = index()
     RequestText.objects.all().delete()
     SearchValue.objects.all().delete()
-    import_module("executions.migrations.0002_release_0_2").index_requests(apps, None)
+    import_module("executions.migrations.0002_release_0_2").index_for_search(apps, None)
     assert index() == before
 
 

@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -29,21 +28,9 @@ VARIANTS = (
     "/approvals?mine=true",
     "/approvals?closed=true",
     "/flow-executions?state=Waiting",
+    "/flow-executions?trigger=manual&q=flow",
 )
 MOST_QUERIES = 10
-
-
-@pytest.fixture
-def send(client, member):
-    client.force_login(member.user)
-
-    def send(method, path, body=None):
-        address = WORKSPACE.format(workspace="default") + path
-        response = client.generic(method, address, json.dumps(body), "application/json")
-        assert response.status_code < 300, (path, response.content)
-        return response.json()
-
-    return send
 
 
 def grow(send, member, size):
@@ -68,6 +55,8 @@ def grow(send, member, size):
         mount = {"datavolume_refs": [{"name": name, "mount_path": "/data"}]}
         launch(member, approval(id=name), script("a", "true", mount), approval(needs=[name]))
         decide(member, step=name)
+        bulk = send("POST", "/bulk-actions", {"kind": "cancel", "filter": {}})["id"]
+        send("POST", f"/bulk-actions/{bulk}/confirm")
         save(member, script("a", f"echo {name}"), name="flow", triggers=triggers)
     fan_out = launch(member, call("a", save(member, script("a")), for_each=json.dumps([*range(size)])))
     names = [f"d{n}" for n in range(size)]
@@ -78,6 +67,7 @@ def grow(send, member, size):
         "/agents/{name}": "/agents/agent",
         "/drives/{name}": f"/drives/n{size}-0",
         "{trigger}": Trigger.objects.last().pk,
+        "{bulk}": bulk,
         "{account}": f"default:sn{size}-0",
         "{artifact}": made.artifacts.get(key="d0").pk,
         "{name}/steps/{step}/items": f"{fan_out.name}/steps/a/items",

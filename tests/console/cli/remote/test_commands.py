@@ -8,6 +8,7 @@ from wsgiref.simple_server import make_server
 import pytest
 
 from tests.support.client import body_of, until
+from tests.support.contract_builders import commit_all, git
 from tests.support.flow_builders import SLOW_TO_STOP, agent, approval, call, event, flow_source, script
 from tests.support.server import SAYSO, Server, clean_environment, free_port, sayso, unique
 from tests.support.terminal import read_until
@@ -164,3 +165,34 @@ def test_a_followed_step_is_shown_as_queued_until_it_has_a_slot(tmp_path):
                 assert "b  Running" in read_until(follower.stderr, "begun")
             finally:
                 follower.kill()
+
+
+def test_apply_records_the_commit_and_describes_a_change_as_markdown(command, editor, tmp_path):
+    flow, file = unique("flow"), tmp_path / "flows" / "a.json"
+    file.parent.mkdir()
+    file.write_text(flow_source(approval(), script("ship", needs=["ask"]), name=flow))
+    commit_all(tmp_path)
+    apply = "apply", "-f", file.parent, "--source", unique("repo"), "--prune"
+    command(*apply)
+    file.write_text(flow_source(script("ship", "echo '```'"), name=flow))
+    markdown = command(*apply, "--dry-run").stdout
+
+    assert f"### Change the flow `{flow}`\n\n- **Warning:**" in markdown
+    assert "\n````diff\n" in markdown
+    saved = body_of(editor.get(f"/flows/{flow}"))
+    assert (saved["version"], saved["origin"]["path"]) == (1, "flows/a.json")
+    assert (saved["commit"], saved["author"]) == (git(tmp_path, "rev-parse", "HEAD").strip(), "Tests <tests@localhost>")
+    assert json.loads(command(*apply, "--json").stdout)["items"][0]["commit"].endswith("-dirty")
+
+
+def test_many_are_cancelled_only_once_that_is_confirmed(command, editor):
+    flow = editor.save_flow(approval(), inputs=[{"name": "order"}])
+    executions = [editor.start(flow, order=order) for order in "12"]
+    chosen = "--flow", flow, "--since", "2h"
+    assert "order=2" in command("executions", "list", *chosen).stdout
+    assert "Cancel 2 unfinished executions? Nothing was done" in command("executions", "cancel", *chosen, code=2).stderr
+    command("executions", "cancel", "--flow", "", "--since", "2h", "--yes", code=2)
+    done = json.loads(command("executions", "cancel", *chosen, "--yes", "--json").stdout)
+    assert [(each["execution"], each["outcome"]) for each in done["targets"]] == [
+        (each.name, "done") for each in executions
+    ]

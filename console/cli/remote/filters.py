@@ -1,0 +1,74 @@
+"""The options by which commands choose executions."""
+
+import inspect
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from console.cli.terminal import Json
+from executions.engine.states import State
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+TIME_HELP = "So long ago, as 2h or 7d, or a date or time, as 2026-03-01T09:00. Local, unless it has a zone."
+
+
+def moment(text: str) -> str:
+    """The time in the form that the API takes."""
+    try:
+        if ago := re.fullmatch(r"(\d+)([smhdw])", text):
+            return (datetime.now().astimezone() - timedelta(**{_UNITS[ago[2]]: int(ago[1])})).isoformat()
+        return datetime.fromisoformat(text).astimezone().isoformat()
+    except (ValueError, OverflowError):
+        raise typer.BadParameter(
+            f"{text[:40]!r} is no time. Write it as 2h, 7d, 2026-03-01 or 2026-03-01T09:00."
+        ) from None
+
+
+def _not_empty(given: str | None) -> str | None:
+    """A shell variable that is not set must not widen a filter."""
+    if given is not None and not given.strip():
+        raise typer.BadParameter("It is empty. Give it a value, or leave it out.")
+    return given
+
+
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, callback=_not_empty)
+
+
+def _filter(
+    q: Annotated[
+        str | None, _option("WORDS", "With these words in its name, inputs, keys or reason.", "--search")
+    ] = None,
+    flow: Annotated[str | None, _option("NAME", "Of this flow.")] = None,
+    state: Annotated[State | None, typer.Option(case_sensitive=False, help="In this state.")] = None,
+    input: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="With this input. Repeatable.")] = None,
+    label: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="With this label. Repeatable.")] = None,
+    started_by: Annotated[str | None, _option("USERNAME", "Started by this account.")] = None,
+    trigger: Annotated[str | None, _option("NAME", "schedule, webhook, manual, or a webhook's name.")] = None,
+    failed_step: Annotated[str | None, _option("STEP", "In which this step is failed.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", parser=moment, help=f"Started since. {TIME_HELP}")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", parser=moment, help="Started before.")] = None,
+) -> None:
+    """Only its signature is used. Each parameter has the name that the API gives it."""
+
+
+def with_filter(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the filter's options, in place of its parameter `wanted`, which gets those that are set."""
+    shared = inspect.signature(_filter).parameters
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "wanted"]
+
+    @wraps(command)
+    def filtered(**given: Any) -> None:
+        wanted: Json = {name: value for name in shared if (value := given.pop(name))}
+        command(wanted, **given)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    filtered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    filtered.__annotations__ = {each.name: each.annotation for each in parameters}
+    return filtered

@@ -1,0 +1,96 @@
+"""Finding the executions that match a filter, newest first, without reading those that do not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, get_args
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from executions.actions.access import executions_of, executions_of_flow
+from executions.approvals.search import Values, having, named_values
+from executions.models import Execution
+from executions.store.indexing import MANUAL, as_words, words_in
+from flows.language.triggers import TriggerKind
+from flows.workspaces.models import Member, User
+
+# How many of an index's newest matches are stepped over to see how rare they are, and for how many values.
+_SAMPLE, _MOST_SAMPLED = 500, 6
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    name: str = ""
+    flow: str = ""
+    state: str | None = None
+    started_by: str = ""
+    # A kind of trigger, `manual`, or a trigger's name.
+    trigger: str = ""
+    failed_step: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+    children: bool = True
+    q: str = ""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    def values(self) -> Values:
+        """The `SearchValue` rows that a match has, the likeliest to be rare first."""
+        values = dict(named_values(self.inputs, self.labels))
+        if self.failed_step:
+            values["failed", self.failed_step] = ""
+        if self.trigger:
+            values["trigger", "kind" if self.trigger in (*get_args(TriggerKind), MANUAL) else "name"] = self.trigger
+        # Text with no word in it matches nothing, and not everything.
+        words = words_in(self.q) or [""] * bool(self.q.strip())
+        return {**values, **as_words(sorted(words, key=lambda word: (word.isalpha(), -len(word))))}
+
+
+def matching(
+    member: Member, wanted: Filter, limit: int, after: tuple[datetime, int] | None = None, only: Q | None = None
+) -> list[int]:
+    """The ids of the first matches after a place in the listing.
+
+    One index is walked in the order of time, and each entry is checked against the rest. A database cannot know which
+    index has the fewest entries for these very values, so each is sampled.
+    """
+    executions = _by_columns(member, wanted).filter(only or Q())
+    indexed = [having(member.workspace_id, *key, value) for key, value in wanted.values().items()]
+    walks = [_in_order(each, "execution_id", wanted, after) for each in indexed[:_MOST_SAMPLED]]
+    by_columns = _in_order(executions, "id", wanted, after)
+    if not walks or wanted.name or wanted.flow or wanted.state or wanted.started_by or only:
+        walks.append(by_columns)
+    walk = min(walks, key=_reach) if walks[1:] else walks[0]
+    column = "id" if walk is by_columns else "execution_id"
+    checks: list[QuerySet[Any]] = [each.filter(execution=OuterRef(column)) for each in indexed]
+    if walk is not by_columns:
+        checks[walks.index(walk)] = executions.filter(pk=OuterRef(column))
+    return list(walk.filter(*map(Exists, checks)).values_list(column, flat=True)[:limit])
+
+
+def _by_columns(member: Member, wanted: Filter) -> QuerySet[Execution]:
+    rows = executions_of_flow(member, wanted.flow) if wanted.flow else executions_of(member)
+    if wanted.started_by:
+        starter = User.objects.filter(username=wanted.started_by).values_list("pk", flat=True).first()
+        rows = rows.filter(started_by=starter) if starter else rows.none()
+    if wanted.name:
+        rows = rows.filter(workspace=member.workspace, name=wanted.name)
+    if wanted.state:
+        rows = rows.filter(state=wanted.state)
+    return rows if wanted.children else rows.filter(depth=0)
+
+
+def _in_order(rows: QuerySet[Any], column: str, wanted: Filter, after: tuple[datetime, int] | None) -> QuerySet[Any]:
+    if wanted.since:
+        rows = rows.filter(created_at__gte=wanted.since)
+    if wanted.until:
+        rows = rows.filter(created_at__lt=wanted.until)
+    if after:
+        rows = rows.filter(Q(created_at__lt=after[0]) | Q(**{f"{column}__lt": after[1]}), created_at__lte=after[0])
+    return rows.order_by("-created_at", f"-{column}")
+
+
+def _reach(walk: QuerySet[Any]) -> datetime:
+    """How far back its sample goes. The rarer its matches, the further."""
+    return next(iter(walk.values_list("created_at", flat=True)[_SAMPLE : _SAMPLE + 1]), _LONG_AGO)
