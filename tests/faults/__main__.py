@@ -13,7 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from tests.faults.promises import PROMISES, Evidence, no_attempt_runs_twice
+from tests.faults.promises import PROMISES, Evidence, files_and_logs_arrive_whole, no_attempt_runs_twice
 from tests.faults.runners import WITNESS_ADDRESS, RunnersSetUp, prepare_network
 from tests.faults.set_ups import ClusterSetUp, EmbeddedSetUp
 from tests.faults.witness import Witness
@@ -69,7 +69,7 @@ def _wait_until_begun(witness, share, count):
 def judge(evidence):
     """Returns the promises that were broken."""
     broken = []
-    for promise in PROMISES:
+    for promise in PROMISES + [files_and_logs_arrive_whole] * bool(evidence.logs):
         breaches = list(promise(evidence))
         print(f"  {'BROKEN' if breaches else 'held  '} {_in_words(promise)}")
         for breach in breaches[:10]:

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import timedelta
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from console.operations.doctor import stored
 from console.presenters.executions import whole
+from executions.actions.backtest import backtest
 from executions.actions.control import cancel_execution
 from executions.actions.dependents import broken_by_protecting_runner
 from executions.actions.start import start_execution
@@ -22,8 +24,12 @@ from executions.coordinator.runners import NotHeldError, RunnerCoordinator, queu
 from executions.engine.result import Failure, Success
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt
+from executions.runtime.host import configured_host
+from executions.worker.loop import work_on
 from executions.worker.remote.calls import Ending, LogPlace
+from executions.worker.remote.coordinator import RemoteCoordinator
 from flows.base.errors import ConflictError, InvalidError
+from flows.compiled import plan_of
 from flows.definitions.versions import save_version
 from flows.protection.claims import Protection
 from flows.workspaces.accounts import add_user
@@ -33,7 +39,7 @@ from flows.workspaces.roles import Role
 from flows.workspaces.runners import change_runner, create_runner, note_offer
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
-from tests.support.flow_builders import approval, flow_source, plain, script
+from tests.support.flow_builders import agent, approval, flow_source, plain, script
 
 
 def far(id="far", text="true", template=None, **fields):
@@ -182,6 +188,23 @@ def test_approved_files_go_with_their_digests_and_a_changed_one_stops_the_step(m
             assert hand.start().approved == {"plan": digest_of("1\n")}
 
 
+def test_a_file_that_changes_on_its_way_to_the_runner_stops_an_approved_step(member, hand, tmp_path, monkeypatch):
+    steps = script("a", "echo 1 > plan"), approval(files=["plan"], needs="a"), far(text="touch ran", needs="ask")
+    execution, list_files = launch(member, *steps), hand.list_files
+    work_until_idle()
+    decide(member)
+
+    def change_first(token):
+        (flow_folder(execution) / "plan").write_text("2")
+        return list_files(token)
+
+    monkeypatch.setattr(hand, "list_files", change_first)
+    direct = SimpleNamespace(server=hand, persistently=lambda call, _gives_up: call())
+    work_on(RemoteCoordinator(direct, tmp_path, {}), configured_host(), queued()[0].pk)
+    assert "`plan` is not as it was approved" in fresh(execution).reason
+    assert not (flow_folder(execution) / "ran").exists()
+
+
 def test_a_restart_of_the_server_gives_up_nothing_on_a_runner(member, hand):
     execution = launch(member, far())
     hand.start()
@@ -207,6 +230,7 @@ def test_a_late_success_is_used_and_nothing_runs_again(member, hand, retry):
     lost, late = execution.attempts.filter(step="far").order_by("n")
     assert (fresh(execution).state, late.outputs) == ("Succeeded", {"n": "1"})
     assert (lost.reason[:5], "delivered late" in late.reason) == ("Lost:", True)
+    assert backtest(member, execution.flow.name, plan_of(execution.version_id), 1).same == 1
 
 
 @pytest.mark.parametrize("meanwhile", ["retried", "handled", "started again", "queued", "cancelled"])
@@ -289,3 +313,10 @@ def test_no_call_of_a_runner_reads_all_of_the_history(member, hand):
         plans = [row[-1] for sql in selects for row in cursor.execute(f"EXPLAIN QUERY PLAN {sql}")]
     wide = [line for line in plans if line.startswith("SCAN") or line.endswith("(workspace_id=?)")]
     assert [line for line in wide if "executions_" in line and "attempts_queued" not in line] == []
+
+
+def test_a_model_agent_stays_on_the_server(member):
+    member.workspace.providers.create(name="local", kind="openai", updated_at=timezone.now())
+    save_version(member, "Agent", "{metadata: {name: thinker}, spec: {model: local/small}}")
+    with pytest.raises(InvalidError, match="'thinker' is a model agent"):
+        launch(member, agent("a", "thinker", runner="private"))

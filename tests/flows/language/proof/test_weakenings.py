@@ -193,3 +193,9 @@ def test_everyone_whom_an_approval_could_add_counts(change, words):
 def test_a_child_that_can_now_be_started_directly_is_weaker():
     [found] = weakenings(compile_flow(BUILD, guarded_by_caller=True), compile_flow(BUILD))
     assert "started directly" in found
+
+
+def test_a_step_that_moves_to_a_runner_reaches_more():
+    moved = DEPLOY | {"runner": "private"}
+    assert said(BUILD, ASK, moved) == ["`deploy` now runs on runners with the label `private`, in their network."]
+    assert said(BUILD, ASK, DEPLOY, before=(BUILD, ASK, moved)) == []
