@@ -21,8 +21,8 @@ _BATCH = 500
 
 
 def unanswered(sent_before: datetime) -> "QuerySet[Attempt, int]":
-    """The ids of the attempts that no worker has claimed, oldest first."""
-    queued = Attempt.objects.filter(state=State.PENDING, queued_at__lte=sent_before)
+    """The ids of the attempts that no worker has claimed, oldest first. Runners ask for their own."""
+    queued = Attempt.objects.filter(state=State.PENDING, queued_at__lte=sent_before, label="")
     return queued.order_by("queued_at").values_list("pk", flat=True)
 
 

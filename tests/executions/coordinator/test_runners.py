@@ -21,6 +21,7 @@ from executions.content.store import digest_of
 from executions.coordinator import tasks
 from executions.coordinator.lost import give_up_all, give_up_lapsed
 from executions.coordinator.runners import NotHeldError, RunnerCoordinator, queued_by_topic
+from executions.coordinator.sweeper import unanswered
 from executions.engine.result import Failure, Success
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt
@@ -83,6 +84,7 @@ def hand(member):
 def test_a_step_waits_for_its_label_and_no_worker_takes_it(member, hand):
     execution = launch(member, far())
     tasks.run_attempt(queued()[0].pk)
+    assert list(unanswered(timezone.now())) == []
     [attempt] = whole(execution.pk).steps["far"].attempts
     assert (attempt.state, attempt.reason) == (
         "Pending",
