@@ -27,6 +27,7 @@ from console.schemas.editor import (
     SavedDocument,
     SourceBody,
     Weakenings,
+    WeakeningsBody,
 )
 from flows.base.errors import InvalidError
 from flows.base.side_process import LARGE_BYTES, SideProcess
@@ -97,11 +98,11 @@ def analyze(request: MemberRequest, body: AnalyzeBody) -> Analysis:
 
 @router.post("/editor/weakenings", response=Weakenings)
 @_aside_if_large
-def list_weakenings(request: MemberRequest, body: AnalyzeBody) -> Weakenings:
+def list_weakenings(request: MemberRequest, body: WeakeningsBody) -> Weakenings:
     """What saving the source would ask people less than the current version does. Nothing, while it has errors."""
     documents = read_draft(draft_in(body), body.kind).reading.documents
     document = next((each for each in documents if each.kind == body.kind), None)
-    return Weakenings(weakenings=weakened_by(request.auth.workspace, document) if document else [])
+    return Weakenings(weakenings=weakened_by(request.auth.workspace, document, name=body.against) if document else [])
 
 
 @router.post("/editor/documents", response=Documents)

@@ -34,6 +34,7 @@ _RELATED_COLUMNS = [
         "step",
         "execution__name",
         "execution__version",
+        "execution__flow__name",
         "execution__workspace",
         "execution__created_at",
         "execution__pins",
@@ -48,7 +49,7 @@ _RELATED_COLUMNS = [
 def for_requests(rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
     """Load what `request` reads, in a fixed number of queries. Masking adds a few where a flow names secrets."""
     return (
-        rows.select_related("attempt__execution__started_by")
+        rows.select_related("attempt__execution__started_by", "attempt__execution__flow")
         .only(*_OWN_COLUMNS, *_RELATED_COLUMNS)
         .prefetch_related(_votes(), "attachments", "tool_call__receipt")
     )
@@ -68,7 +69,7 @@ def request(member: Member, approval: models.Approval, voter: Voter | None = Non
     return Approval(
         name=approval.name,
         execution="" if approval.is_ask else execution.name,
-        flow="" if approval.is_ask else plan_of(execution.version_id).name,
+        flow="" if approval.is_ask else execution.flow.name,
         step="" if approval.is_ask else approval.attempt.step,
         target=view.target,
         details=approval.details,

@@ -33,6 +33,10 @@ class AnalyzeBody(_KindBody, DraftBody):
     """Either `source` with any `files`, or for TOML `entry` with `files`."""
 
 
+class WeakeningsBody(AnalyzeBody):
+    against: str = Field("", description="The name of what it would replace, if that is not its own.")
+
+
 class FieldDiagnostic(Diagnostic):
     step: str | None = Field(description="The id of the step that it concerns.")
     path: list[str | int] | None = Field(

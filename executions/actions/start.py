@@ -125,7 +125,7 @@ def _check_same_request(
     earlier: Execution, flow: str, inputs: Mapping[str, str], version: int | None, stage: Stage
 ) -> None:
     plan = plan_of(earlier.version_id)
-    same_flow = plan.name == flow and version in (None, earlier.version.number)
+    same_flow = earlier.flow.name == flow and version in (None, earlier.version.number)
     if not same_flow or complete_inputs(plan, inputs) != earlier.inputs or not stage.matches(earlier):
         raise ConflictError(f"This Idempotency-Key already started {earlier.name}, from a different request.")
 

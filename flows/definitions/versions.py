@@ -159,9 +159,9 @@ def vouch_for_version(admin: Member, version: Version) -> None:
     version.saved_by_admin = True
 
 
-def weakened_by(workspace: Workspace, document: Document, number: int | None = None) -> list[str]:
-    """How the document weakens the safeguards of a version of its name: the current one, unless one is given."""
-    versions = versions_in(workspace.pk, document.kind).filter(definition__name=document.metadata.get("name"))
+def weakened_by(workspace: Workspace, document: Document, number: int | None = None, name: str = "") -> list[str]:
+    """How the document weakens the safeguards of a version: by default, the current one of its name."""
+    versions = versions_in(workspace.pk, document.kind).filter(definition__name=name or document.metadata.get("name"))
     base = (versions if number is None else versions.filter(number=number)).order_by("-number").first()
     return weakenings(document_of(base.pk).compiled, document.compiled) if base else []
 

@@ -18,6 +18,8 @@ export function pathsIn(workspace: string) {
     executions: `${root}/executions`,
     // Under /executions, so that the navigation shows where it belongs. No execution has such a name.
     events: `${root}/executions/events`,
+    bulkActions: `${root}/executions/bulk`,
+    bulkAction: (id: number) => `${root}/executions/bulk/${id}`,
     execution: (name: string) => `${root}/executions/${segment(name)}`,
     step: (execution: string, id: string, attempt?: number) =>
       `${root}/executions/${segment(execution)}?step=${segment(id)}${attempt ? `&attempt=${attempt}` : ""}`,

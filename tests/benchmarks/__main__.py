@@ -21,6 +21,7 @@ BENCHMARKS = [
     "footprint",
     "listings",
     "inbox",
+    "operations",
     "sockets",
     "artifacts",
     "backtest",

@@ -96,7 +96,7 @@ def rename(name: Name, to: Annotated[str, typer.Argument(metavar="NEW_NAME")], i
         say("warning: Its webhooks have new addresses and tokens. Give them to their senders.", "yellow")
     if origin := renamed["origin"]:
         say(
-            f"warning: Rename it in {origin['path']} too, or the next apply of '{origin['name']}' undoes this.",
+            f"warning: Rename it in {origin['path']} too, or the next apply brings the old name back.",
             "yellow",
         )
 

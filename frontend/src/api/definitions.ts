@@ -1,7 +1,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "@/workspace";
-import { bodyOf, sourceOf, withYaml } from "./bundles";
+import { bodyOf, isToml, sourceOf, withYaml } from "./bundles";
 import { api, body, WS } from "./client";
 import { languageServer, type SavedDocument } from "./editor";
 import { keys } from "./keys";
@@ -13,22 +13,25 @@ const TYPING_PAUSE_MS = 150;
 /** Shows what others save meanwhile, as with `sayso apply`. The socket tells only of executions. */
 const POLLED = { refetchInterval: 5000 };
 
-export function useFlows(search = "") {
+export type Shown = "scheduled" | "paused" | "failing" | "archived";
+
+export function useFlows(search = "", show?: Shown) {
   const { workspace } = useWorkspace();
   const [q] = useDebouncedValue(search, TYPING_PAUSE_MS);
   return useListing(
-    [...keys.definitionLists(workspace, "flows"), q],
-    (cursor) => body(api.GET(`${WS}/flows`, { params: { path: { workspace }, query: { q, cursor } } })),
+    [...keys.definitionLists(workspace, "flows"), q, show],
+    (cursor) => body(api.GET(`${WS}/flows`, { params: { path: { workspace }, query: { q, show, cursor } } })),
     POLLED,
   );
 }
 
-export function useAgents(search = "") {
+export function useAgents(search = "", shown?: Shown) {
+  const show = shown === "archived" ? shown : undefined;
   const { workspace } = useWorkspace();
   const [q] = useDebouncedValue(search, TYPING_PAUSE_MS);
   return useListing(
-    [...keys.definitionLists(workspace, "agents"), q],
-    (cursor) => body(api.GET(`${WS}/agents`, { params: { path: { workspace }, query: { q, cursor } } })),
+    [...keys.definitionLists(workspace, "agents"), q, show],
+    (cursor) => body(api.GET(`${WS}/agents`, { params: { path: { workspace }, query: { q, show, cursor } } })),
     POLLED,
   );
 }
@@ -94,31 +97,47 @@ export function useVersionSource(collection: Collection, name: string, n: number
 }
 
 /**
- * `name` and `baseVersion` say what was edited. A source with another name must be new: it replaces nothing.
+ * `name` and `baseVersion` say what was edited. If the source has another name, `ifRenamed` says what that means:
+ * a new one beside it, a rename, or a version from before a rename, which gets today's name.
  * Its other documents replace only the versions that were `reviewed`.
  */
-type Save = { source: string; name: string | undefined; baseVersion: number; reviewed?: SavedDocument[] };
+type Save = {
+  source: string;
+  name: string | undefined;
+  baseVersion: number;
+  reviewed?: SavedDocument[];
+  ifRenamed?: "copy" | "rename" | "keep name";
+};
 
 export function useSaveDefinition(collection: Collection) {
   const { workspace } = useWorkspace();
   return useMutation({
-    async mutationFn({ source, name, baseVersion, reviewed = [] }: Save): Promise<Definition> {
-      const { own, others } = await languageServer(workspace, collection).documents(source);
+    async mutationFn({ source, name, baseVersion, reviewed = [], ifRenamed = "copy" }: Save): Promise<Definition> {
+      const server = languageServer(workspace, collection);
+      const { own, others } = await server.documents(source);
+      const naming = name && own.name !== name ? ifRenamed : undefined;
+      if (naming === "keep name") {
+        if (isToml(source))
+          throw new Error("This version has an earlier name. Download it, and import it in the editor.");
+        ({ source } = await server.edit(source, [{ op: "set", path: ["metadata", "name"], value: name }]));
+      }
       const also = others.map(({ kind, name, source }) => {
         const base_version = reviewed.find((each) => each.kind === kind && each.name === name)?.version ?? 0;
         return { kind, source, base_version };
       });
       const text = others.length === 0 ? source : withYaml(source, own.source);
-      const base_version = own.name === name ? baseVersion : 0;
+      const base_version = name && naming !== "copy" ? baseVersion : 0;
       return body(
         api.POST(`${WS}/${collection}`, {
           params: { path: { workspace } },
-          body: { ...bodyOf(text), base_version, also },
+          body: { ...bodyOf(text), base_version, also, renames: naming === "rename" ? name : undefined },
         }),
       );
     },
-    onSuccess(saved) {
+    onSuccess(saved, { name, ifRenamed }) {
       queryClient.setQueryData(keys.definition(workspace, collection, saved.metadata.name), saved);
+      // What is on screen would ask for a name that has gone.
+      if (ifRenamed === "rename" && name && name !== saved.metadata.name) return markStale(workspace);
       for (const each of ["flows", "agents"] as const) void refresh(keys.definitionLists(workspace, each));
       // Another text may have been warned that this one is missing.
       void refresh(keys.analyses(workspace));
@@ -126,6 +145,10 @@ export function useSaveDefinition(collection: Collection) {
     // If someone saved meanwhile, this brings their version.
     onError: (_error, { name }) => name && refresh(keys.definition(workspace, collection, name)),
   });
+}
+
+function markStale(workspace: string) {
+  void queryClient.invalidateQueries({ queryKey: keys.workspace(workspace), refetchType: "none" });
 }
 
 export function useVouchForVersion(collection: Collection, name: string, n: number) {
@@ -139,4 +162,56 @@ export function useVouchForVersion(collection: Collection, name: string, n: numb
       void refresh(keys.analyses(workspace));
     },
   });
+}
+
+/** The flows that call it. They are read afresh for each question. */
+export function useCallers(collection: Collection, name: string) {
+  const { workspace } = useWorkspace();
+  const params = { path: { workspace, name } };
+  return useQuery({
+    queryKey: ["callers", workspace, collection, name],
+    queryFn: async () => (await body(api.GET(`${WS}/${collection}/{name}/callers`, { params }))).flows,
+    gcTime: 0,
+  });
+}
+
+type Params = { path: { workspace: string; name: string } };
+
+/** A change that other flows, and their executions, may show too. `leave` is for one that ends its page. */
+function useChange<Values = void>(
+  name: string,
+  change: (params: Params, values: Values) => Promise<unknown>,
+  leave?: (values: Values) => unknown,
+) {
+  const { workspace } = useWorkspace();
+  return useMutation({
+    mutationFn: (values: Values) => change({ path: { workspace, name } }, values),
+    async onSuccess(_answer, values) {
+      if (!leave) return refresh(keys.workspace(workspace));
+      markStale(workspace);
+      await leave(values);
+    },
+  });
+}
+
+export function useArchiving(collection: Collection, name: string, to: "archive" | "unarchive") {
+  return useChange(name, (params) => api.POST(`${WS}/${collection}/{name}/${to}`, { params }));
+}
+
+export function useRename(collection: Collection, name: string, leave: (to: string) => unknown) {
+  return useChange(
+    name,
+    (params, to: string) => api.POST(`${WS}/${collection}/{name}/rename`, { params, body: { to } }),
+    leave,
+  );
+}
+
+export function usePauseFlow(name: string) {
+  return useChange(name, (params) => api.POST(`${WS}/flows/{name}/pause`, { params }));
+}
+
+export function useResumeFlow(name: string) {
+  return useChange(name, (params, held: "run" | "cancel") =>
+    api.POST(`${WS}/flows/{name}/resume`, { params, body: { held } }),
+  );
 }

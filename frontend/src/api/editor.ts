@@ -103,12 +103,15 @@ export function useDocuments(collection: Collection, source: string, enabled: bo
   });
 }
 
-/** What saving `source` would ask people less than the current version, whose number is `over`, does. */
-export function useWeakenings(collection: Collection, source: string, over: number | undefined) {
+/**
+ * What saving `source` would ask people less than the current version, whose number is `over`, does.
+ * `against` is the flow's or agent's name, if the source has another.
+ */
+export function useWeakenings(collection: Collection, source: string, over: number | undefined, against?: string) {
   const { workspace } = useWorkspace();
-  const request = { params: { path: { workspace } }, body: { ...bodyOf(source), kind: KINDS[collection] } };
+  const request = { params: { path: { workspace } }, body: { ...bodyOf(source), kind: KINDS[collection], against } };
   return useQuery({
-    queryKey: [...keys.workspace(workspace), "weakenings", collection, source, over],
+    queryKey: [...keys.workspace(workspace), "weakenings", collection, source, over, against],
     queryFn: async () => (await body(api.POST(`${WS}/editor/weakenings`, request))).weakenings,
     enabled: over !== undefined,
     gcTime: 0,

@@ -6,21 +6,15 @@ import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { useListing } from "./listing";
 import { queryClient, refresh } from "./queryClient";
-import type { Execution, State } from "./types";
+import type { components } from "./schema";
+import type { Execution } from "./types";
 
 const EXECUTIONS = `${WS}/flow-executions`;
 const FOLDER_POLL_MS = 2000;
 const QUEUE_POLL_MS = 2000;
 const STOPPING_POLL_MS = 500;
 
-export type ExecutionFilter = {
-  flow?: string;
-  state?: State;
-  started_by?: string;
-  since?: string;
-  until?: string;
-  children?: boolean;
-};
+export type ExecutionFilter = components["schemas"]["Wanted"];
 
 export function useExecutions(filter: ExecutionFilter = {}) {
   const { workspace } = useWorkspace();
@@ -114,6 +108,12 @@ function useAction<Argument = void>(
 
 export function useCancelExecution(name: string) {
   return useAction(name, (path) => api.POST(`${EXECUTIONS}/{name}/cancel`, { params: { path } }));
+}
+
+export function useSetExecutionPause(name: string) {
+  return useAction(name, (path, to: "pause" | "resume") =>
+    api.POST(`${EXECUTIONS}/{name}/${to}`, { params: { path } }),
+  );
 }
 
 /** `leave` runs even if the socket has reported the change first, and the button has gone. */

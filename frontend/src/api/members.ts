@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useWorkspace } from "@/workspace";
 import { api, body, WS } from "./client";
+import { keys } from "./keys";
 import { useSettingsChange, useSettingsList } from "./settings";
 import type { Role } from "./types";
 
@@ -82,5 +83,23 @@ export function useServiceAccounts() {
 export function useCreateServiceAccount() {
   return useSettingsChange((path, form: { name: string; role: Role }) =>
     api.POST(`${WS}/service-accounts`, { params: { path }, body: form }),
+  );
+}
+
+const VOUCHING = `${WS}/service-accounts/{account}/vouching`;
+
+export type VouchingRights = { flows?: string[]; agents?: string[] };
+
+export function useVouchingRights(account: string) {
+  const { workspace } = useWorkspace();
+  return useQuery({
+    queryKey: [...keys.settings(workspace), "vouching", account],
+    queryFn: () => body(api.GET(VOUCHING, { params: { path: { workspace, account } } })),
+  });
+}
+
+export function useSetVouchingRights(account: string) {
+  return useSettingsChange((path, rights: VouchingRights) =>
+    api.PUT(VOUCHING, { params: { path: { ...path, account } }, body: rights }),
   );
 }

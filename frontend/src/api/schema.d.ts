@@ -4741,6 +4741,53 @@ export interface components {
             /** Weakenings */
             weakenings: string[];
         };
+        /** WeakeningsBody */
+        WeakeningsBody: {
+            /**
+             * Entry
+             * @description A TOML flow's own file.
+             */
+            entry?: string | null;
+            /**
+             * Files
+             * @description Text, by path.
+             */
+            files?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Binaries
+             * @description Files that are not UTF-8, in base64.
+             */
+            binaries?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Executables
+             * @description The paths that a step may run.
+             */
+            executables?: string[];
+            /**
+             * Root
+             * @description Where the project was, if a flow names a file by its absolute path.
+             */
+            root?: string | null;
+            /** Source */
+            source?: string | null;
+            /**
+             * Kind
+             * @description What a document that states no `kind` is. Of several documents, the first of this kind is meant.
+             * @default Flow
+             * @enum {string}
+             */
+            kind?: "Flow" | "Agent";
+            /**
+             * Against
+             * @description The name of what it would replace, if that is not its own.
+             * @default
+             */
+            against?: string;
+        };
         /** Documents */
         Documents: {
             own: components["schemas"]["SavedDocument"];
@@ -10210,7 +10257,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["AnalyzeBody"];
+                "application/json": components["schemas"]["WeakeningsBody"];
             };
         };
         responses: {

@@ -15,6 +15,7 @@ import { Toolbar } from "@/components/layout/Toolbar";
 import { downloadSource } from "./files";
 import { IconButton } from "./IconButton";
 import { LossDialog } from "./LossDialog";
+import { OriginNotice } from "./OriginNotice";
 import { SaveBar } from "./saving/SaveBar";
 import type { Editing } from "./state/useEditing";
 import { useImport } from "./useImport";
@@ -29,14 +30,14 @@ type Props = {
 
 /** What surrounds every view of a text: undo, import, download and saving. */
 export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
-  const { readOnlyReason, refusal, isCutOff, canUndo, canRedo } = editing;
+  const { saved, readOnlyReason, refusal, isCutOff, canUndo, canRedo } = editing;
   const [imported, setImported] = useState<string>();
   // A YAML file takes the place of the flow's text, and leaves its files.
   const take = (source: string) =>
     editing.overwrite(isToml(source) ? source : withYaml(editing.newest().source, source));
   const importing = useImport(editing.hasDraft ? setImported : take);
   const cannotTravel = readOnlyReason ?? (isCutOff ? "Wait until the server is back." : null);
-  const name = editing.analysis?.name ?? editing.saved?.metadata.name ?? "draft";
+  const name = editing.analysis?.name ?? saved?.metadata.name ?? "draft";
 
   function outsideDialogs(action: () => void) {
     return (event: KeyboardEvent) => {
@@ -91,6 +92,9 @@ export function EditorFrame({ editing, tabs, pathOf, children }: Props) {
         <Notice banner icon={IconLock}>
           {readOnlyReason}
         </Notice>
+      )}
+      {saved?.origin && !saved.archived_at && (
+        <OriginNotice collection={editing.collection} saved={saved} origin={saved.origin} source={editing.source} />
       )}
       {isCutOff && (
         <Notice banner tone="attention" icon={IconPlugConnectedX}>

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import { useExecutions } from "@/api/executions";
 import { EmptyState } from "@/components/feedback/EmptyState";
 import { Loaded } from "@/components/feedback/Loaded";
-import { ScrollPane } from "@/components/layout/ScrollPane";
+import { ListPane } from "@/components/layout/ScrollPane";
 import { LoadMore } from "@/components/list/LoadMore";
 import { RunButton } from "@/components/run/RunButton";
 import { useWorkspace } from "@/workspace";
@@ -19,18 +19,18 @@ export function ExecutionBrowser({ flow }: { flow?: string }) {
   return (
     <>
       <FilterBar filters={filters} byFlow={!flow} />
-      <ScrollPane>
+      <ListPane ready={Boolean(listing.data)}>
         <Loaded query={listing}>
           {(executions) =>
             executions.length > 0 ? (
-              <ExecutionTable executions={executions} />
+              <ExecutionTable executions={executions} isSearch={filters.active} />
             ) : (
               <NoExecutions filters={filters} flow={flow} />
             )
           }
         </Loaded>
         <LoadMore listing={listing} />
-      </ScrollPane>
+      </ListPane>
     </>
   );
 }
@@ -45,7 +45,7 @@ function NoExecutions({ filters, flow }: { filters: Filters; flow: string | unde
     );
     return (
       <EmptyState icon={IconFilter} title="No execution matches" action={clear}>
-        Any that does will appear here as it happens.
+        {filters.query.q && "A search finds whole words. "}Any match will appear here as it happens.
       </EmptyState>
     );
   }

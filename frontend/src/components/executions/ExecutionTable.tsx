@@ -7,11 +7,13 @@ import { StepProgress } from "@/components/state/StepProgress";
 import { Duration, TimeAgo } from "@/components/Time";
 import { Starter } from "@/components/triggers/Starter";
 import { Cost, hasCost } from "@/components/usage/Cost";
+import { tellingApart } from "@/lib/tellingApart";
 import { useIsPhone } from "@/lib/useIsPhone";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionTable.module.css";
 
-export function ExecutionTable({ executions }: { executions: ExecutionSummary[] }) {
+export function ExecutionTable({ executions, isSearch }: { executions: ExecutionSummary[]; isSearch: boolean }) {
+  const rows = executions.map(({ flow, glance }) => ({ flow, glance, step: "", target: "", labels: {} }));
   const showsCost = executions.some(({ usage }) => hasCost(usage));
   return (
     <table className={classes.table} aria-label="Executions">
@@ -27,15 +29,22 @@ export function ExecutionTable({ executions }: { executions: ExecutionSummary[] 
         </tr>
       </thead>
       <tbody>
-        {executions.map((execution) => (
-          <ExecutionRow key={execution.metadata.name} execution={execution} showsCost={showsCost} />
+        {executions.map((execution, place) => (
+          <ExecutionRow
+            key={execution.metadata.name}
+            execution={execution}
+            showsCost={showsCost}
+            apart={rows[place] ? tellingApart(rows[place], rows, isSearch) : []}
+          />
         ))}
       </tbody>
     </table>
   );
 }
 
-function ExecutionRow({ execution, showsCost }: { execution: ExecutionSummary; showsCost: boolean }) {
+type RowProps = { execution: ExecutionSummary; showsCost: boolean; apart: [string, string][] };
+
+function ExecutionRow({ execution, showsCost, apart }: RowProps) {
   const { metadata, status, parent, usage } = execution;
   return (
     <tr>
@@ -46,6 +55,17 @@ function ExecutionRow({ execution, showsCost }: { execution: ExecutionSummary; s
           <small>{execution.trial ? "trial" : `v${execution.version}`}</small>
           {parent && <IconCornerDownRight size={14} title={`A child of ${parent}`} />}
         </div>
+        {apart.some(([, value]) => value) && (
+          <small className={classes.inputs}>
+            {apart
+              .filter(([, value]) => value)
+              .map(([name, value]) => (
+                <span key={name}>
+                  {name} <b>{value}</b>
+                </span>
+              ))}
+          </small>
+        )}
         {/* A phone has no room for the other columns. */}
         {useIsPhone() && (
           <small className={classes.rest}>

@@ -5,19 +5,30 @@ import { useUrlState } from "@/lib/useUrlState";
 
 export const STATES: State[] = ["Pending", "Running", "Waiting", "Succeeded", "Failed", "Cancelled"];
 
-const NONE = { flow: null, state: null, started_by: null, from: null, to: null, children: null };
+/** Those that are out of sight until they are asked for or in use. */
+export const FURTHER = ["started_by", "input", "label", "trigger", "failed_step"] as const;
+const NAMES = ["q", "flow", "state", "from", "to", "since", "until", "children", ...FURTHER] as const;
 
 export type Filters = ReturnType<typeof useFilters>;
 
-/** The table's filters, kept in the address. `from` and `to` are local days, and both count. */
+/**
+ * The table's filters, kept in the address under the API's names. `from` and `to` are local days, and both count.
+ * A link can give exact times in their place, as `since` and `until`.
+ */
 export function useFilters(ofFlow: string | undefined) {
-  const [values, set] = useUrlState<keyof typeof NONE>();
+  const [values, set] = useUrlState<(typeof NAMES)[number]>();
+  const pair = (text: string | undefined) => (text?.includes("=") ? [text] : undefined);
   const query: ExecutionFilter = {
+    q: values.q?.trim() || undefined,
     flow: values.flow,
     state: STATES.find((state) => state === values.state),
+    input: pair(values.input),
+    label: pair(values.label?.replace(/^([^=]*?): ?/, "$1=")),
     started_by: values.started_by,
-    since: startOfDay(values.from ?? ""),
-    until: startOfDay(values.to ?? "", 1),
+    trigger: values.trigger,
+    failed_step: values.failed_step,
+    since: values.since ?? startOfDay(values.from ?? ""),
+    until: values.until ?? startOfDay(values.to ?? "", 1),
   };
   const flow = ofFlow ?? query.flow;
   return {
@@ -25,7 +36,9 @@ export function useFilters(ofFlow: string | undefined) {
     // One fan-out would otherwise bury all the rest. A flow's own list is whole, whoever called it.
     query: { ...query, flow, children: Boolean(flow || values.children) },
     set,
-    clear: () => set(NONE),
+    clear: () => set(Object.fromEntries(NAMES.map((name) => [name, null]))),
     active: Object.values(query).some(Boolean),
+    /** A filter that is half typed, and so not applied. */
+    unfinished: (["input", "label"] as const).find((name) => values[name] && !query[name]),
   };
 }

@@ -13,7 +13,7 @@ export function SearchField({ label, value, onChange }: Props) {
       ref={field}
       type="search"
       size="xs"
-      flex={1}
+      flex="2 1 180px"
       maw={{ sm: 320 }}
       aria-label={label}
       placeholder={label}

@@ -5,11 +5,16 @@ import { useUrlState } from "@/lib/useUrlState";
 import { useWorkspace } from "@/workspace";
 
 /** Opens the page's RunDialog for a flow. */
-export function RunButton({ flow, children = "Run", ...props }: ButtonProps & { flow: string }) {
+export function RunButton({
+  flow,
+  archived,
+  children = "Run",
+  ...props
+}: ButtonProps & { flow: string; archived?: boolean }) {
   const [, setUrl] = useUrlState<"run">();
   return (
     <GuardedButton
-      blocked={useWorkspace().needsEditor("run flows")}
+      blocked={useWorkspace().needsEditor("run flows") ?? (archived ? "The flow is archived." : null)}
       leftSection={<IconPlayerPlayFilled size={12} aria-hidden />}
       onClick={() => setUrl({ run: flow })}
       {...props}

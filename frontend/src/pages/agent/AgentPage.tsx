@@ -1,6 +1,7 @@
 import { useParams } from "react-router";
 import { useAgent } from "@/api/definitions";
 import { Tag } from "@/components/content/Tag";
+import { ArchivedNotice, DefinitionMenu } from "@/components/editor/Standing";
 import { Loaded } from "@/components/feedback/Loaded";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { useWorkspace } from "@/workspace";
@@ -15,7 +16,10 @@ export function AgentPage() {
         title={name}
         parent={{ label: "Agents", to: useWorkspace().paths.agents }}
         badge={query.data && <Tag>{`v${query.data.version}`}</Tag>}
-      />
+      >
+        {query.data && <DefinitionMenu key={name} collection="agents" of={query.data} />}
+      </PageHeader>
+      {query.data && <ArchivedNotice collection="agents" of={query.data} />}
       <Loaded key={name} query={query}>
         {(agent) => <AgentEditor collection="agents" saved={agent} />}
       </Loaded>

@@ -13,6 +13,7 @@ import { executionState, hasEnded } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
 import { DeleteButton } from "./actions/DeleteButton";
+import { PauseButton } from "./actions/PauseButton";
 import { RetryButton } from "./actions/RetryButton";
 import { stepToRetry } from "./attempts";
 import { ExecutionFacts } from "./ExecutionFacts";
@@ -57,6 +58,7 @@ function Actions({ execution }: { execution: Execution }) {
   const failed = stepToRetry(execution);
   return (
     <>
+      {(status.state === "Running" || status.state === "Waiting") && <PauseButton execution={execution} />}
       {hasEnded(status.state) ? <DeleteButton execution={execution} /> : <CancelButton execution={metadata.name} />}
       {failed && !spec.parent && <RetryButton execution={execution} node={failed} label="Retry what failed" />}
       {!spec.trial && (

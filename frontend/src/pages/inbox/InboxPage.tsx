@@ -11,6 +11,7 @@ import { LinkTabs } from "@/components/layout/LinkTabs";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { ScrollPane } from "@/components/layout/ScrollPane";
 import { LoadMore } from "@/components/list/LoadMore";
+import { areSimilar } from "@/lib/tellingApart";
 import { useIsPhone } from "@/lib/useIsPhone";
 import { useUrlState } from "@/lib/useUrlState";
 import { useWorkspace } from "@/workspace";
@@ -18,7 +19,6 @@ import { Filters, NO_FILTERS } from "./Filters";
 import classes from "./inbox.module.css";
 import { canBeSelected, RequestList } from "./RequestList";
 import { Request } from "./request/Request";
-import { areSimilar } from "./tellingApart";
 import { useRequests } from "./useRequests";
 import { FOR_ME, VIEWS } from "./views";
 

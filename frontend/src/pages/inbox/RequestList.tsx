@@ -9,9 +9,9 @@ import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo, TimeLeft } from "@/components/Time";
 import { gistOf } from "@/components/transcript/callArguments";
 import { Starter } from "@/components/triggers/Starter";
+import { tellingApart } from "@/lib/tellingApart";
 import { questionAbout } from "./questionAbout";
 import classes from "./RequestList.module.css";
-import { tellingApart } from "./tellingApart";
 
 // More than its two lines can hold.
 const LONGEST_QUESTION = 300;

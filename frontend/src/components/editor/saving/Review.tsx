@@ -1,4 +1,5 @@
 import { Button, FocusTrap, Group, Stack } from "@mantine/core";
+import { useState } from "react";
 import { useNavigate } from "react-router";
 import { isBundle, pack, sourceOf, unpack, withYaml, YAML } from "@/api/bundles";
 import { ApiError, hasStatus } from "@/api/client";
@@ -6,12 +7,14 @@ import { useSaveDefinition } from "@/api/definitions";
 import { type Analysis, useDocuments, useWeakenings } from "@/api/editor";
 import type { Definition } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
+import { OneOf } from "@/components/fields/Options";
 import { GuardedButton } from "@/components/GuardedButton";
 import { Weakenings } from "@/components/guards/Weakenings";
 import { firstError } from "@/lib/diagnostics";
 import { listOf } from "@/lib/lists";
 import { withOnly } from "../bundleFiles";
 import { SourceDiff } from "../SourceDiff";
+import { RenameEffects } from "../Standing";
 import type { Draft } from "../state/drafts";
 import type { Editing } from "../state/useEditing";
 import { Backtest } from "./Backtest";
@@ -30,6 +33,8 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
   const saving = useSaveDefinition(collection);
   const navigate = useNavigate();
   const name = saved?.metadata.name;
+  const [ifRenamed, setIfRenamed] = useState<"rename" | "copy">(saved?.archived_at ? "copy" : "rename");
+  const isCopy = Boolean(newName) && ifRenamed === "copy";
   const isChecked = analysis?.source === source && editing.waiting.length === 0;
   const error = isChecked ? firstError(analysis.diagnostics) : undefined;
   const documents = useDocuments(collection, source, isChecked && !error);
@@ -38,7 +43,7 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
     newName && own?.version && !saving.isSuccess ? `The name \`${newName}\` is taken. Choose another.` : undefined;
   const failure = error ?? taken ?? explain(saving.error ?? documents.error);
 
-  const weakenings = useWeakenings(collection, source, newName ? undefined : saved?.version);
+  const weakenings = useWeakenings(collection, source, isCopy ? undefined : saved?.version, newName ? name : undefined);
   const kept = keptOf(source, analysis);
   const after = own && others.length > 0 ? withYaml(kept.source, own.source) : kept.source;
 
@@ -64,7 +69,7 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
     await editing.queue.settled();
     const sent = editing.newest();
     // The dialog may be closed before the answer comes, and the draft must still learn of it.
-    await saving.mutateAsync({ ...sent, name, reviewed: others }).then(
+    await saving.mutateAsync({ ...sent, name, reviewed: others, ifRenamed }).then(
       (result) => carryOn(result, sent),
       (refusal) => (hasStatus(refusal, 409) ? documents.refetch() : undefined),
     );
@@ -74,9 +79,22 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
     <FocusTrap>
       <Stack gap={12}>
         {saved && newName && !taken && (
-          <Notice>
-            The name has changed, so saving adds <b>{newName}</b> to your {collection}. <b>{name}</b> stays as it is.
-          </Notice>
+          <>
+            <OneOf
+              label="The name has changed"
+              options={[
+                { value: "rename", label: `Rename ${name} to ${newName}`, about: "It keeps its history." },
+                {
+                  value: "copy",
+                  label: `Save ${newName} as a copy`,
+                  about: `${name} stays as it is, and goes on running.`,
+                },
+              ]}
+              value={ifRenamed}
+              onChange={setIfRenamed}
+            />
+            {!isCopy && <RenameEffects collection={collection} of={saved} />}
+          </>
         )}
         {failure && <Notice tone="danger">This cannot be saved yet. {failure}</Notice>}
         <Weakenings query={weakenings} />
@@ -93,7 +111,7 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
             )}. Each then has its own page.`}
           </Notice>
         )}
-        {collection === "flows" && name && !newName && isChecked && !error && <Backtest flow={name} source={source} />}
+        {collection === "flows" && name && !isCopy && isChecked && !error && <Backtest flow={name} source={source} />}
         <SourceDiff
           label="Your changes"
           before={saved ? editing.original : ""}
@@ -108,7 +126,7 @@ export function Review({ editing, pathOf, onClose, onSaved = onClose }: ReviewPr
             Keep editing
           </Button>
           <GuardedButton data-autofocus blocked={whyBlocked()} loading={saving.isPending} onClick={save}>
-            Save as version {saved && !newName ? saved.version + 1 : 1}
+            Save as version {saved && !isCopy ? saved.version + 1 : 1}
           </GuardedButton>
         </Group>
       </Stack>

@@ -20,7 +20,7 @@ export function RestoreButton({ collection, current, version, source }: Props) {
   const base = reviewed ?? current;
   const isOvertaken = base.version !== current.version;
   const saving = useSaveDefinition(collection);
-  const weakenings = useWeakenings(collection, source, reviewed?.version);
+  const weakenings = useWeakenings(collection, source, reviewed?.version, current.metadata.name);
   const navigate = useNavigate();
   const blocked =
     useWorkspace().needsEditor("restore versions") ??
@@ -39,7 +39,10 @@ export function RestoreButton({ collection, current, version, source }: Props) {
   }
 
   function restore() {
-    saving.mutate({ source, name: current.metadata.name, baseVersion: base.version }, { onSuccess: showNewest });
+    saving.mutate(
+      { source, name: current.metadata.name, baseVersion: base.version, ifRenamed: "keep name" },
+      { onSuccess: showNewest },
+    );
   }
 
   return (

@@ -15,13 +15,18 @@ export function VersionList({ collection, current, chosen }: Props) {
     <nav className={classes.list} aria-label="Versions">
       <Loaded query={listing}>
         {(versions) =>
-          versions.map(({ version, saved_by, saved_at }) => (
+          versions.map(({ version, saved_by, saved_at, commit, author }) => (
             <Link key={version} to={`?version=${version}`} replace aria-current={version === chosen || undefined}>
               <strong>Version {version}</strong>
               {version === current.version && <Tag>current</Tag>}
               <small>
                 {saved_by} · <TimeAgo at={saved_at} />
               </small>
+              {commit && (
+                <small title={`${commit} by ${author}`}>
+                  <code>{commit.replace(/^([0-9a-f]{7})[0-9a-f]+/, "$1")}</code> {author.replace(/ <.*/, "")}
+                </small>
+              )}
             </Link>
           ))
         }

@@ -5,7 +5,7 @@ import { Prose } from "@/components/content/Prose";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { OneOf } from "@/components/fields/Options";
 
-const CHOICES = [
+export const CHOICES = [
   {
     value: "run",
     label: "Run them",

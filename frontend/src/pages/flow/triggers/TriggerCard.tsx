@@ -10,6 +10,7 @@ import { GuardedButton } from "@/components/GuardedButton";
 import { TRIGGER_LOOKS } from "@/components/triggers/looks";
 import { NextTimes } from "@/components/triggers/NextTimes";
 import { useWorkspace } from "@/workspace";
+import { BackfillForm } from "./BackfillForm";
 import { FiringLog } from "./FiringLog";
 import { deliveries, ResumeForm } from "./ResumeForm";
 import classes from "./triggers.module.css";
@@ -44,6 +45,11 @@ export function TriggerCard({ flow, trigger }: { flow: string; trigger: Trigger 
         {webhook?.verify === "github" && !removed && (
           <DialogButton label="Token" title="Bearer token" variant="default" blocked={needsAdmin("see tokens")}>
             <TokenForm flow={flow} trigger={id} secret={webhook.secret} />
+          </DialogButton>
+        )}
+        {schedule && !removed && (
+          <DialogButton label="Backfill" title="Start past times" variant="default" blocked={needsEditor("run flows")}>
+            <BackfillForm flow={flow} trigger={id} />
           </DialogButton>
         )}
         {mustAsk ? (

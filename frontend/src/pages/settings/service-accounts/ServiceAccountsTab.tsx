@@ -1,9 +1,10 @@
-import { Stack } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { IconRobot } from "@tabler/icons-react";
-import { useServiceAccounts } from "@/api/members";
+import { useServiceAccounts, useVouchingRights } from "@/api/members";
 import type { Member } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
 import { DialogMenu } from "@/components/dialog/DialogMenu";
+import { listOf } from "@/lib/lists";
 import { memberActions } from "../members/memberActions";
 import { RoleButton } from "../members/RoleButton";
 import { AddButton } from "../parts/AddButton";
@@ -13,6 +14,7 @@ import { Panel } from "../parts/Panel";
 import { TokenForm } from "../tokens/TokenForm";
 import { TokenList } from "../tokens/TokenList";
 import { ServiceAccountForm } from "./ServiceAccountForm";
+import { VouchingForm } from "./VouchingForm";
 
 export function ServiceAccountsTab() {
   const add = (
@@ -36,6 +38,13 @@ export function ServiceAccountsTab() {
 function ServiceAccount({ account }: { account: Member }) {
   const { username, disabled } = account;
   const { switchAccess, remove } = memberActions(account);
+  const rights = useVouchingRights(username).data;
+  const vouched = [...(rights?.flows ?? []), ...(rights?.agents ?? [])];
+  const vouching = rights && {
+    label: "Let it vouch",
+    title: `What ${username} may vouch for`,
+    dialog: <VouchingForm account={username} stored={rights} />,
+  };
   const title = (
     <>
       {username} {disabled && <Tag>Disabled</Tag>}
@@ -43,6 +52,11 @@ function ServiceAccount({ account }: { account: Member }) {
   );
   const tokens = (
     <Stack gap={10}>
+      {vouched.length > 0 && (
+        <Text size="sm" c="dimmed">
+          It vouches for {listOf(vouched, 8)}.
+        </Text>
+      )}
       <TokenList account={username} empty="It has no token yet, so nothing can act as it." />
       <AddButton label="New token" title={`New token for ${username}`} variant="default" mr="auto">
         <TokenForm account={username} />
@@ -52,7 +66,7 @@ function ServiceAccount({ account }: { account: Member }) {
   return (
     <CardRow emblem={IconRobot} title={title} faded={disabled} below={!disabled && tokens}>
       <RoleButton member={account} />
-      <DialogMenu subject={username} actions={[switchAccess, remove]} />
+      <DialogMenu subject={username} actions={[...(vouching ? [vouching] : []), switchAccess, remove]} />
     </CardRow>
   );
 }

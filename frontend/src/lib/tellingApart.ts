@@ -11,7 +11,7 @@ export function areSimilar(one: Request, other: Request): boolean {
 }
 
 /**
- * The values in which a request differs from similar ones in the list, less those that its question states.
+ * The values in which a request, or an execution, differs from similar ones in the list, less those that its question states.
  * A search may have left it with no similar one, and then any value may be the one that matters.
  */
 export function tellingApart(request: Request, listed: Request[], isSearch = false): [string, string][] {
@@ -20,7 +20,8 @@ export function tellingApart(request: Request, listed: Request[], isSearch = fal
   const isStated = (value: string) =>
     request.target.slice(0, 80).includes(value) &&
     !similar.some((other) => other !== request && other.target === request.target);
-  const others: Record<string, string>[] = isSearch && similar.length === 1 ? [{}] : similar.map(valuesOf);
+  const others: Record<string, string>[] =
+    isSearch && similar.every((other) => other === request) ? [{}] : similar.map(valuesOf);
   return Object.entries(valuesOf(request))
     .filter(([name, value]) => others.some((other) => other[name] !== value) && !isStated(value))
     .slice(0, MOST_SHOWN);
