@@ -126,6 +126,8 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         (f"inbox/{request['name']}", "pool: 40"),
         (f"inbox/{tool_call['name']}", "The conversation so far"),
         ("executions", "Started by"),
+        ("executions?input=order", "Add = and the value."),
+        ("executions/bulk", "No bulk action"),
         (f"executions/{waiting.name}?step=plan", "+pool: 40"),
         (f"executions/{waiting.name}/graph", "Steps"),
         (f"executions/{waiting.name}/files", "Download all"),
