@@ -86,7 +86,8 @@ def act_on_many(client):
         f"resuming a flow that holds {ACTED_ON}",
         f"{seconds_of(lambda: body_of(client.post(f'/flows/{flow}/resume'))):.1f} s",
     )
-    path = f"/bulk-actions/{body_of(client.post('/bulk-actions', json={'kind': 'cancel', 'filter': {'flow': flow}}))['id']}"
+    proposed = body_of(client.post("/bulk-actions", json={"kind": "cancel", "filter": {"flow": flow}}))
+    path = f"/bulk-actions/{proposed['id']}"
     body_of(client.post(f"{path}/confirm"))
     seconds = seconds_of(lambda: until(lambda: body_of(client.get(path))["done"] == ACTED_ON))
     report(f"cancelling {ACTED_ON} in bulk", f"{ACTED_ON / seconds:.0f} a second")

@@ -172,3 +172,13 @@ def test_a_backfill_starts_past_times_in_turn_and_each_once(member, kim, send, f
     assert [send("POST", path, period | {"again": again})["total"] for again in (False, True)] == [0, 3]
     assert "more than 1,000 times" in send("POST", path, {"since": "2001-01-01T00:00:00Z"}, status=422)
     assert "past times" in send("POST", path, {"since": "2999-01-01T00:00:00Z"}, status=422)
+
+
+def test_running_again_takes_the_same_files(member, propose, finish):
+    copies = shell('cp "$1" kept', takes={"notes": "inputs.notes"})
+    earlier = run(member, {"a": copies}, inputs={"notes": {"accepts": ["text", "file"]}}, given={"notes": from_text("x" * 9)})
+    assert finish(propose("run_again")) == ["done"]
+    again = Execution.objects.exclude(pk=earlier.pk).get()
+    given = [list(each.artifacts.filter(attempt=None).values_list("key", "digest")) for each in (earlier, again)]
+    work_until_idle()
+    assert (given[0] == given[1] != [], fresh(again).state) == (True, "Succeeded")
