@@ -1,6 +1,7 @@
 """What a pipeline needs: applying a folder as one change, and a service account's right to vouch."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 
 from ninja import Router
 
@@ -46,15 +47,17 @@ def apply(request: MemberRequest, body: ApplyBody) -> Applied:
         whole_flow(inventory, each) if each.definition.kind == "Flow" else Definition(**fields_of(inventory, each))
         for each in (() if body.dry_run else saved)
     ]
-    return Applied(changes=[_present(request.auth, each, is_dry_run=body.dry_run) for each in made], items=items)
+    # What is pruned comes last, and has no path.
+    paired = zip_longest(made, (path for path, _ in files))
+    return Applied(changes=[_present(request.auth, *each, is_dry_run=body.dry_run) for each in paired], items=items)
 
 
-def _present(member: Member, change: applying.Change, *, is_dry_run: bool) -> Change:
-    before, saving = change.before, change.saving
+def _present(member: Member, change: applying.Change, path: str | None, *, is_dry_run: bool) -> Change:
+    before, saving, name = change.before, change.saving, path or f"{change.name}.yaml"
     diffs, backtest = [], None
     if is_dry_run and saving and before != change.after:
-        old = _tree(change.name, document_of(before.pk).source, files_of(before.pk)) if before else []
-        new = _tree(change.name, saving.document.source, saving.files)
+        old = _tree(name, document_of(before.pk).source, files_of(before.pk)) if before else []
+        new = _tree(name, saving.document.source, saving.files)
         diffs = [FileDiff.model_validate(each) for each in changes(old, new, _MOST_DIFFS)]
         if before and isinstance(plan := saving.document.compiled, Plan):
             backtest = backtest_of(member, change.name, plan, _BACKTESTED)
@@ -65,7 +68,7 @@ def _tree(name: str, source: str, files: Mapping[str, File]) -> list[TreeMember]
     """A TOML flow's source is among its files already."""
     tree = [member_holding(file.content, path, executable=file.executable) for path, file in files.items()]
     is_among = any(file.content == source.encode() for file in files.values())
-    return tree if is_among else [member_holding(source.encode(), f"{name} (source)"), *tree]
+    return tree if is_among else [member_holding(source.encode(), name), *tree]
 
 
 @router.get("/service-accounts/{account}/vouching", response=VouchingRights, auth=ADMINS)

@@ -22,7 +22,7 @@ def test_a_queue_a_fan_out_and_a_handler_are_set_up_in_forms(api, page):
     field(page, "File").fill("list.json")
     button(page, "Add Run on").click()
     field(page, "Run on").select_option("failure")
-    expect(node(page, "each").get_by_title("One child for each item, 8 at a time")).to_be_visible()
+    expect(node(page, "each").get_by_title("Once for each item, 8 at a time")).to_be_visible()
     expect(node(page, "each").get_by_title("Runs if a step before it fails")).to_be_visible()
     save_as(page, 2)
     spec = body_of(api.get(f"/flows/{flow}"))["spec"]

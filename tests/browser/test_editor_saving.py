@@ -61,22 +61,28 @@ def test_any_two_versions_compare_and_an_old_one_is_restored_as_a_new_one(page, 
     assert flow.stored() == flow.first
 
 
-def test_a_changed_name_adds_a_flow_and_replaces_none(api, page, flow):
+def test_a_changed_name_renames_or_adds_a_flow_and_replaces_none(api, page, flow):
     taken, free = SavedFlow(api, lambda source: f"{source}# theirs\n"), unique("flow")
     page.goto(flow.path)
 
     field(page, "Name").fill(taken.name)
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text(f"The name {taken.name} is taken")
-    expect(button(page, "Save as version 1")).to_be_disabled()
+    expect(button(page, "Save as version 2")).to_be_disabled()
     button(page, "Keep editing").click()
 
     field(page, "Name").fill(free)
     button(page, "Save").click()
-    expect(page.get_by_text(f"saving adds {free} to your flows")).to_be_visible()
+    page.get_by_text(f"Save {free} as a copy").click()
     confirm(page, 1)
     expect(page).to_have_url(re.compile(f"/flows/{free}$"))
     assert [flow.stored(), taken.stored()] == [flow.first, taken.first]
+
+    field(page, "Name").fill(f"{free}-renamed")
+    button(page, "Save").click()
+    confirm(page, 2)
+    expect(page).to_have_url(re.compile(f"/flows/{free}-renamed$"))
+    assert api.get(f"/flows/{free}").status_code == 404
 
 
 def test_a_file_is_imported_and_downloaded_byte_for_byte(page, flow):

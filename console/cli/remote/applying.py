@@ -55,9 +55,7 @@ def apply(
         body, path = {} if isinstance(content, str) else content.as_data(), paths[id(document)]
         if not body.get("entry"):
             body["source"] = document.source
-        documents.append(
-            body | {"kind": document.kind, "path": Path(os.path.relpath(path, top)).as_posix() if path else ""}
-        )
+        documents.append(body | {"kind": document.kind, "path": _within(top, path) if path else ""})
     terms = {"origin": source, "prune": prune, "dry_run": dry_run, "as_account": as_account}
     terms |= {"commit": head[0] if commit is None else commit, "author": head[1] if author is None else author}
     answer = Client().post_slowly("/apply", {"documents": documents, **terms})
@@ -75,6 +73,10 @@ def apply(
 def _path_of(file: "SourceFile") -> Path | None:
     path = file.project / file.bundle.entry if file.project and file.bundle else Path(file.name)
     return path.resolve() if path.is_file() else None
+
+
+def _within(top: Path, path: Path) -> str:
+    return path.relative_to(top).as_posix() if path.is_relative_to(top) else path.name
 
 
 def _checkout(paths: list[Path], read: list[str]) -> tuple[Path, str, str]:

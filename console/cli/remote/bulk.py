@@ -35,11 +35,12 @@ def act_on(kind: str, name: str | None, wanted: Json, *, yes: bool, as_json: boo
         raise CommandError("Name one execution, or choose several with options such as --flow and --since.")
     client = Client()
     if name:
-        state = client.get(route("flow-executions", name))["status"]["state"]
+        named = client.get(route("flow-executions", name))
     proposed = client.post("/bulk-actions", {"kind": kind, "filter": wanted or {"name": name}})
     if name and not proposed["total"]:
         _, noun, advice = _WORDS[kind]
-        raise CommandError(f"This is for {noun}s, and {name} is {state.lower()}. {advice}")
+        problem = f"This is for {noun}s, and {name} is {named['status']['state'].lower()}."
+        raise CommandError(advice if advice and named["spec"]["parent"] else problem)
     carry_out(client, proposed, yes=yes or (bool(name) and kind != "delete"), as_json=as_json)
 
 

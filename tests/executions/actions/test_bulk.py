@@ -11,8 +11,10 @@ from executions.actions.bulk import proposals
 from executions.actions.bulk.working import work_through
 from executions.actions.control import retry_what_failed
 from executions.actions.start import start_execution
+from executions.content.members import member_holding
 from executions.coordinator.sweeper import sweep
 from executions.files.backup_lock import backing_up
+from executions.files.uploads import from_members
 from executions.models import BulkAction, BulkTarget, Execution
 from executions.runtime import dispatch
 from flows.workspaces.accounts import add_user
@@ -21,6 +23,8 @@ from flows.workspaces.models import AuditEntry
 from flows.workspaces.roles import Role
 from flows.workspaces.tokens import issue_token, revoke_token
 from tests.executions.by_hand import decide, fresh, launch, open_request, save, work_until_idle
+from tests.executions.worker.contracts.running import run
+from tests.support.contract_builders import shell
 from tests.support.flow_builders import approval, call, script
 
 FAILS = script("a", "false", retry={"max": 0})
@@ -175,8 +179,9 @@ def test_a_backfill_starts_past_times_in_turn_and_each_once(member, kim, send, f
 
 
 def test_running_again_takes_the_same_files(member, propose, finish):
-    copies = shell('cp "$1" kept', takes={"notes": "inputs.notes"})
-    earlier = run(member, {"a": copies}, inputs={"notes": {"accepts": ["text", "file"]}}, given={"notes": from_text("x" * 9)})
+    file = from_members("file", "notes.txt", [member_holding(b"Some notes.")])
+    copies = shell('cp "$1" kept', takes={"notes": "$notes"})
+    earlier = run(member, {"a": copies}, inputs={"notes": {"accepts": ["file"]}}, given={"notes": file})
     assert finish(propose("run_again")) == ["done"]
     again = Execution.objects.exclude(pk=earlier.pk).get()
     given = [list(each.artifacts.filter(attempt=None).values_list("key", "digest")) for each in (earlier, again)]
