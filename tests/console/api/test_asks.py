@@ -80,7 +80,7 @@ def test_no_token_of_the_account_decides_but_its_person_can(inbox):
 
 def test_a_token_that_only_asks_opens_nothing_else(inbox, server):
     others = body_of(ask(inbox.token(scope="ask")))["name"]
-    names = dict.fromkeys(("n", "id", "artifact", "trigger"), 1)
+    names = dict.fromkeys(("n", "id", "artifact", "trigger", "bulk"), 1)
     for operation, (method, path) in ROUTES.items():
         if operation not in {*OPEN_TO_ALL, "ask"}:
             words = [names.get(word[1:-1], others) if word.startswith("{") else word for word in path.split("/")]

@@ -17,7 +17,11 @@ def test_every_route_that_takes_no_body_refuses_an_unknown_one(team):
                 required = {
                     each["name"]: "1" for each in operation["parameters"] if each["in"] == "query" and each["required"]
                 }
-                address = re.sub(r"\{\w+\}", "1", path.removeprefix("/api/v1").replace("{workspace}", team.name))
+                address = re.sub(
+                    r"\{\w+\}",
+                    "1",
+                    path.removeprefix("/api/v1").replace("{workspace}", team.name).replace("{medium}", "email"),
+                )
                 answer = team.owner.request(method, address, params=required | {"colour": "red"})
                 assert refusal(answer, 422).startswith("There is no query parameter `colour`."), path
                 tried += 1
@@ -28,7 +32,7 @@ def test_every_route_that_takes_no_body_refuses_an_unknown_one(team):
     ("path", "words"),
     [
         ("/flow-executions?stat=Failed", "Did you mean `state`?"),
-        ("/flows?colour=red", "This route takes `limit`, `cursor` and `q`."),
+        ("/flows?colour=red", "This route takes `limit`, `cursor`, `q` and `show`."),
         ("/flow-executions?state=Failed&state=Cancelled", "`state` takes one value"),
     ],
 )
