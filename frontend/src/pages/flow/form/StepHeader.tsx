@@ -46,7 +46,7 @@ export function StepHeader({ flow, node: { id, kind }, kinds, idShape, onClose }
           taken={flow.nodes.map((node) => node.id)}
           onCommit={(to) => flow.rename(id, to)}
         />
-        <Menu position="bottom-start" disabled={readOnly}>
+        <Menu position="bottom-start" width="min(372px, 94vw)" disabled={readOnly}>
           <Menu.Target>
             <UnstyledButton className={classes.kind} aria-label={`Kind: ${kindLook(kind).label}`} disabled={readOnly}>
               {kindLook(kind).label}
