@@ -66,6 +66,18 @@ GOOGLE_ISSUER = "https://accounts.google.com"
 CLUSTER_VARIABLES = ("SAYSO_DATABASE_URL", "SAYSO_REDIS_URL", "SAYSO_DATABASE_URL_FILE", "SAYSO_REDIS_URL_FILE")
 
 
+def trace_exporter() -> str:
+    """How OpenTelemetry's variables ask for traces to be sent, such as `http/protobuf`. Empty if they do not."""
+
+    def otlp(name: str) -> str:
+        return setting(f"OTEL_EXPORTER_OTLP_TRACES_{name}") or setting(f"OTEL_EXPORTER_OTLP_{name}")
+
+    exporters = setting("OTEL_TRACES_EXPORTER").lower().replace(" ", "") or ("otlp" if otlp("ENDPOINT") else "none")
+    if exporters == "none" or setting("OTEL_SDK_DISABLED").lower() == "true":
+        return ""
+    return (otlp("PROTOCOL").lower() or "http/protobuf") if "otlp" in exporters.split(",") else exporters
+
+
 def cluster() -> Cluster | None:
     """Read the cluster's two addresses. No error repeats either, since each holds a password."""
     database_url, redis_url = secret("SAYSO_DATABASE_URL"), secret("SAYSO_REDIS_URL")

@@ -32,6 +32,7 @@ LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
 DRAIN_SECONDS = environment.count("SAYSO_DRAIN_SECONDS", 30, least=0, most=86400)
 RETENTION_DAYS = environment.days("SAYSO_RETENTION_DAYS")
 METRICS_TOKEN = environment.token("SAYSO_METRICS_TOKEN")
+TRACE_EXPORTER = environment.trace_exporter()
 LOG_FORMAT = environment.choice("SAYSO_LOG_FORMAT", ("text", "json"))
 # For work on the front end: the built files are looked up afresh on each request.
 RELOAD_CONSOLE = environment.choice("SAYSO_DEBUG", ("0", "1")) == "1"

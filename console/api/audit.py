@@ -21,7 +21,7 @@ router = Router(tags=["Audit log"])
 
 _COLUMNS = ("number", "at", "actor", "action", "subject", "detail")
 _BATCH = 1000
-_GIVES_CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}}
+GIVES_CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}}
 
 # A spreadsheet that is set to other separators ignores the quotes, and starts cells in the middle of ours.
 # Some also read the full-width forms of the four signs.
@@ -40,7 +40,7 @@ def list_audit_actors(request: MemberRequest) -> AuditActors:
     return AuditActors(usernames=audit.actors_for(request.auth))
 
 
-@router.get("/audit.csv", auth=ADMINS, openapi_extra=_GIVES_CSV)
+@router.get("/audit.csv", auth=ADMINS, openapi_extra=GIVES_CSV)
 def export_audit(request: MemberRequest, filters: Query[AuditFilter]) -> StreamingHttpResponse:
     """Every matching entry, oldest first. A `'` goes before whatever a spreadsheet would take for a formula."""
     entries = audit.entries_for(request.auth).filter(filters.condition())

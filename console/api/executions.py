@@ -39,6 +39,7 @@ from executions.actions.access import (
 from executions.actions.finding import Filter, matching
 from executions.actions.start import start_execution
 from executions.files.uploads import InputFile, access_upload, from_artifact, from_upload
+from executions.runtime.tracing import accepted
 from executions.store.creation import AlreadyStartedError
 from flows.base.errors import InvalidError, NotFoundError
 from flows.compiled import plan_of
@@ -69,9 +70,12 @@ def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> 
     """Start a flow. With an `Idempotency-Key`, the request is safe to repeat."""
     inputs = inputs_of(request.auth, body)
     worktree = input_file_of(request.auth, body.worktree) if body.worktree else None
+    traceparent = accepted(request.headers.get("traceparent", ""))
     try:
         execution, is_earlier = (
-            start_execution(request.auth, body.flow, inputs, body.version, key, worktree=worktree),
+            start_execution(
+                request.auth, body.flow, inputs, body.version, key, worktree=worktree, traceparent=traceparent
+            ),
             False,
         )
     except AlreadyStartedError as error:

@@ -30,6 +30,7 @@ from console.api import (
     files,
     flows,
     groups,
+    insights,
     invitations,
     keyed_events,
     logs,
@@ -123,6 +124,7 @@ for resource in (
         providers,
         mcp_servers,
         notifications,
+        insights,
         audit,
     ),
 ):

@@ -46,6 +46,9 @@ _COMMANDS = {
     "groups": (_REMOTE, "remote.people:groups_app"),
     "cover": (_REMOTE, "remote.people:cover_app"),
     "approvals": (_REMOTE, "remote.approvals:app"),
+    "channels": (_REMOTE, "remote.channels:app"),
+    "report": (_REMOTE, "remote.insights:report"),
+    "budget": (_REMOTE, "remote.insights:budget_app"),
     "messages": (_REMOTE, "remote.messages:app"),
 }
 

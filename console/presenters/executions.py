@@ -26,6 +26,7 @@ from console.schemas.executions import (
     Status,
 )
 from executions import models
+from executions.agents import budgets
 from executions.approvals.protection import closure
 from executions.engine.states import State
 from executions.files.artifacts import published
@@ -112,6 +113,7 @@ def whole(execution_id: int) -> Execution:
         status=Status.model_validate(execution),
         cause=snapshot.cause(),
         held=bool(hold),
+        budget_warning=budgets.of_execution(execution).warning if plan.budget else None,
         held_for=hold or None,
         paused_by=execution.paused_by or None,
         queue=queue(execution),

@@ -115,11 +115,20 @@ class ChannelBody(Body):
         "Leave it out to keep the channel's own.",
     )
     topics: list[Topic] = Field(default=list(Topic))
+    flows: list[Annotated[str, Field(max_length=63)]] | None = Field(
+        None,
+        max_length=200,
+        description="It hears only of these flows, and of those with one of `labels`. With both empty, of all. "
+        "Leave either out to keep the channel's own.",
+    )
+    labels: list[Annotated[str, Field(max_length=512)]] | None = Field(None, max_length=50, description="`NAME=VALUE`")
 
 
 class Channel(Answer):
     name: str
     service: str
     topics: list[Topic]
+    flows: list[str]
+    labels: list[str]
     last_sent_at: datetime | None
     last_error: str = Field(description="Why the latest message did not get through. Empty if it did.")

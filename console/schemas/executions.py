@@ -45,6 +45,11 @@ class Wanted(Schema):
     started_by: str = ""
     trigger: str = Field("", description="`schedule`, `webhook`, `manual`, or a trigger's name.")
     failed_step: str = Field("", description="The id of a step that is `Failed` in it.")
+    ran_step: str = Field("", description="The id of a step at which an attempt succeeded or failed.")
+    flaky_step: str = Field("", description="The id of a step that failed, and succeeded in a later attempt.")
+    waited_for: str = Field("", description="`user:NAME` voted in it, or a closed request named this group or role.")
+    agent: str = Field("", description="A model agent that ran in it, or in a child.")
+    model: str = Field("", description="The same for a `provider/model`.")
     since: Moment | None = None
     until: Moment | None = None
     children: bool = Field(True, description="With `false`, those that another execution started are left out.")
@@ -189,6 +194,7 @@ class Execution(Answer):
     status: Status
     cause: str | None = Field(description="The step that made it `Failed` or `Waiting`. A timeout has none.")
     held: bool = Field(description="It is `Pending` until what its reason names is resumed.")
+    budget_warning: str | None = Field(description="Set once 80% of its `budget` is used.")
     held_for: Hold | None = Field(description="Whose pause that is.")
     paused_by: str | None = Field(description="Who paused it. No step starts until it is resumed.")
     queue: Queue | None

@@ -14,6 +14,7 @@ from executions.content.folders import remove_tree
 from executions.engine.states import ENDED
 from executions.files.backup_lock import unless_backing_up
 from executions.files.paths import deletion_mark, deletion_marks, folder_marked_by, workspace_id_of
+from executions.insights.summaries import mark_deleted
 from executions.models import Attempt, Execution
 from executions.runtime.broadcast import broadcast
 from executions.store.transition import begin_transition
@@ -52,6 +53,7 @@ def delete_family(root_id: int, actor: User | None, ended_before: datetime | Non
             raise ConflictError(f"{root.name} has run again since.")
         make_room(settings.DATA_DIR, at_any_cost=True)
         Execution.objects.filter(pk=root.pk).delete()
+        mark_deleted(family)
         starts = root.workspace.executions.order_by("created_at").values_list("created_at", flat=True)
         erase_past_values(root.workspace_id, starts.first() or timezone.now())
         # Its journal goes with it, so the audit log is where sockets learn of this last change.

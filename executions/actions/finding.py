@@ -1,17 +1,25 @@
 """Finding the executions that match a filter, newest first, without reading those that do not."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, get_args
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from executions.actions.access import executions_of, executions_of_flow
 from executions.approvals.search import Values, having, named_values
-from executions.models import Execution
+from executions.engine.states import State
+from executions.insights.figures import CONCLUDED, waited_for
+from executions.models import Approval, Attempt, Charge, Execution
 from executions.store.indexing import MANUAL, as_words, words_in
+from flows.compiled import agent_of
+from flows.language.agents import model_of
+from flows.language.names import Approver
 from flows.language.triggers import TriggerKind
+from flows.models import DRAFT, Version
 from flows.workspaces.models import Member, User
 
 # How many of an index's newest matches are stepped over to see how rare they are, and for how many values.
@@ -28,6 +36,12 @@ class Filter:
     # A kind of trigger, `manual`, or a trigger's name.
     trigger: str = ""
     failed_step: str = ""
+    # These five lead from a figure of Insights to its executions. No index is walked for them.
+    ran_step: str = ""
+    flaky_step: str = ""
+    waited_for: str = ""
+    agent: str = ""
+    model: str = ""
     since: datetime | None = None
     until: datetime | None = None
     children: bool = True
@@ -78,7 +92,31 @@ def _by_columns(member: Member, wanted: Filter) -> QuerySet[Execution]:
         rows = rows.filter(workspace=member.workspace, name=wanted.name)
     if wanted.state:
         rows = rows.filter(state=wanted.state)
+    rows = rows.filter(*map(Exists, _behind_figures(member, wanted)))
     return rows if wanted.children else rows.filter(depth=0)
+
+
+def _behind_figures(member: Member, wanted: Filter) -> Iterator[QuerySet[Any]]:
+    """Rows of which an execution must have one."""
+    attempts, charges = Attempt.objects.filter(item=0), Charge.objects.filter(execution=OuterRef("pk"))
+    if wanted.ran_step:
+        yield attempts.filter(execution=OuterRef("pk"), step=wanted.ran_step, state__in=CONCLUDED)
+    if wanted.flaky_step:
+        of_step = attempts.filter(step=wanted.flaky_step)
+        failed = of_step.filter(execution=OuterRef("execution"), n__lt=OuterRef("n"), state=State.FAILED)
+        yield of_step.filter(Exists(failed), execution=OuterRef("pk"), state=State.SUCCEEDED)
+    requests = Approval.objects.filter(attempt__execution=OuterRef("pk"))
+    if username := Approver(wanted.waited_for).username:
+        yield requests.filter(votes__user__username=username, votes__lapsed=False)
+    elif wanted.waited_for:
+        named = waited_for(requests).annotate(text=Cast("approvers", TextField()))
+        yield named.filter(text__contains=json.dumps(wanted.waited_for))
+    if wanted.agent:
+        yield charges.filter(receipt__agent_version__definition__name=wanted.agent)
+    if wanted.model:
+        agents = Version.objects.filter(definition__workspace=member.workspace, definition__kind__in=("Agent", DRAFT))
+        ids = [pk for pk in agents.values_list("pk", flat=True) if model_of(agent_of(pk)) == wanted.model]
+        yield charges.filter(receipt__agent_version__in=ids)
 
 
 def _in_order(rows: QuerySet[Any], column: str, wanted: Filter, after: tuple[datetime, int] | None) -> QuerySet[Any]:

@@ -34,6 +34,7 @@ def start_execution(
     *,
     worktree: InputFile | None = None,
     name: str = "",
+    traceparent: str = "",
 ) -> Execution:
     """Start the flow, or return the execution that this Idempotency-Key started. Raises AlreadyStartedError."""
     root = access_version(member.workspace, "Flow", flow, version)
@@ -46,13 +47,19 @@ def start_execution(
         pins = pin_versions(member.workspace, root)
         if worktree:
             check_worktree(member, pins)
-        execution = start_version(member, root, pins, texts, idempotency_key, name)
+        execution = start_version(member, root, pins, texts, idempotency_key, name, traceparent)
         stage.hand_to(execution)
     return execution
 
 
 def start_version(
-    member: Member, root: Version, pins: Pins, inputs: Mapping[str, str], idempotency_key: str = "", name: str = ""
+    member: Member,
+    root: Version,
+    pins: Pins,
+    inputs: Mapping[str, str],
+    idempotency_key: str = "",
+    name: str = "",
+    traceparent: str = "",
 ) -> Execution:
     """Start a version whose pins are chosen. Call it inside the `write()` that chose them."""
     execution = Execution(
@@ -63,6 +70,7 @@ def start_version(
         started_by=member.user,
         idempotency_key=idempotency_key or None,
         pins=pins,
+        traceparent=traceparent,
     )
     return begin(execution, inputs, by=member.user)
 

@@ -1,12 +1,12 @@
-"""The commits of a model agent's run, and its budget. The lease fences each, so a worker without it changes nothing."""
+"""The commits of a model agent's run, with its spending. The lease fences each, so no other worker changes anything."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
 
-from executions.agents.endings import RunFailedError, fail_if
-from executions.engine.result import Failure
+from executions.agents.budgets import SharedBudgets, Standing
+from executions.agents.endings import RunFailedError
 from executions.engine.states import State
 from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall, transcripts
 from executions.models.usage import Usage, usage_of_step
@@ -15,7 +15,6 @@ from executions.worker.programs.job import Stop
 from executions.worker.programs.supervision import STOPPED
 from flows.base import rows
 from flows.base.write import release_connection
-from flows.connections.providers import NANODOLLARS, nanodollars
 from flows.language.agents import Budget
 
 
@@ -30,23 +29,27 @@ class Ledger:
         self._used = Usage.of(receipt)
         self._used_earlier = usage_of_step(attempt) - self._used
         self._calls = receipt.tool_calls.count()
+        self._shared = SharedBudgets(attempt)
 
     def write(self, kind: EntryKind, text: str) -> None:
         with self._held() as now:
             transcripts.add_text(self.receipt_id, kind, text, now)
 
-    def count_request(self, budget: Budget, estimate: Usage) -> None:
-        """Count a request before it is sent. If the worker dies, the estimate stands."""
-        fail_if(exhaustion(budget, self._used_earlier + self._used))
-        with self._held(to_act=True):
-            self._add(estimate)
+    def count_request(self, budget: Budget, estimate: Usage, reserve: Usage) -> bool:
+        """Count a request before it is sent, or return False if it must wait. After a crash, the estimate stands."""
+        Standing(budget, self._used_earlier + self._used, "The agent's budget", "this step").check()
+        with self._held(to_act=True) as now:
+            if is_admitted := self._shared.admit(estimate, now):
+                self._add(estimate, reserve)
+        return is_admitted
 
     def settle(
         self, estimate: Usage, actual: Usage, kind: EntryKind, text: str, calls: Sequence[ToolCall] = ()
     ) -> None:
         """Put what the last request used in the place of its estimate, and record what came of it."""
         with self._held() as now:
-            self._add(actual - estimate)
+            self._add(actual - estimate, Usage())
+            self._shared.settle(actual - estimate)
             transcripts.add_text(self.receipt_id, kind, text, now, actual)
             for call in calls:
                 self._add_call(call, now)
@@ -66,9 +69,10 @@ class Ledger:
         with self._held() as now:
             transcripts.finish_call(call, state, result, now)
 
-    def _add(self, usage: Usage) -> None:
+    def _add(self, usage: Usage, reserve: Usage) -> None:
         self._used += usage
-        rows.update(Receipt, {"id": self.receipt_id}, **asdict(self._used))
+        reserved = {"reserved_tokens": reserve.tokens, "reserved_nanodollars": reserve.nanodollars}
+        rows.update(Receipt, {"id": self.receipt_id}, **asdict(self._used), **reserved)
 
     def _add_call(self, call: ToolCall, now: datetime) -> None:
         self._calls += 1
@@ -89,15 +93,3 @@ class Ledger:
                 raise RunFailedError(STOPPED)
             yield transition.now
         release_connection()
-
-
-def exhaustion(budget: Budget, used: Usage) -> Failure | None:
-    if used.requests >= budget.requests:
-        spent = f"{used.requests:,} of {budget.requests:,} requests"
-    elif budget.tokens and used.tokens >= budget.tokens:
-        spent = f"{used.tokens:,} of {budget.tokens:,} tokens"
-    elif budget.usd and used.nanodollars >= nanodollars(budget.usd):
-        spent = f"${used.nanodollars / NANODOLLARS:g} of ${budget.usd:g}"
-    else:
-        return None
-    return Failure(f"The agent's budget is spent: this step has used {spent}.", retryable=False)

@@ -2,11 +2,14 @@
 
 import random
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from itertools import count
 
+from django.utils import timezone
 from pydantic_ai.messages import ModelResponse
 
+from executions.agents.budgets import RESERVED_OUTPUT_TOKENS
 from executions.agents.chat import Chat, OverlongReplyError, ReplyProgress, reported_tokens
 from executions.agents.endings import RunFailedError
 from executions.agents.event_loop import Background
@@ -17,6 +20,7 @@ from executions.agents.setup import ModelRun
 from executions.engine.result import Failure
 from executions.models import EntryKind
 from executions.models.usage import Usage
+from executions.runtime.tracing import trace_model_request
 from flows.connections.providers import Tokens, cost_of
 from flows.language.wording import in_words
 
@@ -53,20 +57,38 @@ class Asker:
     def _try_once(self) -> Answered | Fault:
         guess, progress = Tokens(input=self.chat.estimated_input()), ReplyProgress()
         estimate = self._usage(guess, is_estimate=True)
-        self.ledger.count_request(self.run.agent.budget, estimate)
+        self._count(estimate)
+        began = timezone.now()
         try:
             response = self.background.call(partial(self.chat.request, progress, self._show))
         except RunFailedError:
+            self._trace(began, error="stopped")
             self._settle_unanswered(estimate, replace(guess, output=progress.tokens), "The request was stopped.")
             raise
         # Whatever a server sends can come up from the depths of the library, as an error of any kind.
         except Exception as error:
+            self._trace(began, error=type(error).__name__)
             fault = self._fault_of(error, progress)
             billed = replace(guess, output=progress.tokens) if fault.may_be_billed else None
             self._settle_unanswered(estimate, billed, fault.reason)
             return fault
         actual = self._used(reported_tokens(response), replace(guess, output=progress.tokens))
+        self._trace(began, actual)
         return Answered(response, estimate, actual)
+
+    def _count(self, estimate: Usage) -> None:
+        reserve = self._usage(Tokens(output=RESERVED_OUTPUT_TOKENS), is_estimate=True)
+        for tries in count():
+            if self.ledger.count_request(self.run.agent.budget, estimate, reserve):
+                return
+            if not tries:
+                self.narration.remark(
+                    "Waiting for replies to other agents, which may spend the budget that they share."
+                )
+            self.background.sleep(min(0.02 * (tries + 1), 1))
+
+    def _trace(self, began: datetime, usage: Usage | None = None, error: str = "") -> None:
+        trace_model_request(self.run.job.traceparent, self.run.agent, self.run.provider.kind, began, usage, error)
 
     def _show(self, text: str) -> None:
         # Text that a guardrail may yet refuse stays out of the log.

@@ -15,6 +15,7 @@ from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.queue import Queue
 from executions.coordinator.sweeper import PATIENCE, sweep
 from executions.coordinator.threads import Chore, Pool, looping, sending_to
+from executions.runtime.tracing import exporting
 from executions.worker.leases import leases
 
 
@@ -28,6 +29,7 @@ def running_node() -> Iterator[Queue]:
         (settings.LEASE_SECONDS / 20, leases.end_overdue),
     ]
     with (
+        exporting(),
         sending_to(Pool(queue.send, 1), Pool(queue.stop, 1)),
         looping(partial(sweep, queue.resend), chores),
     ):

@@ -11,12 +11,13 @@ from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.slots import Slots, attempt_ticket
 from executions.coordinator.sweeper import recover, sweep
 from executions.coordinator.threads import Pool, looping, sending_to
+from executions.runtime.tracing import exporting
 
 
 @contextmanager
 def running_engine() -> Iterator[None]:
     """Recover, then run executions until the block ends. The caller holds the data folder's lock."""
-    with sending_to(Slots(tasks.run_attempt, settings.SLOTS, attempt_ticket), Pool(tasks.stop_attempt, 1)):
+    with exporting(), sending_to(Slots(tasks.run_attempt, settings.SLOTS, attempt_ticket), Pool(tasks.stop_attempt, 1)):
         recover()
         chores = [(settings.LEASE_SECONDS / 3, renew_leases), (settings.LEASE_SECONDS / 6, give_up_lapsed)]
         with looping(sweep, chores):

@@ -13,6 +13,7 @@ from executions.models import Attempt, Execution
 from executions.models.attempts import label_for
 from executions.models.snapshots import steps_of
 from executions.runtime.host import is_trusted
+from executions.runtime.tracing import traceparent_of
 from executions.store.items import identity_of, scope_of
 from executions.worker.leases import job_key
 from executions.worker.programs.job import JobSpec, RefusalError
@@ -88,6 +89,7 @@ def job_for(attempt: Attempt, lease_token: str, on_runner: Collection[str] = ())
         json_reads=json_reads_of(attempt),
         output_schema=agent.output_schema if agent and not step.contract else None,
         idempotency_key=_idempotency_key(attempt, step) if program.request else "",
+        traceparent=traceparent_of(attempt),
         is_followed=bool(attempt.item) or step.id in plan_of(execution.version_id).followed_by_program,
         secrets=tuple(secrets_to_hide(execution).union(secrets.values())),
         withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),

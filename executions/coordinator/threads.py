@@ -17,6 +17,7 @@ from executions.coordinator.slots import Slots, execution_ticket
 from executions.coordinator.supplies import clear_caches
 from executions.coordinator.sweeper import PATIENCE
 from executions.files.uploads import clear_incoming
+from executions.insights.summaries import SUMMARY_SECONDS, summarise
 from executions.runtime import dispatch
 from executions.runtime.dispatch import Task, alarm, logged
 from executions.triggers.pausing import pause_orphans
@@ -33,6 +34,7 @@ _TIDYING = (
     (600, delete_old_bulk_actions),
     (600, clear_caches),
     (RETENTION_SECONDS, delete_expired),
+    (SUMMARY_SECONDS, summarise),
 )
 
 

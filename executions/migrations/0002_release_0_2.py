@@ -9,7 +9,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 from django.db.migrations.state import StateApps
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, TruncMonth
 
 from executions.approvals.search import columns_of, named_values, words_of
 from executions.store.indexing import Condition, fixed_values
@@ -196,6 +196,16 @@ def business_keys() -> list[migrations.CreateModel]:
         ),
         table("UniqueKey", unique_key, constraints=[unique(fields=("flow", "key"), name="one_execution_a_unique_key")]),
     ]
+
+
+def add_up_months(apps: StateApps, _editor: object) -> None:
+    """So that a budget which is set after the upgrade counts what its month has already used."""
+    receipts = apps.get_model("executions", "Receipt").objects.filter(requests__gt=0)
+    months = receipts.values_list("attempt__execution__workspace", TruncMonth("attempt__queued_at"))
+    names = ("requests", "input_tokens", "output_tokens", "nanodollars", "estimated_requests", "unpriced_requests")
+    for workspace_id, month, *sums in months.annotate(*map(models.Sum, names)):
+        spent = dict(zip(names, sums, strict=True))
+        apps.get_model("executions", "MonthlySpend").objects.create(workspace_id=workspace_id, month=month, **spent)
 
 
 class Migration(migrations.Migration):
@@ -577,10 +587,199 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["action", "outcome", "id"], name="targets_by_outcome")],
             },
         ),
+        migrations.CreateModel(
+            name="Alert",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("is_failing", models.BooleanField(default=False)),
+                ("quiet_until", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BudgetWarning",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="MonthlyBudget",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("tokens", models.PositiveBigIntegerField(null=True)),
+                ("usd", models.FloatField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="MonthlySpend",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("month", models.DateField()),
+                ("requests", models.PositiveBigIntegerField(default=0)),
+                ("input_tokens", models.PositiveBigIntegerField(default=0)),
+                ("output_tokens", models.PositiveBigIntegerField(default=0)),
+                ("nanodollars", models.PositiveBigIntegerField(default=0)),
+                ("estimated_requests", models.PositiveBigIntegerField(default=0)),
+                ("unpriced_requests", models.PositiveBigIntegerField(default=0)),
+                ("announced", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StaleMark",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("seconds", models.PositiveIntegerField()),
+                ("start", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Summary",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("seconds", models.PositiveIntegerField()),
+                ("start", models.BigIntegerField()),
+                ("roots", models.TextField()),
+                ("flows", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SummaryProgress",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("marked_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="channel",
+            name="flow_ids",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="channel",
+            name="labels",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="flow",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="flows.definition"
+            ),
+        ),
+        migrations.AddField(
+            model_name="execution",
+            name="traceparent",
+            field=models.CharField(blank=True, max_length=55),
+        ),
+        migrations.AddField(
+            model_name="mention",
+            name="body",
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name="mention",
+            name="title",
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name="receipt",
+            name="reserved_nanodollars",
+            field=models.PositiveBigIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="receipt",
+            name="reserved_tokens",
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AlterField(
+            model_name="mention",
+            name="approval",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.approval"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="receipt",
+            index=models.Index(
+                condition=models.Q(("reserved_tokens__gt", 0)), fields=["attempt"], name="receipts_reserving"
+            ),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="channel",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.channel"
+            ),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="flow",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="flows.definition"
+            ),
+        ),
+        migrations.AddField(
+            model_name="budgetwarning",
+            name="execution",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="executions.execution"
+            ),
+        ),
+        migrations.AddField(
+            model_name="monthlybudget",
+            name="workspace",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workspaces.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="monthlyspend",
+            name="workspace",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workspaces.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="stalemark",
+            name="workspace",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workspaces.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="summary",
+            name="workspace",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workspaces.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="summaryprogress",
+            name="workspace",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workspaces.workspace"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="alert",
+            constraint=models.UniqueConstraint(fields=("flow", "channel"), name="one_alert_a_flow"),
+        ),
+        migrations.AddConstraint(
+            model_name="monthlyspend",
+            constraint=models.UniqueConstraint(fields=("workspace", "month"), name="one_spend_a_month"),
+        ),
+        migrations.AddConstraint(
+            model_name="stalemark",
+            constraint=models.UniqueConstraint(fields=("workspace", "seconds", "start"), name="one_mark_a_stretch"),
+        ),
+        migrations.AddConstraint(
+            model_name="summary",
+            constraint=models.UniqueConstraint(fields=("workspace", "seconds", "start"), name="one_summary_a_stretch"),
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),
         migrations.RunPython(describe_drives, migrations.RunPython.noop),
         migrations.RunPython(name_request_kinds),
+        migrations.RunPython(add_up_months, migrations.RunPython.noop),
         migrations.RunPython(index_for_search, migrations.RunPython.noop),
     ]

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from django.db import models
-from django.db.models import UniqueConstraint
+from django.db.models import Index, Q, UniqueConstraint
 
 from executions.models.attempts import Attempt
 from executions.models.executions import Execution
@@ -53,6 +53,12 @@ class Receipt(models.Model):
     nanodollars = models.PositiveBigIntegerField(default=0)
     estimated_requests = models.PositiveIntegerField(default=0)
     unpriced_requests = models.PositiveIntegerField(default=0)
+    # While a request is under way: what its reply is assumed to take of the budgets that it shares with other runs.
+    reserved_tokens = models.PositiveIntegerField(default=0)
+    reserved_nanodollars = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        indexes = (Index(fields=["attempt"], condition=Q(reserved_tokens__gt=0), name="receipts_reserving"),)
 
 
 class Charge(models.Model):

@@ -50,6 +50,8 @@ class Execution(models.Model):
     # What expressions read as `execution.url` and `execution.started_by`, here so that no transition looks them up.
     url = models.TextField(blank=True)
     starter = models.CharField(max_length=150, blank=True)
+    # The W3C trace context within which it runs: its caller's, or after a retry its own earlier span's.
+    traceparent = models.CharField(max_length=55, blank=True)
 
     state = models.CharField(max_length=16, default=State.PENDING.value)
     # A `Hold` keeps it `Pending`, with no deadline and no queue entry.

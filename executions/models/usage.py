@@ -75,6 +75,10 @@ def usage_by_attempt(execution: Execution) -> dict[int, Usage]:
     return _by_key(_grouped_by_attempt(execution.pk))
 
 
+def usage_of_execution(execution: Execution) -> Usage:
+    return _total(Charge.objects.filter(execution=execution))
+
+
 def usage_of_attempt(attempt: Attempt) -> Usage | None:
     """What the attempt's own model agent used, if it ran one."""
     charge = Charge.objects.filter(receipt__attempt=attempt).select_related("receipt").first()

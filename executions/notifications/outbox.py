@@ -1,6 +1,6 @@
 """What is worth a notification. Messages are stored with the change that causes them, and sent after its commit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
@@ -8,14 +8,28 @@ from urllib.parse import quote
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from executions.engine.states import ApprovalState, State
 from executions.files.paths import address_file
-from executions.models import NEVER, Approval, ApprovalKind, Channel, Delivery, DeliveryKind, Execution, SlackPost
+from executions.models import (
+    NEVER,
+    Alert,
+    Approval,
+    ApprovalKind,
+    Channel,
+    Delivery,
+    DeliveryKind,
+    Execution,
+    SlackPost,
+)
+from executions.models.attempts import callers_of
 from executions.models.snapshots import steps_of
 from executions.notifications.services import inert
 from executions.runtime.dispatch import alarm
+from flows.base.rows import prepared
+from flows.compiled import document_of
 from flows.language.wording import in_words
 from flows.models import Trigger
 from flows.workspaces.models import Workspace
@@ -29,11 +43,29 @@ class Topic(StrEnum):
     APPROVAL_EXPIRING = "approval_expiring"
     APPROVAL_DENIED = "approval_denied"
     EXECUTION_FAILED = "execution_failed"
+    BUDGET_WARNING = "budget_warning"
+
+
+def _channels_for(execution: Execution, request: Approval | None = None) -> list[Channel]:
+    """Those that have chosen its flow or a flow that called it, or that hear of all."""
+    channels = list(Channel.objects.filter(workspace_id=execution.workspace_id))
+    if not any(channel.flow_ids or channel.labels for channel in channels):
+        return channels
+    family = (execution, *(call.execution for call in callers_of(execution)))
+    return _choosing(channels, [(each.flow_id, each.version_id) for each in family], request.labels if request else {})
+
+
+def _choosing(channels: Iterable[Channel], flows: Sequence[tuple[int, int]], own: Mapping[str, str]) -> list[Channel]:
+    """Each flow is given by its id and a version's. A request from outside has labels of its own."""
+    maps = (own, *(document_of(version_id).metadata.get("labels") or {} for _, version_id in flows))
+    about = {*(pk for pk, _ in flows), *(f"{name}={value}" for each in maps for name, value in each.items())}
+    chosen = ((channel, {*channel.flow_ids, *channel.labels}) for channel in channels)
+    return [channel for channel, choices in chosen if not choices or choices & about]
 
 
 def announce_request(approval: Approval, question: str) -> None:
     """Notify people of a new request. The caller has masked the secrets in `question`."""
-    channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
+    channels = _channels_for(approval.attempt.execution, approval)
     if not (channels or media_in_use()):
         return
     subject, body = _about(approval, question)
@@ -46,7 +78,7 @@ def announce_request(approval: Approval, question: str) -> None:
 
 def announce_added(approval: Approval, approvers: Sequence[str], news: str, question: str, now: datetime) -> None:
     """Tell of an escalation or a reassignment. `news` says which it was, and to whom."""
-    channels = list(Channel.objects.filter(workspace_id=approval.workspace_id))
+    channels = _channels_for(approval.attempt.execution, approval)
     subject, body = _about(approval, question)
     is_reassigned = any(approval.added.get(each) == "reassignment" for each in approvers)
     topic = PersonalTopic.REQUEST if is_reassigned else PersonalTopic.ESCALATION
@@ -64,7 +96,7 @@ def announce_closing(approval: Approval, now: datetime) -> None:
 
 def announce_denial(approval: Approval, words: str, now: datetime) -> None:
     """The caller has masked the secrets in `words`."""
-    if channels := list(Channel.objects.filter(workspace_id=approval.workspace_id)):
+    if channels := _channels_for(approval.attempt.execution, approval):
         subject, body = _about(approval, words)
         _post(channels, Topic.APPROVAL_DENIED, now, f"Denied: {subject}", body)
 
@@ -89,25 +121,48 @@ def _about(approval: Approval, question: str) -> tuple[str, str]:
 
 
 def announce_failure(execution: Execution, now: datetime) -> None:
-    channels = list(Channel.objects.filter(workspace_id=execution.workspace_id))
+    channels = _channels_for(execution)
     if channels and not _was_denied(execution):
         body = f"{inert(execution.reason)}\n\n{page_url(execution.workspace, 'executions', execution.name)}"
-        _post(channels, Topic.EXECUTION_FAILED, now, f"Failed: {execution.name}", body)
+        about = {"kind": DeliveryKind.NEWS, "flow_id": execution.flow_id, "topic": Topic.EXECUTION_FAILED}
+        _post(channels, Topic.EXECUTION_FAILED, now, f"Failed: {execution.name}", body, **about)
+
+
+def announce_success(flow_id: int, now: datetime) -> None:
+    """It is news only to the channels that were told that the flow fails."""
+    told = [alert.channel for alert in _failing(flow_id)]
+    _post(told, Topic.EXECUTION_FAILED, now, "", "", kind=DeliveryKind.NEWS, flow_id=flow_id)
+
+
+@prepared
+def _failing(flow_id: int) -> QuerySet[Alert]:
+    return Alert.objects.filter(flow=flow_id, is_failing=True).select_related("channel")
 
 
 def announce_failure_to_start(trigger: Trigger, reason: str, now: datetime) -> None:
     flow = trigger.flow
-    if channels := list(Channel.objects.filter(workspace_id=flow.workspace_id)):
+    if channels := _choosing(
+        Channel.objects.filter(workspace_id=flow.workspace_id), [(flow.pk, trigger.version_id)], {}
+    ):
         body = f"{inert(reason)}\n\n{page_url(flow.workspace, 'flows', flow.name)}/triggers"
         _post(channels, Topic.EXECUTION_FAILED, now, f"Not started: {flow.name}, by its {trigger.kind}", body)
 
 
 def announce_orphaned(workspace: Workspace, starter: str, flows: list[str]) -> None:
     if channels := list(Channel.objects.filter(workspace=workspace)):
+        found = workspace.definitions.filter(kind="Flow", name__in=flows).values_list("pk", "current")
         pages = "\n".join(f"{page_url(workspace, 'flows', flow)}/triggers" for flow in flows)
         body = f"They start nothing until an editor resumes them, and so becomes their starter.\n\n{pages}"
         title = f"Triggers paused: {inert(starter)} is no longer an editor"
-        _post(channels, Topic.EXECUTION_FAILED, timezone.now(), title, body)
+        _post(_choosing(channels, list(found), {}), Topic.EXECUTION_FAILED, timezone.now(), title, body)
+
+
+def announce_budget(workspace: Workspace, words: str, *, is_spent: bool, execution: Execution | None = None) -> None:
+    """Of the execution's budget, or else of the workspace's, which concerns every flow."""
+    channels = _channels_for(execution) if execution else list(workspace.channels.all())
+    link = page_url(workspace, *(("executions", execution.name) if execution else ("settings", "budget")))
+    title = f"Budget {'spent' if is_spent else 'nearly spent'}: {(execution or workspace).name}"
+    _post(channels, Topic.BUDGET_WARNING, timezone.now(), title, f"{words}\n\n{link}")
 
 
 def announce_low_disk(room: str) -> None:
@@ -121,7 +176,7 @@ def _post_request(
     channels: list[Channel], approval: Approval, topic: PersonalTopic, due_at: datetime, title: str, body: str
 ) -> None:
     of_channels = Topic.APPROVAL_EXPIRING if topic is PersonalTopic.REMINDER else Topic.APPROVAL_REQUESTED
-    _post(channels, of_channels, due_at, title, body, approval=approval, topic=topic)
+    _post(channels, of_channels, due_at, title, body, kind=DeliveryKind.NEWS, approval=approval, topic=topic)
     _post_to_people(approval, topic, due_at)
 
 

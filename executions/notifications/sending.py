@@ -1,12 +1,14 @@
-"""Sending a stored message, and trying again while its service is down."""
+"""Sending a stored message once it has gathered others, and trying again while its service is down."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import Value
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from executions.models import Channel, Delivery, DeliveryKind
@@ -27,11 +29,37 @@ _CLAIM = timedelta(minutes=2)
 # A message to each of a thousand people would otherwise take a sweep each.
 _RUN_SECONDS = 2
 
+# A message goes once nothing has been added to it for this long, or a minute after it was begun.
+QUIET = {
+    DeliveryKind.EMAIL: timedelta(seconds=10),
+    DeliveryKind.SLACK: timedelta(seconds=3),
+    DeliveryKind.CHANNEL: timedelta(seconds=3),
+}
+LONGEST_GATHERING = timedelta(minutes=1)
+
 Sender = Callable[[Delivery], None]
 
 # The services that this process is sending to: a kind of delivery, with the channel if it has one.
 _busy: set[tuple[str, int | None]] = set()
 _busy_lock = threading.Lock()
+
+
+def gathering(
+    kind: DeliveryKind, column: str, ids: Sequence[int], flow_id: int | None = None, not_before: datetime | None = None
+) -> list[Delivery]:
+    """For each contact or channel, the message that can still take a mention. It is put off, for any that follow."""
+    now = timezone.now()
+    due_at, until = (max(now + wait, not_before or now) for wait in (QUIET[kind], LONGEST_GATHERING))
+    begun = Delivery.objects.filter(flow=flow_id, gathers_until__isnull=False, **{f"{column}__in": ids})
+    # This also locks them, so none is taken for sending before its mention is stored.
+    begun.update(due_at=Least("gathers_until", Value(due_at)))
+    found = {getattr(message, column): message for message in begun}
+    new = (
+        Delivery(kind=kind, flow_id=flow_id, due_at=due_at, gathers_until=until, **{column: pk})
+        for pk in ids
+        if pk not in found
+    )
+    return [*found.values(), *Delivery.objects.bulk_create(new)]
 
 
 def deliver(delivery_id: int, sender: Sender) -> None:

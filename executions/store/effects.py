@@ -28,7 +28,8 @@ from executions.models import Approval, Attempt, Execution
 from executions.models.attempts import label_for
 from executions.models.journal import Journal
 from executions.models.snapshots import is_under_way
-from executions.notifications.outbox import announce_failure
+from executions.notifications.outbox import announce_failure, announce_success
+from executions.runtime import tracing
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import follow_queue
 from executions.store.family import start_child, wake, wake_abandoned
@@ -56,6 +57,7 @@ class Effects:
         self._steps = plan_of(execution.version_id).by_id
         self._journal = journal
         self._now = journal.now
+        self._has_ended = execution.state in ENDED
         # New attempts that need a worker.
         self.queued: list[Attempt] = []
 
@@ -85,8 +87,16 @@ class Effects:
     def _follow_execution(self, state: State) -> None:
         execution = self._execution
         follow_queue(execution, state)
-        if state is State.FAILED and not (execution.parent_attempt_id or execution.is_ask):
+        if state in ENDED:
+            tracing.trace_execution(execution, state, self._now)
+        elif self._has_ended:
+            tracing.follow_retry(execution)
+        self._has_ended = state in ENDED
+        is_announced = not (execution.parent_attempt_id or execution.is_ask)
+        if state is State.FAILED and is_announced:
             announce_failure(execution, self._now)
+        elif state is State.SUCCEEDED and is_announced:
+            announce_success(execution.flow_id, self._now)
         elif state is State.CANCELLED:
             if not execution.abandoned:
                 wake_abandoned(execution)
@@ -166,6 +176,8 @@ class Effects:
         finished_at = self._now if change.state in ENDED else None
         given = {"outputs": change.outputs} | ({"json": JSON_FORM.encode(change.json)} if change.json else {})
         rows.update(Attempt, which, state=change.state, reason=change.reason, finished_at=finished_at, **given)
+        if finished_at:
+            tracing.trace_attempt(self._execution, which)
         if change.state in BROKEN:
             self._withdraw(Attempt.objects.filter(**which), change)
         elif change.state is State.PENDING:

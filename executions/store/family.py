@@ -14,6 +14,7 @@ from executions.models import Attempt, Execution, Item, Wakeup
 from executions.models.attempts import call_by_id, callers_of
 from executions.models.snapshots import steps_of
 from executions.runtime.dispatch import Task, dispatch
+from executions.runtime.tracing import traceparent_of
 from executions.store.creation import create_execution
 from executions.store.handed_files import hand_files
 from flows.base import rows
@@ -48,6 +49,7 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         environment_secrets=parent.environment_secrets,
         runners=parent.runners,
         handed_files=hand_files(attempt, step),
+        traceparent=traceparent_of(attempt),
     )
     create_execution(child, inputs)
     wake(child.pk)

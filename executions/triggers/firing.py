@@ -25,7 +25,9 @@ KEPT_REFUSALS = 50
 _TRIES = (FiringOutcome.STARTED, FiringOutcome.SENT, FiringOutcome.HELD, FiringOutcome.FAILED)
 
 
-def start(entry: Firing, scope: Scope, idempotency_key: str | None = None, *, held_because: str = "") -> Firing:
+def start(
+    entry: Firing, scope: Scope, idempotency_key: str | None = None, *, held_because: str = "", traceparent: str = ""
+) -> Firing:
     """Start the trigger's flow, or hold its execution, and save `entry` in the trigger's log with the result."""
     trigger = entry.trigger
     try:
@@ -33,7 +35,7 @@ def start(entry: Firing, scope: Scope, idempotency_key: str | None = None, *, he
         # A block of its own, so that a refusal undoes the start and keeps the entry.
         with write():
             new = execution_for(trigger, idempotency_key)
-            new.scheduled_at = entry.due_at
+            new.scheduled_at, new.traceparent = entry.due_at, traceparent
             if held_because:
                 new.held, new.reason = Hold.WEBHOOK, held_because
             execution = begin(new, inputs, by=None)

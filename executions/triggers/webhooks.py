@@ -15,6 +15,7 @@ from django.utils import timezone
 from executions.actions.keyed_events import sent_before, store_event
 from executions.models import Execution, Firing, FiringOutcome, KeyedEvent
 from executions.notifications.outbox import announce_failure_to_start
+from executions.runtime.tracing import accepted
 from executions.triggers.firing import entries, log, start
 from executions.triggers.pausing import held_count, pause_orphans
 from executions.triggers.signatures import SENDERS, Headers, hex_digest, is_among
@@ -105,12 +106,13 @@ def _take(proven: Trigger, call: WebhookCall) -> Reply:
             if is_ping:
                 log(entry, FiringOutcome.SKIPPED, "A ping. The address and the secret are right.")
                 return Reply(entry, call.read(["body.challenge"]).get("body.challenge") if is_slack else None)
-            return Reply(_act(entry, webhook, label.id, scope), must_be_ok=is_slack)
+            traceparent = accepted(call.headers.get("traceparent", ""))
+            return Reply(_act(entry, webhook, label.id, scope, traceparent), must_be_ok=is_slack)
     # A save came between, and its webhook may have another secret or read other names.
     return receive(proven.flow.workspace.name, proven.flow.name, proven.name, call)
 
 
-def _act(entry: Firing, webhook: Webhook, delivery: str, scope: Scope | InvalidError) -> Firing:
+def _act(entry: Firing, webhook: Webhook, delivery: str, scope: Scope | InvalidError, traceparent: str) -> Firing:
     trigger = entry.trigger
     key = f"hook:{trigger.flow_id}:{trigger.name}:{hashlib.sha256(delivery.encode()).hexdigest()}" if delivery else None
     earlier = Execution.objects.filter(workspace_id=trigger.flow.workspace_id, idempotency_key=key)
@@ -125,7 +127,8 @@ def _act(entry: Firing, webhook: Webhook, delivery: str, scope: Scope | InvalidE
         return log(entry, FiringOutcome.FAILED, f"In `when`, {verdict.error}")
     if verdict and not verdict.holds:
         return log(entry, FiringOutcome.SKIPPED, f"Its condition was false: {verdict.shown}")
-    act = partial(_send, entry, webhook, scope, key) if webhook.event else partial(start, entry, scope, key)
+    begin = partial(start, entry, scope, key, traceparent=traceparent)
+    act = partial(_send, entry, webhook, scope, key) if webhook.event else begin
     if trigger.paused_by_id:
         return _hold(entry, act)
     _check_rate(trigger, webhook)

@@ -62,12 +62,12 @@ def programs_of(version_id: int, pins: Pins) -> dict[str, Program]:
     return {step.id: program_of(step, pins) for step in plan_of(version_id).program_steps}
 
 
-def usable_provider(workspace: Workspace, agent: ModelAgent) -> Provider:
+def usable_provider(workspace: Workspace, agent: ModelAgent, *, needs_price: bool = False) -> Provider:
     provider = access_provider(workspace, agent.provider)
-    if agent.budget.usd and cost_of(provider, agent.model, Tokens()) is None:
+    if (agent.budget.usd or needs_price) and cost_of(provider, agent.model, Tokens()) is None:
         raise InvalidError(
-            f"The agent '{agent.name}' has a budget in dollars, and the price of {agent.full_model} is not known. "
-            "An admin can set it under Settings, Providers."
+            f"The agent '{agent.name}' runs under a budget in dollars, and the price of {agent.full_model} is not "
+            "known. An admin can set it under Settings, Providers."
         )
     return provider
 
@@ -81,17 +81,21 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
         )
     pins = {"root": root.pk, **(chosen or {})}
     level = {root.pk: [root.definition.name]}
+    # The versions that run under a budget in dollars, their own or a caller's.
+    priced: set[int] = set()
     while level:
         below: dict[int, list[str]] = {}
         for version_id, chain in level.items():
             plan = plan_of(version_id)
+            needs_price = version_id in priced or bool(plan.budget and plan.budget.usd)
             for agent_step in plan.steps_of(AgentStep):
                 _pin(workspace, pins, agent_step, chain)
-                _check_agent(workspace, agent_of(pinned(pins, agent_step)), agent_step, chain)
+                _check_agent(workspace, agent_of(pinned(pins, agent_step)), agent_step, chain, needs_price)
             for step in plan.steps_of(FlowStep):
                 _pin(workspace, pins, step, chain)
                 _check_call(step, pinned(pins, step), chain)
                 below[pinned(pins, step)] = [*chain, step.flow]
+                priced.update([pinned(pins, step)] * needs_price)
         level = below
     if can_claim(pins):
         _check_secrets(workspace, pins, root.definition.name)
@@ -107,11 +111,11 @@ def read_ahead(version_id: int) -> None:
         pin_versions(root.definition.workspace, root)
 
 
-def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: list[str]) -> None:
+def _check_agent(workspace: Workspace, agent: Agent, step: AgentStep, chain: list[str], needs_price: bool) -> None:
     if not isinstance(agent, ModelAgent):
         return
     try:
-        usable_provider(workspace, agent)
+        usable_provider(workspace, agent, needs_price=needs_price)
         for name in agent.mcp_servers:
             access_mcp_server(workspace, name)
     except (NotFoundError, InvalidError) as error:

@@ -24,9 +24,9 @@ class Guardrails:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Budget:
-    """What all the attempts of one step may use together."""
+    """What models may use: for all the attempts of a step, for an execution with its children, or in a month."""
 
-    requests: int
+    requests: int | None = None
     tokens: int | None = None
     usd: float | None = None
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import ClassVar, Literal, TypeVar, assert_never
 
+from flows.language.agents import Budget
 from flows.language.contract import AssetInput, Contract, PublicOutput
 from flows.language.environments import VARS, Environment, environments_of, qualified
 from flows.language.expressions.tree import IS_JSON, LENGTH, Condition, Name, Template, names_within
@@ -306,6 +307,7 @@ class Plan:
     files_digest: str = ""
     concurrency: Concurrency | None = None
     unique_key: Template | None = None
+    budget: Budget | None = None
     # It runs only as a child, and its caller's approvals count for its protected secrets and environments.
     guarded_by_caller: bool = False
     assets: tuple[AssetInput, ...] = ()

@@ -23,6 +23,7 @@ export function pathsIn(workspace: string) {
     execution: (name: string) => `${root}/executions/${segment(name)}`,
     step: (execution: string, id: string, attempt?: number) =>
       `${root}/executions/${segment(execution)}?step=${segment(id)}${attempt ? `&attempt=${attempt}` : ""}`,
+    insights: `${root}/insights`,
     settings: `${root}/settings`,
     drive: (name: string) => `${root}/settings/drives/${segment(name)}`,
     settingsTab: (tab: SettingsTab) => `${root}/settings/${tab}`,

@@ -22,6 +22,7 @@ BENCHMARKS = [
     "listings",
     "inbox",
     "operations",
+    "insights",
     "sockets",
     "artifacts",
     "backtest",

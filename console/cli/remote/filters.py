@@ -50,6 +50,11 @@ def _filter(
     started_by: Annotated[str | None, _option("USERNAME", "Started by this account.")] = None,
     trigger: Annotated[str | None, _option("NAME", "schedule, webhook, manual, or a webhook's name.")] = None,
     failed_step: Annotated[str | None, _option("STEP", "In which this step is failed.")] = None,
+    ran_step: Annotated[str | None, _option("STEP", "In which this step ran.")] = None,
+    flaky_step: Annotated[str | None, _option("STEP", "In which this step failed, and later succeeded.")] = None,
+    waited_for: Annotated[str | None, _option("APPROVER", "That waited for user:NAME, group:NAME or a role.")] = None,
+    agent: Annotated[str | None, _option("NAME", "In which this model agent ran.")] = None,
+    model: Annotated[str | None, _option("PROVIDER/MODEL", "In which this model was asked.")] = None,
     since: Annotated[
         str | None, typer.Option(metavar="TIME", parser=moment, help=f"Started since. {TIME_HELP}")
     ] = None,

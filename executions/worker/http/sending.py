@@ -92,6 +92,8 @@ class _Exchange:
     def _first_request(self, filled: FilledRequest) -> httpx.Request:
         url = _checked_url(filled.url, "The address")
         headers = httpx.Headers(_USUAL_HEADERS | {"Idempotency-Key": self._job.idempotency_key}, encoding="utf-8")
+        if self._job.traceparent:
+            headers["traceparent"] = self._job.traceparent
         if filled.content is not None:
             headers["Content-Type"] = filled.content_type
         if url.userinfo:

@@ -89,6 +89,7 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
         command,
         env={
             **surroundings.env,
+            **({"TRACEPARENT": job.traceparent} if job.traceparent else {}),
             **_own_variables(job, flow_dir),
             **command.env,
             **folders,

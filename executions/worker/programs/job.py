@@ -146,6 +146,8 @@ class JobSpec:
     output_schema: str | None = None
     # For a request: the same in every attempt that repeats it.
     idempotency_key: str = ""
+    # The W3C trace context within which it runs, if it has one.
+    traceparent: str = ""
     # Whether another program is likely to start as soon as this one ends, so that it pays to make ready for it.
     is_followed: bool = False
     # Values to hide in the log, the outputs and the answer.

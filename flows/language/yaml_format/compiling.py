@@ -62,6 +62,7 @@ def compile_flow(name: str, spec: Values, environments: Mapping[str, Environment
         files=tuple(map(own_path, spec["files"])),
         concurrency=_concurrency(spec["concurrency"]),
         unique_key=spec["unique_key"],
+        budget=Budget(**spec["budget"]) if spec["budget"] else None,
         guarded_by_caller=spec["guarded_by_caller"],
     )
     return _with_types(plan)

@@ -585,6 +585,24 @@ TRIGGER = Record(
     ),
     advice=other_tools.IN_A_TRIGGER,
 )
+BUDGET = Record(
+    "`budget`",
+    (
+        Field("requests", Number(1, 10_000), "How many requests may be sent to the model.", default=50),
+        Field("tokens", Number(1, 10**10), "How many tokens may be used, input and output together."),
+        Field(
+            "usd",
+            Number(0.0001, 100_000, whole=False),
+            "How many dollars may be spent.",
+            mistaken_for=("cost", "dollars"),
+            label="Dollars",
+        ),
+    ),
+)
+FLOW_BUDGET = Record(
+    "a flow's `budget`",
+    (Field("requests", Number(1, 10**7), "How many requests may be sent to models."), *BUDGET.fields[1:]),
+)
 FLOW_SPEC = Record(
     "a flow's `spec`",
     (
@@ -627,22 +645,9 @@ FLOW_SPEC = Record(
             default=False,
         ),
         Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),
+        Field("budget", FLOW_BUDGET, "What the model agents of one execution and its children may use together."),
     ),
     advice=other_tools.IN_A_FLOW,
-)
-BUDGET = Record(
-    "`budget`",
-    (
-        Field("requests", Number(1, 10_000), "How many requests may be sent to the model.", default=50),
-        Field("tokens", Number(1, 10**10), "How many tokens may be used, input and output together."),
-        Field(
-            "usd",
-            Number(0.0001, 100_000, whole=False),
-            "How many dollars may be spent.",
-            mistaken_for=("cost", "dollars"),
-            label="Dollars",
-        ),
-    ),
 )
 _PATTERNS = ListOf(Text(1024), max_items=50, lone_item="listed")
 GUARDRAILS = Record(

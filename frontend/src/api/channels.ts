@@ -7,6 +7,8 @@ import type { Topic } from "./types";
 
 const CHANNEL = `${WS}/notifications/{name}`;
 
+type ChannelValues = { name: string; url?: string; topics: Topic[]; flows: string[]; labels: string[] };
+
 export function useChannels() {
   return useSettingsList("channels", (params) => body(api.GET(`${WS}/notifications`, { params })));
 }
@@ -25,7 +27,7 @@ export function useFailingChannels(): string[] {
 
 /** Without a `url`, the channel keeps the one that it has. */
 export function useSetChannel() {
-  return useSettingsChange((path, { name, ...form }: { name: string; url?: string; topics: Topic[] }) =>
+  return useSettingsChange((path, { name, ...form }: ChannelValues) =>
     api.PUT(CHANNEL, { params: { path: { ...path, name } }, body: form }),
   );
 }

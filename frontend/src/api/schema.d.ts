@@ -3027,6 +3027,64 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/insights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Insights */
+        get: operations["get_insights"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/insights.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Insights
+         * @description The same figures. The column `table` has the name of each row's field in the JSON.
+         */
+        get: operations["export_insights"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Budget */
+        get: operations["get_budget"];
+        /**
+         * Set Budget
+         * @description Limit what the workspace's model agents use in each calendar month. It holds from the next request on.
+         */
+        put: operations["set_budget"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/audit": {
         parameters: {
             query?: never;
@@ -4331,6 +4389,11 @@ export interface components {
              * @description It is `Pending` until what its reason names is resumed.
              */
             held: boolean;
+            /**
+             * Budget Warning
+             * @description Set once 80% of its `budget` is used.
+             */
+            budget_warning: string | null;
             /** @description Whose pause that is. */
             held_for: components["schemas"]["Hold"] | null;
             /**
@@ -6193,6 +6256,36 @@ export interface components {
              * @default
              */
             failed_step?: string;
+            /**
+             * Ran Step
+             * @description The id of a step at which an attempt succeeded or failed.
+             * @default
+             */
+            ran_step?: string;
+            /**
+             * Flaky Step
+             * @description The id of a step that failed, and succeeded in a later attempt.
+             * @default
+             */
+            flaky_step?: string;
+            /**
+             * Waited For
+             * @description `user:NAME` voted in it, or a closed request named this group or role.
+             * @default
+             */
+            waited_for?: string;
+            /**
+             * Agent
+             * @description A model agent that ran in it, or in a child.
+             * @default
+             */
+            agent?: string;
+            /**
+             * Model
+             * @description The same for a `provider/model`.
+             * @default
+             */
+            model?: string;
             /** Since */
             since?: string | null;
             /** Until */
@@ -6346,6 +6439,36 @@ export interface components {
              * @default
              */
             failed_step?: string;
+            /**
+             * Ran Step
+             * @description The id of a step at which an attempt succeeded or failed.
+             * @default
+             */
+            ran_step?: string;
+            /**
+             * Flaky Step
+             * @description The id of a step that failed, and succeeded in a later attempt.
+             * @default
+             */
+            flaky_step?: string;
+            /**
+             * Waited For
+             * @description `user:NAME` voted in it, or a closed request named this group or role.
+             * @default
+             */
+            waited_for?: string;
+            /**
+             * Agent
+             * @description A model agent that ran in it, or in a child.
+             * @default
+             */
+            agent?: string;
+            /**
+             * Model
+             * @description The same for a `provider/model`.
+             * @default
+             */
+            model?: string;
             /** Since */
             since?: string | null;
             /** Until */
@@ -6411,6 +6534,11 @@ export interface components {
              * @description It is `Pending` until what its reason names is resumed.
              */
             held: boolean;
+            /**
+             * Budget Warning
+             * @description Set once 80% of its `budget` is used.
+             */
+            budget_warning: string | null;
             /** @description Whose pause that is. */
             held_for: components["schemas"]["Hold"] | null;
             /**
@@ -8477,6 +8605,10 @@ export interface components {
             service: string;
             /** Topics */
             topics: components["schemas"]["Topic"][];
+            /** Flows */
+            flows: string[];
+            /** Labels */
+            labels: string[];
             /** Last Sent At */
             last_sent_at: string | null;
             /**
@@ -8496,7 +8628,7 @@ export interface components {
          * Topic
          * @enum {string}
          */
-        Topic: "approval_requested" | "approval_expiring" | "approval_denied" | "execution_failed";
+        Topic: "approval_requested" | "approval_expiring" | "approval_denied" | "execution_failed" | "budget_warning";
         /** ChannelBody */
         ChannelBody: {
             /**
@@ -8510,10 +8642,304 @@ export interface components {
              *       "approval_requested",
              *       "approval_expiring",
              *       "approval_denied",
-             *       "execution_failed"
+             *       "execution_failed",
+             *       "budget_warning"
              *     ]
              */
             topics?: components["schemas"]["Topic"][];
+            /**
+             * Flows
+             * @description It hears only of these flows, and of those with one of `labels`. With both empty, it hears of all. Leave either out to keep the channel's own.
+             */
+            flows?: string[] | null;
+            /**
+             * Labels
+             * @description `NAME=VALUE`
+             */
+            labels?: string[] | null;
+        };
+        /** InsightsFilter */
+        InsightsFilter: {
+            /**
+             * Flow
+             * @default
+             */
+            flow?: string;
+            /**
+             * Since
+             * @description By default, 30 days before `until`.
+             */
+            since?: string | null;
+            /**
+             * Until
+             * @description Not included. By default, the end of today.
+             */
+            until?: string | null;
+            /**
+             * Timezone
+             * @description The zone whose days the series follows.
+             * @default UTC
+             */
+            timezone?: string;
+        };
+        /** FlowRuns */
+        FlowRuns: {
+            /** Runs */
+            runs: number;
+            /** Succeeded */
+            succeeded: number;
+            /** Failed */
+            failed: number;
+            /** Cancelled */
+            cancelled: number;
+            /**
+             * Failure Rate
+             * @description From 0 to 1, among those that succeeded or failed.
+             */
+            failure_rate: number | null;
+            /**
+             * Median Seconds
+             * @description Of those that succeeded or failed, to within 2%.
+             */
+            median_seconds: number | null;
+            /** P95 Seconds */
+            p95_seconds: number | null;
+            /** Flow */
+            flow: string;
+            /**
+             * Trial
+             * @description These executions tried an agent. No flow has the name.
+             */
+            trial: boolean;
+        };
+        /**
+         * Insights
+         * @description About the executions that were started in the period. Steps, people and spend have at most 100 rows a list.
+         */
+        Insights: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+            /** Timezone */
+            timezone: string;
+            /**
+             * Grain
+             * @enum {string}
+             */
+            grain: "hour" | "day" | "week" | "month";
+            /** @description Without `flow`, child executions are left out. So they are of `series`. */
+            total: components["schemas"]["RunFigures"];
+            /** Series */
+            series: components["schemas"]["SeriesPoint"][];
+            /**
+             * Flows
+             * @description Each with all its executions, whoever called it.
+             */
+            flows: components["schemas"]["FlowRuns"][];
+            /** Slowest Steps */
+            slowest_steps: components["schemas"]["StepRuns"][];
+            /** Flakiest Steps */
+            flakiest_steps: components["schemas"]["StepRuns"][];
+            /** @description From a request's opening until it was decided or expired. Asks count too. */
+            waiting: components["schemas"]["Waits"];
+            /**
+             * Waiting By Approver
+             * @description Until that person's vote.
+             */
+            waiting_by_approver: components["schemas"]["NamedWaits"][];
+            /**
+             * Waiting By Group
+             * @description For the requests that named the group or the role.
+             */
+            waiting_by_group: components["schemas"]["NamedWaits"][];
+            /** @description With `flow`, also that of the flows which it called. */
+            spend: components["schemas"]["Usage"];
+            /**
+             * Spend By Flow
+             * @description By the flow whose own step ran the agent.
+             */
+            spend_by_flow: components["schemas"]["NamedUsage"][];
+            /** Spend By Agent */
+            spend_by_agent: components["schemas"]["NamedUsage"][];
+            /** Spend By Model */
+            spend_by_model: components["schemas"]["NamedUsage"][];
+        };
+        /** NamedUsage */
+        NamedUsage: {
+            /** Requests */
+            requests: number;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Usd
+             * @description The cost of the requests that have a price. Null if only others were made.
+             */
+            usd: number | null;
+            /**
+             * Estimated Requests
+             * @description How many have an estimate of their tokens: under way, or unreported.
+             */
+            estimated_requests: number;
+            /**
+             * Unpriced Requests
+             * @description How many went to a model with no known price, and so add no cost.
+             */
+            unpriced_requests: number;
+            /** Name */
+            name: string;
+        };
+        /** NamedWaits */
+        NamedWaits: {
+            /** Count */
+            count: number;
+            /** Total Seconds */
+            total_seconds: number;
+            /** Mean Seconds */
+            mean_seconds: number;
+            /** Longest Seconds */
+            longest_seconds: number;
+            /** Name */
+            name: string;
+        };
+        /** RunFigures */
+        RunFigures: {
+            /** Runs */
+            runs: number;
+            /** Succeeded */
+            succeeded: number;
+            /** Failed */
+            failed: number;
+            /** Cancelled */
+            cancelled: number;
+            /**
+             * Failure Rate
+             * @description From 0 to 1, among those that succeeded or failed.
+             */
+            failure_rate: number | null;
+            /**
+             * Median Seconds
+             * @description Of those that succeeded or failed, to within 2%.
+             */
+            median_seconds: number | null;
+            /** P95 Seconds */
+            p95_seconds: number | null;
+        };
+        /** SeriesPoint */
+        SeriesPoint: {
+            /** Runs */
+            runs: number;
+            /** Succeeded */
+            succeeded: number;
+            /** Failed */
+            failed: number;
+            /** Cancelled */
+            cancelled: number;
+            /**
+             * Failure Rate
+             * @description From 0 to 1, among those that succeeded or failed.
+             */
+            failure_rate: number | null;
+            /**
+             * Median Seconds
+             * @description Of those that succeeded or failed, to within 2%.
+             */
+            median_seconds: number | null;
+            /** P95 Seconds */
+            p95_seconds: number | null;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+        };
+        /** StepRuns */
+        StepRuns: {
+            /** Flow */
+            flow: string;
+            /** Step */
+            step: string;
+            /**
+             * Runs
+             * @description The executions in which an attempt at it succeeded or failed.
+             */
+            runs: number;
+            /**
+             * Failed
+             * @description Those in which one failed.
+             */
+            failed: number;
+            /**
+             * Flaky
+             * @description Those in which one failed, and a later one succeeded.
+             */
+            flaky: number;
+            /**
+             * Mean Seconds
+             * @description Of one attempt.
+             */
+            mean_seconds: number;
+            /** Longest Seconds */
+            longest_seconds: number;
+        };
+        /** Waits */
+        Waits: {
+            /** Count */
+            count: number;
+            /** Total Seconds */
+            total_seconds: number;
+            /** Mean Seconds */
+            mean_seconds: number;
+            /** Longest Seconds */
+            longest_seconds: number;
+        };
+        /** MonthlyBudget */
+        MonthlyBudget: {
+            /** Usd */
+            usd: number | null;
+            /** Tokens */
+            tokens: number | null;
+            /**
+             * Month
+             * Format: date
+             * @description The first day of this month, in UTC.
+             */
+            month: string;
+            /** @description In this month, with that of executions which have been deleted since. */
+            usage: components["schemas"]["Usage"];
+            /**
+             * Share
+             * @description How much of the nearest limit is used. At 1, no request is sent.
+             */
+            share: number;
+            /**
+             * Warning
+             * @description Set once 80% is used.
+             */
+            warning: string | null;
+        };
+        /**
+         * BudgetBody
+         * @description The limits for each month. One that is left out or null does not apply.
+         */
+        BudgetBody: {
+            /** Usd */
+            usd?: number | null;
+            /** Tokens */
+            tokens?: number | null;
         };
         /** AuditFilter */
         AuditFilter: {
@@ -11164,6 +11590,16 @@ export interface operations {
                 trigger?: string;
                 /** @description The id of a step that is `Failed` in it. */
                 failed_step?: string;
+                /** @description The id of a step at which an attempt succeeded or failed. */
+                ran_step?: string;
+                /** @description The id of a step that failed, and succeeded in a later attempt. */
+                flaky_step?: string;
+                /** @description `user:NAME` voted in it, or a closed request named this group or role. */
+                waited_for?: string;
+                /** @description A model agent that ran in it, or in a child. */
+                agent?: string;
+                /** @description The same for a `provider/model`. */
+                model?: string;
                 since?: string | null;
                 until?: string | null;
                 /** @description With `false`, those that another execution started are left out. */
@@ -14714,6 +15150,150 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_insights: {
+        parameters: {
+            query?: {
+                flow?: string;
+                /** @description By default, 30 days before `until`. */
+                since?: string | null;
+                /** @description Not included. By default, the end of today. */
+                until?: string | null;
+                /** @description The zone whose days the series follows. */
+                timezone?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Insights"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_insights: {
+        parameters: {
+            query?: {
+                flow?: string;
+                /** @description By default, 30 days before `until`. */
+                since?: string | null;
+                /** @description Not included. By default, the end of today. */
+                until?: string | null;
+                /** @description The zone whose days the series follows. */
+                timezone?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonthlyBudget"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BudgetBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonthlyBudget"];
+                };
             };
             /** @description An error */
             default: {

@@ -1,8 +1,9 @@
 import { Anchor } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconBellOff, IconPlugConnectedX, IconShieldOff, IconWorldOff } from "@tabler/icons-react";
+import { IconBellOff, IconCoins, IconPlugConnectedX, IconShieldOff, IconWorldOff } from "@tabler/icons-react";
 import { Link, useMatch } from "react-router";
 import { useFailingChannels } from "@/api/channels";
+import { useBudget } from "@/api/insights";
 import type { Session } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
 import { listOf } from "@/lib/lists";
@@ -36,6 +37,7 @@ export function Banners({ connected, session }: { connected: boolean; session: S
         </Notice>
       )}
       <FailingChannels />
+      <LowBudget />
     </>
   );
 }
@@ -52,6 +54,17 @@ function FailingChannels() {
   return (
     <Notice banner tone="attention" icon={IconBellOff} actions={link}>
       {`Notifications are not getting through to ${listOf(names, 3)}.`}
+    </Notice>
+  );
+}
+
+function LowBudget() {
+  const { paths, role } = useWorkspace();
+  const budget = useBudget().data;
+  if (useMatch(paths.settingsTab("budget")) || !budget?.warning || role === "viewer") return null;
+  return (
+    <Notice banner tone={budget.share >= 1 ? "danger" : "attention"} icon={IconCoins}>
+      {budget.warning}
     </Notice>
   );
 }

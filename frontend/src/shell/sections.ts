@@ -1,4 +1,4 @@
-import { IconInbox, IconPlayerPlay, IconSettings, IconSitemap, IconSparkles } from "@tabler/icons-react";
+import { IconChartBar, IconInbox, IconPlayerPlay, IconSettings, IconSitemap, IconSparkles } from "@tabler/icons-react";
 
 /** The console's top-level pages. `path` names one of a workspace's paths. */
 export const SECTIONS = [
@@ -6,6 +6,7 @@ export const SECTIONS = [
   { path: "flows", label: "Flows", icon: IconSitemap },
   { path: "executions", label: "Executions", icon: IconPlayerPlay },
   { path: "agents", label: "Agents", icon: IconSparkles },
+  { path: "insights", label: "Insights", icon: IconChartBar },
   { path: "settings", label: "Settings", icon: IconSettings },
 ] as const;
 
@@ -19,6 +20,7 @@ export const SETTINGS_TABS = [
   { tab: "environments", label: "Environments", group: "Workspace" },
   { tab: "runners", label: "Runners", group: "Workspace" },
   { tab: "providers", label: "Providers", group: "Workspace" },
+  { tab: "budget", label: "Budget", group: "Workspace" },
   { tab: "mcp-servers", label: "MCP servers", group: "Workspace" },
   { tab: "notifications", label: "Notifications", group: "Workspace" },
   { tab: "drives", label: "Drives", group: "Workspace" },

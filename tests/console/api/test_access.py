@@ -22,7 +22,9 @@ LOWEST_ROLE = {
         analyze edit get_language complete hover list_offers get_case_form rehearse
         list_agents get_agent list_agent_versions get_agent_version get_agent_choices get_receipt get_transcript
         list_executions get_execution list_history list_items get_logs list_log_matches get_answer list_artifacts
-        get_json get_json_value get_flow_callers get_agent_callers list_bulk_actions get_bulk_action list_bulk_targets
+        get_json get_json_value
+        get_insights export_insights get_budget
+        get_flow_callers get_agent_callers list_bulk_actions get_bulk_action list_bulk_targets
         get_item_run ask cancel_ask
         get_inbox list_approvals get_approval get_briefing get_shown_file decide decide_several withdraw list_members
         list_triggers list_firings preview_schedule preview_pauses list_weakenings list_documents list_variables
@@ -42,7 +44,7 @@ LOWEST_ROLE = {
         delete_execution set_member remove_member set_group delete_group reassign
         list_providers set_provider delete_provider try_provider
         list_mcp_servers set_mcp_server delete_mcp_server try_mcp_server
-        list_channels set_channel delete_channel try_channel
+        list_channels set_channel delete_channel try_channel set_budget
         get_member disable_member enable_member create_password_link
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
         list_audit_actors get_provider_dependents get_mcp_server_dependents get_secret_dependents preview_protection

@@ -4,9 +4,11 @@ import pytest
 from django.utils import timezone
 
 from console import environment
+from executions.actions.channels import set_channel
 from executions.coordinator import tasks
 from executions.models import Delivery
-from tests.support.mailboxes import mail_server
+from executions.notifications.outbox import Topic
+from tests.support.mailboxes import mail_server, webhook_receiver
 from tests.support.slack_server import slack_server
 
 
@@ -29,6 +31,14 @@ def send_all(send_after):
         send_after(seconds=10)
 
     return send
+
+
+@pytest.fixture
+def hook(member, settings):
+    settings.BASE_URL = "https://sayso.test"
+    with webhook_receiver() as receiver:
+        set_channel(member, "hook", f"json://127.0.0.1:{receiver.port}/in?+X-Key=k3y&-code=a%2Bb", list(Topic))
+        yield receiver
 
 
 @pytest.fixture

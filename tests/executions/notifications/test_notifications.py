@@ -18,79 +18,71 @@ from tests.support.mailboxes import LOGIN, mail_server, webhook_receiver, write_
 from tests.support.server import Server, free_port
 
 
-@pytest.fixture
-def hook(member, settings):
-    settings.BASE_URL = "https://sayso.test"
-    with webhook_receiver() as receiver:
-        set_channel(member, "hook", f"json://127.0.0.1:{receiver.port}/in?+X-Key=k3y&-code=a%2Bb", list(Topic))
-        yield receiver
-
-
 def titles(receiver):
     return [message["title"] for message in receiver.received]
 
 
-def test_a_secret_in_the_question_is_masked(member, hook, send_after):
+def test_a_secret_in_the_question_is_masked(member, hook, send_all):
     set_secret(member, "KEY", "s3cret-value")
     use = script("use", template={"env": {"KEY": "${{ secrets.KEY }}"}}, needs=["ask"])
     launch(member, approval(target="Use s3cret-value?"), use)
-    send_after(minutes=1)
+    send_all(minutes=1)
     assert [message["message"].splitlines()[0] for message in hook.received] == ["Use ***?"]
 
 
-def test_a_request_is_announced_once_and_again_shortly_before_it_expires(member, hook, send_after):
+def test_a_request_is_announced_once_and_again_shortly_before_it_expires(member, hook, send_all):
     execution = launch(member, approval(wait_seconds=1200))
     assert hook.received == []
-    send_after(minutes=14)
+    send_all(minutes=14)
     [message] = hook.received
     assert message["message"] == f"May it run?\n\nhttps://sayso.test/w/default/inbox/{execution.name}.ask.1"
     assert (message["headers"]["X-Key"], message["path"]) == ("k3y", "/in?code=a%2Bb")
-    send_after(minutes=1)
+    send_all(minutes=1)
     assert titles(hook) == [
         f"Approval {news}: {execution.name}, step ask" for news in ("needed", "expires in 5 minutes")
     ]
 
 
-def test_a_decided_request_is_mentioned_no_more(member, hook, send_after):
+def test_a_decided_request_is_mentioned_no_more(member, hook, send_all):
     launch(member, approval())
     decide(member)
-    send_after(days=2)
+    send_all(days=2)
     assert hook.received == []
 
 
-def test_a_failure_is_announced_for_the_root_alone_and_only_where_it_is_wanted(member, hook, send_after):
+def test_a_failure_is_announced_for_the_root_alone_and_only_where_it_is_wanted(member, hook, send_all):
     set_channel(member, "quiet", f"json://127.0.0.1:{hook.port}", [Topic.APPROVAL_REQUESTED])
     root = launch(member, call("sub", save(member, script("a", "exit 3"))))
     work_until_idle()
-    send_after(seconds=0)
+    send_all(seconds=0)
     assert titles(hook) == [f"Failed: {root.name}"]
 
 
 @pytest.mark.parametrize("is_in_child", [False, True])
-def test_a_denial_is_its_own_topic_and_no_failure(member, hook, send_after, is_in_child):
+def test_a_denial_is_its_own_topic_and_no_failure(member, hook, send_all, is_in_child):
     launch(member, call("sub", save(member, approval())) if is_in_child else approval())
     work_until_idle()
     decide(member, "deny", comment="Too much.")
     work_until_idle()
-    send_after(seconds=0)
+    send_all(seconds=0)
     [message] = hook.received
     assert message["title"].startswith("Denied: ")
     assert message["message"].startswith("Denied by owner: Too much.\n\nMay it run?")
 
 
-def test_a_handler_that_fails_after_a_denial_is_a_failure(member, hook, send_after):
+def test_a_handler_that_fails_after_a_denial_is_a_failure(member, hook, send_all):
     launch(member, approval(), script("tidy", "false", needs="ask", run_on="failure"))
     decide(member, "deny")
     work_until_idle()
-    send_after(seconds=0)
+    send_all(seconds=0)
     assert [title.partition(":")[0] for title in titles(hook)] == ["Denied", "Failed"]
 
 
-def test_a_service_that_is_down_is_tried_again_and_holds_nothing_up(member, hook, send_after):
+def test_a_service_that_is_down_is_tried_again_and_holds_nothing_up(member, hook, send_after, send_all):
     hook.status = 503
     execution = launch(member, script("a", "false"))
     work_until_idle()
-    send_after(seconds=0)
+    send_all(seconds=0)
     assert (fresh(execution).state, bool(Channel.objects.get().last_error)) == ("Failed", True)
     hook.status = 200
     send_after(seconds=9)
@@ -103,6 +95,7 @@ def test_a_dead_service_is_given_up_in_the_end(member, send_after):
     set_channel(member, "dead", f"json://127.0.0.1:{free_port()}", [Topic.EXECUTION_FAILED])
     launch(member, script("a", "false"))
     work_until_idle()
+    send_after(seconds=0)
     for _ in range(len(PAUSES) + 1):
         assert Delivery.objects.exists()
         send_after(days=1)
@@ -130,10 +123,10 @@ def test_a_failure_gives_its_cause_and_not_the_address(member, hook, caplog, url
 
 
 @pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
-def test_a_redirect_does_not_count_as_sent(member, hook, send_after, status):
+def test_a_redirect_does_not_count_as_sent(member, hook, send_all, status):
     hook.status = status
     launch(member, approval())
-    send_after(seconds=0)
+    send_all(seconds=0)
     channel = Channel.objects.get()
     assert (channel.last_sent_at, Delivery.objects.filter(tries=1).count()) == (None, 1)
     assert f"status {status}. That is a redirect" in channel.last_error
@@ -153,18 +146,18 @@ def pager(member, hook, monkeypatch):
     return hook
 
 
-def test_a_long_message_fits_pagerdutys_summary_and_keeps_its_link(member, pager, send_after):
+def test_a_long_message_fits_pagerdutys_summary_and_keeps_its_link(member, pager, send_all):
     execution = launch(member, approval(target="Größe? " * 200))
-    send_after(seconds=0)
+    send_all(seconds=0)
     [summary] = [event["payload"]["summary"] for event in pager.received]
     assert len(summary) == 1024
     assert summary.startswith(f"Approval needed: {execution.name}, step ask\r\nGröße?")
     assert summary.endswith(f"…\n\nhttps://sayso.test/w/default/inbox/{execution.name}.ask.1")
 
 
-def test_a_long_list_of_links_loses_whole_ones(member, pager, send_after):
+def test_a_long_list_of_links_loses_whole_ones(member, pager, send_all):
     announce_orphaned(member.workspace, "ann", [f"flow-{number}" for number in range(50)])
-    send_after(seconds=0)
+    send_all(seconds=0)
     [summary] = [event["payload"]["summary"] for event in pager.received]
     assert 950 < len(summary) <= 1024
     assert summary.endswith("/triggers\n…")
@@ -208,19 +201,19 @@ def test_a_server_mails_over_tls_with_links_to_its_public_address(tmp_path):
 
 def test_a_channel_is_sent_one_message_at_a_time(member, hook, monkeypatch):
     for _ in range(2):
-        launch(member, approval())
-    first, second = Delivery.objects.filter(title__contains="needed").values_list("pk", flat=True)
+        announce_orphaned(member.workspace, "ann", [])
+    first, second = Delivery.objects.values_list("pk", flat=True)
     monkeypatch.setattr(sending, "send", lambda *_: tasks.send_notification(second))
     tasks.send_notification(first)
     assert [Delivery.objects.filter(pk=pk).exists() for pk in (first, second)] == [False, True]
 
 
-def test_text_from_a_flow_stays_text_in_an_email(member, send_after):
+def test_text_from_a_flow_stays_text_in_an_email(member, send_all):
     with mail_server() as mailbox:
         address = f"mailto://127.0.0.1:{mailbox.port}?from=sayso@example.com&to=team@example.com"
         set_channel(member, "mail", address, [Topic.APPROVAL_REQUESTED])
         launch(member, approval(target="<a href=x>Click</a>\nBcc: other@example.com <!channel> @everyone [a](b)"))
-        send_after(seconds=0)
+        send_all(seconds=0)
     [mail] = mailbox.received
     assert (mail["To"], mail["Bcc"]) == ("team@example.com", None)
     text = mail.get_body().get_content()

@@ -11,7 +11,7 @@ import { DateFilter } from "@/components/list/DateFilter";
 import { SearchField } from "@/components/list/SearchField";
 import { formatExact } from "@/lib/time";
 import { BulkMenu } from "./BulkMenu";
-import { type Filters, FURTHER, STATES } from "./useFilters";
+import { type Filters, FURTHER, LINKED, LINKED_NAMES, STATES } from "./useFilters";
 
 export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boolean }) {
   const { values, set } = filters;
@@ -31,17 +31,13 @@ export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boole
         onChange={(state) => set({ state })}
       />
       {period ? (
-        <Button
-          variant="default"
-          fw={400}
-          rightSection={<IconX size={14} aria-label="Remove" />}
-          onClick={() => set({ since: null, until: null })}
-        >
-          Started {period}
-        </Button>
+        <Removable words={`Started ${period}`} onRemove={() => set({ since: null, until: null })} />
       ) : (
         <DateFilter from={values.from} to={values.to} onChange={set} />
       )}
+      {LINKED_NAMES.filter((name) => values[name]).map((name) => (
+        <Removable key={name} words={`${LINKED[name]} ${values[name]}`} onRemove={() => set({ [name]: null })} />
+      ))}
       <ActionIcon variant="default" size={30} aria-label="More filters" aria-expanded={showsFurther} onClick={toggle}>
         <IconFilter size={15} aria-hidden />
       </ActionIcon>
@@ -64,6 +60,14 @@ export function FilterBar({ filters, byFlow }: { filters: Filters; byFlow: boole
       </Group>
       {showsFurther && <FurtherFilters filters={filters} />}
     </Toolbar>
+  );
+}
+
+function Removable({ words, onRemove }: { words: string; onRemove: () => void }) {
+  return (
+    <Button variant="default" fw={400} rightSection={<IconX size={14} aria-label="Remove" />} onClick={onRemove}>
+      {words}
+    </Button>
   );
 }
 

@@ -7,7 +7,16 @@ export const STATES: State[] = ["Pending", "Running", "Waiting", "Succeeded", "F
 
 /** Those that are out of sight until they are asked for or in use. */
 export const FURTHER = ["started_by", "input", "label", "trigger", "failed_step"] as const;
-const NAMES = ["q", "flow", "state", "from", "to", "since", "until", "children", ...FURTHER] as const;
+/** Those that only a link from Insights sets, with the words that their value follows. */
+export const LINKED = {
+  ran_step: "Ran the step",
+  flaky_step: "Flaky in the step",
+  waited_for: "Waited for",
+  agent: "Ran the agent",
+  model: "Asked the model",
+};
+export const LINKED_NAMES = Object.keys(LINKED) as (keyof typeof LINKED)[];
+const NAMES = ["q", "flow", "state", "from", "to", "since", "until", "children", ...FURTHER, ...LINKED_NAMES] as const;
 
 export type Filters = ReturnType<typeof useFilters>;
 
@@ -27,6 +36,7 @@ export function useFilters(ofFlow: string | undefined) {
     started_by: values.started_by,
     trigger: values.trigger,
     failed_step: values.failed_step,
+    ...Object.fromEntries(LINKED_NAMES.map((name) => [name, values[name]])),
     since: values.since ?? startOfDay(values.from ?? ""),
     until: values.until ?? startOfDay(values.to ?? "", 1),
   };

@@ -10,12 +10,14 @@ const SHORTCUTS = [
 
 type Days = { from?: string; to?: string };
 
-export function DateFilter({ from = "", to = "", onChange }: Days & { onChange: (days: Days) => void }) {
+type Props = Days & { onChange: (days: Days) => void; unset?: string };
+
+export function DateFilter({ from = "", to = "", onChange, unset = "Any date" }: Props) {
   return (
     <Popover position="bottom-start" trapFocus returnFocus>
       <Popover.Target>
         <Button variant="default" fw={400} leftSection={<IconCalendar size={14} aria-hidden />}>
-          {describe(from, to)}
+          {describe(from, to) || unset}
         </Button>
       </Popover.Target>
       <Popover.Dropdown p="sm">
@@ -54,5 +56,5 @@ export function DateFilter({ from = "", to = "", onChange }: Days & { onChange: 
 function describe(from: string, to: string): string {
   if (from && to) return `${from} to ${to}`;
   if (from) return `Since ${from}`;
-  return to ? `Until ${to}` : "Any date";
+  return to && `Until ${to}`;
 }

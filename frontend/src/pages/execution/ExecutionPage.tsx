@@ -4,6 +4,7 @@ import { useExecution } from "@/api/executions";
 import type { Execution } from "@/api/types";
 import { CancelButton } from "@/components/executions/CancelButton";
 import { Loaded } from "@/components/feedback/Loaded";
+import { Notice } from "@/components/feedback/Notice";
 import { LinkTabs } from "@/components/layout/LinkTabs";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { Toolbar } from "@/components/layout/Toolbar";
@@ -86,6 +87,11 @@ function Views({ execution }: { execution: Execution }) {
         <ExecutionFacts execution={execution} openStep={current.hasPanel ? selection?.node.id : undefined} />
       </Toolbar>
       <HoldNotice execution={execution} />
+      {execution.budget_warning && (
+        <Notice banner tone="attention">
+          {execution.budget_warning}
+        </Notice>
+      )}
       <QueueNotice queue={execution.queue} />
       <current.View execution={execution} />
     </>

@@ -10,6 +10,7 @@ import { SETTINGS_TABS, type SettingsTab } from "@/shell/sections";
 import { useWorkspace } from "@/workspace";
 import { AccountTab } from "./account/AccountTab";
 import { AuditTab } from "./audit/AuditTab";
+import { BudgetTab } from "./budget/BudgetTab";
 import { DrivesTab } from "./drives/DrivesTab";
 import { EnvironmentsTab } from "./environments/EnvironmentsTab";
 import { VariablesTab } from "./environments/VariablesTab";
@@ -35,6 +36,7 @@ const CONTENT: Record<SettingsTab, ComponentType> = {
   environments: EnvironmentsTab,
   runners: RunnersTab,
   providers: ProvidersTab,
+  budget: BudgetTab,
   "mcp-servers": McpServersTab,
   notifications: NotificationsTab,
   drives: DrivesTab,

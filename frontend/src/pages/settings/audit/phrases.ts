@@ -23,6 +23,7 @@ const PHRASES: Record<string, string> = {
   "approval.reassign": "reassigned",
   "approval.request_changes": "requested changes to",
   "approval.withdraw": "withdrew their approval of",
+  "budget.set": "set the monthly budget of",
   "bulk.start": "started the bulk action",
   "bulk.stop": "stopped the bulk action",
   "drive.vouch": "vouched for the files of the drive",

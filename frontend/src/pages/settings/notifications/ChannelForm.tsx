@@ -1,6 +1,8 @@
+import { TagsInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useSetChannel } from "@/api/channels";
+import { useFlows } from "@/api/definitions";
 import type { Channel } from "@/api/types";
 import { NameField } from "@/components/fields/NameField";
 import { OneOf, SomeOf } from "@/components/fields/Options";
@@ -21,6 +23,10 @@ export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: str
   const [kind, setKind] = useState<Kind>(editing ? UNCHANGED : "Email");
   const [address, setAddress] = useState("");
   const [topics, setTopics] = useState(editing?.topics ?? TOPICS.map(({ value }) => value));
+  const [flows, setFlows] = useState(editing?.flows ?? []);
+  const [labels, setLabels] = useState(editing?.labels ?? []);
+  const [search, setSearch] = useState("");
+  const offered = useFlows(search).data ?? [];
 
   const kinds: Kind[] = editing ? [UNCHANGED, ...KINDS] : KINDS;
   const Fields = kind === UNCHANGED ? null : DESTINATIONS[kind];
@@ -29,7 +35,7 @@ export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: str
       noun="channel"
       taken={taken}
       mutation={useSetChannel()}
-      values={{ name, topics, url: Fields ? address : undefined }}
+      values={{ name, topics, flows, labels, url: Fields ? address : undefined }}
     >
       {!editing && <NameField placeholder="approvals" value={name} onChange={setName} />}
       <OneOf
@@ -40,6 +46,22 @@ export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: str
       />
       {Fields && <Fields onChange={setAddress} />}
       <SomeOf label="Send when" options={TOPICS} value={topics} onChange={setTopics} />
+      <TagsInput
+        label="Only these flows (optional)"
+        description="With no flows and no labels, it hears of every flow."
+        data={offered.map(({ metadata }) => metadata.name)}
+        splitChars={[",", " "]}
+        onSearchChange={setSearch}
+        value={flows}
+        onChange={setFlows}
+      />
+      <TagsInput
+        label="And flows with any of these labels (optional)"
+        placeholder="team=payments"
+        splitChars={[]}
+        value={labels}
+        onChange={setLabels}
+      />
     </ConnectionForm>
   );
 }

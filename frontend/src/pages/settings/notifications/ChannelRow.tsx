@@ -6,6 +6,7 @@ import { Tag } from "@/components/content/Tag";
 import { Confirmation } from "@/components/dialog/Confirmation";
 import { Notice } from "@/components/feedback/Notice";
 import { TimeAgo } from "@/components/Time";
+import { listOf } from "@/lib/lists";
 import { CardRow } from "../parts/Card";
 import { ConnectionControls } from "../parts/ConnectionControls";
 import { ChannelForm } from "./ChannelForm";
@@ -30,9 +31,11 @@ export function ChannelRow({ channel }: { channel: Channel }) {
     </>
   );
   const sent = TOPICS.filter(({ value }) => topics.includes(value)).map(({ short }) => short);
+  const chosen = [...channel.flows, ...channel.labels];
   const about = (
     <>
-      {sent.join(", ") || "Paused, with no topics"} · {last_sent_at ? "Last sent " : "Nothing sent yet"}
+      {sent.join(", ") || "Paused, with no topics"}
+      {chosen.length > 0 && ` · Only ${listOf(chosen, 4)}`} · {last_sent_at ? "Last sent " : "Nothing sent yet"}
       {last_sent_at && <TimeAgo at={last_sent_at} />}
     </>
   );
