@@ -31,10 +31,11 @@ QUERIES = {
 
 def multiply(database, table, where, count, first_id, app="executions", **changed):
     """Adds `count` copies of one row. The SQL in `changed` may read `copy`, which is the new row's id."""
-    columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info({app}_{table})")]
+    columns = [each[0] for each in database.execute(f"SELECT * FROM {app}_{table} LIMIT 0").description]
+    last_id = first_id + count - 1
     values = ", ".join(({"id": "copy"} | changed).get(name, f'"{name}"') for name in columns)
     database.execute(
-        f"WITH RECURSIVE ids(copy) AS (SELECT {first_id} UNION ALL SELECT copy + 1 FROM ids LIMIT {count}) "
+        f"WITH RECURSIVE ids(copy) AS (SELECT {first_id} UNION ALL SELECT copy + 1 FROM ids WHERE copy < {last_id}) "
         f"INSERT INTO {app}_{table} SELECT {values} FROM ids, {app}_{table} WHERE {where}"
     )
 

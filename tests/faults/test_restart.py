@@ -47,6 +47,20 @@ def test_every_kind_of_step_goes_on_after_a_restart(tmp_path, ending, sandbox):
         assert [execution.file("done"), execution.file("queued")] == ["ran\n", "ran\n"]
 
 
+def test_an_escalation_comes_after_a_kill_and_keeps_the_votes(tmp_path):
+    with Server(tmp_path) as server:
+        admin, first, silent = server.client(), server.add_user("viewer"), server.add_user("viewer")
+        voter, later = server.client(first), [{"after_seconds": 2, "to": ["role:admin"]}]
+        execution = admin.launch(approval(approvers=[f"user:{first}", f"user:{silent}"], quorum=2, escalate=later))
+        request = body_of(voter.decide(execution.approval()))
+        server.kill()
+        server.start()
+        # Reading escalates nothing, so only the sweeper can have.
+        until(lambda: body_of(admin.get("/inbox"))["waiting"], "the escalation")
+        assert [vote["by"] for vote in body_of(admin.decide(request))["votes"]] == [first, admin.name]
+        assert execution.outcome() == "Succeeded"
+
+
 def test_a_kill_amid_many_executions_repeats_no_finished_step(tmp_path):
     with Server(tmp_path, SAYSO_SLOTS="4") as server:
         admin = server.client()
