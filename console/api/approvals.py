@@ -51,7 +51,7 @@ from flows.workspaces.models import Member
 router = Router(tags=["Approvals"])
 
 MOST_COUNTED = 100
-_TERMS = ("approvers", "exclude", "quorum", "fields", "wait_seconds")
+_TERMS = ("exclude", "quorum", "fields", "wait_seconds")
 
 
 @router.get("/inbox", response=Inbox, auth=VIEWERS)
@@ -110,6 +110,7 @@ def ask(request: MemberRequest, body: AskBody, key: IdempotencyKey = "") -> Appr
     except ProjectError as error:
         raise InvalidError(str(error)) from None
     terms = {name: value for name in _TERMS if (value := getattr(body, name)) not in (None, [])}
+    terms |= {} if body.approvers is None else {"approvers": body.approvers}
     terms |= {"escalate": [each.model_dump() for each in body.escalate]} if body.escalate else {}
     asked = Ask(body.target, {name: as_text(value) for name, value in details.items()}, body.labels, files, terms)
     return present.request(request.auth, asks.ask(request.auth, asked, key))

@@ -7,8 +7,10 @@ from ninja import Query, Router
 from console.api.auth import ADMINS, VIEWERS, MemberRequest
 from console.schemas.base import Page
 from console.schemas.paging import Paging
-from console.schemas.people import Group, GroupBody
+from console.schemas.people import Group, GroupBody, GroupDetail
 from flows.base.errors import InvalidError
+from flows.definitions.joining import naming
+from flows.language.names import Approver
 from flows.workspaces import groups, models
 
 router = Router(tags=["Members"])
@@ -19,11 +21,13 @@ def list_groups(request: MemberRequest, paging: Query[Paging]) -> Page[Group]:
     return paging.newest_first(request.auth.workspace.groups.prefetch_related(_members()), _present)
 
 
-@router.get("/groups/{name}", response=Group, auth=VIEWERS)
-def get_group(request: MemberRequest, name: str) -> Group:
+@router.get("/groups/{name}", response=GroupDetail, auth=VIEWERS)
+def get_group(request: MemberRequest, name: str) -> GroupDetail:
     group = groups.access_group(request.auth, name)
     prefetch_related_objects([group], _members())
-    return _present(group)
+    workspace, approver = request.auth.workspace, Approver.for_group(name)
+    flows, agents = naming(workspace, "Flow", approver), naming(workspace, "Agent", approver)
+    return GroupDetail(**dict(_present(group)), flows=flows, agents=agents)
 
 
 @router.put("/groups/{name}", response=Group, auth=ADMINS)

@@ -22,6 +22,7 @@ from console.schemas.people import (
     ServiceAccountBody,
 )
 from console.sign_in.addresses import base_url
+from executions.actions.cover import name_delegate
 from executions.actions.dependents import dependents_of_member
 from executions.approvals.voters import Voter, voter_of
 from executions.triggers.pausing import started_as, take_over_all
@@ -71,7 +72,7 @@ def remove_member(request: MemberRequest, username: str, take_over_triggers: boo
 @router.put("/members/{username}/delegate", response=Member, auth=VIEWERS)
 def set_delegate(request: MemberRequest, username: str, body: CoverBody) -> Member:
     """Say who covers for someone who is away. It takes that person or an admin."""
-    return _present(people.set_cover(request.auth, username, body.to, body.until))
+    return _present(name_delegate(request.auth, username, body.to, body.until))
 
 
 @router.delete("/members/{username}/delegate", response={204: None}, auth=VIEWERS)

@@ -52,6 +52,11 @@ class Group(Answer):
     sso_group: str
 
 
+class GroupDetail(Group):
+    flows: list[str] = Field(description="The flows whose current version asks this group, or excludes it.")
+    agents: list[str] = Field(description="The agents whose current version asks it.")
+
+
 class Member(Answer):
     username: str
     role: Role

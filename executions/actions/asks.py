@@ -101,10 +101,13 @@ def _within_token(member: Member, terms: Mapping[str, Any]) -> Mapping[str, Any]
     named = {*terms.get("approvers", ()), *(each for level in terms.get("escalate", ()) for each in level["to"])}
     check_approvers([*sorted(named), *terms.get("exclude", ())])
     if not (member.token and (fixed := member.token.approvers)):
+        # A lookup that found no manager must not open the request to every editor.
+        if terms.get("approvers") == []:
+            raise InvalidError("`approvers` is empty. Name someone, or leave it out to ask editors and admins.")
         return terms
     if others := named.difference(fixed):
         raise ForbiddenError(f"This token asks only {', '.join(fixed)}, so it cannot name {min(others)[:160]}.")
-    return {"approvers": fixed, **terms}
+    return {**terms, "approvers": terms.get("approvers") or fixed}
 
 
 def _source(terms: Mapping[str, Any], file_count: int) -> str:

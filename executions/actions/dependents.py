@@ -74,8 +74,8 @@ def dependents_of_member(member: Member, voter: Voter | None = None) -> MemberDe
     requests = sorted(_open_requests(member, voter or voter_of(member)), key=lambda request: not request.stranded)
     made = Token.objects.filter(created_by=user, user__is_service=True, user__memberships__workspace=workspace)
     return MemberDependents(
-        flows=naming(workspace, "Flow", user.username),
-        agents=naming(workspace, "Agent", user.username),
+        flows=naming(workspace, "Flow", Approver.for_user(user.username)),
+        agents=naming(workspace, "Agent", Approver.for_user(user.username)),
         requests=requests[:_MOST_REQUESTS],
         request_count=len(requests),
         tokens=list(unexpired(made).select_related("user").order_by("pk")),

@@ -105,7 +105,7 @@ def why_asked(voter: Voter, approval: Approval) -> str | None:
         return f"{_HOW_ADDED[how]} {whom}."
     if name.username:
         return "The flow chose you as it ran." if name in approval.computed else "It names you."
-    return f"You are in {whom}." if name.group else f"It is open to {whom}."
+    return f"You are in {whom}." if name.group else f"You are {whom.replace('any ', 'a ')}."
 
 
 def could_give_alone(member: Member, approval: Approval) -> bool:

@@ -19,9 +19,11 @@ from executions.notifications.outbox import announce_added
 from executions.runtime.dispatch import alarm
 from flows.base.errors import InvalidError
 from flows.compiled import plan_of
-from flows.language.approvers import excluded_by, nobody_in, one_name
+from flows.language.approvers import excluded_by, excluded_in, nobody_in, one_name
 from flows.language.names import USERNAME, Approver
 from flows.language.plan import ApprovalStep, Named, fixed_in
+from flows.language.wording import clipped
+from flows.workspaces.groups import group_names
 from flows.workspaces.models import VerifiedEmail
 from flows.workspaces.people import Person, people_in
 
@@ -32,7 +34,7 @@ ROUTE = ("approvers", "added", "computed", "within", "excluded", "required", "es
 
 
 def route(approval: Approval, step: ApprovalStep, values: Mapping[str, str], now: datetime) -> None:
-    """Say who decides a request that is not stored yet. Raises InvalidError if computed approvers come to nobody."""
+    """Say who decides a request that is not stored yet. Raises InvalidError if its names cannot do their job."""
     names, excluded = {one_name(values[each.source]) for each in step.computed}, excluded_by(step.exclude, values)
     people = _people_called(approval.workspace_id, names | {each.username or "" for each in excluded})
 
@@ -52,6 +54,26 @@ def route(approval: Approval, step: ApprovalStep, values: Mapping[str, str], now
         _widen(approval, _next_level(approval), "escalation")
     if any(not isinstance(each, str) for each in step.approvers) and not _reach(approval):
         raise InvalidError(nobody_in(step, values))
+    if approval.is_ask and (reach := _reach(approval)) < approval.quorum:
+        raise InvalidError(
+            f"{'Too few people' if reach else 'Nobody'} could approve: it goes to {', '.join(approval.approvers)}. "
+            "Name members by their username, or a group that has people, and do not exclude them all."
+        )
+    if excluded and not _is_local():
+        _check_exclusions(approval, [excluded_in(each, values) for each in step.exclude], people)
+
+
+def _check_exclusions(approval: Approval, entries: list[list[Approver]], people: list[Person]) -> None:
+    """A missing group is a slip. A stranger may be an outside author, so approvers are told, and judge."""
+    groups = {name.group for names in entries for name in names if name.group}
+    if groups and (missing := groups.difference(group_names(approval.workspace_id))):
+        raise InvalidError(f"`exclude` names the group '{min(missing)}', which does not exist. Make it, or fix that.")
+    known = {name for person in people for name in (person.username, person.email)}
+    for names in entries:
+        called = [name.username for name in names if name.username]
+        if called and known.isdisjoint(called) and not _once_had(approval.workspace_id, names):
+            remark = f"It excludes '{clipped(' '.join(called), 80)}', but no member is known by that name."
+            approval.note = f"{approval.note} {remark} If it means you, leave this to someone else.".lstrip()
 
 
 def _later_deciders(execution: Execution, step: ApprovalStep) -> Iterator[Approver]:

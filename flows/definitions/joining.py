@@ -73,26 +73,28 @@ def _check_not_an_approver(workspace: Workspace, user: User) -> None:
         )
 
 
-def naming(workspace: Workspace, kind: Kind, username: str) -> list[str]:
-    """The flows, or the agents, whose current version names the person as an approver."""
-    current = _mentioning(workspace, username).filter(definition__kind=kind, current_of__isnull=False)
+def naming(workspace: Workspace, kind: Kind, approver: Approver) -> list[str]:
+    """The flows, or the agents, whose current version names this approver, or excludes this group."""
+    current = _mentioning(workspace, approver).filter(definition__kind=kind, current_of__isnull=False)
     current = current.order_by("definition__name")
-    return [name for pk, name in current.values_list("pk", "definition__name") if _names(pk, username)]
+    return [name for pk, name in current.values_list("pk", "definition__name") if _names(pk, approver)]
 
 
 def is_ever_named(workspace: Workspace, username: str) -> bool:
     """Whether any version names this approver. An old one can still be started, and its requests may still be open."""
-    return any(_names(pk, username) for pk in _mentioning(workspace, username).values_list("pk", flat=True))
+    approver = Approver.for_user(username)
+    return any(_names(pk, approver) for pk in _mentioning(workspace, approver).values_list("pk", flat=True))
 
 
-def _mentioning(workspace: Workspace, username: str) -> QuerySet[Version]:
-    return Version.objects.filter(definition__workspace=workspace, source__contains=Approver.for_user(username))
+def _mentioning(workspace: Workspace, approver: Approver) -> QuerySet[Version]:
+    return Version.objects.filter(definition__workspace=workspace, source__contains=approver)
 
 
-def _names(version_id: int, username: str) -> bool:
+def _names(version_id: int, approver: Approver) -> bool:
     match document_of(version_id).compiled:
         case Plan() as plan:
-            return any(Approver.for_user(username) in step.widest for step in plan.steps_of(ApprovalStep))
+            steps = plan.steps_of(ApprovalStep)
+            return any(approver in step.widest or (approver.group and approver in step.exclude) for step in steps)
         case ModelAgent(approvers=approvers):
-            return Approver.for_user(username) in approvers
+            return approver in approvers
     return False

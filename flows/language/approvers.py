@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from flows.language.expressions.evaluation import EvaluationError
+from flows.language.expressions.tree import names_within
 from flows.language.names import Approver
 from flows.language.plan import ApprovalStep, Named
 from flows.language.wording import listed
@@ -21,17 +22,30 @@ def one_name(value: str) -> str:
 
 
 def excluded_by(exclude: Iterable[Named], values: Mapping[str, str]) -> list[Approver]:
-    """A value here may hold several names, as `decided_by` does. Raises EvaluationError for too many."""
-    found: dict[Approver, None] = {}
-    for each in exclude:
-        if isinstance(each, str):
-            found[each] = None
-        else:
-            names = map(one_name, _BETWEEN_NAMES.split(values[each.source].removeprefix("user:")))
-            found |= dict.fromkeys(Approver.for_user(name) for name in names if name)
+    """Raises EvaluationError for a value with no name in it, and for too many names."""
+    found = dict.fromkeys(name for each in exclude for name in excluded_in(each, values))
     if len(found) > MOST_EXCLUDED:
         raise EvaluationError(f"`exclude` comes to {len(found):,} names, over the limit of {MOST_EXCLUDED}.")
     return list(found)
+
+
+def excluded_in(entry: Named, values: Mapping[str, str]) -> list[Approver]:
+    """A value here may hold several names, as `decided_by` does, and each may be written `@name`."""
+    if isinstance(entry, str):
+        return [entry]
+    value = values[entry.source].removeprefix("user:")
+    names = [name for word in _BETWEEN_NAMES.split(value) if (name := one_name(word.lstrip("@")))]
+    # An approval that was skipped has no deciders to keep out.
+    if not (names or _reads_only_deciders(entry)):
+        raise EvaluationError(
+            f"`exclude` would bar nobody: `{entry.source}` came to {value[:80]!r}. Give it a username or an email. "
+            "If there may be none, end the expression with `|| 'nobody'`."
+        )
+    return list(map(Approver.for_user, names))
+
+
+def _reads_only_deciders(entry: Named) -> bool:
+    return all(name.path.endswith(".outputs.decided_by") for name in names_within(entry))
 
 
 def nobody_in(step: ApprovalStep, values: Mapping[str, str]) -> str:

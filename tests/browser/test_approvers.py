@@ -49,6 +49,11 @@ def test_an_admin_makes_a_group_and_reassigns_to_someone_whose_delegate_decides(
     button(page, "Approve").click()
     expect(votes).to_contain_text(f"{delegate.name} approved for {away.name}")
 
+    page = page_of(team.owner)
+    page.goto("settings/groups")
+    choose(page, "sre", "Delete")
+    expect(dialog(page).get_by_role("link")).to_have_text(request["flow"])
+
 
 def test_a_secret_is_protected_by_a_group(team, page_of):
     body_of(team.owner.put(f"{team.path}/groups/sre", json={}))

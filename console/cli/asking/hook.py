@@ -14,7 +14,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from console.cli.asking.terms import Approvers, Escalate, Exclude, Labels, Quorum, Wait, exit_on_signals, terms_from
-from console.cli.asking.tool_calls import request_about
+from console.cli.asking.tool_calls import request_of_claude_code
 from console.cli.remote.client import Client
 from console.cli.terminal import say
 from flows.base.errors import CommandError
@@ -86,10 +86,7 @@ def _give_up(_number: int, _frame: object) -> NoReturn:
 def _ask(event: object, terms: Terms) -> Answer:
     match event:
         case {"tool_name": str(tool), "tool_input": dict(arguments), **rest}:
-            place = {"directory": str(rest["cwd"])} if rest.get("cwd") else {}
-            labelled = Terms(**terms)
-            labelled["labels"] = {"agent": "Claude Code", **place, **terms["labels"]}
-            question, whole = request_about("Claude Code", tool, arguments, labelled)
+            question, whole = request_of_claude_code(tool, arguments, str(rest.get("cwd") or ""), terms)
             return Client().ask(question, **whole)
     raise CommandError("Its input is not a PreToolUse event, which has `tool_name` and `tool_input`.")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 
 from console.cli.asking.mcp_gate import PROGRESS_SECONDS
 from console.cli.asking.terms import STOPPING_SIGNALS
-from console.cli.asking.tool_calls import request_about
+from console.cli.asking.tool_calls import request_of_claude_code
 from sayso_client import Answer, AsyncClient, SaysoError, Terms
 
 
@@ -49,7 +50,7 @@ class _Tools:
     ) -> str:
         """For Claude Code's --permission-prompt-tool. Do not call it yourself."""
         try:
-            answer = await self._ask(context, *request_about("Claude Code", tool_name, input, self._terms))
+            answer = await self._ask(context, *request_of_claude_code(tool_name, input, str(Path.cwd()), self._terms))
         except ToolError as error:
             return json.dumps({"behavior": "deny", "message": str(error)})
         verdict = (

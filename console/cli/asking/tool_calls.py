@@ -35,6 +35,12 @@ def request_about(
     return question, {**terms, "details": details, "files": {path: values[name] for name, path in files.items()}}
 
 
+def request_of_claude_code(tool: str, arguments: Mapping[str, Any], directory: str, terms: Terms) -> tuple[str, Terms]:
+    """Its labels tell one project's requests from another's."""
+    labels = {"agent": "Claude Code", **({"directory": directory} if directory else {}), **terms.get("labels", {})}
+    return request_about("Claude Code", tool, arguments, {**terms, "labels": labels})
+
+
 def _file_name(argument: str, place: int) -> str:
     return "change.diff" if argument == "diff" else f"argument-{place}.txt"
 

@@ -8,6 +8,7 @@ import typer
 from console.cli.options import JsonFlag
 from console.cli.remote.client import Client
 from console.cli.terminal import show, show_json, show_table
+from flows.base.errors import CommandError
 from sayso_client.login import route
 
 groups_app = typer.Typer(name="groups", help="Set, list and delete groups on a server.", no_args_is_help=True)
@@ -41,9 +42,15 @@ def set_group(
 
 
 @groups_app.command("delete")
-def delete_group(name: Name) -> None:
+def delete_group(
+    name: Name, force: Annotated[bool, typer.Option("--force", help="Even if flows or agents name it.")] = False
+) -> None:
     """Delete a group."""
-    Client().delete(route("groups", name))
+    client = Client()
+    group = client.get(route("groups", name))
+    if (users := [*group["flows"], *group["agents"]]) and not force:
+        raise CommandError(f"These name the group {name}: {', '.join(users)}. Change them first, or add --force.")
+    client.delete(route("groups", name))
     show(f"Deleted the group {name}.")
 
 

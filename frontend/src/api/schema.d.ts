@@ -8014,6 +8014,25 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** GroupDetail */
+        GroupDetail: {
+            /** Name */
+            name: string;
+            /** Members */
+            members: string[];
+            /** Sso Group */
+            sso_group: string;
+            /**
+             * Flows
+             * @description The flows whose current version asks this group, or excludes it.
+             */
+            flows: string[];
+            /**
+             * Agents
+             * @description The agents whose current version asks it.
+             */
+            agents: string[];
+        };
         /**
          * GroupBody
          * @description A field that is left out stays as it is.
@@ -13707,7 +13726,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Group"];
+                    "application/json": components["schemas"]["GroupDetail"];
                 };
             };
             /** @description An error */

@@ -149,6 +149,30 @@ def test_no_change_of_email_lifts_an_exclusion(member, team):
     assert can_approve() == {"owner", "third"}
 
 
+@pytest.mark.parametrize("value", ["First", " @first ", "Stranger, first"])
+def test_an_excluded_name_is_known_however_it_is_spelt(member, team, value):
+    asking(member, value, exclude=[WHO])
+    assert (can_approve(), open_request().note) == ({"owner", "second", "third"}, "")
+
+
+@pytest.mark.parametrize(("value", "entry"), [("", WHO), (" , ", WHO), ("first\u200b", WHO), ("", "group:absent")])
+def test_an_exclusion_that_names_nothing_fails_the_step(member, team, value, entry):
+    execution = asking(member, value, exclude=[entry])
+    assert (execution.state, "`exclude`" in execution.reason) == ("Failed", True)
+    assert not member.workspace.approvals.exists()
+
+
+def test_approvers_are_told_of_an_excluded_name_that_is_no_members(member, team):
+    asking(member, "", exclude=["user:${{ inputs.who || 'nobody' }}"])
+    assert "It excludes 'nobody', but no member" in open_request().note
+
+
+def test_a_skipped_approval_has_nobody_to_exclude(member, team):
+    first = approval("first", optional=True, when="${{ inputs.who == 'all' }}")
+    asking(member, "", first, needs=["first"], exclude=["user:${{ steps.first.outputs.decided_by }}"])
+    assert (len(can_approve()), why(member)) == (4, "You are an editor or admin.")
+
+
 def test_the_inbox_looks_past_a_page_of_requests_that_exclude_its_reader(member, team):
     flow = save(member, approval(approvers=["role:editor", "role:viewer"], exclude=[WHO]), inputs=[{"name": "who"}])
     for who in ("first", "first", "first", "second", "first", "second", "second"):

@@ -35,6 +35,8 @@ class World:
         # The admin counts as an editor, and never votes.
         self.sets = {"group:a": set(), "group:b": set(), "role:editor": set()}
         self.covers = {}
+        for group in "ab":
+            set_group(admin, group, [])
 
     def people(self, approvers):
         return {name for each in approvers for name in self.sets.get(each, [each.removeprefix("user:")])}

@@ -10,6 +10,7 @@ from console import environment
 from console.operations.doctor import stored
 from executions.actions.asks import Ask, ask
 from executions.actions.contacts import MOST_SENT, mail_code, try_contact
+from executions.actions.cover import name_delegate
 from executions.actions.decisions import escalate_approval
 from executions.actions.start import start_execution
 from executions.models import Delivery
@@ -73,6 +74,18 @@ def test_a_delegate_hears_and_a_barred_starter_does_not(member, mailbox, send_al
     launch(starter, approval(approvers=["user:away", "user:starter"], self_approval=False))
     send_all()
     assert [name for name, _ in taken(mailbox)] == ["away", "delegate"]
+
+
+def test_a_new_delegate_hears_once_of_what_already_waits(member, mailbox, send_all):
+    away, _ = person("away"), person("delegate", Role.VIEWER)
+    for terms in ({}, {}, {"exclude": ["user:delegate"]}, {"approvers": ["user:away", "role:viewer"]}):
+        launch(member, approval(**{"approvers": ["user:away"]} | terms))
+    send_all()
+    taken(mailbox)
+    for days in (1, 2):
+        name_delegate(away, "away", "delegate", timezone.now() + timedelta(days=days))
+    send_all()
+    assert taken(mailbox) == [("delegate", "2 requests need your decision")]
 
 
 def test_sixty_requests_at_once_are_one_message(member, mailbox, send_after):

@@ -8,6 +8,7 @@ from django.utils import timezone
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from flows.definitions.joining import accept_as_newcomer, accept_invitation, join_uninvited, naming
 from flows.definitions.versions import save_version
+from flows.language.names import Approver
 from flows.workspaces.accounts import add_user
 from flows.workspaces.disabling import disable_member, enable_member
 from flows.workspaces.invitations import access_invitation, invitations_to, invite, revoke_invitation
@@ -102,4 +103,4 @@ def test_only_current_versions_that_ask_the_person_are_listed(member):
     save_naming(member, "asked-once", "owner")
     save_naming(member, "only-mentions", "leader", target="Has user:lead seen it?")
     save_naming(add_user("stranger", "other", Role.ADMIN), "elsewhere", "lead")
-    assert naming(member.workspace, "Flow", "lead") == ["asks"]
+    assert naming(member.workspace, "Flow", Approver.for_user("lead")) == ["asks"]

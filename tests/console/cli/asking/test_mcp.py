@@ -43,7 +43,8 @@ def test_its_tools_ask_for_approval_for_an_answer_and_for_permission(inbox):
             result, _ = await answered(inbox, call, fields={"answer": "eu"})
             assert result.structured_content["answer"] == "eu"
             prompt = {"tool_name": "Bash", "input": {"command": "ls"}, "tool_use_id": "1"}
-            result, _ = await answered(inbox, client.call_tool("permission_prompt", prompt))
+            result, request = await answered(inbox, client.call_tool("permission_prompt", prompt))
+            assert request["labels"].keys() == {"agent", "directory"}
             [block] = result.content
             assert json.loads(block.text) == {"behavior": "allow", "updatedInput": {"command": "ls"}}
             assert result.structured_content is None

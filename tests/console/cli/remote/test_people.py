@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from tests.support.client import body_of, until
 from tests.support.flow_builders import approval
-from tests.support.server import sayso
+from tests.support.server import refused, sayso
 
 
 def test_a_request_is_escalated_reassigned_and_decided_by_a_delegate(team):
@@ -21,7 +21,8 @@ def test_a_request_is_escalated_reassigned_and_decided_by_a_delegate(team):
     name = execution.approval()["name"]
     until(lambda: "group:gone" in body_of(admin.get(f"/approvals/{name}"))["approvers"], "the escalation")
 
-    command("groups", "delete", "sre")
+    assert execution.read()["spec"]["flow"] in refused("groups", "delete", "sre", **admin.cli_env)
+    command("groups", "delete", "sre", "--force")
     command("approvals", "reassign", name, "--to", f"user:{away.name}")
     command("cover", "set", away.name, "--to", delegate.name, "--until", f"{datetime.now(UTC) + timedelta(days=2):%F}")
     assert f"{delegate.name} chose to approve for {away.name}." in command("approvals", "approve", name, by=delegate)

@@ -2,14 +2,15 @@ import { TagsInput, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { IconUsersGroup } from "@tabler/icons-react";
 import { useState } from "react";
-import { useDeleteGroup, useGroups, useSetGroup } from "@/api/groups";
+import { useDeleteGroup, useGroup, useGroups, useSetGroup } from "@/api/groups";
 import { usePeople } from "@/api/members";
 import { useSession } from "@/api/session";
 import type { Group } from "@/api/types";
+import { Prose } from "@/components/content/Prose";
 import { Tag } from "@/components/content/Tag";
-import { Confirmation } from "@/components/dialog/Confirmation";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { DialogMenu } from "@/components/dialog/DialogMenu";
+import { FailureNotice } from "@/components/feedback/Notice";
 import { NameField } from "@/components/fields/NameField";
 import { VERBATIM } from "@/components/fields/verbatim";
 import { listOf } from "@/lib/lists";
@@ -17,6 +18,7 @@ import { useWorkspace } from "@/workspace";
 import { AddButton } from "../parts/AddButton";
 import { CardRow } from "../parts/Card";
 import { CardList } from "../parts/CardList";
+import { DependentGroups } from "../parts/Dependents";
 import { Panel } from "../parts/Panel";
 import { useIsTaken } from "../parts/useIsTaken";
 
@@ -114,9 +116,20 @@ function GroupForm({ group, taken }: { group?: Group; taken?: string[] }) {
 }
 
 function DeleteForm({ name }: { name: string }) {
+  const { paths } = useWorkspace();
+  const { data, error, isPending } = useGroup(name);
+  const users = [
+    { title: "Flows that name it", items: data?.flows.map((name) => ({ name, to: paths.flow(name) })) ?? [] },
+    { title: "Agents that name it", items: data?.agents.map((name) => ({ name, to: paths.agent(name) })) ?? [] },
+  ];
   return (
-    <Confirmation action="Delete" mutation={useDeleteGroup(name)}>
-      In flows and open requests that name it, it will stand for nobody. The open votes that rest on it lapse.
-    </Confirmation>
+    <DialogForm action="Delete" mutation={useDeleteGroup(name)} values={undefined} danger disabled={isPending}>
+      <Prose>
+        As an approver it will stand for nobody, and a step that excludes it will fail. The open votes that rest on it
+        lapse.
+      </Prose>
+      <FailureNotice error={error} />
+      <DependentGroups groups={users} />
+    </DialogForm>
   );
 }
