@@ -20,6 +20,7 @@ from executions.triggers.webhooks import MAX_BODY_BYTES, WebhookCall, receive
 from flows.base.errors import ActionError, InvalidError
 from flows.base.write import UNAVAILABLE
 from flows.language.expressions.evaluation import Scope
+from flows.language.expressions.tree import as_keys
 from flows.language.json_values import value_within
 
 _STATUS = {FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
@@ -44,7 +45,7 @@ def call_webhook(request: HttpRequest, workspace: str, flow: str, name: str) -> 
 
 
 def _values(request: HttpRequest, body: bytes, names: Iterable[str]) -> Scope:
-    paths = {name: name.split(".") for name in names}
+    paths = {name: as_keys(name.split(".")) for name in names}
     within_body = [keys for root, *keys in paths.values() if root == "body"]
     try:
         # A body that nothing reads may be in any format.

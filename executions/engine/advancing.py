@@ -113,7 +113,13 @@ def _missing_result(copy: WorkingCopy, step: Step) -> str | None:
         match name.path.split("."):
             case ["steps", step_id, "outputs" | "json", *_] if copy.steps[step_id].is_excused:
                 return f"step '{step_id}' failed"
+            case ["steps", step_id, "json", *_] if _has_failed_items(copy, step_id):
+                return f"an item of step '{step_id}' failed"
     return None
+
+
+def _has_failed_items(copy: WorkingCopy, step_id: str) -> bool:
+    return bool(copy.plan.by_id[step_id].for_each) and copy.steps[step_id].outputs.get("failed", "0") != "0"
 
 
 def _spreading_skip(copy: WorkingCopy, step: Step) -> str | None:

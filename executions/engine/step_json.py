@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from executions.engine.stored_form import Key, StoredForm
 from flows.language.expressions.functions import length
-from flows.language.expressions.tree import LENGTH
+from flows.language.expressions.tree import LENGTH, as_keys
 from flows.language.raw_json import Picker, value_of
 
 MAX_JSON_BYTES = 32 * 1024 * 1024
@@ -77,7 +77,7 @@ def _each_picked(compact: bytes, reads: Iterable[str]) -> Iterator[tuple[str, by
 
 
 def _picked(picker: Picker, read: str) -> bytes:
-    value = picker.at(read.removesuffix(LENGTH).split(".")[1:])
+    value = picker.at(as_keys(read.removesuffix(LENGTH).split(".")[1:]))
     if read.endswith(LENGTH) and (counted := value_of(value)) is not None:
         return length(counted).encode()
     return value

@@ -10,7 +10,7 @@ import webencodings
 
 from flows.language.expressions.evaluation import Scope, in_scope, render, whole_value
 from flows.language.expressions.functions import IN_JSON_STRING
-from flows.language.expressions.tree import Call, Expression, Json, Name, Template
+from flows.language.expressions.tree import Call, Expression, Json, Name, Template, as_keys
 from flows.language.raw_json import member_at
 from flows.language.text import is_storable
 from flows.language.wording import printable, quoted
@@ -186,8 +186,8 @@ def read_items(text: str | bytes) -> tuple[str, ...]:
 def item_values(item: str, names: Iterable[Name]) -> dict[str, str]:
     """Return the values of the names that read the item, leaving out those that are null."""
     data = read_json(item)
-    found = {name.path: value_within(data, name.path.split(".")[1:]) for name in names if is_item_name(name.path)}
-    return scope_of(found)
+    paths = (name.path for name in names if is_item_name(name.path))
+    return scope_of({path: value_within(data, as_keys(path.split(".")[1:])) for path in paths})
 
 
 def _beginning(text: str | bytes) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, assert_never
 
 from flows.language.environments import VARS, within
 from flows.language.expressions.evaluation import as_text, evaluate
-from flows.language.expressions.tree import Expression, Template, names_in
+from flows.language.expressions.tree import Expression, Template, as_written, names_in
 from flows.language.plan import (
     AgentStep,
     ApprovalStep,
@@ -103,7 +103,7 @@ class Known:
     def _piece(self, expression: Expression) -> Piece:
         if self.knows(expression):
             return Piece("value", shortened(as_text(evaluate(expression, self.values))))
-        paths = dict.fromkeys(name.path for name in names_in(expression) if not self._knows_name(name.path))
+        paths = dict.fromkeys(as_written(name.path) for name in names_in(expression) if not self._knows_name(name.path))
         return Piece("secret" if any(path.startswith(SECRETS) for path in paths) else "unknown", ", ".join(paths))
 
 

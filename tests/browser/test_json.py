@@ -50,6 +50,8 @@ def test_a_request_is_edited_and_its_response_is_explored(scene):
     tree = region(page, "JSON")
     expect(tree).to_contain_text("12345678901234567.10")
     button(tree, "Members of customer").click()
+    button(tree, "@type").click()
+    expect(tree.get_by_role("status")).to_have_text("Copied steps.call.json.customer['@type']")
     button(tree, "Members of lines").click()
     button(tree, "Members of 1").click()
     button(tree, "sku").click()

@@ -8,7 +8,8 @@ from tests.faults.test_draining import check_any_thread_can_take_the_signal, che
 from tests.on_cluster.test_sharing import UNTIL_STOPPED
 from tests.support.client import body_of, until
 from tests.support.cluster import Cluster
-from tests.support.flow_builders import script
+from tests.support.flow_builders import http, script
+from tests.support.http_service import http_service
 from tests.support.services import Services
 
 
@@ -20,6 +21,23 @@ def test_a_worker_drains(services, tmp_path):
 def test_a_worker_stops_whichever_thread_takes_the_signal(services, tmp_path):
     with Cluster(services, tmp_path) as cluster:
         check_any_thread_can_take_the_signal(cluster.workers[0])
+
+
+def test_a_worker_sends_requests_and_passes_their_large_json_on(services, tmp_path):
+    with (
+        http_service() as service,
+        Cluster(services, tmp_path, SAYSO_LOCAL_PORTS=str(service.server_port)) as cluster,
+    ):
+        service.replies = [(200, {"ids": [7], "more": "x" * 5000}), (503, {}), (200, {"paid": True})]
+        admin = cluster.client()
+        body_of(admin.put("/secrets/KEY", json={"value": "key-of-the-shop"}))
+        fields = {"needs": ["call"], "for_each": "${{ steps.call.json.ids }}", "headers": {"Key": "${{ secrets.KEY }}"}}
+        pay = http(service.url + "/${{ item }}", "pay", **fields)
+        execution = admin.launch(http(service.url), pay, outputs={"paid": "${{ steps.pay.json[0].json.paid }}"})
+        assert execution.ended()["outputs"] == {"paid": "true"}
+    _, refused, repeated = service.requests
+    assert (repeated.path, repeated.headers["Key"]) == ("/7", "key-of-the-shop")
+    assert repeated.headers["Idempotency-Key"] == refused.headers["Idempotency-Key"]
 
 
 def sweeps_seen_by(redis):

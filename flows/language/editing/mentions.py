@@ -40,12 +40,13 @@ def mentions_in(document: Any, only: str | None = None) -> Iterator[Mention]:
 
 def readings_of(document: Any, name: str) -> Iterator[tuple[Path, int]]:
     """Find each text whose expressions read the dotted name, and where the name starts, in the order written."""
+    starts = (f"{name}.", f"{name}[")
     for path, text, shape in texts_in(DOCUMENT, document, name):
         if isinstance(shape, Text) and shape.syntax != "literal":
             for stretch in stretches_of(text, is_condition=shape.syntax == "condition"):
                 tokens = tokens_in(text, stretch) if stretch.is_expression else ()
                 names = (token for token in tokens if token.kind == "name")
-                yield from ((path, token.start) for token in names if f"{token.text}.".startswith(f"{name}."))
+                yield from ((path, token.start) for token in names if f"{token.text}.".startswith(starts))
 
 
 def _mentions(text: str, shape: Text | Name) -> Iterator[tuple[int, str, Way]]:

@@ -25,6 +25,7 @@ from flows.language.expressions.tree import (
     Not,
     Template,
     Value,
+    as_written,
     names_in,
 )
 from flows.language.expressions.tree import as_text as as_text
@@ -141,8 +142,8 @@ def judge(condition: Condition, scope: Scope) -> ConditionResult:
 
 def _shown(path: str, scope: Scope) -> str:
     if path + LENGTH in scope:
-        return f"length({path}) is {scope[path + LENGTH]}"
-    return f"{path} is {_quoted(scope.get(path))}"
+        return f"length({as_written(path)}) is {scope[path + LENGTH]}"
+    return f"{as_written(path)} is {_quoted(scope.get(path))}"
 
 
 def _quoted(value: Value) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from flows.language import raw_json
-from flows.language.expressions.tree import Json, Value, as_text
+from flows.language.expressions.tree import Json, Value, as_keys, as_text
 
 MAX_FILLED_CHARACTERS = 1024 * 1024
 TOO_LONG = "Its result is longer than 1 MiB."
@@ -133,7 +133,7 @@ _ESCAPES: dict[str, Callable[..., Value]] = {
 def apply(name: str, arguments: Sequence[Value], keys: Sequence[str] = ()) -> Value:
     result = (_ESCAPES.get(name) or FUNCTIONS[name].apply)(*arguments)
     if keys:
-        return raw_json.value_of(raw_json.Picker(to_json(result).encode()).at(keys))
+        return raw_json.value_of(raw_json.Picker(to_json(result).encode()).at(as_keys(keys)))
     if type(result) is str and len(result) > MAX_FILLED_CHARACTERS:
         raise ValueError(TOO_LONG)
     return result

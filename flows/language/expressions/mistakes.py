@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from flows.language.expressions.tokens import Token
+from flows.language.expressions.tree import as_literal
 from flows.language.report import Code
 from flows.language.wording import quoted
 
@@ -37,10 +38,6 @@ def unexpected(token: Token, expected: str) -> ExpressionError:
     return ExpressionError(message, token.start, token.end, replacement)
 
 
-def as_literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 def _explain(token: Token, expected: str) -> tuple[str, str | None]:
     text = token.text
     if token.kind == "end":
@@ -66,5 +63,8 @@ def _explain_stray(text: str) -> tuple[str, str | None] | None:
     if text == "}":
         return "An expression ends with two braces: `}}`.", None
     if text == "[":
-        return "Expressions have no lists or indexes. Join the parts of a name with dots.", None
+        return (
+            "Brackets only pick from JSON, as in `item['@type']`. Join the parts of a name with dots.",
+            None,
+        )
     return None

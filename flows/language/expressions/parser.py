@@ -4,7 +4,7 @@ either     = both ("||" both)*
 both       = comparison ("&&" comparison)*
 comparison = operand (("==" | "!=" | "<" | "<=" | ">" | ">=") operand)?
 operand    = "!" operand | "(" either ")" | call | name | literal
-call       = function "(" either ("," either)* ")" ("." key)*
+call       = function "(" either ("," either)* ")" ("." key | "[" literal "]")*
 """
 
 import re
@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from flows.language.expressions.functions import FUNCTIONS
 from flows.language.expressions.mistakes import ExpressionError, unexpected
-from flows.language.expressions.tokens import Token, token_at
+from flows.language.expressions.tokens import KEY, Token, token_at
 from flows.language.expressions.tree import (
     Call,
     Comparison,
@@ -30,6 +30,8 @@ from flows.language.expressions.tree import (
     Not,
     Template,
     Value,
+    as_word,
+    names_in,
 )
 from flows.language.suggestions import nearest
 from flows.language.wording import did_you_mean, listed, quoted
@@ -38,7 +40,9 @@ MAX_NESTING = 64
 KEYWORDS: dict[str, Value] = {"true": True, "false": False, "null": None}
 
 _COMPARISONS = get_args(ComparisonOperator)
-_KEYS = re.compile(r"(?:\.[\w-]+)+")
+_KEYS = re.compile(f"(?:{KEY.pattern})+")
+# What these give no longer holds their text, which is all that masking knows.
+_HIDDEN_FROM_MASKING = ("fromJSON", "lower", "upper")
 
 OPEN, CLOSE = "${{", "}}"
 # The limit for one template or condition.
@@ -90,7 +94,7 @@ class _Parser:
         token = self._advance()
         match token:
             case Token("text", text):
-                return Constant(text[1:-1].replace(text[0] * 2, text[0]))
+                return Constant(_unquoted(text))
             case Token("number", text):
                 # JSON has no numbers such as `007`.
                 return Constant(text, is_number=not re.match("-?0[0-9]", text))
@@ -111,7 +115,7 @@ class _Parser:
             return self._call(word)
         if word.text in KEYWORDS:
             return Constant(KEYWORDS[word.text])
-        return Name(word.text, word.start, word.end)
+        return Name(_dotted(word.text), word.start, word.end)
 
     def _call(self, function: Token) -> Expression:
         name = function.text
@@ -123,6 +127,9 @@ class _Parser:
             raise ExpressionError(f"There is no function {quoted(name)}. {advice}", function.start, function.end, guess)
         with self._nested(self._advance()):
             arguments = self._arguments(name)
+        if name in _HIDDEN_FROM_MASKING and any(each.path.startswith("secrets.") for each in names_in(arguments[0])):
+            message = f"What `{name}` makes of a secret would not be masked. Keep that value as a secret of its own."
+            raise ExpressionError(message, function.start, function.end, code="misplaced-secret")
         keys = _KEYS.match(self.source, self.token.end) if name == "fromJSON" else None
         self.token = token_at(self.source, keys.end() if keys else self.token.end)
         match name, arguments:
@@ -130,7 +137,7 @@ class _Parser:
                 return Contains(text, part)
             case "length", [Name() as counted]:
                 return Call(name, (replace(counted, is_counted=True),))
-        return Call(name, tuple(arguments), tuple(keys[0].split(".")[1:]) if keys else ())
+        return Call(name, tuple(arguments), tuple(_dotted(keys[0]).split(".")[1:]) if keys else ())
 
     def _arguments(self, name: str) -> list[Expression]:
         """Read up to the closing parenthesis."""
@@ -163,6 +170,19 @@ class _Parser:
     def _advance(self) -> Token:
         token, self.token = self.token, token_at(self.source, self.token.end)
         return token
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].replace(text[0] * 2, text[0])
+
+
+def _dotted(path: str) -> str:
+    """The path with each key in brackets as one more word."""
+
+    def word(key: str) -> str:
+        return key if key.isdecimal() else as_word(_unquoted(key))
+
+    return KEY.sub(lambda key: f".{word(key[0][1:-1])}" if key[0].startswith("[") else key[0], path)
 
 
 @lru_cache(_REMEMBERED)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal
+from urllib.parse import unquote
 
 from flows.language.environments import Environment
 
@@ -18,6 +20,26 @@ class Json(str):
     """A number, a boolean, a list or an object, as compact JSON. It acts as that text, except in some functions."""
 
     __slots__ = ()
+
+
+def as_word(key: str) -> str:
+    """A key of JSON as a word of a name's path, in which a dot or a colon has a meaning."""
+    return re.sub("[%.:]", lambda sign: f"%{ord(sign[0]):X}", key)
+
+
+def as_keys(words: Iterable[str]) -> list[str]:
+    return list(map(unquote, words))
+
+
+def as_written(path: str) -> str:
+    """A name's path as people write it."""
+    root, *words = path.split(".")
+    parts = (f".{key}" if re.fullmatch(r"[\w-]+", key) else f"[{as_literal(key)}]" for key in as_keys(words))
+    return root + "".join(parts)
+
+
+def as_literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def as_text(value: Value) -> str:

@@ -17,8 +17,7 @@ from flows.language.contract import (
 )
 from flows.language.documents import GraphNode, Reference
 from flows.language.expressions.evaluation import NUMBER
-from flows.language.expressions.mistakes import as_literal
-from flows.language.expressions.tree import Comparison, Condition, Constant, Contains, Logic, Name, Template
+from flows.language.expressions.tree import Comparison, Condition, Constant, Contains, Logic, Name, Template, as_literal
 from flows.language.plan import AgentStep, ApprovalStep, GateStep, Plan, Retry, Rules, RunStep, Step
 from flows.language.program import secrets_in
 from flows.language.report import Range

@@ -7,9 +7,18 @@ from typing import NamedTuple
 
 from flows.language.documents import Reference
 from flows.language.environments import Environment
-from flows.language.expressions.mistakes import as_literal
 from flows.language.expressions.parser import KEYWORDS
-from flows.language.expressions.tree import Comparison, Condition, Constant, Expression, Name, Template, walk
+from flows.language.expressions.tree import (
+    Comparison,
+    Condition,
+    Constant,
+    Expression,
+    Name,
+    Template,
+    as_literal,
+    as_written,
+    walk,
+)
 from flows.language.names import SECRET_NAME, SECRET_RULE, VARS_RULE
 from flows.language.program import SECRETS
 from flows.language.report import Code, Place, Report, Severity
@@ -132,7 +141,7 @@ def _problem_in_flow(path: str, scope: FlowScope) -> _Problem | None:
             return _step_problem(step_id, ".".join(["json", *keys]), scope) or _json_problem(step_id, scope)
         case [word]:
             return _bare_word_problem(word, scope)
-    guess = _well_formed(path)
+    guess, path = _well_formed(path), as_written(path) if all(path.split(".")) else path
     return _Problem("unknown-name", f"{quoted(path)} names nothing. {did_you_mean(guess, f'Use {_FORMS}.')}", guess)
 
 

@@ -73,6 +73,14 @@ def test_failures_within_max_failed_are_retried_and_then_tolerated(member):
     assert steps_of(execution)["each"].outputs == {"total": "3", "succeeded": "2", "failed": "1"}
 
 
+@pytest.mark.parametrize(("hosts", "state"), [([1, 3], "Skipped"), ([1, 2], "Waiting")])
+def test_a_check_of_which_an_item_failed_cannot_waive_an_approval(member, hosts, state):
+    gate = approval(needs=["each"], when="steps.each.json.1.json.risky", optional=True)
+    execution = launch(member, each(hosts, "[ ${{ item }} != 2 ]", max_failed=1), gate)
+    work_until_idle()
+    assert steps_of(fresh(execution))["ask"].state == state
+
+
 def test_past_max_failed_no_item_starts_though_it_was_queued(member):
     execution = launch(member, each(range(1, 7), max_failed=1, max_parallel=4, retry={"max": 0}))
     runs = queued()[:3]

@@ -354,3 +354,15 @@ def test_its_job_can_be_sent_as_json(member, service):
     sent = adapter.validate_json(adapter.dump_json(spec, warnings="error"))
     assert sent == spec
     assert fill_request(sent.program.request, sent.scope).content == b'{"n": 5, "text": "of 2"}'
+
+
+@pytest.mark.parametrize("padding", [0, 5000])
+def test_any_key_is_read_in_brackets(run, service, padding):
+    odd = {"@type": 1, "a.b": [2], "a": {"b": 0}, "a%2Eb": 3, "it's }}": 4, "a:length": 5}
+    service.replies = [(200, {"all": [odd], "more": "x" * padding})]
+    paths = ["['@type']", "['a.b'][0]", '["a%2Eb"]', "['it''s }}']", "['a:length']"]
+    holders = ["steps.call.json.all[0]", "item", "inputs.given", "fromJSON(steps.call.json.all).0"]
+    body = "".join(f"${{{{ {holder}{path} }}}}" for holder in holders for path in paths)
+    each = http(service.url, "each", needs=["call"], for_each="${{ steps.call.json.all }}", method="PUT", body=body)
+    run(http(service.url), each, declared=[{"name": "given", "type": "json"}], given=json.dumps(odd))
+    assert service.requests[1].body == b"12345" * 4

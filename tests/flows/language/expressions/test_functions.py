@@ -86,3 +86,15 @@ def test_an_approval_would_be_asked_in_doubt(condition):
 )
 def test_mistake(expression, message):
     assert [each.message for each in parse_template(f"${{{{ {expression} }}}}")[1]] == [message]
+
+
+@pytest.mark.parametrize("expression", ["fromJSON(secrets.A).token", "lower('' || secrets.A)", "upper(secrets.A)"])
+def test_no_function_turns_a_secret_into_what_masking_would_miss(expression):
+    [mistake] = parse_template(f"${{{{ {expression} }}}}")[1]
+    assert (mistake.code, "would not be masked" in mistake.message) == ("misplaced-secret", True)
+
+
+@pytest.mark.parametrize("expression", ["secrets['A']", "vars['A']", "steps['a'].json", "item['a']b", "item[inputs.a]"])
+def test_brackets_stand_only_in_a_path_into_json(expression):
+    [mistake] = parse_template(f"${{{{ {expression} }}}}")[1]
+    assert mistake.message.startswith("Brackets only pick from JSON")

@@ -13,9 +13,11 @@ import { formatBytes } from "@/lib/bytes";
 import { plural } from "@/lib/plural";
 import classes from "./JsonTree.module.css";
 
-/** The keys that a name in an expression can hold. */
+/** The keys that can follow a dot in an expression. Any other goes in brackets. */
 const PART_OF_A_NAME = /^[\p{L}\p{N}_-]+$/u;
 const COPIED_MS = 2500;
+
+const partOfName = (key: string) => (PART_OF_A_NAME.test(key) ? `.${key}` : `['${key.replaceAll("'", "''")}']`);
 
 type Branch = { id: AttemptId; keys: string[]; onCopy: (keys: string[]) => void };
 
@@ -26,7 +28,7 @@ export function JsonTree({ id, bytes }: { id: AttemptId; bytes: number }) {
   const fading = useTimeout(() => setSaid(""), COPIED_MS);
 
   async function onCopy(keys: string[]) {
-    const name = ["steps", id.step, "json", ...keys].join(".");
+    const name = `steps.${id.step}.json${keys.map(partOfName).join("")}`;
     const isCopied = await copyText(name);
     setSaid(isCopied ? `Copied ${name}` : `The browser refused to copy ${name}`);
     fading.clear();
@@ -81,7 +83,7 @@ function Member({ member, ...branch }: Branch & { member: JsonMember }) {
   const [open, setOpen] = useState(false);
   const { id, keys, onCopy } = branch;
   // An item's JSON is read through the results of its step.
-  const hasName = !id.item && keys.every((key) => PART_OF_A_NAME.test(key));
+  const hasName = !id.item && !keys.includes("");
   const key = <Revealed>{member.key}</Revealed>;
   return (
     <li>
