@@ -1,4 +1,4 @@
-"""Insights over a million executions, and what traces and budgets add."""
+"""Insights over a million executions, what traces and budgets add, and how soon an alert comes."""
 
 import os
 import sqlite3
@@ -9,13 +9,14 @@ from contextlib import closing
 from tests.benchmarks.engine import chain, run_all
 from tests.benchmarks.listings import getting, multiply
 from tests.benchmarks.timing import CHAIN, disk_folder, fresh_server, report, seconds_in_turn, seconds_of
-from tests.support.client import body_of
+from tests.support.client import body_of, until
 from tests.support.flow_builders import agent, approval, script
 from tests.support.http_service import http_service
+from tests.support.mailboxes import webhook_receiver
 from tests.support.model_server import calls, model_server
 from tests.support.server import Server
 
-EXECUTIONS, FLOWS, TURNS = 1_000_000, 20, 40
+EXECUTIONS, FLOWS, TURNS, FAILURES = 1_000_000, 20, 40, 40
 QUERIES = {
     "30 days": {},
     "30 days in Kathmandu": {"timezone": "Asia/Kathmandu"},
@@ -100,7 +101,20 @@ def budgets():
     report("an execution's budget adds to a model's turn", f"{(under - without) * 1000 / TURNS:.1f} ms")
 
 
+def alerts():
+    with fresh_server() as server, webhook_receiver() as receiver:
+        client = server.client()
+        body_of(client.put("/notifications/ops", json={"url": f"json://127.0.0.1:{receiver.port}"}))
+        flow = client.save_flow(script("a", "false"))
+        for started in [client.start(flow) for _ in range(FAILURES)]:
+            started.ended()
+        seconds = seconds_of(lambda: until(lambda: receiver.received))
+    assert [each["title"] for each in receiver.received] == [f"Failed: {FAILURES} executions of {flow}"]
+    report(f"from the last of {FAILURES} failures to their one message", f"{seconds:.1f} s")
+
+
 def run():
     among_a_million()
     traces()
     budgets()
+    alerts()

@@ -145,6 +145,8 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         (f"flows/{NAME}/versions", "Start", "Run"),
         ("flows/door", "nodes"),
         ("agents", "Saved by"),
+        ("insights", "Runs by day"),
+        ("settings/budget", "this month"),
         (f"agents/{writer}", "Tools to approve"),
         ("settings/members", "Expires after", "Invite"),
         ("settings/service-accounts", "It has no token yet"),

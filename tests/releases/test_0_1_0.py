@@ -214,6 +214,14 @@ def test_ended_executions_read_as_they_did(admin):
     assert {each.name: {"state": each.outcome(), "steps": each.states()} for each in executions} == FACTS["ended"]
 
 
+def test_insights_counts_what_was_stored(admin):
+    listed = body_of(admin.get("/flow-executions", params={"children": False, "limit": 500}))["items"]
+    since = min(each["status"]["created_at"] for each in listed)
+    found = body_of(admin.get("/insights", params={"since": since}))
+    assert found["total"]["runs"] == len(listed)
+    assert found["spend"]["requests"] == sum(each["usage"]["requests"] for each in listed if each["usage"]) > 0
+
+
 def test_every_source_is_valid_and_no_backtest_of_it_finds_a_difference(admin):
     replayed = set()
     for name in (each["metadata"]["name"] for each in body_of(admin.get("/flows"))["items"]):

@@ -69,6 +69,14 @@ const DRAWINGS: Drawing[] = [
   },
 ];
 
+// Seconds between the ticks of a duration's axis, where powers of ten would give such times as 3m 20s.
+const ROUND_TIMES = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 21_600, 43_200, 86_400, 172_800];
+
+function roundStep(series: Point[]) {
+  const longest = Math.max(...series.map((point) => point.p95_seconds ?? 0));
+  return longest > 40 ? ROUND_TIMES.find((step) => step * 4 >= longest) : undefined;
+}
+
 const DAY = { month: "short", day: "numeric" } as const;
 const TIMES: Record<Insights["grain"], Intl.DateTimeFormatOptions> = {
   hour: { weekday: "short", hour: "numeric", minute: "2-digit" },
@@ -124,7 +132,12 @@ function OverTime({ drawing, insights: { series, grain }, behind }: Props & { dr
           y: {
             stacked,
             beginAtZero: true,
-            ticks: { ...ticks, precision: stacked ? 0 : undefined, callback: (value) => format(Number(value)) },
+            ticks: {
+              ...ticks,
+              precision: stacked ? 0 : undefined,
+              stepSize: format === duration ? roundStep(series) : undefined,
+              callback: (value) => (value ? format(Number(value)) : "0"),
+            },
             grid: { color: colour("--line") },
             border: { display: false },
           },

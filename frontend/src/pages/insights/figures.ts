@@ -6,7 +6,12 @@ import { formatDuration } from "@/lib/time";
 export type Behind = (filter: Record<string, string>) => string;
 
 const NONE = "–";
-const percents = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 3 });
+const percents = new Intl.NumberFormat("en", {
+  style: "percent",
+  maximumSignificantDigits: 2,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+});
 
 export const count = (number: number) => number.toLocaleString("en");
 export const percent = (share: number | null) => (share === null ? NONE : percents.format(share));

@@ -1,4 +1,4 @@
-import { NumberInput, Progress } from "@mantine/core";
+import { NumberInput } from "@mantine/core";
 import { IconCoins, IconLetterCase } from "@tabler/icons-react";
 import { useState } from "react";
 import { useBudget, useSetBudget } from "@/api/insights";
@@ -15,6 +15,8 @@ import { Panel } from "../parts/Panel";
 
 const ABOUT =
   "What model agents may use in each calendar month, in UTC. Sayso warns at 80%. Once it is spent, agents' steps fail and all other steps go on.";
+
+const BAR = { width: "100%", accentColor: "var(--accent)" };
 
 export function BudgetTab() {
   const blocked = useWorkspace().needsAdmin("set the budget");
@@ -57,7 +59,7 @@ function Meters({ budget: { usd, tokens, usage } }: { budget: MonthlyBudget }) {
           emblem={icon}
           title={`${format(used)} this month`}
           about={limit ? `${Math.floor((used / limit) * 100)}% of ${format(limit)}` : "No limit"}
-          below={limit && <Progress aria-label={name} value={Math.min((used / limit) * 100, 100)} />}
+          below={limit && <progress aria-label={name} value={used} max={limit} style={BAR} />}
         />
       ))}
     </Card>
