@@ -5,7 +5,7 @@ from ninja import Query, Router
 from console.api.auth import ACCOUNTS, ADMINS, SIGNED_IN_ACCOUNTS, SIGNED_IN_ADMINS, AccountRequest, MemberRequest
 from console.schemas.base import Page
 from console.schemas.paging import Paging
-from console.schemas.session import NewToken, Token, TokenBody
+from console.schemas.session import NewToken, Token, TokenApproversBody, TokenBody
 from flows.workspaces import tokens
 from flows.workspaces.accounts import access_service_account
 from flows.workspaces.models import User
@@ -41,6 +41,13 @@ def list_service_tokens(request: MemberRequest, account: str, paging: Query[Pagi
 def create_service_token(request: MemberRequest, account: str, body: TokenBody) -> NewToken:
     """Needs a sign-in."""
     return _issue(access_service_account(request.auth, account), body, by=request.auth.user)
+
+
+@router.put("/service-accounts/{account}/tokens/{int:id}/approvers", response=Token, auth=SIGNED_IN_ADMINS)
+def set_token_approvers(request: MemberRequest, account: str, id: int, body: TokenApproversBody) -> Token:
+    """Change whom a token with the scope `ask` asks. Its open requests stay as they are. Needs a sign-in."""
+    user = access_service_account(request.auth, account)
+    return Token.model_validate(tokens.fix_approvers(user, id, body.approvers, by=request.auth.user))
 
 
 @router.delete("/service-accounts/{account}/tokens/{int:id}", response={204: None}, auth=ADMINS)

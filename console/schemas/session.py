@@ -88,6 +88,10 @@ class TokenBody(Body):
     approvers: list[str] = Field([], max_length=50, description="With `ask`: the only approvers that it can name.")
 
 
+class TokenApproversBody(Body):
+    approvers: list[str] = Field(max_length=50, description="With none, each request names its own.")
+
+
 class Token(Answer):
     id: int
     name: str

@@ -4,11 +4,11 @@ from datetime import datetime
 from functools import partial
 
 from django.db import transaction
-from django.utils import timezone
 
 from executions.actions.access import approvals_of, waiting_for
-from executions.models import Delivery, Mention
+from executions.models import DeliveryKind, Mention
 from executions.notifications.outbox import media_in_use
+from executions.notifications.sending import gathering
 from executions.runtime.dispatch import alarm
 from flows.base.write import write
 from flows.language.names import Approver
@@ -32,10 +32,10 @@ def name_delegate(member: Member, username: str, to: str, until: datetime) -> Me
 
 
 def _tell(delegate: Member, approval_ids: list[int]) -> None:
-    now, media = timezone.now(), media_in_use()
+    media = media_in_use()
     for contact in (each for each in delegate.user.contacts.all() if each.medium in media):
-        message = Delivery.objects.create(kind=contact.medium, contact=contact, due_at=now)
+        [message] = gathering(DeliveryKind(contact.medium), "contact_id", [contact.pk])
         Mention.objects.bulk_create(
             Mention(delivery=message, approval_id=pk, topic=PersonalTopic.REQUEST) for pk in approval_ids
         )
-        transaction.on_commit(partial(alarm.set_by, now))
+        transaction.on_commit(partial(alarm.set_by, message.due_at))

@@ -32,13 +32,11 @@ def issue_token(
     """Returns the token and its text, which cannot be had again."""
     if not (name.strip() and name.isprintable() and len(name) <= 100):
         raise InvalidError("A token needs a name of up to 100 characters, on one line.")
-    if approvers and scope != Scope.ASK:
-        raise InvalidError("Only a token with the scope `ask` can have fixed approvers.")
-    check_approvers(approvers)
+    fixed = _checked(approvers, scope)
     if not user.is_active:
         raise ConflictError(f"'{user.username}' is disabled.")
     text, expires_at = f"sayso_{credentials.new_text()}", timezone.now() + timedelta(days=days)
-    limits = {"scope": scope.value, "approvers": list(dict.fromkeys(approvers))} if scope != Scope.ALL else {}
+    limits = {"scope": scope.value, "approvers": fixed} if scope != Scope.ALL else {}
     with write():
         digest = credentials.digest_of(text)
         token = user.tokens.create(name=name, digest=digest, expires_at=expires_at, created_by=by, **limits)
@@ -46,11 +44,33 @@ def issue_token(
     return token, text
 
 
+def fix_approvers(user: User, token_id: int, approvers: Sequence[str], *, by: User) -> Token:
+    """Change whom a token asks from now on. Its open requests keep their approvers."""
+    with write():
+        token = _access_token(user, token_id)
+        token.approvers = _checked(approvers, token.scope)
+        token.save(update_fields=["approvers"])
+        audit.record_for_account(user, by, "token.set_approvers", {"name": token.name, "approvers": token.approvers})
+    return token
+
+
+def _checked(approvers: Sequence[str], scope: str) -> list[str]:
+    if approvers and scope != Scope.ASK:
+        raise InvalidError("Only a token with the scope `ask` can have fixed approvers.")
+    check_approvers(approvers)
+    return list(dict.fromkeys(approvers))
+
+
+def _access_token(user: User, token_id: int) -> Token:
+    token = user.tokens.filter(pk=token_id).first()
+    if token is None:
+        raise NotFoundError(f"'{user.username}' has no such token.")
+    return token
+
+
 def revoke_token(user: User, token_id: int, *, by: User) -> None:
     with write():
-        token = user.tokens.filter(pk=token_id).first()
-        if token is None:
-            raise NotFoundError(f"'{user.username}' has no such token.")
+        token = _access_token(user, token_id)
         token.delete()
         audit.record_for_account(user, by, "token.revoke", {"name": token.name})
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, region
+from tests.browser.chromium import button, dialog, region
 from tests.support.client import Client, body_of
 
 DIFF = "--- app/limits.py\n+++ app/limits.py\n@@ -1,2 +1,2 @@\n TIMEOUT = 30\n-RETRIES = 3\n+RETRIES = 5\n"
@@ -32,3 +32,16 @@ def test_a_token_from_settings_asks_and_its_person_decides(server, page):
     button(page, "Withdraw").click()
     button(page, "Withdraw it").click()
     assert body_of(asker.get(f"/approvals/{second}", params={"wait": 30}))["state"] == "Cancelled"
+
+
+def test_an_admin_fixes_the_approvers_of_a_service_accounts_token(team, page_of):
+    path = f"{team.path}/service-accounts"
+    account = body_of(team.owner.post(path, json={"name": "ci", "role": "viewer"}))["username"]
+    body_of(team.owner.post(f"{path}/{account}/tokens", json={"name": "deploys", "scope": "ask"}))
+    page = page_of(team.owner)
+    page.goto("settings/service-accounts")
+    button(page, "Approvers").click()
+    page.get_by_role("combobox", name="Whom it asks").press_sequentially("group:sre,")
+    dialog(page).get_by_text("Approvers of deploys").click()
+    button(dialog(page), "Save").click()
+    expect(page.get_by_text("Only asks group:sre")).to_be_visible()

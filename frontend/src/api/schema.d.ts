@@ -2512,6 +2512,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/service-accounts/{account}/tokens/{id}/approvers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Token Approvers
+         * @description Change whom a token with the scope `ask` asks. Its open requests stay as they are. Needs a sign-in.
+         */
+        put: operations["set_token_approvers"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/service-accounts/{account}/tokens/{id}": {
         parameters: {
             query?: never;
@@ -8127,6 +8147,14 @@ export interface components {
              */
             days?: number;
         };
+        /** TokenApproversBody */
+        TokenApproversBody: {
+            /**
+             * Approvers
+             * @description With none, each request names its own.
+             */
+            approvers: string[];
+        };
         /** Page[Secret] */
         Page_Secret_: {
             /** Items */
@@ -8668,7 +8696,7 @@ export interface components {
             topics?: components["schemas"]["Topic"][];
             /**
              * Flows
-             * @description It hears only of these flows, and of those with one of `labels`. With both empty, it hears of all. Leave either out to keep the channel's own.
+             * @description It hears only of these flows, and of those with one of `labels`. With both empty, of all. Leave either out to keep the channel's own.
              */
             flows?: string[] | null;
             /**
@@ -13965,6 +13993,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NewToken"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_token_approvers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                account: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenApproversBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
                 };
             };
             /** @description An error */

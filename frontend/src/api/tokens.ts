@@ -27,6 +27,12 @@ export function useCreateToken(account?: string) {
   );
 }
 
+export function useSetTokenApprovers(id: number, account: string) {
+  return useSettingsChange((path, form: Pick<Token, "approvers">) =>
+    api.PUT(`${OF_SERVICE}/{id}/approvers`, { params: { path: { ...path, account, id } }, body: form }),
+  );
+}
+
 export function useRevokeToken(id: number, account?: string) {
   return useSettingsChange((path) =>
     account

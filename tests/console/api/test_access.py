@@ -49,6 +49,7 @@ LOWEST_ROLE = {
         list_invitations create_invitation revoke_invitation set_secret delete_secret list_audit export_audit
         list_audit_actors get_provider_dependents get_mcp_server_dependents get_secret_dependents preview_protection
         list_service_accounts create_service_account list_service_tokens create_service_token revoke_service_token
+        set_token_approvers
         reveal_webhook_token vouch_for_drive vouch_for_flow vouch_for_agent get_vouching_rights set_vouching_rights
         set_variable delete_variable get_variable_dependents
         set_environment delete_environment get_environment_dependents preview_environment_protection
@@ -89,6 +90,7 @@ NEED_A_SIGN_IN = {
     "create_invitation",
     "create_password_link",
     "create_service_token",
+    "set_token_approvers",
     "reveal_webhook_token",
 }
 ROUTES = {

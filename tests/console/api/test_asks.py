@@ -99,6 +99,18 @@ def test_fixed_approvers_cannot_be_widened(inbox):
         assert "cannot name role:viewer" in refusal(ask(bound, **wider), 403)
 
 
+def test_an_admin_changes_whom_a_service_accounts_token_asks(inbox):
+    team = inbox.team
+    account = body_of(inbox.approver.post("/service-accounts", json={"name": "ci", "role": "viewer"}))["username"]
+    path = f"{team.path}/service-accounts/{account}/tokens"
+    made, full = (body_of(team.owner.post(path, json={"name": "ci", "scope": scope})) for scope in ("ask", "all"))
+    fixed = {"approvers": ["role:admin"]}
+    assert "scope `ask`" in refusal(team.owner.put(f"{path}/{full['id']}/approvers", json=fixed), 422)
+    body_of(team.owner.put(f"{path}/{made['id']}/approvers", json=fixed))
+    assert team.audit()[0]["detail"] == {"name": "ci", **fixed}
+    assert body_of(ask(team.client_with(made["token"])))["approvers"] == ["role:admin"]
+
+
 def test_bad_requests_are_told_why_and_leave_nothing(inbox):
     for body, status, words in [
         ({"target": " "}, 422, "blank"),

@@ -79,6 +79,7 @@ const PHRASES: Record<string, string> = {
   "session.sign_out": "signed out of",
   "token.create": "made a token for",
   "token.revoke": "revoked a token of",
+  "token.set_approvers": "changed the approvers of a token of",
   "trigger.pause": "paused a trigger of",
   "trigger.resume": "resumed a trigger of",
   "trigger.reveal_token": "saw the token of a webhook of",

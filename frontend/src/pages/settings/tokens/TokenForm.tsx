@@ -1,7 +1,8 @@
 import { Switch, TagsInput, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
-import { useCreateToken } from "@/api/tokens";
+import { useCreateToken, useSetTokenApprovers } from "@/api/tokens";
+import type { Token } from "@/api/types";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { LifetimeField } from "../parts/LifetimeField";
 import { ShownOnce } from "../parts/ShownOnce";
@@ -40,18 +41,31 @@ export function TokenForm({ account }: { account?: string }) {
         checked={onlyAsks}
         onChange={setOnlyAsks}
       />
-      {onlyAsks && (
-        <TagsInput
-          label="Whom it asks (optional)"
-          description="Such as role:admin, group:sre or user:NAME. It can then name nobody else."
-          placeholder={approvers.length > 0 ? undefined : "Whomever each request names"}
-          data={["role:admin", "role:editor"]}
-          splitChars={[",", " "]}
-          value={approvers}
-          onChange={setApprovers}
-        />
-      )}
+      {onlyAsks && <ApproversField value={approvers} onChange={setApprovers} />}
       <LifetimeField choices={[7, 30, 90, 365, 730]} value={days} onChange={setDays} />
     </DialogForm>
+  );
+}
+
+export function TokenApproversForm({ token, account }: { token: Token; account: string }) {
+  const [approvers, setApprovers] = useState(token.approvers);
+  return (
+    <DialogForm action="Save" mutation={useSetTokenApprovers(token.id, account)} values={{ approvers }}>
+      <ApproversField value={approvers} onChange={setApprovers} />
+    </DialogForm>
+  );
+}
+
+function ApproversField({ value, onChange }: { value: string[]; onChange: (value: string[]) => void }) {
+  return (
+    <TagsInput
+      label="Whom it asks (optional)"
+      description="Such as role:admin, group:sre or user:NAME. It can then name nobody else."
+      placeholder={value.length > 0 ? undefined : "Whomever each request names"}
+      data={["role:admin", "role:editor"]}
+      splitChars={[",", " "]}
+      value={value}
+      onChange={onChange}
+    />
   );
 }

@@ -7,6 +7,7 @@ import { TimeAgo, TimeLeft } from "@/components/Time";
 import { useNow } from "@/lib/useNow";
 import { CardRow } from "../parts/Card";
 import { CardList } from "../parts/CardList";
+import { TokenApproversForm } from "./TokenForm";
 
 /** The tokens of a service `account`, or else of the signed-in person. */
 export function TokenList({ account, empty }: { account?: string; empty: string }) {
@@ -32,6 +33,11 @@ function TokenRow({ token, account }: Props) {
   );
   return (
     <CardRow emblem={IconKey} title={name} about={about} faded={hasExpired}>
+      {account && scope === "ask" && !hasExpired && (
+        <DialogButton label="Approvers" title={`Approvers of ${name}`} variant="default">
+          <TokenApproversForm token={token} account={account} />
+        </DialogButton>
+      )}
       <DialogButton label="Revoke" title={`Revoke ${name}?`} variant="default">
         <RevokeForm token={token} account={account} />
       </DialogButton>
