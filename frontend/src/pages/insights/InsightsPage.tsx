@@ -1,5 +1,4 @@
-import { Button } from "@mantine/core";
-import { IconChartBar, IconDownload } from "@tabler/icons-react";
+import { IconChartBar } from "@tabler/icons-react";
 import { lazy, Suspense } from "react";
 import { Link } from "react-router";
 import { insightsCsvUrl, useInsights } from "@/api/insights";
@@ -10,6 +9,7 @@ import { Loaded } from "@/components/feedback/Loaded";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { ScrollPane } from "@/components/layout/ScrollPane";
 import { Toolbar } from "@/components/layout/Toolbar";
+import { CsvButton } from "@/components/list/CsvButton";
 import { DateFilter } from "@/components/list/DateFilter";
 import { plural } from "@/lib/plural";
 import { startOfDay } from "@/lib/time";
@@ -33,15 +33,7 @@ export function InsightsPage() {
   return (
     <>
       <PageHeader title="Insights">
-        <Button
-          component="a"
-          href={insightsCsvUrl(workspace, query)}
-          download
-          variant="default"
-          leftSection={<IconDownload size={14} aria-hidden />}
-        >
-          Export CSV
-        </Button>
+        <CsvButton href={insightsCsvUrl(workspace, query)} />
       </PageHeader>
       <Toolbar>
         <FlowFilter value={flow} onChange={(flow) => set({ flow })} />

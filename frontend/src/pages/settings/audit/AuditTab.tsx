@@ -1,8 +1,8 @@
 import { Button, Group } from "@mantine/core";
-import { IconDownload } from "@tabler/icons-react";
 import { type AuditFilter, auditCsvUrl, useAuditActors, useAuditLog } from "@/api/audit";
 import { FlowFilter } from "@/components/executions/FilterBar";
 import { Choice } from "@/components/list/Choice";
+import { CsvButton } from "@/components/list/CsvButton";
 import { DateFilter } from "@/components/list/DateFilter";
 import { SearchField } from "@/components/list/SearchField";
 import { startOfDay } from "@/lib/time";
@@ -27,17 +27,7 @@ export function AuditTab() {
       altered.
     </>
   );
-  const download = (
-    <Button
-      component="a"
-      href={auditCsvUrl(workspace, filter)}
-      download
-      variant="default"
-      leftSection={<IconDownload size={14} aria-hidden />}
-    >
-      Export CSV
-    </Button>
-  );
+  const download = <CsvButton href={auditCsvUrl(workspace, filter)} />;
   return (
     <Panel title="Audit log" about={about} action={download}>
       <Group gap={8}>
