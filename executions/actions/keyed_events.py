@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from executions.content.store import digest_of
@@ -9,7 +10,7 @@ from executions.models import KeyedEvent, KeyedWait
 from executions.models.snapshots import is_under_way
 from executions.store.keyed_waits import events_for, take_event, waits_for
 from executions.store.transition import begin_transition
-from flows.base.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
+from flows.base.errors import ConflictError, InvalidError, NotFoundError, TooLargeError, TooOftenError
 from flows.base.fault_points import fault_point
 from flows.base.write import check_disk_is_not_full, write
 from flows.language.names import EVENT_NAME, EVENT_RULE, key_problem
@@ -19,6 +20,8 @@ from flows.workspaces.models import Member
 KEPT_FOR = timedelta(days=7)
 # It is kept in the database.
 MAX_EVENT_BYTES = 4 * 1024 * 1024
+# For the events of a workspace that no step has taken.
+MOST_UNTAKEN, MOST_UNTAKEN_BYTES = 100_000, 1024**3
 _DELETED_AT_ONCE = 500
 
 
@@ -47,13 +50,32 @@ def store_event(event: KeyedEvent, *, is_held: bool = False) -> None:
         raise InvalidError(f"That cannot name an event. {EVENT_RULE}")
     if problem := key_problem(event.key):
         raise InvalidError(f"The event's key {problem}.")
-    if len(event.body.encode()) > MAX_EVENT_BYTES:
+    event.size = len(event.body.encode())
+    if event.size > MAX_EVENT_BYTES:
         raise TooLargeError("An event that is sent by key has at most 4 MiB of JSON.")
     check_disk_is_not_full()
     event.at = timezone.now()
     event.expires_at = None if is_held else event.at + KEPT_FOR
     event.save()
     _match(event.workspace_id, event.name, event.key)
+    if not event.takings.exists():
+        _check_room(event.workspace_id)
+
+
+def _check_room(workspace_id: int) -> None:
+    kept = KeyedEvent.objects.filter(workspace=workspace_id)
+    # An index answers the first question, and it is nearly always the only one.
+    if _are_too_many(kept) and _are_too_many(kept.filter(takings=None)):
+        raise TooOftenError(
+            f"The workspace keeps {MOST_UNTAKEN:,} events that no step has taken, or 1 GiB of them, and has no room "
+            "for this one. Send it later, or delete some under Executions, Events.",
+            60,
+        )
+
+
+def _are_too_many(events: QuerySet[KeyedEvent]) -> bool:
+    total = events.aggregate(count=Count("*"), bytes=Sum("size", default=0))
+    return bool(total["count"] > MOST_UNTAKEN or total["bytes"] > MOST_UNTAKEN_BYTES)
 
 
 def release_event(event: KeyedEvent) -> None:

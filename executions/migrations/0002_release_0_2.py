@@ -154,6 +154,7 @@ def business_keys() -> list[migrations.CreateModel]:
         "trigger": models.ForeignKey("flows.trigger", models.SET_NULL, "events", null=True, db_index=False),
         "idempotency_key": models.CharField(max_length=255, null=True),
         "body": models.TextField(),
+        "size": models.PositiveIntegerField(),
     }
     taking = {
         "event": models.ForeignKey("executions.keyedevent", models.CASCADE, "takings", db_index=False),
@@ -182,6 +183,7 @@ def business_keys() -> list[migrations.CreateModel]:
             constraints=[unique(fields=("workspace", "idempotency_key"), name="one_keyed_event_a_key")],
             indexes=[
                 index(fields=["workspace", "name", "key"], name="keyed_events_by_key"),
+                index(fields=["workspace", "size"], name="keyed_events_sizes"),
                 index(fields=["trigger", "at"], name="keyed_events_by_trigger"),
             ],
         ),

@@ -25,11 +25,13 @@ class KeyedEvent(models.Model):
     idempotency_key = models.CharField(max_length=255, null=True)
     # Compact JSON.
     body = models.TextField()
+    size = models.PositiveIntegerField()
 
     class Meta:
         constraints = (UniqueConstraint(fields=["workspace", "idempotency_key"], name="one_keyed_event_a_key"),)
         indexes = (
             Index(fields=["workspace", "name", "key"], name="keyed_events_by_key"),
+            Index(fields=["workspace", "size"], name="keyed_events_sizes"),
             Index(fields=["trigger", "at"], name="keyed_events_by_trigger"),
         )
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Protocol
 
+import webencodings
+
 from flows.language.diagnostics import Diagnostic
 from flows.language.documents import Document, FileUse, Reading
 from flows.language.plan import Plan, RunStep, Step
@@ -125,7 +127,7 @@ class _Gathering:
         return replace(step, program=replace(step.program, python=python))
 
     def _needing(self, python: Python, use: FileUse) -> Python:
-        text = self.files[use.path].content.decode("utf-8-sig", errors="replace")
+        text = webencodings.decode(self.files[use.path].content, "utf-8")[0]
         try:
             return python.with_header_of(text) if use.role == "python" else python.requiring(requirements_in(text))
         except DependencyError as error:

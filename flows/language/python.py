@@ -77,7 +77,7 @@ def requirements_in(text: str) -> list[str]:
 
 def _header(script: str) -> str | None:
     """A header runs to the last closing line of the comments that follow its opening line."""
-    lines = _LINE_END.split(script)
+    lines = [line.rstrip() for line in _LINE_END.split(script)]
     if _OPENING not in lines:
         return None
     comments = []

@@ -31,8 +31,15 @@ def compacted(data: bytes) -> bytes:
         data = webencodings.decode(data, "utf-8", errors="strict")[0].encode()
     except UnicodeError:
         raise ValueError("It is not UTF-8.") from None
-    with _explained():
-        data = msgspec.json.format(data, indent=-1)
+    try:
+        with _explained():
+            data = msgspec.json.format(data, indent=-1)
+    except ValueError as error:
+        place = re.search(r"byte (\d+)", str(error))
+        # Python's `json` writes these unless it is told not to.
+        if place and data.startswith((b"NaN", b"Infinity"), int(place[1])):
+            raise ValueError(f"{error} JSON has no NaN or Infinity. Write `null` in its place.") from None
+        raise
     return _ESCAPES.sub(_respelt, data) if b"\\u" in data or b"\\/" in data else data
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.chromium import button, node, state_of
 from tests.browser.editing import edge, field, point_at, save_as
 from tests.support.client import Execution, body_of
-from tests.support.flow_builders import agent, approval
+from tests.support.flow_builders import agent, approval, script
 from tests.support.server import unique
 
 
@@ -217,3 +217,21 @@ def test_a_form_is_typed_as_a_list_and_a_missing_agent_is_added_from_its_warning
 
     [region] = body_of(api.get(f"/flows/{flow}"))["spec"]["steps"][0]["fields"]
     assert region == {"name": "region", "required": True, "choices": ["eu", "us", "asia"]}
+
+
+def test_a_program_takes_the_place_of_a_new_steps_script_but_not_of_a_typed_one(api, page):
+    flow = api.save_flow(script("typed", "make"))
+    page.goto(f"flows/{flow}?step=typed")
+    button(page, "Add Python").click()
+    page.keyboard.type("pass")
+    expect(page.get_by_text("stands in place of").first).to_be_visible()
+    button(page, "Remove Python").click()
+    expect(page.get_by_text("No problems")).to_be_visible()
+    button(page, "Add: Run").click()
+    expect(field(page, "Step id")).to_have_value("run")
+    button(page, "Add Python").click()
+    page.keyboard.type("print(1)")
+    save_as(page, 2)
+
+    steps = body_of(api.get(f"/flows/{flow}"))["spec"]["steps"]
+    assert [step["template"] for step in steps] == [{"script": "make"}, {"python": "print(1)"}]

@@ -17,7 +17,7 @@ from executions.runtime import dispatch
 from executions.simulation.rehearsal.playing import rehearse
 from executions.simulation.rehearsal.reading import case_from
 from executions.store.creation import AlreadyStartedError
-from flows.base.errors import ConflictError, InvalidError
+from flows.base.errors import ConflictError, InvalidError, TooOftenError
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from tests.executions.by_hand import deliver_wakeups, fresh, launch, save, work_until_idle
@@ -62,6 +62,20 @@ def test_in_each_flow_the_oldest_waiting_step_takes_an_event_once(member, start)
     ]
     send(member, n=2)
     assert (got(second), got(start())) == ({"n": "2"}, "Waiting")
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MOST_UNTAKEN", 2), ("MOST_UNTAKEN_BYTES", 14)])
+def test_a_full_workspace_takes_only_the_events_that_steps_wait_for(member, start, monkeypatch, limit, value):
+    monkeypatch.setattr(f"executions.actions.keyed_events.{limit}", value)
+    waiting = start("W")
+    send(member, "A", n=1), send(member, "B", n=2)
+    with pytest.raises(TooOftenError, match="no room"):
+        send(member, "C", n=3)
+    send(add_user("stranger", "other", Role.ADMIN), "C", n=3)
+    send(member, "W", n=4)
+    assert (got(waiting), got(start("A"))) == ({"n": "4"}, {"n": "1"})
+    send(member, "C", n=5)
+    assert got(start("C")) == {"n": "5"}
 
 
 def test_early_events_are_taken_in_order_also_after_their_taker_is_deleted(member, start):
@@ -143,7 +157,9 @@ def test_the_sweeper_makes_up_for_a_wait_and_an_event_that_missed_each_other(
     member, start, monkeypatch, django_capture_on_commit_callbacks
 ):
     execution, now = start(), timezone.now()
-    member.workspace.keyed_events.create(name="paid", key="A", body="{}", at=now, expires_at=now + timedelta(days=1))
+    member.workspace.keyed_events.create(
+        size=2, name="paid", key="A", body="{}", at=now, expires_at=now + timedelta(days=1)
+    )
     sent = []
     monkeypatch.setattr(dispatch, "senders", [lambda *message: sent.append(message)])
     with django_capture_on_commit_callbacks(execute=True):

@@ -109,6 +109,17 @@ def test_a_delivery_sends_its_body_as_the_event_once(member, callback):
     assert (callback({"other": 1}).status_code, KeyedEvent.objects.count()) == (422, 1)
 
 
+def test_a_delivery_with_no_room_for_its_event_is_refused_and_logged(callback, monkeypatch):
+    monkeypatch.setattr("executions.actions.keyed_events.MOST_UNTAKEN", 0)
+    assert (callback({"order": 42}).status_code, KeyedEvent.objects.count()) == (429, 0)
+    assert "no room" in Firing.objects.get().reason
+
+
+def test_a_key_is_read_in_brackets(hook):
+    hook(event="paid", key="${{ body['order.id'] }}", inputs={})({"order.id": 42})
+    assert KeyedEvent.objects.get().key == "42"
+
+
 @pytest.mark.parametrize(("choice", "state"), [("run", "Succeeded"), ("cancel", "Waiting")])
 def test_a_paused_webhook_holds_its_events(member, callback, choice, state):
     trigger = pause(member, "deploy", Trigger.objects.get(name="push").pk)

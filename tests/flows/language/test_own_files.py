@@ -1,5 +1,7 @@
 """A flow's text against the files that come with it."""
 
+from base64 import b64encode
+
 import pytest
 
 from flows.language.bundle import Bundle
@@ -20,12 +22,18 @@ def reading_of(step, files):
     return with_own_files(read(flow_source(step, files=["bin/"])), Bundle.from_data("", files))[0]
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", " \n"])
 def test_requirements_come_from_the_header_the_list_and_a_file(line_end):
     files = {"bin/job.py": "\ufeff" + HEADER.replace("\n", line_end), "bin/more.txt": f"c==2 # why{line_end}a"}
     plan = reading_of(run(python="./bin/job.py", requirements=["a", "bin/more.txt"]), files).documents[0].compiled
     python = plan.steps[0].program.python
     assert (python.path, python.requirements, python.versions) == ("bin/job.py", ("a", "b>=1", "c==2"), ">=3.11")
+
+
+def test_a_requirements_file_is_read_as_powershell_writes_it():
+    files = Bundle.from_data("", {}, {"r.txt": b64encode("a==1\r\n".encode("utf-16")).decode()})
+    reading, _ = with_own_files(read(flow_source(run(python="pass", requirements="r.txt"), files=["r.txt"])), files)
+    assert reading.documents[0].compiled.steps[0].program.python.requirements == ("a==1",)
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ export function Fields({ entries, showAll }: Props) {
     if (shape.type === "map") void form.set(entry.path, { [NEW_KEY]: blankOf(shape.value) });
     // Whoever asks for a switch wants it the other way.
     if (shape.type === "boolean") void form.set(entry.path, !entry.field.default);
+    form.step?.makeRoom(entry.path);
   }
 
   function remove(entry: Entry) {

@@ -13,7 +13,14 @@ type Subject = {
 };
 
 /** A step of a flow as it will be once the waiting edits are made, and the ways to change what it needs. */
-type Step = { id: string; data: Data; connect: (need: string) => unknown; disconnect: (need: string) => unknown };
+type Step = {
+  id: string;
+  data: Data;
+  /** Takes away what this field, once added, stands in place of. */
+  makeRoom: (path: Path) => void;
+  connect: (need: string) => unknown;
+  disconnect: (need: string) => unknown;
+};
 
 export type Form = ReturnType<typeof formOf>;
 

@@ -1,18 +1,26 @@
 /** The edits that stand for what people do to steps. */
-import type { Edit, FormKind, Position } from "@/api/editor";
+import type { Edit, FormKind, Path, Position } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
-import { type Data, freeName, textFor } from "@/components/form/data";
+import { type Data, freeName, textFor, valueAt } from "@/components/form/data";
 import type { Place } from "@/components/graph/context";
 import { stepsAfter } from "@/lib/steps";
 
+const STARTER_SCRIPT = 'echo "Hello from $SAYSO_STEP"';
 /** Enough for a new step to run as it is, where that takes no choice of the person's. */
 const STARTERS = new Map<string, Data>([
-  ["run", { template: { script: 'echo "Hello from $SAYSO_STEP"' } }],
+  ["run", { template: { script: STARTER_SCRIPT } }],
   ["http", { method: "GET", url: "https://example.com/" }],
   ["approval", { target: "May the flow go on?" }],
   ["wait_event", { name: "go" }],
   ["sleep", { seconds: 60 }],
 ]);
+
+/** The script that a new step came with gives way to a program, unless it has been changed. */
+export function makingRoom(id: string, step: Data, path: Path): Edit[] {
+  const isProgram = path[0] === "template" && (path[1] === "command" || path[1] === "python");
+  const script = ["template", "script"];
+  return isProgram && valueAt(step, script) === STARTER_SCRIPT ? [{ op: "set", id, path: script, value: null }] : [];
+}
 
 export function newStepId(stem: string, taken: string[]): string {
   // An id holds 40 characters, and a number may follow.

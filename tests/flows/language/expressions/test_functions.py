@@ -98,3 +98,9 @@ def test_no_function_turns_a_secret_into_what_masking_would_miss(expression):
 def test_brackets_stand_only_in_a_path_into_json(expression):
     [mistake] = parse_template(f"${{{{ {expression} }}}}")[1]
     assert mistake.message.startswith("Brackets only pick from JSON")
+
+
+@pytest.mark.parametrize("number", ["NaN", "Infinity", "-Infinity"])
+def test_a_number_that_json_lacks_is_named(number):
+    with pytest.raises(EvaluationError, match="JSON has no NaN or Infinity"):
+        value(f"fromJSON('[1, {number}]')")

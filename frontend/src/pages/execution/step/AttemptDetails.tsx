@@ -38,13 +38,13 @@ export function AttemptDetails({ execution, node, step, attempt, receipt }: Prop
       {attempt.n === step.attempts.length && step.masked.length > 0 && (
         <Prose>{`A secret was masked in ${listOf(step.masked, 4)}, so no step, condition or output can use it.`}</Prose>
       )}
+      {attempt.items && <Items attempt={id} counts={attempt.items} />}
       {attempt.json_bytes !== null && <JsonTree key={`${node.id} ${attempt.n}`} id={id} bytes={attempt.json_bytes} />}
       {attempt.result?.feedback && (
         <Section title="Feedback that it gave">
           <CodeBlock>{attempt.result.feedback}</CodeBlock>
         </Section>
       )}
-      {attempt.items && <Items attempt={id} counts={attempt.items} />}
       <AttemptArtifacts execution={execution} step={step} attempt={attempt} />
       {hasLog && !node.max_parallel && <ProgramRun id={id} attempt={attempt} receipt={receipt} />}
     </>

@@ -1,6 +1,7 @@
-import type { Language } from "@/api/editor";
+import type { Language, Path } from "@/api/editor";
 import { Loading } from "@/components/feedback/Loading";
 import { FormContext, formOf } from "@/components/form/context";
+import { makingRoom } from "../steps";
 import type { FlowEditing } from "../useFlowEditing";
 import { FlowForm } from "./FlowForm";
 import { StepForm } from "./StepForm";
@@ -30,6 +31,10 @@ function stepOf(flow: FlowEditing, id: string) {
   return {
     id,
     data: flow.dataOf(id),
+    makeRoom(path: Path) {
+      const edits = makingRoom(id, flow.dataOf(id), path);
+      if (edits.length > 0) void flow.editing.queue.apply(edits);
+    },
     connect: (need: string) => flow.connect(need, id),
     disconnect: (need: string) => flow.disconnect(need, id),
   };
