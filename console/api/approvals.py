@@ -42,7 +42,7 @@ from executions.actions.decisions import Decision, decide_approval, decide_toget
 from executions.approvals.masking import mask_of
 from executions.approvals.requests import terms_of
 from executions.approvals.search import Search, named_values
-from executions.approvals.voters import voter_of
+from executions.approvals.voters import Voter, voter_of
 from flows.base.errors import ForbiddenError, InvalidError, NotFoundError
 from flows.language.bundle import Bundle
 from flows.language.project import ProjectError
@@ -61,13 +61,14 @@ def get_inbox(request: MemberRequest) -> Inbox:
 
 @router.get("/approvals", response=Page[Approval], auth=VIEWERS)
 def list_approvals(request: MemberRequest, query: Query[ApprovalFilter]) -> Page[Approval]:
-    member, show = request.auth, partial(present.request, request.auth, voter=voter_of(request.auth))
+    member, voter = request.auth, voter_of(request.auth)
+    show = partial(present.request, member, voter=voter)
     values = named_values(pairs_in("input", query.input), pairs_in("label", query.label))
     search = Search(tuple(dict.fromkeys(query.q.casefold().split())), values)
     everything = approvals_of(member)
     rows = search.narrow(_filtered(member, query, everything), member.workspace_id)
     if query.mine:
-        waiting = _waiting(member, query, None if rows is everything else rows)
+        waiting = _waiting(member, voter, query, None if rows is everything else rows)
         return query.page(filter(search.holds_for, waiting), show, "expires_at")
     if query.closed:
         closed = present.for_requests(rows.filter(closed_at__isnull=False))
@@ -89,11 +90,11 @@ def _filtered(member: Member, query: ApprovalFilter, rows: QuerySet[models.Appro
 
 
 def _waiting(
-    member: Member, query: ApprovalFilter, among: QuerySet[models.Approval] | None
+    member: Member, voter: Voter, query: ApprovalFilter, among: QuerySet[models.Approval] | None
 ) -> Iterator[models.Approval]:
     after = query.place()
     while True:
-        ids = waiting_for(member, query.limit + 1, after, among)
+        ids = waiting_for(member, query.limit + 1, after, among, voter)
         batch = list(present.for_requests(models.Approval.objects.filter(pk__in=ids)).order_by("expires_at", "pk"))
         yield from batch
         if len(ids) <= query.limit or not batch:

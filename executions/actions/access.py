@@ -153,10 +153,14 @@ def why_files_are_closed(member: Member, approval: Approval, mask: Mask, voter: 
 
 
 def waiting_for(
-    member: Member, limit: int, after: tuple[datetime, int] | None = None, among: QuerySet[Approval] | None = None
+    member: Member,
+    limit: int,
+    after: tuple[datetime, int] | None = None,
+    among: QuerySet[Approval] | None = None,
+    voter: Voter | None = None,
 ) -> list[int]:
     """The ids of the open requests that this member can approve, soonest deadline first."""
-    voter = voter_of(member)
+    voter = voter or voter_of(member)
     entries = _entries_for(member, voter)
     if among is not None:
         entries = entries.filter(Exists(among.filter(pk=OuterRef("approval_id"))))
