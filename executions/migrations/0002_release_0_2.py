@@ -777,6 +777,10 @@ class Migration(migrations.Migration):
             model_name="summary",
             constraint=models.UniqueConstraint(fields=("workspace", "seconds", "start"), name="one_summary_a_stretch"),
         ),
+        migrations.AddIndex(
+            model_name="inboxentry",
+            index=models.Index(fields=["workspace", "expires_at", "approval", "approver"], name="inbox_in_order"),
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

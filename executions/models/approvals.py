@@ -85,7 +85,11 @@ class InboxEntry(models.Model):
     expires_at = models.DateTimeField()
 
     class Meta:
-        indexes = (Index(fields=["workspace", "approver", "expires_at", "approval"], name="inbox_by_urgency"),)
+        indexes = (
+            Index(fields=["workspace", "approver", "expires_at", "approval"], name="inbox_by_urgency"),
+            # PostgreSQL cannot merge several names' entries in order, and would sort them all for each page.
+            Index(fields=["workspace", "expires_at", "approval", "approver"], name="inbox_in_order"),
+        )
 
 
 class Attachment(models.Model):
