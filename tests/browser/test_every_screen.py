@@ -29,7 +29,9 @@ FINDINGS = """async runOnly => {
     return violations.map(({id, nodes: [first]}) => `${id}: ${first.html} ${first.failureSummary}`)
 }"""
 # What is meant to be panned, scrolled sideways or cut short must itself fit, but its content need not.
-TOO_WIDE = """() => {
+TOO_WIDE = """async () => {
+    // An open menu learns of a new width in the next frame, and is drawn in its new place after that.
+    for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame)
     const contains = each => each.matches(".react-flow, nav, pre") || getComputedStyle(each).textOverflow === "ellipsis"
     const sticksOut = each => each.getBoundingClientRect().right > innerWidth + 1 && each.checkVisibility()
     const first = each => sticksOut(each) ? each : !contains(each) && [...each.children].map(first).find(Boolean)
