@@ -47,7 +47,9 @@ def copy_waiting(database, count):
     multiply(database, "approval", "id = 1", count, 10, attempt_id="copy", **OWN)
     multiply(database, "inboxentry", "id = 1", count, 10, approval_id="copy")
     multiply(database, "requesttext", "approval_id = 1", count, 10, approval_id="copy")
-    multiply(database, "searchvalue", "id = 1", count, 10, execution_id="copy", value="copy")
+    # An execution has a row for each of its words too, so these start further on.
+    own = {"execution_id": "copy - 990", "value": "copy - 990"}
+    multiply(database, "searchvalue", "execution_id = 1 AND kind = 'input'", count, 1000, **own)
 
 
 def fill(server, client, executions, approvals):
