@@ -54,7 +54,7 @@ def ask(member: Member, asked: Ask, idempotency_key: str = "") -> Approval:
     inputs = _inputs(asked) | {"digest": _digest(asked, source)}
     # No header holds a line end, so the key of a flow's start cannot be one of these.
     key = idempotency_key and "ask\n" + digest_of(json.dumps([member.user_id, _token_id(member), idempotency_key]))
-    with write():
+    with write(member.workspace_id):
         if key and (earlier := member.workspace.executions.filter(idempotency_key=key).first()):
             if earlier.inputs != inputs:
                 raise ConflictError(f"This Idempotency-Key has already asked {earlier.name}, which is another request.")

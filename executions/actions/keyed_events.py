@@ -29,7 +29,7 @@ def send_keyed_event(member: Member, name: str, key: str, body: str, idempotency
     """`body` is compact JSON."""
     event = KeyedEvent(workspace=member.workspace, name=name, key=key.strip(), body=body, sent_by=member.user)
     event.idempotency_key = digest_of(f"{name} {idempotency_key}") if idempotency_key else None
-    with write():
+    with write(member.workspace_id):
         if earlier := sent_before(member.workspace_id, event.idempotency_key):
             if (earlier.key, earlier.body) != (event.key, body):
                 raise ConflictError("This Idempotency-Key already sent the event, with another key or other data.")
@@ -88,7 +88,7 @@ def look_again(wait_id: int) -> None:
     """Give a new wait the event that came while it was opened. An event that is still being sent commits first."""
     new = KeyedWait.objects.filter(pk=wait_id, due_at__isnull=False)
     if wait := new.first():
-        with write():
+        with write(wait.workspace_id):
             _match(wait.workspace_id, wait.name, wait.key)
             new.update(due_at=None)
 

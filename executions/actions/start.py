@@ -40,7 +40,7 @@ def start_execution(
     root = access_version(member.workspace, "Flow", flow, version)
     read_ahead(root.pk)
     texts = {key: value for key, value in inputs.items() if isinstance(value, str)}
-    with staged(root, _assets(plan_of(root.pk), inputs), worktree) as stage, write():
+    with staged(root, _assets(plan_of(root.pk), inputs), worktree) as stage, write(member.workspace_id):
         if idempotency_key and (earlier := executions_of(member).filter(idempotency_key=idempotency_key).first()):
             _check_same_request(earlier, flow, texts, version, stage)
             return earlier

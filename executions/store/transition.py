@@ -106,10 +106,9 @@ class Transition:
 
 @contextmanager
 def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
-    if not connection.in_atomic_block:
-        _read_ahead(execution_id)
+    workspace_id = None if connection.in_atomic_block else _read_ahead(execution_id)
     # What a person does also depends on their standing, which the row lock does not cover.
-    with write(alone=actor is not None):
+    with write(workspace_id, alone=actor is not None):
         execution = rows.fetch(Execution, execution_id, lock=True)
         if execution is None:
             raise NotFoundError("The execution was deleted.")
@@ -121,16 +120,17 @@ def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[T
 
 
 @lru_cache(maxsize=4096)
-def _read_ahead(execution_id: int) -> None:
-    """Compile the execution's versions before the lock is taken, so that no other write waits for a large one."""
-    for (pins,) in _pins_of(execution_id):
-        for version_id in pins.values():
-            reading_of(version_id)
+def _read_ahead(execution_id: int) -> int | None:
+    """Compile the execution's versions, so that no other write waits for a large one. Returns its workspace's id."""
+    workspace_id, pins = _pins_of.first(execution_id) or (None, {})
+    for version_id in pins.values():
+        reading_of(version_id)
+    return workspace_id
 
 
 @prepared
-def _pins_of(execution_id: int) -> QuerySet[Execution, tuple[dict[str, int]]]:
-    return Execution.objects.filter(pk=execution_id).values_list("pins")
+def _pins_of(execution_id: int) -> QuerySet[Execution, tuple[int, dict[str, int]]]:
+    return Execution.objects.filter(pk=execution_id).values_list("workspace", "pins")
 
 
 def _seen_from_parent(state: str) -> str:

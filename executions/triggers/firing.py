@@ -70,9 +70,11 @@ def _was_failing(trigger: Trigger) -> bool:
 
 def fire(trigger_id: int) -> None:
     """Fire a due schedule. Its due time moves on in the same transaction, so a second server finds nothing due."""
-    for version_id in Trigger.objects.filter(pk=trigger_id).values_list("version_id", flat=True):
-        read_ahead(version_id)
-    with write():
+    if not (found := Trigger.objects.filter(pk=trigger_id).values_list("version", "flow__workspace").first()):
+        return
+    version_id, workspace_id = found
+    read_ahead(version_id)
+    with write(workspace_id):
         pause_orphans(Trigger.objects.filter(pk=trigger_id))
         trigger, now = locked(trigger_id), timezone.now()
         if not (trigger and trigger.due_at and trigger.due_at <= now):

@@ -96,7 +96,7 @@ def _take(proven: Trigger, call: WebhookCall) -> Reply:
         scope: Scope | InvalidError = call.read(webhook.names_read())
     except InvalidError as error:
         scope = error
-    with write():
+    with write(proven.flow.workspace_id):
         pause_orphans(Trigger.objects.filter(pk=proven.pk))
         trigger = locked(proven.pk)
         if trigger is None or trigger.removed or trigger.flow.archived_at:

@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 
 from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
+from django.db.models import Model
 
 from flows.base.disk import WAYS_TO_MAKE_ROOM, data_disk, make_room
 
@@ -14,6 +16,8 @@ UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 # SQLite has one writer. Threads that queue here wait far less than in its busy timeout, which polls.
 _turn = threading.RLock()
+# On PostgreSQL: whether a block around this one has taken a turn, which then holds for this one too.
+_has_turn = ContextVar("has_turn", default=False)
 
 
 class DiskFullError(OperationalError):
@@ -21,13 +25,14 @@ class DiskFullError(OperationalError):
 
 
 @contextmanager
-def write(*, alone: bool = True) -> Iterator[None]:
+def write(workspace_id: int | None = None, *, alone: bool = True) -> Iterator[None]:
     """One transaction, synced to disk when the outermost block ends.
 
-    Blocks take turns, across a whole cluster, so what one reads still holds when it writes. One that locks its own
-    rows says `alone=False`, and on PostgreSQL then runs beside any other.
+    Blocks take turns, across a whole cluster, so what one reads still holds when it writes. On PostgreSQL, one that
+    names a workspace runs beside those of other workspaces, so it and the blocks within it must change nothing
+    else. One that locks its own rows says `alone=False`, and runs beside any other.
     """
-    with _on_postgresql(alone) if settings.CLUSTER else _on_sqlite():
+    with _on_postgresql(workspace_id, alone) if settings.CLUSTER else _on_sqlite():
         make_room(settings.DATA_DIR)
         yield
 
@@ -54,6 +59,13 @@ def reserve(name: str) -> bool:
         return bool(cursor.fetchone()[0])
 
 
+def reserve_id(model: type[Model], pk: int) -> bool:
+    """Lock an id that this transaction found free. Return False if one in another workspace has taken it since."""
+    if not settings.CLUSTER:
+        return True
+    return reserve(f"{model.__name__} {pk}") and not model._default_manager.filter(pk=pk).exists()
+
+
 def release_connection() -> None:
     """Give this thread's connection back before a long wait, since a cluster's threads share a few."""
     if settings.CLUSTER and not connection.in_atomic_block:
@@ -67,15 +79,24 @@ def _on_sqlite() -> Iterator[None]:
 
 
 @contextmanager
-def _on_postgresql(alone: bool) -> Iterator[None]:
-    statements = []
+def _on_postgresql(workspace_id: int | None, alone: bool) -> Iterator[None]:
+    statements, takes_turn = [], alone and not _has_turn.get()
     if not connection.in_atomic_block:
         # A node that freezes must not keep its locks. Behind PgBouncer, a setting holds only for its transaction.
         statements.append(f"SET LOCAL idle_in_transaction_session_timeout = '{max(settings.LEASE_SECONDS, 10)}s'")
-    if alone:
+    if takes_turn and workspace_id:
+        statements.append("SELECT pg_advisory_xact_lock_shared(hashtext('sayso'))")
+        statements.append(f"SELECT pg_advisory_xact_lock(hashtext('sayso'), {workspace_id:d})")
+    elif takes_turn:
         statements.append("SELECT pg_advisory_xact_lock(hashtext('sayso'))")
-    with transaction.atomic():
-        if statements:
-            with connection.cursor() as cursor:
-                cursor.execute("; ".join(statements))
-        yield
+    before = _has_turn.set(alone or _has_turn.get())
+    try:
+        with transaction.atomic():
+            if statements:
+                with connection.cursor() as cursor:
+                    cursor.execute("; ".join(statements))
+            yield
+            # What waits for the commit runs in no transaction.
+            _has_turn.set(before.old_value is True)
+    finally:
+        _has_turn.reset(before)

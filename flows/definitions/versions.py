@@ -8,7 +8,7 @@ from django.db.models import Max, QuerySet
 
 from flows.base.errors import ConflictError, InvalidError, NotFoundError
 from flows.base.rows import prepared
-from flows.base.write import check_disk_is_not_full, write
+from flows.base.write import check_disk_is_not_full, reserve_id, write
 from flows.compiled import document_of
 from flows.definitions.drafts import only_document, read_draft, refuse_errors
 from flows.definitions.triggers import follow_version
@@ -181,7 +181,10 @@ def add_version(member: Member, definition: Definition, source: str, **columns: 
 def _unused_id() -> int:
     """Readings are cached by id, and SQLite would give the id of a version that was rolled back to the next one."""
     highest: int = Version.objects.aggregate(highest=Max("pk", default=0))["highest"]
-    return max(time.time_ns() // 1000, highest + 1)
+    chosen = max(time.time_ns() // 1000, highest + 1)
+    while not reserve_id(Version, chosen):
+        chosen += 1
+    return chosen
 
 
 def _check_base(definition: Definition, base_version: int) -> None:

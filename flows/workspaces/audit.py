@@ -1,4 +1,4 @@
-"""Writing and checking the audit log: one chain for the whole server, in which each digest covers the one before."""
+"""Writing and checking the audit log: a chain for each workspace, in which each digest covers the one before."""
 
 import hashlib
 import json
@@ -10,9 +10,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from flows.base import rows
-from flows.base.write import streaming
+from flows.base.rows import prepared
+from flows.base.write import reserve_id, streaming, write
 from flows.language.text import storable
-from flows.workspaces.models import AuditEntry, AuditHead, Member, User, Workspace
+from flows.workspaces.models import SHARED_CHAIN, AuditEntry, AuditHead, Member, User, Workspace
 
 Detail = Mapping[str, object]
 
@@ -21,11 +22,16 @@ def record(
     workspace: Workspace | None, actor: User | None, action: str, subject: str, detail: Detail | None = None
 ) -> None:
     """Add an entry. Call it inside the change's own `write()`, and last: the head stays locked until the commit."""
-    head = rows.fetch(AuditHead, 1, lock=True) or AuditHead.objects.select_for_update().get_or_create(pk=1)[0]
+    chain = workspace.name if workspace else ""
+    head = _locked_head.first(chain) or AuditHead.objects.select_for_update().get_or_create(chain=chain)[0]
+    number = max(_last_number(), head.number) + 1
+    while not reserve_id(AuditEntry, number):
+        number += 1
     entry = AuditEntry(
-        number=head.number + 1,
+        number=number,
+        previous=head.number,
         at=timezone.now(),
-        workspace=workspace.name if workspace else "",
+        workspace=chain,
         actor=actor.username if actor else "",
         action=action,
         subject=storable(subject),
@@ -85,41 +91,68 @@ class Head:
         return f"{self.number}:{self.digest}"
 
 
+_NO_ENTRY = Head(0, "")
+
+
 class BrokenChainError(Exception):
     """The audit log was altered. The message names the first entry that cannot be trusted."""
 
 
-@streaming()
 def verify(kept: Head | None = None) -> Head:
-    """Check the chain and return its head. Whoever can write the database can rewrite it, which only `kept` reveals."""
-    # In this order, what a running server appends meanwhile cannot look inserted.
-    last = AuditEntry.objects.order_by("-number").values_list("number", flat=True).first() or 0
-    stored = AuditHead.objects.first() or AuditHead()
-    head = Head(0, "")
-    for entry in AuditEntry.objects.filter(number__lte=stored.number).order_by("number").iterator():
-        head = _follow(head, entry)
-        if kept and kept.number == head.number and kept != head:
-            raise BrokenChainError(f"Entry {head.number} is not the kept head: it or an earlier one was rewritten.")
-    if head.number < stored.number:
-        raise BrokenChainError(f"Entry {head.number + 1} is missing.")
-    if head.digest != stored.digest:
-        raise BrokenChainError(f"Entry {head.number} was altered.")
-    if last > stored.number:
-        raise BrokenChainError(f"Entry {_first_after(stored.number)} was inserted.")
-    if kept and kept.number > head.number:
-        raise BrokenChainError(f"Entry {head.number + 1} is missing: the kept head is entry {kept.number}.")
-    return head
+    """Check the chains and return the log's head. Whoever can write the database can rewrite it, as `kept` reveals."""
+    # With every head locked, no entry is on its way, and each later one gets a higher number.
+    with write():
+        stored = {each.chain: Head(each.number, each.digest) for each in AuditHead.objects.select_for_update()}
+        last = _last_number()
+    tips: dict[str, Head] = {}
+    with streaming():
+        for entry in AuditEntry.objects.filter(number__lte=last).order_by("number").iterator():
+            chain = SHARED_CHAIN if entry.previous is None else entry.workspace
+            tips[chain] = _follow(tips.get(chain, _NO_ENTRY), entry, stored.get(chain, _NO_ENTRY))
+            if kept and kept.number == entry.number:
+                if kept != _head_of(tips):
+                    raise BrokenChainError(
+                        f"Entry {kept.number} is not the kept head: it or an earlier one was rewritten."
+                    )
+                kept = None
+    for chain, end in sorted(stored.items(), key=lambda each: each[1].number):
+        if (tip := tips.get(chain, _NO_ENTRY)) != end:
+            raise BrokenChainError(f"Entry {end.number} {'is missing' if tip.number < end.number else 'was altered'}.")
+    if kept:
+        missing = min(last + 1, kept.number)
+        raise BrokenChainError(f"Entry {missing} is missing: the kept head is entry {kept.number}.")
+    return _head_of(tips)
 
 
-def _follow(head: Head, entry: AuditEntry) -> Head:
-    if entry.number <= head.number:
+def _follow(tip: Head, entry: AuditEntry, end: Head) -> Head:
+    previous = entry.number - 1 if entry.previous is None else entry.previous
+    is_fitting = entry.digest == digest_of(entry, tip.digest)
+    if entry.number < 1 or (is_fitting and entry.number > end.number):
         raise BrokenChainError(f"Entry {entry.number} was inserted.")
-    if entry.number > head.number + 1:
-        raise BrokenChainError(f"Entry {head.number + 1} is missing.")
-    if entry.digest != digest_of(entry, head.digest):
+    if not is_fitting and previous > tip.number and not AuditEntry.objects.filter(number=previous).exists():
+        raise BrokenChainError(f"Entry {previous} is missing.")
+    if not is_fitting:
         raise BrokenChainError(f"Entry {entry.number} was altered or inserted, or the one before it was replaced.")
     return Head(entry.number, entry.digest)
 
 
-def _first_after(number: int) -> int:
-    return AuditEntry.objects.filter(number__gt=number).earliest("number").number
+def _head_of(tips: Mapping[str, Head]) -> Head:
+    """One digest for all the chains. With a single chain it is that one's own, as the heads that 0.1.0 printed are."""
+    digests = [tips[chain].digest for chain in sorted(tips)]
+    digest = hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else "".join(digests)
+    return Head(max((tip.number for tip in tips.values()), default=0), digest)
+
+
+def _last_number() -> int:
+    [last] = _last_entry.first() or [0]
+    return last
+
+
+@prepared
+def _last_entry() -> QuerySet[AuditEntry, tuple[int]]:
+    return AuditEntry.objects.order_by("-number").values_list("number")[:1]
+
+
+@prepared
+def _locked_head(chain: str) -> QuerySet[AuditHead]:
+    return AuditHead.objects.select_for_update().filter(chain=chain)

@@ -246,6 +246,9 @@ class Runner(models.Model):
         return bool(self.online_until and self.online_until > timezone.now())
 
 
+SHARED_CHAIN = "*"
+
+
 class AuditEntry(models.Model):
     """One entry of the audit log. It holds names, not keys, so that its digest covers all that it says."""
 
@@ -259,6 +262,8 @@ class AuditEntry(models.Model):
     # JSON, as text: a JSON column may not give back the bytes that were digested.
     detail = models.TextField()
     digest = models.CharField(max_length=64)
+    # The number of the entry before it in its workspace's chain, or 0. Null in the one chain that 0.1.0 kept for all.
+    previous = models.BigIntegerField(null=True)
 
     class Meta:
         indexes = (
@@ -268,7 +273,9 @@ class AuditEntry(models.Model):
 
 
 class AuditHead(models.Model):
-    """One row: the last entry of the chain. Writers queue on its lock."""
+    """The last entry of a chain. Its writers queue on this row's lock."""
 
+    # A workspace's name, empty for what concerns none, or `SHARED_CHAIN`.
+    chain = models.CharField(max_length=63, unique=True, default=SHARED_CHAIN)
     number = models.BigIntegerField(default=0)
     digest = models.CharField(max_length=64, default="")

@@ -38,5 +38,5 @@ def verify(
         raise typer.Exit(1) from None
     if not found.number:
         raise CommandError("The audit log is empty. Is SAYSO_DATA_DIR the server's data folder?")
-    say(f"All {found.number} entries are intact. Keep this head somewhere else, to check against with --head:")
+    say(f"Entries up to {found.number} are intact. Keep this head somewhere else, to check against with --head:")
     show(str(found))

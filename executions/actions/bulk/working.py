@@ -46,7 +46,7 @@ def work_through(action_id: int) -> None:
 
 def _take_next(action_id: int) -> bool:
     """Act on one target, and return whether the next may follow at once."""
-    with write():
+    with write(BulkAction.objects.filter(pk=action_id).values_list("workspace", flat=True).first()):
         running = BulkAction.objects.filter(pk=action_id, state=BulkState.RUNNING)
         if (action := running.select_related("user", "workspace").first()) is None:
             return False

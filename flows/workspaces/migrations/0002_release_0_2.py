@@ -49,6 +49,17 @@ def setting_fields(related_name: str) -> list[tuple[str, Any]]:
     ]
 
 
+def begin_chains(apps: StateApps, _editor: object) -> None:
+    """The one chain so far ends here. Its head is made anew, since its id did not come from the table's sequence."""
+    heads = apps.get_model("workspaces", "AuditHead").objects
+    shared = list(heads.values("number", "digest"))
+    heads.all().delete()
+    for head in shared:
+        heads.create(**head)
+    for name in apps.get_model("workspaces", "Workspace").objects.values_list("name", flat=True):
+        heads.create(chain=name)
+
+
 class Migration(migrations.Migration):
     dependencies = [("workspaces", "0001_initial")]
 
@@ -313,7 +324,18 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="auditentry",
+            name="previous",
+            field=models.BigIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="audithead",
+            name="chain",
+            field=models.CharField(default="*", max_length=63, unique=True),
+        ),
         migrations.RunPython(note_past_secrets, migrations.RunPython.noop),
         migrations.RunPython(note_removals, migrations.RunPython.noop),
         migrations.RunPython(note_token_creators, migrations.RunPython.noop),
+        migrations.RunPython(begin_chains),
     ]

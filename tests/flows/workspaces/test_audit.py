@@ -9,7 +9,7 @@ from flows.base.errors import ConflictError
 from flows.base.write import write
 from flows.workspaces import audit
 from flows.workspaces.audit import BrokenChainError, verify
-from flows.workspaces.models import AuditEntry, AuditHead
+from flows.workspaces.models import AuditEntry, AuditHead, Workspace
 
 entries = AuditEntry.objects
 
@@ -32,6 +32,7 @@ def rechain():
 
 def forge(number):
     entry = AuditEntry(number=number, at=datetime.now(UTC), action="flow.save", subject="forged", detail="{}")
+    entry.previous = max(number - 1, 0)
     entry.digest = audit.digest_of(entry, entries.get(number=number - 1).digest if number > 1 else "")
     entry.save()
 
@@ -107,3 +108,27 @@ def test_text_that_a_database_cannot_hold_leaves_the_chain_whole(member):
         audit.record(member.workspace, None, "session.fail", "a\0b\udcff", {"name": "a\0b\udcff"})
 
     assert AuditEntry.objects.get(number=verify().number).subject == "a\ufffdb\ufffd"
+
+
+@pytest.fixture
+def interleaved(db):
+    """Entries 1, 3 and 5 are one workspace's, and 2, 4 and 6 another's."""
+    for workspace in [Workspace.objects.create(name=name) for name in "ab"] * 3:
+        audit.record(workspace, None, "flow.save", "flow")
+    return verify()
+
+
+@pytest.mark.parametrize("number", [1, 4, 5])
+def test_an_entry_that_is_missing_from_one_workspaces_chain_is_named(interleaved, number):
+    entries.filter(number=number).delete()
+    with pytest.raises(BrokenChainError, match=f"Entry {number} is missing"):
+        verify()
+
+
+def test_one_kept_head_vouches_for_every_workspace(interleaved):
+    audit.record(Workspace.objects.get(name="a"), None, "flow.save", "later")
+    assert verify(interleaved).number == 7
+    entries.filter(workspace="a").delete()
+    AuditHead.objects.filter(chain="a").delete()
+    with pytest.raises(BrokenChainError, match="rewritten"):
+        verify(interleaved)
