@@ -5,6 +5,8 @@ import json
 import httpx
 import pytest
 
+from executions.worker.remote.connection import Connection
+from sayso_client import UnreachableError
 from tests.support.client import body_of, refusal, until
 from tests.support.flow_builders import agent, approval, call, flow_document, http, script
 from tests.support.http_service import http_service
@@ -140,8 +142,30 @@ def test_revoking_stops_it_with_its_steps(admin, tmp_path):
         execution = admin.launch(script("a", "echo began; sleep 600", runner=runner.label))
         until(lambda: execution.log("a"), "the step to begin")
         body_of(admin.delete(f"/runners/{runner.name}"))
+        assert "was revoked" in execution.read()["steps"]["a"]["attempts"][0]["reason"]
         assert (runner.process.wait(60), list(runner.data.iterdir())) == (2, [])
     assert "it was revoked" in runner.log.read_text()
+
+
+def test_a_401_that_is_not_the_servers_revokes_nothing():
+    with http_service() as proxy:
+        proxy.replies = [(401, {"detail": "Sign in."})]
+        connection = Connection(f"http://127.0.0.1:{proxy.server_port}", "sayso_runner_x")
+        with connection, pytest.raises(UnreachableError):
+            connection.server.leave()
+    assert not connection.is_revoked.is_set()
+
+
+def test_a_callers_trace_reaches_a_step_there(admin, runner):
+    header, flow = (
+        f"00-{'ab' * 16}-{'cd' * 8}-01",
+        admin.save_flow(script("a", "echo $TRACEPARENT", runner=runner.label)),
+    )
+    name = body_of(admin.post("/flow-executions", json={"flow": flow}, headers={"traceparent": header}))["metadata"][
+        "name"
+    ]
+    body_of(admin.get(f"/flow-executions/{name}?wait=30"))
+    assert admin.get(f"/flow-executions/{name}/steps/a/logs").text == f"{header}\n"
 
 
 def test_a_result_outlasts_a_cut_a_restart_of_the_server_and_one_of_the_runner(tmp_path):

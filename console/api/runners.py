@@ -13,6 +13,7 @@ from console.schemas.paging import Paging
 from console.schemas.runners import NewRunner, Runner, RunnerBody, RunnerChange, RunningStep
 from console.schemas.secrets import ProtectionBody
 from executions.actions.dependents import broken_by_protecting_runner
+from executions.coordinator.lost import give_up_revoked
 from executions.models import Attempt
 from executions.runtime.broadcast import call_runner, runner_topic
 from executions.worker.remote.calls import own_version
@@ -58,6 +59,7 @@ def preview_runner_protection(request: MemberRequest, name: str, body: Protectio
 def revoke_runner(request: MemberRequest, name: str) -> None:
     """Its token stops working, and it stops its steps."""
     call_runner(runner_topic(runners.revoke_runner(request.auth, name)))
+    give_up_revoked(request.auth.workspace_id, name)
 
 
 def _running(member: models.Member) -> dict[str, list[RunningStep]]:

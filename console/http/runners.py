@@ -15,7 +15,7 @@ from console.live.hub import HAS_WAITED, Held, hub
 from executions.content.members import CHUNK_BYTES
 from executions.coordinator.runners import NotHeldError, RunnerCoordinator
 from executions.runtime.broadcast import label_topic, runner_topic
-from executions.worker.remote.calls import CALLS, VERSION_HEADER, WAIT_SECONDS, own_version, shape_of
+from executions.worker.remote.calls import CALLS, UNKNOWN_TOKEN, VERSION_HEADER, WAIT_SECONDS, own_version, shape_of
 from flows.base.disk import NO_ROOM
 from flows.base.errors import ActionError, ConflictError, InvalidError, NotFoundError
 from flows.base.write import UNAVAILABLE
@@ -36,7 +36,7 @@ def answer_runner(request: HttpRequest, call: str) -> HttpResponseBase:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if not (scheme.lower() == "bearer" and (runner := find_runner(token.strip()))):
             response = _problem(HTTPStatus.UNAUTHORIZED, "Send a runner's token as `Authorization: Bearer TOKEN`.")
-            response["WWW-Authenticate"] = "Bearer"
+            response["WWW-Authenticate"] = UNKNOWN_TOKEN if scheme.lower() == "bearer" else "Bearer"
             return response
         if _WAS_HELD not in request.META:
             _check_version(runner, request.headers.get(VERSION_HEADER, ""), call)

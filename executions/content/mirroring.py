@@ -254,10 +254,17 @@ class Mirror:
         others = sorted((each for each in changes if each.after), key=lambda each: each.path)
         return [change.path for change in (*deletions, *others) if not self._apply(change, parcel)]
 
-    def _apply(self, change: Change, parcel: Parcel) -> bool:
-        path, after, now = change.path, change.after, None
+    def has(self, change: Change) -> bool:
+        """Whether the path is as the change left it."""
+        return not _differ(self._state_of(change.path), change.after)
+
+    def _state_of(self, path: str) -> PathState | None:
         with suppress(FileNotFoundError):
-            now = self._look_at(path, folders.status_of(self.root, path))
+            return self._look_at(path, folders.status_of(self.root, path))
+        return None
+
+    def _apply(self, change: Change, parcel: Parcel) -> bool:
+        after, now = change.after, self._state_of(change.path)
         if not _differ(now, after):
             return True
         if _differ(now, change.before):

@@ -1,8 +1,8 @@
 """Letting queued executions start, first in, first out. Any number of processes may do this at once."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 
@@ -13,7 +13,7 @@ from executions.models import Execution, QueueEntry, QueueLock, Standing
 from executions.models.attempts import callers_of
 from executions.store.concurrency import queue_of
 from executions.store.overlap import handlers_come_first, has_work_running
-from executions.store.transition import begin_transition
+from executions.store.transition import Transition, begin_transition
 from flows.base.errors import NotFoundError
 from flows.base.write import write
 
@@ -37,11 +37,28 @@ def fill_queue(execution_id: int) -> None:
                 entry.delete()
     # One to a transaction, so that none holds the locks of two executions.
     while due := _next_due(queue):
-        with suppress(NotFoundError), write(alone=False):
-            lock = QueueLock.objects.create(flow_id=due.flow_id, key=due.key)
+        with suppress(NotFoundError), queue_locked(due.flow_id, due.key):
             if still_due := _next_due(queue):
-                _admit(still_due)
-            lock.delete()
+                with begin_transition(still_due.execution_id) as transition:
+                    _admit(transition, still_due)
+
+
+@contextmanager
+def queue_locked(flow_id: int, key: str) -> Iterator[None]:
+    """Enter it before any transition."""
+    with write(alone=False):
+        lock = QueueLock.objects.create(flow_id=flow_id, key=key)
+        yield
+        lock.delete()
+
+
+def admit_at_once(transition: Transition) -> None:
+    """Admit an execution that has just joined its queue again, if it is its turn. Call it inside `queue_locked`."""
+    execution = transition.execution
+    if not has_work_running(execution):
+        execution.queue_entries.filter(standing=Standing.LEAVING).delete()
+    if (due := _next_due(queue_of(execution))) and due.execution_id == execution.pk:
+        _admit(transition, due)
 
 
 def break_deadlock() -> None:
@@ -101,11 +118,10 @@ def _next_due(queue: QuerySet[QueueEntry]) -> QueueEntry | None:
     return first if first and inside.count() < first.limit else None
 
 
-def _admit(entry: QueueEntry) -> None:
-    with begin_transition(entry.execution_id) as transition:
-        entries = transition.execution.queue_entries
-        # Unless it was cancelled before its lock was ours.
-        if entries.filter(pk=entry.pk, standing=Standing.WAITING).update(standing=Standing.HOLDING):
-            # From here on, this entry covers whatever is left of its earlier try.
-            entries.filter(standing=Standing.LEAVING).delete()
-            transition.apply(Admitted())
+def _admit(transition: Transition, entry: QueueEntry) -> None:
+    entries = transition.execution.queue_entries
+    # Unless it was cancelled before its lock was ours.
+    if entries.filter(pk=entry.pk, standing=Standing.WAITING).update(standing=Standing.HOLDING):
+        # From here on, this entry covers whatever is left of its earlier try.
+        entries.filter(standing=Standing.LEAVING).delete()
+        transition.apply(Admitted())

@@ -21,6 +21,7 @@ from executions.approvals.checkpoints import gather
 from executions.approvals.requests import open_request
 from executions.coordinator.batches import in_shared_transition
 from executions.coordinator.claims import claim, hand_in, keep_answer, lease_end, open_receipt, pause
+from executions.coordinator.clashes import with_clash
 from executions.coordinator.jobs import agent_behind, job_for, program_step
 from executions.coordinator.slots import paced
 from executions.coordinator.supplies import lock_of, pack_with
@@ -122,6 +123,7 @@ class DatabaseCoordinator:
         """Record the result. The work must not be repeated, so a full disk or a busy database is waited out."""
         taken = self._taken.pop(token)
         attempt, used_up = taken.attempt, changed_files(taken.attempt.execution, taken.approved)
+        run_result = with_clash(attempt, run_result)
         while True:
             try:
                 queued, assignment, claimed = in_shared_transition(

@@ -14,7 +14,7 @@ from executions.coordinator.disk_care import reason_to_hold_back
 from executions.coordinator.jobs import program_step
 from executions.engine.events import AttemptEnded, AttemptUnderWay, EngineEvent
 from executions.engine.result import Result
-from executions.engine.states import State
+from executions.engine.states import ENDED, State
 from executions.files.paths import answer_file
 from executions.models import Attempt, Bookmark, Receipt
 from executions.models.attempts import callers_of
@@ -86,7 +86,8 @@ def hand_in(transition: Transition, attempt: Attempt, token: str, result: Result
     """End the lease, and return what the engine must be told. None if the token is stale, which drops the result."""
     if not _let_go(attempt, token):
         return None
-    is_current = is_under_way(transition.execution, attempt)
+    # An item can have ended while its pass goes on.
+    is_current = attempt.state not in ENDED and is_under_way(transition.execution, attempt)
     if not is_current or _runs_steps_alone(attempt):
         send_those_that_waited(transition.execution)
     if not is_current and isinstance(program_step(attempt), AgentStep):

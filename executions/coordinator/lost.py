@@ -12,13 +12,16 @@ from django.utils import timezone
 from executions.content.folders import remove_tree
 from executions.coordinator.claims import release, runner_lease_end
 from executions.coordinator.jobs import jobs_of
+from executions.engine.events import AttemptEnded
 from executions.engine.result import Failure, lost
+from executions.engine.states import State
 from executions.files.paths import handover_folder, parcel_file
 from executions.models import Attempt
 from executions.store.transition import begin_transition
 from executions.worker.leases import leases
 from executions.worker.programs.container import not_removed
 from executions.worker.programs.launch import end_leftovers
+from flows.base.errors import NotFoundError
 from flows.base.write import UNAVAILABLE, release_connection, write
 
 logger = logging.getLogger(__name__)
@@ -39,6 +42,18 @@ def give_up_all() -> None:
     _give_up(leased.filter(runner=""), lost("the server stopped while it ran"))
 
 
+def give_up_revoked(workspace_id: int, runner: str) -> None:
+    """Fail its attempts now. Their leases run on, and hold back a retry: the runner may not have heard yet."""
+    running = Attempt.objects.filter(lease_until__isnull=False, runner=runner, state=State.RUNNING)
+    failure = Failure(lost(f"its runner '{runner}' was revoked"))
+    # Given the workspace, SQLite would go through its whole history.
+    for attempt in running.select_related("execution"):
+        if attempt.execution.workspace_id == workspace_id:
+            with suppress(NotFoundError), begin_transition(attempt.execution_id) as transition:
+                if running.filter(pk=attempt.pk).exists():
+                    transition.apply(transition.report(attempt, AttemptEnded(attempt.step, attempt.n, failure)))
+
+
 def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
     for attempt in attempts:
         try:
@@ -52,7 +67,7 @@ def _give_up(attempts: QuerySet[Attempt], reason: str) -> None:
 
 def _give_up_one(attempt: Attempt, lapsed: QuerySet[Attempt], reason: str) -> None:
     jobs = {} if attempt.runner else jobs_of(attempt)
-    reason = lost(f"its runner '{attempt.runner}' went silent, or was revoked") if attempt.runner else reason
+    reason = lost(f"its runner '{attempt.runner}' went silent") if attempt.runner else reason
     release_connection()
     stuck = [key for key, in_container in jobs.items() if not end_leftovers(key, in_container=in_container)]
     # What runs on another host is out of reach in any case.

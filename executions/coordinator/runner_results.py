@@ -3,18 +3,18 @@
 import os
 from collections.abc import Collection
 from dataclasses import replace
-from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
 from django.conf import settings
 
 from executions.content.members import MAX_MEMBERS, ContentError
-from executions.content.mirroring import Mirror, Parcel, read_changes
+from executions.content.mirroring import Parcel, read_changes
+from executions.coordinator.clashes import ClashError, take_changes
 from executions.coordinator.jobs import agent_behind, json_reads_of, secrets_to_hide
 from executions.engine.result import Failure, Success, outputs_problem
 from executions.engine.step_json import MAX_JSON_BYTES, StepJson, kept_json
-from executions.files.paths import flow_folder, log_file, parcel_file
+from executions.files.paths import log_file, parcel_file
 from executions.models import Attempt
 from executions.worker.programs.attempt import MAX_ANSWER_BYTES, RunResult, after_the_work, with_problem
 from executions.worker.programs.json_file import given_json
@@ -26,7 +26,7 @@ from flows.base.errors import TooLargeError
 from flows.base.write import release_connection
 from flows.language.output_schemas import check_fit
 from flows.language.requests import LONGEST_RETRY_AFTER
-from flows.language.wording import clipped, listed
+from flows.language.wording import clipped
 
 # With room for Sayso's own notes in it.
 _MAX_LOG_BYTES = HEAD_BYTES + TAIL_BYTES + MIB
@@ -34,11 +34,6 @@ _MAX_CHANGES_BYTES = 64 * MIB
 _MAX_REASON_CHARACTERS = 4000
 _BLOCK_BYTES = 4096
 _NO_ROOM = f"The server's disk has no room for the step's files. {WAYS_TO_MAKE_ROOM}"
-
-
-@lru_cache(maxsize=8)
-def mirror_of(folder: Path) -> Mirror:
-    return Mirror(folder)
 
 
 def append_log(attempt: Attempt, place: LogPlace, data: bytes, *, is_last: bool) -> LogPlace:
@@ -94,7 +89,7 @@ def unpack(attempt: Attempt, ending: Ending) -> tuple[RunResult, set[str]]:
                 _change_files(attempt, parcel.whole(ending.changes, _MAX_CHANGES_BYTES), parcel, paths)
             if ending.json:
                 result = replace(result, json=_kept(attempt, ending, parcel.whole(ending.json, MAX_JSON_BYTES), hidden))
-    except _ClashError as clash:
+    except ClashError as clash:
         result = with_problem(result, _hidden_in(str(clash), hidden))
     except (ContentError, ValueError) as error:
         result = with_problem(result, _hidden_in(f"What the runner sent back cannot be used. {error}", hidden))
@@ -129,10 +124,6 @@ def _kept(attempt: Attempt, ending: Ending, document: bytes, hidden: Collection[
     return kept_json(given.compact, json_reads_of(attempt), attempt.execution.store.put_bytes, is_masked=is_masked)
 
 
-class _ClashError(Exception):
-    pass
-
-
 def _change_files(attempt: Attempt, encoded: bytes, parcel: Parcel, paths: set[str]) -> None:
     changes = read_changes(encoded)
     # One content can be named any number of times.
@@ -141,10 +132,4 @@ def _change_files(attempt: Attempt, encoded: bytes, parcel: Parcel, paths: set[s
         raise ContentError(f"It has more than {MAX_MEMBERS:,} files and folders, which is the limit.")
     if not _has_room(size + len(changes) * _BLOCK_BYTES, size + len(changes) * _BLOCK_BYTES):
         raise ContentError(_NO_ROOM)
-    paths.update(change.path for change in changes)
-    if clashes := mirror_of(flow_folder(attempt.execution)).apply(changes, parcel):
-        paths.difference_update(clashes)
-        raise _ClashError(
-            f"Another step changed {listed(clashes, 'and')} under /flow while this one did too. "
-            "That step's version stays, and this one's other files are kept. Let one of them need the other."
-        )
+    take_changes(attempt.execution, changes, parcel, paths)

@@ -1,10 +1,9 @@
 """The server's answers to one runner. It reaches only attempts of its workspace and labels, and those that it holds."""
 
-import fcntl
 import os
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,15 +20,16 @@ from executions.content.store import digest_of
 from executions.coordinator.attempts import claim_with_receipt, give_back, queued_attempt, renew_held
 from executions.coordinator.batches import in_shared_transition
 from executions.coordinator.claims import RUNNER_GOES_ON, release, runner_lease_end
+from executions.coordinator.clashes import changing_files, mirror_of
 from executions.coordinator.jobs import job_for, program_step
 from executions.coordinator.late_results import take_up
-from executions.coordinator.runner_results import append_log, append_parcel, mirror_of, unpack
+from executions.coordinator.runner_results import append_log, append_parcel, unpack
 from executions.coordinator.supplies import lock_of, pack_with
 from executions.engine.events import EngineEvent
 from executions.engine.result import Failure
 from executions.engine.states import State
-from executions.files.paths import flow_folder, own_folder, parcel_file
-from executions.models import Attempt, Execution, Receipt
+from executions.files.paths import flow_folder, parcel_file
+from executions.models import Attempt, Receipt
 from executions.runtime.broadcast import label_topic
 from executions.store.transition import Transition, begin_transition
 from executions.worker.packages import MAX_LOCK_BYTES
@@ -161,7 +161,7 @@ class RunnerCoordinator:
     def finish(self, token: str, ending: Ending) -> bool:
         attempt = self._own(token)
         parcel = parcel_file(attempt)
-        with _changing_files(attempt.execution) if ending.changes else nullcontext():
+        with changing_files(attempt.execution) if ending.changes else nullcontext():
             if ending.parcel_bytes and not (parcel.exists() and parcel.stat().st_size == ending.parcel_bytes):
                 return False
             is_settled = self._finish(token, ending)
@@ -241,12 +241,3 @@ def _for_a_runner(spec: JobSpec) -> JobSpec:
     given = tuple(value for name, value in spec.scope.items() if name.startswith(SECRETS))
     no_folders = replace(spec, key="", folder=Path(), log=Path(), store=None)
     return replace(no_folders, secrets=given, withheld=(), is_trusted=False, is_followed=False)
-
-
-@contextmanager
-def _changing_files(execution: Execution) -> Iterator[None]:
-    """Runners take turns, so that of two which have changed one file, the later always finds out."""
-    release_connection()
-    with (own_folder(execution) / "runners.lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield

@@ -47,6 +47,11 @@ def parcel_file(attempt: Attempt) -> Path:
     return own_folder(attempt.execution) / f"{attempt.runner_token}.parcel"
 
 
+def arrivals_file(attempt: Attempt) -> Path:
+    """What runners have changed under /flow while this attempt runs on the server."""
+    return own_folder(attempt.execution) / f"{attempt.pk}.arrivals"
+
+
 def incoming_folder(workspace_id: int) -> Path:
     """What belongs to no execution yet: uploads, and starts that are being made ready."""
     return workspace_folder(workspace_id) / "incoming"

@@ -18,6 +18,8 @@ MANUAL = "manual"
 MOST_WORDS = 100
 _READ_OF_EACH = 2000
 _WORD = re.compile(r"[^\W_]+")
+# People ask for `ORD1234` by its number, as they do for `ORD-1234`.
+_NUMBERED = re.compile(r"\D+(\d{3,})")
 
 
 def words_in(*texts: str) -> list[str]:
@@ -34,9 +36,11 @@ def fixed_values(execution: Execution, inputs: Mapping[str, str], labels: Mappin
     """What never changes of an execution, given its masked inputs."""
     # The short ones first, so that a few long values do not push an order's number out.
     given = sorted((f"{name} {value}" for name, value in inputs.items() if value), key=len)
+    words = [*words_in(key), *words_in(*given)]
+    numbers = (found[1] for word in words if (found := _NUMBERED.fullmatch(word)))
     return {
         **named_values(inputs, labels),
-        **as_words([*words_in(execution.name, key), *words_in(*given)]),
+        **as_words([*words_in(execution.name), *words, *numbers]),
         ("trigger", "kind"): execution.trigger_kind or MANUAL,
         **({("trigger", "name"): execution.trigger_name} if execution.trigger_kind else {}),
     }

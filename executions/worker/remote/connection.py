@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 import httpx
 from pydantic import ValidationError
 
-from executions.worker.remote.calls import VERSION_HEADER, WAIT_SECONDS, Server, own_version, shape_of
+from executions.worker.remote.calls import UNKNOWN_TOKEN, VERSION_HEADER, WAIT_SECONDS, Server, own_version, shape_of
 from sayso_client import Client
 from sayso_client.errors import RefusedError, UnreachableError
 from sayso_client.login import Login
@@ -45,6 +45,7 @@ class Connection(Client):
             # That is only ever this machine. A proxy would be given the token in the clear.
             self._http = httpx.Client(headers=self._http.headers, transport=httpx.HTTPTransport(verify=False))
         self._http.headers[VERSION_HEADER] = own_version()
+        self._http.event_hooks["response"].append(self._note_revocation)
         self.server = cast(Server, _Calls(self._call))
         self.is_revoked = threading.Event()
         self._is_away = False
@@ -91,11 +92,13 @@ class Connection(Client):
         except UnreachableError as error:
             raise self._away(str(error)) from None
         except RefusedError as error:
-            if error.status == HTTPStatus.UNAUTHORIZED:
-                self.is_revoked.set()
-            elif error.status not in _FINAL:
+            if not (self.is_revoked.is_set() or error.status in _FINAL):
                 raise self._away(str(error)) from None
             raise
+
+    def _note_revocation(self, response: httpx.Response) -> None:
+        if UNKNOWN_TOKEN in response.headers.get("WWW-Authenticate", ""):
+            self.is_revoked.set()
 
     def _away(self, cause: str) -> UnreachableError:
         if not self._is_away:

@@ -51,6 +51,12 @@ def test_words_are_found_in_inputs_names_and_keys_and_only_in_the_workspace(memb
     assert send("GET", "/flow-executions?q=12345")["items"][0]["glance"] == {"order": "12345", "note": ""}
 
 
+def test_an_order_is_found_by_its_number_whatever_stands_before_that(member, find):
+    flow = save(member, approval(), inputs=INPUTS)
+    names = [start_execution(member, flow, {"order": each}).name for each in ("ORD-1234", "ORD1234", "#1234", "X12345")]
+    assert (find(q="order 1234"), find(q="ord1234")) == (names[2::-1], [names[1]])
+
+
 def test_the_failed_step_and_the_reason_follow_a_retry(member, find):
     once = "[ -e again ] || { touch again; exit 7; }"
     name = launch(member, script("charge", once, retry={"max": 0}), approval(needs=["charge"])).name

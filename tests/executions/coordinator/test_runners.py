@@ -19,7 +19,8 @@ from executions.actions.start import start_execution
 from executions.content.mirroring import Change, PathState, framed
 from executions.content.store import digest_of
 from executions.coordinator import tasks
-from executions.coordinator.lost import give_up_all, give_up_lapsed
+from executions.coordinator.attempts import DatabaseCoordinator
+from executions.coordinator.lost import give_up_all, give_up_lapsed, give_up_revoked
 from executions.coordinator.runners import NotHeldError, RunnerCoordinator, queued_by_topic
 from executions.coordinator.sweeper import unanswered
 from executions.engine.result import Failure, Success
@@ -177,6 +178,38 @@ def test_of_two_steps_that_change_one_file_the_later_fails(member, hand):
     assert {each.name: each.read_text() for each in flow_folder(execution).iterdir()} == {"both": "a", "own": "b"}
 
 
+@pytest.mark.parametrize(
+    ("text", "others", "fails"), [("echo here > both", 0, True), ("cat both > copy", 0, False), ("rm both", 1, False)]
+)
+def test_the_later_fails_on_the_server_too_if_no_other_step_could_be_the_writer(member, hand, text, others, fails):
+    execution = launch(member, far(), script("here", text), *[script("next", needs="far")] * others)
+
+    class Overtaken(DatabaseCoordinator):
+        def claim(self, token, start):
+            claimed = super().claim(token, start)
+            hand.start(), hand.end(changes=[written("both", "far")], contents=[b"far"]), work_until_idle()
+            return claimed
+
+    work_on(Overtaken(), configured_host(), execution.attempts.get(step="here").pk)
+    assert fresh(execution).state == ("Failed" if fails else "Succeeded")
+    assert ("Another step changed `both`" in execution.reason) == fails
+    assert not list(execution.own_folder.glob("*.arrivals"))
+
+
+@pytest.mark.parametrize("fields", [{}, {"for_each": "[1]"}])
+def test_a_revoked_runners_attempt_fails_at_once_and_its_retry_waits_out_the_lease(member, hand, fields):
+    execution = launch(member, far(retry={"max": 1, "backoff_seconds": 0}, **fields))
+    hand.start()
+    give_up_revoked(add_user("other", "elsewhere", Role.ADMIN).workspace_id, "one")
+    assert execution.attempts.get(runner="one").state == "Running"
+    give_up_revoked(member.workspace_id, "one")
+    spare = Hand(member, "two")
+    assert spare.start() is None
+    hand.lose()
+    assert spare.start()
+    assert "'one' was revoked" in execution.attempts.get(runner="one", state="Failed").reason
+
+
 def test_approved_files_go_with_their_digests_and_a_changed_one_stops_the_step(member, hand):
     for is_changed in (False, True):
         steps = script("a", "echo 1 > plan"), approval(files=["plan"], needs="a"), far(needs="ask")
@@ -235,6 +268,60 @@ def test_a_late_success_is_used_and_nothing_runs_again(member, hand, retry):
     assert backtest(member, execution.flow.name, plan_of(execution.version_id), 1).same == 1
 
 
+@pytest.mark.parametrize("retry", [{}, {"retry": {"max": 1, "backoff_seconds": 0}}])
+@pytest.mark.parametrize("others", ["ended", "queued", "lost"])
+def test_a_late_success_of_an_item_is_used_unless_that_would_run_another_again(member, hand, others, retry):
+    execution = launch(member, approval(), plain("far", runner="private", needs="ask", for_each="[1, 2]", **retry))
+    decide(member)
+    other = Hand(member, "two")
+    hand.start(execution.attempts.get(item=1))
+    if others != "queued":
+        other.start()
+    if others == "ended":
+        other.end()
+    hand.lose()
+    assert hand.end(Success({"n": "1"}), [written("made", "x")], [b"x"])
+    if others == "lost" and not retry:
+        assert (fresh(execution).state, queued()) == ("Failed", [])
+        return
+    if others == "queued":
+        other.start()
+    if others != "ended":
+        other.end()
+    assert (fresh(execution).state, (flow_folder(execution) / "made").read_text()) == ("Succeeded", "x")
+    assert '"n":"1"' in (flow_folder(execution) / "far/results.json").read_text().replace(" ", "")
+    assert backtest(member, execution.flow.name, plan_of(execution.version_id), 1).same == 1
+
+
+@pytest.mark.parametrize(
+    ("order", "concurrency", "is_used"),
+    [
+        ("2", None, True),
+        ("1", None, False),
+        ("2", {"limit": 1, "key": "${{ inputs.order }}"}, True),
+        ("2", {"limit": 1}, False),
+    ],
+)
+def test_only_the_same_inputs_or_queue_take_the_place_of_a_late_success(member, hand, order, concurrency, is_used):
+    spec = {"concurrency": concurrency} if concurrency else {}
+    execution = launch(member, far(), inputs=[{"name": "order", "default": "1"}], **spec)
+    if concurrency:
+        tasks.admit_next(execution.pk)
+    hand.start()
+    if concurrency:
+        later = start_execution(member, execution.flow.name, {"order": order})
+    hand.lose()
+    if concurrency:
+        tasks.admit_next(later.pk)
+        other = Hand(member, "two")
+        other.start(), other.end(), tasks.admit_next(later.pk)
+    else:
+        start_execution(member, execution.flow.name, {"order": order})
+    assert hand.end()
+    assert fresh(execution).state == ("Succeeded" if is_used else "Failed")
+    assert backtest(member, execution.flow.name, plan_of(execution.version_id), 9).different == 0
+
+
 @pytest.mark.parametrize("meanwhile", ["retried", "handled", "started again", "queued", "cancelled"])
 def test_a_late_success_is_only_noted_once_something_has_taken_its_place(member, hand, meanwhile):
     handlers = [script("undo", needs="far", run_on="failure")] * (meanwhile == "handled")
@@ -242,6 +329,7 @@ def test_a_late_success_is_only_noted_once_something_has_taken_its_place(member,
     execution = launch(member, step, *handlers, **{"concurrency": {"limit": 1}} if meanwhile == "queued" else {})
     if meanwhile == "queued":
         tasks.admit_next(execution.pk)
+        start_execution(member, execution.flow.name, {})
     hand.start()
     hand.lose()
     match meanwhile:
