@@ -35,7 +35,7 @@ def reset_by_retry(plan: Plan, steps: Mapping[str, StepState]) -> list[str]:
 
 
 def retry(copy: WorkingCopy, asked: RetryAsked) -> None:
-    if (current := copy.steps[asked.step]).state is State.RUNNING and not current.open:
+    if (current := copy.steps[asked.step]).is_backing_off:
         # No person may ask this. A result that came late does, and ends the backoff.
         copy.steps[asked.step] = replace(current, due_at=copy.now)
         return

@@ -63,6 +63,10 @@ class StepState:
         return self.state in BROKEN and not self.is_excused
 
     @property
+    def is_backing_off(self) -> bool:
+        return self.state is State.RUNNING and not self.open
+
+    @property
     def is_blocked(self) -> bool:
         return self.state is State.WAITING and not self.open
 

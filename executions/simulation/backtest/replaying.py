@@ -151,7 +151,9 @@ class _Replay:
             return True
         if act.what.step not in self._draft.by_id:
             return False
-        return act.what.even_if_cancelled or not retry_problem(self._draft, self._snapshot, act.what.step)
+        if act.what.even_if_cancelled or self._snapshot.steps[act.what.step].is_backing_off:
+            return True
+        return not retry_problem(self._draft, self._snapshot, act.what.step)
 
     def _results_at(self, moment: tuple[datetime, float]) -> list[EngineEvent]:
         events: list[EngineEvent] = []
