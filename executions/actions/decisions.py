@@ -12,6 +12,7 @@ from executions.approvals.masking import ShownRequest, shown
 from executions.approvals.protection import check_feedback
 from executions.approvals.requests import close_request, replace_request, terms_of
 from executions.approvals.routing import ROUTE, add_approvers, escalate_if_due
+from executions.approvals.search import add_values
 from executions.approvals.voters import lapsing_votes, seat_of, standing_votes, voter_of, votes_to_be_had, who_has_voted
 from executions.engine.events import AttemptEnded, AttemptUnderWay, Cancel, RetryAsked
 from executions.engine.result import Failure, Result, decision_outputs, decision_result, outputs_problem
@@ -176,6 +177,7 @@ def _vote(
         check_feedback(member, transition.execution, approval.attempt.step, decision.comment)
     earlier = standing_votes(approval)
     fields = agreed_fields(transition.execution, approval, decision.fields) if decision.verdict == "approve" else {}
+    add_values(transition.execution, {("voter", member.user.username): ""})
     vote = Vote(
         approval=approval,
         user=member.user,

@@ -36,7 +36,7 @@ class Filter:
     # A kind of trigger, `manual`, or a trigger's name.
     trigger: str = ""
     failed_step: str = ""
-    # These five lead from a figure of Insights to its executions. No index is walked for them.
+    # These five lead from a figure of Insights to its executions. An index narrows a flaky step and a voter.
     ran_step: str = ""
     flaky_step: str = ""
     waited_for: str = ""
@@ -54,6 +54,10 @@ class Filter:
         values = dict(named_values(self.inputs, self.labels))
         if self.failed_step:
             values["failed", self.failed_step] = ""
+        if self.flaky_step:
+            values["again", self.flaky_step] = ""
+        if voter := Approver(self.waited_for).username:
+            values["voter", voter] = ""
         if self.trigger:
             values["trigger", "kind" if self.trigger in (*get_args(TriggerKind), MANUAL) else "name"] = self.trigger
         # Text with no word in it matches nothing, and not everything.

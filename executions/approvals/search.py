@@ -18,7 +18,7 @@ SEARCHED_OF_EACH, SEARCHED_IN_ALL = 4000, 16_000
 # PostgreSQL indexes rows of up to 2,700 bytes.
 _LONGEST_INDEXED = 200
 
-Kind = Literal["input", "label", "word", "trigger", "failed"]
+Kind = Literal["input", "label", "word", "trigger", "failed", "again", "voter"]
 Values = Mapping[tuple[Kind, str], str]
 
 

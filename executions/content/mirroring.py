@@ -283,6 +283,9 @@ class Mirror:
         path, before, after = change.path, change.before, change.after
         parents, name = folders.parents_and_name(path)
         with folders.opened_folder(self.root, parents, create=True) as parent:
+            # The other side was given it as a folder that can be written.
+            if not (mode := os.fstat(parent).st_mode) & stat.S_IWUSR:
+                os.fchmod(parent, stat.S_IMODE(mode) | stat.S_IWUSR)
             if before and not (after and after.kind == before.kind != "link"):
                 (os.rmdir if before.kind == "folder" else os.unlink)(name, dir_fd=parent)
             if after and after.kind == "link":

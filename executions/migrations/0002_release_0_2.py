@@ -108,6 +108,7 @@ def index_for_search(apps: StateApps, _editor: object) -> None:
                 execution, fixed_values(execution, inputs_of(execution), labels_of(execution.version_id))
             )
             rows += columns_of(execution, Condition.of(execution).values(), follows_state=True)
+        rows += _retries_and_voters(apps, {execution.pk: execution for execution in batch})
         insert_many(value_row, rows, ignore_conflicts=True)
     for batch in _batches(apps.get_model("executions", "Approval").objects.select_related("attempt__execution")):
         texts = []
@@ -118,6 +119,15 @@ def index_for_search(apps: StateApps, _editor: object) -> None:
                 text_row(approval=request, text=words_of(request.name, hidden(execution, request.target), values))
             )
         text_row.objects.bulk_create(texts, ignore_conflicts=True)
+
+
+def _retries_and_voters(apps: StateApps, by_id: dict[int, Any]) -> Iterator[dict[str, object]]:
+    again = apps.get_model("executions", "Attempt").objects.filter(execution__in=by_id, item=0, n=2)
+    votes = apps.get_model("executions", "Vote").objects.filter(approval__attempt__execution__in=by_id)
+    for pk, step in again.values_list("execution", "step"):
+        yield from columns_of(by_id[pk], {("again", step): ""})
+    for pk, voter in votes.values_list("approval__attempt__execution", "user__username"):
+        yield from columns_of(by_id[pk], {("voter", voter): ""})
 
 
 def _batches(rows: models.QuerySet[Any]) -> Iterator[list[Any]]:

@@ -9,7 +9,10 @@ from flows.workspaces.models import Workspace
 
 
 class SearchValue(models.Model):
-    """An input, a label, a word, the trigger or a failed step of an execution. An ask's details count as inputs."""
+    """An execution's input, label, word, trigger, voter, or step that failed or ran again.
+
+    An ask's details count as inputs.
+    """
 
     execution = models.ForeignKey(Execution, models.CASCADE, related_name="search_values", db_index=False)
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from executions.approvals.approved_files import approved_files, tampering
 from executions.approvals.requests import close_request, open_request
+from executions.approvals.search import add_values
 from executions.engine.changes import (
     AskApproval,
     AttemptChanged,
@@ -126,6 +127,8 @@ class Effects:
         elif isinstance(change.work, StartItems):
             attempt.scope, attempt.feedback = change.work.scope, change.work.feedback
         rows.insert(attempt)
+        if attempt.n == 2 and not attempt.item:
+            add_values(self._execution, {("again", attempt.step): ""})
         if attempt.state == State.PENDING:
             self.queued.append(attempt)
         return attempt

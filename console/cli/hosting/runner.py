@@ -38,6 +38,7 @@ def runner(secret: Secrets = None) -> None:
     from executions.content.folders import remove_tree
     from executions.worker.programs.cgroups import claim_group
     from executions.worker.programs.job import host_from
+    from executions.worker.programs.launch import network_problem
     from executions.worker.programs.limits import raise_open_files_limit
 
     with leaving_out("httpx._main"):
@@ -48,7 +49,11 @@ def runner(secret: Secrets = None) -> None:
     connection, folder = Connection(url, token), _own_folder(token)
     raise_open_files_limit()
     claim_group()
-    service = Service(connection, host_from(settings, folder), settings.SLOTS, own_secrets)
+    host = host_from(settings, folder)
+    # A server shows this as a banner.
+    if host.sandbox == "auto" and (cause := network_problem(host.network)):
+        announce(f"warning: Steps have no network, as {cause}", "yellow")
+    service = Service(connection, host, settings.SLOTS, own_secrets)
     signals = collect_signals(signal.SIGINT, signal.SIGTERM)
     with service.running():
         announce(f"Sayso is a runner for {url}, with {settings.SLOTS} slots\nIts data is in {folder}\n")

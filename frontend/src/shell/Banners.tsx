@@ -62,8 +62,13 @@ function LowBudget() {
   const { paths, role } = useWorkspace();
   const budget = useBudget().data;
   if (useMatch(paths.settingsTab("budget")) || !budget?.warning || role === "viewer") return null;
+  const link = role === "admin" && (
+    <Anchor component={Link} to={paths.settingsTab("budget")} size="sm">
+      See the budget
+    </Anchor>
+  );
   return (
-    <Notice banner tone={budget.share >= 1 ? "danger" : "attention"} icon={IconCoins}>
+    <Notice banner tone={budget.share >= 1 ? "danger" : "attention"} icon={IconCoins} actions={link}>
       {budget.warning}
     </Notice>
   );

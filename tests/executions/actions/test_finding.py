@@ -17,7 +17,7 @@ from flows.definitions.versions import save_version
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
-from tests.executions.by_hand import fresh, launch, save, work_until_idle
+from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
 from tests.support.flow_builders import approval, event, flow_source, script
 
 INPUTS = [{"name": "order"}, {"name": "note"}]
@@ -108,9 +108,12 @@ def test_the_migration_indexes_a_failure_as_the_engine_does(member):
     def index():
         return set(SearchValue.objects.values_list("execution", "kind", "name", "value", "created_at", "follows_state"))
 
-    start_execution(member, save(member, script("a", "false", retry={"max": 0}), inputs=INPUTS), {"order": "7"})
+    step = script("a", "false", retry={"max": 1, "backoff_seconds": 0}, needs="ask")
+    start_execution(member, save(member, approval(), step, inputs=INPUTS), {"order": "7"})
+    decide(member)
     work_until_idle()
     before = index()
     SearchValue.objects.all().delete()
     import_module("executions.migrations.0002_release_0_2").index_for_search(apps, None)
     assert index() == before
+    assert {"again", "voter"} < {each[1] for each in before}

@@ -162,6 +162,13 @@ def test_what_a_runner_sends_is_checked(member, hand, sent, said):
     assert {each.name for each in execution.own_folder.rglob("*")} <= {"flow", "runners.lock"}
 
 
+def test_a_folder_that_is_read_only_on_the_server_takes_a_runners_file(member, hand):
+    execution = launch(member, script("make", "mkdir -m 555 cache"), far(needs="make"))
+    tasks.run_attempt(queued()[0].pk)
+    hand.start(), hand.end(changes=[written("cache/a", "x")], contents=[b"x"])
+    assert (fresh(execution).state, (flow_folder(execution) / "cache").stat().st_mode & 0o777) == ("Succeeded", 0o755)
+
+
 def test_a_parcel_that_is_not_whole_is_asked_for_again(member, hand):
     execution = launch(member, far())
     hand.start()

@@ -54,7 +54,7 @@ def check_installed() -> None:
     for name in ("pasta", "ip", "nsenter"):
         tool(name)
     if not os.access(_TUN, os.R_OK | os.W_OK):
-        raise NetworkError(f"pasta may not open {_TUN}. Let the server's account read and write it.")
+        raise NetworkError(f"pasta may not open {_TUN}. Let Sayso's account read and write it.")
 
 
 @dataclass(frozen=True, slots=True)

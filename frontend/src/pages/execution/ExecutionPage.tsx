@@ -1,3 +1,4 @@
+import { IconCoins } from "@tabler/icons-react";
 import { useLocation, useParams } from "react-router";
 import { hasStatus } from "@/api/client";
 import { useExecution } from "@/api/executions";
@@ -87,8 +88,8 @@ function Views({ execution }: { execution: Execution }) {
         <ExecutionFacts execution={execution} openStep={current.hasPanel ? selection?.node.id : undefined} />
       </Toolbar>
       <HoldNotice execution={execution} />
-      {execution.budget_warning && (
-        <Notice banner tone="attention">
+      {execution.budget_warning && !execution.status.reason.includes(execution.budget_warning) && (
+        <Notice banner tone="attention" icon={IconCoins}>
           {execution.budget_warning}
         </Notice>
       )}

@@ -15,6 +15,9 @@ const KINDS = Object.keys(DESTINATIONS) as (keyof typeof DESTINATIONS)[];
 // The server never shows an address again, so an edit either keeps it or gives a whole new one.
 const UNCHANGED = "Unchanged";
 
+/** The list of flows shows a label as `team: payments`, so people type that. */
+const asPair = (label: string) => (label.includes("=") ? label : label.replace(/\s*:\s*/, "="));
+
 type Kind = keyof typeof DESTINATIONS | typeof UNCHANGED;
 
 /** A change to the channel that it is `editing`, or a new one beside those whose names are `taken`. */
@@ -57,10 +60,10 @@ export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: str
       />
       <TagsInput
         label="And flows with any of these labels (optional)"
-        placeholder="team=payments"
+        placeholder={labels.length ? undefined : "team=payments"}
         splitChars={[]}
         value={labels}
-        onChange={setLabels}
+        onChange={(given) => setLabels([...new Set(given.map(asPair))])}
       />
     </ConnectionForm>
   );
