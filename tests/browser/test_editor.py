@@ -159,7 +159,7 @@ def test_completion_knows_the_scope_and_hover_explains(page, flow):
     append(page, "    - id: rest\n      kind: sleep\n      needs: [build]\n      when: ")
     page.keyboard.type("steps.")
     expect(page.get_by_role("option").locator(".cm-completionLabel")).to_have_text(
-        ["steps.build.outputs.", "steps.build.reason", "steps.build.state"]
+        ["steps.build.json.", "steps.build.outputs.", "steps.build.reason", "steps.build.state"]
     )
     page.get_by_role("option", name="steps.build.state").click()
     expect(source_editor(page)).to_contain_text("when: steps.build.state")

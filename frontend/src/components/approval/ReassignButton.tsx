@@ -10,7 +10,7 @@ import { DialogForm } from "@/components/dialog/DialogForm";
 import { useWorkspace } from "@/workspace";
 import { ROLE_APPROVERS } from "./approvers";
 
-export function ReassignButton({ approval }: { approval: Approval }) {
+export default function ReassignButton({ approval }: { approval: Approval }) {
   const blocked = useWorkspace().needsAdmin("reassign requests");
   return (
     <DialogButton label="Reassign" title="Reassign this request" variant="default" blocked={blocked}>

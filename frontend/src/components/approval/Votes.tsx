@@ -1,3 +1,4 @@
+import { lazy, Suspense } from "react";
 import { useBriefing } from "@/api/approvals";
 import type { Approval, Decision, Vote } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
@@ -8,7 +9,9 @@ import { TimeAgo, TimeUntil } from "@/components/Time";
 import { listOf } from "@/lib/lists";
 import classes from "./approval.module.css";
 import { allOf, describeApprovers } from "./approvers";
-import { ReassignButton } from "./ReassignButton";
+
+// Few requests need it, so it is left out of the first load.
+const ReassignButton = lazy(() => import("./ReassignButton"));
 
 const MOST_NAMED = 8;
 
@@ -74,7 +77,14 @@ function StillCan({ approval }: { approval: Approval }) {
           </div>
         )}
         {briefing?.stranded && (
-          <Notice tone="attention" actions={<ReassignButton approval={approval} />}>
+          <Notice
+            tone="attention"
+            actions={
+              <Suspense>
+                <ReassignButton approval={approval} />
+              </Suspense>
+            }
+          >
             That is too few to approve it. An admin can add approvers.
           </Notice>
         )}

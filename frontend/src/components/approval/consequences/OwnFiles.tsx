@@ -16,7 +16,7 @@ import classes from "./consequences.module.css";
 type Place = { flow: string; version: number };
 
 /** The files that a step names, from the version that this execution runs, and the way to all the others. */
-export function OwnFiles({ flow, files }: { flow: string; files: NonNullable<Consequence["files"]> }) {
+export default function OwnFiles({ flow, files }: { flow: string; files: NonNullable<Consequence["files"]> }) {
   const { version, count, named } = files;
   const { paths } = useWorkspace();
   return (

@@ -1,12 +1,15 @@
 import { IconChevronRight, IconGitBranch, IconInfinity, IconLifebuoy, IconUserCheck } from "@tabler/icons-react";
+import { lazy, Suspense } from "react";
 import type { Consequence } from "@/api/types";
 import { Revealed } from "@/components/content/Revealed";
 import { kindLook } from "@/components/kinds";
 import { listOf } from "@/lib/lists";
 import classes from "./consequences.module.css";
 import { Details } from "./Details";
-import { OwnFiles } from "./OwnFiles";
 import type { Entry } from "./outline";
+
+// Few requests need it, so it is left out of the first load.
+const OwnFiles = lazy(() => import("./OwnFiles"));
 
 const INDENT = 20;
 
@@ -50,7 +53,11 @@ export function PlannedStep({ step, depth, skipped }: Entry) {
         </p>
       )}
       <Details details={step.details} />
-      {step.files && <OwnFiles flow={step.flow} files={step.files} />}
+      {step.files && (
+        <Suspense>
+          <OwnFiles flow={step.flow} files={step.files} />
+        </Suspense>
+      )}
     </details>
   );
 }

@@ -14,11 +14,12 @@ import { ScrollPane } from "@/components/layout/ScrollPane";
 import { requestState } from "@/components/state/looks";
 import { StateBadge } from "@/components/state/StateBadge";
 import { useWorkspace } from "@/workspace";
-import { AskParticulars, WithdrawButton } from "./AskParticulars";
 import { Particulars } from "./Particulars";
 import classes from "./Request.module.css";
 
 const CallParticulars = lazy(() => import("./CallParticulars"));
+const AskParticulars = lazy(async () => ({ default: (await import("./AskParticulars")).AskParticulars }));
+const WithdrawButton = lazy(async () => ({ default: (await import("./AskParticulars")).WithdrawButton }));
 
 type Props = {
   name: string;
@@ -50,7 +51,11 @@ function Standing({ approval }: { approval: Approval }) {
     <>
       <StateBadge state={requestState(approval.state)} of="Request" />
       {approval.state === "Pending" && <Quorum approval={approval} />}
-      {approval.can_cancel && <WithdrawButton approval={approval} />}
+      {approval.can_cancel && (
+        <Suspense>
+          <WithdrawButton approval={approval} />
+        </Suspense>
+      )}
       {approval.execution && (
         <Button
           component={Link}
