@@ -123,7 +123,7 @@ def world(server, admin):
     body_of(admin.put("/secrets/ACCESS", json={"value": unique("value")}))
     body_of(admin.put("/vars/ACCESS", json={"value": "plain"}))
     body_of(admin.put("/environments/access", json={}))
-    body_of(admin.post("/runners", json={"name": "access", "labels": ["access"]}))
+    runner = body_of(admin.post("/runners", json={"name": unique("runner"), "labels": ["access"]}))["name"]
     body_of(admin.put("/groups/access", json={}))
     body_of(admin.put("/providers/access", json={"kind": "openai", "base_url": server.url}))
     body_of(admin.put("/mcp-servers/access", json={"command": ["true"]}))
@@ -144,7 +144,7 @@ def world(server, admin):
         "vars": "ACCESS",
         "environments": "access",
         "groups": "access",
-        "runners": "access",
+        "runners": runner,
         "events": "paid",
         "id": 0,
         "bulk": body_of(admin.post("/bulk-actions", json={"kind": "retry", "filter": {"name": "none"}}))["id"],
