@@ -51,7 +51,7 @@ def for_requests(rows: QuerySet[models.Approval]) -> QuerySet[models.Approval]:
     return (
         rows.select_related("attempt__execution__started_by", "attempt__execution__flow")
         .only(*_OWN_COLUMNS, *_RELATED_COLUMNS)
-        .prefetch_related(_votes(), "attachments", "tool_call__receipt")
+        .prefetch_related(_votes(), Prefetch("attachments", to_attr="listed_attachments"), "tool_call__receipt")
     )
 
 
@@ -96,7 +96,7 @@ def request(member: Member, approval: models.Approval, voter: Voter | None = Non
         created_at=approval.created_at,
         expires_at=None if approval.expires_at == models.NEVER else approval.expires_at,
         closed_at=approval.closed_at,
-        votes=[_vote(vote) for vote in approval.votes.all()],
+        votes=[_vote(vote) for vote in approval.all_votes()],
         can_decide=hindrance is None,
         cannot_decide_reason=hindrance and str(hindrance),
         decisions=[verdict for verdict, error in hindrances.items() if not error],
@@ -106,7 +106,7 @@ def request(member: Member, approval: models.Approval, voter: Voter | None = Non
 
 
 def _votes() -> "Prefetch[str]":
-    return Prefetch("votes", models.Vote.objects.select_related("user", "on_behalf_of"))
+    return Prefetch("votes", models.Vote.objects.select_related("user", "on_behalf_of"), to_attr="listed_votes")
 
 
 def _coming(approval: models.Approval) -> list[ComingEscalation]:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from executions.approvals.eligibility import is_askers_token
 from executions.approvals.masking import Mask
@@ -201,6 +201,7 @@ def _open_to(member: Member, voter: Voter, ids: list[int]) -> list[int]:
         whole = requests.only(*COLUMNS, "details", "attempt__execution__started_by").select_related(
             "attempt__execution"
         )
-        seats = ((each, free_seat(voter, each, who_has_voted(each))) for each in whole.prefetch_related("votes"))
+        with_votes = whole.prefetch_related(Prefetch("votes", to_attr="listed_votes"))
+        seats = ((each, free_seat(voter, each, who_has_voted(each))) for each in with_votes)
         free = {each.pk for each, seat in seats if seat and not is_askers_token(member, each, seat.user_id)}
     return [each for each in dict.fromkeys(ids) if each in free]

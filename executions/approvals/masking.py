@@ -74,7 +74,7 @@ def mask_of(execution: Execution) -> Mask:
 
 
 def shown(approval: Approval) -> ShownRequest:
-    mask, stored = mask_of(approval.attempt.execution), list(approval.attachments.all())
+    mask, stored = mask_of(approval.attempt.execution), approval.all_attachments()
     target, files = mask.text(approval.target), [mask.file(file) for file in stored]
     places = ["the question"] * (target != approval.target) + [f"'{file.path}'" for file in files if file.masked]
     if len(places) > _MOST_NAMED:

@@ -45,7 +45,7 @@ def voters_among(people: Mapping[int, Person]) -> list[Voter]:
 
 
 def standing_votes(approval: Approval) -> list[Vote]:
-    return [vote for vote in approval.votes.all() if not vote.lapsed]
+    return [vote for vote in approval.all_votes() if not vote.lapsed]
 
 
 def who_has_voted(approval: Approval) -> set[int]:

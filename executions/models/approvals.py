@@ -71,6 +71,15 @@ class Approval(models.Model):
             Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="approvals_to_escalate"),
         )
 
+    def all_votes(self) -> "list[Vote]":
+        """A listing prefetches them into an attribute, since Django's own cache would build a query for each row."""
+        listed = getattr(self, "listed_votes", None)
+        return list(self.votes.all() if listed is None else listed)
+
+    def all_attachments(self) -> "list[Attachment]":
+        listed = getattr(self, "listed_attachments", None)
+        return list(self.attachments.all() if listed is None else listed)
+
     @property
     def is_ask(self) -> bool:
         return self.details is not None
