@@ -9,6 +9,8 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 import platformdirs
 
+from sayso_client.login import setting
+
 Word = TypeVar("Word", bound=str)
 
 # Each port takes a socket in every private network.
@@ -263,10 +265,6 @@ def _parts_of(url: str) -> SplitResult:
         return urlsplit(url)
     except ValueError:
         return urlsplit("")
-
-
-def setting(name: str) -> str:
-    return as_meant(os.environ.get(name, "")).strip()
 
 
 def as_meant(text: str) -> str:

@@ -3,10 +3,10 @@
 from typing import get_args
 
 from console.cli.terminal import say
-from console.environment import setting
 from flows.base.errors import InvalidError
 from flows.connections.providers import ProviderKind, set_provider
 from flows.workspaces.models import Member
+from sayso_client.login import setting
 
 
 def adopt_providers(member: Member) -> list[str]:

@@ -52,8 +52,9 @@ def ask(member: Member, asked: Ask, idempotency_key: str = "") -> Approval:
     """Open a request, or return the one that this key has already opened."""
     source = _source(_within_token(member, asked.terms), len(asked.files))
     inputs = _inputs(asked) | {"digest": _digest(asked, source)}
+    token_id = member.token and member.token.pk
     # No header holds a line end, so the key of a flow's start cannot be one of these.
-    key = idempotency_key and "ask\n" + digest_of(json.dumps([member.user_id, _token_id(member), idempotency_key]))
+    key = idempotency_key and "ask\n" + digest_of(json.dumps([member.user_id, token_id, idempotency_key]))
     with write(member.workspace_id):
         if key and (earlier := member.workspace.executions.filter(idempotency_key=key).first()):
             if earlier.inputs != inputs:
@@ -91,10 +92,6 @@ def cancel_ask(member: Member, name: str) -> None:
 
 def may_cancel(member: Member, approval: Approval) -> bool:
     return member.has_role(Role.EDITOR) or approval.attempt.execution.started_by_id == member.user_id
-
-
-def _token_id(member: Member) -> int | None:
-    return member.token.pk if member.token else None
 
 
 def _within_token(member: Member, terms: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -102,19 +102,16 @@ class Pass:
         if isinstance(result, Success) and (problem := outputs_problem(result.outputs)):
             result = Failure(problem, retryable=False)
         assert isinstance(result, Success | Failure)
-        is_failed = isinstance(result, Failure)
-        state, final = (
-            State.FAILED if is_failed else State.SUCCEEDED,
-            isinstance(result, Failure) and not result.retryable,
-        )
+        state = State.FAILED if isinstance(result, Failure) else State.SUCCEEDED
         self._attempts.apply(
             AttemptChanged(event.step, event.attempt, state, result.reason, result.outputs, result.json, number)
         )
-        self._update(number, state=state, reason=result.reason, final=final)
-        if isinstance(result, Failure) and result.retry_after:
-            self._update(number, retry_at=self._journal.now + timedelta(seconds=result.retry_after))
-        if is_failed:
+        if isinstance(result, Failure):
+            retry_at = self._journal.now + timedelta(seconds=result.retry_after) if result.retry_after else None
+            self._update(number, state=state, reason=result.reason, final=not result.retryable, retry_at=retry_at)
             self._stop_if_too_many_failed()
+        else:
+            self._update(number, state=state, reason=result.reason, final=False)
         return self._advance()
 
     def abandon(self, reason: str) -> None:

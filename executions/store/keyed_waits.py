@@ -7,7 +7,7 @@ each other, since neither is committed yet. So each new wait is looked at once m
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from executions.engine.event_data import those_read
+from executions.engine.event_data import texts_of, those_read
 from executions.engine.events import AttemptEnded
 from executions.engine.result import Failure, Result, Success, outputs_problem
 from executions.engine.step_json import kept_json
@@ -15,9 +15,10 @@ from executions.models import Attempt, KeyedEvent, KeyedWait, Taking
 from executions.models.journal import Journal
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.indexing import index_key
+from flows.base.errors import InvalidError
 from flows.base.fault_points import fault_point
 from flows.compiled import plan_of
-from flows.language.json_values import JsonError, as_text, read_json
+from flows.language.json_values import read_json
 
 
 def open_wait(attempt: Attempt, key: str, journal: Journal) -> AttemptEnded | None:
@@ -76,8 +77,8 @@ def _result_of(attempt: Attempt, body: str) -> Result:
     """Several flows may take the event, so it is never refused for one. What is too much for outputs is only JSON."""
     plan, data = plan_of(attempt.execution.version_id), read_json(body)
     try:
-        outputs = {key: as_text(value) for key, value in data.items()} if isinstance(data, dict) else {}
+        outputs = texts_of(data) if isinstance(data, dict) else {}
         json = kept_json(body.encode(), plan.json_reads.get(attempt.step, ()), attempt.execution.store.put_bytes)
-    except (JsonError, ValueError) as error:
+    except (InvalidError, ValueError) as error:
         return Failure(f"The event's data cannot be used. {error}", retryable=False)
     return Success(those_read(plan, [attempt.step], outputs) if outputs_problem(outputs) else outputs, json=json)

@@ -80,7 +80,8 @@ def _on_sqlite() -> Iterator[None]:
 
 @contextmanager
 def _on_postgresql(workspace_id: int | None, alone: bool) -> Iterator[None]:
-    statements, takes_turn = [], alone and not _has_turn.get()
+    had_turn = _has_turn.get()
+    statements, takes_turn = [], alone and not had_turn
     if not connection.in_atomic_block:
         # A node that freezes must not keep its locks. Behind PgBouncer, a setting holds only for its transaction.
         statements.append(f"SET LOCAL idle_in_transaction_session_timeout = '{max(settings.LEASE_SECONDS, 10)}s'")
@@ -89,7 +90,7 @@ def _on_postgresql(workspace_id: int | None, alone: bool) -> Iterator[None]:
         statements.append(f"SELECT pg_advisory_xact_lock(hashtext('sayso'), {workspace_id:d})")
     elif takes_turn:
         statements.append("SELECT pg_advisory_xact_lock(hashtext('sayso'))")
-    before = _has_turn.set(alone or _has_turn.get())
+    _has_turn.set(alone or had_turn)
     try:
         with transaction.atomic():
             if statements:
@@ -97,6 +98,6 @@ def _on_postgresql(workspace_id: int | None, alone: bool) -> Iterator[None]:
                     cursor.execute("; ".join(statements))
             yield
             # What waits for the commit runs in no transaction.
-            _has_turn.set(before.old_value is True)
+            _has_turn.set(had_turn)
     finally:
-        _has_turn.reset(before)
+        _has_turn.set(had_turn)
