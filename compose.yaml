@@ -1,4 +1,4 @@
-# A cluster on one machine: `docker compose up --detach`. See docs/deployment.md.
+# A cluster on one machine: `docker compose up --detach`. See docs/server/deployment.md.
 name: sayso
 
 x-node: &node

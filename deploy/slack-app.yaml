@@ -1,4 +1,4 @@
-# Sayso's Slack app. At https://api.slack.com/apps, create an app from a manifest and paste this. See docs/messages.md.
+# Sayso's Slack app. At https://api.slack.com/apps, create an app from a manifest and paste this. See docs/tasks/notify-people.md.
 display_information:
   name: Sayso
   description: Approve or deny what your flows and agents ask

@@ -49,8 +49,8 @@ def test_the_cases_hold_for_the_example_that_they_are_said_to_be_for():
 @pytest.mark.parametrize(
     ("page", "options", "printed"),
     [
-        ("docs/first-flow.md", "--input version=1.1 --approve review", "Version 1.1 is out."),
-        ("docs/yaml-flows.md", "--approve confirm", "deleted=33"),
+        ("docs/tutorial.md", "--input version=1.1 --approve review", "Version 1.1 is out."),
+        ("docs/reference/flows.md", "--approve confirm", "deleted=33"),
     ],
 )
 def test_the_first_flow_of_a_page_runs_as_it_is(tmp_path, page, options, printed):
@@ -75,7 +75,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     listed = {ROOT / token.attrGet("href") for token in inline(ROOT / "README.md", "link_open")}
-    assert set(ROOT.glob("docs/*.md")) - listed == set()
+    assert set(ROOT.glob("docs/**/*.md")) - listed == set()
 
 
 def test_the_commands_and_options_that_it_shows_exist():

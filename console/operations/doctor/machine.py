@@ -83,7 +83,7 @@ def network() -> CheckResult:
     if cause := network_problem(NetworkRules(local_ports=settings.LOCAL_PORTS)):
         text, _, fix = cause.partition(". ")
         text = f"Unless one person is alone here, steps have none, as {text.removesuffix('.')}."
-        return warning(text, fix or "See docs/network.md.")
+        return warning(text, fix or "See Network in docs/server/security.md.")
     return fine("Each workspace's steps get a private one.")
 
 
@@ -138,9 +138,15 @@ def _why_no_bubblewrap() -> tuple[str, str]:
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed", "Install the package bubblewrap."
     if any(Path(mark).exists() for mark in CONTAINER_MARKS):
-        return "this container may not make namespaces", "If a flow needs more, see Docker in docs/deployment.md."
+        return (
+            "this container may not make namespaces",
+            "If a flow needs more, see Docker in docs/server/deployment.md.",
+        )
     if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
-        return "AppArmor denies bubblewrap its namespaces", "Load the profile under AppArmor in docs/deployment.md."
+        return (
+            "AppArmor denies bubblewrap its namespaces",
+            "Load the profile under AppArmor in docs/server/deployment.md.",
+        )
     fix = "Allow user namespaces: see the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone."
     return "bubblewrap cannot make namespaces", fix
 
