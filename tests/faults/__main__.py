@@ -16,8 +16,8 @@ from contextlib import suppress
 from tests.faults.promises import PROMISES, Evidence, files_and_logs_arrive_whole, no_attempt_runs_twice
 from tests.faults.runners import WITNESS_ADDRESS, RunnersSetUp, prepare_network
 from tests.faults.set_ups import ClusterSetUp, EmbeddedSetUp
-from tests.faults.witness import Witness
-from tests.faults.workload import PAYMENTS, Driver, Ticket, eventually, tickets
+from tests.faults.witness import PAY, Witness
+from tests.faults.workload import MANY, PAYMENTS, Driver, Ticket, eventually, tickets
 from tests.support.client import Client, until
 
 _TICKETS_A_FAULT = 25
@@ -27,7 +27,8 @@ _DRIVERS = 32
 def gather(set_up, witness, mix, luck):
     """Each fault strikes while its own share of the executions, and one more payment, is under way."""
     token = set_up.server.admin("token", "admin")
-    driver = Driver([set_up.enter_context(Client(each.url, "admin", token)) for each in set_up.servers], witness)
+    clients = [set_up.enter_context(Client(each.url, "admin", token)) for each in set_up.servers]
+    driver = Driver(clients, witness, set_up.server.admin("token", set_up.server.add_user("editor"), "--scope", "ask"))
     driver.set_up(set_up.label)
     rounds = max(len(mix) // _TICKETS_A_FAULT, len(set_up.faults))
     shuffled = (fault for _ in itertools.count() for fault in luck.sample(set_up.faults, len(set_up.faults)))
@@ -51,14 +52,19 @@ def gather(set_up, witness, mix, luck):
         eventually(set_up.has_settled, "results to be delivered")
     names = [each["metadata"]["name"] for each in driver.all("/flow-executions")]
     executions = {name: driver.ended(name) for name in names}
+    for execution in (each for each in executions.values() if MANY in each["steps"]):
+        execution["steps"] |= driver.item_runs(execution)
     # A cancelled program is stopped after its execution has ended.
     with suppress(AssertionError):
         until(lambda: not witness.alive())
     evidence = Evidence(mix + payments, witness, executions)
     for run in witness.runs if set_up.label else ():
-        if (evidence.stored(run) or {}).get("state") == "Succeeded":
-            path = f"/flow-executions/{run.execution}/steps/{run.step}/logs"
-            evidence.logs.append((run, driver.ask("GET", path, params={"attempt": run.attempt}).text))
+        step, _, item = run.step.partition(".")
+        is_a_request = (executions[run.execution]["spec"]["flow"], step) == ("paying-over-http", PAY)
+        if (evidence.stored(run) or {}).get("state") == "Succeeded" and not is_a_request:
+            path = f"/flow-executions/{run.execution}/steps/{step}/logs"
+            which = {"attempt": run.attempt} | ({"item": item} if item else {})
+            evidence.logs.append((run, driver.ask("GET", path, params=which).text))
     return evidence
 
 
@@ -88,11 +94,11 @@ def _in_words(function):
     return function.__name__.replace("_", " ")
 
 
-def _set_up(mode, folder, luck, witness):
+def _set_up(mode, executions, folder, luck, witness):
     if mode == "runners":
         return RunnersSetUp(folder, luck)
     if mode == "embedded":
-        return EmbeddedSetUp(folder, luck, witness.port)
+        return EmbeddedSetUp(folder, luck, witness.port, megabytes=192 + executions // 16)
     set_up = ClusterSetUp(folder, luck, witness.port, fenced=mode == "cluster")
     if mode == "unfenced":
         set_up.faults = [set_up.repeat_messages] * 3
@@ -112,7 +118,7 @@ def main():
     if has_runners := options.mode == "runners":
         prepare_network()
     witness = Witness(options.seed, WITNESS_ADDRESS if has_runners else "127.0.0.1")
-    with witness, _set_up(options.mode, folder, luck, witness) as set_up:
+    with witness, _set_up(options.mode, options.executions, folder, luck, witness) as set_up:
         set_up.start()
         broken = judge(gather(set_up, witness, tickets(options.executions, options.seed), luck))
         set_up.server.run("audit", "verify")

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from executions.worker.programs.processes import pids_with_variable
 from tests.faults.witness import PAY, Run, Witness
-from tests.faults.workload import KINDS, PAYMENTS, Ticket
+from tests.faults.workload import KINDS, MANY, PAYMENTS, Ticket
 
 # Why a program that succeeded may count as failed: its result never reached the database.
 _RESULT_LOST = ("Lost: ", "Sayso was shut down", "No space left")
@@ -64,7 +64,8 @@ def all_that_was_accepted_is_kept(evidence):
             yield f"{ticket} has {starts[ticket.id]} executions"
         if evidence.due_state(ticket) == "Succeeded" and not any(run.succeeded for run in evidence.last_steps(ticket)):
             yield f"{ticket} never ran its last step"
-        if ticket.kind == "event" and any(run.saw != [f"event={ticket.id}"] for run in evidence.last_steps(ticket)):
+        handed = [run.saw for run in evidence.last_steps(ticket)]
+        if ticket.kind in ("event", "keyed") and any(each != [f"event={ticket.id}"] for each in handed):
             yield f"{ticket} was not handed its event"
     minutes = Counter(each["status"]["created_at"][:16] for each in roots if each["spec"]["flow"] == "clock")
     yield from (
@@ -112,6 +113,8 @@ def nothing_runs_past_an_approval_or_a_cancel(evidence):
             claimed = (evidence.stored(run) or {}).get("started_at")
             if ended and claimed and datetime.fromisoformat(claimed) > datetime.fromisoformat(ended):
                 yield f"{run} was claimed after {ticket.execution} had ended"
+            if claimed and ticket.paused[0] < datetime.fromisoformat(claimed).timestamp() < ticket.paused[1]:
+                yield f"{run} was claimed while {ticket.execution} was paused"
 
 
 def no_approved_step_starts_twice(evidence):
@@ -134,6 +137,10 @@ def fan_outs_and_queues_keep_their_counts(evidence):
     for ticket in (each for each in evidence.tickets if each.kind == "each"):
         if len(children := {run.execution for run in evidence.witness.by_ticket[ticket.id] if run.step == "item"}) != 3:
             yield f"{ticket} ran its three items as {sorted(children)}"
+    for ticket in (each for each in evidence.tickets if each.kind == "items"):
+        done = {run.step for run in evidence.witness.by_ticket[ticket.id] if run.succeeded}
+        if missing := {f"{MANY}.{n}" for n in (1, 2, 3)} - done:
+            yield f"{ticket} never ran {sorted(missing)}"
     in_turn = [run.execution for run in evidence.witness.runs if kinds.get(run.ticket) == "queued"]
     turns = Counter(name for name, _ in itertools.groupby(in_turn))
     yield from (f"{name} did not have its turn to itself" for name, count in turns.items() if count > 1)

@@ -113,16 +113,18 @@ class ClusterSetUp(SetUp):
 class EmbeddedSetUp(SetUp):
     """Needs a mount namespace of its own, in which the data folder is a small tmpfs."""
 
-    def __init__(self, folder, luck, witness_port):
+    def __init__(self, folder, luck, witness_port, megabytes):
         super().__init__()
-        self._luck = luck
+        self._luck, self._megabytes = luck, megabytes
         self.server = Server(folder, SAYSO_SLOTS="8", **_settings(witness_port))
         self.servers = [self.server]
         self.faults = [self.kill_the_server, self.fill_the_disk, self.kill_on_a_full_disk, self.drain_the_server]
 
     def start(self):
         self.server.data.mkdir()
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=192m", "sayso", self.server.data], check=True)
+        subprocess.run(
+            ["mount", "-t", "tmpfs", "-o", f"size={self._megabytes}m", "sayso", self.server.data], check=True
+        )
         self.callback(subprocess.run, ["umount", "--lazy", self.server.data], check=True)
         self.enter_context(self.server)
 

@@ -1,7 +1,8 @@
 """What steps really did, seen from outside Sayso.
 
 Each step's program connects here, says who it is, and waits to be told how to exit. The connection lasts as long as the
-program, so the witness also sees two programs overlap, and one that is never stopped.
+program, so the witness also sees two programs overlap, and one that is never stopped. An http step names itself
+in its path, and its exit is the response's status.
 """
 
 import random
@@ -16,17 +17,19 @@ from dataclasses import dataclass
 
 PROGRAM = """
 exec 3<>"/dev/tcp/$WITNESS"
+step=$SAYSO_STEP${ITEM:+.$ITEM}
 for handed in $SAW; do
   if [ -n "$CHECKS_FILES" ] && [ "${handed%=*}" != event ] && [ "$(cat "${handed%=*}")" != "${handed#*=}" ]; then
     SAW="$SAW lacks:$handed"
   fi
 done
-echo "$TICKET $SAYSO_EXECUTION $SAYSO_STEP $SAYSO_ATTEMPT $SAW" >&3
+echo "$TICKET $SAYSO_EXECUTION $step $SAYSO_ATTEMPT $SAW" >&3
 echo "Attempt $SAYSO_ATTEMPT, line 1"
 read -r status <&3
 echo "Attempt $SAYSO_ATTEMPT, line 2"
-if [ -n "$CHECKS_FILES" ]; then echo "$SAYSO_ATTEMPT" > "$SAYSO_STEP"; fi
+if [ -n "$CHECKS_FILES" ]; then echo "$SAYSO_ATTEMPT" > "$step"; fi
 echo "attempt=$SAYSO_ATTEMPT" >> "$SAYSO_OUTPUTS"
+echo "{\\"attempt\\": $SAYSO_ATTEMPT}" > "$SAYSO_JSON"
 echo "$status" >&3
 exit "$status"
 """
@@ -40,6 +43,7 @@ PAY = "pay"
 class Run:
     ticket: str
     execution: str
+    # For an item of a `for_each`, the item's number follows a dot.
     step: str
     attempt: int
     # What it was handed by the steps before it.
@@ -102,15 +106,27 @@ class Witness(socketserver.ThreadingTCPServer):
 class _Visit(socketserver.StreamRequestHandler):
     def handle(self):
         with suppress(ConnectionError):
-            if words := self.rfile.readline().decode().split():
-                self._answer(self.server.note(words, self.connection))
+            match self.rfile.readline().decode().split():
+                case ["POST", path, _]:
+                    self._respond(self.server.note(path.split("/")[1:], self.connection))
+                case [_, *_] as words:
+                    self._answer(self.server.note(words, self.connection))
+
+    def _respond(self, run):
+        run.succeeded = not self._fails(run)
+        status = b"200 OK" if run.succeeded else b"500 Failed"
+        self.wfile.write(b"HTTP/1.1 %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n" % status)
+        self.rfile.read()
 
     def _answer(self, run):
+        self.wfile.write(b"1\n" if self._fails(run) else b"0\n")
+        run.succeeded = self.rfile.readline() == b"0\n"
+        self.rfile.read()
+
+    def _fails(self, run):
+        """Returns once the run may end."""
         luck = random.Random(f"{self.server.seed} {run.ticket} {run.step} {run.attempt}")
         time.sleep(luck.choice([0, 0, 0.02, 0.1, 0.5]))
         while self.server.keeps_waiting(run) and run.is_alive:
             time.sleep(0.05)
-        fails = run.attempt == 1 and luck.random() < (0.3 if run.step == PAY else 0.05)
-        self.wfile.write(b"1\n" if fails else b"0\n")
-        run.succeeded = self.rfile.readline() == b"0\n"
-        self.rfile.read()
+        return run.attempt == 1 and luck.random() < (0.3 if run.step == PAY else 0.05)

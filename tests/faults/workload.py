@@ -12,11 +12,12 @@ import httpx
 
 from tests.faults.witness import HELD, PAY, PROGRAM
 from tests.support.client import ENDED, body_of
-from tests.support.flow_builders import approval, call, event, flow_document, sleep
+from tests.support.flow_builders import approval, call, event, flow_document, http, sleep
 
 # Far more than the longest outage. It only keeps a broken run from hanging.
 PATIENCE_SECONDS = 240
 _HOOK_SECRET = "the sender's secret"
+_GROUPS = ("payers", "stand-ins")
 
 # For each kind of ticket: its flow, and how it must end.
 KINDS = {
@@ -25,6 +26,10 @@ KINDS = {
     "nap": ("nap", "Succeeded"),
     "child": ("parent", "Succeeded"),
     "each": ("each", "Succeeded"),
+    "items": ("items", "Succeeded"),
+    "paused": ("chain", "Succeeded"),
+    "asked": ("chain", "Succeeded"),
+    "keyed": ("keyed", "Succeeded"),
     "queued": ("one-at-a-time", "Succeeded"),
     "event": ("event", "Succeeded"),
     "webhook": ("chain", "Succeeded"),
@@ -34,9 +39,12 @@ KINDS = {
     "cancelled": ("holding", "Cancelled"),
     "child-cancelled": ("holding-parent", "Cancelled"),
     "paid": ("paying", "Succeeded"),
+    "paid-over-http": ("paying-over-http", "Succeeded"),
     "paid-by-approved-child": ("approving-parent", "Succeeded"),
     "approved-and-paid-in-child": ("paying-parent", "Succeeded"),
 }
+# The step that runs a program for each of three items.
+MANY = "many"
 # These end as their one attempt to pay does.
 PAYMENTS = [kind for kind in KINDS if "paid" in kind]
 
@@ -50,6 +58,8 @@ class Ticket:
     execution: str = ""
     # When the request that lets its last step run was first sent.
     allowed_at: float | None = None
+    # From when to when it was surely paused.
+    paused: tuple[float, float] = (0, 0)
 
     @property
     def path(self):
@@ -61,9 +71,9 @@ def flows(witness, runner):
 
     placed = {"runner": runner} if runner else {}
 
-    def step(id, *needs, saw=None):
-        handed = " ".join(f"{need}=${{{{ steps.{need}.outputs.attempt }}}}" for need in needs) if saw is None else saw
-        env = {"WITNESS": witness.place, "TICKET": "${{ inputs.ticket }}", "SAW": handed}
+    def step(id, *needs, saw=None, by="outputs", **env):
+        handed = " ".join(f"{need}=${{{{ steps.{need}.{by}.attempt }}}}" for need in needs) if saw is None else saw
+        env |= {"WITNESS": "${{ vars.WITNESS }}", "TICKET": "${{ inputs.ticket }}", "SAW": handed}
         env |= {"CHECKS_FILES": "yes"} if runner else {}
         template = {"command": ["bash", "-c", PROGRAM], "env": env, "grace_seconds": 1}
         retry = {"max": 10, "backoff_seconds": 1}
@@ -72,30 +82,37 @@ def flows(witness, runner):
     def flow(name, *steps, **spec):
         return flow_document(*steps, name=name, inputs=[{"name": "ticket", "required": True}], **spec)
 
-    def around(name, middle, saw=""):
-        return flow(name, step("first"), middle | {"needs": ["first"]}, step("last", middle["id"], saw=saw))
+    def around(name, middle, saw="", **spec):
+        return flow(name, step("first"), middle | {"needs": ["first"]}, step("last", middle["id"], saw=saw), **spec)
 
     def approved(name, middle):
-        ask = approval(needs=["first"])
+        first, later = ([f"group:{each}"] for each in _GROUPS)
+        ask = approval(needs=["first"], approvers=first, escalate=[{"after_seconds": 1, "to": later}])
         return flow(name, step("first"), ask, middle | {"needs": ["ask"]}, step("last", middle["id"], saw=""))
 
     pay = {field: value for field, value in step(PAY).items() if field != "retry"}
-    ticket = {"ticket": "${{ inputs.ticket }}"}
+    pay_url = f"http://{witness.place.replace('/', ':')}/${{{{ inputs.ticket }}}}/${{{{ execution.name }}}}/{PAY}/1"
+    pay_over_http = http(pay_url, PAY, method="POST", environment="production", timeout_seconds=PATIENCE_SECONDS)
+    key, event_seen = "${{ inputs.ticket }}", "event=${{ steps.wait.outputs.ticket }}"
+    ticket = {"ticket": key}
     hook = {"webhook": "start", "secret": "HOOK", "inputs": {"ticket": "${{ body.ticket }}"}}
     return [
         flow("chain", step("first"), step("second", "first"), step("last", "second"), triggers=[hook]),
-        flow("fan", step("first"), *(step(id, "first") for id in "abc"), step("last", *"abc")),
+        flow("fan", step("first"), *(step(id, "first") for id in "abc"), step("last", *"abc", by="json")),
         flow("item", step("item")),
         around("nap", sleep()),
         around("parent", call("call", "chain", inputs=ticket)),
         around("each", call("call", "item", inputs=ticket, for_each="[1, 2, 3]", max_parallel=2)),
         flow("one-at-a-time", step("first"), step("last", "first"), concurrency={"limit": 1}),
-        around("event", event(), saw="event=${{ steps.wait.outputs.ticket }}"),
+        around("items", step(MANY, saw="", ITEM="${{ item }}") | {"for_each": "[1, 2, 3]", "max_parallel": 2}),
+        around("event", event(), saw=event_seen),
+        around("keyed", event(key=key), saw=event_seen, unique_key=key),
         around("guarded", approval()),
         flow("holding", step("first"), step(HELD, "first"), step("last", HELD)),
         around("holding-parent", call("call", "holding", inputs=ticket)),
         flow("payment", pay),
         approved("paying", pay),
+        approved("paying-over-http", pay_over_http | placed),
         approved("approving-parent", call("call", "payment", inputs=ticket)),
         flow("paying-parent", call("call", "paying", inputs=ticket), step("last", "call", saw="")),
         flow("clock", step("last"), triggers=[{"cron": "* * * * *", "inputs": {"ticket": "clock"}}]),
@@ -118,11 +135,15 @@ def eventually(probe, what):
 
 
 class Driver:
-    def __init__(self, clients, witness):
-        self._clients, self._witness = clients, witness
+    def __init__(self, clients, witness, asker_token):
+        self._clients, self._witness, self._asker_token = clients, witness, asker_token
 
     def set_up(self, runner):
         body_of(self.ask("PUT", "/secrets/HOOK", json={"value": _HOOK_SECRET}))
+        body_of(self.ask("PUT", "/vars/WITNESS", json={"value": self._witness.place}))
+        body_of(self.ask("PUT", "/environments/production", json={"requires_approval_by": "role:viewer"}))
+        for group in _GROUPS:
+            body_of(self.ask("PUT", f"/groups/{group}", json={"members": ["admin"]}))
         for document in flows(self._witness, runner):
             body_of(self.ask("POST", "/flows", json=document))
 
@@ -156,11 +177,27 @@ class Driver:
 
         return eventually(look, f"{name} to end")
 
+    def item_runs(self, execution):
+        """Each item as if it were a step, under the name by which the witness knows it."""
+        path, steps = f"/flow-executions/{execution['metadata']['name']}/steps/{MANY}", {}
+        for n in (each["n"] for each in execution["steps"][MANY]["attempts"]):
+            for item in self.get(f"{path}/items", attempt=n)["items"]:
+                if item["run_name"] and not item["is_kept"]:
+                    run = self.get(f"{path}/item-run", attempt=n, item=item["n"])["attempt"]
+                    steps.setdefault(f"{MANY}.{item['n']}", {"attempts": []})["attempts"].append(run)
+        return steps
+
     def drive(self, ticket):
+        if ticket.kind == "asked":
+            self._ask_first(ticket)
         ticket.execution = self._deliver(ticket) if ticket.kind == "webhook" else self._start(ticket)
         match ticket.kind:
             case "event":
-                self._send_event(ticket)
+                self._send_event(ticket, f"{ticket.path}/events/go")
+            case "keyed":
+                self._send_event(ticket, f"/events/go?key={ticket.id}")
+            case "paused":
+                self._pause_for_a_while(ticket)
             case kind if kind in ("approved", "denied", *PAYMENTS):
                 self._decide(ticket)
             case "withdrawn":
@@ -185,8 +222,27 @@ class Driver:
 
     def _start(self, ticket):
         body = {"flow": KINDS[ticket.kind][0], "inputs": {"ticket": ticket.id}}
-        started = self.ask("POST", "/flow-executions", json=body, headers={"Idempotency-Key": ticket.id})
-        return body_of(started)["metadata"]["name"]
+        # A unique key must do without the header, also when the start is sent twice.
+        sends = [{}, {}] if ticket.kind == "keyed" else [{"Idempotency-Key": ticket.id}]
+        answers = [body_of(self.ask("POST", "/flow-executions", json=body, headers=each)) for each in sends]
+        return answers[-1]["metadata"]["name"]
+
+    def _ask_first(self, ticket):
+        """As a script does, which goes on only once it has read a yes."""
+        headers = {"Idempotency-Key": ticket.id, "Authorization": f"Bearer {self._asker_token}"}
+        asked = body_of(self.ask("POST", "/approvals", json={"target": f"Start {ticket.id}?"}, headers=headers))
+        path = f"/approvals/{asked['name']}"
+        _done_by_now(self.ask("POST", f"{path}/decision", json={"decision": "approve"}))
+        assert (state := self.get(path)["state"]) == "Approved", f"{ticket} was approved, and its ask is {state}"
+
+    def _pause_for_a_while(self, ticket):
+        paused = self.ask("POST", f"{ticket.path}/pause")
+        _done_by_now(paused)
+        if paused.is_success:
+            began = time.time()
+            time.sleep(1)
+            ticket.paused = (began, time.time())
+        _done_by_now(self.ask("POST", f"{ticket.path}/resume"))
 
     def _deliver(self, ticket):
         body = json.dumps({"ticket": ticket.id}).encode()
@@ -195,10 +251,10 @@ class Driver:
         answers = [self.ask("POST", "/hooks/default/chain/start", content=body, headers=headers) for _ in range(2)]
         return body_of(answers[0])["execution"]
 
-    def _send_event(self, ticket):
+    def _send_event(self, ticket, path):
         ticket.allowed_at = time.time()
         headers = {"Idempotency-Key": ticket.id}
-        body_of(self.ask("POST", f"{ticket.path}/events/go", json={"ticket": ticket.id}, headers=headers))
+        body_of(self.ask("POST", path, json={"ticket": ticket.id}, headers=headers))
 
     def _request_of(self, ticket):
         # The execution that asks may be a child.
