@@ -164,7 +164,8 @@ class Snapshot:
     def usable_scope(self, names: Iterable[Name]) -> dict[str, str]:
         """Like `scope`, for values that will be acted on. Raises EvaluationError for one that masking has changed."""
         scope = self.scope(names)
-        for path, value in scope.items():
+        for name, value in scope.items():
+            path = name.removesuffix(LENGTH)
             if self._is_masked(path, value):
                 raise EvaluationError(
                     f"{path} cannot be used: it held the value of a secret, which was masked. "

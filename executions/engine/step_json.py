@@ -42,7 +42,7 @@ class StepJson:
         """Raises ValueError if the JSON is too deep to be read."""
         if read in self.values:
             return self.values[read].encode()
-        return load(self.parts[read]) if read in self.parts else _picked(Picker(self.content(load)), read)
+        return load(self.parts[read]) if read in self.parts else _picked(Picker(self.content(load)), read, self.is_masked)
 
 
 JSON_FORM = StoredForm(
@@ -58,7 +58,7 @@ def kept_json(
     if len(compact) <= SMALL_BYTES:
         return StepJson.whole(compact, is_masked=is_masked)
     digest, values, parts, room = put(compact), {}, {}, SMALL_BYTES
-    for read, value in _each_picked(compact, reads):
+    for read, value in _each_picked(compact, reads, is_masked):
         # A digest takes more room than a short value.
         if len(value) <= max(room, len(digest)):
             values[read], room = value.decode(), room - len(value)
@@ -67,17 +67,18 @@ def kept_json(
     return StepJson(size=len(compact), digest=digest, values=values, parts=parts, is_masked=is_masked)
 
 
-def _each_picked(compact: bytes, reads: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+def _each_picked(compact: bytes, reads: Iterable[str], is_masked: bool) -> Iterator[tuple[str, bytes]]:
     picker, total = Picker(compact), 0
     for read in reads:
-        value = _picked(picker, read)
+        value = _picked(picker, read, is_masked)
         if (total := total + len(value)) > _MOST_READ_BYTES:
             raise ValueError("The values that the flow reads from it add up to more than 64 MiB. Read fewer.")
         yield read, value
 
 
-def _picked(picker: Picker, read: str) -> bytes:
+def _picked(picker: Picker, read: str, is_masked: bool) -> bytes:
     value = picker.at(as_keys(read.removesuffix(LENGTH).split(".")[1:]))
     if read.endswith(LENGTH) and (counted := value_of(value)) is not None:
-        return length(counted).encode()
+        # A list keeps its length when it is masked. A text does not, so its length is masked too.
+        return b'"***"' if is_masked and value.startswith(b'"') and b"***" in value else length(counted).encode()
     return value

@@ -791,6 +791,11 @@ class Migration(migrations.Migration):
             model_name="inboxentry",
             index=models.Index(fields=["workspace", "expires_at", "approval", "approver"], name="inbox_in_order"),
         ),
+        migrations.AddField(
+            model_name="item",
+            name="copy",
+            field=models.PositiveIntegerField(default=0),
+        ),
         # Keep these last: PostgreSQL alters no table whose rows the same transaction has changed.
         migrations.RunPython(describe_children, migrations.RunPython.noop),
         migrations.RunPython(mark_changed_data, migrations.RunPython.noop),

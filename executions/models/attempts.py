@@ -95,6 +95,8 @@ class Item(models.Model):
     reason = models.TextField(blank=True)
     # The item, as compact JSON.
     value = models.TextField()
+    # Tells it from the items of its pass that have the same value, from 0.
+    copy = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = (UniqueConstraint(fields=["attempt", "n"], name="one_item_a_number"),)

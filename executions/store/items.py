@@ -1,7 +1,10 @@
 """Running the items of a `for_each`, with its files under /flow. A transition touches only the items under way."""
 
+import itertools
 import math
 import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -77,8 +80,7 @@ class Pass:
             values = work.items if work.file is None else items_in_file(attempt, work.file)
         except NotAListError as error:
             return self._ended(Failure(str(error), retryable=False))
-        pairs = zip(values, kept_results(values, self._standing_results(work)), strict=True)
-        rows.insert_many(Item, [_new_item(attempt, n, value, kept) for n, (value, kept) in enumerate(pairs, 1)])
+        rows.insert_many(Item, list(_new_items(attempt, values, kept_results(values, self._standing_results(work)))))
         self._stop_if_too_many_failed()
         return self._advance()
 
@@ -249,24 +251,22 @@ def scope_of(attempt: Attempt) -> dict[str, str]:
     """The values that an attempt's program reads. A pass keeps those that all of its items share."""
     if not attempt.item:
         return dict(attempt.scope)
-    [(shared, value)] = _values_of_run(attempt.execution_id, attempt.step, attempt.n, attempt.item)
+    [(shared, value, _)] = _values_of_run(attempt.execution_id, attempt.step, attempt.n, attempt.item)
     return scope_for(_step_of(attempt), shared, value)
 
 
 def identity_of(run: Attempt) -> tuple[str, int]:
     """What tells an item from the others in every pass. A file may list them in another order the next time."""
-    for_each = _step_of(run).for_each
-    [(_, value)] = _values_of_run(run.execution_id, run.step, run.n, run.item)
-    if not (for_each and for_each.is_file):
-        return value, run.item
-    of_pass = run.execution.attempts.filter(item=0, step=run.step, n=run.n)
-    return value, Item.objects.filter(attempt__in=of_pass, n__lt=run.item, value=value).count()
+    [(_, value, copy)] = _values_of_run(run.execution_id, run.step, run.n, run.item)
+    return value, copy
 
 
 @prepared
-def _values_of_run(execution_id: int, step_id: str, n: int, item: int) -> QuerySet[Item, tuple[dict[str, str], str]]:
+def _values_of_run(
+    execution_id: int, step_id: str, n: int, item: int
+) -> QuerySet[Item, tuple[dict[str, str], str, int]]:
     of_pass = Q(attempt__execution=execution_id, attempt__item=0, attempt__step=step_id, attempt__n=n)
-    return Item.objects.filter(of_pass, n=item).values_list("attempt__scope", "value")
+    return Item.objects.filter(of_pass, n=item).values_list("attempt__scope", "value", "copy")
 
 
 @prepared
@@ -300,9 +300,14 @@ def _step_of(attempt: Attempt) -> Working:
     return step
 
 
-def _new_item(attempt: Attempt, n: int, value: str, kept: Item | None) -> dict[str, object]:
-    result = {name: getattr(kept or _UNSTARTED, name) for name in ("state", "reason", "final", "child_id", "run_id")}
-    return {"attempt_id": attempt.pk, "n": n, "value": value, "is_kept": kept is not None, **result}
+def _new_items(attempt: Attempt, values: Sequence[str], kept: Sequence[Item | None]) -> Iterator[dict[str, object]]:
+    """Of equal items, those that run again must not be taken for one whose result is kept."""
+    taken = {(each.value, each.copy) for each in kept if each}
+    copies: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
+    for n, (value, old) in enumerate(zip(values, kept, strict=True), 1):
+        copy = old.copy if old else next(each for each in copies[value] if (value, each) not in taken)
+        result = {name: getattr(old or _UNSTARTED, name) for name in ("state", "reason", "final", "child_id", "run_id")}
+        yield {"attempt_id": attempt.pk, "n": n, "value": value, "copy": copy, "is_kept": old is not None, **result}
 
 
 def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:

@@ -100,6 +100,18 @@ def test_a_secret_is_masked_and_only_what_held_it_cannot_be_used(member):
     assert "steps.a.json.token cannot be used: it held the value of a secret" in steps["nap"].reason
 
 
+@pytest.mark.parametrize("padding", [0, 5000])
+def test_a_masked_text_has_no_length_and_its_list_does(member, padding):
+    set_secret(member, "KEY", "top-secret")
+    giver = script("a", GIVES, {"env": {"KEY": "${{ secrets.KEY }}"}})
+    fine = approval("fine", needs="a", target="${{ length(steps.a.json) }}")
+    short = sleep(needs="a", when="length(steps.a.json.0) < 5")
+    content = json.dumps(["top-secret", "x" * padding])
+    execution = run_with(member, content, fine, short, giver=giver, on_failure="continue")
+    assert open_request("fine").target == "2"
+    assert "steps.a.json.0 cannot be used: it held the value of a secret" in steps_of(execution)["nap"].reason
+
+
 def test_json_outlasts_a_retry_of_a_later_step(member):
     late = script("b", 'test "$SAYSO_ATTEMPT" = 2; echo "sku=${{ steps.a.json.lines.0.sku }}" > "$SAYSO_OUTPUTS"')
     execution = run_with(member, LARGE, late | {"needs": "a"})

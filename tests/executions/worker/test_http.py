@@ -174,11 +174,12 @@ def test_a_round_has_one_key_even_across_a_persons_retry(member, run, service):
     assert [keys.index(key) for key in keys] == [0, 0, 0, 3, 4]
 
 
-def test_each_item_has_its_own_key(run, service):
-    service.replies = [(200, {}), (503, {}), (200, {})]
+@pytest.mark.parametrize("failing", [0, 1])
+def test_each_item_has_its_own_key(run, service, failing):
+    service.replies = [(503 if n == failing else 200, {}) for n in range(3)]
     run(http(service.url + "/${{ item }}", method="POST", for_each="[1, 1]", max_parallel=1))
     keys = keys_of(service)
-    assert [keys.index(key) for key in keys] == [0, 1, 1]
+    assert [keys.index(key) for key in keys] == [0, 1, failing]
 
 
 def test_secrets_are_sent_and_never_shown(run, service):
