@@ -2,6 +2,7 @@
 
 import json
 import os
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -84,3 +85,9 @@ def test_the_gemini_recipe_names_every_folder_that_a_node_is_handed(tmp_path):
     options = ["--with", EXAMPLES / "recipes/gemini-cli.yaml", "--secret", "GEMINI_API_KEY", "--input", "task=text:Hi"]
     done = sayso("run", "flow.toml", *options, cwd=project, env=env | {"SAYSO_DATA_DIR": str(tmp_path / "data")})
     assert done.returncode == 0, done.stderr
+
+
+def test_the_image_is_built_from_all_that_the_wheel_holds():
+    build = tomllib.loads((EXAMPLES.parent / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    let_in = (EXAMPLES.parent / ".dockerignore").read_text().splitlines()
+    assert {f"!{folder}" for folder in build["targets"]["sdist"]["only-include"]} <= set(let_in)
