@@ -49,7 +49,7 @@ faults: install
 # atheris is large and not built for every platform, so it is kept apart from the locked packages.
 fuzz: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --target .venv/fuzz atheris
-	for target in expressions shell outputs yaml toml; do \
+	for target in expressions shell outputs yaml cases toml requests json inputs approvers headers deliveries tool_calls; do \
 		PYTHONPATH=.venv/fuzz $(BIN)/python -m tests.fuzzing $$target -max_total_time=$(FUZZ_SECONDS) || exit; done
 
 lint: install $(NODE_MODULES)
