@@ -1,9 +1,11 @@
-"""Options that several commands take."""
+"""Options that several commands take, and the values that are piped to them."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+import webencodings
 
 from console.environment import as_meant
 from flows.base.errors import CommandError
@@ -34,3 +36,13 @@ def named_values(option: str, texts: list[str] | None) -> dict[str, str]:
         if values.setdefault(name, as_meant(value)) != as_meant(value):
             raise CommandError(f"{option} {name} is given twice, with different values.")
     return values
+
+
+def piped_text() -> str:
+    """All of standard input, or one line if it is a terminal."""
+    data = sys.stdin.buffer.readline() if sys.stdin.isatty() else sys.stdin.buffer.read()
+    try:
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+    except UnicodeError:
+        raise CommandError("Standard input is not text in UTF-8. Encode other data first, as with `base64`.") from None
+    return text

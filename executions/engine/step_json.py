@@ -42,7 +42,9 @@ class StepJson:
         """Raises ValueError if the JSON is too deep to be read."""
         if read in self.values:
             return self.values[read].encode()
-        return load(self.parts[read]) if read in self.parts else _picked(Picker(self.content(load)), read, self.is_masked)
+        if read in self.parts:
+            return load(self.parts[read])
+        return _picked(Picker(self.content(load)), read, self.is_masked)
 
 
 JSON_FORM = StoredForm(

@@ -13,7 +13,7 @@ from flows.language.expressions.functions import IN_JSON_STRING
 from flows.language.expressions.tree import Call, Expression, Json, Name, Template, as_keys
 from flows.language.raw_json import member_at
 from flows.language.text import is_storable
-from flows.language.wording import printable, quoted
+from flows.language.wording import printable, quoted, quotes_advice
 
 MAX_NESTING = 100
 MAX_REQUEST_VALUES = 100_000
@@ -74,7 +74,8 @@ def read_json(text: bytes | str, make_object: Callable[[list[tuple[str, Any]]], 
     except RecursionError:
         raise JsonError("The JSON is nested too deeply.") from None
     except ValueError as error:
-        raise JsonError(f"This is not valid JSON: {error}.") from None
+        met = error.doc[error.pos : error.pos + 1] if isinstance(error, json.JSONDecodeError) else ""
+        raise JsonError(f"This is not valid JSON: {error}.{quotes_advice(met)}") from None
     return data
 
 

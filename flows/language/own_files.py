@@ -1,6 +1,7 @@
 """Gathering the files that a YAML flow lists under `spec.files`, and checking its steps against them."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Protocol
@@ -13,7 +14,8 @@ from flows.language.plan import Plan, RunStep, Step
 from flows.language.program import is_within
 from flows.language.project import File, ProjectError, is_canonical
 from flows.language.python import DependencyError, Python, requirements_in
-from flows.language.report import Code, Severity
+from flows.language.report import BOM, Code, Severity
+from flows.language.shebang import SHELLS
 from flows.language.suggestions import nearest
 from flows.language.wording import did_you_mean, quoted
 
@@ -22,6 +24,7 @@ MAX_BYTES = 8 * 1024 * 1024
 MAX_FILES = 1000
 
 _LEFT_OUT = ("__pycache__", "node_modules")
+_FOR_A_SHELL = re.compile(rf"#![^\n]*?[/ ](?:{'|'.join(SHELLS)})\b")
 
 Files = Mapping[str, File]
 
@@ -66,6 +69,7 @@ class _Gathering:
         if not self.problems:
             for use in document.file_uses:
                 self._check(use)
+            self._check_scripts()
         if isinstance(plan, Plan) and not self._has_error:
             plan = replace(plan, steps=tuple(map(self._with_dependencies, plan.steps)), files_digest=self._digest())
         self.document = replace(document, compiled=None if self._has_error else plan, files=tuple(sorted(self.files)))
@@ -117,6 +121,25 @@ class _Gathering:
         elif file and use.role == "command" and not file.executable:
             message = f"{quoted(use.path)} is not executable. Use `chmod +x`, or Executable in the editor's Files tab."
             self._report("error", "bad-command", message, use)
+
+    def _check_scripts(self) -> None:
+        """A shell takes what Windows adds to a file for part of a command, and the kernel for part of a `#!` line."""
+        uses = self.document.file_uses
+        roles = {(use.role, use.path) for use in uses}
+        for path, file in self.files.items():
+            text, encoding = webencodings.decode(file.content, "utf-8")
+            is_started = ("command", path) in roles and text.startswith("#!")
+            is_strict = is_started or path.endswith(".sh") or _FOR_A_SHELL.match(text)
+            if encoding.name != "utf-8" and (is_strict or ("python", path) in roles):
+                problem = "is in UTF-16, so it cannot run. Save it as UTF-8."
+            elif is_strict and file.content.startswith(BOM.encode()):
+                problem = "starts with a byte order mark, so it cannot run. Save it as UTF-8 without one."
+            elif is_strict and text.partition("\n")[0].endswith("\r"):
+                problem = "has CRLF line ends, so it cannot run. Save it with LF, as `eol=lf` in `.gitattributes` does."
+            else:
+                continue
+            listed = next(use for use in uses if use.role == "listed" and is_within(path, use.path))
+            self._report("error", "bad-command", f"{quoted(path)} {problem}", listed)
 
     def _with_dependencies(self, step: Step) -> Step:
         if not (isinstance(step, RunStep) and (python := step.program.python)):

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from flows.language.wording import quoted
+from flows.language.suggestions import nearest
+from flows.language.wording import quoted, quotes_advice
 
 MAX_REQUIREMENTS = 500
 
@@ -13,6 +14,8 @@ _PATH = re.compile(r"""[^\n()'"=#;]*\.py|[\w$.-]*(?:/[\w.-]+)+""")
 _LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _OPENING, _CLOSING = "# /// script", "# ///"
+_NEARLY_OPENING = re.compile(r"#\s*///\s*script")
+_KEYS = ("dependencies", "requires-python")
 
 
 class DependencyError(Exception):
@@ -51,7 +54,10 @@ class Python:
         try:
             stated = tomllib.loads(header)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise DependencyError(f"The script's header is not TOML: {error}.") from None
+            raise DependencyError(f"The script's header is not TOML: {error}.{quotes_advice(header)}") from None
+        for key in stated:
+            if (meant := nearest(key, _KEYS)) not in (None, key):
+                raise DependencyError(f"The header's {quoted(key)} is not read. Did you mean `{meant}`?")
         dependencies, tools = stated.get("dependencies", []), stated.get("tool")
         if not (isinstance(dependencies, list) and all(isinstance(each, str) for each in dependencies)):
             raise DependencyError('The header\'s `dependencies` must be a list of text, such as `["httpx>=0.28"]`.')
@@ -79,6 +85,10 @@ def _header(script: str) -> str | None:
     """A header runs to the last closing line of the comments that follow its opening line."""
     lines = [line.rstrip() for line in _LINE_END.split(script)]
     if _OPENING not in lines:
+        if any(map(_NEARLY_OPENING.fullmatch, lines)):
+            raise DependencyError(
+                f"The script's header must start with `{_OPENING}`, with one space on each side of `///`."
+            )
         return None
     comments = []
     for line in lines[lines.index(_OPENING) + 1 :]:

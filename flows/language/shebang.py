@@ -10,7 +10,7 @@ from flows.language.wording import quoted
 
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 
-_SHELLS = {"sh", "bash", "dash", "ash", "ksh", "zsh"}
+SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
 _LINE = re.compile(rf"{BOM}?\s*#![ \t]*(\S*)([^\n]*)(\n?)")
 _SPLIT_OPTION = re.compile(r"-S\s*|--split-string=")
 _ENV_OPTIONS_WITH_VALUE = {"-u", "--unset", "-C", "--chdir"}
@@ -30,7 +30,7 @@ class Shebang:
 
 def is_shell(program: str) -> bool:
     """Whether the program is a shell, for which values can be quoted."""
-    return basename(program) in _SHELLS
+    return basename(program) in SHELLS
 
 
 def shebang_of(script: Template) -> Shebang | None:

@@ -63,3 +63,9 @@ def in_short(seconds: int) -> str:
 
 def _measured(seconds: int) -> tuple[int, str, str]:
     return next((seconds // size, unit, symbol) for size, unit, symbol in _UNITS if seconds % size == 0)
+
+
+def quotes_advice(text: str) -> str:
+    """A sentence to add to a parser's message, if a word processor has been at this text."""
+    is_curly = any(quote in text for quote in "\u201c\u201d\u201e\u2018\u2019")
+    return ' Replace the curly quotes with straight ones (").' if is_curly else ""

@@ -17,6 +17,7 @@ from console.cli.asking.terms import Approvers, Escalate, Exclude, Labels, Quoru
 from console.cli.asking.tool_calls import request_of_claude_code
 from console.cli.remote.client import Client
 from console.cli.terminal import say
+from executions.content.display import decoded
 from flows.base.errors import CommandError
 from flows.language.json_values import JsonError, read_request
 from sayso_client import Answer, SaysoError, Terms
@@ -94,13 +95,14 @@ def _ask(event: object, terms: Terms) -> Answer:
 def _install(file: Path, tools: str, options: list[str], timeout: int) -> None:
     # It raises with no token, when every call would be denied.
     Client()
-    text = file.read_text("utf-8-sig", errors="surrogateescape") if file.exists() else ""
+    content = file.read_bytes() if file.exists() else b""
+    text = decoded(content)
     try:
-        settings: Any = json.loads(text) if text.strip() else {}
+        settings: Any = read_request(content) if text.strip() else {}
         groups = settings.setdefault("hooks", {}).setdefault("PreToolUse", [])
         groups[:] = [kept for group in groups if (kept := _without_own_hook(group))]
-    except json.JSONDecodeError as error:
-        raise CommandError(f"{file} is not valid JSON, and was left as it is: {error}.") from None
+    except JsonError as error:
+        raise CommandError(f"{file} was left as it is. {error}") from None
     except (AttributeError, TypeError):
         raise CommandError(f"The `hooks` in {file} are not as Claude Code has them. It was left as it is.") from None
     # The plain name works for all who share the file. `|| exit 2` blocks the call also where it is not installed.
@@ -109,7 +111,7 @@ def _install(file: Path, tools: str, options: list[str], timeout: int) -> None:
     groups.append({"matcher": tools, "hooks": [{"type": "command", "command": command, "timeout": timeout}]})
     indent = next((line[: -len(line.lstrip())] for line in text.splitlines()[1:2] if line.strip()), "") or "  "
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(settings, indent=indent, ensure_ascii=False) + "\n", "utf-8", errors="surrogateescape")
+    file.write_text(json.dumps(settings, indent=indent, ensure_ascii=False) + "\n", "utf-8")
     say(f"Added the hook to {file}. Claude Code's tool calls in this project now wait in your inbox.")
     if settings.get("disableAllHooks"):
         raise CommandError(f"{file} sets `disableAllHooks`, so the hook will not run. Remove that.")

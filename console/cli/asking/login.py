@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from console.cli.options import piped_text
 from console.cli.remote.client import Client
 from console.cli.terminal import say
-from console.environment import as_meant
 from flows.base.errors import CommandError
 from sayso_client import RefusedError
 from sayso_client.login import DEFAULT_URL, login_file, setting, store_login
@@ -22,8 +22,8 @@ def login(
     It asks for the token, or reads it from standard input or SAYSO_TOKEN.
     """
     url = url or setting("SAYSO_URL") or DEFAULT_URL
-    given = typer.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
-    if not (token := as_meant(given).strip() or setting("SAYSO_TOKEN")):
+    given = typer.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else piped_text()
+    if not (token := given.strip() or setting("SAYSO_TOKEN")):
         raise CommandError("No token was given. Make one in Settings, or with `sayso admin token NAME --scope ask`.")
     client = Client(url, token, workspace or setting("SAYSO_WORKSPACE") or "default")
     try:

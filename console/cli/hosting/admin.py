@@ -1,14 +1,13 @@
 """`sayso admin`: works on the data folder itself, also while a server runs on it."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from console.cli.hosting.backups import backup, restore
 from console.cli.hosting.opening import open_data_folder
+from console.cli.options import piped_text
 from console.cli.terminal import say, show
-from console.environment import as_meant
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
 from flows.workspaces.roles import Role, Scope
 from flows.workspaces.topics import Medium
@@ -34,7 +33,7 @@ def add_user(
     password_stdin: Annotated[bool, typer.Option("--password-stdin", help="Read a password from stdin.")] = False,
 ) -> None:
     """Make an account, or give one a role in a workspace."""
-    password = as_meant(sys.stdin.readline()).rstrip("\r\n") if password_stdin else None
+    password = piped_text().partition("\n")[0].rstrip("\r") if password_stdin else None
     _open()
     from flows.workspaces import accounts, passwords
 

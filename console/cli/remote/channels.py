@@ -1,11 +1,10 @@
 """`sayso channels`: where a workspace's notifications go, and about which flows."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from console.cli.options import JsonFlag
+from console.cli.options import JsonFlag, piped_text
 from console.cli.remote.client import Client
 from console.cli.terminal import Json, say, show, show_json, show_table
 from flows.base.errors import CommandError
@@ -38,7 +37,7 @@ def set_channel(
     if all_flows and (flow or label):
         raise CommandError("Give either --all-flows, or --flow and --label.")
     client = Client()
-    body: Json = {"url": sys.stdin.read().strip()} if url_stdin else {}
+    body: Json = {"url": piped_text().strip()} if url_stdin else {}
     before = next((each for each in client.listing("/notifications", 10_000)["items"] if each["name"] == name), None)
     if not (before or url_stdin):
         raise CommandError("A new channel needs an address. Pipe it in, with --url-stdin.")

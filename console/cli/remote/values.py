@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from console.cli.options import JsonFlag
+from console.cli.options import JsonFlag, piped_text
 from console.cli.remote.client import Client
 from console.cli.terminal import Json, show, show_json, show_table
 from console.environment import as_meant
-from executions.content.display import decoded
 from flows.base.errors import CommandError
 from sayso_client.login import route
 
@@ -66,9 +65,7 @@ def delete_variable(name: Name, environment: Environment = None) -> None:
 
 def _piped() -> str:
     """A single line loses the line end that `echo` gives it. Several lines, such as a key file, stay as they are."""
-    value = decoded(sys.stdin.buffer.read())
-    if "\N{REPLACEMENT CHARACTER}" in value:
-        raise CommandError("A secret is text, and this is not. Encode it first, as with `base64`.")
+    value = piped_text()
     line = value.removesuffix("\n").removesuffix("\r")
     return value if "\n" in line else line
 

@@ -1,7 +1,13 @@
 """Text from a file saved on Windows, with its byte order mark and its line ends, means what it does without them."""
 
+import io
 import json
 
+import pytest
+
+from console.cli.options import piped_text
+from flows.base.errors import CommandError
+from flows.language.json_values import JsonError, read_items
 from tests.support.browser_session import BrowserSession
 from tests.support.client import body_of
 from tests.support.flow_builders import agent, approval, call, event, flow_source, script
@@ -62,3 +68,22 @@ def test_a_body_a_secret_an_event_and_a_list_on_a_server(admin):
     body_of(execution.post("events/go", content=saved({"n": 1})))
     outputs = {id: step["outputs"] for id, step in execution.ended()["steps"].items()}
     assert (outputs["show"], outputs["wait"], outputs["each"]["total"]) == ({"size": "8"}, {"n": "1"}, "2")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_piped_value(monkeypatch, encoding):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("clé".encode(encoding))))
+    assert piped_text() == "clé"
+
+
+def test_a_piped_value_in_a_code_page_is_refused(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("clé".encode("cp1252"))))
+    with pytest.raises(CommandError, match="not text in UTF-8"):
+        piped_text()
+
+
+def test_curly_quotes_are_named_only_where_they_break_the_json():
+    with pytest.raises(JsonError, match="Replace the curly quotes"):
+        read_items("[“a”]")
+    with pytest.raises(JsonError, match=r"\(char 7\)\. It begins"):
+        read_items('["“a”",]')

@@ -40,6 +40,9 @@ def test_a_requirements_file_is_read_as_powershell_writes_it():
     ("template", "files", "severity", "said"),
     [
         ({"python": "bin/a.py"}, {"bin/a.py": "# /// script\n# x\n# ///"}, "error", "In `bin/a.py`: The script's"),
+        ({"python": "bin/a.py"}, {"bin/a.py": HEADER.replace("# ", "#\t")}, "error", "one space on each side"),
+        ({"python": "bin/a.py"}, {"bin/a.py": HEADER.replace('"b >= 1"', "“b”")}, "error", "curly quotes"),
+        ({"python": "bin/a.py"}, {"bin/a.py": HEADER.replace("cies", "cie")}, "error", "mean `dependencies`"),
         ({"python": "x", "requirements": "bin/r.txt"}, {"bin/r.txt": "-e ."}, "error", "`-e .` is not a requirement"),
         ({"command": "$SAYSO_SOURCE/bin/a"}, {"bin/a": ""}, "error", "not executable"),
         ({"script": 'sh "$SAYSO_SOURCE/bin/b"'}, {"bin/a": ""}, "warning", "`bin/b` is not among"),
@@ -52,6 +55,25 @@ def test_a_problem_with_the_files_is_named(template, files, severity, said):
     [found] = reading.diagnostics
     assert (found.severity, said in found.message) == (severity, True), found.message
     assert (reading.documents[0].compiled is None) == (severity == "error")
+
+
+@pytest.mark.parametrize(
+    ("template", "path", "content", "said"),
+    [
+        ({"script": "true"}, "bin/a.sh", b"cd out\r\n", "CRLF"),
+        ({"script": "true"}, "bin/a", "#!/usr/bin/env bash\n".encode("utf-8-sig"), "byte order mark"),
+        ({"command": "$SAYSO_SOURCE/bin/a"}, "bin/a", b"#!/usr/bin/env python3\r\n", "CRLF"),
+        ({"python": "bin/a.py"}, "bin/a.py", "pass".encode("utf-16"), "UTF-16"),
+        ({"python": "bin/a.py"}, "bin/a.py", "#!/usr/bin/env python3\r\n".encode("utf-8-sig"), None),
+        ({"script": "true"}, "bin/a.csv", "a\r\n".encode("utf-16"), None),
+        ({"script": "true"}, "bin/a.sh", b"cat <<END\nGET /\r\nEND\n", None),
+    ],
+)
+def test_a_script_that_windows_has_made_unable_to_run_is_refused(template, path, content, said):
+    files = Bundle.from_data("", {}, {path: b64encode(content).decode()}, [path])
+    reading, _ = with_own_files(read(flow_source(run(**template), files=["bin/"])), files)
+    assert [said in found.message for found in reading.diagnostics] == [True] * bool(said)
+    assert reading.valid == (said is None)
 
 
 @pytest.mark.parametrize("text", ['ls "$SAYSO_SOURCE/bin/"', "cat $SAYSO_SOURCE/bin/$name", "cat $SAYSO_SOURCE/bin/x*"])

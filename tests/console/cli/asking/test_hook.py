@@ -51,7 +51,7 @@ def test_it_denies_when_it_is_stopped_and_when_the_server_hangs(inbox):
 def test_installing_keeps_the_other_settings_and_fails_closed(admin, tmp_path):
     own = {"matcher": "Write", "hooks": [{"type": "command", "command": "lint"}]}
     (file := tmp_path / ".claude/settings.json").parent.mkdir()
-    file.write_text(json.dumps({"model": "é", "hooks": {"PreToolUse": [own]}}, indent=4), "utf-8-sig")
+    file.write_text(json.dumps({"model": "é", "hooks": {"PreToolUse": [own]}}, indent=4), "utf-16")
     for wait in ("100", "200"):
         assert sayso(*HOOK, "--install", "--wait", wait, cwd=tmp_path, env=admin.cli_env).returncode == 0
     settings = json.loads(file.read_text())
