@@ -27,7 +27,7 @@ def packs_of(execution: Execution) -> dict[str, str]:
 
 def pack_with(execution: Execution, digest: str) -> bytes:
     """One of the execution's own zips, and never another, whatever the digest."""
-    if digest == execution.handed_files:
+    if execution.handed_files and digest == execution.handed_files:
         caller = Execution.objects.only("workspace", "name").get(attempts=execution.parent_attempt_id)
         return store_of(caller).path(digest).read_bytes()
     return _own_pack(execution.version_id)

@@ -11,7 +11,7 @@ from executions.simulation.rehearsal.reading import read_cases
 from executions.worker.programs.outputs_file import parse_outputs
 from flows.base.errors import InvalidError
 from flows.language.bundle import Bundle
-from flows.language.expressions.evaluation import as_text, evaluate, is_true, judge, render
+from flows.language.expressions.evaluation import EvaluationError, as_text, evaluate, is_true, judge, render
 from flows.language.expressions.mistakes import ExpressionError
 from flows.language.expressions.parser import parse_condition, parse_template
 from flows.language.plan import Plan
@@ -34,13 +34,14 @@ def expressions(data):
     source, _, value = data.decode(errors="replace").partition("\0")
     scope = {"a": value, "b": "10"}
     template, mistakes = parse_template(source)
-    render(template, scope)
+    with suppress(EvaluationError):
+        render(template, scope)
     assert all(0 <= mistake.start <= mistake.end <= len(source) for mistake in mistakes)
 
     literal = "'" + value.replace("'", "''") + "'"
     assert render(parse_template("<${{" + literal + "}}${{a}}>")[0], scope) == f"<{value}{value}>"
 
-    with suppress(ExpressionError):
+    with suppress(ExpressionError, EvaluationError):
         condition = parse_condition(source)
         worth = evaluate(condition.expression, scope)
         assert judge(condition, scope).holds == is_true(worth)

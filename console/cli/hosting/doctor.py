@@ -22,9 +22,9 @@ def doctor(as_json: JsonFlag = False) -> None:
         findings.append({"check": check} | asdict(finding))
         if not as_json:
             level = styled(f"{finding.level:<9}", _COLOURS[finding.level])
-            typer.echo(f"{level}{check:<13}{harmless(finding.text)}")
+            typer.echo(f"{level}{check:<15}{harmless(finding.text)}")
             if finding.fix:
-                typer.echo(f"{'':<22}{harmless(finding.fix)}")
+                typer.echo(f"{'':<24}{harmless(finding.fix)}")
     if as_json:
         show_json({"findings": findings})
     if any(finding["level"] == "problem" for finding in findings):
