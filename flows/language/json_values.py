@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import webencodings
 
-from flows.language.expressions.evaluation import Scope, in_scope, render, whole_value
+from flows.language.expressions.evaluation import EvaluationError, Scope, in_scope, render, whole_value
 from flows.language.expressions.functions import IN_JSON_STRING
 from flows.language.expressions.tree import Call, Expression, Json, Name, Template, as_keys
 from flows.language.raw_json import member_at
@@ -28,6 +28,8 @@ _UP_TO_A_VALUE = r"""(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]"""
 
 ITEM = "item"
 MAX_ITEMS = 10_000
+# In all the items of a list from a step's JSON, which are parsed.
+MAX_LIST_VALUES = 1_000_000
 
 _ESCAPED = re.compile(r"\\.", re.DOTALL)
 _SHOWN_CHARACTERS = 60
@@ -152,6 +154,10 @@ def fill_list(template: Template, scope: Scope) -> str:
     parts = [part for part in template.parts if not isinstance(part, str) or part.strip()]
     if len(parts) == 1 and not isinstance(parts[0], str) and isinstance(whole := whole_value(parts[0], scope), Json):
         # A list from a step's JSON may be longer than a template.
+        if has_more_values(whole, MAX_LIST_VALUES):
+            raise EvaluationError(
+                f"The list holds more than {MAX_LIST_VALUES:,} values. List ids, and let each item fetch the rest."
+            )
         return whole
     placed = with_quoting(template)
     escaped = (

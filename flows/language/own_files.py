@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Protocol
 
 import webencodings
@@ -22,6 +23,8 @@ from flows.language.wording import did_you_mean, quoted
 # As base64, this much still fits in one request.
 MAX_BYTES = 8 * 1024 * 1024
 MAX_FILES = 1000
+# For all the flows in one source, each of which may list the same files again.
+MAX_BYTES_TOGETHER, MAX_FILES_TOGETHER = 8 * MAX_BYTES, 10 * MAX_FILES
 
 _LEFT_OUT = ("__pycache__", "node_modules")
 _FOR_A_SHELL = re.compile(rf"#![^\n]*?[/ ](?:{'|'.join(SHELLS)})\b")
@@ -40,7 +43,11 @@ class Folder(Protocol):
 
 def with_own_files(reading: Reading, folder: Folder) -> tuple[Reading, list[Files]]:
     """Finish a reading, which knows only the flows' text. Also returns each document's files."""
-    gatherings = [_Gathering(document, folder) for document in reading.documents]
+    gatherings, size, count = [], 0, 0
+    for document in reading.documents:
+        gathering = _Gathering(document, folder, has_room=size < MAX_BYTES_TOGETHER and count < MAX_FILES_TOGETHER)
+        gatherings.append(gathering)
+        size, count = size + gathering.size, count + len(gathering.files)
     problems = dict.fromkeys([*reading.diagnostics, *(found for each in gatherings for found in each.problems)])
     whole = Reading(tuple(each.document for each in gatherings), tuple(sorted(problems, key=lambda found: found.span)))
     return whole, [each.files for each in gatherings]
@@ -52,15 +59,20 @@ def is_left_out(name: str) -> bool:
 
 
 class _Gathering:
-    def __init__(self, document: Document, folder: Folder) -> None:
+    def __init__(self, document: Document, folder: Folder, *, has_room: bool) -> None:
         self.document = document
         self.files: dict[str, File] = {}
         self.problems: list[Diagnostic] = []
-        self._folder, self._size = folder, 0
+        self._folder, self.size = folder, 0
+        # Many steps may run one large script.
+        self._needs_in = cache(self._read_needs)
         listed = [use for use in document.file_uses if use.role == "listed"]
         if not listed:
             return
-        for use in listed:
+        if not has_room:
+            message = f"The flows above have {MAX_FILES_TOGETHER:,} files, or 64 MiB. Move this flow to another file."
+            self._report("error", "too-large", message, listed[0])
+        for use in listed if has_room else ():
             self._gather(use)
             if self._is_over_limit:
                 break
@@ -80,14 +92,14 @@ class _Gathering:
 
     @property
     def _is_over_limit(self) -> bool:
-        return self._size > MAX_BYTES or len(self.files) > MAX_FILES
+        return self.size > MAX_BYTES or len(self.files) > MAX_FILES
 
     def _gather(self, listed: FileUse) -> None:
         is_found = False
         try:
             for path, file in self._files_at(listed.path):
                 is_found = True
-                self._size += 0 if path in self.files else len(file.content)
+                self.size += 0 if path in self.files else len(file.content)
                 self.files[path] = file
                 if self._is_over_limit:
                     message = f"A flow's files may number {MAX_FILES:,} and take 8 MiB. Put large ones in a drive."
@@ -150,12 +162,20 @@ class _Gathering:
         return replace(step, program=replace(step.program, python=python))
 
     def _needing(self, python: Python, use: FileUse) -> Python:
-        text = webencodings.decode(self.files[use.path].content, "utf-8")[0]
         try:
-            return python.with_header_of(text) if use.role == "python" else python.requiring(requirements_in(text))
+            if isinstance(needs := self._needs_in(use.role, use.path), DependencyError):
+                raise needs
+            return replace(python.requiring(needs.requirements), versions=needs.versions or python.versions)
         except DependencyError as error:
             self._report("error", "bad-requirement", f"In {quoted(use.path)}: {error}", use)
             return python
+
+    def _read_needs(self, role: str, path: str) -> Python | DependencyError:
+        text = webencodings.decode(self.files[path].content, "utf-8")[0]
+        try:
+            return Python().with_header_of(text) if role == "python" else Python().requiring(requirements_in(text))
+        except DependencyError as error:
+            return error
 
     def _digest(self) -> str:
         """It is stored, in backtests' notes and in requests, so it must be the same in every release."""

@@ -9,6 +9,7 @@ from flows.language.suggestions import nearest
 from flows.language.wording import quoted, quotes_advice
 
 MAX_REQUIREMENTS = 500
+_LONGEST_HEADER = 64 * 1024
 
 _PATH = re.compile(r"""[^\n()'"=#;]*\.py|[\w$.-]*(?:/[\w.-]+)+""")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -48,6 +49,8 @@ class Python:
         """Add what the script's PEP 723 header asks for. Raises DependencyError."""
         if (header := _header(script)) is None:
             return self
+        if len(header) > _LONGEST_HEADER:
+            raise DependencyError("The script's header is over 64 KiB. Keep only its packages in it.")
         # Imported here and below, so that other flows do not wait for them.
         import tomllib
 

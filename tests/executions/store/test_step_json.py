@@ -86,6 +86,12 @@ def test_json_past_a_limit_fails_the_step(member, monkeypatch, limit, cause):
     assert cause in run_with(member, "[1,2,3,4,5]").reason
 
 
+def test_a_list_with_too_many_values_is_not_parsed(member, monkeypatch):
+    monkeypatch.setattr("flows.language.json_values.MAX_LIST_VALUES", 3)
+    each = script("b", needs="a", for_each="${{ steps.a.json }}")
+    assert "The list holds more than 3 values." in run_with(member, "[[1,2,3]]", each).reason
+
+
 def test_a_secret_is_masked_and_only_what_held_it_cannot_be_used(member):
     set_secret(member, "KEY", "top/secret-välue")
     giver = script("a", GIVES, {"env": {"KEY": "${{ secrets.KEY }}"}})

@@ -43,6 +43,7 @@ def test_a_requirements_file_is_read_as_powershell_writes_it():
         ({"python": "bin/a.py"}, {"bin/a.py": HEADER.replace("# ", "#\t")}, "error", "one space on each side"),
         ({"python": "bin/a.py"}, {"bin/a.py": HEADER.replace('"b >= 1"', "“b”")}, "error", "curly quotes"),
         ({"python": "bin/a.py"}, {"bin/a.py": HEADER.replace("cies", "cie")}, "error", "mean `dependencies`"),
+        ({"python": "bin/a.py"}, {"bin/a.py": HEADER.replace("# ]", "# ]" + "\n#" * 70_000)}, "error", "64 KiB"),
         ({"python": "x", "requirements": "bin/r.txt"}, {"bin/r.txt": "-e ."}, "error", "`-e .` is not a requirement"),
         ({"command": "$SAYSO_SOURCE/bin/a"}, {"bin/a": ""}, "error", "not executable"),
         ({"script": 'sh "$SAYSO_SOURCE/bin/b"'}, {"bin/a": ""}, "warning", "`bin/b` is not among"),
@@ -74,6 +75,13 @@ def test_a_script_that_windows_has_made_unable_to_run_is_refused(template, path,
     reading, _ = with_own_files(read(flow_source(run(**template), files=["bin/"])), files)
     assert [said in found.message for found in reading.diagnostics] == [True] * bool(said)
     assert reading.valid == (said is None)
+
+
+def test_the_flows_of_one_source_cannot_list_its_files_without_end():
+    source = "\n---\n".join(flow_source(script("a"), files=["bin/"]) for _ in range(11))
+    reading, _ = with_own_files(read(source), Bundle.from_data("", {f"bin/{n}": "" for n in range(MAX_FILES)}))
+    assert [document.compiled is not None for document in reading.documents] == [True] * 10 + [False]
+    assert "Move this flow to another file" in reading.diagnostics[0].message
 
 
 @pytest.mark.parametrize("text", ['ls "$SAYSO_SOURCE/bin/"', "cat $SAYSO_SOURCE/bin/$name", "cat $SAYSO_SOURCE/bin/x*"])
