@@ -20,7 +20,6 @@ from executions.content.comparing import changes
 from executions.content.display import display_of
 from executions.content.members import TOP, TreeMember, children, found_at, lone_file
 from executions.files.artifacts import published_tree
-from executions.files.paths import store_of
 from executions.files.uploads import LIFETIME, save_upload
 from flows.base.errors import NotFoundError
 from flows.language.contract import ArtifactKind
@@ -109,7 +108,7 @@ def get_published(request: MemberRequest, name: str, path: str) -> HttpResponseB
 
 @contextmanager
 def _opened(artifact: models.Artifact, path: str = "") -> Iterator[list[TreeMember]]:
-    with store_of(artifact.execution).opened(artifact.content) as everything:
+    with artifact.execution.store.opened(artifact.content) as everything:
         if not (members := found_at(posixpath.normpath(path), everything)):
             raise NotFoundError(f"The artifact holds no '{path}'.")
         yield members

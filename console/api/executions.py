@@ -111,7 +111,7 @@ def pause_execution(request: MemberRequest, name: str) -> Execution:
 
 @router.post("/flow-executions/{name}/resume", response=Execution, auth=EDITORS)
 def resume_execution(request: MemberRequest, name: str) -> Execution:
-    return present.whole(control.end_pause(request.auth, name).pk)
+    return present.whole(control.resume_execution(request.auth, name).pk)
 
 
 @router.post("/flow-executions/{name}/steps/{path:step}/retry", response=Execution, auth=EDITORS)

@@ -56,7 +56,7 @@ def pause_execution(member: Member, name: str) -> Execution:
     return transition.execution
 
 
-def end_pause(member: Member, name: str) -> Execution:
+def resume_execution(member: Member, name: str) -> Execution:
     with begin_transition(access_execution(member, name).pk, member.user) as transition:
         check_not_ended(transition.execution)
         if transition.execution.held:
@@ -94,7 +94,7 @@ def retry_step(member: Member, name: str, step: str, feedback: str = "") -> Exec
     return transition.execution
 
 
-def resume_execution(member: Member, name: str) -> Execution:
+def resume_local_run(member: Member, name: str) -> Execution:
     """Resume a local run, however it stopped. What succeeded is kept, and the rest starts afresh."""
     with begin_transition(access_execution(member, name).pk, member.user) as transition:
         transition.apply(Cancel("Sayso was stopped."))

@@ -7,6 +7,7 @@ every confinement, where a read-only mount would not, and it leaves the step fre
 from collections.abc import Iterable
 
 from executions.approvals.attachments import changed_files
+from executions.content.store import digest_of
 from executions.engine.consent import holds_back
 from executions.engine.states import ApprovalState, State
 from executions.models import Attachment, Attempt, Execution
@@ -31,10 +32,16 @@ def approved_files(execution: Execution, step_id: str) -> list[Attachment]:
 
 def tampering(execution: Execution, files: Iterable[Attachment]) -> str | None:
     """Why a step may not start, if one of its approved files has changed."""
-    return next(map(change_in_words, changed_files(execution, files)), None)
+    return next(map(_change_in_words, changed_files(execution, files)), None)
 
 
-def change_in_words(file: Attachment) -> str:
+def tampering_in(content: bytes, path: str, files: Iterable[Attachment]) -> str | None:
+    """The same, for the very bytes that were read from a file, since a program may be writing it."""
+    changed = (file for file in files if file.path == path and file.digest != digest_of(content))
+    return next(map(_change_in_words, changed), None)
+
+
+def _change_in_words(file: Attachment) -> str:
     return f"The file '{file.path}' has changed since '{file.approval.attempt.step}' approved it. A retry asks again."
 
 

@@ -9,7 +9,7 @@ from executions.content.display import display_of
 from executions.content.folders import open_file
 from executions.content.members import TOP, TreeMember, member_holding
 from executions.content.store import digest_of
-from executions.files.paths import flow_folder, store_of
+from executions.files.paths import flow_folder
 from executions.models import Attachment, Attempt, Execution
 from flows.base.errors import InvalidError
 
@@ -39,7 +39,7 @@ def copy_files(attempt: Attempt, paths: Iterable[str]) -> list[Attachment]:
 
 def attachment_of(execution: Execution, file: TreeMember, *, is_watched: bool = False) -> Attachment:
     """An unsaved attachment. Its copy is on the disk before the request that names it is committed."""
-    copy = store_of(execution).put([replace(file, path=TOP)])
+    copy = execution.store.put([replace(file, path=TOP)])
     kind = display_of(file.path, file)
     return Attachment(path=file.path, kind=kind, size=copy.size, digest=copy.digest, is_watched=is_watched)
 

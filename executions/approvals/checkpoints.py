@@ -9,7 +9,7 @@ from executions.approvals.attachments import attachment_of
 from executions.content.members import ContentError, TreeMember, member_holding, moved_to
 from executions.engine.states import ENDED
 from executions.files.artifacts import artifacts_of, standing_attempts
-from executions.files.paths import flow_folder, history_folder, store_of
+from executions.files.paths import flow_folder, history_folder
 from executions.files.worktree_history import MAX_DIFF_BYTES, diff_since_start
 from executions.models import Artifact, Attachment, Attempt
 from executions.models.snapshots import steps_of
@@ -68,7 +68,7 @@ def _add_diff(evidence: CheckpointEvidence, attempt: Attempt, stop: Stop) -> Non
 
 
 def _add_artifacts(evidence: CheckpointEvidence, attempt: Attempt) -> None:
-    store, files = store_of(attempt.execution), list[TreeMember]()
+    store, files = attempt.execution.store, list[TreeMember]()
     with ExitStack() as stack:
         for step, artifact in _artifacts_before(attempt):
             members = moved_to(f"{step}/{artifact.key}", stack.enter_context(store.opened(artifact.content)))

@@ -17,7 +17,7 @@ from django.utils import timezone
 from executions.content.members import ContentError
 from executions.content.mirroring import Change, Mirror, Parcel
 from executions.coordinator.jobs import secrets_to_hide
-from executions.files.paths import arrivals_file, flow_folder, own_folder
+from executions.files.paths import arrivals_file, flow_folder
 from executions.models import Attempt, Execution
 from executions.worker.programs.attempt import RunResult, with_problem
 from executions.worker.programs.masking import masked
@@ -45,7 +45,7 @@ def mirror_of(folder: Path) -> Mirror:
 def changing_files(execution: Execution) -> Iterator[None]:
     """Steps take turns, so that of two which have changed one file, the later always finds out."""
     release_connection()
-    with (own_folder(execution) / "runners.lock").open("a") as lock:
+    with (execution.own_folder / "runners.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 

@@ -60,8 +60,16 @@ def _succeed(copy: WorkingCopy, step: Step, result: Success) -> None:
     )
     spent = current.spent + 1 if step.rules.retry_counts == "attempts" else 0
     # Not announced yet: `until` reads the step as succeeded, and may still send it round again.
-    done = replace(current, open=False, spent=spent, rounds=current.rounds + 1, first_pass=0)
-    done = replace(done, outputs=result.outputs, masked=result.masked, json=result.json)
+    done = replace(
+        current,
+        open=False,
+        spent=spent,
+        rounds=current.rounds + 1,
+        first_pass=0,
+        outputs=result.outputs,
+        masked=result.masked,
+        json=result.json,
+    )
     if any(step.id in gate.reviewers for gate in copy.plan.gates):
         done = replace(done, remarks="\n\n".join(filter(None, (result.summary, result.feedback))))
     if step.repeat:

@@ -12,7 +12,7 @@ from flows.language.plan import Plan, WaitEventStep
 
 def event_outputs(plan: Plan, name: str, data: Mapping[str, Any]) -> dict[str, str]:
     """All the data, if they fit. If not, a flow that reads the JSON gets only the outputs that it reads too."""
-    outputs, waits = texts_of(data), waits_for(plan, name)
+    outputs, waits = texts_of(data), steps_awaiting(plan, name)
     if outputs_problem(outputs) and not plan.json_reads.keys().isdisjoint(waits):
         outputs = those_read(plan, waits, outputs)
     if problem := outputs_problem(outputs):
@@ -25,7 +25,7 @@ def those_read(plan: Plan, waits: list[str], outputs: Mapping[str, str]) -> dict
     return {key: text for key, text in outputs.items() if any(f"steps.{wait}.outputs.{key}" in read for wait in waits)}
 
 
-def waits_for(plan: Plan, name: str) -> list[str]:
+def steps_awaiting(plan: Plan, name: str) -> list[str]:
     return [step.id for step in plan.steps_of(WaitEventStep) if step.name == name]
 
 

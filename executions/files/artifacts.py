@@ -10,7 +10,6 @@ from executions.content.display import display_of
 from executions.content.members import TreeMember, moved_to
 from executions.content.store import Content, Store
 from executions.engine.states import State
-from executions.files.paths import store_of
 from executions.models import Artifact, ArtifactRole, Execution
 from executions.models.snapshots import steps_of
 from flows.compiled import plan_of
@@ -51,7 +50,7 @@ def published(execution: Execution) -> list[tuple[PublicOutput, Artifact]]:
 
 @contextmanager
 def published_tree(execution: Execution) -> Iterator[list[TreeMember]]:
-    store = store_of(execution)
+    store = execution.store
     with ExitStack() as stack:
         yield [
             member

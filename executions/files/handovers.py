@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from executions.content.store import Content
 from executions.engine.states import State
 from executions.files.artifacts import artifact_from, artifacts_of, new_artifact, standing_attempts
-from executions.files.paths import handover_folder, store_of
+from executions.files.paths import handover_folder
 from executions.models import ArtifactRole, Attempt
 from executions.worker.contracts.acceptance import Accepted
 from executions.worker.contracts.handover import Handover
@@ -25,7 +25,7 @@ def handover_for(attempt: Attempt) -> Handover | None:
     standing = standing_attempts(execution)
     return Handover(
         folder=handover_folder(attempt),
-        store=store_of(execution),
+        store=execution.store,
         contract=contract,
         restart_from=plan.by_id[attempt.step].restart_from,
         inputs={each.key: artifact_from(execution, each.source, standing).content for each in contract.inputs},
@@ -37,7 +37,7 @@ def handover_for(attempt: Attempt) -> Handover | None:
 
 def keep(attempt: Attempt, lease_token: str, accepted: Accepted) -> None:
     """Record what was accepted from an attempt, in the transaction that ends it. The content is stored already."""
-    report, store = accepted.report, store_of(attempt.execution)
+    report, store = accepted.report, attempt.execution.store
     said = {"status": report.status, "outcome": report.outcome, "summary": report.summary, "feedback": report.feedback}
     if not Attempt.objects.filter(pk=attempt.pk, lease_token=lease_token, state=State.RUNNING).update(report=said):
         return

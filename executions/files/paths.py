@@ -18,15 +18,11 @@ def drive_folder(workspace_id: int, drive: str) -> Path:
     return workspace_folder(workspace_id) / "drives" / drive
 
 
-def own_folder(execution: Execution) -> Path:
-    return execution.own_folder
-
-
 def flow_folder(execution: Execution) -> Path:
     """The folder that the execution's steps see as /flow."""
     if drive := plan_of(execution.version_id).drive:
         return drive_folder(execution.workspace_id, drive) / execution.name
-    return settings.WORKING_TREE or own_folder(execution) / FLOW_FOLDER
+    return settings.WORKING_TREE or execution.own_folder / FLOW_FOLDER
 
 
 def store_of(execution: Execution) -> Store:
@@ -34,22 +30,22 @@ def store_of(execution: Execution) -> Store:
 
 
 def history_folder(execution: Execution) -> Path:
-    return own_folder(execution) / HISTORY_FOLDER
+    return execution.own_folder / HISTORY_FOLDER
 
 
 def handover_folder(attempt: Attempt) -> Path:
     """Where an attempt's handover lies. That is not the scratch folder, which may be held in memory."""
-    return own_folder(attempt.execution) / f"{attempt.pk}.handover"
+    return attempt.execution.own_folder / f"{attempt.pk}.handover"
 
 
 def parcel_file(attempt: Attempt) -> Path:
     """What a runner has sent of an attempt's files and JSON, until its result is stored."""
-    return own_folder(attempt.execution) / f"{attempt.runner_token}.parcel"
+    return attempt.execution.own_folder / f"{attempt.runner_token}.parcel"
 
 
 def arrivals_file(attempt: Attempt) -> Path:
     """What runners have changed under /flow while this attempt runs on the server."""
-    return own_folder(attempt.execution) / f"{attempt.pk}.arrivals"
+    return attempt.execution.own_folder / f"{attempt.pk}.arrivals"
 
 
 def incoming_folder(workspace_id: int) -> Path:
@@ -79,16 +75,16 @@ def folder_marked_by(mark: Path) -> Path:
 
 
 def log_file(attempt: Attempt) -> Path:
-    return own_folder(attempt.execution) / f"{attempt.pk}.log"
+    return attempt.execution.own_folder / f"{attempt.pk}.log"
 
 
 def answer_file(attempt: Attempt) -> Path:
     """The file with an agent's answer as given. The copy under /flow is for later steps, which can change it."""
-    return own_folder(attempt.execution) / f"{attempt.pk}.md"
+    return attempt.execution.own_folder / f"{attempt.pk}.md"
 
 
 def attachment_file(execution: Execution, digest: str) -> Path:
-    return store_of(execution).path(digest)
+    return execution.store.path(digest)
 
 
 def address_file() -> Path:

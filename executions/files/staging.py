@@ -13,7 +13,7 @@ from executions.content.folders import remove_tree
 from executions.content.members import ContentError, TreeMember, check_members, member_holding, write_out
 from executions.content.store import Content, Store
 from executions.files.artifacts import new_artifact
-from executions.files.paths import FLOW_FOLDER, HISTORY_FOLDER, incoming_folder, own_folder
+from executions.files.paths import FLOW_FOLDER, HISTORY_FOLDER, incoming_folder
 from executions.files.uploads import InputFile
 from executions.files.worktree_history import as_pattern, record_start
 from executions.models import Artifact, ArtifactRole, Execution
@@ -45,8 +45,8 @@ class Stage:
             for artifact in self.artifacts:
                 artifact.execution = execution
             Artifact.objects.bulk_create(self.artifacts)
-            own_folder(execution).parent.mkdir(exist_ok=True)
-            self.folder.rename(own_folder(execution))
+            execution.own_folder.parent.mkdir(exist_ok=True)
+            self.folder.rename(execution.own_folder)
 
     def matches(self, execution: Execution) -> bool:
         """Whether that execution was started with the same files."""

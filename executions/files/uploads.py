@@ -13,7 +13,7 @@ from executions.content.archives import MAX_UPLOAD_BYTES, OversizeError, opened_
 from executions.content.folders import remove_tree
 from executions.content.members import CHUNK_BYTES, TOP, ContentError, TreeMember, check_members, member_holding
 from executions.content.store import Content, Store
-from executions.files.paths import incoming_folder, incoming_folders, store_of
+from executions.files.paths import incoming_folder, incoming_folders
 from executions.models import Artifact, Upload
 from flows.base.disk import NO_ROOM, disk_at
 from flows.base.errors import InvalidError, NotFoundError, TooLargeError
@@ -113,7 +113,7 @@ def from_upload(upload: Upload) -> InputFile:
 
 
 def from_artifact(artifact: Artifact) -> InputFile:
-    return _shared(store_of(artifact.execution), artifact.content, artifact.name or artifact.key)
+    return _shared(artifact.execution.store, artifact.content, artifact.name or artifact.key)
 
 
 def _shared(holder: Store, content: Content, name: str) -> InputFile:

@@ -1,6 +1,7 @@
 """An execution, and what belongs to it as a whole."""
 
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
@@ -16,8 +17,12 @@ from flows.workspaces.models import User, Workspace
 STORE_FOLDER = "store"
 
 
+# Each step asks for the same few folders several times, and pathlib is slow.
+_joined = lru_cache(maxsize=256)(Path)
+
+
 def workspace_folder(workspace_id: int) -> Path:
-    return Path(settings.DATA_DIR, "workspaces", str(workspace_id))
+    return _joined(settings.DATA_DIR, "workspaces", str(workspace_id))
 
 
 class Hold(StrEnum):
@@ -110,7 +115,7 @@ class Execution(models.Model):
     @property
     def own_folder(self) -> Path:
         """What is deleted with it: its logs, answers, JSON and artifacts, and its drive if it names none."""
-        return workspace_folder(self.workspace_id) / "executions" / self.name
+        return _joined(workspace_folder(self.workspace_id), "executions", self.name)
 
     @property
     def store(self) -> Store:

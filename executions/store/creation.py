@@ -11,7 +11,7 @@ from executions.engine.opening import business_key, key_of
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
 from executions.files.drives import reserve_for_executions
-from executions.files.paths import flow_folder, own_folder
+from executions.files.paths import flow_folder
 from executions.models import Execution, UniqueKey
 from executions.models.attempts import callers_of
 from executions.models.executions import Hold
@@ -125,7 +125,7 @@ def _takes_over(child: Execution, holder: Execution) -> bool:
 
 def _is_taken(execution: Execution) -> bool:
     """Six hex digits collide after a few thousand runs, and a deleted execution leaves its folder in a named drive."""
-    folder = flow_folder(execution) if plan_of(execution.version_id).drive else own_folder(execution)
+    folder = flow_folder(execution) if plan_of(execution.version_id).drive else execution.own_folder
     return bool(_namesakes(execution.workspace_id, execution.name)) or os.path.lexists(folder)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from executions.engine.event_data import event_outputs, texts_of, waits_for
+from executions.engine.event_data import event_outputs, steps_awaiting, texts_of
 from executions.engine.step_json import JSON_FORM, kept_json
 from executions.models import Event, Execution
 from flows.base.errors import InvalidError
@@ -15,7 +15,7 @@ def new_event(execution: Execution, name: str, data: Mapping[str, Any]) -> Event
     """Make an event's row, which is not saved yet, and store its JSON. Raises InvalidError."""
     plan = plan_of(execution.version_id)
     outputs = event_outputs(plan, name, data)
-    reads = {read for wait in waits_for(plan, name) for read in plan.json_reads.get(wait, ())}
+    reads = {read for wait in steps_awaiting(plan, name) for read in plan.json_reads.get(wait, ())}
     try:
         json = kept_json(compact(dict(data)).encode(), sorted(reads), execution.store.put_bytes)
     except (JsonError, ValueError) as error:

@@ -4,10 +4,9 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from executions.approvals.approved_files import approved_files, change_in_words
+from executions.approvals.approved_files import approved_files, tampering_in
 from executions.content.members import TOP, ContentError, TreeMember, check_members, member_holding, scan
-from executions.content.store import digest_of
-from executions.files.paths import flow_folder, store_of
+from executions.files.paths import flow_folder
 from executions.models import Attachment, Attempt, Execution
 from flows.base.errors import InvalidError
 from flows.compiled import files_of, plan_of
@@ -26,13 +25,10 @@ def hand_files(attempt: Attempt, step: FlowStep) -> str:
     if digest := attempt.children.values_list("handed_files", flat=True).first():
         return digest
     execution = attempt.execution
-    approved = {file.path: file for file in approved_files(execution, attempt.step)}
+    approved = approved_files(execution, attempt.step)
     try:
-        members = [
-            _copied(member, None if is_own else approved.get(member.path))
-            for member, is_own in _listed(execution, step)
-        ]
-        return store_of(execution).put(check_members([TreeMember(TOP, "folder"), *members])).digest
+        members = [_copied(member, [] if is_own else approved) for member, is_own in _listed(execution, step)]
+        return execution.store.put(check_members([TreeMember(TOP, "folder"), *members])).digest
     except (ContentError, OSError) as error:
         cause = f"{error.strerror}." if isinstance(error, OSError) else error
         raise InvalidError(f"The step's `files` cannot be handed over. {cause}") from None
@@ -52,14 +48,13 @@ def _listed(execution: Execution, step: FlowStep) -> Iterable[tuple[TreeMember, 
     return found.values()
 
 
-def _copied(member: TreeMember, approved: Attachment | None) -> TreeMember:
-    """A program may be writing the file, so it is the very bytes that were read which are checked."""
+def _copied(member: TreeMember, approved: list[Attachment]) -> TreeMember:
     if member.kind != "file":
         return member
     with member.open() as file:
         content = file.read(member.size + 1)
-    if approved and approved.digest != digest_of(content):
-        raise ContentError(change_in_words(approved))
+    if problem := tampering_in(content, member.path, approved):
+        raise ContentError(problem)
     if len(content) != member.size:
         raise ContentError(f"{quoted(member.path)} is still being written. Let this step need the one that writes it.")
     return member_holding(content, member.path, executable=member.executable)

@@ -13,10 +13,9 @@ from typing import Protocol
 from django.db.models import Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from executions.approvals.approved_files import approved_files, change_in_words
+from executions.approvals.approved_files import approved_files, tampering_in
 from executions.approvals.masking import mask_of
 from executions.content.folders import open_file, write_file
-from executions.content.store import digest_of
 from executions.engine.changes import AttemptChanged, AttemptOpened, Change, RunProgram, StartItems
 from executions.engine.events import AttemptEnded, AttemptUnderWay, EngineEvent
 from executions.engine.fan_out import (
@@ -319,10 +318,8 @@ def items_in_file(attempt: Attempt, path: str) -> tuple[str, ...]:
         raise NotAListError(f"{name} should hold the list, but there is no such regular file under /flow.") from None
     if len(content) > MAX_LIST_BYTES:
         raise NotAListError(f"{name} is over 4 MiB. List names or paths, and let each item fetch the rest.")
-    # The very bytes that were read, since a program may be writing the file.
-    for approved in approved_files(attempt.execution, attempt.step):
-        if approved.path == posixpath.normpath(inside) and approved.digest != digest_of(content):
-            raise NotAListError(change_in_words(approved))
+    if problem := tampering_in(content, posixpath.normpath(inside), approved_files(attempt.execution, attempt.step)):
+        raise NotAListError(problem)
     items, mask = items_in(content, name), mask_of(attempt.execution)
     # Every member can read the items, and a masked one would be changed data.
     if number := next((n for n, item in enumerate(items, 1) if mask.text(item) != item), None):

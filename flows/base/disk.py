@@ -56,7 +56,7 @@ def disk_at(folder: Path | str | int) -> Disk:
 def data_disk(folder: Path) -> Disk:
     disk = disk_at(folder)
     try:
-        return Disk(disk.size, disk.free, max(disk.ballast - (folder / BALLAST).stat().st_size, 0))
+        return Disk(disk.size, disk.free, max(disk.ballast - os.stat(f"{folder}/{BALLAST}").st_size, 0))  # noqa: PTH116
     except FileNotFoundError:
         return disk
 
@@ -81,9 +81,10 @@ def make_room(folder: Path, *, at_any_cost: bool = False) -> None:
     Another program may take each piece as it comes free, so the last quarter is kept for the ways out: starting the
     server, and deleting.
     """
-    disk, ballast = disk_at(folder), folder / BALLAST
+    disk = disk_at(folder)
     if disk.free >= (wanted := disk.headroom * (2 if at_any_cost else 1)):
         return
+    ballast = folder / BALLAST
     with suppress(FileNotFoundError):
         held, kept = ballast.stat().st_size, 0 if at_any_cost else disk.ballast // 4
         if held > kept:

@@ -6,75 +6,90 @@ alone, and values travel as parameters.
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
+from operator import methodcaller
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import DateTimeField, Expression, Field, JSONField, Model, QuerySet
 from django.db.models.base import ModelState
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 Row = TypeVar("Row", bound=Model)
 Values = ParamSpec("Values")
 Found = TypeVar("Found", bound=Model | tuple[Any, ...])
-# The place of a column in a row, the column, and what makes its stored value into a Python value.
-_Converters = list[tuple[int, Any, Callable[..., Any]]]
+# The place of a column in a row, and what makes its stored value into a Python value.
+_Converters = list[tuple[int, Callable[[Any], Any]]]
 
 _ROWS_A_STATEMENT = 16
+_JSON = json.JSONDecoder()
 _PLAIN = (str, int, type(None))
 
 
 def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
     found = _select(_select_sql(model, lock), [pk], _model_converters(model))
-    if not found:
-        return None
-    # The instance is filled as unpickling does it, since `from_db` takes longer than the query.
-    row = model.__new__(model)
-    row.__dict__.update(zip(_fields(model), found[0], strict=True), _state=ModelState())
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
-    return row
+    return _instance(model, _fields(model), found[0]) if found else None
 
 
 def update(model: type[Model], where: Mapping[str, object], **values: object) -> int:
     """Set `values` in the rows that equal `where`, and return how many there were."""
-    database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
-        parameters = _for_database(model, values) + _for_database(model, where)
-        cursor.execute(_update_sql(model, tuple(values), tuple(where)), parameters)
-        return int(cursor.rowcount)
+    parameters = _for_database(model, values) + _for_database(model, where)
+    return int(_execute(_update_sql(model, tuple(values), tuple(where)), parameters).rowcount)
 
 
 def insert(row: Model) -> None:
     """Save a new row, and give it an id if it has none."""
-    database, model = connections[DEFAULT_DB_ALIAS], type(row)
-    values = {name: getattr(row, name) for name in _fields(model) if name != "id"}
-    with database.cursor() as cursor:
-        cursor.execute(_insert_sql(model, tuple(values), 1) + _returning(model), _for_database(model, values))
-        if row.pk is None:
-            row.pk = cursor.fetchall()[0][0] if _returning(model) else cursor.lastrowid
+    model, given = type(row), vars(row)
+    values = {name: given[name] for name in _fields(model) if name != "id"}
+    sql, parameters = _insert_sql(model, tuple(values), 1), _for_database(model, values)
+    if returning := _returning(model):
+        [[row.pk]] = _select(sql + returning, parameters, [])
+    else:
+        cursor = _execute(sql, parameters)
+        row.pk = cursor.lastrowid if row.pk is None else row.pk
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def insert_many(model: type[Model], rows: Sequence[Mapping[str, object]], *, ignore_conflicts: bool = False) -> None:
     """Insert rows that all have the same fields, in the same order."""
     ending = " ON CONFLICT DO NOTHING" if ignore_conflicts else ""
-    database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
-        for start in range(0, len(rows), _ROWS_A_STATEMENT):
-            batch = rows[start : start + _ROWS_A_STATEMENT]
-            parameters = [value for row in batch for value in _for_database(model, row)]
-            cursor.execute(_insert_sql(model, tuple(rows[0]), len(batch)) + ending, parameters)
+    for start in range(0, len(rows), _ROWS_A_STATEMENT):
+        batch = rows[start : start + _ROWS_A_STATEMENT]
+        parameters = [value for row in batch for value in _for_database(model, row)]
+        _execute(_insert_sql(model, tuple(rows[0]), len(batch)) + ending, parameters)
 
 
 def delete(model: type[Model], where: Mapping[str, object]) -> None:
     """Delete the rows that equal `where`. Nothing cascades, so it is for rows that no other refers to."""
+    sql = f'DELETE FROM "{model._meta.db_table}" WHERE {_equalities(model, tuple(where), " AND ")}'
+    _execute(sql, _for_database(model, where))
+
+
+def _execute(sql: str, parameters: Sequence[Any], read: Callable[[Any], Any] = lambda cursor: cursor) -> Any:
+    """Return what `read` takes from the cursor. Django's own cursor takes longer than the statement does."""
     database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
-        sql = f'DELETE FROM "{model._meta.db_table}" WHERE {_equalities(model, tuple(where), " AND ")}'
-        cursor.execute(sql, _for_database(model, where))
+    if database.connection is None or database.force_debug_cursor or database.execute_wrappers:
+        cursor = database.cursor()
+        cursor.execute(sql, parameters)
+        return read(cursor)
+    database.validate_no_broken_transaction()
+    with database.wrap_database_errors:
+        return read(database.connection.execute(_for_driver(sql, len(parameters)), parameters))
+
+
+@cache
+def _for_driver(sql: str, parameters: int) -> str:
+    return sql % (("?",) * parameters) if _unopened().vendor == "sqlite" else sql
+
+
+def _instance(model: type[Row], names: Iterable[str], values: Iterable[Any]) -> Row:
+    """It is filled as unpickling does it, since `from_db` takes longer than the query."""
+    row = model.__new__(model)
+    row.__dict__.update(zip(names, values, strict=True), _state=ModelState())
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
 
 
 def _for_database(model: type[Model], values: Mapping[str, object]) -> list[Any]:
@@ -109,23 +124,31 @@ def _fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
 
 
 def _select(sql: str, parameters: Sequence[Any], converters: _Converters) -> list[list[Any]]:
-    database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        rows = [list(row) for row in cursor.fetchall()]
+    rows: list[list[Any]] = _execute(sql, parameters, lambda cursor: list(map(list, cursor.fetchall())))
     for row in rows:
-        for place, column, convert in converters:
-            row[place] = convert(row[place], column, database)
+        for place, convert in converters:
+            if row[place] is not None:
+                row[place] = convert(row[place])
     return rows
 
 
 def _converters(columns: Sequence[Any]) -> _Converters:
-    database = _unopened()
-    return [
-        (place, column, convert)
-        for place, column in enumerate(columns)
-        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
-    ]
+    return [(place, convert) for place, column in enumerate(columns) for convert in _converters_of(column)]
+
+
+def _converters_of(column: Any) -> list[Callable[[Any], Any]]:
+    """Most columns that need any hold JSON or a time, for which Django's general ones take several times as long."""
+    database, field = _unopened(), getattr(column, "target", None)
+    if isinstance(field, JSONField):
+        return [lambda text: _JSON.raw_decode(text)[0]]
+    general = database.ops.get_db_converters(column) + column.get_db_converters(database)
+    if general and isinstance(field, DateTimeField):
+        return [methodcaller("replace", tzinfo=UTC)]
+    return [partial(_convert, each, column, database) for each in general]
+
+
+def _convert(converter: Callable[..., Any], column: Any, database: BaseDatabaseWrapper, value: Any) -> Any:
+    return converter(value, column, database)
 
 
 @cache
@@ -216,7 +239,8 @@ def _compile(queryset: QuerySet[Any, Any]) -> Callable[[Sequence[object]], list[
     compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
     converters = _converters([column for column, *_ in compiler.select])
-    make = _instance_maker(compiler) if queryset.query.default_cols else tuple
+    gives_instances = queryset.query.default_cols
+    make = _instance_maker(compiler, compiler.klass_info, compiler.annotation_col_map) if gives_instances else tuple
 
     def run(values: Sequence[object]) -> list[Any]:
         filled = [values[each.place] if isinstance(each, _Placeholder) else each for each in parameters]
@@ -225,19 +249,21 @@ def _compile(queryset: QuerySet[Any, Any]) -> Callable[[Sequence[object]], list[
     return run
 
 
-def _instance_maker(compiler: Any) -> Callable[[list[Any]], Model]:
+def _instance_maker(compiler: Any, info: Any, annotations: Mapping[str, int]) -> Callable[[list[Any]], Model | None]:
     """Return a function that makes a row into an instance, with its annotations and `select_related` objects."""
-    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
-    names = [compiler.select[place][0].target.attname for place in places]
-    populators = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
-    annotations = compiler.annotation_col_map
+    model, places = info["model"], info["select_fields"]
+    columns = {compiler.select[place][0].target.attname: place for place in places} | dict(annotations)
+    related = [(each, _instance_maker(compiler, each, {})) for each in info.get("related_klass_infos", ())]
+    key = columns[model._meta.pk.attname]
 
-    def make(row: list[Any]) -> Model:
-        instance: Model = model.from_db(DEFAULT_DB_ALIAS, names, [row[place] for place in places])
-        for populator in populators:
-            populator.populate(row, instance)
-        for name, place in annotations.items():
-            setattr(instance, name, row[place])
+    def make(row: list[Any]) -> Model | None:
+        if row[key] is None:
+            return None
+        instance: Model = _instance(model, columns, map(row.__getitem__, columns.values()))
+        for relation, make_other in related:
+            relation["local_setter"](instance, other := make_other(row))
+            if other:
+                relation["remote_setter"](other, instance)
         return instance
 
     return make

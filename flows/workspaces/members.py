@@ -25,10 +25,14 @@ def access_member(user: User, workspace: str, role: Role = Role.VIEWER, token: T
         raise NotFoundError(f"There is no workspace '{workspace}' that you belong to.")
     if token and member.removed_at and token.created_at < member.removed_at:
         raise ForbiddenError(f"This token was made before you were removed from '{workspace}'. Make a new one.")
-    if not member.has_role(role):
-        raise ForbiddenError(f"This takes the {role} role, and yours is {member.role}.")
+    check_role(member, role)
     member.user, member.token = user, token
     return member
+
+
+def check_role(member: Member, role: Role) -> None:
+    if not member.has_role(role):
+        raise ForbiddenError(f"This takes the {role} role, and yours is {member.role}.")
 
 
 @prepared

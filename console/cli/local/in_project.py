@@ -13,7 +13,7 @@ from console.cli.local.publishing import publish
 from console.cli.local.session import run_to_end
 from console.cli.terminal import Json, say
 from executions.actions.access import access_execution
-from executions.actions.control import resume_execution
+from executions.actions.control import resume_local_run
 from executions.actions.start import start_execution
 from executions.content.folders import remove_tree
 from executions.engine.states import State
@@ -41,7 +41,7 @@ def start_in_project(run: KeptRun, member: Member, flow: str, assets: Mapping[st
 
 def resume_in_project(run: KeptRun, member: Member, answers: Answers) -> Json:
     run.save()
-    return _finish(run, member, run_to_end(member, partial(resume_execution, member, run.name), answers))
+    return _finish(run, member, run_to_end(member, partial(resume_local_run, member, run.name), answers))
 
 
 def saved_documents() -> list[Document]:

@@ -21,6 +21,7 @@ from flows.language.cron import times_after
 from flows.language.triggers import Schedule
 from flows.models import Trigger
 from flows.workspaces import audit
+from flows.workspaces.members import check_role
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
 
@@ -41,7 +42,7 @@ def role_for(kind: str) -> Role:
 
 def propose(member: Member, kind: BulkKind, wanted: Filter, terms: Mapping[str, object]) -> BulkAction:
     """Fix the matches to which the action applies, oldest first."""
-    _check_role(member, kind)
+    check_role(member, role_for(kind))
     # A child is retried, run again and deleted through its root. It is cancelled by itself only where that is meant.
     wanted = replace(wanted, children=wanted.children and kind is BulkKind.CANCEL and bool(wanted.flow or wanted.name))
     action = BulkAction(kind=kind, terms=terms)
@@ -129,7 +130,7 @@ def confirm(member: Member, action_id: int) -> BulkAction:
     """Begin the work. A repeat does nothing more."""
     with write():
         action = access_bulk_action(member, action_id)
-        _check_role(member, action.kind)
+        check_role(member, role_for(action.kind))
         if action.user != member.user:
             raise ForbiddenError(f"Only {action.user.username}, who proposed it, can confirm it.")
         if action.state != BulkState.PROPOSED:
@@ -158,11 +159,6 @@ def stop(member: Member, action_id: int) -> BulkAction:
 def end(action: BulkAction, state: BulkState, reason: str = "") -> None:
     action.state, action.reason, action.finished_at, action.due_at = state, reason, timezone.now(), None
     action.save(update_fields=["state", "reason", "finished_at", "due_at"])
-
-
-def _check_role(member: Member, kind: str) -> None:
-    if not member.has_role(role_for(kind)):
-        raise ForbiddenError(f"This takes the {role_for(kind)} role, and yours is {member.role}.")
 
 
 def delete_old_bulk_actions() -> None:

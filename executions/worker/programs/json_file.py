@@ -1,6 +1,7 @@
 """Taking the JSON that a step gives: checked, with secrets masked, and stored."""
 
 import json
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -38,13 +39,13 @@ class GivenJson(NamedTuple):
 
 def read_json_file(scratch: Path, secrets: Collection[str]) -> GivenJson | None:
     """What the program wrote to $SAYSO_JSON, if anything. Raises ValueError."""
+    if not os.path.lexists(f"{scratch}/{JSON}"):
+        return None
     try:
         with open_file(scratch, JSON) as file:
             data = file.read(MAX_JSON_BYTES + 1)
     except FileNotFoundError:
-        if (scratch / JSON).is_symlink() or (scratch / JSON).exists():
-            raise ValueError("It is a link, or something else that is not a readable file.") from None
-        return None
+        raise ValueError("It is a link, or something else that is not a readable file.") from None
     return given_json(data, secrets) if data.strip() else None
 
 

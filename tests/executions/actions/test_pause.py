@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from executions.actions.backtest import backtest
-from executions.actions.control import end_pause, pause_execution
+from executions.actions.control import pause_execution, resume_execution
 from executions.engine.decide import decide as decide_next
 from executions.engine.result import Failure, Success
 from executions.models import Attempt
@@ -35,7 +35,7 @@ def test_a_running_step_finishes_and_no_other_starts(member):
     assert not claim(waiting, "token")
     assert (fresh(execution).reason, execution.attempts.count()) == ("Paused by owner.", 2)
 
-    end_pause(member, execution.name)
+    resume_execution(member, execution.name)
     work_until_idle()
     decide(member)
     assert fresh(execution).state == "Succeeded"
@@ -59,7 +59,7 @@ def test_it_holds_the_programs_of_children_and_ends_with_the_execution(member):
     pause_execution(member, execution.name)
     assert not claim(queued()[0], "token")
     assert Attempt.objects.get(step="a").reason == f"Waiting until {execution.name} is resumed."
-    end_pause(member, execution.name)
+    resume_execution(member, execution.name)
     [attempt] = queued()
     assert claim(attempt, "token")
     pause_execution(member, execution.name)

@@ -12,7 +12,7 @@ from executions.actions.control import retry_step
 from executions.actions.deletion import delete_execution, delete_expired, finish_deletions
 from executions.content.folders import remove_tree
 from executions.files.backup_lock import backing_up
-from executions.files.paths import deletion_mark, deletion_marks, flow_folder, own_folder
+from executions.files.paths import deletion_mark, deletion_marks, flow_folder
 from executions.models import Execution
 from flows.base.errors import ConflictError
 from flows.workspaces import audit
@@ -40,7 +40,7 @@ def kept():
 def test_an_old_execution_goes_with_its_children_and_files(member):
     long_ago(member, call("child", save(member, script("a", "echo hello"))))
     on_drive = long_ago(member, script("a", "echo kept > report"), drive="reports")
-    folders = [own_folder(each) for each in kept()]
+    folders = [each.own_folder for each in kept()]
     assert sum(folder.exists() for folder in folders) == 2
     delete_expired()
     assert (kept(), [folder for folder in folders if folder.exists()]) == (set(), [])
@@ -102,11 +102,11 @@ def test_a_deletion_that_a_crash_cut_off_is_finished_only_if_it_was_committed(me
     with pytest.raises(SystemExit):
         delete_execution(member, committed.name)
     deletion_mark(undone).touch()
-    assert own_folder(committed).exists()
+    assert committed.own_folder.exists()
 
     finish_deletions()
 
-    assert not own_folder(committed).exists()
+    assert not committed.own_folder.exists()
     assert (flow_folder(undone) / "file").read_text() == "kept\n"
     assert list(deletion_marks()) == []
 
@@ -115,7 +115,7 @@ def test_files_that_cannot_be_deleted_keep_no_others(member, monkeypatch, caplog
     stuck, other = (long_ago(member, script("a")) for _ in range(2))
 
     def remove_unless_stuck(folder):
-        if folder == own_folder(stuck):
+        if folder == stuck.own_folder:
             raise PermissionError("It belongs to another user.")
         remove_tree(folder)
 
@@ -123,5 +123,5 @@ def test_files_that_cannot_be_deleted_keep_no_others(member, monkeypatch, caplog
     delete_expired()
     finish_deletions()
 
-    assert (kept(), own_folder(other).exists()) == (set(), False)
+    assert (kept(), other.own_folder.exists()) == (set(), False)
     assert (list(deletion_marks()), stuck.name in caplog.text) == ([deletion_mark(stuck)], True)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from executions.content import members
 from executions.files import uploads
-from executions.files.paths import incoming_folder, store_of
+from executions.files.paths import incoming_folder
 from executions.files.uploads import access_upload, clear_incoming, from_upload, save_upload, store_of_upload
 from executions.models import Upload
 from flows.base.errors import InvalidError, NotFoundError, TooLargeError
@@ -88,4 +88,4 @@ def test_an_upload_goes_after_a_day_and_an_execution_keeps_its_own(member):
             access_upload(member.workspace, sent.token)
         clear_incoming()
     assert not [*Upload.objects.all(), *incoming_folder(member.workspace_id).iterdir()]
-    assert store_of(execution).path(sent.digest).read_text() == "brief"
+    assert execution.store.path(sent.digest).read_text() == "brief"

@@ -1,9 +1,15 @@
 """A prepared query answers as the ORM does."""
 
+from contextlib import nullcontext
 from datetime import timedelta, timezone
 
+import pytest
+from django.db import IntegrityError, connection, transaction
+from django.test.utils import CaptureQueriesContext
+
+from flows.base import rows
 from flows.base.rows import prepared
-from flows.workspaces.models import Member, Token
+from flows.workspaces.models import Member, Token, User
 from flows.workspaces.tokens import issue_token
 
 
@@ -31,3 +37,27 @@ def test_a_time_compares_exactly_in_any_zone(member):
     end = token.expires_at.astimezone(timezone(timedelta(hours=9)))
     assert tokens_lasting_until.first(end) == token
     assert tokens_lasting_until.first(end + timedelta(microseconds=1)) is None
+
+
+@prepared
+def with_delegates(workspace_id):
+    return Member.objects.filter(workspace=workspace_id).select_related("user", "delegate__user")
+
+
+def test_rows_are_equal_to_the_orms_in_every_field_whether_or_not_queries_are_logged(member):
+    def fields(row):
+        return {name: value for name, value in vars(row).items() if name != "_state"}
+
+    token, _ = issue_token(member.user, "laptop")
+    rows.update(Token, {"id": token.pk}, approvers=["user:é", "100%s"])
+    for watching in (nullcontext(), CaptureQueriesContext(connection)):
+        with watching:
+            [found], fetched = with_delegates(member.workspace_id), rows.fetch(Token, token.pk)
+        assert (fields(found), fields(found.user)) == (fields(Member.objects.get()), fields(User.objects.get()))
+        assert (found.delegate, fields(fetched)) == (None, fields(Token.objects.get()))
+    assert len(watching) == 2
+
+
+def test_the_databases_errors_are_djangos(member):
+    with pytest.raises(IntegrityError), transaction.atomic():
+        rows.insert(Member(workspace=member.workspace, user=member.user, role="viewer"))

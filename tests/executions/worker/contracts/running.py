@@ -1,7 +1,7 @@
 """Running a TOML flow in this process, and reading what it left."""
 
 from executions.actions.start import start_execution
-from executions.files.paths import attachment_file, log_file, store_of
+from executions.files.paths import attachment_file, log_file
 from flows.definitions.versions import save_version
 from flows.language.bundle import Bundle
 from tests.executions.by_hand import fresh, work_until_idle
@@ -33,7 +33,7 @@ def log(execution, step):
 
 def texts(execution, step):
     """Of the file artifacts of each attempt."""
-    store = store_of(execution)
+    store = execution.store
     return [
         {each.key: store.path(each.digest).read_text() for each in attempt.artifacts.filter(kind="file")}
         for attempt in attempts(execution, step)

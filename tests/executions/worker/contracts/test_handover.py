@@ -6,7 +6,6 @@ from django.db import connection
 from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
 from executions.files.artifacts import published
-from executions.files.paths import own_folder, store_of
 from flows.base.errors import InvalidError
 from flows.definitions.versions import save_version
 from flows.language.bundle import Bundle
@@ -116,9 +115,9 @@ def test_only_what_was_made_is_published_and_only_on_success_and_it_goes_with_th
     assert published(execution) == []
     by_hand.decide(member, step="a/approval")
     [(output, artifact)] = published(by_hand.fresh(execution))
-    assert (output.path, store_of(execution).path(artifact.digest).read_text()) == ("a", "a\n")
+    assert (output.path, execution.store.path(artifact.digest).read_text()) == ("a", "a\n")
     delete_execution(member, execution.name)
-    assert not own_folder(execution).exists()
+    assert not execution.own_folder.exists()
 
 
 def test_a_flow_that_hands_over_artifacts_is_no_child(member):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from executions.files.paths import own_folder
 from executions.models import Artifact
 from executions.worker.contracts.reports import BreachError, parse_report
 from flows.workspaces.secrets import set_secret
@@ -42,7 +41,7 @@ def test_an_attempt_fails_once_its_repairs_are_used_up_and_keeps_nothing(member)
     execution = run(member, {"a": by("worker", makes=["note"])}, {"worker": script}, attempts=2)
     assert [each.reason.endswith("It was sent back once.") for each in attempts(execution, "a")] == [True, True]
     assert (log(execution, "a").count("ran\n"), execution.reason[:7]) == (2, "Blocked")
-    assert not [*Artifact.objects.all(), *own_folder(execution).glob("store/*"), *own_folder(execution).glob("*.hand*")]
+    assert not [*Artifact.objects.all(), *execution.own_folder.glob("store/*"), *execution.own_folder.glob("*.hand*")]
 
 
 def test_a_reviewer_must_give_the_gate_a_verdict(member):
