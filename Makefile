@@ -15,7 +15,7 @@ NODE_MODULES := frontend/node_modules/.package-lock.json
 # Without cached bytecode, every `sayso` that a test or a benchmark starts is several times slower.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test test-browser test-cluster faults fuzz lint format bench api
+.PHONY: run install test test-browser test-cluster faults fuzz lint format bench api manual
 
 run: .venv/bin/uv
 	$(SYNC) --no-dev
@@ -70,6 +70,10 @@ bench: install
 # Run after changing a route or a body: the front end's client is generated from the OpenAPI document.
 api: install $(NODE_MODULES)
 	$(NPM) run api
+
+# Run after changing a field, a function or a command: the manual's tables of them are generated.
+manual: install
+	$(BIN)/python -m tests.manual_tables
 
 .venv/bin/uv:
 	@$(PYTHON) -c 'import sys; sys.exit("Sayso needs Python 3.11 or later. Try: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

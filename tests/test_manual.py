@@ -1,65 +1,134 @@
-"""The manual tells the truth: its flows are valid, its commands and links exist, and it leaves nothing out."""
+"""The manual tells the truth: its examples run, its tables are current, and its links and commands exist."""
 
 import re
+import shlex
+import subprocess
+import tempfile
 from itertools import pairwise
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 import typer
+import yaml
 
 from console.cli.main import build_app
+from console.schemas.executions import JournalEntry
 from executions.simulation.rehearsal.expectations import mismatches
 from executions.simulation.rehearsal.playing import rehearse
 from executions.simulation.rehearsal.reading import read_cases
-from flows.language.bundle import Bundle
-from flows.language.toml_format.reader import read_bundle
-from flows.language.yaml_format.language import DOCUMENT
+from executions.worker.contracts.reports import parse_report
 from flows.language.yaml_format.reader import read
-from flows.language.yaml_format.shapes import ListOf, Record, Variants
-from tests.support.manual import BLOCKS, CASES, DOCUMENTS, PAGES, ROOT, TEXT, TOML_FLOWS, inline
-from tests.support.server import sayso
+from tests.manual_tables import refreshed, tables
+from tests.support.manual import BLOCKS, DOCUMENTS, PAGES, ROOT, inline
+from tests.support.walkthrough import walkthrough
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-
-
-@pytest.mark.parametrize("block", DOCUMENTS, ids=str)
-def test_a_flow_or_agent_has_no_problem(block):
-    assert read(block.text).diagnostics == ()
-
-
-@pytest.mark.parametrize("block", TOML_FLOWS, ids=str)
-def test_a_toml_flow_has_no_problem(block):
-    actions = dict.fromkeys(re.findall(r"\w+\.md", block.text), "Do the work.")
-    assert read_bundle(Bundle.from_data("flow.toml", {"flow.toml": block.text} | actions)).reading.diagnostics == ()
+APP = typer.main.get_command(build_app())
+TEXT = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+# The kinds of block that hold flows and agents, with the state in which each flow must end.
+ENDINGS = {"yaml": "Succeeded", "yaml fails": "Failed"}
+FOLLOWED = [block for block in BLOCKS if block.file or block.kind in ("sh", "console", "python", *ENDINGS)]
 
 
-def test_no_flow_hides_in_another_kind_of_block():
-    looks_like_one = re.compile(r"\b(metadata|spec|kind)\"?:|\[nodes\b|\buses\.")
-    others = [block for block in BLOCKS if block not in (*DOCUMENTS, *TOML_FLOWS)]
-    assert [block.place for block in others if looks_like_one.search(block.text)] == []
+def page_name(page):
+    return str(page.relative_to(ROOT))
 
 
-def test_the_cases_hold_for_the_example_that_they_are_said_to_be_for():
-    [block] = [block for block in BLOCKS if block.text.startswith(CASES)]
-    plan = read((ROOT / "examples/rollout.yaml").read_bytes()).documents[0].compiled
-    [case] = read_cases(block.text, plan).cases
+def flows_in(block):
+    reading = read(block.text)
+    assert reading.diagnostics == (), block
+    return [document for document in reading.documents if document.kind == "Flow"]
+
+
+@pytest.fixture(scope="module")
+def walk():
+    # Not under /tmp, which a sandbox replaces.
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, walkthrough(Path(folder)) as walk:
+        yield walk
+
+
+@pytest.mark.parametrize("page", dict.fromkeys(block.page for block in FOLLOWED), ids=page_name)
+def test_a_reader_can_follow_the_page(walk, tmp_path, page):
+    blocks = [block for block in FOLLOWED if block.page == page]
+    for block, printed in walk.follow(blocks, tmp_path).items():
+        for line in re.findall(r"^(?!\$ ).+", block.text, re.MULTILINE):
+            assert re.search(".*".join(re.escape(part.strip()) for part in line.split("…")), printed), printed
+    for block in blocks:
+        others = "".join(other.text for other in blocks if other != block)
+        if block.file:
+            assert re.split(r"[./]", block.file)[0] in others, f"Nothing uses the file of {block}."
+        for flow in flows_in(block) if block in DOCUMENTS else ():
+            if f"sayso run {block.file}" not in others:
+                status = walk.outcome_of(flow.metadata["name"])
+                assert status["state"] == ENDINGS[block.kind], (block, status)
+
+
+def check_command(line, *, is_whole):
+    """The commands and options after `sayso` exist. A whole line also gives all that its command requires."""
+    command, words = APP, shlex.split(line)
+    while words and words[0].islower() and hasattr(command, "commands"):
+        assert words[0] in command.commands, line
+        command = command.commands[words.pop(0)]
+    if is_whole:
+        command.make_context("sayso", words)
+    else:
+        options = {"--help"} | {name for parameter in command.params for name in parameter.opts}
+        assert set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", line.partition(" -- ")[0])) <= options, line
+
+
+def check_shell(text):
+    subprocess.run(["bash", "-n"], input=text, text=True, check=True)
+    for line in re.findall(r"(?:^|exec (?:-T )?(?:server )?)sayso ([a-z][^#|;<>\n]*)", text, re.MULTILINE):
+        check_command(line, is_whole=True)
+    for target in re.findall(r"^make (\S+)", text, re.MULTILINE):
+        assert f"\n{target}:" in (ROOT / "Makefile").read_text()
+
+
+def check_pipeline(text):
+    yaml.safe_load(text)
+    commands = re.findall(r"- (?:run: )?(.*sayso .*)", text)
+    assert commands
+    check_shell("\n".join(commands))
+
+
+def check_rehearsal(text):
+    plan = read(text).documents[0].compiled
+    [case] = read_cases("cases: [{name: all goes well, expect: {state: Succeeded}}]", plan).cases
     assert list(mismatches(case.expect, rehearse(plan, case))) == []
 
 
-@pytest.mark.parametrize(
-    ("page", "options", "printed"),
-    [
-        ("docs/tutorial.md", "--input version=1.1 --approve review", "Version 1.1 is out."),
-        ("docs/reference/flows.md", "--approve confirm", "deleted=33"),
-    ],
-)
-def test_the_first_flow_of_a_page_runs_as_it_is(tmp_path, page, options, printed):
-    (tmp_path / "flow.yaml").write_text(next(block.text for block in DOCUMENTS if block.place.startswith(page)))
-    done = sayso("run", tmp_path / "flow.yaml", *options.split())
-    assert (done.returncode, printed in done.stdout + done.stderr) == (0, True), done.stderr
+# For blocks that need root, the internet or another program.
+CHECKS = {
+    "sh elsewhere": check_shell,
+    "yaml ci": check_pipeline,
+    "yaml rehearsed": check_rehearsal,
+    "yaml prometheus": yaml.safe_load,
+    "json result": lambda text: parse_report(text.encode(), ()),
+    "json change": JournalEntry.model_validate_json,
+}
 
 
-@each_page
+@pytest.mark.parametrize("block", [block for block in BLOCKS if block not in FOLLOWED], ids=str)
+def test_every_other_block_is_checked(block):
+    assert block.kind in CHECKS, "No test takes this kind of block. CONTRIBUTING.md lists the kinds."
+    CHECKS[block.kind](block.text)
+
+
+def test_the_commands_in_its_sentences_exist():
+    spans = "\n".join(token.content for page in PAGES for token in inline(page, "code_inline"))
+    lines = re.findall(r"(?<![/\w])sayso ([a-z][^#|;)\n]*)", spans)
+    assert len(lines) > 50
+    for line in lines:
+        check_command(line, is_whole=False)
+
+
+def test_its_tables_are_those_of_the_code():
+    assert set(re.findall(r"^<!-- table: (.+) -->", TEXT, re.MULTILINE)) == set(tables())
+    texts = {page_name(page): page.read_text(encoding="utf-8") for page in PAGES}
+    assert [name for name, text in texts.items() if refreshed(text) != text] == [], "Run `make manual`."
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_somewhere(page):
     def anchors(target):
         titles = (title.content for start, title in pairwise(PAGES[target]) if start.type == "heading_open")
@@ -76,36 +145,6 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     listed = {ROOT / token.attrGet("href") for token in inline(ROOT / "README.md", "link_open")}
     assert set(ROOT.glob("docs/**/*.md")) - listed == set()
-
-
-def test_the_commands_and_options_that_it_shows_exist():
-    spans = [token.content for page in PAGES for token in inline(page, "code_inline")]
-    shell = [block.text for block in BLOCKS if block.language in ("sh", "console")]
-    lines = re.findall(r"(?<![/\w])sayso ([a-z][^#|;)\n]*)", "\n".join(spans + shell).replace("\\\n", ""))
-    assert len(lines) > 50
-    for line in lines:
-        # What follows `--` is another program's.
-        line = line.partition(" -- ")[0]
-        command, words = typer.main.get_command(build_app()), line.split()
-        while words and words[0].islower() and hasattr(command, "commands"):
-            assert words[0] in command.commands, line
-            command = command.commands[words.pop(0)]
-        options = {name for parameter in command.params for name in parameter.opts}
-        assert set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", line)) <= options, line
-
-
-def test_every_field_is_in_it():
-    def field_names(shape):
-        match shape:
-            case Variants():
-                return set().union(*map(field_names, shape.by_kind.values()))
-            case Record():
-                return set(shape.by_name).union(*(field_names(field.shape) for field in shape.fields))
-            case ListOf():
-                return field_names(shape.item)
-        return set()
-
-    assert field_names(DOCUMENT) - set(re.findall(r"[`.](\w+)(?=[`.])", TEXT)) == set()
 
 
 def test_every_setting_is_in_it():

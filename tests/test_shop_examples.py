@@ -1,9 +1,5 @@
 """The examples that talk to a service run from end to end, on a server, against the pretend shop."""
 
-import subprocess
-import sys
-from contextlib import contextmanager
-
 import httpx
 import pytest
 
@@ -11,30 +7,18 @@ from tests.support.client import body_of
 from tests.support.flow_builders import http
 from tests.support.http_service import http_service
 from tests.support.manual import ROOT
-from tests.support.packages import add_wheel
 from tests.support.runners import Runner
-from tests.support.server import Server, clean_environment, sayso
+from tests.support.server import Server, sayso
+from tests.support.shop import offer_tabulate, pretend_shop
 
 EXAMPLES = ROOT / "examples"
-
-
-@contextmanager
-def pretend_shop(**env):
-    """Gives its address."""
-    command = [sys.executable, EXAMPLES / "shop.py", "0"]
-    with subprocess.Popen(command, env=clean_environment(**env), stdout=subprocess.PIPE, text=True) as shop:
-        try:
-            yield shop.stdout.readline().split()[-1]
-        finally:
-            shop.kill()
 
 
 @pytest.fixture(scope="module")
 def owner(tmp_path_factory):
     """The one person on a server, whose steps can therefore reach this machine."""
     folder = tmp_path_factory.mktemp("examples")
-    add_wheel(folder / "wheels", "tabulate", "0.9", code="def tabulate(rows, headings): return f'{len(rows)} rows'")
-    with Server(folder, UV_FIND_LINKS=str(folder / "wheels"), UV_OFFLINE="1") as server:
+    with Server(folder, **offer_tabulate(folder / "wheels")) as server:
         yield server.client()
 
 

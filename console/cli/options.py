@@ -16,7 +16,7 @@ Fields = Annotated[
 ]
 Variables = Annotated[
     list[str] | None,
-    typer.Option("--var", metavar="NAME=VALUE", help="A variable. ENV/NAME is an environment's. Repeatable."),
+    typer.Option("--var", metavar="NAME=VALUE", help="A variable, or an environment's as ENV/NAME. Repeatable."),
 ]
 Project = Annotated[
     Path | None,
@@ -24,6 +24,12 @@ Project = Annotated[
 ]
 Limit = Annotated[int, typer.Option(min=1, metavar="N", help="List at most this many.")]
 Version = Annotated[int | None, typer.Option(min=1, metavar="N", help="The flow's version. Default: the current one.")]
+RequiredApproval = Annotated[
+    str | None, typer.Option(metavar="WHO", help="Only steps that this role or group approves get it, as in group:sre.")
+]
+OnlyFlows = Annotated[
+    list[str] | None, typer.Option("--flow", metavar="NAME", help="Only this flow gets it. Repeatable.")
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 
 

@@ -28,7 +28,8 @@ def set_channel(
     topic: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A topic to send. Repeatable.")] = None,
     flow: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only about this flow. Repeatable.")] = None,
     label: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Or about flows with this label. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Only about flows with this label, or those in --flow. Repeatable."),
     ] = None,
     all_flows: Annotated[bool, typer.Option("--all-flows", help="About every flow again.")] = False,
     url_stdin: Annotated[bool, typer.Option("--url-stdin", help="Read its address from standard input.")] = False,

@@ -13,7 +13,7 @@ from console.cli.terminal import Json
 from executions.engine.states import State
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-TIME_HELP = "So long ago, as 2h or 7d, or a date or time, as 2026-03-01T09:00. Local, unless it has a zone."
+TIME_HELP = "Such as 2h or 7d for that long ago, or 2026-03-01T09:00. It is local time, unless it has a zone."
 
 
 def moment(text: str) -> str:
@@ -49,16 +49,16 @@ def _filter(
     label: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="With this label. Repeatable.")] = None,
     started_by: Annotated[str | None, _option("USERNAME", "Started by this account.")] = None,
     trigger: Annotated[str | None, _option("NAME", "schedule, webhook, manual, or a webhook's name.")] = None,
-    failed_step: Annotated[str | None, _option("STEP", "In which this step is failed.")] = None,
+    failed_step: Annotated[str | None, _option("STEP", "In which this step is Failed now.")] = None,
     ran_step: Annotated[str | None, _option("STEP", "In which this step ran.")] = None,
     flaky_step: Annotated[str | None, _option("STEP", "In which this step failed, and later succeeded.")] = None,
     waited_for: Annotated[str | None, _option("APPROVER", "That waited for user:NAME, group:NAME or a role.")] = None,
     agent: Annotated[str | None, _option("NAME", "In which this model agent ran.")] = None,
     model: Annotated[str | None, _option("PROVIDER/MODEL", "In which this model was asked.")] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="TIME", parser=moment, help=f"Started since. {TIME_HELP}")
+        str | None, typer.Option(metavar="TIME", parser=moment, help=f"Started since this time. {TIME_HELP}")
     ] = None,
-    until: Annotated[str | None, typer.Option(metavar="TIME", parser=moment, help="Started before.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", parser=moment, help="Started before this time.")] = None,
 ) -> None:
     """Only its signature is used. Each parameter has the name that the API gives it."""
 

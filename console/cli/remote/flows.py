@@ -55,7 +55,7 @@ def backfill(
     name: executions.Flow,
     since: Annotated[str, typer.Option(metavar="TIME", parser=moment, help=TIME_HELP)],
     until: Annotated[
-        str | None, typer.Option(metavar="TIME", parser=moment, help="Left out itself. Default: now.")
+        str | None, typer.Option(metavar="TIME", parser=moment, help="Only times before this one. Default: now.")
     ] = None,
     trigger: Annotated[int | None, typer.Option(metavar="ID", help="The schedule, if the flow has several.")] = None,
     at_once: Annotated[int, typer.Option(min=1, metavar="N", help="How many may be under way together.")] = 1,
@@ -104,11 +104,11 @@ def rename(name: Name, to: Annotated[str, typer.Argument(metavar="NEW_NAME")], i
 @app.command()
 def let_vouch(
     account: Annotated[str, typer.Argument(metavar="ACCOUNT", help="A service account, such as default:ci.")],
-    flows: Annotated[list[str] | None, typer.Option("--flow", metavar="NAME", help="Repeatable.")] = None,
-    agents: Annotated[list[str] | None, typer.Option("--agent", metavar="NAME", help="Repeatable.")] = None,
+    flows: Annotated[list[str] | None, typer.Option("--flow", metavar="NAME", help="A flow. Repeatable.")] = None,
+    agents: Annotated[list[str] | None, typer.Option("--agent", metavar="NAME", help="An agent. Repeatable.")] = None,
     revoke: Annotated[bool, typer.Option("--revoke", help="Take these away instead.")] = False,
 ) -> None:
-    """As an admin, let what a service account saves under these names count as an admin's. With none, list them."""
+    """As an admin, let a service account vouch for these flows and agents. With no option, list its names."""
     client, path = Client(), route("service-accounts", account, "vouching")
     rights, given = client.get(path), {"flows": set(flows or ()), "agents": set(agents or ())}
     if flows or agents:
@@ -136,7 +136,7 @@ def vouch(
 @app.command("list")
 def list_flows(
     search: Annotated[str | None, typer.Option(metavar="WORDS", help="In names, descriptions and labels.")] = None,
-    only: Annotated[Shown | None, typer.Option("--show", help="Only those that are so.")] = None,
+    only: Annotated[Shown | None, typer.Option("--show", help="Only the flows in this state.")] = None,
     limit: Limit = 100,
     as_json: JsonFlag = False,
 ) -> None:

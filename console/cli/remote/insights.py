@@ -132,7 +132,7 @@ def set_budget(
 
 @budget_app.command("remove")
 def remove_budget() -> None:
-    """Have no monthly budget."""
+    """Remove the monthly budget."""
     _show_budget(Client().put("/budget", {}))
 
 

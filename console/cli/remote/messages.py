@@ -29,7 +29,7 @@ def choose(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Be sent only these topics there."""
+    """Choose the topics that you get by email, or in Slack."""
     _report(Client().put(f"/account/messages/{medium}", {"topics": topics or []}), as_json)
 
 

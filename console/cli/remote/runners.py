@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from console.cli.options import JsonFlag
+from console.cli.options import JsonFlag, OnlyFlows, RequiredApproval
 from console.cli.remote.client import Client
 from console.cli.terminal import say, show, show_json, show_table
 from sayso_client.login import route
@@ -20,10 +20,8 @@ _MOST_LISTED = 1000
 def add(
     name: Name,
     label: Annotated[list[str], typer.Option(metavar="NAME", help="A label by which steps ask for it.")],
-    requires_approval_by: Annotated[
-        str | None, typer.Option(metavar="WHO", help="Whose approval a step must stand behind, such as group:sre.")
-    ] = None,
-    flow: Annotated[list[str] | None, typer.Option(metavar="NAME", help="One of the only flows that get it.")] = None,
+    requires_approval_by: RequiredApproval = None,
+    flow: OnlyFlows = None,
 ) -> None:
     """Make a runner, and print its token."""
     body = {"name": name, "labels": label, "requires_approval_by": requires_approval_by, "flows": flow or None}

@@ -5,14 +5,16 @@ from typing import Annotated
 
 import typer
 
-from console.cli.options import JsonFlag, piped_text
+from console.cli.options import JsonFlag, OnlyFlows, RequiredApproval, piped_text
 from console.cli.remote.client import Client
 from console.cli.terminal import Json, show, show_json, show_table
 from console.environment import as_meant
 from flows.base.errors import CommandError
 from sayso_client.login import route
 
-secrets_app = typer.Typer(name="secrets", help="Set, list and delete secrets on a server.", no_args_is_help=True)
+secrets_app = typer.Typer(
+    name="secrets", help="Set, protect, list and delete secrets on a server.", no_args_is_help=True
+)
 vars_app = typer.Typer(name="vars", help="Set, list and delete variables on a server.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Letters, digits and _, with no digit first.")]
@@ -29,6 +31,19 @@ def set_secret(name: Name, environment: Environment = None) -> None:
     if "=" in name:
         raise CommandError("Give the name alone. The value is asked for, or read from standard input.")
     _set("secrets", name, typer.prompt("Value", hide_input=True) if sys.stdin.isatty() else _piped(), environment)
+
+
+@secrets_app.command("protect")
+def protect_secret(name: Name, requires_approval_by: RequiredApproval = None, flow: OnlyFlows = None) -> None:
+    """Keep a secret for approved steps, or for named flows. An option that you leave out stays as it is."""
+    given = {"requires_approval_by": requires_approval_by, "flows": flow}
+    if not (protection := {field: value for field, value in given.items() if value}):
+        raise CommandError("Give --requires-approval-by, --flow or both. To remove a protection, use the console.")
+    client = Client()
+    # For a misspelt name, this says that there is no such secret.
+    client.get(route("secrets", name, "dependents"))
+    client.put(route("secrets", name), protection)
+    show(f"Protected {name}.")
 
 
 @vars_app.command("set")

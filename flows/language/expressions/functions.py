@@ -96,17 +96,17 @@ FUNCTIONS = {
     for function in (
         Function(
             "contains(text, part)",
-            "Whether the text holds the part, in the same case, or a list has it as an item.",
+            "Whether the text holds the part, or a list has it as an item. Case counts.",
             lambda text, part: as_text(part) in as_text(text),
         ),
         Function(
             "startsWith(text, start)",
-            "Whether the text starts so, in the same case.",
+            "Whether the text has this start. Case counts.",
             lambda text, start: as_text(text).startswith(as_text(start)),
         ),
         Function(
             "endsWith(text, end)",
-            "Whether the text ends so, in the same case.",
+            "Whether the text has this end. Case counts.",
             lambda text, end: as_text(text).endswith(as_text(end)),
         ),
         Function(
@@ -115,7 +115,7 @@ FUNCTIONS = {
         Function(
             "upper(text)", "The text in upper case.", lambda text: None if text is None else as_text(text).upper()
         ),
-        Function("length(value)", "How many items a list or an object has, or how many characters a text.", length),
+        Function("length(value)", "The number of items in a list or an object, or of characters in a text.", length),
         Function("join(list, separator?)", "The items as one text, with commas or the separator between them.", _join),
         Function("toJSON(value)", "The value written as JSON.", to_json),
         Function("fromJSON(text)", "The value that this JSON holds. A path may follow: `fromJSON(…).id`.", _from_json),

@@ -94,65 +94,111 @@ class Field:
     shape: Shape
     # An example of the field, for messages.
     example: str
+    # What it means, for the manual.
+    help: str
     required: bool = False
     # The one resource whose nodes have this field. In any other node it is unknown.
     only_with: str | None = None
 
 
-_DESCRIPTION = Field(Text(may_be_empty=True), 'description = "What it is."')
+_DESCRIPTION = Field(Text(may_be_empty=True), 'description = "What it is."', "What it is.")
 
 _LIMITS = {
-    "node_attempts": Field(Count(1, _MAX_ATTEMPTS), "node_attempts = 3"),
-    "contract_repair_attempts": Field(Count(0, _MAX_ATTEMPTS), "contract_repair_attempts = 1"),
+    "node_attempts": Field(
+        Count(1, _MAX_ATTEMPTS), "node_attempts = 3", "How many attempts a node gets, over all rounds."
+    ),
+    "contract_repair_attempts": Field(
+        Count(0, _MAX_ATTEMPTS),
+        "contract_repair_attempts = 1",
+        "How often an agent may repair an invalid result within one attempt.",
+    ),
 }
 
 USES = Record(
     {
-        "action": Field(Text(), 'uses.action = "./draft.md"'),
-        "flow": Field(Text(), 'uses.flow = "local/checks"'),
-        "run": Field(ListOf(Text(may_be_empty=True)), 'uses.run = ["make", "test"]'),
-        "gate": Field(Text(choices=("all-approved",)), 'uses.gate = "all-approved"'),
+        "action": Field(Text(), 'uses.action = "./draft.md"', "A Markdown file, which is the agent's prompt."),
+        "flow": Field(Text(), 'uses.flow = "local/checks"', "Another flow, to nest here."),
+        "run": Field(ListOf(Text(may_be_empty=True)), 'uses.run = ["make", "test"]', "A program and its arguments."),
+        "gate": Field(Text(choices=("all-approved",)), 'uses.gate = "all-approved"', "Joins parallel reviews."),
     }
 )
-_BINDING = Record({"from": Field(Text(), 'from = "draft.text"', required=True), "description": _DESCRIPTION})
+_FROM = Field(
+    Text(),
+    'from = "draft.text"',
+    "The flow's `$input`, or a `node.output`. That node becomes a dependency.",
+    required=True,
+)
+_BINDING = Record({"from": _FROM, "description": _DESCRIPTION})
 _OUTPUT = Record(
-    {"kind": Field(Text(choices=get_args(ArtifactKind)), 'kind = "file"', required=True), "description": _DESCRIPTION}
+    {
+        "kind": Field(Text(choices=get_args(ArtifactKind)), 'kind = "file"', "What the node writes.", required=True),
+        "description": _DESCRIPTION,
+    }
 )
 _CONDITION = Record(
     {
-        "node": Field(Text(), 'node = "triage"', required=True),
-        "outcome": Field(Text(), 'outcome = "urgent"', required=True),
+        "node": Field(Text(), 'node = "triage"', "A direct dependency.", required=True),
+        "outcome": Field(Text(), 'outcome = "urgent"', "The exact outcome that it must have.", required=True),
     }
 )
-_NODE = Record(
+NODE = Record(
     {
-        "uses": Field(USES, 'uses.action = "./draft.md"', required=True),
-        "agent": Field(_AGENT, 'agent = "author"'),
-        "needs": Field(ListOf(Text(), may_be_empty=True), 'needs = ["draft"]'),
-        "if": Field(_CONDITION, 'if = {node = "triage", outcome = "urgent"}'),
-        "restart_from": Field(Text(), 'restart_from = "draft"'),
-        "human_approval": Field(Flag(), "human_approval = true"),
-        "inputs": Field(MapOf(_KEY, _BINDING), 'inputs.text.from = "draft.text"'),
-        "outputs": Field(MapOf(_KEY, _OUTPUT), 'outputs.text.kind = "file"'),
-        "limits": Field(Record(_LIMITS), _LIMITS_EXAMPLE),
-        "env": Field(MapOf(_VARIABLE, Text(may_be_empty=True)), 'env.MODE = "strict"', only_with="run"),
+        "uses": Field(
+            USES, 'uses.action = "./draft.md"', "What the node does: exactly one of the next four.", required=True
+        ),
+        "agent": Field(
+            _AGENT, 'agent = "author"', "Who does the work. An action needs one, and no other node has one."
+        ),
+        "needs": Field(ListOf(Text(), may_be_empty=True), 'needs = ["draft"]', "More nodes to wait for."),
+        "if": Field(_CONDITION, 'if = {node = "triage", outcome = "urgent"}', "The node is skipped if this is false."),
+        "restart_from": Field(Text(), 'restart_from = "draft"', "The earlier node to which it may send the work back."),
+        "human_approval": Field(Flag(), "human_approval = true", "Adds a checkpoint. Not together with `if`."),
+        "inputs": Field(MapOf(_KEY, _BINDING), 'inputs.text.from = "draft.text"', "What it reads."),
+        "outputs": Field(MapOf(_KEY, _OUTPUT), 'outputs.text.kind = "file"', "What it makes."),
+        "limits": Field(Record(_LIMITS), _LIMITS_EXAMPLE, "Replaces the flow's limits for this node."),
+        "env": Field(
+            MapOf(_VARIABLE, Text(may_be_empty=True)),
+            'env.MODE = "strict"',
+            "The variables of a process. They may read `${{ secrets.NAME }}` and `${{ execution.name }}`.",
+            only_with="run",
+        ),
     }
 )
 _INPUT = Record(
     {
-        "accepts": Field(ListOf(Text(choices=get_args(AssetKind))), 'accepts = ["text", "file"]', required=True),
+        "accepts": Field(
+            ListOf(Text(choices=get_args(AssetKind))),
+            'accepts = ["text", "file"]',
+            "The forms in which it may be given.",
+            required=True,
+        ),
         "description": _DESCRIPTION,
     }
 )
-_PUBLIC_OUTPUT = Record({**_BINDING.fields, "path": Field(Text(), 'path = "notes.md"', required=True)})
+_PUBLIC_OUTPUT = Record(
+    {
+        "from": replace(_FROM, help="A `node.output`."),
+        "description": _DESCRIPTION,
+        "path": Field(Text(), 'path = "notes.md"', "Where it is published.", required=True),
+    }
+)
 _ALL_LIMITS = Record({name: replace(field, required=True) for name, field in _LIMITS.items()})
 
 FLOW = Record(
     {
-        "name": Field(Text(), 'name = "team/notes"', required=True),
-        "limits": Field(_ALL_LIMITS, _LIMITS_EXAMPLE, required=True),
-        "inputs": Field(MapOf(_KEY, _INPUT), 'inputs.topic.accepts = ["text"]'),
-        "nodes": Field(MapOf(_KEY, _NODE, may_be_empty=False), 'nodes.test.uses.run = ["make"]', required=True),
-        "outputs": Field(MapOf(_KEY, _PUBLIC_OUTPUT), 'outputs.notes = {from = "draft.text", path = "notes.md"}'),
+        "name": Field(Text(), 'name = "team/notes"', "The flow's name.", required=True),
+        "limits": Field(_ALL_LIMITS, _LIMITS_EXAMPLE, "The limits of each node.", required=True),
+        "inputs": Field(MapOf(_KEY, _INPUT), 'inputs.topic.accepts = ["text"]', "Each one must be given at the start."),
+        "nodes": Field(
+            MapOf(_KEY, NODE, may_be_empty=False),
+            'nodes.test.uses.run = ["make"]',
+            "At least one node, by id.",
+            required=True,
+        ),
+        "outputs": Field(
+            MapOf(_KEY, _PUBLIC_OUTPUT),
+            'outputs.notes = {from = "draft.text", path = "notes.md"}',
+            "What the flow publishes.",
+        ),
     }
 )

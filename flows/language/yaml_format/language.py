@@ -154,7 +154,7 @@ MOUNT = Record(
     (
         Field("name", DRIVE_NAME, "A drive of the workspace.", required=True),
         Field("mount_path", Text(4096), "The absolute path where it appears.", required=True, mistaken_for=("path",)),
-        Field("read_only", Boolean(), "Whether the step is kept from changing it.", default=False),
+        Field("read_only", Boolean(), "Whether the step can only read it.", default=False),
     ),
     is_open=True,
 )
@@ -168,7 +168,13 @@ PROGRAM = Record(
             "It sets an output by adding a line `name=value` to the file that `$SAYSO_OUTPUTS` names.",
             mistaken_for=("cmd", "entrypoint"),
         ),
-        Field("args", ListOf(TEMPLATE), "More arguments, one an item.", mistaken_for=("arguments",), label="Arguments"),
+        Field(
+            "args",
+            ListOf(TEMPLATE),
+            "More arguments. Each item is one.",
+            mistaken_for=("arguments",),
+            label="Arguments",
+        ),
         Field(
             "script",
             _template("shell"),
@@ -229,7 +235,7 @@ RETRY = Record(
         Field(
             "backoff_seconds",
             _seconds(0, DAY),
-            "The pause before each.",
+            "The pause before each further attempt.",
             default=0,
             mistaken_for=("backoff", "delay", "interval"),
         ),
@@ -307,11 +313,11 @@ CONCURRENCY = Record(
 _SENT = _template("variable")
 _HEADER_NAME = Name(re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}"), "A header's name", "Use letters, digits and `-`.")
 _REQUEST = (
-    Field("method", Choice(METHODS), "What the request asks for.", default="GET", mistaken_for=("verb",)),
+    Field("method", Choice(METHODS), "The HTTP method.", default="GET", mistaken_for=("verb",)),
     Field(
         "url",
         _SENT,
-        "Where it goes. Each value is percent-encoded, except one at the very start.",
+        "The address. Each value is percent-encoded, except one at the very start.",
         required=True,
         mistaken_for=("uri", "endpoint"),
         label="Address",
@@ -378,7 +384,7 @@ _STEP_KINDS = {
                 "Adds approvers to a request that is still open after a time.",
                 mistaken_for=("escalation", "escalations"),
             ),
-            Field("wait_seconds", _seconds(60, 7 * DAY), "How long they have to decide.", default=DAY),
+            Field("wait_seconds", _seconds(60, 7 * DAY), "How long approvers have to decide.", default=DAY),
             Field("optional", Boolean(), "Whether later steps run when `when` skips this one.", default=False),
             Field("quorum", Number(1, 20), "How many different people must approve.", default=1),
             Field("self_approval", Boolean(), "Whether whoever started the execution may approve.", default=True),
@@ -397,7 +403,7 @@ _STEP_KINDS = {
             Field(
                 "restart_from",
                 Text(hint="earlier_step"),
-                "Gives approvers Request changes, which runs this earlier step again.",
+                "An earlier step, which runs again if an approver requests changes.",
             ),
         ),
         help="Waits until a person approves.",
@@ -409,7 +415,7 @@ _STEP_KINDS = {
             Field(
                 "key",
                 TEMPLATE,
-                "With a key, such as an order's number, it also takes an event that is sent to the workspace.",
+                "Such as an order's number. The step then also takes an event that is sent with this key.",
                 mistaken_for=("correlation_id", "correlation_key", "match"),
             ),
             Field(
@@ -471,11 +477,11 @@ _EVERY_STEP = Record(
             default="success",
             mistaken_for=("trigger_rule",),
         ),
-        Field("when", CONDITION, "The step is skipped unless this holds.", mistaken_for=("if", "condition", "run_if")),
+        Field("when", CONDITION, "The step is skipped if this is false.", mistaken_for=("if", "condition", "run_if")),
         Field(
             "retry",
             RETRY,
-            "How a failed attempt is tried again. Without it: twice, but never behind an approval.",
+            "How to retry a failed attempt. By default there are two retries, or none behind an approval.",
             mistaken_for=("retries", "retryStrategy"),
         ),
         Field("repeat", REPEAT, "Runs the step again until a condition holds.", mistaken_for=("loop",)),
@@ -558,7 +564,12 @@ TRIGGER = Record(
             mistaken_for=("tz", "zone"),
             label="Time zone",
         ),
-        Field("webhook", _resource_name("A webhook name"), "The last part of its address.", mistaken_for=("hook",)),
+        Field(
+            "webhook",
+            _resource_name("A webhook name"),
+            "The webhook's name, which ends its address.",
+            mistaken_for=("hook",),
+        ),
         Field(
             "secret",
             Name(SECRET_NAME, "A secret's name", "Write the name alone: up to 64 letters, digits and `_`.", "secret"),
@@ -567,7 +578,7 @@ TRIGGER = Record(
         Field(
             "verify",
             Choice(get_args(Scheme)),
-            "Whose way of signing deliveries the caller uses.",
+            "How the caller signs its deliveries.",
             default="github",
             mistaken_for=("signature", "provider"),
         ),
@@ -576,7 +587,7 @@ TRIGGER = Record(
         Field(
             "when",
             CONDITION,
-            "A delivery starts nothing unless this holds.",
+            "A delivery starts nothing if this is false.",
             mistaken_for=("if", "filter", "conditions"),
         ),
         Field(
@@ -641,7 +652,7 @@ FLOW_SPEC = Record(
         Field(
             "guarded_by_caller",
             Boolean(),
-            "Whether it runs only as a child, with its caller's approval counting for protected secrets.",
+            "Whether it runs only as a child. Its caller's approval then counts for protected secrets.",
             default=False,
         ),
         Field("concurrency", CONCURRENCY, "Limits how many executions run at once. The rest queue in order."),

@@ -103,7 +103,7 @@ def test_the_language_describes_forms(viewer):
     assert fields["wait_seconds"] == {
         "name": "wait_seconds",
         "label": "Wait",
-        "help": "How long they have to decide.",
+        "help": "How long approvers have to decide.",
         "required": False,
         "default": 86400,
         "common": False,

@@ -4,7 +4,7 @@ import json
 
 from tests.support.client import body_of
 from tests.support.flow_builders import event, flow_source, script
-from tests.support.server import sayso
+from tests.support.server import refused, sayso
 
 SEEN = 'echo "seen=${{ vars.REGION }} ${#KEY} ${{ steps.wait.outputs.amount }}" >> "$SAYSO_OUTPUTS"'
 STEPS = (
@@ -42,6 +42,17 @@ def test_values_and_events_are_set_and_sent_by_command(team):
     assert body_of(admin.get("/events", params={"unmatched": True}))["items"] == []
     command("secrets", "delete", "KEY", "-e", "production")
     assert body_of(admin.get("/environments/production"))["secrets"] == []
+
+
+def test_protecting_a_secret_keeps_its_value_and_what_is_left_out(team):
+    admin = team.client(team.owner)
+    body_of(admin.put("/secrets/KEY", json={"value": "ten-chars!", "requires_approval_by": "role:admin"}))
+    assert "--flow or both" in refused("secrets", "protect", "KEY", **admin.cli_env)
+    assert "no secret" in refused("secrets", "protect", "KYE", "--flow", "deploy", **admin.cli_env)
+    assert sayso("secrets", "protect", "KEY", "--flow", "deploy", env=admin.cli_env).returncode == 0
+    [secret] = body_of(admin.get("/secrets"))["items"]
+    assert (secret["requires_approval_by"], secret["flows"]) == ("role:admin", ["deploy"])
+    assert team.audit(action="secret")[0]["action"] == "secret.protect"
 
 
 def test_a_local_run_takes_them_from_its_options(tmp_path):
