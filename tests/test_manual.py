@@ -21,6 +21,7 @@ from executions.worker.contracts.reports import parse_report
 from flows.language.yaml_format.reader import read
 from tests.manual_tables import refreshed, tables
 from tests.support.manual import BLOCKS, DOCUMENTS, PAGES, ROOT, inline
+from tests.support.programs import require
 from tests.support.walkthrough import walkthrough
 
 APP = typer.main.get_command(build_app())
@@ -28,6 +29,13 @@ TEXT = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 # The kinds of block that hold flows and agents, with the state in which each flow must end.
 ENDINGS = {"yaml": "Succeeded", "yaml fails": "Failed"}
 FOLLOWED = [block for block in BLOCKS if block.file or block.kind in ("sh", "console", "python", *ENDINGS)]
+# For a page whose examples hold this text: the program that they need, and its package.
+NEEDS = {
+    "curl ": ("curl", "curl"),
+    "jq ": ("jq", "jq"),
+    "openssl ": ("openssl", "openssl"),
+    "kind: http": ("ip", "iproute2"),
+}
 
 
 def page_name(page):
@@ -50,6 +58,9 @@ def walk():
 @pytest.mark.parametrize("page", dict.fromkeys(block.page for block in FOLLOWED), ids=page_name)
 def test_a_reader_can_follow_the_page(walk, tmp_path, page):
     blocks = [block for block in FOLLOWED if block.page == page]
+    for word, (program, package) in NEEDS.items():
+        if any(word in block.text for block in blocks):
+            require(program, f"apt-get install {package}")
     for block, printed in walk.follow(blocks, tmp_path).items():
         for line in re.findall(r"^(?!\$ ).+", block.text, re.MULTILINE):
             assert re.search(".*".join(re.escape(part.strip()) for part in line.split("…")), printed), printed
