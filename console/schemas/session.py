@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from console.schemas.base import Answer, Body
-from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
+from flows.workspaces.lifetimes import INVITATION_DAYS, LONGEST_TOKEN_DAYS, TOKEN_DAYS
 from flows.workspaces.roles import Role, Scope
 
 Username = Annotated[
@@ -75,6 +75,8 @@ class Session(Answer):
     is_owner: bool = Field(False, description="An owner of the server may create workspaces.")
     has_password: bool = Field(False, description="An account that came through single sign-on has none to change.")
     sso: Sso | None = Field(description="Null unless single sign-on is offered.")
+    invitation_days: int = Field(INVITATION_DAYS, description="How long an invitation lasts by default.")
+    token_days: int = Field(TOKEN_DAYS, description="How long a token lasts by default.")
 
 
 class WorkspaceBody(Body):

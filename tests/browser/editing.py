@@ -67,6 +67,20 @@ def field(page, label):
     return page.get_by_role("complementary").get_by_label(label, exact=True).and_(page.locator(":not(fieldset)"))
 
 
+def chip(page, label):
+    """The button that adds a field, and what unfolds it. The latter matches nothing if it is in sight."""
+    adds = page.get_by_label(f"Add {label}", exact=True)
+    adds.wait_for(state="attached")
+    return adds, page.locator("details:not([open])").filter(has=adds).locator("> summary")
+
+
+def add_field(page, label):
+    adds, fold = chip(page, label)
+    if fold.count():
+        fold.click()
+    adds.click()
+
+
 def tab(page, name):
     return page.get_by_role("navigation", name="Views").get_by_role("link", name=name)
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, choose, dialog, row
-from tests.browser.editing import field, save_as
+from tests.browser.editing import add_field, field, save_as
 from tests.support.client import body_of
 from tests.support.flow_builders import approval
 
@@ -72,7 +72,7 @@ def test_a_computed_approver_is_typed_into_the_form(page, flow):
     field(page, "Approvers").press_sequentially("user:${{ execution.started_by }}")
     page.keyboard.press("Enter")
     page.get_by_text("Approvers", exact=True).click()
-    button(page, "Add Escalate").click()
+    add_field(page, "Escalate")
     field(page, "After").fill("4")
     field(page, "To").click()
     page.get_by_role("option", name="role:admin").click()

@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, region, row, state_of, timeline_row
-from tests.browser.editing import field, save_as
+from tests.browser.editing import add_field, field, save_as
 from tests.support.client import body_of
 from tests.support.flow_builders import approval, call, script, sleep
 
@@ -14,13 +14,13 @@ def test_a_queue_a_fan_out_and_a_handler_are_set_up_in_forms(api, page):
     child = api.save_flow(sleep(), inputs=[{"name": "n"}])
     flow = api.save_flow(sleep(), call("each", child, needs="nap"))
     page.goto(f"flows/{flow}")
-    button(page, "Add Concurrency").click()
+    add_field(page, "Concurrency")
     field(page, "Limit").fill("2")
     node(page, "each").click()
-    button(page, "Add For each").click()
+    add_field(page, "For each")
     page.get_by_role("radio", name="From a file").check()
     field(page, "File").fill("list.json")
-    button(page, "Add Run on").click()
+    add_field(page, "Run on")
     field(page, "Run on").select_option("failure")
     expect(node(page, "each").get_by_title("Once for each item, 8 at a time")).to_be_visible()
     expect(node(page, "each").get_by_title("Runs if a step before it fails")).to_be_visible()

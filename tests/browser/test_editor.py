@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, source_editor
-from tests.browser.editing import HeldRequests, SavedFlow, append, edge, field, point_at, save_as, tab
+from tests.browser.editing import HeldRequests, SavedFlow, add_field, append, edge, field, point_at, save_as, tab
 from tests.support.client import body_of, until
 
 
@@ -212,7 +212,7 @@ def test_a_field_that_the_language_gains_appears_in_the_form(page, flow):
 
     page.route("**/editor/language", with_a_new_field)
     page.goto(f"{flow.path}?step=ship")
-    button(page, "Add Jitter").click()
+    add_field(page, "Jitter")
     page.keyboard.type("2")
 
     tab(page, "YAML").click()
@@ -225,7 +225,7 @@ def test_lists_records_and_units_are_set_from_the_form(api, page, flow):
     page.get_by_role("menuitem", name="Runs a program").click()
     button(page, "Remove Script").click()
     for label, text in (("Command", "upload"), ("Arguments", "--fast"), ("Retry", "3"), ("Requested resources", "0.5")):
-        button(page, f"Add {label}").click()
+        add_field(page, label)
         page.keyboard.insert_text(text)
     button(page, "Add to Arguments").click()
     page.keyboard.insert_text("010")

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, state_of
-from tests.browser.editing import edge, field, point_at, save_as
+from tests.browser.editing import add_field, chip, edge, field, point_at, save_as
 from tests.support.client import Execution, body_of
 from tests.support.flow_builders import agent, approval, script
 from tests.support.server import unique
@@ -34,7 +34,7 @@ def test_the_mouse_alone_builds_a_branching_flow_with_an_approval(api, page):
 
     def run_only_if_the_first_step(step, ended):
         node(page, step).click()
-        button(page, "Add When").click()
+        add_field(page, "When")
         option(page, "steps.run.state").click()
         field(page, "When: compared with").click()
         option(page, ended).click()
@@ -57,7 +57,7 @@ def test_the_mouse_alone_builds_a_branching_flow_with_an_approval(api, page):
     option(page, "user:editor").click()
     # The list stays open for another, and with many members it covers what is below.
     page.get_by_text("Approvers", exact=True).click()
-    button(page, "Add Restart from").click()
+    add_field(page, "Restart from")
     option(page, "run").click()
     expect(page.get_by_label("approval can restart run")).to_be_attached()
 
@@ -120,7 +120,10 @@ class Keys:
 
     def add_field(self, label, first, *others):
         """Each text goes in the next box."""
-        self.use(button(self.page, f"Add {label}"))
+        adds, fold = chip(self.page, label)
+        if fold.count():
+            self.use(fold)
+        self.use(adds)
         self.page.keyboard.insert_text(first)
         for text in others:
             self.press("Tab")
@@ -199,8 +202,8 @@ def test_a_form_is_typed_as_a_list_and_a_missing_agent_is_added_from_its_warning
     writer = unique("writer")
     flow = api.save_flow(approval(fields=[{"name": "region"}]), agent("write", writer, needs=["ask"]))
     page.goto(f"flows/{flow}?step=ask")
-    button(page, "Add Required").click()
-    button(page, "Add Choices").click()
+    add_field(page, "Required")
+    add_field(page, "Choices")
     page.keyboard.type("eu\nus\n\n")
     page.keyboard.type("asia")
 
@@ -222,14 +225,14 @@ def test_a_form_is_typed_as_a_list_and_a_missing_agent_is_added_from_its_warning
 def test_a_program_takes_the_place_of_a_new_steps_script_but_not_of_a_typed_one(api, page):
     flow = api.save_flow(script("typed", "make"))
     page.goto(f"flows/{flow}?step=typed")
-    button(page, "Add Python").click()
+    add_field(page, "Python")
     page.keyboard.type("pass")
     expect(page.get_by_text("stands in place of").first).to_be_visible()
     button(page, "Remove Python").click()
     expect(page.get_by_text("No problems")).to_be_visible()
     button(page, "Add: Run").click()
     expect(field(page, "Step id")).to_have_value("run")
-    button(page, "Add Python").click()
+    add_field(page, "Python")
     page.keyboard.type("print(1)")
     save_as(page, 2)
 

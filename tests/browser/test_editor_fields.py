@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, dialog, node
-from tests.browser.editing import SavedFlow, confirm, field, save_as
+from tests.browser.chromium import button, dialog, node, source_editor
+from tests.browser.editing import SavedFlow, add_field, confirm, field, save_as, tab
 from tests.support.client import body_of
+from tests.support.flow_builders import flow_source, script
 from tests.support.server import unique
 
 
@@ -34,7 +35,7 @@ def test_a_budget_is_saved_as_it_was_typed(api, page, text, dollars):
 @pytest.mark.parametrize(("text", "unit", "seconds"), [("0.5", "hours", 1800), ("0.25", "days", 21600)])
 def test_a_duration_keeps_its_unit_while_it_is_typed(page, flow, text, unit, seconds):
     page.goto(f"{flow.path}?step=build")
-    button(page, "Add Timeout").click()
+    add_field(page, "Timeout")
     field(page, "Unit of Timeout").select_option(unit)
     type_slowly(page, field(page, "Timeout"), text)
     expect(field(page, "Unit of Timeout")).to_have_value(unit)
@@ -94,3 +95,22 @@ def test_escape_closes_a_dialog_and_leaves_the_step_open(page, flow):
         expect(dialog(page)).to_be_hidden()
         expect(field(page, "Description")).to_have_value("Link")
         assert page.url.endswith("?step=build")
+
+
+def test_a_fold_opens_for_a_value_or_a_problem_and_stays_while_it_is_emptied(api, page):
+    inputs = [{"name": "region", "default": "eu"}, {"name": "size", "type": "integer"}]
+    flow = api.save_flow(script("build", when="inputs.size > 1"), inputs=inputs)
+    page.goto(f"flows/{flow}?step=build")
+    titles = page.locator("details[open] > summary > strong")
+    expect(titles).to_have_text(["When it runs", "Time and failure"])
+    expect(button(page, "Add Runner")).to_be_hidden()
+    button(page, "Remove When").click()
+    expect(button(page, "Add When")).to_be_visible()
+
+    button(page, "Close the step").click()
+    expect(page.get_by_text("eu by default")).to_be_visible()
+    expect(titles).to_have_count(0)
+    tab(page, "YAML").click()
+    source_editor(page).fill(flow_source(script("build"), name=flow, inputs=[inputs[0], inputs[1] | {"min": "x"}]))
+    tab(page, "Graph").click()
+    expect(titles).to_have_text(["size"])

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.chromium import DESKTOP, PHONE, button
 from tests.support.client import body_of
 from tests.support.contract_builders import returns, shell
-from tests.support.flow_builders import agent, approval, call, script
+from tests.support.flow_builders import agent, approval, call, http, script
 from tests.support.model_server import calls
 from tests.support.programs import unavailable
 from tests.support.toml_builders import flow
@@ -91,6 +91,10 @@ def admin(team, model):
     body_of(client.put(f"/mcp-servers/{NAME}", json={"command": ["tracker"], "description": PROSE}))
     body_of(client.put(f"/notifications/{NAME}", json={"url": model.url.replace("http", "json"), "topics": []}))
     body_of(team.owner.post(f"{team.path}/service-accounts", json={"name": "ci", "role": "editor"}))
+    body_of(client.put(f"/groups/{NAME}", json={"members": [team.owner.name]}))
+    body_of(client.put("/vars/NOTE", json={"value": PROSE}))
+    body_of(client.put(f"/environments/{NAME}", json={"vars": {"NOTE": PROSE}, "requires_approval_by": "role:admin"}))
+    body_of(client.post("/events/paid", params={"key": NAME}, json={"note": PROSE}))
     project = {"flow.toml": flow({"enter": shell(returns())}, name="door")}
     body_of(client.post("/flows", json={"entry": "flow.toml", "files": project}))
     return client
@@ -109,6 +113,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         script("lint", "sleep 0.1"),
         approval(needs=["plan", "lint"], target=PROSE, files=["pool.diff"], fields=[{"name": "region"}]),
         script(NAME[:40], "echo ${{ inputs.note }}", needs=["ask"], description=PROSE),
+        http("https://example.com/", "report", needs=["ask"], method="POST", json={"note": PROSE}, expect=[404]),
         name=NAME,
         description=PROSE,
         drive="builds",
@@ -117,6 +122,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
     )
     request, tool_call = waiting.approval(), writing.approval()
     failed.ended()
+    ask = body_of(admin.post("/approvals", json={"target": PROSE, "details": {"command": "terraform apply"}}))
 
     page = page_of(team.owner)
     page.add_init_script(path=AXE)
@@ -129,6 +135,8 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         (f"inbox/{tool_call['name']}", "The conversation so far"),
         ("executions", "Started by"),
         ("executions?input=order", "Add = and the value."),
+        ("executions/events", "No step has taken it"),
+        (f"inbox/{ask['name']}", "terraform apply"),
         ("executions/bulk", "No bulk action"),
         (f"executions/{waiting.name}?step=plan", "+pool: 40"),
         (f"executions/{waiting.name}/graph", "Steps"),
@@ -141,6 +149,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         (f"flows/{NAME}", "Flow settings"),
         (f"flows/{NAME}?step=ask", "Approvers"),
         (f"flows/{NAME}?step=plan", "Turn into", "Kind: Run"),
+        (f"flows/{NAME}?step=report", "The response"),
         (f"flows/{NAME}/split", "metadata"),
         (f"flows/{NAME}/rehearse", "at 0s"),
         (f"flows/{NAME}/triggers", "Nothing has been delivered yet."),
@@ -153,6 +162,11 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         ("settings/members", "Expires after", "Invite"),
         ("settings/service-accounts", "It has no token yet"),
         ("settings/secrets", "Which flows get it", "New secret"),
+        ("settings/groups", "Lowercase letters", "New group"),
+        ("settings/variables", "with no digit first", "New variable"),
+        ("settings/environments", "Which flows get it", "New environment"),
+        ("settings/messages", "This server sends no mail"),
+        ("settings/account", "Until", "Set cover"),
         ("settings/runners", "Steps ask for a label", "New runner"),
         ("settings/providers", "Key stored"),
         ("settings/mcp-servers", "Reached as", "New server"),

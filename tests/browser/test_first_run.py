@@ -3,11 +3,12 @@
 import gzip
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, state_of
 from tests.support.flow_builders import approval
-from tests.support.server import PASSWORD, Server
+from tests.support.server import PASSWORD, Server, unique
 
 
 def test_the_printed_link_leads_to_an_example_that_finishes_once_approved(open_page, tmp_path):
@@ -32,13 +33,16 @@ def test_the_printed_link_leads_to_an_example_that_finishes_once_approved(open_p
         page.close()
 
 
-def test_the_first_load_is_under_300_kb_with_its_fonts(api, page):
-    request = api.launch(approval(), inputs=[{"name": "shown", "default": "in the second font"}]).approval()
+@pytest.mark.parametrize("section", ["inbox", "flows"])
+def test_the_first_load_is_under_300_kb_with_its_fonts(api, page, section):
+    text = unique("shown")
+    # An input is shown in the second font.
+    request = api.launch(approval(), description=text, inputs=[{"name": "note", "default": text}]).approval()
     responses = []
     page.on("response", lambda response: responses.append(response))
 
-    page.goto(f"inbox/{request['name']}")
-    expect(page.get_by_text("in the second font")).to_be_visible()
+    page.goto(f"inbox/{request['name']}" if section == "inbox" else section)
+    expect(page.get_by_role("main").get_by_text(text).last).to_be_visible()
     page.evaluate("document.fonts.ready")
 
     files = [response for response in responses if "/api/" not in response.url]

@@ -5,14 +5,14 @@ import shutil
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, sign_in
-from tests.browser.editing import field, save_as
+from tests.browser.editing import add_field, field, save_as
 from tests.support.server import Server
 
 
 def test_a_form_lists_hosts_and_saving_warns_of_a_wider_list(page, flow):
     page.goto(flow.path)
     node(page, "build").click()
-    button(page, "Add Network").click()
+    add_field(page, "Network")
     page.get_by_role("radio", name="Only these").click()
     field(page, "Network 1").fill("*.example.com")
     save_as(page, 2)

@@ -3,8 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, region, source_editor, state_of
-from tests.browser.editing import confirm, field, save_as, tab
+from tests.browser.editing import add_field, confirm, field, save_as, tab
 from tests.support.client import body_of
+from tests.support.flow_builders import approval
 from tests.support.server import sayso, unique
 
 SOURCE = """\
@@ -64,7 +65,7 @@ def test_a_step_behind_an_approval_has_no_next_attempt_until_its_form_states_one
 
     tab(page, "Graph").click()
     node(page, "pay").click()
-    button(page, "Add Retry").click()
+    add_field(page, "Retry")
     expect(field(page, "Max")).to_have_attribute("placeholder", "0")
     field(page, "Max").fill("2")
     save_as(page, 2)
@@ -76,3 +77,11 @@ def test_a_step_behind_an_approval_has_no_next_attempt_until_its_form_states_one
         button(page, "Let the next attempt differ").click()
     expect(field(page, "Attempt 3")).to_be_visible()
     expect(button(page, "Let the next attempt differ")).to_have_count(0)
+
+
+def test_an_input_with_a_pattern_is_asked_for_before_anything_is_rehearsed(page, api):
+    flow = api.save_flow(approval(), inputs=[{"name": "order", "required": True, "pattern": "A-[0-9]+"}])
+    page.goto(f"flows/{flow}/rehearse")
+    expect(page.get_by_text("Enter a value for order to rehearse it.")).to_be_visible()
+    page.get_by_role("textbox", name="order").fill("A-17")
+    expect(state_of(page, "Rehearsal")).to_have_text("Succeeded")

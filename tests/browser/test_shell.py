@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import node, sign_in, state_of
+from tests.browser.chromium import PHONE, button, node, sign_in, state_of
 from tests.support.flow_builders import event, script
 from tests.support.server import Server
 
@@ -69,3 +69,22 @@ def test_a_page_catches_up_after_the_server_restarts(open_page, tmp_path, expect
         expect(other.get_by_text("No agents yet")).to_be_visible()
         other.close()
         page.close()
+
+
+def test_on_a_phone_settings_are_a_list_that_leads_to_each_tab_and_back(page):
+    page.set_viewport_size(PHONE)
+    page.goto("settings")
+    tabs = page.get_by_role("navigation", name="Settings")
+    tabs.get_by_role("link", name="Variables").click()
+    expect(page.get_by_role("heading", name="Variables")).to_be_visible()
+    expect(tabs).to_be_hidden()
+    page.get_by_role("main").get_by_role("link", name="Settings").click()
+    expect(tabs).to_be_visible()
+
+
+def test_the_run_form_gives_the_focus_back(api, page):
+    page.goto(f"flows?q={api.save_flow(script('only'))}")
+    button(page, "Run").press("Enter")
+    expect(button(page, "Start")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(button(page, "Run")).to_be_focused()

@@ -44,6 +44,8 @@ def _explain(token: Token, expected: str) -> tuple[str, str | None]:
         return f"The expression ends where {expected} should follow.", None
     if operator := _OPERATORS.get(text.lower()):
         return f"{quoted(text)} is not an operator. Write `{operator}`.", operator
+    if text == "in":
+        return "`in` is not an operator. Compare each value, as in `a == 'x' || a == 'y'`, or use `contains`.", None
     if token.kind == "stray" and (explained := _explain_stray(text)):
         return explained
     return f"Expected {expected} here, not {quoted(text)}.", None
@@ -64,7 +66,8 @@ def _explain_stray(text: str) -> tuple[str, str | None] | None:
         return "An expression ends with two braces: `}}`.", None
     if text == "[":
         return (
-            "Brackets only pick from JSON, as in `item['@type']`. Join the parts of a name with dots.",
+            "Brackets only pick from JSON, as in `item['@type']` or `item[0]`, by a fixed key or a place from 0. "
+            "Join the parts of a name with dots.",
             None,
         )
     return None

@@ -22,6 +22,7 @@ _SHELL_VARIABLE = re.compile(r"\$\{[A-Za-z_]\w*+(?::?[-+=?][^{}]*+)?\}|(?<![\w$]
 # How many values each field of a cron line has. A step of just that many, as in `*/60`, does what it says.
 _CRON_SIZES = (60, 24, 31, 12, 7)
 _CRON_STEP = re.compile(r"(?:([0-9]+)-([0-9]+)|[^,/]+)/([0-9]+)")
+_GITHUB_FILE = re.compile(r"\$GITHUB_(?:OUTPUT|ENV)\b")
 _SWALLOWED_NEEDS = re.compile(r"\n(needs: (?:\[.*\]|[a-z][\w-]*))\s*\Z")
 # Quoted text and comments are passed over. The group is what a word processor or a chat makes of `"`, `-` or a space.
 _TYPESET_IN_SHELL = re.compile(
@@ -49,6 +50,9 @@ def doubt_template(report: Report, scalar: Scalar, template: Template) -> None:
 
 
 def doubt_script(report: Report, scalar: Scalar) -> None:
+    if found := _GITHUB_FILE.search(scalar.text):
+        message = f'{quoted(found[0])} is not set here. Add `name=value` to "$SAYSO_OUTPUTS" for later steps to read.'
+        report.warning("bad-command", message, locate(report.source, scalar, *found.span()))
     # A here-document may hold prose.
     if scalar.text.isascii() or "<<" in scalar.text:
         return

@@ -217,7 +217,9 @@ def _check_list(report: Report, for_each: Checked) -> None:
         try:
             read_items(for_each.data)
         except JsonError as error:
-            message = f"This step will fail, since `for_each` gives no usable JSON list. {error}"
+            is_name = for_each.data.startswith(("inputs.", "steps.", "vars."))
+            why = "To read that value, put `${{ }}` around it." if is_name else error
+            message = f"This step will fail, since `for_each` gives no usable JSON list. {why}"
             report.warning("wrong-type", message, for_each.node)
 
 

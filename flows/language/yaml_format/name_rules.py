@@ -30,6 +30,7 @@ from flows.language.yaml_format.inside_text import locate, replacing
 from flows.language.yaml_format.nodes import Scalar
 from flows.language.yaml_format.step_graph import StepGraph
 
+_FROM_GITHUB = "Let a webhook's `inputs` take the value from its `body`, and read that input."
 _FORMS = "`inputs.<name>`, `steps.<id>.outputs.<key>`, `steps.<id>.json.<path>`, `steps.<id>.state` or `execution.name`"
 _OUTPUT_KEY = re.compile(r"[a-z0-9_]+")
 _STATE_NAME = re.compile(r"steps\.[^.]+\.state")
@@ -142,7 +143,8 @@ def _problem_in_flow(path: str, scope: FlowScope) -> _Problem | None:
         case [word]:
             return _bare_word_problem(word, scope)
     guess, path = _well_formed(path), as_written(path) if all(path.split(".")) else path
-    return _Problem("unknown-name", f"{quoted(path)} names nothing. {did_you_mean(guess, f'Use {_FORMS}.')}", guess)
+    advice = _FROM_GITHUB if path.startswith("github.") else f"Use {_FORMS}."
+    return _Problem("unknown-name", f"{quoted(path)} names nothing. {did_you_mean(guess, advice)}", guess)
 
 
 def _input_problem(name: str, scope: FlowScope) -> _Problem | None:
@@ -181,6 +183,8 @@ def _output_problem(step_id: str, key: str, scope: FlowScope) -> _Problem | None
         return None
     kind, guess = scope.graph.by_id[step_id]["kind"].value, nearest(key, keys)
     advice = did_you_mean(guess, f"Read {listed(keys)}." if keys else "Read its `state`, or another step.")
+    if kind == "http" and not guess and "status" in keys:
+        advice = f"Read `status`, or the response's body as `steps.{step_id}.json`."
     message = f"The {kind} step {quoted(step_id)} never has an output {quoted(key)}, so this is always null. {advice}"
     return _Problem("always-null", message, guess and prefix + guess, "warning")
 

@@ -5,7 +5,7 @@ import { api, body, WS } from "./client";
 import { keys } from "./keys";
 import { useSettingsChange } from "./settings";
 
-export type InsightsFilter = { flow?: string; since?: string; until?: string; timezone: string };
+type InsightsFilter = { flow?: string; since?: string; until?: string; timezone: string };
 
 export function useInsights(query: InsightsFilter) {
   const { workspace } = useWorkspace();

@@ -9,7 +9,7 @@ export function useInvitations() {
 }
 
 export function useInvite() {
-  return useSettingsChange((path, form: { role: Role; username: string; days: number }) =>
+  return useSettingsChange((path, form: { role: Role; username: string; days?: number }) =>
     body(api.POST(INVITATIONS, { params: { path }, body: form })),
   );
 }

@@ -29,7 +29,7 @@ export function useCaseForm(source: string, enabled: boolean) {
 }
 
 /** The rehearsal of this case or, until that comes, of an earlier one. */
-export function useRehearsal(source: string, written: Record<string, unknown>) {
+export function useRehearsal(source: string, written: Record<string, unknown>, enabled: boolean) {
   const { workspace } = useWorkspace();
   return useQuery({
     queryKey: [...keys.workspace(workspace), "rehearsal", source, written],
@@ -41,7 +41,8 @@ export function useRehearsal(source: string, written: Record<string, unknown>) {
     },
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 10_000,
-    placeholderData: keepPreviousData,
+    enabled,
+    placeholderData: enabled ? keepPreviousData : undefined,
   });
 }
 

@@ -3219,6 +3219,18 @@ export interface components {
             has_password: boolean;
             /** @description Null unless single sign-on is offered. */
             sso: components["schemas"]["Sso"] | null;
+            /**
+             * Invitation Days
+             * @description How long an invitation lasts by default.
+             * @default 7
+             */
+            invitation_days: number;
+            /**
+             * Token Days
+             * @description How long a token lasts by default.
+             * @default 90
+             */
+            token_days: number;
         };
         /** Sso */
         Sso: {

@@ -7,7 +7,7 @@ import type { AttemptId } from "./types";
 
 export type JsonMember = components["schemas"]["JsonMember"];
 
-export const MEMBERS_A_PAGE = 50;
+const MEMBERS_A_PAGE = 50;
 
 /** One value of an attempt's JSON, whose members come a page at a time. It never changes, so it is read once. */
 export function useJsonValue({ execution: name, step, n: attempt, item }: AttemptId, key: string[]) {

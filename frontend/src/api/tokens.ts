@@ -18,7 +18,7 @@ export function useTokens(account?: string) {
 }
 
 export function useCreateToken(account?: string) {
-  return useSettingsChange((path, form: Pick<Token, "name" | "scope" | "approvers"> & { days: number }) =>
+  return useSettingsChange((path, form: Pick<Token, "name" | "scope" | "approvers"> & { days?: number }) =>
     body(
       account
         ? api.POST(OF_SERVICE, { params: { path: { ...path, account } }, body: form })

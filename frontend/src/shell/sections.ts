@@ -12,22 +12,22 @@ export const SECTIONS = [
 
 /** The tabs of Settings, by the last part of their address. */
 export const SETTINGS_TABS = [
-  { tab: "members", label: "Members", group: "Workspace" },
-  { tab: "groups", label: "Groups", group: "Workspace" },
-  { tab: "service-accounts", label: "Service accounts", group: "Workspace" },
-  { tab: "secrets", label: "Secrets", group: "Workspace" },
-  { tab: "variables", label: "Variables", group: "Workspace" },
-  { tab: "environments", label: "Environments", group: "Workspace" },
-  { tab: "runners", label: "Runners", group: "Workspace" },
-  { tab: "providers", label: "Providers", group: "Workspace" },
-  { tab: "budget", label: "Budget", group: "Workspace" },
-  { tab: "mcp-servers", label: "MCP servers", group: "Workspace" },
-  { tab: "notifications", label: "Notifications", group: "Workspace" },
-  { tab: "drives", label: "Drives", group: "Workspace" },
-  { tab: "audit", label: "Audit log", group: "Workspace" },
-  { tab: "account", label: "Account", group: "Personal" },
-  { tab: "messages", label: "Messages", group: "Personal" },
-  { tab: "tokens", label: "Tokens", group: "Personal" },
+  { tab: "account", label: "Account", group: "Yours" },
+  { tab: "messages", label: "Messages", group: "Yours" },
+  { tab: "tokens", label: "Tokens", group: "Yours" },
+  { tab: "members", label: "Members", group: "People" },
+  { tab: "groups", label: "Groups", group: "People" },
+  { tab: "service-accounts", label: "Service accounts", group: "People" },
+  { tab: "secrets", label: "Secrets", group: "For flows" },
+  { tab: "variables", label: "Variables", group: "For flows" },
+  { tab: "environments", label: "Environments", group: "For flows" },
+  { tab: "runners", label: "Runners", group: "For flows" },
+  { tab: "drives", label: "Drives", group: "For flows" },
+  { tab: "providers", label: "Providers", group: "For agents" },
+  { tab: "mcp-servers", label: "MCP servers", group: "For agents" },
+  { tab: "budget", label: "Budget", group: "For agents" },
+  { tab: "notifications", label: "Notifications", group: "Oversight" },
+  { tab: "audit", label: "Audit log", group: "Oversight" },
 ] as const;
 
 export type SettingsTab = (typeof SETTINGS_TABS)[number]["tab"];

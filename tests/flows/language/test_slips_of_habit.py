@@ -146,3 +146,27 @@ def test_a_whole_workflow_of_another_tool_is_told_where_its_parts_go():
 @pytest.mark.parametrize(("call", "answer"), [("always()", "`run_on: always`"), ("failure()", "`run_on: failure`")])
 def test_a_status_function_is_answered_with_run_on(call, answer):
     assert answer in only_problem(flow_json({"id": "nap", "kind": "sleep", "seconds": 1, "when": call})).message
+
+
+_CALL = {"id": "call", "kind": "http", "url": "https://example.com/"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "advice"),
+    [
+        ({"query": {"a": "${{ steps.call.outputs.body }}"}}, "the response's body as `steps.call.json`"),
+        ({"query": {"a": "${{ github.ref_name }}"}}, "Let a webhook's `inputs` take the value"),
+        ({"query": {"a": "${{ steps.call.json.hits[-1] }}"}}, "a place from 0"),
+        ({"when": "execution.name in ['a']"}, "`in` is not an operator"),
+        ({"for_each": "steps.call.json", "query": {"a": "${{ item }}"}}, "put `${{ }}` around it"),
+        ({"skip_failures": True}, "Write `max_failed`"),
+        ({"file": "dist/app.whl"}, "Send it from a run step"),
+    ],
+)
+def test_a_habit_from_another_tool_is_told_what_to_write(fields, advice):
+    assert advice in only_problem(flow_json(_CALL, _CALL | {"id": "next", "needs": "call"} | fields)).message
+
+
+def test_a_script_that_writes_to_githubs_file_of_outputs_is_pointed_out():
+    source = with_template("script: echo size=3 >> $GITHUB_OUTPUT")
+    assert text_at(source, only_problem(source).span) == "$GITHUB_OUTPUT"

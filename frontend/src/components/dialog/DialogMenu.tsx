@@ -14,7 +14,8 @@ export type DialogAction = {
 };
 
 type Props = {
-  subject: string /** Words for the button, in place of its dots. */;
+  subject: string;
+  /** Words for the button, in place of its dots. */
   label?: string;
   actions: DialogAction[];
   blocked?: string | null;

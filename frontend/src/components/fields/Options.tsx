@@ -10,8 +10,8 @@ export function OneOf<Value extends string | number>({
   value,
   onChange,
   ...shared
-}: Shared<Value> & { value: Value; onChange: (value: Value) => void }) {
-  return <Options {...shared} type="radio" chosen={[value]} onPick={onChange} />;
+}: Shared<Value> & { value: Value | undefined; onChange: (value: Value) => void }) {
+  return <Options {...shared} type="radio" chosen={value === undefined ? [] : [value]} onPick={onChange} />;
 }
 
 export function SomeOf<Value extends string>({

@@ -5,6 +5,7 @@ import { Remark } from "@/components/content/Remark";
 import { Revealed } from "@/components/content/Revealed";
 import { TimeAgo } from "@/components/Time";
 import { formatBytes } from "@/lib/bytes";
+import { formatCount } from "@/lib/plural";
 import classes from "./files.module.css";
 import { foldersFirst } from "./foldersFirst";
 import { pathIn, placeOf } from "./places";
@@ -25,9 +26,7 @@ export function FolderList({ folder, entries, open }: Props) {
           </li>
         ))}
       </ul>
-      {entries.length >= MOST_LISTED && (
-        <Remark>Only the first {MOST_LISTED.toLocaleString("en")} entries are listed.</Remark>
-      )}
+      {entries.length >= MOST_LISTED && <Remark>Only the first {formatCount(MOST_LISTED)} entries are listed.</Remark>}
     </>
   );
 }

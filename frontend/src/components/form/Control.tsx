@@ -8,15 +8,11 @@ import { NumberControl } from "./controls/NumberControl";
 import { OnlyControl } from "./controls/OnlyControl";
 import { ManyPicker, Picker } from "./controls/Pickers";
 import { BooleanControl, ChoiceControl, TextControl, ValueNameControl } from "./controls/PlainControls";
+import { RecordControl } from "./controls/RecordControl";
 import { TemplateControl } from "./controls/TemplateControl";
 import { TriggersControl } from "./controls/TriggersControl";
 import { isMap, itemsOf } from "./data";
 import { type ControlProps, entriesOf, hasPicker, isTrigger } from "./entries";
-import { Fields } from "./Fields";
-import classes from "./form.module.css";
-
-/** A record this small shows all its fields. */
-const FEW_FIELDS = 3;
 
 /** The control for a shape. Nothing here knows a field by name, so a field that the language gains just appears. */
 export function Control({ shape, ...props }: ControlProps) {
@@ -45,11 +41,7 @@ export function Control({ shape, ...props }: ControlProps) {
     case "map":
       return <MapControl shape={shape} {...props} />;
     case "record":
-      return (
-        <fieldset className={classes.record} aria-label={props.label}>
-          <Fields entries={entriesOf(shape.fields, props.path)} showAll={shape.fields.length <= FEW_FIELDS} />
-        </fieldset>
-      );
+      return <RecordControl shape={shape} {...props} />;
     case "either":
       return <EitherControl shape={shape} {...props} />;
     case "step":

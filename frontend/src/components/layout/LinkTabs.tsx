@@ -5,7 +5,7 @@ import classes from "./layout.module.css";
 type Tab = { to: string; label: ReactNode; current: boolean };
 
 /** On a phone the tabs may be a strip that is wider than the screen. Only the strip moves, and not the page. */
-export function centreInStrip(tab: HTMLElement | null) {
+function centreInStrip(tab: HTMLElement | null) {
   const strip = tab?.parentElement;
   if (!strip) return;
   const offset = tab.getBoundingClientRect().left - strip.getBoundingClientRect().left;

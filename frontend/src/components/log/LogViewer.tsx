@@ -14,6 +14,7 @@ import { type KeyboardEvent, useMemo, useState } from "react";
 import { type LogPlace, useLog } from "@/api/logs";
 import type { AttemptId } from "@/api/types";
 import { Loaded } from "@/components/feedback/Loaded";
+import { formatCount } from "@/lib/plural";
 import { LogLines } from "./LogLines";
 import { linesOf } from "./lines";
 import classes from "./log.module.css";
@@ -114,7 +115,7 @@ export function LogViewer({ attempt, live }: { attempt: AttemptId; live: boolean
       {!isWhole && <Cut place={place} onShow={show} />}
       {match && found && !found.text.includes(match.excerpt) && (
         <p className={classes.excerpt}>
-          Far into line {match.line.toLocaleString("en")}:{" "}
+          Far into line {formatCount(match.line)}:{" "}
           <Highlight span inherit highlight={search.text}>
             {match.excerpt}
           </Highlight>

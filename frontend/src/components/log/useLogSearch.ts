@@ -2,6 +2,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 import { useLogMatch } from "@/api/logs";
 import type { AttemptId } from "@/api/types";
+import { formatCount } from "@/lib/plural";
 
 const TYPING_MS = 200;
 
@@ -14,7 +15,7 @@ export function useLogSearch(attempt: AttemptId, live: boolean) {
   function position() {
     if (error) return "The search failed";
     if (!isSettled) return "Searching…";
-    return total > 0 ? `${(index + 1).toLocaleString("en")} of ${total.toLocaleString("en")}` : "No match";
+    return total > 0 ? `${formatCount(index + 1)} of ${formatCount(total)}` : "No match";
   }
 
   return {

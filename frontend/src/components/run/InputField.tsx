@@ -14,7 +14,9 @@ type Props = { input: Input; value: string; unsettled?: boolean; onChange: (valu
 export function InputField({ input, value, unsettled, onChange }: Props) {
   const field = {
     label: input.name,
-    description: [input.description, termsOf(input)].filter(Boolean).join(" · "),
+    description: [input.description, termsOf(input)]
+      .filter(Boolean)
+      .join(input.description.endsWith(".") ? " " : " · "),
     required: input.required,
     value,
     onChange: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),

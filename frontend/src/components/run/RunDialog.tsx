@@ -1,36 +1,15 @@
-import { Modal } from "@mantine/core";
+import { useFocusReturn } from "@mantine/hooks";
 import { lazy, Suspense } from "react";
-import { useFlow } from "@/api/definitions";
 import type { Execution } from "@/api/types";
-import { Loaded } from "@/components/feedback/Loaded";
-import { Loading } from "@/components/feedback/Loading";
 import { useUrlState } from "@/lib/useUrlState";
 
+// With the dialog itself, which the list of flows would otherwise load at first.
 const RunForm = lazy(() => import("./RunForm"));
 
-type Props = { earlier?: Execution["spec"] };
-
 /** The Run form of the flow that `?run=` names. It `waits` while another dialog comes first. */
-export function RunDialog({ earlier, waits }: Props & { waits?: boolean }) {
+export function RunDialog({ earlier, waits }: { earlier?: Execution["spec"]; waits?: boolean }) {
   const [{ run }, setUrl] = useUrlState<"run">();
-  const close = () => setUrl({ run: null });
-  return (
-    <Modal
-      opened={Boolean(run) && !waits}
-      onClose={close}
-      title={`Run ${run}`}
-      size={480}
-      transitionProps={{ exitDuration: 0 }}
-    >
-      {run && <CurrentVersion name={run} earlier={earlier} onCancel={close} />}
-    </Modal>
-  );
-}
-
-function CurrentVersion({ name, ...form }: Props & { name: string; onCancel: () => void }) {
-  return (
-    <Suspense fallback={<Loading />}>
-      <Loaded query={useFlow(name)}>{(flow) => <RunForm flow={flow} {...form} />}</Loaded>
-    </Suspense>
-  );
+  const name = waits ? undefined : run;
+  useFocusReturn({ opened: Boolean(name) });
+  return <Suspense>{name && <RunForm name={name} earlier={earlier} onClose={() => setUrl({ run: null })} />}</Suspense>;
 }

@@ -1,11 +1,13 @@
-import { Anchor, Button, FocusTrap, Group, Stack, Text } from "@mantine/core";
+import { Anchor, Button, FocusTrap, Group, Modal, Stack, Text } from "@mantine/core";
 import { type SubmitEvent, useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useIsUploading } from "@/api/artifacts";
+import { useFlow } from "@/api/definitions";
 import { useStartExecution } from "@/api/executions";
 import type { Execution, Flow } from "@/api/types";
 import { Message } from "@/components/content/Message";
 import { Prose } from "@/components/content/Prose";
+import { Loaded } from "@/components/feedback/Loaded";
 import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { GuardedButton } from "@/components/GuardedButton";
 import { descriptionOf } from "@/lib/spec";
@@ -14,9 +16,17 @@ import { AssetField } from "./AssetField";
 import { InputField } from "./InputField";
 import { useRunValues, WORKTREE } from "./useRunValues";
 
-type Props = { flow: Flow; earlier?: Execution["spec"]; onCancel: () => void };
+type Props = { earlier?: Execution["spec"]; onClose: () => void };
 
-export default function RunForm({ flow, earlier, onCancel }: Props) {
+export default function RunForm({ name, ...form }: Props & { name: string }) {
+  return (
+    <Modal opened onClose={form.onClose} title={`Run ${name}`} size={480}>
+      <Loaded query={useFlow(name)}>{(flow) => <Form flow={flow} {...form} />}</Loaded>
+    </Modal>
+  );
+}
+
+function Form({ flow, earlier, onClose }: Props & { flow: Flow }) {
   const { paths, needsEditor } = useWorkspace();
   const navigate = useNavigate();
   const start = useStartExecution();
@@ -92,7 +102,7 @@ export default function RunForm({ flow, earlier, onCancel }: Props) {
               {earlier && earlier.version !== flow.version && ` (this execution ran ${earlier.version})`}
               {takesNothing && " takes no inputs."}
             </Text>
-            <Button variant="default" onClick={onCancel}>
+            <Button variant="default" onClick={onClose}>
               Cancel
             </Button>
             <GuardedButton

@@ -1,5 +1,5 @@
 import type { Usage } from "@/api/types";
-import { plural } from "@/lib/plural";
+import { formatCount, plural } from "@/lib/plural";
 
 // Cents, or two digits that mean something where a request costs less.
 const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
@@ -10,7 +10,7 @@ export function formatDollars(usd: number): string {
 }
 
 export function formatTokens({ input_tokens, output_tokens }: Usage): string {
-  return `${input_tokens.toLocaleString("en")} in, ${output_tokens.toLocaleString("en")} out`;
+  return `${formatCount(input_tokens)} in, ${formatCount(output_tokens)} out`;
 }
 
 /** What a cost is made of, and how far it can be trusted. */

@@ -7,6 +7,12 @@ import { FormContext, formOf } from "@/components/form/context";
 import { FormBody } from "@/components/form/FormBody";
 import { agentEntries } from "./agentEntries";
 
+const FOLDS = {
+  Approvals: ["approve_tools", "approvers"],
+  Limits: ["budget", "guardrails"],
+  "Where it runs": ["image", "network"],
+};
+
 export default function AgentForm({ editing }: { editing: Editing }) {
   const language = useLanguage();
   return (
@@ -22,7 +28,9 @@ export default function AgentForm({ editing }: { editing: Editing }) {
         const form = formOf({ editing, good: analysis, stale: false });
         return (
           <FormContext value={form}>
-            <Loaded query={language}>{(known) => <FormBody entries={agentEntries(known, form)} />}</Loaded>
+            <Loaded query={language}>
+              {(known) => <FormBody entries={agentEntries(known, form)} folds={FOLDS} />}
+            </Loaded>
           </FormContext>
         );
       }}

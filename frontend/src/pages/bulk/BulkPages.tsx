@@ -18,7 +18,7 @@ import { LoadMore } from "@/components/list/LoadMore";
 import { Row, RowLink, Rows } from "@/components/list/Rows";
 import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo } from "@/components/Time";
-import { plural } from "@/lib/plural";
+import { formatCount, plural } from "@/lib/plural";
 import { formatExact } from "@/lib/time";
 import { useUrlState } from "@/lib/useUrlState";
 import { useWorkspace } from "@/workspace";
@@ -37,8 +37,8 @@ function Progress({ action: { state, total, done, refused } }: { action: BulkAct
       <StateIcon state={look} decorative />
       <Text size="sm" c="dimmed">
         {state === "stopped" && "Stopped: "}
-        {done.toLocaleString("en")} of {total.toLocaleString("en")} done
-        {refused > 0 && `, ${refused.toLocaleString("en")} refused`}
+        {formatCount(done)} of {formatCount(total)} done
+        {refused > 0 && `, ${formatCount(refused)} refused`}
       </Text>
     </Group>
   );

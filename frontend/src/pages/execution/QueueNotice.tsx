@@ -4,6 +4,7 @@ import { Fragment } from "react";
 import { Link } from "react-router";
 import type { Execution } from "@/api/types";
 import { Notice } from "@/components/feedback/Notice";
+import { formatCount } from "@/lib/plural";
 import { useWorkspace } from "@/workspace";
 
 /** Whom an execution waits for, while its flow's `concurrency` holds it back. */
@@ -20,7 +21,7 @@ export function QueueNotice({ queue }: Pick<Execution, "queue">) {
     <Notice banner icon={IconHourglass}>
       {queue.behind ? (
         <>
-          Number {queue.place.toLocaleString("en")} in the queue, behind {link(queue.behind)}.
+          Number {formatCount(queue.place)} in the queue, behind {link(queue.behind)}.
         </>
       ) : (
         "Next in the queue."

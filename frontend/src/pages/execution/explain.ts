@@ -2,7 +2,7 @@ import type { Execution, GraphNode } from "@/api/types";
 import { hasEnded } from "@/components/state/looks";
 import { endedOf, totalOf } from "@/lib/items";
 import { listOf } from "@/lib/lists";
-import { plural } from "@/lib/plural";
+import { formatCount, plural } from "@/lib/plural";
 import { stepsBefore } from "@/lib/steps";
 
 const PROVISOS = { success: "", failure: ", if something has failed", always: ", whatever the outcome" };
@@ -20,7 +20,7 @@ export function explain(execution: Execution, node: GraphNode): string {
   if (state !== "Running" || reason) return reason;
   if (last?.state === "Pending") return `Queued. ${last.reason}`;
   if (node.kind === "sleep") return "Sleeping. It goes on by itself.";
-  if (last?.items) return `${endedOf(last.items).toLocaleString("en")} of ${plural(totalOf(last.items), "item")} done.`;
+  if (last?.items) return `${formatCount(endedOf(last.items))} of ${plural(totalOf(last.items), "item")} done.`;
   return node.kind === "flow" && last?.name ? `It ends when its child execution, ${last.name}, does.` : "";
 }
 

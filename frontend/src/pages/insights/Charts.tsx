@@ -15,7 +15,8 @@ import {
 import { useEffect, useEffectEvent, useRef } from "react";
 import { useNavigate } from "react-router";
 import type { Insights } from "@/api/types";
-import { type Behind, count, duration, percent } from "./figures";
+import { formatCount } from "@/lib/plural";
+import { type Behind, duration, percent } from "./figures";
 import classes from "./insights.module.css";
 
 Chart.register(
@@ -44,7 +45,7 @@ const DRAWINGS: Drawing[] = [
   {
     title: "Runs",
     type: "bar",
-    format: count,
+    format: formatCount,
     lines: [
       { label: "Failed", colour: "--danger", of: (point) => point.failed },
       { label: "Succeeded", colour: "--success", of: (point) => point.succeeded },

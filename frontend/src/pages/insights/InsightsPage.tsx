@@ -11,11 +11,11 @@ import { ScrollPane } from "@/components/layout/ScrollPane";
 import { Toolbar } from "@/components/layout/Toolbar";
 import { CsvButton } from "@/components/list/CsvButton";
 import { DateFilter } from "@/components/list/DateFilter";
-import { plural } from "@/lib/plural";
+import { formatCount, plural } from "@/lib/plural";
 import { startOfDay } from "@/lib/time";
 import { useUrlState } from "@/lib/useUrlState";
 import { useWorkspace } from "@/workspace";
-import { type Behind, cost, count, duration, percent } from "./figures";
+import { type Behind, cost, duration, percent } from "./figures";
 import classes from "./insights.module.css";
 import { Tables } from "./Tables";
 
@@ -65,11 +65,11 @@ function Report({ insights, flow }: { insights: Insights; flow: string | undefin
     );
   }
   const headlines = [
-    { name: "Runs", value: count(total.runs), note: `${count(total.succeeded)} succeeded`, to: behind({}) },
+    { name: "Runs", value: formatCount(total.runs), note: `${formatCount(total.succeeded)} succeeded`, to: behind({}) },
     {
       name: "Failure rate",
       value: percent(total.failure_rate),
-      note: `${count(total.failed)} failed`,
+      note: `${formatCount(total.failed)} failed`,
       to: behind({ state: "Failed" }),
     },
     {

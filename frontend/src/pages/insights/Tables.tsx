@@ -2,7 +2,8 @@ import { Button } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
 import type { Insights } from "@/api/types";
-import { type Behind, cost, count, duration, percent } from "./figures";
+import { formatCount } from "@/lib/plural";
+import { type Behind, cost, duration, percent } from "./figures";
 import classes from "./insights.module.css";
 
 const FIRST_ROWS = 6;
@@ -25,7 +26,7 @@ export function Tables({ insights, behind }: { insights: Insights; behind: Behin
         name: row.name,
         to: behind({ waited_for: prefix + row.name, ...WITH_CHILDREN }),
         size: row.total_seconds,
-        cells: [count(row.count), ...[row.mean_seconds, row.longest_seconds, row.total_seconds].map(duration)],
+        cells: [formatCount(row.count), ...[row.mean_seconds, row.longest_seconds, row.total_seconds].map(duration)],
       }))}
     />
   );
@@ -42,7 +43,7 @@ export function Tables({ insights, behind }: { insights: Insights; behind: Behin
         name: row.name,
         to: behind(filter(row.name)),
         size: row.usd ?? 0,
-        cells: [count(row.input_tokens + row.output_tokens), cost(row)],
+        cells: [formatCount(row.input_tokens + row.output_tokens), cost(row)],
       }))}
     />
   );
@@ -57,8 +58,8 @@ export function Tables({ insights, behind }: { insights: Insights; behind: Behin
           to: behind(ofFlow(row.flow)),
           size: row.runs,
           cells: [
-            count(row.runs),
-            count(row.failed),
+            formatCount(row.runs),
+            formatCount(row.failed),
             percent(row.failure_rate),
             duration(row.median_seconds),
             duration(row.p95_seconds),
@@ -75,7 +76,7 @@ export function Tables({ insights, behind }: { insights: Insights; behind: Behin
             name: step(row),
             to: behind({ flow: row.flow, ran_step: row.step }),
             size: row.mean_seconds,
-            cells: [count(row.runs), duration(row.mean_seconds), duration(row.longest_seconds)],
+            cells: [formatCount(row.runs), duration(row.mean_seconds), duration(row.longest_seconds)],
           }))}
         />
         <Ranking
@@ -86,7 +87,7 @@ export function Tables({ insights, behind }: { insights: Insights; behind: Behin
             name: step(row),
             to: behind({ flow: row.flow, flaky_step: row.step }),
             size: row.flaky / row.runs,
-            cells: [count(row.runs), count(row.flaky), percent(row.flaky / row.runs)],
+            cells: [formatCount(row.runs), formatCount(row.flaky), percent(row.flaky / row.runs)],
           }))}
         />
       </div>

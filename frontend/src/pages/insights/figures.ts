@@ -13,7 +13,6 @@ const percents = new Intl.NumberFormat("en", {
   roundingPriority: "morePrecision",
 });
 
-export const count = (number: number) => number.toLocaleString("en");
 export const percent = (share: number | null) => (share === null ? NONE : percents.format(share));
 
 export function duration(seconds: number | null): string {

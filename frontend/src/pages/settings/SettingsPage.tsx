@@ -1,3 +1,4 @@
+import { useMediaQuery } from "@mantine/hooks";
 import { IconLock } from "@tabler/icons-react";
 import type { ComponentType } from "react";
 import { Navigate, useParams } from "react-router";
@@ -50,10 +51,11 @@ export function SettingsPage() {
   const { paths, needsEditor, needsAdmin } = useWorkspace();
   const asked = useParams().tab;
   useSettingsPolling();
+  const isNarrow = useMediaQuery("(max-width: 62em)", undefined, { getInitialValueInEffect: false });
 
-  if (!asked) return <Navigate to={paths.settingsTab("members")} replace />;
-  const current = SETTINGS_TABS.find(({ tab }) => tab === asked)?.tab;
-  if (!current) return <NoSuchPage />;
+  if (!asked && !isNarrow) return <Navigate to={paths.settingsTab("members")} replace />;
+  const current = SETTINGS_TABS.find(({ tab }) => tab === asked);
+  if (asked && !current) return <NoSuchPage />;
 
   const locks: Partial<Record<SettingsTab, string | null>> = {
     "service-accounts": needsAdmin("manage service accounts"),
@@ -66,24 +68,34 @@ export function SettingsPage() {
     drives: needsEditor("browse drives, since secrets are not masked in files"),
     audit: needsAdmin("read the audit log"),
   };
-  const Content = CONTENT[current];
   return (
     <>
-      <PageHeader title="Settings" />
+      {isNarrow && current ? (
+        <PageHeader title={current.group} parent={{ label: "Settings", to: paths.settings }} />
+      ) : (
+        <PageHeader title="Settings" />
+      )}
       <div className={classes.settings}>
-        <SettingsNavigation locks={locks} />
-        <ScrollPane key={current}>
-          {locks[current] ? (
-            <EmptyState icon={IconLock} title="Not open to your role">
-              {locks[current]}
-            </EmptyState>
-          ) : (
-            <div className={classes.column}>
-              <Content />
-            </div>
-          )}
-        </ScrollPane>
+        {!(isNarrow && current) && <SettingsNavigation locks={locks} />}
+        {current && <Tab key={current.tab} tab={current.tab} lock={locks[current.tab]} />}
       </div>
     </>
+  );
+}
+
+function Tab({ tab, lock }: { tab: SettingsTab; lock: string | null | undefined }) {
+  const Content = CONTENT[tab];
+  return (
+    <ScrollPane>
+      {lock ? (
+        <EmptyState icon={IconLock} title="Not open to your role">
+          {lock}
+        </EmptyState>
+      ) : (
+        <div className={classes.column}>
+          <Content />
+        </div>
+      )}
+    </ScrollPane>
   );
 }

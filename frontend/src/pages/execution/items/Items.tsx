@@ -7,6 +7,7 @@ import { BoxedList } from "@/components/list/BoxedList";
 import { StateIcon } from "@/components/state/StateIcon";
 import { StepProgress } from "@/components/state/StepProgress";
 import { totalOf } from "@/lib/items";
+import { formatCount } from "@/lib/plural";
 import { ItemDetails } from "./ItemDetails";
 import classes from "./items.module.css";
 import { Pager } from "./Pager";
@@ -42,7 +43,7 @@ export function Items({ attempt: { execution, step, n }, counts }: Props) {
             onClick={() => show({ state: each, starts: [0] })}
           >
             {each && <StateIcon state={each} size={14} decorative />}
-            {each ?? "All"} <b>{countOf(each).toLocaleString("en")}</b>
+            {each ?? "All"} <b>{formatCount(countOf(each))}</b>
           </button>
         ))}
         {(next || starts.length > 1 || query.isPlaceholderData) && (

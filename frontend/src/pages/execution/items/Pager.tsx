@@ -1,11 +1,10 @@
 import { IconChevronLeft, IconChevronRight } from "@tabler/icons-react";
 import { ITEMS_A_PAGE } from "@/api/items";
 import { IconButton } from "@/components/editor/IconButton";
+import { formatCount } from "@/lib/plural";
 import classes from "./items.module.css";
 
 type Props = { page: number; total: number; hasNext: boolean; onPage: (page: number) => void };
-
-const number = (value: number) => value.toLocaleString("en");
 
 /** Pages count from 0. */
 export function Pager({ page, total, hasNext, onPage }: Props) {
@@ -20,7 +19,7 @@ export function Pager({ page, total, hasNext, onPage }: Props) {
         onClick={() => onPage(page - 1)}
       />
       <span>
-        {number(first)}–{number(Math.min((page + 1) * ITEMS_A_PAGE, total))} of {number(total)}
+        {formatCount(first)}–{formatCount(Math.min((page + 1) * ITEMS_A_PAGE, total))} of {formatCount(total)}
       </span>
       <IconButton
         size="sm"

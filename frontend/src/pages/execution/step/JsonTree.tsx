@@ -10,7 +10,7 @@ import { Loaded } from "@/components/feedback/Loaded";
 import { copyText } from "@/components/fields/copying";
 import { Section } from "@/components/layout/Section";
 import { formatBytes } from "@/lib/bytes";
-import { plural } from "@/lib/plural";
+import { formatCount, plural } from "@/lib/plural";
 import classes from "./JsonTree.module.css";
 
 /** The keys that can follow a dot in an expression. Any other goes in brackets. */
@@ -68,7 +68,7 @@ function Members(branch: Branch) {
             {query.hasNextPage && (
               <li>
                 <Anchor component="button" className={classes.more} onClick={() => query.fetchNextPage()}>
-                  Show more ({(first.length - members.length).toLocaleString("en")} left)
+                  Show more ({formatCount(first.length - members.length)} left)
                 </Anchor>
               </li>
             )}

@@ -5,6 +5,12 @@ import { PanelHeader, PanelTitle } from "@/components/layout/CanvasLayout";
 import { plural } from "@/lib/plural";
 import type { FlowEditing } from "../useFlowEditing";
 
+const FOLDS = {
+  "How it starts": ["unique_key", "concurrency", "guarded_by_caller"],
+  "Limits and failure": ["timeout_seconds", "on_failure", "budget"],
+  "Files and labels": ["files", "drive", "labels"],
+};
+
 export function FlowForm({ flow, language }: { flow: FlowEditing; language: Language }) {
   const { length } = flow.nodes;
   return (
@@ -16,6 +22,7 @@ export function FlowForm({ flow, language }: { flow: FlowEditing; language: Lang
       </PanelHeader>
       <FormBody
         entries={documentEntries(language, "Flow")}
+        folds={FOLDS}
         // The canvas asks for a first step more kindly than an error would.
         shownElsewhere={length === 0 ? [["spec", "steps"]] : []}
       />

@@ -3,7 +3,7 @@ import { useRef } from "react";
 import type { FormField, FormKind } from "@/api/editor";
 import type { GraphNode } from "@/api/types";
 import { entriesOf } from "@/components/form/entries";
-import { FormBody } from "@/components/form/FormBody";
+import { type Folds, FormBody } from "@/components/form/FormBody";
 import { focusStep } from "@/components/graph/elements";
 import { GuardLine } from "@/components/guards/GuardLine";
 import type { FlowEditing } from "../useFlowEditing";
@@ -11,6 +11,26 @@ import { StepHeader } from "./StepHeader";
 
 /** What Escape closes before it closes the form. */
 const OPEN_ON_TOP = "[role=dialog], [role=menu], [role=listbox]";
+
+const OF_APPROVALS: Folds = {
+  "Who decides": ["quorum", "self_approval", "exclude", "within", "escalate"],
+  "What they review": ["files", "fields", "restart_from"],
+};
+const FOLDS: Folds = {
+  "The response": ["expect", "save_to"],
+  "When it runs": ["when", "optional", "run_on"],
+  "Where it runs": [
+    "environment",
+    "runner",
+    "image",
+    "network",
+    "working_dir",
+    "datavolume_refs",
+    "requested_resources",
+  ],
+  "Time and failure": ["wait_seconds", "timeout_seconds", "on_timeout", "retry", "allow_failure", "grace_seconds"],
+  Loops: ["for_each", "max_parallel", "max_failed", "repeat"],
+};
 
 /** Behind an approval, the defaults inside `retry` hold only once the step states one. */
 function withNoRetries(field: FormField): FormField {
@@ -60,7 +80,11 @@ export function StepForm({ flow, node, kinds }: { flow: FlowEditing; node: Graph
         onClose={close}
       />
       <GuardLine guards={flow.good?.graph?.guards} node={node} />
-      <FormBody key={node.kind} entries={entriesOf(below.toSorted((a, b) => Number(a.common) - Number(b.common)))} />
+      <FormBody
+        key={node.kind}
+        entries={entriesOf(below.toSorted((a, b) => Number(a.common) - Number(b.common)))}
+        folds={node.kind === "approval" ? { ...OF_APPROVALS, ...FOLDS } : FOLDS}
+      />
     </>
   );
 }

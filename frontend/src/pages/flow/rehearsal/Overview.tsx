@@ -1,10 +1,11 @@
 import { Group, Stack, Text } from "@mantine/core";
 import { IconFileDownload, IconRestore } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import type { CaseForm, Rehearsal } from "@/api/rehearsals";
 import { ValuesSection } from "@/components/content/Values";
 import { download } from "@/components/editor/files";
 import { IconButton } from "@/components/editor/IconButton";
-import { FailureNotice, Notice } from "@/components/feedback/Notice";
+import { Notice } from "@/components/feedback/Notice";
 import { PanelBody, PanelHeader, PanelTitle } from "@/components/layout/CanvasLayout";
 import { Section } from "@/components/layout/Section";
 import { InputField } from "@/components/run/InputField";
@@ -25,12 +26,13 @@ type Props = {
   rehearsal: Rehearsal | undefined;
   /** Whether the rehearsal is of the case as it is now. */
   isCurrent: boolean;
-  error: Error | null;
+  /** Why there is no rehearsal, if there is none. */
+  obstacle: ReactNode;
   onChange: (typed: Case) => void;
   onSelect: (step: string) => void;
 };
 
-export function Overview({ form, fileName, typed, rehearsal, isCurrent, error, onChange, onSelect }: Props) {
+export function Overview({ form, fileName, typed, rehearsal, isCurrent, obstacle, onChange, onSelect }: Props) {
   const isUntouched = Object.keys({ ...typed.inputs, ...typed.vars, ...typed.steps }).length === 0;
   return (
     <>
@@ -74,7 +76,7 @@ export function Overview({ form, fileName, typed, rehearsal, isCurrent, error, o
             </Stack>
           </Section>
         ))}
-        <FailureNotice error={error} />
+        {obstacle}
         {rehearsal && <Outcome rehearsal={rehearsal} onSelect={onSelect} />}
       </PanelBody>
     </>

@@ -9,11 +9,13 @@ import { useDraftKey } from "@/components/editor/state/drafts";
 import type { Editing } from "@/components/editor/state/useEditing";
 import { EmptyState } from "@/components/feedback/EmptyState";
 import { Loaded } from "@/components/feedback/Loaded";
+import { FailureNotice, Notice } from "@/components/feedback/Notice";
 import { FlowGraph } from "@/components/graph/FlowGraph";
 import { CanvasLayout } from "@/components/layout/CanvasLayout";
 import { firstError } from "@/lib/diagnostics";
+import { listOf } from "@/lib/lists";
 import { useUrlState } from "@/lib/useUrlState";
-import { type Case, NO_CASE, own, written } from "./cases";
+import { type Case, missingInputs, NO_CASE, own, written } from "./cases";
 import { Overview } from "./Overview";
 import { StepRehearsal } from "./StepRehearsal";
 
@@ -44,7 +46,14 @@ function Stage({ source, graph, form }: { source: string; graph: Graph; form: Ca
     getInitialValueInEffect: false,
   });
   const sent = useMemo(() => written(typed, form), [typed, form]);
-  const { data: rehearsal, error, isPlaceholderData } = useRehearsal(source, sent);
+  const missing = missingInputs(typed, form).map((name) => `\`${name}\``);
+  const { data: rehearsal, error, isPlaceholderData } = useRehearsal(source, sent, missing.length === 0);
+  const obstacle =
+    missing.length > 0 ? (
+      <Notice>{`Enter a value for ${listOf(missing, 5)} to rehearse it.`}</Notice>
+    ) : (
+      <FailureNotice error={error} />
+    );
   const [{ step }, setUrl] = useUrlState<"step">();
   const node = graph.nodes.find(({ id }) => id === step);
   const select = (id: string | null) => setUrl({ step: id });
@@ -59,7 +68,7 @@ function Stage({ source, graph, form }: { source: string; graph: Graph; form: Ca
           key={node.id}
           node={node}
           step={own(rehearsal?.steps, node.id)}
-          error={error}
+          obstacle={obstacle}
           control={form.steps.find((control) => control.step === node.id)}
           scripted={own(typed.steps, node.id) ?? [{}]}
           onChange={(scripted) => setTyped({ ...typed, steps: { ...typed.steps, [node.id]: scripted } })}
@@ -72,7 +81,7 @@ function Stage({ source, graph, form }: { source: string; graph: Graph; form: Ca
           typed={typed}
           rehearsal={rehearsal}
           isCurrent={!isPlaceholderData}
-          error={error}
+          obstacle={obstacle}
           onChange={setTyped}
           onSelect={select}
         />

@@ -1,10 +1,11 @@
 import { Button, Text } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import type { RehearsedStep, StepControl } from "@/api/rehearsals";
 import type { GraphNode } from "@/api/types";
 import { Details, Legend } from "@/components/approval/consequences/Details";
 import { Message } from "@/components/content/Message";
-import { FailureNotice, Notice } from "@/components/feedback/Notice";
+import { Notice } from "@/components/feedback/Notice";
 import { PanelBody, StepHeading } from "@/components/layout/CanvasLayout";
 import { Section } from "@/components/layout/Section";
 import { BoxedList } from "@/components/list/BoxedList";
@@ -19,7 +20,8 @@ import { ScriptedAttemptForm } from "./ScriptedAttemptForm";
 type Props = {
   node: GraphNode;
   step: RehearsedStep | undefined;
-  error: Error | null;
+  /** Why there is no rehearsal, if there is none. */
+  obstacle: ReactNode;
   control: StepControl | undefined;
   scripted: ScriptedAttempt[];
   onChange: (scripted: ScriptedAttempt[]) => void;
@@ -27,7 +29,7 @@ type Props = {
 };
 
 /** How a step is set to go, and what came of that. */
-export function StepRehearsal({ node, step, error, control, scripted, onChange, onClose }: Props) {
+export function StepRehearsal({ node, step, obstacle, control, scripted, onChange, onClose }: Props) {
   return (
     <>
       <StepHeading node={node} badge={step && <StateBadge state={step.state} of="Step" />} onClose={onClose} />
@@ -39,7 +41,7 @@ export function StepRehearsal({ node, step, error, control, scripted, onChange, 
             The engine decides this step by itself.
           </Text>
         )}
-        <FailureNotice error={error} />
+        {obstacle}
         {step?.reason && step.reason !== step.attempts.at(-1)?.reason && (
           <Notice tone={LOOKS[step.state].tone}>{step.reason}</Notice>
         )}

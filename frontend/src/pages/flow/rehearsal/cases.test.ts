@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { CaseForm } from "@/api/rehearsals";
-import { NO_CASE, written } from "./cases";
+import { missingInputs, NO_CASE, written } from "./cases";
 
 const input = (name: string, more = {}) => ({
   name,
@@ -51,4 +51,15 @@ test("what the draft or the result no longer uses is left out", () => {
     inputs: { version: "2" },
     steps: { constructor: [{ result: "fail" }, { outputs: { size: "3" } }], ask: { seconds: 60 } },
   });
+});
+
+test("a sample has a length that fits, and a value with a pattern is asked for", () => {
+  const limits = { long: { min: "9" }, short: { max: "2" }, order: { pattern: "A-[0-9]+" } };
+  const form = {
+    ...FORM,
+    inputs: Object.entries(limits).map(([name, own]) => input(name, { ...own, required: true })),
+  };
+  expect(written(NO_CASE, form).inputs).toEqual({ long: "examplexx", short: "ex" });
+  expect(missingInputs(NO_CASE, form)).toEqual(["order"]);
+  expect(missingInputs({ inputs: { order: "A-1" }, steps: {} }, form)).toEqual([]);
 });

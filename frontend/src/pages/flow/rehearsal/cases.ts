@@ -67,8 +67,17 @@ export function shownValue(input: Input, typed: Named | undefined): string {
 
 const SAMPLES = { text: "example", number: "1", integer: "1", boolean: "false", date: "2000-01-01", json: "{}" };
 
-function sampleOf({ choices, type, min, max }: Input): string {
-  return choices[0] ?? (type === "text" ? null : (min ?? max)) ?? SAMPLES[type];
+/** No sample can be known to match a pattern, so the person is asked for that value. */
+function sampleOf({ choices, type, min, max, pattern }: Input): string {
+  if (choices[0] !== undefined) return choices[0];
+  if (type !== "text") return min ?? max ?? SAMPLES[type];
+  return pattern ? "" : SAMPLES.text.padEnd(Number(min), "x").slice(0, max ? Number(max) : undefined);
+}
+
+/** The inputs without which there is nothing to rehearse yet. */
+export function missingInputs(typed: Case, form: CaseForm): string[] {
+  const isMissing = (input: Input) => input.required && !input.default && !shownValue(input, typed.inputs).trim();
+  return form.inputs.filter(isMissing).map(({ name }) => name);
 }
 
 function parsed(text: string): unknown {

@@ -4,6 +4,7 @@ import type { Trigger } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { OneOf } from "@/components/fields/Options";
+import { formatCount } from "@/lib/plural";
 
 export const CHOICES = [
   {
@@ -20,7 +21,7 @@ const CHOICES_FOR_EVENTS = [
 ] as const;
 
 export function deliveries(count: number): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? "delivery" : "deliveries"}`;
+  return `${formatCount(count)} ${count === 1 ? "delivery" : "deliveries"}`;
 }
 
 /** Asks what becomes of held deliveries, and says when resuming takes a trigger over. */

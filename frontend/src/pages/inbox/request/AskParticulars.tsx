@@ -19,15 +19,15 @@ export function AskParticulars({ approval, details }: { approval: Approval; deta
   return (
     <>
       <Question approval={approval} size="xl" />
-      <RequestFacts approval={approval} />
-      <Votes approval={approval} />
-      {!approval.can_decide && (
-        <ValuesSection title="The form, as it was filled in" values={standingApprovals(approval)[0]?.fields ?? {}} />
-      )}
       {command !== undefined && (
         <Section title="Command">
           <CodeBlock>{command}</CodeBlock>
         </Section>
+      )}
+      <RequestFacts approval={approval} />
+      <Votes approval={approval} />
+      {!approval.can_decide && (
+        <ValuesSection title="The form, as it was filled in" values={standingApprovals(approval)[0]?.fields ?? {}} />
       )}
       {diff !== undefined && (
         <Section title="Change">

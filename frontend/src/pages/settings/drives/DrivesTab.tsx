@@ -11,7 +11,7 @@ import { FileBrowser } from "@/components/files/FileBrowser";
 import { usePlace } from "@/components/files/places";
 import { useWorkspace } from "@/workspace";
 import { CardRow } from "../parts/Card";
-import { CardList } from "../parts/CardList";
+import { NamedList } from "../parts/NamedList";
 import { Panel } from "../parts/Panel";
 import classes from "./DrivesTab.module.css";
 
@@ -28,15 +28,9 @@ function DriveList() {
     </>
   );
   return (
-    <Panel title="Drives" about={about}>
-      <CardList listing={useDrives()} empty="There are none yet. Give a flow a drive, and run it.">
-        {(all) =>
-          all
-            .toSorted((one, other) => one.name.localeCompare(other.name))
-            .map((drive) => <DriveRow key={drive.name} drive={drive} />)
-        }
-      </CardList>
-    </Panel>
+    <NamedList title="Drives" about={about} listing={useDrives()} advice="Give a flow a drive, and run it.">
+      {(drive) => <DriveRow drive={drive} />}
+    </NamedList>
   );
 }
 

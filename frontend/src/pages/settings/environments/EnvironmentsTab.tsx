@@ -4,37 +4,28 @@ import { useEnvironments, useSetEnvironment } from "@/api/environments";
 import type { Protection } from "@/api/secrets";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { NameField } from "@/components/fields/NameField";
-import { useWorkspace } from "@/workspace";
-import { AddButton } from "../parts/AddButton";
-import { CardList } from "../parts/CardList";
-import { Panel } from "../parts/Panel";
+import { NamedList } from "../parts/NamedList";
 import { useIsTaken } from "../parts/useIsTaken";
 import { ProtectionFields } from "../secrets/ProtectionFields";
 import { EnvironmentRow } from "./EnvironmentRow";
 
 export function EnvironmentsTab() {
-  const environments = useEnvironments();
   const about = (
     <>
       A step with <code>environment: production</code> reads that environment's variables and secrets before the
       workspace's. Protect one to make an approval binding.
     </>
   );
-  const add = (
-    <AddButton label="New environment" blocked={useWorkspace().needsAdmin("add environments")}>
-      <EnvironmentForm taken={environments.data?.map(({ name }) => name)} />
-    </AddButton>
-  );
   return (
-    <Panel title="Environments" about={about} action={add}>
-      <CardList listing={environments} empty="There are none yet. Most teams begin with staging and production.">
-        {(all) =>
-          all
-            .toSorted((one, other) => one.name.localeCompare(other.name))
-            .map((environment) => <EnvironmentRow key={environment.name} environment={environment} />)
-        }
-      </CardList>
-    </Panel>
+    <NamedList
+      title="Environments"
+      about={about}
+      listing={useEnvironments()}
+      advice="Most teams begin with staging and production."
+      adding={{ noun: "environment", Form: EnvironmentForm }}
+    >
+      {(environment) => <EnvironmentRow environment={environment} />}
+    </NamedList>
   );
 }
 

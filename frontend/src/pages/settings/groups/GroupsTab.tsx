@@ -15,37 +15,29 @@ import { NameField } from "@/components/fields/NameField";
 import { VERBATIM } from "@/components/fields/verbatim";
 import { listOf } from "@/lib/lists";
 import { useWorkspace } from "@/workspace";
-import { AddButton } from "../parts/AddButton";
 import { CardRow } from "../parts/Card";
-import { CardList } from "../parts/CardList";
 import { DependentGroups } from "../parts/Dependents";
-import { Panel } from "../parts/Panel";
+import { NamedList } from "../parts/NamedList";
 import { useIsTaken } from "../parts/useIsTaken";
 
 const MOST_NAMED = 12;
 
 export function GroupsTab() {
-  const groups = useGroups();
   const about = (
     <>
       An approval or a protection can name one, as in <code>group:sre</code>. Being an admin is not being in a group.
     </>
   );
-  const add = (
-    <AddButton label="New group" blocked={useWorkspace().needsAdmin("add groups")}>
-      <GroupForm taken={groups.data?.map(({ name }) => name)} />
-    </AddButton>
-  );
   return (
-    <Panel title="Groups" about={about} action={add}>
-      <CardList listing={groups} empty="There are none yet. Make one for each team that approves something.">
-        {(all) =>
-          all
-            .toSorted((one, other) => one.name.localeCompare(other.name))
-            .map((group) => <GroupRow key={group.name} group={group} />)
-        }
-      </CardList>
-    </Panel>
+    <NamedList
+      title="Groups"
+      about={about}
+      listing={useGroups()}
+      advice="Make one for each team that approves something."
+      adding={{ noun: "group", Form: GroupForm }}
+    >
+      {(group) => <GroupRow group={group} />}
+    </NamedList>
   );
 }
 

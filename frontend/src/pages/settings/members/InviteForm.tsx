@@ -5,7 +5,7 @@ import type { Role } from "@/api/types";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { UsernameField } from "@/components/fields/credentials";
 import { OneOf } from "@/components/fields/Options";
-import { plural } from "@/lib/plural";
+import { formatExact } from "@/lib/time";
 import { A_ROLE } from "@/workspace";
 import { LifetimeField } from "../parts/LifetimeField";
 import { ShownOnce } from "../parts/ShownOnce";
@@ -14,7 +14,7 @@ import { PERSON_ROLES } from "./roles";
 export function InviteForm() {
   const [username, setUsername] = useInputState("");
   const [role, setRole] = useState<Role>("viewer");
-  const [days, setDays] = useState(7);
+  const [days, setDays] = useState<number>();
   return (
     <DialogForm
       action="Create link"
@@ -22,7 +22,7 @@ export function InviteForm() {
       values={{ username, role, days }}
       outcome={(invitation) => (
         <ShownOnce label="Invitation link" value={invitation.url}>
-          {`This link lets ${invitation.username ?? "one person"} join as ${A_ROLE[invitation.role]} within ${plural(days, "day")}.`}
+          {`This link lets ${invitation.username ?? "one person"} join as ${A_ROLE[invitation.role]} until ${formatExact(invitation.expires_at)}.`}
         </ShownOnce>
       )}
     >
@@ -37,7 +37,7 @@ export function InviteForm() {
         onChange={setUsername}
       />
       <OneOf label="Role" options={PERSON_ROLES} value={role} onChange={setRole} />
-      <LifetimeField choices={[1, 7, 30]} value={days} onChange={setDays} />
+      <LifetimeField of="invitation" choices={[1, 7, 30]} value={days} onChange={setDays} />
     </DialogForm>
   );
 }

@@ -1,29 +1,18 @@
 import { useChannels } from "@/api/channels";
-import { AddButton } from "../parts/AddButton";
-import { CardList } from "../parts/CardList";
-import { Panel } from "../parts/Panel";
+import { NamedList } from "../parts/NamedList";
 import { ChannelForm } from "./ChannelForm";
 import { ChannelRow } from "./ChannelRow";
 
 export function NotificationsTab() {
-  const channels = useChannels();
-  const add = (
-    <AddButton label="New channel">
-      <ChannelForm taken={channels.data?.map(({ name }) => name)} />
-    </AddButton>
-  );
   return (
-    <Panel
+    <NamedList
       title="Notifications"
       about="The channels in which Sayso tells the team about requests and failures. Each person chooses their own under Messages."
-      action={add}
+      listing={useChannels()}
+      advice="Add email, Slack or a webhook, so that no request waits unseen."
+      adding={{ noun: "channel", Form: ChannelForm }}
     >
-      <CardList
-        listing={channels}
-        empty="There are none yet. Add email, Slack or a webhook, so that no request waits unseen."
-      >
-        {(all) => all.map((channel) => <ChannelRow key={channel.name} channel={channel} />)}
-      </CardList>
-    </Panel>
+      {(channel) => <ChannelRow channel={channel} />}
+    </NamedList>
   );
 }

@@ -4,37 +4,29 @@ import type { Secret } from "@/api/types";
 import { DialogMenu } from "@/components/dialog/DialogMenu";
 import { TimeAgo } from "@/components/Time";
 import { useWorkspace } from "@/workspace";
-import { AddButton } from "../parts/AddButton";
 import { CardRow } from "../parts/Card";
-import { CardList } from "../parts/CardList";
 import { DeletionForm } from "../parts/Dependents";
-import { Panel } from "../parts/Panel";
+import { NamedList } from "../parts/NamedList";
 import { ProtectionForm, termsOf } from "./ProtectionForm";
 import { SecretForm } from "./SecretForm";
 
 export function SecretsTab() {
-  const secrets = useSecrets();
   const about = (
     <>
-      A step gets one through its <code>env</code>, as <code>{`\${{ secrets.NAME }}`}</code>. Values are stored
-      encrypted, are masked in logs, and cannot be read back here.
+      A program's <code>env</code> or an HTTP request reads one as <code>{`\${{ secrets.NAME }}`}</code>. Values are
+      stored encrypted, are masked in logs, and cannot be read back here.
     </>
   );
-  const add = (
-    <AddButton label="New secret" blocked={useWorkspace().needsAdmin("add secrets")}>
-      <SecretForm taken={secrets.data?.map(({ name }) => name)} />
-    </AddButton>
-  );
   return (
-    <Panel title="Secrets" about={about} action={add}>
-      <CardList listing={secrets} empty="There are none yet. Keep keys and passwords here, and out of your flows.">
-        {(all) =>
-          all
-            .toSorted((one, other) => one.name.localeCompare(other.name))
-            .map((secret) => <SecretRow key={secret.name} secret={secret} />)
-        }
-      </CardList>
-    </Panel>
+    <NamedList
+      title="Secrets"
+      about={about}
+      listing={useSecrets()}
+      advice="Keep keys and passwords here, and out of your flows."
+      adding={{ noun: "secret", Form: SecretForm }}
+    >
+      {(secret) => <SecretRow secret={secret} />}
+    </NamedList>
   );
 }
 

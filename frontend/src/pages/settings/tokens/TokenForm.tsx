@@ -10,7 +10,7 @@ import { ShownOnce } from "../parts/ShownOnce";
 /** For a service `account`, or else for the signed-in person. */
 export function TokenForm({ account }: { account?: string }) {
   const [name, setName] = useInputState("");
-  const [days, setDays] = useState(90);
+  const [days, setDays] = useState<number>();
   const [onlyAsks, setOnlyAsks] = useInputState(false);
   const [approvers, setApprovers] = useState<string[]>([]);
   return (
@@ -42,7 +42,7 @@ export function TokenForm({ account }: { account?: string }) {
         onChange={setOnlyAsks}
       />
       {onlyAsks && <ApproversField value={approvers} onChange={setApprovers} />}
-      <LifetimeField choices={[7, 30, 90, 365, 730]} value={days} onChange={setDays} />
+      <LifetimeField of="token" choices={[7, 30, 90, 365, 730]} value={days} onChange={setDays} />
     </DialogForm>
   );
 }
