@@ -70,7 +70,8 @@ class Standing:
 
 
 def _dollars(amount: float) -> str:
-    return f"${amount:g}" if amount < 1 else f"${amount:,.2f}".removesuffix(".00")
+    """To the cent, unless that would hide a part of a small amount."""
+    return f"${amount:g}" if amount < 1 and round(amount, 2) != amount else f"${amount:,.2f}".removesuffix(".00")
 
 
 def of_execution(execution: Execution) -> Standing:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import msgspec
+
 from executions.approvals.masking import Mask
 from executions.content.comparing import diffs
 from executions.content.members import TreeMember, member_holding
+from executions.engine.step_json import JSON_FORM, StepJson
 from executions.files.paths import answer_file
 from executions.models import Approval, ApprovalKind, Attempt
 from flows.compiled import plan_of
@@ -75,6 +78,8 @@ def _exhibits(approval: Approval, mask: Mask, opens_files: bool) -> Iterator[tup
         yield file.path, _Exhibit(file.digest, copy if opens_files and file.kind not in ("image", "binary") else None)
     for attempt in evidence_of(approval):
         yield f"The outputs of {attempt.step}", _text(_as_lines(attempt.outputs), mask)
+        if attempt.json:
+            yield f"The JSON of {attempt.step}", _json(JSON_FORM.decode(attempt.json), mask)
         if digest := answer_digest(attempt):
             yield f"The answer of {attempt.step}", _Exhibit(digest, _as_file(answer_file(attempt)))
 
@@ -85,6 +90,11 @@ def answer_digest(attempt: Attempt) -> str:
 
 def _as_lines(outputs: Mapping[str, str]) -> str:
     return "".join(f"{key}={value}\n" for key, value in sorted(outputs.items()))
+
+
+def _json(json: StepJson, mask: Mask) -> _Exhibit:
+    """Only a small document is at hand to be compared line by line."""
+    return _Exhibit(json.digest, None) if json.digest else _text(msgspec.json.format(json.text) + "\n", mask)
 
 
 def _as_file(path: Path) -> TreeMember:

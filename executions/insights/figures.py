@@ -9,11 +9,11 @@ from itertools import accumulate, groupby
 from operator import add, itemgetter
 from typing import Protocol, Self, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from msgspec import Struct, field
 
 from executions.engine.states import ApprovalState, State
-from executions.models import Approval, Attempt, Charge, Execution, Vote
+from executions.models import Approval, ApprovalKind, Attempt, Charge, Execution, Vote
 from executions.models.usage import COUNTS
 from flows.compiled import plan_of
 from flows.language.names import Approver
@@ -171,18 +171,28 @@ def _count_steps(executions: QuerySet[Execution], flows: _ByFlow) -> None:
     """Only steps that work, or waits would be the slowest. A pass over a list is one attempt."""
     concluded = Attempt.objects.filter(execution__in=executions, item=0, state__in=CONCLUDED)
     columns = ("execution_id", "execution__flow_id", "execution__version_id", "step")
-    attempts = sorted(concluded.values_list(*columns, "n", "state", "started_at", "finished_at"))
+    attempts = sorted(concluded.values_list(*columns, "n", "pk", "state", "started_at", "finished_at"))
+    paused = _pauses(concluded)
     for (_, flow_id, version_id, step_id), of_step in groupby(attempts, itemgetter(0, 1, 2, 3)):
         if not isinstance(plan_of(version_id).by_id[step_id], Working):
             continue
         step = flows[flow_id].steps.setdefault(step_id, StepFigures())
         has_failed = is_flaky = False
-        for *_, state, started_at, finished_at in of_step:
+        for *_, pk, state, started_at, finished_at in of_step:
             is_flaky |= has_failed and state == State.SUCCEEDED
             has_failed |= state == State.FAILED
             if started_at and finished_at:
-                step.attempts.note(started_at, finished_at)
+                step.attempts.note(started_at + paused[pk], finished_at)
         step.add(StepFigures(1, int(has_failed), int(is_flaky)))
+
+
+def _pauses(attempts: QuerySet[Attempt]) -> dict[int, timedelta]:
+    """How long each attempt's agent waited for people. Calls that were asked about together make one wait."""
+    paused: dict[int, timedelta] = defaultdict(timedelta)
+    calls = Approval.objects.filter(attempt__in=attempts, kind=ApprovalKind.TOOL_CALL, closed_at__isnull=False)
+    for attempt_id, began, ended in calls.values_list("attempt_id", "created_at").annotate(last=Max("closed_at")):
+        paused[attempt_id] += ended - began
+    return paused
 
 
 def waited_for(requests: QuerySet[Approval]) -> QuerySet[Approval]:

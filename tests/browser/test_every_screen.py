@@ -166,7 +166,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(team, admin, model, page_of
         ("settings/variables", "with no digit first", "New variable"),
         ("settings/environments", "Which flows get it", "New environment"),
         ("settings/messages", "This server sends no mail"),
-        ("settings/account", "Until", "Set cover"),
+        ("settings/account", "Last day", "Set cover"),
         ("settings/runners", "Steps ask for a label", "New runner"),
         ("settings/providers", "Key stored"),
         ("settings/mcp-servers", "Reached as", "New server"),

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, node, region, sign_in
 from tests.browser.editing import field, save_as
-from tests.support.flow_builders import http
+from tests.support.flow_builders import approval, http, script
 from tests.support.http_service import http_service
 from tests.support.server import Server
 
@@ -59,3 +59,10 @@ def test_a_request_is_edited_and_its_response_is_explored(scene):
     assert page.evaluate("navigator.clipboard.readText()") == "steps.call.json.lines.1.sku"
     button(tree, "Show more (10 left)").click()
     expect(tree).to_contain_text("S-59")
+
+
+def test_an_approver_reads_the_json_of_a_step_before_the_request(api, page):
+    execution = api.launch(script("look", """echo '{"total": 120.50}' > "$SAYSO_JSON" """), approval(needs="look"))
+    page.goto(f"inbox/{execution.approval()['name']}")
+    button(page, "Show its JSON").click()
+    expect(region(page, "What came before")).to_contain_text("120.50")

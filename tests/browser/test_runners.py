@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, dialog
+from tests.browser.chromium import button, dialog, region
 from tests.support.client import body_of
 from tests.support.flow_builders import approval, script
 from tests.support.server import Node
@@ -33,8 +33,10 @@ def test_an_admin_adds_a_runner_sees_it_work_and_revokes_it(team, page_of, tmp_p
     page.goto(f"inbox/{execution.approval()['name']}")
     expect(page.get_by_text("a runner with the label production")).to_be_visible()
     body_of(admin.decide(execution.approval()))
-    page.goto(f"executions/{execution.name}?step=migrate")
-    expect(page.get_by_text("None is online.").first).to_be_visible()
+    expect(region(page, "Since then")).to_contain_text("None is online.")
+    page.goto(f"executions/{execution.name}")
+    page.get_by_role("link", name="None is online.").click()
+    expect(page.get_by_role("complementary", name="Step")).to_contain_text("None is online.")
 
     env = {"SAYSO_URL": admin.url, "SAYSO_TOKEN": token, "SAYSO_DATA_DIR": str(tmp_path)}
     with Node(["runner"], "Sayso is a runner", tmp_path / "log", env) as runner:

@@ -1,6 +1,6 @@
 import { Link, useLocation } from "react-router";
 import type { Execution, GraphNode } from "@/api/types";
-import { timedAttempt } from "@/lib/steps";
+import { timedAttempt, whyQueued } from "@/lib/steps";
 import { useWorkspace } from "@/workspace";
 import { Message } from "./content/Message";
 import { Revealed } from "./content/Revealed";
@@ -23,7 +23,7 @@ export function StepList({ execution, nodes }: { execution: Execution; nodes: Gr
       {nodes.map((node) => {
         const step = execution.steps[node.id];
         const state = step ? stepState(step) : "Pending";
-        const reason = state === "Stopping" ? "Its program has not exited yet." : step?.reason;
+        const reason = state === "Stopping" ? "Its program has not exited yet." : step?.reason || whyQueued(step);
         const timed = timedAttempt(step);
         const why = state !== "Pending" && state !== "Succeeded" && reason;
         const about = node.description || node.summary;

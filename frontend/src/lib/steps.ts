@@ -61,3 +61,9 @@ export function restartedSteps(nodes: Member[], target: string | null | undefine
   const ids = new Set(inside.map(({ id }) => id));
   return inside.filter(({ needs }) => !needs.some((need) => ids.has(need))).map(({ id }) => id);
 }
+
+/** Why a step's attempt is still queued, if it is. */
+export function whyQueued(step: Step | undefined): string {
+  const last = step?.attempts.at(-1);
+  return last?.state === "Pending" ? last.reason : "";
+}

@@ -106,3 +106,14 @@ def test_a_second_round_shows_what_changed_and_the_first_keeps_what_it_showed(ed
     text = "text/plain; charset=utf-8"
     assert [each.headers["Content-Type"] for each in shown] == [text, "image/png", text, "application/octet-stream"]
     refusal(viewer.get(f"/approvals/{first['name']}/files/read/answer.md"), 404)
+
+
+def test_a_second_round_shows_how_a_steps_json_changed(editor):
+    small = script("small", 'echo "{\\"total\\": $SAYSO_ATTEMPT.50}" > "$SAYSO_JSON"')
+    large = script("large", 'echo "[$(seq -s, "$SAYSO_ATTEMPT" 2000)]" > "$SAYSO_JSON"', needs=["small"])
+    execution = editor.launch(small, large, approval(needs=["large"], restart_from="small"))
+    body_of(editor.decide(execution.approval(), "request_changes", comment="Count again."))
+    assert {change["subject"]: change["diff"] for change in briefing_of(editor, execution.approval())["changes"]} == {
+        "The JSON of small": '@@ -1,3 +1,3 @@\n {\n-  "total": 1.50\n+  "total": 2.50\n }',
+        "The JSON of large": None,
+    }

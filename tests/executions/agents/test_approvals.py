@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from console.presenters import approvals as present
 from console.presenters.executions import whole
+from console.presenters.insights import insights
+from console.schemas.insights import InsightsFilter
 from executions.actions.control import cancel_execution
 from executions.actions.decisions import Decision, decide_approval
 from executions.agents.ledger import Ledger
@@ -249,3 +251,14 @@ def test_the_waits_of_an_agents_items_run_out(desk):
             work_until_idle()
         assert fresh(request).state == "Expired"
     assert (fresh(run.execution).state, done(run)) == ("Succeeded", [])
+
+
+def test_the_wait_for_a_person_does_not_make_the_step_slow_in_insights(desk, member, time_machine):
+    run = desk.run(Reply(calls=[("list_files", {"path": "."})] * 2), "Done.", approve_tools=["files"])
+    time_machine.move_to(timezone.now() + timedelta(hours=1))
+    run.decide()
+    run.decide()
+    work_until_idle()
+    found = insights(member.workspace, InsightsFilter(until=timezone.now() + timedelta(hours=1)))
+    [step] = found.slowest_steps
+    assert (0 < step.longest_seconds < 1800, found.waiting.count) == (True, 2)

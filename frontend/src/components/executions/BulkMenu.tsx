@@ -15,7 +15,7 @@ export const BULK_WORDS = {
     verb: "Retry",
     noun: "failed execution",
     about:
-      "What failed in each runs again, and what succeeded is kept. An approval is asked again wherever your own retry would ask it. Children are retried through their roots.",
+      "What failed in each runs again, and what succeeded is kept. If an approved step has already run, its approval is asked again, unless you could give that alone. Children are retried through their roots.",
   },
   run_again: {
     verb: "Run again",

@@ -8,7 +8,6 @@ import { FormBody } from "@/components/form/FormBody";
 import { agentEntries } from "./agentEntries";
 
 const FOLDS = {
-  Approvals: ["approve_tools", "approvers"],
   Limits: ["budget", "guardrails"],
   "Where it runs": ["image", "network"],
 };

@@ -7,20 +7,32 @@ import {
   IconStopwatch,
 } from "@tabler/icons-react";
 import { Link } from "react-router";
-import type { Execution } from "@/api/types";
+import type { Execution, Step } from "@/api/types";
 import { Message } from "@/components/content/Message";
 import { LOOKS } from "@/components/state/looks";
 import { Duration, TimeAgo } from "@/components/Time";
 import { Starter } from "@/components/triggers/Starter";
 import { Cost, hasCost } from "@/components/usage/Cost";
+import { whyQueued } from "@/lib/steps";
+import { useNow } from "@/lib/useNow";
 import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionFacts.module.css";
 
+/** Every step is queued for a moment, which is not worth a line. */
+const LONG_QUEUED_MS = 2000;
+
+function isLongQueued(step: Step, now: number): boolean {
+  return Boolean(whyQueued(step)) && now - Date.parse(step.attempts.at(-1)?.queued_at ?? "") > LONG_QUEUED_MS;
+}
+
 /** One line beside the tabs. On a desktop its height is fixed, so that a new reason does not shift the graph. */
 export function ExecutionFacts({ execution, openStep }: { execution: Execution; openStep: string | undefined }) {
-  const { metadata, spec, status, cause, usage } = execution;
+  const { metadata, spec, status, steps, usage } = execution;
   const { paths } = useWorkspace();
-  const reason = <Message>{status.reason}</Message>;
+  const queued = useNow((now) => Object.entries(steps).find(([, step]) => isLongQueued(step, now))?.[0] ?? "");
+  const [cause, words] =
+    queued && !status.reason ? [queued, whyQueued(steps[queued])] : [execution.cause, status.reason];
+  const reason = <Message>{words}</Message>;
   return (
     <ul className={classes.facts}>
       {spec.trial ? (
@@ -60,8 +72,8 @@ export function ExecutionFacts({ execution, openStep }: { execution: Execution; 
           <Cost usage={usage} />
         </li>
       )}
-      {status.reason && cause !== openStep && (
-        <li className={classes.reason} data-tone={LOOKS[status.state].tone} title={status.reason}>
+      {words && cause !== openStep && (
+        <li className={classes.reason} data-tone={LOOKS[status.state].tone} title={words}>
           {cause ? <Link to={paths.step(metadata.name, cause)}>{reason}</Link> : <span>{reason}</span>}
         </li>
       )}

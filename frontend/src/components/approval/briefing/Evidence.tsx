@@ -1,6 +1,7 @@
 import { Anchor } from "@mantine/core";
+import { lazy, Suspense, useState } from "react";
 import { Link } from "react-router";
-import type { Briefing, Execution } from "@/api/types";
+import type { AttemptId, Briefing, Execution } from "@/api/types";
 import { AgentAnswer } from "@/components/content/AgentAnswer";
 import { Message } from "@/components/content/Message";
 import { Values } from "@/components/content/Values";
@@ -10,6 +11,8 @@ import { runsOf } from "@/lib/lists";
 import { useWorkspace } from "@/workspace";
 import classes from "./Evidence.module.css";
 import { type Finding, findingsBefore, isBare } from "./findings";
+
+const JsonTree = lazy(async () => ({ default: (await import("@/components/content/JsonTree")).JsonTree }));
 
 type Props = { execution: Execution; step: string; evidence: Briefing["evidence"] };
 
@@ -30,7 +33,7 @@ export function Evidence({ execution, step, evidence }: Props) {
 
 function Findings({ execution, findings }: { execution: string; findings: [Finding, ...Finding[]] }) {
   const { paths } = useWorkspace();
-  const [{ step, attempt, state, words, hasAnswer, outputs, request }] = findings;
+  const [{ step, attempt, state, words, hasAnswer, outputs, jsonBytes, request }] = findings;
   return (
     <li>
       <StateIcon state={state} />
@@ -45,6 +48,7 @@ function Findings({ execution, findings }: { execution: string; findings: [Findi
         </p>
         {hasAnswer && attempt && <AgentAnswer attempt={{ execution, step, n: attempt }} />}
         {Object.keys(outputs).length > 0 && <Values values={outputs} />}
+        {jsonBytes && attempt && <Json id={{ execution, step, n: attempt }} bytes={jsonBytes} />}
         {request && (
           <Anchor component={Link} to={paths.request(request)} size="sm" mr="auto">
             Read that request, and what it showed
@@ -52,5 +56,17 @@ function Findings({ execution, findings }: { execution: string; findings: [Findi
         )}
       </div>
     </li>
+  );
+}
+
+function Json(props: { id: AttemptId; bytes: number }) {
+  const [isShown, setShown] = useState(false);
+  return (
+    <>
+      <Anchor component="button" size="sm" mr="auto" aria-expanded={isShown} onClick={() => setShown(!isShown)}>
+        {isShown ? "Hide" : "Show"} its JSON
+      </Anchor>
+      <Suspense>{isShown && <JsonTree {...props} />}</Suspense>
+    </>
   );
 }

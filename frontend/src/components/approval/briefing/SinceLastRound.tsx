@@ -24,7 +24,7 @@ export default function SinceLastRound({ approval, previous, changes }: Props) {
     <Section title="What changed since the last round">
       <Votes approval={previous} ofEarlier />
       {changes.length === 0 && (
-        <Prose>Nothing: the question, the files, the outputs and the answers are the same.</Prose>
+        <Prose>Nothing: the question, the files, the outputs, the JSON and the answers are the same.</Prose>
       )}
       {changes.map(({ subject, diff }) => (
         <FileCard key={subject} title={subject}>

@@ -9,6 +9,7 @@ export type Finding = {
   words: string;
   hasAnswer?: boolean;
   outputs: Record<string, string>;
+  jsonBytes?: number | null;
   /** The step's own request, if the step is an approval. */
   request?: string;
 };
@@ -23,14 +24,19 @@ export function findingsBefore(execution: Execution, approval: string, evidence:
       return { step: id, state: "Skipped", words: `Skipped. ${why}`, outputs: {} };
     }
 
-    const { state = "Pending", reason, result } = step?.attempts.find(({ n }) => n === found.attempt) ?? {};
+    const { state = "Pending", reason, result, json_bytes } = step?.attempts.find(({ n }) => n === found.attempt) ?? {};
     const finding = { step: id, attempt: found.attempt, state, words: reason || description, outputs: found.outputs };
     if (kind === "approval") return { ...finding, outputs: formOf(found.outputs), request: found.name };
 
     // A model that returns a result has its summary as its answer, and the reason is only the start of that.
     const isModel = execution.receipts.some((receipt) => receipt.step === id && receipt.model);
     const repeatsAnswer = found.has_answer && isModel && result?.summary;
-    return { ...finding, hasAnswer: found.has_answer, words: repeatsAnswer ? description : finding.words };
+    return {
+      ...finding,
+      jsonBytes: json_bytes,
+      hasAnswer: found.has_answer,
+      words: repeatsAnswer ? description : finding.words,
+    };
   });
 }
 
@@ -40,6 +46,6 @@ function formOf(outputs: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(outputs).filter(isWorthShowing));
 }
 
-export function isBare({ state, words, hasAnswer, outputs }: Finding): boolean {
-  return state === "Succeeded" && !words && !hasAnswer && Object.keys(outputs).length === 0;
+export function isBare({ state, words, hasAnswer, outputs, jsonBytes }: Finding): boolean {
+  return state === "Succeeded" && !words && !hasAnswer && !jsonBytes && Object.keys(outputs).length === 0;
 }

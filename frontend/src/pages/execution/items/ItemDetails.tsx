@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import { useItemRun } from "@/api/items";
 import type { AttemptId, Item } from "@/api/types";
 import { CodeBlock } from "@/components/content/CodeBlock";
+import { JsonTree } from "@/components/content/JsonTree";
 import { Message } from "@/components/content/Message";
 import { Revealed } from "@/components/content/Revealed";
 import { ValuesSection } from "@/components/content/Values";
@@ -15,7 +16,6 @@ import { Duration } from "@/components/Time";
 import { shortNameOf } from "@/lib/items";
 import { useWorkspace } from "@/workspace";
 import { RootCause } from "../failure/RootCause";
-import { JsonTree } from "../step/JsonTree";
 import { ProgramRun } from "../step/ProgramRun";
 import classes from "./items.module.css";
 

@@ -2,6 +2,7 @@ import { Anchor } from "@mantine/core";
 import { Link } from "react-router";
 import type { Attempt, GraphNode, ReceiptLink, Step } from "@/api/types";
 import { CodeBlock } from "@/components/content/CodeBlock";
+import { JsonTree } from "@/components/content/JsonTree";
 import { Message } from "@/components/content/Message";
 import { Prose } from "@/components/content/Prose";
 import { ValuesSection } from "@/components/content/Values";
@@ -16,7 +17,6 @@ import { RootCause } from "../failure/RootCause";
 import { Items } from "../items/Items";
 import { ApprovalCard } from "./ApprovalCard";
 import { AttemptArtifacts } from "./AttemptArtifacts";
-import { JsonTree } from "./JsonTree";
 import { ProgramRun } from "./ProgramRun";
 
 type Props = { execution: string; node: GraphNode; step: Step; attempt: Attempt; receipt: ReceiptLink | undefined };

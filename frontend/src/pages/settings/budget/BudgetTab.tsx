@@ -16,8 +16,6 @@ import { Panel } from "../parts/Panel";
 const ABOUT =
   "What model agents may use in each calendar month, in UTC. Sayso warns at 80%. Once it is spent, agents' steps fail and all other steps go on.";
 
-const BAR = { width: "100%", accentColor: "var(--accent)" };
-
 export function BudgetTab() {
   const blocked = useWorkspace().needsAdmin("set the budget");
   return (
@@ -59,7 +57,16 @@ function Meters({ budget: { usd, tokens, usage } }: { budget: MonthlyBudget }) {
           emblem={icon}
           title={`${format(used)} this month`}
           about={limit ? `${Math.floor((used / limit) * 100)}% of ${format(limit)}` : "No limit"}
-          below={limit && <progress aria-label={name} value={used} max={limit} style={BAR} />}
+          below={
+            limit && (
+              <progress
+                aria-label={name}
+                value={used}
+                max={limit}
+                style={{ width: "100%", accentColor: used < limit ? "var(--accent)" : "var(--danger)" }}
+              />
+            )
+          }
         />
       ))}
     </Card>
