@@ -26,26 +26,32 @@ APPLY = {
 }
 
 
-def inbox(page, api):
-    api.start("release", channel="stable").approval()
-    body_of(api.put("/secrets/DATABASE_TOKEN", json={"value": "only for the picture"}))
+def inbox(page, api, developer):
+    developer.start("release", channel="stable").approval()
+    asked = {"target": "Claude Code asks to run: make migrate", "details": {"command": "make migrate"}}
+    body_of(developer.post("/approvals", json=asked))
+    production = {"secrets": {"DATABASE_TOKEN": "only for the picture"}, "requires_approval_by": "group:sre"}
+    body_of(api.put("/environments/production", json=production))
     question = "Raise the connection pool to ${{ steps.plan.outputs.pool }}?"
-    started = api.launch(
+    apply = {"id": "apply", "kind": "run", "needs": ["ask"], "environment": "production", "template": APPLY}
+    flow = api.save_flow(
         script("plan", PROPOSE, description="Work out the size from last week's load."),
-        approval(needs=["plan"], target=question, files=["settings.diff"], quorum=2, restart_from="plan"),
-        {"id": "apply", "kind": "run", "needs": ["ask"], "description": "Change the live settings.", "template": APPLY},
+        approval(
+            needs=["plan"], target=question, approvers=["group:sre"], files=["settings.diff"], restart_from="plan"
+        ),
+        apply | {"description": "Change the live settings."},
         name="resize-pool",
     )
-    page.goto(f"inbox/{started.approval()['name']}")
+    page.goto(f"inbox/{developer.start(flow).approval()['name']}")
     expect(page.get_by_role("insertion")).to_be_visible()
 
 
-def timeline(page, api):
+def timeline(page, api, developer):
     roll_out = api.save_flow(
         script("canary", "sleep 0.5"), script("everywhere", "sleep 0.8", needs=["canary"]), name="roll-out"
     )
     flaky = 'sleep 0.6; [ "$SAYSO_ATTEMPT" != 1 ]'
-    started = api.launch(
+    started = developer.launch(
         script("build", "sleep 0.9"),
         script("lint", "sleep 0.4", needs=["build"]),
         script("unit-tests", "sleep 0.5", needs=["build"]),
@@ -68,7 +74,7 @@ def timeline(page, api):
     expect(state_of(page, "Execution")).to_have_text("Succeeded")
 
 
-def editor(page, api):
+def editor(page, *_):
     page.goto("flows/release?step=sign-off")
     expect(node(page, "publish")).to_be_visible()
     expect(page.get_by_text("Approvers", exact=True)).to_be_visible()
@@ -80,15 +86,17 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(folder, "--examples") as server,
-        server.client(server.add_user("admin", name="approver")) as api,
+        server.client(server.add_user("admin", name="on-call")) as api,
+        server.client(server.add_user("editor", name="developer")) as developer,
         launch(program) as browser,
     ):
+        body_of(api.put("/groups/sre", json={"members": [api.name, server.add_user("viewer", name="db-owner")]}))
         page = browser.new_page(base_url=f"{server.url}/w/default/", viewport=DESKTOP, device_scale_factor=2)
         page.goto("flows")
         sign_in(page, api.name)
         for scene, scheme in ((inbox, "light"), (timeline, "dark"), (editor, "light")):
             page.emulate_media(color_scheme=scheme)
-            scene(page, api)
+            scene(page, api, developer)
             page.mouse.move(0, 0)
             page.screenshot(path=IMAGES / f"{scene.__name__}.png", animations="disabled")
 

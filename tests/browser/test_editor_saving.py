@@ -76,6 +76,7 @@ def test_a_changed_name_renames_or_adds_a_flow_and_replaces_none(api, page, flow
     page.get_by_text(f"Save {free} as a copy").click()
     confirm(page, 1)
     expect(page).to_have_url(re.compile(f"/flows/{free}$"))
+    expect(page.get_by_role("heading", name=free, exact=True)).to_be_visible()
     assert [flow.stored(), taken.stored()] == [flow.first, taken.first]
 
     field(page, "Name").fill(f"{free}-renamed")
