@@ -30,7 +30,9 @@ def copy_files(attempt: Attempt, paths: Iterable[str]) -> list[Attachment]:
             with open_file(flow_folder(execution), path) as file:
                 content = file.read(room + 1)
         except FileNotFoundError:
-            raise InvalidError(f"The request shows '{path}', but there is no such regular file under /flow.") from None
+            advice = "Name each file by its path, with no `*`. For a folder, show a list of its checksums."
+            message = f"The request shows '{path}', but there is no such regular file under /flow. {advice}"
+            raise InvalidError(message) from None
         if (room := room - len(content)) < 0:
             raise InvalidError(f"With '{path}', the request's files are over 32 MiB. Show a checksum of it instead.")
         attachments.append(attachment_of(execution, member_holding(content, path), is_watched=True))

@@ -53,6 +53,7 @@ def test_a_file_that_is_gone_by_then_fails_the_step(member):
         ("true", "no such regular file"),
         ("ln -s /etc/passwd plan.txt", "no such regular file"),
         ("mkfifo plan.txt", "no such regular file"),
+        ("mkdir plan.txt", "For a folder, show"),
         ("head -c 101 /dev/zero > plan.txt", "over 32 MiB"),
     ],
 )

@@ -27,7 +27,7 @@ export function templateEditing({ label, bare, names }: Options): Extension {
 
   return [
     EditorView.lineWrapping,
-    EditorView.contentAttributes.of(() => ({ "aria-label": label() })),
+    EditorView.contentAttributes.of(() => ({ "aria-label": label(), tabindex: "0" })),
     expressionMarks,
     completing(complete),
     keymap.of(standardKeymap),
