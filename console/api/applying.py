@@ -9,7 +9,7 @@ from console.api.auth import ADMINS, EDITORS, MemberRequest
 from console.api.definitions import draft_in, fields_of
 from console.api.flows import whole_flow
 from console.api.rehearsals import backtest_of
-from console.schemas.applying import Applied, ApplyBody, Change, FileDiff, VouchingRights
+from console.schemas.applying import Applied, AppliedChange, ApplyBody, FileDiff, VouchingRights
 from console.schemas.definitions import Definition
 from executions.content.comparing import changes
 from executions.content.members import TreeMember, member_holding
@@ -52,7 +52,7 @@ def apply(request: MemberRequest, body: ApplyBody) -> Applied:
     return Applied(changes=[_present(request.auth, *each, is_dry_run=body.dry_run) for each in paired], items=items)
 
 
-def _present(member: Member, change: applying.Change, path: str | None, *, is_dry_run: bool) -> Change:
+def _present(member: Member, change: applying.Change, path: str | None, *, is_dry_run: bool) -> AppliedChange:
     before, saving, name = change.before, change.saving, path or f"{change.name}.yaml"
     diffs, backtest = [], None
     if is_dry_run and saving and before != change.after:
@@ -61,7 +61,9 @@ def _present(member: Member, change: applying.Change, path: str | None, *, is_dr
         diffs = [FileDiff.model_validate(each) for each in changes(old, new, _MOST_DIFFS)]
         if before and isinstance(plan := saving.document.compiled, Plan):
             backtest = backtest_of(member, change.name, plan, _BACKTESTED)
-    return Change.model_validate({**vars(change), "version": change.after.number, "diffs": diffs, "backtest": backtest})
+    return AppliedChange.model_validate(
+        {**vars(change), "version": change.after.number, "diffs": diffs, "backtest": backtest}
+    )
 
 
 def _tree(name: str, source: str, files: Mapping[str, File]) -> list[TreeMember]:

@@ -32,7 +32,7 @@ class FileDiff(Answer):
     diff: str | None = Field(description="Unified, with no file header. Null for what is not text, or is too large.")
 
 
-class Change(Answer):
+class AppliedChange(Answer):
     kind: Literal["Flow", "Agent"]
     name: str
     action: Action
@@ -45,7 +45,7 @@ class Change(Answer):
 
 
 class Applied(Answer):
-    changes: list[Change]
+    changes: list[AppliedChange]
     items: list[Flow | Definition] = Field(description="Each document as it is now. Empty for a dry run.")
 
 

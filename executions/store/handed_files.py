@@ -1,6 +1,7 @@
 """Copying the files that a `flow` step hands to its children."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -37,13 +38,17 @@ def hand_files(attempt: Attempt, step: FlowStep) -> str:
 def _listed(execution: Execution, step: FlowStep) -> Iterable[tuple[TreeMember, bool]]:
     """Each member, with whether it is one of the flow's own. Too many are refused before any is read."""
     found: dict[str, tuple[TreeMember, bool]] = {}
-    size = 0
+    size, counts = 0, Counter[str]()
     for written in step.files:
         path, is_own = handed_path(written, plan_of(execution.version_id).files)
         for member in _own(execution, path) if is_own else _in_drive(execution, path):
-            size += 0 if member.path in found else member.size
-            found.setdefault(member.path, (member, is_own))
-            if size > MAX_BYTES or len(found) > MAX_FILES:
+            if member.path in found:
+                continue
+            found[member.path] = member, is_own
+            size += member.size
+            # Folders are counted apart, so that the most files still fit into one.
+            counts[member.kind] += 1
+            if size > MAX_BYTES or counts[member.kind] > MAX_FILES:
                 raise ContentError(f"They may number {MAX_FILES:,} and take 32 MiB. Pass more through a drive.")
     return found.values()
 

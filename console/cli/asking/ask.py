@@ -105,7 +105,8 @@ def _names_of(paths: list[Path]) -> dict[str, Path]:
 
 def _field(text: str) -> dict[str, object]:
     name, _, choices = text.partition("=")
-    return {"name": name, "required": True} | ({"choices": choices.split(",")} if choices else {})
+    listed = {"choices": [each.strip() for each in choices.split(",")]} if choices else {}
+    return {"name": name, "required": True, **listed}
 
 
 def _report(answer: Answer, as_json: bool, *, is_output_free: bool) -> None:

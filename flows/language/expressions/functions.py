@@ -14,6 +14,7 @@ from flows.language.expressions.tree import Json, Value, as_keys, as_text
 MAX_FILLED_CHARACTERS = 1024 * 1024
 TOO_LONG = "Its result is longer than 1 MiB."
 
+_MOST_READ_ITEMS = 1_000_000
 _DATE_FORMAT = re.compile(r"[^%\0]*+(?:%[YymdHIMSpjaAbBuVGzZs%][^%\0]*+)++")
 # Eight digits are a date, such as 20260131.
 _UNIX_TIME = re.compile(r"[0-9]{9,11}(\.[0-9]+)?")
@@ -39,7 +40,11 @@ def length(value: Value) -> Json:
 def items_of(value: Value) -> list[str] | None:
     """The text of each item, if the value is a list."""
     members = raw_json.members_of(value.encode()) if isinstance(value, Json) else None
-    return [as_text(raw_json.value_of(bytes(each))) for each in members] if isinstance(members, Sequence) else None
+    if not isinstance(members, Sequence):
+        return None
+    if len(members) > _MOST_READ_ITEMS:
+        raise ValueError(f"The list has more than {_MOST_READ_ITEMS:,} items. Read it in a program.")
+    return [as_text(raw_json.value_of(bytes(each))) for each in members]
 
 
 def to_json(value: Value) -> str:

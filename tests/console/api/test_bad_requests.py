@@ -1,10 +1,13 @@
 """Bodies and parameters that every route refuses in the same way."""
 
 import json
+from collections import Counter
 
 import httpx
 import pytest
 
+from console.api.root import api
+from console.schemas.base import Answer, Body
 from tests.support.client import body_of, refusal
 from tests.support.flow_builders import approval, flow_document, sleep
 
@@ -53,3 +56,12 @@ def test_a_body_is_json_whatever_it_is_called(team, content_type):
     body = json.dumps(flow_document(sleep(), name="sent"))
     saved = team.owner.post(f"{team.path}/flows", content=body, headers={"Content-Type": content_type})
     assert body_of(saved)["metadata"]["name"] == "sent"
+
+
+def test_no_two_shapes_have_one_name():
+    """The OpenAPI document would describe both by the one that it met last."""
+    shapes = [Answer, Body]
+    for shape in shapes:
+        shapes += shape.__subclasses__()
+    names = Counter(shape.__name__ for shape in set(shapes))
+    assert {name for name in api.get_openapi_schema()["components"]["schemas"] if names[name] > 1} == set()

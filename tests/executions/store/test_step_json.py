@@ -92,6 +92,12 @@ def test_a_list_with_too_many_values_is_not_parsed(member, monkeypatch):
     assert "The list holds more than 3 values." in run_with(member, "[[1,2,3]]", each).reason
 
 
+def test_a_list_with_too_many_items_is_not_searched(member, monkeypatch):
+    monkeypatch.setattr("flows.language.expressions.functions._MOST_READ_ITEMS", 2)
+    step = sleep(needs="a", when="contains(steps.a.json, 3)")
+    assert "The list has more than 2 items." in run_with(member, "[1,2,3]", step).reason
+
+
 def test_a_secret_is_masked_and_only_what_held_it_cannot_be_used(member):
     set_secret(member, "KEY", "top/secret-välue")
     giver = script("a", GIVES, {"env": {"KEY": "${{ secrets.KEY }}"}})

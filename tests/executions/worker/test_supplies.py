@@ -6,8 +6,9 @@ import time
 
 import pytest
 
-from executions.coordinator.supplies import clear_caches
+from executions.coordinator.supplies import clear_caches, pack_with
 from executions.worker.supplies import UNUSED_SECONDS
+from tests.executions import by_hand
 from tests.support.client import body_of, refusal
 from tests.support.flow_builders import agent, approval, call, flow_document, flow_source, script
 from tests.support.model_server import calls
@@ -127,6 +128,21 @@ def test_children_read_what_they_are_handed_as_it_was(editor):
 def test_what_cannot_be_handed_over_fails_the_step(editor, text, cause):
     step = call("call", editor.save_flow(script("read")), needs="make", files=["out"])
     assert cause in editor.launch(script("make", text), step).ended()["steps"]["call"]["reason"]
+
+
+@pytest.mark.parametrize(("count", "state"), [(1, "Succeeded"), (2, "Failed")])
+def test_a_folder_does_not_count_as_one_of_its_files(member, monkeypatch, count, state):
+    monkeypatch.setattr("executions.store.handed_files.MAX_FILES", 1)
+    child = by_hand.save(member, script("read"))
+    make = script("make", f"mkdir out; cd out; touch $(seq {count})")
+    execution = by_hand.launch(member, make, call("call", child, needs="make", files=["out"]))
+    by_hand.work_until_idle()
+    assert by_hand.fresh(execution).state == state
+
+
+def test_an_empty_digest_names_no_handed_files(member):
+    execution = by_hand.launch(member, approval())
+    assert pack_with(execution, "") == pack_with(execution, "sha256:" + "0" * 64)
 
 
 def test_handed_files_carry_a_protected_secret_neither_out_nor_in(admin, editor):

@@ -11,7 +11,7 @@ from tests.support.server import SAYSO, Server, clean_environment, refused, says
 
 
 def test_a_form_is_printed_and_a_denial_or_an_expiry_exits_with_1(inbox):
-    with inbox.running(SAYSO, "ask", "Where?", "--field", "region=eu,us", "-d", "app=shop") as process:
+    with inbox.running(SAYSO, "ask", "Where?", "--field", "region=eu, us", "-d", "app=shop") as process:
         request = inbox.answer(fields={"region": "us"})
         code, output, errors = ending(process)
     assert (code, output, request["details"]) == (0, "region=us\n", {"app": "shop"})
