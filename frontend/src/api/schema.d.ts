@@ -6060,22 +6060,41 @@ export interface components {
         /** Applied */
         Applied: {
             /** Changes */
-            changes: components["schemas"]["Change"][];
+            changes: components["schemas"]["AppliedChange"][];
             /**
              * Items
              * @description Each document as it is now. Empty for a dry run.
              */
             items: (components["schemas"]["Flow"] | components["schemas"]["Definition"])[];
         };
-        /** Change */
-        Change: {
-            /** Subject */
-            subject: string;
+        /** AppliedChange */
+        AppliedChange: {
             /**
-             * Diff
-             * @description Unified hunks. Null for what is not text, or is too long to compare.
+             * Kind
+             * @enum {string}
              */
-            diff: string | null;
+            kind: "Flow" | "Agent";
+            /** Name */
+            name: string;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "created" | "changed" | "unchanged" | "unarchived" | "archived";
+            /** Version */
+            version: number;
+            /**
+             * Overwrites
+             * @description A version that was saved outside the origin, and is now replaced.
+             */
+            overwrites: number | null;
+            /** Weakenings */
+            weakenings: string[];
+            /** Warnings */
+            warnings: string[];
+            /** Diffs */
+            diffs: components["schemas"]["FileDiff"][];
+            backtest: components["schemas"]["Backtest"] | null;
         };
         /** FileDiff */
         FileDiff: {
@@ -7669,6 +7688,16 @@ export interface components {
              * @description The request that followed this one, if any.
              */
             next: string | null;
+        };
+        /** Change */
+        Change: {
+            /** Subject */
+            subject: string;
+            /**
+             * Diff
+             * @description Unified hunks. Null for what is not text, or is too long to compare.
+             */
+            diff: string | null;
         };
         /** Consequence */
         Consequence: {
