@@ -26,8 +26,9 @@ expect.set_options(timeout=30_000)
 
 
 @contextmanager
-def launch(program):
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=FLAGS) as browser:
+def launch(program, *flags):
+    options = {"executable_path": program, "args": [*FLAGS, *flags]}
+    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
         yield browser
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import DESKTOP, button, launch, node, sign_in, state_of
+from tests.browser.chromium import DESKTOP, INSTALL, PROGRAM, button, launch, node, sign_in, state_of
 from tests.support.client import body_of
 from tests.support.flow_builders import approval, call, script, sleep
 from tests.support.server import Server
@@ -81,14 +81,14 @@ def editor(page, *_):
 
 
 def main():
-    # The tests' headless shell spaces letters less evenly.
-    program = shutil.which("chromium") or sys.exit("Install Chromium first: apt-get install chromium")
+    program = shutil.which(PROGRAM) or sys.exit(f"Install Chromium first: {INSTALL}")
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(folder, "--examples") as server,
         server.client(server.add_user("admin", name="on-call")) as api,
         server.client(server.add_user("editor", name="developer")) as developer,
-        launch(program) as browser,
+        # With hinting, the headless shell spaces letters unevenly.
+        launch(program, "--font-render-hinting=none") as browser,
     ):
         body_of(api.put("/groups/sre", json={"members": [api.name, server.add_user("viewer", name="db-owner")]}))
         page = browser.new_page(base_url=f"{server.url}/w/default/", viewport=DESKTOP, device_scale_factor=2)

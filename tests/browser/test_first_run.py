@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import button, state_of
+from tests.support.client import body_of
 from tests.support.flow_builders import approval
 from tests.support.server import PASSWORD, Server, unique
 
@@ -33,15 +34,17 @@ def test_the_printed_link_leads_to_an_example_that_finishes_once_approved(open_p
         page.close()
 
 
-@pytest.mark.parametrize("section", ["inbox", "flows"])
-def test_the_first_load_is_under_300_kb_with_its_fonts(api, page, section):
+@pytest.mark.parametrize("landing", ["request", "ask", "flows"])
+def test_the_first_load_is_under_300_kb_with_its_fonts(api, page, landing):
     text = unique("shown")
     # An input is shown in the second font.
     request = api.launch(approval(), description=text, inputs=[{"name": "note", "default": text}]).approval()
+    if landing == "ask":
+        request = body_of(api.post("/approvals", json={"target": "May it run?", "details": {"command": text}}))
     responses = []
     page.on("response", lambda response: responses.append(response))
 
-    page.goto(f"inbox/{request['name']}" if section == "inbox" else section)
+    page.goto("flows" if landing == "flows" else f"inbox/{request['name']}")
     expect(page.get_by_role("main").get_by_text(text).last).to_be_visible()
     page.evaluate("document.fonts.ready")
 

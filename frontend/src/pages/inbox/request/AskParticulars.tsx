@@ -1,4 +1,3 @@
-import { useCancelAsk } from "@/api/approvals";
 import type { Approval } from "@/api/types";
 import { Attachments } from "@/components/approval/briefing/Attachments";
 import { Question } from "@/components/approval/Question";
@@ -8,13 +7,11 @@ import { CodeBlock } from "@/components/content/CodeBlock";
 import files from "@/components/content/file.module.css";
 import { PatchView } from "@/components/content/PatchView";
 import { ValuesSection } from "@/components/content/Values";
-import { Confirmation } from "@/components/dialog/Confirmation";
-import { DialogButton } from "@/components/dialog/DialogButton";
 import { Section } from "@/components/layout/Section";
 import { RequestFacts } from "./RequestFacts";
 
 /** All that there is to read about a request that a program made from outside. */
-export function AskParticulars({ approval, details }: { approval: Approval; details: Record<string, string> }) {
+export default function AskParticulars({ approval, details }: { approval: Approval; details: Record<string, string> }) {
   const { command, diff, ...others } = details;
   return (
     <>
@@ -40,21 +37,5 @@ export function AskParticulars({ approval, details }: { approval: Approval; deta
       <Attachments approval={approval} />
       <ValuesSection title="Labels" values={approval.labels} />
     </>
-  );
-}
-
-export function WithdrawButton({ approval }: { approval: Approval }) {
-  return (
-    <DialogButton label="Withdraw" title="Withdraw this request?" variant="default" ml="auto">
-      <WithdrawForm approval={approval} />
-    </DialogButton>
-  );
-}
-
-function WithdrawForm({ approval }: { approval: Approval }) {
-  return (
-    <Confirmation action="Withdraw it" mutation={useCancelAsk(approval)}>
-      Nobody can decide it afterwards. The program that asked is told that it is not approved.
-    </Confirmation>
   );
 }

@@ -1,4 +1,5 @@
 import { ActionIcon, Button } from "@mantine/core";
+import { useDisclosure, useFocusReturn } from "@mantine/hooks";
 import { IconArrowLeft, IconArrowRight, IconArrowUpRight } from "@tabler/icons-react";
 import { lazy, Suspense } from "react";
 import { Link } from "react-router";
@@ -18,8 +19,8 @@ import { Particulars } from "./Particulars";
 import classes from "./Request.module.css";
 
 const CallParticulars = lazy(() => import("./CallParticulars"));
-const AskParticulars = lazy(async () => ({ default: (await import("./AskParticulars")).AskParticulars }));
-const WithdrawButton = lazy(async () => ({ default: (await import("./AskParticulars")).WithdrawButton }));
+const AskParticulars = lazy(() => import("./AskParticulars"));
+const WithdrawDialog = lazy(() => import("./WithdrawDialog"));
 
 type Props = {
   name: string;
@@ -51,11 +52,7 @@ function Standing({ approval }: { approval: Approval }) {
     <>
       <StateBadge state={requestState(approval.state)} of="Request" />
       {approval.state === "Pending" && <Quorum approval={approval} />}
-      {approval.can_cancel && (
-        <Suspense>
-          <WithdrawButton approval={approval} />
-        </Suspense>
-      )}
+      {approval.can_cancel && <WithdrawButton approval={approval} />}
       {approval.execution && (
         <Button
           component={Link}
@@ -67,6 +64,19 @@ function Standing({ approval }: { approval: Approval }) {
           Execution
         </Button>
       )}
+    </>
+  );
+}
+
+function WithdrawButton({ approval }: { approval: Approval }) {
+  const [opened, { open, close }] = useDisclosure();
+  useFocusReturn({ opened });
+  return (
+    <>
+      <Button variant="default" ml="auto" onClick={open}>
+        Withdraw
+      </Button>
+      <Suspense>{opened && <WithdrawDialog approval={approval} onClose={close} />}</Suspense>
     </>
   );
 }
