@@ -13,8 +13,8 @@ from console.cluster_settings import connection_options
 from console.environment import Cluster
 from flows.base.errors import CommandError, NoConnectionError
 
-# The two-number form, which shares no key with the lock of `write`.
-_SETUP_LOCK = "SELECT pg_advisory_xact_lock(hashtext('sayso'), 1)"
+# `write` locks the same pair with a workspace's id in it, and no workspace has the id 0.
+_SETUP_LOCK = "SELECT pg_advisory_xact_lock(hashtext('sayso'), 0)"
 # Not `to_regclass`, which may answer from what the session knew before the wait for that lock.
 _IS_IN_USE = "SELECT count(*) > 0 FROM pg_class WHERE relname = 'django_migrations' AND pg_table_is_visible(oid)"
 # The client hangs up as soon as it is asked to authenticate, so no failed sign-in is logged.

@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 
+from console.operations.cluster_services import _SETUP_LOCK
 from executions.actions.start import start_execution
 from flows.base.write import write
 from flows.workspaces import audit
@@ -48,3 +49,13 @@ def test_a_start_waits_for_its_own_workspace_and_no_other(member):
             assert (second.done(), account.done()) == (False, False)
         assert (second.result().state, account.result().role) == ("Waiting", "viewer")
     audit.verify()
+
+
+def test_a_node_that_is_starting_holds_up_no_workspace():
+    def write_in_the_first_workspace():
+        with write(1):
+            return True
+
+    with ThreadPoolExecutor() as pool, transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(_SETUP_LOCK)
+        assert pool.submit(closing_connection, write_in_the_first_workspace).result(30)
