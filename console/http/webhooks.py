@@ -22,6 +22,7 @@ from flows.base.write import UNAVAILABLE
 from flows.language.expressions.evaluation import Scope
 from flows.language.expressions.tree import as_keys
 from flows.language.json_values import value_within
+from flows.language.triggers import HIDDEN_HEADERS
 
 _STATUS = {FiringOutcome.SKIPPED: 200, FiringOutcome.FAILED: 422}
 _MOST_FIELDS = 1000
@@ -53,10 +54,15 @@ def _values(request: HttpRequest, body: bytes, names: Iterable[str]) -> Scope:
     except UnicodeError:
         raise InvalidError("The body holds invalid Unicode. Send it as UTF-8.") from None
     values = {
-        name: value_within(data, keys) if root == "body" else request.headers.get(keys[0])
+        name: value_within(data, keys) if root == "body" else _header(request, keys[0])
         for name, (root, *keys) in paths.items()
     }
     return scope_of(values)
+
+
+def _header(request: HttpRequest, name: str) -> str | None:
+    """Django takes `_` for `-`. Stored flows may name a hidden header that way, so the reader cannot refuse it."""
+    return None if name.lower().replace("_", "-") in HIDDEN_HEADERS else request.headers.get(name)
 
 
 def _data_in(request: HttpRequest, body: bytes, paths: list[list[str]]) -> Any:

@@ -55,6 +55,12 @@ def test_inputs_read_the_body_and_the_headers(hook, kind, body):
     assert execution.inputs == {"value": 'é & ü+|1.10|false|c1|["a"]|||push'}
 
 
+def test_a_hidden_header_is_not_read_under_another_spelling(hook):
+    deliver = hook(value="${{ headers.X_Hub_Signature_256 }}|${{ headers.proxy_authorization }}|${{ headers.x_team }}")
+    deliver(b"{}", {"Proxy-Authorization": "Basic cHJveHk=", "X-Team": "sre"})
+    assert Execution.objects.get().inputs == {"value": "||sre"}
+
+
 def test_a_form_from_a_windows_file_keeps_only_the_line_ends_that_it_encodes(hook):
     hook(value="${{ body.env }}|${{ body.note }}")("\ufeffenv=prod&note=a%0A\r\n".encode(), kind=FORM)
     assert Execution.objects.get().inputs == {"value": "prod|a\n"}
