@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from flows.base.errors import ConflictError, ForbiddenError, check_resource_name
 from flows.base.write import write
-from flows.compiled import bundle_of, document_of
+from flows.compiled import bundle_of, document_of, plan_of
 from flows.definitions.archiving import calling, lock_definition
 from flows.definitions.versions import Save, access_version, check_not_archived, commit_all, prepare_all
 from flows.language.bundle import Bundle
@@ -15,10 +15,11 @@ from flows.language.documents import Kind
 from flows.language.editing.draft import Draft
 from flows.language.editing.editor import edited
 from flows.language.editing.operations import EditError, SetValue
-from flows.language.report import BOM, LINE_END
+from flows.language.plan import AgentStep
+from flows.language.report import Report
 from flows.models import Definition, Version
 from flows.protection.claims import described, protections
-from flows.protection.rule import reserved_for_webhooks
+from flows.protection.rule import reserved_for_webhooks, versions_of_kind
 from flows.workspaces import audit
 from flows.workspaces.models import Member
 from flows.workspaces.roles import Role
@@ -36,17 +37,14 @@ def rename(member: Member, kind: Kind, name: str, to: str, saves: Sequence[Save]
             raise ConflictError(
                 f"The {kind.lower()} '{to}' exists already, perhaps in the archive. Choose another name."
             )
-        savings = prepare_all(
-            member, saves or [_rewritten(access_version(member.workspace, kind, name), kind, name, to)]
-        )
+        saves = saves or [_rewritten(access_version(member.workspace, kind, name), kind, name, to)]
+        savings = prepare_all(member, saves)
         written = {saving.name for saving in savings if saving.kind == "Flow"}
         callers = [each for each in calling(definition) if each.definition.name not in written]
         savings += prepare_all(member, [_rewritten(each, kind, name, to) for each in callers])
         for saving in savings:
-            if (kind, name) in [
-                (saving.kind, saving.name),
-                *((each.kind, each.name) for each in saving.document.references),
-            ]:
+            named = {(each.kind, each.name) for each in saving.document.references}
+            if (kind, name) in named | {(saving.kind, saving.name)}:
                 raise ConflictError(f"The name could not be changed everywhere in '{saving.name}'. Edit that by hand.")
         _change_name(member, definition, to)
         version = commit_all(savings)[0]
@@ -64,10 +62,25 @@ def _change_name(member: Member, definition: Definition, to: str) -> None:
                 f"The protection of the {described(claim)} lists '{min(listed)}'. "
                 f"So an admin must rename this flow, once that list has '{to}'."
             )
+    if definition.kind == "Agent" and not is_admin and (flow := _protected_flow_pinning(member.workspace_id, to)):
+        raise ForbiddenError(
+            f"A version of '{flow}', which a protection lists, runs a fixed version of the agent '{to}'. "
+            "So only an admin can give an agent that name."
+        )
     reserved = reserved_for_webhooks(member.workspace_id)
     Definition.objects.filter(pk=definition.pk).update(name=to)
     if not is_admin and reserved.keys() - reserved_for_webhooks(member.workspace_id).keys():
         raise ForbiddenError("Only an admin can rename it, since its `self_approval: false` guards a webhook's secret.")
+
+
+def _protected_flow_pinning(workspace_id: int, agent: str) -> str | None:
+    """Such a flow would take an older version of whichever agent gets the name, and count it as an admin's work."""
+    listed = {flow for protection in protections(workspace_id).values() for flow in protection.flows or ()}
+    versions = versions_of_kind(workspace_id, "Flow").filter(definition__name__in=listed, saved_by_admin=True)
+    for pk, flow in versions.values_list("pk", "definition__name"):
+        if any(step.agent == agent and step.version for step in plan_of(pk).steps_of(AgentStep)):
+            return flow
+    return None
 
 
 def _rewritten(version: Version, kind: Kind, name: str, to: str) -> Save:
@@ -96,6 +109,6 @@ def _rewritten(version: Version, kind: Kind, name: str, to: str) -> Save:
 
 
 def _replaced(text: str, place: Span, name: str, to: str) -> str:
-    starts = [int(text.startswith(BOM)), *(end.end() for end in LINE_END.finditer(text))]
-    start, end = starts[place.line - 1] + place.column - 1, starts[place.end_line - 1] + place.end_column - 1
+    report = Report(text)
+    start, end = report.offset(place.line, place.column), report.offset(place.end_line, place.end_column)
     return text[:start] + to.join(text[start:end].rsplit(name, 1)) + text[end:]

@@ -137,6 +137,16 @@ def test_a_rename_neither_wins_a_protected_secret_nor_loses_it(member, kim, send
     assert fresh(under_way).state == "Succeeded"
 
 
+def test_an_editors_rename_cannot_put_another_agent_into_a_protected_flow(member, kim, send):
+    send("PUT", "/secrets/KEY", {"value": "a long value", "flows": ["deploy"]})
+    for name in ("checker", "other"):
+        save_version(member, "Agent", agent_source(name, "true"))
+    save(member, agent("a", "checker", version=1), name="deploy")
+    send("POST", "/agents/checker/rename", {"to": "moved"}, by=kim)
+    assert "only an admin" in send("POST", "/agents/other/rename", {"to": "checker"}, by=kim, status=403)
+    send("POST", "/agents/other/rename", {"to": "checker"})
+
+
 def test_an_editors_rename_cannot_free_the_secret_of_a_webhook(member, kim, hook, send):
     hook(call("child", save(member, approval(self_approval=False), name="review")))
     assert "Only an admin" in send("POST", "/flows/review/rename", {"to": "x"}, by=kim, status=403)
