@@ -91,7 +91,7 @@ class WorkspaceFacts:
         return self.member.workspace
 
     def definitions(self, kind: Kind) -> Collection[str]:
-        found = self.workspace.definitions.filter(kind=kind).order_by("name")
+        found = self.workspace.definitions.filter(kind=kind, archived_at=None).order_by("name")
         return list(found.values_list("name", flat=True)[:_MAX_NAMES])
 
     def plan(self, flow: str, version: int | None) -> Plan | None:

@@ -137,6 +137,8 @@ def test_pickers_offer_what_the_workspace_has(admin, viewer):
     assert labels(offers("child", "inputs")["keys"]) == ["to"]
     assert f"user:{viewer.name}" in labels(offers("ask", "approvers")["values"])
     assert "no step" in refusal(ask(viewer, "offers", id="absent", path=[]), 422)
+    body_of(admin.post(f"/flows/{child}/archive"))
+    assert child not in labels(offers("child", "flow")["values"])
 
 
 def test_hovering(viewer):
