@@ -128,7 +128,7 @@ def _after(attempt: Attempt, room: Room, level: int, *, runs_again: bool = False
     ahead = {step.id for step in (own, *following)}
     ended = frozenset(id for id, step in snapshot.steps.items() if step.state in ENDED and id not in ahead)
     after_failure = frozenset(step.id for step in following if snapshot.has_failed_among(plan.ancestors[step.id]))
-    values = plan.with_types(snapshot.settled_values(ended, plan.json_reads))
+    values = snapshot.settled_values(ended, plan.json_reads)
     known = _Knowledge(plan, execution.pins, level, own, after_failure, values=values, room=room, ended=ended)
     known = replace(known, behind_approval=execution.behind_approval, variables=execution.variables)
     known = replace(known, version_id=execution.version_id, runners=execution.runners)
@@ -196,7 +196,7 @@ def _inside(call: FlowStep, known: _Knowledge) -> _Knowledge:
         values = known_inputs(plan, render_inputs(settled, known.values), call.inputs.keys() - settled.keys())
     except EvaluationError:
         values = known_inputs(plan, {}, call.inputs)
-    inputs = plan.with_types({f"inputs.{name}": value for name, value in values.items()})
+    inputs = {f"inputs.{name}": value for name, value in values.items()}
     per_item = known.per_item or bool(call.for_each)
     inside = _Knowledge(plan, known.pins, known.level + 1, per_item=per_item, values=inputs, room=known.room)
     inside = replace(inside, runners=known.runners)

@@ -66,7 +66,7 @@ class WorkingCopy:
         return EngineOutput(self.execution, tuple(self.changes))
 
     def scope(self, names: Iterable[Name]) -> dict[str, str]:
-        return self.plan.with_types(self.execution.usable_scope(names))
+        return self.execution.usable_scope(names)
 
     def judge(self, condition: Condition) -> ConditionResult:
         """Evaluate a condition. Raises EvaluationError if it reads a masked output."""

@@ -13,7 +13,7 @@ from typing import ClassVar, Literal, TypeVar, assert_never
 from flows.language.agents import Budget
 from flows.language.contract import AssetInput, Contract, PublicOutput
 from flows.language.environments import VARS, Environment, environments_of, qualified
-from flows.language.expressions.tree import IS_JSON, LENGTH, Condition, Name, Template, names_within
+from flows.language.expressions.tree import LENGTH, Condition, Name, Template, names_within
 from flows.language.names import EDITORS, EVERYONE, Approver
 from flows.language.program import Program
 from flows.language.requests import STATUS
@@ -392,7 +392,7 @@ class Plan:
         found: dict[str, dict[str, None]] = {}
         for name in names_within((self.steps, self.outputs), holding=".json"):
             if path := JSON_NAME.fullmatch(name.path):
-                found.setdefault(path[1], {})[path[2] + LENGTH * name.is_counted] = None
+                found.setdefault(path[1], {})[path[2] + (LENGTH if name.is_counted else "")] = None
         return {step_id: tuple(reads) for step_id, reads in found.items()}
 
     @cached_property
@@ -411,18 +411,6 @@ class Plan:
             for name in self._variables
             for environment in environments_of(name.environment, inputs)
         }
-
-    @cached_property
-    def json_typed(self) -> frozenset[str]:
-        """The names of the inputs and the fields of forms whose text is JSON, such as a number."""
-        declared = {f"inputs.{each.name}": each for each in self.inputs}
-        declared |= {
-            f"steps.{step.id}.outputs.{f.name}": f for step in self.steps_of(ApprovalStep) for f in step.fields
-        }
-        return frozenset(path for path, each in declared.items() if each.type not in ("text", "date"))
-
-    def with_types(self, scope: Mapping[str, str]) -> dict[str, str]:
-        return {**scope, **{path + IS_JSON: "" for path in self.json_typed if path in scope}}
 
     def most_retries(self, step: Step, called_behind_approval: bool = False) -> int:
         """`called_behind_approval` is for a child execution, all of whose steps are behind its caller's approvals."""

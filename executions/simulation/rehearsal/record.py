@@ -143,7 +143,7 @@ class Recorder:
 def _details(plan: Plan, opened: AttemptOpened, snapshot: Snapshot, room: Room) -> list[Detail]:
     step, work = plan.by_id[opened.step], opened.work
     # No rehearsal has a secret, so the engine's values hold none.
-    values = work.scope if isinstance(work, RunProgram) else plan.with_types(snapshot.scope(names_within(step)))
+    values = work.scope if isinstance(work, RunProgram) else snapshot.scope(names_within(step))
     details = list(step_details(step, Known(values=values, room=room, ended=snapshot.steps.keys())))
     if step.runner:
         details.insert(0, room.fact("Runner", step.runner))

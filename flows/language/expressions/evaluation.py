@@ -172,8 +172,7 @@ class _Evaluation:
             case Constant(value, is_number):
                 return Json(value) if is_number else value
             case Name(path):
-                # A typed input that was left out is empty.
-                return (Json(self.scope[path]) or None) if path + IS_JSON in self.scope else self.scope.get(path)
+                return Json(self.scope[path]) if path + IS_JSON in self.scope else self.scope.get(path)
             case Not(operand):
                 return not self.holds(self.value_of(operand))
             case Contains(text, part):
