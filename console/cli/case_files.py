@@ -86,7 +86,7 @@ def _flow_beside(cases: Path, project: Path | None) -> SourceFile:
 
 
 def _cases_beside(file: SourceFile) -> Path | None:
-    flow = file.project / file.bundle.entry if file.project and file.bundle else Path(file.name)
+    flow = file.path
     found = [cases for suffix in CASES_SUFFIXES if (cases := flow.with_name(flow.stem + suffix)).is_file()]
     if len(found) > 1:
         raise CommandError(f"Both {found[0]} and {found[1]} hold cases for {file.name}. Keep one, or use --cases.")

@@ -35,7 +35,7 @@ _COMMANDS = {
     "ask": (_REMOTE, "asking.ask:ask"),
     "hook": (_REMOTE, "asking.hook:app"),
     "mcp": (_REMOTE, "asking.mcp:mcp"),
-    "apply": (_REMOTE, "remote.flows:apply"),
+    "apply": (_REMOTE, "remote.applying:apply"),
     "flows": (_REMOTE, "remote.flows:app"),
     "triggers": (_REMOTE, "remote.triggers:app"),
     "secrets": (_REMOTE, "remote.values:secrets_app"),
@@ -59,10 +59,8 @@ def build_app(first_argument: str = "") -> typer.Typer:
     app.callback(invoke_without_command=True)(_sayso)
     for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
         panel, place = _COMMANDS[name]
-        command, epilog = (
-            resolve_name(f"console.cli.{place}"),
-            _SETTINGS if panel == _REMOTE and name != "runner" else None,
-        )
+        command = resolve_name(f"console.cli.{place}")
+        epilog = _SETTINGS if panel == _REMOTE and name != "runner" else None
         if isinstance(command, typer.Typer):
             app.add_typer(command, rich_help_panel=panel, epilog=epilog)
         else:

@@ -1,14 +1,19 @@
 """Options that several commands take, and the values that are piped to them."""
 
+import inspect
 import sys
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 import webencodings
 
 from console.environment import as_meant
 from flows.base.errors import CommandError
+
+Command = Callable[..., None]
 
 Inputs = Annotated[list[str] | None, typer.Option("--input", "-i", metavar="NAME=VALUE", help="An input. Repeatable.")]
 Fields = Annotated[
@@ -31,6 +36,29 @@ OnlyFlows = Annotated[
     list[str] | None, typer.Option("--flow", metavar="NAME", help="Only this flow gets it. Repeatable.")
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+
+
+def with_options(parameter: str, gather: Callable[..., object]) -> Callable[[Command], Command]:
+    """Give a command the options of `gather` in place of one parameter, which gets what `gather` returns."""
+    shared = inspect.signature(gather).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gathering(**given: Any) -> None:
+            given[parameter] = gather(**{name: given.pop(name) for name in shared})
+            command(**given)
+
+        # Typer makes a command's options from its signature.
+        parameters = [
+            each.replace(kind=each.KEYWORD_ONLY)
+            for own in inspect.signature(command).parameters.values()
+            for each in (shared.values() if own.name == parameter else [own])
+        ]
+        gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        gathering.__annotations__ = {each.name: each.annotation for each in parameters}
+        return gathering
+
+    return decorate
 
 
 def named_values(option: str, texts: list[str] | None) -> dict[str, str]:

@@ -55,6 +55,11 @@ class SourceFile:
         contents = {os.path.relpath(project / path): file.content for path, file in compilation.bundle.files.items()}
         return cls(name, compilation.reading, contents, project, compilation.bundle)
 
+    @property
+    def path(self) -> Path:
+        """The flow's own file. For standard input, no file is there."""
+        return self.project / self.bundle.entry if self.project and self.bundle else Path(self.name)
+
     def diagnostics(self) -> list[dict[str, Any]]:
         """The diagnostics, each naming its file as seen from the working directory."""
         return [

@@ -10,17 +10,18 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from console.cli.asking.terms import Approvers, Escalate, Exclude, Labels, Quorum, Wait, exit_on_signals, terms_from
+from console.cli.asking.terms import exit_on_signals, with_terms
 from console.cli.options import JsonFlag, named_values
 from console.cli.remote.client import Client
 from console.cli.terminal import say, show, show_json
 from flows.base.errors import CommandError
 from flows.language.json_values import MAX_ASKED_FILE_BYTES
-from sayso_client import Answer
+from sayso_client import Answer, Terms
 
 _USAGE = 'Put the question in quotes, and a command after `--`: sayso ask "Deploy?" -- ./deploy.sh'
 
 
+@with_terms
 def ask(
     words: Annotated[list[str], typer.Argument(metavar="QUESTION [-- COMMAND…]", show_default=False)],
     details: Annotated[
@@ -35,12 +36,8 @@ def ask(
             "--field", metavar="NAME[=A,B]", help="A value that the approver must give or choose. Repeatable."
         ),
     ] = None,
-    approvers: Approvers = None,
-    exclude: Exclude = None,
-    escalate: Escalate = None,
-    quorum: Quorum = None,
-    wait_seconds: Wait = None,
-    labels: Labels = None,
+    *,
+    terms: Terms,
     key: Annotated[str, typer.Option(metavar="TEXT", help="Asking again with it gives the same request.")] = "",
     as_json: JsonFlag = False,
 ) -> None:
@@ -49,7 +46,6 @@ def ask(
     A command after `--` is shown in the request, and runs on a yes.
     """
     question, command = _question_and_command(words)
-    terms = terms_from(approvers, exclude, escalate, quorum, wait_seconds, labels)
     contents = {path: _read(path) for path in files or ()}
     terms["details"] = _with_command(named_values("--detail", details), command)
     terms["files"] = {name: contents[path] for name, path in _names_of(list(contents)).items()}

@@ -13,7 +13,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from console.cli.asking.terms import Approvers, Escalate, Exclude, Labels, Quorum, Wait, exit_on_signals, terms_from
+from console.cli.asking.terms import as_options, exit_on_signals, with_terms
 from console.cli.asking.tool_calls import request_of_claude_code
 from console.cli.remote.client import Client
 from console.cli.terminal import say
@@ -37,6 +37,7 @@ _OWN_WORDS = " hook claude-code"
 
 
 @app.command()
+@with_terms
 def claude_code(
     install: Annotated[bool, typer.Option("--install", help="Add the hook to this project's settings.")] = False,
     tools: Annotated[
@@ -45,22 +46,15 @@ def claude_code(
     settings: Annotated[Path, typer.Option(metavar="FILE", help="With --install: the file to change.")] = Path(
         ".claude/settings.json"
     ),
-    approvers: Approvers = None,
-    exclude: Exclude = None,
-    escalate: Escalate = None,
-    quorum: Quorum = None,
-    wait_seconds: Wait = None,
-    labels: Labels = None,
+    *,
+    terms: Terms,
 ) -> None:
     """Answer Claude Code's PreToolUse event with a person's decision. With --install, set that up."""
-    wait_seconds = wait_seconds or (_INSTALLED_WAIT_SECONDS if install else _WAIT_SECONDS)
-    terms = terms_from(approvers, exclude, escalate, quorum, wait_seconds, labels)
-    if not install:
-        return _answer_event(terms)
-    repeated = {"--approver": approvers, "--exclude": exclude, "--escalate": escalate, "--label": labels}
-    options = [f"{option}={value}" for option, values in repeated.items() for value in values or ()]
-    options += [f"--quorum={quorum}"] * bool(quorum) + [f"--wait-seconds={wait_seconds}"]
-    return _install(settings, tools, options, wait_seconds + _TIMEOUT_MARGIN_SECONDS)
+    terms.setdefault("wait_seconds", _INSTALLED_WAIT_SECONDS if install else _WAIT_SECONDS)
+    if install:
+        _install(settings, tools, as_options(terms), terms["wait_seconds"] + _TIMEOUT_MARGIN_SECONDS)
+    else:
+        _answer_event(terms)
 
 
 def _answer_event(terms: Terms) -> None:

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from console.cli.asking.terms import Approvers, Escalate, Exclude, Labels, Quorum, Wait, terms_from
+from console.cli.asking.terms import with_terms
 from flows.base.errors import CommandError
-from sayso_client import AsyncClient
+from sayso_client import AsyncClient, Terms
 
 
+@with_terms
 def mcp(
     server: Annotated[list[str] | None, typer.Argument(metavar="[-- SERVER…]", show_default=False)] = None,
     gate: Annotated[
@@ -18,12 +19,8 @@ def mcp(
             metavar="TOOLS", help="Hold calls of these tools of SERVER. Names with commas; * matches any text."
         ),
     ] = None,
-    approvers: Approvers = None,
-    exclude: Exclude = None,
-    escalate: Escalate = None,
-    quorum: Quorum = None,
-    wait_seconds: Wait = None,
-    labels: Labels = None,
+    *,
+    terms: Terms,
 ) -> None:
     """Serve tools that ask a person, over standard input and output. With --gate, stand before another MCP server."""
     import anyio
@@ -31,7 +28,7 @@ def mcp(
     tools = [name.strip() for names in gate or () for name in names.split(",") if name.strip()]
     if bool(tools) != bool(server) or (gate and not tools):
         raise CommandError("A gate needs both the tools and the server: sayso mcp --gate TOOL,TOOL -- COMMAND")
-    client, terms = AsyncClient(), terms_from(approvers, exclude, escalate, quorum, wait_seconds, labels)
+    client = AsyncClient()
     if server:
         from console.cli.asking.mcp_gate import Gate
 

@@ -86,7 +86,7 @@ def _diff(path: str, old: str, new: str) -> str:
 def _lines(text: str) -> list[str]:
     """Only a line feed ends a line, so that no other character can start one that lacks its mark."""
     *whole, rest = text.split("\n")
-    return [f"{line}\n" for line in whole] + [rest] * bool(rest)
+    return [f"{line}\n" for line in whole] + ([rest] if rest else [])
 
 
 def _ended(lines: Iterable[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,9 +13,6 @@ from console.cli.options import JsonFlag, Project
 from console.cli.remote.client import Client
 from console.cli.terminal import Json, say, show, show_json
 from flows.base.errors import CommandError
-
-if TYPE_CHECKING:
-    from console.cli.sources import SourceFile
 
 _WOULD = {"created": "Create", "changed": "Change", "unarchived": "Unarchive", "archived": "Archive"}
 
@@ -48,11 +45,12 @@ def apply(
     if prune and not source:
         raise CommandError("--prune archives what one source no longer has. Name that with --source.")
     read = list(read_all(files, project))
-    paths = {id(document): _path_of(file) for file in read for document in file.reading.documents}
-    top, *head = _checkout([path for path in paths.values() if path], [name for file in read for name in file.contents])
+    on_disk = [file for file in read if file.path.is_file()]
+    paths = {id(document): file.path.resolve() for file in on_disk for document in file.reading.documents}
+    top, *head = _checkout(list(paths.values()), [name for file in read for name in file.contents])
     documents = []
     for document, content in to_save(read):
-        body, path = {} if isinstance(content, str) else content.as_data(), paths[id(document)]
+        body, path = {} if isinstance(content, str) else content.as_data(), paths.get(id(document))
         if not body.get("entry"):
             body["source"] = document.source
         documents.append(body | {"kind": document.kind, "path": _within(top, path) if path else ""})
@@ -68,11 +66,6 @@ def apply(
             show(_outcome(change))
         for warning in _cautions(change):
             say(f"warning: {warning}", "yellow")
-
-
-def _path_of(file: "SourceFile") -> Path | None:
-    path = file.project / file.bundle.entry if file.project and file.bundle else Path(file.name)
-    return path.resolve() if path.is_file() else None
 
 
 def _within(top: Path, path: Path) -> str:
@@ -102,20 +95,20 @@ def _outcome(change: Json) -> str:
     subject = f"The {change['kind'].lower()} '{change['name']}'"
     if change["action"] == "archived":
         return f"{subject} is archived."
-    return f"{subject} is {'unarchived, ' * (change['action'] == 'unarchived')}at version {change['version']}."
+    return f"{subject} is {'unarchived, ' if change['action'] == 'unarchived' else ''}at version {change['version']}."
 
 
 def _cautions(change: Json) -> list[str]:
-    replaced = (
-        f"This replaces version {change['overwrites']} of '{change['name']}', which did not come from this source."
-    )
-    return [*change["warnings"], *change["weakenings"], *[replaced] * bool(change["overwrites"])]
+    cautions = [*change["warnings"], *change["weakenings"]]
+    if number := change["overwrites"]:
+        cautions.append(f"This replaces version {number} of '{change['name']}', which did not come from this source.")
+    return cautions
 
 
 def _markdown(changes: list[Json]) -> Iterator[str]:
-    """Its paragraphs."""
+    """The paragraphs that describe a dry run."""
     made = [change for change in changes if change["action"] != "unchanged"]
-    yield f"## Sayso: {len(made) or 'no'} change{'s' * (len(made) != 1)}"
+    yield f"## Sayso: {len(made) or 'no'} change{'' if len(made) == 1 else 's'}"
     if weakened := [f"`{change['name']}`" for change in made if change["weakenings"]]:
         yield f"**People would be asked less in {', '.join(weakened)}.**"
     for change in made:

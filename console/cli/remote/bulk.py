@@ -18,7 +18,6 @@ app = typer.Typer(name="bulk", help="List, follow and stop bulk actions and back
 Id = Annotated[int, typer.Argument(metavar="ID", help="As `sayso executions bulk list` shows it.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
-_MOST_TARGETS = 10_000
 # For each kind: its verb, and what it applies to.
 _WORDS = {
     "retry": ("Retry", "failed execution", "A child is retried through its root."),
@@ -49,7 +48,7 @@ def carry_out(client: Client, proposed: Json, *, yes: bool, as_json: bool) -> No
     if not total:
         say(f"No {noun} matches. {advice}".rstrip())
         return show_json(proposed | {"targets": []}) if as_json else None
-    question = f"{verb} {total:,} {noun}{'s' * (total != 1)}"
+    question = f"{verb} {total:,} {noun}{'' if total == 1 else 's'}"
     if not (yes or sys.stdin.isatty()):
         raise CommandError(f"{question}? Nothing was done. Add --yes to go ahead.")
     if not yes:
@@ -102,7 +101,7 @@ def _followed(client: Client, action: Json) -> Json:
 
 
 def _report(client: Client, action: Json, as_json: bool) -> None:
-    targets = client.listing(route("bulk-actions", action["id"], "targets"), _MOST_TARGETS)["items"][::-1]
+    targets = client.listing(route("bulk-actions", action["id"], "targets"))["items"][::-1]
     if as_json:
         show_json(action | {"targets": targets})
     else:
@@ -117,6 +116,5 @@ def _report(client: Client, action: Json, as_json: bool) -> None:
 
 
 def _progress(action: Json) -> str:
-    return f"{action['done']:,} of {action['total']:,} done" + f", {action['refused']:,} refused" * bool(
-        action["refused"]
-    )
+    refused = f", {action['refused']:,} refused" if action["refused"] else ""
+    return f"{action['done']:,} of {action['total']:,} done{refused}"

@@ -18,7 +18,7 @@ Name = Annotated[str, typer.Argument(metavar="CHANNEL")]
 @app.command("list")
 def list_channels(as_json: JsonFlag = False) -> None:
     """List the channels, with what each is sent."""
-    page = Client().listing("/notifications", 10_000)
+    page = Client().listing("/notifications")
     return show_json(page) if as_json else _show(page["items"])
 
 
@@ -39,7 +39,7 @@ def set_channel(
         raise CommandError("Give either --all-flows, or --flow and --label.")
     client = Client()
     body: Json = {"url": piped_text().strip()} if url_stdin else {}
-    before = next((each for each in client.listing("/notifications", 10_000)["items"] if each["name"] == name), None)
+    before = next((each for each in client.listing("/notifications")["items"] if each["name"] == name), None)
     if not (before or url_stdin):
         raise CommandError("A new channel needs an address. Pipe it in, with --url-stdin.")
     if topic or before:

@@ -1,6 +1,7 @@
 """The API client, with what the commands need of it."""
 
 import json
+import sys
 from collections.abc import Iterator
 from typing import IO
 
@@ -47,7 +48,8 @@ class Client(sayso_client.Client):
     def flow(self, name: str, version: int | None) -> Json:
         return self.get(route("flows", name, "versions", version) if version else route("flows", name))
 
-    def listing(self, path: str, limit: int, **query: object) -> Json:
+    def listing(self, path: str, limit: int = sys.maxsize, **query: object) -> Json:
+        """The items of as many pages as it takes, as one page."""
         page: Json = {"items": [], "next": ""}
         while page["next"] is not None and (wanted := limit - len(page["items"])):
             more = self.get(path, limit=min(wanted, 500), cursor=page["next"], **query)

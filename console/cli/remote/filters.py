@@ -1,14 +1,12 @@
 """The options by which commands choose executions."""
 
-import inspect
 import re
-from collections.abc import Callable
 from datetime import datetime, timedelta
-from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
+from console.cli.options import with_options
 from console.cli.terminal import Json
 from executions.engine.states import State
 
@@ -59,21 +57,9 @@ def _filter(
         str | None, typer.Option(metavar="TIME", parser=moment, help=f"Started since this time. {TIME_HELP}")
     ] = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", parser=moment, help="Started before this time.")] = None,
-) -> None:
-    """Only its signature is used. Each parameter has the name that the API gives it."""
+) -> Json:
+    """The options that are set. Each parameter has the name that the API gives it."""
+    return {name: value for name, value in locals().items() if value}
 
 
-def with_filter(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the filter's options, in place of its parameter `wanted`, which gets those that are set."""
-    shared = inspect.signature(_filter).parameters
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "wanted"]
-
-    @wraps(command)
-    def filtered(**given: Any) -> None:
-        wanted: Json = {name: value for name in shared if (value := given.pop(name))}
-        command(wanted, **given)
-
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
-    filtered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    filtered.__annotations__ = {each.name: each.annotation for each in parameters}
-    return filtered
+with_filter = with_options("wanted", _filter)

@@ -32,7 +32,7 @@ def _duration(seconds: float | None) -> str:
 def _cost(usage: Json) -> str:
     if usage["usd"] is None:
         return "unknown"
-    return f"${usage['usd']:,.{4 if 0 < usage['usd'] < 1 else 2}f}" + "+" * bool(usage["unpriced_requests"])
+    return f"${usage['usd']:,.{4 if 0 < usage['usd'] < 1 else 2}f}" + ("+" if usage["unpriced_requests"] else "")
 
 
 def _fields(*names: str) -> _Columns:

@@ -17,14 +17,13 @@ cover_app = typer.Typer(name="cover", help="Say who decides for someone who is a
 Name = Annotated[str, typer.Argument(metavar="GROUP")]
 Absent = Annotated[str, typer.Argument(metavar="USERNAME", help="Who is away: you, or anyone if you are an admin.")]
 
-_MOST_LISTED = 10_000
 _TIMES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S%z"]
 
 
 @groups_app.command("list")
 def list_groups(as_json: JsonFlag = False) -> None:
     """List the groups, with their people."""
-    page = Client().listing("/groups", _MOST_LISTED)
+    page = Client().listing("/groups")
     if as_json:
         return show_json(page)
     return show_table(("NAME", "MEMBERS"), sorted((each["name"], ", ".join(each["members"])) for each in page["items"]))

@@ -13,8 +13,6 @@ app = typer.Typer(name="runners", help="Add, list and revoke runners on a server
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The runner's name.")]
 
-_MOST_LISTED = 1000
-
 
 @app.command()
 def add(
@@ -32,7 +30,7 @@ def add(
 @app.command("list")
 def list_runners(as_json: JsonFlag = False) -> None:
     """List the runners, with how many steps each is running."""
-    page = Client().listing("/runners", _MOST_LISTED)
+    page = Client().listing("/runners")
     if as_json:
         return show_json(page)
     rows = (

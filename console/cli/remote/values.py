@@ -22,8 +22,6 @@ Environment = Annotated[
     str | None, typer.Option("--environment", "-e", metavar="NAME", help="In this environment, not the workspace.")
 ]
 
-_MOST_LISTED = 10_000
-
 
 @secrets_app.command("set")
 def set_secret(name: Name, environment: Environment = None) -> None:
@@ -37,7 +35,7 @@ def set_secret(name: Name, environment: Environment = None) -> None:
 def protect_secret(name: Name, requires_approval_by: RequiredApproval = None, flow: OnlyFlows = None) -> None:
     """Keep a secret for approved steps, or for named flows. An option that you leave out stays as it is."""
     given = {"requires_approval_by": requires_approval_by, "flows": flow}
-    if not (protection := {field: value for field, value in given.items() if value}):
+    if not (protection := {field: value for field, value in given.items() if value is not None}):
         raise CommandError("Give --requires-approval-by, --flow or both. To remove a protection, use the console.")
     client = Client()
     # For a misspelt name, this says that there is no such secret.
@@ -110,7 +108,7 @@ def _delete(kind: str, name: str, environment: str | None) -> None:
 def _list(kind: str, environment: str | None, as_json: bool, *columns: str) -> None:
     items: list[Json]
     if environment is None:
-        items = sorted(Client().listing(route(kind), _MOST_LISTED)["items"], key=lambda item: item["name"])
+        items = sorted(Client().listing(route(kind))["items"], key=lambda item: item["name"])
     else:
         own = Client().get(route("environments", environment))[kind]
         items = [{"name": name} | ({"value": own[name]} if "value" in columns else {}) for name in own]

@@ -52,12 +52,14 @@ def test_installing_keeps_the_other_settings_and_fails_closed(admin, tmp_path):
     own = {"matcher": "Write", "hooks": [{"type": "command", "command": "lint"}]}
     (file := tmp_path / ".claude/settings.json").parent.mkdir()
     file.write_text(json.dumps({"model": "é", "hooks": {"PreToolUse": [own]}}, indent=4), "utf-16")
+    terms = ["--approver=group:sre", "--exclude=user:kim", "--escalate=60=user:a,user:b", "--label=x=y", "--quorum=2"]
     for wait in ("100", "200"):
-        assert sayso(*HOOK, "--install", "--wait", wait, cwd=tmp_path, env=admin.cli_env).returncode == 0
+        assert sayso(*HOOK, "--install", *terms, "--wait", wait, cwd=tmp_path, env=admin.cli_env).returncode == 0
     settings = json.loads(file.read_text())
     kept, added = settings["hooks"]["PreToolUse"]
     [hook] = added["hooks"]
     assert (settings["model"], kept, hook["timeout"] > 200) == ("é", own, True)
+    assert hook["command"].endswith(f" {' '.join(terms)} --wait-seconds=200 || exit 2")
     held = [bool(re.search(added["matcher"], tool)) for tool in ("Bash", "mcp__db__Read", "NewTool", "Read")]
     assert held == [True, True, True, False]
     missing = hook["command"].replace("sayso hook", "absent hook")

@@ -49,6 +49,8 @@ def test_protecting_a_secret_keeps_its_value_and_what_is_left_out(team):
     body_of(admin.put("/secrets/KEY", json={"value": "ten-chars!", "requires_approval_by": "role:admin"}))
     assert "--flow or both" in refused("secrets", "protect", "KEY", **admin.cli_env)
     assert "no secret" in refused("secrets", "protect", "KYE", "--flow", "deploy", **admin.cli_env)
+    unset = ("--requires-approval-by", "", "--flow", "deploy")
+    assert "requires_approval_by" in refused("secrets", "protect", "KEY", *unset, **admin.cli_env)
     assert sayso("secrets", "protect", "KEY", "--flow", "deploy", env=admin.cli_env).returncode == 0
     [secret] = body_of(admin.get("/secrets"))["items"]
     assert (secret["requires_approval_by"], secret["flows"]) == ("role:admin", ["deploy"])
