@@ -28,10 +28,8 @@ router = Router(tags=["Agents"])
 def list_agents(
     request: MemberRequest, paging: Query[Paging], q: str = "", show: Literal["archived"] | None = None
 ) -> Page[Definition]:
-    agents, inventory = (
-        definitions.search(request.auth, "Agent", q, archived=bool(show)),
-        Inventory(request.auth.workspace),
-    )
+    agents = definitions.search(request.auth, "Agent", q, archived=bool(show))
+    inventory = Inventory(request.auth.workspace)
     return paging.newest_first(agents, lambda agent: _present(request, definitions.current_of(agent), inventory))
 
 

@@ -1,17 +1,14 @@
-"""Reading the audit log, and exporting it as CSV that is safe to open in a spreadsheet."""
+"""Reading the audit log, and exporting it."""
 
-import csv
-import io
 import json
-import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from ninja import Query, Router
 
 from console.api.auth import ADMINS, MemberRequest
+from console.api.file_responses import GIVES_CSV, csv_headers, csv_text
 from console.schemas.base import Page
 from console.schemas.paging import Paging
 from console.schemas.people import AuditActors, AuditEntry, AuditFilter
@@ -21,11 +18,6 @@ router = Router(tags=["Audit log"])
 
 _COLUMNS = ("number", "at", "actor", "action", "subject", "detail")
 _BATCH = 1000
-GIVES_CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}}
-
-# A spreadsheet that is set to other separators ignores the quotes, and starts cells in the middle of ours.
-# Some also read the full-width forms of the four signs.
-_FORMULA_START = re.compile(r'^(?=[\t\r\n])|(?:^|[;\t\r\n])(?:[^\S\t\r\n]|")*+(?=[=+\-@\uff1d\uff0b\uff0d\uff20])')
 
 
 @router.get("/audit", response=Page[AuditEntry], auth=ADMINS)
@@ -44,10 +36,7 @@ def list_audit_actors(request: MemberRequest) -> AuditActors:
 def export_audit(request: MemberRequest, filters: Query[AuditFilter]) -> StreamingHttpResponse:
     """Every matching entry, oldest first. A `'` goes before whatever a spreadsheet would take for a formula."""
     entries = audit.entries_for(request.auth).filter(filters.condition())
-    disposition = content_disposition_header(True, f"audit-{request.auth.workspace.name}.csv")
-    return StreamingHttpResponse(
-        _csv_chunks(entries), content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-    )
+    return StreamingHttpResponse(_csv_chunks(entries), headers=csv_headers(f"audit-{request.auth.workspace.name}"))
 
 
 async def _csv_chunks(entries: QuerySet[models.AuditEntry]) -> AsyncIterator[str]:
@@ -73,9 +62,3 @@ def _present(entry: models.AuditEntry) -> AuditEntry:
         subject=entry.subject,
         detail=json.loads(entry.detail),
     )
-
-
-def csv_text(rows: Iterable[Iterable[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([_FORMULA_START.sub(r"\g<0>'", c) for c in row] for row in rows)
-    return text.getvalue()

@@ -43,7 +43,7 @@ def current_of(definition: Definition) -> Version:
 
 def list_versions(member: Member, kind: Kind, name: str, paging: Paging) -> Page[VersionSummary]:
     definition = access_version(member.workspace, kind, name).definition
-    versions = versions_in(member.workspace, kind).filter(definition=definition)
+    versions = versions_in(member.workspace_id, kind).filter(definition=definition)
     return paging.newest_first(versions, lambda version: VersionSummary(**_summary(version)))
 
 

@@ -1,7 +1,7 @@
 """Every failure as `{detail}`, with the status that fits it."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import wraps
 from typing import Any
@@ -63,35 +63,37 @@ def respond(request: HttpRequest, error: Any) -> HttpResponse:
             diagnostics = [diagnostic.as_data() for diagnostic in error.diagnostics]
             return JsonResponse({"detail": str(error), "diagnostics": diagnostics}, status=422)
         case UnprovenError():
-            return JsonResponse({"detail": str(error)}, status=401, headers={"WWW-Authenticate": "Bearer"})
+            return unauthorized(str(error))
         case TooOftenError():
-            return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": str(error.wait_seconds)})
+            return problem(429, str(error), {"Retry-After": str(error.wait_seconds)})
         case ActionError():
-            return _problem(next(status for kind, status in _STATUS.items() if isinstance(error, kind)), str(error))
+            return problem(next(status for kind, status in _STATUS.items() if isinstance(error, kind)), str(error))
         case RequestDataTooBig():
-            return _problem(413, "The request's body is over the limit of 13 MiB.")
+            return problem(413, "The request's body is over the limit of 13 MiB.")
         case TooManyFieldsSent():
-            return _problem(422, "The address has over 1,000 parameters.")
+            return problem(422, "The address has over 1,000 parameters.")
         case ValidationError():
-            return _problem(422, " ".join(map(_in_words, error.errors[:10])))
+            return problem(422, " ".join(map(_in_words, error.errors[:10])))
         case AuthenticationError():
-            response = _problem(401, "Sign in, or send a valid token as `Authorization: Bearer TOKEN`.")
-            response["WWW-Authenticate"] = "Bearer"
-            return response
+            return unauthorized("Sign in, or send a valid token as `Authorization: Bearer TOKEN`.")
     # Ninja wraps whatever the parser raises.
-    return respond(request, error.__cause__) if error.__cause__ else _problem(error.status_code, str(error))
+    return respond(request, error.__cause__) if error.__cause__ else problem(error.status_code, str(error))
 
 
 def _unavailable(error: Exception) -> JsonResponse:
     if isinstance(error, DiskFullError):
-        return _problem(503, str(error))
+        return problem(503, str(error))
     logger.error("A request could not use the database: %s", error)
     detail = "The database is away, full or busy. Try again; the server's log has the cause."
-    return JsonResponse({"detail": detail}, status=503, headers={"Retry-After": "1"})
+    return problem(503, detail, {"Retry-After": "1"})
 
 
-def _problem(status: int, detail: str) -> JsonResponse:
-    return JsonResponse({"detail": detail}, status=status)
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JsonResponse:
+    return JsonResponse({"detail": detail}, status=status, headers=headers)
+
+
+def unauthorized(detail: str, challenge: str = "Bearer") -> JsonResponse:
+    return problem(401, detail, {"WWW-Authenticate": challenge})
 
 
 def _in_words(error: dict[str, Any]) -> str:

@@ -72,12 +72,10 @@ def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> 
     worktree = input_file_of(request.auth, body.worktree) if body.worktree else None
     traceparent = accepted(request.headers.get("traceparent", ""))
     try:
-        execution, is_earlier = (
-            start_execution(
-                request.auth, body.flow, inputs, body.version, key, worktree=worktree, traceparent=traceparent
-            ),
-            False,
+        execution = start_execution(
+            request.auth, body.flow, inputs, body.version, key, worktree=worktree, traceparent=traceparent
         )
+        is_earlier = False
     except AlreadyStartedError as error:
         execution, is_earlier = error.first, True
     return StartedExecution.model_construct(**vars(present.whole(execution.pk)), already_started=is_earlier)

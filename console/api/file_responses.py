@@ -1,6 +1,8 @@
-"""Sending a file of any size, whole or by `Range`, without holding it in memory."""
+"""Sending a file of any size, whole or by `Range`, without holding it in memory, and CSV for spreadsheets."""
 
 import asyncio
+import csv
+import io
 import os
 import re
 import tempfile
@@ -20,6 +22,11 @@ TEXT = "text/plain; charset=utf-8"
 
 _ONE_RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
 _CHUNK_BYTES = 256 * 1024
+GIVES_CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}}
+
+# A spreadsheet that is set to other separators ignores the quotes, and starts cells in the middle of ours.
+# Some also read the full-width forms of the four signs.
+_FORMULA_START = re.compile(r'^(?=[\t\r\n])|(?:^|[;\t\r\n])(?:[^\S\t\r\n]|")*+(?=[=+\-@\uff1d\uff0b\uff0d\uff20])')
 
 
 def send_file(request: HttpRequest, file: IO[bytes], content_type: str, size: int | None = None) -> HttpResponseBase:
@@ -65,6 +72,18 @@ def as_download(request: HttpRequest, file: IO[bytes], path: str, size: int | No
     response = send_file(request, file, "application/octet-stream", size)
     response["Content-Disposition"] = content_disposition_header(True, PurePosixPath(path).name) or "attachment"
     return response
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    """A `'` goes before whatever a spreadsheet would take for a formula."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([_FORMULA_START.sub(r"\g<0>'", c) for c in row] for row in rows)
+    return text.getvalue()
+
+
+def csv_headers(name: str) -> dict[str, str]:
+    disposition = content_disposition_header(True, f"{name}.csv") or "attachment"
+    return {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": disposition}
 
 
 def _wanted(header: str, size: int) -> range | None:

@@ -1,11 +1,10 @@
 """Where a workspace's time and money go, and its budget."""
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from ninja import Query, Router
 
-from console.api.audit import GIVES_CSV, csv_text
 from console.api.auth import ADMINS, VIEWERS, MemberRequest
+from console.api.file_responses import GIVES_CSV, csv_headers, csv_text
 from console.presenters import insights as present
 from console.schemas.insights import BudgetBody, Insights, InsightsFilter, MonthlyBudget
 from executions.agents import budgets
@@ -22,11 +21,8 @@ def get_insights(request: MemberRequest, wanted: Query[InsightsFilter]) -> Insig
 def export_insights(request: MemberRequest, wanted: Query[InsightsFilter]) -> HttpResponse:
     """The same figures. The column `table` has the name of each row's field in the JSON."""
     workspace = request.auth.workspace
-    return HttpResponse(
-        csv_text(present.csv_rows(present.insights(workspace, wanted))),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, f"insights-{workspace.name}.csv")},
-    )
+    rows = present.csv_rows(present.insights(workspace, wanted))
+    return HttpResponse(csv_text(rows), headers=csv_headers(f"insights-{workspace.name}"))
 
 
 @router.get("/budget", response=MonthlyBudget, auth=VIEWERS)

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, JsonResponse
 
+from console.api.errors import problem
 from flows.base.write import release_connection
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -44,9 +45,7 @@ def guard(get_response: Handler) -> Handler:
         release_connection()
         if isinstance(response, HttpResponseNotAllowed):
             allowed = response["Allow"]
-            response = JsonResponse(
-                {"detail": f"This address takes only {allowed}."}, status=405, headers={"Allow": allowed}
-            )
+            response = problem(405, f"This address takes only {allowed}.", {"Allow": allowed})
         for name, value in {"Cache-Control": "no-store", **SAFETY_HEADERS}.items():
             response.headers.setdefault(name, value)
         return response
@@ -61,5 +60,5 @@ def _refuse_unknown_host(request: HttpRequest) -> JsonResponse | None:
         request.get_host()
     except DisallowedHost:
         detail = "Sayso does not answer to this host name. Set SAYSO_PUBLIC_URL to the address that people use."
-        return JsonResponse({"detail": detail}, status=400)
+        return problem(400, detail)
     return None

@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from console.api.errors import respond
+from console.api.errors import problem, respond, unauthorized
 from console.live.hub import HAS_WAITED, Held, hub
 from executions.content.members import CHUNK_BYTES
 from executions.coordinator.runners import NotHeldError, RunnerCoordinator
@@ -20,6 +20,7 @@ from flows.base.disk import NO_ROOM
 from flows.base.errors import ActionError, ConflictError, InvalidError, NotFoundError
 from flows.base.write import UNAVAILABLE
 from flows.language.wording import printable
+from flows.workspaces.credentials import bearer_token
 from flows.workspaces.models import Runner
 from flows.workspaces.runners import find_runner, note_call
 
@@ -31,24 +32,23 @@ _WAS_HELD = "sayso.was_held"
 @require_POST
 def answer_runner(request: HttpRequest, call: str) -> HttpResponseBase:
     if HAS_WAITED in request.META:
-        return _problem(503, "The server is stopping.") if hub.is_closed else JsonResponse([], safe=False)
+        return problem(503, "The server is stopping.") if hub.is_closed else JsonResponse([], safe=False)
     try:
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        if not (scheme.lower() == "bearer" and (runner := find_runner(token.strip()))):
-            response = _problem(HTTPStatus.UNAUTHORIZED, "Send a runner's token as `Authorization: Bearer TOKEN`.")
-            response["WWW-Authenticate"] = UNKNOWN_TOKEN if scheme.lower() == "bearer" else "Bearer"
-            return response
+        token = bearer_token(request.headers.get("Authorization", ""))
+        if not (token and (runner := find_runner(token))):
+            challenge = "Bearer" if token is None else UNKNOWN_TOKEN
+            return unauthorized("Send a runner's token as `Authorization: Bearer TOKEN`.", challenge)
         if _WAS_HELD not in request.META:
             _check_version(runner, request.headers.get(VERSION_HEADER, ""), call)
         return _answer(request, runner, call)
     except NotHeldError:
-        return _problem(HTTPStatus.GONE, "The runner does not hold that attempt.")
+        return problem(HTTPStatus.GONE, "The runner does not hold that attempt.")
     except (ActionError, RequestDataTooBig, *UNAVAILABLE) as error:
         return respond(request, error)
     except OSError as error:
         if error.errno not in NO_ROOM:
             raise
-        return _problem(HTTPStatus.SERVICE_UNAVAILABLE, "The server's disk is full.")
+        return problem(HTTPStatus.SERVICE_UNAVAILABLE, "The server's disk is full.")
 
 
 def _check_version(runner: Runner, version: str, call: str) -> None:
@@ -75,7 +75,7 @@ def _answer(request: HttpRequest, runner: Runner, call: str) -> HttpResponseBase
     if _WAS_HELD in request.META:
         # What it passed over may be what it was woken for.
         arguments = (*arguments[:-1], ())
-    answer = getattr(RunnerCoordinator(runner), call)(*arguments, *[data] * shape.has_data)
+    answer = getattr(RunnerCoordinator(runner), call)(*arguments, *([data] if shape.has_data else []))
     if call == "offers" and not answer and "wait" in request.GET:
         request.META[_WAS_HELD] = True
         labels = (label_topic(runner.workspace_id, label) for label in runner.labels)
@@ -96,7 +96,3 @@ async def _in_large_chunks(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
 
     while chunk := await asyncio.to_thread(gather):
         yield chunk
-
-
-def _problem(status: int, detail: str) -> JsonResponse:
-    return JsonResponse({"detail": detail}, status=status)

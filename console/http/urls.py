@@ -9,12 +9,14 @@ from django.urls import path, re_path
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 
+from console.api.errors import problem, unauthorized
 from console.api.root import api
 from console.http import runners, webhooks
 from console.sign_in import sso
 from executions.coordinator.disk_care import full_place
 from executions.worker.leases import leases
 from flows.base.write import UNAVAILABLE
+from flows.workspaces.credentials import bearer_token
 
 
 @require_safe
@@ -35,11 +37,9 @@ def health(request: HttpRequest) -> HttpResponse:
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
-        return JsonResponse({"detail": "Metrics are off. Set SAYSO_METRICS_TOKEN."}, status=404)
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if not (scheme.lower() == "bearer" and constant_time_compare(token.strip(), settings.METRICS_TOKEN)):
-        detail = "Send SAYSO_METRICS_TOKEN as a bearer token."
-        return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+        return problem(404, "Metrics are off. Set SAYSO_METRICS_TOKEN.")
+    if not constant_time_compare(bearer_token(request.headers.get("Authorization", "")) or "", settings.METRICS_TOKEN):
+        return unauthorized("Send SAYSO_METRICS_TOKEN as a bearer token.")
     from console.operations.metrics import exposition
 
     return exposition()
@@ -66,14 +66,14 @@ urlpatterns = [
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return JsonResponse({"detail": "There is no such route. /api/v1/docs lists them."}, status=404)
+    return problem(404, "There is no such route. /api/v1/docs lists them.")
 
 
 handler404 = not_found
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return JsonResponse({"detail": "Sayso failed to handle this request. The server's log has the cause."}, status=500)
+    return problem(500, "Sayso failed to handle this request. The server's log has the cause.")
 
 
 handler500 = server_error

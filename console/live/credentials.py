@@ -11,7 +11,7 @@ from django.http.request import split_domain_port, validate_host
 from django.utils import timezone
 
 from flows.base.errors import ForbiddenError, NotFoundError
-from flows.workspaces.credentials import unexpired
+from flows.workspaces.credentials import bearer_token, unexpired
 from flows.workspaces.members import access_member
 from flows.workspaces.models import Member, Token
 from flows.workspaces.roles import Scope
@@ -29,9 +29,9 @@ class Credentials:
 def admit(scope: Mapping[str, Any]) -> Credentials | None:
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
     workspace = scope["url_route"]["kwargs"]["workspace"]
-    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    text = bearer_token(headers.get("authorization", ""))
     try:
-        if scheme.lower() == "bearer" and (token := find_token(secret.strip())) and token.scope == Scope.ALL:
+        if text and (token := find_token(text)) and token.scope == Scope.ALL:
             return Credentials(access_member(token.user, workspace, token=token), token_id=token.pk)
         if scope["user"].is_authenticated and _is_own_page(headers):
             return Credentials(access_member(scope["user"], workspace), session_key=scope["session"].session_key)

@@ -124,10 +124,8 @@ def briefing(member: Member, approval: models.Approval) -> Briefing:
     people = who_still_can(approval).order_by("user__username").values_list("user__username", flat=True)
     execution, attempts = approval.attempt.execution, evidence_of(approval)
     mask, given = mask_of(execution), {} if approval.is_ask else execution.inputs
-    inputs, shown_ahead = (
-        _masked(given, mask),
-        [_consequence(each, mask, is_call=approval.kind == ApprovalKind.TOOL_CALL) for each in ahead],
-    )
+    inputs = _masked(given, mask)
+    shown_ahead = [_consequence(each, mask, is_call=approval.kind == ApprovalKind.TOOL_CALL) for each in ahead]
     evidence = [_evidence(attempt, mask) for attempt in attempts]
     hides_outputs = any(each.outputs != attempt.outputs for each, attempt in zip(evidence, attempts, strict=True))
     opens_files = previous is not None and not why_files_are_closed(member, approval, mask)

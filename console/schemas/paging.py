@@ -44,11 +44,9 @@ class Paging(Schema):
             rows = rows.filter(Q(**{f"{time}__lt": last_time}) | Q(pk__lt=last_pk), **{f"{time}__lte": last_time})
         return self.page(filter(keep, self._in_batches(rows.order_by(f"-{time}", "-pk"))), present, time)
 
-    def page(
-        self, ordered: QuerySet[Row] | Iterator[Row], present: Callable[[Row], Item], time: str | None = None
-    ) -> Page[Item]:
+    def page(self, ordered: Iterator[Row], present: Callable[[Row], Item], time: str | None = None) -> Page[Item]:
         """Make a page of rows that are already past the cursor, and sorted by id or by the column `time`."""
-        found = list(islice(ordered if isinstance(ordered, Iterator) else self._in_batches(ordered), self.limit + 1))
+        found = list(islice(ordered, self.limit + 1))
         shown = found[: self.limit]
         return Page(
             items=[present(row) for row in shown], next=_cursor_at(shown[-1], time) if found[self.limit :] else None

@@ -29,6 +29,7 @@ from flows.language.expressions.tree import Name
 from flows.language.triggers import Webhook
 from flows.models import Trigger
 from flows.workspaces import audit
+from flows.workspaces.credentials import bearer_token
 from flows.workspaces.models import Member
 from flows.workspaces.secrets import secret_values
 
@@ -223,15 +224,14 @@ def authentication_problem(trigger: Trigger, call: WebhookCall) -> str | None:
     problem = SENDERS[verify].problem(secret, call.headers, call.body)
     if not problem or verify != "github":
         return problem
-    scheme, _, token = call.headers.get("Authorization", "").partition(" ")
-    has_token = scheme.lower() == "bearer"
-    if has_token and is_among(token.strip(), (_token(trigger, secret), secret)):
+    token = bearer_token(call.headers.get("Authorization", ""))
+    if token and is_among(token, (_token(trigger, secret), secret)):
         return None
     if call.headers.get("X-Hub-Signature-256"):
         return problem
-    return (
-        "Its bearer token was not made from this secret." if has_token else "It had no signature and no bearer token."
-    )
+    if token is None:
+        return "It had no signature and no bearer token."
+    return "Its bearer token was not made from this secret."
 
 
 def reveal_token(admin: Member, flow: str, trigger_id: int) -> str:

@@ -95,7 +95,8 @@ def pin_versions(workspace: Workspace, root: Version, chosen: Pins | None = None
                 _pin(workspace, pins, step, chain)
                 _check_call(step, pinned(pins, step), chain)
                 below[pinned(pins, step)] = [*chain, step.flow]
-                priced.update([pinned(pins, step)] * needs_price)
+                if needs_price:
+                    priced.add(pinned(pins, step))
         level = below
     if can_claim(pins):
         _check_secrets(workspace, pins, root.definition.name)

@@ -1,6 +1,7 @@
 """Warning of what a document names and its workspace lacks."""
 
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from flows.base.errors import NotFoundError
 from flows.connections.mcp_servers import access_mcp_server
@@ -15,6 +16,21 @@ from flows.workspaces.models import Workspace
 from flows.workspaces.runners import OfferedSecrets, runner_labels
 from flows.workspaces.secrets import secret_names
 
+_READERS: dict[ReferenceKind, Callable[[int], Iterable[str]]] = {
+    "Secret": secret_names,
+    "Variable": variable_values,
+    "Environment": environment_names,
+    "Runner": runner_labels,
+    "Group": group_names,
+}
+_ABSENCES = {
+    "Secret": "There is no secret {} in this workspace.",
+    "Variable": "There is no variable {} in this workspace.",
+    "Environment": "There is no environment '{}' in this workspace.",
+    "Runner": "No runner of this workspace has the label '{}'.",
+    "Group": "There is no group '{}' in this workspace.",
+    "Member": "'{}' is not an active member of this workspace.",
+}
 _EFFECTS = {
     "Member": "They cannot decide until they join.",
     "Group": "It stands for nobody until an admin makes it.",
@@ -45,7 +61,7 @@ class Inventory:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._definitions = cache(self._read_definitions)
+        self._definitions, self._names = cache(self._read_definitions), cache(self._read_names)
         self._offered = OfferedSecrets(workspace.pk)
         self.absence_of = cache(self._absence_of)
 
@@ -53,9 +69,9 @@ class Inventory:
         """Like `absence_of`, but an environment's value counts for a step that has that environment."""
         kind, name = reference.kind, reference.name
         if kind in ("Secret", "Variable"):
-            if kind == "Secret" and name not in self._secrets and self._offered.has(name):
+            existing = self._names(kind)
+            if kind == "Secret" and name not in existing and self._offered.has(name):
                 return None
-            existing = self._secrets if kind == "Secret" else self._variables
             # An agent has the environment of whichever step asks it.
             if document.kind == "Agent" and name in map(unqualified, existing):
                 return None
@@ -70,10 +86,9 @@ class Inventory:
 
     def _absence_of(self, kind: ReferenceKind, name: str, version: int | None) -> str | None:
         """A sentence that says what is not there, or None if it is."""
-        if kind in ("Secret", "Webhook-secret"):
-            return None if name in self._secrets else f"There is no secret {name} in this workspace."
-        if kind in ("Variable", "Environment", "Member", "Group", "Runner"):
-            return self._absence_among_names(kind, name)
+        kind = "Secret" if kind == "Webhook-secret" else kind
+        if kind in _ABSENCES:
+            return None if name in self._names(kind) else _ABSENCES[kind].format(name)
         if kind in ("Flow", "Agent"):
             numbers, archived = self._definitions(kind)
             return archived_notice(kind, name) if name in archived else version_absence(kind, name, version, numbers)
@@ -83,42 +98,12 @@ class Inventory:
             return str(error)
         return None
 
-    def _absence_among_names(self, kind: ReferenceKind, name: str) -> str | None:
-        if kind == "Variable":
-            return None if name in self._variables else f"There is no variable {name} in this workspace."
-        if kind == "Environment":
-            return None if name in self._environments else f"There is no environment '{name}' in this workspace."
-        if kind == "Runner":
-            return None if name in self._labels else f"No runner of this workspace has the label '{name}'."
-        if kind == "Group":
-            return None if name in self._groups else f"There is no group '{name}' in this workspace."
-        return None if name in self._members else f"'{name}' is not an active member of this workspace."
-
     def _read_definitions(self, kind: str) -> tuple[dict[str, int], set[str]]:
         """The latest number of each, and the names of the archived ones."""
         rows = self._workspace.definitions.filter(kind=kind).values_list("name", "current__number", "archived_at")
         return {name: number for name, number, _ in rows}, {name for name, _, archived_at in rows if archived_at}
 
-    @cached_property
-    def _variables(self) -> set[str]:
-        return set(variable_values(self._workspace.pk))
-
-    @cached_property
-    def _environments(self) -> set[str]:
-        return environment_names(self._workspace.pk)
-
-    @cached_property
-    def _secrets(self) -> set[str]:
-        return secret_names(self._workspace.pk)
-
-    @cached_property
-    def _labels(self) -> set[str]:
-        return runner_labels(self._workspace.pk)
-
-    @cached_property
-    def _groups(self) -> set[str]:
-        return set(group_names(self._workspace.pk))
-
-    @cached_property
-    def _members(self) -> set[str]:
-        return set(self._workspace.members.filter(user__is_active=True).values_list("user__username", flat=True))
+    def _read_names(self, kind: ReferenceKind) -> set[str]:
+        if kind == "Member":
+            return set(self._workspace.members.filter(user__is_active=True).values_list("user__username", flat=True))
+        return set(_READERS[kind](self._workspace.pk))

@@ -19,14 +19,15 @@ from flows.language.proof.weakenings import weakenings
 from flows.language.suggestions import nearest
 from flows.models import Definition, Version
 from flows.protection.diagnostics import diagnose_protection
+from flows.protection.rule import versions_of_kind
 from flows.protection.vouching import may_vouch
 from flows.workspaces import audit
 from flows.workspaces.models import Member, Workspace
 from flows.workspaces.roles import Role
 
 
-def versions_in(workspace: Workspace | int, kind: Kind) -> QuerySet[Version]:
-    versions = Version.objects.filter(definition__workspace=workspace, definition__kind=kind)
+def versions_in(workspace_id: int, kind: Kind) -> QuerySet[Version]:
+    versions = versions_of_kind(workspace_id, kind)
     return versions.select_related("definition", "saved_by").defer("source", "bundle", "search_text")
 
 
@@ -39,7 +40,7 @@ def access_version(workspace: Workspace, kind: Kind, name: str, number: int | No
         return current
     if absence := version_absence(kind, name, number, {name: current.number}):
         raise NotFoundError(absence)
-    return versions_in(workspace, kind).get(definition=current.definition, number=number)
+    return versions_in(workspace.pk, kind).get(definition=current.definition, number=number)
 
 
 @prepared

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Self
 
-# In a TOML flow's project.
+# The folder that marks the root of a TOML project and holds its packages, and where `sayso run` publishes outputs.
 VIA_FOLDER = ".via"
 RUNS_FOLDER = f"{VIA_FOLDER}/runs"
 

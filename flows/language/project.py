@@ -8,7 +8,6 @@ from typing import NamedTuple, Protocol
 
 from flows.language.wording import quoted
 
-# The folder that marks a project's root and holds its packages, and where `sayso run` publishes outputs.
 MAX_PROJECT_BYTES = 32 * 1024 * 1024
 MAX_FILES = 4096
 _MAX_PATH_BYTES = 1024

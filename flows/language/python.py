@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from flows.language.report import LINE_END
 from flows.language.suggestions import nearest
 from flows.language.wording import quoted, quotes_advice
 
@@ -12,7 +13,6 @@ MAX_REQUIREMENTS = 500
 _LONGEST_HEADER = 64 * 1024
 
 _PATH = re.compile(r"""[^\n()'"=#;]*\.py|[\w$.-]*(?:/[\w.-]+)+""")
-_LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _OPENING, _CLOSING = "# /// script", "# ///"
 _NEARLY_OPENING = re.compile(r"#\s*///\s*script")
@@ -81,12 +81,12 @@ def is_requirements_file(written: str) -> bool:
 
 def requirements_in(text: str) -> list[str]:
     """The lines of a requirements file, without comments."""
-    return [kept for line in _LINE_END.split(text) if (kept := _COMMENT.sub("", line).strip())]
+    return [kept for line in LINE_END.split(text) if (kept := _COMMENT.sub("", line).strip())]
 
 
 def _header(script: str) -> str | None:
     """A header runs to the last closing line of the comments that follow its opening line."""
-    lines = [line.rstrip() for line in _LINE_END.split(script)]
+    lines = [line.rstrip() for line in LINE_END.split(script)]
     if _OPENING not in lines:
         if any(map(_NEARLY_OPENING.fullmatch, lines)):
             raise DependencyError(

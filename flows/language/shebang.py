@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from flows.language.expressions.tree import Template
+from flows.language.report import BOM
 from flows.language.wording import quoted
-
-BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 
 SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
 _LINE = re.compile(rf"{BOM}?\s*#![ \t]*(\S*)([^\n]*)(\n?)")

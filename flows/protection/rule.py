@@ -235,7 +235,7 @@ class Claimant:
             return f"It could start without one: {way_round(self.plan, step_id, fitting[-1])}."
         if before:
             last = before[-1]
-            fields = ["approvers", *["within"] * bool(last.computed), *["escalate"] * bool(last.escalate)]
+            fields = filter(None, ("approvers", "within" if last.computed else "", "escalate" if last.escalate else ""))
             return f"{quoted(last.id)} can be given by {listed(others[last.id])}. Narrow its {listed(fields)}."
         return f"Let it need an approval of this flow that has `approvers: [{role}]`."
 

@@ -22,6 +22,12 @@ def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def bearer_token(authorization: str) -> str | None:
+    """The token in an `Authorization` header, or None if that has another scheme."""
+    scheme, _, token = authorization.partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
 def unexpired(rows: QuerySet[Row], now: datetime | None = None) -> QuerySet[Row]:
     return rows.filter(expires_at__gt=now or timezone.now())
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from console.api.audit import csv_text
+from console.api.file_responses import csv_text
 from console.presenters.insights import csv_rows, insights
 from console.schemas.insights import InsightsFilter
 from executions.actions.control import cancel_execution, retry_step

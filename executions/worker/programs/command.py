@@ -15,7 +15,8 @@ from flows.language.names import VARIABLE, VARIABLE_RULE
 from flows.language.output_schemas import request_for
 from flows.language.program import HANDED, SOURCE
 from flows.language.python import Python
-from flows.language.shebang import BOM, Shebang, ShebangError, is_shell, shebang_of
+from flows.language.report import BOM
+from flows.language.shebang import Shebang, ShebangError, is_shell, shebang_of
 
 # Every process of an attempt inherits this variable, and can be found by it.
 KEY_VARIABLE = "SAYSO_ATTEMPT_KEY"

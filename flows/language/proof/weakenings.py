@@ -260,8 +260,7 @@ def _wider_network(subject: str, old: Network, new: Network) -> Iterator[str]:
 
 def _most_runs(plan: Plan, step_id: str) -> int:
     step = plan.by_id[step_id]
-    rounds = step.repeat.max if step.repeat else 1
-    return (plan.most_retries(step) + 1) * rounds if isinstance(step, Working) else 1
+    return plan.most_attempts(step) if isinstance(step, Working) else 1
 
 
 def _lets_denial_pass(step: Step) -> bool:

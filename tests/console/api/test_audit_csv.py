@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from console.api.audit import csv_text
+from console.api.file_responses import csv_text
 
 
 def cells_of(text, **dialect):
