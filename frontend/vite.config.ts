@@ -14,6 +14,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The first browsers with light-dark(), which the theme is built on.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    // All of those have modulepreload.
+    modulePreload: { polyfill: false },
     // Hints for the React compiler, which a dependency of React Flow carries, mean nothing to the bundle.
     rolldownOptions: { onLog: (level, log, report) => log.code !== "MODULE_LEVEL_DIRECTIVE" && report(level, log) },
     // The budget that counts is for the gzipped first load, and a browser test holds it.

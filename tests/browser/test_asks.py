@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, dialog, region
+from tests.browser.chromium import button, dialog, region, row
 from tests.support.client import Client, body_of
 
 DIFF = "--- app/limits.py\n+++ app/limits.py\n@@ -1,2 +1,2 @@\n TIMEOUT = 30\n-RETRIES = 3\n+RETRIES = 5\n"
@@ -45,3 +45,22 @@ def test_an_admin_fixes_the_approvers_of_a_service_accounts_token(team, page_of)
     dialog(page).get_by_text("Approvers of deploys").click()
     button(dialog(page), "Save").click()
     expect(page.get_by_text("Only asks group:sre")).to_be_visible()
+
+
+def test_each_ask_has_its_own_unsent_comment_and_follows_the_votes_of_others(team, page_of):
+    admin, colleague = team.client(team.owner), team.join("editor")
+    asked = [{"target": "Drop the table?"}, {"target": "Drop the index?", "quorum": 2}]
+    first, second = (body_of(admin.post("/approvals", json=each)) for each in asked)
+    page = page_of(team.owner)
+    page.goto(f"inbox/{first['name']}")
+    page.get_by_label("Comment").press_sequentially("Only the table.")
+
+    page.get_by_role("link", name=second["target"]).click()
+    still_can = row(page.get_by_role("list", name="Votes"), "can still approve")
+    expect(still_can).to_contain_text(colleague.name)
+    expect(page.get_by_label("Comment")).to_have_value("")
+    body_of(colleague.post(f"{team.path}/approvals/{second['name']}/decision", json={"decision": "approve"}))
+    expect(still_can).not_to_contain_text(colleague.name)
+
+    page.get_by_role("link", name=first["target"]).click()
+    expect(page.get_by_label("Comment")).to_have_value("Only the table.")

@@ -65,6 +65,14 @@ def test_markup_from_flows_logs_and_agents_stays_text(api, page):
     expect(planted).to_have_count(0)
 
 
+def test_a_version_that_is_read_before_vouching_hides_no_character(api, page):
+    name = api.save_flow(script("ship", "echo safe"))
+    source = body_of(api.get(f"/flows/{name}"))["source"]
+    body_of(api.post("/flows", json={"source": source.replace("safe", "safe\u202etext")}))
+    page.goto(f"flows/{name}/versions")
+    expect(page.locator("ins")).to_contain_text("safeU+202Etext")
+
+
 def test_signing_out_leads_back_to_the_form(server, open_page, expected_errors):
     expected_errors.extend(["WebSocket", "status of 401"])
     page = open_page(server)

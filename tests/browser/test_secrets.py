@@ -62,3 +62,15 @@ def test_an_admin_vouches_for_the_versions_that_an_editor_saved(team, page_of, e
         expect(button(page, "Vouch")).to_be_hidden()
     assert editor.start("ship").outcome() == "Succeeded"
     assert [team.audit(action=f"{kind}.vouch")[0]["subject"] for kind in ("flow", "agent")] == ["ship", "teller"]
+
+
+def test_a_new_secret_lifts_no_protection_from_a_namesake_that_was_made_meanwhile(team, page_of):
+    admin, page = team.client(team.owner), page_of(team.owner)
+    page.goto("settings/secrets")
+    button(page, "New secret").click()
+    page.get_by_label("Name").fill("PROD")
+    page.get_by_label("Value").fill("the-later-value")
+    body_of(admin.put("/secrets/PROD", json={"value": "prod-value", "requires_approval_by": "role:admin"}))
+    button(page, "Save").click()
+    expect(dialog(page)).to_be_hidden()
+    assert body_of(admin.get("/secrets"))["items"][0]["requires_approval_by"] == "role:admin"

@@ -76,3 +76,10 @@ def test_a_queued_step_says_so_and_catches_up_after_a_restart(open_page, tmp_pat
         expect(timeline_row(page, "patient: Succeeded")).to_be_visible()
         expect(page.get_by_role("log")).to_have_text("at last")
         page.close()
+
+
+def test_the_items_of_a_program_unfold(api, page):
+    execution = api.launch(script("each", for_each='["eu", "us"]'))
+    page.goto(f"executions/{execution.name}")
+    button(page, "Items of each").click()
+    expect(timeline_row(page, "Item 2: Succeeded")).to_have_text("us")

@@ -36,12 +36,12 @@ function approvalQuery(workspace: string, name: string | undefined) {
   });
 }
 
-/** What there is to decide a request by. It changes with the execution, so its key is under the execution's. */
-export function useBriefing({ name, execution, approvers }: Approval) {
+/** What there is to decide a request by. It is refreshed with its execution or, if it has none, with the requests. */
+export function useBriefing({ name, execution }: Approval) {
   const { workspace } = useWorkspace();
+  const owner = execution ? keys.execution(workspace, execution) : keys.approvals(workspace);
   return useQuery({
-    // A request from outside has no execution whose changes would tell of an escalation.
-    queryKey: [...keys.execution(workspace, execution), "briefing", name, execution ? null : approvers],
+    queryKey: [...owner, "briefing", name],
     queryFn: () => body(api.GET(`${WS}/approvals/{name}/briefing`, { params: { path: { workspace, name } } })),
   });
 }

@@ -2,6 +2,7 @@ import { lazy, Suspense } from "react";
 import { useBriefing } from "@/api/approvals";
 import type { Approval, Decision, Vote } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
+import { ValuesSection } from "@/components/content/Values";
 import { Notice } from "@/components/feedback/Notice";
 import type { AnyState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
@@ -9,6 +10,7 @@ import { TimeAgo, TimeUntil } from "@/components/Time";
 import { listOf } from "@/lib/lists";
 import classes from "./approval.module.css";
 import { allOf, describeApprovers } from "./approvers";
+import { standingApprovals } from "./tally";
 
 // Few requests need it, so it is left out of the first load.
 const ReassignButton = lazy(() => import("./ReassignButton"));
@@ -31,6 +33,12 @@ export function Votes({ approval, ofEarlier = false }: { approval: Approval; ofE
       {approval.state === "Pending" && <StillCan approval={approval} />}
     </ul>
   );
+}
+
+/** The values that were approved. Whoever can still approve has them in the form instead. */
+export function FilledForm({ approval }: { approval: Approval }) {
+  const values = standingApprovals(approval)[0]?.fields ?? {};
+  return !approval.can_decide && <ValuesSection title="The form, as it was filled in" values={values} />;
 }
 
 function VoteItem({ vote, isOvertaken }: { vote: Vote; isOvertaken: boolean }) {

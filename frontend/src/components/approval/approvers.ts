@@ -1,4 +1,5 @@
 import type { Approval } from "@/api/types";
+import { listOf } from "@/lib/lists";
 
 const ROLES = new Map([
   ["role:viewer", { all: "any member", one: "any member" }],
@@ -8,8 +9,7 @@ const ROLES = new Map([
 
 export const ROLE_APPROVERS = [...ROLES.keys()];
 
-const anyOf = new Intl.ListFormat("en", { type: "disjunction" });
-const eachOf = new Intl.ListFormat("en");
+const anyOf = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
 function inWords(approver: string): string {
   return ROLES.get(approver)?.all ?? approver.replace(/^user:/, "").replace(/^group:/, "the group ");
@@ -21,7 +21,7 @@ export function oneOf(approver: string): string {
 }
 
 export function allOf(approvers: string[]): string {
-  return eachOf.format(approvers.map(inWords));
+  return listOf(approvers.map(inWords), approvers.length);
 }
 
 /** Who may approve, as a sentence. */

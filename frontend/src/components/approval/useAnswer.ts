@@ -8,10 +8,10 @@ export type Answer = ReturnType<typeof useAnswer>;
 
 /**
  * What the person has typed and not yet sent. It is kept by step, so that it passes to a request that replaces this
- * one. An agent's step can ask about several calls at once, and each of those has its own.
+ * one. An agent's call has its own, since a step can ask about several at once, and so has a request from outside.
  */
 export function useAnswer({ name, execution, step, tool_call }: Approval) {
-  const key = useDraftKey("answers")(tool_call ? name : `${execution}/${step}`);
+  const key = useDraftKey("answers")(tool_call || !execution ? name : `${execution}/${step}`);
   const typed = useDraft<Typed>(key);
 
   function change(changes: Partial<Typed>) {

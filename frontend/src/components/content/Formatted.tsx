@@ -9,18 +9,20 @@ const Markdown = lazy(() => import("./Markdown"));
 const MAX_MARKDOWN_LENGTH = 100_000;
 const MARKDOWN_SYNTAX = /[*`|]|\]\(|~~|\b_|https?:|^ {0,8}(?:[#>+=-]|\d+[.)] )/m;
 
+type Props = { asWritten?: boolean; children: string };
+
 /** Text that may be Markdown. The parser is fetched only for text that uses its syntax. */
-export const Formatted = memo(function Formatted({ children }: { children: string }) {
+export const Formatted = memo(function Formatted({ asWritten, children }: Props) {
   if (children.length > MAX_MARKDOWN_LENGTH) return <PlainText>{children}</PlainText>;
 
-  const asWritten = (
+  const words = (
     <div className={classes.words}>
       <Prose>{children.trim()}</Prose>
     </div>
   );
-  if (!MARKDOWN_SYNTAX.test(children)) return asWritten;
+  if (asWritten || !MARKDOWN_SYNTAX.test(children)) return words;
   return (
-    <Suspense fallback={asWritten}>
+    <Suspense fallback={words}>
       <Markdown>{children}</Markdown>
     </Suspense>
   );

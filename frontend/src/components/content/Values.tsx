@@ -23,7 +23,19 @@ export function Values({ values }: { values: Named }) {
   );
 }
 
-/** The same under a title, or nothing if there are none. */
+/** A few of them on one line, for a row of a list. */
+export function InlineValues({ values }: { values: [string, string][] }) {
+  return values.map(([name, value]) => (
+    <span key={name}>
+      <Revealed>{name}</Revealed>{" "}
+      <b>
+        <Revealed>{value}</Revealed>
+      </b>
+    </span>
+  ));
+}
+
+/** Values under a title, or nothing if there are none. */
 export function ValuesSection({ title, values }: { title: string; values: Named }) {
   if (Object.keys(values).length === 0) return null;
   return (

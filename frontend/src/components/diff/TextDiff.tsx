@@ -1,5 +1,6 @@
 import { IconSelector } from "@tabler/icons-react";
-import { useMemo, useState } from "react";
+import { Fragment, useMemo, useState } from "react";
+import { Revealed } from "@/components/content/Revealed";
 import { plural } from "@/lib/plural";
 import classes from "./diff.module.css";
 import { type Block, blocksOf, diffRows, type Row } from "./rows";
@@ -56,10 +57,15 @@ function Line({ row: { kind, before, after, pieces } }: { row: Row }) {
       <small aria-hidden>{after}</small>
       <b aria-hidden>{SIGNS[kind]}</b>
       <Text>
-        {pieces.map(({ text, changed }, index) =>
-          // biome-ignore lint/suspicious/noArrayIndexKey: a piece is known only by its place in the line
-          changed ? <mark key={index}>{text}</mark> : text,
-        )}
+        {pieces.map(({ text, changed }, index) => {
+          const Piece = changed ? "mark" : Fragment;
+          return (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a piece is known only by its place in the line
+            <Piece key={index}>
+              <Revealed>{text}</Revealed>
+            </Piece>
+          );
+        })}
       </Text>
     </div>
   );

@@ -1,6 +1,7 @@
 import { IconCornerDownRight } from "@tabler/icons-react";
 import type { ExecutionSummary } from "@/api/types";
 import { Message } from "@/components/content/Message";
+import { InlineValues } from "@/components/content/Values";
 import { RowLink } from "@/components/list/Rows";
 import { StateIcon } from "@/components/state/StateIcon";
 import { StepProgress } from "@/components/state/StepProgress";
@@ -13,7 +14,7 @@ import { useWorkspace } from "@/workspace";
 import classes from "./ExecutionTable.module.css";
 
 export function ExecutionTable({ executions, isSearch }: { executions: ExecutionSummary[]; isSearch: boolean }) {
-  const rows = executions.map(({ flow, glance }) => ({ flow, glance, step: "", target: "", labels: {} }));
+  const rows = executions.map((each) => ({ ...each, step: "", target: "", labels: {} }));
   const showsCost = executions.some(({ usage }) => hasCost(usage));
   return (
     <table className={classes.table} aria-label="Executions">
@@ -29,12 +30,12 @@ export function ExecutionTable({ executions, isSearch }: { executions: Execution
         </tr>
       </thead>
       <tbody>
-        {executions.map((execution, place) => (
+        {rows.map((execution) => (
           <ExecutionRow
             key={execution.metadata.name}
             execution={execution}
             showsCost={showsCost}
-            apart={rows[place] ? tellingApart(rows[place], rows, isSearch) : []}
+            apart={tellingApart(execution, rows, isSearch).filter(([, value]) => value)}
           />
         ))}
       </tbody>
@@ -55,15 +56,9 @@ function ExecutionRow({ execution, showsCost, apart }: RowProps) {
           <small>{execution.trial ? "trial" : `v${execution.version}`}</small>
           {parent && <IconCornerDownRight size={14} title={`A child of ${parent}`} />}
         </div>
-        {apart.some(([, value]) => value) && (
+        {apart.length > 0 && (
           <small className={classes.inputs}>
-            {apart
-              .filter(([, value]) => value)
-              .map(([name, value]) => (
-                <span key={name}>
-                  {name} <b>{value}</b>
-                </span>
-              ))}
+            <InlineValues values={apart} />
           </small>
         )}
         {/* A phone has no room for the other columns. */}

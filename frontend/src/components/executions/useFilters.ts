@@ -1,5 +1,6 @@
 import type { ExecutionFilter } from "@/api/executions";
 import type { State } from "@/api/types";
+import { labelPair } from "@/lib/labels";
 import { startOfDay } from "@/lib/time";
 import { useUrlState } from "@/lib/useUrlState";
 
@@ -32,7 +33,7 @@ export function useFilters(ofFlow: string | undefined) {
     flow: values.flow,
     state: STATES.find((state) => state === values.state),
     input: pair(values.input),
-    label: pair(values.label?.replace(/^([^=]*?): ?/, "$1=")),
+    label: pair(labelPair(values.label ?? "")),
     started_by: values.started_by,
     trigger: values.trigger,
     failed_step: values.failed_step,

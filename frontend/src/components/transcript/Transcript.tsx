@@ -34,7 +34,7 @@ export function Transcript({ agent, paused, request, ...run }: Props) {
                 {turn.call ? (
                   <CallTurn call={turn.call} isNext={turn.call === next} request={request} />
                 ) : (
-                  <Utterance entry={turn} agent={agent} />
+                  <Utterance entry={turn} agent={agent} asWritten={Boolean(request)} />
                 )}
               </li>
             ))}

@@ -6,8 +6,15 @@ import { Notice } from "@/components/feedback/Notice";
 import { Cost, hasCost } from "@/components/usage/Cost";
 import classes from "./transcript.module.css";
 
+type Props = {
+  entry: TranscriptEntry;
+  agent: string;
+  /** For an approver, since Markdown leaves things out, such as where a link leads. Its parser then stays unloaded. */
+  asWritten: boolean;
+};
+
 /** An entry that is words. What the model was told shows as it was sent, and only its replies as Markdown. */
-export function Utterance({ entry: { kind, text, usage }, agent }: { entry: TranscriptEntry; agent: string }) {
+export function Utterance({ entry: { kind, text, usage }, agent, asWritten }: Props) {
   const verbatim = (
     <p className={classes.told}>
       <Revealed>{text.trimEnd()}</Revealed>
@@ -40,7 +47,7 @@ export function Utterance({ entry: { kind, text, usage }, agent }: { entry: Tran
             {hasCost(usage) && <Cost usage={usage} />}
           </div>
           <div className={classes.reply}>
-            <Formatted>{text}</Formatted>
+            <Formatted asWritten={asWritten}>{text}</Formatted>
           </div>
         </>
       );

@@ -116,6 +116,11 @@ export function BulkActionPage() {
       </PageHeader>
       <FailureNotice error={stopping.error} />
       {action?.reason && <Notice banner>{`${action.reason} What was done stays done.`}</Notice>}
+      {action?.kind === "retry" && action.done > 0 && (
+        <Notice banner>
+          A retried execution may wait for a new approval, or fail again. Open one to see how it stands.
+        </Notice>
+      )}
       <Loaded query={query}>{(loaded) => <Targets action={loaded} />}</Loaded>
     </>
   );
@@ -161,7 +166,13 @@ function Targets({ action }: { action: BulkAction }) {
   );
 }
 
-const DONE = { retry: "Retried", run_again: "Started", cancel: "Cancelled", delete: "Deleted", backfill: "Started" };
+const DONE = {
+  retry: "Retry started",
+  run_again: "Started",
+  cancel: "Cancelled",
+  delete: "Deleted",
+  backfill: "Started",
+};
 
 function Target({ kind, target }: { kind: BulkAction["kind"]; target: BulkTarget }) {
   const { execution, scheduled_at, outcome, reason, started } = target;

@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import type { Approval } from "@/api/types";
 import { outcomeOf, standingApprovals } from "@/components/approval/tally";
 import { Revealed } from "@/components/content/Revealed";
+import { InlineValues } from "@/components/content/Values";
 import { requestState } from "@/components/state/looks";
 import { StateIcon } from "@/components/state/StateIcon";
 import { TimeAgo, TimeLeft } from "@/components/Time";
@@ -91,14 +92,7 @@ function Row({ request, apart, to, current, children }: RowProps) {
         </strong>
         {apart.length > 0 && !tool_call && (
           <small>
-            {apart.map(([name, value]) => (
-              <span key={name}>
-                <Revealed>{name}</Revealed>{" "}
-                <b>
-                  <Revealed>{value}</Revealed>
-                </b>
-              </span>
-            ))}
+            <InlineValues values={apart} />
           </small>
         )}
         <span>

@@ -6,6 +6,7 @@ import { useSettingsPolling } from "@/api/settings";
 import { EmptyState } from "@/components/feedback/EmptyState";
 import { PageHeader } from "@/components/layout/PageHeader";
 import { ScrollPane } from "@/components/layout/ScrollPane";
+import { useIsPhone } from "@/lib/useIsPhone";
 import { NoSuchPage } from "@/shell/Fallbacks";
 import { SETTINGS_TABS, type SettingsTab } from "@/shell/sections";
 import { useWorkspace } from "@/workspace";
@@ -51,6 +52,7 @@ export function SettingsPage() {
   const { paths, needsEditor, needsAdmin } = useWorkspace();
   const asked = useParams().tab;
   useSettingsPolling();
+  const isPhone = useIsPhone();
   const isNarrow = useMediaQuery("(max-width: 62em)", undefined, { getInitialValueInEffect: false });
 
   if (!asked && !isNarrow) return <Navigate to={paths.settingsTab("members")} replace />;
@@ -71,7 +73,7 @@ export function SettingsPage() {
   return (
     <>
       {isNarrow && current ? (
-        <PageHeader title={current.group} parent={{ label: "Settings", to: paths.settings }} />
+        <PageHeader title={isPhone ? "Settings" : current.label} parent={{ label: "Settings", to: paths.settings }} />
       ) : (
         <PageHeader title="Settings" />
       )}

@@ -47,11 +47,12 @@ export function Suggesting({ offers, ...props }: AutocompleteProps & { offers: O
 export function Picker({ label, shape: _, ...field }: ControlProps) {
   const [focused, setFocused] = useState(false);
   const offers = useOffers(field.path, focused)?.values ?? [];
+  const text = useText(field);
   return (
     <Suggesting
-      {...useText(field)}
+      {...text}
       aria-label={label}
-      placeholder="Choose or type a name"
+      placeholder={text.placeholder || "Choose or type a name"}
       offers={offers}
       onFocus={() => setFocused(true)}
       onBlur={() => setFocused(false)}

@@ -24,7 +24,7 @@ export function rowsOf(execution: Execution, unfolded: Unfolded, depth = 0): Row
     const key = `${name} ${node.id}`;
     const [bars, explanation] = [barsOf(execution, node), explain(execution, node)];
     const row: Row = { kind: "step", key, execution, node, depth, bars, explanation };
-    const last = node.kind === "flow" ? attemptsOf(execution, node.id).at(-1) : undefined;
+    const last = attemptsOf(execution, node.id).at(-1);
     const list = unfolded.lists.find((each) => each.execution === name && each.step === node.id);
     const inside =
       last && list ? itemRows(list, last, unfolded, depth + 1) : childRows(last?.name, unfolded, depth + 1);

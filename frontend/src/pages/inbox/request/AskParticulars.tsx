@@ -1,8 +1,7 @@
 import type { Approval } from "@/api/types";
 import { Attachments } from "@/components/approval/briefing/Attachments";
 import { Question } from "@/components/approval/Question";
-import { standingApprovals } from "@/components/approval/tally";
-import { Votes } from "@/components/approval/Votes";
+import { FilledForm, Votes } from "@/components/approval/Votes";
 import { CodeBlock } from "@/components/content/CodeBlock";
 import files from "@/components/content/file.module.css";
 import { PatchView } from "@/components/content/PatchView";
@@ -23,9 +22,7 @@ export default function AskParticulars({ approval, details }: { approval: Approv
       )}
       <RequestFacts approval={approval} />
       <Votes approval={approval} />
-      {!approval.can_decide && (
-        <ValuesSection title="The form, as it was filled in" values={standingApprovals(approval)[0]?.fields ?? {}} />
-      )}
+      <FilledForm approval={approval} />
       {diff !== undefined && (
         <Section title="Change">
           <div className={files.card}>

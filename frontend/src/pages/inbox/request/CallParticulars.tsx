@@ -1,8 +1,8 @@
-import { Stack, Text, Title } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { useExecution } from "@/api/executions";
 import type { Approval, RequestedCall } from "@/api/types";
+import { QuestionTitle } from "@/components/approval/Question";
 import { Votes } from "@/components/approval/Votes";
-import { Revealed } from "@/components/content/Revealed";
 import { Section } from "@/components/layout/Section";
 import { Arguments } from "@/components/transcript/Arguments";
 import { Transcript } from "@/components/transcript/Transcript";
@@ -15,9 +15,7 @@ export default function CallParticulars({ approval, call }: { approval: Approval
   const isOpen = approval.state === "Pending";
   return (
     <>
-      <Title order={2} fz="xl" lh={1.35} lts="-0.015em" style={{ overflowWrap: "anywhere" }}>
-        <Revealed>{questionAbout(call)}</Revealed>
-      </Title>
+      <QuestionTitle size="xl">{questionAbout(call)}</QuestionTitle>
       <Stack gap={8}>
         <Arguments json={call.arguments} />
         {isOpen && (

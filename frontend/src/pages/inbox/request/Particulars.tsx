@@ -4,9 +4,7 @@ import { useExecution } from "@/api/executions";
 import type { Approval } from "@/api/types";
 import { BriefingView } from "@/components/approval/briefing/BriefingView";
 import { Question } from "@/components/approval/Question";
-import { standingApprovals } from "@/components/approval/tally";
-import { Votes } from "@/components/approval/Votes";
-import { ValuesSection } from "@/components/content/Values";
+import { FilledForm, Votes } from "@/components/approval/Votes";
 import { Loading } from "@/components/feedback/Loading";
 import { RequestFacts } from "./RequestFacts";
 
@@ -24,10 +22,7 @@ export function Particulars({ approval }: { approval: Approval }) {
       <Question approval={approval} size="xl" />
       <RequestFacts approval={approval} briefing={briefing} onJump={() => consequences.current?.scrollIntoView()} />
       <Votes approval={approval} />
-      {/* Whoever can still approve has these in the form. */}
-      {!approval.can_decide && (
-        <ValuesSection title="The form, as it was filled in" values={standingApprovals(approval)[0]?.fields ?? {}} />
-      )}
+      <FilledForm approval={approval} />
       <Suspense fallback={<Loading />}>
         {!isOpen && briefing && !briefing.next && execution && <Aftermath execution={execution} step={approval.step} />}
       </Suspense>

@@ -1,5 +1,6 @@
 import { IconChevronRight } from "@tabler/icons-react";
 import type { AuditEntry } from "@/api/types";
+import { Revealed } from "@/components/content/Revealed";
 import { Values } from "@/components/content/Values";
 import { TimeAgo } from "@/components/Time";
 import { formatExact } from "@/lib/time";
@@ -15,7 +16,11 @@ export function AuditRow({ entry }: { entry: AuditEntry }) {
           <IconChevronRight size={14} aria-hidden />
           <span>
             <b>{who}</b> {did} <b>{what}</b>
-            {typeof entry.detail.question === "string" && <q>{entry.detail.question}</q>}
+            {typeof entry.detail.question === "string" && (
+              <q>
+                <Revealed>{entry.detail.question}</Revealed>
+              </q>
+            )}
           </span>
           <TimeAgo at={entry.at} />
         </summary>

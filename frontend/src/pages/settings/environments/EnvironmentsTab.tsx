@@ -1,12 +1,10 @@
 import { useInputState } from "@mantine/hooks";
-import { useState } from "react";
 import { useEnvironments, useSetEnvironment } from "@/api/environments";
-import type { Protection } from "@/api/secrets";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { NameField } from "@/components/fields/NameField";
 import { NamedList } from "../parts/NamedList";
 import { useIsTaken } from "../parts/useIsTaken";
-import { ProtectionFields } from "../secrets/ProtectionFields";
+import { useNewProtection } from "../secrets/ProtectionFields";
 import { EnvironmentRow } from "./EnvironmentRow";
 
 export function EnvironmentsTab() {
@@ -31,19 +29,18 @@ export function EnvironmentsTab() {
 
 function EnvironmentForm({ taken }: { taken?: string[] }) {
   const [name, setName] = useInputState("");
-  const [protection, setProtection] = useState<Protection>({ requires_approval_by: null, flows: null });
+  const protection = useNewProtection();
   const isTaken = useIsTaken(name, taken);
-  // Only what was chosen is sent, so that this lifts no protection of a namesake that someone has just made.
-  const chosen = Object.fromEntries(Object.entries(protection).filter(([, value]) => value !== null));
+
   return (
-    <DialogForm action="Save" mutation={useSetEnvironment()} values={{ name, ...chosen }} disabled={isTaken}>
+    <DialogForm action="Save" mutation={useSetEnvironment()} values={{ name, ...protection.chosen }} disabled={isTaken}>
       <NameField
         placeholder="production"
         value={name}
         onChange={setName}
         error={isTaken && "There is already an environment of that name."}
       />
-      <ProtectionFields value={protection} onChange={setProtection} />
+      {protection.fields}
     </DialogForm>
   );
 }

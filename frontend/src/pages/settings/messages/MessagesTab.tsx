@@ -1,7 +1,6 @@
 import { Button, Stack } from "@mantine/core";
 import { IconBrandSlack, IconMail } from "@tabler/icons-react";
 import { useState } from "react";
-import { hasStatus } from "@/api/client";
 import { useChooseTopics, useContacts, useRemoveContact, useTestContact } from "@/api/contacts";
 import type { Contact, PersonalTopic } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
@@ -9,10 +8,10 @@ import { Confirmation } from "@/components/dialog/Confirmation";
 import { DialogButton } from "@/components/dialog/DialogButton";
 import { DialogMenu } from "@/components/dialog/DialogMenu";
 import { Loaded } from "@/components/feedback/Loaded";
-import { FailureNotice, Notice } from "@/components/feedback/Notice";
+import { FailureNotice } from "@/components/feedback/Notice";
 import { type Option, SomeOf } from "@/components/fields/Options";
-import { TimeAgo } from "@/components/Time";
 import { Card, CardRow } from "../parts/Card";
+import { lastMessage } from "../parts/lastMessage";
 import { Panel } from "../parts/Panel";
 import { EmailForm, SlackForm } from "./contactForms";
 
@@ -70,9 +69,10 @@ export function MessagesTab() {
 }
 
 function ContactRow({ contact }: { contact: Contact }) {
-  const { medium, available, address, last_sent_at, last_error } = contact;
+  const { medium, available, address } = contact;
   const { name, icon, Form, ...words } = MEDIA[medium];
   const test = useTestContact(medium);
+  const last = lastMessage(contact, test);
   const choose = useChooseTopics(medium);
   const [unsaved, setUnsaved] = useState<PersonalTopic[]>();
 
@@ -88,14 +88,12 @@ function ContactRow({ contact }: { contact: Contact }) {
   );
   const standing = address ? (
     <>
-      {address} · {last_sent_at ? "Last sent " : "Nothing sent yet"}
-      {last_sent_at && <TimeAgo at={last_sent_at} />}
+      {address} · {last.time}
     </>
   ) : (
     words.invitation
   );
-  // A 409 is the service's refusal, which the server remembers.
-  const failure = (!hasStatus(test.error, 409) && test.error?.message) || last_error;
+
   const choices = (
     <Stack gap={10}>
       <SomeOf
@@ -105,11 +103,7 @@ function ContactRow({ contact }: { contact: Contact }) {
         onChange={change}
       />
       <FailureNotice error={choose.error} />
-      {failure ? (
-        <Notice tone="danger">The last message failed. {failure}</Notice>
-      ) : (
-        test.isSuccess && <Notice tone="success">The test message was accepted. See that it arrived.</Notice>
-      )}
+      {last.outcome}
     </Stack>
   );
   const actions = [

@@ -6,6 +6,7 @@ import { useFlows } from "@/api/definitions";
 import type { Channel } from "@/api/types";
 import { NameField } from "@/components/fields/NameField";
 import { OneOf, SomeOf } from "@/components/fields/Options";
+import { labelPair } from "@/lib/labels";
 import { ConnectionForm } from "../parts/ConnectionForm";
 import { AddressField, EmailFields, SlackFields, WebhookFields } from "./destinationFields";
 import { TOPICS } from "./topics";
@@ -14,9 +15,6 @@ const DESTINATIONS = { Email: EmailFields, Slack: SlackFields, Webhook: WebhookF
 const KINDS = Object.keys(DESTINATIONS) as (keyof typeof DESTINATIONS)[];
 // The server never shows an address again, so an edit either keeps it or gives a whole new one.
 const UNCHANGED = "Unchanged";
-
-/** The list of flows shows a label as `team: payments`, so people type that. */
-const asPair = (label: string) => (label.includes("=") ? label : label.replace(/\s*:\s*/, "="));
 
 type Kind = keyof typeof DESTINATIONS | typeof UNCHANGED;
 
@@ -63,7 +61,7 @@ export function ChannelForm({ editing, taken }: { editing?: Channel; taken?: str
         placeholder={labels.length ? undefined : "team=payments"}
         splitChars={[]}
         value={labels}
-        onChange={(given) => setLabels([...new Set(given.map(asPair))])}
+        onChange={(given) => setLabels([...new Set(given.map(labelPair))])}
       />
     </ConnectionForm>
   );

@@ -1,14 +1,12 @@
 import { IconBell, IconBrandSlack, IconMail, IconWebhook, type TablerIcon } from "@tabler/icons-react";
 import { useDeleteChannel, useTestChannel } from "@/api/channels";
-import { hasStatus } from "@/api/client";
 import type { Channel } from "@/api/types";
 import { Tag } from "@/components/content/Tag";
 import { Confirmation } from "@/components/dialog/Confirmation";
-import { Notice } from "@/components/feedback/Notice";
-import { TimeAgo } from "@/components/Time";
 import { listOf } from "@/lib/lists";
 import { CardRow } from "../parts/Card";
 import { ConnectionControls } from "../parts/ConnectionControls";
+import { lastMessage } from "../parts/lastMessage";
 import { ChannelForm } from "./ChannelForm";
 import { TOPICS } from "./topics";
 
@@ -21,9 +19,10 @@ const SERVICES: Record<string, { label: string; icon: TablerIcon }> = {
 };
 
 export function ChannelRow({ channel }: { channel: Channel }) {
-  const { name, service, topics, last_sent_at, last_error } = channel;
+  const { name, service, topics } = channel;
   const { label, icon } = SERVICES[service] ?? { label: service, icon: IconBell };
   const test = useTestChannel(name);
+  const last = lastMessage(channel, test);
 
   const title = (
     <>
@@ -35,20 +34,12 @@ export function ChannelRow({ channel }: { channel: Channel }) {
   const about = (
     <>
       {sent.join(", ") || "Paused, with no topics"}
-      {chosen.length > 0 && ` · Only ${listOf(chosen, 4)}`} · {last_sent_at ? "Last sent " : "Nothing sent yet"}
-      {last_sent_at && <TimeAgo at={last_sent_at} />}
+      {chosen.length > 0 && ` · Only ${listOf(chosen, 4)}`} · {last.time}
     </>
-  );
-  // A 409 is the service's refusal, which the channel remembers until it gets a new address.
-  const failure = (!hasStatus(test.error, 409) && test.error?.message) || last_error;
-  const testResult = failure ? (
-    <Notice tone="danger">The last message failed. {failure}</Notice>
-  ) : (
-    test.isSuccess && <Notice tone="success">The test message was accepted. See that it arrived.</Notice>
   );
 
   return (
-    <CardRow emblem={icon} title={title} about={about} below={testResult}>
+    <CardRow emblem={icon} title={title} about={about} below={last.outcome}>
       <ConnectionControls
         name={name}
         isTesting={test.isPending}

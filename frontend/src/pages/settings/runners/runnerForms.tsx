@@ -3,7 +3,6 @@ import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useSetEnvironment } from "@/api/environments";
 import { useChangeRunner, useCreateRunner, useRunners } from "@/api/runners";
-import type { Protection } from "@/api/secrets";
 import type { Environment, Runner } from "@/api/types";
 import { Prose } from "@/components/content/Prose";
 import { DialogForm } from "@/components/dialog/DialogForm";
@@ -12,18 +11,18 @@ import { NameField } from "@/components/fields/NameField";
 import { VERBATIM } from "@/components/fields/verbatim";
 import { ShownOnce } from "../parts/ShownOnce";
 import { useIsTaken } from "../parts/useIsTaken";
-import { ProtectionFields } from "../secrets/ProtectionFields";
+import { useNewProtection } from "../secrets/ProtectionFields";
 
 export function RunnerForm({ taken }: { taken?: string[] }) {
   const [name, setName] = useInputState("");
   const [labels, setLabels] = useState<string[]>([]);
-  const [protection, setProtection] = useState<Protection>({ requires_approval_by: null, flows: null });
+  const protection = useNewProtection();
   const isTaken = useIsTaken(name, taken);
   return (
     <DialogForm
       action="Create runner"
       mutation={useCreateRunner()}
-      values={{ name, labels, ...protection }}
+      values={{ name, labels, ...protection.chosen }}
       disabled={isTaken}
       outcome={({ token }) => (
         <>
@@ -42,7 +41,7 @@ export function RunnerForm({ taken }: { taken?: string[] }) {
         error={isTaken && "There is already a runner of that name."}
       />
       <LabelsField value={labels} onChange={setLabels} />
-      <ProtectionFields value={protection} onChange={setProtection} />
+      {protection.fields}
     </DialogForm>
   );
 }

@@ -1,4 +1,5 @@
 import { Select, TagsInput } from "@mantine/core";
+import { useState } from "react";
 import { useFlows } from "@/api/definitions";
 import { useGroups } from "@/api/groups";
 import type { Protection } from "@/api/secrets";
@@ -16,6 +17,13 @@ const SCOPES = [
   { value: "any", label: "Any flow" },
   { value: "named", label: "Only some flows" },
 ] as const;
+
+/** The protection of something new. Only what was `chosen` is sent, so that a namesake made meanwhile keeps its own. */
+export function useNewProtection() {
+  const [value, onChange] = useState<Protection>({ requires_approval_by: null, flows: null });
+  const chosen: Partial<Protection> = Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null));
+  return { chosen, fields: <ProtectionFields value={value} onChange={onChange} /> };
+}
 
 export function ProtectionFields({ value, onChange }: { value: Protection; onChange: (value: Protection) => void }) {
   const known = useFlows().data?.map(({ metadata }) => metadata.name);

@@ -1,13 +1,12 @@
 import { Textarea } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useState } from "react";
-import { type Protection, useSetSecret } from "@/api/secrets";
+import { useSetSecret } from "@/api/secrets";
 import { DialogForm } from "@/components/dialog/DialogForm";
 import { Notice } from "@/components/feedback/Notice";
 import { ValueNameField } from "@/components/fields/NameField";
 import { CODE } from "@/components/fields/verbatim";
 import { useIsTaken } from "../parts/useIsTaken";
-import { ProtectionFields } from "./ProtectionFields";
+import { useNewProtection } from "./ProtectionFields";
 
 type Props = { replacing?: string; taken?: string[]; environment?: string };
 
@@ -16,14 +15,14 @@ export function SecretForm({ replacing, taken, environment }: Props) {
   const [name, setName] = useInputState(replacing ?? "");
   const [value, setValue] = useInputState("");
   const isTaken = useIsTaken(name, taken);
-  const [protection, setProtection] = useState<Protection>({ requires_approval_by: null, flows: null });
+  const protection = useNewProtection();
   // A secret that is there already keeps its protection, and one in an environment has that environment's.
   const isNew = !replacing && !isTaken;
   return (
     <DialogForm
       action={isNew ? "Save" : "Replace"}
       mutation={useSetSecret(environment)}
-      values={{ name, value, ...(isNew && protection) }}
+      values={{ name, value, ...(isNew && protection.chosen) }}
     >
       {!replacing && <ValueNameField placeholder="DEPLOY_KEY" value={name} onChange={setName} />}
       <Textarea
@@ -37,7 +36,7 @@ export function SecretForm({ replacing, taken, environment }: Props) {
         value={value}
         onChange={setValue}
       />
-      {isNew && !environment && <ProtectionFields value={protection} onChange={setProtection} />}
+      {isNew && !environment && protection.fields}
       {isTaken && <Notice tone="attention">There is already a secret named {name}. Its value will be lost.</Notice>}
     </DialogForm>
   );
