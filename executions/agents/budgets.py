@@ -27,7 +27,7 @@ RESERVED_OUTPUT_TOKENS = 8192
 
 
 @dataclass(frozen=True)
-class Standing:
+class BudgetUse:
     """How much of a budget is used."""
 
     budget: Budget
@@ -74,16 +74,16 @@ def _dollars(amount: float) -> str:
     return f"${amount:g}" if amount < 1 and round(amount, 2) != amount else f"${amount:,.2f}".removesuffix(".00")
 
 
-def of_execution(execution: Execution) -> Standing:
+def of_execution(execution: Execution) -> BudgetUse:
     budget = plan_of(execution.version_id).budget or Budget()
-    return Standing(budget, usage_of_execution(execution), f"The budget of {execution.name}", "it")
+    return BudgetUse(budget, usage_of_execution(execution), f"The budget of {execution.name}", "it")
 
 
-def _of_month(spend: MonthlySpend) -> Standing:
+def _of_month(spend: MonthlySpend) -> BudgetUse:
     limits = _limits.first(spend.workspace_id) or (None, None)
     budget = Budget(usd=limits[0], tokens=limits[1])
     advice = "An admin can raise it under Settings, Budget."
-    return Standing(budget, Usage.of(spend), f"The budget for {spend.month:%B}", "the workspace", advice)
+    return BudgetUse(budget, Usage.of(spend), f"The budget for {spend.month:%B}", "the workspace", advice)
 
 
 @prepared
@@ -95,7 +95,7 @@ def month_of(moment: datetime) -> date:
     return moment.astimezone(UTC).date().replace(day=1)
 
 
-def this_month(workspace_id: int) -> tuple[date, Standing]:
+def this_month(workspace_id: int) -> tuple[date, BudgetUse]:
     which = {"workspace_id": workspace_id, "month": month_of(timezone.now())}
     spend = MonthlySpend.objects.filter(**which).first() or MonthlySpend(**which)
     return spend.month, _of_month(spend)
@@ -130,7 +130,7 @@ class SharedBudgets:
         for execution in self._executions:
             charged = Charge.objects.filter(execution=execution).values("receipt")
             sharing.append((of_execution(execution), under_way.filter(pk__in=charged)))
-        if not all(_has_room(standing, others, estimate) for standing, others in sharing if standing.is_limited):
+        if not all(_has_room(use, others, estimate) for use, others in sharing if use.is_limited):
             return False
         self._add(spend, estimate)
         return True
@@ -145,9 +145,9 @@ class SharedBudgets:
             rows.update(MonthlySpend, {"id": spend.pk}, announced=[*spend.announced, news])
             announce_budget(spend.workspace, month.warning, is_spent=month.share >= 1)
         for execution in self._executions:
-            standing = of_execution(execution)
-            if standing.warning and BudgetWarning.objects.get_or_create(execution=execution)[1]:
-                announce_budget(spend.workspace, standing.warning, is_spent=standing.share >= 1, execution=execution)
+            use = of_execution(execution)
+            if use.warning and BudgetWarning.objects.get_or_create(execution=execution)[1]:
+                announce_budget(spend.workspace, use.warning, is_spent=use.share >= 1, execution=execution)
 
     def _locked(self) -> MonthlySpend:
         spend = rows.fetch(MonthlySpend, self._month_id, lock=True)
@@ -160,13 +160,13 @@ class SharedBudgets:
         rows.update(MonthlySpend, {"id": spend.pk}, **counts)
 
 
-def _has_room(standing: Standing, under_way: QuerySet[Receipt], estimate: Usage) -> bool:
-    if standing.budget.usd and estimate.unpriced_requests:
+def _has_room(use: BudgetUse, under_way: QuerySet[Receipt], estimate: Usage) -> bool:
+    if use.budget.usd and estimate.unpriced_requests:
         advice = "An admin can set it under Settings, Providers."
-        reason = f"{standing.owner} is in dollars, and the price of this agent's model is not known. {advice}"
+        reason = f"{use.owner} is in dollars, and the price of this agent's model is not known. {advice}"
         raise RunFailedError(Failure(reason, retryable=False))
     held = under_way.values_list("reserved_tokens", "reserved_nanodollars")
     reserved = sum((Usage(output_tokens=tokens, nanodollars=cost) for tokens, cost in held), Usage())
     if not reserved.tokens:
-        standing.check()
-    return replace(standing, used=standing.used + reserved).share < 1
+        use.check()
+    return replace(use, used=use.used + reserved).share < 1

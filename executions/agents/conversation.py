@@ -27,7 +27,7 @@ _REMINDER = "Your reply was empty. Go on with the task, or give your final answe
 
 
 @dataclass(frozen=True)
-class Caller:
+class ToolCaller:
     agent: ModelAgent
     toolbox: Toolbox
     ledger: Ledger
@@ -64,7 +64,7 @@ class Conversation:
     chat: Chat
     ledger: Ledger
     asker: Asker
-    caller: Caller
+    tools: ToolCaller
     narration: Narration
 
     def begin(self) -> None:
@@ -78,7 +78,7 @@ class Conversation:
         """Continue from the last reply's calls. Returns the answer or the result, or the calls that await people."""
         while True:
             if calls:
-                if undecided := self.caller.carry_out(calls):
+                if undecided := self.tools.carry_out(calls):
                     return undecided
                 self._tell_results(calls)
                 if self.run.job.shared and (results := [call for call in calls if call.tool == RESULT_TOOL]):
@@ -112,7 +112,7 @@ class Conversation:
         text = self.run.scrub(text_of(response))
         unusable = _flaw(response)
         asked = [] if unusable else response.tool_calls
-        calls = [self.caller.toolbox.read(call.tool_name, arguments_of(call)) for call in asked]
+        calls = [self.tools.toolbox.read(call.tool_name, arguments_of(call)) for call in asked]
         if refused := self._withhold(text, calls):
             self.ledger.settle(answered.estimate, answered.actual, EntryKind.NOTE, "A guardrail withheld this reply.")
             raise RunFailedError(refused)

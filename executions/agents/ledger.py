@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
 
-from executions.agents.budgets import SharedBudgets, Standing
+from executions.agents.budgets import BudgetUse, SharedBudgets
 from executions.agents.endings import RunFailedError
 from executions.engine.states import State
 from executions.models import Attempt, Bookmark, CallState, EntryKind, Receipt, ToolCall, transcripts
@@ -37,7 +37,7 @@ class Ledger:
 
     def count_request(self, budget: Budget, estimate: Usage, reserve: Usage) -> bool:
         """Count a request before it is sent, or return False if it must wait. After a crash, the estimate stands."""
-        Standing(budget, self._used_earlier + self._used, "The agent's budget", "this step").check()
+        BudgetUse(budget, self._used_earlier + self._used, "The agent's budget", "this step").check()
         with self._held(to_act=True) as now:
             if is_admitted := self._shared.admit(estimate, now):
                 self._add(estimate, reserve)

@@ -22,23 +22,23 @@ _FINAL = {
     errors.ModelNotFoundError: "does not know the model",
 }
 _TOO_MANY_REQUESTS = 429
-_PASSING_STATUSES = (408, 409, _TOO_MANY_REQUESTS)
+_TRANSIENT_STATUSES = (408, 409, _TOO_MANY_REQUESTS)
 
 
 @dataclass(frozen=True)
 class Fault:
     reason: str
-    may_pass: bool
+    is_transient: bool
     # Whether the model may have worked on the request, and so charged for it.
     may_be_billed: bool
     retry_after: float | None = None
 
 
 def fault_of(error: Exception, provider: str, scrub: Scrubber, *, has_begun: bool) -> Fault:
-    what, may_pass = _diagnosis(error, has_begun)
+    what, is_transient = _diagnosis(error, has_begun)
     return Fault(
         reason=f"The provider '{provider}' {what}: {scrub.quote(words_of(error))}.",
-        may_pass=may_pass,
+        is_transient=is_transient,
         may_be_billed=has_begun or isinstance(error, errors.ModelTimeoutError),
         retry_after=error.retry_after if isinstance(error, errors.ModelAPIError) else None,
     )
@@ -50,7 +50,7 @@ def _diagnosis(error: Exception, has_begun: bool) -> tuple[str, bool]:
     match error:
         case errors.ModelHTTPError(status_code=status) if status == _TOO_MANY_REQUESTS:
             return "is limiting the rate of requests (429)", True
-        case errors.ModelHTTPError(status_code=status) if status >= 500 or status in _PASSING_STATUSES:
+        case errors.ModelHTTPError(status_code=status) if status >= 500 or status in _TRANSIENT_STATUSES:
             return f"failed ({status})", True
         case errors.ModelHTTPError(status_code=status):
             return f"refused the request ({status})", False

@@ -1,4 +1,4 @@
-"""Getting one reply from the model: counted before it is sent, and sent again while its faults may pass."""
+"""Getting one reply from the model: counted before it is sent, and sent again after a transient fault."""
 
 import random
 from dataclasses import dataclass, replace
@@ -97,7 +97,9 @@ class Asker:
 
     def _fault_of(self, error: Exception, progress: ReplyProgress) -> Fault:
         if isinstance(error, OverlongReplyError):
-            return Fault("The model's reply ran on past 1 MiB, and was cut off.", may_pass=False, may_be_billed=True)
+            return Fault(
+                "The model's reply ran on past 1 MiB, and was cut off.", is_transient=False, may_be_billed=True
+            )
         return fault_of(error, self.run.provider.name, self.run.scrub, has_begun=progress.has_begun)
 
     def _settle_unanswered(self, estimate: Usage, billed: Tokens | None, reason: str) -> None:
@@ -107,7 +109,7 @@ class Asker:
 
     def _wait_after(self, fault: Fault, tries: int) -> None:
         asked = fault.retry_after
-        if not fault.may_pass:
+        if not fault.is_transient:
             raise RunFailedError(Failure(fault.reason, retryable=False))
         if asked and asked > _LONGEST_WAIT_SECONDS:
             advice = f"It asks for a pause of {in_words(round(asked))}. Retry the step after that."

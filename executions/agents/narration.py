@@ -3,6 +3,7 @@
 from executions.worker.programs.job import Job
 from executions.worker.programs.log import Log
 from executions.worker.programs.masking import Masker
+from flows.language.wording import clipped
 
 _LONGEST_LINE = 500
 
@@ -27,6 +28,6 @@ class Narration:
         self.write(b"\n" if self._is_mid_line else b"")
 
     def remark(self, text: str) -> None:
-        line = " ".join(text.split())
+        line = clipped(" ".join(text.split()), _LONGEST_LINE)
         self.end_line()
-        self.write(f"[sayso: {line[:_LONGEST_LINE]}{'…' if line[_LONGEST_LINE:] else ''}]\n".encode())
+        self.write(f"[sayso: {line}]\n".encode())

@@ -1,4 +1,4 @@
-"""One stretch of a model agent's run, from a worker's claim to an answer, a failure or a pause.
+"""A model agent's run, from a worker's claim to an answer, a failure or a pause.
 
 Importing this module loads the agent libraries, which takes seconds.
 """
@@ -12,7 +12,7 @@ from typing import Self
 
 from executions.agents.chat import Chat
 from executions.agents.clients import connect
-from executions.agents.conversation import Caller, Conversation
+from executions.agents.conversation import Conversation, ToolCaller
 from executions.agents.endings import Pause, RunFailedError, fail_if
 from executions.agents.event_loop import background
 from executions.agents.ledger import Ledger
@@ -99,10 +99,10 @@ def _converse(run: ModelRun, ledger: Ledger, stop: Stop, clock: Clock, handover:
             conversation.begin()
         reached = conversation.carry_on(ledger.latest_calls())
         while isinstance(reached, str):
-            verdict = judge.judge(reached, outputs.values)
-            if isinstance(verdict, RunResult):
-                return verdict
-            conversation.add_user_message(verdict)
+            judged = judge.judge(reached, outputs.values)
+            if isinstance(judged, RunResult):
+                return judged
+            conversation.add_user_message(judged)
             reached = conversation.carry_on([])
     bookmark = Bookmark(
         receipt_id=ledger.receipt_id,
@@ -121,7 +121,7 @@ def _open(stack: ExitStack, run: ModelRun, ledger: Ledger, stop: Stop, outputs: 
     connection = stack.enter_context(network.entered(connect(run.provider, run.key)))
     chat = Chat(connection.model(run.agent.model), toolbox.definitions(), run.scrub)
     asker = Asker(run, chat, ledger, network, narration)
-    return Conversation(run, chat, ledger, asker, Caller(run.agent, toolbox, ledger, narration), narration)
+    return Conversation(run, chat, ledger, asker, ToolCaller(run.agent, toolbox, ledger, narration), narration)
 
 
 @dataclass

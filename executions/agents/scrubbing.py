@@ -4,11 +4,9 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from executions.worker.programs.masking import masked
+from executions.worker.programs.masking import TELLING_LENGTH, masked_text
 from flows.language.text import NOT_STORABLE
 
-# A shorter one is a setting or a placeholder, such as `1` or `ollama`, and hiding it would garble ordinary text.
-_SHORTEST_CREDENTIAL = 8
 _LONGEST_QUOTE = 400
 
 
@@ -18,7 +16,7 @@ class Scrubber:
 
     def __call__(self, text: str) -> str:
         storable = NOT_STORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
-        return masked(storable.encode(), self.secrets).decode()
+        return masked_text(storable, self.secrets)
 
     def quote(self, text: str) -> str:
         """What another server said, as one short line with no full stop."""
@@ -26,9 +24,9 @@ class Scrubber:
 
 
 def credentials_in(values: Iterable[str]) -> tuple[str, ...]:
-    """The texts to mask: each value, and the token in one like `Bearer TOKEN`."""
+    """The texts to mask: each value, and the token in one like `Bearer TOKEN`. Not a placeholder, such as `ollama`."""
     parts = (part for value in values for part in (value, value.rpartition(" ")[2]))
-    return tuple({part for part in parts if len(part) >= _SHORTEST_CREDENTIAL})
+    return tuple({part for part in parts if len(part) >= TELLING_LENGTH})
 
 
 def also_as_json(secrets: tuple[str, ...]) -> tuple[str, ...]:

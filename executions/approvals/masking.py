@@ -13,9 +13,8 @@ from typing import IO, NamedTuple
 from django.utils.crypto import salted_hmac
 
 from executions.content.store import digest_of
-from executions.files.paths import attachment_file
 from executions.models import Approval, Attachment, Execution
-from executions.worker.programs.masking import masked, masked_file
+from executions.worker.programs.masking import masked_file, masked_text
 from flows.definitions.pins import secrets_within
 from flows.workspaces.secrets import Values, values_since
 
@@ -40,17 +39,17 @@ class Mask:
     values: Values
 
     def text(self, text: str) -> str:
-        return masked(text.encode(), self.values.known).decode() if self.values.known else text
+        return masked_text(text, self.values.known) if self.values.known else text
 
     def file(self, file: Attachment) -> ShownFile:
         secrets = self._secrets_for(file)
-        size = _size_if_masked(attachment_file(self.execution, file.digest), secrets) if secrets else None
+        size = _size_if_masked(self.execution.store.path(file.digest), secrets) if secrets else None
         # With the real digest and the rest of the file, anyone could test guesses at the secret.
         digest = file.digest if size is None and not self.values.lost else _keyed(file.digest)
         return ShownFile(file.path, file.kind, file.size if size is None else size, digest, size is not None)
 
     def open(self, file: Attachment) -> IO[bytes]:
-        copy = attachment_file(self.execution, file.digest)
+        copy = self.execution.store.path(file.digest)
         if self.file(file).masked:
             return io.BytesIO(masked_file(copy.read_bytes(), self._secrets_for(file)))
         return copy.open("rb")

@@ -96,6 +96,28 @@ def link_target(root: Path, path: str) -> str:
         return os.readlink(name, dir_fd=folder)
 
 
+def statuses_under(top: Path) -> Iterator[os.stat_result]:
+    """Of `top` and all that is in it, for adding up sizes. What a step removes or closes meanwhile is passed over."""
+    with suppress(OSError):
+        yield (status := top.lstat())
+        waiting = [str(top)] if stat.S_ISDIR(status.st_mode) else []
+        while waiting:
+            with suppress(OSError), os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    with suppress(OSError):
+                        yield entry.stat(follow_symlinks=False)
+                        waiting += [entry.path] if entry.is_dir(follow_symlinks=False) else []
+
+
+def sync(path: Path) -> None:
+    """Have a file's content, or a folder's names, reach the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def remove_tree(path: Path) -> None:
     """Delete whatever is at `path`, if anything."""
     try:

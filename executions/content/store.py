@@ -9,11 +9,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from io import BufferedIOBase
 from pathlib import Path
 from shutil import copyfileobj
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, cast
 from zipfile import ZipFile, ZipInfo
 
+from executions.content.folders import sync
 from executions.content.members import CHUNK_BYTES, TOP, ContentError, MemberKind, TreeMember, lone_file, member_holding
 from flows.base.fault_points import fault_point
 from flows.language.contract import ArtifactKind
@@ -89,11 +91,7 @@ class Store:
     def _link(self, source: Path, digest: str) -> None:
         with suppress(FileExistsError):
             os.link(source, self.path(digest))
-        folder = os.open(self.folder, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        sync(self.folder)
 
 
 def _write(members: list[TreeMember], copy: IO[bytes]) -> None:
@@ -107,10 +105,7 @@ def _write(members: list[TreeMember], copy: IO[bytes]) -> None:
 def digest_of_file(file: BinaryIO) -> str:
     fault_point("content: before hashing")
     file.seek(0)
-    digest = hashlib.sha256()
-    while chunk := file.read(CHUNK_BYTES):
-        digest.update(chunk)
-    return f"sha256:{digest.hexdigest()}"
+    return f"sha256:{hashlib.file_digest(cast(BufferedIOBase, file), 'sha256').hexdigest()}"
 
 
 def write_pack(members: Iterable[TreeMember], target: IO[bytes]) -> None:

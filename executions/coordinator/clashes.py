@@ -20,7 +20,7 @@ from executions.coordinator.jobs import secrets_to_hide
 from executions.files.paths import arrivals_file, flow_folder
 from executions.models import Attempt, Execution
 from executions.worker.programs.attempt import RunResult, with_problem
-from executions.worker.programs.masking import masked
+from executions.worker.programs.masking import masked_text
 from executions.worker.protocol import Suspended
 from flows.base.write import UNAVAILABLE, release_connection
 from flows.language.wording import listed
@@ -83,9 +83,7 @@ def with_clash(attempt: Attempt, run_result: RunResult | Suspended) -> RunResult
         alone = {at for at in set(undone.values()) if not _others_ran_since(attempt, at)}
         if paths := [path for path, at in undone.items() if at in alone]:
             clash = str(ClashError(paths, "This step's version has replaced that one's."))
-            return RunResult(
-                with_problem(run_result.result, masked(clash.encode(), secrets_to_hide(execution)).decode())
-            )
+            return RunResult(with_problem(run_result.result, masked_text(clash, secrets_to_hide(execution))))
     return run_result
 
 

@@ -7,7 +7,6 @@ from django.conf import settings
 
 from executions.content.members import member_holding
 from executions.content.store import digest_of, write_pack
-from executions.files.paths import store_of
 from executions.models import Attempt, Execution
 from executions.worker.leases import job_key
 from executions.worker.packages import wanted_by
@@ -29,7 +28,7 @@ def pack_with(execution: Execution, digest: str) -> bytes:
     """One of the execution's own zips, and never another, whatever the digest."""
     if execution.handed_files and digest == execution.handed_files:
         caller = Execution.objects.only("workspace", "name").get(attempts=execution.parent_attempt_id)
-        return store_of(caller).path(digest).read_bytes()
+        return caller.load(digest)
     return _own_pack(execution.version_id)
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-from executions.content.store import Store
 from executions.models import Attempt, Execution
 from executions.models.executions import workspace_folder
 from flows.compiled import plan_of
@@ -23,10 +22,6 @@ def flow_folder(execution: Execution) -> Path:
     if drive := plan_of(execution.version_id).drive:
         return drive_folder(execution.workspace_id, drive) / execution.name
     return settings.WORKING_TREE or execution.own_folder / FLOW_FOLDER
-
-
-def store_of(execution: Execution) -> Store:
-    return execution.store
 
 
 def history_folder(execution: Execution) -> Path:
@@ -81,10 +76,6 @@ def log_file(attempt: Attempt) -> Path:
 def answer_file(attempt: Attempt) -> Path:
     """The file with an agent's answer as given. The copy under /flow is for later steps, which can change it."""
     return attempt.execution.own_folder / f"{attempt.pk}.md"
-
-
-def attachment_file(execution: Execution, digest: str) -> Path:
-    return execution.store.path(digest)
 
 
 def address_file() -> Path:

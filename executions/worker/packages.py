@@ -9,7 +9,6 @@ import fcntl
 import os
 import platform
 import re
-import select
 import shutil
 import stat
 from collections.abc import Callable, Iterator
@@ -27,6 +26,7 @@ from executions.worker.programs.attempt import RunResult, run, run_into
 from executions.worker.programs.job import PACKAGES, Host, Job, Mount, RefusalError, Stop
 from executions.worker.programs.launch import prepare, refusal_of
 from executions.worker.programs.log import Log
+from executions.worker.programs.processes import is_readable
 from executions.worker.programs.standby import Standby
 from executions.worker.programs.supervision import STOPPED
 from executions.worker.programs.view import view_of
@@ -103,7 +103,7 @@ class _Installer:
         lock = self._job.lock if self._python.requirements else ""
         if lock is not None and is_ready(entry := self._entry(lock)):
             return entry
-        with self._turn():
+        with self._alone():
             if lock is None:
                 lock = settle(None) or settle(self._resolve()) or ""
             if not is_ready(entry := self._entry(lock)):
@@ -120,18 +120,16 @@ class _Installer:
         return entry_of(self._job, host, PACKAGES, digest_of(repr(made_of)))
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _alone(self) -> Iterator[None]:
         """Steps that start together install once."""
-        path = entry_of(self._job, self._host, "turn", wanted_by(self._job.program))
+        path = entry_of(self._job, self._host, "installing", wanted_by(self._job.program))
         path.parent.mkdir(parents=True, exist_ok=True)
-        waiting = select.poll()
-        waiting.register(self._stop, select.POLLIN)
         with path.open("w") as file:
             while not self._stop.requested:
                 with suppress(BlockingIOError):
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     break
-                waiting.poll(50)
+                is_readable(self._stop.fileno(), 0.05)
             if self._stop.requested:
                 raise _StageError(STOPPED)
             yield

@@ -35,7 +35,7 @@ class Start:
 
 @dataclass(frozen=True)
 class Suspended:
-    """The end of a stretch of `ServerWork`, after which its attempt waits and is queued again."""
+    """`ServerWork` has given its attempt back unfinished. That waits, and is later queued again."""
 
 
 @dataclass(frozen=True, slots=True)

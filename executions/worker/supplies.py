@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 from zipfile import ZipFile
 
-from executions.content.folders import remove_tree
+from executions.content.folders import remove_tree, sync
 from executions.content.members import ContentError, check_members, write_out
 from executions.content.store import digest_of, members_of
 from executions.engine.result import Failure
@@ -107,11 +107,7 @@ def _seal(path: Path, *, syncs: bool) -> None:
         return
     path.chmod(0o555 if mode & stat.S_IXUSR else 0o444)
     if syncs:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        sync(path)
 
 
 def _unpack(pack: bytes, digest: str, folder: Path) -> None:

@@ -17,7 +17,7 @@ from executions.approvals.eligibility import Verdict, who_still_can
 from executions.approvals.masking import mask_of
 from executions.approvals.requests import terms_of
 from executions.engine.states import ApprovalState, State
-from executions.files.paths import answer_file, attachment_file
+from executions.files.paths import answer_file
 from executions.models import Approval, ApprovalKind, Attempt
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
 from flows.compiled import plan_of
@@ -178,7 +178,7 @@ class Prompt:
     def _read_file(self, shown: Json) -> tuple[bytes, str]:
         file = self.approval.attachments.get(path=shown["path"])
         with mask_of(self._execution).open(file) as content:
-            return content.read(), str(attachment_file(self._execution, file.digest))
+            return content.read(), str(self._execution.store.path(file.digest))
 
 
 def _read_line() -> str:

@@ -1,11 +1,35 @@
-"""The outputs that a model has set so far, by whichever tool."""
+"""What a model hands back: the outputs that it has set so far, by whichever tool, and its result."""
 
 from collections.abc import Mapping
+from typing import get_args
 
 from executions.agents.tools.tool import Arguments, Tool, ToolError, own_tool
 from executions.engine.result import Failure, outputs_problem
+from executions.worker.contracts.briefing import RESULT_TOOL
+from executions.worker.contracts.reports import Status
 from executions.worker.programs.outputs_file import parse_outputs
 from flows.language.agents import SET_OUTPUT
+
+_TEXT = {"type": "string"}
+
+# Only under a contract. The contract, not the tool, checks the result.
+RESULT = Tool(
+    name=RESULT_TOOL,
+    description="End your work, and return its result. Write every output first.",
+    schema={
+        "type": "object",
+        "properties": {
+            "status": {"type": "string", "enum": list(get_args(Status))},
+            "outcome": _TEXT,
+            "summary": _TEXT,
+            "feedback": _TEXT,
+            "artifacts": {"type": "array", "items": _TEXT},
+        },
+        "required": ["status"],
+        "additionalProperties": False,
+    },
+    run=lambda _: "Received.",
+)
 
 
 class SetOutput(Arguments):

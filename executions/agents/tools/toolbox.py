@@ -14,8 +14,7 @@ from executions.agents.narration import Narration
 from executions.agents.scrubbing import Scrubber
 from executions.agents.setup import ModelRun, server_key
 from executions.agents.tools.files import Files
-from executions.agents.tools.outputs import Outputs
-from executions.agents.tools.result import RESULT
+from executions.agents.tools.outputs import RESULT, Outputs
 from executions.agents.tools.shell import Shell
 from executions.agents.tools.tool import Tool, ToolError, canonical, excerpt_of
 from executions.models import CallState, ToolCall

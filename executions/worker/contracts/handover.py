@@ -28,7 +28,7 @@ class Handover:
     restart_from: str | None = None
     # The inputs, by key.
     inputs: Mapping[str, Content] = field(default_factory=dict)
-    # The other two are by their paths in their folder.
+    # What earlier steps left beside their outputs, and what came with the feedback. Both are by path.
     supplemental: Mapping[str, Content] = field(default_factory=dict)
     sent_back: Mapping[str, Content] = field(default_factory=dict)
     feedback: str = ""

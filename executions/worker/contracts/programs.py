@@ -15,8 +15,8 @@ from executions.worker.contracts.reports import MAX_REPORT_BYTES, BreachError, R
 from executions.worker.programs.attempt import RunResult, run, system_failure
 from executions.worker.programs.job import Host, Job, Stop
 from executions.worker.programs.launch import Launch, prepare
-from executions.worker.programs.log import Log
-from executions.worker.programs.masking import masked
+from executions.worker.programs.log import Log, remark
+from executions.worker.programs.masking import masked_text
 
 Ended = TypeVar("Ended")
 
@@ -44,12 +44,12 @@ def run_to_contract(handover: Handover, launch: Launch, host: Host, stop: Stop) 
         try:
             return _judged(run_result, handover, job, stop)
         except BreachError as breach:
-            problem = masked(str(breach).encode(), job.secrets).decode()
+            problem = masked_text(str(breach), job.secrets)
         if repairs == handover.contract.repair_attempts:
             return RunResult(unmended(problem, repairs))
         repairs += 1
         with Log(job.log) as log:
-            log.write(f"\n[sayso: The result goes back to be mended. {problem}]\n".encode())
+            log.write(remark(f"The result goes back to be mended. {problem}"))
         handover.forget_result()
         launch = prepare(replace(job, shared=shared_for(handover, problem=problem)), host)
 

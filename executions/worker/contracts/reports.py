@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args
 
-from executions.worker.programs.masking import masked
+from executions.worker.programs.masking import masked_text
 from flows.language.text import is_storable
 from flows.language.wording import listed, quoted
 
@@ -36,7 +36,7 @@ def parse_report(data: bytes, secrets: Collection[str]) -> Report:
         raise BreachError(f"The result has no field {quoted(unknown[0])}. Its fields are {listed(known, 'and')}.")
     if given.get("status") not in get_args(Status):
         raise BreachError(f"The result's `status` must be {listed(get_args(Status))}.")
-    texts = {name: masked(_text(given, name).encode(), secrets).decode() for name in _MOST_BYTES}
+    texts = {name: masked_text(_text(given, name), secrets) for name in _MOST_BYTES}
     return Report(status=given["status"], artifacts=_paths(given.get("artifacts", [])), **texts)
 
 

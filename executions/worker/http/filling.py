@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, urlencode
 
 from executions.worker.programs.job import JobSpec, RefusalError
-from executions.worker.programs.masking import masked
+from executions.worker.programs.masking import masked_text
 from flows.language.expressions.evaluation import EvaluationError, Scope, check_together, render, render_inputs
 from flows.language.expressions.tree import Template
 from flows.language.program import leaves_drive
@@ -46,7 +46,7 @@ def fill_request(request: Request, scope: Scope) -> FilledRequest:
 
 def hidden_in(text: str, job: JobSpec) -> str:
     """Mask secrets, of which even a short one is percent-encoded in an address."""
-    return masked(text.encode(), {*job.secrets, *(quote(each, safe="") for each in job.secrets)}).decode()
+    return masked_text(text, {*job.secrets, *(quote(each, safe="") for each in job.secrets)})
 
 
 def _url(template: Template, scope: Scope) -> str:

@@ -54,8 +54,8 @@ async def result_of(
     reason = f"{host} answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
     if said.strip() and not said.lstrip().startswith("<"):
         reason += f": {clipped(' '.join(printable(said).split()), _QUOTED_CHARACTERS).rstrip('.')}"
-    may_pass = status in (408, 429) or status >= 500
-    failure = Failure(f"{reason}.", may_pass, outputs, retry_after=_retry_after(response) if may_pass else 0)
+    is_transient = status in (408, 429) or status >= 500
+    failure = Failure(f"{reason}.", is_transient, outputs, retry_after=_retry_after(response) if is_transient else 0)
     with suppress(ValueError):
         return replace(failure, json=given_json(bytes(body), job.secrets).kept(job))
     return failure

@@ -18,7 +18,7 @@ from executions.worker.programs.attempt import RunResult, system_failure
 from executions.worker.programs.job import Host, JobSpec, RefusalError, Stop
 from executions.worker.programs.log import Log
 from executions.worker.programs.masking import masked
-from executions.worker.programs.network.destinations import CONNECT_SECONDS, Destinations, RefusedError
+from executions.worker.programs.network.destinations import CONNECT_SECONDS, Destinations
 from executions.worker.programs.network.namespace import NetworkError
 from executions.worker.programs.supervision import STOPPED
 from flows.language.program import SECRETS, secrets_in
@@ -42,7 +42,7 @@ def send(job: JobSpec, filled: FilledRequest, host: Host, stop: Stop) -> RunResu
             result = asyncio.run(_Exchange(job, host, stop, log).run(filled))
         except asyncio.CancelledError:
             result = STOPPED
-        except (RefusalError, RefusedError) as refusal:
+        except RefusalError as refusal:
             result = Failure(hidden_in(str(refusal), job), retryable=False)
         except _ConnectionFaultError as fault:
             result = Failure(hidden_in(str(fault), job))

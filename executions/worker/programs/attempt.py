@@ -14,7 +14,7 @@ from executions.worker.programs.job import Job, RefusalError, Stop
 from executions.worker.programs.json_file import GivenJson, json_of_answer, read_json_file
 from executions.worker.programs.launch import Launch
 from executions.worker.programs.limiter import start_limited
-from executions.worker.programs.log import Log
+from executions.worker.programs.log import Log, remark
 from executions.worker.programs.masking import MASK, Masker
 from executions.worker.programs.outputs_file import read_outputs
 from executions.worker.programs.reasons import TOO_LONG, start_failure
@@ -116,7 +116,7 @@ def _run_program(confinement: Confinement, stop: Stop, log: Output, on_output: S
         # These failures have nothing to do with the network.
         other_causes = (STOPPED, supervisor.breach, limiter.breach(), no_room) if failure else ()
     for refusal in confinement.network.refusals():
-        log.write(f"\n[sayso: {refusal}]\n".encode())
+        log.write(remark(refusal))
     return confinement.network.explained(failure) if failure and failure not in other_causes else failure
 
 

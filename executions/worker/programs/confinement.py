@@ -18,9 +18,9 @@ from executions.worker.programs.cgroups import step_group
 from executions.worker.programs.command import Command
 from executions.worker.programs.filling import FLOW
 from executions.worker.programs.job import SHARED, ConfinementKind, Job, RefusalError
-from executions.worker.programs.limits import bind_process, bounding_script, hosts_uptime, lease_script
+from executions.worker.programs.limits import bind_process, bounding_script, lease_script
 from executions.worker.programs.network.access import Access
-from executions.worker.programs.processes import Process, exit_descriptor, family
+from executions.worker.programs.processes import Process, exit_descriptor, family, hosts_uptime
 from executions.worker.programs.reasons import exit_failure, start_failure
 from executions.worker.programs.scratch import HOME, MOUNT_POINT
 from executions.worker.programs.standby import Standby

@@ -27,7 +27,7 @@ from executions.worker.programs.confinement import (
     lingering,
     start_error,
 )
-from executions.worker.programs.container_engine import Engine
+from executions.worker.programs.container_engine import ContainerEngine
 from executions.worker.programs.filling import FLOW
 from executions.worker.programs.job import Job, RefusalError
 from executions.worker.programs.limits import FIRST_TO_BE_KILLED, lease_script
@@ -82,7 +82,7 @@ def not_removed(key: str) -> str:
 
 
 class Container(Confinement):
-    def __init__(self, job: Job, image: str, engine: Engine) -> None:
+    def __init__(self, job: Job, image: str, engine: ContainerEngine) -> None:
         if not _IMAGE.fullmatch(image):
             raise RefusalError(f"{image[:200]!r} is not the name of an image, such as 'debian:12'.")
         check_mount_paths(job)
@@ -229,9 +229,9 @@ def _volume(source: Path, target: str, *, read_only: bool = False) -> str:
 
 
 class _Client(Child):
-    process: subprocess.Popen[bytes]
-
     """The engine's client. Killing it leaves the container running."""
+
+    process: subprocess.Popen[bytes]
 
     def __init__(self, process: subprocess.Popen[bytes], confinement: Container) -> None:
         super().__init__(process)
@@ -338,7 +338,7 @@ def plan_delivery(env: Mapping[str, str]) -> EnvDelivery:
 
 
 @contextmanager
-def without_proxies(engine: Engine) -> Iterator[tuple[dict[str, str], list[int]]]:
+def without_proxies(engine: ContainerEngine) -> Iterator[tuple[dict[str, str], list[int]]]:
     """Variables and descriptors for the client, with which it finds its own configuration less the `proxies`.
 
     Docker's would put those into the container, passwords and all, over the step's own. No option turns that off.

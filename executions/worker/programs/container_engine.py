@@ -15,7 +15,7 @@ _POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Engine:
+class ContainerEngine:
     kind: Literal["docker", "podman"]
     client: str
     # Whether root in a container is the server's user outside it.
@@ -47,7 +47,7 @@ class Engine:
 
 
 @cache
-def find_engine(first: Literal["docker", "podman"] = "docker") -> Engine:
+def find_engine(first: Literal["docker", "podman"] = "docker") -> ContainerEngine:
     """The first engine that answers. A refusal is not cached, so one that is started later is found."""
     clients = {name: path for name in (first, "docker", "podman") if (path := shutil.which(name))}
     for client in clients.values():
@@ -59,16 +59,16 @@ def find_engine(first: Literal["docker", "podman"] = "docker") -> Engine:
     raise RefusalError("This step has an image, but neither Docker nor Podman is installed.")
 
 
-def _engine_behind(client: str) -> Engine | None:
+def _engine_behind(client: str) -> ContainerEngine | None:
     """Identify the engine by its answer, not by its name: `docker` is often Podman under another name."""
     info = _ask(client, "info", "--format", "{{json .}}")
     if "host" in info:
         host, rootless = info["host"], info["host"]["security"]["rootless"]
         has_cgroups = not rootless or {"memory", "pids"} <= set(host.get("cgroupControllers") or ())
-        return Engine("podman", client, rootless, has_cgroups)
+        return ContainerEngine("podman", client, rootless, has_cgroups)
     if info.get("ServerVersion"):
         rootless = "name=rootless" in (info.get("SecurityOptions") or ())
-        return Engine("docker", client, rootless, bool(info.get("MemoryLimit") and info.get("PidsLimit")))
+        return ContainerEngine("docker", client, rootless, bool(info.get("MemoryLimit") and info.get("PidsLimit")))
     return None
 
 

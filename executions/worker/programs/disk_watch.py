@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from executions.content.folders import statuses_under
 from executions.engine.result import Failure
 from executions.worker.programs.confinement import Child
 from executions.worker.programs.job import Job
@@ -128,9 +129,5 @@ def _files(places: Iterable[Path], pids: Iterable[int]) -> Iterator[os.stat_resu
             for link in (PROC / str(pid) / "fd").iterdir():
                 if link.lstat().st_mode & stat.S_IWUSR and stat.S_ISREG((status := link.stat()).st_mode):
                     yield status
-    waiting = list(places)
-    while waiting:
-        with suppress(OSError):
-            yield (status := (path := waiting.pop()).lstat())
-            if stat.S_ISDIR(status.st_mode):
-                waiting += path.iterdir()
+    for place in places:
+        yield from statuses_under(place)

@@ -1,9 +1,7 @@
 """The server's side of `forker.py`: starting a helper, and treating a copy of it as a process of its own."""
 
 import errno
-import math
 import os
-import select
 import signal
 import socket
 import struct
@@ -15,6 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
+from executions.worker.programs.processes import is_readable
 from executions.worker.programs.waiting_shell import SandboxError
 
 _NUMBER = struct.Struct("i")
@@ -108,9 +107,7 @@ class Forked:
         return None
 
     def wait(self, timeout: float | None = None) -> int:
-        poll = select.poll()
-        poll.register(self._handle, select.POLLIN)
-        if self.returncode is None and not poll.poll(None if timeout is None else math.ceil(timeout * 1000)):
+        if self.returncode is None and not is_readable(self._handle, timeout):
             raise subprocess.TimeoutExpired(str(self.pid), timeout or 0)
         with self._waiting:
             if self.returncode is None:

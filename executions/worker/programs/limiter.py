@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from executions.content.folders import statuses_under
 from executions.engine.result import Failure
 from executions.worker.programs import cgroups
 from executions.worker.programs.confinement import Child, Confinement
@@ -163,7 +164,7 @@ def _files_in_memory(pids: Sequence[int], scratch: Path) -> int:
     files = [status for pid in pids for status in _open_memory_files(pid) if status.st_dev not in used]
     with suppress(OSError):
         if scratch.stat().st_dev in of_the_host:
-            files += _files_under(scratch)
+            files += statuses_under(scratch)
     return sum(used.values()) + sum({(f.st_dev, f.st_ino): f.st_blocks * _BLOCK_BYTES for f in files}.values())
 
 
@@ -190,14 +191,3 @@ def _open_memory_files(pid: int) -> Iterator[os.stat_result]:
             with suppress(OSError):
                 if os.readlink(link).startswith(("/memfd:", "/dev/shm/")):  # noqa: PTH115
                     yield link.stat()
-
-
-def _files_under(folder: Path) -> Iterator[os.stat_result]:
-    waiting = [str(folder)]
-    while waiting:
-        with suppress(OSError), os.scandir(waiting.pop()) as entries:
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    waiting.append(entry.path)
-                else:
-                    yield entry.stat(follow_symlinks=False)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from executions.worker.programs.job import Limits
-from executions.worker.programs.processes import PROC, read_proc
+from executions.worker.programs.processes import PROC, hosts_uptime, read_proc
 from flows.language.program import Program
 
 # The `oom_score_adj` with which the kernel picks a step before the server, however small the step.
@@ -63,10 +63,6 @@ def bounding_script(limits: Limits, cgroup: Path | None) -> str:
     most = running + limits.processes + _PROCESSES_OF_OTHERS
     # Bash and dash name it differently, and in bash -p is something that cannot be set.
     return script + f"ulimit -u {most} 2>/dev/null || ulimit -p {most} 2>/dev/null\n"
-
-
-def hosts_uptime() -> float:
-    return float(read_proc("uptime").split()[0])
 
 
 def kernels_uptime() -> float:

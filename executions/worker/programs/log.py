@@ -34,7 +34,7 @@ class Log:
         try:
             left_out = self._received - HEAD_BYTES - TAIL_BYTES
             if left_out > 0:
-                self._append(_note(f"{left_out:,} bytes are left out here."))
+                self._append(remark(f"{left_out:,} bytes are left out here."))
             self._append(bytes(self._tail))
         finally:
             if self._file:
@@ -56,7 +56,7 @@ class Log:
 
     def _hold_back(self, chunk: bytes) -> None:
         if not self._tail:
-            self._append(_note("The log is too long to follow. Its end appears when the step ends."))
+            self._append(remark("The log is too long to follow. Its end appears when the step ends."))
         self._tail += chunk
         del self._tail[:-TAIL_BYTES]
 
@@ -65,7 +65,7 @@ class Log:
         try:
             self._file = self._file or self._path.open("ab", buffering=0)
             if self._lost:
-                self._file.write(_note(f"{self._lost:,} bytes are lost here, since the disk was full."))
+                self._file.write(remark(f"{self._lost:,} bytes are lost here, since the disk was full."))
                 self._lost = 0
             while data:
                 data = data[self._file.write(data) :]
@@ -75,5 +75,6 @@ class Log:
             self._lost += len(data)
 
 
-def _note(text: str) -> bytes:
+def remark(text: str) -> bytes:
+    """A line of Sayso's own, among what a step prints."""
     return f"\n[sayso: {text}]\n".encode()

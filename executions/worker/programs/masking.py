@@ -8,8 +8,8 @@ from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
 MASK = b"***"
-# A shorter line of a secret, such as the `no` of a settings file, is as likely to be ordinary text.
-_SHORTEST_LINE = 8
+# A shorter secret or line of one, such as the `no` of a settings file, is as likely to be ordinary text.
+TELLING_LENGTH = 8
 _CHUNK_BYTES = 1024 * 1024
 _BASE64_LINE = 76
 # Programs in Go, such as Terraform and kubectl, escape these in JSON.
@@ -74,6 +74,10 @@ def masked(data: bytes, secrets: Collection[str], encoding: str = "utf-8") -> by
     return bytes(result)
 
 
+def masked_text(text: str, secrets: Collection[str]) -> str:
+    return masked(text.encode(), secrets).decode()
+
+
 def masker_for(secrets: Collection[str]) -> Callable[[bytes], bytes]:
     """Like `masked`, for very many short texts of which few hold a secret."""
     pattern = re.compile(b"|".join(map(re.escape, _needles_of(secrets, "utf-8"))) or b"(?!)")
@@ -89,7 +93,7 @@ def masked_file(content: bytes, secrets: Collection[str]) -> bytes:
 
 def holds_a_secret(chunks: Iterable[bytes], secrets: Collection[str]) -> bool:
     """Only a whole secret counts, and no short one: a line of a key file may well be in other files too."""
-    long = [whole for secret in secrets if len(whole := secret.strip()) >= _SHORTEST_LINE]
+    long = [whole for secret in secrets if len(whole := secret.strip()) >= TELLING_LENGTH]
     needles = {form.encode() for secret in long for form in (secret, *_encoded_forms(secret))}
     text, longest = b"", max(map(len, needles), default=0)
     for chunk in chunks if needles else ():
@@ -106,9 +110,9 @@ def _needles_of(secrets: Collection[str], encoding: str) -> set[bytes]:
 def _parts_of(secret: str) -> set[str]:
     """The whole secret, with either kind of line break, and each line that is long enough to give something away."""
     lines = secret.strip().splitlines()
-    telling = {line for line in map(str.strip, lines) if len(line) >= _SHORTEST_LINE and any(map(str.isalnum, line))}
+    telling = {line for line in map(str.strip, lines) if len(line) >= TELLING_LENGTH and any(map(str.isalnum, line))}
     whole = secret.strip()
-    encoded = _encoded_forms(whole) if len(whole) >= _SHORTEST_LINE else ()
+    encoded = _encoded_forms(whole) if len(whole) >= TELLING_LENGTH else ()
     return telling.union(encoded, (whole, "\n".join(lines), "\r\n".join(lines))) - {""}
 
 

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from executions.content.folders import open_file
 from executions.engine.result import Failure, Success, outputs_problem
-from executions.worker.programs.masking import MASK, masked
+from executions.worker.programs.masking import MASK, TELLING_LENGTH, masked, masked_text
 from executions.worker.programs.scratch import OUTPUTS
 
 # Far above the limit on outputs, since a key may be written many times and only its last value counts.
 MAX_FILE_BYTES = 1024 * 1024
-TELLING_LENGTH = 8
 
 
 def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
@@ -44,7 +43,7 @@ def keys_with_mask(outputs: Mapping[str, str]) -> frozenset[str]:
 
 def parse_outputs(data: bytes, secrets: Collection[str] = ()) -> Success | Failure:
     try:
-        outputs = {key: masked(value.encode(), secrets).decode() for key, value in dict(_entries(data)).items()}
+        outputs = {key: masked_text(value, secrets) for key, value in dict(_entries(data)).items()}
     except ValueError as error:
         return Failure(str(error))
     problem = outputs_problem(outputs)

@@ -16,7 +16,7 @@ from typing import IO, Protocol
 
 PROC = Path("/proc")
 # A process stuck in the kernel, on a dead network mount say, must not hold a worker for ever.
-_DEATH_MILLISECONDS = 10_000
+_DEATH_SECONDS = 10
 _EXEC_MILLISECONDS = 20
 _MOMENT_SECONDS = 0.1
 _FEW_PIDS = 100
@@ -52,6 +52,17 @@ def read_proc(name: str) -> bytes:
         return os.read(descriptor, _PAGE_BYTES)
     finally:
         os.close(descriptor)
+
+
+def hosts_uptime() -> float:
+    return float(read_proc("uptime").split()[0])
+
+
+def is_readable(descriptor: int, seconds: float | None) -> bool:
+    """Wait that long for it. Unlike `select.select`, this takes a descriptor above 1,024."""
+    poll = select.poll()
+    poll.register(descriptor, select.POLLIN)
+    return bool(poll.poll(None if seconds is None else seconds * 1000))
 
 
 @contextmanager
@@ -96,9 +107,7 @@ def kill_and_wait(pid: int) -> None:
     descriptor = _pidfd(pid)
     send_signal(pid, signal.SIGKILL)
     if descriptor is not None:
-        poll = select.poll()
-        poll.register(descriptor, select.POLLIN)
-        poll.poll(_DEATH_MILLISECONDS)
+        is_readable(descriptor, _DEATH_SECONDS)
         os.close(descriptor)
 
 
@@ -169,7 +178,7 @@ def age_of_fork(pid: int) -> float:
     fields = _stat(pid)
     if not (fields and int(fields[_FLAGS]) & _FORKED_WITHOUT_EXEC):
         return math.inf
-    return float(read_proc("uptime").split()[0]) - int(fields[_START_TICK]) / os.sysconf("SC_CLK_TCK")
+    return hosts_uptime() - int(fields[_START_TICK]) / os.sysconf("SC_CLK_TCK")
 
 
 def is_alive(pid: int) -> bool:

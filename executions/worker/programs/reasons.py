@@ -51,8 +51,8 @@ def start_failure(name: str, cause: str, hint: str = "") -> Failure:
             hint = "; a step starts in /flow, which holds only what this execution has put there"
         where = "" if "/" in name else " on PATH"
         return Failure(f"The program {name[:200]!r} was not found{where}{hint}.", retryable=False)
-    may_pass = cause in map(os.strerror, (errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.EMFILE, errno.ENFILE))
-    return Failure(f"The program {name[:200]!r} could not be run: {cause.lower()}{hint}.", retryable=may_pass)
+    is_transient = cause in map(os.strerror, (errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.EMFILE, errno.ENFILE))
+    return Failure(f"The program {name[:200]!r} could not be run: {cause.lower()}{hint}.", retryable=is_transient)
 
 
 def last_line(text: str) -> str:

@@ -26,9 +26,9 @@ RESOLV_CONF = "resolv.conf"
 MOUNT_POINT = "/.sayso"
 
 # No attempt's key has a dot.
-_STORE_PREFIX = "process."
-_stores: dict[tuple[int, Path], Path] = {}
-_making_store = threading.Lock()
+_PROCESS_PREFIX = "process."
+_process_folders: dict[tuple[int, Path], Path] = {}
+_making_folder = threading.Lock()
 
 
 def scratch_root() -> Path:
@@ -82,28 +82,28 @@ def remove_scratch(key: str) -> None:
 def kept_folder() -> Path:
     """Make a folder that belongs to no attempt. It goes with this process or, after a crash, when another needs one."""
     owner = os.getpid(), _private_root()
-    with _making_store:
-        if owner not in _stores or not os.access(_stores[owner], os.F_OK):
-            _stores[owner] = _new_store(owner[1])
-    folder = _stores[owner] / os.urandom(8).hex()
+    with _making_folder:
+        if owner not in _process_folders or not os.access(_process_folders[owner], os.F_OK):
+            _process_folders[owner] = _new_process_folder(owner[1])
+    folder = _process_folders[owner] / os.urandom(8).hex()
     os.mkdir(folder)
     return folder
 
 
-def _new_store(root: Path) -> Path:
-    """A store is locked while its process lives, which also keeps systemd's cleaning out of it."""
-    # With the root locked, no other process finds a new store before it is locked too.
-    turn = _locked(root)
+def _new_process_folder(root: Path) -> Path:
+    """The folder is locked while its process lives, which also keeps systemd's cleaning out of it."""
+    # With the root locked, no other process finds a new folder before it is locked too.
+    root_lock = _locked(root)
     try:
-        for other in root.glob(f"{_STORE_PREFIX}*"):
+        for other in root.glob(f"{_PROCESS_PREFIX}*"):
             with suppress(OSError):
                 os.close(_locked(other, fcntl.LOCK_NB))
                 remove_tree(other)
-        store = Path(tempfile.mkdtemp(prefix=_STORE_PREFIX, dir=root))
-        _locked(store)
-        return store
+        folder = Path(tempfile.mkdtemp(prefix=_PROCESS_PREFIX, dir=root))
+        _locked(folder)
+        return folder
     finally:
-        os.close(turn)
+        os.close(root_lock)
 
 
 def _locked(folder: Path, flags: int = 0) -> int:
@@ -117,11 +117,11 @@ def _locked(folder: Path, flags: int = 0) -> int:
 
 
 @atexit.register
-def _remove_stores() -> None:
-    for (pid, _), store in _stores.items():
+def _remove_process_folders() -> None:
+    for (pid, _), folder in _process_folders.items():
         if pid == os.getpid():
             with suppress(OSError):
-                remove_tree(store)
+                remove_tree(folder)
 
 
 def _private_root() -> Path:

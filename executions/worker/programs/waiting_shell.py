@@ -5,7 +5,6 @@ The command and the variables come on its standard input, so they show in no arg
 
 import errno
 import os
-import select
 import shlex
 import subprocess
 import time
@@ -16,7 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from executions.worker.programs.command import Command
-from executions.worker.programs.processes import Process
+from executions.worker.programs.processes import Process, is_readable
 from executions.worker.programs.reasons import last_line
 from flows.language.names import VARIABLE
 
@@ -28,7 +27,7 @@ _SAY_READY, _READY = r"printf '\0'", b"\0"
 NO_WORKING_DIR = "its working_dir is not a folder that it can enter"
 # In the form of the shell's own errors, from which the step's reason is made.
 _NO_FOLDER = f"{{ echo '{SHELL[0]}: cd: {NO_WORKING_DIR}' >&2; exit 126; }}"
-_PATIENCE_MILLISECONDS = 60_000
+_PATIENCE_SECONDS = 60
 _CHUNK_BYTES = 4096
 
 # Bash, which is sh on some systems, passes these on only if it was started with them.
@@ -154,9 +153,8 @@ class WaitingShell:
                 data = data[self._input.write(data) :]
 
     def _await_word(self) -> None:
-        poll, said = select.poll(), b""
-        poll.register(self._output, select.POLLIN)
-        while poll.poll(_PATIENCE_MILLISECONDS):
+        said = b""
+        while is_readable(self._output.fileno(), _PATIENCE_SECONDS):
             # One byte at a time, since the program's own output follows.
             if (byte := self._output.read(1)) == _READY:
                 return

@@ -25,7 +25,7 @@ Answer = TypeVar("Answer")
 # A connection that was cut in silence is noticed only by waiting. These calls are quick, and a lease hangs on them.
 _SECONDS = {"renew": 3, "leave": 2, "take": 5, "begin": 5, "append_log": 10}
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1
-# Any other refusal may be a proxy's, and may pass.
+# Any other refusal may be a proxy's, and so is worth another try.
 _FINAL = (HTTPStatus.CONFLICT, HTTPStatus.GONE, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 

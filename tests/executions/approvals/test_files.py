@@ -6,7 +6,7 @@ from executions.actions.control import retry_step, send_event
 from executions.approvals import attachments
 from executions.coordinator import tasks
 from executions.engine.result import Success
-from executions.files.paths import attachment_file, flow_folder
+from executions.files.paths import flow_folder
 from executions.models import Approval, Execution
 from flows.base.errors import ConflictError
 from tests.executions.by_hand import claim, decide, fresh, launch, open_request, release, save, work_until_idle
@@ -32,7 +32,7 @@ def test_a_file_that_changes_before_the_decision_is_asked_about_again(member, te
     again = open_request()
     assert (fresh(shown).state, again.votes.count(), again.expires_at) == ("Cancelled", 0, shown.expires_at)
     assert (again.digest != shown.digest, again.attempt.name) == (True, again.name)
-    copies = [attachment_file(execution, each.attachments.get().digest).read_text() for each in (shown, again)]
+    copies = [execution.store.path(each.attachments.get().digest).read_text() for each in (shown, again)]
     assert copies == ["one\n", "two\n"]
     decide(team[0])
     decide(team[1])

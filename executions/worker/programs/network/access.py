@@ -14,7 +14,7 @@ from pathlib import Path
 
 from executions.engine.result import Failure
 from executions.worker.programs.job import Job
-from executions.worker.programs.masking import Masker
+from executions.worker.programs.masking import masked_text
 from executions.worker.programs.network import proxy
 from executions.worker.programs.network.namespace import Maker, Namespace, NetworkError, new_namespace, tool
 from executions.worker.programs.network.pasta import Uplink, check_installed
@@ -113,11 +113,7 @@ class Access:
         """A sentence for each connection that the proxy refused. The step chose the host names, so they are masked."""
         if not (self._proxy and self._proxy.refusals):
             return []
-        masked = bytearray()
-        masker = Masker(self._job.secrets, masked.extend, self._job.withheld)
-        masker.write("\n".join(self._proxy.refusals).encode())
-        masker.finish()
-        return masked.decode().splitlines()
+        return masked_text("\n".join(self._proxy.refusals), self._job.secrets).splitlines()
 
     def explained(self, failure: Failure) -> Failure:
         causes = [f"It had no network, as {self.problem}"] if self.problem else self.refusals()[:1]

@@ -8,16 +8,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import ip_address
 
+from executions.worker.programs.job import RefusalError
 from executions.worker.programs.network.namespace import LINK_LOCAL, Block, host_routes, own_addresses
 from flows.language.program import allows
 
 CONNECT_SECONDS = 15
 # Listing the machine's addresses takes a process.
 _REMEMBERED_SECONDS = 5
-
-
-class RefusedError(Exception):
-    """The message is a whole sentence, which names the host."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +30,11 @@ class Destinations:
         A name that is not listed is never looked up, since a lookup can itself carry data out.
         """
         if self.hosts is not None and not allows(self.hosts, host):
-            raise RefusedError(f"The host {host} was refused, as `network` does not list it.")
+            raise RefusalError(f"The host {host} was refused, as `network` does not list it.")
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         objections = {str(each[4][0]): self.objection(str(each[4][0]), port) for each in found}
         if all(objections.values()):
-            raise RefusedError(f"The host {host} was refused, as {next(iter(objections.values()))}.")
+            raise RefusalError(f"The host {host} was refused, as {next(iter(objections.values()))}.")
         return [address for address, objection in objections.items() if not objection]
 
     def objection(self, text: str, port: int) -> str | None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import select
 import shutil
 import socket
 import subprocess
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from executions.worker.programs.forked import Forker
+from executions.worker.programs.processes import is_readable
 from executions.worker.programs.reasons import last_line
 
 PATIENCE_SECONDS = 30
@@ -90,11 +90,8 @@ class Namespace:
 
     @property
     def is_held(self) -> bool:
-        poll = select.poll()
-        with suppress(ValueError):
-            poll.register(self.line, select.POLLIN)
-            return not poll.poll(0)
-        return False
+        descriptor = self.line.fileno()
+        return descriptor >= 0 and not is_readable(descriptor, 0)
 
     def entering_prefix(self) -> list[str]:
         """A command that becomes the next one, as root of the namespace."""

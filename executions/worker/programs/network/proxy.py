@@ -9,7 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
-from executions.worker.programs.network.destinations import CONNECT_SECONDS, Destinations, RefusedError
+from executions.worker.programs.job import RefusalError
+from executions.worker.programs.network.destinations import CONNECT_SECONDS, Destinations
 from flows.language.program import allows
 
 PORT = 3128
@@ -99,7 +100,7 @@ class Proxy:
     async def _connect(self, host: str, port: int) -> Streams:
         try:
             addresses = await self._destinations.addresses_of(host, port)
-        except RefusedError as error:
+        except RefusalError as error:
             raise self._refusal(str(error)) from None
         except (OSError, UnicodeError):
             raise _RequestError(HTTPStatus.BAD_GATEWAY, f"The host {host} was not found.") from None

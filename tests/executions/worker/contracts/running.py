@@ -1,7 +1,7 @@
 """Running a TOML flow in this process, and reading what it left."""
 
 from executions.actions.start import start_execution
-from executions.files.paths import attachment_file, log_file
+from executions.files.paths import log_file
 from flows.definitions.versions import save_version
 from flows.language.bundle import Bundle
 from tests.executions.by_hand import fresh, work_until_idle
@@ -42,4 +42,4 @@ def texts(execution, step):
 
 def shown(approval):
     execution = approval.attempt.execution
-    return {each.path: attachment_file(execution, each.digest).read_text() for each in approval.attachments.all()}
+    return {each.path: execution.store.path(each.digest).read_text() for each in approval.attachments.all()}

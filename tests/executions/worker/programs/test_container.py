@@ -9,7 +9,7 @@ import pytest
 
 from executions.engine.result import Failure
 from executions.worker.programs import launch
-from executions.worker.programs.container_engine import Engine, find_engine
+from executions.worker.programs.container_engine import ContainerEngine, find_engine
 from executions.worker.programs.job import Mount, RefusalError
 from tests.executions.worker.programs.rig import Rig, under
 from tests.support.client import until
@@ -127,7 +127,7 @@ def test_dockers_client_keeps_its_configuration_but_gives_no_step_its_proxies(ri
     subprocess.run([client, "context", "create", "own", f"--docker=host=unix://{socket}"], check=True)
     proxies = dict.fromkeys(("httpProxy", "httpsProxy", "allProxy"), "http://me:hunter2@proxy.test")
     (folder / "config.json").write_text(json.dumps({"currentContext": "own", "proxies": {"default": proxies}}))
-    monkeypatch.setattr(launch, "find_engine", lambda _: Engine("docker", client, os.geteuid() != 0, False))
+    monkeypatch.setattr(launch, "find_engine", lambda _: ContainerEngine("docker", client, os.geteuid() != 0, False))
 
     with subprocess.Popen(["podman", "system", "service", "--time=0", f"unix://{socket}"]) as service:
         try:
