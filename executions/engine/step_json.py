@@ -79,7 +79,10 @@ def _each_picked(compact: bytes, reads: Iterable[str], is_masked: bool) -> Itera
 
 
 def _picked(picker: Picker, read: str, is_masked: bool) -> bytes:
-    value = picker.at(as_keys(read.removesuffix(LENGTH).split(".")[1:]))
+    keys = as_keys(read.removesuffix(LENGTH).split(".")[1:])
+    if read.endswith(LENGTH) and (members := picker.members_at(keys)) is not None:
+        return b"%d" % len(members)
+    value = picker.at(keys)
     if read.endswith(LENGTH) and (counted := value_of(value)) is not None:
         # A list keeps its length when it is masked. A text does not, so its length is masked too.
         return b'"***"' if is_masked and value.startswith(b'"') and b"***" in value else length(counted).encode()

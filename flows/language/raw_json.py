@@ -5,7 +5,7 @@ msgspec is imported where it is used, so that checking a flow does not wait for 
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -40,10 +40,23 @@ def compacted(data: bytes) -> bytes:
         if place and data.startswith((b"NaN", b"Infinity"), int(place[1])):
             raise ValueError(f"{error} JSON has no NaN or Infinity. Write `null` in its place.") from None
         raise
-    return _ESCAPES.sub(_respelt, data) if b"\\u" in data or b"\\/" in data else data
+    return replaced(_ESCAPES, _respelt, data) if b"\\u" in data or b"\\/" in data else data
+
+
+def replaced(pattern: re.Pattern[bytes], replacement: Callable[[re.Match[bytes]], bytes], data: bytes) -> bytes:
+    """Like `pattern.sub`, which would hold over 200 bytes for each of millions of matches."""
+    result, done = bytearray(), 0
+    for found in pattern.finditer(data):
+        if (new := replacement(found)) != found[0]:
+            result += data[done : found.start()] + new
+            done = found.end()
+    result += data[done:]
+    return bytes(result)
 
 
 def _respelt(escapes: re.Match[bytes]) -> bytes:
+    if escapes[0] == rb"\/":
+        return b"/"
     return json.dumps(json.loads(b'"%b"' % escapes[0]), ensure_ascii=False)[1:-1].encode()
 
 
@@ -69,12 +82,18 @@ class Picker:
         """Follow keys of objects and indexes of lists. Where the path leads nowhere, the value is null."""
         found: bytes | Raw = self._whole
         for depth, key in enumerate(keys):
-            if (above := tuple(keys[:depth])) not in self._members:
-                self._members[above] = members_of(bytes(found))
-            if (member := member_at(self._members[above], key)) is None:
+            if (member := member_at(self._split(keys[:depth], found), key)) is None:
                 return NULL
             found = member
         return bytes(found)
+
+    def members_at(self, keys: Sequence[str]) -> "Members | None":
+        return self._split(keys, self.at(keys))
+
+    def _split(self, keys: Sequence[str], value: "bytes | Raw") -> "Members | None":
+        if (path := tuple(keys)) not in self._members:
+            self._members[path] = members_of(bytes(value))
+        return self._members[path]
 
 
 def member_at(holder: object, key: str) -> Any:

@@ -11,12 +11,11 @@ from executions.content.folders import open_file
 from executions.content.store import Store
 from executions.engine.step_json import MAX_JSON_BYTES, StepJson, kept_json
 from executions.worker.programs.job import JobSpec
-from executions.worker.programs.masking import MASK, masked, masker_for
-from executions.worker.programs.outputs_file import TELLING_LENGTH
+from executions.worker.programs.masking import MASK, TELLING_LENGTH, masked, masker_for
 from executions.worker.programs.scratch import JSON
 from flows.language.json_values import has_more_values
 from flows.language.output_schemas import check_fit
-from flows.language.raw_json import compacted
+from flows.language.raw_json import compacted, replaced
 
 # To follow a path, each member of a list is held in memory.
 MAX_VALUES = 5_000_000
@@ -100,7 +99,7 @@ def _without(compact: bytes, secrets: Collection[str]) -> bytes:
         hidden = hide[colon](text)
         return found[0] if hidden == text else b'"%b"%b' % (_escaped(hidden.decode()).encode(), colon)
 
-    hidden = _SCALAR.sub(replacement, compact)
+    hidden = replaced(_SCALAR, replacement, compact)
     if masked(hidden, long) != hidden:
         raise ValueError("It holds the value of a secret, spread over several values, so that it cannot be masked.")
     return hidden
