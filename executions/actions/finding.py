@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from executions.actions.access import executions_of, executions_of_flow
-from executions.approvals.search import Values, having, named_values
+from executions.approvals.search import Values, groups_among, having, named_values
 from executions.engine.states import State
 from executions.insights.figures import CONCLUDED, waited_for
 from executions.models import Approval, Attempt, Charge, Execution
@@ -24,6 +24,8 @@ from flows.workspaces.models import Member, User
 
 # How many of an index's newest matches are stepped over to see how rare they are, and for how many values.
 _SAMPLE, _MOST_SAMPLED = 500, 6
+# Up to this many executions are named in a query by their ids.
+_MOST_LISTED = 2000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -36,7 +38,7 @@ class Filter:
     # A kind of trigger, `manual`, or a trigger's name.
     trigger: str = ""
     failed_step: str = ""
-    # These five lead from a figure of Insights to its executions. An index narrows a flaky step and a voter.
+    # These five lead from a figure of Insights to its executions. No index narrows `ran_step`, or a role.
     ran_step: str = ""
     flaky_step: str = ""
     waited_for: str = ""
@@ -51,7 +53,7 @@ class Filter:
 
     def values(self) -> Values:
         """The `SearchValue` rows that a match has, the likeliest to be rare first."""
-        values = dict(named_values(self.inputs, self.labels))
+        values = {**named_values(self.inputs, self.labels), **groups_among([self.waited_for])}
         if self.failed_step:
             values["failed", self.failed_step] = ""
         if self.flaky_step:
@@ -96,13 +98,15 @@ def _by_columns(member: Member, wanted: Filter) -> QuerySet[Execution]:
         rows = rows.filter(workspace=member.workspace, name=wanted.name)
     if wanted.state:
         rows = rows.filter(state=wanted.state)
-    rows = rows.filter(*map(Exists, _behind_figures(member, wanted)))
+    rows = rows.filter(*map(Exists, _behind_figures(wanted)))
+    for versions in _agent_versions(member, wanted):
+        rows = rows.filter(_charged_for(versions))
     return rows if wanted.children else rows.filter(depth=0)
 
 
-def _behind_figures(member: Member, wanted: Filter) -> Iterator[QuerySet[Any]]:
+def _behind_figures(wanted: Filter) -> Iterator[QuerySet[Any]]:
     """Rows of which an execution must have one."""
-    attempts, charges = Attempt.objects.filter(item=0), Charge.objects.filter(execution=OuterRef("pk"))
+    attempts = Attempt.objects.filter(item=0)
     if wanted.ran_step:
         yield attempts.filter(execution=OuterRef("pk"), step=wanted.ran_step, state__in=CONCLUDED)
     if wanted.flaky_step:
@@ -115,12 +119,22 @@ def _behind_figures(member: Member, wanted: Filter) -> Iterator[QuerySet[Any]]:
     elif wanted.waited_for:
         named = waited_for(requests).annotate(text=Cast("approvers", TextField()))
         yield named.filter(text__contains=json.dumps(wanted.waited_for))
+
+
+def _agent_versions(member: Member, wanted: Filter) -> Iterator[list[int]]:
+    """Lists of versions. An execution, or a flow that it called, must have run one from each."""
+    agents = Version.objects.filter(definition__workspace=member.workspace, definition__kind__in=("Agent", DRAFT))
     if wanted.agent:
-        yield charges.filter(receipt__agent_version__definition__name=wanted.agent)
+        yield list(agents.filter(definition__name=wanted.agent).values_list("pk", flat=True))
     if wanted.model:
-        agents = Version.objects.filter(definition__workspace=member.workspace, definition__kind__in=("Agent", DRAFT))
-        ids = [pk for pk in agents.values_list("pk", flat=True) if model_of(agent_of(pk)) == wanted.model]
-        yield charges.filter(receipt__agent_version__in=ids)
+        yield [pk for pk in agents.values_list("pk", flat=True) if model_of(agent_of(pk)) == wanted.model]
+
+
+def _charged_for(versions: list[int]) -> Q | Exists:
+    """A rare agent's executions are found from its receipts. A child cannot add a `SearchValue` to its callers."""
+    charges = Charge.objects.filter(receipt__agent_version__in=versions)
+    found = list(charges.values_list("execution", flat=True)[: _MOST_LISTED + 1])
+    return Q(pk__in=found) if len(found) <= _MOST_LISTED else Exists(charges.filter(execution=OuterRef("pk")))
 
 
 def _in_order(rows: QuerySet[Any], column: str, wanted: Filter, after: tuple[datetime, int] | None) -> QuerySet[Any]:

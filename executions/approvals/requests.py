@@ -10,7 +10,7 @@ from executions.approvals.attachments import copy_files
 from executions.approvals.masking import mask_of
 from executions.approvals.protection import protections_resting_on
 from executions.approvals.routing import ROUTE, enter_inboxes, route
-from executions.approvals.search import index_request
+from executions.approvals.search import add_values, groups_among, index_request
 from executions.content.store import digest_of
 from executions.engine.changes import AskApproval
 from executions.engine.snapshot import StepState
@@ -121,6 +121,7 @@ def close_request(approval: Approval, state: ApprovalState, reason: str, journal
     approval.state, approval.closed_at, approval.due_at = state, journal.now, None
     approval.save(update_fields=["state", "closed_at", "due_at"])
     approval.inbox_entries.all().delete()
+    add_values(approval.attempt.execution, groups_among(approval.approvers))
     announce_closing(approval, journal.now)
     if state is ApprovalState.DENIED:
         words = f"Denied by {journal.actor}{': ' if reason else '.'}{reason}\n\n{approval.target}"

@@ -1,6 +1,6 @@
 """Finding requests by their words, and by the inputs and labels of their executions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +11,7 @@ from executions.content.store import digest_of
 from executions.models import Approval, Execution, RequestText, SearchValue
 from flows.base.rows import insert_many
 from flows.compiled import document_of
+from flows.language.names import Approver
 from flows.language.text import storable
 
 # In characters: what is searched of the question and of each value, and of a request in all.
@@ -18,7 +19,7 @@ SEARCHED_OF_EACH, SEARCHED_IN_ALL = 4000, 16_000
 # PostgreSQL indexes rows of up to 2,700 bytes.
 _LONGEST_INDEXED = 200
 
-Kind = Literal["input", "label", "word", "trigger", "failed", "again", "voter"]
+Kind = Literal["input", "label", "word", "trigger", "failed", "again", "voter", "group"]
 Values = Mapping[tuple[Kind, str], str]
 
 
@@ -54,6 +55,10 @@ def index_request(approval: Approval, mask: Mask) -> None:
     # Any other execution's values were indexed when it was made.
     if approval.attempt.execution.is_ask:
         add_values(approval.attempt.execution, values)
+
+
+def groups_among(approvers: Iterable[str]) -> Values:
+    return {("group", group): "" for each in approvers if (group := Approver(each).group)}
 
 
 def having(workspace_id: int, kind: Kind, name: str, value: str) -> QuerySet[SearchValue]:

@@ -11,9 +11,9 @@ from django.db import migrations, models
 from django.db.migrations.state import StateApps
 from django.db.models.functions import Cast, TruncMonth
 
-from executions.approvals.search import columns_of, named_values, words_of
+from executions.approvals.search import columns_of, groups_among, named_values, words_of
 from executions.store.indexing import Condition, fixed_values
-from executions.worker.programs.masking import masked
+from executions.worker.programs.masking import masked_text
 from flows.base.errors import ConflictError
 from flows.base.rows import insert_many
 from flows.language.documents import Document, Kind
@@ -96,7 +96,7 @@ def index_for_search(apps: StateApps, _editor: object) -> None:
         return next((each.metadata.get("labels", {}) for each in _documents(flows, "Flow")), {})
 
     def hidden(execution: Any, text: str) -> str:
-        return masked(text.encode(), frozenset(secrets[execution.workspace_id])).decode()
+        return masked_text(text, secrets[execution.workspace_id])
 
     def inputs_of(execution: Any) -> dict[str, str]:
         return {name: hidden(execution, text) for name, text in execution.inputs.items()}
@@ -108,7 +108,7 @@ def index_for_search(apps: StateApps, _editor: object) -> None:
                 execution, fixed_values(execution, inputs_of(execution), labels_of(execution.version_id))
             )
             rows += columns_of(execution, Condition.of(execution).values(), follows_state=True)
-        rows += _retries_and_voters(apps, {execution.pk: execution for execution in batch})
+        rows += _retries_and_approvers(apps, {execution.pk: execution for execution in batch})
         insert_many(value_row, rows, ignore_conflicts=True)
     for batch in _batches(apps.get_model("executions", "Approval").objects.select_related("attempt__execution")):
         texts = []
@@ -121,13 +121,18 @@ def index_for_search(apps: StateApps, _editor: object) -> None:
         text_row.objects.bulk_create(texts, ignore_conflicts=True)
 
 
-def _retries_and_voters(apps: StateApps, by_id: dict[int, Any]) -> Iterator[dict[str, object]]:
+def _retries_and_approvers(apps: StateApps, by_id: dict[int, Any]) -> Iterator[dict[str, object]]:
     again = apps.get_model("executions", "Attempt").objects.filter(execution__in=by_id, item=0, n=2)
     votes = apps.get_model("executions", "Vote").objects.filter(approval__attempt__execution__in=by_id)
     for pk, step in again.values_list("execution", "step"):
         yield from columns_of(by_id[pk], {("again", step): ""})
     for pk, voter in votes.values_list("approval__attempt__execution", "user__username"):
         yield from columns_of(by_id[pk], {("voter", voter): ""})
+    closed = (
+        apps.get_model("executions", "Approval").objects.filter(attempt__execution__in=by_id).exclude(closed_at=None)
+    )
+    for pk, approvers in closed.values_list("attempt__execution", "approvers"):
+        yield from columns_of(by_id[pk], groups_among(approvers))
 
 
 def _batches(rows: models.QuerySet[Any]) -> Iterator[list[Any]]:

@@ -9,7 +9,7 @@ from flows.workspaces.models import Workspace
 
 
 class SearchValue(models.Model):
-    """An execution's input, label, word, trigger, voter, or step that failed or ran again.
+    """An execution's input, label, word, trigger, voter, group that was asked, or step that failed or ran again.
 
     An ask's details count as inputs.
     """

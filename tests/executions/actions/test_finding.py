@@ -15,6 +15,7 @@ from executions.actions.start import start_execution
 from executions.models import SearchValue
 from flows.definitions.versions import save_version
 from flows.workspaces.accounts import add_user
+from flows.workspaces.groups import set_group
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import set_secret
 from tests.executions.by_hand import decide, fresh, launch, save, work_until_idle
@@ -104,16 +105,28 @@ def test_any_filter_gives_what_reading_every_row_would(member, find, monkeypatch
     assert find(trigger="webhook") == find(started_by="nobody") == []
 
 
+def test_a_group_finds_the_executions_that_waited_for_it_to_the_end(member, find):
+    for group in ("sre", "dba"):
+        set_group(member, group, [member.user.username], None)
+    flow = save(member, approval(approvers=["group:sre"]))
+    decided = start_execution(member, flow, {}).name
+    decide(member)
+    cancel_execution(member, start_execution(member, flow, {}).name)
+    start_execution(member, flow, {})
+    assert (find(waited_for="group:sre"), find(waited_for="group:dba")) == ([decided], [])
+
+
 def test_the_migration_indexes_a_failure_as_the_engine_does(member):
     def index():
         return set(SearchValue.objects.values_list("execution", "kind", "name", "value", "created_at", "follows_state"))
 
     step = script("a", "false", retry={"max": 1, "backoff_seconds": 0}, needs="ask")
-    start_execution(member, save(member, approval(), step, inputs=INPUTS), {"order": "7"})
+    set_group(member, "sre", [member.user.username], None)
+    start_execution(member, save(member, approval(approvers=["group:sre"]), step, inputs=INPUTS), {"order": "7"})
     decide(member)
     work_until_idle()
     before = index()
     SearchValue.objects.all().delete()
     import_module("executions.migrations.0002_release_0_2").index_for_search(apps, None)
     assert index() == before
-    assert {"again", "voter"} < {each[1] for each in before}
+    assert {"again", "voter", "group"} < {each[1] for each in before}

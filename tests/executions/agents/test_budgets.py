@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from console.presenters.insights import insights
 from console.schemas.insights import InsightsFilter
+from executions.actions import finding
 from executions.actions.channels import set_channel
 from executions.actions.control import retry_step
 from executions.actions.deletion import delete_execution
@@ -74,7 +75,7 @@ def test_the_migration_counts_what_the_month_has_used(desk):
     assert (this_month(desk.member.workspace_id), before[1].used.usd) == (before, 0.006)
 
 
-def test_insights_counts_a_childs_spend_once(desk, time_machine):
+def test_insights_counts_a_childs_spend_once(desk, time_machine, monkeypatch):
     desk.model.script("Done.")
     save(desk.member, agent("a", desk.save_agent("reader"), for_each="[1, 2]"), name="child")
     launch(desk.member, agent("a", desk.save_agent("writer")), call("sub", "child"), name="parent")
@@ -93,7 +94,9 @@ def test_insights_counts_a_childs_spend_once(desk, time_machine):
         ("local/small", 3),
     ]
     wanted = (Filter(agent="writer"), Filter(agent="reader"), Filter(model="local/small"), Filter(model="other/small"))
-    assert [len(matching(desk.member, each, 10)) for each in wanted] == [1, 2, 2, 0]
+    for most_listed in (10, 0):
+        monkeypatch.setattr(finding, "_MOST_LISTED", most_listed)
+        assert [len(matching(desk.member, each, 10)) for each in wanted] == [1, 2, 2, 0]
 
 
 @pytest.mark.parametrize("whose", ["execution", "month"])
