@@ -64,7 +64,7 @@ class Reply(NamedTuple):
     must_be_ok: bool = False
 
 
-class _Label(NamedTuple):
+class _Identity(NamedTuple):
     """What a delivery says of itself."""
 
     kind: str
@@ -90,9 +90,9 @@ def receive(workspace: str, flow: str, name: str, call: WebhookCall) -> Reply:
 
 def _take(proven: Trigger, call: WebhookCall) -> Reply:
     read_ahead(proven.version_id)
-    webhook, label = _webhook_of(proven), _label(proven, call, is_proven=True)
+    webhook, identity = _webhook_of(proven), _identity_of(proven, call, is_proven=True)
     is_slack = webhook.verify == "slack"
-    is_ping = (webhook.verify, label.kind) in (("github", "ping"), ("slack", "url_verification"))
+    is_ping = (webhook.verify, identity.kind) in (("github", "ping"), ("slack", "url_verification"))
     try:
         scope: Scope | InvalidError = call.read(webhook.names_read())
     except InvalidError as error:
@@ -103,12 +103,12 @@ def _take(proven: Trigger, call: WebhookCall) -> Reply:
         if trigger is None or trigger.removed or trigger.flow.archived_at:
             raise UnprovenError
         if trigger.version_id == proven.version_id:
-            entry = _entry(trigger, label)
+            entry = _entry(trigger, identity)
             if is_ping:
                 log(entry, FiringOutcome.SKIPPED, "A ping. The address and the secret are right.")
                 return Reply(entry, call.read(["body.challenge"]).get("body.challenge") if is_slack else None)
             traceparent = accepted(call.headers.get("traceparent", ""))
-            return Reply(_act(entry, webhook, label.id, scope, traceparent), must_be_ok=is_slack)
+            return Reply(_act(entry, webhook, identity.id, scope, traceparent), must_be_ok=is_slack)
     # A save came between, and its webhook may have another secret or read other names.
     return receive(proven.flow.workspace.name, proven.flow.name, proven.name, call)
 
@@ -191,7 +191,9 @@ def _refusal(trigger: Trigger | None, call: WebhookCall, error: ActionError, rea
         with write():
             if locked(trigger.pk):
                 log(
-                    _entry(trigger, _label(trigger, call, is_proven=False)), FiringOutcome.REFUSED, reason or str(error)
+                    _entry(trigger, _identity_of(trigger, call, is_proven=False)),
+                    FiringOutcome.REFUSED,
+                    reason or str(error),
                 )
     return error
 
@@ -201,16 +203,16 @@ def _seconds_until_room(newest_first: QuerySet[Firing | Execution | KeyedEvent, 
     return max(0, math.ceil((oldest + timedelta(minutes=1) - timezone.now()).total_seconds())) if oldest else 0
 
 
-def _label(trigger: Trigger, call: WebhookCall, *, is_proven: bool) -> _Label:
+def _identity_of(trigger: Trigger, call: WebhookCall, *, is_proven: bool) -> _Identity:
     sender, values = SENDERS[_webhook_of(trigger).verify], dict[str, str]()
     for place in ("headers.", "body.") if is_proven else ("headers.",):
         with suppress(InvalidError):
             values.update(call.read(name for name in (sender.kind, *sender.ids) if name.startswith(place)))
-    return _Label(values.get(sender.kind, ""), next(filter(None, map(values.get, sender.ids)), ""))
+    return _Identity(values.get(sender.kind, ""), next(filter(None, map(values.get, sender.ids)), ""))
 
 
-def _entry(trigger: Trigger, label: _Label) -> Firing:
-    event, delivery = ("".join(filter(str.isprintable, text[:64])) for text in label)
+def _entry(trigger: Trigger, identity: _Identity) -> Firing:
+    event, delivery = ("".join(filter(str.isprintable, text[:64])) for text in identity)
     return Firing(trigger=trigger, event=event, delivery=delivery)
 
 
