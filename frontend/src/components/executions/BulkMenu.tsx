@@ -15,13 +15,13 @@ export const BULK_WORDS = {
     verb: "Retry",
     noun: "failed execution",
     about:
-      "What failed in each runs again, and what succeeded is kept. If an approved step has already run, its approval is asked again, unless you could give that alone. Children are retried through their roots.",
+      "What failed in each runs again, and what succeeded is kept. If an approved step has already run, its approval is asked again, unless you could give that alone. Child executions are retried with their parents.",
   },
   run_again: {
     verb: "Run again",
     noun: "ended execution",
     about:
-      "Each starts anew as yours, with the same inputs and the flow's current version. Children run again through their roots.",
+      "Each starts anew as yours, with the same inputs and the flow's current version. Child executions run again with their parents.",
   },
   cancel: {
     verb: "Cancel",
