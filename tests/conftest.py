@@ -12,6 +12,7 @@ from flows.base import fault_points
 from flows.compiled import reading_of
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
+from tests.support import forked
 from tests.support.asking import Inbox
 from tests.support.cluster import Cluster
 from tests.support.containers import podman  # noqa: F401
@@ -25,6 +26,9 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
 )
 hypothesis.settings.load_profile("seeded")
+
+
+forked.is_enabled = True
 
 
 def pytest_collection_finish():

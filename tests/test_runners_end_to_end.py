@@ -7,7 +7,7 @@ import pytest
 
 from executions.worker.remote.connection import Connection
 from sayso_client import UnreachableError
-from tests.support.client import body_of, refusal, until
+from tests.support.client import LOCAL, body_of, refusal, until
 from tests.support.flow_builders import agent, approval, call, flow_document, http, script
 from tests.support.http_service import http_service
 from tests.support.packages import add_wheel
@@ -125,7 +125,7 @@ def test_a_log_is_live_the_work_is_shown_and_a_cancel_stops_it(admin, runner):
 def test_its_token_opens_no_other_route_and_no_other_token_opens_its_own(server, admin, runner):
     def call_with(token, name, body="[]", version="0.0.1"):
         headers = {"Authorization": f"Bearer {token}", "Sayso-Version": version}
-        return httpx.post(f"{server.url}/api/runner/{name}", content=body, headers=headers, trust_env=False)
+        return httpx.post(f"{server.url}/api/runner/{name}", content=body, headers=headers, **LOCAL)
 
     assert admin.get("/flows", headers={"Authorization": f"Bearer {runner.token}"}).status_code == 401
     assert call_with(admin.token, "leave").status_code == 401

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, choose, dialog, region, row
 from tests.browser.editing import SavedFlow, field, tab
-from tests.support.client import body_of
+from tests.support.client import LOCAL, body_of
 from tests.support.flow_builders import approval
 
 
@@ -34,7 +34,7 @@ def test_a_schedule_and_a_webhook_are_added_paused_and_called(team, page_of):
     button(page, "Show the token").click()
     headers = {"Authorization": f"Bearer {dialog(page).get_by_role('textbox').input_value()}"}
     address = webhook.get_by_label("Address").input_value()
-    started = body_of(httpx.post(address, headers=headers, trust_env=False))["execution"]
+    started = body_of(httpx.post(address, headers=headers, **LOCAL))["execution"]
     button(page, "Done").click()
 
     webhook.get_by_role("link", name=started).click()
@@ -58,7 +58,7 @@ def test_held_deliveries_are_run_by_whoever_takes_a_leavers_webhook_over(team, p
     tab(page, "Triggers").click()
     webhook = region(page, "Webhook push")
     address, proof = webhook.get_by_label("Address").input_value(), {"Authorization": "Bearer a-long-random-value"}
-    names = [body_of(httpx.post(address, headers=proof, trust_env=False))["execution"] for _ in range(2)]
+    names = [body_of(httpx.post(address, headers=proof, **LOCAL))["execution"] for _ in range(2)]
     webhook.get_by_role("link", name=names[0]).click()
     expect(page.get_by_text("Held: the webhook")).to_be_visible()
     page.get_by_role("link", name="flow's Triggers tab").click()

@@ -6,7 +6,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from console import environment
 from executions.runtime.tracing import accepted
-from tests.support.client import body_of, until
+from tests.support.client import LOCAL, body_of, until
 from tests.support.flow_builders import agent, call, http, script
 from tests.support.http_service import http_service
 from tests.support.server import Server
@@ -38,9 +38,7 @@ def test_a_webhooks_trace_goes_on_through_steps_children_models_and_a_retry(tmp_
             steps = TELL, call("sub", "child", needs="tell"), http(service.url, needs="sub", retry={"max": 0})
             admin.save_flow(*steps, name="parent", triggers=[{"webhook": "go", "secret": "HOOK"}])
             headers = {"Authorization": f"Bearer {SECRET}", "traceparent": HEADER}
-            name = httpx.post(f"{server.url}/hooks/default/parent/go", headers=headers, trust_env=False).json()[
-                "execution"
-            ]
+            name = httpx.post(f"{server.url}/hooks/default/parent/go", headers=headers, **LOCAL).json()["execution"]
 
             def reaches(state):
                 return until(

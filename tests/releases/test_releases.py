@@ -19,7 +19,7 @@ from django.conf import settings
 
 from console.operations.backup.layout import LAST_IDS
 from tests.support.browser_session import BrowserSession
-from tests.support.client import ENDED, Client, Execution, body_of, until
+from tests.support.client import ENDED, LOCAL, Client, Execution, body_of, until
 from tests.support.cluster import Cluster
 from tests.support.model_server import KEY, model_server
 from tests.support.server import Node, Server, clean_environment
@@ -42,7 +42,7 @@ def upgraded(request):
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         server = Cluster(request.getfixturevalue("services"), folder) if settings.CLUSTER else Server(folder)
         if source == "backup":
-            server.set_up("restore", str(HERE / release / "backup.tar.gz"))
+            server.admin("restore", str(HERE / release / "backup.tar.gz"))
         else:
             subprocess.run(["tar", "-xzf", HERE / release / "data.tar.gz", "--no-same-owner", "-C", folder], check=True)
         server.release, server.facts = release, json.loads((HERE / release / "facts.json").read_text())
@@ -206,7 +206,7 @@ def test_schedules_keep_their_times_and_their_pauses(admin):
 def test_a_webhook_takes_its_token_and_its_secret_and_knows_a_repeat(upgraded, admin, facts):
     def deliver(headers):
         return body_of(
-            httpx.post(f"{upgraded.url}/hooks/default/triggered/push", content=body, headers=headers, trust_env=False)
+            httpx.post(f"{upgraded.url}/hooks/default/triggered/push", content=body, headers=headers, **LOCAL)
         )
 
     body = b'{"ref": "main"}'

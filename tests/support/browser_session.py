@@ -2,13 +2,14 @@
 
 import httpx
 
+from tests.support.client import LOCAL
 from tests.support.server import PASSWORD
 
 
 class BrowserSession(httpx.Client):
     def __init__(self, url):
         hooks = {"request": [self._add_csrf_token]}
-        super().__init__(base_url=f"{url}/api/v1", trust_env=False, timeout=90, event_hooks=hooks)
+        super().__init__(base_url=f"{url}/api/v1", timeout=90, event_hooks=hooks, **LOCAL)
 
     def __enter__(self):
         super().__enter__()

@@ -8,6 +8,8 @@ import httpx
 from tests.support.flow_builders import flow_document
 
 ENDED = ("Succeeded", "Failed", "Cancelled")
+# For an httpx client of a local server. To read the certificate authorities takes longer than most tests' requests.
+LOCAL = {"trust_env": False, "verify": False}
 
 
 def until(probe, what="the condition"):
@@ -36,7 +38,7 @@ class Client(httpx.Client):
             base_url=f"{url}/api/v1/workspaces/{workspace}",
             headers={"Authorization": f"Bearer {token}"},
             timeout=90,
-            trust_env=False,
+            **LOCAL,
         )
         self.url, self.name, self.token, self.workspace = url, name, token, workspace
 

@@ -1,32 +1,94 @@
-"""`sayso` commands that only set a test up. They are forked from a process that has done the slow imports once."""
+"""`sayso` processes that are forked from one which has done the slow imports, where most of their time would go."""
 
+import atexit
 import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor
-
-from typer.testing import CliRunner
-
-from console.cli.main import build_app
+import subprocess
+import sys
+import tempfile
+import threading
+import traceback
+from pathlib import Path
 
 _FORKS = multiprocessing.get_context("forkserver")
-# None of these reads Django's settings, which differ from one command to the next.
-_FORKS.set_forkserver_preload(
-    [
-        __name__,
-        *("django.contrib.auth.hashers", "django.db.migrations.executor", "django.test", "pydantic.main"),
-        *("flows.language.documents", "executions.engine.decide", "executions.worker.programs.launch"),
-    ]
-)
+_FORKS.set_forkserver_preload([__name__, "tests.support.preloaded"])
+# The others load no Django, and start quickly.
+_COMMANDS = ("admin", "audit", "doctor", "run", "serve", "worker")
+# Python reads these as it starts.
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
+
+# Only in tests. A benchmark or a fault run starts the real program.
+is_enabled = False
 
 
-def output_of(arguments, env, stdin=""):
-    with ProcessPoolExecutor(1, _FORKS) as process:
-        return process.submit(_run, arguments, env, stdin).result(120)
+def suits(arguments, env):
+    changed = (name for name, value in env.items() if os.environ.get(name) != value)
+    return (
+        is_enabled
+        and any(each in _COMMANDS for each in arguments[:1])
+        and not any(name.startswith(_READ_AT_START) for name in changed)
+    )
 
 
-def _run(arguments, env, stdin):
+class Forked:
+    """What tests use of a `Popen`. Its three streams are files, given by their paths."""
+
+    def __init__(self, arguments, env, streams, cwd=None):
+        self._process = _FORKS.Process(target=_become_sayso, args=[arguments, env, streams, cwd or Path.cwd()])
+        self._process.start()
+        self.pid, self.terminate, self.kill = self._process.pid, self._process.terminate, self._process.kill
+
+    @property
+    def returncode(self):
+        return self._process.exitcode
+
+    def poll(self):
+        return self.returncode
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.returncode is None:
+            raise subprocess.TimeoutExpired("sayso", timeout)
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.returncode is None:
+            os.kill(self.pid, number)
+
+
+def run(arguments, *, env, input, cwd, timeout):
+    with tempfile.TemporaryDirectory() as folder:
+        streams = [Path(folder, name) for name in ("in", "out", "err")]
+        streams[0].write_text(input)
+        process = Forked(arguments, env, streams, cwd)
+        try:
+            code = process.wait(timeout)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(arguments, code, streams[1].read_text(), streams[2].read_text())
+
+
+def _become_sayso(arguments, env, streams, cwd):
+    import faulthandler
+
+    from console.cli.main import main
+
+    for number, path in enumerate(streams):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT if number else os.O_RDONLY), number)
+    os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
-    done = CliRunner().invoke(build_app(), arguments, stdin, catch_exceptions=False)
-    assert done.exit_code == 0, done.stderr
-    return done.stdout.strip()
+    sys.argv, sys.stdin, tempfile.tempdir = ["sayso", *arguments], os.fdopen(0), None
+    faulthandler.enable()
+    code = 0
+    try:
+        main()
+    except SystemExit as exit:
+        code = exit.code
+    except BaseException:
+        traceback.print_exc()
+        code = 1
+    # As Python ends a program, which multiprocessing does not.
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.exit(code)

@@ -14,7 +14,7 @@ from pathlib import Path
 import httpx
 
 from tests.support import forked
-from tests.support.client import Client
+from tests.support.client import LOCAL, Client
 
 SAYSO = str(Path(sys.executable).with_name("sayso"))
 PASSWORD = "a password for tests"
@@ -46,15 +46,12 @@ def clean_environment(**variables):
 
 
 def sayso(*arguments, env=None, stdin="", cwd=None):
-    done = subprocess.run(
-        [SAYSO, *map(str, arguments)],
-        env=clean_environment(**env or {}),
-        input=stdin,
-        cwd=cwd,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
+    arguments = list(map(str, arguments))
+    options = {"env": clean_environment(**env or {}), "input": stdin, "cwd": cwd, "timeout": 120}
+    if forked.suits(arguments, options["env"]):
+        done = forked.run(arguments, **options)
+    else:
+        done = subprocess.run([SAYSO, *arguments], **options, capture_output=True, text=True)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 
@@ -88,10 +85,13 @@ class Node:
 
     def launch(self):
         self._earlier_starts = self._starts()
+        env = clean_environment(**self.env)
         with self.log.open("ab") as log:
-            command = [*self.program, *self._arguments]
-            env = clean_environment(PYTHONFAULTHANDLER="1", **self.env)
-            self.process = subprocess.Popen(command, env=env, stdout=log, stderr=log)
+            if self.program == (SAYSO,) and forked.suits(self._arguments, env):
+                self.process = forked.Forked(list(map(str, self._arguments)), env, [os.devnull, self.log, self.log])
+            else:
+                command, env = [*self.program, *self._arguments], env | {"PYTHONFAULTHANDLER": "1"}
+                self.process = subprocess.Popen(command, env=env, stdout=log, stderr=log)
 
     def wait_until_started(self):
         deadline = time.monotonic() + 120
@@ -133,7 +133,7 @@ class Server(Node):
 
     def start(self):
         super().start()
-        httpx.get(f"{self.url}/healthz", trust_env=False, timeout=60).raise_for_status()
+        httpx.get(f"{self.url}/healthz", timeout=60, **LOCAL).raise_for_status()
 
     @property
     def password_link(self):
@@ -148,18 +148,14 @@ class Server(Node):
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def set_up(self, *arguments, stdin=""):
-        """The same as `admin`, in half the time, where the command itself is not under test."""
-        return forked.output_of(["admin", *arguments], clean_environment(**self.env), stdin)
-
     def add_user(self, role, workspace="default", name=None):
         """Makes an account whose password is PASSWORD, and returns its name."""
         name = name or unique(role)
-        self.set_up("add-user", name, "--role", role, "--workspace", workspace, "--password-stdin", stdin=PASSWORD)
+        self.admin("add-user", name, "--role", role, "--workspace", workspace, "--password-stdin", stdin=PASSWORD)
         return name
 
     def flow_folder(self, execution):
         return next(self.data.glob(f"workspaces/*/executions/{execution.name}/flow"))
 
     def client(self, name="admin", workspace="default"):
-        return Client(self.url, name, self.set_up("token", name), workspace)
+        return Client(self.url, name, self.admin("token", name), workspace)

@@ -53,6 +53,6 @@ class Team(ExitStack):
 def _owner_of(server):
     browser = BrowserSession(server.url).__enter__()
     browser.name = server.add_user("admin", unique("home"))
-    server.set_up("owner", browser.name)
+    server.admin("owner", browser.name)
     body_of(browser.sign_in(browser.name))
     return browser

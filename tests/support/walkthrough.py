@@ -34,7 +34,7 @@ def walkthrough(folder):
         server = stack.enter_context(Server(folder, SAYSO_LOCAL_PORTS=shop_port, **offer_tabulate(folder / "wheels")))
         # With `admin` as the starter, a quorum of two takes two more people.
         for name in ("ana", "cy"):
-            server.set_up("add-user", name, "--role", "admin")
+            server.admin("add-user", name, "--role", "admin")
         people = [stack.enter_context(server.client(name)) for name in ("admin", "ana", "cy")]
         stack.enter_context(_approving(people))
         ports = {"8000": server.port, "8100": shop_port, "8200": receiver.server_port, "11434": model.server_port}

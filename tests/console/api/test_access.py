@@ -7,7 +7,7 @@ import pytest
 
 from console.api.root import api
 from tests.support.browser_session import BrowserSession
-from tests.support.client import Client, body_of, refusal
+from tests.support.client import LOCAL, Client, body_of, refusal
 from tests.support.contract_builders import shell
 from tests.support.flow_builders import agent, approval, event, flow_document, flow_source, script
 from tests.support.programs import require
@@ -210,20 +210,20 @@ def test_strangers_get_nowhere(server, outsider, world, operation):
     nowhere = attempt(Client(server.url, "", outsider.token, "absent"), world, operation)
     assert (elsewhere.status_code, elsewhere.text) == (404, nowhere.text.replace("absent", "default"))
     assert attempt(Client(server.url, "", "sayso_wrong"), world, operation).status_code == 401
-    with httpx.Client(base_url=f"{server.url}/api/v1/workspaces/default", trust_env=False) as nobody:
+    with httpx.Client(base_url=f"{server.url}/api/v1/workspaces/default", **LOCAL) as nobody:
         assert attempt(nobody, world, operation).status_code == 401
 
 
 @pytest.mark.parametrize("operation", sorted(FOR_ANY_ACCOUNT))
 def test_an_accounts_own_routes_need_an_account(server, world, operation):
-    with httpx.Client(base_url=server.url, trust_env=False) as nobody:
+    with httpx.Client(base_url=server.url, **LOCAL) as nobody:
         assert attempt(nobody, world, operation).status_code == 401
 
 
 @pytest.mark.parametrize("operation", sorted(NEED_A_SIGN_IN))
 def test_a_token_makes_no_credentials(server, admin, world, operation):
     base_url = admin.base_url if operation in NEEDS else server.url
-    with httpx.Client(base_url=base_url, headers=admin.headers, trust_env=False) as client:
+    with httpx.Client(base_url=base_url, headers=admin.headers, **LOCAL) as client:
         assert "A token cannot" in refusal(attempt(client, world, operation), 403)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from console.api.root import api
 from console.schemas.base import Answer, Body
-from tests.support.client import body_of, refusal
+from tests.support.client import LOCAL, body_of, refusal
 from tests.support.flow_builders import approval, flow_document, sleep
 
 
@@ -19,7 +19,7 @@ def test_a_repeated_key_does_not_drop_an_approval(editor):
 
 @pytest.mark.parametrize("values", ["1," * 100_000 + "1", "[[[[]]]]," * 30_000 + "1"], ids=["wide", "nested"])
 def test_too_many_values_are_refused_before_they_are_parsed(server, values):
-    response = httpx.post(f"{server.url}/api/v1/invitation/preview", content=f'{{"a": [{values}]}}', trust_env=False)
+    response = httpx.post(f"{server.url}/api/v1/invitation/preview", content=f'{{"a": [{values}]}}', **LOCAL)
     assert "more than 100,000 values" in refusal(response, 422)
 
 

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from flows.language.yaml_format.json_schema import json_schema
-from tests.support.client import body_of, refusal
+from tests.support.client import LOCAL, body_of, refusal
 from tests.support.flow_builders import approval, call, event, flow_source, sleep
 from tests.support.server import unique
 
@@ -147,4 +147,4 @@ def test_hovering(viewer):
 
 
 def test_the_json_schema_needs_no_credentials(server):
-    assert body_of(httpx.get(f"{server.url}/api/v1/schema.json", trust_env=False)) == json_schema()
+    assert body_of(httpx.get(f"{server.url}/api/v1/schema.json", **LOCAL)) == json_schema()

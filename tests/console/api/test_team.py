@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tests.support.client import body_of, refusal
+from tests.support.client import LOCAL, body_of, refusal
 from tests.support.flow_builders import approval
 from tests.support.server import PASSWORD, unique
 from tests.support.team import Team, token_in
@@ -111,7 +111,7 @@ def test_someone_disabled_and_removed_is_invited_back_by_that_workspace_alone(te
 def test_an_invitation_does_not_undo_what_the_servers_operator_disabled(team):
     person = team.join("editor")
     body_of(team.owner.delete(f"{team.path}/members/{person.name}"))
-    team.server.set_up("disable-user", person.name)
+    team.server.admin("disable-user", person.name)
     team.invite(username=person.name)
     refusal(team.browser().sign_in(person.name), 422)
 
@@ -214,5 +214,5 @@ def test_a_secret_is_in_no_answer_and_no_file(team):
 
 def test_every_page_runs_only_this_servers_scripts(server):
     for path in ("/", "/index.html", "/invite", "/api/v1/docs", "/sso/callback", "/static/ninja/swagger-ui-init.js"):
-        policy = httpx.get(f"{server.url}{path}", trust_env=False).headers["Content-Security-Policy"].split("; ")
+        policy = httpx.get(f"{server.url}{path}", **LOCAL).headers["Content-Security-Policy"].split("; ")
         assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'", "base-uri 'none'"} <= set(policy)

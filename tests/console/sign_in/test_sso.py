@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tests.support.browser_session import BrowserSession
-from tests.support.client import body_of, refusal
+from tests.support.client import LOCAL, body_of, refusal
 from tests.support.oidc_provider import Person, Provider, new_key, server_for
 from tests.support.server import PASSWORD, free_port, unique
 from tests.support.team import Team
@@ -37,7 +37,7 @@ def callback_for(provider):
     def callback_for(browser, person, start="/session/sso", tamper=None, **body):
         provider.person = person
         url = httpx.URL(body_of(browser.post(start, json=body))["url"]).copy_merge_params(tamper or {})
-        return httpx.get(url, trust_env=False).headers["Location"]
+        return httpx.get(url, **LOCAL).headers["Location"]
 
     return callback_for
 

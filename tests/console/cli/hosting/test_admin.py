@@ -33,5 +33,5 @@ def test_a_password_link_leads_to_the_port_that_the_server_took(team):
 
 def test_the_operator_sets_and_removes_an_email(server):
     name = server.add_user("viewer")
-    assert server.set_up("email", name, f"{name}@X.test") == f"'{name}' has the email {name}@x.test."
-    assert server.set_up("email", name, "--remove") == f"'{name}' has no email."
+    assert server.admin("email", name, f"{name}@X.test") == f"'{name}' has the email {name}@x.test."
+    assert server.admin("email", name, "--remove") == f"'{name}' has no email."

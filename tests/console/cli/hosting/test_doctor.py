@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from console.operations.doctor import machine
-from tests.support.client import body_of
+from tests.support.client import LOCAL, body_of
 from tests.support.programs import require
 from tests.support.server import Server, free_port, sayso
 
@@ -44,7 +44,7 @@ def test_a_failing_channel_is_named_and_counted_until_it_is_paused(tmp_path):
         body_of(admin.put("/notifications/pager", json={"url": f"json://127.0.0.1:{free_port()}"}))
         assert admin.post("/notifications/pager/test").status_code == 409
         assert examine(server.env)["notifications"].text == "The last message failed for default/pager."
-        metrics = httpx.get(f"{server.url}/metrics", headers={"Authorization": f"Bearer {'t' * 32}"}, trust_env=False)
+        metrics = httpx.get(f"{server.url}/metrics", headers={"Authorization": f"Bearer {'t' * 32}"}, **LOCAL)
         assert "sayso_channels_failing 1.0" in metrics.text
         body_of(admin.put("/notifications/pager", json={"topics": []}))
         assert examine(server.env)["notifications"].level == "ok"
