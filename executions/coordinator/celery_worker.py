@@ -15,9 +15,10 @@ from django.conf import settings
 from kombu.transport.redis import Channel
 
 from executions.coordinator import tasks
-from executions.coordinator.queue import AGAIN, FIRST, OFFER_TASK, SHARE_COMMAND, STOP_COMMAND, Queue
+from executions.coordinator.queue import AGAIN, FIRST, SHARE_COMMAND, STOP_COMMAND, Queue
 from executions.coordinator.slots import Slots, Ticket, attempt_ticket
 from executions.runtime import broadcast
+from executions.runtime.dispatch import Task
 from executions.worker.leases import leases
 
 # Celery would otherwise wait for Redis, if that is away.
@@ -37,7 +38,7 @@ class Consumer:
     def __init__(self, queue: Queue, on_ready: Callable[[], None]) -> None:
         self._slots = slots = Slots(tasks.run_attempt, settings.SLOTS, attempt_ticket)
 
-        @queue.app.task(name=OFFER_TASK, shared=False)
+        @queue.app.task(name=Task.RUN_ATTEMPT.value, shared=False)
         def offer_attempt(attempt_id: int) -> None:
             if (ticket := attempt_ticket(attempt_id)) and not slots.offer(ticket):
                 queue.share(ticket)

@@ -13,13 +13,12 @@ from redis import Redis, RedisError
 
 from executions.coordinator.slots import Ticket
 from executions.coordinator.sweeper import PATIENCE, unanswered
-from executions.runtime.dispatch import logged
+from executions.runtime.dispatch import Task, logged
 
 logger = logging.getLogger(__name__)
 
 # Celery's Redis lists, which workers read in turn.
 FIRST, AGAIN = "sayso.attempts", "sayso.attempts-again"
-OFFER_TASK = "executions.offer_attempt"
 STOP_COMMAND, SHARE_COMMAND = "stop_attempt", "share_attempt"
 
 _RESENDING_TURN = "sayso.resending"
@@ -59,7 +58,7 @@ class Queue:
 
     def send(self, attempt_id: int) -> None:
         with _unless_redis_is_away():
-            self.app.send_task(OFFER_TASK, [attempt_id], queue=FIRST)
+            self.app.send_task(Task.RUN_ATTEMPT.value, [attempt_id], queue=FIRST)
 
     def share(self, ticket: Ticket) -> None:
         """Offer an attempt that this worker has no slot for to all workers. The first with a free slot claims it."""
@@ -77,7 +76,7 @@ class Queue:
         with _unless_redis_is_away():
             if attempt_ids and not self._redis.llen(AGAIN) and self._redis.set(_RESENDING_TURN, 1, PATIENCE, nx=True):
                 for attempt_id in attempt_ids:
-                    self.app.send_task(OFFER_TASK, [attempt_id], queue=AGAIN)
+                    self.app.send_task(Task.RUN_ATTEMPT.value, [attempt_id], queue=AGAIN)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing, contextmanager
 import psycopg
 from celery import Celery
 
+from executions.runtime.dispatch import Task
 from executions.worker.programs.processes import descendants, pids_with_variable
 from tests.faults.witness import PAY
 from tests.support.cluster import Cluster
@@ -94,7 +95,7 @@ class ClusterSetUp(SetUp):
             def send(condition, times):
                 for [id] in database.execute(f"SELECT id FROM executions_attempt WHERE {condition} LIMIT 8"):
                     for _ in range(times):
-                        celery.send_task("executions.offer_attempt", [id], queue="sayso.attempts-again")
+                        celery.send_task(Task.RUN_ATTEMPT, [id], queue="sayso.attempts-again")
 
             while time.monotonic() < until:
                 send("state = 'Pending' ORDER BY id DESC", times=3)

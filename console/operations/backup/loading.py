@@ -45,9 +45,6 @@ def _load(unpacked: Path) -> datetime:
     with (unpacked / layout.ROWS).open("rb") as lines:
         rows.load(apps, lines)
     rows.continue_ids(apps, last_ids)
-    if connection.vendor == "postgresql":
-        # PostgreSQL alters no table while checks of its keys are deferred, as they are once a migration updates rows.
-        connection.cursor().execute("SET CONSTRAINTS ALL IMMEDIATE")
     migrated = MigrationExecutor(connection).migrate(executor.loader.graph.leaf_nodes())
     # To alter a table, SQLite makes it anew, and forgets its last id.
     rows.continue_ids(migrated.apps, defaultdict(int, last_ids))

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from typing import Any, Self
 
-from django.db.backends.postgresql import base, operations
+from django.db.backends.postgresql import base, operations, schema
 from psycopg import Connection, Error
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap
@@ -46,9 +46,28 @@ class _Operations(operations.DatabaseOperations):
         return json.dumps(value, cls=encoder)
 
 
+class _SchemaEditor(schema.DatabaseSchemaEditor):
+    """Checks keys at once. PostgreSQL alters no table with checks pending, as they are once a migration writes rows."""
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        self._check_keys("IMMEDIATE")
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *error: Any) -> None:
+        super().__exit__(kind, *error)
+        if kind is None:
+            self._check_keys("DEFERRED")
+
+    def _check_keys(self, when: str) -> None:
+        if self.connection.in_atomic_block:
+            self.execute(f"SET CONSTRAINTS ALL {when}")
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     pool: ConnectionPool | None
     ops_class = _Operations
+    SchemaEditorClass = _SchemaEditor
     # jsonb sorts keys and refuses an escaped NUL. No query looks inside JSON, so text loses nothing.
     data_types = base.DatabaseWrapper.data_types | {"JSONField": "text", "CharField": "text"}
 
