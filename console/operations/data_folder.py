@@ -59,6 +59,21 @@ def set_up_django(**overrides: object) -> None:
     atexit.register(connections.close_all)
 
 
+def create_tables() -> None:
+    """Fill an empty database straight from the models. Replaying the migrations would take seconds."""
+    from django.apps import apps
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+        for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            executor.record_migration(migration)
+
+
 def _database_birth() -> str:
     """When the database was first set up, or empty. A dump or a replica of it gives the same answer."""
     from django.db import connection

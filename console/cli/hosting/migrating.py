@@ -1,16 +1,14 @@
 """Giving the database the tables of this release."""
 
 import sqlite3
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from django.apps import apps
 from django.db import connection
-from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
 
 from console.cli.hosting.lifecycle import announce
+from console.operations.data_folder import create_tables
 from flows.base.errors import CommandError
 
 
@@ -21,21 +19,11 @@ def bring_up_to_date(folder: Path) -> None:
         raise CommandError(f"The data folder {folder} was last used by a newer Sayso. Upgrade this one.")
     pending = [migration for migration, _ in executor.migration_plan(graph.leaf_nodes())]
     if not applied:
-        _create_tables(executor, pending)
+        create_tables()
     elif pending:
         if connection.vendor == "sqlite":
             _copy_database(folder / f"before-{pending[0]}.sqlite3")
         executor.migrate(graph.leaf_nodes())
-
-
-def _create_tables(executor: MigrationExecutor, migrations: Iterable[Migration]) -> None:
-    """Create tables straight from the models. Replaying migrations would take half the time of a short `sayso run`."""
-    executor.recorder.ensure_schema()
-    with connection.schema_editor() as editor:
-        for model in apps.get_models():
-            editor.create_model(model)
-        for migration in migrations:
-            executor.record_migration(migration)
 
 
 def _copy_database(copy: Path) -> None:

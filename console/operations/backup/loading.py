@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from console.operations.backup import layout, rows
 from console.operations.backup.layout import BackupError
+from console.operations.data_folder import create_tables
 from executions.models import Attempt
 from flows.base.write import write
 from flows.workspaces import audit
@@ -39,8 +40,11 @@ def _load(unpacked: Path) -> datetime:
     migrations = [(app, name) for app, name in manifest["migrations"]]
     if set(migrations) - executor.loader.graph.nodes.keys():
         raise BackupError("it was made by a newer Sayso. Upgrade this one")
-    # Migrations are numbered, so this keeps the latest of each app.
-    executor.migrate(list(dict(sorted(migrations)).items()))
+    if set(migrations) == executor.loader.graph.nodes.keys():
+        create_tables()
+    else:
+        # Migrations are numbered, so this keeps the latest of each app.
+        executor.migrate(list(dict(sorted(migrations)).items()))
     apps = executor.loader.project_state(migrations).apps
     with (unpacked / layout.ROWS).open("rb") as lines:
         rows.load(apps, lines)
