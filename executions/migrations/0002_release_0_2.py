@@ -13,12 +13,12 @@ from django.db.models.functions import Cast, TruncMonth
 
 from executions.approvals.search import columns_of, groups_among, named_values, words_of
 from executions.store.indexing import Condition, fixed_values
-from executions.worker.programs.masking import masked_text
+from executions.worker.programs.masking import masker_for
 from flows.base.errors import ConflictError
 from flows.base.rows import insert_many
 from flows.language.documents import Document, Kind
 from flows.language.plan import Plan
-from flows.language.yaml_format.reader import read
+from flows.language.yaml_format.reader import read, read_old
 from flows.workspaces.encryption import decrypt
 
 
@@ -95,8 +95,10 @@ def index_for_search(apps: StateApps, _editor: object) -> None:
         flows = apps.get_model("flows", "Version").objects.filter(pk=version_id, bundle__isnull=True)
         return next((each.metadata.get("labels", {}) for each in _documents(flows, "Flow")), {})
 
+    masker_of = cache(lambda workspace_id: masker_for(secrets[workspace_id]))
+
     def hidden(execution: Any, text: str) -> str:
-        return masked_text(text, secrets[execution.workspace_id])
+        return masker_of(execution.workspace_id)(text.encode()).decode()
 
     def inputs_of(execution: Any) -> dict[str, str]:
         return {name: hidden(execution, text) for name, text in execution.inputs.items()}
@@ -143,7 +145,11 @@ def _batches(rows: models.QuerySet[Any]) -> Iterator[list[Any]]:
 
 
 def _documents(versions: models.QuerySet[Any], kind: Kind) -> list[Document]:
-    return [read(source, default_kind=kind).documents[0] for source in versions.values_list("source", flat=True)]
+    def document(source: str) -> Document:
+        reading = read(source, default_kind=kind)
+        return (reading if reading.valid else read_old(source, kind)).documents[0]
+
+    return [document(source) for source in versions.values_list("source", flat=True)]
 
 
 def _named(documents: list[Document], kind: str) -> list[str]:

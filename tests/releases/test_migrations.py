@@ -4,11 +4,15 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db.models import Value
+from django.db.models.functions import Replace
 
 from executions.actions.control import send_event
+from executions.actions.start import start_execution
 from executions.coordinator import tasks
-from executions.models import Attachment, Attempt, Execution
+from executions.models import Attachment, Attempt, Drive, Execution, RequestText, SearchValue
 from flows.base.errors import ForbiddenError
+from flows.models import Version
 from flows.workspaces.accounts import add_user
 from flows.workspaces.members import access_member, remove_member, set_role
 from flows.workspaces.models import Member, Token
@@ -22,18 +26,46 @@ migration = import_module("executions.migrations.0002_release_0_2")
 workspaces_migration = import_module("flows.workspaces.migrations.0002_release_0_2")
 
 
+def add_a_field_that_was_ignored():
+    """0.1.0 saved this with a warning, and today it is an error."""
+    assert Version.objects.filter(source__contains='"template": {').update(
+        source=Replace("source", Value('"template": {'), Value('"template": {"python": [3], '))
+    )
+
+
 @pytest.mark.parametrize(("needs", "runs"), [(["ask"], 1), ([], 3)])
 def test_children_that_are_under_way_learn_whether_they_are_behind_an_approval(member, needs, runs):
     leaf = save(member, event(), plain("pay", "false", needs="wait"))
     middle = save(member, call("each", leaf, for_each="[1]", retry={"max": 0}))
-    launch(member, approval(), call("sub", middle, needs=needs, retry={"max": 0}))
+    launch(member, approval(), call("sub", middle, needs=needs, retry={"max": 0}), plain("z", needs="sub"))
     decide(member)
     deliver_wakeups()
     Execution.objects.update(behind_approval=False)
+    add_a_field_that_was_ignored()
     migration.describe_children(apps, None)
     send_event(member, Execution.objects.get(depth=2).name, "go", {})
     work_until_idle()
     assert Attempt.objects.filter(step="pay").count() == runs
+
+
+def test_a_drive_learns_which_secrets_its_folders_may_hold(member):
+    set_secret(member, "KEY", "a long value")
+    launch(member, script("use", template={"env": {"KEY": "${{ secrets.KEY }}"}}), drive="reports")
+    Drive.objects.update(secrets=[])
+    add_a_field_that_was_ignored()
+    migration.describe_drives(apps, None)
+    assert Drive.objects.get().secrets == ["KEY"]
+
+
+def test_the_index_holds_no_secret(member):
+    set_secret(member, "KEY", "swordfish")
+    flow = save(member, approval(target="Use ${{ inputs.note }}?"), inputs=[{"name": "note"}])
+    start_execution(member, flow, {"note": "the swordfish"})
+    SearchValue.objects.all().delete()
+    RequestText.objects.all().delete()
+    migration.index_for_search(apps, None)
+    indexed = repr([*SearchValue.objects.values_list("name", "value"), RequestText.objects.get().text])
+    assert ("the ***" in indexed, "swordfish" in indexed) == (True, False)
 
 
 def test_an_output_that_was_masked_is_not_used(member):
