@@ -16,7 +16,7 @@ from executions.notifications import slack
 from executions.notifications.services import SendingError, send
 from executions.runtime.dispatch import alarm
 from flows.base.errors import ActionError
-from flows.base.write import release_connection, write
+from flows.base.write import UNAVAILABLE, release_connection, write
 from flows.workspaces.encryption import decrypt
 from flows.workspaces.models import Contact
 
@@ -28,6 +28,8 @@ PAUSES = tuple(timedelta(seconds=seconds) for seconds in (10, 60, 300, 1800, 720
 _CLAIM = timedelta(minutes=2)
 # A message to each of a thousand people would otherwise take a sweep each.
 _RUN_SECONDS = 2
+# Such an error's own words may quote an address with its password.
+_UNEXPECTED = "Sayso failed to send the message. The server's log has the cause."
 
 # A message goes once nothing has been added to it for this long, or a minute after it was begun.
 QUIET = {
@@ -91,7 +93,12 @@ def _try_to_send(delivery_id: int, sender: Sender) -> None:
     pause, tries = None, delivery.tries
     try:
         sender(delivery)
-    except ActionError as error:
+    except UNAVAILABLE:
+        # This costs no try. The message is due again when its claim ends.
+        raise
+    except Exception as error:
+        if not isinstance(error, ActionError):
+            logger.exception("A message (%s) could not be sent.", delivery.kind)
         if isinstance(error, SendingError) and error.wait_seconds:
             pause = timedelta(seconds=error.wait_seconds)
         elif tries < len(PAUSES):
@@ -111,9 +118,11 @@ def noting_result(destination: Channel | Contact) -> Iterator[None]:
     row = type(destination).objects.filter(pk=destination.pk)
     try:
         yield
-    except ActionError as error:
+    except UNAVAILABLE:
+        raise
+    except Exception as error:
         with write(alone=False):
-            row.update(last_error=str(error))
+            row.update(last_error=str(error) if isinstance(error, ActionError) else _UNEXPECTED)
         raise
     with write(alone=False):
         row.update(last_error="", last_sent_at=timezone.now())

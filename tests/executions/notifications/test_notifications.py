@@ -104,6 +104,18 @@ def test_a_dead_service_is_given_up_in_the_end(member, send_after):
         try_channel(member, "dead")
 
 
+def test_a_message_that_meets_an_unexpected_error_is_given_up_too(member, send_after, monkeypatch):
+    set_channel(member, "odd", f"json://127.0.0.1:{free_port()}", [Topic.EXECUTION_FAILED])
+    launch(member, script("a", "false"))
+    work_until_idle()
+    tries = []
+    monkeypatch.setattr(sending, "send", lambda *message: tries.append(message) or {}["hunter2"])
+    for _ in range(len(PAUSES) + 2):
+        send_after(days=1)
+    assert (len(tries), Delivery.objects.count()) == (len(PAUSES) + 1, 0)
+    assert Channel.objects.get().last_error.endswith("The server's log has the cause.")
+
+
 @pytest.mark.parametrize(
     ("url", "cause"),
     [
