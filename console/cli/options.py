@@ -1,5 +1,6 @@
 """Options that several commands take, and the values that are piped to them."""
 
+import codecs
 import inspect
 import sys
 from collections.abc import Callable
@@ -74,7 +75,19 @@ def named_values(option: str, texts: list[str] | None) -> dict[str, str]:
 
 def piped_text() -> str:
     """All of standard input, or one line if it is a terminal."""
-    data = sys.stdin.buffer.readline() if sys.stdin.isatty() else sys.stdin.buffer.read()
+    return _decoded(sys.stdin.buffer.readline() if sys.stdin.isatty() else sys.stdin.buffer.read())
+
+
+def piped_line() -> str:
+    """The first line of standard input. Whoever writes it need not close the pipe."""
+    data = sys.stdin.buffer.readline()
+    # In UTF-16, the byte of a line feed may be half of any character.
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data += sys.stdin.buffer.read()
+    return _decoded(data).partition("\n")[0].rstrip("\r")
+
+
+def _decoded(data: bytes) -> str:
     try:
         text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeError:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from console.cli.options import piped_text
+from console.cli.options import piped_line
 from console.cli.remote.client import Client
 from console.cli.terminal import say
 from flows.base.errors import CommandError
@@ -22,7 +22,7 @@ def login(
     It asks for the token, or reads it from standard input or SAYSO_TOKEN.
     """
     url = url or setting("SAYSO_URL") or DEFAULT_URL
-    given = typer.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else piped_text()
+    given = typer.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else piped_line()
     if not (token := given.strip() or setting("SAYSO_TOKEN")):
         raise CommandError("No token was given. Make one in Settings, or with `sayso admin token NAME --scope ask`.")
     client = Client(url, token, workspace or setting("SAYSO_WORKSPACE") or "default")

@@ -6,7 +6,7 @@ import typer
 
 from console.cli.hosting.backups import backup, restore
 from console.cli.hosting.opening import open_data_folder
-from console.cli.options import piped_text
+from console.cli.options import piped_line
 from console.cli.terminal import say, show
 from flows.workspaces.lifetimes import LONGEST_TOKEN_DAYS, TOKEN_DAYS
 from flows.workspaces.roles import Role, Scope
@@ -33,7 +33,7 @@ def add_user(
     password_stdin: Annotated[bool, typer.Option("--password-stdin", help="Read a password from stdin.")] = False,
 ) -> None:
     """Make an account, or give one a role in a workspace."""
-    password = piped_text().partition("\n")[0].rstrip("\r") if password_stdin else None
+    password = piped_line() if password_stdin else None
     _open()
     from flows.workspaces import accounts, passwords
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from console.cli.options import piped_text
+from console.cli.options import piped_line, piped_text
 from flows.base.errors import CommandError
 from flows.language.json_values import JsonError, read_items
 from tests.support.browser_session import BrowserSession
@@ -74,6 +74,12 @@ def test_a_body_a_secret_an_event_and_a_list_on_a_server(admin):
 def test_a_piped_value(monkeypatch, encoding):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("clé".encode(encoding))))
     assert piped_text() == "clé"
+
+
+@pytest.mark.parametrize(("encoding", "unread"), [("utf-8-sig", b"more"), ("utf-16", b"")])
+def test_a_piped_line_does_not_wait_for_the_rest(monkeypatch, encoding, unread):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(pipe := io.BytesIO("clé\r\nmore".encode(encoding))))
+    assert (piped_line(), pipe.read()) == ("clé", unread)
 
 
 def test_a_piped_value_in_a_code_page_is_refused(monkeypatch):
