@@ -44,6 +44,7 @@ def value(expression):
         ("formatDate('2026-01-31', '%d', 'America/Lima')", "31"),
         ("formatDate(1769902200, '%Y-%m-%d %s')", "2026-01-31 1769902200"),
         ("formatDate(inputs.none, '%Y')", ""),
+        ("toJSON(formatDate(null, '%Y'))", "null"),
     ],
 )
 def test_value(expression, expected):
