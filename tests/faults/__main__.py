@@ -13,7 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from tests.faults.promises import PROMISES, Evidence, files_and_logs_arrive_whole, no_attempt_runs_twice
+from tests.faults.promises import FOR_RUNNERS, PROMISES, Evidence, no_attempt_runs_twice
 from tests.faults.runners import WITNESS_ADDRESS, RunnersSetUp, prepare_network
 from tests.faults.set_ups import ClusterSetUp, EmbeddedSetUp
 from tests.faults.witness import PAY, Witness
@@ -57,7 +57,7 @@ def gather(set_up, witness, mix, luck):
     # A cancelled program is stopped after its execution has ended.
     with suppress(AssertionError):
         until(lambda: not witness.alive())
-    evidence = Evidence(mix + payments, witness, executions)
+    evidence = Evidence(mix + payments, witness, executions, cut_short=set_up.cut_short)
     for run in witness.runs if set_up.label else ():
         step, _, item = run.step.partition(".")
         is_a_request = (executions[run.execution]["spec"]["flow"], step) == ("paying-over-http", PAY)
@@ -75,7 +75,7 @@ def _wait_until_begun(witness, share, count):
 def judge(evidence):
     """Returns the promises that were broken."""
     broken = []
-    for promise in PROMISES + [files_and_logs_arrive_whole] * bool(evidence.logs):
+    for promise in PROMISES + (FOR_RUNNERS if evidence.logs else []):
         breaches = list(promise(evidence))
         print(f"  {'BROKEN' if breaches else 'held  '} {_in_words(promise)}")
         for breach in breaches[:10]:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -21,6 +22,7 @@ class Evidence:
     executions: dict[str, dict]
     # Each run that is on record as a success, with its log, where those have travelled.
     logs: list[tuple[Run, str]] = field(default_factory=list)
+    cut_short: Sequence[str] = ()
 
     def __post_init__(self):
         self.by_step = defaultdict(list)
@@ -147,12 +149,16 @@ def fan_outs_and_queues_keep_their_counts(evidence):
 
 
 def files_and_logs_arrive_whole(evidence):
-    """Only for runners. Each program writes to its log and to a file, which the steps after it look for."""
+    """Each program writes to its log and to a file, which the steps after it look for."""
     for run, log in evidence.logs:
         if log != "".join(f"Attempt {run.attempt}, line {n}\n" for n in (1, 2)):
             yield f"{run} has the log {log!r}"
     for run in evidence.witness.runs:
         yield from (f"{run} did not find the file of {each}" for each in run.saw if each.startswith("lacks:"))
+
+
+def a_step_outlasts_a_brief_partition(evidence):
+    yield from (f"the payment of {execution} was lost" for execution in evidence.cut_short)
 
 
 def no_process_is_left(evidence):
@@ -170,3 +176,4 @@ PROMISES = [
     fan_outs_and_queues_keep_their_counts,
     no_process_is_left,
 ]
+FOR_RUNNERS = [files_and_logs_arrive_whole, a_step_outlasts_a_brief_partition]

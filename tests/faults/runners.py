@@ -38,7 +38,7 @@ class RunnersSetUp(SetUp):
 
     def __init__(self, folder, luck):
         super().__init__()
-        self._folder, self._luck = folder, luck
+        self._folder, self._luck, self.cut_short = folder, luck, []
         self.server = Server(folder, SAYSO_LEASE_SECONDS=str(LEASE_SECONDS))
         self.servers = [self.server]
         self.faults = [
@@ -88,7 +88,7 @@ class RunnersSetUp(SetUp):
         time.sleep(LEASE_SECONDS * 0.8)
         for execution in before:
             [attempt] = body_of(self._admin.get(f"/flow-executions/{execution}"))["steps"]["pay"]["attempts"]
-            assert "Lost" not in attempt["reason"], (execution, attempt)
+            self.cut_short += [execution] if "Lost" in attempt["reason"] else []
 
     def cut_a_runner_off_past_its_lease(self):
         with self._cut_off(self._some_runner()):

@@ -36,6 +36,8 @@ def _settings(witness_port):
 class SetUp(ExitStack):
     # That of the runners on which all steps run.
     label = None
+    # The executions whose payment was lost to a fault that it should have outlasted.
+    cut_short = ()
 
     def has_settled(self):
         return True
