@@ -110,22 +110,11 @@ handle_errors(api)
 api.add_router("/session", with_strict_queries(session.router))
 for router in (editor.public_router, account.router, tokens.own_router, invitations.guest_router):
     api.add_router("", with_strict_queries(router))
+# Django tries each address in turn, so the busiest come first.
 for resource in (
+    *(executions, approvals, keyed_events, logs, step_json, files, drives, artifacts, receipts),
     *(flows, agents, editor, rehearsals, triggers, applying, bulk),
-    *(executions, keyed_events, logs, step_json, files, drives, artifacts, receipts, approvals),
-    *(
-        members,
-        groups,
-        invitations,
-        tokens,
-        secrets,
-        environments,
-        runners,
-        providers,
-        mcp_servers,
-        notifications,
-        insights,
-        audit,
-    ),
+    *(members, groups, invitations, tokens, secrets, environments, runners),
+    *(providers, mcp_servers, notifications, insights, audit),
 ):
     api.add_router("/workspaces/{workspace}", with_strict_queries(resource.router))

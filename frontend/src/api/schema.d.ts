@@ -391,6 +391,901 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspace}/flow-executions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Executions */
+        get: operations["list_executions"];
+        put?: never;
+        /**
+         * Start
+         * @description Start a flow. With an `Idempotency-Key`, the request is safe to repeat.
+         */
+        post: operations["start"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Execution
+         * @description With `wait`, the answer is held for up to that many seconds, until the execution ends.
+         */
+        get: operations["get_execution"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Execution
+         * @description Delete an ended execution, with its children, its logs, its artifacts and its own drive.
+         */
+        delete: operations["delete_execution"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel */
+        post: operations["cancel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pause Execution
+         * @description Programs that are running finish, and no other starts, in its children either. Time limits run on.
+         */
+        post: operations["pause_execution"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume Execution */
+        post: operations["resume_execution"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry
+         * @description Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again.
+         *
+         *     For a blocked step, grant one more attempt.
+         */
+        post: operations["retry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Items
+         * @description The items of a step with `for_each`, in the list's order.
+         */
+        get: operations["list_items"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/item-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Item Run
+         * @description How the step's program ran for one item. Its log and its answer take `item` too.
+         */
+        get: operations["get_item_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/events/{event}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Event
+         * @description The body, a JSON object or nothing, becomes the outputs and the JSON of the step that waits for the event.
+         */
+        post: operations["send_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List History */
+        get: operations["list_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Inbox */
+        get: operations["get_inbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Approvals */
+        get: operations["list_approvals"];
+        put?: never;
+        /**
+         * Ask
+         * @description Ask a person, with no flow. With an `Idempotency-Key`, the request is safe to repeat.
+         */
+        post: operations["ask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Approval
+         * @description With `wait`, the answer is held for up to that many seconds, until the request closes.
+         */
+        get: operations["get_approval"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Ask
+         * @description Withdraw a request that came from outside.
+         */
+        post: operations["cancel_ask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/briefing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Briefing
+         * @description The evidence, what runs if it is approved, who still can, and what changed since the last round.
+         */
+        get: operations["get_briefing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Shown File
+         * @description One of the request's files, as it was when the request was made, with secrets masked.
+         */
+        get: operations["get_shown_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/decision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Decide */
+        post: operations["decide"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Decide Several
+         * @description Decide up to 100 requests, each against its own digest. One that is refused does not stop the others.
+         */
+        post: operations["decide_several"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/vote": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Withdraw
+         * @description Take back your approval, while the request still waits for the rest of its quorum.
+         */
+        delete: operations["withdraw"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/approvals/{name}/reassign": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reassign
+         * @description Add approvers to a request that too few people can approve. Its bans and protections hold for them too.
+         */
+        post: operations["reassign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Keyed Events
+         * @description The events of the last 7 days that were sent by key.
+         */
+        get: operations["list_keyed_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/events/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Keyed Event
+         * @description In each flow, the oldest step that waits for this name and key takes it. It is kept for 7 days.
+         */
+        post: operations["send_keyed_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/events/{name}/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Keyed Event
+         * @description No step can take it from now on. One that has taken it keeps it.
+         */
+        delete: operations["delete_keyed_event"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Logs
+         * @description Both streams of an attempt so far. The log only grows, so `Range` follows it.
+         */
+        get: operations["get_logs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/log-matches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Log Matches
+         * @description The lines of the whole log that hold some text, in order. Colours and other escapes are left out.
+         */
+        get: operations["list_log_matches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Answer
+         * @description An agent's answer as it gave it, whatever later steps did to the copy under /flow.
+         */
+        get: operations["get_answer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Json
+         * @description An attempt's whole JSON, with no blanks and with secrets masked.
+         */
+        get: operations["get_json"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/json-value": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Json Value
+         * @description One value of an attempt's JSON, with some of its members.
+         */
+        get: operations["get_json_value"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Files
+         * @description The first 1,000 entries of a folder under /flow.
+         */
+        get: operations["list_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/files.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Working Tree
+         * @description All of /flow as it is now. Links are kept as links; FIFOs and names that are not UTF-8 are left out.
+         */
+        get: operations["download_working_tree"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get File
+         * @description A file under /flow, as a download. Links are never followed.
+         */
+        get: operations["get_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/drives": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Drives */
+        get: operations["list_drives"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/drives/{name}/vouch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Vouch For Drive
+         * @description Accept what editors' flows have left on the drive, so that a flow with a protected secret can mount it.
+         */
+        post: operations["vouch_for_drive"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/drives/{name}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Drive Files
+         * @description The first 1,000 entries of a folder of the drive.
+         */
+        get: operations["list_drive_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/drives/{name}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Drive File
+         * @description A file of the drive, as a download. Links are never followed.
+         */
+        get: operations["get_drive_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload
+         * @description The body is the file itself or, for a directory, a zip, tar or gzipped tar of what is in it.
+         *
+         *     The limits are 2 GiB, packed or unpacked, and 100,000 entries. An archive with a link, a device or a path that
+         *     leads outside it is refused with the cause, and nothing is kept.
+         */
+        post: operations["upload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/artifacts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Artifacts
+         * @description What was accepted from an attempt. The execution's own body lists the same for every attempt.
+         */
+        get: operations["list_artifacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Entries
+         * @description What lies directly in a directory artifact, or in a folder of it. A file has no entries.
+         */
+        get: operations["list_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * View Artifact
+         * @description A file as plain text, or as an image if its name says so. It may be huge, so ask for a `Range`.
+         */
+        get: operations["view_artifact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Artifact
+         * @description A file as it is, and a folder as a zip.
+         */
+        get: operations["download_artifact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare Artifacts
+         * @description What differs between two artifacts, file by file.
+         */
+        get: operations["compare_artifacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/artifacts.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Published
+         * @description All that the execution published.
+         */
+        get: operations["download_published"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/flow-executions/{name}/artifacts/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Published
+         * @description A published file, or a published folder as a zip. Nothing is published until the execution has succeeded.
+         */
+        get: operations["get_published"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/receipts/{run}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Receipt
+         * @description A run has one from the moment that a worker takes it up, however it ends.
+         */
+        get: operations["get_receipt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspace}/receipts/{run}/transcript": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Transcript
+         * @description A model agent's conversation. To follow it, ask again with `cursor` until it is `complete`.
+         *
+         *     A reply appears here once it is whole. The attempt's log has its text as it comes.
+         */
+        get: operations["get_transcript"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspace}/flows": {
         parameters: {
             query?: never;
@@ -1350,901 +2245,6 @@ export interface paths {
          * @description What has been done stays done, and the rest stays `pending`.
          */
         post: operations["stop_bulk_action"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** List Executions */
-        get: operations["list_executions"];
-        put?: never;
-        /**
-         * Start
-         * @description Start a flow. With an `Idempotency-Key`, the request is safe to repeat.
-         */
-        post: operations["start"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Execution
-         * @description With `wait`, the answer is held for up to that many seconds, until the execution ends.
-         */
-        get: operations["get_execution"];
-        put?: never;
-        post?: never;
-        /**
-         * Delete Execution
-         * @description Delete an ended execution, with its children, its logs, its artifacts and its own drive.
-         */
-        delete: operations["delete_execution"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/cancel": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Cancel */
-        post: operations["cancel"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/pause": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Pause Execution
-         * @description Programs that are running finish, and no other starts, in its children either. Time limits run on.
-         */
-        post: operations["pause_execution"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/resume": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Resume Execution */
-        post: operations["resume_execution"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/retry": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Retry
-         * @description Reopen a failed execution. What succeeded is kept, and every failed or cancelled step runs again.
-         *
-         *     For a blocked step, grant one more attempt.
-         */
-        post: operations["retry"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/items": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Items
-         * @description The items of a step with `for_each`, in the list's order.
-         */
-        get: operations["list_items"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/item-run": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Item Run
-         * @description How the step's program ran for one item. Its log and its answer take `item` too.
-         */
-        get: operations["get_item_run"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/events/{event}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Send Event
-         * @description The body, a JSON object or nothing, becomes the outputs and the JSON of the step that waits for the event.
-         */
-        post: operations["send_event"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/history": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** List History */
-        get: operations["list_history"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/events": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Keyed Events
-         * @description The events of the last 7 days that were sent by key.
-         */
-        get: operations["list_keyed_events"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/events/{name}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Send Keyed Event
-         * @description In each flow, the oldest step that waits for this name and key takes it. It is kept for 7 days.
-         */
-        post: operations["send_keyed_event"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/events/{name}/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Delete Keyed Event
-         * @description No step can take it from now on. One that has taken it keeps it.
-         */
-        delete: operations["delete_keyed_event"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/logs": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Logs
-         * @description Both streams of an attempt so far. The log only grows, so `Range` follows it.
-         */
-        get: operations["get_logs"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/log-matches": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Log Matches
-         * @description The lines of the whole log that hold some text, in order. Colours and other escapes are left out.
-         */
-        get: operations["list_log_matches"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/answer": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Answer
-         * @description An agent's answer as it gave it, whatever later steps did to the copy under /flow.
-         */
-        get: operations["get_answer"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/json": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Json
-         * @description An attempt's whole JSON, with no blanks and with secrets masked.
-         */
-        get: operations["get_json"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/json-value": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Json Value
-         * @description One value of an attempt's JSON, with some of its members.
-         */
-        get: operations["get_json_value"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/files": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Files
-         * @description The first 1,000 entries of a folder under /flow.
-         */
-        get: operations["list_files"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/files.zip": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Download Working Tree
-         * @description All of /flow as it is now. Links are kept as links; FIFOs and names that are not UTF-8 are left out.
-         */
-        get: operations["download_working_tree"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/files/{path}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get File
-         * @description A file under /flow, as a download. Links are never followed.
-         */
-        get: operations["get_file"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/drives": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** List Drives */
-        get: operations["list_drives"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/drives/{name}/vouch": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Vouch For Drive
-         * @description Accept what editors' flows have left on the drive, so that a flow with a protected secret can mount it.
-         */
-        post: operations["vouch_for_drive"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/drives/{name}/files": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Drive Files
-         * @description The first 1,000 entries of a folder of the drive.
-         */
-        get: operations["list_drive_files"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/drives/{name}/files/{path}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Drive File
-         * @description A file of the drive, as a download. Links are never followed.
-         */
-        get: operations["get_drive_file"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/uploads": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Upload
-         * @description The body is the file itself or, for a directory, a zip, tar or gzipped tar of what is in it.
-         *
-         *     The limits are 2 GiB, packed or unpacked, and 100,000 entries. An archive with a link, a device or a path that
-         *     leads outside it is refused with the cause, and nothing is kept.
-         */
-        post: operations["upload"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/steps/{step}/artifacts": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Artifacts
-         * @description What was accepted from an attempt. The execution's own body lists the same for every attempt.
-         */
-        get: operations["list_artifacts"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/entries": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Entries
-         * @description What lies directly in a directory artifact, or in a folder of it. A file has no entries.
-         */
-        get: operations["list_entries"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/content": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * View Artifact
-         * @description A file as plain text, or as an image if its name says so. It may be huge, so ask for a `Range`.
-         */
-        get: operations["view_artifact"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/download": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Download Artifact
-         * @description A file as it is, and a folder as a zip.
-         */
-        get: operations["download_artifact"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/artifacts/{artifact}/changes": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Compare Artifacts
-         * @description What differs between two artifacts, file by file.
-         */
-        get: operations["compare_artifacts"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/artifacts.zip": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Download Published
-         * @description All that the execution published.
-         */
-        get: operations["download_published"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/flow-executions/{name}/artifacts/{path}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Published
-         * @description A published file, or a published folder as a zip. Nothing is published until the execution has succeeded.
-         */
-        get: operations["get_published"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/receipts/{run}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Receipt
-         * @description A run has one from the moment that a worker takes it up, however it ends.
-         */
-        get: operations["get_receipt"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/receipts/{run}/transcript": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Transcript
-         * @description A model agent's conversation. To follow it, ask again with `cursor` until it is `complete`.
-         *
-         *     A reply appears here once it is whole. The attempt's log has its text as it comes.
-         */
-        get: operations["get_transcript"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/inbox": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Inbox */
-        get: operations["get_inbox"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** List Approvals */
-        get: operations["list_approvals"];
-        put?: never;
-        /**
-         * Ask
-         * @description Ask a person, with no flow. With an `Idempotency-Key`, the request is safe to repeat.
-         */
-        post: operations["ask"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals/{name}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Approval
-         * @description With `wait`, the answer is held for up to that many seconds, until the request closes.
-         */
-        get: operations["get_approval"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals/{name}/cancel": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Cancel Ask
-         * @description Withdraw a request that came from outside.
-         */
-        post: operations["cancel_ask"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals/{name}/briefing": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Briefing
-         * @description The evidence, what runs if it is approved, who still can, and what changed since the last round.
-         */
-        get: operations["get_briefing"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals/{name}/files/{path}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Shown File
-         * @description One of the request's files, as it was when the request was made, with secrets masked.
-         */
-        get: operations["get_shown_file"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals/{name}/decision": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Decide */
-        post: operations["decide"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/decisions": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Decide Several
-         * @description Decide up to 100 requests, each against its own digest. One that is refused does not stop the others.
-         */
-        post: operations["decide_several"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals/{name}/vote": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Withdraw
-         * @description Take back your approval, while the request still waits for the rest of its quorum.
-         */
-        delete: operations["withdraw"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/workspaces/{workspace}/approvals/{name}/reassign": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Reassign
-         * @description Add approvers to a request that too few people can approve. Its bans and protections hold for them too.
-         */
-        post: operations["reassign"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3570,63 +3570,413 @@ export interface components {
              */
             password: string;
         };
-        /**
-         * AssetInput
-         * @description Always required. To start, give text as a string, and a file or a directory as `{"upload": …}`.
-         */
-        AssetInput: {
-            /** Key */
-            key: string;
-            /** Description */
-            description: string;
-            /** Accepts */
-            accepts: ("text" | "file" | "directory")[];
-        };
-        /** Diagnostic */
-        Diagnostic: {
+        /** ExecutionFilter */
+        ExecutionFilter: {
             /**
-             * File
-             * @description Its path among a TOML flow's files. Empty for YAML.
+             * Limit
+             * @default 50
              */
-            file: string;
-            /** Line */
-            line: number;
-            /** Column */
-            column: number;
-            /** End Line */
-            end_line: number;
-            /** End Column */
-            end_column: number;
+            limit?: number;
             /**
-             * Severity
+             * Cursor
+             * @description The `next` of the page before.
+             * @default
+             */
+            cursor?: string;
+            /**
+             * Q
+             * @description Whole words, each in its name, inputs, keys or reason.
+             * @default
+             */
+            q?: string;
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Flow
+             * @default
+             */
+            flow?: string;
+            state?: components["schemas"]["State"] | null;
+            /**
+             * Input
+             * @description `NAME=VALUE`, exactly.
+             * @default []
+             */
+            input?: string[];
+            /**
+             * Label
+             * @description `NAME=VALUE`: a label of the version that it ran.
+             * @default []
+             */
+            label?: string[];
+            /**
+             * Started By
+             * @default
+             */
+            started_by?: string;
+            /**
+             * Trigger
+             * @description `schedule`, `webhook`, `manual`, or a trigger's name.
+             * @default
+             */
+            trigger?: string;
+            /**
+             * Failed Step
+             * @description The id of a step that is `Failed` in it.
+             * @default
+             */
+            failed_step?: string;
+            /**
+             * Ran Step
+             * @description The id of a step at which an attempt succeeded or failed.
+             * @default
+             */
+            ran_step?: string;
+            /**
+             * Flaky Step
+             * @description The id of a step that failed, and succeeded in a later attempt.
+             * @default
+             */
+            flaky_step?: string;
+            /**
+             * Waited For
+             * @description `user:NAME` voted in it, or a closed request named this group or role.
+             * @default
+             */
+            waited_for?: string;
+            /**
+             * Agent
+             * @description A model agent that ran in it, or in a child.
+             * @default
+             */
+            agent?: string;
+            /**
+             * Model
+             * @description The same for a `provider/model`.
+             * @default
+             */
+            model?: string;
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+            /**
+             * Children
+             * @description With `false`, those that another execution started are left out.
+             * @default true
+             */
+            children?: boolean;
+        };
+        /**
+         * State
+         * @enum {string}
+         */
+        State: "Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled";
+        /** ExecutionMetadata */
+        ExecutionMetadata: {
+            /** Name */
+            name: string;
+        };
+        /** ExecutionSummary */
+        ExecutionSummary: {
+            metadata: components["schemas"]["ExecutionMetadata"];
+            /** Flow */
+            flow: string;
+            /** Version */
+            version: number;
+            /** Started By */
+            started_by: string;
+            trigger: components["schemas"]["StartingTrigger"] | null;
+            /** Parent */
+            parent: string | null;
+            /**
+             * Trial
+             * @description It tries an agent. No flow of its name exists, so it cannot be started again.
+             */
+            trial: boolean;
+            /**
+             * Glance
+             * @description Its first 20 inputs, each cut to 80 characters.
+             */
+            glance: {
+                [key: string]: string;
+            };
+            status: components["schemas"]["Status"];
+            /** Step Counts */
+            step_counts: {
+                [key: string]: number;
+            };
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+        };
+        /** Page[ExecutionSummary] */
+        Page_ExecutionSummary_: {
+            /** Items */
+            items: components["schemas"]["ExecutionSummary"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * StartingTrigger
+         * @description What started an execution or its root, if no person did. `started_by` is then the trigger's starter.
+         */
+        StartingTrigger: {
+            /**
+             * Kind
              * @enum {string}
              */
-            severity: "error" | "warning";
-            /** Code */
-            code: string;
-            /** Message */
-            message: string;
-            fix: components["schemas"]["Fix"] | null;
-        };
-        /** Fix */
-        Fix: {
+            kind: "schedule" | "webhook";
             /**
-             * File
-             * @description Its path among a TOML flow's files. Empty for YAML.
+             * Name
+             * @description A webhook's name, or a schedule's cron line and zone.
              */
-            file: string;
-            /** Line */
-            line: number;
-            /** Column */
-            column: number;
-            /** End Line */
-            end_line: number;
-            /** End Column */
-            end_column: number;
-            /** Title */
-            title: string;
-            /** Text */
-            text: string;
+            name: string;
+        };
+        /** Status */
+        Status: {
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+        };
+        /** Usage */
+        Usage: {
+            /** Requests */
+            requests: number;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Usd
+             * @description The cost of the requests that have a price. Null if only others were made.
+             */
+            usd: number | null;
+            /**
+             * Estimated Requests
+             * @description How many have an estimate of their tokens: under way, or unreported.
+             */
+            estimated_requests: number;
+            /**
+             * Unpriced Requests
+             * @description How many went to a model with no known price, and so add no cost.
+             */
+            unpriced_requests: number;
+        };
+        /**
+         * Artifact
+         * @description A stored file or directory, which never changes. Editors read it under `artifacts/{id}/…`.
+         */
+        Artifact: {
+            /** Id */
+            id: number;
+            /** @description An `output` was declared; a `supplemental` one was added by the result. */
+            role: components["schemas"]["ArtifactRole"];
+            /**
+             * Key
+             * @description The input's or the output's key, or a supplemental artifact's path.
+             */
+            key: string;
+            /**
+             * Name
+             * @description For something given at the start, what it was called.
+             */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "directory";
+            /**
+             * Size
+             * @description In bytes. For a directory, of its zip.
+             */
+            size: number;
+            /** Digest */
+            digest: string;
+            /**
+             * Display
+             * @description How a file is best shown. Null for a directory.
+             */
+            display: ("text" | "markdown" | "diff" | "image" | "binary") | null;
+        };
+        /**
+         * ArtifactRole
+         * @enum {string}
+         */
+        ArtifactRole: "input" | "worktree" | "output" | "supplemental";
+        /** Attempt */
+        Attempt: {
+            /** N */
+            n: number;
+            /**
+             * Name
+             * @description The run, approval, child execution or event that the attempt made.
+             */
+            name: string;
+            /** @description `Pending` while it is queued. */
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Stopping
+             * @description It has ended, but its program, or one of a child, has yet to exit.
+             */
+            stopping: boolean;
+            /** Node */
+            node: string;
+            /**
+             * Label
+             * @description The label of the runners that may take it. Empty if it runs on the server.
+             */
+            label: string;
+            /**
+             * Runner
+             * @description The name of the runner that took it.
+             */
+            runner: string;
+            /**
+             * Queued At
+             * Format: date-time
+             */
+            queued_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /**
+             * Pauses
+             * @description When its agent waited for decisions on tool calls, in order.
+             */
+            pauses: components["schemas"]["Pause"][];
+            /**
+             * Backs Off
+             * @description It failed, and its step's backoff runs from its end to the next attempt.
+             */
+            backs_off: boolean;
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /**
+             * Json Bytes
+             * @description The size of its JSON, if it gave any.
+             */
+            json_bytes: number | null;
+            /**
+             * Feedback
+             * @description What a request for changes, or a person's retry, told it.
+             */
+            feedback: string;
+            /**
+             * Feedback From
+             * @description The attempts, by step, whose artifacts came with that.
+             */
+            feedback_from: {
+                [key: string]: number;
+            } | null;
+            /** @description For a step of a TOML flow. */
+            result: components["schemas"]["Report"] | null;
+            /**
+             * Sent Back
+             * @description It succeeded by sending the work back, which begins the next round.
+             */
+            sent_back: boolean;
+            /** Artifacts */
+            artifacts: components["schemas"]["Artifact"][];
+            /**
+             * Command
+             * @description The program and its arguments, as run.
+             */
+            command: string[];
+            /**
+             * Confinement
+             * @description `bubblewrap`, `landlock`, `docker`, `podman`, `none` or `http`; empty for no program.
+             */
+            confinement: string;
+            /**
+             * Items
+             * @description For a step with `for_each`: how many items are in each state.
+             */
+            items: {
+                [key: string]: number;
+            } | null;
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+        };
+        /** Event */
+        Event: {
+            /** Name */
+            name: string;
+            /** Data */
+            data: {
+                [key: string]: string;
+            };
+            /** Sent By */
+            sent_by: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+        };
+        /** ExecutionSpec */
+        ExecutionSpec: {
+            /** Flow */
+            flow: string;
+            /** Version */
+            version: number;
+            /** Inputs */
+            inputs: {
+                [key: string]: string;
+            };
+            /**
+             * Vars
+             * @description Fixed at the start. An environment's are named as `production/REGION`.
+             */
+            vars: {
+                [key: string]: string;
+            };
+            /**
+             * Assets
+             * @description The inputs that were given as files or directories.
+             */
+            assets: {
+                [key: string]: components["schemas"]["Artifact"];
+            };
+            /** @description What the working tree started from. */
+            worktree: components["schemas"]["Artifact"] | null;
+            /** Started By */
+            started_by: string;
+            trigger: components["schemas"]["StartingTrigger"] | null;
+            /** Flow Spec */
+            flow_spec: {
+                [key: string]: unknown;
+            };
+            /** Drive */
+            drive: string;
+            /** Drive Path */
+            drive_path: string;
+            /** Parent */
+            parent: string | null;
+            /** Depth */
+            depth: number;
+            /**
+             * Trial
+             * @description It tries an agent. No flow of its name exists, so it cannot be started again.
+             */
+            trial: boolean;
         };
         /** Graph */
         Graph: {
@@ -3714,6 +4064,678 @@ export interface components {
             /** Steps */
             steps: string[];
         };
+        /**
+         * Hold
+         * @description Whose pause holds an execution.
+         * @enum {string}
+         */
+        Hold: "webhook" | "flow";
+        /** Pause */
+        Pause: {
+            /**
+             * Began At
+             * Format: date-time
+             */
+            began_at: string;
+            /** Ended At */
+            ended_at: string | null;
+        };
+        /** Published */
+        Published: {
+            /** Key */
+            key: string;
+            /** Description */
+            description: string;
+            /**
+             * Path
+             * @description Where it lies under the execution's `artifacts/`. `.` is all of that.
+             */
+            path: string;
+            artifact: components["schemas"]["Artifact"];
+        };
+        /**
+         * Queue
+         * @description Where an execution stands while the flow's `concurrency` holds it back.
+         */
+        Queue: {
+            /** Key */
+            key: string;
+            /** Limit */
+            limit: number;
+            /**
+             * Place
+             * @description 1 if it is the next to start.
+             */
+            place: number;
+            /**
+             * Behind
+             * @description The execution just before it in the queue.
+             */
+            behind: string | null;
+            /**
+             * Holders
+             * @description The first ten of those that are under way.
+             */
+            holders: string[];
+        };
+        /** ReceiptLink */
+        ReceiptLink: {
+            /** Step */
+            step: string;
+            /** Attempt */
+            attempt: number;
+            /** Agent */
+            agent: string;
+            /**
+             * Model
+             * @description Null for a command agent, which has no transcript.
+             */
+            model: string | null;
+            /** Run */
+            run: string;
+            /** Has Answer */
+            has_answer: boolean;
+        };
+        /**
+         * Report
+         * @description The result that an attempt returned, word for word, once it was accepted.
+         */
+        Report: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "complete" | "restart" | "blocked";
+            /** Outcome */
+            outcome: string;
+            /** Summary */
+            summary: string;
+            /** Feedback */
+            feedback: string;
+        };
+        /** Span */
+        Span: {
+            /**
+             * File
+             * @description Its path among a TOML flow's files. Empty for YAML.
+             */
+            file: string;
+            /** Line */
+            line: number;
+            /** Column */
+            column: number;
+            /** End Line */
+            end_line: number;
+            /** End Column */
+            end_column: number;
+        };
+        /** StartedExecution */
+        StartedExecution: {
+            metadata: components["schemas"]["ExecutionMetadata"];
+            spec: components["schemas"]["ExecutionSpec"];
+            status: components["schemas"]["Status"];
+            /**
+             * Cause
+             * @description The step that made it `Failed` or `Waiting`. A timeout has none.
+             */
+            cause: string | null;
+            /**
+             * Held
+             * @description It is `Pending` until what its reason names is resumed.
+             */
+            held: boolean;
+            /**
+             * Budget Warning
+             * @description Set once 80% of its `budget` is used.
+             */
+            budget_warning: string | null;
+            /** @description Whose pause that is. */
+            held_for: components["schemas"]["Hold"] | null;
+            /**
+             * Paused By
+             * @description Who paused it. No step starts until it is resumed.
+             */
+            paused_by: string | null;
+            queue: components["schemas"]["Queue"] | null;
+            /** Steps */
+            steps: {
+                [key: string]: components["schemas"]["Step"];
+            };
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /**
+             * Published
+             * @description Empty until it has succeeded.
+             */
+            published: components["schemas"]["Published"][];
+            /**
+             * Files Closed
+             * @description Why only admins can open its files and artifacts, if that is so.
+             */
+            files_closed: string | null;
+            /** Events */
+            events: components["schemas"]["Event"][];
+            /** Receipts */
+            receipts: components["schemas"]["ReceiptLink"][];
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+            graph: components["schemas"]["Graph"];
+            /**
+             * Seq
+             * @description The last journal entry that this answer reflects.
+             */
+            seq: number;
+            /**
+             * Already Started
+             * @description Nothing was started: this earlier execution has the `unique_key`.
+             */
+            already_started: boolean;
+        };
+        /** Step */
+        Step: {
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Blocked
+             * @description It is `Waiting` for a person to grant it another attempt.
+             */
+            blocked: boolean;
+            /**
+             * Excused
+             * @description It is `Failed`, and its `allow_failure` let the execution go on.
+             */
+            excused: boolean;
+            /**
+             * Due At
+             * @description When its sleep, backoff or wait runs out.
+             */
+            due_at: string | null;
+            retry: components["schemas"]["StepRetry"];
+            /**
+             * Phase
+             * @description What its attempts do, or wait for, between their start and their end.
+             * @enum {string}
+             */
+            phase: "running" | "person" | "event" | "sleep" | "child";
+            /** Attempts */
+            attempts: components["schemas"]["Attempt"][];
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /**
+             * Masked
+             * @description The outputs in which a secret was masked. Whatever would use one fails.
+             */
+            masked: string[];
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+        };
+        /** StepRetry */
+        StepRetry: {
+            /**
+             * Max
+             * @description How many attempts may follow the first. Behind an approval, the default is none.
+             */
+            max: number;
+            /** Backoff Seconds */
+            backoff_seconds: number;
+        };
+        /**
+         * ArtifactReference
+         * @description Any artifact of the workspace. Run again passes those of `spec.assets` and `spec.worktree` this way.
+         */
+        ArtifactReference: {
+            /** Artifact */
+            artifact: number;
+        };
+        /** StartBody */
+        StartBody: {
+            /** Flow */
+            flow: string;
+            /** Version */
+            version?: number | null;
+            /**
+             * Inputs
+             * @description Text, or for a file or a directory `{"upload": …}` or `{"artifact": id}`.
+             */
+            inputs?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Worktree
+             * @description A directory of which the working tree starts as a copy.
+             */
+            worktree?: components["schemas"]["UploadReference"] | components["schemas"]["ArtifactReference"] | null;
+        };
+        /** UploadReference */
+        UploadReference: {
+            /** Upload */
+            upload: string;
+        };
+        /** Execution */
+        Execution: {
+            metadata: components["schemas"]["ExecutionMetadata"];
+            spec: components["schemas"]["ExecutionSpec"];
+            status: components["schemas"]["Status"];
+            /**
+             * Cause
+             * @description The step that made it `Failed` or `Waiting`. A timeout has none.
+             */
+            cause: string | null;
+            /**
+             * Held
+             * @description It is `Pending` until what its reason names is resumed.
+             */
+            held: boolean;
+            /**
+             * Budget Warning
+             * @description Set once 80% of its `budget` is used.
+             */
+            budget_warning: string | null;
+            /** @description Whose pause that is. */
+            held_for: components["schemas"]["Hold"] | null;
+            /**
+             * Paused By
+             * @description Who paused it. No step starts until it is resumed.
+             */
+            paused_by: string | null;
+            queue: components["schemas"]["Queue"] | null;
+            /** Steps */
+            steps: {
+                [key: string]: components["schemas"]["Step"];
+            };
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /**
+             * Published
+             * @description Empty until it has succeeded.
+             */
+            published: components["schemas"]["Published"][];
+            /**
+             * Files Closed
+             * @description Why only admins can open its files and artifacts, if that is so.
+             */
+            files_closed: string | null;
+            /** Events */
+            events: components["schemas"]["Event"][];
+            /** Receipts */
+            receipts: components["schemas"]["ReceiptLink"][];
+            /** @description By model agents, those of child flows included. Null if none ran. */
+            usage: components["schemas"]["Usage"] | null;
+            graph: components["schemas"]["Graph"];
+            /**
+             * Seq
+             * @description The last journal entry that this answer reflects.
+             */
+            seq: number;
+        };
+        /** RetryBody */
+        RetryBody: {
+            /**
+             * Feedback
+             * @description Added to an agent's prompt; `$SAYSO_FEEDBACK` for a run step.
+             */
+            feedback?: string | null;
+        };
+        /** ItemFilter */
+        ItemFilter: {
+            /**
+             * Limit
+             * @default 50
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             * @default
+             */
+            cursor?: string;
+            /**
+             * Attempt
+             * @description The last if left out.
+             */
+            attempt?: number | null;
+            /**
+             * State
+             * @description Any of these.
+             * @default []
+             */
+            state?: ("Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled")[];
+        };
+        /** Item */
+        Item: {
+            /**
+             * N
+             * @description Its place in the list, from 1. As a `cursor`, it gives the items after it.
+             */
+            n: number;
+            /**
+             * Item
+             * @description Compact JSON, cut to 500 characters. `results.json` has all of it.
+             */
+            item: string;
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /**
+             * Execution
+             * @description Its child, once that has been started.
+             */
+            execution: string | null;
+            /**
+             * Run Name
+             * @description For a step that is no `flow`: the run of its program, once queued.
+             */
+            run_name: string | null;
+            /**
+             * Is Kept
+             * @description Its result comes from an earlier attempt.
+             */
+            is_kept: boolean;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+        };
+        /** Page[Item] */
+        Page_Item_: {
+            /** Items */
+            items: components["schemas"]["Item"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * ItemRun
+         * @description The run of a step's program for one item.
+         */
+        ItemRun: {
+            attempt: components["schemas"]["Attempt"];
+            receipt: components["schemas"]["ReceiptLink"] | null;
+        };
+        /**
+         * JournalEntry
+         * @description One recorded change. The WebSocket sends the same shape.
+         */
+        JournalEntry: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "execution" | "step" | "attempt" | "approval" | "event" | "item";
+            /** Execution */
+            execution: string;
+            /** Seq */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Actor */
+            actor: string | null;
+            /** Step */
+            step: string | null;
+            /** Attempt */
+            attempt: number | null;
+            /** State */
+            state: string;
+            /** Reason */
+            reason: string;
+        };
+        /** Page[JournalEntry] */
+        Page_JournalEntry_: {
+            /** Items */
+            items: components["schemas"]["JournalEntry"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Inbox */
+        Inbox: {
+            /**
+             * Waiting
+             * @description How many open requests the caller can approve, counted up to 100.
+             */
+            waiting: number;
+        };
+        /** ApprovalFilter */
+        ApprovalFilter: {
+            /**
+             * Limit
+             * @default 50
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             * @default
+             */
+            cursor?: string;
+            state?: components["schemas"]["ApprovalState"] | null;
+            /**
+             * Execution
+             * @default
+             */
+            execution?: string;
+            /**
+             * Mine
+             * @description Only open requests that the caller can approve, soonest deadline first.
+             * @default false
+             */
+            mine?: boolean;
+            /**
+             * Voted
+             * @description Only requests on which the caller has a vote that counts.
+             * @default false
+             */
+            voted?: boolean;
+            /**
+             * Closed
+             * @description Only requests that are no longer open, the latest to close first.
+             * @default false
+             */
+            closed?: boolean;
+            /**
+             * Q
+             * @description Words that are all in its name, question, inputs, details or labels.
+             * @default
+             */
+            q?: string;
+            /**
+             * Flow
+             * @default
+             */
+            flow?: string;
+            /**
+             * Input
+             * @description `NAME=VALUE`: an input, or a detail of one from outside.
+             * @default []
+             */
+            input?: string[];
+            /**
+             * Label
+             * @description `NAME=VALUE`: its own label, or its flow's.
+             * @default []
+             */
+            label?: string[];
+            /**
+             * Decided By
+             * @description Only requests on which this person has a vote that counts.
+             * @default
+             */
+            decided_by?: string;
+        };
+        /**
+         * ApprovalState
+         * @enum {string}
+         */
+        ApprovalState: "Pending" | "Approved" | "Denied" | "ChangesRequested" | "Expired" | "Cancelled";
+        /** Approval */
+        Approval: {
+            /** Name */
+            name: string;
+            /**
+             * Execution
+             * @description Empty for a request from outside, as `flow` and `step` are.
+             */
+            execution: string;
+            /** Flow */
+            flow: string;
+            /** Step */
+            step: string;
+            /** Target */
+            target: string;
+            /**
+             * Details
+             * @description Null unless it is from outside. What is no string is JSON.
+             */
+            details: {
+                [key: string]: string;
+            } | null;
+            /** Labels */
+            labels: {
+                [key: string]: string;
+            };
+            /**
+             * Glance
+             * @description Up to 20 of its inputs or details, each cut to 80 characters.
+             */
+            glance: {
+                [key: string]: string;
+            };
+            /** @description Set if it is a model agent that asks, about one call. */
+            tool_call: components["schemas"]["RequestedCall"] | null;
+            /**
+             * Blocked
+             * @description It is about a blocked step: approving retries that, with the comment as feedback, and denying cancels the execution.
+             */
+            blocked: boolean;
+            /**
+             * Note
+             * @description Why it is asked, where that is not plain, and where a secret is masked.
+             */
+            note: string;
+            state: components["schemas"]["ApprovalState"];
+            /**
+             * Digest
+             * @description Covers the target, the details and the files.
+             */
+            digest: string;
+            /**
+             * Approvers
+             * @description As they are now: computed, escalated and reassigned ones included.
+             */
+            approvers: string[];
+            /** Excluded */
+            excluded: string[];
+            /**
+             * Escalations
+             * @description Those still to come, the next first.
+             */
+            escalations: components["schemas"]["ComingEscalation"][];
+            /**
+             * Why You
+             * @description How it came to the caller, if it did.
+             */
+            why_you: string | null;
+            /** Quorum */
+            quorum: number;
+            /** Self Approval */
+            self_approval: boolean;
+            /**
+             * Restart From
+             * @description The step that `request_changes` sends the work back to.
+             */
+            restart_from: string | null;
+            /** Fields */
+            fields: components["schemas"]["Input"][];
+            /**
+             * Files
+             * @description For a checkpoint: `changes.diff`, then artifacts as `step/key`.
+             */
+            files: components["schemas"]["File"][];
+            /** Can Open Files */
+            can_open_files: boolean;
+            /** Cannot Open Files Reason */
+            cannot_open_files_reason: string | null;
+            /** Started By */
+            started_by: string;
+            trigger: components["schemas"]["StartingTrigger"] | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /** Closed At */
+            closed_at: string | null;
+            /** Votes */
+            votes: components["schemas"]["Vote"][];
+            /**
+             * Can Decide
+             * @description Whether the caller can approve it now.
+             */
+            can_decide: boolean;
+            /** Cannot Decide Reason */
+            cannot_decide_reason: string | null;
+            /**
+             * Decisions
+             * @description All that the caller can do now. A barred starter can still deny.
+             */
+            decisions: ("approve" | "deny" | "request_changes")[];
+            /**
+             * Can Withdraw
+             * @description The caller has approved it, and it still waits for the rest of its quorum.
+             */
+            can_withdraw: boolean;
+            /**
+             * Can Cancel
+             * @description It is open and from outside, and the caller can withdraw it.
+             */
+            can_cancel: boolean;
+        };
+        /** ComingEscalation */
+        ComingEscalation: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** To */
+            to: string[];
+        };
+        /** File */
+        File: {
+            /** Path */
+            path: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "text" | "markdown" | "diff" | "image" | "binary";
+            /** Size */
+            size: number;
+            /**
+             * Digest
+             * @description For a masked file, made with the server's key, so that it confirms no guess.
+             */
+            digest: string;
+            /**
+             * Masked
+             * @description A secret in it is shown as `***`. Its size is that of what is shown.
+             */
+            masked: boolean;
+        };
         /** Input */
         Input: {
             /** Name */
@@ -3740,6 +4762,926 @@ export interface components {
             max: string | null;
             /** Pattern */
             pattern: string | null;
+        };
+        /** Page[Approval] */
+        Page_Approval_: {
+            /** Items */
+            items: components["schemas"]["Approval"][];
+            /** Next */
+            next: string | null;
+        };
+        /** RequestedCall */
+        RequestedCall: {
+            /** Agent */
+            agent: string;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /**
+             * Arguments
+             * @description Indented JSON, exactly as it runs. Invisible characters are escaped.
+             */
+            arguments: string;
+            /**
+             * Run
+             * @description Names the receipt, whose transcript is the conversation so far.
+             */
+            run: string;
+            /**
+             * N
+             * @description Its number in that transcript.
+             */
+            n: number;
+        };
+        /** Vote */
+        Vote: {
+            /** By */
+            by: string;
+            /**
+             * On Behalf Of
+             * @description The absent approver for whom the voter covered.
+             */
+            on_behalf_of: string | null;
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "approve" | "deny" | "request_changes";
+            /** Comment */
+            comment: string;
+            /** Fields */
+            fields: {
+                [key: string]: string;
+            };
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Lapsed
+             * @description The voter stopped being an approver while the request was open.
+             */
+            lapsed: boolean;
+        };
+        /** AskBody */
+        AskBody: {
+            /**
+             * Target
+             * @description The question, in up to 64 KiB.
+             */
+            target: string;
+            /**
+             * Details
+             * @description Facts to show, in up to 64 KiB. A `command` is shown as a command, and a `diff` as a diff.
+             * @default {}
+             */
+            details?: {
+                [key: string]: unknown;
+            } | string;
+            /**
+             * Files
+             * @description Text by path. With `binaries`, up to 20 files and 8 MiB.
+             * @default {}
+             */
+            files?: {
+                [key: string]: string;
+            };
+            /**
+             * Binaries
+             * @description Base64 by path.
+             * @default {}
+             */
+            binaries?: {
+                [key: string]: string;
+            };
+            /**
+             * Approvers
+             * @description Editors and admins, unless the token has its own.
+             */
+            approvers?: string[] | null;
+            /** Exclude */
+            exclude?: string[] | null;
+            /** Escalate */
+            escalate?: components["schemas"]["Escalation"][] | null;
+            /** Quorum */
+            quorum?: number | null;
+            /**
+             * Fields
+             * @description A form, as an approval step has it.
+             */
+            fields?: {
+                [key: string]: unknown;
+            }[] | null;
+            /**
+             * Wait Seconds
+             * @description Until it expires: a day by default, and a week at most.
+             */
+            wait_seconds?: number | null;
+            /**
+             * Labels
+             * @default {}
+             */
+            labels?: {
+                [key: string]: string;
+            };
+        };
+        /** Escalation */
+        Escalation: {
+            /** After Seconds */
+            after_seconds: number;
+            /** To */
+            to: string[];
+        };
+        /**
+         * Briefing
+         * @description What an approver needs in order to decide.
+         */
+        Briefing: {
+            /** Inputs */
+            inputs: {
+                [key: string]: string;
+            };
+            /**
+             * Evidence
+             * @description The steps before it, as they stood when it was asked.
+             */
+            evidence: components["schemas"]["Evidence"][];
+            /**
+             * Consequences
+             * @description What runs if it is approved.
+             */
+            consequences: components["schemas"]["Consequence"][];
+            /** Has More Consequences */
+            has_more_consequences: boolean;
+            /**
+             * Masked
+             * @description A secret is shown as `***` in the inputs, the evidence or the consequences.
+             */
+            masked: boolean;
+            /**
+             * Still Can
+             * @description Up to 50 of the people who can still approve.
+             */
+            still_can: string[];
+            /** Still Can Count */
+            still_can_count: number;
+            /**
+             * Stranded
+             * @description Too few people are left to approve it, so an admin can reassign it.
+             */
+            stranded: boolean;
+            /**
+             * Round
+             * @description The execution's round, from 1. Each sending back of the work begins one.
+             */
+            round: number;
+            previous: components["schemas"]["Approval"] | null;
+            /**
+             * Changes
+             * @description What differs from the previous request.
+             */
+            changes: components["schemas"]["Change"][];
+            /**
+             * Next
+             * @description The request that followed this one, if any.
+             */
+            next: string | null;
+        };
+        /** Change */
+        Change: {
+            /** Subject */
+            subject: string;
+            /**
+             * Diff
+             * @description Unified hunks. Null for what is not text, or is too long to compare.
+             */
+            diff: string | null;
+        };
+        /** Consequence */
+        Consequence: {
+            /** Flow */
+            flow: string;
+            /** Step */
+            step: string;
+            /** Kind */
+            kind: string;
+            /** Description */
+            description: string;
+            /**
+             * Level
+             * @description 0 in the request's flow, above 0 in a child flow, below 0 in a calling flow.
+             */
+            level: number;
+            /** When */
+            when: string | null;
+            /**
+             * When Holds
+             * @description What `when` comes to, if that is known already.
+             */
+            when_holds: boolean | null;
+            /**
+             * Only On Failure
+             * @description It runs only if a step before it fails, and none has yet.
+             */
+            only_on_failure: boolean;
+            /**
+             * Even If Denied
+             * @description It is a handler that a denial does not hold back.
+             */
+            even_if_denied: boolean;
+            /**
+             * Also Needs
+             * @description Other approvals that must still be given before it starts.
+             */
+            also_needs: string[];
+            /**
+             * Per Item
+             * @description It is inside a `for_each`, and the counts below are for one item.
+             */
+            per_item: boolean;
+            /**
+             * Most Attempts
+             * @description In each round.
+             */
+            most_attempts: number;
+            /** Most Rounds */
+            most_rounds: number;
+            /** Details */
+            details: components["schemas"]["Detail"][];
+            /** @description The flow's own files, if the step can read them. */
+            files: components["schemas"]["OwnFiles"] | null;
+        };
+        /** Detail */
+        Detail: {
+            /** Label */
+            label: string;
+            /**
+             * Words
+             * @description One item for each word of a command, and otherwise just one.
+             */
+            words: components["schemas"]["Piece"][][];
+        };
+        /** Evidence */
+        Evidence: {
+            /** Step */
+            step: string;
+            /** Kind */
+            kind: string;
+            /** Attempt */
+            attempt: number;
+            /**
+             * Name
+             * @description The run, approval, child execution or event that the attempt made.
+             */
+            name: string;
+            /** Outputs */
+            outputs: {
+                [key: string]: string;
+            };
+            /** Has Answer */
+            has_answer: boolean;
+            /**
+             * Artifacts
+             * @description Their files are among the request's, unless too large or too many.
+             */
+            artifacts: components["schemas"]["Artifact"][];
+        };
+        /**
+         * OwnFiles
+         * @description Read them in the `bundle` of that version of the step's flow.
+         */
+        OwnFiles: {
+            /** Version */
+            version: number;
+            /** Count */
+            count: number;
+            /**
+             * Named
+             * @description The paths of those that the step itself names.
+             */
+            named: string[];
+        };
+        /** Piece */
+        Piece: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "text" | "value" | "secret" | "unknown" | "cut";
+            /**
+             * Text
+             * @description For `secret` and `unknown`, the names that it reads. A `cut` ends its word early.
+             */
+            text: string;
+        };
+        /** DecisionBody */
+        DecisionBody: {
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "approve" | "deny" | "request_changes";
+            /**
+             * Comment
+             * @description Required for `request_changes`.
+             */
+            comment?: string | null;
+            /**
+             * Fields
+             * @description The form, for approving. A quorum must agree on it.
+             */
+            fields?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Digest
+             * @description The digest of the request that was read: 409 if it is not current.
+             */
+            digest?: string | null;
+        };
+        /** DecisionResult */
+        DecisionResult: {
+            /** Name */
+            name: string;
+            /**
+             * Refusal
+             * @description Why this one was not decided. Null if it was.
+             */
+            refusal: string | null;
+        };
+        /** Decisions */
+        Decisions: {
+            /** Items */
+            items: components["schemas"]["DecisionResult"][];
+        };
+        /** DecisionsBody */
+        DecisionsBody: {
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "approve" | "deny";
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /** Requests */
+            requests: components["schemas"]["ReadRequest"][];
+        };
+        /** ReadRequest */
+        ReadRequest: {
+            /** Name */
+            name: string;
+            /**
+             * Digest
+             * @description As it was read. The request is refused if this is not current.
+             */
+            digest: string;
+        };
+        /** ReassignBody */
+        ReassignBody: {
+            /**
+             * To
+             * @description The approvers to add.
+             */
+            to: string[];
+        };
+        /** KeyedEventFilter */
+        KeyedEventFilter: {
+            /**
+             * Limit
+             * @default 50
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next` of the page before.
+             * @default
+             */
+            cursor?: string;
+            /**
+             * Unmatched
+             * @description Only those that no step has taken.
+             * @default false
+             */
+            unmatched?: boolean;
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Key
+             * @default
+             */
+            key?: string;
+        };
+        /** KeyedEvent */
+        KeyedEvent: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Key */
+            key: string;
+            /**
+             * Body
+             * @description Its JSON, cut to 2,000 characters.
+             */
+            body: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Expires At
+             * @description Null while its webhook is paused and holds it.
+             */
+            expires_at: string | null;
+            /**
+             * Sent By
+             * @description Null if a webhook sent it.
+             */
+            sent_by: string | null;
+            /**
+             * Webhook
+             * @description As `flow/name`, while that webhook exists.
+             */
+            webhook: string | null;
+            /**
+             * Taken By
+             * @description At most one step of each flow.
+             */
+            taken_by: components["schemas"]["Taking"][];
+        };
+        /** Page[KeyedEvent] */
+        Page_KeyedEvent_: {
+            /** Items */
+            items: components["schemas"]["KeyedEvent"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Taking */
+        Taking: {
+            /** Execution */
+            execution: string;
+            /** Step */
+            step: string;
+        };
+        /** LogMatch */
+        LogMatch: {
+            /**
+             * Line
+             * @description From 1.
+             */
+            line: number;
+            /**
+             * Offset
+             * @description Of the line's first byte, for `Range`.
+             */
+            offset: number;
+            /**
+             * Excerpt
+             * @description The first match in the line, with up to 100 characters on each side.
+             */
+            excerpt: string;
+        };
+        /** LogMatches */
+        LogMatches: {
+            /**
+             * Total
+             * @description How many lines of the whole log match.
+             */
+            total: number;
+            /** Items */
+            items: components["schemas"]["LogMatch"][];
+        };
+        /** JsonMember */
+        JsonMember: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "object" | "list" | "string" | "number" | "boolean" | "null";
+            /**
+             * Text
+             * @description Its JSON, cut to 500 characters. As text, a number keeps every digit.
+             */
+            text: string;
+            /**
+             * Length
+             * @description How many members an object or a list has.
+             */
+            length: number | null;
+            /**
+             * Key
+             * @description In a list, its place from 0.
+             */
+            key: string;
+        };
+        /** JsonValue */
+        JsonValue: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "object" | "list" | "string" | "number" | "boolean" | "null";
+            /**
+             * Text
+             * @description Its JSON, cut to 500 characters. As text, a number keeps every digit.
+             */
+            text: string;
+            /**
+             * Length
+             * @description How many members an object or a list has.
+             */
+            length: number | null;
+            /** Members */
+            members: components["schemas"]["JsonMember"][];
+        };
+        /** Folder */
+        Folder: {
+            /** Items */
+            items: components["schemas"]["FolderEntry"][];
+        };
+        /** FolderEntry */
+        FolderEntry: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "folder" | "other";
+            /** Size */
+            size: number;
+            /**
+             * Modified At
+             * Format: date-time
+             */
+            modified_at: string;
+        };
+        /** Drive */
+        Drive: {
+            /** Name */
+            name: string;
+            /**
+             * Holds Executions
+             * @description Whether a flow keeps its executions' folders in it.
+             */
+            holds_executions: boolean;
+            /**
+             * Guarded
+             * @description A flow with a protected secret mounts it, so only admins' versions can write it.
+             */
+            guarded: boolean;
+            /**
+             * Unvouched Writer
+             * @description The last flow that could write it in a version that no admin saved, since an admin vouched for it.
+             */
+            unvouched_writer: string | null;
+        };
+        /** Page[Drive] */
+        Page_Drive_: {
+            /** Items */
+            items: components["schemas"]["Drive"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Upload */
+        Upload: {
+            /**
+             * Upload
+             * @description Give `{"upload": this}` as an input or as the `worktree` of a start.
+             */
+            upload: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "directory";
+            /** Name */
+            name: string;
+            /** Size */
+            size: number;
+            /** Digest */
+            digest: string;
+            /**
+             * Expires At
+             * Format: date-time
+             * @description Until then it can start any number of executions.
+             */
+            expires_at: string;
+        };
+        /** Page[Artifact] */
+        Page_Artifact_: {
+            /** Items */
+            items: components["schemas"]["Artifact"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Entries */
+        Entries: {
+            /**
+             * Items
+             * @description The first 1,000, by name.
+             */
+            items: components["schemas"]["Entry"][];
+            /** Has More */
+            has_more: boolean;
+        };
+        /** Entry */
+        Entry: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "folder";
+            /** Size */
+            size: number;
+            /**
+             * Display
+             * @description Null for a folder.
+             */
+            display: ("text" | "markdown" | "diff" | "image" | "binary") | null;
+        };
+        /** FileChange */
+        FileChange: {
+            /**
+             * Path
+             * @description Inside the directory, or `.` for an artifact that is a file.
+             */
+            path: string;
+            /**
+             * Change
+             * @enum {string}
+             */
+            change: "added" | "removed" | "changed";
+            /**
+             * Diff
+             * @description Unified hunks. Null for what is not text, or is too long to compare.
+             */
+            diff: string | null;
+        };
+        /** FileChanges */
+        FileChanges: {
+            /**
+             * Items
+             * @description The first 100, by path. Empty if the two are the same.
+             */
+            items: components["schemas"]["FileChange"][];
+            /** Has More */
+            has_more: boolean;
+        };
+        /**
+         * CallState
+         * @enum {string}
+         */
+        CallState: "Pending" | "Running" | "Succeeded" | "Failed" | "Interrupted" | "Invalid" | "Blocked" | "Denied" | "Expired" | "Cancelled";
+        /** Receipt */
+        Receipt: {
+            /** Run */
+            run: string;
+            /** Execution */
+            execution: string;
+            /** Step */
+            step: string;
+            /** Attempt */
+            attempt: number;
+            /** Agent */
+            agent: string;
+            /**
+             * Version
+             * @description Null for the trial of a draft.
+             */
+            version: number | null;
+            /**
+             * Agent Digest
+             * @description Of the agent's source.
+             */
+            agent_digest: string;
+            /**
+             * Model
+             * @description `provider/model`. Null for a command agent.
+             */
+            model: string | null;
+            /** Command */
+            command: string[];
+            state: components["schemas"]["State"];
+            /** Reason */
+            reason: string;
+            /** Prompt Digest */
+            prompt_digest: string | null;
+            /** Answer Digest */
+            answer_digest: string | null;
+            /** @description Null for a command agent. */
+            usage: components["schemas"]["Usage"] | null;
+            /** Tool Calls */
+            tool_calls: components["schemas"]["ReceiptedCall"][];
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /**
+             * Digest
+             * @description Covers all the other fields, and is in the audit log. Null until the run is over.
+             */
+            digest: string | null;
+        };
+        /** ReceiptedCall */
+        ReceiptedCall: {
+            /**
+             * N
+             * @description Counts the run's calls from 1.
+             */
+            n: number;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
+            state: components["schemas"]["CallState"];
+            /**
+             * Approval
+             * @description The name of its request, if people were asked.
+             */
+            approval: string | null;
+            /** Approved By */
+            approved_by: string | null;
+            /** Denied By */
+            denied_by: string | null;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /** Arguments Digest */
+            arguments_digest: string;
+            /** Result Digest */
+            result_digest: string | null;
+        };
+        /** TranscriptQuery */
+        TranscriptQuery: {
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `cursor` of the answer before.
+             * @default
+             */
+            cursor?: string;
+        };
+        /**
+         * EntryKind
+         * @enum {string}
+         */
+        EntryKind: "instructions" | "prompt" | "reply" | "tool_call" | "tool_approval" | "tool_result" | "note";
+        /** ToolCall */
+        ToolCall: {
+            /**
+             * N
+             * @description Counts the run's calls from 1.
+             */
+            n: number;
+            /**
+             * Tool
+             * @description One of Sayso's own, or `server/tool`.
+             */
+            tool: string;
+            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
+            state: components["schemas"]["CallState"];
+            /**
+             * Approval
+             * @description The name of its request, if people were asked.
+             */
+            approval: string | null;
+            /** Approved By */
+            approved_by: string | null;
+            /** Denied By */
+            denied_by: string | null;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /**
+             * Arguments
+             * @description Indented JSON, exactly as it runs. For an `Invalid` call, what the model sent.
+             */
+            arguments: string;
+        };
+        /** Transcript */
+        Transcript: {
+            /**
+             * Items
+             * @description Oldest first.
+             */
+            items: components["schemas"]["TranscriptEntry"][];
+            /**
+             * Next
+             * @description Set if more entries exist already.
+             */
+            next: string | null;
+            /**
+             * Cursor
+             * @description Where to go on from, also when there is nothing more yet.
+             */
+            cursor: string;
+            /**
+             * Complete
+             * @description Nothing will follow these entries.
+             */
+            complete: boolean;
+            /** @description Of the whole run so far. */
+            usage: components["schemas"]["Usage"];
+        };
+        /** TranscriptEntry */
+        TranscriptEntry: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** @description `prompt` is whatever Sayso says to the model, and `note` a request that gave no reply. A call has a `tool_call` entry, a `tool_approval` entry if people are asked, and a `tool_result` entry when it is over. */
+            kind: components["schemas"]["EntryKind"];
+            /**
+             * Text
+             * @description For `tool_result`, what the model is told. A reply of only calls has none.
+             */
+            text: string;
+            /** @description For a `reply` or a `note`: that of its one request. */
+            usage: components["schemas"]["Usage"] | null;
+            /** @description As it stands now. Of the entries with one `n`, the last read is newest. */
+            call: components["schemas"]["ToolCall"] | null;
+        };
+        /**
+         * AssetInput
+         * @description Always required. To start, give text as a string, and a file or a directory as `{"upload": …}`.
+         */
+        AssetInput: {
+            /** Key */
+            key: string;
+            /** Description */
+            description: string;
+            /** Accepts */
+            accepts: ("text" | "file" | "directory")[];
+        };
+        /** Diagnostic */
+        Diagnostic: {
+            /**
+             * File
+             * @description Its path among a TOML flow's files. Empty for YAML.
+             */
+            file: string;
+            /** Line */
+            line: number;
+            /** Column */
+            column: number;
+            /** End Line */
+            end_line: number;
+            /** End Column */
+            end_column: number;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "error" | "warning";
+            /** Code */
+            code: string;
+            /** Message */
+            message: string;
+            fix: components["schemas"]["Fix"] | null;
+        };
+        /** Fix */
+        Fix: {
+            /**
+             * File
+             * @description Its path among a TOML flow's files. Empty for YAML.
+             */
+            file: string;
+            /** Line */
+            line: number;
+            /** Column */
+            column: number;
+            /** End Line */
+            end_line: number;
+            /** End Column */
+            end_column: number;
+            /** Title */
+            title: string;
+            /** Text */
+            text: string;
         };
         /** ListedFlow */
         ListedFlow: {
@@ -3857,27 +5799,6 @@ export interface components {
              */
             created_at: string;
         };
-        /** Span */
-        Span: {
-            /**
-             * File
-             * @description Its path among a TOML flow's files. Empty for YAML.
-             */
-            file: string;
-            /** Line */
-            line: number;
-            /** Column */
-            column: number;
-            /** End Line */
-            end_line: number;
-            /** End Column */
-            end_column: number;
-        };
-        /**
-         * State
-         * @enum {string}
-         */
-        State: "Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled";
         /**
          * Bundle
          * @description Send these same fields to save it again, or to analyze it. A YAML flow needs its `source` too.
@@ -4101,30 +6022,6 @@ export interface components {
             /** @description Theirs, with that of their children. */
             usage: components["schemas"]["Usage"];
         };
-        /** Usage */
-        Usage: {
-            /** Requests */
-            requests: number;
-            /** Input Tokens */
-            input_tokens: number;
-            /** Output Tokens */
-            output_tokens: number;
-            /**
-             * Usd
-             * @description The cost of the requests that have a price. Null if only others were made.
-             */
-            usd: number | null;
-            /**
-             * Estimated Requests
-             * @description How many have an estimate of their tokens: under way, or unreported.
-             */
-            estimated_requests: number;
-            /**
-             * Unpriced Requests
-             * @description How many went to a model with no known price, and so add no cost.
-             */
-            unpriced_requests: number;
-        };
         /** Example */
         Example: {
             /** Name */
@@ -4248,445 +6145,6 @@ export interface components {
             name: string;
             /** Description */
             description: string;
-        };
-        /**
-         * Artifact
-         * @description A stored file or directory, which never changes. Editors read it under `artifacts/{id}/…`.
-         */
-        Artifact: {
-            /** Id */
-            id: number;
-            /** @description An `output` was declared; a `supplemental` one was added by the result. */
-            role: components["schemas"]["ArtifactRole"];
-            /**
-             * Key
-             * @description The input's or the output's key, or a supplemental artifact's path.
-             */
-            key: string;
-            /**
-             * Name
-             * @description For something given at the start, what it was called.
-             */
-            name: string;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "file" | "directory";
-            /**
-             * Size
-             * @description In bytes. For a directory, of its zip.
-             */
-            size: number;
-            /** Digest */
-            digest: string;
-            /**
-             * Display
-             * @description How a file is best shown. Null for a directory.
-             */
-            display: ("text" | "markdown" | "diff" | "image" | "binary") | null;
-        };
-        /**
-         * ArtifactRole
-         * @enum {string}
-         */
-        ArtifactRole: "input" | "worktree" | "output" | "supplemental";
-        /** Attempt */
-        Attempt: {
-            /** N */
-            n: number;
-            /**
-             * Name
-             * @description The run, approval, child execution or event that the attempt made.
-             */
-            name: string;
-            /** @description `Pending` while it is queued. */
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /**
-             * Stopping
-             * @description It has ended, but its program, or one of a child, has yet to exit.
-             */
-            stopping: boolean;
-            /** Node */
-            node: string;
-            /**
-             * Label
-             * @description The label of the runners that may take it. Empty if it runs on the server.
-             */
-            label: string;
-            /**
-             * Runner
-             * @description The name of the runner that took it.
-             */
-            runner: string;
-            /**
-             * Queued At
-             * Format: date-time
-             */
-            queued_at: string;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /**
-             * Pauses
-             * @description When its agent waited for decisions on tool calls, in order.
-             */
-            pauses: components["schemas"]["Pause"][];
-            /**
-             * Backs Off
-             * @description It failed, and its step's backoff runs from its end to the next attempt.
-             */
-            backs_off: boolean;
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-            /**
-             * Json Bytes
-             * @description The size of its JSON, if it gave any.
-             */
-            json_bytes: number | null;
-            /**
-             * Feedback
-             * @description What a request for changes, or a person's retry, told it.
-             */
-            feedback: string;
-            /**
-             * Feedback From
-             * @description The attempts, by step, whose artifacts came with that.
-             */
-            feedback_from: {
-                [key: string]: number;
-            } | null;
-            /** @description For a step of a TOML flow. */
-            result: components["schemas"]["Report"] | null;
-            /**
-             * Sent Back
-             * @description It succeeded by sending the work back, which begins the next round.
-             */
-            sent_back: boolean;
-            /** Artifacts */
-            artifacts: components["schemas"]["Artifact"][];
-            /**
-             * Command
-             * @description The program and its arguments, as run.
-             */
-            command: string[];
-            /**
-             * Confinement
-             * @description `bubblewrap`, `landlock`, `docker`, `podman`, `none` or `http`; empty for no program.
-             */
-            confinement: string;
-            /**
-             * Items
-             * @description For a step with `for_each`: how many items are in each state.
-             */
-            items: {
-                [key: string]: number;
-            } | null;
-            /** @description By model agents, those of child flows included. Null if none ran. */
-            usage: components["schemas"]["Usage"] | null;
-        };
-        /** Event */
-        Event: {
-            /** Name */
-            name: string;
-            /** Data */
-            data: {
-                [key: string]: string;
-            };
-            /** Sent By */
-            sent_by: string;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-        };
-        /** Execution */
-        Execution: {
-            metadata: components["schemas"]["ExecutionMetadata"];
-            spec: components["schemas"]["ExecutionSpec"];
-            status: components["schemas"]["Status"];
-            /**
-             * Cause
-             * @description The step that made it `Failed` or `Waiting`. A timeout has none.
-             */
-            cause: string | null;
-            /**
-             * Held
-             * @description It is `Pending` until what its reason names is resumed.
-             */
-            held: boolean;
-            /**
-             * Budget Warning
-             * @description Set once 80% of its `budget` is used.
-             */
-            budget_warning: string | null;
-            /** @description Whose pause that is. */
-            held_for: components["schemas"]["Hold"] | null;
-            /**
-             * Paused By
-             * @description Who paused it. No step starts until it is resumed.
-             */
-            paused_by: string | null;
-            queue: components["schemas"]["Queue"] | null;
-            /** Steps */
-            steps: {
-                [key: string]: components["schemas"]["Step"];
-            };
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-            /**
-             * Published
-             * @description Empty until it has succeeded.
-             */
-            published: components["schemas"]["Published"][];
-            /**
-             * Files Closed
-             * @description Why only admins can open its files and artifacts, if that is so.
-             */
-            files_closed: string | null;
-            /** Events */
-            events: components["schemas"]["Event"][];
-            /** Receipts */
-            receipts: components["schemas"]["ReceiptLink"][];
-            /** @description By model agents, those of child flows included. Null if none ran. */
-            usage: components["schemas"]["Usage"] | null;
-            graph: components["schemas"]["Graph"];
-            /**
-             * Seq
-             * @description The last journal entry that this answer reflects.
-             */
-            seq: number;
-        };
-        /** ExecutionMetadata */
-        ExecutionMetadata: {
-            /** Name */
-            name: string;
-        };
-        /** ExecutionSpec */
-        ExecutionSpec: {
-            /** Flow */
-            flow: string;
-            /** Version */
-            version: number;
-            /** Inputs */
-            inputs: {
-                [key: string]: string;
-            };
-            /**
-             * Vars
-             * @description Fixed at the start. An environment's are named as `production/REGION`.
-             */
-            vars: {
-                [key: string]: string;
-            };
-            /**
-             * Assets
-             * @description The inputs that were given as files or directories.
-             */
-            assets: {
-                [key: string]: components["schemas"]["Artifact"];
-            };
-            /** @description What the working tree started from. */
-            worktree: components["schemas"]["Artifact"] | null;
-            /** Started By */
-            started_by: string;
-            trigger: components["schemas"]["StartingTrigger"] | null;
-            /** Flow Spec */
-            flow_spec: {
-                [key: string]: unknown;
-            };
-            /** Drive */
-            drive: string;
-            /** Drive Path */
-            drive_path: string;
-            /** Parent */
-            parent: string | null;
-            /** Depth */
-            depth: number;
-            /**
-             * Trial
-             * @description It tries an agent. No flow of its name exists, so it cannot be started again.
-             */
-            trial: boolean;
-        };
-        /**
-         * Hold
-         * @description Whose pause holds an execution.
-         * @enum {string}
-         */
-        Hold: "webhook" | "flow";
-        /** Pause */
-        Pause: {
-            /**
-             * Began At
-             * Format: date-time
-             */
-            began_at: string;
-            /** Ended At */
-            ended_at: string | null;
-        };
-        /** Published */
-        Published: {
-            /** Key */
-            key: string;
-            /** Description */
-            description: string;
-            /**
-             * Path
-             * @description Where it lies under the execution's `artifacts/`. `.` is all of that.
-             */
-            path: string;
-            artifact: components["schemas"]["Artifact"];
-        };
-        /**
-         * Queue
-         * @description Where an execution stands while the flow's `concurrency` holds it back.
-         */
-        Queue: {
-            /** Key */
-            key: string;
-            /** Limit */
-            limit: number;
-            /**
-             * Place
-             * @description 1 if it is the next to start.
-             */
-            place: number;
-            /**
-             * Behind
-             * @description The execution just before it in the queue.
-             */
-            behind: string | null;
-            /**
-             * Holders
-             * @description The first ten of those that are under way.
-             */
-            holders: string[];
-        };
-        /** ReceiptLink */
-        ReceiptLink: {
-            /** Step */
-            step: string;
-            /** Attempt */
-            attempt: number;
-            /** Agent */
-            agent: string;
-            /**
-             * Model
-             * @description Null for a command agent, which has no transcript.
-             */
-            model: string | null;
-            /** Run */
-            run: string;
-            /** Has Answer */
-            has_answer: boolean;
-        };
-        /**
-         * Report
-         * @description The result that an attempt returned, word for word, once it was accepted.
-         */
-        Report: {
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "complete" | "restart" | "blocked";
-            /** Outcome */
-            outcome: string;
-            /** Summary */
-            summary: string;
-            /** Feedback */
-            feedback: string;
-        };
-        /**
-         * StartingTrigger
-         * @description What started an execution or its root, if no person did. `started_by` is then the trigger's starter.
-         */
-        StartingTrigger: {
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "schedule" | "webhook";
-            /**
-             * Name
-             * @description A webhook's name, or a schedule's cron line and zone.
-             */
-            name: string;
-        };
-        /** Status */
-        Status: {
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-        };
-        /** Step */
-        Step: {
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /**
-             * Blocked
-             * @description It is `Waiting` for a person to grant it another attempt.
-             */
-            blocked: boolean;
-            /**
-             * Excused
-             * @description It is `Failed`, and its `allow_failure` let the execution go on.
-             */
-            excused: boolean;
-            /**
-             * Due At
-             * @description When its sleep, backoff or wait runs out.
-             */
-            due_at: string | null;
-            retry: components["schemas"]["StepRetry"];
-            /**
-             * Phase
-             * @description What its attempts do, or wait for, between their start and their end.
-             * @enum {string}
-             */
-            phase: "running" | "person" | "event" | "sleep" | "child";
-            /** Attempts */
-            attempts: components["schemas"]["Attempt"][];
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-            /**
-             * Masked
-             * @description The outputs in which a secret was masked. Whatever would use one fails.
-             */
-            masked: string[];
-            /** @description By model agents, those of child flows included. Null if none ran. */
-            usage: components["schemas"]["Usage"] | null;
-        };
-        /** StepRetry */
-        StepRetry: {
-            /**
-             * Max
-             * @description How many attempts may follow the first. Behind an approval, the default is none.
-             */
-            max: number;
-            /** Backoff Seconds */
-            backoff_seconds: number;
         };
         /**
          * TrialBody
@@ -5631,29 +7089,6 @@ export interface components {
             /** Source */
             source?: string | null;
         };
-        /** Detail */
-        Detail: {
-            /** Label */
-            label: string;
-            /**
-             * Words
-             * @description One item for each word of a command, and otherwise just one.
-             */
-            words: components["schemas"]["Piece"][][];
-        };
-        /** Piece */
-        Piece: {
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "text" | "value" | "secret" | "unknown" | "cut";
-            /**
-             * Text
-             * @description For `secret` and `unknown`, the names that it reads. A `cut` ends its word early.
-             */
-            text: string;
-        };
         /**
          * Rehearsal
          * @description Times are virtual seconds from the start.
@@ -6430,1441 +7865,6 @@ export interface components {
             items: components["schemas"]["BulkTarget"][];
             /** Next */
             next: string | null;
-        };
-        /** ExecutionFilter */
-        ExecutionFilter: {
-            /**
-             * Limit
-             * @default 50
-             */
-            limit?: number;
-            /**
-             * Cursor
-             * @description The `next` of the page before.
-             * @default
-             */
-            cursor?: string;
-            /**
-             * Q
-             * @description Whole words, each in its name, inputs, keys or reason.
-             * @default
-             */
-            q?: string;
-            /**
-             * Name
-             * @default
-             */
-            name?: string;
-            /**
-             * Flow
-             * @default
-             */
-            flow?: string;
-            state?: components["schemas"]["State"] | null;
-            /**
-             * Input
-             * @description `NAME=VALUE`, exactly.
-             * @default []
-             */
-            input?: string[];
-            /**
-             * Label
-             * @description `NAME=VALUE`: a label of the version that it ran.
-             * @default []
-             */
-            label?: string[];
-            /**
-             * Started By
-             * @default
-             */
-            started_by?: string;
-            /**
-             * Trigger
-             * @description `schedule`, `webhook`, `manual`, or a trigger's name.
-             * @default
-             */
-            trigger?: string;
-            /**
-             * Failed Step
-             * @description The id of a step that is `Failed` in it.
-             * @default
-             */
-            failed_step?: string;
-            /**
-             * Ran Step
-             * @description The id of a step at which an attempt succeeded or failed.
-             * @default
-             */
-            ran_step?: string;
-            /**
-             * Flaky Step
-             * @description The id of a step that failed, and succeeded in a later attempt.
-             * @default
-             */
-            flaky_step?: string;
-            /**
-             * Waited For
-             * @description `user:NAME` voted in it, or a closed request named this group or role.
-             * @default
-             */
-            waited_for?: string;
-            /**
-             * Agent
-             * @description A model agent that ran in it, or in a child.
-             * @default
-             */
-            agent?: string;
-            /**
-             * Model
-             * @description The same for a `provider/model`.
-             * @default
-             */
-            model?: string;
-            /** Since */
-            since?: string | null;
-            /** Until */
-            until?: string | null;
-            /**
-             * Children
-             * @description With `false`, those that another execution started are left out.
-             * @default true
-             */
-            children?: boolean;
-        };
-        /** ExecutionSummary */
-        ExecutionSummary: {
-            metadata: components["schemas"]["ExecutionMetadata"];
-            /** Flow */
-            flow: string;
-            /** Version */
-            version: number;
-            /** Started By */
-            started_by: string;
-            trigger: components["schemas"]["StartingTrigger"] | null;
-            /** Parent */
-            parent: string | null;
-            /**
-             * Trial
-             * @description It tries an agent. No flow of its name exists, so it cannot be started again.
-             */
-            trial: boolean;
-            /**
-             * Glance
-             * @description Its first 20 inputs, each cut to 80 characters.
-             */
-            glance: {
-                [key: string]: string;
-            };
-            status: components["schemas"]["Status"];
-            /** Step Counts */
-            step_counts: {
-                [key: string]: number;
-            };
-            /** @description By model agents, those of child flows included. Null if none ran. */
-            usage: components["schemas"]["Usage"] | null;
-        };
-        /** Page[ExecutionSummary] */
-        Page_ExecutionSummary_: {
-            /** Items */
-            items: components["schemas"]["ExecutionSummary"][];
-            /** Next */
-            next: string | null;
-        };
-        /** StartedExecution */
-        StartedExecution: {
-            metadata: components["schemas"]["ExecutionMetadata"];
-            spec: components["schemas"]["ExecutionSpec"];
-            status: components["schemas"]["Status"];
-            /**
-             * Cause
-             * @description The step that made it `Failed` or `Waiting`. A timeout has none.
-             */
-            cause: string | null;
-            /**
-             * Held
-             * @description It is `Pending` until what its reason names is resumed.
-             */
-            held: boolean;
-            /**
-             * Budget Warning
-             * @description Set once 80% of its `budget` is used.
-             */
-            budget_warning: string | null;
-            /** @description Whose pause that is. */
-            held_for: components["schemas"]["Hold"] | null;
-            /**
-             * Paused By
-             * @description Who paused it. No step starts until it is resumed.
-             */
-            paused_by: string | null;
-            queue: components["schemas"]["Queue"] | null;
-            /** Steps */
-            steps: {
-                [key: string]: components["schemas"]["Step"];
-            };
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-            /**
-             * Published
-             * @description Empty until it has succeeded.
-             */
-            published: components["schemas"]["Published"][];
-            /**
-             * Files Closed
-             * @description Why only admins can open its files and artifacts, if that is so.
-             */
-            files_closed: string | null;
-            /** Events */
-            events: components["schemas"]["Event"][];
-            /** Receipts */
-            receipts: components["schemas"]["ReceiptLink"][];
-            /** @description By model agents, those of child flows included. Null if none ran. */
-            usage: components["schemas"]["Usage"] | null;
-            graph: components["schemas"]["Graph"];
-            /**
-             * Seq
-             * @description The last journal entry that this answer reflects.
-             */
-            seq: number;
-            /**
-             * Already Started
-             * @description Nothing was started: this earlier execution has the `unique_key`.
-             */
-            already_started: boolean;
-        };
-        /**
-         * ArtifactReference
-         * @description Any artifact of the workspace. Run again passes those of `spec.assets` and `spec.worktree` this way.
-         */
-        ArtifactReference: {
-            /** Artifact */
-            artifact: number;
-        };
-        /** StartBody */
-        StartBody: {
-            /** Flow */
-            flow: string;
-            /** Version */
-            version?: number | null;
-            /**
-             * Inputs
-             * @description Text, or for a file or a directory `{"upload": …}` or `{"artifact": id}`.
-             */
-            inputs?: {
-                [key: string]: unknown;
-            } | null;
-            /**
-             * Worktree
-             * @description A directory of which the working tree starts as a copy.
-             */
-            worktree?: components["schemas"]["UploadReference"] | components["schemas"]["ArtifactReference"] | null;
-        };
-        /** UploadReference */
-        UploadReference: {
-            /** Upload */
-            upload: string;
-        };
-        /** RetryBody */
-        RetryBody: {
-            /**
-             * Feedback
-             * @description Added to an agent's prompt; `$SAYSO_FEEDBACK` for a run step.
-             */
-            feedback?: string | null;
-        };
-        /** ItemFilter */
-        ItemFilter: {
-            /**
-             * Limit
-             * @default 50
-             */
-            limit?: number;
-            /**
-             * Cursor
-             * @description The `next` of the page before.
-             * @default
-             */
-            cursor?: string;
-            /**
-             * Attempt
-             * @description The last if left out.
-             */
-            attempt?: number | null;
-            /**
-             * State
-             * @description Any of these.
-             * @default []
-             */
-            state?: ("Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled")[];
-        };
-        /** Item */
-        Item: {
-            /**
-             * N
-             * @description Its place in the list, from 1. As a `cursor`, it gives the items after it.
-             */
-            n: number;
-            /**
-             * Item
-             * @description Compact JSON, cut to 500 characters. `results.json` has all of it.
-             */
-            item: string;
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /**
-             * Execution
-             * @description Its child, once that has been started.
-             */
-            execution: string | null;
-            /**
-             * Run Name
-             * @description For a step that is no `flow`: the run of its program, once queued.
-             */
-            run_name: string | null;
-            /**
-             * Is Kept
-             * @description Its result comes from an earlier attempt.
-             */
-            is_kept: boolean;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-        };
-        /** Page[Item] */
-        Page_Item_: {
-            /** Items */
-            items: components["schemas"]["Item"][];
-            /** Next */
-            next: string | null;
-        };
-        /**
-         * ItemRun
-         * @description The run of a step's program for one item.
-         */
-        ItemRun: {
-            attempt: components["schemas"]["Attempt"];
-            receipt: components["schemas"]["ReceiptLink"] | null;
-        };
-        /**
-         * JournalEntry
-         * @description One recorded change. The WebSocket sends the same shape.
-         */
-        JournalEntry: {
-            /**
-             * Type
-             * @enum {string}
-             */
-            type: "execution" | "step" | "attempt" | "approval" | "event" | "item";
-            /** Execution */
-            execution: string;
-            /** Seq */
-            seq: number;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /** Actor */
-            actor: string | null;
-            /** Step */
-            step: string | null;
-            /** Attempt */
-            attempt: number | null;
-            /** State */
-            state: string;
-            /** Reason */
-            reason: string;
-        };
-        /** Page[JournalEntry] */
-        Page_JournalEntry_: {
-            /** Items */
-            items: components["schemas"]["JournalEntry"][];
-            /** Next */
-            next: string | null;
-        };
-        /** KeyedEventFilter */
-        KeyedEventFilter: {
-            /**
-             * Limit
-             * @default 50
-             */
-            limit?: number;
-            /**
-             * Cursor
-             * @description The `next` of the page before.
-             * @default
-             */
-            cursor?: string;
-            /**
-             * Unmatched
-             * @description Only those that no step has taken.
-             * @default false
-             */
-            unmatched?: boolean;
-            /**
-             * Name
-             * @default
-             */
-            name?: string;
-            /**
-             * Key
-             * @default
-             */
-            key?: string;
-        };
-        /** KeyedEvent */
-        KeyedEvent: {
-            /** Id */
-            id: number;
-            /** Name */
-            name: string;
-            /** Key */
-            key: string;
-            /**
-             * Body
-             * @description Its JSON, cut to 2,000 characters.
-             */
-            body: string;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /**
-             * Expires At
-             * @description Null while its webhook is paused and holds it.
-             */
-            expires_at: string | null;
-            /**
-             * Sent By
-             * @description Null if a webhook sent it.
-             */
-            sent_by: string | null;
-            /**
-             * Webhook
-             * @description As `flow/name`, while that webhook exists.
-             */
-            webhook: string | null;
-            /**
-             * Taken By
-             * @description At most one step of each flow.
-             */
-            taken_by: components["schemas"]["Taking"][];
-        };
-        /** Page[KeyedEvent] */
-        Page_KeyedEvent_: {
-            /** Items */
-            items: components["schemas"]["KeyedEvent"][];
-            /** Next */
-            next: string | null;
-        };
-        /** Taking */
-        Taking: {
-            /** Execution */
-            execution: string;
-            /** Step */
-            step: string;
-        };
-        /** LogMatch */
-        LogMatch: {
-            /**
-             * Line
-             * @description From 1.
-             */
-            line: number;
-            /**
-             * Offset
-             * @description Of the line's first byte, for `Range`.
-             */
-            offset: number;
-            /**
-             * Excerpt
-             * @description The first match in the line, with up to 100 characters on each side.
-             */
-            excerpt: string;
-        };
-        /** LogMatches */
-        LogMatches: {
-            /**
-             * Total
-             * @description How many lines of the whole log match.
-             */
-            total: number;
-            /** Items */
-            items: components["schemas"]["LogMatch"][];
-        };
-        /** JsonMember */
-        JsonMember: {
-            /**
-             * Type
-             * @enum {string}
-             */
-            type: "object" | "list" | "string" | "number" | "boolean" | "null";
-            /**
-             * Text
-             * @description Its JSON, cut to 500 characters. As text, a number keeps every digit.
-             */
-            text: string;
-            /**
-             * Length
-             * @description How many members an object or a list has.
-             */
-            length: number | null;
-            /**
-             * Key
-             * @description In a list, its place from 0.
-             */
-            key: string;
-        };
-        /** JsonValue */
-        JsonValue: {
-            /**
-             * Type
-             * @enum {string}
-             */
-            type: "object" | "list" | "string" | "number" | "boolean" | "null";
-            /**
-             * Text
-             * @description Its JSON, cut to 500 characters. As text, a number keeps every digit.
-             */
-            text: string;
-            /**
-             * Length
-             * @description How many members an object or a list has.
-             */
-            length: number | null;
-            /** Members */
-            members: components["schemas"]["JsonMember"][];
-        };
-        /** Folder */
-        Folder: {
-            /** Items */
-            items: components["schemas"]["FolderEntry"][];
-        };
-        /** FolderEntry */
-        FolderEntry: {
-            /** Name */
-            name: string;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "file" | "folder" | "other";
-            /** Size */
-            size: number;
-            /**
-             * Modified At
-             * Format: date-time
-             */
-            modified_at: string;
-        };
-        /** Drive */
-        Drive: {
-            /** Name */
-            name: string;
-            /**
-             * Holds Executions
-             * @description Whether a flow keeps its executions' folders in it.
-             */
-            holds_executions: boolean;
-            /**
-             * Guarded
-             * @description A flow with a protected secret mounts it, so only admins' versions can write it.
-             */
-            guarded: boolean;
-            /**
-             * Unvouched Writer
-             * @description The last flow that could write it in a version that no admin saved, since an admin vouched for it.
-             */
-            unvouched_writer: string | null;
-        };
-        /** Page[Drive] */
-        Page_Drive_: {
-            /** Items */
-            items: components["schemas"]["Drive"][];
-            /** Next */
-            next: string | null;
-        };
-        /** Upload */
-        Upload: {
-            /**
-             * Upload
-             * @description Give `{"upload": this}` as an input or as the `worktree` of a start.
-             */
-            upload: string;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "file" | "directory";
-            /** Name */
-            name: string;
-            /** Size */
-            size: number;
-            /** Digest */
-            digest: string;
-            /**
-             * Expires At
-             * Format: date-time
-             * @description Until then it can start any number of executions.
-             */
-            expires_at: string;
-        };
-        /** Page[Artifact] */
-        Page_Artifact_: {
-            /** Items */
-            items: components["schemas"]["Artifact"][];
-            /** Next */
-            next: string | null;
-        };
-        /** Entries */
-        Entries: {
-            /**
-             * Items
-             * @description The first 1,000, by name.
-             */
-            items: components["schemas"]["Entry"][];
-            /** Has More */
-            has_more: boolean;
-        };
-        /** Entry */
-        Entry: {
-            /** Name */
-            name: string;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "file" | "folder";
-            /** Size */
-            size: number;
-            /**
-             * Display
-             * @description Null for a folder.
-             */
-            display: ("text" | "markdown" | "diff" | "image" | "binary") | null;
-        };
-        /** FileChange */
-        FileChange: {
-            /**
-             * Path
-             * @description Inside the directory, or `.` for an artifact that is a file.
-             */
-            path: string;
-            /**
-             * Change
-             * @enum {string}
-             */
-            change: "added" | "removed" | "changed";
-            /**
-             * Diff
-             * @description Unified hunks. Null for what is not text, or is too long to compare.
-             */
-            diff: string | null;
-        };
-        /** FileChanges */
-        FileChanges: {
-            /**
-             * Items
-             * @description The first 100, by path. Empty if the two are the same.
-             */
-            items: components["schemas"]["FileChange"][];
-            /** Has More */
-            has_more: boolean;
-        };
-        /**
-         * CallState
-         * @enum {string}
-         */
-        CallState: "Pending" | "Running" | "Succeeded" | "Failed" | "Interrupted" | "Invalid" | "Blocked" | "Denied" | "Expired" | "Cancelled";
-        /** Receipt */
-        Receipt: {
-            /** Run */
-            run: string;
-            /** Execution */
-            execution: string;
-            /** Step */
-            step: string;
-            /** Attempt */
-            attempt: number;
-            /** Agent */
-            agent: string;
-            /**
-             * Version
-             * @description Null for the trial of a draft.
-             */
-            version: number | null;
-            /**
-             * Agent Digest
-             * @description Of the agent's source.
-             */
-            agent_digest: string;
-            /**
-             * Model
-             * @description `provider/model`. Null for a command agent.
-             */
-            model: string | null;
-            /** Command */
-            command: string[];
-            state: components["schemas"]["State"];
-            /** Reason */
-            reason: string;
-            /** Prompt Digest */
-            prompt_digest: string | null;
-            /** Answer Digest */
-            answer_digest: string | null;
-            /** @description Null for a command agent. */
-            usage: components["schemas"]["Usage"] | null;
-            /** Tool Calls */
-            tool_calls: components["schemas"]["ReceiptedCall"][];
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /**
-             * Digest
-             * @description Covers all the other fields, and is in the audit log. Null until the run is over.
-             */
-            digest: string | null;
-        };
-        /** ReceiptedCall */
-        ReceiptedCall: {
-            /**
-             * N
-             * @description Counts the run's calls from 1.
-             */
-            n: number;
-            /**
-             * Tool
-             * @description One of Sayso's own, or `server/tool`.
-             */
-            tool: string;
-            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
-            state: components["schemas"]["CallState"];
-            /**
-             * Approval
-             * @description The name of its request, if people were asked.
-             */
-            approval: string | null;
-            /** Approved By */
-            approved_by: string | null;
-            /** Denied By */
-            denied_by: string | null;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /** Arguments Digest */
-            arguments_digest: string;
-            /** Result Digest */
-            result_digest: string | null;
-        };
-        /** TranscriptQuery */
-        TranscriptQuery: {
-            /**
-             * Limit
-             * @default 100
-             */
-            limit?: number;
-            /**
-             * Cursor
-             * @description The `cursor` of the answer before.
-             * @default
-             */
-            cursor?: string;
-        };
-        /**
-         * EntryKind
-         * @enum {string}
-         */
-        EntryKind: "instructions" | "prompt" | "reply" | "tool_call" | "tool_approval" | "tool_result" | "note";
-        /** ToolCall */
-        ToolCall: {
-            /**
-             * N
-             * @description Counts the run's calls from 1.
-             */
-            n: number;
-            /**
-             * Tool
-             * @description One of Sayso's own, or `server/tool`.
-             */
-            tool: string;
-            /** @description `Pending` until it begins, so also while it waits for a decision. An `Interrupted` call may have acted. `Invalid`, `Blocked` (by a guardrail), `Denied`, `Expired` and `Cancelled` calls never began. */
-            state: components["schemas"]["CallState"];
-            /**
-             * Approval
-             * @description The name of its request, if people were asked.
-             */
-            approval: string | null;
-            /** Approved By */
-            approved_by: string | null;
-            /** Denied By */
-            denied_by: string | null;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /**
-             * Arguments
-             * @description Indented JSON, exactly as it runs. For an `Invalid` call, what the model sent.
-             */
-            arguments: string;
-        };
-        /** Transcript */
-        Transcript: {
-            /**
-             * Items
-             * @description Oldest first.
-             */
-            items: components["schemas"]["TranscriptEntry"][];
-            /**
-             * Next
-             * @description Set if more entries exist already.
-             */
-            next: string | null;
-            /**
-             * Cursor
-             * @description Where to go on from, also when there is nothing more yet.
-             */
-            cursor: string;
-            /**
-             * Complete
-             * @description Nothing will follow these entries.
-             */
-            complete: boolean;
-            /** @description Of the whole run so far. */
-            usage: components["schemas"]["Usage"];
-        };
-        /** TranscriptEntry */
-        TranscriptEntry: {
-            /** Id */
-            id: number;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /** @description `prompt` is whatever Sayso says to the model, and `note` a request that gave no reply. A call has a `tool_call` entry, a `tool_approval` entry if people are asked, and a `tool_result` entry when it is over. */
-            kind: components["schemas"]["EntryKind"];
-            /**
-             * Text
-             * @description For `tool_result`, what the model is told. A reply of only calls has none.
-             */
-            text: string;
-            /** @description For a `reply` or a `note`: that of its one request. */
-            usage: components["schemas"]["Usage"] | null;
-            /** @description As it stands now. Of the entries with one `n`, the last read is newest. */
-            call: components["schemas"]["ToolCall"] | null;
-        };
-        /** Inbox */
-        Inbox: {
-            /**
-             * Waiting
-             * @description How many open requests the caller can approve, counted up to 100.
-             */
-            waiting: number;
-        };
-        /** ApprovalFilter */
-        ApprovalFilter: {
-            /**
-             * Limit
-             * @default 50
-             */
-            limit?: number;
-            /**
-             * Cursor
-             * @description The `next` of the page before.
-             * @default
-             */
-            cursor?: string;
-            state?: components["schemas"]["ApprovalState"] | null;
-            /**
-             * Execution
-             * @default
-             */
-            execution?: string;
-            /**
-             * Mine
-             * @description Only open requests that the caller can approve, soonest deadline first.
-             * @default false
-             */
-            mine?: boolean;
-            /**
-             * Voted
-             * @description Only requests on which the caller has a vote that counts.
-             * @default false
-             */
-            voted?: boolean;
-            /**
-             * Closed
-             * @description Only requests that are no longer open, the latest to close first.
-             * @default false
-             */
-            closed?: boolean;
-            /**
-             * Q
-             * @description Words that are all in its name, question, inputs, details or labels.
-             * @default
-             */
-            q?: string;
-            /**
-             * Flow
-             * @default
-             */
-            flow?: string;
-            /**
-             * Input
-             * @description `NAME=VALUE`: an input, or a detail of one from outside.
-             * @default []
-             */
-            input?: string[];
-            /**
-             * Label
-             * @description `NAME=VALUE`: its own label, or its flow's.
-             * @default []
-             */
-            label?: string[];
-            /**
-             * Decided By
-             * @description Only requests on which this person has a vote that counts.
-             * @default
-             */
-            decided_by?: string;
-        };
-        /**
-         * ApprovalState
-         * @enum {string}
-         */
-        ApprovalState: "Pending" | "Approved" | "Denied" | "ChangesRequested" | "Expired" | "Cancelled";
-        /** Approval */
-        Approval: {
-            /** Name */
-            name: string;
-            /**
-             * Execution
-             * @description Empty for a request from outside, as `flow` and `step` are.
-             */
-            execution: string;
-            /** Flow */
-            flow: string;
-            /** Step */
-            step: string;
-            /** Target */
-            target: string;
-            /**
-             * Details
-             * @description Null unless it is from outside. What is no string is JSON.
-             */
-            details: {
-                [key: string]: string;
-            } | null;
-            /** Labels */
-            labels: {
-                [key: string]: string;
-            };
-            /**
-             * Glance
-             * @description Up to 20 of its inputs or details, each cut to 80 characters.
-             */
-            glance: {
-                [key: string]: string;
-            };
-            /** @description Set if it is a model agent that asks, about one call. */
-            tool_call: components["schemas"]["RequestedCall"] | null;
-            /**
-             * Blocked
-             * @description It is about a blocked step: approving retries that, with the comment as feedback, and denying cancels the execution.
-             */
-            blocked: boolean;
-            /**
-             * Note
-             * @description Why it is asked, where that is not plain, and where a secret is masked.
-             */
-            note: string;
-            state: components["schemas"]["ApprovalState"];
-            /**
-             * Digest
-             * @description Covers the target, the details and the files.
-             */
-            digest: string;
-            /**
-             * Approvers
-             * @description As they are now: computed, escalated and reassigned ones included.
-             */
-            approvers: string[];
-            /** Excluded */
-            excluded: string[];
-            /**
-             * Escalations
-             * @description Those still to come, the next first.
-             */
-            escalations: components["schemas"]["ComingEscalation"][];
-            /**
-             * Why You
-             * @description How it came to the caller, if it did.
-             */
-            why_you: string | null;
-            /** Quorum */
-            quorum: number;
-            /** Self Approval */
-            self_approval: boolean;
-            /**
-             * Restart From
-             * @description The step that `request_changes` sends the work back to.
-             */
-            restart_from: string | null;
-            /** Fields */
-            fields: components["schemas"]["Input"][];
-            /**
-             * Files
-             * @description For a checkpoint: `changes.diff`, then artifacts as `step/key`.
-             */
-            files: components["schemas"]["File"][];
-            /** Can Open Files */
-            can_open_files: boolean;
-            /** Cannot Open Files Reason */
-            cannot_open_files_reason: string | null;
-            /** Started By */
-            started_by: string;
-            trigger: components["schemas"]["StartingTrigger"] | null;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Expires At */
-            expires_at: string | null;
-            /** Closed At */
-            closed_at: string | null;
-            /** Votes */
-            votes: components["schemas"]["Vote"][];
-            /**
-             * Can Decide
-             * @description Whether the caller can approve it now.
-             */
-            can_decide: boolean;
-            /** Cannot Decide Reason */
-            cannot_decide_reason: string | null;
-            /**
-             * Decisions
-             * @description All that the caller can do now. A barred starter can still deny.
-             */
-            decisions: ("approve" | "deny" | "request_changes")[];
-            /**
-             * Can Withdraw
-             * @description The caller has approved it, and it still waits for the rest of its quorum.
-             */
-            can_withdraw: boolean;
-            /**
-             * Can Cancel
-             * @description It is open and from outside, and the caller can withdraw it.
-             */
-            can_cancel: boolean;
-        };
-        /** ComingEscalation */
-        ComingEscalation: {
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /** To */
-            to: string[];
-        };
-        /** File */
-        File: {
-            /** Path */
-            path: string;
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "text" | "markdown" | "diff" | "image" | "binary";
-            /** Size */
-            size: number;
-            /**
-             * Digest
-             * @description For a masked file, made with the server's key, so that it confirms no guess.
-             */
-            digest: string;
-            /**
-             * Masked
-             * @description A secret in it is shown as `***`. Its size is that of what is shown.
-             */
-            masked: boolean;
-        };
-        /** Page[Approval] */
-        Page_Approval_: {
-            /** Items */
-            items: components["schemas"]["Approval"][];
-            /** Next */
-            next: string | null;
-        };
-        /** RequestedCall */
-        RequestedCall: {
-            /** Agent */
-            agent: string;
-            /**
-             * Tool
-             * @description One of Sayso's own, or `server/tool`.
-             */
-            tool: string;
-            /**
-             * Arguments
-             * @description Indented JSON, exactly as it runs. Invisible characters are escaped.
-             */
-            arguments: string;
-            /**
-             * Run
-             * @description Names the receipt, whose transcript is the conversation so far.
-             */
-            run: string;
-            /**
-             * N
-             * @description Its number in that transcript.
-             */
-            n: number;
-        };
-        /** Vote */
-        Vote: {
-            /** By */
-            by: string;
-            /**
-             * On Behalf Of
-             * @description The absent approver for whom the voter covered.
-             */
-            on_behalf_of: string | null;
-            /**
-             * Decision
-             * @enum {string}
-             */
-            decision: "approve" | "deny" | "request_changes";
-            /** Comment */
-            comment: string;
-            /** Fields */
-            fields: {
-                [key: string]: string;
-            };
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /**
-             * Lapsed
-             * @description The voter stopped being an approver while the request was open.
-             */
-            lapsed: boolean;
-        };
-        /** AskBody */
-        AskBody: {
-            /**
-             * Target
-             * @description The question, in up to 64 KiB.
-             */
-            target: string;
-            /**
-             * Details
-             * @description Facts to show, in up to 64 KiB. A `command` is shown as a command, and a `diff` as a diff.
-             * @default {}
-             */
-            details?: {
-                [key: string]: unknown;
-            } | string;
-            /**
-             * Files
-             * @description Text by path. With `binaries`, up to 20 files and 8 MiB.
-             * @default {}
-             */
-            files?: {
-                [key: string]: string;
-            };
-            /**
-             * Binaries
-             * @description Base64 by path.
-             * @default {}
-             */
-            binaries?: {
-                [key: string]: string;
-            };
-            /**
-             * Approvers
-             * @description Editors and admins, unless the token has its own.
-             */
-            approvers?: string[] | null;
-            /** Exclude */
-            exclude?: string[] | null;
-            /** Escalate */
-            escalate?: components["schemas"]["Escalation"][] | null;
-            /** Quorum */
-            quorum?: number | null;
-            /**
-             * Fields
-             * @description A form, as an approval step has it.
-             */
-            fields?: {
-                [key: string]: unknown;
-            }[] | null;
-            /**
-             * Wait Seconds
-             * @description Until it expires: a day by default, and a week at most.
-             */
-            wait_seconds?: number | null;
-            /**
-             * Labels
-             * @default {}
-             */
-            labels?: {
-                [key: string]: string;
-            };
-        };
-        /** Escalation */
-        Escalation: {
-            /** After Seconds */
-            after_seconds: number;
-            /** To */
-            to: string[];
-        };
-        /**
-         * Briefing
-         * @description What an approver needs in order to decide.
-         */
-        Briefing: {
-            /** Inputs */
-            inputs: {
-                [key: string]: string;
-            };
-            /**
-             * Evidence
-             * @description The steps before it, as they stood when it was asked.
-             */
-            evidence: components["schemas"]["Evidence"][];
-            /**
-             * Consequences
-             * @description What runs if it is approved.
-             */
-            consequences: components["schemas"]["Consequence"][];
-            /** Has More Consequences */
-            has_more_consequences: boolean;
-            /**
-             * Masked
-             * @description A secret is shown as `***` in the inputs, the evidence or the consequences.
-             */
-            masked: boolean;
-            /**
-             * Still Can
-             * @description Up to 50 of the people who can still approve.
-             */
-            still_can: string[];
-            /** Still Can Count */
-            still_can_count: number;
-            /**
-             * Stranded
-             * @description Too few people are left to approve it, so an admin can reassign it.
-             */
-            stranded: boolean;
-            /**
-             * Round
-             * @description The execution's round, from 1. Each sending back of the work begins one.
-             */
-            round: number;
-            previous: components["schemas"]["Approval"] | null;
-            /**
-             * Changes
-             * @description What differs from the previous request.
-             */
-            changes: components["schemas"]["Change"][];
-            /**
-             * Next
-             * @description The request that followed this one, if any.
-             */
-            next: string | null;
-        };
-        /** Change */
-        Change: {
-            /** Subject */
-            subject: string;
-            /**
-             * Diff
-             * @description Unified hunks. Null for what is not text, or is too long to compare.
-             */
-            diff: string | null;
-        };
-        /** Consequence */
-        Consequence: {
-            /** Flow */
-            flow: string;
-            /** Step */
-            step: string;
-            /** Kind */
-            kind: string;
-            /** Description */
-            description: string;
-            /**
-             * Level
-             * @description 0 in the request's flow, above 0 in a child flow, below 0 in a calling flow.
-             */
-            level: number;
-            /** When */
-            when: string | null;
-            /**
-             * When Holds
-             * @description What `when` comes to, if that is known already.
-             */
-            when_holds: boolean | null;
-            /**
-             * Only On Failure
-             * @description It runs only if a step before it fails, and none has yet.
-             */
-            only_on_failure: boolean;
-            /**
-             * Even If Denied
-             * @description It is a handler that a denial does not hold back.
-             */
-            even_if_denied: boolean;
-            /**
-             * Also Needs
-             * @description Other approvals that must still be given before it starts.
-             */
-            also_needs: string[];
-            /**
-             * Per Item
-             * @description It is inside a `for_each`, and the counts below are for one item.
-             */
-            per_item: boolean;
-            /**
-             * Most Attempts
-             * @description In each round.
-             */
-            most_attempts: number;
-            /** Most Rounds */
-            most_rounds: number;
-            /** Details */
-            details: components["schemas"]["Detail"][];
-            /** @description The flow's own files, if the step can read them. */
-            files: components["schemas"]["OwnFiles"] | null;
-        };
-        /** Evidence */
-        Evidence: {
-            /** Step */
-            step: string;
-            /** Kind */
-            kind: string;
-            /** Attempt */
-            attempt: number;
-            /**
-             * Name
-             * @description The run, approval, child execution or event that the attempt made.
-             */
-            name: string;
-            /** Outputs */
-            outputs: {
-                [key: string]: string;
-            };
-            /** Has Answer */
-            has_answer: boolean;
-            /**
-             * Artifacts
-             * @description Their files are among the request's, unless too large or too many.
-             */
-            artifacts: components["schemas"]["Artifact"][];
-        };
-        /**
-         * OwnFiles
-         * @description Read them in the `bundle` of that version of the step's flow.
-         */
-        OwnFiles: {
-            /** Version */
-            version: number;
-            /** Count */
-            count: number;
-            /**
-             * Named
-             * @description The paths of those that the step itself names.
-             */
-            named: string[];
-        };
-        /** DecisionBody */
-        DecisionBody: {
-            /**
-             * Decision
-             * @enum {string}
-             */
-            decision: "approve" | "deny" | "request_changes";
-            /**
-             * Comment
-             * @description Required for `request_changes`.
-             */
-            comment?: string | null;
-            /**
-             * Fields
-             * @description The form, for approving. A quorum must agree on it.
-             */
-            fields?: {
-                [key: string]: unknown;
-            } | null;
-            /**
-             * Digest
-             * @description The digest of the request that was read: 409 if it is not current.
-             */
-            digest?: string | null;
-        };
-        /** DecisionResult */
-        DecisionResult: {
-            /** Name */
-            name: string;
-            /**
-             * Refusal
-             * @description Why this one was not decided. Null if it was.
-             */
-            refusal: string | null;
-        };
-        /** Decisions */
-        Decisions: {
-            /** Items */
-            items: components["schemas"]["DecisionResult"][];
-        };
-        /** DecisionsBody */
-        DecisionsBody: {
-            /**
-             * Decision
-             * @enum {string}
-             */
-            decision: "approve" | "deny";
-            /**
-             * Comment
-             * @default
-             */
-            comment?: string;
-            /** Requests */
-            requests: components["schemas"]["ReadRequest"][];
-        };
-        /** ReadRequest */
-        ReadRequest: {
-            /** Name */
-            name: string;
-            /**
-             * Digest
-             * @description As it was read. The request is refused if this is not current.
-             */
-            digest: string;
-        };
-        /** ReassignBody */
-        ReassignBody: {
-            /**
-             * To
-             * @description The approvers to add.
-             */
-            to: string[];
         };
         /** Cover */
         Cover: {
@@ -9858,6 +9858,1719 @@ export interface operations {
             };
         };
     };
+    list_executions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                /** @description Whole words, each in its name, inputs, keys or reason. */
+                q?: string;
+                name?: string;
+                flow?: string;
+                state?: components["schemas"]["State"] | null;
+                /** @description `NAME=VALUE`, exactly. */
+                input?: string[];
+                /** @description `NAME=VALUE`: a label of the version that it ran. */
+                label?: string[];
+                started_by?: string;
+                /** @description `schedule`, `webhook`, `manual`, or a trigger's name. */
+                trigger?: string;
+                /** @description The id of a step that is `Failed` in it. */
+                failed_step?: string;
+                /** @description The id of a step at which an attempt succeeded or failed. */
+                ran_step?: string;
+                /** @description The id of a step that failed, and succeeded in a later attempt. */
+                flaky_step?: string;
+                /** @description `user:NAME` voted in it, or a closed request named this group or role. */
+                waited_for?: string;
+                /** @description A model agent that ran in it, or in a child. */
+                agent?: string;
+                /** @description The same for a `provider/model`. */
+                model?: string;
+                since?: string | null;
+                until?: string | null;
+                /** @description With `false`, those that another execution started are left out. */
+                children?: boolean;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ExecutionSummary_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartedExecution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_execution: {
+        parameters: {
+            query?: {
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_execution: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause_execution: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_execution: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RetryBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_items: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                /** @description The last if left out. */
+                attempt?: number | null;
+                /** @description Any of these. */
+                state?: ("Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled")[];
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Item_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_item_run: {
+        parameters: {
+            query?: {
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemRun"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_event: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspace: string;
+                name: string;
+                event: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Event"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_history: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_JournalEntry_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_inbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inbox"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_approvals: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                state?: components["schemas"]["ApprovalState"] | null;
+                execution?: string;
+                /** @description Only open requests that the caller can approve, soonest deadline first. */
+                mine?: boolean;
+                /** @description Only requests on which the caller has a vote that counts. */
+                voted?: boolean;
+                /** @description Only requests that are no longer open, the latest to close first. */
+                closed?: boolean;
+                /** @description Words that are all in its name, question, inputs, details or labels. */
+                q?: string;
+                flow?: string;
+                /** @description `NAME=VALUE`: an input, or a detail of one from outside. */
+                input?: string[];
+                /** @description `NAME=VALUE`: its own label, or its flow's. */
+                label?: string[];
+                /** @description Only requests on which this person has a vote that counts. */
+                decided_by?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Approval_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AskBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_approval: {
+        parameters: {
+            query?: {
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_ask: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_briefing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Briefing"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_shown_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DecisionBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_several: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DecisionsBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Decisions"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reassign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReassignBody"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_keyed_events: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                /** @description Only those that no step has taken. */
+                unmatched?: boolean;
+                name?: string;
+                key?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_KeyedEvent_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_keyed_event: {
+        parameters: {
+            query: {
+                key: string;
+            };
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyedEvent"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_keyed_event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_logs: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_log_matches: {
+        parameters: {
+            query: {
+                /** @description Plain text, in any case. */
+                q: string;
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+                /** @description How many matches to pass over. */
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LogMatches"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_answer: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_json: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_json_value: {
+        parameters: {
+            query?: {
+                /** @description The path, one key or index each. */
+                key?: string[] | null;
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+                /** @description For a step with `for_each`, which item. */
+                item?: number | null;
+                /** @description How many members to pass over. */
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JsonValue"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_files: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_working_tree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_drives: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Drive_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    vouch_for_drive: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_drive_files: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_drive_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload: {
+        parameters: {
+            query: {
+                kind: "file" | "directory";
+                name?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_artifacts: {
+        parameters: {
+            query?: {
+                /** @description The last attempt by default. */
+                attempt?: number | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Artifact_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_entries: {
+        parameters: {
+            query?: {
+                /** @description A path inside a directory artifact. By default, the artifact itself. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Entries"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    view_artifact: {
+        parameters: {
+            query?: {
+                /** @description A path inside a directory artifact. By default, the artifact itself. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_artifact: {
+        parameters: {
+            query?: {
+                /** @description A path inside a directory artifact. By default, the artifact itself. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare_artifacts: {
+        parameters: {
+            query: {
+                /** @description The id of the older artifact, such as the same key a round before. */
+                since: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                artifact: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileChanges"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_published: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_published: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                name: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_receipt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_transcript: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `cursor` of the answer before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transcript"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_flows: {
         parameters: {
             query?: {
@@ -11645,1719 +13358,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BulkAction"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_executions: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-                /** @description Whole words, each in its name, inputs, keys or reason. */
-                q?: string;
-                name?: string;
-                flow?: string;
-                state?: components["schemas"]["State"] | null;
-                /** @description `NAME=VALUE`, exactly. */
-                input?: string[];
-                /** @description `NAME=VALUE`: a label of the version that it ran. */
-                label?: string[];
-                started_by?: string;
-                /** @description `schedule`, `webhook`, `manual`, or a trigger's name. */
-                trigger?: string;
-                /** @description The id of a step that is `Failed` in it. */
-                failed_step?: string;
-                /** @description The id of a step at which an attempt succeeded or failed. */
-                ran_step?: string;
-                /** @description The id of a step that failed, and succeeded in a later attempt. */
-                flaky_step?: string;
-                /** @description `user:NAME` voted in it, or a closed request named this group or role. */
-                waited_for?: string;
-                /** @description A model agent that ran in it, or in a child. */
-                agent?: string;
-                /** @description The same for a `provider/model`. */
-                model?: string;
-                since?: string | null;
-                until?: string | null;
-                /** @description With `false`, those that another execution started are left out. */
-                children?: boolean;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_ExecutionSummary_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    start: {
-        parameters: {
-            query?: never;
-            header?: {
-                "Idempotency-Key"?: string;
-            };
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["StartBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["StartedExecution"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_execution: {
-        parameters: {
-            query?: {
-                wait?: number;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Execution"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    delete_execution: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    cancel: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Execution"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    pause_execution: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Execution"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    resume_execution: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Execution"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    retry: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["RetryBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Execution"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_items: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-                /** @description The last if left out. */
-                attempt?: number | null;
-                /** @description Any of these. */
-                state?: ("Pending" | "Running" | "Waiting" | "Succeeded" | "Failed" | "Skipped" | "Cancelled")[];
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Item_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_item_run: {
-        parameters: {
-            query?: {
-                /** @description For a step with `for_each`, which item. */
-                item?: number | null;
-                /** @description The last attempt by default. */
-                attempt?: number | null;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ItemRun"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    send_event: {
-        parameters: {
-            query?: never;
-            header?: {
-                "Idempotency-Key"?: string;
-            };
-            path: {
-                workspace: string;
-                name: string;
-                event: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": Record<string, never>;
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Event"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_history: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_JournalEntry_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_keyed_events: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-                /** @description Only those that no step has taken. */
-                unmatched?: boolean;
-                name?: string;
-                key?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_KeyedEvent_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    send_keyed_event: {
-        parameters: {
-            query: {
-                key: string;
-            };
-            header?: {
-                "Idempotency-Key"?: string;
-            };
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": Record<string, never>;
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["KeyedEvent"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    delete_keyed_event: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_logs: {
-        parameters: {
-            query?: {
-                /** @description The last attempt by default. */
-                attempt?: number | null;
-                /** @description For a step with `for_each`, which item. */
-                item?: number | null;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "text/plain": string;
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_log_matches: {
-        parameters: {
-            query: {
-                /** @description Plain text, in any case. */
-                q: string;
-                /** @description The last attempt by default. */
-                attempt?: number | null;
-                /** @description For a step with `for_each`, which item. */
-                item?: number | null;
-                /** @description How many matches to pass over. */
-                skip?: number;
-                limit?: number;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["LogMatches"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_answer: {
-        parameters: {
-            query?: {
-                /** @description The last attempt by default. */
-                attempt?: number | null;
-                /** @description For a step with `for_each`, which item. */
-                item?: number | null;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "text/plain": string;
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_json: {
-        parameters: {
-            query?: {
-                /** @description The last attempt by default. */
-                attempt?: number | null;
-                /** @description For a step with `for_each`, which item. */
-                item?: number | null;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": unknown;
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_json_value: {
-        parameters: {
-            query?: {
-                /** @description The path, one key or index each. */
-                key?: string[] | null;
-                /** @description The last attempt by default. */
-                attempt?: number | null;
-                /** @description For a step with `for_each`, which item. */
-                item?: number | null;
-                /** @description How many members to pass over. */
-                skip?: number;
-                limit?: number;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["JsonValue"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_files: {
-        parameters: {
-            query?: {
-                path?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Folder"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    download_working_tree: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_file: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                path: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_drives: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Drive_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    vouch_for_drive: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_drive_files: {
-        parameters: {
-            query?: {
-                path?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Folder"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_drive_file: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                path: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    upload: {
-        parameters: {
-            query: {
-                kind: "file" | "directory";
-                name?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/octet-stream": string;
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Upload"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_artifacts: {
-        parameters: {
-            query?: {
-                /** @description The last attempt by default. */
-                attempt?: number | null;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                step: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Artifact_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_entries: {
-        parameters: {
-            query?: {
-                /** @description A path inside a directory artifact. By default, the artifact itself. */
-                path?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                artifact: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Entries"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    view_artifact: {
-        parameters: {
-            query?: {
-                /** @description A path inside a directory artifact. By default, the artifact itself. */
-                path?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                artifact: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    download_artifact: {
-        parameters: {
-            query?: {
-                /** @description A path inside a directory artifact. By default, the artifact itself. */
-                path?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                artifact: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    compare_artifacts: {
-        parameters: {
-            query: {
-                /** @description The id of the older artifact, such as the same key a round before. */
-                since: number;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                artifact: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["FileChanges"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    download_published: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_published: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                path: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_receipt: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                run: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Receipt"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_transcript: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `cursor` of the answer before. */
-                cursor?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                run: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Transcript"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_inbox: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Inbox"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_approvals: {
-        parameters: {
-            query?: {
-                limit?: number;
-                /** @description The `next` of the page before. */
-                cursor?: string;
-                state?: components["schemas"]["ApprovalState"] | null;
-                execution?: string;
-                /** @description Only open requests that the caller can approve, soonest deadline first. */
-                mine?: boolean;
-                /** @description Only requests on which the caller has a vote that counts. */
-                voted?: boolean;
-                /** @description Only requests that are no longer open, the latest to close first. */
-                closed?: boolean;
-                /** @description Words that are all in its name, question, inputs, details or labels. */
-                q?: string;
-                flow?: string;
-                /** @description `NAME=VALUE`: an input, or a detail of one from outside. */
-                input?: string[];
-                /** @description `NAME=VALUE`: its own label, or its flow's. */
-                label?: string[];
-                /** @description Only requests on which this person has a vote that counts. */
-                decided_by?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Approval_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    ask: {
-        parameters: {
-            query?: never;
-            header?: {
-                "Idempotency-Key"?: string;
-            };
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["AskBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Approval"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_approval: {
-        parameters: {
-            query?: {
-                wait?: number;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Approval"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    cancel_ask: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Approval"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_briefing: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Briefing"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_shown_file: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-                path: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    decide: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["DecisionBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Approval"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    decide_several: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["DecisionsBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Decisions"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    withdraw: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Approval"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    reassign: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                name: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["ReassignBody"];
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Approval"];
                 };
             };
             /** @description An error */
