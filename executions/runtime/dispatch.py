@@ -40,8 +40,11 @@ def dispatch(task: Task, row_id: int) -> None:
     """Send the message once the current transaction, if any, has committed."""
 
     def send() -> None:
-        for sender in senders:
-            sender(task, row_id)
+        try:
+            for sender in senders:
+                sender(task, row_id)
+        except UNAVAILABLE as error:
+            logger.error("A message could not be sent, which will be made up for: %s", error)
 
     transaction.on_commit(send, robust=True)
 

@@ -4,8 +4,10 @@ import threading
 from collections import Counter, defaultdict
 
 import pytest
+from django.db import OperationalError
 
 from executions.coordinator.slots import Slots, Ticket, attempt_ticket
+from executions.runtime import dispatch
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from tests.executions.by_hand import claim, deliver_wakeups, launch, queued, save
@@ -97,3 +99,16 @@ def test_an_attempt_counts_for_its_root_however_deep_it_is(member):
         None,
         True,
     )
+
+
+def test_a_database_that_goes_between_a_commit_and_its_message_costs_one_line_of_the_log(
+    db, monkeypatch, caplog, django_capture_on_commit_callbacks
+):
+    def find(_row_id):
+        raise OperationalError("the connection is closed")
+
+    slots = Slots(print, 1, find)
+    monkeypatch.setattr(dispatch, "senders", [lambda _task, row_id: slots.submit(row_id)])
+    with django_capture_on_commit_callbacks(execute=True):
+        dispatch.dispatch(dispatch.Task.WAKE_EXECUTION, 1)
+    assert [(each.exc_info, "will be made up for" in each.message) for each in caplog.records] == [(None, True)]
