@@ -8,6 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.support import forked
 from tests.support.client import until
 from tests.support.flow_builders import event, script
 from tests.support.server import Server
@@ -77,7 +78,9 @@ def test_a_server_serves_while_it_drains_and_what_it_takes_runs_after_the_restar
         assert taken.outcome() == "Succeeded"
 
 
-def test_another_signal_cuts_the_time_short(tmp_path):
+def test_another_signal_cuts_the_time_short(tmp_path, monkeypatch):
+    # A forked process does not end as Python does, by collecting all that is left.
+    monkeypatch.setattr(forked, "is_enabled", False)
     with Server(tmp_path, SAYSO_DRAIN_SECONDS="600") as server:
         execution = server.client().launch(script("running", UNTIL_TOLD))
         begun(server)

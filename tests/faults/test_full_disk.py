@@ -67,7 +67,7 @@ def server_on(disk, folder, **env):
 @pytest.fixture
 def server(disk, tmp_path):
     with server_on(disk, tmp_path) as server:
-        server.set_up = lambda *arguments: run_inside(disk, server, "admin", *arguments).stdout.strip()
+        server.admin = lambda *arguments: run_inside(disk, server, "admin", *arguments).stdout.strip()
         yield server
 
 
