@@ -15,6 +15,7 @@ BENCHMARKS = [
     "fairness",
     "keys",
     "compiler",
+    "large_flow",
     "agents",
     "editor",
     "browser",
