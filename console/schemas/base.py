@@ -17,7 +17,8 @@ Moment = Annotated[
 
 
 # Each model is built when it is first used, those that ninja makes for a route too. That saves 5 MB.
-for _base in (Schema, *ParamModel.__subclasses__()):
+_NINJA_BASES: list[type[BaseModel]] = [Schema, *ParamModel.__subclasses__()]
+for _base in _NINJA_BASES:
     _base.model_config["defer_build"] = True
 
 
