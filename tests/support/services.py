@@ -101,7 +101,8 @@ class Postgres(Service):
 
 
 class PgBouncer(Service):
-    stop_signal = signal.SIGQUIT
+    # SIGTERM waits for clients since 1.23. Before that, SIGQUIT is ignored if the tests run as a background job.
+    stop_signal = signal.SIGKILL
 
     def __init__(self, postgres, mode):
         self._postgres, self._mode, self._account = postgres, mode, postgres._account

@@ -51,7 +51,7 @@ def test_a_start_waits_for_its_own_workspace_and_no_other(member):
     audit.verify()
 
 
-def test_a_node_that_is_starting_holds_up_no_workspace():
+def test_a_node_that_is_starting_holds_up_no_workspace(db):
     def write_in_the_first_workspace():
         with write(1):
             return True
