@@ -1,6 +1,5 @@
 import gc
 import json
-import sys
 import tempfile
 from functools import partial
 
@@ -56,7 +55,7 @@ def server(request):
     # Not under /tmp, which a sandbox replaces: the data folder must be hidden on its own account.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         shared = start(folder, SAYSO_SLOTS="4")
-        shared.program = (sys.executable, "-m", "tests.support.cheap_hashing")
+        shared.prelude = forked.hash_cheaply
         with shared:
             yield shared
 

@@ -11,6 +11,7 @@ import tarfile
 import tempfile
 import time
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -18,6 +19,7 @@ import pytest
 from django.conf import settings
 
 from console.operations.backup.layout import LAST_IDS
+from tests.support import forked
 from tests.support.browser_session import BrowserSession
 from tests.support.client import ENDED, LOCAL, Client, Execution, body_of, until
 from tests.support.cluster import Cluster
@@ -48,9 +50,9 @@ def upgraded(request):
         server.release, server.facts = release, json.loads((HERE / release / "facts.json").read_text())
         # By then the sleeps, the lease, the escalation and the schedule are due, and no request or token has expired.
         opened_at = datetime.fromisoformat(server.facts["written_at"]) + timedelta(minutes=15)
-        program = (sys.executable, "-m", "tests.releases.shifted_clock", str(opened_at.timestamp() - time.time()))
+        shift = partial(forked.shift_clock, opened_at.timestamp() - time.time())
         for node in server.nodes if settings.CLUSTER else [server]:
-            node.program = program
+            node.prelude = shift
         with server:
             yield server
 

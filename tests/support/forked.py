@@ -7,8 +7,11 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from pathlib import Path
+
+import time_machine
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([__name__, "tests.support.preloaded"])
@@ -33,8 +36,8 @@ def suits(arguments, env):
 class Forked:
     """What tests use of a `Popen`. Its three streams are files, given by their paths."""
 
-    def __init__(self, arguments, env, streams, cwd=None):
-        self._process = _FORKS.Process(target=_become_sayso, args=[arguments, env, streams, cwd or Path.cwd()])
+    def __init__(self, arguments, env, streams, cwd=None, prelude=None):
+        self._process = _FORKS.Process(target=_become_sayso, args=[arguments, env, streams, cwd or Path.cwd(), prelude])
         self._process.start()
         self.pid, self.terminate, self.kill = self._process.pid, self._process.terminate, self._process.kill
 
@@ -68,7 +71,19 @@ def run(arguments, *, env, input, cwd, timeout):
         return subprocess.CompletedProcess(arguments, code, streams[1].read_text(), streams[2].read_text())
 
 
-def _become_sayso(arguments, env, streams, cwd):
+def hash_cheaply():
+    """A prelude for the server that tests share. Others keep Argon2's real cost, 100 MiB a hash."""
+    from django.contrib.auth.hashers import Argon2PasswordHasher
+
+    Argon2PasswordHasher.memory_cost = 1024
+
+
+def shift_clock(seconds):
+    """A prelude with which old data never grows too old to test."""
+    time_machine.travel(time.time() + seconds).start()
+
+
+def _become_sayso(arguments, env, streams, cwd, prelude):
     import faulthandler
 
     from console.cli.main import main
@@ -82,6 +97,8 @@ def _become_sayso(arguments, env, streams, cwd):
     faulthandler.enable()
     code = 0
     try:
+        if prelude:
+            prelude()
         main()
     except SystemExit as exit:
         code = exit.code

@@ -67,6 +67,8 @@ class Node:
     """A `sayso` process that keeps running. It has started once it prints its greeting."""
 
     program = (SAYSO,)
+    # A function that the process calls first.
+    prelude = None
 
     def __init__(self, arguments, greeting, log, env):
         self._arguments, self._greeting, self.log, self.env = arguments, greeting, log, env
@@ -88,8 +90,10 @@ class Node:
         env = clean_environment(**self.env)
         with self.log.open("ab") as log:
             if self.program == (SAYSO,) and forked.suits(self._arguments, env):
-                self.process = forked.Forked(list(map(str, self._arguments)), env, [os.devnull, self.log, self.log])
+                streams = [os.devnull, self.log, self.log]
+                self.process = forked.Forked(list(map(str, self._arguments)), env, streams, prelude=self.prelude)
             else:
+                assert not self.prelude, "Only a forked process can have one."
                 command, env = [*self.program, *self._arguments], env | {"PYTHONFAULTHANDLER": "1"}
                 self.process = subprocess.Popen(command, env=env, stdout=log, stderr=log)
 
