@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import signal
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
@@ -99,4 +100,6 @@ class _Server(Server):  # type: ignore[misc]
 def serve_http(host: str, port: int, on_listening: Callable[[], None], drain: Drain) -> None:
     """Serve until SIGINT or SIGTERM, and return after the drain that follows."""
     hub.start(twisted_loop)
+    # Twisted would wake its loop at the end of every step, to look for children of its own. It has none.
+    twisted_loop.call_soon(signal.signal, signal.SIGCHLD, signal.SIG_DFL)
     _Server(host, port, on_listening, drain).run()
