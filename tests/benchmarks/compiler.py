@@ -49,4 +49,4 @@ def run():
         report(f"compile 1,000 nodes {label}", f"{large * 1000:.0f} ms (at most {MOST_SECONDS * 1000})")
         report("  against 100 nodes", f"{large / small:.1f} times (at most {MOST_GROWTH})")
     execution = Run(plan)
-    report("one decision, 1,000 steps", f"{median_of(lambda: seconds_of(execution.tell), runs=51) * 1000:.1f} ms")
+    report("one decision, 1,000 steps", f"{median_of(lambda: seconds_of(execution.apply), runs=51) * 1000:.1f} ms")
