@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Min, Q, QuerySet
 
 from executions.engine.states import ApprovalState, State
 from executions.files.drives import locked_drive
@@ -12,6 +13,7 @@ from executions.models import ArtifactRole, Attempt, Drive, Execution, Vote
 from executions.models.snapshots import steps_of
 from executions.worker.programs.job import RefusalError
 from flows.base.errors import ConflictError, ForbiddenError, InvalidError
+from flows.base.rows import prepared
 from flows.base.write import write
 from flows.compiled import plan_of
 from flows.definitions.pins import (
@@ -157,15 +159,22 @@ def _own_closure(execution: Execution, before: datetime | None) -> str | None:
     exposed = [step for step, program in programs.items() if program.mounts or program.secrets()]
     if not exposed:
         return None
-    # An attempt that was refused ran no program, and so has no confinement.
-    ran = execution.attempts.filter(Q(started_at__lte=before) if before else Q(), step__in=exposed)
-    given = set(ran.exclude(confinement="").values_list("step", flat=True).distinct())
+    given = {
+        step for step, first in _first_runs(execution.pk, set(exposed)) if not (before and first and first > before)
+    }
     steps = (step for step in plan_of(execution.version_id).program_steps if step.id in given)
     secrets = {name for step in steps for name in secrets_given(execution, step)}
     drives = _drives(execution.workspace_id, (programs[step_id] for step_id in given))
     if cause := why_only_admins_read(execution.workspace_id, secrets, drives, execution.created_at):
         return f"A step of {execution.name} {cause}, so only admins can open its files."
     return None
+
+
+@prepared
+def _first_runs(execution_id: int, steps: set[str]) -> QuerySet[Attempt, tuple[str, datetime | None]]:
+    # An attempt that was refused ran no program, and so has no confinement.
+    ran = Attempt.objects.filter(execution=execution_id, step__in=steps).exclude(confinement="")
+    return ran.values_list("step").annotate(Min("started_at")).order_by()
 
 
 def closure_in_drive(drive: Drive, folder: str) -> str | None:
@@ -184,8 +193,12 @@ def _claimant(execution: Execution) -> Claimant:
 
 def _drives(workspace_id: int, programs: Iterable[Program]) -> list[UsedDrive]:
     """The drives that these programs mount, in the order of their names."""
-    rows = Drive.objects.filter(workspace_id=workspace_id, name__in=mounted_by(programs)).order_by("name")
-    return [UsedDrive(*row) for row in rows.values_list(*UsedDrive._fields)]
+    return [UsedDrive(*row) for row in _drives_named(workspace_id, mounted_by(programs))]
+
+
+@prepared
+def _drives_named(workspace_id: int, names: set[str]) -> QuerySet[Drive, Any]:
+    return Drive.objects.filter(workspace=workspace_id, name__in=names).order_by("name").values_list(*UsedDrive._fields)
 
 
 def _note_secrets(drive: Drive, secrets: set[str]) -> None:

@@ -165,7 +165,7 @@ class Effects:
                     step = self._steps[attempt.step]
                     assert isinstance(step, FlowStep)
                     attempt.name = start_child(attempt, step, inputs).name
-                    attempt.save(update_fields=["name"])
+                    rows.update(Attempt, {"id": attempt.pk}, name=attempt.name)
                 case RunProgram() | StartItems() | AwaitEvent() | None:
                     pass
                 case _:

@@ -90,16 +90,19 @@ def family_events(execution: Execution) -> list[EngineEvent]:
     calls = {step.id: step for step in plan.steps_of(FlowStep) if not step.for_each}
     if not calls or isinstance(let_go, Cancel):
         return events
-    open_calls = execution.attempts.filter(item=0, step__in=calls, state__in=UNDER_WAY)
     steps, now = steps_of(execution), timezone.now()
-    for child in (
-        Execution.objects.filter(parent_attempt__in=open_calls).select_related("parent_attempt").order_by("pk")
-    ):
+    for child in _awaited_children(execution.pk, set(calls)):
         call = child.parent_attempt
         assert call
         due_at = steps[call.step].due_at
         events.append(_child_event(child, call, calls[call.step], is_late=due_at is not None and due_at <= now))
     return events
+
+
+@prepared
+def _awaited_children(execution_id: int, steps: set[str]) -> QuerySet[Execution]:
+    open_calls = Attempt.objects.filter(execution=execution_id, item=0, step__in=steps, state__in=UNDER_WAY)
+    return Execution.objects.filter(parent_attempt__in=open_calls).select_related("parent_attempt").order_by("pk")
 
 
 def abandonment(execution: Execution) -> Abandoned | Cancel | None:

@@ -9,9 +9,11 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
+from itertools import count, islice
 from operator import methodcaller
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import DateTimeField, Expression, Field, JSONField, Model, QuerySet
@@ -24,6 +26,7 @@ Found = TypeVar("Found", bound=Model | tuple[Any, ...])
 _Converters = list[tuple[int, Callable[[Any], Any]]]
 
 _ROWS_A_STATEMENT = 16
+_SIZES_KEPT = 32
 _JSON = json.JSONDecoder()
 _PLAIN = (str, int, type(None))
 
@@ -177,9 +180,9 @@ def _equalities(model: type[Model], names: Sequence[str], separator: str) -> str
 
 
 @cache
-def _insert_sql(model: type[Model], names: Sequence[str], count: int) -> str:
+def _insert_sql(model: type[Model], names: Sequence[str], size: int) -> str:
     columns, places = ", ".join(_columns(model, names)), ", ".join(["%s"] * len(names))
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ' + ", ".join([f"({places})"] * count)
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ' + ", ".join([f"({places})"] * size)
 
 
 @cache
@@ -195,8 +198,8 @@ def _columns(model: type[Model], names: Sequence[str]) -> list[str]:
 def prepared(build: Callable[Values, QuerySet[Any, Found]]) -> "Prepared[Values, Found]":
     """Decorate a function that builds a query for model instances or, with `values_list`, for tuples.
 
-    The function is called once, with placeholders, so it may only put its arguments in filters. The arguments are ids,
-    texts and times, given by position.
+    The function is called with placeholders, so it may only put its arguments in filters. The arguments are ids, texts
+    and times, given by position. A set of them serves an `__in` filter, and has its own SQL for each size.
     """
     return Prepared(build)
 
@@ -204,11 +207,22 @@ def prepared(build: Callable[Values, QuerySet[Any, Found]]) -> "Prepared[Values,
 class Prepared(Generic[Values, Found]):
     def __init__(self, build: Callable[..., QuerySet[Any, Found]]) -> None:
         self._build = build
-        self._run: Callable[[Sequence[object]], list[Found]] | None = None
+        self._compiled = lru_cache(_SIZES_KEPT)(self._compile_for)
 
     def __call__(self, *values: Values.args, **_: Values.kwargs) -> list[Found]:
-        self._run = self._run or _compile(self._build(*map(_Placeholder, range(len(values)))))
-        return self._run([_as_parameter(value) for value in values])
+        sizes: list[int | None] = []
+        parameters: list[object] = []
+        for value in values:
+            sizes.append(len(value) if isinstance(value, set) else None)
+            parameters += map(_as_parameter, value if isinstance(value, set) else [value])
+        return self._compiled(*sizes)(parameters)
+
+    def _compile_for(self, *sizes: int | None) -> Callable[[Sequence[object]], list[Found]]:
+        places = map(_Placeholder, count())
+        try:
+            return _compile(self._build(*(next(places) if n is None else list(islice(places, n)) for n in sizes)))
+        except EmptyResultSet:
+            return lambda _: []
 
     def first(self, *values: Values.args, **named: Values.kwargs) -> Found | None:
         return next(iter(self(*values, **named)), None)

@@ -6,11 +6,12 @@ claims and their protections.
 """
 
 from collections.abc import Collection, Container, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Q, Value
+from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Concat
 
+from flows.base.rows import prepared
 from flows.language.environments import environments_of, qualified, resolved, unqualified
 from flows.language.names import Approver
 from flows.language.plan import ProgramStep
@@ -18,6 +19,8 @@ from flows.language.program import Program
 from flows.language.wording import quoted
 from flows.workspaces.models import Environment, Runner, Secret
 from flows.workspaces.roles import Role
+
+_IS_PROTECTED = Q(requires_approval_by__isnull=False) | Q(flows__isnull=False)
 
 
 class Protection(NamedTuple):
@@ -38,13 +41,22 @@ class Protection(NamedTuple):
 
 def protections(workspace_id: int) -> dict[str, Protection]:
     """All that the workspace protects, by claim."""
-    is_protected = Q(workspace_id=workspace_id) & (Q(requires_approval_by__isnull=False) | Q(flows__isnull=False))
-    secrets = Secret.objects.filter(is_protected).values_list("name", *Protection._fields)
-    environments = Environment.objects.filter(is_protected).annotate(claim=Concat("name", Value("/")))
-    rows = secrets.union(environments.values_list("claim", *Protection._fields), all=True)
-    runners = Runner.objects.filter(is_protected).values_list("name", "labels", *Protection._fields)
+    rows, runners = _secrets_and_environments(workspace_id), _runners(workspace_id)
     by_label = {claim: Protection(*terms) for name, labels, *terms in runners for claim in claims_on(name, labels)}
     return {claim: Protection(*terms) for claim, *terms in rows} | by_label
+
+
+@prepared
+def _secrets_and_environments(workspace_id: int) -> QuerySet[Secret, Any]:
+    secrets = Secret.objects.filter(_IS_PROTECTED, workspace=workspace_id).values_list("name", *Protection._fields)
+    environments = Environment.objects.filter(_IS_PROTECTED, workspace=workspace_id)
+    return secrets.union(environments.values_list(Concat("name", Value("/")), *Protection._fields), all=True)
+
+
+@prepared
+def _runners(workspace_id: int) -> QuerySet[Runner, Any]:
+    protected = Runner.objects.filter(_IS_PROTECTED, workspace=workspace_id)
+    return protected.values_list("name", "labels", *Protection._fields)
 
 
 def claims_on(runner: str, labels: Iterable[str]) -> list[str]:

@@ -14,13 +14,14 @@ happened, such as the votes, and refuses a change to a drive that would race wit
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Max, Q, QuerySet
 
 from flows.base.errors import ForbiddenError
+from flows.base.rows import prepared
 from flows.compiled import agent_of, plan_of
 from flows.language.names import Approver
 from flows.language.plan import MAX_DEPTH, AgentStep, ApprovalStep, FlowStep, Plan, ProgramStep, Working
@@ -41,10 +42,10 @@ from flows.protection.claims import (
     settings_page,
 )
 from flows.workspaces.environments import environment_labels
-from flows.workspaces.models import Member, PastSecret, Secret
+from flows.workspaces.models import Member
 from flows.workspaces.people import named_by
 from flows.workspaces.roles import Role
-from flows.workspaces.secrets import secret_names
+from flows.workspaces.secrets import secret_names, secrets_since
 
 
 class UsedDrive(NamedTuple):
@@ -317,12 +318,8 @@ def check_prompt_addition(member: Member, claims: set[str]) -> None:
 
 def first_for_admins(workspace_id: int, names: Collection[str], since: datetime | None = None) -> str | None:
     """The first of these secrets with a value, now or since then, whose protection an editor does not meet."""
-    if not names:
-        return None
-    own, columns = Q(workspace_id=workspace_id, name__in=names), ("name", *Protection._fields)
-    past = PastSecret.objects.filter(own, Q(retired_at__gte=since) if since else Q())
-    rows = Secret.objects.filter(own).values_list(*columns).union(past.values_list(*columns), all=True)
-    return min((name for name, *terms in rows if Protection(*terms).role is Role.ADMIN), default=None)
+    rows = secrets_since(workspace_id, set(names), since or datetime.fromtimestamp(0, UTC))
+    return min((name for name, _, *terms in rows if Protection(*terms).role is Role.ADMIN), default=None)
 
 
 def closed_drive(workspace_id: int, drives: list[UsedDrive]) -> tuple[str, str] | None:
@@ -351,8 +348,7 @@ def _people_who_count(workspace_id: int, required: Approver) -> QuerySet[Member]
 def saved_claimant(
     workspace_id: int, version_id: int, version_of: Callable[[AgentStep | FlowStep], int | None]
 ) -> Claimant:
-    columns = "saved_by_admin", "definition__kind", "definition__name"
-    by_admin, kind, name = Version.objects.values_list(*columns).get(pk=version_id)
+    [(by_admin, kind, name)] = _standing_of(version_id)
     return Claimant(
         workspace_id=workspace_id,
         plan=plan_of(version_id),
@@ -361,6 +357,11 @@ def saved_claimant(
         is_trial=kind == TRIAL,
         current_name=name,
     )
+
+
+@prepared
+def _standing_of(version_id: int) -> QuerySet[Version, tuple[bool, str, str]]:
+    return Version.objects.filter(pk=version_id).values_list("saved_by_admin", "definition__kind", "definition__name")
 
 
 def mounted_by(programs: Iterable[Program]) -> set[str]:
@@ -401,13 +402,10 @@ def reserved_for_webhooks(workspace_id: int, saving: Claimant | None = None) -> 
     With one, an editor's step could call the webhook, and the editor could then approve as if another had started it.
     A flow's last version by an admin counts beside its current one, so an editor cannot lift the rule for a while.
     """
-    flows = versions_of_kind(workspace_id, "Flow")
-    current = Q(pk__in=Trigger.objects.filter(flow__workspace_id=workspace_id, kind="webhook").values("version"))
-    by_admins = Q(pk__in=_last_by_admins(flows), source__contains="webhook")
-    if saving:
-        others = ~Q(definition__name=saving.plan.name)
-        current, by_admins = current & others, by_admins & others if saving.saved_by_admin else by_admins
-    plans = [plan_of(pk) for pk in flows.filter(current | by_admins).values_list("pk", flat=True)]
+    # No flow's name is empty.
+    replaced = saving.plan.name if saving else ""
+    replaced_by_admin = replaced if saving and saving.saved_by_admin else ""
+    plans = [plan_of(pk) for (pk,) in _versions_with_webhooks(workspace_id, replaced, replaced_by_admin)]
     return {
         webhook.secret: (
             f"opens the webhook {quoted(webhook.name)} of {quoted(plan.name)}. That flow has an approval with "
@@ -417,6 +415,15 @@ def reserved_for_webhooks(workspace_id: int, saving: Claimant | None = None) -> 
         for webhook in plan.triggers
         if isinstance(webhook, Webhook) and _bars_its_starter(workspace_id, plan)
     }
+
+
+@prepared
+def _versions_with_webhooks(workspace_id: int, replaced: str, replaced_by_admin: str) -> QuerySet[Version, tuple[int]]:
+    flows = versions_of_kind(workspace_id, "Flow")
+    current = Q(pk__in=Trigger.objects.filter(flow__workspace=workspace_id, kind="webhook").values("version"))
+    by_admins = Q(pk__in=_last_by_admins(flows), source__contains="webhook")
+    counts = current & ~Q(definition__name=replaced) | by_admins & ~Q(definition__name=replaced_by_admin)
+    return flows.filter(counts).values_list("pk")
 
 
 def _bars_its_starter(workspace_id: int, root: Plan) -> bool:

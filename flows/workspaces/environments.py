@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from flows.base.errors import InvalidError, NotFoundError, TooLargeError, check_resource_name
+from flows.base.rows import prepared
 from flows.base.write import write
 from flows.language.environments import qualified
 from flows.language.names import SECRET_NAME, VARS_RULE
@@ -101,13 +102,17 @@ def delete_environment(member: Member, name: str) -> None:
 
 
 def environment_names(workspace_id: int) -> set[str]:
-    return set(Environment.objects.filter(workspace_id=workspace_id).values_list("name", flat=True))
+    return {name for name, _ in _labels(workspace_id)}
 
 
 def environment_labels(workspace_id: int) -> dict[str, str]:
     """The label of the runners of each environment that has one."""
-    placed = Environment.objects.filter(workspace_id=workspace_id).values_list("name", "runner")
-    return {name: label for name, label in placed if label}
+    return {name: label for name, label in _labels(workspace_id) if label}
+
+
+@prepared
+def _labels(workspace_id: int) -> QuerySet[Environment, tuple[str, str | None]]:
+    return Environment.objects.filter(workspace=workspace_id).values_list("name", "runner")
 
 
 def variable_values(workspace_id: int) -> dict[str, str]:

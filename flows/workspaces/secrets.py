@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from flows.base.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
+from flows.base.rows import prepared
 from flows.base.write import write
 from flows.language.names import SECRET_NAME, SECRET_RULE
 from flows.language.report import BOM
@@ -20,6 +21,7 @@ from flows.workspaces.models import Member, PastSecret, Secret
 
 # A value travels in an environment variable, and Linux allows one of those 128 KiB.
 MAX_VALUE_BYTES = 64 * 1024
+_KEPT_IN_THE_PAST = ("name", "encrypted", "requires_approval_by", "flows")
 
 
 class Values(NamedTuple):
@@ -79,24 +81,36 @@ def delete_secret(member: Member, name: str) -> None:
 
 def secret_names(workspace_id: int) -> set[str]:
     """Those of environments are among them, by their qualified names."""
-    return set(Secret.objects.filter(workspace_id=workspace_id).values_list("name", flat=True))
+    return {name for (name,) in _names(workspace_id)}
+
+
+@prepared
+def _names(workspace_id: int) -> QuerySet[Secret, tuple[str]]:
+    return Secret.objects.filter(workspace=workspace_id).values_list("name")
 
 
 def secret_values(workspace_id: int, names: Collection[str]) -> dict[str, str]:
     """The secrets' values, by name. A name with no secret is left out."""
-    found = Secret.objects.filter(workspace_id=workspace_id, name__in=names)
-    return {name: decrypt(encrypted) for name, encrypted in found.values_list("name", "encrypted")}
+    return {name: decrypt(encrypted) for name, encrypted in _encrypted(workspace_id, set(names))}
+
+
+@prepared
+def _encrypted(workspace_id: int, names: set[str]) -> QuerySet[Secret, tuple[str, str]]:
+    return Secret.objects.filter(workspace=workspace_id, name__in=names).values_list("name", "encrypted")
 
 
 def values_since(workspace_id: int, names: Collection[str], since: datetime) -> Values:
     """Every value that these secrets have had since then, for masking."""
-    if not names:
-        return Values(frozenset(), frozenset())
-    own = Q(workspace_id=workspace_id, name__in=names)
-    past = PastSecret.objects.filter(own, retired_at__gte=since).values_list("name", "encrypted")
-    rows = Secret.objects.filter(own).values_list("name", "encrypted").union(past, all=True)
-    values = [(name, _readable(encrypted)) for name, encrypted in rows]
+    values = [(name, _readable(encrypted)) for name, encrypted, *_ in secrets_since(workspace_id, set(names), since)]
     return Values(frozenset(value for _, value in values if value), frozenset(n for n, value in values if not value))
+
+
+@prepared
+def secrets_since(workspace_id: int, names: set[str], since: datetime) -> QuerySet[Secret, Any]:
+    """The name, encrypted value and protection of each of these secrets, as it is and as it has been since then."""
+    own = Q(workspace=workspace_id, name__in=names)
+    past = PastSecret.objects.filter(own, retired_at__gte=since).values_list(*_KEPT_IN_THE_PAST)
+    return Secret.objects.filter(own).values_list(*_KEPT_IN_THE_PAST).union(past, all=True)
 
 
 def erase_past_values(workspace_id: int, before: datetime) -> None:
@@ -104,8 +118,8 @@ def erase_past_values(workspace_id: int, before: datetime) -> None:
 
 
 def _retire(secret: Secret) -> None:
-    kept = ("workspace_id", "name", "encrypted", "requires_approval_by", "flows")
-    PastSecret.objects.create(**{field: getattr(secret, field) for field in kept}, retired_at=timezone.now())
+    kept = {field: getattr(secret, field) for field in _KEPT_IN_THE_PAST}
+    PastSecret.objects.create(workspace_id=secret.workspace_id, **kept, retired_at=timezone.now())
 
 
 def _readable(encrypted: str) -> str | None:

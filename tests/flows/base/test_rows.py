@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from datetime import timedelta, timezone
+from itertools import product
 
 import pytest
 from django.db import IntegrityError, connection, transaction
@@ -37,6 +38,20 @@ def test_a_time_compares_exactly_in_any_zone(member):
     end = token.expires_at.astimezone(timezone(timedelta(hours=9)))
     assert tokens_lasting_until.first(end) == token
     assert tokens_lasting_until.first(end + timedelta(microseconds=1)) is None
+
+
+@prepared
+def tokens_named(names, user_id, others):
+    return Token.objects.filter(name__in=names, user=user_id).exclude(name__in=others).values_list("name")
+
+
+def test_a_set_of_any_size_serves_an_in_filter(member):
+    for name in "abc":
+        issue_token(member.user, name)
+    for names, others in product(["", "a", "c", "ab", "abcx"], repeat=2):
+        found = tokens_named(set(names), member.user_id, set(others))
+        assert sorted(found) == [(name,) for name in "abc" if name in names and name not in others]
+    assert tokens_named({"a"}, member.user_id + 1, set()) == []
 
 
 @prepared
