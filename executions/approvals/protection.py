@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.db.models import Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from executions.engine.states import ApprovalState, State
 from executions.files.drives import locked_drive
@@ -159,9 +160,7 @@ def _own_closure(execution: Execution, before: datetime | None) -> str | None:
     exposed = [step for step, program in programs.items() if program.mounts or program.secrets()]
     if not exposed:
         return None
-    given = {
-        step for step, first in _first_runs(execution.pk, set(exposed)) if not (before and first and first > before)
-    }
+    given = {step for step, first in _first_runs(execution.pk, exposed) if before is None or first <= before}
     steps = (step for step in plan_of(execution.version_id).program_steps if step.id in given)
     secrets = {name for step in steps for name in secrets_given(execution, step)}
     drives = _drives(execution.workspace_id, (programs[step_id] for step_id in given))
@@ -171,10 +170,10 @@ def _own_closure(execution: Execution, before: datetime | None) -> str | None:
 
 
 @prepared
-def _first_runs(execution_id: int, steps: set[str]) -> QuerySet[Attempt, tuple[str, datetime | None]]:
+def _first_runs(execution_id: int, steps: list[str]) -> QuerySet[Attempt, tuple[str, datetime]]:
     # An attempt that was refused ran no program, and so has no confinement.
     ran = Attempt.objects.filter(execution=execution_id, step__in=steps).exclude(confinement="")
-    return ran.values_list("step").annotate(Min("started_at")).order_by()
+    return ran.values_list("step").annotate(first=Min(Coalesce("started_at", "queued_at"))).order_by()
 
 
 def closure_in_drive(drive: Drive, folder: str) -> str | None:

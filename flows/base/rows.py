@@ -29,6 +29,7 @@ _ROWS_A_STATEMENT = 16
 _SIZES_KEPT = 32
 _JSON = json.JSONDecoder()
 _PLAIN = (str, int, type(None))
+_SINGLE = (*_PLAIN, datetime)
 
 
 def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
@@ -199,7 +200,7 @@ def prepared(build: Callable[Values, QuerySet[Any, Found]]) -> "Prepared[Values,
     """Decorate a function that builds a query for model instances or, with `values_list`, for tuples.
 
     The function is called with placeholders, so it may only put its arguments in filters. The arguments are ids, texts
-    and times, given by position. A set of them serves an `__in` filter, and has its own SQL for each size.
+    and times, given by position. A collection of them serves an `__in` filter, with its own SQL for each size.
     """
     return Prepared(build)
 
@@ -210,11 +211,13 @@ class Prepared(Generic[Values, Found]):
         self._compiled = lru_cache(_SIZES_KEPT)(self._compile_for)
 
     def __call__(self, *values: Values.args, **_: Values.kwargs) -> list[Found]:
+        value: Any
         sizes: list[int | None] = []
         parameters: list[object] = []
         for value in values:
-            sizes.append(len(value) if isinstance(value, set) else None)
-            parameters += map(_as_parameter, value if isinstance(value, set) else [value])
+            is_single = isinstance(value, _SINGLE)
+            sizes.append(None if is_single else len(value))
+            parameters += map(_as_parameter, [value] if is_single else value)
         return self._compiled(*sizes)(parameters)
 
     def _compile_for(self, *sizes: int | None) -> Callable[[Sequence[object]], list[Found]]:

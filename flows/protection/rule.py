@@ -42,10 +42,12 @@ from flows.protection.claims import (
     settings_page,
 )
 from flows.workspaces.environments import environment_labels
-from flows.workspaces.models import Member
+from flows.workspaces.models import Member, Secret
 from flows.workspaces.people import named_by
 from flows.workspaces.roles import Role
-from flows.workspaces.secrets import secret_names, secrets_since
+from flows.workspaces.secrets import now_and_since, secret_names
+
+_EVER = datetime.fromtimestamp(0, UTC)
 
 
 class UsedDrive(NamedTuple):
@@ -316,10 +318,15 @@ def check_prompt_addition(member: Member, claims: set[str]) -> None:
                 )
 
 
-def first_for_admins(workspace_id: int, names: Collection[str], since: datetime | None = None) -> str | None:
+def first_for_admins(workspace_id: int, names: Collection[str], since: datetime = _EVER) -> str | None:
     """The first of these secrets with a value, now or since then, whose protection an editor does not meet."""
-    rows = secrets_since(workspace_id, set(names), since or datetime.fromtimestamp(0, UTC))
-    return min((name for name, _, *terms in rows if Protection(*terms).role is Role.ADMIN), default=None)
+    rows = _protections_since(workspace_id, names, since)
+    return min((name for name, *terms in rows if Protection(*terms).role is Role.ADMIN), default=None)
+
+
+@prepared
+def _protections_since(workspace_id: int, names: Collection[str], since: datetime) -> QuerySet[Secret, Any]:
+    return now_and_since(workspace_id, names, since, "name", *Protection._fields)
 
 
 def closed_drive(workspace_id: int, drives: list[UsedDrive]) -> tuple[str, str] | None:
@@ -402,10 +409,9 @@ def reserved_for_webhooks(workspace_id: int, saving: Claimant | None = None) -> 
     With one, an editor's step could call the webhook, and the editor could then approve as if another had started it.
     A flow's last version by an admin counts beside its current one, so an editor cannot lift the rule for a while.
     """
-    # No flow's name is empty.
-    replaced = saving.plan.name if saving else ""
-    replaced_by_admin = replaced if saving and saving.saved_by_admin else ""
-    plans = [plan_of(pk) for (pk,) in _versions_with_webhooks(workspace_id, replaced, replaced_by_admin)]
+    saved = [saving.plan.name] if saving else []
+    found = _versions_with_webhooks(workspace_id, saved, saved if saving and saving.saved_by_admin else [])
+    plans = [plan_of(pk) for (pk,) in found]
     return {
         webhook.secret: (
             f"opens the webhook {quoted(webhook.name)} of {quoted(plan.name)}. That flow has an approval with "
@@ -418,11 +424,12 @@ def reserved_for_webhooks(workspace_id: int, saving: Claimant | None = None) -> 
 
 
 @prepared
-def _versions_with_webhooks(workspace_id: int, replaced: str, replaced_by_admin: str) -> QuerySet[Version, tuple[int]]:
+def _versions_with_webhooks(workspace_id: int, saved: list[str], admins_saves: list[str]) -> QuerySet[Version, Any]:
+    """The lists name flows that are being saved, whose new version takes the place of the stored one."""
     flows = versions_of_kind(workspace_id, "Flow")
     current = Q(pk__in=Trigger.objects.filter(flow__workspace=workspace_id, kind="webhook").values("version"))
     by_admins = Q(pk__in=_last_by_admins(flows), source__contains="webhook")
-    counts = current & ~Q(definition__name=replaced) | by_admins & ~Q(definition__name=replaced_by_admin)
+    counts = current & ~Q(definition__name__in=saved) | by_admins & ~Q(definition__name__in=admins_saves)
     return flows.filter(counts).values_list("pk")
 
 

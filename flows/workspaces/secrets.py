@@ -21,7 +21,6 @@ from flows.workspaces.models import Member, PastSecret, Secret
 
 # A value travels in an environment variable, and Linux allows one of those 128 KiB.
 MAX_VALUE_BYTES = 64 * 1024
-_KEPT_IN_THE_PAST = ("name", "encrypted", "requires_approval_by", "flows")
 
 
 class Values(NamedTuple):
@@ -91,26 +90,30 @@ def _names(workspace_id: int) -> QuerySet[Secret, tuple[str]]:
 
 def secret_values(workspace_id: int, names: Collection[str]) -> dict[str, str]:
     """The secrets' values, by name. A name with no secret is left out."""
-    return {name: decrypt(encrypted) for name, encrypted in _encrypted(workspace_id, set(names))}
+    return {name: decrypt(encrypted) for name, encrypted in _encrypted(workspace_id, names)}
 
 
 @prepared
-def _encrypted(workspace_id: int, names: set[str]) -> QuerySet[Secret, tuple[str, str]]:
+def _encrypted(workspace_id: int, names: Collection[str]) -> QuerySet[Secret, tuple[str, str]]:
     return Secret.objects.filter(workspace=workspace_id, name__in=names).values_list("name", "encrypted")
 
 
 def values_since(workspace_id: int, names: Collection[str], since: datetime) -> Values:
     """Every value that these secrets have had since then, for masking."""
-    values = [(name, _readable(encrypted)) for name, encrypted, *_ in secrets_since(workspace_id, set(names), since)]
+    values = [(name, _readable(encrypted)) for name, encrypted in _encrypted_since(workspace_id, names, since)]
     return Values(frozenset(value for _, value in values if value), frozenset(n for n, value in values if not value))
 
 
 @prepared
-def secrets_since(workspace_id: int, names: set[str], since: datetime) -> QuerySet[Secret, Any]:
-    """The name, encrypted value and protection of each of these secrets, as it is and as it has been since then."""
+def _encrypted_since(workspace_id: int, names: Collection[str], since: datetime) -> QuerySet[Secret, Any]:
+    return now_and_since(workspace_id, names, since, "name", "encrypted")
+
+
+def now_and_since(workspace_id: int, names: Collection[str], since: datetime, *columns: str) -> QuerySet[Secret, Any]:
+    """These columns of the secrets, and of the values that they have had since then."""
     own = Q(workspace=workspace_id, name__in=names)
-    past = PastSecret.objects.filter(own, retired_at__gte=since).values_list(*_KEPT_IN_THE_PAST)
-    return Secret.objects.filter(own).values_list(*_KEPT_IN_THE_PAST).union(past, all=True)
+    past = PastSecret.objects.filter(own, retired_at__gte=since).values_list(*columns)
+    return Secret.objects.filter(own).values_list(*columns).union(past, all=True)
 
 
 def erase_past_values(workspace_id: int, before: datetime) -> None:
@@ -118,8 +121,8 @@ def erase_past_values(workspace_id: int, before: datetime) -> None:
 
 
 def _retire(secret: Secret) -> None:
-    kept = {field: getattr(secret, field) for field in _KEPT_IN_THE_PAST}
-    PastSecret.objects.create(workspace_id=secret.workspace_id, **kept, retired_at=timezone.now())
+    kept = ("workspace_id", "name", "encrypted", "requires_approval_by", "flows")
+    PastSecret.objects.create(**{field: getattr(secret, field) for field in kept}, retired_at=timezone.now())
 
 
 def _readable(encrypted: str) -> str | None:

@@ -45,11 +45,12 @@ def tokens_named(names, user_id, others):
     return Token.objects.filter(name__in=names, user=user_id).exclude(name__in=others).values_list("name")
 
 
-def test_a_set_of_any_size_serves_an_in_filter(member):
+@pytest.mark.parametrize("kind", [set, frozenset, list, dict.fromkeys])
+def test_a_collection_of_any_size_serves_an_in_filter(member, kind):
     for name in "abc":
         issue_token(member.user, name)
     for names, others in product(["", "a", "c", "ab", "abcx"], repeat=2):
-        found = tokens_named(set(names), member.user_id, set(others))
+        found = tokens_named(kind(names), member.user_id, kind(others))
         assert sorted(found) == [(name,) for name in "abc" if name in names and name not in others]
     assert tokens_named({"a"}, member.user_id + 1, set()) == []
 
