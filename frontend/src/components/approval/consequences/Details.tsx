@@ -58,7 +58,7 @@ export function Legend({ pieces }: { pieces: Piece[] }) {
   if (used.length === 0) return null;
   return (
     <p className={classes.legend}>
-      Values are marked as
+      How values are marked:
       {used.map((meaning) => (
         <PieceOfWord key={meaning.kind} {...meaning} />
       ))}
