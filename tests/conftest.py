@@ -1,5 +1,6 @@
 import gc
 import json
+import signal
 import tempfile
 from functools import partial
 
@@ -28,6 +29,9 @@ hypothesis.settings.load_profile("seeded")
 
 
 forked.is_enabled = True
+# A shell's background job ignores these, and so would every process that a test starts and then interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 def pytest_collection_finish():

@@ -101,8 +101,7 @@ class Postgres(Service):
 
 
 class PgBouncer(Service):
-    # SIGTERM waits for clients since 1.23. Before that, SIGQUIT is ignored if the tests run as a background job.
-    stop_signal = signal.SIGKILL
+    stop_signal = signal.SIGQUIT
 
     def __init__(self, postgres, mode):
         self._postgres, self._mode, self._account = postgres, mode, postgres._account
