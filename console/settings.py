@@ -78,12 +78,11 @@ DATABASES = {
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000}}}
 if CLUSTER:
     from console import cluster_settings
 
     DATABASES["default"] = cluster_settings.database(CLUSTER)
-    CHANNEL_LAYERS["default"] = cluster_settings.channel_layer(CLUSTER)
+    CHANNEL_LAYERS = {"default": cluster_settings.channel_layer(CLUSTER)}
 
 TIME_ZONE = "UTC"
 USE_I18N = False

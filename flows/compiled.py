@@ -71,7 +71,7 @@ def document_of(version_id: int) -> Document:
 
 
 def plan_of(version_id: int) -> Plan:
-    plan = document_of(version_id).compiled
+    plan = reading_of(version_id).documents[0].compiled
     assert isinstance(plan, Plan)
     return plan
 

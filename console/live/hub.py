@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any, cast
 
 from channels.layers import BaseChannelLayer, get_channel_layer
+from django.conf import settings
 from django.http import HttpResponse
 
 from console.live.feed import Feed, Socket
@@ -52,9 +53,13 @@ class Hub:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, loop: asyncio.AbstractEventLoop) -> None:
-        broadcast.send_on(loop)
-        self._keep(loop, self._listen())
+        broadcast.send_on(loop, None if settings.CLUSTER else self)
+        if settings.CLUSTER:
+            self._keep(loop, self._listen())
         self._keep(loop, self._keep_rechecking())
+
+    def follows(self, workspace_id: int) -> bool:
+        return workspace_id in self._feeds
 
     def join(self, workspace_id: int, socket: Socket) -> None:
         if workspace_id not in self._feeds:
@@ -133,10 +138,10 @@ class Hub:
         with suppress(TimeoutError):
             async with asyncio.timeout(_REJOIN_SECONDS):
                 while True:
-                    self._pass_on(cast(broadcast.Nudge | broadcast.Call, await layer.receive(channel)))
+                    self.hear(cast(broadcast.Nudge | broadcast.Call, await layer.receive(channel)))
         await layer.group_discard(broadcast.GROUP, channel)
 
-    def _pass_on(self, nudge: broadcast.Nudge | broadcast.Call) -> None:
+    def hear(self, nudge: broadcast.Nudge | broadcast.Call, /) -> None:
         if nudge["type"] == "call":
             self._just_heard[nudge["topic"]] = time.monotonic()
             self._wake([nudge["topic"]], 1)

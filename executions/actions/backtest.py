@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter, itemgetter
+
+from msgspec import structs
 
 from executions.engine.opening import business_key
 from executions.engine.snapshot import Snapshot
@@ -65,7 +67,7 @@ def _kept_from_starting(draft: Plan, current: Plan, newest_first: list[Execution
         if isinstance(inputs, Finding) or draft.variables_read(inputs) - history.origin.variables.keys():
             continue
         try:
-            key = business_key(draft.unique_key, replace(history.origin, inputs=inputs))
+            key = business_key(draft.unique_key, structs.replace(history.origin, inputs=inputs))
         except EvaluationError:
             found[history.origin.name] = [
                 Finding("would have been refused: its `unique_key` is not usable", certain=True)

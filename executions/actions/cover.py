@@ -3,14 +3,12 @@
 from datetime import datetime
 from functools import partial
 
-from django.db import transaction
-
 from executions.actions.access import approvals_of, waiting_for
 from executions.models import DeliveryKind, Mention
 from executions.notifications.outbox import media_in_use
 from executions.notifications.sending import gathering
 from executions.runtime.dispatch import alarm
-from flows.base.write import write
+from flows.base.write import on_commit, write
 from flows.language.names import Approver
 from flows.workspaces.members import access_colleague
 from flows.workspaces.models import Member
@@ -38,4 +36,4 @@ def _tell(delegate: Member, approval_ids: list[int]) -> None:
         Mention.objects.bulk_create(
             Mention(delivery=message, approval_id=pk, topic=PersonalTopic.REQUEST) for pk in approval_ids
         )
-        transaction.on_commit(partial(alarm.set_by, message.due_at))
+        on_commit(partial(alarm.set_by, message.due_at))

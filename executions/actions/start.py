@@ -11,6 +11,7 @@ from executions.models import Execution
 from executions.models.executions import Hold
 from executions.store.creation import create_execution, hold_for_flow
 from executions.store.transition import begin_transition
+from flows.base import rows
 from flows.base.errors import ConflictError, InvalidError
 from flows.base.write import check_disk_is_not_full, write
 from flows.compiled import plan_of
@@ -62,7 +63,8 @@ def start_version(
     traceparent: str = "",
 ) -> Execution:
     """Start a version whose pins are chosen. Call it inside the `write()` that chose them."""
-    execution = Execution(
+    execution = rows.new(
+        Execution,
         workspace=member.workspace,
         name=name,
         flow=root.definition,

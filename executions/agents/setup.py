@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from executions.agents.scrubbing import Scrubber, also_as_json, credentials_in
 from executions.worker.programs.command import prompt_of
 from executions.worker.programs.filling import FLOW
@@ -65,7 +67,7 @@ def shell_job(job: Job, command: str) -> Job:
 
 def for_models(host: Host) -> Host:
     """What a model chooses to run is never left unconfined merely because no sandbox works."""
-    return replace(host, may_run_unconfined=False)
+    return structs.replace(host, may_run_unconfined=False)
 
 
 def server_key(job_key: str, place: int) -> str:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Literal
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Q
 
 from executions.approvals.masking import mask_of
@@ -18,6 +17,7 @@ from executions.models.snapshots import steps_of
 from executions.notifications.outbox import announce_added
 from executions.runtime.dispatch import alarm
 from flows.base.errors import InvalidError
+from flows.base.write import on_commit
 from flows.compiled import plan_of
 from flows.language.approvers import excluded_by, excluded_in, nobody_in, one_name
 from flows.language.names import USERNAME, Approver
@@ -126,7 +126,7 @@ def enter_inboxes(approval: Approval, approvers: Iterable[str]) -> None:
         for key in approvers
     )
     if approval.due_at:
-        transaction.on_commit(partial(alarm.set_by, approval.due_at))
+        on_commit(partial(alarm.set_by, approval.due_at))
 
 
 def escalate_if_due(approval: Approval, journal: Journal) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 
 from django.conf import settings
 
@@ -22,7 +22,7 @@ from executions.approvals.requests import open_request
 from executions.coordinator.batches import in_shared_transition
 from executions.coordinator.claims import claim, hand_in, keep_answer, lease_end, open_receipt, pause
 from executions.coordinator.clashes import with_clash
-from executions.coordinator.jobs import agent_behind, job_for, program_step
+from executions.coordinator.jobs import agent_behind, job_for, make_folders, program_step
 from executions.coordinator.slots import paced
 from executions.coordinator.supplies import lock_of, pack_with
 from executions.engine.changes import AskApproval
@@ -39,9 +39,8 @@ from executions.worker.contracts.briefing import shared_for
 from executions.worker.contracts.handover import Handover
 from executions.worker.contracts.programs import with_handover
 from executions.worker.leases import leases
-from executions.worker.loop import start_of
 from executions.worker.programs.attempt import RunResult
-from executions.worker.programs.job import Host, JobSpec, RefusalError, Stop
+from executions.worker.programs.job import JobSpec, RefusalError, Stop
 from executions.worker.programs.launch import refusal_of
 from executions.worker.protocol import Assignment, Claim, Next, Renewal, ServerWork, Start, Suspended
 from executions.worker.supplies import with_places, with_supplies
@@ -75,15 +74,21 @@ class _Taken:
 class DatabaseCoordinator:
     """One serves one call of the worker's loop, so what it remembers of an attempt goes with that."""
 
-    def __init__(self, host: Host | None = None) -> None:
-        """Given its worker's host, it can claim a step in the commit that stores the result before."""
-        self._host = host
+    def __init__(
+        self,
+        start_of: Callable[[Assignment], Start] | None = None,
+        take_sibling: Callable[[], int | None] = lambda: None,
+    ) -> None:
+        """With its worker's `start_of`, it can claim a step in the commit that stores the result before.
+
+        If that result queues nothing, `take_sibling` may give the id of an attempt that waits for the worker's slot.
+        """
+        self._start_of, self._take_sibling = start_of, take_sibling
         self._taken: dict[str, _Taken] = {}
 
     def describe(self, attempt_id: int, token: str) -> Assignment | ServerWork | Failure | None:
         attempt = queued_attempt(attempt_id)
-        # A restart can come between the reading of its row and of its execution's.
-        if not (attempt and is_under_way(attempt.execution, attempt)) or attempt.label:
+        if not (attempt and _awaits_worker(attempt, attempt.execution)):
             return None
         if isinstance(step := plan_of(attempt.execution.version_id).by_id[attempt.step], ApprovalStep):
             return ServerWork(None, partial(_open_checkpoint, attempt, step))
@@ -98,6 +103,18 @@ class DatabaseCoordinator:
         release_connection()
         return self._admit(attempt, token, *claimed) if claimed else None
 
+    def claim_within(self, transition: Transition, attempt: Attempt, token: str) -> Callable[[], Next]:
+        """Claim the attempt if that is quick. Call the answer after the commit, for what to tell the worker."""
+        if (
+            self._start_of
+            and not leases.closing
+            and _is_quick_to_prepare(attempt)
+            and isinstance(work := _work_of(attempt, token), Assignment)
+            and (claimed := claim_with_receipt(attempt, token, self._start_of(work), transition))
+        ):
+            return lambda: Next(attempt.pk, (work, self._admit(attempt, token, *claimed)))
+        return partial(Next, attempt.pk)
+
     def _admit(self, attempt: Attempt, token: str, deadline: float | None, files: list[Attachment]) -> Claim:
         """Once a claim is committed."""
         # An agent that goes on after a pause may have used a file up itself.
@@ -105,6 +122,10 @@ class DatabaseCoordinator:
         # Only now that it is claimed does no other program run that could change them.
         problem = tampering(attempt.execution, approved)
         self._taken[token] = _Taken(attempt, [] if problem else approved)
+        try:
+            make_folders(attempt.execution)
+        except OSError as error:
+            return Claim(deadline, refusal_of(error))
         return Claim(deadline, Failure(problem, retryable=False) if problem else None)
 
     def renew(self, attempt_ids: Mapping[str, int]) -> Renewal:
@@ -124,12 +145,14 @@ class DatabaseCoordinator:
         taken = self._taken.pop(token)
         attempt, used_up = taken.attempt, changed_files(taken.attempt.execution, taken.approved)
         run_result = with_clash(attempt, run_result)
+        # The same one, however often the transition is tried.
+        sibling = cache(self._take_sibling)
         while True:
             try:
-                queued, assignment, claimed = in_shared_transition(
+                following = in_shared_transition(
                     attempt.execution,
                     before=partial(give_back, attempt, token, run_result, used_up),
-                    after=partial(self._take_next, next_token),
+                    after=partial(self._take_next, next_token, sibling),
                 )
                 break
             except (*UNAVAILABLE, OSError) as error:
@@ -139,19 +162,26 @@ class DatabaseCoordinator:
                 release_connection()
                 time.sleep(1)
         release_connection()
-        if queued and assignment and claimed and next_token:
-            return Next(queued.pk, (assignment, self._admit(queued, next_token, *claimed)))
-        return Next(queued.pk) if queued else None
+        return following() if following else None
 
     def _take_next(
-        self, token: str | None, transition: Transition
-    ) -> tuple[Attempt | None, Assignment | None, _Claimed | None]:
-        queued = transition.take_queued() if token else None
-        if not (queued and token and self._host and _is_quick_to_prepare(queued)):
-            return queued, None, None
-        if not isinstance(work := _work_of(queued, token), Assignment):
-            return queued, None, None
-        return queued, work, claim_with_receipt(queued, token, start_of(work, self._host), transition)
+        self, token: str | None, sibling: Callable[[], int | None], transition: Transition
+    ) -> Callable[[], Next] | None:
+        if not token:
+            return None
+        if not (attempt := transition.take_queued()):
+            if not (sibling_id := sibling()):
+                return None
+            attempt, execution = rows.fetch(Attempt, sibling_id), transition.execution
+            if not (attempt and attempt.execution_id == execution.pk and _awaits_worker(attempt, execution)):
+                return partial(Next, sibling_id)
+            attempt.execution = execution
+        return self.claim_within(transition, attempt, token)
+
+
+def _awaits_worker(attempt: Attempt, execution: Execution) -> bool:
+    # A restart can come between the reading of its row and of its execution's.
+    return attempt.state == State.PENDING and not attempt.label and is_under_way(execution, attempt)
 
 
 def renew_held(

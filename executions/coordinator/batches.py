@@ -1,6 +1,6 @@
-"""One transition for all that workers have to record of an execution at the same moment.
+"""One commit for all that workers have to record at the same moment, with one transition for each execution.
 
-The steps of a wide flow start and end together. This way they share one commit, and one decision of the engine.
+The steps of a wide flow start and end together. This way they also share one decision of the engine.
 """
 
 import threading
@@ -8,23 +8,27 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
+from django.conf import settings
+
 from executions.coordinator.slots import paced
 from executions.engine.events import EngineEvent
 from executions.models import Execution
-from executions.store.transition import Transition, begin_transition
+from executions.store.transition import Transition, open_transition, read_ahead
 from flows.base.fault_points import fault_point
+from flows.base.write import write
 
 Answer = TypeVar("Answer")
 
 
 class _Part(NamedTuple):
+    execution_id: int
     before: Callable[[Transition], Iterable[EngineEvent]]
     after: Callable[[Transition], Any]
     answer: Future[Any]
 
 
 _lock = threading.Lock()
-# By execution.
+# SQLite has one writer, so a workspace's parts wait together. PostgreSQL has many, and there an execution's do.
 _waiting: dict[int, list[_Part]] = {}
 
 
@@ -38,32 +42,45 @@ def in_shared_transition(
     Every caller's `before` comes first, so a claim sees the results that arrive with it. Either function may run on
     another thread, and again after a rollback.
     """
-    own = _Part(before, after, Future())
+    own = _Part(execution.pk, before, after, Future())
+    line = execution.pk if settings.CLUSTER else execution.workspace_id
     with _lock:
-        _waiting.setdefault(execution.pk, []).append(own)
+        _waiting.setdefault(line, []).append(own)
     fault_point("batch: joined")
     with paced(execution.workspace_id):
         with _lock:
-            batch = _waiting.pop(execution.pk) if own in _waiting.get(execution.pk, ()) else []
+            batch = _waiting.pop(line) if own in _waiting.get(line, ()) else []
         if batch:
-            _commit(execution.pk, batch)
+            _commit(batch)
     answer: Answer = own.answer.result()
     return answer
 
 
-def _commit(execution_id: int, batch: list[_Part]) -> None:
+def _commit(batch: list[_Part]) -> None:
+    by_execution: dict[int, list[_Part]] = {}
+    for part in batch:
+        by_execution.setdefault(part.execution_id, []).append(part)
     try:
-        with begin_transition(execution_id) as transition:
-            if events := [event for part in batch for event in part.before(transition)]:
-                transition.apply(*events)
-            answers = [part.after(transition) for part in batch]
+        for execution_id in by_execution:
+            read_ahead(execution_id)
+        with write(alone=False):
+            answers = [pair for parts in by_execution.values() for pair in _record(parts)]
     except BaseException as error:
         if len(batch) == 1:
             batch[0].answer.set_exception(error)
             return
         # One part's fault must not fail the others.
         for part in batch:
-            _commit(execution_id, [part])
+            _commit([part])
     else:
-        for part, answer in zip(batch, answers, strict=True):
+        for part, answer in answers:
             part.answer.set_result(answer)
+
+
+def _record(parts: list[_Part]) -> list[tuple[_Part, Any]]:
+    transition = open_transition(parts[0].execution_id)
+    if events := [event for part in parts for event in part.before(transition)]:
+        transition.apply(*events)
+    answers = [(part, part.after(transition)) for part in parts]
+    transition.save()
+    return answers

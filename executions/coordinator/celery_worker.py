@@ -11,12 +11,12 @@ from typing import Any
 
 from celery.worker import state
 from celery.worker.control import control_command
-from django.conf import settings
 from kombu.transport.redis import Channel
 
 from executions.coordinator import tasks
 from executions.coordinator.queue import AGAIN, FIRST, SHARE_COMMAND, STOP_COMMAND, Queue
-from executions.coordinator.slots import Slots, Ticket, attempt_ticket
+from executions.coordinator.slots import Ticket, attempt_ticket
+from executions.coordinator.workers import Workers
 from executions.runtime import broadcast
 from executions.runtime.dispatch import Task
 from executions.worker.leases import leases
@@ -36,7 +36,7 @@ class Consumer:
     """Celery's consumer, on a thread of its own, which leaves signals to the caller."""
 
     def __init__(self, queue: Queue, on_ready: Callable[[], None]) -> None:
-        self._slots = slots = Slots(tasks.run_attempt, settings.SLOTS, attempt_ticket)
+        self._slots = slots = Workers()
 
         @queue.app.task(name=Task.RUN_ATTEMPT.value, shared=False)
         def offer_attempt(attempt_id: int) -> None:

@@ -23,6 +23,7 @@ from executions.worker.programs.attempt import RunResult, with_problem
 from executions.worker.programs.masking import masked_text
 from executions.worker.protocol import Suspended
 from flows.base.write import UNAVAILABLE, release_connection
+from flows.compiled import plan_of
 from flows.language.wording import listed
 
 _ARRIVALS = msgspec.json.Decoder(tuple[datetime, list[Change]])
@@ -68,9 +69,10 @@ def take_changes(execution: Execution, changes: list[Change], parcel: Parcel, pa
 
 def with_clash(attempt: Attempt, run_result: RunResult | Suspended) -> RunResult | Suspended:
     """The result of a step on the server, which fails if it has changed what a runner delivered while it ran."""
-    if not (note := arrivals_file(attempt)).exists():
-        return run_result
     execution = attempt.execution
+    has_runners = execution.runners or plan_of(execution.version_id).names_runners
+    if not (has_runners and (note := arrivals_file(attempt)).exists()):
+        return run_result
     # A result is never lost for the sake of this check.
     with suppress(*UNAVAILABLE, OSError, ContentError, msgspec.DecodeError), changing_files(execution):
         arrivals = _ARRIVALS.decode_lines(note.read_bytes())

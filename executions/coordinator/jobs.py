@@ -1,6 +1,7 @@
 """Describing an attempt to a worker."""
 
 import json
+import os
 import uuid
 from collections.abc import Collection
 
@@ -62,10 +63,6 @@ def job_for(attempt: Attempt, lease_token: str, on_runner: Collection[str] = ())
         raise RefusalError(reason)
     enter_drives(execution, program, set(secrets))
     withheld = (named & protected.keys()) - secrets.keys()
-    folder, log = flow_folder(execution), log_file(attempt)
-    for needed in (folder, log.parent):
-        if not needed.is_dir():
-            needed.mkdir(parents=True, exist_ok=True)
     return JobSpec(
         key=job_key(lease_token),
         execution=execution.name,
@@ -73,11 +70,11 @@ def job_for(attempt: Attempt, lease_token: str, on_runner: Collection[str] = ())
         attempt=attempt.n,
         program=program,
         scope=scope_of(attempt) | {SECRETS + unqualified(name): value for name, value in secrets.items()},
-        folder=folder,
+        folder=flow_folder(execution),
         mounts=tuple(mount_for(attempt, wanted) for wanted in program.mounts),
         packs=packs_of(execution),
         lock=lock_of(execution.version_id, program, label=attempt.label),
-        log=log,
+        log=log_file(attempt),
         timeout_seconds=step.timeout_seconds,
         workspace=execution.workspace_id,
         is_trusted=is_trusted(execution),
@@ -85,7 +82,7 @@ def job_for(attempt: Attempt, lease_token: str, on_runner: Collection[str] = ())
         answer_file=step.answer_path(attempt.item) if isinstance(step, AgentStep) else None,
         guardrails=agent.guardrails if agent else Guardrails(),
         feedback=attempt.feedback,
-        store=None if step.contract else execution.store.folder,
+        store=None if step.contract else execution.store_folder,
         json_reads=json_reads_of(attempt),
         output_schema=agent.output_schema if agent and not step.contract else None,
         idempotency_key=_idempotency_key(attempt, step) if program.request else "",
@@ -94,6 +91,13 @@ def job_for(attempt: Attempt, lease_token: str, on_runner: Collection[str] = ())
         secrets=tuple(secrets_to_hide(execution).union(secrets.values())),
         withheld=tuple(values_since(execution.workspace_id, withheld, execution.created_at).known),
     )
+
+
+def make_folders(execution: Execution) -> None:
+    """Those that a job names. Call it outside any transaction, which it would slow and which may be rolled back."""
+    for needed in (execution.own_folder, flow_folder(execution)):
+        if not os.path.isdir(needed):  # noqa: PTH112 (every step passes through here)
+            needed.mkdir(parents=True, exist_ok=True)
 
 
 def secrets_to_hide(execution: Execution) -> frozenset[str]:

@@ -21,7 +21,7 @@ from executions.coordinator.attempts import claim_with_receipt, give_back, queue
 from executions.coordinator.batches import in_shared_transition
 from executions.coordinator.claims import RUNNER_GOES_ON, release, runner_lease_end
 from executions.coordinator.clashes import changing_files, mirror_of
-from executions.coordinator.jobs import job_for, program_step
+from executions.coordinator.jobs import job_for, make_folders, program_step
 from executions.coordinator.late_results import take_up
 from executions.coordinator.runner_results import append_log, append_parcel, unpack
 from executions.coordinator.supplies import lock_of, pack_with
@@ -101,6 +101,7 @@ class RunnerCoordinator:
         approved = approved_files(execution, attempt.step)
         try:
             spec = job_for(attempt, token, self._runner.secrets)
+            make_folders(execution)
         except (RefusalError, ActionError, OSError) as error:
             return refusal_of(error)
         if problem := tampering(execution, approved):

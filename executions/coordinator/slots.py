@@ -74,7 +74,7 @@ def paced(workspace_id: int) -> Iterator[None]:
 
 
 class Slots:
-    def __init__(self, run: Callable[[int], None], count: int, find: Callable[[int], Ticket | None]) -> None:
+    def __init__(self, run: Callable[[Ticket], None], count: int, find: Callable[[int], Ticket | None]) -> None:
         self._run, self._free, self._find = run, count, find
         self._threads = ThreadPoolExecutor(count)
         self._lock = threading.Lock()
@@ -103,6 +103,33 @@ class Slots:
             self._fill()
             return ticket.row_id not in self._queued
 
+    def reserve(self, ticket: Ticket) -> bool:
+        """Take a slot, if one is free and nothing waits. The caller must then `use` it or `release` it."""
+        with self._lock:
+            self._is_shared |= ticket.has_neighbours
+            if is_free := self._is_open and not self._waiting and self._has_room(ticket.workspace_id):
+                self._occupy(ticket)
+            return is_free
+
+    def use(self, ticket: Ticket, run: Callable[[Ticket], None]) -> None:
+        self._threads.submit(self._work, ticket, run)
+
+    def release(self, ticket: Ticket) -> None:
+        with self._lock:
+            self._free += 1
+            for held, key in ((self._by_workspace, ticket.workspace_id), (self._by_root, ticket.root_id)):
+                held[key] -= 1
+                if not held[key]:
+                    del held[key]
+            self._fill()
+
+    def take_sibling(self, own: Ticket) -> int | None:
+        """The row that would get this one's slot, if only rows of its root are waiting. The caller runs it there."""
+        with self._lock:
+            roots = self._waiting.get(own.workspace_id, ())
+            is_alone = self._is_open and len(self._waiting) == len(roots) == 1 and own.root_id in roots
+            return self._take_from(own.workspace_id).row_id if is_alone else None
+
     def take_no_more(self) -> None:
         with self._lock:
             self._is_open = False
@@ -113,15 +140,19 @@ class Slots:
 
     def _fill(self) -> None:
         while self._is_open and self._free and self._waiting:
-            workspace = _least_busy(self._waiting, self._by_workspace)
-            held = self._by_workspace[workspace]
-            if self._is_shared and held and held >= _HELD_PER_FREE * (self._free - 1):
+            if not self._has_room(workspace := _least_busy(self._waiting, self._by_workspace)):
                 return
-            ticket = self._take_from(workspace)
-            self._free -= 1
-            self._by_workspace[workspace] += 1
-            self._by_root[ticket.root_id] += 1
-            self._threads.submit(self._work, ticket)
+            self._occupy(ticket := self._take_from(workspace))
+            self.use(ticket, self._run)
+
+    def _has_room(self, workspace: int) -> bool:
+        held = self._by_workspace[workspace]
+        return self._free > 0 and not (self._is_shared and held and held >= _HELD_PER_FREE * (self._free - 1))
+
+    def _occupy(self, ticket: Ticket) -> None:
+        self._free -= 1
+        self._by_workspace[ticket.workspace_id] += 1
+        self._by_root[ticket.root_id] += 1
 
     def _take_from(self, workspace: int) -> Ticket:
         roots = self._waiting.pop(workspace)
@@ -135,14 +166,10 @@ class Slots:
             self._waiting[workspace] = roots
         return ticket
 
-    def _work(self, ticket: Ticket) -> None:
+    def _work(self, ticket: Ticket, run: Callable[[Ticket], None]) -> None:
         with logged():
-            self._run(ticket.row_id)
-        with self._lock:
-            self._free += 1
-            self._by_workspace -= Counter([ticket.workspace_id])
-            self._by_root -= Counter([ticket.root_id])
-            self._fill()
+            run(ticket)
+        self.release(ticket)
 
 
 def _least_busy(waiting: OrderedDict[int, Any], held: Counter[int]) -> int:

@@ -1,5 +1,6 @@
 """What workers do. Each task takes a row's id, and is harmless when repeated."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from django.conf import settings
@@ -15,15 +16,16 @@ from executions.runtime.host import configured_host
 from executions.store.transition import begin_transition
 from executions.triggers.firing import fire
 from executions.worker.leases import leases
-from executions.worker.loop import work_on
+from executions.worker.loop import Worker
+from executions.worker.protocol import Next
 from flows.base import rows
 from flows.base.errors import NotFoundError
 from flows.base.write import write
 
 
-def run_attempt(attempt_id: int) -> None:
-    host = configured_host()
-    work_on(DatabaseCoordinator(host), host, attempt_id, settings.SLOT_KEPT_SECONDS)
+def run_attempt(attempt_id: int, take_sibling: Callable[[], int | None] = lambda: None) -> None:
+    worker = Worker(configured_host())
+    worker.work_on(DatabaseCoordinator(worker.start_of, take_sibling), Next(attempt_id), settings.SLOT_KEPT_SECONDS)
 
 
 def stop_attempt(attempt_id: int) -> None:

@@ -78,7 +78,7 @@ def sending_to(run_attempt: Pool | Slots, stop_attempt: Pool) -> Iterator[None]:
         Task.ESCALATE_REQUEST: Pool(tasks.escalate_request, 1),
         Task.FIRE_SCHEDULE: Pool(tasks.fire_schedule, 1),
         Task.RUN_BULK_ACTION: Pool(work_through, 1),
-        Task.WAKE_EXECUTION: Slots(tasks.wake_execution, 1, execution_ticket),
+        Task.WAKE_EXECUTION: Slots(lambda ticket: tasks.wake_execution(ticket.row_id), 1, execution_ticket),
     }
     dispatch.senders.append(lambda task, row_id: pools[task].submit(row_id))
     try:

@@ -1,6 +1,6 @@
 """Starting, skipping or giving up each step whose needs have ended."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from executions.engine.closing import cancel_step, close_attempt
 from executions.engine.consent import missing_approval, pass_on_missing_approval, refused_approval
@@ -33,16 +33,21 @@ def _advance_each(copy: WorkingCopy, *, is_stopped: bool = False) -> None:
     settled: set[str] = set()
     culprits: dict[str, str] = {}
     after_a_skipped_approval = False
+    # Reading a member of an enum is slow, and this loop sees every step in every transition.
+    steps, pending, succeeded = copy.steps, State.PENDING, State.SUCCEEDED
     for step in copy.plan.in_order:
         culprit = next((culprits[need] for need in step.needs if need in culprits), None) if culprits else None
-        ready, state = settled.issuperset(step.needs), copy.steps[step.id].state
-        if state is State.PENDING and not (ready or culprit):
+        ready, state = settled.issuperset(step.needs), steps[step.id].state
+        if state is pending and not (ready or culprit):
+            continue
+        if state is succeeded and ready and not (culprit or after_a_skipped_approval):
+            settled.add(step.id)
             continue
         if after_a_skipped_approval and ready:
             pass_on_missing_approval(copy, step)
         state = state if state in ENDED else _advance(copy, step, ready, culprit)
         after_a_skipped_approval |= state is State.SKIPPED and isinstance(step, ApprovalStep)
-        is_broken = state in BROKEN and not copy.steps[step.id].is_excused
+        is_broken = state in BROKEN and not steps[step.id].is_excused
         if is_broken and state is State.FAILED and copy.plan.on_failure == "stop" and not is_stopped:
             return
         if culprit or is_broken:

@@ -1,16 +1,16 @@
 """What the engine decides. Whoever stores a change also carries it out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec import Struct, field
 
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import State
 from executions.engine.step_json import StepJson
 
 
-@dataclass(frozen=True, slots=True)
-class RunProgram:
+class RunProgram(Struct, frozen=True):
     # The values that the step's templates read. The worker fills them in, as it knows how to quote them.
     scope: Mapping[str, str]
     feedback: str
@@ -18,8 +18,7 @@ class RunProgram:
     feedback_from: Mapping[str, int]
 
 
-@dataclass(frozen=True, slots=True)
-class AskApproval:
+class AskApproval(Struct, frozen=True):
     target: str
     note: str
     expires_at: datetime | None
@@ -28,13 +27,11 @@ class AskApproval:
     names: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class StartChild:
+class StartChild(Struct, frozen=True):
     inputs: Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class StartItems:
+class StartItems(Struct, frozen=True):
     """One pass over a list. See `fan_out`."""
 
     # Each is compact JSON. With a `file`, they are still to be read from there.
@@ -49,8 +46,7 @@ class StartItems:
     feedback: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class AwaitEvent:
+class AwaitEvent(Struct, frozen=True):
     name: str
     # Empty for a wait that takes only what is sent to its execution.
     key: str = ""
@@ -60,8 +56,7 @@ class AwaitEvent:
 Work = RunProgram | AskApproval | StartChild | StartItems | AwaitEvent | None
 
 
-@dataclass(frozen=True, slots=True)
-class AttemptOpened:
+class AttemptOpened(Struct, frozen=True):
     step: str
     attempt: int
     state: State
@@ -70,8 +65,7 @@ class AttemptOpened:
     item: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class AttemptChanged:
+class AttemptChanged(Struct, frozen=True):
     step: str
     attempt: int
     state: State
@@ -81,15 +75,13 @@ class AttemptChanged:
     item: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class StepChanged:
+class StepChanged(Struct, frozen=True):
     step: str
     state: State
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class ExecutionChanged:
+class ExecutionChanged(Struct, frozen=True):
     state: State
     reason: str
 
@@ -97,8 +89,7 @@ class ExecutionChanged:
 Change = AttemptOpened | AttemptChanged | StepChanged | ExecutionChanged
 
 
-@dataclass(frozen=True, slots=True)
-class EngineOutput:
+class EngineOutput(Struct, frozen=True):
     after: Snapshot
     # In the order in which they happened.
     changes: tuple[Change, ...]

@@ -1,6 +1,6 @@
 """Closing an attempt, and what follows for its step: done, another round, a retry, a restart, a block or failure."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from executions.engine.changes import AttemptChanged
 from executions.engine.fan_out import is_tolerated

@@ -1,6 +1,6 @@
 """Which approval, if any, a step has been left without."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from executions.engine.states import State
 from executions.engine.working_copy import WorkingCopy

@@ -1,9 +1,10 @@
 """The engine's one entry point: it applies the time and engine events. It is pure, with no database and no clock."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import assert_never
+
+from msgspec.structs import replace
 
 from executions.engine.advancing import advance_steps
 from executions.engine.changes import AttemptChanged, EngineOutput
@@ -92,7 +93,7 @@ def _run_timers(copy: WorkingCopy) -> None:
     deadline = copy.execution.deadline
     # An attempt that was due first ends first, however late the engine looks.
     horizon = min(copy.now, deadline or copy.now)
-    for step in copy.plan.steps:
+    for step in copy.plan.steps if copy.execution.timed_steps() else ():
         current = copy.steps[step.id]
         if current.open and current.due_at and current.due_at <= horizon:
             _run_out(copy, step)

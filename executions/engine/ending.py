@@ -1,7 +1,8 @@
 """The execution's own state, which follows from its steps."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from executions.engine.closing import cancel_step
 from executions.engine.events import Abandoned
@@ -62,7 +63,7 @@ def _cancel_unfinished(copy: WorkingCopy, steps: Iterable[Step], cause: str) -> 
 
 
 def conclude(copy: WorkingCopy) -> None:
-    states = {step.state for step in copy.steps.values()}
+    states = set(copy.execution.states())
     if states <= ENDED:
         _finish(copy)
     elif copy.execution.paused_by:

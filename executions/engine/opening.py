@@ -1,7 +1,8 @@
 """Beginning an execution, which `concurrency` can put off, and opening a step's next attempt."""
 
-from dataclasses import replace
 from typing import assert_never
+
+from msgspec.structs import replace
 
 from executions.engine.changes import AskApproval, AttemptOpened, AwaitEvent, RunProgram, StartChild, StartItems, Work
 from executions.engine.closing import BEHIND_APPROVAL, give_up

@@ -1,8 +1,9 @@
 """A retry, by a person or for a runner's late result: the one thing that reopens an execution."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from executions.engine.events import RetryAsked
 from executions.engine.gates import release_gate

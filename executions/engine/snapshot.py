@@ -1,10 +1,13 @@
-"""All that the engine knows of one execution."""
+"""All that the engine knows of one execution. The classes are structs, since a dataclass is slow to copy."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from executions.engine.result import Success
 from executions.engine.states import BROKEN, DONE, State
@@ -15,9 +18,10 @@ from flows.language.expressions.tree import LENGTH, Name
 from flows.language.plan import JSON_NAME
 from flows.language.raw_json import value_of
 
+_STATE, _DUE_AT = attrgetter("state"), attrgetter("due_at")
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class StepState:
+
+class StepState(Struct, frozen=True, kw_only=True):
     state: State = State.PENDING
     reason: str = ""
     outputs: Mapping[str, str] = field(default_factory=dict)
@@ -75,8 +79,7 @@ def _nothing_stored(digest: str) -> bytes:
     raise FileNotFoundError(digest)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True, kw_only=True):
     name: str
     inputs: Mapping[str, str]
     steps: Mapping[str, StepState]
@@ -105,17 +108,25 @@ class Snapshot:
     # The events received, by name, oldest first. Each is the result of the wait that takes it.
     events: Mapping[str, list[Success]] = field(default_factory=dict)
     # Stored content never changes, so reading it leaves the engine's answers the same for the same snapshot.
-    load: Load = field(default=_nothing_stored, compare=False, repr=False)
+    load: Load = _nothing_stored
 
     def with_event(self, name: str, data: Mapping[str, str], json: StepJson | None = None) -> Self:
         return replace(self, events={**self.events, name: [*self.events.get(name, []), Success(data, json=json)]})
 
+    def states(self) -> Iterator[State]:
+        return map(_STATE, self.steps.values())
+
+    def timed_steps(self) -> list[StepState]:
+        return list(filter(_DUE_AT, self.steps.values()))
+
     def next_due(self) -> datetime | None:
         """When time alone will next change this execution."""
-        times = [step.due_at for step in self.steps.values() if step.due_at and (step.open or not self.paused_by)]
+        times = [step.due_at for step in self.timed_steps() if step.due_at and (step.open or not self.paused_by)]
         return min([*times, self.deadline] if self.deadline else times, default=None)
 
     def first_failed(self) -> str | None:
+        if State.FAILED not in self.states():
+            return None
         failed = [step_id for step_id, step in self.steps.items() if step.state is State.FAILED and not step.is_excused]
         return min(failed, key=lambda step_id: self.steps[step_id].failure_rank, default=None)
 

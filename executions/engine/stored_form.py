@@ -1,8 +1,10 @@
-"""How a dataclass is stored, said apart from the class, so that a rename or a new field changes nothing stored."""
+"""How a record is stored, said apart from the class, so that a rename or a new field changes nothing stored."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from typing import Any, Generic, TypeVar
+
+from msgspec import Struct, structs
 
 T = TypeVar("T")
 
@@ -34,22 +36,34 @@ class StoredForm(Generic[T]):
     def __init__(self, kind: type[T], name: str, *keys: Key, unstored: tuple[str, ...] = ()) -> None:
         self.kind, self.name, self.unstored = kind, name, unstored
         self.keys = {key.attribute or key.name: key for key in keys}
-        self._defaults = _defaults_of(kind)
+        defaults = _defaults_of(kind)
+        self._writers = [
+            (attribute, key.name, key.encode, MISSING if key.always else defaults[attribute])
+            for attribute, key in self.keys.items()
+        ]
+        self._readers = {key.name: (attribute, key.decode) for attribute, key in self.keys.items()}
 
     def encode(self, item: T) -> dict[str, Any]:
-        data = {}
-        for attribute, key in self.keys.items():
-            value = getattr(item, attribute)
-            if key.always or value != self._defaults[attribute]:
-                data[key.name] = key.encode(value)
-        return data
+        return {
+            name: encode(value)
+            for attribute, name, encode, default in self._writers
+            if (value := getattr(item, attribute)) != default
+        }
 
     def decode(self, data: Mapping[str, Any]) -> T:
-        return self.kind(**{name: key.decode(data[key.name]) for name, key in self.keys.items() if key.name in data})
+        values = {}
+        for name in data.keys() & self._readers.keys():
+            attribute, decode = self._readers[name]
+            values[attribute] = decode(data[name])
+        return self.kind(**values)
+
+
+def fields_of(kind: Any) -> Iterable[Any]:
+    return structs.fields(kind) if issubclass(kind, Struct) else fields(kind)
 
 
 def _defaults_of(kind: Any) -> dict[str, Any]:
     return {
-        field.name: field.default if field.default_factory is MISSING else field.default_factory()
-        for field in fields(kind)
+        field.name: field.default_factory() if callable(field.default_factory) else field.default
+        for field in fields_of(kind)
     }

@@ -1,8 +1,9 @@
 """The working copy of a snapshot, which notes each change made to it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from datetime import datetime, timedelta
+
+from msgspec.structs import replace
 
 from executions.engine.changes import Change, EngineOutput, ExecutionChanged, StepChanged
 from executions.engine.snapshot import Snapshot, StepState

@@ -21,7 +21,7 @@ def flow_folder(execution: Execution) -> Path:
     """The folder that the execution's steps see as /flow."""
     if drive := plan_of(execution.version_id).drive:
         return drive_folder(execution.workspace_id, drive) / execution.name
-    return settings.WORKING_TREE or execution.own_folder / FLOW_FOLDER
+    return settings.WORKING_TREE or execution.own_path(FLOW_FOLDER)
 
 
 def history_folder(execution: Execution) -> Path:

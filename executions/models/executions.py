@@ -18,7 +18,9 @@ STORE_FOLDER = "store"
 
 
 # Each step asks for the same few folders several times, and pathlib is slow.
-_joined = lru_cache(maxsize=256)(Path)
+@lru_cache(maxsize=256)
+def _joined(folder: Path, *names: str) -> Path:
+    return folder.joinpath(*names)
 
 
 def workspace_folder(workspace_id: int) -> Path:
@@ -115,12 +117,19 @@ class Execution(models.Model):
     @property
     def own_folder(self) -> Path:
         """What is deleted with it: its logs, answers, JSON and artifacts, and its drive if it names none."""
-        return _joined(workspace_folder(self.workspace_id), "executions", self.name)
+        return self.own_path()
+
+    def own_path(self, *names: str) -> Path:
+        return _joined(settings.DATA_DIR, "workspaces", str(self.workspace_id), "executions", self.name, *names)
+
+    @property
+    def store_folder(self) -> Path:
+        return self.own_path(STORE_FOLDER)
 
     @property
     def store(self) -> Store:
         """The store of its artifacts, its steps' JSON and the files that its requests show."""
-        return Store(self.own_folder / STORE_FOLDER)
+        return Store(self.store_folder)
 
     def load(self, digest: str) -> bytes:
         return self.store.path(digest).read_bytes()

@@ -2,8 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from itertools import compress
+from operator import is_not
 from typing import Any
 
 from django.db.models import QuerySet
@@ -46,21 +49,30 @@ STEP_FORM = StoredForm(
 )
 
 
+@dataclass
+class _Known:
+    """An execution's steps as they were last read or written, stored and decoded. Few change from one to the next."""
+
+    # One pair, so that no thread sees half of another's change.
+    steps: tuple[Mapping[str, Any], Mapping[str, StepState]] = ({}, {})
+
+
+@lru_cache(maxsize=256)
+def _known(_execution_id: int) -> _Known:
+    return _Known()
+
+
 def steps_of(execution: Execution) -> dict[str, StepState]:
     """Every step, in the order written. The row holds only what differs from a step that has not begun."""
-    stored, decoded = execution.steps, _decoded_steps(execution.pk)
-    steps = dict.fromkeys(plan_of(execution.version_id).by_id, _UNTOUCHED)
-    for step_id, data in stored.items():
-        if (known := decoded.get(step_id)) is None or known[0] != data:
-            known = decoded[step_id] = data, STEP_FORM.decode(data)
-        steps[step_id] = known[1]
-    return steps
-
-
-@lru_cache(maxsize=64)
-def _decoded_steps(_execution_id: int) -> dict[str, tuple[Any, StepState]]:
-    """The steps as they were last read, stored and decoded. Few change from one transition to the next."""
-    return {}
+    stored, known = execution.steps, _known(execution.pk)
+    earlier, decoded = known.steps
+    if stored != earlier:
+        decoded = {
+            step_id: decoded[step_id] if data == earlier.get(step_id) else STEP_FORM.decode(data)
+            for step_id, data in stored.items()
+        }
+    known.steps = stored, decoded
+    return {**dict.fromkeys(plan_of(execution.version_id).by_id, _UNTOUCHED), **decoded}
 
 
 def is_under_way(execution: Execution, attempt: Attempt) -> bool:
@@ -100,9 +112,9 @@ def snapshot_of(execution: Execution, events: Mapping[str, list[Success]]) -> Sn
 
 def store_snapshot(execution: Execution, before: Snapshot, after: Snapshot, now: datetime) -> dict[str, Any]:
     """Put `after` into the row, and return the columns that this changes."""
-    changed = {
-        step_id: STEP_FORM.encode(step) for step_id, step in after.steps.items() if step is not before.steps[step_id]
-    }
+    changed = compress(after.steps, map(is_not, after.steps.values(), before.steps.values()))
+    stored = execution.steps | {step_id: STEP_FORM.encode(after.steps[step_id]) for step_id in changed}
+    _known(execution.pk).steps = stored, dict(zip(stored, map(after.steps.__getitem__, stored), strict=True))
     wanted = {
         "state": after.state.value,
         "reason": after.reason,
@@ -114,12 +126,11 @@ def store_snapshot(execution: Execution, before: Snapshot, after: Snapshot, now:
         "due_at": after.next_due(),
         "started_at": execution.started_at or (None if after.state is State.PENDING else now),
         "finished_at": (execution.finished_at or now) if after.state in ENDED else None,
-        "step_counts": dict(Counter(step.state.value for step in after.steps.values())),
-        "steps": execution.steps | changed,
+        "step_counts": {state.value: count for state, count in Counter(after.states()).items()},
+        "steps": stored,
     }
     columns = {name: value for name, value in wanted.items() if getattr(execution, name) != value}
-    for name, value in columns.items():
-        setattr(execution, name, value)
+    vars(execution).update(columns)
     return columns
 
 

@@ -7,7 +7,6 @@ from functools import partial
 from urllib.parse import quote
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -29,6 +28,7 @@ from executions.models.snapshots import steps_of
 from executions.notifications.services import inert
 from executions.runtime.dispatch import alarm
 from flows.base.rows import prepared
+from flows.base.write import on_commit
 from flows.compiled import document_of
 from flows.language.wording import in_words
 from flows.models import Trigger
@@ -194,7 +194,7 @@ def _post(channels: list[Channel], wanted: Topic, due_at: datetime, title: str, 
 def _store(deliveries: list[Delivery]) -> None:
     if deliveries:
         Delivery.objects.bulk_create(deliveries)
-        transaction.on_commit(partial(alarm.set_by, deliveries[0].due_at))
+        on_commit(partial(alarm.set_by, deliveries[0].due_at))
 
 
 def _was_denied(execution: Execution) -> bool:

@@ -5,10 +5,11 @@ A nudge can be lost or late, so it says only which execution changed. Listeners 
 
 import asyncio
 import threading
-from typing import Literal, TypedDict
+from typing import Literal, Protocol, TypedDict
 
 from channels.layers import get_channel_layer
-from django.db import transaction
+
+from flows.base.write import on_commit
 
 GROUP = "changes"
 # A busy execution changes hundreds of times a second, and each nudge takes time from it.
@@ -38,12 +39,22 @@ def runner_topic(runner_id: int) -> str:
     return f"runner {runner_id}"
 
 
+class Listener(Protocol):
+    """The only listener there is, in an embedded server. It is told with no channel layer between."""
+
+    def follows(self, workspace_id: int) -> bool:
+        """Whether it wants more of the workspace than the ends of its executions and requests."""
+
+    def hear(self, message: Nudge | Call, /) -> None: ...
+
+
 class _Sender:
     """Sends a change at once, and gathers those that follow it closely. An end never waits."""
 
     def __init__(self) -> None:
-        # The in-memory layer is not thread-safe, so it is used only on this loop.
+        # A listener and a layer are each used only on this loop.
         self.loop: asyncio.AbstractEventLoop | None = None
+        self.listener: Listener | None = None
         self._lock = threading.Lock()
         # None while nothing is being sent.
         self._gathered: set[tuple[int, int]] | None = None
@@ -53,6 +64,8 @@ class _Sender:
             self.send_now(Nudge(type="nudge", changed=[change], ended=True))
         if ended or not (self.loop and self.loop.is_running()):
             return
+        if self.listener and not self.listener.follows(change[0]):
+            return
         with self._lock:
             if self._gathered is None:
                 self._gathered = set()
@@ -60,14 +73,18 @@ class _Sender:
             self._gathered.add(change)
 
     def send_now(self, message: Nudge | Call) -> None:
-        if self.loop and self.loop.is_running():
-            asyncio.run_coroutine_threadsafe(_send(message), self.loop)
+        if not (self.loop and self.loop.is_running()):
+            return
+        if self.listener:
+            self.loop.call_soon_threadsafe(self.listener.hear, message)
+        else:
+            asyncio.run_coroutine_threadsafe(self._send(message), self.loop)
 
     async def _keep_sending(self) -> None:
         while changes := self._take():
             nudge = Nudge(type="nudge", changed=changes, ended=False)
             # A layer that is away must not end this loop.
-            await asyncio.gather(_send(nudge), asyncio.sleep(_GATHERING_SECONDS), return_exceptions=True)
+            await asyncio.gather(self._send(nudge), asyncio.sleep(_GATHERING_SECONDS), return_exceptions=True)
 
     def _take(self) -> list[tuple[int, int]]:
         with self._lock:
@@ -75,24 +92,25 @@ class _Sender:
             self._gathered = set() if changes else None
         return changes
 
-
-async def _send(message: Nudge | Call) -> None:
-    if layer := get_channel_layer():
-        await layer.group_send(GROUP, dict(message))
+    async def _send(self, message: Nudge | Call) -> None:
+        if self.listener:
+            self.listener.hear(message)
+        elif layer := get_channel_layer():
+            await layer.group_send(GROUP, dict(message))
 
 
 _sender = _Sender()
 
 
-def send_on(loop: asyncio.AbstractEventLoop) -> None:
-    _sender.loop = loop
+def send_on(loop: asyncio.AbstractEventLoop, listener: Listener | None = None) -> None:
+    _sender.loop, _sender.listener = loop, listener
 
 
 def broadcast(workspace_id: int, execution_id: int, *, ended: bool) -> None:
     """Nudge every listener once the current transaction has committed."""
-    transaction.on_commit(lambda: _sender.add((workspace_id, execution_id), ended), robust=True)
+    on_commit(lambda: _sender.add((workspace_id, execution_id), ended))
 
 
 def call_runner(topic: str) -> None:
     """Once the current transaction has committed. Each server also looks for waiting attempts every few seconds."""
-    transaction.on_commit(lambda: _sender.send_now(Call(type="call", topic=topic)), robust=True)
+    on_commit(lambda: _sender.send_now(Call(type="call", topic=topic)))

@@ -10,10 +10,9 @@ from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
 
-from django.db import transaction
 from django.utils import timezone
 
-from flows.base.write import UNAVAILABLE, release_connection
+from flows.base.write import UNAVAILABLE, on_commit, release_connection
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ def dispatch(task: Task, row_id: int) -> None:
         except UNAVAILABLE as error:
             logger.error("A message could not be sent, which will be made up for: %s", error)
 
-    transaction.on_commit(send, robust=True)
+    on_commit(send)
 
 
 class Alarm:

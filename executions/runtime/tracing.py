@@ -14,13 +14,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
 from executions.engine.states import ENDED, State
 from executions.models import Attempt, Execution
 from executions.models.usage import Usage
 from flows.base import rows
+from flows.base.write import on_commit
 from flows.compiled import plan_of
 from flows.language.agents import ModelAgent
 
@@ -142,7 +142,7 @@ def _send_on_commit(
         common = {"sayso.flow": flow, "sayso.execution": execution.name, "sayso.state": str(state)}
         error = "failed" if state == State.FAILED else ""
         send = partial(_exporter.send, name, context, parent, times, {**common, **attributes}, error)
-        transaction.on_commit(send, robust=True)
+        on_commit(send)
 
 
 def trace_model_request(

@@ -1,9 +1,9 @@
 """Storing the engine's changes, and starting what they ask for."""
 
-from dataclasses import replace
 from typing import assert_never
 
 from django.db.models import QuerySet
+from msgspec.structs import replace
 
 from executions.approvals.approved_files import approved_files, tampering
 from executions.approvals.requests import close_request, open_request
@@ -110,7 +110,8 @@ class Effects:
         return isinstance(step, ApprovalStep) and step.shows_work
 
     def create_attempt(self, change: AttemptOpened) -> Attempt:
-        attempt = Attempt(
+        attempt = rows.new(
+            Attempt,
             execution=self._execution,
             step=change.step,
             n=change.attempt,

@@ -26,14 +26,15 @@ from flows.models import Version
 
 
 def wake(execution_id: int) -> None:
-    rows.insert(Wakeup(execution_id=execution_id))
+    rows.insert(rows.new(Wakeup, execution_id=execution_id))
     dispatch(Task.WAKE_EXECUTION, execution_id)
 
 
 def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> Execution:
     parent = attempt.execution
     version_id = pinned(parent.pins, step)
-    child = Execution(
+    child = rows.new(
+        Execution,
         workspace=parent.workspace,
         flow_id=_flow_of(version_id)[0][0],
         version_id=version_id,

@@ -1,11 +1,10 @@
 """The transition: every change to an execution is one transaction under its row lock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any
 
-from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -30,9 +29,12 @@ from executions.store.overlap import send_queued
 from flows.base import rows
 from flows.base.errors import NotFoundError
 from flows.base.rows import prepared
-from flows.base.write import write
+from flows.base.write import on_commit, write
 from flows.compiled import plan_of, reading_of
 from flows.workspaces.models import User
+
+# Each may take new attempts for workers in this process, before the commit. A message is sent for the rest.
+takers: list[Callable[["Transition"], None]] = []
 
 
 class Transition:
@@ -88,6 +90,8 @@ class Transition:
 
     def save(self) -> None:
         execution = self.execution
+        for take in takers:
+            take(self)
         for attempt in self._effects.queued:
             send_queued(execution.workspace_id, attempt.pk, attempt.label)
         if self.journal.flush():
@@ -99,28 +103,34 @@ class Transition:
             rows.update(Execution, {"id": execution.pk}, **self._columns)
         follow_state(execution, self._condition_before)
         if due_at := self._columns.get("due_at"):
-            transaction.on_commit(partial(alarm.set_by, due_at))
+            on_commit(partial(alarm.set_by, due_at))
         if _seen_from_parent(execution.state) != _seen_from_parent(self._state_before):
             wake_parent(execution)
 
 
 @contextmanager
 def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
-    workspace_id = None if connection.in_atomic_block else _read_ahead(execution_id)
+    workspace_id = None if rows.this_thread.database.in_atomic_block else read_ahead(execution_id)
     # What a person does also depends on their standing, which the row lock does not cover.
     with write(workspace_id, alone=actor is not None):
-        execution = rows.fetch(Execution, execution_id, lock=True)
-        if execution is None:
-            raise NotFoundError("The execution was deleted.")
-        transition = Transition(execution)
-        transition.catch_up()
+        transition = open_transition(execution_id)
         transition.journal.actor = actor.username if actor else ""
         yield transition
         transition.save()
 
 
+def open_transition(execution_id: int) -> Transition:
+    """For a caller that has several in one `write()`, and saves each."""
+    execution = rows.fetch(Execution, execution_id, lock=True)
+    if execution is None:
+        raise NotFoundError("The execution was deleted.")
+    transition = Transition(execution)
+    transition.catch_up()
+    return transition
+
+
 @lru_cache(maxsize=4096)
-def _read_ahead(execution_id: int) -> int | None:
+def read_ahead(execution_id: int) -> int | None:
     """Compile the execution's versions, so that no other write waits for a large one. Returns its workspace's id."""
     workspace_id, pins = _pins_of.first(execution_id) or (None, {})
     for version_id in pins.values():

@@ -3,7 +3,7 @@
 import time
 from base64 import b64decode
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 
 from executions.engine.result import Failure
@@ -22,57 +22,69 @@ from executions.worker.supplies import with_places, with_supplies
 _Run = Callable[[Coordinator, Lease], RunResult | Suspended | None]
 
 
-def work_on(coordinator: Coordinator, host: Host, attempt_id: int, keep_seconds: float = 0) -> None:
-    """Run the attempt and, for `keep_seconds`, each that the one before has queued. That saves a message a step."""
-    keep_until = time.monotonic() + keep_seconds
-    taken = Next(attempt_id)
-    with Standby() as standby, ExitStack() as held:
-        lease = held.enter_context(leases.hold(attempt_id))
-        while (run_result := _claim_and_run(coordinator, host, lease, taken, standby)) is not None:
-            if leases.closing or time.monotonic() >= keep_until:
-                coordinator.finish(lease.token, run_result, None)
-                return
-            with held.pop_all():
-                token, lease = lease.token, held.enter_context(leases.hold(None))
-                if not (following := coordinator.finish(token, run_result, lease.token)):
+class Worker:
+    """One run of steps, one after the other. From the start it holds a lease, under which its first can be claimed."""
+
+    def __init__(self, host: Host) -> None:
+        self._host, self._standby, self._held = host, Standby(), ExitStack()
+        self._lease = self._held.enter_context(leases.hold(None))
+        self._prepared: tuple[Assignment, _Run] | None = None
+
+    @property
+    def token(self) -> str:
+        return self._lease.token
+
+    def close(self) -> None:
+        self._standby.close()
+        self._held.close()
+
+    def start_of(self, assignment: Assignment) -> Start:
+        """What to put on record for it. A coordinator in this process asks, in order to claim for the worker."""
+        start, run_it = _prepare(assignment, self._host, self._standby)
+        assert start
+        self._prepared = assignment, run_it
+        return start
+
+    def work_on(self, coordinator: Coordinator, first: Next, keep_seconds: float = 0) -> None:
+        """Run the attempt and, for `keep_seconds`, each that a result leads to. That saves a message a step."""
+        keep_until = time.monotonic() + keep_seconds
+        taken: Next | None = first
+        with closing(self):
+            while taken and (run_result := self._claim_and_run(coordinator, taken)) is not None:
+                if leases.closing or time.monotonic() >= keep_until:
+                    coordinator.finish(self.token, run_result, None)
                     return
-            taken = following
-            leases.assign(lease, taken.attempt_id)
+                with self._held.pop_all():
+                    token, self._lease = self.token, self._held.enter_context(leases.hold(None))
+                    taken = coordinator.finish(token, run_result, self.token)
+
+    def _claim_and_run(self, coordinator: Coordinator, taken: Next) -> RunResult | Suspended | None:
+        lease = self._lease
+        leases.assign(lease, taken.attempt_id)
+        work: Assignment | ServerWork | Failure | None
+        claim: Claim | None
+        if taken.claimed:
+            work, claim = taken.claimed
+            if not (self._prepared and self._prepared[0] is work):
+                self.start_of(work)
+            assert self._prepared
+            run_it = self._prepared[1]
+        else:
+            if leases.closing or (work := coordinator.describe(taken.attempt_id, lease.token)) is None:
+                return None
+            start, run_it = _prepare(work, self._host, self._standby)
+            if start is None:
+                return run_it(coordinator, lease)
+            if (claim := coordinator.claim(lease.token, start)) is None:
+                return None
+        lease.extend(claim.deadline)
+        match run_result := RunResult(claim.refusal) if claim.refusal else run_it(coordinator, lease):
+            case RunResult(result=Failure(retryable=True)) if cause := leases.why_stopped(lease):
+                return RunResult(Failure(cause))
+        return run_result
 
 
-def start_of(assignment: Assignment, host: Host) -> Start:
-    """What a worker on that host would put on record for it."""
-    start, _ = _prepare(assignment, host)
-    assert start
-    return start
-
-
-def _claim_and_run(
-    coordinator: Coordinator, host: Host, lease: Lease, taken: Next, standby: Standby
-) -> RunResult | Suspended | None:
-    work: Assignment | ServerWork | Failure | None
-    claim: Claim | None
-    if taken.claimed:
-        work, claim = taken.claimed
-        _, run_it = _prepare(work, host, standby)
-    else:
-        if leases.closing or (work := coordinator.describe(taken.attempt_id, lease.token)) is None:
-            return None
-        start, run_it = _prepare(work, host, standby)
-        if start is None:
-            return run_it(coordinator, lease)
-        if (claim := coordinator.claim(lease.token, start)) is None:
-            return None
-    lease.extend(claim.deadline)
-    match run_result := RunResult(claim.refusal) if claim.refusal else run_it(coordinator, lease):
-        case RunResult(result=Failure(retryable=True)) if cause := leases.why_stopped(lease):
-            return RunResult(Failure(cause))
-    return run_result
-
-
-def _prepare(
-    work: Assignment | ServerWork | Failure, host: Host, standby: Standby | None = None
-) -> tuple[Start | None, _Run]:
+def _prepare(work: Assignment | ServerWork | Failure, host: Host, standby: Standby) -> tuple[Start | None, _Run]:
     if isinstance(work, Failure):
         return Start(), lambda _coordinator, _lease: RunResult(work)
     if isinstance(work, ServerWork):
@@ -84,7 +96,7 @@ def _prepare(
             return _prepare_request(spec, fill_request(spec.program.request, spec.scope), host)
         launch = prepare(with_places(spec.as_job(shared_for(handover) if handover else None), host), host, standby)
     except (RefusalError, OSError) as error:
-        return _prepare(refusal_of(error), host)
+        return _prepare(refusal_of(error), host, standby)
     start = Start(launch.confinement.kind, launch.shown, launch.prompt)
     if handover:
         fulfil = partial(run_to_contract, handover, launch, host)
@@ -102,9 +114,7 @@ def _prepare_request(spec: JobSpec, filled: FilledRequest, host: Host) -> tuple[
     return Start("http", (filled.method, hidden_in(filled.url, spec))), run_it
 
 
-def _run_supplied(
-    launch: Launch, host: Host, standby: Standby | None, coordinator: Coordinator, lease: Lease
-) -> RunResult:
+def _run_supplied(launch: Launch, host: Host, standby: Standby, coordinator: Coordinator, lease: Lease) -> RunResult:
     job = launch.confinement.job
     if job.program.python and job.program.python.needs_packages:
         work = partial(run_with_packages, job, host, partial(coordinator.settle_lock, lease.token), standby, lease.stop)

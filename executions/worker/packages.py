@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+from msgspec import structs
 from uv import find_uv_bin
 
 from executions.content.folders import open_file, remove_tree, status_of
@@ -195,8 +196,8 @@ class _Installer:
         # `inherit` would pass on the whole environment of whoever started Sayso.
         sandbox = "off" if host.sandbox == "inherit" else host.sandbox
         # A network of its own, since a workspace's steps can reach each other's ports.
-        network = replace(host.network, workspace=None)
-        host = replace(host, sandbox=sandbox, network=network, readable_paths=host.readable_paths + readable)
+        network = structs.replace(host.network, workspace=None)
+        host = structs.replace(host, sandbox=sandbox, network=network, readable_paths=host.readable_paths + readable)
         with Log(step.log) as log:
             result = run_into(log, prepare(job, host), self._stop)
         if result is STOPPED:

@@ -60,7 +60,7 @@ class Next:
     """An attempt for the worker to take on, under the token that it offered."""
 
     attempt_id: int
-    # Set if it was claimed in the same commit as the result before it, so that the worker need only run it.
+    # Set if it was claimed in the commit of something else, such as the result before it. The worker need only run it.
     claimed: tuple[Assignment, Claim] | None = None
 
 
@@ -92,4 +92,4 @@ class Coordinator(Protocol):
         """The claimed job's `lock` as it is now. If there is none yet, the one offered becomes it. Raises OSError."""
 
     def finish(self, token: str, run_result: RunResult | Fulfilled | Suspended, next_token: str | None) -> Next | None:
-        """Return once the result is stored. With a `next_token`, it may give an attempt that the result has queued."""
+        """Return once the result is stored. With a `next_token`, it may give the worker another attempt."""

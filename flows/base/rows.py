@@ -6,9 +6,10 @@ alone, and values travel as parameters.
 """
 
 import json
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import count, islice
 from operator import methodcaller
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -16,7 +17,18 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import DateTimeField, Expression, Field, JSONField, Model, QuerySet
+from django.db.models import (
+    BooleanField,
+    CharField,
+    DateTimeField,
+    Expression,
+    Field,
+    IntegerField,
+    JSONField,
+    Model,
+    QuerySet,
+    TextField,
+)
 from django.db.models.base import ModelState
 
 Row = TypeVar("Row", bound=Model)
@@ -27,9 +39,35 @@ _Converters = list[tuple[int, Callable[[Any], Any]]]
 
 _ROWS_A_STATEMENT = 16
 _SIZES_KEPT = 32
-_JSON = json.JSONDecoder()
-_PLAIN = (str, int, type(None))
-_SINGLE = (*_PLAIN, datetime)
+_READ_JSON, _WRITE_JSON = json.JSONDecoder().raw_decode, json.JSONEncoder(check_circular=False).encode
+_SINGLE = (str, int, type(None), datetime)
+
+
+class _ThisThread(threading.local):
+    """Django takes longer to find a thread's connection than SQLite takes to answer on it."""
+
+    @cached_property
+    def database(self) -> BaseDatabaseWrapper:
+        return connections[DEFAULT_DB_ALIAS]
+
+
+this_thread = _ThisThread()
+
+
+def new(model: type[Row], **values: object) -> Row:
+    """Like `model(**values)`, which takes longer than inserting the row."""
+    constants, factories = _defaults(model)
+    row = model.__new__(model)
+    columns = vars(row)
+    columns.update(constants, _state=ModelState())
+    for name, make in factories:
+        columns[name] = make()
+    for name, value in values.items():
+        if name in columns:
+            columns[name] = value
+        else:
+            getattr(model, name).__set__(row, value)
+    return row
 
 
 def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
@@ -39,15 +77,16 @@ def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
 
 def update(model: type[Model], where: Mapping[str, object], **values: object) -> int:
     """Set `values` in the rows that equal `where`, and return how many there were."""
-    parameters = _for_database(model, values) + _for_database(model, where)
+    parameters = _for_database(model, (*values, *where), (*values.values(), *where.values()))
     return int(_execute(_update_sql(model, tuple(values), tuple(where)), parameters).rowcount)
 
 
 def insert(row: Model) -> None:
     """Save a new row, and give it an id if it has none."""
-    model, given = type(row), vars(row)
-    values = {name: given[name] for name in _fields(model) if name != "id"}
-    sql, parameters = _insert_sql(model, tuple(values), 1), _for_database(model, values)
+    model = type(row)
+    names = _inserted(model)
+    sql = _insert_sql(model, names, 1)
+    parameters = _for_database(model, names, map(vars(row).__getitem__, names))
     if returning := _returning(model):
         [[row.pk]] = _select(sql + returning, parameters, [])
     else:
@@ -61,19 +100,20 @@ def insert_many(model: type[Model], rows: Sequence[Mapping[str, object]], *, ign
     ending = " ON CONFLICT DO NOTHING" if ignore_conflicts else ""
     for start in range(0, len(rows), _ROWS_A_STATEMENT):
         batch = rows[start : start + _ROWS_A_STATEMENT]
-        parameters = [value for row in batch for value in _for_database(model, row)]
-        _execute(_insert_sql(model, tuple(rows[0]), len(batch)) + ending, parameters)
+        names = tuple(batch[0])
+        parameters = _for_database(model, names * len(batch), [value for row in batch for value in row.values()])
+        _execute(_insert_sql(model, names, len(batch)) + ending, parameters)
 
 
 def delete(model: type[Model], where: Mapping[str, object]) -> None:
     """Delete the rows that equal `where`. Nothing cascades, so it is for rows that no other refers to."""
     sql = f'DELETE FROM "{model._meta.db_table}" WHERE {_equalities(model, tuple(where), " AND ")}'
-    _execute(sql, _for_database(model, where))
+    _execute(sql, _for_database(model, tuple(where), where.values()))
 
 
 def _execute(sql: str, parameters: Sequence[Any], read: Callable[[Any], Any] = lambda cursor: cursor) -> Any:
     """Return what `read` takes from the cursor. Django's own cursor takes longer than the statement does."""
-    database = connections[DEFAULT_DB_ALIAS]
+    database = this_thread.database
     if database.connection is None or database.force_debug_cursor or database.execute_wrappers:
         cursor = database.cursor()
         cursor.execute(sql, parameters)
@@ -96,24 +136,38 @@ def _instance(model: type[Row], names: Iterable[str], values: Iterable[Any]) -> 
     return row
 
 
-def _for_database(model: type[Model], values: Mapping[str, object]) -> list[Any]:
-    encoders = _encoders(model)
-    return [value if type(value) in _PLAIN else encoders[name](value) for name, value in values.items()]
+def _for_database(model: type[Model], names: tuple[str, ...], values: Iterable[object]) -> list[Any]:
+    parameters = list(values)
+    for place, encode in _encoders(model, names):
+        if parameters[place] is not None:
+            parameters[place] = encode(parameters[place])
+    return parameters
 
 
 @cache
-def _encoders(model: type[Model]) -> dict[str, Callable[[Any], Any]]:
-    def encoder(field: "Field[Any, Any]") -> Callable[[Any], Any]:
-        # Both databases hold JSON as text.
+def _encoders(model: type[Model], names: tuple[str, ...]) -> _Converters:
+    """Both drivers take texts, numbers and booleans as they are, and both databases hold JSON as text."""
+    encoders: _Converters = []
+    for place, field in enumerate(map(_fields(model).__getitem__, names)):
         if isinstance(field, JSONField):
-            return json.dumps
-        return (
-            _as_parameter
-            if isinstance(field, DateTimeField)
-            else partial(field.get_db_prep_save, connection=_unopened())
-        )
+            encoders.append((place, _WRITE_JSON))
+        elif isinstance(field, DateTimeField):
+            encoders.append((place, _stored_time))
+        elif not isinstance(getattr(field, "target_field", field), CharField | TextField | IntegerField | BooleanField):
+            encoders.append((place, partial(field.get_db_prep_save, connection=_unopened())))
+    return encoders
 
-    return {name: encoder(field) for name, field in _fields(model).items()}
+
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, object], list[tuple[str, Callable[[], object]]]]:
+    fields = _fields(model).items()
+    factories = [(name, field.default) for name, field in fields if field.has_default() and callable(field.default)]
+    return {name: field.get_default() for name, field in fields}, factories
+
+
+@cache
+def _inserted(model: type[Model]) -> tuple[str, ...]:
+    return tuple(name for name in _fields(model) if name != "id")
 
 
 @cache
@@ -144,7 +198,7 @@ def _converters_of(column: Any) -> list[Callable[[Any], Any]]:
     """Most columns that need any hold JSON or a time, for which Django's general ones take several times as long."""
     database, field = _unopened(), getattr(column, "target", None)
     if isinstance(field, JSONField):
-        return [lambda text: _JSON.raw_decode(text)[0]]
+        return [lambda text: _READ_JSON(text)[0]]
     general = database.ops.get_db_converters(column) + column.get_db_converters(database)
     if general and isinstance(field, DateTimeField):
         return [methodcaller("replace", tzinfo=UTC)]

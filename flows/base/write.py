@@ -1,8 +1,8 @@
 """Transactions, locks and connections, behind one interface for SQLite and PostgreSQL."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 
 from django.conf import settings
@@ -10,12 +10,15 @@ from django.db import InterfaceError, InternalError, OperationalError, connectio
 from django.db.models import Model
 
 from flows.base.disk import WAYS_TO_MAKE_ROOM, data_disk, make_room
+from flows.base.rows import this_thread
 
 # The database is away, full or busy, or has ended the transaction. Trying again can help.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 # SQLite has one writer. Threads that queue here wait far less than in its busy timeout, which polls.
 _turn = threading.RLock()
+# What to close when each open transaction ends. It belongs to whoever has that turn.
+_undoing: list[ExitStack] = []
 # On PostgreSQL: whether a block around this one has taken a turn, which then holds for this one too.
 _has_turn = ContextVar("has_turn", default=False)
 
@@ -35,6 +38,19 @@ def write(workspace_id: int | None = None, *, alone: bool = True) -> Iterator[No
     with _on_postgresql(workspace_id, alone) if settings.CLUSTER else _on_sqlite():
         make_room(settings.DATA_DIR)
         yield
+
+
+def on_commit(action: Callable[[], object]) -> None:
+    """Act once the current transaction, if any, has committed. A fault is logged, and keeps no other action back."""
+    # Django's log of a fault needs a function with a name.
+    this_thread.database.on_commit(lambda: action(), robust=True)
+
+
+def on_rollback() -> ExitStack:
+    """A stack that is closed unless the current `write()` commits. Only for SQLite."""
+    undo = _undoing[-1].enter_context(ExitStack())
+    on_commit(undo.pop_all)
+    return undo
 
 
 @contextmanager
@@ -74,8 +90,15 @@ def release_connection() -> None:
 
 @contextmanager
 def _on_sqlite() -> Iterator[None]:
-    with _turn, transaction.atomic():
-        yield
+    with _turn:
+        if is_outermost := not this_thread.database.in_atomic_block:
+            _undoing.append(ExitStack())
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            if is_outermost:
+                _undoing.pop().close()
 
 
 @contextmanager

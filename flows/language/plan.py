@@ -4,11 +4,11 @@ Where formats disagree on a rule, the rule is a plain field here, so nothing aft
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import ClassVar, Literal, TypeVar, assert_never
+from typing import Any, ClassVar, Concatenate, Literal, ParamSpec, TypeVar, assert_never
 
 from flows.language.agents import Budget
 from flows.language.contract import AssetInput, Contract, PublicOutput
@@ -20,6 +20,7 @@ from flows.language.requests import STATUS
 from flows.language.triggers import Trigger
 
 T = TypeVar("T")
+P = ParamSpec("P")
 InputType = Literal["text", "number", "integer", "boolean", "date", "json"]
 
 # How many flows deep a chain of child flows may go, the root included.
@@ -400,6 +401,10 @@ class Plan:
         return frozenset(step.environment for step in self.steps if step.environment)
 
     @cached_property
+    def names_runners(self) -> bool:
+        return any(step.runner for step in self.steps)
+
+    @cached_property
     def _variables(self) -> tuple[Name, ...]:
         names = names_within((self.steps, self.outputs, self.concurrency, self.unique_key), holding=VARS)
         return tuple(name for name in names if name.path.startswith(VARS))
@@ -444,5 +449,26 @@ class Plan:
                 reached.add(step.id)
         return [step for step in self.in_order if step.id in reached]
 
-    def steps_of(self, kind: type[T]) -> Iterator[T]:
-        return (step for step in self.steps if isinstance(step, kind))
+    def steps_of(self, kind: type[T]) -> tuple[T, ...]:
+        return _steps_of(self, kind)
+
+    @cached_property
+    def _derived(self) -> dict[object, Any]:
+        return {}
+
+
+def kept_with_plan(derive: Callable[Concatenate[Plan, P], T]) -> Callable[Concatenate[Plan, P], T]:
+    """Cache what depends only on a Plan and a few positional arguments, for as long as that Plan is kept."""
+
+    def get(plan: Plan, /, *arguments: P.args, **named: P.kwargs) -> T:
+        derived: dict[object, T] = plan._derived
+        if (key := (derive, arguments)) not in derived:
+            derived[key] = derive(plan, *arguments, **named)
+        return derived[key]
+
+    return get
+
+
+@kept_with_plan
+def _steps_of(plan: Plan, kind: type[T]) -> tuple[T, ...]:
+    return tuple(step for step in plan.steps if isinstance(step, kind))

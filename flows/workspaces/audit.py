@@ -27,7 +27,8 @@ def record(
     number = max(_last_number(), head.number) + 1
     while not reserve_id(AuditEntry, number):
         number += 1
-    entry = AuditEntry(
+    entry = rows.new(
+        AuditEntry,
         number=number,
         previous=head.number,
         at=timezone.now(),

@@ -100,6 +100,8 @@ def _encrypted(workspace_id: int, names: Collection[str]) -> QuerySet[Secret, tu
 
 def values_since(workspace_id: int, names: Collection[str], since: datetime) -> Values:
     """Every value that these secrets have had since then, for masking."""
+    if not names:
+        return Values(frozenset(), frozenset())
     values = [(name, _readable(encrypted)) for name, encrypted in _encrypted_since(workspace_id, names, since)]
     return Values(frozenset(value for _, value in values if value), frozenset(n for n, value in values if not value))
 

@@ -35,11 +35,13 @@ from flows.language.plan import (
     GateStep,
     Input,
     Named,
+    Plan,
     RunStep,
     SleepStep,
     Step,
     WaitEventStep,
     fixed_in,
+    kept_with_plan,
 )
 from flows.language.program import DriveMount, Program
 from flows.language.requests import Request
@@ -112,6 +114,11 @@ class Fingerprinter:
         value = as_text(evaluate(part, scope))
         # To a shell, `a; b` in a value is not what `a; b` in the script is.
         return f"\0{value}\0" if self._is_shell and not is_plain(value) else value
+
+
+@kept_with_plan
+def fingerprinter_of(plan: Plan, step_id: str) -> Fingerprinter:
+    return Fingerprinter(plan.by_id[step_id], plan.files_digest)
 
 
 def _named(name: Name, scope: Mapping[str, str]) -> tuple[str, str | None]:

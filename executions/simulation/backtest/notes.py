@@ -21,7 +21,7 @@ from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
 from executions.engine.step_json import JSON_KEY
 from executions.engine.stored_form import Key, StoredForm, set_key
-from executions.simulation.backtest.fingerprints import Fingerprinter
+from executions.simulation.backtest.fingerprints import fingerprinter_of
 from flows.language.plan import Plan
 
 Note = dict[str, Any]
@@ -65,11 +65,11 @@ def note_of(plan: Plan, before: Snapshot, now: datetime, events: Sequence[Engine
     results = {(item.step, item.attempt): item.result for item in events if isinstance(item, AttemptEnded)}
     changes = output.changes
     closed = [(each.step, each.attempt) for each in changes if isinstance(each, AttemptChanged) and each.state in ENDED]
-    timers = (before.deadline, *(step.due_at for step in before.steps.values()))
+    timers = (before.deadline, *(step.due_at for step in before.timed_steps()))
     note = {
         "at": now.isoformat(),
         "opened": [
-            (each.step, each.attempt, Fingerprinter(plan.by_id[each.step], plan.files_digest).of(each.work))
+            (each.step, each.attempt, fingerprinter_of(plan, each.step).of(each.work))
             for each in changes
             if isinstance(each, AttemptOpened)
         ],

@@ -11,11 +11,12 @@ import heapq
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from executions.engine.changes import AttemptOpened, StepChanged
 from executions.engine.decide import decide

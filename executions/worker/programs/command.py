@@ -3,8 +3,10 @@
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
+
+from msgspec import Struct, structs
 
 from executions.worker.programs.filling import FLOW, Piece, check_size, fill, joined
 from executions.worker.programs.job import HANDED_FILES, OWN_FILES, PACKAGES, SHARED, Job, RefusalError
@@ -34,8 +36,7 @@ _SUPPLY_VARIABLES = {OWN_FILES: SOURCE, HANDED_FILES: HANDED}
 FindProgram = Callable[[str], str | None]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Surroundings:
+class Surroundings(Struct, frozen=True, kw_only=True):
     """The machine as a step sees it under one confinement."""
 
     flow_dir: str
@@ -55,8 +56,7 @@ class Surroundings:
         return cls(flow_dir=str(job.folder), scratch_dir=scratch, shared_dir=shared, env=env, find_program=find_program)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Command:
+class Command(Struct, frozen=True, kw_only=True):
     argv: tuple[str, ...]
     env: Mapping[str, str]
     prompt: str | None = None
@@ -78,7 +78,9 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
     supplies = {name: f"{SHARED}/{name}" if flow_dir == FLOW else str(path) for name, path in job.supplies.items()}
     folders = {variable: supplies[name] for name, variable in _SUPPLY_VARIABLES.items() if name in supplies}
     words = [_from_folder(fill(each, job.scope, flow_dir), folders) for each in (*program.command, *program.args)]
-    surroundings = replace(surroundings, env={**surroundings.env, **_python_variables(job, supplies, surroundings)})
+    surroundings = structs.replace(
+        surroundings, env={**surroundings.env, **_python_variables(job, supplies, surroundings)}
+    )
     if program.python:
         command = _python_command(program.python, [joined(word) for word in words], supplies, surroundings)
     elif program.script is None:
@@ -86,7 +88,7 @@ def build_command(job: Job, surroundings: Surroundings) -> Command:
     else:
         command = _script_command(program.script, [joined(word) for word in words], job, surroundings)
     start = fill(program.working_dir, job.scope, flow_dir) if program.working_dir else []
-    return replace(
+    return structs.replace(
         command,
         env={
             **surroundings.env,

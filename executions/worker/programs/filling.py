@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from executions.worker.programs.job import RefusalError
 from flows.language.expressions.evaluation import EvaluationError, Scope, as_text, check_together, evaluate, render
@@ -18,8 +19,7 @@ _FLOW_NAME = re.compile(r"/flow(?![\w-]|\.+[\w-])")
 _CONTEXT_CHARACTERS = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(Struct, frozen=True):
     text: str
     is_value: bool
 

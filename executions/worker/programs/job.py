@@ -5,9 +5,12 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from flows.language.agents import Guardrails
 from flows.language.expressions.evaluation import Scope
@@ -27,8 +30,7 @@ class RefusalError(Exception):
     """The attempt cannot go ahead, and another could not either. The message names the cause and the fix."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Limits:
+class Limits(Struct, frozen=True, kw_only=True):
     """The most that all of one step's processes may hold."""
 
     memory_bytes: int
@@ -43,8 +45,7 @@ class Limits:
         return self
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class NetworkRules:
+class NetworkRules(Struct, frozen=True, kw_only=True):
     # Otherwise a step that asks for the network gets the host's.
     is_private: bool = True
     local_ports: tuple[range, ...] = ()
@@ -52,8 +53,10 @@ class NetworkRules:
     workspace: int | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Host:
+_NO_LIMITS, _PRIVATE = Limits(memory_bytes=0, processes=0), NetworkRules()
+
+
+class Host(Struct, frozen=True, kw_only=True):
     """What the operator allows on this machine."""
 
     # Steps never see this folder, beyond their own drive folder and mounts.
@@ -62,7 +65,7 @@ class Host:
     sandbox: Literal["auto", "off", "inherit"] = "auto"
     readable_paths: tuple[Path, ...] = ()
     limits: Limits
-    network: NetworkRules = NetworkRules()
+    network: NetworkRules = _PRIVATE
     # Whether steps may run unconfined where no sandbox works.
     may_run_unconfined: bool = False
 
@@ -109,7 +112,7 @@ class Shared:
         )
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class JobSpec:
     """One attempt's program, with all that its coordinator knows of how to run it. It is plain data."""
 
@@ -156,19 +159,24 @@ class JobSpec:
     withheld: tuple[str, ...] = field(default=(), repr=False)
 
     def as_job(self, shared: Shared | None) -> "Job":
-        return Job(**{each.name: getattr(self, each.name) for each in fields(JobSpec)}, shared=shared)
+        return Job(**vars(self), shared=shared)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Job(JobSpec):
     """A spec, with what the worker's own machine adds."""
 
     shared: Shared | None = None
     # Where its packs and its packages lie.
     supplies: Mapping[str, Path] = field(default_factory=dict)
-    # `prepare` sets these two, from the host's and the program's.
-    limits: Limits = field(default=Limits(memory_bytes=0, processes=0))
-    network: NetworkRules = NetworkRules()
+    # `on` sets these two.
+    limits: Limits = _NO_LIMITS
+    network: NetworkRules = _PRIVATE
+
+    def on(self, host: Host, *, is_followed: bool) -> "Job":
+        limits = host.limits.lowered_by(self.program)
+        # `dataclasses.replace` takes three times as long.
+        return Job(**{**vars(self), "limits": limits, "network": host.network, "is_followed": is_followed})
 
     @property
     def all_mounts(self) -> tuple[Mount, ...]:

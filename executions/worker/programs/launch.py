@@ -1,7 +1,8 @@
 """Choosing how a step runs, and clearing up after an attempt whose worker died."""
 
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
 
 from executions.engine.result import Failure
 from executions.worker.programs.bubblewrap import Bubblewrap, find_bubblewrap
@@ -18,8 +19,7 @@ from executions.worker.programs.unconfined import Unconfined, end_processes
 from executions.worker.programs.view import view_of
 
 
-@dataclass(frozen=True, slots=True)
-class Launch:
+class Launch(Struct, frozen=True):
     confinement: Confinement
 
     @property
@@ -35,8 +35,7 @@ class Launch:
 
 def prepare(job: Job, host: Host, standby: Standby | None = None) -> Launch:
     """Choose the confinement and fill in the templates, touching nothing. Raises RefusalError."""
-    limits, is_followed = host.limits.lowered_by(job.program), job.is_followed and standby is not None
-    confinement = _confinement_for(replace(job, limits=limits, network=host.network, is_followed=is_followed), host)
+    confinement = _confinement_for(job.on(host, is_followed=job.is_followed and standby is not None), host)
     if standby:
         confinement.standby = standby
     return Launch(confinement)

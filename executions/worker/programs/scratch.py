@@ -1,6 +1,6 @@
 """An attempt's own folder, outside /flow: its home, its temporary files and its outputs file."""
 
-# ruff: noqa: PTH102, PTH104 (every step passes through here, and pathlib would double the time)
+# ruff: noqa: PTH102, PTH104, PTH106, PTH108, PTH208 (every step passes through here, and pathlib would double the time)
 
 import atexit
 import errno
@@ -11,8 +11,11 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import count
 from pathlib import Path
+from queue import SimpleQueue
+from typing import NoReturn
 
 from executions.content.folders import remove_tree
 
@@ -28,7 +31,8 @@ MOUNT_POINT = "/.sayso"
 # No attempt's key has a dot.
 _PROCESS_PREFIX = "process."
 _process_folders: dict[tuple[int, Path], Path] = {}
-_making_folder = threading.Lock()
+_making_folder, _removing = threading.Lock(), threading.Lock()
+_numbers = count()
 
 
 def scratch_root() -> Path:
@@ -46,8 +50,7 @@ def _joined(folder: str | Path, name: str) -> Path:
 
 @contextmanager
 def fresh_scratch(key: str, spare: Path | None = None) -> Iterator[Path]:
-    _private_root()
-    scratch = scratch_path(key)
+    own, scratch = _process_folder(), scratch_path(key)
     remove_tree(scratch)
     try:
         if spare:
@@ -57,7 +60,37 @@ def fresh_scratch(key: str, spare: Path | None = None) -> Iterator[Path]:
             _furnish(scratch)
         yield scratch
     finally:
-        remove_scratch(key)
+        try:
+            _put_away(scratch, f"{own}/{next(_numbers)}")
+        except OSError:
+            remove_scratch(key)
+
+
+def _put_away(scratch: Path, place: str) -> None:
+    """Delete what a step has left. Removing even an empty folder can wait for the disk, so another thread does that."""
+    empty = []
+    for entry in list(os.scandir(scratch)):
+        if not entry.is_dir(follow_symlinks=False):
+            os.unlink(entry)
+        elif os.listdir(entry):
+            remove_tree(Path(entry))
+        else:
+            empty.append(f"{place}/{entry.name}")
+    os.rename(scratch, place)
+    _folders_to_remove().put([*empty, place])
+
+
+@cache
+def _folders_to_remove() -> SimpleQueue[list[str]]:
+    def keep_removing() -> NoReturn:
+        while True:
+            for folder in waiting.get():
+                with _removing, suppress(OSError):
+                    os.rmdir(folder)
+
+    waiting = SimpleQueue[list[str]]()
+    threading.Thread(target=keep_removing, daemon=True).start()
+    return waiting
 
 
 def spare_scratch() -> Path:
@@ -81,13 +114,17 @@ def remove_scratch(key: str) -> None:
 
 def kept_folder() -> Path:
     """Make a folder that belongs to no attempt. It goes with this process or, after a crash, when another needs one."""
+    folder = _process_folder() / str(next(_numbers))
+    os.mkdir(folder)
+    return folder
+
+
+def _process_folder() -> Path:
     owner = os.getpid(), _private_root()
     with _making_folder:
         if owner not in _process_folders or not os.access(_process_folders[owner], os.F_OK):
             _process_folders[owner] = _new_process_folder(owner[1])
-    folder = _process_folders[owner] / os.urandom(8).hex()
-    os.mkdir(folder)
-    return folder
+        return _process_folders[owner]
 
 
 def _new_process_folder(root: Path) -> Path:
@@ -120,7 +157,7 @@ def _locked(folder: Path, flags: int = 0) -> int:
 def _remove_process_folders() -> None:
     for (pid, _), folder in _process_folders.items():
         if pid == os.getpid():
-            with suppress(OSError):
+            with _removing, suppress(OSError):
                 remove_tree(folder)
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+
+from msgspec import Struct
 
 from executions.content.folders import remove_tree
 from executions.worker.programs.scratch import fresh_scratch, spare_scratch
@@ -14,8 +14,7 @@ from executions.worker.programs.waiting_shell import Recipe, WaitingShell
 RecipeFor = Callable[[Path], Recipe]
 
 
-@dataclass(frozen=True, slots=True)
-class _Spare:
+class _Spare(Struct, frozen=True):
     scratch: Path
     recipe: Recipe
     shell: WaitingShell
@@ -28,10 +27,7 @@ class Standby:
         self._next: _Spare | None = None
         self._offered: _Spare | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         spare, self._next = self._next, None
         _discard(spare)
 

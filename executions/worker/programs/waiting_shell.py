@@ -10,9 +10,10 @@ import subprocess
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+from msgspec import Struct
 
 from executions.worker.programs.command import Command
 from executions.worker.programs.processes import Process, is_readable
@@ -60,8 +61,7 @@ def _exports(env: Mapping[str, str]) -> str:
     return text
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Recipe:
+class Recipe(Struct, frozen=True, kw_only=True):
     """All that a shell is started with. It will do for any step whose recipe is equal."""
 
     # The sandbox around the shell.

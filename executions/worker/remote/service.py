@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from executions.worker.leases import job_key, leases
-from executions.worker.loop import work_on
+from executions.worker.loop import Worker
 from executions.worker.programs.job import Host
+from executions.worker.protocol import Next
 from executions.worker.remote.connection import Connection
 from executions.worker.remote.coordinator import RemoteCoordinator
 from executions.worker.supplies import clear_cache
@@ -86,7 +87,7 @@ class Service:
                 self._threads.submit(self._work_on, attempt_id)
 
     def _work_on(self, attempt_id: int) -> None:
-        _logged(partial(work_on, self._coordinator, self._host, attempt_id))
+        _logged(lambda: Worker(self._host).work_on(self._coordinator, Next(attempt_id)))
         with self._changed:
             self._busy.remove(attempt_id)
             self._passed[attempt_id] = time.monotonic()

@@ -3,10 +3,10 @@
 import json
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from executions.agents import probes
 from executions.engine.states import State
@@ -121,7 +121,7 @@ def test_a_missing_network_is_blamed_unless_a_limit_killed_the_program(
 ):
     which, host = shutil.which, this_host()
     monkeypatch.setattr(shutil, "which", lambda name, **options: None if name == "pasta" else which(name, **options))
-    host = replace(host, network=NetworkRules(), limits=replace(host.limits, memory_bytes=32 * 2**20))
+    host = structs.replace(host, network=NetworkRules(), limits=structs.replace(host.limits, memory_bytes=32 * 2**20))
     server = set_mcp_server(member, "tracker", "", Target("", ["bash", "-c", script], ""), None)
     with pytest.raises(ConflictError, match=cause) as refusal:
         probes.tools_of(server, host)

@@ -27,7 +27,8 @@ from executions.engine.result import Failure, Success
 from executions.files.paths import flow_folder, log_file
 from executions.models import Attempt
 from executions.runtime.host import configured_host
-from executions.worker.loop import work_on
+from executions.worker.loop import Worker
+from executions.worker.protocol import Next
 from executions.worker.remote.calls import Ending, LogPlace
 from executions.worker.remote.coordinator import RemoteCoordinator
 from flows.base.errors import ConflictError, InvalidError
@@ -197,7 +198,7 @@ def test_the_later_fails_on_the_server_too_if_no_other_step_could_be_the_writer(
             hand.start(), hand.end(changes=[written("both", "far")], contents=[b"far"]), work_until_idle()
             return claimed
 
-    work_on(Overtaken(), configured_host(), execution.attempts.get(step="here").pk)
+    Worker(configured_host()).work_on(Overtaken(), Next(execution.attempts.get(step="here").pk))
     assert fresh(execution).state == ("Failed" if fails else "Succeeded")
     assert ("Another step changed `both`" in execution.reason) == fails
     assert not list(execution.own_folder.glob("*.arrivals"))
@@ -242,7 +243,7 @@ def test_a_file_that_changes_on_its_way_to_the_runner_stops_an_approved_step(mem
 
     monkeypatch.setattr(hand, "list_files", change_first)
     direct = SimpleNamespace(server=hand, persistently=lambda call, _gives_up: call())
-    work_on(RemoteCoordinator(direct, tmp_path, {}), configured_host(), queued()[0].pk)
+    Worker(configured_host()).work_on(RemoteCoordinator(direct, tmp_path, {}), Next(queued()[0].pk))
     assert "`plan` is not as it was approved" in fresh(execution).reason
     assert not (flow_folder(execution) / "ran").exists()
 

@@ -46,7 +46,8 @@ class Crowd:
             end.set()
         self.slots.close()
 
-    def _run(self, id):
+    def _run(self, ticket):
+        id = ticket.row_id
         self.running.append(id)
         self._started.release()
         self._ends[id].wait()

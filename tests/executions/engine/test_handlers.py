@@ -1,8 +1,7 @@
 """`run_on`, the names that an alert reads, and `on_timeout`."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from executions.engine.events import Cancel, RetryAsked
 from tests.executions.engine.driver import start

@@ -1,9 +1,9 @@
 """`decide` on random graphs, with random failures, cancels, abandonment, retries, restarts, delays and repeats."""
 
 import random
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from executions.engine.changes import AttemptChanged, AttemptOpened, StartItems, StepChanged
 from executions.engine.decide import decide

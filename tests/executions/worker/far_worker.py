@@ -15,10 +15,10 @@ from pydantic import TypeAdapter
 from executions.engine.result import Failure
 from executions.worker.contracts.acceptance import Fulfilled
 from executions.worker.leases import leases
-from executions.worker.loop import work_on
+from executions.worker.loop import Worker
 from executions.worker.programs.attempt import RunResult
 from executions.worker.programs.job import Host, Limits
-from executions.worker.protocol import Assignment, Coordinator
+from executions.worker.protocol import Assignment, Coordinator, Next
 
 # Without `ServerWork` and its end, which never leave the coordinator's process.
 SENT = {"describe": {"return": Assignment | Failure | None}, "finish": {"run_result": RunResult | Fulfilled}}
@@ -65,6 +65,6 @@ if __name__ == "__main__":
     far = FarCoordinator()
     threading.Thread(target=keep_renewing, args=[far], daemon=True).start()
     host = Host(data_dir=Path(sys.argv[1]), sandbox="off", limits=Limits(memory_bytes=2**30, processes=4096))
-    work_on(far, host, int(sys.argv[2]), keep_seconds=60)
+    Worker(host).work_on(far, Next(int(sys.argv[2])), keep_seconds=60)
     with far._lock:
         sys.exit("Django was loaded." if "django" in sys.modules else 0)

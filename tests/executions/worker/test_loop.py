@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 from pydantic import TypeAdapter
@@ -15,7 +15,8 @@ from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.files.paths import flow_folder, log_file
 from executions.runtime.host import configured_host
 from executions.worker.leases import leases
-from executions.worker.loop import work_on
+from executions.worker.loop import Worker
+from executions.worker.protocol import Next
 from flows.definitions.versions import save_version
 from flows.language.bundle import Bundle
 from flows.models import PackageLock
@@ -29,10 +30,10 @@ from tests.support.packages import add_wheel
 
 
 @contextmanager
-def calls_of_a_far_worker(settings, host=None):
+def calls_of_a_far_worker(settings, start_of=None):
     command = [sys.executable, "-m", far_worker.__name__, settings.DATA_DIR, str(queued()[0].pk)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
-        calls = far_worker.serve(DatabaseCoordinator(host), worker)
+        calls = far_worker.serve(DatabaseCoordinator(start_of), worker)
         yield calls
         list(calls)
     assert worker.returncode == 0
@@ -112,7 +113,7 @@ def test_a_late_answer_does_not_shorten_a_lease():
 
 def test_the_commit_of_a_result_claims_the_next_step(member, settings):
     execution = launch(member, script("a"), script("b", "echo b", needs=["a"]), script("c", needs=["b"]))
-    with calls_of_a_far_worker(settings, configured_host()) as calls:
+    with closing(Worker(configured_host())) as twin, calls_of_a_far_worker(settings, twin.start_of) as calls:
         assert [call for call in calls if call != "renew"] == ["describe", "claim", *["finish"] * 3]
     b = execution.attempts.get(step="b")
     assert (fresh(execution).state, b.confinement, "echo b" in b.command[-1]) == ("Succeeded", "none", True)
@@ -120,7 +121,8 @@ def test_the_commit_of_a_result_claims_the_next_step(member, settings):
 
 def test_a_step_that_is_claimed_so_still_finds_its_approved_files_changed(member):
     def work_on_next():
-        work_on(DatabaseCoordinator(configured_host()), configured_host(), queued()[0].pk, keep_seconds=60)
+        worker = Worker(configured_host())
+        worker.work_on(DatabaseCoordinator(worker.start_of), Next(queued()[0].pk), keep_seconds=60)
 
     execution = launch(
         member,

@@ -4,6 +4,8 @@ import json
 import random
 from dataclasses import replace
 
+from msgspec import structs
+
 from executions.engine.changes import EngineOutput
 from executions.engine.events import AttemptEnded, Cancel, RetryAsked
 from executions.engine.result import Failure, Restart, Success
@@ -18,7 +20,7 @@ from tests.executions.engine.test_properties import random_plan
 class RecordedRun(Run):
     def __init__(self, plan):
         super().__init__(plan)
-        self.origin, self.notes, self.events = replace(self.snapshot, steps={}), [], []
+        self.origin, self.notes, self.events = structs.replace(self.snapshot, steps={}), [], []
 
     def apply(self, *events):
         before = self.snapshot

@@ -1,7 +1,7 @@
 """What is stored of the engine's classes. Each literal here is as 0.1.0 wrote it, so none may be changed."""
 
 import json
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import get_args
 
@@ -12,7 +12,7 @@ from executions.engine.events import Admitted, AttemptEnded, AttemptUnderWay, Ca
 from executions.engine.result import Blocked, Failure, Restart, Result, Success
 from executions.engine.snapshot import StepState
 from executions.engine.states import State
-from executions.engine.stored_form import Key, StoredForm
+from executions.engine.stored_form import Key, StoredForm, fields_of
 from executions.models.snapshots import STEP_FORM
 from executions.simulation.backtest import fingerprints, notes
 from flows.language.contract import BoundInput, Contract, DeclaredOutput, Source
@@ -52,7 +52,7 @@ DEFAULTS = {
 
 @pytest.mark.parametrize("form", [*notes.FORMS, *fingerprints.FORMS, STEP_FORM], ids=lambda form: form.name)
 def test_each_field_is_stored_or_declared_unstored(form):
-    assert sorted(each.name for each in fields(form.kind)) == sorted([*form.keys, *form.unstored])
+    assert sorted(each.name for each in fields_of(form.kind)) == sorted([*form.keys, *form.unstored])
 
 
 def test_all_that_a_note_may_hold_has_a_form():

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from executions.engine.result import Failure, Success
 from executions.worker.programs.attempt import run
@@ -36,7 +37,7 @@ def rig(rig):
 
 
 def allow(rig, **rules):
-    rig.configure(network=replace(rig.host.network, **rules))
+    rig.configure(network=structs.replace(rig.host.network, **rules))
 
 
 def page(rig, url, **fields):

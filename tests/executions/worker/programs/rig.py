@@ -4,10 +4,10 @@ import os
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from executions.worker.programs.attempt import run
 from executions.worker.programs.job import Host, Job, Limits, NetworkRules, Stop
@@ -45,7 +45,7 @@ class Rig:
         self.standby = None
 
     def configure(self, **settings):
-        self.host = replace(self.host, **settings)
+        self.host = structs.replace(self.host, **settings)
 
     def job(self, script=None, *, command=(), args=(), env=None, inputs=None, prompt=None, **fields):
         """`fields` are those of a Job and of its Program."""

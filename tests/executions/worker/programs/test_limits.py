@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from executions.engine.result import Failure, Success
 from executions.worker.programs import container_engine, launch, scratch
@@ -100,7 +101,7 @@ def test_what_takes_no_more_memory_is_not_counted(rig, code):
 
 
 def test_a_step_cannot_ask_for_more_than_the_operator_allows(rig):
-    rig.configure(limits=replace(LIMITS, memory_bytes=64 * MIB))
+    rig.configure(limits=structs.replace(LIMITS, memory_bytes=64 * MIB))
 
     reason = rig.run(FOUR_HOLDERS, memory_bytes=2**40).result.reason
 

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -21,12 +22,13 @@ pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc.")
 
 SERVER = """
 import sys
+from contextlib import closing
 from pathlib import Path
 from executions.worker.programs.standby import Standby
 from tests.executions.worker.programs.rig import Rig
 
 rig = Rig(Path(sys.argv[1]), sandbox=sys.argv[2])
-with Standby() as rig.standby:
+with closing(Standby()) as rig.standby:
     rig.run("true", is_followed=True)
     rig.standby._next.shell.wait_until_ready()
     print(flush=True)
@@ -37,7 +39,7 @@ with Standby() as rig.standby:
 @pytest.fixture(autouse=True)
 def standby(rig, tmp_path, monkeypatch):
     monkeypatch.setattr(scratch.tempfile, "tempdir", str(tmp_path))
-    with Standby() as rig.standby:
+    with closing(Standby()) as rig.standby:
         yield rig.standby
 
 
@@ -125,7 +127,7 @@ def test_a_spare_that_died_costs_no_step(rig, is_ready):
 
 
 def test_an_unused_spare_goes(rig):
-    with Standby() as rig.standby:
+    with closing(Standby()) as rig.standby:
         spare = spare_after(rig)
 
     assert spare.shell.process.returncode is not None
