@@ -26,8 +26,6 @@ STEP_PROCESSES = environment.count("SAYSO_STEP_PROCESSES", 4096, least=16, most=
 NETWORK = environment.choice("SAYSO_NETWORK", ("private", "host"))
 LOCAL_PORTS = environment.ports("SAYSO_LOCAL_PORTS")
 SLOTS = environment.count("SAYSO_SLOTS", 16, most=1024)
-# How long a worker goes on with one execution's steps before it lets others that wait have the slot.
-SLOT_KEPT_SECONDS = 0.25
 LEASE_SECONDS = environment.count("SAYSO_LEASE_SECONDS", 30, most=86400)
 DRAIN_SECONDS = environment.count("SAYSO_DRAIN_SECONDS", 30, least=0, most=86400)
 RETENTION_DAYS = environment.days("SAYSO_RETENTION_DAYS")

@@ -2,10 +2,8 @@
 
 from typing import Annotated, Any
 
-from django.http import HttpResponse
 from ninja import Header, Query, Router
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import to_json
 
 from console.api.auth import ADMINS, EDITORS, VIEWERS, MemberRequest
 from console.api.json_text import event_data, input_texts, json_names
@@ -68,7 +66,7 @@ def list_executions(request: MemberRequest, query: Query[ExecutionFilter]) -> Pa
 
 
 @router.post("/flow-executions", response=StartedExecution, auth=EDITORS)
-def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> HttpResponse:
+def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> StartedExecution:
     """Start a flow. With an `Idempotency-Key`, the request is safe to repeat."""
     inputs = inputs_of(request.auth, body)
     worktree = input_file_of(request.auth, body.worktree) if body.worktree else None
@@ -80,16 +78,16 @@ def start(request: MemberRequest, body: StartBody, key: IdempotencyKey = "") -> 
         is_earlier = False
     except AlreadyStartedError as error:
         execution, is_earlier = error.first, True
-    return _as_json(present.whole(execution.pk, StartedExecution, already_started=is_earlier))
+    return StartedExecution.model_construct(**vars(present.whole(execution.pk)), already_started=is_earlier)
 
 
 @router.get("/flow-executions/{name}", response=Execution, auth=VIEWERS)
-def get_execution(request: MemberRequest, name: str, wait: Wait = 0) -> HttpResponse:
+def get_execution(request: MemberRequest, name: str, wait: Wait = 0) -> Execution | Held:
     """With `wait`, the answer is held for up to that many seconds, until the execution ends."""
     execution = access_execution(request.auth, name)
     if wait and not execution.finished_at and HAS_WAITED not in request.META:
         return Held(execution.pk, wait)
-    return _as_json(present.whole(execution.pk))
+    return present.whole(execution.pk)
 
 
 @router.delete("/flow-executions/{name}", response={204: None}, auth=ADMINS)
@@ -150,11 +148,6 @@ def send_event(request: MemberRequest, name: str, event: str, key: IdempotencyKe
 def list_history(request: MemberRequest, name: str, paging: Query[Paging]) -> Page[JournalEntry]:
     journal = access_execution(request.auth, name).journal.all()
     return paging.newest_first(journal, lambda entry: present.journal_entry(name, entry))
-
-
-def _as_json(execution: Execution) -> HttpResponse:
-    """Ninja would first copy all of it into dictionaries, which takes longer than making it."""
-    return HttpResponse(to_json(execution), content_type="application/json; charset=utf-8")
 
 
 def filter_of(wanted: Wanted) -> Filter:

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from types import MappingProxyType
 from typing import Any
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.http import HttpRequest
 from ninja import NinjaAPI
 from ninja.openapi.docs import Swagger
@@ -13,7 +14,6 @@ from ninja.operation import Operation
 from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
 from ninja.responses import NinjaJSONEncoder
-from pydantic_core import to_jsonable_python
 
 from console.api import (
     account,
@@ -67,8 +67,8 @@ class _JsonParser(Parser):
 
 class _Encoder(NinjaJSONEncoder):
     def default(self, value: Any) -> Any:
-        """A time is written as pydantic writes it, for the answers and the messages that it makes into JSON itself."""
-        return to_jsonable_python(value) if isinstance(value, datetime) else super().default(value)
+        """An execution has hundreds of times, and ninja would first try each as four other types."""
+        return DjangoJSONEncoder.default(self, value) if isinstance(value, datetime) else super().default(value)
 
 
 class _JsonRenderer(JSONRenderer):

@@ -83,7 +83,7 @@ def with_usage(page: Page[ExecutionSummary], workspace: Workspace) -> Page[Execu
     return page
 
 
-def whole(execution_id: int, shape: type[Execution] = Execution, **more: object) -> Execution:
+def whole(execution_id: int) -> Execution:
     execution = _row.first(execution_id)
     if execution is None:
         raise NotFoundError("The execution was deleted.")
@@ -97,7 +97,7 @@ def whole(execution_id: int, shape: type[Execution] = Execution, **more: object)
     snapshot = snapshot_of(execution, events={})
     given = {(each.role, each.key): each for each in artifacts[None] if each.key not in execution.inputs}
     hold = execution.held if execution.state == State.PENDING else ""
-    return shape(
+    return Execution(
         metadata=ExecutionMetadata(name=execution.name),
         spec=ExecutionSpec(
             inputs=execution.inputs,
@@ -126,7 +126,6 @@ def whole(execution_id: int, shape: type[Execution] = Execution, **more: object)
         receipts=_receipts(execution) if has_agents else [],
         graph=graph_of(document),
         seq=execution.seq,
-        **more,
     )
 
 

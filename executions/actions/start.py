@@ -10,7 +10,7 @@ from executions.files.uploads import InputFile, from_text
 from executions.models import Execution
 from executions.models.executions import Hold
 from executions.store.creation import create_execution, hold_for_flow
-from executions.store.transition import begin_transition
+from executions.store.transition import begin_transition, first_transition
 from flows.base import rows
 from flows.base.errors import ConflictError, InvalidError
 from flows.base.write import check_disk_is_not_full, write
@@ -82,7 +82,7 @@ def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -
     check_disk_is_not_full()
     check_drives(execution.workspace_id, execution.pins)
     create_execution(execution, inputs)
-    with begin_transition(execution.pk, by) as transition:
+    with first_transition(execution, by) as transition:
         # The engine first changes a held one when it is released or cancelled, so that is where a backtest begins.
         if execution.held:
             transition.journal.add("execution", State.PENDING, execution.reason)
@@ -90,7 +90,7 @@ def begin(execution: Execution, inputs: Mapping[str, str], *, by: User | None) -
     trigger = {execution.trigger_kind: execution.trigger_name} if execution.trigger_kind else {}
     detail = {"version": execution.version.number, **trigger}
     audit.record(execution.workspace, by, "execution.start", execution.name, detail)
-    return transition.execution
+    return execution
 
 
 def inputs_from(trigger: Trigger, scope: Scope) -> dict[str, str]:

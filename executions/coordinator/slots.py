@@ -123,6 +123,10 @@ class Slots:
                     del held[key]
             self._fill()
 
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._waiting) or not self._is_open
+
     def take_sibling(self, own: Ticket) -> int | None:
         """The row that would get this one's slot, if only rows of its root are waiting. The caller runs it there."""
         with self._lock:

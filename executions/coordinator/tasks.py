@@ -1,31 +1,19 @@
 """What workers do. Each task takes a row's id, and is harmless when repeated."""
 
-from collections.abc import Callable
 from contextlib import suppress
-
-from django.conf import settings
 
 from executions.actions.decisions import escalate_approval
 from executions.actions.keyed_events import look_again
 from executions.coordinator.admission import fill_queue
-from executions.coordinator.attempts import DatabaseCoordinator
 from executions.coordinator.slots import execution_ticket, paced
 from executions.models import Wakeup
 from executions.notifications.sending import deliver
-from executions.runtime.host import configured_host
 from executions.store.transition import begin_transition
 from executions.triggers.firing import fire
 from executions.worker.leases import leases
-from executions.worker.loop import Worker
-from executions.worker.protocol import Next
 from flows.base import rows
 from flows.base.errors import NotFoundError
 from flows.base.write import write
-
-
-def run_attempt(attempt_id: int, take_sibling: Callable[[], int | None] = lambda: None) -> None:
-    worker = Worker(configured_host())
-    worker.work_on(DatabaseCoordinator(worker.start_of, take_sibling), Next(attempt_id), settings.SLOT_KEPT_SECONDS)
 
 
 def stop_attempt(attempt_id: int) -> None:

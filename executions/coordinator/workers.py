@@ -1,5 +1,7 @@
 """This process's workers, each of which runs attempts in one of its slots."""
 
+import time
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
@@ -7,12 +9,15 @@ from django.conf import settings
 
 from executions.coordinator.attempts import DatabaseCoordinator
 from executions.coordinator.slots import Slots, Ticket, attempt_ticket, execution_ticket
-from executions.coordinator.tasks import run_attempt
 from executions.models import Attempt
 from executions.runtime.host import configured_host
 from executions.store.transition import Transition
 from executions.worker.loop import Worker
+from executions.worker.protocol import Next
 from flows.base.write import on_commit, on_rollback
+
+# For so long, a worker goes on with the steps that follow its own although others wait for its slot.
+_SLOT_KEPT_SECONDS = 0.25
 
 
 class Workers(Slots):
@@ -20,7 +25,16 @@ class Workers(Slots):
         super().__init__(self._run_attempt, settings.SLOTS, attempt_ticket)
 
     def _run_attempt(self, ticket: Ticket) -> None:
-        run_attempt(ticket.row_id, partial(self.take_sibling, ticket))
+        worker = Worker(configured_host())
+        self._work_on(worker, self._coordinator_for(worker, ticket), partial(Next, ticket.row_id))
+
+    def _coordinator_for(self, worker: Worker, ticket: Ticket) -> DatabaseCoordinator:
+        return DatabaseCoordinator(worker.start_of, partial(self.take_sibling, ticket))
+
+    def _work_on(self, worker: Worker, coordinator: DatabaseCoordinator, first: Callable[[], Next]) -> None:
+        kept_until = time.monotonic() + _SLOT_KEPT_SECONDS
+        with closing(worker):
+            worker.work_on(coordinator, first(), lambda: not self.is_wanted or time.monotonic() < kept_until)
 
     def take_from(self, transition: Transition) -> None:
         """Take a transition's new attempts, with no message. Those that find a free slot are claimed in its commit."""
@@ -38,11 +52,6 @@ class Workers(Slots):
         undo = on_rollback()
         undo.callback(self.release, ticket)
         undo.callback((worker := Worker(configured_host())).close)
-        coordinator = DatabaseCoordinator(worker.start_of, partial(self.take_sibling, ticket))
+        coordinator = self._coordinator_for(worker, ticket)
         first = coordinator.claim_within(transition, attempt, worker.token)
-
-        def work(_: Ticket) -> None:
-            with closing(worker):
-                worker.work_on(coordinator, first(), settings.SLOT_KEPT_SECONDS)
-
-        on_commit(partial(self.use, ticket, work))
+        on_commit(lambda: self.use(ticket, lambda _: self._work_on(worker, coordinator, first)))

@@ -119,6 +119,15 @@ def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[T
         transition.save()
 
 
+@contextmanager
+def first_transition(execution: Execution, actor: User | None) -> Iterator[Transition]:
+    """For a row that this `write()` has just inserted, so that nobody else can see it and nothing is due."""
+    transition = Transition(execution)
+    transition.journal.actor = actor.username if actor else ""
+    yield transition
+    transition.save()
+
+
 def open_transition(execution_id: int) -> Transition:
     """For a caller that has several in one `write()`, and saves each."""
     execution = rows.fetch(Execution, execution_id, lock=True)

@@ -1,6 +1,5 @@
 """A worker's loop, from an attempt's id to its stored result. An embedded server and a cluster run the same one."""
 
-import time
 from base64 import b64decode
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -45,13 +44,12 @@ class Worker:
         self._prepared = assignment, run_it
         return start
 
-    def work_on(self, coordinator: Coordinator, first: Next, keep_seconds: float = 0) -> None:
-        """Run the attempt and, for `keep_seconds`, each that a result leads to. That saves a message a step."""
-        keep_until = time.monotonic() + keep_seconds
+    def work_on(self, coordinator: Coordinator, first: Next, may_go_on: Callable[[], bool] = lambda: False) -> None:
+        """Run the attempt and, while it `may_go_on`, each that a result leads to. That saves a message a step."""
         taken: Next | None = first
         with closing(self):
             while taken and (run_result := self._claim_and_run(coordinator, taken)) is not None:
-                if leases.closing or time.monotonic() >= keep_until:
+                if leases.closing or not may_go_on():
                     coordinator.finish(self.token, run_result, None)
                     return
                 with self._held.pop_all():

@@ -6,7 +6,7 @@ Where formats disagree on a rule, the rule is a plain field here, so nothing aft
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from graphlib import TopologicalSorter
 from typing import Any, ClassVar, Concatenate, Literal, ParamSpec, TypeVar, assert_never
 
@@ -460,9 +460,11 @@ class Plan:
 def kept_with_plan(derive: Callable[Concatenate[Plan, P], T]) -> Callable[Concatenate[Plan, P], T]:
     """Cache what depends only on a Plan and a few positional arguments, for as long as that Plan is kept."""
 
+    # A Plan is pickled with its keys, and pickle finds a function by its name.
+    @wraps(derive)
     def get(plan: Plan, /, *arguments: P.args, **named: P.kwargs) -> T:
         derived: dict[object, T] = plan._derived
-        if (key := (derive, arguments)) not in derived:
+        if (key := (get, arguments)) not in derived:
             derived[key] = derive(plan, *arguments, **named)
         return derived[key]
 

@@ -7,8 +7,12 @@ from django.utils import timezone
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.start import start_execution
 from executions.coordinator import claims, tasks
+from executions.coordinator.attempts import DatabaseCoordinator
 from executions.models import Approval, Attempt, Wakeup
+from executions.runtime.host import configured_host
 from executions.store.transition import begin_transition
+from executions.worker.loop import Worker
+from executions.worker.protocol import Next
 from flows.definitions.versions import save_version
 from flows.workspaces.people import set_cover
 from tests.support.flow_builders import flow_source
@@ -31,10 +35,15 @@ def deliver_wakeups():
         tasks.wake_execution(wakeup.execution_id)
 
 
+def run_attempt(attempt_id, *, goes_on=False):
+    worker = Worker(configured_host())
+    worker.work_on(DatabaseCoordinator(worker.start_of), Next(attempt_id), lambda: goes_on)
+
+
 def work_until_idle():
     deliver_wakeups()
     while attempts := queued():
-        tasks.run_attempt(attempts[0].pk)
+        run_attempt(attempts[0].pk)
         deliver_wakeups()
 
 

@@ -9,5 +9,3 @@ DATA_DIR = Path("/dev/null/data")
 SECRET_KEY = "for tests only"
 SANDBOX = "off"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-# Tests that work by hand take one attempt at a time.
-SLOT_KEPT_SECONDS = 0

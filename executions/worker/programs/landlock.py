@@ -10,7 +10,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cache
@@ -145,10 +144,9 @@ def _launched(
             seccomp and tuple(seccomp),
         )
     )
-    began = time.monotonic()
     with handed_over(instructions) as order:
         launcher = Forked(_LAUNCHERS, order, splits_errors=is_agent)
-    with closing(launcher), WaitingShell(launcher, began) as shell:
+    with closing(launcher), WaitingShell(launcher) as shell:
         shell.wait_until_ready()
         yield launcher, shell
 

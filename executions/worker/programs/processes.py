@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, NamedTuple, Protocol
 
 PROC = Path("/proc")
 # A process stuck in the kernel, on a dead network mount say, must not hold a worker for ever.
@@ -119,16 +119,29 @@ def listed_pids() -> set[int]:
         return set()
 
 
-def pids_after(first: int, began: float) -> set[int]:
-    """At least every process made after `first`, which was itself made after `began` on the monotonic clock."""
+class Moment(NamedTuple):
+    # On the monotonic clock.
+    time: float
+    # The id that was given out last, where the system tells.
+    last_pid: int | None
+
+    @classmethod
+    def now(cls) -> "Moment":
+        try:
+            return cls(time.monotonic(), int(read_proc("sys/kernel/ns_last_pid")))
+        except OSError:
+            return cls(time.monotonic(), None)
+
+
+def pids_since(earlier: Moment) -> set[int]:
+    """At least every process that was made since then."""
     # Ids are given out in order, and cannot go all the way round in a moment. Listing /proc takes far longer.
-    with suppress(OSError):
-        last = int(read_proc("sys/kernel/ns_last_pid"))
-        if time.monotonic() - began < _MOMENT_SECONDS and first <= last < first + _FEW_PIDS:
-            # An id is given out a little before its process can be seen, and must not count as examined until then.
-            return {pid for pid in range(first + 1, last + 1) if session_of(pid) is not None}
-    tick = int(began * os.sysconf("SC_CLK_TCK"))
-    return {pid for pid in listed_pids() if pid != first and _start_tick(pid) >= tick}
+    now, first = Moment.now(), earlier.last_pid
+    if first and now.last_pid and now.time - earlier.time < _MOMENT_SECONDS and 0 <= now.last_pid - first < _FEW_PIDS:
+        # An id is given out a little before its process can be seen, and must not count as examined until then.
+        return {pid for pid in range(first + 1, now.last_pid + 1) if session_of(pid) is not None}
+    tick = int(earlier.time * os.sysconf("SC_CLK_TCK"))
+    return {pid for pid in listed_pids() if _start_tick(pid) >= tick}
 
 
 def session_of(pid: int) -> int | None:

@@ -19,19 +19,20 @@ from executions.worker.programs.confinement import (
 )
 from executions.worker.programs.job import Job
 from executions.worker.programs.processes import (
+    Moment,
     Process,
     group_exists,
     has_variable,
     is_alive,
     kill_and_wait,
-    pids_after,
+    pids_since,
     pids_with_variable,
     send_signal,
     session_of,
     terminate_groups,
 )
 from executions.worker.programs.scratch import scratch_path
-from executions.worker.programs.waiting_shell import Recipe, starting_variables
+from executions.worker.programs.waiting_shell import Recipe, open_shells, starting_variables
 
 
 class Unconfined(Confinement):
@@ -54,15 +55,15 @@ class Unconfined(Confinement):
         job, is_agent = self.job, self.command.prompt is not None
         recipe = Recipe(env=self._shells_env, cwd=job.folder, drive=job.folder.stat().st_ino, is_agent=is_agent)
         with self.standby.shell(lambda _: recipe, scratch_path(job.key)) as shell:
-            shell.wait_until_ready()
+            began = Moment.now()
             self.run_in(shell, shell.process.pid, deadline)
             if job.is_followed:
                 self.standby.prepare(lambda _: recipe)
-            yield _Session(shell.process, self, shell.began)
+            yield _Session(shell.process, self, began)
 
 
 class _Session(Child):
-    def __init__(self, process: Process, confinement: Confinement, began: float) -> None:
+    def __init__(self, process: Process, confinement: Confinement, began: Moment) -> None:
         super().__init__(process)
         self._job = confinement.job
         self._name = confinement.command.argv[0]
@@ -72,7 +73,7 @@ class _Session(Child):
 
     def pids(self) -> list[int]:
         """The step's processes, including those whose parent has gone."""
-        return [self.process.pid, *filter(self._is_ours, pids_after(self.process.pid, self._began))]
+        return [self.process.pid, *filter(self._is_ours, self._later_pids())]
 
     def terminate(self) -> None:
         self._found += self._survivors()
@@ -104,12 +105,17 @@ class _Session(Child):
 
     def _survivors(self) -> list[int]:
         """Descendants that are still dying, or that left the process group. Only new processes need a look."""
-        new = pids_after(self.process.pid, self._began) - self._examined
+        new = self._later_pids() - self._examined
         self._examined |= new
         return sorted(filter(self._is_ours, new))
 
+    def _later_pids(self) -> set[int]:
+        return pids_since(self._began) - {self.process.pid}
+
     def _is_ours(self, pid: int) -> bool:
-        return session_of(pid) == self.process.pid or has_variable(pid, _mark(self._job.key))
+        if (session := session_of(pid)) == self.process.pid:
+            return True
+        return session not in open_shells and has_variable(pid, _mark(self._job.key))
 
 
 def end_processes(key: str) -> None:

@@ -7,7 +7,6 @@ import errno
 import os
 import shlex
 import subprocess
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -39,6 +38,9 @@ _KEPT_BY_BASH = {
     *("PPID", "BASHPID", "RANDOM", "SRANDOM", "HISTCMD", "SHELLOPTS", "BASHOPTS", "BASH_VERSINFO"),
 }
 _KEPT_BY_EVERY_SHELL = {"OPTIND"}
+
+# The ids of this process's shells. Each leads a session, which no other step's process can join.
+open_shells: set[int] = set()
 
 
 class SandboxError(OSError):
@@ -80,7 +82,6 @@ class Recipe(Struct, frozen=True, kw_only=True):
         for folder in self.folders:
             with suppress(FileExistsError):
                 os.mkdir(folder)  # noqa: PTH102
-        began = time.monotonic()
         process = subprocess.Popen(
             (*self.prefix, *SHELL),
             env=self.env,
@@ -92,21 +93,22 @@ class Recipe(Struct, frozen=True, kw_only=True):
             stderr=subprocess.PIPE if self.is_agent else subprocess.STDOUT,
             start_new_session=True,
         )
-        return WaitingShell(process, began, self.runs)
+        return WaitingShell(process, self.runs, is_ready=not self.prefix)
 
 
 class WaitingShell:
     """`process` is the shell, or the sandbox around it. If the server dies first, the shell reads nothing and exits."""
 
-    def __init__(self, process: Process, began: float, runs: str = BECOME) -> None:
+    def __init__(self, process: Process, runs: str = BECOME, *, is_ready: bool = False) -> None:
+        """A shell with nothing to be built around it `is_ready` at once."""
         assert process.stdin
         assert process.stdout
         self.process, self._input, self._output = process, process.stdin, process.stdout
-        # On the monotonic clock, a moment before the process was made.
-        self.began = began
-        self._is_ready = self._has_run = False
+        self._is_ready, self._has_run = is_ready, False
         self._runs = runs
-        self._send(f"{_SAY_READY}\n")
+        open_shells.add(process.pid)
+        if not is_ready:
+            self._send(f"{_SAY_READY}\n")
 
     def __enter__(self) -> Self:
         return self
@@ -140,6 +142,7 @@ class WaitingShell:
             # Killed while it builds, bubblewrap could leave its child waiting for ever.
             with suppress(SandboxError):
                 self.wait_until_ready()
+        open_shells.discard(self.process.pid)
         self.process.kill()
         self.process.wait()
         for stream in filter(None, (self._output, self.process.stderr)):

@@ -62,7 +62,7 @@ def test_an_end_that_comes_between_the_route_and_the_wait_is_not_missed(hub):
         if request.META.setdefault("calls", []):
             return HttpResponse("ended")
         request.META["calls"].append(1)
-        hub._pass_on(END)
+        hub.hear(END)
         return Held(7, 3600)
 
     async def body():
@@ -75,7 +75,7 @@ def test_an_end_that_comes_between_the_route_and_the_wait_is_not_missed(hub):
 
 def test_an_end_from_before_a_retry_stops_no_wait_and_a_client_that_leaves_does(hub):
     async def answers():
-        hub._pass_on(END)
+        hub.hear(END)
         time.sleep(0.001)
         sent = asyncio.Queue()
         request, messages = begin(lambda _: Held(7, 3600), sent.put)

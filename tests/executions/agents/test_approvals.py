@@ -24,7 +24,7 @@ from flows.definitions.joining import is_ever_named
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from tests.executions.agents.desk import Run
-from tests.executions.by_hand import decide, fresh, launch, open_request, queued, save, work_until_idle
+from tests.executions.by_hand import decide, fresh, launch, open_request, queued, run_attempt, save, work_until_idle
 from tests.support.flow_builders import agent, approval, call, script
 from tests.support.model_server import Reply, calls
 
@@ -88,7 +88,7 @@ def test_an_approval_covers_one_call_however_often_the_message_comes(desk):
     started_at = run.attempt.started_at
     run.decide()
     for _ in range(3):
-        tasks.run_attempt(run.attempt.pk)
+        run_attempt(run.attempt.pk)
     assert (done(run), len(run.requests), run.attempt.started_at) == (["one"], 1, started_at)
 
 
@@ -105,7 +105,7 @@ def test_a_cancel_withdraws_the_call(desk, paused, is_approved):
     if is_approved:
         paused.decide()
     cancel_execution(desk.member, paused.execution.name)
-    tasks.run_attempt(paused.attempt.pk)
+    run_attempt(paused.attempt.pk)
     assert (done(paused), paused.requests, paused.call_states) == ([], [], ["Cancelled"])
     assert paused.receipt.digest
 
@@ -127,7 +127,7 @@ def test_a_childs_call_does_not_run_once_its_parent_is_cancelled(desk):
     assert fresh(parent).state == "Waiting"
     child.decide()
     cancel_execution(desk.member, parent.name)
-    tasks.run_attempt(child.attempt.pk)
+    run_attempt(child.attempt.pk)
     assert (done(child), child.step.state) == ([], State.CANCELLED)
 
 
@@ -136,7 +136,7 @@ def test_a_worker_that_was_given_up_changes_nothing_and_its_call_is_asked_again(
     run.decide()
     with monkeypatch.context() as patch:
         after(patch, "start_call", sweeper.recover)
-        tasks.run_attempt(run.attempt.pk)
+        run_attempt(run.attempt.pk)
     lost = run.execution.attempts.get(n=1).receipt
     assert ([each.state for each in lost.tool_calls.all()], lost.requests, bool(lost.digest)) == (
         ["Interrupted"],

@@ -4,12 +4,21 @@ import pytest
 
 from executions.actions.control import retry_step, send_event
 from executions.approvals import attachments
-from executions.coordinator import tasks
 from executions.engine.result import Success
 from executions.files.paths import flow_folder
 from executions.models import Approval, Execution
 from flows.base.errors import ConflictError
-from tests.executions.by_hand import claim, decide, fresh, launch, open_request, release, save, work_until_idle
+from tests.executions.by_hand import (
+    claim,
+    decide,
+    fresh,
+    launch,
+    open_request,
+    release,
+    run_attempt,
+    save,
+    work_until_idle,
+)
 from tests.support.flow_builders import approval, call, event, script
 
 APPLY = "cp plan.txt applied"
@@ -177,7 +186,7 @@ def test_no_program_runs_beside_a_step_that_works_on_approved_files(member, firs
     send_event(member, execution.name, "go", {})
     running, waiting = (execution.attempts.get(step=step) for step in (first, second))
     assert claim(running, "token")
-    tasks.run_attempt(waiting.pk)
+    run_attempt(waiting.pk)
     assert (fresh(waiting).state, waiting.reason.startswith(f"Waiting for step '{first}' to end")) == ("Pending", True)
     release(running, "token", Success())
     work_until_idle()

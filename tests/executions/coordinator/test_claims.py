@@ -24,6 +24,7 @@ from tests.executions.by_hand import (
     launch,
     queued,
     release,
+    run_attempt,
     save,
     work_until_idle,
 )
@@ -45,17 +46,16 @@ def sent_by(monkeypatch, django_capture_on_commit_callbacks):
 def test_a_message_delivered_twice_runs_the_step_once(member):
     execution = launch(member, script("a", "echo ran >> count"))
     [attempt] = queued()
-    tasks.run_attempt(attempt.pk)
-    tasks.run_attempt(attempt.pk)
+    run_attempt(attempt.pk)
+    run_attempt(attempt.pk)
     assert (flow_folder(execution) / "count").read_text() == "ran\n"
 
 
-@pytest.mark.parametrize(("seconds", "ran", "left"), [(600, "a\nb\n", ["c"]), (0, "a\n", ["b", "c"])])
-def test_a_worker_goes_on_with_one_next_step_for_a_while(member, settings, sent_by, seconds, ran, left):
-    settings.SLOT_KEPT_SECONDS = seconds
+@pytest.mark.parametrize(("goes_on", "ran", "left"), [(True, "a\nb\n", ["c"]), (False, "a\n", ["b", "c"])])
+def test_a_worker_goes_on_with_one_next_step_if_it_may(member, sent_by, goes_on, ran, left):
     first, *others = (script(id, f"echo {id} >> ran", needs=needs) for id, needs in [("a", []), ("b", "a"), ("c", "a")])
     execution = launch(member, first, *others, approval("ask", needs="b"), script("d", needs="ask"))
-    sent = sent_by(lambda: tasks.run_attempt(queued()[0].pk))
+    sent = sent_by(lambda: run_attempt(queued()[0].pk, goes_on=goes_on))
     assert (flow_folder(execution) / "ran").read_text() == ran
     assert [attempt.step for attempt in queued()] == left
     assert sent == [(Task.RUN_ATTEMPT, attempt.pk) for attempt in queued()]
@@ -157,7 +157,7 @@ def test_the_next_attempt_waits_until_the_last_ones_program_has_gone(member, sen
 
 def test_work_that_was_sent_back_waits_until_the_steps_stopped_for_it_have_gone(member):
     launch(member, script("draft"), script("lint", needs=["draft"]), approval(needs=["draft"], restart_from="draft"))
-    tasks.run_attempt(queued()[0].pk)
+    run_attempt(queued()[0].pk)
     [lint] = queued()
     claim(lint, "lint")
     decide(member, "request_changes", comment="Again.")

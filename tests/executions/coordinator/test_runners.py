@@ -41,7 +41,7 @@ from flows.workspaces.groups import delete_group
 from flows.workspaces.roles import Role
 from flows.workspaces.runners import change_runner, create_runner, note_offer
 from flows.workspaces.secrets import set_secret
-from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
+from tests.executions.by_hand import decide, fresh, launch, queued, run_attempt, save, work_until_idle
 from tests.support.flow_builders import agent, approval, flow_source, plain, script
 
 
@@ -85,7 +85,7 @@ def hand(member):
 
 def test_a_step_waits_for_its_label_and_no_worker_takes_it(member, hand):
     execution = launch(member, far())
-    tasks.run_attempt(queued()[0].pk)
+    run_attempt(queued()[0].pk)
     assert list(unanswered(timezone.now())) == []
     [attempt] = whole(execution.pk).steps["far"].attempts
     assert (attempt.state, attempt.reason) == (
@@ -165,7 +165,7 @@ def test_what_a_runner_sends_is_checked(member, hand, sent, said):
 
 def test_a_folder_that_is_read_only_on_the_server_takes_a_runners_file(member, hand):
     execution = launch(member, script("make", "mkdir -m 555 cache"), far(needs="make"))
-    tasks.run_attempt(queued()[0].pk)
+    run_attempt(queued()[0].pk)
     hand.start(), hand.end(changes=[written("cache/a", "x")], contents=[b"x"])
     assert (fresh(execution).state, (flow_folder(execution) / "cache").stat().st_mode & 0o777) == ("Succeeded", 0o755)
 

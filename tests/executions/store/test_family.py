@@ -13,7 +13,7 @@ from executions.coordinator import tasks
 from executions.models import Approval, Attempt, Execution
 from flows.base.errors import ConflictError
 from flows.compiled import plan_of
-from tests.executions.by_hand import deliver_wakeups, fresh, launch, queued, save, work_until_idle
+from tests.executions.by_hand import deliver_wakeups, fresh, launch, queued, run_attempt, save, work_until_idle
 from tests.support.flow_builders import approval, call, event, plain, script
 
 
@@ -27,7 +27,7 @@ def test_a_grandchild_starts_nothing_once_the_root_is_cancelled(member):
     root = launch_three_deep(member, script("deploy"))
     [attempt] = queued()
     cancel_execution(member, root.name)
-    tasks.run_attempt(attempt.pk)
+    run_attempt(attempt.pk)
     assert (fresh(attempt).state, attempt.started_at) == ("Cancelled", None)
 
 
@@ -132,7 +132,7 @@ def test_the_callers_handlers_and_retries_wait_for_the_childs_handlers(member, t
     time_passes(time_machine, root)
     deliver_wakeups()
     [second_lock] = queued()
-    tasks.run_attempt(second_lock.pk)
+    run_attempt(second_lock.pk)
     assert fresh(second_lock).state == "Pending"
     send_event(member, root.attempts.get(n=1).name, "done", {})
     work_until_idle()

@@ -15,7 +15,7 @@ from executions.files.paths import flow_folder
 from executions.models import Approval, Execution, Item, Wakeup
 from executions.models.snapshots import steps_of
 from flows.workspaces.secrets import set_secret
-from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, save, work_until_idle
+from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, run_attempt, save, work_until_idle
 from tests.support.flow_builders import approval, call, script
 
 ITEM = {"n": "${{ item }}"}
@@ -193,7 +193,7 @@ def test_cancelling_stops_the_children_and_starts_no_more(member):
     deliver_wakeups()
     attempts = queued()
     cancel_execution(member, root.name)
-    tasks.run_attempt(attempts[0].pk)
+    run_attempt(attempts[0].pk)
     deliver_wakeups()
     assert [child.state for child in children()] == ["Cancelled"] * 2
     assert [result["state"] for result in results(root)] == ["Cancelled"] * 3
@@ -211,7 +211,7 @@ def test_an_item_costs_the_same_however_long_the_list(member):
     def cost(length):
         root = launch(member, each(member, json.dumps(list(range(length))), script("a"), max_parallel=1))
         deliver_wakeups()
-        tasks.run_attempt(queued()[-1].pk)
+        run_attempt(queued()[-1].pk)
         with CaptureQueriesContext(connection) as queries:
             tasks.wake_execution(Wakeup.objects.get().execution_id)
         assert Item.objects.filter(attempt__execution=root, state="Succeeded").count() == 1

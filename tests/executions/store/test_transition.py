@@ -16,7 +16,7 @@ from executions.models import Approval
 from executions.store import creation
 from executions.store.transition import begin_transition
 from flows.base.errors import ConflictError
-from tests.executions.by_hand import fresh, launch, queued, save, work_until_idle
+from tests.executions.by_hand import fresh, launch, queued, run_attempt, save, work_until_idle
 from tests.support.flow_builders import approval, script
 
 
@@ -25,7 +25,7 @@ def test_a_step_costs_the_same_queries_however_long_the_flow_is(member):
         launch(member, script("s0"), *(script(f"s{n}", needs=[f"s{n - 1}"]) for n in range(1, length)))
         first = queued()[-1]
         with CaptureQueriesContext(connection) as queries:
-            tasks.run_attempt(first.pk)
+            run_attempt(first.pk)
         return len(queries)
 
     # Two transitions, the claim and the result. Savepoints count, as they stand in for their commits.

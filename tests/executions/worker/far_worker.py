@@ -65,6 +65,6 @@ if __name__ == "__main__":
     far = FarCoordinator()
     threading.Thread(target=keep_renewing, args=[far], daemon=True).start()
     host = Host(data_dir=Path(sys.argv[1]), sandbox="off", limits=Limits(memory_bytes=2**30, processes=4096))
-    Worker(host).work_on(far, Next(int(sys.argv[2])), keep_seconds=60)
+    Worker(host).work_on(far, Next(int(sys.argv[2])), may_go_on=lambda: True)
     with far._lock:
         sys.exit("Django was loaded." if "django" in sys.modules else 0)

@@ -16,12 +16,11 @@ from executions.files.paths import flow_folder, log_file
 from executions.runtime.host import configured_host
 from executions.worker.leases import leases
 from executions.worker.loop import Worker
-from executions.worker.protocol import Next
 from flows.definitions.versions import save_version
 from flows.language.bundle import Bundle
 from flows.models import PackageLock
 from flows.workspaces.secrets import set_secret
-from tests.executions.by_hand import decide, fresh, launch, queued
+from tests.executions.by_hand import decide, fresh, launch, queued, run_attempt
 from tests.executions.worker import far_worker
 from tests.executions.worker.contracts.running import save, texts
 from tests.support.contract_builders import shell
@@ -120,10 +119,6 @@ def test_the_commit_of_a_result_claims_the_next_step(member, settings):
 
 
 def test_a_step_that_is_claimed_so_still_finds_its_approved_files_changed(member):
-    def work_on_next():
-        worker = Worker(configured_host())
-        worker.work_on(DatabaseCoordinator(worker.start_of), Next(queued()[0].pk), keep_seconds=60)
-
     execution = launch(
         member,
         script("write", "echo 10 > amount"),
@@ -131,9 +126,9 @@ def test_a_step_that_is_claimed_so_still_finds_its_approved_files_changed(member
         script("rewrite", "echo 9999 > amount", needs=["ask"]),
         script("pay", "cp amount paid", needs=["rewrite"]),
     )
-    work_on_next()
+    run_attempt(queued()[0].pk, goes_on=True)
     decide(member)
-    work_on_next()
+    run_attempt(queued()[0].pk, goes_on=True)
     assert "has changed since" in fresh(execution).reason
     assert not (flow_folder(execution) / "paid").exists()
 

@@ -14,7 +14,7 @@ from executions.actions.start import start_execution
 from executions.coordinator import tasks
 from executions.models import Execution
 from flows.compiled import plan_of
-from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
+from tests.executions.by_hand import decide, fresh, launch, queued, run_attempt, save, work_until_idle
 from tests.executions.worker.contracts import running
 from tests.support.contract_builders import by, returns, shell
 from tests.support.flow_builders import approval, call, compile_flow, event, script, sleep
@@ -69,7 +69,7 @@ class TestAnUnchangedFlowReplaysWithNoDifference:
 
     def test_cancelled(self, member):
         execution = launch(member, script("a"), script("b", needs=["a"]), approval())
-        tasks.run_attempt(queued()[0].pk)
+        run_attempt(queued()[0].pk)
         cancel_execution(member, execution.name)
         replays_as(member, execution, "Cancelled")
 
@@ -86,7 +86,7 @@ class TestAnUnchangedFlowReplaysWithNoDifference:
     @pytest.mark.parametrize("first", [0, 1])
     def test_failed_in_parallel(self, member, first):
         execution = launch(member, script("good"), script("bad", "false"), script("next", needs=["good"]))
-        tasks.run_attempt(queued()[first].pk)
+        run_attempt(queued()[first].pk)
         replays_as(member, execution, "Failed")
 
     def test_events_and_a_child(self, member):

@@ -9,12 +9,11 @@ from executions.approvals import checkpoints
 from executions.approvals.evidence import answer_digest, evidence_of
 from executions.content.folders import remove_tree
 from executions.content.members import scan
-from executions.coordinator import tasks
 from executions.files.paths import flow_folder, history_folder
 from executions.files.uploads import from_members
 from executions.models import Approval
 from flows.base.errors import ConflictError
-from tests.executions.by_hand import decide, fresh, open_request, queued, work_until_idle
+from tests.executions.by_hand import decide, fresh, open_request, queued, run_attempt, work_until_idle
 from tests.executions.worker.contracts.running import attempts, log, run, save, shown
 from tests.support.contract_builders import by, commit_all, returns, shell
 from tests.support.toml_builders import write_project
@@ -109,12 +108,12 @@ def test_a_checkpoint_says_what_it_cannot_show(member, monkeypatch):
 @pytest.mark.parametrize(("is_cancelled", "requests"), [(False, 1), (True, 0)])
 def test_a_repeated_or_late_message_opens_no_further_request(member, is_cancelled, requests):
     execution = start_execution(member, save(member, {"a": shell("true", human_approval=True)}), {})
-    tasks.run_attempt(queued()[0].pk)
+    run_attempt(queued()[0].pk)
     [checkpoint] = queued()
     if is_cancelled:
         cancel_execution(member, execution.name)
     for _ in range(2):
-        tasks.run_attempt(checkpoint.pk)
+        run_attempt(checkpoint.pk)
     assert Approval.objects.count() == requests
 
 

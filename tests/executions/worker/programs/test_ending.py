@@ -211,15 +211,12 @@ def test_what_is_left_in_the_background_ends_with_the_step(rig):
 
 @pytest.mark.parametrize("seconds_ago", [0, 5])
 def test_every_later_process_is_found_however_long_ago_the_first_began(seconds_ago):
-    began = time.monotonic() - seconds_ago
-    with (
-        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as first,
-        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as later,
-    ):
+    began = processes.Moment.now()._replace(time=time.monotonic() - seconds_ago)
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as later:
         (gone := subprocess.Popen(["true"])).wait()
-        found = processes.pids_after(first.pid, began)
+        found = processes.pids_since(began)
     assert later.pid in found
-    assert not found & {1, first.pid, gone.pid}
+    assert not found & {1, gone.pid}
 
 
 @under("none")
