@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from typing import get_args
 
-from django.db.models import Prefetch, QuerySet, prefetch_related_objects
+from django.db.models import Prefetch, QuerySet
 
 from console.presenters.executions import glance, starting_trigger
 from console.presenters.rounds import round_at
@@ -60,7 +60,7 @@ def request(member: Member, approval: models.Approval, voter: Voter | None = Non
     if voter is None:
         # A copy, since the caller's row would otherwise keep these votes for good.
         voter, approval = voter_of(member), copy(approval)
-        prefetch_related_objects([approval], _votes())
+        vars(approval)["listed_votes"] = approval.all_votes()
     execution, terms = approval.attempt.execution, terms_of(approval)
     hindrances = {verdict: obstacle(member, approval, verdict, voter) for verdict in get_args(Verdict)}
     hindrance = hindrances["approve"]

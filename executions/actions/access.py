@@ -122,12 +122,18 @@ def approvals_in(execution_id: int) -> QuerySet[Approval]:
 
 
 def access_approval(member: Member, name: str) -> Approval:
-    approval = approvals_of(member).select_related("attempt__execution").filter(name=name).first()
+    approval = _named_approval.first(member.workspace_id, name)
     if member.token and member.token.scope == Scope.ASK and not (approval and approval.token_id == member.token.pk):
         raise ForbiddenError(ONLY_ASKS)
     if approval is None:
         raise NotFoundError(f"There is no approval '{name}' in this workspace.")
     return approval
+
+
+@prepared
+def _named_approval(workspace_id: int, name: str) -> QuerySet[Approval]:
+    named = Approval.objects.filter(workspace=workspace_id, name=name)
+    return named.select_related("attempt__execution__started_by", "attempt__execution__flow")
 
 
 def why_files_are_closed(member: Member, approval: Approval, mask: Mask, voter: Voter | None = None) -> str | None:

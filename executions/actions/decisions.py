@@ -20,6 +20,7 @@ from executions.engine.states import ApprovalState, State
 from executions.models import Approval, ApprovalKind, Execution, Vote
 from executions.models.snapshots import steps_of
 from executions.store.transition import Transition, begin_transition
+from flows.base import rows
 from flows.base.errors import ActionError, ConflictError, ForbiddenError, InvalidError
 from flows.compiled import agent_of, plan_of
 from flows.definitions.inputs import complete_form
@@ -60,7 +61,7 @@ def decide_approval(member: Member, name: str, decision: Decision) -> None:
             raise error
         if decision.digest not in (None, view.digest):
             raise ConflictError("This is not the request that you read: its digest differs. Read it again.")
-        if path := next((file.path for file in changed_files(transition.execution, approval.attachments.all())), None):
+        if path := next((file.path for file in changed_files(transition.execution, approval.all_attachments())), None):
             advice = _ask_again(transition, approval, path)
         else:
             seat = seat_of(voter, approval, who_has_voted(approval))
@@ -92,7 +93,7 @@ def withdraw_vote(member: Member, name: str) -> None:
     """Take back this member's vote. The journal and the audit log still show that it was given."""
     approval = access_approval(member, name)
     with begin_transition(approval.attempt.execution_id, member.user) as transition:
-        approval.refresh_from_db(fields=["state"])
+        rows.refresh(approval, "state")
         if approval.state != ApprovalState.PENDING:
             raise ConflictError("This request is no longer open, so its votes stay as they are.")
         if not (vote := open_vote_of(member, approval)):
@@ -144,7 +145,7 @@ def lapse_votes_of_all(user_ids: Collection[int], workspace: Workspace, **_: obj
 
 def _bring_up_to_date(transition: Transition, approval: Approval) -> None:
     """Read the request again under its lock, escalate it if that is due, and void the votes that no longer stand."""
-    approval.refresh_from_db(fields=["state", *ROUTE])
+    rows.refresh(approval, "state", *ROUTE)
     if approval.state != ApprovalState.PENDING:
         return
     # Time does this, and not the person who happens to be acting.
@@ -188,7 +189,7 @@ def _vote(
         at=transition.now,
     )
     state, result = _effect_of(vote, earlier)
-    vote.save()
+    rows.insert(vote)
     detail = {**_audit_detail(vote, view), **({"through": decision.through} if decision.through else {})}
     audit.record(member.workspace, member.user, f"approval.{vote.decision}", approval.name, detail)
 

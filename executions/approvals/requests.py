@@ -23,11 +23,13 @@ from executions.models import (
     Attempt,
     EntryKind,
     Execution,
+    InboxEntry,
     ToolCall,
 )
 from executions.models.journal import Journal
 from executions.models.transcripts import add_call_entry
 from executions.notifications.outbox import announce_closing, announce_denial, announce_request
+from flows.base import rows
 from flows.compiled import plan_of
 from flows.language.agents import ModelAgent
 from flows.language.names import EDITORS
@@ -106,7 +108,7 @@ def publish_request(approval: Approval, attachments: list[Attachment], journal: 
     """Store a new request, and bring it to its approvers."""
     attempt = approval.attempt
     approval.workspace_id, approval.created_at = attempt.execution.workspace_id, journal.now
-    approval.save(force_insert=True)
+    rows.insert(approval)
     for attachment in attachments:
         attachment.approval = approval
     Attachment.objects.bulk_create(attachments)
@@ -119,8 +121,8 @@ def publish_request(approval: Approval, attachments: list[Attachment], journal: 
 
 def close_request(approval: Approval, state: ApprovalState, reason: str, journal: Journal) -> None:
     approval.state, approval.closed_at, approval.due_at = state, journal.now, None
-    approval.save(update_fields=["state", "closed_at", "due_at"])
-    approval.inbox_entries.all().delete()
+    rows.update(Approval, {"id": approval.pk}, state=state, closed_at=journal.now, due_at=None)
+    rows.delete(InboxEntry, {"approval_id": approval.pk})
     add_values(approval.attempt.execution, groups_among(approval.approvers))
     announce_closing(approval, journal.now)
     if state is ApprovalState.DENIED:

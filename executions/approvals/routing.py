@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from executions.approvals.masking import mask_of
 from executions.approvals.voters import votes_to_be_had
@@ -16,7 +16,9 @@ from executions.models.journal import Journal
 from executions.models.snapshots import steps_of
 from executions.notifications.outbox import announce_added
 from executions.runtime.dispatch import alarm
+from flows.base import rows
 from flows.base.errors import InvalidError
+from flows.base.rows import prepared
 from flows.base.write import on_commit
 from flows.compiled import plan_of
 from flows.language.approvers import excluded_by, excluded_in, nobody_in, one_name
@@ -86,8 +88,13 @@ def _later_deciders(execution: Execution, step: ApprovalStep) -> Iterator[Approv
 def _once_had(workspace_id: int, excluded: Iterable[Approver]) -> list[Approver]:
     """An author could otherwise give up their address before the request opens, and then approve it."""
     emails = [each.username for each in excluded if each.username]
+    return [Approver.for_user(username) for (username,) in _verifiers_of(workspace_id, emails)]
+
+
+@prepared
+def _verifiers_of(workspace_id: int, emails: list[str]) -> QuerySet[VerifiedEmail, tuple[str]]:
     members = VerifiedEmail.objects.filter(email__in=emails, user__memberships__workspace=workspace_id)
-    return list(map(Approver.for_user, members.values_list("user__username", flat=True)))
+    return members.values_list("user__username")
 
 
 def _is_local() -> bool:
@@ -121,10 +128,8 @@ def _one(name: str, people: list[Person], step: ApprovalStep) -> Approver | None
 
 
 def enter_inboxes(approval: Approval, approvers: Iterable[str]) -> None:
-    InboxEntry.objects.bulk_create(
-        InboxEntry(approval=approval, workspace_id=approval.workspace_id, approver=key, expires_at=approval.expires_at)
-        for key in approvers
-    )
+    common = {"approval_id": approval.pk, "workspace_id": approval.workspace_id, "expires_at": approval.expires_at}
+    rows.insert_many(InboxEntry, [{**common, "approver": key} for key in approvers])
     if approval.due_at:
         on_commit(partial(alarm.set_by, approval.due_at))
 

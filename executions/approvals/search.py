@@ -51,7 +51,7 @@ class Search:
 
 def index_request(approval: Approval, mask: Mask) -> None:
     values = _values_of(approval, mask)
-    RequestText.objects.bulk_create([RequestText(approval=approval, text=_text_of(approval, mask, values))])
+    insert_many(RequestText, [{"approval_id": approval.pk, "text": _text_of(approval, mask, values)}])
     # Any other execution's values were indexed when it was made.
     if approval.attempt.execution.is_ask:
         add_values(approval.attempt.execution, values)

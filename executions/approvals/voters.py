@@ -12,7 +12,7 @@ from django.db.models import Q
 from executions.models import Approval, Vote
 from flows.language.names import Approver
 from flows.workspaces.models import Member
-from flows.workspaces.people import Person, able_members, named_by, people_in
+from flows.workspaces.people import Person, able_members, named_by, people_in, with_those_they_cover
 
 # The columns of a request that this module reads.
 COLUMNS = ("approvers", "computed", "within", "excluded", "required", "barred_id", "barred_author_id")
@@ -31,7 +31,7 @@ class Voter(NamedTuple):
 
 def voter_of(member: Member) -> Voter:
     """A service account or a disabled one is a voter with no names."""
-    people = people_in(member.workspace_id, Q(pk=member.pk) | Q(delegate=member.pk))
+    people = with_those_they_cover(member)
     if (person := people.pop(member.user_id, None)) is None:
         return Voter(Person(member.user_id, member.user.username, "", frozenset()))
     return Voter(person, [absent for absent in people.values() if absent.is_away])

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from executions.coordinator.admission import break_deadlock
@@ -13,11 +15,30 @@ from executions.engine.states import State
 from executions.models import Approval, Attempt, BulkAction, Delivery, Execution, KeyedWait, QueueEntry, Wakeup
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import send_queues_on
+from flows.base.rows import prepared
 from flows.models import Trigger
 
 # A message unanswered for this long is sent again. It is also the longest that the sweeper sleeps.
 PATIENCE = timedelta(seconds=5)
 _BATCH = 500
+
+
+def _due_before(model: type[Model], moment: datetime) -> QuerySet[Any, tuple[int, datetime]]:
+    return model._default_manager.filter(due_at__lt=moment).order_by("due_at").values_list("pk", "due_at")[:_BATCH]
+
+
+# Every timer that runs out makes a sweep, so its queries are prepared.
+_TIMERS = {
+    task: prepared(partial(_due_before, model))
+    for task, model in {
+        Task.MATCH_WAIT: KeyedWait,
+        Task.WAKE_EXECUTION: Execution,
+        Task.ESCALATE_REQUEST: Approval,
+        Task.FIRE_SCHEDULE: Trigger,
+        Task.RUN_BULK_ACTION: BulkAction,
+        Task.SEND_NOTIFICATION: Delivery,
+    }.items()
+}
 
 
 def unanswered(sent_before: datetime) -> "QuerySet[Attempt, int]":
@@ -36,16 +57,12 @@ def sweep(resend_attempts: Callable[[datetime], None] = _resend_attempts) -> dat
     now = timezone.now()
     _resend_wakeups(now - PATIENCE)
     resend_attempts(now - PATIENCE)
-    send_queues_on(QueueEntry.objects.all())
-    break_deadlock()
-    timers = _send_due(KeyedWait.objects.all(), Task.MATCH_WAIT, now)
-    timers = min(timers, _send_due(Execution.objects.all(), Task.WAKE_EXECUTION, now))
-    timers = min(timers, _send_due(Approval.objects.all(), Task.ESCALATE_REQUEST, now))
+    if _any_queue_entry():
+        send_queues_on(QueueEntry.objects.all())
+        break_deadlock()
     # `sayso run` is there for one execution, and starts no other.
-    if settings.REACHED_FROM != "terminal":
-        timers = min(timers, _send_due(Trigger.objects.all(), Task.FIRE_SCHEDULE, now))
-        timers = min(timers, _send_due(BulkAction.objects.all(), Task.RUN_BULK_ACTION, now))
-    return min(timers, _send_due(Delivery.objects.all(), Task.SEND_NOTIFICATION, now))
+    skipped = (Task.FIRE_SCHEDULE, Task.RUN_BULK_ACTION) if settings.REACHED_FROM == "terminal" else ()
+    return min([_send_due(task, now) for task in _TIMERS if task not in skipped])
 
 
 def recover() -> None:
@@ -55,21 +72,25 @@ def recover() -> None:
     _resend_attempts(timezone.now())
 
 
-def _send_due(
-    rows: QuerySet[Execution | Delivery | Trigger | KeyedWait | Approval | BulkAction], task: Task, now: datetime
-) -> datetime:
+def _send_due(task: Task, now: datetime) -> datetime:
     """Dispatch the rows that are due, and return when to look at them again."""
-    in_order = rows.order_by("due_at")
-    due = in_order.filter(due_at__lte=now).values_list("pk", flat=True)[:_BATCH]
-    for row_id in due:
+    for row_id, due_at in (soonest := _TIMERS[task](now + PATIENCE)):
+        if due_at > now:
+            return due_at
         dispatch(task, row_id)
-    if len(due) == _BATCH:
-        return now + timedelta(seconds=0.5)
-    soon = in_order.filter(due_at__gt=now, due_at__lt=now + PATIENCE)
-    return soon.values_list("due_at", flat=True).first() or now + PATIENCE
+    return now + (timedelta(seconds=0.5) if len(soonest) == _BATCH else PATIENCE)
 
 
 def _resend_wakeups(sent_before: datetime) -> None:
-    wakeups = Wakeup.objects.filter(created_at__lte=sent_before)
-    for execution_id in wakeups.values_list("execution_id", flat=True).distinct():
+    for (execution_id,) in _woken_before(sent_before):
         dispatch(Task.WAKE_EXECUTION, execution_id)
+
+
+@prepared
+def _woken_before(moment: datetime) -> QuerySet[Wakeup, tuple[int]]:
+    return Wakeup.objects.filter(created_at__lte=moment).values_list("execution_id").distinct()
+
+
+@prepared
+def _any_queue_entry() -> QuerySet[QueueEntry, tuple[int]]:
+    return QueueEntry.objects.values_list("pk")[:1]

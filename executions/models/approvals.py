@@ -4,11 +4,12 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from django.db import models
-from django.db.models import Index, Q, UniqueConstraint
+from django.db.models import Index, Q, QuerySet, UniqueConstraint
 
 from executions.engine.states import ApprovalState
 from executions.models.agents import ToolCall
 from executions.models.attempts import Attempt
+from flows.base.rows import prepared
 from flows.workspaces.models import Token, User, Workspace
 
 # Stands for "no deadline" where rows are sorted by theirs.
@@ -74,11 +75,13 @@ class Approval(models.Model):
     def all_votes(self) -> "list[Vote]":
         """A listing prefetches them into an attribute, since Django's own cache would build a query for each row."""
         listed = getattr(self, "listed_votes", None)
-        return list(self.votes.all() if listed is None else listed)
+        return _votes_on(self.pk) if listed is None else list(listed)
 
     def all_attachments(self) -> "list[Attachment]":
-        listed = getattr(self, "listed_attachments", None)
-        return list(self.attachments.all() if listed is None else listed)
+        if (listed := getattr(self, "listed_attachments", None)) is None:
+            for attachment in (listed := _attachments_of(self.pk)):
+                attachment.approval = self
+        return list(listed)
 
     @property
     def is_ask(self) -> bool:
@@ -135,3 +138,13 @@ class Vote(models.Model):
         constraints = (
             UniqueConstraint(fields=["approval", "user"], condition=Q(lapsed=False), name="one_vote_a_person"),
         )
+
+
+@prepared
+def _votes_on(approval_id: int) -> QuerySet[Vote]:
+    return Vote.objects.filter(approval=approval_id).select_related("user", "on_behalf_of")
+
+
+@prepared
+def _attachments_of(approval_id: int) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(approval=approval_id)

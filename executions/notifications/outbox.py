@@ -48,11 +48,16 @@ class Topic(StrEnum):
 
 def _channels_for(execution: Execution, request: Approval | None = None) -> list[Channel]:
     """Those that have chosen its flow or a flow that called it, or that hear of all."""
-    channels = list(Channel.objects.filter(workspace_id=execution.workspace_id))
+    channels = _channels_in(execution.workspace_id)
     if not any(channel.flow_ids or channel.labels for channel in channels):
         return channels
     family = (execution, *(call.execution for call in callers_of(execution)))
     return _choosing(channels, [(each.flow_id, each.version_id) for each in family], request.labels if request else {})
+
+
+@prepared
+def _channels_in(workspace_id: int) -> QuerySet[Channel]:
+    return Channel.objects.filter(workspace=workspace_id)
 
 
 def _choosing(channels: Iterable[Channel], flows: Sequence[tuple[int, int]], own: Mapping[str, str]) -> list[Channel]:
@@ -87,11 +92,17 @@ def announce_added(approval: Approval, approvers: Sequence[str], news: str, ques
 
 def announce_closing(approval: Approval, now: datetime) -> None:
     """Drop what was still to be said of an open request, update it in Slack, and tell its starter."""
-    approval.deliveries.all().delete()
+    if _deliveries_about(approval.pk):
+        approval.deliveries.all().delete()
     if settings.SLACK_APP:
         update_slack_posts(approval.slack_posts.all())
     if approval.state != ApprovalState.CANCELLED:
         _post_to_people(approval, PersonalTopic.DECISION, now)
+
+
+@prepared
+def _deliveries_about(approval_id: int) -> QuerySet[Delivery, tuple[int]]:
+    return Delivery.objects.filter(approval=approval_id).values_list("pk")[:1]
 
 
 def announce_denial(approval: Approval, words: str, now: datetime) -> None:

@@ -23,6 +23,7 @@ from flows.compiled import plan_of
 from flows.definitions.pins import pinned
 from flows.language.plan import FlowStep
 from flows.models import Version
+from flows.workspaces.models import User, Workspace
 
 
 def wake(execution_id: int) -> None:
@@ -35,10 +36,10 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
     version_id = pinned(parent.pins, step)
     child = rows.new(
         Execution,
-        workspace=parent.workspace,
+        workspace=rows.fetch(Workspace, parent.workspace_id),
         flow_id=_flow_of(version_id)[0][0],
         version_id=version_id,
-        started_by=parent.started_by,
+        started_by=rows.fetch(User, parent.started_by_id),
         trigger_kind=parent.trigger_kind,
         trigger_name=parent.trigger_name,
         scheduled_at=parent.scheduled_at,

@@ -14,7 +14,7 @@ from itertools import count, islice
 from operator import methodcaller
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from django.core.exceptions import EmptyResultSet
+from django.core.exceptions import EmptyResultSet, ObjectDoesNotExist
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import (
@@ -73,6 +73,13 @@ def new(model: type[Row], **values: object) -> Row:
 def fetch(model: type[Row], pk: int, *, lock: bool = False) -> Row | None:
     found = _select(_select_sql(model, lock), [pk], _model_converters(model))
     return _instance(model, _fields(model), found[0]) if found else None
+
+
+def refresh(row: Model, *names: str) -> None:
+    """Read these plain columns again."""
+    if (stored := fetch(type(row), row.pk)) is None:
+        raise ObjectDoesNotExist
+    vars(row).update({name: getattr(stored, name) for name in names})
 
 
 def update(model: type[Model], where: Mapping[str, object], **values: object) -> int:

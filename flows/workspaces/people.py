@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from flows.base.errors import ForbiddenError, InvalidError
+from flows.base.rows import prepared
 from flows.base.write import write
 from flows.language.names import Approver
 from flows.language.yaml_format.language import APPROVER
@@ -56,9 +58,27 @@ def named_by(approvers: Iterable[str]) -> Q:
 
 def people_in(workspace_id: int, *conditions: Q) -> dict[int, Person]:
     """Those who meet the conditions, by user id, as things stand now."""
-    columns = ("user_id", "user__username", "user__email", "role", "delegate__user_id", "away_until")
+    return _people(_columns_of(able_members(workspace_id).filter(*conditions)))
+
+
+def with_those_they_cover(member: Member) -> dict[int, Person]:
+    """The member, and those whose delegate they are."""
+    return _people(_covered_by(member.workspace_id, member.pk))
+
+
+@prepared
+def _covered_by(workspace_id: int, member_id: int) -> QuerySet[Member, Any]:
+    return _columns_of(able_members(workspace_id).filter(Q(pk=member_id) | Q(delegate=member_id)))
+
+
+def _columns_of(members: QuerySet[Member]) -> QuerySet[Member, Any]:
+    own = ("user_id", "user__username", "user__email", "role", "delegate__user_id", "away_until")
+    return members.values_list(*own, "places__group__name")
+
+
+def _people(rows: Iterable[Any]) -> dict[int, Person]:
     groups: dict[tuple[int, str, str, str, int | None, datetime | None], list[Approver]] = defaultdict(list)
-    for row in able_members(workspace_id).filter(*conditions).values_list(*columns, "places__group__name"):
+    for row in rows:
         groups[row[:6]] += [Approver.for_group(row[6])] if row[6] else []
     now, people = timezone.now(), {}
     for (user_id, username, email, role, delegate_id, until), own in groups.items():
