@@ -223,11 +223,14 @@ def _pack(attempt: Attempt, digest: str) -> bytes:
 
 
 def _is_quick_to_prepare(attempt: Attempt) -> bool:
-    """Whether that can be done inside a transition: it locks no drive, packs no files and asks no container engine."""
+    """Whether that can be done inside a transition: it locks no drive, packs no files and asks no container engine.
+
+    A flow with contracts gets its working tree only after its first transition, and the protections must see that.
+    """
     plan = plan_of(attempt.execution.version_id)
     step = plan.by_id[attempt.step]
     return isinstance(step, RunStep) and not (
-        plan.drive or plan.files or step.contract or step.program.mounts or step.program.image
+        plan.drive or plan.files or plan.contracts or step.program.mounts or step.program.image
     )
 
 

@@ -27,6 +27,9 @@ class _Part(NamedTuple):
     answer: Future[Any]
 
 
+# So that a server with very many slots does not hold the database for long.
+_MOST_PARTS = 32
+
 _lock = threading.Lock()
 # SQLite has one writer, so a workspace's parts wait together. PostgreSQL has many, and there an execution's do.
 _waiting: dict[int, list[_Part]] = {}
@@ -48,12 +51,21 @@ def in_shared_transition(
         _waiting.setdefault(line, []).append(own)
     fault_point("batch: joined")
     with paced(execution.workspace_id):
-        with _lock:
-            batch = _waiting.pop(line) if own in _waiting.get(line, ()) else []
-        if batch:
+        while batch := _next_batch(line, own):
             _commit(batch)
     answer: Answer = own.answer.result()
     return answer
+
+
+def _next_batch(line: int, own: _Part) -> list[_Part]:
+    """The oldest parts, for as long as the caller's own is among those that wait."""
+    with _lock:
+        if own not in _waiting.get(line, ()):
+            return []
+        parts = _waiting.pop(line)
+        if rest := parts[_MOST_PARTS:]:
+            _waiting[line] = rest
+        return parts[:_MOST_PARTS]
 
 
 def _commit(batch: list[_Part]) -> None:

@@ -90,6 +90,8 @@ class Transition:
 
     def save(self) -> None:
         execution = self.execution
+        # A claim is nobody's act, whoever caused the transition.
+        self.journal.actor = ""
         for take in takers:
             take(self)
         for attempt in self._effects.queued:

@@ -17,7 +17,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import NoReturn
 
-from executions.content.folders import remove_tree
+from executions.content.folders import opened_folder, remove_tree
 
 HOME = "home"
 TMP = "tmp"
@@ -69,13 +69,14 @@ def fresh_scratch(key: str, spare: Path | None = None) -> Iterator[Path]:
 def _put_away(scratch: Path, place: str) -> None:
     """Delete what a step has left. Removing even an empty folder can wait for the disk, so another thread does that."""
     empty = []
-    for entry in list(os.scandir(scratch)):
-        if not entry.is_dir(follow_symlinks=False):
-            os.unlink(entry)
-        elif os.listdir(entry):
-            remove_tree(Path(entry))
-        else:
-            empty.append(f"{place}/{entry.name}")
+    with opened_folder(scratch, ()) as top:
+        for entry in list(os.scandir(top)):
+            if not entry.is_dir(follow_symlinks=False):
+                os.unlink(entry.name, dir_fd=top)
+            elif os.listdir(f"{scratch}/{entry.name}"):
+                remove_tree(scratch / entry.name)
+            else:
+                empty.append(f"{place}/{entry.name}")
     os.rename(scratch, place)
     _folders_to_remove().put([*empty, place])
 

@@ -5,6 +5,8 @@ import pytest
 from executions.coordinator.batches import in_shared_transition
 from executions.coordinator.claims import claim, hand_in
 from executions.engine.result import Failure, Success
+from executions.models import Execution
+from flows.base.errors import NotFoundError
 from tests.executions import by_hand
 from tests.executions.by_hand import fresh, launch, queued
 from tests.support.flow_builders import script
@@ -21,8 +23,8 @@ def together(at):
             if waiting:
                 place, part = waiting.pop(0)
                 try:
-                    answers[place] = in_shared_transition(execution, **part)
-                except LookupError as error:
+                    answers[place] = in_shared_transition(**{"execution": execution} | part)
+                except (LookupError, NotFoundError) as error:
                     answers[place] = error
 
         at("batch: joined", join_next)
@@ -43,6 +45,24 @@ def test_results_share_one_transition_and_one_decision(member, together):
     assert one is other
     assert [each.step for each in queued()] == ["c"]
     assert [len(entry.note["closed"]) for entry in execution.journal.all() if "closed" in (entry.note or ())] == [2]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_each_execution_has_its_own_transition_also_if_another_has_gone(member, together, is_deleted):
+    first, second, third = (launch(member, script("a")) for _ in range(3))
+    parts = [ending(each, Success()) | {"execution": each.execution} for each in queued()]
+    if is_deleted:
+        Execution.objects.filter(pk=second.pk).delete()
+    one, two, three = together(first, *parts)
+    assert (one.execution, three.execution) == (first, third)
+    assert isinstance(two, NotFoundError) if is_deleted else two.execution == second
+    assert {each.state for each in Execution.objects.all()} == {"Succeeded"}
+
+
+def test_a_long_line_takes_several_commits(member, together):
+    execution = launch(member, *(script(f"s{n}") for n in range(40)))
+    transitions = together(execution, *(ending(each, Success()) for each in queued()))
+    assert (len(set(transitions)), fresh(execution).state) == (2, "Succeeded")
 
 
 def test_a_claim_sees_the_failure_that_arrives_with_it(member, together):

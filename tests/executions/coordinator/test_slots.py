@@ -85,6 +85,23 @@ def test_and_within_it_to_the_root_execution_that_has_the_fewest(crowd_of):
     assert [crowd.replace(id) for id in (1101, 1102, 1103, 1301, 1104)] == [1201, 1301, 1105, 1202, 1106]
 
 
+def test_a_worker_takes_a_sibling_only_while_no_other_root_waits(crowd_of):
+    crowd, own = crowd_of(1, is_shared=False), Ticket(1101, 1, 11, False)
+    crowd.offer(1, 1, 3)
+    assert crowd.slots.take_sibling(own) == 1102
+    crowd.offer(1, 2)
+    assert crowd.slots.take_sibling(own) is None
+
+
+def test_no_slot_is_reserved_ahead_of_one_that_waits_or_beyond_a_workspaces_share(crowd_of):
+    crowd = crowd_of(4)
+    assert [crowd.slots.reserve(Ticket(n, 1, 11, True)) for n in range(4)] == [True, True, True, False]
+    assert not crowd.slots.is_wanted
+    crowd.offer(1, 2)
+    assert crowd.slots.is_wanted
+    assert not crowd.slots.reserve(Ticket(5, 1, 13, True))
+
+
 def test_an_attempt_counts_for_its_root_however_deep_it_is(member):
     inner = save(member, script("c"))
     root = launch(member, script("a"), call("sub", save(member, script("b"), call("sub", inner))))

@@ -5,6 +5,7 @@ from datetime import timedelta, timezone
 from itertools import product
 
 import pytest
+from django.apps import apps
 from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 
@@ -72,6 +73,21 @@ def test_rows_are_equal_to_the_orms_in_every_field_whether_or_not_queries_are_lo
         assert (fields(found), fields(found.user)) == (fields(Member.objects.get()), fields(User.objects.get()))
         assert (found.delegate, fields(fetched)) == (None, fields(Token.objects.get()))
     assert len(watching) == 2
+
+
+@pytest.mark.parametrize("model", apps.get_models(), ids=lambda model: model.__name__)
+def test_a_new_row_is_the_one_that_its_model_makes(model, time_machine):
+    time_machine.move_to(0, tick=False)
+    one, other, expected = vars(rows.new(model)), vars(rows.new(model)), vars(model())
+    assert one | {"_state": None} == expected | {"_state": None}
+    assert not [name for name, value in one.items() if isinstance(value, dict | list) and value is other[name]]
+
+
+def test_a_new_row_takes_its_relatives_and_no_unknown_field(member):
+    token = rows.new(Token, user=member.user, name="laptop")
+    assert (token.user_id, token.user, token.name) == (member.user_id, member.user, "laptop")
+    with pytest.raises(AttributeError, match="nmae"):
+        rows.new(Token, nmae="laptop")
 
 
 def test_the_databases_errors_are_djangos(member):
