@@ -1,6 +1,6 @@
 """An attempt's own folder, outside /flow: its home, its temporary files and its outputs file."""
 
-# ruff: noqa: PTH102, PTH104, PTH106, PTH108, PTH208 (every step passes through here, and pathlib would double the time)
+# ruff: noqa: PTH102, PTH104, PTH106, PTH208 (every step passes through here, and pathlib would double the time)
 
 import atexit
 import errno

@@ -49,7 +49,8 @@ def spare_after(rig, script="true", **fields):
 
 
 def homes():
-    return list(scratch.scratch_root().glob("**/home"))
+    """Another thread removes the empty folders of a step that has ended, which `os.walk` does not mind."""
+    return [folder for folder, _, _ in os.walk(scratch.scratch_root()) if folder.endswith("/home")]
 
 
 def test_the_next_step_gets_the_spare_and_nothing_of_the_step_before(rig):
@@ -60,7 +61,7 @@ def test_the_next_step_gets_the_spare_and_nothing_of_the_step_before(rig):
     result = rig.run('ls -A ~; env | grep private || true; echo b=2 >> "$SAYSO_OUTPUTS"').result
 
     assert (result, rig.log, len(started)) == (Success({"b": "2"}), "", 1)
-    assert not homes()
+    until(lambda: not homes())
 
 
 def test_a_spare_gets_the_limits_of_the_step_that_takes_it(rig):
@@ -110,7 +111,7 @@ def test_a_spare_whose_folder_another_step_had_is_not_used(rig):
         run(rig.prepare("true"), stop)
 
     assert spare.shell.process.returncode is not None
-    assert not homes()
+    until(lambda: not homes())
 
 
 @pytest.mark.parametrize("is_ready", [False, True])
@@ -131,7 +132,7 @@ def test_an_unused_spare_goes(rig):
         spare = spare_after(rig)
 
     assert spare.shell.process.returncode is not None
-    assert not homes()
+    until(lambda: not homes())
 
 
 def test_what_a_crash_leaves_goes_and_what_a_live_server_keeps_stays(rig, tmp_path):
@@ -145,7 +146,7 @@ def test_what_a_crash_leaves_goes_and_what_a_live_server_keeps_stays(rig, tmp_pa
         waiting = family(server.pid)[1:]
         another_server_runs()
         assert waiting
-        assert len(homes()) == 1
+        until(lambda: len(homes()) == 1)
         server.kill()
 
     until(lambda: not any(map(is_alive, waiting)))
