@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from io import BytesIO
 from typing import IO, Any
 
@@ -58,9 +58,14 @@ class Handler(ASGIHandler):
         self._waiting_callers = asyncio.Semaphore(_THREADS_FOR_WAITING_CALLERS)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        with suppress(RequestAborted), await self.read_body(receive) as body:
-            request, refusal = self.create_request(scope, body)
-            response = await self._answer(request, receive) if request else refusal
+        with suppress(RequestAborted), ExitStack() as closing:
+            request, refusal = self.create_request(scope, closing.enter_context(await self.read_body(receive)))
+            try:
+                response = await self._answer(request, receive) if request else refusal
+            except asyncio.CancelledError:
+                # The route goes on in its thread, and may yet read the body.
+                closing.pop_all()
+                raise
             assert response
             if response.streaming:
                 await _while_connected(self._stream(response, send), receive)

@@ -63,7 +63,8 @@ def claim(
         queued,
         state=State.RUNNING,
         reason="",
-        started_at=attempt.started_at or transition.now,
+        # Not the transition's time: what that has copied from /flow, it copied before the step had its secrets.
+        started_at=attempt.started_at or timezone.now(),
         lease_token=token,
         confinement=confinement,
         command=command,

@@ -18,6 +18,8 @@ from flows.base.write import on_commit, on_rollback
 
 # For so long, a worker goes on with the steps that follow its own although others wait for its slot.
 _SLOT_KEPT_SECONDS = 0.25
+# Filling in a step's templates can take a while, and every other write waits for a transition.
+_MOST_CLAIMED = 4
 
 
 class Workers(Slots):
@@ -33,25 +35,29 @@ class Workers(Slots):
 
     def _work_on(self, worker: Worker, coordinator: DatabaseCoordinator, first: Callable[[], Next]) -> None:
         kept_until = time.monotonic() + _SLOT_KEPT_SECONDS
+        # Also if `first` fails.
         with closing(worker):
             worker.work_on(coordinator, first(), lambda: not self.is_wanted or time.monotonic() < kept_until)
 
     def take_from(self, transition: Transition) -> None:
-        """Take a transition's new attempts, with no message. Those that find a free slot are claimed in its commit."""
-        owners = None
-        while attempt := transition.take_queued():
-            owners = owners or execution_ticket(attempt.execution_id)
-            assert owners
-            ticket = owners._replace(row_id=attempt.pk)
-            if self.reserve(ticket):
+        """Take a transition's new attempts, with no message. The first to find free slots are claimed in its commit.
+
+        Only an embedded server does this.
+        """
+        attempts = list(iter(transition.take_queued, None))
+        if not (attempts and (of_execution := execution_ticket(transition.execution.pk))):
+            return
+        for place, attempt in enumerate(attempts):
+            ticket = of_execution._replace(row_id=attempt.pk)
+            if place < _MOST_CLAIMED and self.reserve(ticket):
                 self._claim(transition, attempt, ticket)
             else:
                 on_commit(partial(self.offer, ticket))
 
     def _claim(self, transition: Transition, attempt: Attempt, ticket: Ticket) -> None:
-        undo = on_rollback()
-        undo.callback(self.release, ticket)
-        undo.callback((worker := Worker(configured_host())).close)
+        on_rollback(partial(self.release, ticket))
+        worker = Worker(configured_host())
+        on_rollback(worker.close)
         coordinator = self._coordinator_for(worker, ticket)
         first = coordinator.claim_within(transition, attempt, worker.token)
         on_commit(lambda: self.use(ticket, lambda _: self._work_on(worker, coordinator, first)))

@@ -46,11 +46,11 @@ def on_commit(action: Callable[[], object]) -> None:
     this_thread.database.on_commit(lambda: action(), robust=True)
 
 
-def on_rollback() -> ExitStack:
-    """A stack that is closed unless the current `write()` commits. Only for SQLite."""
+def on_rollback(action: Callable[[], object]) -> None:
+    """Act when the outermost `write()` ends, unless the current block is committed with it. Only for SQLite."""
     undo = _undoing[-1].enter_context(ExitStack())
+    undo.callback(action)
     on_commit(undo.pop_all)
-    return undo
 
 
 @contextmanager

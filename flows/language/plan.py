@@ -458,13 +458,13 @@ class Plan:
 
 
 def kept_with_plan(derive: Callable[Concatenate[Plan, P], T]) -> Callable[Concatenate[Plan, P], T]:
-    """Cache what depends only on a Plan and a few positional arguments, for as long as that Plan is kept."""
+    """Cache what depends only on a Plan and a few arguments, for as long as that Plan is kept."""
 
     # A Plan is pickled with its keys, and pickle finds a function by its name.
     @wraps(derive)
     def get(plan: Plan, /, *arguments: P.args, **named: P.kwargs) -> T:
         derived: dict[object, T] = plan._derived
-        if (key := (get, arguments)) not in derived:
+        if (key := (get, arguments, *named.items())) not in derived:
             derived[key] = derive(plan, *arguments, **named)
         return derived[key]
 

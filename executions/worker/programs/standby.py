@@ -1,5 +1,6 @@
 """Making the next step's scratch folder and sandbox while the step before it runs."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,9 @@ from executions.content.folders import remove_tree
 from executions.worker.programs.scratch import fresh_scratch, spare_scratch
 from executions.worker.programs.waiting_shell import Recipe, WaitingShell
 
+# A sandbox keeps the folders that it mounted, even if others have since taken their names.
+FRESH_SECONDS = 0.25
+
 # Given a scratch folder, says how a step's shell is to be started.
 RecipeFor = Callable[[Path], Recipe]
 
@@ -18,6 +22,7 @@ class _Spare(Struct, frozen=True):
     scratch: Path
     recipe: Recipe
     shell: WaitingShell
+    made_at: float
 
 
 class Standby:
@@ -37,7 +42,7 @@ class Standby:
             scratch = spare_scratch()
             try:
                 recipe = recipe_for(scratch)
-                self._next = _Spare(scratch, recipe, recipe.start())
+                self._next = _Spare(scratch, recipe, recipe.start(), time.monotonic())
             finally:
                 if not self._next:
                     remove_tree(scratch)
@@ -45,6 +50,8 @@ class Standby:
     @contextmanager
     def scratch(self, key: str) -> Iterator[Path]:
         """Give a step its scratch folder, which is the spare one if there is one."""
+        if self._next and time.monotonic() - self._next.made_at > FRESH_SECONDS:
+            self.close()
         self._offered, self._next = self._next, None
         try:
             with fresh_scratch(key, self._ready_folder()) as scratch:

@@ -1,7 +1,9 @@
 """The ASGI handler, in an order of events that a real server meets only by chance."""
 
 import asyncio
+import threading
 import time
+from concurrent.futures import Future
 
 import pytest
 from django.http import HttpResponse, StreamingHttpResponse
@@ -55,6 +57,29 @@ def test_a_client_that_leaves_after_a_shutdown_cut_its_request_off_raises_nothin
         return [end for end in ends if isinstance(end, Exception)]
 
     assert asyncio.run(left_over_errors()) == []
+
+
+def test_a_route_that_a_shutdown_cuts_off_can_still_read_its_body():
+    began, is_cut_off, body = threading.Event(), threading.Event(), Future()
+
+    def route(request):
+        began.set()
+        is_cut_off.wait(30)
+        try:
+            body.set_result(request.body)
+        except ValueError as error:
+            body.set_exception(error)
+        return HttpResponse()
+
+    async def cut_off():
+        request, _ = begin(route, None)
+        await asyncio.to_thread(began.wait, 30)
+        request.cancel()
+        await asyncio.wait([request])
+        is_cut_off.set()
+
+    asyncio.run(cut_off())
+    assert body.result(30) == b""
 
 
 def test_an_end_that_comes_between_the_route_and_the_wait_is_not_missed(hub):

@@ -8,7 +8,7 @@ from executions.actions.access import access_artifact, access_drive, access_driv
 from executions.actions.control import cancel_execution
 from executions.actions.deletion import delete_execution
 from executions.actions.start import start_execution
-from executions.approvals.protection import vouch_for
+from executions.approvals.protection import closure, vouch_for
 from executions.content.members import member_holding
 from executions.coordinator.jobs import job_for
 from executions.files.uploads import from_members
@@ -21,7 +21,7 @@ from flows.protection.diagnostics import diagnose_protection
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from flows.workspaces.secrets import delete_secret, set_secret
-from tests.executions.by_hand import decide, fresh, launch, queued, save, work_until_idle
+from tests.executions.by_hand import decide, fresh, launch, open_request, queued, run_attempt, save, work_until_idle
 from tests.executions.worker.contracts.running import save as save_toml
 from tests.support.contract_builders import shell
 from tests.support.flow_builders import agent, approval, call, flow_source, script
@@ -73,6 +73,15 @@ def test_files_close_to_editors_once_a_step_has_the_secret(member, writer, later
             access_drive_folder(writer, "work", path)
     assert access_files(member, name).name == name
     assert access_drive_folder(writer, "work", "") == access_drive_folder(member, "work", name)
+
+
+def test_files_that_were_copied_as_the_step_was_claimed_stay_open(member, writer):
+    beside = approval("read", files=["plan"], needs=["make"])
+    execution = launch(writer, ASK, script("make", "touch plan", needs=["ask"]), LOG_IN | {"needs": ["make"]}, beside)
+    decide(member)
+    run_attempt(queued()[0].pk, goes_on=True)
+    assert CLOSED in closure(fresh(execution))
+    assert closure(execution, before=open_request("read").created_at) is None
 
 
 def test_files_follow_the_protection_as_it_is_now(member, writer):

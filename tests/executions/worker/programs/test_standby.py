@@ -36,9 +36,13 @@ with closing(Standby()) as rig.standby:
 """
 
 
+FRESH_SECONDS = "executions.worker.programs.standby.FRESH_SECONDS"
+
+
 @pytest.fixture(autouse=True)
 def standby(rig, tmp_path, monkeypatch):
     monkeypatch.setattr(scratch.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(FRESH_SECONDS, 3600)
     with closing(Standby()) as rig.standby:
         yield rig.standby
 
@@ -85,6 +89,18 @@ def test_a_folder_that_was_replaced_is_not_kept(rig):
     rig.folder.mkdir()
 
     assert rig.output_of("ls -A") == ""
+
+
+def test_a_tool_that_was_installed_again_during_a_long_step_is_found(rig, monkeypatch, tmp_path_factory):
+    tools = tmp_path_factory.mktemp("tools")
+    rig.configure(readable_paths=(tools,))
+    spare_after(rig).shell.wait_until_ready()
+    tools.rmdir()
+    tools.mkdir()
+    (tools / "version").write_text("2")
+    monkeypatch.setattr(FRESH_SECONDS, 0)
+
+    assert rig.output_of(f"cat {tools}/version") == "2"
 
 
 def test_an_agent_can_follow_a_program(rig):
