@@ -13,7 +13,7 @@ from django.conf import settings
 from executions.coordinator.slots import paced
 from executions.engine.events import EngineEvent
 from executions.models import Execution
-from executions.store.transition import Transition, open_transition, read_ahead
+from executions.store.transition import Transition, compile_pinned, open_transition
 from flows.base.fault_points import fault_point
 from flows.base.write import write
 
@@ -45,6 +45,7 @@ def in_shared_transition(
     Every caller's `before` comes first, so a claim sees the results that arrive with it. Either function may run on
     another thread, and again after a rollback.
     """
+    compile_pinned(execution.pins)
     own = _Part(execution.pk, before, after, Future())
     line = execution.pk if settings.CLUSTER else execution.workspace_id
     with _lock:
@@ -73,8 +74,6 @@ def _commit(batch: list[_Part]) -> None:
     for part in batch:
         by_execution.setdefault(part.execution_id, []).append(part)
     try:
-        for execution_id in by_execution:
-            read_ahead(execution_id)
         with write(alone=False):
             answers = [pair for parts in by_execution.values() for pair in _record(parts)]
     except BaseException as error:

@@ -1,6 +1,6 @@
 """The transition: every change to an execution is one transaction under its row lock."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any
@@ -112,7 +112,7 @@ class Transition:
 
 @contextmanager
 def begin_transition(execution_id: int, actor: User | None = None) -> Iterator[Transition]:
-    workspace_id = None if rows.this_thread.database.in_atomic_block else read_ahead(execution_id)
+    workspace_id = None if rows.this_thread.database.in_atomic_block else _read_ahead(execution_id)
     # What a person does also depends on their standing, which the row lock does not cover.
     with write(workspace_id, alone=actor is not None):
         transition = open_transition(execution_id)
@@ -140,12 +140,17 @@ def open_transition(execution_id: int) -> Transition:
     return transition
 
 
-@lru_cache(maxsize=4096)
-def read_ahead(execution_id: int) -> int | None:
-    """Compile the execution's versions, so that no other write waits for a large one. Returns its workspace's id."""
-    workspace_id, pins = _pins_of.first(execution_id) or (None, {})
+def compile_pinned(pins: Mapping[str, int]) -> None:
+    """Before a transition, so that no other write waits while a large version is read."""
     for version_id in pins.values():
         reading_of(version_id)
+
+
+@lru_cache(maxsize=4096)
+def _read_ahead(execution_id: int) -> int | None:
+    """Compile the execution's versions, and return its workspace's id."""
+    workspace_id, pins = _pins_of.first(execution_id) or (None, {})
+    compile_pinned(pins)
     return workspace_id
 
 
