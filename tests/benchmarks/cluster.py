@@ -18,8 +18,9 @@ def client_of(services, workers):
 
 
 def chain_seconds(client):
+    """Workers take turns, and each one's first run is slow, as it loads code and compiles the flow."""
     flow = client.save_flow(*chain(CHAIN))
-    return median_of(lambda: seconds_of(lambda: run_all(client, flow, 1)))
+    return median_of(lambda: seconds_of(lambda: run_all(client, flow, 1)), runs=21)
 
 
 def steps_a_second(client):
