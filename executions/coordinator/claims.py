@@ -17,11 +17,11 @@ from executions.engine.result import Result
 from executions.engine.states import ENDED, State
 from executions.files.paths import answer_file
 from executions.models import Attempt, Bookmark, Receipt
-from executions.models.attempts import callers_of
 from executions.models.snapshots import is_under_way
 from executions.models.usage import charge_upward
+from executions.store.family import abandonment
 from executions.store.items import WAITING_FOR_TOOL_CALL
-from executions.store.overlap import is_still_awaited, must_wait, send_those_that_waited
+from executions.store.overlap import locked_callers, must_wait, send_those_that_waited
 from executions.store.receipts import seal_receipt
 from executions.store.transition import Transition
 from executions.worker.programs.supervision import STOPPED
@@ -51,10 +51,11 @@ def claim(
 
     `holder` has the columns that say where it runs, and until when, if that is not in this process.
     """
-    if not is_still_awaited(transition.execution):
+    callers = locked_callers(transition.execution)
+    if abandonment(transition.execution, callers):
         return False
     queued = {"id": attempt.pk, "state": State.PENDING}
-    if reason := _why_it_waits(transition, attempt):
+    if reason := _why_it_waits(transition, attempt, callers):
         if reason != attempt.reason and rows.update(Attempt, queued, reason=reason):
             transition.journal.add_attempt(State.PENDING, reason, attempt.step, attempt.n, attempt.item)
         return False
@@ -112,12 +113,12 @@ def pause(transition: Transition, attempt: Attempt, token: str, paused: Pause) -
     open_tool_requests(attempt, paused.agent, paused.calls, until, transition.journal)
 
 
-def _why_it_waits(transition: Transition, attempt: Attempt) -> str:
-    family = (transition.execution, *(call.execution for call in callers_of(transition.execution)))
+def _why_it_waits(transition: Transition, attempt: Attempt, callers: list[Attempt]) -> str:
+    family = (transition.execution, *(call.execution for call in callers))
     # An agent that comes back from waiting for a decision is a running step.
     if not attempt.started_at and (paused := next((each for each in family if each.paused_by), None)):
         return f"Waiting until {paused.name} is resumed."
-    if must_wait(attempt):
+    if must_wait(attempt, callers):
         return _AFTER_STOPPED_WORK
     return reason_to_wait(transition.execution, attempt) or reason_to_hold_back()
 

@@ -6,14 +6,11 @@ from executions.actions.decisions import escalate_approval
 from executions.actions.keyed_events import look_again
 from executions.coordinator.admission import fill_queue
 from executions.coordinator.slots import execution_ticket, paced
-from executions.models import Wakeup
 from executions.notifications.sending import deliver
-from executions.store.transition import begin_transition
+from executions.store.transition import answer_wakeups
 from executions.triggers.firing import fire
 from executions.worker.leases import leases
-from flows.base import rows
 from flows.base.errors import NotFoundError
-from flows.base.write import write
 
 
 def stop_attempt(attempt_id: int) -> None:
@@ -46,10 +43,6 @@ def admit_next(execution_id: int) -> None:
 
 
 def wake_execution(execution_id: int) -> None:
-    if not (ticket := execution_ticket(execution_id)):
-        return
-    with suppress(NotFoundError), paced(ticket.workspace_id), write(alone=False):
-        # Before the transition reads the relatives, so that a wake-up left after that stays.
-        rows.delete(Wakeup, {"execution_id": execution_id})
-        with begin_transition(execution_id) as transition:
-            transition.apply()
+    if ticket := execution_ticket(execution_id):
+        with suppress(NotFoundError), paced(ticket.workspace_id):
+            answer_wakeups(execution_id)

@@ -1,5 +1,6 @@
 """Storing the engine's changes, and starting what they ask for."""
 
+from collections.abc import Mapping
 from typing import assert_never
 
 from django.db.models import QuerySet
@@ -33,7 +34,7 @@ from executions.notifications.outbox import announce_failure, announce_success
 from executions.runtime import tracing
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import follow_queue
-from executions.store.family import start_child, wake, wake_abandoned
+from executions.store.family import create_child, wake, wake_abandoned
 from executions.store.items import Pass
 from executions.store.keyed_waits import close_wait, open_wait
 from executions.store.overlap import send_those_that_waited
@@ -61,6 +62,8 @@ class Effects:
         self._has_ended = execution.state in ENDED
         # New attempts that need a worker.
         self.queued: list[Attempt] = []
+        # New children, which have yet to begin.
+        self.children: list[Execution] = []
 
     def apply(self, change: Change) -> EngineEvent | None:
         """Store a change. Returns an engine event if it could not be carried out, or came to an end at once."""
@@ -134,6 +137,10 @@ class Effects:
             self.queued.append(attempt)
         return attempt
 
+    def start_child(self, attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> Execution:
+        self.children.append(child := create_child(attempt, step, inputs))
+        return child
+
     def _name_for(self, change: AttemptOpened) -> str:
         match change.work:
             case RunProgram() if change.item:
@@ -165,7 +172,7 @@ class Effects:
                 case StartChild(inputs):
                     step = self._steps[attempt.step]
                     assert isinstance(step, FlowStep)
-                    attempt.name = start_child(attempt, step, inputs).name
+                    attempt.name = self.start_child(attempt, step, inputs).name
                     rows.update(Attempt, {"id": attempt.pk}, name=attempt.name)
                 case RunProgram() | StartItems() | AwaitEvent() | None:
                     pass

@@ -1,7 +1,7 @@
 """Parents and children. Neither locks the other: one leaves a wake-up, and the other then reads its row."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from django.db.models import Q, QuerySet
@@ -31,7 +31,7 @@ def wake(execution_id: int) -> None:
     dispatch(Task.WAKE_EXECUTION, execution_id)
 
 
-def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> Execution:
+def create_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> Execution:
     parent = attempt.execution
     version_id = pinned(parent.pins, step)
     child = rows.new(
@@ -54,7 +54,6 @@ def start_child(attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> 
         traceparent=traceparent_of(attempt),
     )
     create_execution(child, inputs)
-    wake(child.pk)
     return child
 
 
@@ -86,7 +85,7 @@ def family_events(execution: Execution) -> list[EngineEvent]:
     """Engine events from relatives. Each transition reads them first, so an abandoned child starts nothing."""
     if execution.state in ENDED:
         return []
-    let_go = abandonment(execution)
+    let_go = abandonment(execution, callers_of(execution))
     events: list[EngineEvent] = [let_go] if let_go else []
     plan = plan_of(execution.version_id)
     calls = {step.id: step for step in plan.steps_of(FlowStep) if not step.for_each}
@@ -107,10 +106,10 @@ def _awaited_children(execution_id: int, steps: set[str]) -> QuerySet[Execution]
     return Execution.objects.filter(parent_attempt__in=open_calls).select_related("parent_attempt").order_by("pk")
 
 
-def abandonment(execution: Execution) -> Abandoned | Cancel | None:
+def abandonment(execution: Execution, callers: Iterable[Attempt]) -> Abandoned | Cancel | None:
     """The engine event that a child has yet to apply, if a caller above it was cancelled or has stopped waiting."""
     found, is_within_handler, limits = None, False, []
-    for call in callers_of(execution):
+    for call in callers:
         caller, plan = call.execution, plan_of(call.execution.version_id)
         if caller.state == State.CANCELLED and not caller.abandoned:
             return Cancel(f"{caller.name} no longer waits for it. Stopped: the execution was cancelled.")

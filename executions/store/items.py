@@ -4,7 +4,7 @@ import itertools
 import math
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -35,7 +35,7 @@ from executions.engine.step_json import JSON_FORM, MAX_JSON_BYTES, StepJson, kep
 from executions.files.paths import flow_folder
 from executions.models import Approval, Attempt, Execution, Item
 from executions.models.journal import Journal
-from executions.store.family import result_of, start_child, those_that_acted, wake
+from executions.store.family import result_of, those_that_acted, wake
 from executions.worker.programs.masking import MASK
 from flows.base import rows
 from flows.base.errors import ActionError
@@ -57,9 +57,11 @@ _UNSTARTED = Item()
 
 
 class AttemptStore(Protocol):
-    """An item's program is an attempt like any other, and is stored, stopped and resumed by the same code."""
+    """An item's program or child is like any other, and is stored, stopped and resumed by the same code."""
 
     def create_attempt(self, change: AttemptOpened) -> Attempt: ...
+
+    def start_child(self, attempt: Attempt, step: FlowStep, inputs: Mapping[str, str]) -> Execution: ...
 
     def apply(self, change: Change) -> EngineEvent | None: ...
 
@@ -190,7 +192,7 @@ class Pass:
 
     def _start_child(self, item: Item, step: FlowStep) -> bool:
         try:
-            child = start_child(self._attempt, step, inputs_for(step, self._attempt.scope, item.value))
+            child = self._attempts.start_child(self._attempt, step, inputs_for(step, self._attempt.scope, item.value))
         except (ActionError, EvaluationError) as error:
             self._note_child(item, State.FAILED, str(error), final=True)
             return False

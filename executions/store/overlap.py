@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from django.conf import settings
 from django.db.models import Q
 
 from executions.engine.states import State
@@ -10,13 +11,13 @@ from executions.models.attempts import callers_of
 from executions.runtime.broadcast import call_runner, label_topic
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.concurrency import send_queues_on
-from executions.store.family import abandonment, descendants_of
+from executions.store.family import descendants_of
 from flows.base import rows
 from flows.compiled import plan_of
 
 
-def must_wait(attempt: Attempt) -> bool:
-    chain = (attempt, *callers_of(attempt.execution))
+def must_wait(attempt: Attempt, callers: Iterable[Attempt]) -> bool:
+    chain = (attempt, *callers)
     # A first attempt replaces nothing, though a handler may have to clear up after something.
     if all(each.n == 1 and not _is_handler(each) for each in chain):
         return False
@@ -51,10 +52,12 @@ def has_work_running(ended: Execution) -> bool:
     return leased.exists() or below.filter(finished_at=None).exists()
 
 
-def is_still_awaited(execution: Execution) -> bool:
-    """Whether the callers still wait for this child. It locks their attempts, so none is replaced during a claim."""
-    is_locked = all(rows.fetch(Attempt, call.pk, lock=True) for call in callers_of(execution))
-    return is_locked and not abandonment(execution)
+def locked_callers(execution: Execution) -> list[Attempt]:
+    """Its callers, with their attempts locked, so that none is replaced during a claim. SQLite has locked them all."""
+    if settings.CLUSTER:
+        for call in callers_of(execution):
+            rows.fetch(Attempt, call.pk, lock=True)
+    return callers_of(execution)
 
 
 def send_queued(workspace_id: int, attempt_id: int, label: str) -> None:

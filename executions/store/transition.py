@@ -14,7 +14,7 @@ from executions.engine.decide import decide
 from executions.engine.events import AttemptEnded, AttemptUnderWay, Cancel, EngineEvent
 from executions.engine.snapshot import Snapshot
 from executions.engine.states import ENDED, State
-from executions.models import Attempt, Execution
+from executions.models import Attempt, Execution, Wakeup
 from executions.models.attempts import pass_of
 from executions.models.journal import Journal
 from executions.models.snapshots import load_snapshot, store_snapshot
@@ -22,7 +22,7 @@ from executions.runtime.broadcast import broadcast
 from executions.runtime.dispatch import alarm
 from executions.simulation.backtest.notes import note_of
 from executions.store.effects import Effects
-from executions.store.family import family_events, wake_parent
+from executions.store.family import family_events, wake, wake_parent
 from executions.store.indexing import Condition, follow_state
 from executions.store.items import passes_to_look_at
 from executions.store.overlap import send_queued
@@ -35,6 +35,8 @@ from flows.workspaces.models import User
 
 # Each may take new attempts for workers in this process, before the commit. A message is sent for the rest.
 takers: list[Callable[["Transition"], None]] = []
+# So many new children begin in their parent's commit. The others are woken, so that no commit takes long.
+_MOST_CHILDREN_BEGUN = 4
 
 
 class Transition:
@@ -73,11 +75,19 @@ class Transition:
 
     def catch_up(self) -> None:
         """Apply what time and relatives have done, so that nobody acts on a state that is already over."""
-        events, due_at = family_events(self.execution), self.execution.due_at
-        if not (events and isinstance(events[0], Cancel)):
-            events += [self._effects.pass_over(each).catch_up() for each in passes_to_look_at(self.execution, self.now)]
+        events, due_at = self._from_relatives(), self.execution.due_at
         if events or (due_at and due_at <= self.now):
             self.apply(*events)
+
+    def move_on(self) -> None:
+        """Like `catch_up`, but the engine is asked even with nothing to tell it. That begins an execution."""
+        self.apply(*self._from_relatives())
+
+    def _from_relatives(self) -> list[EngineEvent]:
+        events = family_events(self.execution)
+        if not (events and isinstance(events[0], Cancel)):
+            events += [self._effects.pass_over(each).catch_up() for each in passes_to_look_at(self.execution, self.now)]
+        return events
 
     def report(self, attempt: Attempt, event: AttemptEnded | AttemptUnderWay) -> EngineEvent:
         """Return what the engine must hear of an attempt. The run of an item is recorded here, as part of its pass."""
@@ -88,7 +98,7 @@ class Transition:
         queued = self._effects.queued
         return next((queued.pop(place) for place, each in enumerate(queued) if not each.label), None)
 
-    def save(self) -> None:
+    def save(self, most_begun: int = _MOST_CHILDREN_BEGUN) -> None:
         execution = self.execution
         # A claim is nobody's act, whoever caused the transition.
         self.journal.actor = ""
@@ -108,6 +118,13 @@ class Transition:
             on_commit(partial(alarm.set_by, due_at))
         if _seen_from_parent(execution.state) != _seen_from_parent(self._state_before):
             wake_parent(execution)
+        # Last, since a child reads its callers' rows. Nobody else can see its own yet, so that needs no lock.
+        for child in self._effects.children[:most_begun]:
+            first = Transition(child)
+            first.move_on()
+            first.save(most_begun=0)
+        for child in self._effects.children[most_begun:]:
+            wake(child.pk)
 
 
 @contextmanager
@@ -132,12 +149,24 @@ def first_transition(execution: Execution, actor: User | None) -> Iterator[Trans
 
 def open_transition(execution_id: int) -> Transition:
     """For a caller that has several in one `write()`, and saves each."""
-    execution = rows.fetch(Execution, execution_id, lock=True)
-    if execution is None:
-        raise NotFoundError("The execution was deleted.")
-    transition = Transition(execution)
+    transition = Transition(_locked(execution_id))
     transition.catch_up()
     return transition
+
+
+def answer_wakeups(execution_id: int) -> None:
+    with write(alone=False):
+        # Before the transition reads the relatives, so that a wake-up left after that stays.
+        rows.delete(Wakeup, {"execution_id": execution_id})
+        transition = Transition(_locked(execution_id))
+        transition.move_on()
+        transition.save()
+
+
+def _locked(execution_id: int) -> Execution:
+    if execution := rows.fetch(Execution, execution_id, lock=True):
+        return execution
+    raise NotFoundError("The execution was deleted.")
 
 
 def compile_pinned(pins: Mapping[str, int]) -> None:

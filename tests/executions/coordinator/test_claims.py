@@ -12,6 +12,7 @@ from executions.coordinator.lost import give_up_lapsed
 from executions.coordinator.sweeper import PATIENCE, recover, sweep
 from executions.engine.result import Failure, Success
 from executions.files.paths import flow_folder
+from executions.models import Execution
 from executions.runtime import dispatch
 from executions.runtime.dispatch import Task
 from executions.worker.leases import leases
@@ -184,11 +185,11 @@ def test_a_retried_child_waits_until_the_last_ones_programs_have_gone(member, ti
 
 def test_the_sweeper_sends_lost_messages_again(member, time_machine, sent_by):
     time_machine.move_to(timezone.now(), tick=False)
-    parent = launch(member, script("a"), call("sub", save(member, script("b"))))
+    launch(member, script("a"), call("sub", save(member, call("sub", save(member, script("b"))))))
     assert sent_by(sweep) == []
     time_machine.move_to(timezone.now() + PATIENCE)
-    child = parent.attempts.get(step="sub").children.get()
-    assert set(sent_by(sweep)) == {(Task.RUN_ATTEMPT, queued()[0].pk), (Task.WAKE_EXECUTION, child.pk)}
+    grandchild = Execution.objects.get(depth=2)
+    assert set(sent_by(sweep)) == {(Task.RUN_ATTEMPT, queued()[0].pk), (Task.WAKE_EXECUTION, grandchild.pk)}
 
 
 def test_the_sweeper_sleeps_until_the_next_thing_is_due(member, time_machine, sent_by):

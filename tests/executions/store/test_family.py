@@ -23,6 +23,22 @@ def launch_three_deep(member, *steps):
     return root
 
 
+def test_a_few_children_begin_in_their_parents_commit_and_the_rest_when_woken(member):
+    child = save(member, event())
+    root = launch(member, *(call(f"sub{n}", child) for n in range(6)))
+    children = Execution.objects.filter(depth=1).order_by("pk").values_list("state", flat=True)
+    assert list(children.all()) == ["Waiting"] * 4 + ["Pending"] * 2
+    deliver_wakeups()
+    assert (list(children.all()), fresh(root).state) == (["Waiting"] * 6, "Waiting")
+
+
+def test_a_child_whose_call_is_stopped_in_the_commit_that_made_it_starts_nothing(member):
+    refusing = save(member, script("a"), inputs=[{"name": "env", "choices": ["test"]}])
+    calls = call("good", save(member, script("deploy"))), call("bad", refusing, inputs={"env": "moon"})
+    root = launch(member, *calls, on_failure="stop")
+    assert (root.state, Execution.objects.get(depth=1).state, queued()) == ("Failed", "Cancelled", [])
+
+
 def test_a_grandchild_starts_nothing_once_the_root_is_cancelled(member):
     root = launch_three_deep(member, script("deploy"))
     [attempt] = queued()
