@@ -107,9 +107,6 @@ api = _Api(
 )
 handle_errors(api)
 
-api.add_router("/session", with_strict_queries(session.router))
-for router in (editor.public_router, account.router, tokens.own_router, invitations.guest_router):
-    api.add_router("", with_strict_queries(router))
 # Django tries each address in turn, so the busiest come first.
 for resource in (
     *(executions, approvals, keyed_events, logs, step_json, files, drives, artifacts, receipts),
@@ -118,3 +115,6 @@ for resource in (
     *(providers, mcp_servers, notifications, insights, audit),
 ):
     api.add_router("/workspaces/{workspace}", with_strict_queries(resource.router))
+api.add_router("/session", with_strict_queries(session.router))
+for router in (editor.public_router, account.router, tokens.own_router, invitations.guest_router):
+    api.add_router("", with_strict_queries(router))

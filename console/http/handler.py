@@ -17,7 +17,6 @@ from django.contrib.auth.middleware import AuthenticationMiddleware
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
-from django.core.signals import request_started
 from django.db import connections
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse, QueryDict
 from django.urls import resolve
@@ -28,10 +27,12 @@ from console.api.errors import respond
 from console.http.middleware import guard
 from console.live.hub import HAS_WAITED, Held, hub
 from flows.base.errors import ActionError
+from flows.base.rows import this_thread
 from flows.base.write import UNAVAILABLE
 
 _MOST_IDLE_THREADS = 8
 _THREADS_FOR_WAITING_CALLERS = 2
+_WITH_NO_BODY = (204, 304)
 
 
 class _Request(ASGIRequest):
@@ -101,11 +102,12 @@ class Handler(ASGIHandler):
             return await asyncio.wrap_future(thread.submit(self._respond, request))
 
     def _respond(self, request: ASGIRequest) -> HttpResponseBase:
-        """Django's signals at a request's start and end look after this thread's database connection."""
-        request_started.send(sender=type(self), scope=request.scope)
+        """Of what Django's signals do around a request, only the care of the thread's connection is needed."""
         response = self.get_response(request)
-        if not (response.streaming or isinstance(response, Held)):
-            response.close()
+        this_thread.database.close_if_unusable_or_obsolete()
+        if not (response.streaming or response.status_code in _WITH_NO_BODY):
+            # Otherwise it is sent in chunks, which costs both sides.
+            response["Content-Length"] = len(response.content)  # type: ignore[attr-defined]
         return response
 
     @contextmanager

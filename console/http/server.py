@@ -56,6 +56,8 @@ class _Server(Server):  # type: ignore[misc]
 
     def listen_success(self, port: object) -> None:
         self.http_factory.protocol = LimitedChannel
+        # Twisted would word a line for each request, for a log that nothing keeps.
+        self.http_factory.log = lambda _request: None
         self._on_listening()
 
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:

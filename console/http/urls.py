@@ -55,12 +55,12 @@ def console_page(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
+    path("api/v1/", api.urls),
     path("healthz", health),
     path("metrics", metrics),
     path("sso/callback", sso.callback),
     re_path(r"^hooks/(?P<workspace>[\w.-]+)/(?P<flow>[\w.-]+)/(?P<name>[\w.-]+)/?$", webhooks.call_webhook),
     path("api/runner/<call>", runners.answer_runner),
-    path("api/v1/", api.urls),
     re_path(r"^(?!api/|hooks/|ws/|assets/|static/)", console_page),
 ]
 
