@@ -70,8 +70,10 @@ def document_of(version_id: int) -> Document:
     return reading_of(version_id).documents[0]
 
 
+# A step asks for it twenty times.
+@lru_cache(maxsize=512)
 def plan_of(version_id: int) -> Plan:
-    plan = reading_of(version_id).documents[0].compiled
+    plan = document_of(version_id).compiled
     assert isinstance(plan, Plan)
     return plan
 

@@ -9,7 +9,7 @@ import pytest
 from django import conf
 
 from flows.base import fault_points
-from flows.compiled import reading_of
+from flows.compiled import plan_of, reading_of
 from flows.workspaces.accounts import add_user
 from flows.workspaces.roles import Role
 from tests.support import forked
@@ -120,6 +120,7 @@ def member(db):
     """An admin, for tests that call actions in this process. Nothing runs in the background there."""
     # A test can stop the clock, from which versions take their ids.
     reading_of.cache_clear()
+    plan_of.cache_clear()
     return add_user("owner", "default", Role.ADMIN)
 
 

@@ -43,9 +43,11 @@ def tie_to_database(folder: Path) -> None:
 def set_up_django(**overrides: object) -> None:
     """Start Django with `console.settings`. The overrides are settings that no variable can give."""
     import django
-    from django.conf import settings
+    from django.conf import LazySettings, settings
     from django.db import connections
 
+    # A step reads thirty settings. Django's own method is Python code, which only hides a proxy's special methods.
+    LazySettings.__getattribute__ = object.__getattribute__  # type: ignore[method-assign]
     os.environ["DJANGO_SETTINGS_MODULE"] = "console.settings"
     if overrides:
         from console import settings as usual

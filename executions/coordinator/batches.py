@@ -5,7 +5,7 @@ The steps of a wide flow start and end together. This way they also share one de
 
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from django.conf import settings
@@ -24,7 +24,8 @@ class _Part(NamedTuple):
     execution_id: int
     before: Callable[[Transition], Iterable[EngineEvent]]
     after: Callable[[Transition], Any]
-    answer: Future[Any]
+    # Gets its answer, or its error.
+    outcome: SimpleQueue[Any]
 
 
 # So that a server with very many slots does not hold the database for long.
@@ -46,7 +47,7 @@ def in_shared_transition(
     another thread, and again after a rollback.
     """
     compile_pinned(execution.pins)
-    own = _Part(execution.pk, before, after, Future())
+    own = _Part(execution.pk, before, after, SimpleQueue())
     line = execution.pk if settings.CLUSTER else execution.workspace_id
     with _lock:
         _waiting.setdefault(line, []).append(own)
@@ -54,8 +55,10 @@ def in_shared_transition(
     with paced(execution.workspace_id):
         while batch := _next_batch(line, own):
             _commit(batch)
-    answer: Answer = own.answer.result()
-    return answer
+    outcome: Answer | BaseException = own.outcome.get()
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome
 
 
 def _next_batch(line: int, own: _Part) -> list[_Part]:
@@ -78,14 +81,14 @@ def _commit(batch: list[_Part]) -> None:
             answers = [pair for parts in by_execution.values() for pair in _record(parts)]
     except BaseException as error:
         if len(batch) == 1:
-            batch[0].answer.set_exception(error)
+            batch[0].outcome.put(error)
             return
         # One part's fault must not fail the others.
         for part in batch:
             _commit([part])
     else:
         for part, answer in answers:
-            part.answer.set_result(answer)
+            part.outcome.put(answer)
 
 
 def _record(parts: list[_Part]) -> list[tuple[_Part, Any]]:

@@ -20,7 +20,7 @@ from flows.workspaces.models import Workspace
 _HELD_PER_FREE = 3
 _LONGEST_PAUSE_SECONDS = 0.25
 
-_paces: dict[int, threading.Semaphore] = {}
+_paces: dict[int, threading.Lock] = {}
 
 
 class Ticket(NamedTuple):
@@ -62,8 +62,8 @@ def _owners(execution: str) -> tuple[Any, ...]:
 
 @contextmanager
 def paced(workspace_id: int) -> Iterator[None]:
-    """Limit how many of a workspace's steps are started or recorded at once, so that other workspaces wait little."""
-    pace = _paces.setdefault(workspace_id, threading.Semaphore())
+    """Start or record a workspace's steps one at a time, so that other workspaces wait little."""
+    pace = _paces.setdefault(workspace_id, threading.Lock())
     # One that waits for a row's lock must not hold up the workspace's other executions.
     is_in = pace.acquire(timeout=_LONGEST_PAUSE_SECONDS)
     try:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
+from itertools import compress, repeat
+from operator import ne
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct, structs
@@ -37,18 +39,12 @@ class StoredForm(Generic[T]):
         self.kind, self.name, self.unstored = kind, name, unstored
         self.keys = {key.attribute or key.name: key for key in keys}
         defaults = _defaults_of(kind)
-        self._writers = [
-            (attribute, key.name, key.encode, MISSING if key.always else defaults[attribute])
-            for attribute, key in self.keys.items()
-        ]
+        self._defaults = [MISSING if key.always else defaults[attribute] for attribute, key in self.keys.items()]
         self._readers = {key.name: (attribute, key.decode) for attribute, key in self.keys.items()}
 
     def encode(self, item: T) -> dict[str, Any]:
-        return {
-            name: encode(value)
-            for attribute, name, encode, default in self._writers
-            if (value := getattr(item, attribute)) != default
-        }
+        differs = map(ne, map(getattr, repeat(item), self.keys), self._defaults)
+        return {key.name: key.encode(getattr(item, name)) for name, key in compress(self.keys.items(), differs)}
 
     def decode(self, data: Mapping[str, Any]) -> T:
         values = {}

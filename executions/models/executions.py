@@ -23,8 +23,8 @@ def _joined(folder: Path, *names: str) -> Path:
     return folder.joinpath(*names)
 
 
-def workspace_folder(workspace_id: int) -> Path:
-    return _joined(settings.DATA_DIR, "workspaces", str(workspace_id))
+def workspace_folder(workspace_id: int, *names: str) -> Path:
+    return _joined(settings.DATA_DIR, "workspaces", str(workspace_id), *names)
 
 
 class Hold(StrEnum):
@@ -120,7 +120,7 @@ class Execution(models.Model):
         return self.own_path()
 
     def own_path(self, *names: str) -> Path:
-        return _joined(settings.DATA_DIR, "workspaces", str(self.workspace_id), "executions", self.name, *names)
+        return workspace_folder(self.workspace_id, "executions", self.name, *names)
 
     @property
     def store_folder(self) -> Path:

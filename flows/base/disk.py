@@ -3,8 +3,9 @@
 import errno
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 MIB = 1024 * 1024
 BALLAST = "ballast"
@@ -12,8 +13,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 WAYS_TO_MAKE_ROOM = "An admin can make room by deleting executions or enlarging the disk."
 
 
-@dataclass(frozen=True, slots=True)
-class Disk:
+class Disk(Struct, frozen=True):
     size: int
     free: int
     # What the ballast has given up. That room is only for finishing what is under way.

@@ -39,7 +39,8 @@ _Converters = list[tuple[int, Callable[[Any], Any]]]
 
 _ROWS_A_STATEMENT = 16
 _SIZES_KEPT = 32
-_READ_JSON, _WRITE_JSON = json.JSONDecoder().raw_decode, json.JSONEncoder(check_circular=False).encode
+_DECODE, _ENCODE = json.JSONDecoder().raw_decode, json.JSONEncoder(check_circular=False).encode
+_FETCH_ALL = methodcaller("fetchall")
 _SINGLE = (str, int, type(None), datetime)
 
 
@@ -118,16 +119,24 @@ def delete(model: type[Model], where: Mapping[str, object]) -> None:
     _execute(sql, _for_database(model, tuple(where), where.values()))
 
 
-def _execute(sql: str, parameters: Sequence[Any], read: Callable[[Any], Any] = lambda cursor: cursor) -> Any:
-    """Return what `read` takes from the cursor. Django's own cursor takes longer than the statement does."""
+def _execute(sql: str, parameters: Sequence[Any], read: Callable[[Any], Any] | None = None) -> Any:
+    """Return the cursor, or what `read` takes from it. Django's own cursor takes longer than the statement does."""
     database = this_thread.database
-    if database.connection is None or database.force_debug_cursor or database.execute_wrappers:
-        cursor = database.cursor()
-        cursor.execute(sql, parameters)
-        return read(cursor)
-    database.validate_no_broken_transaction()
-    with database.wrap_database_errors:
-        return read(database.connection.execute(_for_driver(sql, len(parameters)), parameters))
+    try:
+        if (
+            not database.connection
+            or database.needs_rollback
+            or database.force_debug_cursor
+            or database.execute_wrappers
+        ):
+            cursor = database.cursor()
+            cursor.execute(sql, parameters)
+        else:
+            cursor = database.connection.execute(_for_driver(sql, len(parameters)), parameters)
+        return read(cursor) if read else cursor
+    except Exception:
+        with database.wrap_database_errors:
+            raise
 
 
 @cache
@@ -157,7 +166,7 @@ def _encoders(model: type[Model], names: tuple[str, ...]) -> _Converters:
     encoders: _Converters = []
     for place, field in enumerate(map(_fields(model).__getitem__, names)):
         if isinstance(field, JSONField):
-            encoders.append((place, _WRITE_JSON))
+            encoders.append((place, _json_text))
         elif isinstance(field, DateTimeField):
             encoders.append((place, _stored_time))
         elif not isinstance(getattr(field, "target_field", field), CharField | TextField | IntegerField | BooleanField):
@@ -189,7 +198,7 @@ def _fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
 
 
 def _select(sql: str, parameters: Sequence[Any], converters: _Converters) -> list[list[Any]]:
-    rows: list[list[Any]] = _execute(sql, parameters, lambda cursor: list(map(list, cursor.fetchall())))
+    rows = list(map(list, _execute(sql, parameters, _FETCH_ALL)))
     for row in rows:
         for place, convert in converters:
             if row[place] is not None:
@@ -205,11 +214,22 @@ def _converters_of(column: Any) -> list[Callable[[Any], Any]]:
     """Most columns that need any hold JSON or a time, for which Django's general ones take several times as long."""
     database, field = _unopened(), getattr(column, "target", None)
     if isinstance(field, JSONField):
-        return [lambda text: _READ_JSON(text)[0]]
+        return [_json_value]
     general = database.ops.get_db_converters(column) + column.get_db_converters(database)
     if general and isinstance(field, DateTimeField):
         return [methodcaller("replace", tzinfo=UTC)]
+    if general and isinstance(field, BooleanField):
+        return [bool]
     return [partial(_convert, each, column, database) for each in general]
+
+
+def _json_value(text: str) -> Any:
+    return {} if text == "{}" else _DECODE(text)[0]
+
+
+def _json_text(value: object) -> str:
+    """Most of a row's JSON columns are empty."""
+    return "{}" if value == {} else _ENCODE(value)
 
 
 def _convert(converter: Callable[..., Any], column: Any, database: BaseDatabaseWrapper, value: Any) -> Any:
@@ -261,7 +281,7 @@ def prepared(build: Callable[Values, QuerySet[Any, Found]]) -> "Prepared[Values,
     """Decorate a function that builds a query for model instances or, with `values_list`, for tuples.
 
     The function is called with placeholders, so it may only put its arguments in filters. The arguments are ids, texts
-    and times, given by position. A collection of them serves an `__in` filter, with its own SQL for each size.
+    and times, given by position. A collection of ids or texts serves an `__in` filter, with SQL for each size.
     """
     return Prepared(build)
 
@@ -276,9 +296,12 @@ class Prepared(Generic[Values, Found]):
         sizes: list[int | None] = []
         parameters: list[object] = []
         for value in values:
-            is_single = isinstance(value, _SINGLE)
-            sizes.append(None if is_single else len(value))
-            parameters += map(_as_parameter, [value] if is_single else value)
+            if isinstance(value, _SINGLE):
+                sizes.append(None)
+                parameters.append(_stored_time(value) if isinstance(value, datetime) else value)
+            else:
+                sizes.append(len(value))
+                parameters += value
         return self._compiled(*sizes)(parameters)
 
     def _compile_for(self, *sizes: int | None) -> Callable[[Sequence[object]], list[Found]]:
@@ -303,14 +326,11 @@ class _Placeholder(Expression):
         return "%s", [self]
 
 
-def _as_parameter(value: object) -> object:
-    return _stored_time(value) if isinstance(value, datetime) else value
-
-
 # A transition writes the same time to a dozen columns.
 @lru_cache(maxsize=16)
 def _stored_time(value: datetime) -> object:
-    return _unopened().ops.adapt_datetimefield_value(value)
+    """As Django stores it. SQLite has no type for times, and holds the text of one in UTC."""
+    return str(value.astimezone(UTC).replace(tzinfo=None)) if _unopened().vendor == "sqlite" else value
 
 
 def _compile(queryset: QuerySet[Any, Any]) -> Callable[[Sequence[object]], list[Any]]:

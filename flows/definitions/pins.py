@@ -35,8 +35,9 @@ def program_of(step: ProgramStep, pins: Pins) -> Program:
 
 def secrets_within(pins: Pins) -> set[str]:
     """The secrets that a root flow names, or any flow or agent that it reaches, in every environment that they name."""
-    secrets, environments = _named_within(pins, "Secret"), _named_within(pins, "Environment")
-    return {qualified(environment, name) for name in secrets for environment in ("", *environments)}
+    if not (secrets := _named_within(pins, "Secret")):
+        return secrets
+    return {qualified(where, name) for where in ("", *_named_within(pins, "Environment")) for name in secrets}
 
 
 def can_claim(pins: Pins) -> bool:

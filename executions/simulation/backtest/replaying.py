@@ -25,7 +25,7 @@ from executions.engine.result import Failure, Restart, Result, Success
 from executions.engine.retrying import retry_problem
 from executions.engine.snapshot import StepState
 from executions.simulation.backtest.findings import Differences, Finding
-from executions.simulation.backtest.fingerprints import Fingerprinter
+from executions.simulation.backtest.fingerprints import fingerprinter_of
 from executions.simulation.backtest.history import Act, History, Received, Recorded
 from flows.base.errors import InvalidError
 from flows.definitions.inputs import complete_inputs
@@ -52,7 +52,6 @@ class Replayer:
     def __init__(self, draft: Plan, current: Plan | None = None) -> None:
         self.draft = draft
         self._current = Replayer(current) if current else None
-        self.fingerprinters = {step.id: Fingerprinter(step, draft.files_digest) for step in draft.steps}
 
     def findings(self, history: History) -> list[Finding]:
         """Replay an execution. There are no findings if it would have gone as it did."""
@@ -193,7 +192,7 @@ class _Replay:
             self._unplayed.pop(key, None)
 
     def _plan_ending(self, step: Step, opened: AttemptOpened, recorded: Recorded | None) -> None:
-        key, fingerprint = (step.id, opened.attempt), self._replayer.fingerprinters[step.id].of(opened.work)
+        key, fingerprint = (step.id, opened.attempt), fingerprinter_of(self._replayer.draft, step.id).of(opened.work)
 
         def stands(text: str) -> bool:
             return not self._is_excused(_Doubt(text, *key, fingerprint, step.timeout_seconds))

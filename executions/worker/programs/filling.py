@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from msgspec import Struct
 
@@ -47,21 +46,17 @@ def joined(pieces: Iterable[Piece]) -> str:
 
 
 def check_size(templates: Iterable[Template], scope: Scope) -> None:
-    with _refusing_bad_values():
-        check_together(templates, scope)
-
-
-@contextmanager
-def _refusing_bad_values() -> Iterator[None]:
     try:
-        yield
+        check_together(templates, scope)
     except EvaluationError as error:
         raise RefusalError(str(error)) from error
 
 
 def _checked_text(template: Template, scope: Scope) -> str:
-    with _refusing_bad_values():
+    try:
         text = render(template, scope)
+    except EvaluationError as error:
+        raise RefusalError(str(error)) from error
     if not is_storable(text):
         raise RefusalError("A template holds a NUL or invalid Unicode, which no program can be given.")
     return text

@@ -112,9 +112,12 @@ class Shared:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class JobSpec:
-    """One attempt's program, with all that its coordinator knows of how to run it. It is plain data."""
+    """One attempt's program, with all that its coordinator knows of how to run it.
+
+    It is plain data, and is never changed. A frozen one would take five times as long to make.
+    """
 
     # Unique to the attempt on this machine, in `[a-z0-9-]`. What the attempt leaves behind is found by it.
     key: str
@@ -162,7 +165,7 @@ class JobSpec:
         return Job(**vars(self), shared=shared)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Job(JobSpec):
     """A spec, with what the worker's own machine adds."""
 

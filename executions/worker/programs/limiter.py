@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -91,10 +91,8 @@ class Limiter:
 
 @contextmanager
 def start_limited(confinement: Confinement, deadline: float = math.inf) -> Iterator[tuple[Child, Limiter]]:
-    with ExitStack() as stack:
-        if group := confinement.cgroup():
-            stack.enter_context(cgroups.made(group, confinement.job.limits))
-        child = stack.enter_context(confinement.start(deadline))
+    group = confinement.cgroup()
+    with cgroups.made(group, confinement.job.limits) if group else nullcontext(), confinement.start(deadline) as child:
         yield child, Limiter(confinement, child)
 
 

@@ -1,5 +1,7 @@
 """Reading the `key=value` lines and `key<<END` blocks that a step wrote to $SAYSO_OUTPUTS."""
 
+import os
+import stat
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +16,13 @@ MAX_FILE_BYTES = 1024 * 1024
 
 
 def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
+    if _is_empty(f"{scratch}/{OUTPUTS}"):
+        return Success()
     try:
         with open_file(scratch, OUTPUTS) as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         return Failure("The outputs file was deleted, or replaced by something that is not a readable file.")
-    if not data:
-        return Success()
     if len(data) > MAX_FILE_BYTES:
         return Failure("The outputs file is over 1 MiB, and outputs may take only 4 KiB.")
     # A long secret is masked even in a key or a broken line. One as short as `1` would mangle keys like `sha1`.
@@ -34,6 +36,15 @@ def read_outputs(scratch: Path, secrets: Collection[str]) -> Success | Failure:
         # A secret of several lines has become one mask.
         return replace(result, masked=keys_with_mask(result.outputs))
     return replace(result, masked=frozenset(key for key, value in result.outputs.items() if value != written.get(key)))
+
+
+def _is_empty(file: str) -> bool:
+    """Most steps write no outputs, and opening the file safely takes nine system calls."""
+    try:
+        status = os.lstat(file)
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and not status.st_size
 
 
 def keys_with_mask(outputs: Mapping[str, str]) -> frozenset[str]:

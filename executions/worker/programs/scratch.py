@@ -36,7 +36,7 @@ _numbers = count()
 
 
 def scratch_root() -> Path:
-    return _joined(tempfile.gettempdir(), f"sayso-{os.geteuid()}")
+    return _joined(tempfile.tempdir or tempfile.gettempdir(), f"sayso-{os.geteuid()}")
 
 
 def scratch_path(key: str) -> Path:

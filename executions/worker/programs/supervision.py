@@ -2,7 +2,7 @@
 
 import math
 import os
-import selectors
+import select
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -33,7 +33,8 @@ class Supervisor:
         self._child = child
         self._stop = stop
         self._sinks: dict[IO[bytes], Sink] = {}
-        self._selector = selectors.PollSelector()
+        self._poll = select.poll()
+        self._handlers: dict[int, Callable[[], None]] = {}
         self._unsent = memoryview(b"")
         self._has_exited = False
         self._checks = checks
@@ -43,17 +44,17 @@ class Supervisor:
     def copy(self, stream: IO[bytes], sink: Sink) -> None:
         os.set_blocking(stream.fileno(), False)
         self._sinks[stream] = sink
-        self._selector.register(stream, selectors.EVENT_READ, partial(self._read, stream))
+        self._listen(stream.fileno(), partial(self._read, stream))
 
     def feed(self, stream: IO[bytes], data: bytes) -> None:
         os.set_blocking(stream.fileno(), False)
         self._unsent = memoryview(data)
-        self._selector.register(stream, selectors.EVENT_WRITE, partial(self._write, stream))
+        self._listen(stream.fileno(), partial(self._write, stream), select.POLLOUT)
 
     def watch(self) -> Failure | None:
         """Return once the step has ended and its output is copied: with the reason, if it was cut short."""
         try:
-            self._selector.register(self._stop, selectors.EVENT_READ, lambda: None)
+            self._listen(self._stop.fileno(), lambda: None)
             if interruption := self._await_program():
                 self._give_grace()
             else:
@@ -66,12 +67,16 @@ class Supervisor:
             sink(stream.read(_LARGEST_PIPE_BYTES) or b"")
         return interruption
 
+    def _listen(self, descriptor: int, handle: Callable[[], None], events: int = select.POLLIN) -> None:
+        self._handlers[descriptor] = handle
+        self._poll.register(descriptor, events)
+
     def _await_program(self) -> Failure | None:
         limit = self._job.timeout_seconds
         with self._child.program_exit() as exited:
-            self._selector.register(exited, selectors.EVENT_READ, self._on_exit)
+            self._listen(exited, self._on_exit)
             self._copy_until(lambda: self._has_exited or self._stop.was_requested, limit or math.inf)
-            self._selector.unregister(exited)
+            self._poll.unregister(exited)
         if self._has_exited:
             return None
         if self.breach:
@@ -81,15 +86,15 @@ class Supervisor:
     def _give_grace(self) -> None:
         if self.breach:
             return
-        self._selector.unregister(self._stop)
+        self._poll.unregister(self._stop)
         self._child.terminate()
         self._copy_until(lambda: not self._child.is_running(), self._job.program.grace_seconds, _LOOK_AGAIN_SECONDS)
 
     def _copy_until(self, is_done: Callable[[], bool], seconds: float, pause: float = _CHECK_SECONDS) -> None:
         deadline = time.monotonic() + seconds
         while not is_done() and self._passes_checks() and (left := deadline - time.monotonic()) > 0:
-            for key, _ in self._selector.select(min(left, pause)):
-                key.data()
+            for descriptor, _ in self._poll.poll(min(left, pause) * 1000):
+                self._handlers[descriptor]()
 
     def _passes_checks(self) -> bool:
         if not self.breach and (began := time.monotonic()) >= self._check_at:
@@ -105,7 +110,7 @@ class Supervisor:
         if chunk:
             self._sinks[stream](chunk)
         elif chunk is not None:
-            self._selector.unregister(stream)
+            self._poll.unregister(stream)
             del self._sinks[stream]
 
     def _write(self, stream: IO[bytes]) -> None:
@@ -114,5 +119,5 @@ class Supervisor:
             self._unsent = self._unsent[stream.write(self._unsent[:_CHUNK_BYTES]) or 0 :]
             if self._unsent:
                 return
-        self._selector.unregister(stream)
+        self._poll.unregister(stream)
         stream.close()

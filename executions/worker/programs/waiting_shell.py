@@ -7,7 +7,7 @@ import errno
 import os
 import shlex
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -53,14 +53,12 @@ def starting_variables(command: Command) -> dict[str, str]:
 
 
 def _exports(env: Mapping[str, str]) -> str:
-    def export(names: list[str]) -> str:
-        return " ".join(["export", *(f"{name}={shlex.quote(env[name])}" for name in names)])
+    def export(names: Iterable[str]) -> str:
+        return " ".join(["export", *[f"{name}={shlex.quote(env[name])}" for name in sorted(names)]])
 
-    names = [name for name in env if VARIABLE.fullmatch(name) and name not in _KEPT_BY_EVERY_SHELL]
-    text = export([name for name in names if name not in _KEPT_BY_BASH])
-    if kept := [name for name in names if name in _KEPT_BY_BASH]:
-        return f'[ "$BASH_VERSION" ] || {export(kept)}\n{text}'
-    return text
+    names = set(filter(VARIABLE.fullmatch, env)) - _KEPT_BY_EVERY_SHELL
+    text, kept = export(names - _KEPT_BY_BASH), names & _KEPT_BY_BASH
+    return f'[ "$BASH_VERSION" ] || {export(kept)}\n{text}' if kept else text
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
@@ -143,8 +141,9 @@ class WaitingShell:
             with suppress(SandboxError):
                 self.wait_until_ready()
         open_shells.discard(self.process.pid)
-        self.process.kill()
-        self.process.wait()
+        if self.process.returncode is None:
+            self.process.kill()
+            self.process.wait()
         for stream in filter(None, (self._output, self.process.stderr)):
             stream.close()
 

@@ -15,7 +15,7 @@ from executions.models.snapshots import steps_of
 from executions.triggers.firing import fire
 from executions.worker.programs import json_file
 from flows.base.errors import ConflictError, InvalidError
-from flows.compiled import reading_of
+from flows.compiled import plan_of, reading_of
 from flows.definitions.versions import save_version
 from flows.language.json_values import read_json
 from flows.models import Trigger, Version
@@ -194,6 +194,7 @@ def test_a_version_whose_template_had_ignored_fields_still_runs(member):
     )
     Version.objects.update(source=flow_source(old, name=name))
     reading_of.cache_clear()
+    plan_of.cache_clear()
     execution = start_execution(member, name, {})
     work_until_idle()
     assert fresh(execution).state == "Succeeded"
