@@ -6,7 +6,8 @@ from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
-from console.environment import Cluster, SettingError
+from console.environment import Cluster
+from flows.base.errors import SettingError
 
 # A thread holds a connection only while it uses one, so this need not grow with the slots.
 CONNECTIONS = 12

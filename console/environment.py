@@ -9,16 +9,13 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 import platformdirs
 
+from flows.base.errors import SettingError
 from sayso_client.login import setting
 
 Word = TypeVar("Word", bound=str)
 
 # Each port takes a socket in every private network.
 _MOST_PORTS = 1000
-
-
-class SettingError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -265,8 +262,3 @@ def _parts_of(url: str) -> SplitResult:
         return urlsplit(url)
     except ValueError:
         return urlsplit("")
-
-
-def as_meant(text: str) -> str:
-    """Strip what `$(cat FILE)` or `source .env` leaves in an argument or a variable of a file saved on Windows."""
-    return text.removeprefix("\ufeff").removesuffix("\r")

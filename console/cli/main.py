@@ -3,14 +3,14 @@
 import atexit
 import gc
 import sys
-from pkgutil import resolve_name
+from copy import copy
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from console.cli.terminal import say
-from console.environment import SettingError
-from flows.base.errors import ActionError, CommandError
+from flows.base.errors import ActionError, CommandError, SettingError
 from sayso_client import SaysoError
 
 _LOCAL, _HOSTING, _REMOTE = "With no server", "On the server's machine", "Against a server"
@@ -53,19 +53,31 @@ _COMMANDS = {
 }
 
 
-def build_app(first_argument: str = "") -> typer.Typer:
+def build_app(first_argument: str = "", second_argument: str = "") -> typer.Typer:
     """The app with only the command of this name. If there is none, it has them all, for the help or a suggestion."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
     app.callback(invoke_without_command=True)(_sayso)
     for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
         panel, place = _COMMANDS[name]
-        command = resolve_name(f"console.cli.{place}")
+        module, _, attribute = place.partition(":")
+        command = getattr(import_module(f"console.cli.{module}"), attribute)
         epilog = _SETTINGS if panel == _REMOTE and name != "runner" else None
         if isinstance(command, typer.Typer):
-            app.add_typer(command, rich_help_panel=panel, epilog=epilog)
+            group = _narrowed(command, second_argument) if name == first_argument else command
+            app.add_typer(group, rich_help_panel=panel, epilog=epilog)
         else:
             app.command(rich_help_panel=panel, epilog=epilog)(command)
     return app
+
+
+def _narrowed(group: typer.Typer, name: str) -> typer.Typer:
+    """The group with only the command of this name, if it has one. Typer would build the options of them all."""
+    for command in group.registered_commands:
+        if command.callback and name == (command.name or typer.main.get_command_name(command.callback.__name__)):
+            narrowed = copy(group)
+            narrowed.registered_commands, narrowed.registered_groups = [command], []
+            return narrowed
+    return group
 
 
 def _sayso(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
@@ -83,7 +95,7 @@ def main() -> None:
     # Python would search them all once more on its way out, which takes a third of a short command's time.
     atexit.register(gc.freeze)
     try:
-        build_app(*sys.argv[1:2])()
+        build_app(*sys.argv[1:3])()
     except (CommandError, ActionError, SettingError, SaysoError) as error:
         say(f"error: {error}", "red")
         sys.exit(2)

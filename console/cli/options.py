@@ -11,7 +11,6 @@ from typing import Annotated, Any
 import typer
 import webencodings
 
-from console.environment import as_meant
 from flows.base.errors import CommandError
 
 Command = Callable[..., None]
@@ -71,6 +70,11 @@ def named_values(option: str, texts: list[str] | None) -> dict[str, str]:
         if values.setdefault(name, as_meant(value)) != as_meant(value):
             raise CommandError(f"{option} {name} is given twice, with different values.")
     return values
+
+
+def as_meant(text: str) -> str:
+    """Strip what `$(cat FILE)` or `source .env` leaves in an argument or a variable of a file saved on Windows."""
+    return text.removeprefix("\ufeff").removesuffix("\r")
 
 
 def piped_text() -> str:

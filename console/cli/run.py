@@ -14,10 +14,10 @@ from console.cli.following import conclude
 from console.cli.hosting.opening import open_data_folder
 from console.cli.local.answers import Answers
 from console.cli.local.missing import check_nothing_is_missing
-from console.cli.options import Fields, Inputs, JsonFlag, Project, Variables, named_values
+from console.cli.options import Fields, Inputs, JsonFlag, Project, Variables, as_meant, named_values
 from console.cli.sources import SourceFile, main_plan, read_argument, read_files, to_save
 from console.cli.terminal import Json
-from console.environment import CLUSTER_VARIABLES, as_meant
+from console.environment import CLUSTER_VARIABLES
 from flows.base.errors import CommandError
 from flows.language.documents import Document
 from flows.language.text import is_storable

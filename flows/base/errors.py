@@ -1,9 +1,12 @@
 """The errors of actions and commands. Each message is written for the person who asked."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from flows.language.diagnostics import Diagnostic
 from flows.language.names import RESOURCE_NAME, RESOURCE_RULE
+
+if TYPE_CHECKING:
+    from flows.language.diagnostics import Diagnostic
 
 
 class ActionError(Exception):
@@ -37,7 +40,7 @@ class UnreachableError(ActionError):
 
 
 class InvalidError(ActionError):
-    def __init__(self, message: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
+    def __init__(self, message: str, diagnostics: Sequence["Diagnostic"] = ()) -> None:
         super().__init__(message)
         self.diagnostics = diagnostics
 
@@ -45,6 +48,10 @@ class InvalidError(ActionError):
 def check_resource_name(noun: str, name: str) -> None:
     if not RESOURCE_NAME.fullmatch(name):
         raise InvalidError(f"That cannot name {'an' if noun[0] in 'aeiou' else 'a'} {noun}. {RESOURCE_RULE}")
+
+
+class SettingError(Exception):
+    """A SAYSO_ variable has a value that cannot be used."""
 
 
 class CommandError(Exception):

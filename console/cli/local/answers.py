@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from console.api.json_text import event_data
-from console.environment import as_meant
+from console.cli.options import as_meant
 from executions.engine.event_data import event_outputs
 from flows.base.errors import CommandError, InvalidError
 from flows.language.agents import ModelAgent

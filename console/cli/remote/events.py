@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from console.cli.options import JsonFlag, Limit
+from console.cli.options import JsonFlag, Limit, as_meant
 from console.cli.remote.client import Client
 from console.cli.terminal import Json, show, show_json, show_table
-from console.environment import as_meant
 from sayso_client.login import route
 
 app = typer.Typer(name="events", help="Send, list and delete events by key on a server.", no_args_is_help=True)

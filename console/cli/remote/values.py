@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from console.cli.options import JsonFlag, OnlyFlows, RequiredApproval, piped_text
+from console.cli.options import JsonFlag, OnlyFlows, RequiredApproval, as_meant, piped_text
 from console.cli.remote.client import Client
 from console.cli.terminal import Json, show, show_json, show_table
-from console.environment import as_meant
 from flows.base.errors import CommandError
 from sayso_client.login import route
 

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from django.conf import settings
 from django.db import DatabaseError
 
-from console.environment import SettingError
 from console.operations.data_folder import set_up_django
 from console.operations.doctor.findings import CheckResult, fine, problem, refused
-from flows.base.errors import CommandError
+from flows.base.errors import CommandError, SettingError
 
 
 def examine() -> Iterator[tuple[str, CheckResult]]:
