@@ -11,7 +11,7 @@ from functools import cache
 
 import typer
 
-from console.cli.main import build_app
+from console.cli.commands import build_app
 from flows.language.assistance.forms import summary_of
 from flows.language.expressions.functions import FUNCTIONS
 from flows.language.toml_format import language as toml

@@ -12,7 +12,7 @@ import pytest
 import typer
 import yaml
 
-from console.cli.main import build_app
+from console.cli.commands import build_app
 from console.schemas.executions import JournalEntry
 from executions.simulation.rehearsal.expectations import mismatches
 from executions.simulation.rehearsal.playing import rehearse

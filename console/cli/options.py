@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-import webencodings
 
 from flows.base.errors import CommandError
 
@@ -92,6 +91,9 @@ def piped_line() -> str:
 
 
 def _decoded(data: bytes) -> str:
+    # Few commands read standard input.
+    import webencodings
+
     try:
         text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeError:

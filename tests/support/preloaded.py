@@ -14,7 +14,7 @@ import console
 
 # Not Daphne, which opens its event loop as it is imported.
 _MODULES = (
-    *("console.cli.main", "console.cli.run", "console.cli.hosting.admin", "console.cli.hosting.migrating"),
+    *("console.cli.commands", "console.cli.run", "console.cli.hosting.admin", "console.cli.hosting.migrating"),
     *("console.http.urls", "executions.coordinator.embedded", "django.db.migrations.executor", "twisted.web.http"),
     "pytest",
 )

@@ -15,7 +15,6 @@ from console.cli.options import JsonFlag, named_values
 from console.cli.remote.client import Client
 from console.cli.terminal import say, show, show_json
 from flows.base.errors import CommandError
-from flows.language.json_values import MAX_ASKED_FILE_BYTES
 from sayso_client import Answer, Terms
 
 _USAGE = 'Put the question in quotes, and a command after `--`: sayso ask "Deploy?" -- ./deploy.sh'
@@ -83,6 +82,9 @@ def _with_command(details: dict[str, str], command: list[str]) -> dict[str, str]
 
 
 def _read(path: Path) -> bytes:
+    # It loads much of the language, which a question with no files need not wait for.
+    from flows.language.json_values import MAX_ASKED_FILE_BYTES
+
     if path.exists() and not path.is_file():
         raise CommandError(f"{path} is not a regular file. Save what is to be shown in one.")
     with path.open("rb") as file:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 import sayso_client
-from console.cli.imports import leaving_out
+from console.cli.imports import deferring, leaving_out
 from console.cli.terminal import Json
 from sayso_client.login import route
 
@@ -14,7 +14,8 @@ from sayso_client.login import route
 class Client(sayso_client.Client):
     def __init__(self, url: str | None = None, token: str | None = None, workspace: str | None = None) -> None:
         # httpx would load a command line of its own, which takes longer than the rest of it.
-        with leaving_out("httpx._main"):
+        # The others are for async calls, for TLS and for host names that are not ASCII.
+        with leaving_out("httpx._main"), deferring("anyio", "certifi", "idna"):
             super().__init__(url, token, workspace)
 
     def get(self, path: str, **query: object) -> Json:

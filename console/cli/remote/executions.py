@@ -10,7 +10,6 @@ import typer
 
 from console.cli.following import Progress, conclude, headline, is_stopping, output_lines, queued_line, step_line
 from console.cli.options import Inputs, JsonFlag, Limit, Project, Version, named_values
-from console.cli.project import find_project
 from console.cli.remote import bulk
 from console.cli.remote.bulk import Yes
 from console.cli.remote.client import Client
@@ -48,16 +47,15 @@ def start(
     as_json: JsonFlag = False,
 ) -> None:
     """Start a flow, and print the execution's name. A TOML flow's files and directories are uploaded."""
-    from console.cli.remote.uploading import upload_inputs, upload_worktree
-
     client = Client()
     saved = client.flow(flow, version)
+    if saved["assets"] or worktree:
+        # It loads the readers of flows, which take as long as all the rest of this command.
+        from console.cli.remote import uploading
     given = (
-        upload_inputs(client, saved, find_project(project), inputs)
-        if saved["assets"]
-        else named_values("--input", inputs)
+        uploading.upload_inputs(client, saved, project, inputs) if saved["assets"] else named_values("--input", inputs)
     )
-    tree = worktree and upload_worktree(client, worktree)
+    tree = worktree and uploading.upload_worktree(client, worktree)
     body = {"flow": flow, "version": saved["version"], "inputs": given, "worktree": tree}
     execution = client.post("/flow-executions", body)
     name = execution["metadata"]["name"]

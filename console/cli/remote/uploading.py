@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from console.cli.assets import Asset, directory_asset, members_of, read_assets
+from console.cli.project import find_project
 from console.cli.remote.client import Client
 from console.cli.terminal import Json
 from executions.content.archives import MAX_UPLOAD_BYTES
@@ -15,8 +16,9 @@ from flows.language.contract import AssetInput
 from flows.language.plan import Plan
 
 
-def upload_inputs(client: Client, flow: Json, project: Path, options: list[str] | None) -> dict[str, str | Json]:
+def upload_inputs(client: Client, flow: Json, chosen: Path | None, options: list[str] | None) -> dict[str, str | Json]:
     """Upload input files. All are checked against what the flow declares before any is sent."""
+    project = find_project(chosen)
     plan = Plan(name=flow["metadata"]["name"], steps=(), assets=tuple(AssetInput(**each) for each in flow["assets"]))
     return {key: _as_input(client, project, asset) for key, asset in read_assets(plan, project, options).items()}
 

@@ -96,7 +96,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, name, cause):
 
 
 def test_the_command_loads_nothing_heavy():
-    script = f"import sys, console.cli.main; console.cli.main.build_app(); print(*{HEAVY} & set(sys.modules))"
+    script = f"import sys, console.cli.commands as cli; cli.build_app(); print(*{HEAVY} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
 
 
