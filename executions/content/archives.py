@@ -3,16 +3,18 @@
 import gzip
 import io
 import os
-import tarfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import IO, cast
+from typing import IO, TYPE_CHECKING, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from executions.content.members import TOP, ContentError, MemberKind, TreeMember, check_members
 from executions.content.store import members_of, plain_path
+
+if TYPE_CHECKING:
+    import tarfile
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
 _MOST_GROWTH = 200
@@ -22,7 +24,7 @@ _MOST_HEADER_BYTES = 32 * 1024**2
 # The header bytes of an ordinary tar entry. The limit on entries allows only so many.
 _SMALL_HEADER_BYTES = 1024
 _ENCRYPTED = 0x1
-_DAMAGE = (BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, RuntimeError)
+_DAMAGE = (BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError, RuntimeError)
 
 
 class OversizeError(ContentError):
@@ -32,6 +34,9 @@ class OversizeError(ContentError):
 @contextmanager
 def opened_archive(file: IO[bytes]) -> Iterator[list[TreeMember]]:
     """Open a zip, a tar or a gzipped tar. Damage that shows only while it is read also raises ContentError."""
+    # Imported here, since many servers are sent no archive.
+    from tarfile import TarError
+
     room = min(max(file.seek(0, os.SEEK_END) * _MOST_GROWTH, _HARMLESS_BYTES), MAX_UPLOAD_BYTES)
     file.seek(0)
     try:
@@ -42,7 +47,7 @@ def opened_archive(file: IO[bytes]) -> Iterator[list[TreeMember]]:
                 raise ContentError("The archive holds a file with no name.")
             limited.is_reading_headers = False
             yield members
-    except _DAMAGE as error:
+    except (TarError, *_DAMAGE) as error:
         raise ContentError(f"This is not a whole zip, tar or gzipped tar archive: {error}.") from error
 
 
@@ -55,7 +60,9 @@ def _without_gzip(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
 def _members_in(limited: "_HeaderLimit", stack: ExitStack) -> Iterator[TreeMember]:
     if not isinstance(limited.file, gzip.GzipFile) and _starts_with(limited.file, b"PK\x03\x04", b"PK\x05\x06"):
         return _zip_members(stack.enter_context(ZipFile(limited)))
-    return _tar_members(stack.enter_context(tarfile.TarFile(fileobj=limited)))
+    from tarfile import TarFile
+
+    return _tar_members(stack.enter_context(TarFile(fileobj=limited)))
 
 
 def _starts_with(file: IO[bytes], *signatures: bytes) -> bool:
@@ -74,17 +81,17 @@ def _zip_members(archive: ZipFile) -> Iterator[TreeMember]:
     return members_of(archive)
 
 
-def _tar_members(archive: tarfile.TarFile) -> Iterator[TreeMember]:
+def _tar_members(archive: "tarfile.TarFile") -> Iterator[TreeMember]:
     for entry in archive:
         opener = partial(_open_in, archive, entry) if entry.isreg() else io.BytesIO
         yield TreeMember(plain_path(entry.name), _kind_of(entry), entry.size, bool(entry.mode & 0o100), opener)
 
 
-def _open_in(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> IO[bytes]:
+def _open_in(archive: "tarfile.TarFile", entry: "tarfile.TarInfo") -> IO[bytes]:
     return cast(IO[bytes], archive.extractfile(entry))
 
 
-def _kind_of(entry: tarfile.TarInfo) -> MemberKind:
+def _kind_of(entry: "tarfile.TarInfo") -> MemberKind:
     if entry.issym() or entry.islnk():
         return "link"
     return "file" if entry.isreg() else "folder" if entry.isdir() else "other"

@@ -3,7 +3,6 @@
 from dataclasses import asdict
 
 from django.conf import settings
-from django.core.mail import EmailMessage, get_connection
 
 from executions.notifications.services import SendingError, cause_in_words
 from flows.base.write import release_connection
@@ -18,6 +17,9 @@ def check_mail_is_set_up() -> None:
 
 
 def send_mail(address: str, subject: str, body: str) -> None:
+    # Imported here, since many servers send no mail.
+    from django.core.mail import EmailMessage, get_connection
+
     check_mail_is_set_up()
     assert settings.MAIL_SERVER
     options = asdict(settings.MAIL_SERVER)

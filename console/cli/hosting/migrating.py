@@ -1,6 +1,8 @@
 """Giving the database the tables of this release."""
 
+import gc
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -24,6 +26,19 @@ def bring_up_to_date(folder: Path) -> None:
         if connection.vendor == "sqlite":
             _copy_database(folder / f"before-{pending[0]}.sqlite3")
         executor.migrate(graph.leaf_nodes())
+
+
+def forget_migrating() -> None:
+    """Free the migrations' modules, and the pages that SQLite has cached for them, in a process that goes on."""
+    for name in list(sys.modules):
+        package, _, module = name.rpartition(".")
+        if package.endswith(".migrations") and module[0].isdigit():
+            del sys.modules[name]
+            delattr(sys.modules[package], module)
+    gc.collect()
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA shrink_memory")
 
 
 def _copy_database(copy: Path) -> None:

@@ -6,15 +6,28 @@ import gc
 import ipaddress
 import socket
 from contextlib import AbstractContextManager, nullcontext
-from types import SimpleNamespace
 from typing import Annotated
 
 import typer
 
 from console.cli.hosting.lifecycle import announce, drain
 from console.cli.hosting.opening import explaining_a_full_disk, open_data_folder
-from console.cli.imports import leaving_out
+from console.cli.imports import deferring, leaving_out
 from flows.base.errors import CommandError
+
+# Django and Daphne import these for features that Sayso seldom or never uses.
+DEFERRED = (
+    "sqlparse",
+    "django.forms",
+    "django.views.generic.edit:CreateView,DeleteView,FormView,UpdateView",
+    "django.views.debug:ExceptionReporter",
+    "django.contrib.auth.views:redirect_to_login",
+    "django.core.mail:get_connection,send_mail",
+    "autobahn.twisted.wamp:ApplicationSession",
+    "autobahn.wamp.message:Message,Welcome",
+    "hyperlink",
+    "http.cookiejar",
+)
 
 
 def serve(
@@ -23,18 +36,23 @@ def serve(
     examples: Annotated[bool, typer.Option("--examples", help="Load the example flows, and start one.")] = False,
 ) -> None:
     """Serve the console and the API, and run flows."""
-    open_data_folder(runs_steps=True)
+    with deferring(*DEFERRED):
+        open_data_folder(runs_steps=True)
     address = _free_address(host, port)
 
     from django.conf import settings
 
+    from console.cli.hosting.migrating import forget_migrating
+
+    forget_migrating()
     settings.REACHED_FROM = "loopback" if address.is_loopback else "network"
     if not settings.PUBLIC_URL:
         # Beyond loopback, people use host names that cannot be known here. No link is ever built from one.
         settings.ALLOWED_HOSTS.append(_url_host(address) if address.is_loopback else "*")
 
-    _import_daphne()
-    from console.http.server import serve_http
+    with deferring(*DEFERRED):
+        _import_daphne()
+        from console.http.server import serve_http
     from executions.coordinator.disk_care import start_disk_care
     from executions.files.paths import address_file
     from executions.worker.programs.cgroups import claim_group
@@ -54,9 +72,8 @@ def serve(
 
 
 def _import_daphne() -> None:
-    """Sayso needs neither Twisted's TLS nor Autobahn's colours, CBOR and WAMP client, which take 18 MB."""
-    no_client = SimpleNamespace(ApplicationSession=None)
-    with leaving_out("OpenSSL", "click", "cbor2"), leaving_out("autobahn.twisted.wamp", instead=no_client):
+    """Sayso needs neither Twisted's TLS nor Autobahn's colours and CBOR."""
+    with leaving_out("OpenSSL", "click", "cbor2"):
         import daphne.server  # noqa: F401
 
 

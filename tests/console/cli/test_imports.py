@@ -8,9 +8,10 @@ import pytest
 import typer
 
 from console.cli.commands import build_app
+from console.cli.hosting.serve import DEFERRED
 from console.cli.imports import deferring, leaving_out
 from tests.support.flow_builders import script
-from tests.support.server import clean_environment
+from tests.support.server import Server, clean_environment
 
 
 @pytest.fixture
@@ -78,3 +79,12 @@ def test_a_command_of_a_group_is_built_alone_and_the_group_keeps_the_others():
     assert commands_of("executions", "run-again") == ["run-again"]
     assert commands_of("executions", "list") == ["list"]
     assert commands_of("executions", "lsit") == commands_of() != ["list"]
+
+
+def test_a_server_loads_only_what_it_needs(tmp_path):
+    server = Server(tmp_path)
+    server.program = naming_its_modules(tmp_path / "modules")
+    with server:
+        assert server.client().launch(script("a")).outcome() == "Succeeded"
+    unneeded = {each.partition(":")[0] for each in DEFERRED} | {"OpenSSL", "tarfile", "flows.migrations.0001_initial"}
+    assert not unneeded & set((tmp_path / "modules").read_text().split())
