@@ -27,6 +27,9 @@ DEFERRED = (
     "autobahn.wamp.message:Message,Welcome",
     "hyperlink",
     "http.cookiejar",
+    # These load a C parser, which can wait for the first WebSocket.
+    "autobahn.nvx._utf8validator:Utf8Validator",
+    "autobahn.nvx._xormasker:create_xor_masker",
 )
 
 
