@@ -2,19 +2,21 @@
 
 A range counts code points from the beginning of the file. It covers a node's quotes, brackets or block header, and
 neither its anchor nor the comments and line end after it.
+
+Nothing changes a node. They are not frozen only because a file has thousands, and frozen ones are slow to make.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 # Plain, single-quoted, double-quoted, literal block, folded block.
 Style = Literal["", "'", '"', "|", ">"]
 
 
-# Tuples, since a file has thousands of scalars and entries, and a frozen dataclass is slow to make.
-class Scalar(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Scalar:
     start: int
     end: int
     # The text as typed: no scalar is taken for a number, a boolean or a date here.
@@ -24,7 +26,7 @@ class Scalar(NamedTuple):
     anchor: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ListNode:
     start: int
     end: int
@@ -34,7 +36,8 @@ class ListNode:
     anchor: str | None = None
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     key: Scalar
     value: Node
 
@@ -43,7 +46,7 @@ class Entry(NamedTuple):
         return self.key.text == "<<" and not self.key.style
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class MapNode:
     start: int
     end: int

@@ -5,6 +5,7 @@ YAML comes from libyaml's events. JSON has its own parser, since libyaml refuses
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -53,6 +54,10 @@ def yaml_tree(report: Report, body: Range, size: Size) -> Tree | None:
     return None
 
 
+class _MisreadingError(Exception):
+    """Valid YAML that is never what its writer meant. It holds the problem, its context and its offset."""
+
+
 class _Parse:
     """One pass over a document. libyaml counts code points from the start of `text`, which is at `base` in the file."""
 
@@ -64,32 +69,27 @@ class _Parse:
         self.has_ended = False
 
     def run(self) -> ParseFailure | None:
+        takers: dict[type, Callable[[Any], None]] = {
+            yaml.ScalarEvent: self._scalar,
+            yaml.AliasEvent: self._alias,
+            yaml.MappingStartEvent: self._open,
+            yaml.SequenceStartEvent: self._open,
+            yaml.MappingEndEvent: self._close,
+            yaml.SequenceEndEvent: self._close,
+            yaml.DocumentStartEvent: self._start_document,
+            yaml.DocumentEndEvent: self._end_document,
+        }
         try:
-            for event in yaml.parse(self.text, Loader=yaml.CBaseLoader):
-                if failure := self._misreading(event):
-                    return failure
-                self._take(event)
+            for event in iter(yaml.CBaseLoader(self.text).get_event, None):
+                if take := takers.get(type(event)):
+                    take(event)
+        except _MisreadingError as error:
+            problem, context, at = error.args
+            return self._failure(problem, context, at, at)
         except yaml.MarkedYAMLError as error:
             at = error.problem_mark.index if error.problem_mark else 0
             since = error.context_mark.index if error.context_mark else at
             return self._failure(error.problem or "", error.context or "", at, since)
-        return None
-
-    def _misreading(self, event: Any) -> ParseFailure | None:
-        """Return a failure for what is valid YAML but never what its writer meant."""
-        start = event.start_mark.index
-        tag = getattr(event, "tag", None)
-        if tag is not None and tag not in _HARMLESS_TAGS:
-            at = self.text.index("!", start)
-            return self._failure("found a tag", "while scanning a tag", at, at)
-        plain = event.value if isinstance(event, yaml.ScalarEvent) and not event.style else ""
-        if plain.startswith("\xa0"):
-            return self._failure("found a no-break space", "", start, start)
-        if plain.startswith("/") and self.builder.inside_brackets and _FOREIGN_COMMENT.match(plain):
-            return self._failure("found a comment", "", start, start)
-        # libyaml also ends a line at U+0085, U+2028 and U+2029, where the file was not cut.
-        if isinstance(event, yaml.DocumentStartEvent) and self.has_ended:
-            return self._failure("found a second document", "", start, start)
         return None
 
     def _failure(self, problem: str, context: str, at: int, since: int) -> ParseFailure:
@@ -97,32 +97,47 @@ class _Parse:
         at, since = self.base + min(at, last), self.base + min(since, last)
         return ParseFailure(problem, context, at, since, self.builder.inside_brackets)
 
-    def _take(self, event: Any) -> None:
-        start, end = self.base + event.start_mark.index, self.base + event.end_mark.index
-        match event:
-            case yaml.ScalarEvent():
-                scalar = self._scalar(event)
-                broken = bool(self.blanked) and any(scalar.start <= blank < end for blank in self.blanked)
-                self.builder.scalar(scalar, broken=broken)
-            case yaml.AliasEvent():
-                self.builder.alias(str(event.anchor), Range(start, end))
-            case yaml.CollectionStartEvent():
-                is_map, inline = isinstance(event, yaml.MappingStartEvent), bool(event.flow_style)
-                self.builder.open(self.base + self._start(event), is_map=is_map, inline=inline, anchor=event.anchor)
-            case yaml.CollectionEndEvent():
-                self.builder.close(end)
-            case yaml.DocumentEndEvent():
-                self.has_ended = True
+    def _scalar(self, event: Any) -> None:
+        text, style, start, stop = event.value, event.style, self._start(event), event.end_mark.index
+        if not style and text.startswith(("\xa0", "/")):
+            self._doubt_plain(text, event.start_mark.index)
+        end = start + len(self.text[start:stop].rstrip(" \r\n"))
+        is_null = not style and text in _NULLS and event.tag != _TEXT_TAG
+        scalar = Scalar(self.base + start, self.base + end, text, style, is_null, event.anchor)
+        self.builder.scalar(scalar, broken=bool(self.blanked) and self._holds_blank(start, stop))
 
-    def _scalar(self, event: Any) -> Scalar:
-        start = self._start(event)
-        end = start + len(self.text[start : event.end_mark.index].rstrip(" \r\n"))
-        is_null = not event.style and event.value in _NULLS and event.tag != _TEXT_TAG
-        return Scalar(self.base + start, self.base + end, event.value, event.style, is_null, event.anchor)
+    def _doubt_plain(self, text: str, at: int) -> None:
+        if text.startswith("\xa0"):
+            raise _MisreadingError("found a no-break space", "", at)
+        if self.builder.inside_brackets and _FOREIGN_COMMENT.match(text):
+            raise _MisreadingError("found a comment", "", at)
+
+    def _holds_blank(self, start: int, end: int) -> bool:
+        return any(start <= blank - self.base < end for blank in self.blanked)
+
+    def _alias(self, event: Any) -> None:
+        self.builder.alias(event.anchor, Range(self.base + event.start_mark.index, self.base + event.end_mark.index))
+
+    def _open(self, event: Any) -> None:
+        is_map, inline = isinstance(event, yaml.MappingStartEvent), bool(event.flow_style)
+        self.builder.open(self.base + self._start(event), is_map=is_map, inline=inline, anchor=event.anchor)
+
+    def _close(self, event: Any) -> None:
+        self.builder.close(self.base + event.end_mark.index)
+
+    def _start_document(self, event: Any) -> None:
+        # libyaml also ends a line at U+0085, U+2028 and U+2029, where the file was not cut.
+        if self.has_ended:
+            raise _MisreadingError("found a second document", "", event.start_mark.index)
+
+    def _end_document(self, event: Any) -> None:
+        self.has_ended = True
 
     def _start(self, event: Any) -> int:
-        """Where the node itself begins."""
+        """Where the node itself begins, past its anchor and its tag, which must be a harmless one."""
         start: int = event.start_mark.index
+        if event.tag is not None and event.tag not in _HARMLESS_TAGS:
+            raise _MisreadingError("found a tag", "while scanning a tag", self.text.index("!", start))
         if (event.anchor or event.tag) and (before := _ANCHOR_AND_TAG.match(self.text, start, event.end_mark.index)):
             return before.end()
         return start

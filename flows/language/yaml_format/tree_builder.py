@@ -1,6 +1,6 @@
 """Building a node tree from a parser's events, without recursion, so that limits apply before any harm is done."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from flows.language.documents import MAX_SOURCE_BYTES
@@ -18,6 +18,7 @@ from flows.language.yaml_format.nodes import (
     Node,
     Scalar,
     merge_sources,
+    resolved,
 )
 
 MAX_NESTING = 64
@@ -52,8 +53,9 @@ class _Collection:
     start: int
     inline: bool
     anchor: str | None
-    size_before: Size
-    children: list[Node] = field(default_factory=list)
+    nodes_before: int
+    characters_before: int
+    children: list[Node]
     height: int = 1
 
 
@@ -75,7 +77,8 @@ class TreeBuilder:
 
     def scalar(self, node: Scalar, *, broken: bool = False) -> None:
         self._count(1, len(node.text), 0, node)
-        if NOT_STORABLE.search(node.text):
+        # Only an escape can spell these.
+        if node.style == '"' and NOT_STORABLE.search(node.text):
             message = "This text holds a NUL or half a surrogate pair, which no program can be given. Remove it."
             self._report.error("bad-character", message, node)
             broken = True
@@ -94,23 +97,22 @@ class TreeBuilder:
             self._attach(Broken(*place), 0)
 
     def open(self, start: int, *, is_map: bool, inline: bool, anchor: str | None = None) -> None:
-        size_before = Size(self._nodes, self._characters)
+        collection = _Collection(is_map, start, inline, anchor, self._nodes, self._characters, [])
         self._count(1, 0, 1, Range(start, start + 1))
-        self._open.append(_Collection(is_map, start, inline, anchor, size_before))
+        self._open.append(collection)
         if anchor:
             self._anchors.pop(anchor, None)
 
     def close(self, end: int) -> None:
         collection = self._open.pop()
         # The parser ends a block where the next thing begins, past any comments.
-        place = Range(collection.start, end if collection.inline else collection.children[-1].end)
+        end = end if collection.inline else collection.children[-1].end
         if collection.is_map:
-            content = self._map(collection, place)
+            content = self._map(collection, end)
         else:
-            content = ListNode(*place, tuple(collection.children), collection.inline, collection.anchor)
+            content = ListNode(collection.start, end, tuple(collection.children), collection.inline, collection.anchor)
         if collection.anchor:
-            before = collection.size_before
-            size = Size(self._nodes - before.nodes, self._characters - before.characters)
+            size = Size(self._nodes - collection.nodes_before, self._characters - collection.characters_before)
             self._anchors[collection.anchor] = _Anchored(content, size, collection.height)
         self._attach(content, collection.height)
 
@@ -135,22 +137,24 @@ class TreeBuilder:
             message = "With its aliases expanded, the file holds more than 4 MiB of text. Split it up."
             self._report.stop("too-large", message, place)
 
-    def _map(self, collection: _Collection, place: Range) -> Content:
-        entries = []
-        for key, value in zip(collection.children[::2], collection.children[1::2], strict=True):
-            match key:
-                case Scalar():
-                    entries.append(Entry(key, value))
-                case Alias(target=Scalar(text=text, style=style)):
-                    entries.append(Entry(Scalar(key.start, key.end, text, style), value))
-                case Broken() | Alias(target=Broken()):
-                    return Broken(*place)
-                case _:
-                    message = 'A key must be text. If this is meant as a template, write it in quotes: "${{ … }}".'
-                    self._report.error("syntax", message, key)
-                    return Broken(*place)
+    def _map(self, collection: _Collection, end: int) -> Content:
+        entries, children = [], iter(collection.children)
+        for written in children:
+            key = written if isinstance(written, Scalar) else self._as_key(written)
+            if key is None:
+                return Broken(collection.start, end)
+            entries.append(Entry(key, next(children)))
         self._check_entries(entries)
-        return MapNode(*place, tuple(entries), collection.inline, collection.anchor)
+        return MapNode(collection.start, end, tuple(entries), collection.inline, collection.anchor)
+
+    def _as_key(self, node: Node) -> Scalar | None:
+        content = resolved(node)
+        if isinstance(content, Scalar):
+            return Scalar(node.start, node.end, content.text, content.style)
+        if not isinstance(content, Broken):
+            message = 'A key must be text. If this is meant as a template, write it in quotes: "${{ … }}".'
+            self._report.error("syntax", message, node)
+        return None
 
     def _check_entries(self, entries: list[Entry]) -> None:
         seen: dict[str, Entry] = {}
