@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,13 +46,15 @@ class Checked:
         assert isinstance(content, Scalar)
         return content
 
-    def walk(self) -> Iterator[Checked]:
-        """Yield this value and all that is in it, in the order written."""
-        waiting = [self]
-        while waiting:
-            yield (checked := waiting.pop())
-            if children := checked.items or checked.fields.values():
-                waiting += reversed([*children])
+    def walk(self) -> list[Checked]:
+        """Return this value and all that is in it, in the order written."""
+        found = [self]
+        for child in self.items or self.fields.values():
+            if child.items or child.fields:
+                found += child.walk()
+            else:
+                found.append(child)
+        return found
 
 
 _NOT_STATED = Checked(Broken(0, 0))

@@ -35,6 +35,7 @@ from flows.language.yaml_format.shapes import (
     Name,
     Number,
     Record,
+    ScalarShape,
     Shape,
     Text,
     TextOr,
@@ -57,14 +58,20 @@ class _Checker:
 
     def check(self, node: Node, shape: Shape, label: str, key: Scalar | None = None) -> Checked:
         """`label` names the node at the start of a sentence."""
-        match resolved(node), shape:
+        content = resolved(node)
+        if isinstance(content, Scalar) and content.is_null and not content.text:
+            self.report.error("wrong-type", f"{label} is empty. Fill it in or remove it.", node)
+            return Checked(node)
+        # Most nodes are these, and `match` is slow to try classes.
+        if isinstance(content, Scalar) and isinstance(shape, ScalarShape):
+            return check_scalar(self.report, node, content, shape, label)
+        match content, shape:
+            case MapNode() as content, Record() | Variants():
+                return self._record(node, content, shape, key)
+            case ListNode() as content, ListOf():
+                return self._list(node, content, shape, label, key)
             case Broken(), _:
                 return Checked(node)
-            case Scalar(text="", is_null=True), _:
-                self.report.error("wrong-type", f"{label} is empty. Fill it in or remove it.", node)
-                return Checked(node)
-            case Scalar() as scalar, Text() | Name() | Number() | Boolean() | Choice():
-                return check_scalar(self.report, node, scalar, shape, label)
             case ListNode() as content, Boolean(ListOf() as only):
                 return self._list(node, content, only, label, key)
             case _, TextOr() as either:
@@ -73,12 +80,8 @@ class _Checker:
                 item = self.check(node, shape.item, label)
                 data = item.data if shape.lone_item == "kept" else [item.data]
                 return Checked(node, (item.value,), data, items=[item])
-            case ListNode() as content, ListOf():
-                return self._list(node, content, shape, label, key)
             case MapNode() as content, MapOf():
                 return self._map(node, content, shape)
-            case MapNode() as content, Record() | Variants():
-                return self._record(node, content, shape, key)
         self._report_wrong_type(node, shape, label)
         return Checked(node)
 
@@ -117,13 +120,12 @@ class _Checker:
         if self.is_old and record.is_open:
             entries = {name: entry for name, entry in entries.items() if name in known and not known[name].is_new}
         self.records.append(record)
-        fields = {
-            name: self._entry(entry, known[name].shape)
-            for name, entry in entries.items()
-            if name in known and not is_absent(entry.value)
-        }
+        fields, data = {}, {}
+        for name, entry in entries.items():
+            if name in known and not is_absent(entry.value):
+                fields[name] = checked = self._entry(entry, known[name].shape)
+                data[name] = checked.data
         self.records.pop()
-        data = {name: field.data for name, field in fields.items()}
 
         for entry in _strays(entries, record, shape):
             other_kinds = shape.by_kind.values() if isinstance(shape, Variants) else ()
@@ -136,8 +138,8 @@ class _Checker:
         if not is_whole(content):
             # Any field may be in what could not be merged.
             fields = dict.fromkeys(known, Checked(node)) | fields
-        for field in record.fields:
-            if field.required and field.name not in fields:
+        for field in record.required:
+            if field.name not in fields:
                 self._report_missing(field, record, entries.get(field.name), key or _first_entry(content))
         values = record.defaults | {name: field.value for name, field in fields.items()}
         return Checked(node, values, data, fields)
@@ -180,7 +182,7 @@ def _variant(shape: Variants, kind: Entry | None) -> Record:
         name = shape.default_kind
     else:
         value = resolved(kind.value)
-        name = chosen(value.text, Choice(tuple(shape.by_kind))) if isinstance(value, Scalar) else None
+        name = chosen(value.text, shape.by_kind) if isinstance(value, Scalar) else None
     return shape.by_kind[name] if name else shape.common
 
 

@@ -253,11 +253,11 @@ def references(report: Report, graph: StepGraph) -> Iterator[Reference]:
             if name.value and RESOURCE_NAME.fullmatch(name.value):
                 yield Reference(kind=kind, name=name.value, version=step["version"].value, span=report.span(name.node))
         for item in (*named_in(step), *step["within"].items, *step["exclude"].items):
-            approver, span = Approver("" if is_computed(item) else item.data), report.span(item.node)
+            approver = Approver("" if is_computed(item) else item.data)
             if approver.group:
-                yield Reference(kind="Group", name=approver.group, version=None, span=span)
+                yield Reference(kind="Group", name=approver.group, version=None, span=report.span(item.node))
             elif approver.username and item not in step["exclude"].items:
-                yield Reference(kind="Member", name=approver.username, version=None, span=span)
+                yield Reference(kind="Member", name=approver.username, version=None, span=report.span(item.node))
 
 
 def _summary(step: Checked) -> str:

@@ -1,7 +1,7 @@
 """Which names an expression may read, given where it stands."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ class _Problem(NamedTuple):
     severity: Severity = "error"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class FlowScope:
     # The stated type of each input. None if the declared inputs could not all be read.
     inputs: Mapping[str, str | None] | None
@@ -83,13 +83,10 @@ def names_read(value: object) -> Iterator[Name]:
     return (part for part in _parts_of(value) if isinstance(part, Name))
 
 
-def _parts_of(value: object) -> Iterator[Expression]:
-    if isinstance(value, Condition):
-        yield from walk(value.expression)
-    elif isinstance(value, Template):
-        for part in value.parts:
-            if not isinstance(part, str):
-                yield from walk(part)
+def _parts_of(value: object) -> Iterable[Expression]:
+    if isinstance(value, Template):
+        return [each for part in value.parts if not isinstance(part, str) for each in walk(part)]
+    return walk(value.expression) if isinstance(value, Condition) else ()
 
 
 def _report(report: Report, scalar: Scalar, name: Name, problem: _Problem) -> None:
@@ -233,12 +230,15 @@ def _well_formed(path: str) -> str | None:
 
 def check_secrets(report: Report, spec: Checked, environments: Mapping[str, Environment]) -> Iterator[Reference]:
     """Report secrets outside `env` and requests, where they could reach a stored command. Return the others."""
+    readers = [each for each in spec.walk() if isinstance(each.data, str) and SECRETS in each.data]
+    if not readers:
+        return
     programs = (spec, *(step["template"] for step in spec["steps"].items))
     allowed = {id(value) for program in programs for value in program["env"].fields.values()}
     allowed |= {id(part) for step in spec["steps"].items for name in SENT_FIELDS for part in step[name].walk()}
     placed = (step for step in spec["steps"].items if step["id"].value in environments)
     read_in = {id(field): environments[step["id"].value].names for step in placed for field in step.walk()}
-    for field in (each for each in spec.walk() if isinstance(each.data, str) and SECRETS in each.data):
+    for field in readers:
         for name in names_read(field.value):
             if name.path.startswith(SECRETS):
                 place = locate(report.source, field.scalar, name.start, name.end)

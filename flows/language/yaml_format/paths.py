@@ -10,7 +10,6 @@ from flows.language.yaml_format.scalar_checks import chosen
 from flows.language.yaml_format.shapes import (
     AnyJson,
     Boolean,
-    Choice,
     ListOf,
     MapOf,
     Name,
@@ -57,7 +56,7 @@ def kind_of(shape: Variants, data: Any) -> str | None:
     stated = text_at(data, ("kind",))
     if stated is None:
         return shape.default_kind
-    return stated if stated in shape.by_kind else chosen(stated, Choice(tuple(shape.by_kind)))
+    return chosen(stated, shape.by_kind)
 
 
 def record_of(shape: Shape | None, data: Any) -> Record | None:

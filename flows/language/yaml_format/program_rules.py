@@ -83,8 +83,10 @@ def _folded_lines(report: Report, script: Checked) -> str:
     written = report.source[scalar.start : scalar.end]
     if scalar.style == ">":
         return written[report.line_at(scalar.start).end - scalar.start :]
+    if scalar.style:
+        return ""
     starts_its_line = _BLANKS.fullmatch(report.source, report.line_at(scalar.start).start, scalar.start)
-    return written if not scalar.style and starts_its_line else ""
+    return written if starts_its_line else ""
 
 
 def _check_mounts(report: Report, mounts: Checked) -> None:

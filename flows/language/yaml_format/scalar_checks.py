@@ -1,6 +1,7 @@
 """Reading one scalar as the shape that its field has."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 from flows.language.diagnostics import Fix
@@ -48,8 +49,13 @@ def check_scalar(report: Report, node: Node, scalar: Scalar, shape: ScalarShape,
     return Checked(node, value, scalar.text if value is None else value)
 
 
-def chosen(text: str, shape: Choice) -> str | None:
-    return next((value for value in shape.values if value.lower() == text.lower()), None)
+def chosen(text: str, values: Iterable[str]) -> str | None:
+    """Return the first of the values that the text spells, in any case."""
+    lowered = text.lower()
+    for value in values:
+        if value.lower() == lowered:
+            return value
+    return None
 
 
 class _ScalarCheck:
@@ -119,7 +125,7 @@ class _ScalarCheck:
         return value
 
     def choice(self, shape: Choice) -> str | None:
-        value = chosen(self.typed, shape)
+        value = chosen(self.typed, shape.values)
         if value is None:
             ours = other_tools.OUR_VALUES.get(self.typed.lower())
             guess = ours if ours in shape.values else nearest(self.typed, shape.values)

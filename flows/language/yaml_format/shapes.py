@@ -140,6 +140,10 @@ class Record:
         return {field.name: field for field in self.fields}
 
     @cached_property
+    def required(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.fields if field.required)
+
+    @cached_property
     def defaults(self) -> dict[str, Any]:
         """Each field's value where it is not stated. These are shared, so nothing may change them."""
         return {field.name: _default(field) for field in self.fields}

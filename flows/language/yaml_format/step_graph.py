@@ -76,7 +76,8 @@ def check_needs(report: Report, graph: StepGraph) -> None:
     if graph.knows_every_id:
         for step in graph.steps:
             _report_unknown_needs(report, graph, step)
-    _report_cycles(report, graph)
+    if any(step_id in graph.ancestors_of(step) for step_id, step in graph.by_id.items()):
+        _report_cycles(report, graph)
 
 
 def _report_unknown_needs(report: Report, graph: StepGraph, step: Checked) -> None:
