@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cache
 from typing import Any, Literal
 from urllib.parse import unquote
 
@@ -14,6 +15,7 @@ Value = str | bool | None
 ComparisonOperator = Literal["==", "!=", "<", "<=", ">", ">="]
 # After a name, in a scope: the value's length, and a mark that the value is `Json`. No name holds a colon.
 LENGTH, IS_JSON = ":length", ":json"
+_PLAIN = (str, int, float)
 
 
 class Json(str):
@@ -168,11 +170,28 @@ def names_within(part: object, holding: str = "") -> Iterator[Name]:
 
 
 def with_names(part: Any, change: Callable[[Name], Expression]) -> Any:
-    """Return a part of a plan with each name in it replaced."""
+    """Return a part of a plan with each name in it replaced. What holds no changed name is not copied."""
     if isinstance(part, Name):
         return change(part)
-    if is_dataclass(part) and not isinstance(part, type):
-        return replace(part, **{each.name: with_names(getattr(part, each.name), change) for each in fields(part)})
-    if isinstance(part, Mapping):
-        return {key: with_names(member, change) for key, member in part.items()}
-    return tuple(with_names(member, change) for member in part) if type(part) is tuple else part
+    changed = {}
+    for key, member in _members_of(part):
+        if member and not isinstance(member, _PLAIN) and (new := with_names(member, change)) is not member:
+            changed[key] = new
+    if not changed:
+        return part
+    if type(part) is tuple:
+        return tuple(changed.get(index, member) for index, member in enumerate(part))
+    return {**part, **changed} if isinstance(part, Mapping) else replace(part, **changed)
+
+
+def _members_of(part: Any) -> Iterable[tuple[Any, Any]]:
+    if type(part) is tuple:
+        return enumerate(part)
+    if names := _field_names(part.__class__):
+        return [(name, getattr(part, name)) for name in names]
+    return part.items() if isinstance(part, Mapping) else ()
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(kind)) if is_dataclass(kind) else ()
