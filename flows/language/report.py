@@ -169,5 +169,5 @@ class Report:
 def line_starts(source: str) -> Sequence[int]:
     """Where each line starts, packed, since a file may have millions. The first starts after any byte order mark."""
     starts = array("I", [len(BOM) if source.startswith(BOM) else 0])
-    starts.extend(line_end.end() for line_end in LINE_END.finditer(source))
+    starts.extend(map(re.Match.end, LINE_END.finditer(source)))
     return starts

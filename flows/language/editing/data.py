@@ -4,13 +4,14 @@ A change makes a new value that shares all the rest, so comparing the two is qui
 """
 
 from collections.abc import Iterator, Set
+from functools import cached_property
 from itertools import count
 from typing import Any
 
 from flows.language.editing.operations import EditError
 from flows.language.wording import quoted
 from flows.language.yaml_format.language import JSON_FIELDS, STEP
-from flows.language.yaml_format.nodes import ListNode, MapNode, Node, Scalar, entries_of, is_absent, resolved
+from flows.language.yaml_format.nodes import Alias, ListNode, MapNode, Node, Scalar, entries_of, is_absent
 from flows.language.yaml_format.paths import STEPS, Path, dotted, items_at, kind_of, text_at, value_at
 from flows.language.yaml_format.tree_builder import MAX_NESTING, TOO_DEEP
 from flows.language.yaml_format.writer import is_misread_bare
@@ -22,19 +23,21 @@ class Bare(str):
     """Text that is written without quotes, such as a number. The reader takes it for the same text in quotes."""
 
 
-def data_of(node: Node, *, is_json: bool = False) -> Any:
+def data_of(node: Node, is_json: bool = False) -> Any:
     """In a field that holds any JSON, a null is a value."""
-    content = resolved(node)
-    if isinstance(content, Scalar):
-        if content.is_null and not content.text:
+    if isinstance(node, Scalar):
+        if node.is_null and not node.text:
             return Bare("null") if is_json else None
-        return Bare(content.text) if not content.style and is_misread_bare(content.text) else content.text
-    if isinstance(content, MapNode):
-        entries = (
-            (key, each.value) for key, each in entries_of(content).items() if is_json or not is_absent(each.value)
-        )
-        return {key: data_of(value, is_json=is_json or key in JSON_FIELDS) for key, value in entries}
-    return [data_of(item, is_json=is_json) for item in content.items] if isinstance(content, ListNode) else None
+        return Bare(node.text) if not node.style and is_misread_bare(node.text) else node.text
+    if isinstance(node, MapNode):
+        return {
+            key: data_of(entry.value, is_json or key in JSON_FIELDS)
+            for key, entry in entries_of(node).items()
+            if is_json or not is_absent(entry.value)
+        }
+    if isinstance(node, ListNode):
+        return [data_of(item, is_json) for item in node.items]
+    return data_of(node.target, is_json) if isinstance(node, Alias) else None
 
 
 def from_json(value: Any) -> Any:
@@ -89,8 +92,11 @@ class Steps:
         for step_id, step in zip(self._ids, self.items, strict=True):
             if step_id is not None:
                 self.by_id.setdefault(step_id, step)
-        self.needs = {step_id: self._existing_needs(step) for step_id, step in self.by_id.items()}
         self._ancestors: dict[str, set[str]] = {}
+
+    @cached_property
+    def needs(self) -> dict[str, list[str]]:
+        return {step_id: self._existing_needs(step) for step_id, step in self.by_id.items()}
 
     def index_of(self, step_id: str) -> int:
         if step_id not in self.by_id:
@@ -117,7 +123,7 @@ class Steps:
         waiting = self._existing_needs(step)
         while waiting:
             if (need := waiting.pop()) not in found:
-                found |= {need, *self._ancestors.get(need, ())}
+                found.update((need,), self._ancestors.get(need, ()))
                 waiting += () if need in self._ancestors else self.needs[need]
         return found
 

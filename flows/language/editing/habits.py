@@ -51,7 +51,7 @@ class Habits:
 
     @cached_property
     def quote(self) -> str:
-        styles = (node.style for _, node in _walk(None, self._root) if isinstance(node, Scalar))
+        styles = (node.style for _, node in _walk(self._root) if isinstance(node, Scalar))
         return next((style for style in styles if style in ("'", '"')), '"')
 
     def padding(self, sort: type[Collection]) -> str:
@@ -90,16 +90,18 @@ class Habits:
 
     def _collections(self) -> Iterator[tuple[Scalar | None, Collection]]:
         """The lists and maps that have members. An empty one shows nothing of the author's style."""
-        for key, node in _walk(None, self._root):
+        for key, node in _walk(self._root):
             if (isinstance(node, MapNode) and node.entries) or (isinstance(node, ListNode) and node.items):
                 yield key, node
 
 
-def _walk(key: Scalar | None, node: Node) -> Iterator[tuple[Scalar | None, Node]]:
-    yield key, node
-    if isinstance(node, MapNode):
-        for entry in node.entries:
-            yield from _walk(entry.key, entry.value)
-    elif isinstance(node, ListNode):
-        for item in node.items:
-            yield from _walk(None, item)
+def _walk(root: Node) -> Iterator[tuple[Scalar | None, Node]]:
+    """Yield each value with its key, in the order written."""
+    waiting: list[tuple[Scalar | None, Node]] = [(None, root)]
+    while waiting:
+        key, node = waiting.pop()
+        yield key, node
+        if isinstance(node, MapNode):
+            waiting += [(entry.key, entry.value) for entry in reversed(node.entries)]
+        elif isinstance(node, ListNode):
+            waiting += [(None, item) for item in reversed(node.items)]

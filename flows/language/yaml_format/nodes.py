@@ -3,7 +3,7 @@
 A range counts code points from the beginning of the file. It covers a node's quotes, brackets or block header, and
 neither its anchor nor the comments and line end after it.
 
-Nothing changes a node. They are not frozen only because a file has thousands, and frozen ones are slow to make.
+Readings share nodes, so a finished tree must not be changed. A file has thousands, and frozen ones are slow to make.
 """
 
 from __future__ import annotations
@@ -81,8 +81,7 @@ def resolved(node: Node) -> Content:
 
 
 def is_absent(node: Node) -> bool:
-    content = resolved(node)
-    return isinstance(content, Scalar) and content.is_null
+    return node.is_null if isinstance(node, Scalar) else isinstance(node, Alias) and is_absent(node.target)
 
 
 def merge_sources(entry: Entry) -> list[Content]:

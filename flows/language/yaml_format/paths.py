@@ -56,7 +56,7 @@ def kind_of(shape: Variants, data: Any) -> str | None:
     stated = text_at(data, ("kind",))
     if stated is None:
         return shape.default_kind
-    return chosen(stated, shape.by_kind)
+    return stated if stated in shape.by_kind else chosen(stated, shape.by_kind)
 
 
 def record_of(shape: Shape | None, data: Any) -> Record | None:
