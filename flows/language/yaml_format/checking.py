@@ -1,7 +1,7 @@
 """Checking a node tree against the shapes of `language`, reporting every problem once."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from flows.language.report import Place, Range, Report
@@ -44,15 +44,21 @@ from flows.language.yaml_format.shapes import (
 from flows.language.yaml_format.slips import in_quotes
 
 
-def check(report: Report, root: Node, shape: Shape, *, is_old: bool = False) -> Checked:
-    """In a source that `is_old`, an open record ignores what it did not know in the first release."""
-    return _Checker(report, is_old).check(root, shape, "A document")
+def check(
+    report: Report, root: Node, shape: Shape, *, is_old: bool = False, known: Mapping[int, Checked] | None = None
+) -> Checked:
+    """In a source that `is_old`, an open record ignores what it did not know in the first release.
+
+    `known` has the items of lists that are checked already, by the ids of their nodes.
+    """
+    return _Checker(report, is_old, known or {}).check(root, shape, "A document")
 
 
 class _Checker:
-    def __init__(self, report: Report, is_old: bool) -> None:
+    def __init__(self, report: Report, is_old: bool, known: Mapping[int, Checked]) -> None:
         self.report = report
         self.is_old = is_old
+        self.known = known
         # The records being checked, outermost first.
         self.records: list[Record] = []
 
@@ -101,7 +107,8 @@ class _Checker:
         if shape.max_items and count > shape.max_items:
             message = f"{label} has {count:,} items. Bring it down to {shape.max_items} or fewer."
             self.report.error("out-of-range", message, key or node)
-        items = [self.check(item, shape.item, f"An item of {label}") for item in content.items]
+        label = f"An item of {label}"
+        items = [self.known.get(id(item)) or self.check(item, shape.item, label) for item in content.items]
         return Checked(node, tuple(item.value for item in items), [item.data for item in items], items=items)
 
     def _map(self, node: Node, content: MapNode, shape: MapOf) -> Checked:

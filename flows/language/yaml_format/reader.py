@@ -16,6 +16,7 @@ from flows.language.yaml_format.compiling import compile_agent, compile_flow, gr
 from flows.language.yaml_format.environment_rules import check_environments, check_runners, value_references
 from flows.language.yaml_format.file_rules import check_files
 from flows.language.yaml_format.flow_rules import check_flow
+from flows.language.yaml_format.known_steps import tree_with_known_steps
 from flows.language.yaml_format.name_rules import check_names, check_secrets
 from flows.language.yaml_format.parsing import is_json, json_tree, yaml_tree
 from flows.language.yaml_format.parts import parts_of
@@ -54,30 +55,32 @@ def parse(report: Report, body: Range, size: Size) -> Tree | None:
     return (json_tree if is_json(report.source[body.start : body.end]) else yaml_tree)(report, body, size)
 
 
-def _examine(source: str | bytes, default_kind: Kind, *, is_old: bool = False) -> Examination:
+def _examine(source: str | bytes, default_kind: Kind, *, is_old: bool = False, remembers: bool = False) -> Examination:
     report = report_on(source)
     documents, roots = [], []
     with suppress(ReadingStoppedError):
         check_text(report, source)
-        for document, root in _documents(report, default_kind, is_old):
+        for document, root in _documents(report, default_kind, is_old, remembers):
             documents.append(document)
             roots.append(root)
     return Examination(Reading(tuple(documents), report.diagnostics), tuple(roots))
 
 
-_remembered = lru_cache(maxsize=8)(_examine)
+_remembered = lru_cache(maxsize=8)(partial(_examine, remembers=True))
 
 
-def _documents(report: Report, default_kind: Kind, is_old: bool) -> Iterator[tuple[Document, Checked]]:
+def _documents(report: Report, default_kind: Kind, is_old: bool, remembers: bool) -> Iterator[tuple[Document, Checked]]:
     size = Size()
     names: dict[tuple[Kind, str], Checked] = {}
     patterns: list[str] = []
     part = None
     for part in parts_of(report.source):
         errors_before = report.error_count
-        if tree := parse(report, part.body, size):
+        shortcut = tree_with_known_steps(report.source, part.body, size) if remembers else None
+        tree, known = shortcut or (parse(report, part.body, size), None)
+        if tree:
             size = tree.size
-            root = check(report, tree.root, document_shape(default_kind), is_old=is_old)
+            root = check(report, tree.root, document_shape(default_kind), is_old=is_old, known=known)
             kind = root["kind"].value or default_kind
             _check_name_is_new(report, kind, root["metadata"]["name"], names)
             count_patterns(report, root["spec"], patterns)

@@ -37,6 +37,7 @@ class Tree(NamedTuple):
     root: Node
     # The size of the file so far: its documents share the limits.
     size: Size
+    has_anchors: bool
 
 
 class _Anchored(NamedTuple):
@@ -69,7 +70,7 @@ class TreeBuilder:
 
     @property
     def tree(self) -> Tree:
-        return Tree(self._root, Size(self._nodes, self._characters))
+        return Tree(self._root, Size(self._nodes, self._characters), bool(self._anchors))
 
     @property
     def inside_brackets(self) -> bool:
