@@ -1,5 +1,6 @@
 """What the editor asks of the server, on a flow with as many steps as are allowed."""
 
+import re
 from itertools import count
 
 from flows.language.yaml_format.language import MAX_STEPS
@@ -35,8 +36,13 @@ def run():
             return seconds_of(lambda: body_of(client.post(f"/editor/{route}", json={"source": source} | body)))
 
         def unseen():
-            """The server remembers its last few texts."""
-            return f"# {next(numbers)}\n{flow}"
+            """The server remembers its last few texts. Every step also moves, as after typing above them."""
+            number = next(numbers)
+            return f"# {number}{'.' * (number % 2)}\n{flow}"
+
+        def with_new_steps():
+            """It remembers steps too."""
+            return re.sub("- id: .*", rf"\g<0> # {next(numbers)}", flow)
 
         def edit_seconds(edit):
             # As in the console, where the text that is edited has just been analysed.
@@ -46,7 +52,8 @@ def run():
 
         connect = {"op": "connect", "from": "s1", "to": "s40"}
         for label, measure in {
-            "analyze": lambda: seconds("analyze", unseen()),
+            "analyze, as when opened": lambda: seconds("analyze", with_new_steps()),
+            "analyze, as when typing": lambda: seconds("analyze", unseen()),
             "edit: connect": lambda: edit_seconds(connect),
             "edit: rename": lambda: edit_seconds({"op": "rename_step", "id": "s30", "to": "middle"}),
             "edit: remove, with its effects": lambda: edit_seconds({"op": "remove_step", "id": "s32"}),
