@@ -1,7 +1,7 @@
 """What the editor's forms need from a document: the field that each diagnostic is about, and the values as typed."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -26,8 +26,7 @@ def subjects_of(draft: Draft, diagnostics: Sequence[Diagnostic]) -> list[Subject
         return [Subject(None, None)] * len(diagnostics)
     root, report = draft.root.node, Report(draft.source)
     paths: dict[Range, Path] = {}
-    for place, path in _places(root, (), draft.shape.common.ignored_prefixes):
-        paths.setdefault(place, path)
+    _add_places(paths, root, (), draft.shape.common.ignored_prefixes)
     # Of the places that start together, the widest comes first.
     places = sorted(paths, key=lambda place: (place.start, -place.end))
 
@@ -41,19 +40,18 @@ def subjects_of(draft: Draft, diagnostics: Sequence[Diagnostic]) -> list[Subject
     return [*map(subject, diagnostics)]
 
 
-def _places(node: Node, path: Path, ignored_prefixes: tuple[str, ...] = ()) -> Iterator[tuple[Range, Path]]:
-    yield Range(node.start, node.end), path
-    match node:
-        case Alias(target=target):
-            yield from _places(target, path)
-        case ListNode(items=items):
-            for index, item in enumerate(items):
-                yield from _places(item, (*path, index))
-        case MapNode():
-            for name, entry in entries_of(node).items():
-                if not name.startswith(ignored_prefixes):
-                    yield Range(entry.key.start, entry.key.end), (*path, name)
-                    yield from _places(entry.value, (*path, name))
+def _add_places(paths: dict[Range, Path], node: Node, path: Path, ignored_prefixes: tuple[str, ...] = ()) -> None:
+    paths.setdefault(Range(node.start, node.end), path)
+    if isinstance(node, MapNode):
+        for name, entry in entries_of(node).items():
+            if not name.startswith(ignored_prefixes):
+                paths.setdefault(Range(entry.key.start, entry.key.end), inner := (*path, name))
+                _add_places(paths, entry.value, inner)
+    elif isinstance(node, ListNode):
+        for index, item in enumerate(node.items):
+            _add_places(paths, item, (*path, index))
+    elif isinstance(node, Alias):
+        _add_places(paths, node.target, path)
 
 
 def _nearest(places: list[Range], marked: Range) -> Range:
