@@ -41,6 +41,7 @@ from executions.store.overlap import send_those_that_waited
 from executions.store.receipts import seal_receipt
 from flows.base import rows
 from flows.base.errors import ActionError
+from flows.base.rows import prepared
 from flows.compiled import plan_of
 from flows.language.plan import (
     AgentStep,
@@ -190,41 +191,57 @@ class Effects:
         if finished_at:
             tracing.trace_attempt(self._execution, which)
         if change.state in BROKEN:
-            self._withdraw(Attempt.objects.filter(**which), change)
+            self._withdraw(self._attempt_of(change), change)
         elif change.state is State.PENDING:
-            self._resume(Attempt.objects.filter(**which))
+            self._resume(self._attempt_of(change))
         step = self._steps[change.step]
         if change.state in ENDED and isinstance(step, WaitEventStep) and step.key:
-            close_wait(Attempt.objects.filter(**which))
+            close_wait(self._attempt_of(change))
         if change.state in ENDED and isinstance(step, AgentStep):
             seal_receipt(self._execution.pk, change.step, change.attempt, change.item, self._now)
 
-    def _resume(self, attempt: QuerySet[Attempt]) -> None:
-        self._close_requests(attempt, ApprovalState.EXPIRED, "Nobody decided in time.")
-        dispatch(Task.RUN_ATTEMPT, attempt.values_list("pk", flat=True).get())
+    def _attempt_of(self, change: AttemptChanged) -> Attempt:
+        [attempt] = _attempts_at(self._execution.pk, change.item, change.step, change.attempt)
+        attempt.execution = self._execution
+        return attempt
 
-    def _close_requests(self, attempt: QuerySet[Attempt], state: ApprovalState, reason: str) -> None:
-        for undecided in Approval.objects.filter(attempt__in=attempt, state=ApprovalState.PENDING):
+    def _resume(self, attempt: Attempt) -> None:
+        self._close_requests(attempt, ApprovalState.EXPIRED, "Nobody decided in time.")
+        dispatch(Task.RUN_ATTEMPT, attempt.pk)
+
+    def _close_requests(self, attempt: Attempt, state: ApprovalState, reason: str) -> None:
+        for undecided in _open_requests(attempt.pk):
+            undecided.attempt = attempt
             close_request(undecided, state, reason, self._journal)
 
-    def _withdraw(self, attempt: QuerySet[Attempt], change: AttemptChanged) -> None:
+    def _withdraw(self, attempt: Attempt, change: AttemptChanged) -> None:
         """End whatever a timed-out or cancelled attempt still has going."""
         step = self._steps[change.step]
         if step.for_each and not change.item:
-            self.pass_over(attempt.get()).abandon(change.reason)
+            self.pass_over(attempt).abandon(change.reason)
         match step:
             case ApprovalStep():
                 state = ApprovalState.EXPIRED if change.state is State.FAILED else ApprovalState.CANCELLED
                 self._close_requests(attempt, state, change.reason)
             case FlowStep():
-                unfinished = Execution.objects.filter(parent_attempt__in=attempt, finished_at=None)
+                unfinished = Execution.objects.filter(parent_attempt=attempt, finished_at=None)
                 for child_id in unfinished.values_list("pk", flat=True):
                     wake(child_id)
             case RunStep() | AgentStep():
                 self._close_requests(attempt, ApprovalState.CANCELLED, change.reason)
-                for attempt_id in attempt.filter(lease_until__isnull=False).values_list("pk", flat=True):
-                    dispatch(Task.STOP_ATTEMPT, attempt_id)
+                if attempt.lease_until:
+                    dispatch(Task.STOP_ATTEMPT, attempt.pk)
             case GateStep() | WaitEventStep() | SleepStep():
                 pass
             case _:
                 assert_never(step)
+
+
+@prepared
+def _attempts_at(execution_id: int, item: int, step: str, n: int) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(execution=execution_id, item=item, step=step, n=n)
+
+
+@prepared
+def _open_requests(attempt_id: int) -> QuerySet[Approval]:
+    return Approval.objects.filter(attempt=attempt_id, state=ApprovalState.PENDING)

@@ -15,6 +15,7 @@ from executions.models import Attempt, KeyedEvent, KeyedWait, Taking
 from executions.models.journal import Journal
 from executions.runtime.dispatch import Task, dispatch
 from executions.store.indexing import index_key
+from flows.base import rows
 from flows.base.errors import InvalidError
 from flows.base.fault_points import fault_point
 from flows.compiled import plan_of
@@ -42,8 +43,8 @@ def open_wait(attempt: Attempt, key: str, journal: Journal) -> AttemptEnded | No
     return ending
 
 
-def close_wait(attempt: QuerySet[Attempt]) -> None:
-    KeyedWait.objects.filter(attempt__in=attempt).delete()
+def close_wait(attempt: Attempt) -> None:
+    rows.delete(KeyedWait, {"attempt_id": attempt.pk})
 
 
 def waits_for(workspace_id: int, name: str, key: str) -> QuerySet[KeyedWait]:

@@ -9,10 +9,9 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from executions.actions.access import executions_of
 from executions.actions.bulk.proposals import end, role_for, runs_of
 from executions.actions.control import cancel_execution, retry_what_failed
 from executions.actions.deletion import delete_family
@@ -21,8 +20,10 @@ from executions.files.backup_lock import BackingUpError
 from executions.files.uploads import from_artifact
 from executions.models import ArtifactRole, BulkAction, BulkKind, BulkState, BulkTarget, Execution, TargetOutcome
 from executions.runtime.dispatch import Task, alarm, dispatch
+from flows.base import rows
 from flows.base.errors import ActionError, ConflictError, ForbiddenError, NotFoundError
 from flows.base.fault_points import fault_point
+from flows.base.rows import prepared
 from flows.base.write import UNAVAILABLE, write
 from flows.language.expressions.evaluation import EvaluationError
 from flows.models import Trigger
@@ -38,19 +39,19 @@ _SHORTEST_WAIT, _LONGEST_WAIT = timedelta(seconds=0.2), timedelta(seconds=5)
 
 
 def work_through(action_id: int) -> None:
+    workspace_id = BulkAction.objects.filter(pk=action_id).values_list("workspace", flat=True).first()
     # The sweeper comes back to a deletion that a backup keeps out.
     with suppress(BackingUpError):
-        if all(_take_next(action_id) for _ in range(_TARGETS_A_TURN)):
+        if all(_take_next(action_id, workspace_id) for _ in range(_TARGETS_A_TURN)):
             dispatch(Task.RUN_BULK_ACTION, action_id)
 
 
-def _take_next(action_id: int) -> bool:
+def _take_next(action_id: int, workspace_id: int | None) -> bool:
     """Act on one target, and return whether the next may follow at once."""
-    with write(BulkAction.objects.filter(pk=action_id).values_list("workspace", flat=True).first()):
-        running = BulkAction.objects.filter(pk=action_id, state=BulkState.RUNNING)
-        if (action := running.select_related("user", "workspace").first()) is None:
+    with write(workspace_id):
+        if (action := _running.first(action_id)) is None:
             return False
-        if (target := action.targets.filter(outcome=TargetOutcome.PENDING).order_by("pk").first()) is None:
+        if (target := _next_target.first(action_id)) is None:
             end(action, BulkState.FINISHED)
             return False
         try:
@@ -70,6 +71,16 @@ def _take_next(action_id: int) -> bool:
     # Files go only once their rows' deletion is committed. A repeat finds nothing left to delete.
     _settle(target, partial(_delete, member, action, target))
     return True
+
+
+@prepared
+def _running(action_id: int) -> QuerySet[BulkAction]:
+    return BulkAction.objects.filter(pk=action_id, state=BulkState.RUNNING).select_related("user", "workspace")
+
+
+@prepared
+def _next_target(action_id: int) -> QuerySet[BulkTarget]:
+    return BulkTarget.objects.filter(action=action_id, outcome=TargetOutcome.PENDING).order_by("pk")[:1]
 
 
 def _standing(action: BulkAction) -> Member:
@@ -107,8 +118,8 @@ def _settle(target: BulkTarget, act: Callable[[], Execution | None]) -> None:
         reason = "It failed on the server, whose log has the cause."
     fault_point("bulk action: acted")
     with write():
-        pending = BulkTarget.objects.filter(pk=target.pk, outcome=TargetOutcome.PENDING)
-        if pending.update(outcome=outcome, reason=reason, started=started.name if started else ""):
+        pending = {"id": target.pk, "outcome": TargetOutcome.PENDING}
+        if rows.update(BulkTarget, pending, outcome=outcome, reason=reason, started=started.name if started else ""):
             BulkAction.objects.filter(pk=target.action_id).update(**{outcome.value: F(outcome.value) + 1})
 
 
@@ -116,8 +127,8 @@ def _act(member: Member, action: BulkAction, target: BulkTarget) -> Execution | 
     if action.kind == BulkKind.BACKFILL:
         return _start_time(member, action, target)
     assert target.execution_id
-    execution = executions_of(member).filter(pk=target.execution_id).first()
-    if execution is None:
+    execution = rows.fetch(Execution, target.execution_id)
+    if execution is None or execution.workspace_id != member.workspace_id:
         raise NotFoundError("It has been deleted.")
     if action.kind == BulkKind.CANCEL:
         cancel_execution(member, execution.name)

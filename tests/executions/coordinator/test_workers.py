@@ -26,8 +26,8 @@ embedded = pytest.mark.skipif(bool(all_settings.CLUSTER), reason="A cluster's se
 
 
 @pytest.fixture
-def workers(transactional_db, member, settings, monkeypatch):
-    settings.SLOTS = 2
+def workers(transactional_db, member, settings, monkeypatch, request):
+    settings.SLOTS = getattr(request, "param", 2)
     workers = Workers()
     monkeypatch.setattr(transition, "takers", [workers.take_from])
     yield workers
@@ -54,6 +54,17 @@ def test_a_start_claims_as_many_steps_as_there_are_free_slots_and_none_runs_befo
     until(lambda: free_slots(workers) == 2)
     assert fresh(execution).state == "Succeeded"
     assert sorted((flow_folder(execution) / "ran").read_text().split()) == ["a", "b", "c"]
+
+
+@embedded
+@pytest.mark.parametrize("workers", [6], indirect=True)
+def test_one_commit_claims_at_most_four_steps_however_many_slots_are_free(member, workers):
+    flow = save(member, *(script(id) for id in "abcdef"))
+    with write():
+        execution = start_execution(member, flow, {})
+        assert [each.state for each in execution.attempts.order_by("pk")] == ["Running"] * 4 + ["Pending"] * 2
+    until(lambda: free_slots(workers) == 6)
+    assert fresh(execution).state == "Succeeded"
 
 
 @embedded
