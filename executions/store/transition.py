@@ -1,5 +1,6 @@
 """The transition: every change to an execution is one transaction under its row lock."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -28,10 +29,13 @@ from executions.store.items import passes_to_look_at
 from executions.store.overlap import send_queued
 from flows.base import rows
 from flows.base.errors import NotFoundError
+from flows.base.fault_points import fault_point
 from flows.base.rows import prepared
-from flows.base.write import on_commit, write
+from flows.base.write import UNAVAILABLE, on_commit, write
 from flows.compiled import plan_of, reading_of
 from flows.workspaces.models import User
+
+logger = logging.getLogger(__name__)
 
 # Each may take new attempts for workers in this process, before the commit. A message is sent for the rest.
 takers: list[Callable[["Transition"], None]] = []
@@ -119,12 +123,27 @@ class Transition:
         if _seen_from_parent(execution.state) != _seen_from_parent(self._state_before):
             wake_parent(execution)
         # Last, since a child reads its callers' rows. Nobody else can see its own yet, so that needs no lock.
-        for child in self._effects.children[:most_begun]:
+        for place, child in enumerate(self._effects.children):
+            # One under `concurrency` only joins its queue, where no later child may overtake it.
+            if place < most_begun or plan_of(child.version_id).concurrency:
+                _begin_child(child)
+            else:
+                wake(child.pk)
+
+
+def _begin_child(child: Execution) -> None:
+    try:
+        with write(alone=False):
             first = Transition(child)
             first.move_on()
             first.save(most_begun=0)
-        for child in self._effects.children[most_begun:]:
-            wake(child.pk)
+            fault_point("child: begun")
+    except UNAVAILABLE:
+        raise
+    except Exception:
+        # Its fault must not undo what the parent's commit records, such as a result or a decision.
+        logger.exception("%s could not begin.", child.name)
+        wake(child.pk)
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from executions.actions.control import cancel_execution, send_event
 from executions.actions.decisions import Decision, decide_approval
 from executions.actions.deletion import delete_execution
 from executions.coordinator import tasks
-from executions.models import Approval, Attempt, Execution
+from executions.models import Approval, Attempt, Execution, QueueEntry
 from flows.base.errors import ConflictError
 from flows.compiled import plan_of
-from tests.executions.by_hand import deliver_wakeups, fresh, launch, queued, run_attempt, save, work_until_idle
+from tests.executions.by_hand import decide, deliver_wakeups, fresh, launch, queued, run_attempt, save, work_until_idle
 from tests.support.flow_builders import approval, call, event, plain, script
 
 
@@ -30,6 +30,26 @@ def test_a_few_children_begin_in_their_parents_commit_and_the_rest_when_woken(me
     assert list(children.all()) == ["Waiting"] * 4 + ["Pending"] * 2
     deliver_wakeups()
     assert (list(children.all()), fresh(root).state) == (["Waiting"] * 6, "Waiting")
+
+
+def test_children_join_their_queue_in_the_order_in_which_they_were_made(member):
+    other, limited = save(member, event()), save(member, event(), concurrency={"limit": 1})
+    items = call("each", limited, for_each="[1, 2, 3, 4, 5, 6, 7, 8]", max_parallel=8)
+    launch(member, call("a", other), call("b", other), items)
+    deliver_wakeups()
+    joined = list(QueueEntry.objects.order_by("pk").values_list("execution", flat=True))
+    assert (len(joined), joined) == (8, sorted(joined))
+
+
+def test_a_fault_in_a_childs_first_transition_leaves_its_parents_decision_standing(member, at, caplog):
+    root = launch(member, approval(), call("sub", save(member, script("a")), needs=["ask"]))
+    at("child: begun", lambda: 1 / 0)
+    decide(member)
+    child = Execution.objects.get(depth=1)
+    assert (Approval.objects.get().state, child.state, queued()) == ("Approved", "Pending", [])
+    assert f"{child.name} could not begin" in caplog.text
+    work_until_idle()
+    assert fresh(root).state == "Succeeded"
 
 
 def test_a_child_whose_call_is_stopped_in_the_commit_that_made_it_starts_nothing(member):
