@@ -10,7 +10,11 @@ import typer
 from console.cli.commands import build_app
 from console.cli.hosting.serve import DEFERRED
 from console.cli.imports import deferring, leaving_out
+from tests.console.live.test_socket import open_socket, received
+from tests.support.browser_session import BrowserSession
+from tests.support.client import until
 from tests.support.flow_builders import script
+from tests.support.mailboxes import mail_server
 from tests.support.server import Server, clean_environment
 
 
@@ -88,3 +92,20 @@ def test_a_server_loads_only_what_it_needs(tmp_path):
         assert server.client().launch(script("a")).outcome() == "Succeeded"
     unneeded = {each.partition(":")[0] for each in DEFERRED} | {"OpenSSL", "tarfile", "flows.migrations.0001_initial"}
     assert not unneeded & set((tmp_path / "modules").read_text().split())
+
+
+def test_a_server_loads_what_it_deferred_once_that_is_used(tmp_path):
+    with mail_server() as mailbox:
+        server = Server(tmp_path, SAYSO_EMAIL_URL=f"smtp://127.0.0.1:{mailbox.port}")
+        # Other tests fork their servers from a process that has loaded everything.
+        server.program = naming_its_modules(tmp_path / "modules")
+        with server, BrowserSession(server.url) as session:
+            client = server.client()
+            with open_socket(server, token=client.token) as socket:
+                execution = client.launch(script("a"))
+                assert received(socket, execution, execution.ended()["seq"])
+            assert session.sign_in(server.add_user("editor")).is_success
+            assert session.get("/docs").is_success
+            assert session.post("/account/email", json={"address": "editor@x.test"}).is_success
+            until(lambda: mailbox.to("editor@x.test"))
+    assert {"django.core.mail", "autobahn.nvx._xormasker"} <= set((tmp_path / "modules").read_text().split())
