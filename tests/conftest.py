@@ -46,10 +46,13 @@ def services():
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(request, django_db_modify_db_settings_parallel_suffix):
+def django_db_modify_db_settings(request, tmp_path_factory, django_db_modify_db_settings_parallel_suffix):
+    database = conf.settings.DATABASES["default"]
     if conf.settings.CLUSTER:
-        port = request.getfixturevalue("services").postgres.port
-        conf.settings.DATABASES["default"]["OPTIONS"]["port"] = port
+        database["OPTIONS"]["port"] = request.getfixturevalue("services").postgres.port
+    else:
+        # Django's default is in memory, where one thread's read fails at once while another thread writes.
+        database["TEST"]["NAME"] = str(tmp_path_factory.mktemp("database") / "sayso.sqlite3")
 
 
 @pytest.fixture(scope="session")
